@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.21)
+project(Thicket VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# Fused multiply-adds would make results depend on the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes)
+
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+# The one header that the engine and the protocol share, in a folder of its own, so that the
+# protocol and the clients cannot include the engine's.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/data/thicket")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/core/include/thicket/data.h"
+     "${PROJECT_BINARY_DIR}/data/thicket/data.h" SYMBOLIC COPY_ON_ERROR)
+add_library(thicket_data INTERFACE)
+target_include_directories(thicket_data INTERFACE "${PROJECT_BINARY_DIR}/data")

@@ -1,0 +1,108 @@
+/* The engine: compiles brains and ticks worlds. It uses no sockets, files, threads or clock.
+ *
+ * A registry and a brain may be read by any number of threads. A world and a workspace belong to
+ * one thread at a time. A failed allocation aborts; limits refuse growth before that. */
+#ifndef THICKET_CORE_H
+#define THICKET_CORE_H
+
+#include <thicket/data.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct thk_registry thk_registry;
+typedef struct thk_brain thk_brain;
+typedef struct thk_world thk_world;
+typedef struct thk_workspace thk_workspace;
+
+/* ---- The registry: the nodes and functions that brains can use ---- */
+
+/* Starts with the built-in ones. It must outlive every brain that is compiled with it. */
+thk_registry *thk_registry_create(void);
+void thk_registry_destroy(thk_registry *registry);
+
+/* ---- Brains ---- */
+
+typedef struct {
+    const char *name; /* for messages; may be NULL */
+    const char *text; /* UTF-8, not necessarily terminated */
+    size_t size;
+} thk_source;
+
+typedef struct {
+    bool is_error;         /* otherwise a warning */
+    const char *file;      /* NULL if the source had no name */
+    uint32_t line, column; /* from 1; a column counts characters */
+    const char *message;   /* with its suggestion, if there is one */
+    const char *excerpt;   /* two lines: the source's, and a caret under the place */
+} thk_diagnostic;
+
+typedef struct {
+    thk_diagnostic *items; /* in source order */
+    size_t count;
+} thk_diagnostics;
+
+/* Compiles the sources as one brain, and borrows them for this call only. Returns NULL if there
+ * is an error. Either way the caller frees `diagnostics`. */
+thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
+                             thk_diagnostics *diagnostics);
+void thk_diagnostics_free(thk_diagnostics *diagnostics);
+
+/* A brain is counted: it starts with one reference, and each of its worlds holds another. */
+thk_brain *thk_brain_retain(thk_brain *brain);
+void thk_brain_release(thk_brain *brain);
+
+/* What the brain declares, in source order; valid as long as the brain.
+ *   {trees: [name], actions: [name], events: [name], tags: [name],
+ *    fields: [variable], globals: [variable], vars: [variable], shared: [variable]}
+ * A variable is {name, type, min, max, members}: `type` as it is written in source, the ends of
+ * its range where it has them, and the names of the members if it is an enum. `trees` lists those
+ * that an agent can be given. */
+thk_value thk_brain_describe(const thk_brain *brain);
+
+/* ---- Worlds ---- */
+
+typedef struct {
+    uint64_t seed;
+    size_t max_entities;
+} thk_world_def;
+
+thk_world_def thk_world_def_default(void);
+thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def);
+void thk_world_destroy(thk_world *world);
+
+/* Scratch memory, and the home of results. One per thread serves any number of worlds. */
+thk_workspace *thk_workspace_create(void);
+void thk_workspace_destroy(thk_workspace *workspace);
+
+/* Applies `input`, advances the clock and lets the agents think. On an error nothing has changed.
+ * `output` is valid until the workspace or the world is next used, and may point into `input`. */
+thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                          thk_tick_output *output, thk_error *error);
+
+/* The two halves of thk_world_tick, for callers that time them. A successful apply must be
+ * followed by a think with the same workspace. */
+thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                           thk_error *error);
+void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output);
+
+/* The result of `agent.inspect`, valid until the workspace or the world is next used. */
+thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
+                             thk_value *report, thk_error *error);
+
+typedef struct {
+    uint64_t ticks;
+    double now; /* seconds of game time */
+    size_t entities, agents, open_tickets;
+    size_t bytes; /* heap memory that the world holds, without its brain */
+} thk_world_stats;
+
+/* Takes constant time. */
+thk_world_stats thk_world_get_stats(const thk_world *world);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
