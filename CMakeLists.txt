@@ -5,6 +5,11 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+option(THICKET_CORE_ONLY "Build only the engine, which needs no library" OFF)
+option(THICKET_WERROR "Treat compiler warnings as errors" OFF)
+set(THICKET_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -12,8 +17,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Fused multiply-adds would make results depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes)
-
-option(BUILD_TESTING "Build the tests and benchmarks" ON)
+add_compile_definitions(THICKET_VERSION="${PROJECT_VERSION}")
+if(THICKET_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(THICKET_SANITIZE)
+  add_compile_options(-fsanitize=${THICKET_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${THICKET_SANITIZE})
+endif()
 
 # The one header that the engine and the protocol share, in a folder of its own, so that the
 # protocol and the clients cannot include the engine's.
@@ -22,3 +34,25 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/core/include/thicket/data.h"
      "${PROJECT_BINARY_DIR}/data/thicket/data.h" SYMBOLIC COPY_ON_ERROR)
 add_library(thicket_data INTERFACE)
 target_include_directories(thicket_data INTERFACE "${PROJECT_BINARY_DIR}/data")
+
+macro(add_present_subdirectories)
+  foreach(directory ${ARGN})
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
+      add_subdirectory(${directory})
+    endif()
+  endforeach()
+endmacro()
+
+add_present_subdirectories(core)
+if(THICKET_CORE_ONLY)
+  return()
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+add_present_subdirectories(protocol server clients/c clients/examples clients/cli)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
