@@ -30,6 +30,13 @@ extern "C" {
 typedef enum { THK_OK, THK_ERRORS(THK_STATUS_NAME) } thk_status;
 #undef THK_STATUS_NAME
 
+static inline const char *thk_status_code(thk_status status) {
+#define THK_STATUS_CODE(name, code) code,
+    static const char *const codes[] = {"ok", THK_ERRORS(THK_STATUS_CODE)};
+#undef THK_STATUS_CODE
+    return codes[status];
+}
+
 typedef struct {
     thk_status status;
     char message[256]; /* names the cause and the place */

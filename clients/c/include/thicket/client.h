@@ -1,0 +1,105 @@
+/* The client library for game servers, in C or C++. docs/client-c.md is its manual.
+ *
+ * A client is one connection, and belongs to one thread at a time. Every call copies what it needs
+ * from its arguments before it returns. A failed allocation aborts. */
+#ifndef THICKET_CLIENT_H
+#define THICKET_CLIENT_H
+
+#include <thicket/data.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define THK_DEFAULT_ADDRESS "127.0.0.1:7411"
+
+typedef struct thk_client thk_client;
+
+typedef struct {
+    const char *address;     /* "IPV4:PORT", "[IPV6]:PORT" or "localhost:PORT" */
+    int timeout_ms;          /* for each blocking call; negative waits for ever */
+    size_t max_queued_bytes; /* a send is refused while more than this is still unwritten */
+    bool row_replies;        /* ask for rows, not the faster columns; both decode alike */
+    /* Gets one line, without a newline, per rejected value and agent error. The default writes to
+     * standard error; NULL logs nothing. */
+    void (*log)(void *context, const char *line);
+    void *log_context;
+} thk_client_def;
+
+/* The outcome of one request. Its pointers last until the client next polls, waits, makes a
+ * blocking call or closes; sending leaves them alone. */
+typedef struct {
+    void *tag;            /* as given to the send; NULL for a blocking call */
+    thk_error error;      /* status THK_OK on success */
+    thk_value details;    /* the daemon's whole error map (`diagnostics`, `expected`), or nil */
+    thk_value result;     /* nil on an error, and for the two tick calls */
+    uint64_t seq;         /* the tick's number; 0 unless this is a successful tick */
+    thk_tick_output tick; /* empty unless this is a successful tick */
+    size_t request_bytes, reply_bytes; /* on the wire */
+} thk_reply;
+
+/* ---- The connection ---- */
+
+thk_client_def thk_client_def_default(void);
+
+/* Waits until connected. Returns NULL, with `error`, on failure. */
+thk_client *thk_client_connect(const thk_client_def *def, thk_error *error);
+
+/* Starts to connect and returns at once; requests may be sent straight away. Returns NULL, with
+ * `error`, if the attempt could not even start. */
+thk_client *thk_client_open(const thk_client_def *def, thk_error *error);
+
+/* Forgets unanswered requests. Accepts NULL. */
+void thk_client_close(thk_client *client);
+
+/* Why the connection was lost, or NULL while it is usable. A lost connection stays lost. */
+const thk_error *thk_client_failure(const thk_client *client);
+
+/* ---- Blocking calls: each fills `reply` and returns its status ----
+ * Replies to earlier sends stay queued for thk_client_poll. A timeout ends the connection. */
+
+/* Any method. `params` is a map, or nil. */
+thk_status thk_client_call(thk_client *client, const char *method, thk_value params,
+                           thk_reply *reply);
+
+/* `source` is terminated text. For several files, call "brain.load". */
+thk_status thk_client_load_brain(thk_client *client, const char *name, const char *source,
+                                 thk_reply *reply);
+thk_status thk_client_create_world(thk_client *client, const char *world, const char *brain,
+                                   uint64_t seed, thk_reply *reply);
+thk_status thk_client_drop_world(thk_client *client, const char *world, thk_reply *reply);
+
+/* Ticks any world, whoever created it. The client keeps track of `seq`. */
+thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick_input *input,
+                           thk_reply *reply);
+
+/* ---- Calls that never wait ----
+ * Any number of requests may be in flight. Each send that returns THK_OK gets exactly one reply,
+ * with status THK_CONNECTION if the connection is lost first. One world's ticks are answered in
+ * order; other replies may overtake each other, so tell them apart by `tag`. */
+
+thk_status thk_client_send(thk_client *client, const char *method, thk_value params, void *tag,
+                           thk_error *error);
+thk_status thk_client_send_tick(thk_client *client, const char *world, const thk_tick_input *input,
+                                void *tag, thk_error *error);
+
+/* Writes and reads what the socket allows. True if it filled `reply`; call it until it is false. */
+bool thk_client_poll(thk_client *client, thk_reply *reply);
+
+/* Like thk_client_poll, but waits up to `timeout_ms` (negative: for ever) for a reply. False at
+ * once if no request is pending. Running out of time harms nothing. */
+bool thk_client_wait(thk_client *client, int timeout_ms, thk_reply *reply);
+
+/* The number of requests whose replies have not been handed over yet. */
+size_t thk_client_pending(const thk_client *client);
+
+/* For your own poll or epoll. Once thk_client_poll is false, wait until this is readable, or
+ * writable if thk_client_wants_write. It stays open until thk_client_close. */
+int thk_client_fd(const thk_client *client);
+bool thk_client_wants_write(const thk_client *client);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
