@@ -1,0 +1,30 @@
+/* A grid of characters, shown in colour on a terminal or printed as text. */
+#ifndef THICKET_EXAMPLES_CANVAS_H
+#define THICKET_EXAMPLES_CANVAS_H
+
+#include <stdint.h>
+
+enum { CANVAS_WIDTH = 80, CANVAS_HEIGHT = 24 };
+
+typedef enum { PLAIN, BOLD, FAINT, SOLID, RED, YELLOW, GREEN, BLUE, ALERT } Ink;
+
+typedef struct {
+    struct {
+        char glyph; /* ASCII; 0 is blank */
+        uint8_t ink;
+    } cells[CANVAS_HEIGHT][CANVAS_WIDTH];
+} Canvas;
+
+/* Writes from (x, y) rightwards, cut at the edges. Returns the x after the text. */
+int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+
+/* Prints the rows that aren't blank to standard output, without colour. */
+void canvas_print(const Canvas *canvas);
+
+/* Takes over the terminal, shows frames on it, and puts it back as it was. */
+void screen_open(void);
+void screen_show(const Canvas *canvas);
+void screen_close(void);
+
+#endif

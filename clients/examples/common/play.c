@@ -1,0 +1,136 @@
+#include "play.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct {
+    const Game *game;
+    const PlayOptions *options;
+    thk_client *client;
+    Stage stage;
+    Snapshot snapshot;
+    uint64_t starts, cancels;
+    max_align_t state[]; /* the game's */
+} Play;
+
+int stage_random(Stage *stage, int bound) { return (int)(erand48(stage->random) * bound); }
+
+static int write_time(const Stage *stage, char *text, size_t size) {
+    return snprintf(text, size, "%7.2fs ", (double)stage->tick / TICKS_PER_SECOND);
+}
+
+void stage_news(Stage *stage, const char *format, ...) {
+    memmove(stage->news[0], stage->news[1], sizeof stage->news - sizeof stage->news[0]);
+    char *line = stage->news[NEWS_LINES - 1];
+    int used = write_time(stage, line, CANVAS_WIDTH);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + used, CANVAS_WIDTH - used, format, arguments);
+    va_end(arguments);
+    if (stage->prints_news) puts(line);
+}
+
+/* The whole of a game's dealings with Thicket in one tick. */
+static thk_status play_tick(Play *play, thk_error *error) {
+    Orders *orders = &play->stage.orders;
+    thk_tick_input input = {.dt = 1.0 / TICKS_PER_SECOND};
+    snapshot_clear(&play->snapshot);
+    play->game->describe(play->state, &play->snapshot);
+    snapshot_fill(&play->snapshot, &input);
+    orders_fill(orders, &input);
+
+    thk_reply reply;
+    if (thk_client_tick(play->client, play->game->name, &input, &reply) != THK_OK) {
+        *error = reply.error;
+        return error->status;
+    }
+    play->starts += reply.tick.start.count;
+    play->cancels += reply.tick.cancel.count;
+
+    char time[32];
+    write_time(&play->stage, time, sizeof time);
+    if (!orders_accept(orders, &reply.tick, play->options->trace ? time : NULL, error))
+        return error->status;
+    orders_run(orders, play->state);
+    play->game->step(play->state);
+    play->stage.tick++;
+    return THK_OK;
+}
+
+static void show_frame(const Play *play) {
+    Canvas canvas = {0};
+    play->game->draw(play->state, &canvas);
+    for (int i = 0; i < NEWS_LINES; i++) {
+        Ink ink = i == NEWS_LINES - 1 ? BOLD : PLAIN;
+        canvas_write(&canvas, 0, GAME_ROWS + i, ink, "%s", play->stage.news[i]);
+    }
+    canvas_write(&canvas, 0, CANVAS_HEIGHT - 1, FAINT,
+                 "tick %" PRIu64 ": thicketd has sent %" PRIu64 " starts and %" PRIu64
+                 " cancels. Ctrl-C quits.",
+                 play->stage.tick, play->starts, play->cancels);
+    screen_show(&canvas);
+}
+
+static void sleep_until_next_frame(struct timespec began) {
+    const long second = 1000000000, ns = began.tv_nsec + second / TICKS_PER_SECOND;
+    struct timespec next = {began.tv_sec + ns / second, ns % second};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+}
+
+static thk_status play_ticks(Play *play, thk_error *error) {
+    const PlayOptions *options = play->options;
+    thk_status status;
+    do {
+        struct timespec began;
+        clock_gettime(CLOCK_MONOTONIC, &began);
+        status = play_tick(play, error);
+        if (options->draw) {
+            show_frame(play);
+            sleep_until_next_frame(began);
+        }
+    } while (status == THK_OK && play->stage.tick != options->ticks && !options->should_stop() &&
+             !ferror(stdout));
+    return status;
+}
+
+static void print_ending(const Play *play) {
+    if (!play->options->draw) {
+        Canvas canvas = {0};
+        play->game->draw(play->state, &canvas);
+        canvas_print(&canvas);
+    }
+    printf("played %" PRIu64 " ticks: %" PRIu64 " starts, %" PRIu64 " cancels\n", play->stage.tick,
+           play->starts, play->cancels);
+}
+
+thk_status play_game(const Game *game, thk_client *client, const PlayOptions *options,
+                     thk_error *error) {
+    thk_reply reply;
+    if (thk_client_load_brain(client, game->name, game->brain, &reply) != THK_OK ||
+        thk_client_create_world(client, game->name, game->name, options->seed, &reply) != THK_OK) {
+        *error = reply.error;
+        return error->status;
+    }
+    Play *play = calloc(1, sizeof *play + game->state_size);
+    if (!play) abort();
+    play->game = game;
+    play->options = options;
+    play->client = client;
+    play->stage = (Stage){
+        .random = {0x330e, (unsigned short)options->seed, (unsigned short)(options->seed >> 16)},
+        .prints_news = !options->draw,
+    };
+    orders_init(&play->stage.orders, game->actions);
+    game->begin(play->state, &play->stage);
+
+    if (options->draw) screen_open();
+    thk_status status = play_ticks(play, error);
+    if (options->draw) screen_close();
+    if (status == THK_OK) print_ending(play);
+
+    orders_free(&play->stage.orders);
+    free(play);
+    return status;
+}
