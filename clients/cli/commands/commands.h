@@ -1,0 +1,18 @@
+/* The commands of `thicket`. To add one, write its file and list it here. */
+#ifndef THICKET_CLI_COMMANDS_H
+#define THICKET_CLI_COMMANDS_H
+
+#include "support/options.h"
+
+#define COMMANDS(X) X(demo) X(check) X(push) X(call) X(load)
+
+typedef struct {
+    Usage usage;
+    int (*run)(int argc, char **argv); /* `argv` starts with its name; gives the exit status */
+} Command;
+
+#define DECLARE_COMMAND(name) extern const Command name##_command;
+COMMANDS(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
+
+#endif

@@ -1,0 +1,142 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "commands/commands.h"
+#include "load/load.h"
+#include "support/brain_files.h"
+#include "support/connect.h"
+#include "support/json.h"
+#include "support/system.h"
+
+/* The game's side needs about 80 bytes for each. */
+enum { MAX_AGENTS_IN_ALL = 100000000 };
+
+static double per_second(const LoadResult *result, double count) {
+    return result->ticks ? count / result->seconds : 0;
+}
+
+static thk_value rounded(double number) { return thk_float(round(number * 1000) / 1000); }
+
+static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+    double tick_rate = per_second(result, (double)result->ticks);
+    thk_entry latency[] = {
+        thk_pair("p50", rounded(histogram_ms(&result->latency, 0.5))),
+        thk_pair("p99", rounded(histogram_ms(&result->latency, 0.99))),
+        thk_pair("max", rounded(histogram_ms(&result->latency, 1))),
+    };
+    thk_entry checksum[] = {
+        thk_pair("value", thk_uint(result->checksum)),
+        thk_pair("ticks", thk_uint(result->checksum_ticks)),
+        thk_pair("right", thk_bool(result->checksums_right)),
+    };
+    thk_entry report[] = {
+        thk_pair("connections", thk_uint(plan->connections)),
+        thk_pair("worlds", thk_uint(plan->worlds)),
+        thk_pair("agents", thk_uint(agents)),
+        thk_pair("rate", thk_float(plan->rate)),
+        thk_pair("reply", thk_string(plan->rows ? "rows" : "columns")),
+        thk_pair("seconds", rounded(result->seconds)),
+        thk_pair("ticks", thk_uint(result->ticks)),
+        thk_pair("unsent_ticks", thk_uint(result->unsent_ticks)),
+        thk_pair("ticks_per_second", rounded(tick_rate)),
+        thk_pair("agent_ticks_per_second", rounded(tick_rate * (double)agents)),
+        thk_pair("latency_ms", MAP_OF(latency)),
+        thk_pair("starts", thk_uint(result->starts)),
+        thk_pair("cancels", thk_uint(result->cancels)),
+        thk_pair("agent_errors", thk_uint(result->agent_errors)),
+        thk_pair("rejected", thk_uint(result->rejected)),
+        thk_pair("request_bytes", thk_uint(result->request_bytes)),
+        thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+        thk_pair("checksum", result->has_checksum ? MAP_OF(checksum) : thk_nil()),
+    };
+    json_print(stdout, MAP_OF(report));
+    putchar('\n');
+}
+
+static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+    double tick_rate = per_second(result, (double)result->ticks);
+    printf("load        %" PRIu64 " connections x %" PRIu64 " worlds x %" PRIu64 " agents, ",
+           plan->connections, plan->worlds, agents);
+    if (plan->rate) printf("at %g Hz\n", plan->rate);
+    else puts("flat out");
+    printf("ticks       %" PRIu64 " in %.2f s", result->ticks, result->seconds);
+    if (result->unsent_ticks) printf("; fell behind by %" PRIu64, result->unsent_ticks);
+    printf("\nthroughput  %.0f ticks/s, %.0f agent-ticks/s\n", tick_rate,
+           tick_rate * (double)agents);
+    printf("latency     p50 %.3f ms, p99 %.3f ms, max %.3f ms\n",
+           histogram_ms(&result->latency, 0.5), histogram_ms(&result->latency, 0.99),
+           histogram_ms(&result->latency, 1));
+    printf("traffic     %.2f MB/s sent, %.2f MB/s received, as %s\n",
+           per_second(result, (double)result->request_bytes) / 1e6,
+           per_second(result, (double)result->reply_bytes) / 1e6, plan->rows ? "rows" : "columns");
+    printf("commands    %" PRIu64 " starts, %" PRIu64 " cancels\n", result->starts,
+           result->cancels);
+    printf("problems    %" PRIu64 " agent errors, %" PRIu64 " rejected values\n",
+           result->agent_errors, result->rejected);
+    if (result->has_checksum) {
+        printf("checksum    %" PRIu32 " after %" PRIu64 " ticks: %s\n", result->checksum,
+               result->checksum_ticks, result->checksums_right ? "right in every world" : "WRONG");
+    }
+}
+
+static bool run_and_report(const LoadPlan *plan, Workload *workload, bool json) {
+    LoadResult result;
+    catch_interrupts();
+    if (!load_run(plan, workload, &result)) return false;
+    (json ? print_json : print_text)(plan, workload->agents, &result);
+    return !result.has_checksum || result.checksums_right;
+}
+
+static Workload *choose_workload(BrainFiles *files, const char *tree, uint32_t agents) {
+    if (files->count == 0) return guard_workload_create(agents);
+    if (!brain_files_compile(files)) return NULL;
+    return generated_workload_create(files->sources, files->count, files->brain, tree, agents);
+}
+
+static int run(int argc, char **argv) {
+    LoadPlan plan = {.connections = 4, .worlds = 1, .rate = 20};
+    uint64_t agents = 1000;
+    const char *tree = NULL;
+    bool json = false, quiet = false;
+    Option options[] = {
+        address_option(&plan.address),
+        {"connections", "C", "connections", .count = &plan.connections, .min = 1, .max = 1e4},
+        {"worlds", "W", "worlds on each connection", .count = &plan.worlds, .min = 1, .max = 1e4},
+        {"agents", "N", "agents in each world", .count = &agents, .min = 1, .max = 1e7},
+        {"rate", "HZ", "ticks a second in each world; 0 is flat out", .number = &plan.rate,
+         .max = 1e4},
+        {"seconds", "S", "stop after this long (default 10, or an hour with --ticks)",
+         .number = &plan.seconds, .min = 0.01, .max = 1e6},
+        {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 1,
+         .max = 1e9},
+        {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
+        {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},
+        {"json", NULL, "report as JSON", .flag = &json},
+        {"quiet", NULL, "show no progress", .flag = &quiet},
+        {0},
+    };
+    const Usage *usage = &load_command.usage;
+    Operands paths = parse_options(usage, options, argc, argv);
+    if (tree && paths.count == 0) usage_error(usage, "--tree needs a brain's FILE");
+    if (plan.rate && plan.rate < 0.01) usage_error(usage, "--rate is 0, or at least 0.01");
+    if (plan.connections * plan.worlds * agents > MAX_AGENTS_IN_ALL)
+        usage_error(usage, "more than %d agents in all", MAX_AGENTS_IN_ALL);
+    if (!plan.seconds) plan.seconds = plan.ticks ? 3600 : 10;
+    plan.progress = !quiet;
+
+    BrainFiles files;
+    Workload *workload = NULL;
+    if (brain_files_read(&files, paths.items, paths.count))
+        workload = choose_workload(&files, tree, (uint32_t)agents);
+    bool passed = workload && run_and_report(&plan, workload, json);
+    if (workload) workload->destroy(workload);
+    brain_files_free(&files);
+    return passed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+}
+
+const Command load_command = {
+    {"thicket load", "[FILE...]", "Load-test a daemon with the guard workload, or with your brain.",
+     .max_operands = -1},
+    run,
+};

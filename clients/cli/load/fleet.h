@@ -1,0 +1,43 @@
+/* The connections and worlds of one load run, shared by its set-up and its timed loop. */
+#ifndef THICKET_LOAD_FLEET_H
+#define THICKET_LOAD_FLEET_H
+
+#include <thicket/client.h>
+
+#include "load/load.h"
+
+typedef struct {
+    thk_client *client;
+    uint32_t watched; /* epoll events */
+} Connection;
+
+typedef struct {
+    char name[48];
+    Connection *connection;
+    void *game;           /* NULL until the daemon has the world */
+    thk_tick_input input; /* made ahead, so that the game's work is no part of the latency */
+    uint64_t ticks;       /* answered */
+    uint64_t owed;        /* due at the fixed rate, and not yet sent */
+    bool in_flight;       /* a game needs one tick's commands before it can play the next */
+    int64_t intended_ns;  /* when the tick in flight should have been sent */
+} World;
+
+typedef struct {
+    const LoadPlan *plan;
+    Workload *workload;
+    LoadResult *result;
+    char brain[16]; /* its name, which starts each world's too */
+    bool brain_loaded;
+    Connection *connections;
+    World *worlds;
+    size_t world_count;
+    size_t lines_logged;
+} Fleet;
+
+/* Hands a tick's commands to the world's game, and prepares its next tick. */
+void world_advance(Fleet *fleet, World *world, const thk_tick_output *output);
+
+/* The timed loop. Complains and returns false if a request fails. */
+bool fleet_drive(Fleet *fleet);
+
+#endif

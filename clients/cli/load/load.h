@@ -1,0 +1,40 @@
+/* Plays a workload in many worlds of a daemon, over many connections, from one thread. */
+#ifndef THICKET_LOAD_LOAD_H
+#define THICKET_LOAD_LOAD_H
+
+#include "load/histogram.h"
+#include "load/workload.h"
+
+typedef struct {
+    const char *address;
+    uint64_t connections;
+    uint64_t worlds; /* on each connection */
+    double rate;     /* ticks a second in each world; 0 is flat out */
+    double seconds;  /* the run ends after this long, */
+    uint64_t ticks;  /* or after this many in each world, with the first, unless this is 0 */
+    bool rows;       /* the reply form */
+    bool progress;   /* a line a second on standard error */
+} LoadPlan;
+
+/* Each world's first tick creates its agents. It comes before the clock starts, and counts only in
+ * `rejected`, `agent_errors` and the checksum. */
+typedef struct {
+    double seconds;
+    uint64_t ticks;
+    uint64_t unsent_ticks; /* due at the fixed rate, but still held up when time ran out */
+    uint64_t starts, cancels, agent_errors, rejected;
+    uint64_t request_bytes, reply_bytes;
+    Histogram latency; /* from the intended send to the decoded reply */
+
+    /* If the workload can tell: the checksum of the world that got furthest, and how far. */
+    bool has_checksum;
+    bool checksums_right; /* in every world */
+    uint32_t checksum;
+    uint64_t checksum_ticks;
+} LoadResult;
+
+/* Creates the worlds, plays until done or interrupted, and drops them. Complains and returns false
+ * if a request fails. */
+bool load_run(const LoadPlan *plan, Workload *workload, LoadResult *result);
+
+#endif

@@ -1,0 +1,46 @@
+/* A scripted game: what the load driver sends to each world, and what it makes of the replies. */
+#ifndef THICKET_LOAD_WORKLOAD_H
+#define THICKET_LOAD_WORKLOAD_H
+
+#include <thicket/core.h>
+
+/* A workload's own struct starts with this one. A `game` is the state of one world. */
+typedef struct Workload Workload;
+struct Workload {
+    const thk_source *sources; /* the brain */
+    size_t source_count;
+    uint32_t agents; /* in each world */
+
+    void *(*open_game)(const Workload *workload, uint64_t seed);
+    void (*close_game)(void *game);
+    /* The next tick, without its `dt`; valid until the next call. The first creates the agents. */
+    thk_tick_input (*next_input)(void *game);
+    void (*take_output)(void *game, const thk_tick_output *output);
+    /* Complains and returns false if the game got wrong commands; gives their checksum. Games come
+     * in rising order of ticks played. NULL if the right commands aren't known. */
+    bool (*verify)(Workload *workload, const void *game, uint32_t *checksum);
+    void (*destroy)(Workload *workload);
+};
+
+/* Spreads the bits of `x`. */
+static inline uint32_t mix(uint32_t x) {
+    x = (x ^ x >> 16) * 0x7feb352d;
+    x = (x ^ x >> 15) * 0x846ca68b;
+    return x ^ x >> 16;
+}
+
+/* The lowest agent i for which (tick + i) is a multiple of `period`. Stepping on by `period` visits
+ * the agents whose turn it is to change, without a look at the others. */
+static inline uint32_t first_to_change(uint32_t tick, uint32_t period) {
+    return (period - tick % period) % period;
+}
+
+/* The guard workload, checked against its floor. */
+Workload *guard_workload_create(uint32_t agents);
+
+/* Any brain, with made-up values for what it declares. Borrows `sources` and `brain`. Agents get
+ * `tree`, or every tree in turn if it is NULL. Complains and returns NULL if there is no such. */
+Workload *generated_workload_create(const thk_source *sources, size_t source_count,
+                                    const thk_brain *brain, const char *tree, uint32_t agents);
+
+#endif

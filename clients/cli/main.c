@@ -1,0 +1,40 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands/commands.h"
+#include "support/system.h"
+
+#define COMMAND_ENTRY(name) {#name, &name##_command},
+static const struct {
+    const char *name;
+    const Command *command;
+} commands[] = {COMMANDS(COMMAND_ENTRY)};
+
+static void print_commands(void) {
+    puts("\ncommands, each with its own --help:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-7s %s\n", commands[i].name, commands[i].command->usage.summary);
+}
+
+static const Usage usage = {
+    .program = "thicket",
+    .operands = "COMMAND",
+    .summary = "The command line of Thicket, a daemon that thinks for a game's agents.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .print_more_help = print_commands,
+};
+
+int main(int argc, char **argv) {
+    /* Whatever follows the first argument belongs to the command. */
+    Operands name = parse_options(&usage, (Option[]){{0}}, argc < 2 ? argc : 2, argv);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name.items[0], commands[i].name) != 0) continue;
+        int status = commands[i].command->run(argc - 1, argv + 1);
+        if (fflush(stdout) == 0 || errno == EPIPE) return status;
+        complain("cannot write the output: %s", strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
+    usage_error(&usage, "unknown command '%s'", name.items[0]);
+}

@@ -1,0 +1,95 @@
+#include "support/brain_files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/system.h"
+
+/* Far above any brain; it stops a mistaken path to an endless file from filling memory. */
+enum { MAX_FILE_BYTES = 64 << 20 };
+
+/* Reads to the end rather than asking for the size, so that a pipe works too. */
+static bool read_source(const char *path, thk_source *source) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return complain("%s: %s", path, strerror(errno));
+    char *text = NULL, chunk[BUFSIZ];
+    size_t size = 0, total = 0;
+    FILE *copy = open_memstream(&text, &size);
+    if (!copy) abort();
+    for (size_t got; total <= MAX_FILE_BYTES && (got = fread(chunk, 1, sizeof chunk, file));)
+        total += fwrite(chunk, 1, got, copy);
+    int failure = total > MAX_FILE_BYTES ? EFBIG : ferror(file) ? errno : 0;
+    fclose(file);
+    fclose(copy);
+    *source = (thk_source){path, text, size};
+    return failure ? complain("%s: %s", path, strerror(failure)) : true;
+}
+
+bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {
+    *files = (BrainFiles){.sources = allocate(count, sizeof(thk_source)), .count = count};
+    bool all_read = true;
+    for (size_t i = 0; i < count; i++) all_read &= read_source(paths[i], &files->sources[i]);
+    return all_read;
+}
+
+void brain_files_free(BrainFiles *files) {
+    if (files->brain) thk_brain_release(files->brain);
+    if (files->registry) thk_registry_destroy(files->registry);
+    for (size_t i = 0; i < files->count; i++) free((char *)files->sources[i].text);
+    free(files->sources);
+}
+
+#define TEXT(value) (int)(value).count, (value).kind == THK_TEXT ? (value).as.text : ""
+
+/* The form that editors know from compilers. */
+static void print_diagnostic(thk_value file, uint64_t line, uint64_t column, bool is_error,
+                             thk_value message, thk_value excerpt) {
+    fprintf(stderr, "%.*s:%" PRIu64 ":%" PRIu64 ": %s: %.*s\n", TEXT(file), line, column,
+            is_error ? "error" : "warning", TEXT(message));
+    if (excerpt.count) fprintf(stderr, "%.*s\n", TEXT(excerpt));
+}
+
+static thk_value optional_text(const char *text) { return text ? thk_string(text) : thk_nil(); }
+
+bool brain_files_compile(BrainFiles *files) {
+    thk_diagnostics diagnostics = {0};
+    files->registry = thk_registry_create();
+    files->brain = thk_brain_compile(files->registry, files->sources, files->count, &diagnostics);
+    for (size_t i = 0; i < diagnostics.count; i++) {
+        const thk_diagnostic *item = &diagnostics.items[i];
+        print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,
+                         thk_string(item->message), optional_text(item->excerpt));
+    }
+    thk_diagnostics_free(&diagnostics);
+    return files->brain != NULL;
+}
+
+static void print_received(thk_value diagnostics, bool are_errors) {
+    for (uint32_t i = 0; diagnostics.kind == THK_ARRAY && i < diagnostics.count; i++) {
+        thk_value item = thk_item(diagnostics, i);
+        print_diagnostic(thk_get(item, "file"), thk_get(item, "line").as.uint,
+                         thk_get(item, "column").as.uint, are_errors, thk_get(item, "message"),
+                         thk_get(item, "excerpt"));
+    }
+}
+
+thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
+                      thk_reply *reply) {
+    thk_value *list = allocate(count, sizeof *list);
+    thk_entry(*entries)[2] = allocate(count, sizeof *entries);
+    for (size_t i = 0; i < count; i++) {
+        entries[i][0] = thk_pair("file", thk_string(sources[i].name));
+        entries[i][1] = thk_pair("text", thk_text(sources[i].text, sources[i].size));
+        list[i] = thk_map(entries[i], 2);
+    }
+    thk_entry params[] = {thk_pair("name", thk_string(name)),
+                          thk_pair("source", thk_array(list, count))};
+    thk_status status = thk_client_call(client, "brain.load", MAP_OF(params), reply);
+    free(entries);
+    free(list);
+    print_received(thk_get(reply->details, "diagnostics"), true);
+    print_received(thk_get(reply->result, "warnings"), false);
+    return status;
+}

@@ -1,0 +1,27 @@
+/* Brain source: read from files, compiled here, or sent to a daemon. */
+#ifndef THICKET_CLI_BRAIN_FILES_H
+#define THICKET_CLI_BRAIN_FILES_H
+
+#include <thicket/client.h>
+#include <thicket/core.h>
+
+typedef struct {
+    thk_source *sources; /* their names are borrowed from the paths */
+    size_t count;
+    thk_registry *registry; /* these two once compiled */
+    thk_brain *brain;
+} BrainFiles;
+
+/* Complains of each file that cannot be read, and returns false if there is one. Either way the
+ * caller frees `files`. */
+bool brain_files_read(BrainFiles *files, char *const *paths, size_t count);
+void brain_files_free(BrainFiles *files);
+
+/* Prints errors and warnings to standard error. False if there was an error. */
+bool brain_files_compile(BrainFiles *files);
+
+/* Calls brain.load, and prints the daemon's errors and warnings about the source likewise. */
+thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
+                      thk_reply *reply);
+
+#endif

@@ -1,0 +1,94 @@
+#include "support/own_daemon.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/system.h"
+
+#define PROGRAM "thicketd"
+
+static void exec_beside_this_program(char **arguments) {
+    char path[PATH_MAX + sizeof PROGRAM] = "";
+    if (readlink("/proc/self/exe", path, PATH_MAX - 1) <= 0) return;
+    char *slash = strrchr(path, '/');
+    if (!slash) return;
+    memcpy(slash + 1, PROGRAM, sizeof PROGRAM);
+    execv(path, arguments);
+}
+
+static _Noreturn void become_daemon(pid_t parent, int output, int log, unsigned threads) {
+    /* It ends even if the parent is killed, and Ctrl-C reaches only the parent. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(EXIT_BAD_INPUT);
+    setpgid(0, 0);
+    dup2(output, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+
+    char count[16];
+    snprintf(count, sizeof count, "%u", threads);
+    char *arguments[] = {PROGRAM,
+                         "--listen",
+                         "127.0.0.1:0",
+                         "--in-memory",
+                         "--http",
+                         "off",
+                         threads ? "--threads" : NULL,
+                         count,
+                         NULL};
+    exec_beside_this_program(arguments);
+    execvp(PROGRAM, arguments);
+    complain("cannot run " PROGRAM " from beside this program or from PATH: %s", strerror(errno));
+    _exit(EXIT_BAD_INPUT);
+}
+
+/* Closes `input`. */
+static bool read_address(OwnDaemon *daemon, int input) {
+    FILE *stream = fdopen(input, "r");
+    if (!stream) {
+        close(input);
+        return false;
+    }
+    bool found = fscanf(stream, "listening on %63s", daemon->address) == 1;
+    fclose(stream);
+    return found;
+}
+
+bool own_daemon_start(OwnDaemon *daemon, unsigned threads) {
+    int output[2];
+    *daemon = (OwnDaemon){.log = tmpfile()};
+    if (!daemon->log || pipe2(output, O_CLOEXEC) != 0) {
+        complain("cannot open a file for " PROGRAM "'s output: %s", strerror(errno));
+        if (daemon->log) fclose(daemon->log);
+        return false;
+    }
+    pid_t parent = getpid();
+    daemon->pid = fork();
+    if (daemon->pid == 0) become_daemon(parent, output[1], fileno(daemon->log), threads);
+    if (daemon->pid < 0) complain("cannot create a process: %s", strerror(errno));
+    close(output[1]);
+    if (read_address(daemon, output[0])) return true;
+    own_daemon_stop(daemon);
+    return complain(PROGRAM " did not start");
+}
+
+bool own_daemon_stop(OwnDaemon *daemon) {
+    int status = 0;
+    if (daemon->pid > 0) {
+        kill(daemon->pid, SIGTERM);
+        while (waitpid(daemon->pid, &status, 0) < 0 && errno == EINTR) continue;
+    }
+    if (status != 0) {
+        rewind(daemon->log);
+        for (int byte; (byte = fgetc(daemon->log)) != EOF;) fputc(byte, stderr);
+    }
+    if (WIFSIGNALED(status)) complain(PROGRAM " ended: %s", strsignal(WTERMSIG(status)));
+    else if (status != 0) complain(PROGRAM " ended with status %d", WEXITSTATUS(status));
+    fclose(daemon->log);
+    return status == 0;
+}

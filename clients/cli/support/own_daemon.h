@@ -1,0 +1,22 @@
+/* A thicketd of the program's own, on a free loopback port, which never outlives the program. */
+#ifndef THICKET_CLI_OWN_DAEMON_H
+#define THICKET_CLI_OWN_DAEMON_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid;
+    char address[64];
+    FILE *log; /* its standard error, shown only if it fails */
+} OwnDaemon;
+
+/* Runs the thicketd beside this program, or else the one on PATH. `threads` 0 leaves the choice to
+ * the daemon. Complains and returns false if it doesn't start. */
+bool own_daemon_start(OwnDaemon *daemon, unsigned threads);
+
+/* Complains and returns false unless it ends cleanly. */
+bool own_daemon_stop(OwnDaemon *daemon);
+
+#endif
