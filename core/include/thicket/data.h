@@ -20,6 +20,7 @@ extern "C" {
     X(UNKNOWN_METHOD, "unknown_method")                                                            \
     X(NOT_FOUND, "not_found")                                                                      \
     X(EXISTS, "exists")                                                                            \
+    X(IN_USE, "in_use")                                                                            \
     X(COMPILE, "compile")                                                                          \
     X(SEQUENCE, "sequence")                                                                        \
     X(LIMIT, "limit")                                                                              \

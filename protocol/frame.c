@@ -1,0 +1,126 @@
+#include <thicket/wire/frame.h>
+
+#include <thicket/wire/codec.h>
+#include <thicket/wire/text.h>
+
+enum { NEVER_USED = 0xc1 };
+
+typedef struct {
+    uint64_t size;      /* with the payload, but without a container's contents */
+    uint64_t children;  /* values inside: two per entry of a map */
+    thk_kind container; /* THK_ARRAY, THK_MAP, or THK_NIL for a scalar */
+} Header;
+
+/* The formats whose first byte is 0xc0 to 0xdf. */
+typedef struct {
+    uint8_t fixed_size, length_size, container;
+} Format;
+
+static const Format formats[32] = {{1, 0, 0},         {0, 0, 0},         {1, 0, 0},
+                                   {1, 0, 0}, /* nil, never used, false, true */
+                                   {2, 1, 0},         {3, 2, 0},         {5, 4, 0}, /* bin */
+                                   {3, 1, 0},         {4, 2, 0},         {6, 4, 0}, /* ext */
+                                   {5, 0, 0},         {9, 0, 0},                    /* float */
+                                   {2, 0, 0},         {3, 0, 0},         {5, 0, 0},
+                                   {9, 0, 0}, /* uint */
+                                   {2, 0, 0},         {3, 0, 0},         {5, 0, 0},
+                                   {9, 0, 0}, /* int */
+                                   {3, 0, 0},         {4, 0, 0},         {6, 0, 0},
+                                   {10, 0, 0},        {18, 0, 0},                   /* fixext */
+                                   {2, 1, 0},         {3, 2, 0},         {5, 4, 0}, /* str */
+                                   {3, 2, THK_ARRAY}, {5, 4, THK_ARRAY}, {3, 2, THK_MAP},
+                                   {5, 4, THK_MAP}};
+
+/* `available` is at least 1. The size is 0 if the header is cut short, or is NEVER_USED. */
+static inline Header read_header(const uint8_t *at, size_t available) {
+    uint8_t first = at[0];
+    if (first < 0x80 || first >= 0xe0) return (Header){.size = 1};
+    if (first < 0x90) return (Header){1, 2 * (uint64_t)(first & 0x0f), THK_MAP};
+    if (first < 0xa0) return (Header){1, first & 0x0f, THK_ARRAY};
+    if (first < 0xc0) return (Header){.size = 1 + (first & 0x1f)};
+
+    Format format = formats[first - 0xc0];
+    if (format.length_size == 0) return (Header){.size = format.fixed_size};
+    if (available <= format.length_size) return (Header){0};
+    uint64_t length = 0;
+    for (size_t i = 1; i <= format.length_size; i++) length = length << 8 | at[i];
+    if (format.container == THK_NIL) return (Header){.size = format.fixed_size + length};
+    return (Header){format.fixed_size, format.container == THK_MAP ? 2 * length : length,
+                    format.container};
+}
+
+static thk_scan_result refuse(thk_error *error, const char *limit, uint32_t most) {
+    thk_wire_fail(error, THK_LIMIT, "the message exceeds the limit %s (%u)", limit, most);
+    return THK_SCAN_REFUSED;
+}
+
+thk_scan_result thk_scan(thk_scanner *scanner, const char *data, size_t size,
+                         thk_frame_limits limits, thk_frame *frame, thk_error *error) {
+    const uint8_t *bytes = (const uint8_t *)data;
+    uint64_t offset = scanner->offset, declared = scanner->declared;
+    uint32_t depth = scanner->depth, owed = offset == 0 ? 1 : scanner->owed[depth];
+
+    while (owed > 0 && offset < size) {
+        Header header = read_header(bytes + offset, size - offset);
+        if (header.size == 0) {
+            if (bytes[offset] != NEVER_USED) break;
+            thk_wire_fail(error, THK_BAD_REQUEST, "byte %zu of the message is not msgpack",
+                          (size_t)offset);
+            return THK_SCAN_REFUSED;
+        }
+        offset += header.size;
+        owed--;
+        if (header.container != THK_NIL) {
+            declared += header.children;
+            if (declared >= limits.values) return refuse(error, "message_values", limits.values);
+            if (depth == THK_MAX_DEPTH) return refuse(error, "message_depth", THK_MAX_DEPTH);
+            scanner->owed[depth++] = owed;
+            owed = (uint32_t)header.children;
+        }
+        while (owed == 0 && depth > 0) owed = scanner->owed[--depth];
+    }
+
+    /* Each value that is still owed needs at least a byte. */
+    if (offset + owed > limits.bytes) return refuse(error, "message_bytes", limits.bytes);
+    if (owed == 0 && offset <= size) {
+        *frame = (thk_frame){data, offset, declared + 1};
+        offset = declared = 0;
+    }
+    scanner->offset = offset;
+    scanner->declared = declared;
+    scanner->depth = depth;
+    scanner->owed[depth] = owed;
+    return offset == 0 && owed == 0 ? THK_SCAN_COMPLETE : THK_SCAN_PARTIAL;
+}
+
+static bool step(thk_cursor *cursor, Header *header) {
+    size_t available = (size_t)(cursor->end - cursor->at);
+    if (available == 0) return false;
+    *header = read_header((const uint8_t *)cursor->at, available);
+    if (header->size == 0 || header->size > available) return false;
+    cursor->at += header->size;
+    return true;
+}
+
+bool thk_cursor_next(thk_cursor *cursor, thk_value *value) {
+    const char *start = cursor->at;
+    Header header;
+    *value = thk_nil();
+    if (!step(cursor, &header)) return false;
+    if (header.container == THK_NIL) {
+        *value = thk_unpack((thk_frame){start, header.size, 1}, NULL);
+    } else {
+        uint64_t count = header.container == THK_MAP ? header.children / 2 : header.children;
+        *value = thk_counted(header.container, NULL, count);
+    }
+    return true;
+}
+
+bool thk_cursor_skip(thk_cursor *cursor) {
+    for (uint64_t owed = 1; owed > 0; owed--) {
+        Header header;
+        if (!step(cursor, &header)) return false;
+        owed += header.children;
+    }
+    return true;
+}

@@ -1,0 +1,28 @@
+/* The result of world.tick, as rows or as columns. */
+#ifndef THICKET_WIRE_TICK_REPLY_H
+#define THICKET_WIRE_TICK_REPLY_H
+
+#include <thicket/wire/codec.h>
+
+/* Memory that is reused from one reply to the next. All zero is ready. */
+typedef struct {
+    thk_buffer places, used, actions, labels;
+} thk_tick_packer;
+
+void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
+                         const thk_tick_output *output, bool columns);
+void thk_tick_packer_free(thk_tick_packer *packer);
+
+/* Likewise, and the home of the latest output. */
+typedef struct {
+    thk_buffer cancel_agents, cancel_tickets, start_agents, start_tickets, start_actions;
+    thk_buffer arguments, actions, parameters, errors, rejected;
+} thk_tick_reader;
+
+/* Reads either form into the same output, whose actions are those that start, in order of first
+ * use. It points into `result` and `reader`. False if `result` is no reply to a tick. */
+bool thk_read_tick_reply(thk_tick_reader *reader, thk_value result, uint64_t *seq,
+                         thk_tick_output *output);
+void thk_tick_reader_free(thk_tick_reader *reader);
+
+#endif

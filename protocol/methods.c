@@ -1,0 +1,45 @@
+#include <thicket/wire/methods.h>
+
+#define REQUIRED(name, member, type)                                                               \
+    { name, offsetof(thk_params, member), THK_PARAM_##type, true }
+#define OPTIONAL(name, member, type)                                                               \
+    { name, offsetof(thk_params, member), THK_PARAM_##type, false }
+
+const thk_param thk_no_params[] = {{0}};
+
+const thk_param thk_hello_params[] = {OPTIONAL("token", token, TEXT), {0}};
+
+const thk_param thk_brain_load_params[] = {
+    REQUIRED("name", brain, NAME), REQUIRED("source", source, ANY), {0}};
+
+const thk_param thk_source_file_params[] = {
+    {"file", offsetof(thk_source_file, file), THK_PARAM_TEXT, false},
+    {"text", offsetof(thk_source_file, text), THK_PARAM_TEXT, true},
+    {0}};
+
+const thk_param thk_brain_drop_params[] = {REQUIRED("name", brain, NAME), {0}};
+
+const thk_param thk_world_create_params[] = {REQUIRED("world", world, NAME),
+                                             REQUIRED("brain", brain, NAME),
+                                             OPTIONAL("seed", seed, UINT),
+                                             {0}};
+
+const thk_param thk_world_drop_params[] = {REQUIRED("world", world, NAME), {0}};
+
+const thk_param thk_world_tick_params[] = {
+    REQUIRED("world", world, NAME),
+    OPTIONAL("seq", seq, SERIAL),
+    REQUIRED("dt", tick.dt, SECONDS),
+    OPTIONAL("reply", columns, FORM),
+    OPTIONAL("succeeded", tick.succeeded, PART),
+    OPTIONAL("failed", tick.failed, PART),
+    OPTIONAL("remove", tick.remove, PART),
+    OPTIONAL("update", tick.update, PART),
+    OPTIONAL("globals", tick.globals, PART),
+    OPTIONAL("full", tick.full, FLAG),
+    OPTIONAL("resync", tick.resync, FLAG),
+    {0},
+};
+
+const thk_param thk_agent_inspect_params[] = {
+    REQUIRED("world", world, NAME), REQUIRED("agent", agent, UINT), {0}};
