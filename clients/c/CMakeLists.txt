@@ -1,0 +1,4 @@
+add_library(thicket_client STATIC client.c problems.c stream.c)
+target_include_directories(thicket_client PUBLIC include)
+target_link_libraries(thicket_client PUBLIC thicket_data PRIVATE thicket_protocol)
+set_target_properties(thicket_client PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,0 +1,54 @@
+#include "problems.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <thicket/wire/text.h>
+
+enum { LINE_BYTES = 768 };
+
+void thk_log_to_stderr(void *context, const char *line) {
+    (void)context;
+    fprintf(stderr, "thicket: %s\n", line);
+}
+
+__attribute__((format(printf, 3, 4))) static void
+log_line(const thk_client_def *def, const char *world, const char *format, ...) {
+    char raw[LINE_BYTES], line[LINE_BYTES];
+    int used = snprintf(raw, sizeof raw, "world %s: ", thk_wire_show(thk_string(world)).text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw + used, sizeof raw - (size_t)used, format, arguments);
+    va_end(arguments);
+    thk_wire_escape(line, sizeof line, thk_string(raw));
+    def->log(def->log_context, line);
+}
+
+static void log_rejection(const thk_client_def *def, const char *world, const thk_rejection *item) {
+    thk_wire_phrase field = thk_wire_show(item->field);
+    const char *what = item->field.kind == THK_NIL ? "a row" : field.text;
+    int size = (int)item->message.count;
+    if (item->id.kind == THK_NIL)
+        log_line(def, world, "rejected %s: %.*s", what, size, item->message.as.text);
+    else
+        log_line(def, world, "rejected %s of entity %s: %.*s", what, thk_wire_show(item->id).text,
+                 size, item->message.as.text);
+}
+
+static void log_error(const thk_client_def *def, const char *world, const thk_agent_error *error) {
+    bool has_file = error->file.kind == THK_TEXT;
+    thk_value place = has_file ? error->file : thk_string("line");
+    log_line(def, world, "agent %" PRIu64 " at %.*s%c%" PRIu32 ": %.*s", error->agent,
+             (int)place.count, place.as.text, has_file ? ':' : ' ', error->line,
+             (int)error->message.count, error->message.as.text);
+}
+
+void thk_log_problems(const thk_client_def *def, const char *world, const thk_tick_output *tick) {
+    if (!def->log) return;
+    for (size_t i = 0; i < tick->rejected_count; i++) log_rejection(def, world, &tick->rejected[i]);
+    if (tick->rejected_omitted > 0)
+        log_line(def, world, "%zu more values were rejected", tick->rejected_omitted);
+    for (size_t i = 0; i < tick->error_count; i++) log_error(def, world, &tick->errors[i]);
+    if (tick->errors_omitted > 0)
+        log_line(def, world, "%zu more agents met errors", tick->errors_omitted);
+}
