@@ -21,6 +21,9 @@ typedef struct thk_workspace thk_workspace;
 /* Starts with the built-in ones. It must outlive every brain that is compiled with it. */
 thk_registry *thk_registry_create(void);
 void thk_registry_destroy(thk_registry *registry);
+/* Brains compiled from now on use no instruction that some CPU of this family lacks. They decide
+ * the same either way; by default they use the fastest that this CPU has. */
+void thk_registry_use_portable_code(thk_registry *registry);
 
 /* ---- Brains ---- */
 

@@ -1,0 +1,17 @@
+/* The mixing function behind random draws and staggering. Decisions depend on it: never change it.
+ */
+#ifndef THICKET_BASE_HASH_H
+#define THICKET_BASE_HASH_H
+
+#include <stdint.h>
+
+#define GOLDEN_RATIO_64 UINT64_C(0x9e3779b97f4a7c15)
+
+/* The SplitMix64 finaliser (Steele, Lea and Flood, 2014). */
+static inline uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The engine's fixed limits. docs/language.md lists them. */
+#ifndef THICKET_BASE_LIMITS_H
+#define THICKET_BASE_LIMITS_H
+
+enum {
+    MAX_SOURCE_BYTES = 4 << 20,
+    MAX_NAME_BYTES = 255,
+    MAX_PARAMETERS = 64,
+    MAX_TYPE_LEVELS = 8, /* list<list<int>> has three */
+    MAX_FUNCTION_PARAMETERS = 8,
+    MAX_PRIVATE_VARS = 256, /* of one tree */
+    MAX_DECLARATIONS = 50000,
+    MAX_NESTING = 200,        /* of nodes, and of expressions, once all is expanded */
+    MAX_BRAIN_NODES = 200000, /* over all trees, with subtrees expanded */
+    MAX_BRAIN_TERMS = 500000, /* operators and operands, likewise */
+    MAX_DIAGNOSTICS = 100,
+    MAX_STRING_BYTES = 65536,
+    MAX_LIST_ITEMS = 65536,    /* of a stored list */
+    MAX_LISTED_PROBLEMS = 100, /* errors, and rejections, in one reply */
+    FUEL_PER_THINK = 1000000   /* about one unit per list item, operator and node in a loop */
+};
+
+#endif

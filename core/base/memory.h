@@ -1,0 +1,84 @@
+/* Allocation: checked malloc, arenas and growing arrays. A failed allocation aborts. */
+#ifndef THICKET_BASE_MEMORY_H
+#define THICKET_BASE_MEMORY_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+void *memory_zeroed(size_t size);
+void *memory_resize(void *memory, size_t size);
+
+/* Counts the bytes that one world holds. */
+typedef struct {
+    size_t bytes;
+} Heap;
+
+/* Grows or shrinks `memory` (NULL if `old_size` is 0), and zeroes what is new. */
+void *heap_resize(Heap *heap, void *memory, size_t old_size, size_t new_size);
+void heap_free(Heap *heap, void *memory, size_t size);
+
+static inline void *heap_zeroed(Heap *heap, size_t size) {
+    return heap_resize(heap, NULL, 0, size);
+}
+
+/* Memory that is given back all at once. All zero is an empty arena. */
+typedef struct {
+    struct ArenaChunk *chunk;
+    char *next;
+    size_t left;
+} Arena;
+
+void scratch_grow(Arena *arena, size_t size);
+
+/* Uninitialised, and aligned to 8 bytes. */
+static inline void *scratch_take(Arena *arena, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (UNLIKELY(size >= arena->left)) scratch_grow(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return memory;
+}
+
+void *scratch_zeroed(Arena *arena, size_t size);
+/* A terminated copy. */
+char *scratch_text(Arena *arena, const char *text, size_t size);
+char *scratch_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *scratch_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Empties the arena, and keeps a bounded amount of memory for its next use. */
+void scratch_reset(Arena *arena);
+void scratch_free(Arena *arena);
+
+#define NEW(arena, Type) ((Type *)scratch_zeroed(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)scratch_zeroed(arena, (count) * sizeof(Type)))
+#define TAKE_ARRAY(arena, Type, count) ((Type *)scratch_take(arena, (count) * sizeof(Type)))
+
+/* A growing array. All zero is an empty one. */
+#define VECTOR(Type)                                                                               \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Moves `items` to room for at least `needed` of them: in `arena`, or with realloc if it is NULL.
+ */
+void *vector_grow(Arena *arena, void *items, size_t *capacity, size_t needed, size_t item_size);
+
+#define RESERVE_IN(arena, vector, extra)                                                           \
+    ((vector).count + (extra) > (vector).capacity                                                  \
+         ? (void)((vector).items = vector_grow(arena, (vector).items, &(vector).capacity,          \
+                                               (vector).count + (extra), sizeof *(vector).items))  \
+         : (void)0)
+#define PUSH_IN(arena, vector, ...)                                                                \
+    (RESERVE_IN(arena, vector, 1), (void)((vector).items[(vector).count++] = (__VA_ARGS__)))
+#define RESERVE(vector, extra) RESERVE_IN(NULL, vector, extra)
+#define PUSH(vector, ...) PUSH_IN(NULL, vector, __VA_ARGS__)
+
+#endif

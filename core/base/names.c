@@ -1,0 +1,29 @@
+#include "base/names.h"
+
+#define uthash_malloc(size) memory_zeroed(size)
+#include <uthash.h>
+
+struct NameEntry {
+    void *thing;
+    UT_hash_handle hh;
+};
+
+void names_add(Names *names, Arena *arena, const char *name, void *thing) {
+    struct NameEntry *entry = NEW(arena, struct NameEntry);
+    entry->thing = thing;
+    size_t size = strlen(name);
+    HASH_ADD_KEYPTR(hh, names->entries, name, size, entry);
+}
+
+void *names_find_sized(const Names *names, const char *name, size_t size) {
+    struct NameEntry *entry = NULL;
+    if (size) HASH_FIND(hh, names->entries, name, size, entry);
+    return entry ? entry->thing : NULL;
+}
+
+void names_offer(const Names *names, Guess *guess) {
+    for (const struct NameEntry *entry = names->entries; entry; entry = entry->hh.next)
+        guess_offer(guess, entry->hh.key);
+}
+
+void names_free(Names *names) { HASH_CLEAR(hh, names->entries); }

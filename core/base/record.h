@@ -1,0 +1,20 @@
+/* Something that concerns one entity, and the sort that puts such things in id order. */
+#ifndef THICKET_BASE_RECORD_H
+#define THICKET_BASE_RECORD_H
+
+#include "base/memory.h"
+
+typedef struct {
+    uint64_t id;
+    union {
+        uint64_t number;
+        void *data;
+    };
+} Record;
+
+typedef VECTOR(Record) Records;
+
+/* Stable, and linear in `count`. Takes working space from `arena`. */
+void records_sort(Record *records, size_t count, Arena *arena);
+
+#endif

@@ -1,0 +1,55 @@
+/* The types of the language. */
+#ifndef THICKET_EXPR_TYPE_H
+#define THICKET_EXPR_TYPE_H
+
+#include "base/names.h"
+
+typedef enum {
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_STRING,
+    TYPE_ENUM,
+    TYPE_VEC,
+    TYPE_ENTITY,
+    TYPE_POLYGON,
+    TYPE_LIST,
+    TYPE_TIME,    /* a point on the world's clock; only in node memory */
+    TYPE_NOTHING, /* the element of `[]` */
+    TYPE_GENERIC  /* T, U, number or symbol; only in the registry's signatures */
+} TypeKind;
+
+enum { VEC_WIDTH = 3, MAX_WIDTH = VEC_WIDTH };
+
+typedef struct Type {
+    TypeKind kind;
+    uint8_t width;   /* cells per value */
+    bool is_object;  /* its cell points to an Object */
+    uint8_t generic; /* which one, for TYPE_GENERIC */
+    const char *name;
+    const struct Type *element; /* of a list or a polygon */
+    uint32_t member_count;      /* of an enum */
+    const char **members;
+    Names member_names; /* each maps to its place in `members` */
+} Type;
+
+/* A number is an int or a float. A symbol is a bool, an enum or an entity. */
+enum { GENERIC_T, GENERIC_U, GENERIC_NUMBER, GENERIC_SYMBOL, GENERIC_COUNT };
+
+extern const Type bool_type, int_type, float_type, string_type, vec_type, entity_type, polygon_type,
+    time_type, nothing_type, entity_list_type, generic_types[GENERIC_COUNT];
+
+const Type *type_list_of(Arena *arena, const Type *element);
+bool type_equal(const Type *a, const Type *b);
+/* Whether a value of type `from` may stand where `to` is wanted. */
+bool type_converts(const Type *from, const Type *to);
+/* The type to which both convert, or NULL. */
+const Type *type_common(const Type *a, const Type *b);
+/* The index of an enum's member, or -1. */
+int64_t type_find_member(const Type *type, const char *name, size_t size);
+
+static inline bool type_is_number(const Type *type) {
+    return type->kind == TYPE_INT || type->kind == TYPE_FLOAT;
+}
+
+#endif

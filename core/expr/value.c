@@ -1,0 +1,73 @@
+#include "expr/value.h"
+
+Object *string_temporary(Arena *arena, const char *text, size_t size) {
+    if (!size) return NULL;
+    Object *string = object_temporary(arena, size, 1);
+    memcpy(string->cells, text, size);
+    return string;
+}
+
+static size_t used_bytes(const Type *type, const Object *object) {
+    return object->count * (type->element ? type->element->width * sizeof(Cell) : 1);
+}
+
+static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
+
+static Object *copy_into(Object *copy, const Object *object, size_t bytes, uint32_t references) {
+    copy->references = references;
+    copy->count = object->count;
+    copy->room = bytes;
+    memcpy(copy->cells, object->cells, bytes);
+    return copy;
+}
+
+Object *object_retain(Heap *heap, const Type *type, Object *object) {
+    if (!object_count(object)) return NULL;
+    if (object->references == OBJECT_CONSTANT) return object;
+    if (object->references != OBJECT_TEMPORARY) {
+        object->references++;
+        return object;
+    }
+    size_t bytes = used_bytes(type, object);
+    Object *copy = copy_into(heap_zeroed(heap, sizeof(Object) + bytes), object, bytes, 1);
+    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
+        copy->cells[i].object = object_retain(heap, type->element, copy->cells[i].object);
+    return copy;
+}
+
+void object_release(Heap *heap, const Type *type, Object *object) {
+    if (!object || object->references == OBJECT_CONSTANT || --object->references) return;
+    for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
+        object_release(heap, type->element, object->cells[i].object);
+    heap_free(heap, object, sizeof(Object) + object->room);
+}
+
+Object *object_constant(Arena *arena, const Type *type, Object *object) {
+    if (!object_count(object)) return NULL;
+    if (object->references == OBJECT_CONSTANT) return object;
+    size_t bytes = used_bytes(type, object);
+    Object *copy =
+        copy_into(scratch_take(arena, sizeof(Object) + bytes), object, bytes, OBJECT_CONSTANT);
+    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
+        copy->cells[i].object = object_constant(arena, type->element, copy->cells[i].object);
+    return copy;
+}
+
+size_t object_weight(const Type *type, const Object *object, size_t most) {
+    if (!object) return 0;
+    size_t weight = used_bytes(type, object) / sizeof(Cell);
+    for (uint32_t i = 0; holds_objects(type) && i < object->count && weight <= most; i++)
+        weight += object_weight(type->element, object->cells[i].object, most - weight);
+    return weight;
+}
+
+static const char *bound_text(const Variable *variable, Cell bound, Arena *arena) {
+    return variable->type->kind == TYPE_FLOAT ? scratch_format(arena, "%g", bound.f)
+                                              : scratch_format(arena, "%lld", (long long)bound.i);
+}
+
+const char *variable_range_text(const Variable *variable, Arena *arena) {
+    return scratch_format(arena, "%s..%s",
+                          variable->has_min ? bound_text(variable, variable->min, arena) : "",
+                          variable->has_max ? bound_text(variable, variable->max, arena) : "");
+}

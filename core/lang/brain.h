@@ -1,0 +1,55 @@
+/* A compiled brain. It never changes, so any number of threads may read it. */
+#ifndef THICKET_LANG_BRAIN_H
+#define THICKET_LANG_BRAIN_H
+
+#include "expr/expr.h"
+
+#include <stdatomic.h>
+
+typedef struct thk_node Node;
+typedef VECTOR(const Variable *) Variables;
+
+/* A tree that an agent can be given, with its subtrees expanded. */
+typedef struct {
+    const char *name;
+    const Node *root;
+    uint32_t index;
+    uint32_t word_count; /* masks per block: the nodes' running bits and flags */
+    uint32_t cell_count; /* per lane */
+    Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
+    VECTOR(const Node *) forgetful; /* the nodes with RoR memory */
+} Tree;
+
+/* A key in one of the game's updates. */
+typedef struct {
+    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_VARIABLE } kind;
+    thk_value name;
+    const Variable *variable;
+} UpdateKey;
+
+/* The columns that every brain has. Its fields follow, and then a column per 64 tags. */
+enum { COLUMN_POS, COLUMN_BOUNDARY, COLUMN_THINK_PERIOD, COLUMN_NEXT_THINK };
+/* The first cell of every lane counts that agent's random draws. */
+enum { CELL_DRAWS };
+
+struct thk_brain {
+    atomic_size_t references;
+    Arena arena; /* holds all of the rest */
+    const char **file_names;
+
+    Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
+    uint32_t global_cells, var_cells;
+    VECTOR(Type *) enums;
+    VECTOR(const char *) tags;
+    uint32_t first_tag_column;
+    VECTOR(thk_action) actions;
+    VECTOR(Tree *) trees; /* the first has no root: it holds the vars of entities without a tree */
+    VECTOR(const Node *) nodes; /* of all trees, by id */
+    uint32_t local_count;
+
+    /* What the game's words mean. A tag maps to a uint32_t: its index. */
+    Names update_keys, global_names, tag_names, tree_names;
+    thk_value description;
+};
+
+#endif

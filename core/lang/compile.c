@@ -1,0 +1,100 @@
+/* Runs the compiler's passes, and owns the brain that comes out. */
+#include "lang/compiler.h"
+#include "world/tick.h"
+
+bool compiler_error(Compiler *compiler, Site site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_error(compiler->report, site, "%s",
+                 scratch_vformat(compiler->scratch, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool compiler_over_limit(Compiler *compiler, Site site, int limit, const char *what) {
+    compiler_error(compiler, site,
+                   "with its trees and lets expanded, the brain passes the limit of %d %s", limit,
+                   what);
+    compiler->report->stopped = true;
+    return false;
+}
+
+const char *compiler_keep(Compiler *compiler, const char *text) {
+    return text ? scratch_text(compiler->arena, text, strlen(text)) : NULL;
+}
+
+const char *compiler_a(Compiler *compiler, const Type *type) {
+    return scratch_format(compiler->scratch, "%s %s",
+                          strchr("aeiouAEIOU", type->name[0]) ? "an" : "a", type->name);
+}
+
+static void parse_all(Report *report, size_t count, Declarations *declarations) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < count && !report->stopped; i++) {
+        bytes += report->sources[i].size;
+        Site start = {i, 1, (uint32_t)source_mark_size(&report->sources[i]), 0};
+        if (bytes > MAX_SOURCE_BYTES)
+            report_error(report, start, "the source passes the limit of %d bytes",
+                         MAX_SOURCE_BYTES);
+        else parse_source(report, i, declarations);
+        if (declarations->count > MAX_DECLARATIONS)
+            report_error(report, declarations->items[MAX_DECLARATIONS].binding.site,
+                         "the brain passes the limit of %d declarations", MAX_DECLARATIONS);
+        report->stopped |= bytes > MAX_SOURCE_BYTES || declarations->count > MAX_DECLARATIONS;
+    }
+}
+
+static void free_tables(Compiler *compiler) {
+    Names *tables[] = {&compiler->values, &compiler->nodes, &compiler->enum_symbols,
+                       &compiler->enums, &compiler->members};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) names_free(tables[i]);
+    thk_workspace_destroy(compiler->folder);
+}
+
+thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
+                             thk_diagnostics *diagnostics) {
+    thk_brain *brain = memory_zeroed(sizeof *brain);
+    atomic_init(&brain->references, 1);
+    Arena scratch = {0};
+    Report report = {.arena = &scratch, .sources = sources};
+    Compiler compiler = {registry, brain,   &brain->arena,
+                         &scratch, &report, .folder = thk_workspace_create()};
+    compiler.types = (TypeContext){&report, &brain->arena, &compiler.enums};
+    brain->file_names = NEW_ARRAY(&brain->arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        brain->file_names[i] = compiler_keep(&compiler, sources[i].name);
+
+    Declarations declarations = {0};
+    parse_all(&report, count, &declarations);
+    if (!report.stopped) declare_all(&compiler, &declarations);
+    if (!report.stopped) check_trees(&compiler);
+    for (size_t i = 0; i < compiler.symbols.count && !report.stopped; i++)
+        check_let_alone(&compiler, compiler.symbols.items[i]);
+    if (!report.errors) brain->description = describe_brain(&compiler);
+
+    *diagnostics = report_finish(&report);
+    free_tables(&compiler);
+    scratch_free(&scratch);
+    if (!report.errors) return brain;
+    thk_brain_release(brain);
+    return NULL;
+}
+
+thk_brain *thk_brain_retain(thk_brain *brain) {
+    atomic_fetch_add(&brain->references, 1);
+    return brain;
+}
+
+void thk_brain_release(thk_brain *brain) {
+    if (!brain || atomic_fetch_sub(&brain->references, 1) != 1) return;
+    for (size_t i = 0; i < brain->enums.count; i++)
+        names_free(&brain->enums.items[i]->member_names);
+    names_free(&brain->update_keys);
+    names_free(&brain->global_names);
+    names_free(&brain->tag_names);
+    names_free(&brain->tree_names);
+    scratch_free(&brain->arena);
+    free(brain);
+}
+
+thk_value thk_brain_describe(const thk_brain *brain) { return brain->description; }

@@ -1,0 +1,135 @@
+/* What the passes of the compiler share. A function that fails has reported why, and returns false
+ * or NULL; its callers then report nothing more. */
+#ifndef THICKET_LANG_COMPILER_H
+#define THICKET_LANG_COMPILER_H
+
+#include "lang/brain.h"
+#include "tree/registry.h"
+
+/* Something that the brain declares. */
+typedef struct {
+    const Declaration *declaration;
+    bool broken;
+    bool used;
+    bool expanding; /* a `let` whose value is being checked */
+    Signature signature;
+    union {
+        const Variable *variable;
+        Type *type;
+        uint32_t tag;
+        const void *action;
+    };
+} Symbol;
+
+/* The enums that have a member of one name. */
+typedef struct {
+    const Type *type, *rival;
+} MemberOwners;
+
+/* One local name: a parameter, a private var or a list's item. `value` is NULL if it is broken. */
+typedef struct Scope {
+    const struct Scope *outer;
+    const char *name;
+    const Expr *value;
+} Scope;
+
+typedef struct {
+    const thk_registry *registry;
+    thk_brain *brain;
+    Arena *arena;   /* the brain's */
+    Arena *scratch; /* until the brain is compiled */
+    Report *report;
+    TypeContext types;
+
+    VECTOR(Symbol *) symbols;          /* in source order */
+    Names values, nodes, enum_symbols; /* of Symbol: three separate name spaces */
+    Names enums, members;              /* of Type, and of MemberOwners */
+    const Variable *pos, *boundary;
+
+    size_t terms, node_count; /* expanded so far */
+    unsigned term_depth, node_depth;
+    thk_workspace *folder; /* evaluates constant expressions */
+} Compiler;
+
+/* ---- compile.c ---- */
+
+/* Always false. */
+bool compiler_error(Compiler *compiler, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Reports that the expanded brain has more of `what` than `limit`, and stops compiling. */
+bool compiler_over_limit(Compiler *compiler, Site site, int limit, const char *what);
+/* A copy that the brain keeps. */
+const char *compiler_keep(Compiler *compiler, const char *text);
+/* "a float", "an int". */
+const char *compiler_a(Compiler *compiler, const Type *type);
+
+/* ---- declare.c ---- */
+
+void declare_all(Compiler *compiler, const Declarations *declarations);
+/* Reads a variable's type, range and initial value. It has no offset yet. */
+Variable *check_variable(Compiler *compiler, const Binding *binding);
+
+/* ---- make_expr.c ---- */
+
+/* An expression with room for its operands. Fill it in, then pass it to expr_finish. */
+Expr *expr_new(Compiler *compiler, ExprKind kind, const Type *type, Site site,
+               size_t operand_count);
+/* Computes it now if it is constant. NULL if it, or an operand, is. */
+const Expr *expr_finish(Compiler *compiler, Expr *expr);
+const Expr *expr_constant(Compiler *compiler, const Type *type, const Cell *value, Site site);
+/* `owner` is NULL for the agent's own. */
+const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Expr *owner,
+                          Site site);
+/* A read of a fresh local. */
+const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site);
+/* `expr` must convert to `type`. */
+const Expr *expr_convert(Compiler *compiler, const Expr *expr, const Type *type);
+/* The same expression, for messages that point at `site`. */
+const Expr *expr_at(Compiler *compiler, const Expr *expr, Site site);
+
+/* ---- check_term.c ---- */
+
+/* `hint` may be NULL. It tells which enum a member is of, and what an empty list holds. */
+const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+/* `what` names the thing that needs this type. */
+const Expr *check_as(Compiler *compiler, const Scope *scope, const Term *term, const Type *type,
+                     const char *what);
+bool require_constant(Compiler *compiler, const Expr *expr, const char *what);
+const Scope *scope_add(Compiler *compiler, const Scope *outer, const char *name, const Expr *value);
+/* Where an expression begins, which is where a message about all of it points. */
+Site term_start(const Term *term);
+
+/* ---- check_name.c ---- */
+
+const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term);
+const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+/* Calls the registry's function or operator of this name. */
+const Expr *check_function(Compiler *compiler, const Scope *scope, const char *name,
+                           const Arguments *arguments, Site site);
+/* Finds the errors in a `let` that nothing uses. */
+void check_let_alone(Compiler *compiler, Symbol *let);
+
+/* ---- check_arguments.c ---- */
+
+/* A call's arguments, by parameter. */
+typedef struct {
+    const Signature *signature;
+    const Term **terms;  /* NULL where it was left out */
+    const Expr **values; /* converted, with defaults filled in, in the brain's arena */
+    const Type *result;
+} Match;
+
+/* Chooses the first of the overloads that the arguments fit. */
+bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *overloads,
+                     const Arguments *arguments, Site site, Match *match);
+/* Stand-ins for the arguments of a tree or a `let` that is checked on its own. */
+bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match);
+
+/* ---- check_tree.c, layout.c and describe.c ---- */
+
+void check_trees(Compiler *compiler);
+/* Gives the nodes their ids and memory, and adds the tree to the brain. `root` may be NULL. */
+void layout_tree(Compiler *compiler, const char *name, Node *root);
+thk_value describe_brain(Compiler *compiler);
+
+#endif

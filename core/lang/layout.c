@@ -1,0 +1,80 @@
+/* Decides where in a block each node's memory goes. */
+#include "lang/compiler.h"
+#include "tree/action.h"
+
+typedef struct {
+    Compiler *compiler;
+    Tree *tree;
+} Layout;
+
+static void place_variable(Layout *layout, Variable *variable) {
+    variable->offset = layout->tree->cell_count;
+    layout->tree->cell_count += variable->type->width;
+    PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
+}
+
+static void place_memory(Layout *layout, Node *node) {
+    Tree *tree = layout->tree;
+    bool forgets = false;
+    node->word = tree->word_count;
+    tree->word_count += 1 + (uint32_t)node->flags.count;
+    for (size_t i = 0; i < node->flags.count; i++) {
+        forgets |= node->flags.items[i].lifetime == LIFE_RESUME;
+        node->has_running_memory |= node->flags.items[i].lifetime == LIFE_RUNNING;
+    }
+    node->cell = tree->cell_count;
+    for (size_t i = 0; i < node->cells.count; i++) {
+        Variable *cell = node->cells.items[i];
+        place_variable(layout, cell);
+        forgets |= cell->lifetime == LIFE_RESUME;
+        node->has_running_memory |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
+    }
+    if (forgets) {
+        node->visit_word = tree->word_count;
+        tree->word_count += 2;
+        PUSH_IN(layout->compiler->arena, tree->forgetful, node);
+    }
+    if (node->label) node->reset_word = tree->word_count++;
+}
+
+static void place_node(Layout *layout, Node *node) {
+    thk_brain *brain = layout->compiler->brain;
+    node->id = (uint32_t)brain->nodes.count;
+    PUSH_IN(layout->compiler->arena, brain->nodes, node);
+    place_memory(layout, node);
+    node->tick = node->visit_word || node->reset_word ? node_tick_watched : node->type->tick;
+    node->needs_tidying = !node->type->is_tidy && (node->first || node->has_running_memory);
+    FOR_EACH_CHILD (child, node) place_node(layout, (Node *)child);
+}
+
+/* Actions that cannot be open at once share a cell for their ticket. That is safe even while one
+ * replaces another, since a new ticket is written only after the tick's cancels have been made.
+ * Returns the offset after the last cell that is used. */
+static uint32_t place_tickets(Node *node, uint32_t first) {
+    node->ticket_cell = first;
+    uint32_t end = first + (node->type == &action_node);
+    FOR_EACH_CHILD (child, node) {
+        uint32_t child_end = place_tickets((Node *)child, node->type->is_concurrent ? end : first);
+        if (child_end > end) end = child_end;
+    }
+    return end;
+}
+
+void layout_tree(Compiler *compiler, const char *name, Node *root) {
+    thk_brain *brain = compiler->brain;
+    Tree *tree = NEW(compiler->arena, Tree);
+    *tree = (Tree){name, root, (uint32_t)brain->trees.count, .cell_count = brain->var_cells};
+    PUSH_IN(compiler->arena, brain->trees, tree);
+    if (!root) {
+        PUSH_IN(compiler->arena, brain->nodes, NULL);
+        return;
+    }
+    names_add(&brain->tree_names, compiler->arena, name, tree);
+    Layout layout = {compiler, tree};
+    place_node(&layout, root);
+    for (uint32_t end = place_tickets(root, tree->cell_count); tree->cell_count < end;) {
+        Variable *ticket = NEW(compiler->arena, Variable);
+        *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
+        place_variable(&layout, ticket);
+    }
+}

@@ -1,0 +1,114 @@
+/* Builds checked expressions, and computes the constant ones. */
+#include "expr/function.h"
+#include "lang/compiler.h"
+#include "world/tick.h"
+
+Expr *expr_new(Compiler *compiler, ExprKind kind, const Type *type, Site site,
+               size_t operand_count) {
+    Expr *expr = NEW(compiler->arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->site = site;
+    expr->operand_count = (uint32_t)operand_count;
+    expr->operands = NEW_ARRAY(compiler->arena, const Expr *, operand_count);
+    return expr;
+}
+
+static bool depends_only_on_operands(const Expr *expr) {
+    switch (expr->kind) {
+    case EXPR_CALL: return !expr->function->reads_world;
+    case EXPR_VARIABLE:
+    case EXPR_LOCAL:
+    case EXPR_TAG:
+    case EXPR_IS:
+    case EXPR_BIND:
+    case EXPR_QUERY:
+    case EXPR_UNKNOWN: return false;
+    default: return true;
+    }
+}
+
+/* Runs the real evaluator for one agent in an empty world. What gives an error or no value is left
+ * to do so when it is ticked. The whole brain shares one think's fuel. */
+static const Expr *fold(Compiler *compiler, const Expr *expr) {
+    static uint32_t generation_of_none;
+    static const Entities nobody = {.generations = &generation_of_none};
+    Tick *tick = &compiler->folder->tick;
+    tick->entities = &nobody;
+    tick->temporaries = compiler->scratch;
+    tick->error = 0;
+    Register room;
+    Values values = expr_eval(tick, expr, 1, room);
+    return values.valid ? expr_constant(compiler, expr->type, values.cells, expr->site) : expr;
+}
+
+const Expr *expr_finish(Compiler *compiler, Expr *expr) {
+    size_t cost = 1;
+    unsigned depth = 0;
+    expr->is_pure = depends_only_on_operands(expr);
+    bool is_foldable = expr->is_pure && expr->kind != EXPR_CONSTANT;
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        const Expr *operand = expr->operands[i];
+        if (!operand) return NULL;
+        cost += operand->cost;
+        if (operand->depth > depth) depth = operand->depth;
+        expr->is_pure &= operand->is_pure;
+        is_foldable &= operand->kind == EXPR_CONSTANT;
+    }
+    if (depth > 2 * MAX_NESTING) {
+        compiler_over_limit(compiler, expr->site, MAX_NESTING, "levels of nesting");
+        return NULL;
+    }
+    expr->cost = (uint32_t)cost;
+    expr->depth = (uint16_t)(depth + 1);
+    expr_choose_code(expr, compiler->registry->isa);
+    return is_foldable ? fold(compiler, expr) : expr;
+}
+
+const Expr *expr_constant(Compiler *compiler, const Type *type, const Cell *value, Site site) {
+    Expr *expr = expr_new(compiler, EXPR_CONSTANT, type, site, 0);
+    cells_copy(expr->constant, value, type->width);
+    if (type->is_object)
+        expr->constant->object = object_constant(compiler->arena, type, value->object);
+    return expr_finish(compiler, expr);
+}
+
+const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Expr *owner,
+                          Site site) {
+    Expr *expr = expr_new(compiler, EXPR_VARIABLE, variable->type, site, owner != NULL);
+    expr->variable = variable;
+    if (owner) expr->operands[0] = owner;
+    return expr_finish(compiler, expr);
+}
+
+const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site) {
+    Expr *expr = expr_new(compiler, EXPR_LOCAL, type, site, 0);
+    expr->index = compiler->brain->local_count++;
+    return expr_finish(compiler, expr);
+}
+
+static Expr *copy_of(Compiler *compiler, const Expr *expr) {
+    return memcpy(NEW(compiler->arena, Expr), expr, sizeof *expr);
+}
+
+const Expr *expr_convert(Compiler *compiler, const Expr *expr, const Type *type) {
+    if (!expr || type_equal(expr->type, type)) return expr;
+    if (type != &float_type) {
+        /* An empty list takes on the type of its use. */
+        Expr *typed = copy_of(compiler, expr);
+        typed->type = type;
+        return typed;
+    }
+    const Signature *to_float = names_find(&compiler->registry->functions, "float");
+    Expr *call = expr_new(compiler, EXPR_CALL, type, expr->site, 1);
+    call->function = to_float->entry;
+    call->operands[0] = expr;
+    return expr_finish(compiler, call);
+}
+
+const Expr *expr_at(Compiler *compiler, const Expr *expr, Site site) {
+    if (!expr) return NULL;
+    Expr *moved = copy_of(compiler, expr);
+    moved->site = site;
+    return moved;
+}

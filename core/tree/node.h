@@ -1,0 +1,139 @@
+/* Nodes, and the life cycle that the engine keeps for all of them.
+ *
+ * A node's tick takes the lanes that reached it and says which succeeded and which are running.
+ * The rest failed, unless they are in the tick's `error`. The engine keeps the running bits,
+ * passes errors up, interrupts the children of a node that ends, and clears declared memory. */
+#ifndef THICKET_TREE_NODE_H
+#define THICKET_TREE_NODE_H
+
+#include "world/convert.h"
+#include "world/tick.h"
+
+typedef struct {
+    Lanes success, running;
+} Outcome;
+
+typedef Outcome (*NodeTick)(Tick *tick, const Node *node, Lanes lanes);
+
+/* A piece of a node's memory per agent. A flag is one bit, has no type, and starts clear. A cell
+ * starts at its default; but one that lasts only while the node runs, and is no object, holds
+ * anything until the node sets it on entry. */
+typedef struct {
+    const char *name;
+    Lifetime lifetime;
+    const Type *type;
+} Slot;
+
+typedef enum {
+    CHILDREN_NONE,
+    CHILDREN_BODY,          /* one, or several that run as a sequence */
+    CHILDREN_OPTIONAL_BODY, /* the same, or none */
+    CHILDREN_LIST           /* one or more */
+} ChildShape;
+
+enum { MAX_FIXED_SLOTS = 4 };
+
+typedef struct Building Building;
+
+/* An entry of the registry. */
+typedef struct {
+    const char *signature; /* in the brain's own syntax */
+    const char *help;
+    const char *example; /* the body of a tree, for the reference */
+    NodeTick tick;
+    ChildShape children;
+    bool is_tidy;       /* when it ends, no child is running and its flags are clear */
+    bool is_concurrent; /* several children may be running at once */
+    Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
+
+    /* All optional. These two run when the brain is compiled, before and after the children are;
+     * they return false once they have reported an error. */
+    bool (*prepare)(Building *building);
+    bool (*link)(Building *building);
+    /* Runs after the children are interrupted, and before the node's memory is cleared. */
+    void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
+    void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
+} NodeType;
+
+struct thk_node {
+    NodeTick tick;
+    const Node *first, *next;
+    const Expr **arguments; /* by parameter; NULL for an optional one that was left out */
+    uint32_t word;          /* its running bits; its flags follow */
+    uint32_t cell;          /* the offset of its first cell */
+    bool needs_tidying;
+    bool has_running_memory; /* that must be cleared */
+    uint32_t id;             /* from 1, within the brain */
+    uint32_t ticket_cell;    /* of an action */
+    const void *data;        /* its type's own */
+    const NodeType *type;
+
+    const Node *parent;
+    uint32_t child_count;
+    uint32_t cost;       /* fuel for one tick of it and everything under it */
+    uint32_t visit_word; /* if it has RoR memory: who is visiting now, then who did last time */
+    uint32_t reset_word; /* if it has a label: for whom a `reset` is waiting */
+    VECTOR(Slot) flags;
+    VECTOR(Variable *) cells;
+    const char *title; /* as the source calls it */
+    const char *label; /* from `name:` */
+    Site site;
+};
+
+#define FOR_EACH_CHILD(child, node)                                                                \
+    for (const Node *child = (node)->first; child; (child) = (child)->next)
+
+static inline Lanes running(const Tick *tick, const Node *node) { return tick->words[node->word]; }
+
+static inline Lanes *node_flag(const Tick *tick, const Node *node, size_t flag) {
+    return &tick->words[node->word + 1 + flag];
+}
+
+/* The lanes' values of the node's nth cell. No cell before it may be a vec. */
+static inline Cell *node_cells(const Tick *tick, const Node *node, uint32_t nth) {
+    return tick_cells(tick, node->cell + nth);
+}
+
+static inline Cell constant_argument(const Node *node, size_t parameter) {
+    return node->arguments[parameter]->constant[0];
+}
+
+static inline Lanes failures(const Tick *tick, Lanes lanes, Outcome outcome) {
+    return lanes & ~(outcome.success | outcome.running | tick->error);
+}
+
+static inline void outcome_add(Outcome *outcome, Outcome more) {
+    outcome->success |= more.success;
+    outcome->running |= more.running;
+}
+
+/* Interrupts the children and clears running memory. */
+void node_tidy(Tick *tick, const Node *node, Lanes lanes);
+void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes);
+
+/* Does nothing for the lanes in which the node isn't running. */
+static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
+    lanes &= running(tick, node);
+    if (lanes) node_interrupt_running(tick, node, lanes);
+}
+
+ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
+    lanes &= ~tick->error;
+    if (!lanes) return (Outcome){0, 0};
+    Outcome outcome = node->tick(tick, node, lanes);
+    outcome.success &= ~tick->error;
+    outcome.running &= ~tick->error;
+    Lanes *bits = &tick->words[node->word];
+    *bits = (*bits & ~lanes) | outcome.running;
+    if (node->needs_tidying && lanes != outcome.running)
+        node_tidy(tick, node, lanes & ~outcome.running);
+    return outcome;
+}
+
+/* One think of these agents. */
+void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
+
+/* The tick of a node with RoR memory or a label, which does their bookkeeping first. */
+Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes);
+
+#endif

@@ -1,0 +1,108 @@
+/* Applies a tick's input to a world, part by part. */
+#include "tree/action.h"
+#include "world/convert.h"
+#include "world/request.h"
+
+static size_t count_of(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
+
+static bool read_number(thk_workspace *workspace, thk_value item, const char *part,
+                        const char *wanted, uint64_t *number) {
+    if (thk_to_uint(item, number)) return true;
+    request_reject(workspace, thk_nil(), thk_string(part),
+                   wire_mismatch(&workspace->temporaries, wanted, item));
+    return false;
+}
+
+static void apply_results(thk_world *world, thk_workspace *workspace, thk_value tickets,
+                          bool succeeded) {
+    for (size_t i = 0; i < count_of(tickets); i++) {
+        uint64_t ticket = 0;
+        if (!read_number(workspace, thk_item(tickets, i), succeeded ? "succeeded" : "failed",
+                         "a ticket", &ticket))
+            continue;
+        Holder holder = tickets_close(&world->tickets, ticket);
+        if (!holder) continue;
+        action_answer(seat_block(&world->blocks, holder_seat(holder)),
+                      world->brain->nodes.items[holder_node(holder)],
+                      seat_lane(holder_seat(holder)), succeeded);
+    }
+}
+
+static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        if (!block || !block->tree->root) continue;
+        Tick *tick = tick_enter_block(workspace, block);
+        tick->is_silent = true;
+        node_interrupt(tick, block->tree->root, block->occupied);
+    }
+}
+
+static size_t remove_listed(thk_world *world, thk_workspace *workspace, thk_value ids) {
+    size_t before = world->entities.slots.count;
+    for (size_t i = 0; i < count_of(ids); i++) {
+        uint64_t id = 0;
+        if (!read_number(workspace, thk_item(ids, i), "remove", "an entity's id", &id)) continue;
+        uint32_t slot = entity_find(&world->entities, id);
+        if (slot) entity_remove(world, workspace, slot);
+    }
+    return before - world->entities.slots.count;
+}
+
+static size_t remove_unnamed(thk_world *world, thk_workspace *workspace, const Request *request) {
+    const Entities *entities = &world->entities;
+    size_t before = entities->slots.count, named_count = 0;
+    bool *named = NEW_ARRAY(&workspace->temporaries, bool, entities->end);
+    named[0] = true;
+    for (size_t u = 0; u < request->update_count; u++) {
+        const Update update = request->updates[u];
+        for (size_t i = 0; i < update.ids.count; i++) {
+            named_count += !named[update.slots[i]];
+            named[update.slots[i]] = true;
+        }
+    }
+    for (uint32_t slot = entities->end - 1; entities->slots.count > named_count; slot--) {
+        if (!named[slot] && slot_in_use(entities, slot)) entity_remove(world, workspace, slot);
+    }
+    return before - named_count;
+}
+
+static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value globals) {
+    const Names *names = &world->brain->global_names;
+    for (size_t i = 0; i < count_of(globals); i++) {
+        thk_entry entry = globals.as.entries[i];
+        const Variable *global = names_find_sized(names, entry.key.as.text, entry.key.count);
+        Cell value[MAX_WIDTH];
+        const char *problem = global ? variable_from_wire(&world->entities, &workspace->temporaries,
+                                                          global, entry.value, value)
+                                     : request_unknown(workspace, "global", entry.key, names);
+        if (problem || !global) request_reject(workspace, thk_nil(), entry.key, problem);
+        else value_store(&world->heap, global->type, &world->globals[global->offset], value);
+    }
+}
+
+thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                           thk_error *error) {
+    workspace_begin(workspace, world);
+    Request request;
+    thk_status status = request_check(world, input, &workspace->temporaries, &request, error);
+    if (status != THK_OK) return status;
+
+    apply_results(world, workspace, input->succeeded, true);
+    apply_results(world, workspace, input->failed, false);
+    if (input->resync) interrupt_everyone(world, workspace);
+    size_t removed = remove_listed(world, workspace, input->remove);
+    /* All entities first, since a value may name one that comes later. */
+    updates_create_entities(world, workspace, &request);
+    if (input->full) removed += remove_unnamed(world, workspace, &request);
+    updates_write(world, workspace, &request);
+    apply_globals(world, workspace, input->globals);
+    for (uint32_t i = 0; removed && i < world->blocks.count; i++) {
+        if (world->blocks.all[i]) world->blocks.all[i]->bereaved = ~(Lanes)0;
+    }
+
+    world->ticks++;
+    workspace->tick.now = world->now += request.step;
+    scratch_reset(&workspace->temporaries);
+    return THK_OK;
+}

@@ -1,0 +1,52 @@
+/* A world's entities: stable slots, and a column per field. */
+#ifndef THICKET_WORLD_ENTITIES_H
+#define THICKET_WORLD_ENTITIES_H
+
+#include "base/idmap.h"
+#include "expr/value.h"
+
+/* Slot 0 is `none`. It is never used, and reads as defaults. */
+typedef struct {
+    IdMap slots; /* by id */
+    uint64_t *ids;
+    uint32_t *generations; /* odd while the slot is in use */
+    uint32_t *seats;       /* see blocks.h; a free slot remembers its last one */
+    Cell **columns;        /* NULL until first written */
+    uint32_t *free_slots;
+    uint32_t free_count, free_capacity;
+    uint32_t end, capacity; /* slots from `end` on have never been used */
+} Entities;
+
+static inline uint32_t handle_slot(Handle handle) { return (uint32_t)handle; }
+
+static inline Handle entity_handle(const Entities *entities, uint32_t slot) {
+    return (Handle)entities->generations[slot] << 32 | slot;
+}
+
+static inline bool slot_in_use(const Entities *entities, uint32_t slot) {
+    return entities->generations[slot] & 1;
+}
+
+static inline Handle entity_if_alive(const Entities *entities, Handle handle) {
+    return entities->generations[handle_slot(handle)] == handle >> 32 ? handle : 0;
+}
+
+/* 0 if there is no such entity. */
+static inline uint32_t entity_find(const Entities *entities, uint64_t id) {
+    return (uint32_t)idmap_get(&entities->slots, id);
+}
+
+static inline const Cell *entity_field(const Entities *entities, const Variable *field,
+                                       uint32_t slot) {
+    const Cell *column = entities->columns[field->offset];
+    return column ? &column[(size_t)slot * field->type->width] : field->initial;
+}
+
+/* Copies an item out of a list; an entity that has been removed comes out as `none`. */
+static inline void list_read(const Entities *entities, const Type *element, const Object *list,
+                             size_t index, Cell *out) {
+    cells_copy(out, &list->cells[index * element->width], element->width);
+    if (element == &entity_type) out->entity = entity_if_alive(entities, out->entity);
+}
+
+#endif

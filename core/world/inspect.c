@@ -1,0 +1,102 @@
+/* Describes one agent, for `agent.inspect`. */
+#include "tree/action.h"
+#include "world/convert.h"
+
+typedef struct {
+    Tick *tick;
+    Arena *arena;
+    unsigned lane;
+    WireArray running, tickets;
+} Inspection;
+
+static thk_value stored_value(const Inspection *inspection, const Variable *variable,
+                              uint32_t slot) {
+    const Tick *tick = inspection->tick;
+    const Cell *value = variable->initial;
+    if (variable->storage == STORAGE_COLUMN) value = entity_field(tick->entities, variable, slot);
+    else if (variable->storage == STORAGE_WORLD) value = &tick->world->globals[variable->offset];
+    else if (tick->block) value = block_value(tick->block, variable, inspection->lane);
+    return value_to_wire(tick->entities, inspection->arena, variable->type, value);
+}
+
+/* Those that have a name: the engine's own have none. */
+static thk_value list_values(const Inspection *inspection, const Variable *const *variables,
+                             size_t count, uint32_t slot) {
+    WireMap values = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (variables[i]->name)
+            wire_put(inspection->arena, &values, variables[i]->name,
+                     stored_value(inspection, variables[i], slot));
+    }
+    return wire_map(values);
+}
+
+static void list_running(Inspection *inspection, const Node *node, unsigned depth) {
+    Tick *tick = inspection->tick;
+    Arena *arena = inspection->arena;
+    if (!has_lane(running(tick, node), inspection->lane)) return;
+    WireMap entry = {0};
+    wire_put(arena, &entry, "node", thk_string(node->title));
+    if (node->label) wire_put(arena, &entry, "name", thk_string(node->label));
+    wire_put(arena, &entry, "line", thk_uint(node->site.line));
+    wire_put(arena, &entry, "depth", thk_uint(depth));
+    thk_value memory =
+        list_values(inspection, (const Variable *const *)node->cells.items, node->cells.count, 0);
+    if (memory.count) wire_put(arena, &entry, "memory", memory);
+    if (node->type->inspect) node->type->inspect(tick, node, inspection->lane, &entry);
+    PUSH_IN(arena, inspection->running, wire_map(entry));
+
+    uint64_t ticket = action_open_ticket(tick, node, inspection->lane);
+    if (ticket) {
+        WireMap open = {0};
+        wire_put(arena, &open, "ticket", thk_uint(ticket));
+        wire_put(arena, &open, "action", thk_string(node->title));
+        PUSH_IN(arena, inspection->tickets, wire_map(open));
+    }
+    FOR_EACH_CHILD (child, node) list_running(inspection, child, depth + 1);
+}
+
+static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) {
+    WireArray tags = {0};
+    for (uint32_t tag = 0; tag < world->brain->tags.count; tag++) {
+        if (tags_has(world, slot, tag))
+            PUSH_IN(arena, tags, thk_string(world->brain->tags.items[tag]));
+    }
+    return wire_array(tags);
+}
+
+thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
+                             thk_value *report, thk_error *error) {
+    uint32_t slot = entity_find(&world->entities, agent);
+    if (!slot)
+        return world_fail(error, THK_NOT_FOUND, "the world has no agent %llu",
+                          (unsigned long long)agent);
+    workspace_begin(workspace, world);
+    const thk_brain *brain = world->brain;
+    Arena *arena = &workspace->results;
+    Inspection inspection = {&workspace->tick, arena,
+                             .lane = seat_lane(world->entities.seats[slot])};
+    Block *block = agent_block(world, slot);
+    workspace->tick.block = NULL;
+    if (block) tick_enter_block(workspace, block);
+    const Node *root = block ? block->tree->root : NULL;
+    if (root) list_running(&inspection, root, 0);
+
+    WireMap map = {0};
+    wire_put(arena, &map, "agent", thk_uint(agent));
+    wire_put(arena, &map, "tree", root ? thk_string(block->tree->name) : thk_nil());
+    wire_put(arena, &map, "think",
+             stored_value(&inspection, brain->columns.items[COLUMN_THINK_PERIOD], slot));
+    wire_put(arena, &map, "now", thk_float(time_to_seconds(world->now)));
+    wire_put(arena, &map, "tags", list_tags(world, arena, slot));
+    wire_put(arena, &map, "fields",
+             list_values(&inspection, brain->columns.items, brain->columns.count, slot));
+    wire_put(arena, &map, "vars",
+             list_values(&inspection, brain->vars.items, brain->vars.count, slot));
+    wire_put(arena, &map, "globals",
+             list_values(&inspection, brain->globals.items, brain->globals.count, slot));
+    wire_put(arena, &map, "running", wire_array(inspection.running));
+    wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
+    *report = wire_map(map);
+    return THK_OK;
+}

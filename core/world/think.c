@@ -1,0 +1,70 @@
+/* Lets every block's agents think, in turn. */
+#include "tree/node.h"
+
+/* The first point after now of this agent's own grid. Its id shifts the grid, so that a crowd's
+ * thinking is spread over the period. */
+static Time next_think(const thk_world *world, uint32_t slot, Time period) {
+    Time shift = (Time)((unsigned __int128)(world->entities.ids[slot] * GOLDEN_RATIO_64) *
+                            (uint64_t)period >>
+                        64);
+    return world->now + period - (world->now + shift) % period;
+}
+
+void agent_set_think_period(thk_world *world, uint32_t slot, Time period) {
+    if (!period && !world->entities.columns[COLUMN_THINK_PERIOD]) return;
+    Cell *current = &entities_column(world, COLUMN_THINK_PERIOD)[slot];
+    Cell *next = &entities_column(world, COLUMN_NEXT_THINK)[slot];
+    if (current->i == period) return;
+    current->i = period;
+    if (next->i) next->i = period ? next_think(world, slot, period) : 0;
+}
+
+static Lanes take_due_lanes(thk_world *world, const Block *block) {
+    const Cell *periods = world->entities.columns[COLUMN_THINK_PERIOD];
+    if (!periods) return block->occupied;
+    Cell *next = world->entities.columns[COLUMN_NEXT_THINK];
+    Lanes due = 0;
+    FOR_EACH_LANE (lane, block->occupied)
+        due |= (Lanes)(next[block->slots[lane]].i <= world->now) << lane;
+    FOR_EACH_LANE (lane, due) {
+        uint32_t slot = block->slots[lane];
+        if (periods[slot].i) next[slot].i = next_think(world, slot, periods[slot].i);
+    }
+    return due;
+}
+
+/* In lane order, which is most often id order too, and then settling has nothing to sort. */
+static void post_starts(Tick *tick) {
+    Records *starts = &tick->outbox->starts;
+    FOR_EACH_LANE (lane, tick->has_started) {
+        uint64_t id = tick_agent_id(tick, lane);
+        for (Start *start = tick->first_start[lane]; start; start = start->next) {
+            if (start->node) PUSH(*starts, (Record){id, .data = start});
+        }
+    }
+}
+
+static void post_faults(Tick *tick) {
+    FOR_EACH_LANE (lane, tick->error) {
+        Fault *fault = NEW(tick->results, Fault);
+        const char *message = tick->faults[lane].message;
+        *fault =
+            (Fault){tick->faults[lane].site, scratch_text(tick->results, message, strlen(message))};
+        PUSH(tick->outbox->faults, (Record){tick_agent_id(tick, lane), .data = fault});
+    }
+}
+
+void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
+        if (!lanes) continue;
+        Tick *tick = tick_enter_block(workspace, block);
+        const char *unused = tick->temporaries->next;
+        tree_tick(tick, block->tree, lanes);
+        post_starts(tick);
+        post_faults(tick);
+        if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
+    }
+    settle(world, workspace, output);
+}

@@ -1,0 +1,148 @@
+/* What nodes and expressions work with while one block thinks. They write only that block and the
+ * outbox, which settle.c turns into the tick's output once every block has thought. */
+#ifndef THICKET_WORLD_TICK_H
+#define THICKET_WORLD_TICK_H
+
+#include "base/record.h"
+#include "world/world.h"
+
+/* An action or an event that an agent started in this tick. */
+typedef struct Start {
+    struct Start *next; /* the same agent's next one */
+    const Node *node;   /* NULL if it was interrupted before it could be sent */
+    Cell *ticket;       /* where its number goes; NULL for an event */
+    Holder holder;
+    uint32_t action, argument_count;
+    thk_value arguments[];
+} Start;
+
+typedef struct {
+    const Site *site;
+    const char *message;
+} Fault;
+
+/* All keyed by agent id. */
+typedef struct {
+    Records cancels; /* of a ticket */
+    Records starts;  /* of a Start */
+    Records faults;  /* of a Fault */
+    Records writes;  /* of a SharedWrite */
+} Outbox;
+
+struct thk_tick {
+    /* Copies from the block and the world, which save the hottest paths a load. */
+    Lanes *words;
+    Cell *cells;
+    size_t width;
+    const Entities *entities;
+    Time now;
+
+    /* The agents whose status is error. Nothing is ticked for them until a `catch` clears it. */
+    Lanes error;
+    Block *block;
+    thk_world *world;
+    Outbox *outbox;
+    Arena *temporaries; /* until this block has thought */
+    Arena *results;     /* until the next tick */
+    Values *locals;
+    bool is_silent; /* interrupted actions close their tickets without a cancel */
+
+    /* Per lane, and meaningful only for the lanes of the mask above it. */
+    Lanes has_started;
+    Start *first_start[LANE_COUNT], *last_start[LANE_COUNT];
+    Lanes has_spent;
+    size_t fuel[LANE_COUNT];
+    Fault faults[LANE_COUNT]; /* for `error` */
+};
+
+struct thk_workspace {
+    Tick tick;
+    Arena temporaries, results;
+    Outbox outbox;
+    VECTOR(Values) locals;
+    VECTOR(thk_rejection) rejections;
+    size_t rejections_omitted;
+};
+
+/* Forgets the last results, and readies the workspace for `world`. */
+void workspace_begin(thk_workspace *workspace, thk_world *world);
+
+static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
+    Tick *tick = &workspace->tick;
+    tick->block = block;
+    tick->words = block->words;
+    tick->cells = block->cells;
+    tick->width = block->width;
+    tick->error = tick->has_started = tick->has_spent = 0;
+    tick->is_silent = false;
+    return tick;
+}
+
+static inline Cell *tick_cells(const Tick *tick, uint32_t offset) {
+    return tick->cells + offset * tick->width;
+}
+
+static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
+    return tick->entities->ids[tick->block->slots[lane]];
+}
+
+/* The field's values from lane 0's on, if these lanes' lie side by side in its column. */
+static inline const Cell *tick_column_run(const Tick *tick, const Variable *field, Lanes lanes) {
+    const Cell *column = tick->entities->columns[field->offset];
+    if (!column || (lanes & tick->block->strays)) return NULL;
+    return column + (size_t)tick->block->base * field->type->width;
+}
+
+/* Gives these agents the status error. `message` must last until the block has thought. */
+void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
+void tick_run_dry(Tick *tick, unsigned lane, const Site *site);
+
+/* Uses up an agent's fuel. False, with the error given, if there is not enough. */
+static inline bool tick_spend(Tick *tick, unsigned lane, size_t fuel, const Site *site) {
+    size_t left = has_lane(tick->has_spent, lane) ? tick->fuel[lane] : FUEL_PER_THINK;
+    tick->has_spent |= lane_bit(lane);
+    tick->fuel[lane] = left - fuel;
+    if (UNLIKELY(fuel > left)) tick_run_dry(tick, lane, site);
+    return fuel <= left;
+}
+
+/* Pays for copying or comparing all of `value`. */
+static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, const Cell *value,
+                                 const Site *site) {
+    return !type->is_object ||
+           tick_spend(tick, lane, object_weight(type, value->object, FUEL_PER_THINK), site);
+}
+
+/* The agent's next random bits. */
+static inline uint64_t tick_draw(Tick *tick, unsigned lane) {
+    uint64_t draws = ++tick_cells(tick, CELL_DRAWS)[lane].bits;
+    uint64_t stream = scramble(scramble(tick->world->def.seed) ^ tick_agent_id(tick, lane));
+    return scramble(stream + draws * GOLDEN_RATIO_64);
+}
+
+/* At least 0 and below 1. */
+static inline double tick_draw_fraction(Tick *tick, unsigned lane) {
+    return (double)(int64_t)(tick_draw(tick, lane) >> 11) * 0x1p-53;
+}
+
+static inline uint64_t tick_draw_below(Tick *tick, unsigned lane, uint64_t bound) {
+    return (uint64_t)((unsigned __int128)tick_draw(tick, lane) * bound >> 64);
+}
+
+/* Adds a start to the agent's list. The caller fills in the rest. */
+static inline Start *tick_add_start(Tick *tick, unsigned lane, uint32_t argument_count) {
+    Start *start = scratch_take(tick->results, sizeof(Start) + argument_count * sizeof(thk_value));
+    start->next = NULL;
+    start->argument_count = argument_count;
+    if (has_lane(tick->has_started, lane)) tick->last_start[lane]->next = start;
+    else tick->first_start[lane] = start;
+    tick->last_start[lane] = start;
+    tick->has_started |= lane_bit(lane);
+    return start;
+}
+
+/* ---- settle.c ---- */
+
+void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output);
+
+#endif

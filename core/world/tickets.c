@@ -1,0 +1,29 @@
+#include "world/tickets.h"
+
+static void grow(Tickets *tickets, Heap *heap, size_t needed) {
+    size_t capacity = tickets->capacity ? tickets->capacity : 16;
+    while (capacity < needed) capacity *= 2;
+    Holder *ring = heap_zeroed(heap, capacity * sizeof *ring);
+    for (uint64_t ticket = tickets->first; ticket < tickets->next; ticket++)
+        ring[ticket & (capacity - 1)] = tickets->ring[ticket & (tickets->capacity - 1)];
+    heap_free(heap, tickets->ring, tickets->capacity * sizeof *ring);
+    tickets->ring = ring;
+    tickets->capacity = capacity;
+}
+
+void tickets_reserve(Tickets *tickets, Heap *heap, size_t count) {
+    size_t needed = 2 * (tickets->open + count);
+    if (needed > tickets->capacity) grow(tickets, heap, needed);
+    uint64_t ticket = tickets->first;
+    for (uint64_t end = tickets->next + count; ticket + tickets->capacity < end; ticket++) {
+        Holder holder = tickets->ring[ticket & (tickets->capacity - 1)];
+        if (UNLIKELY(holder)) idmap_put(&tickets->older, heap, ticket, holder);
+        tickets->ring[ticket & (tickets->capacity - 1)] = 0;
+    }
+    tickets->first = ticket;
+}
+
+void tickets_free(Tickets *tickets, Heap *heap) {
+    heap_free(heap, tickets->ring, tickets->capacity * sizeof(Holder));
+    idmap_free(&tickets->older, heap);
+}

@@ -1,0 +1,50 @@
+/* The open tickets: which agent and action node each belongs to.
+ *
+ * Tickets are numbered in order and most are short-lived, so recent ones index a ring directly.
+ * One that is still open when the ring comes round moves to a map. */
+#ifndef THICKET_WORLD_TICKETS_H
+#define THICKET_WORLD_TICKETS_H
+
+#include "base/idmap.h"
+#include "world/blocks.h"
+
+/* A node's id, which is never 0, and a seat. 0 is nobody. */
+typedef uint64_t Holder;
+
+static inline Holder holder_of(uint32_t node, Seat seat) { return (Holder)node << 32 | seat; }
+static inline uint32_t holder_node(Holder holder) { return (uint32_t)(holder >> 32); }
+static inline Seat holder_seat(Holder holder) { return (Seat)holder; }
+
+typedef struct {
+    Holder *ring;
+    size_t capacity;      /* 0 or a power of two */
+    uint64_t first, next; /* the ring has the tickets from `first` up to `next` */
+    IdMap older;
+    size_t open;
+} Tickets;
+
+/* Makes room for `count` calls of tickets_issue. */
+void tickets_reserve(Tickets *tickets, Heap *heap, size_t count);
+void tickets_free(Tickets *tickets, Heap *heap);
+
+static inline uint64_t tickets_issue(Tickets *tickets, Holder holder) {
+    tickets->ring[tickets->next & (tickets->capacity - 1)] = holder;
+    tickets->open++;
+    return tickets->next++;
+}
+
+/* Returns who held it: 0 if it wasn't open. */
+static inline Holder tickets_close(Tickets *tickets, uint64_t ticket) {
+    Holder holder = 0;
+    if (ticket < tickets->first) {
+        holder = idmap_remove(&tickets->older, ticket);
+    } else if (ticket < tickets->next) {
+        Holder *entry = &tickets->ring[ticket & (tickets->capacity - 1)];
+        holder = *entry;
+        *entry = 0;
+    }
+    tickets->open -= holder != 0;
+    return holder;
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* A world, and the operations on it that the parts of a tick share. */
+#ifndef THICKET_WORLD_WORLD_H
+#define THICKET_WORLD_WORLD_H
+
+#include "base/clock.h"
+#include "world/entities.h"
+#include "world/tickets.h"
+
+/* The entities that carry one tag. */
+typedef struct {
+    bool is_listed;
+    Object *list; /* by id; made when first read after a change */
+} TagGroup;
+
+struct thk_world {
+    thk_brain *brain;
+    thk_world_def def;
+    Heap heap;
+    Time now;
+    uint64_t ticks;
+    Entities entities;
+    Blocks blocks;
+    Tickets tickets;
+    Cell *globals;
+    TagGroup *tags;
+};
+
+/* ---- entities.c ---- */
+
+void entities_init(thk_world *world);
+void entities_free(thk_world *world);
+/* Makes room for this many more, so that a crowd that arrives at once wastes none. */
+void entities_reserve(thk_world *world, size_t count);
+uint32_t entity_create(thk_world *world, uint64_t id);
+/* Its tickets close without a cancel. */
+void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot);
+/* Allocates the column if need be. It moves when entities are created. */
+Cell *entities_column(thk_world *world, uint32_t column);
+
+/* ---- tags.c ---- */
+
+static inline size_t tags_word_count(const thk_brain *brain) {
+    return (brain->tags.count + 63) / 64;
+}
+
+static inline bool tags_has(const thk_world *world, uint32_t slot, uint32_t tag) {
+    const Cell *column = world->entities.columns[world->brain->first_tag_column + tag / 64];
+    return column && column[slot].bits >> tag % 64 & 1;
+}
+
+/* `words` has a bit per tag; NULL is none at all. */
+void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
+/* The world keeps the list until the group changes. */
+Object *tags_members(thk_world *world, uint32_t tag, Arena *scratch);
+void tags_free(thk_world *world);
+
+/* ---- blocks.c ---- */
+
+void blocks_init(thk_world *world);
+void blocks_free(thk_world *world);
+/* NULL if the entity has never had a tree or a var. */
+Block *agent_block(const thk_world *world, uint32_t slot);
+/* Moves the entity and its vars to `tree`. The tree that it had is interrupted. */
+void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, const Tree *tree);
+/* Takes the entity out of its block, if it has one, and cancels nothing. */
+void agent_dismiss(thk_world *world, thk_workspace *workspace, uint32_t slot);
+
+/* ---- think.c ---- */
+
+/* 0 is on every tick. */
+void agent_set_think_period(thk_world *world, uint32_t slot, Time period);
+
+/* ---- world.c ---- */
+
+thk_status world_fail(thk_error *error, thk_status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+#endif
