@@ -17,7 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Fused multiply-adds would make results depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes)
-add_compile_definitions(THICKET_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE THICKET_VERSION="${PROJECT_VERSION}")
 if(THICKET_WERROR)
   add_compile_options(-Werror)
 endif()

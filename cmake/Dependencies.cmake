@@ -14,6 +14,7 @@ find_package(Threads REQUIRED)
 thicket_dependency(uv uv.h uv)
 thicket_dependency(msgpack msgpack.h msgpack-c msgpackc)
 thicket_dependency(jansson jansson.h jansson)
+thicket_dependency(xxhash xxhash.h xxhash)
 
 if(BUILD_TESTING)
   thicket_dependency(cmocka cmocka.h cmocka)

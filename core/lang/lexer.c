@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* for strtod_l */
 #include "lang/lexer.h"
 
 #include "base/limits.h"

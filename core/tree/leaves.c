@@ -43,7 +43,7 @@ static Outcome error_tick(Tick *tick, const Node *node, Lanes lanes) {
 const NodeType leaf_nodes[] = {
     {"check(condition: bool)", "Success if the condition holds, else failure.",
      "check(hp > 50 and not night)", check_tick},
-    {"set(variable: var T, value: T)",
+    {"set(var variable: T, value: T)",
      "Writes a `var` or a `shared`. Fails, and changes nothing, if there is no value or it is "
      "outside the valid range.",
      "set(score, hp / 2)", set_tick},

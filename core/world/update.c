@@ -163,7 +163,7 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
     bool has_range = field.has_min || field.has_max;
     size_t i = *at;
     for (size_t count = update->ids.count; i < count && slots[i]; i++) {
-        Cell value[MAX_WIDTH];
+        Cell value[MAX_WIDTH] = {0};
         bool is_good = true;
         for (size_t k = 0; k < width; k++) {
             thk_value item = item_of(element, list, i * width + k);

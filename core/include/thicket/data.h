@@ -214,11 +214,13 @@ typedef struct {
     double dt;           /* seconds of game time, 0 or more */
     bool full;           /* entities that `update` doesn't name are removed */
     bool resync;         /* the game lost its running actions */
-    thk_value succeeded; /* tickets: an array or a typed array */
+    thk_value succeeded; /* tickets: an array or a typed array; in an array, maps too */
     thk_value failed;    /* likewise */
     thk_value remove;    /* entity ids: likewise */
     thk_value update;    /* an array of maps, each a row or a set of columns */
     thk_value globals;   /* a map */
+    thk_value signals;   /* an array of maps */
+    thk_value claims;    /* an array of maps: what the game itself holds */
 } thk_tick_input;
 
 /* An action or an event. */
@@ -257,12 +259,16 @@ typedef struct {
     thk_value message; /* text */
 } thk_rejection;
 
-/* What the game must do: the cancels, then the starts. Both are ordered by agent id. */
+/* What the game must do: the cancels, the starts, then the amendments. Each is in order of agent
+ * id.
+ */
 typedef struct {
     const thk_action *actions;
     size_t action_count;
     thk_cancels cancel;
     thk_starts start;
+    thk_starts amend; /* open tickets whose `live` arguments have moved, with all their arguments */
+    thk_value claims; /* an array of maps: the claims that began or ended; nil if there are none */
     const thk_agent_error *errors;
     size_t error_count;
     size_t errors_omitted; /* a long list is cut */
