@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(thicketd ${sources})
+target_link_libraries(thicketd PRIVATE thicket_core thicket_protocol dep::uv dep::xxhash Threads::Threads)

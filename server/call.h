@@ -1,0 +1,91 @@
+/* One request, from its bytes to the bytes of its reply, and the table of methods that serve it. */
+#ifndef THICKETD_CALL_H
+#define THICKETD_CALL_H
+
+#include <thicket/wire/methods.h>
+#include <thicket/wire/rpc.h>
+
+#include "service.h"
+
+typedef struct Call Call;
+typedef struct Connection Connection;
+
+typedef enum {
+    ON_LOOP,    /* quick, so it runs as soon as it is read */
+    ON_WORLD,   /* from the mailbox of the world that the parameter `world` names */
+    ON_COMPILER /* from the compiler's mailbox */
+} Place;
+
+/* How a method keeps its turn among the requests of its connection. */
+typedef enum {
+    IN_PLACE,      /* its place sees to that */
+    AFTER_EARLIER, /* it reports on what earlier requests did, so it waits for them */
+    BEFORE_LATER   /* later requests may rely on it, so they wait for it */
+} Turn;
+
+typedef struct {
+    const char *name;
+    const thk_param *params;
+    Place place;
+    Turn turn;
+    /* Optional, for ON_WORLD: runs on the loop with checked parameters, before the call is queued.
+     */
+    void (*admit)(Call *call);
+    /* Packs the result into the reply, or fails with call->error. `worker` is NULL on the loop. */
+    thk_status (*run)(Call *call, const thk_params *params, Worker *worker);
+    /* Optional: runs on the loop if `run` succeeded, and may still fail the call. */
+    thk_status (*commit)(Call *call);
+} Method;
+
+extern const Method hello_method, stats_method;
+extern const Method brain_load_method, brain_list_method, brain_drop_method;
+extern const Method world_create_method, world_list_method, world_drop_method;
+extern const Method world_tick_method, agent_inspect_method;
+
+struct Call {
+    Job job; /* first, so that a Job is its Call */
+    Service *service;
+    Connection *connection;
+    uv_write_t write;
+
+    thk_buffer request, reply;
+    thk_request_head head;
+    thk_frame params;     /* inside `request` */
+    const Method *method; /* NULL if the request names none */
+    World *world;         /* for ON_WORLD */
+    thk_error error;
+    bool error_is_packed;
+
+    /* What `run` hands to `commit`. */
+    union {
+        struct {
+            thk_value name;
+            thk_brain *compiled;
+            thk_buffer source;
+        } load;
+        struct {
+            bool resent;
+            uint64_t apply_ns, think_ns;
+        } tick;
+    } outcome;
+};
+
+/* Takes `request`, a message of `values` values, and reads its head. The call may have failed
+ * already, or be a notification, or lack an id: see `head`. */
+Call *call_create(Service *service, thk_buffer request, size_t values);
+void call_destroy(Call *call);
+
+static inline Turn call_turn(const Call *call) {
+    return call->method ? call->method->turn : IN_PLACE;
+}
+
+/* `finish` is called in a later turn of the loop, and must call call_complete. */
+void call_start(Call *call, void (*finish)(Job *job));
+
+/* Makes `reply` final. */
+void call_complete(Call *call);
+
+/* Makes call->error the reply, with the entries of the map `details` added to it. */
+void call_pack_error(Call *call, thk_value details);
+
+#endif

@@ -1,0 +1,117 @@
+#include "config.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#define DEFAULT_LISTEN "127.0.0.1:7411"
+
+enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30 };
+
+/* A limit's option is FIRST_LIMIT plus its offset in Limits. */
+enum { LISTEN = 256, THREADS, IN_MEMORY, HTTP, UNAVAILABLE, HELP, VERSION, FIRST_LIMIT };
+
+#define LIMIT_OPTION(name, flag, standard, help)                                                   \
+    {flag, required_argument, NULL, FIRST_LIMIT + offsetof(Limits, name)},
+
+static const struct option options[] = {
+    {"listen", required_argument, NULL, LISTEN},
+    {"threads", required_argument, NULL, THREADS},
+    {"in-memory", no_argument, NULL, IN_MEMORY},
+    {"http", required_argument, NULL, HTTP},
+    {"data", required_argument, NULL, UNAVAILABLE},
+    {"plugin", required_argument, NULL, UNAVAILABLE},
+    {"token-file", required_argument, NULL, UNAVAILABLE},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    LIMITS(LIMIT_OPTION) /* then the end */ {0},
+};
+
+static void print_help(void) {
+    puts("Usage: thicketd [OPTION]...\n"
+         "Runs the behaviour trees of a game's agents, and answers msgpack-RPC over TCP.\n\n"
+         "  --listen HOST:PORT  a loopback address; port 0 picks one (" DEFAULT_LISTEN ")\n"
+         "  --threads N         ticks and compiles that run at once (the CPUs, at least 2)\n"
+         "  --in-memory         keep worlds in memory only (the only mode)\n"
+         "  --http off          serve no HTTP (the only mode)\n"
+         "  --help, --version\n\n"
+         "Limits:");
+#define PRINT_LIMIT(name, flag, standard, help)                                                    \
+    printf("  --%-22s %s (%d)\n", flag " N", help, standard);
+    LIMITS(PRINT_LIMIT)
+#undef PRINT_LIMIT
+}
+
+static _Noreturn void exit_with_hint(void) {
+    fputs("Try 'thicketd --help'.\n", stderr);
+    exit(EXIT_BAD_USAGE);
+}
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void bad_usage(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("thicketd: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit_with_hint();
+}
+
+static uint32_t parse_count(const char *flag, const char *text, uint32_t most) {
+    char *end;
+    unsigned long long number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || number == 0 || number > most)
+        bad_usage("--%s takes a number from 1 to %u, not %s", flag, most,
+                  thk_wire_show(thk_string(text)).text);
+    return (uint32_t)number;
+}
+
+static thk_address parse_listen(const char *text) {
+    thk_address address;
+    thk_error error;
+    if (thk_address_parse(text, &address, &error)) bad_usage("--listen: %s", error.message);
+    if (!thk_address_is_loopback(&address))
+        bad_usage("--listen: %s is not a loopback address, and the daemon has no access control",
+                  thk_address_show(&address).text);
+    return address;
+}
+
+static Config default_config(void) {
+    /* With two, one long tick or compile holds up nobody else. */
+    uint32_t cpus = uv_available_parallelism();
+#define LIMIT_DEFAULT(name, flag, standard, help) .name = (standard),
+    return (Config){.listen = parse_listen(DEFAULT_LISTEN),
+                    .threads = cpus < 2 ? 2 : cpus,
+                    .limits = {LIMITS(LIMIT_DEFAULT)}};
+#undef LIMIT_DEFAULT
+}
+
+static void apply_option(Config *config, int option, const char *flag, const char *text) {
+    switch (option) {
+    case LISTEN: config->listen = parse_listen(text); break;
+    case THREADS: config->threads = parse_count(flag, text, MAX_THREADS); break;
+    case IN_MEMORY: break;
+    case HTTP:
+        if (strcmp(text, "off") != 0) bad_usage("HTTP is not available; --http takes only 'off'");
+        break;
+    case UNAVAILABLE: bad_usage("--%s is not available in this version", flag);
+    case HELP: print_help(); exit(EXIT_SUCCESS);
+    case VERSION: puts("thicketd " THICKET_VERSION); exit(EXIT_SUCCESS);
+    default:
+        if (option < FIRST_LIMIT) exit_with_hint(); /* getopt_long has said why */
+        *(uint32_t *)((char *)&config->limits + (option - FIRST_LIMIT)) =
+            parse_count(flag, text, MAX_LIMIT);
+    }
+}
+
+Config config_parse(int argc, char **argv) {
+    Config config = default_config();
+    for (int option, index = 0; (option = getopt_long(argc, argv, "", options, &index)) != -1;)
+        apply_option(&config, option, options[index].name, optarg);
+    if (optind < argc)
+        bad_usage("unexpected argument %s", thk_wire_show(thk_string(argv[optind])).text);
+    return config;
+}

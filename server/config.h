@@ -1,0 +1,45 @@
+/* The daemon's command line, and its one table of limits. */
+#ifndef THICKETD_CONFIG_H
+#define THICKETD_CONFIG_H
+
+#include <thicket/wire/address.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+/* Name, flag, default and help. The name is what `hello` and refusals call it. */
+#define LIMITS(X)                                                                                  \
+    X(connections, "max-connections", 10000, "open connections")                                   \
+    X(message_bytes, "max-message-bytes", 64 * MIB, "bytes in one message")                        \
+    X(message_values, "max-message-values", 4 * MIB, "values in one message")                      \
+    X(queued_requests, "max-queued-requests", 64, "requests in progress per connection")           \
+    X(queued_bytes, "max-queued-bytes", 16 * MIB, "bytes of those requests and their replies")     \
+    X(stall_seconds, "max-stall-seconds", 60, "seconds that a client may leave replies unread")    \
+    X(brains, "max-brains", 1024, "loaded brains")                                                 \
+    X(source_bytes, "max-source-bytes", 4 * MIB, "bytes of source in one brain")                   \
+    X(worlds, "max-worlds", 100000, "worlds")                                                      \
+    X(entities, "max-entities", 4 * MIB, "entities in one world")                                  \
+    X(resend_ticks, "max-resend-ticks", 16, "replies that a world keeps for resends")              \
+    X(resend_bytes, "max-resend-bytes", 4 * MIB, "bytes of those replies, besides the newest")
+
+typedef struct {
+#define LIMIT_MEMBER(name, flag, standard, help) uint32_t name;
+    LIMITS(LIMIT_MEMBER)
+#undef LIMIT_MEMBER
+} Limits;
+
+typedef struct {
+    thk_address listen;
+    uint32_t threads;
+    Limits limits;
+} Config;
+
+enum { EXIT_BAD_USAGE = 2 };
+
+/* Exits after --help or --version, and on bad usage. */
+Config config_parse(int argc, char **argv);
+
+/* Refuses `what` for exceeding the limit `name`, a member of Limits. */
+#define REFUSE_OVER_LIMIT(error, limits, name, what)                                               \
+    thk_wire_fail(error, THK_LIMIT, "%s exceeds the limit " #name " (%u)", what, (limits)->name)
+
+#endif

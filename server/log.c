@@ -1,0 +1,20 @@
+#include "log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <thicket/wire/text.h>
+#include <time.h>
+
+void log_line(const char *format, ...) {
+    char raw[512], line[1024], stamp[32];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    thk_wire_escape(line, sizeof line, thk_string(raw));
+
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    fprintf(stderr, "%s %s\n", stamp, line);
+}

@@ -1,0 +1,148 @@
+/* thicketd: listens, runs until a signal, and frees everything. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "connection.h"
+#include "log.h"
+
+enum { EXPIRY_PERIOD_MS = 500, SPARE_DESCRIPTORS = 64 };
+
+static const int ending_signals[] = {SIGTERM, SIGINT};
+
+typedef struct {
+    Connections connections; /* first, so that they lead back to their Daemon */
+    Service service;
+    uv_loop_t loop;
+    uv_tcp_t listener;
+    uv_timer_t expiry;
+    uv_signal_t signals[THK_LENGTH(ending_signals)];
+} Daemon;
+
+/* ---- Stopping ---- */
+
+static void on_last_connection_gone(Connections *connections) {
+    Daemon *daemon = (Daemon *)connections;
+    uv_close((uv_handle_t *)&daemon->expiry, NULL);
+    scheduler_stop(daemon->service.scheduler);
+}
+
+static void stop(Daemon *daemon) {
+    uv_close((uv_handle_t *)&daemon->listener, NULL);
+    /* From here on a second signal kills. */
+    for (size_t i = 0; i < THK_LENGTH(daemon->signals); i++)
+        uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+    daemon->connections.on_empty = on_last_connection_gone;
+    if (daemon->connections.all) connections_drain(&daemon->connections);
+    else on_last_connection_gone(&daemon->connections);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    log_line("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    stop(handle->loop->data);
+}
+
+/* ---- Starting ---- */
+
+static void on_connection(uv_stream_t *listener, int status) {
+    Daemon *daemon = listener->loop->data;
+    if (status == 0) connections_accept(&daemon->connections, listener);
+    else log_line("cannot accept a connection: %s", uv_strerror(status));
+}
+
+static void on_expiry(uv_timer_t *timer) {
+    connections_expire(&((Daemon *)timer->loop->data)->connections);
+}
+
+/* Out of descriptors, libuv drops clients without a word, so the limit must come first. */
+static void fit_descriptor_limit(Limits *limits) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    struct rlimit raised = {files.rlim_max, files.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+    if (files.rlim_cur >= (rlim_t)limits->connections + SPARE_DESCRIPTORS) return;
+    limits->connections =
+        files.rlim_cur > SPARE_DESCRIPTORS ? (uint32_t)files.rlim_cur - SPARE_DESCRIPTORS : 1;
+    log_line("the limit on open files leaves room for %u connections", limits->connections);
+}
+
+static bool start_listening(Daemon *daemon) {
+    thk_address address = daemon->service.config.listen;
+    int status = uv_tcp_bind(&daemon->listener, &address.any, 0);
+    if (status == 0) status = uv_listen((uv_stream_t *)&daemon->listener, SOMAXCONN, on_connection);
+    if (status != 0) {
+        log_line("cannot listen on %s: %s", thk_address_show(&address).text, uv_strerror(status));
+        return false;
+    }
+    uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
+    log_line("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in memory only",
+             daemon->service.config.threads);
+    printf("listening on %s\n", thk_address_show(&address).text);
+    fflush(stdout);
+    return true;
+}
+
+static void open_handles(Daemon *daemon) {
+    uv_tcp_init(&daemon->loop, &daemon->listener);
+    uv_timer_init(&daemon->loop, &daemon->expiry);
+    uv_timer_start(&daemon->expiry, on_expiry, EXPIRY_PERIOD_MS, EXPIRY_PERIOD_MS);
+    for (size_t i = 0; i < THK_LENGTH(ending_signals); i++) {
+        uv_signal_init(&daemon->loop, &daemon->signals[i]);
+        uv_signal_start(&daemon->signals[i], on_signal, ending_signals[i]);
+    }
+}
+
+static Worker **create_workers(size_t count) {
+    Worker **workers = thk_wire_allocate(count * sizeof *workers);
+    for (size_t i = 0; i < count; i++) {
+        workers[i] = thk_wire_allocate(sizeof(Worker));
+        workers[i]->workspace = thk_workspace_create();
+    }
+    return workers;
+}
+
+static void destroy_workers(Worker **workers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        thk_workspace_destroy(workers[i]->workspace);
+        thk_buffer_free(&workers[i]->arena);
+        thk_tick_packer_free(&workers[i]->packer);
+        free(workers[i]);
+    }
+    free(workers);
+}
+
+static bool serve(Daemon *daemon, Config config) {
+    Worker **workers = create_workers(config.threads + 1);
+    Service *service = &daemon->service;
+    *service = (Service){.config = config,
+                         .registry = thk_registry_create(),
+                         .scheduler = scheduler_create(&daemon->loop, config.threads, workers),
+                         .started_at = uv_hrtime()};
+    daemon->connections.service = service;
+    daemon->loop.data = daemon;
+    open_handles(daemon);
+
+    bool listening = start_listening(daemon);
+    if (!listening) stop(daemon);
+    scheduler_run(service->scheduler);
+
+    service_clear(service);
+    scheduler_destroy(service->scheduler);
+    destroy_workers(workers, config.threads + 1);
+    thk_registry_destroy(service->registry);
+    return listening;
+}
+
+int main(int argc, char **argv) {
+    Config config = config_parse(argc, argv);
+    signal(SIGPIPE, SIG_IGN);
+    fit_descriptor_limit(&config.limits);
+
+    Daemon *daemon = thk_wire_allocate(sizeof *daemon);
+    int status = uv_loop_init(&daemon->loop);
+    bool served = status == 0 && serve(daemon, config);
+    if (status == 0) uv_loop_close(&daemon->loop);
+    else log_line("cannot start the event loop: %s", uv_strerror(status));
+    free(daemon);
+    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

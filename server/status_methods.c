@@ -1,0 +1,55 @@
+/* hello and stats: what the daemon says about itself. */
+#include "call.h"
+
+static thk_status run_hello(Call *call, const thk_params *params, Worker *worker) {
+    (void)params, (void)worker;
+    const Limits *limits = &call->service->config.limits;
+#define LIMIT_ENTRY(name, flag, standard, help) thk_pair(#name, thk_uint(limits->name)),
+    thk_entry limit_entries[] = {LIMITS(LIMIT_ENTRY)};
+#undef LIMIT_ENTRY
+    thk_entry result[] = {thk_pair("version", thk_string(THICKET_VERSION)),
+                          thk_pair("protocol", thk_uint(THK_PROTOCOL_VERSION)),
+                          thk_pair("limits", thk_map(limit_entries, THK_LENGTH(limit_entries)))};
+    thk_pack(&call->reply, thk_map(result, THK_LENGTH(result)));
+    return THK_OK;
+}
+
+const Method hello_method = {.name = "hello", .params = thk_hello_params, .run = run_hello};
+
+static thk_status run_stats(Call *call, const thk_params *params, Worker *worker) {
+    (void)params, (void)worker;
+    const Service *service = call->service;
+    const Totals *totals = &service->totals;
+    size_t entities = 0, agents = 0, world_bytes = 0, resend_bytes = 0;
+    for (const World *world = service->worlds; world; world = world->hh.next) {
+        entities += world->stats.entities;
+        agents += world->stats.agents;
+        world_bytes += world->stats.bytes;
+        resend_bytes += world->resend_bytes;
+    }
+    thk_entry result[] = {
+        thk_pair("uptime", thk_float((double)(uv_hrtime() - service->started_at) / 1e9)),
+        thk_pair("threads", thk_uint(service->config.threads)),
+        thk_pair("connections", thk_uint(service->connection_count)),
+        thk_pair("brains", thk_uint(HASH_COUNT(service->brains))),
+        thk_pair("worlds", thk_uint(HASH_COUNT(service->worlds))),
+        thk_pair("entities", thk_uint(entities)),
+        thk_pair("agents", thk_uint(agents)),
+        thk_pair("world_bytes", thk_uint(world_bytes)),
+        thk_pair("resend_bytes", thk_uint(resend_bytes)),
+        thk_pair("requests", thk_uint(totals->requests)),
+        thk_pair("errors", thk_uint(totals->errors)),
+        thk_pair("bytes_in", thk_uint(totals->bytes_in)),
+        thk_pair("bytes_out", thk_uint(totals->bytes_out)),
+        thk_pair("ticks", thk_uint(totals->ticks)),
+        thk_pair("resends", thk_uint(totals->resends)),
+        thk_pair("agent_ticks", thk_uint(totals->agent_ticks)),
+        thk_pair("apply_ns", thk_uint(totals->apply_ns)),
+        thk_pair("think_ns", thk_uint(totals->think_ns)),
+    };
+    thk_pack(&call->reply, thk_map(result, THK_LENGTH(result)));
+    return THK_OK;
+}
+
+const Method stats_method = {
+    .name = "stats", .params = thk_no_params, .turn = AFTER_EARLIER, .run = run_stats};
