@@ -1,0 +1,11 @@
+# Everything but `main`, which the benchmarks and the unit tests use too.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(thicket_tools STATIC ${sources})
+target_include_directories(thicket_tools PUBLIC .)
+target_link_libraries(thicket_tools
+  PUBLIC thicket_core thicket_client thicket_examples Threads::Threads m
+  PRIVATE dep::jansson dep::uv)
+thicket_embed(thicket_tools guard_brain load/guard.brain)
+
+add_executable(thicket main.c)
+target_link_libraries(thicket PRIVATE thicket_tools)

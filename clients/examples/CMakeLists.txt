@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+add_library(thicket_examples STATIC ${sources})
+target_include_directories(thicket_examples PUBLIC common)
+target_link_libraries(thicket_examples PUBLIC thicket_client m)
+thicket_embed(thicket_examples guards_brain guards/guards.brain)

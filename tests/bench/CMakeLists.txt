@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(thicket-bench ${sources})
+target_link_libraries(thicket-bench PRIVATE thicket_tools)

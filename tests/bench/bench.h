@@ -1,0 +1,42 @@
+/* What the benchmarks share. To add one, write its function and list it in main.c. */
+#ifndef THICKET_BENCH_H
+#define THICKET_BENCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_RUNS = 99 };
+
+typedef struct {
+    uint64_t runs;  /* of each measurement, of which the median counts */
+    double seconds; /* of a benchmark that runs by the clock */
+} Settings;
+
+/* Each complains and returns false on an error or a wrong result, but not on a missed target. */
+bool bench_checksums(const Settings *settings);
+bool bench_guard(const Settings *settings);
+bool bench_guard_100k(const Settings *settings);
+bool bench_small_tick(const Settings *settings);
+bool bench_clients(const Settings *settings);
+
+typedef struct {
+    int count;
+    double values[MAX_RUNS];
+} Samples;
+
+void samples_add(Samples *samples, double value);
+double samples_median(const Samples *samples);
+
+/* One line of the report. Members left at zero are left out. */
+typedef struct {
+    const char *name;
+    double value;
+    const char *unit;
+    double floor;  /* the value is also shown as a multiple of this */
+    double target; /* an upper bound: on the multiple if there is a floor, else on the value */
+} Figure;
+
+void report(Figure figure);
+int targets_missed(void);
+
+#endif

@@ -1,0 +1,69 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+#include "support/options.h"
+#include "support/system.h"
+
+typedef struct {
+    const char *name, *summary;
+    bool (*run)(const Settings *settings);
+} Benchmark;
+
+static const Benchmark benchmarks[] = {
+    {"checksums", "guard's commands through the socket, on 1 and 2 threads", bench_checksums},
+    {"guard", "10,000 guards, beside the floor", bench_guard},
+    {"guard-100k", "100,000 guards, beside the floor", bench_guard_100k},
+    {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
+    {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
+};
+
+static void print_benchmarks(void) {
+    puts("\nbenchmarks:");
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        printf("  %-11s %s\n", benchmarks[i].name, benchmarks[i].summary);
+}
+
+static const Usage usage = {
+    .program = "thicket-bench",
+    .operands = "[NAME...]",
+    .summary = "Run the named benchmarks, or all. A wrong result fails; a missed target doesn't.",
+    .max_operands = -1,
+    .print_more_help = print_benchmarks,
+};
+
+static size_t find_benchmark(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
+        if (strcmp(benchmarks[i].name, name) == 0) return i;
+    }
+    usage_error(&usage, "there is no benchmark '%s'", name);
+}
+
+int main(int argc, char **argv) {
+    Settings settings = {.runs = 7, .seconds = 30};
+    Option options[] = {
+        {"runs", "N", "take the median of this many", .count = &settings.runs, .min = 1,
+         .max = MAX_RUNS},
+        {"seconds", "S", "how long the clients run", .number = &settings.seconds, .min = 0.1,
+         .max = 1e6},
+        {0},
+    };
+    Operands names = parse_options(&usage, options, argc, argv);
+    bool named[COUNT_OF(benchmarks)] = {false};
+    for (size_t i = 0; i < names.count; i++) named[find_benchmark(names.items[i])] = true;
+
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    int failed = 0;
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
+        if (names.count && !named[i]) continue;
+        printf("%s: %s\n", benchmarks[i].name, benchmarks[i].summary);
+        if (!benchmarks[i].run(&settings)) {
+            puts("  FAILED");
+            failed++;
+        }
+        putchar('\n');
+    }
+    printf("benchmarks failed: %d; targets missed: %d\n", failed, targets_missed());
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,79 @@
+"""Runs the built programs as a user would, in a temporary folder."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+BIN = Path(os.environ.get("THICKET_BIN", ROOT / "build/bin"))
+PATIENCE = 240  # seconds; only a hang should use it up, even under a sanitizer
+
+SENTRY = """\
+field hp: int = 100
+action flee(speed: float)
+action patrol
+tree sentry { reactive_selector { when(hp < 25) { flee(1.5) } patrol } }
+"""
+
+
+class CliTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        # Not an address, so a test that started no daemon reaches nobody else's.
+        self.env = {**os.environ, "THICKET_ADDRESS": "unset", "TERM": "xterm"}
+        self.env["PATH"] = f"{BIN}{os.pathsep}{self.env['PATH']}"
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def spawn(self, *command, **streams):
+        """Starts a program, which is killed if it outlives the test."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env=self.env,
+            encoding="utf-8",
+            **{**pipes, **streams},
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def finish(self, process, status=0):
+        """Waits for the given exit status, and returns the output and the error output."""
+        out, err = process.communicate(timeout=PATIENCE)
+        self.assertEqual(process.returncode, status, f"{process.args}\n{out}\n{err}")
+        return out, err
+
+    def thicket(self, *arguments, status=0):
+        return self.finish(self.spawn("thicket", *arguments), status)
+
+    def call(self, method, status=0, **params):
+        return json.loads(self.thicket("call", method, json.dumps(params), status=status)[0])
+
+    def start_daemon(self, *flags):
+        """Starts thicketd on a free port, which later commands then use."""
+        flags = ("--in-memory", "--http", "off", *flags, "--listen", "127.0.0.1:0")
+        daemon = self.spawn("thicketd", *flags, stderr=None)
+        self.env["THICKET_ADDRESS"] = daemon.stdout.readline().split()[-1]
+        self.addCleanup(self.stop_daemon, daemon)
+        return daemon
+
+    def stop_daemon(self, daemon):
+        if daemon.returncode is None:
+            daemon.terminate()
+            self.finish(daemon)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "gave up waiting")
+            time.sleep(0.02)

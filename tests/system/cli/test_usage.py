@@ -1,0 +1,46 @@
+import re
+
+from harness import CliTest
+
+
+class Usage(CliTest):
+    def test_every_listed_command_has_help_and_a_version(self):
+        listing = self.thicket("--help")[0].split("commands,")[1]
+        commands = re.findall(r"^  (\w+) ", listing, re.MULTILINE)
+        self.assertLessEqual({"check", "push", "call", "demo", "load"}, set(commands))
+        version = self.thicket("--version")[0]
+        self.assertRegex(version, r"^thicket \d+\.\d+\.\d+\n$")
+        for command in commands:
+            self.assertIn(f"usage: thicket {command} ", self.thicket(command, "--help")[0])
+            self.assertEqual(self.thicket(command, "--version")[0], version)
+
+    def test_help_shows_defaults_whatever_else_is_given(self):
+        out, _ = self.thicket("load", "--agents", "7", "--rate", "fast", "--help")
+        self.assertIn("agents in each world (default 1000)", out)
+
+    def test_bad_usage_exits_with_2_and_names_the_mistake(self):
+        mistakes = {
+            "": "expected COMMAND",
+            "frobnicate": "unknown command 'frobnicate'",
+            "--frob": "unknown option '--frob'",
+            "check": "expected FILE...",
+            "check -x a.brain": "unknown option '-x'",
+            "push a.brain --name": "--name needs a value",
+            "call": "expected METHOD",
+            "call hello {} extra": "unexpected argument 'extra'",
+            "demo chess": "no game 'chess'",
+            "demo --ticks 0": "--ticks takes a whole number from 1",
+            "demo --ticks 1.5": "not '1.5'",
+            "demo --trace=yes": "takes no value",
+            "load --agents -1": "--agents takes",
+            "load --rate nan": "--rate takes",
+            "load --seconds 5s": "not '5s'",
+            "load --tree guard": "--tree needs a brain",
+            "load --connections 10000 --agents 10000000": "agents in all",
+        }
+        for line, message in mistakes.items():
+            with self.subTest(line):
+                out, err = self.thicket(*line.split(), status=2)
+                self.assertEqual(out, "")
+                self.assertIn(message, err)
+                self.assertIn("--help", err)
