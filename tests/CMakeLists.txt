@@ -1,1 +1,5 @@
-add_present_subdirectories(support unit/core unit/protocol system/daemon system/cli bench)
+add_present_subdirectories(
+  support
+  unit/core unit/plan unit/pddl unit/protocol unit/cli
+  system/daemon system/cli system/games system/plugin
+  bench bench/plan)
