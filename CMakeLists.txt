@@ -6,7 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
-option(THICKET_CORE_ONLY "Build only the engine, which needs no library" OFF)
+option(THICKET_CORE_ONLY "Build only the engine, which needs only utf8proc and uthash" OFF)
 option(THICKET_WERROR "Treat compiler warnings as errors" OFF)
 set(THICKET_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
