@@ -1,0 +1,141 @@
+#include "test_support.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Only a hang should use up the patience, even under a sanitizer. */
+enum { PATIENCE_MS = 240 * 1000, MAX_ARGUMENTS = 64, EXIT_CANNOT_RUN = 127 };
+
+static pid_t spawn_daemon(const char *const *flags, int output, int log) {
+    const char *arguments[MAX_ARGUMENTS] = {THICKETD_PATH, "--in-memory", "--http",
+                                            "off",         "--listen",    "127.0.0.1:0"};
+    size_t count = 0;
+    while (arguments[count]) count++;
+    for (; flags && *flags; flags++) {
+        assert_true(count + 1 < MAX_ARGUMENTS);
+        arguments[count++] = *flags;
+    }
+    pid_t pid = fork();
+    assert_true(pid >= 0);
+    if (pid > 0) return pid;
+
+    /* A test that crashes must leave no daemon behind. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(output, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    execv(arguments[0], (char *const *)arguments);
+    perror(arguments[0]);
+    _exit(EXIT_CANNOT_RUN);
+}
+
+static void fail_with_log(const test_daemon *daemon, const char *what) {
+    char *log = test_daemon_log(daemon);
+    /* cmocka cuts long messages, and a sanitizer's report is long. */
+    fputs(log, stderr);
+    free(log);
+    fail_msg("%s", what);
+}
+
+test_daemon *test_daemon_start(const char *const *flags) {
+    test_daemon *daemon = calloc(1, sizeof *daemon);
+    if (!daemon) abort();
+    int output[2];
+    assert_int_equal(pipe2(output, O_CLOEXEC), 0);
+    daemon->log = tmpfile();
+    assert_non_null(daemon->log);
+    daemon->pid = spawn_daemon(flags, output[1], fileno(daemon->log));
+    close(output[1]);
+
+    FILE *announcement = fdopen(output[0], "r");
+    int found = fscanf(announcement, "listening on %63s", daemon->address);
+    fclose(announcement);
+    if (found != 1) fail_with_log(daemon, "the daemon did not start");
+    daemon->client = test_connect(daemon);
+    return daemon;
+}
+
+void test_daemon_end(test_daemon *daemon, int signal_number) {
+    pid_t pid = daemon->pid;
+    assert_true(pid > 0);
+    daemon->pid = 0;
+    int status = 0;
+    assert_int_equal(kill(pid, signal_number), 0);
+    assert_int_equal(waitpid(pid, &status, 0), pid);
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
+        fail_with_log(daemon, "the daemon did not end cleanly");
+}
+
+void test_daemon_stop(test_daemon *daemon) {
+    thk_client_close(daemon->client);
+    if (daemon->pid != 0) test_daemon_end(daemon, SIGTERM);
+    fclose(daemon->log);
+    free(daemon);
+}
+
+char *test_daemon_log(const test_daemon *daemon) {
+    struct stat file;
+    assert_int_equal(fstat(fileno(daemon->log), &file), 0);
+    char *text = calloc(1, (size_t)file.st_size + 1);
+    if (!text) abort();
+    /* The daemon shares the file's position, so this must not move it. */
+    assert_int_equal(pread(fileno(daemon->log), text, (size_t)file.st_size, 0), file.st_size);
+    return text;
+}
+
+int test_daemon_setup(void **state) {
+    *state = test_daemon_start(NULL);
+    return 0;
+}
+
+int test_daemon_teardown(void **state) {
+    test_daemon_stop(*state);
+    return 0;
+}
+
+thk_client_def test_client_def(const test_daemon *daemon) {
+    thk_client_def def = thk_client_def_default();
+    def.address = daemon->address;
+    def.timeout_ms = PATIENCE_MS;
+    def.log = NULL;
+    return def;
+}
+
+thk_client *test_connect(const test_daemon *daemon) {
+    thk_client_def def = test_client_def(daemon);
+    thk_error error;
+    thk_client *client = thk_client_connect(&def, &error);
+    if (!client) fail_with_log(daemon, error.message);
+    return client;
+}
+
+static void expect_success(const char *method, const thk_reply *reply) {
+    if (reply->error.status != THK_OK)
+        fail_msg("%s: %s: %s", method, thk_status_code(reply->error.status), reply->error.message);
+}
+
+thk_value test_call(thk_client *client, const char *method, thk_value params) {
+    thk_reply reply;
+    thk_client_call(client, method, params, &reply);
+    expect_success(method, &reply);
+    return reply.result;
+}
+
+void test_create_world(thk_client *client, const char *world, const char *source) {
+    thk_reply reply;
+    thk_client_load_brain(client, world, source, &reply);
+    expect_success("brain.load", &reply);
+    thk_client_create_world(client, world, world, 1, &reply);
+    expect_success("world.create", &reply);
+}
+
+thk_tick_output test_tick(thk_client *client, const char *world, thk_tick_input input) {
+    thk_reply reply;
+    thk_client_tick(client, world, &input, &reply);
+    expect_success("world.tick", &reply);
+    return reply.tick;
+}
