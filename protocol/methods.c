@@ -36,6 +36,8 @@ const thk_param thk_world_tick_params[] = {
     OPTIONAL("remove", tick.remove, PART),
     OPTIONAL("update", tick.update, PART),
     OPTIONAL("globals", tick.globals, PART),
+    OPTIONAL("signals", tick.signals, PART),
+    OPTIONAL("claims", tick.claims, PART),
     OPTIONAL("full", tick.full, FLAG),
     OPTIONAL("resync", tick.resync, FLAG),
     {0},

@@ -2,28 +2,38 @@
 
 #include "packer.h"
 
-/* The starts' actions, renumbered so that a reply names only those that it uses. */
+/* The actions, renumbered so that a reply names only those that it uses. */
 typedef struct {
-    const uint64_t *of_start; /* indexes `original` */
-    const uint32_t *original; /* indexes thk_tick_output.actions */
-    size_t count;
+    const uint64_t *of_start, *of_amend; /* each indexes `original` */
+    uint32_t *original;                  /* indexes thk_tick_output.actions */
+    uint32_t *places; /* by original index: 1 more than the new one, or 0 if it is unused */
+    uint32_t count;
 } UsedActions;
 
-static UsedActions find_used_actions(thk_tick_packer *packer, const thk_tick_output *output) {
-    size_t table_size = output->action_count * sizeof(uint32_t), starts = output->start.count;
-    uint32_t *places = memset(thk_buffer_refill(&packer->places, table_size), 0, table_size);
-    uint32_t *original = thk_buffer_refill(&packer->used, table_size);
-    uint64_t *of_start = thk_buffer_refill(&packer->actions, starts * sizeof *of_start);
-    uint32_t count = 0;
-    for (size_t i = 0; i < starts; i++) {
-        uint32_t action = output->start.action[i];
-        if (places[action] == 0) {
-            original[count++] = action;
-            places[action] = count;
+static void renumber(UsedActions *used, const thk_starts *starts, uint64_t *renumbered) {
+    for (size_t i = 0, count = starts->count; i < count; i++) {
+        uint32_t action = starts->action[i];
+        if (used->places[action] == 0) {
+            used->original[used->count++] = action;
+            used->places[action] = used->count;
         }
-        of_start[i] = places[action] - 1;
+        renumbered[i] = used->places[action] - 1;
     }
-    return (UsedActions){of_start, original, count};
+}
+
+static UsedActions find_used_actions(thk_tick_packer *packer, const thk_tick_output *output) {
+    size_t table_size = output->action_count * sizeof(uint32_t);
+    uint64_t *of_start = thk_buffer_refill(
+        &packer->actions, (output->start.count + output->amend.count) * sizeof *of_start);
+    uint64_t *of_amend = of_start + output->start.count;
+    UsedActions used = {.of_start = of_start,
+                        .of_amend = of_amend,
+                        .original = thk_buffer_refill(&packer->used, table_size),
+                        .places =
+                            memset(thk_buffer_refill(&packer->places, table_size), 0, table_size)};
+    renumber(&used, &output->start, of_start);
+    renumber(&used, &output->amend, of_amend);
+    return used;
 }
 
 /* ---- Columns ---- */
@@ -46,21 +56,25 @@ static void pack_column(thk_buffer *out, const char *key, const uint64_t *number
     }
 }
 
+static void pack_start_columns(thk_buffer *out, const char *key, const thk_starts *starts,
+                               const uint64_t *renumbered) {
+    pack_key(out, key);
+    msgpack_pack_map(out, 4);
+    pack_column(out, "agent", starts->agent, starts->count);
+    pack_column(out, "ticket", starts->ticket, starts->count);
+    pack_column(out, "action", renumbered, starts->count);
+    pack_key(out, "args");
+    thk_pack(out, thk_array(starts->arguments, starts->argument_count));
+}
+
 static void pack_columns(thk_buffer *out, const thk_tick_output *output, UsedActions used) {
     const thk_cancels *cancel = &output->cancel;
-    const thk_starts *start = &output->start;
     pack_key(out, "cancel");
     msgpack_pack_map(out, 2);
     pack_column(out, "agent", cancel->agent, cancel->count);
     pack_column(out, "ticket", cancel->ticket, cancel->count);
-
-    pack_key(out, "start");
-    msgpack_pack_map(out, 4);
-    pack_column(out, "agent", start->agent, start->count);
-    pack_column(out, "ticket", start->ticket, start->count);
-    pack_column(out, "action", used.of_start, start->count);
-    pack_key(out, "args");
-    thk_pack(out, thk_array(start->arguments, start->argument_count));
+    pack_start_columns(out, "start", &output->start, used.of_start);
+    if (output->amend.count > 0) pack_start_columns(out, "amend", &output->amend, used.of_amend);
 
     pack_key(out, "actions");
     msgpack_pack_array(out, used.count);
@@ -102,28 +116,34 @@ static inline void pack_row_head(thk_buffer *out, size_t entries, uint64_t agent
     else msgpack_pack_uint64(out, ticket);
 }
 
-static void pack_rows(thk_buffer *out, const thk_tick_output *output, UsedActions used,
-                      const thk_buffer *labels) {
-    const thk_cancels *cancel = &output->cancel;
-    const thk_starts *start = &output->start;
-    pack_key(out, "cancel");
-    msgpack_pack_array(out, cancel->count);
-    for (size_t i = 0; i < cancel->count; i++)
-        pack_row_head(out, 2, cancel->agent[i], cancel->ticket[i]);
-
-    pack_key(out, "start");
-    msgpack_pack_array(out, start->count);
-    const thk_value *argument = start->arguments;
-    for (size_t i = 0; i < start->count; i++) {
-        const thk_action *action = &output->actions[start->action[i]];
-        Label label = ((const Label *)labels->data)[used.of_start[i]];
-        pack_row_head(out, 4, start->agent[i], start->ticket[i]);
+static void pack_start_rows(thk_buffer *out, const char *key, const thk_starts *starts,
+                            const uint64_t *renumbered, const thk_action *actions,
+                            const thk_buffer *labels) {
+    pack_key(out, key);
+    msgpack_pack_array(out, starts->count);
+    const thk_value *argument = starts->arguments;
+    for (size_t i = 0; i < starts->count; i++) {
+        const thk_action *action = &actions[starts->action[i]];
+        Label label = ((const Label *)labels->data)[renumbered[i]];
+        pack_row_head(out, 4, starts->agent[i], starts->ticket[i]);
         thk_buffer_append(out, labels->data + label.offset, label.size);
         for (uint32_t p = 0; p < action->parameter_count; p++) {
             thk_pack(out, action->parameters[p]);
             thk_pack(out, *argument++);
         }
     }
+}
+
+static void pack_rows(thk_buffer *out, const thk_tick_output *output, UsedActions used,
+                      const thk_buffer *labels) {
+    const thk_cancels *cancel = &output->cancel;
+    pack_key(out, "cancel");
+    msgpack_pack_array(out, cancel->count);
+    for (size_t i = 0; i < cancel->count; i++)
+        pack_row_head(out, 2, cancel->agent[i], cancel->ticket[i]);
+    pack_start_rows(out, "start", &output->start, used.of_start, output->actions, labels);
+    if (output->amend.count > 0)
+        pack_start_rows(out, "amend", &output->amend, used.of_amend, output->actions, labels);
 }
 
 /* ---- What both forms share ---- */
@@ -160,9 +180,12 @@ void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
                          const thk_tick_output *output, bool columns) {
     /* A guess that spares most replies a second allocation. */
     size_t command_bytes = columns ? 12 : 52;
-    thk_buffer_reserve(out, 200 + command_bytes * (output->cancel.count + output->start.count));
+    size_t commands = output->cancel.count + output->start.count + output->amend.count;
+    thk_buffer_reserve(out, 200 + command_bytes * commands);
 
-    msgpack_pack_map(out, 3 + columns + (output->error_count > 0) + (output->errors_omitted > 0) +
+    bool has_claims = output->claims.kind != THK_NIL;
+    msgpack_pack_map(out, 3 + columns + (output->amend.count > 0) + has_claims +
+                              (output->error_count > 0) + (output->errors_omitted > 0) +
                               (output->rejected_count > 0) + (output->rejected_omitted > 0));
     pack_count(out, "seq", seq);
     UsedActions used = find_used_actions(packer, output);
@@ -171,6 +194,10 @@ void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
     } else {
         pack_labels(&packer->labels, output, used);
         pack_rows(out, output, used, &packer->labels);
+    }
+    if (has_claims) {
+        pack_key(out, "claims");
+        thk_pack(out, output->claims);
     }
     if (output->error_count > 0) pack_errors(out, output);
     if (output->errors_omitted > 0) pack_count(out, "errors_omitted", output->errors_omitted);

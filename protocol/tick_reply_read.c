@@ -43,15 +43,14 @@ static bool read_action_table(thk_tick_reader *reader, thk_value table, thk_tick
     return true;
 }
 
-static bool read_start_columns(thk_tick_reader *reader, thk_value columns,
-                               thk_tick_output *output) {
-    thk_starts *start = &output->start;
+static bool read_start_columns(thk_starts_home *home, thk_value columns,
+                               const thk_tick_output *output, thk_starts *start) {
     thk_value agents = thk_get(columns, "agent"), arguments = thk_get(columns, "args");
     size_t count = start->count = agents.count;
     /* The agents' buffer is free until the actions have been narrowed out of it. */
-    const uint64_t *wide = read_column(&reader->start_agents, thk_get(columns, "action"), count);
+    const uint64_t *wide = read_column(&home->agents, thk_get(columns, "action"), count);
     if (!wide || arguments.kind != THK_ARRAY) return false;
-    uint32_t *actions = thk_buffer_refill(&reader->start_actions, count * sizeof *actions);
+    uint32_t *actions = thk_buffer_refill(&home->actions, count * sizeof *actions);
     size_t argument_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (wide[i] >= output->action_count) return false;
@@ -59,8 +58,8 @@ static bool read_start_columns(thk_tick_reader *reader, thk_value columns,
         argument_count += output->actions[wide[i]].parameter_count;
     }
     start->action = actions;
-    start->agent = read_column(&reader->start_agents, agents, count);
-    start->ticket = read_column(&reader->start_tickets, thk_get(columns, "ticket"), count);
+    start->agent = read_column(&home->agents, agents, count);
+    start->ticket = read_column(&home->tickets, thk_get(columns, "ticket"), count);
     start->arguments = arguments.as.items;
     start->argument_count = arguments.count;
     return start->agent && start->ticket && argument_count == arguments.count;
@@ -72,6 +71,15 @@ static bool read_cancel_columns(thk_tick_reader *reader, thk_value columns, thk_
     cancel->agent = read_column(&reader->cancel_agents, agents, cancel->count);
     cancel->ticket = read_column(&reader->cancel_tickets, tickets, cancel->count);
     return cancel->agent && cancel->ticket;
+}
+
+static bool read_columns(thk_tick_reader *reader, thk_value result, thk_tick_output *output) {
+    thk_value amend = thk_get(result, "amend");
+    return read_action_table(reader, thk_get(result, "actions"), output) &&
+           read_cancel_columns(reader, thk_get(result, "cancel"), &output->cancel) &&
+           read_start_columns(&reader->start, thk_get(result, "start"), output, &output->start) &&
+           (amend.kind == THK_NIL ||
+            read_start_columns(&reader->amend, amend, output, &output->amend));
 }
 
 /* ---- Rows ---- */
@@ -153,31 +161,42 @@ static void publish_actions(const SeenActions *seen, thk_tick_output *output) {
     output->action_count = seen->count;
 }
 
-static bool read_start_rows(thk_tick_reader *reader, thk_value rows, thk_tick_output *output) {
-    uint64_t *agents = thk_buffer_refill(&reader->start_agents, rows.count * sizeof *agents);
-    uint64_t *tickets = thk_buffer_refill(&reader->start_tickets, rows.count * sizeof *tickets);
-    uint32_t *actions = thk_buffer_refill(&reader->start_actions, rows.count * sizeof *actions);
-    thk_buffer *values = &reader->arguments;
+static bool read_start_rows(thk_starts_home *home, thk_value rows, SeenActions *seen,
+                            thk_starts *start) {
+    if (rows.kind != THK_ARRAY) return false;
+    uint64_t *agents = thk_buffer_refill(&home->agents, rows.count * sizeof *agents);
+    uint64_t *tickets = thk_buffer_refill(&home->tickets, rows.count * sizeof *tickets);
+    uint32_t *actions = thk_buffer_refill(&home->actions, rows.count * sizeof *actions);
+    thk_buffer *values = &home->arguments;
     thk_buffer_refill(values, 0);
-    thk_buffer_refill(&reader->actions, 0);
-    thk_buffer_refill(&reader->parameters, 0);
-    SeenActions seen = {.reader = reader};
     for (uint32_t i = 0; i < rows.count; i++) {
         thk_value row = rows.as.items[i], arguments = get_at(row, 3, "args");
         if (!read_row_head(row, &agents[i], &tickets[i]) ||
-            !find_action(&seen, get_at(row, 2, "action"), arguments, &actions[i]))
+            !find_action(seen, get_at(row, 2, "action"), arguments, &actions[i]))
             return false;
         for (uint32_t a = 0; a < arguments.count; a++)
             thk_buffer_append(values, &arguments.as.entries[a].value, sizeof(thk_value));
     }
-    publish_actions(&seen, output);
-    output->start = (thk_starts){rows.count,
-                                 agents,
-                                 tickets,
-                                 actions,
-                                 (const thk_value *)values->data,
-                                 values->size / sizeof(thk_value)};
+    *start = (thk_starts){rows.count,
+                          agents,
+                          tickets,
+                          actions,
+                          (const thk_value *)values->data,
+                          values->size / sizeof(thk_value)};
     return true;
+}
+
+static bool read_rows(thk_tick_reader *reader, thk_value result, thk_tick_output *output) {
+    thk_value amend = thk_get(result, "amend");
+    thk_buffer_refill(&reader->actions, 0);
+    thk_buffer_refill(&reader->parameters, 0);
+    SeenActions seen = {.reader = reader};
+    bool valid =
+        read_cancel_rows(reader, thk_get(result, "cancel"), &output->cancel) &&
+        read_start_rows(&reader->start, thk_get(result, "start"), &seen, &output->start) &&
+        (amend.kind == THK_NIL || read_start_rows(&reader->amend, amend, &seen, &output->amend));
+    if (valid) publish_actions(&seen, output);
+    return valid;
 }
 
 /* ---- What both forms share ---- */
@@ -216,28 +235,29 @@ static bool read_rejected(thk_tick_reader *reader, thk_value rows, thk_tick_outp
 }
 
 static bool read_commands(thk_tick_reader *reader, thk_value result, thk_tick_output *output) {
-    thk_value cancel = thk_get(result, "cancel"), start = thk_get(result, "start");
-    if (start.kind == THK_ARRAY)
-        return read_cancel_rows(reader, cancel, &output->cancel) &&
-               read_start_rows(reader, start, output);
-    return read_action_table(reader, thk_get(result, "actions"), output) &&
-           read_cancel_columns(reader, cancel, &output->cancel) &&
-           read_start_columns(reader, start, output);
+    bool has_rows = thk_get(result, "start").kind == THK_ARRAY;
+    return has_rows ? read_rows(reader, result, output) : read_columns(reader, result, output);
 }
 
 bool thk_read_tick_reply(thk_tick_reader *reader, thk_value result, uint64_t *seq,
                          thk_tick_output *output) {
-    *output = (thk_tick_output){.errors_omitted = get_number(result, "errors_omitted"),
+    *output = (thk_tick_output){.claims = thk_get(result, "claims"),
+                                .errors_omitted = get_number(result, "errors_omitted"),
                                 .rejected_omitted = get_number(result, "rejected_omitted")};
     return thk_to_uint(thk_get(result, "seq"), seq) && read_commands(reader, result, output) &&
            read_errors(reader, thk_get(result, "errors"), output) &&
            read_rejected(reader, thk_get(result, "rejected"), output);
 }
 
-void thk_tick_reader_free(thk_tick_reader *reader) {
-    thk_buffer *buffers[] = {&reader->cancel_agents, &reader->cancel_tickets, &reader->start_agents,
-                             &reader->start_tickets, &reader->start_actions,  &reader->arguments,
-                             &reader->actions,       &reader->parameters,     &reader->errors,
-                             &reader->rejected};
+static void free_starts_home(thk_starts_home *home) {
+    thk_buffer *buffers[] = {&home->agents, &home->tickets, &home->actions, &home->arguments};
     for (size_t i = 0; i < THK_LENGTH(buffers); i++) thk_buffer_free(buffers[i]);
+}
+
+void thk_tick_reader_free(thk_tick_reader *reader) {
+    thk_buffer *buffers[] = {&reader->cancel_agents, &reader->cancel_tickets, &reader->actions,
+                             &reader->parameters,    &reader->errors,         &reader->rejected};
+    for (size_t i = 0; i < THK_LENGTH(buffers); i++) thk_buffer_free(buffers[i]);
+    free_starts_home(&reader->start);
+    free_starts_home(&reader->amend);
 }

@@ -28,7 +28,7 @@ typedef struct {
 
 /* The outcome of one request. Its pointers last until the client next polls, waits, makes a
  * blocking call or closes; sending leaves them alone. `tick.actions` lists only the actions that
- * this tick starts, so know them by name and not by index. */
+ * this tick starts or amends, so know them by name and not by index. */
 typedef struct {
     void *tag;            /* as given to the send; NULL for a blocking call */
     thk_error error;      /* status THK_OK on success */

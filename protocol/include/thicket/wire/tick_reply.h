@@ -13,14 +13,19 @@ void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
                          const thk_tick_output *output, bool columns);
 void thk_tick_packer_free(thk_tick_packer *packer);
 
+typedef struct {
+    thk_buffer agents, tickets, actions, arguments;
+} thk_starts_home;
+
 /* Likewise, and the home of the latest output. */
 typedef struct {
-    thk_buffer cancel_agents, cancel_tickets, start_agents, start_tickets, start_actions;
-    thk_buffer arguments, actions, parameters, errors, rejected;
+    thk_starts_home start, amend;
+    thk_buffer cancel_agents, cancel_tickets, actions, parameters, errors, rejected;
 } thk_tick_reader;
 
-/* Reads either form into the same output, whose actions are those that start, in order of first
- * use. It points into `result` and `reader`. False if `result` is no reply to a tick. */
+/* Reads either form into the same output, whose actions are those that start or are amended, in
+ * order of first use. It points into `result` and `reader`. False if `result` is no reply to a
+ * tick. */
 bool thk_read_tick_reply(thk_tick_reader *reader, thk_value result, uint64_t *seq,
                          thk_tick_output *output);
 void thk_tick_reader_free(thk_tick_reader *reader);
