@@ -27,6 +27,12 @@ static const Usage usage = {
 };
 
 int main(int argc, char **argv) {
+    /* `thicket help [COMMAND]` is `thicket [COMMAND] --help`. */
+    char *help[] = {argv[0], argc > 2 ? argv[2] : "--help", "--help", NULL};
+    if (argc > 1 && strcmp(argv[1], "help") == 0) {
+        argv = help;
+        argc = COUNT_OF(help) - 1;
+    }
     /* Whatever follows the first argument belongs to the command. */
     Operands name = parse_options(&usage, (Option[]){{0}}, argc < 2 ? argc : 2, argv);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

@@ -2,6 +2,7 @@
 
 #include "commands/commands.h"
 #include "support/connect.h"
+#include "support/files.h"
 #include "support/json.h"
 #include "support/system.h"
 
@@ -20,12 +21,24 @@ static bool call(const char *address, const char *method, thk_value params) {
     return answered;
 }
 
+static bool parse_params(const char *operand, thk_value *params) {
+    if (!is_standard_input(operand)) return json_parse(operand, params);
+    size_t size;
+    char *text = read_file(operand, &size);
+    if (!text) return false;
+    bool parsed = strlen(text) == size
+                      ? json_parse(text, params)
+                      : complain("bad JSON at byte %zu: a zero byte", strlen(text) + 1);
+    free(text);
+    return parsed;
+}
+
 static int run(int argc, char **argv) {
     const char *address;
     Option options[] = {address_option(&address), {0}};
     Operands operands = parse_options(&call_command.usage, options, argc, argv);
     thk_value params = thk_map(NULL, 0);
-    if (operands.count == 2 && !json_parse(operands.items[1], &params)) return EXIT_BAD_INPUT;
+    if (operands.count == 2 && !parse_params(operands.items[1], &params)) return EXIT_BAD_INPUT;
     bool answered =
         params.kind == THK_MAP
             ? call(address, operands.items[0], params)
@@ -35,7 +48,8 @@ static int run(int argc, char **argv) {
 }
 
 const Command call_command = {
-    {"thicket call", "METHOD [JSON]", "Call one method of a daemon, and print its result as JSON.",
-     .min_operands = 1, .max_operands = 2},
+    {"thicket call", "METHOD [JSON | -]",
+     "Call one method of a daemon, and print its result as JSON.", .min_operands = 1,
+     .max_operands = 2},
     run,
 };

@@ -108,7 +108,7 @@ static int run(int argc, char **argv) {
          .max = 1e4},
         {"seconds", "S", "stop after this long (default 10, or an hour with --ticks)",
          .number = &plan.seconds, .min = 0.01, .max = 1e6},
-        {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 1,
+        {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 2,
          .max = 1e9},
         {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
         {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},

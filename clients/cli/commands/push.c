@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "support/brain_files.h"
 #include "support/connect.h"
+#include "support/files.h"
 #include "support/system.h"
 
 /* "ai/guards.brain" gives "guards". The caller frees it. */
@@ -47,6 +48,8 @@ static int run(int argc, char **argv) {
         {0},
     };
     Operands paths = parse_options(&push_command.usage, options, argc, argv);
+    if (!name && is_standard_input(paths.items[0]))
+        usage_error(&push_command.usage, "a brain from standard input needs --name");
     char *stem = stem_of(paths.items[0]);
     BrainFiles files;
     bool pushed = brain_files_read(&files, paths.items, paths.count) &&

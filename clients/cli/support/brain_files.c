@@ -1,30 +1,23 @@
 #include "support/brain_files.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/files.h"
 #include "support/system.h"
 
-/* Far above any brain; it stops a mistaken path to an endless file from filling memory. */
-enum { MAX_FILE_BYTES = 64 << 20 };
-
-/* Reads to the end rather than asking for the size, so that a pipe works too. */
 static bool read_source(const char *path, thk_source *source) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return complain("%s: %s", path, strerror(errno));
-    char *text = NULL, chunk[BUFSIZ];
-    size_t size = 0, total = 0;
-    FILE *copy = open_memstream(&text, &size);
-    if (!copy) abort();
-    for (size_t got; total <= MAX_FILE_BYTES && (got = fread(chunk, 1, sizeof chunk, file));)
-        total += fwrite(chunk, 1, got, copy);
-    int failure = total > MAX_FILE_BYTES ? EFBIG : ferror(file) ? errno : 0;
-    fclose(file);
-    fclose(copy);
-    *source = (thk_source){path, text, size};
-    return failure ? complain("%s: %s", path, strerror(failure)) : true;
+    source->name = file_title(path);
+    source->text = read_file(path, &source->size);
+    return source->text != NULL;
+}
+
+BrainFiles brain_files_of_text(const char *name, const char *text) {
+    const size_t size = strlen(text);
+    BrainFiles files = {.sources = allocate(1, sizeof(thk_source)), .count = 1};
+    files.sources[0] = (thk_source){name, memcpy(allocate(size, 1), text, size), size};
+    return files;
 }
 
 bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {

@@ -15,6 +15,8 @@ typedef struct {
 /* Complains of each file that cannot be read, and returns false if there is one. Either way the
  * caller frees `files`. */
 bool brain_files_read(BrainFiles *files, char *const *paths, size_t count);
+/* One file that is already in memory. Copies `text`, and borrows `name`. */
+BrainFiles brain_files_of_text(const char *name, const char *text);
 void brain_files_free(BrainFiles *files);
 
 /* Prints errors and warnings to standard error. False if there was an error. */

@@ -19,8 +19,10 @@ thk_client_def client_def_for(const char *address) {
 thk_client *connect_or_complain(thk_client_def def) {
     thk_error error;
     thk_client *client = thk_client_connect(&def, &error);
-    if (!client) complain("%s", error.message);
-    return client;
+    if (client) return client;
+    bool unreachable = error.status == THK_CONNECTION || error.status == THK_TIMEOUT;
+    complain("%s%s", error.message, unreachable ? " (is thicketd running there?)" : "");
+    return NULL;
 }
 
 bool succeeded(const thk_reply *reply, const char *doing) {

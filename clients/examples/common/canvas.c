@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #define CSI "\033["
@@ -46,7 +47,15 @@ void canvas_print(const Canvas *canvas) {
     }
 }
 
+/* As the terminal was before the screen was opened. */
+static struct termios usual_modes;
+
 void screen_open(void) {
+    /* Typed keys would otherwise land in the picture. */
+    tcgetattr(STDOUT_FILENO, &usual_modes);
+    struct termios modes = usual_modes;
+    modes.c_lflag &= ~(tcflag_t)ECHO;
+    tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
     /* A frame goes out in one write, so it doesn't flicker. */
     static char frame[CANVAS_WIDTH * CANVAS_HEIGHT * 16];
     setvbuf(stdout, frame, _IOFBF, sizeof frame);
@@ -77,5 +86,7 @@ void screen_show(const Canvas *canvas) {
 void screen_close(void) {
     fputs(CSI "?25h" CSI "?1049l", stdout);
     fflush(stdout);
+    /* Discards what was typed unseen, so that the shell doesn't run it. */
+    tcsetattr(STDOUT_FILENO, TCSAFLUSH, &usual_modes);
     signal(SIGTSTP, SIG_DFL);
 }

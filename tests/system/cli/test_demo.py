@@ -4,6 +4,7 @@ import pty
 import re
 import shutil
 import signal
+import termios
 from pathlib import Path
 
 from harness import BIN, CliTest
@@ -26,6 +27,10 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
     except OSError:
         return False
+
+
+def echoes(terminal):
+    return termios.tcgetattr(terminal)[3] & termios.ECHO
 
 
 class Story(CliTest):
@@ -88,11 +93,13 @@ class Daemon(CliTest):
         while b"tick 3:" not in shown:
             shown += os.read(screen, 65536)
         (daemon,) = children(demo)
+        self.assertFalse(echoes(screen))
         demo.send_signal(signal.SIGINT)
         with contextlib.suppress(OSError):  # how a terminal says that its last user has gone
             while chunk := os.read(screen, 65536):
                 shown += chunk
         self.finish(demo)
+        self.assertTrue(echoes(screen))
         self.assertTrue(shown.startswith(b"\x1b[?1049h\x1b[?25l"))
         self.assertIn(b"Guards and raiders", shown)
         self.assertRegex(shown, rb"\x1b\[\?25h\x1b\[\?1049lplayed \d+ ticks.*\n$")

@@ -51,6 +51,17 @@ class PushAndCall(CliTest):
         reply = self.call("world.tick", world="w", dt=0, update=update, reply="columns")
         self.assertEqual(reply["start"]["agent"], [5, 2**63])
 
+    def test_a_dash_reads_standard_input(self):
+        def pipe(text, *arguments, status=0):
+            with open(self.folder / self.write("input", text)) as stdin:
+                return self.finish(self.spawn("thicket", *arguments, stdin=stdin), status)
+
+        self.assertIn("<stdin>:1:10: error", pipe("tree t { oops }", "check", "-", status=1)[1])
+        self.assertIn("trees: sentry", pipe(SENTRY, "push", "-", "--name", "piped")[0])
+        pipe('{"world": "w", "brain": "piped"}\n', "call", "world.create", "-")
+        self.assertEqual(self.call("world.tick", world="w", dt=0)["seq"], 1)
+        self.assertIn("byte 3: a zero byte", pipe("{}\0{", "call", "hello", "-", status=1)[1])
+
     def test_call_needs_no_parameters(self):
         self.assertIn('"version"', self.thicket("call", "hello")[0])
 
@@ -73,3 +84,4 @@ class PushAndCall(CliTest):
             for command in (["call", "hello"], ["push", "a.brain"], ["load"]):
                 _, err = self.thicket(*command, "--address", address, status=1)
                 self.assertIn(address, err)
+                self.assertIn("is thicketd running", err)

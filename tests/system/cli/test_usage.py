@@ -8,10 +8,12 @@ class Usage(CliTest):
         listing = self.thicket("--help")[0].split("commands,")[1]
         commands = re.findall(r"^  (\w+) ", listing, re.MULTILINE)
         self.assertLessEqual({"check", "push", "call", "demo", "load"}, set(commands))
+        self.assertEqual(self.thicket("help"), self.thicket("--help"))
         version = self.thicket("--version")[0]
         self.assertRegex(version, r"^thicket \d+\.\d+\.\d+\n$")
         for command in commands:
             self.assertIn(f"usage: thicket {command} ", self.thicket(command, "--help")[0])
+            self.assertEqual(self.thicket("help", command), self.thicket(command, "--help"))
             self.assertEqual(self.thicket(command, "--version")[0], version)
 
     def test_help_shows_defaults_whatever_else_is_given(self):
@@ -26,6 +28,8 @@ class Usage(CliTest):
             "check": "expected FILE...",
             "check -x a.brain": "unknown option '-x'",
             "push a.brain --name": "--name needs a value",
+            "push -": "needs --name",
+            "load --ticks 1": "--ticks takes a whole number from 2",
             "call": "expected METHOD",
             "call hello {} extra": "unexpected argument 'extra'",
             "demo chess": "no game 'chess'",

@@ -1,0 +1,17 @@
+/* The files that a command is given. The path "-" is standard input. */
+#ifndef THICKET_CLI_FILES_H
+#define THICKET_CLI_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool is_standard_input(const char *path);
+
+/* What messages call the file. */
+const char *file_title(const char *path);
+
+/* All of it, with a zero after its `size` bytes; the caller frees it. Complains and returns NULL if
+ * it cannot be read. */
+char *read_file(const char *path, size_t *size);
+
+#endif
