@@ -6,6 +6,8 @@ target_link_libraries(thicket_tools
   PUBLIC thicket_core thicket_client thicket_examples Threads::Threads m
   PRIVATE dep::jansson dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
+# A floor is defined as plain C at -O2.
+set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(thicket main.c)
 target_link_libraries(thicket PRIVATE thicket_tools)

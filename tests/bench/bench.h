@@ -10,12 +10,15 @@ enum { MAX_RUNS = 99 };
 typedef struct {
     uint64_t runs;  /* of each measurement, of which the median counts */
     double seconds; /* of a benchmark that runs by the clock */
+    bool brief;     /* a twentieth of the agents or worlds: for checking, not for timing */
 } Settings;
 
 /* Each complains and returns false on an error or a wrong result, but not on a missed target. */
 bool bench_checksums(const Settings *settings);
 bool bench_guard(const Settings *settings);
 bool bench_guard_100k(const Settings *settings);
+bool bench_small_worlds(const Settings *settings);
+bool bench_village(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
 bool bench_clients(const Settings *settings);
 

@@ -15,6 +15,8 @@ static const Benchmark benchmarks[] = {
     {"checksums", "guard's commands through the socket, on 1 and 2 threads", bench_checksums},
     {"guard", "10,000 guards, beside the floor", bench_guard},
     {"guard-100k", "100,000 guards, beside the floor", bench_guard_100k},
+    {"small-worlds", "1,000 worlds of 5 guards, beside the floor", bench_small_worlds},
+    {"village", "10,000 agents in a tree of over 500 nodes, beside its floor", bench_village},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
 };
@@ -22,7 +24,7 @@ static const Benchmark benchmarks[] = {
 static void print_benchmarks(void) {
     puts("\nbenchmarks:");
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
-        printf("  %-11s %s\n", benchmarks[i].name, benchmarks[i].summary);
+        printf("  %-12s %s\n", benchmarks[i].name, benchmarks[i].summary);
 }
 
 static const Usage usage = {
@@ -47,6 +49,8 @@ int main(int argc, char **argv) {
          .max = MAX_RUNS},
         {"seconds", "S", "how long the clients run", .number = &settings.seconds, .min = 0.1,
          .max = 1e6},
+        {"brief", NULL, "check the trees' commands at a twentieth of the size",
+         .flag = &settings.brief},
         {0},
     };
     Operands names = parse_options(&usage, options, argc, argv);

@@ -30,8 +30,8 @@ void report(Figure figure) {
     if (figure.target) {
         bool met = judged <= figure.target;
         missed += !met;
-        printf("%*s  target %g%s: %s", figure.floor ? 0 : 8, "", figure.target,
-               figure.floor ? "x" : "", met ? "met" : "MISSED");
+        printf("%*s  target %.*g%s: %s", figure.floor ? 0 : 8, "", figure.floor ? 3 : 6,
+               figure.target, figure.floor ? "x" : "", met ? "met" : "MISSED");
     }
     putchar('\n');
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "bench.h"
-#include "guard_runs.h"
+#include "runs.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
@@ -76,14 +76,14 @@ static bool run_echo(size_t request_bytes, size_t reply_bytes, double *ns) {
 bool bench_small_tick(const Settings *settings) {
     OwnDaemon daemon;
     if (!own_daemon_start(&daemon, 0)) return false;
-    GuardCase game = {.agents = AGENTS, .ticks = TICKS};
-    run_floor(&game);
+    Match match = {&guard_script, .worlds = 1, .agents = AGENTS, .ticks = TICKS};
+    run_floor(&match);
     Samples ticks = {0}, echoes = {0};
     DaemonRun run = {0};
     bool right = true;
     for (uint64_t i = 0; right && i < settings->runs; i++) {
         double echo_ns = 0;
-        right = run_daemon(&game, daemon.address, COLUMN_REPLY, &run) &&
+        right = run_daemon(&match, daemon.address, COLUMN_REPLY, &run) &&
                 run_echo(run.request_bytes / TICKS, run.reply_bytes / TICKS, &echo_ns);
         samples_add(&ticks, run.ns / TICKS / 1000);
         samples_add(&echoes, echo_ns / TICKS / 1000);

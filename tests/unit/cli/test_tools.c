@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "load/guard_floor.h"
+#include "load/floor.h"
 #include "load/histogram.h"
 #include "load/workload.h"
 #include "support/json.h"
@@ -33,25 +33,25 @@ static void the_histogram_takes_any_duration(void **state) {
 
 static void the_floor_gives_the_workloads_totals(void **state) {
     (void)state;
-    GuardFloor *floor = guard_floor_create(100);
-    guard_floor_play(floor, 77);
-    GuardTotals totals = guard_floor_play(floor, 200);
+    Floor *floor = floor_create(&guard_script, 100);
+    floor_play(floor, 77);
+    Totals totals = floor_play(floor, 200);
     assert_int_equal(totals.starts, 4181);
     assert_int_equal(totals.checksum, 2306273634);
-    guard_floor_destroy(floor);
+    floor_destroy(floor);
 }
 
 static void a_world_of_one_guard_accepts_only_one_first_action(void **state) {
     (void)state;
     Workload *workload = guard_workload_create(1);
     int accepted = 0;
-    for (uint32_t action = 0; action < GUARD_ACTIONS; action++) {
+    for (uint32_t action = 0; action < guard_script.action_count; action++) {
         void *game = workload->open_game(workload, 1);
         workload->next_input(game);
         thk_tick_output output = {
-            .actions = guard_actions,
-            .action_count = GUARD_ACTIONS,
-            .start = {1, &(uint64_t){0}, &(uint64_t){1}, .action = &action},
+            .actions = &(thk_action){.name = thk_string(guard_script.actions[action].name)},
+            .action_count = 1,
+            .start = {1, &(uint64_t){0}, &(uint64_t){1}, .action = &(uint32_t){0}},
         };
         workload->take_output(game, &output);
         uint32_t checksum;

@@ -1,0 +1,145 @@
+#include "runs.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "load/floor.h"
+#include "support/brain_files.h"
+#include "support/connect.h"
+#include "support/system.h"
+
+enum { PATIENCE_MS = 60000 };
+
+double run_floor(Match *match) {
+    Floor *floor = floor_create(match->script, match->worlds * match->agents);
+    match->expected = floor_play(floor, match->ticks);
+    double ns = (double)floor->deciding_ns;
+    floor_destroy(floor);
+    return ns;
+}
+
+/* One world of a match. */
+typedef struct {
+    ScriptedGame *game;
+    thk_tick_input input;
+    thk_world *world; /* in process */
+    char name[16];    /* in a daemon */
+} Table;
+
+static Table *open_tables(const Match *match, bool snapshots) {
+    Table *tables = allocate(match->worlds, sizeof *tables);
+    for (uint32_t i = 0; i < match->worlds; i++) {
+        tables[i].game =
+            scripted_game_create(match->script, i * match->agents, match->agents, snapshots);
+        snprintf(tables[i].name, sizeof tables[i].name, "w%" PRIu32, i);
+    }
+    return tables;
+}
+
+/* Returns the totals of all their games. */
+static Totals close_tables(const Match *match, Table *tables) {
+    Totals sum = {0};
+    for (uint32_t i = 0; i < match->worlds; i++) {
+        sum.starts += tables[i].game->totals.starts;
+        sum.cancels += tables[i].game->totals.cancels;
+        sum.checksum += tables[i].game->totals.checksum;
+        scripted_game_destroy(tables[i].game);
+    }
+    free(tables);
+    return sum;
+}
+
+/* ---- In process ---- */
+
+static bool tick_here(Table *table, thk_workspace *workspace, EngineRun *run) {
+    thk_tick_input input = scripted_game_input(table->game);
+    thk_tick_output output;
+    thk_error error;
+    int64_t began = now_ns();
+    if (thk_world_apply(table->world, workspace, &input, &error) != THK_OK)
+        return complain("ticking a world: %s", error.message);
+    int64_t applied = now_ns();
+    thk_world_think(table->world, workspace, &output);
+    run->think_ns += (double)(now_ns() - applied);
+    run->apply_ns += (double)(applied - began);
+    scripted_game_output(table->game, &output);
+    return true;
+}
+
+static bool play_here(const Match *match, thk_brain *brain, EngineRun *run) {
+    thk_workspace *workspace = thk_workspace_create();
+    thk_world_def def = thk_world_def_default();
+    Table *tables = open_tables(match, false);
+    for (uint32_t i = 0; i < match->worlds; i++) tables[i].world = thk_world_create(brain, &def);
+    bool played = true;
+    for (uint32_t i = 0; played && i < match->ticks * match->worlds; i++)
+        played = tick_here(&tables[i % match->worlds], workspace, run);
+    for (uint32_t i = 0; i < match->worlds; i++) {
+        run->world_bytes += thk_world_get_stats(tables[i].world).bytes;
+        thk_world_destroy(tables[i].world);
+    }
+    thk_workspace_destroy(workspace);
+    Totals totals = close_tables(match, tables);
+    return played && totals_match(totals, match->expected);
+}
+
+bool run_engine(const Match *match, EngineRun *run) {
+    *run = (EngineRun){0};
+    BrainFiles files = brain_files_of_text(match->script->name, match->script->brain);
+    bool right = brain_files_compile(&files) && play_here(match, files.brain, run);
+    brain_files_free(&files);
+    return right;
+}
+
+/* ---- Through the socket ---- */
+
+static bool tick_remotely(const Match *match, Table *tables, thk_client *client, DaemonRun *run) {
+    for (uint32_t i = 0; i < match->worlds; i++)
+        tables[i].input = scripted_game_input(tables[i].game);
+    int64_t began = now_ns();
+    for (Table *table = tables; table < tables + match->worlds; table++) {
+        thk_error error;
+        if (thk_client_send_tick(client, table->name, &table->input, table, &error) != THK_OK)
+            return complain("ticking a world: %s", error.message);
+    }
+    for (uint32_t left = match->worlds; left > 0; left--) {
+        thk_reply reply;
+        if (!thk_client_wait(client, PATIENCE_MS, &reply))
+            return complain("the daemon has not answered for %d ms", PATIENCE_MS);
+        if (left == 1) run->ns += (double)(now_ns() - began);
+        if (!succeeded(&reply, "ticking a world")) return false;
+        run->request_bytes += reply.request_bytes;
+        run->reply_bytes += reply.reply_bytes;
+        scripted_game_output(((Table *)reply.tag)->game, &reply.tick);
+    }
+    return true;
+}
+
+static bool play_remotely(const Match *match, Table *tables, thk_client *client, DaemonRun *run) {
+    const Script *script = match->script;
+    thk_reply reply;
+    thk_status status = thk_client_load_brain(client, script->name, script->brain, &reply);
+    for (uint32_t i = 0; status == THK_OK && i < match->worlds; i++)
+        status = thk_client_create_world(client, tables[i].name, script->name, 1, &reply);
+    if (!succeeded(&reply, "creating the worlds")) return false;
+    for (uint32_t tick = 0; tick < match->ticks; tick++) {
+        if (!tick_remotely(match, tables, client, run)) return false;
+    }
+    for (uint32_t i = 0; status == THK_OK && i < match->worlds; i++)
+        status = thk_client_drop_world(client, tables[i].name, &reply);
+    return succeeded(&reply, "dropping the worlds");
+}
+
+bool run_daemon(const Match *match, const char *address, WireForm form, DaemonRun *run) {
+    *run = (DaemonRun){0};
+    thk_client_def def = client_def_for(address);
+    def.row_replies = form == ROW_REPLY;
+    thk_client *client = connect_or_complain(def);
+    if (!client) return false;
+    Table *tables = open_tables(match, form == SNAPSHOTS);
+    bool played = play_remotely(match, tables, client, run);
+    thk_client_close(client);
+    Totals totals = close_tables(match, tables);
+    return played && totals_match(totals, match->expected);
+}
