@@ -17,6 +17,7 @@ enum {
     MAX_STRING_BYTES = 65536,
     MAX_LIST_ITEMS = 65536,    /* of a stored list */
     MAX_LISTED_PROBLEMS = 100, /* errors, and rejections, in one reply */
+    FUEL_PER_MESSAGE = 250,    /* for whatever outlasts the think, such as an event */
     FUEL_PER_THINK = 1000000   /* about one unit per list item, operator and node in a loop */
 };
 

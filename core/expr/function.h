@@ -34,4 +34,10 @@ bool call_spend(const Call *call, size_t fuel);
 
 bool values_equal(const Tick *tick, const Type *type, const Cell *a, const Cell *b);
 
+/* Unlike `!=`, this sees that a remembered entity has since been removed. */
+static inline bool value_changed(const Tick *tick, const Type *type, const Cell *old,
+                                 const Cell *now) {
+    return type == &entity_type ? old->entity != now->entity : !values_equal(tick, type, old, now);
+}
+
 #endif

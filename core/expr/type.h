@@ -25,6 +25,7 @@ typedef struct Type {
     TypeKind kind;
     uint8_t width;   /* cells per value */
     bool is_object;  /* its cell points to an Object */
+    bool is_used;    /* of an enum: the source names it or a member */
     uint8_t generic; /* which one, for TYPE_GENERIC */
     const char *name;
     const struct Type *element; /* of a list or a polygon */
@@ -47,6 +48,10 @@ bool type_converts(const Type *from, const Type *to);
 const Type *type_common(const Type *a, const Type *b);
 /* The index of an enum's member, or -1. */
 int64_t type_find_member(const Type *type, const char *name, size_t size);
+
+static inline bool type_is_generic(const Type *type) {
+    return type->kind == TYPE_GENERIC || (type->element && type_is_generic(type->element));
+}
 
 static inline bool type_is_number(const Type *type) {
     return type->kind == TYPE_INT || type->kind == TYPE_FLOAT;

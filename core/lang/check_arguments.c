@@ -72,10 +72,6 @@ static bool place(const CallSite *call, const Signature *signature, bool explain
 
 /* ---- Types ---- */
 
-static bool is_generic(const Type *type) {
-    return type->kind == TYPE_GENERIC || (type->kind == TYPE_LIST && is_generic(type->element));
-}
-
 static bool bind_generic(Attempt *attempt, unsigned generic, const Type *type, bool fixes) {
     const Type **bound = &attempt->generics[generic];
     bool is_symbol =
@@ -93,13 +89,13 @@ static bool bind_generic(Attempt *attempt, unsigned generic, const Type *type, b
 /* Learns what the generics stand for. Whether everything then converts is checked afterwards. */
 static bool bind_generics(Attempt *attempt, const Type *wanted, const Type *given, bool fixes) {
     if (wanted->kind == TYPE_GENERIC) return bind_generic(attempt, wanted->generic, given, fixes);
-    if (wanted->kind != TYPE_LIST || !is_generic(wanted)) return true;
+    if (wanted->kind != TYPE_LIST || !type_is_generic(wanted)) return true;
     return given->kind == TYPE_LIST &&
            bind_generics(attempt, wanted->element, given->element, true);
 }
 
 static const Type *substitute(Compiler *compiler, const Attempt *attempt, const Type *type) {
-    if (!type || !is_generic(type)) return type;
+    if (!type || !type_is_generic(type)) return type;
     if (type->kind == TYPE_LIST)
         return type_list_of(compiler->arena, substitute(compiler, attempt, type->element));
     /* Only an empty list leaves one open, and then any type will do. */
@@ -111,7 +107,7 @@ static bool explain_type(const CallSite *call, const Attempt *attempt, size_t at
     Compiler *compiler = call->compiler;
     size_t source = (size_t)attempt->sources[at];
     const Type *given = call->checked[source]->type;
-    const char *needs = !is_generic(wanted)            ? compiler_a(compiler, wanted)
+    const char *needs = !type_is_generic(wanted)       ? compiler_a(compiler, wanted)
                         : wanted->kind == TYPE_GENERIC ? "a number"
                         : given->kind == TYPE_LIST     ? "a list of numbers"
                                                        : "a list";
@@ -200,7 +196,7 @@ static bool check_values(CallSite *call, const Attempt *only) {
             const Parameter *parameter = parameters[i];
             if (wants_hint(call->compiler, term) != pass || (parameter && parameter->is_code))
                 continue;
-            bool is_typed = parameter && parameter->type && !is_generic(parameter->type);
+            bool is_typed = parameter && parameter->type && !type_is_generic(parameter->type);
             const Expr *value =
                 parameter && parameter->words
                     ? check_word(call->compiler, call->scope, parameter, term, term->site)

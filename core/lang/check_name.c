@@ -32,6 +32,15 @@ const Expr *check_function(Compiler *compiler, const Scope *scope, const char *n
                          arguments, site);
 }
 
+const Expr *check_operation(Compiler *compiler, const char *name, const Expr *left,
+                            const Expr *right, Site site) {
+    const Scope *scope = scope_add(compiler, scope_add(compiler, NULL, "a", left), "b", right);
+    Term terms[] = {{.kind = TERM_NAME, .site = site, .name = "a"},
+                    {.kind = TERM_NAME, .site = site, .name = "b"}};
+    Argument operands[] = {{NULL, site, &terms[0]}, {NULL, site, &terms[1]}};
+    return check_function(compiler, scope, name, &(Arguments){operands, right ? 2 : 1, 2}, site);
+}
+
 /* Reading one of these twice gives the same value and costs next to nothing. */
 static bool is_plain_read(const Expr *expr) {
     return expr->operand_count == 0 && expr->kind != EXPR_CALL;
@@ -121,7 +130,7 @@ const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term,
 
 static const Expr *use_member(Compiler *compiler, const Type *type, const Term *term) {
     Cell member = {.i = type_find_member(type, term->name, strlen(term->name))};
-    ((Symbol *)names_find(&compiler->enum_symbols, type->name))->used = true;
+    ((Type *)type)->is_used = true;
     return expr_constant(compiler, type, &member, term->site);
 }
 

@@ -16,55 +16,8 @@ typedef struct {
     Compiler *compiler;
     const Frame *frame;
     const Scope *scope;
+    const Node *parent; /* whose braces these are; NULL in a body */
 } Context;
-
-/* Nodes as they are gathered. One that has an error is left out. */
-typedef struct {
-    Node *first, *last;
-    uint32_t count;
-    bool broken;
-} Siblings;
-
-void building_add_flag(Building *building, Slot flag) {
-    PUSH_IN(building->compiler->arena, building->node->flags, flag);
-}
-
-Variable *building_add_cell(Building *building, Slot cell) {
-    Variable *variable = NEW(building->compiler->arena, Variable);
-    *variable = (Variable){.name = cell.name,
-                           .type = cell.type,
-                           .storage = STORAGE_BLOCK,
-                           .role = ROLE_MEMORY,
-                           .lifetime = cell.lifetime};
-    PUSH_IN(building->compiler->arena, building->node->cells, variable);
-    return variable;
-}
-
-static Node *new_node(Compiler *compiler, const NodeType *type, const char *title, Site site) {
-    Node *node = NEW(compiler->arena, Node);
-    *node = (Node){.type = type, .title = title, .site = site};
-    Building building = {.compiler = compiler, .node = node};
-    for (size_t i = 0; i < MAX_FIXED_SLOTS; i++) {
-        if (type->flags[i].name) building_add_flag(&building, type->flags[i]);
-        if (type->cells[i].name) building_add_cell(&building, type->cells[i]);
-    }
-    return node;
-}
-
-static void append(Siblings *siblings, Node *node) {
-    siblings->broken |= !node;
-    if (!node) return;
-    if (siblings->last) siblings->last->next = node;
-    else siblings->first = node;
-    siblings->last = node;
-    siblings->count++;
-}
-
-static void adopt(Node *parent, Siblings children) {
-    parent->first = children.first;
-    parent->child_count = children.count;
-    FOR_EACH_CHILD (child, parent) ((Node *)child)->parent = parent;
-}
 
 static Node *check_node(Context context, const NodeSyntax *syntax);
 
@@ -79,13 +32,13 @@ static void gather(Context context, const NodeSyntax *syntax, Siblings *siblings
             compiler_over_limit(compiler, syntax->site, MAX_BRAIN_NODES, "nodes");
         } else if (strcmp(syntax->name, "children") != 0 ||
                    names_find(&compiler->nodes, "children")) {
-            append(siblings, check_node(context, syntax));
+            siblings_append(siblings, check_node(context, syntax));
         } else if (syntax->first || syntax->arguments.count) {
             siblings->broken =
                 !compiler_error(compiler, syntax->site, "'children' stands by itself");
         } else if (frame->use) {
-            gather((Context){compiler, frame->caller, frame->caller_scope}, frame->use->first,
-                   siblings);
+            gather((Context){compiler, frame->caller, frame->caller_scope, context.parent},
+                   frame->use->first, siblings);
         } else {
             siblings->broken = true; /* checked on its own, so there are none to count */
         }
@@ -94,35 +47,37 @@ static void gather(Context context, const NodeSyntax *syntax, Siblings *siblings
     compiler->node_depth--;
 }
 
-/* One node, or several in a sequence. */
 static Node *check_body(Context context, const NodeSyntax *first) {
     Siblings nodes = {0};
+    context.parent = NULL;
     gather(context, first, &nodes);
-    if (nodes.broken) return NULL;
-    if (nodes.count <= 1) return nodes.first;
-    Node *sequence =
-        new_node(context.compiler, sequence_node, sequence_node->signature, nodes.first->site);
-    adopt(sequence, nodes);
-    return sequence;
+    return nodes.broken ? NULL : siblings_as_body(context.compiler, nodes);
 }
 
 static bool check_child_count(Compiler *compiler, const NodeSyntax *syntax, ChildShape shape) {
     if (shape == CHILDREN_NONE && syntax->first)
         return compiler_error(compiler, syntax->first->site, "'%s' takes no children",
                               syntax->name);
-    if ((shape == CHILDREN_BODY || shape == CHILDREN_LIST) && !syntax->first)
-        return compiler_error(compiler, syntax->site, "'%s' needs at least one child, in braces",
-                              syntax->name);
-    return true;
+    if (syntax->first || shape == CHILDREN_NONE || shape == CHILDREN_OPTIONAL_BODY ||
+        shape == CHILDREN_OPTIONAL_LIST)
+        return true;
+    return compiler_error(compiler, syntax->site, "'%s' needs %s, in braces", syntax->name,
+                          shape == CHILDREN_TWO ? "two children" : "at least one child");
 }
 
-static bool check_children(Context context, const NodeSyntax *syntax, Node *node) {
-    ChildShape shape = node->type->children;
+static bool check_children(Context context, const NodeSyntax *syntax, Node *node,
+                           ChildShape shape) {
     if (!check_child_count(context.compiler, syntax, shape)) return false;
     Siblings children = {0};
-    if (shape == CHILDREN_LIST) gather(context, syntax->first, &children);
-    else if (syntax->first) append(&children, check_body(context, syntax->first));
-    adopt(node, children);
+    context.parent = node;
+    if (shape >= CHILDREN_LIST) gather(context, syntax->first, &children);
+    else if (syntax->first) siblings_append(&children, check_body(context, syntax->first));
+    if (syntax->otherwise) siblings_append(&children, check_body(context, syntax->otherwise));
+    node_adopt(node, children);
+    if (shape == CHILDREN_TWO && !children.broken && children.count != 2)
+        return compiler_error(context.compiler, syntax->site,
+                              "'%s' needs exactly two children, and this has %u", syntax->name,
+                              children.count);
     return !children.broken;
 }
 
@@ -199,6 +154,7 @@ static const Scope *bind_parameters(Building *building, const Match *match) {
         bool is_settled = value->kind == EXPR_CONSTANT || value->kind == EXPR_UNKNOWN;
         if (parameter->passing == PASS_VALUE && !is_settled) {
             node->arguments[node->cells.count] = value;
+            node->cost += value->cost;
             Variable *cell =
                 building_add_cell(building, (Slot){parameter->name, LIFE_RUNNING, value->type});
             value = expr_variable(compiler, cell, NULL, value->site);
@@ -236,16 +192,18 @@ static const Scope *bind_private_vars(Compiler *compiler, const Bindings *vars, 
 
 static Node *expand_tree(Compiler *compiler, const Frame *frame, const Match *match, Site site) {
     const Declaration *declaration = frame->tree->declaration;
-    Node *node = new_node(compiler, &call_node, match->signature->name, site);
+    Node *node = node_new(compiler, &call_node, match->signature->name, site);
     const Scope *scope = bind_parameters(&(Building){.compiler = compiler, .node = node}, match);
     scope = bind_private_vars(compiler, &declaration->private_vars, node, scope);
     if (!declaration->body)
         compiler_error(compiler, declaration->binding.site, "the tree '%s' has no nodes",
                        node->title);
     Siblings body = {0};
-    append(&body, check_body((Context){compiler, frame, scope}, declaration->body));
-    adopt(node, body);
-    return body.broken ? NULL : node;
+    siblings_append(&body, check_body((Context){compiler, frame, scope}, declaration->body));
+    node_adopt(node, body);
+    if (body.broken) return NULL;
+    node->gives = node->first->gives | (node->arguments[0] ? MAY_FAIL : 0);
+    return node;
 }
 
 static bool takes_children(const Compiler *compiler, const Symbol *tree) {
@@ -272,21 +230,58 @@ static Node *use_tree(Context context, const NodeSyntax *syntax, const Symbol *t
 
 static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType *type,
                       const void *data, const Match *match) {
-    Node *node = new_node(context.compiler, type, match->signature->name, syntax->site);
+    Node *node = node_new(context.compiler, type, match->signature->name, syntax->site);
     node->arguments = match->values;
     node->data = data;
-    Building building = {context.compiler, node, match->signature, match->terms, context.scope};
-    bool is_sound = !type->prepare || type->prepare(&building);
+    for (size_t i = 0; i < match->signature->count; i++) {
+        const Expr *value = match->values[i];
+        if (value) node->cost += value->cost;
+        if (value && match->signature->parameters[i].passing == PASS_VAR)
+            node_note_write(context.compiler, node, value);
+    }
+    Building building = {context.compiler, node,           match->signature, match->terms,
+                         context.scope,    context.parent, type->children};
+    /* Its children would only repeat what went wrong with it. */
+    if (type->prepare && !type->prepare(&building)) return NULL;
     context.scope = building.scope;
-    is_sound &= check_children(context, syntax, node);
-    return is_sound && (!type->link || type->link(&building)) ? node : NULL;
+    if (!check_children(context, syntax, node, building.shape)) return NULL;
+    return !type->link || type->link(&building) ? node : NULL;
+}
+
+static bool takes_part(const Node *parent, const char *name) {
+    const char *parts = parent ? parent->type->parts : NULL;
+    size_t size = strlen(name);
+    for (const char *at = parts; at; at = strchr(at + 1, ' ')) {
+        const char *word = at + (*at == ' ');
+        if (strncmp(word, name, size) == 0 && (!word[size] || word[size] == ' ')) return true;
+    }
+    return false;
+}
+
+/* `type` is NULL for one of the brain's own nodes. */
+static bool check_place(Context context, const NodeSyntax *syntax, const NodeType *type) {
+    const Node *parent = context.parent;
+    if (syntax->otherwise && type != if_node)
+        return compiler_error(context.compiler, syntax->site,
+                              "'else' needs the built-in 'if', which this brain's own hides");
+    if (type && takes_part(parent, syntax->name)) return true;
+    if (parent && parent->type->children == CHILDREN_PARTS)
+        return compiler_error(context.compiler, syntax->site,
+                              "'%s' cannot stand directly in '%s', which holds only these: %s",
+                              syntax->name, parent->title, parent->type->parts);
+    return !type || !type->whole ||
+           compiler_error(context.compiler, syntax->site, "'%s' belongs directly inside %s",
+                          syntax->name, type->whole);
 }
 
 static void unknown_node(Compiler *compiler, const NodeSyntax *syntax) {
     Guess guess = {.wanted = syntax->name};
     names_offer(&compiler->nodes, &guess);
     names_offer(&compiler->registry->nodes, &guess);
-    if (!guess.best && names_find(&compiler->values, syntax->name))
+    if (strcmp(syntax->name, "else") == 0)
+        compiler_error(compiler, syntax->site,
+                       "'else' belongs straight after the braces of an 'if'");
+    else if (!guess.best && names_find(&compiler->values, syntax->name))
         compiler_error(compiler, syntax->site, "'%s' is a value, not a node; check(%s) tests one",
                        syntax->name, syntax->name);
     else
@@ -294,9 +289,18 @@ static void unknown_node(Compiler *compiler, const NodeSyntax *syntax) {
                        guess_suffix(&guess, compiler->scratch));
 }
 
+/* Whether these look like the parts of a node whose name is misspelt. */
+static bool guesses_parts(const Compiler *compiler, const NodeSyntax *first) {
+    const Signature *signature = first ? names_find(&compiler->registry->nodes, first->name) : NULL;
+    return signature && ((const NodeType *)signature->entry)->whole;
+}
+
 static Node *check_node(Context context, const NodeSyntax *syntax) {
     Compiler *compiler = context.compiler;
-    Symbol *symbol = names_find(&compiler->nodes, syntax->name);
+    /* Where only parts can stand, the brain's own names don't hide them. */
+    bool is_part = takes_part(context.parent, syntax->name) &&
+                   context.parent->type->children == CHILDREN_PARTS;
+    Symbol *symbol = is_part ? NULL : names_find(&compiler->nodes, syntax->name);
     const Signature *signature =
         symbol ? &symbol->signature : names_find(&compiler->registry->nodes, syntax->name);
     if (symbol) symbol->used = true;
@@ -304,14 +308,19 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
 
     Common common = {0};
     Match match;
-    bool is_sound = signature && !syntax->broken && !(symbol && symbol->broken);
+    const NodeType *type = signature && !symbol ? signature->entry : NULL;
+    bool is_sound = signature && !syntax->broken && !(symbol && symbol->broken) &&
+                    check_place(context, syntax, type);
     if (is_sound) {
         Arguments own = take_common(compiler, signature, &syntax->arguments, &common);
         is_sound = check_arguments(compiler, context.scope, signature, &own, syntax->site, &match);
     }
     if (!is_sound) {
         /* Its children may have errors of their own. */
-        gather(context, syntax->first, &(Siblings){0});
+        context.parent = NULL;
+        if (signature ? !type || !(type->parts || type->binds_names)
+                      : !guesses_parts(compiler, syntax->first))
+            gather(context, syntax->first, &(Siblings){0});
         return NULL;
     }
     Node *node = NULL;
@@ -341,6 +350,7 @@ static void check_tree(Compiler *compiler, const Symbol *tree) {
                   : match_unknown(compiler, tree, &match)))
         return;
     Node *root = expand_tree(compiler, &(Frame){.tree = tree}, &match, site);
+    if (root) lint_nodes(compiler->report, root);
     if (!root || !is_root || compiler->report->errors) return;
     if (!root->cells.count) root = (Node *)root->first;
     root->parent = NULL;
@@ -357,4 +367,5 @@ void check_trees(Compiler *compiler) {
         if (kind == DECLARE_ACTION || kind == DECLARE_EVENT)
             match_unknown(compiler, symbol, &(Match){0});
     }
+    if (!compiler->report->errors) resets_report_unresolved(compiler);
 }

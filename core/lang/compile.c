@@ -70,6 +70,7 @@ thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sou
     if (!report.stopped) check_trees(&compiler);
     for (size_t i = 0; i < compiler.symbols.count && !report.stopped; i++)
         check_let_alone(&compiler, compiler.symbols.items[i]);
+    if (!report.errors) lint_unused(&compiler);
     if (!report.errors) brain->description = describe_brain(&compiler);
 
     *diagnostics = report_finish(&report);

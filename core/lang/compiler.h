@@ -48,7 +48,8 @@ typedef struct {
 
     size_t terms, node_count; /* expanded so far */
     unsigned term_depth, node_depth;
-    thk_workspace *folder; /* evaluates constant expressions */
+    VECTOR(const Node *) resets; /* of all the trees that have been laid out */
+    thk_workspace *folder;       /* evaluates constant expressions */
 } Compiler;
 
 /* ---- compile.c ---- */
@@ -106,6 +107,9 @@ const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term,
 /* Calls the registry's function or operator of this name. */
 const Expr *check_function(Compiler *compiler, const Scope *scope, const char *name,
                            const Arguments *arguments, Site site);
+/* The same, for one or two operands that are checked already. `right` may be NULL. */
+const Expr *check_operation(Compiler *compiler, const char *name, const Expr *left,
+                            const Expr *right, Site site);
 /* Finds the errors in a `let` that nothing uses. */
 void check_let_alone(Compiler *compiler, Symbol *let);
 
@@ -131,5 +135,10 @@ void check_trees(Compiler *compiler);
 /* Gives the nodes their ids and memory, and adds the tree to the brain. `root` may be NULL. */
 void layout_tree(Compiler *compiler, const char *name, Node *root);
 thk_value describe_brain(Compiler *compiler);
+
+/* ---- lint.c ---- */
+
+void lint_nodes(Report *report, const Node *root);
+void lint_unused(Compiler *compiler);
 
 #endif

@@ -1,13 +1,14 @@
 /* Decides where in a block each node's memory goes. */
 #include "lang/compiler.h"
 #include "tree/action.h"
+#include "tree/library.h"
 
 typedef struct {
     Compiler *compiler;
     Tree *tree;
 } Layout;
 
-static void place_variable(Layout *layout, Variable *variable) {
+static void place_cell(Layout *layout, Variable *variable) {
     variable->offset = layout->tree->cell_count;
     layout->tree->cell_count += variable->type->width;
     PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
@@ -25,7 +26,7 @@ static void place_memory(Layout *layout, Node *node) {
     node->cell = tree->cell_count;
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];
-        place_variable(layout, cell);
+        place_cell(layout, cell);
         forgets |= cell->lifetime == LIFE_RESUME;
         node->has_running_memory |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
     }
@@ -44,7 +45,11 @@ static void place_node(Layout *layout, Node *node) {
     place_memory(layout, node);
     node->tick = node->visit_word || node->reset_word ? node_tick_watched : node->type->tick;
     node->needs_tidying = !node->type->is_tidy && (node->first || node->has_running_memory);
-    FOR_EACH_CHILD (child, node) place_node(layout, (Node *)child);
+    FOR_EACH_CHILD (child, node) {
+        place_node(layout, (Node *)child);
+        node->cost += child->cost;
+    }
+    node->last_id = (uint32_t)brain->nodes.count - 1;
 }
 
 /* Actions that cannot be open at once share a cell for their ticket. That is safe even while one
@@ -72,9 +77,10 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
     names_add(&brain->tree_names, compiler->arena, name, tree);
     Layout layout = {compiler, tree};
     place_node(&layout, root);
+    resets_resolve(compiler, root);
     for (uint32_t end = place_tickets(root, tree->cell_count); tree->cell_count < end;) {
         Variable *ticket = NEW(compiler->arena, Variable);
         *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
-        place_variable(&layout, ticket);
+        place_cell(&layout, ticket);
     }
 }

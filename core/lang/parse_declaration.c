@@ -125,6 +125,17 @@ static void skip_arguments(Parser *parser, const Token *opening) {
     }
 }
 
+static NodeSyntax *parse_node(Parser *parser, Declaration *tree);
+
+/* From after `else`. */
+static bool parse_else(Parser *parser, Declaration *tree, NodeSyntax *node) {
+    if (!token_is(parser->token, "if")) return parse_children(parser, tree, &node->otherwise);
+    if (!parser_descend(parser)) return false;
+    node->otherwise = parse_node(parser, tree);
+    parser->depth--;
+    return node->otherwise != NULL;
+}
+
 static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     const Token *name = parser->token++;
     NodeSyntax *node = NEW(parser->arena, NodeSyntax);
@@ -135,6 +146,8 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
         skip_arguments(parser, name + 1);
     }
     if (token_is(parser->token, "{") && !parse_children(parser, tree, &node->first)) return NULL;
+    if (token_is(name, "if") && parser_accept(parser, "else") && !parse_else(parser, tree, node))
+        return NULL;
     return node;
 }
 

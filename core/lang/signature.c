@@ -6,7 +6,8 @@ static const Type *const plain_types[] = {&bool_type, &int_type,    &float_type,
                                           &vec_type,  &entity_type, &polygon_type};
 
 static const Type *find_type(const TypeContext *context, const char *name) {
-    const Type *declared = context->enums ? names_find(context->enums, name) : NULL;
+    Type *declared = context->enums ? names_find(context->enums, name) : NULL;
+    if (declared) declared->is_used = true;
     if (declared) return declared;
     for (size_t i = 0; i < COUNT_OF(plain_types); i++) {
         if (strcmp(name, plain_types[i]->name) == 0) return plain_types[i];

@@ -82,9 +82,8 @@ static Lanes lost_an_entity(const Tick *tick, const Node *node, Lanes lanes) {
 
 static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *flags = node_flag(tick, node, 0);
-    Lanes entering = lanes & ~running(tick, node);
-    Outcome outcome = {lanes & flags[ACTION_SUCCEEDED],
-                       lanes & ~entering & ~flags[ACTION_ANSWERED]};
+    Lanes fresh = entering(tick, node, lanes);
+    Outcome outcome = {lanes & flags[ACTION_SUCCEEDED], lanes & ~fresh & ~flags[ACTION_ANSWERED]};
     flags[ACTION_ANSWERED] &= ~lanes;
     flags[ACTION_SUCCEEDED] &= ~lanes;
     if (UNLIKELY(outcome.running & tick->block->bereaved)) {
@@ -92,8 +91,7 @@ static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
         cancel(tick, node, lost);
         outcome.running &= ~lost;
     }
-    if (entering)
-        outcome.running |= send(tick, node, entering, tick_cells(tick, node->ticket_cell));
+    if (fresh) outcome.running |= send(tick, node, fresh, tick_cells(tick, node->ticket_cell));
     return outcome;
 }
 
@@ -114,14 +112,18 @@ uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane) {
 }
 
 static Outcome event_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return (Outcome){.success = send(tick, node, lanes, NULL)};
+    return (Outcome){
+        .success =
+            send(tick, node, tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, &node->site), NULL)};
 }
 
 const NodeType action_node = {.tick = action_tick,
                               .is_tidy = true,
+                              .waits = true,
                               .flags = {[ACTION_ANSWERED] = {"answered", LIFE_RUNNING},
                                         [ACTION_SUCCEEDED] = {"succeeded", LIFE_RUNNING}},
                               .prepare = action_prepare,
                               .interrupt = cancel};
 
-const NodeType event_node = {.tick = event_tick, .is_tidy = true};
+const NodeType event_node = {
+    .tick = event_tick, .is_tidy = true, .link = building_fail_by_arguments};

@@ -2,13 +2,13 @@
 #include "world/place.h"
 
 static Outcome call_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes resuming = lanes & running(tick, node), entering = lanes & ~resuming;
-    for (size_t i = 0; entering && node->arguments[i]; i++) {
+    Lanes resuming = lanes & running(tick, node), fresh = lanes & ~resuming;
+    for (size_t i = 0; fresh && node->arguments[i]; i++) {
         Register room;
-        Values values = expr_eval(tick, node->arguments[i], entering, room);
-        entering = block_store(tick, node->cells.items[i], values, &node->arguments[i]->site);
+        Values values = expr_eval(tick, node->arguments[i], fresh, room);
+        fresh = block_store(tick, node->cells.items[i], values, &node->arguments[i]->site);
     }
-    return node_tick(tick, node->first, resuming | entering);
+    return node_tick(tick, node->first, resuming | fresh);
 }
 
 const NodeType call_node = {.tick = call_tick, .children = CHILDREN_BODY};

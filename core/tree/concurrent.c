@@ -34,13 +34,14 @@ static uint32_t needed_count(const Node *node, size_t parameter) {
     return count == COUNT_ALL ? node->child_count : count == COUNT_ANY ? 1 : (uint32_t)count;
 }
 
+bool parallel_is_reactive(const Node *node) { return constant_argument(node, PARALLEL_REACTIVE).i; }
+
 /* A flag per child says that it succeeded. One that has ended without it has failed. */
 static Outcome parallel_tick(Tick *tick, const Node *node, Lanes lanes) {
     Countdown successes, defeats;
     countdown_start(&successes, needed_count(node, PARALLEL_SUCCEED));
     countdown_start(&defeats, needed_count(node, PARALLEL_FAIL));
-    Lanes afresh =
-        constant_argument(node, PARALLEL_REACTIVE).i ? lanes : lanes & ~running(tick, node);
+    Lanes afresh = parallel_is_reactive(node) ? lanes : entering(tick, node, lanes);
     Lanes *succeeded = node_flag(tick, node, 0), busy = 0;
     FOR_EACH_CHILD (child, node) {
         Lanes due = afresh | (lanes & running(tick, child));
@@ -72,6 +73,84 @@ static bool parallel_link(Building *building) {
     return is_sound;
 }
 
+/* ---- A control and a body ---- */
+
+/* The control is the condition, if there is one: running while that holds, and otherwise failure.
+ */
+ALWAYS_INLINE Outcome controlled_tick(Tick *tick, const Node *node, Lanes lanes, Outcome *body) {
+    const Node *body_node = node->first->next ? node->first->next : node->first;
+    Outcome control = node->arguments[0] ? (Outcome){0, argument_holds(tick, node, 0, lanes)}
+                                         : node_tick(tick, node->first, lanes);
+    *body = node_tick(tick, body_node, control.running);
+    return control;
+}
+
+static Outcome while_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Outcome body;
+    return controlled_tick(tick, node, lanes, &body);
+}
+
+static Outcome tie_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Outcome body, control = controlled_tick(tick, node, lanes, &body);
+    return (Outcome){control.success | body.success, body.running};
+}
+
+static bool controlled_prepare(Building *building) {
+    if (building->node->arguments[0]) building->shape = CHILDREN_BODY;
+    return true;
+}
+
+static bool while_link(Building *building) {
+    Node *node = building->node;
+    node->gives = node->arguments[0] ? MAY_FAIL | MAY_RUN : node->first->gives;
+    return true;
+}
+
+static void lint_control(Report *report, const Node *node) {
+    if (node->first->next && !(node->first->gives & MAY_RUN))
+        report_warning(report, node->first->next->site,
+                       "this is never reached, since '%s' is never running; for a condition, "
+                       "write %s(condition) { ... }",
+                       node->first->title, node->title);
+}
+
+static Outcome alongside_tick(Tick *tick, const Node *node, Lanes lanes) {
+    node_tick(tick, node->first, lanes);
+    return node_tick(tick, node->first->next, lanes);
+}
+
+static bool second_child_decides(Building *building) {
+    building->node->gives = building->node->first->next->gives;
+    return true;
+}
+
+/* ---- with ---- */
+
+enum { REARM_ON_END = WORD(0), REARM_ON_SUCCESS = WORD(1), REARM_ON_FAILURE = WORD(2) };
+
+static Outcome with_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *spent = node_flag(tick, node, 0);
+    Lanes lingering = node_tick(tick, node->first, lanes & ~*spent).running;
+    if (lingering)
+        tick_fail(tick, lingering, &node->first->site,
+                  "the first child of 'with' cannot be running");
+    *spent |= lanes & ~tick->error;
+    Outcome task = node_tick(tick, node->first->next, lanes);
+    int64_t rearm = constant_argument(node, 0).i;
+    if (rearm != REARM_ON_FAILURE) *spent &= ~task.success;
+    if (rearm != REARM_ON_SUCCESS) *spent &= ~failures(tick, lanes, task);
+    return task;
+}
+
+static bool with_link(Building *building) {
+    const Node *init = building->node->first;
+    if ((init->gives & MAY_RUN) && !has_plugin_node(init))
+        return building_error(building, init->site,
+                              "the first child of 'with' must end at once, but '%s' can be running",
+                              init->title);
+    return second_child_decides(building);
+}
+
 const NodeType concurrent_nodes[] = {
     {"parallel(succeed: all | any | int = all, fail: all | any | int = any, const reactive: bool = "
      "false)",
@@ -80,4 +159,32 @@ const NodeType concurrent_nodes[] = {
      "again and only this tick's statuses count.",
      "parallel(succeed: any) { patrol  wait(5s) }", parallel_tick, CHILDREN_LIST,
      .is_concurrent = true, .link = parallel_link},
+    {"while(condition?: bool)",
+     "With two children: ticks the first, and the second only while the first is running, and "
+     "gives "
+     "the first one's status. A body that ends is entered again on the next tick. With a "
+     "condition, "
+     "all children are the body: true is running, and false is failure.",
+     "while { wait(5s)  shoot }", while_tick, CHILDREN_TWO, .is_concurrent = true,
+     .prepare = controlled_prepare, .link = while_link, .lint = lint_control},
+    {"tie(condition?: bool)",
+     "As `while`, but it gives the body's status while the first child runs. With a condition it "
+     "is "
+     "`when`.",
+     "tie { patrol  wait(5s) }", tie_tick, CHILDREN_TWO, .is_concurrent = true,
+     .prepare = controlled_prepare, .lint = lint_control},
+    {"alongside",
+     "Ticks its first child, a side task, and then its second, whose status it gives. A side task "
+     "that ends is entered again on the next tick.",
+     "alongside { every(2s) { say(\"All is well\") }  patrol }", alongside_tick, CHILDREN_TWO,
+     .is_concurrent = true, .link = second_child_decides},
+    {"with(reset: end | success | failure = end)",
+     "Ticks its first child if it is armed, and then its second, whose status it gives. The first "
+     "cannot be running, and its failure is ignored. It is armed at first (RoR), and again when "
+     "the "
+     "second child gives what `reset` names.",
+     "with(reset: success) { set(score, 0)  shoot }", with_tick, CHILDREN_TWO,
+     .is_concurrent = true, .flags = {{"spent", LIFE_RESUME}}, .link = with_link},
     {0}};
+
+const NodeType *const parallel_node = &concurrent_nodes[0];

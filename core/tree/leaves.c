@@ -47,9 +47,10 @@ const NodeType leaf_nodes[] = {
      "Writes a `var` or a `shared`. Fails, and changes nothing, if there is no value or it is "
      "outside the valid range.",
      "set(score, hp / 2)", set_tick},
-    {"succeed", "Success, always.", "succeed", succeed_tick},
-    {"fail", "Failure, always.", "fail", fail_tick},
-    {"idle", "Running, always.", "idle", idle_tick},
+    {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL},
+    {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED},
+    {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL},
     {"error(message: string = \"reached 'error'\")", "The status error, which the game is told of.",
-     "selector { check(hp >= 0)  error(\"hp is negative\") }", error_tick},
+     "selector { check(hp >= 0)  error(\"hp is negative\") }", error_tick,
+     .never = MAY_SUCCEED | MAY_FAIL},
     {0}};

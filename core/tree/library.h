@@ -2,14 +2,30 @@
 #ifndef THICKET_TREE_LIBRARY_H
 #define THICKET_TREE_LIBRARY_H
 
+#include "lang/compiler.h"
 #include "tree/node.h"
 
-extern const NodeType leaf_nodes[], ordered_nodes[], concurrent_nodes[], guard_nodes[],
-    timer_nodes[];
+extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_nodes[],
+    chooser_nodes[], branch_nodes[], machine_nodes[], result_nodes[], guard_nodes[], timer_nodes[],
+    counter_nodes[], scan_nodes[], task_nodes[];
 
-/* What several children of a tree or a decorator run as. */
-extern const NodeType *const sequence_node;
+/* Several children of a tree or a decorator run as a sequence. */
+extern const NodeType *const sequence_node, *const selector_node, *const parallel_node,
+                                                                      *const if_node;
 /* A use of a tree. Its first cells hold the arguments that are read on entry. */
 extern const NodeType call_node;
+
+/* Whether it only changes its child's status. */
+bool maps_results(const Node *node);
+/* Whether it leaves its child alone until some time has passed. */
+bool delays_child(const Node *node);
+bool parallel_is_reactive(const Node *node);
+/* At or under `node`. */
+bool has_plugin_node(const Node *node);
+
+/* Finds the targets of each `reset` in a tree that has been laid out. */
+void resets_resolve(Compiler *compiler, const Node *root);
+/* A tree that is meant as a subtree may name what only its users have, so this waits for all. */
+void resets_report_unresolved(Compiler *compiler);
 
 #endif

@@ -33,6 +33,10 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node) forget_all(tick, child, lanes);
 }
 
+Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
+    return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
+}
+
 Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */

@@ -28,10 +28,16 @@ typedef enum {
     CHILDREN_NONE,
     CHILDREN_BODY,          /* one, or several that run as a sequence */
     CHILDREN_OPTIONAL_BODY, /* the same, or none */
-    CHILDREN_LIST           /* one or more */
+    CHILDREN_LIST,          /* one or more */
+    CHILDREN_OPTIONAL_LIST,
+    CHILDREN_TWO,
+    CHILDREN_PARTS /* one or more of its type's `parts`, and nothing else */
 } ChildShape;
 
 enum { MAX_FIXED_SLOTS = 4 };
+
+/* The statuses that a node may give, as far as the compiler can tell. */
+enum { MAY_SUCCEED = 1, MAY_FAIL = 2, MAY_RUN = 4 };
 
 typedef struct Building Building;
 
@@ -44,6 +50,11 @@ typedef struct {
     ChildShape children;
     bool is_tidy;       /* when it ends, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
+    bool waits;         /* it can be running while no child is */
+    bool binds_names;   /* `prepare` gives its children names, without which they make no sense */
+    uint8_t never;      /* the statuses that it cannot give */
+    const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
+    const char *whole;  /* if it is a part: where it belongs, for messages */
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
 
     /* All optional. These two run when the brain is compiled, before and after the children are;
@@ -53,6 +64,8 @@ typedef struct {
     /* Runs after the children are interrupted, and before the node's memory is cleared. */
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
+    /* Warns of likely mistakes, once the whole tree is known. */
+    void (*lint)(Report *report, const Node *node);
 } NodeType;
 
 struct thk_node {
@@ -73,6 +86,9 @@ struct thk_node {
     uint32_t cost;       /* fuel for one tick of it and everything under it */
     uint32_t visit_word; /* if it has RoR memory: who is visiting now, then who did last time */
     uint32_t reset_word; /* if it has a label: for whom a `reset` is waiting */
+    uint32_t last_id;    /* of the nodes under it, or its own */
+    uint8_t gives;       /* MAY_SUCCEED and so on */
+    Variables writes;    /* what its own arguments let it write */
     VECTOR(Slot) flags;
     VECTOR(Variable *) cells;
     const char *title; /* as the source calls it */
@@ -92,6 +108,20 @@ static inline Lanes *node_flag(const Tick *tick, const Node *node, size_t flag) 
 /* The lanes' values of the node's nth cell. No cell before it may be a vec. */
 static inline Cell *node_cells(const Tick *tick, const Node *node, uint32_t nth) {
     return tick_cells(tick, node->cell + nth);
+}
+
+/* The same for any cell, with the variable that describes it. */
+static inline Cell *node_value(const Tick *tick, const Node *node, size_t nth, unsigned lane) {
+    return block_value(tick->block, node->cells.items[nth], lane);
+}
+
+static inline Lanes entering(const Tick *tick, const Node *node, Lanes lanes) {
+    return lanes & ~running(tick, node);
+}
+
+/* The lanes for which a bool argument is true. */
+static inline Lanes argument_holds(Tick *tick, const Node *node, size_t parameter, Lanes lanes) {
+    return expr_test(tick, node->arguments[parameter], lanes).yes;
 }
 
 static inline Cell constant_argument(const Node *node, size_t parameter) {
@@ -129,6 +159,18 @@ ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
         node_tidy(tick, node, lanes & ~outcome.running);
     return outcome;
 }
+
+/* Ticks the only child for `admitted`, and fails the rest of `lanes`, which interrupts it. */
+static inline Outcome node_admit(Tick *tick, const Node *node, Lanes lanes, Lanes admitted) {
+    node_interrupt(tick, node->first, lanes & ~admitted);
+    return node_tick(tick, node->first, admitted);
+}
+
+/* The tick of a part that only holds its body. */
+Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
+
+/* Its `node`, `name` and `line`, as `agent.inspect` gives them. */
+WireMap node_describe(Arena *arena, const Node *node);
 
 /* One think of these agents. */
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);

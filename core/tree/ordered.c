@@ -1,4 +1,6 @@
 /* Sequences and selectors. */
+#include "lang/building.h"
+#include "tree/action.h"
 #include "tree/library.h"
 
 /* An agent moves on to the next child after a success in a sequence, and after a failure in a
@@ -38,21 +40,78 @@ static Outcome reactive_selector_tick(Tick *tick, const Node *node, Lanes lanes)
     return ordered_tick(tick, node, lanes, false, true);
 }
 
+/* ---- What the compiler can tell ---- */
+
+static uint8_t moves_on_after(const Node *node) {
+    bool is_sequence =
+        node->type->tick == sequence_tick || node->type->tick == reactive_sequence_tick;
+    return is_sequence ? MAY_SUCCEED : MAY_FAIL;
+}
+
+static bool ordered_link(Building *building) {
+    Node *node = building->node;
+    uint8_t onward = moves_on_after(node);
+    node->gives = onward;
+    FOR_EACH_CHILD (child, node) {
+        node->gives |= child->gives & ~onward;
+        if (child->gives & onward) continue;
+        node->gives &= ~onward;
+        break;
+    }
+    return true;
+}
+
+static void lint_unreachable(Report *report, const Node *node) {
+    uint8_t onward = moves_on_after(node);
+    for (const Node *child = node->first; child->next; child = child->next) {
+        if (child->gives & onward) continue;
+        report_warning(report, child->next->site,
+                       "this is never reached, since '%s' on line %u never %s", child->title,
+                       child->site.line, onward == MAY_SUCCEED ? "succeeds" : "fails");
+        return;
+    }
+}
+
+/* The action or event with which `node` begins, whatever the circumstances; or NULL. */
+static const Node *first_command(const Node *node) {
+    while (node->first &&
+           (node->type == &call_node || node->type == sequence_node || maps_results(node)))
+        node = node->first;
+    return node->type == &action_node || node->type == &event_node ? node : NULL;
+}
+
+/* In a selector, trying again after a failure is the point, unless it can only fail. */
+static void lint_reactive(Report *report, const Node *node) {
+    lint_unreachable(report, node);
+    const Node *last_to_run = node->first;
+    FOR_EACH_CHILD (child, node) last_to_run = child->gives & MAY_RUN ? child : last_to_run;
+    bool is_sequence = moves_on_after(node) == MAY_SUCCEED;
+    for (const Node *child = node->first; child != last_to_run; child = child->next) {
+        const Node *command = first_command(child);
+        if (command && is_sequence == !!(child->gives & MAY_SUCCEED))
+            report_warning(report, command->site,
+                           "'%s' would restart '%s' on every tick while a later child runs; put "
+                           "it in 'once', or use a plain '%s'",
+                           node->title, command->title, is_sequence ? "sequence" : "selector");
+    }
+}
+
+#define PLAIN CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_unreachable
+#define REACTIVE CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_reactive
+
 const NodeType ordered_nodes[] = {
     {"sequence",
      "Ticks its children in order, within one tick, until one doesn't succeed. Resumes at the "
      "running child.",
-     "sequence { aim  shoot }", sequence_tick, CHILDREN_LIST, .is_tidy = true},
+     "sequence { aim  shoot }", sequence_tick, PLAIN},
     {"selector",
      "Ticks its children in order, within one tick, until one doesn't fail. Resumes at the running "
      "child.",
-     "selector { shoot  flee }", selector_tick, CHILDREN_LIST, .is_tidy = true},
+     "selector { shoot  flee }", selector_tick, PLAIN},
     {"reactive_sequence", "A sequence that starts from its first child on every tick.",
-     "reactive_sequence { check(hp > 25)  patrol }", reactive_sequence_tick, CHILDREN_LIST,
-     .is_tidy = true},
+     "reactive_sequence { check(hp > 25)  patrol }", reactive_sequence_tick, REACTIVE},
     {"reactive_selector", "A selector that starts from its first child on every tick.",
-     "reactive_selector { when(hp < 25) { flee }  patrol }", reactive_selector_tick, CHILDREN_LIST,
-     .is_tidy = true},
+     "reactive_selector { when(hp < 25) { flee }  patrol }", reactive_selector_tick, REACTIVE},
     {0}};
 
-const NodeType *const sequence_node = &ordered_nodes[0];
+const NodeType *const sequence_node = &ordered_nodes[0], *const selector_node = &ordered_nodes[1];

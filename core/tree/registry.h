@@ -4,11 +4,20 @@
 
 #include "expr/expr.h"
 #include "lang/signature.h"
+#include "world/convert.h"
 
 struct thk_registry {
     Arena arena;
     Names nodes, functions; /* of Signature */
     Isa isa;
+    WireArray node_pages, function_pages; /* for thk_registry_describe */
+    const char *family;                   /* of the entries that are being added */
+    thk_entry description[3];
 };
+
+/* Returns NULL, or what is wrong with `text`. */
+const char *registry_parse(thk_registry *registry, const char *text, Signature *signature);
+/* `names` is the registry's nodes or functions, and `entry` a NodeType or a Function. */
+void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry);
 
 #endif

@@ -4,19 +4,25 @@
 
 #include "tree/node.h"
 
-/* Sets each lane's deadline to `duration` from now. Returns the lanes for which that had a value.
+/* Sets each lane's cell to `from` plus the duration. Returns the lanes for which that had a value.
  */
-static inline Lanes timer_start(Tick *tick, const Expr *duration, Cell *deadlines, Lanes lanes) {
+static inline Lanes timer_read(Tick *tick, const Expr *duration, Time from, Cell *times,
+                               Lanes lanes) {
+    if (!lanes) return 0;
     if (duration->kind == EXPR_CONSTANT) {
-        Time deadline = tick->now + time_from_seconds(duration->constant->f);
-        FOR_EACH_LANE (lane, lanes) deadlines[lane].i = deadline;
+        Time time = from + time_from_seconds(duration->constant->f);
+        FOR_EACH_LANE (lane, lanes) times[lane].i = time;
         return lanes;
     }
     Cell room[LANE_COUNT];
     Values seconds = expr_eval(tick, duration, lanes, room);
     FOR_EACH_LANE (lane, seconds.valid)
-        deadlines[lane].i = tick->now + time_from_seconds(seconds.cells[lane].f);
+        times[lane].i = from + time_from_seconds(seconds.cells[lane].f);
     return seconds.valid;
+}
+
+static inline Lanes timer_start(Tick *tick, const Expr *duration, Cell *deadlines, Lanes lanes) {
+    return timer_read(tick, duration, tick->now, deadlines, lanes);
 }
 
 static inline Lanes timer_due(const Tick *tick, const Cell *deadlines, Lanes lanes) {

@@ -5,6 +5,7 @@
 typedef struct {
     Tick *tick;
     Arena *arena;
+    uint32_t slot;
     unsigned lane;
     WireArray running, tickets;
 } Inspection;
@@ -12,10 +13,7 @@ typedef struct {
 static thk_value stored_value(const Inspection *inspection, const Variable *variable,
                               uint32_t slot) {
     const Tick *tick = inspection->tick;
-    const Cell *value = variable->initial;
-    if (variable->storage == STORAGE_COLUMN) value = entity_field(tick->entities, variable, slot);
-    else if (variable->storage == STORAGE_WORLD) value = &tick->world->globals[variable->offset];
-    else if (tick->block) value = block_value(tick->block, variable, inspection->lane);
+    const Cell *value = variable_value(tick->world, variable, slot);
     return value_to_wire(tick->entities, inspection->arena, variable->type, value);
 }
 
@@ -31,17 +29,22 @@ static thk_value list_values(const Inspection *inspection, const Variable *const
     return wire_map(values);
 }
 
-static void list_running(Inspection *inspection, const Node *node, unsigned depth) {
-    Tick *tick = inspection->tick;
-    Arena *arena = inspection->arena;
-    if (!has_lane(running(tick, node), inspection->lane)) return;
+WireMap node_describe(Arena *arena, const Node *node) {
     WireMap entry = {0};
     wire_put(arena, &entry, "node", thk_string(node->title));
     if (node->label) wire_put(arena, &entry, "name", thk_string(node->label));
     wire_put(arena, &entry, "line", thk_uint(node->site.line));
+    return entry;
+}
+
+static void list_running(Inspection *inspection, const Node *node, unsigned depth) {
+    Tick *tick = inspection->tick;
+    Arena *arena = inspection->arena;
+    if (!has_lane(running(tick, node), inspection->lane)) return;
+    WireMap entry = node_describe(arena, node);
     wire_put(arena, &entry, "depth", thk_uint(depth));
-    thk_value memory =
-        list_values(inspection, (const Variable *const *)node->cells.items, node->cells.count, 0);
+    thk_value memory = list_values(inspection, (const Variable *const *)node->cells.items,
+                                   node->cells.count, inspection->slot);
     if (memory.count) wire_put(arena, &entry, "memory", memory);
     if (node->type->inspect) node->type->inspect(tick, node, inspection->lane, &entry);
     PUSH_IN(arena, inspection->running, wire_map(entry));
@@ -74,10 +77,9 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
     workspace_begin(workspace, world);
     const thk_brain *brain = world->brain;
     Arena *arena = &workspace->results;
-    Inspection inspection = {&workspace->tick, arena,
+    Inspection inspection = {&workspace->tick, arena, slot,
                              .lane = seat_lane(world->entities.seats[slot])};
     Block *block = agent_block(world, slot);
-    workspace->tick.block = NULL;
     if (block) tick_enter_block(workspace, block);
     const Node *root = block ? block->tree->root : NULL;
     if (root) list_running(&inspection, root, 0);

@@ -4,6 +4,11 @@
 
 #include "world/tick.h"
 
+/* NULL for the parameter of a tree that is checked on its own. */
+static inline const Variable *place_variable(const Expr *place) {
+    return place->kind == EXPR_VARIABLE ? place->variable : NULL;
+}
+
 /* Writes `values` to `place`, an expression that names a var or a shared value. Returns the lanes
  * for which it did; the others had no value, or one outside the valid range. */
 Lanes place_write(Tick *tick, const Expr *place, Values values);

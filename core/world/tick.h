@@ -106,6 +106,12 @@ static inline bool tick_spend(Tick *tick, unsigned lane, size_t fuel, const Site
     return fuel <= left;
 }
 
+/* Returns the lanes that had enough. */
+static inline Lanes tick_spend_each(Tick *tick, Lanes lanes, size_t fuel, const Site *site) {
+    FOR_EACH_LANE (lane, lanes) tick_spend(tick, lane, fuel, site);
+    return lanes & ~tick->error;
+}
+
 /* Pays for copying or comparing all of `value`. */
 static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, const Cell *value,
                                  const Site *site) {

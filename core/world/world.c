@@ -56,6 +56,14 @@ thk_world_stats thk_world_get_stats(const thk_world *world) {
                              .bytes = world->heap.bytes};
 }
 
+const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {
+    if (variable->storage == STORAGE_COLUMN) return entity_field(&world->entities, variable, slot);
+    if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
+    const Block *block = agent_block(world, slot);
+    return block ? block_value(block, variable, seat_lane(world->entities.seats[slot]))
+                 : variable->initial;
+}
+
 thk_status world_fail(thk_error *error, thk_status status, const char *format, ...) {
     if (!error) return status;
     va_list arguments;

@@ -72,6 +72,8 @@ void agent_set_think_period(thk_world *world, uint32_t slot, Time period);
 
 /* ---- world.c ---- */
 
+/* As the entity in `slot` sees it. */
+const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot);
 thk_status world_fail(thk_error *error, thk_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

@@ -25,6 +25,19 @@ void thk_registry_destroy(thk_registry *registry);
  * the same either way; by default they use the fastest that this CPU has. */
 void thk_registry_use_portable_code(thk_registry *registry);
 
+/* Adds the nodes and functions of a plugin (see plugin.h), which must outlive the registry. After
+ * an error, some of them may have been added. */
+struct thk_plugin;
+thk_status thk_registry_add_plugin(thk_registry *registry, const struct thk_plugin *plugin,
+                                   thk_error *error);
+
+/* The reference, in its order; valid until the registry changes. Operators are left out.
+ *   {nodes: [{name, family, signature, help, children, parts, example}],
+ *    functions: [{name, family, signature, help}], declarations}
+ * A further overload has no help. An example is the body of a tree, and `declarations` is the
+ * source that the built-in ones rely on. */
+thk_value thk_registry_describe(const thk_registry *registry);
+
 /* ---- Brains ---- */
 
 typedef struct {

@@ -1,0 +1,31 @@
+/* What the two halves of the plugin adapter share: plugin.c runs the hooks, and plugin_host.c
+ * serves their requests. */
+#ifndef THICKET_TREE_PLUGIN_H
+#define THICKET_TREE_PLUGIN_H
+
+#include "expr/function.h"
+#include "lang/signature.h"
+#include "tree/node.h"
+
+#include <thicket/plugin.h>
+
+/* A plugin node's `data`. The node has a flag per child, which says that this tick has ticked it.
+ */
+typedef struct {
+    const Signature *signature;
+    const Node **children;
+} PluginUse;
+
+typedef struct {
+    thk_call shown; /* first, so that it leads back here */
+    Tick *tick;
+    const Node *node;     /* or NULL, in a function */
+    const Call *function; /* or NULL, in a node */
+    Lanes lanes;          /* whom the hook may touch */
+    bool is_ticking;
+    bool has_given;
+} PluginCall;
+
+extern const thk_host plugin_host;
+
+#endif

@@ -1,0 +1,266 @@
+/* The nodes that go through a list. All lanes walk their lists in step. */
+#include "lang/building.h"
+#include "tree/library.h"
+#include "world/place.h"
+
+enum { SCAN_LIST, SCAN_ELEMENT, SCAN_METRIC, SCAN_STRICT };
+enum { CELL_INDEX, CELL_LIST, CELL_BEST, CELL_BEST_METRIC, CELL_OLD_METRIC, CELL_OLD_ELEMENT };
+
+typedef struct {
+    Tick *tick;
+    const Node *node;
+    Cell *indexes;
+    Lanes walking;  /* they have a list, and haven't come to its end */
+    Lanes midway;   /* their child is running */
+    Lanes finished; /* they have come to the end */
+    Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
+    Cell lists[LANE_COUNT];
+} Scan;
+
+static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
+    const Expr *list = node->arguments[SCAN_LIST];
+    const Cell *stored = node_cells(tick, node, CELL_LIST);
+    scan->tick = tick;
+    scan->node = node;
+    scan->indexes = node_cells(tick, node, CELL_INDEX);
+    scan->midway = lanes & running(tick, node);
+    scan->finished = scan->borrowed = 0;
+    Values fresh = expr_eval(tick, list, lanes & ~scan->midway, scan->lists);
+    FOR_EACH_LANE (lane, fresh.valid) {
+        const Object *items = fresh.cells[lane].object;
+        scan->lists[lane] = fresh.cells[lane];
+        scan->indexes[lane].i = 0;
+        tick_spend(tick, lane, object_count(items) * (size_t)node->first->cost, &node->site);
+        scan->borrowed |= (Lanes)(!items || items->references == OBJECT_TEMPORARY) << lane;
+    }
+    /* The child may overwrite the variables from which the list, or its items, came. */
+    if (list->type->element->is_object) scan->borrowed = 0;
+    Values kept = {scan->lists, fresh.valid & ~scan->borrowed & ~tick->error};
+    Lanes held = scan->midway | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
+    FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
+    scan->walking = (held | scan->borrowed) & ~tick->error;
+}
+
+/* Puts the item at each lane's place in `places` into the var. Returns the lanes where it fitted.
+ */
+static Lanes write_items(const Scan *scan, const Cell *places, Lanes lanes) {
+    Register items;
+    const Expr *element = scan->node->arguments[SCAN_ELEMENT];
+    FOR_EACH_LANE (lane, lanes)
+        list_read(scan->tick->entities, element->type, scan->lists[lane].object,
+                  (size_t)places[lane].i, &items[lane * element->type->width]);
+    return place_write(scan->tick, element, (Values){items, lanes});
+}
+
+/* Ticks the child on each lane's current item. An item that the var cannot hold is a failure. */
+static Outcome scan_step(Scan *scan) {
+    Lanes ended = 0;
+    FOR_EACH_LANE (lane, scan->walking)
+        ended |= (Lanes)(scan->indexes[lane].i >= object_count(scan->lists[lane].object)) << lane;
+    scan->finished |= ended;
+    scan->walking &= ~ended;
+    Lanes ready = scan->midway | write_items(scan, scan->indexes, scan->walking & ~scan->midway);
+    scan->midway = 0;
+    return node_tick(scan->tick, scan->node->first, ready);
+}
+
+static void scan_advance(Scan *scan, Lanes lanes) {
+    scan->walking = lanes;
+    FOR_EACH_LANE (lane, lanes) scan->indexes[lane].i++;
+}
+
+static void scan_suspend(const Scan *scan, Lanes lanes) {
+    block_store(scan->tick, scan->node->cells.items[CELL_LIST],
+                (Values){scan->lists, lanes & scan->borrowed}, &scan->node->site);
+}
+
+static Outcome for_each_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Scan scan;
+    Lanes suspended = 0;
+    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+        Outcome child = scan_step(&scan);
+        suspended |= child.running;
+        scan_advance(&scan, child.success);
+    }
+    scan_suspend(&scan, suspended);
+    return (Outcome){scan.finished, suspended};
+}
+
+static bool scan_prepare(Building *building) {
+    const Expr *list = building->node->arguments[SCAN_LIST];
+    building_add_cell(building, (Slot){"index", LIFE_RUNNING, &int_type});
+    building_add_cell(building, (Slot){"list", LIFE_RUNNING, list->type});
+    return building_require_var(building, SCAN_ELEMENT);
+}
+
+/* ---- min_element and max_element ---- */
+
+static void copy_variable(Tick *tick, const Variable *to, const Variable *from, Lanes lanes,
+                          const Site *site) {
+    block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
+}
+
+/* The flag says that there is a best item so far. */
+static void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
+    const Node *node = scan->node;
+    const Variable *metric = node->arguments[SCAN_METRIC]->variable;
+    const Cell *scores = tick_cells(scan->tick, metric->offset);
+    Cell *best = node_cells(scan->tick, node, CELL_BEST),
+         *best_scores = node_cells(scan->tick, node, CELL_BEST_METRIC);
+    Lanes *has_best = node_flag(scan->tick, node, 0), better = lanes & ~*has_best;
+    const Cell *low = wants_least ? scores : best_scores,
+               *high = wants_least ? best_scores : scores;
+    if (metric->type == &int_type) {
+        FOR_EACH_LANE (lane, lanes) better |= (Lanes)(low[lane].i < high[lane].i) << lane;
+    } else {
+        FOR_EACH_LANE (lane, lanes) better |= (Lanes)(low[lane].f < high[lane].f) << lane;
+    }
+    FOR_EACH_LANE (lane, better) {
+        best[lane] = scan->indexes[lane];
+        best_scores[lane] = scores[lane];
+    }
+    *has_best |= lanes;
+}
+
+static Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bool wants_least) {
+    const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
+    const Variable *metric = node->arguments[SCAN_METRIC]->variable;
+    Variable *const *cells = node->cells.items;
+    copy_variable(tick, cells[CELL_OLD_ELEMENT], element, entering(tick, node, lanes), &node->site);
+    copy_variable(tick, cells[CELL_OLD_METRIC], metric, entering(tick, node, lanes), &node->site);
+    bool is_strict = constant_argument(node, SCAN_STRICT).i;
+    Scan scan;
+    Lanes suspended = 0;
+    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+        Outcome child = scan_step(&scan);
+        suspended |= child.running;
+        note_best(&scan, child.success, wants_least);
+        scan_advance(&scan,
+                     is_strict ? child.success : scan.walking & ~(child.running | tick->error));
+    }
+    scan_suspend(&scan, suspended);
+    Lanes found = write_items(&scan, node_cells(tick, node, CELL_BEST),
+                              scan.finished & *node_flag(tick, node, 0));
+    copy_variable(tick, metric, cells[CELL_BEST_METRIC], found, &node->site);
+    Lanes failed = lanes & ~(found | suspended);
+    copy_variable(tick, element, cells[CELL_OLD_ELEMENT], failed, &node->site);
+    copy_variable(tick, metric, cells[CELL_OLD_METRIC], failed, &node->site);
+    return (Outcome){found, suspended};
+}
+
+static Outcome min_element_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return extreme_tick(tick, node, lanes, true);
+}
+
+static Outcome max_element_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return extreme_tick(tick, node, lanes, false);
+}
+
+static bool extreme_prepare(Building *building) {
+    const Expr *const *arguments = building->node->arguments;
+    bool is_sound = scan_prepare(building);
+    building_add_cell(building, (Slot){NULL, LIFE_RUNNING, &int_type});
+    building_add_cell(building, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_METRIC]->type});
+    building_add_cell(building, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_METRIC]->type});
+    building_add_cell(building, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_ELEMENT]->type});
+    return building_require_var(building, SCAN_METRIC) && is_sound;
+}
+
+/* ---- reduce ---- */
+
+enum { REDUCE_EXPRESSION = 1, REDUCE_INTO, REDUCE_INITIAL };
+
+/* A reduce's `data`. */
+typedef struct {
+    const Expr *so_far, *item; /* locals */
+    const Expr *first;         /* the item, as a start; NULL if there is an initial value */
+} Folding;
+
+static Lanes take_results(Cell *so_far, Values results, unsigned width) {
+    FOR_EACH_LANE (lane, results.valid)
+        cells_copy(&so_far[lane * width], &results.cells[lane * width], width);
+    return results.valid;
+}
+
+static Outcome reduce_tick(Tick *tick, const Node *node, Lanes lanes) {
+    const Folding *folding = node->data;
+    const Expr *step = node->arguments[REDUCE_EXPRESSION];
+    const Type *element = folding->item->type;
+    unsigned width = step->type->width;
+    Cell list_room[LANE_COUNT];
+    Register so_far, items, room;
+    Values lists = expr_eval(tick, node->arguments[SCAN_LIST], lanes, list_room);
+    FOR_EACH_LANE (lane, lists.valid)
+        tick_spend(tick, lane, object_count(lists.cells[lane].object) * (size_t)step->cost,
+                   &node->site);
+    Lanes walking = lists.valid & ~tick->error, finished = 0;
+    if (!folding->first)
+        walking = take_results(
+            so_far, expr_eval(tick, node->arguments[REDUCE_INITIAL], walking, room), width);
+    for (uint32_t index = 0; walking; index++) {
+        bool is_start = index == 0 && folding->first;
+        FOR_EACH_LANE (lane, walking) {
+            const Object *list = lists.cells[lane].object;
+            if (index < object_count(list)) {
+                list_read(tick->entities, element, list, index, &items[lane * element->width]);
+                continue;
+            }
+            walking &= ~lane_bit(lane);
+            if (!is_start) finished |= lane_bit(lane);
+        }
+        tick->locals[folding->so_far->index] = (Values){so_far, walking};
+        tick->locals[folding->item->index] = (Values){items, walking};
+        walking = take_results(
+            so_far, expr_eval(tick, is_start ? folding->first : step, walking, room), width);
+    }
+    return (Outcome){
+        .success = place_write(tick, node->arguments[REDUCE_INTO], (Values){so_far, finished})};
+}
+
+static bool reduce_prepare(Building *building) {
+    Compiler *compiler = building->compiler;
+    Node *node = building->node;
+    const Type *element = node->arguments[SCAN_LIST]->type->element,
+               *result = node->arguments[REDUCE_INTO]->type;
+    Folding *folding = NEW(compiler->arena, Folding);
+    folding->so_far = expr_new_local(compiler, result, node->site);
+    folding->item = expr_new_local(compiler, element, node->site);
+    node->data = folding;
+    if (!node->arguments[REDUCE_INITIAL]) {
+        if (!type_converts(element, result))
+            return building_error(
+                building, node->site,
+                "'reduce' needs an 'initial', since the first item is %s and not %s",
+                compiler_a(compiler, element), compiler_a(compiler, result));
+        folding->first = expr_convert(compiler, folding->item, result);
+    }
+    const Scope *scope = scope_add(compiler, building->scope, "a", folding->so_far);
+    scope = scope_add(compiler, scope, "b", folding->item);
+    node->arguments[REDUCE_EXPRESSION] =
+        check_as(compiler, scope, building->terms[REDUCE_EXPRESSION], result, "'reduce'");
+    return node->arguments[REDUCE_EXPRESSION] != NULL;
+}
+
+#define EXTREME_PARAMETERS                                                                         \
+    "(list: list<T>, var element: T, var metric: number, const strict: bool = false)"
+#define EXTREME CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare
+
+const NodeType scan_nodes[] = {
+    {"min_element" EXTREME_PARAMETERS,
+     "For each item, within one tick: writes it to `element`, ticks its child, and reads `metric`. "
+     "Succeeds with the lowest item in `element` (the first on a tie) and its score in `metric`. A "
+     "running child suspends the scan, over the list as it was on entry. An item whose child fails "
+     "is "
+     "passed over, or with `strict` fails the scan. A failure leaves both vars as they were.",
+     "min_element(raider, target, score) { set(score, target.hp) }", min_element_tick, EXTREME},
+    {"max_element" EXTREME_PARAMETERS, "As `min_element`, for the highest.",
+     "max_element(raider, target, score) { set(score, target.hp) }", max_element_tick, EXTREME},
+    {"for_each(list: list<T>, var element: T)",
+     "A sequence over the items: writes each to `element`, and runs its child.",
+     "for_each(raider, target) { attack(target) }", for_each_tick, CHILDREN_BODY,
+     .prepare = scan_prepare},
+    {"reduce(list: list<T>, expression: code, var into: U, initial?: U)",
+     "Folds the list from the left; the expression sees `a`, the result so far, and `b`, the item. "
+     "Without `initial` it starts from the first item, and fails on an empty list.",
+     "reduce(raider, a + b.hp, into: score, initial: 0)", reduce_tick, .prepare = reduce_prepare},
+    {0}};
