@@ -23,6 +23,7 @@ struct Connection {
     thk_address peer;
     State state;
     bool reading, input_ended;
+    bool admitted;          /* it counts towards the limit on connections */
     bool dismissed;         /* it is the daemon that wants it to end */
     uint64_t waiting_since; /* for the client to read, in loop time */
 
@@ -35,6 +36,7 @@ struct Connection {
     size_t unfinished;     /* those calls that have started and not finished */
     Call *awaits_earlier;  /* one that has not started, and why nothing more is read */
     Call *holds_up_later;  /* likewise for one that is running */
+    Call *farewell;        /* a refusal, which follows the replies to earlier requests */
     size_t unwritten_seen; /* to tell whether a slow reader is still reading */
     Connection *prev, *next;
 };
@@ -60,7 +62,7 @@ static void free_connection(Connection *connection) {
 static void on_closed(uv_handle_t *handle) {
     Connection *connection = (Connection *)handle;
     connection->state = CLOSED;
-    connection->owner->service->connection_count--;
+    connection->owner->service->connection_count -= connection->admitted;
     advance(connection);
 }
 
@@ -125,8 +127,8 @@ static void refuse(Connection *connection, const thk_error *error, const char *b
     if (farewell->head.has_id)
         thk_pack_error(&farewell->reply, farewell->head.id, error, thk_nil());
     thk_pack_closing(&farewell->reply, error);
+    connection->farewell = farewell;
     dismiss(connection, REFUSING);
-    send_reply(farewell);
 }
 
 /* ---- Calls ---- */
@@ -246,6 +248,10 @@ static void advance(Connection *connection) {
         connection->awaits_earlier = NULL;
     }
     take_messages(connection);
+    if (connection->farewell && connection->unfinished == 0) {
+        send_reply(connection->farewell);
+        connection->farewell = NULL;
+    }
     update_reading(connection);
     if (connection->state == OPEN || connection->calls > 0) return;
 
@@ -268,7 +274,6 @@ void connections_accept(Connections *connections, uv_stream_t *listener) {
     Connection *connection = thk_wire_allocate(sizeof *connection);
     connection->owner = connections;
     DL_APPEND(connections->all, connection);
-    service->connection_count++;
     uv_tcp_init(listener->loop, &connection->socket);
     if (uv_accept(listener, stream_of(connection)) != 0) {
         close_connection(connection);
@@ -276,7 +281,10 @@ void connections_accept(Connections *connections, uv_stream_t *listener) {
     }
     uv_tcp_nodelay(&connection->socket, 1);
     uv_tcp_getpeername(&connection->socket, &connection->peer.any, &(int){sizeof connection->peer});
-    if (service->connection_count > service->config.limits.connections) {
+    if (service->connection_count < service->config.limits.connections) {
+        connection->admitted = true;
+        service->connection_count++;
+    } else {
         thk_error error;
         REFUSE_OVER_LIMIT(&error, &service->config.limits, connections, "another connection");
         refuse(connection, &error, NULL, 0);
