@@ -13,6 +13,7 @@
 
 typedef struct {
     uint64_t next_seq; /* 0 while unknown; ticks then go without one, and a reply tells */
+    uint64_t ticks_sent;
     size_t in_flight;
     bool forgotten; /* out of the table, and kept only for its ticks in flight */
     UT_hash_handle hh;
@@ -22,7 +23,8 @@ typedef struct {
 typedef struct Request {
     uint32_t id;
     void *tag;
-    World *world; /* for a tick */
+    World *world;          /* for a tick */
+    uint64_t ticks_before; /* the world's ticks_sent when it was sent */
     size_t size;
     thk_buffer early_reply; /* one that arrived while a blocking call awaited another */
     size_t early_values;
@@ -62,20 +64,29 @@ static void forget_seq(thk_client *client, World *world) {
     if (world->in_flight == 0) free(world);
 }
 
-static void note_tick_reply(thk_client *client, World *world, const thk_reply *reply) {
+static void note_tick_reply(thk_client *client, const Request *request, const thk_reply *reply) {
+    World *world = request->world;
     thk_log_problems(&client->def, world->name, &reply->tick);
     world->in_flight--;
     if (reply->error.status != THK_OK || world->forgotten) forget_seq(client, world);
-    else if (world->next_seq == 0) world->next_seq = reply->seq + 1 + world->in_flight;
+    else if (world->next_seq == 0)
+        world->next_seq = reply->seq + (world->ticks_sent - request->ticks_before);
 }
 
-/* A world that is created or dropped starts its numbers afresh. */
+/* These methods move a world's numbers without the client counting. */
 static void note_method(thk_client *client, const char *method, thk_value name) {
     if (name.kind != THK_TEXT) return;
-    if (strcmp(method, "world.create") != 0 && strcmp(method, "world.drop") != 0) return;
+    if (strcmp(method, "world.create") != 0 && strcmp(method, "world.drop") != 0 &&
+        strcmp(method, "world.tick") != 0)
+        return;
     World *world;
     HASH_FIND(hh, client->worlds, name.as.text, name.count, world);
     if (world) forget_seq(client, world);
+}
+
+void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq) {
+    forget_seq(client, find_world(client, world));
+    find_world(client, world)->next_seq = seq;
 }
 
 /* ---- Sending ---- */
@@ -127,7 +138,9 @@ thk_status thk_client_send_tick(thk_client *client, const char *world, const thk
                          .seq = known->next_seq,
                          .columns = !client->def.row_replies,
                          .tick = *input};
-    send_request(client, "world.tick", thk_world_tick_params, &params, tag)->world = known;
+    Request *request = send_request(client, "world.tick", thk_world_tick_params, &params, tag);
+    request->world = known;
+    request->ticks_before = known->ticks_sent++;
     known->in_flight++;
     if (known->next_seq != 0) known->next_seq++;
     return THK_OK;
@@ -151,7 +164,7 @@ static void conclude(thk_client *client, Request *request, const thk_daemon_mess
         thk_stream_fail(&client->stream, THK_CONNECTION, "a tick's reply is malformed");
         *reply = (thk_reply){.tag = request->tag, .error = client->stream.failure};
     }
-    if (request->world) note_tick_reply(client, request->world, reply);
+    if (request->world) note_tick_reply(client, request, reply);
     client->pending--;
     free(request);
 }
@@ -289,7 +302,7 @@ thk_status thk_client_create_world(thk_client *client, const char *world, const 
                                    uint64_t seed, thk_reply *reply) {
     thk_params params = {.world = thk_string(world), .brain = thk_string(brain), .seed = seed};
     if (call_with_table(client, "world.create", thk_world_create_params, &params, reply) == THK_OK)
-        find_world(client, world)->next_seq = 1;
+        thk_client_set_seq(client, world, 1);
     return reply->error.status;
 }
 
@@ -333,7 +346,7 @@ static void free_requests(thk_client *client, Request *list) {
     const thk_reply lost = {.error.status = THK_CONNECTION};
     Request *request, *following;
     DL_FOREACH_SAFE(list, request, following) {
-        if (request->world) note_tick_reply(client, request->world, &lost);
+        if (request->world) note_tick_reply(client, request, &lost);
         thk_buffer_free(&request->early_reply);
         free(request);
     }

@@ -74,6 +74,10 @@ thk_status thk_client_drop_world(thk_client *client, const char *world, thk_repl
 thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick_input *input,
                            thk_reply *reply);
 
+/* Numbers the world's ticks from `seq` on, and sends nothing. After a lost connection, give a new
+ * client the number of the first unanswered tick and send the same input: it ticks exactly once. */
+void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq);
+
 /* ---- Calls that never wait ----
  * Any number of requests may be in flight. Each send that returns THK_OK gets exactly one reply,
  * with status THK_CONNECTION if the connection is lost first. One world's ticks are answered in
