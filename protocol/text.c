@@ -3,19 +3,13 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <utf8proc.h>
 
 /* The bytes in the character at `at`; 0 if it is cut short, overlong, a surrogate or too high. */
 static size_t character_size(const uint8_t *at, size_t available) {
     if (at[0] < 0x80) return 1;
-    if (at[0] < 0xc2 || at[0] > 0xf4) return 0;
-    size_t size = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
-    uint8_t lowest = at[0] == 0xe0 ? 0xa0 : at[0] == 0xf0 ? 0x90 : 0x80;
-    uint8_t highest = at[0] == 0xed ? 0x9f : at[0] == 0xf4 ? 0x8f : 0xbf;
-    if (available < size || at[1] < lowest || at[1] > highest) return 0;
-    for (size_t i = 2; i < size; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
-    }
-    return size;
+    utf8proc_ssize_t size = utf8proc_iterate(at, (utf8proc_ssize_t)available, &(int32_t){0});
+    return size > 0 ? (size_t)size : 0;
 }
 
 bool thk_wire_is_utf8(const char *text, size_t size) {
