@@ -1,0 +1,5 @@
+foreach(name frame messages tick_reply)
+  add_executable(test_protocol_${name} test_${name}.c samples.c)
+  target_link_libraries(test_protocol_${name} PRIVATE thicket_protocol thicket_test_support)
+  add_test(NAME protocol.${name} COMMAND test_protocol_${name})
+endforeach()
