@@ -1,0 +1,33 @@
+"""Keeps the pages on the protocol, the daemon and the C client true."""
+
+import re
+
+import test_docs
+from harness import ROOT
+from test_docs import blocks
+from wire import DaemonTest
+
+
+class Manual(DaemonTest):
+    def test_transcripts_print_what_they_show(self):
+        self.write("watch.brain", *blocks(ROOT / "docs/protocol.md", "brain"))
+        for page in "protocol.md", "daemon.md":
+            self.start_daemon()
+            transcripts = blocks(ROOT / "docs" / page, "console")
+            self.assertTrue(transcripts)
+            test_docs.Docs.run_transcript(self, "".join(transcripts))
+
+    def test_the_c_program_prints_what_its_page_shows(self):
+        self.serve()
+        out, err = self.finish(self.spawn("manual_example", self.env["THICKET_ADDRESS"]))
+        self.assertEqual(([out], err), (blocks(ROOT / "docs/client-c.md", "text"), ""))
+
+    def test_the_table_of_limits_has_every_flag_and_default(self):
+        page = (ROOT / "docs/daemon.md").read_text("utf-8")
+        rows = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", page, re.M)
+        listed = {name: int(value.replace(",", "")) for name, value in rows}
+        usage, _ = self.finish(self.spawn("thicketd", "--help"))
+        flags = re.findall(r"--max-(\S+) N .*\((\d+)\)$", usage, re.M)
+        self.assertEqual(listed, {flag.replace("-", "_"): int(value) for flag, value in flags})
+        self.serve()
+        self.assertEqual(listed.keys(), self.peer.call("hello")["limits"].keys())
