@@ -8,6 +8,6 @@ set_source_files_properties(village/village_script.c PROPERTIES COMPILE_OPTIONS 
 add_dependencies(thicket-bench thicketd)
 
 # These check only that the commands are the floor's. A missed target never fails a run.
-foreach(name guard small-worlds)
+foreach(name guard small-worlds village)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
