@@ -320,9 +320,11 @@ void connections_expire(Connections *connections) {
 }
 
 void connections_drain(Connections *connections) {
-    for (Connection *connection = connections->all; connection; connection = connection->next) {
+    Connection *connection, *following;
+    DL_FOREACH_SAFE(connections->all, connection, following) {
         if (connection->state >= CLOSING) continue;
-        dismiss(connection, ENDING);
+        /* A busy client may have requests unread, and closing on those would reset its replies. */
+        dismiss(connection, connection->calls > 0 ? REFUSING : ENDING);
         advance(connection);
     }
 }

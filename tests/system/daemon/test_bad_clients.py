@@ -119,6 +119,17 @@ class BadClients(DaemonTest):
                 # Only what fits in the sockets' buffers has been served.
                 self.assertLess(self.stat("ticks"), 200)
 
+    def test_sigterm_with_requests_unread_cuts_no_reply_short(self):
+        self.serve("--max-queued-requests", 2)
+        slow = self.stop_reading()
+        slow.send(request(2, "hello"))
+        self.daemon.terminate()
+        self.assertIsNone(self.peer.receive())
+        numbers = [reply[3]["seq"] for reply in slow.receive_all()]
+        self.assertEqual(numbers, list(range(2, numbers[-1] + 1)))
+        slow.socket.close()
+        self.finish(self.daemon)
+
     def test_sigterm_does_not_wait_for_ever_on_a_client(self):
         self.serve("--max-queued-requests", 2, "--max-stall-seconds", 100000)
         self.stop_reading()

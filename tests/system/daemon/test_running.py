@@ -37,6 +37,7 @@ class Running(DaemonTest):
             self.daemon.send_signal(number)
             replies = [first, *self.peer.receive_all()]
             self.assertEqual([reply[3]["seq"] for reply in replies], list(range(2, 52)))
+            self.peer.socket.close()
             self.finish(self.daemon)
 
 
