@@ -93,9 +93,10 @@ static Mailbox *route(Call *call) {
 void call_start(Call *call, void (*finish)(Job *job)) {
     call->job.run = run_on_worker;
     call->job.finish = finish;
+    Scheduler *scheduler = call->service->scheduler;
     Mailbox *mailbox = route(call);
-    if (mailbox) scheduler_submit(call->service->scheduler, mailbox, &call->job);
-    else scheduler_skip(call->service->scheduler, &call->job);
+    if (mailbox) scheduler_submit(scheduler, mailbox, &call->job);
+    else scheduler_skip(scheduler, &call->job);
 }
 
 void call_pack_error(Call *call, thk_value details) {

@@ -30,11 +30,15 @@ Brain *service_add_brain(Service *service, thk_value name) {
     return brain;
 }
 
-void service_remove_brain(Service *service, Brain *brain) {
-    HASH_DEL(service->brains, brain);
+static void free_brain(Brain *brain) {
     thk_brain_release(brain->compiled);
     thk_buffer_free(&brain->source);
     free(brain);
+}
+
+void service_remove_brain(Service *service, Brain *brain) {
+    HASH_DEL(service->brains, brain);
+    free_brain(brain);
 }
 
 World *service_add_world(Service *service, thk_value name, Brain *brain, uint64_t seed) {
@@ -70,12 +74,17 @@ void world_publish(World *world) {
 }
 
 void service_clear(Service *service) {
-    World *world, *next_world;
-    HASH_ITER(hh, service->worlds, world, next_world) {
-        service_unlist_world(service, world);
+    World *world = service->worlds, *next_world;
+    HASH_CLEAR(hh, service->worlds);
+    for (; world; world = next_world) {
+        next_world = world->hh.next;
         world_destroy_state(world);
         free(world);
     }
-    Brain *brain, *next_brain;
-    HASH_ITER(hh, service->brains, brain, next_brain) service_remove_brain(service, brain);
+    Brain *brain = service->brains, *next_brain;
+    HASH_CLEAR(hh, service->brains);
+    for (; brain; brain = next_brain) {
+        next_brain = brain->hh.next;
+        free_brain(brain);
+    }
 }

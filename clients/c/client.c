@@ -180,7 +180,15 @@ static void conclude_early(thk_client *client, thk_reply *reply) {
     conclude(client, request, &message, frame.size, reply);
 }
 
-/* Takes the request that `frame` answers off the unanswered list; NULL if it answers none. */
+/* Takes a request off the unanswered list; NULL if it isn't there. */
+static Request *take_unanswered(thk_client *client, uint64_t id) {
+    Request *request;
+    DL_SEARCH_SCALAR(client->unanswered, request, id, id);
+    if (request) DL_DELETE(client->unanswered, request);
+    return request;
+}
+
+/* Takes the request that `frame` answers; NULL if it answers none. */
 static Request *match(thk_client *client, thk_frame frame, thk_daemon_message *message) {
     if (!thk_read_daemon_message(thk_unpack(frame, &client->arena), message)) {
         thk_stream_fail(&client->stream, THK_CONNECTION, "it does not speak msgpack-RPC");
@@ -192,10 +200,8 @@ static Request *match(thk_client *client, thk_frame frame, thk_daemon_message *m
         thk_stream_fail(&client->stream, THK_CONNECTION, reason.message);
     }
     if (message->kind != THK_MESSAGE_REPLY) return NULL;
-    Request *request;
-    DL_SEARCH_SCALAR(client->unanswered, request, id, message->id);
-    if (request) DL_DELETE(client->unanswered, request);
-    else thk_stream_fail(&client->stream, THK_CONNECTION, "a reply answers no request");
+    Request *request = take_unanswered(client, message->id);
+    if (!request) thk_stream_fail(&client->stream, THK_CONNECTION, "a reply answers no request");
     return request;
 }
 
@@ -220,10 +226,9 @@ static bool receive(thk_client *client, Request *wanted, bool may_read, thk_repl
         DL_APPEND(client->answered, request);
     }
     if (client->stream.failure.status == THK_OK || !client->unanswered) return false;
-    Request *lost = wanted ? wanted : client->unanswered;
-    DL_DELETE(client->unanswered, lost);
-    conclude(client, lost, NULL, 0, reply);
-    return true;
+    Request *lost = take_unanswered(client, (wanted ? wanted : client->unanswered)->id);
+    if (lost) conclude(client, lost, NULL, 0, reply);
+    return lost != NULL;
 }
 
 static bool await(thk_client *client, Request *wanted, int timeout_ms, thk_reply *reply) {

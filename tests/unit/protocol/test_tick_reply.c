@@ -163,7 +163,10 @@ static void amendments_share_the_action_table(void **state) {
                               .claims = claims};
     thk_value rows = transmit(*state, 1, &output, false);
     assert_same_value(thk_get(rows, "claims"), claims);
-    assert_same_value(thk_get(thk_item(thk_get(rows, "start"), 0), "ticket"), thk_nil());
+    assert_same_value(
+        thk_get(rows, "start"),
+        ARRAY(MAP(thk_pair("agent", thk_uint(7)), thk_pair("ticket", thk_nil()),
+                  thk_pair("action", thk_string("rest")), thk_pair("args", thk_map(NULL, 0)))));
     assert_same_value(thk_get(rows, "amend"),
                       ARRAY(MAP(thk_pair("agent", thk_uint(7)), thk_pair("ticket", thk_uint(300)),
                                 thk_pair("action", thk_string("chase")),
