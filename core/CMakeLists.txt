@@ -2,7 +2,7 @@ find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c lang/*.c tree/*.c world/*.c plan/*.c
+file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c lang/*.c space/*.c tree/*.c world/*.c plan/*.c
   plan/*/*.c)
 add_library(thicket_core STATIC ${sources})
 target_include_directories(thicket_core

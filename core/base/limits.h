@@ -5,8 +5,9 @@
 enum {
     MAX_SOURCE_BYTES = 4 << 20,
     MAX_NAME_BYTES = 255,
-    MAX_PARAMETERS = 64,
-    MAX_TYPE_LEVELS = 8, /* list<list<int>> has three */
+    MAX_WRITTEN_PARAMETERS = 64,
+    MAX_PARAMETERS = MAX_WRITTEN_PARAMETERS + 2, /* an action also takes `into` and `reason` */
+    MAX_TYPE_LEVELS = 8,                         /* list<list<int>> has three */
     MAX_FUNCTION_PARAMETERS = 8,
     MAX_PRIVATE_VARS = 256, /* of one tree */
     MAX_DECLARATIONS = 50000,
@@ -15,10 +16,12 @@ enum {
     MAX_BRAIN_TERMS = 500000, /* operators and operands, likewise */
     MAX_DIAGNOSTICS = 100,
     MAX_STRING_BYTES = 65536,
-    MAX_LIST_ITEMS = 65536,    /* of a stored list */
-    MAX_LISTED_PROBLEMS = 100, /* errors, and rejections, in one reply */
-    FUEL_PER_MESSAGE = 250,    /* for whatever outlasts the think, such as an event */
-    FUEL_PER_THINK = 1000000   /* about one unit per list item, operator and node in a loop */
+    MAX_LIST_ITEMS = 65536, /* of a stored list, map or queue */
+    MAX_POLYGON_POINTS = 4096,
+    MAX_WAITING_SIGNALS = 16384, /* of one kind, for one agent */
+    MAX_LISTED_PROBLEMS = 100,   /* errors, and rejections, in one reply */
+    FUEL_PER_MESSAGE = 250,      /* for whatever outlasts the think, such as an event */
+    FUEL_PER_THINK = 1000000     /* about one unit per list item, operator and node in a loop */
 };
 
 #endif

@@ -2,7 +2,10 @@
 #ifndef THICKET_EXPR_FUNCTION_H
 #define THICKET_EXPR_FUNCTION_H
 
+#include "expr/collection.h"
 #include "expr/expr.h"
+
+struct Compiler;
 
 /* One agent's call of a function. */
 typedef struct {
@@ -22,22 +25,22 @@ struct Function {
     EvalFn eval[ISA_COUNT];
     TestFn test[ISA_COUNT];
     bool reads_world; /* so it cannot be computed when the brain is compiled */
+    /* Optional: checks a call further, or turns it into a better one. It ends with expr_finish. */
+    const Expr *(*specialise)(struct Compiler *compiler, Expr *call);
 };
 
 /* Each ends with an entry that has no signature. */
-extern const Function number_functions[], math_functions[], list_functions[], agent_functions[];
+extern const Function number_functions[], math_functions[], list_functions[], agent_functions[],
+    space_functions[], claim_functions[];
+/* The first is `map[key]`, which can also be written to. */
+extern const Function map_functions[];
 
 /* Gives this agent the status error. Returns false. */
 bool call_fail(const Call *call, const char *message);
 /* Uses up fuel. False, with the error given, if there is not enough. */
 bool call_spend(const Call *call, size_t fuel);
 
-bool values_equal(const Tick *tick, const Type *type, const Cell *a, const Cell *b);
-
-/* Unlike `!=`, this sees that a remembered entity has since been removed. */
-static inline bool value_changed(const Tick *tick, const Type *type, const Cell *old,
-                                 const Cell *now) {
-    return type == &entity_type ? old->entity != now->entity : !values_equal(tick, type, old, now);
-}
+/* Counting what is near needs no order. */
+const Expr *specialise_count(struct Compiler *compiler, Expr *call);
 
 #endif

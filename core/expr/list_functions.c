@@ -2,26 +2,6 @@
 #include "expr/function.h"
 #include "world/tick.h"
 
-bool values_equal(const Tick *tick, const Type *type, const Cell *a, const Cell *b) {
-    switch (type->kind) {
-    case TYPE_FLOAT: return a->f == b->f;
-    case TYPE_VEC: return a[0].f == b[0].f && a[1].f == b[1].f && a[2].f == b[2].f;
-    case TYPE_ENTITY:
-        return entity_if_alive(tick->entities, a->entity) ==
-               entity_if_alive(tick->entities, b->entity);
-    default: break;
-    }
-    if (!type->is_object || a->object == b->object) return a->bits == b->bits;
-    size_t count = object_count(a->object);
-    if (count != object_count(b->object)) return false;
-    if (!type->element) return memcmp(string_bytes(a->object), string_bytes(b->object), count) == 0;
-    for (size_t at = 0; at < count * type->element->width; at += type->element->width) {
-        if (!values_equal(tick, type->element, &a->object->cells[at], &b->object->cells[at]))
-            return false;
-    }
-    return true;
-}
-
 static const Type *operand_type(const Call *call, size_t index) {
     return call->expr->operands[index]->type;
 }
@@ -38,8 +18,9 @@ static bool give_int(const Call *call, int64_t result) {
 }
 
 static bool equal(const Call *call) {
-    return spend_on(call, 1) && give_int(call, values_equal(call->tick, operand_type(call, 0),
-                                                            call->in[0], call->in[1]));
+    return spend_on(call, 1) &&
+           give_int(call, values_equal(call->tick->entities, operand_type(call, 0), call->in[0],
+                                       call->in[1]));
 }
 
 static bool unequal(const Call *call) { return equal(call) && give_int(call, !call->out->i); }
@@ -49,7 +30,8 @@ static int64_t find(const Call *call, size_t list, size_t item) {
     const Type *element = operand_type(call, item);
     const Object *items = call->in[list]->object;
     for (size_t i = 0; i < object_count(items); i++) {
-        if (values_equal(call->tick, element, &items->cells[i * element->width], call->in[item]))
+        if (values_equal(call->tick->entities, element, &items->cells[i * element->width],
+                         call->in[item]))
             return (int64_t)i;
     }
     return -1;
@@ -103,7 +85,7 @@ static bool extreme(const Call *call, bool least) {
     Cell best = list->cells[0];
     for (size_t i = 1; i < list->count; i++) {
         Cell low = least ? list->cells[i] : best, high = least ? best : list->cells[i];
-        if (call->expr->type == &int_type ? low.i < high.i : low.f < high.f) best = list->cells[i];
+        if (number_is_less(call->expr->type, low, high)) best = list->cells[i];
     }
     *call->out = best;
     return true;
@@ -160,7 +142,7 @@ static bool without(const Call *call) {
     rest->count = 0;
     for (size_t i = 0; i < object_count(list); i++) {
         const Cell *item = &list->cells[i * element->width];
-        if (!values_equal(call->tick, element, item, call->in[1]))
+        if (!values_equal(call->tick->entities, element, item, call->in[1]))
             cells_copy(&rest->cells[(size_t)rest->count++ * element->width], item, element->width);
     }
     call->out->object = rest;
@@ -203,7 +185,8 @@ const Function list_functions[] = {
     {"`[]`(list: list<T>, index: int) -> T", .call = item_at},
     {"`+`(a: string, b: string) -> string", .call = join},
     {"`+`(a: list<T>, b: list<T>) -> list<T>", .call = join},
-    {"count(list: list<T>) -> int", "How many items it has.", .call = count},
+    {"count(list: list<T>) -> int", "How many items it has.", .call = count,
+     .specialise = specialise_count},
     {"first(list: list<T>) -> T", "Its first item; no value if it is empty.", .call = first},
     {"last(list: list<T>) -> T", "Its last item; no value if it is empty.", .call = last},
     {"random_item(list: list<T>) -> T", "One of its items; no value if it is empty.",

@@ -30,9 +30,26 @@ const Type *type_list_of(Arena *arena, const Type *element) {
     return list;
 }
 
+static const Type *keyed(Arena *arena, TypeKind kind, const Type *key, const Type *element,
+                         const char *name) {
+    Type *type = NEW(arena, Type);
+    *type = (Type){kind, 1, true, .name = name, .element = element, .key = key};
+    return type;
+}
+
+const Type *type_map_of(Arena *arena, const Type *key, const Type *element) {
+    return keyed(arena, TYPE_MAP, key, element,
+                 scratch_format(arena, "map<%s, %s>", key->name, element->name));
+}
+
+const Type *type_queue_of(Arena *arena, const Type *element) {
+    return keyed(arena, TYPE_QUEUE, &float_type, element,
+                 scratch_format(arena, "queue<%s>", element->name));
+}
+
 bool type_equal(const Type *a, const Type *b) {
-    return a == b ||
-           (a->kind == TYPE_LIST && b->kind == TYPE_LIST && type_equal(a->element, b->element));
+    return a == b || (a->kind == b->kind && a->element && a->key == b->key &&
+                      type_equal(a->element, b->element));
 }
 
 /* Whether the same cells are a value of both types. */

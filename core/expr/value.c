@@ -8,10 +8,13 @@ Object *string_temporary(Arena *arena, const char *text, size_t size) {
 }
 
 static size_t used_bytes(const Type *type, const Object *object) {
-    return object->count * (type->element ? type->element->width * sizeof(Cell) : 1);
+    return object->count * (type->element ? type_stride(type) * sizeof(Cell) : 1);
 }
 
 static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
+
+/* Where the object in item `index` is. */
+static size_t inner(const Type *type, size_t index) { return (index + 1) * type_stride(type) - 1; }
 
 static Object *copy_into(Object *copy, const Object *object, size_t bytes, uint32_t references) {
     copy->references = references;
@@ -28,17 +31,22 @@ Object *object_retain(Heap *heap, const Type *type, Object *object) {
         object->references++;
         return object;
     }
+    return object_copy(heap, type, object);
+}
+
+Object *object_copy(Heap *heap, const Type *type, const Object *object) {
     size_t bytes = used_bytes(type, object);
     Object *copy = copy_into(heap_zeroed(heap, sizeof(Object) + bytes), object, bytes, 1);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[i].object = object_retain(heap, type->element, copy->cells[i].object);
+        copy->cells[inner(type, i)].object =
+            object_retain(heap, type->element, copy->cells[inner(type, i)].object);
     return copy;
 }
 
 void object_release(Heap *heap, const Type *type, Object *object) {
     if (!object || object->references == OBJECT_CONSTANT || --object->references) return;
     for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
-        object_release(heap, type->element, object->cells[i].object);
+        object_release(heap, type->element, object->cells[inner(type, i)].object);
     heap_free(heap, object, sizeof(Object) + object->room);
 }
 
@@ -49,7 +57,8 @@ Object *object_constant(Arena *arena, const Type *type, Object *object) {
     Object *copy =
         copy_into(scratch_take(arena, sizeof(Object) + bytes), object, bytes, OBJECT_CONSTANT);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[i].object = object_constant(arena, type->element, copy->cells[i].object);
+        copy->cells[inner(type, i)].object =
+            object_constant(arena, type->element, copy->cells[inner(type, i)].object);
     return copy;
 }
 
@@ -57,13 +66,14 @@ size_t object_weight(const Type *type, const Object *object, size_t most) {
     if (!object) return 0;
     size_t weight = used_bytes(type, object) / sizeof(Cell);
     for (uint32_t i = 0; holds_objects(type) && i < object->count && weight <= most; i++)
-        weight += object_weight(type->element, object->cells[i].object, most - weight);
+        weight += object_weight(type->element, object->cells[inner(type, i)].object, most - weight);
     return weight;
 }
 
 static const char *bound_text(const Variable *variable, Cell bound, Arena *arena) {
-    return variable->type->kind == TYPE_FLOAT ? scratch_format(arena, "%g", bound.f)
-                                              : scratch_format(arena, "%lld", (long long)bound.i);
+    return variable_number_type(variable) == &float_type
+               ? scratch_format(arena, "%g", bound.f)
+               : scratch_format(arena, "%lld", (long long)bound.i);
 }
 
 const char *variable_range_text(const Variable *variable, Arena *arena) {

@@ -17,7 +17,7 @@ typedef union {
     Object *object; /* NULL is empty */
 } Cell;
 
-/* A string, a list or a polygon. It doesn't change while anything else refers to it. */
+/* A string, a polygon or a collection. It doesn't change while anything else refers to it. */
 struct Object {
     uint32_t references; /* or one of the two marks below */
     uint32_t count;      /* bytes of a string, otherwise items */
@@ -59,6 +59,8 @@ static inline void cells_copy(Cell *to, const Cell *from, unsigned width) {
 
 /* A counted reference to `object`, or to a copy of it in `heap` if it is a temporary. */
 Object *object_retain(Heap *heap, const Type *type, Object *object);
+/* A copy in `heap`, with one reference. */
+Object *object_copy(Heap *heap, const Type *type, const Object *object);
 void object_release(Heap *heap, const Type *type, Object *object);
 /* A copy that lives as long as `arena` and is never counted. */
 Object *object_constant(Arena *arena, const Type *type, Object *object);
@@ -84,7 +86,7 @@ typedef enum {
     STORAGE_BLOCK   /* one per agent: `offset` counts the cells of a lane */
 } Storage;
 
-typedef enum { ROLE_FIELD, ROLE_GLOBAL, ROLE_VAR, ROLE_SHARED, ROLE_MEMORY } Role;
+typedef enum { ROLE_FIELD, ROLE_GLOBAL, ROLE_VAR, ROLE_SHARED, ROLE_MEMORY, ROLE_SIGNAL } Role;
 
 /* When a node's memory is forgotten. */
 typedef enum {
@@ -106,8 +108,17 @@ typedef struct {
     Cell initial[MAX_WIDTH];
 } Variable;
 
+static inline bool number_is_less(const Type *type, Cell a, Cell b) {
+    return type == &int_type ? a.i < b.i : a.f < b.f;
+}
+
+/* What its range is about: a map's range is that of its values. */
+static inline const Type *variable_number_type(const Variable *variable) {
+    return variable->type->kind == TYPE_MAP ? variable->type->element : variable->type;
+}
+
 static inline bool variable_admits(const Variable *variable, Cell value) {
-    if (variable->type->kind == TYPE_FLOAT)
+    if (variable_number_type(variable) == &float_type)
         return !(variable->has_min && value.f < variable->min.f) &&
                !(variable->has_max && value.f > variable->max.f);
     return !(variable->has_min && value.i < variable->min.i) &&

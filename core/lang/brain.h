@@ -18,6 +18,7 @@ typedef struct {
     uint32_t cell_count; /* per lane */
     Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
     VECTOR(const Node *) forgetful; /* the nodes with RoR memory */
+    VECTOR(const Node *) atomics, claims;
 } Tree;
 
 /* A key in one of the game's updates. */
@@ -27,8 +28,24 @@ typedef struct {
     const Variable *variable;
 } UpdateKey;
 
-/* The columns that every brain has. Its fields follow, and then a column per 64 tags. */
-enum { COLUMN_POS, COLUMN_BOUNDARY, COLUMN_THINK_PERIOD, COLUMN_NEXT_THINK };
+/* The signals of one kind that wait for an agent are in vars of the engine's own. */
+typedef struct {
+    const char *name;
+    size_t parameter_count;
+    const Variable **parameters; /* these have no storage; their initial values are the defaults */
+    const Variable **lists;      /* per parameter */
+    const Variable *count;
+} Signal;
+
+/* One way of claiming an entity: whole, or an amount of one of its fields or of a fixed number. */
+typedef struct {
+    const Variable *field;
+    bool is_amount;
+    const Variable *by_agents, *by_game; /* columns: how much is held */
+} Pool;
+
+/* The columns that every brain has. Its fields follow, and more of the engine's own. */
+enum { COLUMN_POS, COLUMN_BOUNDARY, COLUMN_THINK_PERIOD, COLUMN_NEXT_THINK, COLUMN_EVICTIONS };
 /* The first cell of every lane counts that agent's random draws. */
 enum { CELL_DRAWS };
 
@@ -43,12 +60,15 @@ struct thk_brain {
     VECTOR(const char *) tags;
     uint32_t first_tag_column;
     VECTOR(thk_action) actions;
+    VECTOR(const Signal *) signals;
+    Variables signal_vars;      /* of all signals */
+    VECTOR(const Pool *) pools; /* the first is for whole entities */
     VECTOR(Tree *) trees; /* the first has no root: it holds the vars of entities without a tree */
     VECTOR(const Node *) nodes; /* of all trees, by id */
     uint32_t local_count;
 
     /* What the game's words mean. A tag maps to a uint32_t: its index. */
-    Names update_keys, global_names, tag_names, tree_names;
+    Names update_keys, global_names, tag_names, tree_names, signal_names;
     thk_value description;
 };
 

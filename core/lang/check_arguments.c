@@ -1,5 +1,6 @@
 /* Matches a call's arguments to parameters, and chooses among overloads. */
 #include "lang/compiler.h"
+#include "world/place.h"
 
 enum { LEFT_OUT = -1 };
 
@@ -30,11 +31,12 @@ static size_t find_parameter(const Signature *signature, const char *name) {
 static bool explain_stray(const CallSite *call, const Signature *signature,
                           const Argument *argument) {
     Compiler *compiler = call->compiler;
-    if (signature->count == 0)
+    if (argument->name ? signature->count == 0 : signature->positional == 0)
         return compiler_error(compiler, argument->site, "'%s' takes no arguments", signature->name);
     if (!argument->name)
         return compiler_error(compiler, argument->site, "'%s' takes at most %zu argument%s",
-                              signature->name, signature->count, signature->count == 1 ? "" : "s");
+                              signature->name, signature->positional,
+                              signature->positional == 1 ? "" : "s");
     if (find_parameter(signature, argument->name) < signature->count)
         return compiler_error(compiler, argument->site, "'%s' is given twice", argument->name);
     Guess guess = {.wanted = argument->name};
@@ -56,7 +58,8 @@ static bool place(const CallSite *call, const Signature *signature, bool explain
     for (size_t i = 0; i < call->arguments->count; i++) {
         const Argument *argument = &call->arguments->items[i];
         size_t at = argument->name ? find_parameter(signature, argument->name) : i;
-        if (at >= signature->count || attempt->sources[at] != LEFT_OUT)
+        if (at >= (argument->name ? signature->count : signature->positional) ||
+            attempt->sources[at] != LEFT_OUT)
             return explain && explain_stray(call, signature, argument);
         attempt->sources[at] = (int8_t)i;
     }
@@ -89,8 +92,9 @@ static bool bind_generic(Attempt *attempt, unsigned generic, const Type *type, b
 /* Learns what the generics stand for. Whether everything then converts is checked afterwards. */
 static bool bind_generics(Attempt *attempt, const Type *wanted, const Type *given, bool fixes) {
     if (wanted->kind == TYPE_GENERIC) return bind_generic(attempt, wanted->generic, given, fixes);
-    if (wanted->kind != TYPE_LIST || !type_is_generic(wanted)) return true;
-    return given->kind == TYPE_LIST &&
+    if (!type_is_generic(wanted)) return true;
+    return given->kind == wanted->kind &&
+           (!wanted->key || bind_generics(attempt, wanted->key, given->key, true)) &&
            bind_generics(attempt, wanted->element, given->element, true);
 }
 
@@ -98,6 +102,11 @@ static const Type *substitute(Compiler *compiler, const Attempt *attempt, const 
     if (!type || !type_is_generic(type)) return type;
     if (type->kind == TYPE_LIST)
         return type_list_of(compiler->arena, substitute(compiler, attempt, type->element));
+    if (type->kind == TYPE_QUEUE)
+        return type_queue_of(compiler->arena, substitute(compiler, attempt, type->element));
+    if (type->kind == TYPE_MAP)
+        return type_map_of(compiler->arena, substitute(compiler, attempt, type->key),
+                           substitute(compiler, attempt, type->element));
     /* Only an empty list leaves one open, and then any type will do. */
     return attempt->generics[type->generic] ? attempt->generics[type->generic] : &int_type;
 }
@@ -107,10 +116,12 @@ static bool explain_type(const CallSite *call, const Attempt *attempt, size_t at
     Compiler *compiler = call->compiler;
     size_t source = (size_t)attempt->sources[at];
     const Type *given = call->checked[source]->type;
-    const char *needs = !type_is_generic(wanted)       ? compiler_a(compiler, wanted)
-                        : wanted->kind == TYPE_GENERIC ? "a number"
-                        : given->kind == TYPE_LIST     ? "a list of numbers"
-                                                       : "a list";
+    const char *needs =
+        !type_is_generic(wanted) ? compiler_a(compiler, wanted)
+        : wanted->kind == TYPE_GENERIC
+            ? "a number"
+            : scratch_format(compiler->scratch, "a %.*s%s", (int)strcspn(wanted->name, "<"),
+                             wanted->name, given->kind == wanted->kind ? " of numbers" : "");
     return compiler_error(
         compiler, term_start(call->arguments->items[source].value),
         "'%s' needs %s for '%s', but this is %s%s", attempt->signature->name, needs,
@@ -212,8 +223,9 @@ static bool check_values(CallSite *call, const Attempt *only) {
 
 static bool require_place(Compiler *compiler, const Expr *expr, const Term *term,
                           const char *callee) {
+    expr = place_base(expr);
     if (expr->kind == EXPR_UNKNOWN) return true;
-    if (expr->kind != EXPR_VARIABLE)
+    if (expr->kind != EXPR_VARIABLE || expr->variable->role == ROLE_SIGNAL)
         return compiler_error(compiler, term_start(term),
                               "'%s' writes this, so it must be a var or a shared", callee);
     Role role = expr->variable->role;
@@ -299,7 +311,7 @@ bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *ov
 bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match) {
     const Signature *signature = &symbol->signature;
     *match = empty_match(compiler, signature);
-    for (size_t i = 0; i < signature->count; i++) {
+    for (size_t i = 0; i < signature->positional; i++) {
         const Parameter *parameter = &signature->parameters[i];
         Site site = symbol->declaration->parameters.items[i].site;
         if (parameter->initial) default_value(compiler, parameter, parameter->type, site);

@@ -23,7 +23,7 @@ static const Expr *call_function(Compiler *compiler, const Scope *scope, const S
     expr->function = match.signature->entry;
     expr->operands = match.values;
     expr->operand_count = (uint32_t)match.signature->count;
-    return expr_finish(compiler, expr);
+    return (expr->function->specialise ? expr->function->specialise : expr_finish)(compiler, expr);
 }
 
 const Expr *check_function(Compiler *compiler, const Scope *scope, const char *name,
@@ -142,10 +142,34 @@ static const Expr *use_variable(Compiler *compiler, Symbol *symbol, const Expr *
     return NULL;
 }
 
+/* Whether any has arrived; or how many, or the list of one parameter's values. */
+static const Expr *use_signal(Compiler *compiler, Symbol *symbol, const char *member, Site site) {
+    symbol->used = true;
+    const Signal *signal = symbol->signal;
+    if (!signal && !symbol->broken)
+        compiler_error(compiler, site, "an initial value must be a constant");
+    if (!signal) return NULL;
+    const Expr *count = expr_variable(compiler, signal->count, NULL, site);
+    if (!member)
+        return check_operation(compiler, ">", count,
+                               expr_constant(compiler, &int_type, &(Cell){0}, site), site);
+    Guess guess = {.wanted = member};
+    for (size_t i = 0; i < signal->parameter_count; i++) {
+        if (strcmp(member, signal->parameters[i]->name) == 0)
+            return expr_variable(compiler, signal->lists[i], NULL, site);
+        guess_offer(&guess, signal->parameters[i]->name);
+    }
+    if (strcmp(member, "count") == 0) return count;
+    compiler_error(compiler, site, "the signal '%s' has no '%s'%s", signal->name, member,
+                   guess_suffix(&guess, compiler->scratch));
+    return NULL;
+}
+
 static const Expr *use_symbol(Compiler *compiler, const Scope *scope, Symbol *symbol,
                               const Term *term, const Type *hint) {
     DeclarationKind kind = symbol->declaration->kind;
     if (kind == DECLARE_LET) return check_call(compiler, scope, term, hint);
+    if (kind == DECLARE_SIGNAL) return use_signal(compiler, symbol, NULL, term->site);
     if (kind != DECLARE_TAG) return use_variable(compiler, symbol, NULL, term->site);
     symbol->used = true;
     Expr *expr = expr_new(compiler, EXPR_TAG, &entity_list_type, term->site, 0);
@@ -175,8 +199,7 @@ static const Expr *use_built_in(Compiler *compiler, const Scope *scope, const Te
 /* Whether the symbol is a variable of this type, and so the likelier meaning. */
 static bool holds(const Symbol *symbol, const Type *type) {
     DeclarationKind kind = symbol ? symbol->declaration->kind : DECLARE_TAG;
-    return kind != DECLARE_TAG && kind != DECLARE_LET && symbol->variable &&
-           symbol->variable->type == type;
+    return declares_variable(kind) && symbol->variable && symbol->variable->type == type;
 }
 
 const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
@@ -185,7 +208,9 @@ const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term,
     if (local) return expr_at(compiler, local->value, term->site);
 
     Symbol *symbol = names_find(&compiler->values, term->name);
-    while (hint && hint->element) hint = hint->element;
+    while (hint && hint->element)
+        hint = hint->key && names_find(&hint->key->member_names, term->name) ? hint->key
+                                                                             : hint->element;
     if (hint && names_find(&hint->member_names, term->name) && !holds(symbol, hint))
         return use_member(compiler, hint, term);
     for (size_t i = 0; i < COUNT_OF(literals); i++) {
@@ -224,6 +249,11 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
     DeclarationKind kind = symbol ? symbol->declaration->kind : DECLARE_TAG;
     if (kind == DECLARE_FIELD || (kind == DECLARE_VAR && !owner))
         return use_variable(compiler, symbol, owner, term->site);
+    if (kind == DECLARE_SHARED && symbol->on_entity) {
+        symbol->used = true;
+        return expr_variable(compiler, symbol->on_entity, owner, term->site);
+    }
+    if (kind == DECLARE_SHARED) return use_variable(compiler, symbol, NULL, term->site);
     if (kind == DECLARE_VAR) {
         compiler_error(compiler, term->site, "'%s' is a var, which only its own agent can read",
                        term->name);
@@ -241,9 +271,12 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
 
 const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term) {
     const Term *left = term->arguments.items[0].value;
-    bool is_free_name = left->kind == TERM_NAME && !find_local(scope, left->name) &&
-                        !names_find(&compiler->values, left->name);
-    const Type *enumeration = is_free_name ? names_find(&compiler->enums, left->name) : NULL;
+    bool is_free_name = left->kind == TERM_NAME && !find_local(scope, left->name);
+    Symbol *symbol = is_free_name ? names_find(&compiler->values, left->name) : NULL;
+    if (symbol && symbol->declaration->kind == DECLARE_SIGNAL)
+        return use_signal(compiler, symbol, term->name, term->site);
+    const Type *enumeration =
+        is_free_name && !symbol ? names_find(&compiler->enums, left->name) : NULL;
     if (enumeration) return check_enum_member(compiler, enumeration, term);
 
     const Expr *owner = check_term(compiler, scope, left, &entity_type);

@@ -110,7 +110,7 @@ static const Expr *check_operator(Compiler *compiler, const Scope *scope, const 
 
 static const Type *list_type(Compiler *compiler, const Type *element, Site site) {
     unsigned levels = 2;
-    for (const Type *inner = element; inner->kind == TYPE_LIST; inner = inner->element) levels++;
+    for (const Type *inner = element; inner->element; inner = inner->element) levels++;
     if (levels <= MAX_TYPE_LEVELS) return type_list_of(compiler->arena, element);
     compiler_error(compiler, site, "a type has at most %d levels", MAX_TYPE_LEVELS);
     return NULL;
@@ -118,6 +118,7 @@ static const Type *list_type(Compiler *compiler, const Type *element, Site site)
 
 static const Expr *check_list(Compiler *compiler, const Scope *scope, const Term *term,
                               const Type *hint) {
+    if (hint && hint->key) hint = hint->element;
     const Type *wanted = hint && hint->element ? hint->element : hint, *element = NULL;
     Expr *expr = expr_new(compiler, EXPR_LIST, NULL, term->site, term->arguments.count);
     bool is_sound = true;
@@ -146,8 +147,9 @@ static const Expr *check_query(Compiler *compiler, const Scope *scope, const Ter
     const Expr *list = check_term(compiler, scope, operand(term, 0), NULL);
     if (!list) return NULL;
     if (list->type->kind != TYPE_LIST && list->type->kind != TYPE_POLYGON) {
-        compiler_error(compiler, term_start(operand(term, 0)), "'in' needs a list, but this is %s",
-                       compiler_a(compiler, list->type));
+        compiler_error(compiler, term_start(operand(term, 0)),
+                       "'in' needs a list, but this is %s%s", compiler_a(compiler, list->type),
+                       list->type->kind == TYPE_MAP ? "; keys(map) makes one" : "");
         return NULL;
     }
     const Expr *local = expr_new_local(compiler, list->type->element, term->site);

@@ -178,11 +178,10 @@ static const Scope *bind_private_vars(Compiler *compiler, const Bindings *vars, 
                 compiler_error(compiler, binding->site, "this tree already has a '%s'",
                                binding->name);
         }
-        Variable *var = check_variable(compiler, binding);
+        Variable *var = check_variable(compiler, binding, ROLE_VAR);
         scope = scope_add(compiler, scope, binding->name, NULL);
         if (!var) continue;
         var->storage = STORAGE_BLOCK;
-        var->role = ROLE_VAR;
         var->lifetime = LIFE_KEPT;
         PUSH_IN(compiler->arena, node->cells, var);
         ((Scope *)scope)->value = expr_variable(compiler, var, NULL, binding->site);

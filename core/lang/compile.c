@@ -94,6 +94,7 @@ void thk_brain_release(thk_brain *brain) {
     names_free(&brain->global_names);
     names_free(&brain->tag_names);
     names_free(&brain->tree_names);
+    names_free(&brain->signal_names);
     scratch_free(&brain->arena);
     free(brain);
 }

@@ -18,7 +18,9 @@ typedef struct {
         Type *type;
         uint32_t tag;
         const void *action;
+        const Signal *signal;
     };
+    const Variable *on_entity; /* a shared value's other home */
 } Symbol;
 
 /* The enums that have a member of one name. */
@@ -33,7 +35,7 @@ typedef struct Scope {
     const Expr *value;
 } Scope;
 
-typedef struct {
+typedef struct Compiler {
     const thk_registry *registry;
     thk_brain *brain;
     Arena *arena;   /* the brain's */
@@ -66,8 +68,19 @@ const char *compiler_a(Compiler *compiler, const Type *type);
 /* ---- declare.c ---- */
 
 void declare_all(Compiler *compiler, const Declarations *declarations);
+/* Without a name, it is the engine's own. A var must be added before any tree is laid out. */
+Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role);
+/* Finds it, or adds it. */
+const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);
 /* Reads a variable's type, range and initial value. It has no offset yet. */
-Variable *check_variable(Compiler *compiler, const Binding *binding);
+Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
+
+/* ---- declare_calls.c ---- */
+
+bool declare_signature(Compiler *compiler, Symbol *symbol);
+/* Of an event too. */
+bool declare_action(Compiler *compiler, Symbol *symbol);
+bool declare_signal(Compiler *compiler, Symbol *symbol);
 
 /* ---- make_expr.c ---- */
 

@@ -1,6 +1,6 @@
 /* Turns declarations into symbols, and gives variables their storage. */
 #include "lang/compiler.h"
-#include "tree/action.h"
+#include "world/claims.h"
 
 static Names *name_space(Compiler *compiler, DeclarationKind kind) {
     if (kind == DECLARE_ENUM) return &compiler->enum_symbols;
@@ -84,35 +84,39 @@ static bool check_constant(Compiler *compiler, const Term *term, const Type *typ
 static bool check_range(Compiler *compiler, const Binding *binding, Variable *variable) {
     const Term *either = binding->min ? binding->min : binding->max;
     if (!either) return true;
-    if (!type_is_number(variable->type))
+    const Type *type = variable_number_type(variable);
+    if (!type_is_number(type))
         return compiler_error(compiler, either->site,
-                              "only an int or a float has a range, and this is %s",
+                              "only an int, a float or a map of them has a range, and this is %s",
                               compiler_a(compiler, variable->type));
     variable->has_min = binding->min != NULL;
     variable->has_max = binding->max != NULL;
-    if (binding->min &&
-        !check_constant(compiler, binding->min, variable->type, "this range", &variable->min))
+    if (binding->min && !check_constant(compiler, binding->min, type, "this range", &variable->min))
         return false;
-    if (binding->max &&
-        !check_constant(compiler, binding->max, variable->type, "this range", &variable->max))
+    if (binding->max && !check_constant(compiler, binding->max, type, "this range", &variable->max))
         return false;
     Cell end = binding->min ? variable->min : variable->max;
     if (!variable_admits(variable, end))
         return compiler_error(compiler, either->site,
                               "this range is empty: it starts above its end");
     /* The default is the valid value that is nearest to 0. */
-    if (variable_admits(variable, variable->initial[0])) return true;
+    if (type != variable->type || variable_admits(variable, variable->initial[0])) return true;
     bool is_negative =
         binding->max && (variable->type == &int_type ? variable->max.i < 0 : variable->max.f < 0);
     variable->initial[0] = is_negative ? variable->max : variable->min;
     return true;
 }
 
-Variable *check_variable(Compiler *compiler, const Binding *binding) {
+Variable *check_variable(Compiler *compiler, const Binding *binding, Role role) {
     Variable *variable = NEW(compiler->arena, Variable);
+    variable->role = role;
     variable->name = compiler_keep(compiler, binding->name);
     variable->type = resolve_type(&compiler->types, binding->type);
     if (!variable->type) return NULL;
+    if (variable->type->kind == TYPE_QUEUE && role != ROLE_SHARED) {
+        compiler_error(compiler, binding->type->site, "a queue is declared with 'shared'");
+        return NULL;
+    }
     if (!check_range(compiler, binding, variable) || !binding->initial) return variable;
     const char *what =
         scratch_format(compiler->scratch, "the initial value of '%s'", binding->name);
@@ -129,7 +133,7 @@ static void add_key(Compiler *compiler, UpdateKey key) {
     names_add(&compiler->brain->update_keys, compiler->arena, key.name.as.text, kept);
 }
 
-static const Variable *store_variable(Compiler *compiler, Variable *variable, Role role) {
+static Variable *store_variable(Compiler *compiler, Variable *variable, Role role) {
     thk_brain *brain = compiler->brain;
     variable->role = role;
     if (role == ROLE_GLOBAL || role == ROLE_SHARED) {
@@ -155,20 +159,34 @@ static const Variable *store_variable(Compiler *compiler, Variable *variable, Ro
     return variable;
 }
 
-/* Without a name, it is the engine's own. */
-static const Variable *built_in(Compiler *compiler, const char *name, const Type *type, Role role) {
+Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role) {
     Variable *variable = NEW(compiler->arena, Variable);
     *variable = (Variable){.name = name, .type = type};
     return store_variable(compiler, variable, role);
 }
 
+const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount) {
+    thk_brain *brain = compiler->brain;
+    for (size_t i = 0; i < brain->pools.count; i++) {
+        if (brain->pools.items[i]->field == field && brain->pools.items[i]->is_amount == is_amount)
+            return brain->pools.items[i];
+    }
+    Pool *pool = NEW(compiler->arena, Pool);
+    *pool = (Pool){field, is_amount, declare_built_in(compiler, NULL, &int_type, ROLE_FIELD), NULL};
+    pool->by_game = declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
+    PUSH_IN(compiler->arena, brain->pools, pool);
+    return pool;
+}
+
 /* In the order of brain.h. */
 static void declare_built_ins(Compiler *compiler) {
-    compiler->pos = built_in(compiler, "pos", &vec_type, ROLE_FIELD);
-    compiler->boundary = built_in(compiler, "boundary", &polygon_type, ROLE_FIELD);
-    built_in(compiler, NULL, &time_type, ROLE_FIELD);
-    built_in(compiler, NULL, &time_type, ROLE_FIELD);
-    built_in(compiler, NULL, &int_type, ROLE_VAR);
+    compiler->pos = declare_built_in(compiler, "pos", &vec_type, ROLE_FIELD);
+    compiler->boundary = declare_built_in(compiler, "boundary", &polygon_type, ROLE_FIELD);
+    declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
+    declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
+    declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
+    declare_pool(compiler, NULL, false);
+    declare_built_in(compiler, NULL, &int_type, ROLE_VAR);
     static const char *const keys[] = {
         [KEY_ID] = "id", [KEY_TREE] = "tree", [KEY_THINK] = "think", [KEY_TAGS] = "tags"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -177,46 +195,18 @@ static void declare_built_ins(Compiler *compiler) {
 
 static bool declare_variable(Compiler *compiler, Symbol *symbol, Role role) {
     const Binding *binding = &symbol->declaration->binding;
-    if ((role == ROLE_FIELD || role == ROLE_VAR) &&
-        names_find(&compiler->brain->update_keys, binding->name))
+    if (role != ROLE_GLOBAL && names_find(&compiler->brain->update_keys, binding->name))
         return compiler_error(compiler, binding->site,
                               "every entity already has '%s', so this needs another name",
                               binding->name);
-    Variable *variable = check_variable(compiler, binding);
-    if (variable) symbol->variable = store_variable(compiler, variable, role);
-    return variable != NULL;
-}
-
-/* ---- What can be called ---- */
-
-static bool check_parameter(Compiler *compiler, const Declaration *owner, const Binding *binding) {
-    if (!binding->type && owner->kind != DECLARE_LET)
-        return compiler_error(compiler, binding->site, "'%s' needs a type, as in '%s: float'",
-                              binding->name, binding->name);
-    if (binding->passing != PASS_VALUE && owner->kind != DECLARE_TREE)
-        return compiler_error(compiler, binding->site,
-                              "only a tree's parameter can be 'const', 'var' or 'live'");
+    Variable *variable = check_variable(compiler, binding, role);
+    if (!variable) return false;
+    symbol->variable = store_variable(compiler, variable, role);
+    if (role != ROLE_SHARED) return true;
+    Variable *column = memcpy(NEW(compiler->arena, Variable), variable, sizeof *variable);
+    store_variable(compiler, column, ROLE_FIELD)->role = ROLE_SHARED;
+    symbol->on_entity = column;
     return true;
-}
-
-static bool declare_signature(Compiler *compiler, Symbol *symbol) {
-    const Declaration *declaration = symbol->declaration;
-    bool is_sound = resolve_signature(&compiler->types, declaration, &symbol->signature);
-    for (size_t i = 0; i < declaration->parameters.count; i++)
-        is_sound &= check_parameter(compiler, declaration, &declaration->parameters.items[i]);
-    return is_sound;
-}
-
-static void declare_action(Compiler *compiler, Symbol *symbol) {
-    const Signature *signature = &symbol->signature;
-    thk_value *names = NEW_ARRAY(compiler->arena, thk_value, signature->count);
-    for (size_t i = 0; i < signature->count; i++)
-        names[i] = thk_string(signature->parameters[i].name);
-    Action *action = NEW(compiler->arena, Action);
-    *action = (Action){(uint32_t)compiler->brain->actions.count, (uint32_t)signature->count};
-    PUSH_IN(compiler->arena, compiler->brain->actions,
-            (thk_action){thk_string(signature->name), action->parameter_count, names});
-    symbol->action = action;
 }
 
 /* Declarations come in any order, so each round settles what the next may name. */
@@ -225,7 +215,8 @@ static void declare(Compiler *compiler, Symbol *symbol, int round) {
     if (round == 0 && kind == DECLARE_ENUM) declare_enum(compiler, symbol);
     if (round == 0 && kind == DECLARE_TAG) declare_tag(compiler, symbol);
     if (symbol->broken) return;
-    if (round == 1 && (kind == DECLARE_LET || name_space(compiler, kind) == &compiler->nodes))
+    if (round == 1 && (kind == DECLARE_LET || kind == DECLARE_SIGNAL ||
+                       name_space(compiler, kind) == &compiler->nodes))
         symbol->broken = !declare_signature(compiler, symbol);
     if (round != 2) return;
     switch (kind) {
@@ -234,7 +225,8 @@ static void declare(Compiler *compiler, Symbol *symbol, int round) {
     case DECLARE_VAR: symbol->broken = !declare_variable(compiler, symbol, ROLE_VAR); break;
     case DECLARE_SHARED: symbol->broken = !declare_variable(compiler, symbol, ROLE_SHARED); break;
     case DECLARE_ACTION:
-    case DECLARE_EVENT: declare_action(compiler, symbol); break;
+    case DECLARE_EVENT: symbol->broken = !declare_action(compiler, symbol); break;
+    case DECLARE_SIGNAL: symbol->broken = !declare_signal(compiler, symbol); break;
     default: break;
     }
 }
@@ -249,5 +241,5 @@ void declare_all(Compiler *compiler, const Declarations *declarations) {
     thk_brain *brain = compiler->brain;
     brain->first_tag_column = (uint32_t)brain->columns.count;
     for (size_t i = 0; i < tags_word_count(brain); i++)
-        built_in(compiler, NULL, &int_type, ROLE_FIELD);
+        declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
 }

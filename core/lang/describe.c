@@ -8,10 +8,11 @@ static thk_value describe_variable(Arena *arena, const Variable *variable, const
     WireMap map = {0};
     wire_put(arena, &map, "name", thk_string(variable->name));
     wire_put(arena, &map, "type", thk_string(type->name));
+    const Type *number = variable_number_type(variable);
     if (variable->has_min)
-        wire_put(arena, &map, "min", value_to_wire(NULL, arena, type, &variable->min));
+        wire_put(arena, &map, "min", value_to_wire(NULL, arena, number, &variable->min));
     if (variable->has_max)
-        wire_put(arena, &map, "max", value_to_wire(NULL, arena, type, &variable->max));
+        wire_put(arena, &map, "max", value_to_wire(NULL, arena, number, &variable->max));
     if (type->kind == TYPE_ENUM)
         wire_put(arena, &map, "members",
                  thk_array(names_find(members, type->name), type->member_count));
@@ -34,9 +35,9 @@ thk_value describe_brain(Compiler *compiler) {
         DeclarationKind kind = symbol->declaration->kind;
         const char *name = symbol->declaration->binding.name;
         if (kind == DECLARE_TREE && !names_find(&brain->tree_names, name)) continue;
-        bool is_variable = kind >= DECLARE_FIELD && kind <= DECLARE_SHARED;
-        thk_value item = is_variable ? describe_variable(arena, symbol->variable, &members)
-                                     : thk_string(compiler_keep(compiler, name));
+        thk_value item = declares_variable(kind)
+                             ? describe_variable(arena, symbol->variable, &members)
+                             : thk_string(compiler_keep(compiler, name));
         PUSH_IN(arena, lists[kind], item);
     }
     names_free(&members);
@@ -46,7 +47,7 @@ thk_value describe_brain(Compiler *compiler) {
         DeclarationKind kind;
     } keys[] = {{"trees", DECLARE_TREE}, {"actions", DECLARE_ACTION}, {"events", DECLARE_EVENT},
                 {"tags", DECLARE_TAG},   {"fields", DECLARE_FIELD},   {"globals", DECLARE_GLOBAL},
-                {"vars", DECLARE_VAR},   {"shared", DECLARE_SHARED}};
+                {"vars", DECLARE_VAR},   {"shared", DECLARE_SHARED},  {"signals", DECLARE_SIGNAL}};
     WireMap description = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         wire_put(arena, &description, keys[i].key, wire_array(lists[keys[i].kind]));

@@ -14,9 +14,10 @@ static void place_cell(Layout *layout, Variable *variable) {
     PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
 }
 
-static void place_memory(Layout *layout, Node *node) {
+/* Returns whether it has objects that must be let go when it ends. */
+static bool place_memory(Layout *layout, Node *node) {
     Tree *tree = layout->tree;
-    bool forgets = false;
+    bool forgets = false, holds_objects = false;
     node->word = tree->word_count;
     tree->word_count += 1 + (uint32_t)node->flags.count;
     for (size_t i = 0; i < node->flags.count; i++) {
@@ -28,27 +29,38 @@ static void place_memory(Layout *layout, Node *node) {
         Variable *cell = node->cells.items[i];
         place_cell(layout, cell);
         forgets |= cell->lifetime == LIFE_RESUME;
-        node->has_running_memory |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
+        holds_objects |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
     }
+    node->has_running_memory |= holds_objects;
     if (forgets) {
         node->visit_word = tree->word_count;
         tree->word_count += 2;
         PUSH_IN(layout->compiler->arena, tree->forgetful, node);
     }
     if (node->label) node->reset_word = tree->word_count++;
+    return holds_objects;
 }
 
 static void place_node(Layout *layout, Node *node) {
     thk_brain *brain = layout->compiler->brain;
     node->id = (uint32_t)brain->nodes.count;
     PUSH_IN(layout->compiler->arena, brain->nodes, node);
-    place_memory(layout, node);
-    node->tick = node->visit_word || node->reset_word ? node_tick_watched : node->type->tick;
-    node->needs_tidying = !node->type->is_tidy && (node->first || node->has_running_memory);
+    node->needs_tidying = place_memory(layout, node);
+    node->needs_tidying |= !node->type->is_tidy && (node->first || node->has_running_memory);
+    bool pins = node->type == atomic_node;
+    if (pins) PUSH_IN(layout->compiler->arena, layout->tree->atomics, node);
+    if (is_claim(node)) PUSH_IN(layout->compiler->arena, layout->tree->claims, node);
     FOR_EACH_CHILD (child, node) {
         place_node(layout, (Node *)child);
         node->cost += child->cost;
+        pins |= child->pin_word != 0;
     }
+    if (pins) {
+        node->pin_word = layout->tree->word_count;
+        layout->tree->word_count += PIN_WORDS;
+    }
+    node->tick =
+        pins || node->visit_word || node->reset_word ? node_tick_watched : node->type->tick;
     node->last_id = (uint32_t)brain->nodes.count - 1;
 }
 

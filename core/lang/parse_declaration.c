@@ -5,8 +5,8 @@
 static const char *const keywords[] = {
     [DECLARE_ENUM] = "enum",     [DECLARE_TAG] = "tag",     [DECLARE_FIELD] = "field",
     [DECLARE_GLOBAL] = "global", [DECLARE_VAR] = "var",     [DECLARE_SHARED] = "shared",
-    [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event", [DECLARE_LET] = "let",
-    [DECLARE_TREE] = "tree"};
+    [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event", [DECLARE_SIGNAL] = "signal",
+    [DECLARE_LET] = "let",       [DECLARE_TREE] = "tree"};
 
 const char *declaration_keyword(DeclarationKind kind) { return keywords[kind]; }
 
@@ -97,14 +97,18 @@ static Passing parse_passing(Parser *parser) {
 static bool parse_parameters(Parser *parser, Bindings *parameters) {
     if (!parser_accept(parser, "(")) return true;
     while (!parser_accept(parser, ")")) {
-        if (parameters->count == MAX_PARAMETERS)
-            return parser_miss(
-                parser, scratch_format(parser->arena, "at most %d parameters", MAX_PARAMETERS));
+        if (parameters->count == MAX_WRITTEN_PARAMETERS)
+            return parser_miss(parser, scratch_format(parser->arena, "at most %d parameters",
+                                                      MAX_WRITTEN_PARAMETERS));
         Binding parameter = {.passing = parse_passing(parser)};
         if (!parse_name(parser, &parameter, "a parameter's name")) return false;
         parameter.optional = parser->in_registry && parser_accept(parser, "?");
         if (parser_accept(parser, ":") && !parse_type(parser, &parameter.type)) return false;
         if (!parse_initial(parser, &parameter)) return false;
+        if (parser_accept(parser, "tolerance")) {
+            parameter.tolerance = parse_expression(parser);
+            if (!parameter.tolerance) return false;
+        }
         PUSH_IN(parser->arena, *parameters, parameter);
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
             return parser_miss(parser, "',' or ')'");
@@ -215,6 +219,9 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
     case DECLARE_TAG: return true;
     case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
     case DECLARE_ACTION:
+        return parse_parameters(parser, &declaration->parameters) &&
+               (!parser_accept(parser, "->") || parse_type(parser, &declaration->binding.type));
+    case DECLARE_SIGNAL:
     case DECLARE_EVENT: return parse_parameters(parser, &declaration->parameters);
     case DECLARE_LET:
         if (!parse_parameters(parser, &declaration->parameters) || !parser_expect(parser, "="))

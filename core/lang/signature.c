@@ -24,6 +24,18 @@ static const Type *refuse(const TypeContext *context, const TypeSyntax *syntax,
     return NULL;
 }
 
+static const Type *resolve_within(const TypeContext *context, const TypeSyntax *syntax, int levels);
+
+static const Type *resolve_map(const TypeContext *context, const TypeSyntax *syntax, int levels) {
+    if (!syntax->arguments[1])
+        return refuse(context, syntax, "a map has a key and a value, as in map<entity, float>");
+    const Type *key = resolve_within(context, syntax->arguments[0], levels - 1);
+    const Type *element = resolve_within(context, syntax->arguments[1], levels - 1);
+    if (key && key != &entity_type && key->kind != TYPE_ENUM && key->kind != TYPE_GENERIC)
+        return refuse(context, syntax->arguments[0], "a map's key is an entity or an enum");
+    return key && element ? type_map_of(context->arena, key, element) : NULL;
+}
+
 static const Type *resolve_within(const TypeContext *context, const TypeSyntax *syntax,
                                   int levels) {
     Arena *scratch = context->report->arena;
@@ -41,15 +53,27 @@ static const Type *resolve_within(const TypeContext *context, const TypeSyntax *
         const Type *element = resolve_within(context, syntax->arguments[0], levels - 1);
         return element ? type_list_of(context->arena, element) : NULL;
     }
+    if (strcmp(syntax->name, "map") == 0) return resolve_map(context, syntax, levels);
+    if (strcmp(syntax->name, "queue") == 0) {
+        if (!syntax->arguments[0] || syntax->arguments[1] || levels < MAX_TYPE_LEVELS)
+            return refuse(
+                context, syntax,
+                "a queue has one type of item, as in queue<entity>, and is inside no other type");
+        const Type *element = resolve_within(context, syntax->arguments[0], levels - 1);
+        return element ? type_queue_of(context->arena, element) : NULL;
+    }
     Guess guess = {.wanted = syntax->name};
     if (context->enums) names_offer(context->enums, &guess);
     for (size_t i = 0; i < COUNT_OF(plain_types); i++) guess_offer(&guess, plain_types[i]->name);
     guess_offer(&guess, "list");
+    guess_offer(&guess, "map");
+    guess_offer(&guess, "queue");
     return refuse(context, syntax,
                   scratch_format(scratch, "unknown type '%s'%s", syntax->name,
-                                 guess.best ? guess_suffix(&guess, scratch)
-                                            : "; the types are bool, int, float, string, vec, "
-                                              "entity, polygon, list<T> and enums"));
+                                 guess.best
+                                     ? guess_suffix(&guess, scratch)
+                                     : "; the types are bool, int, float, string, vec, "
+                                       "entity, polygon, enums, list<T>, map<K, T> and queue<T>"));
 }
 
 const Type *resolve_type(const TypeContext *context, const TypeSyntax *syntax) {
@@ -84,8 +108,10 @@ bool resolve_signature(const TypeContext *context, const Declaration *declaratio
                        Signature *signature) {
     const Binding *bindings = declaration->parameters.items, *head = &declaration->binding;
     *signature = (Signature){.name = scratch_text(context->arena, head->name, strlen(head->name)),
-                             .count = declaration->parameters.count};
-    signature->parameters = NEW_ARRAY(context->arena, Parameter, signature->count);
+                             .count = declaration->parameters.count,
+                             .positional = declaration->parameters.count};
+    signature->parameters = NEW_ARRAY(context->arena, Parameter,
+                                      signature->count + MAX_PARAMETERS - MAX_WRITTEN_PARAMETERS);
     bool is_sound = true;
     for (size_t i = 0; i < signature->count; i++) {
         is_sound &= resolve_parameter(context, &bindings[i], &signature->parameters[i]);

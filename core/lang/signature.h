@@ -23,6 +23,7 @@ typedef struct Signature {
     const char *name;
     Parameter *parameters;
     size_t count;
+    size_t positional; /* the later ones can only be given by name */
     const Type *result;
     const void *entry;      /* in the registry: its Function or NodeType */
     struct Signature *next; /* another overload */

@@ -63,7 +63,7 @@ typedef struct {
     Passing passing;
     bool optional;
     const TypeSyntax *type; /* NULL if it is left out */
-    const Term *min, *max, *initial;
+    const Term *min, *max, *initial, *tolerance;
 } Binding;
 
 typedef VECTOR(Binding) Bindings;
@@ -86,9 +86,14 @@ typedef enum {
     DECLARE_SHARED,
     DECLARE_ACTION,
     DECLARE_EVENT,
+    DECLARE_SIGNAL,
     DECLARE_LET,
     DECLARE_TREE
 } DeclarationKind;
+
+static inline bool declares_variable(DeclarationKind kind) {
+    return kind >= DECLARE_FIELD && kind <= DECLARE_SHARED;
+}
 
 typedef struct {
     DeclarationKind kind;

@@ -1,6 +1,14 @@
 #include "tree/action.h"
 
 #include "lang/building.h"
+#include "world/place.h"
+
+#include <math.h>
+
+/* An action watches its entities. With a live parameter it keeps everything that it last sent. */
+static bool remembers(const Action *action, const Type *type) {
+    return action->tolerances || type == &entity_type;
+}
 
 /* Reads the arguments into the lanes' newest starts, and withdraws those that lack one. */
 static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
@@ -12,14 +20,13 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
         const Expr *argument = node->arguments[i];
         const Type *type = argument->type;
         Values values = expr_eval(tick, argument, complete, room);
-        Cell *remembered =
-            node->cells.count && type == &entity_type ? node_cells(tick, node, watched++) : NULL;
+        if (node->cells.count && remembers(action, type))
+            block_store(tick, node->cells.items[watched++], values, &argument->site);
         FOR_EACH_LANE (lane, values.valid) {
             const Cell *value = &values.cells[lane * type->width];
             if (!tick_spend_on(tick, lane, type, value, &argument->site)) continue;
             tick->last_start[lane]->arguments[i] =
                 value_to_wire(tick->entities, tick->results, type, value);
-            if (remembered) remembered[lane] = *value;
         }
         complete = values.valid & ~tick->error;
     }
@@ -71,8 +78,9 @@ static void cancel(Tick *tick, const Node *node, Lanes lanes) {
 static Lanes lost_an_entity(const Tick *tick, const Node *node, Lanes lanes) {
     Lanes lost = 0;
     for (uint32_t i = 0; i < node->cells.count; i++) {
-        const Cell *entities = node_cells(tick, node, i);
-        FOR_EACH_LANE (lane, lanes)
+        const Variable *cell = node->cells.items[i];
+        const Cell *entities = tick_cells(tick, cell->offset);
+        FOR_EACH_LANE (lane, cell->type == &entity_type ? lanes : 0)
             lost |= (Lanes)(entity_if_alive(tick->entities, entities[lane].entity) !=
                             entities[lane].entity)
                     << lane;
@@ -80,14 +88,78 @@ static Lanes lost_an_entity(const Tick *tick, const Node *node, Lanes lanes) {
     return lost;
 }
 
+/* ---- Live parameters ---- */
+
+static bool has_moved(const Tick *tick, const Type *type, const Cell *sent, const Cell *now,
+                      double tolerance) {
+    if (!value_changed(tick->entities, type, sent, now)) return false;
+    if (type == &int_type) return fabs((double)now->i - (double)sent->i) >= tolerance;
+    double squares = 0;
+    for (size_t i = 0; !type->is_object && tolerance > 0 && i < type->width; i++)
+        squares += (now[i].f - sent[i].f) * (now[i].f - sent[i].f);
+    return sqrt(squares) >= tolerance;
+}
+
+static void amend(Tick *tick, const Node *node, unsigned lane) {
+    const Action *action = node->data;
+    thk_value *arguments = NULL;
+    /* A plugin may tick an action again in the tick in which it started, when it has no ticket yet.
+     */
+    for (Start *start = has_lane(tick->has_started, lane) ? tick->first_start[lane] : NULL; start;
+         start = start->next)
+        arguments = start->node == node ? start->arguments : arguments;
+    if (!arguments) {
+        Amend *news = scratch_take(tick->results,
+                                   sizeof(Amend) + action->parameter_count * sizeof(thk_value));
+        *news = (Amend){tick_cells(tick, node->ticket_cell)[lane].bits, action->index,
+                        action->parameter_count};
+        PUSH(tick->outbox->amends, (Record){tick_agent_id(tick, lane), .data = news});
+        arguments = news->arguments;
+    }
+    for (uint32_t i = 0; i < action->parameter_count; i++)
+        arguments[i] = value_to_wire(tick->entities, tick->results, node->cells.items[i]->type,
+                                     node_value(tick, node, i, lane));
+}
+
+/* Sends what has moved. Returns the lanes that have lost a value, or an entity that they had. */
+static Lanes follow_live_arguments(Tick *tick, const Node *node, Lanes lanes) {
+    const Action *action = node->data;
+    Register room;
+    Lanes following = lanes, stale = 0;
+    for (uint32_t i = 0; i < action->parameter_count; i++) {
+        if (action->tolerances[i] < 0) continue;
+        const Expr *argument = node->arguments[i];
+        const Type *type = argument->type;
+        Values values = expr_eval(tick, argument, following, room);
+        following = values.valid;
+        FOR_EACH_LANE (lane, following) {
+            const Cell *value = &values.cells[lane * type->width];
+            tick_spend_on(tick, lane, type, value, &argument->site);
+            if (!has_moved(tick, type, node_value(tick, node, i, lane), value,
+                           action->tolerances[i]))
+                values.valid &= ~lane_bit(lane);
+            else if (type == &entity_type && !value->entity) following &= ~lane_bit(lane);
+        }
+        stale |= block_store(tick, node->cells.items[i], values, &argument->site);
+        following &= ~tick->error;
+    }
+    FOR_EACH_LANE (lane, stale & following) amend(tick, node, lane);
+    return lanes & ~following;
+}
+
+/* ---- The nodes ---- */
+
 static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *flags = node_flag(tick, node, 0);
     Lanes fresh = entering(tick, node, lanes);
     Outcome outcome = {lanes & flags[ACTION_SUCCEEDED], lanes & ~fresh & ~flags[ACTION_ANSWERED]};
     flags[ACTION_ANSWERED] &= ~lanes;
     flags[ACTION_SUCCEEDED] &= ~lanes;
-    if (UNLIKELY(outcome.running & tick->block->bereaved)) {
-        Lanes lost = lost_an_entity(tick, node, outcome.running & tick->block->bereaved);
+    if (UNLIKELY(node->cells.count && outcome.running)) {
+        Lanes lost = ((const Action *)node->data)->tolerances
+                         ? follow_live_arguments(tick, node, outcome.running)
+                         : 0;
+        lost |= lost_an_entity(tick, node, outcome.running & tick->block->bereaved);
         cancel(tick, node, lost);
         outcome.running &= ~lost;
     }
@@ -96,19 +168,29 @@ static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static bool action_prepare(Building *building) {
-    for (size_t i = 0; i < building->signature->count; i++) {
-        if (building->node->arguments[i]->type == &entity_type)
-            building_add_cell(building, (Slot){building->signature->parameters[i].name,
-                                               LIFE_RUNNING, &entity_type});
+    const Action *action = building->node->data;
+    for (size_t i = 0; i < action->parameter_count; i++) {
+        const Type *type = building->node->arguments[i]->type;
+        if (remembers(action, type))
+            building_add_cell(building,
+                              (Slot){building->signature->parameters[i].name, LIFE_RUNNING, type});
     }
-    return true;
+    return (action->into < 0 || building_require_var(building, (size_t)action->into)) &&
+           (action->reason < 0 || building_require_var(building, (size_t)action->reason));
+}
+
+Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes) {
+    lanes &= running(tick, node);
+    if (node->type == &action_node) return lanes & ~*node_flag(tick, node, ACTION_ANSWERED);
+    Lanes open = 0;
+    for (const Node *child = node->first; child && lanes; child = child->next)
+        open |= actions_open(tick, child, lanes);
+    return open;
 }
 
 uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane) {
-    if (node->type != &action_node ||
-        !has_lane(running(tick, node) & ~*node_flag(tick, node, ACTION_ANSWERED), lane))
-        return 0;
-    return tick_cells(tick, node->ticket_cell)[lane].bits;
+    bool is_open = node->type == &action_node && actions_open(tick, node, lane_bit(lane));
+    return is_open ? tick_cells(tick, node->ticket_cell)[lane].bits : 0;
 }
 
 static Outcome event_tick(Tick *tick, const Node *node, Lanes lanes) {

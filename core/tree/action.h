@@ -8,6 +8,9 @@
 typedef struct {
     uint32_t index; /* among the brain's actions */
     uint32_t parameter_count;
+    const double *
+        tolerances; /* NULL if no parameter is live; otherwise by parameter, negative if it isn't */
+    int into, reason; /* which arguments these are, or -1 */
 } Action;
 
 enum { ACTION_ANSWERED, ACTION_SUCCEEDED };
@@ -21,6 +24,15 @@ static inline void action_answer(Block *block, const Node *node, unsigned lane, 
     flags[ACTION_SUCCEEDED] |= (Lanes)succeeded << lane;
 }
 
+/* The var that takes a success's value or a failure's reason; NULL if the tree doesn't want it. */
+static inline const Variable *action_answer_var(const Node *node, bool succeeded) {
+    const Action *action = node->data;
+    int nth = succeeded ? action->into : action->reason;
+    return nth >= 0 && node->arguments[nth] ? node->arguments[nth]->variable : NULL;
+}
+
+/* The lanes for which an action at or under `node` is waiting for the game. */
+Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes);
 /* 0 unless `node` is an action that is waiting for the game. */
 uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane);
 

@@ -46,7 +46,9 @@ static Outcome restart_on_tick(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, values.valid & ~changed) {
         const Cell *value = &values.cells[lane * type->width];
         tick_spend_on(tick, lane, type, value, &watched->site);
-        changed |= (Lanes)value_changed(tick, type, node_value(tick, node, 0, lane), value) << lane;
+        changed |=
+            (Lanes)value_changed(tick->entities, type, node_value(tick, node, 0, lane), value)
+            << lane;
     }
     *had_value = (*had_value & ~lanes) | values.valid;
     values.valid &= changed;

@@ -1,3 +1,4 @@
+#include "lang/building.h"
 #include "tree/library.h"
 #include "world/place.h"
 
@@ -10,6 +11,37 @@ static Outcome set_tick(Tick *tick, const Node *node, Lanes lanes) {
     Register room;
     Values values = expr_eval(tick, node->arguments[1], lanes, room);
     return (Outcome){.success = place_write(tick, node->arguments[0], values)};
+}
+
+static Outcome add_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Register room;
+    Values values = expr_eval(tick, node->arguments[1], lanes, room);
+    return (Outcome){.success = place_change(tick, node->arguments[0], CHANGE_ADD, values, NULL)};
+}
+
+static bool add_prepare(Building *building) {
+    Node *node = building->node;
+    const Type *type = node->arguments[0]->type;
+    if (!type_is_number(type) && type != &vec_type && type->kind != TYPE_LIST)
+        return building_error(building, term_start(building->terms[0]),
+                              "'add' works on a number, a vec or a list, but this is %s%s",
+                              compiler_a(building->compiler, type),
+                              type->kind == TYPE_QUEUE ? "; 'post' adds to one" : "");
+    node->arguments[1] = check_as(building->compiler, building->scope, building->terms[1],
+                                  type->element ? type->element : type, "'add'");
+    if (node->arguments[1]) node->cost += node->arguments[1]->cost;
+    return node->arguments[1] != NULL;
+}
+
+static Outcome clear_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return (Outcome){.success = place_change(tick, node->arguments[0], CHANGE_CLEAR,
+                                             (Values){NULL, lanes}, NULL)};
+}
+
+static bool set_prepare(Building *building) {
+    return building->node->arguments[0]->type->kind != TYPE_QUEUE ||
+           building_error(building, term_start(building->terms[0]),
+                          "a queue changes by 'post', 'take' and 'clear'");
 }
 
 static Outcome succeed_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -44,9 +76,18 @@ const NodeType leaf_nodes[] = {
     {"check(condition: bool)", "Success if the condition holds, else failure.",
      "check(hp > 50 and not night)", check_tick},
     {"set(var variable: T, value: T)",
-     "Writes a `var` or a `shared`. Fails, and changes nothing, if there is no value or it is "
+     "Writes a `var` or a `shared`, or one key of a map that is one. Fails, and changes nothing, "
+     "if there is no value or it is "
      "outside the valid range.",
-     "set(score, hp / 2)", set_tick},
+     "set(score, hp / 2)", set_tick, .prepare = set_prepare},
+    {"add(var variable: T, amount: code)",
+     "Adds to a number or a vec, or appends an item to a list. A var that would leave its valid "
+     "range fails and "
+     "stays as it is. A shared value takes every agent's `add` of a tick, after any `set`, and "
+     "then the nearest valid value.",
+     "add(threat[target], 5)", add_tick, .prepare = add_prepare},
+    {"clear(var variable: T)", "Gives a variable its initial value, or takes a key out of a map.",
+     "clear(threat[target])", clear_tick},
     {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL},
     {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED},
     {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL},

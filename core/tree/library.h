@@ -7,11 +7,12 @@
 
 extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_nodes[],
     chooser_nodes[], branch_nodes[], machine_nodes[], result_nodes[], guard_nodes[], timer_nodes[],
-    counter_nodes[], scan_nodes[], task_nodes[];
+    counter_nodes[], scan_nodes[], task_nodes[], atomic_nodes[], signal_nodes[], queue_nodes[],
+    claim_nodes[];
 
 /* Several children of a tree or a decorator run as a sequence. */
-extern const NodeType *const sequence_node, *const selector_node, *const parallel_node,
-                                                                      *const if_node;
+extern const NodeType *const sequence_node,
+    *const selector_node, *const parallel_node, *const if_node, *const atomic_node;
 /* A use of a tree. Its first cells hold the arguments that are read on entry. */
 extern const NodeType call_node;
 
@@ -20,8 +21,22 @@ bool maps_results(const Node *node);
 /* Whether it leaves its child alone until some time has passed. */
 bool delays_child(const Node *node);
 bool parallel_is_reactive(const Node *node);
+bool is_claim(const Node *node);
+bool is_plugin_node(const Node *node);
 /* At or under `node`. */
 bool has_plugin_node(const Node *node);
+
+/* ---- atomic.c ---- */
+
+enum { PIN_WORDS = 3 };
+
+/* Marks the nodes above each `atomic` that has an open action, and returns those lanes. */
+Lanes pins_place(Tick *tick, const Tree *tree, Lanes lanes);
+void pins_clear(Tick *tick, const Tree *tree);
+/* Takes the place of the tick of a node that has a `pin_word`. */
+Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes);
+
+/* ---- reset.c ---- */
 
 /* Finds the targets of each `reset` in a tree that has been laid out. */
 void resets_resolve(Compiler *compiler, const Node *root);

@@ -1,5 +1,6 @@
 /* Interruption, and the clearing of node memory. */
-#include "tree/node.h"
+#include "tree/library.h"
+#include "world/signals.h"
 
 static void forget(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime) {
     for (size_t i = 0; i < node->flags.count; i++) {
@@ -33,6 +34,12 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node) forget_all(tick, child, lanes);
 }
 
+void node_ask(Tick *tick, const Node *node, Lanes lanes) {
+    Holder first = holder_of(node->id, tick->block->index * LANE_COUNT);
+    FOR_EACH_LANE (lane, lanes)
+        PUSH(tick->outbox->requests, (Record){tick_agent_id(tick, lane), {first + lane}});
+}
+
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
     return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
 }
@@ -40,23 +47,32 @@ Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
 Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
-    Lanes resetting = node->reset_word ? tick->words[node->reset_word] & lanes : 0;
+    Lanes pinned = node->pin_word ? tick->words[node->pin_word] : 0;
+    Lanes resetting = node->reset_word ? tick->words[node->reset_word] & lanes & ~pinned : 0;
     if (resetting) {
         tick->words[node->reset_word] &= ~resetting;
         node_interrupt(tick, node, resetting);
         forget_all(tick, node, resetting);
     }
-    return node->type->tick(tick, node, lanes);
+    return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
 
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
+    /* A pinned agent sees only a part of its tree, so this doesn't count as a think for the rest.
+     */
+    Lanes pinned = tree->atomics.count ? pins_place(tick, tree, lanes) : 0, whole = lanes & ~pinned;
+    Lanes deaf = pinned & tick->block->signalled;
+    Cell *withheld = deaf ? signals_withhold(tick, deaf) : NULL;
     node_tick(tick, tree->root, lanes);
-    tick->block->bereaved &= ~lanes;
+    if (deaf) signals_restore(tick, deaf, withheld);
+    if (pinned) pins_clear(tick, tree);
+    if (whole & tick->block->signalled) signals_clear(tick, whole & tick->block->signalled);
+    tick->block->bereaved &= ~whole;
     for (size_t i = 0; i < tree->forgetful.count; i++) {
         const Node *node = tree->forgetful.items[i];
         Lanes *visits = &tick->words[node->visit_word];
-        Lanes passed_over = visits[1] & lanes & ~visits[0];
-        visits[1] = (visits[1] & ~lanes) | visits[0];
+        Lanes passed_over = visits[1] & whole & ~visits[0];
+        visits[1] = (visits[1] & ~whole) | visits[0];
         visits[0] = 0;
         if (passed_over) forget(tick, node, passed_over, LIFE_RESUME);
     }

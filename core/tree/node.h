@@ -64,6 +64,8 @@ typedef struct {
     /* Runs after the children are interrupted, and before the node's memory is cleared. */
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
+    /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
+    void (*settle)(Tick *tick, const Node *node, unsigned lane);
     /* Warns of likely mistakes, once the whole tree is known. */
     void (*lint)(Report *report, const Node *node);
 } NodeType;
@@ -86,6 +88,7 @@ struct thk_node {
     uint32_t cost;       /* fuel for one tick of it and everything under it */
     uint32_t visit_word; /* if it has RoR memory: who is visiting now, then who did last time */
     uint32_t reset_word; /* if it has a label: for whom a `reset` is waiting */
+    uint32_t pin_word;   /* if it is an `atomic` or is above one: see atomic.c */
     uint32_t last_id;    /* of the nodes under it, or its own */
     uint8_t gives;       /* MAY_SUCCEED and so on */
     Variables writes;    /* what its own arguments let it write */
@@ -166,6 +169,9 @@ static inline Outcome node_admit(Tick *tick, const Node *node, Lanes lanes, Lane
     return node_tick(tick, node->first, admitted);
 }
 
+/* Has the node's `settle` hook run for these lanes. */
+void node_ask(Tick *tick, const Node *node, Lanes lanes);
+
 /* The tick of a part that only holds its body. */
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
 
@@ -175,7 +181,7 @@ WireMap node_describe(Arena *arena, const Node *node);
 /* One think of these agents. */
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
 
-/* The tick of a node with RoR memory or a label, which does their bookkeeping first. */
+/* The tick of a node with RoR memory, a label or pins, which does their bookkeeping first. */
 Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes);
 
 #endif

@@ -101,11 +101,13 @@ static bool plugin_link(Building *building) {
     return true;
 }
 
+bool is_plugin_node(const Node *node) { return node->type->tick == plugin_tick; }
+
 bool has_plugin_node(const Node *node) {
     FOR_EACH_CHILD (child, node) {
         if (has_plugin_node(child)) return true;
     }
-    return node->type->tick == plugin_tick;
+    return is_plugin_node(node);
 }
 
 static bool plugin_function(const Call *function) {

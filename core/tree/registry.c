@@ -22,9 +22,16 @@ static const struct {
               {"Counting", counter_nodes},
               {"Going through a list", scan_nodes},
               {"Task trees", task_nodes},
+              {"Finishing first", atomic_nodes},
+              {"Signals", signal_nodes},
+              {"Queues", queue_nodes},
+              {"Claims", claim_nodes},
               {"Numbers and vecs", NULL, number_functions},
               {"Numbers and vecs", NULL, math_functions},
               {"Lists and strings", NULL, list_functions},
+              {"Maps and queues", NULL, map_functions},
+              {"Space", NULL, space_functions},
+              {"Claims", NULL, claim_functions},
               {"The agent and its world", NULL, agent_functions}};
 
 /* What the nodes' examples take for granted. */
@@ -35,6 +42,10 @@ static const char example_declarations[] = "enum Stance { calm, wary, angry }\n"
                                            "var stance: Stance\n"
                                            "var target: entity\n"
                                            "var score: float\n"
+                                           "var threat: map<entity, float>\n"
+                                           "field stock: int\n"
+                                           "shared jobs: queue<entity>\n"
+                                           "signal hit(by: entity, amount: float)\n"
                                            "action aim\n"
                                            "action shoot\n"
                                            "action flee\n"

@@ -1,32 +1,9 @@
 /* Applies a tick's input to a world, part by part. */
-#include "tree/action.h"
+#include "tree/node.h"
+#include "world/claims.h"
 #include "world/convert.h"
 #include "world/request.h"
-
-static size_t count_of(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
-
-static bool read_number(thk_workspace *workspace, thk_value item, const char *part,
-                        const char *wanted, uint64_t *number) {
-    if (thk_to_uint(item, number)) return true;
-    request_reject(workspace, thk_nil(), thk_string(part),
-                   wire_mismatch(&workspace->temporaries, wanted, item));
-    return false;
-}
-
-static void apply_results(thk_world *world, thk_workspace *workspace, thk_value tickets,
-                          bool succeeded) {
-    for (size_t i = 0; i < count_of(tickets); i++) {
-        uint64_t ticket = 0;
-        if (!read_number(workspace, thk_item(tickets, i), succeeded ? "succeeded" : "failed",
-                         "a ticket", &ticket))
-            continue;
-        Holder holder = tickets_close(&world->tickets, ticket);
-        if (!holder) continue;
-        action_answer(seat_block(&world->blocks, holder_seat(holder)),
-                      world->brain->nodes.items[holder_node(holder)],
-                      seat_lane(holder_seat(holder)), succeeded);
-    }
-}
+#include "world/signals.h"
 
 static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
     for (uint32_t i = 0; i < world->blocks.count; i++) {
@@ -40,9 +17,14 @@ static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
 
 static size_t remove_listed(thk_world *world, thk_workspace *workspace, thk_value ids) {
     size_t before = world->entities.slots.count;
-    for (size_t i = 0; i < count_of(ids); i++) {
+    for (size_t i = 0; i < part_count(ids); i++) {
         uint64_t id = 0;
-        if (!read_number(workspace, thk_item(ids, i), "remove", "an entity's id", &id)) continue;
+        if (!thk_to_uint(thk_item(ids, i), &id)) {
+            request_reject(
+                workspace, thk_nil(), thk_string("remove"),
+                wire_mismatch(&workspace->temporaries, "an entity's id", thk_item(ids, i)));
+            continue;
+        }
         uint32_t slot = entity_find(&world->entities, id);
         if (slot) entity_remove(world, workspace, slot);
     }
@@ -69,15 +51,14 @@ static size_t remove_unnamed(thk_world *world, thk_workspace *workspace, const R
 
 static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value globals) {
     const Names *names = &world->brain->global_names;
-    for (size_t i = 0; i < count_of(globals); i++) {
+    for (size_t i = 0; i < part_count(globals); i++) {
         thk_entry entry = globals.as.entries[i];
         const Variable *global = names_find_sized(names, entry.key.as.text, entry.key.count);
-        Cell value[MAX_WIDTH];
-        const char *problem = global ? variable_from_wire(&world->entities, &workspace->temporaries,
-                                                          global, entry.value, value)
-                                     : request_unknown(workspace, "global", entry.key, names);
-        if (problem || !global) request_reject(workspace, thk_nil(), entry.key, problem);
-        else value_store(&world->heap, global->type, &world->globals[global->offset], value);
+        const char *problem = global
+                                  ? variable_receive(workspace, thk_nil(), global,
+                                                     &world->globals[global->offset], entry.value)
+                                  : request_unknown(workspace, "global", entry.key, names);
+        if (problem) request_reject(workspace, thk_nil(), entry.key, problem);
     }
 }
 
@@ -88,15 +69,23 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
     thk_status status = request_check(world, input, &workspace->temporaries, &request, error);
     if (status != THK_OK) return status;
 
-    apply_results(world, workspace, input->succeeded, true);
-    apply_results(world, workspace, input->failed, false);
+    Answers answers = {0};
+    workspace->is_full = input->full;
+    results_apply(workspace, input->succeeded, true, &answers);
+    results_apply(workspace, input->failed, false, &answers);
     if (input->resync) interrupt_everyone(world, workspace);
     size_t removed = remove_listed(world, workspace, input->remove);
     /* All entities first, since a value may name one that comes later. */
     updates_create_entities(world, workspace, &request);
     if (input->full) removed += remove_unnamed(world, workspace, &request);
+    answers_write(workspace, &answers);
     updates_write(world, workspace, &request);
     apply_globals(world, workspace, input->globals);
+    for (size_t i = 0; i < part_count(input->signals); i++)
+        signal_receive(workspace, thk_item(input->signals, i));
+    for (size_t i = 0; i < part_count(input->claims); i++)
+        claim_receive(workspace, thk_item(input->claims, i));
+    if (removed) queues_drop_removed(world);
     for (uint32_t i = 0; removed && i < world->blocks.count; i++) {
         if (world->blocks.all[i]) world->blocks.all[i]->bereaved = ~(Lanes)0;
     }

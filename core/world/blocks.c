@@ -98,6 +98,7 @@ static Block *take_seat(thk_world *world, uint32_t slot, const Tree *tree) {
     clear_lane(world, block, lane);
     world->entities.seats[slot] = seat;
     world->blocks.agents += tree->root != NULL;
+    group_forget(world, agents_group(world->brain));
     return block;
 }
 
@@ -110,12 +111,14 @@ static void leave_seat(thk_world *world, thk_workspace *workspace, Seat seat, bo
         tick->is_silent = is_silent;
         node_interrupt(tick, tree->root, leaving);
         world->blocks.agents--;
+        group_forget(world, agents_group(world->brain));
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
     clear_lane(world, block, seat_lane(seat));
     if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.with_room[tree->index], block);
     block->occupied &= ~leaving;
     block->strays &= ~leaving;
+    block->signalled &= ~leaving;
     if (block->occupied) return;
     DL_DELETE(world->blocks.with_room[tree->index], block);
     block_destroy(world, block);
@@ -144,6 +147,7 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
         value_store(&world->heap, var->type, block_value(block, var, lane),
                     block_value(old, var, seat_lane(old_seat)));
     }
+    block->signalled |= (Lanes)has_lane(old->signalled, seat_lane(old_seat)) << lane;
     leave_seat(world, workspace, old_seat, false);
 }
 

@@ -10,8 +10,9 @@ typedef uint32_t Seat;
 typedef struct Block {
     const Tree *tree;
     Lanes occupied;
-    Lanes strays;   /* lanes whose slot is not `base + lane`, so that their fields are gathered */
-    Lanes bereaved; /* lanes that haven't thought since an entity was removed */
+    Lanes strays;    /* lanes whose slot is not `base + lane`, so that their fields are gathered */
+    Lanes bereaved;  /* lanes that haven't thought since an entity was removed */
+    Lanes signalled; /* lanes for which signals may be waiting */
     uint32_t base;
     uint32_t index;
     uint32_t width;            /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */

@@ -9,9 +9,12 @@
 /* Returns NULL, or what is wrong with `value`. Objects in `out` are temporaries in `arena`. */
 const char *value_from_wire(const Entities *entities, Arena *arena, const Type *type,
                             thk_value value, Cell *out);
-/* The same, and within the variable's valid range. */
+/* The same, and within the variable's valid range. For a map, `value` is that of one key. */
 const char *variable_from_wire(const Entities *entities, Arena *arena, const Variable *variable,
                                thk_value value, Cell *out);
+/* A key of the map `type`. An entity that doesn't exist comes out as `none`. */
+const char *key_from_wire(const Entities *entities, Arena *arena, const Type *type, thk_value key,
+                          Cell *out);
 /* The result lives in `arena`, or in the brain. */
 thk_value value_to_wire(const Entities *entities, Arena *arena, const Type *type,
                         const Cell *value);
@@ -22,6 +25,8 @@ thk_value wire_item(thk_value list, const Type *type, size_t index);
 
 /* "expected `wanted`, but got ...". */
 const char *wire_mismatch(Arena *arena, const char *wanted, thk_value value);
+/* "key `key`: `problem`". */
+const char *wire_under_key(Arena *arena, thk_value key, const char *problem);
 /* Text from the game, made safe and short enough for a message. */
 const char *wire_printable(Arena *arena, thk_value text);
 

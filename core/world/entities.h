@@ -42,11 +42,16 @@ static inline const Cell *entity_field(const Entities *entities, const Variable 
     return column ? &column[(size_t)slot * field->type->width] : field->initial;
 }
 
-/* Copies an item out of a list; an entity that has been removed comes out as `none`. */
+/* Copies a stored value; an entity that has been removed comes out as `none`. */
+static inline void value_read(const Entities *entities, const Type *type, const Cell *stored,
+                              Cell *out) {
+    cells_copy(out, stored, type->width);
+    if (type == &entity_type) out->entity = entity_if_alive(entities, out->entity);
+}
+
 static inline void list_read(const Entities *entities, const Type *element, const Object *list,
                              size_t index, Cell *out) {
-    cells_copy(out, &list->cells[index * element->width], element->width);
-    if (element == &entity_type) out->entity = entity_if_alive(entities, out->entity);
+    value_read(entities, element, &list->cells[index * element->width], out);
 }
 
 #endif

@@ -1,6 +1,8 @@
 /* Describes one agent, for `agent.inspect`. */
 #include "tree/action.h"
+#include "world/claims.h"
 #include "world/convert.h"
+#include "world/signals.h"
 
 typedef struct {
     Tick *tick;
@@ -17,14 +19,16 @@ static thk_value stored_value(const Inspection *inspection, const Variable *vari
     return value_to_wire(tick->entities, inspection->arena, variable->type, value);
 }
 
+enum { ANY_ROLE = -1 };
+
 /* Those that have a name: the engine's own have none. */
 static thk_value list_values(const Inspection *inspection, const Variable *const *variables,
-                             size_t count, uint32_t slot) {
+                             size_t count, int role) {
     WireMap values = {0};
     for (size_t i = 0; i < count; i++) {
-        if (variables[i]->name)
+        if (variables[i]->name && (role == ANY_ROLE || variables[i]->role == role))
             wire_put(inspection->arena, &values, variables[i]->name,
-                     stored_value(inspection, variables[i], slot));
+                     stored_value(inspection, variables[i], inspection->slot));
     }
     return wire_map(values);
 }
@@ -44,7 +48,7 @@ static void list_running(Inspection *inspection, const Node *node, unsigned dept
     WireMap entry = node_describe(arena, node);
     wire_put(arena, &entry, "depth", thk_uint(depth));
     thk_value memory = list_values(inspection, (const Variable *const *)node->cells.items,
-                                   node->cells.count, inspection->slot);
+                                   node->cells.count, ANY_ROLE);
     if (memory.count) wire_put(arena, &entry, "memory", memory);
     if (node->type->inspect) node->type->inspect(tick, node, inspection->lane, &entry);
     PUSH_IN(arena, inspection->running, wire_map(entry));
@@ -92,11 +96,15 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
     wire_put(arena, &map, "now", thk_float(time_to_seconds(world->now)));
     wire_put(arena, &map, "tags", list_tags(world, arena, slot));
     wire_put(arena, &map, "fields",
-             list_values(&inspection, brain->columns.items, brain->columns.count, slot));
+             list_values(&inspection, brain->columns.items, brain->columns.count, ROLE_FIELD));
+    wire_put(arena, &map, "shared",
+             list_values(&inspection, brain->columns.items, brain->columns.count, ROLE_SHARED));
     wire_put(arena, &map, "vars",
-             list_values(&inspection, brain->vars.items, brain->vars.count, slot));
+             list_values(&inspection, brain->vars.items, brain->vars.count, ANY_ROLE));
     wire_put(arena, &map, "globals",
-             list_values(&inspection, brain->globals.items, brain->globals.count, slot));
+             list_values(&inspection, brain->globals.items, brain->globals.count, ANY_ROLE));
+    wire_put(arena, &map, "signals", signals_describe(world, arena, slot));
+    wire_put(arena, &map, "claimed", claims_describe(world, arena, slot));
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
     *report = wire_map(map);

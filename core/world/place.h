@@ -1,23 +1,56 @@
-/* How agents write variables: their own at once, and shared ones when the tick is settled. */
+/* How agents change variables: their own at once, and shared ones when the tick is settled. A place
+ * is an expression that names a var or a shared value, or one key of a map that is one. */
 #ifndef THICKET_WORLD_PLACE_H
 #define THICKET_WORLD_PLACE_H
 
+#include "expr/function.h"
 #include "world/tick.h"
 
-/* NULL for the parameter of a tree that is checked on its own. */
-static inline const Variable *place_variable(const Expr *place) {
-    return place->kind == EXPR_VARIABLE ? place->variable : NULL;
+/* In the order in which shared values take them. */
+typedef enum {
+    CHANGE_SET,
+    CHANGE_CLEAR, /* has no value */
+    CHANGE_ADD,   /* to a number or a vec; a list takes an item */
+    CHANGE_POST,
+    CHANGE_POST_UNIQUE,
+    CHANGE_PUT_BACK
+} ChangeKind;
+
+/* The place without its key. */
+static inline const Expr *place_base(const Expr *place) {
+    return place->kind == EXPR_CALL && place->function == map_functions ? place->operands[0]
+                                                                        : place;
 }
 
-/* Writes `values` to `place`, an expression that names a var or a shared value. Returns the lanes
- * for which it did; the others had no value, or one outside the valid range. */
-Lanes place_write(Tick *tick, const Expr *place, Values values);
+/* NULL if it is no place, or is the parameter of a tree that is checked on its own. */
+static inline const Variable *place_variable(const Expr *place) {
+    return place_base(place)->kind == EXPR_VARIABLE ? place_base(place)->variable : NULL;
+}
+
+/* Returns the lanes for which it made the change, or will. The others had no value, or one outside
+ * the valid range. `priorities` is for a post. */
+Lanes place_change(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+                   const Cell *priorities);
+
+static inline Lanes place_write(Tick *tick, const Expr *place, Values values) {
+    return place_change(tick, place, CHANGE_SET, values, NULL);
+}
+
+/* The entities that hold a shared value, into `out`: `none` if it is the world's. */
+Values place_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out);
+
+/* Where a shared value is stored; NULL if its owner has been removed. */
+Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);
+
+/* Returns an entry, as collection.h lays it out, to the queue that it came from. */
+void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
+                     const Cell *entry);
 
 /* Stores `values` in a variable of the block, whatever its range. Returns the lanes that had the
  * fuel for it. */
 Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site);
 
-/* `writes` is in id order. */
-void settle_shared_writes(thk_world *world, const Records *writes);
+/* The outbox's writes are in id order. */
+void settle_shared_writes(Tick *tick);
 
 #endif

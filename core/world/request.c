@@ -117,10 +117,9 @@ static thk_status check_parts(const Checker *checker, const thk_tick_input *inpu
     const struct {
         const char *name;
         thk_value value;
-    } lists[] = {{"succeeded", input->succeeded},
-                 {"failed", input->failed},
-                 {"remove", input->remove},
-                 {"update", input->update}};
+    } lists[] = {{"succeeded", input->succeeded}, {"failed", input->failed},
+                 {"remove", input->remove},       {"update", input->update},
+                 {"signals", input->signals},     {"claims", input->claims}};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         if (lists[i].value.kind != THK_NIL && !wire_is_list(lists[i].value))
             return malformed(checker, lists[i].name, "an array", lists[i].value);
@@ -192,4 +191,20 @@ const char *request_unknown(thk_workspace *workspace, const char *what, thk_valu
     names_offer(names, &guess);
     return scratch_format(arena, "the brain has no %s '%s'%s", what, guess.wanted,
                           guess_suffix(&guess, arena));
+}
+
+const char *request_stray_key(Arena *arena, thk_value map, const char *const *keys) {
+    if (!wire_is_map(map)) return wire_mismatch(arena, "a map", map);
+    for (size_t i = 0; i < map.count; i++) {
+        thk_value key = map.as.entries[i].key;
+        const char *const *known = keys;
+        while (*known && !thk_is_text(key, *known)) known++;
+        if (*known) continue;
+        if (key.kind != THK_TEXT) return wire_mismatch(arena, "text as a key", key);
+        Guess guess = {.wanted = wire_printable(arena, key)};
+        for (known = keys; *known; known++) guess_offer(&guess, *known);
+        return scratch_format(arena, "unknown key '%s'%s", guess.wanted,
+                              guess_suffix(&guess, arena));
+    }
+    return NULL;
 }

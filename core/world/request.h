@@ -29,11 +29,40 @@ typedef struct {
 thk_status request_check(const thk_world *world, const thk_tick_input *input, Arena *arena,
                          Request *request, thk_error *error);
 
+static inline size_t part_count(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
+
 /* Lists a value that was left out. `id` and `field` may be nil. */
 void request_reject(thk_workspace *workspace, thk_value id, thk_value field, const char *message);
 /* The message for a name that is not among `names`. */
 const char *request_unknown(thk_workspace *workspace, const char *what, thk_value name,
                             const Names *names);
+
+/* Returns NULL, or a message about the first key of the map that is not among `keys`, which ends
+ * with NULL. */
+const char *request_stray_key(Arena *arena, thk_value map, const char *const *keys);
+
+/* ---- receive.c ---- */
+
+/* Writes what the game sent to `place`. Returns NULL, or why it was left out. A map or a queue
+ * lists its own bad entries, under `id`, and takes the others. */
+const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
+                             Cell *place, thk_value given);
+/* Takes the entities that have been removed out of every queue. */
+void queues_drop_removed(thk_world *world);
+
+/* ---- results.c ---- */
+
+/* A value or a reason that waits until the request's entities exist. */
+typedef struct {
+    Handle agent;
+    const Variable *into;
+    thk_value value;
+} Answer;
+
+typedef VECTOR(Answer) Answers;
+
+void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers);
+void answers_write(thk_workspace *workspace, const Answers *answers);
 
 /* ---- update.c ---- */
 

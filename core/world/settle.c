@@ -1,6 +1,9 @@
 /* The settling pass: takes what the agents put in the outbox in id order, so that the result
  * doesn't depend on where they sit. */
+#include "tree/node.h"
+#include "world/claims.h"
 #include "world/place.h"
+#include "world/signals.h"
 
 static thk_cancels list_cancels(const Records *cancels, Arena *arena) {
     uint64_t *agents = TAKE_ARRAY(arena, uint64_t, cancels->count);
@@ -38,6 +41,36 @@ static thk_starts number_starts(thk_world *world, const Records *starts, Arena *
     return (thk_starts){count, agents, tickets, actions, arguments, argument_count};
 }
 
+/* An action that was interrupted later in the tick has nothing to amend. */
+static thk_starts list_amends(const thk_world *world, const Records *amends, Arena *arena) {
+    if (!amends->count) return (thk_starts){0};
+    uint64_t *agents = TAKE_ARRAY(arena, uint64_t, amends->count);
+    uint64_t *tickets = TAKE_ARRAY(arena, uint64_t, amends->count);
+    uint32_t *actions = TAKE_ARRAY(arena, uint32_t, amends->count);
+    WireArray arguments = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < amends->count; i++) {
+        const Amend *amend = amends->items[i].data;
+        if (!tickets_is_open(&world->tickets, amend->ticket)) continue;
+        agents[count] = amends->items[i].id;
+        tickets[count] = amend->ticket;
+        actions[count++] = amend->action;
+        for (uint32_t k = 0; k < amend->argument_count; k++)
+            PUSH_IN(arena, arguments, amend->arguments[k]);
+    }
+    return (thk_starts){count, agents, tickets, actions, arguments.items, arguments.count};
+}
+
+static void answer_requests(thk_world *world, thk_workspace *workspace) {
+    const Records *requests = &workspace->outbox.requests;
+    for (size_t i = 0; i < requests->count; i++) {
+        Holder holder = requests->items[i].number;
+        const Node *node = world->brain->nodes.items[holder_node(holder)];
+        Tick *tick = tick_enter_block(workspace, seat_block(&world->blocks, holder_seat(holder)));
+        node->type->settle(tick, node, seat_lane(holder_seat(holder)));
+    }
+}
+
 static void list_faults(const thk_brain *brain, const Records *faults, Arena *arena,
                         thk_tick_output *output) {
     size_t count = faults->count < MAX_LISTED_PROBLEMS ? faults->count : MAX_LISTED_PROBLEMS;
@@ -57,17 +90,27 @@ static void list_faults(const thk_brain *brain, const Records *faults, Arena *ar
 void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
     Outbox *outbox = &workspace->outbox;
     Arena *arena = &workspace->results;
-    Records *all[] = {&outbox->cancels, &outbox->starts, &outbox->faults, &outbox->writes};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        records_sort(all[i]->items, all[i]->count, &workspace->temporaries);
+    Tick *tick = &workspace->tick;
+    Records *parts[] = OUTBOX_PARTS(outbox);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i]->count > 1) records_sort(parts[i]->items, parts[i]->count, tick->temporaries);
+    }
+    if (outbox->writes.count) settle_shared_writes(tick);
+    if (outbox->signals.count) settle_signals(tick);
+    if (outbox->releases.count) settle_releases(tick);
+    answer_requests(world, workspace);
+    /* Settling may have added some. */
+    records_sort(outbox->faults.items, outbox->faults.count, tick->temporaries);
 
-    settle_shared_writes(world, &outbox->writes);
     *output = (thk_tick_output){.actions = world->brain->actions.items,
                                 .action_count = world->brain->actions.count,
                                 .cancel = list_cancels(&outbox->cancels, arena),
                                 .start = number_starts(world, &outbox->starts, arena),
+                                .amend = list_amends(world, &outbox->amends, arena),
                                 .rejected = workspace->rejections.items,
                                 .rejected_count = workspace->rejections.count,
                                 .rejected_omitted = workspace->rejections_omitted};
+    if (tick->claim_news.count)
+        output->claims = thk_array(tick->claim_news.items, tick->claim_news.count);
     list_faults(world->brain, &outbox->faults, arena, output);
 }

@@ -45,13 +45,9 @@ static void post_starts(Tick *tick) {
 }
 
 static void post_faults(Tick *tick) {
-    FOR_EACH_LANE (lane, tick->error) {
-        Fault *fault = NEW(tick->results, Fault);
-        const char *message = tick->faults[lane].message;
-        *fault =
-            (Fault){tick->faults[lane].site, scratch_text(tick->results, message, strlen(message))};
-        PUSH(tick->outbox->faults, (Record){tick_agent_id(tick, lane), .data = fault});
-    }
+    FOR_EACH_LANE (lane, tick->error)
+        outbox_add_fault(tick, tick_agent_id(tick, lane), tick->faults[lane].site,
+                         tick->faults[lane].message);
 }
 
 void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {

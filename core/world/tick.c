@@ -6,10 +6,8 @@ void thk_workspace_destroy(thk_workspace *workspace) {
     if (!workspace) return;
     scratch_free(&workspace->temporaries);
     scratch_free(&workspace->results);
-    free(workspace->outbox.cancels.items);
-    free(workspace->outbox.starts.items);
-    free(workspace->outbox.faults.items);
-    free(workspace->outbox.writes.items);
+    Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]->items);
     free(workspace->locals.items);
     free(workspace->rejections.items);
     free(workspace);
@@ -19,7 +17,8 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
     Outbox *outbox = &workspace->outbox;
-    outbox->cancels.count = outbox->starts.count = outbox->faults.count = outbox->writes.count = 0;
+    Records *parts[] = OUTBOX_PARTS(outbox);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) parts[i]->count = 0;
     workspace->rejections.count = workspace->rejections_omitted = 0;
     RESERVE(workspace->locals, world->brain->local_count);
 
@@ -31,11 +30,18 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->temporaries = &workspace->temporaries;
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
+    memset(&tick->claim_news, 0, sizeof tick->claim_news);
 }
 
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message) {
     FOR_EACH_LANE (lane, lanes & ~tick->error) tick->faults[lane] = (Fault){site, message};
     tick->error |= lanes;
+}
+
+void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message) {
+    Fault *fault = NEW(tick->results, Fault);
+    *fault = (Fault){site, scratch_text(tick->results, message, strlen(message))};
+    PUSH(tick->outbox->faults, (Record){agent, .data = fault});
 }
 
 void tick_run_dry(Tick *tick, unsigned lane, const Site *site) {

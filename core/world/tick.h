@@ -16,6 +16,13 @@ typedef struct Start {
     thk_value arguments[];
 } Start;
 
+/* New arguments for an open ticket. */
+typedef struct {
+    uint64_t ticket;
+    uint32_t action, argument_count;
+    thk_value arguments[];
+} Amend;
+
 typedef struct {
     const Site *site;
     const char *message;
@@ -26,8 +33,18 @@ typedef struct {
     Records cancels; /* of a ticket */
     Records starts;  /* of a Start */
     Records faults;  /* of a Fault */
-    Records writes;  /* of a SharedWrite */
+    Records amends;  /* of an Amend */
+    Records writes;  /* to shared values */
+    Records signals;
+    Records releases; /* of claims */
+    Records requests; /* of a Holder, whose node has a `settle` hook */
 } Outbox;
+
+#define OUTBOX_PARTS(outbox)                                                                       \
+    {                                                                                              \
+        &(outbox)->cancels, &(outbox)->starts, &(outbox)->faults, &(outbox)->amends,               \
+            &(outbox)->writes, &(outbox)->signals, &(outbox)->releases, &(outbox)->requests        \
+    }
 
 struct thk_tick {
     /* Copies from the block and the world, which save the hottest paths a load. */
@@ -45,11 +62,13 @@ struct thk_tick {
     Arena *temporaries; /* until this block has thought */
     Arena *results;     /* until the next tick */
     Values *locals;
-    bool is_silent; /* interrupted actions close their tickets without a cancel */
+    VECTOR(thk_value) claim_news; /* while settling: for the reply */
+    bool is_silent;               /* interrupted actions close their tickets without a cancel */
 
     /* Per lane, and meaningful only for the lanes of the mask above it. */
     Lanes has_started;
     Start *first_start[LANE_COUNT], *last_start[LANE_COUNT];
+    Lanes has_released; /* a claim */
     Lanes has_spent;
     size_t fuel[LANE_COUNT];
     Fault faults[LANE_COUNT]; /* for `error` */
@@ -62,6 +81,7 @@ struct thk_workspace {
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
+    bool is_full; /* the request is a whole snapshot */
 };
 
 /* Forgets the last results, and readies the workspace for `world`. */
@@ -73,7 +93,7 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->words = block->words;
     tick->cells = block->cells;
     tick->width = block->width;
-    tick->error = tick->has_started = tick->has_spent = 0;
+    tick->error = tick->has_started = tick->has_released = tick->has_spent = 0;
     tick->is_silent = false;
     return tick;
 }
@@ -95,6 +115,8 @@ static inline const Cell *tick_column_run(const Tick *tick, const Variable *fiel
 
 /* Gives these agents the status error. `message` must last until the block has thought. */
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
+/* Tells the game of an error. `message` is copied. */
+void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
 void tick_run_dry(Tick *tick, unsigned lane, const Site *site);
 
 /* Uses up an agent's fuel. False, with the error given, if there is not enough. */

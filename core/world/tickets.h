@@ -33,6 +33,11 @@ static inline uint64_t tickets_issue(Tickets *tickets, Holder holder) {
     return tickets->next++;
 }
 
+static inline bool tickets_is_open(const Tickets *tickets, uint64_t ticket) {
+    if (ticket < tickets->first) return idmap_get(&tickets->older, ticket);
+    return ticket < tickets->next && tickets->ring[ticket & (tickets->capacity - 1)];
+}
+
 /* Returns who held it: 0 if it wasn't open. */
 static inline Holder tickets_close(Tickets *tickets, uint64_t ticket) {
     Holder holder = 0;

@@ -119,10 +119,7 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
 
 static const char *write_variable(thk_world *world, thk_workspace *workspace, uint32_t slot,
                                   const Variable *variable, thk_value given) {
-    Cell value[MAX_WIDTH], *place = NULL;
-    const char *problem =
-        variable_from_wire(&world->entities, &workspace->temporaries, variable, given, value);
-    if (problem) return problem;
+    Cell *place = NULL;
     if (variable->storage == STORAGE_COLUMN) {
         place = &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
     } else {
@@ -131,8 +128,7 @@ static const char *write_variable(thk_world *world, thk_workspace *workspace, ui
         place =
             block_value(agent_block(world, slot), variable, seat_lane(world->entities.seats[slot]));
     }
-    value_store(&world->heap, variable->type, place, value);
-    return NULL;
+    return variable_receive(workspace, thk_uint(world->entities.ids[slot]), variable, place, given);
 }
 
 static const char *write_value(thk_world *world, thk_workspace *workspace, uint32_t slot,
@@ -204,6 +200,8 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);
     }
+    if (variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY)
+        groups_note_moves(world, update->slots, update->ids.count);
 }
 
 void updates_write(thk_world *world, thk_workspace *workspace, const Request *request) {

@@ -14,7 +14,7 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
     /* A full snapshot holds the old entities and the new for a moment, and seats have 32 bits. */
     if (world->def.max_entities > INT32_MAX / 2) world->def.max_entities = INT32_MAX / 2;
     world->tickets.first = world->tickets.next = 1;
-    world->tags = heap_zeroed(&world->heap, brain->tags.count * sizeof *world->tags);
+    world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));
     world->globals = heap_zeroed(&world->heap, brain->global_cells * sizeof(Cell));
     for (size_t i = 0; i < brain->globals.count; i++) {
         const Variable *global = brain->globals.items[i];
@@ -32,7 +32,7 @@ void thk_world_destroy(thk_world *world) {
         value_store(&world->heap, global->type, &world->globals[global->offset], global->initial);
     }
     free(world->globals);
-    tags_free(world);
+    groups_free(world);
     blocks_free(world);
     entities_free(world);
     tickets_free(&world->tickets, &world->heap);

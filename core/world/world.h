@@ -6,11 +6,12 @@
 #include "world/entities.h"
 #include "world/tickets.h"
 
-/* The entities that carry one tag. */
+/* The entities that carry one tag; or, after the tags' groups, the agents. */
 typedef struct {
     bool is_listed;
-    Object *list; /* by id; made when first read after a change */
-} TagGroup;
+    Object *list;             /* by id; made when first read after a change */
+    struct SpaceIndex *index; /* NULL until a query needs one */
+} Group;
 
 struct thk_world {
     thk_brain *brain;
@@ -22,7 +23,8 @@ struct thk_world {
     Blocks blocks;
     Tickets tickets;
     Cell *globals;
-    TagGroup *tags;
+    Group *groups;
+    int64_t posts; /* to any queue, so far */
 };
 
 /* ---- entities.c ---- */
@@ -50,9 +52,15 @@ static inline bool tags_has(const thk_world *world, uint32_t slot, uint32_t tag)
 
 /* `words` has a bit per tag; NULL is none at all. */
 void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
+static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
+
 /* The world keeps the list until the group changes. */
-Object *tags_members(thk_world *world, uint32_t tag, Arena *scratch);
-void tags_free(thk_world *world);
+Object *group_members(thk_world *world, uint32_t group, Arena *scratch);
+/* Its members have changed. */
+void group_forget(thk_world *world, uint32_t group);
+/* These entities have moved, or have new boundaries. A slot may be 0. */
+void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
+void groups_free(thk_world *world);
 
 /* ---- blocks.c ---- */
 
@@ -60,6 +68,11 @@ void blocks_init(thk_world *world);
 void blocks_free(thk_world *world);
 /* NULL if the entity has never had a tree or a var. */
 Block *agent_block(const thk_world *world, uint32_t slot);
+static inline bool is_agent(const thk_world *world, uint32_t slot) {
+    const Block *block = slot ? agent_block(world, slot) : NULL;
+    return block && block->tree->root;
+}
+
 /* Moves the entity and its vars to `tree`. The tree that it had is interrupted. */
 void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, const Tree *tree);
 /* Takes the entity out of its block, if it has one, and cancels nothing. */

@@ -70,7 +70,7 @@ thk_brain *thk_brain_retain(thk_brain *brain);
 void thk_brain_release(thk_brain *brain);
 
 /* What the brain declares, in source order; valid as long as the brain.
- *   {trees: [name], actions: [name], events: [name], tags: [name],
+ *   {trees: [name], actions: [name], events: [name], signals: [name], tags: [name],
  *    fields: [variable], globals: [variable], vars: [variable], shared: [variable]}
  * A variable is {name, type, min, max, members}: `type` as it is written in source, the ends of
  * its range where it has them, and the names of the members if it is an enum. `trees` lists those

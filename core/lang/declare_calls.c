@@ -1,0 +1,107 @@
+/* Declares what takes arguments: actions, events, signals, trees and lets. */
+#include "lang/compiler.h"
+#include "tree/action.h"
+
+static bool check_parameter(Compiler *compiler, const Declaration *owner, const Binding *binding) {
+    bool is_live_argument = owner->kind == DECLARE_ACTION && binding->passing == PASS_LIVE;
+    if (!binding->type && owner->kind != DECLARE_LET)
+        return compiler_error(compiler, binding->site, "'%s' needs a type, as in '%s: float'",
+                              binding->name, binding->name);
+    if (binding->passing != PASS_VALUE && owner->kind != DECLARE_TREE && !is_live_argument)
+        return compiler_error(compiler, binding->site,
+                              "only a tree's parameter can be 'const' or 'var', and only a tree's "
+                              "or an action's 'live'");
+    return !binding->tolerance || is_live_argument ||
+           compiler_error(compiler, binding->site,
+                          "only an action's 'live' parameter has a tolerance");
+}
+
+bool declare_signature(Compiler *compiler, Symbol *symbol) {
+    const Declaration *declaration = symbol->declaration;
+    bool is_sound = resolve_signature(&compiler->types, declaration, &symbol->signature);
+    for (size_t i = 0; i < declaration->parameters.count; i++)
+        is_sound &= check_parameter(compiler, declaration, &declaration->parameters.items[i]);
+    return is_sound;
+}
+
+/* ---- Actions ---- */
+
+static bool check_tolerance(Compiler *compiler, const Binding *binding, const Type *type,
+                            double *tolerance) {
+    *tolerance = binding->passing == PASS_LIVE ? 0 : -1;
+    if (!binding->tolerance) return true;
+    if (!type_is_number(type) && type != &vec_type)
+        return compiler_error(compiler, binding->site,
+                              "only a number or a vec has a tolerance, and this is %s",
+                              compiler_a(compiler, type));
+    const Expr *value = check_as(compiler, NULL, binding->tolerance, &float_type, "a tolerance");
+    if (!value || !require_constant(compiler, value, "a tolerance")) return false;
+    *tolerance = value->constant->f;
+    return *tolerance >= 0 ||
+           compiler_error(compiler, value->site, "a tolerance cannot be negative");
+}
+
+/* Returns its place, or -1 if a parameter of the action's own has that name. */
+static int add_answer_parameter(Signature *signature, const char *name, const Type *type) {
+    for (size_t i = 0; i < signature->count; i++) {
+        if (strcmp(signature->parameters[i].name, name) == 0) return -1;
+    }
+    signature->parameters[signature->count] = (Parameter){name, type, PASS_VAR, .optional = true};
+    return (int)signature->count++;
+}
+
+bool declare_action(Compiler *compiler, Symbol *symbol) {
+    Signature *signature = &symbol->signature;
+    const Declaration *declaration = symbol->declaration;
+    thk_value *names = NEW_ARRAY(compiler->arena, thk_value, signature->count);
+    double *tolerances = NEW_ARRAY(compiler->arena, double, signature->count);
+    Action *action = NEW(compiler->arena, Action);
+    *action = (Action){(uint32_t)compiler->brain->actions.count, (uint32_t)signature->count, NULL,
+                       -1, -1};
+    bool is_sound = true;
+    for (size_t i = 0; i < signature->count; i++) {
+        names[i] = thk_string(signature->parameters[i].name);
+        is_sound &= check_tolerance(compiler, &declaration->parameters.items[i],
+                                    signature->parameters[i].type, &tolerances[i]);
+        if (tolerances[i] >= 0) action->tolerances = tolerances;
+    }
+    PUSH_IN(compiler->arena, compiler->brain->actions,
+            (thk_action){thk_string(signature->name), action->parameter_count, names});
+    symbol->action = action;
+    if (declaration->kind == DECLARE_EVENT) return is_sound;
+    if (signature->result)
+        action->into = add_answer_parameter(signature, "into", signature->result);
+    action->reason = add_answer_parameter(signature, "reason", &string_type);
+    if (signature->result && action->into < 0)
+        return compiler_error(compiler, declaration->binding.site,
+                              "an action with a result cannot have a parameter 'into'");
+    return is_sound;
+}
+
+/* ---- Signals ---- */
+
+static const Variable *add_signal_var(Compiler *compiler, const Type *type) {
+    Variable *variable = declare_built_in(compiler, NULL, type, ROLE_VAR);
+    variable->role = ROLE_SIGNAL;
+    PUSH_IN(compiler->arena, compiler->brain->signal_vars, variable);
+    return variable;
+}
+
+bool declare_signal(Compiler *compiler, Symbol *symbol) {
+    const Bindings *parameters = &symbol->declaration->parameters;
+    Signal *signal = NEW(compiler->arena, Signal);
+    *signal = (Signal){symbol->signature.name, parameters->count,
+                       NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
+                       NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
+                       add_signal_var(compiler, &int_type)};
+    for (size_t i = 0; i < parameters->count; i++) {
+        signal->parameters[i] = check_variable(compiler, &parameters->items[i], ROLE_SIGNAL);
+        if (!signal->parameters[i]) return false;
+        signal->lists[i] =
+            add_signal_var(compiler, type_list_of(compiler->arena, signal->parameters[i]->type));
+    }
+    PUSH_IN(compiler->arena, compiler->brain->signals, signal);
+    names_add(&compiler->brain->signal_names, compiler->arena, signal->name, signal);
+    symbol->signal = signal;
+    return true;
+}

@@ -1,0 +1,28 @@
+/* What a spatial search asks, and what it has found. */
+#ifndef THICKET_SPACE_FINDS_H
+#define THICKET_SPACE_FINDS_H
+
+#include "base/record.h"
+#include "space/shape.h"
+
+typedef struct {
+    Shape from;
+    double radius;   /* may be infinite */
+    Handle excluded; /* or 0 */
+} Probe;
+
+/* A find is a Record: the bits of its distance, which order as distances do, and its handle. */
+static inline Record find_of(double distance, Handle entity) {
+    return (Record){((Cell){.f = distance}).bits, {entity}};
+}
+static inline double find_distance(Record find) { return ((Cell){.bits = find.id}).f; }
+
+/* Adds those of `entities` that the probe reaches, looking at every one. */
+void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Object *list,
+                const Probe *probe);
+/* Nearest first, and then by id. */
+void finds_sort(Records *finds, Arena *arena, const Entities *entities);
+/* A temporary list of the first `most`. */
+Object *finds_list(const Records *finds, Arena *arena, size_t most);
+
+#endif

@@ -1,0 +1,318 @@
+#include "space/query.h"
+
+#include "expr/function.h"
+#include "world/tick.h"
+
+/* False for `none`, and for an empty polygon. */
+static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
+    if (type == &entity_type) *shape = entity_shape(entities, handle_slot(value->entity));
+    else *shape = type == &vec_type ? (Shape){value, NULL} : (Shape){NULL, value->object};
+    return type == &vec_type ||
+           (type == &entity_type ? value->entity != 0 : object_count(value->object) != 0);
+}
+
+/* ---- Searches ---- */
+
+typedef struct {
+    Lanes valid;
+    Probe probes[LANE_COUNT]; /* of the valid lanes, side by side */
+    Register room;
+} Probes;
+
+/* Either expression may be NULL. */
+static void aim(Tick *tick, const Expr *radius, const Expr *from, Lanes lanes, Probes *aimed) {
+    Cell room[LANE_COUNT];
+    Values radii = radius ? expr_eval(tick, radius, lanes, room) : (Values){NULL, lanes};
+    Values origins = from ? expr_eval(tick, from, radii.valid, aimed->room) : radii;
+    Probe *probe = aimed->probes;
+    aimed->valid = 0;
+    FOR_EACH_LANE (lane, origins.valid) {
+        uint32_t slot = tick->block->slots[lane];
+        *probe =
+            (Probe){entity_shape(tick->entities, slot), radius ? radii.cells[lane].f : INFINITY,
+                    entity_handle(tick->entities, slot)};
+        if (from && !shape_of(tick->entities, from->type, &origins.cells[lane * from->type->width],
+                              &probe->from))
+            continue;
+        aimed->valid |= lane_bit(lane);
+        probe++;
+    }
+}
+
+Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *from, Lanes lanes,
+                   unsigned manner, Cell *out) {
+    Probes aimed;
+    Object *lists[LANE_COUNT];
+    aim(tick, radius, from, lanes, &aimed);
+    space_near(tick->world, tick->temporaries, group, aimed.probes, count_lanes(aimed.valid),
+               manner | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
+    size_t next = 0;
+    FOR_EACH_LANE (lane, aimed.valid) {
+        out[lane].object = lists[next++];
+        tick_spend(tick, lane, object_count(out[lane].object), &radius->site);
+    }
+    return (Values){out, aimed.valid & ~tick->error};
+}
+
+/* Any list but a tag's is looked through, item by item. */
+static Values scan_lists(Tick *tick, const Expr *list, const Expr *radius, const Expr *from,
+                         Lanes lanes, size_t most, Cell *out) {
+    Cell room[LANE_COUNT];
+    Probes aimed;
+    Values lists = expr_eval(tick, list, lanes, room);
+    aim(tick, radius, from, lists.valid, &aimed);
+    const Probe *probe = aimed.probes;
+    Records finds = {0};
+    FOR_EACH_LANE (lane, aimed.valid) {
+        const Object *items = lists.cells[lane].object;
+        finds.count = 0;
+        if (tick_spend(tick, lane, object_count(items), &list->site))
+            finds_scan(&finds, tick->temporaries, tick->entities, items, probe);
+        finds_sort(&finds, tick->temporaries, tick->entities);
+        out[lane].object = finds_list(&finds, tick->temporaries, most);
+        probe++;
+    }
+    return (Values){out, aimed.valid & ~tick->error};
+}
+
+static const Expr *optional_operand(const Expr *expr, size_t nth) {
+    return nth < expr->operand_count ? expr->operands[nth] : NULL;
+}
+
+static Values near_in_manner(Tick *tick, const Expr *expr, Lanes lanes, unsigned manner,
+                             Cell *out) {
+    const Expr *list = expr->operands[0], *radius = expr->operands[1],
+               *from = optional_operand(expr, 2);
+    return list->kind == EXPR_TAG ? query_group(tick, list->index, radius, from, lanes, manner, out)
+                                  : scan_lists(tick, list, radius, from, lanes, SIZE_MAX, out);
+}
+
+static Values near(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return near_in_manner(tick, expr, lanes, NEAR_IN_ORDER, out);
+}
+static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return near_in_manner(tick, expr, lanes, 0, out);
+}
+
+/* Whether it is `[e in list where ...]`. */
+static bool is_filter(const Expr *expr) {
+    return expr->kind == EXPR_QUERY && expr->operands[2]->kind == EXPR_LOCAL &&
+           expr->operands[2]->index == expr->index;
+}
+
+/* Tests the members from the nearest outwards, until one passes. It fetches four times as many each
+ * time it runs out, so the work is in line with how many it has to test. */
+static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
+    const Expr *condition = filter->operands[1];
+    const Object *batches[LANE_COUNT];
+    Cell candidates[LANE_COUNT];
+    Lanes searching = aimed->valid;
+    for (size_t nth = 0, fetched = 0; searching; nth++) {
+        bool fetches = nth == fetched;
+        if (fetches) fetched = fetched * 4 + 3;
+        FOR_EACH_LANE (lane, searching) {
+            const Probe *probe = &aimed->probes[count_lanes(aimed->valid & (lane_bit(lane) - 1))];
+            if (fetches)
+                batches[lane] = space_nearest(tick->world, tick->temporaries,
+                                              filter->operands[0]->index, probe, fetched);
+            out[lane].entity = 0;
+            if (nth < batches[lane]->count &&
+                tick_spend(tick, lane, condition->cost, &filter->site))
+                candidates[lane] = batches[lane]->cells[nth];
+            else searching &= ~lane_bit(lane);
+        }
+        tick->locals[filter->index] = (Values){candidates, searching};
+        Lanes found = expr_test(tick, condition, searching).yes;
+        FOR_EACH_LANE (lane, found) out[lane] = candidates[lane];
+        searching &= ~(found | tick->error);
+    }
+    return aimed->valid & ~tick->error;
+}
+
+static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    const Expr *list = expr->operands[0], *from = optional_operand(expr, 1);
+    bool filters_tag = is_filter(list) && list->operands[0]->kind == EXPR_TAG;
+    if (filters_tag || list->kind == EXPR_TAG) {
+        Probes aimed;
+        aim(tick, NULL, from, lanes, &aimed);
+        if (filters_tag) return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
+        const Probe *probe = aimed.probes;
+        lanes = aimed.valid;
+        FOR_EACH_LANE (lane, lanes)
+            out[lane].object =
+                space_nearest(tick->world, tick->temporaries, list->index, probe++, 1);
+    } else {
+        lanes = scan_lists(tick, list, NULL, from, lanes, 1, out).valid;
+    }
+    FOR_EACH_LANE (lane, lanes)
+        out[lane].entity = out[lane].object->count ? out[lane].object->cells->entity : 0;
+    return (Values){out, lanes};
+}
+
+/* ---- Measuring ---- */
+
+/* The nth operand, or the agent if there are not so many. */
+static bool operand_shape(const Call *call, size_t nth, Shape *shape) {
+    const Entities *entities = call->tick->entities;
+    if (nth < call->expr->operand_count)
+        return shape_of(entities, call->expr->operands[nth]->type, call->in[nth], shape);
+    *shape = entity_shape(entities, call->tick->block->slots[call->lane]);
+    return true;
+}
+
+static bool pay_for_shapes(const Call *call, Shape *a, Shape *b) {
+    return operand_shape(call, 0, a) && operand_shape(call, 1, b) &&
+           (!(a->polygon || b->polygon) || call_spend(call, shape_work(*a, *b)));
+}
+
+static bool distance(const Call *call) {
+    Shape a, b;
+    if (!pay_for_shapes(call, &a, &b)) return false;
+    call->out->f = shape_distance(a, b);
+    return true;
+}
+
+static bool is_within(const Call *call) {
+    if (!distance(call)) return false;
+    call->out->i = call->out->f == 0;
+    return true;
+}
+
+static bool closest_point(const Call *call) {
+    Shape shape, from;
+    if (!pay_for_shapes(call, &shape, &from)) return false;
+    shape_closest_point(shape, from.point, call->out);
+    return true;
+}
+
+/* By its series, so that every C library gives the same bits. `x` is within a quarter turn of 0. */
+static double sine(double x) {
+    double sum = 1;
+    for (int odd = 23; odd > 1; odd -= 2) sum = 1 - sum * x * x / (odd * (odd - 1));
+    return x * sum;
+}
+
+enum { CONE_TARGET, CONE_FACING, CONE_DEGREES, CONE_RANGE };
+
+static bool in_cone(const Call *call) {
+    Shape target, eye = entity_shape(call->tick->entities, call->tick->block->slots[call->lane]);
+    if (!operand_shape(call, CONE_TARGET, &target) ||
+        !call_spend(call, object_count(target.polygon)))
+        return false;
+    Cell seen[VEC_WIDTH];
+    shape_closest_point(target, eye.point, seen);
+    const Cell *facing = call->in[CONE_FACING];
+    double way[VEC_WIDTH], along = 0, degrees = call->in[CONE_DEGREES]->f;
+    for (size_t i = 0; i < VEC_WIDTH; i++) {
+        way[i] = seen[i].f - eye.point[i].f;
+        along += way[i] * facing[i].f;
+    }
+    double length = sqrt(squared_length(way[0], way[1], way[2])),
+           facing_length = sqrt(squared_length(facing[0].f, facing[1].f, facing[2].f));
+    if (facing_length == 0) return false;
+    /* The cosine of half the cone, and a hair more, so that what is on its edge is in. */
+    double least = degrees >= 360 ? -2
+                   : degrees < 0  ? 2
+                                 : sine((180 - degrees) * (3.14159265358979323846 / 360)) - 0x1p-40;
+    call->out->i = length <= call->in[CONE_RANGE]->f && along >= least * length * facing_length;
+    return true;
+}
+
+static bool make_polygon(const Call *call) {
+    uint32_t count = object_count(call->in[0]->object);
+    *call->out = *call->in[0];
+    return (count >= 3 && count <= MAX_POLYGON_POINTS) ||
+           call_fail(call, scratch_format(call->tick->temporaries, "a polygon has 3 to %d points",
+                                          MAX_POLYGON_POINTS));
+}
+
+/* ---- Compiling ---- */
+
+bool require_shape(Compiler *compiler, const Expr *expr, const char *what) {
+    const Type *type = expr->type;
+    return type == &entity_type || type == &vec_type || type == &polygon_type ||
+           compiler_error(compiler, expr->site,
+                          "%s needs an entity, a vec or a polygon, but this is %s", what,
+                          compiler_a(compiler, type));
+}
+
+/* The parameters with a generic type are shapes. One that is left out stands for the agent. */
+static const Expr *check_shapes(Compiler *compiler, Expr *call) {
+    const char *signature = call->function->signature;
+    int size = (int)strcspn(signature, "(");
+    if (!call->operands[call->operand_count - 1]) call->operand_count--;
+    bool is_search = !call->function->call;
+    size_t from = !is_search            ? 0
+                  : call->type->element ? 2
+                                        : 1,
+           to = call->function->call == in_cone ? 1 : call->operand_count;
+    for (size_t i = from; i < to; i++) {
+        if (!require_shape(compiler, call->operands[i],
+                           scratch_format(compiler->scratch, "'%.*s'", size, signature)))
+            return NULL;
+    }
+    if (call->function->call == closest_point && call->operand_count == 2 &&
+        call->operands[1]->type == &polygon_type) {
+        compiler_error(compiler, call->operands[1]->site,
+                       "'closest_point' needs an entity or a vec for 'from'");
+        return NULL;
+    }
+    return expr_finish(compiler, call);
+}
+
+static Expr *copy_with_operands(Compiler *compiler, const Expr *expr) {
+    Expr *copy = expr_new(compiler, expr->kind, expr->type, expr->site, expr->operand_count);
+    const Expr **operands =
+        memcpy(copy->operands, expr->operands, expr->operand_count * sizeof *expr->operands);
+    *copy = *expr;
+    copy->operands = operands;
+    return copy;
+}
+
+/* `near([e in list where c], r)` is `[e in near(list, r) where c]`, which can use an index. */
+static const Expr *specialise_near(Compiler *compiler, Expr *call) {
+    const Expr *list = call->operands[0];
+    if (!is_filter(list)) return check_shapes(compiler, call);
+    Expr *filter = copy_with_operands(compiler, list);
+    call->operands[0] = list->operands[0];
+    filter->operands[0] = specialise_near(compiler, call);
+    return expr_finish(compiler, filter);
+}
+
+const Expr *specialise_count(Compiler *compiler, Expr *call) {
+    if (call->operands[0]->eval == near) {
+        Expr *unordered = copy_with_operands(compiler, call->operands[0]);
+        unordered->eval = near_in_any_order;
+        call->operands[0] = unordered;
+    }
+    return expr_finish(compiler, call);
+}
+
+#define SPATIAL .reads_world = true, .specialise = check_shapes
+
+const Function space_functions[] = {
+    {"distance(a: T, b?: U) -> float",
+     "Between two entities, vecs or polygons, or from the agent to one. It is to the edge of a "
+     "polygon, or of an entity "
+     "that has a boundary, and 0 inside it.",
+     distance, SPATIAL},
+    {"`in`(point: vec, area: polygon) -> bool", .call = is_within, .reads_world = true},
+    {"`in`(e: entity, area: polygon) -> bool", .call = is_within, .reads_world = true},
+    {"closest_point(of: T, from?: U) -> vec",
+     "The point of an entity or a polygon that is nearest to the agent's position, or to `from`; "
+     "that point itself if it is inside.",
+     closest_point, SPATIAL},
+    {"near(list: list<entity>, radius: float, from?: T) -> list<entity>",
+     "Those at most `radius` from the agent, or from `from`: nearest first, ties by id, and never "
+     "the agent.",
+     .eval = {near, near}, .reads_world = true, .specialise = specialise_near},
+    {"nearest(list: list<entity>, from?: T) -> entity",
+     "The first that `near` would give at any radius, or `none`.", .eval = {nearest, nearest},
+     SPATIAL},
+    {"in_cone(target: T, facing: vec, degrees: float, range: float = 1e300) -> bool",
+     "Whether the target's closest point is within `range` of the agent's position, and within a "
+     "cone that is `degrees` "
+     "wide in all, around the direction `facing`. No value if that is the origin.",
+     in_cone, SPATIAL},
+    {"polygon(points: list<vec>) -> polygon", "The area that the points enclose.", make_polygon},
+    {0}};

@@ -1,0 +1,45 @@
+/* Points and polygons. Between points, distance is in three dimensions. A polygon is an area in x
+ * and y, of any height, and may be concave. */
+#ifndef THICKET_SPACE_SHAPE_H
+#define THICKET_SPACE_SHAPE_H
+
+#include "lang/brain.h"
+#include "world/entities.h"
+
+#include <math.h>
+
+/* The polygon if there is one, and otherwise the point. */
+typedef struct {
+    const Cell *point;
+    const Object *polygon;
+} Shape;
+
+static inline Shape entity_shape(const Entities *entities, uint32_t slot) {
+    static const Cell origin[VEC_WIDTH];
+    const Cell *points = entities->columns[COLUMN_POS],
+               *boundaries = entities->columns[COLUMN_BOUNDARY];
+    return (Shape){points ? &points[(size_t)slot * VEC_WIDTH] : origin,
+                   boundaries ? boundaries[slot].object : NULL};
+}
+
+/* Every distance is the root of this, so that an index and a scan agree to the last bit. */
+static inline double squared_length(double x, double y, double z) { return x * x + y * y + z * z; }
+
+double polygon_distance(Shape a, Shape b);
+
+/* Between their edges; 0 where they touch or overlap. */
+static inline double shape_distance(Shape a, Shape b) {
+    if (a.polygon || b.polygon) return polygon_distance(a, b);
+    return sqrt(squared_length(a.point[0].f - b.point[0].f, a.point[1].f - b.point[1].f,
+                               a.point[2].f - b.point[2].f));
+}
+
+/* The fuel for shape_distance. */
+static inline size_t shape_work(Shape a, Shape b) {
+    return (size_t)(object_count(a.polygon) + 1) * (object_count(b.polygon) + 1);
+}
+
+/* `from` itself if it is inside. */
+void shape_closest_point(Shape shape, const Cell *from, Cell *out);
+
+#endif

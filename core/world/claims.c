@@ -1,0 +1,163 @@
+#include "world/claims.h"
+
+#include "world/convert.h"
+#include "world/request.h"
+
+/* Far enough below the largest int that the ledger's sums cannot overflow. */
+#define MOST_HELD (INT64_C(1) << 61)
+
+static const Pool *whole_pool(const thk_world *world) { return world->brain->pools.items[0]; }
+
+static int64_t *ledger(thk_world *world, const Variable *column, uint32_t slot) {
+    return &entities_column(world, column->offset)[slot].i;
+}
+
+int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot) {
+    return entity_field(entities, pool->by_agents, slot)->i +
+           entity_field(entities, pool->by_game, slot)->i;
+}
+
+bool claims_any(const thk_world *world, uint32_t slot) {
+    for (size_t i = 0; i < world->brain->pools.count; i++) {
+        if (claims_held(&world->entities, world->brain->pools.items[i], slot)) return true;
+    }
+    return false;
+}
+
+static bool has_room(const thk_world *world, const Claim *claim) {
+    uint32_t slot = handle_slot(claim->entity);
+    const Variable *field = claim->pool->field;
+    int64_t held = claims_held(&world->entities, claim->pool, slot);
+    if (claim->amount > MOST_HELD - held) return false;
+    if (!field) return held + claim->amount <= claim->capacity;
+    Cell capacity = *entity_field(&world->entities, field, slot);
+    return field->type == &int_type ? held + claim->amount <= capacity.i
+                                    : (double)(held + claim->amount) <= capacity.f;
+}
+
+bool claim_fits(const thk_world *world, const Claim *claim) {
+    uint32_t slot = handle_slot(entity_if_alive(&world->entities, claim->entity));
+    if (!slot) return false;
+    if (!claim->pool->is_amount) return !claims_any(world, slot);
+    return !claims_held(&world->entities, whole_pool(world), slot) && has_room(world, claim);
+}
+
+static void put_amount(Arena *arena, WireMap *map, const Pool *pool, int64_t amount) {
+    if (pool->is_amount) wire_put(arena, map, "amount", thk_int(amount));
+    if (pool->field) wire_put(arena, map, "of", thk_string(pool->field->name));
+}
+
+static void tell_game(Tick *tick, uint64_t agent, const Claim *claim, bool is_held) {
+    WireMap news = {0};
+    RESERVE_IN(tick->results, news, 2);
+    wire_put(tick->results, &news, "agent", thk_uint(agent));
+    wire_put(tick->results, &news, "entity", thk_uint(claim->id));
+    wire_put(tick->results, &news, "held", thk_bool(is_held));
+    put_amount(tick->results, &news, claim->pool, claim->amount);
+    PUSH_IN(tick->results, tick->claim_news, wire_map(news));
+}
+
+void claim_grant(Tick *tick, uint64_t agent, Claim *claim) {
+    uint32_t slot = handle_slot(claim->entity);
+    *ledger(tick->world, claim->pool->by_agents, slot) += claim->amount;
+    claim->id = tick->entities->ids[slot];
+    claim->evictions =
+        entity_field(tick->entities, tick->world->brain->columns.items[COLUMN_EVICTIONS], slot)->i;
+    tell_game(tick, agent, claim, true);
+}
+
+void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
+    Claim *copy = memcpy(TAKE_ARRAY(tick->results, Claim, 1), claim, sizeof *claim);
+    PUSH(tick->outbox->releases, (Record){tick_agent_id(tick, lane), .data = copy});
+    tick->has_released |= lane_bit(lane);
+}
+
+void settle_releases(Tick *tick) {
+    for (size_t i = 0; i < tick->outbox->releases.count; i++) {
+        Record record = tick->outbox->releases.items[i];
+        const Claim *claim = record.data;
+        if (entity_if_alive(tick->entities, claim->entity) && !claim_is_evicted(tick->world, claim))
+            *ledger(tick->world, claim->pool->by_agents, handle_slot(claim->entity)) -=
+                claim->amount;
+        tell_game(tick, record.id, claim, false);
+    }
+}
+
+/* ---- The game's own ---- */
+
+static void evict_agents(thk_world *world, uint32_t slot) {
+    for (size_t i = 0; i < world->brain->pools.count; i++)
+        *ledger(world, world->brain->pools.items[i]->by_agents, slot) = 0;
+    ++*ledger(world, world->brain->columns.items[COLUMN_EVICTIONS], slot);
+}
+
+static const Pool *find_pool(const thk_brain *brain, thk_value of) {
+    for (size_t i = 1; i < brain->pools.count; i++) {
+        const Variable *field = brain->pools.items[i]->field;
+        if (field ? thk_is_text(of, field->name) : of.kind == THK_NIL) return brain->pools.items[i];
+    }
+    return NULL;
+}
+
+/* The game states all that it holds of one pool, and agents who are in its way lose theirs. */
+static void hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int64_t amount) {
+    int64_t *held = ledger(world, pool->by_game, slot);
+    bool takes_more = amount > *held;
+    *held = amount;
+    Claim nothing = {pool, entity_handle(&world->entities, slot), 0, MOST_HELD};
+    if (takes_more && (!pool->is_amount ||
+                       entity_field(&world->entities, whole_pool(world)->by_agents, slot)->i ||
+                       !has_room(world, &nothing)))
+        evict_agents(world, slot);
+}
+
+static const char *receive(const Tick *tick, thk_value given) {
+    thk_world *world = tick->world;
+    Arena *arena = tick->temporaries;
+    const char *problem =
+        request_stray_key(arena, given, (const char *[]){"entity", "amount", "of", "held", NULL});
+    if (problem) return problem;
+    thk_value entity = thk_get(given, "entity"), amount = thk_get(given, "amount");
+    thk_value of = thk_get(given, "of"), held = thk_get(given, "held");
+    uint64_t id = 0, number = 1;
+    if (!thk_to_uint(entity, &id)) return wire_mismatch(arena, "an id as 'entity'", entity);
+    if (held.kind != THK_NIL && held.kind != THK_BOOL)
+        return wire_mismatch(arena, "a bool as 'held'", held);
+    if (amount.kind != THK_NIL && (!thk_to_uint(amount, &number) || number > MOST_HELD))
+        return wire_mismatch(arena, "a whole 'amount' from 0 to 2^61", amount);
+    if (held.kind == THK_BOOL && !held.as.boolean) number = 0;
+    uint32_t slot = entity_find(&world->entities, id);
+    if (!slot) return number ? "there is no such entity" : NULL;
+    const Pool *pool = amount.kind == THK_NIL && of.kind == THK_NIL ? whole_pool(world)
+                                                                    : find_pool(world->brain, of);
+    if (!pool && of.kind != THK_TEXT)
+        return "no claim in the brain is of a fixed number, so 'of' must name a field";
+    if (!pool)
+        return scratch_format(arena, "no claim in the brain is of '%s'", wire_printable(arena, of));
+    hold_for_game(world, pool, slot, (int64_t)number);
+    return NULL;
+}
+
+void claim_receive(thk_workspace *workspace, thk_value given) {
+    const char *problem = receive(&workspace->tick, given);
+    uint64_t id = 0;
+    if (problem)
+        request_reject(workspace,
+                       thk_to_uint(thk_get(given, "entity"), &id) ? thk_uint(id) : thk_nil(),
+                       thk_string("claims"), problem);
+}
+
+thk_value claims_describe(const thk_world *world, Arena *arena, uint32_t slot) {
+    WireArray claims = {0};
+    for (size_t i = 0; i < 2 * world->brain->pools.count; i++) {
+        const Pool *pool = world->brain->pools.items[i / 2];
+        int64_t amount =
+            entity_field(&world->entities, i % 2 ? pool->by_game : pool->by_agents, slot)->i;
+        if (!amount) continue;
+        WireMap claim = {0};
+        wire_put(arena, &claim, "by", thk_string(i % 2 ? "game" : "agents"));
+        put_amount(arena, &claim, pool, amount);
+        PUSH_IN(arena, claims, wire_map(claim));
+    }
+    return wire_array(claims);
+}

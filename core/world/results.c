@@ -1,0 +1,85 @@
+/* The game's reports on tickets, with their values and reasons. */
+#include "expr/collection.h"
+#include "tree/action.h"
+#include "world/request.h"
+
+/* Like variable_from_wire, but for the whole of a map too. */
+static const char *answer_from_wire(const Tick *tick, const Variable *into, thk_value value,
+                                    Cell *out) {
+    if (!into->type->key)
+        return variable_from_wire(tick->entities, tick->temporaries, into, value, out);
+    const char *problem =
+        value_from_wire(tick->entities, tick->temporaries, into->type, value, out);
+    return problem || map_is_within_range(into, out->object) ? problem
+                                                             : "a value is outside the valid range";
+}
+
+/* Returns whether the tree can have it. */
+static bool take_answer(thk_workspace *workspace, uint32_t slot, Answer answer, bool succeeded,
+                        Answers *answers) {
+    const Tick *tick = &workspace->tick;
+    Cell unused[MAX_WIDTH];
+    if (!succeeded && answer.value.kind == THK_NIL) answer.value = thk_string("");
+    const char *problem = answer_from_wire(tick, answer.into, answer.value, unused);
+    answer.agent = entity_handle(tick->entities, slot);
+    if (!problem) PUSH_IN(tick->temporaries, *answers, answer);
+    else
+        request_reject(workspace, thk_uint(tick->entities->ids[slot]),
+                       thk_string(succeeded ? "succeeded" : "failed"),
+                       scratch_format(tick->temporaries, "the %s for '%s': %s%s",
+                                      succeeded ? "value" : "reason", answer.into->name, problem,
+                                      succeeded ? "; the action fails" : ""));
+    return !problem;
+}
+
+static bool read_result(thk_workspace *workspace, thk_value item, bool succeeded, uint64_t *ticket,
+                        thk_value *answer) {
+    const char *key = succeeded ? "value" : "reason", *problem = NULL;
+    if (item.kind == THK_MAP) {
+        problem =
+            request_stray_key(&workspace->temporaries, item, (const char *[]){"ticket", key, NULL});
+        *answer = thk_get(item, key);
+        item = thk_get(item, "ticket");
+    }
+    bool has_ticket = thk_to_uint(item, ticket);
+    if (!has_ticket && !problem) problem = wire_mismatch(&workspace->temporaries, "a ticket", item);
+    if (problem)
+        request_reject(workspace, thk_nil(), thk_string(succeeded ? "succeeded" : "failed"),
+                       problem);
+    return has_ticket;
+}
+
+void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers) {
+    thk_world *world = workspace->tick.world;
+    for (size_t i = 0; i < part_count(results); i++) {
+        thk_value item = thk_item(results, i);
+        uint64_t ticket = item.as.uint;
+        Answer answer = {0};
+        if (item.kind != THK_UINT &&
+            !read_result(workspace, item, succeeded, &ticket, &answer.value))
+            continue;
+        Holder holder = tickets_close(&world->tickets, ticket);
+        if (!holder) continue;
+        Block *block = seat_block(&world->blocks, holder_seat(holder));
+        const Node *node = world->brain->nodes.items[holder_node(holder)];
+        unsigned lane = seat_lane(holder_seat(holder));
+        answer.into = action_answer_var(node, succeeded);
+        bool is_good =
+            !answer.into || take_answer(workspace, block->slots[lane], answer, succeeded, answers);
+        action_answer(block, node, lane, succeeded && is_good);
+    }
+}
+
+void answers_write(thk_workspace *workspace, const Answers *answers) {
+    thk_world *world = workspace->tick.world;
+    for (size_t i = 0; i < answers->count; i++) {
+        Answer answer = answers->items[i];
+        uint32_t slot = handle_slot(entity_if_alive(&world->entities, answer.agent));
+        Cell value[MAX_WIDTH];
+        if (!slot || answer_from_wire(&workspace->tick, answer.into, answer.value, value)) continue;
+        value_store(&world->heap, answer.into->type,
+                    block_value(agent_block(world, slot), answer.into,
+                                seat_lane(world->entities.seats[slot])),
+                    value);
+    }
+}

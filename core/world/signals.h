@@ -1,0 +1,25 @@
+/* Signals on their way to agents, and while they wait for a think. */
+#ifndef THICKET_WORLD_SIGNALS_H
+#define THICKET_WORLD_SIGNALS_H
+
+#include "world/tick.h"
+
+/* One item of a request's `signals`. What is wrong with it is listed as rejected. */
+void signal_receive(thk_workspace *workspace, thk_value given);
+
+/* From an agent: it arrives when the tick is settled. `arguments` has MAX_WIDTH cells per
+ * parameter. Whatever in `receivers` is no agent is passed over. */
+void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *site,
+                 const Cell *arguments, const Cell *receivers, size_t count);
+void settle_signals(Tick *tick);
+
+/* After a think. */
+void signals_clear(Tick *tick, Lanes lanes);
+/* Hides these lanes' signals, until the result is handed to signals_restore. */
+Cell *signals_withhold(Tick *tick, Lanes lanes);
+void signals_restore(Tick *tick, Lanes lanes, Cell *withheld);
+
+/* How many of each kind are waiting, for `agent.inspect`. */
+thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);
+
+#endif

@@ -1,0 +1,13 @@
+add_library(thicket_core_test_support STATIC stage.c scenario.c)
+target_include_directories(thicket_core_test_support PUBLIC .)
+target_link_libraries(thicket_core_test_support PUBLIC thicket_tools dep::cmocka)
+target_compile_options(thicket_core_test_support PUBLIC -Wno-missing-field-initializers)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${tests})
+  get_filename_component(name "${source}" NAME_WE)
+  string(REPLACE "test_" "" name "${name}")
+  add_executable(test_core_${name} "${source}")
+  target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
+  add_test(NAME core.${name} COMMAND test_core_${name})
+endforeach()

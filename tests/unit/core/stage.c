@@ -1,0 +1,136 @@
+#include "stage.h"
+
+#include "support/json.h"
+
+void text_add(Text *text, const char *format, ...) {
+    va_list arguments;
+    char *piece = NULL;
+    va_start(arguments, format);
+    int size = vasprintf(&piece, format, arguments);
+    va_end(arguments);
+    assert_true(size >= 0);
+    if (text->size + (size_t)size >= text->room) {
+        text->room = 2 * (text->size + (size_t)size) + 64;
+        text->bytes = realloc(text->bytes, text->room);
+    }
+    if (!text->bytes) abort();
+    memcpy(text->bytes + text->size, piece, (size_t)size + 1);
+    text->size += (size_t)size;
+    free(piece);
+}
+
+void text_add_value(Text *text, thk_value value) {
+    switch (value.kind) {
+    case THK_BOOL: text_add(text, value.as.boolean ? "true" : "false"); return;
+    case THK_UINT: text_add(text, "%llu", (unsigned long long)value.as.uint); return;
+    case THK_INT: text_add(text, "%lld", (long long)value.as.integer); return;
+    case THK_FLOAT: text_add(text, "%.9g", value.as.real + 0.0); return;
+    case THK_TEXT: text_add(text, "'%.*s'", (int)value.count, value.as.text); return;
+    case THK_ARRAY:
+    case THK_MAP: break;
+    default: text_add(text, "null"); return;
+    }
+    bool is_map = value.kind == THK_MAP;
+    text_add(text, is_map ? "{" : "[");
+    for (size_t i = 0; i < value.count; i++) {
+        if (i) text_add(text, ",");
+        if (is_map) text_add_value(text, value.as.entries[i].key);
+        if (is_map) text_add(text, ":");
+        text_add_value(text, is_map ? value.as.entries[i].value : value.as.items[i]);
+    }
+    text_add(text, is_map ? "}" : "]");
+}
+
+const char *text_of(const Text *text) { return text->size ? text->bytes : ""; }
+void text_clear(Text *text) { text->size = 0; }
+
+void text_free(Text *text) {
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+static thk_brain *compile(const thk_registry *registry, const char *source, Text *messages) {
+    thk_diagnostics diagnostics;
+    thk_brain *brain =
+        thk_brain_compile(registry, &(thk_source){NULL, source, strlen(source)}, 1, &diagnostics);
+    for (size_t i = 0; i < diagnostics.count; i++) {
+        const thk_diagnostic *item = &diagnostics.items[i];
+        text_add(messages, "%u:%u: %s: %s\n", item->line, item->column,
+                 item->is_error ? "error" : "warning", item->message);
+    }
+    thk_diagnostics_free(&diagnostics);
+    return brain;
+}
+
+Text diagnose(const thk_registry *registry, const char *source) {
+    Text messages = {0};
+    thk_brain_release(compile(registry, source, &messages));
+    return messages;
+}
+
+Stage stage_open(thk_registry *registry, const char *source) {
+    Stage stage = {.registry = registry ? registry : thk_registry_create()};
+    Text messages = {0};
+    thk_brain *brain = compile(stage.registry, source, &messages);
+    const char *error = strstr(text_of(&messages), "error:");
+    if (!brain)
+        fail_msg("%.400s\nin:\n%.600s", error,
+                 source + (strlen(source) > 600 ? strlen(source) - 600 : 0));
+    text_free(&messages);
+    thk_world_def def = thk_world_def_default();
+    def.seed = 1;
+    stage.world = thk_world_create(brain, &def);
+    stage.workspace = thk_workspace_create();
+    thk_brain_release(brain);
+    return stage;
+}
+
+void stage_close(Stage *stage) {
+    json_free(stage->request);
+    thk_world_destroy(stage->world);
+    thk_workspace_destroy(stage->workspace);
+    thk_registry_destroy(stage->registry);
+}
+
+void stage_tick_input(Stage *stage, thk_tick_input input) {
+    thk_error error;
+    if (thk_world_tick(stage->world, stage->workspace, &input, &stage->output, &error) != THK_OK)
+        fail_msg("%s", error.message);
+}
+
+void stage_tick(Stage *stage, const char *parts, ...) {
+    va_list arguments;
+    char *json = NULL;
+    va_start(arguments, parts);
+    assert_true(vasprintf(&json, parts, arguments) >= 0);
+    va_end(arguments);
+    for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
+    json_free(stage->request);
+    if (!json_parse(json, &stage->request)) fail_msg("not JSON: %s", json);
+    free(json);
+    thk_value map = stage->request;
+    thk_tick_input input = {.full = thk_get(map, "full").as.boolean,
+                            .resync = thk_get(map, "resync").as.boolean,
+                            .succeeded = thk_get(map, "succeeded"),
+                            .failed = thk_get(map, "failed"),
+                            .remove = thk_get(map, "remove"),
+                            .update = thk_get(map, "update"),
+                            .globals = thk_get(map, "globals"),
+                            .signals = thk_get(map, "signals"),
+                            .claims = thk_get(map, "claims")};
+    if (!thk_to_float(thk_get(map, "dt"), &input.dt)) input.dt = 0.1;
+    stage_tick_input(stage, input);
+}
+
+thk_value stage_inspect(Stage *stage, uint64_t agent) {
+    thk_value report;
+    assert_int_equal(thk_world_inspect(stage->world, stage->workspace, agent, &report, NULL),
+                     THK_OK);
+    return report;
+}
+
+uint64_t random_next(uint64_t *state) {
+    uint64_t bits = *state = *state * 6364136223846793005U + 1442695040888963407U;
+    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+    return bits ^ bits >> 32;
+}

@@ -1,0 +1,60 @@
+/* A world in this process, driven by JSON. Any failure here fails the test. */
+#ifndef THICKET_TEST_STAGE_H
+#define THICKET_TEST_STAGE_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+#include <thicket/core.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Growing text. All zero is empty. */
+typedef struct {
+    char *bytes;
+    size_t size, room;
+} Text;
+
+__attribute__((format(printf, 2, 3))) void text_add(Text *text, const char *format, ...);
+/* As compact JSON with single quotes, and with whole floats written as ints. */
+void text_add_value(Text *text, thk_value value);
+const char *text_of(const Text *text);
+void text_clear(Text *text);
+void text_free(Text *text);
+
+typedef struct {
+    thk_registry *registry;
+    thk_world *world;
+    thk_workspace *workspace;
+    thk_tick_output output; /* of the latest tick */
+    thk_value request;
+} Stage;
+
+/* Takes over `registry`, which may be NULL for the usual one. */
+Stage stage_open(thk_registry *registry, const char *source);
+void stage_close(Stage *stage);
+
+/* `parts` is a tick's parameters as JSON, with single quotes. `dt` is 0.1 unless it is given. */
+__attribute__((format(printf, 2, 3))) void stage_tick(Stage *stage, const char *parts, ...);
+void stage_tick_input(Stage *stage, thk_tick_input input);
+thk_value stage_inspect(Stage *stage, uint64_t agent);
+
+/* Every diagnostic, as "LINE:COLUMN: error: MESSAGE" on a line of its own. The caller frees it. */
+Text diagnose(const thk_registry *registry, const char *source);
+
+/* A seeded generator, for property tests. */
+uint64_t random_next(uint64_t *state);
+
+static inline unsigned random_below(uint64_t *state, unsigned bound) {
+    return (unsigned)(random_next(state) % bound);
+}
+static inline double random_fraction(uint64_t *state) {
+    return (double)(random_next(state) >> 11) * 0x1p-53;
+}
+
+#endif
