@@ -85,9 +85,12 @@ const Term *parse_literal(Parser *parser) {
         parser_miss(parser, "a number");
         return NULL;
     }
+    Site start = parser->token->site;
     bool negative = parser_accept(parser, "-");
     const Token *token = parser->token++;
     Term *term = new_term(parser, token->kind == TOKEN_INT ? TERM_INT : TERM_FLOAT, token);
+    term->site = start;
+    term->site.size = token->site.offset + token->site.size - start.offset;
     if (token->kind == TOKEN_FLOAT) {
         term->real = negative ? -token->real : token->real;
     } else if (!negative && token->integer > INT64_MAX) {

@@ -11,3 +11,6 @@ foreach(source ${tests})
   target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
   add_test(NAME core.${name} COMMAND test_core_${name})
 endforeach()
+target_sources(test_core_random_trees PRIVATE random_tree.c)
+# It looks at the running bits, which no interface shows.
+target_include_directories(test_core_random_trees PRIVATE "${PROJECT_SOURCE_DIR}/core")

@@ -1,0 +1,100 @@
+#include "scenario.h"
+
+/* An expression of a type, and what an event that is given it must show. */
+static const struct {
+    const char *type, *expression, *result;
+} cases[] = {
+    {"int", "1 + 2 * 3 - -4", "11"},
+    {"float", "7 / 2", "3.5"},
+    {"int", "-7 % 3", "2"},
+    {"float", "5.5 % -2", "-0.5"},
+    {"float", "1.5s + 200ms", "1.7"},
+    {"int", "hp > 50 ? hp : 0", "100"},
+    {"float", "a ? 1 : 2.5", "2.5"},
+    {"int", "floor(-1.5) + ceil(1.2) + round(2.5)", "3"},
+    {"int", "clamp(hp, 0, 9) + abs(-2) + min(hp, 1) + max(hp, 1)", "112"},
+    {"float", "sqrt(hp) + lerp(2, 4, 0.25)", "12.5"},
+    {"float", "linear(hp, 200, 0)", "0.5"},
+    {"float", "quadratic(hp, 0, 200)", "0.25"},
+    {"float", "power(hp, 0, 400, 0.5)", "0.5"},
+    {"float", "smoothstep(hp, 0, 400)", "0.15625"},
+    {"float", "logistic(hp, 99, 1)", "0.731058579"},
+    {"float", "bell(hp, 90, 10)", "0.60653066"},
+    {"float", "now", "0.1"},
+    {"bool", "not a and b or hp == 100", "true"},
+    {"bool", "mood == calm and Mood.wary != mood", "true"},
+    {"bool", "hp == 100.0", "true"},
+    {"bool", "mood in [wary, angry]", "false"},
+    {"bool", "[1, 2] == [1, hp - 98]", "true"},
+    {"bool", "first(raider) is raider", "true"},
+    {"bool", "\"raider\" in last(raider).tags", "true"},
+    {"bool", "self is well", "false"},
+    {"bool", "vec(1, 1) in polygon([vec(0, 0), vec(4, 0), vec(0, 4)])", "true"},
+    {"string", "\"n\\t\" + text(hp) + text(mood) + text(self)", "'n\t100calm1'"},
+    {"vec", "(vec(1, 2) + pos) * 2 - vec(0, 0, 1) / 2", "[2,4,-0.5]"},
+    {"vec", "normalize(vec(3, 4))", "[0.6,0.8,0]"},
+    {"float", "length(vec(3, 4)) + dot(vec(1, 2), vec(3, 4)) + vec(1, 2, 3).z", "19"},
+    {"list<int>", "[e.hp * 2 for e in raider where e.hp > 5]", "[16]"},
+    {"list<entity>", "[e in raider where e.hp < 6]", "[7]"},
+    {"list<int>", "[[1, 2][i] for i in range(0, 4)]", "[1,2]"},
+    {"list<int>", "without(slice([1, 2, 3, 2] + [hp], 1), 2)", "[3,100]"},
+    {"list<list<int>>", "[[k for k in range(0, j)] for j in [1, 2]]", "[[0],[0,1]]"},
+    {"list<float>", "[]", "[]"},
+    {"int", "sum([1, hp]) + min([4, hp]) + max([4, hp]) + index_of([4, hp], 100)", "206"},
+    {"int", "twice(twice(hp + 1))", "404"},
+    {"entity", "nearest(well)", "null"},
+    {"float", "distance(polygon([vec(3, -1), vec(3, 1), vec(5, 0)]))", "3"},
+    {"float",
+     "distance(polygon([vec(-9, -1), vec(9, -1), vec(9, 1), vec(-9, 1)]), polygon([vec(-1, -9), "
+     "vec(1, -9), vec(0, 9)]))",
+     "0"},
+
+    {"int", "target.hp + 1", "no"},
+    {"bool", "not target.a", "no"},
+    {"bool", "target == none or target.a", "true"},
+    {"bool", "a and target.a", "false"},
+    {"bool", "target.a or true", "no"},
+    {"int", "[1][hp]", "no"},
+    {"int", "[1][-1]", "no"},
+    {"bool", "target is raider", "no"},
+    {"float", "distance(target)", "no"},
+    {"int", "a ? target.hp : 1", "1"},
+
+    {"float", "1 / x", "error:division_by_zero"},
+    {"int", "1 % n", "error:division_by_zero"},
+    {"float", "1 / 0", "error:division_by_zero"},
+    {"int", "9223372036854775807 + hp", "error:overflow"},
+    {"int", "-9223372036854775808 - hp", "error:overflow"},
+    {"int", "4611686018427387904 * hp", "error:overflow"},
+    {"float", "1e308 * hp", "error:overflow"},
+    {"int", "floor(1e17 * hp)", "error:overflow"},
+    {"float", "sqrt(0 - hp)", "error:negative"},
+    {"vec", "vec(1e308, 0) * hp", "error:not_finite"},
+    {"bool", "a and 1 / x > 0", "false"},
+    {"int", "count(range(0, hp * 100000000))", "error:out_of_fuel"},
+    {"polygon", "polygon([pos])", "error:3_to_4096"},
+};
+
+static void expressions_have_their_values(void **state) {
+    (void)state;
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        Text nodes = {0}, script = {0}, declarations = {0};
+        const char *result = cases[i].result;
+        text_add(&nodes, "give(%s)", cases[i].expression);
+        text_add(&declarations, "event give(value: %s)  let twice(k) = k + k", cases[i].type);
+        text_add(&script, "7.tags='raider' 7.hp=5 8.tags='raider' 8.hp=8 > ");
+        if (strcmp(result, "no") == 0 || strncmp(result, "error", 5) == 0)
+            text_add(&script, "%s", result);
+        else text_add(&script, "give(%s) ok", result);
+        print_message("[ RUN      ] %s\n", cases[i].expression);
+        scenario_play(NULL, &(Scenario){"", nodes.bytes, script.bytes, declarations.bytes});
+        text_free(&nodes);
+        text_free(&script);
+        text_free(&declarations);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(expressions_have_their_values)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,169 @@
+/* The clock, chance, and memory over a long life. */
+#include "stage.h"
+
+#include <math.h>
+
+static int ticks_until_a_start(Stage *stage, double dt) {
+    for (int ticks = 1; ticks < 1000; ticks++) {
+        stage_tick_input(stage, (thk_tick_input){.dt = dt});
+        if (stage->output.start.count) return ticks;
+    }
+    return -1;
+}
+
+static void a_second_is_exact_at_every_rate_and_age(void **state) {
+    (void)state;
+    static const int rates[] = {7, 20, 30, 50, 60, 64, 144};
+    for (size_t i = 0; i < LENGTH(rates) * 4; i++) {
+        int rate = rates[i / 4];
+        double dt = i & 1 ? (float)(1.0 / rate) : 1.0 / rate;
+        Stage stage = stage_open(NULL, "event ring tree t { wait(1s) ring }");
+        stage_tick(&stage, "{'dt':%s,'update':[{'id':1,'tree':'t'}]}",
+                   i & 2 ? "31557600.0123" : "0");
+        assert_int_equal(ticks_until_a_start(&stage, dt), rate);
+        assert_int_equal(ticks_until_a_start(&stage, dt), rate + 1);
+        stage_close(&stage);
+    }
+}
+
+/* How often each int from 0 to 9 is said, by 100 agents in 100 ticks. */
+static void count_sayings(const char *nodes, double shares[10]) {
+    Text source = {0}, ids = {0};
+    text_add(&source, "var n: int event say(what: int) tree t { %s }", nodes);
+    for (int id = 0; id < 100; id++) text_add(&ids, "%s%d", id ? "," : "", id);
+    Stage stage = stage_open(NULL, source.bytes);
+    memset(shares, 0, 10 * sizeof *shares);
+    for (int tick = 0; tick < 100; tick++) {
+        stage_tick(&stage, "{'update':[{'id':[%s],'tree':'t'}]}", ids.bytes);
+        for (size_t i = 0; i < stage.output.start.count; i++)
+            shares[stage.output.start.arguments[i].as.uint] += 1e-4;
+    }
+    stage_close(&stage);
+    text_free(&source);
+    text_free(&ids);
+}
+
+static void draws_follow_their_odds(void **state) {
+    (void)state;
+    static const struct {
+        const char *nodes;
+        double shares[10];
+    } cases[] = {
+        {"chance(0.3) { say(0) }", {0.3}},
+        {"say(random_int(1, 4))", {0, 0.25, 0.25, 0.25, 0.25}},
+        {"say(floor(random(2, 4)))", {0, 0, 0.5, 0.5}},
+        {"weighted { option(1) { say(0) } option(6) { say(1) } option(3) { say(2) } }",
+         {0.1, 0.6, 0.3}},
+        {"weighted { option(1) { say(0) } option(6) { say(1) fail } option(3) { say(2) } }",
+         {0.25, 0.6, 0.75}},
+        {"random_selector { say(0) fail say(1) }", {0.5, 0.5}},
+        /* Each of the six orders gives its own remainder. */
+        {"set(n, 0) random_sequence { set(n, n * 3) set(n, n * 3 + 1) set(n, n * 3 + 2) } "
+         "say(index_of([5, 7, 11, 15, 19, 21], n))",
+         {1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0}}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        double shares[10];
+        count_sayings(cases[i].nodes, shares);
+        for (size_t k = 0; k < 10; k++) {
+            if (fabs(shares[k] - cases[i].shares[k]) > (cases[i].shares[k] > 0 ? 0.02 : 0))
+                fail_msg("%s said %zu at %g", cases[i].nodes, k, shares[k]);
+        }
+    }
+}
+
+static const char restless[] =
+    "tag thing  field name: string  field foe: entity  shared jobs: queue<entity>  shared motto: "
+    "string\n"
+    "var words: list<string>  var grudges: map<entity, string>  var job: entity\n"
+    "signal hail(text: string)  action chase(live who: entity, cry: string)\n"
+    "tree t { parallel(succeed: all, fail: all, reactive: true) {\n"
+    "  on(hail) { set(words, slice(append(words, text + name), count(words) - 3)) set(motto, text) "
+    "}\n"
+    "  sequence { set(grudges[foe], name) post(jobs, foe) send(hail(name), within: 5) }\n"
+    "  take(jobs, into: job) { claim(job) { chase(job, name) } } } }";
+
+static void play_restless_tick(Stage *stage, uint64_t tick) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "name %llu", (unsigned long long)tick * 7919);
+    uint64_t newest = tick + 100, oldest = newest - 4;
+    thk_entry row[] = {thk_pair("id", thk_uint(newest)), thk_pair("tree", thk_string("t")),
+                       thk_pair("name", thk_string(name)), thk_pair("foe", thk_uint(newest - 1))};
+    thk_entry elder[] = {thk_pair("id", thk_uint(1)), thk_pair("tree", thk_string("t")),
+                         thk_pair("name", thk_string(name)), thk_pair("foe", thk_uint(newest))};
+    thk_value rows[] = {thk_map(row, LENGTH(row)), thk_map(elder, LENGTH(elder))};
+    stage_tick_input(stage, (thk_tick_input){.dt = 0.05,
+                                             .remove = thk_packed(THK_U64, &oldest, 1),
+                                             .update = thk_array(rows, 2)});
+}
+
+static void a_million_restless_ticks_leave_memory_flat(void **state) {
+    (void)state;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    const uint64_t ticks = 20000;
+#else
+    const uint64_t ticks = 1000000;
+#endif
+    Stage stage = stage_open(NULL, restless);
+    size_t early = 0, late = 0, starts = 0;
+    for (uint64_t tick = 0; tick < ticks; tick++) {
+        play_restless_tick(&stage, tick);
+        assert_int_equal(stage.output.error_count + stage.output.rejected_count, 0);
+        starts += stage.output.start.count;
+        size_t bytes = thk_world_get_stats(stage.world).bytes, *most = tick < 2000 ? &early : &late;
+        if (bytes > *most) *most = bytes;
+    }
+    assert_true(starts > ticks / 10);
+    assert_in_range(late, 1, early + 512);
+    stage_close(&stage);
+}
+
+static void stated_limits_refuse_what_passes_them(void **state) {
+    (void)state;
+    Stage stage = stage_open(
+        NULL, "field name: string  var items: list<int>  var n: int  signal ping\n"
+              "tree grow { for_each(range(0, 40000), n) { add(items, n) } }  tree rest { idle }");
+    stage_tick(
+        &stage,
+        "{'update':[{'id':1,'tree':'grow'},{'id':2,'tree':'rest','think':1000,'name':'%*s'}]}",
+        65537, "");
+    assert_int_equal(stage.output.rejected_count, 1);
+    assert_non_null(strstr(stage.output.rejected[0].message.as.text, "at most 65536 bytes"));
+    stage_tick(&stage, "{'update':[{'id':2,'name':'%*s'}]}", 65536, "");
+    assert_int_equal(stage.output.rejected_count, 0);
+    assert_int_equal(stage.output.error_count, 1);
+    assert_non_null(strstr(stage.output.errors[0].message.as.text, "at most 65536 items"));
+    Text ids = {0};
+    for (int i = 0; i < 16384; i++) text_add(&ids, "2,");
+    stage_tick(&stage, "{'dt':0,'signals':[{'signal':'ping','to':[%s2]}]}", ids.bytes);
+    assert_int_equal(stage.output.rejected_count, 1);
+    assert_non_null(strstr(stage.output.rejected[0].message.as.text, "limit of 16384"));
+    text_free(&ids);
+    stage_close(&stage);
+}
+
+static void fifty_haulers_get_fifty_stacks_at_once(void **state) {
+    (void)state;
+    Stage stage =
+        stage_open(NULL, "tag stack var load: entity action fetch(what: entity)\n"
+                         "tree t { claim_first(near(stack, 100), into: load) { fetch(load) } }");
+    Text rows = {0};
+    for (int i = 50; i-- > 0;)
+        text_add(&rows, "{'id':%d,'tree':'t'},{'id':%d,'tags':'stack','pos':[%d,0]}%s", i, 100 + i,
+                 i, i ? "," : "");
+    stage_tick(&stage, "{'update':[%s]}", rows.bytes);
+    stage_tick(&stage, "{}");
+    assert_int_equal(stage.output.start.count, 50);
+    for (size_t i = 0; i < 50; i++)
+        assert_int_equal(stage.output.start.arguments[i].as.uint, 100 + i);
+    text_free(&rows);
+    stage_close(&stage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_second_is_exact_at_every_rate_and_age),
+                                       cmocka_unit_test(draws_follow_their_odds),
+                                       cmocka_unit_test(a_million_restless_ticks_leave_memory_flat),
+                                       cmocka_unit_test(stated_limits_refuse_what_passes_them),
+                                       cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
