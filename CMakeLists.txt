@@ -43,16 +43,19 @@ macro(add_present_subdirectories)
   endforeach()
 endmacro()
 
+include(cmake/Dependencies.cmake)
 add_present_subdirectories(core)
 if(THICKET_CORE_ONLY)
   return()
 endif()
 
-include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
-add_present_subdirectories(protocol server clients/c clients/examples clients/cli)
+include(cmake/Plugin.cmake)
+add_present_subdirectories(
+  protocol server clients/c clients/examples clients/cli clients/plugin-example)
 
 if(BUILD_TESTING)
   enable_testing()
+  include(cmake/SystemTests.cmake)
   add_subdirectory(tests)
 endif()

@@ -1,3 +1,6 @@
+add_subdirectory(loader)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(thicketd ${sources})
-target_link_libraries(thicketd PRIVATE thicket_core thicket_protocol dep::uv dep::xxhash Threads::Threads)
+target_link_libraries(thicketd
+  PRIVATE thicket_core thicket_plugin_loader thicket_protocol dep::uv dep::xxhash Threads::Threads)

@@ -107,8 +107,8 @@ static void pack_description(thk_buffer *out, const thk_brain *brain, const thk_
 static void compile(Call *call, const Sources *sources) {
     thk_diagnostics diagnostics;
     thk_buffer home = {0};
-    thk_brain *compiled = thk_brain_compile(call->service->registry, sources_items(sources),
-                                            sources->count, &diagnostics);
+    thk_brain *compiled = thk_brain_compile(call->service->plugins->registry,
+                                            sources_items(sources), sources->count, &diagnostics);
     thk_value described = describe_diagnostics(&diagnostics, &home);
     if (compiled) {
         thk_entry warnings = thk_pair("warnings", described);

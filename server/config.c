@@ -12,7 +12,7 @@
 enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30 };
 
 /* A limit's option is FIRST_LIMIT plus its offset in Limits. */
-enum { LISTEN = 256, THREADS, IN_MEMORY, HTTP, UNAVAILABLE, HELP, VERSION, FIRST_LIMIT };
+enum { LISTEN = 256, THREADS, IN_MEMORY, HTTP, PLUGIN, UNAVAILABLE, HELP, VERSION, FIRST_LIMIT };
 
 #define LIMIT_OPTION(name, flag, standard, help)                                                   \
     {flag, required_argument, NULL, FIRST_LIMIT + offsetof(Limits, name)},
@@ -23,7 +23,7 @@ static const struct option options[] = {
     {"in-memory", no_argument, NULL, IN_MEMORY},
     {"http", required_argument, NULL, HTTP},
     {"data", required_argument, NULL, UNAVAILABLE},
-    {"plugin", required_argument, NULL, UNAVAILABLE},
+    {"plugin", required_argument, NULL, PLUGIN},
     {"token-file", required_argument, NULL, UNAVAILABLE},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
@@ -35,6 +35,7 @@ static void print_help(void) {
          "Runs the behaviour trees of a game's agents, and answers msgpack-RPC over TCP.\n\n"
          "  --listen HOST:PORT  a loopback address; port 0 picks one (" DEFAULT_LISTEN ")\n"
          "  --threads N         ticks and compiles that run at once (the CPUs, at least 2)\n"
+         "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
          "  --in-memory         keep worlds in memory only (the only mode)\n"
          "  --http off          serve no HTTP (the only mode)\n"
          "  --help, --version\n\n"
@@ -96,6 +97,11 @@ static void apply_option(Config *config, int option, const char *flag, const cha
     case IN_MEMORY: break;
     case HTTP:
         if (strcmp(text, "off") != 0) bad_usage("HTTP is not available; --http takes only 'off'");
+        break;
+    case PLUGIN:
+        if (config->plugin_count == MAX_PLUGINS)
+            bad_usage("--plugin can be given at most %d times", MAX_PLUGINS);
+        config->plugin_paths[config->plugin_count++] = text;
         break;
     case UNAVAILABLE: bad_usage("--%s is not available in this version", flag);
     case HELP: print_help(); exit(EXIT_SUCCESS);

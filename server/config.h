@@ -2,6 +2,7 @@
 #ifndef THICKETD_CONFIG_H
 #define THICKETD_CONFIG_H
 
+#include <plugin_set.h>
 #include <thicket/wire/address.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB };
@@ -31,6 +32,8 @@ typedef struct {
     thk_address listen;
     uint32_t threads;
     Limits limits;
+    const char *plugin_paths[MAX_PLUGINS];
+    size_t plugin_count;
 } Config;
 
 enum { EXIT_BAD_USAGE = 2 };

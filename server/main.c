@@ -112,10 +112,16 @@ static void destroy_workers(Worker **workers, size_t count) {
 }
 
 static bool serve(Daemon *daemon, Config config) {
+    PluginProblem problem;
+    PluginSet *plugins = plugin_set_load(config.plugin_paths, config.plugin_count, &problem);
+    if (!plugins) {
+        log_line("%s", problem.message);
+        return false;
+    }
     Worker **workers = create_workers(config.threads + 1);
     Service *service = &daemon->service;
     *service = (Service){.config = config,
-                         .registry = thk_registry_create(),
+                         .plugins = plugins,
                          .scheduler = scheduler_create(&daemon->loop, config.threads, workers),
                          .started_at = uv_hrtime()};
     daemon->connections.service = service;
@@ -129,7 +135,7 @@ static bool serve(Daemon *daemon, Config config) {
     service_clear(service);
     scheduler_destroy(service->scheduler);
     destroy_workers(workers, config.threads + 1);
-    thk_registry_destroy(service->registry);
+    plugin_set_destroy(plugins);
     return listening;
 }
 

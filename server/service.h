@@ -41,8 +41,8 @@ typedef struct {
 } Totals;
 
 typedef struct {
-    Config config;          /* constant, so any thread may read it */
-    thk_registry *registry; /* likewise */
+    Config config;      /* constant, so any thread may read it */
+    PluginSet *plugins; /* likewise */
     Scheduler *scheduler;
     Mailbox compiler; /* one compile at a time, so compiles never take every thread */
     Brain *brains;

@@ -4,12 +4,14 @@
 static thk_status run_hello(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
     const Limits *limits = &call->service->config.limits;
+    const PluginSet *plugins = call->service->plugins;
 #define LIMIT_ENTRY(name, flag, standard, help) thk_pair(#name, thk_uint(limits->name)),
     thk_entry limit_entries[] = {LIMITS(LIMIT_ENTRY)};
 #undef LIMIT_ENTRY
     thk_entry result[] = {thk_pair("version", thk_string(THICKET_VERSION)),
                           thk_pair("protocol", thk_uint(THK_PROTOCOL_VERSION)),
-                          thk_pair("limits", thk_map(limit_entries, THK_LENGTH(limit_entries)))};
+                          thk_pair("limits", thk_map(limit_entries, THK_LENGTH(limit_entries))),
+                          thk_pair("plugins", thk_array(plugins->names, plugins->count))};
     thk_pack(&call->reply, thk_map(result, THK_LENGTH(result)));
     return THK_OK;
 }

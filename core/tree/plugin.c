@@ -31,6 +31,18 @@ static void run_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lan
     }
 }
 
+/* `close` and `exit` can read arguments and write even after an error. The first error stands. */
+static void run_closing_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lanes lanes) {
+    FOR_EACH_LANE (lane, hook ? lanes : 0) {
+        Lanes failed = tick->error & lane_bit(lane);
+        Fault first = failed ? tick->faults[lane] : (Fault){0};
+        tick->error &= ~failed;
+        run_hook(tick, node, hook, lane_bit(lane));
+        tick->error &= ~failed;
+        tick_fail(tick, failed, first.site, first.message);
+    }
+}
+
 static Outcome run_tick(Tick *tick, const Node *node, Lanes lanes) {
     const thk_node_def *def = plugin_of(node)->def;
     if (def->tick_lanes && lanes) {
@@ -62,7 +74,8 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
                         cell->initial);
     }
     run_hook(tick, node, def->enter, lanes);
-    run_hook(tick, node, def->open, fresh);
+    Lanes unopened = fresh & tick->error;
+    run_hook(tick, node, def->open, fresh & ~unopened);
     Outcome outcome = run_tick(tick, node, lanes & ~tick->error);
     if (def->kind == THK_CONDITION && outcome.running)
         tick_fail(tick, outcome.running, &node->site,
@@ -72,16 +85,22 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
         node_interrupt(tick, child, ended | (lanes & ~*ticked));
         *ticked++ &= ~lanes;
     }
-    run_hook(tick, node, def->close, ended);
-    run_hook(tick, node, def->exit, lanes);
-    run_hook(tick, node, def->close, lanes & ~ended & tick->error);
+    run_closing_hook(tick, node, def->close, ended & ~unopened);
+    run_closing_hook(tick, node, def->exit, lanes);
+    Lanes ended_by_exit = lanes & ~ended & tick->error;
+    FOR_EACH_CHILD (child, node) node_interrupt(tick, child, ended_by_exit);
+    run_closing_hook(tick, node, def->close, ended_by_exit);
     return outcome;
 }
 
-/* Whoever interrupts has decided already, so an error in `close` cannot change a status. */
+/* Whoever interrupts has decided already, so an error in `close` changes no status. The game
+ * is told of it all the same. */
 static void plugin_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     Lanes errors = tick->error;
-    run_hook(tick, node, plugin_of(node)->def->close, lanes);
+    run_closing_hook(tick, node, plugin_of(node)->def->close, lanes);
+    FOR_EACH_LANE (lane, tick->error & ~errors)
+        outbox_add_fault(tick, tick_agent_id(tick, lane), tick->faults[lane].site,
+                         tick->faults[lane].message);
     tick->error = errors;
 }
 
@@ -135,6 +154,23 @@ static const char *read_memory(thk_registry *registry, const thk_memory *memory,
     return type_is_generic(holder.result) ? "its memory cannot have a generic type" : NULL;
 }
 
+/* A default is compiled only where it is used, and an error in it has no place in that brain. */
+static bool is_literal(const Term *term, const Type *type) {
+    switch (term->kind) {
+    case TERM_INT: return type_is_number(type);
+    case TERM_FLOAT: return type == &float_type;
+    case TERM_STRING: return type == &string_type;
+    case TERM_NAME:
+        if (type == &entity_type) return strcmp(term->name, "none") == 0;
+        return type == &bool_type &&
+               (strcmp(term->name, "true") == 0 || strcmp(term->name, "false") == 0);
+    case TERM_OPERATOR:
+        return type_is_number(type) && strcmp(term->name, "-") == 0 && term->arguments.count == 1 &&
+               is_literal(term->arguments.items[0].value, type);
+    default: return false;
+    }
+}
+
 static const char *check_parameters(const Signature *signature, bool is_function) {
     if (is_function != (signature->result != NULL))
         return "a function has a result after '->', and a node has none";
@@ -143,6 +179,9 @@ static const char *check_parameters(const Signature *signature, bool is_function
     for (size_t i = 0; i < signature->count; i++) {
         const Parameter *parameter = &signature->parameters[i];
         if (!parameter->type || parameter->words) return "every parameter needs a type";
+        if (parameter->initial &&
+            (parameter->passing == PASS_VAR || !is_literal(parameter->initial, parameter->type)))
+            return "a default must be a literal of its parameter's type, and a 'var' has none";
         if (is_function && (parameter->optional || parameter->passing == PASS_VAR))
             return "a function's parameter cannot have '?' or 'var'";
     }
@@ -164,6 +203,7 @@ static const char *add_node(thk_registry *registry, const thk_node_def *def) {
         [THK_DECORATOR] = CHILDREN_BODY, [THK_COMPOSITE] = CHILDREN_LIST};
     if (!def->signature || def->kind > THK_COMPOSITE || !def->tick == !def->tick_lanes)
         return "a node needs a signature, a kind, and either 'tick' or 'tick_lanes'";
+    if (def->memory_count && !def->memory) return "it has a 'memory_count' but no 'memory'";
     PluginNode *plugin = NEW(&registry->arena, PluginNode);
     *plugin =
         (PluginNode){{def->signature, def->help ? def->help : "", def->example, plugin_tick,
@@ -174,6 +214,10 @@ static const char *add_node(thk_registry *registry, const thk_node_def *def) {
     for (size_t i = 0; i < def->memory_count; i++) {
         const char *problem = read_memory(registry, &def->memory[i], &plugin->memory[i]);
         if (problem) return problem;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (strcmp(def->memory[earlier].name, def->memory[i].name) == 0)
+                return "two pieces of its memory have one name";
+        }
     }
     return add_entry(registry, &registry->nodes, def->signature, plugin);
 }
@@ -192,6 +236,10 @@ thk_status thk_registry_add_plugin(thk_registry *registry, const thk_plugin *plu
                           "it was built for version %u of the plugin interface, and this is "
                           "version %d; rebuild it",
                           plugin->version, THK_PLUGIN_VERSION);
+    if (!plugin->name || !text_is_utf8(plugin->name, strlen(plugin->name)))
+        return world_fail(error, THK_BAD_REQUEST, "it needs a name, in UTF-8");
+    if ((plugin->node_count && !plugin->nodes) || (plugin->function_count && !plugin->functions))
+        return world_fail(error, THK_BAD_REQUEST, "it counts nodes or functions that it lacks");
     for (size_t i = 0; i < plugin->node_count + plugin->function_count; i++) {
         bool is_node = i < plugin->node_count;
         const thk_function_def *function =
@@ -199,9 +247,10 @@ thk_status thk_registry_add_plugin(thk_registry *registry, const thk_plugin *plu
         const char *problem =
             is_node ? add_node(registry, &plugin->nodes[i]) : add_function(registry, function);
         const char *signature = is_node ? plugin->nodes[i].signature : function->signature;
-        if (problem)
-            return world_fail(error, THK_BAD_REQUEST, "'%.80s': %s", signature ? signature : "",
-                              problem);
+        if (!problem) continue;
+        if (signature) return world_fail(error, THK_BAD_REQUEST, "'%.80s': %s", signature, problem);
+        return world_fail(error, THK_BAD_REQUEST, "%s[%zu]: %s", is_node ? "nodes" : "functions",
+                          is_node ? i : i - plugin->node_count, problem);
     }
     return THK_OK;
 }

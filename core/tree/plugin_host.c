@@ -13,17 +13,27 @@ static const Site *site_of(const PluginCall *call) {
     return call->node ? &call->node->site : &call->function->expr->site;
 }
 
-/* Returns `is_right`. */
+/* Returns `is_right`. A mistake falls on all the hook's agents: none of its answers can be trusted.
+ */
 static bool require(PluginCall *call, bool is_right, const char *problem) {
     if (!is_right)
-        tick_fail(call->tick, current(call) ? current(call) : call->lanes, site_of(call),
+        tick_fail(call->tick, call->lanes, site_of(call),
                   scratch_format(call->tick->temporaries, "a plugin's mistake: %s", problem));
     return is_right;
 }
 
+static bool require_pointer(PluginCall *call, const void *pointer) {
+    require(call, pointer, "it passed a null pointer");
+    return pointer;
+}
+
+static bool require_lane(PluginCall *call) {
+    return require(call, current(call), "it named a lane that it wasn't given");
+}
+
 static bool require_agent(PluginCall *call) {
     return require(call, call->node, "a function asked for what only a node has") &&
-           require(call, current(call), "it named a lane that it wasn't given");
+           require_lane(call);
 }
 
 static bool convert(PluginCall *call, const Type *type, thk_value value, Cell *out) {
@@ -50,7 +60,9 @@ static const Expr *find_argument(PluginCall *call, size_t nth, const Type *type)
 
 static bool argument(thk_call *shown, size_t nth, thk_value *value) {
     PluginCall *call = inside(shown);
+    if (!require_pointer(call, value)) return false;
     *value = thk_nil();
+    if (!require_lane(call)) return false;
     if (call->function) {
         const Expr *expr = call->function->expr;
         if (!require(call, nth < expr->operand_count, "there is no such parameter")) return false;
@@ -58,10 +70,10 @@ static bool argument(thk_call *shown, size_t nth, thk_value *value) {
         return true;
     }
     Register room;
-    const Expr *expr = require_agent(call) ? find_argument(call, nth, NULL) : NULL;
-    Values values =
-        expr_eval(call->tick, expr, expr ? current(call) & ~call->tick->error : 0, room);
-    if (!expr || !values.valid) return false;
+    const Expr *expr = find_argument(call, nth, NULL);
+    if (!expr) return false;
+    Values values = expr_eval(call->tick, expr, current(call) & ~call->tick->error, room);
+    if (!values.valid) return false;
     *value = show(call, expr->type, &values.cells[(size_t)shown->lane * expr->type->width]);
     return true;
 }
@@ -90,6 +102,7 @@ static void give(thk_call *shown, thk_value value) {
 
 static thk_result fail(thk_call *shown, const char *message) {
     PluginCall *call = inside(shown);
+    if (!require_lane(call) || !require_pointer(call, message)) return THK_ERROR;
     tick_fail(call->tick, current(call), site_of(call),
               text_printable(call->tick->temporaries, message, strlen(message), MAX_NAME_BYTES));
     return THK_ERROR;
@@ -98,7 +111,7 @@ static thk_result fail(thk_call *shown, const char *message) {
 /* ---- The blackboard and memory ---- */
 
 static const Variable *find_variable(PluginCall *call, const char *name) {
-    if (!require_agent(call)) return NULL;
+    if (!require_agent(call) || !require_pointer(call, name)) return NULL;
     const thk_brain *brain = call->tick->world->brain;
     const Variable *variable = names_find(&brain->global_names, name);
     const UpdateKey *key = variable ? NULL : names_find(&brain->update_keys, name);
@@ -212,7 +225,7 @@ static thk_lanes test(thk_call *shown, size_t nth, thk_lanes lanes) {
 static thk_lanes floats(thk_call *shown, size_t nth, thk_lanes lanes, double out[64]) {
     PluginCall *call = inside(shown);
     const Expr *expr = find_argument(call, nth, &float_type);
-    if (!expr) return 0;
+    if (!expr || !require_pointer(call, out)) return 0;
     Cell room[LANE_COUNT];
     Values values = expr_eval(call->tick, expr, lanes & call->lanes & ~call->tick->error, room);
     FOR_EACH_LANE (lane, values.valid) out[lane] = values.cells[lane].f;

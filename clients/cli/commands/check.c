@@ -2,13 +2,20 @@
 
 #include "commands/commands.h"
 #include "support/brain_files.h"
+#include "support/plugins.h"
 #include "support/system.h"
 
 static int run(int argc, char **argv) {
-    Operands paths = parse_options(&check_command.usage, (Option[]){{0}}, argc, argv);
+    TextList plugin_paths;
+    Option options[] = {plugin_option(&plugin_paths), {0}};
+    Operands paths = parse_options(&check_command.usage, options, argc, argv);
+    PluginSet *plugins = load_plugins_or_complain(&plugin_paths);
+    if (!plugins) return EXIT_BAD_INPUT;
     BrainFiles files;
-    bool sound = brain_files_read(&files, paths.items, paths.count) && brain_files_compile(&files);
+    bool sound = brain_files_read(&files, paths.items, paths.count) &&
+                 brain_files_compile_with(&files, plugins->registry);
     brain_files_free(&files);
+    plugin_set_destroy(plugins);
     return sound ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 

@@ -7,6 +7,7 @@
 #include "support/brain_files.h"
 #include "support/connect.h"
 #include "support/json.h"
+#include "support/plugins.h"
 #include "support/system.h"
 
 /* The game's side needs about 80 bytes for each. */
@@ -88,9 +89,10 @@ static bool run_and_report(const LoadPlan *plan, Workload *workload, bool json) 
     return !result.has_checksum || result.checksums_right;
 }
 
-static Workload *choose_workload(BrainFiles *files, const char *tree, uint32_t agents) {
+static Workload *choose_workload(BrainFiles *files, const thk_registry *registry, const char *tree,
+                                 uint32_t agents) {
     if (files->count == 0) return guard_workload_create(agents);
-    if (!brain_files_compile(files)) return NULL;
+    if (!brain_files_compile_with(files, registry)) return NULL;
     return generated_workload_create(files->sources, files->count, files->brain, tree, agents);
 }
 
@@ -99,6 +101,7 @@ static int run(int argc, char **argv) {
     uint64_t agents = 1000;
     const char *tree = NULL;
     bool json = false, quiet = false;
+    TextList plugin_paths;
     Option options[] = {
         address_option(&plan.address),
         {"connections", "C", "connections", .count = &plan.connections, .min = 1, .max = 1e4},
@@ -111,6 +114,7 @@ static int run(int argc, char **argv) {
         {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 2,
          .max = 1e9},
         {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
+        plugin_option(&plugin_paths),
         {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},
         {"json", NULL, "report as JSON", .flag = &json},
         {"quiet", NULL, "show no progress", .flag = &quiet},
@@ -125,13 +129,16 @@ static int run(int argc, char **argv) {
     if (!plan.seconds) plan.seconds = plan.ticks ? 3600 : 10;
     plan.progress = !quiet;
 
+    PluginSet *plugins = load_plugins_or_complain(&plugin_paths);
+    if (!plugins) return EXIT_BAD_INPUT;
     BrainFiles files;
     Workload *workload = NULL;
     if (brain_files_read(&files, paths.items, paths.count))
-        workload = choose_workload(&files, tree, (uint32_t)agents);
+        workload = choose_workload(&files, plugins->registry, tree, (uint32_t)agents);
     bool passed = workload && run_and_report(&plan, workload, json);
     if (workload) workload->destroy(workload);
     brain_files_free(&files);
+    plugin_set_destroy(plugins);
     return passed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 

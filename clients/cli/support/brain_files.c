@@ -34,8 +34,6 @@ void brain_files_free(BrainFiles *files) {
     free(files->sources);
 }
 
-#define TEXT(value) (int)(value).count, (value).kind == THK_TEXT ? (value).as.text : ""
-
 /* The form that editors know from compilers. */
 static void print_diagnostic(thk_value file, uint64_t line, uint64_t column, bool is_error,
                              thk_value message, thk_value excerpt) {
@@ -47,9 +45,13 @@ static void print_diagnostic(thk_value file, uint64_t line, uint64_t column, boo
 static thk_value optional_text(const char *text) { return text ? thk_string(text) : thk_nil(); }
 
 bool brain_files_compile(BrainFiles *files) {
-    thk_diagnostics diagnostics = {0};
     files->registry = thk_registry_create();
-    files->brain = thk_brain_compile(files->registry, files->sources, files->count, &diagnostics);
+    return brain_files_compile_with(files, files->registry);
+}
+
+bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
+    thk_diagnostics diagnostics = {0};
+    files->brain = thk_brain_compile(registry, files->sources, files->count, &diagnostics);
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
         print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,

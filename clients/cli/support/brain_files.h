@@ -8,8 +8,8 @@
 typedef struct {
     thk_source *sources; /* their names are borrowed from the paths */
     size_t count;
-    thk_registry *registry; /* these two once compiled */
-    thk_brain *brain;
+    thk_registry *registry; /* its own, if it was compiled without one */
+    thk_brain *brain;       /* once compiled */
 } BrainFiles;
 
 /* Complains of each file that cannot be read, and returns false if there is one. Either way the
@@ -21,6 +21,8 @@ void brain_files_free(BrainFiles *files);
 
 /* Prints errors and warnings to standard error. False if there was an error. */
 bool brain_files_compile(BrainFiles *files);
+/* The same with more than the built-in nodes. `registry` must outlive `files`. */
+bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry);
 
 /* Calls brain.load, and prints the daemon's errors and warnings about the source likewise. */
 thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,

@@ -52,9 +52,16 @@ static double parse_number(const Usage *usage, const Option *option, const char 
     return number;
 }
 
+static void append(const Usage *usage, const Option *option, const char *text) {
+    if (option->list->count == MAX_REPEATS)
+        usage_error(usage, "--%s can be given at most %d times", option->name, MAX_REPEATS);
+    option->list->items[option->list->count++] = text;
+}
+
 static void store(const Usage *usage, const Option *option, const char *text) {
     if (option->flag) *option->flag = true;
     else if (option->text) *option->text = text;
+    else if (option->list) append(usage, option, text);
     else if (option->count) *option->count = (uint64_t)parse_number(usage, option, text);
     else *option->number = parse_number(usage, option, text);
 }

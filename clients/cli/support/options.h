@@ -6,15 +6,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MAX_REPEATS = 64 };
+
+/* The values of an option that may be repeated. */
+typedef struct {
+    const char *items[MAX_REPEATS];
+    size_t count;
+} TextList;
+
 typedef struct {
     const char *name;
     const char *value_name; /* NULL for a flag */
     const char *help;
-    /* Exactly one of these four is set. What it points to is the default. */
+    /* Exactly one of these five is set. What it points to is the default. */
     bool *flag;
     const char **text;
     uint64_t *count;
     double *number;
+    TextList *list;
     double min, max; /* of a count or a number */
 } Option;
 

@@ -8,6 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define MAP_OF(entries) thk_map(entries, COUNT_OF(entries))
+/* The arguments of a "%.*s" for a value that is text or nil. */
+#define TEXT(value) (int)(value).count, (value).kind == THK_TEXT ? (value).as.text : ""
 #define NS_PER_SECOND 1000000000
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };

@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* Changes whenever anything in this header does. A plugin of another version is refused. */
+/* Changes whenever a declaration in this header does. A plugin of another version is refused. */
 #define THK_PLUGIN_VERSION 1
 
 typedef enum { THK_FAILURE, THK_SUCCESS, THK_RUNNING, THK_ERROR } thk_result;
@@ -40,7 +40,7 @@ typedef struct {
 } thk_call;
 
 /* Values have the shapes that they have on the wire, and those that the host gives last until the
- * hook returns. A wrong index, name or type gives the agent the status error. */
+ * hook returns. A wrong index, name or type gives the hook's agents the status error. */
 struct thk_host {
     /* Evaluates the nth parameter's argument. False if it has no value, or was left out. */
     bool (*argument)(thk_call *call, size_t nth, thk_value *value);

@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("THICKET_BIN", ROOT / "build/bin"))
+PLUGINS = BIN.parent / "plugins"
 PATIENCE = 240  # seconds; only a hang should use it up, even under a sanitizer
 
 SENTRY = """\

@@ -7,7 +7,7 @@ class Usage(CliTest):
     def test_every_listed_command_has_help_and_a_version(self):
         listing = self.thicket("--help")[0].split("commands,")[1]
         commands = re.findall(r"^  (\w+) ", listing, re.MULTILINE)
-        self.assertLessEqual({"check", "push", "call", "demo", "load"}, set(commands))
+        self.assertLessEqual({"check", "push", "call", "demo", "load", "nodes"}, set(commands))
         self.assertEqual(self.thicket("help"), self.thicket("--help"))
         version = self.thicket("--version")[0]
         self.assertRegex(version, r"^thicket \d+\.\d+\.\d+\n$")
@@ -36,6 +36,8 @@ class Usage(CliTest):
             "demo --ticks 0": "--ticks takes a whole number from 1",
             "demo --ticks 1.5": "not '1.5'",
             "demo --trace=yes": "takes no value",
+            "nodes wait --markdown": "--markdown takes no NAME",
+            "nodes" + " --plugin p" * 65: "at most 64 times",
             "load --agents -1": "--agents takes",
             "load --rate nan": "--rate takes",
             "load --seconds 5s": "not '5s'",

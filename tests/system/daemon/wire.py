@@ -59,7 +59,7 @@ class Peer:
     def __init__(self, address):
         self.socket = socket.create_connection(address, PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.unpacker = msgpack.Unpacker()
+        self.unpacker = msgpack.Unpacker(strict_map_key=False)
         self.numbers = itertools.count(1)
 
     def send(self, data):
@@ -95,19 +95,29 @@ class Peer:
 
 
 class DaemonTest(CliTest):
-    def serve(self, *flags):
+    def serve(self, *flags, brain=BRAIN):
         """Starts a daemon with the brain "b" and its world "w", and connects `self.peer`."""
         self.daemon = self.start_daemon(*flags)
         host, port = self.env["THICKET_ADDRESS"].split(":")
         self.address = (host, int(port))
         self.peer = self.connect()
-        self.peer.call("brain.load", name="b", source=BRAIN)
+        self.peer.call("brain.load", name="b", source=brain)
         self.peer.call("world.create", world="w", brain="b")
 
     def connect(self):
         peer = Peer(self.address)
         self.addCleanup(peer.socket.close)
         return peer
+
+    def replace_brain(self, source):
+        """Gives "w" a fresh start with this brain, and returns the result of loading it."""
+        self.peer.call("world.drop", world="w")
+        loaded = self.peer.call("brain.load", name="b", source=source)
+        self.peer.call("world.create", world="w", brain="b")
+        return loaded
+
+    def inspect_agent(self, agent):
+        return self.peer.call("agent.inspect", world="w", agent=agent)
 
     def stat(self, name):
         return self.peer.call("stats")[name]

@@ -1,0 +1,1 @@
+thicket_add_plugin(example example.c)
