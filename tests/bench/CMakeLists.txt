@@ -1,13 +1,15 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c village/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c large_tree/*.c space/*.c)
 add_executable(thicket-bench ${sources})
 target_include_directories(thicket-bench PRIVATE .)
-target_link_libraries(thicket-bench PRIVATE thicket_tools)
-thicket_embed(thicket-bench village_brain village/village.brain)
+target_link_libraries(thicket-bench PRIVATE thicket_tools m)
+thicket_embed(thicket-bench large_tree_brain large_tree/large_tree.brain)
+thicket_embed(thicket-bench crowd_brain space/crowd.brain)
 # A floor is defined as plain C at -O2.
-set_source_files_properties(village/village_script.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c
+  PROPERTIES COMPILE_OPTIONS -O2)
 add_dependencies(thicket-bench thicketd)
 
 # These check only that the commands are the floor's. A missed target never fails a run.
-foreach(name guard small-worlds village)
+foreach(name guard small-worlds large-tree space space-more)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()

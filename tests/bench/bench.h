@@ -18,7 +18,10 @@ bool bench_checksums(const Settings *settings);
 bool bench_guard(const Settings *settings);
 bool bench_guard_100k(const Settings *settings);
 bool bench_small_worlds(const Settings *settings);
-bool bench_village(const Settings *settings);
+bool bench_large_tree(const Settings *settings);
+bool bench_space(const Settings *settings);
+bool bench_space_100k(const Settings *settings);
+bool bench_space_more(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
 bool bench_clients(const Settings *settings);
 

@@ -16,7 +16,10 @@ static const Benchmark benchmarks[] = {
     {"guard", "10,000 guards, beside the floor", bench_guard},
     {"guard-100k", "100,000 guards, beside the floor", bench_guard_100k},
     {"small-worlds", "1,000 worlds of 5 guards, beside the floor", bench_small_worlds},
-    {"village", "10,000 agents in a tree of over 500 nodes, beside its floor", bench_village},
+    {"large-tree", "10,000 agents in a tree of over 500 nodes, beside its floor", bench_large_tree},
+    {"space", "10,000 moving agents pick the weakest enemy near, beside a C grid", bench_space},
+    {"space-100k", "100,000 of them at the same density, beside 10,000", bench_space_100k},
+    {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
 };

@@ -4,24 +4,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "load/floor.h"
 #include "support/brain_files.h"
 #include "support/connect.h"
 #include "support/system.h"
 
 enum { PATIENCE_MS = 60000 };
 
-double run_floor(Match *match) {
-    Floor *floor = floor_create(match->script, match->worlds * match->agents);
-    match->expected = floor_play(floor, match->ticks);
-    double ns = (double)floor->deciding_ns;
-    floor_destroy(floor);
-    return ns;
-}
-
 /* One world of a match. */
 typedef struct {
-    ScriptedGame *game;
+    void *game;
     thk_tick_input input;
     thk_world *world; /* in process */
     char name[16];    /* in a daemon */
@@ -30,8 +21,7 @@ typedef struct {
 static Table *open_tables(const Match *match, bool snapshots) {
     Table *tables = allocate(match->worlds, sizeof *tables);
     for (uint32_t i = 0; i < match->worlds; i++) {
-        tables[i].game =
-            scripted_game_create(match->script, i * match->agents, match->agents, snapshots);
+        tables[i].game = match->side->begin(match, i, snapshots);
         snprintf(tables[i].name, sizeof tables[i].name, "w%" PRIu32, i);
     }
     return tables;
@@ -41,10 +31,10 @@ static Table *open_tables(const Match *match, bool snapshots) {
 static Totals close_tables(const Match *match, Table *tables) {
     Totals sum = {0};
     for (uint32_t i = 0; i < match->worlds; i++) {
-        sum.starts += tables[i].game->totals.starts;
-        sum.cancels += tables[i].game->totals.cancels;
-        sum.checksum += tables[i].game->totals.checksum;
-        scripted_game_destroy(tables[i].game);
+        Totals totals = match->side->end(tables[i].game);
+        sum.starts += totals.starts;
+        sum.cancels += totals.cancels;
+        sum.checksum += totals.checksum;
     }
     free(tables);
     return sum;
@@ -52,8 +42,8 @@ static Totals close_tables(const Match *match, Table *tables) {
 
 /* ---- In process ---- */
 
-static bool tick_here(Table *table, thk_workspace *workspace, EngineRun *run) {
-    thk_tick_input input = scripted_game_input(table->game);
+static bool tick_here(const Match *match, Table *table, thk_workspace *workspace, EngineRun *run) {
+    thk_tick_input input = match->side->input(table->game);
     thk_tick_output output;
     thk_error error;
     int64_t began = now_ns();
@@ -63,7 +53,7 @@ static bool tick_here(Table *table, thk_workspace *workspace, EngineRun *run) {
     thk_world_think(table->world, workspace, &output);
     run->think_ns += (double)(now_ns() - applied);
     run->apply_ns += (double)(applied - began);
-    scripted_game_output(table->game, &output);
+    match->side->output(table->game, &output);
     return true;
 }
 
@@ -74,7 +64,7 @@ static bool play_here(const Match *match, thk_brain *brain, EngineRun *run) {
     for (uint32_t i = 0; i < match->worlds; i++) tables[i].world = thk_world_create(brain, &def);
     bool played = true;
     for (uint32_t i = 0; played && i < match->ticks * match->worlds; i++)
-        played = tick_here(&tables[i % match->worlds], workspace, run);
+        played = tick_here(match, &tables[i % match->worlds], workspace, run);
     for (uint32_t i = 0; i < match->worlds; i++) {
         run->world_bytes += thk_world_get_stats(tables[i].world).bytes;
         thk_world_destroy(tables[i].world);
@@ -86,7 +76,7 @@ static bool play_here(const Match *match, thk_brain *brain, EngineRun *run) {
 
 bool run_engine(const Match *match, EngineRun *run) {
     *run = (EngineRun){0};
-    BrainFiles files = brain_files_of_text(match->script->name, match->script->brain);
+    BrainFiles files = brain_files_of_text(match->name, match->brain);
     bool right = brain_files_compile(&files) && play_here(match, files.brain, run);
     brain_files_free(&files);
     return right;
@@ -96,7 +86,7 @@ bool run_engine(const Match *match, EngineRun *run) {
 
 static bool tick_remotely(const Match *match, Table *tables, thk_client *client, DaemonRun *run) {
     for (uint32_t i = 0; i < match->worlds; i++)
-        tables[i].input = scripted_game_input(tables[i].game);
+        tables[i].input = match->side->input(tables[i].game);
     int64_t began = now_ns();
     for (Table *table = tables; table < tables + match->worlds; table++) {
         thk_error error;
@@ -111,17 +101,16 @@ static bool tick_remotely(const Match *match, Table *tables, thk_client *client,
         if (!succeeded(&reply, "ticking a world")) return false;
         run->request_bytes += reply.request_bytes;
         run->reply_bytes += reply.reply_bytes;
-        scripted_game_output(((Table *)reply.tag)->game, &reply.tick);
+        match->side->output(((Table *)reply.tag)->game, &reply.tick);
     }
     return true;
 }
 
 static bool play_remotely(const Match *match, Table *tables, thk_client *client, DaemonRun *run) {
-    const Script *script = match->script;
     thk_reply reply;
-    thk_status status = thk_client_load_brain(client, script->name, script->brain, &reply);
+    thk_status status = thk_client_load_brain(client, match->name, match->brain, &reply);
     for (uint32_t i = 0; status == THK_OK && i < match->worlds; i++)
-        status = thk_client_create_world(client, tables[i].name, script->name, 1, &reply);
+        status = thk_client_create_world(client, tables[i].name, match->name, 1, &reply);
     if (!succeeded(&reply, "creating the worlds")) return false;
     for (uint32_t tick = 0; tick < match->ticks; tick++) {
         if (!tick_remotely(match, tables, client, run)) return false;

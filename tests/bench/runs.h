@@ -1,20 +1,33 @@
-/* One timed game of a script, against each thing that can play it. */
+/* One timed game, against each thing that can play it. */
 #ifndef THICKET_BENCH_RUNS_H
 #define THICKET_BENCH_RUNS_H
 
 #include "load/scripted_game.h"
 
-/* Ids run on from one world to the next, so the worlds play different games, and together get the
- * commands of one large world. */
+typedef struct Match Match;
+
+/* The game that a match is played against. `game` is one world's. */
 typedef struct {
-    const Script *script;
+    void *(*begin)(const Match *match, uint32_t world, bool snapshots);
+    thk_tick_input (*input)(void *game); /* valid until the next call */
+    void (*output)(void *game, const thk_tick_output *commands);
+    Totals (*end)(void *game); /* frees it */
+    /* Plays the whole match in plain C. Gives the nanoseconds that the decisions took. */
+    double (*floor)(Match *match);
+} GameSide;
+
+struct Match {
+    const char *name, *brain;
+    const GameSide *side;
+    const void *rules;       /* the side's own */
     uint32_t worlds, agents; /* the agents of each world */
     uint32_t ticks;
-    Totals expected; /* set by run_floor, and checked by the others */
-} Match;
+    Totals expected; /* set by the floor, and checked by the others */
+};
 
-/* Gives the nanoseconds that the decisions took. */
-double run_floor(Match *match);
+/* Ids run on from one world to the next, so the worlds play different games, and together get the
+ * commands of one large world. */
+Match script_match(const Script *script, uint32_t worlds, uint32_t agents, uint32_t ticks);
 
 typedef struct {
     double apply_ns, think_ns;
@@ -24,7 +37,7 @@ typedef struct {
 /* Complains and returns false on an error or wrong commands, as does run_daemon. */
 bool run_engine(const Match *match, EngineRun *run);
 
-typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS } WireForm;
+typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, WIRE_FORMS } WireForm;
 
 typedef struct {
     double

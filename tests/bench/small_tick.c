@@ -76,8 +76,8 @@ static bool run_echo(size_t request_bytes, size_t reply_bytes, double *ns) {
 bool bench_small_tick(const Settings *settings) {
     OwnDaemon daemon;
     if (!own_daemon_start(&daemon, 0)) return false;
-    Match match = {&guard_script, .worlds = 1, .agents = AGENTS, .ticks = TICKS};
-    run_floor(&match);
+    Match match = script_match(&guard_script, 1, AGENTS, TICKS);
+    match.side->floor(&match);
     Samples ticks = {0}, echoes = {0};
     DaemonRun run = {0};
     bool right = true;

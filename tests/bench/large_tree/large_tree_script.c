@@ -1,10 +1,11 @@
-/* The game and the floor of village.brain. Each behaviour is a function with the name of its tree,
- * and a villager remembers which one is running and how far it has got. Times are in ticks. */
-#include "village/village_script.h"
+/* The game and the floor of large_tree.brain. Each behaviour is a function with the name of its
+ * tree, and a villager remembers which one is running and how far it has got. Times are in ticks.
+ */
+#include "large_tree/large_tree_script.h"
 
 #include "load/floor.h"
 
-extern const char village_brain[];
+extern const char large_tree_brain[];
 
 enum { ROLE, HP, ENEMY_DIST, AMMO, NOISE, HUNGER, FATIGUE, WEALTH, FIELDS };
 enum { ROLES = 6, SECOND = SCRIPT_TICKS_PER_SECOND };
@@ -17,7 +18,7 @@ static const ScriptField fields[FIELDS] = {
 typedef enum { LEGS, HANDS, LIMBS } Limb;
 
 /* Constant, name, ticks, limb, and one in how many fails. */
-#define VILLAGE_ACTIONS(X)                                                                         \
+#define LARGE_TREE_ACTIONS(X)                                                                      \
     X(RUN, "run", 7, LEGS, 5)                                                                      \
     X(HIDE, "hide", 6, LEGS, 0)                                                                    \
     X(STRAFE, "strafe", 3, LEGS, 0)                                                                \
@@ -44,8 +45,8 @@ typedef enum { LEGS, HANDS, LIMBS } Limb;
 
 #define ACTION_CONSTANT(constant, ...) constant,
 #define ACTION_ENTRY(constant, ...) {__VA_ARGS__},
-typedef enum { VILLAGE_ACTIONS(ACTION_CONSTANT) ACTIONS } Action;
-static const ScriptAction actions[ACTIONS] = {VILLAGE_ACTIONS(ACTION_ENTRY)};
+typedef enum { LARGE_TREE_ACTIONS(ACTION_CONSTANT) ACTIONS } Action;
+static const ScriptAction actions[ACTIONS] = {LARGE_TREE_ACTIONS(ACTION_ENTRY)};
 
 /* The arguments of `life`. */
 typedef struct {
@@ -370,9 +371,9 @@ static void decide(Floor *floor) {
     }
 }
 
-const Script village_script = {
+const Script large_tree_script = {
     .name = "villager",
-    .brain = village_brain,
+    .brain = large_tree_brain,
     .fields = fields,
     .field_count = FIELDS,
     .actions = actions,

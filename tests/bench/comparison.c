@@ -1,0 +1,68 @@
+#include "comparison.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "support/own_daemon.h"
+
+enum { BRIEF_DIVISOR = 20 };
+
+/* Each round takes every measurement once, so that a slow spell of the machine hits them all. */
+static bool measure_round(Comparison *all, const char *address) {
+    Match *match = &all->match;
+    const double agent_ticks = (double)match->worlds * match->agents * match->ticks;
+    samples_add(&all->floor, match->side->floor(match) / agent_ticks);
+    EngineRun engine;
+    if (!run_engine(match, &engine)) return false;
+    samples_add(&all->thinking, engine.think_ns / agent_ticks);
+    samples_add(&all->applying, engine.apply_ns / agent_ticks);
+    all->world_bytes = engine.world_bytes;
+    for (int form = 0; form < all->wire_forms; form++) {
+        DaemonRun run;
+        if (!run_daemon(match, address, form, &run)) return false;
+        samples_add(&all->round_trip[form], run.ns / agent_ticks);
+    }
+    return true;
+}
+
+static void report_all(const Comparison *all) {
+    const Match *match = &all->match;
+    const Targets *targets = &all->targets;
+    static const char *const unit = PER_AGENT_TICK;
+    static const char *const round_trips[WIRE_FORMS] = {
+        [COLUMN_REPLY] = "round trip, column reply",
+        [ROW_REPLY] = "round trip, row reply",
+        [SNAPSHOTS] = "round trip, full snapshot each tick",
+    };
+    if (all->title) printf(" %s\n", all->title);
+    double floor = samples_median(&all->floor);
+    report((Figure){"floor", floor, unit, .target = 0});
+    report((Figure){"thinking", samples_median(&all->thinking), unit, floor, targets->thinking});
+    report((Figure){"applying the updates", samples_median(&all->applying), unit, floor, 0});
+    for (int form = 0; form < all->wire_forms; form++) {
+        report((Figure){round_trips[form], samples_median(&all->round_trip[form]), unit, floor,
+                        targets->round_trip[form]});
+    }
+    double bytes = (double)all->world_bytes / match->worlds;
+    report(match->worlds == 1
+               ? (Figure){"world state", bytes / match->agents, "bytes/agent",
+                          .target = targets->bytes_per_agent}
+               : (Figure){"world state", bytes, "bytes/world", .target = targets->bytes_per_world});
+    printf("  checksum %" PRIu32 " (%" PRIu64 " starts, %" PRIu64
+           " cancels), as the floor's in every run\n",
+           match->expected.checksum, match->expected.starts, match->expected.cancels);
+}
+
+bool compare(const Settings *settings, Comparison *comparisons, size_t count) {
+    OwnDaemon daemon;
+    if (!own_daemon_start(&daemon, 0)) return false;
+    for (size_t i = 0; settings->brief && i < count; i++) {
+        Match *match = &comparisons[i].match;
+        *(match->worlds > 1 ? &match->worlds : &match->agents) /= BRIEF_DIVISOR;
+    }
+    bool right = true;
+    for (uint64_t i = 0; right && i < settings->runs * count; i++)
+        right = measure_round(&comparisons[i % count], daemon.address);
+    for (size_t i = 0; right && i < count; i++) report_all(&comparisons[i]);
+    return own_daemon_stop(&daemon) && right;
+}

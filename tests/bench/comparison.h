@@ -1,0 +1,29 @@
+/* A match beside its floor: the engine alone, then the whole round trip. */
+#ifndef THICKET_BENCH_COMPARISON_H
+#define THICKET_BENCH_COMPARISON_H
+
+#include "bench.h"
+#include "runs.h"
+
+#define PER_AGENT_TICK "ns/agent-tick"
+
+/* Multiples of the floor, but for the bytes. 0 is no target. */
+typedef struct {
+    double thinking, round_trip[WIRE_FORMS], bytes_per_agent, bytes_per_world;
+} Targets;
+
+typedef struct {
+    Match match;
+    int wire_forms; /* how many to measure, from the first */
+    Targets targets;
+    const char *title; /* may be NULL */
+
+    /* What `compare` measures. */
+    Samples floor, thinking, applying, round_trip[WIRE_FORMS];
+    size_t world_bytes;
+} Comparison;
+
+/* Measures and reports. Complains and returns false on an error or wrong commands. */
+bool compare(const Settings *settings, Comparison *comparisons, size_t count);
+
+#endif
