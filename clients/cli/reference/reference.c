@@ -53,8 +53,11 @@ static void print_overloads(Entry entry, const char *before, const char *after, 
         do {
             printf("%.*s\n", TEXT(thk_get(entry.pages[end], "signature")));
         } while (++end < entry.count && thk_get(entry.pages[end], "help").kind == THK_NIL);
-        printf("%s%*s", after, (int)indent, "");
-        print_wrapped(thk_get(entry.pages[first], "help"), indent);
+        fputs(after, stdout);
+        thk_value help = thk_get(entry.pages[first], "help");
+        if (!help.count) continue;
+        printf("%*s", (int)indent, "");
+        print_wrapped(help, indent);
     }
 }
 

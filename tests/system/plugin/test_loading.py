@@ -120,6 +120,8 @@ class Loading(DaemonTest):
         self.env.update(FLAW="node", SIGNATURE=signature)
         self.write("a.brain", "tree t { n }")
         self.assertEqual(self.thicket("check", "--plugin", BROKEN, "a.brain"), ("", ""))
+        page, _ = self.thicket("nodes", "--plugin", BROKEN, "n")
+        self.assertEqual(page, f"{signature}\n  children: none\n")
 
     def test_the_guide(self):
         page = ROOT / "docs/plugins.md"
