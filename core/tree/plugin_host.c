@@ -9,15 +9,11 @@ static Lanes current(const PluginCall *call) {
     return call->shown.lane < LANE_COUNT ? call->lanes & lane_bit(call->shown.lane) : 0;
 }
 
-static const Site *site_of(const PluginCall *call) {
-    return call->node ? &call->node->site : &call->function->expr->site;
-}
-
 /* Returns `is_right`. A mistake falls on all the hook's agents: none of its answers can be trusted.
  */
 static bool require(PluginCall *call, bool is_right, const char *problem) {
     if (!is_right)
-        tick_fail(call->tick, call->lanes, site_of(call),
+        tick_fail(call->tick, call->lanes, call->site,
                   scratch_format(call->tick->temporaries, "a plugin's mistake: %s", problem));
     return is_right;
 }
@@ -43,7 +39,7 @@ static bool convert(PluginCall *call, const Type *type, thk_value value, Cell *o
 }
 
 static thk_value show(const PluginCall *call, const Type *type, const Cell *value) {
-    tick_spend_on(call->tick, call->shown.lane, type, value, site_of(call));
+    tick_spend_on(call->tick, call->shown.lane, type, value, call->site);
     return value_to_wire(call->tick->entities, call->tick->temporaries, type, value);
 }
 
@@ -103,7 +99,7 @@ static void give(thk_call *shown, thk_value value) {
 static thk_result fail(thk_call *shown, const char *message) {
     PluginCall *call = inside(shown);
     if (!require_lane(call) || !require_pointer(call, message)) return THK_ERROR;
-    tick_fail(call->tick, current(call), site_of(call),
+    tick_fail(call->tick, current(call), call->site,
               text_printable(call->tick->temporaries, message, strlen(message), MAX_NAME_BYTES));
     return THK_ERROR;
 }
