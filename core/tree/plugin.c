@@ -21,7 +21,8 @@ static PluginCall call_for(Tick *tick, const Node *node, Lanes lanes) {
     return (PluginCall){{&plugin_host, first_lane(lanes), node->child_count, tick->now},
                         tick,
                         node,
-                        .site = &node->site, .lanes = lanes};
+                        .site = &node->site,
+                        .lanes = lanes};
 }
 
 static void run_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lanes lanes) {
@@ -132,7 +133,8 @@ bool has_plugin_node(const Node *node) {
 static bool plugin_function(const Call *function) {
     PluginCall call = {{&plugin_host, function->lane, 0, 0},
                        function->tick,
-                       .function = function, .site = &function->expr->site,
+                       .function = function,
+                       .site = &function->expr->site,
                        .lanes = lane_bit(function->lane)};
     ((const PluginFunction *)function->expr->function)->def->call(&call.shown);
     return call.has_given && !has_lane(function->tick->error, function->lane);

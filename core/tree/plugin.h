@@ -21,7 +21,7 @@ typedef struct {
     Tick *tick;
     const Node *node;     /* or NULL, in a function */
     const Call *function; /* or NULL, in a node */
-    const Site *site; /* of either */
+    const Site *site;     /* of either */
     Lanes lanes;          /* whom the hook may touch */
     bool is_ticking;
     bool has_given;
