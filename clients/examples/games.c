@@ -1,5 +1,5 @@
 #include "play.h"
 
-extern const Game guards_game;
+extern const Game guards_game, zone_game, colony_game;
 
-const Game *const example_games[] = {&guards_game, NULL};
+const Game *const example_games[] = {&guards_game, &zone_game, &colony_game, NULL};

@@ -39,7 +39,7 @@ static void report_all(const Comparison *all) {
     report((Figure){"floor", floor, unit, .target = 0});
     report((Figure){"thinking", samples_median(&all->thinking), unit, floor, targets->thinking});
     report((Figure){"applying the updates", samples_median(&all->applying), unit, floor, 0});
-    for (int form = 0; form < all->wire_forms; form++) {
+    for (int form = 0; form < WIRE_FORMS && all->round_trip[form].count; form++) {
         report((Figure){round_trips[form], samples_median(&all->round_trip[form]), unit, floor,
                         targets->round_trip[form]});
     }

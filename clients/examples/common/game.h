@@ -15,6 +15,7 @@ enum {
 typedef struct {
     uint64_t tick;
     Orders orders;
+    Snapshot snapshot; /* to which actions and rules add signals and claims */
     unsigned short random[3];
     bool prints_news;
     char news[NEWS_LINES][CANVAS_WIDTH]; /* oldest first */
@@ -23,8 +24,18 @@ typedef struct {
 /* A number from 0 to `bound` - 1, which depends only on the seed and the draws before it. */
 int stage_random(Stage *stage, int bound);
 
+/* Drops the orders and the signals of an agent that leaves the game. */
+void stage_forget(Stage *stage, uint64_t agent);
+
 /* Tells the viewer what has happened. */
 void stage_news(Stage *stage, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* An agent's claim that began or ended. */
+typedef struct {
+    uint64_t agent, entity;
+    int amount; /* 0 for the whole entity */
+    bool held;
+} Claim;
 
 typedef struct {
     const char *name, *summary;
@@ -35,6 +46,8 @@ typedef struct {
     void (*begin)(void *game, Stage *stage);
     /* The game's own rules, once a tick, after the actions have run. */
     void (*step)(void *game);
+    /* May be NULL. */
+    void (*claim_changed)(void *game, Claim claim);
     /* Every entity and global. */
     void (*describe)(const void *game, Snapshot *snapshot);
     void (*draw)(const void *game, Canvas *canvas);

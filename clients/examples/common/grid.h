@@ -1,4 +1,4 @@
-/* A map of square cells, given as rows of text in which '#' is a wall. */
+/* A map of square cells, given as rows of text in which '#' is a wall and '"' is grass. */
 #ifndef THICKET_EXAMPLES_GRID_H
 #define THICKET_EXAMPLES_GRID_H
 
@@ -18,15 +18,36 @@ typedef struct {
     const char *const *rows;
 } Grid;
 
+bool grid_is_open(const Grid *grid, Cell cell);
+
 /* The first cell that holds `mark`, which must be there. */
 Cell grid_find(const Grid *grid, char mark);
 
 /* True if no wall stands on the straight line between the two. */
 bool grid_in_sight(const Grid *grid, Cell from, Cell to);
 
-/* The next cell on a shortest way; `from` itself on arrival, or if there is no way. */
-Cell grid_step(const Grid *grid, Cell from, Cell to);
-
 double cell_distance(Cell a, Cell b);
+Cell cell_of(Argument vec);
+thk_value cell_value(Snapshot *snapshot, Cell cell);
+
+typedef struct {
+    Cell cell;
+    int pace;           /* ticks per step */
+    uint64_t next_step; /* tick */
+} Walker;
+
+/* One tick of a walk along a shortest way. Fails if there is none. */
+Progress grid_walk(const Grid *grid, Walker *walker, uint64_t tick, Cell goal, double close_enough);
+
+/* The canvas has a title, the map below it, and a roster to the map's right. */
+enum { MAP_TOP = 2, ROSTER_LEFT = 61 };
+
+/* Draws the walls and the grass, and the legend below them. */
+void grid_draw(const Grid *grid, Canvas *canvas, const char *legend);
+void cell_draw(Canvas *canvas, Cell cell, Ink ink, const char *glyphs);
+
+/* One agent's line of the roster: who it is, one figure, and what it is doing. */
+void roster_draw(Canvas *canvas, int row, const Stage *stage, Ink ink, char glyph, uint64_t id,
+                 Ink figure_ink, int figure);
 
 #endif

@@ -1,7 +1,8 @@
 #include "orders.h"
 
-#include <inttypes.h>
 #include <stdio.h>
+
+#include "trace.h"
 
 /* A closed order stays in the list, without its action, until orders_run sweeps it out. */
 static Order *order_at(const Orders *orders, size_t index) {
@@ -9,18 +10,12 @@ static Order *order_at(const Orders *orders, size_t index) {
 }
 
 void orders_init(Orders *orders, const Action *actions) {
-    static const UT_icd order = {.sz = sizeof(Order)}, ticket = {.sz = sizeof(uint64_t)};
+    static const UT_icd order = {.sz = sizeof(Order)};
     orders->actions = actions;
     utarray_init(&orders->open, &order);
-    utarray_init(&orders->succeeded, &ticket);
-    utarray_init(&orders->failed, &ticket);
 }
 
-void orders_free(Orders *orders) {
-    utarray_done(&orders->open);
-    utarray_done(&orders->succeeded);
-    utarray_done(&orders->failed);
-}
+void orders_free(Orders *orders) { utarray_done(&orders->open); }
 
 /* ---- Commands from Thicket ---- */
 
@@ -38,32 +33,21 @@ static Argument copy_argument(thk_value value) {
     return argument;
 }
 
-static void trace_start(const char *trace, const Order *order, const thk_action *declared,
-                        const thk_value *values) {
-    printf("%s agent %" PRIu64, trace, order->agent);
-    if (order->ticket) printf(" start #%" PRIu64 " %s", order->ticket, order->action->name);
-    else printf(" event %s", order->action->name);
-    for (uint32_t i = 0; i < declared->parameter_count; i++) {
-        Argument argument = copy_argument(values[i]);
-        printf(" %.*s=", (int)declared->parameters[i].count, declared->parameters[i].as.text);
-        if (values[i].kind == THK_NIL) fputs("none", stdout);
-        else if (values[i].kind == THK_TEXT) printf("\"%s\"", argument.text);
-        else if (values[i].kind == THK_ARRAY) printf("[%g, %g]", argument.x, argument.y);
-        else printf("%.15g", argument.number);
+/* NULL if it is closed. */
+static Order *find_order(const Orders *orders, uint64_t ticket) {
+    for (size_t i = 0; i < utarray_len(&orders->open); i++) {
+        Order *order = order_at(orders, i);
+        if (order->ticket == ticket && order->action) return order;
     }
-    putchar('\n');
+    return NULL;
 }
 
 static void cancel(Orders *orders, uint64_t ticket, const char *trace) {
-    for (size_t i = 0; i < utarray_len(&orders->open); i++) {
-        Order *order = order_at(orders, i);
-        if (order->ticket != ticket || !order->action) continue;
-        if (trace) {
-            printf("%s agent %" PRIu64 " cancel #%" PRIu64 " %s\n", trace, order->agent, ticket,
-                   order->action->name);
-        }
-        order->action = NULL;
-    }
+    Order *order = find_order(orders, ticket);
+    if (!order) return;
+    const thk_action named = {.name = thk_string(order->action->name)};
+    if (trace) trace_command(trace, order->agent, "cancel", ticket, &named, NULL);
+    order->action = NULL;
 }
 
 static const Action *find_action(const Orders *orders, thk_value name) {
@@ -73,12 +57,10 @@ static const Action *find_action(const Orders *orders, thk_value name) {
     return NULL;
 }
 
-bool orders_accept(Orders *orders, const thk_tick_output *output, const char *trace,
-                   thk_error *error) {
-    for (size_t i = 0; i < output->cancel.count; i++)
-        cancel(orders, output->cancel.ticket[i], trace);
-
-    const thk_starts *starts = &output->start;
+/* An amendment is a start under a ticket that is open already. */
+static bool accept_starts(Orders *orders, const thk_tick_output *output, const thk_starts *starts,
+                          const char *trace, thk_error *error) {
+    const bool amends = starts == &output->amend;
     for (size_t i = 0, argument = 0; i < starts->count; i++) {
         const thk_action *declared = &output->actions[starts->action[i]];
         Order order = {starts->agent[i], starts->ticket[i], find_action(orders, declared->name),
@@ -94,26 +76,36 @@ bool orders_accept(Orders *orders, const thk_tick_output *output, const char *tr
         argument += declared->parameter_count;
         for (uint32_t k = 0; k < declared->parameter_count; k++)
             order.arguments[k] = copy_argument(values[k]);
-        if (trace) trace_start(trace, &order, declared, values);
-        utarray_push_back(&orders->open, &order);
+        const char *verb = amends ? "amend" : order.ticket ? "start" : "event";
+        if (trace) trace_command(trace, order.agent, verb, order.ticket, declared, values);
+        Order *amended = amends ? find_order(orders, order.ticket) : NULL;
+        if (amended) memcpy(amended->arguments, order.arguments, sizeof order.arguments);
+        if (!amends) utarray_push_back(&orders->open, &order);
     }
     return true;
 }
 
+bool orders_accept(Orders *orders, const thk_tick_output *output, const char *trace,
+                   thk_error *error) {
+    for (size_t i = 0; i < output->cancel.count; i++)
+        cancel(orders, output->cancel.ticket[i], trace);
+    return accept_starts(orders, output, &output->start, trace, error) &&
+           accept_starts(orders, output, &output->amend, trace, error);
+}
+
 /* ---- The game's side ---- */
 
-void orders_run(Orders *orders, void *game) {
-    utarray_clear(&orders->succeeded);
-    utarray_clear(&orders->failed);
+void orders_run(Orders *orders, void *game, Snapshot *snapshot) {
     for (size_t i = 0; i < utarray_len(&orders->open); i++) {
         Order *order = order_at(orders, i);
         if (!order->action) continue;
+        orders->detail = thk_nil();
         Progress progress = order->action->run(game, order);
         order->age++;
         if (progress == RUNNING && order->ticket) continue;
         order->action = NULL;
-        UT_array *results = progress == SUCCEEDED ? &orders->succeeded : &orders->failed;
-        if (order->ticket) utarray_push_back(results, &order->ticket);
+        if (order->ticket)
+            snapshot_result(snapshot, order->ticket, progress == SUCCEEDED, orders->detail);
     }
     unsigned kept = 0;
     for (size_t i = 0; i < utarray_len(&orders->open); i++) {
@@ -122,13 +114,14 @@ void orders_run(Orders *orders, void *game) {
     utarray_resize(&orders->open, kept);
 }
 
-static thk_value ticket_list(const UT_array *tickets) {
-    return thk_packed(THK_U64, utarray_front(tickets), utarray_len(tickets));
+Progress orders_answer(Orders *orders, thk_value value) {
+    orders->detail = value;
+    return SUCCEEDED;
 }
 
-void orders_fill(const Orders *orders, thk_tick_input *input) {
-    input->succeeded = ticket_list(&orders->succeeded);
-    input->failed = ticket_list(&orders->failed);
+Progress orders_refuse(Orders *orders, const char *reason) {
+    orders->detail = thk_string(reason);
+    return FAILED;
 }
 
 void orders_forget(Orders *orders, uint64_t agent) {

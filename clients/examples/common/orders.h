@@ -2,8 +2,9 @@
 #ifndef THICKET_EXAMPLES_ORDERS_H
 #define THICKET_EXAMPLES_ORDERS_H
 
-#include <thicket/data.h>
 #include <utarray.h>
+
+#include "snapshot.h"
 
 typedef enum { RUNNING, SUCCEEDED, FAILED } Progress;
 
@@ -27,29 +28,31 @@ typedef struct {
 struct Order {
     uint64_t agent, ticket;
     const Action *action;
-    int age; /* ticks since it started */
-    Argument arguments[4];
+    int age;               /* ticks since it started */
+    Argument arguments[4]; /* the `live` ones may change between ticks */
 };
 
 typedef struct {
     const Action *actions; /* ends with a zeroed entry */
     UT_array open;         /* Order, oldest first */
-    UT_array succeeded, failed;
+    thk_value detail;      /* of the result of the action that is being run */
 } Orders;
 
 void orders_init(Orders *orders, const Action *actions);
 void orders_free(Orders *orders);
 
-/* Applies a tick's cancels, then its starts, and prints each after `trace` unless that is NULL.
- * False, with `error`, if the brain starts something that the game doesn't have. */
+/* Applies a tick's cancels, starts and amendments, and prints each after `trace` unless that is
+ * NULL. False, with `error`, if the brain starts something that the game doesn't have. */
 bool orders_accept(Orders *orders, const thk_tick_output *output, const char *trace,
                    thk_error *error);
 
-/* Runs every open order for one tick. */
-void orders_run(Orders *orders, void *game);
+/* Runs every open order for one tick, and puts the results in the snapshot. */
+void orders_run(Orders *orders, void *game, Snapshot *snapshot);
 
-/* Sets `succeeded` and `failed`, which are valid until the next orders_run. */
-void orders_fill(const Orders *orders, thk_tick_input *input);
+/* An action returns one of these to succeed with a value, or to fail with a reason. Both are
+ * borrowed until the tick has been sent. */
+Progress orders_answer(Orders *orders, thk_value value);
+Progress orders_refuse(Orders *orders, const char *reason);
 
 /* A removed agent's tickets close without a cancel, so the game forgets them itself. It may do so
  * from inside an action. */

@@ -5,17 +5,23 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "trace.h"
+
 typedef struct {
     const Game *game;
     const PlayOptions *options;
     thk_client *client;
     Stage stage;
-    Snapshot snapshot;
     uint64_t starts, cancels;
     max_align_t state[]; /* the game's */
 } Play;
 
 int stage_random(Stage *stage, int bound) { return (int)(erand48(stage->random) * bound); }
+
+void stage_forget(Stage *stage, uint64_t agent) {
+    orders_forget(&stage->orders, agent);
+    snapshot_forget(&stage->snapshot, agent);
+}
 
 static int write_time(const Stage *stage, char *text, size_t size) {
     return snprintf(text, size, "%7.2fs ", (double)stage->tick / TICKS_PER_SECOND);
@@ -32,28 +38,48 @@ void stage_news(Stage *stage, const char *format, ...) {
     if (stage->prints_news) puts(line);
 }
 
+/* 0 if it is absent. */
+static uint64_t number_in(thk_value map, const char *key) {
+    uint64_t number = 0;
+    thk_to_uint(thk_get(map, key), &number);
+    return number;
+}
+
+static void pass_on_claims(Play *play, thk_value claims) {
+    for (uint32_t i = 0; play->game->claim_changed && i < claims.count; i++) {
+        thk_value entry = thk_item(claims, i);
+        Claim claim = {number_in(entry, "agent"), number_in(entry, "entity"),
+                       (int)number_in(entry, "amount"), thk_get(entry, "held").as.boolean};
+        play->game->claim_changed(play->state, claim);
+    }
+}
+
 /* The whole of a game's dealings with Thicket in one tick. */
 static thk_status play_tick(Play *play, thk_error *error) {
     Orders *orders = &play->stage.orders;
+    Snapshot *snapshot = &play->stage.snapshot;
+    char time[32];
+    write_time(&play->stage, time, sizeof time);
+    const char *trace = play->options->trace ? time : NULL;
+
     thk_tick_input input = {.dt = 1.0 / TICKS_PER_SECOND};
-    snapshot_clear(&play->snapshot);
-    play->game->describe(play->state, &play->snapshot);
-    snapshot_fill(&play->snapshot, &input);
-    orders_fill(orders, &input);
+    play->game->describe(play->state, snapshot);
+    snapshot_fill(snapshot, &input);
+    if (trace) trace_request(trace, &input);
 
     thk_reply reply;
     if (thk_client_tick(play->client, play->game->name, &input, &reply) != THK_OK) {
         *error = reply.error;
         return error->status;
     }
+    snapshot_clear(snapshot);
     play->starts += reply.tick.start.count;
     play->cancels += reply.tick.cancel.count;
 
-    char time[32];
-    write_time(&play->stage, time, sizeof time);
-    if (!orders_accept(orders, &reply.tick, play->options->trace ? time : NULL, error))
-        return error->status;
-    orders_run(orders, play->state);
+    if (!orders_accept(orders, &reply.tick, trace, error)) return error->status;
+    if (trace) trace_claims(trace, &reply.tick);
+    pass_on_claims(play, reply.tick.claims);
+    orders_run(orders, play->state, snapshot);
     play->game->step(play->state);
     play->stage.tick++;
     return THK_OK;
@@ -118,10 +144,10 @@ thk_status play_game(const Game *game, thk_client *client, const PlayOptions *op
     play->game = game;
     play->options = options;
     play->client = client;
-    play->stage = (Stage){
-        .random = {0x330e, (unsigned short)options->seed, (unsigned short)(options->seed >> 16)},
-        .prints_news = !options->draw,
-    };
+    const unsigned short random[] = {0x330e, (unsigned short)options->seed,
+                                     (unsigned short)(options->seed >> 16)};
+    memcpy(play->stage.random, random, sizeof random);
+    play->stage.prints_news = !options->draw;
     orders_init(&play->stage.orders, game->actions);
     game->begin(play->state, &play->stage);
 

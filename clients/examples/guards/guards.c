@@ -39,8 +39,9 @@ typedef struct {
     uint64_t id; /* 0 for a free place */
     bool is_guard, carrying;
     int hp, waypoint;
-    Cell cell, post;
-    uint64_t next_step, flash_until; /* ticks */
+    Walker body;
+    Cell post;
+    uint64_t flash_until; /* tick */
 } Unit;
 
 typedef struct {
@@ -66,37 +67,30 @@ static Unit *find_unit(Guards *game, uint64_t id) {
 
 static void remove_unit(Guards *game, Unit *unit, const char *why) {
     report(game, unit, why);
-    orders_forget(&game->stage->orders, unit->id);
+    stage_forget(game->stage, unit->id);
     *unit = (Unit){0};
 }
 
 /* ---- The actions ---- */
 
 static Progress walk(Guards *game, Unit *unit, Cell goal, double close_enough) {
-    if (cell_distance(unit->cell, goal) <= close_enough) return SUCCEEDED;
-    if (game->stage->tick < unit->next_step) return RUNNING;
-    Cell next = grid_step(&keep, unit->cell, goal);
-    if (cell_distance(next, unit->cell) == 0) return FAILED;
-    unit->cell = next;
-    unit->next_step = game->stage->tick + (unit->is_guard ? 4 : 3);
-    return RUNNING;
+    return grid_walk(&keep, &unit->body, game->stage->tick, goal, close_enough);
 }
 
 static Progress move_to(void *game, const Order *order) {
-    Cell goal = {(int)order->arguments[0].x, (int)order->arguments[0].y};
-    return walk(game, find_unit(game, order->agent), goal, 1);
+    return walk(game, find_unit(game, order->agent), cell_of(order->arguments[0]), 1);
 }
 
 static Progress chase(void *game, const Order *order) {
     const Unit *quarry = find_unit(game, order->arguments[0].entity);
-    return quarry ? walk(game, find_unit(game, order->agent), quarry->cell, 1.5) : FAILED;
+    return quarry ? walk(game, find_unit(game, order->agent), quarry->body.cell, 1.5) : FAILED;
 }
 
 static Progress strike(void *state, const Order *order) {
     Guards *game = state;
     if (order->age < STRIKE_TIME) return RUNNING;
     Unit *unit = find_unit(game, order->agent), *foe = find_unit(game, order->arguments[0].entity);
-    if (!foe || cell_distance(unit->cell, foe->cell) > 3) return FAILED;
+    if (!foe || cell_distance(unit->body.cell, foe->body.cell) > 3) return FAILED;
     foe->hp -= 10 + stage_random(game->stage, 15);
     foe->flash_until = game->stage->tick + FLASH_TIME;
     if (foe->hp > 0) return SUCCEEDED;
@@ -167,13 +161,15 @@ static void begin_wave(Guards *game) {
         Unit *unit = &game->units[i];
         if (unit->id || (i >= GUARDS && arrived == raiders)) continue;
         *unit = (Unit){.id = ++game->last_id, .is_guard = i < GUARDS, .hp = FULL_HP};
+        unit->body.pace = unit->is_guard ? 4 : 3;
         if (unit->is_guard) {
-            unit->cell = grid_find(&keep, '+');
+            unit->body.cell = grid_find(&keep, '+');
             assign_waypoint(unit, i * WAYPOINTS / GUARDS);
         } else {
-            unit->cell = unit->post =
+            unit->body.cell = unit->post =
                 grid_find(&keep, (char)('a' + stage_random(game->stage, WAYS_IN)));
-            unit->next_step = game->stage->tick + stage_random(game->stage, 3 * TICKS_PER_SECOND);
+            unit->body.next_step =
+                game->stage->tick + stage_random(game->stage, 3 * TICKS_PER_SECOND);
             arrived++;
         }
     }
@@ -192,7 +188,7 @@ static void step(void *state) {
     Guards *game = state;
     if ((game->stage->tick + 1) % WAVE_PERIOD == 0) begin_wave(game);
     for (Unit *guard = game->units; guard < game->units + GUARDS; guard++) {
-        if (guard->id && cell_distance(guard->cell, guard->post) <= 1)
+        if (guard->id && cell_distance(guard->body.cell, guard->post) <= 1)
             assign_waypoint(guard, guard->waypoint + 1);
     }
 }
@@ -203,70 +199,45 @@ static const Unit *nearest_foe(const Guards *game, const Unit *unit) {
     const Unit *nearest = NULL;
     double best = SIGHT;
     for (const Unit *other = game->units; other < game->units + MAX_UNITS; other++) {
-        double distance = cell_distance(unit->cell, other->cell);
+        double distance = cell_distance(unit->body.cell, other->body.cell);
         if (!other->id || other->is_guard == unit->is_guard || distance >= best) continue;
-        if (!grid_in_sight(&keep, unit->cell, other->cell)) continue;
+        if (!grid_in_sight(&keep, unit->body.cell, other->body.cell)) continue;
         nearest = other;
         best = distance;
     }
     return nearest;
 }
 
-static thk_value vec_of(Snapshot *snapshot, Cell cell) {
-    return snapshot_vec(snapshot, cell.x, cell.y);
-}
-
 static void describe(const void *state, Snapshot *snapshot) {
     const Guards *game = state;
-    snapshot_global(snapshot, "vault", vec_of(snapshot, grid_find(&keep, '$')));
-    snapshot_global(snapshot, "well", vec_of(snapshot, grid_find(&keep, 'O')));
+    snapshot_global(snapshot, "vault", cell_value(snapshot, grid_find(&keep, '$')));
+    snapshot_global(snapshot, "well", cell_value(snapshot, grid_find(&keep, 'O')));
     snapshot_global(snapshot, "gold", thk_int(game->gold));
     for (const Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (!unit->id) continue;
         const Unit *foe = nearest_foe(game, unit);
         snapshot_entity(snapshot, unit->id);
         snapshot_set(snapshot, "tree", thk_string(side(unit)));
-        snapshot_set(snapshot, "pos", vec_of(snapshot, unit->cell));
-        snapshot_set(snapshot, "post", vec_of(snapshot, unit->post));
+        snapshot_set(snapshot, "pos", cell_value(snapshot, unit->body.cell));
+        snapshot_set(snapshot, "post", cell_value(snapshot, unit->post));
         snapshot_set(snapshot, "hp", thk_int(unit->hp));
         snapshot_set(snapshot, "carrying", thk_bool(unit->carrying));
         snapshot_set(snapshot, "foe", foe ? thk_uint(foe->id) : thk_nil());
         if (foe)
-            snapshot_set(snapshot, "foe_distance", thk_float(cell_distance(unit->cell, foe->cell)));
+            snapshot_set(snapshot, "foe_distance",
+                         thk_float(cell_distance(unit->body.cell, foe->body.cell)));
     }
 }
 
 /* ---- What the viewer sees ---- */
 
-enum { MAP_TOP = 2, ROSTER_LEFT = 61 };
-
-static void draw_cell(Canvas *canvas, Cell cell, Ink ink, const char *glyphs) {
-    canvas_write(canvas, 2 * cell.x, MAP_TOP + cell.y, ink, "%s", glyphs);
-}
-
-static void draw_keep(Canvas *canvas) {
-    for (Cell cell = {0, 0}; cell.y < keep.height; cell.y++) {
-        for (cell.x = 0; cell.x < keep.width; cell.x++) {
-            switch (rows[cell.y][cell.x]) {
-            case '#': draw_cell(canvas, cell, SOLID, "##"); break;
-            case '"': draw_cell(canvas, cell, GREEN, "\","); break;
-            case '$': draw_cell(canvas, cell, YELLOW, "$$"); break;
-            case 'O': draw_cell(canvas, cell, BLUE, "()"); break;
-            default: break;
-            }
-        }
-    }
-}
-
 static void draw_unit(const Guards *game, const Unit *unit, Canvas *canvas, int roster_row) {
     Ink ink = unit->is_guard ? BLUE : unit->carrying ? YELLOW : RED;
     if (game->stage->tick <= unit->flash_until) ink = ALERT;
     const char *glyphs = unit->is_guard ? "G" : unit->carrying ? "r$" : "r";
-    draw_cell(canvas, unit->cell, ink, glyphs);
-
-    int x = canvas_write(canvas, ROSTER_LEFT, roster_row, ink, "%c%-3" PRIu64, *glyphs, unit->id);
-    x = canvas_write(canvas, x, roster_row, unit->hp < 40 ? RED : GREEN, "%3d ", unit->hp);
-    canvas_write(canvas, x, roster_row, PLAIN, "%s", orders_doing(&game->stage->orders, unit->id));
+    cell_draw(canvas, unit->body.cell, ink, glyphs);
+    roster_draw(canvas, roster_row, game->stage, ink, *glyphs, unit->id,
+                unit->hp < 40 ? RED : GREEN, unit->hp);
 }
 
 static void draw(const void *state, Canvas *canvas) {
@@ -275,14 +246,14 @@ static void draw(const void *state, Canvas *canvas) {
     x = canvas_write(canvas, x, 0, YELLOW, "   gold %d", game->gold);
     canvas_write(canvas, x, 0, PLAIN, "   stolen %d   raiders slain %d   guards slain %d",
                  game->stolen, game->raiders_slain, game->guards_slain);
-    draw_keep(canvas);
+    grid_draw(&keep, canvas, "G guard   r raider   r$ raider with gold   $$ vault   () well");
+    cell_draw(canvas, grid_find(&keep, '$'), YELLOW, "$$");
+    cell_draw(canvas, grid_find(&keep, 'O'), BLUE, "()");
     int row = MAP_TOP;
     canvas_write(canvas, ROSTER_LEFT, row++, FAINT, "who  hp action");
     for (const Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (unit->id) draw_unit(game, unit, canvas, row++);
     }
-    canvas_write(canvas, 0, MAP_TOP + keep.height, FAINT,
-                 "G guard   r raider   r$ raider with gold   $$ vault   () well");
 }
 
 const Game guards_game = {
