@@ -195,3 +195,9 @@ class Haulers(Scene):
         self.finish_action(1, {"id": 1, "amount": 0}, remove=[JOB], times=2)
         self.assert_doing(1, "flee", [1, 1, 0])
         self.assertEqual(self.claimed(), [])
+
+    def test_a_rumble_does_not_cut_a_lift_short(self):
+        self.begin([1], [JOB])
+        self.finish_action(1)
+        self.rumble()
+        self.assert_doing(1, "pick_up", NEAR_STACK, JOB)
