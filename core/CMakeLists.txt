@@ -1,14 +1,8 @@
-find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
-find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c lang/*.c space/*.c tree/*.c world/*.c plan/*.c
   plan/*/*.c)
 add_library(thicket_core STATIC ${sources})
-target_include_directories(thicket_core
-  PUBLIC include
-  PRIVATE . "${UTF8PROC_INCLUDE_DIR}" "${UTHASH_INCLUDE_DIR}")
-target_link_libraries(thicket_core PRIVATE "${UTF8PROC_LIBRARY}" m)
+target_include_directories(thicket_core PUBLIC include PRIVATE .)
+target_link_libraries(thicket_core PRIVATE dep::utf8proc dep::uthash m)
 # The engine checks results itself. Without errno and traps, sqrt and comparisons vectorise.
 # Tables of nodes and functions name only the members that they use.
 target_compile_options(thicket_core PRIVATE

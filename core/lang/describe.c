@@ -29,7 +29,7 @@ thk_value describe_brain(Compiler *compiler) {
         for (size_t k = 0; k < type->member_count; k++) names[k] = thk_string(type->members[k]);
         names_add(&members, compiler->scratch, type->name, names);
     }
-    WireArray lists[DECLARE_TREE + 1] = {{0}};
+    WireArray lists[DECLARE_TREE + 1] = {{0}}, results = {0};
     for (size_t i = 0; i < compiler->symbols.count; i++) {
         const Symbol *symbol = compiler->symbols.items[i];
         DeclarationKind kind = symbol->declaration->kind;
@@ -39,6 +39,9 @@ thk_value describe_brain(Compiler *compiler) {
                              ? describe_variable(arena, symbol->variable, &members)
                              : thk_string(compiler_keep(compiler, name));
         PUSH_IN(arena, lists[kind], item);
+        if (kind != DECLARE_ACTION || !symbol->signature.result) continue;
+        Variable result = {.name = item.as.text, .type = symbol->signature.result};
+        PUSH_IN(arena, results, describe_variable(arena, &result, &members));
     }
     names_free(&members);
 
@@ -51,5 +54,6 @@ thk_value describe_brain(Compiler *compiler) {
     WireMap description = {0};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         wire_put(arena, &description, keys[i].key, wire_array(lists[keys[i].kind]));
+    wire_put(arena, &description, "results", wire_array(results));
     return wire_map(description);
 }

@@ -136,6 +136,10 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
     Block *old = agent_block(world, slot);
     if (old && old->tree == tree) return;
     Seat old_seat = world->entities.seats[slot];
+    /* Before the vars move, since a plugin's `close` may write them. */
+    if (old && old->tree->root)
+        node_interrupt(tick_enter_block(workspace, old), old->tree->root,
+                       lane_bit(seat_lane(old_seat)));
     Block *block = take_seat(world, slot, tree);
     /* With a new tree it thinks at once, whatever its period. */
     Cell *next_think = world->entities.columns[COLUMN_NEXT_THINK];

@@ -16,7 +16,7 @@ enum {
     OPEN_RANGE = 100, /* stands in for a missing end of a range */
 };
 
-typedef enum { BOOL, INT, FLOAT, STRING, VEC, ENTITY, ENUM } Type;
+typedef enum { BOOL, INT, FLOAT, STRING, VEC, ENTITY, ENUM, COLLECTION } Type;
 
 typedef struct {
     thk_value name, members;
@@ -29,7 +29,14 @@ typedef struct {
     thk_value trees, tags; /* arrays of names */
     Variable *variables;   /* the fields, then the globals */
     size_t field_count, variable_count;
+    Variable *results; /* each named after its action */
+    size_t result_count;
 } GeneratedWorkload;
+
+typedef struct {
+    uint64_t ticket;
+    const Variable *result;
+} Answer;
 
 typedef struct {
     const GeneratedWorkload *workload;
@@ -37,7 +44,8 @@ typedef struct {
     /* Tickets, by the tick on which they end, in a ring. A cancelled one is reported all the same,
      * as when a cancel and a result cross. */
     UT_array succeeding[LONGEST_ACTION + 1], failing[LONGEST_ACTION + 1];
-    UT_array blocks; /* the memory that the input points to */
+    UT_array answering[LONGEST_ACTION + 1]; /* of Answer: those that succeed with a value */
+    UT_array blocks;                        /* the memory that the input points to */
 } Game;
 
 /* ---- Values ---- */
@@ -82,6 +90,7 @@ static thk_value random_column(Game *game, const Variable *variable, size_t rows
 }
 
 static thk_value random_value(Game *game, const Variable *variable) {
+    if (variable->type == COLLECTION) return thk_array(NULL, 0);
     thk_value column = random_column(game, variable, 1);
     if (variable->type != VEC) return thk_item(column, 0);
     thk_value *parts = input_memory(game, column.count, sizeof *parts);
@@ -154,10 +163,37 @@ static thk_value ticket_list(UT_array *tickets) {
     return thk_packed(THK_U64, utarray_front(tickets), utarray_len(tickets));
 }
 
+static thk_value make_succeeded(Game *game) {
+    thk_value tickets = ticket_list(ending_on(game->succeeding, game->tick));
+    UT_array *due = ending_on(game->answering, game->tick);
+    const Answer *answers = utarray_front(due);
+    if (!answers) return tickets;
+    size_t count = utarray_len(due);
+    thk_value *items = input_memory(game, count + tickets.count, sizeof *items);
+    thk_entry(*entries)[2] = input_memory(game, count, sizeof *entries);
+    for (size_t i = 0; i < count; i++) {
+        entries[i][0] = thk_pair("ticket", thk_uint(answers[i].ticket));
+        entries[i][1] = thk_pair("value", random_value(game, answers[i].result));
+        items[i] = MAP_OF(entries[i]);
+    }
+    for (size_t i = 0; i < tickets.count; i++) items[count + i] = thk_item(tickets, i);
+    return thk_array(items, count + tickets.count);
+}
+
+/* NULL if the action gives no value. */
+static const Variable *find_result(const GeneratedWorkload *workload, thk_value action) {
+    for (size_t i = 0; i < workload->result_count; i++) {
+        thk_value name = workload->results[i].name;
+        if (name.count == action.count && memcmp(name.as.text, action.as.text, name.count) == 0)
+            return &workload->results[i];
+    }
+    return NULL;
+}
+
 static thk_tick_input next_input(void *state) {
     Game *game = state;
     utarray_clear(&game->blocks);
-    thk_tick_input input = {.succeeded = ticket_list(ending_on(game->succeeding, game->tick)),
+    thk_tick_input input = {.succeeded = make_succeeded(game),
                             .failed = ticket_list(ending_on(game->failing, game->tick))};
     input.update = make_update(game);
     input.globals = make_globals(game);
@@ -168,11 +204,17 @@ static void take_output(void *state, const thk_tick_output *output) {
     Game *game = state;
     utarray_clear(ending_on(game->succeeding, game->tick));
     utarray_clear(ending_on(game->failing, game->tick));
+    utarray_clear(ending_on(game->answering, game->tick));
     for (size_t i = 0; i < output->start.count; i++) {
         if (output->start.ticket[i] == 0) continue;
-        UT_array *ring = draw(game, FAILS_ONE_IN) ? game->succeeding : game->failing;
-        UT_array *tickets = ending_on(ring, game->tick + 1 + draw(game, LONGEST_ACTION));
-        utarray_push_back(tickets, &output->start.ticket[i]);
+        thk_value action = output->actions[output->start.action[i]].name;
+        Answer answer = {output->start.ticket[i], find_result(game->workload, action)};
+        UT_array *ring = !draw(game, FAILS_ONE_IN) ? game->failing
+                         : answer.result           ? game->answering
+                                                   : game->succeeding;
+        UT_array *ending = ending_on(ring, game->tick + 1 + draw(game, LONGEST_ACTION));
+        /* A list of plain tickets takes only the first member. */
+        utarray_push_back(ending, &answer);
     }
     game->tick++;
 }
@@ -181,6 +223,7 @@ static void free_block(void *block) { free(*(void **)block); }
 
 static void *open_game(const Workload *workload, uint64_t seed) {
     static const UT_icd ticket = {.sz = sizeof(uint64_t)};
+    static const UT_icd answer = {.sz = sizeof(Answer)};
     static const UT_icd block = {.sz = sizeof(void *), .dtor = free_block};
     Game *game = allocate(1, sizeof *game);
     game->workload = (const GeneratedWorkload *)workload;
@@ -188,6 +231,7 @@ static void *open_game(const Workload *workload, uint64_t seed) {
     for (size_t i = 0; i < COUNT_OF(game->succeeding); i++) {
         utarray_init(&game->succeeding[i], &ticket);
         utarray_init(&game->failing[i], &ticket);
+        utarray_init(&game->answering[i], &answer);
     }
     utarray_init(&game->blocks, &block);
     return game;
@@ -198,6 +242,7 @@ static void close_game(void *state) {
     for (size_t i = 0; i < COUNT_OF(game->succeeding); i++) {
         utarray_done(&game->succeeding[i]);
         utarray_done(&game->failing[i]);
+        utarray_done(&game->answering[i]);
     }
     utarray_done(&game->blocks);
     free(game);
@@ -205,7 +250,7 @@ static void close_game(void *state) {
 
 /* ---- What the brain declares ---- */
 
-/* False for the types that keep their defaults: lists and polygons. */
+/* False for the types that keep their defaults: lists, maps and polygons. */
 static bool find_type(thk_value declaration, Type *type) {
     static const char *const names[ENUM] = {"bool", "int", "float", "string", "vec", "entity"};
     thk_value name = thk_get(declaration, "type");
@@ -240,6 +285,17 @@ static void add_variables(GeneratedWorkload *workload, thk_value description) {
     for (uint32_t i = 0; i < globals.count; i++) add_variable(workload, thk_item(globals, i));
 }
 
+static void add_results(GeneratedWorkload *workload, thk_value declarations) {
+    workload->results = allocate(declarations.count, sizeof(Variable));
+    for (uint32_t i = 0; i < declarations.count; i++) {
+        thk_value declaration = thk_item(declarations, i);
+        Variable *result = &workload->results[workload->result_count++];
+        *result = (Variable){thk_get(declaration, "name"), thk_get(declaration, "members"),
+                             .max = OPEN_RANGE};
+        if (!find_type(declaration, &result->type)) result->type = COLLECTION;
+    }
+}
+
 static bool choose_trees(thk_value *trees, const char *tree) {
     if (!tree) return trees->count > 0 || complain("the brain has no tree to give to agents");
     for (uint32_t i = 0; i < trees->count; i++) {
@@ -252,6 +308,7 @@ static bool choose_trees(thk_value *trees, const char *tree) {
 
 static void destroy(Workload *workload) {
     free(((GeneratedWorkload *)workload)->variables);
+    free(((GeneratedWorkload *)workload)->results);
     free(workload);
 }
 
@@ -273,5 +330,6 @@ Workload *generated_workload_create(const thk_source *sources, size_t source_cou
     workload->trees = trees;
     workload->tags = thk_get(description, "tags");
     add_variables(workload, description);
+    add_results(workload, thk_get(description, "results"));
     return &workload->base;
 }

@@ -71,10 +71,11 @@ void thk_brain_release(thk_brain *brain);
 
 /* What the brain declares, in source order; valid as long as the brain.
  *   {trees: [name], actions: [name], events: [name], signals: [name], tags: [name],
- *    fields: [variable], globals: [variable], vars: [variable], shared: [variable]}
+ *    fields: [variable], globals: [variable], vars: [variable], shared: [variable],
+ *    results: [variable]}
  * A variable is {name, type, min, max, members}: `type` as it is written in source, the ends of
  * its range where it has them, and the names of the members if it is an enum. `trees` lists those
- * that an agent can be given. */
+ * that an agent can be given, and `results` the actions that give a value, with its type. */
 thk_value thk_brain_describe(const thk_brain *brain);
 
 /* ---- Worlds ---- */

@@ -112,3 +112,13 @@ class Tools(GameTest):
             report = json.loads(out)
             self.assertEqual((report["rejected"], report["agent_errors"], err), (0, 0, ""))
             self.assertGreater(report["starts"], 0)
+
+    def test_load_makes_up_results_of_every_type(self):
+        flags = ["--agents=70", "--ticks=60", "--rate=0", "--json", "--quiet"]
+        kinds = "bool int float string vec entity Item polygon list<Item> map<Item,int>"
+        for kind in kinds.split():
+            source = f"enum Item {{ wood }}  action ask -> {kind}  action work  var v: {kind}"
+            brain = self.write("a.brain", source + "  tree t { ask(into: v)  work }")
+            report = json.loads(self.thicket("load", brain, *flags)[0])
+            self.assertEqual(report["rejected"], 0, kind)
+            self.assertGreater(report["starts"], 0)

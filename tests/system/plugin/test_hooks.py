@@ -184,6 +184,13 @@ class Blackboard(PluginTest):
         self.tick(remove=[1], update=[{"id": 2}])
         self.assertEqual(self.inspect_agent(2)["globals"], {"s": 7})
 
+    def test_what_close_writes_survives_a_change_of_tree(self):
+        self.play(
+            'field a: int  var v: int  tree t { copy_on_close("a", "v") }  tree u { idle }', a=7
+        )
+        self.tick(update=[{"id": 1, "tree": "u"}])
+        self.assertEqual(self.vars(), {"v": 7})
+
     def test_random_is_the_agents_own_next_draw(self):
         self.play("var a: float  var b: float  tree t { set(a, random)  set(b, random) }")
         expected = self.vars()
