@@ -1,0 +1,41 @@
+/* A PDDL problem with every reachable action spelled out. */
+#ifndef THICKET_CLI_STRIPS_H
+#define THICKET_CLI_STRIPS_H
+
+#include "pddl/pddl.h"
+
+typedef struct {
+    const char *name;
+    bool initially;
+} StripsFact;
+
+typedef struct {
+    uint32_t fact;
+    bool value;
+} StripsLiteral;
+
+typedef struct {
+    StripsLiteral *items;
+    uint32_t count;
+} StripsLiterals;
+
+typedef struct {
+    const char *name;
+    StripsLiterals needs, effects; /* no fact has two effects */
+    double cost;
+} StripsAction;
+
+typedef struct {
+    StripsFact *facts;
+    StripsAction *actions;
+    uint32_t fact_count, action_count;
+    StripsLiterals goal;
+    struct PddlBlock *blocks; /* all the memory behind it */
+} StripsTask;
+
+/* On success the caller frees `task`. */
+bool strips_from_pddl(const thk_source *domain, const thk_source *problem, StripsTask *task,
+                      PddlError *error);
+void strips_free(StripsTask *task);
+
+#endif
