@@ -1,0 +1,139 @@
+#include "workloads.h"
+
+#include "pddl/strips.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+
+static bool refuse(const char *path, const char *problem) {
+    (void)fprintf(stderr, "%s: %s\n", path, problem);
+    return false;
+}
+
+static GroundConjunction conjunction_of(Arena *arena, StripsLiterals literals) {
+    GroundTest *tests = NEW_ARRAY(arena, GroundTest, literals.count);
+    for (uint32_t i = 0; i < literals.count; i++)
+        tests[i] = (GroundTest){literals.items[i].fact, RELATION_EQUAL, {literals.items[i].value}};
+    return (GroundConjunction){tests, literals.count};
+}
+
+static GroundAction action_of(Arena *arena, const StripsAction *action) {
+    GroundEffect *effects = NEW_ARRAY(arena, GroundEffect, action->effects.count);
+    for (uint32_t i = 0; i < action->effects.count; i++) {
+        StripsLiteral effect = action->effects.items[i];
+        effects[i] = (GroundEffect){.variable = effect.fact, .value.i = effect.value};
+    }
+    return (GroundAction){conjunction_of(arena, action->needs), effects, action->effects.count,
+                          .cost = action->cost};
+}
+
+static GroundTask task_of(Arena *arena, const StripsAction *actions, uint32_t action_count,
+                          uint32_t fact_count) {
+    GroundVariable *variables = NEW_ARRAY(arena, GroundVariable, fact_count);
+    for (uint32_t i = 0; i < fact_count; i++)
+        variables[i] = (GroundVariable){.has_min = true, .has_max = true, .max.i = 1};
+    GroundAction *ground = NEW_ARRAY(arena, GroundAction, action_count);
+    for (uint32_t i = 0; i < action_count; i++) ground[i] = action_of(arena, &actions[i]);
+    return (GroundTask){variables, ground, NULL, fact_count, action_count, 1};
+}
+
+static PlanQuery query_of(Arena *arena, GroundTask task, StripsLiterals goal) {
+    GroundConjunction *goals = NEW(arena, GroundConjunction);
+    *goals = conjunction_of(arena, goal);
+    task.goals = goals;
+    return (PlanQuery){.task = task, .start = NEW_ARRAY(arena, Cell, task.variable_count)};
+}
+
+static uint32_t atom_index(const json_t *atoms, const char *name) {
+    for (uint32_t i = 0; i < json_array_size(atoms); i++) {
+        if (strcmp(json_string_value(json_array_get(atoms, i)), name) == 0) return i;
+    }
+    refuse(name, "is not among the atoms");
+    exit(EXIT_FAILURE);
+}
+
+static StripsLiterals literals_of(Arena *arena, const json_t *atoms, json_t *object) {
+    StripsLiterals all = {NEW_ARRAY(arena, StripsLiteral, json_object_size(object)), 0};
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        all.items[all.count++] = (StripsLiteral){atom_index(atoms, json_object_iter_key(at)),
+                                                 json_is_true(json_object_iter_value(at))};
+    return all;
+}
+
+bool load_generated(Arena *arena, const char *path, PlanQueries *queries) {
+    json_error_t error;
+    json_t *root = json_load_file(path, 0, &error);
+    if (!root) return refuse(path, error.text);
+    const json_t *atoms = json_object_get(root, "atoms"), *list = json_object_get(root, "actions");
+    uint32_t count = (uint32_t)json_array_size(list);
+    StripsAction *actions = NEW_ARRAY(arena, StripsAction, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const json_t *action = json_array_get(list, i);
+        actions[i] = (StripsAction){NULL, literals_of(arena, atoms, json_object_get(action, "pre")),
+                                    literals_of(arena, atoms, json_object_get(action, "eff")),
+                                    json_number_value(json_object_get(action, "cost"))};
+    }
+    GroundTask task = task_of(arena, actions, count, (uint32_t)json_array_size(atoms));
+    list = json_object_get(root, "queries");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i), *start = json_object_get(item, "start");
+        const json_t *cost = json_object_get(item, "cost");
+        PlanQuery query =
+            query_of(arena, task, literals_of(arena, atoms, json_object_get(item, "goal")));
+        for (size_t j = 0; j < json_array_size(start); j++)
+            query.start[atom_index(atoms, json_string_value(json_array_get(start, j)))].i = 1;
+        query.name = scratch_format(arena, "query %zu of %s", i, path);
+        query.cost = json_is_number(cost) ? json_number_value(cost) : INFINITY;
+        PUSH_IN(arena, *queries, query);
+    }
+    json_decref(root);
+    return queries->count > 0 || refuse(path, "has no queries");
+}
+
+static bool read_source(Arena *arena, const char *folder, const char *name, thk_source *source) {
+    const char *path = scratch_format(arena, "%s/%s", folder, name);
+    FILE *file = fopen(path, "rb");
+    if (!file) return refuse(path, "cannot be read");
+    char *text = NULL;
+    size_t room = 0;
+    ssize_t size = getdelim(&text, &room, '\0', file);
+    (void)fclose(file);
+    if (size > 0) *source = (thk_source){path, scratch_text(arena, text, size), (size_t)size};
+    free(text);
+    return size > 0 || refuse(path, "is empty");
+}
+
+/* A row holds a domain, a problem, its cost and the peer's seconds. */
+static bool load_row(Arena *arena, const char *folder, char *row, PlanQueries *queries) {
+    const char *cells[4];
+    for (size_t i = 0; i < COUNT_OF(cells); i++) cells[i] = strsep(&row, "\t");
+    if (!cells[3]) return refuse(folder, "has a short row in optimal.tsv");
+    thk_source domain, problem;
+    if (!read_source(arena, folder, cells[0], &domain) ||
+        !read_source(arena, folder, cells[1], &problem))
+        return false;
+    StripsTask strips;
+    PddlError error;
+    if (!strips_from_pddl(&domain, &problem, &strips, &error)) return refuse(cells[1], error.text);
+    PlanQuery query = query_of(
+        arena, task_of(arena, strips.actions, strips.action_count, strips.fact_count), strips.goal);
+    for (uint32_t i = 0; i < strips.fact_count; i++) query.start[i].i = strips.facts[i].initially;
+    strips_free(&strips);
+    query.name = cells[1];
+    query.cost = strtod(cells[2], NULL);
+    query.peer_seconds = strtod(cells[3], NULL);
+    PUSH_IN(arena, *queries, query);
+    return true;
+}
+
+bool load_competition(Arena *arena, const char *folder, PlanQueries *queries) {
+    thk_source table;
+    if (!read_source(arena, folder, "optimal.tsv", &table)) return false;
+    char *rest = scratch_text(arena, table.text, table.size);
+    strsep(&rest, "\n"); /* the headings */
+    while (rest && *rest) {
+        if (!load_row(arena, folder, strsep(&rest, "\n"), queries)) return false;
+    }
+    return queries->count > 0 || refuse(folder, "has no problems");
+}
