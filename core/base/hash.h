@@ -14,4 +14,8 @@ static inline uint64_t scramble(uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
+static inline uint64_t hash_add(uint64_t hash, uint64_t more) {
+    return scramble((hash + 1) * GOLDEN_RATIO_64 + more);
+}
+
 #endif

@@ -1,5 +1,7 @@
 #include "base/idmap.h"
 
+#include <string.h>
+
 static void grow(IdMap *map, Heap *heap) {
     IdMap old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 8;
@@ -33,6 +35,12 @@ uint64_t idmap_remove(IdMap *map, uint64_t id) {
     entries[hole] = (IdEntry){0};
     map->count--;
     return value;
+}
+
+void idmap_clear(IdMap *map, Heap *heap) {
+    if (map->capacity > 64 && map->capacity > map->count * 16) idmap_free(map, heap);
+    if (map->count) memset(map->entries, 0, map->capacity * sizeof(IdEntry));
+    map->count = 0;
 }
 
 void idmap_free(IdMap *map, Heap *heap) {

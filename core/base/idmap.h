@@ -37,6 +37,16 @@ static inline uint64_t idmap_get(const IdMap *map, uint64_t id) {
 void idmap_put(IdMap *map, Heap *heap, uint64_t id, uint64_t value);
 /* Returns the value that was there, or 0. */
 uint64_t idmap_remove(IdMap *map, uint64_t id);
+/* Keeps its memory, if that is little. */
+void idmap_clear(IdMap *map, Heap *heap);
 void idmap_free(IdMap *map, Heap *heap);
+
+static inline void *idmap_get_pointer(const IdMap *map, uint64_t id) {
+    return (void *)(uintptr_t)idmap_get(map, id);
+}
+
+static inline void idmap_put_pointer(IdMap *map, Heap *heap, uint64_t id, const void *pointer) {
+    idmap_put(map, heap, id, (uintptr_t)pointer);
+}
 
 #endif

@@ -14,6 +14,14 @@ enum {
     MAX_NESTING = 200,        /* of nodes, and of expressions, once all is expanded */
     MAX_BRAIN_NODES = 200000, /* over all trees, with subtrees expanded */
     MAX_BRAIN_TERMS = 500000, /* operators and operands, likewise */
+    MAX_ROLES = 64,
+    MAX_STEP_ROLES = 6,  /* of one action or goal */
+    MAX_CANDIDATES = 64, /* of one role, in one plan */
+    USUAL_CANDIDATES = 8,
+    MAX_STAGES = 32,             /* of one order */
+    MAX_EFFECTS = 1024,          /* of one action */
+    MAX_SCHEMAS = 100000,        /* actions, times the choices of their parameters */
+    MAX_PLANNED_TERMS = 5000000, /* in those, and in what each goal makes of them */
     MAX_DIAGNOSTICS = 100,
     MAX_STRING_BYTES = 65536,
     MAX_LIST_ITEMS = 65536, /* of a stored list, map or queue */

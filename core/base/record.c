@@ -46,3 +46,13 @@ void records_sort(Record *records, size_t count, Arena *arena) {
     if (count > FEW_RECORDS) group(records, TAKE_ARRAY(arena, Record, count), count);
     insertion_sort(records, count);
 }
+
+static int by_id(const void *left, const void *right) {
+    const Record *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+bool records_have(const Records *records, uint64_t id) {
+    return records->count &&
+           bsearch(&(Record){id}, records->items, records->count, sizeof(Record), by_id);
+}

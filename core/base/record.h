@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
+
 typedef struct {
     uint64_t id;
     union {
@@ -16,5 +18,8 @@ typedef VECTOR(Record) Records;
 
 /* Stable, and linear in `count`. Takes working space from `arena`. */
 void records_sort(Record *records, size_t count, Arena *arena);
+
+/* `records` is sorted. */
+bool records_have(const Records *records, uint64_t id);
 
 #endif

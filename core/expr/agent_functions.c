@@ -52,8 +52,8 @@ const Function agent_functions[] = {
     {"random(low: float = 0, high: float = 1) -> float",
      "A fresh draw from `low` up to `high`. It depends only on the world's seed, the agent's id "
      "and how often that agent has drawn.",
-     .call = random_float, .reads_world = true},
+     .call = random_float, .reads_world = true, .draws = true},
     {"random_int(low: int, high: int) -> int", "A fresh draw that may be `low`, `high` or between.",
-     .call = random_int, .reads_world = true},
+     .call = random_int, .reads_world = true, .draws = true},
     {"`.tags`(e: entity) -> list<string>", .call = tag_names, .reads_world = true},
     {0}};

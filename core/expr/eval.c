@@ -103,6 +103,11 @@ static Values eval_local(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return (Values){local.cells, local.valid & lanes};
 }
 
+static Values eval_state(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    fill_lanes(out, &tick->plan_state[expr->index], 1, lanes);
+    return (Values){out, lanes};
+}
+
 static Values eval_tag(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell list = {.object = group_members(tick->world, expr->index, tick->temporaries)};
     fill_lanes(out, &list, 1, lanes);
@@ -269,6 +274,7 @@ void expr_choose_code(Expr *expr, Isa isa) {
         TestFn test;
     } code[EXPR_UNKNOWN + 1] = {[EXPR_CONSTANT] = {eval_constant, test_constant},
                                 [EXPR_LOCAL] = {eval_local, NULL},
+                                [EXPR_STATE] = {eval_state, NULL},
                                 [EXPR_TAG] = {eval_tag, NULL},
                                 [EXPR_IS] = {NULL, test_is},
                                 [EXPR_AND] = {NULL, test_and},

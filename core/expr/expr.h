@@ -46,6 +46,7 @@ typedef enum {
     EXPR_LIST,
     EXPR_QUERY, /* over the list operands[0]: the item operands[2], where operands[1] */
     EXPR_CALL,
+    EXPR_STATE,  /* value `index` of those that the planner has put in the tick */
     EXPR_UNKNOWN /* a parameter of a tree that is checked on its own; never evaluated */
 } ExprKind;
 

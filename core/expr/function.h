@@ -25,6 +25,7 @@ struct Function {
     EvalFn eval[ISA_COUNT];
     TestFn test[ISA_COUNT];
     bool reads_world; /* so it cannot be computed when the brain is compiled */
+    bool draws;       /* a random number */
     /* Optional: checks a call further, or turns it into a better one. It ends with expr_finish. */
     const Expr *(*specialise)(struct Compiler *compiler, Expr *call);
 };

@@ -190,7 +190,7 @@ const Function list_functions[] = {
     {"first(list: list<T>) -> T", "Its first item; no value if it is empty.", .call = first},
     {"last(list: list<T>) -> T", "Its last item; no value if it is empty.", .call = last},
     {"random_item(list: list<T>) -> T", "One of its items; no value if it is empty.",
-     .call = random_item, .reads_world = true},
+     .call = random_item, .reads_world = true, .draws = true},
     {"index_of(list: list<T>, item: T) -> int",
      "The item's first place, from 0; no value if it isn't there.", .call = index_of},
     {"sum(list: list<number>) -> number", "Its items added up from the left; 0 if it is empty.",

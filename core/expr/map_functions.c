@@ -94,6 +94,8 @@ const Function map_functions[] = {
      "The key with the lowest value, the first on a tie. An empty map gives `none`, or for an enum "
      "no value.",
      .call = min_key},
-    {"max_key(map: map<T, number>) -> T", "Likewise, the key with the highest value.",
+    {"max_key(map: map<T, number>) -> T",
+     "The key with the highest value, the first on a tie. An empty map gives `none`, or for an "
+     "enum no value.",
      .call = max_key},
     {0}};

@@ -103,6 +103,7 @@ typedef struct {
     uint8_t storage;  /* Storage */
     uint8_t role;     /* Role */
     uint8_t lifetime; /* Lifetime, of node memory */
+    bool is_planned;  /* some action has an effect on it */
     bool has_min, has_max;
     Cell min, max;
     Cell initial[MAX_WIDTH];

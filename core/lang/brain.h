@@ -18,12 +18,12 @@ typedef struct {
     uint32_t cell_count; /* per lane */
     Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
     VECTOR(const Node *) forgetful; /* the nodes with RoR memory */
-    VECTOR(const Node *) atomics, claims;
+    VECTOR(const Node *) atomics, claims, achieves;
 } Tree;
 
 /* A key in one of the game's updates. */
 typedef struct {
-    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_VARIABLE } kind;
+    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_RANGES, KEY_VARIABLE } kind;
     thk_value name;
     const Variable *variable;
 } UpdateKey;
@@ -45,7 +45,14 @@ typedef struct {
 } Pool;
 
 /* The columns that every brain has. Its fields follow, and more of the engine's own. */
-enum { COLUMN_POS, COLUMN_BOUNDARY, COLUMN_THINK_PERIOD, COLUMN_NEXT_THINK, COLUMN_EVICTIONS };
+enum {
+    COLUMN_POS,
+    COLUMN_BOUNDARY,
+    COLUMN_THINK_PERIOD,
+    COLUMN_NEXT_THINK,
+    COLUMN_EVICTIONS,
+    COLUMN_RANGES
+};
 /* The first cell of every lane counts that agent's random draws. */
 enum { CELL_DRAWS };
 
@@ -53,6 +60,11 @@ struct thk_brain {
     atomic_size_t references;
     Arena arena; /* holds all of the rest */
     const char **file_names;
+    uint32_t source_count;
+    /* The compiler as it ended, and its syntax trees: a goal that is asked for later may use any
+     * name. */
+    struct Compiler *host;
+    Arena syntax;
 
     Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
     uint32_t global_cells, var_cells;
@@ -66,6 +78,9 @@ struct thk_brain {
     VECTOR(Tree *) trees; /* the first has no root: it holds the vars of entities without a tree */
     VECTOR(const Node *) nodes; /* of all trees, by id */
     uint32_t local_count;
+    VECTOR(const struct PlanRole *) roles;
+    const struct Travel *travel; /* may be NULL */
+    const struct Domain *domain;
 
     /* What the game's words mean. A tag maps to a uint32_t: its index. */
     Names update_keys, global_names, tag_names, tree_names, signal_names;

@@ -240,8 +240,8 @@ static bool require_place(Compiler *compiler, const Expr *expr, const Term *term
         expr->variable->name);
 }
 
-static const Expr *default_value(Compiler *compiler, const Parameter *parameter, const Type *type,
-                                 Site site) {
+const Expr *default_value(Compiler *compiler, const Parameter *parameter, const Type *type,
+                          Site site) {
     if (parameter->words) return check_word(compiler, NULL, parameter, parameter->initial, site);
     const char *what = scratch_format(compiler->scratch, "the default of '%s'", parameter->name);
     return expr_at(compiler,
@@ -311,7 +311,7 @@ bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *ov
 bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match) {
     const Signature *signature = &symbol->signature;
     *match = empty_match(compiler, signature);
-    for (size_t i = 0; i < signature->positional; i++) {
+    for (size_t i = 0; i < symbol->declaration->parameters.count; i++) {
         const Parameter *parameter = &signature->parameters[i];
         Site site = symbol->declaration->parameters.items[i].site;
         if (parameter->initial) default_value(compiler, parameter, parameter->type, site);

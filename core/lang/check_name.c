@@ -1,6 +1,6 @@
 /* Finds what a name in an expression means, and expands `let`s. */
 #include "expr/function.h"
-#include "lang/compiler.h"
+#include "plan/model.h"
 
 static const struct {
     const char *name;
@@ -57,9 +57,10 @@ static const Expr *expand_let(Compiler *compiler, Symbol *let, const Match *matc
             value = locals[i] = expr_new_local(compiler, value->type, value->site);
         scope = scope_add(compiler, scope, signature->parameters[i].name, value);
     }
-    let->expanding = true;
+    Expansion expansion = {let, compiler->expanding};
+    compiler->expanding = &expansion;
     const Expr *body = check_term(compiler, scope, let->declaration->value, hint);
-    let->expanding = false;
+    compiler->expanding = expansion.outer;
     for (size_t i = signature->count; body && i-- > 0;) {
         if (!locals[i]) continue;
         Expr *bind = expr_new(compiler, EXPR_BIND, body->type, body->site, 2);
@@ -74,7 +75,7 @@ static const Expr *expand_let(Compiler *compiler, Symbol *let, const Match *matc
 static const Expr *call_let(Compiler *compiler, const Scope *scope, Symbol *let, const Term *term,
                             const Type *hint) {
     Match match;
-    if (let->expanding) {
+    if (is_expanding(compiler, let)) {
         compiler_error(compiler, term->site, "'%s' is defined in terms of itself", term->name);
         return NULL;
     }
@@ -85,9 +86,12 @@ static const Expr *call_let(Compiler *compiler, const Scope *scope, Symbol *let,
 
 void check_let_alone(Compiler *compiler, Symbol *let) {
     Match match;
+    RoleSet roles = 0;
+    compiler->roles_used = &roles;
     if (let->declaration->kind == DECLARE_LET && !let->used && !let->broken &&
         match_unknown(compiler, let, &match))
         expand_let(compiler, let, &match, NULL);
+    compiler->roles_used = NULL;
 }
 
 static const Expr *unknown(Compiler *compiler, const Scope *scope, const Term *term,
@@ -114,7 +118,7 @@ static const Expr *unknown(Compiler *compiler, const Scope *scope, const Term *t
 const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
     Symbol *symbol = names_find(&compiler->values, term->name);
     if (symbol && symbol->declaration->kind == DECLARE_LET) {
-        symbol->used = true;
+        symbol_note_use(compiler, symbol);
         return symbol->broken ? NULL : call_let(compiler, scope, symbol, term, hint);
     }
     /* A variable cannot be called, so `var count` leaves `count(list)` as it is. */
@@ -130,12 +134,12 @@ const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term,
 
 static const Expr *use_member(Compiler *compiler, const Type *type, const Term *term) {
     Cell member = {.i = type_find_member(type, term->name, strlen(term->name))};
-    ((Type *)type)->is_used = true;
+    if (!compiler->is_guest) ((Type *)type)->is_used = true;
     return expr_constant(compiler, type, &member, term->site);
 }
 
 static const Expr *use_variable(Compiler *compiler, Symbol *symbol, const Expr *owner, Site site) {
-    symbol->used = true;
+    symbol_note_use(compiler, symbol);
     if (symbol->broken) return NULL;
     if (symbol->variable) return expr_variable(compiler, symbol->variable, owner, site);
     compiler_error(compiler, site, "an initial value must be a constant");
@@ -144,7 +148,7 @@ static const Expr *use_variable(Compiler *compiler, Symbol *symbol, const Expr *
 
 /* Whether any has arrived; or how many, or the list of one parameter's values. */
 static const Expr *use_signal(Compiler *compiler, Symbol *symbol, const char *member, Site site) {
-    symbol->used = true;
+    symbol_note_use(compiler, symbol);
     const Signal *signal = symbol->signal;
     if (!signal && !symbol->broken)
         compiler_error(compiler, site, "an initial value must be a constant");
@@ -169,9 +173,10 @@ static const Expr *use_symbol(Compiler *compiler, const Scope *scope, Symbol *sy
                               const Term *term, const Type *hint) {
     DeclarationKind kind = symbol->declaration->kind;
     if (kind == DECLARE_LET) return check_call(compiler, scope, term, hint);
+    if (kind == DECLARE_ROLE) return use_role(compiler, symbol, term->site);
     if (kind == DECLARE_SIGNAL) return use_signal(compiler, symbol, NULL, term->site);
     if (kind != DECLARE_TAG) return use_variable(compiler, symbol, NULL, term->site);
-    symbol->used = true;
+    symbol_note_use(compiler, symbol);
     Expr *expr = expr_new(compiler, EXPR_TAG, &entity_list_type, term->site, 0);
     expr->index = symbol->tag;
     return expr_finish(compiler, expr);
@@ -250,7 +255,7 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
     if (kind == DECLARE_FIELD || (kind == DECLARE_VAR && !owner))
         return use_variable(compiler, symbol, owner, term->site);
     if (kind == DECLARE_SHARED && symbol->on_entity) {
-        symbol->used = true;
+        symbol_note_use(compiler, symbol);
         return expr_variable(compiler, symbol->on_entity, owner, term->site);
     }
     if (kind == DECLARE_SHARED) return use_variable(compiler, symbol, NULL, term->site);

@@ -18,9 +18,9 @@ const Scope *scope_add(Compiler *compiler, const Scope *outer, const char *name,
     return scope;
 }
 
-static bool has_unknown(const Expr *expr) {
+bool expr_has_unknown(const Expr *expr) {
     for (size_t i = 0; i < expr->operand_count; i++) {
-        if (has_unknown(expr->operands[i])) return true;
+        if (expr_has_unknown(expr->operands[i])) return true;
     }
     return expr->kind == EXPR_UNKNOWN;
 }
@@ -28,7 +28,7 @@ static bool has_unknown(const Expr *expr) {
 bool require_constant(Compiler *compiler, const Expr *expr, const char *what) {
     if (expr->kind == EXPR_CONSTANT) return true;
     /* Whether a tree's parameter is constant shows only where the tree is used. */
-    if (has_unknown(expr)) return false;
+    if (expr_has_unknown(expr)) return false;
     return compiler_error(compiler, expr->site,
                           expr->is_pure ? "%s gives an error or no value" : "%s must be a constant",
                           what);
@@ -50,7 +50,7 @@ static const Expr *check_string(Compiler *compiler, const Term *term) {
     Cell value = {.object = string_temporary(compiler->scratch, term->name, strlen(term->name))};
     const Expr *expr = expr_constant(compiler, &string_type, &value, term->site);
     /* A short one may be a default in the registry, which other threads read. */
-    if (object_count(value.object) > MAX_NAME_BYTES) cached->checked = expr;
+    if (object_count(value.object) > MAX_NAME_BYTES && !compiler->is_guest) cached->checked = expr;
     return expr;
 }
 
@@ -104,6 +104,12 @@ static const Expr *check_operator(Compiler *compiler, const Scope *scope, const 
     if (strcmp(term->name, "or") == 0) return check_logic(compiler, scope, term, EXPR_OR);
     if (strcmp(term->name, "not") == 0) return check_logic(compiler, scope, term, EXPR_NOT);
     if (strcmp(term->name, "?") == 0) return check_choice(compiler, scope, term, hint);
+    if (strcmp(term->name, "then") == 0) {
+        compiler_error(
+            compiler, term->site,
+            "'then' orders the parts of a goal or of 'needs', and is inside no other operator");
+        return NULL;
+    }
     if (strcmp(term->name, "is") == 0) return check_is(compiler, scope, term);
     return check_function(compiler, scope, term->name, &term->arguments, term->site);
 }

@@ -1,7 +1,8 @@
 /* Checks trees, and expands each use of a tree in place, so that every call site has its own
  * nodes and memory. */
 #include "lang/building.h"
-#include "tree/action.h"
+#include "plan/model.h"
+#include "tree/effects.h"
 #include "tree/library.h"
 
 /* The tree whose text is being expanded, and the use that led to it. */
@@ -247,6 +248,52 @@ static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType 
     return !type->link || type->link(&building) ? node : NULL;
 }
 
+/* What it expands into sees only its parameters. A plan has the steps of a subgoal in it already.
+ */
+static Node *use_action(Context context, const NodeSyntax *syntax, const Symbol *symbol,
+                        const Match *match, bool is_planned) {
+    Compiler *compiler = context.compiler;
+    const Declaration *declaration = symbol->declaration;
+    if (!declaration->body)
+        return use_type(context, syntax,
+                        declaration->kind == DECLARE_EVENT ? &event_node : &action_node,
+                        symbol->action, match);
+    bool has_body = !is_planned || !((const Action *)symbol->action)->model->subgoal.count;
+    if (!check_child_count(compiler, syntax, CHILDREN_NONE)) return NULL;
+    if (has_body && is_expanding(compiler, symbol)) {
+        compiler_error(compiler, syntax->site, "'%s' would run inside itself, and never bottom out",
+                       syntax->name);
+        return NULL;
+    }
+    Expansion expansion = {symbol, compiler->expanding};
+    compiler->expanding = &expansion;
+    NodeSyntax whole = {syntax->name, syntax->site, .first = has_body ? declaration->body : NULL};
+    Node *node = use_type((Context){compiler, &(Frame){symbol, .caller = context.frame}}, &whole,
+                          &expansion_node, symbol->action, match);
+    compiler->expanding = expansion.outer;
+    return node;
+}
+
+Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *arguments,
+                 size_t count, Site site) {
+    const Signature *signature = &action->signature;
+    Match match = {signature, NULL, NEW_ARRAY(compiler->arena, const Expr *, signature->count)};
+    for (size_t i = 0; i < signature->positional; i++) {
+        match.values[i] = i < count ? arguments[i]
+                                    : default_value(compiler, &signature->parameters[i],
+                                                    signature->parameters[i].type, site);
+        if (!match.values[i]) return NULL;
+    }
+    if (++compiler->node_count > MAX_BRAIN_NODES)
+        compiler_over_limit(compiler, site, MAX_BRAIN_NODES, "nodes");
+    if (compiler->report->stopped) return NULL;
+    ((Symbol *)action)->used = true;
+    Node *node =
+        use_action((Context){compiler}, &(NodeSyntax){signature->name, site}, action, &match, true);
+    if (node) node->is_planned = true;
+    return node;
+}
+
 static bool takes_part(const Node *parent, const char *name) {
     const char *parts = parent ? parent->type->parts : NULL;
     size_t size = strlen(name);
@@ -326,10 +373,7 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
     if (!symbol) node = use_type(context, syntax, signature->entry, NULL, &match);
     else if (symbol->declaration->kind == DECLARE_TREE)
         node = use_tree(context, syntax, symbol, &match);
-    else
-        node = use_type(context, syntax,
-                        symbol->declaration->kind == DECLARE_EVENT ? &event_node : &action_node,
-                        symbol->action, &match);
+    else node = use_action(context, syntax, symbol, &match, false);
     return node && apply_common(context, &common, node) ? node : NULL;
 }
 
@@ -365,6 +409,10 @@ void check_trees(Compiler *compiler) {
         if (kind == DECLARE_TREE) check_tree(compiler, symbol);
         if (kind == DECLARE_ACTION || kind == DECLARE_EVENT)
             match_unknown(compiler, symbol, &(Match){0});
+        const Model *model = kind == DECLARE_ACTION && symbol->declaration->body
+                                 ? ((const Action *)symbol->action)->model
+                                 : NULL;
+        if (model) check_step(compiler, symbol, model->locals, model->local_count, model->site);
     }
     if (!compiler->report->errors) resets_report_unresolved(compiler);
 }

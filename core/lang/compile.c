@@ -1,5 +1,5 @@
 /* Runs the compiler's passes, and owns the brain that comes out. */
-#include "lang/compiler.h"
+#include "plan/domain.h"
 #include "world/tick.h"
 
 bool compiler_error(Compiler *compiler, Site site, const char *format, ...) {
@@ -48,17 +48,29 @@ static void free_tables(Compiler *compiler) {
     Names *tables[] = {&compiler->values, &compiler->nodes, &compiler->enum_symbols,
                        &compiler->enums, &compiler->members};
     for (size_t i = 0; i < COUNT_OF(tables); i++) names_free(tables[i]);
-    thk_workspace_destroy(compiler->folder);
+    if (compiler->domain) domain_free(compiler->domain);
+}
+
+Compiler compiler_guest(thk_brain *brain, Arena *arena, Report *report, thk_workspace *folder) {
+    Compiler guest = *brain->host;
+    guest.arena = arena;
+    guest.scratch = report->arena;
+    guest.report = report;
+    guest.folder = folder;
+    guest.terms = guest.planned_terms = 0;
+    guest.is_guest = true;
+    folder->tick.has_spent = 0;
+    return guest;
 }
 
 thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
                              thk_diagnostics *diagnostics) {
     thk_brain *brain = memory_zeroed(sizeof *brain);
     atomic_init(&brain->references, 1);
-    Arena scratch = {0};
-    Report report = {.arena = &scratch, .sources = sources};
-    Compiler compiler = {registry, brain,   &brain->arena,
-                         &scratch, &report, .folder = thk_workspace_create()};
+    Report report = {.arena = &brain->syntax, .sources = sources};
+    Compiler compiler = {registry,       brain,   &brain->arena,
+                         &brain->syntax, &report, .folder = thk_workspace_create()};
+    brain->source_count = (uint32_t)count;
     compiler.types = (TypeContext){&report, &brain->arena, &compiler.enums};
     brain->file_names = NEW_ARRAY(&brain->arena, const char *, count);
     for (size_t i = 0; i < count; i++)
@@ -67,6 +79,7 @@ thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sou
     Declarations declarations = {0};
     parse_all(&report, count, &declarations);
     if (!report.stopped) declare_all(&compiler, &declarations);
+    if (!report.stopped) domain_build(&compiler);
     if (!report.stopped) check_trees(&compiler);
     for (size_t i = 0; i < compiler.symbols.count && !report.stopped; i++)
         check_let_alone(&compiler, compiler.symbols.items[i]);
@@ -74,8 +87,9 @@ thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sou
     if (!report.errors) brain->description = describe_brain(&compiler);
 
     *diagnostics = report_finish(&report);
-    free_tables(&compiler);
-    scratch_free(&scratch);
+    thk_workspace_destroy(compiler.folder);
+    brain->local_count = compiler.local_count;
+    brain->host = memcpy(NEW(&brain->arena, Compiler), &compiler, sizeof compiler);
     if (!report.errors) return brain;
     thk_brain_release(brain);
     return NULL;
@@ -95,6 +109,8 @@ void thk_brain_release(thk_brain *brain) {
     names_free(&brain->tag_names);
     names_free(&brain->tree_names);
     names_free(&brain->signal_names);
+    free_tables(brain->host);
+    scratch_free(&brain->syntax);
     scratch_free(&brain->arena);
     free(brain);
 }

@@ -11,7 +11,6 @@ typedef struct {
     const Declaration *declaration;
     bool broken;
     bool used;
-    bool expanding; /* a `let` whose value is being checked */
     Signature signature;
     union {
         const Variable *variable;
@@ -19,9 +18,18 @@ typedef struct {
         uint32_t tag;
         const void *action;
         const Signal *signal;
+        const struct PlanRole *role;
     };
     const Variable *on_entity; /* a shared value's other home */
 } Symbol;
+
+typedef VECTOR(Symbol *) Symbols;
+
+/* A `let`, a role or an action whose text is being checked, and those that led to it. */
+typedef struct Expansion {
+    const Symbol *symbol;
+    const struct Expansion *outer;
+} Expansion;
 
 /* The enums that have a member of one name. */
 typedef struct {
@@ -43,13 +51,20 @@ typedef struct Compiler {
     Report *report;
     TypeContext types;
 
-    VECTOR(Symbol *) symbols;          /* in source order */
+    Symbols symbols;                   /* in source order */
     Names values, nodes, enum_symbols; /* of Symbol: three separate name spaces */
     Names enums, members;              /* of Type, and of MemberOwners */
     const Variable *pos, *boundary;
 
     size_t terms, node_count; /* expanded so far */
+    size_t planned_terms;
     unsigned term_depth, node_depth;
+    uint32_t local_count;
+    const Expansion *expanding;
+    uint64_t *roles_used; /* NULL where no role may be named */
+    struct Domain *domain;
+    bool has_travel;
+    bool is_guest; /* it compiles a goal for a finished brain, which other threads read */
     VECTOR(const Node *) resets; /* of all the trees that have been laid out */
     thk_workspace *folder;       /* evaluates constant expressions */
 } Compiler;
@@ -65,12 +80,28 @@ const char *compiler_keep(Compiler *compiler, const char *text);
 /* "a float", "an int". */
 const char *compiler_a(Compiler *compiler, const Type *type);
 
+/* A compiler for expressions in a finished brain. What it makes lives in `arena`. Its source is the
+ * one after the brain's own. */
+Compiler compiler_guest(thk_brain *brain, Arena *arena, Report *report, thk_workspace *folder);
+
+static inline void symbol_note_use(const Compiler *compiler, Symbol *symbol) {
+    if (!compiler->is_guest) symbol->used = true;
+}
+
+static inline bool is_expanding(const Compiler *compiler, const Symbol *symbol) {
+    const Expansion *expansion = compiler->expanding;
+    while (expansion && expansion->symbol != symbol) expansion = expansion->outer;
+    return expansion != NULL;
+}
+
 /* ---- declare.c ---- */
+
+Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind);
 
 void declare_all(Compiler *compiler, const Declarations *declarations);
 /* Without a name, it is the engine's own. A var must be added before any tree is laid out. */
 Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role);
-/* Finds it, or adds it. */
+/* Finds it, or adds it; but a guest adds nothing, and gets NULL. */
 const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);
 /* Reads a variable's type, range and initial value. It has no offset yet. */
 Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
@@ -95,6 +126,10 @@ const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Ex
                           Site site);
 /* A read of a fresh local. */
 const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site);
+/* With operands of its own, to change and then pass to expr_finish. */
+Expr *expr_copy(Compiler *compiler, const Expr *expr);
+/* `and`, `or`, or `not`, which has no `right`. */
+const Expr *expr_logic(Compiler *compiler, ExprKind kind, const Expr *left, const Expr *right);
 /* `expr` must convert to `type`. */
 const Expr *expr_convert(Compiler *compiler, const Expr *expr, const Type *type);
 /* The same expression, for messages that point at `site`. */
@@ -107,6 +142,7 @@ const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term,
 /* `what` names the thing that needs this type. */
 const Expr *check_as(Compiler *compiler, const Scope *scope, const Term *term, const Type *type,
                      const char *what);
+bool expr_has_unknown(const Expr *expr);
 bool require_constant(Compiler *compiler, const Expr *expr, const char *what);
 const Scope *scope_add(Compiler *compiler, const Scope *outer, const char *name, const Expr *value);
 /* Where an expression begins, which is where a message about all of it points. */
@@ -139,12 +175,19 @@ typedef struct {
 /* Chooses the first of the overloads that the arguments fit. */
 bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *overloads,
                      const Arguments *arguments, Site site, Match *match);
+/* `type` may be NULL, and then the default has its own. */
+const Expr *default_value(Compiler *compiler, const Parameter *parameter, const Type *type,
+                          Site site);
 /* Stand-ins for the arguments of a tree or a `let` that is checked on its own. */
 bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match);
 
 /* ---- check_tree.c, layout.c and describe.c ---- */
 
 void check_trees(Compiler *compiler);
+/* The node that runs an action as a plan's step. Its parameters after the first `count` take their
+ * defaults. */
+Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *arguments,
+                 size_t count, Site site);
 /* Gives the nodes their ids and memory, and adds the tree to the brain. `root` may be NULL. */
 void layout_tree(Compiler *compiler, const char *name, Node *root);
 thk_value describe_brain(Compiler *compiler);

@@ -1,6 +1,7 @@
 /* Turns declarations into symbols, and gives variables their storage. */
 #include "lang/compiler.h"
-#include "world/claims.h"
+#include "plan/model.h"
+#include "world/world.h"
 
 static Names *name_space(Compiler *compiler, DeclarationKind kind) {
     if (kind == DECLARE_ENUM) return &compiler->enum_symbols;
@@ -22,10 +23,26 @@ static void add_symbol(Compiler *compiler, const Declaration *declaration) {
                        file ? file : "");
         return;
     }
+    compiler->has_travel |= declaration->is_travel;
     Symbol *symbol = NEW(compiler->scratch, Symbol);
     *symbol = (Symbol){.declaration = declaration, .broken = declaration->broken};
     names_add(names, compiler->scratch, binding->name, symbol);
     PUSH_IN(compiler->scratch, compiler->symbols, symbol);
+}
+
+static int by_name(const void *left, const void *right) {
+    const Symbol *const *a = left, *const *b = right;
+    return strcmp((*a)->declaration->binding.name, (*b)->declaration->binding.name);
+}
+
+Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind) {
+    Symbols symbols = {0};
+    for (size_t i = 0; i < compiler->symbols.count; i++) {
+        if (compiler->symbols.items[i]->declaration->kind == kind)
+            PUSH_IN(compiler->scratch, symbols, compiler->symbols.items[i]);
+    }
+    if (symbols.count) qsort(symbols.items, symbols.count, sizeof *symbols.items, by_name);
+    return symbols;
 }
 
 /* ---- Enums and tags ---- */
@@ -171,6 +188,7 @@ const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amou
         if (brain->pools.items[i]->field == field && brain->pools.items[i]->is_amount == is_amount)
             return brain->pools.items[i];
     }
+    if (compiler->is_guest) return NULL;
     Pool *pool = NEW(compiler->arena, Pool);
     *pool = (Pool){field, is_amount, declare_built_in(compiler, NULL, &int_type, ROLE_FIELD), NULL};
     pool->by_game = declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
@@ -185,10 +203,14 @@ static void declare_built_ins(Compiler *compiler) {
     declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
     declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
     declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
+    declare_built_in(compiler, NULL, &polygon_type, ROLE_FIELD);
     declare_pool(compiler, NULL, false);
     declare_built_in(compiler, NULL, &int_type, ROLE_VAR);
-    static const char *const keys[] = {
-        [KEY_ID] = "id", [KEY_TREE] = "tree", [KEY_THINK] = "think", [KEY_TAGS] = "tags"};
+    static const char *const keys[] = {[KEY_ID] = "id",
+                                       [KEY_TREE] = "tree",
+                                       [KEY_THINK] = "think",
+                                       [KEY_TAGS] = "tags",
+                                       [KEY_RANGES] = "ranges"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         add_key(compiler, (UpdateKey){i, thk_string(keys[i]), NULL});
 }
@@ -218,14 +240,14 @@ static void declare(Compiler *compiler, Symbol *symbol, int round) {
     if (round == 1 && (kind == DECLARE_LET || kind == DECLARE_SIGNAL ||
                        name_space(compiler, kind) == &compiler->nodes))
         symbol->broken = !declare_signature(compiler, symbol);
+    if (round == 3 && (kind == DECLARE_ACTION || kind == DECLARE_EVENT))
+        symbol->broken = !declare_action(compiler, symbol);
     if (round != 2) return;
     switch (kind) {
     case DECLARE_FIELD: symbol->broken = !declare_variable(compiler, symbol, ROLE_FIELD); break;
     case DECLARE_GLOBAL: symbol->broken = !declare_variable(compiler, symbol, ROLE_GLOBAL); break;
     case DECLARE_VAR: symbol->broken = !declare_variable(compiler, symbol, ROLE_VAR); break;
     case DECLARE_SHARED: symbol->broken = !declare_variable(compiler, symbol, ROLE_SHARED); break;
-    case DECLARE_ACTION:
-    case DECLARE_EVENT: symbol->broken = !declare_action(compiler, symbol); break;
     case DECLARE_SIGNAL: symbol->broken = !declare_signal(compiler, symbol); break;
     default: break;
     }
@@ -234,7 +256,8 @@ static void declare(Compiler *compiler, Symbol *symbol, int round) {
 void declare_all(Compiler *compiler, const Declarations *declarations) {
     declare_built_ins(compiler);
     for (size_t i = 0; i < declarations->count; i++) add_symbol(compiler, &declarations->items[i]);
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < 4; round++) {
+        if (round == 3) check_roles(compiler);
         for (size_t i = 0; i < compiler->symbols.count && !compiler->report->stopped; i++)
             declare(compiler, compiler->symbols.items[i], round);
     }

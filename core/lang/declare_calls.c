@@ -1,5 +1,5 @@
 /* Declares what takes arguments: actions, events, signals, trees and lets. */
-#include "lang/compiler.h"
+#include "plan/model.h"
 #include "tree/action.h"
 
 static bool check_parameter(Compiler *compiler, const Declaration *owner, const Binding *binding) {
@@ -7,6 +7,13 @@ static bool check_parameter(Compiler *compiler, const Declaration *owner, const 
     if (!binding->type && owner->kind != DECLARE_LET)
         return compiler_error(compiler, binding->site, "'%s' needs a type, as in '%s: float'",
                               binding->name, binding->name);
+    if ((binding->min || binding->max) &&
+        (owner->kind != DECLARE_ACTION || !binding->min || !binding->max ||
+         binding->min->kind != TERM_INT || binding->max->kind != TERM_INT ||
+         binding->min->integer > binding->max->integer || strcmp(binding->type->name, "int") != 0))
+        return compiler_error(compiler, binding->site,
+                              "a parameter's range gives the planner its choices, so it is on an "
+                              "action's int, as in 'count: int in 1..3'");
     if (binding->passing != PASS_VALUE && owner->kind != DECLARE_TREE && !is_live_argument)
         return compiler_error(compiler, binding->site,
                               "only a tree's parameter can be 'const' or 'var', and only a tree's "
@@ -53,22 +60,29 @@ static int add_answer_parameter(Signature *signature, const char *name, const Ty
 bool declare_action(Compiler *compiler, Symbol *symbol) {
     Signature *signature = &symbol->signature;
     const Declaration *declaration = symbol->declaration;
+    bool has_model = declaration->clauses && !declaration->is_travel;
+    const Model *model = has_model ? check_model(compiler, symbol) : NULL;
+    if (has_model ? !model : declaration->is_travel && !check_travel(compiler, symbol))
+        return false;
+    symbol->used |= model && model->effects.count;
     thk_value *names = NEW_ARRAY(compiler->arena, thk_value, signature->count);
     double *tolerances = NEW_ARRAY(compiler->arena, double, signature->count);
     Action *action = NEW(compiler->arena, Action);
-    *action = (Action){(uint32_t)compiler->brain->actions.count, (uint32_t)signature->count, NULL,
-                       -1, -1};
+    *action = (Action){
+        (uint32_t)compiler->brain->actions.count, (uint32_t)signature->count, NULL, -1, -1, model};
     bool is_sound = true;
     for (size_t i = 0; i < signature->count; i++) {
         names[i] = thk_string(signature->parameters[i].name);
-        is_sound &= check_tolerance(compiler, &declaration->parameters.items[i],
-                                    signature->parameters[i].type, &tolerances[i]);
+        tolerances[i] = -1;
+        if (i < declaration->parameters.count)
+            is_sound &= check_tolerance(compiler, &declaration->parameters.items[i],
+                                        signature->parameters[i].type, &tolerances[i]);
         if (tolerances[i] >= 0) action->tolerances = tolerances;
     }
     PUSH_IN(compiler->arena, compiler->brain->actions,
             (thk_action){thk_string(signature->name), action->parameter_count, names});
     symbol->action = action;
-    if (declaration->kind == DECLARE_EVENT) return is_sound;
+    if (declaration->kind == DECLARE_EVENT || declaration->body) return is_sound;
     if (signature->result)
         action->into = add_answer_parameter(signature, "into", signature->result);
     action->reason = add_answer_parameter(signature, "reason", &string_type);

@@ -49,6 +49,7 @@ static void place_node(Layout *layout, Node *node) {
     node->needs_tidying |= !node->type->is_tidy && (node->first || node->has_running_memory);
     bool pins = node->type == atomic_node;
     if (pins) PUSH_IN(layout->compiler->arena, layout->tree->atomics, node);
+    if (is_achieve(node)) PUSH_IN(layout->compiler->arena, layout->tree->achieves, node);
     if (is_claim(node)) PUSH_IN(layout->compiler->arena, layout->tree->claims, node);
     FOR_EACH_CHILD (child, node) {
         place_node(layout, (Node *)child);

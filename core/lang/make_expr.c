@@ -23,6 +23,7 @@ static bool depends_only_on_operands(const Expr *expr) {
     case EXPR_IS:
     case EXPR_BIND:
     case EXPR_QUERY:
+    case EXPR_STATE:
     case EXPR_UNKNOWN: return false;
     default: return true;
     }
@@ -31,10 +32,8 @@ static bool depends_only_on_operands(const Expr *expr) {
 /* Runs the real evaluator for one agent in an empty world. What gives an error or no value is left
  * to do so when it is ticked. The whole brain shares one think's fuel. */
 static const Expr *fold(Compiler *compiler, const Expr *expr) {
-    static uint32_t generation_of_none;
-    static const Entities nobody = {.generations = &generation_of_none};
     Tick *tick = &compiler->folder->tick;
-    tick->entities = &nobody;
+    tick->entities = &no_entities;
     tick->temporaries = compiler->scratch;
     tick->error = 0;
     Register room;
@@ -83,12 +82,26 @@ const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Ex
 
 const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site) {
     Expr *expr = expr_new(compiler, EXPR_LOCAL, type, site, 0);
-    expr->index = compiler->brain->local_count++;
+    expr->index = compiler->local_count++;
     return expr_finish(compiler, expr);
 }
 
 static Expr *copy_of(Compiler *compiler, const Expr *expr) {
     return memcpy(NEW(compiler->arena, Expr), expr, sizeof *expr);
+}
+
+Expr *expr_copy(Compiler *compiler, const Expr *expr) {
+    Expr *copy = copy_of(compiler, expr);
+    copy->operands = TAKE_ARRAY(compiler->arena, const Expr *, expr->operand_count);
+    for (size_t i = 0; i < expr->operand_count; i++) copy->operands[i] = expr->operands[i];
+    return copy;
+}
+
+const Expr *expr_logic(Compiler *compiler, ExprKind kind, const Expr *left, const Expr *right) {
+    Expr *expr = expr_new(compiler, kind, &bool_type, left->site, kind == EXPR_NOT ? 1 : 2);
+    expr->operands[0] = left;
+    if (kind != EXPR_NOT) expr->operands[1] = right;
+    return expr_finish(compiler, expr);
 }
 
 const Expr *expr_convert(Compiler *compiler, const Expr *expr, const Type *type) {

@@ -3,10 +3,11 @@
 #include "lang/parser.h"
 
 static const char *const keywords[] = {
-    [DECLARE_ENUM] = "enum",     [DECLARE_TAG] = "tag",     [DECLARE_FIELD] = "field",
-    [DECLARE_GLOBAL] = "global", [DECLARE_VAR] = "var",     [DECLARE_SHARED] = "shared",
-    [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event", [DECLARE_SIGNAL] = "signal",
-    [DECLARE_LET] = "let",       [DECLARE_TREE] = "tree"};
+    [DECLARE_ENUM] = "enum",     [DECLARE_TAG] = "tag",       [DECLARE_FIELD] = "field",
+    [DECLARE_GLOBAL] = "global", [DECLARE_VAR] = "var",       [DECLARE_SHARED] = "shared",
+    [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event",   [DECLARE_SIGNAL] = "signal",
+    [DECLARE_ROLE] = "role",     [DECLARE_TRAVEL] = "travel", [DECLARE_LET] = "let",
+    [DECLARE_TREE] = "tree"};
 
 const char *declaration_keyword(DeclarationKind kind) { return keywords[kind]; }
 
@@ -104,7 +105,7 @@ static bool parse_parameters(Parser *parser, Bindings *parameters) {
         if (!parse_name(parser, &parameter, "a parameter's name")) return false;
         parameter.optional = parser->in_registry && parser_accept(parser, "?");
         if (parser_accept(parser, ":") && !parse_type(parser, &parameter.type)) return false;
-        if (!parse_initial(parser, &parameter)) return false;
+        if (!parse_range(parser, &parameter) || !parse_initial(parser, &parameter)) return false;
         if (parser_accept(parser, "tolerance")) {
             parameter.tolerance = parse_expression(parser);
             if (!parameter.tolerance) return false;
@@ -200,6 +201,17 @@ static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax *
     return parsed;
 }
 
+bool parse_expansion(Parser *parser, Declaration *action) {
+    const Token *start = parser->token;
+    if (start->kind == TOKEN_NAME) action->body = parse_node(parser, action);
+    else if (!parse_children(parser, action, &action->body)) return false;
+    if (start->kind == TOKEN_NAME && !action->body) return false;
+    if (action->body && !action->uses_children && !action->private_vars.count) return true;
+    report_error(parser->report, start->site,
+                 "'expands' needs nodes, without 'children' or a private var");
+    return false;
+}
+
 /* ---- Declarations ---- */
 
 static bool parse_members(Parser *parser, Bindings *members) {
@@ -220,7 +232,9 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
     case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
     case DECLARE_ACTION:
         return parse_parameters(parser, &declaration->parameters) &&
-               (!parser_accept(parser, "->") || parse_type(parser, &declaration->binding.type));
+               (!parser_accept(parser, "->") || parse_type(parser, &declaration->binding.type)) &&
+               parse_action_body(parser, declaration);
+    case DECLARE_ROLE: return parse_role(parser, declaration);
     case DECLARE_SIGNAL:
     case DECLARE_EVENT: return parse_parameters(parser, &declaration->parameters);
     case DECLARE_LET:
@@ -251,7 +265,9 @@ static bool parse_declaration(Parser *parser, Declarations *declarations) {
     if (kind < 0) return miss_declaration(parser);
     parser->token++;
     do {
-        Declaration declaration = {.kind = (DeclarationKind)kind};
+        Declaration declaration = {.kind = kind == DECLARE_TRAVEL ? DECLARE_ACTION
+                                                                  : (DeclarationKind)kind,
+                                   .is_travel = kind == DECLARE_TRAVEL};
         if (!parse_name(parser, &declaration.binding, "a name")) return false;
         declaration.broken = !parse_details(parser, &declaration);
         PUSH_IN(parser->arena, *declarations, declaration);

@@ -1,16 +1,25 @@
 #include "base/limits.h"
 #include "lang/parser.h"
 
-enum { LEVEL_OR = 1, LEVEL_AND, LEVEL_NOT, LEVEL_COMPARE, LEVEL_SUM, LEVEL_PRODUCT, LEVEL_SIGN };
+enum {
+    LEVEL_THEN = 1,
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_COMPARE,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_SIGN
+};
 
 static const struct {
     const char *text;
     int level;
-} operators[] = {{"or", LEVEL_OR},      {"and", LEVEL_AND},    {"==", LEVEL_COMPARE},
-                 {"!=", LEVEL_COMPARE}, {"<", LEVEL_COMPARE},  {"<=", LEVEL_COMPARE},
-                 {">", LEVEL_COMPARE},  {">=", LEVEL_COMPARE}, {"in", LEVEL_COMPARE},
-                 {"is", LEVEL_COMPARE}, {"+", LEVEL_SUM},      {"-", LEVEL_SUM},
-                 {"*", LEVEL_PRODUCT},  {"/", LEVEL_PRODUCT},  {"%", LEVEL_PRODUCT}};
+} operators[] = {
+    {"then", LEVEL_THEN},  {"or", LEVEL_OR},      {"and", LEVEL_AND},    {"==", LEVEL_COMPARE},
+    {"!=", LEVEL_COMPARE}, {"<", LEVEL_COMPARE},  {"<=", LEVEL_COMPARE}, {">", LEVEL_COMPARE},
+    {">=", LEVEL_COMPARE}, {"in", LEVEL_COMPARE}, {"is", LEVEL_COMPARE}, {"+", LEVEL_SUM},
+    {"-", LEVEL_SUM},      {"*", LEVEL_PRODUCT},  {"/", LEVEL_PRODUCT},  {"%", LEVEL_PRODUCT}};
 
 bool parser_miss(Parser *parser, const char *wanted) {
     const Token *token = parser->token;
@@ -207,7 +216,8 @@ static const Term *parse_postfix(Parser *parser) {
 static int level_of(const Token *token) {
     /* In `= 5 in 0..9` the `in` starts a range: a number is never a list. */
     if (token_is(token, "in") && (at_literal(token + 1) || token_is(token + 1, ".."))) return 0;
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+    if (token_is(token, "not") && token_is(token + 1, "in")) return LEVEL_COMPARE;
+    for (size_t i = 0; token->kind <= TOKEN_SYMBOL && i < COUNT_OF(operators); i++) {
         if (token_is(token, operators[i].text)) return operators[i].level;
     }
     return 0;
@@ -229,9 +239,11 @@ static const Term *parse_level(Parser *parser, int lowest) {
     if (!parser_descend(parser)) return NULL;
     const Term *left = parse_prefix(parser);
     for (int level = 0; left && (level = level_of(parser->token)) >= lowest;) {
+        const Token *negation = token_is(parser->token, "not") ? parser->token++ : NULL;
         const Token *token = parser->token++;
         const Term *right = parse_level(parser, level + 1);
         left = right ? finish(parser, operation(parser, token, left, right)) : NULL;
+        if (left && negation) left = finish(parser, operation(parser, negation, left, NULL));
         if (left && level == LEVEL_COMPARE && level_of(parser->token) == LEVEL_COMPARE) {
             parser_miss(parser, "'and' between two comparisons");
             left = NULL;
@@ -242,7 +254,7 @@ static const Term *parse_level(Parser *parser, int lowest) {
 }
 
 const Term *parse_expression(Parser *parser) {
-    const Term *condition = parse_level(parser, LEVEL_OR);
+    const Term *condition = parse_level(parser, LEVEL_THEN);
     const Token *token = parser->token;
     if (!condition || !parser_accept(parser, "?")) return condition;
     if (!parser_descend(parser)) return NULL;

@@ -1,4 +1,4 @@
-/* What the two halves of the parser share. A function that fails has reported why, and returns
+/* What the parts of the parser share. A function that fails has reported why, and returns
  * false or NULL. */
 #ifndef THICKET_LANG_PARSER_H
 #define THICKET_LANG_PARSER_H
@@ -39,5 +39,11 @@ const Term *parse_expression(Parser *parser);
 const Term *parse_literal(Parser *parser);
 /* From after the opening parenthesis to after the closing one. */
 bool parse_arguments(Parser *parser, Arguments *arguments);
+
+/* Each from after the declaration's name and parameters. */
+bool parse_action_body(Parser *parser, Declaration *action);
+bool parse_role(Parser *parser, Declaration *role);
+/* From after `expands`. */
+bool parse_expansion(Parser *parser, Declaration *action);
 
 #endif

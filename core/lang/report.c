@@ -78,6 +78,10 @@ static thk_diagnostic locate(const Report *report, const Finding *finding) {
                             finding->message,  excerpt};
 }
 
+uint32_t report_column(const Report *report, Site site) {
+    return locate(report, &(Finding){site}).column;
+}
+
 static int by_place(const void *left, const void *right) {
     const Finding *a = left, *b = right;
     if (a->site.source != b->site.source) return a->site.source < b->site.source ? -1 : 1;

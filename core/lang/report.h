@@ -30,6 +30,7 @@ typedef struct {
 /* A place is reported once, however often its tree or `let` is expanded. */
 void report_error(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+uint32_t report_column(const Report *report, Site site);
 thk_diagnostics report_finish(Report *report);
 
 /* The bytes of a byte order mark at the start of `source`: 3 or 0. */

@@ -87,6 +87,8 @@ typedef enum {
     DECLARE_ACTION,
     DECLARE_EVENT,
     DECLARE_SIGNAL,
+    DECLARE_ROLE,
+    DECLARE_TRAVEL, /* only a keyword: it declares an action */
     DECLARE_LET,
     DECLARE_TREE
 } DeclarationKind;
@@ -96,14 +98,30 @@ static inline bool declares_variable(DeclarationKind kind) {
 }
 
 typedef struct {
+    const Term *place;
+    const char *sign; /* "=", "+=" or "-=" */
+    const Term *value;
+} EffectSyntax;
+
+/* An action's body, or a role. Any term may be NULL. */
+typedef struct {
+    VECTOR(const Term *) needs;
+    VECTOR(EffectSyntax) effects;
+    const Term *cost, *at, *brings, *reach, *around;
+    const Term *prefer, *from, *best, *among, *avoid, *until;
+    bool is_each, is_claimed;
+} Clauses;
+
+typedef struct {
     DeclarationKind kind;
     bool broken;         /* only its name is known */
     Binding binding;     /* its name; a variable's type; the type of a result */
     Bindings parameters; /* or an enum's members */
     const Term *value;   /* of a `let` */
     Bindings private_vars;
-    const NodeSyntax *body;
-    bool uses_children;
+    const NodeSyntax *body; /* of a tree, or what an action expands into */
+    const Clauses *clauses;
+    bool uses_children, is_travel;
 } Declaration;
 
 typedef VECTOR(Declaration) Declarations;

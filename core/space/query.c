@@ -1,6 +1,7 @@
 #include "space/query.h"
 
 #include "expr/function.h"
+#include "expr/inspect.h"
 #include "world/tick.h"
 
 /* False for `none`, and for an empty polygon. */
@@ -94,12 +95,6 @@ static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell 
     return near_in_manner(tick, expr, lanes, 0, out);
 }
 
-/* Whether it is `[e in list where ...]`. */
-static bool is_filter(const Expr *expr) {
-    return expr->kind == EXPR_QUERY && expr->operands[2]->kind == EXPR_LOCAL &&
-           expr->operands[2]->index == expr->index;
-}
-
 /* Tests the members from the nearest outwards, until one passes. It fetches four times as many each
  * time it runs out, so the work is in line with how many it has to test. */
 static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
@@ -131,7 +126,7 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *a
 
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0], *from = optional_operand(expr, 1);
-    bool filters_tag = is_filter(list) && list->operands[0]->kind == EXPR_TAG;
+    bool filters_tag = expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG;
     if (filters_tag || list->kind == EXPR_TAG) {
         Probes aimed;
         aim(tick, NULL, from, lanes, &aimed);
@@ -260,20 +255,11 @@ static const Expr *check_shapes(Compiler *compiler, Expr *call) {
     return expr_finish(compiler, call);
 }
 
-static Expr *copy_with_operands(Compiler *compiler, const Expr *expr) {
-    Expr *copy = expr_new(compiler, expr->kind, expr->type, expr->site, expr->operand_count);
-    const Expr **operands =
-        memcpy(copy->operands, expr->operands, expr->operand_count * sizeof *expr->operands);
-    *copy = *expr;
-    copy->operands = operands;
-    return copy;
-}
-
 /* `near([e in list where c], r)` is `[e in near(list, r) where c]`, which can use an index. */
 static const Expr *specialise_near(Compiler *compiler, Expr *call) {
     const Expr *list = call->operands[0];
-    if (!is_filter(list)) return check_shapes(compiler, call);
-    Expr *filter = copy_with_operands(compiler, list);
+    if (!expr_is_filter(list)) return check_shapes(compiler, call);
+    Expr *filter = expr_copy(compiler, list);
     call->operands[0] = list->operands[0];
     filter->operands[0] = specialise_near(compiler, call);
     return expr_finish(compiler, filter);
@@ -281,7 +267,7 @@ static const Expr *specialise_near(Compiler *compiler, Expr *call) {
 
 const Expr *specialise_count(Compiler *compiler, Expr *call) {
     if (call->operands[0]->eval == near) {
-        Expr *unordered = copy_with_operands(compiler, call->operands[0]);
+        Expr *unordered = expr_copy(compiler, call->operands[0]);
         unordered->eval = near_in_any_order;
         call->operands[0] = unordered;
     }

@@ -1,16 +1,5 @@
 #include "space/shape.h"
 
-/* Runs over a polygon's edges, from `a` to `b`. */
-#define FOR_EACH_EDGE(a, b, polygon)                                                               \
-    for (const Cell *b = (polygon)->cells, *b##_end = (b) + (size_t)(polygon)->count * VEC_WIDTH,  \
-                    *a = b##_end - VEC_WIDTH;                                                      \
-         (b) < b##_end; (a) = (b), (b) += VEC_WIDTH)
-
-/* Positive if `point` is to the left of the line from `a` to `b`. */
-static double side(const Cell *a, const Cell *b, const Cell *point) {
-    return (b[0].f - a[0].f) * (point[1].f - a[1].f) - (b[1].f - a[1].f) * (point[0].f - a[0].f);
-}
-
 /* By the number of edges that a ray towards +x crosses. */
 static bool is_inside(const Object *polygon, const Cell *point) {
     bool inside = false;
@@ -18,7 +7,7 @@ static bool is_inside(const Object *polygon, const Cell *point) {
         bool rises = b[1].f > point[1].f;
         if ((a[1].f > point[1].f) == rises) continue;
         bool a_is_right = a[0].f > point[0].f, b_is_right = b[0].f > point[0].f;
-        inside ^= a_is_right == b_is_right ? a_is_right : (side(a, b, point) > 0) == rises;
+        inside ^= a_is_right == b_is_right ? a_is_right : (side_of(a, b, point) > 0) == rises;
     }
     return inside;
 }
@@ -54,6 +43,17 @@ static double squared_gap(const Object *polygon, const Cell *point) {
     return is_inside(polygon, point) ? 0 : nearest_on_edge(polygon, point, unused);
 }
 
+double polygon_depth(const Object *polygon, const Cell *point) {
+    Cell unused[VEC_WIDTH];
+    return is_inside(polygon, point) ? sqrt(nearest_on_edge(polygon, point, unused)) : 0;
+}
+
+Object *polygon_copy(Arena *arena, const Object *polygon) {
+    Object *copy = list_temporary(arena, &vec_type, polygon->count);
+    memcpy(copy->cells, polygon->cells, copy->room);
+    return copy;
+}
+
 static bool spans_overlap(const Cell *a, const Cell *b, const Cell *c, const Cell *d, size_t axis) {
     return fmax(a[axis].f, b[axis].f) >= fmin(c[axis].f, d[axis].f) &&
            fmax(c[axis].f, d[axis].f) >= fmin(a[axis].f, b[axis].f);
@@ -62,8 +62,8 @@ static bool spans_overlap(const Cell *a, const Cell *b, const Cell *c, const Cel
 static bool edges_cross(const Object *first, const Object *second) {
     FOR_EACH_EDGE (a, b, first) {
         FOR_EACH_EDGE (c, d, second) {
-            if ((side(a, b, c) > 0) != (side(a, b, d) > 0) &&
-                (side(c, d, a) > 0) != (side(c, d, b) > 0) && spans_overlap(a, b, c, d, 0) &&
+            if ((side_of(a, b, c) > 0) != (side_of(a, b, d) > 0) &&
+                (side_of(c, d, a) > 0) != (side_of(c, d, b) > 0) && spans_overlap(a, b, c, d, 0) &&
                 spans_overlap(a, b, c, d, 1))
                 return true;
         }

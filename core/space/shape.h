@@ -25,6 +25,22 @@ static inline Shape entity_shape(const Entities *entities, uint32_t slot) {
 /* Every distance is the root of this, so that an index and a scan agree to the last bit. */
 static inline double squared_length(double x, double y, double z) { return x * x + y * y + z * z; }
 
+/* Runs over a polygon's edges, from `a` to `b`. */
+#define FOR_EACH_EDGE(a, b, polygon)                                                               \
+    for (const Cell *b = (polygon)->cells, *b##_end = (b) + (size_t)(polygon)->count * VEC_WIDTH,  \
+                    *a = b##_end - VEC_WIDTH;                                                      \
+         (b) < b##_end; (a) = (b), (b) += VEC_WIDTH)
+
+/* Positive if `point` is to the left of the line from `a` to `b`. */
+static inline double side_of(const Cell *a, const Cell *b, const Cell *point) {
+    return (b[0].f - a[0].f) * (point[1].f - a[1].f) - (b[1].f - a[1].f) * (point[0].f - a[0].f);
+}
+
+/* How far the point is from the edge, if it is inside; otherwise 0. */
+double polygon_depth(const Object *polygon, const Cell *point);
+/* A temporary. */
+Object *polygon_copy(Arena *arena, const Object *polygon);
+
 double polygon_distance(Shape a, Shape b);
 
 /* Between their edges; 0 where they touch or overlap. */

@@ -1,13 +1,15 @@
 #include "tree/action.h"
 
 #include "lang/building.h"
+#include "tree/effects.h"
 #include "world/place.h"
 
 #include <math.h>
 
-/* An action watches its entities. With a live parameter it keeps everything that it last sent. */
+/* An action watches its entities. With a live parameter or a body it keeps everything that it last
+ * sent. */
 static bool remembers(const Action *action, const Type *type) {
-    return action->tolerances || type == &entity_type;
+    return action->tolerances || action->model || type == &entity_type;
 }
 
 /* Reads the arguments into the lanes' newest starts, and withdraws those that lack one. */
@@ -30,6 +32,8 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
         }
         complete = values.valid & ~tick->error;
     }
+    if (action->model && !node->is_planned && complete)
+        complete = effects_are_possible(tick, node, complete);
     FOR_EACH_LANE (lane, lanes & ~complete) tick->last_start[lane]->node = NULL;
     return complete;
 }
@@ -45,7 +49,7 @@ ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *ticket
         start->holder = first_holder + lane;
         start->action = action.index;
     }
-    return action.parameter_count ? read_arguments(tick, node, lanes) : lanes;
+    return action.parameter_count || action.model ? read_arguments(tick, node, lanes) : lanes;
 }
 
 /* Whether the node was started in this tick. If it was, that start will never be sent. */
@@ -169,6 +173,7 @@ static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 static bool action_prepare(Building *building) {
     const Action *action = building->node->data;
+    effects_note_writes(building);
     for (size_t i = 0; i < action->parameter_count; i++) {
         const Type *type = building->node->arguments[i]->type;
         if (remembers(action, type))
@@ -179,13 +184,22 @@ static bool action_prepare(Building *building) {
            (action->reason < 0 || building_require_var(building, (size_t)action->reason));
 }
 
-Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes) {
+static Lanes actions_running(const Tick *tick, const Node *node, Lanes lanes, bool are_answered) {
     lanes &= running(tick, node);
-    if (node->type == &action_node) return lanes & ~*node_flag(tick, node, ACTION_ANSWERED);
-    Lanes open = 0;
+    if (node->type == &action_node)
+        return lanes & (are_answered ? *node_flag(tick, node, ACTION_ANSWERED)
+                                     : ~*node_flag(tick, node, ACTION_ANSWERED));
+    Lanes found = 0;
     for (const Node *child = node->first; child && lanes; child = child->next)
-        open |= actions_open(tick, child, lanes);
-    return open;
+        found |= actions_running(tick, child, lanes, are_answered);
+    return found;
+}
+
+Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes) {
+    return actions_running(tick, node, lanes, false);
+}
+Lanes actions_answered(const Tick *tick, const Node *node, Lanes lanes) {
+    return actions_running(tick, node, lanes, true);
 }
 
 uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane) {

@@ -10,7 +10,8 @@ typedef struct {
     uint32_t parameter_count;
     const double *
         tolerances; /* NULL if no parameter is live; otherwise by parameter, negative if it isn't */
-    int into, reason; /* which arguments these are, or -1 */
+    int into, reason;          /* which arguments these are, or -1 */
+    const struct Model *model; /* NULL if it is declared without a body */
 } Action;
 
 enum { ACTION_ANSWERED, ACTION_SUCCEEDED };
@@ -33,6 +34,8 @@ static inline const Variable *action_answer_var(const Node *node, bool succeeded
 
 /* The lanes for which an action at or under `node` is waiting for the game. */
 Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes);
+/* Likewise, for which one has its result, and has not been ticked since. */
+Lanes actions_answered(const Tick *tick, const Node *node, Lanes lanes);
 /* 0 unless `node` is an action that is waiting for the game. */
 uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane);
 

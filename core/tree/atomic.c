@@ -61,7 +61,8 @@ const NodeType atomic_nodes[] = {
      "Holds off every interruption from above until its running action has its result. Signals "
      "wait too, and what "
      "runs beside it carries on. Only an error, a new tree, a removal or a `resync` cuts in.",
-     "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .link = atomic_link},
+     "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .hears_results = true,
+     .link = atomic_link},
     {0}};
 
 const NodeType *const atomic_node = &atomic_nodes[0];

@@ -97,10 +97,10 @@ const NodeType branch_nodes[] = {
      "switch(stance) {\n  case(calm) { patrol }\n  default { shoot }\n}", switch_tick,
      CHILDREN_PARTS, .is_tidy = true, .parts = "case default", .prepare = switch_prepare,
      .lint = switch_lint},
-    {"case(value: code)", "The branch for one value, or for any in a list.",
+    {"case(value: code)", "The branch of a `switch` for one value, or for any in a list.",
      "switch(stance) { case([wary, angry]) { aim } }", node_tick_body, CHILDREN_OPTIONAL_BODY,
      .is_tidy = true, .whole = "'switch'", .prepare = case_prepare},
-    {"default", "The branch for every other value, and for no value.",
+    {"default", "The branch of a `switch` for every other value, and for no value.",
      "switch(hp) { case(0) { idle }  default { patrol } }", node_tick_body, CHILDREN_OPTIONAL_BODY,
      .is_tidy = true, .whole = "'switch'"},
     {0}};

@@ -40,6 +40,16 @@ static void draw(Tick *tick, const Node *node, Lanes lanes, Picks *picks) {
     }
 }
 
+/* Only once the pick is running: one that fails at once disturbs nothing. */
+static void interrupt_rivals(Tick *tick, const Node *node, const Picks *picks, Lanes lanes) {
+    for (const Node *child = node->first; child && lanes; child = child->next) {
+        Lanes beaten = 0;
+        FOR_EACH_LANE (lane, lanes & running(tick, child))
+            beaten |= (Lanes)(picks->child[lane] != child) << lane;
+        node_interrupt(tick, child, beaten);
+    }
+}
+
 /* What a chooser does with the lanes that are done with one child and want the next. */
 typedef void (*Parting)(Tick *tick, const Node *node, uint32_t nth, Lanes lanes);
 
@@ -52,12 +62,11 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
         picks.made = 0;
         if (picking) pick(tick, node, picking, &picks);
         if (is_sequence) outcome.success |= picking & ~picks.made;
-        Lanes *tried = node_flag(tick, node, 0), choosing = picking, onward = 0;
+        Lanes *tried = node_flag(tick, node, 0), onward = 0;
         uint32_t nth = 0;
         FOR_EACH_CHILD (child, node) {
             Lanes picked = take_pickers(&picks, child),
                   here = picked | (staying & running(tick, child));
-            node_interrupt(tick, child, choosing & ~picked);
             Outcome result = node_tick(tick, child, here);
             Lanes done = is_sequence ? result.success : failures(tick, here, result);
             outcome.running |= result.running;
@@ -66,6 +75,7 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
             tried[nth++] |= done;
             onward |= done;
         }
+        interrupt_rivals(tick, node, &picks, picking & outcome.running);
         picking = tick_spend_each(tick, onward, node->child_count, &node->site);
     }
     return outcome;
@@ -152,7 +162,8 @@ const NodeType chooser_nodes[] = {
      "and leaves the failed one out for `retry` seconds (kept).",
      "utility(margin: 0.1) {\n  option(linear(hp, 60, 10)) { flee }\n  option(0.5) { patrol }\n}",
      utility_tick, CHILDREN_PARTS, .parts = "option", .link = utility_link},
-    {"option(score: float)", "One choice, with its weight or its score.",
+    {"option(score: float)",
+     "One choice: with its weight in `weighted`, or its score in `utility`.",
      "weighted { option(hp) { shoot }  option(20) { flee } }", node_tick_body, CHILDREN_BODY,
      .is_tidy = true, .whole = "'weighted' or 'utility'"},
     {0}};

@@ -180,7 +180,8 @@ static bool claim_prepare(Building *building) {
 
 const NodeType claim_nodes[] = {
     {"claim(what: entity, amount?: int, of?: number)",
-     "Holds an entity while its child runs; or, with `of`, an `amount` (1) of one of that entity's "
+     "Holds an entity while its child runs; or, with `of`, an `amount`, by default 1, of one of "
+     "that entity's "
      "fields or of a fixed "
      "number. It is running for the tick in which it is settled, where the lowest id wins. It "
      "fails if the entity "
@@ -224,6 +225,7 @@ static const Expr *specialise_unclaimed(Compiler *compiler, Expr *call) {
         return NULL;
     }
     const Pool *pool = declare_pool(compiler, field->variable, true);
+    if (!pool) return field;
     Cell place = {0};
     while (compiler->brain->pools.items[place.i] != pool) place.i++;
     Expr *full = expr_new(compiler, EXPR_CALL, call->type, call->site, 3);

@@ -115,13 +115,16 @@ static void lint_control(Report *report, const Node *node) {
 }
 
 static Outcome alongside_tick(Tick *tick, const Node *node, Lanes lanes) {
-    node_tick(tick, node->first, lanes);
-    return node_tick(tick, node->first->next, lanes);
+    const Node *child = node->first;
+    for (; child->next; child = child->next) node_tick(tick, child, lanes);
+    return node_tick(tick, child, lanes);
 }
 
-static bool second_child_decides(Building *building) {
-    building->node->gives = building->node->first->next->gives;
-    return true;
+static bool last_child_decides(Building *building) {
+    FOR_EACH_CHILD (child, building->node) building->node->gives = child->gives;
+    return building->node->child_count > 1 ||
+           building_error(building, building->node->site, "'%s' needs at least two children",
+                          building->node->title);
 }
 
 /* ---- with ---- */
@@ -148,7 +151,7 @@ static bool with_link(Building *building) {
         return building_error(building, init->site,
                               "the first child of 'with' must end at once, but '%s' can be running",
                               init->title);
-    return second_child_decides(building);
+    return last_child_decides(building);
 }
 
 const NodeType concurrent_nodes[] = {
@@ -174,10 +177,10 @@ const NodeType concurrent_nodes[] = {
      "tie { patrol  wait(5s) }", tie_tick, CHILDREN_TWO, .is_concurrent = true,
      .prepare = controlled_prepare, .lint = lint_control},
     {"alongside",
-     "Ticks its first child, a side task, and then its second, whose status it gives. A side task "
-     "that ends is entered again on the next tick.",
-     "alongside { every(2s) { say(\"All is well\") }  patrol }", alongside_tick, CHILDREN_TWO,
-     .is_concurrent = true, .link = second_child_decides},
+     "Ticks its side tasks, and then its last child, whose status it gives. A side task that ends "
+     "is entered again on the next tick.",
+     "alongside { every(2s) { say(\"All is well\") }  patrol }", alongside_tick, CHILDREN_LIST,
+     .is_concurrent = true, .link = last_child_decides},
     {"with(reset: end | success | failure = end)",
      "Ticks its first child if it is armed, and then its second, whose status it gives. The first "
      "cannot be running, and its failure is ignored. It is armed at first (RoR), and again when "

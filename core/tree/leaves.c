@@ -87,7 +87,7 @@ const NodeType leaf_nodes[] = {
      "then the nearest valid value.",
      "add(threat[target], 5)", add_tick, .prepare = add_prepare},
     {"clear(var variable: T)", "Gives a variable its initial value, or takes a key out of a map.",
-     "clear(threat[target])", clear_tick},
+     "sequence { clear(threat[target])  clear(target) }", clear_tick},
     {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL},
     {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED},
     {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL},

@@ -8,7 +8,7 @@
 extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_nodes[],
     chooser_nodes[], branch_nodes[], machine_nodes[], result_nodes[], guard_nodes[], timer_nodes[],
     counter_nodes[], scan_nodes[], task_nodes[], atomic_nodes[], signal_nodes[], queue_nodes[],
-    claim_nodes[];
+    claim_nodes[], achieve_nodes[];
 
 /* Several children of a tree or a decorator run as a sequence. */
 extern const NodeType *const sequence_node,
@@ -21,6 +21,9 @@ bool maps_results(const Node *node);
 /* Whether it leaves its child alone until some time has passed. */
 bool delays_child(const Node *node);
 bool parallel_is_reactive(const Node *node);
+bool is_achieve(const Node *node);
+/* Its plan, or why it has none; nil if it is neither running nor has failed. */
+thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane);
 bool is_claim(const Node *node);
 bool is_plugin_node(const Node *node);
 /* At or under `node`. */

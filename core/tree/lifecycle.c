@@ -1,4 +1,5 @@
 /* Interruption, and the clearing of node memory. */
+#include "tree/action.h"
 #include "tree/library.h"
 #include "world/signals.h"
 
@@ -21,7 +22,21 @@ void node_tidy(Tick *tick, const Node *node, Lanes lanes) {
     if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
 }
 
+/* Whoever interrupts has decided already, so an error is reported and changes no status. Any action
+ * that this starts is interrupted before it is sent. */
+static void hear_results(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes error = tick->error;
+    bool was_parting = tick->is_parting;
+    lanes = actions_answered(tick, node, lanes & ~error);
+    tick->is_parting = true;
+    if (lanes) node->type->tick(tick, node, lanes);
+    tick->is_parting = was_parting;
+    tick_post_faults(tick, tick->error & ~error);
+    tick->error = error;
+}
+
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
+    if (node->type->hears_results) hear_results(tick, node, lanes);
     tick->words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
     if (node->type->interrupt) node->type->interrupt(tick, node, lanes);
@@ -36,7 +51,7 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
 
 void node_ask(Tick *tick, const Node *node, Lanes lanes) {
     Holder first = holder_of(node->id, tick->block->index * LANE_COUNT);
-    FOR_EACH_LANE (lane, lanes)
+    FOR_EACH_LANE (lane, tick->is_parting ? 0 : lanes)
         PUSH(tick->outbox->requests, (Record){tick_agent_id(tick, lane), {first + lane}});
 }
 

@@ -195,7 +195,8 @@ const NodeType machine_nodes[] = {
      machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
      .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link},
     {"state(state: code)",
-     "A state, with its nodes and its `goto`s in any order. Without nodes it is running.",
+     "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
+     "running.",
      "machine { state(asleep) { goto(awake, when: not night) }  state(awake) { patrol } }",
      state_tick, CHILDREN_OPTIONAL_LIST, .is_tidy = true, .waits = true, .parts = "goto",
      .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect},

@@ -51,10 +51,12 @@ typedef struct {
     bool is_tidy;       /* when it ends, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
     bool waits;         /* it can be running while no child is */
-    bool binds_names;   /* `prepare` gives its children names, without which they make no sense */
-    uint8_t never;      /* the statuses that it cannot give */
-    const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
-    const char *whole;  /* if it is a part: where it belongs, for messages */
+    bool
+        hears_results; /* before it is interrupted, it is ticked if a result has arrived under it */
+    bool binds_names;  /* `prepare` gives its children names, without which they make no sense */
+    uint8_t never;     /* the statuses that it cannot give */
+    const char *parts; /* the names of the parts that may stand in its braces, between spaces */
+    const char *whole; /* if it is a part: where it belongs, for messages */
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
 
     /* All optional. These two run when the brain is compiled, before and after the children are;
@@ -77,6 +79,7 @@ struct thk_node {
     uint32_t word;          /* its running bits; its flags follow */
     uint32_t cell;          /* the offset of its first cell */
     bool needs_tidying;
+    bool is_planned; /* an action that runs as a plan's step, whose needs the plan has seen to */
     bool has_running_memory; /* that must be cleared */
     uint32_t id;             /* from 1, within the brain */
     uint32_t ticket_cell;    /* of an action */
@@ -100,7 +103,7 @@ struct thk_node {
 };
 
 #define FOR_EACH_CHILD(child, node)                                                                \
-    for (const Node *child = (node)->first; child; (child) = (child)->next)
+    for (const Node *(child) = (node)->first; child; (child) = (child)->next)
 
 static inline Lanes running(const Tick *tick, const Node *node) { return tick->words[node->word]; }
 

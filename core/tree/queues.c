@@ -3,6 +3,9 @@
 #include "tree/library.h"
 #include "world/place.h"
 
+#include <float.h>
+#include <math.h>
+
 enum { POST_QUEUE, POST_ITEM, POST_PRIORITY, POST_UNIQUE };
 
 static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -28,7 +31,7 @@ static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 /* ---- take ---- */
 
-enum { TAKE_QUEUE, TAKE_INTO };
+enum { TAKE_QUEUE, TAKE_INTO, TAKE_PENALTY };
 enum { FLAG_ASKING, FLAG_HOLDING };
 enum { CELL_OWNER, CELL_PRIORITY, CELL_SERIAL, CELL_ITEM };
 
@@ -85,7 +88,14 @@ static Outcome take_tick(Tick *tick, const Node *node, Lanes lanes) {
         items.valid &= ~((Lanes)!entity_if_alive(tick->entities, items.cells[lane].entity) << lane);
     Outcome outcome =
         node_tick_body(tick, node, busy | place_write(tick, node->arguments[TAKE_INTO], items));
+    FOR_EACH_LANE (lane, failures(tick, lanes, outcome) & flags[FLAG_HOLDING]) {
+        Cell *priority = node_value(tick, node, CELL_PRIORITY, lane);
+        priority->f =
+            fmax(fmin(priority->f - constant_argument(node, TAKE_PENALTY).f, DBL_MAX), -DBL_MAX);
+        node_value(tick, node, CELL_SERIAL, lane)->i = 0;
+    }
     put_back(tick, node, lanes & ~(outcome.success | outcome.running));
+    flags[FLAG_HOLDING] &= ~lanes | outcome.running;
     flags[FLAG_ASKING] |= ask_for_item(tick, node, entering(tick, node, lanes));
     outcome.running |= lanes & flags[FLAG_ASKING];
     return outcome;
@@ -103,14 +113,16 @@ const NodeType queue_nodes[] = {
      "is waiting there. "
      "Fails if the queue is full, or the item is `none`.",
      "post(jobs, target, priority: 2)", post_tick},
-    {"take(var queue: queue<T>, var into: T)",
+    {"take(var queue: queue<T>, var into: T, const penalty: float = 0)",
      "Takes the item with the highest priority, the oldest among equals; the lowest id chooses "
      "first. It is running "
      "for the tick in which that is settled, and fails if there is none. With a child it then runs "
-     "that, and the item "
-     "goes back to its place unless the child succeeds.",
+     "that. If the child is "
+     "interrupted, the item goes back to its place; if it fails, to the back of those with its "
+     "priority less `penalty`.",
      "take(jobs, into: target) { attack(target) }", take_tick, CHILDREN_OPTIONAL_BODY,
-     .waits = true, .flags = {{"asking", LIFE_RUNNING}, {"holding", LIFE_RUNNING}},
+     .waits = true, .hears_results = true,
+     .flags = {{"asking", LIFE_RUNNING}, {"holding", LIFE_RUNNING}},
      .cells = {{NULL, LIFE_RUNNING, &entity_type},
                {NULL, LIFE_RUNNING, &float_type},
                {NULL, LIFE_RUNNING, &int_type}},

@@ -26,6 +26,7 @@ static const struct {
               {"Signals", signal_nodes},
               {"Queues", queue_nodes},
               {"Claims", claim_nodes},
+              {"Planning", achieve_nodes},
               {"Numbers and vecs", NULL, number_functions},
               {"Numbers and vecs", NULL, math_functions},
               {"Lists and strings", NULL, list_functions},
@@ -46,6 +47,8 @@ static const char example_declarations[] = "enum Stance { calm, wary, angry }\n"
                                            "field stock: int\n"
                                            "shared jobs: queue<entity>\n"
                                            "signal hit(by: entity, amount: float)\n"
+                                           "var is_armed: bool\n"
+                                           "action arm { effect is_armed = true }\n"
                                            "action aim\n"
                                            "action shoot\n"
                                            "action flee\n"

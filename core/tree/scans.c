@@ -248,7 +248,8 @@ static bool reduce_prepare(Building *building) {
 const NodeType scan_nodes[] = {
     {"min_element" EXTREME_PARAMETERS,
      "For each item, within one tick: writes it to `element`, ticks its child, and reads `metric`. "
-     "Succeeds with the lowest item in `element` (the first on a tie) and its score in `metric`. A "
+     "Succeeds with the item of the lowest metric in `element` (the first on a tie) and its score "
+     "in `metric`. A "
      "running child suspends the scan, over the list as it was on entry. An item whose child fails "
      "is "
      "passed over, or with `strict` fails the scan. A failure leaves both vars as they were.",

@@ -43,16 +43,17 @@ static void take_in(Tick *tick, const Node *node, unsigned lane) {
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const Type *type = signal->lists[i]->type;
         Cell *own = node_value(tick, node, CELL_LISTS + i, lane),
-             all = *block_value(tick->block, signal->lists[i], lane);
+             all[MAX_WIDTH] = {*block_value(tick->block, signal->lists[i], lane)};
         if (left) {
             size_t width = type->element->width;
             Object *joined = list_temporary(tick->temporaries, type->element, left + arrived);
             memcpy(joined->cells, &own->object->cells[(size_t)next->i * width],
                    left * width * sizeof(Cell));
-            memcpy(&joined->cells[left * width], all.object->cells, arrived * width * sizeof(Cell));
-            all.object = joined;
+            memcpy(&joined->cells[left * width], all->object->cells,
+                   arrived * width * sizeof(Cell));
+            all->object = joined;
         }
-        value_store(&tick->world->heap, type, own, &all);
+        value_store(&tick->world->heap, type, own, all);
     }
     next->i = 0;
     count->i = (int64_t)(left + arrived);

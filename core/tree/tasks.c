@@ -211,12 +211,7 @@ static bool leave_when(Building *building, const Node *task, const char *compari
     const Expr *nobody = expr_constant(compiler, &entity_type, &(Cell){0}, target->site);
     const Expr *test = check_operation(compiler, comparison, target, nobody, target->site);
     Part *part = (Part *)task->data;
-    if (part->exit) {
-        Expr *either = expr_new(compiler, EXPR_OR, &bool_type, target->site, 2);
-        either->operands[0] = test;
-        either->operands[1] = part->exit;
-        test = expr_finish(compiler, either);
-    }
+    if (test && part->exit) test = expr_logic(compiler, EXPR_OR, test, part->exit);
     part->exit = test;
     part->leaves_on_end = false;
     return test != NULL;

@@ -2,6 +2,7 @@
 #include "tree/node.h"
 #include "world/claims.h"
 #include "world/convert.h"
+#include "world/place.h"
 #include "world/request.h"
 #include "world/signals.h"
 
@@ -71,8 +72,17 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
 
     Answers answers = {0};
     workspace->is_full = input->full;
+    workspace->notes_departures = part_count(input->signals);
+    workspace->departed.count = 0;
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
+    /* The effects of what has succeeded are there for this tick's thinking. */
+    if (workspace->outbox.writes.count) {
+        records_sort(workspace->outbox.writes.items, workspace->outbox.writes.count,
+                     &workspace->temporaries);
+        settle_shared_writes(&workspace->tick);
+        workspace->outbox.writes.count = 0;
+    }
     if (input->resync) interrupt_everyone(world, workspace);
     size_t removed = remove_listed(world, workspace, input->remove);
     /* All entities first, since a value may name one that comes later. */
@@ -81,6 +91,7 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
     answers_write(workspace, &answers);
     updates_write(world, workspace, &request);
     apply_globals(world, workspace, input->globals);
+    records_sort(workspace->departed.items, workspace->departed.count, &workspace->temporaries);
     for (size_t i = 0; i < part_count(input->signals); i++)
         signal_receive(workspace, thk_item(input->signals, i));
     for (size_t i = 0; i < part_count(input->claims); i++)

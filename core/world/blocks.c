@@ -98,6 +98,7 @@ static Block *take_seat(thk_world *world, uint32_t slot, const Tree *tree) {
     clear_lane(world, block, lane);
     world->entities.seats[slot] = seat;
     world->blocks.agents += tree->root != NULL;
+    world->blocks.planners += tree->achieves.count != 0;
     group_forget(world, agents_group(world->brain));
     return block;
 }
@@ -111,6 +112,7 @@ static void leave_seat(thk_world *world, thk_workspace *workspace, Seat seat, bo
         tick->is_silent = is_silent;
         node_interrupt(tick, tree->root, leaving);
         world->blocks.agents--;
+        world->blocks.planners -= tree->achieves.count != 0;
         group_forget(world, agents_group(world->brain));
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;

@@ -28,6 +28,7 @@ typedef struct {
     uint32_t first_hole; /* there is none before this */
     Block **with_room;   /* a list per tree */
     size_t agents;
+    size_t planners; /* the agents whose tree has an `achieve` */
 } Blocks;
 
 /* Lane 0's value of the variable at `offset`. Lane n's is n values on. */

@@ -1,4 +1,7 @@
-#include "world/world.h"
+#include "world/tick.h"
+
+static uint32_t generation_of_none;
+const Entities no_entities = {.generations = &generation_of_none};
 
 /* A dense loop reads 64 values from any slot on, so a column has this many to spare. */
 static size_t column_slots(uint32_t capacity) {
@@ -91,6 +94,7 @@ static void free_slot(thk_world *world, uint32_t slot) {
 
 void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     Entities *entities = &world->entities;
+    if (workspace->notes_departures) PUSH(workspace->departed, (Record){entities->ids[slot]});
     agent_dismiss(world, workspace, slot);
     tags_assign(world, slot, NULL);
     for (uint32_t column = 0; column < world->brain->columns.count; column++) {

@@ -17,6 +17,9 @@ typedef struct {
     uint32_t end, capacity; /* slots from `end` on have never been used */
 } Entities;
 
+/* For values that hold no entity but `none`. */
+extern const Entities no_entities;
+
 static inline uint32_t handle_slot(Handle handle) { return (uint32_t)handle; }
 
 static inline Handle entity_handle(const Entities *entities, uint32_t slot) {

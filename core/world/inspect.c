@@ -1,5 +1,6 @@
 /* Describes one agent, for `agent.inspect`. */
 #include "tree/action.h"
+#include "tree/library.h"
 #include "world/claims.h"
 #include "world/convert.h"
 #include "world/signals.h"
@@ -107,6 +108,13 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
     wire_put(arena, &map, "claimed", claims_describe(world, arena, slot));
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
+    WireArray plans = {0};
+    for (size_t i = 0; root && i < block->tree->achieves.count; i++) {
+        thk_value plan =
+            achieve_describe(inspection.tick, block->tree->achieves.items[i], inspection.lane);
+        if (plan.kind != THK_NIL) PUSH_IN(arena, plans, plan);
+    }
+    wire_put(arena, &map, "plans", wire_array(plans));
     *report = wire_map(map);
     return THK_OK;
 }

@@ -117,7 +117,7 @@ static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
     bool is_new = change->kind != CHANGE_PUT_BACK;
     if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
     queue_push(&world->heap, type, stored, change->priority,
-               is_new ? ++world->posts : change->serial, change->value);
+               change->serial ? change->serial : ++world->posts, change->value);
     return CHANGED;
 }
 

@@ -42,7 +42,8 @@ Values place_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out);
 /* Where a shared value is stored; NULL if its owner has been removed. */
 Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);
 
-/* Returns an entry, as collection.h lays it out, to the queue that it came from. */
+/* Returns an entry, as collection.h lays it out, to the queue that it came from. With the serial 0
+ * it goes behind its equals. */
 void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
                      const Cell *entry);
 

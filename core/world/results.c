@@ -1,6 +1,6 @@
 /* The game's reports on tickets, with their values and reasons. */
 #include "expr/collection.h"
-#include "tree/action.h"
+#include "tree/effects.h"
 #include "world/request.h"
 
 /* Like variable_from_wire, but for the whole of a map too. */
@@ -67,6 +67,10 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
         bool is_good =
             !answer.into || take_answer(workspace, block->slots[lane], answer, succeeded, answers);
         action_answer(block, node, lane, succeeded && is_good);
+        if (!succeeded || !is_good || !((const Action *)node->data)->model) continue;
+        Tick *tick = tick_enter_block(workspace, block);
+        effects_apply(tick, node, lane_bit(lane));
+        tick_post_faults(tick, tick->error);
     }
 }
 

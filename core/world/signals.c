@@ -61,6 +61,8 @@ static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, co
         uint64_t id = 0;
         bool is_id = thk_to_uint(thk_item(ids, i), &id);
         uint32_t slot = is_id ? entity_find(tick->entities, id) : 0;
+        /* To be hit and to die in one tick is no mistake. */
+        if (is_id && !slot && records_have(&workspace->departed, id)) continue;
         const char *problem =
             !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))
             : is_agent(tick->world, slot) ? deliver(tick, signal, slot, arguments)

@@ -44,12 +44,6 @@ static void post_starts(Tick *tick) {
     }
 }
 
-static void post_faults(Tick *tick) {
-    FOR_EACH_LANE (lane, tick->error)
-        outbox_add_fault(tick, tick_agent_id(tick, lane), tick->faults[lane].site,
-                         tick->faults[lane].message);
-}
-
 void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
@@ -59,7 +53,7 @@ void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output
         const char *unused = tick->temporaries->next;
         tree_tick(tick, block->tree, lanes);
         post_starts(tick);
-        post_faults(tick);
+        if (tick->error) tick_post_faults(tick, tick->error);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }
     settle(world, workspace, output);

@@ -1,5 +1,7 @@
 #include "world/tick.h"
 
+#include "plan/budget.h"
+
 thk_workspace *thk_workspace_create(void) { return memory_zeroed(sizeof(thk_workspace)); }
 
 void thk_workspace_destroy(thk_workspace *workspace) {
@@ -8,6 +10,8 @@ void thk_workspace_destroy(thk_workspace *workspace) {
     scratch_free(&workspace->results);
     Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]->items);
+    planning_free_workspace(workspace);
+    free(workspace->departed.items);
     free(workspace->locals.items);
     free(workspace->rejections.items);
     free(workspace);
@@ -30,6 +34,7 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->temporaries = &workspace->temporaries;
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
+    tick->planning_work = 0;
     memset(&tick->claim_news, 0, sizeof tick->claim_news);
 }
 
@@ -42,6 +47,12 @@ void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *
     Fault *fault = NEW(tick->results, Fault);
     *fault = (Fault){site, scratch_text(tick->results, message, strlen(message))};
     PUSH(tick->outbox->faults, (Record){agent, .data = fault});
+}
+
+void tick_post_faults(Tick *tick, Lanes lanes) {
+    FOR_EACH_LANE (lane, lanes)
+        outbox_add_fault(tick, tick_agent_id(tick, lane), tick->faults[lane].site,
+                         tick->faults[lane].message);
 }
 
 void tick_run_dry(Tick *tick, unsigned lane, const Site *site) {

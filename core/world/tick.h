@@ -63,7 +63,13 @@ struct thk_tick {
     Arena *results;     /* until the next tick */
     Values *locals;
     VECTOR(thk_value) claim_news; /* while settling: for the reply */
-    bool is_silent;               /* interrupted actions close their tickets without a cancel */
+    /* For the planner. The spares are made when first wanted, and belong to the workspace. */
+    const Cell *plan_state;
+    struct Facts *facts, *spare_facts;
+    struct Job *spare_job;
+    uint64_t planning_work; /* done while thinking, in this tick */
+    bool is_parting;        /* a node is being ticked for the last time before it is interrupted */
+    bool is_silent;         /* interrupted actions close their tickets without a cancel */
 
     /* Per lane, and meaningful only for the lanes of the mask above it. */
     Lanes has_started;
@@ -81,6 +87,8 @@ struct thk_workspace {
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
+    Records departed; /* the ids that this request has removed, if it has signals */
+    bool notes_departures;
     bool is_full; /* the request is a whole snapshot */
 };
 
@@ -117,6 +125,8 @@ static inline const Cell *tick_column_run(const Tick *tick, const Variable *fiel
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
 /* Tells the game of an error. `message` is copied. */
 void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
+/* Tells the game of these lanes' errors. */
+void tick_post_faults(Tick *tick, Lanes lanes);
 void tick_run_dry(Tick *tick, unsigned lane, const Site *site);
 
 /* Uses up an agent's fuel. False, with the error given, if there is not enough. */

@@ -1,5 +1,6 @@
 /* Writes the game's rows and columns to entities. */
 #include "world/convert.h"
+#include "world/ranges.h"
 #include "world/request.h"
 
 /* Calls `function` with the list's kind of element as a constant, so that its loop is compiled for
@@ -143,6 +144,7 @@ static const char *write_value(thk_world *world, thk_workspace *workspace, uint3
     switch (key->kind) {
     case KEY_TREE: return write_tree(world, workspace, slot, value);
     case KEY_THINK: return write_think(world, &workspace->temporaries, slot, value);
+    case KEY_RANGES: return ranges_receive(workspace, slot, value);
     case KEY_TAGS: return write_tags(world, workspace, slot, value);
     default: return write_variable(world, workspace, slot, key->variable, value);
     }

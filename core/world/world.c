@@ -1,4 +1,4 @@
-#include "world/tick.h"
+#include "plan/budget.h"
 
 #include <stdio.h>
 
@@ -32,6 +32,7 @@ void thk_world_destroy(thk_world *world) {
         value_store(&world->heap, global->type, &world->globals[global->offset], global->initial);
     }
     free(world->globals);
+    planning_free_world(world);
     groups_free(world);
     blocks_free(world);
     entities_free(world);

@@ -24,7 +24,8 @@ struct thk_world {
     Tickets tickets;
     Cell *globals;
     Group *groups;
-    int64_t posts; /* to any queue, so far */
+    struct PlanningLine *line; /* NULL until an agent has had to wait for a plan */
+    int64_t posts;             /* to any queue, so far */
 };
 
 /* ---- entities.c ---- */

@@ -18,6 +18,9 @@ static const char *const leaves[] = {"walk",
                                      "clear(threat)",
                                      "set(word, text(hp))",
                                      "succeed",
+                                     "achieve(wood >= 2 and m > 0)",
+                                     "achieve(wood == 3 then wood == 0)",
+                                     "burn",
                                      "fail",
                                      "timeout(1s) { idle }",
                                      "wait(200ms)",
@@ -95,7 +98,8 @@ static const char *const social[] = {"claim(foe) { N }",
                                      "send(hit(hp), within: 3)",
                                      "add(foe.total, 1)",
                                      "set(total, hp)",
-                                     "say(total)"};
+                                     "say(total)",
+                                     "achieve(is_fed)"};
 
 static const char *const conditions[] = {"a",
                                          "b",
@@ -151,6 +155,10 @@ Text random_brain(uint64_t seed, bool is_social) {
         "shared jobs: queue<int>  shared total: int  signal hit(amount: int)\n"
         "action walk  action run  action go(to: int)  action attack(who: entity)\n"
         "action chase(live to: vec tolerance 1)  action find -> int  event say(what: int)\n"
+        "var wood: int in 0..3  var is_fed: bool  action chop { needs not b  effect wood += 1 }\n"
+        "action burn { effect wood -= 1, m += 1 }  travel march(to: vec) { reach 4 }\n"
+        "role larder = claimed from near(thing, 5) among 2 avoid_after_failure 1s\n"
+        "action dine { at larder  needs larder.hp > 2  effect is_fed = true }\n"
         "tree wrapped(k: int) { var uses: int  add(uses, k)  selector { children } }\n");
     write_pattern(&writer, "tree main { sequence(name: \"x\") { N } }\n", 4);
     write_pattern(&writer, "tree other { sequence(name: \"x\") { N } }\n", 2);

@@ -29,6 +29,7 @@ static const struct {
     {"bool", "first(raider) is raider", "true"},
     {"bool", "\"raider\" in last(raider).tags", "true"},
     {"bool", "self is well", "false"},
+    {"bool", "hp not in [1, 2] and not a", "true"},
     {"bool", "vec(1, 1) in polygon([vec(0, 0), vec(4, 0), vec(0, 4)])", "true"},
     {"string", "\"n\\t\" + text(hp) + text(mood) + text(self)", "'n\t100calm1'"},
     {"vec", "(vec(1, 2) + pos) * 2 - vec(0, 0, 1) / 2", "[2,4,-0.5]"},

@@ -117,10 +117,25 @@ static const Scenario scenarios[] = {
      "?globals.jobs=[{'item':200,'priority':200},{'item':100,'priority':100},{'item':1,'priority':"
      "0}]",
      JOBS},
-    {"an item goes back unless the child succeeds", "when(not a) { take(jobs, into: n) { go(n) } }",
-     "@jobs=[5,6] > | > +go(5) | no:go > no | > | a=true > no ?globals.jobs.0.item=5 | a=false > | "
-     "> +go(5) | ok:go > ok | > | > +go(6) | 9.hp=1 rm:1 > ?9.globals.jobs.0.item=6",
+    {"an interrupted item goes back to its place, and a failed one behind its equals",
+     "when(not a) { take(jobs, into: n) { go(n) } }",
+     "@jobs=[5,6] > | a=true > no ?globals.jobs.0.item=5 | a=false > | > +go(5) | no:go > no | > | "
+     "> +go(6) | ok:go > ok | > | > +go(5) | 9.hp=1 rm:1 > "
+     "?9.globals.jobs=[{'item':5,'priority':0}]",
      JOBS},
+    {"a penalty lets a lesser job by", "take(jobs, into: n, penalty: 2) { go(n) }",
+     "@jobs=[{'item':5,'priority':1},6] > | > +go(5) | no:go > no | > | > +go(6)", JOBS},
+    {"a job whose result comes with an interruption is done",
+     "when(not a) { take(jobs, into: n) { go(n) say(n) } }",
+     "@jobs=[5] > | > +go(5) | a=true ok:go > say(5) no ?globals.jobs=[]", JOBS},
+    {"or with its agent's removal", "take(jobs, into: n) { go(n) }",
+     "@jobs=[5] > | > +go(5) | 9.hp=1 ok:go rm:1 > ?9.globals.jobs=[]", JOBS},
+    {"but not if more remains to do", "when(not a) { take(jobs, into: n) { go(n) walk } }",
+     "@jobs=[5] > | > +go(5) | a=true ok:go > no ?globals.jobs.0.item=5", JOBS},
+    {"atomic acts on its result before it is interrupted",
+     "when(not a) { atomic { walk say(1) run } }", "> +walk | a=true > | ok:walk > say(1) no"},
+    {"a signal for an agent that the same request removes is dropped", "idle",
+     "2.tree='main' > | rm:2" SIGNAL("{'signal':'hit','to':2}") ">", HIT},
     {"an interrupted request takes nothing",
      "parallel(succeed: any) { take(jobs, into: n) succeed }",
      "@jobs=[5] > ok ?globals.jobs.0.item=5", JOBS},

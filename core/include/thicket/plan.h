@@ -1,0 +1,56 @@
+/* Plans on request, outside any tree. */
+#ifndef THICKET_PLAN_H
+#define THICKET_PLAN_H
+
+#include <thicket/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Works on one request at a time, and keeps its memory for the next. It belongs to one thread at a
+ * time. */
+typedef struct thk_planner thk_planner;
+
+thk_planner *thk_planner_create(void);
+void thk_planner_destroy(thk_planner *planner);
+
+typedef struct {
+    thk_value goal; /* text: an expression */
+
+    /* Either a brain, and an agent that is made up for the request... */
+    thk_brain *brain;
+    thk_value state;    /* a map of its vars and fields, and the world's values; or nil */
+    thk_value entities; /* the things around it, as in a tick's `update`; or nil */
+    /* ...or a live agent. Planning changes nothing in its world. */
+    thk_world *world;
+    uint64_t agent;
+
+    bool fast;       /* any plan will do */
+    uint64_t budget; /* work; a unit takes a few nanoseconds */
+    size_t memory;   /* bytes */
+} thk_plan_request;
+
+thk_plan_request thk_plan_request_default(void);
+
+/* Borrows the request's values for this call only. A goal that doesn't compile is THK_COMPILE. */
+thk_status thk_planner_start(thk_planner *planner, const thk_plan_request *request,
+                             thk_error *error);
+
+typedef struct {
+    uint64_t work, expanded;
+    double lower_bound; /* no plan costs less */
+} thk_plan_progress;
+
+/* Goes on for about `work`, and returns whether it has ended. This and thk_planner_start use the
+ * request's world, which may tick between calls but must still exist. `progress` may be NULL. */
+bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *progress);
+
+/* Once it has ended: the result of `plan`, valid until the planner is next started. */
+thk_status thk_planner_result(thk_planner *planner, thk_value *result, thk_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,343 @@
+/* `achieve`: runs a plan's steps, watches that the rest still works, and asks for another when it
+ * doesn't. */
+#include "plan/achieve.h"
+
+#include "lang/building.h"
+#include "tree/effects.h"
+#include "tree/library.h"
+
+static size_t next_of(const Tick *tick, const Node *node, unsigned lane) {
+    return (size_t)node_cells(tick, node, CELL_NEXT)[lane].i;
+}
+
+static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
+    FOR_EACH_LANE (lane, lanes) {
+        Move move = achieve_move(tick, node, lane, next_of(tick, node, lane));
+        const Candidate *next = move.cast;
+        FOR_EACH_LANE (role, move.schema->roles)
+            role_note_failure(tick, lane, tick->world->brain->roles.items[role], next++->entity);
+    }
+}
+
+/* Notes how a child has ended for these lanes, and returns those for which it is running. */
+static Lanes tick_child(Tick *tick, const Node *node, const Node *child, Lanes lanes) {
+    Outcome outcome = node_tick(tick, child, lanes);
+    bool is_travel = child == ((const Achieve *)node->data)->traveller;
+    Lanes failed = failures(tick, lanes, outcome);
+    note_failure(tick, node, failed);
+    achieve_drop(tick, node, failed);
+    FOR_EACH_LANE (lane, outcome.success) {
+        node_cells(tick, node, CELL_NEXT)[lane].i += !is_travel;
+        achieve_note(tick, node, ACHIEVE_HAS_LEFT, lane, is_travel);
+    }
+    *node_flag(tick, node, ACHIEVE_IS_CHECKED) &= ~outcome.success;
+    return outcome.running;
+}
+
+/* ---- Watching ---- */
+
+static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
+    const Tick *tick = facts->tick;
+    State state = {0};
+    for (size_t i = next_of(tick, node, facts->lane);
+         i < achieve_move_count(tick, node, facts->lane); i++, progress = STEP_WAITING) {
+        Move move = achieve_move(tick, node, facts->lane, i);
+        for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
+            if (!move.cast[k].entity) return false;
+        }
+        if (!simulate(facts, &facts->arena, &state, &move, progress)) return false;
+    }
+    return true;
+}
+
+/* Drops the plans that no longer reach the goal. `acting` are in the middle of a step. */
+static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting, const uint64_t *prints) {
+    bool has_things = ((const Achieve *)node->data)->problem->has_things;
+    Cell *checked = node_cells(tick, node, CELL_PRINT);
+    Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        if (!has_things && has_lane(*is_checked, lane) && checked[lane].bits == prints[lane])
+            continue;
+        Facts *facts = fresh_facts(tick, lane);
+        bool works = false;
+        for (StepProgress progress = STEP_WAITING;
+             !works && progress <= (has_lane(acting, lane) ? STEP_HAS_ADDED : STEP_WAITING);
+             progress++)
+            works = rest_works(facts, node, progress);
+        if (!works || achieve_is_evicted(tick, node, lane)) broken |= lane_bit(lane);
+        checked[lane].bits = prints[lane];
+    }
+    *is_checked |= lanes;
+    for (const Node *child = node->first; child && broken; child = child->next)
+        node_interrupt(tick, child, broken);
+    achieve_drop(tick, node, broken);
+}
+
+/* Those whose last search found nothing, in a world that looks the same. Things are looked at less
+ * often, since that costs a query per role. */
+static Lanes still_hopeless(Tick *tick, const Node *node, Lanes lanes, const uint64_t *prints) {
+    const Problem *problem = ((const Achieve *)node->data)->problem;
+    Cell *next_look = node_cells(tick, node, CELL_NEXT_LOOK);
+    lanes &= *node_flag(tick, node, ACHIEVE_HAS_FAILED);
+    FOR_EACH_LANE (lane, lanes) {
+        bool is_same = node_cells(tick, node, CELL_FAILED_PRINT)[lane].bits ==
+                       prints[lane] + (uint64_t)node_cells(tick, node, CELL_STAGE)[lane].i;
+        if (is_same && problem->has_things && next_look[lane].i <= tick->now) {
+            next_look[lane].i = tick->now + TIME_BETWEEN_LOOKS;
+            is_same = node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits ==
+                      print_things(fresh_facts(tick, lane), problem);
+        }
+        lanes &= ~((Lanes)!is_same << lane);
+    }
+    return lanes;
+}
+
+/* ---- Taking steps ---- */
+
+/* Returns the child that takes the agent on its way, if it isn't at the step's place; `*is_lost` if
+ * there is no way. A leg starts where the last one was meant to end, so a game that stops a little
+ * short isn't sent there again. */
+static const Node *travel_to(Facts *facts, const Node *node, const Schema *schema, bool *is_lost) {
+    const Tick *tick = facts->tick;
+    Cell *waypoint = node_value(tick, node, CELL_WAYPOINT, facts->lane), from[VEC_WIDTH],
+         turn[VEC_WIDTH];
+    int64_t spot = spot_of(facts, schema->brings ? schema->brings : schema->at);
+    cells_copy(from,
+               achieve_has(tick, node, ACHIEVE_HAS_LEFT, facts->lane) ? waypoint
+                                                                      : facts->spots.items[0].point,
+               VEC_WIDTH);
+    bool has_arrived = false;
+    *is_lost = spot < 0 || !travel_leg(facts, from, (size_t)spot, turn, &has_arrived);
+    if (*is_lost || has_arrived) return NULL;
+    cells_copy(waypoint, turn, VEC_WIDTH);
+    return ((const Achieve *)node->data)->traveller;
+}
+
+/* Returns whether the step, or the way to it, is running. */
+static bool begin_step(Tick *tick, const Node *node, unsigned lane, const Move *move) {
+    const Model *model = move->schema->model;
+    Facts *facts = fresh_facts(tick, lane);
+    facts_bind_move(facts, move);
+    bool is_lost = false;
+    const Node *child = move->schema->at ? travel_to(facts, node, move->schema, &is_lost) : NULL;
+    if (is_lost) {
+        note_failure(tick, node, lane_bit(lane));
+        achieve_drop(tick, node, lane_bit(lane));
+        return false;
+    }
+    if (!child) child = ((const Achieve *)node->data)->runners[model->action];
+    Cell *arguments =
+        TAKE_ARRAY(tick->temporaries, Cell, (model->own_count + LANE_COUNT) * MAX_WIDTH);
+    for (size_t i = 0; i < model->own_count; i++) {
+        /* Each local's cell for this lane falls on a place of its own. */
+        size_t width = model->locals[i]->type->width;
+        Cell *cells = &arguments[i * MAX_WIDTH + lane * (MAX_WIDTH - width)];
+        bool has_value = facts_evaluate(facts, move->schema->arguments[i], &cells[lane * width]);
+        tick->locals[model->locals[i]->index] = (Values){cells, (Lanes)has_value << lane};
+    }
+    return tick_child(tick, node, child, lane_bit(lane));
+}
+
+/* Goes through the steps that end at once. Returns whether the goal is met. */
+static bool carry_on(Tick *tick, const Node *node, unsigned lane) {
+    const Achieve *achieve = node->data;
+    Cell *stage = &node_cells(tick, node, CELL_STAGE)[lane];
+    while (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane) &&
+           tick_spend(tick, lane, FUEL_PER_MESSAGE, &node->site) && !has_lane(tick->error, lane)) {
+        Move move = achieve_move(tick, node, lane, next_of(tick, node, lane));
+        /* The plan was checked as a whole, but what a tree has done since can only be seen now. */
+        Facts *facts =
+            achieve_has(tick, node, ACHIEVE_IS_CHECKED, lane) ? NULL : fresh_facts(tick, lane);
+        if (facts && !simulate(facts, &facts->arena, &(State){0}, &move, STEP_WAITING))
+            return false;
+        if (move.schema->model) {
+            if (begin_step(tick, node, lane, &move)) return false;
+            continue;
+        }
+        node_cells(tick, node, CELL_NEXT)[lane].i++;
+        if (move.depth) continue;
+        if (++stage->i == (int64_t)achieve->problem->goal->stages.count) return true;
+    }
+    return false;
+}
+
+static void raise_errors(Tick *tick, const Node *node, Lanes lanes) {
+    FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, ACHIEVE_HAS_ERROR)) {
+        const Object *reason = node_cells(tick, node, CELL_REASON)[lane].object;
+        tick_fail(tick, lane_bit(lane), &node->site,
+                  scratch_text(tick->temporaries, string_bytes(reason), object_count(reason)));
+    }
+}
+
+static Outcome achieve_tick(Tick *tick, const Node *node, Lanes lanes) {
+    const Achieve *achieve = node->data;
+    const Lanes *flags = node_flag(tick, node, 0);
+    FOR_EACH_LANE (lane, entering(tick, node, lanes))
+        node_cells(tick, node, CELL_STAGE)[lane].i = 0;
+    Lanes busy = 0, acting = 0;
+    FOR_EACH_CHILD (child, node) {
+        Lanes here = lanes & running(tick, child)
+                         ? tick_child(tick, node, child, lanes & running(tick, child))
+                         : 0;
+        busy |= here;
+        if (child != achieve->traveller) acting |= here;
+    }
+    Lanes met =
+        achieve->condition ? expr_test(tick, achieve->condition, lanes & ~tick->error).yes : 0;
+    Lanes open = lanes & ~(met | tick->error | flags[ACHIEVE_WAITS] | flags[ACHIEVE_ASKS]);
+    uint64_t prints[LANE_COUNT];
+    if (open) print_plain_facts(tick, achieve->problem, open, prints);
+    watch(tick, node, open & flags[ACHIEVE_HAS_PLAN], acting, prints);
+    busy &= flags[ACHIEVE_HAS_PLAN];
+
+    Lanes planless =
+        open & ~(flags[ACHIEVE_HAS_PLAN] | flags[ACHIEVE_HAS_ERROR] | flags[ACHIEVE_GAVE_UP]);
+    Lanes hopeless = still_hopeless(tick, node, planless, prints);
+    FOR_EACH_LANE (lane, planless & ~hopeless) achieve_seek(tick, node, lane);
+    raise_errors(tick, node, open);
+    FOR_EACH_LANE (lane, open & flags[ACHIEVE_HAS_PLAN] & ~(busy | flags[ACHIEVE_ASKS]))
+        met |= (Lanes)carry_on(tick, node, lane) << lane;
+
+    Lanes going = lanes & ~(met | hopeless | flags[ACHIEVE_GAVE_UP] | tick->error);
+    achieve_drop(tick, node, lanes & ~going);
+    return (Outcome){met, going};
+}
+
+static void achieve_interrupt(Tick *tick, const Node *node, Lanes lanes) {
+    if (!tick->is_silent)
+        note_failure(tick, node,
+                     lanes & *node_flag(tick, node, ACHIEVE_HAS_PLAN) &
+                         ~*node_flag(tick, node, ACHIEVE_ASKS));
+    achieve_drop(tick, node, lanes);
+}
+
+bool is_achieve(const Node *node) { return node->type->tick == achieve_tick; }
+
+thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane) {
+    Arena *arena = tick->results;
+    const Object *reason = node_cells(tick, node, CELL_REASON)[lane].object;
+    bool has_plan = achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane),
+         is_running = has_lane(running(tick, node), lane);
+    if (!is_running && !achieve_has(tick, node, ACHIEVE_HAS_FAILED, lane)) return thk_nil();
+    WireMap entry = node_describe(arena, node);
+    wire_put(arena, &entry, "status",
+             thk_string(has_plan     ? "found"
+                        : is_running ? "searching"
+                                     : "none"));
+    Moves rest = {0};
+    double cost = 0;
+    for (size_t i = has_plan ? next_of(tick, node, lane) : 0;
+         i < achieve_move_count(tick, node, lane); i++) {
+        Move move = achieve_move(tick, node, lane, i);
+        PUSH_IN(arena, rest, move);
+        cost += move.depth ? 0 : move.cost;
+    }
+    if (has_plan)
+        wire_put(arena, &entry, "steps",
+                 moves_describe(arena, tick->world->brain, rest.items, rest.count));
+    if (has_plan) wire_put(arena, &entry, "cost", thk_float(cost));
+    if (!is_running)
+        wire_put(arena, &entry, "reason",
+                 thk_string(scratch_text(arena, string_bytes(reason), object_count(reason))));
+    return wire_map(entry);
+}
+
+/* ---- Compiling ---- */
+
+enum { ACHIEVE_GOAL, ACHIEVE_SEARCH, ACHIEVE_BUDGET };
+
+static void add_memory(Building *building) {
+    Arena *arena = building->compiler->arena;
+    const Type *vecs = type_list_of(arena, &vec_type);
+    for (size_t flag = 0; flag < ACHIEVE_FLAGS; flag++)
+        building_add_flag(
+            building,
+            (Slot){"planning", flag == ACHIEVE_HAS_FAILED ? LIFE_KEPT : LIFE_RUNNING, NULL});
+    const Type *types[] = {[CELL_REASON] = &string_type,
+                           [CELL_STEPS] = vecs,
+                           [CELL_CAST] = &entity_list_type,
+                           [CELL_CLAIMS] = vecs,
+                           [CELL_WAYPOINT] = &vec_type};
+    for (size_t cell = 0; cell < COUNT_OF(types); cell++) {
+        bool is_kept = cell >= CELL_FAILED_PRINT && cell <= CELL_REASON;
+        building_add_cell(building, (Slot){NULL, is_kept ? LIFE_KEPT : LIFE_RUNNING,
+                                           types[cell] ? types[cell] : &int_type});
+    }
+}
+
+static bool add_runners(Building *building, Achieve *achieve, const Schemas *steps) {
+    Compiler *compiler = building->compiler;
+    Node *node = building->node;
+    Siblings runners = {0};
+    achieve->runners = NEW_ARRAY(compiler->arena, const Node *, compiler->brain->actions.count);
+    bool travels = false;
+    for (size_t i = 0; i < steps->count && !runners.broken; i++) {
+        const Model *model = steps->items[i]->model;
+        travels |= model->at != NULL;
+        if (achieve->runners[model->action]) continue;
+        Node *runner =
+            check_step(compiler, model->symbol, model->locals, model->local_count, node->site);
+        siblings_append(&runners, runner);
+        achieve->runners[model->action] = runner;
+    }
+    if (travels && !runners.broken) {
+        const Expr *waypoint =
+            expr_variable(compiler, node->cells.items[CELL_WAYPOINT], NULL, node->site);
+        Node *traveller =
+            check_step(compiler, compiler->brain->travel->symbol, &waypoint, 1, node->site);
+        siblings_append(&runners, traveller);
+        achieve->traveller = traveller;
+    }
+    node_adopt(node, runners);
+    return !runners.broken;
+}
+
+static bool read_options(Building *building, Achieve *achieve) {
+    const Expr *search = building->node->arguments[ACHIEVE_SEARCH],
+               *budget = building->node->arguments[ACHIEVE_BUDGET];
+    thk_value name =
+        thk_text(string_bytes(search->constant->object), object_count(search->constant->object));
+    achieve->is_fast = thk_is_text(name, "fast");
+    achieve->budget = budget ? budget->constant->bits : USUAL_BUDGET;
+    if (!achieve->is_fast && !thk_is_text(name, "optimal"))
+        return building_error(building, search->site, "'search' is \"optimal\" or \"fast\"");
+    return !budget || budget->constant->i > 0 ||
+           building_error(building, budget->site, "a budget is above 0");
+}
+
+static bool achieve_link(Building *building) {
+    Compiler *compiler = building->compiler;
+    Achieve *achieve = NEW(compiler->arena, Achieve);
+    building->node->data = achieve;
+    add_memory(building);
+    Stages stages = {0};
+    if (!check_goal(compiler, building->scope, building->terms[ACHIEVE_GOAL], &stages) ||
+        !read_options(building, achieve))
+        return false;
+    /* A mistake elsewhere may have left an action out, and a tree's parameters are known only where
+     * it is used. */
+    for (size_t i = 0; i < stages.count; i++) {
+        if (compiler->report->errors || expr_has_unknown(stages.items[i])) return false;
+        building->node->cost += stages.items[i]->cost;
+    }
+    const Goal *goal = domain_add_goal(compiler, &stages, NULL);
+    Problem *problem = problem_make(compiler, goal);
+    if (!problem) return false;
+    Schemas steps = problem_complete(compiler, problem);
+    if (problem->is_closed) problem->grounding = ground_once(compiler, problem);
+    achieve->problem = problem;
+    achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
+    building->node->cost += (uint32_t)problem->decisive.count;
+    return add_runners(building, achieve, &steps);
+}
+
+const NodeType achieve_nodes[] = {
+    {"achieve(goal: code, const search: string = \"optimal\", const budget?: int)",
+     "Success when the goal holds. Otherwise it plans, and runs the steps; failure if there is no "
+     "plan. It plans again "
+     "when a step fails, or the rest of the plan no longer reaches the goal. A search that found "
+     "nothing is not repeated "
+     "until something that it read has changed.",
+     "achieve(is_armed)", achieve_tick, .waits = true, .link = achieve_link,
+     .interrupt = achieve_interrupt, .settle = achieve_settle},
+    {0}};

@@ -1,0 +1,92 @@
+/* What the parts of `achieve` share: achieve.c runs plans, adopt.c takes them on and drops them,
+ * and budget.c shares out the searching. Its children are a node for each action that its plans may
+ * hold, and for travel. */
+#ifndef THICKET_PLAN_ACHIEVE_H
+#define THICKET_PLAN_ACHIEVE_H
+
+#include "plan/job.h"
+#include "tree/node.h"
+
+/* Work: for all of a world's planning in one tick, and by default for one plan. */
+enum { TICK_BUDGET = 1500000, USUAL_BUDGET = 50000000, JOB_MEMORY = 32 << 20 };
+
+enum {
+    ACHIEVE_HAS_PLAN,
+    ACHIEVE_IS_CHECKED, /* the plan was sound when the facts had the fingerprint in CELL_PRINT */
+    ACHIEVE_ASKS,       /* for a search, or for its plan's claims */
+    ACHIEVE_WAITS,      /* in the world's line, under CELL_SERIAL */
+    ACHIEVE_HAS_LEFT,   /* it has been to CELL_WAYPOINT on the way to this step */
+    ACHIEVE_GAVE_UP,    /* the search that it waited for found nothing */
+    ACHIEVE_HAS_ERROR,  /* or gave the error in CELL_REASON */
+    ACHIEVE_HAS_FAILED, /* kept: there was no plan when the facts had the CELL_FAILED prints */
+    ACHIEVE_FLAGS
+};
+
+enum {
+    CELL_STAGE,
+    CELL_NEXT,
+    CELL_PRINT,
+    CELL_SERIAL,
+    CELL_FAILED_PRINT,
+    CELL_FAILED_THINGS,
+    CELL_NEXT_LOOK,
+    CELL_REASON,
+    CELL_STEPS,  /* per move, a vec: its schema, its depth and its cost */
+    CELL_CAST,   /* per move, MAX_STEP_ROLES entities, if the problem has roles */
+    CELL_CLAIMS, /* per claim, a vec of bits: the handle, the id and the evictions */
+    CELL_WAYPOINT
+};
+
+/* How often an agent without a plan looks whether its roles and places have changed. */
+#define TIME_BETWEEN_LOOKS (FLICKS_PER_SECOND / 2)
+
+/* An achieve's `data`. */
+typedef struct {
+    const Problem *problem;
+    const Expr *condition; /* the goal, if it is plain */
+    bool is_fast;
+    uint64_t budget;
+    const Node **runners; /* by the index of an action */
+    const Node *traveller;
+} Achieve;
+
+static inline bool achieve_has(const Tick *tick, const Node *node, size_t flag, unsigned lane) {
+    return has_lane(*node_flag(tick, node, flag), lane);
+}
+
+static inline void achieve_note(const Tick *tick, const Node *node, size_t flag, unsigned lane,
+                                bool value) {
+    *node_flag(tick, node, flag) = (*node_flag(tick, node, flag) & ~lane_bit(lane)) | (Lanes)value
+                                                                                          << lane;
+}
+
+/* ---- adopt.c ---- */
+
+/* The workspace's own, emptied and attached to this agent. */
+Facts *fresh_facts(Tick *tick, unsigned lane);
+
+/* Notes the world as a search sees it: before one that may take several ticks, or after one that
+ * found nothing. */
+void achieve_note_world(Tick *tick, const Node *node, unsigned lane);
+void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job);
+/* Takes on what a job has found, or notes why there is nothing. */
+void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
+/* While settling: takes the plan's claims, or drops the plan if one is taken. */
+void achieve_claim(Tick *tick, const Node *node, unsigned lane);
+bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
+/* Releases its claims too. */
+void achieve_drop(Tick *tick, const Node *node, Lanes lanes);
+
+static inline size_t achieve_move_count(const Tick *tick, const Node *node, unsigned lane) {
+    return object_count(node_cells(tick, node, CELL_STEPS)[lane].object);
+}
+Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth);
+
+/* ---- budget.c ---- */
+
+/* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
+ * line. */
+void achieve_seek(Tick *tick, const Node *node, unsigned lane);
+void achieve_settle(Tick *tick, const Node *node, unsigned lane);
+
+#endif

@@ -1,0 +1,158 @@
+/* A brain's actions as the planner sees them, worked out once per brain; and what of that matters
+ * to one goal, worked out once per goal. Nothing here changes after it is made.
+ *
+ * An action becomes a Schema for each choice of its parameters. Its expressions are taken apart
+ * into what steps can change and what they cannot, which are Refs, and into simple tests and
+ * effects on those. What isn't simple stays an expression over Refs, a Residual. Roles are still
+ * open: facts.h binds them. */
+#ifndef THICKET_PLAN_DOMAIN_H
+#define THICKET_PLAN_DOMAIN_H
+
+#include "base/idmap.h"
+#include "expr/inspect.h"
+#include "plan/model.h"
+#include "plan/search/search.h"
+
+typedef enum {
+    REF_VALUE,  /* a variable, or one key of a map, on which some action has an effect */
+    REF_MEMBER, /* whether such a list has an item */
+    REF_INPUT,  /* any expression that no step changes. A bool one is false if it has no value. */
+    REF_PLACE   /* where something is, as the number of a spot */
+} RefKind;
+
+typedef struct {
+    RefKind kind;
+    uint32_t index;
+    const Type *type;
+    const Expr *read; /* its value now; for a place, the entity or the vec, or NULL for the agent */
+    const Variable *variable;
+    const Expr *owner, *key; /* may be NULL */
+    RoleSet roles;
+} Ref;
+
+typedef VECTOR(const Ref *) Refs;
+
+typedef struct {
+    const Expr *expr; /* in which EXPR_STATE n stands for reads[n] */
+    const Expr *source;
+    Refs reads;
+} Residual;
+
+/* A constant, unless one of the pointers is set. */
+typedef struct {
+    Cell constant;
+    const Ref *input;
+    const Residual *residual;
+} Operand;
+
+/* Without a `ref`, `value` is a residual that must be true. */
+typedef struct {
+    const Ref *ref;
+    GroundRelation relation;
+    Operand value;
+} Test;
+
+typedef VECTOR(Test) Conjunction;
+typedef VECTOR(Conjunction) Alternatives;
+
+typedef struct {
+    const Ref *ref;
+    bool adds;
+    Operand value;
+} Effect;
+
+typedef struct Goal Goal;
+typedef struct Problem Problem;
+
+/* A step that is still to be given its entities; or, without a model, the checkpoint for one stage
+ * of a goal. */
+typedef struct {
+    uint32_t id; /* among the brain's; a guest's checkpoint has none */
+    const Model *model;
+    const Expr **arguments; /* constants, or defaults */
+    RoleSet roles;
+    Alternatives needs;
+    VECTOR(Effect) effects;
+    Operand cost;
+    const Ref *at, *brings;
+    const Goal *order;
+    const Goal *subgoal;
+    const Problem *subproblem;
+    const Goal *goal; /* of a checkpoint */
+    uint32_t stage;
+    /* If the planner cannot use it: why, and where. */
+    const char *obstacle;
+    Site site;
+} Schema;
+
+typedef VECTOR(const Schema *) Schemas;
+
+struct Goal {
+    Schemas stages;
+};
+
+typedef struct Domain {
+    const struct Domain *host; /* the brain's, if this only adds a guest's goal to it */
+    Heap heap;
+    IdMap by_form; /* of Ref */
+    uint32_t ref_count;
+    Schemas schemas;        /* by id: the steps, in order of name, and among them checkpoints */
+    IdMap writers;          /* from a variable to the Schemas that have an effect on it */
+    Schemas movers;         /* those that have a place */
+    const Ref *whereabouts; /* of the agent, if the brain has a `travel` */
+    bool has_bringers;
+} Domain;
+
+struct Problem {
+    const Goal *goal;
+    Schemas steps;               /* those that can help, by id */
+    VECTOR(const Goal *) orders; /* of their needs */
+    Refs decisive; /* what says whether there is a plan, here and in its subproblems */
+    RoleSet roles;
+    RoleSet all_roles;                 /* with those of its subproblems */
+    uint32_t ref_count;                /* above every index */
+    bool has_things;                   /* roles or places, here or in a subproblem */
+    bool is_closed;                    /* it is the same task for every agent, but for its start */
+    const struct Grounding *grounding; /* if it is closed, and kept */
+};
+
+/* A goal of one stage and no roles is simply a condition. */
+static inline bool goal_is_plain(const Goal *goal) {
+    return goal->stages.count == 1 && !goal->stages.items[0]->roles;
+}
+
+/* ---- lower.c ---- */
+
+/* Takes apart the expressions of one schema. What it cannot follow becomes the schema's obstacle.
+ */
+typedef struct {
+    Compiler *compiler;
+    Schema *schema;
+    const Schema *caller; /* whose arguments stand for its model's parameters; may be NULL */
+} Lowering;
+
+Alternatives lower_condition(const Lowering *lowering, const Expr *condition);
+Operand lower_operand(const Lowering *lowering, const Expr *expr);
+/* False if the planner doesn't follow what it changes, such as a string. */
+bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect);
+/* NULL is the agent. */
+const Ref *lower_place(const Lowering *lowering, const Expr *thing);
+
+/* ---- domain.c ---- */
+
+/* Makes compiler->domain, once every action has been declared. */
+void domain_build(Compiler *compiler);
+void domain_free(Domain *domain);
+const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const Schema *caller);
+
+/* ---- problem.c ---- */
+
+/* NULL once it has reported a step that could help, but that the planner cannot use. */
+Problem *problem_make(Compiler *compiler, const Goal *goal);
+/* Adds what its subproblems depend on, and returns every step that a plan for it may hold. */
+Schemas problem_complete(Compiler *compiler, Problem *problem);
+/* Whether the effect can make the test true. */
+bool effect_serves(const Effect *effect, const Test *test);
+bool relation_holds(GroundRelation relation, bool is_float, Cell a, Cell b);
+
+#endif

@@ -1,0 +1,181 @@
+#include "plan/facts.h"
+
+#include "expr/function.h"
+#include "world/ranges.h"
+
+enum { WORK_PER_FACT = 40, WORK_PER_TERM = 6 };
+
+void facts_reset(Facts *facts, const thk_brain *brain) {
+    scratch_reset(&facts->arena);
+    idmap_clear(&facts->known, &facts->heap);
+    facts->brain = brain;
+    facts->tick = NULL;
+    facts->work = 0;
+    facts->all.items = NULL;
+    facts->spots.items = NULL;
+    facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
+    facts->terrain = (Terrain){&facts->arena};
+    facts->has_terrain = false;
+}
+
+void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
+    facts->tick = tick;
+    facts->lane = lane;
+    tick->facts = facts;
+}
+
+void facts_free(Facts *facts) {
+    scratch_free(&facts->arena);
+    idmap_free(&facts->known, &facts->heap);
+}
+
+void facts_bind(Facts *facts, uint32_t role, Handle entity) {
+    facts->bound[role] = entity;
+    facts->role_cells[role + facts->lane].entity = entity_if_alive(facts->tick->entities, entity);
+    facts->tick->locals[facts->brain->roles.items[role]->local->index] =
+        (Values){&facts->role_cells[role], lane_bit(facts->lane)};
+}
+
+void facts_bind_move(Facts *facts, const Move *move) {
+    const Candidate *next = move->cast;
+    FOR_EACH_LANE (role, move->schema->roles) facts_bind(facts, role, next++->entity);
+}
+
+/* Evaluates with a full tank, and leaves the agent's status and fuel as they were. */
+static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
+    Tick *tick = facts->tick;
+    unsigned lane = facts->lane;
+    Lanes error = tick->error, has_spent = tick->has_spent;
+    size_t fuel = tick->fuel[lane];
+    tick->error &= ~lane_bit(lane);
+    tick->has_spent &= ~lane_bit(lane);
+    Register room;
+    Values values = expr_eval(tick, expr, lane_bit(lane), room);
+    OpaqueAnswer answer = has_lane(tick->error, lane) ? OPAQUE_ERROR
+                          : values.valid              ? OPAQUE_VALUE
+                                                      : OPAQUE_NO_VALUE;
+    if (answer == OPAQUE_VALUE)
+        cells_copy(out, &values.cells[(size_t)lane * expr->type->width], expr->type->width);
+    if (answer == OPAQUE_ERROR) facts->fault = tick->faults[lane];
+    if (has_lane(tick->has_spent, lane))
+        facts->work += WORK_PER_TERM * (FUEL_PER_THINK - tick->fuel[lane]);
+    tick->error = error;
+    tick->has_spent = has_spent;
+    tick->fuel[lane] = fuel;
+    return answer;
+}
+
+bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
+    for (size_t i = 0; expr->kind == EXPR_CONSTANT && i < expr->type->width; i++)
+        out[i] = expr->constant[i];
+    if (expr->kind == EXPR_CONSTANT || !facts->tick) return true;
+    facts->work += (uint64_t)WORK_PER_TERM * expr->cost;
+    return evaluate_aside(facts, expr, out) == OPAQUE_VALUE;
+}
+
+OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
+                           Cell *result) {
+    facts->tick->plan_state = reads;
+    return evaluate_aside(facts, residual->expr, result);
+}
+
+static Fact *add_fact(Facts *facts, const Ref *ref, uint64_t key) {
+    Fact *fact = NEW(&facts->arena, Fact);
+    *fact = (Fact){(uint32_t)facts->all.count, ref, .has_value = true};
+    PUSH_IN(&facts->arena, facts->all, fact);
+    idmap_put_pointer(&facts->known, &facts->heap, key, fact);
+    facts->work += WORK_PER_FACT;
+    return fact;
+}
+
+const Fact *facts_mark(Facts *facts, const void *topic, uint64_t detail) {
+    uint64_t key = hash_add(hash_add(1, (uintptr_t)topic), detail);
+    Fact *fact = idmap_get_pointer(&facts->known, key);
+    if (fact) return fact;
+    fact = add_fact(facts, NULL, key);
+    fact->range = (GroundVariable){false, true, true, {0}, {1}};
+    return fact;
+}
+
+/* A value that is outside its range already, as a key that a map lacks may be, widens it. */
+static void find_range(const Facts *facts, Fact *fact, Handle owner) {
+    const Ref *ref = fact->ref;
+    const Type *type = ref->type;
+    GroundVariable *range = &fact->range;
+    if (type == &bool_type || type->kind == TYPE_ENUM)
+        *range = (GroundVariable){
+            false, true, true, {0}, {type == &bool_type ? 1 : type->member_count - 1}};
+    range->is_float = type == &float_type;
+    if (ref->kind != REF_VALUE || !type_is_number(type)) return;
+    Variable narrowed = *ref->variable;
+    fact->is_narrowed =
+        facts->tick && range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
+    *range = (GroundVariable){range->is_float, narrowed.has_min, narrowed.has_max, narrowed.min,
+                              narrowed.max};
+    if (facts->tick && number_is_less(type, fact->value, range->min)) range->min = fact->value;
+    if (facts->tick && number_is_less(type, range->max, fact->value)) range->max = fact->value;
+}
+
+static Fact *read_stored(Facts *facts, const Ref *ref) {
+    const Tick *tick = facts->tick;
+    Cell owner = {0}, key = {0};
+    if (tick && ref->variable->storage != STORAGE_WORLD)
+        owner.entity = entity_handle(tick->entities, tick->block->slots[facts->lane]);
+    bool is_named = (!ref->owner || facts_evaluate(facts, ref->owner, &owner)) &&
+                    (!ref->key || facts_evaluate(facts, ref->key, &key));
+    uint64_t identity = hash_add(
+        hash_add(hash_add(2, (uintptr_t)ref->variable), is_named ? owner.bits : UINT64_MAX),
+        key.bits);
+    Fact *fact = idmap_get_pointer(&facts->known, identity);
+    if (fact) return fact;
+    fact = add_fact(facts, ref, identity);
+    fact->has_value = is_named && facts_evaluate(facts, ref->read, &fact->value);
+    if (ref->owner && tick) fact->owner_id = tick->entities->ids[handle_slot(owner.entity)];
+    find_range(facts, fact, owner.entity);
+    return fact;
+}
+
+/* Two things at the same spot are still two things; but one entity is one, by whatever name. */
+static Fact *read_place(Facts *facts, const Ref *ref) {
+    int64_t spot = spot_of(facts, ref);
+    uint64_t identity = hash_add(3, (uint64_t)spot);
+    Fact *fact = idmap_get_pointer(&facts->known, identity);
+    if (fact) return fact;
+    fact = add_fact(facts, ref, identity);
+    fact->has_value = spot >= 0;
+    fact->value.i = spot;
+    return fact;
+}
+
+const Fact *facts_get(Facts *facts, const Ref *ref) {
+    uint64_t key = hash_add(0, ref->index);
+    FOR_EACH_LANE (role, ref->roles) key = hash_add(key, facts->bound[role]);
+    Fact *fact = idmap_get_pointer(&facts->known, key);
+    if (fact) return fact;
+    if (ref->kind != REF_INPUT) {
+        fact = ref->kind == REF_PLACE ? read_place(facts, ref) : read_stored(facts, ref);
+        idmap_put_pointer(&facts->known, &facts->heap, key, fact);
+        return fact;
+    }
+    fact = add_fact(facts, ref, key);
+    fact->has_value = facts_evaluate(facts, ref->read, &fact->value) || ref->type == &bool_type;
+    find_range(facts, fact, 0);
+    return fact;
+}
+
+void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact, Cell value) {
+    while (state->count <= fact->number) {
+        Cell unchanged = facts->all.items[state->count]->value;
+        PUSH_IN(arena, *state, unchanged);
+    }
+    state->items[fact->number] = value;
+}
+
+static bool measure_spots(const Call *call) {
+    const Spot *spots = call->tick->facts->spots.items;
+    call->out->f = shape_distance(spots[call->in[0]->i].shape, spots[call->in[1]->i].shape);
+    return true;
+}
+
+const Function distance_between_spots = {"distance(a: int, b: int) -> float", .call = measure_spots,
+                                         .reads_world = true};

@@ -1,0 +1,128 @@
+/* What one agent's planning knows of the world. Each value is read when it is first wanted, and
+ * then kept, so planning that goes on over several ticks sees one world. */
+#ifndef THICKET_PLAN_FACTS_H
+#define THICKET_PLAN_FACTS_H
+
+#include "plan/domain.h"
+#include "space/path.h"
+#include "world/tick.h"
+
+/* A Ref with its roles bound. Two that name the same stored value are one Fact. */
+typedef struct {
+    uint32_t number;
+    const Ref *ref; /* NULL for one of the planner's own marks, which starts at 0 */
+    bool has_value;
+    bool is_narrowed; /* by its entity */
+    Cell value;
+    GroundVariable range;
+    uint64_t owner_id; /* if the ref has an owner */
+} Fact;
+
+/* The facts as some steps would leave them. Those past its end are as they were read. */
+typedef VECTOR(Cell) State;
+
+typedef struct {
+    Handle entity;
+    uint64_t id;
+    uint32_t rank; /* 0 is the most wanted; equals share one */
+    bool is_avoided;
+} Candidate;
+
+/* By rank, then nearest first, then by id. */
+typedef VECTOR(Candidate) Candidates;
+
+/* Somewhere to be. `point` is where the agent would arrive from its start. */
+typedef struct {
+    Shape shape;
+    Cell point[VEC_WIDTH];
+} Spot;
+
+/* A step with its entities, in order of role. */
+typedef struct {
+    const Schema *schema;
+    Candidate cast[MAX_STEP_ROLES];
+    double cost;
+    uint32_t depth; /* of the expansions that it is in; it comes before the step that it helps to
+                       expand */
+} Move;
+
+typedef VECTOR(Move) Moves;
+
+typedef struct Facts {
+    Arena arena;
+    Heap heap;
+    const thk_brain *brain;
+    Tick *tick; /* NULL while a brain is compiled, when nothing has a value yet */
+    unsigned lane;
+    uint64_t work;
+
+    IdMap known;
+    VECTOR(Fact *) all;
+    VECTOR(Spot) spots;
+    Terrain terrain;
+    bool has_terrain;
+    Handle bound[MAX_ROLES];
+    Cell role_cells[MAX_ROLES + LANE_COUNT]; /* role n's local starts at cell n */
+    Fault fault;                             /* of the last expression that gave an error */
+} Facts;
+
+/* Forgets everything, and keeps its memory. All zero is ready for this. */
+void facts_reset(Facts *facts, const thk_brain *brain);
+/* Reads from this agent from now on. */
+void facts_attach(Facts *facts, Tick *tick, unsigned lane);
+void facts_free(Facts *facts);
+
+void facts_bind(Facts *facts, uint32_t role, Handle entity);
+void facts_bind_move(Facts *facts, const Move *move);
+
+/* An error counts as no value, and the fuel as work. */
+bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
+/* These go by the roles as they are bound. */
+const Fact *facts_get(Facts *facts, const Ref *ref);
+const Fact *facts_mark(Facts *facts, const void *topic, uint64_t detail);
+
+/* `reads` has a cell for each of the residual's. */
+OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads, Cell *result);
+
+/* Takes two places. */
+extern const Function distance_between_spots;
+
+static inline Cell state_get(const State *state, const Fact *fact) {
+    return fact->number < state->count ? state->items[fact->number] : fact->value;
+}
+void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact, Cell value);
+
+/* ---- roles.c ---- */
+
+/* Its parents must be bound. */
+const Candidates *role_candidates(Facts *facts, const PlanRole *role);
+/* After the agent's step with this entity failed or was interrupted. */
+void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
+
+/* ---- travel.c ---- */
+
+/* The number of the spot where a place is now, or -1 if it is nowhere. */
+int64_t spot_of(Facts *facts, const Ref *place);
+/* Infinite if there is no way. `most_work` is for all of the facts' work. */
+double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work);
+/* The next point to go to on the way from `from` to a spot, unless it is within reach. False if
+ * there is no way. */
+bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool *has_arrived);
+
+/* ---- simulate.c ---- */
+
+/* How far the game may have got with a step that is running: it can make the step's predictions
+ * true early. */
+typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepProgress;
+
+/* Takes the step in `state`, if it is possible. */
+bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepProgress progress);
+
+/* ---- prints.c ---- */
+
+/* Fingerprints of what says whether a problem has a plan: of the part that needs no roles and no
+ * places, for many agents at once, and of the rest. */
+void print_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints);
+uint64_t print_things(Facts *facts, const Problem *problem);
+
+#endif

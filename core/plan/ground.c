@@ -1,0 +1,453 @@
+/* Besides the facts, a task has marks of the planner's own:
+ * - for a role's entity, that it is out: another was taken or, if the role binds anew, it has been
+ * used;
+ * - for a stage of an order, that it has been reached, and that a step has worked on it. A
+ * checkpoint is reached only while no step has worked on a later one. */
+#include "plan/ground.h"
+
+enum { WORK_PER_PART = 12, WORK_PER_TERM = 8, MOST_PREPARATION = 200000000 };
+
+typedef struct {
+    VECTOR(GroundTest) tests;
+    VECTOR(GroundEffect) effects;
+    bool is_possible;
+    int64_t spot; /* where the agent is while it takes the step; -1 if the step has no place */
+} Draft;
+
+/* An action that has a place. Its table is filled in once every spot is known. */
+typedef struct {
+    uint32_t action;
+    size_t start;
+} Journey;
+
+typedef struct {
+    Arena *arena;
+    Facts *facts;
+    const Problem *problem;
+    const State *state;
+    const Choice *choice;
+    uint64_t most_work;
+    Grounding *result;
+    VECTOR(uint32_t) numbers; /* by fact: its variable, plus 1 */
+    VECTOR(const Fact *) sources;
+    VECTOR(GroundAction) actions;
+    VECTOR(Move) moves;
+    VECTOR(GroundConjunction) goals;
+    VECTOR(Journey) journeys;
+    VECTOR(Handle) * casts;     /* by role: every entity that it may take */
+    VECTOR(int64_t) drop_spots; /* where something may be brought */
+    VECTOR(const Fact *) cargo; /* and what */
+    Move move;                  /* the one that is being bound */
+    double extra_cost;
+} Grounder;
+
+static uint32_t variable_of(Grounder *grounder, const Fact *fact) {
+    while (grounder->numbers.count <= fact->number) PUSH_IN(grounder->arena, grounder->numbers, 0);
+    if (!grounder->numbers.items[fact->number]) {
+        PUSH_IN(grounder->arena, grounder->sources, fact);
+        grounder->numbers.items[fact->number] = (uint32_t)grounder->sources.count;
+    }
+    return grounder->numbers.items[fact->number] - 1;
+}
+
+static const Fact *fact_for(Grounder *grounder, Draft *draft, const Ref *ref) {
+    const Fact *fact = facts_get(grounder->facts, ref);
+    if (!fact->has_value && !grounder->result->unread) grounder->result->unread = ref;
+    draft->is_possible &= fact->has_value;
+    grounder->facts->work += WORK_PER_PART;
+    return fact;
+}
+
+/* ---- Binding roles ---- */
+
+typedef void (*Visit)(Grounder *grounder, const Schema *schema);
+
+static void bind_roles(Grounder *grounder, const Schema *schema, RoleSet roles, size_t nth,
+                       Visit visit) {
+    Facts *facts = grounder->facts;
+    if (!roles) {
+        visit(grounder, schema);
+        return;
+    }
+    const PlanRole *role = facts->brain->roles.items[first_lane(roles)];
+    const Choice *choice = grounder->choice;
+    const Candidate *fixed =
+        choice->fixed && choice->fixed[role->number].entity ? &choice->fixed[role->number] : NULL;
+    Candidates candidates =
+        fixed ? (Candidates){(Candidate *)fixed, 1, 1} : *role_candidates(facts, role);
+    for (size_t i = 0; i < candidates.count && facts->work <= grounder->most_work; i++) {
+        Candidate candidate = candidates.items[i];
+        if (!fixed && candidate.rank > choice->worst_rank[role->number]) return;
+        if (!fixed && !choice->is_wide && (i == role->among || candidate.is_avoided)) {
+            grounder->result->has_more = true;
+            return;
+        }
+        facts->work += WORK_PER_PART;
+        facts_bind(facts, role->number, candidate.entity);
+        grounder->move.cast[nth] = candidate;
+        bind_roles(grounder, schema, roles & (roles - 1), nth + 1, visit);
+    }
+}
+
+#define ADD_IF_NEW(arena, vector, value)                                                           \
+    do {                                                                                           \
+        size_t at = 0;                                                                             \
+        while (at < (vector).count && (vector).items[at] != (value)) at++;                         \
+        if (at == (vector).count) PUSH_IN(arena, vector, value);                                   \
+    } while (0)
+
+/* `schema` only carries the role, as its last. */
+static void note_cast(Grounder *grounder, const Schema *schema) {
+    ADD_IF_NEW(grounder->arena, grounder->casts[schema->id], grounder->facts->bound[schema->id]);
+}
+
+static void note_cargo(Grounder *grounder, const Schema *schema) {
+    const Fact *place = facts_get(grounder->facts, schema->at),
+               *cargo = facts_get(grounder->facts, schema->brings);
+    if (!place->has_value) return;
+    int64_t spot = state_get(grounder->state, place).i;
+    ADD_IF_NEW(grounder->arena, grounder->drop_spots, spot);
+    ADD_IF_NEW(grounder->arena, grounder->cargo, cargo);
+}
+
+static void survey_things(Grounder *grounder) {
+    const thk_brain *brain = grounder->facts->brain;
+    grounder->casts = scratch_zeroed(grounder->arena, brain->roles.count * sizeof *grounder->casts);
+    FOR_EACH_LANE (role, grounder->problem->roles) {
+        RoleSet roles = lane_bit(role) | brain->roles.items[role]->parents;
+        bind_roles(grounder, &(Schema){.id = (uint32_t)role}, roles, 0, note_cast);
+        if (!grounder->casts[role].count) grounder->result->unfilled |= lane_bit(role);
+    }
+    for (size_t i = 0; i < grounder->problem->steps.count; i++) {
+        const Schema *schema = grounder->problem->steps.items[i];
+        if (schema->brings) bind_roles(grounder, schema, schema->roles, 0, note_cargo);
+    }
+}
+
+/* ---- The parts of an action ---- */
+
+static GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residual) {
+    size_t count = residual->reads.count;
+    uint32_t *reads = TAKE_ARRAY(grounder->arena, uint32_t, count + 1), read_count = 0;
+    int64_t *pinned = TAKE_ARRAY(grounder->arena, int64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const Ref *ref = residual->reads.items[i];
+        pinned[i] = ref->kind == REF_PLACE && !ref->read ? draft->spot : -1;
+        if (pinned[i] < 0)
+            reads[read_count++] = variable_of(grounder, fact_for(grounder, draft, ref));
+    }
+    Computation *computation = NEW(grounder->arena, Computation);
+    *computation = (Computation){residual, pinned};
+    GroundOpaque *opaque = NEW(grounder->arena, GroundOpaque);
+    *opaque =
+        (GroundOpaque){computation, reads, read_count, WORK_PER_TERM * (residual->expr->cost + 2)};
+    return opaque;
+}
+
+OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
+                            Cell *result) {
+    const Computation *computation = opaque->code;
+    size_t count = computation->residual->reads.count;
+    Cell reads[count + 1];
+    for (size_t i = 0, next = 0; i < count; i++)
+        reads[i] = computation->pinned[i] < 0 ? state[opaque->reads[next++]]
+                                              : (Cell){computation->pinned[i]};
+    OpaqueAnswer answer = facts_compute(context, computation->residual, reads, result);
+    double travel = computation->travel +
+                    (computation->table ? computation->table[state[computation->place].i] : 0);
+    if (answer != OPAQUE_VALUE || travel == 0 || result->f < 0) return answer;
+    result->f += travel;
+    return isinf(travel) ? OPAQUE_NO_VALUE : answer;
+}
+
+static Cell value_of(Grounder *grounder, Draft *draft, Operand operand) {
+    return operand.input ? fact_for(grounder, draft, operand.input)->value : operand.constant;
+}
+
+static void add_test(Grounder *grounder, Draft *draft, const Fact *fact, GroundRelation relation,
+                     Cell value) {
+    PUSH_IN(grounder->arena, draft->tests,
+            (GroundTest){variable_of(grounder, fact), relation, value, NULL});
+}
+
+/* A step whose effects turn out to fall on the same value is not possible. */
+static void add_effect(Grounder *grounder, Draft *draft, const Fact *fact, GroundEffect effect) {
+    effect.variable = variable_of(grounder, fact);
+    for (size_t i = 0; fact->ref && i < draft->effects.count; i++)
+        draft->is_possible &= draft->effects.items[i].variable != effect.variable;
+    PUSH_IN(grounder->arena, draft->effects, effect);
+}
+
+static void add_needs(Grounder *grounder, Draft *draft, const Conjunction *tests) {
+    RESERVE_IN(grounder->arena, draft->tests, tests->count);
+    for (size_t i = 0; i < tests->count; i++) {
+        const Test *test = &tests->items[i];
+        if (test->ref)
+            add_test(grounder, draft, fact_for(grounder, draft, test->ref), test->relation,
+                     value_of(grounder, draft, test->value));
+        else
+            PUSH_IN(grounder->arena, draft->tests,
+                    (GroundTest){.opaque = opaque_of(grounder, draft, test->value.residual)});
+    }
+}
+
+static void add_role_marks(Grounder *grounder, Draft *draft, const Schema *schema) {
+    Facts *facts = grounder->facts;
+    FOR_EACH_LANE (number, schema->roles) {
+        const PlanRole *role = facts->brain->roles.items[number];
+        if (role->is_each ? !schema->model : grounder->casts[number].count == 1) continue;
+        add_test(grounder, draft, facts_mark(facts, role, facts->bound[number]), RELATION_EQUAL,
+                 (Cell){0});
+        for (size_t i = 0; i < grounder->casts[number].count; i++) {
+            Handle other = grounder->casts[number].items[i];
+            if ((other == facts->bound[number]) == role->is_each)
+                add_effect(grounder, draft, facts_mark(facts, role, other),
+                           (GroundEffect){.value = {1}});
+        }
+        facts->work += WORK_PER_PART * grounder->casts[number].count;
+    }
+}
+
+/* ---- Orders ---- */
+
+static const Fact *reached_mark(Grounder *grounder, const Goal *goal, size_t stage) {
+    return facts_mark(grounder->facts, goal, 2 * stage);
+}
+static const Fact *touched_mark(Grounder *grounder, const Goal *goal, size_t stage) {
+    return facts_mark(grounder->facts, goal, 2 * stage + 1);
+}
+
+static bool serves_stage(const Schema *step, const Schema *checkpoint) {
+    for (size_t a = 0; a < checkpoint->needs.count; a++) {
+        for (size_t i = 0; i < checkpoint->needs.items[a].count * step->effects.count; i++) {
+            if (effect_serves(&step->effects.items[i % step->effects.count],
+                              &checkpoint->needs.items[a].items[i / step->effects.count]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static size_t first_stage(const Grounder *grounder, const Goal *goal) {
+    return goal == grounder->problem->goal ? grounder->choice->first_stage : 0;
+}
+
+static void add_order_marks(Grounder *grounder, Draft *draft, const Schema *schema,
+                            const Goal *goal) {
+    size_t first = first_stage(grounder, goal), count = goal->stages.count;
+    if (schema->goal == goal) {
+        if (schema->stage > first)
+            add_test(grounder, draft, reached_mark(grounder, goal, schema->stage - 1),
+                     RELATION_EQUAL, (Cell){1});
+        for (size_t later = schema->stage + 1; later < count; later++)
+            add_test(grounder, draft, touched_mark(grounder, goal, later), RELATION_EQUAL,
+                     (Cell){0});
+        add_effect(grounder, draft, reached_mark(grounder, goal, schema->stage),
+                   (GroundEffect){.value = {1}});
+    } else if (schema->order == goal) {
+        add_test(grounder, draft, reached_mark(grounder, goal, count - 1), RELATION_EQUAL,
+                 (Cell){1});
+        for (size_t mark = 0; mark < 2 * count; mark++)
+            add_effect(grounder, draft, facts_mark(grounder->facts, goal, mark), (GroundEffect){0});
+    } else if (count > first + 1) {
+        size_t stage = first;
+        while (stage < count && !serves_stage(schema, goal->stages.items[stage])) stage++;
+        if (stage > first && stage < count)
+            add_effect(grounder, draft, touched_mark(grounder, goal, stage),
+                       (GroundEffect){.value = {1}});
+        grounder->facts->work += WORK_PER_PART * count;
+    }
+}
+
+/* ---- Actions ---- */
+
+/* `spot` is where the step begins, and `holder` what must be there if that can be brought
+ * elsewhere. */
+static void add_action(Grounder *grounder, const Schema *schema, const Conjunction *needs,
+                       int64_t spot, const Fact *holder) {
+    Facts *facts = grounder->facts;
+    Draft draft = {.is_possible = true, .spot = spot};
+    add_needs(grounder, &draft, needs);
+    RESERVE_IN(grounder->arena, draft.effects, schema->effects.count);
+    for (size_t i = 0; i < schema->effects.count; i++) {
+        const Effect *effect = &schema->effects.items[i];
+        const GroundOpaque *opaque =
+            effect->value.residual ? opaque_of(grounder, &draft, effect->value.residual) : NULL;
+        add_effect(
+            grounder, &draft, fact_for(grounder, &draft, effect->ref),
+            (GroundEffect){0, effect->adds, value_of(grounder, &draft, effect->value), opaque});
+    }
+    add_role_marks(grounder, &draft, schema);
+    if (!goal_is_plain(grounder->problem->goal))
+        add_order_marks(grounder, &draft, schema, grounder->problem->goal);
+    for (size_t i = 0; i < grounder->problem->orders.count; i++)
+        add_order_marks(grounder, &draft, schema, grounder->problem->orders.items[i]);
+
+    GroundAction action = {.cost = value_of(grounder, &draft, schema->cost).f};
+    bool is_negative = action.cost < 0;
+    action.cost += grounder->extra_cost;
+    if (holder) add_test(grounder, &draft, holder, RELATION_EQUAL, (Cell){spot});
+    if (schema->at) {
+        Cell end = schema->brings
+                       ? state_get(grounder->state, fact_for(grounder, &draft, schema->at))
+                       : (Cell){spot};
+        if (!draft.is_possible) return;
+        add_effect(grounder, &draft, facts_get(facts, facts->brain->domain->whereabouts),
+                   (GroundEffect){.value = end});
+        if (schema->brings)
+            add_effect(grounder, &draft, facts_get(facts, schema->brings),
+                       (GroundEffect){.value = end});
+        action.cost += travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
+    }
+    if (schema->cost.residual) {
+        GroundOpaque *opaque = opaque_of(grounder, &draft, schema->cost.residual);
+        ((Computation *)opaque->code)->travel = action.cost;
+        action.opaque_cost = opaque;
+    }
+    if (!draft.is_possible || isinf(action.cost)) return;
+    if (is_negative || action.cost < 0) grounder->result->negative = schema;
+    action.needs = (GroundConjunction){draft.tests.items, (uint32_t)draft.tests.count};
+    action.effects = draft.effects.items;
+    action.effect_count = (uint32_t)draft.effects.count;
+    if (schema->at)
+        PUSH_IN(grounder->arena, grounder->journeys,
+                (Journey){(uint32_t)grounder->actions.count, (size_t)spot});
+    grounder->move.schema = schema;
+    PUSH_IN(grounder->arena, grounder->moves, grounder->move);
+    PUSH_IN(grounder->arena, grounder->actions, action);
+    facts->work += WORK_PER_PART * 4;
+}
+
+static void add_actions(Grounder *grounder, const Schema *schema) {
+    Draft draft = {.is_possible = true};
+    const Fact *start =
+        schema->at ? fact_for(grounder, &draft, schema->brings ? schema->brings : schema->at)
+                   : NULL;
+    int64_t spot = start ? state_get(grounder->state, start).i : -1;
+    bool is_cargo = false;
+    for (size_t i = 0; i < grounder->cargo.count; i++)
+        is_cargo |= grounder->cargo.items[i] == start;
+    for (size_t a = 0; a < schema->needs.count && draft.is_possible; a++) {
+        add_action(grounder, schema, &schema->needs.items[a], spot, is_cargo ? start : NULL);
+        for (size_t i = 0; is_cargo && i < grounder->drop_spots.count; i++) {
+            if (grounder->drop_spots.items[i] != spot)
+                add_action(grounder, schema, &schema->needs.items[a], grounder->drop_spots.items[i],
+                           start);
+        }
+    }
+}
+
+static void add_checkpoints(Grounder *grounder, const Goal *goal) {
+    grounder->extra_cost = 0;
+    for (size_t i = first_stage(grounder, goal); i < goal->stages.count; i++)
+        bind_roles(grounder, goal->stages.items[i], goal->stages.items[i]->roles, 0, add_actions);
+}
+
+static void add_goal(Grounder *grounder) {
+    const Goal *goal = grounder->problem->goal;
+    bool is_plain = goal_is_plain(goal);
+    const Alternatives *ways = &goal->stages.items[0]->needs;
+    if (!is_plain) add_checkpoints(grounder, goal);
+    for (size_t a = 0; a < (is_plain ? ways->count : 1); a++) {
+        Draft draft = {.is_possible = true, .spot = -1};
+        if (is_plain) add_needs(grounder, &draft, &ways->items[a]);
+        else
+            add_test(grounder, &draft, reached_mark(grounder, goal, goal->stages.count - 1),
+                     RELATION_EQUAL, (Cell){1});
+        if (draft.is_possible)
+            PUSH_IN(grounder->arena, grounder->goals,
+                    (GroundConjunction){draft.tests.items, (uint32_t)draft.tests.count});
+    }
+}
+
+/* The agent can only be where it starts, or where a step leaves it. */
+static void add_travel(Grounder *grounder) {
+    Facts *facts = grounder->facts;
+    const Fact *agent = facts_get(facts, facts->brain->domain->whereabouts);
+    size_t count = facts->spots.count;
+    bool *is_stop = NEW_ARRAY(grounder->arena, bool, count);
+    double **tables = NEW_ARRAY(grounder->arena, double *, count);
+    is_stop[state_get(grounder->state, agent).i] = true;
+    for (size_t i = 0; i < grounder->journeys.count; i++)
+        is_stop[grounder->journeys.items[i].start] = true;
+    for (size_t i = 0; i < grounder->drop_spots.count; i++)
+        is_stop[grounder->drop_spots.items[i]] = true;
+    for (size_t i = 0; i < grounder->journeys.count && facts->work <= grounder->most_work; i++) {
+        size_t to = grounder->journeys.items[i].start;
+        GroundAction *action = &grounder->actions.items[grounder->journeys.items[i].action];
+        if (!tables[to]) {
+            tables[to] = TAKE_ARRAY(grounder->arena, double, count);
+            for (size_t from = 0; from < count; from++) {
+                tables[to][from] =
+                    is_stop[from] ? travel_cost(facts, from, to, grounder->most_work) : INFINITY;
+                if (tables[to][from] < 0)
+                    grounder->result->negative =
+                        grounder->moves.items[grounder->journeys.items[i].action].schema;
+            }
+            facts->work += count;
+        }
+        action->cost_variable = variable_of(grounder, agent);
+        action->cost_table = tables[to];
+        if (!action->opaque_cost) continue;
+        GroundOpaque *opaque = (GroundOpaque *)action->opaque_cost;
+        ((uint32_t *)opaque->reads)[opaque->read_count++] = ((Computation *)opaque->code)->place =
+            action->cost_variable;
+        ((Computation *)opaque->code)->table = tables[to];
+    }
+}
+
+static void finish_task(Grounder *grounder) {
+    Grounding *result = grounder->result;
+    size_t count = grounder->sources.count;
+    GroundVariable *variables = TAKE_ARRAY(grounder->arena, GroundVariable, count);
+    result->start = TAKE_ARRAY(grounder->arena, Cell, count);
+    for (size_t i = 0; i < count; i++) {
+        const Fact *fact = grounder->sources.items[i];
+        bool is_place = fact->ref && fact->ref->kind == REF_PLACE;
+        variables[i] = is_place ? (GroundVariable){false,
+                                                   true,
+                                                   true,
+                                                   {0},
+                                                   {(int64_t)grounder->facts->spots.count - 1}}
+                                : fact->range;
+        result->start[i] = fact->has_value ? state_get(grounder->state, fact) : variables[i].min;
+    }
+    result->facts = grounder->sources.items;
+    result->moves = grounder->moves.items;
+    result->task = (GroundTask){
+        variables,       grounder->actions.items,           grounder->goals.items,
+        (uint32_t)count, (uint32_t)grounder->actions.count, (uint32_t)grounder->goals.count};
+}
+
+Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const State *state,
+                  const Choice *choice, uint64_t most_work) {
+    Grounder grounder = {arena, facts, problem, state, choice, most_work, NEW(arena, Grounding)};
+    RESERVE_IN(arena, grounder.actions, problem->steps.count);
+    RESERVE_IN(arena, grounder.moves, problem->steps.count);
+    if (problem->has_things) survey_things(&grounder);
+    for (size_t i = 0; i < problem->steps.count && facts->work <= most_work; i++) {
+        grounder.extra_cost = choice->extra_costs ? choice->extra_costs[i] : 0;
+        if (!isinf(grounder.extra_cost))
+            bind_roles(&grounder, problem->steps.items[i], problem->steps.items[i]->roles, 0,
+                       add_actions);
+    }
+    for (size_t i = 0; i < problem->orders.count; i++)
+        add_checkpoints(&grounder, problem->orders.items[i]);
+    add_goal(&grounder);
+    if (grounder.journeys.count) add_travel(&grounder);
+    if (facts->work > most_work) return NULL;
+    finish_task(&grounder);
+    return grounder.result;
+}
+
+const Grounding *ground_once(Compiler *compiler, const Problem *problem) {
+    /* The facts go into the brain's arena, which they borrow for the while. */
+    Facts facts = {.arena = *compiler->arena, .brain = compiler->brain};
+    Grounding *grounding =
+        ground(&facts.arena, &facts, problem, &(State){0}, &(Choice){0}, UINT64_MAX);
+    grounding->space = search_prepare(&facts.arena, &grounding->task, MOST_PREPARATION);
+    *compiler->arena = facts.arena;
+    idmap_free(&facts.known, &facts.heap);
+    compiler->planned_terms += facts.work / WORK_PER_PART;
+    return grounding;
+}

@@ -1,0 +1,57 @@
+/* One agent's search for a plan, with every search that its roles and expansions call for. It can
+ * stop after any amount of work and go on in a later tick. */
+#ifndef THICKET_PLAN_JOB_H
+#define THICKET_PLAN_JOB_H
+
+#include "plan/ground.h"
+
+typedef struct {
+    const Problem *problem;
+    uint32_t first_stage;
+    bool is_fast;
+    uint64_t budget; /* work */
+    size_t memory;   /* bytes */
+} JobOrder;
+
+typedef VECTOR(const char *) Phrases;
+
+typedef struct {
+    SearchOutcome outcome;
+    Moves moves; /* with checkpoints */
+    double cost;
+    bool is_optimal;
+    bool has_more;      /* some candidates were left out */
+    const char *reason; /* unless it was found */
+    Phrases missing;    /* the conditions that nothing brings about */
+    const Site *site;   /* of an error */
+} Plan;
+
+typedef struct {
+    uint64_t work, expanded;
+    double lower_bound; /* of the search that is under way */
+} JobProgress;
+
+typedef struct Job Job;
+
+Job *job_create(void);
+/* `job` may be NULL. */
+void job_destroy(Job *job);
+void job_start(Job *job, const thk_brain *brain, const JobOrder *order);
+
+/* Goes on for about `work`, reading from the agent in this lane. Grounding cannot stop half-way:
+ * unless `may_overrun`, it is given up at the end of that work, and begun again in the next call.
+ * The plan lasts until the job is next used. */
+const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may_overrun);
+JobProgress job_progress(const Job *job);
+
+/* ---- words.c ---- */
+
+/* Fills in `reason` and `missing`. */
+void explain_none(Arena *arena, const thk_brain *brain, const Grounding *grounding,
+                  const SearchResult *result, Plan *plan);
+/* Such as "craft(bow)". */
+const char *step_words(Arena *arena, const Schema *schema);
+/* The steps as `plan` and `agent.inspect` give them. */
+thk_value moves_describe(Arena *arena, const thk_brain *brain, const Move *moves, size_t count);
+
+#endif

@@ -1,0 +1,225 @@
+/* Plans on request. The goal is compiled as a guest of the brain, which it doesn't change. */
+#include <thicket/plan.h>
+
+#include "lang/parser.h"
+#include "plan/job.h"
+#include "world/convert.h"
+
+enum { USUAL_BUDGET = 1000000000, USUAL_MEMORY = 256 << 20, MOST_GOAL_BYTES = 1 << 20 };
+
+/* The made-up agent, unless the request's entities use this id for another. */
+#define OWN_ID (UINT64_MAX - 1)
+
+struct thk_planner {
+    Arena arena; /* the goal, and the result */
+    Arena scratch;
+    Domain domain;
+    thk_workspace *workspace, *folder;
+    Job *job;
+    thk_brain *brain;
+    thk_world *world;
+    bool owns_world;
+    Handle agent;
+    uint32_t local_count;
+    const Plan *plan; /* NULL if the agent has gone */
+};
+
+thk_planner *thk_planner_create(void) {
+    thk_planner *planner = memory_zeroed(sizeof *planner);
+    planner->workspace = thk_workspace_create();
+    planner->folder = thk_workspace_create();
+    planner->job = job_create();
+    return planner;
+}
+
+static void forget_request(thk_planner *planner) {
+    if (planner->owns_world) thk_world_destroy(planner->world);
+    thk_brain_release(planner->brain);
+    domain_free(&planner->domain);
+    planner->owns_world = false;
+    planner->brain = NULL;
+}
+
+void thk_planner_destroy(thk_planner *planner) {
+    if (!planner) return;
+    forget_request(planner);
+    job_destroy(planner->job);
+    thk_workspace_destroy(planner->workspace);
+    thk_workspace_destroy(planner->folder);
+    scratch_free(&planner->arena);
+    scratch_free(&planner->scratch);
+    free(planner);
+}
+
+thk_plan_request thk_plan_request_default(void) {
+    return (thk_plan_request){.budget = USUAL_BUDGET, .memory = USUAL_MEMORY};
+}
+
+/* ---- The goal ---- */
+
+static const Problem *check_problem(Compiler *guest, uint32_t source) {
+    Parser parser = {
+        .report = guest->report, .arena = guest->scratch, .token = lex(guest->report, source)};
+    const Term *term = parse_expression(&parser);
+    Stages stages = {0};
+    if (!term ||
+        (parser.token->kind != TOKEN_END && !parser_miss(&parser, "the end of the goal")) ||
+        !check_goal(guest, NULL, term, &stages))
+        return NULL;
+    Problem *problem = problem_make(guest, domain_add_goal(guest, &stages, NULL));
+    if (problem && !problem->is_closed) problem_complete(guest, problem);
+    return guest->report->errors ? NULL : problem;
+}
+
+static thk_status compile_goal(thk_planner *planner, thk_value text, const Problem **problem,
+                               thk_error *error) {
+    thk_brain *brain = planner->brain;
+    if (text.kind != THK_TEXT || text.count > MOST_GOAL_BYTES)
+        return world_fail(error, THK_BAD_REQUEST, "goal: expected text of at most %d bytes",
+                          MOST_GOAL_BYTES);
+    uint32_t source = brain->source_count;
+    thk_source *sources = NEW_ARRAY(&planner->scratch, thk_source, source + 1);
+    sources[source] = (thk_source){NULL, text.as.text, text.count};
+    Report report = {.arena = &planner->scratch, .sources = sources};
+    planner->domain = (Domain){brain->domain, .ref_count = brain->domain->ref_count,
+                               .whereabouts = brain->domain->whereabouts,
+                               .has_bringers = brain->domain->has_bringers};
+    Compiler guest = compiler_guest(brain, &planner->arena, &report, planner->folder);
+    guest.domain = &planner->domain;
+    *problem = check_problem(&guest, source);
+    planner->local_count = guest.local_count;
+    if (*problem) return THK_OK;
+    if (!report.findings.count)
+        return world_fail(error, THK_COMPILE, "goal: it cannot be compiled");
+    const Finding *first = &report.findings.items[0];
+    if (first->site.source != source)
+        return world_fail(error, THK_COMPILE, "line %u of the brain: %s", first->site.line,
+                          first->message);
+    return world_fail(error, THK_COMPILE, "goal, column %u: %s",
+                      report_column(&report, first->site), first->message);
+}
+
+/* ---- The agent ---- */
+
+static thk_status make_up_agent(thk_planner *planner, const thk_plan_request *request,
+                                thk_error *error) {
+    Arena *arena = &planner->scratch;
+    if (request->state.kind != THK_NIL && !wire_is_map(request->state))
+        return world_fail(error, THK_BAD_REQUEST, "state: %s",
+                          wire_mismatch(arena, "a map", request->state));
+    if (request->entities.kind != THK_NIL && !wire_is_list(request->entities))
+        return world_fail(error, THK_BAD_REQUEST, "entities: %s",
+                          wire_mismatch(arena, "an array", request->entities));
+    thk_world_def def = thk_world_def_default();
+    thk_world *world = planner->world = thk_world_create(planner->brain, &def);
+    planner->owns_world = true;
+    WireMap row = {0}, globals = {0};
+    WireArray updates = {0};
+    uint64_t id = OWN_ID;
+    thk_to_uint(thk_get(request->state, "id"), &id);
+    RESERVE_IN(arena, row, request->state.count + 1);
+    wire_put(arena, &row, "id", thk_uint(id));
+    for (size_t i = 0; i < request->state.count; i++) {
+        thk_entry entry = request->state.as.entries[i];
+        bool is_global =
+            entry.key.kind == THK_TEXT &&
+            names_find_sized(&planner->brain->global_names, entry.key.as.text, entry.key.count);
+        if (is_global) PUSH_IN(arena, globals, entry);
+        else PUSH_IN(arena, row, entry);
+    }
+    for (size_t i = 0; i < request->entities.count; i++)
+        PUSH_IN(arena, updates, thk_item(request->entities, i));
+    PUSH_IN(arena, updates, wire_map(row));
+    thk_status status = thk_world_apply(
+        world, planner->workspace,
+        &(thk_tick_input){.update = wire_array(updates), .globals = wire_map(globals)}, error);
+    if (status != THK_OK) return status;
+    if (planner->workspace->rejections.count) {
+        const thk_rejection *first = planner->workspace->rejections.items;
+        bool is_own = first->id.kind == THK_NIL || first->id.as.uint == id;
+        return world_fail(
+            error, THK_BAD_REQUEST, "%s, '%.*s': %s",
+            is_own ? "state"
+                   : scratch_format(arena, "entity %llu", (unsigned long long)first->id.as.uint),
+            (int)first->field.count, first->field.as.text, first->message.as.text);
+    }
+    uint32_t slot = entity_find(&world->entities, id);
+    if (!agent_block(world, slot))
+        agent_assign(world, planner->workspace, slot, planner->brain->trees.items[0]);
+    planner->agent = entity_handle(&world->entities, slot);
+    return THK_OK;
+}
+
+static thk_status find_agent(thk_planner *planner, const thk_plan_request *request,
+                             thk_error *error) {
+    planner->world = request->world;
+    uint32_t slot = entity_find(&request->world->entities, request->agent);
+    if (!slot || !agent_block(request->world, slot))
+        return world_fail(error, THK_NOT_FOUND, "the world has no agent %llu",
+                          (unsigned long long)request->agent);
+    planner->agent = entity_handle(&request->world->entities, slot);
+    return THK_OK;
+}
+
+thk_status thk_planner_start(thk_planner *planner, const thk_plan_request *request,
+                             thk_error *error) {
+    thk_brain *brain = thk_brain_retain(request->world ? request->world->brain : request->brain);
+    forget_request(planner);
+    scratch_reset(&planner->arena);
+    scratch_reset(&planner->scratch);
+    planner->brain = brain;
+    JobOrder order = {
+        .is_fast = request->fast, .budget = request->budget, .memory = request->memory};
+    thk_status status = compile_goal(planner, request->goal, &order.problem, error);
+    if (status == THK_OK)
+        status = (request->world ? find_agent : make_up_agent)(planner, request, error);
+    if (status == THK_OK) job_start(planner->job, brain, &order);
+    return status;
+}
+
+bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *progress) {
+    thk_world *world = planner->world;
+    uint32_t slot = handle_slot(entity_if_alive(&world->entities, planner->agent));
+    planner->plan = NULL;
+    if (slot) {
+        RESERVE(planner->workspace->locals, planner->local_count);
+        workspace_begin(planner->workspace, world);
+        Tick *tick = tick_enter_block(planner->workspace, agent_block(world, slot));
+        planner->plan =
+            job_run(planner->job, tick, seat_lane(world->entities.seats[slot]), work, true);
+    }
+    JobProgress done = job_progress(planner->job);
+    if (progress) *progress = (thk_plan_progress){done.work, done.expanded, done.lower_bound};
+    return !planner->plan || planner->plan->outcome != SEARCH_RUNNING;
+}
+
+thk_status thk_planner_result(thk_planner *planner, thk_value *result, thk_error *error) {
+    const Plan *plan = planner->plan;
+    Arena *arena = &planner->arena;
+    if (!plan)
+        return world_fail(error, THK_NOT_FOUND, "the agent was removed while its plan was sought");
+    if (plan->outcome == SEARCH_ERROR && plan->site->source == planner->brain->source_count)
+        return world_fail(error, THK_BAD_REQUEST, "goal: %s", plan->reason);
+    if (plan->outcome == SEARCH_ERROR)
+        return world_fail(error, THK_BAD_REQUEST, "line %u of the brain: %s", plan->site->line,
+                          plan->reason);
+    bool is_found = plan->outcome == SEARCH_FOUND;
+    WireMap map = {0};
+    WireArray missing = {0};
+    for (size_t i = 0; i < plan->missing.count; i++)
+        PUSH_IN(arena, missing, thk_string(plan->missing.items[i]));
+    wire_put(arena, &map, "status",
+             thk_string(is_found                       ? "found"
+                        : plan->outcome == SEARCH_NONE ? "none"
+                                                       : "budget"));
+    wire_put(arena, &map, "steps",
+             moves_describe(arena, planner->brain, plan->moves.items, plan->moves.count));
+    wire_put(arena, &map, "cost", is_found ? thk_float(plan->cost) : thk_nil());
+    wire_put(arena, &map, "optimal", thk_bool(is_found && plan->is_optimal));
+    if (!is_found) wire_put(arena, &map, "reason", thk_string(plan->reason));
+    if (plan->outcome == SEARCH_NONE) wire_put(arena, &map, "missing", wire_array(missing));
+    wire_put(arena, &map, "work", thk_uint(job_progress(planner->job).work));
+    wire_put(arena, &map, "expanded", thk_uint(job_progress(planner->job).expanded));
+    *result = wire_map(map);
+    return THK_OK;
+}

@@ -1,0 +1,95 @@
+/* Fingerprints, by which an agent sees that nothing has changed. They speak of ids, never of slots.
+ */
+#include "plan/facts.h"
+#include "world/ranges.h"
+
+enum { MOST_PRINT_WORK = 200000 };
+
+static uint64_t print_value(const Entities *entities, const Type *type, Cell value) {
+    return type == &entity_type && value.entity ? ~entities->ids[handle_slot(value.entity)]
+                                                : value.bits;
+}
+
+static bool is_plain(const Ref *ref) { return !ref->roles && ref->kind != REF_PLACE; }
+
+/* An error counts as no value, as it does when the planner reads. */
+static Values read_quietly(Tick *tick, const Expr *expr, Lanes lanes, Cell *room) {
+    Lanes error = tick->error;
+    Values values = expr_eval(tick, expr, lanes, room);
+    tick->error = error;
+    return values;
+}
+
+static void print_ranges(Tick *tick, const Ref *ref, Lanes lanes, uint64_t *prints) {
+    Cell room[LANE_COUNT];
+    Values owners =
+        ref->owner ? read_quietly(tick, ref->owner, lanes, room) : (Values){NULL, lanes};
+    FOR_EACH_LANE (lane, owners.valid) {
+        Variable narrowed = *ref->variable;
+        if (range_narrow(tick->entities,
+                         owners.cells ? handle_slot(owners.cells[lane].entity)
+                                      : tick->block->slots[lane],
+                         &narrowed))
+            prints[lane] = hash_add(hash_add(prints[lane], narrowed.min.bits), narrowed.max.bits);
+    }
+}
+
+void print_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints) {
+    Cell room[LANE_COUNT];
+    FOR_EACH_LANE (lane, lanes) prints[lane] = 0;
+    for (size_t i = 0; i < problem->decisive.count; i++) {
+        const Ref *ref = problem->decisive.items[i];
+        if (!is_plain(ref)) continue;
+        Values values = read_quietly(tick, ref->read, lanes, room);
+        FOR_EACH_LANE (lane, values.valid)
+            prints[lane] =
+                hash_add(prints[lane], print_value(tick->entities, ref->type, values.cells[lane]));
+        FOR_EACH_LANE (lane, lanes & ~values.valid) prints[lane] = ~prints[lane];
+        if (ref->kind == REF_VALUE && tick->entities->columns[COLUMN_RANGES])
+            print_ranges(tick, ref, lanes, prints);
+    }
+}
+
+static uint64_t print_fact(Facts *facts, const Ref *ref) {
+    const Fact *fact = facts_get(facts, ref);
+    if (!fact->has_value) return 0;
+    if (ref->kind != REF_PLACE)
+        return hash_add(hash_add(print_value(facts->tick->entities, ref->type, fact->value),
+                                 fact->range.min.bits),
+                        fact->range.max.bits);
+    const Cell *point = facts->spots.items[fact->value.i].shape.point;
+    return hash_add(hash_add(point[0].bits, point[1].bits), point[2].bits);
+}
+
+/* A sum over every way to bind `roles`, so the order of the candidates doesn't count. `ref` may be
+ * NULL. */
+static uint64_t print_bindings(Facts *facts, RoleSet roles, const Ref *ref) {
+    if (!roles) return ref ? print_fact(facts, ref) : 1;
+    const PlanRole *role = facts->brain->roles.items[first_lane(roles)];
+    const Candidates *candidates = role_candidates(facts, role);
+    uint64_t print = 0;
+    for (size_t i = 0; i < candidates->count && facts->work < MOST_PRINT_WORK; i++) {
+        facts_bind(facts, role->number, candidates->items[i].entity);
+        facts->work++;
+        print += hash_add(candidates->items[i].id, print_bindings(facts, roles & (roles - 1), ref));
+    }
+    return print;
+}
+
+uint64_t print_things(Facts *facts, const Problem *problem) {
+    uint64_t print = 0;
+    FOR_EACH_LANE (role, problem->all_roles)
+        print = hash_add(
+            print,
+            print_bindings(facts, lane_bit(role) | facts->brain->roles.items[role]->parents, NULL));
+    for (size_t i = 0; i < problem->decisive.count; i++) {
+        const Ref *ref = problem->decisive.items[i];
+        if (!is_plain(ref)) print = hash_add(print, print_bindings(facts, ref->roles, ref));
+    }
+    Cell obstacles = {0};
+    const Travel *travel = facts->brain->travel;
+    if (travel && travel->around && facts_evaluate(facts, travel->around, &obstacles))
+        print = hash_add(print, object_count(obstacles.object));
+    /* What is too much to look at must count as changed. */
+    return facts->work < MOST_PRINT_WORK ? print : (uint64_t)facts->tick->now;
+}

@@ -1,0 +1,208 @@
+/* Works back from a goal to the steps that can help it. */
+#include "plan/domain.h"
+
+enum { UP = 1, DOWN = 2, EITHER = UP | DOWN, DECISIVE = 4 };
+
+typedef struct {
+    const Ref *ref;
+    uint8_t ways;
+} Want;
+
+typedef struct {
+    Compiler *compiler;
+    const Domain *domain;
+    Problem *problem;
+    uint8_t *wanted; /* by ref */
+    bool *is_taken;  /* by schema */
+    VECTOR(Want) pending;
+    bool is_sound;
+} Survey;
+
+bool relation_holds(GroundRelation relation, bool is_float, Cell a, Cell b) {
+    bool is_less = is_float ? a.f < b.f : a.i < b.i, is_greater = is_float ? a.f > b.f : a.i > b.i;
+    switch (relation) {
+    case RELATION_EQUAL: return !is_less && !is_greater;
+    case RELATION_UNEQUAL: return is_less || is_greater;
+    case RELATION_LESS: return is_less;
+    case RELATION_AT_MOST: return !is_greater;
+    case RELATION_GREATER: return is_greater;
+    default: return !is_less;
+    }
+}
+
+static bool is_constant(Operand operand) { return !operand.input && !operand.residual; }
+
+static uint8_t ways_of_effect(const Effect *effect) {
+    const Type *type = effect->ref->type;
+    if (!is_constant(effect->value) || (!effect->adds && type != &bool_type)) return EITHER;
+    return number_is_less(type == &float_type ? type : &int_type, (Cell){0}, effect->value.constant)
+               ? UP
+               : DOWN;
+}
+
+static uint8_t ways_of_test(const Test *test) {
+    if (test->relation >= RELATION_GREATER) return UP;
+    if (test->relation >= RELATION_LESS) return DOWN;
+    if (test->ref->type != &bool_type || !is_constant(test->value)) return EITHER;
+    return test->value.constant.i == (test->relation == RELATION_EQUAL) ? UP : DOWN;
+}
+
+static bool may_be_same(const Ref *a, const Ref *b) {
+    if (a->variable != b->variable || !a->variable) return false;
+    return !a->key || !b->key || a->key->kind != EXPR_CONSTANT || b->key->kind != EXPR_CONSTANT ||
+           a->key->constant->bits == b->key->constant->bits;
+}
+
+bool effect_serves(const Effect *effect, const Test *test) {
+    for (size_t i = 0; !test->ref && i < test->value.residual->reads.count; i++) {
+        if (may_be_same(effect->ref, test->value.residual->reads.items[i])) return true;
+    }
+    if (!test->ref || !may_be_same(effect->ref, test->ref)) return false;
+    if (effect->adds || !is_constant(effect->value) || !is_constant(test->value))
+        return ways_of_effect(effect) & ways_of_test(test);
+    return relation_holds(test->relation, test->ref->type == &float_type, effect->value.constant,
+                          test->value.constant);
+}
+
+/* Whether every agent has a value for it, and reads it from the same place. */
+static bool is_same_for_all(const Ref *ref) {
+    if (ref->roles || ref->kind == REF_PLACE) return false;
+    if (ref->kind == REF_INPUT)
+        return ref->type == &bool_type ||
+               (ref->read->kind == EXPR_VARIABLE && !ref->read->operand_count);
+    return !ref->owner &&
+           (!ref->key || (ref->key->kind == EXPR_CONSTANT && ref->key->type != &entity_type &&
+                          variable_admits(ref->variable, (Cell){0})));
+}
+
+static void want(Survey *survey, const Ref *ref, uint8_t ways) {
+    uint8_t fresh = ways & ~survey->wanted[ref->index];
+    survey->wanted[ref->index] |= ways;
+    survey->problem->is_closed &= is_same_for_all(ref);
+    if (fresh & DECISIVE) PUSH_IN(survey->compiler->arena, survey->problem->decisive, ref);
+    if (fresh & EITHER)
+        PUSH_IN(survey->compiler->scratch, survey->pending, (Want){ref, fresh & EITHER});
+}
+
+/* A step that has a place goes there itself, so it wants no other step to move the agent. */
+static void want_operand(Survey *survey, const Schema *schema, Operand operand, uint8_t decisive) {
+    if (operand.input) want(survey, operand.input, decisive);
+    survey->problem->is_closed &= !operand.input;
+    for (size_t i = 0; operand.residual && i < operand.residual->reads.count; i++) {
+        const Ref *ref = operand.residual->reads.items[i];
+        if (ref != survey->domain->whereabouts || !schema->at) want(survey, ref, EITHER | decisive);
+    }
+}
+
+static void want_needs(Survey *survey, const Schema *schema) {
+    if (schema->obstacle)
+        survey->is_sound = compiler_error(survey->compiler, schema->site, "%s", schema->obstacle);
+    survey->problem->roles |= schema->roles;
+    for (size_t a = 0; a < schema->needs.count; a++) {
+        for (size_t i = 0; i < schema->needs.items[a].count; i++) {
+            const Test *test = &schema->needs.items[a].items[i];
+            if (test->ref) want(survey, test->ref, ways_of_test(test) | DECISIVE);
+            want_operand(survey, schema, test->value, DECISIVE);
+        }
+    }
+}
+
+static void take(Survey *survey, const Schema *schema) {
+    if (survey->is_taken[schema->id]) return;
+    survey->is_taken[schema->id] = true;
+    want_needs(survey, schema);
+    for (size_t i = 0; i < schema->effects.count; i++) {
+        const Effect *effect = &schema->effects.items[i];
+        const Variable *variable = effect->ref->variable;
+        /* To add to a value, there must be room in its range. */
+        uint8_t ways = effect->adds ? ways_of_effect(effect) : 0;
+        uint8_t room = (variable->has_max && (ways & UP) ? DOWN : 0) |
+                       (variable->has_min && (ways & DOWN) ? UP : 0);
+        want(survey, effect->ref,
+             room | (variable->has_min || variable->has_max || effect->ref->owner ? DECISIVE : 0));
+        want_operand(survey, schema, effect->value, DECISIVE);
+    }
+    want_operand(survey, schema, schema->cost, 0);
+    survey->problem->has_things |= schema->at != NULL;
+    survey->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
+    if (schema->at) want(survey, schema->at, DECISIVE);
+    if (schema->brings) want(survey, schema->brings, DECISIVE);
+}
+
+static void take_helpers(Survey *survey, Want wanted) {
+    const Domain *domain = survey->domain;
+    for (size_t i = 0; wanted.ref->kind == REF_PLACE && i < domain->movers.count; i++) {
+        if (domain->movers.items[i]->brings || !wanted.ref->read)
+            take(survey, domain->movers.items[i]);
+    }
+    const Schemas *writers =
+        wanted.ref->variable ? idmap_get_pointer(&domain->writers, (uintptr_t)wanted.ref->variable)
+                             : NULL;
+    for (size_t i = 0; writers && i < writers->count; i++) {
+        const Schema *schema = writers->items[i];
+        bool helps = schema->obstacle;
+        for (size_t k = 0; !helps && !survey->is_taken[schema->id] && k < schema->effects.count;
+             k++)
+            helps = may_be_same(schema->effects.items[k].ref, wanted.ref) &&
+                    (ways_of_effect(&schema->effects.items[k]) & wanted.ways);
+        if (helps) take(survey, schema);
+    }
+    survey->compiler->planned_terms += writers ? writers->count / 16 : 0;
+}
+
+Problem *problem_make(Compiler *compiler, const Goal *goal) {
+    const Domain *domain = compiler->domain->host ? compiler->domain->host : compiler->domain;
+    Problem *problem = NEW(compiler->arena, Problem);
+    *problem =
+        (Problem){goal, .ref_count = compiler->domain->ref_count, .is_closed = goal_is_plain(goal)};
+    Survey survey = {compiler,
+                     domain,
+                     problem,
+                     NEW_ARRAY(compiler->scratch, uint8_t, problem->ref_count),
+                     NEW_ARRAY(compiler->scratch, bool, domain->schemas.count),
+                     .is_sound = true};
+    for (size_t i = 0; i < goal->stages.count; i++) want_needs(&survey, goal->stages.items[i]);
+    while (survey.pending.count && compiler->planned_terms <= MAX_PLANNED_TERMS)
+        take_helpers(&survey, survey.pending.items[--survey.pending.count]);
+    for (size_t id = 0; id < domain->schemas.count; id++) {
+        if (!survey.is_taken[id]) continue;
+        const Schema *schema = domain->schemas.items[id];
+        PUSH_IN(compiler->arena, problem->steps, schema);
+        if (schema->order) PUSH_IN(compiler->arena, problem->orders, schema->order);
+    }
+    problem->has_things |= problem->roles != 0;
+    problem->is_closed &= !problem->roles;
+    compiler->planned_terms +=
+        problem->steps.count * 4 + (domain->schemas.count + problem->ref_count) / 16;
+    if (compiler->planned_terms > MAX_PLANNED_TERMS)
+        survey.is_sound =
+            compiler_over_limit(compiler, goal->stages.items[0]->site, MAX_PLANNED_TERMS,
+                                "operators and operands in the planner's steps");
+    return survey.is_sound ? problem : NULL;
+}
+
+Schemas problem_complete(Compiler *compiler, Problem *problem) {
+    const Domain *domain = compiler->domain->host ? compiler->domain->host : compiler->domain;
+    bool *has_step = NEW_ARRAY(compiler->scratch, bool, domain->schemas.count);
+    bool *has_ref = NEW_ARRAY(compiler->scratch, bool, problem->ref_count);
+    for (size_t i = 0; i < problem->decisive.count; i++)
+        has_ref[problem->decisive.items[i]->index] = true;
+    Schemas all = {0};
+    const Problem *next = problem;
+    for (size_t done = 0; next || done < all.count;
+         next = done < all.count ? all.items[done++]->subproblem : NULL) {
+        for (size_t i = 0; next && i < next->steps.count; i++) {
+            if (!has_step[next->steps.items[i]->id])
+                PUSH_IN(compiler->scratch, all, next->steps.items[i]);
+            has_step[next->steps.items[i]->id] = true;
+        }
+        for (size_t i = 0; next && next != problem && i < next->decisive.count; i++) {
+            if (!has_ref[next->decisive.items[i]->index])
+                PUSH_IN(compiler->arena, problem->decisive, next->decisive.items[i]);
+            has_ref[next->decisive.items[i]->index] = true;
+        }
+        problem->has_things |= next && next->has_things;
+        problem->all_roles |= next ? next->roles : 0;
+    }
+    return all;
+}

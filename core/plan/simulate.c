@@ -1,0 +1,113 @@
+/* Takes steps in thought, to see whether a plan still works. */
+#include "plan/facts.h"
+
+typedef struct {
+    Facts *facts;
+    Arena *arena;
+    State *state;
+} Simulation;
+
+static bool read_ref(const Simulation *simulation, const Ref *ref, Cell *value) {
+    const Fact *fact = facts_get(simulation->facts, ref);
+    *value = state_get(simulation->state, fact);
+    return fact->has_value;
+}
+
+static bool read_operand(const Simulation *simulation, Operand operand, Cell *value) {
+    *value = operand.constant;
+    if (!operand.residual) return !operand.input || read_ref(simulation, operand.input, value);
+    const Refs *refs = &operand.residual->reads;
+    Cell *reads = TAKE_ARRAY(simulation->arena, Cell, refs->count);
+    for (size_t i = 0; i < refs->count; i++) {
+        if (!read_ref(simulation, refs->items[i], &reads[i])) return false;
+    }
+    return facts_compute(simulation->facts, operand.residual, reads, value) == OPAQUE_VALUE;
+}
+
+static bool is_prediction(const Ref *ref) {
+    return ref->variable->role == ROLE_FIELD || ref->variable->role == ROLE_GLOBAL;
+}
+
+/* Whether the test reads what the step itself has the game change. */
+static bool is_in_flux(const Schema *schema, const Test *test) {
+    const Ref *const *refs = test->ref ? &test->ref : test->value.residual->reads.items;
+    for (size_t i = 0; i < (test->ref ? 1 : test->value.residual->reads.count); i++) {
+        if (refs[i]->kind == REF_PLACE) return true;
+        for (size_t k = 0; k < schema->effects.count; k++) {
+            if (schema->effects.items[k].ref == refs[i] && is_prediction(refs[i])) return true;
+        }
+    }
+    return false;
+}
+
+static bool passes(const Simulation *simulation, const Test *test) {
+    Cell value, wanted;
+    if (!read_operand(simulation, test->value, &wanted)) return false;
+    if (!test->ref) return wanted.i;
+    return read_ref(simulation, test->ref, &value) &&
+           relation_holds(test->relation, test->ref->type == &float_type, value, wanted);
+}
+
+static bool meets_needs(const Simulation *simulation, const Schema *schema, StepProgress progress) {
+    for (size_t a = 0; a < schema->needs.count; a++) {
+        const Conjunction *tests = &schema->needs.items[a];
+        size_t met = 0;
+        while (met < tests->count && (passes(simulation, &tests->items[met]) ||
+                                      (progress && is_in_flux(schema, &tests->items[met]))))
+            met++;
+        if (met == tests->count) return true;
+    }
+    return false;
+}
+
+static bool find_outcome(const Simulation *simulation, const Effect *effect, StepProgress progress,
+                         Cell *after) {
+    const Fact *fact = facts_get(simulation->facts, effect->ref);
+    const GroundVariable *range = &fact->range;
+    Cell before = state_get(simulation->state, fact);
+    if (!fact->has_value || !read_operand(simulation, effect->value, after)) return false;
+    bool is_price = range->is_float ? after->f < 0 : after->i < 0;
+    if (effect->adds && progress >= (is_price ? STEP_HAS_PAID : STEP_HAS_ADDED) &&
+        is_prediction(effect->ref))
+        *after = before;
+    else if (effect->adds && range->is_float) after->f += before.f;
+    else if (effect->adds && __builtin_add_overflow(after->i, before.i, &after->i)) return false;
+    return (!range->is_float || isfinite(after->f)) &&
+           !(range->has_min &&
+             relation_holds(RELATION_LESS, range->is_float, *after, range->min)) &&
+           !(range->has_max &&
+             relation_holds(RELATION_GREATER, range->is_float, *after, range->max));
+}
+
+static bool go_to(const Simulation *simulation, const Ref *mover, const Ref *place) {
+    Cell spot;
+    const Fact *fact = facts_get(simulation->facts, mover);
+    if (!fact->has_value || !read_ref(simulation, place, &spot)) return false;
+    state_set(simulation->facts, simulation->arena, simulation->state, fact, spot);
+    return true;
+}
+
+bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepProgress progress) {
+    const Schema *schema = move->schema;
+    const Simulation simulation = {facts, arena, state};
+    const Ref *agent = facts->brain->domain->whereabouts;
+    facts_bind_move(facts, move);
+    if (schema->at && !go_to(&simulation, agent, schema->brings ? schema->brings : schema->at))
+        return false;
+    if (!meets_needs(&simulation, schema, progress)) return false;
+    Cell *outcomes = TAKE_ARRAY(arena, Cell, schema->effects.count);
+    for (size_t i = 0; i < schema->effects.count; i++) {
+        if (!find_outcome(&simulation, &schema->effects.items[i], progress, &outcomes[i]))
+            return false;
+    }
+    for (size_t i = 0; i < schema->effects.count; i++)
+        state_set(facts, arena, state, facts_get(facts, schema->effects.items[i].ref), outcomes[i]);
+    FOR_EACH_LANE (number, schema->model ? schema->roles : 0) {
+        const PlanRole *role = facts->brain->roles.items[number];
+        if (role->is_each)
+            state_set(facts, arena, state, facts_mark(facts, role, facts->bound[number]),
+                      (Cell){1});
+    }
+    return !schema->brings || (go_to(&simulation, agent, schema->at) &&
+                               go_to(&simulation, schema->brings, schema->at));
+}

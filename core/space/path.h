@@ -1,0 +1,31 @@
+/* Shortest paths round polygons, in x and y. A path may run along an edge, and turn at a corner. */
+#ifndef THICKET_SPACE_PATH_H
+#define THICKET_SPACE_PATH_H
+
+#include "space/shape.h"
+
+typedef struct {
+    const Object *polygon;
+    double low[2], high[2];
+    double winding; /* 1 if its corners go anticlockwise, otherwise -1 */
+    uint8_t part;   /* in the path that is being found */
+} Obstacle;
+
+/* All zero but `arena` is open ground. */
+typedef struct {
+    Arena *arena;
+    VECTOR(Obstacle) obstacles;
+    VECTOR(struct Corner) corners;
+    uint64_t work; /* about one unit per edge that was looked at */
+} Terrain;
+
+/* Copies the boundaries of those entities that have one. */
+void terrain_add(Terrain *terrain, const Entities *entities, const Object *list);
+
+/* The length of the shortest path; infinite if there is none, or once `work` passes `most_work`. An
+ * obstacle that has either end inside it doesn't count. `first_turn` gets the end of the first
+ * straight leg. */
+double path_find(Terrain *terrain, const Cell *from, const Cell *to, uint64_t most_work,
+                 Cell *first_turn);
+
+#endif

@@ -1,0 +1,198 @@
+/* Planning in trees. */
+#include "scenario.h"
+
+#define CAMP                                                                                       \
+    "var wood: int in 0..20  var has_axe: bool  var warm: bool\n"                                  \
+    "action get_axe { effect has_axe = true  cost 2 }\n"                                           \
+    "action chop { needs has_axe  effect wood += 3  cost 4 }\n"                                    \
+    "action light_fire { needs wood >= 5  effect wood -= 5, warm = true }\n"
+
+#define VAULT                                                                                      \
+    "field has_key: bool  var is_open: bool  var wood: int\n"                                      \
+    "action gather { effect wood += 1 }  action unlock { needs has_key and wood > 0  effect "      \
+    "is_open = true }\n"
+
+#define SHOP                                                                                       \
+    "field gold: int in 0..  field bread: int in 0..9\n"                                           \
+    "action work { effect gold += 5 }  action buy { needs gold >= 5  effect gold -= 5, bread += "  \
+    "1 }\n"
+
+#define FARM                                                                                       \
+    "tag ox, farmland, bandit  field yoked: int in 0..1  field tilled: bool  var my_ox: entity\n"  \
+    "travel move(to: vec)\n"                                                                       \
+    "role beast = prefer my_ox from [e in ox where e.hp > 0] best beast.hp\n"                      \
+    "  avoid_after_failure 60s until count(bandit) == 0\n"                                         \
+    "role plot = from farmland\n"                                                                  \
+    "action yoke { at beast  needs beast.yoked == 0  effect beast.yoked = 1 }\n"                   \
+    "action lead { at plot  brings beast  needs beast.yoked == 1 }\n"                              \
+    "action till { at plot  needs distance(beast, plot) < 2  effect plot.tilled = true }\n"
+#define OXEN "7.tags='ox' 7.hp=50 8.tags='ox' 8.hp=90 9.tags='farmland' 9.pos=[30,0] "
+
+#define BOWS                                                                                       \
+    "enum Item { bow, stick }  tag trader  var bag: map<Item, int> in 0..  var fed: bool  var "    \
+    "ready: map<Item, bool>\n"                                                                     \
+    "role seller = from trader\n"                                                                  \
+    "action cut { needs not a  effect bag[stick] += 1 }\n"                                         \
+    "action gather(item: Item) { needs item == bow  effect ready[item] = true  expands "           \
+    "achieve(bag[stick] >= 2) }\n"                                                                 \
+    "action craft(item: Item) { needs ready[item]  effect bag[item] += 1, ready[item] = false }\n" \
+    "action trade(item: Item) { needs seller.stock > 0  effect bag[item] += 1  cost seller.x }\n"  \
+    "action hunt { needs bag[bow] > 0  effect fed = true }\n"
+
+static const Scenario scenarios[] = {
+    {"it runs the cheapest plan, and applies its effects", "achieve(warm)",
+     "> +get_axe ?plans.0.cost=11 | > | ok:get_axe > +chop | ok:chop > +chop ?vars.wood=3 | "
+     "ok:chop > +light_fire | ok:light_fire > ok ?vars.wood=1 | > ok",
+     CAMP},
+    {"counting unmet flags would miss the cheapest", "achieve(p1 and p2 and p3)",
+     "> +one ?plans.0.cost=3 | ok:one > +cheap",
+     "var p1: bool var p2: bool var p3: bool  action one { effect p1 = true  cost 2 }  action two "
+     "{ effect p1 = true, p2 = true }\n"
+     "action cheap { needs p1 and not p2  effect p2 = true, p3 = true }  action dear { needs p1, "
+     "p2  effect p3 = true  cost 5 }"},
+    {"with no plan it fails at once, names what is missing, and the next goal runs",
+     "selector { achieve(is_open) achieve(wood > 0) }",
+     "> +gather ?plans.0.reason='nothing_can_bring_about_has_key'", VAULT},
+    {"it plans again once the world has changed", "achieve(is_open)",
+     "x2 > no no | has_key=true > +gather", VAULT},
+    {"a goal that comes true cancels the step", "achieve(warm)",
+     "> +get_axe | warm=true > -get_axe ok", CAMP},
+    {"a failed step is planned again", "achieve(warm)",
+     "has_axe=true > +chop | no:chop > +chop ?vars.wood=0", CAMP},
+    {"a change that leaves the plan sound changes nothing", "achieve(warm)",
+     "has_axe=true > +chop | wood=9 > | ok:chop > +chop", CAMP},
+    {"one that breaks it cancels the step", "achieve(warm)",
+     "has_axe=true > +chop | has_axe=false > -chop +get_axe", CAMP},
+    {"effects apply even if the step is interrupted as its result arrives",
+     "when(not a) { achieve(warm) }", "> +get_axe | a=true ok:get_axe > no ?vars.has_axe=true",
+     CAMP},
+    {"the game may make a prediction true early", "achieve(bread >= 2)",
+     "gold=10 > +buy | gold=5 > | bread=1 > | ok:buy > +buy | gold=0 > | bread=2 ok:buy > ok",
+     SHOP},
+    {"a prediction that didn't come true is planned for again", "achieve(bread >= 1)",
+     "> +work | ok:work > +work | gold=5 ok:work > +buy", SHOP},
+    {"two spots that swap the lead within the margin don't end the plan",
+     "utility(margin: 0.2) { option(x) { achieve(has_axe) } option(1) { achieve(wood > 0) } }",
+     "x=1.1 > +get_axe | x=0.9 > | x=1.1 > | x=0.9 ok:get_axe > ok", CAMP},
+    {"a goal without a plan yields to the next",
+     "utility { option(2) { achieve(is_open) } option(1) { achieve(wood > 5) } }",
+     "> +gather | x25 > | has_key=true x10 > -gather +gather", VAULT},
+    {"an action that a tree calls checks its needs and ranges, and has its effects", "chop",
+     "> no | has_axe=true > +chop | ok:chop > ok ?vars.wood=3 | wood=18 > no | wood=10 "
+     "ranges={'wood':[0,12]} > no",
+     CAMP},
+    {"effects are computed from the state before", "swap",
+     "n=1 m=2 > +swap | ok:swap > ok ?vars.n=2 ?vars.m=1", "action swap { effect n = m, m = n }"},
+    {"a shared effect shows in the tick of its result", "achieve(total >= 2)",
+     "> +give | ok:give > +give | ok:give > ok",
+     "shared total: int  action give { effect total += 1 }"},
+    {"parameters and costs that are expressions", "achieve(mood == angry and n == 5)",
+     "> +feel('angry') ?plans.0.cost=9 | ok:feel > +count_up(2)",
+     "action feel(how: Mood) { effect mood = how }  action count_up(by: int in 1..3) { effect n += "
+     "by  cost mood == angry ? (by == 3 ? 5 : by + 1) : 9 }"},
+    {"a cost that turns out negative is an error", "achieve(n == 1)",
+     "x=-1 > error:cost_of_'act'_is_negative | x=1 > +act", "action act { effect n = 1  cost x }"},
+    {"alternatives, and a tree's argument in the goal", "reach(hp - 98)",
+     "> +up | ok:up > +up | ok:up > ok",
+     "action up { needs a or n < 2 or m > 0  effect n += 1 }  tree reach(k: int) { achieve(n >= k) "
+     "}"},
+    {"a value that steps only use together", "achieve(sum(values(bag)) >= 2 and bag[wary] * 2 > 3)",
+     "> +take_('wary') ?plans.0.cost=2",
+     "var bag: map<Mood, int> in 0..5  action take_(kind: Mood) { effect bag[kind] += 1 }"},
+    {"an endless search ends at its budget", "achieve(n * n == 2, budget: 100000)",
+     "> no ?plans.0.status='none'", "action up { effect n += 1 }"},
+
+    {"a role takes the best, and travel is no step", "achieve(plot.tilled)",
+     OXEN "8.pos=[5,0] > +move([5,0,0]) "
+          "?plans.0.steps=[{'action':'yoke','args':{'beast':8},'cost':6},{'action':'lead','args':{'"
+          "beast':8,'plot':9},'cost':26},"
+          "{'action':'till','args':{'beast':8,'plot':9},'cost':1}] | pos=[5,0] ok:move > +yoke(8) "
+          "| 8.yoked=1 ok:yoke > +lead(8,9) | pos=[20,0] 8.pos=[20,0] > |"
+          "pos=[30,0] 8.pos=[29,0] ok:lead > +till(8,9) | 9.tilled=true ok:till > ok",
+     FARM},
+    {"a remembered entity comes first, while it is fit", "when(a) { achieve(plot.tilled) }",
+     OXEN "my_ox=7 a=true > +yoke(7) | 7.hp=0 a=false > -yoke no | a=true > +yoke(8)", FARM},
+    {"one that cannot be yoked is passed over", "achieve(plot.tilled)",
+     OXEN "8.ranges={'yoked':[0,0]} > +yoke(7)", FARM},
+    {"and alone it gives no plan", "achieve(plot.tilled)",
+     OXEN "7.tags=[] 8.ranges={'yoked':[0,0]} > no "
+          "?plans.0.reason='nothing_can_bring_about_beast.yoked_==_1;_entity_8_keeps_beast.yoked_"
+          "in_0..0' | 8.ranges=null x4 > no no no no | > +yoke(8)",
+     FARM},
+    {"a role without an entity is named", "achieve(plot.tilled)",
+     "9.tags='farmland' > no "
+     "?plans.0.reason='nothing_can_bring_about_plot.tilled;_the_role_'beast'_finds_no_entity'",
+     FARM},
+    {"what was interrupted is avoided until the danger is over",
+     "when(not a) { achieve(plot.tilled) }",
+     OXEN "> +yoke(8) | a=true 5.tags='bandit' > -yoke no | a=false > +yoke(7) | no:yoke > "
+          "+yoke(8) | rm:5 no:yoke > +yoke(8)",
+     FARM},
+    {"the time grows with repeated failures", "when(a) { achieve(n == 1) }",
+     "7.tags='well' 8.tags='well' 7.hp=200 a=true > +use(7) | no:use > +use(8) | ok:use > ok | n=0 "
+     ",'dt':10 > +use(7) | no:use > +use(8) | ok:use > ok |"
+     "n=0 ,'dt':10 > +use(8) | ok:use > ok | n=0 ,'dt':10 > +use(7)",
+     "role spring = from well best spring.hp avoid_after_failure 10s  action use { needs spring.hp "
+     "> 0  effect n = 1 }"},
+    {"a bound entity that is removed causes a cancel and a new plan", "achieve(plot.tilled)",
+     OXEN "6.tags='farmland' 6.pos=[90,0] > +yoke(8) | rm:9 > -yoke +yoke(8) "
+          "?plans.0.steps.2.args.plot=6",
+     FARM},
+    {"a role that binds anew takes different entities, by the shortest way", "achieve(n == 3)",
+     "5.tags='well' 5.pos=[9,0] 6.tags='well' 6.pos=[-2,0] 7.tags='well' 7.pos=[3,0] 8.tags='well' "
+     "8.pos=[50,0] > +move([-2,0,0]) ?plans.0.cost=16 ?plans.0.steps.2.args.source=5",
+     "travel move(to: vec)  role source = each from well  action draw { at source  effect n += 1 "
+     "}"},
+    {"a role claims its entity", "achieve(n == 1)",
+     "8.tags='well' 9.tags='well' 9.pos=[0.5,0] 2.tree='main' > hold(8) 2.hold(9) | > +draw(8) "
+     "2.+draw(9) | ok:draw > ok free(8)",
+     "travel move(to: vec)  role source = claimed from well  action draw { at source  effect n += "
+     "1 }"},
+    {"a role may depend on another", "achieve(n == 1)",
+     "7.tags='raider' 7.pos=[50,0] 8.tags='well' 9.tags='well' 9.pos=[51,0] > +poison(7,9)",
+     "role foe = from raider  role source = from near(well, 5, foe)  action poison { needs "
+     "source.hp > 0  effect n = 1 }"},
+    {"needs and effects reach into a list", "achieve(n == 1)",
+     "7.tags='raider' 7.enemies=[1] > +calm_(7) | 7.enemies=[] ok:calm_ > +ride(7)",
+     "field enemies: list<entity>  role animal = from raider  action calm_ { effect animal.enemies "
+     "-= self }  action ride { needs self not in animal.enemies  effect n = 1 }"},
+    {"the way goes round a lake", "achieve(n == 1)",
+     "8.tags='raider' 8.boundary=[[2,-1],[8,-1],[8,5],[5,2],[2,5]] > +move([2,-1,0]) | ok:move > "
+     "+move([8,-1,0]) | ok:move > +move([10,0,0]) | pos=[10,0] ok:move > +rest",
+     "travel move(to: vec) { around raider }  action rest { at vec(10, 0)  effect n = 1 }"},
+    {"a goal's parts are met in their order, though a step undoes the first",
+     "achieve(n == 1 then m == 1 then mood == wary)",
+     "> +c_drink | ok:c_drink > +b_purify | no:b_purify > +b_purify | ok:b_purify > +a_enter | "
+     "ok:a_enter > ok",
+     "action a_enter { effect mood = wary }  action b_purify { effect m = 1, n = 0 }  action "
+     "c_drink { effect n = 1 }"},
+    {"so are a need's", "achieve(mood == wary)",
+     "> +c_drink | ok:c_drink > +b_purify | ok:b_purify > +a_enter",
+     "action a_enter { needs n == 1 then m == 1  effect mood = wary }  action b_purify { effect m "
+     "= 1 }  action c_drink { effect n = 1 }"},
+    {"a step expands into a plan of its own", "achieve(fed)",
+     "> +cut "
+     "?plans.0.steps.0={'action':'gather','args':{'item':'bow'},'cost':2,'steps':[{'action':'cut','"
+     "args':{},'cost':1},{'action':'cut','args':{},'cost':1}]} |"
+     "ok:cut > +cut | ok:cut > +craft('bow') | ok:craft > +hunt",
+     BOWS},
+    {"whose cost counts", "achieve(fed)",
+     "7.tags='trader' 7.stock=1 7.x=2.5 > +trade('bow',7) | 7.x=3.5 no:trade > +cut", BOWS},
+    {"without one, the next best is taken", "achieve(fed)",
+     "a=true > no "
+     "?plans.0.reason=''gather(bow)'_has_no_plan_of_its_own,_since_nothing_can_bring_about_ready["
+     "stick],_or_not_a;_"
+     "the_role_'seller'_finds_no_entity' |"
+     "7.tags='trader' 7.stock=1 7.x=99 ,'dt':1 > +trade('bow',7)",
+     BOWS},
+    {"a tree can call such a step too", "gather(bow)",
+     "bag={'stick':1} > +cut | ok:cut > ok ?vars.ready={'bow':true}", BOWS},
+    {"an expansion that never bottoms out has no plan", "achieve(n == 1)", "> no",
+     "action loop { effect n = 1  expands achieve(n == 1) }"},
+    {"a step's body may be a tree", "achieve(n == 1)",
+     "7.tags='raider' > say(1) +attack(7) | ok:attack > ok",
+     "role foe = from raider  action fight { needs foe.hp > 0  effect n = 1  expands { say(1) "
+     "attack(foe) } }"},
+};
+
+int main(void) { return scenarios_run(scenarios, LENGTH(scenarios)); }
