@@ -81,20 +81,34 @@ static Values eval_own_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *ou
     return drop_removed(tick, expr, eval_own_plain_field(tick, expr, lanes, out), out);
 }
 
-static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell room[LANE_COUNT];
-    Values owners = expr_eval(tick, expr->operands[0], lanes, room);
-    const Cell *column = tick->entities->columns[expr->variable->offset];
-    unsigned width = expr->type->width;
-    size_t stride = column ? width : 0;
-    if (!column) column = expr->variable->initial;
-    Lanes missing = 0;
+/* Returns the lanes whose entity is there. */
+ALWAYS_INLINE Lanes gather(const Entities *entities, Values owners, const Cell *column,
+                           size_t stride, unsigned width, Cell *out) {
+    const uint32_t *generations = entities->generations;
+    Lanes found = owners.valid;
     FOR_EACH_LANE (lane, owners.valid) {
         Handle owner = owners.cells[lane].entity;
-        missing |= (Lanes)(owner == 0) << lane;
+        if (UNLIKELY(!owner || generations[handle_slot(owner)] != owner >> 32))
+            found &= ~lane_bit(lane);
         cells_copy(&out[lane * width], &column[handle_slot(owner) * stride], width);
     }
-    return drop_removed(tick, expr, (Values){out, owners.valid & ~missing}, out);
+    return found;
+}
+
+static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    Cell room[LANE_COUNT];
+    const Expr *owner = expr->operands[0];
+    /* A var is read where it is, since the loop below sees to removed entities anyway. */
+    Values owners = owner->eval == eval_var
+                        ? (Values){tick_cells(tick, owner->variable->offset), lanes}
+                        : expr_eval(tick, owner, lanes, room);
+    const Cell *column = tick->entities->columns[expr->variable->offset];
+    size_t stride = column ? expr->type->width : 0;
+    if (!column) column = expr->variable->initial;
+    owners.valid &= expr->type->width == 1
+                        ? gather(tick->entities, owners, column, stride, 1, out)
+                        : gather(tick->entities, owners, column, stride, VEC_WIDTH, out);
+    return drop_removed(tick, expr, (Values){out, owners.valid}, out);
 }
 
 static Values eval_local(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {

@@ -1,7 +1,5 @@
 #include "space/finds.h"
 
-enum { RANKED_BITS = 5, MOST_RANKED = 1 << RANKED_BITS, RANK_STEP = 16 };
-
 void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Object *list,
                 const Probe *probe) {
     RESERVE_IN(arena, *finds, object_count(list));
@@ -11,24 +9,6 @@ void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Ob
         double distance = shape_distance(probe->from, entity_shape(entities, handle_slot(entity)));
         finds->items[finds->count] = find_of(distance, entity);
         finds->count += distance <= probe->radius;
-    }
-}
-
-/* Puts a few finds in order, but for those that differ only in their low bits. Counting the smaller
- * keys vectorises and has no branch to mispredict, unlike any sort that compares and moves. */
-ALWAYS_INLINE void rank(Record *finds, size_t count, size_t padded) {
-    int32_t keys[MOST_RANKED];
-    Record unsorted[MOST_RANKED];
-    for (size_t i = 0; i < padded; i++) keys[i] = INT32_MAX;
-    for (size_t i = 0; i < count; i++) {
-        unsorted[i] = finds[i];
-        keys[i] = (int32_t)(finds[i].id >> (32 + RANKED_BITS) << RANKED_BITS | i);
-    }
-    for (size_t i = 0; i < count; i++) {
-        int32_t smaller = 0;
-#pragma GCC unroll 1
-        for (size_t k = 0; k < padded; k++) smaller += keys[k] < keys[i];
-        finds[smaller] = unsorted[i];
     }
 }
 
@@ -42,16 +22,54 @@ static void order_by_id(Record *tied, size_t count, Arena *arena, const Entities
 void finds_sort(Records *finds, Arena *arena, const Entities *entities) {
     Record *items = finds->items;
     size_t count = finds->count;
-    if (count <= RANK_STEP) rank(items, count, RANK_STEP);
-    else if (count <= MOST_RANKED) rank(items, count, MOST_RANKED);
-    bool is_strict = true;
-    for (size_t i = 1; i < count; i++) is_strict &= items[i - 1].id < items[i].id;
-    if (is_strict) return;
     records_sort(items, count, arena);
     for (size_t from = 0, to = 1; from < count; from = to++) {
         while (to < count && items[to].id == items[from].id) to++;
         if (to - from > 1) order_by_id(&items[from], to - from, arena, entities);
     }
+}
+
+typedef int32_t Ints __attribute__((vector_size(32)));
+
+/* Counting the smaller keys has no branch to mispredict, unlike any sort that compares and moves. A
+ * key is the top of a distance. Those past `count` are larger than any, and so all land just past
+ * the end. */
+ALWAYS_INLINE bool rank(const Record *finds, int32_t count, int32_t padded, Cell *entities) {
+    enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
+    union {
+        Ints vectors[MOST_RANKED / WIDTH];
+        int32_t items[MOST_RANKED];
+    } keys, ranks;
+    for (int32_t i = 0; i < padded; i++) {
+        keys.items[i] = (int32_t)((finds[i].id >> 33 | -(uint64_t)(i >= count)) & (INT32_MAX >> 1));
+    }
+    Ints close = {0};
+    for (int32_t v = 0; v < padded / WIDTH; v++) {
+        Ints own = keys.vectors[v], smaller = {0}, within_reach = {0};
+        for (int32_t k = 0; k < padded; k++) {
+            smaller -= own > keys.items[k];
+            within_reach -= own + 2 > keys.items[k];
+        }
+        ranks.vectors[v] = smaller;
+        close |=
+            (within_reach != smaller + 1) & ((Ints){0, 1, 2, 3, 4, 5, 6, 7} + v * WIDTH < count);
+    }
+    for (int32_t i = 0; i < padded; i++) entities[ranks.items[i]].entity = finds[i].number;
+    uint64_t halves[sizeof close / sizeof(uint64_t)];
+    memcpy(halves, &close, sizeof close);
+    return !(halves[0] | halves[1] | halves[2] | halves[3]);
+}
+
+FOR_EACH_ISA Object *finds_rank(const Records *finds, Arena *arena) {
+    if (finds->count > MOST_RANKED) return NULL;
+    int32_t count = (int32_t)finds->count;
+    Object *list = list_temporary(arena, &entity_type,
+                                  count <= MOST_RANKED / 2 ? MOST_RANKED / 2 : MOST_RANKED);
+    list->count = (uint32_t)count;
+    return (count <= MOST_RANKED / 2 ? rank(finds->items, count, MOST_RANKED / 2, list->cells)
+                                     : rank(finds->items, count, MOST_RANKED, list->cells))
+               ? list
+               : NULL;
 }
 
 Object *finds_list(const Records *finds, Arena *arena, size_t most) {

@@ -22,6 +22,11 @@ void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Ob
                 const Probe *probe);
 /* Nearest first, and then by id. */
 void finds_sort(Records *finds, Arena *arena, const Entities *entities);
+enum { MOST_RANKED = 32 };
+
+/* A quick way to a list of them all in order, which also works on squared distances. NULL if there
+ * are more than MOST_RANKED, or two are about as far. It reads that many whatever the count. */
+Object *finds_rank(const Records *finds, Arena *arena);
 /* A temporary list of the first `most`. */
 Object *finds_list(const Records *finds, Arena *arena, size_t most);
 

@@ -59,6 +59,15 @@ static void choose_layout(Grid *grid, const GridPoint *points) {
     while (grid->is_hashed && grid->bucket_count < 4 * grid->point_count) grid->bucket_count *= 2;
 }
 
+/* The largest number whose root is within the radius. The root of its square is the radius itself,
+ * and so may be that of the next number or two. */
+static double squared_reach(double radius) {
+    Cell most = {.f = radius * radius};
+    for (int step = 0; step < 2; step++)
+        most.bits += sqrt(((Cell){.bits = most.bits + 1}).f) <= radius;
+    return most.f;
+}
+
 /* Keeps the memory while it is of about the right size. */
 static void *make_room(Heap *heap, void *memory, size_t *room, size_t needed) {
     if (memory && needed <= *room && needed >= *room / 4) return memory;
@@ -95,6 +104,7 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
     uint32_t total = 0;
     for (size_t i = 0; i <= layout.bucket_count; i++) starts[i] = total += starts[i];
     for (size_t i = 0; i < count; i++) layout.points[--starts[buckets[i]]] = points[i];
+    grid->squared_reach = squared_reach(grid->reach);
     grid->is_built = true;
 }
 
@@ -169,22 +179,16 @@ void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, Record
     RESERVE_IN(arena, *finds, most);
     Record *first = &finds->items[finds->count], *end = first;
     double x = probe->from.point[0].f, y = probe->from.point[1].f, z = probe->from.point[2].f;
-    double radius = probe->radius, generous = radius * radius * (1 + 0x1p-40) + 0x1p-1000;
+    double most_squared =
+        probe->radius == grid->reach ? grid->squared_reach : squared_reach(probe->radius);
+    Handle excluded = probe->excluded;
     for (uint32_t i = 0; i < runs->count; i++) {
         const GridPoint *point = &grid->points[runs->from[i]], *last = &grid->points[runs->to[i]];
         for (; point < last; point++) {
             double squared = squared_length(x - point->at[0], y - point->at[1], z - point->at[2]);
             *end = find_of(squared, point->entity);
-            end += squared <= generous;
+            end += (squared <= most_squared) & (point->entity != excluded);
         }
     }
-    Record *kept = first;
-    Handle excluded = probe->excluded;
-    for (const Record *find = first; find < end; find++) {
-        double distance = sqrt(find_distance(*find));
-        Handle entity = find->number;
-        *kept = find_of(distance, entity);
-        kept += (distance <= radius) & (entity != excluded);
-    }
-    finds->count += (size_t)(kept - first);
+    finds->count += (size_t)(end - first);
 }

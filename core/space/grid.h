@@ -14,6 +14,7 @@ typedef struct {
 typedef struct Grid {
     struct Grid *next;
     double reach; /* the largest radius that it serves */
+    double squared_reach;
     bool is_built;
     bool is_hashed;
     unsigned
@@ -43,6 +44,7 @@ void grid_free(Grid *grid, Heap *heap);
  * step for many probes before the next hides the wait. A probe is from a point, within `reach`. */
 void grid_aim(const Grid *grid, const Probe *probe, Runs *runs);
 void grid_locate(const Grid *grid, Runs *runs);
+/* The finds have their distances squared. */
 void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, Records *finds,
                   Arena *arena);
 

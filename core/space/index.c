@@ -96,12 +96,26 @@ void space_near(thk_world *world, Arena *arena, uint32_t group, const Probe *pro
     for (size_t i = 0; i < count; i++) {
         if (grids[i]) grid_locate(grids[i], &runs[i]);
     }
-    Records finds = {0};
+    Records collected = {0}, finds = {0};
+    size_t starts[LANE_COUNT + 1] = {0};
+    RESERVE_IN(arena, collected, count * MOST_RANKED / 2 + MOST_RANKED);
     for (size_t i = 0; i < count; i++) {
+        if (grids[i]) grid_collect(grids[i], &probes[i], &runs[i], &collected, arena);
+        starts[i + 1] = collected.count;
+    }
+    RESERVE_IN(arena, collected, MOST_RANKED);
+    for (size_t i = 0; i < count; i++) {
+        Records own = {&collected.items[starts[i]], starts[i + 1] - starts[i], 0};
+        bool is_complete = grids[i] && grids[i]->point_count == members->count;
+        lists[i] = !is_complete             ? NULL
+                   : manner & NEAR_IN_ORDER ? finds_rank(&own, arena)
+                                            : finds_list(&own, arena, SIZE_MAX);
+        if (lists[i]) continue;
         finds.count = 0;
-        if (grids[i]) grid_collect(grids[i], &probes[i], &runs[i], &finds, arena);
+        for (size_t k = 0; k < own.count; k++)
+            PUSH_IN(arena, finds, find_of(sqrt(find_distance(own.items[k])), own.items[k].number));
         if (is_small) finds_scan(&finds, arena, &world->entities, members, &probes[i]);
-        else if (!grids[i] || grids[i]->point_count < members->count)
+        else if (!is_complete)
             search_boxes(world, arena, group, grids[i] != NULL, &probes[i], SIZE_MAX, &finds);
         if (manner & NEAR_IN_ORDER) finds_sort(&finds, arena, &world->entities);
         lists[i] = finds_list(&finds, arena, SIZE_MAX);

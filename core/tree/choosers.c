@@ -4,69 +4,51 @@
 #include "tree/library.h"
 #include "tree/timer.h"
 
-typedef struct {
-    Lanes made;
-    const Node *child[LANE_COUNT];
-} Picks;
-
-/* Picks among the children that haven't been tried. */
-typedef void (*Picker)(Tick *tick, const Node *node, Lanes lanes, Picks *picks);
-
-static Lanes take_pickers(Picks *picks, const Node *child) {
-    Lanes lanes = 0;
-    FOR_EACH_LANE (lane, picks->made) lanes |= (Lanes)(picks->child[lane] == child) << lane;
-    picks->made &= ~lanes;
-    return lanes;
-}
+/* Goes through the children that haven't been tried, and sets each one's mask to the lanes for
+ * which it is the best so far. Returns the lanes that have a pick. */
+typedef Lanes (*Picker)(Tick *tick, const Node *node, Lanes lanes, Lanes *leads);
 
 /* One pass: each child in turn replaces the pick so far with its share of the weight so far. */
-static void draw(Tick *tick, const Node *node, Lanes lanes, Picks *picks) {
+static Lanes draw(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
     double totals[LANE_COUNT];
     Cell room[LANE_COUNT];
     const Lanes *tried = node_flag(tick, node, 0);
+    Lanes made = 0;
     FOR_EACH_CHILD (child, node) {
-        Lanes open = lanes & ~*tried++ & ~tick->error;
+        Lanes open = lanes & ~*tried++ & ~tick->error, lead = 0;
         Values weights = node->type->parts ? expr_eval(tick, child->arguments[0], open, room)
                                            : (Values){NULL, open};
         FOR_EACH_LANE (lane, weights.valid) {
             double weight = weights.cells ? weights.cells[lane].f : 1;
             if (weight <= 0) continue;
-            bool is_first = !has_lane(picks->made, lane);
+            bool is_first = !has_lane(made, lane);
             totals[lane] = is_first ? weight : totals[lane] + weight;
-            if (is_first || tick_draw_fraction(tick, lane) * totals[lane] < weight)
-                picks->child[lane] = child;
-            picks->made |= lane_bit(lane);
+            lead |= (Lanes)(is_first || tick_draw_fraction(tick, lane) * totals[lane] < weight)
+                    << lane;
         }
+        made |= *leads++ = lead;
     }
-}
-
-/* Only once the pick is running: one that fails at once disturbs nothing. */
-static void interrupt_rivals(Tick *tick, const Node *node, const Picks *picks, Lanes lanes) {
-    for (const Node *child = node->first; child && lanes; child = child->next) {
-        Lanes beaten = 0;
-        FOR_EACH_LANE (lane, lanes & running(tick, child))
-            beaten |= (Lanes)(picks->child[lane] != child) << lane;
-        node_interrupt(tick, child, beaten);
-    }
+    return made;
 }
 
 /* What a chooser does with the lanes that are done with one child and want the next. */
 typedef void (*Parting)(Tick *tick, const Node *node, uint32_t nth, Lanes lanes);
 
-/* `staying` go on with their running child; the others pick one. */
+/* `staying` go on with their running child; the others pick one. A running child is interrupted
+ * only once another is running, so a pick that fails at once disturbs nothing. */
 ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes staying, Picker pick,
                              Parting part, bool is_sequence) {
     Outcome outcome = {0, 0};
-    Picks picks;
+    Lanes *picks = TAKE_ARRAY(tick->temporaries, Lanes, node->child_count),
+          *tried = node_flag(tick, node, 0);
     for (Lanes picking = lanes & ~staying; picking | staying; staying = 0) {
-        picks.made = 0;
-        if (picking) pick(tick, node, picking, &picks);
-        if (is_sequence) outcome.success |= picking & ~picks.made;
-        Lanes *tried = node_flag(tick, node, 0), onward = 0;
+        Lanes open = picking ? pick(tick, node, picking, picks) : 0, onward = 0;
+        if (is_sequence) outcome.success |= picking & ~open;
+        for (uint32_t nth = node->child_count; nth-- > 0; open &= ~picks[nth])
+            picks[nth] = open ? picks[nth] & open : 0;
         uint32_t nth = 0;
         FOR_EACH_CHILD (child, node) {
-            Lanes picked = take_pickers(&picks, child),
-                  here = picked | (staying & running(tick, child));
+            Lanes here = picks[nth] | (staying & running(tick, child));
             Outcome result = node_tick(tick, child, here);
             Lanes done = is_sequence ? result.success : failures(tick, here, result);
             outcome.running |= result.running;
@@ -75,7 +57,9 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
             tried[nth++] |= done;
             onward |= done;
         }
-        interrupt_rivals(tick, node, &picks, picking & outcome.running);
+        nth = 0;
+        FOR_EACH_CHILD (child, node)
+            node_interrupt(tick, child, picking & outcome.running & ~picks[nth++]);
         picking = tick_spend_each(tick, onward, node->child_count, &node->site);
     }
     return outcome;
@@ -95,39 +79,57 @@ static bool chooser_link(Building *building) {
     return true;
 }
 
-/* ---- utility: a cell per option says until when it is left out ---- */
+/* ---- utility: a second flag per option says that it may be left out, and a cell until when ----
+ */
 
 enum { UTILITY_MARGIN, UTILITY_RETRY };
 
-static void pick_best(Tick *tick, const Node *node, Lanes lanes, Picks *picks) {
+/* Raises each lane's best score, and returns the lanes for which it did. */
+static inline Lanes take_lead(double *best, const Cell *scores, Lanes lanes) {
+    Lanes lead = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        double score = scores[lane].f;
+        lead |= (Lanes)(score > best[lane]) << lane;
+        best[lane] = score > best[lane] ? score : best[lane];
+    }
+    return lead;
+}
+
+/* The same for the running option, which has its margin, and wins a tie. */
+static Lanes keep_lead(Tick *tick, const Node *node, double *best, const Cell *scores,
+                       Lanes lanes) {
+    Cell room[LANE_COUNT];
+    Values margins = expr_eval(tick, node->arguments[UTILITY_MARGIN], lanes, room);
+    Lanes lead = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        double margin = has_lane(margins.valid, lane) ? margins.cells[lane].f : 0;
+        double score = (scores[lane].f + margin) * (scores[lane].f > 0);
+        lead |= (Lanes)((score >= best[lane]) & (score > 0)) << lane;
+        best[lane] = score > best[lane] ? score : best[lane];
+    }
+    return lead;
+}
+
+static Lanes pick_best(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
     double best[LANE_COUNT];
-    Cell room[LANE_COUNT], margin_room[LANE_COUNT];
-    const Lanes *tried = node_flag(tick, node, 0);
+    Cell room[LANE_COUNT];
+    Lanes *tried = node_flag(tick, node, 0), *left_out = tried + node->child_count, made = 0;
+    memset(best, 0, tick->width * sizeof *best);
     uint32_t nth = 0;
     FOR_EACH_CHILD (child, node) {
-        Lanes open =
-            timer_due(tick, node_cells(tick, node, nth), lanes & ~tried[nth] & ~tick->error);
-        nth++;
-        Values scores = expr_eval(tick, child->arguments[0], open, room);
+        left_out[nth] &= ~timer_due(tick, node_cells(tick, node, nth), lanes & left_out[nth]);
+        Values scores = expr_eval(tick, child->arguments[0],
+                                  lanes & ~(tried[nth] | left_out[nth] | tick->error), room);
         Lanes holding = scores.valid & running(tick, child);
-        Values margins = expr_eval(tick, node->arguments[UTILITY_MARGIN], holding, margin_room);
-        FOR_EACH_LANE (lane, scores.valid) {
-            double score = scores.cells[lane].f;
-            if (score <= 0) continue;
-            if (has_lane(margins.valid, lane)) score += margins.cells[lane].f;
-            /* A tie goes to the running option, and otherwise to the first. */
-            if (has_lane(picks->made, lane) &&
-                (has_lane(holding, lane) ? score < best[lane] : score <= best[lane]))
-                continue;
-            best[lane] = score;
-            picks->child[lane] = child;
-            picks->made |= lane_bit(lane);
-        }
+        made |= leads[nth++] = take_lead(best, scores.cells, scores.valid & ~holding) |
+                               keep_lead(tick, node, best, scores.cells, holding);
     }
+    return made;
 }
 
 static void leave_out(Tick *tick, const Node *node, uint32_t nth, Lanes lanes) {
-    timer_start(tick, node->arguments[UTILITY_RETRY], node_cells(tick, node, nth), lanes);
+    *node_flag(tick, node, node->child_count + nth) |=
+        timer_start(tick, node->arguments[UTILITY_RETRY], node_cells(tick, node, nth), lanes);
 }
 
 static Outcome utility_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -136,9 +138,12 @@ static Outcome utility_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static bool utility_link(Building *building) {
-    for (uint32_t i = 0; i < building->node->child_count; i++)
+    chooser_link(building);
+    for (uint32_t i = 0; i < building->node->child_count; i++) {
+        building_add_flag(building, (Slot){"left out", LIFE_KEPT, NULL});
         building_add_cell(building, (Slot){NULL, LIFE_KEPT, &time_type});
-    return chooser_link(building) && building_refuse_negative(building, UTILITY_MARGIN) &&
+    }
+    return building_refuse_negative(building, UTILITY_MARGIN) &&
            building_refuse_negative(building, UTILITY_RETRY);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     Lanes midway;   /* their child is running */
     Lanes finished; /* they have come to the end */
     Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
+    bool is_plain;
     Cell lists[LANE_COUNT];
 } Scan;
 
@@ -25,11 +26,15 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     scan->indexes = node_cells(tick, node, CELL_INDEX);
     scan->midway = lanes & running(tick, node);
     scan->finished = scan->borrowed = 0;
+    const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
+    scan->is_plain = element->type->width == 1 && !element->type->is_object && !element->has_min &&
+                     !element->has_max;
     Values fresh = expr_eval(tick, list, lanes & ~scan->midway, scan->lists);
     FOR_EACH_LANE (lane, fresh.valid) {
         const Object *items = fresh.cells[lane].object;
         scan->lists[lane] = fresh.cells[lane];
         scan->indexes[lane].i = 0;
+        scan->finished |= (Lanes)!object_count(items) << lane;
         tick_spend(tick, lane, object_count(items) * (size_t)node->first->cost, &node->site);
         scan->borrowed |= (Lanes)(!items || items->references == OBJECT_TEMPORARY) << lane;
     }
@@ -38,7 +43,7 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     Values kept = {scan->lists, fresh.valid & ~scan->borrowed & ~tick->error};
     Lanes held = scan->midway | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
     FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
-    scan->walking = (held | scan->borrowed) & ~tick->error;
+    scan->walking = (held | scan->borrowed) & ~(scan->finished | tick->error);
 }
 
 /* Puts the item at each lane's place in `places` into the var. Returns the lanes where it fitted.
@@ -52,21 +57,30 @@ static Lanes write_items(const Scan *scan, const Cell *places, Lanes lanes) {
     return place_write(scan->tick, element, (Values){items, lanes});
 }
 
+/* The usual case of write_items, for the current items: the var takes any value, and one cell. */
+static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
+    const Variable *element = scan->node->arguments[SCAN_ELEMENT]->variable;
+    Cell *values = tick_cells(scan->tick, element->offset);
+    FOR_EACH_LANE (lane, lanes)
+        values[lane] = scan->lists[lane].object->cells[scan->indexes[lane].i];
+    return lanes;
+}
+
 /* Ticks the child on each lane's current item. An item that the var cannot hold is a failure. */
 static Outcome scan_step(Scan *scan) {
-    Lanes ended = 0;
-    FOR_EACH_LANE (lane, scan->walking)
-        ended |= (Lanes)(scan->indexes[lane].i >= object_count(scan->lists[lane].object)) << lane;
-    scan->finished |= ended;
-    scan->walking &= ~ended;
-    Lanes ready = scan->midway | write_items(scan, scan->indexes, scan->walking & ~scan->midway);
+    Lanes starting = scan->walking & ~scan->midway;
+    Lanes ready = scan->midway | (scan->is_plain ? write_plain_items(scan, starting)
+                                                 : write_items(scan, scan->indexes, starting));
     scan->midway = 0;
     return node_tick(scan->tick, scan->node->first, ready);
 }
 
 static void scan_advance(Scan *scan, Lanes lanes) {
-    scan->walking = lanes;
-    FOR_EACH_LANE (lane, lanes) scan->indexes[lane].i++;
+    Lanes ended = 0;
+    FOR_EACH_LANE (lane, lanes)
+        ended |= (Lanes)(++scan->indexes[lane].i == scan->lists[lane].object->count) << lane;
+    scan->finished |= ended;
+    scan->walking = lanes & ~ended;
 }
 
 static void scan_suspend(const Scan *scan, Lanes lanes) {
@@ -100,29 +114,33 @@ static void copy_variable(Tick *tick, const Variable *to, const Variable *from, 
     block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
 }
 
+/* Without a branch, since which item is better is as good as random. */
+ALWAYS_INLINE void keep_better(const Scan *scan, const Cell *scores, Lanes lanes, Lanes firsts,
+                               bool is_int, bool wants_least) {
+    Cell *best = node_cells(scan->tick, scan->node, CELL_BEST),
+         *best_scores = node_cells(scan->tick, scan->node, CELL_BEST_METRIC);
+    FOR_EACH_LANE (lane, firsts) best_scores[lane] = scores[lane], best[lane] = scan->indexes[lane];
+    FOR_EACH_LANE (lane, lanes & ~firsts) {
+        Cell low = wants_least ? scores[lane] : best_scores[lane],
+             high = wants_least ? best_scores[lane] : scores[lane];
+        uint64_t is_better = -(uint64_t)(is_int ? low.i < high.i : low.f < high.f);
+        best_scores[lane].bits ^= (best_scores[lane].bits ^ scores[lane].bits) & is_better;
+        best[lane].bits ^= (best[lane].bits ^ scan->indexes[lane].bits) & is_better;
+    }
+}
+
 /* The flag says that there is a best item so far. */
-static void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
-    const Node *node = scan->node;
-    const Variable *metric = node->arguments[SCAN_METRIC]->variable;
+ALWAYS_INLINE void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
+    const Variable *metric = scan->node->arguments[SCAN_METRIC]->variable;
     const Cell *scores = tick_cells(scan->tick, metric->offset);
-    Cell *best = node_cells(scan->tick, node, CELL_BEST),
-         *best_scores = node_cells(scan->tick, node, CELL_BEST_METRIC);
-    Lanes *has_best = node_flag(scan->tick, node, 0), better = lanes & ~*has_best;
-    const Cell *low = wants_least ? scores : best_scores,
-               *high = wants_least ? best_scores : scores;
-    if (metric->type == &int_type) {
-        FOR_EACH_LANE (lane, lanes) better |= (Lanes)(low[lane].i < high[lane].i) << lane;
-    } else {
-        FOR_EACH_LANE (lane, lanes) better |= (Lanes)(low[lane].f < high[lane].f) << lane;
-    }
-    FOR_EACH_LANE (lane, better) {
-        best[lane] = scan->indexes[lane];
-        best_scores[lane] = scores[lane];
-    }
+    Lanes *has_best = node_flag(scan->tick, scan->node, 0);
+    if (metric->type == &int_type)
+        keep_better(scan, scores, lanes, lanes & ~*has_best, true, wants_least);
+    else keep_better(scan, scores, lanes, lanes & ~*has_best, false, wants_least);
     *has_best |= lanes;
 }
 
-static Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bool wants_least) {
+ALWAYS_INLINE Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bool wants_least) {
     const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
     const Variable *metric = node->arguments[SCAN_METRIC]->variable;
     Variable *const *cells = node->cells.items;
