@@ -1,5 +1,5 @@
 #include "play.h"
 
-extern const Game guards_game, zone_game, colony_game;
+extern const Game guards_game, zone_game, colony_game, village_game;
 
-const Game *const example_games[] = {&guards_game, &zone_game, &colony_game, NULL};
+const Game *const example_games[] = {&guards_game, &zone_game, &colony_game, &village_game, NULL};

@@ -217,7 +217,7 @@ static void roof_falls(Colony *game) {
             continue;
         stage_news(game->stage, "hauler %" PRIu64 " dies in a rockfall", hauler->id);
         spill(game, hauler);
-        stage_forget(game->stage, hauler->id);
+        orders_forget(&game->stage->orders, hauler->id);
         *hauler = (Thing){0};
         game->deaths++;
     }

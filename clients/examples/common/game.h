@@ -24,9 +24,6 @@ typedef struct {
 /* A number from 0 to `bound` - 1, which depends only on the seed and the draws before it. */
 int stage_random(Stage *stage, int bound);
 
-/* Drops the orders and the signals of an agent that leaves the game. */
-void stage_forget(Stage *stage, uint64_t agent);
-
 /* Tells the viewer what has happened. */
 void stage_news(Stage *stage, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

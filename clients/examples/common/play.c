@@ -18,11 +18,6 @@ typedef struct {
 
 int stage_random(Stage *stage, int bound) { return (int)(erand48(stage->random) * bound); }
 
-void stage_forget(Stage *stage, uint64_t agent) {
-    orders_forget(&stage->orders, agent);
-    snapshot_forget(&stage->snapshot, agent);
-}
-
 static int write_time(const Stage *stage, char *text, size_t size) {
     return snprintf(text, size, "%7.2fs ", (double)stage->tick / TICKS_PER_SECOND);
 }

@@ -78,17 +78,6 @@ void snapshot_broadcast(Snapshot *snapshot, const char *name, thk_value at, doub
                         thk_pair("radius", thk_float(radius)), thk_pair("args", arguments)));
 }
 
-void snapshot_forget(Snapshot *snapshot, uint64_t agent) {
-    SnapshotList *signals = &snapshot->signals;
-    size_t kept = 0;
-    for (size_t i = 0; i < signals->count; i++) {
-        uint64_t to;
-        if (thk_to_uint(thk_get(signals->items[i], "to"), &to) && to == agent) continue;
-        signals->items[kept++] = signals->items[i];
-    }
-    signals->count = kept;
-}
-
 void snapshot_claim(Snapshot *snapshot, uint64_t entity, bool held) {
     append(&snapshot->claims, SNAPSHOT_MAP(snapshot, thk_pair("entity", thk_uint(entity)),
                                            thk_pair("held", thk_bool(held))));

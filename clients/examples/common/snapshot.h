@@ -49,9 +49,6 @@ void snapshot_signal(Snapshot *snapshot, const char *name, uint64_t to, thk_valu
 void snapshot_broadcast(Snapshot *snapshot, const char *name, thk_value at, double radius,
                         thk_value arguments);
 
-/* Withdraws the signals for an agent that has left since, which would be rejected. */
-void snapshot_forget(Snapshot *snapshot, uint64_t agent);
-
 /* The game takes a whole entity, or lets it go. */
 void snapshot_claim(Snapshot *snapshot, uint64_t entity, bool held);
 

@@ -67,7 +67,7 @@ static Unit *find_unit(Guards *game, uint64_t id) {
 
 static void remove_unit(Guards *game, Unit *unit, const char *why) {
     report(game, unit, why);
-    stage_forget(game->stage, unit->id);
+    orders_forget(&game->stage->orders, unit->id);
     *unit = (Unit){0};
 }
 

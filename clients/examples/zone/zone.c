@@ -94,7 +94,7 @@ static void add_unit(Zone *game, const Kind *kind, Cell home) {
 }
 
 static void remove_unit(Zone *game, Unit *unit) {
-    stage_forget(game->stage, unit->id);
+    orders_forget(&game->stage->orders, unit->id);
     *unit = (Unit){0};
 }
 

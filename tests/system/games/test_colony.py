@@ -192,9 +192,9 @@ class Haulers(Scene):
         self.finish_action(1)
         self.rumble()
         self.assert_doing(1, "put_down", NEAR_BIN, JOB)
-        self.finish_action(1, {"id": 1, "amount": 0}, remove=[JOB], times=2)
+        self.finish_action(1, {"id": 1, "amount": 0}, times=2)
         self.assert_doing(1, "flee", [1, 1, 0])
-        self.assertEqual(self.claimed(), [])
+        self.assertEqual((self.claimed(), self.queued()), ([], []))
 
     def test_a_rumble_does_not_cut_a_lift_short(self):
         self.begin([1], [JOB])
