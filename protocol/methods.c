@@ -45,3 +45,15 @@ const thk_param thk_world_tick_params[] = {
 
 const thk_param thk_agent_inspect_params[] = {
     REQUIRED("world", world, NAME), REQUIRED("agent", agent, UINT), {0}};
+
+const thk_param thk_plan_params[] = {
+    OPTIONAL("world", world, NAME),
+    OPTIONAL("agent", agent, UINT),
+    OPTIONAL("brain", brain, NAME),
+    OPTIONAL("state", state, PART),
+    OPTIONAL("entities", entities, PART),
+    REQUIRED("goal", goal, TEXT),
+    OPTIONAL("search", fast, SEARCH),
+    OPTIONAL("budget", budget, SERIAL),
+    {0},
+};

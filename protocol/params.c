@@ -13,6 +13,7 @@ static const char *const expectations[] = {[THK_PARAM_NAME] = "a name of 1 to 25
                                                "a finite number of seconds, 0 or more",
                                            [THK_PARAM_FLAG] = "true or false",
                                            [THK_PARAM_FORM] = "\"rows\" or \"columns\"",
+                                           [THK_PARAM_SEARCH] = "\"optimal\" or \"fast\"",
                                            [THK_PARAM_PART] = "a value",
                                            [THK_PARAM_ANY] = "a value"};
 
@@ -34,6 +35,9 @@ static bool store(thk_param_type type, thk_value value, void *member) {
     case THK_PARAM_FORM:
         *(bool *)member = thk_is_text(value, "columns");
         return *(bool *)member || thk_is_text(value, "rows");
+    case THK_PARAM_SEARCH:
+        *(bool *)member = thk_is_text(value, "fast");
+        return *(bool *)member || thk_is_text(value, "optimal");
     case THK_PARAM_PART:
         if ((value.kind == THK_ARRAY || value.kind == THK_MAP) && value.count == 0) return true;
         break;
@@ -101,6 +105,7 @@ static thk_value load(const thk_param *param, const void *in) {
     case THK_PARAM_SECONDS: value = thk_float(*(const double *)member); break;
     case THK_PARAM_FLAG: value = thk_bool(*(const bool *)member); break;
     case THK_PARAM_FORM: return *(const bool *)member ? thk_string("columns") : thk_nil();
+    case THK_PARAM_SEARCH: return *(const bool *)member ? thk_string("fast") : thk_nil();
     default: return *(const thk_value *)member;
     }
     return param->required || value.as.uint != 0 ? value : thk_nil();

@@ -6,7 +6,7 @@ enum { CONTROL_BYTES = 64 * KIB };
 static const Method *const methods[] = {
     &world_tick_method, &agent_inspect_method, &world_create_method, &world_list_method,
     &world_drop_method, &brain_load_method,    &brain_list_method,   &brain_drop_method,
-    &hello_method,      &stats_method};
+    &hello_method,      &stats_method,         &plan_method};
 
 static const Method *find_method(thk_value name, thk_error *error) {
     for (size_t i = 0; i < THK_LENGTH(methods); i++) {
@@ -32,6 +32,7 @@ Call *call_create(Service *service, thk_buffer request, size_t values) {
 void call_destroy(Call *call) {
     thk_buffer_free(&call->request);
     thk_buffer_free(&call->reply);
+    thk_brain_release(call->query.brain);
     free(call);
 }
 
@@ -42,6 +43,7 @@ static thk_status read_params(Call *call, thk_buffer *arena, thk_params *params)
 }
 
 static void run(Call *call, const thk_params *params, Worker *worker) {
+    call->reply.size = 0; /* a search may start afresh */
     thk_pack_result_head(&call->reply, call->head.id);
     call->error.status = call->method->run(call, params, worker);
 }
@@ -49,7 +51,8 @@ static void run(Call *call, const thk_params *params, Worker *worker) {
 static void run_on_worker(Job *job, Worker *worker) {
     Call *call = (Call *)job;
     thk_params params;
-    if (read_params(call, &worker->arena, &params) == THK_OK) run(call, &params, worker);
+    if (call->query.planner) call->method->resume(job, worker);
+    else if (read_params(call, &worker->arena, &params) == THK_OK) run(call, &params, worker);
 }
 
 /* Checks the parameters here and now; then a method of the loop runs, and any other is admitted. */
@@ -67,13 +70,14 @@ static thk_status run_on_loop(Call *call) {
     return call->error.status;
 }
 
-static World *find_world(Call *call) {
+thk_status call_find_world(Call *call) {
     const thk_param *param = &call->method->params[0];
     thk_value name;
     if (thk_read_param(param, call->method->name, thk_peek_param(call->params, param->name), &name,
                        &call->error))
-        return NULL;
-    return service_find_world(call->service, name, &call->error);
+        return call->error.status;
+    call->world = service_find_world(call->service, name, &call->error);
+    return call->error.status;
 }
 
 /* NULL if the call needs none, because it has run or failed. */
@@ -82,9 +86,10 @@ static Mailbox *route(Call *call) {
     switch (call->method->place) {
     case ON_LOOP: run_on_loop(call); break;
     case ON_COMPILER: return &call->service->compiler;
+    case ON_CHOICE: return call->method->choose(call) == THK_OK ? call_mailbox(call) : NULL;
     case ON_WORLD:
-        call->world = find_world(call);
-        if (call->world && (!call->method->admit || run_on_loop(call) == THK_OK))
+        if (call_find_world(call) == THK_OK &&
+            (!call->method->admit || run_on_loop(call) == THK_OK))
             return &call->world->mailbox;
     }
     return NULL;

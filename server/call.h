@@ -11,9 +11,10 @@ typedef struct Call Call;
 typedef struct Connection Connection;
 
 typedef enum {
-    ON_LOOP,    /* quick, so it runs as soon as it is read */
-    ON_WORLD,   /* from the mailbox of the world that the parameter `world` names */
-    ON_COMPILER /* from the compiler's mailbox */
+    ON_LOOP,     /* quick, so it runs as soon as it is read */
+    ON_WORLD,    /* from the mailbox of the world that the parameter `world` names */
+    ON_COMPILER, /* from the compiler's mailbox */
+    ON_CHOICE    /* from a world's mailbox, or from one of its own */
 } Place;
 
 /* How a method keeps its turn among the requests of its connection. */
@@ -31,8 +32,12 @@ typedef struct {
     /* Optional, for ON_WORLD: runs on the loop with checked parameters, before the call is queued.
      */
     void (*admit)(Call *call);
+    /* For ON_CHOICE: runs on the loop, and sets call->world unless it needs none. */
+    thk_status (*choose)(Call *call);
     /* Packs the result into the reply, or fails with call->error. `worker` is NULL on the loop. */
     thk_status (*run)(Call *call, const thk_params *params, Worker *worker);
+    /* Runs in place of `run` while the call has a planner. */
+    void (*resume)(Job *job, Worker *worker);
     /* Optional: runs on the loop if `run` succeeded, and may still fail the call. */
     thk_status (*commit)(Call *call);
 } Method;
@@ -40,12 +45,20 @@ typedef struct {
 extern const Method hello_method, stats_method;
 extern const Method brain_load_method, brain_list_method, brain_drop_method;
 extern const Method world_create_method, world_list_method, world_drop_method;
-extern const Method world_tick_method, agent_inspect_method;
+extern const Method world_tick_method, agent_inspect_method, plan_method;
+
+typedef struct {
+    Mailbox mailbox;      /* its own, so that queries on a brain run in parallel */
+    thk_brain *brain;     /* retained, so that a later load or drop doesn't reach it */
+    thk_planner *planner; /* while a search is paused */
+    bool is_long, has_place, is_in_slice;
+} PlanQuery;
 
 struct Call {
     Job job; /* first, so that a Job is its Call */
     Service *service;
     Connection *connection;
+    Asker *asker; /* the connection's */
     uv_write_t write;
 
     thk_buffer request, reply;
@@ -53,6 +66,7 @@ struct Call {
     thk_frame params;     /* inside `request` */
     const Method *method; /* NULL if the request names none */
     World *world;         /* for ON_WORLD */
+    PlanQuery query;
     thk_error error;
     bool error_is_packed;
 
@@ -79,7 +93,15 @@ static inline Turn call_turn(const Call *call) {
     return call->method ? call->method->turn : IN_PLACE;
 }
 
-/* `finish` is called in a later turn of the loop, and must call call_complete. */
+/* Sets call->world from the method's first parameter. */
+thk_status call_find_world(Call *call);
+
+static inline Mailbox *call_mailbox(Call *call) {
+    return call->world ? &call->world->mailbox : &call->query.mailbox;
+}
+
+/* `finish` is called in a later turn of the loop. Unless searches_keep keeps the call, it must call
+ * call_complete. */
 void call_start(Call *call, void (*finish)(Job *job));
 
 /* Makes `reply` final. */

@@ -34,14 +34,14 @@ static void print_help(void) {
     puts("Usage: thicketd [OPTION]...\n"
          "Runs the behaviour trees of a game's agents, and answers msgpack-RPC over TCP.\n\n"
          "  --listen HOST:PORT  a loopback address; port 0 picks one (" DEFAULT_LISTEN ")\n"
-         "  --threads N         ticks and compiles that run at once (the CPUs, at least 2)\n"
+         "  --threads N         requests that run at once (the CPUs, at least 2)\n"
          "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
          "  --in-memory         keep worlds in memory only (the only mode)\n"
          "  --http off          serve no HTTP (the only mode)\n"
          "  --help, --version\n\n"
          "Limits:");
 #define PRINT_LIMIT(name, flag, standard, help)                                                    \
-    printf("  --%-22s %s (%d)\n", flag " N", help, standard);
+    printf("  --%-25s %s (%d)\n", flag " N", help, standard);
     LIMITS(PRINT_LIMIT)
 #undef PRINT_LIMIT
 }

@@ -19,6 +19,10 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     X(source_bytes, "max-source-bytes", 4 * MIB, "bytes of source in one brain")                   \
     X(worlds, "max-worlds", 100000, "worlds")                                                      \
     X(entities, "max-entities", 4 * MIB, "entities in one world")                                  \
+    X(searches, "max-searches", 16, "long plan searches under way")                                \
+    X(connection_searches, "max-connection-searches", 4, "those of one connection")                \
+    X(search_bytes, "max-search-bytes", 128 * MIB, "bytes of states in one search")                \
+    X(search_megawork, "max-search-megawork", 10000, "millions of units in a search's budget")     \
     X(resend_ticks, "max-resend-ticks", 16, "replies that a world keeps for resends")              \
     X(resend_bytes, "max-resend-bytes", 4 * MIB, "bytes of those replies, besides the newest")
 

@@ -1,5 +1,6 @@
 #include "connection.h"
 
+#include <poll.h>
 #include <utlist.h>
 
 #include "log.h"
@@ -38,6 +39,8 @@ struct Connection {
     Call *holds_up_later;  /* likewise for one that is running */
     Call *farewell;        /* a refusal, which follows the replies to earlier requests */
     size_t unwritten_seen; /* to tell whether a slow reader is still reading */
+    Asker asker;
+    bool seen_hung_up; /* at the last look, while it had long searches */
     Connection *prev, *next;
 };
 
@@ -50,6 +53,10 @@ static const Limits *limits_of(const Connection *connection) {
 }
 
 /* ---- Ending ---- */
+
+static void abandon_searches(Connection *connection) {
+    searches_abandon(&connection->owner->service->searches, &connection->asker);
+}
 
 static void free_connection(Connection *connection) {
     Connections *owner = connection->owner;
@@ -69,12 +76,14 @@ static void on_closed(uv_handle_t *handle) {
 static void close_connection(Connection *connection) {
     if (connection->state >= CLOSING) return;
     connection->state = CLOSING;
+    abandon_searches(connection);
     uv_close((uv_handle_t *)&connection->socket, on_closed);
 }
 
 static void dismiss(Connection *connection, State state) {
     connection->state = state;
     connection->dismissed = true;
+    abandon_searches(connection);
     connection->waiting_since = uv_now(connection->socket.loop);
 }
 
@@ -136,6 +145,10 @@ static void refuse(Connection *connection, const thk_error *error, const char *b
 static void on_call_finished(Job *job) {
     Call *call = (Call *)job;
     Connection *connection = call->connection;
+    if (searches_keep(&call->service->searches, call)) {
+        advance(connection);
+        return;
+    }
     call_complete(call);
     connection->unfinished--;
     if (connection->holds_up_later == call) connection->holds_up_later = NULL;
@@ -143,6 +156,11 @@ static void on_call_finished(Job *job) {
     thk_buffer_free(&call->request);
     send_reply(call);
     advance(connection);
+}
+
+/* A long search changes nothing, so no report waits for it. */
+static bool has_work_in_hand(const Connection *connection) {
+    return connection->unfinished > connection->asker.searches;
 }
 
 static void start_call(Connection *connection, Call *call) {
@@ -177,9 +195,10 @@ static void take_message(Connection *connection, thk_frame frame) {
         return;
     }
     call->connection = connection;
+    call->asker = &connection->asker;
     connection->calls++;
     connection->queued_bytes += frame.size;
-    if (call_turn(call) == AFTER_EARLIER && connection->unfinished > 0)
+    if (call_turn(call) == AFTER_EARLIER && has_work_in_hand(connection))
         connection->awaits_earlier = call;
     else start_call(connection, call);
 }
@@ -243,7 +262,7 @@ static void update_reading(Connection *connection) {
 
 /* Does whatever has become possible. Every event ends here, and this may free the connection. */
 static void advance(Connection *connection) {
-    if (connection->awaits_earlier && connection->unfinished == 0) {
+    if (connection->awaits_earlier && !has_work_in_hand(connection)) {
         start_call(connection, connection->awaits_earlier);
         connection->awaits_earlier = NULL;
     }
@@ -310,9 +329,19 @@ static bool has_outstayed(Connection *connection, uint64_t now) {
     return now - connection->waiting_since >= FAREWELL_MS;
 }
 
+/* Asks the socket, since reading may be paused. A client that has only closed its sending side
+ * looks the same as one that has gone, so its searches get until the next look. */
+static void check_for_hang_up(Connection *connection) {
+    if (connection->seen_hung_up) abandon_searches(connection);
+    struct pollfd probe = {.events = POLLRDHUP};
+    connection->seen_hung_up =
+        uv_fileno((uv_handle_t *)&connection->socket, &probe.fd) == 0 && poll(&probe, 1, 0) > 0;
+}
+
 void connections_expire(Connections *connections) {
     for (Connection *connection = connections->all; connection; connection = connection->next) {
         if (connection->state >= CLOSING) continue;
+        if (connection->asker.searches > 0) check_for_hang_up(connection);
         uint64_t now = uv_now(connection->socket.loop);
         if (connection->dismissed ? has_outstayed(connection, now) : has_stalled(connection, now))
             close_connection(connection);

@@ -24,6 +24,7 @@ typedef struct {
 static void on_last_connection_gone(Connections *connections) {
     Daemon *daemon = (Daemon *)connections;
     uv_close((uv_handle_t *)&daemon->expiry, NULL);
+    searches_close(&daemon->service.searches);
     scheduler_stop(daemon->service.scheduler);
 }
 
@@ -106,6 +107,7 @@ static void destroy_workers(Worker **workers, size_t count) {
         thk_workspace_destroy(workers[i]->workspace);
         thk_buffer_free(&workers[i]->arena);
         thk_tick_packer_free(&workers[i]->packer);
+        thk_planner_destroy(workers[i]->planner);
         free(workers[i]);
     }
     free(workers);
@@ -127,6 +129,7 @@ static bool serve(Daemon *daemon, Config config) {
     daemon->connections.service = service;
     daemon->loop.data = daemon;
     open_handles(daemon);
+    searches_open(&service->searches, &daemon->loop, service->scheduler, &service->config);
 
     bool listening = start_listening(daemon);
     if (!listening) stop(daemon);

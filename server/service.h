@@ -4,11 +4,13 @@
 #define THICKETD_SERVICE_H
 
 #include <thicket/core.h>
+#include <thicket/plan.h>
 #include <thicket/wire/hash_map.h>
 #include <thicket/wire/tick_reply.h>
 
 #include "resend.h"
 #include "scheduler.h"
+#include "searches.h"
 
 typedef struct {
     thk_brain *compiled;
@@ -37,7 +39,7 @@ typedef struct {
 
 typedef struct {
     uint64_t requests, errors, bytes_in, bytes_out;
-    uint64_t ticks, resends, agent_ticks, apply_ns, think_ns;
+    uint64_t ticks, resends, agent_ticks, apply_ns, think_ns, plans;
 } Totals;
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
     PluginSet *plugins; /* likewise */
     Scheduler *scheduler;
     Mailbox compiler; /* one compile at a time, so compiles never take every thread */
+    Searches searches;
     Brain *brains;
     World *worlds;
     size_t connection_count;
@@ -56,6 +59,7 @@ struct Worker {
     thk_workspace *workspace;
     thk_buffer arena;
     thk_tick_packer packer;
+    thk_planner *planner; /* NULL until it is needed */
 };
 
 /* Each gives NULL if there is none, and then fills `error` unless that is NULL. */

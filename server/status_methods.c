@@ -46,6 +46,9 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
         thk_pair("ticks", thk_uint(totals->ticks)),
         thk_pair("resends", thk_uint(totals->resends)),
         thk_pair("agent_ticks", thk_uint(totals->agent_ticks)),
+        thk_pair("plans", thk_uint(totals->plans)),
+        thk_pair("searches", thk_uint(service->searches.places)),
+        thk_pair("waiting_searches", thk_uint(service->searches.count - service->searches.places)),
         thk_pair("apply_ns", thk_uint(totals->apply_ns)),
         thk_pair("think_ns", thk_uint(totals->think_ns)),
     };

@@ -50,7 +50,10 @@ const Method world_list_method = {
 
 /* ---- world.drop: once the name is given up, this is the mailbox's last job ---- */
 
-static void admit_drop(Call *call) { service_unlist_world(call->service, call->world); }
+static void admit_drop(Call *call) {
+    service_unlist_world(call->service, call->world);
+    searches_sweep(&call->service->searches);
+}
 
 static thk_status run_drop(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;

@@ -7,7 +7,7 @@
 
 enum { USUAL_BUDGET = 1000000000, USUAL_MEMORY = 256 << 20, MOST_GOAL_BYTES = 1 << 20 };
 
-/* The made-up agent, unless the request's entities use this id for another. */
+/* The made-up agent, unless the request's state gives it an id. */
 #define OWN_ID (UINT64_MAX - 1)
 
 struct thk_planner {
@@ -52,7 +52,9 @@ void thk_planner_destroy(thk_planner *planner) {
 }
 
 thk_plan_request thk_plan_request_default(void) {
-    return (thk_plan_request){.budget = USUAL_BUDGET, .memory = USUAL_MEMORY};
+    return (thk_plan_request){.budget = USUAL_BUDGET,
+                              .memory = USUAL_MEMORY,
+                              .max_entities = thk_world_def_default().max_entities};
 }
 
 /* ---- The goal ---- */
@@ -101,8 +103,9 @@ static thk_status compile_goal(thk_planner *planner, thk_value text, const Probl
 
 /* ---- The agent ---- */
 
-static thk_status make_up_agent(thk_planner *planner, const thk_plan_request *request,
-                                thk_error *error) {
+/* The request's entities and state as one update, since each may refer to the other. */
+static thk_status describe_scene(thk_planner *planner, const thk_plan_request *request, uint64_t id,
+                                 thk_tick_input *input, thk_error *error) {
     Arena *arena = &planner->scratch;
     if (request->state.kind != THK_NIL && !wire_is_map(request->state))
         return world_fail(error, THK_BAD_REQUEST, "state: %s",
@@ -110,39 +113,58 @@ static thk_status make_up_agent(thk_planner *planner, const thk_plan_request *re
     if (request->entities.kind != THK_NIL && !wire_is_list(request->entities))
         return world_fail(error, THK_BAD_REQUEST, "entities: %s",
                           wire_mismatch(arena, "an array", request->entities));
-    thk_world_def def = thk_world_def_default();
-    thk_world *world = planner->world = thk_world_create(planner->brain, &def);
-    planner->owns_world = true;
     WireMap row = {0}, globals = {0};
     WireArray updates = {0};
-    uint64_t id = OWN_ID;
-    thk_to_uint(thk_get(request->state, "id"), &id);
     RESERVE_IN(arena, row, request->state.count + 1);
     wire_put(arena, &row, "id", thk_uint(id));
     for (size_t i = 0; i < request->state.count; i++) {
         thk_entry entry = request->state.as.entries[i];
-        bool is_global =
-            entry.key.kind == THK_TEXT &&
-            names_find_sized(&planner->brain->global_names, entry.key.as.text, entry.key.count);
-        if (is_global) PUSH_IN(arena, globals, entry);
-        else PUSH_IN(arena, row, entry);
+        if (entry.key.kind != THK_TEXT)
+            return world_fail(error, THK_BAD_REQUEST, "state: %s",
+                              wire_mismatch(arena, "text as a key", entry.key));
+        if (names_find_sized(&planner->brain->global_names, entry.key.as.text, entry.key.count))
+            PUSH_IN(arena, globals, entry);
+        else if (!thk_is_text(entry.key, "id")) PUSH_IN(arena, row, entry);
     }
     for (size_t i = 0; i < request->entities.count; i++)
         PUSH_IN(arena, updates, thk_item(request->entities, i));
     PUSH_IN(arena, updates, wire_map(row));
-    thk_status status = thk_world_apply(
-        world, planner->workspace,
-        &(thk_tick_input){.update = wire_array(updates), .globals = wire_map(globals)}, error);
+    *input = (thk_tick_input){.update = wire_array(updates), .globals = wire_map(globals)};
+    return THK_OK;
+}
+
+/* Unlike a tick, it takes no bad value lightly: the plan would answer another question. */
+static thk_status set_scene(thk_planner *planner, const thk_tick_input *input, uint64_t own_id,
+                            thk_error *error) {
+    Arena *arena = &planner->scratch;
+    thk_error cause;
+    if (thk_world_apply(planner->world, planner->workspace, input, &cause))
+        return world_fail(error, cause.status, "entities: %s", cause.message);
+    if (!planner->workspace->rejections.count) return THK_OK;
+    const thk_rejection *first = planner->workspace->rejections.items;
+    const char *place = "state";
+    if (thk_is_text(first->field, "id")) place = "entities";
+    else if (first->id.kind != THK_NIL && first->id.as.uint != own_id)
+        place = scratch_format(arena, "entity %llu", (unsigned long long)first->id.as.uint);
+    return world_fail(error, THK_BAD_REQUEST, "%s, '%.*s': %.*s", place, (int)first->field.count,
+                      first->field.as.text, (int)first->message.count, first->message.as.text);
+}
+
+static thk_status make_up_agent(thk_planner *planner, const thk_plan_request *request,
+                                thk_error *error) {
+    uint64_t id = OWN_ID;
+    thk_value given_id = thk_get(request->state, "id");
+    if (given_id.kind != THK_NIL && !thk_to_uint(given_id, &id))
+        return world_fail(error, THK_BAD_REQUEST, "state, 'id': %s",
+                          wire_mismatch(&planner->scratch, "an unsigned integer", given_id));
+    thk_world_def def = thk_world_def_default();
+    def.max_entities = request->max_entities;
+    thk_world *world = planner->world = thk_world_create(planner->brain, &def);
+    planner->owns_world = true;
+    thk_tick_input input;
+    thk_status status = describe_scene(planner, request, id, &input, error);
+    if (status == THK_OK) status = set_scene(planner, &input, id, error);
     if (status != THK_OK) return status;
-    if (planner->workspace->rejections.count) {
-        const thk_rejection *first = planner->workspace->rejections.items;
-        bool is_own = first->id.kind == THK_NIL || first->id.as.uint == id;
-        return world_fail(
-            error, THK_BAD_REQUEST, "%s, '%.*s': %s",
-            is_own ? "state"
-                   : scratch_format(arena, "entity %llu", (unsigned long long)first->id.as.uint),
-            (int)first->field.count, first->field.as.text, first->message.as.text);
-    }
     uint32_t slot = entity_find(&world->entities, id);
     if (!agent_block(world, slot))
         agent_assign(world, planner->workspace, slot, planner->brain->trees.items[0]);

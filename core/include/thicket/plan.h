@@ -20,8 +20,9 @@ typedef struct {
 
     /* Either a brain, and an agent that is made up for the request... */
     thk_brain *brain;
-    thk_value state;    /* a map of its vars and fields, and the world's values; or nil */
-    thk_value entities; /* the things around it, as in a tick's `update`; or nil */
+    thk_value state;     /* a map of its vars and fields, and the world's values; or nil */
+    thk_value entities;  /* the things around it, as in a tick's `update`; or nil */
+    size_t max_entities; /* of those, with the agent */
     /* ...or a live agent. Planning changes nothing in its world. */
     thk_world *world;
     uint64_t agent;

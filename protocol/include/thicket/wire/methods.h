@@ -12,13 +12,16 @@ typedef struct {
     uint64_t seq; /* 0 takes the next number */
     bool columns; /* the form of a tick's reply */
     thk_tick_input tick;
+    thk_value goal, state, entities;
+    uint64_t budget; /* 0 takes the default */
+    bool fast;
 } thk_params;
 
 extern const thk_param thk_no_params[], thk_hello_params[];
 extern const thk_param thk_brain_load_params[], thk_brain_drop_params[];
 extern const thk_param thk_world_create_params[], thk_world_drop_params[];
-/* These two, like thk_world_drop_params, start with `world`. */
-extern const thk_param thk_world_tick_params[], thk_agent_inspect_params[];
+/* These three, like thk_world_drop_params, start with `world`. */
+extern const thk_param thk_world_tick_params[], thk_agent_inspect_params[], thk_plan_params[];
 
 typedef struct {
     thk_value file, text;

@@ -15,6 +15,7 @@ typedef enum {
     THK_PARAM_SECONDS, /* double: finite, 0 or more */
     THK_PARAM_FLAG,    /* bool */
     THK_PARAM_FORM,    /* bool: "rows" is false and "columns" is true */
+    THK_PARAM_SEARCH,  /* bool: "optimal" is false and "fast" is true */
     THK_PARAM_PART,    /* thk_value, whose inside is another's to check; nil if it is empty */
     THK_PARAM_ANY      /* thk_value */
 } thk_param_type;
