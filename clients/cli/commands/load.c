@@ -19,13 +19,63 @@ static double per_second(const LoadResult *result, double count) {
 
 static thk_value rounded(double number) { return thk_float(round(number * 1000) / 1000); }
 
+static thk_value describe_latency(const LoadResult *result, thk_entry entries[static 3]) {
+    entries[0] = thk_pair("p50", rounded(histogram_ms(&result->latency, 0.5)));
+    entries[1] = thk_pair("p99", rounded(histogram_ms(&result->latency, 0.99)));
+    entries[2] = thk_pair("max", rounded(histogram_ms(&result->latency, 1)));
+    return thk_map(entries, 3);
+}
+
+static void print_pace(const LoadPlan *plan, const LoadResult *result, const char *requests) {
+    if (plan->rate) printf("at %g Hz\n", plan->rate);
+    else puts("flat out");
+    printf("%-11s %" PRIu64 " in %.2f s", requests, result->ticks, result->seconds);
+    if (result->unsent_ticks) printf("; fell behind by %" PRIu64, result->unsent_ticks);
+    printf("\nthroughput  %.0f %s/s", per_second(result, (double)result->ticks), requests);
+}
+
+static void print_latency_and_traffic(const LoadResult *result) {
+    printf("\nlatency     p50 %.3f ms, p99 %.3f ms, max %.3f ms\n",
+           histogram_ms(&result->latency, 0.5), histogram_ms(&result->latency, 0.99),
+           histogram_ms(&result->latency, 1));
+    printf("traffic     %.2f MB/s sent, %.2f MB/s received",
+           per_second(result, (double)result->request_bytes) / 1e6,
+           per_second(result, (double)result->reply_bytes) / 1e6);
+}
+
+static void print_queries_json(const LoadPlan *plan, const LoadResult *result) {
+    thk_entry latency[3];
+    thk_entry report[] = {
+        thk_pair("connections", thk_uint(plan->connections)),
+        thk_pair("pipeline", thk_uint(plan->worlds)),
+        thk_pair("rate", thk_float(plan->rate)),
+        thk_pair("seconds", rounded(result->seconds)),
+        thk_pair("queries", thk_uint(result->ticks)),
+        thk_pair("unsent_queries", thk_uint(result->unsent_ticks)),
+        thk_pair("queries_per_second", rounded(per_second(result, (double)result->ticks))),
+        thk_pair("latency_ms", describe_latency(result, latency)),
+        thk_pair("found", thk_uint(result->found)),
+        thk_pair("none", thk_uint(result->no_plan)),
+        thk_pair("budget", thk_uint(result->out_of_budget)),
+        thk_pair("request_bytes", thk_uint(result->request_bytes)),
+        thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+    };
+    json_print(stdout, MAP_OF(report));
+    putchar('\n');
+}
+
+static void print_queries_text(const LoadPlan *plan, const LoadResult *result) {
+    printf("load        %" PRIu64 " connections x %" PRIu64 " queries in flight, ",
+           plan->connections, plan->worlds);
+    print_pace(plan, result, "queries");
+    print_latency_and_traffic(result);
+    printf("\noutcomes    %" PRIu64 " found, %" PRIu64 " with no plan, %" PRIu64 " out of budget\n",
+           result->found, result->no_plan, result->out_of_budget);
+}
+
 static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
     double tick_rate = per_second(result, (double)result->ticks);
-    thk_entry latency[] = {
-        thk_pair("p50", rounded(histogram_ms(&result->latency, 0.5))),
-        thk_pair("p99", rounded(histogram_ms(&result->latency, 0.99))),
-        thk_pair("max", rounded(histogram_ms(&result->latency, 1))),
-    };
+    thk_entry latency[3];
     thk_entry checksum[] = {
         thk_pair("value", thk_uint(result->checksum)),
         thk_pair("ticks", thk_uint(result->checksum_ticks)),
@@ -42,7 +92,7 @@ static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *
         thk_pair("unsent_ticks", thk_uint(result->unsent_ticks)),
         thk_pair("ticks_per_second", rounded(tick_rate)),
         thk_pair("agent_ticks_per_second", rounded(tick_rate * (double)agents)),
-        thk_pair("latency_ms", MAP_OF(latency)),
+        thk_pair("latency_ms", describe_latency(result, latency)),
         thk_pair("starts", thk_uint(result->starts)),
         thk_pair("cancels", thk_uint(result->cancels)),
         thk_pair("agent_errors", thk_uint(result->agent_errors)),
@@ -59,18 +109,10 @@ static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *
     double tick_rate = per_second(result, (double)result->ticks);
     printf("load        %" PRIu64 " connections x %" PRIu64 " worlds x %" PRIu64 " agents, ",
            plan->connections, plan->worlds, agents);
-    if (plan->rate) printf("at %g Hz\n", plan->rate);
-    else puts("flat out");
-    printf("ticks       %" PRIu64 " in %.2f s", result->ticks, result->seconds);
-    if (result->unsent_ticks) printf("; fell behind by %" PRIu64, result->unsent_ticks);
-    printf("\nthroughput  %.0f ticks/s, %.0f agent-ticks/s\n", tick_rate,
-           tick_rate * (double)agents);
-    printf("latency     p50 %.3f ms, p99 %.3f ms, max %.3f ms\n",
-           histogram_ms(&result->latency, 0.5), histogram_ms(&result->latency, 0.99),
-           histogram_ms(&result->latency, 1));
-    printf("traffic     %.2f MB/s sent, %.2f MB/s received, as %s\n",
-           per_second(result, (double)result->request_bytes) / 1e6,
-           per_second(result, (double)result->reply_bytes) / 1e6, plan->rows ? "rows" : "columns");
+    print_pace(plan, result, "ticks");
+    printf(", %.0f agent-ticks/s", tick_rate * (double)agents);
+    print_latency_and_traffic(result);
+    printf(", as %s\n", plan->rows ? "rows" : "columns");
     printf("commands    %" PRIu64 " starts, %" PRIu64 " cancels\n", result->starts,
            result->cancels);
     printf("problems    %" PRIu64 " agent errors, %" PRIu64 " rejected values\n",
@@ -85,15 +127,50 @@ static bool run_and_report(const LoadPlan *plan, Workload *workload, bool json) 
     LoadResult result;
     catch_interrupts();
     if (!load_run(plan, workload, &result)) return false;
-    (json ? print_json : print_text)(plan, workload->agents, &result);
+    if (plan->query) (json ? print_queries_json : print_queries_text)(plan, &result);
+    else (json ? print_json : print_text)(plan, workload->agents, &result);
     return !result.has_checksum || result.checksums_right;
 }
 
 static Workload *choose_workload(BrainFiles *files, const thk_registry *registry, const char *tree,
-                                 uint32_t agents) {
+                                 uint32_t agents, bool plans) {
     if (files->count == 0) return guard_workload_create(agents);
     if (!brain_files_compile_with(files, registry)) return NULL;
+    if (plans) return generated_states_create(files->sources, files->count, files->brain);
     return generated_workload_create(files->sources, files->count, files->brain, tree, agents);
+}
+
+/* What only plan queries take. */
+typedef struct {
+    PlanOptions query;
+    const char *states_path;
+    uint64_t pipeline;
+    thk_value states; /* read from that path */
+} QuerySettings;
+
+/* Turns `plan` into one for plan queries, if there is a goal. */
+static bool choose_queries(QuerySettings *settings, LoadPlan *plan, size_t file_count) {
+    const Usage *usage = &load_command.usage;
+    PlanOptions *query = &settings->query;
+    if (!query->goal) {
+        if (query->assignments.count || query->entities_path || query->search || query->budget ||
+            settings->states_path || settings->pipeline)
+            usage_error(usage, "the options of plan queries need --goal");
+        return true;
+    }
+    if (file_count == 0) usage_error(usage, "--goal needs a brain's FILE");
+    if (plan->ticks || plan->worlds > 1 || plan->rows)
+        usage_error(usage, "--ticks, --worlds and --rows don't go with --goal");
+    if (settings->states_path && query->assignments.count)
+        usage_error(usage, "give --state or --states, not both");
+    plan->query = query;
+    plan->worlds = settings->pipeline ? settings->pipeline : 1;
+    if (!plan_options_read(query, usage)) return false;
+    if (query->state.count) plan->states = thk_array(&query->state, 1);
+    if (!settings->states_path) return true;
+    if (!read_json_array(settings->states_path, &settings->states)) return false;
+    plan->states = settings->states;
+    return plan->states.count > 0 || complain("%s holds no state", settings->states_path);
 }
 
 static int run(int argc, char **argv) {
@@ -102,6 +179,7 @@ static int run(int argc, char **argv) {
     const char *tree = NULL;
     bool json = false, quiet = false;
     TextList plugin_paths;
+    QuerySettings queries = {0};
     Option options[] = {
         address_option(&plan.address),
         {"connections", "C", "connections", .count = &plan.connections, .min = 1, .max = 1e4},
@@ -114,6 +192,11 @@ static int run(int argc, char **argv) {
         {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 2,
          .max = 1e9},
         {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
+        PLAN_OPTIONS(&queries.query),
+        {"states", "FILE", "with --goal: a JSON array of states to take in turn",
+         .text = &queries.states_path},
+        {"pipeline", "N", "with --goal: queries in flight on each connection (default 1)",
+         .count = &queries.pipeline, .min = 1, .max = 64},
         plugin_option(&plugin_paths),
         {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},
         {"json", NULL, "report as JSON", .flag = &json},
@@ -131,19 +214,23 @@ static int run(int argc, char **argv) {
 
     PluginSet *plugins = load_plugins_or_complain(&plugin_paths);
     if (!plugins) return EXIT_BAD_INPUT;
-    BrainFiles files;
+    BrainFiles files = {0};
     Workload *workload = NULL;
-    if (brain_files_read(&files, paths.items, paths.count))
-        workload = choose_workload(&files, plugins->registry, tree, (uint32_t)agents);
+    if (choose_queries(&queries, &plan, paths.count) &&
+        brain_files_read(&files, paths.items, paths.count))
+        workload =
+            choose_workload(&files, plugins->registry, tree, (uint32_t)agents, plan.query != NULL);
     bool passed = workload && run_and_report(&plan, workload, json);
     if (workload) workload->destroy(workload);
     brain_files_free(&files);
     plugin_set_destroy(plugins);
+    plan_options_free(&queries.query);
+    json_free(queries.states);
     return passed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
 const Command load_command = {
-    {"thicket load", "[FILE...]", "Load-test a daemon with the guard workload, or with your brain.",
-     .max_operands = -1},
+    {"thicket load", "[FILE...]",
+     "Load-test a daemon with the guard workload, your brain or plan queries.", .max_operands = -1},
     run,
 };

@@ -74,8 +74,8 @@ static bool send_tick(Drive *drive, World *world) {
     if (drive->in_flight++ == 0) drive->last_reply_ns = now_ns();
     world->in_flight = true;
     thk_error error;
-    if (thk_client_send_tick(world->connection->client, world->name, &world->input, world, &error))
-        return complain("ticking %s: %s", world->name, error.message);
+    if (world_send(fleet, world, &error))
+        return complain("sending for %s: %s", world->name, error.message);
     return watch(drive, world->connection);
 }
 
@@ -96,7 +96,7 @@ static bool receive(Drive *drive, Connection *connection) {
     while (thk_client_poll(connection->client, &reply)) {
         World *world = reply.tag;
         drive->last_reply_ns = now_ns();
-        if (!succeeded(&reply, world->name)) return false;
+        if (!succeeded(&reply, drive->fleet->plan->query ? "planning" : world->name)) return false;
         histogram_add(&result->latency, drive->last_reply_ns - world->intended_ns);
         result->ticks++;
         result->starts += reply.tick.start.count;
@@ -105,7 +105,7 @@ static bool receive(Drive *drive, Connection *connection) {
         result->reply_bytes += reply.reply_bytes;
         world->in_flight = false;
         drive->in_flight--;
-        world_advance(drive->fleet, world, &reply.tick);
+        world_advance(drive->fleet, world, &reply);
         if (wants_to_send(drive, world)) drive->ready[drive->ready_count++] = world;
     }
     const thk_error *failure = thk_client_failure(connection->client);
@@ -139,10 +139,10 @@ static void show_progress(Drive *drive, int64_t now) {
     const LoadResult *result = drive->fleet->result;
     if (!drive->fleet->plan->progress || now < drive->next_progress_ns) return;
     drive->next_progress_ns = now + NS_PER_SECOND;
-    fprintf(stderr, "%4.0f s %10" PRIu64 " ticks   p50 %.3f ms   p99 %.3f ms   max %.3f ms\n",
+    fprintf(stderr, "%4.0f s %10" PRIu64 " %s   p50 %.3f ms   p99 %.3f ms   max %.3f ms\n",
             (double)(now - drive->start_ns) / NS_PER_SECOND, result->ticks,
-            histogram_ms(&result->latency, 0.5), histogram_ms(&result->latency, 0.99),
-            histogram_ms(&result->latency, 1));
+            drive->fleet->plan->query ? "queries" : "ticks", histogram_ms(&result->latency, 0.5),
+            histogram_ms(&result->latency, 0.99), histogram_ms(&result->latency, 1));
 }
 
 static bool run_loop(Drive *drive) {

@@ -16,6 +16,7 @@ typedef struct {
     Connection *connection;
     void *game;           /* NULL until the daemon has the world */
     thk_tick_input input; /* made ahead, so that the game's work is no part of the latency */
+    thk_value state;      /* likewise, for a plan query */
     uint64_t ticks;       /* answered */
     uint64_t owed;        /* due at the fixed rate, and not yet sent */
     bool in_flight;       /* a game needs one tick's commands before it can play the next */
@@ -34,8 +35,11 @@ typedef struct {
     size_t lines_logged;
 } Fleet;
 
-/* Hands a tick's commands to the world's game, and prepares its next tick. */
-void world_advance(Fleet *fleet, World *world, const thk_tick_output *output);
+/* Sends the world's next tick or plan query, with the world as its tag. */
+thk_status world_send(const Fleet *fleet, World *world, thk_error *error);
+
+/* Takes in the reply to that, and prepares the next. */
+void world_advance(Fleet *fleet, World *world, const thk_reply *reply);
 
 /* The timed loop. Complains and returns false if a request fails. */
 bool fleet_drive(Fleet *fleet);

@@ -248,6 +248,18 @@ static void close_game(void *state) {
     free(game);
 }
 
+static thk_value next_state(void *state) {
+    Game *game = state;
+    const GeneratedWorkload *workload = game->workload;
+    utarray_clear(&game->blocks);
+    thk_entry *entries = input_memory(game, workload->variable_count, sizeof *entries);
+    for (size_t i = 0; i < workload->variable_count; i++) {
+        const Variable *variable = &workload->variables[i];
+        entries[i] = (thk_entry){variable->name, random_value(game, variable)};
+    }
+    return thk_map(entries, workload->variable_count);
+}
+
 /* ---- What the brain declares ---- */
 
 /* False for the types that keep their defaults: lists, maps and polygons. */
@@ -275,12 +287,13 @@ static void add_variable(GeneratedWorkload *workload, thk_value declaration) {
     if (variable.min <= variable.max) workload->variables[workload->variable_count++] = variable;
 }
 
-static void add_variables(GeneratedWorkload *workload, thk_value description) {
+static void add_variables(GeneratedWorkload *workload, thk_value description, thk_value vars) {
     thk_value fields = thk_get(description, "fields"), globals = thk_get(description, "globals");
-    workload->variables = allocate(1 + fields.count + globals.count, sizeof(Variable));
+    workload->variables = allocate(1 + fields.count + vars.count + globals.count, sizeof(Variable));
     workload->variables[workload->variable_count++] =
         (Variable){.name = thk_string("pos"), .type = VEC, .max = OPEN_RANGE};
     for (uint32_t i = 0; i < fields.count; i++) add_variable(workload, thk_item(fields, i));
+    for (uint32_t i = 0; i < vars.count; i++) add_variable(workload, thk_item(vars, i));
     workload->field_count = workload->variable_count;
     for (uint32_t i = 0; i < globals.count; i++) add_variable(workload, thk_item(globals, i));
 }
@@ -312,10 +325,7 @@ static void destroy(Workload *workload) {
     free(workload);
 }
 
-Workload *generated_workload_create(const thk_source *sources, size_t source_count,
-                                    const thk_brain *brain, const char *tree, uint32_t agents) {
-    thk_value description = thk_brain_describe(brain), trees = thk_get(description, "trees");
-    if (!choose_trees(&trees, tree)) return NULL;
+static GeneratedWorkload *create(const thk_source *sources, size_t source_count, uint32_t agents) {
     GeneratedWorkload *workload = allocate(1, sizeof *workload);
     workload->base = (Workload){
         .sources = sources,
@@ -325,11 +335,28 @@ Workload *generated_workload_create(const thk_source *sources, size_t source_cou
         .close_game = close_game,
         .next_input = next_input,
         .take_output = take_output,
+        .next_state = next_state,
         .destroy = destroy,
     };
+    return workload;
+}
+
+Workload *generated_states_create(const thk_source *sources, size_t source_count,
+                                  const thk_brain *brain) {
+    thk_value description = thk_brain_describe(brain);
+    GeneratedWorkload *workload = create(sources, source_count, 1);
+    add_variables(workload, description, thk_get(description, "vars"));
+    return &workload->base;
+}
+
+Workload *generated_workload_create(const thk_source *sources, size_t source_count,
+                                    const thk_brain *brain, const char *tree, uint32_t agents) {
+    thk_value description = thk_brain_describe(brain), trees = thk_get(description, "trees");
+    if (!choose_trees(&trees, tree)) return NULL;
+    GeneratedWorkload *workload = create(sources, source_count, agents);
     workload->trees = trees;
     workload->tags = thk_get(description, "tags");
-    add_variables(workload, description);
+    add_variables(workload, description, thk_nil());
     add_results(workload, thk_get(description, "results"));
     return &workload->base;
 }

@@ -17,7 +17,38 @@ static void prepare_tick(Fleet *fleet, World *world) {
     world->input.dt = 1 / (fleet->plan->rate ? fleet->plan->rate : FLAT_OUT_RATE);
 }
 
-void world_advance(Fleet *fleet, World *world, const thk_tick_output *output) {
+static void prepare_query(Fleet *fleet, World *world) {
+    thk_value states = fleet->plan->states;
+    size_t turn = world->ticks++ * fleet->world_count + (size_t)(world - fleet->worlds);
+    world->state = states.count ? thk_item(states, turn % states.count)
+                                : fleet->workload->next_state(world->game);
+}
+
+thk_status world_send(const Fleet *fleet, World *world, thk_error *error) {
+    thk_client *client = world->connection->client;
+    const PlanOptions *query = fleet->plan->query;
+    if (!query) return thk_client_send_tick(client, world->name, &world->input, world, error);
+    thk_entry params[] = {
+        thk_pair("brain", thk_string(fleet->brain)),
+        thk_pair("goal", thk_string(query->goal)),
+        thk_pair("state", world->state),
+        thk_pair("entities", query->entities),
+        thk_pair("search", query->fast ? thk_string("fast") : thk_nil()),
+        thk_pair("budget", query->budget ? thk_uint(query->budget) : thk_nil()),
+    };
+    return thk_client_send(client, "plan", MAP_OF(params), world, error);
+}
+
+void world_advance(Fleet *fleet, World *world, const thk_reply *reply) {
+    if (fleet->plan->query) {
+        thk_value status = thk_get(reply->result, "status");
+        fleet->result->found += thk_is_text(status, "found");
+        fleet->result->no_plan += thk_is_text(status, "none");
+        fleet->result->out_of_budget += thk_is_text(status, "budget");
+        prepare_query(fleet, world);
+        return;
+    }
+    const thk_tick_output *output = &reply->tick;
     fleet->result->agent_errors += output->error_count + output->errors_omitted;
     fleet->result->rejected += output->rejected_count + output->rejected_omitted;
     fleet->workload->take_output(world->game, output);
@@ -59,6 +90,11 @@ static bool load_brain(Fleet *fleet) {
 }
 
 static bool open_world(Fleet *fleet, World *world, uint64_t seed) {
+    if (fleet->plan->query) {
+        world->game = fleet->workload->open_game(fleet->workload, seed);
+        prepare_query(fleet, world);
+        return true;
+    }
     thk_client *client = world->connection->client;
     thk_reply reply;
     thk_client_create_world(client, world->name, fleet->brain, seed, &reply);
@@ -67,7 +103,7 @@ static bool open_world(Fleet *fleet, World *world, uint64_t seed) {
     prepare_tick(fleet, world);
     thk_client_tick(client, world->name, &world->input, &reply);
     if (!succeeded(&reply, "creating a world's agents")) return false;
-    world_advance(fleet, world, &reply.tick);
+    world_advance(fleet, world, &reply);
     return true;
 }
 
@@ -84,7 +120,8 @@ static bool open_worlds(Fleet *fleet) {
 
 static bool drop_everything(const Fleet *fleet, thk_client *client) {
     thk_reply reply;
-    for (size_t i = 0; i < fleet->world_count && fleet->worlds[i].game; i++) {
+    for (size_t i = 0; !fleet->plan->query && i < fleet->world_count && fleet->worlds[i].game;
+         i++) {
         thk_client_drop_world(client, fleet->worlds[i].name, &reply);
         if (!succeeded(&reply, "dropping a world")) return false;
     }

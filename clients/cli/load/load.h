@@ -4,6 +4,7 @@
 
 #include "load/histogram.h"
 #include "load/workload.h"
+#include "support/plan_options.h"
 
 typedef struct {
     const char *address;
@@ -14,6 +15,10 @@ typedef struct {
     uint64_t ticks;  /* or after this many in each world, with the first, unless this is 0 */
     bool rows;       /* the reply form */
     bool progress;   /* a line a second on standard error */
+
+    /* If set, plan queries take the place of ticks, and a world is only a series of them. */
+    const PlanOptions *query;
+    thk_value states; /* an array to take in turn; if it is empty, the workload makes them up */
 } LoadPlan;
 
 /* Each world's first tick creates its agents. It comes before the clock starts, and counts only in
@@ -23,6 +28,7 @@ typedef struct {
     uint64_t ticks;
     uint64_t unsent_ticks; /* due at the fixed rate, but still held up when time ran out */
     uint64_t starts, cancels, agent_errors, rejected;
+    uint64_t found, no_plan, out_of_budget; /* the outcomes of plan queries */
     uint64_t request_bytes, reply_bytes;
     Histogram latency; /* from the intended send to the decoded reply */
 

@@ -19,6 +19,8 @@ struct Workload {
     /* Complains and returns false if the game got wrong commands; gives their checksum. Games come
      * in rising order of ticks played. NULL if the right commands aren't known. */
     bool (*verify)(Workload *workload, const void *game, uint32_t *checksum);
+    /* A made-up agent's values, for a plan query; valid until the next call. May be NULL. */
+    thk_value (*next_state)(void *game);
     void (*destroy)(Workload *workload);
 };
 
@@ -42,5 +44,9 @@ Workload *guard_workload_create(uint32_t agents);
  * `tree`, or every tree in turn if it is NULL. Complains and returns NULL if there is no such. */
 Workload *generated_workload_create(const thk_source *sources, size_t source_count,
                                     const thk_brain *brain, const char *tree, uint32_t agents);
+
+/* The same for plan queries: it has only `next_state`, which makes up vars too. */
+Workload *generated_states_create(const thk_source *sources, size_t source_count,
+                                  const thk_brain *brain);
 
 #endif

@@ -38,4 +38,8 @@ bool strips_from_pddl(const thk_source *domain, const thk_source *problem, Strip
                       PddlError *error);
 void strips_free(StripsTask *task);
 
+/* As brain source, and its goal as an expression. The caller frees each. */
+char *strips_source(const StripsTask *task);
+char *strips_goal(const StripsTask *task);
+
 #endif

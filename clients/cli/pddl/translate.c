@@ -76,14 +76,18 @@ static char *text_of(const StripsTask *task, void (*print)(FILE *, const StripsT
     abort();
 }
 
+char *strips_source(const StripsTask *task) { return text_of(task, print_source); }
+
+char *strips_goal(const StripsTask *task) { return text_of(task, print_goal); }
+
 bool pddl_translate(const thk_source *domain, const thk_source *problem, PddlBrain *brain,
                     PddlError *error) {
     StripsTask task;
     if (!strips_from_pddl(domain, problem, &task, error)) return false;
-    char *source = text_of(&task, print_source);
+    char *source = strips_source(&task);
     bool fits = strlen(source) <= (size_t)MAX_SOURCE_MEGABYTES << 20;
     if (fits) {
-        *brain = (PddlBrain){source, text_of(&task, print_goal)};
+        *brain = (PddlBrain){source, strips_goal(&task)};
     } else {
         (void)snprintf(error->text, sizeof error->text,
                        "%.250s: as a brain this problem is over the limit of %d MB",

@@ -54,6 +54,7 @@ bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
     files->brain = thk_brain_compile(registry, files->sources, files->count, &diagnostics);
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
+        if (files->hides_warnings && !item->is_error) continue;
         print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,
                          thk_string(item->message), optional_text(item->excerpt));
     }

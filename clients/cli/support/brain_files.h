@@ -10,6 +10,7 @@ typedef struct {
     size_t count;
     thk_registry *registry; /* its own, if it was compiled without one */
     thk_brain *brain;       /* once compiled */
+    bool hides_warnings;
 } BrainFiles;
 
 /* Complains of each file that cannot be read, and returns false if there is one. Either way the

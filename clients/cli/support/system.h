@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MAP_OF(entries) thk_map(entries, COUNT_OF(entries))
 /* The arguments of a "%.*s" for a value that is text or nil. */
 #define TEXT(value) (int)(value).count, (value).kind == THK_TEXT ? (value).as.text : ""
