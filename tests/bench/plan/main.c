@@ -1,34 +1,28 @@
-/* Times the planner's search, checks every cost and replays every plan. */
-#include "replay.h"
-#include "workloads.h"
-
+/* Times the planner by each route, checks every cost and replays every plan. */
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+#include "crowd.h"
+#include "routes.h"
+#include "support/connect.h"
+#include "support/options.h"
+#include "support/own_daemon.h"
+#include "support/system.h"
+
+enum { EXIT_SKIPPED = 77 };
 
 typedef struct {
-    const char *folder, *only;
-    long runs;
-    SearchOptions options;
-    Search *search;
-    Arena data, prepared;
-    size_t wrong;
+    const char *folder;
+    uint64_t runs, agents;
+    Routes routes;
+    Arena data;
 } Bench;
 
-/* Times are in microseconds, and each is the median of a query's runs. */
-typedef struct {
-    double *whole, *search;
-    double cost_ratio, work, expanded; /* means */
-} Timings;
-
-static double now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
+static const struct {
+    const char *name;
+    Answer (*ask)(Routes *routes, const PlanQuery *query);
+} routes[] = {{"search alone", ask_search}, {"thk_planner", ask_planner}, {"socket", ask_daemon}};
 
 static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -40,137 +34,130 @@ static double median(double *values, size_t count) {
     return (values[count / 2] + values[(count - 1) / 2]) / 2;
 }
 
-static double sum(const double *values, size_t count) {
-    double total = 0;
-    for (size_t i = 0; i < count; i++) total += values[i];
-    return total;
-}
-
-static bool is_right(const Bench *bench, const PlanQuery *query, const SearchResult *result) {
-    if (query->cost == INFINITY) return result->outcome == SEARCH_NONE;
-    return result->outcome == SEARCH_FOUND &&
-           replay_plan(&query->task, query->start, &bench->options, result) &&
-           (result->cost == query->cost || (bench->options.fast && result->cost > query->cost));
-}
-
-/* Every run goes through all the queries, so that no query finds the CPU trained on it. */
-static Timings measure(Bench *bench, const PlanQueries *queries) {
-    size_t count = queries->count, runs = (size_t)bench->runs, solvable = 0;
-    double *whole = NEW_ARRAY(&bench->data, double, count *runs);
-    double *search = NEW_ARRAY(&bench->data, double, count *runs);
-    Timings timings = {whole, search};
+/* Every run goes through all the queries, so that no query finds the CPU trained on it. A query's
+ * time is the median of its runs. */
+static bool measure(Bench *bench, const PlanQueries *queries, size_t route) {
+    size_t count = queries->count, runs = bench->runs;
+    double *us = NEW_ARRAY(&bench->data, double, count *runs);
+    double total = 0, work = 0, cost = 0, least_cost = 0;
     for (size_t n = 0; n < count * runs; n++) {
-        size_t run = n / count, i = n % count;
-        const PlanQuery *query = &queries->items[i];
-        double began = now_us();
-        scratch_reset(&bench->prepared);
-        const SearchSpace *space =
-            search_prepare(&bench->prepared, &query->task, bench->options.budget);
-        double prepared = now_us();
-        search_start(bench->search, space, query->start, &bench->options);
-        const SearchResult *result = search_run(bench->search, UINT64_MAX);
-        double ended = now_us();
-        whole[i * runs + run] = ended - began;
-        search[i * runs + run] = ended - prepared;
-        if (!is_right(bench, query, result)) {
-            printf("WRONG: %s: outcome %d at cost %g, expected cost %g\n", query->name,
-                   result->outcome, result->cost, query->cost);
-            bench->wrong++;
-        }
-        timings.work += (double)result->work / (double)(count * runs);
-        timings.expanded += (double)result->expanded / (double)(count * runs);
-        if (query->cost == INFINITY || query->cost == 0) continue;
-        timings.cost_ratio += result->cost / query->cost;
-        solvable++;
+        const PlanQuery *query = &queries->items[n % count];
+        if (!routes_use_brain(&bench->routes, query)) return false;
+        Answer answer = routes[route].ask(&bench->routes, query);
+        if (!answer.is_right)
+            return complain("WRONG: %s by %s: cost %g, expected %g", query->name,
+                            routes[route].name, answer.cost, query->cost);
+        us[n % count * runs + n / count] = (double)answer.ns / 1e3;
+        work += answer.work / (double)runs;
+        cost += query->cost < INFINITY ? answer.cost : 0;
+        least_cost += query->cost < INFINITY ? query->cost : 0;
     }
-    timings.cost_ratio /= (double)solvable;
-    for (size_t i = 0; i < count; i++) {
-        whole[i] = median(&whole[i * runs], runs);
-        search[i] = median(&search[i * runs], runs);
-    }
-    return timings;
-}
-
-static void print_effort(const Timings *timings, size_t count) {
-    printf("  per query: %.0f states expanded, %.0f units of work at %.2f ns, %.3f x the least "
-           "cost\n",
-           timings->expanded, timings->work,
-           sum(timings->whole, count) * 1e3 / (double)count / timings->work, timings->cost_ratio);
-}
-
-static bool is_chosen(const Bench *bench, const char *name) {
-    return !bench->only || strcmp(bench->only, name) == 0;
-}
-
-static bool run_generated(Bench *bench, const char *name, double target) {
-    if (!is_chosen(bench, name)) return true;
-    PlanQueries queries = {0};
-    const char *path = scratch_format(&bench->data, "%s/goap/%s.json", bench->folder, name);
-    if (!load_generated(&bench->data, path, &queries)) return false;
-    Timings timings = measure(bench, &queries);
-    size_t count = queries.count;
-    printf("%s, %zu queries: median %.2f us (target %g), mean %.2f; without preparing %.2f and "
-           "%.2f\n",
-           name, count, median(timings.whole, count), target,
-           sum(timings.whole, count) / (double)count, median(timings.search, count),
-           sum(timings.search, count) / (double)count);
-    print_effort(&timings, count);
+    for (size_t i = 0; i < count; i++) total += us[i] = median(&us[i * runs], runs);
+    printf("  %-12s median %8.2f us, mean %8.2f, %7.2f ms in all; %.2f ns a unit of work, "
+           "%.3f x the least cost\n",
+           routes[route].name, median(us, count), total / (double)count, total / 1e3,
+           total * 1e3 / work, cost / least_cost);
     return true;
 }
 
+static bool measure_routes(Bench *bench, const PlanQueries *queries) {
+    bool is_right = true;
+    for (size_t i = 0; i < COUNT_OF(routes); i++) is_right &= measure(bench, queries, i);
+    return is_right;
+}
+
+static bool load_set(Bench *bench, const char *name, PlanQueries *queries) {
+    const char *path = scratch_format(&bench->data, "%s/goap/%s.json", bench->folder, name);
+    return load_generated(&bench->data, path, queries);
+}
+
+static bool run_generated(Bench *bench, const char *name, double target) {
+    PlanQueries queries = {0};
+    if (!load_set(bench, name, &queries)) return false;
+    printf("%s, %zu queries; the target is a median of %g us\n", name, queries.count, target);
+    return measure_routes(bench, &queries);
+}
+
+static bool run_small(Bench *bench) { return run_generated(bench, "small", 4); }
+static bool run_medium(Bench *bench) { return run_generated(bench, "medium", 120); }
+static bool run_large(Bench *bench) { return run_generated(bench, "large", 800); }
+
 static bool run_competition(Bench *bench) {
-    if (!is_chosen(bench, "ipc")) return true;
     PlanQueries queries = {0};
     if (!load_competition(&bench->data, scratch_format(&bench->data, "%s/ipc", bench->folder),
                           &queries))
         return false;
-    Timings timings = measure(bench, &queries);
-    double peer = 0;
-    for (size_t i = 0; i < queries.count; i++) {
-        const PlanQuery *query = &queries.items[i];
-        peer += query->peer_seconds * 1e3;
-        if (bench->only)
-            printf("%-40s %8.3f ms; Fast Downward %8.3f\n", query->name, timings.whole[i] / 1e3,
-                   query->peer_seconds * 1e3);
-    }
-    printf("ipc, %zu problems: %.1f ms in all (target %.1f); without preparing %.1f\n",
-           queries.count, sum(timings.whole, queries.count) / 1e3, peer / 2,
-           sum(timings.search, queries.count) / 1e3);
-    print_effort(&timings, queries.count);
-    return true;
+    double peer_ms = 0;
+    for (size_t i = 0; i < queries.count; i++) peer_ms += queries.items[i].peer_seconds * 1e3;
+    printf("ipc, %zu problems; the target is %.1f ms in all\n", queries.count, peer_ms / 2);
+    return measure_routes(bench, &queries);
 }
 
-static bool read_arguments(Bench *bench, int count, char **arguments) {
-    for (int i = 1; i < count; i++) {
-        const char *word = arguments[i];
-        bool has_value = i + 1 < count;
-        if (strcmp(word, "--fast") == 0) bench->options.fast = true;
-        else if (has_value && strcmp(word, "--runs") == 0)
-            bench->runs = strtol(arguments[++i], NULL, 10);
-        else if (has_value && strcmp(word, "--workloads") == 0) bench->folder = arguments[++i];
-        else if (!bench->only) bench->only = word;
-        else return false;
-    }
-    return bench->runs > 0 && (is_chosen(bench, "small") || is_chosen(bench, "medium") ||
-                               is_chosen(bench, "large") || is_chosen(bench, "ipc"));
+static bool run_campers(Bench *bench) {
+    PlanQuery query = camper_query(&bench->data);
+    return bench_crowd("camper", &(PlanQueries){&query, 1, 1}, bench->agents);
 }
 
-int main(int count, char **arguments) {
-    Bench bench = {.folder = WORKLOADS, .runs = 9, .options = search_options_default()};
-    if (!read_arguments(&bench, count, arguments)) {
-        (void)fprintf(stderr, "usage: thicket-bench-plan [small|medium|large|ipc] [--fast] "
-                              "[--runs N] [--workloads FOLDER]\n");
-        return EXIT_USAGE;
+static bool run_crowd(Bench *bench) {
+    PlanQueries queries = {0};
+    return load_set(bench, "large", &queries) && bench_crowd("large", &queries, bench->agents);
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(Bench *bench);
+    bool reads_workloads;
+} sets[] = {{"small", run_small, true},      {"medium", run_medium, true},
+            {"large", run_large, true},      {"ipc", run_competition, true},
+            {"campers", run_campers, false}, {"crowd", run_crowd, true}};
+
+static const Usage usage = {
+    .program = "thicket-bench-plan",
+    .operands = "[small|medium|large|ipc|campers|crowd]",
+    .summary = "Time the planner. A wrong result fails; a missed target doesn't.",
+    .max_operands = 1,
+};
+
+static int run_sets(Bench *bench, const char *only) {
+    bool is_right = true, has_skipped = false;
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        if (only && strcmp(only, sets[i].name) != 0) continue;
+        if (sets[i].reads_workloads && access(bench->folder, R_OK) != 0) {
+            printf("%s skipped: there are no workloads in %s\n", sets[i].name, bench->folder);
+            has_skipped = true;
+        } else {
+            is_right &= sets[i].run(bench);
+        }
     }
-    if (access(bench.folder, R_OK) != 0) {
-        printf("skipped: there are no workloads in %s\n", bench.folder);
-        return EXIT_SKIPPED;
-    }
-    bench.search = search_create();
-    bool is_loaded = run_generated(&bench, "small", 4) && run_generated(&bench, "medium", 120) &&
-                     run_generated(&bench, "large", 800) && run_competition(&bench);
-    search_destroy(bench.search);
-    scratch_free(&bench.prepared);
+    return !is_right ? EXIT_FAILURE : has_skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    Bench bench = {.folder = WORKLOADS, .runs = 9, .agents = 5000};
+    Option options[] = {
+        {"runs", "N", "take the median of this many", .count = &bench.runs, .min = 1, .max = 1e4},
+        {"agents", "N", "agents in a crowd", .count = &bench.agents, .min = 1, .max = 1e6},
+        {"fast", NULL, "ask for any plan", .flag = &bench.routes.fast},
+        {"workloads", "FOLDER", "where goap/ and ipc/ are", .text = &bench.folder},
+        {0},
+    };
+    Operands names = parse_options(&usage, options, argc, argv);
+    const char *only = names.count ? names.items[0] : NULL;
+    bool is_known = !only;
+    for (size_t i = 0; only && i < COUNT_OF(sets); i++) is_known |= strcmp(only, sets[i].name) == 0;
+    if (!is_known) usage_error(&usage, "there is no set '%s'", only);
+
+    OwnDaemon daemon;
+    if (!own_daemon_start(&daemon, 0)) return EXIT_FAILURE;
+    bench.routes.client = connect_or_complain(client_def_for(daemon.address));
+    bench.routes.search = search_create();
+    bench.routes.planner = thk_planner_create();
+    int status = bench.routes.client ? run_sets(&bench, only) : EXIT_FAILURE;
+    thk_client_close(bench.routes.client);
+    thk_planner_destroy(bench.routes.planner);
+    search_destroy(bench.routes.search);
+    brain_files_free(&bench.routes.files);
+    scratch_free(&bench.routes.prepared);
     scratch_free(&bench.data);
-    return is_loaded && !bench.wrong ? EXIT_SUCCESS : EXIT_FAILURE;
+    return own_daemon_stop(&daemon) ? status : EXIT_FAILURE;
 }

@@ -45,6 +45,19 @@ static PlanQuery query_of(Arena *arena, GroundTask task, StripsLiterals goal) {
     return (PlanQuery){.task = task, .start = NEW_ARRAY(arena, Cell, task.variable_count)};
 }
 
+static const char **names_of(Arena *arena, const StripsTask *strips) {
+    const char **names = NEW_ARRAY(arena, const char *, strips->action_count);
+    for (uint32_t i = 0; i < strips->action_count; i++)
+        names[i] = scratch_format(arena, "%s", strips->actions[i].name);
+    return names;
+}
+
+static const char *adopt_text(Arena *arena, char *text) {
+    const char *kept = scratch_text(arena, text, strlen(text));
+    free(text);
+    return kept;
+}
+
 static uint32_t atom_index(const json_t *atoms, const char *name) {
     for (uint32_t i = 0; i < json_array_size(atoms); i++) {
         if (strcmp(json_string_value(json_array_get(atoms, i)), name) == 0) return i;
@@ -70,19 +83,35 @@ bool load_generated(Arena *arena, const char *path, PlanQueries *queries) {
     StripsAction *actions = NEW_ARRAY(arena, StripsAction, count);
     for (uint32_t i = 0; i < count; i++) {
         const json_t *action = json_array_get(list, i);
-        actions[i] = (StripsAction){NULL, literals_of(arena, atoms, json_object_get(action, "pre")),
+        actions[i] = (StripsAction){json_string_value(json_object_get(action, "name")),
+                                    literals_of(arena, atoms, json_object_get(action, "pre")),
                                     literals_of(arena, atoms, json_object_get(action, "eff")),
                                     json_number_value(json_object_get(action, "cost"))};
     }
-    GroundTask task = task_of(arena, actions, count, (uint32_t)json_array_size(atoms));
+    uint32_t atom_count = (uint32_t)json_array_size(atoms);
+    StripsTask strips = {NEW_ARRAY(arena, StripsFact, atom_count), actions, atom_count, count};
+    for (uint32_t i = 0; i < atom_count; i++)
+        strips.facts[i].name =
+            scratch_format(arena, "%s", json_string_value(json_array_get(atoms, i)));
+    GroundTask task = task_of(arena, actions, count, atom_count);
+    const char *source = adopt_text(arena, strips_source(&strips)),
+               **names = names_of(arena, &strips);
     list = json_object_get(root, "queries");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i), *start = json_object_get(item, "start");
         const json_t *cost = json_object_get(item, "cost");
-        PlanQuery query =
-            query_of(arena, task, literals_of(arena, atoms, json_object_get(item, "goal")));
-        for (size_t j = 0; j < json_array_size(start); j++)
-            query.start[atom_index(atoms, json_string_value(json_array_get(start, j)))].i = 1;
+        strips.goal = literals_of(arena, atoms, json_object_get(item, "goal"));
+        PlanQuery query = query_of(arena, task, strips.goal);
+        thk_entry *state = NEW_ARRAY(arena, thk_entry, json_array_size(start));
+        for (size_t j = 0; j < json_array_size(start); j++) {
+            uint32_t atom = atom_index(atoms, json_string_value(json_array_get(start, j)));
+            query.start[atom].i = 1;
+            state[j] = thk_pair(strips.facts[atom].name, thk_bool(true));
+        }
+        query.state = thk_map(state, json_array_size(start));
+        query.source = source;
+        query.goal = adopt_text(arena, strips_goal(&strips));
+        query.action_names = names;
         query.name = scratch_format(arena, "query %zu of %s", i, path);
         query.cost = json_is_number(cost) ? json_number_value(cost) : INFINITY;
         PUSH_IN(arena, *queries, query);
@@ -119,6 +148,9 @@ static bool load_row(Arena *arena, const char *folder, char *row, PlanQueries *q
     PlanQuery query = query_of(
         arena, task_of(arena, strips.actions, strips.action_count, strips.fact_count), strips.goal);
     for (uint32_t i = 0; i < strips.fact_count; i++) query.start[i].i = strips.facts[i].initially;
+    query.source = adopt_text(arena, strips_source(&strips));
+    query.goal = adopt_text(arena, strips_goal(&strips));
+    query.action_names = names_of(arena, &strips);
     strips_free(&strips);
     query.name = cells[1];
     query.cost = strtod(cells[2], NULL);
@@ -136,4 +168,32 @@ bool load_competition(Arena *arena, const char *folder, PlanQueries *queries) {
         if (!load_row(arena, folder, strsep(&rest, "\n"), queries)) return false;
     }
     return queries->count > 0 || refuse(folder, "has no problems");
+}
+
+PlanQuery camper_query(Arena *arena) {
+    enum { WOOD, HAS_AXE, WARM, VARIABLES };
+    static const GroundVariable variables[] = {{false, true, true, {0}, {20}},
+                                               {false, true, true, {0}, {1}},
+                                               {false, true, true, {0}, {1}}};
+    static const GroundTest has_axe = {HAS_AXE, RELATION_EQUAL, {1}},
+                            has_wood = {WOOD, RELATION_AT_LEAST, {5}},
+                            is_warm = {WARM, RELATION_EQUAL, {1}};
+    static const GroundEffect get_axe[] = {{HAS_AXE, false, {1}}}, chop[] = {{WOOD, true, {3}}},
+                              light_fire[] = {{WOOD, true, {-5}}, {WARM, false, {1}}};
+    static const GroundAction actions[] = {{{NULL, 0}, get_axe, 1, .cost = 2},
+                                           {{&has_axe, 1}, chop, 1, .cost = 4},
+                                           {{&has_wood, 1}, light_fire, 2, .cost = 1}};
+    static const GroundConjunction goal = {&is_warm, 1};
+    static const char *names[] = {"get_axe", "chop", "light_fire"};
+    return (PlanQuery){.name = "the camper",
+                       .task = {variables, actions, &goal, VARIABLES, COUNT_OF(actions), 1},
+                       .start = NEW_ARRAY(arena, Cell, VARIABLES),
+                       .cost = 11,
+                       .source =
+                           "var wood: int in 0..20\nvar has_axe: bool\nvar warm: bool\n"
+                           "action get_axe { effect has_axe = true  cost 2 }\n"
+                           "action chop { needs has_axe  effect wood += 3  cost 4 }\n"
+                           "action light_fire { needs wood >= 5  effect wood -= 5, warm = true }\n",
+                       .goal = "warm",
+                       .action_names = names};
 }
