@@ -3,7 +3,7 @@
 #include "call.h"
 
 /* In units of work. The first is longer, so that most queries need no other. */
-enum { FIRST_SLICE = 250000, SLICE = 100000, MEGA = 1000000 };
+enum { FIRST_SLICE = 250000, SLICE = 100000, MOST_WORK_KEPT = 1000000, MEGA = 1000000 };
 
 /* Chooses between a world's mailbox and one of the query's own. */
 static thk_status route_plan(Call *call) {
@@ -74,11 +74,20 @@ static void run_slice(Job *job, Worker *worker) {
 static thk_status run_plan(Call *call, const thk_params *params, Worker *worker) {
     if (!worker->planner) worker->planner = thk_planner_create();
     if (start(call, params, worker->planner)) return call->error.status;
-    if (thk_planner_run(worker->planner, FIRST_SLICE, NULL))
-        return pack_result(call, worker->planner);
-    call->query.planner = worker->planner;
-    worker->planner = NULL;
-    return THK_OK;
+    thk_planner *planner = worker->planner;
+    thk_plan_progress progress;
+    if (!thk_planner_run(planner, FIRST_SLICE, &progress)) {
+        call->query.planner = planner;
+        worker->planner = NULL;
+        return THK_OK;
+    }
+    thk_status status = pack_result(call, planner);
+    /* Grounding can overrun its slice, and the memory that this took must not stay. */
+    if (progress.work > MOST_WORK_KEPT) {
+        thk_planner_destroy(planner);
+        worker->planner = NULL;
+    }
+    return status;
 }
 
 static thk_status commit_plan(Call *call) {

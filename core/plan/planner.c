@@ -101,6 +101,39 @@ static thk_status compile_goal(thk_planner *planner, thk_value text, const Probl
                       report_column(&report, first->site), first->message);
 }
 
+/* Nil unless the goal comes first among the arguments at which the parser stands. */
+static thk_value goal_text(Parser *parser, const char *source) {
+    if (token_is(parser->token, "goal") && token_is(parser->token + 1, ":")) parser->token += 2;
+    Site first = parser->token->site;
+    if (!parse_expression(parser) || token_is(parser->token, ":")) return thk_nil();
+    Site last = parser->token[-1].site;
+    return thk_text(source + first.offset, last.offset + last.size - first.offset);
+}
+
+thk_value thk_only_goal(const thk_source *sources, size_t count) {
+    Arena arena = {0};
+    Report report = {.arena = &arena, .sources = sources};
+    thk_value only = thk_nil();
+    bool is_alone = true;
+    for (uint32_t i = 0; i < count; i++) {
+        const Token *first = lex(&report, i);
+        for (const Token *token = first; is_alone && token->kind != TOKEN_END; token++) {
+            if (!token_is(token, "achieve") || !token_is(token + 1, "(") ||
+                (token > first && token_is(token - 1, "expands")))
+                continue;
+            Parser parser = {.report = &report, .arena = &arena, .token = token + 2};
+            thk_value goal = goal_text(&parser, sources[i].text);
+            is_alone =
+                goal.kind == THK_TEXT &&
+                (only.kind == THK_NIL ||
+                 (only.count == goal.count && memcmp(only.as.text, goal.as.text, goal.count) == 0));
+            only = goal;
+        }
+    }
+    scratch_free(&arena);
+    return is_alone ? only : thk_nil();
+}
+
 /* ---- The agent ---- */
 
 /* The request's entities and state as one update, since each may refer to the other. */

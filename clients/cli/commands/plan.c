@@ -53,10 +53,10 @@ static int report(thk_value result, const Settings *settings) {
     return EXIT_OUT_OF_BUDGET;
 }
 
-static int plan(thk_brain *brain, const char *goal, const Settings *settings) {
+static int plan(thk_brain *brain, thk_value goal, const Settings *settings) {
     thk_plan_request request = thk_plan_request_default();
     request.brain = brain;
-    request.goal = thk_string(goal);
+    request.goal = goal;
     request.state = settings->query.state;
     request.entities = settings->query.entities;
     request.fast = settings->query.fast;
@@ -80,7 +80,10 @@ static int plan(thk_brain *brain, const char *goal, const Settings *settings) {
 static int plan_brain(BrainFiles *files, const thk_registry *registry, const char *goal,
                       const Settings *settings) {
     if (!brain_files_compile_with(files, registry)) return EXIT_BAD_INPUT;
-    return plan(files->brain, goal, settings);
+    thk_value text = goal ? thk_string(goal) : thk_only_goal(files->sources, files->count);
+    if (text.kind == THK_TEXT) return plan(files->brain, text, settings);
+    complain("the brain has no `achieve`, or several, so give a condition with --goal");
+    return EXIT_BAD_USAGE;
 }
 
 static int plan_pddl(const BrainFiles *files, const thk_registry *registry,
@@ -132,8 +135,6 @@ static int run(int argc, char **argv) {
     bool is_pddl = names_pddl(paths);
     if (is_pddl ? paths.count != 2 : settings.source)
         usage_error(usage, "expected two files, DOMAIN.pddl PROBLEM.pddl");
-    if (!is_pddl && !settings.query.goal)
-        usage_error(usage, "a brain needs --goal: a condition, as you would give it to `achieve`");
 
     int status = EXIT_BAD_INPUT;
     BrainFiles files = {0};

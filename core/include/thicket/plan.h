@@ -34,6 +34,10 @@ typedef struct {
 
 thk_plan_request thk_plan_request_default(void);
 
+/* The goal of the `achieve`s in a brain's trees, as text inside `sources`. Nil if there is none, or
+ * if they differ. */
+thk_value thk_only_goal(const thk_source *sources, size_t count);
+
 /* Borrows the request's values for this call only. A goal that doesn't compile is THK_COMPILE. */
 thk_status thk_planner_start(thk_planner *planner, const thk_plan_request *request,
                              thk_error *error);

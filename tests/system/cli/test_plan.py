@@ -72,7 +72,15 @@ class Plan(CliTest):
             (2, "DOMAIN.pddl", "warm", ["--source"]),
         ]:
             self.assertIn(text, self.plan(CAMP, goal, *flags, status=status)[1])
-        self.assertIn("--goal", self.thicket("plan", "a.brain", status=2)[1])
+
+    def test_the_only_achieve_gives_the_goal(self):
+        tree = 'tree t { achieve(goal: (bag[bow] > 0), search: "optimal") }  # achieve(false)\n'
+        out, _ = self.thicket("plan", self.write("a.brain", BOWYER + tree))
+        self.assertIn("craft(item: bow)", out)
+        for source in BOWYER, CAMP + "tree other { achieve(has_axe) }":
+            self.assertIn(
+                "--goal", self.thicket("plan", self.write("a.brain", source), status=2)[1]
+            )
 
     def test_a_long_search_shows_progress(self):
         goal = "(" + " + ".join(["count"] * 150) + ") % 2 == 1"

@@ -1,4 +1,4 @@
-"""Searches that take many slices. Those that must never end by themselves have limits to match."""
+"""Searches that take many slices."""
 
 import re
 import socket
@@ -7,7 +7,7 @@ from pathlib import Path
 from plan_brains import ENDLESS, ENDLESS_GOAL, EXPLODING, EXPLODING_GOAL
 from wire import DaemonTest, request
 
-# Each of its states takes long to test, so it goes on for minutes in little memory.
+# Each of its states takes long to test, so it goes on for long in little memory.
 SLOW_GOAL = "(" + " + ".join(["(" + " + ".join(["count"] * 50) + ")"] * 20) + ") % 2 == 1"
 ROOMY = ("--max-search-megawork", 10**9, "--max-search-bytes", 2**30)
 ON_BRAIN, ON_AGENT = {"brain": "b"}, {"world": "w", "agent": 1}
@@ -32,7 +32,7 @@ class LongSearches(DaemonTest):
     def test_others_are_served_meanwhile(self):
         for threads in 1, 2:
             self.start("--threads", threads, *ROOMY)
-            self.ask_endlessly(ON_BRAIN, threads)
+            other = self.ask_endlessly(ON_BRAIN, threads)
             self.ask_endlessly(ON_AGENT, threads, self.peer)
             self.wait_for_searches(2 * threads)
             for _ in range(20):
@@ -40,6 +40,8 @@ class LongSearches(DaemonTest):
                 self.assertEqual(self.peer.call("plan", goal="warm", **ON_AGENT)["cost"], 11)
                 self.assertEqual(self.peer.call("plan", goal="warm", **ON_BRAIN)["cost"], 11)
             self.assertEqual(self.stat("searches"), 2 * threads)
+            other.socket.close()
+            self.peer.socket.close()
             self.stop_daemon(self.daemon)
 
     def test_an_endless_problem_ends_at_the_budget(self):
