@@ -11,10 +11,17 @@ typedef int64_t Time;
 #define CENTURY_SECONDS INT64_C(3155760000)
 #define CENTURY (CENTURY_SECONDS * FLICKS_PER_SECOND)
 
-/* A negative duration counts as none. */
+/* The short decimal, such as 0.7, of which `seconds` is the nearest 32-bit float; or -1. */
+Time time_from_decimal(double seconds);
+
+/* A negative duration counts as none. One that the game sent in 32 bits means what it was rounded
+ * from. */
 static inline Time time_from_seconds(double seconds) {
-    if (seconds >= (double)CENTURY_SECONDS) return CENTURY;
-    return seconds > 0 ? (Time)(seconds * (double)FLICKS_PER_SECOND + 0.5) : 0;
+    if (!(seconds > 0 && seconds < (double)CENTURY_SECONDS)) return seconds > 0 ? CENTURY : 0;
+    Time decimal = (float)seconds == seconds && (double)(Time)seconds != seconds
+                       ? time_from_decimal(seconds)
+                       : -1;
+    return decimal < 0 ? (Time)(seconds * (double)FLICKS_PER_SECOND + 0.5) : decimal;
 }
 
 static inline double time_to_seconds(Time time) { return (double)time / (double)FLICKS_PER_SECOND; }

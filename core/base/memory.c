@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FIRST_CHUNK_BYTES = 16 << 10, MOST_KEPT_BYTES = 32 << 20 };
+enum { FIRST_CHUNK_BYTES = 16 << 10, MUCH_BYTES = 4 << 20, MOST_KEPT_BYTES = 32 << 20 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -80,6 +80,17 @@ static void free_chunks(struct ArenaChunk *chunk) {
         free(chunk);
         chunk = previous;
     }
+}
+
+void scratch_rewind(Arena *arena, Arena mark) {
+    if (arena->chunk->size < MUCH_BYTES || arena->chunk->size - arena->left < MUCH_BYTES / 2)
+        return;
+    while (arena->chunk != mark.chunk) {
+        struct ArenaChunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+    *arena = mark;
 }
 
 void scratch_reset(Arena *arena) {

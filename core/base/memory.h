@@ -58,6 +58,8 @@ void *scratch_zeroed(Arena *arena, size_t size);
 char *scratch_text(Arena *arena, const char *text, size_t size);
 char *scratch_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *scratch_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Gives back what has been taken since `mark`, a copy of the arena, if that is much. */
+void scratch_rewind(Arena *arena, Arena mark);
 /* Empties the arena, and keeps a bounded amount of memory for its next use. */
 void scratch_reset(Arena *arena);
 void scratch_free(Arena *arena);

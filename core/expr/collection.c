@@ -110,6 +110,22 @@ bool values_equal(const Entities *entities, const Type *type, const Cell *a, con
     return true;
 }
 
+uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value) {
+    if (type == &entity_type) return hash_add(hash, entity_if_alive(entities, value->entity));
+    bool is_float = type == &float_type || type == &vec_type;
+    for (size_t i = 0; !type->is_object && i < type->width; i++)
+        hash = hash_add(hash, is_float && value[i].f == 0 ? 0 : value[i].bits);
+    for (size_t i = 0; type->is_object && i < object_count(value->object); i++) {
+        const Cell *entry = type->element ? object_entry(type, value->object, i) : NULL;
+        if (!entry) hash = hash_add(hash, (uint8_t)string_bytes(value->object)[i]);
+        else if (!type->key) hash = value_hash(entities, hash, type->element, entry);
+        else if (map_entry_is_live(entities, type, entry))
+            hash = value_hash(entities, hash_add(hash, entry[MAP_RANK].bits), type->element,
+                              &entry[ENTRY_HEAD]);
+    }
+    return type->is_object ? hash_add(hash, UINT64_MAX) : hash;
+}
+
 bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item) {
     for (size_t i = 0; i < object_count(queue); i++) {
         if (values_equal(entities, type->element, &object_entry(type, queue, i)[ENTRY_HEAD], item))

@@ -35,6 +35,9 @@ static inline bool value_changed(const Entities *entities, const Type *type, con
                                 : !values_equal(entities, type, old, now);
 }
 
+/* Adds the value to `hash`. Equal values add the same. */
+uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value);
+
 bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item);
 /* The key's value, or NULL. */
 const Cell *map_find(const Entities *entities, const Type *type, const Object *map, Cell key);

@@ -42,6 +42,7 @@ typedef struct {
     const Variable *field;
     bool is_amount;
     const Variable *by_agents, *by_game; /* columns: how much is held */
+    int64_t least_number;                /* of the fixed numbers that the brain's claims are of */
 } Pool;
 
 /* The columns that every brain has. Its fields follow, and more of the engine's own. */

@@ -80,7 +80,9 @@ void node_adopt(Node *parent, Siblings children) {
     parent->first = children.first;
     parent->child_count = children.count;
     parent->gives = MAY_SUCCEED | MAY_FAIL | (parent->type->waits ? MAY_RUN : 0);
+    parent->runner_count = 0;
     FOR_EACH_CHILD (child, parent) {
+        parent->runner_count += (child->gives & MAY_RUN) != 0;
         ((Node *)child)->parent = parent;
         parent->gives |= child->gives & MAY_RUN;
     }

@@ -111,8 +111,8 @@ bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool 
 
 /* ---- simulate.c ---- */
 
-/* How far the game may have got with a step that is running: it can make its predictions true early,
- * and take what the step uses up before it gives what it makes. */
+/* How far the game may have got with a step that is running: it can make its predictions true
+ * early, and take what the step uses up before it gives what it makes. */
 typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepProgress;
 
 /* Takes the step in `state`, if it is possible. */

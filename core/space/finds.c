@@ -77,3 +77,15 @@ Object *finds_list(const Records *finds, Arena *arena, size_t most) {
     for (size_t i = 0; i < list->count; i++) list->cells[i].entity = finds->items[i].number;
     return list;
 }
+
+Object *finds_nearest(Records *finds, Arena *arena, const Entities *entities, size_t most) {
+    if (most > 1) finds_sort(finds, arena, entities);
+    for (size_t i = 1; most == 1 && i < finds->count; i++) {
+        Record find = finds->items[i], best = finds->items[0];
+        if (find.id < best.id ||
+            (find.id == best.id &&
+             entities->ids[handle_slot(find.number)] < entities->ids[handle_slot(best.number)]))
+            finds->items[0] = find;
+    }
+    return finds_list(finds, arena, most);
+}

@@ -30,4 +30,7 @@ Object *finds_rank(const Records *finds, Arena *arena);
 /* A temporary list of the first `most`. */
 Object *finds_list(const Records *finds, Arena *arena, size_t most);
 
+/* The same, of the nearest, in order. */
+Object *finds_nearest(Records *finds, Arena *arena, const Entities *entities, size_t most);
+
 #endif

@@ -129,6 +129,5 @@ Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Prob
     if (object_count(members) <= MOST_SCANNED)
         finds_scan(&finds, arena, &world->entities, members, probe);
     else search_boxes(world, arena, group, false, probe, most, &finds);
-    if (finds.count > 1) finds_sort(&finds, arena, &world->entities);
-    return finds_list(&finds, arena, most);
+    return finds_nearest(&finds, arena, &world->entities, most);
 }

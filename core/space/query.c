@@ -2,7 +2,7 @@
 
 #include "expr/function.h"
 #include "expr/inspect.h"
-#include "world/tick.h"
+#include "space/selection.h"
 
 /* False for `none`, and for an empty polygon. */
 static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
@@ -55,25 +55,24 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
     return (Values){out, aimed.valid & ~tick->error};
 }
 
+static const Probe *probe_of(const Probes *aimed, unsigned lane) {
+    return &aimed->probes[count_lanes(aimed->valid & (lane_bit(lane) - 1))];
+}
+
 /* Any list but a tag's is looked through, item by item. */
-static Values scan_lists(Tick *tick, const Expr *list, const Expr *radius, const Expr *from,
-                         Lanes lanes, size_t most, Cell *out) {
+static Values scan_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+                         size_t most, Cell *out) {
     Cell room[LANE_COUNT];
-    Probes aimed;
     Values lists = expr_eval(tick, list, lanes, room);
-    aim(tick, radius, from, lists.valid, &aimed);
-    const Probe *probe = aimed.probes;
     Records finds = {0};
-    FOR_EACH_LANE (lane, aimed.valid) {
+    FOR_EACH_LANE (lane, lists.valid) {
         const Object *items = lists.cells[lane].object;
         finds.count = 0;
         if (tick_spend(tick, lane, object_count(items), &list->site))
-            finds_scan(&finds, tick->temporaries, tick->entities, items, probe);
-        finds_sort(&finds, tick->temporaries, tick->entities);
-        out[lane].object = finds_list(&finds, tick->temporaries, most);
-        probe++;
+            finds_scan(&finds, tick->temporaries, tick->entities, items, probe_of(aimed, lane));
+        out[lane].object = finds_nearest(&finds, tick->temporaries, tick->entities, most);
     }
-    return (Values){out, aimed.valid & ~tick->error};
+    return (Values){out, lists.valid & ~tick->error};
 }
 
 static const Expr *optional_operand(const Expr *expr, size_t nth) {
@@ -84,8 +83,11 @@ static Values near_in_manner(Tick *tick, const Expr *expr, Lanes lanes, unsigned
                              Cell *out) {
     const Expr *list = expr->operands[0], *radius = expr->operands[1],
                *from = optional_operand(expr, 2);
-    return list->kind == EXPR_TAG ? query_group(tick, list->index, radius, from, lanes, manner, out)
-                                  : scan_lists(tick, list, radius, from, lanes, SIZE_MAX, out);
+    if (list->kind == EXPR_TAG)
+        return query_group(tick, list->index, radius, from, lanes, manner, out);
+    Probes aimed;
+    aim(tick, radius, from, lanes, &aimed);
+    return scan_lists(tick, list, &aimed, aimed.valid, SIZE_MAX, out);
 }
 
 static Values near(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
@@ -95,21 +97,22 @@ static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell 
     return near_in_manner(tick, expr, lanes, 0, out);
 }
 
-/* Tests the members from the nearest outwards, until one passes. It fetches four times as many each
- * time it runs out, so the work is in line with how many it has to test. */
-static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
+/* Tests up to `most` members from the nearest outwards. Returns the lanes that are still searching.
+ */
+static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *aimed, size_t most,
+                                Cell *out) {
     const Expr *condition = filter->operands[1];
     const Object *batches[LANE_COUNT];
     Cell candidates[LANE_COUNT];
     Lanes searching = aimed->valid;
-    for (size_t nth = 0, fetched = 0; searching; nth++) {
+    for (size_t nth = 0, fetched = 0; searching && nth < most; nth++) {
         bool fetches = nth == fetched;
         if (fetches) fetched = fetched * 4 + 3;
         FOR_EACH_LANE (lane, searching) {
-            const Probe *probe = &aimed->probes[count_lanes(aimed->valid & (lane_bit(lane) - 1))];
             if (fetches)
-                batches[lane] = space_nearest(tick->world, tick->temporaries,
-                                              filter->operands[0]->index, probe, fetched);
+                batches[lane] =
+                    space_nearest(tick->world, tick->temporaries, filter->operands[0]->index,
+                                  probe_of(aimed, lane), fetched);
             out[lane].entity = 0;
             if (nth < batches[lane]->count &&
                 tick_spend(tick, lane, condition->cost, &filter->site))
@@ -121,27 +124,50 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *a
         FOR_EACH_LANE (lane, found) out[lane] = candidates[lane];
         searching &= ~(found | tick->error);
     }
+    return searching;
+}
+
+static Handle first_of(const Object *list) { return object_count(list) ? list->cells->entity : 0; }
+
+static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+                              Cell *out) {
+    Cell room[LANE_COUNT];
+    Values lists = scan_lists(tick, list, aimed, lanes, 1, room);
+    FOR_EACH_LANE (lane, lists.valid) out[lane].entity = first_of(lists.cells[lane].object);
+    return lists.valid;
+}
+
+/* A filter that is the same for every agent is applied once, and what passes gets an index of its
+ * own; unless the tag is far larger than the crowd, and the answer is close by. Any other filter is
+ * tried on what is close, and then on all. */
+static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
+    enum { A_FEW = 15, MEMBERS_PER_AGENT = 16 };
+    const Object *members =
+        group_members(tick->world, filter->operands[0]->index, tick->temporaries);
+    bool is_common = filter_is_common(filter);
+    Lanes searching = aimed->valid;
+    if (!is_common || object_count(members) > tick->world->blocks.agents * MEMBERS_PER_AGENT)
+        searching = test_nearest_first(tick, filter, aimed, is_common ? A_FEW : 4 * A_FEW + 3, out);
+    Selection *selection = is_common && searching ? selection_of(tick, filter, members) : NULL;
+    FOR_EACH_LANE (lane, selection ? searching : 0)
+        out[lane].entity = selection_nearest(tick, selection, probe_of(aimed, lane));
+    if (!selection && searching) nearest_in_lists(tick, filter, aimed, searching, out);
     return aimed->valid & ~tick->error;
 }
 
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    const Expr *list = expr->operands[0], *from = optional_operand(expr, 1);
-    bool filters_tag = expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG;
-    if (filters_tag || list->kind == EXPR_TAG) {
-        Probes aimed;
-        aim(tick, NULL, from, lanes, &aimed);
-        if (filters_tag) return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
-        const Probe *probe = aimed.probes;
-        lanes = aimed.valid;
-        FOR_EACH_LANE (lane, lanes)
-            out[lane].object =
-                space_nearest(tick->world, tick->temporaries, list->index, probe++, 1);
-    } else {
-        lanes = scan_lists(tick, list, NULL, from, lanes, 1, out).valid;
-    }
-    FOR_EACH_LANE (lane, lanes)
-        out[lane].entity = out[lane].object->count ? out[lane].object->cells->entity : 0;
-    return (Values){out, lanes};
+    const Expr *list = expr->operands[0];
+    Probes aimed;
+    aim(tick, NULL, optional_operand(expr, 1), lanes, &aimed);
+    if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
+        return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
+    if (list->kind != EXPR_TAG)
+        return (Values){out, nearest_in_lists(tick, list, &aimed, aimed.valid, out)};
+    const Probe *probe = aimed.probes;
+    FOR_EACH_LANE (lane, aimed.valid)
+        out[lane].entity =
+            first_of(space_nearest(tick->world, tick->temporaries, list->index, probe++, 1));
+    return (Values){out, aimed.valid};
 }
 
 /* ---- Measuring ---- */

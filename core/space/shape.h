@@ -52,7 +52,8 @@ static inline double shape_distance(Shape a, Shape b) {
 
 /* The fuel for shape_distance. */
 static inline size_t shape_work(Shape a, Shape b) {
-    return (size_t)(object_count(a.polygon) + 1) * (object_count(b.polygon) + 1);
+    return (size_t)(object_count(a.polygon) + 1) * (object_count(b.polygon) + 1) /
+           (a.polygon && b.polygon ? 32 : 1);
 }
 
 /* `from` itself if it is inside. */

@@ -6,49 +6,69 @@
 #include "tree/action.h"
 #include "tree/library.h"
 
-enum { PINNED, ENDED, SUCCEEDED };
-
 Lanes pins_place(Tick *tick, const Tree *tree, Lanes lanes) {
     for (size_t i = 0; i < tree->atomics.count; i++) {
         Lanes pinned = actions_open(tick, tree->atomics.items[i], lanes);
         for (const Node *node = tree->atomics.items[i]; pinned && node; node = node->parent)
-            tick->words[node->pin_word + PINNED] |= pinned;
+            tick->words[node->pin_word + PIN_HELD] |= pinned;
     }
-    return tick->words[tree->root->pin_word + PINNED];
+    return tick->words[tree->root->pin_word + PIN_HELD];
+}
+
+void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes) {
+    for (size_t i = 0; i < tree->atomics.count; i++) {
+        const Node *node = tree->atomics.items[i];
+        Lanes *words = &tick->words[node->pin_word],
+              due = actions_answered(tick, node, lanes & ~tick->error);
+        if (!due) continue;
+        Outcome outcome = node_tick_body(tick, node, due);
+        words[PIN_TICKED] |= outcome.running;
+        words[PIN_ENDED] = (words[PIN_ENDED] & ~due) | (due & ~outcome.running);
+        words[PIN_SUCCEEDED] = (words[PIN_SUCCEEDED] & ~due) | outcome.success;
+    }
+    node_interrupt(tick, tree->root, lanes & tick->error);
 }
 
 void pins_clear(Tick *tick, const Tree *tree) {
     for (size_t i = 0; i < tree->atomics.count; i++) {
+        tick->words[tree->atomics.items[i]->pin_word + PIN_TICKED] = 0;
         for (const Node *node = tree->atomics.items[i];
-             node && tick->words[node->pin_word + PINNED]; node = node->parent)
-            tick->words[node->pin_word + PINNED] = 0;
+             node && tick->words[node->pin_word + PIN_HELD]; node = node->parent)
+            tick->words[node->pin_word + PIN_HELD] = 0;
     }
 }
 
 static Lanes pinned_at(const Tick *tick, const Node *node) {
-    return node->pin_word ? tick->words[node->pin_word + PINNED] & running(tick, node) : 0;
+    return node->pin_word ? tick->words[node->pin_word + PIN_HELD] & running(tick, node) : 0;
 }
 
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *words = &tick->words[node->pin_word];
-    words[ENDED] &= running(tick, node);
-    Lanes pinned = lanes & pinned_at(tick, node), ended = lanes & words[ENDED];
+    words[PIN_ENDED] &= running(tick, node);
+    words[PIN_TICKED] &= running(tick, node);
+    Lanes pinned = lanes & pinned_at(tick, node), ended = lanes & words[PIN_ENDED];
     bool carries_on =
         node->type == atomic_node || (node->type->is_concurrent && !is_plugin_node(node));
-    Lanes passing = carries_on ? pinned & ended : pinned, own = lanes & ~(passing | ended);
+    /* An `atomic` begins nothing while another holds the agent, or between them they might never
+     * let go. */
+    Lanes agents_held = tick->words[tick->block->tree->root->pin_word + PIN_HELD];
+    Lanes resting = node->type == atomic_node
+                        ? lanes & ~(pinned | ended) & (agents_held | words[PIN_TICKED])
+                        : 0;
+    words[PIN_TICKED] &= ~lanes;
+    Lanes passing = carries_on ? pinned & ended : pinned,
+          own = lanes & ~(passing | ended | resting);
     for (const Node *child = node->first; child && passing; child = child->next)
         node_tick(tick, child, passing & pinned_at(tick, child));
-    /* An error is held off by nothing, and this node may count on its own tick to tidy up. */
-    if (passing & tick->error) node_interrupt_running(tick, node, passing & tick->error);
 
     Outcome outcome = own ? node->type->tick(tick, node, own) : (Outcome){0, 0};
     Lanes ending = own & pinned & ~(outcome.running | tick->error);
     for (const Node *child = node->first; child && ending; child = child->next)
         node_interrupt(tick, child, ending & ~pinned_at(tick, child));
-    outcome.success |= ended & words[SUCCEEDED];
-    words[ENDED] = (words[ENDED] & ~(ended & ~pinned)) | ending;
-    words[SUCCEEDED] = (words[SUCCEEDED] & ~ending) | (outcome.success & ending);
-    return (Outcome){outcome.success & ~pinned, outcome.running | pinned};
+    outcome.success |= ended & words[PIN_SUCCEEDED];
+    words[PIN_ENDED] = (words[PIN_ENDED] & ~(ended & ~pinned)) | ending;
+    words[PIN_SUCCEEDED] = (words[PIN_SUCCEEDED] & ~ending) | (outcome.success & ending);
+    return (Outcome){outcome.success & ~pinned, outcome.running | pinned | resting};
 }
 
 static bool atomic_link(Building *building) {
@@ -58,10 +78,11 @@ static bool atomic_link(Building *building) {
 
 const NodeType atomic_nodes[] = {
     {"atomic",
-     "Holds off every interruption from above until its running action has its result. Signals "
-     "wait too, and what "
-     "runs beside it carries on. Only an error, a new tree, a removal or a `resync` cuts in.",
-     "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .hears_results = true,
+     "Holds off every interruption from above until its running action has its result, and then "
+     "goes on to whatever ends at once before it gives way. Signals wait too. What runs beside it "
+     "carries on, but for another `atomic`, which begins nothing meanwhile. Only an error, a new "
+     "tree, a removal or a `resync` cuts in.",
+     "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .passes_success = true,
      .link = atomic_link},
     {0}};
 

@@ -16,7 +16,8 @@ static Outcome follow(Tick *tick, const Node *branch, Lanes lanes, Lanes decided
 
 static Outcome if_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes decided = deciding(tick, node, lanes);
-    Lanes yes = argument_holds(tick, node, BRANCH_VALUE, decided), no = decided & ~yes;
+    Lanes yes = argument_holds(tick, node, BRANCH_VALUE, decided),
+          no = decided & ~(yes | tick->error);
     Outcome outcome = follow(tick, node->first, lanes, decided, yes);
     outcome_add(&outcome, node->first->next ? follow(tick, node->first->next, lanes, decided, no)
                                             : (Outcome){.success = no});
@@ -89,20 +90,20 @@ const NodeType branch_nodes[] = {
      "Without an "
      "`else` that is success. With `reactive` it decides again on every tick.",
      "if(hp < 25) { flee } else if(night) { idle } else { patrol }", if_tick, CHILDREN_BODY,
-     .is_tidy = true},
+     .passes_success = true, .is_tidy = true},
     {"switch(value: T, const reactive: bool = false)",
      "Runs the first case that the value equals on entry; success if there is none. With "
      "`reactive` it "
      "decides again on every tick.",
      "switch(stance) {\n  case(calm) { patrol }\n  default { shoot }\n}", switch_tick,
-     CHILDREN_PARTS, .is_tidy = true, .parts = "case default", .prepare = switch_prepare,
-     .lint = switch_lint},
+     CHILDREN_PARTS, .passes_success = true, .is_tidy = true, .parts = "case default",
+     .prepare = switch_prepare, .lint = switch_lint},
     {"case(value: code)", "The branch of a `switch` for one value, or for any in a list.",
      "switch(stance) { case([wary, angry]) { aim } }", node_tick_body, CHILDREN_OPTIONAL_BODY,
-     .is_tidy = true, .whole = "'switch'", .prepare = case_prepare},
+     .passes_success = true, .is_tidy = true, .whole = "'switch'", .prepare = case_prepare},
     {"default", "The branch of a `switch` for every other value, and for no value.",
      "switch(hp) { case(0) { idle }  default { patrol } }", node_tick_body, CHILDREN_OPTIONAL_BODY,
-     .is_tidy = true, .whole = "'switch'"},
+     .passes_success = true, .is_tidy = true, .whole = "'switch'"},
     {0}};
 
 const NodeType *const if_node = &branch_nodes[0];

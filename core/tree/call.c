@@ -11,4 +11,4 @@ static Outcome call_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick(tick, node->first, resuming | fresh);
 }
 
-const NodeType call_node = {.tick = call_tick, .children = CHILDREN_BODY};
+const NodeType call_node = {.tick = call_tick, .children = CHILDREN_BODY, .passes_success = true};

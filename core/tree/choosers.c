@@ -152,13 +152,14 @@ const NodeType chooser_nodes[] = {
      "random_sequence { aim  shoot  patrol }", random_sequence_tick, CHILDREN_LIST,
      .link = chooser_link},
     {"random_selector", "A selector whose order is shuffled on entry.",
-     "random_selector { shoot  flee }", random_selector_tick, CHILDREN_LIST, .link = chooser_link},
+     "random_selector { shoot  flee }", random_selector_tick, CHILDREN_LIST, .passes_success = true,
+     .link = chooser_link},
     {"weighted",
      "Draws one of its options by weight, and after a failure draws among the rest. An option "
      "without "
      "a weight above 0 is never drawn.",
      "weighted { option(3) { shoot }  option(1) { flee } }", random_selector_tick, CHILDREN_PARTS,
-     .parts = "option", .link = chooser_link},
+     .passes_success = true, .parts = "option", .link = chooser_link},
     {"utility(margin: float = 0, retry: float = 1)",
      "Runs the option with the best score above 0, rescored on every tick; failure if there is "
      "none. A "
@@ -166,9 +167,9 @@ const NodeType chooser_nodes[] = {
      "best, "
      "and leaves the failed one out for `retry` seconds (kept).",
      "utility(margin: 0.1) {\n  option(linear(hp, 60, 10)) { flee }\n  option(0.5) { patrol }\n}",
-     utility_tick, CHILDREN_PARTS, .parts = "option", .link = utility_link},
+     utility_tick, CHILDREN_PARTS, .passes_success = true, .parts = "option", .link = utility_link},
     {"option(score: float)",
      "One choice: with its weight in `weighted`, or its score in `utility`.",
      "weighted { option(hp) { shoot }  option(20) { flee } }", node_tick_body, CHILDREN_BODY,
-     .is_tidy = true, .whole = "'weighted' or 'utility'"},
+     .passes_success = true, .is_tidy = true, .whole = "'weighted' or 'utility'"},
     {0}};

@@ -25,30 +25,34 @@ static Claim claim_of(const Tick *tick, const Node *node, unsigned lane) {
                    node_cells(tick, node, CELL_EVICTIONS)[lane].i};
 }
 
-/* Whether one of the agent's own claims is on the entity. It may be about to let go. */
-static bool holds_already(const Tick *tick, unsigned lane, Handle entity) {
+/* What the agent has let go of in this think, or would if this node took over. */
+static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lane) {
     const Tree *tree = tick->block->tree;
+    const Records *releases = &tick->outbox->releases;
+    Claims own = {0};
     for (size_t i = 0; i < tree->claims.count; i++) {
         const Node *other = tree->claims.items[i];
-        if (has_lane(*node_flag(tick, other, FLAG_HOLDING), lane) &&
-            node_cells(tick, other, CELL_ENTITY)[lane].entity == entity)
-            return true;
+        bool is_above = other->id < node->id && node->id <= other->last_id;
+        if (!is_above && has_lane(*node_flag(tick, other, FLAG_HOLDING), lane))
+            PUSH_IN(tick->temporaries, own, claim_of(tick, other, lane));
     }
-    return false;
+    for (size_t i = tick->first_release; has_lane(tick->has_released, lane) && i < releases->count;
+         i++) {
+        if (releases->items[i].id == tick_agent_id(tick, lane))
+            PUSH_IN(tick->temporaries, own, *(const Claim *)releases->items[i].data);
+    }
+    return own;
 }
 
-/* The first choice that fits; or, if `hopes`, that the agent itself may be in the way of. */
-static bool find_choice(const Tick *tick, const Node *node, unsigned lane, bool hopes,
+/* The first choice that fits without `own`. */
+static bool find_choice(const Tick *tick, const Node *node, unsigned lane, Claims own,
                         Claim *claim) {
     bool has_list = ((const Terms *)node->data)->into;
     const Object *list = has_list ? node_cells(tick, node, CELL_CHOICES)[lane].object : NULL;
     *claim = claim_of(tick, node, lane);
     for (size_t i = 0; i < (has_list ? object_count(list) : 1); i++) {
         if (has_list) claim->entity = list->cells[i].entity;
-        if (!entity_if_alive(tick->entities, claim->entity)) continue;
-        if (claim_fits(tick->world, claim) || (hopes && (has_lane(tick->has_released, lane) ||
-                                                         holds_already(tick, lane, claim->entity))))
-            return true;
+        if (claim_fits_without(tick->world, claim, &own)) return true;
     }
     return false;
 }
@@ -58,7 +62,7 @@ static void claim_settle(Tick *tick, const Node *node, unsigned lane) {
     Claim claim;
     if (!has_lane(flags[FLAG_ASKING], lane)) return;
     flags[FLAG_ASKING] &= ~lane_bit(lane);
-    if (find_choice(tick, node, lane, false, &claim)) {
+    if (find_choice(tick, node, lane, (Claims){0}, &claim)) {
         claim_grant(tick, tick_agent_id(tick, lane), &claim);
         node_cells(tick, node, CELL_ENTITY)[lane].entity = claim.entity;
         node_cells(tick, node, CELL_ID)[lane].bits = claim.id;
@@ -96,7 +100,9 @@ static Lanes ask(Tick *tick, const Node *node, Lanes lanes) {
         Claim claim;
         int64_t amount = node_cells(tick, node, CELL_AMOUNT)[lane].i =
             amounts.cells ? amounts.cells[lane].i : 1;
-        if (amount > 0 && find_choice(tick, node, lane, true, &claim)) asking |= lane_bit(lane);
+        if (amount > 0 &&
+            find_choice(tick, node, lane, claims_to_give_up(tick, node, lane), &claim))
+            asking |= lane_bit(lane);
     }
     node_ask(tick, node, asking);
     return asking;
@@ -164,12 +170,14 @@ static bool claim_prepare(Building *building) {
                    "'of' is a field of the claimed entity that holds a number, or a constant int");
     terms->pool = declare_pool(compiler, of && !is_fixed ? of->variable : NULL, of != NULL);
     terms->capacity = is_fixed ? of->constant->i : 0;
+    if (is_fixed && (!terms->pool->least_number || terms->capacity < terms->pool->least_number))
+        ((Pool *)terms->pool)->least_number = terms->capacity;
     return building_refuse_negative(building, last - 1);
 }
 
 #define CLAIM                                                                                      \
     claim_tick, CHILDREN_BODY,                                                                     \
-        .waits = true,                                                                             \
+        .passes_success = true, .waits = true,                                                     \
         .flags = {{"asking", LIFE_RUNNING}, {"granted", LIFE_RUNNING}, {"holding", LIFE_RUNNING}}, \
         .cells = {{NULL, LIFE_RUNNING, &entity_type},                                              \
                   {NULL, LIFE_RUNNING, &int_type},                                                 \

@@ -23,10 +23,8 @@ static bool once_link(Building *building) {
 static bool passes_over(const Node *parent, const Node *child) {
     bool resumes = parent->type == sequence_node || parent->type == selector_node ||
                    (parent->type == parallel_node && !parallel_is_reactive(parent));
-    for (const Node *other = parent->first; resumes && other; other = other->next) {
-        if (other != child && (other->gives & MAY_RUN)) return true;
-    }
-    return delays_child(parent);
+    return delays_child(parent) ||
+           (resumes && parent->runner_count > ((child->gives & MAY_RUN) != 0));
 }
 
 static void once_lint(Report *report, const Node *node) {
@@ -94,8 +92,9 @@ static bool limit_prepare(Building *building) { return building_refuse_negative(
 const NodeType counter_nodes[] = {
     {"once", "Runs its child to its success or failure, and then repeats that result (RoR).",
      "reactive_sequence { once { say(\"Halt!\") }  shoot }", once_tick, CHILDREN_BODY,
-     .is_tidy = true, .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}},
-     .link = once_link, .lint = once_lint},
+     .passes_success = true, .is_tidy = true,
+     .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = once_link,
+     .lint = once_lint},
     {"repeat(count?: int)",
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
      "and the next round begins on the next tick.",
@@ -104,9 +103,9 @@ const NodeType counter_nodes[] = {
     {"retry(count?: int)",
      "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
      "do.",
-     "retry(3) { aim }", retry_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
-     .link = rounds_link},
+     "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .waits = true, .link = rounds_link},
     {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
-     "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .is_tidy = true,
-     .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},
+     "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},
     {0}};

@@ -12,7 +12,8 @@ extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_n
 
 /* Several children of a tree or a decorator run as a sequence. */
 extern const NodeType *const sequence_node,
-    *const selector_node, *const parallel_node, *const if_node, *const atomic_node;
+    *const reactive_sequence_node, *const selector_node, *const parallel_node,
+                                                             *const if_node, *const atomic_node;
 /* A use of a tree. Its first cells hold the arguments that are read on entry. */
 extern const NodeType call_node;
 
@@ -31,10 +32,14 @@ bool has_plugin_node(const Node *node);
 
 /* ---- atomic.c ---- */
 
-enum { PIN_WORDS = 3 };
+/* From a node's `pin_word` on. The first two are clear between ticks. */
+enum { PIN_HELD, PIN_TICKED, PIN_ENDED, PIN_SUCCEEDED, PIN_WORDS };
 
 /* Marks the nodes above each `atomic` that has an open action, and returns those lanes. */
 Lanes pins_place(Tick *tick, const Tree *tree, Lanes lanes);
+/* Before anything above can interrupt it, each `atomic` acts on the result that it has waited for.
+ */
+void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes);
 void pins_clear(Tick *tick, const Tree *tree);
 /* Takes the place of the tick of a node that has a `pin_word`. */
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes);

@@ -1,5 +1,4 @@
 /* Interruption, and the clearing of node memory. */
-#include "tree/action.h"
 #include "tree/library.h"
 #include "world/signals.h"
 
@@ -22,21 +21,8 @@ void node_tidy(Tick *tick, const Node *node, Lanes lanes) {
     if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
 }
 
-/* Whoever interrupts has decided already, so an error is reported and changes no status. Any action
- * that this starts is interrupted before it is sent. */
-static void hear_results(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes error = tick->error;
-    bool was_parting = tick->is_parting;
-    lanes = actions_answered(tick, node, lanes & ~error);
-    tick->is_parting = true;
-    if (lanes) node->type->tick(tick, node, lanes);
-    tick->is_parting = was_parting;
-    tick_post_faults(tick, tick->error & ~error);
-    tick->error = error;
-}
-
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
-    if (node->type->hears_results) hear_results(tick, node, lanes);
+    if (node->type->before_interrupt) node->type->before_interrupt(tick, node, lanes);
     tick->words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
     if (node->type->interrupt) node->type->interrupt(tick, node, lanes);
@@ -51,7 +37,7 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
 
 void node_ask(Tick *tick, const Node *node, Lanes lanes) {
     Holder first = holder_of(node->id, tick->block->index * LANE_COUNT);
-    FOR_EACH_LANE (lane, tick->is_parting ? 0 : lanes)
+    FOR_EACH_LANE (lane, lanes)
         PUSH(tick->outbox->requests, (Record){tick_agent_id(tick, lane), {first + lane}});
 }
 
@@ -78,9 +64,10 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     Lanes pinned = tree->atomics.count ? pins_place(tick, tree, lanes) : 0, whole = lanes & ~pinned;
     Lanes deaf = pinned & tick->block->signalled;
     Cell *withheld = deaf ? signals_withhold(tick, deaf) : NULL;
+    if (tree->atomics.count) atomics_take_results(tick, tree, whole);
     node_tick(tick, tree->root, lanes);
     if (deaf) signals_restore(tick, deaf, withheld);
-    if (pinned) pins_clear(tick, tree);
+    if (tree->atomics.count) pins_clear(tick, tree);
     if (whole & tick->block->signalled) signals_clear(tick, whole & tick->block->signalled);
     tick->block->bereaved &= ~whole;
     for (size_t i = 0; i < tree->forgetful.count; i++) {

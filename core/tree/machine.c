@@ -54,7 +54,7 @@ static Lanes in_state(const Tick *tick, const Node *machine, const Node *state, 
     return here;
 }
 
-static void transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) {
+static Lanes transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) {
     Lanes moved = transit(tick, machine, machine, lanes, NULL), open = lanes & ~moved;
     FOR_EACH_CHILD (state, machine) {
         Lanes here = in_state(tick, machine, state, open);
@@ -62,6 +62,7 @@ static void transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) 
         if (here) moved |= transit(tick, machine, state, here, NULL);
         node_interrupt(tick, state, moved);
     }
+    return moved;
 }
 
 /* A flag per state says that it has been ticked in this tick. One that comes round again waits for
@@ -69,7 +70,7 @@ static void transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) 
 static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *ticked = node_flag(tick, node, 0);
     for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
-    transit_on_conditions(tick, node, lanes);
+    Lanes has_moved = transit_on_conditions(tick, node, lanes);
     Outcome outcome = {0, 0};
     for (Lanes due = lanes & ~tick->error; due;) {
         for (const Node *state = node->first; state && due; state = state->next) {
@@ -83,6 +84,10 @@ static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
             if (ended) moved = transit(tick, node, state, ended, &result);
             if (ended) moved |= transit(tick, node, node, ended & ~moved, &result);
             outcome_add(&outcome, (Outcome){result.success & ~moved, result.running});
+            /* A state that has just been reached is asked too, or it would miss this think's
+             * signals. */
+            if (moved & ~has_moved)
+                has_moved |= transit_on_conditions(tick, node, moved & ~has_moved);
             due |= tick_spend_each(tick, moved, node->child_count, &node->site);
         }
     }

@@ -48,21 +48,22 @@ typedef struct {
     const char *example; /* the body of a tree, for the reference */
     NodeTick tick;
     ChildShape children;
-    bool is_tidy;       /* when it ends, no child is running and its flags are clear */
+    bool is_tidy;       /* when it succeeds or fails, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
     bool waits;         /* it can be running while no child is */
-    bool
-        hears_results; /* before it is interrupted, it is ticked if a result has arrived under it */
-    bool binds_names;  /* `prepare` gives its children names, without which they make no sense */
-    uint8_t never;     /* the statuses that it cannot give */
-    const char *parts; /* the names of the parts that may stand in its braces, between spaces */
-    const char *whole; /* if it is a part: where it belongs, for messages */
+    bool passes_success; /* when its running child succeeds, so does it */
+    bool binds_names;    /* `prepare` gives its children names, without which they make no sense */
+    uint8_t never;       /* the statuses that it cannot give */
+    const char *parts;   /* the names of the parts that may stand in its braces, between spaces */
+    const char *whole;   /* if it is a part: where it belongs, for messages */
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
 
     /* All optional. These two run when the brain is compiled, before and after the children are;
      * they return false once they have reported an error. */
     bool (*prepare)(Building *building);
     bool (*link)(Building *building);
+    /* Runs when it is interrupted, while its children are as they were. */
+    void (*before_interrupt)(Tick *tick, const Node *node, Lanes lanes);
     /* Runs after the children are interrupted, and before the node's memory is cleared. */
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
@@ -88,13 +89,14 @@ struct thk_node {
 
     const Node *parent;
     uint32_t child_count;
-    uint32_t cost;       /* fuel for one tick of it and everything under it */
-    uint32_t visit_word; /* if it has RoR memory: who is visiting now, then who did last time */
-    uint32_t reset_word; /* if it has a label: for whom a `reset` is waiting */
-    uint32_t pin_word;   /* if it is an `atomic` or is above one: see atomic.c */
-    uint32_t last_id;    /* of the nodes under it, or its own */
-    uint8_t gives;       /* MAY_SUCCEED and so on */
-    Variables writes;    /* what its own arguments let it write */
+    uint32_t runner_count; /* the children that can be running */
+    uint32_t cost;         /* fuel for one tick of it and everything under it */
+    uint32_t visit_word;   /* if it has RoR memory: who is visiting now, then who did last time */
+    uint32_t reset_word;   /* if it has a label: for whom a `reset` is waiting */
+    uint32_t pin_word;     /* if it is an `atomic` or is above one: see atomic.c */
+    uint32_t last_id;      /* of the nodes under it, or its own */
+    uint8_t gives;         /* MAY_SUCCEED and so on */
+    Variables writes;      /* what its own arguments let it write */
     VECTOR(Slot) flags;
     VECTOR(Variable *) cells;
     const char *title; /* as the source calls it */
@@ -161,8 +163,19 @@ ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     outcome.running &= ~tick->error;
     Lanes *bits = &tick->words[node->word];
     *bits = (*bits & ~lanes) | outcome.running;
-    if (node->needs_tidying && lanes != outcome.running)
-        node_tidy(tick, node, lanes & ~outcome.running);
+    Lanes untidy = lanes & (node->needs_tidying ? ~outcome.running : tick->error);
+    if (untidy) node_tidy(tick, node, untidy);
+    return outcome;
+}
+
+/* For a child that is ticked again and again. `mark` is the temporaries as they were before the
+ * first time. */
+static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes, Arena *mark) {
+    Lanes error = tick->error;
+    Outcome outcome = node_tick(tick, child, lanes);
+    /* An error's message is a temporary too. */
+    if (UNLIKELY(tick->error != error)) *mark = *tick->temporaries;
+    if (UNLIKELY(tick->temporaries->chunk != mark->chunk)) scratch_rewind(tick->temporaries, *mark);
     return outcome;
 }
 

@@ -107,11 +107,14 @@ const NodeType ordered_nodes[] = {
     {"selector",
      "Ticks its children in order, within one tick, until one doesn't fail. Resumes at the running "
      "child.",
-     "selector { shoot  flee }", selector_tick, PLAIN},
+     "selector { shoot  flee }", selector_tick, PLAIN, .passes_success = true},
     {"reactive_sequence", "A sequence that starts from its first child on every tick.",
      "reactive_sequence { check(hp > 25)  patrol }", reactive_sequence_tick, REACTIVE},
     {"reactive_selector", "A selector that starts from its first child on every tick.",
-     "reactive_selector { when(hp < 25) { flee }  patrol }", reactive_selector_tick, REACTIVE},
+     "reactive_selector { when(hp < 25) { flee }  patrol }", reactive_selector_tick, REACTIVE,
+     .passes_success = true},
     {0}};
 
-const NodeType *const sequence_node = &ordered_nodes[0], *const selector_node = &ordered_nodes[1];
+const NodeType *const sequence_node = &ordered_nodes[0],
+                      *const reactive_sequence_node = &ordered_nodes[2],
+                      *const selector_node = &ordered_nodes[1];

@@ -1,5 +1,6 @@
 /* `post` and `take`. */
 #include "lang/building.h"
+#include "tree/action.h"
 #include "tree/library.h"
 #include "world/place.h"
 
@@ -15,8 +16,7 @@ static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
     bool is_unique = constant_argument(node, POST_UNIQUE).i;
     Values queues = expr_eval(tick, queue, lanes, room);
     FOR_EACH_LANE (lane, queues.valid) {
-        size_t count = object_count(queues.cells[lane].object);
-        if (count >= MAX_LIST_ITEMS || (is_unique && !tick_spend(tick, lane, count, &node->site)))
+        if (object_count(queues.cells[lane].object) >= MAX_LIST_ITEMS)
             queues.valid &= ~lane_bit(lane);
     }
     Values items = expr_eval(tick, item, queues.valid, item_room);
@@ -61,6 +61,27 @@ static void put_back(Tick *tick, const Node *node, Lanes lanes) {
                    queue->type->element->width);
         shared_put_back(tick, lane, queue, node_value(tick, node, CELL_OWNER, lane)->entity, entry);
     }
+}
+
+/* The lanes for which the node has nothing left to wait for, and its last action has succeeded. */
+static Lanes as_good_as_done(const Tick *tick, const Node *node, Lanes lanes) {
+    lanes &= running(tick, node);
+    if (!lanes || node->type == &action_node)
+        return lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0;
+    const Lanes *pins = &tick->words[node->pin_word];
+    Lanes latched = node->pin_word ? lanes & pins[PIN_ENDED] & pins[PIN_SUCCEEDED] : 0, done = 0;
+    bool is_sequence = node->type == sequence_node || node->type == reactive_sequence_node;
+    for (const Node *child = node->first; child && (is_sequence || node->type->passes_success);
+         child = child->next) {
+        if (is_sequence && ((child->gives & MAY_RUN) || !(child->gives & MAY_SUCCEED))) done = 0;
+        done |= as_good_as_done(tick, child, lanes);
+    }
+    return latched | done;
+}
+
+/* Otherwise a job would be done twice whenever its result came in the tick of an interruption. */
+static void keep_if_done(Tick *tick, const Node *node, Lanes lanes) {
+    *node_flag(tick, node, FLAG_HOLDING) &= ~as_good_as_done(tick, node, lanes);
 }
 
 static Lanes ask_for_item(Tick *tick, const Node *node, Lanes lanes) {
@@ -121,7 +142,7 @@ const NodeType queue_nodes[] = {
      "interrupted, the item goes back to its place; if it fails, to the back of those with its "
      "priority less `penalty`.",
      "take(jobs, into: target) { attack(target) }", take_tick, CHILDREN_OPTIONAL_BODY,
-     .waits = true, .hears_results = true,
+     .waits = true, .passes_success = true, .before_interrupt = keep_if_done,
      .flags = {{"asking", LIFE_RUNNING}, {"holding", LIFE_RUNNING}},
      .cells = {{NULL, LIFE_RUNNING, &entity_type},
                {NULL, LIFE_RUNNING, &float_type},

@@ -66,7 +66,7 @@ const NodeType result_nodes[] = {
     {"invert", "Swaps its child's success and failure.", "invert { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = invert_link},
     {"force_success", "Success once its child has ended.", "force_success { shoot }", map_tick,
-     CHILDREN_BODY, .is_tidy = true, .link = force_success_link},
+     CHILDREN_BODY, .is_tidy = true, .passes_success = true, .link = force_success_link},
     {"force_failure", "Failure once its child has ended.", "force_failure { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = force_failure_link},
     {"map(success: " STATUS " = success, failure: " STATUS " = failure, running: " STATUS
@@ -76,5 +76,6 @@ const NodeType result_nodes[] = {
      "ends, and one that has ended is entered again if `map` runs on.",
      "map(failure: running) { check(night) }", map_tick, CHILDREN_BODY, .link = map_link},
     {"catch", "Turns error into failure. The game is not told of an error that was caught.",
-     "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .is_tidy = true},
+     "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true},
     {0}};

@@ -15,6 +15,7 @@ typedef struct {
     Lanes finished; /* they have come to the end */
     Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
     bool is_plain;
+    Arena mark;
     Cell lists[LANE_COUNT];
 } Scan;
 
@@ -35,7 +36,8 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
         scan->lists[lane] = fresh.cells[lane];
         scan->indexes[lane].i = 0;
         scan->finished |= (Lanes)!object_count(items) << lane;
-        tick_spend(tick, lane, object_count(items) * (size_t)node->first->cost, &node->site);
+        if (!(node->first->gives & MAY_RUN))
+            tick_spend(tick, lane, object_count(items) * (size_t)node->first->cost, &node->site);
         scan->borrowed |= (Lanes)(!items || items->references == OBJECT_TEMPORARY) << lane;
     }
     /* The child may overwrite the variables from which the list, or its items, came. */
@@ -43,6 +45,7 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     Values kept = {scan->lists, fresh.valid & ~scan->borrowed & ~tick->error};
     Lanes held = scan->midway | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
     FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
+    scan->mark = *tick->temporaries;
     scan->walking = (held | scan->borrowed) & ~(scan->finished | tick->error);
 }
 
@@ -68,11 +71,16 @@ static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
 
 /* Ticks the child on each lane's current item. An item that the var cannot hold is a failure. */
 static Outcome scan_step(Scan *scan) {
+    Tick *tick = scan->tick;
+    const Node *child = scan->node->first;
     Lanes starting = scan->walking & ~scan->midway;
+    /* A scan that cannot be suspended has paid for all of its items at once. */
+    if (child->gives & MAY_RUN)
+        starting = tick_spend_each(tick, starting, child->cost, &scan->node->site);
     Lanes ready = scan->midway | (scan->is_plain ? write_plain_items(scan, starting)
                                                  : write_items(scan, scan->indexes, starting));
     scan->midway = 0;
-    return node_tick(scan->tick, scan->node->first, ready);
+    return node_tick_in_loop(tick, child, ready, &scan->mark);
 }
 
 static void scan_advance(Scan *scan, Lanes lanes) {

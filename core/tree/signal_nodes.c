@@ -37,8 +37,7 @@ static void take_in(Tick *tick, const Node *node, unsigned lane) {
                                  "more than %d signals are waiting for this 'on'",
                                  MAX_WAITING_SIGNALS));
     if (has_lane(tick->error, lane) ||
-        !tick_spend(tick, lane, left * signal->parameter_count + arrived * node->first->cost,
-                    &node->site))
+        !tick_spend(tick, lane, left * signal->parameter_count, &node->site))
         return;
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const Type *type = signal->lists[i]->type;
@@ -70,8 +69,9 @@ static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
         walking |= lane_bit(lane);
     }
     Outcome outcome = {0, 0};
-    while (walking) {
-        outcome.running |= node_tick(tick, node->first, walking).running;
+    for (Arena mark = *tick->temporaries; walking;) {
+        tick_spend_each(tick, walking, node->first->cost, &node->site);
+        outcome.running |= node_tick_in_loop(tick, node->first, walking, &mark).running;
         walking &= ~(outcome.running | tick->error);
         FOR_EACH_LANE (lane, walking)
             outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;

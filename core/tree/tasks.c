@@ -150,27 +150,29 @@ static bool part_prepare(Building *building) {
     return true;
 }
 
-static bool is_written(const Variable *variable, const Node *node) {
+static void note_reads(const Expr *expr, IdMap *reads, Heap *heap) {
+    if (expr->kind == EXPR_VARIABLE && expr->variable->role == ROLE_VAR)
+        idmap_put(reads, heap, (uintptr_t)expr->variable, 1);
+    for (size_t i = 0; i < expr->operand_count; i++) note_reads(expr->operands[i], reads, heap);
+}
+
+static bool writes_any(const Node *node, const IdMap *variables) {
     for (size_t i = 0; i < node->writes.count; i++) {
-        if (node->writes.items[i] == variable) return true;
+        if (idmap_get(variables, (uintptr_t)node->writes.items[i])) return true;
     }
     FOR_EACH_CHILD (child, node) {
-        if (is_written(variable, child)) return true;
+        if (writes_any(child, variables)) return true;
     }
     return false;
 }
 
-static bool reads_what_is_written(const Expr *expr, const Node *body) {
-    for (size_t i = 0; i < expr->operand_count; i++) {
-        if (reads_what_is_written(expr->operands[i], body)) return true;
-    }
-    return expr->kind == EXPR_VARIABLE && expr->variable->role == ROLE_VAR &&
-           is_written(expr->variable, body);
-}
-
 static bool task_link(Building *building) {
     Part *part = (Part *)building->node->data;
-    part->body_sets_turn = part->turn && reads_what_is_written(part->turn, building->node->first);
+    Heap heap = {0};
+    IdMap reads = {0};
+    if (part->turn) note_reads(part->turn, &reads, &heap);
+    part->body_sets_turn = reads.count && writes_any(building->node->first, &reads);
+    idmap_free(&reads, &heap);
     return true;
 }
 

@@ -124,18 +124,19 @@ const NodeType timer_nodes[] = {
      "wait(1.5s)", count_down_and_hold, .waits = true, DEADLINE, .prepare = prepare_hold,
      .link = building_fail_by_arguments},
     {"after(duration: float)", "Running until the duration has passed since entry, then its child.",
-     "after(200ms) { shoot }", after_tick, CHILDREN_BODY, .is_tidy = true, .waits = true, DEADLINE,
-     .prepare = prepare_duration},
+     "after(200ms) { shoot }", after_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .waits = true, DEADLINE, .prepare = prepare_duration},
     {"timeout(duration: float, const hold: bool = false)",
      "Failure once the duration has passed since entry, which is tested before the child is "
      "ticked. "
      "With `hold` it then keeps failing (RoR).",
-     "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .is_tidy = true, DEADLINE,
-     .prepare = prepare_hold},
+     "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     DEADLINE, .prepare = prepare_hold},
     {"cooldown(duration: float, const on_interrupt: bool = false)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too.",
-     "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .is_tidy = true,
+     "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true,
      .cells = {{"until", LIFE_KEPT, &time_type}, {"duration", LIFE_RUNNING, &time_type}},
      .prepare = prepare_duration, .interrupt = cooldown_interrupt},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
@@ -145,6 +146,6 @@ const NodeType timer_nodes[] = {
      "due "
      "time (kept) moves to the first point of its grid after now, or by one period with `catchup`.",
      "every(2s, offset: random(0, 2s)) { say(\"All is well\") }", every_tick, CHILDREN_BODY,
-     .is_tidy = true, .waits = true, .flags = {{"begun", LIFE_KEPT}},
+     .passes_success = true, .is_tidy = true, .waits = true, .flags = {{"begun", LIFE_KEPT}},
      .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare},
     {0}};

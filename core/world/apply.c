@@ -6,7 +6,10 @@
 #include "world/request.h"
 #include "world/signals.h"
 
+/* They all think at once, whatever their period. */
 static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
+    Cell *next_think = world->entities.columns[COLUMN_NEXT_THINK];
+    if (next_think) memset(next_think, 0, world->entities.end * sizeof *next_think);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         if (!block || !block->tree->root) continue;

@@ -17,29 +17,44 @@ int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot) {
            entity_field(entities, pool->by_game, slot)->i;
 }
 
-bool claims_any(const thk_world *world, uint32_t slot) {
+/* Without what `own` has of it. */
+static int64_t held_by_others(const thk_world *world, const Pool *pool, Handle entity,
+                              const Claims *own) {
+    int64_t held = claims_held(&world->entities, pool, handle_slot(entity));
+    for (size_t i = 0; i < own->count; i++) {
+        const Claim *claim = &own->items[i];
+        if (claim->entity == entity && claim->pool == pool && !claim_is_evicted(world, claim))
+            held -= claim->amount;
+    }
+    return held;
+}
+
+static bool is_held_at_all(const thk_world *world, Handle entity, const Claims *own) {
     for (size_t i = 0; i < world->brain->pools.count; i++) {
-        if (claims_held(&world->entities, world->brain->pools.items[i], slot)) return true;
+        if (held_by_others(world, world->brain->pools.items[i], entity, own)) return true;
     }
     return false;
 }
 
-static bool has_room(const thk_world *world, const Claim *claim) {
-    uint32_t slot = handle_slot(claim->entity);
+bool claims_any(const thk_world *world, uint32_t slot) {
+    return is_held_at_all(world, entity_handle(&world->entities, slot), &(Claims){0});
+}
+
+static bool has_room(const thk_world *world, const Claim *claim, const Claims *own) {
     const Variable *field = claim->pool->field;
-    int64_t held = claims_held(&world->entities, claim->pool, slot);
+    int64_t held = held_by_others(world, claim->pool, claim->entity, own);
     if (claim->amount > MOST_HELD - held) return false;
     if (!field) return held + claim->amount <= claim->capacity;
-    Cell capacity = *entity_field(&world->entities, field, slot);
+    Cell capacity = *entity_field(&world->entities, field, handle_slot(claim->entity));
     return field->type == &int_type ? held + claim->amount <= capacity.i
                                     : (double)(held + claim->amount) <= capacity.f;
 }
 
-bool claim_fits(const thk_world *world, const Claim *claim) {
-    uint32_t slot = handle_slot(entity_if_alive(&world->entities, claim->entity));
-    if (!slot) return false;
-    if (!claim->pool->is_amount) return !claims_any(world, slot);
-    return !claims_held(&world->entities, whole_pool(world), slot) && has_room(world, claim);
+bool claim_fits_without(const thk_world *world, const Claim *claim, const Claims *own) {
+    if (!entity_if_alive(&world->entities, claim->entity)) return false;
+    if (!claim->pool->is_amount) return !is_held_at_all(world, claim->entity, own);
+    return !held_by_others(world, whole_pool(world), claim->entity, own) &&
+           has_room(world, claim, own);
 }
 
 static void put_amount(Arena *arena, WireMap *map, const Pool *pool, int64_t amount) {
@@ -104,10 +119,10 @@ static void hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int
     int64_t *held = ledger(world, pool->by_game, slot);
     bool takes_more = amount > *held;
     *held = amount;
-    Claim nothing = {pool, entity_handle(&world->entities, slot), 0, MOST_HELD};
+    Claim nothing = {pool, entity_handle(&world->entities, slot), 0, pool->least_number};
     if (takes_more && (!pool->is_amount ||
                        entity_field(&world->entities, whole_pool(world)->by_agents, slot)->i ||
-                       !has_room(world, &nothing)))
+                       !has_room(world, &nothing, &(Claims){0})))
         evict_agents(world, slot);
 }
 

@@ -16,11 +16,17 @@ typedef struct {
     int64_t evictions; /* how often the game had taken the entity over by then */
 } Claim;
 
+typedef VECTOR(Claim) Claims;
+
 /* By agents and the game together. */
 int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot);
 bool claims_any(const thk_world *world, uint32_t slot);
-/* Whether it could be granted as things stand. */
-bool claim_fits(const thk_world *world, const Claim *claim);
+/* Whether it could be granted if `own` were released. */
+bool claim_fits_without(const thk_world *world, const Claim *claim, const Claims *own);
+
+static inline bool claim_fits(const thk_world *world, const Claim *claim) {
+    return claim_fits_without(world, claim, &(Claims){0});
+}
 
 /* Whether the game has taken over the entity since the claim was granted. */
 static inline bool claim_is_evicted(const thk_world *world, const Claim *claim) {

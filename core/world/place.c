@@ -111,9 +111,6 @@ static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
     const Type *type = change->variable->type;
     if (type->element == &entity_type && !entity_if_alive(&world->entities, change->value->entity))
         return CHANGED;
-    if (change->kind == CHANGE_POST_UNIQUE &&
-        queue_has(&world->entities, type, stored->object, change->value))
-        return CHANGED;
     bool is_new = change->kind != CHANGE_PUT_BACK;
     if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
     queue_push(&world->heap, type, stored, change->priority,
@@ -245,9 +242,35 @@ Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner) {
                             variable->offset)[(size_t)handle_slot(owner) * variable->type->width];
 }
 
+/* NULL if its entity, or its key, has been removed since. */
+static Cell *cells_to_change(thk_world *world, const Change *change) {
+    bool has_lost_key = change->has_key && change->variable->type->key == &entity_type &&
+                        !entity_if_alive(&world->entities, change->key.entity);
+    return has_lost_key ? NULL : shared_cells(world, change->variable, change->owner);
+}
+
+/* Notes the item among those of its queue, and returns whether it was there already. `seen` has
+ * fingerprints of queues and items, and learns a queue at its first unique post. */
+static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, const Cell *stored) {
+    const Type *type = change->variable->type;
+    uint64_t queue = hash_add(0, (uintptr_t)stored);
+    if (!idmap_get(seen, queue) && change->kind != CHANGE_POST_UNIQUE) return false;
+    for (size_t i = 0; !idmap_get(seen, queue) && i < object_count(stored->object); i++)
+        idmap_put(seen, &world->heap,
+                  value_hash(&world->entities, queue, type->element,
+                             &object_entry(type, stored->object, i)[ENTRY_HEAD]),
+                  1);
+    idmap_put(seen, &world->heap, queue, 1);
+    size_t known = seen->count;
+    idmap_put(seen, &world->heap, value_hash(&world->entities, queue, type->element, change->value),
+              1);
+    return seen->count == known && change->kind == CHANGE_POST_UNIQUE;
+}
+
 static void bring_into_range(thk_world *world, const Change *change) {
     const Variable *variable = change->variable;
-    Cell *stored = shared_cells(world, variable, change->owner);
+    Cell *stored = cells_to_change(world, change);
+    if (!stored) return;
     Cell sum = *current_value(world, change, stored);
     if (variable_admits(variable, sum)) return;
     bool is_low = variable->has_min && number_is_less(target_type(change), sum, variable->min);
@@ -257,16 +280,20 @@ static void bring_into_range(thk_world *world, const Change *change) {
 void settle_shared_writes(Tick *tick) {
     const Records *writes = &tick->outbox->writes;
     thk_world *world = tick->world;
+    IdMap seen = {0};
     for (int adding = 0; adding < 2; adding++) {
         for (size_t i = 0; i < writes->count; i++) {
             const Change *change = writes->items[i].data;
             if ((change->kind >= CHANGE_ADD) != adding) continue;
-            Cell *stored = shared_cells(world, change->variable, change->owner);
+            Cell *stored = cells_to_change(world, change);
+            if (stored && change->kind >= CHANGE_POST && is_repeated(world, &seen, change, stored))
+                continue;
             if (stored && make_change(world, change, stored) == FULL)
                 outbox_add_fault(tick, writes->items[i].id, change->site,
                                  explain(tick->temporaries, FULL));
         }
     }
+    idmap_free(&seen, &world->heap);
     for (size_t i = 0; i < writes->count; i++) {
         const Change *change = writes->items[i].data;
         if (change->kind == CHANGE_ADD) bring_into_range(world, change);

@@ -1,6 +1,7 @@
 /* The settling pass: takes what the agents put in the outbox in id order, so that the result
  * doesn't depend on where they sit. */
 #include "plan/budget.h"
+#include "space/selection.h"
 #include "tree/node.h"
 #include "world/claims.h"
 #include "world/place.h"
@@ -99,6 +100,7 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     if (outbox->writes.count) settle_shared_writes(tick);
     if (outbox->signals.count) settle_signals(tick);
     if (outbox->releases.count) settle_releases(tick);
+    selections_forget(tick);
     answer_requests(world, workspace);
     if (world->line) planning_settle(world, workspace);
     /* Settling may have added some. */

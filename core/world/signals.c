@@ -32,6 +32,22 @@ static const char *deliver(const Tick *tick, const Signal *signal, uint32_t slot
     return NULL;
 }
 
+/* So that all who get the signal share one copy of each object. */
+static void hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments) {
+    for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
+        const Type *type = signal->parameters[i]->type;
+        if (type->is_object)
+            arguments->object = object_retain(&tick->world->heap, type, arguments->object);
+    }
+}
+
+static void release_arguments(const Tick *tick, const Signal *signal, const Cell *arguments) {
+    for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
+        const Type *type = signal->parameters[i]->type;
+        if (type->is_object) object_release(&tick->world->heap, type, arguments->object);
+    }
+}
+
 /* ---- From the game. Each of these returns NULL, or what is wrong. ---- */
 
 static const char *read_arguments(const Tick *tick, const Signal *signal, thk_value given,
@@ -115,10 +131,12 @@ static const char *receive(thk_workspace *workspace, thk_value given, const Sign
         return "a signal has either 'to', or 'at' and 'radius'";
     Cell arguments[MAX_WRITTEN_PARAMETERS * MAX_WIDTH];
     problem = read_arguments(tick, *signal, thk_get(given, "args"), arguments);
-    if (problem || to.kind == THK_NIL)
-        return problem ? problem : deliver_around(workspace, *signal, arguments, at, radius);
-    deliver_to_listed(workspace, *signal, arguments, to);
-    return NULL;
+    if (problem) return problem;
+    hold_arguments(tick, *signal, arguments);
+    if (to.kind == THK_NIL) problem = deliver_around(workspace, *signal, arguments, at, radius);
+    else deliver_to_listed(workspace, *signal, arguments, to);
+    release_arguments(tick, *signal, arguments);
+    return problem;
 }
 
 void signal_receive(thk_workspace *workspace, thk_value given) {
@@ -138,9 +156,7 @@ void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *si
     Sending *sending =
         scratch_zeroed(tick->results, sizeof(Sending) + (head + count) * sizeof(Cell));
     *sending = (Sending){signal, site, count};
-    for (size_t i = 0; i < signal->parameter_count; i++)
-        value_store(&tick->world->heap, signal->parameters[i]->type, &sending->cells[i * MAX_WIDTH],
-                    &arguments[i * MAX_WIDTH]);
+    hold_arguments(tick, signal, memcpy(sending->cells, arguments, head * sizeof(Cell)));
     memcpy(&sending->cells[head], receivers, count * sizeof(Cell));
     PUSH(tick->outbox->signals, (Record){tick_agent_id(tick, lane), .data = sending});
 }
@@ -159,11 +175,7 @@ void settle_signals(Tick *tick) {
             if (!first_problem) first_problem = problem;
         }
         if (first_problem) outbox_add_fault(tick, record.id, sending->site, first_problem);
-        for (size_t k = 0; k < signal->parameter_count; k++) {
-            const Type *type = signal->parameters[k]->type;
-            if (type->is_object)
-                object_release(&tick->world->heap, type, sending->cells[k * MAX_WIDTH].object);
-        }
+        release_arguments(tick, signal, sending->cells);
     }
 }
 

@@ -1,4 +1,5 @@
 /* Lets every block's agents think, in turn. */
+#include "space/selection.h"
 #include "tree/node.h"
 
 /* The first point after now of this agent's own grid. Its id shifts the grid, so that a crowd's
@@ -45,6 +46,7 @@ static void post_starts(Tick *tick) {
 }
 
 void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+    selections_forget(&workspace->tick);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;

@@ -1,11 +1,13 @@
 #include "world/tick.h"
 
 #include "plan/budget.h"
+#include "space/selection.h"
 
 thk_workspace *thk_workspace_create(void) { return memory_zeroed(sizeof(thk_workspace)); }
 
 void thk_workspace_destroy(thk_workspace *workspace) {
     if (!workspace) return;
+    selections_forget(&workspace->tick);
     scratch_free(&workspace->temporaries);
     scratch_free(&workspace->results);
     Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
@@ -18,6 +20,7 @@ void thk_workspace_destroy(thk_workspace *workspace) {
 }
 
 void workspace_begin(thk_workspace *workspace, thk_world *world) {
+    selections_forget(&workspace->tick);
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
     Outbox *outbox = &workspace->outbox;

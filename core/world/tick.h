@@ -63,18 +63,19 @@ struct thk_tick {
     Arena *results;     /* until the next tick */
     Values *locals;
     VECTOR(thk_value) claim_news; /* while settling: for the reply */
+    struct Selection *selections; /* in the results; see selection.h */
     /* For the planner. The spares are made when first wanted, and belong to the workspace. */
     const Cell *plan_state;
     struct Facts *facts, *spare_facts;
     struct Job *spare_job;
     uint64_t planning_work; /* done while thinking, in this tick */
-    bool is_parting;        /* a node is being ticked for the last time before it is interrupted */
     bool is_silent;         /* interrupted actions close their tickets without a cancel */
 
     /* Per lane, and meaningful only for the lanes of the mask above it. */
     Lanes has_started;
     Start *first_start[LANE_COUNT], *last_start[LANE_COUNT];
-    Lanes has_released; /* a claim */
+    Lanes has_released;   /* a claim */
+    size_t first_release; /* of this block's, in the outbox */
     Lanes has_spent;
     size_t fuel[LANE_COUNT];
     Fault faults[LANE_COUNT]; /* for `error` */
@@ -102,6 +103,7 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->cells = block->cells;
     tick->width = block->width;
     tick->error = tick->has_started = tick->has_released = tick->has_spent = 0;
+    tick->first_release = workspace->outbox.releases.count;
     tick->is_silent = false;
     return tick;
 }

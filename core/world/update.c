@@ -118,18 +118,13 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
     return NULL;
 }
 
-static const char *write_variable(thk_world *world, thk_workspace *workspace, uint32_t slot,
-                                  const Variable *variable, thk_value given) {
-    Cell *place = NULL;
-    if (variable->storage == STORAGE_COLUMN) {
-        place = &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
-    } else {
-        if (!agent_block(world, slot))
-            agent_assign(world, workspace, slot, world->brain->trees.items[0]);
-        place =
-            block_value(agent_block(world, slot), variable, seat_lane(world->entities.seats[slot]));
-    }
-    return variable_receive(workspace, thk_uint(world->entities.ids[slot]), variable, place, given);
+static Cell *place_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                      const Variable *variable) {
+    if (variable->storage == STORAGE_COLUMN)
+        return &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
+    if (!agent_block(world, slot))
+        agent_assign(world, workspace, slot, world->brain->trees.items[0]);
+    return block_value(agent_block(world, slot), variable, seat_lane(world->entities.seats[slot]));
 }
 
 static const char *write_value(thk_world *world, thk_workspace *workspace, uint32_t slot,
@@ -146,7 +141,9 @@ static const char *write_value(thk_world *world, thk_workspace *workspace, uint3
     case KEY_THINK: return write_think(world, &workspace->temporaries, slot, value);
     case KEY_RANGES: return ranges_receive(workspace, slot, value);
     case KEY_TAGS: return write_tags(world, workspace, slot, value);
-    default: return write_variable(world, workspace, slot, key->variable, value);
+    default:
+        return variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
+                                place_of(world, workspace, slot, key->variable), value);
     }
 }
 
@@ -194,14 +191,27 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
                        const UpdatePart *part) {
     const Variable *variable = part->key ? part->key->variable : NULL;
     bool is_field_column = part->is_column && variable && variable->storage == STORAGE_COLUMN;
+    /* One value for many entities is read once, and they share it. */
+    bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
+    Cell common[MAX_WIDTH] = {0};
+    const char *refusal =
+        is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value)
+                   : NULL;
     for (size_t i = 0; i < update->ids.count; i++) {
         if (is_field_column) i = copy_column(world, update, part, i);
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
-        const char *problem = slot ? write_value(world, workspace, slot, part, i) : NULL;
+        const char *problem = !slot        ? NULL
+                              : is_for_all ? refusal
+                                           : write_value(world, workspace, slot, part, i);
+        if (slot && is_for_all && !refusal)
+            value_store(&world->heap, variable->type, place_of(world, workspace, slot, variable),
+                        common);
         if (problem)
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);
     }
+    if (is_for_all && variable->type->is_object)
+        object_release(&world->heap, variable->type, common->object);
     if (variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY)
         groups_note_moves(world, update->slots, update->ids.count);
 }

@@ -52,6 +52,7 @@ static const char *const inner[] = {
     "utility(margin: 1, retry: 300ms) { option(hp) { N } option(4) { N } option(C ? 7 : 0) { N } }",
     "if(C) { N } else { N }",
     "if(C, reactive: true) { N }",
+    "if(C, reactive: true) { N } else { N }",
     "switch(hp % 3, reactive: true) { case(0) { N } default { N } }",
     "machine { state(p) { N goto(q, after: end) } state(q) { N goto(p, when: C) } goto(q, when: "
     "hit) }",
@@ -111,7 +112,8 @@ static const char *const conditions[] = {"a",
                                          "n % 2 == 0",
                                          "hit",
                                          "count(near(thing, 4)) > 1",
-                                         "hp * 1.5 - n > 0"};
+                                         "hp * 1.5 - n > 0",
+                                         "9 / hp > 2"};
 
 typedef struct {
     uint64_t random;

@@ -17,6 +17,8 @@ static const Scenario scenarios[] = {
     {"wait", "wait(300ms)", "x3 > | > ok | x3 > | > ok"},
     {"wait(0) ends at once", "wait(0)", "> ok"},
     {"a duration is read on entry", "wait(x)", "x=0.2 > | x=9 > | > ok"},
+    {"a duration that was sent in 32 bits is on time", "wait(x)",
+     "x=0.10000000149011612 > | > ok | x=0.6000000238418579 x6 > | > ok"},
     {"a duration without a value fails", "wait(target.x)", "> no"},
     {"wait with hold", "when(a) { wait(100ms, hold: true) }",
      "a=true > | x2 > ok ok | a=false > no | a=true > | > ok"},

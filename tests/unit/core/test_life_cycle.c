@@ -65,6 +65,8 @@ static const Scenario scenarios[] = {
     {"a tree's argument is read on entry, unless it is live", "watch(hp, hp)",
      "> say(100) say(100) | hp=5 > say(100) say(5)",
      "tree watch(once_: int, live always: int) { repeat { say(once_) say(always) } }"},
+    {"after a resync a slow thinker thinks at once", "walk",
+     "think=100 > +walk | ,'resync':true > +walk"},
     {"a tree writes through a var parameter", "double(n) say(n)", "n=2 > say(4) ok",
      "tree double(var v: int) { set(v, v * 2) }"},
     {"children makes a decorator", "cautiously { walk run }",

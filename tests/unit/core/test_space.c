@@ -9,15 +9,17 @@ enum { MOST_THINGS = 400, MOST_CORNERS = 9, LAYOUTS = 9 };
 static const char source[] =
     "tag thing  field radius: float  field hp: int  field spot: vec\n"
     "event lists(near_: list<entity>, fixed: list<entity>, weak: list<entity>, around: "
-    "list<entity>, how_many: int, first_: entity, first_weak: entity)\n"
+    "list<entity>, how_many: int, first_: entity, first_weak: entity, first_like: entity)\n"
     "event distances(ids: list<entity>, far: list<float>, from_spot: list<float>)\n"
     "let all = slice(thing, 0)\n"
     "tree indexed { lists(near(thing, radius), near(thing, 2.5), near([e in thing where e.hp == "
     "0], radius), near(thing, radius, spot),\n"
-    "    count(near(thing, radius)), nearest(thing), nearest([e in thing where e.hp == 0]))\n"
+    "    count(near(thing, radius)), nearest(thing), nearest([e in thing where e.hp == 0]), "
+    "nearest([e in thing where e.hp == hp and e.radius > 1]))\n"
     "  lists(near(all, radius), near(all, 2.5), [e in near(all, radius) where e.hp == 0], "
     "near(all, radius, spot),\n"
-    "    count(near(all, radius)), nearest(all), nearest([e in all where e.hp == 0]))\n"
+    "    count(near(all, radius)), nearest(all), nearest([e in all where e.hp == 0]), nearest([e "
+    "in all where e.hp == hp and e.radius > 1]))\n"
     "  distances(thing, [distance(e) for e in thing], [distance(e, spot) for e in thing]) }\n";
 
 typedef struct {
@@ -128,7 +130,7 @@ static size_t check_order(uint64_t agent, double radius, thk_value ids, thk_valu
 }
 
 static size_t check_output(const Map *map, const thk_tick_output *output) {
-    enum { LISTS = 7, ALL_ARGUMENTS = 2 * LISTS + 3 };
+    enum { LISTS = 8, ALL_ARGUMENTS = 2 * LISTS + 3 };
     size_t found = 0;
     assert_int_equal(output->error_count + output->rejected_count, 0);
     for (size_t i = 0; i < output->start.count / 3; i++) {

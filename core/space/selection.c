@@ -1,0 +1,78 @@
+#include "space/selection.h"
+
+#include "expr/function.h"
+#include "space/boxes.h"
+
+struct Selection {
+    Selection *next;
+    const Expr *condition;
+    bool has_error;
+    Heap heap;
+    BoxTree tree;
+};
+
+/* Without objects, nothing in it uses fuel, which belongs to an agent. */
+static bool reads_only_item(const Expr *expr, uint32_t item) {
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (!reads_only_item(expr->operands[i], item)) return false;
+    }
+    if (expr->type->is_object) return false;
+    switch (expr->kind) {
+    case EXPR_VARIABLE: return expr->operand_count || expr->variable->storage == STORAGE_WORLD;
+    case EXPR_LOCAL: return expr->index == item;
+    case EXPR_CALL: return !expr->function->reads_world;
+    default: return expr->kind != EXPR_STATE;
+    }
+}
+
+bool filter_is_common(const Expr *filter) {
+    return reads_only_item(filter->operands[1], filter->index);
+}
+
+/* The lanes stand for members here, not for agents, so the agents' errors are set aside. */
+static Object *select_members(Tick *tick, const Expr *filter, const Object *members) {
+    Object *passed = list_temporary(tick->temporaries, &entity_type, object_count(members));
+    Fault faults[LANE_COUNT];
+    Lanes error = tick->error;
+    FOR_EACH_LANE (lane, error) faults[lane] = tick->faults[lane];
+    tick->error = passed->count = 0;
+    for (size_t first = 0; first < object_count(members) && !tick->error; first += LANE_COUNT) {
+        Cell items[LANE_COUNT] = {0};
+        size_t count = members->count - first < LANE_COUNT ? members->count - first : LANE_COUNT;
+        memcpy(items, &members->cells[first], count * sizeof *items);
+        tick->locals[filter->index] = (Values){items, ~(Lanes)0 >> (LANE_COUNT - count)};
+        FOR_EACH_LANE (lane,
+                       expr_test(tick, filter->operands[1], tick->locals[filter->index].valid).yes)
+            passed->cells[passed->count++] = items[lane];
+    }
+    if (tick->error) passed = NULL;
+    tick->error = error;
+    FOR_EACH_LANE (lane, error) tick->faults[lane] = faults[lane];
+    return passed;
+}
+
+Selection *selection_of(Tick *tick, const Expr *filter, const Object *members) {
+    Selection *selection = tick->selections;
+    while (selection && selection->condition != filter->operands[1]) selection = selection->next;
+    if (!selection) {
+        const Object *passed = select_members(tick, filter, members);
+        selection = NEW(tick->results, Selection);
+        *selection = (Selection){tick->selections, filter->operands[1], !passed};
+        tick->selections = selection;
+        if (passed) boxes_build(&selection->tree, &selection->heap, tick->entities, passed, false);
+    }
+    return selection->has_error ? NULL : selection;
+}
+
+Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe) {
+    Record room[2];
+    Records finds = {room, 0, COUNT_OF(room)};
+    boxes_search(&selection->tree, &selection->heap, tick->entities, probe, 1, &finds,
+                 tick->temporaries);
+    return finds.count ? finds.items->number : 0;
+}
+
+void selections_forget(Tick *tick) {
+    for (; tick->selections; tick->selections = tick->selections->next)
+        boxes_free(&tick->selections->tree, &tick->selections->heap);
+}

@@ -1,0 +1,19 @@
+/* The members of a tag that pass a filter which is the same for every agent. It is worked out once,
+ * when an agent first wants it, and lasts while the fields and shared values stay as they are. */
+#ifndef THICKET_SPACE_SELECTION_H
+#define THICKET_SPACE_SELECTION_H
+
+#include "space/finds.h"
+#include "world/tick.h"
+
+typedef struct Selection Selection;
+
+/* Whether the condition of `[e in tag where ...]` reads nothing but its item and the world. */
+bool filter_is_common(const Expr *filter);
+/* NULL if the condition gives an error for some member. */
+Selection *selection_of(Tick *tick, const Expr *filter, const Object *members);
+/* 0 if there is none. */
+Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe);
+void selections_forget(Tick *tick);
+
+#endif
