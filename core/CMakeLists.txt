@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c lang/*.c space/*.c tree/*.c world/*.c plan/*.c
+file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c image/*.c lang/*.c space/*.c tree/*.c world/*.c plan/*.c
   plan/*/*.c)
 add_library(thicket_core STATIC ${sources})
 target_include_directories(thicket_core PUBLIC include PRIVATE .)

@@ -97,7 +97,8 @@ typedef enum {
 
 /* Anything that holds a value: a field, a global, a var, or a node's memory. */
 typedef struct {
-    const char *name;
+    const char *name; /* NULL for one of the engine's own */
+    const char *key;  /* what images call it; NULL if they have it in another form */
     const Type *type;
     uint32_t offset;
     uint8_t storage;  /* Storage */

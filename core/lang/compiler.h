@@ -99,7 +99,8 @@ static inline bool is_expanding(const Compiler *compiler, const Symbol *symbol) 
 Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind);
 
 void declare_all(Compiler *compiler, const Declarations *declarations);
-/* Without a name, it is the engine's own. A var must be added before any tree is laid out. */
+/* A name that starts with a dot is only for images, and without one images leave it out. A var must
+ * be added before any tree is laid out. */
 Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role);
 /* Finds it, or adds it; but a guest adds nothing, and gets NULL. */
 const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);

@@ -153,6 +153,7 @@ static void add_key(Compiler *compiler, UpdateKey key) {
 static Variable *store_variable(Compiler *compiler, Variable *variable, Role role) {
     thk_brain *brain = compiler->brain;
     variable->role = role;
+    if (variable->name) variable->key = variable->name;
     if (role == ROLE_GLOBAL || role == ROLE_SHARED) {
         variable->storage = STORAGE_WORLD;
         variable->offset = brain->global_cells;
@@ -178,7 +179,7 @@ static Variable *store_variable(Compiler *compiler, Variable *variable, Role rol
 
 Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role) {
     Variable *variable = NEW(compiler->arena, Variable);
-    *variable = (Variable){.name = name, .type = type};
+    *variable = (Variable){.name = name && name[0] != '.' ? name : NULL, .key = name, .type = type};
     return store_variable(compiler, variable, role);
 }
 
@@ -190,8 +191,16 @@ const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amou
     }
     if (compiler->is_guest) return NULL;
     Pool *pool = NEW(compiler->arena, Pool);
-    *pool = (Pool){field, is_amount, declare_built_in(compiler, NULL, &int_type, ROLE_FIELD), NULL};
-    pool->by_game = declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
+    const char *what = field       ? scratch_format(compiler->scratch, "of %s", field->name)
+                       : is_amount ? "of a number"
+                                   : "whole";
+    *pool =
+        (Pool){field, is_amount,
+               declare_built_in(compiler, scratch_format(compiler->arena, ".agents hold %s", what),
+                                &int_type, ROLE_FIELD),
+               NULL};
+    pool->by_game = declare_built_in(
+        compiler, scratch_format(compiler->arena, ".game holds %s", what), &int_type, ROLE_FIELD);
     PUSH_IN(compiler->arena, brain->pools, pool);
     return pool;
 }
@@ -200,12 +209,12 @@ const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amou
 static void declare_built_ins(Compiler *compiler) {
     compiler->pos = declare_built_in(compiler, "pos", &vec_type, ROLE_FIELD);
     compiler->boundary = declare_built_in(compiler, "boundary", &polygon_type, ROLE_FIELD);
-    declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
-    declare_built_in(compiler, NULL, &time_type, ROLE_FIELD);
-    declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);
+    declare_built_in(compiler, ".think", &time_type, ROLE_FIELD);
+    declare_built_in(compiler, ".next think", &time_type, ROLE_FIELD);
+    declare_built_in(compiler, ".evictions", &int_type, ROLE_FIELD);
     declare_built_in(compiler, NULL, &polygon_type, ROLE_FIELD);
     declare_pool(compiler, NULL, false);
-    declare_built_in(compiler, NULL, &int_type, ROLE_VAR);
+    declare_built_in(compiler, ".draws", &int_type, ROLE_VAR);
     static const char *const keys[] = {[KEY_ID] = "id",
                                        [KEY_TREE] = "tree",
                                        [KEY_THINK] = "think",
@@ -262,6 +271,12 @@ void declare_all(Compiler *compiler, const Declarations *declarations) {
             declare(compiler, compiler->symbols.items[i], round);
     }
     thk_brain *brain = compiler->brain;
+    for (size_t i = 0; i < brain->roles.count; i++) {
+        const PlanRole *role = brain->roles.items[i];
+        if (role->avoided)
+            ((Variable *)role->avoided)->key =
+                scratch_format(compiler->arena, ".avoided %s", role->name);
+    }
     brain->first_tag_column = (uint32_t)brain->columns.count;
     for (size_t i = 0; i < tags_word_count(brain); i++)
         declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);

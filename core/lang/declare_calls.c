@@ -94,8 +94,11 @@ bool declare_action(Compiler *compiler, Symbol *symbol) {
 
 /* ---- Signals ---- */
 
-static const Variable *add_signal_var(Compiler *compiler, const Type *type) {
-    Variable *variable = declare_built_in(compiler, NULL, type, ROLE_VAR);
+static const Variable *add_signal_var(Compiler *compiler, const Symbol *signal, const char *part,
+                                      const Type *type) {
+    const char *key =
+        scratch_format(compiler->arena, ".signal %s.%s", signal->signature.name, part);
+    Variable *variable = declare_built_in(compiler, key, type, ROLE_VAR);
     variable->role = ROLE_SIGNAL;
     PUSH_IN(compiler->arena, compiler->brain->signal_vars, variable);
     return variable;
@@ -107,12 +110,13 @@ bool declare_signal(Compiler *compiler, Symbol *symbol) {
     *signal = (Signal){symbol->signature.name, parameters->count,
                        NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
                        NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
-                       add_signal_var(compiler, &int_type)};
+                       add_signal_var(compiler, symbol, "", &int_type)};
     for (size_t i = 0; i < parameters->count; i++) {
         signal->parameters[i] = check_variable(compiler, &parameters->items[i], ROLE_SIGNAL);
         if (!signal->parameters[i]) return false;
         signal->lists[i] =
-            add_signal_var(compiler, type_list_of(compiler->arena, signal->parameters[i]->type));
+            add_signal_var(compiler, symbol, signal->parameters[i]->name,
+                           type_list_of(compiler->arena, signal->parameters[i]->type));
     }
     PUSH_IN(compiler->arena, compiler->brain->signals, signal);
     names_add(&compiler->brain->signal_names, compiler->arena, signal->name, signal);

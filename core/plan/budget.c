@@ -7,6 +7,7 @@
 #include "plan/budget.h"
 
 #include "plan/achieve.h"
+#include "tree/library.h"
 
 enum { LEAST_SHARE = 1000, SHORT_TRY = 150000, MOST_SLOW_JOBS = 8, WORK_PER_TRY = 300 };
 
@@ -134,6 +135,67 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
         under_way += visit(world, workspace, &waiters[i]) != NULL;
     }
     drop_departed(world, workspace);
+}
+
+/* ---- Images ---- */
+
+void planning_save(Writer *writer, thk_workspace *workspace) {
+    thk_world *world = workspace->tick.world;
+    size_t count = world->line ? world->line->waiters.count : 0;
+    write_number(writer, world->line ? (uint64_t)world->line->last_serial : 0);
+    write_number(writer, count);
+    for (size_t i = 0; i < count; i++) {
+        const Waiter *waiter = &world->line->waiters.items[i];
+        const Block *block = seat_block(&world->blocks, holder_seat(waiter->holder));
+        write_number(writer, writer->places[block->slots[seat_lane(holder_seat(waiter->holder))]]);
+        write_number(writer, holder_node(waiter->holder) - waiter->tree->root->id);
+        write_number(writer, waiter->has_tried);
+    }
+}
+
+static void restore_waiter(Reader *reader, thk_workspace *workspace) {
+    thk_world *world = workspace->tick.world;
+    size_t place = read_below(reader, reader->entity_count);
+    uint32_t slot = reader->problem ? 0 : reader->slots[place];
+    Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
+    const Node *root = block ? block->tree->root : NULL;
+    size_t nth = read_below(reader, root ? root->last_id - root->id + 1 : 0),
+           progress = read_below(reader, 2);
+    const Node *node = root && !reader->problem ? world->brain->nodes.items[root->id + nth] : NULL;
+    if (!node || !is_achieve(node)) {
+        read_fail(reader, "an agent waits for a plan where it has no 'achieve'");
+        return;
+    }
+    Tick *tick = tick_enter_block(workspace, block);
+    Seat seat = world->entities.seats[slot];
+    Waiter waiter = {holder_of(node->id, seat), block->tree,
+                     node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0};
+    PUSH(world->line->waiters, waiter);
+}
+
+void planning_restore(Reader *reader, thk_workspace *workspace) {
+    thk_world *world = workspace->tick.world;
+    uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
+    size_t count = read_count(reader);
+    if (!last_serial && !count) return;
+    world->line = memory_zeroed(sizeof *world->line);
+    world->line->last_serial = (int64_t)last_serial;
+    for (size_t i = 0; i < count && !reader->problem; i++) {
+        restore_waiter(reader, workspace);
+    }
+}
+
+void planning_forget(thk_world *world, thk_workspace *workspace) {
+    static const size_t flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS, ACHIEVE_GAVE_UP,
+                                   ACHIEVE_HAS_ERROR, ACHIEVE_HAS_FAILED};
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        for (size_t k = 0; block && k < block->tree->achieves.count * COUNT_OF(flags); k++)
+            *node_flag(tick_enter_block(workspace, block),
+                       block->tree->achieves.items[k / COUNT_OF(flags)],
+                       flags[k % COUNT_OF(flags)]) = 0;
+    }
+    if (world->line) drop_departed(world, workspace);
 }
 
 void planning_free_world(thk_world *world) {

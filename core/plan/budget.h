@@ -2,11 +2,18 @@
 #ifndef THICKET_PLAN_BUDGET_H
 #define THICKET_PLAN_BUDGET_H
 
-#include "world/tick.h"
+#include "image/stream.h"
 
 /* The last part of settling: spends the tick's budget on the searches that agents are waiting for.
  */
 void planning_settle(thk_world *world, thk_workspace *workspace);
+
+/* The line, with its searches as far as they have got. */
+void planning_save(Writer *writer, thk_workspace *workspace);
+void planning_restore(Reader *reader, thk_workspace *workspace);
+/* Before a change of brain: every agent is to check its plan again, and to ask again for one that
+ * it lacks. */
+void planning_forget(thk_world *world, thk_workspace *workspace);
 
 void planning_free_world(thk_world *world);
 void planning_free_workspace(thk_workspace *workspace);

@@ -5,6 +5,8 @@
 #include "plan/job.h"
 
 enum { DEEPEST_EXPANSION = 16, WORK_PER_MOVE = 100 };
+/* The most that a unit of work in search_prepare takes. */
+enum { BYTES_PER_PREPARATION = 16 };
 
 struct Job {
     JobOrder order;
@@ -77,11 +79,13 @@ static uint64_t left_until(const Job *job, uint64_t end) {
 /* ---- One search ---- */
 
 static Plan out_of_budget(Job *job) {
+    Arena *arena = &job->facts.arena;
+    const char *limit = work_done(job) >= job->order.budget
+                            ? scratch_format(arena, "budget of %llu units of work",
+                                             (unsigned long long)job->order.budget)
+                            : scratch_format(arena, "%zu MiB of memory", job->order.memory >> 20);
     return (Plan){SEARCH_BUDGET,
-                  .reason = scratch_format(
-                      &job->facts.arena,
-                      "no plan was found within the budget of %llu units of work and %zu MiB",
-                      (unsigned long long)job->order.budget, job->order.memory >> 20)};
+                  .reason = scratch_format(arena, "no plan was found within the %s", limit)};
 }
 
 static Plan negative_cost(Job *job, const Schema *schema) {
@@ -169,7 +173,10 @@ static bool begin_search(Job *job, const Attempt *attempt) {
         job->grounding = own;
         if (!own) return is_last_chance && give_answer(job, out_of_budget(job));
         if (own->negative) return give_answer(job, negative_cost(job, own->negative));
-        own->space = search_prepare(&job->grounding_arena, &own->task, left_until(job, budget));
+        uint64_t left = left_until(job, budget),
+                 affordable = job->order.memory / BYTES_PER_PREPARATION;
+        own->space = search_prepare(&job->grounding_arena, &own->task,
+                                    left < affordable ? left : affordable);
         start = own->start;
     }
     SearchOptions options = {left_until(job, budget), job->order.memory, job->order.is_fast,

@@ -27,8 +27,9 @@ static inline double squared_length(double x, double y, double z) { return x * x
 
 /* Runs over a polygon's edges, from `a` to `b`. */
 #define FOR_EACH_EDGE(a, b, polygon)                                                               \
-    for (const Cell *b = (polygon)->cells, *b##_end = (b) + (size_t)(polygon)->count * VEC_WIDTH,  \
-                    *a = b##_end - VEC_WIDTH;                                                      \
+    for (const Cell *(b) = (polygon)->cells,                                                       \
+                    *b##_end = (b) + (size_t)(polygon)->count * VEC_WIDTH,                         \
+                    *(a) = b##_end - VEC_WIDTH;                                                    \
          (b) < b##_end; (a) = (b), (b) += VEC_WIDTH)
 
 /* Positive if `point` is to the left of the line from `a` to `b`. */

@@ -169,6 +169,7 @@ static bool claim_prepare(Building *building) {
                    building, term_start(building->terms[last]),
                    "'of' is a field of the claimed entity that holds a number, or a constant int");
     terms->pool = declare_pool(compiler, of && !is_fixed ? of->variable : NULL, of != NULL);
+    node->subject = terms->pool->by_agents->key;
     terms->capacity = is_fixed ? of->constant->i : 0;
     if (is_fixed && (!terms->pool->least_number || terms->capacity < terms->pool->least_number))
         ((Pool *)terms->pool)->least_number = terms->capacity;

@@ -94,6 +94,10 @@ static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
+static bool machine_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    return node_cells(tick, node, 0)[lane].bits < node->child_count;
+}
+
 static Outcome state_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.running = lanes};
 }
@@ -115,6 +119,7 @@ static bool part_prepare(Building *building) {
     part->name =
         text_printable(building->compiler->arena, name->name, strlen(name->name), MAX_NAME_BYTES);
     part->name_site = name->site;
+    building->node->subject = part->name;
     return true;
 }
 
@@ -198,7 +203,8 @@ const NodeType machine_nodes[] = {
      "shoot  "
      "goto(watch, after: end) }\n  state(run) { flee }\n  goto(run, when: hp < 25)\n}",
      machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
-     .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link},
+     .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link,
+     .is_sound = machine_is_sound},
     {"state(state: code)",
      "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
      "running.",

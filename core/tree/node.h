@@ -69,6 +69,8 @@ typedef struct {
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
     /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
     void (*settle)(Tick *tick, const Node *node, unsigned lane);
+    /* Whether the lane's memory, which an image gave, is such that its tick can rely on it. */
+    bool (*is_sound)(const Tick *tick, const Node *node, unsigned lane);
     /* Warns of likely mistakes, once the whole tree is known. */
     void (*lint)(Report *report, const Node *node);
 } NodeType;
@@ -99,8 +101,10 @@ struct thk_node {
     Variables writes;      /* what its own arguments let it write */
     VECTOR(Slot) flags;
     VECTOR(Variable *) cells;
-    const char *title; /* as the source calls it */
-    const char *label; /* from `name:` */
+    const char *title;   /* as the source calls it */
+    const char *subject; /* what its memory is about, such as a signal; if that changes, so does the
+                            tree's shape */
+    const char *label;   /* from `name:` */
     Site site;
 };
 

@@ -123,6 +123,11 @@ static Outcome take_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static bool take_prepare(Building *building) {
+    const Variable *queue = place_variable(building->node->arguments[TAKE_QUEUE]);
+    if (queue)
+        building->node->subject =
+            scratch_format(building->compiler->arena, "%s%s",
+                           queue->storage == STORAGE_WORLD ? "" : ".", queue->name);
     building_add_cell(building,
                       (Slot){"item", LIFE_RUNNING, building->node->arguments[TAKE_INTO]->type});
     return building_require_var(building, TAKE_INTO);

@@ -108,6 +108,14 @@ static Outcome for_each_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){scan.finished, suspended};
 }
 
+static bool scan_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    size_t count = object_count(node_cells(tick, node, CELL_LIST)[lane].object);
+    bool has_best = node->flags.count && has_lane(*node_flag(tick, node, 0), lane);
+    return !has_lane(running(tick, node), lane) ||
+           (node_cells(tick, node, CELL_INDEX)[lane].bits < count &&
+            (!has_best || node_cells(tick, node, CELL_BEST)[lane].bits < count));
+}
+
 static bool scan_prepare(Building *building) {
     const Expr *list = building->node->arguments[SCAN_LIST];
     building_add_cell(building, (Slot){"index", LIFE_RUNNING, &int_type});
@@ -269,7 +277,9 @@ static bool reduce_prepare(Building *building) {
 
 #define EXTREME_PARAMETERS                                                                         \
     "(list: list<T>, var element: T, var metric: number, const strict: bool = false)"
-#define EXTREME CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare
+#define EXTREME                                                                                    \
+    CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare,              \
+                   .is_sound = scan_is_sound
 
 const NodeType scan_nodes[] = {
     {"min_element" EXTREME_PARAMETERS,
@@ -285,7 +295,7 @@ const NodeType scan_nodes[] = {
     {"for_each(list: list<T>, var element: T)",
      "A sequence over the items: writes each to `element`, and runs its child.",
      "for_each(raider, target) { attack(target) }", for_each_tick, CHILDREN_BODY,
-     .prepare = scan_prepare},
+     .prepare = scan_prepare, .is_sound = scan_is_sound},
     {"reduce(list: list<T>, expression: code, var into: U, initial?: U)",
      "Folds the list from the left; the expression sees `a`, the result so far, and `b`, the item. "
      "Without `initial` it starts from the first item, and fails on an empty list.",

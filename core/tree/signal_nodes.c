@@ -80,12 +80,22 @@ static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
+static bool on_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    if (!has_lane(running(tick, node), lane)) return true;
+    uint64_t count = node_value(tick, node, CELL_COUNT, lane)->bits;
+    for (size_t i = CELL_LISTS; i < node->cells.count; i++) {
+        if (object_count(node_value(tick, node, i, lane)->object) != count) return false;
+    }
+    return node_value(tick, node, CELL_NEXT, lane)->bits < count && count <= MAX_WAITING_SIGNALS;
+}
+
 static bool on_prepare(Building *building) {
     Compiler *compiler = building->compiler;
     const Symbol *symbol = find_signal(building, building->terms[0], TERM_NAME);
     if (!symbol) return false;
     const Signal *signal = building->node->data = symbol->signal;
     Site site = building->node->site;
+    building->node->subject = signal->name;
     const Expr *next = expr_variable(compiler, building->node->cells.items[CELL_NEXT], NULL, site);
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const char *name = signal->parameters[i]->name;
@@ -176,7 +186,7 @@ const NodeType signal_nodes[] = {
      "alongside { on(hit) { add(threat[by], amount) }  patrol }", on_tick, CHILDREN_BODY,
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
-     .prepare = on_prepare},
+     .prepare = on_prepare, .is_sound = on_is_sound},
     {"send(signal: code, to?: T, within?: float)",
      "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
      "of the sender, or of "

@@ -75,7 +75,7 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
 
     Answers answers = {0};
     workspace->is_full = input->full;
-    workspace->notes_departures = part_count(input->signals);
+    workspace->notes_departures = part_count(input->signals) || world->unsent.arena.chunk;
     workspace->departed.count = 0;
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
@@ -99,6 +99,7 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
         signal_receive(workspace, thk_item(input->signals, i));
     for (size_t i = 0; i < part_count(input->claims); i++)
         claim_receive(workspace, thk_item(input->claims, i));
+    if (world->unsent.arena.chunk) unsent_deliver(&world->unsent, workspace, input);
     if (removed) queues_drop_removed(world);
     for (uint32_t i = 0; removed && i < world->blocks.count; i++) {
         if (world->blocks.all[i]) world->blocks.all[i]->bereaved = ~(Lanes)0;

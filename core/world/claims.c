@@ -57,19 +57,26 @@ bool claim_fits_without(const thk_world *world, const Claim *claim, const Claims
            has_room(world, claim, own);
 }
 
-static void put_amount(Arena *arena, WireMap *map, const Pool *pool, int64_t amount) {
-    if (pool->is_amount) wire_put(arena, map, "amount", thk_int(amount));
-    if (pool->field) wire_put(arena, map, "of", thk_string(pool->field->name));
+static void put_amount(Arena *arena, WireMap *map, uint64_t amount, const char *of) {
+    if (amount) wire_put(arena, map, "amount", thk_uint(amount));
+    if (of) wire_put(arena, map, "of", thk_string(of));
 }
 
-static void tell_game(Tick *tick, uint64_t agent, const Claim *claim, bool is_held) {
+void claims_tell(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
+                 const char *of) {
     WireMap news = {0};
     RESERVE_IN(tick->results, news, 2);
     wire_put(tick->results, &news, "agent", thk_uint(agent));
-    wire_put(tick->results, &news, "entity", thk_uint(claim->id));
+    wire_put(tick->results, &news, "entity", thk_uint(entity));
     wire_put(tick->results, &news, "held", thk_bool(is_held));
-    put_amount(tick->results, &news, claim->pool, claim->amount);
+    put_amount(tick->results, &news, amount, of);
     PUSH_IN(tick->results, tick->claim_news, wire_map(news));
+}
+
+static void tell_game(Tick *tick, uint64_t agent, const Claim *claim, bool is_held) {
+    const Pool *pool = claim->pool;
+    claims_tell(tick, agent, claim->id, is_held, pool->is_amount ? (uint64_t)claim->amount : 0,
+                pool->field ? pool->field->name : NULL);
 }
 
 void claim_grant(Tick *tick, uint64_t agent, Claim *claim) {
@@ -171,7 +178,8 @@ thk_value claims_describe(const thk_world *world, Arena *arena, uint32_t slot) {
         if (!amount) continue;
         WireMap claim = {0};
         wire_put(arena, &claim, "by", thk_string(i % 2 ? "game" : "agents"));
-        put_amount(arena, &claim, pool, amount);
+        put_amount(arena, &claim, pool->is_amount ? (uint64_t)amount : 0,
+                   pool->field ? pool->field->name : NULL);
         PUSH_IN(arena, claims, wire_map(claim));
     }
     return wire_array(claims);

@@ -41,6 +41,10 @@ void claim_grant(Tick *tick, uint64_t agent, Claim *claim);
 void claim_release(Tick *tick, unsigned lane, const Claim *claim);
 void settle_releases(Tick *tick);
 
+/* Adds to the reply's `claims`. `amount` is 0 for a whole entity, and `of` may be NULL. */
+void claims_tell(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
+                 const char *of);
+
 /* One item of a request's `claims`. What is wrong with it is listed as rejected. */
 void claim_receive(thk_workspace *workspace, thk_value given);
 /* What is held of one entity, for `agent.inspect`. */

@@ -211,6 +211,27 @@ Cell *signals_withhold(Tick *tick, Lanes lanes) {
     return withheld;
 }
 
+void signals_recount(Tick *tick) {
+    const thk_brain *brain = tick->world->brain;
+    for (size_t i = 0; i < brain->signals.count; i++) {
+        const Signal *signal = brain->signals.items[i];
+        FOR_EACH_LANE (lane, tick->block->occupied) {
+            Cell *count = block_value(tick->block, signal->count, lane);
+            bool is_whole = count->bits <= MAX_WAITING_SIGNALS;
+            for (size_t k = 0; k < signal->parameter_count; k++)
+                is_whole &=
+                    object_count(block_value(tick->block, signal->lists[k], lane)->object) ==
+                    count->bits;
+            for (size_t k = 0; !is_whole && k < signal->parameter_count; k++)
+                value_store(&tick->world->heap, signal->lists[k]->type,
+                            block_value(tick->block, signal->lists[k], lane),
+                            signal->lists[k]->initial);
+            if (!is_whole) count->i = 0;
+            tick->block->signalled |= (Lanes)(count->i != 0) << lane;
+        }
+    }
+}
+
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot) {
     WireMap waiting = {0};
     for (size_t i = 0; i < world->brain->signals.count; i++) {

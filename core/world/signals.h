@@ -19,6 +19,10 @@ void signals_clear(Tick *tick, Lanes lanes);
 Cell *signals_withhold(Tick *tick, Lanes lanes);
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld);
 
+/* After a restore: finds who has signals waiting, and drops those of a kind whose parameters have
+ * changed. */
+void signals_recount(Tick *tick);
+
 /* How many of each kind are waiting, for `agent.inspect`. */
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);
 

@@ -88,7 +88,7 @@ struct thk_workspace {
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
-    Records departed; /* the ids that this request has removed, if it has signals */
+    Records departed; /* the ids that this request has removed, if anything is to ask */
     bool notes_departures;
     bool is_full; /* the request is a whole snapshot */
 };

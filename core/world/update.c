@@ -127,8 +127,8 @@ static Cell *place_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
     return block_value(agent_block(world, slot), variable, seat_lane(world->entities.seats[slot]));
 }
 
-static const char *write_value(thk_world *world, thk_workspace *workspace, uint32_t slot,
-                               const UpdatePart *part, size_t index) {
+static const char *write_item(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                              const UpdatePart *part, size_t index) {
     const UpdateKey *key = part->key;
     thk_value value = part->entry->value;
     if (!key)
@@ -149,7 +149,7 @@ static const char *write_value(thk_world *world, thk_workspace *workspace, uint3
 
 /* ---- Columns of numbers ---- */
 
-/* Copies from `*at` on, and stops at the end or at the first value that needs write_value. */
+/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. */
 ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *column,
                                 const Update *update, const UpdatePart *part, size_t *at) {
     const Variable field = *part->key->variable;
@@ -202,7 +202,7 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
         const char *problem = !slot        ? NULL
                               : is_for_all ? refusal
-                                           : write_value(world, workspace, slot, part, i);
+                                           : write_item(world, workspace, slot, part, i);
         if (slot && is_for_all && !refusal)
             value_store(&world->heap, variable->type, place_of(world, workspace, slot, variable),
                         common);

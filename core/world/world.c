@@ -33,6 +33,7 @@ void thk_world_destroy(thk_world *world) {
     }
     free(world->globals);
     planning_free_world(world);
+    scratch_free(&world->unsent.arena);
     groups_free(world);
     blocks_free(world);
     entities_free(world);

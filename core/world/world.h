@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "world/entities.h"
 #include "world/tickets.h"
+#include "world/unsent.h"
 
 /* The entities that carry one tag; or, after the tags' groups, the agents. */
 typedef struct {
@@ -25,7 +26,8 @@ struct thk_world {
     Cell *globals;
     Group *groups;
     struct PlanningLine *line; /* NULL until an agent has had to wait for a plan */
-    int64_t posts;             /* to any queue, so far */
+    Unsent unsent;
+    int64_t posts; /* to any queue, so far */
 };
 
 /* ---- entities.c ---- */

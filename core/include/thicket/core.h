@@ -108,6 +108,32 @@ void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output
 thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
                              thk_value *report, thk_error *error);
 
+/* ---- Images ---- */
+
+/* All of a world between two ticks, without its brain. It starts with its format's version, and has
+ * no checksum. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} thk_image;
+
+/* Changes nothing in the world. The caller frees the bytes with free(). */
+thk_image thk_world_save(thk_world *world, thk_workspace *workspace);
+
+/* Creates a world that decides exactly as the saved one would. `brain` is compiled from the same
+ * source as that one's. The seed is the image's. An image that is damaged, or is of another brain,
+ * is THK_BAD_REQUEST. */
+thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,
+                             thk_image image, thk_world **world, thk_error *error);
+
+/* Creates the world as it would be under another brain, and leaves `world` as it is. Values are
+ * kept by name and type. Agents whose tree has another shape are interrupted, with cancels in the
+ * next tick's output. It is THK_IN_USE if the brain lacks a tree in use, or cannot hold a value. */
+thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
+                             thk_world **moved, thk_error *error);
+
+/* ---- Figures ---- */
+
 typedef struct {
     uint64_t ticks;
     double now; /* seconds of game time */

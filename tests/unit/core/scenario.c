@@ -15,12 +15,14 @@ const char usual_declarations[] =
 
 typedef struct {
     Stage stage;
+    Text source;
     struct {
         uint64_t agent;
         thk_value action;
     } tickets[MOST_TICKETS];
     Text updates, globals, results[2], removals, more, seen;
     int repeats;
+    bool restores; /* before every tick */
 } Play;
 
 /* Steps over `7.`, and returns that id, or 1. */
@@ -42,7 +44,26 @@ static size_t newest_ticket(const Play *play, uint64_t agent, const char *action
 
 static const char *comma(const Text *list) { return list->size ? "," : ""; }
 
+/* `edit` is OLD/NEW, with _ for a space. A refusal is seen as a rejection. */
+static void reload(Play *play, char *edit) {
+    for (char *space = edit; (space = strchr(space, '_'));) *space = ' ';
+    const char *old = strsep(&edit, "/"), *at = strstr(play->source.bytes, old);
+    assert_non_null(at);
+    Text source = {0};
+    text_add(&source, "%.*s%s%s", (int)(at - play->source.bytes), play->source.bytes, edit,
+             at + strlen(old));
+    thk_error error;
+    bool is_taken = stage_reload(&play->stage, source.bytes, &error) == THK_OK;
+    if (!is_taken) text_add(&play->seen, "rejected:%s\n", error.message);
+    text_free(is_taken ? &play->source : &source);
+    if (is_taken) play->source = source;
+}
+
 static void read_word(Play *play, char *word) {
+    if (strncmp(word, "edit:", 5) == 0) {
+        reload(play, word + 5);
+        return;
+    }
     if (*word == ',') {
         text_add(&play->more, "%s", word);
         return;
@@ -152,6 +173,7 @@ static void play_tick(Play *play, char *tick, int number) {
         read_word(play, word);
     while ((word = strtok_r(NULL, " \n", &rest))) words[count++] = word;
     for (int i = 0; i < play->repeats; i++) {
+        if (play->restores) stage_save_and_restore(&play->stage);
         stage_tick(&play->stage,
                    "{'update':[%s],'globals':{%s},'succeeded':[%s],'failed':[%s],'remove':[%s]%s}",
                    text_of(&play->updates), text_of(&play->globals), text_of(&play->results[0]),
@@ -175,22 +197,29 @@ static void play_tick(Play *play, char *tick, int number) {
     for (size_t i = 0; i < LENGTH(texts); i++) text_free(texts[i]);
 }
 
-void scenario_play(thk_registry *registry, const Scenario *scenario) {
+static void play_once(const Scenario *scenario, bool restores) {
     Text source = {0};
     text_add(&source, "%s%s\ntree main { selector { sequence { %s\nok } no } }", usual_declarations,
              scenario->declarations ? scenario->declarations : "", scenario->nodes);
     Play *play = test_calloc(1, sizeof *play);
-    play->stage = stage_open(registry, source.bytes);
-    text_free(&source);
+    play->stage = stage_open(NULL, source.bytes);
+    play->restores = restores;
+    play->source = source;
     text_add(&play->updates, "{'id':1,'tree':'main'}");
     char *script = strdup(scenario->script), *rest = script;
     for (int number = 1; rest; number++) play_tick(play, strsep(&rest, "|"), number);
     free(script);
+    text_free(&play->source);
     stage_close(&play->stage);
     test_free(play);
 }
 
-static void run_one(void **state) { scenario_play(NULL, *state); }
+void scenario_play(const Scenario *scenario) {
+    play_once(scenario, false);
+    play_once(scenario, true);
+}
+
+static void run_one(void **state) { scenario_play(*state); }
 
 int scenarios_run(const Scenario *scenarios, size_t count) {
     struct CMUnitTest *tests = calloc(count, sizeof *tests);

@@ -24,8 +24,8 @@ typedef struct {
 
 extern const char usual_declarations[];
 
-/* Takes over `registry`, which may be NULL. */
-void scenario_play(thk_registry *registry, const Scenario *scenario);
+/* Twice: the second time, the world is saved and restored before every tick. */
+void scenario_play(const Scenario *scenario);
 /* Each as a test of its own. Returns how many failed. */
 int scenarios_run(const Scenario *scenarios, size_t count);
 

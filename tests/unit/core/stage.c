@@ -81,13 +81,14 @@ Stage stage_open(thk_registry *registry, const char *source) {
     def.seed = 1;
     stage.world = thk_world_create(brain, &def);
     stage.workspace = thk_workspace_create();
-    thk_brain_release(brain);
+    stage.brain = brain;
     return stage;
 }
 
 void stage_close(Stage *stage) {
     json_free(stage->request);
     thk_world_destroy(stage->world);
+    thk_brain_release(stage->brain);
     thk_workspace_destroy(stage->workspace);
     thk_registry_destroy(stage->registry);
 }
@@ -120,6 +121,32 @@ void stage_tick(Stage *stage, const char *parts, ...) {
                             .claims = thk_get(map, "claims")};
     if (!thk_to_float(thk_get(map, "dt"), &input.dt)) input.dt = 0.1;
     stage_tick_input(stage, input);
+}
+
+void stage_save_and_restore(Stage *stage) {
+    thk_image image = thk_world_save(stage->world, stage->workspace);
+    thk_world_def def = thk_world_def_default();
+    thk_error error;
+    thk_world_destroy(stage->world);
+    if (thk_world_restore(stage->brain, &def, stage->workspace, image, &stage->world, &error) !=
+        THK_OK)
+        fail_msg("%s", error.message);
+    free((void *)image.bytes);
+}
+
+thk_status stage_reload(Stage *stage, const char *source, thk_error *error) {
+    Text messages = {0};
+    thk_brain *brain = compile(stage->registry, source, &messages);
+    if (!brain) fail_msg("%.400s", strstr(text_of(&messages), "error:"));
+    text_free(&messages);
+    thk_world *moved = NULL;
+    thk_status status = thk_world_migrate(stage->world, brain, stage->workspace, &moved, error);
+    thk_brain_release(moved ? stage->brain : brain);
+    if (!moved) return status;
+    thk_world_destroy(stage->world);
+    stage->world = moved;
+    stage->brain = brain;
+    return status;
 }
 
 thk_value stage_inspect(Stage *stage, uint64_t agent) {

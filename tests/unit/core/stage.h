@@ -29,6 +29,7 @@ void text_free(Text *text);
 
 typedef struct {
     thk_registry *registry;
+    thk_brain *brain;
     thk_world *world;
     thk_workspace *workspace;
     thk_tick_output output; /* of the latest tick */
@@ -42,6 +43,10 @@ void stage_close(Stage *stage);
 /* `parts` is a tick's parameters as JSON, with single quotes. `dt` is 0.1 unless it is given. */
 __attribute__((format(printf, 2, 3))) void stage_tick(Stage *stage, const char *parts, ...);
 void stage_tick_input(Stage *stage, thk_tick_input input);
+/* Replaces the world with one that is restored from its image. */
+void stage_save_and_restore(Stage *stage);
+/* Moves the world to a brain of this source, unless that is refused. */
+thk_status stage_reload(Stage *stage, const char *source, thk_error *error);
 thk_value stage_inspect(Stage *stage, uint64_t agent);
 
 /* Every diagnostic, as "LINE:COLUMN: error: MESSAGE" on a line of its own. The caller frees it. */

@@ -88,7 +88,7 @@ static void expressions_have_their_values(void **state) {
             text_add(&script, "%s", result);
         else text_add(&script, "give(%s) ok", result);
         print_message("[ RUN      ] %s\n", cases[i].expression);
-        scenario_play(NULL, &(Scenario){"", nodes.bytes, script.bytes, declarations.bytes});
+        scenario_play(&(Scenario){"", nodes.bytes, script.bytes, declarations.bytes});
         text_free(&nodes);
         text_free(&script);
         text_free(&declarations);

@@ -1,0 +1,37 @@
+/* What saving, restoring and migrating share. */
+#ifndef THICKET_IMAGE_IMAGE_H
+#define THICKET_IMAGE_IMAGE_H
+
+#include "image/stream.h"
+#include "tree/node.h"
+
+/* Where an agent sits. */
+typedef struct {
+    Block *block;
+    unsigned lane;
+} Seating;
+
+/* ---- variables.c: fields, vars and the world's values, by name. `slots` are in order of id. ----
+ */
+
+void variables_save(Writer *writer, const thk_world *world, const uint32_t *slots, size_t count);
+void variables_restore(Reader *reader, thk_world *world);
+
+/* ---- memory.c: one tree's running bits, node memory and tickets, by the nodes' order. ---- */
+
+/* Equal for two trees if the one's memory means the same in the other. */
+uint64_t tree_shape(const thk_brain *brain, const Tree *tree);
+void memory_save(Writer *writer, thk_workspace *workspace, const Tree *tree, const Seating *agents,
+                 size_t count);
+void memory_restore(Reader *reader, thk_workspace *workspace, const Tree *tree,
+                    const Seating *agents, size_t count);
+
+/* ---- world.c ---- */
+
+/* `is_fresh` is by tree, or NULL: those trees' memory is left out, and their agents start afresh.
+ */
+thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_fresh);
+/* Returns NULL, or what is wrong; and then the caller destroys the world, which starts empty. */
+const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image);
+
+#endif

@@ -1,0 +1,161 @@
+#include "image/image.h"
+#include "tree/action.h"
+#include "tree/library.h"
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; text && *text; text++) hash = hash_add(hash, (uint8_t)*text);
+    return hash_add(hash, 0);
+}
+
+uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
+    uint64_t hash = 0;
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++) {
+        const Node *node = brain->nodes.items[id];
+        hash = hash_text(hash_text(hash_add(hash, node->child_count), node->title), node->subject);
+        hash = hash_add(hash, (uint64_t)(node->type == &action_node) |
+                                  (uint64_t)(node->type == &call_node) << 1 |
+                                  (uint64_t)(node->label != NULL) << 2);
+        for (size_t i = 0; i < node->flags.count; i++)
+            hash = hash_add(hash, node->flags.items[i].lifetime);
+        for (size_t i = 0; i < node->cells.count; i++) {
+            const Variable *cell = node->cells.items[i];
+            hash = hash_text(hash_text(hash_add(hash, cell->lifetime), cell->type->name),
+                             cell->role == ROLE_VAR ? cell->name : NULL);
+        }
+    }
+    return hash;
+}
+
+/* The node's nth word after its flags, or 0. Those that are clear between ticks are left out. */
+static uint32_t extra_word(const Node *node, size_t nth) {
+    if (nth == 0) return node->visit_word ? node->visit_word + 1 : 0;
+    if (nth == 1) return node->reset_word;
+    return node->pin_word ? node->pin_word + PIN_ENDED + (uint32_t)nth - 2 : 0;
+}
+
+enum { EXTRA_WORDS = 2 + PIN_WORDS - PIN_ENDED };
+
+static bool is_set(Seating agent, uint32_t word) {
+    return has_lane(agent.block->words[word], agent.lane);
+}
+
+/* The lengths of the runs of agents that have it clear, and set, in turn. */
+static void save_word(Writer *writer, uint32_t word, const Seating *agents, size_t count) {
+    for (size_t done = 0, value = 0; done < count; value = !value) {
+        size_t start = done;
+        while (done < count && is_set(agents[done], word) == value) done++;
+        write_number(writer, done - start);
+    }
+}
+
+static void restore_word(Reader *reader, uint32_t word, const Seating *agents, size_t count) {
+    for (size_t done = 0, value = 0; done < count && !reader->problem; value = !value) {
+        size_t end = done + read_below(reader, count - done + 1);
+        for (; value && done < end; done++)
+            agents[done].block->words[word] |= lane_bit(agents[done].lane);
+        done = end;
+    }
+}
+
+static bool has_open_ticket(Seating agent, const Node *node) {
+    return node->type == &action_node && is_set(agent, node->word) &&
+           !is_set(agent, node->word + 1 + ACTION_ANSWERED);
+}
+
+static bool is_meaningful(Seating agent, const Node *node, const Variable *cell) {
+    return cell->lifetime != LIFE_RUNNING || is_set(agent, node->word);
+}
+
+static void save_node(Writer *writer, const Node *node, const Seating *agents, size_t count) {
+    for (uint32_t i = 0; i <= node->flags.count; i++)
+        save_word(writer, node->word + i, agents, count);
+    for (size_t i = 0; i < EXTRA_WORDS; i++) {
+        if (extra_word(node, i)) save_word(writer, extra_word(node, i), agents, count);
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        for (const Seating *agent = agents; agent < agents + count; agent++) {
+            if (is_meaningful(*agent, node, cell))
+                write_value(writer, cell->type, block_value(agent->block, cell, agent->lane));
+        }
+    }
+    for (const Seating *agent = agents; node->type == &action_node && agent < agents + count;
+         agent++) {
+        if (has_open_ticket(*agent, node))
+            write_number(writer, block_cells(agent->block, node->ticket_cell)[agent->lane].bits);
+    }
+}
+
+void memory_save(Writer *writer, thk_workspace *workspace, const Tree *tree, const Seating *agents,
+                 size_t count) {
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
+        save_node(writer, workspace->tick.world->brain->nodes.items[id], agents, count);
+}
+
+static void restore_ticket(Reader *reader, thk_world *world, const Node *node, Seating agent) {
+    uint64_t ticket = read_below(reader, world->tickets.next);
+    if (!ticket || idmap_get(&world->tickets.older, ticket))
+        read_fail(reader, "a ticket is open twice");
+    if (reader->problem) return;
+    block_cells(agent.block, node->ticket_cell)[agent.lane].bits = ticket;
+    idmap_put(&world->tickets.older, &world->heap, ticket,
+              holder_of(node->id, agent.block->index * LANE_COUNT + agent.lane));
+    world->tickets.open++;
+}
+
+static void restore_node(Reader *reader, thk_world *world, const Node *node, const Seating *agents,
+                         size_t count) {
+    for (uint32_t i = 0; i <= node->flags.count; i++)
+        restore_word(reader, node->word + i, agents, count);
+    for (size_t i = 0; i < EXTRA_WORDS; i++) {
+        if (extra_word(node, i)) restore_word(reader, extra_word(node, i), agents, count);
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        for (const Seating *agent = agents; agent < agents + count && !reader->problem; agent++) {
+            Cell value[MAX_WIDTH] = {0};
+            if (!is_meaningful(*agent, node, cell)) continue;
+            read_value(reader, cell->type, value);
+            if (type_is_number(cell->type) && !variable_admits(cell, *value))
+                read_fail(reader, "the private var '%s' is outside its range", cell->name);
+            value_store(&world->heap, cell->type, block_value(agent->block, cell, agent->lane),
+                        value);
+        }
+    }
+    for (const Seating *agent = agents; node->type == &action_node && agent < agents + count;
+         agent++) {
+        if (has_open_ticket(*agent, node)) restore_ticket(reader, world, node, *agent);
+    }
+}
+
+/* Whether the engine could have left it so. Nodes trust their memory, and an image comes from
+ * outside. */
+static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
+    Lanes bits = running(tick, node), taken = 0;
+    if (bits & ~allowed) return false;
+    for (size_t i = 0; i < node->flags.count; i++) {
+        if (node->flags.items[i].lifetime == LIFE_RUNNING && (*node_flag(tick, node, i) & ~bits))
+            return false;
+    }
+    FOR_EACH_LANE (lane, node->type->is_sound ? tick->block->occupied : 0) {
+        if (!node->type->is_sound(tick, node, lane)) return false;
+    }
+    FOR_EACH_CHILD (child, node) {
+        if (!is_sound(tick, child, bits & ~taken)) return false;
+        if (!node->type->is_concurrent) taken |= running(tick, child);
+    }
+    return true;
+}
+
+void memory_restore(Reader *reader, thk_workspace *workspace, const Tree *tree,
+                    const Seating *agents, size_t count) {
+    thk_world *world = workspace->tick.world;
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id && !reader->problem; id++)
+        restore_node(reader, world, world->brain->nodes.items[id], agents, count);
+    for (size_t i = 0; i < count && !reader->problem; i++) {
+        if ((!i || agents[i].block != agents[i - 1].block) &&
+            !is_sound(tick_enter_block(workspace, agents[i].block), tree->root,
+                      agents[i].block->occupied))
+            read_fail(reader, "the memory of the tree '%s' contradicts itself", tree->name);
+    }
+}

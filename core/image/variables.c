@@ -1,0 +1,122 @@
+#include "expr/collection.h"
+#include "image/image.h"
+#include "world/ranges.h"
+
+/* A variable is: its key, its home, its type, whether every value is its initial one, and a section
+ * of values. */
+
+static bool is_saved(const thk_world *world, const Variable *variable) {
+    return variable->key &&
+           (variable->storage != STORAGE_COLUMN || world->entities.columns[variable->offset]);
+}
+
+/* NULL for a var of an entity that has none. */
+static Cell *cells_of(thk_world *world, const Variable *variable, uint32_t slot) {
+    if (variable->storage == STORAGE_COLUMN) entities_column(world, variable->offset);
+    return variable->storage != STORAGE_BLOCK || agent_block(world, slot)
+               ? (Cell *)variable_value(world, variable, slot)
+               : NULL;
+}
+
+static void save_variable(Writer *writer, const thk_world *world, const Variable *variable,
+                          const uint32_t *slots, size_t count) {
+    write_text(writer, variable->key);
+    write_number(writer, variable->storage);
+    write_text(writer, variable->type->name);
+    size_t flag = writer->bytes.count;
+    write_number(writer, true);
+    size_t section = section_begin(writer);
+    bool is_initial = true;
+    for (size_t i = 0; i < (variable->storage == STORAGE_WORLD ? 1 : count); i++) {
+        const Cell *value = cells_of((thk_world *)world, variable,
+                                     variable->storage == STORAGE_WORLD ? 0 : slots[i]);
+        if (!value) continue;
+        is_initial =
+            is_initial && values_equal(&world->entities, variable->type, value, variable->initial);
+        write_value(writer, variable->type, value);
+    }
+    writer->bytes.items[flag] = is_initial;
+    section_end(writer, section);
+}
+
+void variables_save(Writer *writer, const thk_world *world, const uint32_t *slots, size_t count) {
+    const Variables *homes[] = {&world->brain->columns, &world->brain->globals,
+                                &world->brain->vars};
+    for (size_t home = 0; home < COUNT_OF(homes); home++) {
+        for (size_t i = 0; i < homes[home]->count; i++) {
+            if (is_saved(world, homes[home]->items[i]))
+                save_variable(writer, world, homes[home]->items[i], slots, count);
+        }
+    }
+    write_text(writer, "");
+    ranges_save(writer, world, slots, count);
+}
+
+static bool is_within_range(const Variable *variable, const Cell *value) {
+    return variable->type->kind == TYPE_MAP ? map_is_within_range(variable, value->object)
+                                            : variable_admits(variable, *value);
+}
+
+static void restore_values(Reader *reader, thk_world *world, const Variable *variable,
+                           bool is_widened) {
+    bool is_global = variable->storage == STORAGE_WORLD;
+    for (size_t i = 0; i < (is_global ? 1 : reader->entity_count) && !reader->problem; i++) {
+        uint32_t slot = is_global ? 0 : reader->slots[i];
+        Cell *place = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
+        if (!place) continue;
+        read_value(reader, is_widened ? &int_type : variable->type, value);
+        if (is_widened) value->f = (double)value->i;
+        if (!is_within_range(variable, value))
+            read_fail(reader, "its value is outside the range %s",
+                      variable_range_text(variable, reader->arena));
+        if (!reader->problem) value_store(&world->heap, variable->type, place, value);
+        else if (is_global)
+            reader->problem =
+                scratch_format(reader->arena, "'%s': %s", variable->key, reader->problem);
+        else
+            reader->problem =
+                scratch_format(reader->arena, "'%s' of entity %llu: %s", variable->key,
+                               (unsigned long long)world->entities.ids[slot], reader->problem);
+    }
+}
+
+/* A name that the brain no longer has is dropped. One that has changed its kind may only have its
+ * initial value. */
+static void restore_variable(Reader *reader, thk_world *world, const Names *known,
+                             const char *key) {
+    size_t storage = read_below(reader, STORAGE_BLOCK + 1);
+    const char *type = read_text(reader);
+    bool is_initial = read_below(reader, 2);
+    const uint8_t *end = read_section(reader);
+    const Variable *variable = names_find(&known[storage], key), *rival = variable;
+    for (size_t other = 0; !rival && other <= STORAGE_BLOCK; other++)
+        rival = names_find(&known[other], key);
+    bool is_widened = variable && variable->type == &float_type && strcmp(type, int_type.name) == 0;
+    if (variable && (is_widened || strcmp(type, variable->type->name) == 0)) {
+        restore_values(reader, world, variable, is_widened);
+        if (reader->at != end) read_fail(reader, "'%s' has the wrong number of values", key);
+    } else if (rival && rival->name && !is_initial) {
+        read_fail(reader,
+                  "'%s' holds values of type %s, and is now %s; give it a new name to start afresh",
+                  key, type, variable ? variable->type->name : "another kind of variable");
+    }
+    if (!reader->problem) reader->at = end;
+}
+
+void variables_restore(Reader *reader, thk_world *world) {
+    const Variables *homes[] = {[STORAGE_COLUMN] = &world->brain->columns,
+                                [STORAGE_WORLD] = &world->brain->globals,
+                                [STORAGE_BLOCK] = &world->brain->vars};
+    Names known[COUNT_OF(homes)] = {0};
+    for (size_t home = 0; home < COUNT_OF(homes); home++) {
+        for (size_t i = 0; i < homes[home]->count; i++) {
+            const Variable *variable = homes[home]->items[i];
+            if (variable->key && !names_find(&known[home], variable->key))
+                names_add(&known[home], reader->arena, variable->key, (void *)variable);
+        }
+    }
+    for (const char *key = read_text(reader); *key; key = read_text(reader))
+        restore_variable(reader, world, known, key);
+    for (size_t home = 0; home < COUNT_OF(homes); home++) names_free(&known[home]);
+    ranges_restore(reader, world);
+}
