@@ -50,21 +50,35 @@ static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
     return true;
 }
 
-/* Drops the plans that no longer reach the goal. `acting` are in the middle of a step. */
-static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting, const uint64_t *prints) {
-    bool has_things = ((const Achieve *)node->data)->problem->has_things;
+static bool still_works(Tick *tick, const Node *node, unsigned lane, bool is_acting) {
+    Facts *facts = fresh_facts(tick, lane);
+    for (StepProgress progress = STEP_WAITING;
+         progress <= (is_acting ? STEP_HAS_ADDED : STEP_WAITING); progress++) {
+        if (rest_works(facts, node, progress)) return true;
+    }
+    return false;
+}
+
+/* Drops the plans that no longer reach the goal. `acting` are in the middle of a step. Taking the
+ * steps in thought is dear, so it is done only once something that they read has changed. */
+static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
+                  const uint64_t *plain_prints) {
+    const Problem *problem = ((const Achieve *)node->data)->problem;
     Cell *checked = node_cells(tick, node, CELL_PRINT);
     Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0;
+    uint64_t prints[LANE_COUNT];
+    FOR_EACH_LANE (lane, lanes) prints[lane] = plain_prints[lane];
+    if (lanes && problem->has_things) {
+        Values cast[MAX_ROLES];
+        Lanes unsettled = achieve_cast(tick, node, lanes, cast);
+        print_cast_facts(tick, problem, cast, lanes & ~unsettled, prints);
+        *is_checked &= ~unsettled;
+    }
     FOR_EACH_LANE (lane, lanes) {
-        if (!has_things && has_lane(*is_checked, lane) && checked[lane].bits == prints[lane])
-            continue;
-        Facts *facts = fresh_facts(tick, lane);
-        bool works = false;
-        for (StepProgress progress = STEP_WAITING;
-             !works && progress <= (has_lane(acting, lane) ? STEP_HAS_ADDED : STEP_WAITING);
-             progress++)
-            works = rest_works(facts, node, progress);
-        if (!works || achieve_is_evicted(tick, node, lane)) broken |= lane_bit(lane);
+        bool is_same = has_lane(*is_checked, lane) && checked[lane].bits == prints[lane];
+        if ((!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) ||
+            achieve_is_evicted(tick, node, lane))
+            broken |= lane_bit(lane);
         checked[lane].bits = prints[lane];
     }
     *is_checked |= lanes;

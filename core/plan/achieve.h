@@ -81,6 +81,9 @@ static inline size_t achieve_move_count(const Tick *tick, const Node *node, unsi
     return object_count(node_cells(tick, node, CELL_STEPS)[lane].object);
 }
 Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth);
+/* Fills in, by role, the entities of the steps that are left. Returns the lanes for which that
+ * isn't the whole story: an entity has gone, or a role has several. */
+Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast);
 
 /* ---- budget.c ---- */
 

@@ -77,10 +77,14 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan
     node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
 }
 
+static const Schema *schema_of(const Tick *tick, const Cell *step) {
+    return tick->world->brain->domain->schemas.items[(size_t)step[STEP_SCHEMA].f];
+}
+
 Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
     const Cell *step = &node_cells(tick, node, CELL_STEPS)[lane].object->cells[nth * VEC_WIDTH];
-    Move move = {tick->world->brain->domain->schemas.items[(size_t)step[STEP_SCHEMA].f],
-                 .cost = step[STEP_COST].f, .depth = (uint32_t)step[STEP_DEPTH].f};
+    Move move = {schema_of(tick, step), .cost = step[STEP_COST].f,
+                 .depth = (uint32_t)step[STEP_DEPTH].f};
     for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
         Handle entity = entity_if_alive(
             tick->entities,
@@ -88,6 +92,31 @@ Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth)
         move.cast[k] = (Candidate){entity, tick->entities->ids[handle_slot(entity)]};
     }
     return move;
+}
+
+Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast) {
+    Cell *entities[MAX_ROLES];
+    FOR_EACH_LANE (role, ((const Achieve *)node->data)->problem->all_roles) {
+        entities[role] = TAKE_ARRAY(tick->temporaries, Cell, LANE_COUNT);
+        cast[role] = (Values){entities[role], 0};
+    }
+    Lanes unsettled = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        const Object *steps = node_cells(tick, node, CELL_STEPS)[lane].object,
+                     *stored = node_cells(tick, node, CELL_CAST)[lane].object;
+        for (size_t i = (size_t)node_cells(tick, node, CELL_NEXT)[lane].i; i < steps->count; i++) {
+            size_t next = i * MAX_STEP_ROLES;
+            FOR_EACH_LANE (role, schema_of(tick, &steps->cells[i * VEC_WIDTH])->roles) {
+                Handle entity = entity_if_alive(tick->entities, stored->cells[next++].entity);
+                if (!entity ||
+                    (has_lane(cast[role].valid, lane) && entities[role][lane].entity != entity))
+                    unsettled |= lane_bit(lane);
+                entities[role][lane].entity = entity;
+                cast[role].valid |= lane_bit(lane);
+            }
+        }
+    }
+    return unsettled;
 }
 
 /* ---- Claims ---- */

@@ -94,8 +94,9 @@ void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact,
 
 /* ---- roles.c ---- */
 
-/* Its parents must be bound. */
-const Candidates *role_candidates(Facts *facts, const PlanRole *role);
+/* Its parents must be bound. Unless `is_wide`, only one more than its `among`, which shows that
+ * some are left out. */
+const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide);
 /* After the agent's step with this entity failed or was interrupted. */
 void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
 
@@ -124,5 +125,8 @@ bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepPr
  * places, for many agents at once, and of the rest. */
 void print_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints);
 uint64_t print_things(Facts *facts, const Problem *problem);
+/* Adds to `prints` the places, and the facts of the entities that `cast` has by role. */
+void print_cast_facts(Tick *tick, const Problem *problem, const Values *cast, Lanes lanes,
+                      uint64_t *prints);
 
 #endif

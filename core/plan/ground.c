@@ -73,8 +73,8 @@ static void bind_roles(Grounder *grounder, const Schema *schema, RoleSet roles, 
     const Choice *choice = grounder->choice;
     const Candidate *fixed =
         choice->fixed && choice->fixed[role->number].entity ? &choice->fixed[role->number] : NULL;
-    Candidates candidates =
-        fixed ? (Candidates){(Candidate *)fixed, 1, 1} : *role_candidates(facts, role);
+    Candidates candidates = fixed ? (Candidates){(Candidate *)fixed, 1, 1}
+                                  : *role_candidates(facts, role, choice->is_wide);
     for (size_t i = 0; i < candidates.count && facts->work <= grounder->most_work; i++) {
         Candidate candidate = candidates.items[i];
         if (!fixed && candidate.rank > choice->worst_rank[role->number]) return;

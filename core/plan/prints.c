@@ -34,19 +34,60 @@ static void print_ranges(Tick *tick, const Ref *ref, Lanes lanes, uint64_t *prin
     }
 }
 
-void print_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints) {
+static void print_values(Tick *tick, const Ref *ref, Lanes lanes, uint64_t *prints) {
     Cell room[LANE_COUNT];
+    Values values = read_quietly(tick, ref->read, lanes, room);
+    FOR_EACH_LANE (lane, values.valid)
+        prints[lane] =
+            hash_add(prints[lane], print_value(tick->entities, ref->type, values.cells[lane]));
+    FOR_EACH_LANE (lane, lanes & ~values.valid) prints[lane] = ~prints[lane];
+    if (ref->kind == REF_VALUE && tick->entities->columns[COLUMN_RANGES])
+        print_ranges(tick, ref, lanes, prints);
+}
+
+void print_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints) {
     FOR_EACH_LANE (lane, lanes) prints[lane] = 0;
     for (size_t i = 0; i < problem->decisive.count; i++) {
-        const Ref *ref = problem->decisive.items[i];
-        if (!is_plain(ref)) continue;
-        Values values = read_quietly(tick, ref->read, lanes, room);
-        FOR_EACH_LANE (lane, values.valid)
+        if (is_plain(problem->decisive.items[i]))
+            print_values(tick, problem->decisive.items[i], lanes, prints);
+    }
+}
+
+static uint64_t print_shape(uint64_t print, Shape shape) {
+    const Cell *cells = shape.polygon ? shape.polygon->cells : shape.point;
+    size_t points = shape.polygon ? shape.polygon->count : 1;
+    for (size_t i = 0; i < points * VEC_WIDTH; i++) print = hash_add(print, cells[i].bits);
+    return print;
+}
+
+static void print_places(Tick *tick, const Ref *ref, Lanes lanes, uint64_t *prints) {
+    Register room;
+    Values things = ref->read ? read_quietly(tick, ref->read, lanes, room) : (Values){NULL, lanes};
+    FOR_EACH_LANE (lane, things.valid) {
+        if (ref->read && ref->read->type == &vec_type) {
             prints[lane] =
-                hash_add(prints[lane], print_value(tick->entities, ref->type, values.cells[lane]));
-        FOR_EACH_LANE (lane, lanes & ~values.valid) prints[lane] = ~prints[lane];
-        if (ref->kind == REF_VALUE && tick->entities->columns[COLUMN_RANGES])
-            print_ranges(tick, ref, lanes, prints);
+                print_shape(prints[lane], (Shape){&things.cells[lane * VEC_WIDTH], NULL});
+            continue;
+        }
+        uint32_t slot =
+            things.cells ? handle_slot(things.cells[lane].entity) : tick->block->slots[lane];
+        Shape shape = entity_shape(tick->entities, slot);
+        if (slot == tick->block->slots[lane]) shape.polygon = NULL;
+        prints[lane] = slot ? print_shape(hash_add(prints[lane], tick->entities->ids[slot]), shape)
+                            : ~prints[lane];
+    }
+    FOR_EACH_LANE (lane, lanes & ~things.valid) prints[lane] = ~prints[lane];
+}
+
+void print_cast_facts(Tick *tick, const Problem *problem, const Values *cast, Lanes lanes,
+                      uint64_t *prints) {
+    FOR_EACH_LANE (role, problem->all_roles)
+        tick->locals[tick->world->brain->roles.items[role]->local->index] = cast[role];
+    for (size_t i = 0; i < problem->decisive.count; i++) {
+        const Ref *ref = problem->decisive.items[i];
+        Lanes bound = is_plain(ref) ? 0 : lanes;
+        FOR_EACH_LANE (role, ref->roles) bound &= cast[role].valid;
+        if (bound) (ref->kind == REF_PLACE ? print_places : print_values)(tick, ref, bound, prints);
     }
 }
 
@@ -57,8 +98,7 @@ static uint64_t print_fact(Facts *facts, const Ref *ref) {
         return hash_add(hash_add(print_value(facts->tick->entities, ref->type, fact->value),
                                  fact->range.min.bits),
                         fact->range.max.bits);
-    const Cell *point = facts->spots.items[fact->value.i].shape.point;
-    return hash_add(hash_add(point[0].bits, point[1].bits), point[2].bits);
+    return print_shape(0, facts->spots.items[fact->value.i].shape);
 }
 
 /* A sum over every way to bind `roles`, so the order of the candidates doesn't count. `ref` may be
@@ -66,7 +106,7 @@ static uint64_t print_fact(Facts *facts, const Ref *ref) {
 static uint64_t print_bindings(Facts *facts, RoleSet roles, const Ref *ref) {
     if (!roles) return ref ? print_fact(facts, ref) : 1;
     const PlanRole *role = facts->brain->roles.items[first_lane(roles)];
-    const Candidates *candidates = role_candidates(facts, role);
+    const Candidates *candidates = role_candidates(facts, role, true);
     uint64_t print = 0;
     for (size_t i = 0; i < candidates->count && facts->work < MOST_PRINT_WORK; i++) {
         facts_bind(facts, role->number, candidates->items[i].entity);

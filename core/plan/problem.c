@@ -1,5 +1,6 @@
 /* Works back from a goal to the steps that can help it. */
 #include "plan/domain.h"
+#include "world/place.h"
 
 enum { UP = 1, DOWN = 2, EITHER = UP | DOWN, DECISIVE = 4 };
 
@@ -32,8 +33,22 @@ bool relation_holds(GroundRelation relation, bool is_float, Cell a, Cell b) {
 
 static bool is_constant(Operand operand) { return !operand.input && !operand.residual; }
 
+/* Which way adding it can go, by its valid range: paying a price never makes anyone richer. */
+static uint8_t ways_of_amount(const Expr *amount) {
+    if (expr_calls(amount, "-") && amount->operand_count == 1) {
+        uint8_t ways = ways_of_amount(amount->operands[0]);
+        return ways == EITHER ? EITHER : ways ^ EITHER;
+    }
+    const Variable *variable = place_variable(amount);
+    if (!variable) return EITHER;
+    if (variable->has_min && !number_is_less(amount->type, variable->min, (Cell){0})) return UP;
+    if (variable->has_max && !number_is_less(amount->type, (Cell){0}, variable->max)) return DOWN;
+    return EITHER;
+}
+
 static uint8_t ways_of_effect(const Effect *effect) {
     const Type *type = effect->ref->type;
+    if (effect->adds && effect->value.input) return ways_of_amount(effect->value.input->read);
     if (!is_constant(effect->value) || (!effect->adds && type != &bool_type)) return EITHER;
     return number_is_less(type == &float_type ? type : &int_type, (Cell){0}, effect->value.constant)
                ? UP

@@ -1,10 +1,11 @@
 /* Finds and ranks the entities that could play a role. */
 #include "expr/collection.h"
 #include "plan/facts.h"
+#include "space/index.h"
 #include "world/claims.h"
 
 enum { AVOIDED_UNTIL, AVOIDED_FAILURES };
-enum { WORK_PER_CANDIDATE = 60 };
+enum { WORK_PER_CANDIDATE = 30, WORK_PER_NEIGHBOUR = 30 };
 
 typedef struct {
     Candidate candidate;
@@ -18,8 +19,7 @@ static int by_rank(const Applicant *a, const Applicant *b) {
     return (a->score < b->score) - (a->score > b->score);
 }
 
-static int by_rank_and_distance(const void *left, const void *right) {
-    const Applicant *a = left, *b = right;
+static int by_rank_and_distance(const Applicant *a, const Applicant *b) {
     if (by_rank(a, b)) return by_rank(a, b);
     if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
     return (a->candidate.id > b->candidate.id) - (a->candidate.id < b->candidate.id);
@@ -62,13 +62,19 @@ static bool is_fit(Facts *facts, const Expr *list, Handle entity) {
     return true;
 }
 
+static Shape own_point(const Facts *facts) {
+    const Tick *tick = facts->tick;
+    return (Shape){entity_shape(tick->entities, tick->block->slots[facts->lane]).point, NULL};
+}
+
 static Applicant assess(Facts *facts, const PlanRole *role, Handle entity, bool is_preferred) {
     const Tick *tick = facts->tick;
     uint32_t slot = handle_slot(entity);
-    Shape own = {entity_shape(tick->entities, tick->block->slots[facts->lane]).point, NULL},
-          shape = entity_shape(tick->entities, slot);
-    Applicant applicant = {
-        {entity, tick->entities->ids[slot]}, is_preferred, 0, shape_distance(own, shape)};
+    Shape shape = entity_shape(tick->entities, slot);
+    Applicant applicant = {{entity, tick->entities->ids[slot]},
+                           is_preferred,
+                           0,
+                           shape_distance(own_point(facts), shape)};
     facts_bind(facts, role->number, entity);
     Cell score = {0};
     if (role->best)
@@ -81,43 +87,87 @@ static Applicant assess(Facts *facts, const PlanRole *role, Handle entity, bool 
     return applicant;
 }
 
-static Candidates find_candidates(Facts *facts, const PlanRole *role) {
+/* The most wanted so far, in order. */
+typedef struct {
+    Applicant items[MAX_CANDIDATES + 1];
+    size_t count, most;
+    Handle preferred;
+} Shortlist;
+
+static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle entity) {
     const Tick *tick = facts->tick;
-    Cell list = {0}, preferred = {0};
-    facts_evaluate(facts, role->from, &list);
-    if (role->prefer && facts_evaluate(facts, role->prefer, &preferred) && preferred.entity &&
-        !is_fit(facts, role->from, preferred.entity))
-        preferred.entity = 0;
-    size_t count = 0, listed = object_count(list.object);
-    Applicant *applicants = TAKE_ARRAY(tick->temporaries, Applicant, listed + 1);
-    for (size_t i = 0; i <= listed; i++) {
-        Handle entity = i < listed ? entity_if_alive(tick->entities, list.object->cells[i].entity)
-                                   : preferred.entity;
-        uint32_t slot = handle_slot(entity);
-        if (!slot || slot == tick->block->slots[facts->lane] ||
-            (role->is_claimed && claims_any(tick->world, slot)))
-            continue;
-        applicants[count++] = assess(facts, role, entity, entity == preferred.entity);
+    uint32_t slot = handle_slot(entity);
+    if (!slot || slot == tick->block->slots[facts->lane] ||
+        (role->is_claimed && claims_any(tick->world, slot)))
+        return;
+    Applicant applicant = assess(facts, role, entity, entity == list->preferred);
+    size_t at = list->count;
+    while (at && by_rank_and_distance(&applicant, &list->items[at - 1]) < 0) at--;
+    if (at && list->items[at - 1].candidate.entity == entity) return;
+    memmove(&list->items[at + 1], &list->items[at], (list->count - at) * sizeof applicant);
+    list->items[at] = applicant;
+    list->count += list->count < list->most;
+}
+
+/* Without a score, nothing further off can displace a full list in which none is avoided. So a tag
+ * is searched from the nearest outwards, and the work doesn't grow with the world. */
+static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list, uint32_t tag) {
+    Tick *tick = facts->tick;
+    Probe probe = {own_point(facts), INFINITY, 0};
+    for (size_t seen = 0, wanted = list->most;; wanted *= 4) {
+        const Object *nearest = space_nearest(tick->world, tick->temporaries, tag, &probe, wanted);
+        facts->work += WORK_PER_NEIGHBOUR * (uint64_t)nearest->count;
+        for (; seen < nearest->count; seen++) {
+            Handle entity = nearest->cells[seen].entity;
+            if (is_fit(facts, role->from, entity)) consider(facts, role, list, entity);
+            if (list->count == list->most && !list->items[list->count - 1].candidate.is_avoided &&
+                !list->items[list->count - 1].is_preferred)
+                return;
+        }
+        if (seen < wanted) return;
     }
-    qsort(applicants, count, sizeof *applicants, by_rank_and_distance);
+}
+
+static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
+    Cell all = {0};
+    facts_evaluate(facts, role->from, &all);
+    for (size_t i = 0; i < object_count(all.object); i++)
+        consider(facts, role, list,
+                 entity_if_alive(facts->tick->entities, all.object->cells[i].entity));
+}
+
+static Candidates find_candidates(Facts *facts, const PlanRole *role, size_t most) {
+    Shortlist list;
+    list.count = 0;
+    list.most = most;
+    Cell preferred = {0};
+    bool has_preferred = role->prefer && facts_evaluate(facts, role->prefer, &preferred) &&
+                         preferred.entity && is_fit(facts, role->from, preferred.entity);
+    list.preferred = has_preferred ? preferred.entity : 0;
+    consider(facts, role, &list, list.preferred);
+    const Expr *source = role->from;
+    while (expr_is_filter(source)) source = source->operands[0];
+    if (source->kind == EXPR_TAG && !role->best)
+        consider_nearest(facts, role, &list, source->index);
+    else consider_all(facts, role, &list);
     Candidates candidates = {0};
-    for (size_t i = 0; i < count && candidates.count < MAX_CANDIDATES; i++) {
-        if (i)
-            applicants[i].candidate.rank = applicants[i - 1].candidate.rank +
-                                           (by_rank(&applicants[i - 1], &applicants[i]) != 0);
-        if (!i || applicants[i].candidate.entity != applicants[i - 1].candidate.entity)
-            PUSH_IN(&facts->arena, candidates, applicants[i].candidate);
+    RESERVE_IN(&facts->arena, candidates, list.count);
+    for (uint32_t i = 0, rank = 0; i < list.count; i++) {
+        rank += i && by_rank(&list.items[i - 1], &list.items[i]);
+        list.items[i].candidate.rank = rank;
+        PUSH_IN(&facts->arena, candidates, list.items[i].candidate);
     }
     return candidates;
 }
 
-const Candidates *role_candidates(Facts *facts, const PlanRole *role) {
-    uint64_t key = hash_add(4, role->number);
+const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide) {
+    size_t most = is_wide || role->among == MAX_CANDIDATES ? MAX_CANDIDATES : role->among + 1;
+    uint64_t key = hash_add(hash_add(4, role->number), most);
     FOR_EACH_LANE (parent, role->parents) key = hash_add(key, facts->bound[parent]);
     Candidates *candidates = idmap_get_pointer(&facts->known, key);
     if (candidates) return candidates;
     candidates = NEW(&facts->arena, Candidates);
-    *candidates = find_candidates(facts, role);
+    *candidates = find_candidates(facts, role, most);
     idmap_put_pointer(&facts->known, &facts->heap, key, candidates);
     return candidates;
 }

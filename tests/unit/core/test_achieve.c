@@ -143,6 +143,28 @@ static const Scenario scenarios[] = {
      "8.pos=[50,0] > +move([-2,0,0]) ?plans.0.cost=16 ?plans.0.steps.2.args.source=5",
      "travel move(to: vec)  role source = each from well  action draw { at source  effect n += 1 "
      "}"},
+    {"a role looks past the nearest, if they are unfit", "achieve(n == 1)",
+     "5.tags='well' 5.hp=0 6.tags='well' 6.hp=0 7.tags='well' 7.hp=0 8.tags='well' 8.pos=[9,0] "
+     "9.tags='well' 9.pos=[5,0] > +use(9)",
+     "role spring = from [w in well where w.hp > 0] among 1  action use { needs spring.hp > 0  "
+     "effect n = 1 }"},
+    {"or avoided", "achieve(n == 1)",
+     "7.tags='well' 8.tags='well' 8.pos=[1,0] 9.tags='well' 9.pos=[2,0] > +use(7) | no:use > "
+     "+use(8) | no:use > +use(9) | no:use > +use(7)",
+     "role spring = from well among 1 avoid_after_failure 9s  action use { needs spring.hp > 0  "
+     "effect n = 1 }"},
+    {"a change in a bound entity that breaks the plan cancels the step at once",
+     "achieve(plot.tilled)",
+     OXEN "8.yoked=1 > +lead(8,9) | x3 > | 8.yoked=0 > -lead +yoke(8) | x3 > | "
+          "8.ranges={'yoked':[0,0]} > -yoke +yoke(7)",
+     FARM},
+    {"so does its moving away", "achieve(plot.tilled)",
+     OXEN "8.yoked=1 8.pos=[30,0] > +move([30,0,0]) | x3 > | 8.pos=[20,0] > -move +move([20,0,0])",
+     FARM},
+    {"a price that is never negative keeps other purchases, and their bad costs, out of the search",
+     "achieve(n == 1)", "> +buy",
+     "field price: int in 0..  var gold: int in 0..\n"
+     "action buy { effect gold -= price, n = 1 }  action tip { effect gold -= price  cost x - 1 }"},
     {"a role claims its entity", "achieve(n == 1)",
      "8.tags='well' 9.tags='well' 9.pos=[0.5,0] 2.tree='main' > hold(8) 2.hold(9) | > +draw(8) "
      "2.+draw(9) | ok:draw > ok free(8)",
