@@ -18,7 +18,7 @@ typedef struct {
     Text source;
     struct {
         uint64_t agent;
-        thk_value action;
+        char action[24];
     } tickets[MOST_TICKETS];
     Text updates, globals, results[2], removals, more, seen;
     int repeats;
@@ -36,7 +36,7 @@ static uint64_t take_id(char **word) {
 static size_t newest_ticket(const Play *play, uint64_t agent, const char *action) {
     size_t ticket = MOST_TICKETS - 1;
     while (ticket && (play->tickets[ticket].agent != agent ||
-                      !thk_is_text(play->tickets[ticket].action, action)))
+                      strcmp(play->tickets[ticket].action, action) != 0))
         ticket--;
     if (!ticket) fail_msg("'%s' was never started", action);
     return ticket;
@@ -101,7 +101,8 @@ static void note_starts(Play *play, const thk_starts *starts, const char *mark) 
         const thk_action *action = &play->stage.output.actions[starts->action[i]];
         assert_true(starts->ticket[i] < MOST_TICKETS);
         play->tickets[starts->ticket[i]].agent = starts->agent[i];
-        play->tickets[starts->ticket[i]].action = action->name;
+        (void)snprintf(play->tickets[starts->ticket[i]].action, sizeof play->tickets->action, "%s",
+                       action->name.as.text);
         begin_entry(&play->seen, starts->agent[i]);
         text_add(&play->seen, "%s%.*s", starts->ticket[i] ? mark : "", (int)action->name.count,
                  action->name.as.text);
@@ -118,10 +119,9 @@ static void note_output(Play *play) {
     const thk_tick_output *output = &play->stage.output;
     Text *seen = &play->seen;
     for (size_t i = 0; i < output->cancel.count; i++) {
-        thk_value action = play->tickets[output->cancel.ticket[i]].action;
         assert_int_equal(play->tickets[output->cancel.ticket[i]].agent, output->cancel.agent[i]);
         begin_entry(seen, output->cancel.agent[i]);
-        text_add(seen, "-%.*s\n", (int)action.count, action.as.text);
+        text_add(seen, "-%s\n", play->tickets[output->cancel.ticket[i]].action);
     }
     note_starts(play, &output->start, "+");
     note_starts(play, &output->amend, "~");
