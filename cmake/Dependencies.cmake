@@ -23,6 +23,8 @@ thicket_dependency(uv uv.h uv)
 thicket_dependency(msgpack msgpack.h msgpack-c msgpackc)
 thicket_dependency(jansson jansson.h jansson)
 thicket_dependency(xxhash xxhash.h xxhash)
+thicket_dependency(sqlite3 sqlite3.h sqlite3)
+find_package(OpenSSL 3 REQUIRED)
 
 if(BUILD_TESTING)
   thicket_dependency(cmocka cmocka.h cmocka)

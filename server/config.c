@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,18 @@
 enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30 };
 
 /* A limit's option is FIRST_LIMIT plus its offset in Limits. */
-enum { LISTEN = 256, THREADS, IN_MEMORY, HTTP, PLUGIN, UNAVAILABLE, HELP, VERSION, FIRST_LIMIT };
+enum {
+    LISTEN = 256,
+    THREADS,
+    IN_MEMORY,
+    DATA,
+    HTTP,
+    PLUGIN,
+    UNAVAILABLE,
+    HELP,
+    VERSION,
+    FIRST_LIMIT
+};
 
 #define LIMIT_OPTION(name, flag, standard, help)                                                   \
     {flag, required_argument, NULL, FIRST_LIMIT + offsetof(Limits, name)},
@@ -22,7 +34,7 @@ static const struct option options[] = {
     {"threads", required_argument, NULL, THREADS},
     {"in-memory", no_argument, NULL, IN_MEMORY},
     {"http", required_argument, NULL, HTTP},
-    {"data", required_argument, NULL, UNAVAILABLE},
+    {"data", required_argument, NULL, DATA},
     {"plugin", required_argument, NULL, PLUGIN},
     {"token-file", required_argument, NULL, UNAVAILABLE},
     {"help", no_argument, NULL, HELP},
@@ -36,7 +48,8 @@ static void print_help(void) {
          "  --listen HOST:PORT  a loopback address; port 0 picks one (" DEFAULT_LISTEN ")\n"
          "  --threads N         requests that run at once (the CPUs, at least 2)\n"
          "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
-         "  --in-memory         keep worlds in memory only (the only mode)\n"
+         "  --data DIR          where brains and worlds are stored ($XDG_DATA_HOME/thicket)\n"
+         "  --in-memory         store nothing\n"
          "  --http off          serve no HTTP (the only mode)\n"
          "  --help, --version\n\n"
          "Limits:");
@@ -94,7 +107,11 @@ static void apply_option(Config *config, int option, const char *flag, const cha
     switch (option) {
     case LISTEN: config->listen = parse_listen(text); break;
     case THREADS: config->threads = parse_count(flag, text, MAX_THREADS); break;
-    case IN_MEMORY: break;
+    case IN_MEMORY: config->in_memory = true; break;
+    case DATA:
+        if (!*text) bad_usage("--data takes a folder, not an empty name");
+        config->data_dir = text;
+        break;
     case HTTP:
         if (strcmp(text, "off") != 0) bad_usage("HTTP is not available; --http takes only 'off'");
         break;
@@ -113,11 +130,26 @@ static void apply_option(Config *config, int option, const char *flag, const cha
     }
 }
 
+/* The XDG specification has a relative path ignored. */
+static const char *default_data_dir(void) {
+    static char path[PATH_MAX];
+    const char *data_home = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    int size = -1;
+    if (data_home && data_home[0] == '/')
+        size = snprintf(path, sizeof path, "%s/thicket", data_home);
+    else if (home && home[0]) size = snprintf(path, sizeof path, "%s/.local/share/thicket", home);
+    if (size < 0 || size >= PATH_MAX)
+        bad_usage("neither XDG_DATA_HOME nor HOME names a folder: give --data or --in-memory");
+    return path;
+}
+
 Config config_parse(int argc, char **argv) {
     Config config = default_config();
     for (int option, index = 0; (option = getopt_long(argc, argv, "", options, &index)) != -1;)
         apply_option(&config, option, options[index].name, optarg);
     if (optind < argc)
         bad_usage("unexpected argument %s", thk_wire_show(thk_string(argv[optind])).text);
+    if (config.in_memory && config.data_dir) bad_usage("give --data or --in-memory, not both");
+    if (!config.in_memory && !config.data_dir) config.data_dir = default_data_dir();
     return config;
 }

@@ -19,6 +19,11 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     X(source_bytes, "max-source-bytes", 4 * MIB, "bytes of source in one brain")                   \
     X(worlds, "max-worlds", 100000, "worlds")                                                      \
     X(entities, "max-entities", 4 * MIB, "entities in one world")                                  \
+    X(world_mebibytes, "max-world-mebibytes", 2048, "MiB of memory in one world")                  \
+    X(memory_mebibytes, "max-memory-mebibytes", 8192, "MiB of memory in all worlds")               \
+    X(idle_seconds, "max-idle-seconds", 300, "seconds that an unused world stays in memory")       \
+    X(history_bytes, "max-history-bytes", 64 * MIB, "bytes of history that a world keeps")         \
+    X(disk_mebibytes, "max-disk-mebibytes", 16384, "MiB in the data folder")                       \
     X(searches, "max-searches", 16, "long plan searches under way")                                \
     X(connection_searches, "max-connection-searches", 4, "those of one connection")                \
     X(search_bytes, "max-search-bytes", 128 * MIB, "bytes of states in one search")                \
@@ -34,6 +39,8 @@ typedef struct {
 
 typedef struct {
     thk_address listen;
+    bool in_memory;
+    const char *data_dir; /* NULL with --in-memory */
     uint32_t threads;
     Limits limits;
     const char *plugin_paths[MAX_PLUGINS];

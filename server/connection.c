@@ -1,12 +1,14 @@
 #include "connection.h"
 
 #include <poll.h>
+#include <sys/resource.h>
 #include <utlist.h>
 
 #include "log.h"
 
 /* How long a dismissed connection gets to read its last replies. */
 enum { FAREWELL_MS = 2000 };
+enum { SPARE_DESCRIPTORS = 64 };
 
 typedef enum {
     OPEN,
@@ -287,6 +289,26 @@ static void advance(Connection *connection) {
 }
 
 /* ---- All connections ---- */
+
+/* Out of descriptors, libuv drops clients without a word, so the limit must come first. */
+static void fit_descriptor_limit(Limits *limits) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    struct rlimit raised = {files.rlim_max, files.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+    if (files.rlim_cur >= (rlim_t)limits->connections + SPARE_DESCRIPTORS) return;
+    limits->connections =
+        files.rlim_cur > SPARE_DESCRIPTORS ? (uint32_t)files.rlim_cur - SPARE_DESCRIPTORS : 1;
+    log_line("the limit on open files leaves room for %u connections", limits->connections);
+}
+
+bool connections_open(Connections *connections, Config *config) {
+    connections->all = NULL;
+    fit_descriptor_limit(&config->limits);
+    return true;
+}
+
+void connections_close(Connections *connections) { connections->service = NULL; }
 
 void connections_accept(Connections *connections, uv_stream_t *listener) {
     Service *service = connections->service;

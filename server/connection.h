@@ -14,6 +14,10 @@ struct Connections {
     char landing[256 * KIB];
 };
 
+/* Lowers the limits in `config` to what the system allows. Logs why if it fails. */
+bool connections_open(Connections *connections, Config *config);
+void connections_close(Connections *connections);
+
 void connections_accept(Connections *connections, uv_stream_t *listener);
 
 /* Closes those that have kept the daemon waiting too long. Call it every so often. */

@@ -1,12 +1,11 @@
 /* thicketd: listens, runs until a signal, and frees everything. */
 #include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
 
 #include "connection.h"
 #include "log.h"
 
-enum { EXPIRY_PERIOD_MS = 500, SPARE_DESCRIPTORS = 64 };
+enum { EXPIRY_PERIOD_MS = 500 };
 
 static const int ending_signals[] = {SIGTERM, SIGINT};
 
@@ -53,18 +52,6 @@ static void on_connection(uv_stream_t *listener, int status) {
 
 static void on_expiry(uv_timer_t *timer) {
     connections_expire(&((Daemon *)timer->loop->data)->connections);
-}
-
-/* Out of descriptors, libuv drops clients without a word, so the limit must come first. */
-static void fit_descriptor_limit(Limits *limits) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-    struct rlimit raised = {files.rlim_max, files.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
-    if (files.rlim_cur >= (rlim_t)limits->connections + SPARE_DESCRIPTORS) return;
-    limits->connections =
-        files.rlim_cur > SPARE_DESCRIPTORS ? (uint32_t)files.rlim_cur - SPARE_DESCRIPTORS : 1;
-    log_line("the limit on open files leaves room for %u connections", limits->connections);
 }
 
 static bool start_listening(Daemon *daemon) {
@@ -145,13 +132,17 @@ static bool serve(Daemon *daemon, Config config) {
 int main(int argc, char **argv) {
     Config config = config_parse(argc, argv);
     signal(SIGPIPE, SIG_IGN);
-    fit_descriptor_limit(&config.limits);
 
     Daemon *daemon = thk_wire_allocate(sizeof *daemon);
+    if (!connections_open(&daemon->connections, &config)) {
+        free(daemon);
+        return EXIT_FAILURE;
+    }
     int status = uv_loop_init(&daemon->loop);
     bool served = status == 0 && serve(daemon, config);
     if (status == 0) uv_loop_close(&daemon->loop);
     else log_line("cannot start the event loop: %s", uv_strerror(status));
+    connections_close(&daemon->connections);
     free(daemon);
     return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }

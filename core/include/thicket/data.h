@@ -25,7 +25,9 @@ extern "C" {
     X(SEQUENCE, "sequence")                                                                        \
     X(LIMIT, "limit")                                                                              \
     X(CONNECTION, "connection")                                                                    \
-    X(TIMEOUT, "timeout")
+    X(TIMEOUT, "timeout")                                                                          \
+    X(STORAGE, "storage")                                                                          \
+    X(UNAUTHORIZED, "unauthorized")
 
 #define THK_STATUS_NAME(name, code) THK_##name,
 typedef enum { THK_OK, THK_ERRORS(THK_STATUS_NAME) } thk_status;

@@ -28,6 +28,7 @@ class CliTest(unittest.TestCase):
         self.folder = Path(folder.name)
         # Not an address, so a test that started no daemon reaches nobody else's.
         self.env = {**os.environ, "THICKET_ADDRESS": "unset", "TERM": "xterm"}
+        self.env["XDG_DATA_HOME"] = str(self.folder / "xdg")
         self.env["PATH"] = f"{BIN}{os.pathsep}{self.env['PATH']}"
 
     def write(self, name, content):
