@@ -2,6 +2,7 @@
 #ifndef THICKET_BASE_MEMORY_H
 #define THICKET_BASE_MEMORY_H
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>

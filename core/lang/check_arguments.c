@@ -290,6 +290,7 @@ bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *ov
                      const Arguments *arguments, Site site, Match *match) {
     CallSite call = {compiler, scope, arguments, site, NULL};
     Attempt attempt;
+    assert(overloads);
     const Signature *fitting = overloads;
     size_t shapes = 0;
     for (const Signature *signature = overloads; signature; signature = signature->next) {

@@ -7,7 +7,10 @@
 /* False for `none`, and for an empty polygon. */
 static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
     if (type == &entity_type) *shape = entity_shape(entities, handle_slot(value->entity));
-    else *shape = type == &vec_type ? (Shape){value, NULL} : (Shape){NULL, value->object};
+    else
+        *shape = type == &vec_type
+                     ? (Shape){value, NULL}
+                     : (Shape){value->object ? value->object->cells : value, value->object};
     return type == &vec_type ||
            (type == &entity_type ? value->entity != 0 : object_count(value->object) != 0);
 }

@@ -115,7 +115,8 @@ static const Node *running_part(const Tick *tick, const Node *node, unsigned lan
 
 static void root_inspect(Tick *tick, const Node *node, unsigned lane, WireMap *entry) {
     WireArray stack = {0};
-    for (const Node *part = node; part; part = running_part(tick, part, lane))
+    PUSH_IN(tick->results, stack, wire_map(node_describe(tick->results, node)));
+    for (const Node *part = node; (part = running_part(tick, part, lane));)
         PUSH_IN(tick->results, stack, wire_map(node_describe(tick->results, part)));
     Time wait = node_cells(tick, node, CELL_NEXT_TURN)[lane].i - tick->now;
     wire_put(tick->results, entry, "stack", wire_array(stack));

@@ -219,8 +219,9 @@ static thk_value map_to_wire(const Entities *entities, Arena *arena, const Type 
 static thk_value queue_to_wire(const Entities *entities, Arena *arena, const Type *type,
                                const Object *queue) {
     WireArray items = {0};
-    const Cell *entry = queue ? queue_in_order(arena, type, queue) : NULL;
-    for (size_t i = 0; i < object_count(queue); i++, entry += type_stride(type)) {
+    if (!queue) return wire_array(items);
+    const Cell *entry = queue_in_order(arena, type, queue);
+    for (size_t i = 0; i < queue->count; i++, entry += type_stride(type)) {
         WireMap item = {0};
         wire_put(arena, &item, "item",
                  value_to_wire(entities, arena, type->element, &entry[ENTRY_HEAD]));

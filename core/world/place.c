@@ -186,6 +186,7 @@ static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values 
                          const Cell *priorities) {
     Cell owner_room[LANE_COUNT], key_room[LANE_COUNT];
     Change change = {place_variable(place), &place->site, kind, place != place_base(place)};
+    assert(change.variable);
     const Type *type = value_type(&change);
     Values owners = place_owners(tick, place, values.valid, owner_room);
     Values keys =

@@ -142,6 +142,7 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     case KEY_RANGES: return ranges_receive(workspace, slot, value);
     case KEY_TAGS: return write_tags(world, workspace, slot, value);
     default:
+        assert(key->variable);
         return variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
                                 place_of(world, workspace, slot, key->variable), value);
     }

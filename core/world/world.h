@@ -58,9 +58,9 @@ void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
 static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
 
 /* The world keeps the list until the group changes. */
-Object *group_members(thk_world *world, uint32_t group, Arena *scratch);
+Object *group_members(thk_world *world, uint32_t number, Arena *scratch);
 /* Its members have changed. */
-void group_forget(thk_world *world, uint32_t group);
+void group_forget(thk_world *world, uint32_t number);
 /* These entities have moved, or have new boundaries. A slot may be 0. */
 void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
 void groups_free(thk_world *world);
