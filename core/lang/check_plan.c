@@ -63,9 +63,10 @@ static void check_role(Compiler *compiler, Symbol *symbol) {
     symbol->broken = !check_role_clauses(compiler, declaration->clauses, role);
     compiler->expanding = expansion.outer;
     compiler->roles_used = outer;
-    if (brain->roles.count == MAX_ROLES)
-        symbol->broken =
-            !compiler_over_limit(compiler, declaration->binding.site, MAX_ROLES, "roles");
+    if (brain->roles.count == MAX_ROLES) {
+        compiler_over_limit(compiler, declaration->binding.site, MAX_ROLES, "roles");
+        symbol->broken = true;
+    }
     if (symbol->broken) return;
     role->number = (uint32_t)brain->roles.count;
     if (role->avoid)

@@ -120,8 +120,8 @@ static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list
         for (; seen < nearest->count; seen++) {
             Handle entity = nearest->cells[seen].entity;
             if (is_fit(facts, role->from, entity)) consider(facts, role, list, entity);
-            if (list->count == list->most && !list->items[list->count - 1].candidate.is_avoided &&
-                !list->items[list->count - 1].is_preferred)
+            if (list->count && list->count == list->most &&
+                !list->items[list->count - 1].candidate.is_avoided)
                 return;
         }
         if (seen < wanted) return;

@@ -68,13 +68,13 @@ void explain_none(Arena *arena, const thk_brain *brain, const Grounding *groundi
             const GroundTest *test = &result->needs[i].test;
             const Fact *fact = test->opaque ? NULL : grounding->facts[test->variable];
             if ((roots_only && !result->needs[i].is_root) ||
-                (fact && (!fact->ref || fact->ref->kind == REF_PLACE)))
+                (!test->opaque && (!fact->ref || fact->ref->kind == REF_PLACE)))
                 continue;
-            add_phrase(
-                arena, &plan->missing,
-                fact ? test_words(arena, brain, fact, test)
-                     : expr_words(arena, brain,
-                                  ((const Computation *)test->opaque->code)->residual->source));
+            add_phrase(arena, &plan->missing,
+                       test->opaque
+                           ? expr_words(arena, brain,
+                                        ((const Computation *)test->opaque->code)->residual->source)
+                           : test_words(arena, brain, fact, test));
             if (fact && fact->is_narrowed && notes.count < MOST_MISSING)
                 add_phrase(arena, &notes, range_words(arena, brain, fact));
         }

@@ -55,8 +55,9 @@ static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from,
             fmin(from[axis].f, to[axis].f) >= obstacle->high[axis])
             return false;
     }
-    for (double done = 0, next = 1; done < 1; done = next) {
-        next = 1;
+    double done = 0;
+    while (done < 1) {
+        double next = 1;
         FOR_EACH_EDGE (a, b, obstacle->polygon) {
             if (side_of(from, to, a) * side_of(from, to, b) > 0) continue;
             double near = side_of(a, b, from), meeting = near / (near - side_of(a, b, to));
@@ -67,6 +68,7 @@ static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from,
         Cell middle[VEC_WIDTH] = {{.f = from[0].f + (to[0].f - from[0].f) * t},
                                   {.f = from[1].f + (to[1].f - from[1].f) * t}};
         if (is_deep_inside(terrain, obstacle, middle)) return true;
+        done = next;
     }
     return false;
 }

@@ -42,8 +42,8 @@ typedef struct {
 
 typedef struct {
     Kind kind;
-    Point at;
     int hp;
+    Point at;
     uint64_t id;
     uint64_t due; /* the tick on which a visitor goes, or a field or snare needs work */
     uint64_t ox, weapon, enemy; /* may be 0 */
