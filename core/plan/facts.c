@@ -88,12 +88,12 @@ static Fact *add_fact(Facts *facts, const Ref *ref, uint64_t key) {
     return fact;
 }
 
-const Fact *facts_mark(Facts *facts, const void *topic, uint64_t detail) {
-    uint64_t key = hash_add(hash_add(1, (uintptr_t)topic), detail);
+const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int64_t most) {
+    uint64_t key = hash_add(hash_add(hash_add(1, (uintptr_t)topic), detail), (uint64_t)most);
     Fact *fact = idmap_get_pointer(&facts->known, key);
     if (fact) return fact;
     fact = add_fact(facts, NULL, key);
-    fact->range = (GroundVariable){false, true, true, {0}, {1}};
+    fact->range = (GroundVariable){false, true, true, {0}, {most}};
     return fact;
 }
 

@@ -79,7 +79,18 @@ void facts_bind_move(Facts *facts, const Move *move);
 bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
 /* These go by the roles as they are bound. */
 const Fact *facts_get(Facts *facts, const Ref *ref);
-const Fact *facts_mark(Facts *facts, const void *topic, uint64_t detail);
+/* One of the planner's own values, from 0 to `most`. */
+const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int64_t most);
+static inline const Fact *facts_mark(Facts *facts, const void *topic, uint64_t detail) {
+    return facts_counter(facts, topic, detail, 1);
+}
+
+static inline bool fact_admits_value(const Fact *fact, Cell value) {
+    const GroundVariable *range = &fact->range;
+    return !(range->has_min && relation_holds(RELATION_LESS, range->is_float, value, range->min)) &&
+           !(range->has_max &&
+             relation_holds(RELATION_GREATER, range->is_float, value, range->max));
+}
 
 /* `reads` has a cell for each of the residual's. */
 OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads, Cell *result);

@@ -1,6 +1,7 @@
 /* Besides the facts, a task has marks of the planner's own:
- * - for a role's entity, that it is out: another was taken or, if the role binds anew, it has been
- * used;
+ * - for the entity of a role that binds anew, that it has been used;
+ * - for any other role, how many of its entities are ruled out from either end of their list. A
+ * step rules out all but its own, with two effects however many there are;
  * - for a stage of an order, that it has been reached, and that a step has worked on it. A
  * checkpoint is reached only while no step has worked on a later one. */
 #include "plan/ground.h"
@@ -11,7 +12,9 @@ typedef struct {
     VECTOR(GroundTest) tests;
     VECTOR(GroundEffect) effects;
     bool is_possible;
-    int64_t spot; /* where the agent is while it takes the step; -1 if the step has no place */
+    bool is_barred; /* by a need that no step can meet: it is kept only to say why there is no plan
+                     */
+    int64_t spot;   /* where the agent is while it takes the step; -1 if the step has no place */
 } Draft;
 
 /* An action that has a place. Its table is filled in once every spot is known. */
@@ -19,6 +22,17 @@ typedef struct {
     uint32_t action;
     size_t start;
 } Journey;
+
+/* Where a step, with these entities, leaves what it brings. */
+typedef struct {
+    int64_t spot;
+    Move move;
+} Drop;
+
+typedef struct {
+    const Fact *place;
+    VECTOR(Drop) drops;
+} Cargo;
 
 typedef struct {
     Arena *arena;
@@ -36,7 +50,7 @@ typedef struct {
     VECTOR(Journey) journeys;
     VECTOR(Handle) * casts;     /* by role: every entity that it may take */
     VECTOR(int64_t) drop_spots; /* where something may be brought */
-    VECTOR(const Fact *) cargo; /* and what */
+    VECTOR(Cargo) cargo;        /* and what */
     Move move;                  /* the one that is being bound */
     double extra_cost;
 } Grounder;
@@ -101,13 +115,25 @@ static void note_cast(Grounder *grounder, const Schema *schema) {
     ADD_IF_NEW(grounder->arena, grounder->casts[schema->id], grounder->facts->bound[schema->id]);
 }
 
+/* NULL if no step brings it. */
+static Cargo *find_cargo(const Grounder *grounder, const Fact *place) {
+    for (size_t i = 0; i < grounder->cargo.count; i++) {
+        if (grounder->cargo.items[i].place == place) return &grounder->cargo.items[i];
+    }
+    return NULL;
+}
+
 static void note_cargo(Grounder *grounder, const Schema *schema) {
     const Fact *place = facts_get(grounder->facts, schema->at),
                *cargo = facts_get(grounder->facts, schema->brings);
     if (!place->has_value) return;
     int64_t spot = state_get(grounder->state, place).i;
     ADD_IF_NEW(grounder->arena, grounder->drop_spots, spot);
-    ADD_IF_NEW(grounder->arena, grounder->cargo, cargo);
+    if (!find_cargo(grounder, cargo)) PUSH_IN(grounder->arena, grounder->cargo, (Cargo){cargo});
+    grounder->move.schema = schema;
+    Cargo *known = find_cargo(grounder, cargo);
+    PUSH_IN(grounder->arena, known->drops, (Drop){spot, grounder->move});
+    grounder->facts->work += 8 * WORK_PER_PART;
 }
 
 static void survey_things(Grounder *grounder) {
@@ -164,8 +190,16 @@ static Cell value_of(Grounder *grounder, Draft *draft, Operand operand) {
     return operand.input ? fact_for(grounder, draft, operand.input)->value : operand.constant;
 }
 
+static bool can_hold(const Fact *fact, GroundRelation relation, Cell value) {
+    const GroundVariable *range = &fact->range;
+    if (fact->ref && fact->ref->kind == REF_INPUT)
+        return relation_holds(relation, range->is_float, fact->value, value);
+    return relation != RELATION_EQUAL || fact_admits_value(fact, value);
+}
+
 static void add_test(Grounder *grounder, Draft *draft, const Fact *fact, GroundRelation relation,
                      Cell value) {
+    draft->is_barred |= grounder->problem->has_things && !can_hold(fact, relation, value);
     PUSH_IN(grounder->arena, draft->tests,
             (GroundTest){variable_of(grounder, fact), relation, value, NULL});
 }
@@ -191,20 +225,26 @@ static void add_needs(Grounder *grounder, Draft *draft, const Conjunction *tests
     }
 }
 
+/* The mark must be at most `allowed`, and becomes `after`. */
+static void use_mark(Grounder *grounder, Draft *draft, const Fact *mark, int64_t allowed,
+                     int64_t after) {
+    add_test(grounder, draft, mark, allowed ? RELATION_AT_MOST : RELATION_EQUAL, (Cell){allowed});
+    if (after) add_effect(grounder, draft, mark, (GroundEffect){.value = {after}});
+    grounder->facts->work += WORK_PER_PART;
+}
+
 static void add_role_marks(Grounder *grounder, Draft *draft, const Schema *schema) {
     Facts *facts = grounder->facts;
     FOR_EACH_LANE (number, schema->roles) {
         const PlanRole *role = facts->brain->roles.items[number];
-        if (role->is_each ? !schema->model : grounder->casts[number].count == 1) continue;
-        add_test(grounder, draft, facts_mark(facts, role, facts->bound[number]), RELATION_EQUAL,
-                 (Cell){0});
-        for (size_t i = 0; i < grounder->casts[number].count; i++) {
-            Handle other = grounder->casts[number].items[i];
-            if ((other == facts->bound[number]) == role->is_each)
-                add_effect(grounder, draft, facts_mark(facts, role, other),
-                           (GroundEffect){.value = {1}});
-        }
-        facts->work += WORK_PER_PART * grounder->casts[number].count;
+        if (role->is_each && schema->model)
+            use_mark(grounder, draft, facts_mark(facts, role, facts->bound[number]), 0, 1);
+        int64_t last = (int64_t)grounder->casts[number].count - 1, nth = 0;
+        if (role->is_each || last < 1) continue;
+        while (nth < last && grounder->casts[number].items[nth] != facts->bound[number]) nth++;
+        facts->work += (uint64_t)nth;
+        use_mark(grounder, draft, facts_counter(facts, role, 0, last), nth, nth);
+        use_mark(grounder, draft, facts_counter(facts, role, 1, last), last - nth, last - nth);
     }
 }
 
@@ -277,7 +317,7 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
             grounder, &draft, fact_for(grounder, &draft, effect->ref),
             (GroundEffect){0, effect->adds, value_of(grounder, &draft, effect->value), opaque});
     }
-    add_role_marks(grounder, &draft, schema);
+    if (!draft.is_barred) add_role_marks(grounder, &draft, schema);
     if (!goal_is_plain(grounder->problem->goal))
         add_order_marks(grounder, &draft, schema, grounder->problem->goal);
     for (size_t i = 0; i < grounder->problem->orders.count; i++)
@@ -297,7 +337,8 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
         if (schema->brings)
             add_effect(grounder, &draft, facts_get(facts, schema->brings),
                        (GroundEffect){.value = end});
-        action.cost += travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
+        if (!draft.is_barred)
+            action.cost += travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
     }
     if (schema->cost.residual) {
         GroundOpaque *opaque = opaque_of(grounder, &draft, schema->cost.residual);
@@ -309,7 +350,7 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
     action.needs = (GroundConjunction){draft.tests.items, (uint32_t)draft.tests.count};
     action.effects = draft.effects.items;
     action.effect_count = (uint32_t)draft.effects.count;
-    if (schema->at)
+    if (schema->at && !draft.is_barred)
         PUSH_IN(grounder->arena, grounder->journeys,
                 (Journey){(uint32_t)grounder->actions.count, (size_t)spot});
     grounder->move.schema = schema;
@@ -318,22 +359,35 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
     facts->work += WORK_PER_PART * 4;
 }
 
+/* Whether one plan can hold both that move and the step as it is bound. */
+static bool shares_cast(const Facts *facts, const Move *move, const Schema *schema) {
+    const Candidate *next = move->cast;
+    FOR_EACH_LANE (role, move->schema->roles) {
+        if (next++->entity != facts->bound[role] && has_lane(schema->roles, role) &&
+            !facts->brain->roles.items[role]->is_each)
+            return false;
+    }
+    return true;
+}
+
 static void add_actions(Grounder *grounder, const Schema *schema) {
     Draft draft = {.is_possible = true};
     const Fact *start =
         schema->at ? fact_for(grounder, &draft, schema->brings ? schema->brings : schema->at)
                    : NULL;
-    int64_t spot = start ? state_get(grounder->state, start).i : -1;
-    bool is_cargo = false;
-    for (size_t i = 0; i < grounder->cargo.count; i++)
-        is_cargo |= grounder->cargo.items[i] == start;
+    const Cargo *cargo = find_cargo(grounder, start);
+    VECTOR(int64_t) spots = {0};
+    PUSH_IN(grounder->arena, spots, start ? state_get(grounder->state, start).i : -1);
+    for (size_t i = 0; cargo && i < cargo->drops.count; i++) {
+        const Drop *drop = &cargo->drops.items[i];
+        if (shares_cast(grounder->facts, &drop->move, schema))
+            ADD_IF_NEW(grounder->arena, spots, drop->spot);
+        grounder->facts->work += 2;
+    }
     for (size_t a = 0; a < schema->needs.count && draft.is_possible; a++) {
-        add_action(grounder, schema, &schema->needs.items[a], spot, is_cargo ? start : NULL);
-        for (size_t i = 0; is_cargo && i < grounder->drop_spots.count; i++) {
-            if (grounder->drop_spots.items[i] != spot)
-                add_action(grounder, schema, &schema->needs.items[a], grounder->drop_spots.items[i],
-                           start);
-        }
+        for (size_t i = 0; i < spots.count; i++)
+            add_action(grounder, schema, &schema->needs.items[a], spots.items[i],
+                       cargo ? start : NULL);
     }
 }
 

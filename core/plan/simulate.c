@@ -72,11 +72,7 @@ static bool find_outcome(const Simulation *simulation, const Effect *effect, Ste
         *after = before;
     else if (effect->adds && range->is_float) after->f += before.f;
     else if (effect->adds && __builtin_add_overflow(after->i, before.i, &after->i)) return false;
-    return (!range->is_float || isfinite(after->f)) &&
-           !(range->has_min &&
-             relation_holds(RELATION_LESS, range->is_float, *after, range->min)) &&
-           !(range->has_max &&
-             relation_holds(RELATION_GREATER, range->is_float, *after, range->max));
+    return (!range->is_float || isfinite(after->f)) && fact_admits_value(fact, *after);
 }
 
 static bool go_to(const Simulation *simulation, const Ref *mover, const Ref *place) {

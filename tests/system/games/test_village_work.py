@@ -64,6 +64,14 @@ class Farming(Village):
         self.change(OXEN[1])
         self.assertEqual(self.play_until("yoke_ox"), {"beast": OTHER_OX})
 
+    def test_a_herd_of_wild_oxen_is_ruled_out_in_little_work(self):
+        herd = [{**WILD, "id": 100 + i, "pos": [i, 5]} for i in range(15)]
+        fields = [{"id": 200 + i, "tags": ["farmland"], "pos": [i, 20]} for i in range(60)]
+        self.farm(*herd, *fields)
+        asked = self.plan_on_request("plot.tilled")
+        self.assertEqual(asked["status"], "none")
+        self.assertLess(asked["work"], 10_000_000)
+
     def meet_bandits(self, *oxen):
         self.farm(*oxen)
         self.assertEqual(self.play_until("lead_ox")["beast"], BEST_OX)

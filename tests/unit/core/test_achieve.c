@@ -165,6 +165,11 @@ static const Scenario scenarios[] = {
      "achieve(n == 1)", "> +buy",
      "field price: int in 0..  var gold: int in 0..\n"
      "action buy { effect gold -= price, n = 1 }  action tip { effect gold -= price  cost x - 1 }"},
+    {"a role is one entity, though two would be cheaper", "achieve(n == 1 and m == 1)",
+     "7.tags='well' 7.x=1 7.hp=9 8.tags='well' 8.x=4 8.hp=4 9.tags='well' 9.x=9 9.hp=1 > +draw(8) "
+     "| ok:draw > +pour(8)",
+     "role spring = from well  action draw { effect n = 1  cost spring.x }  action pour { needs n "
+     "== 1  effect m = 1  cost spring.hp }"},
     {"a role claims its entity", "achieve(n == 1)",
      "8.tags='well' 9.tags='well' 9.pos=[0.5,0] 2.tree='main' > hold(8) 2.hold(9) | > +draw(8) "
      "2.+draw(9) | ok:draw > ok free(8)",
