@@ -18,4 +18,10 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t more) {
     return scramble((hash + 1) * GOLDEN_RATIO_64 + more);
 }
 
+/* `text` may be NULL. */
+static inline uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; text && *text; text++) hash = hash_add(hash, (uint8_t)*text);
+    return hash_add(hash, 0);
+}
+
 #endif

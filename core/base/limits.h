@@ -18,7 +18,8 @@ enum {
     MAX_STEP_ROLES = 6,  /* of one action or goal */
     MAX_CANDIDATES = 64, /* of one role, in one plan */
     USUAL_CANDIDATES = 8,
-    MAX_STAGES = 32,             /* of one order */
+    MAX_STAGES = 32, /* of one order */
+    DEEPEST_EXPANSION = 16,
     MAX_EFFECTS = 1024,          /* of one action */
     MAX_SCHEMAS = 100000,        /* actions, times the choices of their parameters */
     MAX_PLANNED_TERMS = 5000000, /* in those, and in what each goal makes of them */

@@ -2,11 +2,6 @@
 #include "tree/action.h"
 #include "tree/library.h"
 
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    for (; text && *text; text++) hash = hash_add(hash, (uint8_t)*text);
-    return hash_add(hash, 0);
-}
-
 uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
     uint64_t hash = 0;
     for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++) {

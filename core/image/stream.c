@@ -7,9 +7,6 @@
 enum { PLACE_NONE, PLACE_REMOVED, FIRST_PLACE };
 enum { SECTION_SIZE_BYTES = 5 };
 
-/* Slot 0 has never had this generation, so it is removed, and yet not `none`. */
-#define REMOVED_ENTITY ((Handle)1 << 32)
-
 static void write_bytes(Writer *writer, const char *bytes, size_t size) {
     write_number(writer, size);
     RESERVE(writer->bytes, size);
@@ -34,6 +31,18 @@ static void write_items(Writer *writer, const Type *type, const Object *object) 
     }
 }
 
+/* Removed entities are numbered as they come up, so that two stay two. */
+static void write_entity(Writer *writer, Handle entity) {
+    bool is_alive = entity_if_alive(writer->entities, entity);
+    write_number(writer, is_alive ? FIRST_PLACE + (uint64_t)writer->places[handle_slot(entity)]
+                         : entity ? PLACE_REMOVED
+                                  : PLACE_NONE);
+    if (is_alive || !entity) return;
+    if (!idmap_get(&writer->removed, entity))
+        idmap_put(&writer->removed, &writer->heap, entity, writer->removed.count + 1);
+    write_number(writer, idmap_get(&writer->removed, entity) - 1);
+}
+
 void write_value(Writer *writer, const Type *type, const Cell *value) {
     switch (type->kind) {
     case TYPE_INT: write_number(writer, value->bits << 1 ^ -(value->bits >> 63)); break;
@@ -43,13 +52,7 @@ void write_value(Writer *writer, const Type *type, const Cell *value) {
         for (size_t i = 0; i < type->width; i++)
             write_number(writer, __builtin_bswap64(value[i].bits));
         break;
-    case TYPE_ENTITY:
-        write_number(writer,
-                     !value->entity ? PLACE_NONE
-                     : entity_if_alive(writer->entities, value->entity)
-                         ? FIRST_PLACE + (uint64_t)writer->places[handle_slot(value->entity)]
-                         : PLACE_REMOVED);
-        break;
+    case TYPE_ENTITY: write_entity(writer, value->entity); break;
     case TYPE_STRING:
         write_bytes(writer, string_bytes(value->object), object_count(value->object));
         break;
@@ -172,8 +175,9 @@ void read_value(Reader *reader, const Type *type, Cell *out) {
         number = read_below(reader, FIRST_PLACE + reader->entity_count);
         out->entity = number >= FIRST_PLACE
                           ? entity_handle(reader->entities, reader->slots[number - FIRST_PLACE])
-                      : number ? REMOVED_ENTITY
-                               : 0;
+                          : 0;
+        /* Slot 0 only ever has generation 0, so these are removed, and yet not `none`. */
+        if (number == PLACE_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
         break;
     case TYPE_STRING: {
         thk_value text = read_bytes(reader);

@@ -14,6 +14,8 @@ typedef struct Writer {
     VECTOR(uint8_t) bytes;
     const Entities *entities;
     const uint32_t *places; /* by slot */
+    IdMap removed;
+    Heap heap;
 } Writer;
 
 static inline void write_number(Writer *writer, uint64_t number) {

@@ -95,6 +95,7 @@ thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_
     }
     unsent_save(&writer, &world->unsent);
     planning_save(&writer, workspace);
+    idmap_free(&writer.removed, &writer.heap);
     scratch_reset(arena);
     return (thk_image){writer.bytes.items, writer.bytes.count};
 }
@@ -210,6 +211,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     read_ids(&reader, world);
     read_entities(&reader, workspace, &glossary);
     variables_restore(&reader, world);
+    if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
     read_trees(&reader, workspace, &glossary);
     unsent_restore(&reader, &world->unsent);
     for (uint32_t i = 0; i < world->blocks.count; i++) {

@@ -70,8 +70,9 @@ static void check_role(Compiler *compiler, Symbol *symbol) {
     if (symbol->broken) return;
     role->number = (uint32_t)brain->roles.count;
     if (role->avoid)
-        role->avoided = declare_built_in(
-            compiler, NULL, type_map_of(compiler->arena, &entity_type, &vec_type), ROLE_VAR);
+        role->avoided =
+            declare_built_in(compiler, scratch_format(compiler->arena, ".avoided %s", role->name),
+                             type_map_of(compiler->arena, &entity_type, &vec_type), ROLE_VAR);
     PUSH_IN(compiler->arena, brain->roles, role);
     symbol->role = role;
 }

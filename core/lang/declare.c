@@ -271,12 +271,6 @@ void declare_all(Compiler *compiler, const Declarations *declarations) {
             declare(compiler, compiler->symbols.items[i], round);
     }
     thk_brain *brain = compiler->brain;
-    for (size_t i = 0; i < brain->roles.count; i++) {
-        const PlanRole *role = brain->roles.items[i];
-        if (role->avoided)
-            ((Variable *)role->avoided)->key =
-                scratch_format(compiler->arena, ".avoided %s", role->name);
-    }
     brain->first_tag_column = (uint32_t)brain->columns.count;
     for (size_t i = 0; i < tags_word_count(brain); i++)
         declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);

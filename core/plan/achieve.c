@@ -266,11 +266,12 @@ static void add_memory(Building *building) {
     for (size_t flag = 0; flag < ACHIEVE_FLAGS; flag++)
         building_add_flag(
             building,
-            (Slot){"planning", flag == ACHIEVE_HAS_FAILED ? LIFE_KEPT : LIFE_RUNNING, NULL});
+            (Slot){"planning", flag >= ACHIEVE_HAS_FAILED ? LIFE_KEPT : LIFE_RUNNING, NULL});
     const Type *types[] = {[CELL_REASON] = &string_type,
                            [CELL_STEPS] = vecs,
                            [CELL_CAST] = &entity_list_type,
-                           [CELL_CLAIMS] = vecs,
+                           [CELL_CLAIMS] = &entity_list_type,
+                           [CELL_MARKS] = type_list_of(arena, &int_type),
                            [CELL_WAYPOINT] = &vec_type};
     for (size_t cell = 0; cell < COUNT_OF(types); cell++) {
         bool is_kept = cell >= CELL_FAILED_PRINT && cell <= CELL_REASON;
@@ -304,6 +305,33 @@ static bool add_runners(Building *building, Achieve *achieve, const Schemas *ste
     }
     node_adopt(node, runners);
     return !runners.broken;
+}
+
+static void add_checkpoints(Arena *arena, Schemas *schemas, const Goal *goal) {
+    for (size_t i = 0; goal && i < goal->stages.count; i++)
+        PUSH_IN(arena, *schemas, goal->stages.items[i]);
+}
+
+/* A stored plan means the same under another brain only if this list does, so its digest is the
+ * node's subject. */
+static void list_schemas(Building *building, Achieve *achieve, const Schemas *steps) {
+    Compiler *compiler = building->compiler;
+    Schemas *schemas = &achieve->schemas;
+    add_checkpoints(compiler->arena, schemas, achieve->problem->goal);
+    for (size_t i = 0; i < steps->count; i++) {
+        PUSH_IN(compiler->arena, *schemas, steps->items[i]);
+        add_checkpoints(compiler->arena, schemas, steps->items[i]->subgoal);
+    }
+    qsort(schemas->items, schemas->count, sizeof *schemas->items, schemas_by_id);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < schemas->count; i++) {
+        digest = hash_text(digest, schemas->items[i]->model
+                                       ? step_words(compiler->scratch, schemas->items[i])
+                                       : NULL);
+        FOR_EACH_LANE (role, schemas->items[i]->roles)
+            digest = hash_text(digest, compiler->brain->roles.items[role]->name);
+    }
+    building->node->subject = scratch_format(compiler->arena, "%llx", (unsigned long long)digest);
 }
 
 static bool read_options(Building *building, Achieve *achieve) {
@@ -342,6 +370,7 @@ static bool achieve_link(Building *building) {
     achieve->problem = problem;
     achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
     building->node->cost += (uint32_t)problem->decisive.count;
+    list_schemas(building, achieve, &steps);
     return add_runners(building, achieve, &steps);
 }
 
@@ -353,5 +382,5 @@ const NodeType achieve_nodes[] = {
      "nothing is not repeated "
      "until something that it read has changed.",
      "achieve(is_armed)", achieve_tick, .waits = true, .link = achieve_link,
-     .interrupt = achieve_interrupt, .settle = achieve_settle},
+     .interrupt = achieve_interrupt, .settle = achieve_settle, .is_sound = achieve_is_sound},
     {0}};

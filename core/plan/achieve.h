@@ -19,6 +19,7 @@ enum {
     ACHIEVE_GAVE_UP,    /* the search that it waited for found nothing */
     ACHIEVE_HAS_ERROR,  /* or gave the error in CELL_REASON */
     ACHIEVE_HAS_FAILED, /* kept: there was no plan when the facts had the CELL_FAILED prints */
+    ACHIEVE_WAS_DEAR,   /* kept: its last search in the line was long, and found nothing */
     ACHIEVE_FLAGS
 };
 
@@ -31,9 +32,10 @@ enum {
     CELL_FAILED_THINGS,
     CELL_NEXT_LOOK,
     CELL_REASON,
-    CELL_STEPS,  /* per move, a vec: its schema, its depth and its cost */
+    CELL_STEPS,  /* per move, a vec: its place in `schemas`, its depth and its cost */
     CELL_CAST,   /* per move, MAX_STEP_ROLES entities, if the problem has roles */
-    CELL_CLAIMS, /* per claim, a vec of bits: the handle, the id and the evictions */
+    CELL_CLAIMS, /* the entities that it holds */
+    CELL_MARKS,  /* per claim, two ints: the entity's id, and its evictions */
     CELL_WAYPOINT
 };
 
@@ -46,6 +48,7 @@ typedef struct {
     const Expr *condition; /* the goal, if it is plain */
     bool is_fast;
     uint64_t budget;
+    Schemas schemas;      /* the steps and checkpoints that its plans may hold, by id */
     const Node **runners; /* by the index of an action */
     const Node *traveller;
 } Achieve;
@@ -68,7 +71,7 @@ Facts *fresh_facts(Tick *tick, unsigned lane);
 /* Notes the world as a search sees it: before one that may take several ticks, or after one that
  * found nothing. */
 void achieve_note_world(Tick *tick, const Node *node, unsigned lane);
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job);
+void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job, bool lasts);
 /* Takes on what a job has found, or notes why there is nothing. */
 void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
 /* While settling: takes the plan's claims, or drops the plan if one is taken. */
@@ -84,6 +87,8 @@ Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth)
 /* Fills in, by role, the entities of the steps that are left. Returns the lanes for which that
  * isn't the whole story: an entity has gone, or a role has several. */
 Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast);
+
+bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
 /* ---- budget.c ---- */
 

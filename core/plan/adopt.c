@@ -3,7 +3,7 @@
 #include "world/claims.h"
 
 enum { STEP_SCHEMA, STEP_DEPTH, STEP_COST };
-enum { CLAIM_HANDLE, CLAIM_ID, CLAIM_EVICTIONS };
+enum { MARK_ID, MARK_EVICTIONS, MARKS };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
     if (!tick->spare_facts) tick->spare_facts = memory_zeroed(sizeof(Facts));
@@ -28,17 +28,25 @@ void achieve_note_world(Tick *tick, const Node *node, unsigned lane) {
             print_things(fresh_facts(tick, lane), problem);
 }
 
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job) {
+void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job, bool lasts) {
     const Achieve *achieve = node->data;
     achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
     JobOrder order = {achieve->problem, (uint32_t)node_cells(tick, node, CELL_STAGE)[lane].i,
-                      achieve->is_fast, achieve->budget, JOB_MEMORY};
+                      achieve->is_fast, achieve->budget,
+                      JOB_MEMORY,       lasts};
     job_start(job, tick->world->brain, &order);
 }
 
 static RoleSet claimed_roles(const thk_brain *brain, RoleSet roles) {
     FOR_EACH_LANE (role, roles) roles &= ~((RoleSet)!brain->roles.items[role]->is_claimed << role);
     return roles;
+}
+
+static size_t place_of(const Node *node, const Schema *schema) {
+    const Schemas *schemas = &((const Achieve *)node->data)->schemas;
+    return (size_t)((const Schema **)bsearch(&schema, schemas->items, schemas->count, sizeof schema,
+                                             schemas_by_id) -
+                    schemas->items);
 }
 
 static void store_moves(Tick *tick, const Node *node, unsigned lane, const Moves *moves) {
@@ -49,7 +57,9 @@ static void store_moves(Tick *tick, const Node *node, unsigned lane, const Moves
     for (size_t i = 0; i < moves->count; i++) {
         const Move *move = &moves->items[i];
         cells_copy(&steps->cells[i * VEC_WIDTH],
-                   (Cell[]){{.f = move->schema->id}, {.f = move->depth}, {.f = move->cost}},
+                   (Cell[]){{.f = (double)place_of(node, move->schema)},
+                            {.f = move->depth},
+                            {.f = move->cost}},
                    VEC_WIDTH);
         for (size_t k = 0; has_roles && k < MAX_STEP_ROLES; k++)
             cast->cells[i * MAX_STEP_ROLES + k].entity =
@@ -77,13 +87,13 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan
     node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
 }
 
-static const Schema *schema_of(const Tick *tick, const Cell *step) {
-    return tick->world->brain->domain->schemas.items[(size_t)step[STEP_SCHEMA].f];
+static const Schema *schema_of(const Node *node, const Cell *step) {
+    return ((const Achieve *)node->data)->schemas.items[(size_t)step[STEP_SCHEMA].f];
 }
 
 Move achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
     const Cell *step = &node_cells(tick, node, CELL_STEPS)[lane].object->cells[nth * VEC_WIDTH];
-    Move move = {schema_of(tick, step), .cost = step[STEP_COST].f,
+    Move move = {schema_of(node, step), .cost = step[STEP_COST].f,
                  .depth = (uint32_t)step[STEP_DEPTH].f};
     for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
         Handle entity = entity_if_alive(
@@ -106,7 +116,7 @@ Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast) {
                      *stored = node_cells(tick, node, CELL_CAST)[lane].object;
         for (size_t i = (size_t)node_cells(tick, node, CELL_NEXT)[lane].i; i < steps->count; i++) {
             size_t next = i * MAX_STEP_ROLES;
-            FOR_EACH_LANE (role, schema_of(tick, &steps->cells[i * VEC_WIDTH])->roles) {
+            FOR_EACH_LANE (role, schema_of(node, &steps->cells[i * VEC_WIDTH])->roles) {
                 Handle entity = entity_if_alive(tick->entities, stored->cells[next++].entity);
                 if (!entity ||
                     (has_lane(cast[role].valid, lane) && entities[role][lane].entity != entity))
@@ -121,54 +131,55 @@ Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast) {
 
 /* ---- Claims ---- */
 
-static Claim whole_claim(const Tick *tick, const Cell *held) {
-    return (Claim){tick->world->brain->pools.items[0],
-                   held[CLAIM_HANDLE].entity,
-                   1,
-                   0,
-                   held[CLAIM_ID].bits,
-                   held[CLAIM_EVICTIONS].i};
+static Claim whole_claim(const Tick *tick, Handle entity) {
+    return (Claim){tick->world->brain->pools.items[0], entity, 1};
+}
+
+static size_t claim_count(const Tick *tick, const Node *node, unsigned lane) {
+    return object_count(node_cells(tick, node, CELL_CLAIMS)[lane].object);
+}
+
+static Claim held_claim(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
+    const Cell *marks = &node_cells(tick, node, CELL_MARKS)[lane].object->cells[nth * MARKS];
+    Claim claim =
+        whole_claim(tick, node_cells(tick, node, CELL_CLAIMS)[lane].object->cells[nth].entity);
+    claim.id = marks[MARK_ID].bits;
+    claim.evictions = marks[MARK_EVICTIONS].i;
+    return claim;
 }
 
 void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
-    size_t count = achieve_move_count(tick, node, lane);
-    Object *claims = list_temporary(tick->temporaries, &vec_type, count * MAX_STEP_ROLES);
-    claims->count = 0;
+    Claims wanted = {0};
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < achieve_move_count(tick, node, lane); i++) {
         Move move = achieve_move(tick, node, lane, i);
         FOR_EACH_LANE (role, claimed_roles(tick->world->brain, move.schema->roles)) {
-            Cell *held = &claims->cells[(size_t)claims->count++ * VEC_WIDTH];
-            cells_copy(
-                held,
-                (Cell[VEC_WIDTH]){
-                    {.entity =
-                         move.cast[count_lanes(move.schema->roles & (lane_bit(role) - 1))].entity}},
-                VEC_WIDTH);
-            Claim claim = whole_claim(tick, held);
+            Claim claim = whole_claim(
+                tick, move.cast[count_lanes(move.schema->roles & (lane_bit(role) - 1))].entity);
+            PUSH_IN(tick->temporaries, wanted, claim);
             if (claim_fits(tick->world, &claim)) continue;
             achieve_drop(tick, node, lane_bit(lane));
             return;
         }
     }
-    /* An entity that is listed again no longer fits, and is held already. */
-    uint32_t granted = 0;
-    for (size_t i = 0; i < claims->count; i++) {
-        Claim claim = whole_claim(tick, &claims->cells[i * VEC_WIDTH]);
-        if (!claim_fits(tick->world, &claim)) continue;
-        claim_grant(tick, tick_agent_id(tick, lane), &claim);
-        cells_copy(&claims->cells[(size_t)granted++ * VEC_WIDTH],
-                   (Cell[]){{.entity = claim.entity}, {.bits = claim.id}, {.i = claim.evictions}},
-                   VEC_WIDTH);
+    Object *entities = list_temporary(tick->temporaries, &entity_type, wanted.count);
+    Object *marks = list_temporary(tick->temporaries, &int_type, wanted.count * MARKS);
+    entities->count = marks->count = 0;
+    for (Claim *claim = wanted.items; claim && claim < wanted.items + wanted.count; claim++) {
+        /* An entity that is listed again no longer fits, and is held already. */
+        if (!claim_fits(tick->world, claim)) continue;
+        claim_grant(tick, tick_agent_id(tick, lane), claim);
+        entities->cells[entities->count++].entity = claim->entity;
+        marks->cells[marks->count++].bits = claim->id;
+        marks->cells[marks->count++].i = claim->evictions;
     }
-    claims->count = granted;
-    store(tick, node, CELL_CLAIMS, lane, claims);
+    store(tick, node, CELL_CLAIMS, lane, entities);
+    store(tick, node, CELL_MARKS, lane, marks);
 }
 
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane) {
-    const Object *claims = node_cells(tick, node, CELL_CLAIMS)[lane].object;
-    for (size_t i = 0; i < object_count(claims); i++) {
-        Claim claim = whole_claim(tick, &claims->cells[i * VEC_WIDTH]);
+    for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
+        Claim claim = held_claim(tick, node, lane, i);
         if (entity_if_alive(tick->entities, claim.entity) && claim_is_evicted(tick->world, &claim))
             return true;
     }
@@ -177,14 +188,52 @@ bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane) {
 
 void achieve_drop(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, ACHIEVE_HAS_PLAN)) {
-        const Object *claims = node_cells(tick, node, CELL_CLAIMS)[lane].object;
-        for (size_t i = 0; i < object_count(claims); i++) {
-            Claim claim = whole_claim(tick, &claims->cells[i * VEC_WIDTH]);
+        for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
+            Claim claim = held_claim(tick, node, lane, i);
             claim_release(tick, lane, &claim);
         }
-        for (size_t cell = CELL_STEPS; cell <= CELL_CLAIMS; cell++)
+        for (size_t cell = CELL_STEPS; cell <= CELL_MARKS; cell++)
             store(tick, node, cell, lane, NULL);
     }
     for (size_t flag = ACHIEVE_HAS_PLAN; flag <= ACHIEVE_HAS_LEFT; flag++)
         *node_flag(tick, node, flag) &= ~lanes;
+}
+
+/* ---- From an image ---- */
+
+/* What is left of it passes the goal's remaining checkpoints in turn, and ends with the last. */
+static bool plan_is_sound(const Tick *tick, const Node *node, unsigned lane, bool is_busy) {
+    const Achieve *achieve = node->data;
+    const Object *steps = node_cells(tick, node, CELL_STEPS)[lane].object;
+    size_t count = object_count(steps), next = node_cells(tick, node, CELL_NEXT)[lane].bits,
+           stage = node_cells(tick, node, CELL_STAGE)[lane].bits;
+    if (next >= count ||
+        object_count(node_cells(tick, node, CELL_CAST)[lane].object) !=
+            (achieve->problem->all_roles ? count * MAX_STEP_ROLES : 0) ||
+        object_count(node_cells(tick, node, CELL_MARKS)[lane].object) !=
+            claim_count(tick, node, lane) * MARKS)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const Cell *step = &steps->cells[i * VEC_WIDTH];
+        if (!(step[STEP_SCHEMA].f >= 0 && step[STEP_SCHEMA].f < (double)achieve->schemas.count &&
+              step[STEP_DEPTH].f >= 0 && step[STEP_DEPTH].f <= DEEPEST_EXPANSION))
+            return false;
+        bool is_step = schema_of(node, step)->model;
+        if (i == next && is_busy && !is_step) return false;
+        stage += i >= next && !is_step && step[STEP_DEPTH].f < 1;
+    }
+    return stage == achieve->problem->goal->stages.count;
+}
+
+bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    if (!has_lane(running(tick, node), lane)) return true;
+    bool is_busy = false;
+    FOR_EACH_CHILD (child, node) is_busy |= has_lane(running(tick, child), lane);
+    if (node_cells(tick, node, CELL_STAGE)[lane].bits >=
+        ((const Achieve *)node->data)->problem->goal->stages.count)
+        return false;
+    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane))
+        return !achieve_has(tick, node, ACHIEVE_WAITS, lane) &&
+               plan_is_sound(tick, node, lane, is_busy);
+    return !is_busy && !achieve_move_count(tick, node, lane) && !claim_count(tick, node, lane);
 }

@@ -2,8 +2,9 @@
  *
  * An agent first tries while it thinks, with a share that depends only on how many could want one.
  * If that isn't enough it joins the world's line. There each gets one short try, in order of
- * arrival, so that a quick search never waits behind slow ones. A few of the slow ones at a time
- * share what is left, equally. */
+ * arrival, so that a quick search never waits behind slow ones; but an agent whose last one was
+ * long and found nothing counts as slow at once. A few of the slow ones at a time share what is
+ * left, equally. */
 #include "plan/budget.h"
 
 #include "plan/achieve.h"
@@ -34,7 +35,7 @@ void achieve_seek(Tick *tick, const Node *node, unsigned lane) {
     /* What it has just let go of is still held, and would not be among its candidates. */
     if (share >= LEAST_SHARE && !has_lane(tick->has_released, lane)) {
         Job *job = spare_job(tick);
-        achieve_start_job(tick, node, lane, job);
+        achieve_start_job(tick, node, lane, job, false);
         const Plan *plan = job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false);
         tick->planning_work += job_progress(job).work + WORK_PER_TRY;
         if (plan->outcome != SEARCH_RUNNING) {
@@ -54,8 +55,9 @@ void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
     thk_world *world = tick->world;
     if (!world->line) world->line = memory_zeroed(sizeof *world->line);
     int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->line->last_serial;
-    PUSH(world->line->waiters, (Waiter){holder_of(node->id, tick->block->index * LANE_COUNT + lane),
-                                        tick->block->tree, serial});
+    PUSH(world->line->waiters,
+         (Waiter){holder_of(node->id, tick->block->index * LANE_COUNT + lane), tick->block->tree,
+                  serial, achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
     achieve_note(tick, node, ACHIEVE_WAITS, lane, true);
 }
@@ -81,12 +83,14 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
     unsigned lane = seat_lane(holder_seat(waiter->holder));
     Job *job = waiter->job ? waiter->job : spare_job(tick);
     if (!waiter->job && is_slow) achieve_note_world(tick, node, lane);
-    if (!waiter->job) achieve_start_job(tick, node, lane, job);
+    if (!waiter->job) achieve_start_job(tick, node, lane, job, is_slow);
     uint64_t before = job_progress(job).work;
     const Plan *plan = job_run(job, tick, lane, work, is_slow);
     waiter->has_tried = true;
     if (plan->outcome != SEARCH_RUNNING) {
         achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
+        achieve_note(tick, node, ACHIEVE_WAS_DEAR, lane,
+                     plan->outcome != SEARCH_FOUND && job_progress(job).work > SHORT_TRY / 8);
         if (plan->outcome != SEARCH_FOUND && !is_slow) achieve_note_world(tick, node, lane);
         achieve_adopt(tick, node, lane, plan);
         if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
@@ -149,18 +153,19 @@ void planning_save(Writer *writer, thk_workspace *workspace) {
         const Block *block = seat_block(&world->blocks, holder_seat(waiter->holder));
         write_number(writer, writer->places[block->slots[seat_lane(holder_seat(waiter->holder))]]);
         write_number(writer, holder_node(waiter->holder) - waiter->tree->root->id);
-        write_number(writer, waiter->has_tried);
+        write_number(writer, waiter->job ? 2 : waiter->has_tried);
+        if (waiter->job) job_save(waiter->job, writer);
     }
 }
 
-static void restore_waiter(Reader *reader, thk_workspace *workspace) {
+static void restore_waiter(Reader *reader, thk_workspace *workspace, size_t *jobs) {
     thk_world *world = workspace->tick.world;
     size_t place = read_below(reader, reader->entity_count);
     uint32_t slot = reader->problem ? 0 : reader->slots[place];
     Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
     const Node *root = block ? block->tree->root : NULL;
     size_t nth = read_below(reader, root ? root->last_id - root->id + 1 : 0),
-           progress = read_below(reader, 2);
+           progress = read_below(reader, 3);
     const Node *node = root && !reader->problem ? world->brain->nodes.items[root->id + nth] : NULL;
     if (!node || !is_achieve(node)) {
         read_fail(reader, "an agent waits for a plan where it has no 'achieve'");
@@ -170,18 +175,27 @@ static void restore_waiter(Reader *reader, thk_workspace *workspace) {
     Seat seat = world->entities.seats[slot];
     Waiter waiter = {holder_of(node->id, seat), block->tree,
                      node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0};
+    if (progress == 2 && (!achieve_has(tick, node, ACHIEVE_WAITS, seat_lane(seat)) ||
+                          ++*jobs > 2 * (size_t)MOST_SLOW_JOBS))
+        read_fail(reader, "a search is under way that should not be");
+    if (progress == 2 && !reader->problem) {
+        Job *job = spare_job(tick);
+        achieve_start_job(tick, node, seat_lane(seat), job, true);
+        waiter.job = job_restore(job, reader, tick, seat_lane(seat)) ? job : NULL;
+        if (waiter.job) tick->spare_job = NULL;
+    }
     PUSH(world->line->waiters, waiter);
 }
 
 void planning_restore(Reader *reader, thk_workspace *workspace) {
     thk_world *world = workspace->tick.world;
     uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
-    size_t count = read_count(reader);
+    size_t count = read_count(reader), jobs = 0;
     if (!last_serial && !count) return;
     world->line = memory_zeroed(sizeof *world->line);
     world->line->last_serial = (int64_t)last_serial;
     for (size_t i = 0; i < count && !reader->problem; i++) {
-        restore_waiter(reader, workspace);
+        restore_waiter(reader, workspace, &jobs);
     }
 }
 

@@ -145,6 +145,11 @@ void domain_build(Compiler *compiler) {
     }
 }
 
+int schemas_by_id(const void *left, const void *right) {
+    const Schema *const *a = left, *const *b = right;
+    return ((*a)->id > (*b)->id) - ((*a)->id < (*b)->id);
+}
+
 void domain_free(Domain *domain) {
     idmap_free(&domain->by_form, &domain->heap);
     idmap_free(&domain->writers, &domain->heap);

@@ -142,6 +142,8 @@ const Ref *lower_place(const Lowering *lowering, const Expr *thing);
 
 /* Makes compiler->domain, once every action has been declared. */
 void domain_build(Compiler *compiler);
+/* For qsort and bsearch, on Schemas' items. */
+int schemas_by_id(const void *left, const void *right);
 void domain_free(Domain *domain);
 const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const Schema *caller);
 

@@ -16,6 +16,7 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
     facts->terrain = (Terrain){&facts->arena};
     facts->has_terrain = false;
+    facts->journal = (Journal){0};
 }
 
 void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
@@ -65,12 +66,30 @@ static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
     return answer;
 }
 
+bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value) {
+    Journal *journal = &facts->journal;
+    if (!journal->is_kept || journal->depth) return has_value;
+    Reading reading = {type, has_value, .work = facts->work};
+    for (size_t i = 0; has_value && i < type->width; i++) reading.value[i] = value[i];
+    if (journal->source && journal->left) {
+        journal->left--;
+        facts->work = reading.work = read_below(journal->source, UINT64_C(1) << 62);
+        reading.has_value = read_below(journal->source, 2);
+        if (reading.has_value) read_value(journal->source, type, reading.value);
+    }
+    if (type->is_object)
+        reading.value->object = object_constant(&facts->arena, type, reading.value->object);
+    for (size_t i = 0; reading.has_value && i < type->width; i++) value[i] = reading.value[i];
+    PUSH_IN(&facts->arena, journal->readings, reading);
+    return reading.has_value;
+}
+
 bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
     for (size_t i = 0; expr->kind == EXPR_CONSTANT && i < expr->type->width; i++)
         out[i] = expr->constant[i];
     if (expr->kind == EXPR_CONSTANT || !facts->tick) return true;
     facts->work += (uint64_t)WORK_PER_TERM * expr->cost;
-    return evaluate_aside(facts, expr, out) == OPAQUE_VALUE;
+    return facts_note(facts, expr->type, out, evaluate_aside(facts, expr, out) == OPAQUE_VALUE);
 }
 
 OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
@@ -98,7 +117,7 @@ const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int6
 }
 
 /* A value that is outside its range already, as a key that a map lacks may be, widens it. */
-static void find_range(const Facts *facts, Fact *fact, Handle owner) {
+static void find_range(Facts *facts, Fact *fact, Handle owner) {
     const Ref *ref = fact->ref;
     const Type *type = ref->type;
     GroundVariable *range = &fact->range;
@@ -110,6 +129,11 @@ static void find_range(const Facts *facts, Fact *fact, Handle owner) {
     Variable narrowed = *ref->variable;
     fact->is_narrowed =
         facts->tick && range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
+    if (narrowed.has_min || narrowed.has_max) {
+        facts_note(facts, type, &narrowed.min, true);
+        facts_note(facts, type, &narrowed.max, true);
+        fact->is_narrowed = facts_note(facts, &bool_type, &(Cell){0}, fact->is_narrowed);
+    }
     *range = (GroundVariable){range->is_float, narrowed.has_min, narrowed.has_max, narrowed.min,
                               narrowed.max};
     if (facts->tick && number_is_less(type, fact->value, range->min)) range->min = fact->value;
@@ -130,7 +154,8 @@ static Fact *read_stored(Facts *facts, const Ref *ref) {
     if (fact) return fact;
     fact = add_fact(facts, ref, identity);
     fact->has_value = is_named && facts_evaluate(facts, ref->read, &fact->value);
-    if (ref->owner && tick) fact->owner_id = tick->entities->ids[handle_slot(owner.entity)];
+    Cell id = {.bits = tick ? tick->entities->ids[handle_slot(owner.entity)] : 0};
+    if (ref->owner && facts_note(facts, &int_type, &id, true)) fact->owner_id = id.bits;
     find_range(facts, fact, owner.entity);
     return fact;
 }

@@ -3,6 +3,7 @@
 #ifndef THICKET_PLAN_FACTS_H
 #define THICKET_PLAN_FACTS_H
 
+#include "image/stream.h"
 #include "plan/domain.h"
 #include "space/path.h"
 #include "world/tick.h"
@@ -48,6 +49,24 @@ typedef struct {
 
 typedef VECTOR(Move) Moves;
 
+/* One thing that was read from the world, and all the work up to then. */
+typedef struct {
+    const Type *type;
+    bool has_value;
+    Cell value[MAX_WIDTH];
+    uint64_t work;
+} Reading;
+
+/* What a search that lasts has read. That is all that an image needs of it, since it can be run
+ * again from there. */
+typedef struct {
+    bool is_kept;
+    unsigned depth; /* above 0 inside a reading that is noted as a whole */
+    VECTOR(Reading) readings;
+    Reader *source; /* while it is being restored */
+    size_t left;    /* readings in the source */
+} Journal;
+
 typedef struct Facts {
     Arena arena;
     Heap heap;
@@ -56,6 +75,7 @@ typedef struct Facts {
     unsigned lane;
     uint64_t work;
 
+    Journal journal;
     IdMap known;
     VECTOR(Fact *) all;
     VECTOR(Spot) spots;
@@ -75,6 +95,9 @@ void facts_free(Facts *facts);
 void facts_bind(Facts *facts, uint32_t role, Handle entity);
 void facts_bind_move(Facts *facts, const Move *move);
 
+/* Everything that is read from the world passes through here. During a restore, `value` and the
+ * result are replaced by what was read at first. */
+bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value);
 /* An error counts as no value, and the fuel as work. */
 bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
 /* These go by the roles as they are bound. */

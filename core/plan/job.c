@@ -4,7 +4,7 @@
  * through the job's facts. */
 #include "plan/job.h"
 
-enum { DEEPEST_EXPANSION = 16, WORK_PER_MOVE = 100 };
+enum { WORK_PER_MOVE = 100, MOST_TIDIED_STEPS = 32 };
 /* The most that a unit of work in search_prepare takes. */
 enum { BYTES_PER_PREPARATION = 16 };
 
@@ -57,6 +57,7 @@ void job_destroy(Job *job) {
 void job_start(Job *job, const thk_brain *brain, const JobOrder *order) {
     facts_reset(&job->facts, brain);
     job->order = *order;
+    job->facts.journal.is_kept = order->lasts;
     job->grounding = NULL;
     memset(&job->answers, 0, sizeof job->answers);
     job->search_work = job->expanded = 0;
@@ -107,6 +108,8 @@ static Plan read_answer(Job *job, const SearchResult *result) {
         explain_none(arena, job->facts.brain, grounding, result, &plan);
     if (result->outcome == SEARCH_ERROR && result->fault == FAULT_COST)
         return negative_cost(job, grounding->moves[result->culprit].schema);
+    if (result->outcome == SEARCH_ERROR && result->fault == FAULT_START)
+        return (Plan){SEARCH_NONE, .reason = "a value is outside its valid range"};
     if (result->outcome == SEARCH_ERROR) {
         plan.reason = scratch_format(arena, "%s, while planning", job->facts.fault.message);
         plan.site = job->facts.fault.site;
@@ -142,10 +145,10 @@ static bool run_search(Job *job) {
 /* An agent that has narrowed a range needs a task of its own. */
 static const Cell *read_start(Job *job, const Grounding *shared) {
     const Tick *tick = job->facts.tick;
-    if (entity_field(tick->entities, job->facts.brain->columns.items[COLUMN_RANGES],
-                     tick->block->slots[job->facts.lane])
-            ->object)
-        return NULL;
+    const Cell *ranges =
+        entity_field(tick->entities, job->facts.brain->columns.items[COLUMN_RANGES],
+                     tick->block->slots[job->facts.lane]);
+    if (facts_note(&job->facts, &bool_type, &(Cell){0}, ranges->object)) return NULL;
     Cell *start = TAKE_ARRAY(&job->grounding_arena, Cell, shared->task.variable_count);
     for (uint32_t i = 0; i < shared->task.variable_count; i++) {
         start[i] = shared->task.variables[i].min;
@@ -196,6 +199,45 @@ static Plan search(Job *job, const Attempt *attempt) {
     return job->answers.items[job->next_answer++];
 }
 
+static State copy_state(Arena *arena, const State *state) {
+    State copy = {0};
+    for (size_t i = 0; i < state->count; i++) PUSH_IN(arena, copy, state->items[i]);
+    return copy;
+}
+
+static bool works_without(Job *job, const Attempt *attempt, const Moves *moves, size_t left_out) {
+    State state = copy_state(&job->course_arena, attempt->state);
+    for (size_t i = 0; i < moves->count; i++) {
+        const Move *move = &moves->items[i];
+        /* A step's cost, or an order in its needs, might depend on the one that is left out. */
+        if (i > left_out && (move->schema->cost.residual || move->schema->order)) return false;
+        if (i != left_out && !simulate(&job->facts, &job->course_arena, &state, move, STEP_WAITING))
+            return false;
+    }
+    return true;
+}
+
+/* To the search, a plan with a free step that does no good is as cheap as one without. */
+static void drop_idle_steps(Job *job, const Attempt *attempt, Moves *moves) {
+    for (size_t i = moves->count <= MOST_TIDIED_STEPS ? moves->count : 0; i-- > 0;) {
+        const Move *move = &moves->items[i];
+        if (!move->schema->model || move->cost > 0 || move->schema->at ||
+            !works_without(job, attempt, moves, i))
+            continue;
+        Moves rest = {0};
+        for (size_t k = 0; k < moves->count; k++) {
+            if (k != i) PUSH_IN(&job->course_arena, rest, moves->items[k]);
+        }
+        *moves = rest;
+    }
+}
+
+static Plan search_and_tidy(Job *job, const Attempt *attempt) {
+    Plan plan = search(job, attempt);
+    drop_idle_steps(job, attempt, &plan.moves);
+    return plan;
+}
+
 /* ---- Steps that expand ---- */
 
 static Plan plan_problem(Job *job, Attempt attempt);
@@ -243,9 +285,7 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Lessons *lesson
         memcpy(fixed, attempt->choice.fixed, facts->brain->roles.count * sizeof *fixed);
     for (size_t i = 0; i < outer.moves.count; i++)
         note_cast(facts->brain, &outer.moves.items[i], fixed);
-    State state = {0};
-    for (size_t i = 0; i < attempt->state->count; i++)
-        PUSH_IN(arena, state, attempt->state->items[i]);
+    State state = copy_state(arena, attempt->state);
     Plan whole = {SEARCH_FOUND, .has_more = outer.has_more};
     const Schema *last_expanded = NULL;
     for (size_t i = 0; i < outer.moves.count; i++) {
@@ -290,7 +330,7 @@ static bool has_expansion(const Plan *plan) {
  * the search is made again in case another way has become cheaper. */
 static Plan try_choice(Job *job, Attempt attempt) {
     const Schemas *steps = &attempt.problem->steps;
-    if (attempt.problem->is_closed) return search(job, &attempt);
+    if (attempt.problem->is_closed) return search_and_tidy(job, &attempt);
     Lessons lessons = {NEW_ARRAY(&job->course_arena, double, steps->count),
                        NEW_ARRAY(&job->course_arena, bool, steps->count)};
     for (size_t i = 0; i < steps->count; i++) {
@@ -302,7 +342,7 @@ static Plan try_choice(Job *job, Attempt attempt) {
     }
     attempt.choice.extra_costs = lessons.extra_costs;
     for (bool is_first = true;; is_first = false) {
-        Plan plan = search(job, &attempt);
+        Plan plan = search_and_tidy(job, &attempt);
         plan.is_optimal &= is_first;
         if (plan.outcome == SEARCH_NONE && lessons.dead_end) plan.reason = lessons.dead_end;
         if (plan.outcome != SEARCH_FOUND || !has_expansion(&plan)) return plan;
@@ -365,4 +405,34 @@ const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may
         job,
         (Attempt){job->order.problem, &(State){0}, NULL, {.first_stage = job->order.first_stage}});
     return &job->result;
+}
+
+/* ---- Images ---- */
+
+void job_save(const Job *job, Writer *writer) {
+    const Journal *journal = &job->facts.journal;
+    size_t section = section_begin(writer);
+    write_number(writer, work_done(job));
+    write_number(writer, journal->readings.count);
+    for (size_t i = 0; i < journal->readings.count; i++) {
+        const Reading *reading = &journal->readings.items[i];
+        write_number(writer, reading->work);
+        write_number(writer, reading->has_value);
+        if (reading->has_value) write_value(writer, reading->type, reading->value);
+    }
+    section_end(writer, section);
+}
+
+bool job_restore(Job *job, Reader *reader, Tick *tick, unsigned lane) {
+    Journal *journal = &job->facts.journal;
+    const uint8_t *end = read_section(reader);
+    Reader section = *reader;
+    section.end = reader->at = end;
+    uint64_t work = read_number(&section);
+    size_t count = journal->left = read_count(&section);
+    journal->source = &section;
+    bool is_under_way = job_run(job, tick, lane, work, true)->outcome == SEARCH_RUNNING;
+    journal->source = NULL;
+    return is_under_way && !section.problem && section.at == end &&
+           journal->readings.count == count;
 }

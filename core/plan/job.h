@@ -11,6 +11,7 @@ typedef struct {
     bool is_fast;
     uint64_t budget; /* work */
     size_t memory;   /* bytes */
+    bool lasts;      /* it may go on over several ticks, and so be saved */
 } JobOrder;
 
 typedef VECTOR(const char *) Phrases;
@@ -43,6 +44,12 @@ void job_start(Job *job, const thk_brain *brain, const JobOrder *order);
  * The plan lasts until the job is next used. */
 const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may_overrun);
 JobProgress job_progress(const Job *job);
+
+void job_save(const Job *job, Writer *writer);
+/* Brings a job that has just been started to where the saved one was. False if it takes another
+ * course, as that of another version may; the image is no worse for that, and the search begins
+ * anew. */
+bool job_restore(Job *job, Reader *reader, Tick *tick, unsigned lane);
 
 /* ---- words.c ---- */
 

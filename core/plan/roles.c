@@ -160,6 +160,25 @@ static Candidates find_candidates(Facts *facts, const PlanRole *role, size_t mos
     return candidates;
 }
 
+static Candidates read_candidates(Facts *facts, const PlanRole *role, size_t most) {
+    facts->journal.depth++;
+    Candidates found = find_candidates(facts, role, most), noted = {0};
+    facts->journal.depth--;
+    if (!facts->journal.is_kept) return found;
+    for (size_t i = 0; i < most; i++) {
+        Candidate one = i < found.count ? found.items[i] : (Candidate){0};
+        Cell entity = {.entity = one.entity}, id = {.bits = one.id},
+             standing = {.bits = 2 * (uint64_t)one.rank + one.is_avoided};
+        if (!facts_note(facts, &entity_type, &entity, i < found.count)) break;
+        facts_note(facts, &int_type, &id, true);
+        facts_note(facts, &int_type, &standing, true);
+        PUSH_IN(&facts->arena, noted,
+                (Candidate){entity.entity, id.bits, (uint32_t)(standing.bits / 2 % MAX_CANDIDATES),
+                            standing.bits & 1});
+    }
+    return noted;
+}
+
 const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide) {
     size_t most = is_wide || role->among == MAX_CANDIDATES ? MAX_CANDIDATES : role->among + 1;
     uint64_t key = hash_add(hash_add(4, role->number), most);
@@ -167,7 +186,7 @@ const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wi
     Candidates *candidates = idmap_get_pointer(&facts->known, key);
     if (candidates) return candidates;
     candidates = NEW(&facts->arena, Candidates);
-    *candidates = find_candidates(facts, role, most);
+    *candidates = read_candidates(facts, role, most);
     idmap_put_pointer(&facts->known, &facts->heap, key, candidates);
     return candidates;
 }

@@ -8,10 +8,13 @@ static int64_t add_spot(Facts *facts, uint64_t identity, Shape shape) {
     if (known) return (int64_t)known - 1;
     Cell *point = TAKE_ARRAY(&facts->arena, Cell, VEC_WIDTH);
     cells_copy(point, shape.point, VEC_WIDTH);
-    Spot spot = {{point, shape.polygon ? polygon_copy(&facts->arena, shape.polygon) : NULL}};
+    Cell polygon = {.object = shape.polygon ? polygon_copy(&facts->arena, shape.polygon) : NULL};
+    facts_note(facts, &vec_type, point, true);
+    facts_note(facts, &polygon_type, &polygon, true);
+    Spot spot = {{point, polygon.object}};
     shape_closest_point(spot.shape, facts->spots.count ? facts->spots.items[0].point : point,
                         spot.point);
-    facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(shape.polygon);
+    facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(polygon.object);
     PUSH_IN(&facts->arena, facts->spots, spot);
     idmap_put(&facts->known, &facts->heap, identity, facts->spots.count);
     return (int64_t)facts->spots.count - 1;
@@ -35,6 +38,25 @@ int64_t spot_of(Facts *facts, const Ref *place) {
                          : -1;
 }
 
+static void read_terrain(Facts *facts, const Expr *around) {
+    const Entities *entities = facts->tick->entities;
+    Cell list = {0};
+    facts->journal.depth++;
+    facts_evaluate(facts, around, &list);
+    facts->journal.depth--;
+    for (size_t next = 0;;) {
+        Cell polygon = {0};
+        while (!polygon.object && next < object_count(list.object))
+            polygon.object =
+                (Object *)entity_shape(entities, handle_slot(entity_if_alive(
+                                                     entities, list.object->cells[next++].entity)))
+                    .polygon;
+        if (!facts_note(facts, &polygon_type, &polygon, polygon.object) || !polygon.object) break;
+        terrain_add(&facts->terrain, polygon.object);
+    }
+    facts->has_terrain = true;
+}
+
 /* 0 if the spot is within reach. */
 static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_work, Cell *end,
                        Cell *first_turn) {
@@ -43,11 +65,8 @@ static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_
     facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(shape.polygon);
     shape_closest_point(shape, from, end);
     if (shape_distance((Shape){from, NULL}, (Shape){end, NULL}) <= travel->reach) return 0;
-    Cell obstacles = {0};
     facts->terrain.work = 0;
-    if (!facts->has_terrain && travel->around && facts_evaluate(facts, travel->around, &obstacles))
-        terrain_add(&facts->terrain, facts->tick->entities, obstacles.object);
-    facts->has_terrain = true;
+    if (!facts->has_terrain && travel->around) read_terrain(facts, travel->around);
     double length = path_find(&facts->terrain, from, end, most_work, first_turn);
     facts->work += facts->terrain.work;
     return length;

@@ -17,26 +17,20 @@ static double span(const Cell *a, const Cell *b) {
     return shape_distance((Shape){a, NULL}, (Shape){b, NULL});
 }
 
-void terrain_add(Terrain *terrain, const Entities *entities, const Object *list) {
-    for (size_t i = 0; i < object_count(list); i++) {
-        const Object *polygon =
-            entity_shape(entities, handle_slot(entity_if_alive(entities, list->cells[i].entity)))
-                .polygon;
-        if (!polygon) continue;
-        Obstacle obstacle = {
-            polygon_copy(terrain->arena, polygon), {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-        double area = 0;
-        FOR_EACH_EDGE (a, b, polygon) {
-            area += side_of(polygon->cells, a, b);
-            for (size_t axis = 0; axis < 2; axis++) {
-                obstacle.low[axis] = fmin(obstacle.low[axis], b[axis].f);
-                obstacle.high[axis] = fmax(obstacle.high[axis], b[axis].f);
-            }
+void terrain_add(Terrain *terrain, const Object *polygon) {
+    Obstacle obstacle = {
+        polygon_copy(terrain->arena, polygon), {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    double area = 0;
+    FOR_EACH_EDGE (a, b, polygon) {
+        area += side_of(polygon->cells, a, b);
+        for (size_t axis = 0; axis < 2; axis++) {
+            obstacle.low[axis] = fmin(obstacle.low[axis], b[axis].f);
+            obstacle.high[axis] = fmax(obstacle.high[axis], b[axis].f);
         }
-        obstacle.winding = area > 0 ? 1 : -1;
-        terrain->work += 4 * (uint64_t)polygon->count;
-        PUSH_IN(terrain->arena, terrain->obstacles, obstacle);
     }
+    obstacle.winding = area > 0 ? 1 : -1;
+    terrain->work += 4 * (uint64_t)polygon->count;
+    PUSH_IN(terrain->arena, terrain->obstacles, obstacle);
 }
 
 /* Rounding can put a point of the edge a little inside, as a 32-bit position from the game does. */

@@ -19,8 +19,8 @@ typedef struct {
     uint64_t work; /* about one unit per edge that was looked at */
 } Terrain;
 
-/* Copies the boundaries of those entities that have one. */
-void terrain_add(Terrain *terrain, const Entities *entities, const Object *list);
+/* Copies the polygon. */
+void terrain_add(Terrain *terrain, const Object *polygon);
 
 /* The length of the shortest path; infinite if there is none, or once `work` passes `most_work`. An
  * obstacle that has either end inside it doesn't count. `first_turn` gets the end of the first

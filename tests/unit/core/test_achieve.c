@@ -99,6 +99,9 @@ static const Scenario scenarios[] = {
     {"a value that steps only use together", "achieve(sum(values(bag)) >= 2 and bag[wary] * 2 > 3)",
      "> +take_('wary') ?plans.0.cost=2",
      "var bag: map<Mood, int> in 0..5  action take_(kind: Mood) { effect bag[kind] += 1 }"},
+    {"a free step that does no good is left out", "achieve(n == 1 and m == 0)", "> +reach",
+     "action idle_ { effect mood = wary  cost 0 }  action reach { needs mood == wary or m == 0  "
+     "effect n = 1 }"},
     {"an endless search ends at its budget", "achieve(n * n == 2, budget: 100000)",
      "> no ?plans.0.status='none'", "action up { effect n += 1 }"},
 

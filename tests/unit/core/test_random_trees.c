@@ -183,17 +183,29 @@ static void play_tick(Game *game, const uint64_t *ids, size_t count) {
     game->tick++;
 }
 
+typedef enum { PLAIN, PORTABLE, RESTORED, RELOADED } Manner;
+
+static void reload(Game *game) {
+    Text source = random_brain(game->seed + (uint64_t)game->tick / 20, true);
+    thk_error error;
+    if (stage_reload(&game->stage, source.bytes, &error) != THK_OK) fail_msg("%s", error.message);
+    text_free(&source);
+}
+
 /* Afterwards it takes every agent's tree away, which must close every ticket and claim. */
-static Game *play(uint64_t seed, bool is_social, const uint64_t *ids, size_t count,
-                  bool is_portable) {
+static Game *play(uint64_t seed, bool is_social, const uint64_t *ids, size_t count, Manner manner) {
     Game *game = memory_zeroed(sizeof *game);
     Text source = random_brain(seed, is_social);
     thk_registry *registry = thk_registry_create();
-    if (is_portable) thk_registry_use_portable_code(registry);
+    if (manner == PORTABLE) thk_registry_use_portable_code(registry);
     game->stage = stage_open(registry, source.bytes);
     game->seed = seed;
     text_free(&source);
-    while (game->tick < TICKS) play_tick(game, ids, count);
+    while (game->tick < TICKS) {
+        play_tick(game, ids, count);
+        if (manner == RESTORED) stage_save_and_restore(&game->stage);
+        if (manner == RELOADED && game->tick % 10 == 0) reload(game);
+    }
     thk_entry last[] = {thk_pair("id", thk_packed(THK_U64, ids, count)),
                         thk_pair("tree", thk_nil())};
     thk_value update = thk_map(last, 2);
@@ -237,9 +249,9 @@ static void an_agent_decides_the_same_alone_as_in_a_crowd(void **state) {
     for (uint64_t seed = 1; seed <= BRAINS; seed++) {
         uint64_t ids[MOST_AGENTS] = {0};
         list_ids(ids, MOST_AGENTS, seed);
-        Game *crowd = play(seed, false, ids, MOST_AGENTS, false);
+        Game *crowd = play(seed, false, ids, MOST_AGENTS, PLAIN);
         for (size_t i = 0; i < MOST_AGENTS; i += 40) {
-            Game *alone = play(seed, false, &ids[i], 1, false);
+            Game *alone = play(seed, false, &ids[i], 1, PLAIN);
             assert_same_history(crowd, alone, ids[i]);
             finish(alone);
         }
@@ -257,12 +269,72 @@ static void neither_the_order_of_creation_nor_the_cpu_matters(void **state) {
         uint64_t in_order[AGENTS] = {0}, shuffled[AGENTS] = {0};
         list_ids(in_order, AGENTS, 0);
         list_ids(shuffled, AGENTS, seed);
-        Game *first = play(seed, true, in_order, AGENTS, false),
-             *second = play(seed, true, shuffled, AGENTS, true);
+        Game *first = play(seed, true, in_order, AGENTS, PLAIN),
+             *second = play(seed, true, shuffled, AGENTS, PORTABLE);
         for (uint64_t id = 0; id < AGENTS; id++) assert_same_history(first, second, id);
         finish(first);
         finish(second);
     }
+}
+
+static void a_restored_world_goes_on_as_the_saved_one(void **state) {
+    (void)state;
+    enum { AGENTS = 70 };
+    for (uint64_t seed = 1001; seed <= 1000 + BRAINS; seed++) {
+        uint64_t ids[AGENTS] = {0};
+        list_ids(ids, AGENTS, seed);
+        Game *unbroken = play(seed, true, ids, AGENTS, PLAIN),
+             *restored = play(seed, true, ids, AGENTS, RESTORED);
+        for (uint64_t id = 0; id < AGENTS; id++) assert_same_history(unbroken, restored, id);
+        finish(unbroken);
+        finish(restored);
+    }
+}
+
+/* `play` checks that every ticket and claim is closed exactly once. */
+static void a_reload_loses_no_ticket_or_claim(void **state) {
+    (void)state;
+    uint64_t ids[MOST_AGENTS] = {0};
+    list_ids(ids, 70, 0);
+    for (uint64_t seed = 2001; seed <= 2000 + BRAINS; seed++)
+        finish(play(seed, true, ids, 70, RELOADED));
+}
+
+/* A damaged image is refused, or else gives a world that can be ticked. The sanitizers are the
+ * judge of that. */
+static void a_damaged_image_does_no_harm(void **state) {
+    (void)state;
+    size_t refused = 0, taken = 0;
+    for (uint64_t seed = 3001; seed <= 3000 + BRAINS; seed++) {
+        uint64_t ids[] = {3, 1, 2}, random = seed;
+        Text source = random_brain(seed, true);
+        Game *game = memory_zeroed(sizeof *game);
+        *game = (Game){stage_open(NULL, source.bytes), seed};
+        while (game->tick < 12) play_tick(game, ids, LENGTH(ids));
+        thk_image image = thk_world_save(game->stage.world, game->stage.workspace);
+        thk_world_def def = thk_world_def_default();
+        for (int round = 0; round < 150; round++) {
+            uint8_t *byte = (uint8_t *)&image.bytes[image.size - 1 -
+                                                    random_below(&random, (unsigned)image.size /
+                                                                              (round % 2 ? 1 : 3))],
+                    old = *byte;
+            *byte = (uint8_t)random_below(&random, round % 3 ? 4 : 256);
+            thk_world *world = NULL;
+            refused += thk_world_restore(game->stage.brain, &def, game->stage.workspace, image,
+                                         &world, NULL) != THK_OK;
+            taken += world != NULL;
+            *byte = old;
+            thk_tick_output output;
+            for (int tick = 0; world && tick < 4; tick++)
+                thk_world_tick(world, game->stage.workspace,
+                               &(thk_tick_input){.dt = 0.1, .resync = tick == 2}, &output, NULL);
+            thk_world_destroy(world);
+        }
+        free((void *)image.bytes);
+        text_free(&source);
+        finish(game);
+    }
+    assert_true(refused > 1000 && taken > 1000);
 }
 
 /* So that a new node cannot be left out of the tests above. */
@@ -288,6 +360,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_agent_decides_the_same_alone_as_in_a_crowd),
         cmocka_unit_test(neither_the_order_of_creation_nor_the_cpu_matters),
+        cmocka_unit_test(a_restored_world_goes_on_as_the_saved_one),
+        cmocka_unit_test(a_reload_loses_no_ticket_or_claim),
+        cmocka_unit_test(a_damaged_image_does_no_harm),
         cmocka_unit_test(the_brains_use_every_node)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

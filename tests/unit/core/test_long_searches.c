@@ -1,0 +1,84 @@
+/* Searches that take several ticks: they share each tick's budget, and are saved as they stand. */
+#include "stage.h"
+
+enum { MOST_AGENTS = 600, TICKS = 20 };
+
+/* The goal hides from the estimate, so the search is blind and long. `size` sets how long. */
+static const char source[] =
+    "tag stone, lake  field size: int  field weight: int in 0..9  var x: int  var y: int  var "
+    "has_stone: bool\n"
+    "travel walk(to: vec) { around lake  cost 0.01 }  role rock = from [e in stone where e.weight "
+    "> 0] among 2\n"
+    "action east { effect x += 1 }  action north { effect y += 1 }\n"
+    "action lift { at rock  effect has_stone = true, rock.weight -= 1 }\n"
+    "tree plain { achieve(x * y == size * size) idle }\n"
+    "tree with_things { achieve(has_stone and x * y == size * size) idle }\n";
+
+static Stage open_with(int count, int (*size_of)(int id)) {
+    Stage stage = stage_open(NULL, source);
+    Text rows = {0};
+    for (int id = 0; id < count; id++)
+        text_add(&rows, ",{'id':%d,'tree':'%s','size':%d,'pos':[0,%d]}", id,
+                 id % 3 == 1 ? "with_things" : "plain", size_of(id), id);
+    for (int id = 0; id < 5; id++)
+        text_add(&rows, ",{'id':%d,'tags':'stone','weight':3,'pos':[%d,3]}", 1000 + id, 20 + id);
+    stage_tick(&stage,
+               "{'update':[{'id':999,'tags':'lake','boundary':[[5,-9],[9,-9],[9,9],[5,9]]}%s]}",
+               rows.bytes);
+    text_free(&rows);
+    return stage;
+}
+
+static int long_for_all(int id) { return 30 + 2 * id; }
+
+/* The world keeps changing under the searches, so one that was begun anew would come to another
+ * end. */
+static Text play(bool restores) {
+    Stage stage = open_with(11, long_for_all);
+    Text history = {0};
+    for (int tick = 0; tick < TICKS; tick++) {
+        if (restores && tick % 3 == 0) stage_save_and_restore(&stage);
+        stage_tick(&stage,
+                   "{'remove':[%d],'update':[{'id':1004,'pos':[%d,2]},{'id':999,'boundary':[[5,-9],"
+                   "[9,-9],[9,%d]]}]}",
+                   tick < 3 ? 1000 + tick : 998, 30 + tick, 9 + tick);
+        for (size_t i = 0; i < stage.output.start.count; i++)
+            text_add(&history, " %d:%d+%u", tick, (int)stage.output.start.agent[i],
+                     stage.output.start.action[i]);
+        for (size_t i = 0; i < stage.output.start.argument_count; i++)
+            text_add_value(&history, stage.output.start.arguments[i]);
+    }
+    stage_close(&stage);
+    return history;
+}
+
+static void a_suspended_search_ends_as_it_would_have(void **state) {
+    (void)state;
+    Text unbroken = play(false), restored = play(true);
+    assert_non_null(strstr(text_of(&unbroken), ":10+"));
+    assert_string_equal(text_of(&unbroken), text_of(&restored));
+    text_free(&unbroken);
+    text_free(&restored);
+}
+
+static int long_for_the_first(int id) { return id < 20 ? 3000 : 2; }
+
+static void quick_searches_do_not_wait_for_slow_ones(void **state) {
+    (void)state;
+    Stage stage = open_with(MOST_AGENTS, long_for_the_first);
+    size_t started = stage.output.start.count;
+    for (int tick = 0; tick < 15; tick++) {
+        stage_tick(&stage, "{}");
+        started += stage.output.start.count;
+    }
+    assert_int_equal(started, MOST_AGENTS - 20);
+    assert_true(thk_is_text(
+        thk_get(thk_get(stage_inspect(&stage, 0), "plans").as.items[0], "status"), "searching"));
+    stage_close(&stage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_suspended_search_ends_as_it_would_have),
+                                       cmocka_unit_test(quick_searches_do_not_wait_for_slow_ones)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
