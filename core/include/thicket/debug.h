@@ -1,0 +1,67 @@
+/* Looking into brains and worlds, for debuggers. None of it changes a decision.
+ *
+ * Each result is valid until the workspace is next used. */
+#ifndef THICKET_DEBUG_H
+#define THICKET_DEBUG_H
+
+#include <thicket/core.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Brains compiled from now on can be traced. They decide the same and share images with the
+ * others, but think more slowly. */
+void thk_registry_allow_tracing(thk_registry *registry);
+
+/* The trees that an agent can be given, with every use of a tree expanded.
+ *   [{name, nodes: [{id, depth, node, name, text, family, file, line}]}]
+ * Nodes come parent first. An `id` counts from 1 within the brain. `node` is what the source calls
+ * it, `name` its label if it has one, and `text` its head as written, such as `when(hp < 25)`.
+ * `family` is "action", "event", "tree" or a family of the node reference. `file` is the index of
+ * its source. */
+thk_value thk_brain_outline(const thk_brain *brain, thk_workspace *workspace);
+
+/* All entities at a glance, as typed columns of equal length.
+ *   {id: u64, x: f64, y: f64, tree: u32, action: u32, tag: u32,
+ *    trees: [name], actions: [name], tags: [name],
+ *    boundaries: [{id, points: [[x, y, z]]}], running: u32}
+ * `tree`, `action` (the first open one) and `tag` (its first) count from 1 in the lists of names,
+ * with 0 for none. `running` is by node id: the agents in which that node is running. */
+thk_value thk_world_survey(thk_world *world, thk_workspace *workspace);
+
+/* Traces this agent in the workspace's ticks from now on, in worlds of a traceable brain. */
+void thk_workspace_watch(thk_workspace *workspace, uint64_t agent);
+
+typedef enum {
+    THK_VISIT_SUCCESS,
+    THK_VISIT_FAILURE,
+    THK_VISIT_RUNNING,
+    THK_VISIT_ERROR,
+    THK_VISIT_INTERRUPTED
+} thk_visit_status;
+
+typedef struct {
+    uint32_t node; /* its id in the outline */
+    thk_visit_status status;
+    /* What it read, in order: [{text, value}], without `value` where there was none. The scores of
+     * a chooser's options belong to the chooser, and carry the option's id as `node`. */
+    thk_value values;
+} thk_visit;
+
+typedef struct {
+    const thk_visit *visits; /* in the order in which they began; a node may come several times */
+    size_t count, omitted;
+    const uint32_t *crowd; /* by node id: how often any agent ticked it */
+    size_t crowd_size;
+} thk_trace;
+
+/* What the watched agent did in the workspace's last tick: no visits if it didn't think. Unlike
+ * the other results, it lasts until the next tick or the next thk_workspace_watch. */
+thk_trace thk_workspace_trace(const thk_workspace *workspace);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
