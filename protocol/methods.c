@@ -26,6 +26,18 @@ const thk_param thk_world_create_params[] = {REQUIRED("world", world, NAME),
 
 const thk_param thk_world_drop_params[] = {REQUIRED("world", world, NAME), {0}};
 
+const thk_param thk_world_save_params[] = {REQUIRED("world", world, NAME), {0}};
+
+const thk_param thk_world_restore_params[] = {REQUIRED("world", world, NAME),
+                                              REQUIRED("image", image, TEXT),
+                                              OPTIONAL("brain", brain, NAME),
+                                              {0}};
+
+const thk_param thk_world_history_params[] = {REQUIRED("world", world, NAME),
+                                              OPTIONAL("from", from_tick, UINT),
+                                              OPTIONAL("page", page, TEXT),
+                                              {0}};
+
 const thk_param thk_world_tick_params[] = {
     REQUIRED("world", world, NAME),
     OPTIONAL("seq", seq, SERIAL),

@@ -1,7 +1,8 @@
 add_subdirectory(loader)
+add_subdirectory(storage/history)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c storage/*.c)
 add_executable(thicketd ${sources})
 target_link_libraries(thicketd
-  PRIVATE thicket_core thicket_plugin_loader thicket_protocol dep::uv dep::xxhash dep::sqlite3
+  PRIVATE thicket_core thicket_history thicket_plugin_loader thicket_protocol dep::uv dep::sqlite3
           OpenSSL::SSL Threads::Threads)

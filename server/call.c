@@ -4,9 +4,10 @@
 enum { CONTROL_BYTES = 64 * KIB };
 
 static const Method *const methods[] = {
-    &world_tick_method, &agent_inspect_method, &world_create_method, &world_list_method,
-    &world_drop_method, &brain_load_method,    &brain_list_method,   &brain_drop_method,
-    &hello_method,      &stats_method,         &plan_method};
+    &world_tick_method,    &agent_inspect_method, &world_create_method, &world_list_method,
+    &world_drop_method,    &brain_load_method,    &brain_list_method,   &brain_drop_method,
+    &hello_method,         &stats_method,         &plan_method,         &world_save_method,
+    &world_restore_method, &world_history_method};
 
 static const Method *find_method(thk_value name, thk_error *error) {
     for (size_t i = 0; i < THK_LENGTH(methods); i++) {
@@ -33,6 +34,7 @@ void call_destroy(Call *call) {
     thk_buffer_free(&call->request);
     thk_buffer_free(&call->reply);
     thk_brain_release(call->query.brain);
+    edition_release(call->edition);
     free(call);
 }
 
@@ -50,24 +52,28 @@ static void run(Call *call, const thk_params *params, Worker *worker) {
 
 static void run_on_worker(Job *job, Worker *worker) {
     Call *call = (Call *)job;
+    PlanQuery *query = &call->query;
+    if (query->planner && call->world && query->epoch != call->world->epoch) {
+        thk_planner_destroy(query->planner); /* the state that it read has gone */
+        query->planner = NULL;
+    }
+    if (query->planner) {
+        call->method->resume(job, worker);
+        return;
+    }
     thk_params params;
-    if (call->query.planner) call->method->resume(job, worker);
-    else if (read_params(call, &worker->arena, &params) == THK_OK) run(call, &params, worker);
+    if (read_params(call, &worker->arena, &params)) return;
+    if (call->world && !call->method->needs_no_state &&
+        world_wake_for_client(call->service, call->world, &worker->workshop, &call->error))
+        return;
+    run(call, &params, worker);
 }
 
-/* Checks the parameters here and now; then a method of the loop runs, and any other is admitted. */
-static thk_status run_on_loop(Call *call) {
-    if (call->request.size > CONTROL_BYTES)
-        return thk_wire_fail(&call->error, THK_LIMIT, "%s exceeds the limit control_bytes (%d)",
-                             call->method->name, CONTROL_BYTES);
+static void run_on_loop(Call *call) {
     thk_buffer arena = {0};
     thk_params params;
-    if (read_params(call, &arena, &params) == THK_OK) {
-        if (call->method->admit) call->method->admit(call);
-        else run(call, &params, NULL);
-    }
+    if (read_params(call, &arena, &params) == THK_OK) run(call, &params, NULL);
     thk_buffer_free(&arena);
-    return call->error.status;
 }
 
 thk_status call_find_world(Call *call) {
@@ -82,26 +88,53 @@ thk_status call_find_world(Call *call) {
 
 /* NULL if the call needs none, because it has run or failed. */
 static Mailbox *route(Call *call) {
-    if (!call->method) return NULL;
-    switch (call->method->place) {
+    const Method *method = call->method;
+    if (!method) return NULL;
+    if ((method->place == ON_LOOP || method->is_control) && call->request.size > CONTROL_BYTES) {
+        thk_wire_fail(&call->error, THK_LIMIT, "%s exceeds the limit control_bytes (%d)",
+                      method->name, CONTROL_BYTES);
+        return NULL;
+    }
+    switch (method->place) {
     case ON_LOOP: run_on_loop(call); break;
     case ON_COMPILER: return &call->service->compiler;
-    case ON_CHOICE: return call->method->choose(call) == THK_OK ? call_mailbox(call) : NULL;
-    case ON_WORLD:
-        if (call_find_world(call) == THK_OK &&
-            (!call->method->admit || run_on_loop(call) == THK_OK))
-            return &call->world->mailbox;
+    case ON_CATALOG: return &call->service->catalog;
+    case ON_CHOICE: return method->choose(call) == THK_OK ? call_mailbox(call) : NULL;
+    case ON_WORLD: return call_find_world(call) == THK_OK ? call_mailbox(call) : NULL;
     }
     return NULL;
 }
 
-void call_start(Call *call, void (*finish)(Job *job)) {
-    call->job.run = run_on_worker;
+static void after_run(Job *job) {
+    Call *call = (Call *)job;
+    if (job->keeps_mailbox) call->kept = job->mailbox;
+    if (call->world && job->mailbox) {
+        world_publish(call->service, call->world);
+        world_touch(call->service, call->world);
+    }
+    if (call->error.status == THK_OK && call->method->proceed) call->method->proceed(call);
+    else call_finish(call);
+}
+
+void call_start(Call *call, void (*answer)(Job *job)) {
+    call->answer = answer;
+    call_continue(call, route(call), run_on_worker, after_run);
+}
+
+void call_continue(Call *call, Mailbox *mailbox, void (*run_job)(Job *job, Worker *worker),
+                   void (*finish)(Job *job)) {
+    call->job.run = run_job;
     call->job.finish = finish;
     Scheduler *scheduler = call->service->scheduler;
-    Mailbox *mailbox = route(call);
     if (mailbox) scheduler_submit(scheduler, mailbox, &call->job);
     else scheduler_skip(scheduler, &call->job);
+}
+
+void call_finish(Call *call) {
+    Scheduler *scheduler = call->service->scheduler;
+    Mailbox *kept = call->kept;
+    call->answer(&call->job);
+    if (kept) scheduler_release(scheduler, kept);
 }
 
 void call_pack_error(Call *call, thk_value details) {
@@ -113,8 +146,7 @@ void call_pack_error(Call *call, thk_value details) {
 void call_complete(Call *call) {
     Totals *totals = &call->service->totals;
     totals->requests++;
-    if (call->error.status == THK_OK && call->method->commit)
-        call->error.status = call->method->commit(call);
+    if (call->error.status == THK_OK && call->method->count) call->method->count(call);
     if (call->error.status == THK_OK) return;
     totals->errors++;
     if (!call->error_is_packed) call_pack_error(call, thk_nil());

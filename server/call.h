@@ -5,7 +5,7 @@
 #include <thicket/wire/methods.h>
 #include <thicket/wire/rpc.h>
 
-#include "service.h"
+#include "world.h"
 
 typedef struct Call Call;
 typedef struct Connection Connection;
@@ -14,6 +14,7 @@ typedef enum {
     ON_LOOP,     /* quick, so it runs as soon as it is read */
     ON_WORLD,    /* from the mailbox of the world that the parameter `world` names */
     ON_COMPILER, /* from the compiler's mailbox */
+    ON_CATALOG,  /* from the catalog's mailbox, as it adds or removes a brain or a world */
     ON_CHOICE    /* from a world's mailbox, or from one of its own */
 } Place;
 
@@ -29,33 +30,38 @@ typedef struct {
     const thk_param *params;
     Place place;
     Turn turn;
-    /* Optional, for ON_WORLD: runs on the loop with checked parameters, before the call is queued.
-     */
-    void (*admit)(Call *call);
+    bool is_control;     /* it is held to control_bytes, as every method of the loop is */
+    bool needs_no_state; /* its world may stay out of memory */
     /* For ON_CHOICE: runs on the loop, and sets call->world unless it needs none. */
     thk_status (*choose)(Call *call);
     /* Packs the result into the reply, or fails with call->error. `worker` is NULL on the loop. */
     thk_status (*run)(Call *call, const thk_params *params, Worker *worker);
     /* Runs in place of `run` while the call has a planner. */
     void (*resume)(Job *job, Worker *worker);
-    /* Optional: runs on the loop if `run` succeeded, and may still fail the call. */
-    thk_status (*commit)(Call *call);
+    /* Optional: runs on the loop if `run` succeeded, and sees that call_finish follows. */
+    void (*proceed)(Call *call);
+    /* Optional: runs on the loop just before a result is sent. */
+    void (*count)(Call *call);
 } Method;
 
 extern const Method hello_method, stats_method;
 extern const Method brain_load_method, brain_list_method, brain_drop_method;
 extern const Method world_create_method, world_list_method, world_drop_method;
+extern const Method world_save_method, world_restore_method, world_history_method;
 extern const Method world_tick_method, agent_inspect_method, plan_method;
 
 typedef struct {
     Mailbox mailbox;      /* its own, so that queries on a brain run in parallel */
     thk_brain *brain;     /* retained, so that a later load or drop doesn't reach it */
     thk_planner *planner; /* while a search is paused */
+    uint64_t epoch;       /* its world's, when the planner started */
     bool is_long, has_place, is_in_slice;
 } PlanQuery;
 
 struct Call {
     Job job; /* first, so that a Job is its Call */
+    void (*answer)(Job *job);
+    Mailbox *kept; /* released once the call is answered */
     Service *service;
     Connection *connection;
     Asker *asker; /* the connection's */
@@ -70,18 +76,15 @@ struct Call {
     thk_error error;
     bool error_is_packed;
 
-    /* What `run` hands to `commit`. */
-    union {
-        struct {
-            thk_value name;
-            thk_brain *compiled;
-            thk_buffer source;
-        } load;
-        struct {
-            bool resent;
-            uint64_t apply_ns, think_ns;
-        } tick;
-    } outcome;
+    /* What `run` hands on. */
+    Edition *edition; /* retained */
+    World *subject;   /* one that is to be added or removed */
+    Brain *brain;     /* likewise */
+    struct {
+        Step step;
+        bool resent;
+        uint64_t apply_ns, think_ns;
+    } tick;
 };
 
 /* Takes `request`, a message of `values` values, and reads its head. The call may have failed
@@ -100,9 +103,16 @@ static inline Mailbox *call_mailbox(Call *call) {
     return call->world ? &call->world->mailbox : &call->query.mailbox;
 }
 
-/* `finish` is called in a later turn of the loop. Unless searches_keep keeps the call, it must call
+/* `answer` is called in a later turn of the loop. Unless searches_keep keeps the call, it must call
  * call_complete. */
-void call_start(Call *call, void (*finish)(Job *job));
+void call_start(Call *call, void (*answer)(Job *job));
+
+/* For `proceed`: gives the call a further job, whose `finish` sees that call_finish follows. */
+void call_continue(Call *call, Mailbox *mailbox, void (*run_job)(Job *job, Worker *worker),
+                   void (*finish)(Job *job));
+
+/* Has the call answered, which may free it. */
+void call_finish(Call *call);
 
 /* Makes `reply` final. */
 void call_complete(Call *call);

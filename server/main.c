@@ -4,6 +4,7 @@
 
 #include "connection.h"
 #include "log.h"
+#include "recovery.h"
 
 enum { EXPIRY_PERIOD_MS = 500 };
 
@@ -24,7 +25,7 @@ static void on_last_connection_gone(Connections *connections) {
     Daemon *daemon = (Daemon *)connections;
     uv_close((uv_handle_t *)&daemon->expiry, NULL);
     searches_close(&daemon->service.searches);
-    scheduler_stop(daemon->service.scheduler);
+    keeper_close(&daemon->service);
 }
 
 static void stop(Daemon *daemon) {
@@ -63,8 +64,9 @@ static bool start_listening(Daemon *daemon) {
         return false;
     }
     uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
-    log_line("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in memory only",
-             daemon->service.config.threads);
+    const Config *config = &daemon->service.config;
+    log_line("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in %s",
+             config->threads, config->data_dir ? config->data_dir : "memory only");
     printf("listening on %s\n", thk_address_show(&address).text);
     fflush(stdout);
     return true;
@@ -80,20 +82,22 @@ static void open_handles(Daemon *daemon) {
     }
 }
 
-static Worker **create_workers(size_t count) {
+static Worker **create_workers(size_t count, const Limits *limits, const PluginSet *plugins) {
     Worker **workers = thk_wire_allocate(count * sizeof *workers);
     for (size_t i = 0; i < count; i++) {
         workers[i] = thk_wire_allocate(sizeof(Worker));
-        workers[i]->workspace = thk_workspace_create();
+        workers[i]->workshop = (Workshop){plugins->registry,
+                                          limits->entities,
+                                          {limits->resend_ticks, limits->resend_bytes},
+                                          .workspace = thk_workspace_create()};
     }
     return workers;
 }
 
 static void destroy_workers(Worker **workers, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        thk_workspace_destroy(workers[i]->workspace);
+        workshop_free(&workers[i]->workshop);
         thk_buffer_free(&workers[i]->arena);
-        thk_tick_packer_free(&workers[i]->packer);
         thk_planner_destroy(workers[i]->planner);
         free(workers[i]);
     }
@@ -107,7 +111,7 @@ static bool serve(Daemon *daemon, Config config) {
         log_line("%s", problem.message);
         return false;
     }
-    Worker **workers = create_workers(config.threads + 1);
+    Worker **workers = create_workers(config.threads + 1, &config.limits, plugins);
     Service *service = &daemon->service;
     *service = (Service){.config = config,
                          .plugins = plugins,
@@ -117,11 +121,15 @@ static bool serve(Daemon *daemon, Config config) {
     daemon->loop.data = daemon;
     open_handles(daemon);
     searches_open(&service->searches, &daemon->loop, service->scheduler, &service->config);
+    journal_open(service);
+    keeper_open(service, &daemon->loop);
 
-    bool listening = start_listening(daemon);
+    bool listening = recovery_open(service) && start_listening(daemon);
     if (!listening) stop(daemon);
     scheduler_run(service->scheduler);
 
+    recovery_close(service, &workers[0]->workshop, listening);
+    journal_close(service);
     service_clear(service);
     scheduler_destroy(service->scheduler);
     destroy_workers(workers, config.threads + 1);
@@ -132,6 +140,7 @@ static bool serve(Daemon *daemon, Config config) {
 int main(int argc, char **argv) {
     Config config = config_parse(argc, argv);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a failed write like any other */
 
     Daemon *daemon = thk_wire_allocate(sizeof *daemon);
     if (!connections_open(&daemon->connections, &config)) {

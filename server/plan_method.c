@@ -15,9 +15,9 @@ static thk_status route_plan(Call *call) {
     if (has_world) return call_find_world(call);
     static const thk_param brain_param = {.name = "brain", .type = THK_PARAM_NAME};
     if (thk_read_param(&brain_param, "plan", name, &name, &call->error)) return call->error.status;
-    const Brain *brain = service_find_brain(call->service, name, &call->error);
+    const Brain *brain = service_find_usable_brain(call->service, name, &call->error);
     if (!brain) return call->error.status;
-    call->query.brain = thk_brain_retain(brain->compiled);
+    call->query.brain = thk_brain_retain(brain->edition->compiled);
     call->query.mailbox.last_run_ns = call->service->searches.usual_query_ns;
     return THK_OK;
 }
@@ -45,7 +45,8 @@ static thk_status start(Call *call, const thk_params *params, thk_planner *plann
     request.brain = call->query.brain;
     request.state = params->state;
     request.entities = params->entities;
-    request.world = call->world ? call->world->state : NULL;
+    request.world = call->world ? call->world->live.state : NULL;
+    call->query.epoch = call->world ? call->world->epoch : 0;
     request.agent = params->agent;
     request.fast = params->fast;
     request.memory = limits->search_bytes;
@@ -90,10 +91,7 @@ static thk_status run_plan(Call *call, const thk_params *params, Worker *worker)
     return status;
 }
 
-static thk_status commit_plan(Call *call) {
-    call->service->totals.plans++;
-    return THK_OK;
-}
+static void count_plan(Call *call) { call->service->totals.plans++; }
 
 const Method plan_method = {.name = "plan",
                             .params = thk_plan_params,
@@ -101,4 +99,4 @@ const Method plan_method = {.name = "plan",
                             .choose = route_plan,
                             .run = run_plan,
                             .resume = run_slice,
-                            .commit = commit_plan};
+                            .count = count_plan};

@@ -42,7 +42,7 @@ static void enqueue(Scheduler *scheduler, Job **queue, Job *job) {
     uv_mutex_unlock(&scheduler->lock);
 }
 
-static void open_next(Scheduler *scheduler, Mailbox *mailbox) {
+void scheduler_release(Scheduler *scheduler, Mailbox *mailbox) {
     Job *job = mailbox->waiting;
     mailbox->busy = job != NULL;
     if (!job) return;
@@ -52,8 +52,9 @@ static void open_next(Scheduler *scheduler, Mailbox *mailbox) {
 
 void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job) {
     job->mailbox = mailbox;
+    job->keeps_mailbox = false;
     DL_APPEND(mailbox->waiting, job);
-    if (!mailbox->busy) open_next(scheduler, mailbox);
+    if (!mailbox->busy) scheduler_release(scheduler, mailbox);
 }
 
 void scheduler_skip(Scheduler *scheduler, Job *job) {
@@ -92,11 +93,11 @@ static void finish_jobs(Scheduler *scheduler) {
     scheduler->loop_held = true;
     uv_mutex_unlock(&scheduler->lock);
     DL_FOREACH_SAFE(jobs, job, following) {
-        Mailbox *mailbox = job->mailbox;
+        Mailbox *mailbox = job->keeps_mailbox ? NULL : job->mailbox;
         bool has_successor = mailbox && mailbox->waiting;
         if (mailbox && !has_successor) mailbox->busy = false;
         job->finish(job);
-        if (has_successor) open_next(scheduler, mailbox);
+        if (has_successor) scheduler_release(scheduler, mailbox);
     }
     uv_mutex_lock(&scheduler->lock);
     scheduler->loop_held = false;
@@ -106,8 +107,8 @@ static void finish_jobs(Scheduler *scheduler) {
 static bool needs_help(const Scheduler *scheduler, const Mailbox *mailbox) {
     if (mailbox->last_run_ns < WORTH_WAKING_NS || scheduler->running == scheduler->parallel)
         return false;
-    return scheduler->ready ||
-           (!scheduler->loop_held && scheduler->last_mailbox != (uintptr_t)mailbox);
+    return scheduler->ready || (!scheduler->loop_held && !mailbox->is_sequel &&
+                                scheduler->last_mailbox != (uintptr_t)mailbox);
 }
 
 static void run_job(Scheduler *scheduler, Worker *worker) {
@@ -116,7 +117,7 @@ static void run_job(Scheduler *scheduler, Worker *worker) {
     scheduler->running++;
     if (needs_help(scheduler, job->mailbox)) scheduler->help_wanted = true;
     bool wake = scheduler->help_wanted || (!scheduler->loop_held && !scheduler->watching);
-    scheduler->last_mailbox = (uintptr_t)job->mailbox;
+    if (!job->mailbox->is_sequel) scheduler->last_mailbox = (uintptr_t)job->mailbox;
     uv_mutex_unlock(&scheduler->lock);
     if (wake) uv_cond_signal(&scheduler->wake);
 

@@ -22,6 +22,7 @@ typedef struct Job Job;
 typedef struct {
     Job *waiting;
     bool busy;
+    bool is_sequel; /* its jobs round off those of other mailboxes, and are no further client */
     uint64_t last_run_ns;
 } Mailbox;
 
@@ -29,6 +30,7 @@ struct Job {
     void (*run)(Job *job, Worker *worker); /* off the loop */
     void (*finish)(Job *job);              /* then on it; may free the job and an idle mailbox */
     Mailbox *mailbox;
+    bool keeps_mailbox; /* `run` may set it: no other job starts there until scheduler_release */
     Job *prev, *next;
 };
 
@@ -42,6 +44,8 @@ void scheduler_run(Scheduler *scheduler);
 /* The rest are called on the loop. */
 
 void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job);
+
+void scheduler_release(Scheduler *scheduler, Mailbox *mailbox);
 
 /* For a job with nothing to run: finishes it after this turn of the loop. */
 void scheduler_skip(Scheduler *scheduler, Job *job);

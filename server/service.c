@@ -1,12 +1,39 @@
 #include "service.h"
 
+#include "log.h"
+#include "world.h"
+
+static thk_value copy_text(char *bytes, thk_value text) {
+    return thk_text(text.count ? memcpy(bytes, text.as.text, text.count) : bytes, text.count);
+}
+
+/* ---- Editions ---- */
+
+Edition *edition_create(thk_value name, thk_value source, thk_brain *compiled) {
+    Edition *edition = thk_wire_allocate(sizeof *edition + name.count + source.count);
+    atomic_init(&edition->references, 1);
+    edition->stored.name = copy_text(edition->bytes, name);
+    edition->stored.source = copy_text(edition->bytes + name.count, source);
+    edition->compiled = compiled;
+    return edition;
+}
+
+Edition *edition_retain(Edition *edition) {
+    edition->references++;
+    return edition;
+}
+
+void edition_release(Edition *edition) {
+    if (!edition || --edition->references > 0) return;
+    thk_brain_release(edition->compiled);
+    free(edition);
+}
+
+/* ---- The tables ---- */
+
 static void report_missing(const char *kind, thk_value name, thk_error *error) {
     if (error)
         thk_wire_fail(error, THK_NOT_FOUND, "there is no %s %s", kind, thk_wire_show(name).text);
-}
-
-static thk_value copy_name(char *bytes, thk_value name) {
-    return thk_text(memcpy(bytes, name.as.text, name.count), name.count);
 }
 
 Brain *service_find_brain(Service *service, thk_value name, thk_error *error) {
@@ -16,6 +43,13 @@ Brain *service_find_brain(Service *service, thk_value name, thk_error *error) {
     return brain;
 }
 
+Brain *service_find_usable_brain(Service *service, thk_value name, thk_error *error) {
+    Brain *brain = service_find_brain(service, name, error);
+    if (!brain || brain->edition->compiled) return brain;
+    *error = brain->edition->problem;
+    return NULL;
+}
+
 World *service_find_world(Service *service, thk_value name, thk_error *error) {
     World *world;
     HASH_FIND(hh, service->worlds, name.as.text, name.count, world);
@@ -23,16 +57,22 @@ World *service_find_world(Service *service, thk_value name, thk_error *error) {
     return world;
 }
 
-Brain *service_add_brain(Service *service, thk_value name) {
-    Brain *brain = thk_wire_allocate(sizeof *brain + name.count);
-    brain->name = copy_name(brain->name_bytes, name);
-    HASH_ADD_KEYPTR(hh, service->brains, brain->name_bytes, name.count, brain);
+Brain *service_put_brain(Service *service, Edition *edition) {
+    thk_value name = edition->stored.name;
+    Brain *brain = service_find_brain(service, name, NULL);
+    if (!brain) {
+        brain = thk_wire_allocate(sizeof *brain + name.count);
+        brain->name = copy_text(brain->name_bytes, name);
+        HASH_ADD_KEYPTR(hh, service->brains, brain->name_bytes, name.count, brain);
+    }
+    Edition *old = brain->edition;
+    brain->edition = edition_retain(edition);
+    edition_release(old);
     return brain;
 }
 
 static void free_brain(Brain *brain) {
-    thk_brain_release(brain->compiled);
-    thk_buffer_free(&brain->source);
+    edition_release(brain->edition);
     free(brain);
 }
 
@@ -41,36 +81,28 @@ void service_remove_brain(Service *service, Brain *brain) {
     free_brain(brain);
 }
 
-World *service_add_world(Service *service, thk_value name, Brain *brain, uint64_t seed) {
-    thk_world_def def = thk_world_def_default();
-    def.seed = seed;
-    def.max_entities = service->config.limits.entities;
-
-    World *world = thk_wire_allocate(sizeof *world + name.count);
-    world->name = copy_name(world->name_bytes, name);
-    world->state = thk_world_create(brain->compiled, &def);
-    world->brain = brain;
-    brain->world_count++;
-    world_publish(world);
-    HASH_ADD_KEYPTR(hh, service->worlds, world->name_bytes, name.count, world);
-    return world;
+void service_list_world(Service *service, World *world) {
+    world->brain = service_put_brain(service, world->edition);
+    world->brain->world_count++;
+    HASH_ADD_KEYPTR(hh, service->worlds, world->name_bytes, world->name.count, world);
+    world_publish(service, world);
+    world_touch(service, world);
 }
 
 void service_unlist_world(Service *service, World *world) {
+    if (service->keeper.next_to_visit == world) service->keeper.next_to_visit = world->hh.next;
     HASH_DEL(service->worlds, world);
     world->brain->world_count--;
     world->brain = NULL;
 }
 
-void world_destroy_state(World *world) {
-    thk_world_destroy(world->state);
-    resend_clear(&world->resend);
-}
-
-void world_publish(World *world) {
-    world->stats = thk_world_get_stats(world->state);
-    world->next_seq = world->resend.last_seq + 1;
-    world->resend_bytes = world->resend.bytes;
+void service_note_write(Service *service, const thk_error *outcome) {
+    bool has_failed = outcome->status != THK_OK;
+    service->totals.storage_errors += has_failed;
+    if (has_failed == service->is_storage_failing) return;
+    service->is_storage_failing = has_failed;
+    if (has_failed) log_line("cannot store: %s", outcome->message);
+    else log_line("storing works again");
 }
 
 void service_clear(Service *service) {
@@ -78,8 +110,7 @@ void service_clear(Service *service) {
     HASH_CLEAR(hh, service->worlds);
     for (; world; world = next_world) {
         next_world = world->hh.next;
-        world_destroy_state(world);
-        free(world);
+        world_destroy(world);
     }
     Brain *brain = service->brains, *next_brain;
     HASH_CLEAR(hh, service->brains);

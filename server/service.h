@@ -3,18 +3,32 @@
 #ifndef THICKETD_SERVICE_H
 #define THICKETD_SERVICE_H
 
-#include <thicket/core.h>
+#include <stdatomic.h>
 #include <thicket/plan.h>
 #include <thicket/wire/hash_map.h>
-#include <thicket/wire/tick_reply.h>
 
-#include "resend.h"
-#include "scheduler.h"
+#include "history/fields.h"
+#include "journal.h"
+#include "keeper.h"
 #include "searches.h"
+#include "storage/store.h"
+
+/* One version of a brain. Once it is in use it is constant, so any thread may read it. */
+typedef struct {
+    atomic_size_t references;
+    StoredBrain stored;  /* points at `bytes` */
+    thk_brain *compiled; /* NULL if it was stored, and now doesn't compile */
+    thk_error problem;   /* and then this is why */
+    char bytes[];
+} Edition;
+
+/* Copies `name` and `source`, and takes `compiled`. */
+Edition *edition_create(thk_value name, thk_value source, thk_brain *compiled);
+Edition *edition_retain(Edition *edition);
+void edition_release(Edition *edition); /* accepts NULL */
 
 typedef struct {
-    thk_brain *compiled;
-    thk_buffer source; /* packed, to tell whether a load changes anything */
+    Edition *edition;
     size_t world_count;
     thk_value name; /* points at name_bytes */
     UT_hash_handle hh;
@@ -22,63 +36,59 @@ typedef struct {
 } Brain;
 
 typedef struct {
-    Mailbox mailbox;
-    /* These two belong to the mailbox's running job. */
-    thk_world *state;
-    ResendWindow resend;
-    /* Copied from them after each tick, for the loop to read at any time. */
-    thk_world_stats stats;
-    uint64_t next_seq;
-    size_t resend_bytes;
-
-    Brain *brain;   /* NULL once the world is dropped */
-    thk_value name; /* points at name_bytes */
-    UT_hash_handle hh;
-    char name_bytes[];
-} World;
-
-typedef struct {
     uint64_t requests, errors, bytes_in, bytes_out;
     uint64_t ticks, resends, agent_ticks, apply_ns, think_ns, plans;
+    uint64_t commits, images, storage_errors;
 } Totals;
 
-typedef struct {
+struct Service {
     Config config;      /* constant, so any thread may read it */
     PluginSet *plugins; /* likewise */
+    Store *store;       /* likewise; NULL if worlds are kept in memory only */
     Scheduler *scheduler;
     Mailbox compiler; /* one compile at a time, so compiles never take every thread */
     Searches searches;
+    Journal journal;
+    Keeper keeper;
+
+    /* The two tables change only as a job of this mailbox finishes, or while one keeps it. So its
+     * jobs may read them off the loop. */
+    Mailbox catalog;
     Brain *brains;
     World *worlds;
+
+    World *residents;                             /* those in memory, the longest unused first */
+    atomic_size_t resident_count, resident_bytes; /* any thread may read these */
     size_t connection_count;
     uint64_t started_at;
     Totals totals;
-} Service;
+    bool is_storage_failing;
+};
 
 struct Worker {
-    thk_workspace *workspace;
+    Workshop workshop;
     thk_buffer arena;
-    thk_tick_packer packer;
     thk_planner *planner; /* NULL until it is needed */
 };
 
 /* Each gives NULL if there is none, and then fills `error` unless that is NULL. */
 Brain *service_find_brain(Service *service, thk_value name, thk_error *error);
 World *service_find_world(Service *service, thk_value name, thk_error *error);
+/* Also fails for a stored brain that doesn't compile. */
+Brain *service_find_usable_brain(Service *service, thk_value name, thk_error *error);
 
-/* The caller fills in `compiled` and `source`. */
-Brain *service_add_brain(Service *service, thk_value name);
+/* Adds a brain under the edition's name, or gives the one that is there this edition. */
+Brain *service_put_brain(Service *service, Edition *edition);
 void service_remove_brain(Service *service, Brain *brain);
 
-World *service_add_world(Service *service, thk_value name, Brain *brain, uint64_t seed);
-
-/* A world goes in three steps, since ticks may still be queued: its name and brain are given up
- * at once, its state is destroyed from its mailbox, and then it is freed. */
+/* Lists the world, and its brain too if that is new. */
+void service_list_world(Service *service, World *world);
+/* Gives up its name and brain. The world lives on for the jobs that are already queued. */
 void service_unlist_world(Service *service, World *world);
-void world_destroy_state(World *world);
 
-/* Copies the figures that the loop reads. No job of the world may be running. */
-void world_publish(World *world);
+/* Counts the outcome of a write that no single request asked for, and logs when writes begin to
+ * fail and when they work again. */
+void service_note_write(Service *service, const thk_error *outcome);
 
 /* Removes every world and brain. No job may be left. */
 void service_clear(Service *service);

@@ -22,11 +22,12 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
     (void)params, (void)worker;
     const Service *service = call->service;
     const Totals *totals = &service->totals;
-    size_t entities = 0, agents = 0, world_bytes = 0, resend_bytes = 0;
+    size_t entities = 0, agents = 0, world_bytes = 0, resend_bytes = 0, set_aside = 0;
     for (const World *world = service->worlds; world; world = world->hh.next) {
-        entities += world->stats.entities;
-        agents += world->stats.agents;
-        world_bytes += world->stats.bytes;
+        entities += world->mark.stats.entities;
+        agents += world->mark.stats.agents;
+        world_bytes += world->bytes;
+        set_aside += world->listed_problem != NULL;
         resend_bytes += world->resend_bytes;
     }
     thk_entry result[] = {
@@ -35,6 +36,8 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
         thk_pair("connections", thk_uint(service->connection_count)),
         thk_pair("brains", thk_uint(HASH_COUNT(service->brains))),
         thk_pair("worlds", thk_uint(HASH_COUNT(service->worlds))),
+        thk_pair("worlds_in_memory", thk_uint(service->resident_count)),
+        thk_pair("worlds_set_aside", thk_uint(set_aside)),
         thk_pair("entities", thk_uint(entities)),
         thk_pair("agents", thk_uint(agents)),
         thk_pair("world_bytes", thk_uint(world_bytes)),
@@ -46,6 +49,9 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
         thk_pair("ticks", thk_uint(totals->ticks)),
         thk_pair("resends", thk_uint(totals->resends)),
         thk_pair("agent_ticks", thk_uint(totals->agent_ticks)),
+        thk_pair("commits", thk_uint(totals->commits)),
+        thk_pair("images", thk_uint(totals->images)),
+        thk_pair("storage_errors", thk_uint(totals->storage_errors)),
         thk_pair("plans", thk_uint(totals->plans)),
         thk_pair("searches", thk_uint(service->searches.places)),
         thk_pair("waiting_searches", thk_uint(service->searches.count - service->searches.places)),

@@ -1,150 +1,201 @@
-/* The methods that create, tick, inspect, list and drop worlds. */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+/* The methods that create, restore, list and drop worlds. */
 #include "call.h"
+#include "history/archive.h"
+#include "history/source.h"
 
-/* ---- world.create and world.list ---- */
+/* ---- world.list ---- */
 
-static void pack_summary(thk_buffer *out, const World *world) {
+static void pack_summary(thk_buffer *out, const World *world, thk_value brain, size_t bytes) {
+    const thk_world_stats *stats = &world->mark.stats;
+    const char *problem = world->listed_problem;
     thk_entry summary[] = {thk_pair("world", world->name),
-                           thk_pair("brain", world->brain->name),
-                           thk_pair("next_seq", thk_uint(world->next_seq)),
-                           thk_pair("ticks", thk_uint(world->stats.ticks)),
-                           thk_pair("now", thk_float(world->stats.now)),
-                           thk_pair("entities", thk_uint(world->stats.entities)),
-                           thk_pair("agents", thk_uint(world->stats.agents)),
-                           thk_pair("open_tickets", thk_uint(world->stats.open_tickets)),
-                           thk_pair("bytes", thk_uint(world->stats.bytes))};
-    thk_pack(out, thk_map(summary, THK_LENGTH(summary)));
+                           thk_pair("brain", brain),
+                           thk_pair("next_seq", thk_uint(world->mark.next_seq)),
+                           thk_pair("ticks", thk_uint(stats->ticks)),
+                           thk_pair("now", thk_float(stats->now)),
+                           thk_pair("entities", thk_uint(stats->entities)),
+                           thk_pair("agents", thk_uint(stats->agents)),
+                           thk_pair("open_tickets", thk_uint(stats->open_tickets)),
+                           thk_pair("bytes", thk_uint(bytes)),
+                           thk_pair("problem", problem ? thk_string(problem) : thk_nil())};
+    thk_pack(out, thk_map(summary, THK_LENGTH(summary) - !problem));
 }
-
-static thk_status run_create(Call *call, const thk_params *params, Worker *worker) {
-    (void)worker;
-    Service *service = call->service;
-    const Limits *limits = &service->config.limits;
-    if (service_find_world(service, params->world, NULL))
-        return thk_wire_fail(&call->error, THK_EXISTS, "world %s already exists",
-                             thk_wire_show(params->world).text);
-    Brain *brain = service_find_brain(service, params->brain, &call->error);
-    if (!brain) return call->error.status;
-    if (HASH_COUNT(service->worlds) >= limits->worlds)
-        return REFUSE_OVER_LIMIT(&call->error, limits, worlds, "another world");
-    pack_summary(&call->reply, service_add_world(service, params->world, brain, params->seed));
-    return THK_OK;
-}
-
-const Method world_create_method = {
-    .name = "world.create", .params = thk_world_create_params, .run = run_create};
 
 static thk_status run_list(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
     thk_pack_array(&call->reply, HASH_COUNT(call->service->worlds));
     for (const World *world = call->service->worlds; world; world = world->hh.next)
-        pack_summary(&call->reply, world);
+        pack_summary(&call->reply, world, world->brain->name, world->bytes);
     return THK_OK;
 }
 
 const Method world_list_method = {
     .name = "world.list", .params = thk_no_params, .turn = AFTER_EARLIER, .run = run_list};
 
-/* ---- world.drop: once the name is given up, this is the mailbox's last job ---- */
+/* ---- What world.create and world.restore share ---- */
 
-static void admit_drop(Call *call) {
-    service_unlist_world(call->service, call->world);
-    searches_sweep(&call->service->searches);
+static thk_status check_name_is_free(Call *call, thk_value name) {
+    if (!service_find_world(call->service, name, NULL)) return THK_OK;
+    return thk_wire_fail(&call->error, THK_EXISTS, "world %s already exists",
+                         thk_wire_show(name).text);
 }
+
+static thk_status check_room(Call *call) {
+    const Limits *limits = &call->service->config.limits;
+    if (HASH_COUNT(call->service->worlds) >= limits->worlds)
+        return REFUSE_OVER_LIMIT(&call->error, limits, worlds, "another world");
+    return check_memory(call->service, "another world", &call->error);
+}
+
+static thk_status store_world(Call *call, World *world, Workshop *workshop) {
+    StoredWorld stored = {.name = world->name, .mark = world->mark};
+    thk_buffer snapshot = live_save(&world->live, workshop);
+    thk_status status = store_add_world(call->service->store, &stored, &world->edition->stored,
+                                        bytes_of(snapshot), &call->error);
+    thk_buffer_free(&snapshot);
+    world->id = stored.id;
+    world->upkeep.shelf = stored.shelf;
+    return status;
+}
+
+/* Takes `live`. */
+static thk_status add_world(Call *call, thk_value name, Edition *edition, LiveWorld live,
+                            Workshop *workshop) {
+    World *world = world_create(name, edition);
+    world->live = live;
+    world->mark =
+        (Mark){.next_seq = live.resend.last_seq + 1, .stats = thk_world_get_stats(live.state)};
+    if (world_check_size(call->service, world, &call->error) ||
+        (call->service->store && store_world(call, world, workshop))) {
+        world_destroy(world);
+        return call->error.status;
+    }
+    pack_summary(&call->reply, world, edition->stored.name, world->mark.stats.bytes);
+    call->subject = world;
+    return THK_OK;
+}
+
+static void list_world(Call *call) {
+    service_list_world(call->service, call->subject);
+    call_finish(call);
+}
+
+/* ---- world.create ---- */
+
+static thk_status run_create(Call *call, const thk_params *params, Worker *worker) {
+    if (check_name_is_free(call, params->world)) return call->error.status;
+    const Brain *brain = service_find_usable_brain(call->service, params->brain, &call->error);
+    if (!brain || check_room(call)) return call->error.status;
+    LiveWorld live = live_create(&worker->workshop, brain->edition->compiled, params->seed);
+    return add_world(call, params->world, brain->edition, live, &worker->workshop);
+}
+
+const Method world_create_method = {.name = "world.create",
+                                    .params = thk_world_create_params,
+                                    .place = ON_CATALOG,
+                                    .turn = BEFORE_LATER,
+                                    .is_control = true,
+                                    .run = run_create,
+                                    .proceed = list_world};
+
+/* ---- world.restore ---- */
+
+static Edition *compile_saved_brain(Call *call, thk_value name, const SavedImage *image) {
+    Service *service = call->service;
+    const Limits *limits = &service->config.limits;
+    if (HASH_COUNT(service->brains) >= limits->brains) {
+        REFUSE_OVER_LIMIT(&call->error, limits, brains, "another brain");
+        return NULL;
+    }
+    if (source_size(image->source) > limits->source_bytes) {
+        REFUSE_OVER_LIMIT(&call->error, limits, source_bytes, "the brain's source");
+        return NULL;
+    }
+    thk_error cause;
+    thk_brain *compiled = source_compile(service->plugins->registry, image->source, NULL, &cause);
+    if (compiled) return edition_create(name, image->source, compiled);
+    thk_wire_fail(&call->error, cause.status, "the image's brain doesn't compile here%s%s: %s",
+                  image->plugins.count ? "; it was saved with the plugins " : "",
+                  image->plugins.count ? thk_wire_show(image->plugins).text : "", cause.message);
+    return NULL;
+}
+
+/* The caller releases it. A brain that is here already is never changed. */
+static Edition *find_saved_brain(Call *call, thk_value name, const SavedImage *image) {
+    const Brain *brain = service_find_brain(call->service, name, NULL);
+    if (!brain) return compile_saved_brain(call, name, image);
+    if (!source_has_same_texts(brain->edition->stored.source, image->source)) {
+        thk_wire_fail(&call->error, THK_EXISTS,
+                      "brain %s is loaded with other source than the image's; give the image's "
+                      "a free name with `brain`",
+                      thk_wire_show(name).text);
+        return NULL;
+    }
+    brain = service_find_usable_brain(call->service, name, &call->error);
+    return brain ? edition_retain(brain->edition) : NULL;
+}
+
+static thk_status run_restore(Call *call, const thk_params *params, Worker *worker) {
+    static const thk_param name_param = {.name = "brain", .type = THK_PARAM_NAME};
+    SavedImage image;
+    thk_value name = params->brain;
+    if (check_name_is_free(call, params->world) || check_room(call) ||
+        saved_image_read(params->image, &image, &call->error) ||
+        (name.kind == THK_NIL &&
+         thk_read_param(&name_param, "the image", image.brain, &name, &call->error)))
+        return call->error.status;
+    call->edition = find_saved_brain(call, name, &image);
+    LiveWorld live;
+    if (!call->edition || live_restore(&live, &worker->workshop, call->edition->compiled,
+                                       image.snapshot, &call->error))
+        return call->error.status;
+    return add_world(call, params->world, call->edition, live, &worker->workshop);
+}
+
+const Method world_restore_method = {.name = "world.restore",
+                                     .params = thk_world_restore_params,
+                                     .place = ON_CATALOG,
+                                     .turn = BEFORE_LATER,
+                                     .run = run_restore,
+                                     .proceed = list_world};
+
+/* ---- world.drop: the name goes at once, and the rest in the last job of its mailbox ---- */
 
 static thk_status run_drop(Call *call, const thk_params *params, Worker *worker) {
-    (void)params, (void)worker;
-    world_destroy_state(call->world);
+    (void)worker;
+    Store *store = call->service->store;
+    call->subject = service_find_world(call->service, params->world, &call->error);
+    if (!call->subject) return call->error.status;
     thk_pack_map(&call->reply, 0);
-    return THK_OK;
+    return store ? store_drop_world(store, call->subject->id, &call->error) : THK_OK;
 }
 
-static thk_status commit_drop(Call *call) {
-    free(call->world);
-    return THK_OK;
+static void erase_world(Job *job, Worker *worker) {
+    (void)worker;
+    Call *call = (Call *)job;
+    Store *store = call->service->store;
+    world_unload(call->subject);
+    if (store) store_erase_world(store, call->subject->id, &(thk_error){0}); /* or the next start */
+}
+
+static void free_world(Job *job) {
+    Call *call = (Call *)job;
+    world_publish(call->service, call->subject);
+    keeper_forget(call->subject);
+    world_destroy(call->subject);
+    call_finish(call);
+}
+
+static void unlist_world(Call *call) {
+    service_unlist_world(call->service, call->subject);
+    searches_sweep(&call->service->searches);
+    call_continue(call, &call->subject->mailbox, erase_world, free_world);
 }
 
 const Method world_drop_method = {.name = "world.drop",
                                   .params = thk_world_drop_params,
-                                  .place = ON_WORLD,
-                                  .admit = admit_drop,
+                                  .place = ON_CATALOG,
+                                  .turn = BEFORE_LATER,
+                                  .is_control = true,
                                   .run = run_drop,
-                                  .commit = commit_drop};
-
-/* ---- world.tick ---- */
-
-static thk_status tick(Call *call, const thk_params *params, Worker *worker,
-                       TickIdentity identity) {
-    World *world = call->world;
-    thk_tick_output output;
-    uint64_t start = uv_hrtime();
-    thk_status status =
-        thk_world_apply(world->state, worker->workspace, &params->tick, &call->error);
-    if (status != THK_OK) return status;
-    uint64_t applied = uv_hrtime();
-    thk_world_think(world->state, worker->workspace, &output);
-    call->outcome.tick.think_ns = uv_hrtime() - applied;
-    call->outcome.tick.apply_ns = applied - start;
-
-    thk_buffer *reply = &call->reply;
-    size_t head_size = reply->size;
-    thk_pack_tick_reply(&worker->packer, reply, resend_number(&world->resend, identity), &output,
-                        params->columns);
-    resend_record(&world->resend, &call->service->config.limits, identity, reply->data + head_size,
-                  reply->size - head_size);
-    return THK_OK;
-}
-
-static thk_status run_tick(Call *call, const thk_params *params, Worker *worker) {
-    const ResendWindow *window = &call->world->resend;
-    TickIdentity identity = {params->seq, XXH3_64bits(call->params.data, call->params.size),
-                             params->tick.resync};
-    thk_value stored;
-    if (resend_check(window, identity, &stored, &call->error)) {
-        thk_entry expected = thk_pair("expected", thk_uint(window->last_seq + 1));
-        call_pack_error(call, thk_map(&expected, 1));
-        return call->error.status;
-    }
-    call->outcome.tick.resent = stored.kind != THK_NIL;
-    if (!call->outcome.tick.resent) return tick(call, params, worker, identity);
-    thk_buffer_append(&call->reply, stored.as.text, stored.count);
-    return THK_OK;
-}
-
-static thk_status commit_tick(Call *call) {
-    Totals *totals = &call->service->totals;
-    if (call->outcome.tick.resent) {
-        totals->resends++;
-        return THK_OK;
-    }
-    world_publish(call->world);
-    totals->ticks++;
-    totals->agent_ticks += call->world->stats.agents;
-    totals->apply_ns += call->outcome.tick.apply_ns;
-    totals->think_ns += call->outcome.tick.think_ns;
-    return THK_OK;
-}
-
-const Method world_tick_method = {.name = "world.tick",
-                                  .params = thk_world_tick_params,
-                                  .place = ON_WORLD,
-                                  .run = run_tick,
-                                  .commit = commit_tick};
-
-/* ---- agent.inspect ---- */
-
-static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
-    thk_value report;
-    thk_status status = thk_world_inspect(call->world->state, worker->workspace, params->agent,
-                                          &report, &call->error);
-    if (status == THK_OK) thk_pack(&call->reply, report);
-    return status;
-}
-
-const Method agent_inspect_method = {.name = "agent.inspect",
-                                     .params = thk_agent_inspect_params,
-                                     .place = ON_WORLD,
-                                     .run = run_inspect};
+                                  .proceed = unlist_world};

@@ -23,6 +23,7 @@ bool bench_space(const Settings *settings);
 bool bench_space_100k(const Settings *settings);
 bool bench_space_more(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
+bool bench_storage(const Settings *settings);
 bool bench_clients(const Settings *settings);
 
 typedef struct {

@@ -21,6 +21,7 @@ static const Benchmark benchmarks[] = {
     {"space-100k", "100,000 of them at the same density, beside 10,000", bench_space_100k},
     {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
+    {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
 };
 

@@ -113,7 +113,9 @@ static bool play_remotely(const Match *match, Table *tables, thk_client *client,
         status = thk_client_create_world(client, tables[i].name, match->name, 1, &reply);
     if (!succeeded(&reply, "creating the worlds")) return false;
     for (uint32_t tick = 0; tick < match->ticks; tick++) {
+        double before = run->ns;
         if (!tick_remotely(match, tables, client, run)) return false;
+        if (tick > 0) histogram_add(&run->rounds, (int64_t)(run->ns - before));
     }
     for (uint32_t i = 0; status == THK_OK && i < match->worlds; i++)
         status = thk_client_drop_world(client, tables[i].name, &reply);

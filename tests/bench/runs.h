@@ -2,6 +2,7 @@
 #ifndef THICKET_BENCH_RUNS_H
 #define THICKET_BENCH_RUNS_H
 
+#include "load/histogram.h"
 #include "load/scripted_game.h"
 
 typedef struct Match Match;
@@ -42,6 +43,7 @@ typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, WIRE_FORMS } WireForm;
 typedef struct {
     double
         ns; /* from before the client encodes a round's first tick until it has decoded its last */
+    Histogram rounds; /* each of those times, but the first, which creates the agents */
     size_t request_bytes, reply_bytes;
 } DaemonRun;
 

@@ -1,11 +1,15 @@
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "commands/commands.h"
 #include "support/brain_files.h"
 #include "support/connect.h"
 #include "support/files.h"
 #include "support/system.h"
+
+enum { LOOK_NS = NS_PER_SECOND / 20, RETRY_NS = NS_PER_SECOND };
 
 /* "ai/guards.brain" gives "guards". The caller frees it. */
 static char *stem_of(const char *path) {
@@ -24,9 +28,9 @@ static void print_names(const char *what, thk_value names) {
     putchar('\n');
 }
 
-static bool push(const char *address, const char *name, const BrainFiles *files) {
+static thk_status send_files(const char *address, const char *name, const BrainFiles *files) {
     thk_client *client = connect_or_complain(client_def_for(address));
-    if (!client) return false;
+    if (!client) return THK_CONNECTION;
     thk_reply reply;
     thk_status status = brain_send(client, name, files->sources, files->count, &reply);
     if (status == THK_COMPILE) complain("brain '%s' was not loaded", name);
@@ -36,25 +40,77 @@ static bool push(const char *address, const char *name, const BrainFiles *files)
         print_names("actions", thk_get(reply.result, "actions"));
     }
     thk_client_close(client);
-    return status == THK_OK;
+    return status;
+}
+
+static thk_status push(const char *address, const char *name, Operands paths) {
+    BrainFiles files;
+    thk_status status = brain_files_read(&files, paths.items, paths.count)
+                            ? send_files(address, name, &files)
+                            : THK_BAD_REQUEST;
+    brain_files_free(&files);
+    fflush(stdout);
+    return status;
+}
+
+/* ---- Watching. It asks about the paths, not about open files, so it follows an editor that saves
+ * by renaming, and a link that is turned to another file. ---- */
+
+typedef struct {
+    uint64_t inode, size, seconds, nanoseconds;
+} Stamp;
+
+/* Returns whether any differs from what `stamps` had. A missing file's is all zero. */
+static bool take_stamps(Operands paths, Stamp *stamps) {
+    bool has_changed = false;
+    for (size_t i = 0; i < paths.count; i++) {
+        struct stat file;
+        Stamp stamp = {0};
+        if (stat(paths.items[i], &file) == 0)
+            stamp = (Stamp){file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
+                            (uint64_t)file.st_ctim.tv_nsec};
+        has_changed |= memcmp(&stamp, &stamps[i], sizeof stamp) != 0;
+        stamps[i] = stamp;
+    }
+    return has_changed;
+}
+
+static void watch(const char *address, const char *name, Operands paths) {
+    Stamp *stamps = allocate(paths.count, sizeof *stamps);
+    catch_interrupts();
+    for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
+        if (take_stamps(paths, stamps)) {
+            due = 0; /* but not until they hold still: the editor may be half way through */
+        } else if (now_ns() >= due) {
+            thk_status status = push(address, name, paths);
+            bool may_pass = status == THK_CONNECTION || status == THK_TIMEOUT;
+            due = may_pass ? now_ns() + RETRY_NS : INT64_MAX;
+        }
+    }
+    free(stamps);
 }
 
 static int run(int argc, char **argv) {
     const char *address, *name = NULL;
+    bool watches = false;
     Option options[] = {
         address_option(&address),
         {"name", "NAME", "the brain's name (default the first file's, less its extension)",
          .text = &name},
+        {"watch", NULL, "load it again whenever a file changes, until Ctrl-C", .flag = &watches},
         {0},
     };
     Operands paths = parse_options(&push_command.usage, options, argc, argv);
     if (!name && is_standard_input(paths.items[0]))
         usage_error(&push_command.usage, "a brain from standard input needs --name");
+    for (size_t i = 0; watches && i < paths.count; i++) {
+        if (is_standard_input(paths.items[i]))
+            usage_error(&push_command.usage, "--watch cannot watch standard input");
+    }
     char *stem = stem_of(paths.items[0]);
-    BrainFiles files;
-    bool pushed = brain_files_read(&files, paths.items, paths.count) &&
-                  push(address, name ? name : stem, &files);
-    brain_files_free(&files);
+    bool pushed = true;
+    if (watches) watch(address, name ? name : stem, paths);
+    else pushed = push(address, name ? name : stem, paths) == THK_OK;
     free(stem);
     return pushed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

@@ -22,7 +22,7 @@ static void exec_beside_this_program(char **arguments) {
     execv(path, arguments);
 }
 
-static _Noreturn void become_daemon(pid_t parent, int output, int log, unsigned threads) {
+static _Noreturn void become_daemon(pid_t parent, int output, int log, char *where, char *extra) {
     /* It ends even if the parent is killed, and Ctrl-C reaches only the parent. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(EXIT_BAD_INPUT);
@@ -30,17 +30,7 @@ static _Noreturn void become_daemon(pid_t parent, int output, int log, unsigned 
     dup2(output, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
 
-    char count[16];
-    snprintf(count, sizeof count, "%u", threads);
-    char *arguments[] = {PROGRAM,
-                         "--listen",
-                         "127.0.0.1:0",
-                         "--in-memory",
-                         "--http",
-                         "off",
-                         threads ? "--threads" : NULL,
-                         count,
-                         NULL};
+    char *arguments[] = {PROGRAM, "--listen", "127.0.0.1:0", "--http", "off", where, extra, NULL};
     exec_beside_this_program(arguments);
     execvp(PROGRAM, arguments);
     complain("cannot run " PROGRAM " from beside this program or from PATH: %s", strerror(errno));
@@ -59,7 +49,8 @@ static bool read_address(OwnDaemon *daemon, int input) {
     return found;
 }
 
-bool own_daemon_start(OwnDaemon *daemon, unsigned threads) {
+/* `where` is the option that says where worlds are kept. `extra` is another, or NULL. */
+static bool start(OwnDaemon *daemon, char *where, char *extra) {
     int output[2];
     *daemon = (OwnDaemon){.log = tmpfile()};
     if (!daemon->log || pipe2(output, O_CLOEXEC) != 0) {
@@ -69,12 +60,25 @@ bool own_daemon_start(OwnDaemon *daemon, unsigned threads) {
     }
     pid_t parent = getpid();
     daemon->pid = fork();
-    if (daemon->pid == 0) become_daemon(parent, output[1], fileno(daemon->log), threads);
+    if (daemon->pid == 0) become_daemon(parent, output[1], fileno(daemon->log), where, extra);
     if (daemon->pid < 0) complain("cannot create a process: %s", strerror(errno));
     close(output[1]);
     if (read_address(daemon, output[0])) return true;
     own_daemon_stop(daemon);
     return complain(PROGRAM " did not start");
+}
+
+bool own_daemon_start(OwnDaemon *daemon, unsigned threads) {
+    char count[32];
+    snprintf(count, sizeof count, "--threads=%u", threads);
+    return start(daemon, "--in-memory", threads ? count : NULL);
+}
+
+bool own_daemon_start_storing(OwnDaemon *daemon, const char *folder, unsigned history_bytes) {
+    char data[PATH_MAX + sizeof "--data="], limit[48];
+    snprintf(data, sizeof data, "--data=%s", folder);
+    snprintf(limit, sizeof limit, "--max-history-bytes=%u", history_bytes);
+    return start(daemon, data, history_bytes ? limit : NULL);
 }
 
 bool own_daemon_stop(OwnDaemon *daemon) {

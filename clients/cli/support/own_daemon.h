@@ -15,6 +15,9 @@ typedef struct {
 /* Runs the thicketd beside this program, or else the one on PATH. `threads` 0 leaves the choice to
  * the daemon. Complains and returns false if it doesn't start. */
 bool own_daemon_start(OwnDaemon *daemon, unsigned threads);
+/* That one keeps its worlds in memory. This one stores them in `folder`, with a limit
+ * history_bytes unless that is 0. */
+bool own_daemon_start_storing(OwnDaemon *daemon, const char *folder, unsigned history_bytes);
 
 /* Complains and returns false unless it ends cleanly. */
 bool own_daemon_stop(OwnDaemon *daemon);

@@ -15,13 +15,18 @@ typedef struct {
     thk_value goal, state, entities;
     uint64_t budget; /* 0 takes the default */
     bool fast;
+    thk_value image;
+    uint64_t from_tick;
+    thk_value page; /* as the page before gave it */
 } thk_params;
 
 extern const thk_param thk_no_params[], thk_hello_params[];
 extern const thk_param thk_brain_load_params[], thk_brain_drop_params[];
 extern const thk_param thk_world_create_params[], thk_world_drop_params[];
-/* These three, like thk_world_drop_params, start with `world`. */
+extern const thk_param thk_world_restore_params[];
+/* These, like thk_world_drop_params, start with `world`. */
 extern const thk_param thk_world_tick_params[], thk_agent_inspect_params[], thk_plan_params[];
+extern const thk_param thk_world_save_params[], thk_world_history_params[];
 
 typedef struct {
     thk_value file, text;

@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <thicket/wire/text.h>
 #include <utlist.h>
+
+#include "fields.h"
 
 struct StoredReply {
     uint64_t seq, hash;
@@ -52,14 +55,13 @@ void resend_clear(ResendWindow *window) {
     while (window->replies) forget_oldest(window);
 }
 
-void resend_record(ResendWindow *window, const Limits *limits, TickIdentity tick,
-                   const char *result, size_t size) {
+void resend_record(ResendWindow *window, ResendLimits limits, TickIdentity tick, const char *result,
+                   size_t size) {
     if (tick.resync) resend_clear(window);
     window->last_seq = resend_number(window, tick);
     if (tick.seq == 0) return; /* no resend could be recognised */
 
-    while (window->replies &&
-           (window->count >= limits->resend_ticks || window->bytes > limits->resend_bytes))
+    while (window->replies && (window->count >= limits.ticks || window->bytes > limits.bytes))
         forget_oldest(window);
     StoredReply *reply = malloc(sizeof *reply + size);
     if (!reply) thk_wire_out_of_memory();
@@ -68,4 +70,30 @@ void resend_record(ResendWindow *window, const Limits *limits, TickIdentity tick
     DL_APPEND(window->replies, reply);
     window->count++;
     window->bytes += size;
+}
+
+void resend_pack(thk_buffer *out, const ResendWindow *window) {
+    thk_pack(out, thk_uint(window->count));
+    for (const StoredReply *reply = window->replies; reply; reply = reply->next) {
+        thk_pack(out, thk_uint(reply->seq));
+        thk_pack(out, thk_uint(reply->hash));
+        thk_pack(out, thk_text(reply->result, reply->size));
+    }
+    thk_pack(out, thk_uint(window->last_seq));
+}
+
+bool resend_unpack(thk_cursor *cursor, ResendWindow *window, ResendLimits limits) {
+    uint64_t count;
+    if (!next_number(cursor, &count)) return false;
+    for (; count > 0; count--) {
+        TickIdentity tick = {0};
+        thk_value result;
+        thk_frame frame;
+        /* A stored reply goes to a client as it is, so it must be one whole value. */
+        if (!next_number(cursor, &tick.seq) || !next_number(cursor, &tick.hash) ||
+            !next_bytes(cursor, &result) || !is_packed_map(result, &frame))
+            return false;
+        resend_record(window, limits, tick, result.as.text, result.count);
+    }
+    return next_number(cursor, &window->last_seq) && window->last_seq < UINT64_MAX;
 }

@@ -2,9 +2,7 @@
 #ifndef THICKETD_RESEND_H
 #define THICKETD_RESEND_H
 
-#include <thicket/wire/buffer.h>
-
-#include "config.h"
+#include <thicket/wire/codec.h>
 
 typedef struct StoredReply StoredReply;
 
@@ -14,6 +12,10 @@ typedef struct {
     StoredReply *replies; /* oldest first */
     size_t count, bytes;
 } ResendWindow;
+
+typedef struct {
+    size_t ticks, bytes;
+} ResendLimits;
 
 typedef struct {
     uint64_t seq;  /* 0 takes the next number */
@@ -30,9 +32,13 @@ thk_status resend_check(const ResendWindow *window, TickIdentity tick, thk_value
 uint64_t resend_number(const ResendWindow *window, TickIdentity tick);
 
 /* Counts a new request as ticked, and keeps a copy of its packed result. */
-void resend_record(ResendWindow *window, const Limits *limits, TickIdentity tick,
-                   const char *result, size_t size);
+void resend_record(ResendWindow *window, ResendLimits limits, TickIdentity tick, const char *result,
+                   size_t size);
 
 void resend_clear(ResendWindow *window);
+
+void resend_pack(thk_buffer *out, const ResendWindow *window);
+/* Fills an empty window. False if the bytes are not one; the caller still clears it. */
+bool resend_unpack(thk_cursor *cursor, ResendWindow *window, ResendLimits limits);
 
 #endif

@@ -1,0 +1,97 @@
+/* world.save and world.history: the ways in which a world leaves the daemon. */
+#include "call.h"
+#include "history/archive.h"
+
+/* A page ends with the entry that takes it past this, since its world waits while it is read. */
+enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };
+
+/* ---- world.save ---- */
+
+static thk_status run_save(Call *call, const thk_params *params, Worker *worker) {
+    (void)params;
+    const PluginSet *plugins = call->service->plugins;
+    const StoredBrain *brain = &call->world->edition->stored;
+    thk_buffer names = {0}, snapshot = live_save(&call->world->live, &worker->workshop);
+    for (size_t i = 0; i < plugins->count; i++) {
+        if (i > 0) thk_buffer_append(&names, ", ", 2);
+        thk_buffer_append(&names, plugins->names[i].as.text, plugins->names[i].count);
+    }
+    thk_buffer image = saved_image_pack(
+        &(SavedImage){brain->name, bytes_of(names), brain->source, bytes_of(snapshot)});
+    thk_entry result = thk_pair("image", bytes_of(image));
+    thk_pack(&call->reply, thk_map(&result, 1));
+    thk_buffer_free(&image);
+    thk_buffer_free(&snapshot);
+    thk_buffer_free(&names);
+    return THK_OK;
+}
+
+const Method world_save_method = {.name = "world.save",
+                                  .params = thk_world_save_params,
+                                  .place = ON_WORLD,
+                                  .is_control = true,
+                                  .run = run_save};
+
+/* ---- world.history ---- */
+
+/* What `page` holds: the world's id, the last step that was given, and the one to end with. */
+static thk_buffer pack_bookmark(const StoredHistory *history) {
+    thk_buffer bookmark = {0};
+    thk_pack(&bookmark, thk_int(history->world));
+    thk_pack(&bookmark, thk_uint(history->position));
+    thk_pack(&bookmark, thk_uint(history->end));
+    return bookmark;
+}
+
+static thk_status open_page(Call *call, const thk_params *params, StoredHistory *history) {
+    Store *store = call->service->store;
+    const World *world = call->world;
+    *history = store_history(store, world->id, params->from_tick, world->mark.position);
+    if (params->page.kind == THK_NIL) return THK_OK;
+    thk_cursor bookmark = cursor_over(params->page);
+    uint64_t id, position, end;
+    if (!next_number(&bookmark, &id) || !next_number(&bookmark, &position) ||
+        !next_number(&bookmark, &end) || id != (uint64_t)world->id || end > world->mark.position)
+        return thk_wire_fail(&call->error, THK_BAD_REQUEST,
+                             "world.history: `page` is not a `next` of this world");
+    *history = store_history_after(store, world->id, position, end);
+    return THK_OK;
+}
+
+static thk_status read_page(StoredHistory *history, thk_buffer *entries, thk_error *error) {
+    for (int count = 0; count < PAGE_ENTRIES && entries->size < PAGE_BYTES; count++) {
+        Entry entry;
+        if (history->history.next(&history->history, &entry, error)) return error->status;
+        if (entry.kind == ENTRY_END) break;
+        recording_add(entries, &entry);
+    }
+    return THK_OK;
+}
+
+static thk_status run_history(Call *call, const thk_params *params, Worker *worker) {
+    (void)worker;
+    if (!call->service->store)
+        return thk_wire_fail(&call->error, THK_STORAGE,
+                             "this daemon keeps no history, because it runs with --in-memory");
+    StoredHistory history;
+    thk_buffer entries = {0};
+    if (open_page(call, params, &history) == THK_OK &&
+        read_page(&history, &entries, &call->error) == THK_OK) {
+        thk_buffer next = pack_bookmark(&history);
+        thk_entry result[] = {
+            thk_pair("entries", bytes_of(entries)),
+            thk_pair("next", history.position < history.end ? bytes_of(next) : thk_nil())};
+        thk_pack(&call->reply, thk_map(result, THK_LENGTH(result)));
+        thk_buffer_free(&next);
+    }
+    thk_buffer_free(&entries);
+    stored_history_free(&history);
+    return call->error.status;
+}
+
+const Method world_history_method = {.name = "world.history",
+                                     .params = thk_world_history_params,
+                                     .place = ON_WORLD,
+                                     .is_control = true,
+                                     .needs_no_state = true,
+                                     .run = run_history};

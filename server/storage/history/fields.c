@@ -1,0 +1,31 @@
+#include "fields.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+bool same_bytes(thk_value a, thk_value b) {
+    return a.count == b.count && (a.count == 0 || memcmp(a.as.text, b.as.text, a.count) == 0);
+}
+
+uint64_t hash_bytes(const void *bytes, size_t size) { return XXH3_64bits(bytes, size); }
+
+bool next_number(thk_cursor *cursor, uint64_t *number) {
+    thk_value value;
+    return thk_cursor_next(cursor, &value) && thk_to_uint(value, number);
+}
+
+bool next_bytes(thk_cursor *cursor, thk_value *bytes) {
+    return thk_cursor_next(cursor, bytes) && bytes->kind == THK_TEXT;
+}
+
+bool is_packed_map(thk_value bytes, thk_frame *frame) {
+    thk_cursor cursor = cursor_over(bytes);
+    thk_value head;
+    thk_scanner scanner = {0};
+    thk_error error;
+    return thk_cursor_next(&cursor, &head) && head.kind == THK_MAP &&
+           thk_scan(&scanner, bytes.as.text, bytes.count,
+                    (thk_frame_limits){bytes.count, bytes.count}, frame,
+                    &error) == THK_SCAN_COMPLETE &&
+           frame->size == bytes.count;
+}

@@ -1,0 +1,78 @@
+#include "live.h"
+
+#include <stdlib.h>
+#include <thicket/wire/text.h>
+#include <uv.h>
+
+#include "fields.h"
+
+void workshop_free(Workshop *workshop) {
+    thk_workspace_destroy(workshop->workspace);
+    thk_tick_packer_free(&workshop->packer);
+}
+
+TickIdentity tick_identity(const thk_params *params, thk_frame packed) {
+    return (TickIdentity){params->seq, hash_bytes(packed.data, packed.size), params->tick.resync};
+}
+
+thk_status live_tick(LiveWorld *world, Workshop *workshop, const thk_params *params,
+                     TickIdentity identity, thk_buffer *out, TickReport *report, thk_error *error) {
+    uint64_t start = uv_hrtime();
+    thk_status status = thk_world_apply(world->state, workshop->workspace, &params->tick, error);
+    if (status != THK_OK) return status;
+    uint64_t applied = uv_hrtime();
+    thk_world_think(world->state, workshop->workspace, &report->output);
+    report->think_ns = uv_hrtime() - applied;
+    report->apply_ns = applied - start;
+
+    size_t head_size = out->size;
+    thk_pack_tick_reply(&workshop->packer, out, resend_number(&world->resend, identity),
+                        &report->output, params->columns);
+    report->result = thk_text(out->data + head_size, out->size - head_size);
+    resend_record(&world->resend, workshop->resend_limits, identity, report->result.as.text,
+                  report->result.count);
+    return THK_OK;
+}
+
+static thk_world_def definition(const Workshop *workshop, uint64_t seed) {
+    thk_world_def def = thk_world_def_default();
+    def.seed = seed;
+    def.max_entities = workshop->max_entities;
+    return def;
+}
+
+LiveWorld live_create(const Workshop *workshop, thk_brain *brain, uint64_t seed) {
+    thk_world_def def = definition(workshop, seed);
+    return (LiveWorld){.state = thk_world_create(brain, &def)};
+}
+
+thk_buffer live_save(const LiveWorld *world, Workshop *workshop) {
+    thk_buffer snapshot = {0};
+    resend_pack(&snapshot, &world->resend);
+    thk_image image = thk_world_save(world->state, workshop->workspace);
+    thk_buffer_append(&snapshot, image.bytes, image.size);
+    free((void *)image.bytes);
+    return snapshot;
+}
+
+thk_status live_restore(LiveWorld *world, Workshop *workshop, thk_brain *brain, thk_value snapshot,
+                        thk_error *error) {
+    *world = (LiveWorld){0};
+    thk_cursor cursor = cursor_over(snapshot);
+    thk_world_def def = definition(workshop, 0);
+    thk_status status;
+    if (resend_unpack(&cursor, &world->resend, workshop->resend_limits)) {
+        thk_image image = {(const uint8_t *)cursor.at, (size_t)(cursor.end - cursor.at)};
+        status = thk_world_restore(brain, &def, workshop->workspace, image, &world->state, error);
+    } else {
+        status = thk_wire_fail(error, THK_BAD_REQUEST, "the image's stored replies are damaged");
+    }
+    if (status != THK_OK) live_clear(world);
+    return status;
+}
+
+void live_clear(LiveWorld *world) {
+    thk_world_destroy(world->state);
+    resend_clear(&world->resend);
+    *world = (LiveWorld){0};
+}

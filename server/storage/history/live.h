@@ -1,0 +1,50 @@
+/* A world in memory, as a client knows it: the engine's state, and its seq and stored replies. */
+#ifndef THICKET_HISTORY_LIVE_H
+#define THICKET_HISTORY_LIVE_H
+
+#include <thicket/core.h>
+#include <thicket/wire/methods.h>
+#include <thicket/wire/tick_reply.h>
+
+#include "resend.h"
+
+/* All zero is no world. */
+typedef struct {
+    thk_world *state;
+    ResendWindow resend;
+} LiveWorld;
+
+/* What a thread needs to work on any of them. */
+typedef struct {
+    const thk_registry *registry;
+    size_t max_entities;
+    ResendLimits resend_limits;
+    thk_workspace *workspace;
+    thk_tick_packer packer;
+} Workshop;
+
+void workshop_free(Workshop *workshop);
+
+typedef struct {
+    thk_tick_output output; /* valid as for thk_world_tick */
+    thk_value result;       /* packed, inside `out` */
+    uint64_t apply_ns, think_ns;
+} TickReport;
+
+/* `packed` is what `params` were read from. */
+TickIdentity tick_identity(const thk_params *params, thk_frame packed);
+
+/* Runs a tick that resend_check has found new, and appends its result to `out`. */
+thk_status live_tick(LiveWorld *world, Workshop *workshop, const thk_params *params,
+                     TickIdentity identity, thk_buffer *out, TickReport *report, thk_error *error);
+
+LiveWorld live_create(const Workshop *workshop, thk_brain *brain, uint64_t seed);
+
+/* A snapshot is all of the world but its brain. The caller frees it. */
+thk_buffer live_save(const LiveWorld *world, Workshop *workshop);
+thk_status live_restore(LiveWorld *world, Workshop *workshop, thk_brain *brain, thk_value snapshot,
+                        thk_error *error);
+
+void live_clear(LiveWorld *world);
+
+#endif

@@ -1,0 +1,51 @@
+/* Rebuilds a world at any tick, from an image and what happened after it. Recovery, `thicket
+ * replay` and anything else that looks into the past all come through replay_until. */
+#ifndef THICKET_HISTORY_REPLAY_H
+#define THICKET_HISTORY_REPLAY_H
+
+#include "live.h"
+
+/* The numbers are stored in recordings. */
+typedef enum { ENTRY_END, ENTRY_IMAGE, ENTRY_TICK, ENTRY_RELOAD } EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    thk_value source;    /* of an image's or a reload's brain */
+    thk_value bytes;     /* an image's snapshot, or a tick's packed parameters */
+    uint64_t reply_hash; /* of a tick's packed result */
+} Entry;
+
+/* Gives an image, then ticks and reloads, then ENTRY_END. An entry lasts until the next. */
+typedef struct History History;
+struct History {
+    thk_status (*next)(History *history, Entry *entry, thk_error *error);
+};
+
+/* The caller sets the first group of members, and leaves the rest zero. */
+typedef struct {
+    History *history;
+    Workshop *workshop;
+    /* Optional: this brain serves for this source, which then needs no compiling. */
+    thk_value known_source;
+    thk_brain *known_brain;
+    bool is_edited; /* it has other source, so replies may differ from the history's */
+
+    LiveWorld world; /* the caller may take it, leaving zero */
+    TickReport last_tick;
+    uint64_t reloads;
+    bool has_ended;
+    thk_buffer arena, reply;
+} Replay;
+
+#define REPLAY_TO_END UINT64_MAX
+
+/* Goes on until the world has ticked `tick` times in its life, or the history ends. A reply that
+ * differs from the history's is an error. It may be called again with a later tick. */
+thk_status replay_until(Replay *replay, uint64_t tick, thk_error *error);
+
+/* How many times the world has ticked in its life. It must have been rebuilt. */
+uint64_t replay_tick(const Replay *replay);
+
+void replay_free(Replay *replay);
+
+#endif

@@ -1,0 +1,118 @@
+"""brain.load under a name in use, and thicket push --watch."""
+
+import signal
+
+from harness import SENTRY
+from storing import StorageTest
+from wire import crowd, request, started
+
+BOLDER = SENTRY.replace("hp < 25", "hp < 10")
+RESHAPED = SENTRY.replace("patrol }", "sequence { patrol  patrol } }")
+WITH_SCOUT = SENTRY + "tree scout { patrol }\n"
+
+
+class Reloading(StorageTest):
+    def load(self, source):
+        self.peer.call("brain.load", name="b", source=source)
+
+    def test_agents_carry_on_or_are_interrupted(self):
+        self.serve(brain=SENTRY)
+        first = self.peer.tick(seq=1, update=crowd(1))
+        self.load(BOLDER)
+        self.assertEqual(self.peer.tick(seq=1, update=crowd(1)), first)
+        self.assertEqual(self.peer.tick(update=[{"id": 1, "hp": 20}])["start"], [])
+        self.load(RESHAPED)
+        self.kill()
+        self.start()
+        reply = self.peer.tick()
+        self.assertEqual(reply["cancel"], [{"agent": 1, "ticket": 1}])
+        self.assertEqual(started(reply), [(1, "flee")])
+
+    def test_without_storage(self):
+        super(StorageTest, self).serve(brain=SENTRY)
+        self.peer.tick(update=[{"id": 1, "tree": "sentry", "hp": 20}])
+        self.load(RESHAPED)
+        self.assertEqual(self.peer.tick()["cancel"], [{"agent": 1, "ticket": 1}])
+
+    def fill(self):
+        """Makes worlds 0 to 19, of which only the odd ones are in memory. 18 has a scout."""
+        self.serve(brain=WITH_SCOUT)
+        for number in range(20):
+            self.peer.call("world.create", world=f"{number}", brain="b")
+            self.peer.tick(world=f"{number}", update=crowd(1))
+        self.peer.tick(world="18", update=[{"id": 2, "tree": "scout"}])
+        self.stop()
+        self.start()
+        for number in range(1, 20, 2):
+            self.peer.tick(world=f"{number}")
+        self.assertEqual(self.stat("worlds_in_memory"), 10)
+
+    def fleeing_at(self, hp):
+        update = [{"id": 1, "hp": hp}]
+        return sum(len(self.peer.tick(world=f"{n}", update=update)["start"]) for n in range(20))
+
+    def test_worlds_out_of_memory_move_too(self):
+        self.fill()
+        self.load(WITH_SCOUT.replace("hp < 25", "hp < 60"))
+        self.assertEqual(self.stat("worlds_in_memory"), 10)
+        self.assertEqual(self.fleeing_at(50), 20)
+
+    def test_one_world_that_cannot_move_keeps_all_back(self):
+        self.fill()
+        timid = SENTRY.replace("hp < 25", "hp < 60")
+        error = self.assert_fails("in_use", "'scout'", "brain.load", name="b", source=timid)
+        self.assertIn('world "18"', error["message"])
+        self.assert_fails("compile", "", "brain.load", name="b", source="tree {")
+        self.assertEqual(self.fleeing_at(50), 0)
+        narrow = WITH_SCOUT.replace("hp: int = 100", "hp: int in 0..9")
+        self.assert_fails("in_use", "hp", "brain.load", name="b", source=narrow)
+        self.kill()
+        self.start()
+        self.assertEqual(self.fleeing_at(40), 0)
+
+    def test_reloads_fall_between_the_ticks_of_busy_worlds(self):
+        self.serve(brain=SENTRY)
+        self.peer.tick(update=crowd(50))
+        game, host = self.connect(), self.connect()
+        for number in range(20):
+            game.send(b"".join(request(n, "world.tick", world="w", dt=1) for n in range(20)))
+            host.send(
+                request(1, "world.create", world="brief", brain="b")
+                + request(2, "world.tick", world="brief", dt=1, update=crowd(1))
+                + request(3, "world.drop", world="brief")
+            )
+            self.load((RESHAPED, SENTRY)[number % 2])
+            errors = [peer.receive()[2] for peer in [game] * 20 + [host] * 3]
+            self.assertEqual(errors, [None] * 23)
+        self.assertIn("ticks: 401, reloads: 20", self.thicket("record", "w", "w.rec")[0])
+        self.assertIn("ticks 1 to 401: every reply", self.thicket("replay", "w.rec")[0])
+
+
+class Watching(StorageTest):
+    def test_each_save_is_pushed_and_a_mistake_is_survived(self):
+        self.start()
+        path = self.folder / self.write("b.brain", SENTRY)
+        watcher = self.spawn("thicket", "push", "--watch", "b.brain")
+
+        def next_trees():
+            return [watcher.stdout.readline() for _ in range(3)][1].split()[1:]
+
+        def save_by_renaming(text):
+            (self.folder / self.write("b.brain~", text)).replace(path)
+
+        self.assertEqual(next_trees(), ["sentry"])
+        self.peer.call("world.create", world="w", brain="b")
+        save_by_renaming(WITH_SCOUT)
+        self.assertEqual(next_trees(), ["sentry", "scout"])
+        save_by_renaming("tree t { og }")
+        self.assertIn("b.brain:1:10: error", watcher.stderr.readline())
+        with path.open("r+") as file:
+            file.write(SENTRY + "tree third { patrol }")
+        self.assertEqual(next_trees(), ["sentry", "third"])
+        self.assertEqual(started(self.peer.tick(update=crowd(1, "third"))), [(1, "patrol")])
+        watcher.send_signal(signal.SIGINT)
+        self.finish(watcher)
+
+    def test_standard_input_cannot_be_watched(self):
+        _, err = self.thicket("push", "--watch", "--name=b", "-", status=2)
+        self.assertIn("cannot watch standard input", err)
