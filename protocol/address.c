@@ -5,36 +5,55 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool parse_port(const char *text, in_port_t *port) {
+static bool parse_port(const char *text, uint16_t *port) {
     char *end;
     unsigned long number = strtoul(text, &end, 10);
-    *port = htons((uint16_t)number);
+    *port = (uint16_t)number;
     return isdigit((unsigned char)text[0]) && *end == '\0' && number <= UINT16_MAX;
 }
 
-static bool parse(const char *text, thk_address *address) {
-    char host[INET6_ADDRSTRLEN + 2];
+static bool is_host_name(const char *host) {
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+    /* To a certificate check, a leading dot would stand for any subdomain. */
+    return host[0] != '.' && host[strspn(host, allowed)] == '\0';
+}
+
+static bool split(const char *text, thk_endpoint *endpoint) {
     const char *colon = strrchr(text, ':');
     size_t size = colon ? (size_t)(colon - text) : 0;
-    if (size == 0 || size >= sizeof host) return false;
-    memcpy(host, text, size);
-    host[size] = '\0';
+    if (size == 0 || size >= sizeof endpoint->host) return false;
+    bool is_v6 = size > 2 && text[0] == '[' && text[size - 1] == ']';
+    *endpoint = (thk_endpoint){0};
+    memcpy(endpoint->host, text + is_v6, is_v6 ? size - 2 : size);
+    bool has_host = is_v6 ? inet_pton(AF_INET6, endpoint->host, &(struct in6_addr){0}) == 1
+                          : is_host_name(endpoint->host);
+    return has_host && parse_port(colon + 1, &endpoint->port);
+}
 
-    if (host[0] == '[' && host[size - 1] == ']') {
-        host[size - 1] = '\0';
+thk_status thk_endpoint_parse(const char *text, thk_endpoint *endpoint, thk_error *error) {
+    if (split(text, endpoint)) return THK_OK;
+    return thk_wire_fail(error, THK_BAD_REQUEST,
+                         "%s is no address: write NAME:PORT, IPV4:PORT or [IPV6]:PORT",
+                         thk_wire_show(thk_string(text)).text);
+}
+
+bool thk_endpoint_address(const thk_endpoint *endpoint, thk_address *address) {
+    const char *host = strcmp(endpoint->host, "localhost") == 0 ? "127.0.0.1" : endpoint->host;
+    memset(address, 0, sizeof *address);
+    if (strchr(host, ':')) {
         address->v6.sin6_family = AF_INET6;
-        return inet_pton(AF_INET6, host + 1, &address->v6.sin6_addr) == 1 &&
-               parse_port(colon + 1, &address->v6.sin6_port);
+        address->v6.sin6_port = htons(endpoint->port);
+        return inet_pton(AF_INET6, host, &address->v6.sin6_addr) == 1;
     }
-    const char *numeric = strcmp(host, "localhost") == 0 ? "127.0.0.1" : host;
     address->v4.sin_family = AF_INET;
-    return inet_pton(AF_INET, numeric, &address->v4.sin_addr) == 1 &&
-           parse_port(colon + 1, &address->v4.sin_port);
+    address->v4.sin_port = htons(endpoint->port);
+    return inet_pton(AF_INET, host, &address->v4.sin_addr) == 1;
 }
 
 thk_status thk_address_parse(const char *text, thk_address *address, thk_error *error) {
-    memset(address, 0, sizeof *address);
-    if (parse(text, address)) return THK_OK;
+    thk_endpoint endpoint;
+    if (split(text, &endpoint) && thk_endpoint_address(&endpoint, address)) return THK_OK;
     return thk_wire_fail(error, THK_BAD_REQUEST,
                          "%s is no address: write IPV4:PORT, [IPV6]:PORT or localhost:PORT",
                          thk_wire_show(thk_string(text)).text);

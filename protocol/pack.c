@@ -7,6 +7,14 @@ void thk_pack_array(thk_buffer *out, size_t count) { msgpack_pack_array(out, cou
 
 void thk_pack_map(thk_buffer *out, size_t count) { msgpack_pack_map(out, count); }
 
+void thk_pack_longer_map(thk_buffer *out, const thk_buffer *map, size_t extra) {
+    thk_cursor cursor = {map->data, map->data + map->size};
+    thk_value header;
+    thk_cursor_next(&cursor, &header);
+    msgpack_pack_map(out, header.count + extra);
+    thk_buffer_append(out, cursor.at, (size_t)(cursor.end - cursor.at));
+}
+
 void thk_pack_entries(thk_buffer *out, const thk_entry *entries, size_t count) {
     for (size_t i = 0; i < count; i++) {
         thk_pack(out, entries[i].key);

@@ -6,11 +6,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <uv.h>
+
+#include "log.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7411"
 
-enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30 };
+enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30, SPARE_DESCRIPTORS = 64 };
 
 /* A limit's option is FIRST_LIMIT plus its offset in Limits. */
 enum {
@@ -20,7 +23,10 @@ enum {
     DATA,
     HTTP,
     PLUGIN,
-    UNAVAILABLE,
+    TOKEN_FILE,
+    TLS_CERT,
+    TLS_KEY,
+    TRUSTED_NETWORK,
     HELP,
     VERSION,
     FIRST_LIMIT
@@ -36,7 +42,10 @@ static const struct option options[] = {
     {"http", required_argument, NULL, HTTP},
     {"data", required_argument, NULL, DATA},
     {"plugin", required_argument, NULL, PLUGIN},
-    {"token-file", required_argument, NULL, UNAVAILABLE},
+    {"token-file", required_argument, NULL, TOKEN_FILE},
+    {"tls-cert", required_argument, NULL, TLS_CERT},
+    {"tls-key", required_argument, NULL, TLS_KEY},
+    {"trusted-network", no_argument, NULL, TRUSTED_NETWORK},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
     LIMITS(LIMIT_OPTION) /* then the end */ {0},
@@ -45,16 +54,21 @@ static const struct option options[] = {
 static void print_help(void) {
     puts("Usage: thicketd [OPTION]...\n"
          "Runs the behaviour trees of a game's agents, and answers msgpack-RPC over TCP.\n\n"
-         "  --listen HOST:PORT  a loopback address; port 0 picks one (" DEFAULT_LISTEN ")\n"
+         "  --listen HOST:PORT  a numeric address; port 0 picks one (" DEFAULT_LISTEN ")\n"
          "  --threads N         requests that run at once (the CPUs, at least 2)\n"
          "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
          "  --data DIR          where brains and worlds are stored ($XDG_DATA_HOME/thicket)\n"
          "  --in-memory         store nothing\n"
          "  --http off          serve no HTTP (the only mode)\n"
          "  --help, --version\n\n"
+         "An address other than loopback needs the first three of these, or the last:\n"
+         "  --token-file FILE   serve only clients that show the token in this file\n"
+         "  --tls-cert FILE     speak TLS, with this PEM certificate and its chain\n"
+         "  --tls-key FILE      the certificate's PEM key\n"
+         "  --trusted-network   nobody untrusted can reach or watch the port\n\n"
          "Limits:");
 #define PRINT_LIMIT(name, flag, standard, help)                                                    \
-    printf("  --%-25s %s (%d)\n", flag " N", help, standard);
+    printf("  --%-26s %s (%d)\n", flag " N", help, standard);
     LIMITS(PRINT_LIMIT)
 #undef PRINT_LIMIT
 }
@@ -87,9 +101,6 @@ static thk_address parse_listen(const char *text) {
     thk_address address;
     thk_error error;
     if (thk_address_parse(text, &address, &error)) bad_usage("--listen: %s", error.message);
-    if (!thk_address_is_loopback(&address))
-        bad_usage("--listen: %s is not a loopback address, and the daemon has no access control",
-                  thk_address_show(&address).text);
     return address;
 }
 
@@ -120,7 +131,10 @@ static void apply_option(Config *config, int option, const char *flag, const cha
             bad_usage("--plugin can be given at most %d times", MAX_PLUGINS);
         config->plugin_paths[config->plugin_count++] = text;
         break;
-    case UNAVAILABLE: bad_usage("--%s is not available in this version", flag);
+    case TOKEN_FILE: config->token_file = text; break;
+    case TLS_CERT: config->tls_cert = text; break;
+    case TLS_KEY: config->tls_key = text; break;
+    case TRUSTED_NETWORK: config->trusted_network = true; break;
     case HELP: print_help(); exit(EXIT_SUCCESS);
     case VERSION: puts("thicketd " THICKET_VERSION); exit(EXIT_SUCCESS);
     default:
@@ -143,13 +157,40 @@ static const char *default_data_dir(void) {
     return path;
 }
 
+static void check_access(const Config *config) {
+    if (!config->tls_cert != !config->tls_key) bad_usage("--tls-cert and --tls-key go together");
+    if (thk_address_is_loopback(&config->listen) || config_is_guarded(config) ||
+        config->trusted_network)
+        return;
+    bad_usage("--listen: %s is not a loopback address, so it needs --token-file, --tls-cert and "
+              "--tls-key, or else --trusted-network",
+              thk_address_show(&config->listen).text);
+}
+
 Config config_parse(int argc, char **argv) {
     Config config = default_config();
     for (int option, index = 0; (option = getopt_long(argc, argv, "", options, &index)) != -1;)
         apply_option(&config, option, options[index].name, optarg);
     if (optind < argc)
         bad_usage("unexpected argument %s", thk_wire_show(thk_string(argv[optind])).text);
+    check_access(&config);
     if (config.in_memory && config.data_dir) bad_usage("give --data or --in-memory, not both");
     if (!config.in_memory && !config.data_dir) config.data_dir = default_data_dir();
     return config;
+}
+
+/* Out of descriptors, libuv drops clients without a word, so the limits must come first. */
+void config_fit_descriptors(Config *config) {
+    Limits *limits = &config->limits;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    struct rlimit raised = {files.rlim_max, files.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+    rlim_t room = files.rlim_cur > SPARE_DESCRIPTORS + 2 ? files.rlim_cur - SPARE_DESCRIPTORS : 2;
+    if (room >= (rlim_t)limits->connections + limits->pending_connections) return;
+    if (limits->pending_connections > room / 8) limits->pending_connections = room / 8 + 1;
+    if (limits->connections > room - limits->pending_connections)
+        limits->connections = room - limits->pending_connections;
+    log_line("the limit on open files leaves room for %u connections, and %u pending ones",
+             limits->connections, limits->pending_connections);
 }

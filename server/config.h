@@ -10,10 +10,13 @@ enum { KIB = 1024, MIB = 1024 * KIB };
 /* Name, flag, default and help. The name is what `hello` and refusals call it. */
 #define LIMITS(X)                                                                                  \
     X(connections, "max-connections", 10000, "open connections")                                   \
+    X(pending_connections, "max-pending-connections", 1024, "connections yet to show a token")     \
+    X(hello_seconds, "max-hello-seconds", 5, "seconds that they have for TLS and hello")           \
     X(message_bytes, "max-message-bytes", 64 * MIB, "bytes in one message")                        \
     X(message_values, "max-message-values", 4 * MIB, "values in one message")                      \
     X(queued_requests, "max-queued-requests", 64, "requests in progress per connection")           \
     X(queued_bytes, "max-queued-bytes", 16 * MIB, "bytes of those requests and their replies")     \
+    X(buffered_mebibytes, "max-buffered-mebibytes", 2048, "MiB of messages in all connections")    \
     X(stall_seconds, "max-stall-seconds", 60, "seconds that a client may leave replies unread")    \
     X(brains, "max-brains", 1024, "loaded brains")                                                 \
     X(source_bytes, "max-source-bytes", 4 * MIB, "bytes of source in one brain")                   \
@@ -39,6 +42,8 @@ typedef struct {
 
 typedef struct {
     thk_address listen;
+    const char *token_file, *tls_cert, *tls_key; /* each may be NULL */
+    bool trusted_network;
     bool in_memory;
     const char *data_dir; /* NULL with --in-memory */
     uint32_t threads;
@@ -51,6 +56,13 @@ enum { EXIT_BAD_USAGE = 2 };
 
 /* Exits after --help or --version, and on bad usage. */
 Config config_parse(int argc, char **argv);
+
+static inline bool config_is_guarded(const Config *config) {
+    return config->token_file && config->tls_cert;
+}
+
+/* Raises the limit on open files, and lowers the limits on connections to fit it. */
+void config_fit_descriptors(Config *config);
 
 /* Refuses `what` for exceeding the limit `name`, a member of Limits. */
 #define REFUSE_OVER_LIMIT(error, limits, name, what)                                               \

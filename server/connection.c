@@ -1,62 +1,18 @@
-#include "connection.h"
+#include "connection_state.h"
 
-#include <poll.h>
-#include <sys/resource.h>
 #include <utlist.h>
 
-#include "log.h"
-
-/* How long a dismissed connection gets to read its last replies. */
-enum { FAREWELL_MS = 2000 };
-enum { SPARE_DESCRIPTORS = 64 };
-
-typedef enum {
-    OPEN,
-    ENDING,    /* takes no more requests, and closes once its replies are out */
-    REFUSING,  /* likewise, but its input is read and thrown away */
-    LINGERING, /* refused and answered; closing before the client does would reset the answer */
-    CLOSING,
-    CLOSED /* and freed once its last call has finished */
-} State;
-
-struct Connection {
-    uv_tcp_t socket; /* first, so that the handle is its Connection */
-    uv_shutdown_t shutdown;
-    Connections *owner;
-    thk_address peer;
-    State state;
-    bool reading, input_ended;
-    bool admitted;          /* it counts towards the limit on connections */
-    bool dismissed;         /* it is the daemon that wants it to end */
-    uint64_t waiting_since; /* for the client to read, in loop time */
-
-    thk_buffer input;
-    size_t consumed; /* the spent bytes at the front of `input` */
-    thk_scanner scanner;
-
-    /* A call counts from when it is read until its reply is written. */
-    size_t calls, queued_bytes;
-    size_t unfinished;     /* those calls that have started and not finished */
-    Call *awaits_earlier;  /* one that has not started, and why nothing more is read */
-    Call *holds_up_later;  /* likewise for one that is running */
-    Call *farewell;        /* a refusal, which follows the replies to earlier requests */
-    size_t unwritten_seen; /* to tell whether a slow reader is still reading */
-    Asker asker;
-    bool seen_hung_up; /* at the last look, while it had long searches */
-    Connection *prev, *next;
-};
-
-static void advance(Connection *connection);
-
-static uv_stream_t *stream_of(Connection *connection) { return (uv_stream_t *)&connection->socket; }
-
-static const Limits *limits_of(const Connection *connection) {
-    return &connection->owner->service->config.limits;
-}
+enum { HELLO_BYTES = 4 * KIB, KEEPALIVE_SECONDS = 60 };
 
 /* ---- Ending ---- */
 
-static void abandon_searches(Connection *connection) {
+static void log_closing(const Connection *connection, const thk_error *why) {
+    if (log_allows(&connection->owner->closings))
+        log_line("closing the connection from %s: %s", thk_address_show(&connection->peer).text,
+                 why->message);
+}
+
+void connection_abandon_searches(Connection *connection) {
     searches_abandon(&connection->owner->service->searches, &connection->asker);
 }
 
@@ -64,6 +20,7 @@ static void free_connection(Connection *connection) {
     Connections *owner = connection->owner;
     DL_DELETE(owner->all, connection);
     thk_buffer_free(&connection->input);
+    thk_tls_free(connection->tls);
     free(connection);
     if (!owner->all && owner->on_empty) owner->on_empty(owner);
 }
@@ -72,20 +29,26 @@ static void on_closed(uv_handle_t *handle) {
     Connection *connection = (Connection *)handle;
     connection->state = CLOSED;
     connection->owner->service->connection_count -= connection->admitted;
-    advance(connection);
+    connection_advance(connection);
 }
 
-static void close_connection(Connection *connection) {
+void connection_close(Connection *connection) {
     if (connection->state >= CLOSING) return;
     connection->state = CLOSING;
-    abandon_searches(connection);
+    lobby_leave(&connection->owner->lobby, &connection->guest);
+    connection_abandon_searches(connection);
     uv_close((uv_handle_t *)&connection->socket, on_closed);
 }
 
-static void dismiss(Connection *connection, State state) {
+void connection_cut_off(Connection *connection, const thk_error *why) {
+    log_closing(connection, why);
+    connection_close(connection);
+}
+
+void connection_dismiss(Connection *connection, State state) {
     connection->state = state;
     connection->dismissed = true;
-    abandon_searches(connection);
+    connection_abandon_searches(connection);
     connection->waiting_since = uv_now(connection->socket.loop);
 }
 
@@ -101,11 +64,12 @@ static void on_written(uv_write_t *write, int status) {
     Call *call = write->data;
     Connection *connection = call->connection;
     retire(call);
-    if (status < 0) close_connection(connection);
-    advance(connection);
+    if (status < 0) connection_close(connection);
+    connection_advance(connection);
 }
 
-static void send_reply(Call *call) {
+/* Writes `reply` as it is. */
+static void transmit(Call *call) {
     Connection *connection = call->connection;
     connection->queued_bytes += call->reply.size;
     if (connection->state >= CLOSING) {
@@ -122,24 +86,71 @@ static void send_reply(Call *call) {
     if (rest.len > 0) {
         call->write.data = call;
         if (uv_write(&call->write, stream_of(connection), &rest, 1, on_written) == 0) return;
-        close_connection(connection);
+        connection_close(connection);
     }
     retire(call);
 }
 
-/* Says why the connection can't go on: as the reply to the request in `bytes` if it has an id. */
-static void refuse(Connection *connection, const thk_error *error, const char *bytes, size_t size) {
-    log_line("closing the connection from %s: %s", thk_address_show(&connection->peer).text,
-             error->message);
-    Call *farewell = thk_wire_allocate(sizeof *farewell);
-    farewell->connection = connection;
+static void send_reply(Call *call) {
+    Connection *connection = call->connection;
+    if (connection->tls && connection->state < CLOSING) {
+        thk_buffer plain = call->reply;
+        call->reply = (thk_buffer){0};
+        if (!thk_tls_send(connection->tls, plain.data, plain.size, &call->reply))
+            connection_close(connection);
+        thk_buffer_free(&plain);
+    }
+    transmit(call);
+}
+
+/* A call that only carries bytes out. */
+static Call *create_notice(Connection *connection) {
+    Call *notice = thk_wire_allocate(sizeof *notice);
+    notice->connection = connection;
     connection->calls++;
+    return notice;
+}
+
+void connection_refuse(Connection *connection, const thk_error *error, const char *bytes,
+                       size_t size) {
+    log_closing(connection, error);
+    Call *farewell = create_notice(connection);
     if (size > 0) thk_read_request_head(bytes, size, &farewell->head, &farewell->error);
     if (farewell->head.has_id)
         thk_pack_error(&farewell->reply, farewell->head.id, error, thk_nil());
     thk_pack_closing(&farewell->reply, error);
     connection->farewell = farewell;
-    dismiss(connection, REFUSING);
+    connection_dismiss(connection, REFUSING);
+}
+
+/* ---- Admission ---- */
+
+static void admit(Connection *connection) {
+    Service *service = connection->owner->service;
+    if (service->connection_count >= service->config.limits.connections) {
+        thk_error error;
+        REFUSE_OVER_LIMIT(&error, &service->config.limits, connections, "another connection");
+        connection_refuse(connection, &error, NULL, 0);
+        return;
+    }
+    lobby_leave(&connection->owner->lobby, &connection->guest);
+    connection->admitted = true;
+    service->connection_count++;
+}
+
+/* Looks at a message from one that is not admitted, without unpacking it. Some stock clients open
+ * with a notification, which decides nothing. */
+static void screen(Connection *connection, thk_frame frame) {
+    thk_request_head head;
+    thk_error error;
+    bool is_request = thk_read_request_head(frame.data, frame.size, &head, &error) == THK_OK;
+    if (head.is_notification) return;
+    thk_value token = is_request && thk_is_text(head.method, "hello")
+                          ? thk_peek_param(thk_request_params(frame, &head), "token")
+                          : thk_nil();
+    if (access_check(&connection->owner->access, token, &error))
+        connection_refuse(connection, &error, frame.data, frame.size);
+    else admit(connection);
 }
 
 /* ---- Calls ---- */
@@ -148,7 +159,7 @@ static void on_call_finished(Job *job) {
     Call *call = (Call *)job;
     Connection *connection = call->connection;
     if (searches_keep(&call->service->searches, call)) {
-        advance(connection);
+        connection_advance(connection);
         return;
     }
     call_complete(call);
@@ -157,7 +168,7 @@ static void on_call_finished(Job *job) {
     connection->queued_bytes -= call->request.size;
     thk_buffer_free(&call->request);
     send_reply(call);
-    advance(connection);
+    connection_advance(connection);
 }
 
 /* A long search changes nothing, so no report waits for it. */
@@ -189,10 +200,12 @@ static thk_buffer take_input(Connection *connection, size_t size) {
 }
 
 static void take_message(Connection *connection, thk_frame frame) {
+    if (!connection->admitted) screen(connection, frame);
+    if (connection->state != OPEN) return;
     Call *call =
         call_create(connection->owner->service, take_input(connection, frame.size), frame.values);
     if (!call->head.has_id) {
-        if (!call->head.is_notification) refuse(connection, &call->error, NULL, 0);
+        if (!call->head.is_notification) connection_refuse(connection, &call->error, NULL, 0);
         call_destroy(call);
         return;
     }
@@ -214,15 +227,22 @@ static bool has_room(const Connection *connection) {
 
 static void take_messages(Connection *connection) {
     const Limits *limits = limits_of(connection);
-    thk_frame_limits frame_limits = {limits->message_bytes, limits->message_values};
     while (connection->state == OPEN && has_room(connection)) {
+        thk_frame_limits frame_limits = {limits->message_bytes, limits->message_values};
+        if (!connection->admitted) frame_limits = (thk_frame_limits){HELLO_BYTES, HELLO_BYTES};
         size_t size = connection->input.size - connection->consumed;
         const char *bytes = size > 0 ? connection->input.data + connection->consumed : NULL;
         thk_frame frame;
         thk_error error;
         switch (thk_scan(&connection->scanner, bytes, size, frame_limits, &frame, &error)) {
         case THK_SCAN_COMPLETE: take_message(connection, frame); break;
-        case THK_SCAN_REFUSED: refuse(connection, &error, bytes, size); break;
+        case THK_SCAN_REFUSED:
+            if (!connection->admitted && error.status == THK_LIMIT)
+                thk_wire_fail(&error, THK_UNAUTHORIZED,
+                              "a message before hello exceeds the limit hello_bytes (%d)",
+                              HELLO_BYTES);
+            connection_refuse(connection, &error, bytes, size);
+            break;
         case THK_SCAN_PARTIAL:
             if (connection->input_ended) connection->state = ENDING;
             return;
@@ -238,17 +258,41 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(owner->landing, sizeof owner->landing);
 }
 
+static void decrypt(Connection *connection, const char *bytes, size_t size) {
+    const Access *access = &connection->owner->access;
+    thk_error error;
+    if (!connection->tls && bytes[0] != THK_TLS_FIRST_BYTE) {
+        thk_wire_fail(&error, THK_UNAUTHORIZED, "this daemon speaks only TLS");
+        connection_refuse(connection, &error, bytes, size);
+        return;
+    }
+    if (!connection->tls) connection->tls = thk_tls_accept(access->tls);
+    Call *answer = create_notice(connection);
+    thk_status status =
+        thk_tls_receive(connection->tls, bytes, size, &connection->input, &answer->reply, &error);
+    if (answer->reply.size > 0) transmit(answer);
+    else retire(answer);
+    connection->input_ended = thk_tls_has_ended(connection->tls);
+    if (status != THK_OK) connection_cut_off(connection, &error);
+    else if (connection->state == OPEN && !connection->admitted && !access->needs_token &&
+             thk_tls_is_established(connection->tls))
+        admit(connection);
+}
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     Connection *connection = (Connection *)stream;
+    Connections *owner = connection->owner;
     if (size == UV_EOF) {
         connection->input_ended = true;
     } else if (size < 0) {
-        close_connection(connection);
-    } else if (connection->state == OPEN) {
-        connection->owner->service->totals.bytes_in += (size_t)size;
-        thk_buffer_append(&connection->input, buffer->base, (size_t)size);
+        connection_close(connection);
+    } else if (connection->state == OPEN && size > 0) {
+        owner->service->totals.bytes_in += (size_t)size;
+        if (owner->access.tls) decrypt(connection, buffer->base, (size_t)size);
+        else thk_buffer_append(&connection->input, buffer->base, (size_t)size);
     }
-    advance(connection);
+    connection_advance(connection);
+    connections_limit_buffers(owner);
 }
 
 static void update_reading(Connection *connection) {
@@ -259,11 +303,19 @@ static void update_reading(Connection *connection) {
     connection->reading = wanted;
     if (!wanted) uv_read_stop(stream_of(connection));
     else if (uv_read_start(stream_of(connection), on_allocate, on_read) != 0)
-        close_connection(connection);
+        connection_close(connection);
 }
 
-/* Does whatever has become possible. Every event ends here, and this may free the connection. */
-static void advance(Connection *connection) {
+/* One that is on its way out no longer counts, or others would be refused for it too. */
+static void count_buffers(Connection *connection) {
+    if (connection->state != OPEN) thk_buffer_free(&connection->input);
+    connection->owner->buffered -= connection->buffered;
+    connection->buffered =
+        connection->state == OPEN ? connection->input.size + connection->queued_bytes : 0;
+    connection->owner->buffered += connection->buffered;
+}
+
+void connection_advance(Connection *connection) {
     if (connection->awaits_earlier && !has_work_in_hand(connection)) {
         start_call(connection, connection->awaits_earlier);
         connection->awaits_earlier = NULL;
@@ -274,108 +326,34 @@ static void advance(Connection *connection) {
         connection->farewell = NULL;
     }
     update_reading(connection);
+    count_buffers(connection);
     if (connection->state == OPEN || connection->calls > 0) return;
 
     if (connection->state == CLOSED) {
         free_connection(connection);
     } else if (connection->state == ENDING || connection->input_ended) {
-        close_connection(connection);
+        connection_close(connection);
     } else if (connection->state == REFUSING) {
         connection->state = LINGERING;
-        thk_buffer_free(&connection->input);
         if (uv_shutdown(&connection->shutdown, stream_of(connection), NULL) != 0)
-            close_connection(connection);
+            connection_close(connection);
     }
 }
 
-/* ---- All connections ---- */
-
-/* Out of descriptors, libuv drops clients without a word, so the limit must come first. */
-static void fit_descriptor_limit(Limits *limits) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-    struct rlimit raised = {files.rlim_max, files.rlim_max};
-    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
-    if (files.rlim_cur >= (rlim_t)limits->connections + SPARE_DESCRIPTORS) return;
-    limits->connections =
-        files.rlim_cur > SPARE_DESCRIPTORS ? (uint32_t)files.rlim_cur - SPARE_DESCRIPTORS : 1;
-    log_line("the limit on open files leaves room for %u connections", limits->connections);
-}
-
-bool connections_open(Connections *connections, Config *config) {
-    connections->all = NULL;
-    fit_descriptor_limit(&config->limits);
-    return true;
-}
-
-void connections_close(Connections *connections) { connections->service = NULL; }
-
-void connections_accept(Connections *connections, uv_stream_t *listener) {
-    Service *service = connections->service;
+void connection_accept(Connections *owner, uv_stream_t *listener) {
     Connection *connection = thk_wire_allocate(sizeof *connection);
-    connection->owner = connections;
-    DL_APPEND(connections->all, connection);
+    connection->owner = owner;
+    DL_APPEND(owner->all, connection);
     uv_tcp_init(listener->loop, &connection->socket);
     if (uv_accept(listener, stream_of(connection)) != 0) {
-        close_connection(connection);
+        connection_close(connection);
         return;
     }
     uv_tcp_nodelay(&connection->socket, 1);
+    uv_tcp_keepalive(&connection->socket, 1, KEEPALIVE_SECONDS);
     uv_tcp_getpeername(&connection->socket, &connection->peer.any, &(int){sizeof connection->peer});
-    if (service->connection_count < service->config.limits.connections) {
-        connection->admitted = true;
-        service->connection_count++;
-    } else {
-        thk_error error;
-        REFUSE_OVER_LIMIT(&error, &service->config.limits, connections, "another connection");
-        refuse(connection, &error, NULL, 0);
-    }
-    advance(connection);
-}
-
-/* The clock runs while replies wait to be written and none of their bytes go. */
-static bool has_stalled(Connection *connection, uint64_t now) {
-    uint32_t seconds = limits_of(connection)->stall_seconds;
-    size_t unwritten = uv_stream_get_write_queue_size(stream_of(connection));
-    if (unwritten == 0 || unwritten != connection->unwritten_seen) connection->waiting_since = now;
-    connection->unwritten_seen = unwritten;
-    if (now - connection->waiting_since < (uint64_t)seconds * 1000) return false;
-    log_line("closing the connection from %s: unread replies exceed the limit stall_seconds (%u)",
-             thk_address_show(&connection->peer).text, seconds);
-    return true;
-}
-
-static bool has_outstayed(Connection *connection, uint64_t now) {
-    /* A tick that is still running is not the client's delay. */
-    if (connection->unfinished > 0) connection->waiting_since = now;
-    return now - connection->waiting_since >= FAREWELL_MS;
-}
-
-/* Asks the socket, since reading may be paused. A client that has only closed its sending side
- * looks the same as one that has gone, so its searches get until the next look. */
-static void check_for_hang_up(Connection *connection) {
-    if (connection->seen_hung_up) abandon_searches(connection);
-    struct pollfd probe = {.events = POLLRDHUP};
-    connection->seen_hung_up =
-        uv_fileno((uv_handle_t *)&connection->socket, &probe.fd) == 0 && poll(&probe, 1, 0) > 0;
-}
-
-void connections_expire(Connections *connections) {
-    for (Connection *connection = connections->all; connection; connection = connection->next) {
-        if (connection->state >= CLOSING) continue;
-        if (connection->asker.searches > 0) check_for_hang_up(connection);
-        uint64_t now = uv_now(connection->socket.loop);
-        if (connection->dismissed ? has_outstayed(connection, now) : has_stalled(connection, now))
-            close_connection(connection);
-    }
-}
-
-void connections_drain(Connections *connections) {
-    Connection *connection, *following;
-    DL_FOREACH_SAFE(connections->all, connection, following) {
-        if (connection->state >= CLOSING) continue;
-        /* A busy client may have requests unread, and closing on those would reset its replies. */
-        dismiss(connection, connection->calls > 0 ? REFUSING : ENDING);
-        advance(connection);
-    }
+    connection->waiting_since = uv_now(listener->loop);
+    lobby_enter(&owner->lobby, &connection->guest, connection, &connection->peer);
+    if (!owner->access.tls && !owner->access.needs_token) admit(connection);
+    connection_advance(connection);
 }

@@ -2,19 +2,27 @@
 #ifndef THICKETD_CONNECTION_H
 #define THICKETD_CONNECTION_H
 
+#include "access.h"
 #include "call.h"
+#include "lobby.h"
+#include "log.h"
 
 typedef struct Connections Connections;
 
 struct Connections {
     Service *service;
+    Access access;
     Connection *all;
+    Lobby lobby;
+    size_t buffered; /* bytes of messages in all that are open */
+    LogThrottle closings;
     void (*on_empty)(Connections *connections); /* the last one has gone; may be NULL */
     /* Every read lands here first, so that a connection holds only the bytes it has sent. */
     char landing[256 * KIB];
 };
 
-/* Lowers the limits in `config` to what the system allows. Logs why if it fails. */
+/* Reads the token and the certificate, and lowers the limits in `config` to what the system allows.
+ * Logs why if it fails. */
 bool connections_open(Connections *connections, Config *config);
 void connections_close(Connections *connections);
 

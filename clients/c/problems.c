@@ -12,16 +12,30 @@ void thk_log_to_stderr(void *context, const char *line) {
     fprintf(stderr, "thicket: %s\n", line);
 }
 
-__attribute__((format(printf, 3, 4))) static void
-log_line(const thk_client_def *def, const char *world, const char *format, ...) {
+static void log_after(const thk_client_def *def, const char *prefix, const char *format,
+                      va_list arguments) {
     char raw[LINE_BYTES], line[LINE_BYTES];
-    int used = snprintf(raw, sizeof raw, "world %s: ", thk_wire_show(thk_string(world)).text);
+    int used = snprintf(raw, sizeof raw, "%s", prefix);
+    vsnprintf(raw + used, sizeof raw - (size_t)used, format, arguments);
+    thk_wire_escape(line, sizeof line, thk_string(raw));
+    if (def->log) def->log(def->log_context, line);
+}
+
+void thk_log_line(const thk_client_def *def, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw + used, sizeof raw - (size_t)used, format, arguments);
+    log_after(def, "", format, arguments);
     va_end(arguments);
-    thk_wire_escape(line, sizeof line, thk_string(raw));
-    def->log(def->log_context, line);
+}
+
+__attribute__((format(printf, 3, 4))) static void
+log_line(const thk_client_def *def, const char *world, const char *format, ...) {
+    char prefix[2 * sizeof(thk_wire_phrase)];
+    snprintf(prefix, sizeof prefix, "world %s: ", thk_wire_show(thk_string(world)).text);
+    va_list arguments;
+    va_start(arguments, format);
+    log_after(def, prefix, format, arguments);
+    va_end(arguments);
 }
 
 static void log_rejection(const thk_client_def *def, const char *world, const thk_rejection *item) {

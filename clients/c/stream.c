@@ -3,129 +3,176 @@
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 * 1024, NS_PER_MS = 1000 * 1000 };
+enum { CHUNK_BYTES = 64 * 1024 };
+
+/* A peer whose machine has gone closes nothing, so its silence must end the connection. */
+enum { PROBE_SECONDS = 5, SILENCE_MS = 30 * 1000 };
+
+/* A TLS server starts with a handshake or an alert. */
+enum { TLS_ALERT_BYTE = 0x15 };
 
 /* Far above any real reply; they only keep a confused peer from taking all memory. */
 static const thk_frame_limits reply_limits = {.bytes = 1u << 30, .values = 1u << 27};
 
-void thk_stream_fail(thk_stream *stream, thk_status status, const char *reason) {
-    if (stream->failure.status != THK_OK) return;
-    thk_wire_fail(&stream->failure, status, "%s %s: %s",
-                  stream->connected ? "lost the connection to" : "cannot connect to",
-                  stream->address.text, reason);
-    shutdown(stream->fd, SHUT_RDWR);
+static void fail(thk_stream *stream, const char *reason) {
+    thk_wire_fail(&stream->failure, THK_CONNECTION, "%s", reason);
 }
 
-static void fail_with_errno(thk_stream *stream, int number) {
-    thk_stream_fail(stream, THK_CONNECTION, strerror(number));
+static bool is_temporary(int number) { return number == EAGAIN || number == EINTR; }
+
+/* ---- Connecting ---- */
+
+static void set_option(int fd, int level, int name, int value) {
+    setsockopt(fd, level, name, &value, sizeof value);
 }
 
-thk_status thk_stream_open(thk_stream *stream, const char *address, thk_error *error) {
-    thk_address peer;
-    if (thk_address_parse(address, &peer, error)) return error->status;
-    *stream = (thk_stream){.address = thk_address_show(&peer)};
-    stream->fd = socket(peer.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (stream->fd >= 0) {
-        setsockopt(stream->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        if (connect(stream->fd, &peer.any, thk_address_size(&peer)) == 0 || errno == EINPROGRESS)
-            return THK_OK;
+void thk_stream_connect(thk_stream *stream, const thk_address *peer, thk_tls_context *tls,
+                        const char *host) {
+    int fd = socket(peer->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    stream->fd = fd;
+    if (fd < 0 || (connect(fd, &peer->any, thk_address_size(peer)) != 0 && errno != EINPROGRESS)) {
+        fail(stream, strerror(errno));
+        return;
     }
-    fail_with_errno(stream, errno);
-    if (stream->fd >= 0) close(stream->fd);
-    *error = stream->failure;
-    return error->status;
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, SILENCE_MS);
+    if (tls) stream->tls = thk_tls_connect(tls, host, &stream->encrypted);
 }
 
-void thk_stream_close(thk_stream *stream) {
-    close(stream->fd);
-    thk_buffer_free(&stream->output);
-    thk_buffer_free(&stream->input);
+/* Retries on a local port that nobody listens on can end up connected to themselves. */
+static bool is_connected_to_itself(int fd) {
+    thk_address near = {0}, far = {0};
+    return getsockname(fd, &near.any, &(socklen_t){sizeof near}) == 0 &&
+           getpeername(fd, &far.any, &(socklen_t){sizeof far}) == 0 &&
+           memcmp(&near.any, &far.any, thk_address_size(&near)) == 0;
 }
 
 static void finish_connecting(thk_stream *stream) {
     if (poll(&(struct pollfd){stream->fd, POLLOUT, 0}, 1, 0) != 1) return;
     int number = 0;
     getsockopt(stream->fd, SOL_SOCKET, SO_ERROR, &number, &(socklen_t){sizeof number});
-    if (number != 0) fail_with_errno(stream, number);
+    if (number == 0 && is_connected_to_itself(stream->fd)) number = ECONNREFUSED;
+    if (number != 0) fail(stream, strerror(number));
     else stream->connected = true;
 }
 
-size_t thk_stream_unwritten(const thk_stream *stream) {
-    return stream->output.size - stream->written;
+bool thk_stream_is_ready(const thk_stream *stream) {
+    return stream->connected && (!stream->tls || thk_tls_is_established(stream->tls));
+}
+
+void thk_stream_disconnect(thk_stream *stream) {
+    if (stream->fd >= 0) close(stream->fd);
+    thk_tls_free(stream->tls);
+    thk_buffer_free(&stream->output);
+    thk_buffer_free(&stream->encrypted);
+    *stream = (thk_stream){.fd = -1, .input = {stream->input.data, 0, stream->input.capacity}};
+}
+
+void thk_stream_free(thk_stream *stream) {
+    thk_stream_disconnect(stream);
+    thk_buffer_free(&stream->input);
+}
+
+/* ---- Writing ---- */
+
+static bool can_write(const thk_stream *stream) {
+    return stream->fd >= 0 && stream->failure.status == THK_OK && !stream->write_failed;
 }
 
 bool thk_stream_wants_write(const thk_stream *stream) {
-    return stream->failure.status == THK_OK && !stream->write_failed &&
-           (!stream->connected || thk_stream_unwritten(stream) > 0);
+    return can_write(stream) &&
+           (!stream->connected || stream->encrypted.size > 0 || stream->output.size > 0);
 }
 
-static bool is_temporary(int number) { return number == EAGAIN || number == EINTR; }
-
-void thk_stream_flush(thk_stream *stream) {
-    if (!stream->connected && thk_stream_wants_write(stream)) finish_connecting(stream);
-    if (!stream->connected || !thk_stream_wants_write(stream)) return;
-    ssize_t sent = send(stream->fd, stream->output.data + stream->written,
-                        thk_stream_unwritten(stream), MSG_NOSIGNAL);
+/* True if nothing is left. */
+static bool write_from(thk_stream *stream, thk_buffer *queue, size_t *spent) {
+    if (queue->size == 0) return true;
+    ssize_t sent = send(stream->fd, queue->data + *spent, queue->size - *spent, MSG_NOSIGNAL);
     if (sent < 0) {
         stream->write_failed = !is_temporary(errno);
+        return false;
+    }
+    *spent += (size_t)sent;
+    thk_buffer_compact(queue, spent);
+    return queue->size == 0;
+}
+
+/* A chunk at a time, so that a frame pays only for what the socket takes. */
+static void write_encrypted(thk_stream *stream) {
+    thk_buffer *output = &stream->output;
+    while (write_from(stream, &stream->encrypted, &stream->encrypted_spent) && output->size > 0) {
+        size_t size = output->size - stream->output_spent;
+        if (size > CHUNK_BYTES) size = CHUNK_BYTES;
+        stream->write_failed = !thk_tls_send(stream->tls, output->data + stream->output_spent, size,
+                                             &stream->encrypted);
+        if (stream->write_failed) return;
+        stream->output_spent += size;
+        thk_buffer_compact(output, &stream->output_spent);
+    }
+}
+
+void thk_stream_flush(thk_stream *stream) {
+    if (!stream->connected && can_write(stream)) finish_connecting(stream);
+    if (!stream->connected || !can_write(stream)) return;
+    if (stream->tls) write_encrypted(stream);
+    else write_from(stream, &stream->output, &stream->output_spent);
+}
+
+/* ---- Reading ---- */
+
+static void decrypt(thk_stream *stream, const char *bytes, size_t size) {
+    if (!stream->has_heard && bytes[0] != THK_TLS_FIRST_BYTE && bytes[0] != TLS_ALERT_BYTE) {
+        fail(stream, "it does not speak TLS");
+        stream->is_hopeless = true;
         return;
     }
-    stream->written += (size_t)sent;
-    thk_buffer_compact(&stream->output, &stream->written);
+    /* `bytes` are in the input's spare room, which the plain text would overwrite. */
+    thk_buffer plain = {0};
+    thk_status status =
+        thk_tls_receive(stream->tls, bytes, size, &plain, &stream->encrypted, &stream->failure);
+    thk_buffer_append(&stream->input, plain.data, plain.size);
+    thk_buffer_free(&plain);
+    stream->is_hopeless = status == THK_UNAUTHORIZED;
+    thk_stream_flush(stream);
 }
 
 static bool read_more(thk_stream *stream) {
     thk_buffer *input = &stream->input;
-    thk_buffer_compact(input, &stream->consumed);
-    char *space = thk_buffer_reserve(input, READ_BYTES);
+    thk_buffer_compact(input, &stream->input_spent);
+    char *space = thk_buffer_reserve(input, CHUNK_BYTES);
     ssize_t received = recv(stream->fd, space, input->capacity - input->size, 0);
-    if (received > 0) input->size += (size_t)received;
-    else if (received == 0) thk_stream_fail(stream, THK_CONNECTION, "the daemon closed it");
-    else if (!is_temporary(errno)) fail_with_errno(stream, errno);
-    return received > 0;
+    if (received == 0) fail(stream, "the daemon closed it");
+    else if (received < 0 && !is_temporary(errno)) fail(stream, strerror(errno));
+    if (received <= 0) return false;
+    if (stream->tls) decrypt(stream, space, (size_t)received);
+    else input->size += (size_t)received;
+    stream->has_heard = true;
+    return true;
 }
 
 static bool take_message(thk_stream *stream, thk_frame *frame) {
-    size_t available = stream->input.size - stream->consumed;
+    size_t available = stream->input.size - stream->input_spent;
     if (available == 0) return false;
     thk_error error;
-    thk_scan_result result = thk_scan(&stream->scanner, stream->input.data + stream->consumed,
+    thk_scan_result result = thk_scan(&stream->scanner, stream->input.data + stream->input_spent,
                                       available, reply_limits, frame, &error);
-    if (result == THK_SCAN_REFUSED) thk_stream_fail(stream, THK_CONNECTION, error.message);
-    if (result == THK_SCAN_COMPLETE) stream->consumed += frame->size;
+    if (result == THK_SCAN_REFUSED) {
+        fail(stream, error.message);
+        stream->is_hopeless = true;
+    }
+    if (result == THK_SCAN_COMPLETE) stream->input_spent += frame->size;
     return result == THK_SCAN_COMPLETE;
 }
 
 bool thk_stream_receive(thk_stream *stream, bool may_read, thk_frame *frame) {
     while (stream->connected && stream->failure.status == THK_OK) {
         if (take_message(stream, frame)) return true;
-        if (!may_read || !read_more(stream)) break;
+        if (!may_read || stream->failure.status != THK_OK || !read_more(stream)) break;
     }
     return false;
-}
-
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
-}
-
-int64_t thk_stream_deadline(int timeout_ms) {
-    return timeout_ms < 0 ? INT64_MAX : now() + (int64_t)timeout_ms * NS_PER_MS;
-}
-
-bool thk_stream_wait(thk_stream *stream, int64_t deadline) {
-    struct pollfd watch = {stream->fd, POLLIN | (thk_stream_wants_write(stream) ? POLLOUT : 0), 0};
-    for (;;) {
-        int timeout_ms = -1;
-        if (deadline != INT64_MAX) {
-            int64_t left = deadline - now();
-            timeout_ms = left > 0 ? (int)((left + NS_PER_MS - 1) / NS_PER_MS) : 0;
-        }
-        int ready = poll(&watch, 1, timeout_ms);
-        if (ready >= 0 || errno != EINTR) return ready > 0;
-    }
 }

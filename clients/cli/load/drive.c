@@ -42,14 +42,15 @@ static bool wants_to_send(const Drive *drive, const World *world) {
     return plan->rate ? world->owed > 0 : world->ticks != plan->ticks;
 }
 
-static bool watch(Drive *drive, Connection *connection) {
-    uint32_t wanted = EPOLLIN | (thk_client_wants_write(connection->client) ? EPOLLOUT : 0);
-    if (wanted == connection->watched) return true;
-    int operation = connection->watched ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
-    connection->watched = wanted;
-    struct epoll_event event = {.events = wanted, .data.ptr = connection};
-    return epoll_ctl(drive->epoll, operation, thk_client_fd(connection->client), &event) == 0 ||
-           complain("cannot watch a connection: %s", strerror(errno));
+static bool watch_connections(const Drive *drive) {
+    for (size_t i = 0; i < drive->fleet->plan->connections; i++) {
+        Connection *connection = &drive->fleet->connections[i];
+        struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
+        int fd = thk_client_fd(connection->client);
+        if (fd < 0 || epoll_ctl(drive->epoll, EPOLL_CTL_ADD, fd, &event) != 0)
+            return complain("cannot watch a connection: %s", strerror(errno));
+    }
+    return true;
 }
 
 /* ---- Sending ---- */
@@ -76,7 +77,7 @@ static bool send_tick(Drive *drive, World *world) {
     thk_error error;
     if (world_send(fleet, world, &error))
         return complain("sending for %s: %s", world->name, error.message);
-    return watch(drive, world->connection);
+    return true;
 }
 
 static bool send_ready(Drive *drive) {
@@ -109,7 +110,7 @@ static bool receive(Drive *drive, Connection *connection) {
         if (wants_to_send(drive, world)) drive->ready[drive->ready_count++] = world;
     }
     const thk_error *failure = thk_client_failure(connection->client);
-    return failure ? complain("%s", failure->message) : watch(drive, connection);
+    return !failure || complain("%s", failure->message);
 }
 
 /* Setting the timer also clears its last expiry. 0 turns it off. */
@@ -193,6 +194,7 @@ bool fleet_drive(Fleet *fleet) {
     struct epoll_event expiry = {.events = EPOLLIN};
     bool ran = epoll_ctl(drive.epoll, EPOLL_CTL_ADD, drive.timer, &expiry) == 0 ||
                complain("cannot create a timer: %s", strerror(errno));
+    ran = ran && watch_connections(&drive);
     if (ran) {
         start_clock(&drive);
         ran = run_loop(&drive);

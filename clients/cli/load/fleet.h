@@ -8,7 +8,6 @@
 
 typedef struct {
     thk_client *client;
-    uint32_t watched; /* epoll events */
 } Connection;
 
 typedef struct {

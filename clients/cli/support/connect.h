@@ -9,7 +9,8 @@
 /* The --address option. Sets `*address` to its default: $THICKET_ADDRESS, or the daemon's. */
 Option address_option(const char **address);
 
-/* Default settings, with that address. */
+/* Settings for a command, which reports a lost connection and doesn't try again. After
+ * address_option they have $THICKET_TOKEN_FILE, $THICKET_CA_FILE and $THICKET_TRUSTED_NETWORK. */
 thk_client_def client_def_for(const char *address);
 
 /* Complains and returns NULL on failure. */

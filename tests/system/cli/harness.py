@@ -27,7 +27,8 @@ class CliTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         # Not an address, so a test that started no daemon reaches nobody else's.
-        self.env = {**os.environ, "THICKET_ADDRESS": "unset", "TERM": "xterm"}
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("THICKET_")}
+        self.env.update(THICKET_ADDRESS="unset", TERM="xterm")
         self.env["XDG_DATA_HOME"] = str(self.folder / "xdg")
         self.env["PATH"] = f"{BIN}{os.pathsep}{self.env['PATH']}"
 
@@ -61,10 +62,10 @@ class CliTest(unittest.TestCase):
     def call(self, method, status=0, **params):
         return json.loads(self.thicket("call", method, json.dumps(params), status=status)[0])
 
-    def start_daemon(self, *flags):
+    def start_daemon(self, *flags, storage=("--in-memory",), address="127.0.0.1:0", stderr=None):
         """Starts thicketd on a free port, which later commands then use."""
-        flags = ("--in-memory", "--http", "off", *flags, "--listen", "127.0.0.1:0")
-        daemon = self.spawn("thicketd", *flags, stderr=None)
+        flags = (*storage, "--http", "off", *flags, "--listen", address)
+        daemon = self.spawn("thicketd", *flags, stderr=stderr)
         self.env["THICKET_ADDRESS"] = daemon.stdout.readline().split()[-1]
         self.addCleanup(self.stop_daemon, daemon)
         return daemon

@@ -1,9 +1,12 @@
-foreach(name c_client c_client_game)
+foreach(name c_client c_client_game c_client_merge)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE thicket_test_support thicket_protocol)
   add_test(NAME daemon.${name} COMMAND test_${name})
 endforeach()
 thicket_embed(test_c_client_game game_brain game.brain)
+
+add_executable(steady_game steady_game.c)
+target_link_libraries(steady_game PRIVATE thicket_tools thicket_protocol)
 
 # The program in the C client's manual, which test_manual.py runs.
 set(manual "${PROJECT_SOURCE_DIR}/docs/client-c.md")

@@ -138,7 +138,7 @@ static void numbers_are_learnt_from_a_blocking_tick_behind_a_sent_one(void **sta
 
 static void a_tick_by_another_client_is_noticed(void **state) {
     thk_client *client = ((test_daemon *)*state)->client, *other = test_connect(*state);
-    assert_int_equal(tick_number(other), 1);
+    test_tick(other, "w", (thk_tick_input){.dt = 1});
     assert_int_equal(thk_client_tick(client, "w", &quiet, &(thk_reply){0}), THK_SEQUENCE);
     assert_int_equal(tick_number(client), 2);
     thk_client_close(other);
@@ -148,15 +148,15 @@ static void a_tick_by_another_client_is_noticed(void **state) {
 
 static void a_game_loop_can_wait_on_the_descriptor(void **state) {
     thk_client_def def = test_client_def(*state);
+    def.merge_backlog = false;
     thk_client *client = thk_client_open(&def, &(thk_error){0});
     assert_non_null(client);
     char tags[300];
     for (size_t i = 0; i < sizeof tags; i++) send_tick(client, &quiet, &tags[i]);
     size_t answered = 0;
     while (thk_client_pending(client) > 0) {
-        short events = POLLIN | (thk_client_wants_write(client) ? POLLOUT : 0);
         assert_int_equal(
-            poll(&(struct pollfd){thk_client_fd(client), events, 0}, 1, def.timeout_ms), 1);
+            poll(&(struct pollfd){thk_client_fd(client), POLLIN, 0}, 1, def.timeout_ms), 1);
         for (thk_reply reply; thk_client_poll(client, &reply); answered++) {
             assert_ptr_equal(reply.tag, &tags[answered]);
             assert_int_equal(reply.seq, answered + 1);
@@ -172,7 +172,8 @@ static void a_frozen_daemon_stalls_no_frame(void **state) {
     const thk_tick_input big = {.remove = thk_packed(THK_U64, ids, THK_LENGTH(ids))};
     test_daemon *daemon = *state;
     thk_client_def def = test_client_def(daemon);
-    def.max_queued_bytes = sizeof ids;
+    def.max_queued_bytes = 20 * sizeof ids;
+    def.merge_backlog = false;
     thk_client *client = connect_with(&def);
     thk_error error = {0};
     thk_reply reply;
@@ -190,8 +191,12 @@ static void a_frozen_daemon_stalls_no_frame(void **state) {
     thk_client_close(client);
 }
 
-static void every_send_is_answered_when_the_daemon_is_gone(void **state) {
+static void without_reconnecting_every_send_fails_when_the_daemon_is_gone(void **state) {
     test_daemon *daemon = *state;
+    thk_client_def def = test_client_def(daemon);
+    def.reconnect = false;
+    thk_client_close(daemon->client);
+    daemon->client = connect_with(&def);
     test_daemon_end(daemon, SIGTERM);
     char tags[3];
     for (size_t i = 0; i < sizeof tags; i++) send_tick(daemon->client, &quiet, &tags[i]);
@@ -201,6 +206,19 @@ static void every_send_is_answered_when_the_daemon_is_gone(void **state) {
         assert_true(reply.tag == &tags[i] && reply.error.status == THK_CONNECTION);
     }
     assert_non_null(strstr(thk_client_failure(daemon->client)->message, daemon->address));
+}
+
+static void a_tick_for_a_missing_world_fails_and_holds_nothing_up(void **state) {
+    thk_client *client = ((test_daemon *)*state)->client;
+    char tags[3];
+    for (size_t i = 0; i < sizeof tags; i++)
+        thk_client_send_tick(client, "v", &quiet, &tags[i], &(thk_error){0});
+    for (size_t i = 0; i < sizeof tags; i++) {
+        thk_reply reply;
+        assert_true(thk_client_wait(client, -1, &reply));
+        assert_true(reply.tag == &tags[i] && reply.error.status == THK_NOT_FOUND);
+    }
+    assert_int_equal(tick_number(client), 1);
 }
 
 /* ---- A scripted daemon ---- */
@@ -224,6 +242,7 @@ static thk_client *connect_to_script(const char *script, size_t size, int *serve
     int listener = bind_port(&def, &(thk_wire_phrase){0});
     assert_int_equal(listen(listener, 1), 0);
     thk_client *client = connect_with(&def);
+    thk_client_set_seq(client, "w", 1);
     *server = accept(listener, NULL, NULL);
     close(listener);
     assert_int_equal(write(*server, script, size), size);
@@ -240,6 +259,36 @@ static void a_refused_connection_names_the_address(void **state) {
     assert_int_equal(error.status, THK_CONNECTION);
     assert_non_null(strstr(error.message, address.text));
     close(unheard);
+}
+
+static void only_what_is_safe_to_repeat_is_sent_again(void **state) {
+    (void)state;
+    thk_client_def def;
+    int listener = bind_port(&def, &(thk_wire_phrase){0});
+    assert_int_equal(listen(listener, 1), 0);
+    def.log = NULL;
+    thk_client *client = connect_with(&def);
+    thk_value unnumbered = MAP(thk_pair("world", thk_string("w")), thk_pair("dt", thk_uint(1)));
+    thk_client_send(client, "world.tick", unnumbered, client, &(thk_error){0});
+    thk_client_send(client, "stats", thk_nil(), NULL, &(thk_error){0});
+    close(accept(listener, NULL, NULL));
+
+    thk_reply reply;
+    assert_true(thk_client_wait(client, -1, &reply));
+    assert_true(reply.tag == client && reply.error.status == THK_CONNECTION);
+    assert_true(thk_client_outage(client) && !thk_client_failure(client));
+    while (thk_client_outage(client)) assert_false(thk_client_wait(client, 1, &reply));
+    int server = accept(listener, NULL, NULL);
+    static const char stats[] = "\x94\0\2\xa5stats\x91\xc0", answer[] = "\x94\1\2\xc0\x80";
+    char request[100];
+    assert_int_equal(read(server, request, sizeof request), sizeof stats - 1);
+    assert_memory_equal(request, stats, sizeof stats - 1);
+    assert_int_equal(write(server, answer, strlen(answer)), strlen(answer));
+    assert_true(thk_client_wait(client, -1, &reply));
+    assert_true(reply.error.status == THK_OK && reply.resent);
+    thk_client_close(client);
+    close(server);
+    close(listener);
 }
 
 static void nonsense_from_the_peer_ends_the_connection(void **state) {
@@ -304,7 +353,9 @@ int main(void) {
         WITH_WORLD(a_tick_by_another_client_is_noticed),
         WITH_WORLD(a_game_loop_can_wait_on_the_descriptor),
         WITH_WORLD(a_frozen_daemon_stalls_no_frame),
-        WITH_WORLD(every_send_is_answered_when_the_daemon_is_gone),
+        WITH_WORLD(without_reconnecting_every_send_fails_when_the_daemon_is_gone),
+        WITH_WORLD(a_tick_for_a_missing_world_fails_and_holds_nothing_up),
+        cmocka_unit_test(only_what_is_safe_to_repeat_is_sent_again),
         cmocka_unit_test(a_refused_connection_names_the_address),
         cmocka_unit_test(nonsense_from_the_peer_ends_the_connection),
         cmocka_unit_test(signals_claims_and_amendments_are_carried),

@@ -17,6 +17,15 @@ class Manual(DaemonTest):
             self.assertTrue(transcripts)
             test_docs.Docs.run_transcript(self, "".join(transcripts))
 
+    def test_the_recipe_for_access_works(self):
+        recipe = blocks(ROOT / "docs/daemon.md", "sh")[0]
+        preparation, flags = recipe.rstrip("& \n").split("thicketd ")
+        self.finish(self.spawn("sh", "-ec", preparation))
+        self.start_daemon(*flags.split())
+        self.env["THICKET_ADDRESS"] = self.env["THICKET_ADDRESS"].replace("127.0.0.1", "localhost")
+        self.env.update(THICKET_TOKEN_FILE="token", THICKET_CA_FILE="cert.pem")
+        self.assertEqual(self.call("stats")["connections"], 1)
+
     def test_the_c_program_prints_what_its_page_shows(self):
         self.serve()
         out, err = self.finish(self.spawn("manual_example", self.env["THICKET_ADDRESS"]))

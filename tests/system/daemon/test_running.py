@@ -11,11 +11,6 @@ class Running(DaemonTest):
         self.assertEqual(out, "")
         return err
 
-    def test_only_loopback_is_accepted(self):
-        for address in "0.0.0.0:0", "[::]:0":
-            # Were the address accepted, --version would end the run before anything listens.
-            self.assertIn("not a loopback address", self.refusal("--listen", address, "--version"))
-
     def test_bad_usage_is_explained(self):
         self.assertIn("from 1 to 256", self.refusal("--threads", 0))
         self.assertIn("--max-worlds", self.refusal("--max-worlds", "1k"))

@@ -56,8 +56,8 @@ def crowd(count, tree="sentry"):
 
 
 class Peer:
-    def __init__(self, address):
-        self.socket = socket.create_connection(address, PATIENCE)
+    def __init__(self, address, source=None):
+        self.socket = socket.create_connection(address, PATIENCE, source)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.unpacker = msgpack.Unpacker(strict_map_key=False)
         self.numbers = itertools.count(1)
@@ -95,9 +95,9 @@ class Peer:
 
 
 class DaemonTest(CliTest):
-    def serve(self, *flags, brain=BRAIN):
+    def serve(self, *flags, brain=BRAIN, **options):
         """Starts a daemon with the brain "b" and its world "w", and connects `self.peer`."""
-        self.daemon = self.start_daemon(*flags)
+        self.daemon = self.start_daemon(*flags, **options)
         host, port = self.env["THICKET_ADDRESS"].split(":")
         self.address = (host, int(port))
         self.peer = self.connect()

@@ -1,7 +1,7 @@
 /* The client library for game servers, in C or C++. docs/client-c.md is its manual.
  *
- * A client is one connection, and belongs to one thread at a time. Every call copies what it needs
- * from its arguments before it returns. A failed allocation aborts. */
+ * A client keeps one connection, and belongs to one thread at a time. Every call copies what it
+ * needs from its arguments before it returns. A failed allocation aborts. */
 #ifndef THICKET_CLIENT_H
 #define THICKET_CLIENT_H
 
@@ -16,12 +16,20 @@ extern "C" {
 typedef struct thk_client thk_client;
 
 typedef struct {
-    const char *address;     /* "IPV4:PORT", "[IPV6]:PORT" or "localhost:PORT" */
-    int timeout_ms;          /* for each blocking call; negative waits for ever */
-    size_t max_queued_bytes; /* a send is refused while more than this is still unwritten */
+    const char *address; /* "NAME:PORT", "IPV4:PORT" or "[IPV6]:PORT" */
+    /* For a daemon that needs a token: the token, or the file that holds it. */
+    const char *token, *token_file;
+    /* TLS is used for any address but loopback, unless the network is trusted, and for every
+     * address if there is a `ca_file`. Its certificates are trusted in place of the system's. */
+    const char *ca_file;
+    bool trusted_network;
+    bool reconnect;          /* after a lost connection, connect again and resend */
+    bool merge_backlog;      /* the ticks that wait for one world may go as one */
     bool row_replies;        /* ask for rows, not the faster columns; both decode alike */
-    /* Gets one line, without a newline, per rejected value and agent error. The default writes to
-     * standard error; NULL logs nothing. */
+    int timeout_ms;          /* for each blocking call; negative waits for ever */
+    size_t max_queued_bytes; /* a send is refused while unanswered requests hold more than this */
+    /* Gets one line, without a newline, per rejected value, agent error and outage. The default
+     * writes to standard error; NULL logs nothing. */
     void (*log)(void *context, const char *line);
     void *log_context;
 } thk_client_def;
@@ -36,6 +44,8 @@ typedef struct {
     thk_value result;     /* nil on an error, and for the two tick calls */
     uint64_t seq;         /* the tick's number; 0 unless this is a successful tick */
     thk_tick_output tick; /* empty unless this is a successful tick */
+    bool merged;          /* this tick went as part of a later one, whose reply has the commands */
+    bool resent;          /* so `exists` or `not_found` may be the work of its first sending */
     size_t request_bytes, reply_bytes; /* on the wire */
 } thk_reply;
 
@@ -43,21 +53,24 @@ typedef struct {
 
 thk_client_def thk_client_def_default(void);
 
-/* Waits until connected. Returns NULL, with `error`, on failure. */
+/* Waits until connected. Returns NULL, with `error`, if the first attempt fails. */
 thk_client *thk_client_connect(const thk_client_def *def, thk_error *error);
 
-/* Starts to connect and returns at once; requests may be sent straight away. Returns NULL, with
- * `error`, if the attempt could not even start. */
+/* Returns at once, and connects as it is polled; requests may be sent straight away. Returns NULL,
+ * with `error`, for a bad address or token file. */
 thk_client *thk_client_open(const thk_client_def *def, thk_error *error);
 
 /* Forgets unanswered requests. Accepts NULL. */
 void thk_client_close(thk_client *client);
 
-/* Why the connection was lost, or NULL while it is usable. A lost connection stays lost. */
+/* Why the client has given up for good, or NULL while it is usable. */
 const thk_error *thk_client_failure(const thk_client *client);
 
+/* Why it has no connection at the moment and is trying again, or NULL. */
+const thk_error *thk_client_outage(const thk_client *client);
+
 /* ---- Blocking calls: each fills `reply` and returns its status ----
- * Replies to earlier sends stay queued for thk_client_poll. A timeout ends the connection. */
+ * Replies to earlier sends stay queued for thk_client_poll. A timeout ends the client. */
 
 /* Any method. `params` is a map, or nil. */
 thk_status thk_client_call(thk_client *client, const char *method, thk_value params,
@@ -74,13 +87,13 @@ thk_status thk_client_drop_world(thk_client *client, const char *world, thk_repl
 thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick_input *input,
                            thk_reply *reply);
 
-/* Numbers the world's ticks from `seq` on, and sends nothing. After a lost connection, give a new
- * client the number of the first unanswered tick and send the same input: it ticks exactly once. */
+/* Numbers the world's ticks from `seq` on, and sends nothing. After a client has ended, give a new
+ * one the number of the first unanswered tick and send the same input: it ticks exactly once. */
 void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq);
 
 /* ---- Calls that never wait ----
  * Any number of requests may be in flight. Each send that returns THK_OK gets exactly one reply,
- * with status THK_CONNECTION if the connection is lost first. One world's ticks are answered in
+ * with the client's failure if it gives up first. One world's ticks are answered in
  * order; other replies may overtake each other, so tell them apart by `tag`. */
 
 thk_status thk_client_send(thk_client *client, const char *method, thk_value params, void *tag,
@@ -98,10 +111,10 @@ bool thk_client_wait(thk_client *client, int timeout_ms, thk_reply *reply);
 /* The number of requests whose replies have not been handed over yet. */
 size_t thk_client_pending(const thk_client *client);
 
-/* For your own poll or epoll. Once thk_client_poll is false, wait until this is readable, or
- * writable if thk_client_wants_write. It stays open until thk_client_close. */
-int thk_client_fd(const thk_client *client);
-bool thk_client_wants_write(const thk_client *client);
+/* For your own poll or epoll: once thk_client_poll is false, wait until this is readable. It is
+ * the same from one connection to the next, until thk_client_close. -1, with errno, if the process
+ * has no descriptor left. */
+int thk_client_fd(thk_client *client);
 
 #ifdef __cplusplus
 }

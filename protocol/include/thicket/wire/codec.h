@@ -16,6 +16,9 @@ void thk_pack(thk_buffer *out, thk_value value);
 void thk_pack_array(thk_buffer *out, size_t count);
 void thk_pack_map(thk_buffer *out, size_t count);
 
+/* Copies the packed map `map`, after which the caller packs `extra` more keys and values. */
+void thk_pack_longer_map(thk_buffer *out, const thk_buffer *map, size_t extra);
+
 /* The keys and values of `entries`, without a header. */
 void thk_pack_entries(thk_buffer *out, const thk_entry *entries, size_t count);
 

@@ -1,0 +1,104 @@
+/* Watches over all connections: the limits that they share, their deadlines and their end. */
+#include <poll.h>
+#include <utlist.h>
+
+#include "connection_state.h"
+
+/* How long a dismissed connection gets to read its last replies. */
+enum { FAREWELL_MS = 2000 };
+
+bool connections_open(Connections *connections, Config *config) {
+    config_fit_descriptors(config);
+    return access_open(&connections->access, config);
+}
+
+void connections_close(Connections *connections) { access_close(&connections->access); }
+
+/* ---- Shared limits ---- */
+
+void connections_accept(Connections *connections, uv_stream_t *listener) {
+    const Limits *limits = &connections->service->config.limits;
+    connection_accept(connections, listener);
+    if (connections->lobby.count <= limits->pending_connections) return;
+    thk_error error;
+    REFUSE_OVER_LIMIT(&error, limits, pending_connections, "the number that wait");
+    connection_cut_off(lobby_first_to_go(&connections->lobby), &error);
+}
+
+void connections_limit_buffers(Connections *connections) {
+    const Limits *limits = &connections->service->config.limits;
+    if (connections->buffered <= (size_t)limits->buffered_mebibytes * MIB) return;
+    Connection *largest = connections->all;
+    for (Connection *other = largest->next; other; other = other->next) {
+        if (other->buffered > largest->buffered) largest = other;
+    }
+    thk_error error;
+    REFUSE_OVER_LIMIT(&error, limits, buffered_mebibytes, "the total of queued messages");
+    if (largest->state == OPEN) connection_refuse(largest, &error, NULL, 0);
+    connection_advance(largest);
+}
+
+/* ---- Deadlines ---- */
+
+static void check_for_hello(Connection *connection, uint64_t now) {
+    const Limits *limits = limits_of(connection);
+    if (now - connection->waiting_since < (uint64_t)limits->hello_seconds * 1000) return;
+    thk_error error;
+    REFUSE_OVER_LIMIT(&error, limits, hello_seconds, "the wait for hello");
+    bool can_hear = !connection->owner->access.tls ||
+                    (connection->tls && thk_tls_is_established(connection->tls));
+    if (can_hear) connection_refuse(connection, &error, NULL, 0);
+    else connection_cut_off(connection, &error);
+    connection_advance(connection);
+}
+
+/* The clock runs while replies wait to be written and none of their bytes go. */
+static void check_for_stall(Connection *connection, uint64_t now) {
+    const Limits *limits = limits_of(connection);
+    size_t unwritten = uv_stream_get_write_queue_size(stream_of(connection));
+    if (unwritten == 0 || unwritten != connection->unwritten_seen) connection->waiting_since = now;
+    connection->unwritten_seen = unwritten;
+    if (now - connection->waiting_since < (uint64_t)limits->stall_seconds * 1000) return;
+    thk_error error;
+    REFUSE_OVER_LIMIT(&error, limits, stall_seconds, "the wait for it to read its replies");
+    connection_cut_off(connection, &error);
+}
+
+static void check_for_departure(Connection *connection, uint64_t now) {
+    /* A tick that is still running is not the client's delay. */
+    if (connection->unfinished > 0) connection->waiting_since = now;
+    if (now - connection->waiting_since >= FAREWELL_MS) connection_close(connection);
+}
+
+/* Asks the socket, since reading may be paused. A client that has only closed its sending side
+ * looks the same as one that has gone, so its searches get until the next look. */
+static void check_for_hang_up(Connection *connection) {
+    if (connection->seen_hung_up) connection_abandon_searches(connection);
+    struct pollfd probe = {.events = POLLRDHUP};
+    connection->seen_hung_up =
+        uv_fileno((uv_handle_t *)&connection->socket, &probe.fd) == 0 && poll(&probe, 1, 0) > 0;
+}
+
+void connections_expire(Connections *connections) {
+    log_catch_up(&connections->closings);
+    Connection *connection, *following;
+    DL_FOREACH_SAFE(connections->all, connection, following) {
+        if (connection->state >= CLOSING) continue;
+        if (connection->asker.searches > 0) check_for_hang_up(connection);
+        uint64_t now = uv_now(connection->socket.loop);
+        if (connection->dismissed) check_for_departure(connection, now);
+        else if (!connection->admitted) check_for_hello(connection, now);
+        else check_for_stall(connection, now);
+    }
+    connections_limit_buffers(connections);
+}
+
+void connections_drain(Connections *connections) {
+    Connection *connection, *following;
+    DL_FOREACH_SAFE(connections->all, connection, following) {
+        if (connection->state >= CLOSING) continue;
+        /* A busy client may have requests unread, and closing on those would reset its replies. */
+        connection_dismiss(connection, connection->calls > 0 ? REFUSING : ENDING);
+        connection_advance(connection);
+    }
+}
