@@ -11,9 +11,8 @@
 enum { REPLAY_PER_SAVE = 20 };
 enum { READ_STEP_NS = 10000 };
 
-/* When memory is short, and after a failure. */
-#define SHORT_IDLE_NS (1000 * MS)
-#define RETRY_NS (1000 * MS)
+#define SHORT_IDLE_NS (1000 * MS) /* when memory is short */
+#define RETRY_NS (5000 * MS)      /* after a failure, since each try may replay */
 
 enum { PERIOD_MS = 100, VISITS_PER_PERIOD = 2000, MOST_DEPARTURES = 8 };
 
@@ -31,8 +30,9 @@ struct Chore {
     Service *service;
     World *world; /* NULL once it is gone */
     Purpose purpose;
+    bool may_trim; /* not a world that is set aside */
     int64_t world_id, source_id;
-    uint64_t imaged_position, position, most_older_bytes, save_ns;
+    uint64_t position, most_older_bytes, save_ns;
     thk_buffer snapshot;
     Shelf shelf;
     thk_error error;
@@ -74,7 +74,7 @@ bool keeper_lacks_image(const World *world) {
 }
 
 static bool is_untidy(const Service *service, const World *world) {
-    return (!world->is_resident && keeper_lacks_image(world)) ||
+    return (keeper_lacks_image(world) && (!world->is_resident || image_is_due(service, world))) ||
            (world->upkeep.shelf.older_bytes > most_older_bytes(service) && !world->listed_problem);
 }
 
@@ -86,12 +86,13 @@ static void take_snapshot(Job *job, Worker *worker) {
     bool leaves_memory = chore->purpose == DEPARTURE || !world->live.state;
     chore->position = world->mark.position;
     chore->source_id = world->edition->stored.source_id;
-    if (chore->position != chore->imaged_position &&
+    if (chore->position != chore->shelf.position &&
         world_wake(chore->service, world, &worker->workshop, &chore->error) == THK_OK) {
         uint64_t start = uv_hrtime();
         chore->snapshot = live_save(&world->live, &worker->workshop);
         chore->save_ns = uv_hrtime() - start;
     }
+    chore->may_trim = !world->problem;
     /* Every step is committed, so nothing is lost even if the image is never written. */
     if (leaves_memory) world_unload(world);
 }
@@ -102,7 +103,8 @@ static void write_and_trim(uv_work_t *writing) {
     if (chore->snapshot.size > 0)
         store_add_image(store, chore->world_id, chore->position, chore->source_id,
                         bytes_of(chore->snapshot), &chore->error);
-    if (chore->error.status == THK_OK)
+    /* Even if the image has failed, since this makes room. */
+    if (chore->may_trim)
         store_trim(store, chore->world_id, chore->most_older_bytes, &chore->shelf, &chore->error);
 }
 
@@ -114,10 +116,10 @@ static void end_chore(uv_work_t *writing, int status) {
     World *world = chore->world;
     if (world) {
         world->upkeep.chore = NULL;
-        if (chore->error.status == THK_OK) world->upkeep.shelf = chore->shelf;
-        else world->upkeep.retry_at = uv_hrtime() + RETRY_NS;
-        if (!world->listed_problem) service_note_write(service, &chore->error);
+        world->upkeep.shelf = chore->shelf;
+        if (chore->error.status) world->upkeep.retry_at = uv_hrtime() + RETRY_NS;
     }
+    if (chore->snapshot.size > 0) service_note_write(service, &chore->error);
     service->totals.images += chore->snapshot.size > 0 && chore->error.status == THK_OK;
     keeper->chores--;
     keeper->departures -= chore->purpose == DEPARTURE;
@@ -151,7 +153,7 @@ static void start_chore(Service *service, World *world, Purpose purpose) {
                      .world = world,
                      .purpose = purpose,
                      .world_id = world->id,
-                     .imaged_position = world->upkeep.shelf.position,
+                     .shelf = world->upkeep.shelf,
                      .most_older_bytes = most_older_bytes(service)};
     service->keeper.chores++;
     service->keeper.departures += purpose == DEPARTURE;
@@ -165,6 +167,12 @@ void keeper_note_step(Service *service, World *world, uint64_t ns) {
     world->upkeep.replay_ns += ns + READ_STEP_NS;
     if (service->store && image_is_due(service, world) && can_start_chore(world, uv_hrtime()))
         start_chore(service, world, IMAGE);
+}
+
+void keeper_note_recovery(World *world, Shelf shelf) {
+    world->upkeep.shelf = shelf;
+    /* Nobody knows how long its steps take, and a series of crashes must not pile them up. */
+    if (keeper_lacks_image(world)) world->upkeep.replay_ns = MOST_REPLAY_NS;
 }
 
 static void look_for_chores(Service *service) {

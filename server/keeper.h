@@ -35,6 +35,9 @@ void keeper_close(Service *service);
 /* Follows each committed step, with the time that it took to run. */
 void keeper_note_step(Service *service, World *world, uint64_t ns);
 
+/* For a world that was found in the store, once it has its mark. */
+void keeper_note_recovery(World *world, Shelf shelf);
+
 /* Follows the last job of a world that is about to be freed. */
 void keeper_forget(World *world);
 

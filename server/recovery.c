@@ -31,7 +31,7 @@ static void add_world(void *context, const StoredWorld *stored) {
     World *world = world_create(stored->name, brain->edition);
     world->id = stored->id;
     world->mark = stored->mark;
-    world->upkeep.shelf = stored->shelf;
+    keeper_note_recovery(world, stored->shelf);
     if (!brain->edition->compiled) world_set_aside(world, &brain->edition->problem);
     service_list_world(service, world);
 }

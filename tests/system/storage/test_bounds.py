@@ -32,6 +32,15 @@ class Disk(StorageTest):
             self.peer.tick(update=bulk(1000))
         self.assertLessEqual(self.stored_bytes(), 4 << 20)
 
+    def test_a_lower_limit_trims_worlds_that_nobody_uses(self):
+        self.serve()
+        for _ in range(100):
+            self.peer.tick(update=bulk(1000))
+        self.stop()
+        self.start("--max-history-bytes=1000")
+        self.wait_until(lambda: self.sql("SELECT position FROM steps") == [(100,)])
+        self.assertEqual(self.peer.tick()["seq"], 101)
+
     def assert_is_at_first_tick(self):
         self.assertEqual(self.inspect_agent(1)["fields"]["hp"], 100)
         summary = self.summary()

@@ -54,6 +54,15 @@ class Recovery(StorageTest):
         self.start()
         self.assertEqual(self.peer.tick()["seq"], 2)
 
+    def test_a_crashed_world_gets_an_image_without_being_asked_for(self):
+        self.serve()
+        self.peer.tick(update=crowd(1))
+        self.kill()
+        self.start()
+        self.wait_until(lambda: self.stat("images") == 1)
+        self.assertEqual(self.sql("SELECT max(position) FROM images"), [(1,)])
+        self.assertEqual(self.stat("worlds_in_memory"), 0)
+
     def test_a_replay_that_differs_sets_that_world_aside(self):
         self.serve()
         self.peer.call("world.create", world="v", brain="b")
