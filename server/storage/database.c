@@ -18,7 +18,7 @@
 
 enum {
     APPLICATION_ID = 0x54484b54, /* "THKT" */
-    PAGE_BYTES = 4096,
+    PAGE_BYTES = 8192,
     LOG_BYTES = 32 << 20, /* the write-ahead log starts over once it is this long */
     LOG_PAGES = LOG_BYTES / PAGE_BYTES,
     SYNC_PERIOD_NS = 1000 * 1000 * 1000,
