@@ -147,6 +147,10 @@ static bool take_reply(thk_client *client, const thk_request *wanted, thk_frame 
         thk_link_end(&client->link, THK_CONNECTION, "a reply answers no request");
         return false;
     }
+    /* A daemon that is stopping says this of a search, which is then resent with the rest. */
+    if (client->link.reconnects &&
+        thk_is_text(thk_get(message->failure, "code"), thk_status_code(THK_CONNECTION)))
+        return false;
     if (client->has_logged_outage) thk_log_line(&client->def, "reached %s", client->link.address);
     client->has_logged_outage = false;
     request = thk_outbox_settle(&client->outbox, request, message->failure);

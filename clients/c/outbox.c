@@ -1,5 +1,6 @@
 #include "outbox.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <thicket/wire/hash_map.h>
 #include <thicket/wire/rpc.h>
@@ -95,6 +96,7 @@ static thk_params tick_head(const thk_outbox *outbox, const thk_line *line) {
 /* ---- Releasing ---- */
 
 static void release(thk_outbox *outbox, thk_request *request) {
+    assert(request->line || !(request->merge || request->holds_line));
     if (request->merge) {
         thk_merge_pack(request->merge, tick_head(outbox, request->line), &request->params);
         thk_merge_destroy(request->merge);

@@ -271,7 +271,12 @@ static void only_what_is_safe_to_repeat_is_sent_again(void **state) {
     thk_value unnumbered = MAP(thk_pair("world", thk_string("w")), thk_pair("dt", thk_uint(1)));
     thk_client_send(client, "world.tick", unnumbered, client, &(thk_error){0});
     thk_client_send(client, "stats", thk_nil(), NULL, &(thk_error){0});
-    close(accept(listener, NULL, NULL));
+    int stopping = accept(listener, NULL, NULL);
+    thk_buffer stopped = {0};
+    thk_pack_error(&stopped, 2, &(thk_error){THK_CONNECTION, "stopping"}, thk_nil());
+    assert_int_equal(write(stopping, stopped.data, stopped.size), stopped.size);
+    thk_buffer_free(&stopped);
+    shutdown(stopping, SHUT_WR);
 
     thk_reply reply;
     assert_true(thk_client_wait(client, -1, &reply));
@@ -287,6 +292,7 @@ static void only_what_is_safe_to_repeat_is_sent_again(void **state) {
     assert_true(thk_client_wait(client, -1, &reply));
     assert_true(reply.error.status == THK_OK && reply.resent);
     thk_client_close(client);
+    close(stopping);
     close(server);
     close(listener);
 }
