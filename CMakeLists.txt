@@ -18,9 +18,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 # Fused multiply-adds would make results depend on the CPU.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes)
 add_compile_definitions(_GNU_SOURCE THICKET_VERSION="${PROJECT_VERSION}")
-# Clang 14 cannot link a call to a function that another file has in several versions.
 if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+  # Clang 14 cannot link a call to a function that another file has in several versions.
   add_compile_options("-Dtarget_clones(...)=")
+  # Unlike GCC, it warns of a compound literal that leaves members zero.
+  add_compile_options(-Wno-missing-field-initializers)
 endif()
 if(THICKET_WERROR)
   add_compile_options(-Werror)

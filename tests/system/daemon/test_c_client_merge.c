@@ -11,6 +11,7 @@ static const char brain[] =
     "field bag: map<Item, int>  field seen: list<entity>  global night: bool\n"
     "global prices: map<Item, int>  shared jobs: queue<int>  var harm: int\n"
     "signal hit(amount: int)  action work\n"
+    "tree hauler { claim(foe, amount: 1, of: hp) { work } }\n"
     "tree a { alongside { on(hit) { add(harm, amount) }  work } }\n"
     "tree b { alongside { on(hit) { add(harm, amount) }  work } }\n";
 
@@ -239,6 +240,19 @@ static void a_malformed_tick_fails_alone_and_a_resync_goes_alone(void **state) {
     }
 }
 
+static void a_claim_on_a_field_meets_the_value_of_its_own_tick(void **state) {
+    thk_client *client = ((test_daemon *)*state)->client;
+    thk_tick_input claiming = {
+        .update = ARRAY(ROW(1, thk_pair("hp", thk_uint(9)))),
+        .claims = ARRAY(MAP(thk_pair("entity", thk_uint(1)), thk_pair("amount", thk_uint(4)),
+                            thk_pair("of", thk_string("hp"))))};
+    send_tick(client, &(thk_tick_input){0});
+    send_tick(client, &claiming);
+    send_tick(client, UPDATE(ROW(1, thk_pair("hp", thk_uint(2)))));
+    Tally tally = collect(client);
+    assert_true(tally.merged == 0 && tally.failures == 0 && tally.rejected == 0);
+}
+
 static void other_requests_keep_their_place_in_a_backlog(void **state) {
     thk_client *client = ((test_daemon *)*state)->client;
     thk_entry world = thk_pair("world", thk_string("merged"));
@@ -268,6 +282,7 @@ int main(void) {
         WITH_WORLDS(a_long_backlog_of_columns_is_as_small_as_one_tick),
         WITH_WORLDS(results_and_a_tree_that_is_changed_back_still_count),
         WITH_WORLDS(a_malformed_tick_fails_alone_and_a_resync_goes_alone),
+        WITH_WORLDS(a_claim_on_a_field_meets_the_value_of_its_own_tick),
         WITH_WORLDS(other_requests_keep_their_place_in_a_backlog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
