@@ -1,0 +1,123 @@
+"""The client for a game that runs on asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from . import methods
+from .endpoint import ATTEMPT_SECONDS
+from .errors import ThicketError
+from .outbox import Request
+from .session import Session
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CHUNK_BYTES = 1 << 18
+
+
+def _sending(
+    method: Callable[P, Request[T]],
+) -> Callable[Concatenate[AsyncClient, P], asyncio.Future[T]]:
+    def send(client: AsyncClient, /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
+        return client._send(method(*args, **kwargs))
+
+    send.__doc__ = method.__doc__
+    return send
+
+
+class AsyncClient(Session):
+    """One connection, made in `async with` or on first use. A request is sent when it is made,
+    and its future may be awaited later."""
+
+    _task: asyncio.Task[None] | None = None
+    _writer: asyncio.StreamWriter | None = None
+
+    call = _sending(methods.call)
+    load_brain = _sending(methods.load_brain)
+    create_world = _sending(methods.create_world)
+    drop_world = _sending(methods.drop_world)
+    inspect = _sending(methods.inspect)
+    plan = _sending(methods.plan)
+    tick = _sending(methods.tick)
+
+    async def __aenter__(self) -> AsyncClient:
+        try:
+            await self._send(methods.call("hello", token=self._token))
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Unanswered requests fail."""
+        self._stop(self._end)
+        if self._task:
+            await asyncio.wait([self._task])
+
+    def _stop(self, end: Callable[[], None]) -> None:
+        end()
+        if self._task:
+            self._task.cancel()
+        self._hand_over()
+
+    def _send(self, request: Request[T]) -> asyncio.Future[T]:
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[T] = loop.create_future()
+        timeout = self._timeout
+        timer = None if timeout is None else loop.call_later(timeout, self._stop, self._time_out)
+
+        def conclude(outcome: T | BaseException) -> None:
+            if timer:
+                timer.cancel()
+            if future.cancelled():
+                return
+            if isinstance(outcome, BaseException):
+                future.set_exception(outcome)
+            else:
+                future.set_result(outcome)
+
+        request.on_outcome = conclude
+        self._add(request)
+        if self.failure:
+            self._hand_over()
+        elif not self._task or self._task.done():
+            self._task = loop.create_task(self._keep_connected())
+        self._write()
+        return future
+
+    def _write(self) -> None:
+        if self._writer and not self._writer.is_closing() and (data := self._take_output()):
+            self._writer.write(data)
+
+    async def _keep_connected(self) -> None:
+        while self._outbox.released:
+            try:
+                await self._converse()
+            except (OSError, UnicodeError, asyncio.TimeoutError, ThicketError) as error:
+                rest = self._lose(error)
+                self._hand_over()
+                await asyncio.sleep(rest)
+
+    async def _converse(self) -> None:
+        endpoint = self._endpoint
+        name = endpoint.name if endpoint.tls else None
+        opening = asyncio.open_connection(
+            endpoint.host, endpoint.port, ssl=endpoint.tls, server_hostname=name, limit=_CHUNK_BYTES
+        )
+        reader, writer = await asyncio.wait_for(opening, ATTEMPT_SECONDS)
+        self._writer = writer
+        try:
+            writer.write(self._greeting())
+            while not self.failure:
+                self._receive(await reader.read(_CHUNK_BYTES))
+                self._write()
+                self._hand_over()
+        finally:
+            writer.transport.abort()
+            self._writer = None

@@ -1,0 +1,142 @@
+"""What both clients do, without any I/O: bytes and losses in, bytes and outcomes out."""
+
+import random
+import ssl
+from collections import deque
+from typing import Any
+
+import msgpack
+
+from . import codec
+from .endpoint import DEFAULT_ADDRESS, Endpoint, FilePath, read_token
+from .errors import ThicketError
+from .log import warn
+from .outbox import Outbox, Request
+
+_GREETING_ID = 0
+_SHORTEST_REST, _LONGEST_REST = 0.02, 1.0
+
+
+def _daemon_error(failure: Any) -> ThicketError:
+    return ThicketError(failure["code"], failure["message"], failure)
+
+
+class Session:
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        *,
+        token: str | None = None,
+        token_file: FilePath | None = None,
+        ca_file: FilePath | None = None,
+        trusted_network: bool = False,
+        reconnect: bool = True,
+        timeout: float | None = 30.0,
+    ) -> None:
+        if token is not None and token_file is not None:
+            raise ThicketError("bad_request", "give a token or a token file, not both")
+        self._address, self._reconnects, self._timeout = address, reconnect, timeout
+        self._endpoint = Endpoint(address, ca_file, trusted_network)
+        self._token = token if token_file is None else read_token(token_file)
+        self._outbox = Outbox()
+        self._unpacker = codec.unpacker()
+        self._concluded: deque[tuple[Request[Any], Any]] = deque()
+        self._is_greeted = False
+        self._rest = _SHORTEST_REST
+        self.hello: dict[str, Any] = {}
+        """The daemon's version, limits and plugins; empty until it is first reached."""
+        self.outage: ThicketError | None = None
+        """Why there is no connection at the moment."""
+        self.failure: ThicketError | None = None
+        """Why the client has ended for good."""
+
+    def _add(self, request: Request[Any]) -> None:
+        if self.failure:
+            self._concluded.append((request, self.failure))
+        else:
+            self._outbox.add(request)
+
+    def _greeting(self) -> bytes:
+        """The first bytes of a new connection."""
+        self._unpacker = codec.unpacker()
+        return Request("hello", {"token": self._token}, dict).message(_GREETING_ID)
+
+    def _take_output(self) -> bytes:
+        return self._outbox.take_messages() if self._is_greeted else b""
+
+    def _receive(self, data: bytes | memoryview) -> None:
+        """Raises OSError or ThicketError, for `_lose`, once the connection is of no more use."""
+        if not data:
+            raise ConnectionError("the daemon closed it")
+        try:
+            self._unpacker.feed(data)
+            for message in self._unpacker:
+                self._take_message(*message)
+        except (ValueError, TypeError, LookupError, msgpack.UnpackException) as error:
+            self._reconnects = False
+            raise ConnectionError("it does not speak Thicket's protocol") from error
+
+    def _take_message(self, kind: int, key: Any, body: Any, result: Any = None) -> None:
+        if kind == 2:
+            if key == "closing":
+                raise _daemon_error(body[0])
+            return
+        error = None if body is None else _daemon_error(body)
+        if key == _GREETING_ID:
+            if error:
+                raise error
+            self.hello, self._is_greeted = dict(result), True
+            if self.outage:
+                warn(f"reached {self._address}")
+            self.outage = None
+            return
+        self._rest = _SHORTEST_REST
+        if request := self._outbox.settle(key, error):
+            if error and request.sendings > 1:
+                error.details["resent"] = True
+            self._concluded.append((request, error or result))
+
+    def _lose(self, cause: Exception) -> float:
+        """Notes the end of a connection or an attempt, and gives the seconds until the next."""
+        is_refused = isinstance(cause, ssl.SSLCertVerificationError) or (
+            isinstance(cause, ThicketError) and cause.code == "unauthorized"
+        )
+        what = "lost the connection to" if self._is_greeted else "cannot connect to"
+        why = cause.message if isinstance(cause, ThicketError) else str(cause) or "no answer"
+        code = "unauthorized" if is_refused else "connection"
+        error = ThicketError(code, f"{what} {self._address}: {why}")
+        self._is_greeted = False
+        if self.failure or is_refused or not (self._reconnects and self.hello):
+            self._end(error)
+            return 0
+        if not self.outage:
+            warn(f"{error.message}; trying again")
+        self.outage = error
+        self._concluded += [(request, error) for request in self._outbox.rewind(error)]
+        # At random, so that a restarted daemon doesn't get all its clients at once.
+        rest, self._rest = self._rest, min(2 * self._rest, _LONGEST_REST)
+        return random.SystemRandom().uniform(rest / 2, rest)
+
+    def _time_out(self) -> None:
+        why = f" ({self.outage.message})" if self.outage else ""
+        message = f"no reply from {self._address} in {self._timeout:g} s{why}"
+        self._end(ThicketError("timeout", message))
+
+    def _end(self, error: ThicketError | None = None) -> None:
+        self.failure = self.failure or error or ThicketError("connection", "the client is closed")
+        self._concluded += [(request, self.failure) for request in self._outbox.drain()]
+
+    def _hand_over(self) -> None:
+        """Runs the game's code, so call it only where that may make requests of its own."""
+        while self._concluded:
+            request, result = self._concluded.popleft()
+            if isinstance(result, ThicketError):
+                if request.on_error:
+                    request.on_error()
+                request.on_outcome(result)
+                continue
+            try:
+                outcome = request.read(result)
+            except (ValueError, TypeError, LookupError) as error:
+                outcome = ThicketError("connection", f"the reply is malformed: {error!r}")
+            request.on_outcome(outcome)

@@ -1,0 +1,107 @@
+/** The daemon's methods. */
+import type { Actions } from "./actions.js";
+import { ThicketError } from "./errors.js";
+import { Link, type LinkOptions } from "./link.js";
+import { Request } from "./outbox.js";
+import { problems, Tick } from "./tick.js";
+import type { ColumnReply, Id, Log, Plan, PlanQuery, RowReply, TickInput, Values } from "./types.js";
+
+export interface ClientOptions extends LinkOptions {
+  /** Gets a line per rejected value, agent error and outage. By default, standard error does. */
+  log?: Log;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+/** One connection. A request is sent when it is made, and its promise may be awaited later. */
+export class Client {
+  readonly #link: Link;
+  readonly #log: Log;
+
+  private constructor({ log = (line) => console.warn("thicket:", line), ...rest }: ClientOptions) {
+    this.#log = (line) => log(oneLine(line));
+    this.#link = new Link(rest, this.#log);
+  }
+
+  /** Rejects if the first attempt fails. */
+  static async connect(options: ClientOptions = {}): Promise<Client> {
+    const client = new Client(options);
+    await client.#link.open();
+    return client;
+  }
+
+  /** The daemon's version, limits and plugins. */
+  get hello(): Values {
+    return this.#link.hello ?? {};
+  }
+
+  /** Why there is no connection at the moment. */
+  get outage(): ThicketError | undefined {
+    return this.#link.outage;
+  }
+
+  /** Why the client has ended for good. */
+  get failure(): ThicketError | undefined {
+    return this.#link.failure;
+  }
+
+  /** Unanswered requests fail. */
+  close(): void {
+    this.#link.end(new ThicketError("connection", "the client is closed"));
+  }
+
+  /** Calls any method of the protocol. */
+  async call<Result = Values>(method: string, params: Values = {}): Promise<Result> {
+    return this.#link.send(new Request(method, params), (result) => result as Result);
+  }
+
+  loadBrain(name: string, source: string | { file: string; text: string }[]): Promise<Values> {
+    return this.call("brain.load", { name, source });
+  }
+
+  createWorld(world: string, brain: string, seed: Id = 0): Promise<Values> {
+    return this.call("world.create", { world, brain, seed });
+  }
+
+  dropWorld(world: string): Promise<Values> {
+    return this.call("world.drop", { world });
+  }
+
+  inspect(world: string, agent: Id): Promise<Values> {
+    return this.call("agent.inspect", { world, agent });
+  }
+
+  plan(query: PlanQuery): Promise<Plan> {
+    return this.call("plan", query);
+  }
+
+  /** Ticks a world exactly once. With `actions`, reports its results and runs its handlers. */
+  tick(
+    world: string,
+    input: TickInput & { reply?: "columns" },
+    actions?: Actions,
+  ): Promise<Tick<ColumnReply>>;
+  tick(
+    world: string,
+    input: TickInput & { reply: "rows" },
+    actions?: Actions,
+  ): Promise<Tick<RowReply>>;
+  tick(world: string, input: TickInput, actions?: Actions): Promise<Tick>;
+  async tick(world: string, input: TickInput, actions?: Actions): Promise<Tick> {
+    const turn = actions?.prepare(input, this.#log);
+    const params = { ...(turn?.input ?? input), world, reply: input.reply ?? "columns" };
+    try {
+      return await this.#link.send(new Request("world.tick", params, true), (result) => {
+        const tick = new Tick(result as RowReply | ColumnReply);
+        for (const line of problems(tick.raw)) this.#log(`world "${world}": ${line}`);
+        turn?.obey(tick);
+        return tick;
+      });
+    } catch (error) {
+      turn?.undo();
+      throw error;
+    }
+  }
+}

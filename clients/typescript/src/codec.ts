@@ -1,0 +1,65 @@
+/** JavaScript values to and from msgpack, with typed arrays and exact 64-bit numbers. */
+import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
+import type { Id, Values } from "./types.js";
+
+/** In the order of their extension types, from 1. The machine is taken to be little-endian. */
+const ELEMENTS = [Uint8Array, Int32Array, Uint32Array, BigUint64Array, Float32Array, Float64Array];
+
+const encoder = new Encoder({ useBigInt64: true, ignoreUndefined: true });
+
+export function narrow(value: Id): Id {
+  if (typeof value === "number") return value;
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : value;
+}
+
+function typedArray(view: ArrayBufferView): unknown {
+  if (Buffer.isBuffer(view)) return view;
+  const type = ELEMENTS.findIndex((element) => view instanceof element) + 1;
+  if (type) return new ExtData(type, new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
+  if (view instanceof DataView) throw new TypeError("cannot send a DataView");
+  return Array.from(view as unknown as Iterable<Id>);
+}
+
+/** Left to itself, the encoder would send a Map as empty, and wrap a large bigint around. */
+function toWire(value: unknown): unknown {
+  if (typeof value === "bigint" && (value >= 2n ** 64n || value < -(2n ** 63n))) {
+    throw new RangeError(`${value} does not fit in 64 bits`);
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(toWire);
+  if (ArrayBuffer.isView(value)) return typedArray(value);
+  if (value instanceof Map) return toWire(Object.fromEntries(value));
+  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, toWire);
+  const copy: Values = { ...value };
+  for (const key in copy) copy[key] = toWire(copy[key]);
+  return copy;
+}
+
+/** Changes `value` in place where it can. */
+function fromWire(value: unknown): unknown {
+  if (typeof value === "bigint") return narrow(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) value[i] = fromWire(value[i]);
+  } else if (value instanceof ExtData) {
+    const element = ELEMENTS[value.type - 1];
+    // The copy is aligned, which the bytes in a message are not.
+    return element ? new element(new Uint8Array(value.data as Uint8Array).buffer) : value;
+  } else if (value instanceof Uint8Array) {
+    return Buffer.from(value);
+  } else {
+    const map = value as Values;
+    for (const key in map) map[key] = fromWire(map[key]);
+  }
+  return value;
+}
+
+export function pack(value: unknown): Uint8Array {
+  return encoder.encode(toWire(value));
+}
+
+export async function* unpackStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
+  const decoder = new Decoder({ useBigInt64: true, mapKeyConverter: (key) => `${key}` });
+  for await (const message of decoder.decodeStream(chunks)) yield fromWire(message);
+}

@@ -1,0 +1,75 @@
+/** Where a daemon is, and how to be let in. */
+import { readFileSync } from "node:fs";
+import net from "node:net";
+import tls from "node:tls";
+import { ThicketError } from "./errors.js";
+
+export interface EndpointOptions {
+  /** "NAME:PORT", "IPV4:PORT" or "[IPV6]:PORT". */
+  address?: string;
+  token?: string;
+  tokenFile?: string;
+  /** Turns TLS on, and trusts this file's certificates in place of Node's. */
+  caFile?: string;
+  /** Without it, every address but loopback gets TLS. */
+  trustedNetwork?: boolean;
+}
+
+const loopback = new net.BlockList();
+loopback.addSubnet("127.0.0.0", 8);
+loopback.addAddress("::1", "ipv6");
+
+function readText(path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw new ThicketError("bad_request", `cannot use ${path}: ${(error as Error).message}`);
+  }
+}
+
+function readToken(path: string): string {
+  const token = readText(path).trim();
+  if (/^\P{Cc}+$/u.test(token)) return token;
+  throw new ThicketError("bad_request", `the token file ${path} is not one line of UTF-8`);
+}
+
+export class Endpoint {
+  readonly address: string;
+  readonly #token?: string;
+  readonly #target: { host: string; port: number };
+  readonly #tls?: tls.ConnectionOptions;
+
+  constructor({ address = "127.0.0.1:7411", token, tokenFile, ...options }: EndpointOptions) {
+    const parts = /^(?:\[([\da-f:.]+)\]|(\w[\w.-]*)):(\d{1,5})$/i.exec(address);
+    if (!parts || Number(parts[3]) > 65535) {
+      const forms = "write NAME:PORT, IPV4:PORT or [IPV6]:PORT";
+      throw new ThicketError("bad_request", `${JSON.stringify(address)} is no address: ${forms}`);
+    }
+    if (token !== undefined && tokenFile !== undefined) {
+      throw new ThicketError("bad_request", "give a token or a token file, not both");
+    }
+    const name = parts[1] ?? parts[2];
+    const host = name === "localhost" ? "127.0.0.1" : name;
+    const isLoopback = net.isIP(host) && loopback.check(host, net.isIPv6(host) ? "ipv6" : "ipv4");
+    this.address = address;
+    this.#token = tokenFile === undefined ? token : readToken(tokenFile);
+    this.#target = { host, port: Number(parts[3]) };
+    if (options.caFile || !(isLoopback || options.trustedNetwork)) {
+      this.#tls = {
+        ca: options.caFile ? [readText(options.caFile)] : undefined,
+        servername: net.isIP(name) ? undefined : name,
+        // Said outright, so that no environment variable turns it off.
+        rejectUnauthorized: true,
+      };
+    }
+  }
+
+  /** Calls back once the other end, if it speaks TLS, has proved who it is. */
+  dial(onOpen: (token: string | undefined) => void): net.Socket {
+    const opened = () => onOpen(this.#token);
+    const socket = this.#tls
+      ? tls.connect({ ...this.#target, ...this.#tls }, opened)
+      : net.connect(this.#target, opened);
+    return socket.setNoDelay();
+  }
+}

@@ -1,0 +1,173 @@
+/** Keeps a connection while there are requests, and sends them again over the next one. */
+import type { Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
+import { unpackStream } from "./codec.js";
+import { Endpoint, type EndpointOptions } from "./endpoint.js";
+import { ThicketError } from "./errors.js";
+import { Outbox, Request } from "./outbox.js";
+import type { Log, Values } from "./types.js";
+
+export interface LinkOptions extends EndpointOptions {
+  /** After a lost connection, connect again and resend. True by default. */
+  reconnect?: boolean;
+  /** The client ends if a reply takes longer. 30,000 by default; Infinity waits for ever. */
+  timeoutMs?: number;
+}
+
+const GREETING_ID = 0;
+const SHORTEST_REST_MS = 20;
+const LONGEST_REST_MS = 1000;
+const ATTEMPT_MS = 10_000;
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function daemonError(failure: Values): ThicketError {
+  return new ThicketError(`${failure.code}`, `${failure.message}`, failure);
+}
+
+export class Link {
+  hello?: Values;
+  outage?: ThicketError;
+  failure?: ThicketError;
+  readonly #endpoint: Endpoint;
+  readonly #outbox = new Outbox();
+  readonly #log: Log;
+  readonly #reconnects: boolean;
+  readonly #timeoutMs: number;
+  #socket?: Socket;
+  #rest?: NodeJS.Timeout;
+  #restMs = SHORTEST_REST_MS;
+  #isGreeted = false;
+  #onGreeted?: (error?: ThicketError) => void;
+
+  constructor(options: LinkOptions, log: Log) {
+    this.#endpoint = new Endpoint(options);
+    this.#log = log;
+    this.#reconnects = options.reconnect ?? true;
+    this.#timeoutMs = options.timeoutMs ?? 30_000;
+  }
+
+  /** Makes the first connection, with one attempt. */
+  open(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const timer = this.#startTimer();
+      this.#onGreeted = (error) => {
+        clearTimeout(timer);
+        if (error) reject(error);
+        else resolve();
+      };
+      void this.#converse();
+    });
+  }
+
+  /** `read` runs as the reply arrives, and so before that of any later reply. */
+  send<T>(request: Request, read: (result: unknown) => T): Promise<T> {
+    if (this.failure) return Promise.reject(this.failure);
+    return new Promise((resolve, reject) => {
+      const timer = this.#startTimer();
+      request.conclude = (error, result) => {
+        clearTimeout(timer);
+        if (error) return reject(error);
+        try {
+          resolve(read(result));
+        } catch (problem) {
+          reject(problem);
+        }
+      };
+      this.#outbox.add(request);
+      if (!this.#socket && !this.#rest) void this.#converse();
+      this.#flush();
+    });
+  }
+
+  end(error: ThicketError): void {
+    this.failure ??= error;
+    clearTimeout(this.#rest);
+    this.#socket?.destroy();
+    this.#onGreeted?.(this.failure);
+    for (const request of this.#outbox.drain()) request.conclude(this.failure);
+  }
+
+  #startTimer(): NodeJS.Timeout | undefined {
+    if (this.#timeoutMs > LONGEST_TIMER_MS) return undefined;
+    return setTimeout(() => {
+      const why = this.outage ? ` (${this.outage.message})` : "";
+      const message = `no reply from ${this.#endpoint.address} in ${this.#timeoutMs} ms${why}`;
+      this.end(new ThicketError("timeout", message));
+    }, this.#timeoutMs);
+  }
+
+  #flush(): void {
+    if (this.#isGreeted) this.#write(this.#outbox.takeMessages());
+  }
+
+  #write(pieces: Uint8Array[]): void {
+    if (pieces.length) this.#socket?.write(Buffer.concat(pieces));
+  }
+
+  async #converse(): Promise<void> {
+    const socket = this.#endpoint.dial((token) => {
+      socket.setTimeout(0);
+      this.#write(new Request("hello", { token }).message(GREETING_ID));
+    });
+    socket.setTimeout(ATTEMPT_MS, () => socket.destroy(new Error("no answer within 10 seconds")));
+    this.#socket = socket;
+    let socketError: Error | undefined;
+    socket.on("error", (error) => (socketError = error));
+    let cause = new Error("the daemon closed it");
+    let isHopeless = false;
+    try {
+      for await (const message of unpackStream(socket)) this.#take(message as unknown[]);
+    } catch (error) {
+      isHopeless = error !== socketError && !(error instanceof ThicketError);
+      cause = isHopeless ? new Error("it does not speak Thicket's protocol") : (error as Error);
+    }
+    socket.destroy();
+    this.#socket = undefined;
+    const isRefused =
+      Boolean((socket as TLSSocket).authorizationError) ||
+      (cause instanceof ThicketError && cause.code === "unauthorized");
+    this.#lose(isRefused ? "unauthorized" : "connection", cause.message, isRefused || isHopeless);
+  }
+
+  #take([kind, key, body, result]: unknown[]): void {
+    if (kind === 2) {
+      if (key === "closing") throw daemonError((body as Values[])[0]);
+      return;
+    }
+    let error = body === null ? undefined : daemonError(body as Values);
+    if (key === GREETING_ID) {
+      if (error) throw error;
+      if (this.outage) this.#log(`reached ${this.#endpoint.address}`);
+      this.hello = result as Values;
+      this.outage = undefined;
+      this.#isGreeted = true;
+      this.#onGreeted?.();
+      return this.#flush();
+    }
+    this.#restMs = SHORTEST_REST_MS;
+    const request = this.#outbox.settle(key as number, error);
+    this.#flush();
+    if (error && request && request.sendings > 1) {
+      error = daemonError({ ...error.details, resent: true });
+    }
+    request?.conclude(error, result);
+  }
+
+  #lose(code: string, why: string, isHopeless: boolean): void {
+    const what = this.#isGreeted ? "lost the connection to" : "cannot connect to";
+    const error = new ThicketError(code, `${what} ${this.#endpoint.address}: ${why}`);
+    this.#isGreeted = false;
+    if (this.failure || isHopeless || !this.#reconnects || !this.hello) return this.end(error);
+    // At random, so that a restarted daemon doesn't get all its clients at once.
+    const restMs = (this.#restMs * (1 + Math.random())) / 2;
+    this.#restMs = Math.min(2 * this.#restMs, LONGEST_REST_MS);
+    this.#rest = setTimeout(() => {
+      this.#rest = undefined;
+      if (this.#outbox.released.size) void this.#converse();
+    }, restMs);
+    if (!this.outage) this.#log(`${error.message}; trying again`);
+    this.outage = error;
+    for (const request of this.#outbox.rewind(error)) request.conclude(error);
+  }
+}
