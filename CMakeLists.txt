@@ -16,7 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # Fused multiply-adds would make results depend on the CPU.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
 add_compile_definitions(_GNU_SOURCE THICKET_VERSION="${PROJECT_VERSION}")
 if(CMAKE_C_COMPILER_ID STREQUAL Clang)
   # Clang 14 cannot link a call to a function that another file has in several versions.

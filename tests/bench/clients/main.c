@@ -1,0 +1,169 @@
+/* The processor time that each client library spends on a tick of guard, beside the floor. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "bench.h"
+#include "load/floor.h"
+#include "support/connect.h"
+#include "support/own_daemon.h"
+#include "support/system.h"
+
+enum { TICKS = 200, NS_PER_US = 1000 };
+
+/* The games in other languages take their script from the environment, and print "NANOSECONDS
+ * STARTS CANCELS CHECKSUM". */
+#define PYTHON "PYTHONPATH=\"$ROOT/clients/python\" /usr/bin/python3 -B \"$GAMES/guard.py\" "
+#define NODE "node \"$GAMES/guard.js\" "
+
+typedef struct {
+    const char *name;
+    const char *command; /* NULL for C, which plays in this process */
+    double target;
+    bool rows;
+    Samples ns;
+} Contender;
+
+static int64_t processor_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+static bool play_here(thk_client_def def, uint32_t agents, double *ns, Totals *totals) {
+    thk_client *client = connect_or_complain(def);
+    if (!client) return false;
+    ScriptedGame *game = scripted_game_create(&guard_script, 0, agents, false);
+    bool played = true;
+    while (played && game->tick < TICKS) {
+        thk_tick_input input = scripted_game_input(game);
+        thk_reply reply;
+        int64_t began = processor_ns();
+        thk_client_tick(client, "w", &input, &reply);
+        *ns += (double)(processor_ns() - began);
+        played = succeeded(&reply, "ticking");
+        scripted_game_output(game, &reply.tick);
+    }
+    *totals = game->totals;
+    scripted_game_destroy(game);
+    thk_client_close(client);
+    return played;
+}
+
+static bool play_elsewhere(const char *command, double *ns, Totals *totals) {
+    FILE *output = popen(command, "re");
+    if (!output) return complain("cannot run %s", command);
+    char line[128], *at = line;
+    bool has_line = fgets(line, sizeof line, output);
+    if (pclose(output) != 0 || !has_line) return complain("%s failed", command);
+    *ns = strtod(at, &at);
+    totals->starts = strtoull(at, &at, 10);
+    totals->cancels = strtoull(at, &at, 10);
+    totals->checksum = (uint32_t)strtoul(at, &at, 10);
+    return true;
+}
+
+static void export_script(const char *address, uint32_t agents) {
+    char *json = NULL;
+    size_t size;
+    FILE *out = open_memstream(&json, &size);
+    if (!out) abort();
+    fprintf(out, "{\"agents\": %" PRIu32 ", \"ticks\": %d, \"fields\": [", agents, TICKS);
+    for (uint32_t k = 0; k < guard_script.field_count; k++) {
+        const ScriptField *field = &guard_script.fields[k];
+        fprintf(out, "%s[\"%s\", %" PRIu32 ", %" PRIu32 "]", k ? "," : "", field->name,
+                field->period, field->range);
+    }
+    fputs("], \"actions\": {", out);
+    for (uint32_t k = 0; k < guard_script.action_count; k++) {
+        const ScriptAction *action = &guard_script.actions[k];
+        fprintf(out, "%s\"%s\": %d", k ? "," : "", action->name, action->ticks);
+    }
+    fputs("}}", out);
+    fclose(out);
+    setenv("SCRIPT", json, true);
+    free(json);
+    setenv("THICKET_ADDRESS", address, true);
+    setenv("ROOT", SOURCE_ROOT, true);
+    setenv("GAMES", SOURCE_ROOT "/tests/bench/clients", true);
+    /* Idle threads of numpy's would spin, and be counted. */
+    setenv("OPENBLAS_NUM_THREADS", "1", true);
+}
+
+static bool measure(Contender *contender, thk_client *admin, thk_client_def def, uint32_t agents,
+                    Totals expected) {
+    thk_reply reply;
+    thk_client_create_world(admin, "w", "guard", 1, &reply);
+    if (!succeeded(&reply, "creating the world")) return false;
+    double ns = 0;
+    Totals totals = {0};
+    def.row_replies = contender->rows;
+    bool played = contender->command ? play_elsewhere(contender->command, &ns, &totals)
+                                     : play_here(def, agents, &ns, &totals);
+    samples_add(&contender->ns, ns / TICKS);
+    thk_client_drop_world(admin, "w", &reply);
+    return played && totals_match(totals, expected) && succeeded(&reply, "dropping the world");
+}
+
+static bool compare(thk_client *admin, thk_client_def def, uint64_t runs, uint32_t agents) {
+    Contender contenders[] = {
+        {"C, columns", NULL, .target = 2},
+        {"C, rows", NULL, .rows = true},
+        {"TypeScript, columns", NODE "columns", .target = 10},
+        {"TypeScript, columns as objects", NODE "objects", .target = 0},
+        {"TypeScript, rows", NODE "rows", .target = 0},
+        {"Python, columns", PYTHON "columns", .target = 30},
+        {"Python asyncio, columns", PYTHON "asyncio", .target = 30},
+        {"Python, columns as objects", PYTHON "objects", .target = 0},
+        {"Python, rows", PYTHON "rows", .target = 0},
+    };
+    thk_reply reply;
+    thk_client_load_brain(admin, "guard", guard_script.brain, &reply);
+    if (!succeeded(&reply, "loading the brain")) return false;
+    Samples floor_ns = {0};
+    Totals expected = {0};
+    /* Each round takes every measurement once, so that a slow spell hits them all. */
+    for (uint64_t run = 0; run < runs; run++) {
+        Floor *floor = floor_create(&guard_script, agents);
+        expected = floor_play(floor, TICKS);
+        samples_add(&floor_ns, (double)floor->deciding_ns / TICKS);
+        floor_destroy(floor);
+        for (size_t i = 0; i < COUNT_OF(contenders); i++) {
+            if (!measure(&contenders[i], admin, def, agents, expected)) return false;
+        }
+    }
+    double floor_us = samples_median(&floor_ns) / NS_PER_US;
+    printf("libraries: each client's processor time for %" PRIu32 " guards\n", agents);
+    report((Figure){"floor", floor_us, "us/tick", .target = 0});
+    for (size_t i = 0; i < COUNT_OF(contenders); i++) {
+        const Contender *each = &contenders[i];
+        double us = samples_median(&each->ns) / NS_PER_US;
+        report((Figure){each->name, us, "us/tick", floor_us, each->target});
+    }
+    printf("  checksum %" PRIu32 ", as the floor's in every run\n", expected.checksum);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    static const Usage usage = {
+        .program = "thicket-bench-libraries",
+        .operands = "",
+        .summary = "Time the client libraries. A wrong result fails; a missed target doesn't.",
+    };
+    uint64_t runs = 7, agents = 10000;
+    Option options[] = {
+        {"runs", "N", "take the median of this many", .count = &runs, .min = 1, .max = MAX_RUNS},
+        {"agents", "N", "in the world", .count = &agents, .min = 1, .max = 1e6},
+        {0},
+    };
+    parse_options(&usage, options, argc, argv);
+    OwnDaemon daemon;
+    if (!own_daemon_start(&daemon, 0)) return EXIT_FAILURE;
+    export_script(daemon.address, (uint32_t)agents);
+    thk_client_def def = client_def_for(daemon.address);
+    thk_client *admin = connect_or_complain(def);
+    bool right = admin && compare(admin, def, runs, (uint32_t)agents);
+    thk_client_close(admin);
+    return own_daemon_stop(&daemon) && right ? EXIT_SUCCESS : EXIT_FAILURE;
+}

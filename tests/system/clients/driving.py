@@ -1,0 +1,63 @@
+"""Runs each client in a small program of its language, which does as it is told."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import msgpack
+from guarded import GuardedTest
+from harness import PATIENCE, ROOT
+
+
+HERE = Path(__file__).resolve().parent
+DRIVERS = {
+    "c": ["c_driver"],
+    "python": [sys.executable, "-B", HERE / "drivers/driver.py", "blocking"],
+    "asyncio": [sys.executable, "-B", HERE / "drivers/driver.py", "asyncio"],
+    "typescript": ["node", HERE / "drivers/driver.js"],
+}
+
+
+class Driver:
+    def __init__(self, process, options):
+        self.process = process
+        defaults = {"reply": "columns", "reconnect": True, "timeout_ms": PATIENCE * 1000}
+        (self.greeting,) = self.tell({**defaults, **options})
+
+    def tell(self, message):
+        """Returns the results, and keeps what was logged meanwhile in `log`."""
+        print(msgpack.packb(message).hex(), file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        assert line, self.process.stderr.read()
+        answer = msgpack.unpackb(bytes.fromhex(line), strict_map_key=False)
+        self.log = answer["log"]
+        return answer["results"]
+
+    def call(self, method, **params):
+        return self.tell([[method, params]])[0]
+
+
+class ClientsTest(GuardedTest):
+    def setUp(self):
+        super().setUp()
+        self.env["PYTHONPATH"] = str(ROOT / "clients/python")
+
+    def drive(self, client, **options):
+        process = self.spawn(*DRIVERS[client], stdin=subprocess.PIPE)
+        self.addCleanup(lambda: self.assertEqual(self.finish(process), ("", "")))
+        return Driver(process, {"address": self.env["THICKET_ADDRESS"], **options})
+
+    def assert_matches(self, got, expected, place="result"):
+        """A map may have more keys than are expected, and text may end in `...`."""
+        if isinstance(expected, dict) and expected and isinstance(got, dict):
+            named = {str(key): value for key, value in got.items()}
+            for key, value in expected.items():
+                self.assertIn(key, named, f"{place}: {got}")
+                self.assert_matches(named[key], value, f"{place}.{key}")
+        elif isinstance(expected, list) and isinstance(got, list) and len(got) == len(expected):
+            for index, value in enumerate(expected):
+                self.assert_matches(got[index], value, f"{place}[{index}]")
+        elif isinstance(expected, str) and expected.endswith("..."):
+            self.assertEqual(str(got)[: len(expected) - 3], expected[:-3], f"{place}: {got}")
+        else:
+            self.assertEqual(got, expected, place)

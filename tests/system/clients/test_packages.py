@@ -1,0 +1,67 @@
+"""Builds each package, installs it outside the checkout, and runs its manual's programs on it."""
+
+import json
+import re
+import shutil
+import sys
+
+from driving import ClientsTest
+from harness import ROOT
+from test_docs import blocks
+
+MODULES = ROOT / "node_modules"
+
+
+class Packages(ClientsTest):
+    def setUp(self):
+        super().setUp()
+        del self.env["PYTHONPATH"]
+        self.env["npm_config_cache"] = str(self.folder / "npm-cache")
+        self.start_daemon()
+        self.version = self.call("hello")["version"]
+
+    def run_well(self, *command):
+        return self.finish(self.spawn(*command))
+
+    def examples(self, page, language):
+        """Gives each program, and what it prints."""
+        page = ROOT / "docs" / page
+        self.write("sentry.brain", *blocks(page, "brain"))
+        programs = blocks(page, language)
+        self.assertTrue(programs)
+        return list(zip(programs, blocks(page, "text"), strict=True))
+
+    def assert_prints(self, shown, *command):
+        self.start_daemon()
+        self.assertEqual(self.run_well(*command, self.env["THICKET_ADDRESS"]), (shown, ""))
+
+    def test_the_wheel(self):
+        shutil.copytree(ROOT / "clients/python", self.folder / "source")
+        self.run_well(sys.executable, "-m", "build", "--wheel", "--no-isolation", "source")
+        wheel = f"source/dist/thicket_client-{self.version}-py3-none-any.whl"
+        self.run_well(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env")
+        self.run_well("env/bin/python", "-m", "pip", "install", "--no-index", wheel)
+        shutil.rmtree(self.folder / "source")
+        self.assertTrue(list(self.folder.glob("env/lib/*/site-packages/thicket/py.typed")))
+        for program, shown in self.examples("client-python.md", "python"):
+            self.assert_prints(shown, "env/bin/python", "-W", "error", self.write("game.py", program))
+
+    def test_the_tarball(self):
+        source = self.folder / "source"
+        shutil.copytree(ROOT / "clients/typescript", source, ignore=shutil.ignore_patterns("dist"))
+        (source / "node_modules").symlink_to(MODULES)
+        # Its one dependency is packed too, so that installing needs no registry.
+        shutil.copytree(MODULES / "@msgpack/msgpack", self.folder / "msgpack")
+        self.run_well("sh", "-c", "cd source && npm pack --pack-destination ..")
+        self.run_well("tar", "-czf", "msgpack.tgz", "msgpack")
+        shutil.rmtree(source)
+        self.write("package.json", json.dumps({"type": "module"}))
+        tarballs = "./msgpack.tgz", f"./thicket-client-{self.version}.tgz"
+        self.run_well("npm", "install", "--offline", "--ignore-scripts", "--no-audit", *tarballs)
+
+        examples = self.examples("client-typescript.md", "ts")
+        files = [self.write(f"game{n}.ts", program) for n, (program, _) in enumerate(examples)]
+        flags = "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"
+        self.run_well(MODULES / ".bin/tsc", *flags, "--typeRoots", MODULES / "@types", *files)
+        for file, (_, shown) in zip(files, examples):
+            self.assert_prints(shown, "node", re.sub("ts$", "js", file))
