@@ -53,7 +53,9 @@ class Tick:
 
     def _commands(self, part: Any) -> list[Command]:
         if isinstance(part, list):
-            return [Command(row["agent"], row["ticket"], row["action"], row["args"]) for row in part]
+            return [
+                Command(row["agent"], row["ticket"], row["action"], row["args"]) for row in part
+            ]
         actions = [(name, parameters) for name, *parameters in self.raw["actions"]]
         values = iter(part["args"])
         commands = []

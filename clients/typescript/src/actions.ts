@@ -115,7 +115,8 @@ export class Actions {
       obey: (tick: Tick) => {
         // The daemon sends no cancel for these.
         for (const order of resync || kept || removed.size ? ledger.open.values() : []) {
-          if (resync || removed.has(order.agent) || kept?.has(order.agent) === false) order.cancel();
+          if (resync || removed.has(order.agent) || kept?.has(order.agent) === false)
+            order.cancel();
         }
         this.#obey(tick, log);
       },

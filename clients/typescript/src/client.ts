@@ -4,7 +4,16 @@ import { ThicketError } from "./errors.js";
 import { Link, type LinkOptions } from "./link.js";
 import { Request } from "./outbox.js";
 import { problems, Tick } from "./tick.js";
-import type { ColumnReply, Id, Log, Plan, PlanQuery, RowReply, TickInput, Values } from "./types.js";
+import type {
+  ColumnReply,
+  Id,
+  Log,
+  Plan,
+  PlanQuery,
+  RowReply,
+  TickInput,
+  Values,
+} from "./types.js";
 
 export interface ClientOptions extends LinkOptions {
   /** Gets a line per rejected value, agent error and outage. By default, standard error does. */
@@ -12,7 +21,10 @@ export interface ClientOptions extends LinkOptions {
 }
 
 function oneLine(text: string): string {
-  return text.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return text.replace(
+    /\p{Cc}/gu,
+    (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`,
+  );
 }
 
 /** One connection. A request is sent when it is made, and its promise may be awaited later. */

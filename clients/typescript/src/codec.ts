@@ -1,9 +1,13 @@
 /** JavaScript values to and from msgpack, with typed arrays and exact 64-bit numbers. */
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import type { Id, Values } from "./types.js";
 
 /** In the order of their extension types, from 1. The machine is taken to be little-endian. */
 const ELEMENTS = [Uint8Array, Int32Array, Uint32Array, BigUint64Array, Float32Array, Float64Array];
+
+const COPIED_BYTES_PER_MS = 500_000;
 
 const encoder = new Encoder({ useBigInt64: true, ignoreUndefined: true });
 
@@ -59,7 +63,32 @@ export function pack(value: unknown): Uint8Array {
   return encoder.encode(toWire(value));
 }
 
-export async function* unpackStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
+/** For each chunk, the decoder copies all that it has of an unfinished value, which is quadratic.
+ * So in a long message, chunks are gathered for about as long as that copy would take. */
+async function* gathered(stream: Readable, message: { bytes: number }): AsyncGenerator<Buffer> {
+  for await (const first of stream) {
+    const chunks: Buffer[] = [first];
+    const patienceMs = Math.floor(message.bytes / COPIED_BYTES_PER_MS);
+    if (patienceMs) {
+      const take = () => {
+        for (let chunk; (chunk = stream.read());) chunks.push(chunk);
+      };
+      stream.on("readable", take);
+      take();
+      await sleep(patienceMs);
+      stream.off("readable", take);
+    }
+    const bytes = chunks.length > 1 ? Buffer.concat(chunks) : first;
+    message.bytes += bytes.length;
+    yield bytes;
+  }
+}
+
+export async function* unpackStream(stream: Readable): AsyncGenerator<unknown> {
   const decoder = new Decoder({ useBigInt64: true, mapKeyConverter: (key) => `${key}` });
-  for await (const message of decoder.decodeStream(chunks)) yield fromWire(message);
+  const unfinished = { bytes: 0 };
+  for await (const message of decoder.decodeStream(gathered(stream, unfinished))) {
+    unfinished.bytes = 0;
+    yield fromWire(message);
+  }
 }

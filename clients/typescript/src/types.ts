@@ -13,8 +13,7 @@ export interface Update extends Values {
 }
 
 export type Signal = { signal: string; args?: Values } & (
-  | { to: Id | Ids }
-  | { at: Id | readonly number[]; radius: number }
+  { to: Id | Ids } | { at: Id | readonly number[]; radius: number }
 );
 
 export interface Claim {
@@ -85,8 +84,7 @@ export interface ColumnReply extends TickReport {
 }
 
 export type PlanQuery = { goal: string; search?: "optimal" | "fast"; budget?: number } & (
-  | { brain: string; state?: Values; entities?: readonly Update[] }
-  | { world: string; agent: Id }
+  { brain: string; state?: Values; entities?: readonly Update[] } | { world: string; agent: Id }
 );
 
 export interface Step {

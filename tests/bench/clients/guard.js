@@ -53,7 +53,9 @@ for (let t = 0; t < script.ticks; t++) {
   if (mode === "columns") {
     const numbers = tick.raw.actions.map(([name]) => names.indexOf(name));
     cancels.agent.forEach(cancel);
-    starts.agent.forEach((agent, i) => start(t, agent, starts.ticket[i], numbers[starts.action[i]]));
+    starts.agent.forEach((agent, i) =>
+      start(t, agent, starts.ticket[i], numbers[starts.action[i]]),
+    );
   } else {
     for (const { agent } of cancels) cancel(agent);
     for (const { agent, ticket, action } of starts) start(t, agent, ticket, names.indexOf(action));

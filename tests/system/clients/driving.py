@@ -8,7 +8,6 @@ import msgpack
 from guarded import GuardedTest
 from harness import PATIENCE, ROOT
 
-
 HERE = Path(__file__).resolve().parent
 DRIVERS = {
     "c": ["c_driver"],

@@ -56,7 +56,9 @@ class Connections(ClientsTest):
 
     def test_a_token_must_be_right(self):
         self.guard(*WITH_TOKEN)
-        self.each_client(lambda client: self.assertEqual(self.drive(client, token=TOKEN).greeting, {}))
+        self.each_client(
+            lambda client: self.assertEqual(self.drive(client, token=TOKEN).greeting, {})
+        )
         self.assert_refused("unauthorized", "the token is wrong", token="guess")
 
     def test_a_certificate_must_be_trusted_and_name_the_host(self):

@@ -39,12 +39,16 @@ class Packages(ClientsTest):
         shutil.copytree(ROOT / "clients/python", self.folder / "source")
         self.run_well(sys.executable, "-m", "build", "--wheel", "--no-isolation", "source")
         wheel = f"source/dist/thicket_client-{self.version}-py3-none-any.whl"
-        self.run_well(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env")
+        self.run_well(
+            sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env"
+        )
         self.run_well("env/bin/python", "-m", "pip", "install", "--no-index", wheel)
         shutil.rmtree(self.folder / "source")
         self.assertTrue(list(self.folder.glob("env/lib/*/site-packages/thicket/py.typed")))
         for program, shown in self.examples("client-python.md", "python"):
-            self.assert_prints(shown, "env/bin/python", "-W", "error", self.write("game.py", program))
+            self.assert_prints(
+                shown, "env/bin/python", "-W", "error", self.write("game.py", program)
+            )
 
     def test_the_tarball(self):
         source = self.folder / "source"

@@ -76,7 +76,9 @@ class Python(ClientsTest):
     def test_what_cannot_be_sent_uses_up_no_tick(self):
         self.assertRaisesRegex(TypeError, "type object", self.tick, {"id": 1, "hp": object()})
         self.assertRaises(OverflowError, self.tick, {"id": 2**64})
-        self.assertRaisesRegex(TypeError, "list of rows", self.client.tick, "w", 1, update={"id": 1})
+        self.assertRaisesRegex(
+            TypeError, "list of rows", self.client.tick, "w", 1, update={"id": 1}
+        )
         self.assertEqual(self.tick().seq, 1)
 
     def test_a_sent_tick_has_copied_its_buffers(self):
@@ -98,7 +100,9 @@ class Python(ClientsTest):
             relay.cut = "reply"
             with self.assertRaises(thicket.ThicketError) as caught:
                 client.create_world("new", "b")
-            self.assertEqual((caught.exception.code, caught.exception.details["resent"]), ("exists", True))
+            self.assertEqual(
+                (caught.exception.code, caught.exception.details["resent"]), ("exists", True)
+            )
 
     def test_a_saved_world_is_restored(self):
         self.client.tick("w", 1)
@@ -121,7 +125,9 @@ class Python(ClientsTest):
         self.assertRaises(thicket.ThicketError, self.tick, {"hp": 1})
         self.assertRaises(TypeError, self.tick, {"id": object()})
         self.tick()
-        self.assertEqual([o.args for o in self.orders[2:]], [{"to": [3, 4, 5]}, {"text": "no cover"}])
+        self.assertEqual(
+            [o.args for o in self.orders[2:]], [{"to": [3, 4, 5]}, {"text": "no cover"}]
+        )
 
     def test_orders_are_amended_and_cancelled(self):
         self.keep("chase")
@@ -146,7 +152,11 @@ class Python(ClientsTest):
         self.assertEqual(tick.start[0], (1, None, "say", {"text": "division by zero"}))
         self.assertEqual(
             [record.getMessage() for record in logs.records],
-            ["the handler of find_cover failed for agent 1", "no handler for patrol", "no handler for say"],
+            [
+                "the handler of find_cover failed for agent 1",
+                "no handler for patrol",
+                "no handler for say",
+            ],
         )
 
     def test_coroutines_are_actions(self):

@@ -23,7 +23,7 @@ class Scenarios(ClientsTest):
         self.relay = Relay(None)
         self.addCleanup(self.relay.close)
         self.start()
-        self.thicket("push", HERE / "scenarios/game.brain")
+        self.thicket("push", self.write("game.brain", (HERE / "scenarios/game.brain").read_bytes()))
 
     def start(self):
         self.daemon = self.start_daemon(storage=("--data", self.folder / "data"))

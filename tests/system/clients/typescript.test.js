@@ -30,7 +30,10 @@ inWorld("an id is a number while that is exact", async ({ client, world }) => {
   for (const reply of ["columns", "rows"]) {
     const update = [{ id, tree: "talker" }];
     const tick = await client.tick(world, { dt: 1, reply, update });
-    assert.deepEqual(tick.start.map(({ agent }) => agent), [7, 2 ** 53 - 1, 2n ** 53n]);
+    assert.deepEqual(
+      tick.start.map(({ agent }) => agent),
+      [7, 2 ** 53 - 1, 2n ** 53n],
+    );
     if (reply === "columns") assert.deepEqual(tick.raw.start.agent, id);
   }
 });
@@ -40,7 +43,10 @@ inWorld("every kind of array keeps its values", async ({ client, world }) => {
     const weight = Type.from(["9", "-3", "4"]).subarray(1);
     const update = [{ id: [1, 2], tree: "scout", weight }];
     const { start } = await client.tick(world, { dt: 1, resync: true, update });
-    assert.deepEqual(start.flatMap(({ args }) => args.weight ?? []), [-3, 4]);
+    assert.deepEqual(
+      start.flatMap(({ args }) => args.weight ?? []),
+      [-3, 4],
+    );
   }
 });
 
@@ -64,7 +70,8 @@ inWorld("a sent tick has copied its arrays", async ({ client, world }) => {
 });
 
 inWorld("a saved world is restored", async ({ client, world, tick }) => {
-  await tick([]);
+  // Large enough for its chunks to be gathered.
+  await tick([{ id: new Uint32Array(200_000).map((_, i) => i) }]);
   const { image } = await client.call("world.save", { world });
   await client.call("world.restore", { world: "copy", image });
   assert.equal((await client.tick("copy", { dt: 1 })).seq, 2);
@@ -77,7 +84,10 @@ inWorld("results reach the tree even after a failed tick", async ({ tick, keep, 
   orders[1].fail("no cover");
   await assert.rejects(tick([{ hp: 1 }]), { code: "bad_request" });
   await tick([]);
-  assert.deepEqual(orders.slice(2).map(({ args }) => args), [{ to: [3, 4, 0] }, { text: "no cover" }]);
+  assert.deepEqual(
+    orders.slice(2).map(({ args }) => args),
+    [{ to: [3, 4, 0] }, { text: "no cover" }],
+  );
 });
 
 inWorld("orders are amended and cancelled", async ({ tick, keep, orders }) => {
@@ -92,7 +102,10 @@ inWorld("orders are amended and cancelled", async ({ tick, keep, orders }) => {
   await tick([{ id: BigUint64Array.of(4n, 9n) }], { full: true });
   assert.deepEqual(seen, [{ to: [5, 0, 0] }, 1, 2, 3]);
   await tick([], { resync: true });
-  assert.deepEqual(orders.map(({ signal }) => signal.aborted), [true, true, true, true, false]);
+  assert.deepEqual(
+    orders.map(({ signal }) => signal.aborted),
+    [true, true, true, true, false],
+  );
 });
 
 inWorld("promises are actions", async ({ tick, keep, orders, actions, log }) => {
@@ -102,12 +115,21 @@ inWorld("promises are actions", async ({ tick, keep, orders, actions, log }) => 
     if (agent === 3) await sleep(1e9, null, { signal });
     return [3, 4];
   });
-  await tick([{ id: [1, 2, 3], tree: "soldier" }, { id: [4, 5], tree: "sentry" }]);
+  await tick([
+    { id: [1, 2, 3], tree: "soldier" },
+    { id: [4, 5], tree: "sentry" },
+  ]);
   await sleep(0);
   await tick([{ id: 3, tree: null }]);
   await sleep(0);
-  assert.deepEqual(orders.map(({ args }) => args), [{ to: [3, 4, 0] }, { text: "no cover" }]);
-  assert.deepEqual(log, ["no handler for patrol", "the handler of find_cover failed for agent 2: no cover"]);
+  assert.deepEqual(
+    orders.map(({ args }) => args),
+    [{ to: [3, 4, 0] }, { text: "no cover" }],
+  );
+  assert.deepEqual(log, [
+    "no handler for patrol",
+    "the handler of find_cover failed for agent 2: no cover",
+  ]);
 });
 
 test("TLS is the default beyond loopback", async (t) => {

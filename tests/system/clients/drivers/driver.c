@@ -111,7 +111,7 @@ static const char *terminated(thk_value text, char room[TEXT_BYTES]) {
 
 static thk_status send_request(thk_client *client, thk_value request, void *tag, thk_error *error) {
     char room[TEXT_BYTES];
-    thk_value method = thk_item(request, 0), params = thk_item(request, 1);
+    thk_value method = request.as.items[0], params = request.as.items[1];
     if (!thk_is_text(method, "world.tick"))
         return thk_client_send(client, terminated(method, room), params, tag, error);
     thk_tick_input input = {.full = thk_get(params, "full").as.boolean,
@@ -132,7 +132,7 @@ static void play(Driver *driver, thk_client *client, thk_value requests) {
     if (requests.count > MAX_REQUESTS) abort();
     for (size_t i = 0; i < requests.count; i++) {
         thk_error error;
-        if (send_request(client, thk_item(requests, i), &driver->results[i], &error) != THK_OK)
+        if (send_request(client, requests.as.items[i], &driver->results[i], &error) != THK_OK)
             describe_error(&driver->results[i], &error, thk_nil());
     }
     thk_reply reply;

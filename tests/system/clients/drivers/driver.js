@@ -4,12 +4,13 @@ import { decode, encode, ExtensionCodec } from "@msgpack/msgpack";
 import { Client, ThicketError, Tick } from "thicket-client";
 
 const extensionCodec = new ExtensionCodec();
-[Uint8Array, Int32Array, Uint32Array, BigUint64Array, Float32Array, Float64Array].forEach((Type, i) =>
-  extensionCodec.register({
-    type: i + 1,
-    encode: () => null,
-    decode: (bytes) => new Type(new Uint8Array(bytes).buffer),
-  }),
+[Uint8Array, Int32Array, Uint32Array, BigUint64Array, Float32Array, Float64Array].forEach(
+  (Type, i) =>
+    extensionCodec.register({
+      type: i + 1,
+      encode: () => null,
+      decode: (bytes) => new Type(new Uint8Array(bytes).buffer),
+    }),
 );
 const log = [];
 
