@@ -10,7 +10,8 @@
 #include "support/own_daemon.h"
 #include "support/system.h"
 
-enum { TICKS = 200, NS_PER_US = 1000 };
+/* The targets are for a world of TARGET_AGENTS. */
+enum { TICKS = 200, TARGET_AGENTS = 10000, NS_PER_US = 1000 };
 
 /* The games in other languages take their script from the environment, and print "NANOSECONDS
  * STARTS CANCELS CHECKSUM". */
@@ -139,7 +140,8 @@ static bool compare(thk_client *admin, thk_client_def def, uint64_t runs, uint32
     for (size_t i = 0; i < COUNT_OF(contenders); i++) {
         const Contender *each = &contenders[i];
         double us = samples_median(&each->ns) / NS_PER_US;
-        report((Figure){each->name, us, "us/tick", floor_us, each->target});
+        double target = agents == TARGET_AGENTS ? each->target : 0;
+        report((Figure){each->name, us, "us/tick", floor_us, target});
     }
     printf("  checksum %" PRIu32 ", as the floor's in every run\n", expected.checksum);
     return true;
@@ -151,7 +153,7 @@ int main(int argc, char **argv) {
         .operands = "",
         .summary = "Time the client libraries. A wrong result fails; a missed target doesn't.",
     };
-    uint64_t runs = 7, agents = 10000;
+    uint64_t runs = 7, agents = TARGET_AGENTS;
     Option options[] = {
         {"runs", "N", "take the median of this many", .count = &runs, .min = 1, .max = MAX_RUNS},
         {"agents", "N", "in the world", .count = &agents, .min = 1, .max = 1e6},
