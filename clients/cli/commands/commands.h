@@ -4,7 +4,7 @@
 
 #include "support/options.h"
 
-#define COMMANDS(X) X(demo) X(check) X(push) X(call) X(plan) X(record) X(replay) X(load) X(nodes)
+#define COMMANDS(X) X(demo) X(check) X(import) X(push) X(call) X(plan) X(record) X(replay) X(load) X(nodes)
 
 typedef struct {
     Usage usage;
