@@ -8,11 +8,13 @@
 
 static int run(int argc, char **argv) {
     LeafChoices choices = {0};
-    Option options[] = {
-        {"action", "NAME", "this leaf runs in the game, and reports its end", .list = &choices.actions},
-        {"condition", "NAME", "this leaf is a question, which a field answers", .list = &choices.conditions},
-        {"event", "NAME", "this leaf is sent to the game, and succeeds at once", .list = &choices.events},
-        {0}};
+    Option options[] = {{"action", "NAME", "this leaf runs in the game, and reports its end",
+                         .list = &choices.actions},
+                        {"condition", "NAME", "this leaf is a question, which a field answers",
+                         .list = &choices.conditions},
+                        {"event", "NAME", "this leaf is sent to the game, and succeeds at once",
+                         .list = &choices.events},
+                        {0}};
     Operands paths = parse_options(&import_command.usage, options, argc, argv);
     BrainFiles files;
     char *source = brain_files_read(&files, paths.items, paths.count)

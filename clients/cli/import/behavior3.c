@@ -50,7 +50,8 @@ static const json_t *property(const B3Node *node, const char *name) {
 /* An array or an object becomes its JSON text. */
 static Operand json_operand(Importer *importer, const json_t *value) {
     if (json_is_string(value)) return string_operand(importer, json_string_value(value));
-    if (json_is_real(value)) return literal_operand(importer, float_text(importer, json_real_value(value)));
+    if (json_is_real(value))
+        return literal_operand(importer, float_text(importer, json_real_value(value)));
     char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
     Operand operand = literal_operand(importer, FORMAT(importer, "%s", dump));
     free(dump);
@@ -80,7 +81,8 @@ static double number_property(const B3Node *node, const char *name) {
     const char *text = json_operand(importer, value).literal;
     Kind kind = literal_operand(importer, text).kind;
     if (*text && kind != KIND_INT && kind != KIND_FLOAT)
-        refuse(importer, node->place, "'%s' must be a number, not '%s'", name, shown(importer, text));
+        refuse(importer, node->place, "'%s' must be a number, not '%s'", name,
+               shown(importer, text));
     return strtod(text, NULL);
 }
 
@@ -89,7 +91,8 @@ static void caution_of_unused(const B3Node *node, const char *used) {
     CustomUse use = use_of(node);
     for (size_t i = 0; i < use.ports.count; i++) {
         if (!used || strcmp(use.ports.items[i].name, used) != 0)
-            caution(importer, node->place, "the property '%s' means nothing to this node, and is left out",
+            caution(importer, node->place,
+                    "the property '%s' means nothing to this node, and is left out",
                     shown(importer, use.ports.items[i].name));
     }
 }
@@ -159,7 +162,8 @@ static Draft *translate_built_in(const B3Node *node, const BuiltIn *built_in) {
     caution_of_unused(node, built_in->property);
     if (form == B3_COMPOSITE) return translate_composite(node, built_in->head);
     if (child_count(node) > (form > B3_COMPOSITE))
-        return refuse(importer, node->place, "'%s' takes %s", node->name, form > B3_COMPOSITE ? "one child" : "no children");
+        return refuse(importer, node->place, "'%s' takes %s", node->name,
+                      form > B3_COMPOSITE ? "one child" : "no children");
     if (form == B3_LEAF) return leaf(importer, "%s", built_in->head);
     double number = built_in->property ? number_property(node, built_in->property) : 0;
     if (form == B3_WAIT) return leaf(importer, "wait(%.15gms)", number > 0 ? number : 0);
@@ -169,18 +173,22 @@ static Draft *translate_built_in(const B3Node *node, const BuiltIn *built_in) {
     }
     Draft *child = translate_child(node, 0);
     if (form == B3_INVERTER) return wrap(importer, child, "invert");
-    if (form == B3_LOOP) return loop(importer, node->place, built_in->loop, number ? number : -1, child);
+    if (form == B3_LOOP)
+        return loop(importer, node->place, built_in->loop, number ? number : -1, child);
     if (number <= 0)
-        return refuse(importer, node->place, "'%s' needs a '%s' above 0", node->name, built_in->property);
+        return refuse(importer, node->place, "'%s' needs a '%s' above 0", node->name,
+                      built_in->property);
     if (form == B3_MAX_TIME) return wrap(importer, child, "timeout(%.15gms)", number);
-    caution(importer, node->place, "this does limit its child; behavior3js's Limiter forgets its count, and never does");
+    caution(importer, node->place,
+            "this does limit its child; behavior3js's Limiter forgets its count, and never does");
     return wrap(importer, child, "limit(%.0f)", ceil(number));
 }
 
 static Draft *translate_subtree(const B3Node *node, B3Tree *callee) {
     Importer *importer = node->project->importer;
     if (callee->draft.progress == TREE_OPEN)
-        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself", shown(importer, callee->title));
+        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself",
+                      shown(importer, callee->title));
     caution_of_unused(node, NULL);
     translate_tree(node->project, callee);
     return call_tree(importer, &callee->draft, (Lines){0});
@@ -193,7 +201,9 @@ static Draft *translate_by_name(const B3Node *node) {
     for (size_t i = 0; i < COUNT_OF(built_ins) && !chosen_kind(importer, node->name); i++) {
         if (strcmp(built_ins[i].name, node->name) != 0) continue;
         if (category)
-            caution(importer, node->place, "'%s' is also listed as a custom node, but is read as the built-in one", node->name);
+            caution(importer, node->place,
+                    "'%s' is also listed as a custom node, but is read as the built-in one",
+                    node->name);
         return translate_built_in(node, &built_ins[i]);
     }
     B3Tree *callee = names_find(project->tree_by_id, node->name);
@@ -206,7 +216,8 @@ static Draft *translate_by_name(const B3Node *node) {
     else if (strcmp(category, "condition") == 0) use.kind = LEAF_CONDITION;
     else if (*category) use.kind = LEAF_ACTION;
     if (use.kind == LEAF_ACTION && strcmp(category, "action") != 0)
-        caution(importer, node->place, "the %s '%s' has no nodes in these files, so it becomes an action",
+        caution(importer, node->place,
+                "the %s '%s' has no nodes in these files, so it becomes an action",
                 shown(importer, category), shown(importer, node->name));
     return with_children(node, use_custom(importer, &use));
 }
@@ -238,14 +249,17 @@ static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, c
     Visit *visit = names_find(tree->visits, key);
     if (!visit) {
         visit = NEW(&importer->lasting, Visit);
-        names_add(tree->visits, &importer->lasting, scratch_format(&importer->lasting, "%s", key), visit);
+        names_add(tree->visits, &importer->lasting, scratch_format(&importer->lasting, "%s", key),
+                  visit);
     }
     if (visit->is_open)
-        return refuse(importer, from, "a cycle: the node '%s' is below itself", shown(importer, key));
+        return refuse(importer, from, "a cycle: the node '%s' is below itself",
+                      shown(importer, key));
     size_t marks = 0;
     if (!enter_node(importer, node.place, &marks)) return leaf(importer, "error");
     if (importer->is_final && visit->is_written)
-        caution(importer, node.place, "this node has several parents; each gets a copy with its own memory");
+        caution(importer, node.place,
+                "this node has several parents; each gets a copy with its own memory");
     visit->is_written = importer->is_final;
     visit->is_open = true;
     Draft *draft = translate_by_name(&node);
@@ -262,7 +276,8 @@ static void caution_of_unconnected(Importer *importer, const B3Tree *tree) {
         if (!names_find(tree->visits, key) && !count++) first = key;
     }
     if (count)
-        caution(importer, tree->place, "nodes that are not connected to the root are left out: %zu, starting with '%s'",
+        caution(importer, tree->place,
+                "nodes that are not connected to the root are left out: %zu, starting with '%s'",
                 count, shown(importer, first));
 }
 
@@ -293,7 +308,9 @@ static void add_tree(Project *project, const json_t *json, const char *file) {
     *tree = (B3Tree){.json = json, .title = title ? title : "main", .visits = new_table(importer)};
     tree->place = scratch_format(arena, "%s: tree '%s'", file, shown(importer, tree->title));
     if (!json_is_object(json_object_get(json, "nodes")))
-        refuse(importer, file, "this is not a behavior3 tree or project: it needs an object 'nodes', or an array 'trees' of such");
+        refuse(importer, file,
+               "this is not a behavior3 tree or project: it needs an object 'nodes', or an array "
+               "'trees' of such");
     if (id && names_find(project->tree_by_id, id))
         refuse(importer, tree->place, "another tree has the id '%s' too", shown(importer, id));
     else if (id) names_add(project->tree_by_id, arena, id, tree);
@@ -334,7 +351,8 @@ static void add_file(Project *project, const thk_source *file) {
     if (json_is_object(data)) json = data;
     if (json_is_string(data)) {
         const char *name = FORMAT(project->importer, "%s: 'data'", file->name);
-        json = parse(project, &(thk_source){name, json_string_value(data), json_string_length(data)});
+        json =
+            parse(project, &(thk_source){name, json_string_value(data), json_string_length(data)});
     }
     if (!json) return;
     add_categories(project, json);
@@ -347,10 +365,12 @@ static void add_file(Project *project, const thk_source *file) {
 }
 
 void import_behavior3(Importer *importer, const thk_source *files, size_t count) {
-    Project project = {importer, .tree_by_id = new_table(importer), .categories = new_table(importer)};
-    importer->heading = "Imported from behavior3. Here an action takes a tick at least. Timers count "
-                        "the game's time and fire on reaching it, and a `timeout` that has fired "
-                        "does not tick its child again.";
+    Project project = {importer, .tree_by_id = new_table(importer),
+                       .categories = new_table(importer)};
+    importer->heading =
+        "Imported from behavior3. Here an action takes a tick at least. Timers count "
+        "the game's time and fire on reaching it, and a `timeout` that has fired "
+        "does not tick its child again.";
     for (size_t i = 0; i < count && !importer->error; i++) add_file(&project, &files[i]);
     for (size_t i = 0; i < project.trees.count; i++) {
         B3Tree *tree = project.trees.items[i];

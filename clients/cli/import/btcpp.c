@@ -4,7 +4,9 @@
 /* A type travels at least one assignment further in each. */
 enum { MOST_PASSES = 12 };
 
-static bool has_tag(const Element *element, const char *tag) { return strcmp(element->tag, tag) == 0; }
+static bool has_tag(const Element *element, const char *tag) {
+    return strcmp(element->tag, tag) == 0;
+}
 
 static bool is_subtree(const Element *element) {
     return has_tag(element, "SubTree") || has_tag(element, "SubTreePlus");
@@ -38,8 +40,9 @@ static Kind declared_kind(const Element *port) {
 
 /* Conditions of Nav2 and of the library, whose names alone don't say so. */
 static bool is_known_condition(const char *id) {
-    static const char *const ids[] = {"DistanceTraveled", "GlobalUpdatedGoal", "GoalReached",
-        "GoalUpdated", "InitialPoseReceived", "PathExpiringTimer", "TimeExpired", "TransformAvailable"};
+    static const char *const ids[] = {
+        "DistanceTraveled",    "GlobalUpdatedGoal", "GoalReached", "GoalUpdated",
+        "InitialPoseReceived", "PathExpiringTimer", "TimeExpired", "TransformAvailable"};
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         if (strcmp(id, ids[i]) == 0) return true;
     }
@@ -48,17 +51,20 @@ static bool is_known_condition(const char *id) {
 
 static LeafKind declared_leaf_kind(const BtNode *node, const Element *model) {
     if (node->element->children.count) return LEAF_INNER;
-    if (has_tag(node->element, "Condition") || (model && has_tag(model, "Condition"))) return LEAF_CONDITION;
+    if (has_tag(node->element, "Condition") || (model && has_tag(model, "Condition")))
+        return LEAF_CONDITION;
     if (model || has_tag(node->element, "Action") || is_subtree(node->element)) return LEAF_ACTION;
     return is_known_condition(node->id) ? LEAF_CONDITION : LEAF_UNKNOWN;
 }
 
-static void add_port(const BtNode *node, CustomUse *use, const char *name, const char *value, bool can_give_result) {
+static void add_port(const BtNode *node, CustomUse *use, const char *name, const char *value,
+                     bool can_give_result) {
     Importer *importer = node->importer;
     const Element *model = port_model(node, name);
     const char *key = pointed_key(importer, name, value);
     Port port = {name, value_operand(node, name, value), value, .declared = declared_kind(model)};
-    if (!key && !*value && model && (has_tag(model, "output_port") || port.declared != KIND_STRING)) return; /* the editor's way to leave it out */
+    if (!key && !*value && model && (has_tag(model, "output_port") || port.declared != KIND_STRING))
+        return; /* the editor's way to leave it out */
     if (key) {
         Entry *entry = find_entry(node, key);
         bool is_condition = settle_kind(importer, use) == LEAF_CONDITION;
@@ -67,8 +73,10 @@ static void add_port(const BtNode *node, CustomUse *use, const char *name, const
         if (port.is_result) note_written(entry);
         if (entry->home) port.spelling = FORMAT(importer, "{%s}", entry->home->name);
         else if (is_condition || port.may_be_output)
-            caution(importer, node->place, "'%s' is not one var for all uses of this tree, so the game cannot %s it by name",
-                    shown(importer, key), is_condition ? "read" : "update");
+            caution(
+                importer, node->place,
+                "'%s' is not one var for all uses of this tree, so the game cannot %s it by name",
+                shown(importer, key), is_condition ? "read" : "update");
     }
     APPEND(importer, use->ports, port);
 }
@@ -78,21 +86,26 @@ static Draft *translate_custom(const BtNode *node) {
     const Element *element = node->element, *model = names_find(node->document->models, node->id);
     CustomUse use = {node->id, node->place, declared_leaf_kind(node, model)};
     size_t outputs = 0;
-    for (size_t i = 0; model && i < model->children.count; i++) outputs += has_tag(model->children.items[i], "output_port");
+    for (size_t i = 0; model && i < model->children.count; i++)
+        outputs += has_tag(model->children.items[i], "output_port");
     bool can_give_result = outputs == 1 && settle_kind(importer, &use) == LEAF_ACTION;
     for (size_t i = 0; i < element->attribute_count; i++) {
         Attribute *item = &element->attributes[i];
-        if (item->name[0] == '_' || strcmp(item->name, "name") == 0 || strcmp(item->name, "ID") == 0) continue;
+        if (item->name[0] == '_' || strcmp(item->name, "name") == 0 ||
+            strcmp(item->name, "ID") == 0)
+            continue;
         item->is_used = true;
         add_port(node, &use, item->name, item->value, can_give_result);
     }
     for (size_t i = 0; model && i < model->children.count; i++) {
         const char *name = attribute(model->children.items[i], "name");
         const char *fallback = attribute(model->children.items[i], "default");
-        if (name && fallback && !attribute(element, name)) add_port(node, &use, name, fallback, can_give_result);
+        if (name && fallback && !attribute(element, name))
+            add_port(node, &use, name, fallback, can_give_result);
     }
     Draft *draft = use_custom(importer, &use);
-    for (size_t i = 0; i < element->children.count; i++) adopt(importer, draft, child_draft(node, i, SKIP_IS_NEITHER));
+    for (size_t i = 0; i < element->children.count; i++)
+        adopt(importer, draft, child_draft(node, i, SKIP_IS_NEITHER));
     return draft;
 }
 
@@ -114,26 +127,35 @@ static Draft *translate_by_id(const BtNode *node) {
     const BtBuiltIn *built_in = is_subtree(node->element) ? NULL : find_built_in(node->id);
     BtTree *callee = names_find(node->document->tree_by_id, node->id);
     /* Version 3 also calls a tree by using its ID as a tag. */
-    if (callee && (is_subtree(node->element) || (node->tree->is_v3 && !built_in && !children && has_tag(node->element, node->id) &&
-                    callee != node->tree && !chosen_kind(importer, node->id))))
-        return children ? refuse(importer, node->place, "a subtree takes no children") : translate_subtree_call(node, callee);
+    if (callee &&
+        (is_subtree(node->element) ||
+         (node->tree->is_v3 && !built_in && !children && has_tag(node->element, node->id) &&
+          callee != node->tree && !chosen_kind(importer, node->id))))
+        return children ? refuse(importer, node->place, "a subtree takes no children")
+                        : translate_subtree_call(node, callee);
     if (is_subtree(node->element))
-        caution(importer, node->place, "the tree '%s' is not in these files, so it becomes an action; to have it, name its file too",
+        caution(importer, node->place,
+                "the tree '%s' is not in these files, so it becomes an action; to have it, name "
+                "its file too",
                 shown(importer, node->id));
     if (!built_in || chosen_kind(importer, node->id)) return translate_custom(node);
     if (children < built_in->fewest_children || children > built_in->most_children)
-        return refuse(importer, node->place, "'%s' cannot have %zu %s", node->id, children, children == 1 ? "child" : "children");
+        return refuse(importer, node->place, "'%s' cannot have %zu %s", node->id, children,
+                      children == 1 ? "child" : "children");
     Draft *draft = built_in->translate ? built_in->translate(node) : NULL;
     if (draft) return draft;
-    caution(importer, node->place, "this '%s' has no translation, so it is treated as a custom node", node->id);
+    caution(importer, node->place,
+            "this '%s' has no translation, so it is treated as a custom node", node->id);
     return translate_custom(node);
 }
 
 static const char *remark_of(const BtNode *node) {
     Importer *importer = node->importer;
-    const char *name = attribute(node->element, "name"), *about = attribute(node->element, "_description");
+    const char *name = attribute(node->element, "name"),
+               *about = attribute(node->element, "_description");
     Lines parts = {0};
-    if (name && *name && strcmp(name, node->id) != 0) APPEND(importer, parts, shown(importer, name));
+    if (name && *name && strcmp(name, node->id) != 0)
+        APPEND(importer, parts, shown(importer, name));
     if (about && *about) APPEND(importer, parts, shown(importer, about));
     return parts.count ? join(importer, parts, ": ") : NULL;
 }
@@ -151,7 +173,8 @@ Draft *translate_element(BtNode node, const Element *element, Skip skip) {
         has_tag(element, "Control") || has_tag(element, "Decorator"))
         node.id = id;
     if (!node.id)
-        return leave_node(importer, node.place, marks, refuse(importer, node.place, "<%s> needs an ID", element->tag));
+        return leave_node(importer, node.place, marks,
+                          refuse(importer, node.place, "<%s> needs an ID", element->tag));
 
     Draft *draft = with_conditions(&node, translate_by_id(&node));
     const char *remark = remark_of(&node);
@@ -160,7 +183,8 @@ Draft *translate_element(BtNode node, const Element *element, Skip skip) {
     attribute(element, "_fullpath");
     for (size_t i = 0; i < element->attribute_count; i++) {
         if (!element->attributes[i].is_used)
-            caution(importer, node.place, "the attribute '%s' means nothing to this node, and is left out",
+            caution(importer, node.place,
+                    "the attribute '%s' means nothing to this node, and is left out",
                     shown(importer, element->attributes[i].name));
     }
     return leave_node(importer, node.place, marks, draft);
@@ -181,9 +205,11 @@ void translate_btcpp_tree(Document *document, BtTree *tree) {
     caution_if_renamed(importer, place, tree->id, tree->draft.name);
     if (importer->is_final) declare_entries(document, tree);
     BtNode node = {importer, document, tree, tree->element};
-    if (!tree->element->children.count) caution(importer, place, "this tree has no nodes, so it gives an error");
-    Draft *body = tree->element->children.count ? child_draft(&node, 0, SKIP_IS_SUCCESS)
-                                                : leaf(importer, "error(\"this tree has no nodes\")");
+    if (!tree->element->children.count)
+        caution(importer, place, "this tree has no nodes, so it gives an error");
+    Draft *body = tree->element->children.count
+                      ? child_draft(&node, 0, SKIP_IS_SUCCESS)
+                      : leaf(importer, "error(\"this tree has no nodes\")");
     tree->draft.body = take_marks(importer, place, marks, body);
     tree->draft.progress = TREE_DONE;
 }
@@ -194,12 +220,17 @@ static void add_tree(Document *document, const Element *element, bool is_v3) {
     Importer *importer = document->importer;
     const char *id = attribute(element, "ID");
     BtTree *tree = NEW(&importer->lasting, BtTree);
-    *tree = (BtTree){.element = element, .id = id ? id : "main", .is_v3 = is_v3, .entry_by_key = new_table(importer)};
+    *tree = (BtTree){.element = element,
+                     .id = id ? id : "main",
+                     .is_v3 = is_v3,
+                     .entry_by_key = new_table(importer)};
     tree->draft.name = claim_name(importer, importer->node_names, tree->id);
     if (element->children.count > 1)
-        refuse(importer, element->children.items[1]->place, "a <BehaviorTree> has one top node, and this is a second");
+        refuse(importer, element->children.items[1]->place,
+               "a <BehaviorTree> has one top node, and this is a second");
     if (names_find(document->tree_by_id, tree->id))
-        refuse(importer, element->place, "another tree has the ID '%s' too", shown(importer, tree->id));
+        refuse(importer, element->place, "another tree has the ID '%s' too",
+               shown(importer, tree->id));
     else names_add(document->tree_by_id, &importer->lasting, tree->id, tree);
     PUSH_IN(&importer->lasting, document->trees, tree);
     PUSH_IN(&importer->lasting, importer->trees, &tree->draft);
@@ -210,8 +241,10 @@ static void add_models(Document *document, const Element *models) {
         Element *model = models->children.items[i];
         const char *id = attribute(model, "ID");
         if (model->children.count > MAX_ATTRIBUTES)
-            refuse(document->importer, model->place, "this has more ports than the limit of %d", MAX_ATTRIBUTES);
-        if (id && !names_find(document->models, id)) names_add(document->models, &document->importer->lasting, id, model);
+            refuse(document->importer, model->place, "this has more ports than the limit of %d",
+                   MAX_ATTRIBUTES);
+        if (id && !names_find(document->models, id))
+            names_add(document->models, &document->importer->lasting, id, model);
     }
 }
 
@@ -220,7 +253,8 @@ static void add_root(Document *document, const Element *root) {
     const char *format = attribute(root, "BTCPP_format");
     bool is_v3 = !format || strcmp(format, "3") == 0;
     if (!is_v3 && strcmp(format, "4") != 0)
-        refuse(importer, root->place, "BTCPP_format is '%s', and only 3 and 4 are known", shown(importer, format));
+        refuse(importer, root->place, "BTCPP_format is '%s', and only 3 and 4 are known",
+               shown(importer, format));
     if (has_tag(root, "BehaviorTree")) add_tree(document, root, is_v3);
     for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
         const Element *child = root->children.items[i];
@@ -233,14 +267,18 @@ static void caution_of_leftovers(Document *document, const Element *root) {
     Importer *importer = document->importer;
     const char *main_id = attribute(root, "main_tree_to_execute");
     if (main_id && !names_find(document->tree_by_id, main_id))
-        caution(importer, root->place, "the main tree '%s' is not in these files", shown(importer, main_id));
+        caution(importer, root->place, "the main tree '%s' is not in these files",
+                shown(importer, main_id));
     else if (main_id)
-        importer->heading = FORMAT(importer, "%s The main tree is '%s'.", importer->heading, shown(importer, main_id));
+        importer->heading = FORMAT(importer, "%s The main tree is '%s'.", importer->heading,
+                                   shown(importer, main_id));
     for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
         const Element *child = root->children.items[i];
         /* An <include> is not followed. Each tree that is then missing has its own warning. */
-        if (!has_tag(child, "BehaviorTree") && !has_tag(child, "TreeNodesModel") && !has_tag(child, "include"))
-            caution(importer, child->place, "<%s> is outside any tree, and is left out", shown(importer, child->tag));
+        if (!has_tag(child, "BehaviorTree") && !has_tag(child, "TreeNodesModel") &&
+            !has_tag(child, "include"))
+            caution(importer, child->place, "<%s> is outside any tree, and is left out",
+                    shown(importer, child->tag));
     }
 }
 
@@ -255,7 +293,8 @@ static void run_pass(Document *document, bool is_final) {
 void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
     Document document = {importer, .tree_by_id = new_table(importer), .models = new_table(importer),
                          .root_entries = new_table(importer), .is_first_pass = true};
-    importer->heading = "Imported from BehaviorTree.CPP. Here an action takes a tick at least, and timers count the game's time.";
+    importer->heading = "Imported from BehaviorTree.CPP. Here an action takes a tick at least, and "
+                        "timers count the game's time.";
     const Element **roots = NEW_ARRAY(&importer->lasting, const Element *, count);
     for (size_t i = 0; i < count; i++) {
         roots[i] = xml_parse(importer, &files[i]);
@@ -263,11 +302,14 @@ void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
         add_root(&document, roots[i]);
     }
     if (!document.trees.count)
-        refuse(importer, roots[0]->place, "this is not a BehaviorTree.CPP tree: <%s> has no <BehaviorTree> in it", shown(importer, roots[0]->tag));
+        refuse(importer, roots[0]->place,
+               "this is not a BehaviorTree.CPP tree: <%s> has no <BehaviorTree> in it",
+               shown(importer, roots[0]->tag));
     run_pass(&document, false);
     if (importer->error) return;
     place_entries(&document);
-    for (int pass = 1; pass < MOST_PASSES && importer->has_learned; pass++) run_pass(&document, false);
+    for (int pass = 1; pass < MOST_PASSES && importer->has_learned; pass++)
+        run_pass(&document, false);
     run_pass(&document, true);
     for (size_t i = 0; i < count; i++) caution_of_leftovers(&document, roots[i]);
 }

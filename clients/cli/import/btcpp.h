@@ -115,7 +115,8 @@ void declare_entries(Document *document, BtTree *tree);
 
 /* btcpp_script.c */
 
-/* A script that has no translation gives a warning, and then a node that is an error, or no text. */
+/* A script that has no translation gives a warning, and then a node that is an error, or no text.
+ */
 Draft *script_statements(const BtNode *node, const char *code);
 Operand script_condition(const BtNode *node, const char *code);
 Draft *untranslated(const BtNode *node);

@@ -1,7 +1,8 @@
 /* Blackboards, ports and the calls of subtrees.
  *
- * An entry that is the same one in every use of its tree becomes a `var` of the brain, which the game
- * can read and write. Any other is a parameter of its tree if a call gives it, or else a private var. */
+ * An entry that is the same one in every use of its tree becomes a `var` of the brain, which the
+ * game can read and write. Any other is a parameter of its tree if a call gives it, or else a
+ * private var. */
 #include "import/btcpp.h"
 
 enum { MAX_LINKS = 1000000 };
@@ -39,7 +40,8 @@ const char *pointed_key(Importer *importer, const char *port, const char *value)
 
 Operand value_operand(const BtNode *node, const char *port, const char *value) {
     const char *key = pointed_key(node->importer, port, value);
-    return key ? entry_operand(node, find_entry(node, key)) : literal_operand(node->importer, value);
+    return key ? entry_operand(node, find_entry(node, key))
+               : literal_operand(node->importer, value);
 }
 
 Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *fallback) {
@@ -51,16 +53,21 @@ Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *
         return literal_operand(importer, "0");
     }
     Operand operand = value_operand(node, port, value);
-    if (operand.literal && kind != KIND_STRING && operand.kind > (kind == KIND_BOOL ? KIND_INT : kind))
+    if (operand.literal && kind != KIND_STRING &&
+        operand.kind > (kind == KIND_BOOL ? KIND_INT : kind))
         refuse(importer, node->place, "'%s' must be %s, not '%s'", port,
-               kind == KIND_BOOL ? "true or false" : kind == KIND_INT ? "a whole number" : "a number", shown(importer, value));
+               kind == KIND_BOOL  ? "true or false"
+               : kind == KIND_INT ? "a whole number"
+                                  : "a number",
+               shown(importer, value));
     return operand.literal ? operand : read_as(importer, operand, kind);
 }
 
 bool flag_port(const BtNode *node, const char *port, const char *fallback) {
     Operand flag = typed_port(node, port, KIND_BOOL, fallback);
     if (flag.literal) return strcmp(flag.text, "false") != 0 && strcmp(flag.text, "0") != 0;
-    caution(node->importer, node->place, "'%s' must be a constant here, and is taken as %s", port, fallback);
+    caution(node->importer, node->place, "'%s' must be a constant here, and is taken as %s", port,
+            fallback);
     return strcmp(fallback, "true") == 0;
 }
 
@@ -107,7 +114,8 @@ static Entry *mapped_entry(const BtNode *node, const char *key, const char **con
     if (!value || (model && !*value)) return NULL;
     const char *target = pointed_key(node->importer, key, value);
     /* Version 3's <SubTree> names the caller's entry without braces. */
-    if (!target && node->tree->is_v3 && strcmp(node->element->tag, "SubTreePlus") != 0) target = value;
+    if (!target && node->tree->is_v3 && strcmp(node->element->tag, "SubTreePlus") != 0)
+        target = value;
     *constant = value;
     return target ? find_entry(node, target) : NULL;
 }
@@ -139,10 +147,13 @@ static const char *link_entry(const BtNode *node, Entry *entry) {
 Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
     Importer *importer = node->importer;
     if (callee->draft.progress == TREE_OPEN)
-        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself", shown(importer, callee->id));
+        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself",
+                      shown(importer, callee->id));
     translate_btcpp_tree(node->document, callee);
     if ((node->document->links += callee->entries.count) > MAX_LINKS)
-        return refuse(importer, node->place, "the entries of subtrees, times their calls, are more than the limit of %d", MAX_LINKS);
+        return refuse(importer, node->place,
+                      "the entries of subtrees, times their calls, are more than the limit of %d",
+                      MAX_LINKS);
     callee->calls += node->document->is_first_pass;
     callee->caller = node->tree;
     Lines arguments = {0};
@@ -150,7 +161,8 @@ Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
         Entry *entry = callee->entries.items[i];
         const char *value = link_entry(node, entry);
         if (value && importer->is_final)
-            APPEND(importer, arguments, FORMAT(importer, "%s: %s", spelled(importer, entry->name), value));
+            APPEND(importer, arguments,
+                   FORMAT(importer, "%s: %s", spelled(importer, entry->name), value));
     }
     /* A port that the subtree never uses has no effect. */
     shares_blackboard(node, "");
@@ -172,14 +184,16 @@ static Entry *find_home(Document *document, Entry *entry, int depth) {
     if (entry->is_placed || depth > MAX_IMPORT_DEPTH) return entry->home;
     entry->is_placed = true;
     if (entry->key[0] == '@' || !entry->tree->calls) {
-        entry->home = entry_in(importer, document->root_entries, NULL, entry->key + (entry->key[0] == '@'));
+        entry->home =
+            entry_in(importer, document->root_entries, NULL, entry->key + (entry->key[0] == '@'));
         unify(importer, &entry->typing, &entry->home->typing);
     } else if (!entry->is_given) {
         entry->home = has_one_use(entry->tree) ? entry : NULL;
     } else if (entry->targets.count == entry->tree->calls) {
         entry->home = find_home(document, entry->targets.items[0], depth + 1);
         for (size_t i = 1; i < entry->targets.count; i++) {
-            if (find_home(document, entry->targets.items[i], depth + 1) != entry->home) entry->home = NULL;
+            if (find_home(document, entry->targets.items[i], depth + 1) != entry->home)
+                entry->home = NULL;
         }
     }
     return entry->home;
@@ -210,14 +224,16 @@ static void name_locals(Importer *importer, const BtTree *tree) {
         if (entry->home) continue;
         do entry->name = claim_name(importer, taken, entry->key);
         while (is_reserved_value(entry->name));
-        if (!names_find(importer->value_names, entry->name)) claim_name(importer, importer->value_names, entry->name);
+        if (!names_find(importer->value_names, entry->name))
+            claim_name(importer, importer->value_names, entry->name);
     }
 }
 
 void place_entries(Document *document) {
     name_vars(document, true);
     name_vars(document, false);
-    for (size_t i = 0; i < document->trees.count; i++) name_locals(document->importer, document->trees.items[i]);
+    for (size_t i = 0; i < document->trees.count; i++)
+        name_locals(document->importer, document->trees.items[i]);
 }
 
 void declare_entries(Document *document, BtTree *tree) {
@@ -226,9 +242,12 @@ void declare_entries(Document *document, BtTree *tree) {
         Entry *entry = tree->entries.items[i], *home = entry->home;
         if (home && home->is_declared) continue;
         const char *keyword = is_parameter(entry) && !entry->is_written ? "live" : "var";
-        Lines *list = home ? &importer->vars : is_parameter(entry) ? &tree->draft.parameters : &tree->draft.vars;
-        APPEND(importer, *list, FORMAT(importer, "%s %s: %s", keyword, spelled(importer, entry->name),
-                                       kind_name(kind_of(importer, &entry->typing))));
+        Lines *list = home                  ? &importer->vars
+                      : is_parameter(entry) ? &tree->draft.parameters
+                                            : &tree->draft.vars;
+        APPEND(importer, *list,
+               FORMAT(importer, "%s %s: %s", keyword, spelled(importer, entry->name),
+                      kind_name(kind_of(importer, &entry->typing))));
         if (!home) continue;
         home->is_declared = true;
         caution_if_renamed(importer, tree->element->place, home->key, home->name);

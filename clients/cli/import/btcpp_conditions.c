@@ -18,13 +18,18 @@ Draft *skippable_if(const BtNode *node, bool may_skip, Draft *draft, Skip gives)
 Draft *skip_unless(const BtNode *node, const char *condition, bool all_along, Draft *body) {
     Importer *importer = node->importer;
     if (node->skip == SKIP_IS_FAILURE)
-        return skippable(node, wrap(importer, body, "%s(%s)", all_along ? "when" : "latch", condition), SKIP_IS_FAILURE);
-    return skippable(node, wrap(importer, body, "if(%s%s)", condition, all_along ? ", reactive: true" : ""), SKIP_IS_SUCCESS);
+        return skippable(node,
+                         wrap(importer, body, "%s(%s)", all_along ? "when" : "latch", condition),
+                         SKIP_IS_FAILURE);
+    return skippable(
+        node, wrap(importer, body, "if(%s%s)", condition, all_along ? ", reactive: true" : ""),
+        SKIP_IS_SUCCESS);
 }
 
 Draft *followed_by(Importer *importer, Draft *body, Draft *on_success, Draft *on_failure) {
     if (on_success) body = SEQUENCE(importer, body, on_success);
-    if (on_failure) body = SELECTOR(importer, body, SEQUENCE(importer, on_failure, leaf(importer, "fail")));
+    if (on_failure)
+        body = SELECTOR(importer, body, SEQUENCE(importer, on_failure, leaf(importer, "fail")));
     return body;
 }
 
@@ -45,7 +50,8 @@ static Draft *with_postconditions(const BtNode *node, Draft *draft) {
         if (last) after[i] = SEQUENCE(importer, after[i], last);
     }
     if (draft->may_skip && (after[0] || after[1]))
-        caution(importer, node->place, "the postconditions run here even when this node is skipped");
+        caution(importer, node->place,
+                "the postconditions run here even when this node is skipped");
     return followed_by(importer, draft, after[0], after[1]);
 }
 
@@ -58,7 +64,8 @@ static Draft *guarded(const BtNode *node, const char *name, Draft *draft) {
     if (strcmp(name, "_while") == 0) return skip_unless(node, condition.text, true, draft);
     const char *opposite = negation(importer, condition).text;
     if (strcmp(name, "_skipIf") == 0) return skip_unless(node, opposite, false, draft);
-    Draft *guard = wrap(importer, draft, "%s(%s)", strcmp(name, "_failureIf") == 0 ? "latch" : "if", opposite);
+    Draft *guard =
+        wrap(importer, draft, "%s(%s)", strcmp(name, "_failureIf") == 0 ? "latch" : "if", opposite);
     guard->may_skip = draft->may_skip;
     return guard;
 }
@@ -67,11 +74,15 @@ Draft *with_conditions(const BtNode *node, Draft *draft) {
     Importer *importer = node->importer;
     const char *halted = script_at(node, "_onHalted");
     if (halted)
-        caution(importer, node->place, "nothing runs on an interruption here, so _onHalted is left out: %s", shown(importer, halted));
+        caution(importer, node->place,
+                "nothing runs on an interruption here, so _onHalted is left out: %s",
+                shown(importer, halted));
     bool decides = script_at(node, "_failureIf") || script_at(node, "_successIf");
     bool skips = script_at(node, "_skipIf") || script_at(node, "_while");
     if (node->first_round && (decides || skips))
-        caution(importer, node->place, "the preconditions are tested on each round of the pipeline here, and not only until this node first succeeds");
+        caution(importer, node->place,
+                "the preconditions are tested on each round of the pipeline here, and not only "
+                "until this node first succeeds");
     /* Postconditions follow _failureIf and _successIf, which are tested first, but not a skip. */
     if (!decides) draft = with_postconditions(node, draft);
     draft = guarded(node, "_skipIf", guarded(node, "_while", draft));

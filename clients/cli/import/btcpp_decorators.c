@@ -9,10 +9,14 @@ static Draft *passing_skips(Draft *decorator, const Draft *child) {
     return decorator;
 }
 
-static Draft *constant(const BtNode *node) { return leaf(node->importer, is(node, "AlwaysSuccess") ? "succeed" : "fail"); }
+static Draft *constant(const BtNode *node) {
+    return leaf(node->importer, is(node, "AlwaysSuccess") ? "succeed" : "fail");
+}
 
 static Draft *inverter(const BtNode *node) {
-    Skip opposite = node->skip == SKIP_IS_SUCCESS ? SKIP_IS_FAILURE : node->skip == SKIP_IS_FAILURE ? SKIP_IS_SUCCESS : SKIP_IS_NEITHER;
+    Skip opposite = node->skip == SKIP_IS_SUCCESS   ? SKIP_IS_FAILURE
+                    : node->skip == SKIP_IS_FAILURE ? SKIP_IS_SUCCESS
+                                                    : SKIP_IS_NEITHER;
     Draft *child = child_draft(node, 0, opposite);
     return passing_skips(wrap(node->importer, child, "invert"), child);
 }
@@ -24,7 +28,9 @@ static Draft *force(const BtNode *node) {
     return skippable_if(node, child->may_skip, draft, succeeds ? SKIP_IS_SUCCESS : SKIP_IS_FAILURE);
 }
 
-static Draft *keep_running(const BtNode *node) { return wrap(node->importer, child_draft(node, 0, SKIP_IS_SUCCESS), "repeat"); }
+static Draft *keep_running(const BtNode *node) {
+    return wrap(node->importer, child_draft(node, 0, SKIP_IS_SUCCESS), "repeat");
+}
 
 static Draft *rounds(const BtNode *node) {
     Importer *importer = node->importer;
@@ -38,7 +44,8 @@ static Draft *rounds(const BtNode *node) {
         double number = strtod(count.text, NULL);
         draft = loop(importer, node->place, helper, number < -1 ? 0 : number, child);
     } else {
-        caution(importer, node->place, "the count is read once here, on entry, and -1 means no rounds");
+        caution(importer, node->place,
+                "the count is read once here, on entry, and -1 means no rounds");
         draft = use_helper(importer, helper, count.text, child);
     }
     return skippable_if(node, child->may_skip, draft, skip);
@@ -46,17 +53,24 @@ static Draft *rounds(const BtNode *node) {
 
 static Draft *timer(const BtNode *node) {
     Importer *importer = node->importer;
+    /* Version 3 has no Sleep, so many projects wrote their own. */
+    if (is(node, "Sleep") && !attribute(node->element, "msec")) return NULL;
     Operand time = typed_port(node, is(node, "Delay") ? "delay_msec" : "msec", KIND_FLOAT, NULL);
     if (!time.text) return NULL;
     if (time.literal && (*time.text == '-' || time.kind == KIND_BOOL))
         return refuse(importer, node->place, "'%s' is not a time", time.text);
-    const char *duration = time.literal ? FORMAT(importer, "%sms", time.text) : FORMAT(importer, "%s / 1000", bound(importer, time, BINDS_PRODUCT));
+    const char *duration =
+        time.literal ? FORMAT(importer, "%sms", time.text)
+                     : FORMAT(importer, "%s / 1000", bound(importer, time, BINDS_PRODUCT));
     if (is(node, "Sleep")) return leaf(importer, "wait(%s)", duration);
     Draft *child = child_draft(node, 0, node->skip);
-    if (is(node, "Delay")) return passing_skips(wrap(importer, child, "after(%s)", duration), child);
+    if (is(node, "Delay"))
+        return passing_skips(wrap(importer, child, "after(%s)", duration), child);
     /* A timeout of 0 is none. */
     if (time.literal && strtod(time.text, NULL) == 0) return child;
-    if (!time.literal) duration = FORMAT(importer, "%s > 0 ? %s : 1e9", bound(importer, time, BINDS_SUM), duration);
+    if (!time.literal)
+        duration =
+            FORMAT(importer, "%s > 0 ? %s : 1e9", bound(importer, time, BINDS_SUM), duration);
     return passing_skips(wrap(importer, child, "timeout(%s)", duration), child);
 }
 
@@ -64,11 +78,13 @@ static Draft *run_once(const BtNode *node) {
     Importer *importer = node->importer;
     bool skips = flag_port(node, "then_skip", "true");
     Draft *child = child_draft(node, 0, node->skip);
-    if (child->may_skip) caution(importer, node->place, "a skip of the child counts as its one run here");
+    if (child->may_skip)
+        caution(importer, node->place, "a skip of the child counts as its one run here");
     if (!skips) return wrap(importer, child, "once(keep: true)");
     const char *has_run = private_var(node, "has_run", "bool");
     Draft *note = leaf(importer, "set(%s, true)", has_run);
-    return skip_unless(node, FORMAT(importer, "not %s", has_run), false, followed_by(importer, child, note, note));
+    return skip_unless(node, FORMAT(importer, "not %s", has_run), false,
+                       followed_by(importer, child, note, note));
 }
 
 /* NULL if the script comes from the blackboard. */
@@ -97,18 +113,25 @@ static const char *status_port(const BtNode *node, const char *port) {
 static Draft *precondition(const BtNode *node) {
     Importer *importer = node->importer;
     const char *code = code_at(node, "if"), *otherwise = status_port(node, "else");
-    if (!code || (!otherwise && strcmp(attribute(node->element, "else"), "SKIPPED") != 0)) return NULL;
+    if (!code || (!otherwise && strcmp(attribute(node->element, "else"), "SKIPPED") != 0))
+        return NULL;
     const char *condition = script_condition(node, code).text;
     Draft *child = child_draft(node, 0, node->skip);
     if (!condition) return SEQUENCE(importer, untranslated(node), child);
     if (!otherwise) return skip_unless(node, condition, false, child);
     if (strcmp(otherwise, "idle") == 0)
-        return passing_skips(SEQUENCE(importer, wrap(importer, check(importer, condition), "retry"), child), child);
-    return passing_skips(wrap(importer, child, "%s(%s)", strcmp(otherwise, "fail") == 0 ? "latch" : "if", condition), child);
+        return passing_skips(
+            SEQUENCE(importer, wrap(importer, check(importer, condition), "retry"), child), child);
+    return passing_skips(
+        wrap(importer, child, "%s(%s)", strcmp(otherwise, "fail") == 0 ? "latch" : "if", condition),
+        child);
 }
 
 static Kind kind_in_id(const char *id) {
-    return strstr(id, "Bool") ? KIND_BOOL : strstr(id, "Int") ? KIND_INT : strstr(id, "Double") ? KIND_FLOAT : KIND_STRING;
+    return strstr(id, "Bool")     ? KIND_BOOL
+           : strstr(id, "Int")    ? KIND_INT
+           : strstr(id, "Double") ? KIND_FLOAT
+                                  : KIND_STRING;
 }
 
 static Draft *blackboard_check(const BtNode *node) {
@@ -116,11 +139,15 @@ static Draft *blackboard_check(const BtNode *node) {
     Kind kind = kind_in_id(node->id);
     Operand first = converted(importer, typed_port(node, "value_A", kind, NULL), kind);
     Operand second = converted(importer, typed_port(node, "value_B", kind, NULL), kind);
-    const char *same = compared(importer, first, "==", second).text, *otherwise = status_port(node, "return_on_mismatch");
+    const char *same = compared(importer, first, "==", second).text,
+               *otherwise = status_port(node, "return_on_mismatch");
     if (!same || !otherwise) return NULL;
     Draft *child = child_draft(node, 0, node->skip);
-    if (strcmp(otherwise, "fail") == 0) return passing_skips(wrap(importer, child, "when(%s)", same), child);
-    return passing_skips(with_else(wrap(importer, child, "if(%s, reactive: true)", same), leaf(importer, "%s", otherwise)), child);
+    if (strcmp(otherwise, "fail") == 0)
+        return passing_skips(wrap(importer, child, "when(%s)", same), child);
+    return passing_skips(with_else(wrap(importer, child, "if(%s, reactive: true)", same),
+                                   leaf(importer, "%s", otherwise)),
+                         child);
 }
 
 /* The entry that a port names without braces. Version 3 takes it with them too. */
@@ -132,14 +159,17 @@ static Entry *named_entry(const BtNode *node, const char *port) {
     }
     const char *key = pointed_key(node->importer, port, name);
     if (key && !node->tree->is_v3)
-        caution(node->importer, node->place, "this changes '%s' itself, and not an entry whose name it holds", shown(node->importer, key));
+        caution(node->importer, node->place,
+                "this changes '%s' itself, and not an entry whose name it holds",
+                shown(node->importer, key));
     return find_entry(node, key ? key : name);
 }
 
 static Draft *set_blackboard(const BtNode *node) {
     Entry *entry = named_entry(node, "output_key");
     const char *value = attribute(node->element, "value");
-    if (!entry || !value) return refuse(node->importer, node->place, "'%s' needs 'value'", node->id);
+    if (!entry || !value)
+        return refuse(node->importer, node->place, "'%s' needs 'value'", node->id);
     return assign(node, entry, value_operand(node, "value", value));
 }
 
@@ -147,7 +177,8 @@ static Draft *unset_blackboard(const BtNode *node) {
     Entry *entry = named_entry(node, "key");
     if (!entry) return NULL;
     entry->is_written = true;
-    caution(node->importer, node->place, "a var cannot be absent here, so this gives it its default");
+    caution(node->importer, node->place,
+            "a var cannot be absent here, so this gives it its default");
     Draft *draft = leaf(node->importer, "clear(%s)", entry_operand(node, entry).text);
     draft->writes = true;
     return draft;
@@ -156,9 +187,12 @@ static Draft *unset_blackboard(const BtNode *node) {
 /* Only over a queue that is written out, as in "1;2;3". */
 static Draft *loop_over(const BtNode *node) {
     Importer *importer = node->importer;
-    const char *queue = attribute(node->element, "queue"), *value = attribute(node->element, "value");
-    const char *key = value ? pointed_key(importer, "value", value) : NULL, *if_empty = attribute(node->element, "if_empty");
-    if (!queue || !*queue || !key || pointed_key(importer, "queue", queue) || (if_empty && strcmp(if_empty, "SUCCESS") != 0))
+    const char *queue = attribute(node->element, "queue"),
+               *value = attribute(node->element, "value");
+    const char *key = value ? pointed_key(importer, "value", value) : NULL,
+               *if_empty = attribute(node->element, "if_empty");
+    if (!queue || !*queue || !key || pointed_key(importer, "queue", queue) ||
+        (if_empty && strcmp(if_empty, "SUCCESS") != 0))
         return NULL;
     Entry *entry = find_entry(node, key);
     note_written(entry);
@@ -166,13 +200,16 @@ static Draft *loop_over(const BtNode *node) {
     Operand item = entry_operand(node, entry);
     Lines items = {0};
     char *rest = NULL;
-    for (char *part = strtok_r(FORMAT(importer, "%s", queue), ";", &rest); part; part = strtok_r(NULL, ";", &rest)) {
+    for (char *part = strtok_r(FORMAT(importer, "%s", queue), ";", &rest); part;
+         part = strtok_r(NULL, ";", &rest)) {
         const char *text = converted(importer, literal_operand(importer, part), item.kind).text;
         if (!text) return NULL;
         APPEND(importer, items, text);
     }
-    caution(importer, node->place, "each item follows the last within the tick here, and not on the next one");
-    return wrap(importer, child_draft(node, 0, SKIP_IS_SUCCESS), "for_each([%s], %s)", join(importer, items, ", "), item.text);
+    caution(importer, node->place,
+            "each item follows the last within the tick here, and not on the next one");
+    return wrap(importer, child_draft(node, 0, SKIP_IS_SUCCESS), "for_each([%s], %s)",
+                join(importer, items, ", "), item.text);
 }
 
 const BtBuiltIn btcpp_decorators[] = {

@@ -18,9 +18,10 @@ enum { CHOICE, OR, AND, COMPARISON, BIT_OR, BIT_AND, SUM, PRODUCT, PREFIX };
 static const struct {
     const char *symbol;
     int level;
-} operators[] = {{"||", OR}, {"&&", AND}, {"==", COMPARISON}, {"!=", COMPARISON}, {"<=", COMPARISON},
-                 {">=", COMPARISON}, {"..", SUM}, {"<", COMPARISON}, {">", COMPARISON}, {"|", BIT_OR},
-                 {"^", BIT_OR}, {"&", BIT_AND}, {"+", SUM}, {"-", SUM}, {"*", PRODUCT}, {"/", PRODUCT}};
+} operators[] = {{"||", OR},         {"&&", AND},        {"==", COMPARISON}, {"!=", COMPARISON},
+                 {"<=", COMPARISON}, {">=", COMPARISON}, {"..", SUM},        {"<", COMPARISON},
+                 {">", COMPARISON},  {"|", BIT_OR},      {"^", BIT_OR},      {"&", BIT_AND},
+                 {"+", SUM},         {"-", SUM},         {"*", PRODUCT},     {"/", PRODUCT}};
 
 static bool is_at(Script *script, const char *symbol) {
     script->at += strspn(script->at, " \t\r\n");
@@ -35,18 +36,24 @@ static bool take(Script *script, const char *symbol) {
 
 static Operand miss(Script *script, const char *wanted) {
     Importer *importer = script->importer;
-    refuse(importer, script->node->place, "in the script '%s': expected %s %s", shown(importer, script->code), wanted,
+    refuse(importer, script->node->place, "in the script '%s': expected %s %s",
+           shown(importer, script->code), wanted,
            *script->at ? FORMAT(importer, "at '%s'", shown(importer, script->at)) : "at its end");
     return (Operand){0};
 }
 
 static bool count_operator(Script *script, Operand operand) {
-    if (++script->operators > MAX_NESTING || (operand.text && strlen(operand.text) > 2 * (size_t)MAX_STRING_BYTES))
-        refuse(script->importer, script->node->place, "a statement is longer than the limit of %d operators, or %d bytes", MAX_NESTING, 2 * MAX_STRING_BYTES);
+    if (++script->operators > MAX_NESTING ||
+        (operand.text && strlen(operand.text) > 2 * (size_t)MAX_STRING_BYTES))
+        refuse(script->importer, script->node->place,
+               "a statement is longer than the limit of %d operators, or %d bytes", MAX_NESTING,
+               2 * MAX_STRING_BYTES);
     return !script->importer->error;
 }
 
-static bool is_name_byte(char byte) { return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80); }
+static bool is_name_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
+}
 
 static const char *take_name(Script *script) {
     const char *start = (is_at(script, ""), script->at);
@@ -70,7 +77,9 @@ static Operand read_entry(Script *script, const char *key) {
     Importer *importer = script->importer;
     if (importer->is_final && !typing_root(&entry->typing)->is_set && !entry->is_explained) {
         entry->is_explained = true;
-        caution(importer, script->node->place, "nothing in these files sets '%s': the game must, or if it is an enum's member, give its var that value",
+        caution(importer, script->node->place,
+                "nothing in these files sets '%s': the game must, or if it is an enum's member, "
+                "give its var that value",
                 shown(importer, key));
     }
     return entry_operand(script->node, entry);
@@ -93,28 +102,36 @@ static Operand parse_number(Script *script) {
 
 static Operand as_number(Importer *importer, Operand operand) {
     learn(importer, operand.variable, READ_AS, KIND_FLOAT);
-    return converted(importer, operand, operand.kind == KIND_BOOL || operand.kind == KIND_INT ? KIND_INT : KIND_FLOAT);
+    return converted(importer, operand,
+                     operand.kind == KIND_BOOL || operand.kind == KIND_INT ? KIND_INT : KIND_FLOAT);
 }
 
-static Kind wider(Operand left, Operand right) { return left.kind > right.kind ? left.kind : right.kind; }
+static Kind wider(Operand left, Operand right) {
+    return left.kind > right.kind ? left.kind : right.kind;
+}
 
 Operand compared(Importer *importer, Operand left, const char *symbol, Operand right) {
     bool is_equality = strchr("=!", *symbol);
     Kind kind = wider(left, right);
     /* A quoted number equals the number. */
-    if (kind == KIND_STRING && left.kind && right.kind && (left.kind == KIND_STRING ? left.literal : right.literal))
+    if (kind == KIND_STRING && left.kind && right.kind &&
+        (left.kind == KIND_STRING ? left.literal : right.literal))
         kind = left.kind == KIND_STRING ? right.kind : left.kind;
     if (!is_equality && kind == KIND_STRING) return (Operand){.kind = KIND_BOOL};
-    if (!is_equality) return infix(importer, as_number(importer, left), symbol, as_number(importer, right), BINDS_COMPARISON, KIND_BOOL);
+    if (!is_equality)
+        return infix(importer, as_number(importer, left), symbol, as_number(importer, right),
+                     BINDS_COMPARISON, KIND_BOOL);
     learn(importer, left.variable, READ_AS, right.kind);
     learn(importer, right.variable, READ_AS, left.kind);
     left = converted(importer, left, kind);
     right = converted(importer, right, kind);
-    if (kind != KIND_FLOAT) return infix(importer, left, symbol, right, BINDS_COMPARISON, KIND_BOOL);
+    if (kind != KIND_FLOAT)
+        return infix(importer, left, symbol, right, BINDS_COMPARISON, KIND_BOOL);
     /* The library takes floats as equal within a 32-bit float's epsilon. */
     Operand gap = infix(importer, left, "-", right, BINDS_SUM, kind);
     if (gap.text) gap = (Operand){FORMAT(importer, "abs(%s)", gap.text), kind, BINDS_ATOM};
-    return infix(importer, gap, *symbol == '=' ? "<=" : ">", (Operand){"1.1920929e-7", kind, BINDS_ATOM}, BINDS_COMPARISON, KIND_BOOL);
+    return infix(importer, gap, *symbol == '=' ? "<=" : ">",
+                 (Operand){"1.1920929e-7", kind, BINDS_ATOM}, BINDS_COMPARISON, KIND_BOOL);
 }
 
 static Operand logical(Importer *importer, Operand left, char symbol, Operand right) {
@@ -129,13 +146,17 @@ static Operand arithmetic(Importer *importer, Operand left, const char *symbol, 
     if (*symbol == '.' || (*symbol == '+' && wider(left, right) == KIND_STRING)) {
         learn(importer, left.variable, PASSED_AS, KIND_STRING);
         learn(importer, right.variable, PASSED_AS, KIND_STRING);
-        return infix(importer, converted(importer, left, KIND_STRING), "+", converted(importer, right, KIND_STRING), BINDS_SUM, KIND_STRING);
+        return infix(importer, converted(importer, left, KIND_STRING), "+",
+                     converted(importer, right, KIND_STRING), BINDS_SUM, KIND_STRING);
     }
     left = as_number(importer, left);
     right = as_number(importer, right);
     /* Until both types are known, neither is the result's. */
-    Kind kind = *symbol == '/' ? KIND_FLOAT : left.kind && right.kind ? wider(left, right) : KIND_UNKNOWN;
-    return infix(importer, left, symbol, right, strchr("+-", *symbol) ? BINDS_SUM : BINDS_PRODUCT, kind);
+    Kind kind = *symbol == '/'            ? KIND_FLOAT
+                : left.kind && right.kind ? wider(left, right)
+                                          : KIND_UNKNOWN;
+    return infix(importer, left, symbol, right, strchr("+-", *symbol) ? BINDS_SUM : BINDS_PRODUCT,
+                 kind);
 }
 
 static Operand parse(Script *script, int lowest);
@@ -146,24 +167,28 @@ static Operand parse_operand(Script *script) {
         Operand inner = parse(script, CHOICE);
         return take(script, ")") ? inner : miss(script, "')'");
     }
-    if (take(script, "!")) return negation(importer, read_as(importer, parse(script, PREFIX), KIND_BOOL));
+    if (take(script, "!"))
+        return negation(importer, read_as(importer, parse(script, PREFIX), KIND_BOOL));
     if (take(script, "~")) return (Operand){.kind = parse(script, PREFIX).kind};
     if (take(script, "-")) {
         Operand inner = as_number(importer, parse(script, PREFIX));
         if (!inner.text) return inner;
         const char *text = FORMAT(importer, "-%s", bound(importer, inner, BINDS_ATOM));
-        return (Operand){text, inner.kind, BINDS_ATOM, inner.literal && *inner.text != '-' ? text : NULL};
+        return (Operand){text, inner.kind, BINDS_ATOM,
+                         inner.literal && *inner.text != '-' ? text : NULL};
     }
     if (*script->at == '\'' || *script->at == '"') {
         const char *start = script->at + 1, *end = strchr(start, *script->at);
         if (!end) return miss(script, "a closing quote for the string");
         script->at = end + 1;
-        return string_operand(importer, scratch_text(&importer->pass, start, (size_t)(end - start)));
+        return string_operand(importer,
+                              scratch_text(&importer->pass, start, (size_t)(end - start)));
     }
     if (isdigit((unsigned char)*script->at)) return parse_number(script);
     const char *name = take_name(script);
     if (!name) return miss(script, "a value");
-    if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0) return literal_operand(importer, name);
+    if (strcmp(name, "true") == 0 || strcmp(name, "false") == 0)
+        return literal_operand(importer, name);
     /* An expression has no effects here. */
     if (take_assignment(script)) return (Operand){.kind = parse(script, CHOICE).kind};
     return read_entry(script, name);
@@ -178,7 +203,9 @@ static Operand parse_choice(Script *script, Operand condition) {
     yes = read_as(importer, yes, kind);
     no = read_as(importer, no, kind);
     if (!condition.text || !yes.text || !no.text) return (Operand){.kind = kind};
-    return (Operand){FORMAT(importer, "%s ? %s : %s", bound(importer, condition, BINDS_OR), bound(importer, yes, BINDS_OR), no.text), kind, BINDS_CHOICE};
+    return (Operand){FORMAT(importer, "%s ? %s : %s", bound(importer, condition, BINDS_OR),
+                            bound(importer, yes, BINDS_OR), no.text),
+                     kind, BINDS_CHOICE};
 }
 
 static Operand parse(Script *script, int lowest) {
@@ -197,7 +224,8 @@ static Operand parse(Script *script, int lowest) {
             left = logical(importer, left, '&', compared(importer, last_compared, symbol, right));
         else if (level == COMPARISON) left = compared(importer, left, symbol, right);
         else if (level >= SUM) left = arithmetic(importer, left, symbol, right);
-        else if (level <= AND || wider(left, right) <= KIND_BOOL) left = logical(importer, left, *symbol, right);
+        else if (level <= AND || wider(left, right) <= KIND_BOOL)
+            left = logical(importer, left, *symbol, right);
         else left = (Operand){.kind = KIND_INT}; /* there are no operators on bits */
         is_chain = level == COMPARISON;
         last_compared = right;
@@ -217,7 +245,8 @@ static Draft *parse_statement(Script *script) {
         return parse(script, CHOICE).text ? leaf(script->importer, "succeed") : NULL;
     }
     Operand value = parse(script, CHOICE);
-    if (*symbol != '=') value = arithmetic(script->importer, read_entry(script, name), symbol, value);
+    if (*symbol != '=')
+        value = arithmetic(script->importer, read_entry(script, name), symbol, value);
     return assign(script->node, find_entry(script->node, name), value);
 }
 
@@ -229,11 +258,14 @@ static bool take_separators(Script *script) {
 
 static void caution_of_script(const BtNode *node, const char *code) {
     caution(node->importer, node->place,
-            "this script has no translation, and gives an error; it mixes types, works on bits, or assigns within an expression: %s",
+            "this script has no translation, and gives an error; it mixes types, works on bits, or "
+            "assigns within an expression: %s",
             shown(node->importer, code));
 }
 
-Draft *untranslated(const BtNode *node) { return leaf(node->importer, "error(\"this script was not imported\")"); }
+Draft *untranslated(const BtNode *node) {
+    return leaf(node->importer, "error(\"this script was not imported\")");
+}
 
 Draft *script_statements(const BtNode *node, const char *code) {
     Importer *importer = node->importer;
@@ -245,7 +277,8 @@ Draft *script_statements(const BtNode *node, const char *code) {
         if (statement) adopt(importer, statements, statement);
         else is_whole = false;
     } while (take_separators(&script));
-    if (is_whole) return statements->children.count == 1 ? statements->children.items[0] : statements;
+    if (is_whole)
+        return statements->children.count == 1 ? statements->children.items[0] : statements;
     caution_of_script(node, code);
     return untranslated(node);
 }

@@ -41,7 +41,8 @@ static bool sounds_like_question(const char *name) {
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         size_t size = strlen(openings[i]);
         if (strncasecmp(name, openings[i], size) != 0) continue;
-        bool starts_word = islower((unsigned char)name[size - 1]) && isupper((unsigned char)name[size]);
+        bool starts_word =
+            islower((unsigned char)name[size - 1]) && isupper((unsigned char)name[size]);
         if (starts_word || name[size] == '_' || name[size] == ' ') return true;
     }
     return false;
@@ -64,7 +65,8 @@ static Draft *use_condition(Importer *importer, const CustomUse *use) {
     Lines ports = {0};
     for (size_t i = 0; i < use->ports.count; i++) {
         const Port *port = &use->ports.items[i];
-        APPEND(importer, ports, FORMAT(importer, "%s=%s", port->name, quoted(importer, port->spelling)));
+        APPEND(importer, ports,
+               FORMAT(importer, "%s=%s", port->name, quoted(importer, port->spelling)));
     }
     if (ports.count) qsort(ports.items, ports.count, sizeof *ports.items, by_text);
     const char *meaning = FORMAT(importer, "%s %s", use->name, join(importer, ports, " "));
@@ -78,13 +80,15 @@ static Draft *use_condition(Importer *importer, const CustomUse *use) {
                       ports.count ? shown(importer, meaning) : ""));
         if (ports.count)
             caution(importer, use->place,
-                    "a condition has no arguments here: the game sets the field '%s' to the answer of %s",
+                    "a condition has no arguments here: the game sets the field '%s' to the answer "
+                    "of %s",
                     shown(importer, name), shown(importer, meaning));
         else caution_if_renamed(importer, use->place, use->name, name);
         if (!use->kind && !chosen_kind(importer, use->name))
-            caution(importer, use->place,
-                    "'%s' is taken for a condition by its name; if it is none, name it with --action",
-                    shown(importer, use->name));
+            caution(
+                importer, use->place,
+                "'%s' is taken for a condition by its name; if it is none, name it with --action",
+                shown(importer, use->name));
     }
     return check(importer, field);
 }
@@ -104,7 +108,8 @@ static Custom *find_custom(Importer *importer, const char *name, LeafKind kind) 
 
 static CustomParameter *find_parameter(Importer *importer, Custom *custom, const char *port) {
     for (size_t i = 0; i < custom->parameters.count; i++) {
-        if (strcmp(custom->parameters.items[i]->port, port) == 0) return custom->parameters.items[i];
+        if (strcmp(custom->parameters.items[i]->port, port) == 0)
+            return custom->parameters.items[i];
     }
     if (custom->parameters.count == MAX_WRITTEN_PARAMETERS) return NULL;
     if (!custom->parameter_names) {
@@ -131,9 +136,10 @@ static void introduce(Importer *importer, Custom *custom, const CustomUse *use) 
         if (parameter->may_be_output) APPEND(importer, outputs, shown(importer, parameter->port));
     }
     if (outputs.count && custom->kind != LEAF_INNER)
-        caution(importer, use->place,
-                "'%s' only reads its ports here; if it writes one (%s), the game must update that var",
-                shown(importer, use->name), join(importer, outputs, ", "));
+        caution(
+            importer, use->place,
+            "'%s' only reads its ports here; if it writes one (%s), the game must update that var",
+            shown(importer, use->name), join(importer, outputs, ", "));
 }
 
 static const char *pass_port(Importer *importer, const CustomUse *use, const Port *port,
@@ -148,7 +154,8 @@ static const char *pass_port(Importer *importer, const CustomUse *use, const Por
     if (!value)
         caution(importer, use->place, "'%s' takes a %s elsewhere, so this %s is not passed",
                 shown(importer, port->name), kind_name(kind), kind_name(port->value.kind));
-    return FORMAT(importer, "%s: %s", spelled(importer, parameter->name), value ? value : kind_zero(kind));
+    return FORMAT(importer, "%s: %s", spelled(importer, parameter->name),
+                  value ? value : kind_zero(kind));
 }
 
 static void note_omissions(Importer *importer, const Custom *custom, const CustomUse *use) {
@@ -171,7 +178,8 @@ Draft *use_custom(Importer *importer, const CustomUse *use) {
     if (kind == LEAF_INNER)
         caution(importer, use->place,
                 "'%s' is not known: fill in the tree of that name, which so far only runs its "
-                "children in order", shown(importer, use->name));
+                "children in order",
+                shown(importer, use->name));
     introduce(importer, custom, use);
     Lines arguments = {0};
     for (size_t i = 0; i < use->ports.count; i++) {
@@ -206,7 +214,8 @@ static const char *signature_of(Importer *importer, const Custom *custom) {
         APPEND(importer, parameters,
                FORMAT(importer, "%s%s: %s%s%s", is_live ? "live " : "",
                       spelled(importer, parameter->name), kind_name(kind),
-                      parameter->is_optional ? " = " : "", parameter->is_optional ? kind_zero(kind) : ""));
+                      parameter->is_optional ? " = " : "",
+                      parameter->is_optional ? kind_zero(kind) : ""));
     }
     return applied(importer, custom->name, parameters);
 }
@@ -217,12 +226,15 @@ void declare_customs(Importer *importer, Lines *calls, Lines *placeholders) {
         if (!custom->is_introduced) continue;
         const char *signature = signature_of(importer, custom);
         if (custom->has_result)
-            signature = FORMAT(importer, "%s -> %s", signature, kind_name(kind_of(importer, &custom->result)));
+            signature = FORMAT(importer, "%s -> %s", signature,
+                               kind_name(kind_of(importer, &custom->result)));
         if (custom->kind == LEAF_INNER)
             APPEND(importer, *placeholders,
-                   FORMAT(importer, "tree %s {\n  # TODO: write what this node did.\n  children\n}", signature));
+                   FORMAT(importer, "tree %s {\n  # TODO: write what this node did.\n  children\n}",
+                          signature));
         else
             APPEND(importer, *calls,
-                   FORMAT(importer, "%s %s", custom->kind == LEAF_EVENT ? "event" : "action", signature));
+                   FORMAT(importer, "%s %s", custom->kind == LEAF_EVENT ? "event" : "action",
+                          signature));
     }
 }

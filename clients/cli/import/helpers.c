@@ -9,12 +9,13 @@ enum { MOST_ROUNDS_AT_ONCE = 1000 };
 static const struct {
     const char *name, *source;
 } helpers[] = {
-    [HELPER_REPEAT] = {"repeat_at_once",
-                       "# As `repeat`, but a round begins in the tick in which the last one ended.\n"
-                       "tree repeat_at_once(count: int) {\n"
-                       "  var lap: int\n"
-                       "  for_each(range(0, count), lap) { children }\n"
-                       "}"},
+    [HELPER_REPEAT] =
+        {"repeat_at_once",
+         "# As `repeat`, but a round begins in the tick in which the last one ended.\n"
+         "tree repeat_at_once(count: int) {\n"
+         "  var lap: int\n"
+         "  for_each(range(0, count), lap) { children }\n"
+         "}"},
     [HELPER_RETRY] = {"retry_at_once",
                       "# As `retry`, but a round begins in the tick in which the last one ended.\n"
                       "tree retry_at_once(count: int) {\n"

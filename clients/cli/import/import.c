@@ -19,7 +19,8 @@ static void translate(Importer *importer, const thk_source *given, size_t count)
         thk_source *file = memcpy(&files[i], &given[i], sizeof *file);
         int first = first_character(file);
         if ((total += file->size) > MAX_IMPORT_BYTES)
-            refuse(importer, file->name, "there is more input than the limit of %d MiB", MAX_IMPORT_BYTES >> 20);
+            refuse(importer, file->name, "there is more input than the limit of %d MiB",
+                   MAX_IMPORT_BYTES >> 20);
         else if (!first) refuse(importer, file->name, "the file is empty");
         else if (!strchr("<{[", first))
             refuse(importer, file->name, "this is neither behavior3 JSON nor BehaviorTree.CPP XML");
@@ -35,17 +36,20 @@ static void translate(Importer *importer, const thk_source *given, size_t count)
 static void verify(Importer *importer, const char *source, Lines places, const char *file) {
     size_t size = strlen(source);
     if (size > MAX_SOURCE_BYTES) {
-        refuse(importer, file, "as a brain this is longer than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+        refuse(importer, file, "as a brain this is longer than the limit of %d MiB",
+               MAX_SOURCE_BYTES >> 20);
         return;
     }
     thk_registry *registry = thk_registry_create();
     thk_diagnostics diagnostics = {0};
-    thk_brain *brain = thk_brain_compile(registry, &(thk_source){NULL, source, size}, 1, &diagnostics);
+    thk_brain *brain =
+        thk_brain_compile(registry, &(thk_source){NULL, source, size}, 1, &diagnostics);
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
         const char *place = item->line - 1 < places.count ? places.items[item->line - 1] : NULL;
         if (item->is_error)
-            refuse(importer, place ? place : file, "as a brain this does not compile: %s", item->message);
+            refuse(importer, place ? place : file, "as a brain this does not compile: %s",
+                   item->message);
     }
     if (brain) thk_brain_release(brain);
     thk_diagnostics_free(&diagnostics);

@@ -12,8 +12,8 @@ typedef struct {
     TextList actions, conditions, events;
 } LeafChoices;
 
-/* Returns source that compiles, which the caller frees, or NULL after an error. Writes its warnings,
- * or else its one error, to `messages`. */
+/* Returns source that compiles, which the caller frees, or NULL after an error. Writes its
+ * warnings, or else its one error, to `messages`. */
 char *import_files(const thk_source *files, size_t count, const LeafChoices *choices,
                    FILE *messages);
 

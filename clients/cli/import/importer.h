@@ -1,7 +1,8 @@
 /* What the importers share.
  *
- * Neither format declares types, so a translation runs in passes. The early ones collect evidence of
- * types, and their drafts are thrown away. Only the final one gives warnings and is written out. */
+ * Neither format declares types, so a translation runs in passes. The early ones collect evidence
+ * of types, and their drafts are thrown away. Only the final one gives warnings and is written out.
+ */
 #ifndef THICKET_CLI_IMPORTER_H
 #define THICKET_CLI_IMPORTER_H
 
@@ -61,8 +62,8 @@ typedef struct Draft {
     struct Draft *otherwise;
     bool has_body; /* its children run as a sequence */
     /* These two hold if they do for anything under it. */
-    bool acts;   /* it starts an action */
-    bool writes; /* it has an effect within the tick */
+    bool acts;     /* it starts an action */
+    bool writes;   /* it has an effect within the tick */
     bool may_skip; /* BehaviorTree.CPP could give SKIPPED for it */
 } Draft;
 
@@ -90,7 +91,7 @@ typedef struct {
     Arena lasting, pass;
     const LeafChoices *choices;
     const char *heading; /* of the output */
-    const char *error;  /* the first */
+    const char *error;   /* the first */
     Lines warnings, marks;
     bool is_final, has_learned;
     size_t depth, node_count;

@@ -44,7 +44,9 @@ const char *kind_name(Kind kind) {
     return (const char *[]){"string", "bool", "int", "float", "string"}[kind];
 }
 
-const char *kind_zero(Kind kind) { return (const char *[]){"\"\"", "false", "0", "0", "\"\""}[kind]; }
+const char *kind_zero(Kind kind) {
+    return (const char *[]){"\"\"", "false", "0", "0", "\"\""}[kind];
+}
 
 Operand string_operand(Importer *importer, const char *text) {
     return (Operand){quoted(importer, text), KIND_STRING, BINDS_ATOM, text};

@@ -58,7 +58,8 @@ static bool is_redundant(const Draft *draft) {
 static const char *one_line(Importer *importer, const Draft *draft, int room) {
     if (!draft->children.count) return (int)strlen(draft->head) <= room ? draft->head : NULL;
     const Draft *child = draft->children.items[0];
-    if (room < 0 || draft->children.count > 1 || draft->otherwise || has_comments(child)) return NULL;
+    if (room < 0 || draft->children.count > 1 || draft->otherwise || has_comments(child))
+        return NULL;
     const char *inner = one_line(importer, child, room - (int)strlen(draft->head) - 5);
     return inner ? FORMAT(importer, "%s { %s }", draft->head, inner) : NULL;
 }
@@ -85,7 +86,8 @@ static void write_draft(Writer *writer, const Draft *draft, int depth, bool is_i
     }
     if (draft->remark) write_wrapped(writer, depth, "# ", draft->remark);
     write_marks(writer, draft->marks, depth);
-    const char *line = draft->children.count ? one_line(importer, draft, LINE_WIDTH - 2 * depth - 4) : draft->head;
+    const char *line =
+        draft->children.count ? one_line(importer, draft, LINE_WIDTH - 2 * depth - 4) : draft->head;
     write_wrapped(writer, depth, NULL, line ? line : FORMAT(importer, "%s {", draft->head));
     if (line) return;
     write_children(writer, draft, depth + 1);
@@ -99,7 +101,9 @@ static void write_draft(Writer *writer, const Draft *draft, int depth, bool is_i
 static void write_tree(Writer *writer, const DraftTree *tree) {
     writer->place = tree->body->place;
     write_line(writer, 0, "");
-    write_wrapped(writer, 0, NULL, FORMAT(writer->importer, "tree %s {", applied(writer->importer, tree->name, tree->parameters)));
+    write_wrapped(writer, 0, NULL,
+                  FORMAT(writer->importer, "tree %s {",
+                         applied(writer->importer, tree->name, tree->parameters)));
     for (size_t i = 0; i < tree->vars.count; i++) write_line(writer, 1, tree->vars.items[i]);
     write_draft(writer, tree->body, 1, true);
     write_line(writer, 0, "}");
@@ -123,9 +127,11 @@ char *write_brain(Importer *importer, Lines *places) {
     Lines calls = {0}, others = {0};
     declare_customs(importer, &calls, &others);
     write_section(&writer, "# Conditions, which the game keeps up to date.", importer->fields);
-    write_section(&writer, "# The blackboard. An entry has its type's default until it is set.", importer->vars);
+    write_section(&writer, "# The blackboard. An entry has its type's default until it is set.",
+                  importer->vars);
     write_section(&writer, "# What the game does.", calls);
-    for (size_t i = 0; i < importer->trees.count; i++) write_tree(&writer, importer->trees.items[i]);
+    for (size_t i = 0; i < importer->trees.count; i++)
+        write_tree(&writer, importer->trees.items[i]);
     for (Helper helper = 0; helper < HELPER_COUNT; helper++) {
         if (importer->uses[helper]) APPEND(importer, others, helper_source(helper));
     }

@@ -29,11 +29,14 @@ static void on_start(void *data, const char *tag, const char **pairs) {
     while (pairs[2 * count]) count++;
     /* <root> and <BehaviorTree> are above the nodes. */
     if (++reader->depth > MAX_IMPORT_DEPTH + 2)
-        refuse(importer, element->place, "this is nested deeper than the limit of %d levels", MAX_IMPORT_DEPTH);
+        refuse(importer, element->place, "this is nested deeper than the limit of %d levels",
+               MAX_IMPORT_DEPTH);
     if (++reader->count > MAX_IMPORT_NODES)
-        refuse(importer, element->place, "there are more elements than the limit of %d", MAX_IMPORT_NODES);
+        refuse(importer, element->place, "there are more elements than the limit of %d",
+               MAX_IMPORT_NODES);
     if (count > MAX_ATTRIBUTES)
-        refuse(importer, element->place, "this has more attributes than the limit of %d", MAX_ATTRIBUTES);
+        refuse(importer, element->place, "this has more attributes than the limit of %d",
+               MAX_ATTRIBUTES);
     if (importer->error) {
         XML_StopParser(reader->parser, XML_FALSE);
         return;
@@ -41,7 +44,8 @@ static void on_start(void *data, const char *tag, const char **pairs) {
     element->attributes = NEW_ARRAY(&importer->lasting, Attribute, count);
     element->attribute_count = count;
     for (size_t i = 0; i < count; i++)
-        element->attributes[i] = (Attribute){kept(reader, pairs[2 * i]), kept(reader, pairs[2 * i + 1])};
+        element->attributes[i] =
+            (Attribute){kept(reader, pairs[2 * i]), kept(reader, pairs[2 * i + 1])};
     if (reader->open) PUSH_IN(&importer->lasting, reader->open->children, element);
     else reader->root = element;
     reader->open = element;
@@ -61,22 +65,26 @@ static void on_doctype(void *data, const char *name, const char *system_id, cons
     (void)name;
     Reader *reader = data;
     if (!system_id && !public_id && !has_subset) return;
-    refuse(reader->importer, here(reader), "a DTD and its entities are not read; take the DOCTYPE out");
+    refuse(reader->importer, here(reader),
+           "a DTD and its entities are not read; take the DOCTYPE out");
     XML_StopParser(reader->parser, XML_FALSE);
 }
 
 static void refuse_malformed(Reader *reader) {
     enum XML_Error code = XML_GetErrorCode(reader->parser);
     const char *advice = "";
-    if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN || code == XML_ERROR_PARTIAL_CHAR) {
+    if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
+        code == XML_ERROR_PARTIAL_CHAR) {
         refuse(reader->importer, here(reader), "the file is cut off");
         return;
     }
     if (code == XML_ERROR_INVALID_TOKEN)
-        advice = "; in a value write &lt; for < and &amp; for &, put no -- in a comment, and save the file as UTF-8";
+        advice = "; in a value write &lt; for < and &amp; for &, put no -- in a comment, and save "
+                 "the file as UTF-8";
     if (code == XML_ERROR_UNKNOWN_ENCODING || code == XML_ERROR_INCORRECT_ENCODING)
         advice = "; save the file as UTF-8, and declare that";
-    refuse(reader->importer, here(reader), "this is not valid XML: %s%s", XML_ErrorString(code), advice);
+    refuse(reader->importer, here(reader), "this is not valid XML: %s%s", XML_ErrorString(code),
+           advice);
 }
 
 Element *xml_parse(Importer *importer, const thk_source *file) {
