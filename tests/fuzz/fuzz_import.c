@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *said = NULL;
     size_t said_size = 0;
     FILE *messages = open_memstream(&said, &said_size);
-    char *source = import_files(&(thk_source){"in", (const char *)data, size}, 1, &(LeafChoices){0}, messages);
+    char *source =
+        import_files(&(thk_source){"in", (const char *)data, size}, 1, &(LeafChoices){0}, messages);
     fclose(messages);
     require(source || strstr(said, ": error: "), "a refusal says why");
     free(source);

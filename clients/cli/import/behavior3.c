@@ -1,6 +1,7 @@
 /* behavior3 JSON: a tree, a project of trees, or the editor's file around a project. */
 #include <jansson.h>
 #include <math.h>
+#include <strings.h>
 
 #include "import/importer.h"
 
@@ -126,26 +127,26 @@ typedef enum { B3_LEAF, B3_WAIT, B3_COMPOSITE, B3_INVERTER, B3_LIMITER, B3_MAX_T
 typedef struct {
     const char *name;
     Form form;
-    const char *head, *property;
     Helper loop;
+    const char *head, *property;
 } BuiltIn;
 
 static const BuiltIn built_ins[] = {
-    {"Succeeder", B3_LEAF, "succeed"},
-    {"Failer", B3_LEAF, "fail"},
-    {"Runner", B3_LEAF, "idle"},
-    {"Error", B3_LEAF, "error"},
-    {"Wait", B3_WAIT, NULL, "milliseconds"},
-    {"Sequence", B3_COMPOSITE, "reactive_sequence"},
-    {"Priority", B3_COMPOSITE, "reactive_selector"},
-    {"MemSequence", B3_COMPOSITE, "sequence"},
-    {"MemPriority", B3_COMPOSITE, "selector"},
+    {"Succeeder", B3_LEAF, .head = "succeed"},
+    {"Failer", B3_LEAF, .head = "fail"},
+    {"Runner", B3_LEAF, .head = "idle"},
+    {"Error", B3_LEAF, .head = "error"},
+    {"Wait", B3_WAIT, .property = "milliseconds"},
+    {"Sequence", B3_COMPOSITE, .head = "reactive_sequence"},
+    {"Priority", B3_COMPOSITE, .head = "reactive_selector"},
+    {"MemSequence", B3_COMPOSITE, .head = "sequence"},
+    {"MemPriority", B3_COMPOSITE, .head = "selector"},
     {"Inverter", B3_INVERTER},
-    {"Limiter", B3_LIMITER, NULL, "maxLoop"},
-    {"MaxTime", B3_MAX_TIME, NULL, "maxTime"},
-    {"Repeater", B3_LOOP, NULL, "maxLoop", HELPER_REPEATER},
-    {"RepeatUntilFailure", B3_LOOP, NULL, "maxLoop", HELPER_REPEAT},
-    {"RepeatUntilSuccess", B3_LOOP, NULL, "maxLoop", HELPER_RETRY},
+    {"Limiter", B3_LIMITER, .property = "maxLoop"},
+    {"MaxTime", B3_MAX_TIME, .property = "maxTime"},
+    {"Repeater", B3_LOOP, HELPER_REPEATER, .property = "maxLoop"},
+    {"RepeatUntilFailure", B3_LOOP, HELPER_REPEAT, .property = "maxLoop"},
+    {"RepeatUntilSuccess", B3_LOOP, HELPER_RETRY, .property = "maxLoop"},
 };
 
 static Draft *translate_composite(const B3Node *node, const char *head) {
@@ -213,12 +214,14 @@ static Draft *translate_by_name(const B3Node *node) {
     if (!category) category = "";
     CustomUse use = use_of(node);
     if (child_count(node)) use.kind = LEAF_INNER;
-    else if (strcmp(category, "condition") == 0) use.kind = LEAF_CONDITION;
-    else if (*category) use.kind = LEAF_ACTION;
-    if (use.kind == LEAF_ACTION && strcmp(category, "action") != 0)
-        caution(importer, node->place,
-                "the %s '%s' has no nodes in these files, so it becomes an action",
-                shown(importer, category), shown(importer, node->name));
+    else if (strcasecmp(category, "condition") == 0) use.kind = LEAF_CONDITION;
+    else if (strcasecmp(category, "action") == 0) use.kind = LEAF_ACTION;
+    if (!use.kind && *category)
+        caution(
+            importer, node->place,
+            "'%s' has the category '%s', but no nodes under it in these files, so it becomes %s",
+            shown(importer, node->name), shown(importer, category),
+            settle_kind(importer, &use) == LEAF_CONDITION ? "a condition" : "an action");
     return with_children(node, use_custom(importer, &use));
 }
 
@@ -339,6 +342,8 @@ static const json_t *parse(Project *project, const thk_source *file) {
     const char *place = FORMAT(importer, "%s:%d:%d", file->name, error.line, error.column);
     if (json_error_code(&error) == json_error_invalid_utf8 || memchr(file->text, 0, file->size))
         refuse(importer, place, "this is not UTF-8 text; save the file as UTF-8");
+    else if (json_error_code(&error) == json_error_null_character)
+        refuse(importer, place, "text cannot hold the character \\u0000");
     else if ((size_t)error.position >= file->size)
         refuse(importer, place, "the file is cut off: %s", shown(importer, error.text));
     else refuse(importer, place, "this is not valid JSON: %s", shown(importer, error.text));

@@ -12,7 +12,8 @@ CASES = {
     "<IfThenElse><A/><B/><C/></IfThenElse>": ">+A | A>+B | !B> | >+A | !A>+C",
     "<WhileDoElse><IsX/><A/><B/></WhileDoElse>": ">+B | IsX=1>-B +A",
     "<TryCatch><A/><B/></TryCatch>": ">+A | A> | >+A | !A>+B",
-    '<Switch2 variable="{x}" case_1="true" case_2="false"><A/><B/><C/></Switch2>': ">+B | x=1>-B +A",
+    '<Switch2 variable="{x}" case_1="true" case_2="false"><A/><B/><C/></Switch2>': ">+B"
+    " | x=1>-B +A",
     '<Sequence><Repeat num_cycles="2"><A/></Repeat><B/></Sequence>': ">+A | A>+A | A>+B",
     '<RetryUntilSuccessful num_attempts="2"><A/></RetryUntilSuccessful>': ">+A | !A>+A | !A>",
     '<Timeout msec="100"><A/></Timeout>': ">+A | > | >-A",
@@ -46,10 +47,13 @@ class Nodes(ImportTest):
                     self.assertEqual(self.step(done, failed, **values), commands.strip(), number)
 
     def test_scripts(self):
-        code = "a := 0x10; b := a / 32 + 1; c := 1 &lt; b &lt; 2 ? 'in' .. a : 'out'; d := !(a > 3)"
+        code = "a := 0x10; b := a / 32 + 1; "
+        code += "c := 1 &lt; b &lt; 2 ? 'in' .. a : 'out'; d := !(a > 3)"
         self.load(xml(f'<Script code="{code}"/>'))
         self.step()
-        self.assertEqual(self.inspect_agent(1)["vars"], {"a": 16, "b": 1.5, "c": "in16", "d": False})
+        self.assertEqual(
+            self.inspect_agent(1)["vars"], {"a": 16, "b": 1.5, "c": "in16", "d": False}
+        )
 
     def test_each_call_of_a_subtree_has_its_own_ports(self):
         more = '<BehaviorTree ID="Double"><Script code="out := in * 2"/></BehaviorTree>'

@@ -44,3 +44,9 @@ class Input(CliTest):
         source, warnings = self.thicket("import", self.write("in", text))
         self.assertIn("wait(250ms)", source)
         self.assertIn("left out: 300, starting with 'x0'", warnings)
+
+    def test_a_category_may_be_in_capitals(self):
+        text = b3(a={"name": "Fed", "category": "Condition"})
+        source, warnings = self.thicket("import", self.write("in", text))
+        self.assertIn("field Fed: bool", source)
+        self.assertEqual(warnings, "")
