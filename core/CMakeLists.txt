@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c expr/*.c image/*.c lang/*.c space/*.c tree/*.c world/*.c plan/*.c
-  plan/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c debug/*.c expr/*.c image/*.c lang/*.c plan/*.c
+  plan/*/*.c space/*.c tree/*.c world/*.c)
 add_library(thicket_core STATIC ${sources})
 target_include_directories(thicket_core PUBLIC include PRIVATE .)
 target_link_libraries(thicket_core PRIVATE dep::utf8proc dep::uthash m)

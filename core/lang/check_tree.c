@@ -154,7 +154,7 @@ static const Scope *bind_parameters(Building *building, const Match *match) {
         const Expr *value = match->values[i];
         bool is_settled = value->kind == EXPR_CONSTANT || value->kind == EXPR_UNKNOWN;
         if (parameter->passing == PASS_VALUE && !is_settled) {
-            node->arguments[node->cells.count] = value;
+            node->arguments[node->argument_count++] = value;
             node->cost += value->cost;
             Variable *cell =
                 building_add_cell(building, (Slot){parameter->name, LIFE_RUNNING, value->type});
@@ -232,6 +232,7 @@ static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType 
                       const void *data, const Match *match) {
     Node *node = node_new(context.compiler, type, match->signature->name, syntax->site);
     node->arguments = match->values;
+    node->argument_count = (uint32_t)match->signature->count;
     node->data = data;
     for (size_t i = 0; i < match->signature->count; i++) {
         const Expr *value = match->values[i];
@@ -374,6 +375,7 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
     else if (symbol->declaration->kind == DECLARE_TREE)
         node = use_tree(context, syntax, symbol, &match);
     else node = use_action(context, syntax, symbol, &match, false);
+    if (node) node->head = syntax->head;
     return node && apply_common(context, &common, node) ? node : NULL;
 }
 

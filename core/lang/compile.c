@@ -1,6 +1,7 @@
 /* Runs the compiler's passes, and owns the brain that comes out. */
+#include "debug/trace.h"
 #include "plan/domain.h"
-#include "world/tick.h"
+#include "tree/registry.h"
 
 bool compiler_error(Compiler *compiler, Site site, const char *format, ...) {
     va_list arguments;
@@ -85,6 +86,7 @@ thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sou
         check_let_alone(&compiler, compiler.symbols.items[i]);
     if (!report.errors) lint_unused(&compiler);
     if (!report.errors) brain->description = describe_brain(&compiler);
+    if (!report.errors && registry->allows_tracing) trace_instrument(brain);
 
     *diagnostics = report_finish(&report);
     thk_workspace_destroy(compiler.folder);

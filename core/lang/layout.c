@@ -60,8 +60,7 @@ static void place_node(Layout *layout, Node *node) {
         node->pin_word = layout->tree->word_count;
         layout->tree->word_count += PIN_WORDS;
     }
-    node->tick =
-        pins || node->visit_word || node->reset_word ? node_tick_watched : node->type->tick;
+    node->tick = node_code(node);
     node->last_id = (uint32_t)brain->nodes.count - 1;
 }
 

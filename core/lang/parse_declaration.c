@@ -141,6 +141,22 @@ static bool parse_else(Parser *parser, Declaration *tree, NodeSyntax *node) {
     return node->otherwise != NULL;
 }
 
+/* The text from `first` up to the next token, with one space for each gap. */
+static const char *text_since(const Parser *parser, const Token *first) {
+    const char *source = parser->report->sources[first->site.source].text;
+    const Site *last = &parser->token[-1].site;
+    char *text = scratch_take(parser->arena, last->offset + last->size - first->site.offset + 1);
+    size_t size = 0;
+    for (const Token *token = first; token < parser->token; token++) {
+        if (token > first && token->site.offset > token[-1].site.offset + token[-1].site.size)
+            text[size++] = ' ';
+        memcpy(text + size, source + token->site.offset, token->site.size);
+        size += token->site.size;
+    }
+    text[size] = 0;
+    return text;
+}
+
 static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     const Token *name = parser->token++;
     NodeSyntax *node = NEW(parser->arena, NodeSyntax);
@@ -149,6 +165,8 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     if (parser_accept(parser, "(") && !parse_arguments(parser, &node->arguments)) {
         node->broken = true;
         skip_arguments(parser, name + 1);
+    } else if (node->arguments.count) {
+        node->head = text_since(parser, name);
     }
     if (token_is(parser->token, "{") && !parse_children(parser, tree, &node->first)) return NULL;
     if (token_is(name, "if") && parser_accept(parser, "else") && !parse_else(parser, tree, node))

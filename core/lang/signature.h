@@ -26,6 +26,7 @@ typedef struct Signature {
     size_t positional; /* the later ones can only be given by name */
     const Type *result;
     const void *entry;      /* in the registry: its Function or NodeType */
+    const char *family;     /* and where the reference lists it */
     struct Signature *next; /* another overload */
 } Signature;
 

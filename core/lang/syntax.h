@@ -73,6 +73,7 @@ typedef struct NodeSyntax {
     Site site;
     bool broken; /* its arguments didn't parse */
     Arguments arguments;
+    const char *head; /* the name and the arguments, on one line; NULL without any */
     const struct NodeSyntax *first, *next;
     const struct NodeSyntax *otherwise; /* the nodes after its `else` */
 } NodeSyntax;

@@ -1,4 +1,5 @@
 /* Interruption, and the clearing of node memory. */
+#include "debug/trace.h"
 #include "tree/library.h"
 #include "world/signals.h"
 
@@ -22,6 +23,7 @@ void node_tidy(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
+    if (UNLIKELY(tick->tracer)) trace_interruption(tick, node, lanes);
     if (node->type->before_interrupt) node->type->before_interrupt(tick, node, lanes);
     tick->words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);

@@ -90,7 +90,7 @@ struct thk_node {
     const NodeType *type;
 
     const Node *parent;
-    uint32_t child_count;
+    uint32_t argument_count, child_count;
     uint32_t runner_count; /* the children that can be running */
     uint32_t cost;         /* fuel for one tick of it and everything under it */
     uint32_t visit_word;   /* if it has RoR memory: who is visiting now, then who did last time */
@@ -102,6 +102,7 @@ struct thk_node {
     VECTOR(Slot) flags;
     VECTOR(Variable *) cells;
     const char *title;   /* as the source calls it */
+    const char *head;    /* the same with its arguments, on one line; may be NULL */
     const char *subject; /* what its memory is about, such as a signal; if that changes, so does the
                             tree's shape */
     const char *label;   /* from `name:` */
@@ -195,7 +196,7 @@ void node_ask(Tick *tick, const Node *node, Lanes lanes);
 /* The tick of a part that only holds its body. */
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
 
-/* Its `node`, `name` and `line`, as `agent.inspect` gives them. */
+/* Its `id`, `node`, `name` and `line`, as `agent.inspect` gives them. */
 WireMap node_describe(Arena *arena, const Node *node);
 
 /* One think of these agents. */
@@ -203,5 +204,11 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
 
 /* The tick of a node with RoR memory, a label or pins, which does their bookkeeping first. */
 Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes);
+
+/* What ticks a node that has been laid out. */
+static inline NodeTick node_code(const Node *node) {
+    return node->pin_word || node->visit_word || node->reset_word ? node_tick_watched
+                                                                  : node->type->tick;
+}
 
 #endif

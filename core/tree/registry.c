@@ -94,6 +94,7 @@ static void describe_node(thk_registry *registry, const char *name, const NodeTy
 
 void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry) {
     signature->entry = entry;
+    signature->family = registry->family;
     Signature *overload = names_find(names, signature->name);
     if (!overload) names_add(names, &registry->arena, signature->name, signature);
     while (overload && overload->next) overload = overload->next;

@@ -10,6 +10,7 @@ struct thk_registry {
     Arena arena;
     Names nodes, functions; /* of Signature */
     Isa isa;
+    bool allows_tracing;
     WireArray node_pages, function_pages; /* for thk_registry_describe */
     const char *family;                   /* of the entries that are being added */
     thk_entry description[3];

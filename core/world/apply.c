@@ -1,4 +1,5 @@
 /* Applies a tick's input to a world, part by part. */
+#include "debug/trace.h"
 #include "tree/node.h"
 #include "world/claims.h"
 #include "world/convert.h"
@@ -73,6 +74,7 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
     thk_status status = request_check(world, input, &workspace->temporaries, &request, error);
     if (status != THK_OK) return status;
 
+    if (workspace->tick.tracer) trace_begin_tick(&workspace->tick);
     Answers answers = {0};
     workspace->is_full = input->full;
     workspace->notes_departures = part_count(input->signals) || world->unsent.arena.chunk;

@@ -1,5 +1,6 @@
 #include "world/tick.h"
 
+#include "debug/trace.h"
 #include "plan/budget.h"
 #include "space/selection.h"
 
@@ -13,16 +14,21 @@ void thk_workspace_destroy(thk_workspace *workspace) {
     Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]->items);
     planning_free_workspace(workspace);
+    trace_free(workspace->tick.tracer);
     free(workspace->departed.items);
     free(workspace->locals.items);
     free(workspace->rejections.items);
     free(workspace);
 }
 
-void workspace_begin(thk_workspace *workspace, thk_world *world) {
+void workspace_clear(thk_workspace *workspace) {
     selections_forget(&workspace->tick);
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
+}
+
+void workspace_begin(thk_workspace *workspace, thk_world *world) {
+    workspace_clear(workspace);
     Outbox *outbox = &workspace->outbox;
     Records *parts[] = OUTBOX_PARTS(outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) parts[i]->count = 0;

@@ -69,6 +69,7 @@ struct thk_tick {
     struct Facts *facts, *spare_facts;
     struct Job *spare_job;
     uint64_t planning_work; /* done while thinking, in this tick */
+    struct Tracer *tracer;  /* NULL unless a debugger watches an agent */
     bool is_silent;         /* interrupted actions close their tickets without a cancel */
 
     /* Per lane, and meaningful only for the lanes of the mask above it. */
@@ -93,7 +94,9 @@ struct thk_workspace {
     bool is_full; /* the request is a whole snapshot */
 };
 
-/* Forgets the last results, and readies the workspace for `world`. */
+/* Forgets the last results. */
+void workspace_clear(thk_workspace *workspace);
+/* The same, and readies the workspace for `world`. */
 void workspace_begin(thk_workspace *workspace, thk_world *world);
 
 static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {

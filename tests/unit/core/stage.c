@@ -27,6 +27,7 @@ void text_add_value(Text *text, thk_value value) {
     case THK_FLOAT: text_add(text, "%.9g", value.as.real + 0.0); return;
     case THK_TEXT: text_add(text, "'%.*s'", (int)value.count, value.as.text); return;
     case THK_ARRAY:
+    case THK_PACKED:
     case THK_MAP: break;
     default: text_add(text, "null"); return;
     }
@@ -36,7 +37,7 @@ void text_add_value(Text *text, thk_value value) {
         if (i) text_add(text, ",");
         if (is_map) text_add_value(text, value.as.entries[i].key);
         if (is_map) text_add(text, ":");
-        text_add_value(text, is_map ? value.as.entries[i].value : value.as.items[i]);
+        text_add_value(text, is_map ? value.as.entries[i].value : thk_item(value, i));
     }
     text_add(text, is_map ? "}" : "]");
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
-#include <thicket/core.h>
+#include <thicket/debug.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -183,7 +183,7 @@ static void play_tick(Game *game, const uint64_t *ids, size_t count) {
     game->tick++;
 }
 
-typedef enum { PLAIN, PORTABLE, RESTORED, RELOADED } Manner;
+typedef enum { PLAIN, PORTABLE, TRACED, RESTORED, RELOADED } Manner;
 
 static void reload(Game *game) {
     Text source = random_brain(game->seed + (uint64_t)game->tick / 20, true);
@@ -198,7 +198,9 @@ static Game *play(uint64_t seed, bool is_social, const uint64_t *ids, size_t cou
     Text source = random_brain(seed, is_social);
     thk_registry *registry = thk_registry_create();
     if (manner == PORTABLE) thk_registry_use_portable_code(registry);
+    if (manner == TRACED) thk_registry_allow_tracing(registry);
     game->stage = stage_open(registry, source.bytes);
+    if (manner == TRACED) thk_workspace_watch(game->stage.workspace, ids[0]);
     game->seed = seed;
     text_free(&source);
     while (game->tick < TICKS) {
@@ -277,18 +279,27 @@ static void neither_the_order_of_creation_nor_the_cpu_matters(void **state) {
     }
 }
 
-static void a_restored_world_goes_on_as_the_saved_one(void **state) {
-    (void)state;
+static void assert_no_difference(Manner manner) {
     enum { AGENTS = 70 };
     for (uint64_t seed = 1001; seed <= 1000 + BRAINS; seed++) {
         uint64_t ids[AGENTS] = {0};
         list_ids(ids, AGENTS, seed);
         Game *unbroken = play(seed, true, ids, AGENTS, PLAIN),
-             *restored = play(seed, true, ids, AGENTS, RESTORED);
-        for (uint64_t id = 0; id < AGENTS; id++) assert_same_history(unbroken, restored, id);
+             *other = play(seed, true, ids, AGENTS, manner);
+        for (uint64_t id = 0; id < AGENTS; id++) assert_same_history(unbroken, other, id);
         finish(unbroken);
-        finish(restored);
+        finish(other);
     }
+}
+
+static void a_restored_world_goes_on_as_the_saved_one(void **state) {
+    (void)state;
+    assert_no_difference(RESTORED);
+}
+
+static void tracing_changes_no_decision(void **state) {
+    (void)state;
+    assert_no_difference(TRACED);
 }
 
 /* `play` checks that every ticket and claim is closed exactly once. */
@@ -361,6 +372,7 @@ int main(void) {
         cmocka_unit_test(an_agent_decides_the_same_alone_as_in_a_crowd),
         cmocka_unit_test(neither_the_order_of_creation_nor_the_cpu_matters),
         cmocka_unit_test(a_restored_world_goes_on_as_the_saved_one),
+        cmocka_unit_test(tracing_changes_no_decision),
         cmocka_unit_test(a_reload_loses_no_ticket_or_claim),
         cmocka_unit_test(a_damaged_image_does_no_harm),
         cmocka_unit_test(the_brains_use_every_node)};

@@ -39,6 +39,7 @@ WireMap node_describe(Arena *arena, const Node *node) {
     wire_put(arena, &entry, "node", thk_string(node->title));
     if (node->label) wire_put(arena, &entry, "name", thk_string(node->label));
     wire_put(arena, &entry, "line", thk_uint(node->site.line));
+    wire_put(arena, &entry, "id", thk_uint(node->id));
     return entry;
 }
 
@@ -62,6 +63,36 @@ static void list_running(Inspection *inspection, const Node *node, unsigned dept
         PUSH_IN(arena, inspection->tickets, wire_map(open));
     }
     FOR_EACH_CHILD (child, node) list_running(inspection, child, depth + 1);
+}
+
+/* What the nodes that aren't running remember, such as the end of a cooldown. */
+static thk_value list_remembered(const Inspection *inspection, const Node *root) {
+    const Tick *tick = inspection->tick;
+    Arena *arena = inspection->arena;
+    WireArray nodes = {0};
+    for (uint32_t id = root->id; id <= root->last_id; id++) {
+        const Node *node = tick->world->brain->nodes.items[id];
+        if (has_lane(running(tick, node), inspection->lane)) continue;
+        WireMap memory = {0};
+        for (size_t i = 0; i < node->flags.count; i++) {
+            if (node->flags.items[i].lifetime != LIFE_RUNNING && !node->type->parts &&
+                has_lane(*node_flag(tick, node, i), inspection->lane))
+                wire_put(arena, &memory, node->flags.items[i].name, thk_bool(true));
+        }
+        for (size_t i = 0; i < node->cells.count; i++) {
+            const Variable *cell = node->cells.items[i];
+            if (cell->name && cell->lifetime != LIFE_RUNNING &&
+                memcmp(node_value(tick, node, i, inspection->lane), cell->initial,
+                       cell->type->width * sizeof(Cell)) != 0)
+                wire_put(arena, &memory, cell->name,
+                         stored_value(inspection, cell, inspection->slot));
+        }
+        if (!memory.count) continue;
+        WireMap entry = node_describe(arena, node);
+        wire_put(arena, &entry, "memory", wire_map(memory));
+        PUSH_IN(arena, nodes, wire_map(entry));
+    }
+    return wire_array(nodes);
 }
 
 static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) {
@@ -115,6 +146,8 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
         if (plan.kind != THK_NIL) PUSH_IN(arena, plans, plan);
     }
     wire_put(arena, &map, "plans", wire_array(plans));
+    wire_put(arena, &map, "remembered",
+             root ? list_remembered(&inspection, root) : thk_array(NULL, 0));
     *report = wire_map(map);
     return THK_OK;
 }
