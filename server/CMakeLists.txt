@@ -5,4 +5,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.c storage/*.c)
 add_executable(thicketd ${sources})
 target_link_libraries(thicketd
   PRIVATE thicket_core thicket_history thicket_plugin_loader thicket_protocol dep::uv dep::sqlite3
-          OpenSSL::SSL Threads::Threads)
+          dep::jansson OpenSSL::SSL Threads::Threads)

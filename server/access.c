@@ -18,7 +18,7 @@ static void digest(thk_value text, unsigned char *out) {
 static void warn_if_public(const char *path) {
     struct stat file;
     if (stat(path, &file) == 0 && (file.st_mode & S_IROTH))
-        log_line("warning: every user of this machine can read %s", path);
+        log_warning("every user of this machine can read %s", path);
 }
 
 static thk_status load_token(Access *access, const char *path, thk_error *error) {
@@ -26,7 +26,7 @@ static thk_status load_token(Access *access, const char *path, thk_error *error)
     if (thk_token_read(path, &token, error)) return error->status;
     warn_if_public(path);
     if (strlen(token.text) < SHORT_TOKEN_BYTES)
-        log_line("warning: a token of under %d bytes can be guessed", SHORT_TOKEN_BYTES);
+        log_warning("a token of under %d bytes can be guessed", SHORT_TOKEN_BYTES);
     access->needs_token = true;
     digest(thk_string(token.text), access->token_digest);
     explicit_bzero(&token, sizeof token);
@@ -46,13 +46,13 @@ bool access_open(Access *access, const Config *config) {
     thk_error error;
     *access = (Access){0};
     if (load(access, config, &error)) {
-        log_line("%s", error.message);
+        log_error("%s", error.message);
         return false;
     }
     if (!config_is_guarded(config) && !thk_address_is_loopback(&config->listen))
-        log_line("warning: the network is trusted; %s",
-                 access->needs_token ? "whoever can watch it can read the token"
-                                     : "whoever can reach the port is served");
+        log_warning("the network is trusted; %s", access->needs_token
+                                                      ? "whoever can watch it can read the token"
+                                                      : "whoever can reach the port is served");
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "log.h"
+
 /* A request that is unpacked on the loop must be too small to hold it up. */
 enum { CONTROL_BYTES = 64 * KIB };
 
@@ -8,6 +10,19 @@ static const Method *const methods[] = {
     &world_drop_method,    &brain_load_method,    &brain_list_method,   &brain_drop_method,
     &hello_method,         &stats_method,         &plan_method,         &world_save_method,
     &world_restore_method, &world_history_method};
+
+_Static_assert(THK_LENGTH(methods) < MOST_METHODS, "the totals have no room for every method");
+
+size_t method_number(const Method *method) {
+    size_t number = 0;
+    while (number < THK_LENGTH(methods) && methods[number] != method) number++;
+    return number;
+}
+
+const char *method_name(size_t number) {
+    if (number < THK_LENGTH(methods)) return methods[number]->name;
+    return number == THK_LENGTH(methods) ? "unknown" : NULL;
+}
 
 static const Method *find_method(thk_value name, thk_error *error) {
     for (size_t i = 0; i < THK_LENGTH(methods); i++) {
@@ -21,6 +36,7 @@ Call *call_create(Service *service, thk_buffer request, size_t values) {
     Call *call = thk_wire_allocate(sizeof *call);
     call->service = service;
     call->request = request;
+    call->read_at = uv_hrtime();
     if (thk_read_request_head(request.data, request.size, &call->head, &call->error) == THK_OK &&
         !call->head.is_notification) {
         call->method = find_method(call->head.method, &call->error);
@@ -145,9 +161,11 @@ void call_pack_error(Call *call, thk_value details) {
 
 void call_complete(Call *call) {
     Totals *totals = &call->service->totals;
-    totals->requests++;
+    size_t number = method_number(call->method);
+    durations_add(&totals->requests[number], uv_hrtime() - call->read_at);
+    totals->outcomes[call->error.status]++;
     if (call->error.status == THK_OK && call->method->count) call->method->count(call);
     if (call->error.status == THK_OK) return;
-    totals->errors++;
+    log_debug("refused a request (%s): %s", method_name(number), call->error.message);
     if (!call->error_is_packed) call_pack_error(call, thk_nil());
 }

@@ -50,11 +50,17 @@ extern const Method world_create_method, world_list_method, world_drop_method;
 extern const Method world_save_method, world_restore_method, world_history_method;
 extern const Method world_tick_method, agent_inspect_method, plan_method;
 
+/* Methods are numbered from 0. One more number stands for all unknown ones, and for NULL. */
+size_t method_number(const Method *method);
+/* NULL past the last number. */
+const char *method_name(size_t number);
+
 typedef struct {
     Mailbox mailbox;      /* its own, so that queries on a brain run in parallel */
     thk_brain *brain;     /* retained, so that a later load or drop doesn't reach it */
     thk_planner *planner; /* while a search is paused */
     uint64_t epoch;       /* its world's, when the planner started */
+    uint64_t work;        /* once it has a result */
     bool is_long, has_place, is_in_slice;
 } PlanQuery;
 
@@ -67,6 +73,7 @@ struct Call {
     Asker *asker; /* the connection's */
     uv_write_t write;
 
+    uint64_t read_at; /* in nanoseconds */
     thk_buffer request, reply;
     thk_request_head head;
     thk_frame params;     /* inside `request` */
@@ -83,7 +90,7 @@ struct Call {
     struct {
         Step step;
         bool resent;
-        uint64_t apply_ns, think_ns;
+        TickTotals totals;
     } tick;
 };
 

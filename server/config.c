@@ -9,8 +9,6 @@
 #include <sys/resource.h>
 #include <uv.h>
 
-#include "log.h"
-
 #define DEFAULT_LISTEN "127.0.0.1:7411"
 
 enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30, SPARE_DESCRIPTORS = 64 };
@@ -27,6 +25,8 @@ enum {
     TLS_CERT,
     TLS_KEY,
     TRUSTED_NETWORK,
+    LOG_LEVEL,
+    LOG_FORMAT,
     HELP,
     VERSION,
     FIRST_LIMIT
@@ -46,6 +46,8 @@ static const struct option options[] = {
     {"tls-cert", required_argument, NULL, TLS_CERT},
     {"tls-key", required_argument, NULL, TLS_KEY},
     {"trusted-network", no_argument, NULL, TRUSTED_NETWORK},
+    {"log-level", required_argument, NULL, LOG_LEVEL},
+    {"log-format", required_argument, NULL, LOG_FORMAT},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
     LIMITS(LIMIT_OPTION) /* then the end */ {0},
@@ -60,6 +62,8 @@ static void print_help(void) {
          "  --data DIR          where brains and worlds are stored ($XDG_DATA_HOME/thicket)\n"
          "  --in-memory         store nothing\n"
          "  --http off          serve no HTTP (the only mode)\n"
+         "  --log-level LEVEL   error, warning, info or debug (info)\n"
+         "  --log-format FORM   text, or json for an object on each line (text)\n"
          "  --help, --version\n\n"
          "An address other than loopback needs the first three of these, or the last:\n"
          "  --token-file FILE   serve only clients that show the token in this file\n"
@@ -104,12 +108,21 @@ static thk_address parse_listen(const char *text) {
     return address;
 }
 
+static LogLevel parse_log_level(const char *text) {
+    for (LogLevel level = 0; level < LOG_LEVEL_COUNT; level++) {
+        if (strcmp(text, log_level_names[level]) == 0) return level;
+    }
+    bad_usage("--log-level takes error, warning, info or debug, not %s",
+              thk_wire_show(thk_string(text)).text);
+}
+
 static Config default_config(void) {
     /* With two, one long tick or compile holds up nobody else. */
     uint32_t cpus = uv_available_parallelism();
 #define LIMIT_DEFAULT(name, flag, standard, help) .name = (standard),
     return (Config){.listen = parse_listen(DEFAULT_LISTEN),
                     .threads = cpus < 2 ? 2 : cpus,
+                    .log_level = LOG_INFO,
                     .limits = {LIMITS(LIMIT_DEFAULT)}};
 #undef LIMIT_DEFAULT
 }
@@ -135,6 +148,13 @@ static void apply_option(Config *config, int option, const char *flag, const cha
     case TLS_CERT: config->tls_cert = text; break;
     case TLS_KEY: config->tls_key = text; break;
     case TRUSTED_NETWORK: config->trusted_network = true; break;
+    case LOG_LEVEL: config->log_level = parse_log_level(text); break;
+    case LOG_FORMAT:
+        config->logs_json = strcmp(text, "json") == 0;
+        if (!config->logs_json && strcmp(text, "text") != 0)
+            bad_usage("--log-format takes text or json, not %s",
+                      thk_wire_show(thk_string(text)).text);
+        break;
     case HELP: print_help(); exit(EXIT_SUCCESS);
     case VERSION: puts("thicketd " THICKET_VERSION); exit(EXIT_SUCCESS);
     default:
@@ -191,6 +211,6 @@ void config_fit_descriptors(Config *config) {
     if (limits->pending_connections > room / 8) limits->pending_connections = room / 8 + 1;
     if (limits->connections > room - limits->pending_connections)
         limits->connections = room - limits->pending_connections;
-    log_line("the limit on open files leaves room for %u connections, and %u pending ones",
-             limits->connections, limits->pending_connections);
+    log_warning("the limit on open files leaves room for %u connections, and %u pending ones",
+                limits->connections, limits->pending_connections);
 }

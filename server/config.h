@@ -5,6 +5,8 @@
 #include <plugin_set.h>
 #include <thicket/wire/address.h>
 
+#include "log.h"
+
 enum { KIB = 1024, MIB = 1024 * KIB };
 
 /* Name, flag, default and help. The name is what `hello` and refusals call it. */
@@ -47,6 +49,8 @@ typedef struct {
     bool in_memory;
     const char *data_dir; /* NULL with --in-memory */
     uint32_t threads;
+    LogLevel log_level;
+    bool logs_json;
     Limits limits;
     const char *plugin_paths[MAX_PLUGINS];
     size_t plugin_count;

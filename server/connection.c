@@ -8,8 +8,8 @@ enum { HELLO_BYTES = 4 * KIB, KEEPALIVE_SECONDS = 60 };
 
 static void log_closing(const Connection *connection, const thk_error *why) {
     if (log_allows(&connection->owner->closings))
-        log_line("closing the connection from %s: %s", thk_address_show(&connection->peer).text,
-                 why->message);
+        log_warning("closing the connection from %s: %s", thk_address_show(&connection->peer).text,
+                    why->message);
 }
 
 void connection_abandon_searches(Connection *connection) {

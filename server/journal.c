@@ -34,7 +34,7 @@ static void queue_commit(Journal *journal) {
 static void answer_group(Job *job) {
     Journal *journal = (Journal *)job;
     Job *member, *following;
-    journal->service->totals.commits++;
+    durations_add(&journal->service->totals.commits, journal->mailbox.last_run_ns);
     DL_FOREACH_SAFE(journal->group, member, following) {
         service_note_write(journal->service, &((Call *)member)->error);
         member->finish(member);

@@ -4,9 +4,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Writes one line to standard error, after the time. Whatever the arguments hold, it stays one
+typedef enum { LOG_ERROR, LOG_WARNING, LOG_INFO, LOG_DEBUG, LOG_LEVEL_COUNT } LogLevel;
+extern const char *const log_level_names[LOG_LEVEL_COUNT];
+
+/* Before any other thread starts. Until then the log is text, at LOG_INFO. */
+void log_configure(LogLevel most_detailed, bool as_json);
+
+/* Writes one line to standard error, with the time. Whatever the arguments hold, it stays one
  * line of text. */
-__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+__attribute__((format(printf, 2, 3))) void log_at(LogLevel level, const char *format, ...);
+
+#define log_error(...) log_at(LOG_ERROR, __VA_ARGS__)
+#define log_warning(...) log_at(LOG_WARNING, __VA_ARGS__)
+#define log_line(...) log_at(LOG_INFO, __VA_ARGS__)
+#define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
 
 /* Keeps a kind of line that clients can cause from flooding the log. All zero is ready. */
 typedef struct {

@@ -48,7 +48,7 @@ static void on_signal(uv_signal_t *handle, int number) {
 static void on_connection(uv_stream_t *listener, int status) {
     Daemon *daemon = listener->loop->data;
     if (status == 0) connections_accept(&daemon->connections, listener);
-    else log_line("cannot accept a connection: %s", uv_strerror(status));
+    else log_error("cannot accept a connection: %s", uv_strerror(status));
 }
 
 static void on_expiry(uv_timer_t *timer) {
@@ -60,7 +60,7 @@ static bool start_listening(Daemon *daemon) {
     int status = uv_tcp_bind(&daemon->listener, &address.any, 0);
     if (status == 0) status = uv_listen((uv_stream_t *)&daemon->listener, SOMAXCONN, on_connection);
     if (status != 0) {
-        log_line("cannot listen on %s: %s", thk_address_show(&address).text, uv_strerror(status));
+        log_error("cannot listen on %s: %s", thk_address_show(&address).text, uv_strerror(status));
         return false;
     }
     uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
@@ -108,7 +108,7 @@ static bool serve(Daemon *daemon, Config config) {
     PluginProblem problem;
     PluginSet *plugins = plugin_set_load(config.plugin_paths, config.plugin_count, &problem);
     if (!plugins) {
-        log_line("%s", problem.message);
+        log_error("%s", problem.message);
         return false;
     }
     Worker **workers = create_workers(config.threads + 1, &config.limits, plugins);
@@ -139,6 +139,7 @@ static bool serve(Daemon *daemon, Config config) {
 
 int main(int argc, char **argv) {
     Config config = config_parse(argc, argv);
+    log_configure(config.log_level, config.logs_json);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a failed write like any other */
 
@@ -150,7 +151,7 @@ int main(int argc, char **argv) {
     int status = uv_loop_init(&daemon->loop);
     bool served = status == 0 && serve(daemon, config);
     if (status == 0) uv_loop_close(&daemon->loop);
-    else log_line("cannot start the event loop: %s", uv_strerror(status));
+    else log_error("cannot start the event loop: %s", uv_strerror(status));
     connections_close(&daemon->connections);
     free(daemon);
     return served ? EXIT_SUCCESS : EXIT_FAILURE;

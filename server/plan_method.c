@@ -59,8 +59,10 @@ static thk_status start(Call *call, const thk_params *params, thk_planner *plann
 static thk_status pack_result(Call *call, thk_planner *planner) {
     thk_value result;
     thk_status status = thk_planner_result(planner, &result, &call->error);
-    if (status == THK_OK) thk_pack(&call->reply, result);
-    return status;
+    if (status != THK_OK) return status;
+    thk_pack(&call->reply, result);
+    call->query.work = thk_get(result, "work").as.uint;
+    return THK_OK;
 }
 
 static void run_slice(Job *job, Worker *worker) {
@@ -91,7 +93,10 @@ static thk_status run_plan(Call *call, const thk_params *params, Worker *worker)
     return status;
 }
 
-static void count_plan(Call *call) { call->service->totals.plans++; }
+static void count_plan(Call *call) {
+    call->service->totals.plans++;
+    call->service->totals.query_work += call->query.work;
+}
 
 const Method plan_method = {.name = "plan",
                             .params = thk_plan_params,

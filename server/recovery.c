@@ -14,7 +14,7 @@ static void add_brain(void *context, const StoredBrain *stored) {
         thk_wire_fail(&edition->problem, THK_COMPILE,
                       "the stored brain %s doesn't compile (is a --plugin missing?): %s",
                       thk_wire_show(stored->name).text, error.message);
-        log_line("%s", edition->problem.message);
+        log_error("%s", edition->problem.message);
     }
     service_put_brain(service, edition);
     edition_release(edition);
@@ -25,7 +25,7 @@ static void add_world(void *context, const StoredWorld *stored) {
     thk_error error;
     const Brain *brain = service_find_brain(service, stored->brain, &error);
     if (!brain) {
-        log_line("leaving out world %s: %s", thk_wire_show(stored->name).text, error.message);
+        log_error("leaving out world %s: %s", thk_wire_show(stored->name).text, error.message);
         return;
     }
     World *world = world_create(stored->name, brain->edition);
@@ -44,7 +44,7 @@ bool recovery_open(Service *service) {
     if (service->store &&
         store_list(service->store, (StoreVisitor){add_brain, add_world, service}, &error) == THK_OK)
         return true;
-    log_line("cannot use the data folder %s: %s", config->data_dir, error.message);
+    log_error("cannot use the data folder %s: %s", config->data_dir, error.message);
     return false;
 }
 
@@ -57,8 +57,8 @@ static void write_last_image(Service *service, World *world, Workshop *workshop)
     if (snapshot.size == 0 ||
         store_add_image(service->store, world->id, world->mark.position,
                         world->edition->stored.source_id, bytes_of(snapshot), &error))
-        log_line("world %s is left to be replayed: %s", thk_wire_show(world->name).text,
-                 error.message);
+        log_warning("world %s is left to be replayed: %s", thk_wire_show(world->name).text,
+                    error.message);
     thk_buffer_free(&snapshot);
 }
 

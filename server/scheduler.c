@@ -176,7 +176,7 @@ static void serve(void *argument) {
 
 static void require(int result) {
     if (result == 0) return;
-    log_line("cannot start the worker threads: %s", uv_strerror(result));
+    log_error("cannot start the worker threads: %s", uv_strerror(result));
     exit(EXIT_FAILURE);
 }
 

@@ -101,7 +101,7 @@ void service_note_write(Service *service, const thk_error *outcome) {
     service->totals.storage_errors += has_failed;
     if (has_failed == service->is_storage_failing) return;
     service->is_storage_failing = has_failed;
-    if (has_failed) log_line("cannot store: %s", outcome->message);
+    if (has_failed) log_error("cannot store: %s", outcome->message);
     else log_line("storing works again");
 }
 

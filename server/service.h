@@ -12,6 +12,7 @@
 #include "keeper.h"
 #include "searches.h"
 #include "storage/store.h"
+#include "totals.h"
 
 /* One version of a brain. Once it is in use it is constant, so any thread may read it. */
 typedef struct {
@@ -34,12 +35,6 @@ typedef struct {
     UT_hash_handle hh;
     char name_bytes[];
 } Brain;
-
-typedef struct {
-    uint64_t requests, errors, bytes_in, bytes_out;
-    uint64_t ticks, resends, agent_ticks, apply_ns, think_ns, plans;
-    uint64_t commits, images, storage_errors;
-} Totals;
 
 struct Service {
     Config config;      /* constant, so any thread may read it */

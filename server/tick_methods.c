@@ -20,6 +20,18 @@ static void compact(World *world, Workshop *workshop) {
     thk_buffer_free(&snapshot);
 }
 
+static TickTotals totals_of(const TickReport *report, uint64_t planning_work) {
+    const thk_tick_output *output = &report->output;
+    return (TickTotals){.apply_ns = report->apply_ns,
+                        .think_ns = report->think_ns,
+                        .starts = output->start.count,
+                        .cancels = output->cancel.count,
+                        .amends = output->amend.count,
+                        .rejected = output->rejected_count + output->rejected_omitted,
+                        .agent_errors = output->error_count + output->errors_omitted,
+                        .agent_work = planning_work};
+}
+
 static thk_status tick(Call *call, const thk_params *params, Workshop *workshop,
                        TickIdentity identity) {
     World *world = call->world;
@@ -31,12 +43,13 @@ static thk_status tick(Call *call, const thk_params *params, Workshop *workshop,
                              "entities and report results",
                              excess.message);
     TickReport report;
+    uint64_t planned = thk_world_get_stats(world->live.state).planning_work;
     if (live_tick(&world->live, workshop, params, identity, &call->reply, &report, &call->error))
         return call->error.status;
+    call->tick.totals =
+        totals_of(&report, thk_world_get_stats(world->live.state).planning_work - planned);
     if (is_too_large && params->tick.remove.kind != THK_NIL) compact(world, workshop);
 
-    call->tick.apply_ns = report.apply_ns;
-    call->tick.think_ns = report.think_ns;
     call->tick.step =
         world_next_step(world, world->live.state, thk_text(call->params.data, call->params.size));
     if (call->service->store) {
@@ -88,10 +101,13 @@ static void count_tick(Call *call) {
         totals->resends++;
         return;
     }
-    totals->ticks++;
+    uint64_t busy_ns = call->tick.totals.apply_ns + call->tick.totals.think_ns;
+    durations_add(&totals->ticks, busy_ns);
+    call->world->busy_ns += busy_ns;
     totals->agent_ticks += call->tick.step.mark.stats.agents;
-    totals->apply_ns += call->tick.apply_ns;
-    totals->think_ns += call->tick.think_ns;
+#define ADD_TOTAL(name) totals->of_ticks.name += call->tick.totals.name;
+    TICK_TOTALS(ADD_TOTAL)
+#undef ADD_TOTAL
 }
 
 const Method world_tick_method = {.name = "world.tick",

@@ -38,7 +38,7 @@ static thk_status rebuild(Store *store, World *world, Workshop *workshop, thk_er
 void world_set_aside(World *world, const thk_error *cause) {
     size_t size = strlen(cause->message) + 1;
     world->problem = memcpy(thk_wire_allocate(size), cause->message, size);
-    log_line("setting world %s aside: %s", thk_wire_show(world->name).text, world->problem);
+    log_error("setting world %s aside: %s", thk_wire_show(world->name).text, world->problem);
 }
 
 thk_status world_wake(Service *service, World *world, Workshop *workshop, thk_error *error) {

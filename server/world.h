@@ -23,6 +23,7 @@ struct World {
     const char *listed_problem;
 
     Upkeep upkeep;
+    uint64_t busy_ns;   /* in ticks, since the daemon started */
     uint64_t used_at;   /* in nanoseconds; 0 if no client has used it since it came into memory */
     World *prev, *next; /* among the residents */
     Brain *brain;       /* NULL unless it is listed */

@@ -37,7 +37,9 @@ void achieve_seek(Tick *tick, const Node *node, unsigned lane) {
         Job *job = spare_job(tick);
         achieve_start_job(tick, node, lane, job, false);
         const Plan *plan = job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false);
-        tick->planning_work += job_progress(job).work + WORK_PER_TRY;
+        uint64_t work = job_progress(job).work + WORK_PER_TRY;
+        tick->planning_work += work;
+        tick->world->planning_work += work;
         if (plan->outcome != SEARCH_RUNNING) {
             if (plan->outcome != SEARCH_FOUND) achieve_note_world(tick, node, lane);
             achieve_adopt(tick, node, lane, plan);
@@ -99,7 +101,9 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
         tick->spare_job = NULL;
     }
     scratch_reset(tick->temporaries);
-    return job_progress(job).work - before + WORK_PER_TRY;
+    uint64_t taken = job_progress(job).work - before + WORK_PER_TRY;
+    world->planning_work += taken;
+    return taken;
 }
 
 /* Returns how many of those that are left are slow. */

@@ -55,7 +55,8 @@ thk_world_stats thk_world_get_stats(const thk_world *world) {
                              .entities = world->entities.slots.count,
                              .agents = world->blocks.agents,
                              .open_tickets = world->tickets.open,
-                             .bytes = world->heap.bytes};
+                             .bytes = world->heap.bytes,
+                             .planning_work = world->planning_work};
 }
 
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {

@@ -26,6 +26,7 @@ struct thk_world {
     Cell *globals;
     Group *groups;
     struct PlanningLine *line; /* NULL until an agent has had to wait for a plan */
+    uint64_t planning_work;    /* only a figure: no decision reads it */
     Unsent unsent;
     int64_t posts; /* to any queue, so far */
 };

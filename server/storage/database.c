@@ -189,7 +189,7 @@ static void keep_syncing(void *argument) {
         uv_mutex_unlock(&database->lock);
         int code = is_long ? restart_log(database) : checkpoint(database);
         if (code != SQLITE_OK && code != last_code)
-            log_line("cannot sync " FILE_NAME ": %s", sqlite3_errstr(code));
+            log_error("cannot sync " FILE_NAME ": %s", sqlite3_errstr(code));
         last_code = code;
         uv_mutex_lock(&database->lock);
     }
@@ -227,6 +227,16 @@ static thk_status claim_folder(Database *database, const char *folder, thk_error
         fchmod(file, S_IRUSR | S_IWUSR) ? fail_with_errno(error, FILE_NAME) : THK_OK;
     close(file);
     return status;
+}
+
+uint64_t database_file_bytes(const Database *database) {
+    static const char *const names[] = {FILE_NAME, FILE_NAME "-wal"};
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < THK_LENGTH(names); i++) {
+        struct stat file;
+        if (fstatat(database->folder, names[i], &file, 0) == 0) bytes += (uint64_t)file.st_size;
+    }
+    return bytes;
 }
 
 static void run_script(Database *database, char *script) {

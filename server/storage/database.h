@@ -19,6 +19,9 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
                         thk_error *error);
 void database_close(Database *database);
 
+/* The size of its files. It needs no turn. */
+uint64_t database_file_bytes(const Database *database);
+
 /* A turn begins with one of these two. Turns are granted in the order of asking, so work that is
  * cut into short ones delays a commit by at most one each. */
 void database_begin_reading(Database *database);

@@ -4,7 +4,10 @@
 
 #include "support/options.h"
 
-#define COMMANDS(X) X(demo) X(check) X(import) X(push) X(call) X(plan) X(record) X(replay) X(load) X(nodes)
+#define COMMANDS(X)                                                                                \
+    X(demo)                                                                                        \
+    X(check)                                                                                       \
+    X(test) X(push) X(call) X(top) X(plan) X(record) X(replay) X(load) X(nodes)
 
 typedef struct {
     Usage usage;

@@ -44,6 +44,11 @@ static void print_diagnostic(thk_value file, uint64_t line, uint64_t column, boo
 
 static thk_value optional_text(const char *text) { return text ? thk_string(text) : thk_nil(); }
 
+void diagnostic_print(const thk_diagnostic *item) {
+    print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,
+                     thk_string(item->message), optional_text(item->excerpt));
+}
+
 bool brain_files_compile(BrainFiles *files) {
     files->registry = thk_registry_create();
     return brain_files_compile_with(files, files->registry);
@@ -55,8 +60,7 @@ bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
         if (files->hides_warnings && !item->is_error) continue;
-        print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,
-                         thk_string(item->message), optional_text(item->excerpt));
+        diagnostic_print(item);
     }
     thk_diagnostics_free(&diagnostics);
     return files->brain != NULL;

@@ -20,6 +20,9 @@ bool brain_files_read(BrainFiles *files, char *const *paths, size_t count);
 BrainFiles brain_files_of_text(const char *name, const char *text);
 void brain_files_free(BrainFiles *files);
 
+/* To standard error, with its excerpt. */
+void diagnostic_print(const thk_diagnostic *item);
+
 /* Prints errors and warnings to standard error. False if there was an error. */
 bool brain_files_compile(BrainFiles *files);
 /* The same with more than the built-in nodes. `registry` must outlive `files`. */

@@ -138,7 +138,8 @@ typedef struct {
     uint64_t ticks;
     double now; /* seconds of game time */
     size_t entities, agents, open_tickets;
-    size_t bytes; /* heap memory that the world holds, without its brain */
+    size_t bytes;           /* heap memory that the world holds, without its brain */
+    uint64_t planning_work; /* units that its agents have used; an image doesn't keep it */
 } thk_world_stats;
 
 /* Takes constant time. */

@@ -10,6 +10,7 @@ import subprocess
 from harness import PATIENCE, ROOT, CliTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TRANSCRIBED = "cli", "testing", "monitoring"
 
 
 def blocks(page, language):
@@ -34,12 +35,12 @@ class Docs(CliTest):
             self.assertTrue(re.fullmatch(pattern, printed, re.S), f"$ {command}\n{printed}")
 
     def test_transcripts_print_what_they_show(self):
-        for page in (ROOT / "README.md", ROOT / "docs/cli.md"):
+        for page in (ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in TRANSCRIBED)):
             with self.subTest(page=page.name):
                 self.start_daemon()
-                for brain in blocks(page, "brain"):
-                    if name := re.match(r"# (\S+\.brain)\n", brain):
-                        self.write(name[1], brain)
+                for file in blocks(page, "(?:brain|scenarios)"):
+                    if name := re.match(r"# (\S+\.(?:brain|scenarios))\n", file):
+                        self.write(name[1], file)
                 self.assertTrue(blocks(page, "console"))
                 for transcript in blocks(page, "console"):
                     self.run_transcript(transcript)

@@ -1,0 +1,30 @@
+/* A daemon's figures at one moment, and the rates between two of them. */
+#ifndef THICKET_CLI_MONITOR_SAMPLE_H
+#define THICKET_CLI_MONITOR_SAMPLE_H
+
+#include <thicket/client.h>
+#include <thicket/wire/buffer.h>
+
+typedef struct {
+    thk_value summary; /* from `world.list` */
+    thk_value name;
+    double ticks, ticks_per_second, agents;
+} WorldRow;
+
+/* All zero is empty. */
+typedef struct {
+    thk_buffer packed[2], arenas[2]; /* copies of the replies, which the values point into */
+    thk_value stats;
+    WorldRow *worlds; /* by name */
+    size_t world_count;
+} Sample;
+
+/* Complains and returns false on failure. Either way the caller frees `sample`. */
+bool sample_take(thk_client *client, Sample *sample);
+void sample_free(Sample *sample);
+
+/* Each prints what happened from `before` to `after`, with at most `most_worlds` of the busiest. */
+void sample_print_table(const Sample *before, const Sample *after, size_t most_worlds);
+void sample_print_json(const Sample *before, const Sample *after, size_t most_worlds);
+
+#endif

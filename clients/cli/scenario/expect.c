@@ -1,0 +1,187 @@
+/* Compares what happened with what a scenario expects. */
+#include <math.h>
+
+#include "scenario/stage.h"
+
+/* So that 0.1 + 0.2 is 0.3, and a value that a failure shows can be pasted back. */
+static bool is_close(double a, double b) {
+    return fabs(a - b) <= 1e-8 * fmax(fabs(a), fabs(b)) + 1e-12;
+}
+
+static bool is_same(const Type *type, thk_value a, thk_value b);
+
+static const thk_value *find_key(const Type *key_type, thk_value map, thk_value key) {
+    for (uint32_t i = 0; i < map.count; i++) {
+        if (is_same(key_type, map.as.entries[i].key, key)) return &map.as.entries[i].value;
+    }
+    return NULL;
+}
+
+static bool has_entries_of(const Type *type, thk_value map, thk_value other) {
+    for (uint32_t i = 0; i < other.count; i++) {
+        const thk_value *value = find_key(type->key, map, other.as.entries[i].key);
+        if (!value || !is_same(type->element, *value, other.as.entries[i].value)) return false;
+    }
+    return true;
+}
+
+/* Tags have no order. */
+static bool has_tags_of(thk_value tags, thk_value other) {
+    for (uint32_t i = 0; i < other.count; i++) {
+        bool is_there = false;
+        for (uint32_t k = 0; k < tags.count; k++)
+            is_there |= is_same(&tag_name_type, thk_item(tags, k), thk_item(other, i));
+        if (!is_there) return false;
+    }
+    return true;
+}
+
+static bool is_same(const Type *type, thk_value a, thk_value b) {
+    if (type->kind == TYPE_MAP) return has_entries_of(type, a, b) && has_entries_of(type, b, a);
+    if (type->element == &tag_name_type) return has_tags_of(a, b) && has_tags_of(b, a);
+    if (type->element || type->kind == TYPE_VEC) {
+        const Type *element = type->element ? type->element : &float_type;
+        bool same = a.count == b.count;
+        for (uint32_t i = 0; same && i < a.count; i++)
+            same = is_same(element, thk_item(a, i), thk_item(b, i));
+        return same;
+    }
+    if (a.kind != b.kind || a.count != b.count) return false;
+    if (a.kind == THK_TEXT) return !a.count || memcmp(a.as.text, b.as.text, a.count) == 0;
+    if (a.kind == THK_BOOL) return a.as.boolean == b.as.boolean;
+    return a.kind == THK_FLOAT ? is_close(a.as.real, b.as.real) : a.as.uint == b.as.uint;
+}
+
+/* ---- Commands ---- */
+
+bool order_matches(const Order *order, const Pattern *pattern) {
+    bool matches = order->action == pattern->callable;
+    for (size_t i = 0; matches && i < order->action->count; i++)
+        matches = !pattern->arguments[i] ||
+                  is_same(order->action->types[i], order->arguments[i], *pattern->arguments[i]);
+    return matches;
+}
+
+static bool expect_never(Stage *stage, const Step *step) {
+    const Orders *told = &stage->parts[step->actor->id].told;
+    for (size_t i = 0; i < told->count; i++) {
+        for (size_t k = 0; told->items[i].verb == step->verb && k < step->patterns.count; k++) {
+            if (!order_matches(&told->items[i], &step->patterns.items[k])) continue;
+            show_failure(stage, step);
+            show_order(stage, &told->items[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool expect_commands(Stage *stage, const Step *step) {
+    const Part *part = &stage->parts[step->actor->id];
+    const Orders *orders = step->verb == RUNS ? &part->open : &part->told;
+    size_t matched = 0, others = 0;
+    for (size_t i = 0; i < orders->count; i++) {
+        const Order *order = &orders->items[i];
+        if (order->verb != step->verb) continue;
+        if (matched < step->patterns.count && order_matches(order, &step->patterns.items[matched]))
+            matched++;
+        else others++;
+    }
+    if (matched == step->patterns.count && (!others || step->allows_others)) return true;
+    show_failure(stage, step);
+    show_orders(stage, step->actor->id, step->verb);
+    if (step->verb != RUNS && !matched && !others) show_orders(stage, step->actor->id, RUNS);
+    return false;
+}
+
+static bool expect_nothing(Stage *stage, const Step *step) {
+    bool is_quiet = true;
+    for (size_t id = 1; id <= stage->actor_count; id++) {
+        const Orders *told = &stage->parts[id].told;
+        bool used[VERB_COUNT] = {0};
+        for (size_t i = 0; i < told->count; i++) used[told->items[i].verb] = true;
+        if (told->count && is_quiet) show_failure(stage, step);
+        is_quiet &= !told->count;
+        for (Verb verb = STARTS; verb < VERB_COUNT; verb++) {
+            if (used[verb]) show_orders(stage, id, verb);
+        }
+    }
+    return is_quiet;
+}
+
+/* ---- Values ---- */
+
+/* What the language reads under a key that a map lacks. */
+static thk_value default_of(const Type *type) {
+    static const thk_value origin[VEC_WIDTH] = {
+        {.kind = THK_FLOAT}, {.kind = THK_FLOAT}, {.kind = THK_FLOAT}};
+    switch (type->kind) {
+    case TYPE_BOOL: return thk_bool(false);
+    case TYPE_INT: return thk_int(0);
+    case TYPE_FLOAT: return thk_float(0);
+    case TYPE_STRING: return thk_string("");
+    case TYPE_ENUM: return thk_string(type->members[0]);
+    case TYPE_VEC: return thk_array(origin, VEC_WIDTH);
+    case TYPE_ENTITY: return thk_nil();
+    default: return thk_array(NULL, 0);
+    }
+}
+
+static thk_value value_in(Stage *stage, thk_value report, const Step *step) {
+    static const char *const homes[] = {"fields", "vars", "shared"};
+    thk_value value = step->actor ? thk_nil() : thk_get(thk_get(report, "globals"), step->name);
+    for (size_t i = 0; step->actor && value.kind == THK_NIL && i < COUNT_OF(homes); i++)
+        value = thk_get(thk_get(report, homes[i]), step->name);
+    if (step->type == &tree_name_type || step->type->element == &tag_name_type ||
+        (step->actor && strcmp(step->name, "think") == 0))
+        return thk_get(report, step->name);
+    if (step->key_type) {
+        const thk_value *found = find_key(step->key_type, value, step->key);
+        return found ? *found : default_of(step->type);
+    }
+    if (step->type->kind != TYPE_QUEUE) return value;
+    thk_value *items = NEW_ARRAY(&stage->arena, thk_value, value.count);
+    for (uint32_t i = 0; i < value.count; i++) items[i] = thk_get(thk_item(value, i), "item");
+    return thk_array(items, value.count);
+}
+
+static bool holds(const Step *step, thk_value actual) {
+    if (is_same(step->type, actual, step->value))
+        return step->relation == EQUAL || step->relation == AT_MOST || step->relation == AT_LEAST;
+    if (step->relation <= UNEQUAL) return step->relation == UNEQUAL;
+    bool is_less = actual.kind == THK_FLOAT ? actual.as.real < step->value.as.real
+                                            : actual.as.integer < step->value.as.integer;
+    return is_less == (step->relation == LESS || step->relation == AT_MOST);
+}
+
+/* The world's values come with the report on any entity. */
+static bool inspect_owner(Stage *stage, const Actor *actor, thk_value *report) {
+    uint64_t first = actor ? actor->id : 1, last = actor ? actor->id : stage->actor_count;
+    thk_error error;
+    for (uint64_t id = first; id <= last; id++) {
+        if (thk_world_inspect(stage->world, stage->workspace, id, report, &error) == THK_OK)
+            return true;
+    }
+    return false;
+}
+
+static bool expect_value(Stage *stage, const Step *step) {
+    thk_value report;
+    if (!inspect_owner(stage, step->actor, &report)) {
+        show_failure(stage, step);
+        puts(step->actor ? "    it has been removed" : "    the world has no entity left to ask");
+        return false;
+    }
+    thk_value actual = value_in(stage, report, step);
+    if (holds(step, actual)) return true;
+    show_failure(stage, step);
+    fputs("    it is ", stdout);
+    show_value(stage, step->type, actual);
+    putchar('\n');
+    return false;
+}
+
+bool stage_expect(Stage *stage, const Step *step) {
+    if (step->kind == STEP_EXPECT_VALUE) return expect_value(stage, step);
+    if (step->kind == STEP_EXPECT_NOTHING) return expect_nothing(stage, step);
+    return step->is_never ? expect_never(stage, step) : expect_commands(stage, step);
+}

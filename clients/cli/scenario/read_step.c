@@ -1,0 +1,301 @@
+/* The statements of a scenario file. */
+#include "scenario/reader.h"
+#include "world/convert.h"
+
+const char *const verb_words[VERB_COUNT] = {"starts", "cancels", "amends", "runs"};
+
+static bool add(Reader *reader, Step step) {
+    PUSH_IN(reader->arena, reader->scenario->steps, step);
+    reader->has_changes |= step.kind <= STEP_FAIL;
+    return true;
+}
+
+static bool is_in_opening(const Reader *reader) {
+    return reader->scenario == &reader->suite->opening;
+}
+
+/* ---- Changes ---- */
+
+/* The name of a value of the step's actor, or of the world. */
+static bool read_value_name(Reader *reader, Step *step) {
+    const Vocabulary *words = &reader->suite->words;
+    const Token *name = reader->next;
+    if (!step->actor && !reader_is_done(reader) && name->kind == TOKEN_NAME &&
+        !names_find(&words->globals, name->text) && names_find(&words->own, name->text))
+        return reader_error(reader, name->site, "say whose '%s' is meant, as in NAME.%s",
+                            name->text, name->text);
+    step->type = step->actor ? reader_look_up(reader, &words->own, "field or var")
+                             : reader_look_up(reader, &words->globals, "global");
+    if (step->type) step->name = name->text;
+    return step->type != NULL;
+}
+
+/* `gwen.hp`, or `gold`. */
+static bool read_place(Reader *reader, Step *step) {
+    if (reader_sees(reader, 1, ".")) {
+        step->actor = read_actor(reader);
+        if (!step->actor) return false;
+        reader->next++;
+    }
+    return read_value_name(reader, step);
+}
+
+static bool read_change(Reader *reader, Step step) {
+    step.site = reader->next[-1].site;
+    return reader_needs(reader, "=") && read_typed(reader, step.type, &step.value) &&
+           add(reader, step);
+}
+
+static bool read_set(Reader *reader, Step step) {
+    do {
+        step.actor = NULL;
+        if (!read_place(reader, &step) || !read_change(reader, step)) return false;
+    } while (reader_takes(reader, ","));
+    return true;
+}
+
+static bool declare_actor(Reader *reader, Step *step) {
+    const Token *name = reader_needs_kind(reader, TOKEN_NAME, "a name for it");
+    if (!name) return false;
+    if (reader_find_actor(reader, name->text) || strcmp(name->text, "none") == 0)
+        return reader_error(reader, name->site, "this name is taken");
+    Actors *actors = &reader->scenario->actors;
+    Actor *actor = NEW(reader->arena, Actor);
+    *actor = (Actor){name->text, actors->count + 1};
+    if (!is_in_opening(reader)) actor->id += reader->suite->opening.actors.count;
+    PUSH_IN(reader->arena, *actors, actor);
+    names_add(is_in_opening(reader) ? &reader->opening_actors : &reader->actors, reader->arena,
+              actor->name, actor);
+    step->actor = actor;
+    return add(reader, *step);
+}
+
+static bool read_first_values(Reader *reader, Step step) {
+    if (reader_is_done(reader)) return true;
+    if (!reader_needs(reader, "with")) return false;
+    do {
+        if (!read_value_name(reader, &step) || !read_change(reader, step)) return false;
+    } while (reader_takes(reader, ","));
+    return true;
+}
+
+static bool read_entity(Reader *reader, Step step) {
+    return declare_actor(reader, &step) && read_first_values(reader, step);
+}
+
+static bool read_agent(Reader *reader, Step step) {
+    if (!declare_actor(reader, &step) || !reader_needs(reader, ":")) return false;
+    step.name = "tree";
+    return read_typed(reader, &tree_name_type, &step.value) && add(reader, step) &&
+           read_first_values(reader, step);
+}
+
+static bool read_remove(Reader *reader, Step step) {
+    step.actor = read_actor(reader);
+    return step.actor && add(reader, step);
+}
+
+static bool read_send(Reader *reader, Step step) {
+    Arena *arena = reader->arena;
+    Pattern signal;
+    if (!read_pattern(reader, &reader->suite->words.signals, "signal", &signal)) return false;
+    WireMap message = {0}, arguments = {0};
+    for (size_t i = 0; i < signal.callable->count; i++) {
+        if (signal.arguments[i])
+            wire_put(arena, &arguments, signal.callable->parameters[i], *signal.arguments[i]);
+    }
+    step.name = signal.callable->name;
+    wire_put(arena, &message, "signal", thk_string(step.name));
+    wire_put(arena, &message, "args", wire_map(arguments));
+
+    int reach = reader_choose(reader, (const char *[]){"to", "at"}, 2, "'to' or 'at'");
+    if (reach < 0) return false;
+    thk_value place, radius;
+    bool is_point = reach == 1 && reader_sees(reader, 1, "(");
+    if (!read_typed(reader, is_point ? &vec_type : &entity_type, &place)) return false;
+    wire_put(arena, &message, reach ? "at" : "to", place);
+    if (reach == 1) {
+        if (!reader_needs(reader, "within") || !read_typed(reader, &float_type, &radius))
+            return false;
+        wire_put(arena, &message, "radius", radius);
+    }
+    step.value = wire_map(message);
+    return add(reader, step);
+}
+
+/* `is_ticketed` refuses an event, which is over as soon as it starts. */
+static bool read_action(Reader *reader, Step *step, bool is_ticketed) {
+    Site site = reader->next->site;
+    Pattern pattern;
+    if (!read_pattern(reader, &reader->suite->words.actions, "action", &pattern)) return false;
+    PUSH_IN(reader->arena, step->patterns, pattern);
+    return !(is_ticketed && pattern.callable->is_event) ||
+           reader_error(reader, site, "'%s' is an event, so it only ever starts",
+                        pattern.callable->name);
+}
+
+static bool read_result(Reader *reader, Step step) {
+    step.actor = read_actor(reader);
+    if (!step.actor || !read_action(reader, &step, true)) return false;
+    if (reader_is_done(reader)) return add(reader, step);
+    const Callable *action = step.patterns.items[0].callable;
+    const Type *answer = step.kind == STEP_FAIL ? &string_type : action->result;
+    if (!reader_needs(reader, "with")) return false;
+    if (!answer)
+        return reader_error(reader, reader->next[-1].site, "'%s' gives no value", action->name);
+    return read_typed(reader, answer, &step.value) && add(reader, step);
+}
+
+/* ---- Time ---- */
+
+static bool read_time(Reader *reader, Step step) {
+    thk_value amount = thk_uint(1);
+    bool counts = step.kind == STEP_TICK;
+    Site site = reader->next->site;
+    if (step.kind != STEP_LENGTH) {
+        reader->has_ticked = true;
+        reader->has_changes = false;
+    }
+    if (!(counts && reader_is_done(reader)) &&
+        !read_typed(reader, counts ? &int_type : &float_type, &amount))
+        return false;
+    thk_to_float(amount, &step.amount);
+    return step.amount > 0 ? add(reader, step) : reader_error(reader, site, "this must be above 0");
+}
+
+/* ---- Expectations ---- */
+
+static bool takes_ellipsis(Reader *reader) {
+    bool is_next = reader_sees(reader, 0, "..") && reader_sees(reader, 1, ".");
+    reader->next += is_next ? 2 : 0;
+    return is_next;
+}
+
+static bool read_expected_commands(Reader *reader, Step step) {
+    step.kind = STEP_EXPECT_COMMANDS;
+    step.actor = read_actor(reader);
+    if (!step.actor) return false;
+    step.is_never = reader_takes(reader, "never");
+    int verb = reader_choose(reader, verb_words, VERB_COUNT, "starts, cancels, amends or runs");
+    if (verb < 0) return false;
+    step.verb = (Verb)verb;
+    if (step.is_never && step.verb == RUNS)
+        return reader_error(reader, reader->next[-1].site,
+                            "'runs' is about one moment, so write 'never starts'");
+    if (!step.is_never && reader_takes(reader, "nothing")) return add(reader, step);
+    do {
+        step.allows_others = !step.is_never && step.patterns.count && takes_ellipsis(reader);
+        if (!step.allows_others && !read_action(reader, &step, step.verb != STARTS)) return false;
+    } while (!step.allows_others && reader_takes(reader, ","));
+    return add(reader, step);
+}
+
+static bool read_expected_value(Reader *reader, Step step) {
+    static const char *const relations[RELATION_COUNT] = {"==", "!=", "<", "<=", ">", ">="};
+    step.kind = STEP_EXPECT_VALUE;
+    if (!read_place(reader, &step)) return false;
+    if (step.type->kind == TYPE_MAP && reader_takes(reader, "[")) {
+        step.key_type = step.type->key;
+        step.type = step.type->element;
+        if (!read_typed(reader, step.key_type, &step.key) || !reader_needs(reader, "]"))
+            return false;
+    }
+    int relation = reader_choose(reader, relations, RELATION_COUNT, "==, !=, <, <=, > or >=");
+    if (relation < 0) return false;
+    step.relation = (Relation)relation;
+    if (step.relation > UNEQUAL && !type_is_number(step.type))
+        return reader_error(reader, reader->next[-1].site, "only numbers have an order");
+    return read_typed(reader, step.type, &step.value) && add(reader, step);
+}
+
+static bool read_expect(Reader *reader, Step step) {
+    bool is_early = !reader->has_ticked || reader->has_changes;
+    reader->has_ticked = true; /* one report is enough */
+    reader->has_changes = false;
+    if (is_early)
+        return reader_error(reader, step.site,
+                            "the agents haven't seen what is above yet: put a 'tick' before this");
+    size_t tokens = (size_t)(reader->end - reader->next);
+    if (tokens <= 1) return reader_needs(reader, "nothing") && add(reader, step);
+    return reader->next[1].kind == TOKEN_NAME ? read_expected_commands(reader, step)
+                                              : read_expected_value(reader, step);
+}
+
+/* ---- The file ---- */
+
+static bool read_seed(Reader *reader, Step step) {
+    if (!is_in_opening(reader))
+        return reader_error(reader, step.site, "'seed' goes before the first scenario");
+    const Token *seed = reader_needs_kind(reader, TOKEN_INT, "a whole number");
+    if (seed) reader->suite->seed = seed->integer;
+    return seed != NULL;
+}
+
+static void end_scenario(Reader *reader) {
+    const Steps *steps = &reader->scenario->steps;
+    if (is_in_opening(reader)) {
+        reader->opening_has_ticked = reader->has_ticked;
+        reader->opening_has_changes = reader->has_changes;
+    } else if (!reader->report->errors &&
+               (!steps->count || steps->items[steps->count - 1].kind < STEP_EXPECT_NOTHING)) {
+        reader_error(reader, reader->scenario->site, "a scenario must end with an 'expect'");
+    }
+    reader->has_ticked = reader->opening_has_ticked;
+    reader->has_changes = reader->opening_has_changes;
+    names_free(&reader->actors);
+    reader->actors = (Names){0};
+}
+
+static bool read_title(Reader *reader, Step step) {
+    end_scenario(reader);
+    Suite *suite = reader->suite;
+    PUSH_IN(reader->arena, suite->scenarios, (Scenario){.site = step.site});
+    reader->scenario = &suite->scenarios.items[suite->scenarios.count - 1];
+    const Token *title = reader_needs_kind(reader, TOKEN_STRING, "a title in double quotes");
+    if (title) reader->scenario->title = title->text;
+    return title != NULL;
+}
+
+#define STATEMENTS(X)                                                                              \
+    X("scenario", read_title, 0)                                                                   \
+    X("seed", read_seed, 0)                                                                        \
+    X("agent", read_agent, STEP_CHANGE)                                                            \
+    X("entity", read_entity, STEP_CHANGE)                                                          \
+    X("set", read_set, STEP_CHANGE)                                                                \
+    X("remove", read_remove, STEP_REMOVE)                                                          \
+    X("send", read_send, STEP_SEND)                                                                \
+    X("succeed", read_result, STEP_SUCCEED)                                                        \
+    X("fail", read_result, STEP_FAIL)                                                              \
+    X("step", read_time, STEP_LENGTH)                                                              \
+    X("tick", read_time, STEP_TICK)                                                                \
+    X("wait", read_time, STEP_WAIT)                                                                \
+    X("at", read_time, STEP_AT)                                                                    \
+    X("expect", read_expect, STEP_EXPECT_NOTHING)
+
+static void read_statement(Reader *reader) {
+#define KEYWORD(keyword, read, kind) keyword,
+#define MEANING(keyword, read, kind) {read, kind},
+    static const char *const keywords[] = {STATEMENTS(KEYWORD)};
+    static const struct {
+        bool (*read)(Reader *reader, Step step);
+        StepKind kind;
+    } meanings[] = {STATEMENTS(MEANING)};
+
+    Site site = reader->next->site, last = reader->end[-1].site;
+    site.size = last.offset + last.size - site.offset;
+    int index = reader_choose(reader, keywords, COUNT_OF(keywords),
+                              "a statement, such as 'set', 'tick' or 'expect'");
+    if (index >= 0 &&
+        meanings[index].read(reader, (Step){.kind = meanings[index].kind, .site = site}) &&
+        !reader_is_done(reader))
+        reader_expected(reader, "the end of the line");
+}
+
+void read_scenarios(Reader *reader) {
+    reader->scenario = &reader->suite->opening;
+    while (reader_advance(reader)) read_statement(reader);
+    end_scenario(reader);
+    names_free(&reader->opening_actors);
+    if (!reader->suite->scenarios.count && !reader->report->errors)
+        reader_error(reader, reader->end->site, "the file has no 'scenario'");
+}

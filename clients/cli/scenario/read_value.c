@@ -1,0 +1,148 @@
+/* Values, written as in a brain and read by their declared type, into their form on the wire. */
+#include "scenario/reader.h"
+#include "world/convert.h"
+
+static bool read_number(Reader *reader, const Type *type, thk_value *value) {
+    bool is_negative = reader_takes(reader, "-"), is_float = type->kind == TYPE_FLOAT;
+    if (is_float && !reader_is_done(reader) && reader->next->kind == TOKEN_FLOAT) {
+        *value = thk_float((is_negative ? -1 : 1) * reader->next++->real);
+        return true;
+    }
+    const Token *number = reader_needs_kind(reader, TOKEN_INT, is_float ? "a number" : "an int");
+    if (!number) return false;
+    if (!is_negative && number->integer > INT64_MAX)
+        return reader_error(reader, number->site, "this number is too big for an int");
+    int64_t whole = (int64_t)(is_negative ? 0 - number->integer : number->integer);
+    *value = is_float ? thk_float((double)whole) : thk_int(whole);
+    return true;
+}
+
+static bool read_vec(Reader *reader, thk_value *value) {
+    thk_value *axes = NEW_ARRAY(reader->arena, thk_value, VEC_WIDTH);
+    axes[2] = thk_float(0);
+    *value = thk_array(axes, VEC_WIDTH);
+    if (!reader_takes(reader, "vec")) return reader_expected(reader, "a vec, such as vec(1, 2)");
+    return reader_needs(reader, "(") && read_number(reader, &float_type, &axes[0]) &&
+           reader_needs(reader, ",") && read_number(reader, &float_type, &axes[1]) &&
+           (!reader_takes(reader, ",") || read_number(reader, &float_type, &axes[2])) &&
+           reader_needs(reader, ")");
+}
+
+/* After an item: takes its comma, or leaves `closer` next. */
+static bool ends_item(Reader *reader, const char *closer) {
+    return reader_takes(reader, ",") || reader_sees(reader, 0, closer) ||
+           reader_expected(reader, scratch_format(reader->arena, "',' or '%s'", closer));
+}
+
+static bool read_list(Reader *reader, const Type *element, thk_value *value) {
+    WireArray items = {0};
+    if (!reader_needs(reader, "[")) return false;
+    while (!reader_takes(reader, "]")) {
+        thk_value item;
+        if (!read_typed(reader, element, &item) || !ends_item(reader, "]")) return false;
+        PUSH_IN(reader->arena, items, item);
+    }
+    *value = wire_array(items);
+    return true;
+}
+
+static bool read_map(Reader *reader, const Type *type, thk_value *value) {
+    WireMap entries = {0};
+    if (!reader_needs(reader, "{")) return false;
+    while (!reader_takes(reader, "}")) {
+        thk_entry entry = {0};
+        if (!read_typed(reader, type->key, &entry.key) || !reader_needs(reader, ":") ||
+            !(reader_takes(reader, "none") || read_typed(reader, type->element, &entry.value)) ||
+            !ends_item(reader, "}"))
+            return false;
+        PUSH_IN(reader->arena, entries, entry);
+    }
+    *value = wire_map(entries);
+    return true;
+}
+
+static bool read_name(Reader *reader, const Names *names, const char *what, thk_value *value) {
+    if (!reader_look_up(reader, names, what)) return false;
+    *value = thk_string(reader->next[-1].text);
+    return true;
+}
+
+static bool read_text(Reader *reader, const Type *type, thk_value *value) {
+    const Vocabulary *words = &reader->suite->words;
+    if (type == &tree_name_type) return read_name(reader, words->trees, "tree", value);
+    if (type == &tag_name_type) return read_name(reader, words->tags, "tag", value);
+    const Token *text = reader_needs_kind(reader, TOKEN_STRING, "a string in double quotes");
+    if (text) *value = thk_string(text->text);
+    return text != NULL;
+}
+
+bool read_typed(Reader *reader, const Type *type, thk_value *value) {
+    assert(type);
+    *value = thk_nil();
+    bool may_be_none = type->kind == TYPE_ENTITY || type->key || type == &tree_name_type;
+    if (may_be_none && reader_takes(reader, "none")) return true;
+    switch (type->kind) {
+    case TYPE_BOOL: {
+        int truth = reader_choose(reader, (const char *[]){"false", "true"}, 2, "true or false");
+        *value = thk_bool(truth == 1);
+        return truth >= 0;
+    }
+    case TYPE_INT:
+    case TYPE_FLOAT: return read_number(reader, type, value);
+    case TYPE_STRING: return read_text(reader, type, value);
+    case TYPE_ENUM:
+        if (reader_sees(reader, 0, type->name) && reader_sees(reader, 1, ".")) reader->next += 2;
+        return read_name(reader, &type->member_names, type->name, value);
+    case TYPE_VEC: return read_vec(reader, value);
+    case TYPE_ENTITY: {
+        const Actor *actor = read_actor(reader);
+        if (actor) *value = thk_uint(actor->id);
+        return actor != NULL;
+    }
+    case TYPE_POLYGON:
+        return reader_needs(reader, "polygon") && reader_needs(reader, "(") &&
+               read_list(reader, &vec_type, value) && reader_needs(reader, ")");
+    case TYPE_MAP: return read_map(reader, type, value);
+    default: return read_list(reader, type->element, value);
+    }
+}
+
+/* The parameter that the next argument is for, or -1. */
+static int read_parameter(Reader *reader, const Callable *callable, size_t position) {
+    if (!reader_sees(reader, 1, ":") || reader->next->kind != TOKEN_NAME) {
+        if (position < callable->count) return (int)position;
+        reader_expected(reader, scratch_format(reader->arena, "')': '%s' has %zu parameter%s",
+                                               callable->name, callable->count,
+                                               callable->count == 1 ? "" : "s"));
+        return -1;
+    }
+    const Token *name = reader->next;
+    reader->next += 2;
+    Guess guess = {.wanted = name->text};
+    for (size_t i = 0; i < callable->count; i++) {
+        if (strcmp(callable->parameters[i], name->text) == 0) return (int)i;
+        guess_offer(&guess, callable->parameters[i]);
+    }
+    reader_error(reader, name->site, "'%s' has no such parameter%s", callable->name,
+                 guess_suffix(&guess, reader->arena));
+    return -1;
+}
+
+bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern) {
+    const Callable *callable = reader_look_up(reader, callables, what);
+    if (!callable) return false;
+    *pattern = (Pattern){callable, NEW_ARRAY(reader->arena, const thk_value *, callable->count)};
+    if (!reader_takes(reader, "(")) return true;
+    for (size_t position = 0; !reader_takes(reader, ")"); position++) {
+        Site site = reader->next->site;
+        int index = read_parameter(reader, callable, position);
+        if (index < 0) return false;
+        if (pattern->arguments[index])
+            return reader_error(reader, site, "'%s' is given twice", callable->parameters[index]);
+        thk_value *value = NEW(reader->arena, thk_value);
+        pattern->arguments[index] = value;
+        if (!read_typed(reader, callable->types[index], value) || !ends_item(reader, ")"))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,52 @@
+/* Reading a scenario file. It has the tokens of the brain language, but a statement ends with its
+ * line, unless that ends in a comma or inside brackets.
+ *
+ * A function that gives false or NULL has reported why. */
+#ifndef THICKET_CLI_SCENARIO_READER_H
+#define THICKET_CLI_SCENARIO_READER_H
+
+#include "lang/lexer.h"
+#include "scenario/steps.h"
+
+typedef struct {
+    Report *report;
+    Arena *arena;
+    const Token *next, *end; /* what is left of the statement */
+    Suite *suite;
+    Scenario *scenario;
+    Names opening_actors, actors; /* of Actor */
+    bool has_ticked, opening_has_ticked, has_changes, opening_has_changes;
+} Reader;
+
+/* ---- tokens.c ---- */
+
+/* Moves to the next statement. False, without a report, at the end of the file. */
+bool reader_advance(Reader *reader);
+static inline bool reader_is_done(const Reader *reader) { return reader->next == reader->end; }
+/* Whether the token that many ahead is this keyword or symbol. */
+bool reader_sees(const Reader *reader, size_t ahead, const char *word);
+/* Takes it if it is next. */
+bool reader_takes(Reader *reader, const char *word);
+bool reader_needs(Reader *reader, const char *word);
+const Token *reader_needs_kind(Reader *reader, TokenKind kind, const char *wanted);
+bool reader_expected(Reader *reader, const char *wanted);
+bool reader_error(Reader *reader, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The index of the next token among `words`, or -1. */
+int reader_choose(Reader *reader, const char *const *words, size_t count, const char *wanted);
+/* Takes a name, and gives what `names` has for it. */
+void *reader_look_up(Reader *reader, const Names *names, const char *what);
+const Actor *reader_find_actor(const Reader *reader, const char *name);
+const Actor *read_actor(Reader *reader);
+
+/* ---- read_value.c ---- */
+
+bool read_typed(Reader *reader, const Type *type, thk_value *value);
+/* A name from `callables`, and any of its arguments. */
+bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern);
+
+/* ---- read_step.c ---- */
+
+/* Reads all that follows the `brain` line into the suite. */
+void read_scenarios(Reader *reader);
+
+#endif

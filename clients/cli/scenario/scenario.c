@@ -1,0 +1,85 @@
+#include "scenario/scenario.h"
+
+#include "base/limits.h"
+#include "scenario/reader.h"
+#include "scenario/stage.h"
+#include "support/brain_files.h"
+#include "support/files.h"
+#include "support/system.h"
+
+/* A relative path starts at the folder of the scenario file. */
+static char *beside(Arena *arena, const char *file, const char *path) {
+    const char *slash = strrchr(file, '/');
+    if (path[0] == '/' || !slash) return scratch_format(arena, "%s", path);
+    return scratch_format(arena, "%.*s/%s", (int)(slash - file), file, path);
+}
+
+static bool read_brain(Reader *reader, const char *file, BrainFiles *files) {
+    if (!reader_advance(reader) || !reader_takes(reader, "brain"))
+        return reader_error(reader, reader->next->site,
+                            "a scenario file begins by naming its brain: brain \"FILE\"");
+    VECTOR(char *) paths = {0};
+    do {
+        const Token *path = reader_needs_kind(reader, TOKEN_STRING, "a file in double quotes");
+        if (!path) return false;
+        PUSH_IN(reader->arena, paths, beside(reader->arena, file, path->text));
+    } while (reader_takes(reader, ","));
+    if (!reader_is_done(reader)) return reader_expected(reader, "',' or the end of the line");
+    if (!brain_files_read(files, paths.items, paths.count))
+        return reader_error(reader, reader->end[-1].site, "the brain cannot be read");
+    files->hides_warnings = true; /* they are for `check`, and would bury the failures */
+    return true;
+}
+
+static void play_suite(const Suite *suite, const thk_source *source, const ScenarioOptions *options,
+                       Tally *tally) {
+    thk_workspace *workspace = thk_workspace_create();
+    for (size_t i = 0; i < suite->scenarios.count; i++) {
+        const Scenario *scenario = &suite->scenarios.items[i];
+        if (options->only && !strcasestr(scenario->title, options->only)) continue;
+        if (options->traces) {
+            show_text(scenario->title);
+            putchar('\n');
+        }
+        bool passed = stage_play(suite, scenario, source, workspace, options->traces);
+        ++*(passed ? &tally->passed : &tally->failed);
+    }
+    thk_workspace_destroy(workspace);
+}
+
+static bool play_source(const thk_source *source, const ScenarioOptions *options, Tally *tally) {
+    Arena arena = {0};
+    Report report = {.arena = &arena, .sources = source};
+    Suite suite = {0};
+    BrainFiles files = {0};
+    Reader reader = {.report = &report, .arena = &arena, .suite = &suite};
+    reader.end = lex(&report, 0);
+    bool is_sound = !report.errors && read_brain(&reader, source->name, &files) &&
+                    brain_files_compile_with(&files, options->registry);
+    if (is_sound) {
+        vocabulary_fill(&suite.words, files.brain, &arena);
+        read_scenarios(&reader);
+        is_sound = !report.errors;
+    }
+    thk_diagnostics diagnostics = report_finish(&report);
+    for (size_t i = 0; i < diagnostics.count; i++) diagnostic_print(&diagnostics.items[i]);
+    thk_diagnostics_free(&diagnostics);
+    if (is_sound) play_suite(&suite, source, options, tally);
+    vocabulary_free(&suite.words);
+    brain_files_free(&files);
+    scratch_free(&arena);
+    return is_sound;
+}
+
+bool scenarios_play(const char *path, const ScenarioOptions *options, Tally *tally) {
+    thk_source source = {.name = file_title(path)};
+    char *text = read_file(path, &source.size);
+    if (!text) return false;
+    source.text = text;
+    bool is_sound = source.size <= MAX_SOURCE_BYTES
+                        ? play_source(&source, options, tally)
+                        : complain("%s: a scenario file has at most %d MiB", source.name,
+                                   MAX_SOURCE_BYTES >> 20);
+    free(text);
+    return is_sound;
+}

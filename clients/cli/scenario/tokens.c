@@ -1,0 +1,107 @@
+/* Statements, keywords and names. */
+#include "scenario/reader.h"
+
+static bool is_symbol_among(const Token *token, const char *characters) {
+    return token->kind == TOKEN_SYMBOL && strchr(characters, token->text[0]);
+}
+
+bool reader_advance(Reader *reader) {
+    const Token *token = reader->next = reader->end;
+    if (token->kind == TOKEN_END || reader->report->stopped) return false;
+    int depth = 0;
+    do {
+        depth += is_symbol_among(token, "([{") - is_symbol_among(token, ")]}");
+        token++;
+    } while (token->kind != TOKEN_END && (depth > 0 || is_symbol_among(token - 1, ",") ||
+                                          token->site.line == token[-1].site.line));
+    reader->end = token;
+    return true;
+}
+
+bool reader_sees(const Reader *reader, size_t ahead, const char *word) {
+    if (ahead >= (size_t)(reader->end - reader->next)) return false;
+    const Token *token = reader->next + ahead;
+    return (token->kind == TOKEN_SYMBOL || (token->kind == TOKEN_NAME && !token->quoted)) &&
+           strcmp(token->text, word) == 0;
+}
+
+bool reader_takes(Reader *reader, const char *word) {
+    bool is_next = reader_sees(reader, 0, word);
+    reader->next += is_next;
+    return is_next;
+}
+
+bool reader_error(Reader *reader, Site site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_error(reader->report, site, "%s", scratch_vformat(reader->arena, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static Site place_of_next(const Reader *reader) {
+    if (!reader_is_done(reader)) return reader->next->site;
+    Site last = reader->next[-1].site;
+    return (Site){last.source, last.line, last.offset + last.size, 0};
+}
+
+bool reader_expected(Reader *reader, const char *wanted) {
+    return reader_error(reader, place_of_next(reader), "expected %s", wanted);
+}
+
+bool reader_needs(Reader *reader, const char *word) {
+    return reader_choose(reader, &word, 1, scratch_format(reader->arena, "'%s'", word)) == 0;
+}
+
+const Token *reader_needs_kind(Reader *reader, TokenKind kind, const char *wanted) {
+    if (!reader_is_done(reader) && reader->next->kind == kind) return reader->next++;
+    reader_expected(reader, wanted);
+    return NULL;
+}
+
+int reader_choose(Reader *reader, const char *const *words, size_t count, const char *wanted) {
+    for (size_t i = 0; i < count; i++) {
+        if (reader_takes(reader, words[i])) return (int)i;
+    }
+    bool is_name = !reader_is_done(reader) && reader->next->kind == TOKEN_NAME;
+    Guess guess = {.wanted = is_name ? reader->next->text : ""};
+    for (size_t i = 0; i < count; i++) guess_offer(&guess, words[i]);
+    reader_error(reader, place_of_next(reader), "expected %s%s", wanted,
+                 guess_suffix(&guess, reader->arena));
+    return -1;
+}
+
+static const char *printable_name(Reader *reader, const Token *name) {
+    return text_printable(reader->arena, name->text, strlen(name->text), SIZE_MAX);
+}
+
+void *reader_look_up(Reader *reader, const Names *names, const char *what) {
+    const Token *name =
+        reader_needs_kind(reader, TOKEN_NAME, scratch_format(reader->arena, "the %s's name", what));
+    if (!name) return NULL;
+    void *thing = names_find(names, name->text);
+    if (thing) return thing;
+    Guess guess = {.wanted = name->text};
+    names_offer(names, &guess);
+    reader_error(reader, name->site, "the brain has no %s '%s'%s", what,
+                 printable_name(reader, name), guess_suffix(&guess, reader->arena));
+    return NULL;
+}
+
+const Actor *reader_find_actor(const Reader *reader, const char *name) {
+    const Actor *actor = names_find(&reader->actors, name);
+    return actor ? actor : names_find(&reader->opening_actors, name);
+}
+
+const Actor *read_actor(Reader *reader) {
+    const Token *name = reader_needs_kind(reader, TOKEN_NAME, "the name of an agent or an entity");
+    if (!name) return NULL;
+    const Actor *actor = reader_find_actor(reader, name->text);
+    if (actor) return actor;
+    Guess guess = {.wanted = name->text};
+    names_offer(&reader->actors, &guess);
+    names_offer(&reader->opening_actors, &guess);
+    reader_error(reader, name->site, "no agent or entity '%s' has been declared%s",
+                 printable_name(reader, name), guess_suffix(&guess, reader->arena));
+    return NULL;
+}

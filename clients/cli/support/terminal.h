@@ -1,0 +1,18 @@
+/* Printing what games and brains wrote, so that none of it can steer a terminal. */
+#ifndef THICKET_CLI_TERMINAL_H
+#define THICKET_CLI_TERMINAL_H
+
+#include <stdio.h>
+
+#include <thicket/data.h>
+
+/* Control characters and stray bytes become \xNN. Nil prints nothing. */
+void terminal_print(FILE *out, thk_value text);
+
+/* Any value on one line, with text in quotes, nil as `none` and floats to nine digits. */
+void terminal_print_value(FILE *out, thk_value value);
+
+/* Whether standard output is a terminal that takes escape sequences. */
+bool terminal_is_smart(void);
+
+#endif
