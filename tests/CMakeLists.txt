@@ -1,6 +1,6 @@
 add_present_subdirectories(
   support
   unit/core unit/plan unit/pddl unit/protocol unit/cli
-  system/clients system/daemon system/cli system/games system/plugin system/storage
+  system/clients system/daemon system/cli system/games system/import system/plugin system/storage
   fuzz
   bench bench/clients bench/plan)

@@ -4,8 +4,12 @@ add_library(thicket_tools STATIC ${sources})
 target_include_directories(thicket_tools PUBLIC .)
 target_link_libraries(thicket_tools
   PUBLIC thicket_core thicket_client thicket_examples thicket_plugin_loader Threads::Threads m
-  PRIVATE thicket_history dep::jansson dep::uthash dep::uv)
+  PRIVATE thicket_history dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
+# The importers use the engine's arenas, tables and limits.
+file(GLOB importers CONFIGURE_DEPENDS import/*.c)
+set_source_files_properties(${importers} PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core" COMPILE_OPTIONS -Wno-missing-field-initializers)
 # A floor is defined as plain C at -O2.
 set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
 # Scenarios are written in the tokens and types of the brain language, so they use the engine's own.

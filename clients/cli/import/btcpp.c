@@ -1,0 +1,315 @@
+/* BehaviorTree.CPP's XML, versions 3 and 4: its documents, trees and custom nodes. */
+#include "import/btcpp.h"
+
+/* A type travels at least one assignment further in each. */
+enum { MOST_PASSES = 12 };
+
+static bool has_tag(const Element *element, const char *tag) {
+    return strcmp(element->tag, tag) == 0;
+}
+
+static bool is_subtree(const Element *element) {
+    return has_tag(element, "SubTree") || has_tag(element, "SubTreePlus");
+}
+
+/* ---- Custom nodes ---- */
+
+const Element *port_model(const BtNode *node, const char *port) {
+    const Element *model = names_find(node->document->models, node->id);
+    for (size_t i = 0; model && i < model->children.count; i++) {
+        const char *name = attribute(model->children.items[i], "name");
+        if (name && strcmp(name, port) == 0) return model->children.items[i];
+    }
+    return NULL;
+}
+
+static Kind declared_kind(const Element *port) {
+    const char *type = port ? attribute(port, "type") : NULL;
+    if (!type) return KIND_UNKNOWN;
+    if (strncmp(type, "std::", 5) == 0) type += 5;
+    if (strcmp(type, "bool") == 0) return KIND_BOOL;
+    if (strcmp(type, "float") == 0 || strcmp(type, "double") == 0) return KIND_FLOAT;
+    if (strcmp(type, "string") == 0) return KIND_STRING;
+    static const char *const wholes[] = {"int", "uint", "unsigned", "long", "short", "size_t"};
+    for (size_t i = 0; i < COUNT_OF(wholes); i++) {
+        size_t size = strlen(wholes[i]);
+        if (strncmp(type, wholes[i], size) == 0 && strchr(" 1368", type[size])) return KIND_INT;
+    }
+    return KIND_UNKNOWN;
+}
+
+/* Conditions of Nav2 and of the library, whose names alone don't say so. */
+static bool is_known_condition(const char *id) {
+    static const char *const ids[] = {
+        "DistanceTraveled",    "GlobalUpdatedGoal", "GoalReached", "GoalUpdated",
+        "InitialPoseReceived", "PathExpiringTimer", "TimeExpired", "TransformAvailable"};
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        if (strcmp(id, ids[i]) == 0) return true;
+    }
+    return false;
+}
+
+static LeafKind declared_leaf_kind(const BtNode *node, const Element *model) {
+    if (node->element->children.count) return LEAF_INNER;
+    if (has_tag(node->element, "Condition") || (model && has_tag(model, "Condition")))
+        return LEAF_CONDITION;
+    if (model || has_tag(node->element, "Action") || is_subtree(node->element)) return LEAF_ACTION;
+    return is_known_condition(node->id) ? LEAF_CONDITION : LEAF_UNKNOWN;
+}
+
+static void add_port(const BtNode *node, CustomUse *use, const char *name, const char *value,
+                     bool can_give_result) {
+    Importer *importer = node->importer;
+    const Element *model = port_model(node, name);
+    const char *key = pointed_key(importer, name, value);
+    Port port = {name, value_operand(node, name, value), value, .declared = declared_kind(model)};
+    if (!key && !*value && model && (has_tag(model, "output_port") || port.declared != KIND_STRING))
+        return; /* the editor's way to leave it out */
+    if (key) {
+        Entry *entry = find_entry(node, key);
+        bool is_condition = settle_kind(importer, use) == LEAF_CONDITION;
+        port.is_result = can_give_result && model && has_tag(model, "output_port");
+        port.may_be_output = !port.is_result && !(model && has_tag(model, "input_port"));
+        if (port.is_result) note_written(entry);
+        if (entry->home) port.spelling = FORMAT(importer, "{%s}", entry->home->name);
+        else if (is_condition || port.may_be_output)
+            caution(
+                importer, node->place,
+                "'%s' is not one var for all uses of this tree, so the game cannot %s it by name",
+                shown(importer, key), is_condition ? "read" : "update");
+    }
+    APPEND(importer, use->ports, port);
+}
+
+static Draft *translate_custom(const BtNode *node) {
+    Importer *importer = node->importer;
+    const Element *element = node->element, *model = names_find(node->document->models, node->id);
+    CustomUse use = {node->id, node->place, declared_leaf_kind(node, model)};
+    size_t outputs = 0;
+    for (size_t i = 0; model && i < model->children.count; i++)
+        outputs += has_tag(model->children.items[i], "output_port");
+    bool can_give_result = outputs == 1 && settle_kind(importer, &use) == LEAF_ACTION;
+    for (size_t i = 0; i < element->attribute_count; i++) {
+        Attribute *item = &element->attributes[i];
+        if (item->name[0] == '_' || strcmp(item->name, "name") == 0 ||
+            strcmp(item->name, "ID") == 0)
+            continue;
+        item->is_used = true;
+        add_port(node, &use, item->name, item->value, can_give_result);
+    }
+    for (size_t i = 0; model && i < model->children.count; i++) {
+        const char *name = attribute(model->children.items[i], "name");
+        const char *fallback = attribute(model->children.items[i], "default");
+        if (name && fallback && !attribute(element, name))
+            add_port(node, &use, name, fallback, can_give_result);
+    }
+    Draft *draft = use_custom(importer, &use);
+    for (size_t i = 0; i < element->children.count; i++)
+        adopt(importer, draft, child_draft(node, i, SKIP_IS_NEITHER));
+    return draft;
+}
+
+/* ---- Nodes ---- */
+
+static const BtBuiltIn *find_built_in(const char *id) {
+    const BtBuiltIn *const tables[] = {btcpp_controls, btcpp_decorators, nav2_nodes};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const BtBuiltIn *built_in = tables[i]; built_in->id; built_in++) {
+            if (strcmp(built_in->id, id) == 0) return built_in;
+        }
+    }
+    return NULL;
+}
+
+static Draft *translate_by_id(const BtNode *node) {
+    Importer *importer = node->importer;
+    size_t children = node->element->children.count;
+    const BtBuiltIn *built_in = is_subtree(node->element) ? NULL : find_built_in(node->id);
+    BtTree *callee = names_find(node->document->tree_by_id, node->id);
+    /* Version 3 also calls a tree by using its ID as a tag. */
+    if (callee &&
+        (is_subtree(node->element) ||
+         (node->tree->is_v3 && !built_in && !children && has_tag(node->element, node->id) &&
+          callee != node->tree && !chosen_kind(importer, node->id))))
+        return children ? refuse(importer, node->place, "a subtree takes no children")
+                        : translate_subtree_call(node, callee);
+    if (is_subtree(node->element))
+        caution(importer, node->place,
+                "the tree '%s' is not in these files, so it becomes an action; to have it, name "
+                "its file too",
+                shown(importer, node->id));
+    if (!built_in || chosen_kind(importer, node->id)) return translate_custom(node);
+    if (children < built_in->fewest_children || children > built_in->most_children)
+        return refuse(importer, node->place, "'%s' cannot have %zu %s", node->id, children,
+                      children == 1 ? "child" : "children");
+    Draft *draft = built_in->translate ? built_in->translate(node) : NULL;
+    if (draft) return draft;
+    caution(importer, node->place,
+            "this '%s' has no translation, so it is treated as a custom node", node->id);
+    return translate_custom(node);
+}
+
+static const char *remark_of(const BtNode *node) {
+    Importer *importer = node->importer;
+    const char *name = attribute(node->element, "name"),
+               *about = attribute(node->element, "_description");
+    Lines parts = {0};
+    if (name && *name && strcmp(name, node->id) != 0)
+        APPEND(importer, parts, shown(importer, name));
+    if (about && *about) APPEND(importer, parts, shown(importer, about));
+    return parts.count ? join(importer, parts, ": ") : NULL;
+}
+
+Draft *translate_element(BtNode node, const Element *element, Skip skip) {
+    Importer *importer = node.importer;
+    size_t marks = 0;
+    if (!enter_node(importer, element->place, &marks)) return leaf(importer, "error");
+    node.element = element;
+    node.place = element->place;
+    node.skip = skip;
+    node.id = element->tag;
+    const char *id = attribute(element, "ID");
+    if (is_subtree(element) || has_tag(element, "Action") || has_tag(element, "Condition") ||
+        has_tag(element, "Control") || has_tag(element, "Decorator"))
+        node.id = id;
+    if (!node.id)
+        return leave_node(importer, node.place, marks,
+                          refuse(importer, node.place, "<%s> needs an ID", element->tag));
+
+    Draft *draft = with_conditions(&node, translate_by_id(&node));
+    const char *remark = remark_of(&node);
+    if (remark) draft->remark = remark;
+    attribute(element, "_uid");
+    attribute(element, "_fullpath");
+    for (size_t i = 0; i < element->attribute_count; i++) {
+        if (!element->attributes[i].is_used)
+            caution(importer, node.place,
+                    "the attribute '%s' means nothing to this node, and is left out",
+                    shown(importer, element->attributes[i].name));
+    }
+    return leave_node(importer, node.place, marks, draft);
+}
+
+Draft *child_draft(const BtNode *node, size_t index, Skip skip) {
+    BtNode child = *node;
+    child.first_round = NULL;
+    return translate_element(child, node->element->children.items[index], skip);
+}
+
+void translate_btcpp_tree(Document *document, BtTree *tree) {
+    Importer *importer = document->importer;
+    if (tree->draft.progress == TREE_DONE) return;
+    tree->draft.progress = TREE_OPEN;
+    size_t marks = importer->marks.count;
+    const char *place = tree->element->place;
+    caution_if_renamed(importer, place, tree->id, tree->draft.name);
+    if (importer->is_final) declare_entries(document, tree);
+    BtNode node = {importer, document, tree, tree->element};
+    if (!tree->element->children.count)
+        caution(importer, place, "this tree has no nodes, so it gives an error");
+    Draft *body = tree->element->children.count
+                      ? child_draft(&node, 0, SKIP_IS_SUCCESS)
+                      : leaf(importer, "error(\"this tree has no nodes\")");
+    tree->draft.body = take_marks(importer, place, marks, body);
+    tree->draft.progress = TREE_DONE;
+}
+
+/* ---- Documents ---- */
+
+static void add_tree(Document *document, const Element *element, bool is_v3) {
+    Importer *importer = document->importer;
+    const char *id = attribute(element, "ID");
+    BtTree *tree = NEW(&importer->lasting, BtTree);
+    *tree = (BtTree){.element = element,
+                     .id = id ? id : "main",
+                     .is_v3 = is_v3,
+                     .entry_by_key = new_table(importer)};
+    tree->draft.name = claim_name(importer, importer->node_names, tree->id);
+    if (element->children.count > 1)
+        refuse(importer, element->children.items[1]->place,
+               "a <BehaviorTree> has one top node, and this is a second");
+    if (names_find(document->tree_by_id, tree->id))
+        refuse(importer, element->place, "another tree has the ID '%s' too",
+               shown(importer, tree->id));
+    else names_add(document->tree_by_id, &importer->lasting, tree->id, tree);
+    PUSH_IN(&importer->lasting, document->trees, tree);
+    PUSH_IN(&importer->lasting, importer->trees, &tree->draft);
+}
+
+static void add_models(Document *document, const Element *models) {
+    for (size_t i = 0; i < models->children.count; i++) {
+        Element *model = models->children.items[i];
+        const char *id = attribute(model, "ID");
+        if (model->children.count > MAX_ATTRIBUTES)
+            refuse(document->importer, model->place, "this has more ports than the limit of %d",
+                   MAX_ATTRIBUTES);
+        if (id && !names_find(document->models, id))
+            names_add(document->models, &document->importer->lasting, id, model);
+    }
+}
+
+static void add_root(Document *document, const Element *root) {
+    Importer *importer = document->importer;
+    const char *format = attribute(root, "BTCPP_format");
+    bool is_v3 = !format || strcmp(format, "3") == 0;
+    if (!is_v3 && strcmp(format, "4") != 0)
+        refuse(importer, root->place, "BTCPP_format is '%s', and only 3 and 4 are known",
+               shown(importer, format));
+    if (has_tag(root, "BehaviorTree")) add_tree(document, root, is_v3);
+    for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
+        const Element *child = root->children.items[i];
+        if (has_tag(child, "BehaviorTree")) add_tree(document, child, is_v3);
+        if (has_tag(child, "TreeNodesModel")) add_models(document, child);
+    }
+}
+
+static void caution_of_leftovers(Document *document, const Element *root) {
+    Importer *importer = document->importer;
+    const char *main_id = attribute(root, "main_tree_to_execute");
+    if (main_id && !names_find(document->tree_by_id, main_id))
+        caution(importer, root->place, "the main tree '%s' is not in these files",
+                shown(importer, main_id));
+    else if (main_id)
+        importer->heading = FORMAT(importer, "%s The main tree is '%s'.", importer->heading,
+                                   shown(importer, main_id));
+    for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
+        const Element *child = root->children.items[i];
+        /* An <include> is not followed. Each tree that is then missing has its own warning. */
+        if (!has_tag(child, "BehaviorTree") && !has_tag(child, "TreeNodesModel") &&
+            !has_tag(child, "include"))
+            caution(importer, child->place, "<%s> is outside any tree, and is left out",
+                    shown(importer, child->tag));
+    }
+}
+
+static void run_pass(Document *document, bool is_final) {
+    begin_pass(document->importer, is_final);
+    document->links = 0;
+    for (size_t i = 0; i < document->trees.count && !document->importer->error; i++)
+        translate_btcpp_tree(document, document->trees.items[i]);
+    document->is_first_pass = false;
+}
+
+void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
+    Document document = {importer, .tree_by_id = new_table(importer), .models = new_table(importer),
+                         .root_entries = new_table(importer), .is_first_pass = true};
+    importer->heading = "Imported from BehaviorTree.CPP. Here an action takes a tick at least, and "
+                        "timers count the game's time.";
+    const Element **roots = NEW_ARRAY(&importer->lasting, const Element *, count);
+    for (size_t i = 0; i < count; i++) {
+        roots[i] = xml_parse(importer, &files[i]);
+        if (!roots[i]) return;
+        add_root(&document, roots[i]);
+    }
+    if (!document.trees.count)
+        refuse(importer, roots[0]->place,
+               "this is not a BehaviorTree.CPP tree: <%s> has no <BehaviorTree> in it",
+               shown(importer, roots[0]->tag));
+    run_pass(&document, false);
+    if (importer->error) return;
+    place_entries(&document);
+    for (int pass = 1; pass < MOST_PASSES && importer->has_learned; pass++)
+        run_pass(&document, false);
+    run_pass(&document, true);
+    for (size_t i = 0; i < count; i++) caution_of_leftovers(&document, roots[i]);
+}

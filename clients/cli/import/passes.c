@@ -1,0 +1,83 @@
+/* The state of an import: its passes, limits and messages. */
+#include "import/importer.h"
+
+enum { MOST_SHOWN_CHARACTERS = 120 };
+
+Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
+    if (!importer->error) {
+        va_list arguments;
+        va_start(arguments, format);
+        const char *message = scratch_vformat(&importer->pass, format, arguments);
+        va_end(arguments);
+        importer->error = scratch_format(&importer->lasting, "%s: error: %s", place, message);
+    }
+    return leaf(importer, "error");
+}
+
+void caution(Importer *importer, const char *place, const char *format, ...) {
+    if (!importer->is_final) return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = scratch_vformat(&importer->pass, format, arguments);
+    va_end(arguments);
+    APPEND(importer, importer->warnings, FORMAT(importer, "%s: warning: %s", place, message));
+    APPEND(importer, importer->marks, message);
+}
+
+const char *shown(Importer *importer, const char *text) {
+    size_t size = strnlen(text, 4 * (MOST_SHOWN_CHARACTERS + 1));
+    char *line = scratch_text(&importer->pass, text, size);
+    for (char *at = line; (at = strpbrk(at, "\t\r\n"));) *at = ' ';
+    return text_printable(&importer->pass, line, size, MOST_SHOWN_CHARACTERS);
+}
+
+const char *join(Importer *importer, Lines parts, const char *separator) {
+    size_t size = 1;
+    for (size_t i = 0; i < parts.count; i++) size += strlen(parts.items[i]) + strlen(separator);
+    char *text = scratch_zeroed(&importer->pass, size), *end = text;
+    for (size_t i = 0; i < parts.count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), parts.items[i]);
+    return text;
+}
+
+Names *new_table(Importer *importer) {
+    Names *table = NEW(&importer->lasting, Names);
+    PUSH_IN(&importer->lasting, importer->tables, table);
+    return table;
+}
+
+void begin_pass(Importer *importer, bool is_final) {
+    scratch_reset(&importer->pass);
+    importer->is_final = is_final;
+    importer->has_learned = false;
+    importer->node_count = 0;
+    for (size_t i = 0; i < importer->trees.count; i++) {
+        DraftTree *tree = importer->trees.items[i];
+        *tree = (DraftTree){.name = tree->name};
+    }
+}
+
+bool enter_node(Importer *importer, const char *place, size_t *first_mark) {
+    if (importer->depth >= MAX_IMPORT_DEPTH)
+        refuse(importer, place, "this is nested deeper than the limit of %d levels",
+               MAX_IMPORT_DEPTH);
+    if (++importer->node_count > MAX_IMPORT_NODES)
+        refuse(importer, place, "there are more nodes than the limit of %d", MAX_IMPORT_NODES);
+    if (importer->error) return false;
+    importer->depth++;
+    *first_mark = importer->marks.count;
+    return true;
+}
+
+Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft) {
+    importer->depth--;
+    return take_marks(importer, place, first_mark, draft);
+}
+
+Draft *take_marks(Importer *importer, const char *place, size_t first_mark, Draft *draft) {
+    if (!draft->place) draft->place = place;
+    for (size_t i = first_mark; i < importer->marks.count; i++)
+        APPEND(importer, draft->marks, importer->marks.items[i]);
+    importer->marks.count = first_mark;
+    return draft;
+}
