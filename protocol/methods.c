@@ -55,8 +55,10 @@ const thk_param thk_world_tick_params[] = {
     {0},
 };
 
-const thk_param thk_agent_inspect_params[] = {
-    REQUIRED("world", world, NAME), REQUIRED("agent", agent, UINT), {0}};
+const thk_param thk_agent_inspect_params[] = {REQUIRED("world", world, NAME),
+                                              REQUIRED("agent", agent, UINT),
+                                              OPTIONAL("outline", outline, FLAG),
+                                              {0}};
 
 const thk_param thk_plan_params[] = {
     OPTIONAL("world", world, NAME),

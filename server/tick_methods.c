@@ -1,4 +1,6 @@
 /* world.tick and agent.inspect. */
+#include <thicket/debug.h>
+
 #include "call.h"
 
 /* ---- world.tick ---- */
@@ -119,12 +121,29 @@ const Method world_tick_method = {.name = "world.tick",
 
 /* ---- agent.inspect ---- */
 
+/* `tree` is a name that the brain holds, or nil. */
+static thk_value outline_of(const World *world, thk_workspace *workspace, thk_value tree) {
+    thk_value trees = thk_brain_outline(world->edition->compiled, workspace);
+    for (uint32_t i = 0; i < trees.count; i++) {
+        thk_value name = thk_get(thk_item(trees, i), "name");
+        if (name.count == tree.count && memcmp(name.as.text, tree.as.text, name.count) == 0)
+            return thk_get(thk_item(trees, i), "nodes");
+    }
+    return thk_array(NULL, 0);
+}
+
 static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
+    thk_workspace *workspace = worker->workshop.workspace;
     thk_value report;
-    thk_status status = thk_world_inspect(call->world->live.state, worker->workshop.workspace,
-                                          params->agent, &report, &call->error);
-    if (status == THK_OK) thk_pack(&call->reply, report);
-    return status;
+    if (thk_world_inspect(call->world->live.state, workspace, params->agent, &report, &call->error))
+        return call->error.status;
+    thk_pack_map(&call->reply, report.count + params->outline);
+    thk_pack_entries(&call->reply, report.as.entries, report.count);
+    if (!params->outline) return THK_OK;
+    thk_entry outline =
+        thk_pair("outline", outline_of(call->world, workspace, thk_get(report, "tree")));
+    thk_pack_entries(&call->reply, &outline, 1);
+    return THK_OK;
 }
 
 const Method agent_inspect_method = {.name = "agent.inspect",

@@ -7,7 +7,9 @@
 #define COMMANDS(X)                                                                                \
     X(demo)                                                                                        \
     X(check)                                                                                       \
-    X(import) X(test) X(push) X(call) X(top) X(plan) X(record) X(replay) X(load) X(nodes)
+    X(import)                                                                                      \
+    X(test) X(graph) X(push) X(call) X(inspect) X(top) X(plan) X(record) X(replay) X(load)         \
+        X(nodes)
 
 typedef struct {
     Usage usage;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "support/json.h"
 #include "support/system.h"
+#include "support/terminal.h"
 
 /* Such as "craft(item: bow)". The caller frees it. */
 static char *step_title(thk_value step) {
@@ -12,12 +12,14 @@ static char *step_title(thk_value step) {
     FILE *out = open_memstream(&title, &size);
     if (!out) abort();
     thk_value action = thk_get(step, "action"), arguments = thk_get(step, "args");
-    fprintf(out, "%.*s", TEXT(action));
+    terminal_print(out, action);
     for (uint32_t i = 0; i < arguments.count; i++) {
         const thk_entry *argument = &arguments.as.entries[i];
-        fprintf(out, "%s%.*s: ", i ? ", " : "(", TEXT(argument->key));
-        if (argument->value.kind == THK_TEXT) fprintf(out, "%.*s", TEXT(argument->value));
-        else json_print(out, argument->value);
+        fputs(i ? ", " : "(", out);
+        terminal_print(out, argument->key);
+        fputs(": ", out);
+        if (argument->value.kind == THK_TEXT) terminal_print(out, argument->value);
+        else terminal_print_value(out, argument->value);
     }
     if (arguments.count) fputc(')', out);
     if (fclose(out) != 0) abort();
@@ -48,6 +50,8 @@ static void print_steps(FILE *out, thk_value steps, int indent) {
         print_steps(out, inner, indent + 2);
     }
 }
+
+void plan_print_steps(FILE *out, thk_value steps) { print_steps(out, steps, 0); }
 
 void plan_print(FILE *out, thk_value result) {
     thk_value status = thk_get(result, "status"), steps = thk_get(result, "steps");

@@ -7,5 +7,7 @@
 #include <thicket/data.h>
 
 void plan_print(FILE *out, thk_value result);
+/* Only its `steps`, each on a line after its cost. */
+void plan_print_steps(FILE *out, thk_value steps);
 
 #endif

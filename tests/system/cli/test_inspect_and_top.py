@@ -5,6 +5,28 @@ import signal
 
 from harness import SENTRY, CliTest
 
+BRAIN = """\
+tag bin
+field hp: int = 100
+field note: string
+var store: entity
+var warm: bool
+global night: bool
+action flee
+action haul(to: entity)
+action light { effect warm = true  cost 3 }
+tree hauler {
+  reactive_selector {
+    when(hp < 25) { flee }
+    claim_first(bin, into: store) {
+      timeout(5s) { sequence { check(hp > 0)  haul(store)  flee } }
+    }
+  }
+}
+tree camper { achieve(warm) }
+tree dreamer { achieve(night) }
+"""
+
 
 class Watching(CliTest):
     def setUp(self):
@@ -22,6 +44,80 @@ class Watching(CliTest):
         self.addCleanup(os.close, writer)
         self.env.pop("NO_COLOR", None)
         return self.spawn("thicket", *arguments, stdout=writer), reader
+
+
+class Inspect(Watching):
+    def test_the_tree_with_statuses_timers_claims_and_values(self):
+        self.create("w", BRAIN, {"id": 7, "tree": "hauler"}, {"id": 9, "tags": ["bin"]})
+        for _ in range(2):
+            self.call("world.tick", world="w", dt=1)
+        out, _ = self.thicket("inspect", "w", 7)
+        self.assertEqual(
+            out.split("\nfields")[0],
+            """\
+agent 7 at 2.5s, tree hauler
+
+line  status   node
+  11  running  reactive_selector
+  12  failure    when(hp < 25)
+  12               flee
+  13  running    claim_first(bin, into: store)  holds entity 9
+  14  running      timeout(5s)  until = 6.5 (in 4s)
+  14  running        sequence
+  14  success          check(hp > 0)
+  14  running          haul(store)  to = 9
+  14                   flee
+
+tickets
+  #1 haul
+
+vars
+  store = 9
+  warm = false
+""",
+        )
+        self.assertIn("\n  hp = 100\n", out)
+        self.assertIn("\nglobals\n  night = false\n", out)
+        self.assertNotIn("flee", self.thicket("inspect", "w", 7, "--running")[0])
+        out, _ = self.thicket("inspect", "w", 9)
+        self.assertIn("entity 9 at 2.5s, tags bin\n\nclaimed\n  whole, by agents\n", out)
+
+    def test_a_plan_or_why_there_is_none(self):
+        self.create("w", BRAIN, {"id": 1, "tree": "camper"}, {"id": 2, "tree": "dreamer"})
+        out, _ = self.thicket("inspect", "w", 1)
+        self.assertIn("plans\n  line 18: what is left costs 3\n       3  light\n", out)
+        out, _ = self.thicket("inspect", "w", 2)
+        self.assertIn("line 19: no plan: nothing can bring about night\n", out)
+
+    def test_control_characters_never_reach_the_terminal(self):
+        source = (
+            "field note: string\naction `go\x9b`(text: string)\n"
+            'tree `t\x7f` { `go\x9b`("\x1b]0;x\x07", name: "\x1b") }'
+        )
+        self.create("w", source, {"id": 2**64 - 1, "tree": "t\x7f", "note": "é\x1b[2J\r\n"})
+        out, _ = self.thicket("inspect", "w", 2**64 - 1)
+        self.assertIn(r'note = "é\x1b[2J\x0d\x0a"', out)
+        self.assertNotRegex(out, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+    def test_a_terminal_gets_colour(self):
+        self.create("w", SENTRY, {"id": 1, "tree": "sentry"})
+        process, screen = self.on_terminal("inspect", "w", 1)
+        self.finish(process)
+        shown = b""
+        while b"patrol" not in shown:
+            shown += os.read(screen, 4096)
+        self.assertIn(b"\x1b[1;33m   4  running  reactive_selector\x1b[0m", shown)
+
+    def test_what_is_missing_is_named(self):
+        self.create("w", SENTRY, {"id": 1})
+        self.assertIn("no agent 2", self.thicket("inspect", "w", 2, status=1)[1])
+        self.assertIn('"x"', self.thicket("inspect", "x", 1, status=1)[1])
+        for agent in "bob", "1.5", 2**64:
+            self.assertIn(f"not '{agent}'", self.thicket("inspect", "w", agent, status=2)[1])
+        self.assertNotIn("outline", self.call("agent.inspect", world="w", agent=1))
+        self.assertEqual(
+            self.call("agent.inspect", world="w", agent=1, outline=True)["outline"], []
+        )
 
 
 class Top(Watching):

@@ -14,7 +14,7 @@ typedef struct {
     thk_tick_input tick;
     thk_value goal, state, entities;
     uint64_t budget; /* 0 takes the default */
-    bool fast;
+    bool fast, outline;
     thk_value image;
     uint64_t from_tick;
     thk_value page; /* as the page before gave it */
