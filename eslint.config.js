@@ -9,4 +9,5 @@ export default defineConfig(
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
   { files: ["*.js", "clients/**", "tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["server/http/page/**"], languageOptions: { globals: globals.browser } },
 );

@@ -25,6 +25,7 @@ thicket_dependency(jansson jansson.h jansson)
 thicket_dependency(expat expat.h expat)
 thicket_dependency(xxhash xxhash.h xxhash)
 thicket_dependency(sqlite3 sqlite3.h sqlite3)
+thicket_dependency(microhttpd microhttpd.h microhttpd)
 find_package(OpenSSL 3 REQUIRED)
 
 if(BUILD_TESTING)

@@ -49,7 +49,8 @@ bool access_open(Access *access, const Config *config) {
         log_error("%s", error.message);
         return false;
     }
-    if (!config_is_guarded(config) && !thk_address_is_loopback(&config->listen))
+    if (!config_is_guarded(config) &&
+        !(thk_address_is_loopback(&config->listen) && thk_address_is_loopback(&config->http)))
         log_warning("the network is trusted; %s", access->needs_token
                                                       ? "whoever can watch it can read the token"
                                                       : "whoever can reach the port is served");

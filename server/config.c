@@ -10,6 +10,7 @@
 #include <uv.h>
 
 #define DEFAULT_LISTEN "127.0.0.1:7411"
+#define DEFAULT_HTTP "127.0.0.1:7412"
 
 enum { MAX_THREADS = 256, MAX_LIMIT = 1 << 30, SPARE_DESCRIPTORS = 64 };
 
@@ -20,6 +21,8 @@ enum {
     IN_MEMORY,
     DATA,
     HTTP,
+    HTTP_HOST,
+    RECORDING,
     PLUGIN,
     TOKEN_FILE,
     TLS_CERT,
@@ -40,6 +43,8 @@ static const struct option options[] = {
     {"threads", required_argument, NULL, THREADS},
     {"in-memory", no_argument, NULL, IN_MEMORY},
     {"http", required_argument, NULL, HTTP},
+    {"http-host", required_argument, NULL, HTTP_HOST},
+    {"recording", required_argument, NULL, RECORDING},
     {"data", required_argument, NULL, DATA},
     {"plugin", required_argument, NULL, PLUGIN},
     {"token-file", required_argument, NULL, TOKEN_FILE},
@@ -61,7 +66,9 @@ static void print_help(void) {
          "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
          "  --data DIR          where brains and worlds are stored ($XDG_DATA_HOME/thicket)\n"
          "  --in-memory         store nothing\n"
-         "  --http off          serve no HTTP (the only mode)\n"
+         "  --http HOST:PORT    of the debugger, /metrics and /healthz, or off (" DEFAULT_HTTP ")\n"
+         "  --http-host NAME    a name by which that port is reached\n"
+         "  --recording FILE    show this recording in the debugger\n"
          "  --log-level LEVEL   error, warning, info or debug (info)\n"
          "  --log-format FORM   text, or json for an object on each line (text)\n"
          "  --help, --version\n\n"
@@ -101,10 +108,10 @@ static uint32_t parse_count(const char *flag, const char *text, uint32_t most) {
     return (uint32_t)number;
 }
 
-static thk_address parse_listen(const char *text) {
+static thk_address parse_address(const char *flag, const char *text) {
     thk_address address;
     thk_error error;
-    if (thk_address_parse(text, &address, &error)) bad_usage("--listen: %s", error.message);
+    if (thk_address_parse(text, &address, &error)) bad_usage("--%s: %s", flag, error.message);
     return address;
 }
 
@@ -120,7 +127,8 @@ static Config default_config(void) {
     /* With two, one long tick or compile holds up nobody else. */
     uint32_t cpus = uv_available_parallelism();
 #define LIMIT_DEFAULT(name, flag, standard, help) .name = (standard),
-    return (Config){.listen = parse_listen(DEFAULT_LISTEN),
+    return (Config){.listen = parse_address("listen", DEFAULT_LISTEN),
+                    .http = parse_address("http", DEFAULT_HTTP),
                     .threads = cpus < 2 ? 2 : cpus,
                     .log_level = LOG_INFO,
                     .limits = {LIMITS(LIMIT_DEFAULT)}};
@@ -129,7 +137,10 @@ static Config default_config(void) {
 
 static void apply_option(Config *config, int option, const char *flag, const char *text) {
     switch (option) {
-    case LISTEN: config->listen = parse_listen(text); break;
+    case LISTEN:
+        config->listen = parse_address(flag, text);
+        config->listen_is_given = true;
+        break;
     case THREADS: config->threads = parse_count(flag, text, MAX_THREADS); break;
     case IN_MEMORY: config->in_memory = true; break;
     case DATA:
@@ -137,8 +148,17 @@ static void apply_option(Config *config, int option, const char *flag, const cha
         config->data_dir = text;
         break;
     case HTTP:
-        if (strcmp(text, "off") != 0) bad_usage("HTTP is not available; --http takes only 'off'");
+        config->http_is_given = true;
+        config->http_is_off = strcmp(text, "off") == 0;
+        config->http = parse_address(flag, config->http_is_off ? DEFAULT_HTTP : text);
         break;
+    case HTTP_HOST:
+        if (!*text || strpbrk(text, ":/"))
+            bad_usage("--http-host takes a name alone, not %s",
+                      thk_wire_show(thk_string(text)).text);
+        config->http_host = text;
+        break;
+    case RECORDING: config->recording = text; break;
     case PLUGIN:
         if (config->plugin_count == MAX_PLUGINS)
             bad_usage("--plugin can be given at most %d times", MAX_PLUGINS);
@@ -177,14 +197,19 @@ static const char *default_data_dir(void) {
     return path;
 }
 
-static void check_access(const Config *config) {
-    if (!config->tls_cert != !config->tls_key) bad_usage("--tls-cert and --tls-key go together");
-    if (thk_address_is_loopback(&config->listen) || config_is_guarded(config) ||
-        config->trusted_network)
+static void check_access(const Config *config, const char *flag, const thk_address *address) {
+    if (thk_address_is_loopback(address) || config_is_guarded(config) || config->trusted_network)
         return;
-    bad_usage("--listen: %s is not a loopback address, so it needs --token-file, --tls-cert and "
+    bad_usage("--%s: %s is not a loopback address, so it needs --token-file, --tls-cert and "
               "--tls-key, or else --trusted-network",
-              thk_address_show(&config->listen).text);
+              flag, thk_address_show(address).text);
+}
+
+/* Viewing a recording takes neither the port nor the folder of a daemon that serves a game. */
+static void make_way_for_games(Config *config) {
+    if (config->http_is_off) bad_usage("--recording is shown over HTTP, which is off");
+    if (!config->listen_is_given) config->listen.v4.sin_port = 0;
+    if (!config->data_dir) config->in_memory = true;
 }
 
 Config config_parse(int argc, char **argv) {
@@ -193,7 +218,10 @@ Config config_parse(int argc, char **argv) {
         apply_option(&config, option, options[index].name, optarg);
     if (optind < argc)
         bad_usage("unexpected argument %s", thk_wire_show(thk_string(argv[optind])).text);
-    check_access(&config);
+    if (!config.tls_cert != !config.tls_key) bad_usage("--tls-cert and --tls-key go together");
+    check_access(&config, "listen", &config.listen);
+    check_access(&config, "http", &config.http);
+    if (config.recording) make_way_for_games(&config);
     if (config.in_memory && config.data_dir) bad_usage("give --data or --in-memory, not both");
     if (!config.in_memory && !config.data_dir) config.data_dir = default_data_dir();
     return config;
@@ -206,7 +234,8 @@ void config_fit_descriptors(Config *config) {
     if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
     struct rlimit raised = {files.rlim_max, files.rlim_max};
     if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
-    rlim_t room = files.rlim_cur > SPARE_DESCRIPTORS + 2 ? files.rlim_cur - SPARE_DESCRIPTORS : 2;
+    rlim_t spare = SPARE_DESCRIPTORS + (config->http_is_off ? 0 : limits->http_connections);
+    rlim_t room = files.rlim_cur > spare + 2 ? files.rlim_cur - spare : 2;
     if (room >= (rlim_t)limits->connections + limits->pending_connections) return;
     if (limits->pending_connections > room / 8) limits->pending_connections = room / 8 + 1;
     if (limits->connections > room - limits->pending_connections)

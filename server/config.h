@@ -13,6 +13,7 @@ enum { KIB = 1024, MIB = 1024 * KIB };
 #define LIMITS(X)                                                                                  \
     X(connections, "max-connections", 10000, "open connections")                                   \
     X(pending_connections, "max-pending-connections", 1024, "connections yet to show a token")     \
+    X(http_connections, "max-http-connections", 64, "open connections to the HTTP port")           \
     X(hello_seconds, "max-hello-seconds", 5, "seconds that they have for TLS and hello")           \
     X(message_bytes, "max-message-bytes", 64 * MIB, "bytes in one message")                        \
     X(message_values, "max-message-values", 4 * MIB, "values in one message")                      \
@@ -43,7 +44,9 @@ typedef struct {
 } Limits;
 
 typedef struct {
-    thk_address listen;
+    thk_address listen, http;
+    bool listen_is_given, http_is_given, http_is_off;
+    const char *http_host, *recording;           /* each may be NULL */
     const char *token_file, *tls_cert, *tls_key; /* each may be NULL */
     bool trusted_network;
     bool in_memory;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "connection.h"
+#include "http/http.h"
 #include "log.h"
 #include "recovery.h"
 
@@ -13,6 +14,7 @@ static const int ending_signals[] = {SIGTERM, SIGINT};
 typedef struct {
     Connections connections; /* first, so that they lead back to their Daemon */
     Service service;
+    Http *http;
     uv_loop_t loop;
     uv_tcp_t listener;
     uv_timer_t expiry;
@@ -21,11 +23,13 @@ typedef struct {
 
 /* ---- Stopping ---- */
 
+static void on_http_closed(uv_loop_t *loop) { keeper_close(&((Daemon *)loop->data)->service); }
+
 static void on_last_connection_gone(Connections *connections) {
     Daemon *daemon = (Daemon *)connections;
     uv_close((uv_handle_t *)&daemon->expiry, NULL);
     searches_close(&daemon->service.searches);
-    keeper_close(&daemon->service);
+    http_close(daemon->http, on_http_closed);
 }
 
 static void stop(Daemon *daemon) {
@@ -63,6 +67,7 @@ static bool start_listening(Daemon *daemon) {
         log_error("cannot listen on %s: %s", thk_address_show(&address).text, uv_strerror(status));
         return false;
     }
+    if (!http_listen(daemon->http)) return false;
     uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
     const Config *config = &daemon->service.config;
     log_line("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in %s",
@@ -123,11 +128,13 @@ static bool serve(Daemon *daemon, Config config) {
     searches_open(&service->searches, &daemon->loop, service->scheduler, &service->config);
     journal_open(service);
     keeper_open(service, &daemon->loop);
+    daemon->http = http_create(service, &daemon->connections.access, &daemon->loop);
 
     bool listening = recovery_open(service) && start_listening(daemon);
     if (!listening) stop(daemon);
     scheduler_run(service->scheduler);
 
+    http_destroy(daemon->http);
     recovery_close(service, &workers[0]->workshop, listening);
     journal_close(service);
     service_clear(service);

@@ -37,6 +37,7 @@ static void take_over(Service *service, Move *move, Edition *edition) {
     edition_release(world->edition);
     world->edition = edition_retain(edition);
     world->mark = move->step.mark;
+    tap_note(&world->tap, &(Entry){ENTRY_RELOAD, .source = edition->stored.source});
     world_publish(service, world);
     keeper_note_step(service, world, move->ns);
 }

@@ -54,10 +54,12 @@ static thk_status tick(Call *call, const thk_params *params, Workshop *workshop,
 
     call->tick.step =
         world_next_step(world, world->live.state, thk_text(call->params.data, call->params.size));
-    if (call->service->store) {
-        call->tick.step.reply_hash = hash_bytes(report.result.as.text, report.result.count);
-        call->job.keeps_mailbox = true; /* nothing may see this tick before it is committed */
-    }
+    Step *step = &call->tick.step;
+    if (call->service->store || world->tap)
+        step->reply_hash = hash_bytes(report.result.as.text, report.result.count);
+    tap_note(&world->tap, &(Entry){ENTRY_TICK, .bytes = step->request, step->reply_hash});
+    /* Nothing may see this tick before it is committed. */
+    if (call->service->store) call->job.keeps_mailbox = true;
     return THK_OK;
 }
 

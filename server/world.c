@@ -13,6 +13,7 @@ World *world_create(thk_value name, Edition *edition) {
 
 void world_destroy(World *world) {
     live_clear(&world->live);
+    tap_close(&world->tap);
     edition_release(world->edition);
     free(world->problem);
     free(world);

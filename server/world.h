@@ -2,6 +2,7 @@
 #ifndef THICKETD_WORLD_H
 #define THICKETD_WORLD_H
 
+#include "http/debugger/tap.h"
 #include "service.h"
 
 struct World {
@@ -13,6 +14,7 @@ struct World {
     uint64_t epoch;   /* changes whenever live.state goes */
     Edition *edition; /* retained */
     char *problem;    /* why it is set aside; NULL if it is not, and constant once it is */
+    Tap *tap;         /* NULL unless the debugger is collecting its steps */
 
     /* Of the last committed step. The loop changes it between jobs, so they may read it too. */
     Mark mark;

@@ -2,5 +2,5 @@ add_present_subdirectories(
   support
   unit/core unit/plan unit/pddl unit/protocol unit/cli
   system/clients system/daemon system/cli system/games system/import system/plugin system/storage
-  fuzz
+  system/debugger fuzz
   bench bench/clients bench/plan)

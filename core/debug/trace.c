@@ -130,8 +130,13 @@ static bool is_worth_showing(const Expr *expr) {
            !expr_calls(expr, "float") && !expr_calls(expr, "self");
 }
 
+/* Even a constant one is shown, since the others mean little without it. */
+static bool is_score(const Node *owner, const Expr *expr) {
+    return owner->type->whole && strcmp(owner->title, "option") == 0 && expr == owner->arguments[0];
+}
+
 static const Expr *probe_expr(Arena *arena, const Node *owner, const Expr *expr) {
-    if (!expr || expr->kind == EXPR_CONSTANT) return expr;
+    if (!expr || (expr->kind == EXPR_CONSTANT && !is_score(owner, expr))) return expr;
     Probe *probe = NEW(arena, Probe);
     *probe = (Probe){.real = *expr, .owner = owner};
     if (has_plain_operands(expr)) {

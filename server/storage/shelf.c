@@ -115,6 +115,24 @@ thk_status store_trim(Store *store, int64_t world, uint64_t most, Shelf *shelf, 
 
 /* ---- Reading ---- */
 
+/* Of world ?1, the newest that is not later than tick ?2, or else the oldest. */
+#define AT_OPENING_IMAGE                                                                           \
+    " WHERE world = ?1 AND position = coalesce("                                                   \
+    "  (SELECT position FROM images CROSS JOIN steps USING (world, position)"                      \
+    "   WHERE world = ?1 AND ticks <= ?2 ORDER BY position DESC LIMIT 1),"                         \
+    "  (SELECT min(position) FROM images WHERE world = ?1))"
+
+thk_status store_find_image(Store *store, int64_t world, uint64_t tick, uint64_t *found,
+                            thk_error *error) {
+    database_begin_reading(store);
+    sqlite3_stmt *row =
+        QUERY(store, "SELECT ticks FROM steps" AT_OPENING_IMAGE, thk_int(world), thk_uint(tick));
+    bool is_found = database_row(store, row);
+    if (is_found) *found = column_number(row, 0);
+    if (database_end(store, error)) return error->status;
+    return is_found ? THK_OK : thk_wire_fail(error, THK_NOT_FOUND, "the world has no stored image");
+}
+
 /* Ends the turn in which a row was looked for. */
 static thk_status end_search(StoredHistory *history, bool is_found, thk_error *error) {
     if (database_end(history->store, error)) return error->status;
@@ -139,14 +157,11 @@ static thk_status read_image(StoredHistory *history, Entry *entry, thk_error *er
     Store *store = history->store;
     uint64_t size = 0, checksum = 0;
     database_begin_reading(store);
-    sqlite3_stmt *row = QUERY(
-        store,
-        "SELECT position, size, checksum, files FROM images JOIN sources ON id = source"
-        " WHERE world = ?1 AND position = coalesce("
-        "  (SELECT position FROM images CROSS JOIN steps USING (world, position)"
-        "   WHERE world = ?1 AND ticks <= ?2 ORDER BY position DESC LIMIT 1),"
-        "  (SELECT min(position) FROM images WHERE world = ?1))",
-        thk_int(history->world), thk_uint(history->tick < INT64_MAX ? history->tick : INT64_MAX));
+    sqlite3_stmt *row = QUERY(store,
+                              "SELECT position, size, checksum, files FROM images JOIN sources ON "
+                              "id = source" AT_OPENING_IMAGE,
+                              thk_int(history->world),
+                              thk_uint(history->tick < INT64_MAX ? history->tick : INT64_MAX));
     bool is_found = database_row(store, row);
     if (is_found) {
         history->position = column_number(row, 0);

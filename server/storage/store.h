@@ -86,6 +86,10 @@ thk_status store_add_image(Store *store, int64_t world, uint64_t position, int64
 /* Forgets the oldest history until `older_bytes` is at most `most`, and fills `shelf`. */
 thk_status store_trim(Store *store, int64_t world, uint64_t most, Shelf *shelf, thk_error *error);
 
+/* Gives the tick of the image that store_history would start with. */
+thk_status store_find_image(Store *store, int64_t world, uint64_t tick, uint64_t *found,
+                            thk_error *error);
+
 /* Reads a world's history for replay_until. It is THK_NOT_FOUND if a part has been trimmed. */
 typedef struct {
     History history; /* first, so that it leads back here */

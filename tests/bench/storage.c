@@ -1,12 +1,12 @@
 /* What storage costs a game: guard's round trip with it and without, tick by tick. */
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bench.h"
 #include "runs.h"
 #include "support/connect.h"
+#include "support/files.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
@@ -70,11 +70,6 @@ static bool start_setup(int setup, const char *root, OwnDaemon *daemon) {
     return own_daemon_start_storing(daemon, folder, setup == IMAGING ? SHORT_HISTORY_BYTES : 0);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 bool bench_storage(const Settings *settings) {
     /* Not /tmp, which is often memory. */
     char root[] = "/var/tmp/thicket-bench-XXXXXX";
@@ -84,6 +79,6 @@ bool bench_storage(const Settings *settings) {
     while (started < SETUPS && start_setup(started, root, &setups[started].daemon)) started++;
     bool right = started == SETUPS && compare_setups(settings, setups);
     while (started > 0) right &= own_daemon_stop(&setups[--started].daemon);
-    nftw(root, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    remove_folder(root);
     return right;
 }

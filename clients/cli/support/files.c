@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,3 +38,10 @@ char *read_file(const char *path, size_t *size) {
     free(text);
     return NULL;
 }
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+void remove_folder(const char *path) { nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS); }

@@ -14,4 +14,7 @@ const char *file_title(const char *path);
  * it cannot be read. */
 char *read_file(const char *path, size_t *size);
 
+/* With all that is in it. */
+void remove_folder(const char *path);
+
 #endif

@@ -81,6 +81,18 @@ bool own_daemon_start_storing(OwnDaemon *daemon, const char *folder, unsigned hi
     return start(daemon, data, history_bytes ? limit : NULL);
 }
 
+bool own_daemon_start_debugging(OwnDaemon *daemon, const char *folder) {
+    char data[PATH_MAX + sizeof "--data="], log[4096] = "";
+    snprintf(data, sizeof data, "--data=%s", folder);
+    if (!start(daemon, data, "--http=127.0.0.1:0")) return false;
+    /* It has logged the address by the time that it is ready. */
+    const char *url =
+        pread(fileno(daemon->log), log, sizeof log - 1, 0) > 0 ? strstr(log, "http://") : NULL;
+    if (url && sscanf(url, "%79s", daemon->url) == 1) return true;
+    own_daemon_stop(daemon);
+    return complain(PROGRAM " did not say where its debugger is");
+}
+
 bool own_daemon_stop(OwnDaemon *daemon) {
     int status = 0;
     if (daemon->pid > 0) {

@@ -107,10 +107,8 @@ static thk_status play_ticks(Play *play, thk_error *error) {
         struct timespec began;
         clock_gettime(CLOCK_MONOTONIC, &began);
         status = play_tick(play, error);
-        if (options->draw) {
-            show_frame(play);
-            sleep_until_next_frame(began);
-        }
+        if (options->draw) show_frame(play);
+        if (options->paced) sleep_until_next_frame(began);
     } while (status == THK_OK && play->stage.tick != options->ticks && !options->should_stop() &&
              !ferror(stdout));
     return status;

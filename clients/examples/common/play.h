@@ -14,7 +14,8 @@ extern const Game *const example_games[];
 typedef struct {
     uint64_t ticks; /* 0 plays on until stopped */
     uint64_t seed;
-    bool draw;  /* on the terminal in real time; otherwise as text at full speed */
+    bool draw;  /* on the terminal; otherwise as text */
+    bool paced; /* in real time; otherwise at full speed */
     bool trace; /* print each command */
     bool (*should_stop)(void);
 } PlayOptions;

@@ -1,0 +1,302 @@
+#include "debugger.h"
+
+#include <inttypes.h>
+#include <utlist.h>
+
+#include "log.h"
+#include "views.h"
+
+enum { MOST_STUDIES = 4, MOST_ATTEMPTS = 4 };
+#define STUDY_LIFE_NS (UINT64_C(90) * 1000 * 1000 * 1000)
+
+/* What is kept about a world while somebody looks at it. */
+typedef struct Study Study;
+struct Study {
+    Past past;
+    Player viewer,
+        chronicler; /* for frames and for stretches, so neither undoes the other's work */
+    Thought thought;
+    uint64_t used_at;
+    Study *prev, *next;
+    thk_buffer name;
+};
+
+struct Debugger {
+    Service *service;
+    Errands *errands;
+    PluginSet *plugins; /* a registry of its own, whose brains can be traced */
+    atomic_bool is_interrupted;
+    uv_thread_t sweeper;
+    Study *recording; /* NULL without one */
+    json_t *recording_row;
+
+    uv_mutex_t lock; /* guards the studies, so that looking takes at most one core */
+    uv_cond_t changed;
+    Study *studies; /* the longest unused first */
+    bool is_closing;
+};
+
+/* ---- Studies ---- */
+
+static Study *study_create(Debugger *debugger, thk_value name) {
+    const Limits *limits = &debugger->service->config.limits;
+    /* No limit on entities: what once fitted is shown. A copy answers no resends. */
+    Workshop settings = {debugger->plugins->registry, thk_world_def_default().max_entities,
+                         .resend_limits = {1, 1}};
+    if (limits->entities > settings.max_entities) settings.max_entities = limits->entities;
+    Study *study = thk_wire_allocate(sizeof *study);
+    thk_buffer_append(&study->name, name.as.text, name.count);
+    player_open(&study->viewer, &study->past, settings, &debugger->is_interrupted);
+    player_open(&study->chronicler, &study->past, settings, &debugger->is_interrupted);
+    return study;
+}
+
+static void study_destroy(Study *study) {
+    player_close(&study->viewer);
+    player_close(&study->chronicler);
+    json_decref(study->thought.json);
+    past_clear(&study->past);
+    thk_buffer_free(&study->name);
+    free(study);
+}
+
+static void drop_oldest_study(Debugger *debugger) {
+    Study *oldest = debugger->studies;
+    DL_DELETE(debugger->studies, oldest);
+    study_destroy(oldest);
+}
+
+static void sweep(void *argument) {
+    Debugger *debugger = argument;
+    uv_mutex_lock(&debugger->lock);
+    while (debugger->studies || !debugger->is_closing) {
+        uint64_t unused = debugger->studies ? uv_hrtime() - debugger->studies->used_at : 0;
+        if (!debugger->studies) uv_cond_wait(&debugger->changed, &debugger->lock);
+        else if (debugger->is_closing || unused >= STUDY_LIFE_NS) drop_oldest_study(debugger);
+        else uv_cond_timedwait(&debugger->changed, &debugger->lock, STUDY_LIFE_NS - unused);
+    }
+    uv_mutex_unlock(&debugger->lock);
+}
+
+/* A tap's steps would pile up, so the older half gives way to a keyframe. */
+static thk_status trim_tape(Study *study, size_t most_bytes, thk_error *error) {
+    Past *past = &study->past;
+    while (past->tape.bytes > most_bytes && past->first < past->last) {
+        uint64_t middle = past->last - (past->last - past->first) / 2;
+        if (player_seek(&study->chronicler, middle, (Subject){0}, error)) return error->status;
+        keyframes_drop_before(&past->keyframes, middle);
+        player_keep(&study->chronicler);
+        study->chronicler.is_fresh = false;
+        tape_drop_until(&past->tape, past->keyframes.oldest->position);
+        past->first = past->keyframes.oldest->tick;
+    }
+    return THK_OK;
+}
+
+/* Up to date, or NULL with `error`. */
+static Study *find_study(Debugger *debugger, thk_value name, thk_error *error) {
+    Study *study = debugger->recording;
+    if (study && same_bytes(name, bytes_of(study->name))) return study;
+    DL_FOREACH(debugger->studies, study) {
+        if (same_bytes(name, bytes_of(study->name))) break;
+    }
+    if (study) DL_DELETE(debugger->studies, study);
+    else study = study_create(debugger, name);
+
+    Service *service = debugger->service;
+    if (past_follow(&study->past, service, debugger->errands, name, error) ||
+        trim_tape(study, service->config.limits.history_bytes, error)) {
+        study_destroy(study);
+        return NULL;
+    }
+    study->used_at = uv_hrtime();
+    if (!debugger->studies) uv_cond_signal(&debugger->changed);
+    DL_APPEND(debugger->studies, study);
+    size_t count;
+    const Study *each;
+    DL_COUNT(debugger->studies, each, count);
+    if (count > MOST_STUDIES) drop_oldest_study(debugger);
+    return study;
+}
+
+/* ---- Questions ---- */
+
+typedef struct {
+    thk_value world, known_brain;
+    Subject subject;
+    uint64_t tick, to;
+} Question;
+
+/* Leaves `number` as it is if the argument is absent. */
+static thk_status read_number(Arguments arguments, const char *name, uint64_t *number,
+                              thk_error *error) {
+    thk_value text = arguments.find(arguments.context, name);
+    if (text.kind == THK_NIL) return THK_OK;
+    bool is_number = text.count > 0;
+    *number = 0;
+    for (uint32_t i = 0; is_number && i < text.count; i++) {
+        unsigned digit = (unsigned)(text.as.text[i] - '0');
+        is_number = digit <= 9 && *number <= (UINT64_MAX - digit) / 10;
+        if (is_number) *number = *number * 10 + digit;
+    }
+    if (is_number) return THK_OK;
+    return thk_wire_fail(error, THK_BAD_REQUEST, "`%s` must be a whole number of 64 bits, not %s",
+                         name, thk_wire_show(text).text);
+}
+
+static thk_status read_question(Arguments arguments, Question *question, thk_error *error) {
+    *question =
+        (Question){arguments.find(arguments.context, "world"),
+                   arguments.find(arguments.context, "brain"),
+                   {.is_chosen = arguments.find(arguments.context, "agent").kind != THK_NIL},
+                   UINT64_MAX,
+                   UINT64_MAX};
+    if (question->world.kind == THK_NIL)
+        return thk_wire_fail(error, THK_BAD_REQUEST, "`world` is missing");
+    if (read_number(arguments, "agent", &question->subject.id, error) ||
+        read_number(arguments, "tick", &question->tick, error))
+        return error->status;
+    return read_number(arguments, "to", &question->to, error);
+}
+
+/* A tick outside the past gives the nearest one inside, since the window moves as the page asks. */
+static json_t *look(Debugger *debugger, const Question *question, bool is_stretch,
+                    thk_error *error) {
+    Study *study = find_study(debugger, question->world, error);
+    if (!study) return NULL;
+    const Past *past = &study->past;
+    uint64_t tick = question->tick < past->first  ? past->first
+                    : question->tick > past->last ? past->last
+                                                  : question->tick;
+    uint64_t to = question->to < past->last ? question->to : past->last;
+    json_t *json = is_stretch
+                       ? describe_stretch(&study->chronicler, tick, to, question->subject, error)
+                       : describe_frame(&study->viewer, &study->thought, tick, question->subject,
+                                        question->known_brain, error);
+    if (!json) return NULL;
+    json_object_set_new(json, "first", json_of_count(past->first));
+    json_object_set_new(json, "last", json_of_count(past->last));
+    /* A stored world is the same one for as long as it has its id. */
+    json_object_set_new(json, "era",
+                        json_of_count(past->store ? (uint64_t)past->world_id : past->era));
+    json_object_set_new(json, "kept",
+                        json_string(past->store                    ? "stored"
+                                    : study == debugger->recording ? "recording"
+                                                                   : "watched"));
+    return json;
+}
+
+typedef struct {
+    const Service *service;
+    thk_value part;
+    json_t *json;
+} Listing;
+
+static void list_on_loop(Errand *errand) {
+    Listing *listing = errand->context;
+    listing->json = describe_worlds(listing->service, listing->part);
+    errand_finish(errand);
+}
+
+static json_t *list_worlds(Debugger *debugger, thk_value part) {
+    Listing listing = {debugger->service, part, NULL};
+    errand_send(debugger->errands, list_on_loop, &listing);
+    if (debugger->recording)
+        json_array_insert_new(json_object_get(listing.json, "worlds"), 0,
+                              json_deep_copy(debugger->recording_row));
+    return listing.json;
+}
+
+thk_status debugger_answer(Debugger *debugger, const char *topic, Arguments arguments,
+                           thk_buffer *json, thk_error *error) {
+    if (strcmp(topic, "worlds") == 0) {
+        json_write(list_worlds(debugger, arguments.find(arguments.context, "named")), json);
+        return THK_OK;
+    }
+    bool is_stretch = strcmp(topic, "stretch") == 0;
+    if (!is_stretch && strcmp(topic, "frame") != 0)
+        return thk_wire_fail(error, THK_NOT_FOUND, "there is no such page");
+    Question question;
+    if (read_question(arguments, &question, error)) return error->status;
+    if (is_stretch && !question.subject.is_chosen)
+        return thk_wire_fail(error, THK_BAD_REQUEST, "`agent` is missing");
+    uv_mutex_lock(&debugger->lock);
+    json_t *answer = NULL;
+    for (int attempt = 0; !answer && attempt < MOST_ATTEMPTS; attempt++) {
+        answer = look(debugger, &question, is_stretch, error);
+        /* These mean that the history was trimmed while it was read, or that the world is gone. */
+        if (!answer && error->status != THK_NOT_FOUND && error->status != THK_LIMIT) break;
+    }
+    uv_mutex_unlock(&debugger->lock);
+    if (!answer) return error->status;
+    json_write(answer, json);
+    return THK_OK;
+}
+
+/* ---- Opening and closing ---- */
+
+/* It is played through once, which checks it and leaves keyframes all along. */
+static thk_status open_recording(Debugger *debugger, const char *path, thk_error *error) {
+    const char *slash = strrchr(path, '/');
+    char name[256];
+    thk_wire_escape(name, sizeof name, thk_string(slash ? slash + 1 : path));
+    Study *study = debugger->recording = study_create(debugger, thk_string(name));
+    Past *past = &study->past;
+    Player *player = &study->viewer;
+    if (past_read_recording(past, path, error) || player_seek(player, 0, (Subject){0}, error))
+        return error->status;
+    past->first = past->keyframes.oldest->tick = replay_tick(&player->replay);
+    past->last = past->first + past->tape.ticks;
+    if (player_seek(player, past->last, (Subject){0}, error)) return error->status;
+
+    thk_world_stats stats = thk_world_get_stats(player->replay.world.state);
+    debugger->recording_row = json_pack(
+        "{ss so so so sb}", "name", name, "ticks", json_of_count(stats.ticks), "entities",
+        json_of_count(stats.entities), "agents", json_of_count(stats.agents), "is_recording", true);
+    log_line("opened the recording %s: ticks %" PRIu64 " to %" PRIu64, name, past->first,
+             past->last);
+    return THK_OK;
+}
+
+Debugger *debugger_open(Service *service, Errands *errands) {
+    const Config *config = &service->config;
+    PluginProblem problem;
+    PluginSet *plugins = plugin_set_load(config->plugin_paths, config->plugin_count, &problem);
+    if (!plugins) {
+        log_error("%s", problem.message);
+        return NULL;
+    }
+    thk_registry_allow_tracing(plugins->registry);
+    json_set_alloc_funcs(thk_wire_allocate, free);
+    json_object_seed(0); /* before there are threads to race for it */
+
+    Debugger *debugger = thk_wire_allocate(sizeof *debugger);
+    debugger->service = service;
+    debugger->errands = errands;
+    debugger->plugins = plugins;
+    if (uv_mutex_init(&debugger->lock) || uv_cond_init(&debugger->changed) ||
+        uv_thread_create(&debugger->sweeper, sweep, debugger))
+        thk_wire_out_of_memory();
+    thk_error error;
+    if (!config->recording || open_recording(debugger, config->recording, &error) == THK_OK)
+        return debugger;
+    log_error("cannot open the recording %s: %s", config->recording, error.message);
+    debugger_close(debugger);
+    return NULL;
+}
+
+void debugger_interrupt(Debugger *debugger) { debugger->is_interrupted = true; }
+
+void debugger_close(Debugger *debugger) {
+    uv_mutex_lock(&debugger->lock);
+    debugger->is_closing = true;
+    uv_cond_signal(&debugger->changed);
+    uv_mutex_unlock(&debugger->lock);
+    uv_thread_join(&debugger->sweeper);
+    if (debugger->recording) study_destroy(debugger->recording);
+    json_decref(debugger->recording_row);
+    plugin_set_destroy(debugger->plugins);
+    uv_cond_destroy(&debugger->changed);
+    uv_mutex_destroy(&debugger->lock);
+    free(debugger);
+}

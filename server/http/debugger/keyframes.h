@@ -1,0 +1,29 @@
+/* The snapshots that the debugger takes as it replays, so that the next look is quick. */
+#ifndef THICKETD_DEBUGGER_KEYFRAMES_H
+#define THICKETD_DEBUGGER_KEYFRAMES_H
+
+#include <thicket/wire/codec.h>
+
+typedef struct Keyframe Keyframe;
+struct Keyframe {
+    uint64_t tick, position;
+    thk_buffer source, snapshot;
+    Keyframe *next;
+};
+
+/* All zero is none. */
+typedef struct {
+    Keyframe *oldest;
+    size_t bytes;
+} Keyframes;
+
+/* Copies `source`, and takes `snapshot`. Thins out all but the oldest to stay within its memory. */
+void keyframes_add(Keyframes *keyframes, uint64_t tick, uint64_t position, thk_value source,
+                   thk_buffer snapshot);
+
+/* The newest that is not later than `tick`, or NULL. */
+const Keyframe *keyframes_find(const Keyframes *keyframes, uint64_t tick);
+
+void keyframes_drop_before(Keyframes *keyframes, uint64_t tick);
+
+#endif

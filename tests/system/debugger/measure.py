@@ -1,0 +1,90 @@
+"""Times the debugger on 10,000 agents of the large tree. It is no part of the suite:
+
+PYTHONPATH=../cli:../daemon /usr/bin/python3 -m unittest measure
+"""
+
+import random
+import statistics
+import time
+
+from browser import BrowserTest
+from harness import ROOT
+from wire import F32, U8, U32, U64, typed, untyped
+
+AGENTS, TICKS, JUMPS = 10000, 1500, 20
+FIELDS = "hp", "enemy_dist", "ammo", "noise", "hunger", "fatigue", "wealth"
+
+# The time from a jump to the frame that shows it.
+JUMP = """const [tick, done] = arguments, began = performance.now();
+    location.hash = `world=w&agent=4242&tick=${tick}`;
+    const look = () => document.body.dataset.tick === String(tick)
+        ? requestAnimationFrame(() => done(performance.now() - began))
+        : requestAnimationFrame(look);
+    look();"""
+
+# The gaps between the browser's frames from now on.
+GAPS = """window.gaps = [];
+    let last = performance.now();
+    const note = (now) => { gaps.push(now - last); last = now; requestAnimationFrame(note); };
+    requestAnimationFrame(note);"""
+
+
+def report(what, samples):
+    ranked = sorted(samples)
+    high = ranked[len(ranked) * 99 // 100]
+    print(
+        f"{what}: median {statistics.median(ranked):.1f}, p99 {high:.1f}, most {ranked[-1]:.1f} ms"
+    )
+
+
+class Measure(BrowserTest):
+    def play_tick(self):
+        """A tenth of the agents get new values, and an action takes five ticks. Returns its ms."""
+        self.ticks += 1
+        ids = range(self.ticks % 10 + 1, AGENTS + 1, 10)
+        values = {name: typed(U8, self.random.choices(range(101), k=len(ids))) for name in FIELDS}
+        update, ended = [{"id": typed(U32, ids), **values}], typed(U64, self.started.pop(0))
+        began = time.perf_counter()
+        reply = self.peer.tick(update=update, succeeded=ended, reply="columns")
+        took = time.perf_counter() - began
+        self.started.append([ticket for ticket in untyped(reply["start"]["ticket"]) if ticket])
+        return took * 1000
+
+    def play_in_real_time(self, count):
+        times = []
+        for _ in range(count):
+            times.append(self.play_tick())
+            time.sleep(max(0, 0.05 - times[-1] / 1000))
+        return times
+
+    def test_a_large_world(self):
+        self.start_game(source=(ROOT / "tests/bench/large_tree/large_tree.brain").read_text())
+        self.random, self.started = random.Random(1), [[] for _ in range(5)]
+        places = [self.random.gauss(0, 100) for _ in range(3 * AGENTS)]
+        roles = [each % 6 for each in range(AGENTS)]
+        crowd = {"id": typed(U32, range(1, AGENTS + 1)), "tree": "villager"}
+        self.peer.tick(update=[{**crowd, "role": typed(U8, roles), "pos": typed(F32, places)}])
+        for _ in range(TICKS):
+            self.play_tick()
+        report("a tick, with nobody looking", self.play_in_real_time(100))
+
+        self.visit(self.url + "#world=w&agent=4242")
+        self.find("#fold-none").click()
+        self.browser.execute_script(GAPS)
+        report("a tick, with the page live", self.play_in_real_time(200))
+        report("between the page's frames", self.browser.execute_script("return gaps"))
+        self.browser.get("about:blank")
+
+        jumps = []
+        for _ in range(JUMPS):  # A new daemon has no keyframes to jump from.
+            self.stop_daemon(self.daemon)
+            self.serve_http()
+            self.visit(self.url + "#world=w&tick=0")
+            self.until(lambda: self.tick() >= 0)
+            tick = self.random.randint(self.tick() + 1, self.ticks)
+            jumps.append(self.browser.execute_async_script(JUMP, tick))
+        print(f"stored: ticks {self.texts('#window')[0]}; nodes: ", end="")
+        print(len(self.ask("frame")["brain"]["trees"][0]["nodes"]))
+        report("a first jump to a stored tick", jumps)
+        steps = [self.browser.execute_async_script(JUMP, tick - back) for back in range(1, 21)]
+        report("a step back", steps)

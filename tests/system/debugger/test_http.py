@@ -1,0 +1,147 @@
+"""The HTTP port: who is served, and what."""
+
+import base64
+import re
+import socket
+
+from guarded import TOKEN, WITH_TLS, WITH_TOKEN
+from harness import ROOT
+from looking import IN_MEMORY, LookingTest
+
+PATHS = "/", "/main.js", "/healthz", "/metrics", "/api/worlds"
+
+
+class Serving(LookingTest):
+    def test_every_file_of_the_page_is_built_in_and_held_to_itself(self):
+        self.serve_http()
+        files = [f for f in (ROOT / "server/http/page").iterdir() if f.name != "tsconfig.json"]
+        self.assertTrue(files)
+        for file in files:
+            response = self.request("/" + file.name)
+            self.assertEqual(response.text, file.read_text("utf-8"))
+            policy = response.headers["Content-Security-Policy"]
+            self.assertIn("default-src 'none'", policy)
+            self.assertNotRegex(policy, r"unsafe|\*|:")
+        for path in "/tsconfig.json", "/../http.c", "/api/", "/api/frames":
+            self.assertEqual(self.request(path).status, 404, path)
+
+    def test_health(self):
+        self.serve_http()
+        response = self.request("/healthz")
+        self.assertEqual((response.status, response.text), (200, "ok\n"))
+        self.assertEqual(self.request("/healthz", "HEAD").status, 200)
+
+    def test_metrics_count_the_ticks(self):
+        self.start_game()
+        self.play(7)
+        response = self.request("/metrics")
+        self.assertIn("version=0.0.4", response.headers["Content-Type"])
+        self.assertIn("\nthicket_ticks_total 7\n", response.text)
+
+    def test_it_is_read_only(self):
+        self.serve_http()
+        for method in "POST", "PUT", "DELETE", "OPTIONS":
+            response = self.request("/api/worlds", method)
+            self.assertEqual((response.status, response.headers["Allow"]), (405, "GET, HEAD"))
+
+    def test_bad_questions_are_named(self):
+        self.start_game()
+        for query, status, text in (
+            ("frame", 400, "`world` is missing"),
+            ("frame?world=w%00", 404, "no world"),
+            ("frame?world=w&tick=-1", 400, "`tick` must be a whole number"),
+            ("frame?world=w&tick=", 400, "`tick` must be a whole number"),
+            (f"frame?world=w&agent={2**64}", 400, "`agent` must be a whole number"),
+            ("stretch?world=w", 400, "`agent` is missing"),
+        ):
+            response = self.request("/api/" + query)
+            self.assertEqual(response.status, status, query)
+            self.assertIn(text, response.text)
+
+    def test_an_open_connection_does_not_delay_the_end(self):
+        self.serve_http()
+        with socket.create_connection(("127.0.0.1", self.port)) as idle:
+            idle.sendall(b"GET / HTTP/1.1\r\n")
+            self.assertEqual(self.request("/healthz").status, 200)
+            self.stop_daemon(self.daemon)
+
+
+class Ports(LookingTest):
+    def hold(self, port):
+        holder = socket.create_server(("127.0.0.1", port))
+        self.addCleanup(holder.close)
+        return holder.getsockname()[1]
+
+    def refusal(self, *flags, status):
+        daemon = self.spawn("thicketd", *IN_MEMORY, "--listen=127.0.0.1:0", *flags)
+        out, err = self.finish(daemon, status)
+        self.assertEqual(out, "")
+        return err
+
+    def test_a_port_that_was_asked_for_must_be_free(self):
+        address = f"127.0.0.1:{self.hold(0)}"
+        self.assertIn(f"cannot serve HTTP on {address}", self.refusal("--http", address, status=1))
+
+    def test_a_second_daemon_moves_off_the_default_port(self):
+        try:
+            self.hold(7412)
+        except OSError:
+            self.skipTest("another program has the default port")
+        with open(self.folder / "log", "w") as log:
+            daemon = self.spawn("thicketd", *IN_MEMORY, "--listen=127.0.0.1:0", stderr=log)
+        self.assertIn("listening", daemon.stdout.readline())
+        self.find_url()
+        self.assertIn("127.0.0.1:7412 is taken", self.log())
+        self.assertEqual(self.request("/healthz").status, 200)
+        self.stop_daemon(daemon)
+
+    def test_any_but_loopback_needs_a_token_and_tls(self):
+        # Past this check the run would end at the missing plugin, before anything listens.
+        open_to_all = ("--plugin=none", "--http=0.0.0.0:0")
+        for flags in (), WITH_TOKEN, WITH_TLS:
+            self.assertIn(
+                "--http: 0.0.0.0:0 is not a loop", self.refusal(*open_to_all, *flags, status=2)
+            )
+        warned = self.refusal(*open_to_all, "--trusted-network", status=1)
+        self.assertIn("whoever can reach the port is served", warned)
+
+
+class Access(LookingTest):
+    def assert_status(self, status, **options):
+        for path in PATHS:
+            self.assertEqual(self.request(path, **options).status, status, (path, options))
+
+    def test_a_foreign_host_is_refused(self):
+        self.serve_http("--http-host", "ai.test")
+        for host in "localhost", "localhost:80", "127.0.0.1:1", "[::1]:7412", "AI.test:8":
+            self.assert_status(200, Host=host)
+        for host in "other.test", "localhost.other.test", "ai.test.other.test", "192.0.2.1", "":
+            self.assert_status(403, Host=host)
+        for host in "[", "localhost:1@other.test", "x" * 1000:
+            self.assert_status(403, Host=host)
+
+    def test_other_sites_are_refused_but_may_link(self):
+        self.serve_http()
+        self.assert_status(200, Origin=self.url.rstrip("/"))
+        for origin in "http://other.test", "null", "http://127.0.0.1:1":
+            self.assert_status(403, Origin=origin)
+        self.assert_status(403, Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="image")
+        self.assert_status(200, Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document")
+
+    def test_the_token_is_a_bearer_token_or_a_password(self):
+        self.serve_http(*WITH_TOKEN)
+        self.assert_status(401)
+        self.assertRegex(self.request("/").headers["WWW-Authenticate"], "^Basic ")
+        for token, status in (TOKEN, 200), (TOKEN[:-1], 401), ("", 401):
+            password = base64.b64encode(f"anybody:{token}".encode()).decode()
+            self.assert_status(status, Authorization=f"Bearer {token}")
+            self.assert_status(status, Authorization=f"Basic {password}")
+
+    def test_a_certificate_makes_it_https_under_its_names(self):
+        self.make_certificate(hosts="DNS:ai.test,IP:127.0.0.1")
+        self.serve_http(*WITH_TLS)
+        self.assertTrue(re.match("https://", self.url))
+        self.assert_status(200, tls=self.client_context(), Host="ai.test")
+        self.assert_status(403, tls=self.client_context(), Host="other.test")
+        with self.assertRaises(OSError):
+            self.request("/healthz")
