@@ -72,7 +72,7 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
     WireArray nodes = {0};
     for (uint32_t id = root->id; id <= root->last_id; id++) {
         const Node *node = tick->world->brain->nodes.items[id];
-        if (has_lane(running(tick, node), inspection->lane)) continue;
+        if (has_lane(running(tick, node), inspection->lane) || is_achieve(node)) continue;
         WireMap memory = {0};
         for (size_t i = 0; i < node->flags.count; i++) {
             if (node->flags.items[i].lifetime != LIFE_RUNNING && !node->type->parts &&

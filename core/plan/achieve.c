@@ -10,11 +10,19 @@ static size_t next_of(const Tick *tick, const Node *node, unsigned lane) {
     return (size_t)node_cells(tick, node, CELL_NEXT)[lane].i;
 }
 
+static bool has_whole_cast(const Move *move) {
+    for (size_t i = 0; i < count_lanes(move->schema->roles); i++) {
+        if (!move->cast[i].entity) return false;
+    }
+    return true;
+}
+
+/* If one of the step's entities has been removed, the others are not to blame. */
 static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
         Move move = achieve_move(tick, node, lane, next_of(tick, node, lane));
         const Candidate *next = move.cast;
-        FOR_EACH_LANE (role, move.schema->roles)
+        FOR_EACH_LANE (role, has_whole_cast(&move) ? move.schema->roles : 0)
             role_note_failure(tick, lane, tick->world->brain->roles.items[role], next++->entity);
     }
 }
@@ -42,10 +50,8 @@ static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
     for (size_t i = next_of(tick, node, facts->lane);
          i < achieve_move_count(tick, node, facts->lane); i++, progress = STEP_WAITING) {
         Move move = achieve_move(tick, node, facts->lane, i);
-        for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
-            if (!move.cast[k].entity) return false;
-        }
-        if (!simulate(facts, &facts->arena, &state, &move, progress)) return false;
+        if (!has_whole_cast(&move) || !simulate(facts, &facts->arena, &state, &move, progress))
+            return false;
     }
     return true;
 }
@@ -59,13 +65,24 @@ static bool still_works(Tick *tick, const Node *node, unsigned lane, bool is_act
     return false;
 }
 
-/* Drops the plans that no longer reach the goal. `acting` are in the middle of a step. Taking the
- * steps in thought is dear, so it is done only once something that they read has changed. */
-static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
-                  const uint64_t *plain_prints) {
+/* A goal that names roles can be tested only with the plan's entities. */
+static bool is_met_early(Tick *tick, const Node *node, unsigned lane) {
+    const Achieve *achieve = node->data;
+    if (achieve->condition || achieve->problem->goal->stages.count > 1) return false;
+    Move last = achieve_move(tick, node, lane, achieve_move_count(tick, node, lane) - 1);
+    Facts *facts = fresh_facts(tick, lane);
+    return has_whole_cast(&last) &&
+           simulate(facts, &facts->arena, &(State){0}, &last, STEP_WAITING);
+}
+
+/* Returns those whose goal has come true by itself. Drops the plans that no longer reach the goal.
+ * `acting` are in the middle of a step. Taking the steps in thought is dear, so it is done only
+ * once something that they read has changed. */
+static Lanes watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
+                   const uint64_t *plain_prints) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
     Cell *checked = node_cells(tick, node, CELL_PRINT);
-    Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0;
+    Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0, met = 0;
     uint64_t prints[LANE_COUNT];
     FOR_EACH_LANE (lane, lanes) prints[lane] = plain_prints[lane];
     if (lanes && problem->has_things) {
@@ -76,8 +93,9 @@ static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
     }
     FOR_EACH_LANE (lane, lanes) {
         bool is_same = has_lane(*is_checked, lane) && checked[lane].bits == prints[lane];
-        if ((!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) ||
-            achieve_is_evicted(tick, node, lane))
+        if (!is_same && is_met_early(tick, node, lane)) met |= lane_bit(lane);
+        else if ((!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) ||
+                 achieve_is_evicted(tick, node, lane))
             broken |= lane_bit(lane);
         checked[lane].bits = prints[lane];
     }
@@ -85,6 +103,7 @@ static void watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
     for (const Node *child = node->first; child && broken; child = child->next)
         node_interrupt(tick, child, broken);
     achieve_drop(tick, node, broken);
+    return met;
 }
 
 /* Those whose last search found nothing, in a world that looks the same. Things are looked at less
@@ -106,7 +125,46 @@ static Lanes still_hopeless(Tick *tick, const Node *node, Lanes lanes, const uin
     return lanes;
 }
 
+/* Those of `lanes` whose running here would interrupt another branch. A search on behalf of a node
+ * that isn't running cannot read the names that the nodes above it give. */
+static Lanes would_interrupt(const Tick *tick, const Node *node, Lanes lanes) {
+    Lanes others = 0;
+    for (const Node *parent = node->parent; parent && lanes; node = parent, parent = node->parent) {
+        if (parent->type->binds_names || parent->type == &expansion_node ||
+            (parent->type == &call_node && parent->argument_count))
+            return 0;
+        FOR_EACH_CHILD (child, parent)
+            others |= child == node || parent->type->is_concurrent ? 0 : running(tick, child);
+    }
+    return lanes & others;
+}
+
+/* Returns the lanes that still have no hope of a plan. */
+static Lanes seek_plans(Tick *tick, const Node *node, Lanes lanes, const uint64_t *prints) {
+    const Lanes *flags = node_flag(tick, node, 0);
+    Lanes hopeless = still_hopeless(tick, node, lanes & ~flags[ACHIEVE_RECHECKS], prints),
+          seeking = lanes & ~(hopeless | flags[ACHIEVE_RECHECKS]),
+          wary = would_interrupt(tick, node,
+                                 entering(tick, node, seeking & flags[ACHIEVE_HAS_FAILED]));
+    FOR_EACH_LANE (lane, seeking) achieve_seek(tick, node, lane, has_lane(wary, lane));
+    return hopeless | (lanes & flags[ACHIEVE_RECHECKS]);
+}
+
 /* ---- Taking steps ---- */
+
+/* Only for the roles that no earlier step had, since a step may well make its entity unfit. */
+static bool newcomers_fit(Facts *facts, const Node *node, const Move *move) {
+    const Tick *tick = facts->tick;
+    RoleSet roles = move->schema->roles, used = 0;
+    for (size_t i = 0; roles && i < next_of(tick, node, facts->lane); i++)
+        used |= achieve_move(tick, node, facts->lane, i).schema->roles;
+    FOR_EACH_LANE (number, roles) {
+        const PlanRole *role = facts->brain->roles.items[number];
+        if ((role->is_each || !has_lane(used, number)) && !role_still_fits(facts, role))
+            return false;
+    }
+    return true;
+}
 
 /* Returns the child that takes the agent on its way, if it isn't at the step's place; `*is_lost` if
  * there is no way. A leg starts where the last one was meant to end, so a game that stops a little
@@ -132,6 +190,10 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const Move *
     const Model *model = move->schema->model;
     Facts *facts = fresh_facts(tick, lane);
     facts_bind_move(facts, move);
+    if (!newcomers_fit(facts, node, move)) {
+        achieve_drop(tick, node, lane_bit(lane));
+        return false;
+    }
     bool is_lost = false;
     const Node *child = move->schema->at ? travel_to(facts, node, move->schema, &is_lost) : NULL;
     if (is_lost) {
@@ -201,13 +263,13 @@ static Outcome achieve_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes open = lanes & ~(met | tick->error | flags[ACHIEVE_WAITS] | flags[ACHIEVE_ASKS]);
     uint64_t prints[LANE_COUNT];
     if (open) print_plain_facts(tick, achieve->problem, open, prints);
-    watch(tick, node, open & flags[ACHIEVE_HAS_PLAN], acting, prints);
+    met |= watch(tick, node, open & flags[ACHIEVE_HAS_PLAN], acting, prints);
+    open &= ~met;
     busy &= flags[ACHIEVE_HAS_PLAN];
 
     Lanes planless =
         open & ~(flags[ACHIEVE_HAS_PLAN] | flags[ACHIEVE_HAS_ERROR] | flags[ACHIEVE_GAVE_UP]);
-    Lanes hopeless = still_hopeless(tick, node, planless, prints);
-    FOR_EACH_LANE (lane, planless & ~hopeless) achieve_seek(tick, node, lane);
+    Lanes hopeless = seek_plans(tick, node, planless, prints);
     raise_errors(tick, node, open);
     FOR_EACH_LANE (lane, open & flags[ACHIEVE_HAS_PLAN] & ~(busy | flags[ACHIEVE_ASKS]))
         met |= (Lanes)carry_on(tick, node, lane) << lane;
@@ -232,7 +294,9 @@ thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane) {
     const Object *reason = node_cells(tick, node, CELL_REASON)[lane].object;
     bool has_plan = achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane),
          is_running = has_lane(running(tick, node), lane);
-    if (!is_running && !achieve_has(tick, node, ACHIEVE_HAS_FAILED, lane)) return thk_nil();
+    if (!is_running && !achieve_has(tick, node, ACHIEVE_HAS_FAILED, lane) &&
+        !achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
+        return thk_nil();
     WireMap entry = node_describe(arena, node);
     wire_put(arena, &entry, "status",
              thk_string(has_plan     ? "found"
@@ -274,7 +338,7 @@ static void add_memory(Building *building) {
                            [CELL_MARKS] = type_list_of(arena, &int_type),
                            [CELL_WAYPOINT] = &vec_type};
     for (size_t cell = 0; cell < COUNT_OF(types); cell++) {
-        bool is_kept = cell >= CELL_FAILED_PRINT && cell <= CELL_REASON;
+        bool is_kept = cell >= CELL_SERIAL && cell <= CELL_REASON;
         building_add_cell(building, (Slot){NULL, is_kept ? LIFE_KEPT : LIFE_RUNNING,
                                            types[cell] ? types[cell] : &int_type});
     }

@@ -20,6 +20,7 @@ enum {
     ACHIEVE_HAS_ERROR,  /* or gave the error in CELL_REASON */
     ACHIEVE_HAS_FAILED, /* kept: there was no plan when the facts had the CELL_FAILED prints */
     ACHIEVE_WAS_DEAR,   /* kept: its last search in the line was long, and found nothing */
+    ACHIEVE_RECHECKS,   /* kept: it is in line, but goes on failing until there is a plan */
     ACHIEVE_FLAGS
 };
 
@@ -74,6 +75,8 @@ void achieve_note_world(Tick *tick, const Node *node, unsigned lane);
 void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job, bool lasts);
 /* Takes on what a job has found, or notes why there is nothing. */
 void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
+/* A plan that a recheck finds is not kept, since the node isn't running. */
+void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
 /* While settling: takes the plan's claims, or drops the plan if one is taken. */
 void achieve_claim(Tick *tick, const Node *node, unsigned lane);
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
@@ -93,8 +96,8 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 /* ---- budget.c ---- */
 
 /* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
- * line. */
-void achieve_seek(Tick *tick, const Node *node, unsigned lane);
+ * line. With `is_recheck`, the search there only says whether it is worth trying again. */
+void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
 void achieve_settle(Tick *tick, const Node *node, unsigned lane);
 
 #endif

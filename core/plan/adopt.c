@@ -87,6 +87,13 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan
     node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
 }
 
+void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Plan *plan) {
+    achieve_note(tick, node, ACHIEVE_RECHECKS, lane, false);
+    if (plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_ERROR) return;
+    achieve_adopt(tick, node, lane, plan);
+    achieve_note(tick, node, ACHIEVE_GAVE_UP, lane, false);
+}
+
 static const Schema *schema_of(const Node *node, const Cell *step) {
     return ((const Achieve *)node->data)->schemas.items[(size_t)step[STEP_SCHEMA].f];
 }

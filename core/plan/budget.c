@@ -8,6 +8,7 @@
 #include "plan/budget.h"
 
 #include "plan/achieve.h"
+#include "space/selection.h"
 #include "tree/library.h"
 
 enum { LEAST_SHARE = 1000, SHORT_TRY = 150000, MOST_SLOW_JOBS = 8, WORK_PER_TRY = 300 };
@@ -30,7 +31,7 @@ static Job *spare_job(Tick *tick) {
     return tick->spare_job;
 }
 
-void achieve_seek(Tick *tick, const Node *node, unsigned lane) {
+void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
     uint64_t share = TICK_BUDGET / tick->world->blocks.planners;
     /* What it has just let go of is still held, and would not be among its candidates. */
     if (share >= LEAST_SHARE && !has_lane(tick->has_released, lane)) {
@@ -44,14 +45,16 @@ void achieve_seek(Tick *tick, const Node *node, unsigned lane) {
             if (plan->outcome != SEARCH_FOUND) achieve_note_world(tick, node, lane);
             achieve_adopt(tick, node, lane, plan);
             if (!achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
+            is_recheck = false;
         }
     }
-    achieve_note(tick, node, ACHIEVE_ASKS, lane, true);
+    achieve_note(tick, node, is_recheck ? ACHIEVE_RECHECKS : ACHIEVE_ASKS, lane, true);
     node_ask(tick, node, lane_bit(lane));
 }
 
 void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
-    if (!achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
+    bool is_recheck = achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
+    if (!is_recheck && !achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
     if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(tick, node, lane);
     if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
     thk_world *world = tick->world;
@@ -61,7 +64,12 @@ void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
          (Waiter){holder_of(node->id, tick->block->index * LANE_COUNT + lane), tick->block->tree,
                   serial, achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
-    achieve_note(tick, node, ACHIEVE_WAITS, lane, true);
+    achieve_note(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
+}
+
+static bool is_in_line(const Tick *tick, const Node *node, unsigned lane) {
+    return achieve_has(tick, node, ACHIEVE_WAITS, lane) ||
+           achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
 }
 
 /* Enters its block. NULL if it has stopped waiting. */
@@ -71,7 +79,7 @@ static const Node *visit(thk_world *world, thk_workspace *workspace, const Waite
     const Tick *tick = tick_enter_block(workspace, block);
     const Node *node = world->brain->nodes.items[holder_node(waiter->holder)];
     unsigned lane = seat_lane(holder_seat(waiter->holder));
-    return achieve_has(tick, node, ACHIEVE_WAITS, lane) &&
+    return is_in_line(tick, node, lane) &&
                    node_cells(tick, node, CELL_SERIAL)[lane].i == waiter->serial
                ? node
                : NULL;
@@ -94,7 +102,8 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
         achieve_note(tick, node, ACHIEVE_WAS_DEAR, lane,
                      plan->outcome != SEARCH_FOUND && job_progress(job).work > SHORT_TRY / 8);
         if (plan->outcome != SEARCH_FOUND && !is_slow) achieve_note_world(tick, node, lane);
-        achieve_adopt(tick, node, lane, plan);
+        (achieve_has(tick, node, ACHIEVE_RECHECKS, lane) ? achieve_end_recheck
+                                                         : achieve_adopt)(tick, node, lane, plan);
         if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
     } else if (is_slow && !waiter->job) {
         waiter->job = job;
@@ -125,6 +134,7 @@ static size_t drop_departed(thk_world *world, thk_workspace *workspace) {
 void planning_settle(thk_world *world, thk_workspace *workspace) {
     Waiter *waiters = world->line->waiters.items;
     if (!world->line->waiters.count) return;
+    selections_forget(&workspace->tick);
     uint64_t thought = workspace->tick.planning_work,
              spent = thought < TICK_BUDGET / 2 ? thought : TICK_BUDGET / 2;
     uint64_t for_tries = drop_departed(world, workspace) ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
@@ -179,8 +189,8 @@ static void restore_waiter(Reader *reader, thk_workspace *workspace, size_t *job
     Seat seat = world->entities.seats[slot];
     Waiter waiter = {holder_of(node->id, seat), block->tree,
                      node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0};
-    if (progress == 2 && (!achieve_has(tick, node, ACHIEVE_WAITS, seat_lane(seat)) ||
-                          ++*jobs > 2 * (size_t)MOST_SLOW_JOBS))
+    if (progress == 2 &&
+        (!is_in_line(tick, node, seat_lane(seat)) || ++*jobs > 2 * (size_t)MOST_SLOW_JOBS))
         read_fail(reader, "a search is under way that should not be");
     if (progress == 2 && !reader->problem) {
         Job *job = spare_job(tick);
@@ -204,8 +214,8 @@ void planning_restore(Reader *reader, thk_workspace *workspace) {
 }
 
 void planning_forget(thk_world *world, thk_workspace *workspace) {
-    static const size_t flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS, ACHIEVE_GAVE_UP,
-                                   ACHIEVE_HAS_ERROR, ACHIEVE_HAS_FAILED};
+    static const size_t flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,      ACHIEVE_GAVE_UP,
+                                   ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         for (size_t k = 0; block && k < block->tree->achieves.count * COUNT_OF(flags); k++)

@@ -131,6 +131,8 @@ void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact,
 /* Its parents must be bound. Unless `is_wide`, only one more than its `among`, which shows that
  * some are left out. */
 const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide);
+/* Whether the entity that it is bound to still has its list's tag, and passes its `where`. */
+bool role_still_fits(Facts *facts, const PlanRole *role);
 /* After the agent's step with this entity failed or was interrupted. */
 void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
 
@@ -147,7 +149,7 @@ bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool 
 /* ---- simulate.c ---- */
 
 /* How far the game may have got with a step that is running: it can make its predictions true
- * early, and take what the step uses up before it gives what it makes. */
+ * early or bit by bit, and take what the step uses up before it gives what it makes. */
 typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepProgress;
 
 /* Takes the step in `state`, if it is possible. */

@@ -3,6 +3,8 @@
 #include "plan/facts.h"
 #include "world/ranges.h"
 
+#include <math.h>
+
 enum { MOST_PRINT_WORK = 200000 };
 
 static uint64_t print_value(const Entities *entities, const Type *type, Cell value) {
@@ -98,7 +100,11 @@ static uint64_t print_fact(Facts *facts, const Ref *ref) {
         return hash_add(hash_add(print_value(facts->tick->entities, ref->type, fact->value),
                                  fact->range.min.bits),
                         fact->range.max.bits);
-    return print_shape(0, facts->spots.items[fact->value.i].shape);
+    /* All that obstacles and the agent's own place decide is whether there is a way. */
+    const Travel *travel = facts->brain->travel;
+    bool is_cut_off = travel && travel->around &&
+                      isinf(travel_cost(facts, 0, (size_t)fact->value.i, MOST_PRINT_WORK));
+    return print_shape(is_cut_off, facts->spots.items[fact->value.i].shape);
 }
 
 /* A sum over every way to bind `roles`, so the order of the candidates doesn't count. `ref` may be
@@ -126,10 +132,6 @@ uint64_t print_things(Facts *facts, const Problem *problem) {
         const Ref *ref = problem->decisive.items[i];
         if (!is_plain(ref)) print = hash_add(print, print_bindings(facts, ref->roles, ref));
     }
-    Cell obstacles = {0};
-    const Travel *travel = facts->brain->travel;
-    if (travel && travel->around && facts_evaluate(facts, travel->around, &obstacles))
-        print = hash_add(print, object_count(obstacles.object));
     /* What is too much to look at must count as changed. */
     return facts->work < MOST_PRINT_WORK ? print : (uint64_t)facts->tick->now;
 }

@@ -122,6 +122,15 @@ static void want_needs(Survey *survey, const Schema *schema) {
     }
 }
 
+/* What a step costs doesn't decide whether there is a plan, unless it can be without a value. */
+static void want_cost_readable(Survey *survey, Operand cost) {
+    const Ref *const *refs = cost.residual ? cost.residual->reads.items : &cost.input;
+    for (size_t i = 0; i < (cost.residual ? cost.residual->reads.count : cost.input != NULL); i++) {
+        if (refs[i]->kind != REF_PLACE && !is_same_for_all(refs[i]))
+            want(survey, refs[i], DECISIVE);
+    }
+}
+
 static void take(Survey *survey, const Schema *schema) {
     if (survey->is_taken[schema->id]) return;
     survey->is_taken[schema->id] = true;
@@ -138,6 +147,7 @@ static void take(Survey *survey, const Schema *schema) {
         want_operand(survey, schema, effect->value, DECISIVE);
     }
     want_operand(survey, schema, schema->cost, 0);
+    want_cost_readable(survey, schema->cost);
     survey->problem->has_things |= schema->at != NULL;
     survey->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
     if (schema->at) want(survey, schema->at, DECISIVE);

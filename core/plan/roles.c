@@ -2,10 +2,11 @@
 #include "expr/collection.h"
 #include "plan/facts.h"
 #include "space/index.h"
+#include "space/selection.h"
 #include "world/claims.h"
 
 enum { AVOIDED_UNTIL, AVOIDED_FAILURES };
-enum { WORK_PER_CANDIDATE = 30, WORK_PER_NEIGHBOUR = 30 };
+enum { WORK_PER_CANDIDATE = 30, WORK_PER_NEIGHBOUR = 30, MANY_UNFIT = 64 };
 
 typedef struct {
     Candidate candidate;
@@ -109,17 +110,41 @@ static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle
     list->count += list->count < list->most;
 }
 
+static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
+    Cell all = {0};
+    facts_evaluate(facts, role->from, &all);
+    for (size_t i = 0; i < object_count(all.object); i++)
+        consider(facts, role, list,
+                 entity_if_alive(facts->tick->entities, all.object->cells[i].entity));
+}
+
+/* The fit members of its tag, if they are the same for every agent; otherwise NULL. */
+static Selection *fit_for_all(Tick *tick, const Expr *from) {
+    const Expr *tag = from->operands[0];
+    if (tag->kind != EXPR_TAG || !filter_is_common(from)) return NULL;
+    return selection_of(tick, from, group_members(tick->world, tag->index, tick->temporaries));
+}
+
 /* Without a score, nothing further off can displace a full list in which none is avoided. So a tag
- * is searched from the nearest outwards, and the work doesn't grow with the world. */
+ * is searched from the nearest outwards, and the work doesn't grow with the world. Where few are
+ * fit, the agents share one pass over the tag. */
 static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list, uint32_t tag) {
     Tick *tick = facts->tick;
     Probe probe = {own_point(facts), INFINITY, 0};
-    for (size_t seen = 0, wanted = list->most;; wanted *= 4) {
-        const Object *nearest = space_nearest(tick->world, tick->temporaries, tag, &probe, wanted);
+    Selection *fit = NULL;
+    for (size_t seen = 0, unfit = 0, wanted = list->most;; wanted *= 4) {
+        if (!fit && unfit >= MANY_UNFIT && (fit = fit_for_all(tick, role->from))) {
+            seen = 0;
+            wanted = list->most;
+        }
+        const Object *nearest =
+            fit ? selection_several(tick, fit, &probe, wanted)
+                : space_nearest(tick->world, tick->temporaries, tag, &probe, wanted);
         facts->work += WORK_PER_NEIGHBOUR * (uint64_t)nearest->count;
         for (; seen < nearest->count; seen++) {
             Handle entity = nearest->cells[seen].entity;
-            if (is_fit(facts, role->from, entity)) consider(facts, role, list, entity);
+            if (fit || is_fit(facts, role->from, entity)) consider(facts, role, list, entity);
+            else unfit++;
             if (list->count && list->count == list->most &&
                 !list->items[list->count - 1].candidate.is_avoided)
                 return;
@@ -128,12 +153,20 @@ static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list
     }
 }
 
-static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
-    Cell all = {0};
-    facts_evaluate(facts, role->from, &all);
-    for (size_t i = 0; i < object_count(all.object); i++)
-        consider(facts, role, list,
-                 entity_if_alive(facts->tick->entities, all.object->cells[i].entity));
+static const Expr *unfiltered(const Expr *list) {
+    while (expr_is_filter(list)) list = list->operands[0];
+    return list;
+}
+
+bool role_still_fits(Facts *facts, const PlanRole *role) {
+    Handle entity = facts->bound[role->number];
+    const Expr *source = unfiltered(role->from);
+    if (expr_calls(source, "near")) source = source->operands[0];
+    Cell preferred = {0};
+    if (role->prefer) facts_evaluate(facts, role->prefer, &preferred);
+    return (source->kind != EXPR_TAG || preferred.entity == entity ||
+            tags_has(facts->tick->world, handle_slot(entity), source->index)) &&
+           is_fit(facts, role->from, entity);
 }
 
 static Candidates find_candidates(Facts *facts, const PlanRole *role, size_t most) {
@@ -145,8 +178,7 @@ static Candidates find_candidates(Facts *facts, const PlanRole *role, size_t mos
                          preferred.entity && is_fit(facts, role->from, preferred.entity);
     list.preferred = has_preferred ? preferred.entity : 0;
     consider(facts, role, &list, list.preferred);
-    const Expr *source = role->from;
-    while (expr_is_filter(source)) source = source->operands[0];
+    const Expr *source = unfiltered(role->from);
     if (source->kind == EXPR_TAG && !role->best)
         consider_nearest(facts, role, &list, source->index);
     else consider_all(facts, role, &list);

@@ -72,6 +72,9 @@ static bool find_outcome(const Simulation *simulation, const Effect *effect, Ste
         *after = before;
     else if (effect->adds && range->is_float) after->f += before.f;
     else if (effect->adds && __builtin_add_overflow(after->i, before.i, &after->i)) return false;
+    /* The game may have added a part of it already. */
+    if (effect->adds && progress && is_prediction(effect->ref) && !fact_admits_value(fact, *after))
+        *after = is_price ? range->min : range->max;
     return (!range->is_float || isfinite(after->f)) && fact_admits_value(fact, *after);
 }
 

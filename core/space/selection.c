@@ -72,6 +72,13 @@ Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe) {
     return finds.count ? finds.items->number : 0;
 }
 
+Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most) {
+    Records finds = {0};
+    boxes_search(&selection->tree, &selection->heap, tick->entities, probe, most, &finds,
+                 tick->temporaries);
+    return finds_nearest(&finds, tick->temporaries, tick->entities, most);
+}
+
 void selections_forget(Tick *tick) {
     for (; tick->selections; tick->selections = tick->selections->next)
         boxes_free(&tick->selections->tree, &tick->selections->heap);

@@ -14,6 +14,8 @@ bool filter_is_common(const Expr *filter);
 Selection *selection_of(Tick *tick, const Expr *filter, const Object *members);
 /* 0 if there is none. */
 Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe);
+/* A temporary list of up to `most`, in order. */
+Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most);
 void selections_forget(Tick *tick);
 
 #endif

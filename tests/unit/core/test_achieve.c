@@ -28,6 +28,14 @@
     "action till { at plot  needs distance(beast, plot) < 2  effect plot.tilled = true }\n"
 #define OXEN "7.tags='ox' 7.hp=50 8.tags='ox' 8.hp=90 9.tags='farmland' 9.pos=[30,0] "
 
+#define WALLED                                                                                     \
+    "travel move(to: vec) { around raider }  action drink { at vec(15, 0)  effect n = 1 }"
+#define RING                                                                                       \
+    "10.tags='raider' 10.boundary=[[10,-6],[11,-6],[11,6],[10,6]] "                                \
+    "11.tags='raider' 11.boundary=[[19,-6],[20,-6],[20,6],[19,6]] "                                \
+    "12.tags='raider' 12.boundary=[[9,4],[21,4],[21,5],[9,5]] "                                    \
+    "13.tags='raider' 13.boundary=[[9,-5],[21,-5],[21,-4],[9,-4]] "
+
 #define BOWS                                                                                       \
     "enum Item { bow, stick }  tag trader  var bag: map<Item, int> in 0..  var fed: bool  var "    \
     "ready: map<Item, bool>\n"                                                                     \
@@ -219,6 +227,25 @@ static const Scenario scenarios[] = {
      "bag={'stick':1} > +cut | ok:cut > ok ?vars.ready={'bow':true}", BOWS},
     {"an expansion that never bottoms out has no plan", "achieve(n == 1)", "> no",
      "action loop { effect n = 1  expands achieve(n == 1) }"},
+    {"a cost that gets a value gives a plan", "achieve(n == 1)",
+     "7.hp=3 > no | target=7 ,'dt':1 > +buy", "action buy { effect n = 1  cost target.hp }"},
+    {"so does a wall that opens", "achieve(n == 1)",
+     RING
+     "> no | ,'dt':1 > no | 10.boundary=[[10,3],[11,3],[11,6],[10,6]] ,'dt':1 > +move([15,0,0])",
+     WALLED},
+    {"and being put inside it", "achieve(n == 1)", RING "> no | pos=[15,0] ,'dt':1 > +drink",
+     WALLED},
+    {"a step's own progress doesn't cancel it", "achieve(energy >= 100)",
+     "energy=50 > +sleep | energy=51 > | energy=99 > | energy=100 ok:sleep > ok",
+     "field energy: int in 0..100  action sleep { effect energy += 50 }"},
+    {"a goal with a role may be met by another", "achieve(plot.tilled)",
+     OXEN "> +yoke(8) | 9.tilled=true > -yoke ok", FARM},
+    {"an entity that has become unfit on the way is not used", "achieve(plot.tilled)",
+     OXEN "8.pos=[5,0] > +move([5,0,0]) | 8.hp=0 pos=[5,0] ok:move > | > +move([0,0,0])", FARM},
+    {"an ox is not blamed for a plot that was removed", "achieve(plot.tilled)",
+     OXEN "8.yoked=1 5.tags='bandit' > +lead(8,9) | rm:9 6.tags='farmland' 6.pos=[40,0] > -lead "
+          "+lead(8,6)",
+     FARM},
     {"a step's body may be a tree", "achieve(n == 1)",
      "7.tags='raider' > say(1) +attack(7) | ok:attack > ok",
      "role foe = from raider  action fight { needs foe.hp > 0  effect n = 1  expands { say(1) "

@@ -77,8 +77,58 @@ static void quick_searches_do_not_wait_for_slow_ones(void **state) {
     stage_close(&stage);
 }
 
+static void a_long_search_that_fails_again_interrupts_nothing(void **state) {
+    (void)state;
+    Stage stage = stage_open(
+        NULL, "field wanted: int  var x: int in 0..150  var y: int in 0..150\n"
+              "action east { effect x += 1 }  action north { effect y += 1 }  action work\n"
+              "tree main { reactive_selector { achieve(x * y == wanted)  work } }");
+    stage_tick(&stage, "{'update':[{'id':1,'tree':'main','wanted':-1}]}");
+    for (int tick = 0; tick < 100 && !stage.output.start.count; tick++) stage_tick(&stage, "{}");
+    assert_int_equal(stage.output.start.action[0], 2);
+    for (int tick = 0; tick < 60; tick++) {
+        if (tick % 7 == 0) stage_save_and_restore(&stage);
+        stage_tick(&stage, "{'update':[{'id':1,'wanted':%d}]}", -2 - tick / 20);
+        assert_int_equal(stage.output.cancel.count + stage.output.start.count, 0);
+    }
+    size_t cancels = 0;
+    for (int tick = 0; tick < 100 && !stage.output.start.count; tick++) {
+        stage_tick(&stage, "{'update':[{'id':1,'wanted':10000}]}");
+        cancels += stage.output.cancel.count;
+    }
+    assert_int_equal(cancels, 1);
+    assert_true(stage.output.start.count == 1 && stage.output.start.action[0] < 2);
+    stage_close(&stage);
+}
+
+static void a_crowd_soon_finds_the_one_fit_entity_of_many(void **state) {
+    (void)state;
+    enum { OAKS = 5000, AGENTS = 100 };
+    Stage stage = stage_open(
+        NULL, "tag oak  field ripe: bool  var fed: bool\n"
+              "role source = from [o in oak where o.ripe]\n"
+              "action eat { needs source != none  effect fed = true }  tree main { achieve(fed) }");
+    Text rows = {0};
+    for (int id = 1; id < OAKS; id++)
+        text_add(&rows, ",{'id':%d,'tags':'oak','pos':[%d,%d]}", 1000 + id, id % 70, id / 70);
+    for (int id = 0; id < AGENTS; id++) text_add(&rows, ",{'id':%d,'tree':'main'}", id);
+    stage_tick(&stage, "{'update':[{'id':1000,'tags':'oak','ripe':true,'pos':[99,99]}%s]}",
+               rows.bytes);
+    size_t started = stage.output.start.count;
+    for (int tick = 0; tick < 3; tick++) {
+        stage_tick(&stage, "{}");
+        started += stage.output.start.count;
+    }
+    assert_int_equal(started, AGENTS);
+    text_free(&rows);
+    stage_close(&stage);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_suspended_search_ends_as_it_would_have),
-                                       cmocka_unit_test(quick_searches_do_not_wait_for_slow_ones)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_suspended_search_ends_as_it_would_have),
+        cmocka_unit_test(quick_searches_do_not_wait_for_slow_ones),
+        cmocka_unit_test(a_long_search_that_fails_again_interrupts_nothing),
+        cmocka_unit_test(a_crowd_soon_finds_the_one_fit_entity_of_many)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
