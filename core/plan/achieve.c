@@ -314,6 +314,10 @@ thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane) {
         wire_put(arena, &entry, "steps",
                  moves_describe(arena, tick->world->brain, rest.items, rest.count));
     if (has_plan) wire_put(arena, &entry, "cost", thk_float(cost));
+    const Cell *claims = &node_cells(tick, node, CELL_CLAIMS)[lane];
+    if (has_plan && object_count(claims->object))
+        wire_put(arena, &entry, "claims",
+                 value_to_wire(tick->entities, arena, &entity_list_type, claims));
     if (!is_running)
         wire_put(arena, &entry, "reason",
                  thk_string(scratch_text(arena, string_bytes(reason), object_count(reason))));

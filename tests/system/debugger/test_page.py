@@ -44,6 +44,7 @@ class Village(BrowserTest):
         first = self.until(self.running_actions)
         self.until(lambda: self.running_actions() not in ([], first))
         self.find("#inspector .steps li", "beast: ")
+        self.find("#inspector .entity", "#")
 
         # The game's own news says when.
         news = next(line for line in demo.stdout if "farmer 1 flees" in line)
