@@ -42,24 +42,20 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/core/include/thicket/data.h"
 add_library(thicket_data INTERFACE)
 target_include_directories(thicket_data INTERFACE "${PROJECT_BINARY_DIR}/data")
 
-macro(add_present_subdirectories)
-  foreach(directory ${ARGN})
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt")
-      add_subdirectory(${directory})
-    endif()
-  endforeach()
-endmacro()
-
 include(cmake/Dependencies.cmake)
-add_present_subdirectories(core)
+add_subdirectory(core)
 if(THICKET_CORE_ONLY)
   return()
 endif()
 
 include(cmake/Embed.cmake)
 include(cmake/Plugin.cmake)
-add_present_subdirectories(
-  protocol server clients/c clients/examples clients/cli clients/plugin-example)
+add_subdirectory(protocol)
+add_subdirectory(server)
+add_subdirectory(clients/c)
+add_subdirectory(clients/examples)
+add_subdirectory(clients/cli)
+add_subdirectory(clients/plugin-example)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,6 +1,18 @@
-add_present_subdirectories(
-  support
-  unit/core unit/plan unit/pddl unit/protocol unit/cli
-  system/clients system/daemon system/cli system/games system/import system/plugin system/storage
-  system/debugger fuzz
-  bench bench/clients bench/plan)
+add_subdirectory(support)
+add_subdirectory(unit/core)
+add_subdirectory(unit/plan)
+add_subdirectory(unit/pddl)
+add_subdirectory(unit/protocol)
+add_subdirectory(unit/cli)
+add_subdirectory(system/clients)
+add_subdirectory(system/daemon)
+add_subdirectory(system/cli)
+add_subdirectory(system/games)
+add_subdirectory(system/import)
+add_subdirectory(system/plugin)
+add_subdirectory(system/storage)
+add_subdirectory(system/debugger)
+add_subdirectory(fuzz)
+add_subdirectory(bench)
+add_subdirectory(bench/clients)
+add_subdirectory(bench/plan)
