@@ -2,6 +2,7 @@
 
 import base64
 import re
+import resource
 import socket
 
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
@@ -31,12 +32,16 @@ class Serving(LookingTest):
         self.assertEqual((response.status, response.text), (200, "ok\n"))
         self.assertEqual(self.request("/healthz", "HEAD").status, 200)
 
-    def test_metrics_count_the_ticks(self):
+    def test_health_follows_storage(self):
         self.start_game()
-        self.play(7)
-        response = self.request("/metrics")
-        self.assertIn("version=0.0.4", response.headers["Content-Type"])
-        self.assertIn("\nthicket_ticks_total 7\n", response.text)
+        limit = resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE, (8192, limit[1]))
+        self.assert_fails("storage", "", "world.tick", world="w", dt=1)
+        response = self.request("/healthz")
+        self.assertEqual((response.status, response.text), (503, "storage is failing\n"))
+        resource.prlimit(self.daemon.pid, resource.RLIMIT_FSIZE, limit)
+        self.play(1)
+        self.assertEqual(self.request("/healthz").status, 200)
 
     def test_it_is_read_only(self):
         self.serve_http()
