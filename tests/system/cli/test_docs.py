@@ -6,6 +6,7 @@ the page's ```console blocks, whose commands must print what is shown; `...` sta
 
 import re
 import subprocess
+from collections import Counter
 
 from harness import PATIENCE, ROOT, CliTest
 
@@ -17,9 +18,34 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S)
 
 
+def is_shown(shown, printed):
+    return re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.S)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+
+def links(page):
+    """The relative ones, each as a file and an anchor, which may be empty."""
+    for target in re.findall(r"\]\(([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        if not re.match(r"\w+:", target):
+            path, _, anchor = target.partition("#")
+            yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    """As GitHub makes them of headings: a repeated one is numbered from 1."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    counts = Counter(re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings)
+    return {f"{name}-{n}" if n else name for name, count in counts.items() for n in range(count)}
+
+
 class Docs(CliTest):
     def test_every_brain_compiles(self):
-        brains = [(page, brain) for page in PAGES for brain in blocks(page, "brain")]
+        # The tutorial's begins with a typo, and has a test of its own.
+        pages = [page for page in PAGES if page.name != "tutorial.md"]
+        brains = [(page, brain) for page in pages for brain in blocks(page, "brain")]
         self.assertTrue(brains)
         for page, brain in brains:
             with self.subTest(page=page.name, brain=brain[:60]):
@@ -31,8 +57,7 @@ class Docs(CliTest):
         ):
             shell = self.spawn("sh", "-c", command, stderr=subprocess.STDOUT)
             printed, _ = shell.communicate(timeout=PATIENCE)
-            pattern = ".*".join(re.escape(part) for part in shown.split("..."))
-            self.assertTrue(re.fullmatch(pattern, printed, re.S), f"$ {command}\n{printed}")
+            self.assertTrue(is_shown(shown, printed), f"$ {command}\n{printed}")
 
     def test_transcripts_print_what_they_show(self):
         for page in (ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in TRANSCRIBED)):
@@ -56,7 +81,15 @@ class Docs(CliTest):
             for command in re.findall(r"\./dev (\w+)", page.read_text("utf-8")):
                 self.assertIn(f"\n  {command} ", usage, page.name)
 
-    def test_links_lead_to_files(self):
-        for page in PAGES:
-            for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8")):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+    def test_links_lead_to_files_and_headings(self):
+        found = [(page, *link) for page in (*PAGES, ROOT / "CHANGELOG.md") for link in links(page)]
+        self.assertTrue(any(anchor for _, _, anchor in found))
+        for page, file, anchor in found:
+            with self.subTest(page=page.name, file=file.name, anchor=anchor):
+                self.assertTrue(file.exists())
+                if anchor:
+                    self.assertIn(anchor, anchors(file))
+
+    def test_the_readme_links_to_every_page(self):
+        readme, *pages = PAGES
+        self.assertEqual(set(pages) - {file for file, _ in links(readme)}, set())
