@@ -13,6 +13,7 @@ enum {
     LONGEST_ACTION = 10,
     FAILS_ONE_IN = 10,
     TAGGED_ONE_IN = 4,
+    AREA_PER_AGENT = 100,
     OPEN_RANGE = 100, /* stands in for a missing end of a range */
 };
 
@@ -290,8 +291,10 @@ static void add_variable(GeneratedWorkload *workload, thk_value declaration) {
 static void add_variables(GeneratedWorkload *workload, thk_value description, thk_value vars) {
     thk_value fields = thk_get(description, "fields"), globals = thk_get(description, "globals");
     workload->variables = allocate(1 + fields.count + vars.count + globals.count, sizeof(Variable));
+    /* A larger crowd gets more room, so that each agent has as many neighbours. */
+    double side = fmax(OPEN_RANGE, sqrt((double)workload->base.agents * AREA_PER_AGENT));
     workload->variables[workload->variable_count++] =
-        (Variable){.name = thk_string("pos"), .type = VEC, .max = OPEN_RANGE};
+        (Variable){.name = thk_string("pos"), .type = VEC, .max = side};
     for (uint32_t i = 0; i < fields.count; i++) add_variable(workload, thk_item(fields, i));
     for (uint32_t i = 0; i < vars.count; i++) add_variable(workload, thk_item(vars, i));
     workload->field_count = workload->variable_count;

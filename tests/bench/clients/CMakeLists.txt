@@ -1,4 +1,4 @@
-add_executable(thicket-bench-libraries main.c ../report.c)
+add_executable(thicket-bench-libraries main.c ../report.c ../programs.c)
 target_include_directories(thicket-bench-libraries PRIVATE ..)
 target_compile_definitions(thicket-bench-libraries PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(thicket-bench-libraries PRIVATE thicket_tools)

@@ -6,6 +6,7 @@
 
 #include "bench.h"
 #include "load/floor.h"
+#include "programs.h"
 #include "support/connect.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
@@ -15,8 +16,8 @@ enum { TICKS = 200, TARGET_AGENTS = 10000, NS_PER_US = 1000 };
 
 /* The games in other languages take their script from the environment, and print "NANOSECONDS
  * STARTS CANCELS CHECKSUM". */
-#define PYTHON "PYTHONPATH=\"$ROOT/clients/python\" /usr/bin/python3 -B \"$GAMES/guard.py\" "
-#define NODE "node \"$GAMES/guard.js\" "
+#define IN_PYTHON PYTHON "clients/guard.py "
+#define IN_NODE NODE "clients/guard.js "
 
 typedef struct {
     const char *name;
@@ -53,15 +54,11 @@ static bool play_here(thk_client_def def, uint32_t agents, double *ns, Totals *t
 }
 
 static bool play_elsewhere(const char *command, double *ns, Totals *totals) {
-    FILE *output = popen(command, "re");
-    if (!output) return complain("cannot run %s", command);
-    char line[128], *at = line;
-    bool has_line = fgets(line, sizeof line, output);
-    if (pclose(output) != 0 || !has_line) return complain("%s failed", command);
-    *ns = strtod(at, &at);
-    totals->starts = strtoull(at, &at, 10);
-    totals->cancels = strtoull(at, &at, 10);
-    totals->checksum = (uint32_t)strtoul(at, &at, 10);
+    uint64_t numbers[4];
+    if (!run_for_numbers(command, numbers, COUNT_OF(numbers))) return false;
+    *ns = (double)numbers[0];
+    *totals =
+        (Totals){.starts = numbers[1], .cancels = numbers[2], .checksum = (uint32_t)numbers[3]};
     return true;
 }
 
@@ -86,10 +83,6 @@ static void export_script(const char *address, uint32_t agents) {
     setenv("SCRIPT", json, true);
     free(json);
     setenv("THICKET_ADDRESS", address, true);
-    setenv("ROOT", SOURCE_ROOT, true);
-    setenv("GAMES", SOURCE_ROOT "/tests/bench/clients", true);
-    /* Idle threads of numpy's would spin, and be counted. */
-    setenv("OPENBLAS_NUM_THREADS", "1", true);
 }
 
 static bool measure(Contender *contender, thk_client *admin, thk_client_def def, uint32_t agents,
@@ -111,13 +104,13 @@ static bool compare(thk_client *admin, thk_client_def def, uint64_t runs, uint32
     Contender contenders[] = {
         {"C, columns", NULL, .target = 2},
         {"C, rows", NULL, .rows = true},
-        {"TypeScript, columns", NODE "columns", .target = 10},
-        {"TypeScript, columns as objects", NODE "objects", .target = 0},
-        {"TypeScript, rows", NODE "rows", .target = 0},
-        {"Python, columns", PYTHON "columns", .target = 30},
-        {"Python asyncio, columns", PYTHON "asyncio", .target = 30},
-        {"Python, columns as objects", PYTHON "objects", .target = 0},
-        {"Python, rows", PYTHON "rows", .target = 0},
+        {"TypeScript, columns", IN_NODE "columns", .target = 10},
+        {"TypeScript, columns as objects", IN_NODE "objects", .target = 0},
+        {"TypeScript, rows", IN_NODE "rows", .target = 0},
+        {"Python, columns", IN_PYTHON "columns", .target = 30},
+        {"Python asyncio, columns", IN_PYTHON "asyncio", .target = 30},
+        {"Python, columns as objects", IN_PYTHON "objects", .target = 0},
+        {"Python, rows", IN_PYTHON "rows", .target = 0},
     };
     thk_reply reply;
     thk_client_load_brain(admin, "guard", guard_script.brain, &reply);
