@@ -1,0 +1,99 @@
+// Runs the TextMate grammar in the engine that VS Code uses.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { test } from "node:test";
+import oniguruma from "vscode-oniguruma";
+import textmate from "vscode-textmate";
+
+const at = (path) => new URL(`../../../${path}`, import.meta.url);
+const read = (path) => readFileSync(at(path), "utf8");
+const captured = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+const [{ scopeName, path }] = JSON.parse(read("packaging/editor/package.json")).contributes.grammars;
+await oniguruma.loadWASM(readFileSync(at("node_modules/vscode-oniguruma/release/onig.wasm")));
+const grammar = await new textmate.Registry({
+  onigLib: Promise.resolve(oniguruma),
+  loadGrammar: async () => textmate.parseRawGrammar(read(`packaging/editor/${path}`), path),
+}).loadGrammar(scopeName);
+
+/** Each token that has a scope, as [text, innermost scope]. */
+function tokens(source) {
+  let state = textmate.INITIAL;
+  return source.split("\n").flatMap((line) => {
+    const result = grammar.tokenizeLine(line, state);
+    state = result.ruleStack;
+    return result.tokens
+      .filter(({ scopes }) => scopes.length > 1)
+      .map((token) => [line.slice(token.startIndex, token.endIndex), token.scopes.at(-1)]);
+  });
+}
+
+const KEYWORD = /^(keyword|storage|support\.type|(constant|variable)\.language)/;
+const keywordsIn = (source) =>
+  tokens(source)
+    .filter(([text, scope]) => /^\w/.test(text) && KEYWORD.test(scope))
+    .map(([text]) => text);
+
+test("the grammar knows every keyword of the language", () => {
+  // The parser has no table of them: a keyword is any word that it quotes alone.
+  const parser = readdirSync(at("core/lang"))
+    .filter((file) => file.startsWith("parse"))
+    .flatMap((file) => captured(read(`core/lang/${file}`), /"([a-z_]+)"/g));
+  const literals = captured(read("core/lang/check_name.c"), /\{"(\w+)", &\w+_type,/g);
+  const values = read("docs/language.md").match(/^\| type \|.*?\n\n/ms)[0];
+  const types = captured(values, /^\|(.*?)\|/gm).flatMap((cell) => captured(cell, /`([a-z]+)/g));
+  const expected = new Set([...parser, ...literals, ...types, "self"]);
+  const found = new Set(keywordsIn(read("tests/system/packages/keywords.brain")));
+  assert.deepEqual([...found].sort(), [...expected].sort());
+});
+
+test("a keyword is a name where the parser doesn't expect it", () => {
+  for (const [source, keywords] of [
+    ["field cost: int  var tree: bool", "field int var bool"],
+    ["action go(from: vec, live: bool) { cost pet.cost }", "action vec bool cost"],
+    ["role r = from near(ox, 9, from: at)  let best = each", "role from let"],
+    ["tree t { signal  until(cost > 1) { `if`  inform } }", "tree"],
+    ['tree t { say("if # not") } # else', "tree"],
+    ["tree t { var n: int in 0..3 = 1  if(true) { idle } }", "tree var int in if true"],
+    ["action a\naction b\n{ cost 1 }\nlet c = cost", "action action cost let"],
+  ]) {
+    assert.equal(keywordsIn(source).join(" "), keywords, source);
+  }
+});
+
+test("names, numbers, strings and comments are whole tokens", () => {
+  const source = 'tree 见张 { `go # home`(0..1.5e3, 200ms, p2, "a\\"\\q")  idle } # "end';
+  assert.deepEqual(
+    tokens(source).map(([text, scope]) => `${text} ${scope.replace(/\.brain$/, "")}`),
+    [
+      "tree storage.type",
+      "见张 entity.name.function",
+      "`go # home` entity.name.function",
+      "0 constant.numeric",
+      ".. keyword.operator",
+      "1.5e3 constant.numeric",
+      "200ms constant.numeric",
+      "p2 variable.other",
+      '" string.quoted.double',
+      "a string.quoted.double",
+      '\\" constant.character.escape',
+      "\\q invalid.illegal.escape",
+      '" string.quoted.double',
+      "idle entity.name.function",
+      '# "end comment.line.number-sign',
+    ],
+  );
+});
+
+test("an open quote or parenthesis spoils nothing after its tree", () => {
+  assert.deepEqual(keywordsIn('tree t { say("oops\n}\nfield hp: int'), ["tree", "field", "int"]);
+});
+
+test("every declaration of the example games is found", () => {
+  for (const game of ["guards", "zone", "colony", "village"]) {
+    const source = read(`clients/examples/${game}/${game}.brain`);
+    const found = tokens(source).filter(([, scope]) => scope === "storage.type.brain");
+    const written = captured(source, /^(?: +(?=var ))?([a-z]+) /gm);
+    assert.deepEqual(found.map(([text]) => text), written, game);
+  }
+});
