@@ -25,8 +25,6 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
 add_compile_definitions(_GNU_SOURCE THICKET_VERSION="${PROJECT_VERSION}")
 if(CMAKE_C_COMPILER_ID STREQUAL Clang)
-  # Clang 14 cannot link a call to a function that another file has in several versions.
-  add_compile_options("-Dtarget_clones(...)=")
   # Unlike GCC, it warns of a compound literal that leaves members zero.
   add_compile_options(-Wno-missing-field-initializers)
 endif()

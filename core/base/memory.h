@@ -11,8 +11,9 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-/* For a function of whole numbers alone, whose results cannot depend on the instructions. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+/* For a function of whole numbers alone, whose results cannot depend on the instructions.
+ * Clang 14 cannot link a call to a function that another file has in several versions. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define FOR_EACH_ISA __attribute__((target_clones("avx2", "default")))
 #else
 #define FOR_EACH_ISA
