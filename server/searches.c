@@ -6,8 +6,10 @@
 
 /* ---- Slices ---- */
 
+/* One thread is left to the games, if there is more than one. */
 static bool can_start_slice(const Searches *searches) {
-    return searches->paused && searches->slices < searches->config->threads;
+    uint32_t threads = searches->config->threads;
+    return searches->paused && searches->slices < (threads > 1 ? threads - 1 : 1);
 }
 
 static void do_nothing(uv_idle_t *handle) { (void)handle; }
