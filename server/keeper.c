@@ -1,5 +1,6 @@
 #include "keeper.h"
 
+#include "storage/database.h"
 #include "world.h"
 
 #define MS UINT64_C(1000000) /* in nanoseconds */
@@ -42,11 +43,11 @@ static void look_for_chores(Service *service);
 
 /* ---- Policy ---- */
 
-/* History takes at most half of the disk's limit, which leaves room for the worlds themselves. */
+/* History takes at most half of what can be stored, which leaves room for the worlds themselves. */
 static uint64_t history_allowance(const Service *service) {
     const Limits *limits = &service->config.limits;
     size_t worlds = service->worlds ? HASH_COUNT(service->worlds) : 1;
-    uint64_t share = (uint64_t)limits->disk_mebibytes * MIB / 2 / worlds;
+    uint64_t share = database_capacity(service->store) / 2 / worlds;
     return share < limits->history_bytes ? share : limits->history_bytes;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -13,14 +14,18 @@
 #include <uv.h>
 
 #include "../log.h"
+#include "room.h"
 
 #define FILE_NAME "thicket.db"
+#define LOG_NAME FILE_NAME "-wal"
 
 enum {
     APPLICATION_ID = 0x54484b54, /* "THKT" */
     PAGE_BYTES = 8192,
     LOG_BYTES = 32 << 20, /* the write-ahead log starts over once it is this long */
     LOG_PAGES = LOG_BYTES / PAGE_BYTES,
+    RESERVE_BYTES = 2 * LOG_BYTES, /* what the log holds must fit in it */
+    FREEING_PAGES = 8,             /* kept from other writes, since a deletion may split a page */
     SYNC_PERIOD_NS = 1000 * 1000 * 1000,
     CATCH_UP_ROUNDS = 3,
     BUSY_MS = 1000 /* for someone who looks into the file with another program */
@@ -35,22 +40,45 @@ typedef struct {
 struct Database {
     int folder; /* holds the lock */
     uint32_t max_mebibytes;
+    _Atomic uint64_t capacity; /* in bytes, at the last look */
 
     /* These belong to whoever has the turn. */
     sqlite3 *connection;
     Prepared *prepared;
     bool is_writing;
     thk_error failure;
+    Room room;
+    uint64_t most_pages; /* as SQLite was last told */
+    bool is_disk_bound;  /* and the disk's room decided that, not max_mebibytes */
 
     /* A commit never waits for the disk. This thread does, on a connection of its own. */
     uv_thread_t syncer;
     sqlite3 *sync_connection;
+    uv_mutex_t sync_lock; /* guards that; a turn is never asked for under it */
 
     uv_mutex_t lock; /* guards all that follows */
     uv_cond_t turn_ended, sync_wanted;
     uint64_t turns_asked, turns_ended;
     bool log_is_long, is_closing;
 };
+
+static uint64_t file_bytes(const Database *database, const char *name) {
+    struct stat file;
+    return fstatat(database->folder, name, &file, 0) == 0 ? (uint64_t)file.st_size : 0;
+}
+
+uint64_t database_file_bytes(const Database *database) {
+    return file_bytes(database, FILE_NAME) + file_bytes(database, LOG_NAME);
+}
+
+/* Moves what the log holds into the database, and waits for the disk. */
+static int checkpoint(Database *database) {
+    uv_mutex_lock(&database->sync_lock);
+    int code = sqlite3_wal_checkpoint_v2(database->sync_connection, NULL, SQLITE_CHECKPOINT_PASSIVE,
+                                         NULL, NULL);
+    uv_mutex_unlock(&database->sync_lock);
+    return code;
+}
 
 /* ---- Turns ---- */
 
@@ -71,10 +99,11 @@ static void pass_turn(Database *database) {
 static void note_failure(Database *database, int code) {
     if (code == SQLITE_OK || database->failure.status) return;
     int cause = code == SQLITE_IOERR ? sqlite3_system_errno(database->connection) : 0;
-    if (code == SQLITE_FULL)
+    if (code == SQLITE_FULL && (database->is_disk_bound || room_spare_bytes(database->folder) == 0))
+        thk_wire_fail(&database->failure, THK_STORAGE, "the disk is full");
+    else if (code == SQLITE_FULL)
         thk_wire_fail(&database->failure, THK_STORAGE,
-                      "the disk is full, or the data exceeds the limit disk_mebibytes (%u)",
-                      database->max_mebibytes);
+                      "the data exceeds the limit disk_mebibytes (%u)", database->max_mebibytes);
     else
         thk_wire_fail(&database->failure, THK_STORAGE, FILE_NAME ": %s%s%s",
                       sqlite3_errmsg(database->connection), cause ? ": " : "",
@@ -125,13 +154,52 @@ int64_t database_inserted_id(Database *database) {
     return sqlite3_last_insert_rowid(database->connection);
 }
 
-void database_begin_reading(Database *database) { take_turn(database); }
+static void run_script(Database *database, char *script) {
+    if (!script) thk_wire_out_of_memory();
+    if (!database->failure.status)
+        note_failure(database, sqlite3_exec(database->connection, script, NULL, NULL, NULL));
+    sqlite3_free(script);
+}
 
-void database_begin_writing(Database *database) {
+/* Of the file, if it took `bytes` more of the disk. */
+static uint64_t size_within_limit(const Database *database, uint64_t bytes) {
+    uint64_t size = file_bytes(database, FILE_NAME) + bytes;
+    uint64_t limit = (uint64_t)database->max_mebibytes << 20;
+    return size < limit ? size : limit;
+}
+
+/* With no reserve, the database may grow only by what its file is sure to get. A new page takes
+ * room twice, since it passes through the log. */
+static void limit_growth(Database *database, bool is_freeing) {
+    uint64_t limit = ((uint64_t)database->max_mebibytes << 20) / PAGE_BYTES, pages = limit;
+    if (database->room.is_short)
+        pages = size_within_limit(database, room_spare_bytes(database->folder) / 2) / PAGE_BYTES;
+    database->is_disk_bound = pages < limit;
+    pages = pages + FREEING_PAGES < limit ? pages + FREEING_PAGES : limit;
+    if (!is_freeing) pages -= FREEING_PAGES;
+    if (pages == database->most_pages) return;
+    database->most_pages = pages;
+    run_script(database,
+               sqlite3_mprintf("PRAGMA max_page_count = %llu", (unsigned long long)pages));
+}
+
+/* While room is short, every commit starts the log over. */
+static void make_room(Database *database) {
+    room_review(&database->room);
+    if (database->room.is_short) checkpoint(database);
+}
+
+static void begin_writing(Database *database, bool is_freeing) {
     take_turn(database);
     database->is_writing = true;
+    if (is_freeing) make_room(database);
+    limit_growth(database, is_freeing);
     database_row(database, database_query(database, "BEGIN IMMEDIATE", NULL, 0));
 }
+
+void database_begin_reading(Database *database) { take_turn(database); }
+void database_begin_writing(Database *database) { begin_writing(database, false); }
+void database_begin_freeing(Database *database) { begin_writing(database, true); }
 
 thk_status database_end(Database *database, thk_error *error) {
     for (const Prepared *entry = database->prepared; entry; entry = entry->hh.next) {
@@ -142,6 +210,7 @@ thk_status database_end(Database *database, thk_error *error) {
         sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
     thk_status status = database->failure.status;
     if (status != THK_OK) *error = database->failure;
+    if (database->is_writing && (status != THK_OK || database->room.is_short)) make_room(database);
     database->failure.status = THK_OK;
     database->is_writing = false;
     pass_turn(database);
@@ -161,11 +230,6 @@ static int on_commit(void *context, sqlite3 *connection, const char *name, int l
     return SQLITE_OK;
 }
 
-static int checkpoint(Database *database) {
-    return sqlite3_wal_checkpoint_v2(database->sync_connection, NULL, SQLITE_CHECKPOINT_PASSIVE,
-                                     NULL, NULL);
-}
-
 /* The log starts over only if a checkpoint ends with no commit since its start. So commits must
  * pause for one, which the earlier rounds leave little to do. */
 static int restart_log(Database *database) {
@@ -179,6 +243,12 @@ static int restart_log(Database *database) {
     return code;
 }
 
+static void measure_capacity(Database *database) {
+    database->capacity = size_within_limit(database, room_spare_bytes(database->folder));
+}
+
+uint64_t database_capacity(const Database *database) { return database->capacity; }
+
 static void keep_syncing(void *argument) {
     Database *database = argument;
     int last_code = SQLITE_OK;
@@ -191,6 +261,7 @@ static void keep_syncing(void *argument) {
         if (code != SQLITE_OK && code != last_code)
             log_error("cannot sync " FILE_NAME ": %s", sqlite3_errstr(code));
         last_code = code;
+        measure_capacity(database);
         uv_mutex_lock(&database->lock);
     }
     uv_mutex_unlock(&database->lock);
@@ -226,24 +297,12 @@ static thk_status claim_folder(Database *database, const char *folder, thk_error
     thk_status status =
         fchmod(file, S_IRUSR | S_IWUSR) ? fail_with_errno(error, FILE_NAME) : THK_OK;
     close(file);
+    /* A copy from a backup may bring them with another mode. */
+    fchmodat(database->folder, LOG_NAME, S_IRUSR | S_IWUSR, 0);
+    fchmodat(database->folder, FILE_NAME "-shm", S_IRUSR | S_IWUSR, 0);
+    database->room = (Room){.folder = database->folder, .reserve_bytes = RESERVE_BYTES};
+    if (status == THK_OK) room_review(&database->room);
     return status;
-}
-
-uint64_t database_file_bytes(const Database *database) {
-    static const char *const names[] = {FILE_NAME, FILE_NAME "-wal"};
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < THK_LENGTH(names); i++) {
-        struct stat file;
-        if (fstatat(database->folder, names[i], &file, 0) == 0) bytes += (uint64_t)file.st_size;
-    }
-    return bytes;
-}
-
-static void run_script(Database *database, char *script) {
-    if (!script) thk_wire_out_of_memory();
-    if (!database->failure.status)
-        note_failure(database, sqlite3_exec(database->connection, script, NULL, NULL, NULL));
-    sqlite3_free(script);
 }
 
 /* Changes nothing in a file that it refuses. */
@@ -271,8 +330,6 @@ static thk_status set_up(Database *database, const Schema *schema, thk_error *er
         run_script(database, sqlite3_mprintf("BEGIN; %s; PRAGMA application_id = %d;"
                                              "PRAGMA user_version = %d; COMMIT",
                                              schema->sql, APPLICATION_ID, schema->version));
-    run_script(database, sqlite3_mprintf("PRAGMA max_page_count = %lld",
-                                         ((long long)database->max_mebibytes << 20) / PAGE_BYTES));
     return database_end(database, error);
 }
 
@@ -294,12 +351,14 @@ static void free_database(Database *database) {
         sqlite3_finalize(entry->statement);
         free(entry);
     }
+    if (database->room.is_known) room_release(&database->room);
     sqlite3_close(database->sync_connection);
     sqlite3_close(database->connection);
     if (database->folder >= 0) close(database->folder);
     uv_cond_destroy(&database->sync_wanted);
     uv_cond_destroy(&database->turn_ended);
     uv_mutex_destroy(&database->lock);
+    uv_mutex_destroy(&database->sync_lock);
     free(database);
 }
 
@@ -313,8 +372,8 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
     Database *database = thk_wire_allocate(sizeof *database);
     database->folder = -1;
     database->max_mebibytes = max_mebibytes;
-    if (uv_mutex_init(&database->lock) || uv_cond_init(&database->turn_ended) ||
-        uv_cond_init(&database->sync_wanted))
+    if (uv_mutex_init(&database->lock) || uv_mutex_init(&database->sync_lock) ||
+        uv_cond_init(&database->turn_ended) || uv_cond_init(&database->sync_wanted))
         thk_wire_out_of_memory();
     if (make_folders(path, error) || claim_folder(database, folder, error) ||
         connect_to(path, &database->connection, error) || set_up(database, schema, error) ||
@@ -322,6 +381,8 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
         free_database(database);
         return NULL;
     }
+    checkpoint(database); /* a crash leaves a log, and limit_growth goes by the file */
+    measure_capacity(database);
     sqlite3_wal_hook(database->connection, on_commit, database); /* in place of SQLite's own */
     if (uv_thread_create(&database->syncer, keep_syncing, database)) thk_wire_out_of_memory();
     return database;

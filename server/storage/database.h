@@ -19,13 +19,17 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
                         thk_error *error);
 void database_close(Database *database);
 
-/* The size of its files. It needs no turn. */
+/* The size of its files, and the size that the limit and the disk would let the database reach.
+ * Neither needs a turn. */
 uint64_t database_file_bytes(const Database *database);
+uint64_t database_capacity(const Database *database);
 
-/* A turn begins with one of these two. Turns are granted in the order of asking, so work that is
+/* A turn begins with one of these. Turns are granted in the order of asking, so work that is
  * cut into short ones delays a commit by at most one each. */
 void database_begin_reading(Database *database);
 void database_begin_writing(Database *database);
+/* For a small write that gives up data. It works when the others no longer fit. */
+void database_begin_freeing(Database *database);
 
 /* Ends the turn, and commits what it wrote. After the first failure within a turn its statements
  * do nothing, all of it is undone, and this is THK_STORAGE. */

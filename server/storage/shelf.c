@@ -40,7 +40,7 @@ thk_status store_add_image(Store *store, int64_t world, uint64_t position, int64
         if (database_end(store, error) == THK_OK) return THK_OK;
     }
     /* Ticks may need the room. If this fails too, a later trim takes the pieces. */
-    database_begin_writing(store);
+    database_begin_freeing(store);
     EXECUTE(store,
             "DELETE FROM pieces WHERE world = ?1 AND position = ?2"
             " AND NOT EXISTS (SELECT 1 FROM images WHERE world = ?1 AND position = ?2)",
@@ -77,7 +77,7 @@ static thk_status clear_rows(Store *store, const char *find, const char *erase, 
     for (;;) {
         uint64_t ids[CLEARED_ROWS];
         size_t count = 0;
-        database_begin_writing(store);
+        database_begin_freeing(store);
         sqlite3_stmt *row = QUERY(store, find, thk_int(world), thk_uint(position));
         for (uint64_t bytes = 0;
              count < CLEARED_ROWS && bytes < CLEARED_BYTES && database_row(store, row);) {

@@ -88,7 +88,7 @@ thk_status store_put_brain(Store *store, StoredBrain *brain, const Step *reloads
 }
 
 thk_status store_drop_brain(Store *store, thk_value name, thk_error *error) {
-    database_begin_writing(store);
+    database_begin_freeing(store);
     EXECUTE(store, "DELETE FROM brains WHERE name = ?", name);
     delete_unused_sources(store);
     return database_end(store, error);
@@ -122,14 +122,14 @@ thk_status store_add_world(Store *store, StoredWorld *world, StoredBrain *brain,
 }
 
 thk_status store_drop_world(Store *store, int64_t world, thk_error *error) {
-    database_begin_writing(store);
+    database_begin_freeing(store);
     EXECUTE(store, "UPDATE worlds SET name = NULL WHERE id = ?", thk_int(world));
     return database_end(store, error);
 }
 
 thk_status store_erase_world(Store *store, int64_t world, thk_error *error) {
     if (shelf_clear_before(store, world, INT64_MAX, error)) return error->status;
-    database_begin_writing(store);
+    database_begin_freeing(store);
     /* An image of it may have been on its way all the while. */
     EXECUTE(store, "DELETE FROM images WHERE world = ?", thk_int(world));
     EXECUTE(store, "DELETE FROM pieces WHERE world = ?", thk_int(world));

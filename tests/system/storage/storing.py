@@ -10,6 +10,8 @@ EXAMPLE_PLUGIN = f"--plugin={PLUGINS / 'example.so'}"
 
 
 class StorageTest(DaemonTest):
+    launcher = ()  # a command that runs the daemon
+
     def setUp(self):
         super().setUp()
         self.data = self.folder / "data"
@@ -18,8 +20,8 @@ class StorageTest(DaemonTest):
     def launch(self, *flags):
         with self.log.open("a") as log:
             return self.spawn(
-                "thicketd", "--data", self.data, "--http=off", "--listen=127.0.0.1:0", *flags,
-                stderr=log,
+                *self.launcher, "thicketd", "--data", self.data, "--http=off",
+                "--listen=127.0.0.1:0", *flags, stderr=log,
             )  # fmt: skip
 
     def start(self, *flags):

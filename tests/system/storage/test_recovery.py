@@ -116,10 +116,20 @@ class Folder(StorageTest):
     def test_it_is_private(self):
         self.serve()
         self.assertIn(f"worlds are kept in {self.data}", self.log.read_text())
+        self.assert_is_private()
+        self.kill()
+        for path in self.data.iterdir():
+            path.chmod(0o644)  # as a copy from a backup may be
+        self.start()
+        self.assert_is_private()
+        self.stop()
+        self.assertEqual([path.name for path in self.data.iterdir()], ["thicket.db"])
+
+    def assert_is_private(self):
         paths = (self.data, *self.data.iterdir())
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in paths}
-        files = dict.fromkeys(("thicket.db", "thicket.db-wal", "thicket.db-shm"), 0o600)
-        self.assertEqual(modes, {"data": 0o700, **files})
+        files = ("thicket.db", "thicket.db-wal", "thicket.db-shm", "thicket.reserve")
+        self.assertEqual(modes, {"data": 0o700, **dict.fromkeys(files, 0o600)})
 
     def test_the_default_follows_xdg(self):
         self.env["XDG_DATA_HOME"] = str(self.folder / "deep/home")
