@@ -35,7 +35,7 @@ static bool parse_params(const char *operand, thk_value *params) {
 
 static int run(int argc, char **argv) {
     const char *address;
-    Option options[] = {address_option(&address), {0}};
+    Option options[] = {DAEMON_OPTIONS(&address), {0}};
     Operands operands = parse_options(&call_command.usage, options, argc, argv);
     thk_value params = thk_map(NULL, 0);
     if (operands.count == 2 && !parse_params(operands.items[1], &params)) return EXIT_BAD_INPUT;

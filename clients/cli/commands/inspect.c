@@ -22,7 +22,7 @@ static int run(int argc, char **argv) {
     AgentView view = {.has_color = terminal_is_smart() && !(no_color && *no_color)};
     Option options[] = {
         {"running", NULL, "leave out the nodes that aren't running", .flag = &view.only_running},
-        address_option(&address),
+        DAEMON_OPTIONS(&address),
         {0},
     };
     Operands operands = parse_options(&inspect_command.usage, options, argc, argv);

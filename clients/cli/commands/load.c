@@ -181,7 +181,7 @@ static int run(int argc, char **argv) {
     TextList plugin_paths;
     QuerySettings queries = {0};
     Option options[] = {
-        address_option(&plan.address),
+        DAEMON_OPTIONS(&plan.address),
         {"connections", "C", "connections", .count = &plan.connections, .min = 1, .max = 1e4},
         {"worlds", "W", "worlds on each connection", .count = &plan.worlds, .min = 1, .max = 1e4},
         {"agents", "N", "agents in each world", .count = &agents, .min = 1, .max = 1e7},

@@ -94,7 +94,7 @@ static int run(int argc, char **argv) {
     const char *address, *name = NULL;
     bool watches = false;
     Option options[] = {
-        address_option(&address),
+        DAEMON_OPTIONS(&address),
         {"name", "NAME", "the brain's name (default the first file's, less its extension)",
          .text = &name},
         {"watch", NULL, "load it again whenever a file changes, until Ctrl-C", .flag = &watches},

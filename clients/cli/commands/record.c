@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands/commands.h"
@@ -9,20 +11,30 @@
 #include "support/connect.h"
 #include "support/system.h"
 
+/* A world that plays on may forget its oldest history while that is being read. */
+enum { MOST_TRIES = 10 };
+
 static bool fetch(thk_client *client, const char *world, uint64_t from, thk_buffer *recording) {
-    recording_begin(recording);
     thk_value page = thk_nil();
-    do {
+    for (int tries = 0;;) {
+        if (page.kind == THK_NIL) {
+            tries++;
+            recording->size = 0;
+            recording_begin(recording);
+        }
         thk_entry params[] = {thk_pair("world", thk_string(world)),
                               thk_pair("from", thk_uint(from)), thk_pair("page", page)};
         thk_reply reply;
-        thk_client_call(client, "world.history", MAP_OF(params), &reply);
+        thk_status status = thk_client_call(client, "world.history", MAP_OF(params), &reply);
+        page = thk_nil();
+        if (status == THK_NOT_FOUND && tries < MOST_TRIES) continue;
         if (!succeeded(&reply, "reading the history")) return false;
         thk_value entries = thk_get(reply.result, "entries");
         if (entries.kind != THK_TEXT) return complain("the daemon's history has no entries");
         thk_buffer_append(recording, entries.as.text, entries.count);
         page = thk_get(reply.result, "next");
-    } while (page.kind != THK_NIL);
+        if (page.kind == THK_NIL) break;
+    }
     recording_end(recording);
     return true;
 }
@@ -39,7 +51,7 @@ static int write_all(int descriptor, thk_buffer bytes) {
 }
 
 /* The file is private, like the data that it came from. A failure leaves an older one as it was. */
-static bool write_file(const char *path, thk_buffer bytes) {
+static int replace_file(const char *path, thk_buffer bytes) {
     char *draft;
     if (asprintf(&draft, "%s.XXXXXX", path) < 0) abort();
     int descriptor = mkstemp(draft),
@@ -47,6 +59,21 @@ static bool write_file(const char *path, thk_buffer bytes) {
     if (!failure && rename(draft, path) != 0) failure = errno;
     if (failure && descriptor >= 0) unlink(draft);
     free(draft);
+    return failure;
+}
+
+/* A link, a pipe or a device is written through, since a rename would destroy it. */
+static bool write_file(const char *path, thk_buffer bytes) {
+    struct stat file;
+    int failure;
+    if (strcmp(path, "-") == 0) {
+        failure = write_all(dup(STDOUT_FILENO), bytes);
+    } else if (lstat(path, &file) == 0 && !S_ISREG(file.st_mode)) {
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        failure = descriptor < 0 ? errno : write_all(descriptor, bytes);
+    } else {
+        failure = replace_file(path, bytes);
+    }
     return !failure || complain("%s: %s", path, strerror(failure));
 }
 
@@ -58,15 +85,15 @@ static void print_contents(const char *path, thk_buffer bytes) {
     thk_status status = recording_open(&recording, bytes.data, bytes.size, &error);
     for (; status == THK_OK && entry.kind != ENTRY_END; counts[entry.kind]++)
         status = recording.history.next(&recording.history, &entry, &error);
-    printf("wrote %s: %zu bytes; ticks: %zu, reloads: %zu\n", path, bytes.size, counts[ENTRY_TICK],
-           counts[ENTRY_RELOAD]);
+    fprintf(stderr, "wrote %s: %zu bytes; ticks: %zu, reloads: %zu\n", path, bytes.size,
+            counts[ENTRY_TICK], counts[ENTRY_RELOAD]);
 }
 
 static int run(int argc, char **argv) {
     const char *address;
     uint64_t from = 0;
     Option options[] = {
-        address_option(&address),
+        DAEMON_OPTIONS(&address),
         {"from", "TICK", "leave out what isn't needed for the ticks after this one", .count = &from,
          .max = 1e15},
         {0},

@@ -12,6 +12,7 @@
 #include "history/archive.h"
 #include "history/fields.h"
 #include "support/brain_files.h"
+#include "support/files.h"
 #include "support/plugins.h"
 #include "support/system.h"
 
@@ -100,9 +101,32 @@ static int replay_bytes(const char *path, const char *bytes, size_t size,
     return status;
 }
 
+/* Returns a file in memory with the rest of `stream`, which it closes; or -1, with errno. */
+static int copy_of(int stream) {
+    int copy = memfd_create("recording", MFD_CLOEXEC);
+    char chunk[BUFSIZ];
+    for (ssize_t size; copy >= 0 && (size = read(stream, chunk, sizeof chunk)) != 0;) {
+        if (size > 0 && write(copy, chunk, (size_t)size) == size) continue;
+        close(copy);
+        copy = -1;
+    }
+    close(stream);
+    return copy;
+}
+
+/* A pipe cannot be mapped, so it is copied. */
+static int open_recording(const char *path) {
+    int descriptor = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    bool is_pipe = descriptor >= 0 && fstat(descriptor, &file) == 0 &&
+                   (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode));
+    return is_pipe ? copy_of(descriptor) : descriptor;
+}
+
 /* The file is mapped, since a recording may be far larger than the world in it. */
 static int replay_file(const char *path, const thk_registry *registry, thk_brain *edited_brain) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC), status = EXIT_BAD_INPUT;
+    int descriptor = open_recording(path), status = EXIT_BAD_INPUT;
+    path = file_title(path);
     struct stat file;
     char *bytes = MAP_FAILED;
     if (descriptor >= 0 && fstat(descriptor, &file) == 0) {

@@ -64,7 +64,7 @@ static int run(int argc, char **argv) {
         {"json", NULL, "print each report as a line of JSON", .flag = &settings.json},
         {"worlds", "N", "list this many of the busiest worlds", .count = &settings.worlds, .min = 1,
          .max = 1e9},
-        address_option(&address),
+        DAEMON_OPTIONS(&address),
         {0},
     };
     parse_options(&top_command.usage, options, argc, argv);

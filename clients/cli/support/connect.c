@@ -4,8 +4,9 @@
 
 #include "support/system.h"
 
-/* Only a command that has --address reaches a daemon that it didn't start itself. */
-static bool reaches_out;
+/* These stay unset for a command that starts its own daemon. */
+static const char *token_file, *ca_file;
+static bool trusted_network;
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -13,21 +14,35 @@ static const char *setting(const char *name) {
 }
 
 Option address_option(const char **address) {
-    reaches_out = true;
     *address = setting("THICKET_ADDRESS");
     if (!*address) *address = THK_DEFAULT_ADDRESS;
     return (Option){"address", "HOST:PORT", "where thicketd listens", .text = address};
+}
+
+Option token_option(void) {
+    token_file = setting("THICKET_TOKEN_FILE");
+    return (Option){"token-file", "FILE", "show it the token in this file", .text = &token_file};
+}
+
+Option ca_option(void) {
+    ca_file = setting("THICKET_CA_FILE");
+    return (Option){"ca-file", "FILE", "use TLS, and trust these certificates", .text = &ca_file};
+}
+
+Option trusted_network_option(void) {
+    const char *trusted = setting("THICKET_TRUSTED_NETWORK");
+    trusted_network = trusted && strcmp(trusted, "1") == 0;
+    return (Option){"trusted-network", NULL, "use no TLS, even beyond loopback",
+                    .flag = &trusted_network};
 }
 
 thk_client_def client_def_for(const char *address) {
     thk_client_def def = thk_client_def_default();
     def.address = address;
     def.reconnect = false;
-    if (!reaches_out) return def;
-    const char *trusted = setting("THICKET_TRUSTED_NETWORK");
-    def.trusted_network = trusted && strcmp(trusted, "1") == 0;
-    def.token_file = setting("THICKET_TOKEN_FILE");
-    def.ca_file = setting("THICKET_CA_FILE");
+    def.token_file = token_file;
+    def.ca_file = ca_file;
+    def.trusted_network = trusted_network;
     return def;
 }
 
@@ -35,7 +50,7 @@ static const char *hint_for(const thk_error *error) {
     switch (error->status) {
     case THK_CONNECTION:
     case THK_TIMEOUT: return " (is thicketd running there?)";
-    case THK_UNAUTHORIZED: return " (see THICKET_TOKEN_FILE and THICKET_CA_FILE)";
+    case THK_UNAUTHORIZED: return " (see --token-file and --ca-file)";
     default: return "";
     }
 }

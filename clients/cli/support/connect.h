@@ -6,11 +6,16 @@
 
 #include "support/options.h"
 
-/* The --address option. Sets `*address` to its default: $THICKET_ADDRESS, or the daemon's. */
+/* The options of a command that reaches a daemon. Each takes its default from the environment. */
+#define DAEMON_OPTIONS(address)                                                                    \
+    address_option(address), token_option(), ca_option(), trusted_network_option()
 Option address_option(const char **address);
+Option token_option(void);
+Option ca_option(void);
+Option trusted_network_option(void);
 
-/* Settings for a command, which reports a lost connection and doesn't try again. After
- * address_option they have $THICKET_TOKEN_FILE, $THICKET_CA_FILE and $THICKET_TRUSTED_NETWORK. */
+/* Settings for a command, which reports a lost connection and doesn't try again. They have what
+ * DAEMON_OPTIONS were given. */
 thk_client_def client_def_for(const char *address);
 
 /* Complains and returns NULL on failure. */

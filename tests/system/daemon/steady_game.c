@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
     check(argc == 2, "usage: steady_game AGENTS");
     setlinebuf(stdout);
     const char *address;
-    address_option(&address);
+    DAEMON_OPTIONS(&address); /* only for what they take from the environment */
     thk_client_def def = client_def_for(address);
     def.reconnect = true;
     thk_error error = {0};

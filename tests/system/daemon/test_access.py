@@ -95,7 +95,7 @@ class Tokens(GuardedTest):
 
     def test_the_command_says_where_the_token_goes(self):
         self.guard(*WITH_TOKEN)
-        self.assertIn("THICKET_TOKEN_FILE", "".join(self.thicket("call", "stats", status=1)))
+        self.assertIn("--token-file", "".join(self.thicket("call", "stats", status=1)))
         self.env["THICKET_TOKEN_FILE"] = self.write("other", "another token")
         self.assertIn("the token is wrong", self.thicket("call", "stats", status=1)[1])
         self.env["THICKET_TOKEN_FILE"] = "missing"

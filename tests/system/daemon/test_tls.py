@@ -96,6 +96,28 @@ class Tls(GuardedTest):
         self.env["THICKET_TRUSTED_NETWORK"] = "1"
         self.assertIn("uptime", self.stats_at("LOCALHOST"))
 
+    def test_options_overrule_the_environment(self):
+        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.env.update(THICKET_TOKEN_FILE="missing", THICKET_CA_FILE="missing")
+        out, _ = self.thicket(
+            "call",
+            "stats",
+            "--token-file=token",
+            "--ca-file=server.pem",
+            f"--address=localhost:{self.address[1]}",
+        )
+        self.assertIn("uptime", out)
+        del self.env["THICKET_CA_FILE"]
+        self.guard(*WITH_TOKEN)
+        out, _ = self.thicket(
+            "call",
+            "stats",
+            "--token-file=token",
+            "--trusted-network",
+            f"--address=LOCALHOST:{self.address[1]}",
+        )
+        self.assertIn("uptime", out)
+
     def test_bad_files_stop_the_daemon(self):
         self.make_certificate("other")
         for certificate, key, text in (

@@ -1,8 +1,12 @@
 """thicket record and thicket replay."""
 
+import socket
+
+import msgpack
 import test_docs
-from harness import ROOT, SENTRY
+from harness import PATIENCE, ROOT, SENTRY
 from storing import EXAMPLE_PLUGIN, StorageTest
+from test_bounds import bulk
 from wire import crowd
 
 HAULER = """\
@@ -19,7 +23,7 @@ class Recordings(StorageTest):
         self.peer.tick(update=crowd(3))
         for hp in range(99, -500, -1):
             self.peer.tick(update=[{"id": [3, 2], "hp": hp}])
-        self.assertIn("ticks: 600, reloads: 0", self.thicket("record", "w", "w.rec")[0])
+        self.assertIn("ticks: 600, reloads: 0", self.thicket("record", "w", "w.rec")[1])
 
     def replay_with(self, source, status):
         return self.thicket(
@@ -73,6 +77,40 @@ class Recordings(StorageTest):
         for tick, said in (1, "ticks 1 to 6"), (2, "ticks 3 to 6"), (5, "ticks 5 to 6"), (9, "no "):
             self.thicket("record", "w", "w.rec", "--from", tick)
             self.assertIn(said, self.thicket("replay", "w.rec")[0])
+
+    def test_history_that_is_trimmed_while_it_is_read(self):
+        self.serve("--max-history-bytes=2000000")
+        for _ in range(20):
+            self.peer.tick(update=bulk(10000))
+        with socket.create_server(("127.0.0.1", 0)) as relay:
+            relay.settimeout(PATIENCE)
+            address = f"--address=127.0.0.1:{relay.getsockname()[1]}"
+            recorder = self.spawn("thicket", "record", "w", "w.rec", address)
+            with relay.accept()[0] as end, end.makefile("rb", buffering=0) as requests:
+                for page, (_, number, method, (params,)) in enumerate(
+                    msgpack.Unpacker(requests, raw=True)
+                ):
+                    if page == 1:
+                        for _ in range(100):
+                            self.peer.tick(update=bulk(10000))
+                        self.wait_until(
+                            lambda: self.sql("SELECT min(position) FROM steps")[0][0] > 20
+                        )
+                    params = {key.decode(): value for key, value in params.items()}
+                    end.sendall(msgpack.packb([1, number, *self.peer.exchange(method, **params)]))
+        self.finish(recorder)
+        self.assertIn("to 120: every reply", self.thicket("replay", "w.rec")[0])
+
+    def test_pipes_and_links(self):
+        self.serve()
+        self.peer.tick()
+        (self.folder / "link.rec").symlink_to("w.rec")
+        for line in (
+            "thicket record w - | thicket replay -",
+            "mkfifo pipe && { thicket record w pipe & thicket replay pipe; wait; test -p pipe; }",
+            "thicket record w link.rec && thicket replay w.rec",
+        ):
+            self.assertIn("ticks 1 to 1", self.finish(self.spawn("sh", "-c", line))[0])
 
     def test_plugins(self):
         self.serve(EXAMPLE_PLUGIN, brain="action go\ntree t { pause(1)  go }")

@@ -84,7 +84,7 @@ class Reloading(StorageTest):
             self.load((RESHAPED, SENTRY)[number % 2])
             errors = [peer.receive()[2] for peer in [game] * 20 + [host] * 3]
             self.assertEqual(errors, [None] * 23)
-        self.assertIn("ticks: 401, reloads: 20", self.thicket("record", "w", "w.rec")[0])
+        self.assertIn("ticks: 401, reloads: 20", self.thicket("record", "w", "w.rec")[1])
         self.assertIn("ticks 1 to 401: every reply", self.thicket("replay", "w.rec")[0])
 
 
