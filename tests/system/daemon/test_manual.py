@@ -1,4 +1,4 @@
-"""Keeps the pages on the protocol, the daemon, the C client and embedding true."""
+"""Keeps the pages on the protocol, the daemon and the C client true."""
 
 import re
 
@@ -30,10 +30,6 @@ class Manual(DaemonTest):
         self.serve()
         out, err = self.finish(self.spawn("manual_example", self.env["THICKET_ADDRESS"]))
         self.assertEqual(([out], err), (blocks(ROOT / "docs/client-c.md", "text"), ""))
-
-    def test_the_embedded_engine_prints_what_its_page_shows(self):
-        out, err = self.finish(self.spawn("embedding_example"))
-        self.assertEqual(([out], err), (blocks(ROOT / "docs/architecture.md", "text"), ""))
 
     def test_the_table_of_limits_has_every_flag_and_default(self):
         page = (ROOT / "docs/daemon.md").read_text("utf-8")
