@@ -40,7 +40,11 @@ typedef struct {
 struct Database {
     int folder; /* holds the lock */
     uint32_t max_mebibytes;
-    _Atomic uint64_t capacity; /* in bytes, at the last look */
+    ino_t inode; /* of the file that is open */
+
+    /* As of the last look, about a second ago. */
+    _Atomic uint64_t capacity; /* in bytes */
+    atomic_bool is_gone;
 
     /* These belong to whoever has the turn. */
     sqlite3 *connection;
@@ -177,7 +181,7 @@ static void limit_growth(Database *database, bool is_freeing) {
     database->is_disk_bound = pages < limit;
     pages = pages + FREEING_PAGES < limit ? pages + FREEING_PAGES : limit;
     if (!is_freeing) pages -= FREEING_PAGES;
-    if (pages == database->most_pages) return;
+    if (pages == database->most_pages || database->failure.status) return;
     database->most_pages = pages;
     run_script(database,
                sqlite3_mprintf("PRAGMA max_page_count = %llu", (unsigned long long)pages));
@@ -192,6 +196,9 @@ static void make_room(Database *database) {
 static void begin_writing(Database *database, bool is_freeing) {
     take_turn(database);
     database->is_writing = true;
+    /* Writes would go on working, into a file that no later start finds. */
+    if (database->is_gone)
+        thk_wire_fail(&database->failure, THK_STORAGE, FILE_NAME " has been deleted or replaced");
     if (is_freeing) make_room(database);
     limit_growth(database, is_freeing);
     database_row(database, database_query(database, "BEGIN IMMEDIATE", NULL, 0));
@@ -243,7 +250,14 @@ static int restart_log(Database *database) {
     return code;
 }
 
-static void measure_capacity(Database *database) {
+/* 0 if there is no such file. */
+static ino_t find_inode(const Database *database) {
+    struct stat file;
+    return fstatat(database->folder, FILE_NAME, &file, 0) == 0 ? file.st_ino : 0;
+}
+
+static void look_at_disk(Database *database) {
+    database->is_gone = find_inode(database) != database->inode;
     database->capacity = size_within_limit(database, room_spare_bytes(database->folder));
 }
 
@@ -261,7 +275,7 @@ static void keep_syncing(void *argument) {
         if (code != SQLITE_OK && code != last_code)
             log_error("cannot sync " FILE_NAME ": %s", sqlite3_errstr(code));
         last_code = code;
-        measure_capacity(database);
+        look_at_disk(database);
         uv_mutex_lock(&database->lock);
     }
     uv_mutex_unlock(&database->lock);
@@ -382,7 +396,8 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
         return NULL;
     }
     checkpoint(database); /* a crash leaves a log, and limit_growth goes by the file */
-    measure_capacity(database);
+    database->inode = find_inode(database);
+    look_at_disk(database);
     sqlite3_wal_hook(database->connection, on_commit, database); /* in place of SQLite's own */
     if (uv_thread_create(&database->syncer, keep_syncing, database)) thk_wire_out_of_memory();
     return database;

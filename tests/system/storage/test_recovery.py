@@ -131,6 +131,17 @@ class Folder(StorageTest):
         files = ("thicket.db", "thicket.db-wal", "thicket.db-shm", "thicket.reserve")
         self.assertEqual(modes, {"data": 0o700, **dict.fromkeys(files, 0o600)})
 
+    def test_no_tick_is_answered_into_a_file_that_has_been_deleted(self):
+        self.serve()
+        self.peer.tick(update=crowd(1))
+        (self.data / "thicket.db").unlink()
+        self.wait_until(lambda: self.peer.exchange("world.tick", world="w", dt=1)[0])
+        self.assert_fails("storage", "deleted or replaced", "world.tick", world="w", dt=1)
+        image = self.saved()
+        self.stop()
+        self.start()
+        self.assertEqual(self.peer.call("world.restore", world="w", image=image)["agents"], 1)
+
     def test_the_default_follows_xdg(self):
         self.env["XDG_DATA_HOME"] = str(self.folder / "deep/home")
         daemon = self.spawn("thicketd", "--http=off", "--listen=127.0.0.1:0")
