@@ -203,13 +203,13 @@ void translate_btcpp_tree(Document *document, BtTree *tree) {
     size_t marks = importer->marks.count;
     const char *place = tree->element->place;
     caution_if_renamed(importer, place, tree->id, tree->draft.name);
-    if (importer->is_final) declare_entries(document, tree);
     BtNode node = {importer, document, tree, tree->element};
     if (!tree->element->children.count)
         caution(importer, place, "this tree has no nodes, so it gives an error");
     Draft *body = tree->element->children.count
                       ? child_draft(&node, 0, SKIP_IS_SUCCESS)
                       : leaf(importer, "error(\"this tree has no nodes\")");
+    if (importer->is_final) declare_entries(document, tree);
     tree->draft.body = take_marks(importer, place, marks, body);
     tree->draft.progress = TREE_DONE;
 }

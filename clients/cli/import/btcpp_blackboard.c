@@ -19,7 +19,13 @@ static Entry *entry_in(Importer *importer, Names *table, BtTree *tree, const cha
 }
 
 Entry *find_entry(const BtNode *node, const char *key) {
-    return entry_in(node->importer, node->tree->entry_by_key, node->tree, key);
+    Importer *importer = node->importer;
+    if (!key[key[0] == '@']) refuse(importer, node->place, "a blackboard key cannot be empty");
+    Entry *entry = entry_in(importer, node->tree->entry_by_key, node->tree, key);
+    /* A node that turns out to have no translation can show a key that the first pass did not. */
+    if (!entry->name && !node->document->is_first_pass)
+        entry->name = claim_name(importer, importer->value_names, key);
+    return entry;
 }
 
 Operand entry_operand(const BtNode *node, Entry *entry) {
@@ -111,7 +117,7 @@ static Entry *mapped_entry(const BtNode *node, const char *key, const char **con
         return find_entry(node, key);
     const Element *model = value || node->tree->is_v3 ? NULL : port_model(node, key);
     if (model) value = attribute(model, "default");
-    if (!value || (model && !*value)) return NULL;
+    if (!value || (!*value && (model || node->tree->is_v3))) return NULL;
     const char *target = pointed_key(node->importer, key, value);
     /* Version 3's <SubTree> names the caller's entry without braces. */
     if (!target && node->tree->is_v3 && strcmp(node->element->tag, "SubTreePlus") != 0)

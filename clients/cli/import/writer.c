@@ -15,7 +15,8 @@ typedef struct {
 static void write_line(Writer *writer, int depth, const char *text) {
     if (writer->size > MAX_SOURCE_BYTES) return;
     writer->size += (size_t)fprintf(writer->out, "%*s%s\n", 2 * depth, "", text);
-    for (; text; text = strchr(text, '\n'), text += text != NULL)
+    APPEND(writer->importer, *writer->places, writer->place);
+    for (; (text = strchr(text, '\n')); text++)
         APPEND(writer->importer, *writer->places, writer->place);
 }
 

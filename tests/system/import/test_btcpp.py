@@ -68,6 +68,18 @@ class Nodes(ImportTest):
         self.step()
         self.assertEqual(self.reply["start"][0]["args"], {"n": 7})
 
+    def test_version_3_takes_an_empty_port_for_none(self):
+        more = '<BehaviorTree ID="S"><SetBlackboard output_key="o" value="7"/></BehaviorTree>'
+        self.load(xml('<SubTree ID="S" o=""/>', more, 3))
+        self.step()
+        self.assertEqual(self.inspect_agent(1)["vars"], {"o": 7})
+
+    def test_a_node_whose_types_have_no_translation_keeps_its_ports(self):
+        body = """<Sleep msec="{n}" more="{late}"/><Script code="n := 'soon'"/>"""
+        self.load(xml(f"<Sequence>{body}</Sequence>"))
+        self.assertEqual(self.step(), "+Sleep")
+        self.assertIn("Sleep(msec: n, more: late)", self.source)
+
     def test_any_name_works(self):
         names = ["go home", "走る", "tree", "else", "a`b", "sequence"]
         actions = "".join(f'<Action ID="{name}" in="1"/>' for name in names)

@@ -24,6 +24,8 @@ class Input(CliTest):
             (b3(a={"name": "Inverter", "child": "a"}), "node 'a': error: a cycle"),
             (b3(a={"name": "Inverter", "child": "b"}), "node 'a': error: there is no node 'b'"),
             (xml('<Script code="x := (1"/>'), "in:2:25: error: in the script 'x := (1'"),
+            (xml('<SetBlackboard output_key="" value="1"/>'), "key cannot be empty"),
+            (xml('<Script code="@ := 1"/>'), "key cannot be empty"),
             (xml("<Inverter>" * 300 + "<A/>" + "</Inverter>" * 300), "limit of 200 levels"),
             (xml("<Sequence>" + "<A/>" * 100_000 + "</Sequence>"), "limit of 100000"),
         ]:
