@@ -11,6 +11,7 @@ from math import inf
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from . import methods
+from .attempt import Attempt
 from .endpoint import ATTEMPT_SECONDS
 from .errors import ThicketError
 from .outbox import Request
@@ -34,7 +35,7 @@ class Pending(Generic[T]):
         client._write()
 
     def done(self) -> bool:
-        """Writes and reads what the socket allows. It waits only to make a new connection."""
+        """Writes and reads what the socket allows, and never waits."""
         if not self._outcome:
             has_moved = self._client._step(0)
             self._deadline = inf if has_moved else min(self._deadline, self._client._deadline())
@@ -70,6 +71,7 @@ class Client(Session):
     """One connection, for one thread at a time. It connects in `with`, or on first use."""
 
     _socket: socket.socket | None = None
+    _attempt: Attempt | None = None
     _next_attempt = 0.0
 
     call = _waiting(methods.call)
@@ -107,6 +109,9 @@ class Client(Session):
         return rest
 
     def _hang_up(self) -> None:
+        if self._attempt:
+            self._attempt.abandon()
+            self._attempt = None
         if self._socket:
             self._selector.close()
             self._socket.close()
@@ -140,13 +145,10 @@ class Client(Session):
         if (rest := self._next_attempt - time.monotonic()) > 0:
             time.sleep(min(rest, patience))
             return
-        endpoint = self._endpoint
-        limit = min(ATTEMPT_SECONDS, self._timeout or inf)
-        opened = socket.create_connection((endpoint.host, endpoint.port), limit)
-        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if endpoint.tls:
-            opened = endpoint.tls.wrap_socket(opened, server_hostname=endpoint.name)
-        opened.setblocking(False)
+        self._attempt = self._attempt or Attempt(self._endpoint)
+        if not (opened := self._attempt.wait(patience)):
+            return
+        self._attempt = None
         self._selector = selectors.DefaultSelector()
         self._selector.register(opened, selectors.EVENT_READ)
         self._input = memoryview(bytearray(_CHUNK_BYTES))

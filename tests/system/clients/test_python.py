@@ -2,13 +2,14 @@
 
 import asyncio
 import ctypes
+import socket
 import sys
 from array import array
 
 import msgpack
 import numpy as np
 from driving import HERE, ClientsTest
-from harness import ROOT
+from harness import PATIENCE, ROOT
 from relay import Relay
 
 sys.path.insert(0, str(ROOT / "clients/python"))
@@ -88,6 +89,31 @@ class Python(ClientsTest):
         hp[0] = 1
         self.wait_until(pending.done)
         self.assertEqual(pending.result().start, [(1, 1, "patrol", {})])
+
+    def test_polling_does_not_wait_for_a_connection(self):
+        self.make_certificate()
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            silent.settimeout(PATIENCE)
+            address = f"127.0.0.1:{silent.getsockname()[1]}"
+            client = thicket.Client(address, ca_file=self.folder / "server.pem")
+            self.addCleanup(client.close)
+            pending = client.send_tick("w", 1)
+            self.assertFalse(pending.done())
+            with silent.accept()[0] as peer:
+                self.assertEqual(peer.recv(1), b"\x16")  # TLS has begun, and gets no answer.
+                self.assertFalse(pending.done())
+        self.wait_until(pending.done)
+        self.assertRaisesRegex(thicket.ThicketError, "cannot connect", pending.result)
+
+    def test_polling_rides_out_a_lost_connection(self):
+        relay = Relay(self.env["THICKET_ADDRESS"])
+        self.addCleanup(relay.close)
+        with thicket.Client(relay.address) as client, self.assertLogs("thicket"):
+            client.tick("w", 1)
+            relay.cut = "reply"
+            pending = client.send_tick("w", 1)
+            self.wait_until(pending.done)
+            self.assertEqual((pending.result().seq, relay.cut), (2, None))
 
     def test_an_unnumbered_tick_is_not_resent(self):
         relay = Relay(self.env["THICKET_ADDRESS"])
