@@ -13,7 +13,8 @@ typedef struct {
 } B3Tree;
 
 typedef struct {
-    bool is_open, is_written;
+    bool is_open;
+    size_t parents[2]; /* in the first pass, and in the final one */
 } Visit;
 
 typedef struct {
@@ -80,7 +81,7 @@ static double number_property(const B3Node *node, const char *name) {
     const json_t *value = property(node, name);
     if (!value || json_is_number(value)) return json_number_value(value);
     const char *text = json_operand(importer, value).literal;
-    Kind kind = literal_operand(importer, text).kind;
+    Kind kind = numeric_operand(importer, text).kind;
     if (*text && kind != KIND_INT && kind != KIND_FLOAT)
         refuse(importer, node->place, "'%s' must be a number, not '%s'", name,
                shown(importer, text));
@@ -249,6 +250,13 @@ static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, c
     const json_t *children = json_object_get(node.json, "children");
     if (children && !json_is_array(children) && !json_is_null(children))
         return refuse(importer, node.place, "'children' must be an array of ids");
+    for (size_t i = 0; i < COUNT_OF(property_keys); i++) {
+        const json_t *set = json_object_get(node.json, property_keys[i]);
+        /* Some languages write an empty object as an empty array. */
+        bool is_empty = !set || json_is_null(set) || (json_is_array(set) && !json_array_size(set));
+        if (!is_empty && !json_is_object(set))
+            return refuse(importer, node.place, "'%s' must be an object", property_keys[i]);
+    }
     Visit *visit = names_find(tree->visits, key);
     if (!visit) {
         visit = NEW(&importer->lasting, Visit);
@@ -260,10 +268,11 @@ static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, c
                       shown(importer, key));
     size_t marks = 0;
     if (!enter_node(importer, node.place, &marks)) return leaf(importer, "error");
-    if (importer->is_final && visit->is_written)
+    if (visit->parents[importer->is_final]++) {
+        count_repeated(importer, node.place, json_dumpb(node.json, NULL, 0, JSON_COMPACT));
         caution(importer, node.place,
                 "this node has several parents; each gets a copy with its own memory");
-    visit->is_written = importer->is_final;
+    }
     visit->is_open = true;
     Draft *draft = translate_by_name(&node);
     visit->is_open = false;
@@ -331,6 +340,15 @@ static void add_categories(Project *project, const json_t *owner) {
     }
 }
 
+/* A cut inside a word, a number or a character of up to 4 bytes has other codes. */
+static bool is_cut_off(const thk_source *file, const json_error_t *error) {
+    enum json_error_code code = json_error_code(error);
+    if (code == json_error_premature_end_of_input) return true;
+    size_t unread = file->size - (size_t)error->position;
+    return unread < (code == json_error_invalid_utf8 ? 4 : 1) &&
+           code != json_error_end_of_input_expected && !strchr("}]", file->text[file->size - 1]);
+}
+
 static const json_t *parse(Project *project, const thk_source *file) {
     Importer *importer = project->importer;
     json_error_t error;
@@ -340,12 +358,13 @@ static const json_t *parse(Project *project, const thk_source *file) {
         return document;
     }
     const char *place = FORMAT(importer, "%s:%d:%d", file->name, error.line, error.column);
-    if (json_error_code(&error) == json_error_invalid_utf8 || memchr(file->text, 0, file->size))
+    bool has_zero = memchr(file->text, 0, file->size);
+    if (!has_zero && is_cut_off(file, &error))
+        refuse(importer, place, "the file is cut off: %s", shown(importer, error.text));
+    else if (has_zero || json_error_code(&error) == json_error_invalid_utf8)
         refuse(importer, place, "this is not UTF-8 text; save the file as UTF-8");
     else if (json_error_code(&error) == json_error_null_character)
         refuse(importer, place, "text cannot hold the character \\u0000");
-    else if ((size_t)error.position >= file->size)
-        refuse(importer, place, "the file is cut off: %s", shown(importer, error.text));
     else refuse(importer, place, "this is not valid JSON: %s", shown(importer, error.text));
     return NULL;
 }

@@ -57,6 +57,14 @@ static LeafKind declared_leaf_kind(const BtNode *node, const Element *model) {
     return is_known_condition(node->id) ? LEAF_CONDITION : LEAF_UNKNOWN;
 }
 
+/* A constant, read as the type that its port is declared with. */
+static Operand as_declared(Importer *importer, Operand value, Kind declared) {
+    if (!value.literal || !declared || declared == KIND_STRING) return value;
+    value = numeric_operand(importer, value.literal);
+    if (declared != KIND_BOOL || value.kind != KIND_INT) return value;
+    return literal_operand(importer, strcmp(value.text, "0") == 0 ? "false" : "true");
+}
+
 static void add_port(const BtNode *node, CustomUse *use, const char *name, const char *value,
                      bool can_give_result) {
     Importer *importer = node->importer;
@@ -65,6 +73,7 @@ static void add_port(const BtNode *node, CustomUse *use, const char *name, const
     Port port = {name, value_operand(node, name, value), value, .declared = declared_kind(model)};
     if (!key && !*value && model && (has_tag(model, "output_port") || port.declared != KIND_STRING))
         return; /* the editor's way to leave it out */
+    port.value = as_declared(importer, port.value, port.declared);
     if (key) {
         Entry *entry = find_entry(node, key);
         bool is_condition = settle_kind(importer, use) == LEAF_CONDITION;
@@ -85,6 +94,11 @@ static Draft *translate_custom(const BtNode *node) {
     Importer *importer = node->importer;
     const Element *element = node->element, *model = names_find(node->document->models, node->id);
     CustomUse use = {node->id, node->place, declared_leaf_kind(node, model)};
+    const Element *declarer = model ? model : element;
+    if (use.kind != LEAF_INNER && (has_tag(declarer, "Control") || has_tag(declarer, "Decorator")))
+        caution(importer, node->place,
+                "'%s' is a %s, but has no nodes under it, so it becomes a leaf",
+                shown(importer, node->id), declarer->tag);
     size_t outputs = 0;
     for (size_t i = 0; model && i < model->children.count; i++)
         outputs += has_tag(model->children.items[i], "output_port");
@@ -100,8 +114,9 @@ static Draft *translate_custom(const BtNode *node) {
     for (size_t i = 0; model && i < model->children.count; i++) {
         const char *name = attribute(model->children.items[i], "name");
         const char *fallback = attribute(model->children.items[i], "default");
-        if (name && fallback && !attribute(element, name))
-            add_port(node, &use, name, fallback, can_give_result);
+        if (!name || !fallback || attribute(element, name)) continue;
+        count_repeated(importer, node->place, strlen(name) + strlen(fallback));
+        add_port(node, &use, name, fallback, can_give_result);
     }
     Draft *draft = use_custom(importer, &use);
     for (size_t i = 0; i < element->children.count; i++)
@@ -284,7 +299,6 @@ static void caution_of_leftovers(Document *document, const Element *root) {
 
 static void run_pass(Document *document, bool is_final) {
     begin_pass(document->importer, is_final);
-    document->links = 0;
     for (size_t i = 0; i < document->trees.count && !document->importer->error; i++)
         translate_btcpp_tree(document, document->trees.items[i]);
     document->is_first_pass = false;
@@ -310,6 +324,12 @@ void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
     place_entries(&document);
     for (int pass = 1; pass < MOST_PASSES && importer->has_learned; pass++)
         run_pass(&document, false);
+    bool is_settled = !importer->has_learned;
     run_pass(&document, true);
+    if (!is_settled)
+        caution(importer, roots[0]->place,
+                "check the types of the vars: they were followed through only %d assignments in a "
+                "row",
+                MOST_PASSES);
     for (size_t i = 0; i < count; i++) caution_of_leftovers(&document, roots[i]);
 }

@@ -31,7 +31,6 @@ typedef struct {
     VECTOR(BtTree *) trees;
     Names *tree_by_id, *models, *root_entries;
     bool is_first_pass;
-    size_t links; /* entries of subtrees, times their calls */
 } Document;
 
 /* Thicket has no status SKIPPED. This is the one that has the same effect on a node's parent. */

@@ -5,7 +5,8 @@
  * private var. */
 #include "import/btcpp.h"
 
-enum { MAX_LINKS = 1000000 };
+/* What an entry costs in each call, beside its key. */
+enum { LINK_BYTES = 4 };
 
 static Entry *entry_in(Importer *importer, Names *table, BtTree *tree, const char *key) {
     Arena *arena = &importer->lasting;
@@ -59,14 +60,17 @@ Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *
         return literal_operand(importer, "0");
     }
     Operand operand = value_operand(node, port, value);
-    if (operand.literal && kind != KIND_STRING &&
-        operand.kind > (kind == KIND_BOOL ? KIND_INT : kind))
+    if (!operand.literal) return read_as(importer, operand, kind);
+    if (kind == KIND_STRING) return operand;
+    operand = numeric_operand(importer, value);
+    if (operand.kind < KIND_INT ? kind != KIND_BOOL
+                                : operand.kind > (kind == KIND_FLOAT ? KIND_FLOAT : KIND_INT))
         refuse(importer, node->place, "'%s' must be %s, not '%s'", port,
                kind == KIND_BOOL  ? "true or false"
                : kind == KIND_INT ? "a whole number"
                                   : "a number",
                shown(importer, value));
-    return operand.literal ? operand : read_as(importer, operand, kind);
+    return operand;
 }
 
 bool flag_port(const BtNode *node, const char *port, const char *fallback) {
@@ -118,6 +122,7 @@ static Entry *mapped_entry(const BtNode *node, const char *key, const char **con
     const Element *model = value || node->tree->is_v3 ? NULL : port_model(node, key);
     if (model) value = attribute(model, "default");
     if (!value || (!*value && (model || node->tree->is_v3))) return NULL;
+    if (model) count_repeated(node->importer, node->place, strlen(value));
     const char *target = pointed_key(node->importer, key, value);
     /* Version 3's <SubTree> names the caller's entry without braces. */
     if (!target && node->tree->is_v3 && strcmp(node->element->tag, "SubTreePlus") != 0)
@@ -156,15 +161,12 @@ Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
         return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself",
                       shown(importer, callee->id));
     translate_btcpp_tree(node->document, callee);
-    if ((node->document->links += callee->entries.count) > MAX_LINKS)
-        return refuse(importer, node->place,
-                      "the entries of subtrees, times their calls, are more than the limit of %d",
-                      MAX_LINKS);
     callee->calls += node->document->is_first_pass;
     callee->caller = node->tree;
     Lines arguments = {0};
-    for (size_t i = 0; i < callee->entries.count; i++) {
+    for (size_t i = 0; i < callee->entries.count && !importer->error; i++) {
         Entry *entry = callee->entries.items[i];
+        count_repeated(importer, node->place, LINK_BYTES + strlen(entry->key));
         const char *value = link_entry(node, entry);
         if (value && importer->is_final)
             APPEND(importer, arguments,

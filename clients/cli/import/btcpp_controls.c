@@ -81,7 +81,7 @@ static Draft *parallel(const BtNode *node) {
     /* It also fails once too few children are left to succeed. */
     if (failures > count - successes + 1) failures = count - successes + 1;
     const char *given = attribute(node->element, "success_count");
-    bool counts_skips = successes == count && (!given || *given == '-');
+    bool counts_skips = successes == count && (!given || strchr(given, '-'));
     Drafts children = child_drafts(node, counts_skips ? SKIP_IS_SUCCESS : SKIP_IS_NEITHER);
     Lines arguments = {0};
     if (successes != count)

@@ -57,7 +57,7 @@ static Draft *timer(const BtNode *node) {
     if (is(node, "Sleep") && !attribute(node->element, "msec")) return NULL;
     Operand time = typed_port(node, is(node, "Delay") ? "delay_msec" : "msec", KIND_FLOAT, NULL);
     if (!time.text) return NULL;
-    if (time.literal && (*time.text == '-' || time.kind == KIND_BOOL))
+    if (time.literal && *time.text == '-')
         return refuse(importer, node->place, "'%s' is not a time", time.text);
     const char *duration =
         time.literal ? FORMAT(importer, "%sms", time.text)

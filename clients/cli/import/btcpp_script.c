@@ -91,6 +91,7 @@ static Operand parse_number(Script *script) {
     char *end = NULL;
     double number = strtod(start, &end);
     if (end[-1] == '.' && *end == '.') end--;
+    if (is_name_byte(*end)) return miss(script, "a number");
     script->at = end;
     const char *text = scratch_text(&importer->pass, start, (size_t)(end - start));
     bool is_hex = strpbrk(text, "xX");

@@ -94,7 +94,7 @@ typedef struct {
     const char *error;   /* the first */
     Lines warnings, marks;
     bool is_final, has_learned;
-    size_t depth, node_count;
+    size_t depth, node_count, repeated_bytes;
     VECTOR(Names *) tables;
     Names *node_names, *value_names, *custom_by_name, *field_by_meaning;
     VECTOR(struct Custom *) customs;
@@ -120,6 +120,8 @@ Names *new_table(Importer *importer);
 void begin_pass(Importer *importer, bool is_final);
 /* These go around the translation of each node. The first is false if a limit forbids it. */
 bool enter_node(Importer *importer, const char *place, size_t *first_mark);
+/* Counts input that is read again for each of its uses, so that a small file stays a small job. */
+void count_repeated(Importer *importer, const char *place, size_t bytes);
 Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft);
 /* Moves the marks from `first_mark` on to the draft, as `leave_node` does. */
 Draft *take_marks(Importer *importer, const char *place, size_t first_mark, Draft *draft);
@@ -149,6 +151,8 @@ const char *kind_zero(Kind kind);
 const char *float_text(Importer *importer, double number);
 /* A constant whose type is told from how it looks. */
 Operand literal_operand(Importer *importer, const char *text);
+/* For a place that wants a number or a bool, where blanks and leading zeros mean nothing. */
+Operand numeric_operand(Importer *importer, const char *text);
 Operand string_operand(Importer *importer, const char *text);
 Operand converted(Importer *importer, Operand operand, Kind kind);
 /* `converted`, and evidence that a variable has this type. */

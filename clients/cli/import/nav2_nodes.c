@@ -45,8 +45,7 @@ static Draft *rate_controller(const BtNode *node) {
 static Draft *recovery(const BtNode *node) {
     Importer *importer = node->importer;
     Operand retries = typed_port(node, "number_of_retries", KIND_INT, "1");
-    if (!retries.text || (retries.literal && (*retries.text == '-' || retries.kind == KIND_BOOL)))
-        return NULL;
+    if (!retries.text || (retries.literal && *retries.text == '-')) return NULL;
     const char *attempt = private_var(node, "attempt", "int"),
                *done = private_var(node, "done", "bool");
     const char *most = bound(importer, retries, BINDS_SUM);

@@ -1,4 +1,5 @@
 /* Expressions, and the types that are inferred for them. */
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <strings.h>
@@ -77,6 +78,16 @@ Operand literal_operand(Importer *importer, const char *text) {
     long long whole = strtoll(text, NULL, 10);
     if (errno) return string_operand(importer, text);
     return (Operand){FORMAT(importer, "%lld", whole), KIND_INT, BINDS_ATOM, text};
+}
+
+Operand numeric_operand(Importer *importer, const char *text) {
+    const char *start = text + strspn(text, " ");
+    size_t size = strlen(start), sign = *start == '-' || *start == '+', first = sign;
+    while (size && start[size - 1] == ' ') size--;
+    while (start[first] == '0' && isdigit((unsigned char)start[first + 1])) first++;
+    Operand number = literal_operand(importer, FORMAT(importer, "%.*s%.*s", (int)sign, start,
+                                                      (int)(size - first), start + first));
+    return number.kind == KIND_STRING ? string_operand(importer, text) : number;
 }
 
 const char *bound(Importer *importer, Operand operand, Binding least) {

@@ -1,7 +1,7 @@
 /* The state of an import: its passes, limits and messages. */
 #include "import/importer.h"
 
-enum { MOST_SHOWN_CHARACTERS = 120 };
+enum { MOST_SHOWN_CHARACTERS = 120, MOST_REPEATED_BYTES = 4 << 20 };
 
 Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
     if (!importer->error) {
@@ -50,7 +50,7 @@ void begin_pass(Importer *importer, bool is_final) {
     scratch_reset(&importer->pass);
     importer->is_final = is_final;
     importer->has_learned = false;
-    importer->node_count = 0;
+    importer->node_count = importer->repeated_bytes = 0;
     for (size_t i = 0; i < importer->trees.count; i++) {
         DraftTree *tree = importer->trees.items[i];
         *tree = (DraftTree){.name = tree->name};
@@ -67,6 +67,14 @@ bool enter_node(Importer *importer, const char *place, size_t *first_mark) {
     importer->depth++;
     *first_mark = importer->marks.count;
     return true;
+}
+
+void count_repeated(Importer *importer, const char *place, size_t bytes) {
+    if ((importer->repeated_bytes += bytes) > MOST_REPEATED_BYTES)
+        refuse(importer, place,
+               "shared nodes, defaults of ports and entries of subtrees, times their uses, are "
+               "longer than the limit of %d MiB",
+               MOST_REPEATED_BYTES >> 20);
 }
 
 Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft) {

@@ -74,13 +74,15 @@ static void refuse_malformed(Reader *reader) {
     enum XML_Error code = XML_GetErrorCode(reader->parser);
     const char *advice = "";
     if (code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
-        code == XML_ERROR_PARTIAL_CHAR) {
+        code == XML_ERROR_PARTIAL_CHAR || code == XML_ERROR_UNCLOSED_CDATA_SECTION) {
         refuse(reader->importer, here(reader), "the file is cut off");
         return;
     }
     if (code == XML_ERROR_INVALID_TOKEN)
         advice = "; in a value write &lt; for < and &amp; for &, put no -- in a comment, and save "
                  "the file as UTF-8";
+    if (code == XML_ERROR_MISPLACED_XML_PI)
+        advice = "; take out all that comes before <?xml, blank lines too";
     if (code == XML_ERROR_UNKNOWN_ENCODING || code == XML_ERROR_INCORRECT_ENCODING)
         advice = "; save the file as UTF-8, and declare that";
     refuse(reader->importer, here(reader), "this is not valid XML: %s%s", XML_ErrorString(code),

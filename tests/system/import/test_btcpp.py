@@ -80,6 +80,24 @@ class Nodes(ImportTest):
         self.assertEqual(self.step(), "+Sleep")
         self.assertIn("Sleep(msec: n, more: late)", self.source)
 
+    def test_a_constant_has_the_type_of_its_port(self):
+        types = {"on": "bool", "off": "bool", "count": "int", "code": "std::string"}
+        ports = "".join(f'<input_port name="{name}" type="{types[name]}"/>' for name in types)
+        model = f'<TreeNodesModel><Action ID="A">{ports}</Action></TreeNodesModel>'
+        self.load(xml('<A on="1" off="0" count="07" code="07"/>', model))
+        self.step()
+        self.assertIn("action A(on: bool, off: bool, count: int, code: string)", self.source)
+        self.assertEqual(
+            self.reply["start"][0]["args"], {"on": True, "off": False, "count": 7, "code": "07"}
+        )
+
+    def test_types_that_are_not_followed_to_the_end_are_warned_of(self):
+        for length, is_warned in (8, False), (30, True):
+            code = "".join(f"v{i} := v{i + 1};" for i in range(length)) + f"v{length} := 1"
+            self.load(xml(f'<Script code="{code}"/>'))
+            self.assertEqual("check the types" in self.warnings, is_warned)
+            self.assertEqual("var v0: int" in self.source, not is_warned)
+
     def test_any_name_works(self):
         names = ["go home", "走る", "tree", "else", "a`b", "sequence"]
         actions = "".join(f'<Action ID="{name}" in="1"/>' for name in names)
@@ -90,6 +108,7 @@ class Nodes(ImportTest):
     def test_what_is_not_kept_is_warned_of_and_marked(self):
         for body, text in {
             "<Odd><A/></Odd>": "'Odd' is not known",
+            '<Decorator ID="Odd"/>': "'Odd' is a Decorator, but has no nodes under it",
             '<A _onHalted="x := 1"/>': "nothing runs on an interruption",
             '<Script code="x := 6 | 3"/>': "this script has no translation",
             "<ReactiveSequence><A/><B/></ReactiveSequence>": "child 1 has an action",
