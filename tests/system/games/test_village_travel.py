@@ -1,17 +1,20 @@
 """The order of errands, and the way round lakes, against brute force."""
 
+import cmath
 import itertools
 import math
 import os
 import random
 import struct
 
-from geometry import between, crosses, is_inside, length_of, nearest_on_edge, pairs, shortest
+from geometry import between, crosses, edges, is_inside, length_of, nearest_on_edge, pairs, shortest
+from open_ground import holds, shortest_in_the_open
 from village import DEER, ME, Village
 
 LAYOUTS = int(os.environ.get("THICKET_LAYOUTS", "40"))
 LAKE, SNARES = 70, range(80, 85)
 REACH, COST_PER_CELL = 1, 0.1
+SCALE = 10
 HORSESHOE = [[10, 20], [30, 20], [30, 40], [10, 40], [10, 35], [24, 32], [24, 28], [10, 25]]
 
 
@@ -30,12 +33,42 @@ def star(chance):
     return corners[:: chance.choice([1, -1])]
 
 
-def block(chance):
-    """An L on a coarse grid, so that edges and corners of different ones coincide."""
-    x, y = chance.randrange(20, 70, 10), chance.randrange(20, 70, 10)
-    east, north = chance.choice([10, -10]), chance.choice([10, -10])
-    corners = (0, 0), (3, 0), (3, 1), (1, 1), (1, 2), (0, 2)
-    return [[x + east * i, y + north * j] for i, j in corners]
+PIECES = [
+    [(0, 0), (1, 0), (1, 1), (0, 1)],
+    [(0, 0), (2, 0), (4, 0), (4, 1), (0, 1)],
+    [(0, 0), (3, 0), (3, 1), (1, 1), (1, 2), (0, 2)],
+    [(0, 0), (3, 0), (3, 2), (2, 2), (2, 1), (1, 1), (1, 2), (0, 2)],
+    [(0, 0), (1, 1), (0, 2), (-1, 1)],
+    [(0, 0), (3, 0), (3, 1)],
+    [(0, 0), (3, 1), (2, 2)],
+    [(0, 0), (3, 2), (2, 0), (3, -2)],
+]
+
+
+def heap_of_pieces(chance):
+    """Polygons with whole coordinates, most of which have a corner on one of another's."""
+    heap = []
+    for _ in range(chance.randint(3, 8)):
+        x, y = chance.randint(-3, 3), chance.randint(-3, 3)
+        if heap and chance.random() < 0.7:
+            x, y = chance.choice(chance.choice(heap))
+        east, north, order = (chance.choice([1, -1]) for _ in range(3))
+        piece = [corner[::order] for corner in chance.choice(PIECES)]
+        heap.append([[x + east * i, y + north * j] for i, j in piece])
+    return heap
+
+
+def spot_among(chance, polygons):
+    """A corner, the middle of an edge, or any point of the grid."""
+    if chance.random() < 0.5:
+        return [chance.randint(-6, 6), chance.randint(-6, 6)]
+    return between(*chance.choice(list(edges(chance.choice(polygons)))), chance.choice([0, 0.5]))
+
+
+def placed(point, angle):
+    """Scaled up, turned and rounded, so that what touched may now be a hair apart."""
+    turned = cmath.rect(SCALE, angle) * complex(*point)
+    return single([100 + turned.real, 100 + turned.imag])
 
 
 class Errands(Village):
@@ -76,7 +109,10 @@ class Lakes(Village):
         self.assertAlmostEqual(math.dist(to[:2], nearest_on_edge(HORSESHOE, start)), 0)
 
     def set_out(self, lakes, start, end):
-        self.tick(remove=[ME] * (ME in self.things))
+        gone = [thing for thing in self.things if thing == ME or thing >= LAKE]
+        self.tick(remove=gone)
+        for thing in gone:
+            del self.things[thing]
         self.done = []
         self.change(
             *({"id": LAKE + i, "tags": ["lake"], "boundary": lake} for i, lake in enumerate(lakes)),
@@ -92,9 +128,8 @@ class Lakes(Village):
 
     def layout(self, seed):
         chance = random.Random(seed)
-        shape = block if seed % 4 == 3 else star
         while True:
-            lakes = [shape(chance) for _ in range(4)]
+            lakes = [star(chance) for _ in range(4)]
             start, end = ([chance.uniform(0, 100), chance.uniform(0, 100)] for _ in range(2))
             if seed % 3:  # on the shore, or at a corner of it
                 start = between(*lakes[0][:2], chance.random() if seed % 3 == 1 else 0)
@@ -121,3 +156,26 @@ class Lakes(Village):
                 self.assertAlmostEqual(length_of([*way, end]), least, places=3)
                 for leg in pairs(way):
                     self.assertFalse(any(crosses(lake, *leg) for lake in lakes), leg)
+
+    def test_no_way_leads_between_lakes_that_touch(self):
+        for seed in range(LAYOUTS * 5):
+            chance = random.Random(seed)
+            lakes, angle = heap_of_pieces(chance), chance.uniform(0, math.tau) * (seed % 2)
+            start, end = spot_among(chance, lakes), spot_among(chance, lakes)
+            if start == end:
+                continue
+            with self.subTest(seed=seed):
+                least = SCALE * shortest_in_the_open(lakes, start, end)
+                is_dry = not any(holds(lakes, lake, start) for lake in lakes)
+                lakes = [[placed(corner, angle) for corner in lake] for lake in lakes]
+                start, end = placed(start, angle), placed(end, angle)
+                self.set_out(lakes, start, end)
+                if least == math.inf:
+                    self.assert_no_plan("meat > 0")
+                else:
+                    (hunt,) = self.plan("meat > 0")
+                    self.assertAlmostEqual((hunt["cost"] - 1) / COST_PER_CELL, least, delta=1e-3)
+                if least < math.inf and is_dry:  # a lake counts again for one who has left it
+                    self.play_until("hunt")
+                    way = [start, *(to[:2] for to in self.arguments("walk", "to")), end]
+                    self.assertAlmostEqual(length_of(way), least, delta=1e-3)
