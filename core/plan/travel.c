@@ -57,14 +57,14 @@ static void read_terrain(Facts *facts, const Expr *around) {
     facts->has_terrain = true;
 }
 
-/* 0 if the spot is within reach. */
+/* A way within reach has its length too. Were it free, a row of steps would be a free ride. */
 static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_work, Cell *end,
                        Cell *first_turn) {
     const Travel *travel = facts->brain->travel;
     Shape shape = facts->spots.items[to].shape;
     facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(shape.polygon);
     shape_closest_point(shape, from, end);
-    if (shape_distance((Shape){from, NULL}, (Shape){end, NULL}) <= travel->reach) return 0;
+    if (shape_distance((Shape){from, NULL}, (Shape){end, NULL}) == 0) return 0;
     facts->terrain.work = 0;
     if (!facts->has_terrain && travel->around) read_terrain(facts, travel->around);
     double length = path_find(&facts->terrain, from, end, most_work, first_turn);
@@ -107,6 +107,6 @@ double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work) {
 bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool *has_arrived) {
     Cell end[VEC_WIDTH];
     double length = find_way(facts, from, to, MOST_WORK_PER_LEG, end, waypoint);
-    *has_arrived = length == 0;
+    *has_arrived = length <= facts->brain->travel->reach;
     return !isinf(length);
 }
