@@ -145,7 +145,12 @@ static enum MHD_Result on_request(void *context, Exchange *exchange, const char 
     Http *http = context;
     if (*has_passed) return *body_size ? MHD_NO : route(http, exchange, path);
     Refusal refusal = gate_check(&http->service->config, http->access, exchange, method);
-    if (refusal.status) return answer_text(exchange, refusal.status, refusal.reason);
+    if (refusal.status) {
+        log_debug("refused a request (HTTP): %.*s", (int)strcspn(refusal.reason, "\n"),
+                  refusal.reason);
+        return answer_text(exchange, refusal.status, refusal.reason);
+    }
+    MHD_set_connection_option(exchange, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)IDLE_SECONDS);
     *has_passed = http;
     return MHD_YES;
 }
@@ -195,10 +200,15 @@ static void start_server(Http *http, const char *chain, const char *key) {
     thk_address address;
     int listener = choose_listener(config, &address);
     if (listener < 0) return;
+    /* Strangers who lack the token must not keep out those who have it. 0 is no limit. */
+    const Limits *limits = &config->limits;
+    bool has_strangers = http->access->needs_token;
+    intptr_t per_host = has_strangers ? ((intptr_t)limits->http_connections + 1) / 2 : 0;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, config->limits.http_connections, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, limits->http_connections, NULL},
+        {MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_host, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, has_strangers ? limits->hello_seconds : IDLE_SECONDS, NULL},
         {chain ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)chain},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},

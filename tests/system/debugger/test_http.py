@@ -1,12 +1,13 @@
 """The HTTP port: who is served, and what."""
 
 import base64
+import http.client
 import re
 import resource
 import socket
 
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
-from harness import ROOT
+from harness import PATIENCE, ROOT
 from looking import IN_MEMORY, LookingTest
 
 PATHS = "/", "/main.js", "/healthz", "/metrics", "/api/worlds"
@@ -141,6 +142,34 @@ class Access(LookingTest):
             password = base64.b64encode(f"anybody:{token}".encode()).decode()
             self.assert_status(status, Authorization=f"Bearer {token}")
             self.assert_status(status, Authorization=f"Basic {password}")
+
+    def open_silently(self, host):
+        link = socket.create_connection(("127.0.0.1", self.port), PATIENCE, (host, 0))
+        self.addCleanup(link.close)
+        return link
+
+    def test_one_host_without_the_token_cannot_fill_the_port(self):
+        self.serve_http(*WITH_TOKEN, "--max-http-connections=8", "--max-hello-seconds=1000")
+        flood = [self.open_silently("127.0.0.2") for _ in range(20)]
+        self.assertEqual(flood[-1].recv(1), b"")
+        self.assertEqual(self.request("/healthz", Authorization=f"Bearer {TOKEN}").status, 200)
+
+    def test_only_the_token_lets_a_connection_idle(self):
+        self.serve_http(*WITH_TOKEN, "--max-hello-seconds=2")
+        known = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        self.addCleanup(known.close)
+        for _ in range(2):
+            known.request("GET", "/healthz", headers={"Authorization": f"Bearer {TOKEN}"})
+            self.assertEqual(known.getresponse().read(), b"ok\n")
+            stranger = self.open_silently("127.0.0.2")
+            stranger.settimeout(25)  # short of the idle time that the token gives
+            self.assertEqual(stranger.recv(1), b"")
+
+    def test_a_refusal_is_logged_without_what_was_sent(self):
+        self.serve_http(*WITH_TOKEN, "--log-level=debug")
+        self.request("/", Authorization="Bearer nearly-right")
+        self.assertIn("debug: refused a request (HTTP): this daemon needs its token", self.log())
+        self.assertNotIn("nearly-right", self.log())
 
     def test_a_certificate_makes_it_https_under_its_names(self):
         self.make_certificate(hosts="DNS:ai.test,IP:127.0.0.1")
