@@ -65,6 +65,24 @@ static void list_running(Inspection *inspection, const Node *node, unsigned dept
     FOR_EACH_CHILD (child, node) list_running(inspection, child, depth + 1);
 }
 
+static void note_memory(Arena *arena, WireArray *nodes, const Node *node, WireMap memory) {
+    WireMap entry = node_describe(arena, node);
+    wire_put(arena, &entry, "memory", wire_map(memory));
+    PUSH_IN(arena, *nodes, wire_map(entry));
+}
+
+/* An option that failed is not scored for a while. Its `utility` holds the time. */
+static void note_left_out(const Inspection *inspection, WireArray *nodes, const Node *utility) {
+    uint32_t nth = 0;
+    FOR_EACH_CHILD (option, utility) {
+        int64_t until = utility_left_out_until(inspection->tick, utility, nth++, inspection->lane);
+        if (until <= inspection->tick->world->now) continue;
+        WireMap memory = {0};
+        wire_put(inspection->arena, &memory, "until", thk_float(time_to_seconds(until)));
+        note_memory(inspection->arena, nodes, option, memory);
+    }
+}
+
 /* What the nodes that aren't running remember, such as the end of a cooldown. */
 static thk_value list_remembered(const Inspection *inspection, const Node *root) {
     const Tick *tick = inspection->tick;
@@ -72,6 +90,7 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
     WireArray nodes = {0};
     for (uint32_t id = root->id; id <= root->last_id; id++) {
         const Node *node = tick->world->brain->nodes.items[id];
+        if (is_utility(node)) note_left_out(inspection, &nodes, node);
         if (has_lane(running(tick, node), inspection->lane) || is_achieve(node)) continue;
         WireMap memory = {0};
         for (size_t i = 0; i < node->flags.count; i++) {
@@ -87,10 +106,7 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
                 wire_put(arena, &memory, cell->name,
                          stored_value(inspection, cell, inspection->slot));
         }
-        if (!memory.count) continue;
-        WireMap entry = node_describe(arena, node);
-        wire_put(arena, &entry, "memory", wire_map(memory));
-        PUSH_IN(arena, nodes, wire_map(entry));
+        if (memory.count) note_memory(arena, &nodes, node, memory);
     }
     return wire_array(nodes);
 }

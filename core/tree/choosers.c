@@ -137,6 +137,13 @@ static Outcome utility_tick(Tick *tick, const Node *node, Lanes lanes) {
     return choose(tick, node, lanes, 0, pick_best, leave_out, false);
 }
 
+bool is_utility(const Node *node) { return node->type->tick == utility_tick; }
+
+int64_t utility_left_out_until(const Tick *tick, const Node *node, uint32_t nth, unsigned lane) {
+    bool is_left_out = has_lane(*node_flag(tick, node, node->child_count + nth), lane);
+    return is_left_out ? node_value(tick, node, nth, lane)->i : 0;
+}
+
 static bool utility_link(Building *building) {
     chooser_link(building);
     for (uint32_t i = 0; i < building->node->child_count; i++) {

@@ -22,6 +22,9 @@ bool maps_results(const Node *node);
 /* Whether it leaves its child alone until some time has passed. */
 bool delays_child(const Node *node);
 bool parallel_is_reactive(const Node *node);
+bool is_utility(const Node *node);
+/* The time until which its nth option is not scored, after a failure; 0 if there is none. */
+int64_t utility_left_out_until(const Tick *tick, const Node *node, uint32_t nth, unsigned lane);
 bool is_achieve(const Node *node);
 /* Its plan, or why it has none; nil if it is neither running nor has failed. */
 thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane);

@@ -23,7 +23,7 @@ typedef enum { IDLE, RUNNING, SUCCEEDED, FAILED } Status;
 
 typedef struct {
     Status status;
-    thk_value state; /* its entry in `running` */
+    thk_value state; /* its entry in `running` or `remembered` */
 } Row;
 
 /* What a child must have given, for this parent to run a later one. */
@@ -59,6 +59,14 @@ static Row *match_rows(thk_value nodes, thk_value running) {
         mark_passed_siblings(nodes, rows, i);
     }
     return rows;
+}
+
+static void add_remembered(thk_value nodes, Row *rows, thk_value remembered) {
+    double first_id = nodes.count ? number_at(thk_item(nodes, 0), "id") : 0;
+    for (uint32_t i = 0; i < remembered.count; i++) {
+        double row = number_at(thk_item(remembered, i), "id") - first_id; /* ids have no gaps */
+        if (row >= 0 && row < nodes.count) rows[(uint32_t)row].state = thk_item(remembered, i);
+    }
 }
 
 static void print_memory(thk_value memory, double now) {
@@ -100,6 +108,7 @@ static void print_tree(thk_value report, AgentView view) {
     enum { MOST_INDENT = 1000 };
     thk_value nodes = list_at(report, "outline");
     Row *rows = match_rows(nodes, list_at(report, "running"));
+    add_remembered(nodes, rows, list_at(report, "remembered"));
     if (nodes.count) puts("\nline  status   node");
     for (uint32_t i = 0; i < nodes.count; i++) {
         thk_value node = thk_item(nodes, i);

@@ -82,6 +82,17 @@ vars
         out, _ = self.thicket("inspect", "w", 9)
         self.assertIn("entity 9 at 2.5s, tags bin\n\nclaimed\n  whole, by agents\n", out)
 
+    def test_what_keeps_a_node_from_running(self):
+        source = """action wave  action rest  tree other { rest }
+            tree t { utility(retry: 5) {
+              option(2) { cooldown(9s) { wave } }  option(1) { rest } } }"""
+        self.create("w", source, {"id": 1, "tree": "t"})
+        self.call("world.tick", world="w", dt=0.5, succeeded=[1])
+        self.call("world.tick", world="w", dt=1)
+        out, _ = self.thicket("inspect", "w", 1)
+        self.assertIn(" cooldown(9s)  until = 10 (in 8s)\n", out)
+        self.assertIn(" option(2)  until = 7 (in 5s)\n", out)
+
     def test_a_plan_or_why_there_is_none(self):
         self.create("w", BRAIN, {"id": 1, "tree": "camper"}, {"id": 2, "tree": "dreamer"})
         out, _ = self.thicket("inspect", "w", 1)

@@ -67,7 +67,8 @@ static void a_trace_has_the_statuses_and_values_of_one_agent(void **state) {
                  "{'text':'target','value':null},{'text':'target.hp'},{'text':'target.hp > hp'},"
                  "{'text':'hp < 25 or target.hp > hp'}]");
     assert_value(trace.visits[3].values, "[{'text':'hp','value':80,'node':9},"
-                                         "{'text':'hp / 200','value':0.4,'node':9}]");
+                                         "{'text':'hp / 200','value':0.4,'node':9},"
+                                         "{'text':'0.1','value':0.1,'node':11}]");
     assert_value(thk_packed(THK_U32, trace.crowd, trace.crowd_size), "[0,3,3,1,2,0,0,0,2,2,2,0,0]");
 
     stage_tick(&stage, "{'update': [{'id': 9, 'tags': ['raider']}]}");
@@ -124,12 +125,29 @@ static void inspecting_shows_a_cooldown_that_is_not_running(void **state) {
     stage_close(&stage);
 }
 
+static void inspecting_shows_an_option_that_is_left_out(void **state) {
+    (void)state;
+    Stage stage = stage_open(NULL, "action rest  action work\n"
+                                   "tree t { utility(retry: 0.25) {\n"
+                                   "  option(1) { rest }\n"
+                                   "  option(2) { work } } }");
+    stage_tick(&stage, "{'update': [{'id': 1, 'tree': 't'}]}");
+    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"), "[]");
+    stage_tick(&stage, "{'failed': [1]}");
+    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"),
+                 "[{'node':'option','line':4,'id':4,'memory':{'until':0.45}}]");
+    for (int i = 0; i < 3; i++) stage_tick(&stage, "{}");
+    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"), "[]");
+    stage_close(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_outline_has_each_node_as_written),
         cmocka_unit_test(a_trace_has_the_statuses_and_values_of_one_agent),
         cmocka_unit_test(a_loop_cannot_make_a_trace_grow_without_bound),
         cmocka_unit_test(a_survey_has_every_entity),
-        cmocka_unit_test(inspecting_shows_a_cooldown_that_is_not_running)};
+        cmocka_unit_test(inspecting_shows_a_cooldown_that_is_not_running),
+        cmocka_unit_test(inspecting_shows_an_option_that_is_left_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
