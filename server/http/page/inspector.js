@@ -2,14 +2,14 @@
 import { STATUSES } from "./api.js";
 import { byId, el, onPick, show } from "./dom.js";
 import { actionDot, callText, valueText } from "./looks.js";
-import { branchesOf, readingsOf, treeOfAgent } from "./outline.js";
+import { DEADLINES, branchesOf, readingsOf, secondsLeft, treeOfAgent, waitsOf } from "./outline.js";
 
 /** @import { Agent, Deed, Frame, Id, Place, Plan, Step, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Branch, Outcome } from "./outline.js" */
 
-/** The names under which nodes remember a time of the world's clock. */
-const DEADLINES = ["until", "due"];
+/** Nodes of these families say what they do, whatever is below them. */
+const NAMING_FAMILIES = ["tree", "action", "Planning"];
 
 /**
  * @param {Child} name
@@ -58,20 +58,35 @@ function planRows({ status, steps, cost, reason }, goal) {
 }
 
 /**
+ * Its name, or else what it does, which says more than the timer or guard around that.
+ * @param {Branch} option
+ */
+function optionName(option) {
+  let inner = option;
+  while (!inner.name && inner.children.length === 1 && !NAMING_FAMILIES.includes(inner.family))
+    inner = inner.children[0];
+  return inner.name ?? (inner === option ? (option.children[0] ?? option) : inner).text;
+}
+
+/**
  * @param {Map<number, Outcome>} outcomes
  * @param {Map<number, Branch>} branches
+ * @param {Map<number, number>} waits
  */
-function scoreRows(outcomes, branches) {
+function scoreRows(outcomes, branches, waits) {
   return [...outcomes.keys()].flatMap((id) => {
     const scores = (branches.get(id)?.children ?? []).flatMap((option) => {
       const { score } = readingsOf(option, outcomes);
-      return score ? [{ option, ...score }] : [];
+      if (score) return [{ option, ...score }];
+      const isLeftOut = option.node === "option" && waits.has(option.id);
+      return isLeftOut
+        ? [{ option, text: "It failed, and is left out for now", value: "left out" }]
+        : [];
     });
     const best = scores.reduce((most, { value }) => Math.max(most, Number(value) || 0), 0);
     return scores.map(({ option, text, value }) => {
       const status = STATUSES[outcomes.get(option.id)?.status ?? -1] ?? "";
-      const name = option.name ?? option.children[0]?.text ?? text;
-      const row = pair(name, valueText(value), `div.pair.score.${status}`);
+      const row = pair(optionName(option), valueText(value), `div.pair.score.${status}`);
       row.title = text;
       row.style.setProperty("--share", `${Math.round((100 * Number(value)) / best) || 0}%`);
       return row;
@@ -85,12 +100,10 @@ function scoreRows(outcomes, branches) {
  * @param {(place: Place) => string} title
  */
 function timerRows(nodes, now, title) {
-  return nodes.flatMap((node) =>
-    DEADLINES.map((key) => {
-      const left = Number(node.memory?.[key]) - now;
-      return left > 0 && pair(title(node), `${left.toFixed(2)} s left`);
-    }),
-  );
+  return nodes.map((node) => {
+    const left = secondsLeft(node.memory, now);
+    return left > 0 && pair(title(node), `${left.toFixed(2)} s left`);
+  });
 }
 
 /** @param {(Place & {memory?: Values, state?: string})[]} nodes */
@@ -169,7 +182,7 @@ export class Inspector {
         return pair(name, deed?.args && `since ${deed.from}`, "div.pair.doing");
       }),
       Plans: agent.plans.flatMap((plan) => planRows(plan, title(plan))),
-      Scores: scoreRows(outcomes, branches),
+      Scores: scoreRows(outcomes, branches, waitsOf(frame)),
       "Task stack": agent.running.flatMap(({ stack, next_turn }) => [
         ...(stack ?? []).map((task) => pair(title(task), `line ${task.line}`)).reverse(),
         next_turn !== undefined && pair("next turn", `in ${valueText(next_turn)} s`),

@@ -3,9 +3,10 @@ import { STATUSES } from "./api.js";
 import { el } from "./dom.js";
 
 const MOST_ITEMS = 40;
+const GOLDEN_ANGLE = 137.5;
 const MARKS = ["✓", "✕", "▶", "!", "■"];
 
-/** Given to actions as they first appear. The earlier ones are the easiest to tell apart. */
+/** The earlier ones are the easiest to tell apart. */
 const PALETTE = `#5cb8f0 #f0a04b #7bd47a #e87fb4 #b59cf5 #ead95f #4fd6c4 #f2705f #b58e68 #7d8cf0
   #b4c93f #f7c9b0 #3fa58a #c56ae0 #b8e6f7 #c98a20 #d2f0b0 #c96a7c #6f9bb5 #e6ccf5`.split(/\s+/);
 
@@ -24,10 +25,20 @@ export function actionColour(action) {
   if (action === undefined) return "#c3ccd8";
   let colour = actionColours.get(action);
   if (!colour) {
-    colour = PALETTE[actionColours.size % PALETTE.length];
+    const number = actionColours.size;
+    colour = PALETTE[number] ?? `hsl(${(number * GOLDEN_ANGLE) % 360} 55% 68%)`;
     actionColours.set(action, colour);
   }
   return colour;
+}
+
+/**
+ * Colours go by the order of declaration, so that they are the same in every tab and at every tick.
+ * @param {string[]} actions
+ */
+export function declareActions(actions) {
+  actionColours.clear();
+  actions.forEach(actionColour);
 }
 
 /** @param {string | undefined} action */
@@ -79,8 +90,8 @@ export function readingList(readings) {
   return readings.map(({ text, value }) =>
     el(
       "span",
-      {},
-      `${text} `,
+      { title: text },
+      el("span", {}, `${text} `),
       el("b", {}, value === undefined ? "no value" : valueText(value)),
       " ",
     ),

@@ -2,6 +2,7 @@
 import { byId, inputById, show } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { readLink, writeLink } from "./link.js";
+import { declareActions } from "./looks.js";
 import { WorldMap } from "./map.js";
 import { outcomesOf } from "./outline.js";
 import { Roster, search } from "./roster.js";
@@ -89,6 +90,7 @@ function draw() {
 
   if (frame !== surveyed.frame || roster.query !== surveyed.query) {
     surveyed = { frame, query: roster.query };
+    declareActions(frame.survey.actions);
     const found = search(frame.survey, roster.query);
     const chosen = frame.agent ? frame.survey.id.indexOf(BigInt(frame.agent.agent)) : -1;
     map.draw(frame.survey, found, chosen);

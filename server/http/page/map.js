@@ -9,6 +9,7 @@ import { kindOf } from "./roster.js";
 const MARGIN = 26;
 const REACH = 12;
 const DRAG = 4;
+const HALF_LINE = 6;
 
 const MOST_LABELLED = 150;
 const MOST_ROUND = 2000;
@@ -179,7 +180,7 @@ export class WorldMap {
   }
 
   /**
-   * Agents are named first, and a name is left out where it would cover another.
+   * Agents are named first, and may cover things. A name that finds no free side is left out.
    * @param {CanvasRenderingContext2D} context
    * @param {Survey} survey
    * @param {number[]} visible
@@ -188,15 +189,38 @@ export class WorldMap {
   #paintLabels(context, survey, visible, chosen) {
     /** @type {(index: number) => number} */
     const rank = (i) => (i === chosen ? 0 : survey.tree[i] ? 1 : 2);
-    /** @type {number[][]} */
-    const taken = [];
+    /** @type {(index: number) => number} */
+    const radiusOf = (i) => (i === chosen ? 10 : survey.tree[i] ? 5 : 2);
+    // Boxes, as a centre and half of each side.
+    const taken = visible.map((i) => [
+      this.#left(survey.x[i]),
+      this.#top(survey.y[i]),
+      radiusOf(i),
+      radiusOf(i),
+    ]);
+    const agents = taken.filter((_, nth) => survey.tree[visible[nth]]);
     context.textAlign = "center";
     for (const i of visible.sort((a, b) => rank(a) - rank(b))) {
       const text = kindOf(survey, i);
       const half = context.measureText(text).width / 2 + 2;
-      const [x, y] = [this.#left(survey.x[i]), this.#top(survey.y[i]) + (i === chosen ? 18 : 12)];
-      if (taken.some(([u, v, w]) => Math.abs(u - x) < half + w && Math.abs(v - y) < 12)) continue;
-      taken.push([x, y, half]);
+      const [left, top, gap] = [this.#left(survey.x[i]), this.#top(survey.y[i]), radiusOf(i) + 1];
+      const inside = Math.max(half, Math.min(left, this.#width - half));
+      const place = [
+        [inside, top + gap + HALF_LINE],
+        [inside, top - gap - HALF_LINE],
+        [left + gap + half, top],
+        [left - gap - half, top],
+      ].find(
+        ([x, y]) =>
+          x >= half &&
+          x <= this.#width - half &&
+          (survey.tree[i] ? agents : taken).every(
+            ([u, v, w, h]) => Math.abs(u - x) >= half + w || Math.abs(v - y) >= HALF_LINE + h,
+          ),
+      );
+      if (!place) continue;
+      const [x, y] = place;
+      for (const boxes of [taken, agents]) boxes.push([x, y, half, HALF_LINE]);
       context.fillStyle = survey.tree[i] ? themeColour("text") : "#6a7584";
       context.fillText(text, x, y);
     }

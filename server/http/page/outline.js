@@ -1,10 +1,13 @@
 // A tree's shape, and what an agent did in it.
 import { RUNNING } from "./api.js";
 
-/** @import { Frame, OutlineNode, Reading, Tree } from "./api.js" */
+/** @import { Frame, OutlineNode, Reading, Tree, Values } from "./api.js" */
 
 /** @typedef {OutlineNode & {children: Branch[], parent: Branch | null, size: number}} Branch */
 /** @typedef {{status: number, readings: Reading[]}} Outcome */
+
+/** The names under which nodes remember a time of the world's clock. */
+export const DEADLINES = ["until", "due"];
 
 /** @type {WeakMap<Tree, Map<number, Branch>>} */
 const shapes = new WeakMap();
@@ -64,6 +67,26 @@ export function readingsOf({ id, parent }, outcomes) {
   const chosenBy = outcomes.get(parent?.id ?? 0)?.readings.filter(({ node }) => node === id) ?? [];
   const own = outcomes.get(id)?.readings.filter(({ node }) => !node) ?? [];
   return { score: chosenBy.at(-1), readings: [...chosenBy, ...own] };
+}
+
+/**
+ * The seconds for which each node that isn't running still can't, by id.
+ * @param {Frame} frame
+ */
+export function waitsOf({ agent, now }) {
+  const waits = (agent?.remembered ?? []).map(
+    ({ id, memory }) => /** @type {[number, number]} */ ([id, secondsLeft(memory, now)]),
+  );
+  return new Map(waits.filter(([, left]) => left > 0));
+}
+
+/**
+ * Until a node's deadline; NaN if it has none.
+ * @param {Values | undefined} memory
+ * @param {number} now
+ */
+export function secondsLeft(memory, now) {
+  return Number(DEADLINES.map((key) => memory?.[key]).find(Boolean)) - now;
 }
 
 /**

@@ -12,8 +12,24 @@ const NODE_LANE = [20, 6];
 const NOTES = 34;
 const DEEDS = [42, 46];
 
+const LEAST_LABEL = 14; // Pixels.
 const FIRST_SPAN = 1200;
 const LEAST_SPAN = 20;
+
+/**
+ * Empty if too little of it fits.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} room Pixels.
+ */
+function shorten(context, text, room) {
+  if (room < LEAST_LABEL) return "";
+  const { width } = context.measureText(text);
+  if (width <= room) return text;
+  const letters = [...text];
+  const kept = Math.floor((letters.length * (room - context.measureText("…").width)) / width);
+  return kept < 3 ? "" : `${letters.slice(0, kept).join("")}…`;
+}
 
 export class Timeline {
   #canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
@@ -94,7 +110,7 @@ export class Timeline {
       const count = el("span.faint", {}, `×${counts.get(action)}`);
       return el("button", { "data-action": action }, actionDot(action), `${action} `, count);
     });
-    show(byId("deeds"), [chips.length > 0 && el("span.faint", {}, "Back to its last"), ...chips]);
+    show(byId("deeds"), [chips.length > 0 && el("span.faint", {}, "Go back to"), ...chips]);
   }
 
   /**
@@ -117,7 +133,7 @@ export class Timeline {
     for (let tick = Math.ceil(this.from / step) * step; tick <= this.to; tick += step) {
       const x = Math.round(this.#left(tick));
       context.fillStyle = themeColour("line");
-      context.fillRect(x, 2, 1, this.#canvas.clientHeight);
+      context.fillRect(x, 2, 1, this.#scene?.chronicle ? this.#canvas.clientHeight : RULER);
       context.fillStyle = themeColour("faint");
       context.fillText(String(tick), x + 4, RULER / 2);
     }
@@ -151,9 +167,7 @@ export class Timeline {
       context.roundRect(x, y, width, height - 1, 3);
       context.fill();
       context.fillStyle = themeColour("ground");
-      if (height > 11 && width > 20 && context.measureText(action).width + 6 < width) {
-        context.fillText(action, x + 4, y + height / 2);
-      }
+      if (height > 11) context.fillText(shorten(context, action, width - 6), x + 3, y + height / 2);
       const ending = cancelled.has(ticket) ? ", cancelled" : "";
       const text = `${callText(action, args)}: ticks ${from} to ${to}${ending}`;
       this.#tips.push({ box: [x, y, width + 1, height], text });

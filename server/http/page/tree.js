@@ -1,8 +1,8 @@
 // The drawn tree, and the panel about the node that is selected in it.
 import { RUNNING, STATUSES } from "./api.js";
 import { byId, el, onPick, show } from "./dom.js";
-import { countText, readingList, statusMark, valueText } from "./looks.js";
-import { branchesOf, readingsOf, simplest, treeOfAgent } from "./outline.js";
+import { countText, readingList, statusMark } from "./looks.js";
+import { branchesOf, readingsOf, simplest, treeOfAgent, waitsOf } from "./outline.js";
 
 /** @import { Frame, Tree } from "./api.js" */
 /** @import { Branch, Outcome } from "./outline.js" */
@@ -22,6 +22,8 @@ const SPARE_ROWS = 10;
 const SMALL_TREE = 20;
 const SOURCE_LINES = 5;
 const HINT = "Select a node to see its source and all that it read, and to find it in the past.";
+/** @type {Record<string, string>} */
+const WAITS = { option: "failed; retry in", cooldown: "ready in", every: "next in" };
 const PAST_TENSE = ["succeeded", "failed", "ran", "erred", "was stopped"];
 
 export class TreeView {
@@ -88,12 +90,13 @@ export class TreeView {
     byId("fold-auto").ariaPressed = String(!this.#opensAll);
     byId("fold-none").ariaPressed = String(this.#opensAll);
     show(byId("tree-note"), [tree && this.#note(frame, tree === own)]);
-    show(byId("rows"), tree ? this.#rows(scene, tree, tree === own) : []);
     const branch = tree && branchesOf(tree).get(scene.selected ?? 0);
     show(
       byId("node"),
       branch ? this.#panel(scene, branch, tree === own) : [el("div.bar.faint", {}, HINT)],
     );
+    // After the panel, which takes its room from the rows.
+    show(byId("rows"), tree ? this.#rows(scene, tree, tree === own) : []);
   }
 
   /**
@@ -163,37 +166,46 @@ export class TreeView {
     this.#follow(
       selected === null ? tip : rows.findIndex(({ branch }) => branch.id === selected),
       rows.length,
+      selected !== null,
     );
 
     // Only the rows in view are built, so the size of a tree costs little.
     const first = Math.max(0, Math.floor(this.#pane.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const end = first + Math.ceil(this.#pane.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     byId("rows").style.paddingTop = `${Math.min(first, rows.length) * ROW_HEIGHT}px`;
-    return rows.slice(first, end).map((row) => this.#row(scene, row, agents));
+    const waits = waitsOf(frame);
+    return rows
+      .slice(first, end)
+      .map((row) => this.#row(scene, row, agents, isOwn, waits.get(row.branch.id)));
   }
 
   /**
-   * Scrolls to a row when it becomes the one of interest, but never from under the pointer.
+   * Scrolls to a row when it becomes the one of interest. Under the pointer it moves only as far
+   * as a clicked row needs to stay in view.
    * @param {number} index Or -1.
    * @param {number} count
+   * @param {boolean} isSelected
    */
-  #follow(index, count) {
+  #follow(index, count, isSelected) {
     const pane = this.#pane;
     byId("rows").style.height = `${count * ROW_HEIGHT}px`;
     const isNew = index >= 0 && index !== this.#followed;
     this.#followed = index;
     const top = index * ROW_HEIGHT - pane.scrollTop;
     const isInView = top >= 0 && top <= pane.clientHeight - ROW_HEIGHT;
-    if (isNew && !isInView && !pane.matches(":hover"))
-      pane.scrollTop += top - pane.clientHeight / 2;
+    if (!isNew || isInView) return;
+    if (!pane.matches(":hover")) pane.scrollTop += top - pane.clientHeight / 2;
+    else if (isSelected) pane.scrollTop += top < 0 ? top : top + 2 * ROW_HEIGHT - pane.clientHeight;
   }
 
   /**
    * @param {Scene} scene
    * @param {Row} row
    * @param {number} agents
+   * @param {boolean} isOwn
+   * @param {number} [wait] Seconds.
    */
-  #row({ frame, outcomes, reached, selected }, { branch, cells, open }, agents) {
+  #row({ frame, outcomes, reached, selected }, { branch, cells, open }, agents, isOwn, wait) {
     const { id, text } = branch;
     const outcome = outcomes.get(id);
     const running = frame.survey.running[id] ?? 0;
@@ -201,8 +213,9 @@ export class TreeView {
     const isUnreached = reached && !reached.has(id) && !running && !ticked;
     const { score, readings } = readingsOf(branch, outcomes);
     const head = text.startsWith(branch.node) ? branch.node : "";
+    const look = outcome ? STATUSES[outcome.status] : running && !isOwn ? "busy" : "idle";
     return el(
-      `div.node.${outcome ? STATUSES[outcome.status] : "idle"}${isUnreached ? ".unreached" : ""}`,
+      `div.node.${look}${isUnreached ? ".unreached" : ""}`,
       {
         role: "treeitem",
         "data-node": id,
@@ -225,7 +238,12 @@ export class TreeView {
       el(
         "span.seen",
         {},
-        score && el("span", {}, "score ", el("b", {}, valueText(score.value)), " "),
+        ...readingList([
+          ...(wait
+            ? [{ text: WAITS[branch.node] ?? "waits for", value: `${wait.toFixed(2)} s` }]
+            : []),
+          ...(score ? [{ ...score, text: "score" }] : []),
+        ]),
         ...readingList(
           simplest(readings).filter((each) => each !== score || !/^[\d.]+$/.test(each.text)),
         ),

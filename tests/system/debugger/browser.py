@@ -6,7 +6,8 @@ import shutil
 from harness import PATIENCE
 from looking import LookingTest
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
+from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
+from selenium.webdriver import Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
@@ -50,7 +51,10 @@ class BrowserTest(LookingTest):
 
     def until(self, condition):
         stale = [StaleElementReferenceException]
-        return WebDriverWait(self.browser, PATIENCE, 0.03, stale).until(lambda _: condition())
+        try:
+            return WebDriverWait(self.browser, PATIENCE, 0.03, stale).until(lambda _: condition())
+        except TimeoutException:
+            self.fail(f"gave up waiting, with this on the page: {self.texts('main, #problem')}")
 
     def texts(self, selector):
         script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
@@ -67,6 +71,10 @@ class BrowserTest(LookingTest):
 
     def wait_for_tick(self, tick):
         self.until(lambda: self.tick() == tick)
+
+    def go_to(self, tick):
+        self.find("#tick").send_keys(Keys.CONTROL, "a", Keys.NULL, str(tick), Keys.ENTER)
+        self.wait_for_tick(tick)
 
     def running_actions(self):
         return self.texts('.node.running [data-family="action"] code')

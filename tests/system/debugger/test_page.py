@@ -43,8 +43,6 @@ class Village(BrowserTest):
         self.find("#inspector h2", "farmer")
         first = self.until(self.running_actions)
         self.until(lambda: self.running_actions() not in ([], first))
-        self.find("#inspector .steps li", "beast: ")
-        self.find("#inspector .entity", "#")
 
         # The game's own news says when.
         news = next(line for line in demo.stdout if "farmer 1 flees" in line)
@@ -52,17 +50,14 @@ class Village(BrowserTest):
         self.until(lambda: self.tick() > fled + 30)
         self.find("#play").click()
         self.find("#play", "Play")
-        self.find("#scrubber").send_keys(Keys.ARROW_LEFT)
-        paused = int(self.find("#tick").get_attribute("value"))
-
+        # However long the game has played, the timeline then starts at tick 0.
+        self.go_to(fled + 30)
         timeline = self.find("#timeline")
-        last = int(self.find("#scrubber").get_attribute("max"))
         drag = ActionChains(self.browser, duration=0)
-        width = timeline.size["width"]
-        drag.move_to_element_with_offset(timeline, width // 2 - 5, 0).click_and_hold()
-        drag.move_to_element_with_offset(timeline, int(width * (fled / 2 / last - 0.5)), 0)
+        drag.move_to_element(timeline).click_and_hold()
+        drag.move_to_element_with_offset(timeline, int(timeline.size["width"] * -0.48), 0)
         drag.release().perform()
-        self.until(lambda: self.tick() < min(fled, paused))
+        self.until(lambda: self.tick() < fled / 2)
         for _ in range(20):
             if "flee" in self.running_actions():
                 break
@@ -76,6 +71,9 @@ class Village(BrowserTest):
         self.visit(self.find("#link").get_attribute("href"))
         self.find("#inspector .doing", "flee")
         self.assertEqual(self.tick(), tick)
+        self.find("#previous-action").click()
+        self.find("#inspector .steps li", "beast: ")
+        self.find("#inspector .entity", "#")
         demo.send_signal(signal.SIGINT)
         self.finish(demo)
         self.assertEqual(list(self.folder.glob("thicket-demo-*")), [])
@@ -122,6 +120,29 @@ class Page(BrowserTest):
         self.assertIn("woodwork", self.find("details", "Task stack").text)
         self.find("#inspector .entity", "#9").click()
         self.find("#inspector .pair", "held by agents")
+
+    def test_an_option_that_failed_says_why_it_has_no_score(self):
+        self.start_game(source=WORKSHOP)
+        self.peer.tick(update=[{"id": 1, "tree": "worker", "tired": 9}])
+        self.peer.tick(succeeded=[1])
+        self.peer.tick()
+        self.peer.tick(failed=[2])
+        self.peer.tick()
+        self.visit(self.url + "#world=w&agent=1")
+        self.find(".score", "napleft out")
+        self.assertIn(
+            "failed; retry in 0.9", self.find(".node", "option(tired)").get_attribute("textContent")
+        )
+        self.find(".node .seen", "ready in 59.")
+
+    def test_an_action_keeps_its_colour_whatever_was_shown_first(self):
+        self.start_game()
+        self.play(12)
+        colours = set()
+        for tick in 5, 12:
+            self.visit(f"{self.url}#world=w&tick={tick}")
+            colours.add(self.find("#legend [data-query$=patrol] .dot").get_attribute("style"))
+        self.assertEqual(len(colours), 1)
 
     def test_the_map_and_the_search_find_one_of_many(self):
         self.start_game(storage=IN_MEMORY)
@@ -183,7 +204,7 @@ class Page(BrowserTest):
         self.serve_http("--recording=fight.rec", *WITH_TOKEN, storage=())
         self.visit(self.url.replace("//", f"//anybody:{TOKEN.replace(' ', '%20')}@"))
         self.find("#window", "0 to 30 recorded")
-        self.find("#tick").send_keys(Keys.CONTROL, "a", Keys.NULL, "12", Keys.ENTER)
+        self.go_to(12)
         self.find("#legend button", "flee 1")
         self.find("#play").click()
         self.wait_for_tick(30)
