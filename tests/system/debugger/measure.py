@@ -3,9 +3,11 @@
 PYTHONPATH=../cli:../daemon /usr/bin/python3 -m unittest measure
 """
 
+import os
 import random
 import statistics
 import time
+from pathlib import Path
 
 from browser import BrowserTest
 from harness import ROOT
@@ -13,6 +15,7 @@ from wire import F32, U8, U32, U64, typed, untyped
 
 AGENTS, TICKS, JUMPS = 10000, 1500, 20
 FIELDS = "hp", "enemy_dist", "ammo", "noise", "hunger", "fatigue", "wealth"
+PARTS = "", ", the daemon's CPU", ", the page's CPU"
 
 # The time from a jump to the frame that shows it.
 JUMP = """const [tick, done] = arguments, began = performance.now();
@@ -27,6 +30,12 @@ GAPS = """window.gaps = [];
     let last = performance.now();
     const note = (now) => { gaps.push(now - last); last = now; requestAnimationFrame(note); };
     requestAnimationFrame(note);"""
+
+
+def cpu_ms(pid):
+    """Of a process's threads, ended ones too, in steps of a clock tick."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
 
 
 def report(what, samples):
@@ -57,6 +66,17 @@ class Measure(BrowserTest):
             time.sleep(max(0, 0.05 - times[-1] / 1000))
         return times
 
+    def jump(self, tick):
+        """Returns the ms until it is drawn, and those of CPU in the daemon and in the page."""
+        before = self.read_cpu()
+        took = self.browser.execute_async_script(JUMP, tick)
+        return took, *(now - then for now, then in zip(self.read_cpu(), before, strict=True))
+
+    def read_cpu(self):
+        metrics = self.browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        page = next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+        return cpu_ms(self.daemon.pid), page * 1000
+
     def test_a_large_world(self):
         self.start_game(source=(ROOT / "tests/bench/large_tree/large_tree.brain").read_text())
         self.random, self.started = random.Random(1), [[] for _ in range(5)]
@@ -82,9 +102,12 @@ class Measure(BrowserTest):
             self.visit(self.url + "#world=w&tick=0")
             self.until(lambda: self.tick() >= 0)
             tick = self.random.randint(self.tick() + 1, self.ticks)
-            jumps.append(self.browser.execute_async_script(JUMP, tick))
+            self.browser.execute_cdp_cmd("Performance.enable", {})
+            jumps.append(self.jump(tick))
         print(f"stored: ticks {self.texts('#window')[0]}; nodes: ", end="")
         print(len(self.ask("frame")["brain"]["trees"][0]["nodes"]))
-        report("a first jump to a stored tick", jumps)
-        steps = [self.browser.execute_async_script(JUMP, tick - back) for back in range(1, 21)]
-        report("a step back", steps)
+        steps = [self.jump(tick - back) for back in range(1, 21)]
+        for what, samples in ("a first jump to a stored tick", jumps), ("a step back", steps):
+            for part, times in zip(PARTS, zip(*samples, strict=True), strict=True):
+                report(what + part, times)
+        print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")

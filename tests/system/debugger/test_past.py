@@ -1,9 +1,12 @@
 """The debugger shows each tick as it was, from storage, from a tap and from a recording."""
 
 import random
+import re
 import threading
 
 from looking import FAILURE, IN_MEMORY, RUNNING, SENTRY, STORED, LookingTest, column, hp_at
+
+EXAMPLE_TICKS = 700
 
 
 def node_ids(frame):
@@ -27,10 +30,10 @@ class Past(LookingTest):
         for tick in first, last, *random.Random(1).choices(range(first, last + 1), k=30):
             self.assert_shows(tick, world)
 
-    def read_stretches(self, first, last):
+    def read_stretches(self, first, last, world="w", agent=1):
         stretches = []
         while first <= last:
-            stretches.append(self.ask("stretch", agent=1, tick=first, to=last))
+            stretches.append(self.ask("stretch", world, agent=agent, tick=first, to=last))
             first = stretches[-1]["to"] + 1
         return stretches
 
@@ -135,6 +138,32 @@ class Past(LookingTest):
                 self.ask("stretch", agent=2, tick=0)
             self.assertEqual(watched, unwatched)
             self.assert_shows(300)
+
+    def test_tracing_changes_no_decision_of_the_examples(self):
+        """The debugger refuses a tick whose reply differs from the stored one."""
+        self.env["TMPDIR"] = str(self.folder)
+        for game in "village", "guards", "zone", "colony":
+            with self.subTest(game):
+                demo = self.spawn("thicket", "demo", game, "--debug", "--ticks", EXAMPLE_TICKS)
+                try:
+                    self.port = int(re.search(r":(\d+)/", demo.stdout.readline())[1])
+                    self.watch_an_agent_of_each_tree()
+                finally:
+                    demo.terminate()
+                    self.finish(demo)
+
+    def watch_an_agent_of_each_tree(self):
+        self.wait_until(
+            lambda: any(w["ticks"] >= EXAMPLE_TICKS for w in self.ask("worlds")["worlds"])
+        )
+        world = self.ask("worlds")["worlds"][0]["name"]
+        survey = self.ask("frame", world)["survey"]
+        by_tree = dict(zip(column(survey["tree"], "I"), column(survey["id"], "Q"), strict=True))
+        by_tree.pop(0, None)
+        self.assertTrue(by_tree)
+        for agent in by_tree.values():
+            stretches = self.read_stretches(0, EXAMPLE_TICKS, world, agent)
+            self.assertTrue(any(stretch["thoughts"] for stretch in stretches), agent)
 
     def test_a_recording_opens(self):
         self.start_game()
