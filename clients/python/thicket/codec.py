@@ -22,6 +22,8 @@ _LITTLE_ENDIAN_MARKS = "<@=" if sys.byteorder == "little" else None
 
 
 def _view(value: Any) -> memoryview | None:
+    if hasattr(value, "mask"):  # A masked array's buffer has stale numbers in its gaps.
+        return None
     try:
         return memoryview(value)
     except (TypeError, ValueError):

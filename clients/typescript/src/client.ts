@@ -1,5 +1,6 @@
 /** The daemon's methods. */
 import type { Actions } from "./actions.js";
+import { refuseInexactIds } from "./codec.js";
 import { ThicketError } from "./errors.js";
 import { Link, type LinkOptions } from "./link.js";
 import { Request } from "./outbox.js";
@@ -102,6 +103,8 @@ export class Client {
   ): Promise<Tick<RowReply>>;
   tick(world: string, input: TickInput, actions?: Actions): Promise<Tick>;
   async tick(world: string, input: TickInput, actions?: Actions): Promise<Tick> {
+    for (const entry of Array.isArray(input.update) ? input.update : []) refuseInexactIds(entry.id);
+    refuseInexactIds(input.remove);
     const turn = actions?.prepare(input, this.#log);
     const params = { ...(turn?.input ?? input), world, reply: input.reply ?? "columns" };
     try {

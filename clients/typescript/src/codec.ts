@@ -17,6 +17,16 @@ export function narrow(value: Id): Id {
   return Number.isSafeInteger(number) ? number : value;
 }
 
+/** Such a number may have been rounded to another entity's id, which the daemon cannot tell. */
+export function refuseInexactIds(ids: unknown): void {
+  const isList = Array.isArray(ids) || ids instanceof Float64Array || ids instanceof Set;
+  for (const id of isList ? ids : [ids]) {
+    if (typeof id === "number" && id > Number.MAX_SAFE_INTEGER) {
+      throw new RangeError(`the id ${id} is too large for a number: give a bigint`);
+    }
+  }
+}
+
 function typedArray(view: ArrayBufferView): unknown {
   if (Buffer.isBuffer(view)) return view;
   const type = ELEMENTS.findIndex((element) => view instanceof element) + 1;

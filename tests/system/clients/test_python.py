@@ -74,6 +74,10 @@ class Python(ClientsTest):
         }.items():
             self.assert_matches(self.client.inspect("w", agent)["fields"], fields)
 
+    def test_a_masked_number_is_not_sent(self):
+        hp = np.ma.array([1, 2], mask=[False, True])
+        self.assertEqual(msgpack.unpackb(codec.pack(codec.column(hp))), [1, None])
+
     def test_what_cannot_be_sent_uses_up_no_tick(self):
         self.assertRaisesRegex(TypeError, "type object", self.tick, {"id": 1, "hp": object()})
         self.assertRaises(OverflowError, self.tick, {"id": 2**64})

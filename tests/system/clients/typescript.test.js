@@ -57,6 +57,10 @@ inWorld("a Map and a Set go with their contents", async ({ client, world, tick }
 
 inWorld("what cannot be sent uses up no tick", async ({ tick }) => {
   await assert.rejects(tick([{ id: 2n ** 64n }]), /does not fit in 64 bits/);
+  for (const id of [2 ** 53, [1, 2 ** 60], Float64Array.of(2 ** 53)]) {
+    await assert.rejects(tick([{ id }]), /give a bigint/);
+  }
+  await assert.rejects(tick([], { remove: [2 ** 53] }), /give a bigint/);
   await assert.rejects(tick([], { seq: 5 }), /give no seq/);
   assert.equal((await tick([])).seq, 1);
 });
