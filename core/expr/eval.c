@@ -118,6 +118,7 @@ static Values eval_local(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 }
 
 static Values eval_state(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    if (tick->plan_state_is_absent && tick->plan_state_is_absent[expr->index]) lanes = 0;
     fill_lanes(out, &tick->plan_state[expr->index], 1, lanes);
     return (Values){out, lanes};
 }

@@ -195,10 +195,18 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const Move *
         return false;
     }
     bool is_lost = false;
-    const Node *child = move->schema->at ? travel_to(facts, node, move->schema, &is_lost) : NULL;
+    const Node *child = move->schema->at && !move->schema->arrival
+                            ? travel_to(facts, node, move->schema, &is_lost)
+                            : NULL;
     if (is_lost) {
         note_failure(tick, node, lane_bit(lane));
         achieve_drop(tick, node, lane_bit(lane));
+        return false;
+    }
+    if (!model && child) return tick_child(tick, node, child, lane_bit(lane));
+    if (!model) {
+        node_cells(tick, node, CELL_NEXT)[lane].i++;
+        achieve_note(tick, node, ACHIEVE_HAS_LEFT, lane, false);
         return false;
     }
     if (!child) child = ((const Achieve *)node->data)->runners[model->action];
@@ -226,7 +234,7 @@ static bool carry_on(Tick *tick, const Node *node, unsigned lane) {
             achieve_has(tick, node, ACHIEVE_IS_CHECKED, lane) ? NULL : fresh_facts(tick, lane);
         if (facts && !simulate(facts, &facts->arena, &(State){0}, &move, STEP_WAITING))
             return false;
-        if (move.schema->model) {
+        if (move.schema->model || move.schema->at) {
             if (begin_step(tick, node, lane, &move)) return false;
             continue;
         }
@@ -389,6 +397,7 @@ static void list_schemas(Building *building, Achieve *achieve, const Schemas *st
     for (size_t i = 0; i < steps->count; i++) {
         PUSH_IN(compiler->arena, *schemas, steps->items[i]);
         add_checkpoints(compiler->arena, schemas, steps->items[i]->subgoal);
+        if (steps->items[i]->arrival) PUSH_IN(compiler->arena, *schemas, steps->items[i]->arrival);
     }
     qsort(schemas->items, schemas->count, sizeof *schemas->items, schemas_by_id);
     uint64_t digest = 0;

@@ -226,7 +226,7 @@ static bool plan_is_sound(const Tick *tick, const Node *node, unsigned lane, boo
               step[STEP_DEPTH].f >= 0 && step[STEP_DEPTH].f <= DEEPEST_EXPANSION))
             return false;
         bool is_step = schema_of(node, step)->model;
-        if (i == next && is_busy && !is_step) return false;
+        if (i == next && is_busy && !is_step && !schema_of(node, step)->at) return false;
         stage += i >= next && !is_step && step[STEP_DEPTH].f < 1;
     }
     return stage == achieve->problem->goal->stages.count;

@@ -38,6 +38,10 @@ static void note_writer(Compiler *compiler, const Variable *variable, const Sche
         PUSH_IN(compiler->arena, *writers, schema);
 }
 
+static Alternatives no_needs(Compiler *compiler) {
+    return (Alternatives){NEW(compiler->arena, Conjunction), 1, 1};
+}
+
 static void add_step(Compiler *compiler, const Model *model, const Expr *const *arguments) {
     const Expr **kept = NEW_ARRAY(compiler->arena, const Expr *, model->own_count);
     for (size_t i = 0; i < model->own_count; i++) kept[i] = arguments[i];
@@ -47,8 +51,7 @@ static void add_step(Compiler *compiler, const Model *model, const Expr *const *
                                                    .site = model->site,
                                                    .cost = {{.f = model->subgoal.count ? 0 : 1}}});
     Lowering lowering = {compiler, schema, schema};
-    schema->needs = model->needs ? lower_condition(&lowering, model->needs)
-                                 : (Alternatives){NEW(compiler->arena, Conjunction), 1, 1};
+    schema->needs = model->needs ? lower_condition(&lowering, model->needs) : no_needs(compiler);
     if (!schema->needs.count && !schema->obstacle) return;
     for (size_t i = 0; i < model->effects.count; i++) {
         Effect effect;
@@ -65,6 +68,12 @@ static void add_step(Compiler *compiler, const Model *model, const Expr *const *
     if (model->at) PUSH_IN(compiler->arena, compiler->domain->movers, schema);
     if (model->order.count) schema->order = domain_add_goal(compiler, &model->order, schema);
     if (model->subgoal.count) schema->subgoal = domain_add_goal(compiler, &model->subgoal, schema);
+    if (schema->subgoal && schema->at)
+        schema->arrival =
+            add_schema(compiler, (Schema){.roles = schema->roles,
+                                          .needs = no_needs(compiler),
+                                          .at = schema->brings ? schema->brings : schema->at,
+                                          .site = model->site});
 }
 
 /* Fills in the first and the last value that the planner may choose, if there are only so many. */
@@ -142,6 +151,11 @@ void domain_build(Compiler *compiler) {
     for (size_t i = 0; i < domain->schemas.count && !compiler->report->stopped; i++) {
         Schema *schema = (Schema *)domain->schemas.items[i];
         if (schema->subgoal) schema->subproblem = problem_make(compiler, schema->subgoal);
+    }
+    for (size_t i = 0; i < domain->schemas.count && compiler->planned_terms <= MAX_PLANNED_TERMS;
+         i++) {
+        Problem *subproblem = (Problem *)domain->schemas.items[i]->subproblem;
+        if (subproblem) problem_complete(compiler, subproblem);
     }
 }
 

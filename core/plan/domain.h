@@ -66,7 +66,7 @@ typedef struct Problem Problem;
 
 /* A step that is still to be given its entities; or, without a model, the checkpoint for one stage
  * of a goal. */
-typedef struct {
+typedef struct Schema {
     uint32_t id; /* among the brain's; a guest's checkpoint has none */
     const Model *model;
     const Expr **arguments; /* constants, or defaults */
@@ -78,7 +78,8 @@ typedef struct {
     const Goal *order;
     const Goal *subgoal;
     const Problem *subproblem;
-    const Goal *goal; /* of a checkpoint */
+    const struct Schema *arrival; /* a checkpoint at its place, which its own plan begins with */
+    const Goal *goal;             /* of a checkpoint */
     uint32_t stage;
     /* If the planner cannot use it: why, and where. */
     const char *obstacle;

@@ -93,8 +93,9 @@ bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
 }
 
 OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
-                           Cell *result) {
+                           const bool *is_absent, Cell *result) {
     facts->tick->plan_state = reads;
+    facts->tick->plan_state_is_absent = is_absent;
     return evaluate_aside(facts, residual->expr, result);
 }
 

@@ -84,6 +84,7 @@ typedef struct Facts {
     Handle bound[MAX_ROLES];
     Cell role_cells[MAX_ROLES + LANE_COUNT]; /* role n's local starts at cell n */
     Fault fault;                             /* of the last expression that gave an error */
+    const Schema *unpriced;                  /* a step whose cost had no value, in this search */
 } Facts;
 
 /* Forgets everything, and keeps its memory. All zero is ready for this. */
@@ -115,8 +116,10 @@ static inline bool fact_admits_value(const Fact *fact, Cell value) {
              relation_holds(RELATION_GREATER, range->is_float, value, range->max));
 }
 
-/* `reads` has a cell for each of the residual's. */
-OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads, Cell *result);
+/* `reads` has a cell for each of the residual's. `is_absent` marks those that have no value, and
+ * may be NULL. */
+OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
+                           const bool *is_absent, Cell *result);
 
 /* Takes two places. */
 extern const Function distance_between_spots;
@@ -128,8 +131,8 @@ void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact,
 
 /* ---- roles.c ---- */
 
-/* Its parents must be bound. Unless `is_wide`, only one more than its `among`, which shows that
- * some are left out. */
+/* Its parents must be bound. It has up to one more than the role's `among`, or if `is_wide` than
+ * MAX_CANDIDATES, which shows that some are left out. */
 const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide);
 /* Whether the entity that it is bound to still has its list's tag, and passes its `where`. */
 bool role_still_fits(Facts *facts, const PlanRole *role);

@@ -48,11 +48,12 @@ typedef struct {
     VECTOR(Move) moves;
     VECTOR(GroundConjunction) goals;
     VECTOR(Journey) journeys;
-    VECTOR(Handle) * casts;     /* by role: every entity that it may take */
-    VECTOR(int64_t) drop_spots; /* where something may be brought */
-    VECTOR(Cargo) cargo;        /* and what */
-    Move move;                  /* the one that is being bound */
-    double extra_cost;
+    VECTOR(Handle) * casts;                /* by role: every entity that it may take */
+    VECTOR(int64_t) drop_spots;            /* where something may be brought */
+    VECTOR(Cargo) cargo;                   /* and what */
+    Move move;                             /* the one that is being bound */
+    VECTOR(Supplies) supplies;             /* of each order */
+    VECTOR(GroundOpaque *) dead_end_tests; /* their reads wait until every variable is known */
 } Grounder;
 
 static uint32_t variable_of(Grounder *grounder, const Fact *fact) {
@@ -85,17 +86,15 @@ static void bind_roles(Grounder *grounder, const Schema *schema, RoleSet roles, 
     }
     const PlanRole *role = facts->brain->roles.items[first_lane(roles)];
     const Choice *choice = grounder->choice;
-    const Candidate *fixed =
-        choice->fixed && choice->fixed[role->number].entity ? &choice->fixed[role->number] : NULL;
-    Candidates candidates = fixed ? (Candidates){(Candidate *)fixed, 1, 1}
-                                  : *role_candidates(facts, role, choice->is_wide);
-    for (size_t i = 0; i < candidates.count && facts->work <= grounder->most_work; i++) {
-        Candidate candidate = candidates.items[i];
-        if (!fixed && candidate.rank > choice->worst_rank[role->number]) return;
-        if (!fixed && !choice->is_wide && (i == role->among || candidate.is_avoided)) {
-            grounder->result->has_more = true;
-            return;
-        }
+    Candidate candidates[MAX_CANDIDATES];
+    size_t count = 1;
+    const Candidate *fixed = fixed_candidate(choice, role->number);
+    if (fixed) candidates[0] = *fixed;
+    else
+        count = choose_candidates(facts, grounder->problem, role, choice, candidates,
+                                  &grounder->result->left_out);
+    for (size_t i = 0; i < count && facts->work <= grounder->most_work; i++) {
+        Candidate candidate = candidates[i];
         facts->work += WORK_PER_PART;
         facts_bind(facts, role->number, candidate.entity);
         grounder->move.cast[nth] = candidate;
@@ -152,33 +151,74 @@ static void survey_things(Grounder *grounder) {
 
 /* ---- The parts of an action ---- */
 
-static GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residual) {
-    size_t count = residual->reads.count;
-    uint32_t *reads = TAKE_ARRAY(grounder->arena, uint32_t, count + 1), read_count = 0;
-    int64_t *pinned = TAKE_ARRAY(grounder->arena, int64_t, count);
-    for (size_t i = 0; i < count; i++) {
-        const Ref *ref = residual->reads.items[i];
-        pinned[i] = ref->kind == REF_PLACE && !ref->read ? draft->spot : -1;
-        if (pinned[i] < 0)
-            reads[read_count++] = variable_of(grounder, fact_for(grounder, draft, ref));
+/* Whether it has no value whichever branches it takes. */
+static bool is_never_known(const Expr *expr, const bool *is_absent) {
+    if (expr->kind == EXPR_STATE) return is_absent[expr->index];
+    if (expr->kind == EXPR_CHOICE && is_never_known(expr->operands[1], is_absent) &&
+        is_never_known(expr->operands[2], is_absent))
+        return true;
+    bool branches = expr->kind == EXPR_CHOICE || expr->kind == EXPR_AND || expr->kind == EXPR_OR;
+    for (size_t i = 0; i < (branches ? 1 : expr->operand_count); i++) {
+        if (is_never_known(expr->operands[i], is_absent)) return true;
     }
-    Computation *computation = NEW(grounder->arena, Computation);
-    *computation = (Computation){residual, pinned};
+    return false;
+}
+
+/* Its reads have room for one more, the agent's place. */
+static GroundOpaque *new_opaque(Grounder *grounder, Computation computation, size_t most_reads) {
     GroundOpaque *opaque = NEW(grounder->arena, GroundOpaque);
-    *opaque =
-        (GroundOpaque){computation, reads, read_count, WORK_PER_TERM * (residual->expr->cost + 2)};
+    opaque->code = memcpy(NEW(grounder->arena, Computation), &computation, sizeof computation);
+    opaque->reads = TAKE_ARRAY(grounder->arena, uint32_t, most_reads + 1);
     return opaque;
 }
 
-OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
-                            Cell *result) {
+static void add_read(GroundOpaque *opaque, uint32_t variable) {
+    ((uint32_t *)opaque->reads)[opaque->read_count++] = variable;
+}
+
+static GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residual) {
+    size_t count = residual->reads.count;
+    int64_t *pinned = TAKE_ARRAY(grounder->arena, int64_t, count);
+    bool *is_absent = NEW_ARRAY(grounder->arena, bool, count);
+    GroundOpaque *opaque = new_opaque(grounder, (Computation){residual, pinned, is_absent}, count);
+    opaque->work = WORK_PER_TERM * (residual->expr->cost + 2);
+    Draft if_all_are_read = {.is_possible = true};
+    for (size_t i = 0; i < count; i++) {
+        const Ref *ref = residual->reads.items[i];
+        pinned[i] = ref->kind == REF_PLACE && !ref->read ? draft->spot : -1;
+        if (pinned[i] >= 0) continue;
+        const Fact *fact = fact_for(grounder, &if_all_are_read, ref);
+        is_absent[i] = !fact->has_value;
+        add_read(opaque, variable_of(grounder, fact));
+    }
+    draft->is_possible &= if_all_are_read.is_possible || !is_never_known(residual->expr, is_absent);
+    return opaque;
+}
+
+static OpaqueAnswer compute_residual(Facts *facts, const GroundOpaque *opaque, const Cell *state,
+                                     Cell *result) {
     const Computation *computation = opaque->code;
     size_t count = computation->residual->reads.count;
     Cell reads[count + 1];
     for (size_t i = 0, next = 0; i < count; i++)
         reads[i] = computation->pinned[i] < 0 ? state[opaque->reads[next++]]
                                               : (Cell){computation->pinned[i]};
-    OpaqueAnswer answer = facts_compute(context, computation->residual, reads, result);
+    OpaqueAnswer answer =
+        facts_compute(facts, computation->residual, reads, computation->is_absent, result);
+    if (answer == OPAQUE_NO_VALUE && computation->priced) facts->unpriced = computation->priced;
+    return answer;
+}
+
+OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
+                            Cell *result) {
+    const Computation *computation = opaque->code;
+    if (computation->lesson) {
+        result->i = lesson_allows(computation->lesson, computation->heeded, opaque, state);
+        return OPAQUE_VALUE;
+    }
+    result->f = computation->constant;
+    OpaqueAnswer answer =
+        computation->residual ? compute_residual(context, opaque, state, result) : OPAQUE_VALUE;
     double travel = computation->travel +
                     (computation->table ? computation->table[state[computation->place].i] : 0);
     if (answer != OPAQUE_VALUE || travel == 0 || result->f < 0) return answer;
@@ -190,16 +230,9 @@ static Cell value_of(Grounder *grounder, Draft *draft, Operand operand) {
     return operand.input ? fact_for(grounder, draft, operand.input)->value : operand.constant;
 }
 
-static bool can_hold(const Fact *fact, GroundRelation relation, Cell value) {
-    const GroundVariable *range = &fact->range;
-    if (fact->ref && fact->ref->kind == REF_INPUT)
-        return relation_holds(relation, range->is_float, fact->value, value);
-    return relation != RELATION_EQUAL || fact_admits_value(fact, value);
-}
-
 static void add_test(Grounder *grounder, Draft *draft, const Fact *fact, GroundRelation relation,
                      Cell value) {
-    draft->is_barred |= grounder->problem->has_things && !can_hold(fact, relation, value);
+    draft->is_barred |= grounder->problem->has_things && !fact_can_meet(fact, relation, value);
     PUSH_IN(grounder->arena, draft->tests,
             (GroundTest){variable_of(grounder, fact), relation, value, NULL});
 }
@@ -257,19 +290,19 @@ static const Fact *touched_mark(Grounder *grounder, const Goal *goal, size_t sta
     return facts_mark(grounder->facts, goal, 2 * stage + 1);
 }
 
-static bool serves_stage(const Schema *step, const Schema *checkpoint) {
-    for (size_t a = 0; a < checkpoint->needs.count; a++) {
-        for (size_t i = 0; i < checkpoint->needs.items[a].count * step->effects.count; i++) {
-            if (effect_serves(&step->effects.items[i % step->effects.count],
-                              &checkpoint->needs.items[a].items[i / step->effects.count]))
-                return true;
-        }
-    }
-    return false;
-}
-
 static size_t first_stage(const Grounder *grounder, const Goal *goal) {
     return goal == grounder->problem->goal ? grounder->choice->first_stage : 0;
+}
+
+static const Supplies *supplies_of(Grounder *grounder, const Goal *goal) {
+    size_t at = 0;
+    while (at < grounder->supplies.count && grounder->supplies.items[at].goal != goal) at++;
+    if (at == grounder->supplies.count) {
+        Supplies found = supplies_find(grounder->arena, grounder->facts, goal,
+                                       first_stage(grounder, goal), grounder->most_work);
+        PUSH_IN(grounder->arena, grounder->supplies, found);
+    }
+    return &grounder->supplies.items[at];
 }
 
 static void add_order_marks(Grounder *grounder, Draft *draft, const Schema *schema,
@@ -290,16 +323,54 @@ static void add_order_marks(Grounder *grounder, Draft *draft, const Schema *sche
         for (size_t mark = 0; mark < 2 * count; mark++)
             add_effect(grounder, draft, facts_mark(grounder->facts, goal, mark), (GroundEffect){0});
     } else if (count > first + 1) {
-        size_t stage = first;
-        while (stage < count && !serves_stage(schema, goal->stages.items[stage])) stage++;
-        if (stage > first && stage < count)
+        size_t stage = stage_worked_on(supplies_of(grounder, goal), schema);
+        if (stage > first)
             add_effect(grounder, draft, touched_mark(grounder, goal, stage),
                        (GroundEffect){.value = {1}});
         grounder->facts->work += WORK_PER_PART * count;
     }
 }
 
+/* ---- Steps that expand ---- */
+
+/* Returns what the step's own plan is known to cost. */
+static double apply_lesson(Grounder *grounder, Draft *draft) {
+    const Lessons *lessons = grounder->choice->lessons;
+    if (!lessons || !grounder->move.schema->subgoal) return 0;
+    grounder->facts->work += lessons->count;
+    const Lesson *lesson = lesson_find(lessons, &grounder->move);
+    if (!lesson) return 0;
+    if (lesson->dead_ends.count && !isinf(lesson->cost)) {
+        GroundOpaque *opaque = new_opaque(grounder, (Computation){.lesson = lesson}, 0);
+        PUSH_IN(grounder->arena, grounder->dead_end_tests, opaque);
+        PUSH_IN(grounder->arena, draft->tests, (GroundTest){.opaque = opaque});
+    }
+    return lesson->cost;
+}
+
+static void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque) {
+    Computation *computation = (Computation *)opaque->code;
+    size_t count = grounder->sources.count;
+    opaque->reads = TAKE_ARRAY(grounder->arena, uint32_t, count + 1);
+    computation->heeded = TAKE_ARRAY(grounder->arena, const Fact *, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        const Fact *fact = grounder->sources.items[i];
+        if (!fact->has_value || !lesson_heeds(computation->lesson, fact)) continue;
+        computation->heeded[opaque->read_count] = fact;
+        add_read(opaque, i);
+    }
+    opaque->work = WORK_PER_TERM * (uint32_t)(computation->lesson->dead_ends.count +
+                                              computation->lesson->openings.count);
+    grounder->facts->work += WORK_PER_PART * count;
+}
+
 /* ---- Actions ---- */
+
+static void note_cut_off(Grounder *grounder, const Schema *schema, const Ref *place) {
+    if (grounder->result->cut_off) return;
+    grounder->result->cut_off = schema;
+    grounder->result->cut_off_place = place;
+}
 
 /* `spot` is where the step begins, and `holder` what must be there if that can be brought
  * elsewhere. */
@@ -307,6 +378,7 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
                        int64_t spot, const Fact *holder) {
     Facts *facts = grounder->facts;
     Draft draft = {.is_possible = true, .spot = spot};
+    grounder->move.schema = schema;
     add_needs(grounder, &draft, needs);
     RESERVE_IN(grounder->arena, draft.effects, schema->effects.count);
     for (size_t i = 0; i < schema->effects.count; i++) {
@@ -324,8 +396,10 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
         add_order_marks(grounder, &draft, schema, grounder->problem->orders.items[i]);
 
     GroundAction action = {.cost = value_of(grounder, &draft, schema->cost).f};
-    bool is_negative = action.cost < 0;
-    action.cost += grounder->extra_cost;
+    if (action.cost < 0)
+        action = (GroundAction){
+            .opaque_cost = new_opaque(grounder, (Computation){.constant = action.cost}, 0)};
+    action.cost += apply_lesson(grounder, &draft);
     if (holder) add_test(grounder, &draft, holder, RELATION_EQUAL, (Cell){spot});
     if (schema->at) {
         Cell end = schema->brings
@@ -337,23 +411,26 @@ static void add_action(Grounder *grounder, const Schema *schema, const Conjuncti
         if (schema->brings)
             add_effect(grounder, &draft, facts_get(facts, schema->brings),
                        (GroundEffect){.value = end});
-        if (!draft.is_barred)
-            action.cost += travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
+        double travel = draft.is_barred
+                            ? 0
+                            : travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
+        if (isinf(travel)) note_cut_off(grounder, schema, schema->at);
+        action.cost += travel;
     }
     if (schema->cost.residual) {
         GroundOpaque *opaque = opaque_of(grounder, &draft, schema->cost.residual);
+        ((Computation *)opaque->code)->priced = schema;
         ((Computation *)opaque->code)->travel = action.cost;
         action.opaque_cost = opaque;
     }
     if (!draft.is_possible || isinf(action.cost)) return;
-    if (is_negative || action.cost < 0) grounder->result->negative = schema;
+    if (action.cost < 0) grounder->result->negative = schema;
     action.needs = (GroundConjunction){draft.tests.items, (uint32_t)draft.tests.count};
     action.effects = draft.effects.items;
     action.effect_count = (uint32_t)draft.effects.count;
     if (schema->at && !draft.is_barred)
         PUSH_IN(grounder->arena, grounder->journeys,
                 (Journey){(uint32_t)grounder->actions.count, (size_t)spot});
-    grounder->move.schema = schema;
     PUSH_IN(grounder->arena, grounder->moves, grounder->move);
     PUSH_IN(grounder->arena, grounder->actions, action);
     facts->work += WORK_PER_PART * 4;
@@ -392,7 +469,6 @@ static void add_actions(Grounder *grounder, const Schema *schema) {
 }
 
 static void add_checkpoints(Grounder *grounder, const Goal *goal) {
-    grounder->extra_cost = 0;
     for (size_t i = first_stage(grounder, goal); i < goal->stages.count; i++)
         bind_roles(grounder, goal->stages.items[i], goal->stages.items[i]->roles, 0, add_actions);
 }
@@ -414,6 +490,18 @@ static void add_goal(Grounder *grounder) {
     }
 }
 
+/* From a boundary, the way on starts at its point that is nearest to where the plan starts. That is
+ * only sure to be right if there is nowhere else to come from or go to. */
+static bool assumes_a_point(const Facts *facts, const bool *is_stop) {
+    size_t stops = 0;
+    bool has_boundary = false;
+    for (size_t i = 0; i < facts->spots.count; i++) {
+        stops += is_stop[i];
+        has_boundary |= is_stop[i] && facts->spots.items[i].shape.polygon;
+    }
+    return has_boundary && stops > 1;
+}
+
 /* The agent can only be where it starts, or where a step leaves it. */
 static void add_travel(Grounder *grounder) {
     Facts *facts = grounder->facts;
@@ -421,31 +509,36 @@ static void add_travel(Grounder *grounder) {
     size_t count = facts->spots.count;
     bool *is_stop = NEW_ARRAY(grounder->arena, bool, count);
     double **tables = NEW_ARRAY(grounder->arena, double *, count);
-    is_stop[state_get(grounder->state, agent).i] = true;
     for (size_t i = 0; i < grounder->journeys.count; i++)
         is_stop[grounder->journeys.items[i].start] = true;
     for (size_t i = 0; i < grounder->drop_spots.count; i++)
         is_stop[grounder->drop_spots.items[i]] = true;
+    grounder->result->is_approximate = assumes_a_point(facts, is_stop);
+    int64_t origin = state_get(grounder->state, agent).i;
+    is_stop[origin] = true;
     for (size_t i = 0; i < grounder->journeys.count && facts->work <= grounder->most_work; i++) {
         size_t to = grounder->journeys.items[i].start;
         GroundAction *action = &grounder->actions.items[grounder->journeys.items[i].action];
+        const Schema *schema = grounder->moves.items[grounder->journeys.items[i].action].schema;
         if (!tables[to]) {
             tables[to] = TAKE_ARRAY(grounder->arena, double, count);
             for (size_t from = 0; from < count; from++) {
                 tables[to][from] =
                     is_stop[from] ? travel_cost(facts, from, to, grounder->most_work) : INFINITY;
-                if (tables[to][from] < 0)
-                    grounder->result->negative =
-                        grounder->moves.items[grounder->journeys.items[i].action].schema;
+                if (tables[to][from] < 0) grounder->result->negative = schema;
             }
+            if (isinf(tables[to][origin]))
+                note_cut_off(grounder, schema, schema->brings ? schema->brings : schema->at);
             facts->work += count;
         }
         action->cost_variable = variable_of(grounder, agent);
-        action->cost_table = tables[to];
+        if (!grounder->choice->is_last_resort) action->cost_table = tables[to];
+        else if (!action->opaque_cost)
+            action->opaque_cost = new_opaque(grounder, (Computation){.constant = action->cost}, 0);
         if (!action->opaque_cost) continue;
         GroundOpaque *opaque = (GroundOpaque *)action->opaque_cost;
-        ((uint32_t *)opaque->reads)[opaque->read_count++] = ((Computation *)opaque->code)->place =
-            action->cost_variable;
+        add_read(opaque, action->cost_variable);
+        ((Computation *)opaque->code)->place = action->cost_variable;
         ((Computation *)opaque->code)->table = tables[to];
     }
 }
@@ -480,8 +573,7 @@ Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const Stat
     RESERVE_IN(arena, grounder.moves, problem->steps.count);
     if (problem->has_things) survey_things(&grounder);
     for (size_t i = 0; i < problem->steps.count && facts->work <= most_work; i++) {
-        grounder.extra_cost = choice->extra_costs ? choice->extra_costs[i] : 0;
-        if (!isinf(grounder.extra_cost))
+        if (!choice->is_shut_out || !choice->is_shut_out[i])
             bind_roles(&grounder, problem->steps.items[i], problem->steps.items[i]->roles, 0,
                        add_actions);
     }
@@ -489,6 +581,8 @@ Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const Stat
         add_checkpoints(&grounder, problem->orders.items[i]);
     add_goal(&grounder);
     if (grounder.journeys.count) add_travel(&grounder);
+    for (size_t i = 0; i < grounder.dead_end_tests.count && facts->work <= most_work; i++)
+        finish_dead_end_test(&grounder, grounder.dead_end_tests.items[i]);
     if (facts->work > most_work) return NULL;
     finish_task(&grounder);
     return grounder.result;

@@ -2,25 +2,54 @@
 #ifndef THICKET_PLAN_GROUND_H
 #define THICKET_PLAN_GROUND_H
 
-#include "plan/facts.h"
+#include "plan/lessons.h"
+
+/* Enough widenings for a role to have all of its candidates. */
+enum { MOST_WIDENINGS = 8 };
 
 /* Which of its candidates each role may take, and what is known of the steps that expand. */
 typedef struct {
-    bool is_wide; /* all of them, not just the first few that aren't avoided */
+    uint8_t widenings[MAX_ROLES]; /* how often the first few were not enough */
+    RoleSet takes_avoided;
+    bool is_retry;       /* some role has been widened */
+    bool is_last_resort; /* any plan will do, so the estimate needn't see travel */
     uint32_t worst_rank[MAX_ROLES];
-    const Candidate
-        *fixed; /* by role: what an outer plan has bound; the entity is 0 where it hasn't */
-    const double *extra_costs; /* by the problem's step; infinite for one that is ruled out */
-    uint32_t first_stage;      /* of the goal: the earlier ones have been met */
+    /* By role: what an outer plan has bound; the entity is 0 where it hasn't. */
+    const Candidate *fixed;
+    /* Entities that one role may not take, since a step had no plan of its own with them. */
+    uint32_t barred_role;
+    VECTOR(Handle) barred;
+    const bool *is_shut_out; /* by the problem's step; may be NULL */
+    const Lessons *lessons;  /* may be NULL */
+    uint32_t first_stage;    /* of the goal: the earlier ones have been met */
 } Choice;
 
-/* The `code` of a GroundOpaque. Its reads are the residual's, but for those that `pinned` gives. */
+/* NULL unless an outer plan has bound the role. */
+static inline const Candidate *fixed_candidate(const Choice *choice, size_t role) {
+    return choice->fixed && choice->fixed[role].entity ? &choice->fixed[role] : NULL;
+}
+
+/* The roles that have candidates which a search did not weigh. */
+typedef struct {
+    RoleSet further, avoided;
+    RoleSet at_limit; /* more than can ever be weighed */
+    RoleSet needy;    /* there can be no plan with their first few */
+} LeftOut;
+
+/* The `code` of a GroundOpaque. Its reads are the residual's, but for those that `pinned` gives.
+ * Without a residual it tests that a lesson allows its step. With neither it is a cost whose
+ * own part is `constant`, which the search meets only where it can take the step. */
 typedef struct {
     const Residual *residual;
     const int64_t *pinned; /* per read: a spot, or -1 */
-    double travel; /* for a cost: what is added to it, and a table of more by the agent's place */
+    const bool *is_absent; /* per read: it has no value */
+    /* For a cost: whose it is, what is added to it, and a table of more by the agent's place. */
+    const Schema *priced;
+    double constant, travel;
     const double *table;
     uint32_t place;
+    const Lesson *lesson;
+    const Fact **heeded; /* per read */
 } Computation;
 
 typedef struct Grounding {
@@ -29,11 +58,13 @@ typedef struct Grounding {
     Cell *start;
     const Fact **facts; /* by variable */
     Move *moves;        /* by action */
-    bool has_more;      /* some candidates were left out */
-    RoleSet unfilled;   /* the roles that found no entity */
-    const Ref *unread;  /* something that a step or the goal needed had no value */
-    const Schema
-        *negative; /* a step that costs less than nothing, in which case there is no task */
+    LeftOut left_out;
+    bool is_approximate;   /* some travel starts from a point of a boundary that is only assumed */
+    const Schema *cut_off; /* a step that has no way to `cut_off_place` */
+    const Ref *cut_off_place;
+    RoleSet unfilled;       /* the roles that found no entity */
+    const Ref *unread;      /* something that a step or the goal needed had no value */
+    const Schema *negative; /* a step whose travel costs less than 0: then there is no task */
 } Grounding;
 
 /* Lives in `arena`. NULL if the facts' work passes `most_work`. It is not yet prepared for search.
@@ -46,5 +77,35 @@ const Grounding *ground_once(Compiler *compiler, const Problem *problem);
 /* An OpaqueFn, whose context is the Facts. */
 OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
                             Cell *result);
+
+/* ---- casting.c ---- */
+
+/* False if no step can make the test pass. */
+bool fact_can_meet(const Fact *fact, GroundRelation relation, Cell value);
+/* Returns how many it has put in `chosen`, which has room for MAX_CANDIDATES. The role's parents
+ * must be bound, and the role itself may be bound afterwards. */
+size_t choose_candidates(Facts *facts, const Problem *problem, const PlanRole *role,
+                         const Choice *choice, Candidate *chosen, LeftOut *left_out);
+
+/* After a search among the first few has found nothing: which of what it left out could give a
+ * plan, if no step ever undid anything. */
+LeftOut worth_weighing(Facts *facts, const Problem *problem, const State *state,
+                       uint32_t first_stage, LeftOut left_out);
+
+/* ---- orders.c ---- */
+
+/* The effects that give what the steps towards a stage gather or use up, as wood for a fire. */
+typedef struct {
+    const Goal *goal;
+    size_t first;     /* the stages before it have been met */
+    uint8_t **stages; /* by schema (may be NULL) and effect: the earliest such stage, plus 1 */
+} Supplies;
+
+/* Incomplete if the facts' work passes `most_work`. */
+Supplies supplies_find(Arena *arena, Facts *facts, const Goal *goal, size_t first,
+                       uint64_t most_work);
+/* The earliest stage that the step helps to bring about, or an earlier one that it supplies with
+ * those same effects. `first` if there is none. */
+size_t stage_worked_on(const Supplies *supplies, const Schema *step);
 
 #endif

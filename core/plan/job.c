@@ -5,6 +5,10 @@
 #include "plan/job.h"
 
 enum { WORK_PER_MOVE = 100, MOST_TIDIED_STEPS = 32 };
+/* Further outer searches for a cheaper plan, once there is one. */
+enum { MOST_SECOND_THOUGHTS = 16 };
+/* A search among more candidates than the first few gets this fraction of the job's limits. */
+enum { RETRIES_PER_BUDGET = 8, RETRIES_PER_MEMORY = 4 };
 /* The most that a unit of work in search_prepare takes. */
 enum { BYTES_PER_PREPARATION = 16 };
 
@@ -16,6 +20,7 @@ struct Job {
     Arena course_arena;         /* for one run of the procedure */
     const Grounding *grounding; /* NULL if no search is under way */
     const Goal *goal;
+    bool is_retry;
     VECTOR(Plan) answers;
     size_t next_answer;
     uint64_t search_work, expanded; /* of the searches that have ended */
@@ -85,7 +90,7 @@ static Plan out_of_budget(Job *job) {
                             ? scratch_format(arena, "budget of %llu units of work",
                                              (unsigned long long)job->order.budget)
                             : scratch_format(arena, "%zu MiB of memory", job->order.memory >> 20);
-    return (Plan){SEARCH_BUDGET,
+    return (Plan){SEARCH_BUDGET, .is_given_up = job->is_retry && work_done(job) < job->order.budget,
                   .reason = scratch_format(arena, "no plan was found within the %s", limit)};
 }
 
@@ -101,11 +106,11 @@ static Plan negative_cost(Job *job, const Schema *schema) {
 static Plan read_answer(Job *job, const SearchResult *result) {
     const Grounding *grounding = job->grounding;
     Arena *arena = &job->facts.arena;
-    Plan plan = {result->outcome, .cost = result->cost, .is_optimal = result->is_optimal,
-                 .has_more = grounding->has_more};
+    Plan plan = {result->outcome, .cost = result->cost,
+                 .is_optimal = result->is_optimal && !grounding->is_approximate,
+                 .left_out = grounding->left_out};
     if (result->outcome == SEARCH_BUDGET) return out_of_budget(job);
-    if (result->outcome == SEARCH_NONE)
-        explain_none(arena, job->facts.brain, grounding, result, &plan);
+    if (result->outcome == SEARCH_NONE) explain_none(&job->facts, grounding, result, &plan);
     if (result->outcome == SEARCH_ERROR && result->fault == FAULT_COST)
         return negative_cost(job, grounding->moves[result->culprit].schema);
     if (result->outcome == SEARCH_ERROR && result->fault == FAULT_START)
@@ -127,6 +132,7 @@ static Plan read_answer(Job *job, const SearchResult *result) {
 
 static bool give_answer(Job *job, Plan answer) {
     PUSH_IN(&job->facts.arena, job->answers, answer);
+    job->facts.work += WORK_PER_MOVE * answer.moves.count;
     job->grounding = NULL;
     return true;
 }
@@ -160,8 +166,12 @@ static const Cell *read_start(Job *job, const Grounding *shared) {
 
 /* Returns whether it has an answer. */
 static bool begin_search(Job *job, const Attempt *attempt) {
-    uint64_t budget = job->order.budget;
+    job->is_retry = attempt->choice.is_retry;
+    uint64_t budget = job->order.budget, part = budget / RETRIES_PER_BUDGET;
+    if (job->is_retry && part < left_until(job, budget)) budget = work_done(job) + part;
+    size_t memory = job->order.memory / (job->is_retry ? RETRIES_PER_MEMORY : 1);
     scratch_reset(&job->grounding_arena);
+    job->facts.unpriced = NULL;
     job->goal = attempt->problem->goal;
     job->grounding = attempt->nest ? NULL : attempt->problem->grounding;
     const Cell *start = job->grounding ? read_start(job, job->grounding) : NULL;
@@ -169,21 +179,21 @@ static bool begin_search(Job *job, const Attempt *attempt) {
         uint64_t end = job->may_overrun || job->pause_at > budget ? budget : job->pause_at,
                  allowed = left_until(job, end);
         /* What is grounded takes less than a byte for each unit of work. */
-        bool is_last_chance = end == budget || allowed > job->order.memory;
-        Grounding *own = ground(
-            &job->grounding_arena, &job->facts, attempt->problem, attempt->state, &attempt->choice,
-            job->facts.work + (allowed < job->order.memory ? allowed : job->order.memory));
+        bool is_last_chance = end == budget || allowed > memory;
+        Grounding *own =
+            ground(&job->grounding_arena, &job->facts, attempt->problem, attempt->state,
+                   &attempt->choice, job->facts.work + (allowed < memory ? allowed : memory));
         job->grounding = own;
         if (!own) return is_last_chance && give_answer(job, out_of_budget(job));
         if (own->negative) return give_answer(job, negative_cost(job, own->negative));
-        uint64_t left = left_until(job, budget),
-                 affordable = job->order.memory / BYTES_PER_PREPARATION;
+        uint64_t left = left_until(job, budget), affordable = memory / BYTES_PER_PREPARATION;
         own->space = search_prepare(&job->grounding_arena, &own->task,
                                     left < affordable ? left : affordable);
         start = own->start;
     }
-    SearchOptions options = {left_until(job, budget), job->order.memory, job->order.is_fast,
-                             ground_compute, &job->facts};
+    SearchOptions options = {
+        left_until(job, budget), memory,      job->order.is_fast || attempt->choice.is_last_resort,
+        ground_compute,          &job->facts, attempt->choice.is_last_resort};
     search_start(job->search, job->grounding->space, start, &options);
     return run_search(job);
 }
@@ -194,7 +204,6 @@ static Plan search(Job *job, const Attempt *attempt) {
                               ? give_answer(job, out_of_budget(job))
                               : work_done(job) < job->pause_at && begin_search(job, attempt);
         if (!has_answer) return (Plan){SEARCH_RUNNING};
-        job->facts.work += WORK_PER_MOVE * job->answers.items[job->next_answer].moves.count;
     }
     return job->answers.items[job->next_answer++];
 }
@@ -205,14 +214,28 @@ static State copy_state(Arena *arena, const State *state) {
     return copy;
 }
 
+static Move arrival_of(const Move *move) {
+    Move arrival = *move;
+    arrival.schema = move->schema->arrival;
+    arrival.cost = 0;
+    return arrival;
+}
+
+/* Takes a step as the outer search knows it, without its own plan. */
+static bool take_unexpanded(Job *job, State *state, const Move *move) {
+    Move arrival = arrival_of(move);
+    return (!arrival.schema ||
+            simulate(&job->facts, &job->course_arena, state, &arrival, STEP_WAITING)) &&
+           simulate(&job->facts, &job->course_arena, state, move, STEP_WAITING);
+}
+
 static bool works_without(Job *job, const Attempt *attempt, const Moves *moves, size_t left_out) {
     State state = copy_state(&job->course_arena, attempt->state);
     for (size_t i = 0; i < moves->count; i++) {
         const Move *move = &moves->items[i];
         /* A step's cost, or an order in its needs, might depend on the one that is left out. */
         if (i > left_out && (move->schema->cost.residual || move->schema->order)) return false;
-        if (i != left_out && !simulate(&job->facts, &job->course_arena, &state, move, STEP_WAITING))
-            return false;
+        if (i != left_out && !take_unexpanded(job, &state, move)) return false;
     }
     return true;
 }
@@ -252,32 +275,87 @@ static void note_cast(const thk_brain *brain, const Move *move, Candidate *fixed
 
 /* What one attempt has learnt of the problem's steps that expand. */
 typedef struct {
-    double *extra_costs;
-    bool *is_known;
+    Lessons lessons;
     bool has_news;
-    const char *dead_end; /* why the first that was ruled out has no plan */
-} Lessons;
+    const char *dead_end; /* why the first that failed has no plan */
+    Phrases untried;
+    /* By role: the first entity that another step had bound when one that depends on it failed. */
+    Handle suspects[MAX_ROLES];
+} Experience;
 
-static size_t place_in(const Problem *problem, const Schema *schema) {
-    size_t at = 0;
-    while (problem->steps.items[at] != schema) at++;
-    return at;
+static size_t count_expansions(const Plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->moves.count; i++)
+        count += plan->moves.items[i].schema->subgoal != NULL;
+    return count;
 }
 
-static Plan rule_out(Job *job, const Attempt *attempt, const Schema *schema, const char *why,
-                     Lessons *lessons) {
+/* Notes that the plan's steps before number `end` have plans of their own, and returns the state in
+ * which the outer search takes that one. */
+static State note_openings(Job *job, const Attempt *attempt, const Plan *outer, size_t end,
+                           Lessons *lessons) {
     Arena *arena = &job->course_arena;
-    lessons->extra_costs[place_in(attempt->problem, schema)] = INFINITY;
-    lessons->has_news = true;
-    if (!lessons->dead_end)
-        lessons->dead_end = scratch_format(arena, "'%s' has no plan of its own, since %s",
-                                           step_words(arena, schema), why);
+    State state = copy_state(arena, attempt->state);
+    for (size_t i = 0; i < end; i++) {
+        const Move *move = &outer->moves.items[i];
+        Lesson *lesson = move->schema->subgoal ? lesson_find_or_add(arena, lessons, move) : NULL;
+        if (lesson && lesson->dead_ends.count < MOST_DEAD_ENDS)
+            PUSH_IN(arena, lesson->openings, copy_state(arena, &state));
+        take_unexpanded(job, &state, move);
+    }
+    return state;
+}
+
+static void note_suspects(const Attempt *attempt, const Schema *step, const Candidate *bound,
+                          Experience *experience) {
+    FOR_EACH_LANE (role, attempt->problem->roles & step->subproblem->all_roles & ~step->roles) {
+        if (!experience->suspects[role] && !fixed_candidate(&attempt->choice, role))
+            experience->suspects[role] = bound[role].entity;
+    }
+}
+
+/* Keeps the outer search from taking its plan's step number `at` in that state again. `failure` is
+ * NULL if the step has a plan, but one that undoes the rest. */
+static Plan rule_out(Job *job, const Attempt *attempt, const Plan *outer, size_t at,
+                     const Plan *failure, Experience *experience) {
+    Arena *arena = &job->course_arena;
+    const Move *move = &outer->moves.items[at];
+    const char *step = step_words(arena, move->schema);
+    State state = note_openings(job, attempt, outer, at, &experience->lessons);
+    Lesson *lesson = lesson_find_or_add(arena, &experience->lessons, move);
+    PUSH_IN(arena, lesson->dead_ends, state);
+    lesson->is_blind |= !failure || count_expansions(outer) > 1 ||
+                        has_hidden_bearing(attempt->problem, move->schema);
+    if (lesson->dead_ends.count == 2 * (size_t)MOST_DEAD_ENDS) lesson->cost = INFINITY;
+    if (lesson->is_blind || lesson->dead_ends.count >= MOST_DEAD_ENDS)
+        add_phrase(
+            arena, &experience->untried,
+            scratch_format(arena, "'%s' was not tried with every choice of other steps", step));
+    for (size_t i = 0; failure && i < failure->untried.count; i++)
+        add_phrase(arena, &experience->untried, failure->untried.items[i]);
+    experience->has_news = true;
+    if (!experience->dead_end)
+        experience->dead_end =
+            scratch_format(arena, "'%s' has no plan of its own, since %s", step,
+                           failure ? failure->reason : "what it would do undoes the rest");
     return (Plan){SEARCH_NONE};
+}
+
+typedef struct {
+    Lesson *lesson;
+    double cost;
+} Price;
+
+static void take_inner(Job *job, State *state, Move move, Candidate *fixed, Plan *whole) {
+    simulate(&job->facts, &job->course_arena, state, &move, STEP_WAITING);
+    note_cast(job->facts.brain, &move, fixed);
+    move.depth++;
+    PUSH_IN(&job->course_arena, whole->moves, move);
 }
 
 /* Plans each step that expands, from the state in which it would be taken, and puts that plan
  * before it. */
-static Plan expand(Job *job, const Attempt *attempt, Plan outer, Lessons *lessons) {
+static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *experience) {
     Arena *arena = &job->course_arena;
     Facts *facts = &job->facts;
     Candidate *fixed = NEW_ARRAY(arena, Candidate, facts->brain->roles.count);
@@ -286,71 +364,112 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Lessons *lesson
     for (size_t i = 0; i < outer.moves.count; i++)
         note_cast(facts->brain, &outer.moves.items[i], fixed);
     State state = copy_state(arena, attempt->state);
-    Plan whole = {SEARCH_FOUND, .has_more = outer.has_more};
-    const Schema *last_expanded = NULL;
+    Plan whole = {SEARCH_FOUND, .left_out = outer.left_out};
+    size_t last_expanded = SIZE_MAX;
+    VECTOR(Price) prices = {0};
     for (size_t i = 0; i < outer.moves.count; i++) {
         Move move = outer.moves.items[i];
         if (move.schema->subgoal) {
-            Nest nest = {attempt->nest, last_expanded = move.schema,
-                         attempt->nest ? attempt->nest->depth + 1 : 1};
+            last_expanded = i;
+            Nest nest = {attempt->nest, move.schema, attempt->nest ? attempt->nest->depth + 1 : 1};
+            Move arrival = arrival_of(&move);
+            if (arrival.schema) take_inner(job, &state, arrival, fixed, &whole);
             Plan inner = plan_problem(
                 job, (Attempt){move.schema->subproblem, &state, &nest, {.fixed = fixed}});
-            if (inner.outcome == SEARCH_NONE)
-                return rule_out(job, attempt, move.schema, inner.reason, lessons);
-            if (inner.outcome != SEARCH_FOUND) return inner;
-            size_t at = place_in(attempt->problem, move.schema);
-            move.cost += inner.cost - lessons->extra_costs[at];
-            lessons->has_news |= !lessons->is_known[at] && inner.cost > 0;
-            if (!lessons->is_known[at]) lessons->extra_costs[at] = inner.cost;
-            lessons->is_known[at] = true;
-            for (size_t k = 0; k < inner.moves.count; k++) {
-                simulate(facts, arena, &state, &inner.moves.items[k], STEP_WAITING);
-                note_cast(facts->brain, &inner.moves.items[k], fixed);
-                PUSH_IN(arena, whole.moves, inner.moves.items[k]);
-                whole.moves.items[whole.moves.count - 1].depth++;
+            if (inner.outcome == SEARCH_NONE) {
+                note_suspects(attempt, move.schema, fixed, experience);
+                return rule_out(job, attempt, &outer, i, &inner, experience);
             }
+            if (inner.outcome != SEARCH_FOUND) return inner;
+            /* The outer search has counted what was known of the cost before this round. */
+            Lesson *lesson = lesson_find_or_add(arena, &experience->lessons, &move);
+            if (!lesson->has_cost) PUSH_IN(arena, prices, (Price){lesson, inner.cost});
+            move.cost += inner.cost - lesson->cost;
+            for (size_t k = 0; k < inner.moves.count; k++)
+                take_inner(job, &state, inner.moves.items[k], fixed, &whole);
         }
-        if (!simulate(facts, arena, &state, &move, STEP_WAITING) && last_expanded)
-            return rule_out(job, attempt, last_expanded, "what it would do undoes the rest",
-                            lessons);
+        if (!simulate(facts, arena, &state, &move, STEP_WAITING) && last_expanded != SIZE_MAX)
+            return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
         PUSH_IN(arena, whole.moves, move);
         whole.cost += move.cost;
     }
+    for (size_t i = 0; i < prices.count; i++) {
+        Lesson *lesson = prices.items[i].lesson;
+        if (!lesson->has_cost) lesson->cost = prices.items[i].cost;
+        lesson->has_cost = true;
+        experience->has_news |= lesson->cost > 0;
+    }
+    note_openings(job, attempt, &outer, outer.moves.count, &experience->lessons);
     return whole;
 }
 
-static bool has_expansion(const Plan *plan) {
-    for (size_t i = 0; i < plan->moves.count; i++) {
-        if (plan->moves.items[i].schema->subgoal) return true;
+static const bool *find_shut_out(Job *job, const Attempt *attempt) {
+    const Schemas *steps = &attempt->problem->steps;
+    bool *is_shut_out = NEW_ARRAY(&job->course_arena, bool, steps->count);
+    for (size_t i = 0; i < steps->count; i++) {
+        for (const Nest *nest = steps->items[i]->subgoal ? attempt->nest : NULL; nest;
+             nest = nest->outer)
+            is_shut_out[i] |= nest->schema == steps->items[i] || nest->depth == DEEPEST_EXPANSION;
     }
-    return false;
+    return is_shut_out;
 }
 
-/* A step that expands is taken at its own cost at first. Once its plan is known, and costs more,
- * the search is made again in case another way has become cheaper. */
+static bool is_decided(const Plan *plan) {
+    return plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_NONE;
+}
+
+static bool is_cheaper(const Plan *plan, const Plan *other) {
+    return plan->outcome == SEARCH_FOUND &&
+           (other->outcome != SEARCH_FOUND || plan->cost < other->cost);
+}
+
+/* A step that expands is taken at its own cost at first. Once it is known to cost more, or to have
+ * no plan in some state, the search is made again. `experience` starts empty, and is in the
+ * course's arena, since a search that is under way reads it after the procedure has unwound. */
+static Plan search_and_learn(Job *job, Attempt attempt, Experience *experience) {
+    attempt.choice.lessons = &experience->lessons;
+    Plan best = {SEARCH_NONE};
+    for (unsigned second_thoughts = 0; second_thoughts <= MOST_SECOND_THOUGHTS;
+         second_thoughts += best.outcome == SEARCH_FOUND) {
+        /* A step that seems idle may be there to avoid a dead end. */
+        Plan plan = experience->dead_end ? search(job, &attempt) : search_and_tidy(job, &attempt);
+        plan.is_optimal &= !experience->lessons.count;
+        experience->has_news = false;
+        if (is_cheaper(&plan, &best) && count_expansions(&plan))
+            plan = expand(job, &attempt, plan, experience);
+        if (plan.outcome == SEARCH_RUNNING || plan.outcome == SEARCH_ERROR) return plan;
+        if (best.outcome != SEARCH_FOUND || is_cheaper(&plan, &best)) best = plan;
+        if (!experience->has_news) break;
+    }
+    if (best.outcome == SEARCH_NONE && experience->dead_end) {
+        best.reason = experience->dead_end;
+        best.untried = experience->untried;
+    }
+    return best;
+}
+
+/* No state shows which entity a later step will bind. So where a step's own plan has failed with
+ * such an entity, the role's others are tried in turn. */
 static Plan try_choice(Job *job, Attempt attempt) {
-    const Schemas *steps = &attempt.problem->steps;
     if (attempt.problem->is_closed) return search_and_tidy(job, &attempt);
-    Lessons lessons = {NEW_ARRAY(&job->course_arena, double, steps->count),
-                       NEW_ARRAY(&job->course_arena, bool, steps->count)};
-    for (size_t i = 0; i < steps->count; i++) {
-        for (const Nest *nest = steps->items[i]->subgoal ? attempt.nest : NULL; nest;
-             nest = nest->outer) {
-            if (nest->schema == steps->items[i] || nest->depth == DEEPEST_EXPANSION)
-                lessons.extra_costs[i] = INFINITY;
+    Arena *arena = &job->course_arena;
+    attempt.choice.is_shut_out = find_shut_out(job, &attempt);
+    Experience *first = NEW(arena, Experience);
+    Plan best = search_and_learn(job, attempt, first);
+    FOR_EACH_LANE (role, is_decided(&best) ? attempt.problem->roles : 0) {
+        attempt.choice.barred_role = (uint32_t)role;
+        attempt.choice.barred.count = 0;
+        for (Experience *last = first; last->suspects[role];) {
+            PUSH_IN(arena, attempt.choice.barred, last->suspects[role]);
+            last = NEW(arena, Experience);
+            Plan other = search_and_learn(job, attempt, last);
+            other.is_optimal = false;
+            if (other.outcome == SEARCH_BUDGET && best.outcome == SEARCH_FOUND) return best;
+            if (!is_decided(&other)) return other;
+            if (is_cheaper(&other, &best)) best = other;
         }
     }
-    attempt.choice.extra_costs = lessons.extra_costs;
-    for (bool is_first = true;; is_first = false) {
-        Plan plan = search_and_tidy(job, &attempt);
-        plan.is_optimal &= is_first;
-        if (plan.outcome == SEARCH_NONE && lessons.dead_end) plan.reason = lessons.dead_end;
-        if (plan.outcome != SEARCH_FOUND || !has_expansion(&plan)) return plan;
-        lessons.has_news = false;
-        plan = expand(job, &attempt, plan, &lessons);
-        if (!lessons.has_news || (plan.outcome != SEARCH_FOUND && plan.outcome != SEARCH_NONE))
-            return plan;
-    }
+    return best;
 }
 
 /* ---- Roles ---- */
@@ -367,20 +486,60 @@ static int64_t rank_in(const Plan *plan, uint32_t role) {
     return worst;
 }
 
-/* Finds the cheapest plan among the likely candidates, or failing that among all. Then it gives
+static RoleSet roles_with_more(const Plan *plan) {
+    return plan->left_out.further | plan->left_out.avoided;
+}
+
+/* Like a search, this is answered once however often the procedure runs, so that its work is the
+ * same wherever the job pauses. */
+static LeftOut foresee(Job *job, const Attempt *attempt, LeftOut left_out) {
+    if (job->next_answer == job->answers.count)
+        give_answer(job,
+                    (Plan){.left_out = worth_weighing(&job->facts, attempt->problem, attempt->state,
+                                                      attempt->choice.first_stage, left_out)});
+    return job->answers.items[job->next_answer++].left_out;
+}
+
+/* Takes in a few more candidates at a time: first for the roles that are sure to need them, and
+ * avoided entities last. Once that makes a search too long, any plan will do. */
+static Plan widen(Job *job, Attempt *attempt, Plan plan) {
+    Choice *choice = &attempt->choice;
+    plan.left_out = foresee(job, attempt, plan.left_out);
+    RoleSet needy = plan.left_out.needy;
+    while (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) {
+        RoleSet roles = roles_with_more(&plan) & needy;
+        if (!roles) roles = plan.left_out.further ? plan.left_out.further : plan.left_out.avoided;
+        choice->is_retry = true;
+        choice->takes_avoided |= roles & ~plan.left_out.further;
+        FOR_EACH_LANE (role, roles) choice->widenings[role]++;
+        Plan wider = try_choice(job, *attempt);
+        if (wider.is_given_up && !choice->is_last_resort) {
+            choice->is_last_resort = true;
+            choice->takes_avoided = attempt->problem->roles;
+            FOR_EACH_LANE (role, roles) {
+                if (needy || job->facts.brain->roles.items[role]->is_each)
+                    choice->widenings[role] = MOST_WIDENINGS;
+            }
+            wider = try_choice(job, *attempt);
+        }
+        if (wider.is_given_up) break;
+        plan = wider;
+    }
+    return plan;
+}
+
+/* Finds the cheapest plan among the likely candidates, or failing that among more. Then it gives
  * each role in turn the most wanted entity with which the plan still works: preference counts for
  * more than cost. */
 static Plan plan_problem(Job *job, Attempt attempt) {
     memset(attempt.choice.worst_rank, 0xff, job->facts.brain->roles.count * sizeof(uint32_t));
     Plan plan = try_choice(job, attempt);
-    if (plan.outcome == SEARCH_NONE && plan.has_more) {
-        attempt.choice.is_wide = true;
-        plan = try_choice(job, attempt);
-    }
-    plan.is_optimal &= !plan.has_more;
+    if (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) plan = widen(job, &attempt, plan);
+    if (plan.outcome == SEARCH_NONE) note_left_out(&job->course_arena, job->facts.brain, &plan);
+    plan.is_optimal &= !roles_with_more(&plan) && !plan.left_out.at_limit;
     FOR_EACH_LANE (role, plan.outcome == SEARCH_FOUND ? attempt.problem->roles : 0) {
-        bool is_fixed = attempt.choice.fixed && attempt.choice.fixed[role].entity;
-        for (int64_t rank = 0; !is_fixed && rank < rank_in(&plan, role); rank++) {
+        for (int64_t rank = 0;
+             !fixed_candidate(&attempt.choice, role) && rank < rank_in(&plan, role); rank++) {
             attempt.choice.worst_rank[role] = (uint32_t)rank;
             Plan better = try_choice(job, attempt);
             if (better.outcome == SEARCH_BUDGET) return plan;
@@ -404,6 +563,8 @@ const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may
     job->result = plan_problem(
         job,
         (Attempt){job->order.problem, &(State){0}, NULL, {.first_stage = job->order.first_stage}});
+    if (job->result.outcome == SEARCH_NONE)
+        job->result.reason = whole_reason(&job->course_arena, &job->result);
     return &job->result;
 }
 

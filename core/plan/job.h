@@ -21,7 +21,9 @@ typedef struct {
     Moves moves; /* with checkpoints */
     double cost;
     bool is_optimal;
-    bool has_more;      /* some candidates were left out */
+    bool is_given_up; /* with SEARCH_BUDGET: only a retry's part of the budget is used up */
+    LeftOut left_out;
+    Phrases untried;    /* why it is no proof, if there is no plan */
     const char *reason; /* unless it was found */
     Phrases missing;    /* the conditions that nothing brings about */
     const Site *site;   /* of an error */
@@ -54,8 +56,13 @@ bool job_restore(Job *job, Reader *reader, Tick *tick, unsigned lane);
 /* ---- words.c ---- */
 
 /* Fills in `reason` and `missing`. */
-void explain_none(Arena *arena, const thk_brain *brain, const Grounding *grounding,
-                  const SearchResult *result, Plan *plan);
+void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *result, Plan *plan);
+/* Adds the plan's `left_out` to its `untried`. */
+void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan);
+/* Unless it is there already. */
+void add_phrase(Arena *arena, Phrases *phrases, const char *phrase);
+/* The reason, with what was not tried. */
+const char *whole_reason(Arena *arena, const Plan *plan);
 /* Such as "craft(bow)". */
 const char *step_words(Arena *arena, const Schema *schema);
 /* The steps as `plan` and `agent.inspect` give them. */

@@ -226,6 +226,7 @@ Schemas problem_complete(Compiler *compiler, Problem *problem) {
                 PUSH_IN(compiler->arena, problem->decisive, next->decisive.items[i]);
             has_ref[next->decisive.items[i]->index] = true;
         }
+        compiler->planned_terms += next ? (next->steps.count + next->decisive.count) / 16 : 0;
         problem->has_things |= next && next->has_things;
         problem->all_roles |= next ? next->roles : 0;
     }

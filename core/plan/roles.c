@@ -90,7 +90,7 @@ static Applicant assess(Facts *facts, const PlanRole *role, Handle entity, bool 
 
 /* The most wanted so far, in order. */
 typedef struct {
-    Applicant items[MAX_CANDIDATES + 1];
+    Applicant items[MAX_CANDIDATES + 2];
     size_t count, most;
     Handle preferred;
 } Shortlist;
@@ -205,14 +205,14 @@ static Candidates read_candidates(Facts *facts, const PlanRole *role, size_t mos
         facts_note(facts, &int_type, &id, true);
         facts_note(facts, &int_type, &standing, true);
         PUSH_IN(&facts->arena, noted,
-                (Candidate){entity.entity, id.bits, (uint32_t)(standing.bits / 2 % MAX_CANDIDATES),
+                (Candidate){entity.entity, id.bits, (uint32_t)(standing.bits / 2 % most),
                             standing.bits & 1});
     }
     return noted;
 }
 
 const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide) {
-    size_t most = is_wide || role->among == MAX_CANDIDATES ? MAX_CANDIDATES : role->among + 1;
+    size_t most = (is_wide ? MAX_CANDIDATES : role->among) + 1;
     uint64_t key = hash_add(hash_add(4, role->number), most);
     FOR_EACH_LANE (parent, role->parents) key = hash_add(key, facts->bound[parent]);
     Candidates *candidates = idmap_get_pointer(&facts->known, key);

@@ -18,10 +18,11 @@ static bool read_operand(const Simulation *simulation, Operand operand, Cell *va
     if (!operand.residual) return !operand.input || read_ref(simulation, operand.input, value);
     const Refs *refs = &operand.residual->reads;
     Cell *reads = TAKE_ARRAY(simulation->arena, Cell, refs->count);
-    for (size_t i = 0; i < refs->count; i++) {
-        if (!read_ref(simulation, refs->items[i], &reads[i])) return false;
-    }
-    return facts_compute(simulation->facts, operand.residual, reads, value) == OPAQUE_VALUE;
+    bool *is_absent = TAKE_ARRAY(simulation->arena, bool, refs->count);
+    for (size_t i = 0; i < refs->count; i++)
+        is_absent[i] = !read_ref(simulation, refs->items[i], &reads[i]);
+    return facts_compute(simulation->facts, operand.residual, reads, is_absent, value) ==
+           OPAQUE_VALUE;
 }
 
 static bool is_prediction(const Ref *ref) {
@@ -91,7 +92,8 @@ bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepPr
     const Simulation simulation = {facts, arena, state};
     const Ref *agent = facts->brain->domain->whereabouts;
     facts_bind_move(facts, move);
-    if (schema->at && !go_to(&simulation, agent, schema->brings ? schema->brings : schema->at))
+    if (schema->at && !schema->arrival &&
+        !go_to(&simulation, agent, schema->brings ? schema->brings : schema->at))
         return false;
     if (!meets_needs(&simulation, schema, progress)) return false;
     Cell *outcomes = TAKE_ARRAY(arena, Cell, schema->effects.count);

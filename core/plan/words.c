@@ -44,7 +44,7 @@ static const char *range_words(Arena *arena, const thk_brain *brain, const Fact 
                           variable_range_text(&narrowed, arena));
 }
 
-static void add_phrase(Arena *arena, Phrases *phrases, const char *phrase) {
+void add_phrase(Arena *arena, Phrases *phrases, const char *phrase) {
     for (size_t i = 0; i < phrases->count; i++) {
         if (strcmp(phrases->items[i], phrase) == 0) return;
     }
@@ -58,15 +58,36 @@ static const char *joined(Arena *arena, const Phrases *phrases, const char *betw
     return all;
 }
 
+void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan) {
+    if (plan->left_out.further || plan->left_out.avoided)
+        add_phrase(arena, &plan->untried,
+                   "a search among more candidates was given up as too long");
+    FOR_EACH_LANE (role, plan->left_out.at_limit)
+        add_phrase(arena, &plan->untried,
+                   scratch_format(arena,
+                                  "only the first %d candidates for the role '%s' were tried",
+                                  MAX_CANDIDATES, brain->roles.items[role]->name));
+}
+
+const char *whole_reason(Arena *arena, const Plan *plan) {
+    return plan->untried.count
+               ? scratch_format(arena, "%s; this is no proof, since %s", plan->reason,
+                                joined(arena, &plan->untried, ", and "))
+               : plan->reason;
+}
+
 /* Those that no step even works towards say most. Without any, it gives all that are out of reach.
  */
-void explain_none(Arena *arena, const thk_brain *brain, const Grounding *grounding,
-                  const SearchResult *result, Plan *plan) {
+void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *result,
+                  Plan *plan) {
+    Arena *arena = &facts->arena;
+    const thk_brain *brain = facts->brain;
     Phrases causes = {0}, notes = {0};
     for (int roots_only = 1; roots_only >= 0 && !plan->missing.count; roots_only--) {
         for (size_t i = 0; i < result->need_count && plan->missing.count < MOST_MISSING; i++) {
             const GroundTest *test = &result->needs[i].test;
             const Fact *fact = test->opaque ? NULL : grounding->facts[test->variable];
+            if (test->opaque && ((const Computation *)test->opaque->code)->lesson) continue;
             if ((roots_only && !result->needs[i].is_root) ||
                 (!test->opaque && (!fact->ref || fact->ref->kind == REF_PLACE)))
                 continue;
@@ -92,6 +113,15 @@ void explain_none(Arena *arena, const thk_brain *brain, const Grounding *groundi
         add_phrase(arena, &causes,
                    scratch_format(arena, "%s has no value",
                                   expr_words(arena, brain, grounding->unread->read)));
+    if (grounding->cut_off && grounding->cut_off_place->read)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "there is no way to %s for '%s'",
+                                  expr_words(arena, brain, grounding->cut_off_place->read),
+                                  step_words(arena, grounding->cut_off)));
+    if (facts->unpriced)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "the cost of '%s' has no value",
+                                  step_words(arena, facts->unpriced)));
     plan->reason = causes.count ? joined(arena, &causes, "; ")
                                 : "no order of steps meets all that the goal asks for";
 }

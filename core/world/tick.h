@@ -66,6 +66,7 @@ struct thk_tick {
     struct Selection *selections; /* in the results; see selection.h */
     /* For the planner. The spares are made when first wanted, and belong to the workspace. */
     const Cell *plan_state;
+    const bool *plan_state_is_absent; /* per cell; NULL if all have a value */
     struct Facts *facts, *spare_facts;
     struct Job *spare_job;
     uint64_t planning_work; /* done while thinking, in this tick */

@@ -15,6 +15,7 @@ enum { LONG_FREE_RUN = 32 };
 #define MOST_MEMORY (UINT64_C(32) << 30) /* offsets in a store have 32 bits */
 /* Of the estimate, in a fast search. More makes it lose its way where resources run out. */
 #define FAST_WEIGHT 2.0
+#define GREEDY_WEIGHT 1e4
 
 struct Search {
     StateView view;
@@ -55,7 +56,8 @@ size_t search_bytes(const Search *search) {
 static double rank_of(const Search *search, const StateNode *node) {
     if (!search->view.options.fast) return node->cost + node->estimate;
     int long_runs = node->free_run / LONG_FREE_RUN;
-    return (node->cost + node->estimate * FAST_WEIGHT) * (1 + long_runs);
+    double weight = search->view.options.greedy ? GREEDY_WEIGHT : FAST_WEIGHT;
+    return (node->cost + node->estimate * weight) * (1 + long_runs);
 }
 
 static void enqueue(Search *search, uint32_t index) {

@@ -94,6 +94,7 @@ typedef struct {
     bool fast;       /* any plan will do */
     OpaqueFn compute;
     void *context;
+    bool greedy; /* with `fast`: the cost so far only breaks ties */
 } SearchOptions;
 
 SearchOptions search_options_default(void);

@@ -220,11 +220,18 @@ static const Scenario scenarios[] = {
      "a=true > no "
      "?plans.0.reason=''gather(bow)'_has_no_plan_of_its_own,_since_nothing_can_bring_about_ready["
      "stick],_or_not_a;_"
-     "the_role_'seller'_finds_no_entity' |"
+     "the_role_'seller'_finds_no_entity;_this_is_no_proof,_since_'gather(bow)'_was_not_tried_with_"
+     "every_choice_of_other_steps' |"
      "7.tags='trader' 7.stock=1 7.x=99 ,'dt':1 > +trade('bow',7)",
      BOWS},
     {"a tree can call such a step too", "gather(bow)",
      "bag={'stick':1} > +cut | ok:cut > ok ?vars.ready={'bow':true}", BOWS},
+    {"a step that expands goes to its place first, and not back there", "achieve(n == 1)",
+     "> +move([9,0,0]) | > | pos=[9,0] ok:move > +draw | ok:draw > +move([20,0,0]) | pos=[20,0] "
+     "ok:move > +pour | ok:pour > ok",
+     "travel move(to: vec)  action draw { needs distance(vec(9, 0)) < 2  effect m = 1 }\n"
+     "action pour { at vec(20, 0)  needs m == 1  effect m = 2 }\n"
+     "action water { at vec(9, 0)  effect n = 1  expands achieve(m == 2) }"},
     {"an expansion that never bottoms out has no plan", "achieve(n == 1)", "> no",
      "action loop { effect n = 1  expands achieve(n == 1) }"},
     {"a cost that gets a value gives a plan", "achieve(n == 1)",

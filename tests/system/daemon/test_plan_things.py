@@ -1,0 +1,252 @@
+"""The `plan` method among things: what it finds, what it rules out, and what it claims to prove."""
+
+from plan_brains import CAMP, FARM, actions
+from wire import DaemonTest
+
+NO_PROOF = "this is no proof"
+LAKE = {"id": 5, "tags": ["lake"], "boundary": [[10, -10], [30, -10], [30, 10], [10, 10]]}
+
+
+def things(tag, count, first=100, **fields):
+    """They lie ever further from the origin."""
+    return [
+        {"id": first + i, "tags": [tag], "pos": [3 + i, i * 7 % 5], **fields} for i in range(count)
+    ]
+
+
+class PlanTest(DaemonTest):
+    def use(self, source):
+        self.serve(brain=source + "\ntree idler { idle }\n")
+
+    def plan(self, goal, entities=(), **params):
+        return self.peer.call("plan", brain="b", goal=goal, entities=list(entities), **params)
+
+    def assert_plan(self, result, steps, cost):
+        self.assertEqual(actions(result), steps, result.get("reason"))
+        self.assertAlmostEqual(result["cost"], cost)
+
+    def assert_none(self, result, words, proved=True):
+        self.assertEqual(result["status"], "none")
+        self.assertIn(words, result["reason"])
+        self.assertEqual(NO_PROOF not in result["reason"], proved, result["reason"])
+
+
+class Expansions(PlanTest):
+    STABLE = """
+        tag ox  field tame: bool  field hunger: int in 0..9  var ready: bool  var done: bool
+        role beast = from ox
+        action feed { needs beast.tame  effect beast.hunger -= 1 }
+    """
+    PREPARE = (
+        "action prepare { effect done = true, beast.hp = 1  expands achieve(beast.hunger == 0) }"
+    )
+
+    def test_a_step_without_a_plan_for_one_entity_is_tried_with_the_others(self):
+        self.use(self.STABLE + "field hp: int\n" + self.PREPARE)
+        herd = things("ox", 20, hunger=2)
+        self.assert_none(self.plan("done", herd), "'prepare' has no plan of its own")
+        for ox in herd[1], herd[7], herd[19]:
+            result = self.plan("done", [*herd, {"id": ox["id"], "tame": True}])
+            self.assert_plan(result, ["prepare"], 2)
+            self.assertEqual(result["steps"][0]["args"], {"beast": ox["id"]})
+
+    def test_the_entity_whose_expansion_is_cheapest_is_taken(self):
+        self.use(self.STABLE + "field hp: int\n" + self.PREPARE)
+        herd = things("ox", 4, tame=True)
+        for ox, hunger in zip(herd, (5, 7, 1, 3)):
+            ox["hunger"] = hunger
+        self.assert_plan(self.plan("done", herd), ["prepare"], 1)
+
+    def test_an_entity_that_another_step_binds_is_changed_too(self):
+        self.use(
+            self.STABLE
+            + """
+            action prepare { effect ready = true  expands achieve(beast.hunger == 0) }
+            action ride { needs ready, beast != none  effect done = true }
+            action stroll { effect done = true  cost 50 }
+            """
+        )
+        herd = things("ox", 4, hunger=2)
+        self.assert_plan(self.plan("done", herd), ["stroll"], 50)
+        for ox in herd:
+            result = self.plan("done", [*herd, {"id": ox["id"], "tame": True}])
+            self.assert_plan(result, ["prepare", "ride"], 3)
+            self.assertEqual(result["steps"][1]["args"], {"beast": ox["id"]})
+
+    def test_a_step_may_have_a_plan_only_before_or_after_another(self):
+        for need in "not burnt", "burnt":
+            for name in "a_burn", "z_burn":
+                self.use(f"""
+                    var burnt: bool  var wood: int in 0..3  var stocked: bool
+                    action {name} {{ needs not burnt  effect burnt = true }}
+                    action chop {{ needs {need}  effect wood += 1 }}
+                    action gather {{ effect stocked = true  expands achieve(wood >= 2) }}
+                """)
+                steps = [name, "gather"] if need == "burnt" else ["gather", name]
+                self.assert_plan(self.plan("stocked and burnt"), steps, 3)
+
+    def test_a_step_may_have_a_plan_only_before_a_journey(self):
+        for name in "a_errand", "z_errand":
+            self.use(f"""
+                travel walk(to: vec)  var water: bool  var stocked: bool  var run: bool
+                action {name} {{ at vec(10, 0)  effect run = true }}
+                action draw {{ needs distance(vec(0, 0)) < 2  effect water = true }}
+                action gather {{ effect stocked = true  expands achieve(water) }}
+            """)
+            self.assert_plan(self.plan("stocked and run"), ["gather", name], 12)
+
+    def test_a_step_with_a_place_is_expanded_from_there(self):
+        self.use("""
+            travel walk(to: vec)  var water: bool  var stocked: bool
+            action draw { needs distance(vec(10, 0)) < 2  effect water = true }
+            action gather { at vec(10, 0)  effect stocked = true  expands achieve(water) }
+        """)
+        result = self.plan("stocked")
+        self.assert_plan(result, ["gather"], 11)
+        self.assertEqual(actions(result["steps"][0]), ["draw"])
+
+    def test_a_step_that_is_needed_again_is_taken_as_often_as_it_has_a_plan(self):
+        self.use("""
+            var oaks: int in 0..9  var wood: int in 0..9  var ready: bool  var bows: int in 0..20
+            action chop { effect oaks -= 1, wood += 1 }
+            action gather { effect ready = true  expands achieve(staves > bows) }
+            action craft { needs ready  effect ready = false, bows += 1 }
+            action buy { effect bows += 1  cost 10 }
+            action carve { needs wood > 0  effect wood -= 1, staves += 1 }
+            var staves: int in 0..20
+        """)
+        for oaks, bows in (2, 2), (1, 2), (2, 3), (1, 12):
+            result = self.plan(f"bows >= {bows}", state={"oaks": oaks})
+            self.assertEqual(actions(result).count("gather"), oaks, result)
+            self.assertEqual(result["cost"], 3 * oaks + 10 * (bows - oaks))
+
+
+class Candidates(PlanTest):
+    GROVE = """
+        tag oak  var wood: int in 0..99  travel walk(to: vec)
+        role timber = each from oak
+        action chop { at timber  effect wood += 1 }
+    """
+
+    def test_a_farmer_without_a_plan_is_told_so_in_little_work(self):
+        self.use(
+            FARM
+            + """
+            tag shed  field ploughs: int in 0..9  var has_plough: bool  var sown: bool
+            role store = from shed
+            action fetch { at store  needs store.ploughs > 0  effect has_plough = true }
+            action drop { at store  needs has_plough  effect store.ploughs += 1 }
+            action sow { needs has_plough, plot.tilled  effect sown = true }
+            """
+        )
+        farm = things("ox", 60, hp=5) + things("shed", 60, 300)
+        farm += [{**plot, "pos": [i, 40]} for i, plot in enumerate(things("farmland", 60, 200))]
+        result = self.plan("sown", farm)
+        self.assert_none(result, "nothing can bring about")
+        self.assertLess(result["work"], 4_000_000)
+        result = self.plan("sown", [*farm, {"id": 359, "ploughs": 1}], budget=50_000_000)
+        self.assertEqual(sorted(actions(result)), ["fetch", "lead_ox", "sow", "till", "yoke_ox"])
+
+    def test_a_role_that_binds_anew_takes_as_many_as_it_needs(self):
+        self.use(self.GROVE)
+        for oaks, wood in (9, 9), (30, 9), (30, 12), (30, 20), (30, 30):
+            result = self.plan(f"wood >= {wood}", things("oak", oaks), budget=50_000_000)
+            self.assertEqual(actions(result), ["chop"] * wood, result.get("reason"))
+            self.assertEqual(len({step["args"]["timber"] for step in result["steps"]}), wood)
+            self.assertEqual(result["optimal"], oaks == 9)
+            self.assertLess(result["work"], 20_000_000)
+
+    def test_too_few_for_such_a_role_end_well_within_the_budget(self):
+        self.use(self.GROVE)
+        self.assert_none(self.plan("wood >= 10", things("oak", 9)), "no order of steps")
+        result = self.plan("wood >= 31", things("oak", 30), budget=50_000_000)
+        self.assert_none(result, "more candidates", proved=False)
+        self.assertLess(result["work"], 20_000_000)
+
+    def test_no_plan_is_no_proof_if_candidates_were_left_out(self):
+        self.use("""
+            tag well  field full: bool  var water: bool  var thirsty: bool
+            role spring = from well
+            action draw { needs spring.full, thirsty  effect water = true }
+        """)
+        thirsty = {"thirsty": True}
+        self.assert_none(self.plan("water", things("well", 64), state=thirsty), "spring.full")
+        wells = things("well", 65)
+        self.assert_none(self.plan("water", wells), "thirsty")
+        wells[64].update(full=True, pos=[500, 0])
+        result = self.plan("water", wells, state=thirsty)
+        self.assert_none(result, "first 64 candidates for the role 'spring'", proved=False)
+        self.assert_plan(self.plan("water", wells[1:], state=thirsty), ["draw"], 1)
+
+
+class Costs(PlanTest):
+    def test_a_negative_cost_is_an_error_only_where_the_step_can_be_taken(self):
+        self.use("""
+            field price: float  field on_sale: bool  var member: bool  var invited: bool
+            var done: bool  travel walk(to: vec)
+            action join { needs invited  effect member = true }
+            action bargain { needs on_sale  effect done = true  cost price }
+            action club { at vec(5, 0)  needs member  effect done = true  cost price }
+            action work { effect done = true  cost 30 }
+        """)
+        self.assert_plan(self.plan("done", state={"price": -1}), ["work"], 30)
+        for name, step in ("on_sale", "bargain"), ("invited", "club"):
+            query = {"brain": "b", "goal": "done", "state": {"price": -1, name: True}}
+            self.assert_fails("bad_request", f"the cost of '{step}'", "plan", **query)
+
+    def test_a_branch_that_is_not_taken_needs_no_value(self):
+        self.use("""
+            field hp: int  var target: entity  var armed: bool  var allowed: bool
+            var paid: bool  var n: int  var won: bool
+            action arm { needs allowed  effect armed = true }
+            action pay { effect paid = true  cost armed ? 2 : target.hp }
+            action add { effect n = armed ? 2 : target.hp }
+            action win { needs (armed ? 2 : target.hp) > 1  effect won = true }
+        """)
+        for goal, step, cost in ("paid", "pay", 3), ("n == 2", "add", 2), ("won", "win", 2):
+            self.assert_plan(self.plan(goal, state={"allowed": True}), ["arm", step], cost)
+            self.assert_none(self.plan(goal), "target.hp has no value")
+
+    def test_a_cost_without_a_value_is_named(self):
+        self.use("""
+            var n: int in 0..1  var paid: bool
+            action count_up { effect n += 1 }
+            action pay { effect paid = true  cost [3, 4][n + 2] }
+        """)
+        self.assert_none(self.plan("paid"), "the cost of 'pay' has no value")
+
+
+class Places(PlanTest):
+    SHORE = """
+        tag lake, wall  var fish: bool  var sold: bool  travel walk(to: vec) { around wall }
+        role water = from lake
+        action angle { at water  effect fish = true }
+        action sell { at vec(40, 30)  needs fish  effect sold = true }
+    """
+
+    def test_a_plan_that_goes_on_from_a_shore_is_not_called_optimal(self):
+        self.use(self.SHORE)
+        result = self.plan("fish", [LAKE])
+        self.assertEqual((result["cost"], result["optimal"]), (11, True))
+        result = self.plan("sold", [LAKE])
+        self.assertEqual((actions(result), result["optimal"]), (["angle", "sell"], False))
+
+    def test_a_place_that_is_walled_off_is_named(self):
+        self.use(self.SHORE)
+        sides = [
+            [[34, 24], [35, 24], [35, 36], [34, 36]],
+            [[45, 24], [46, 24], [46, 36], [45, 36]],
+            [[33, 25], [47, 25], [47, 26], [33, 26]],
+            [[33, 34], [47, 34], [47, 35], [33, 35]],
+        ]
+        walls = [{"id": 10 + i, "tags": ["wall"], "boundary": s} for i, s in enumerate(sides)]
+        self.assert_none(self.plan("sold", [LAKE, *walls]), "there is no way to")
+        self.assertEqual(actions(self.plan("sold", [LAKE, *walls[1:]])), ["angle", "sell"])
+
+
+class Orders(PlanTest):
+    def test_an_earlier_part_may_use_up_what_a_later_one_asks_for(self):
+        self.use(CAMP)
+        result = self.plan("warm then wood >= 3")
+        self.assertEqual(sorted(actions(result)), ["chop"] * 3 + ["get_axe", "light_fire"])
+        self.assertEqual(result["cost"], 15)
