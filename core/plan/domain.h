@@ -16,6 +16,7 @@
 typedef enum {
     REF_VALUE,  /* a variable, or one key of a map, on which some action has an effect */
     REF_MEMBER, /* whether such a list has an item */
+    REF_COUNT,  /* of such a list's items that pass some filters; it follows from the members */
     REF_INPUT,  /* any expression that no step changes. A bool one is false if it has no value. */
     REF_PLACE   /* where something is, as the number of a spot */
 } RefKind;
@@ -120,6 +121,12 @@ struct Problem {
 /* A goal of one stage and no roles is simply a condition. */
 static inline bool goal_is_plain(const Goal *goal) {
     return goal->stages.count == 1 && !goal->stages.items[0]->roles;
+}
+
+/* The list that a chain of filters starts from. */
+static inline const Expr *unfiltered(const Expr *list) {
+    while (expr_is_filter(list)) list = list->operands[0];
+    return list;
 }
 
 /* ---- lower.c ---- */

@@ -92,6 +92,16 @@ bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
     return facts_note(facts, expr->type, out, evaluate_aside(facts, expr, out) == OPAQUE_VALUE);
 }
 
+bool facts_pass_filters(Facts *facts, const Expr *list, Cell item) {
+    Cell items[LANE_COUNT], passes = {.i = true};
+    items[facts->lane] = item;
+    for (; passes.i && expr_is_filter(list); list = list->operands[0]) {
+        facts->tick->locals[list->index] = (Values){items, lane_bit(facts->lane)};
+        if (!facts_evaluate(facts, list->operands[1], &passes)) return false;
+    }
+    return passes.i;
+}
+
 OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
                            const bool *is_absent, Cell *result) {
     facts->tick->plan_state = reads;
@@ -141,20 +151,24 @@ static void find_range(Facts *facts, Fact *fact, Handle owner) {
     if (facts->tick && number_is_less(type, range->max, fact->value)) range->max = fact->value;
 }
 
-static Fact *read_stored(Facts *facts, const Ref *ref) {
+/* `form` tells the ref, with its roles bound, from all others. */
+static Fact *read_stored(Facts *facts, const Ref *ref, uint64_t form) {
     const Tick *tick = facts->tick;
     Cell owner = {0}, key = {0};
     if (tick && ref->variable->storage != STORAGE_WORLD)
         owner.entity = entity_handle(tick->entities, tick->block->slots[facts->lane]);
     bool is_named = (!ref->owner || facts_evaluate(facts, ref->owner, &owner)) &&
                     (!ref->key || facts_evaluate(facts, ref->key, &key));
-    uint64_t identity = hash_add(
-        hash_add(hash_add(2, (uintptr_t)ref->variable), is_named ? owner.bits : UINT64_MAX),
-        key.bits);
+    uint64_t stored = hash_add(hash_add(2, (uintptr_t)ref->variable),
+                               is_named ? owner.bits : UINT64_MAX),
+             identity = ref->kind == REF_COUNT ? form : hash_add(stored, key.bits);
     Fact *fact = idmap_get_pointer(&facts->known, identity);
     if (fact) return fact;
     fact = add_fact(facts, ref, identity);
     fact->has_value = is_named && facts_evaluate(facts, ref->read, &fact->value);
+    fact->stored = stored;
+    fact->key = key;
+    if (ref->kind == REF_COUNT && fact->has_value) fact->tally = tally_read(facts, ref);
     Cell id = {.bits = tick ? tick->entities->ids[handle_slot(owner.entity)] : 0};
     if (ref->owner && facts_note(facts, &int_type, &id, true)) fact->owner_id = id.bits;
     find_range(facts, fact, owner.entity);
@@ -179,7 +193,7 @@ const Fact *facts_get(Facts *facts, const Ref *ref) {
     Fact *fact = idmap_get_pointer(&facts->known, key);
     if (fact) return fact;
     if (ref->kind != REF_INPUT) {
-        fact = ref->kind == REF_PLACE ? read_place(facts, ref) : read_stored(facts, ref);
+        fact = ref->kind == REF_PLACE ? read_place(facts, ref) : read_stored(facts, ref, key);
         idmap_put_pointer(&facts->known, &facts->heap, key, fact);
         return fact;
     }

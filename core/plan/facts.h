@@ -17,6 +17,11 @@ typedef struct {
     Cell value;
     GroundVariable range;
     uint64_t owner_id; /* if the ref has an owner */
+    uint64_t stored;   /* the same for all facts of one entity's variable */
+    union {
+        Cell key;
+        const struct Tally *tally; /* of a count */
+    };
 } Fact;
 
 /* The facts as some steps would leave them. Those past its end are as they were read. */
@@ -101,6 +106,8 @@ void facts_bind_move(Facts *facts, const Move *move);
 bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value);
 /* An error counts as no value, and the fuel as work. */
 bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
+/* Whether the item passes every `where` of a list expression, wherever that list looks. */
+bool facts_pass_filters(Facts *facts, const Expr *list, Cell item);
 /* These go by the roles as they are bound. */
 const Fact *facts_get(Facts *facts, const Ref *ref);
 /* One of the planner's own values, from 0 to `most`. */
@@ -128,6 +135,14 @@ static inline Cell state_get(const State *state, const Fact *fact) {
     return fact->number < state->count ? state->items[fact->number] : fact->value;
 }
 void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact, Cell value);
+
+/* ---- counts.c ---- */
+
+/* Reads what count_change needs, for a count that has a value. */
+const struct Tally *tally_read(Facts *facts, const Ref *count);
+/* What the count gains once `other` is no longer as it was read: 0 unless that is a member of its
+ * list. It may bind the count's roles. */
+int64_t count_change(Facts *facts, const Fact *count, const Fact *other);
 
 /* ---- roles.c ---- */
 

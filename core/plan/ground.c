@@ -34,6 +34,13 @@ typedef struct {
     VECTOR(Drop) drops;
 } Cargo;
 
+/* A count among an opaque's reads. Its items are known only once every action is. */
+typedef struct {
+    GroundOpaque *opaque;
+    uint32_t read;
+    const Fact *count;
+} Counting;
+
 typedef struct {
     Arena *arena;
     Facts *facts;
@@ -54,6 +61,7 @@ typedef struct {
     Move move;                             /* the one that is being bound */
     VECTOR(Supplies) supplies;             /* of each order */
     VECTOR(GroundOpaque *) dead_end_tests; /* their reads wait until every variable is known */
+    VECTOR(Counting) countings;
 } Grounder;
 
 static uint32_t variable_of(Grounder *grounder, const Fact *fact) {
@@ -189,10 +197,33 @@ static GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual 
         if (pinned[i] >= 0) continue;
         const Fact *fact = fact_for(grounder, &if_all_are_read, ref);
         is_absent[i] = !fact->has_value;
+        if (ref->kind == REF_COUNT)
+            PUSH_IN(grounder->arena, grounder->countings, (Counting){opaque, (uint32_t)i, fact});
         add_read(opaque, variable_of(grounder, fact));
     }
     draft->is_possible &= if_all_are_read.is_possible || !is_never_known(residual->expr, is_absent);
     return opaque;
+}
+
+static void finish_counting(Grounder *grounder, Counting counting) {
+    Facts *facts = grounder->facts;
+    GroundOpaque *opaque = counting.opaque;
+    Computation *computation = (Computation *)opaque->code;
+    size_t before = computation->counted.count;
+    for (size_t i = 0; i < facts->all.count; i++) {
+        const Fact *item = facts->all.items[i];
+        int64_t change = count_change(facts, counting.count, item);
+        if (change)
+            PUSH_IN(
+                grounder->arena, computation->counted,
+                (CountedItem){counting.read, variable_of(grounder, item), item->value.i, change});
+    }
+    size_t added = computation->counted.count - before;
+    opaque->reads = memcpy(TAKE_ARRAY(grounder->arena, uint32_t, opaque->read_count + added),
+                           opaque->reads, opaque->read_count * sizeof *opaque->reads);
+    for (size_t i = before; i < before + added; i++)
+        add_read(opaque, computation->counted.items[i].variable);
+    facts->work += facts->all.count + added * sizeof(CountedItem) * 2;
 }
 
 static OpaqueAnswer compute_residual(Facts *facts, const GroundOpaque *opaque, const Cell *state,
@@ -203,6 +234,10 @@ static OpaqueAnswer compute_residual(Facts *facts, const GroundOpaque *opaque, c
     for (size_t i = 0, next = 0; i < count; i++)
         reads[i] = computation->pinned[i] < 0 ? state[opaque->reads[next++]]
                                               : (Cell){computation->pinned[i]};
+    for (size_t i = 0; i < computation->counted.count; i++) {
+        const CountedItem *item = &computation->counted.items[i];
+        if (state[item->variable].i != item->was) reads[item->read].i += item->change;
+    }
     OpaqueAnswer answer =
         facts_compute(facts, computation->residual, reads, computation->is_absent, result);
     if (answer == OPAQUE_NO_VALUE && computation->priced) facts->unpriced = computation->priced;
@@ -581,6 +616,8 @@ Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const Stat
         add_checkpoints(&grounder, problem->orders.items[i]);
     add_goal(&grounder);
     if (grounder.journeys.count) add_travel(&grounder);
+    for (size_t i = 0; i < grounder.countings.count && facts->work <= most_work; i++)
+        finish_counting(&grounder, grounder.countings.items[i]);
     for (size_t i = 0; i < grounder.dead_end_tests.count && facts->work <= most_work; i++)
         finish_dead_end_test(&grounder, grounder.dead_end_tests.items[i]);
     if (facts->work > most_work) return NULL;

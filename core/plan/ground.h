@@ -36,6 +36,12 @@ typedef struct {
     RoleSet needy;    /* there can be no plan with their first few */
 } LeftOut;
 
+/* While `variable` is not as it `was`, a count among a residual's reads differs by `change`. */
+typedef struct {
+    uint32_t read, variable;
+    int64_t was, change;
+} CountedItem;
+
 /* The `code` of a GroundOpaque. Its reads are the residual's, but for those that `pinned` gives.
  * Without a residual it tests that a lesson allows its step. With neither it is a cost whose
  * own part is `constant`, which the search meets only where it can take the step. */
@@ -50,6 +56,7 @@ typedef struct {
     uint32_t place;
     const Lesson *lesson;
     const Fact **heeded; /* per read */
+    VECTOR(CountedItem) counted;
 } Computation;
 
 typedef struct Grounding {

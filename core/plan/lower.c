@@ -161,6 +161,23 @@ static const Ref *changing_ref(const Lowering *lowering, const Expr *expr) {
                                   base->variable, owner, key});
 }
 
+/* NULL unless it counts a list that steps change, through filters that they don't. */
+static const Ref *counting_ref(const Lowering *lowering, const Expr *expr) {
+    if (!expr_calls(expr, "count")) return NULL;
+    const Expr *list = expr->operands[0];
+    for (; expr_is_filter(list); list = list->operands[0]) {
+        if (changes_within(lowering->compiler->domain, &(Stand){NULL, list->index},
+                           list->operands[1]))
+            return NULL;
+    }
+    if (list->kind != EXPR_VARIABLE || !list->variable->is_planned ||
+        list->type->kind != TYPE_LIST || !is_scalar(list->type->element))
+        return NULL;
+    const Expr *owner = list->operand_count ? list->operands[0] : NULL;
+    if (changes(lowering, owner)) return NULL;
+    return intern(lowering, (Ref){REF_COUNT, 0, expr->type, expr, list->variable, owner});
+}
+
 static const Ref *place_of(const Lowering *lowering, const Expr *thing) {
     if (changes(lowering, thing))
         give_up(lowering, thing, "it is a place that depends on what steps change");
@@ -203,6 +220,7 @@ static const Expr *over_refs(const Lowering *lowering, Residual *residual, const
     Compiler *compiler = lowering->compiler;
     if (!expr || expr->kind == EXPR_CONSTANT) return expr;
     const Ref *ref = changing_ref(lowering, expr);
+    if (!ref) ref = counting_ref(lowering, expr);
     if (!ref && is_scalar(expr->type) && !changes(lowering, expr)) ref = input_of(lowering, expr);
     if (ref) return read_of(lowering, residual, ref, expr->site);
     if (is_moving_distance(compiler->domain, expr)) {

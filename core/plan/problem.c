@@ -81,7 +81,7 @@ bool effect_serves(const Effect *effect, const Test *test) {
 
 /* Whether every agent has a value for it, and reads it from the same place. */
 static bool is_same_for_all(const Ref *ref) {
-    if (ref->roles || ref->kind == REF_PLACE) return false;
+    if (ref->roles || ref->kind == REF_PLACE || ref->kind == REF_COUNT) return false;
     if (ref->kind == REF_INPUT)
         return ref->type == &bool_type ||
                (ref->read->kind == EXPR_VARIABLE && !ref->read->operand_count);
@@ -142,8 +142,9 @@ static void take(Survey *survey, const Schema *schema) {
         uint8_t ways = effect->adds ? ways_of_effect(effect) : 0;
         uint8_t room = (variable->has_max && (ways & UP) ? DOWN : 0) |
                        (variable->has_min && (ways & DOWN) ? UP : 0);
-        want(survey, effect->ref,
-             room | (variable->has_min || variable->has_max || effect->ref->owner ? DECISIVE : 0));
+        bool decides = variable->has_min || variable->has_max || effect->ref->owner ||
+                       effect->ref->kind == REF_MEMBER;
+        want(survey, effect->ref, room | (decides ? DECISIVE : 0));
         want_operand(survey, schema, effect->value, DECISIVE);
     }
     want_operand(survey, schema, schema->cost, 0);

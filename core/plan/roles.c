@@ -52,15 +52,8 @@ static bool holds(Facts *facts, const Expr *condition) {
     return facts_evaluate(facts, condition, &truth) && truth.i;
 }
 
-/* Whether it passes the `where` of the role's list, wherever that list looks. */
 static bool is_fit(Facts *facts, const Expr *list, Handle entity) {
-    Cell item[LANE_COUNT];
-    item[facts->lane].entity = entity;
-    for (; expr_is_filter(list); list = list->operands[0]) {
-        facts->tick->locals[list->index] = (Values){item, lane_bit(facts->lane)};
-        if (!holds(facts, list->operands[1])) return false;
-    }
-    return true;
+    return facts_pass_filters(facts, list, (Cell){.entity = entity});
 }
 
 static Shape own_point(const Facts *facts) {
@@ -151,11 +144,6 @@ static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list
         }
         if (seen < wanted) return;
     }
-}
-
-static const Expr *unfiltered(const Expr *list) {
-    while (expr_is_filter(list)) list = list->operands[0];
-    return list;
 }
 
 bool role_still_fits(Facts *facts, const PlanRole *role) {

@@ -10,6 +10,11 @@ typedef struct {
 static bool read_ref(const Simulation *simulation, const Ref *ref, Cell *value) {
     const Fact *fact = facts_get(simulation->facts, ref);
     *value = state_get(simulation->state, fact);
+    for (size_t i = 0; fact->ref->kind == REF_COUNT && i < simulation->state->count; i++) {
+        const Fact *other = simulation->facts->all.items[i];
+        if (state_get(simulation->state, other).bits != other->value.bits)
+            value->i += count_change(simulation->facts, fact, other);
+    }
     return fact->has_value;
 }
 
@@ -35,7 +40,9 @@ static bool is_in_flux(const Schema *schema, const Test *test) {
     for (size_t i = 0; i < (test->ref ? 1 : test->value.residual->reads.count); i++) {
         if (refs[i]->kind == REF_PLACE) return true;
         for (size_t k = 0; k < schema->effects.count; k++) {
-            if (schema->effects.items[k].ref == refs[i] && is_prediction(refs[i])) return true;
+            const Ref *changed = schema->effects.items[k].ref;
+            bool is_counted = refs[i]->kind == REF_COUNT && refs[i]->variable == changed->variable;
+            if ((changed == refs[i] || is_counted) && is_prediction(changed)) return true;
         }
     }
     return false;

@@ -250,3 +250,45 @@ class Orders(PlanTest):
         result = self.plan("warm then wood >= 3")
         self.assertEqual(sorted(actions(result)), ["chop"] * 3 + ["get_axe", "light_fire"])
         self.assertEqual(result["cost"], 15)
+
+
+class Counts(PlanTest):
+    ARMOURY = """
+        tag item, weapon, guard  field bag: list<entity>  var won: bool  var inside: bool
+        let weapons(who: entity) = count([i in who.bag where i is weapon])
+        role loot = each from item
+        role sentry = from [g in guard where weapons(g) > 0]
+        action pick_up { needs loot not in bag  effect bag += loot }
+        action disarm { needs loot in sentry.bag  effect sentry.bag -= loot }
+        action fight { needs weapons(self) > 0  effect won = true }
+        action sneak { needs weapons(sentry) == 0  effect inside = true }
+    """
+
+    def setUp(self):
+        super().setUp()
+        self.use(self.ARMOURY)
+        self.items = things("item", 2) + things("item", 2, 102, tags=["item", "weapon"])
+
+    def loot(self, result):
+        return sorted(step["args"]["loot"] for step in result["steps"] if "loot" in step["args"])
+
+    def test_an_item_with_the_tag_is_fetched_unless_one_is_held(self):
+        result = self.plan("won", self.items)
+        self.assert_plan(result, ["pick_up", "fight"], 2)
+        self.assertIn(self.loot(result), ([102], [103]))
+        self.assert_plan(self.plan("won", self.items, state={"bag": [103]}), ["fight"], 1)
+        self.assert_none(self.plan("won", self.items[:2]), "is weapon")
+        held = {"bag": [100, 102]}
+        self.assertEqual(self.loot(self.plan("weapons(self) == 2", self.items, state=held)), [103])
+        self.assertEqual(
+            self.loot(self.plan("count(bag) == 4", self.items, state=held)), [101, 103]
+        )
+
+    def test_a_role_s_list_is_followed_as_items_are_taken_out(self):
+        guards = things("guard", 1, 200, bag=[100]) + things(
+            "guard", 1, 201, bag=[101, 102, 103, 102]
+        )
+        result = self.plan("inside", self.items + guards)
+        self.assert_plan(result, ["disarm", "disarm", "sneak"], 3)
+        self.assertEqual(self.loot(result), [102, 103])
+        self.assertEqual(result["steps"][2]["args"], {"sentry": 201})

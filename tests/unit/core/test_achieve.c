@@ -194,6 +194,11 @@ static const Scenario scenarios[] = {
      "7.tags='raider' 7.enemies=[1] > +calm_(7) | 7.enemies=[] ok:calm_ > +ride(7)",
      "field enemies: list<entity>  role animal = from raider  action calm_ { effect animal.enemies "
      "-= self }  action ride { needs self not in animal.enemies  effect n = 1 }"},
+    {"a plan that counts a list's items runs, and is watched", "achieve(n == 1)",
+     "7.tags='well' 8.tags=['well','raider'] > +grab(8) | > | ok:grab > +fight | > | held=[7] > "
+     "-fight +grab(8)",
+     "var held: list<entity>  role loot = from well  action grab { effect held += loot }\n"
+     "action fight { needs count([i in held where i is raider]) > 0  effect n = 1 }"},
     {"the way goes round a lake", "achieve(n == 1)",
      "8.tags='raider' 8.boundary=[[2,-1],[8,-1],[8,5],[5,2],[2,5]] > +move([2,-1,0]) | ok:move > "
      "+move([8,-1,0]) | ok:move > +move([10,0,0]) | pos=[10,0] ok:move > +rest",
