@@ -1,10 +1,12 @@
 /* Shares a tick's planning among the agents, by counted work and so the same way on every machine.
  *
  * An agent first tries while it thinks, with a share that depends only on how many could want one.
- * If that isn't enough it joins the world's line. There each gets one short try, in order of
- * arrival, so that a quick search never waits behind slow ones; but an agent whose last one was
- * long and found nothing counts as slow at once. A few of the slow ones at a time share what is
- * left, equally. */
+ * If that isn't enough it joins the world's line. There each gets one short try, so that a quick
+ * search never waits behind slow ones; but an agent whose last one was long and found nothing
+ * counts as slow at once. A few of the slow ones at a time share what is left, equally.
+ *
+ * The line goes in rounds. Agents that join in one tick from one `achieve` are a group, and each
+ * round has one of every group. So a crowd holds up others no more than one agent does. */
 #include "plan/budget.h"
 
 #include "plan/achieve.h"
@@ -18,11 +20,12 @@ typedef struct {
     const Tree *tree;
     int64_t serial;
     bool has_tried;
-    Job *job; /* if it is a slow one that is under way */
+    uint64_t round; /* 0 until the end of the tick in which it joins */
+    Job *job;       /* if it is a slow one that is under way */
 } Waiter;
 
 struct PlanningLine {
-    VECTOR(Waiter) waiters;
+    VECTOR(Waiter) waiters; /* by round, and then by serial */
     int64_t last_serial;
 };
 
@@ -131,6 +134,60 @@ static size_t drop_departed(thk_world *world, thk_workspace *workspace) {
     return slow;
 }
 
+static int by_serial(const Waiter *a, const Waiter *b) {
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static int by_node(const void *left, const void *right) {
+    const Waiter *a = left, *b = right;
+    uint32_t first = holder_node(a->holder), second = holder_node(b->holder);
+    return first == second ? by_serial(a, b) : first < second ? -1 : 1;
+}
+
+static int by_round(const void *left, const void *right) {
+    const Waiter *a = left, *b = right;
+    return a->round == b->round ? by_serial(a, b) : a->round < b->round ? -1 : 1;
+}
+
+/* A new group begins in the round after the current one, so every round comes to an end. */
+static void place_newcomers(Waiter *waiters, size_t count, Arena *arena) {
+    size_t placed = count, front = 0;
+    while (placed && !waiters[placed - 1].round) placed--;
+    size_t fresh = count - placed;
+    if (!fresh) return;
+    while (front + 1 < placed && waiters[front].job) front++;
+    Waiter *newcomers =
+        memcpy(TAKE_ARRAY(arena, Waiter, fresh), &waiters[placed], fresh * sizeof *waiters);
+    qsort(newcomers, fresh, sizeof *newcomers, by_node);
+    for (size_t i = 0; i < fresh; i++) {
+        bool follows =
+            i && holder_node(newcomers[i - 1].holder) == holder_node(newcomers[i].holder);
+        newcomers[i].round = 1 + (follows ? newcomers[i - 1].round : waiters[front].round);
+    }
+    qsort(newcomers, fresh, sizeof *newcomers, by_round);
+    while (fresh) {
+        bool is_later = placed && by_round(&waiters[placed - 1], &newcomers[fresh - 1]) > 0;
+        waiters[--count] = is_later ? waiters[--placed] : newcomers[--fresh];
+    }
+}
+
+/* Searches that are under way keep their places, whoever has come before them since. */
+static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spent) {
+    size_t slow = drop_departed(world, workspace), under_way = 0;
+    if (spent >= TICK_BUDGET || !slow) return;
+    uint64_t share = (TICK_BUDGET - spent) / (slow < MOST_SLOW_JOBS ? slow : MOST_SLOW_JOBS);
+    for (int has_job = 1; share && has_job >= 0; has_job--) {
+        for (size_t i = 0;
+             i < world->line->waiters.count && under_way < MOST_SLOW_JOBS && spent < TICK_BUDGET;
+             i++) {
+            Waiter *waiter = &world->line->waiters.items[i];
+            if (!waiter->has_tried || (waiter->job != NULL) != has_job) continue;
+            spent += serve(world, workspace, waiter, share, true);
+            under_way += visit(world, workspace, waiter) != NULL;
+        }
+    }
+}
+
 void planning_settle(thk_world *world, thk_workspace *workspace) {
     Waiter *waiters = world->line->waiters.items;
     if (!world->line->waiters.count) return;
@@ -138,20 +195,11 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
     uint64_t thought = workspace->tick.planning_work,
              spent = thought < TICK_BUDGET / 2 ? thought : TICK_BUDGET / 2;
     uint64_t for_tries = drop_departed(world, workspace) ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
+    place_newcomers(waiters, world->line->waiters.count, workspace->tick.temporaries);
     for (size_t i = 0; i < world->line->waiters.count && spent < for_tries; i++) {
         if (!waiters[i].has_tried) spent += serve(world, workspace, &waiters[i], SHORT_TRY, false);
     }
-    size_t slow = drop_departed(world, workspace);
-    uint64_t share = spent < TICK_BUDGET && slow
-                         ? (TICK_BUDGET - spent) / (slow < MOST_SLOW_JOBS ? slow : MOST_SLOW_JOBS)
-                         : 0;
-    for (size_t i = 0, under_way = 0; share && i < world->line->waiters.count &&
-                                      under_way < MOST_SLOW_JOBS && spent < TICK_BUDGET;
-         i++) {
-        if (!waiters[i].has_tried) continue;
-        spent += serve(world, workspace, &waiters[i], share, true);
-        under_way += visit(world, workspace, &waiters[i]) != NULL;
-    }
+    serve_slow(world, workspace, spent);
     drop_departed(world, workspace);
 }
 
@@ -168,6 +216,7 @@ void planning_save(Writer *writer, thk_workspace *workspace) {
         write_number(writer, writer->places[block->slots[seat_lane(holder_seat(waiter->holder))]]);
         write_number(writer, holder_node(waiter->holder) - waiter->tree->root->id);
         write_number(writer, waiter->job ? 2 : waiter->has_tried);
+        write_number(writer, waiter->round);
         if (waiter->job) job_save(waiter->job, writer);
     }
 }
@@ -188,7 +237,8 @@ static void restore_waiter(Reader *reader, thk_workspace *workspace, size_t *job
     Tick *tick = tick_enter_block(workspace, block);
     Seat seat = world->entities.seats[slot];
     Waiter waiter = {holder_of(node->id, seat), block->tree,
-                     node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0};
+                     node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0,
+                     read_below(reader, UINT64_C(1) << 62)};
     if (progress == 2 &&
         (!is_in_line(tick, node, seat_lane(seat)) || ++*jobs > 2 * (size_t)MOST_SLOW_JOBS))
         read_fail(reader, "a search is under way that should not be");

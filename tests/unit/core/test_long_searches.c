@@ -77,6 +77,44 @@ static void quick_searches_do_not_wait_for_slow_ones(void **state) {
     stage_close(&stage);
 }
 
+/* Returns on which tick each of two latecomers starts to act, with a crowd in line before them. The
+ * first has a search that fits in a short try, and the second one that doesn't. */
+static void time_latecomers(bool restores, int *ticks) {
+    enum { CROWD = 1000, WAIT = 5 };
+    Stage stage = stage_open(NULL, source);
+    Text rows = {0};
+    for (int id = 0; id < CROWD; id++)
+        text_add(&rows, "%s{'id':%d,'tree':'plain','size':20}", id ? "," : "", id);
+    stage_tick(&stage, "{'update':[%s]}", rows.bytes);
+    size_t served = 0;
+    for (int tick = -WAIT; tick < TICKS; tick++) {
+        if (restores && tick % 2) stage_save_and_restore(&stage);
+        if (tick == 0)
+            stage_tick(
+                &stage,
+                "{'update':[{'id':%d,'tree':'plain','size':8},{'id':%d,'tree':'plain','size':20}]}",
+                CROWD, CROWD + 1);
+        else stage_tick(&stage, "{}");
+        for (size_t i = 0; i < stage.output.start.count; i++) {
+            if (stage.output.start.agent[i] < CROWD) served++;
+            else ticks[stage.output.start.agent[i] - CROWD] = tick;
+        }
+    }
+    assert_in_range(served, TICKS, CROWD / 4);
+    text_free(&rows);
+    stage_close(&stage);
+}
+
+static void a_crowd_that_asks_at_once_holds_up_nobody_else(void **state) {
+    (void)state;
+    int unbroken[] = {TICKS, TICKS}, restored[] = {TICKS, TICKS};
+    time_latecomers(false, unbroken);
+    time_latecomers(true, restored);
+    assert_in_range(unbroken[0], 1, 2);
+    assert_in_range(unbroken[1], 1, 12);
+    assert_memory_equal(unbroken, restored, sizeof unbroken);
+}
+
 static void a_long_search_that_fails_again_interrupts_nothing(void **state) {
     (void)state;
     Stage stage = stage_open(
@@ -128,6 +166,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_suspended_search_ends_as_it_would_have),
         cmocka_unit_test(quick_searches_do_not_wait_for_slow_ones),
+        cmocka_unit_test(a_crowd_that_asks_at_once_holds_up_nobody_else),
         cmocka_unit_test(a_long_search_that_fails_again_interrupts_nothing),
         cmocka_unit_test(a_crowd_soon_finds_the_one_fit_entity_of_many)};
     return cmocka_run_group_tests(tests, NULL, NULL);
