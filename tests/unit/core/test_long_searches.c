@@ -61,6 +61,37 @@ static void a_suspended_search_ends_as_it_would_have(void **state) {
     text_free(&restored);
 }
 
+/* Its search has a dead end, a count, more candidates than the first few, and a last resort. */
+static int tick_of_first_step(bool restores) {
+    Stage stage = stage_open(
+        NULL, "tag oak  field ripe: bool  var logs: list<entity>  var wood: int  var ready: bool\n"
+              "travel walk(to: vec)  role timber = each from oak among 4\n"
+              "action chop { at timber  effect wood += 1, logs += timber }\n"
+              "action order { effect wood += 9  expands achieve(ready) }\n"
+              "tree main { achieve(wood >= 9 and count([o in logs where o.ripe]) > 0, budget: "
+              "16000000) }");
+    Text rows = {0};
+    for (int id = 1; id <= 20; id++)
+        text_add(&rows, ",{'id':%d,'tags':'oak','ripe':true,'pos':[%d,%d]}", id, 2 + id,
+                 id * 7 % 5);
+    stage_tick(&stage, "{'update':[{'id':0,'tree':'main'}%s]}", rows.bytes);
+    int tick = 0;
+    for (; tick < TICKS && !stage.output.start.count; tick++) {
+        if (restores) stage_save_and_restore(&stage);
+        stage_tick(&stage, "{}");
+    }
+    text_free(&rows);
+    stage_close(&stage);
+    return tick;
+}
+
+static void a_search_of_many_retries_ends_on_the_same_tick_after_restores(void **state) {
+    (void)state;
+    int unbroken = tick_of_first_step(false);
+    assert_in_range(unbroken, 2, TICKS - 1);
+    assert_int_equal(tick_of_first_step(true), unbroken);
+}
+
 static int long_for_the_first(int id) { return id < 20 ? 3000 : 2; }
 
 static void quick_searches_do_not_wait_for_slow_ones(void **state) {
@@ -165,6 +196,7 @@ static void a_crowd_soon_finds_the_one_fit_entity_of_many(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_suspended_search_ends_as_it_would_have),
+        cmocka_unit_test(a_search_of_many_retries_ends_on_the_same_tick_after_restores),
         cmocka_unit_test(quick_searches_do_not_wait_for_slow_ones),
         cmocka_unit_test(a_crowd_that_asks_at_once_holds_up_nobody_else),
         cmocka_unit_test(a_long_search_that_fails_again_interrupts_nothing),
