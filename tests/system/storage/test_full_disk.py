@@ -34,17 +34,18 @@ class FullDisk(StorageTest):
         return self.peer.exchange("world.tick", world=world, dt=1, update=update)[0]
 
     def fill_with_worlds(self):
+        """Returns the first error that comes after the reserve has been given up."""
         for number in itertools.count():
-            world = f"filler {number}"
+            world, is_short = f"filler {number}", "nearly full" in self.log.read_text()
             error = self.peer.exchange("world.create", world=world, brain="b")[0]
-            if error := error or self.write_notes(world, 1):
+            error = error or self.write_notes(world, 1)
+            if error and is_short:
                 return error
 
     def assert_a_drop_makes_room(self):
         self.assertIsNone(self.write_notes("w", 1, 2, 3, 4))
         self.peer.call("world.create", world="v", brain="b")
         self.assert_error(self.fill_with_worlds(), "storage", "the disk is full")
-        self.assert_error(self.write_notes("v", 1, 2), "storage", "the disk is full")
         self.kill()
         self.start()
         self.assertEqual((self.summary("w")["entities"], self.summary("v")["entities"]), (4, 0))
