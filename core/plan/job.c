@@ -353,6 +353,17 @@ static void take_inner(Job *job, State *state, Move move, Candidate *fixed, Plan
     PUSH_IN(&job->course_arena, whole->moves, move);
 }
 
+/* What the way to a step costs in this state. */
+static double cost_of_way(Job *job, const State *state, const Move *move) {
+    Facts *facts = &job->facts;
+    const Schema *step = move->schema;
+    facts_bind_move(facts, move);
+    Cell from = state_get(state, facts_get(facts, facts->brain->domain->whereabouts)),
+         to = state_get(state, facts_get(facts, step->brings ? step->brings : step->at));
+    return travel_cost(facts, (size_t)from.i, (size_t)to.i,
+                       facts->work + left_until(job, job->order.budget));
+}
+
 /* Plans each step that expands, from the state in which it would be taken, and puts that plan
  * before it. */
 static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *experience) {
@@ -363,12 +374,20 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
         memcpy(fixed, attempt->choice.fixed, facts->brain->roles.count * sizeof *fixed);
     for (size_t i = 0; i < outer.moves.count; i++)
         note_cast(facts->brain, &outer.moves.items[i], fixed);
-    State state = copy_state(arena, attempt->state);
+    State state = copy_state(arena, attempt->state), unexpanded = copy_state(arena, attempt->state);
     Plan whole = {SEARCH_FOUND, .left_out = outer.left_out};
     size_t last_expanded = SIZE_MAX;
     VECTOR(Price) prices = {0};
     for (size_t i = 0; i < outer.moves.count; i++) {
         Move move = outer.moves.items[i];
+        /* An expansion may leave the agent elsewhere than the outer search had it. */
+        if (move.schema->at && last_expanded != SIZE_MAX) {
+            double detour = cost_of_way(job, &state, &move) - cost_of_way(job, &unexpanded, &move);
+            if (!isfinite(detour))
+                return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
+            move.cost = fmax(0, move.cost + detour);
+        }
+        take_unexpanded(job, &unexpanded, &move);
         if (move.schema->subgoal) {
             last_expanded = i;
             Nest nest = {attempt->nest, move.schema, attempt->nest ? attempt->nest->depth + 1 : 1};

@@ -86,14 +86,13 @@ class Expansions(PlanTest):
                 self.assert_plan(self.plan("stocked and burnt"), steps, 3)
 
     def test_a_step_may_have_a_plan_only_before_a_journey(self):
-        for name in "a_errand", "z_errand":
-            self.use(f"""
-                travel walk(to: vec)  var water: bool  var stocked: bool  var run: bool
-                action {name} {{ at vec(10, 0)  effect run = true }}
-                action draw {{ needs distance(vec(0, 0)) < 2  effect water = true }}
-                action gather {{ effect stocked = true  expands achieve(water) }}
-            """)
-            self.assert_plan(self.plan("stocked and run"), ["gather", name], 12)
+        self.use("""
+            travel walk(to: vec)  var water: bool  var stocked: bool  var run: bool
+            action errand { at vec(10, 0)  effect run = true }
+            action draw { needs distance(vec(0, 0)) < 2  effect water = true }
+            action gather { effect stocked = true  cost run ? 0 : 1  expands achieve(water) }
+        """)
+        self.assert_plan(self.plan("stocked and run"), ["gather", "errand"], 13)
 
     def test_a_step_with_a_place_is_expanded_from_there(self):
         self.use("""
@@ -104,6 +103,15 @@ class Expansions(PlanTest):
         result = self.plan("stocked")
         self.assert_plan(result, ["gather"], 11)
         self.assertEqual(actions(result["steps"][0]), ["draw"])
+
+    def test_the_way_on_is_counted_from_where_an_expansion_ends(self):
+        self.use("""
+            travel walk(to: vec)  var water: bool  var stocked: bool  var sold: bool
+            action draw { at vec(10, 0)  effect water = true }
+            action gather { effect stocked = true  expands achieve(water) }
+            action sell { at vec(-5, 0)  needs stocked  effect sold = true }
+        """)
+        self.assert_plan(self.plan("sold"), ["gather", "sell"], 11 + 16)
 
     def test_a_step_that_is_needed_again_is_taken_as_often_as_it_has_a_plan(self):
         self.use("""
