@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c large_tree/*.c space/*.c)
 add_executable(thicket-bench ${sources})
 target_include_directories(thicket-bench PRIVATE .)
 target_link_libraries(thicket-bench PRIVATE thicket_tools m)
+target_compile_options(thicket-bench PRIVATE -Wno-missing-field-initializers)
 thicket_embed(thicket-bench large_tree_brain large_tree/large_tree.brain)
 thicket_embed(thicket-bench crowd_brain space/crowd.brain)
 # A floor is defined as plain C at -O2.
@@ -10,6 +11,6 @@ set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c
 add_dependencies(thicket-bench thicketd)
 
 # These check only that the commands are the floor's. A missed target never fails a run.
-foreach(name guard small-worlds large-tree space space-more storage)
+foreach(name guard small-worlds large-tree space space-more storage small-plan threads)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()

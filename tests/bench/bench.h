@@ -5,13 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_RUNS = 99 };
+enum { MAX_RUNS = 99, BRIEF_DIVISOR = 20 };
 
 typedef struct {
-    uint64_t runs;  /* of each measurement, of which the median counts */
-    double seconds; /* of a benchmark that runs by the clock */
-    bool brief;     /* a twentieth of the agents or worlds: for checking, not for timing */
+    uint64_t runs;      /* of each measurement, of which the median counts */
+    double seconds;     /* of a benchmark that runs by the clock */
+    bool brief;         /* a twentieth of the agents or worlds: for checking, not for timing */
+    const char *folder; /* empty when a benchmark starts, for its data */
 } Settings;
+
+/* For mkdtemp. Not under /tmp, which is often memory. */
+#define FOLDER_TEMPLATE "/var/tmp/thicket-bench-XXXXXX"
 
 /* Each complains and returns false on an error or a wrong result, but not on a missed target. */
 bool bench_checksums(const Settings *settings);
@@ -23,6 +27,9 @@ bool bench_space(const Settings *settings);
 bool bench_space_100k(const Settings *settings);
 bool bench_space_more(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
+bool bench_small_plan(const Settings *settings);
+bool bench_threads(const Settings *settings);
+bool bench_million(const Settings *settings);
 bool bench_storage(const Settings *settings);
 bool bench_clients(const Settings *settings);
 
@@ -41,6 +48,7 @@ typedef struct {
     const char *unit;
     double floor;  /* the value is also shown as a multiple of this */
     double target; /* an upper bound: on the multiple if there is a floor, else on the value */
+    bool is_least; /* the target is a lower bound */
 } Figure;
 
 void report(Figure figure);

@@ -5,20 +5,19 @@
 
 #include "support/own_daemon.h"
 
-enum { BRIEF_DIVISOR = 20 };
-
 /* Each round takes every measurement once, so that a slow spell of the machine hits them all. */
-static bool measure_round(Comparison *all, const char *address) {
+static bool measure_round(Comparison *all, const OwnDaemon *in_memory, const OwnDaemon *storing) {
     Match *match = &all->match;
     const double agent_ticks = (double)match->worlds * match->agents * match->ticks;
     samples_add(&all->floor, match->side->floor(match) / agent_ticks);
     EngineRun engine;
-    if (!run_engine(match, &engine)) return false;
+    if (!run_engine(match, 1, &engine)) return false;
     samples_add(&all->thinking, engine.think_ns / agent_ticks);
     samples_add(&all->applying, engine.apply_ns / agent_ticks);
     all->world_bytes = engine.world_bytes;
     for (int form = 0; form < all->wire_forms; form++) {
         DaemonRun run;
+        const char *address = (form == STORED_ROWS ? storing : in_memory)->address;
         if (!run_daemon(match, address, form, &run)) return false;
         samples_add(&all->round_trip[form], run.ns / agent_ticks);
     }
@@ -33,6 +32,7 @@ static void report_all(const Comparison *all) {
         [COLUMN_REPLY] = "round trip, column reply",
         [ROW_REPLY] = "round trip, row reply",
         [SNAPSHOTS] = "round trip, full snapshot each tick",
+        [STORED_ROWS] = "round trip, row reply, storage on",
     };
     if (all->title) printf(" %s\n", all->title);
     double floor = samples_median(&all->floor);
@@ -54,15 +54,20 @@ static void report_all(const Comparison *all) {
 }
 
 bool compare(const Settings *settings, Comparison *comparisons, size_t count) {
-    OwnDaemon daemon;
+    OwnDaemon daemon, storing;
     if (!own_daemon_start(&daemon, 0)) return false;
+    if (!own_daemon_start_storing(&storing, settings->folder, 0)) {
+        own_daemon_stop(&daemon);
+        return false;
+    }
     for (size_t i = 0; settings->brief && i < count; i++) {
         Match *match = &comparisons[i].match;
         *(match->worlds > 1 ? &match->worlds : &match->agents) /= BRIEF_DIVISOR;
     }
     bool right = true;
     for (uint64_t i = 0; right && i < settings->runs * count; i++)
-        right = measure_round(&comparisons[i % count], daemon.address);
+        right = measure_round(&comparisons[i % count], &daemon, &storing);
     for (size_t i = 0; right && i < count; i++) report_all(&comparisons[i]);
+    right &= own_daemon_stop(&storing);
     return own_daemon_stop(&daemon) && right;
 }

@@ -3,6 +3,7 @@
 
 #include "bench.h"
 #include "load/load.h"
+#include "runs.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
@@ -42,11 +43,11 @@ bool bench_checksums(const Settings *settings) {
     return true;
 }
 
-bool bench_clients(const Settings *settings) {
+static bool hold_rate(const Settings *settings, uint32_t connections, uint32_t agents) {
     const LoadPlan plan = {
-        .connections = 200, .worlds = 1, .rate = 20, .seconds = settings->seconds};
+        .connections = connections, .worlds = 1, .rate = 20, .seconds = settings->seconds};
     LoadResult result;
-    if (!load_guards(plan, 500, 0, &result)) return false;
+    if (!load_guards(plan, agents, 0, &result)) return false;
     printf("  %" PRIu64 " ticks in %.1f s with no error and the right checksums; %" PRIu64
            " fell behind\n",
            result.ticks, result.seconds, result.unsent_ticks);
@@ -54,5 +55,22 @@ bool bench_clients(const Settings *settings) {
     report((Figure){"latency, p99", histogram_ms(&result.latency, 0.99), "ms",
                     .target = 1000 / plan.rate});
     report((Figure){"latency, max", histogram_ms(&result.latency, 1), .unit = "ms"});
+    return true;
+}
+
+bool bench_clients(const Settings *settings) { return hold_rate(settings, 200, 500); }
+
+bool bench_million(const Settings *settings) {
+    enum { AGENTS = 1000000, TICKS = 100 };
+    for (uint32_t worlds = 100; worlds > 0; worlds /= 100) {
+        printf(" %" PRIu32 " x %" PRIu32 "\n", worlds, AGENTS / worlds);
+        Match match = script_match(&guard_script, worlds, AGENTS / worlds, TICKS);
+        match.side->floor(&match);
+        EngineRun run;
+        if (!hold_rate(settings, worlds, AGENTS / worlds) || !run_engine(&match, 1, &run))
+            return false;
+        report((Figure){"world state", (double)run.world_bytes / AGENTS, "bytes/agent",
+                        .target = 200});
+    }
     return true;
 }

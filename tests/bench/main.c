@@ -1,8 +1,10 @@
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench.h"
+#include "support/files.h"
 #include "support/options.h"
 #include "support/system.h"
 
@@ -21,6 +23,10 @@ static const Benchmark benchmarks[] = {
     {"space-100k", "100,000 of them at the same density, beside 10,000", bench_space_100k},
     {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
+    {"small-plan", "a small plan query, beside a bare TCP echo of the same bytes",
+     bench_small_plan},
+    {"threads", "200 worlds of 500 guards in process, on two threads and on one", bench_threads},
+    {"million", "1,000,000 guards at 20 Hz", bench_million},
     {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
 };
@@ -46,6 +52,15 @@ static size_t find_benchmark(const char *name) {
     usage_error(&usage, "there is no benchmark '%s'", name);
 }
 
+static bool run_in_folder(const Benchmark *benchmark, Settings settings) {
+    char folder[] = FOLDER_TEMPLATE;
+    settings.folder = mkdtemp(folder);
+    if (!settings.folder) return complain("cannot create %s: %s", folder, strerror(errno));
+    bool right = benchmark->run(&settings);
+    remove_folder(folder);
+    return right;
+}
+
 int main(int argc, char **argv) {
     Settings settings = {.runs = 7, .seconds = 30};
     Option options[] = {
@@ -66,7 +81,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
         if (names.count && !named[i]) continue;
         printf("%s: %s\n", benchmarks[i].name, benchmarks[i].summary);
-        if (!benchmarks[i].run(&settings)) {
+        if (!run_in_folder(&benchmarks[i], settings)) {
             puts("  FAILED");
             failed++;
         }

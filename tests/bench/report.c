@@ -28,7 +28,7 @@ void report(Figure figure) {
     printf("%-*s", figure.floor || figure.target ? 14 : 0, figure.unit);
     if (figure.floor) printf(" %6.2fx", judged);
     if (figure.target) {
-        bool met = judged <= figure.target;
+        bool met = figure.is_least ? judged >= figure.target : judged <= figure.target;
         missed += !met;
         printf("%*s  target %.*g%s: %s", figure.floor ? 0 : 8, "", figure.floor ? 3 : 6,
                figure.target, figure.floor ? "x" : "", met ? "met" : "MISSED");

@@ -1,6 +1,7 @@
 #include "runs.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,27 +58,67 @@ static bool tick_here(const Match *match, Table *table, thk_workspace *workspace
     return true;
 }
 
-static bool play_here(const Match *match, thk_brain *brain, EngineRun *run) {
+/* The worlds that one thread plays. */
+typedef struct {
+    const Match *match;
+    Table *tables;
+    uint32_t count;
+    pthread_t thread;
+    EngineRun run;
+    bool played;
+} Share;
+
+static void *play_share(void *context) {
+    Share *share = context;
     thk_workspace *workspace = thk_workspace_create();
+    EngineRun run = {0};
+    bool played = true;
+    for (uint32_t i = 0; played && i < share->match->ticks * share->count; i++)
+        played = tick_here(share->match, &share->tables[i % share->count], workspace, &run);
+    thk_workspace_destroy(workspace);
+    share->run = run;
+    share->played = played;
+    return NULL;
+}
+
+static bool play_shares(const Match *match, Table *tables, uint32_t threads, EngineRun *run) {
+    Share *shares = allocate(threads, sizeof *shares);
+    int64_t began = now_ns();
+    for (uint32_t i = 0; i < threads; i++) {
+        uint32_t first = match->worlds * i / threads, end = match->worlds * (i + 1) / threads;
+        shares[i] = (Share){match, &tables[first], .count = end - first};
+        if (i + 1 == threads) play_share(&shares[i]);
+        else if (pthread_create(&shares[i].thread, NULL, play_share, &shares[i])) abort();
+    }
+    bool played = true;
+    for (uint32_t i = 0; i < threads; i++) {
+        if (i + 1 < threads) pthread_join(shares[i].thread, NULL);
+        played &= shares[i].played;
+        run->apply_ns += shares[i].run.apply_ns;
+        run->think_ns += shares[i].run.think_ns;
+    }
+    run->elapsed_ns = (double)(now_ns() - began);
+    free(shares);
+    return played;
+}
+
+static bool play_here(const Match *match, thk_brain *brain, uint32_t threads, EngineRun *run) {
     thk_world_def def = thk_world_def_default();
     Table *tables = open_tables(match, false);
     for (uint32_t i = 0; i < match->worlds; i++) tables[i].world = thk_world_create(brain, &def);
-    bool played = true;
-    for (uint32_t i = 0; played && i < match->ticks * match->worlds; i++)
-        played = tick_here(match, &tables[i % match->worlds], workspace, run);
+    bool played = play_shares(match, tables, threads, run);
     for (uint32_t i = 0; i < match->worlds; i++) {
         run->world_bytes += thk_world_get_stats(tables[i].world).bytes;
         thk_world_destroy(tables[i].world);
     }
-    thk_workspace_destroy(workspace);
     Totals totals = close_tables(match, tables);
     return played && totals_match(totals, match->expected);
 }
 
-bool run_engine(const Match *match, EngineRun *run) {
+bool run_engine(const Match *match, uint32_t threads, EngineRun *run) {
     *run = (EngineRun){0};
     BrainFiles files = brain_files_of_text(match->name, match->brain);
-    bool right = brain_files_compile(&files) && play_here(match, files.brain, run);
+    bool right = brain_files_compile(&files) && play_here(match, files.brain, threads, run);
     brain_files_free(&files);
     return right;
 }
@@ -125,7 +166,7 @@ static bool play_remotely(const Match *match, Table *tables, thk_client *client,
 bool run_daemon(const Match *match, const char *address, WireForm form, DaemonRun *run) {
     *run = (DaemonRun){0};
     thk_client_def def = client_def_for(address);
-    def.row_replies = form == ROW_REPLY;
+    def.row_replies = form == ROW_REPLY || form == STORED_ROWS;
     thk_client *client = connect_or_complain(def);
     if (!client) return false;
     Table *tables = open_tables(match, form == SNAPSHOTS);

@@ -32,13 +32,16 @@ Match script_match(const Script *script, uint32_t worlds, uint32_t agents, uint3
 
 typedef struct {
     double apply_ns, think_ns;
+    double elapsed_ns;  /* of the whole match, with the game's own work */
     size_t world_bytes; /* of all worlds, at the end */
 } EngineRun;
 
-/* Complains and returns false on an error or wrong commands, as does run_daemon. */
-bool run_engine(const Match *match, EngineRun *run);
+/* The worlds share a brain, and are divided among the threads. Complains and returns false on an
+ * error or wrong commands, as does run_daemon. */
+bool run_engine(const Match *match, uint32_t threads, EngineRun *run);
 
-typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, WIRE_FORMS } WireForm;
+/* The last is ROW_REPLY from a daemon with storage on. */
+typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, STORED_ROWS, WIRE_FORMS } WireForm;
 
 typedef struct {
     double

@@ -1,16 +1,14 @@
 /* What storage costs a game: guard's round trip with it and without, tick by tick. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bench.h"
 #include "runs.h"
 #include "support/connect.h"
-#include "support/files.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
-enum { AGENTS = 10000, TICKS = 2000, BRIEF_DIVISOR = 20 };
+enum { AGENTS = 10000, TICKS = 2000 };
 
 /* With so little history, images and trims come several times as often as by default. */
 enum { SHORT_HISTORY_BYTES = 16 << 20 };
@@ -71,14 +69,11 @@ static bool start_setup(int setup, const char *root, OwnDaemon *daemon) {
 }
 
 bool bench_storage(const Settings *settings) {
-    /* Not /tmp, which is often memory. */
-    char root[] = "/var/tmp/thicket-bench-XXXXXX";
-    if (!mkdtemp(root)) return complain("cannot create %s: %s", root, strerror(errno));
     Setup setups[SETUPS] = {0};
     int started = 0;
-    while (started < SETUPS && start_setup(started, root, &setups[started].daemon)) started++;
+    while (started < SETUPS && start_setup(started, settings->folder, &setups[started].daemon))
+        started++;
     bool right = started == SETUPS && compare_setups(settings, setups);
     while (started > 0) right &= own_daemon_stop(&setups[--started].daemon);
-    remove_folder(root);
     return right;
 }

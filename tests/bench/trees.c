@@ -11,13 +11,15 @@ static bool bench_script(const Settings *settings, const Script *script, uint32_
     return compare(settings, &comparison, 1);
 }
 
+static const Targets guard_targets = {
+    0.7, {[COLUMN_REPLY] = 3, [SNAPSHOTS] = 4, [STORED_ROWS] = 5}, .bytes_per_agent = 200};
+
 bool bench_guard(const Settings *settings) {
-    Targets targets = {1.5, {[COLUMN_REPLY] = 6, [ROW_REPLY] = 8}, .bytes_per_agent = 200};
-    return bench_script(settings, &guard_script, 1, 10000, targets);
+    return bench_script(settings, &guard_script, 1, 10000, guard_targets);
 }
 
 bool bench_guard_100k(const Settings *settings) {
-    return bench_script(settings, &guard_script, 1, 100000, (Targets){.bytes_per_agent = 200});
+    return bench_script(settings, &guard_script, 1, 100000, guard_targets);
 }
 
 bool bench_small_worlds(const Settings *settings) {
@@ -29,4 +31,20 @@ bool bench_small_worlds(const Settings *settings) {
 bool bench_large_tree(const Settings *settings) {
     Targets targets = {.thinking = 4};
     return bench_script(settings, &large_tree_script, 1, 10000, targets);
+}
+
+bool bench_threads(const Settings *settings) {
+    Match match = script_match(&guard_script, settings->brief ? 10 : 200, 500, TICKS);
+    match.side->floor(&match);
+    Samples rates[2] = {0};
+    for (uint32_t i = 0; i < 2 * settings->runs; i++) {
+        EngineRun run;
+        if (!run_engine(&match, 1 + i % 2, &run)) return false;
+        samples_add(&rates[i % 2], 1e3 * match.worlds * match.agents * TICKS / run.elapsed_ns);
+    }
+    static const char *const unit = "M agent-ticks/s";
+    double one = samples_median(&rates[0]);
+    report((Figure){"one thread", one, unit, .target = 0});
+    report((Figure){"two threads", samples_median(&rates[1]), unit, one, 1.8, .is_least = true});
+    return true;
 }

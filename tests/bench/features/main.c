@@ -109,8 +109,7 @@ static void check_size(const char *name) {
 }
 
 int main(int argc, char **argv) {
-    /* Not /tmp, which is often memory. */
-    char folder[] = "/var/tmp/thicket-bench-XXXXXX";
+    char folder[] = FOLDER_TEMPLATE;
     Choices choices = {.runs = 3, .folder = folder};
     Option options[] = {
         {"runs", "N", "take the median of this many", .count = &choices.runs, .min = 1,

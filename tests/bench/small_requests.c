@@ -1,4 +1,4 @@
-/* A tick so small that the socket is the limit, beside a socket that does nothing else. */
+/* Requests so small that the socket is the limit, beside a socket that does nothing else. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -9,6 +9,7 @@
 
 #include "bench.h"
 #include "runs.h"
+#include "support/connect.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
@@ -73,19 +74,20 @@ static bool run_echo(size_t request_bytes, size_t reply_bytes, double *ns) {
     return echoed == TICKS || complain("the echo stopped after %d round trips", echoed);
 }
 
-bool bench_small_tick(const Settings *settings) {
+/* Makes TICKS requests, one at a time. */
+typedef bool (*Requests)(const char *address, DaemonRun *run);
+
+static bool compare_with_echo(const Settings *settings, Requests requests) {
     OwnDaemon daemon;
     if (!own_daemon_start(&daemon, 0)) return false;
-    Match match = script_match(&guard_script, 1, AGENTS, TICKS);
-    match.side->floor(&match);
-    Samples ticks = {0}, echoes = {0};
+    Samples trips = {0}, echoes = {0};
     DaemonRun run = {0};
     bool right = true;
     for (uint64_t i = 0; right && i < settings->runs; i++) {
         double echo_ns = 0;
-        right = run_daemon(&match, daemon.address, COLUMN_REPLY, &run) &&
+        right = requests(daemon.address, &run) &&
                 run_echo(run.request_bytes / TICKS, run.reply_bytes / TICKS, &echo_ns);
-        samples_add(&ticks, run.ns / TICKS / 1000);
+        samples_add(&trips, run.ns / TICKS / 1000);
         samples_add(&echoes, echo_ns / TICKS / 1000);
     }
     if (right) {
@@ -93,7 +95,53 @@ bool bench_small_tick(const Settings *settings) {
         report((Figure){"request", (double)run.request_bytes / TICKS, .unit = "bytes"});
         report((Figure){"reply", (double)run.reply_bytes / TICKS, .unit = "bytes"});
         report((Figure){"echo", echo, .unit = "us"});
-        report((Figure){"round trip, column reply", samples_median(&ticks), "us", .floor = echo});
+        report((Figure){"round trip", samples_median(&trips), "us", echo, 1.5});
     }
     return own_daemon_stop(&daemon) && right;
 }
+
+static bool tick_guards(const char *address, DaemonRun *run) {
+    Match match = script_match(&guard_script, 1, AGENTS, TICKS);
+    match.side->floor(&match);
+    return run_daemon(&match, address, COLUMN_REPLY, run);
+}
+
+static const char camp_brain[] =
+    "var wood: int in 0..20  var has_axe: bool  var warm: bool\n"
+    "action get_axe { effect has_axe = true  cost 2 }\n"
+    "action chop { needs has_axe  effect wood += 3  cost 4 }\n"
+    "action light_fire { needs wood >= 5  effect wood -= 5, warm = true }\n";
+
+static bool plan_camp(thk_client *client, uint32_t query, DaemonRun *run) {
+    uint32_t wood = query % 5;
+    bool has_axe = query % 2;
+    thk_entry state[] = {thk_pair("wood", thk_uint(wood)), thk_pair("has_axe", thk_bool(has_axe))};
+    thk_entry params[] = {thk_pair("brain", thk_string("camp")),
+                          thk_pair("goal", thk_string("warm")), thk_pair("state", MAP_OF(state))};
+    thk_reply reply;
+    int64_t began = now_ns();
+    thk_client_call(client, "plan", MAP_OF(params), &reply);
+    run->ns += (double)(now_ns() - began);
+    run->request_bytes += reply.request_bytes;
+    run->reply_bytes += reply.reply_bytes;
+    double cost = 0, cheapest = (has_axe ? 0 : 2) + (wood < 2 ? 8 : 4) + 1;
+    thk_to_float(thk_get(reply.result, "cost"), &cost);
+    return succeeded(&reply, "planning") &&
+           (cost == cheapest || complain("a plan costs %g, not %g", cost, cheapest));
+}
+
+static bool plan_camps(const char *address, DaemonRun *run) {
+    *run = (DaemonRun){0};
+    thk_client *client = connect_or_complain(client_def_for(address));
+    if (!client) return false;
+    thk_reply reply;
+    thk_client_load_brain(client, "camp", camp_brain, &reply);
+    bool right = succeeded(&reply, "loading the brain");
+    for (uint32_t i = 0; right && i < TICKS; i++) right = plan_camp(client, i, run);
+    thk_client_close(client);
+    return right;
+}
+
+bool bench_small_tick(const Settings *settings) { return compare_with_echo(settings, tick_guards); }
+
+bool bench_small_plan(const Settings *settings) { return compare_with_echo(settings, plan_camps); }
