@@ -33,4 +33,9 @@ Object *finds_list(const Records *finds, Arena *arena, size_t most);
 /* The same, of the nearest, in order. */
 Object *finds_nearest(Records *finds, Arena *arena, const Entities *entities, size_t most);
 
+/* Of such a list; 0 if it is empty. */
+static inline Handle finds_first(const Object *list) {
+    return object_count(list) ? list->cells->entity : 0;
+}
+
 #endif

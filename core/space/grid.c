@@ -174,8 +174,7 @@ void grid_locate(const Grid *grid, Runs *runs) {
 
 void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, Records *finds,
                   Arena *arena) {
-    size_t most = 1;
-    for (uint32_t i = 0; i < runs->count; i++) most += runs->to[i] - runs->from[i];
+    size_t most = runs_length(runs) + 1;
     RESERVE_IN(arena, *finds, most);
     Record *first = &finds->items[finds->count], *end = first;
     double x = probe->from.point[0].f, y = probe->from.point[1].f, z = probe->from.point[2].f;

@@ -35,6 +35,14 @@ typedef struct {
     uint32_t from[MOST_RUNS], to[MOST_RUNS];
 } Runs;
 
+static inline size_t runs_length(const Runs *runs) {
+    size_t length = 0;
+    for (uint32_t i = 0; i < runs->count; i++) length += runs->to[i] - runs->from[i];
+    return length;
+}
+
+static inline bool grid_can_reach(double radius) { return radius > 0x1p-100 && radius < 0x1p100; }
+
 /* From those of `members` that have no boundary. */
 void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
                 const Object *members);

@@ -1,14 +1,14 @@
 #include "space/index.h"
 
-#include "space/boxes.h"
-#include "space/grid.h"
+#include "space/nearest.h"
 
 enum { MOST_SCANNED = 16, MOST_GRIDS = 8 };
 
 struct SpaceIndex {
     bool is_in_use; /* since it was last invalidated */
     Grid *grids;
-    BoxTree all, bounded;
+    NearestIndex all;
+    BoxTree bounded;
 };
 
 /* What hasn't been used since the last change is given back. */
@@ -24,9 +24,9 @@ void space_invalidate(SpaceIndex *index, Heap *heap) {
             grid_free(grid, heap);
         }
     }
-    if (!index->all.is_built) boxes_free(&index->all, heap);
+    nearest_invalidate(&index->all, heap);
     if (!index->bounded.is_built) boxes_free(&index->bounded, heap);
-    index->is_in_use = index->all.is_built = index->bounded.is_built = false;
+    index->is_in_use = index->bounded.is_built = false;
 }
 
 void space_free(SpaceIndex *index, Heap *heap) {
@@ -44,21 +44,26 @@ static SpaceIndex *use_index(thk_world *world, uint32_t group) {
     return *index;
 }
 
-static void search_boxes(thk_world *world, Arena *arena, uint32_t group, bool boundaries_only,
-                         const Probe *probe, size_t most, Records *finds) {
+static BoxTree *use_boxes(thk_world *world, uint32_t group, bool boundaries_only) {
     SpaceIndex *index = use_index(world, group);
-    BoxTree *tree = boundaries_only ? &index->bounded : &index->all;
+    BoxTree *tree = boundaries_only ? &index->bounded : &index->all.boxes;
     if (!tree->is_built)
         boxes_build(tree, &world->heap, &world->entities, world->groups[group].list,
                     boundaries_only);
-    boxes_search(tree, &world->heap, &world->entities, probe, most, finds, arena);
+    return tree;
+}
+
+static void search_boxes(thk_world *world, Arena *arena, uint32_t group, bool boundaries_only,
+                         const Probe *probe, size_t most, Records *finds) {
+    boxes_search(use_boxes(world, group, boundaries_only), &world->heap, &world->entities, probe,
+                 most, finds, arena);
 }
 
 /* Any grid up to twice as coarse will do. NULL if the radius suits none, or there are enough of
  * them. */
 static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, double radius,
                              bool is_fixed) {
-    if (!(radius > 0x1p-100 && radius < 0x1p100)) return NULL;
+    if (!grid_can_reach(radius)) return NULL;
     SpaceIndex *index = use_index(world, group);
     Grid *best = NULL;
     size_t count = 0;
@@ -130,4 +135,17 @@ Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Prob
         finds_scan(&finds, arena, &world->entities, members, probe);
     else search_boxes(world, arena, group, false, probe, most, &finds);
     return finds_nearest(&finds, arena, &world->entities, most);
+}
+
+void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Probe *probes,
+                        size_t count, Handle *nearest) {
+    const Object *members = group_members(world, group, arena);
+    if (object_count(members) > MOST_SCANNED) {
+        use_boxes(world, group, false);
+        nearest_each(&world->groups[group].index->all, &world->heap, arena, &world->entities,
+                     members, probes, count, nearest);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        nearest[i] = finds_first(space_nearest(world, arena, group, &probes[i], 1));
 }

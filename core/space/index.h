@@ -21,6 +21,9 @@ void space_near(thk_world *world, Arena *arena, uint32_t group, const Probe *pro
 /* A temporary list of up to `most`, in order. */
 Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Probe *probe,
                       size_t most);
+/* Gives the nearest, or 0, for each of up to 64 probes of infinite radius. */
+void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Probe *probes,
+                        size_t count, Handle *nearest);
 
 void space_invalidate(SpaceIndex *index, Heap *heap);
 /* `index` may be NULL. */

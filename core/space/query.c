@@ -130,13 +130,15 @@ static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *ai
     return searching;
 }
 
-static Handle first_of(const Object *list) { return object_count(list) ? list->cells->entity : 0; }
+static void spread(const Handle *found, Lanes lanes, Cell *out) {
+    FOR_EACH_LANE (lane, lanes) out[lane].entity = *found++;
+}
 
 static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
                               Cell *out) {
     Cell room[LANE_COUNT];
     Values lists = scan_lists(tick, list, aimed, lanes, 1, room);
-    FOR_EACH_LANE (lane, lists.valid) out[lane].entity = first_of(lists.cells[lane].object);
+    FOR_EACH_LANE (lane, lists.valid) out[lane].entity = finds_first(lists.cells[lane].object);
     return lists.valid;
 }
 
@@ -152,8 +154,14 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *a
     if (!is_common || object_count(members) > tick->world->blocks.agents * MEMBERS_PER_AGENT)
         searching = test_nearest_first(tick, filter, aimed, is_common ? A_FEW : 4 * A_FEW + 3, out);
     Selection *selection = is_common && searching ? selection_of(tick, filter, members) : NULL;
-    FOR_EACH_LANE (lane, selection ? searching : 0)
-        out[lane].entity = selection_nearest(tick, selection, probe_of(aimed, lane));
+    if (selection) {
+        Probe probes[LANE_COUNT];
+        Handle found[LANE_COUNT];
+        size_t count = 0;
+        FOR_EACH_LANE (lane, searching) probes[count++] = *probe_of(aimed, lane);
+        selection_nearest_each(tick, selection, probes, count, found);
+        spread(found, searching, out);
+    }
     if (!selection && searching) nearest_in_lists(tick, filter, aimed, searching, out);
     return aimed->valid & ~tick->error;
 }
@@ -166,10 +174,10 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
         return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
     if (list->kind != EXPR_TAG)
         return (Values){out, nearest_in_lists(tick, list, &aimed, aimed.valid, out)};
-    const Probe *probe = aimed.probes;
-    FOR_EACH_LANE (lane, aimed.valid)
-        out[lane].entity =
-            first_of(space_nearest(tick->world, tick->temporaries, list->index, probe++, 1));
+    Handle found[LANE_COUNT];
+    space_nearest_each(tick->world, tick->temporaries, list->index, aimed.probes,
+                       count_lanes(aimed.valid), found);
+    spread(found, aimed.valid, out);
     return (Values){out, aimed.valid};
 }
 

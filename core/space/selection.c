@@ -1,14 +1,14 @@
 #include "space/selection.h"
 
 #include "expr/function.h"
-#include "space/boxes.h"
+#include "space/nearest.h"
 
 struct Selection {
     Selection *next;
     const Expr *condition;
-    bool has_error;
+    const Object *passed; /* NULL if the filter gave an error */
     Heap heap;
-    BoxTree tree;
+    NearestIndex index;
 };
 
 /* Without objects, nothing in it uses fuel, which belongs to an agent. */
@@ -31,7 +31,7 @@ bool filter_is_common(const Expr *filter) {
 
 /* The lanes stand for members here, not for agents, so the agents' errors are set aside. */
 static Object *select_members(Tick *tick, const Expr *filter, const Object *members) {
-    Object *passed = list_temporary(tick->temporaries, &entity_type, object_count(members));
+    Object *passed = list_temporary(tick->results, &entity_type, object_count(members));
     Fault faults[LANE_COUNT];
     Lanes error = tick->error;
     FOR_EACH_LANE (lane, error) faults[lane] = tick->faults[lane];
@@ -57,29 +57,28 @@ Selection *selection_of(Tick *tick, const Expr *filter, const Object *members) {
     if (!selection) {
         const Object *passed = select_members(tick, filter, members);
         selection = NEW(tick->results, Selection);
-        *selection = (Selection){tick->selections, filter->operands[1], !passed};
+        *selection = (Selection){tick->selections, filter->operands[1], passed};
         tick->selections = selection;
-        if (passed) boxes_build(&selection->tree, &selection->heap, tick->entities, passed, false);
+        if (passed)
+            boxes_build(&selection->index.boxes, &selection->heap, tick->entities, passed, false);
     }
-    return selection->has_error ? NULL : selection;
+    return selection->passed ? selection : NULL;
 }
 
-Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe) {
-    Record room[2];
-    Records finds = {room, 0, COUNT_OF(room)};
-    boxes_search(&selection->tree, &selection->heap, tick->entities, probe, 1, &finds,
-                 tick->temporaries);
-    return finds.count ? finds.items->number : 0;
+void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
+                            Handle *nearest) {
+    nearest_each(&selection->index, &selection->heap, tick->temporaries, tick->entities,
+                 selection->passed, probes, count, nearest);
 }
 
 Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most) {
     Records finds = {0};
-    boxes_search(&selection->tree, &selection->heap, tick->entities, probe, most, &finds,
+    boxes_search(&selection->index.boxes, &selection->heap, tick->entities, probe, most, &finds,
                  tick->temporaries);
     return finds_nearest(&finds, tick->temporaries, tick->entities, most);
 }
 
 void selections_forget(Tick *tick) {
     for (; tick->selections; tick->selections = tick->selections->next)
-        boxes_free(&tick->selections->tree, &tick->selections->heap);
+        nearest_free(&tick->selections->index, &tick->selections->heap);
 }

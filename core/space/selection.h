@@ -12,8 +12,9 @@ typedef struct Selection Selection;
 bool filter_is_common(const Expr *filter);
 /* NULL if the condition gives an error for some member. */
 Selection *selection_of(Tick *tick, const Expr *filter, const Object *members);
-/* 0 if there is none. */
-Handle selection_nearest(Tick *tick, Selection *selection, const Probe *probe);
+/* Gives the nearest, or 0, for each of up to 64 probes. */
+void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
+                            Handle *nearest);
 /* A temporary list of up to `most`, in order. */
 Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most);
 void selections_forget(Tick *tick);

@@ -207,8 +207,45 @@ static void queries_do_not_scan_the_world(void **state) {
     stage_close(&stage);
 }
 
+/* With several blocks of agents, the later ones' answers come from a grid. */
+static void a_crowd_finds_its_nearest_as_a_scan_does(void **state) {
+    (void)state;
+    static const char crowd[] =
+        "tag thing  field radius: float  field hp: int  field spot: vec\n"
+        "event found(indexed: list<entity>, scanned: list<entity>)\n"
+        "let all = slice(thing, 0)\n"
+        "let area = polygon([spot, spot + vec(3, 0, 0), spot + vec(0, 2, 0)])\n"
+        "tree indexed { found(\n"
+        "  [nearest(thing), nearest(thing, spot), nearest(thing, area),\n"
+        "   nearest([e in thing where e.hp < 20])],\n"
+        "  [nearest(all), nearest(all, spot), nearest(all, area),\n"
+        "   nearest([e in all where e.hp < 20])]) }\n";
+    for (unsigned round = 0; round < LAYOUTS * 2; round++) {
+        static Map map;
+        map = (Map){round + 1, round % LAYOUTS, MOST_THINGS};
+        Stage stage = stage_open(NULL, crowd);
+        for (int tick = 0; tick < 2; tick++) {
+            Text rows = {0};
+            for (size_t id = map.count; id-- > 0;) {
+                change_thing(&map, id, round >= LAYOUTS && tick && map.layout < 7, &rows);
+                text_add(&rows, ",{'id':%zu,'tree':'indexed'}", id);
+            }
+            stage_tick(&stage, "{'update':[%s]}", text_of(&rows));
+            text_free(&rows);
+            assert_int_equal(stage.output.start.count, MOST_THINGS);
+            for (size_t i = 0; i < MOST_THINGS; i++) {
+                const thk_value *lists = &stage.output.start.arguments[2 * i];
+                for (size_t k = 0; k < lists->count; k++)
+                    assert_int_equal(thk_item(lists[0], k).as.uint, thk_item(lists[1], k).as.uint);
+            }
+        }
+        stage_close(&stage);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(queries_equal_brute_force),
+                                       cmocka_unit_test(a_crowd_finds_its_nearest_as_a_scan_does),
                                        cmocka_unit_test(queries_do_not_scan_the_world)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
