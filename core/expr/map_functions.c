@@ -47,8 +47,12 @@ static bool values(const Call *call) {
 }
 
 static bool count_keys(const Call *call) {
-    if (!keys(call)) return false;
-    call->out->i = call->out->object->count;
+    const Type *type = collection_type(call, 0);
+    const Object *map = call->in[0]->object;
+    if (!call_spend(call, object_count(map))) return false;
+    call->out->i = 0;
+    for (size_t i = 0; i < object_count(map); i++)
+        call->out->i += map_entry_is_live(call->tick->entities, type, object_entry(type, map, i));
     return true;
 }
 

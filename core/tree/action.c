@@ -18,6 +18,7 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
     Register room;
     Lanes complete = lanes;
     uint32_t watched = 0;
+    starts_list(&tick->starts, tick->results);
     for (uint32_t i = 0; i < action->parameter_count; i++) {
         const Expr *argument = node->arguments[i];
         const Type *type = argument->type;
@@ -27,53 +28,43 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
         FOR_EACH_LANE (lane, values.valid) {
             const Cell *value = &values.cells[lane * type->width];
             if (!tick_spend_on(tick, lane, type, value, &argument->site)) continue;
-            tick->last_start[lane]->arguments[i] =
+            tick->starts.last[lane]->arguments[i] =
                 value_to_wire(tick->entities, tick->results, type, value);
         }
         complete = values.valid & ~tick->error;
     }
     if (action->model && !node->is_planned && complete)
         complete = effects_are_possible(tick, node, complete);
-    FOR_EACH_LANE (lane, lanes & ~complete) tick->last_start[lane]->node = NULL;
+    FOR_EACH_LANE (lane, lanes & ~complete)
+        starts_withdraw(&tick->starts, tick->starts.last[lane], lane);
     return complete;
 }
 
 /* `tickets` is NULL for an event. Returns the lanes whose arguments all had a value. */
 ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *tickets) {
-    const Action action = *(const Action *)node->data;
-    Holder first_holder = holder_of(node->id, tick->block->index * LANE_COUNT);
-    FOR_EACH_LANE (lane, lanes) {
-        Start *start = tick_add_start(tick, lane, action.parameter_count);
-        start->node = node;
-        start->ticket = tickets ? &tickets[lane] : NULL;
-        start->holder = first_holder + lane;
-        start->action = action.index;
-    }
-    return action.parameter_count || action.model ? read_arguments(tick, node, lanes) : lanes;
+    const Action *action = node->data;
+    starts_add(&tick->starts, tick->results,
+               (Batch){lanes, tickets, holder_of(node->id, tick->block->index * LANE_COUNT),
+                       action->index, action->parameter_count});
+    bool has_arguments = action->parameter_count || action->model;
+    return has_arguments && lanes ? read_arguments(tick, node, lanes) : lanes;
 }
 
-/* Whether the node was started in this tick. If it was, that start will never be sent. */
-static bool withdraw(Tick *tick, const Node *node, unsigned lane) {
-    if (!has_lane(tick->has_started, lane)) return false;
-    for (Start **link = &tick->first_start[lane], *before = NULL; *link; link = &before->next) {
-        Start *start = *link;
-        if (start->node != node) {
-            before = start;
-            continue;
-        }
-        *link = start->next;
-        if (!start->next) tick->last_start[lane] = before;
-        if (!tick->first_start[lane]) tick->has_started &= ~lane_bit(lane);
-        return true;
-    }
-    return false;
+/* NULL unless the node was started in this tick. */
+static Start *unsent_start(Tick *tick, const Node *node, unsigned lane) {
+    if (!has_lane(tick->starts.lanes, lane)) return NULL;
+    return starts_find(&tick->starts, tick->results, node->id, lane);
 }
 
 static void cancel(Tick *tick, const Node *node, Lanes lanes) {
     const Cell *tickets = tick_cells(tick, node->ticket_cell);
     FOR_EACH_LANE (lane, lanes & ~*node_flag(tick, node, ACTION_ANSWERED)) {
-        if (withdraw(tick, node, lane)) continue;
-        tickets_close(&tick->world->tickets, tickets[lane].bits);
+        const Start *unsent = unsent_start(tick, node, lane);
+        if (unsent) {
+            starts_withdraw(&tick->starts, unsent, lane);
+            continue;
+        }
+        tickets_cancel(&tick->world->tickets, tickets[lane].bits);
         if (!tick->is_silent)
             PUSH(tick->outbox->cancels, (Record){tick_agent_id(tick, lane), {tickets[lane].bits}});
     }
@@ -106,12 +97,9 @@ static bool has_moved(const Tick *tick, const Type *type, const Cell *sent, cons
 
 static void amend(Tick *tick, const Node *node, unsigned lane) {
     const Action *action = node->data;
-    thk_value *arguments = NULL;
-    /* A plugin may tick an action again in the tick in which it started, when it has no ticket yet.
-     */
-    for (Start *start = has_lane(tick->has_started, lane) ? tick->first_start[lane] : NULL; start;
-         start = start->next)
-        arguments = start->node == node ? start->arguments : arguments;
+    /* A plugin may tick an action again in the tick in which it started, with no ticket yet. */
+    Start *unsent = unsent_start(tick, node, lane);
+    thk_value *arguments = unsent ? unsent->arguments : NULL;
     if (!arguments) {
         Amend *news = scratch_take(tick->results,
                                    sizeof(Amend) + action->parameter_count * sizeof(thk_value));
@@ -167,7 +155,7 @@ static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
         cancel(tick, node, lost);
         outcome.running &= ~lost;
     }
-    if (fresh) outcome.running |= send(tick, node, fresh, tick_cells(tick, node->ticket_cell));
+    outcome.running |= send(tick, node, fresh, tick_cells(tick, node->ticket_cell));
     return outcome;
 }
 

@@ -34,15 +34,19 @@ static Lanes take_due_lanes(thk_world *world, const Block *block) {
     return due;
 }
 
-/* In lane order, which is most often id order too, and then settling has nothing to sort. */
-static void post_starts(Tick *tick) {
-    Records *starts = &tick->outbox->starts;
-    FOR_EACH_LANE (lane, tick->has_started) {
-        uint64_t id = tick_agent_id(tick, lane);
-        for (Start *start = tick->first_start[lane]; start; start = start->next) {
-            if (start->node) PUSH(*starts, (Record){id, .data = start});
-        }
-    }
+/* Asks for what nearly every think touches: the next block's masks, and its last cells, which hold
+ * tickets. A large world doesn't stay in the cache from one tick to the next. */
+static void prefetch_after(const Blocks *blocks, uint32_t index) {
+    enum { LINE_BYTES = 64, MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
+    const Block *next = index + 2 < blocks->count ? blocks->all[index + 1] : NULL;
+    if (!next) return;
+    __builtin_prefetch(blocks->all[index + 2]);
+    size_t bytes = sizeof(Block) + next->tree->word_count * sizeof(Lanes);
+    for (size_t at = 0; at < bytes && at < MOST_BYTES; at += LINE_BYTES)
+        __builtin_prefetch((const char *)next + at);
+    const char *last = (const char *)block_cells(next, next->tree->cell_count - 1);
+    for (size_t at = 0; at < next->width * sizeof(Cell); at += LINE_BYTES)
+        __builtin_prefetch(last + at);
 }
 
 void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
@@ -51,10 +55,13 @@ void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output
         Block *block = world->blocks.all[i];
         Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
         if (!lanes) continue;
+        prefetch_after(&world->blocks, i);
         Tick *tick = tick_enter_block(workspace, block);
         const char *unused = tick->temporaries->next;
         tree_tick(tick, block->tree, lanes);
-        post_starts(tick);
+        /* Lane order is most often id order too, and then settling has nothing to sort. */
+        starts_post(&tick->starts, tick->results, world->entities.ids, block->slots,
+                    &tick->outbox->starts);
         if (tick->error) tick_post_faults(tick, tick->error);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }

@@ -4,17 +4,8 @@
 #define THICKET_WORLD_TICK_H
 
 #include "base/record.h"
+#include "world/starts.h"
 #include "world/world.h"
-
-/* An action or an event that an agent started in this tick. */
-typedef struct Start {
-    struct Start *next; /* the same agent's next one */
-    const Node *node;   /* NULL if it was interrupted before it could be sent */
-    Cell *ticket;       /* where its number goes; NULL for an event */
-    Holder holder;
-    uint32_t action, argument_count;
-    thk_value arguments[];
-} Start;
 
 /* New arguments for an open ticket. */
 typedef struct {
@@ -73,9 +64,9 @@ struct thk_tick {
     struct Tracer *tracer;  /* NULL unless a debugger watches an agent */
     bool is_silent;         /* interrupted actions close their tickets without a cancel */
 
+    Starts starts;
+
     /* Per lane, and meaningful only for the lanes of the mask above it. */
-    Lanes has_started;
-    Start *first_start[LANE_COUNT], *last_start[LANE_COUNT];
     Lanes has_released;   /* a claim */
     size_t first_release; /* of this block's, in the outbox */
     Lanes has_spent;
@@ -106,9 +97,10 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->words = block->words;
     tick->cells = block->cells;
     tick->width = block->width;
-    tick->error = tick->has_started = tick->has_released = tick->has_spent = 0;
+    tick->error = tick->has_released = tick->has_spent = 0;
     tick->first_release = workspace->outbox.releases.count;
     tick->is_silent = false;
+    starts_clear(&tick->starts);
     return tick;
 }
 
@@ -171,18 +163,6 @@ static inline double tick_draw_fraction(Tick *tick, unsigned lane) {
 
 static inline uint64_t tick_draw_below(Tick *tick, unsigned lane, uint64_t bound) {
     return (uint64_t)((unsigned __int128)tick_draw(tick, lane) * bound >> 64);
-}
-
-/* Adds a start to the agent's list. The caller fills in the rest. */
-static inline Start *tick_add_start(Tick *tick, unsigned lane, uint32_t argument_count) {
-    Start *start = scratch_take(tick->results, sizeof(Start) + argument_count * sizeof(thk_value));
-    start->next = NULL;
-    start->argument_count = argument_count;
-    if (has_lane(tick->has_started, lane)) tick->last_start[lane]->next = start;
-    else tick->first_start[lane] = start;
-    tick->last_start[lane] = start;
-    tick->has_started |= lane_bit(lane);
-    return start;
 }
 
 /* ---- settle.c ---- */

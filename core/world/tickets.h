@@ -38,6 +38,13 @@ static inline bool tickets_is_open(const Tickets *tickets, uint64_t ticket) {
     return ticket < tickets->next && tickets->ring[ticket & (tickets->capacity - 1)];
 }
 
+/* Closes one that is known to be open. Not to read the ring spares a wait for memory. */
+static inline void tickets_cancel(Tickets *tickets, uint64_t ticket) {
+    if (ticket < tickets->first) idmap_remove(&tickets->older, ticket);
+    else tickets->ring[ticket & (tickets->capacity - 1)] = 0;
+    tickets->open--;
+}
+
 /* Returns who held it: 0 if it wasn't open. */
 static inline Holder tickets_close(Tickets *tickets, uint64_t ticket) {
     Holder holder = 0;
