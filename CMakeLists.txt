@@ -24,10 +24,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>)
 add_compile_definitions(_GNU_SOURCE THICKET_VERSION="${PROJECT_VERSION}")
-if(CMAKE_C_COMPILER_ID STREQUAL Clang)
-  # Unlike GCC, it warns of a compound literal that leaves members zero.
-  add_compile_options(-Wno-missing-field-initializers)
-endif()
+# Tables and compound literals name only the members that they use.
+add_compile_options(-Wno-missing-field-initializers)
 if(THICKET_WERROR)
   add_compile_options(-Werror)
 endif()

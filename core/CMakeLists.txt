@@ -4,9 +4,7 @@ add_library(thicket_core STATIC ${sources})
 target_include_directories(thicket_core PUBLIC include PRIVATE .)
 target_link_libraries(thicket_core PRIVATE dep::utf8proc dep::uthash m)
 # The engine checks results itself. Without errno and traps, sqrt and comparisons vectorise.
-# Tables of nodes and functions name only the members that they use.
-target_compile_options(thicket_core PRIVATE
-  -fno-math-errno -fno-trapping-math -Wno-missing-field-initializers)
+target_compile_options(thicket_core PRIVATE -fno-math-errno -fno-trapping-math)
 
 # The installed library is compiled apart, so that the programs pay nothing for its being PIC.
 add_library(thicket_core_pic OBJECT EXCLUDE_FROM_ALL ${sources})

@@ -9,13 +9,13 @@ thicket_embed(thicket_tools guard_brain load/guard.brain)
 # The importers use the engine's arenas, tables and limits.
 file(GLOB importers CONFIGURE_DEPENDS import/*.c)
 set_source_files_properties(${importers} PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core" COMPILE_OPTIONS -Wno-missing-field-initializers)
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core")
 # A floor is defined as plain C at -O2.
 set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
 # Scenarios are written in the tokens and types of the brain language, so they use the engine's own.
 file(GLOB scenario_sources CONFIGURE_DEPENDS scenario/*.c)
 set_source_files_properties(${scenario_sources} PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core" COMPILE_OPTIONS -Wno-missing-field-initializers)
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core")
 
 add_executable(thicket main.c)
 target_link_libraries(thicket PRIVATE thicket_tools)

@@ -2,7 +2,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c large_tree/*.c space/*.c)
 add_executable(thicket-bench ${sources})
 target_include_directories(thicket-bench PRIVATE .)
 target_link_libraries(thicket-bench PRIVATE thicket_tools m)
-target_compile_options(thicket-bench PRIVATE -Wno-missing-field-initializers)
 thicket_embed(thicket-bench large_tree_brain large_tree/large_tree.brain)
 thicket_embed(thicket-bench crowd_brain space/crowd.brain)
 # A floor is defined as plain C at -O2.

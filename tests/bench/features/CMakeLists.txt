@@ -4,7 +4,6 @@ target_include_directories(thicket-bench-features PRIVATE .. "${PROJECT_SOURCE_D
 target_compile_definitions(thicket-bench-features PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
                            PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(thicket-bench-features PRIVATE thicket_tools thicket_protocol m)
-target_compile_options(thicket-bench-features PRIVATE -Wno-missing-field-initializers)
 add_dependencies(thicket-bench-features thicket thicketd)
 
 # This checks only that every interface gets the embedded engine's commands.

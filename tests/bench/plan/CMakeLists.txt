@@ -2,7 +2,6 @@ add_executable(thicket-bench-plan main.c crowd.c routes.c workloads.c)
 add_dependencies(thicket-bench-plan thicketd)
 target_include_directories(thicket-bench-plan PRIVATE "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(thicket-bench-plan PRIVATE thicket_plan_replay thicket_tools dep::jansson)
-target_compile_options(thicket-bench-plan PRIVATE -Wno-missing-field-initializers)
 target_compile_definitions(thicket-bench-plan PRIVATE
   WORKLOADS="${PROJECT_SOURCE_DIR}/../shared/bench")
 

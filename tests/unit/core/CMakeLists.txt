@@ -1,7 +1,6 @@
 add_library(thicket_core_test_support STATIC stage.c scenario.c)
 target_include_directories(thicket_core_test_support PUBLIC .)
 target_link_libraries(thicket_core_test_support PUBLIC thicket_tools dep::cmocka)
-target_compile_options(thicket_core_test_support PUBLIC -Wno-missing-field-initializers)
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(source ${tests})
