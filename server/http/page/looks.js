@@ -8,7 +8,8 @@ const MARKS = ["✓", "✕", "▶", "!", "■"];
 
 /** The earlier ones are the easiest to tell apart. */
 const PALETTE = `#5cb8f0 #f0a04b #7bd47a #e87fb4 #b59cf5 #ead95f #4fd6c4 #f2705f #b58e68 #7d8cf0
-  #b4c93f #f7c9b0 #3fa58a #c56ae0 #b8e6f7 #c98a20 #d2f0b0 #c96a7c #6f9bb5 #e6ccf5`.split(/\s+/);
+  #b4c93f #f7c9b0 #3fa58a #c56ae0 #b8e6f7 #c98a20 #d2f0b0 #c96a7c #6f9bb5 #e6ccf5
+  #8fb56a #d9a6a0 #2fb5c9 #a8a03c #ff5468 #9ff0cf #3f8fe8 #ff9df0`.split(/\s+/);
 
 /** @type {Map<string, string>} */
 const actionColours = new Map();

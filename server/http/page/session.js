@@ -42,6 +42,8 @@ export class Session {
   #failure = "";
   #notice = { text: "", until: 0 };
   #searches = 0;
+  /** The frame has yet to follow a choice. The timeline then waits, to leave it the daemon. */
+  #isBehind = false;
   #frameRest = new Rest();
   #chronicleRest = new Rest();
 
@@ -85,6 +87,7 @@ export class Session {
   look(changes) {
     const before = this.focus;
     this.focus = { ...before, ...changes };
+    this.#isBehind = true;
     if ("tick" in changes) {
       this.#playback = null;
       this.#searches++;
@@ -185,6 +188,7 @@ export class Session {
       }
       this.redraw();
       if (asked !== this.focus) continue;
+      this.#isBehind = false;
       // A world that is slow to replay is asked less often, which leaves the CPU to the game.
       const isBusy = this.isMoving && !this.#failure && !document.hidden;
       await this.#frameRest.take(
@@ -198,12 +202,12 @@ export class Session {
     for (;;) {
       const { chronicle, frame } = this;
       let hasMore = false;
-      if (chronicle && frame && !document.hidden && !document.body.ariaBusy) {
+      if (chronicle && frame && !this.#isBehind && !document.hidden && !document.body.ariaBusy) {
         const to = Math.min(inView.to, frame.last);
         try {
           // First what is new, and then one more block of what is older.
           await chronicle.read(inView.from, to);
-          hasMore = await chronicle.read(inView.from, to);
+          hasMore = this.#isBehind || (await chronicle.read(inView.from, to));
         } catch (error) {
           this.#tell(/** @type {Error} */ (error).message);
           await this.#chronicleRest.take(STILL_PAUSE);

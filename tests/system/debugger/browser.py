@@ -61,8 +61,9 @@ class BrowserTest(LookingTest):
         return self.browser.execute_script(script, selector)
 
     def find(self, selector, text=""):
-        """Waits for an element that holds the text."""
+        """Waits for an element that holds the text, and for its panel to take clicks."""
         script = """return [...document.querySelectorAll(arguments[0])]
+            .filter((element) => !element.closest(".stale main, .stale footer"))
             .find((element) => element.textContent.includes(arguments[1]))"""
         return self.until(lambda: self.browser.execute_script(script, selector, text))
 

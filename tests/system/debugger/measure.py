@@ -1,7 +1,4 @@
-"""Times the debugger on 10,000 agents of the large tree. It is no part of the suite:
-
-PYTHONPATH=../cli:../daemon /usr/bin/python3 -m unittest measure
-"""
+"""Times the debugger on 10,000 agents of the large tree. docs/debugger.md has the command."""
 
 import os
 import random

@@ -4,6 +4,7 @@ import random
 import re
 import threading
 
+from harness import PLUGINS
 from looking import FAILURE, IN_MEMORY, RUNNING, SENTRY, STORED, LookingTest, column, hp_at
 
 EXAMPLE_TICKS = 700
@@ -164,6 +165,16 @@ class Past(LookingTest):
         for agent in by_tree.values():
             stretches = self.read_stretches(0, EXAMPLE_TICKS, world, agent)
             self.assertTrue(any(stretch["thoughts"] for stretch in stretches), agent)
+
+    def test_a_plugin_s_node_is_replayed(self):
+        source = "action go  tree t { sequence { pause(1s)  go } }"
+        self.start_game("--plugin", PLUGINS / "example.so", source=source)
+        replies = [self.peer.tick(dt=0.25, update=[{"id": 1, "tree": "t"}])]
+        while not replies[-1]["start"]:
+            replies.append(self.peer.tick(dt=0.25))
+        for tick, node in (len(replies), "go"), (len(replies) - 1, "pause"):
+            running = self.ask("frame", agent=1, tick=tick)["agent"]["running"]
+            self.assertEqual(running[-1]["node"], node)
 
     def test_a_recording_opens(self):
         self.start_game()
