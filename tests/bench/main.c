@@ -25,7 +25,7 @@ static const Benchmark benchmarks[] = {
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
     {"small-plan", "a small plan query, beside a bare TCP echo of the same bytes",
      bench_small_plan},
-    {"threads", "200 worlds of 500 guards in process, on two threads and on one", bench_threads},
+    {"threads", "40 worlds of 50 guards in process, on two threads and on one", bench_threads},
     {"million", "1,000,000 guards at 20 Hz", bench_million},
     {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},

@@ -34,13 +34,15 @@ bool bench_large_tree(const Settings *settings) {
 }
 
 bool bench_threads(const Settings *settings) {
-    Match match = script_match(&guard_script, settings->brief ? 10 : 200, 500, TICKS);
+    /* They fit in one core's cache, or the second core's cache would flatter the figure. */
+    Match match = script_match(&guard_script, 40, 50, settings->brief ? TICKS : 20 * TICKS);
     match.side->floor(&match);
     Samples rates[2] = {0};
     for (uint32_t i = 0; i < 2 * settings->runs; i++) {
         EngineRun run;
         if (!run_engine(&match, 1 + i % 2, &run)) return false;
-        samples_add(&rates[i % 2], 1e3 * match.worlds * match.agents * TICKS / run.elapsed_ns);
+        samples_add(&rates[i % 2],
+                    1e3 * match.worlds * match.agents * match.ticks / run.elapsed_ns);
     }
     static const char *const unit = "M agent-ticks/s";
     double one = samples_median(&rates[0]);
