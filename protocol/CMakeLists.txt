@@ -8,3 +8,5 @@ target_link_libraries(thicket_protocol
 # Games link the client into shared libraries.
 set_target_properties(thicket_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(thicket_protocol PRIVATE -fno-semantic-interposition)
+# See Built: a value that is stored as two words must be loaded as two.
+set_source_files_properties(unpack.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -7,37 +7,62 @@
 
 _Static_assert(MSGPACK_EMBED_STACK_SIZE >= THK_MAX_DEPTH, "the scan must refuse what is too deep");
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && offsetof(thk_value, count) == 4 &&
+                   offsetof(thk_value, as) == 8,
+               "a Built must be laid out as a thk_value");
+
+/* A thk_value as two whole words. The template copies values about as soon as they are made, and
+ * a processor stalls when it loads at once what has just been stored in pieces. */
+typedef struct {
+    uint64_t head, payload;
+} Built;
+
 typedef struct {
     char *unused; /* the rest of the block */
 } Builder;
 
-static inline thk_value build_root(Builder *builder) {
+static inline Built build_root(Builder *builder) {
     (void)builder;
-    return thk_nil();
+    return (Built){0, 0};
 }
 
-static inline int build(Builder *builder, thk_value value, thk_value *out) {
+static inline int build(Builder *builder, thk_value value, Built *out) {
     (void)builder;
-    *out = value;
+    *out = (Built){value.kind | (uint64_t)value.element << 8 | (uint64_t)value.count << 32,
+                   value.as.uint};
     return 0;
 }
 
 /* A container counts up from 0 as its contents arrive. */
-static inline int build_container(Builder *builder, thk_kind kind, size_t size, thk_value *out) {
-    *out = thk_counted(kind, builder->unused, 0);
+static inline int build_container(Builder *builder, thk_kind kind, size_t size, Built *out) {
+    build(builder, thk_counted(kind, builder->unused, 0), out);
     builder->unused += size;
     return 0;
 }
 
-static inline int build_array_item(Builder *builder, thk_value *array, thk_value item) {
+/* Adds one to the count, and gives the place of the new item. */
+static inline char *next_place(Built *container, size_t item_size) {
+    uint64_t count = container->head >> 32;
+    container->head += (uint64_t)1 << 32;
+    return (char *)(uintptr_t)container->payload + count * item_size;
+}
+
+static inline void put(char *place, Built value) {
+    memcpy(place, &value.head, sizeof value.head);
+    memcpy(place + sizeof value.head, &value.payload, sizeof value.payload);
+}
+
+static inline int build_array_item(Builder *builder, Built *array, Built item) {
     (void)builder;
-    ((thk_value *)array->as.items)[array->count++] = item;
+    put(next_place(array, sizeof(thk_value)), item);
     return 0;
 }
 
-static inline int build_map_item(Builder *builder, thk_value *map, thk_value key, thk_value value) {
+static inline int build_map_item(Builder *builder, Built *map, Built key, Built value) {
     (void)builder;
-    ((thk_entry *)map->as.entries)[map->count++] = (thk_entry){key, value};
+    char *entry = next_place(map, sizeof(thk_entry));
+    put(entry, key);
+    put(entry + offsetof(thk_entry, value), value);
     return 0;
 }
 
@@ -54,7 +79,7 @@ static inline thk_value extension(const char *bytes, size_t size) {
 
 /* The template calls build_FORMAT for each format of msgpack. */
 #define SCALAR_CALLBACK(name, type, make)                                                          \
-    static inline int build_##name(Builder *builder, type number, thk_value *out) {                \
+    static inline int build_##name(Builder *builder, type number, Built *out) {                    \
         return build(builder, make(number), out);                                                  \
     }
 SCALAR_CALLBACK(uint8, uint8_t, thk_uint)
@@ -70,7 +95,7 @@ SCALAR_CALLBACK(double, double, thk_float)
 
 #define BYTES_CALLBACK(name, make)                                                                 \
     static inline int build_##name(Builder *builder, const char *message, const char *bytes,       \
-                                   unsigned size, thk_value *out) {                                \
+                                   unsigned size, Built *out) {                                    \
         (void)message;                                                                             \
         return build(builder, make(bytes, size), out);                                             \
     }
@@ -78,30 +103,28 @@ BYTES_CALLBACK(str, thk_text)
 BYTES_CALLBACK(bin, thk_text)
 BYTES_CALLBACK(ext, extension)
 
-static inline int build_nil(Builder *builder, thk_value *out) {
-    return build(builder, thk_nil(), out);
-}
+static inline int build_nil(Builder *builder, Built *out) { return build(builder, thk_nil(), out); }
 
-static inline int build_true(Builder *builder, thk_value *out) {
+static inline int build_true(Builder *builder, Built *out) {
     return build(builder, thk_bool(true), out);
 }
 
-static inline int build_false(Builder *builder, thk_value *out) {
+static inline int build_false(Builder *builder, Built *out) {
     return build(builder, thk_bool(false), out);
 }
 
-static inline int build_array(Builder *builder, unsigned count, thk_value *out) {
+static inline int build_array(Builder *builder, unsigned count, Built *out) {
     return build_container(builder, THK_ARRAY, count * sizeof(thk_value), out);
 }
 
-static inline int build_map(Builder *builder, unsigned count, thk_value *out) {
+static inline int build_map(Builder *builder, unsigned count, Built *out) {
     return build_container(builder, THK_MAP, count * sizeof(thk_entry), out);
 }
 
 #define msgpack_unpack_struct(name) struct unpacker##name
 #define msgpack_unpack_func(type, name) static inline type unpacker##name
 #define msgpack_unpack_callback(name) build##name
-#define msgpack_unpack_object thk_value
+#define msgpack_unpack_object Built
 #define msgpack_unpack_user Builder
 #include <msgpack/unpack_template.h>
 
@@ -111,5 +134,7 @@ thk_value thk_unpack(thk_frame frame, thk_buffer *arena) {
     unpacker_init(&context);
     size_t offset = 0;
     if (unpacker_execute(&context, frame.data, frame.size, &offset) != 1) abort();
-    return unpacker_data(&context);
+    thk_value value;
+    put((char *)&value, unpacker_data(&context));
+    return value;
 }
