@@ -49,9 +49,21 @@ static bool read_result(thk_workspace *workspace, thk_value item, bool succeeded
     return has_ticket;
 }
 
+/* In a large world, a ticket's entry and then its node's masks are each a wait for memory. */
+ALWAYS_INLINE void prefetch_ahead(const thk_world *world, thk_value results, size_t at) {
+    enum { AHEAD = 12, CACHED_TICKETS = 1 << 16 };
+    if (world->tickets.capacity <= CACHED_TICKETS || at + 2 * AHEAD >= results.count) return;
+    __builtin_prefetch(tickets_entry(&world->tickets, thk_item(results, at + 2 * AHEAD).as.uint));
+    Holder holder = *tickets_entry(&world->tickets, thk_item(results, at + AHEAD).as.uint);
+    if (!holder) return;
+    const Node *node = world->brain->nodes.items[holder_node(holder)];
+    __builtin_prefetch(&seat_block(&world->blocks, holder_seat(holder))->words[node->word + 1]);
+}
+
 void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers) {
     thk_world *world = workspace->tick.world;
     for (size_t i = 0; i < part_count(results); i++) {
+        prefetch_ahead(world, results, i);
         thk_value item = thk_item(results, i);
         uint64_t ticket = item.as.uint;
         Answer answer = {0};

@@ -35,8 +35,9 @@ static Lanes take_due_lanes(thk_world *world, const Block *block) {
 }
 
 /* Asks for what nearly every think touches: the next block's masks, and its last cells, which hold
- * tickets. A large world doesn't stay in the cache from one tick to the next. */
-static void prefetch_after(const Blocks *blocks, uint32_t index) {
+ * tickets. A large world doesn't stay in the cache from one tick to the next. GCC drops a call
+ * that only prefetches, unless it is inlined. */
+ALWAYS_INLINE void prefetch_after(const Blocks *blocks, uint32_t index) {
     enum { LINE_BYTES = 64, MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
     const Block *next = index + 2 < blocks->count ? blocks->all[index + 1] : NULL;
     if (!next) return;

@@ -5,7 +5,7 @@ static void grow(Tickets *tickets, Heap *heap, size_t needed) {
     while (capacity < needed) capacity *= 2;
     Holder *ring = heap_zeroed(heap, capacity * sizeof *ring);
     for (uint64_t ticket = tickets->first; ticket < tickets->next; ticket++)
-        ring[ticket & (capacity - 1)] = tickets->ring[ticket & (tickets->capacity - 1)];
+        ring[ticket & (capacity - 1)] = *tickets_entry(tickets, ticket);
     heap_free(heap, tickets->ring, tickets->capacity * sizeof *ring);
     tickets->ring = ring;
     tickets->capacity = capacity;
@@ -16,9 +16,9 @@ void tickets_reserve(Tickets *tickets, Heap *heap, size_t count) {
     if (needed > tickets->capacity) grow(tickets, heap, needed);
     uint64_t ticket = tickets->first;
     for (uint64_t end = tickets->next + count; ticket + tickets->capacity < end; ticket++) {
-        Holder holder = tickets->ring[ticket & (tickets->capacity - 1)];
+        Holder holder = *tickets_entry(tickets, ticket);
         if (UNLIKELY(holder)) idmap_put(&tickets->older, heap, ticket, holder);
-        tickets->ring[ticket & (tickets->capacity - 1)] = 0;
+        *tickets_entry(tickets, ticket) = 0;
     }
     tickets->first = ticket;
 }

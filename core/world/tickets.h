@@ -27,21 +27,26 @@ typedef struct {
 void tickets_reserve(Tickets *tickets, Heap *heap, size_t count);
 void tickets_free(Tickets *tickets, Heap *heap);
 
+/* Where the ring would have it. */
+static inline Holder *tickets_entry(const Tickets *tickets, uint64_t ticket) {
+    return &tickets->ring[ticket & (tickets->capacity - 1)];
+}
+
 static inline uint64_t tickets_issue(Tickets *tickets, Holder holder) {
-    tickets->ring[tickets->next & (tickets->capacity - 1)] = holder;
+    *tickets_entry(tickets, tickets->next) = holder;
     tickets->open++;
     return tickets->next++;
 }
 
 static inline bool tickets_is_open(const Tickets *tickets, uint64_t ticket) {
     if (ticket < tickets->first) return idmap_get(&tickets->older, ticket);
-    return ticket < tickets->next && tickets->ring[ticket & (tickets->capacity - 1)];
+    return ticket < tickets->next && *tickets_entry(tickets, ticket);
 }
 
 /* Closes one that is known to be open. Not to read the ring spares a wait for memory. */
 static inline void tickets_cancel(Tickets *tickets, uint64_t ticket) {
     if (ticket < tickets->first) idmap_remove(&tickets->older, ticket);
-    else tickets->ring[ticket & (tickets->capacity - 1)] = 0;
+    else *tickets_entry(tickets, ticket) = 0;
     tickets->open--;
 }
 
@@ -51,7 +56,7 @@ static inline Holder tickets_close(Tickets *tickets, uint64_t ticket) {
     if (ticket < tickets->first) {
         holder = idmap_remove(&tickets->older, ticket);
     } else if (ticket < tickets->next) {
-        Holder *entry = &tickets->ring[ticket & (tickets->capacity - 1)];
+        Holder *entry = tickets_entry(tickets, ticket);
         holder = *entry;
         *entry = 0;
     }
