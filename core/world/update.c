@@ -22,25 +22,17 @@ ALWAYS_INLINE thk_value item_of(int element, thk_value list, size_t index) {
 
 /* ---- Entities ---- */
 
-static inline bool slot_holds(const Entities *entities, uint64_t slot, uint64_t id) {
-    return slot < entities->end && entities->ids[slot] == id &&
-           slot_in_use(entities, (uint32_t)slot);
-}
-
 /* Leaves 0 for an id that is new or bad, and counts those. */
 ALWAYS_INLINE void find_slots(int element, const Entities *entities, const Update *update,
                               size_t *missing) {
     const Entities known = *entities;
-    uint64_t slot = 0, last_id = 0;
+    uint32_t slot = 0;
     for (size_t i = 0, count = update->ids.count; i < count; i++) {
         uint64_t id = 0;
-        /* Two guesses spare most lookups: that ids were given out in order, as slots are, and that
-         * this is a snapshot, which names entities in the order in which they were created. */
         if (!thk_to_uint(item_of(element, update->ids, i), &id)) slot = 0;
-        else if (slot_holds(&known, slot + (id - last_id), id)) slot += id - last_id;
+        /* Snapshots tend to name entities in the order in which they were created. */
         else if (!slot_holds(&known, ++slot, id)) slot = entity_find(&known, id);
-        last_id = id;
-        update->slots[i] = (uint32_t)slot;
+        update->slots[i] = slot;
         *missing += slot == 0;
     }
 }

@@ -117,7 +117,11 @@ static void print_text(FILE *out, thk_value text) {
         return;
     }
     fputs("{\"hex\": \"", out);
-    for (uint32_t i = 0; i < text.count; i++) fprintf(out, "%02x", (uint8_t)text.as.text[i]);
+    static const char digits[] = "0123456789abcdef";
+    for (uint32_t i = 0; i < text.count; i++) {
+        putc_unlocked(digits[(uint8_t)text.as.text[i] >> 4], out);
+        putc_unlocked(digits[text.as.text[i] & 15], out);
+    }
     fputs("\"}", out);
 }
 
