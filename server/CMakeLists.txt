@@ -1,7 +1,8 @@
 add_subdirectory(loader)
-add_subdirectory(storage/history)
+add_subdirectory(history)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c storage/*.c http/*.c http/debugger/*.c)
+file(GLOB sources CONFIGURE_DEPENDS
+     *.c rpc/*.c methods/*.c worlds/*.c storage/*.c monitoring/*.c http/*.c http/debugger/*.c)
 add_executable(thicketd ${sources})
 target_include_directories(thicketd PRIVATE .)
 include(http/page.cmake)

@@ -2,10 +2,10 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "connection.h"
 #include "http/http.h"
 #include "log.h"
-#include "recovery.h"
+#include "rpc/connections.h"
+#include "worlds/recovery.h"
 
 enum { EXPIRY_PERIOD_MS = 500 };
 

@@ -1,7 +1,7 @@
 #include "service.h"
 
 #include "log.h"
-#include "world.h"
+#include "worlds/world.h"
 
 static thk_value copy_text(char *bytes, thk_value text) {
     return thk_text(text.count ? memcpy(bytes, text.as.text, text.count) : bytes, text.count);

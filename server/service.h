@@ -8,11 +8,11 @@
 #include <thicket/wire/hash_map.h>
 
 #include "history/fields.h"
-#include "journal.h"
-#include "keeper.h"
-#include "searches.h"
+#include "methods/searches.h"
+#include "monitoring/totals.h"
 #include "storage/store.h"
-#include "totals.h"
+#include "worlds/journal.h"
+#include "worlds/keeper.h"
 
 /* One version of a brain. Once it is in use it is constant, so any thread may read it. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "file.h"
 #include "gate.h"
 #include "log.h"
-#include "metrics.h"
+#include "monitoring/metrics.h"
 #include "page.h"
 
 enum { IDLE_SECONDS = 30 };

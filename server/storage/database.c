@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "../log.h"
+#include "log.h"
 #include "room.h"
 
 #define FILE_NAME "thicket.db"

@@ -6,7 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "../log.h"
+#include "log.h"
 
 #define RESERVE_NAME "thicket.reserve"
 

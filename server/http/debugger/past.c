@@ -3,7 +3,7 @@
 #include "history/archive.h"
 #include "http/file.h"
 #include "tap.h"
-#include "world.h"
+#include "worlds/world.h"
 
 void past_clear(Past *past) {
     keyframes_drop_before(&past->keyframes, UINT64_MAX);

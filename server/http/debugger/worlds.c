@@ -1,5 +1,5 @@
 #include "views.h"
-#include "world.h"
+#include "worlds/world.h"
 
 enum { MOST_LISTED = 200 };
 

@@ -1,6 +1,6 @@
 /* world.save and world.history: the ways in which a world leaves the daemon. */
-#include "call.h"
 #include "history/archive.h"
+#include "rpc/call.h"
 
 /* A page ends with the entry that takes it past this, since its world waits while it is read. */
 enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };

@@ -1,4 +1,4 @@
-#include "connection_state.h"
+#include "connection.h"
 
 #include <utlist.h>
 

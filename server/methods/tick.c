@@ -1,7 +1,7 @@
 /* world.tick and agent.inspect. */
 #include <thicket/debug.h>
 
-#include "call.h"
+#include "rpc/call.h"
 
 /* ---- world.tick ---- */
 

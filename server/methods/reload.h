@@ -3,7 +3,7 @@
 #ifndef THICKETD_RELOAD_H
 #define THICKETD_RELOAD_H
 
-#include "call.h"
+#include "rpc/call.h"
 
 /* On the loop. Loads call->edition, and finishes the call. */
 void reload_start(Call *call);

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "call.h"
 #include "figures.h"
+#include "rpc/call.h"
 
 /* Clients name worlds, so only the oldest get series of their own. */
 enum { MOST_LABELLED_WORLDS = 100, LONGEST_PIECE = 512, NS_PER_SECOND = 1000000000 };

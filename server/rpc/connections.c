@@ -1,8 +1,10 @@
 /* Watches over all connections: the limits that they share, their deadlines and their end. */
+#include "connections.h"
+
 #include <poll.h>
 #include <utlist.h>
 
-#include "connection_state.h"
+#include "connection.h"
 
 /* How long a dismissed connection gets to read its last replies. */
 enum { FAREWELL_MS = 2000 };

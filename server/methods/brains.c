@@ -1,10 +1,10 @@
 /* brain.load, brain.list and brain.drop. */
 #include <stdio.h>
 
-#include "call.h"
 #include "history/source.h"
 #include "log.h"
 #include "reload.h"
+#include "rpc/call.h"
 
 /* ---- brain.load ---- */
 

@@ -1,6 +1,6 @@
 /* plan: a query's first slice uses its worker's planner. One that needs more takes the planner with
  * it, and searches.c schedules the rest. */
-#include "call.h"
+#include "rpc/call.h"
 
 /* In units of work. The first is longer, so that most queries need no other. */
 enum { FIRST_SLICE = 250000, SLICE = 100000, MOST_WORK_KEPT = 1000000, MEGA = 1000000 };

@@ -1,6 +1,6 @@
 /* The clients' sockets: cuts their bytes into calls, bounds what each may queue, writes replies. */
-#ifndef THICKETD_CONNECTION_H
-#define THICKETD_CONNECTION_H
+#ifndef THICKETD_CONNECTIONS_H
+#define THICKETD_CONNECTIONS_H
 
 #include "access.h"
 #include "call.h"

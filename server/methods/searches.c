@@ -2,7 +2,7 @@
 
 #include <utlist.h>
 
-#include "call.h"
+#include "rpc/call.h"
 
 /* ---- Slices ---- */
 

@@ -5,7 +5,7 @@
 #include <thicket/wire/methods.h>
 #include <thicket/wire/rpc.h>
 
-#include "world.h"
+#include "worlds/world.h"
 
 typedef struct Call Call;
 typedef struct Connection Connection;

@@ -1,7 +1,7 @@
 #include "figures.h"
 
 #include "storage/database.h"
-#include "world.h"
+#include "worlds/world.h"
 
 typedef struct {
     uint64_t entities, agents, open_tickets, bytes, resend_bytes, set_aside;

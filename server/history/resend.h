@@ -1,6 +1,6 @@
 /* Exactly once: a world's next `seq`, and its latest replies, for clients that ask again. */
-#ifndef THICKETD_RESEND_H
-#define THICKETD_RESEND_H
+#ifndef THICKET_HISTORY_RESEND_H
+#define THICKET_HISTORY_RESEND_H
 
 #include <thicket/wire/codec.h>
 

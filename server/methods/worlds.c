@@ -1,7 +1,7 @@
 /* The methods that create, restore, list and drop worlds. */
-#include "call.h"
 #include "history/archive.h"
 #include "history/source.h"
+#include "rpc/call.h"
 
 /* ---- world.list ---- */
 

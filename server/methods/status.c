@@ -1,6 +1,6 @@
 /* hello and stats: what the daemon says about itself. */
-#include "call.h"
-#include "figures.h"
+#include "monitoring/figures.h"
+#include "rpc/call.h"
 
 static thk_status run_hello(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;

@@ -1,8 +1,8 @@
 /* One connection, as connection.c serves it and connections.c watches over it. */
-#ifndef THICKETD_CONNECTION_STATE_H
-#define THICKETD_CONNECTION_STATE_H
+#ifndef THICKETD_CONNECTION_H
+#define THICKETD_CONNECTION_H
 
-#include "connection.h"
+#include "connections.h"
 
 typedef enum {
     OPEN,
