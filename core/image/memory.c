@@ -127,7 +127,7 @@ static void restore_node(Reader *reader, thk_world *world, const Node *node, con
  * outside. */
 static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
     Lanes bits = running(tick, node), taken = 0;
-    if (bits & ~allowed) return false;
+    if ((bits & ~allowed) || !pins_are_sound(tick, node)) return false;
     for (size_t i = 0; i < node->flags.count; i++) {
         if (node->flags.items[i].lifetime == LIFE_RUNNING && (*node_flag(tick, node, i) & ~bits))
             return false;

@@ -159,6 +159,11 @@ static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
+static bool action_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    const Lanes *flags = node_flag(tick, node, 0);
+    return !has_lane(flags[ACTION_SUCCEEDED] & ~flags[ACTION_ANSWERED], lane);
+}
+
 static bool action_prepare(Building *building) {
     const Action *action = building->node->data;
     effects_note_writes(building);
@@ -207,7 +212,8 @@ const NodeType action_node = {.tick = action_tick,
                               .flags = {[ACTION_ANSWERED] = {"answered", LIFE_RUNNING},
                                         [ACTION_SUCCEEDED] = {"succeeded", LIFE_RUNNING}},
                               .prepare = action_prepare,
-                              .interrupt = cancel};
+                              .interrupt = cancel,
+                              .is_sound = action_is_sound};
 
 const NodeType event_node = {
     .tick = event_tick, .is_tidy = true, .link = building_fail_by_arguments};

@@ -42,13 +42,20 @@ static Lanes pinned_at(const Tick *tick, const Node *node) {
     return node->pin_word ? tick->words[node->pin_word + PIN_HELD] & running(tick, node) : 0;
 }
 
+/* Whether it is ticked while it is pinned, and so can end meanwhile. */
+static bool carries_on(const Node *node) {
+    return node->type == atomic_node || (node->type->is_concurrent && !is_plugin_node(node));
+}
+
+bool pins_are_sound(const Tick *tick, const Node *node) {
+    return !node->pin_word || carries_on(node) || !tick->words[node->pin_word + PIN_ENDED];
+}
+
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *words = &tick->words[node->pin_word];
     words[PIN_ENDED] &= running(tick, node);
     words[PIN_TICKED] &= running(tick, node);
     Lanes pinned = lanes & pinned_at(tick, node), ended = lanes & words[PIN_ENDED];
-    bool carries_on =
-        node->type == atomic_node || (node->type->is_concurrent && !is_plugin_node(node));
     /* An `atomic` begins nothing while another holds the agent, or between them they might never
      * let go. */
     Lanes agents_held = tick->words[tick->block->tree->root->pin_word + PIN_HELD];
@@ -56,7 +63,7 @@ Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
                         ? lanes & ~(pinned | ended) & (agents_held | words[PIN_TICKED])
                         : 0;
     words[PIN_TICKED] &= ~lanes;
-    Lanes passing = carries_on ? pinned & ended : pinned,
+    Lanes passing = carries_on(node) ? pinned & ended : pinned,
           own = lanes & ~(passing | ended | resting);
     for (const Node *child = node->first; child && passing; child = child->next)
         node_tick(tick, child, passing & pinned_at(tick, child));

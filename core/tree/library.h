@@ -44,6 +44,8 @@ Lanes pins_place(Tick *tick, const Tree *tree, Lanes lanes);
  */
 void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes);
 void pins_clear(Tick *tick, const Tree *tree);
+/* Whether the engine could have left the node's pin words so, between two ticks. */
+bool pins_are_sound(const Tick *tick, const Node *node);
 /* Takes the place of the tick of a node that has a `pin_word`. */
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes);
 

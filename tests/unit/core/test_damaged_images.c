@@ -1,0 +1,79 @@
+/* An image in which one of an agent's bits is wrong is refused, or gives a world that still keeps
+ * track of its tickets. */
+#include "stage.h"
+
+enum { MOST_TICKETS = 64 };
+
+static const char *const trees[] = {
+    "sequence { a  b  c }",
+    "reactive_selector { when(n > 0) { a }  sequence { b  c } }",
+    "sequence { sequence { atomic { a  b } }  c }",
+    "selector { invert { atomic { a  b } }  c }",
+    "sequence { parallel(succeed: any) { atomic { a  b }  c }  a }",
+    "sequence { timeout(1s) { repeat(2, name: \"twice\") { a } }  reset(\"twice\")  b }"};
+
+/* A mask is written as the lengths of its clear and set runs. So for one agent, a 0 before it sets
+ * the bit, and taking that 0 away clears it. The caller frees the bytes. */
+static thk_image flip_at(thk_image image, size_t at) {
+    uint8_t *bytes = calloc(image.size + 1, 1);
+    size_t from = at + !image.bytes[at], to = at + !!image.bytes[at];
+    memcpy(bytes, image.bytes, at);
+    memcpy(bytes + to, image.bytes + from, image.size - from);
+    return (thk_image){bytes, to + image.size - from};
+}
+
+static void play_on(Stage *stage, const char *nodes, size_t at) {
+    for (int tick = 0; tick < 3; tick++) stage_tick(stage, "{}");
+    stage_tick(stage, "{'full':true}");
+    size_t open = thk_world_get_stats(stage->world).open_tickets;
+    if (open) fail_msg("%s, byte %zu: an empty world has %zu open tickets", nodes, at, open);
+    for (int ticket = 1; ticket < MOST_TICKETS; ticket++)
+        stage_tick(stage, "{'succeeded':[%d]}", ticket);
+}
+
+/* Returns how many of the damaged images were taken. */
+static size_t try_each_flip(Stage *stage, const char *nodes) {
+    thk_world *whole = stage->world;
+    thk_world_def def = thk_world_def_default();
+    thk_image image = thk_world_save(whole, stage->workspace);
+    size_t taken = 0;
+    for (size_t at = 0; at < image.size; at++) {
+        thk_image damaged = flip_at(image, at);
+        if (thk_world_restore(stage->brain, &def, stage->workspace, damaged, &stage->world, NULL) ==
+            THK_OK) {
+            play_on(stage, nodes, at);
+            taken++;
+        }
+        thk_world_destroy(stage->world);
+        free((void *)damaged.bytes);
+    }
+    free((void *)image.bytes);
+    stage->world = whole;
+    return taken;
+}
+
+static void no_ticket_outlives_its_agent(void **state) {
+    (void)state;
+    for (size_t i = 0; i < LENGTH(trees); i++) {
+        Text source = {0};
+        text_add(&source, "field n: int  action a  action b  action c  tree t { %s }", trees[i]);
+        Stage stage = stage_open(NULL, text_of(&source));
+        size_t taken = 0;
+        /* With a period, a result waits in the image for the agent's next think. */
+        stage_tick(&stage, "{'update':[{'id':1,'tree':'t','think':0.2}]}");
+        for (int ticket = 1; ticket <= 4; ticket++) {
+            taken += try_each_flip(&stage, trees[i]);
+            stage_tick(&stage, "{'dt':0,'succeeded':[%d]}", ticket);
+            taken += try_each_flip(&stage, trees[i]);
+            stage_tick(&stage, "{'dt':0.2}");
+        }
+        assert_true(taken > 0);
+        stage_close(&stage);
+        text_free(&source);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_ticket_outlives_its_agent)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
