@@ -137,7 +137,12 @@ static bool set(thk_call *shown, const char *name, thk_value value) {
                   .variable = variable,
                   .type = variable->type,
                   .site = call->node->site};
-    return write_place(call, &place, value);
+    Lanes errors_before = call->tick->error;
+    bool is_written = write_place(call, &place, value);
+    /* A fault points to its site until the tick is settled, and `place` is gone by then. */
+    FOR_EACH_LANE (lane, call->tick->error & ~errors_before)
+        call->tick->faults[lane].site = call->site;
+    return is_written;
 }
 
 static const Variable *find_memory(PluginCall *call, size_t nth) {

@@ -1,7 +1,8 @@
-/* The clock, chance, and memory over a long life. */
+/* The clock, chance, limits, and memory over a long life. */
 #include "stage.h"
 
 #include <math.h>
+#include <thicket/plugin.h>
 
 static int ticks_until_a_start(Stage *stage, double dt) {
     for (int ticks = 1; ticks < 1000; ticks++) {
@@ -159,11 +160,31 @@ static void fifty_haulers_get_fifty_stacks_at_once(void **state) {
     stage_close(&stage);
 }
 
+static thk_result flood_tick(thk_call *call) {
+    while (call->host->set(call, "alarm", thk_bool(true))) continue;
+    return THK_FAILURE;
+}
+
+static void a_plugins_write_runs_dry_on_its_own_line(void **state) {
+    (void)state;
+    static const thk_node_def nodes[] = {{.signature = "flood", .tick = flood_tick}};
+    static const thk_plugin plugin = {THK_PLUGIN_VERSION, "flood", nodes, LENGTH(nodes)};
+    thk_registry *registry = thk_registry_create();
+    assert_int_equal(thk_registry_add_plugin(registry, &plugin, NULL), THK_OK);
+    Stage stage = stage_open(registry, "shared alarm: bool\n\ntree t { flood }");
+    stage_tick(&stage, "{'update':[{'id':[1,2],'tree':'t'}]}");
+    assert_int_equal(stage.output.error_count, 2);
+    assert_int_equal(stage.output.errors[0].line, 3);
+    assert_non_null(strstr(stage.output.errors[0].message.as.text, "out of fuel"));
+    stage_close(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_second_is_exact_at_every_rate_and_age),
                                        cmocka_unit_test(draws_follow_their_odds),
                                        cmocka_unit_test(a_million_restless_ticks_leave_memory_flat),
                                        cmocka_unit_test(stated_limits_refuse_what_passes_them),
-                                       cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once)};
+                                       cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once),
+                                       cmocka_unit_test(a_plugins_write_runs_dry_on_its_own_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
