@@ -161,8 +161,8 @@ static void search_leaf(Search *search, const BoxNode *leaf) {
         if (!is_wanted(search, distance, item->id) || item->entity == probe->excluded) continue;
         /* Between two points, the boxes' distance is the distance. */
         if (probe->from.polygon || isinf(item->box.low[2])) {
-            distance = polygon_distance(probe->from,
-                                        entity_shape(search->entities, handle_slot(item->entity)));
+            distance = probe_polygon_distance(
+                probe, entity_shape(search->entities, handle_slot(item->entity)));
             if (!is_wanted(search, distance, item->id)) continue;
         }
         PUSH_IN(search->arena, *search->finds, find_of(distance, item->entity));

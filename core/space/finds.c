@@ -1,12 +1,25 @@
 #include "space/finds.h"
 
+#include "world/tick.h"
+
+double probe_polygon_distance(const Probe *probe, Shape shape) {
+    const Payer *payer = probe->payer;
+    bool is_paid = !payer || (!has_lane(payer->tick->error, probe->lane) &&
+                              tick_spend(payer->tick, probe->lane,
+                                         1 + shape_work(probe->from, shape), payer->site));
+    return is_paid ? polygon_distance(probe->from, shape) : INFINITY;
+}
+
 void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Object *list,
                 const Probe *probe) {
     RESERVE_IN(arena, *finds, object_count(list));
     for (size_t i = 0; i < object_count(list); i++) {
         Handle entity = entity_if_alive(entities, list->cells[i].entity);
         if (!entity || entity == probe->excluded) continue;
-        double distance = shape_distance(probe->from, entity_shape(entities, handle_slot(entity)));
+        Shape shape = entity_shape(entities, handle_slot(entity));
+        double distance = probe->from.polygon || shape.polygon
+                              ? probe_polygon_distance(probe, shape)
+                              : shape_distance(probe->from, shape);
         finds->items[finds->count] = find_of(distance, entity);
         finds->count += distance <= probe->radius;
     }

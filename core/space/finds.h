@@ -5,11 +5,23 @@
 #include "base/record.h"
 #include "space/shape.h"
 
+/* The think whose fuel pays for measuring from or to polygons. */
+typedef struct {
+    Tick *tick;
+    const Site *site;
+} Payer;
+
 typedef struct {
     Shape from;
-    double radius;   /* may be infinite */
-    Handle excluded; /* or 0 */
+    double radius;      /* may be infinite */
+    Handle excluded;    /* or 0 */
+    const Payer *payer; /* NULL if the search is free */
+    unsigned lane;      /* of the agent that pays */
 } Probe;
+
+/* The distance from the probe to `shape`, one of which is a polygon. If the agent cannot pay, it
+ * gets an error, and this distance and all later ones are infinite. */
+double probe_polygon_distance(const Probe *probe, Shape shape);
 
 /* A find is a Record: the bits of its distance, which order as distances do, and its handle. */
 static inline Record find_of(double distance, Handle entity) {

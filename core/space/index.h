@@ -1,6 +1,6 @@
 /* Spatial searches in a group of entities. Indexes are built when a search needs them, and again
  * after a member has moved, come or gone. They change no result: it is always that of looking at
- * every member. */
+ * every member. Nor does the fuel that a search uses depend on which indexes there are by then. */
 #ifndef THICKET_SPACE_INDEX_H
 #define THICKET_SPACE_INDEX_H
 

@@ -56,7 +56,8 @@ void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities 
     Probe within[LANE_COUNT];
     Runs runs[LANE_COUNT];
     for (size_t i = 0; grid && i < count; i++) {
-        within[i] = (Probe){probes[i].from, grid->reach, probes[i].excluded};
+        within[i] = probes[i];
+        within[i].radius = grid->reach;
         if (probes[i].from.polygon) runs[i].count = 0;
         else grid_aim(grid, &within[i], &runs[i]);
     }

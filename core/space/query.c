@@ -19,24 +19,35 @@ static bool shape_of(const Entities *entities, const Type *type, const Cell *val
 
 typedef struct {
     Lanes valid;
+    Payer payer;
     Probe probes[LANE_COUNT]; /* of the valid lanes, side by side */
     Register room;
 } Probes;
 
-/* Either expression may be NULL. */
-static void aim(Tick *tick, const Expr *radius, const Expr *from, Lanes lanes, Probes *aimed) {
+/* `radius` and `from` may be NULL. */
+static void aim(Tick *tick, const Site *site, const Expr *radius, const Expr *from, Lanes lanes,
+                Probes *aimed) {
     Cell room[LANE_COUNT];
     Values radii = radius ? expr_eval(tick, radius, lanes, room) : (Values){NULL, lanes};
     Values origins = from ? expr_eval(tick, from, radii.valid, aimed->room) : radii;
     Probe *probe = aimed->probes;
     aimed->valid = 0;
-    FOR_EACH_LANE (lane, origins.valid) {
+    aimed->payer = (Payer){tick, site};
+    /* Most of a search is paid for afterwards, so one who has run dry, and caught that, begins
+     * none. */
+    FOR_EACH_LANE (lane, origins.valid & tick->has_spent) {
+        if (!tick->fuel[lane]) tick_run_dry(tick, lane, site);
+    }
+    FOR_EACH_LANE (lane, origins.valid & ~tick->error) {
         uint32_t slot = tick->block->slots[lane];
         *probe =
             (Probe){entity_shape(tick->entities, slot), radius ? radii.cells[lane].f : INFINITY,
-                    entity_handle(tick->entities, slot)};
+                    entity_handle(tick->entities, slot), &aimed->payer, lane};
         if (from && !shape_of(tick->entities, from->type, &origins.cells[lane * from->type->width],
                               &probe->from))
+            continue;
+        /* Its bounds take a look at every point. */
+        if (probe->from.polygon && !tick_spend(tick, lane, probe->from.polygon->count, site))
             continue;
         aimed->valid |= lane_bit(lane);
         probe++;
@@ -47,7 +58,7 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
                    unsigned manner, Cell *out) {
     Probes aimed;
     Object *lists[LANE_COUNT];
-    aim(tick, radius, from, lanes, &aimed);
+    aim(tick, &radius->site, radius, from, lanes, &aimed);
     space_near(tick->world, tick->temporaries, group, aimed.probes, count_lanes(aimed.valid),
                manner | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
     size_t next = 0;
@@ -89,7 +100,7 @@ static Values near_in_manner(Tick *tick, const Expr *expr, Lanes lanes, unsigned
     if (list->kind == EXPR_TAG)
         return query_group(tick, list->index, radius, from, lanes, manner, out);
     Probes aimed;
-    aim(tick, radius, from, lanes, &aimed);
+    aim(tick, &expr->site, radius, from, lanes, &aimed);
     return scan_lists(tick, list, &aimed, aimed.valid, SIZE_MAX, out);
 }
 
@@ -169,7 +180,7 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *a
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0];
     Probes aimed;
-    aim(tick, NULL, optional_operand(expr, 1), lanes, &aimed);
+    aim(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &aimed);
     if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
         return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
     if (list->kind != EXPR_TAG)
@@ -178,7 +189,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     space_nearest_each(tick->world, tick->temporaries, list->index, aimed.probes,
                        count_lanes(aimed.valid), found);
     spread(found, aimed.valid, out);
-    return (Values){out, aimed.valid};
+    return (Values){out, aimed.valid & ~tick->error};
 }
 
 /* ---- Measuring ---- */

@@ -243,9 +243,60 @@ static void a_crowd_finds_its_nearest_as_a_scan_does(void **state) {
     }
 }
 
+/* Agent 1 stands at the origin, in a corner of each ring's box but outside the ring. */
+static Stage open_among_rings(const char *nodes, int ring_count, int points) {
+    Text text = {0};
+    text_add(&text,
+             "tag ring  var n: int  var e: entity  signal hello  event ok\n"
+             "let all = slice(ring, 0)  tree t { %s  ok }",
+             nodes);
+    Stage stage = stage_open(NULL, text_of(&text));
+    text_clear(&text);
+    for (int i = 0; i < ring_count; i++) text_add(&text, "%s%d", i ? "," : "{'id':[", 2 + i);
+    text_add(&text, "],'tags':'ring'}");
+    for (int ring = 0; ring < ring_count; ring++) {
+        text_add(&text, ",{'id':%d,'boundary':[", 2 + ring);
+        for (int i = 0; i < points; i++)
+            text_add(&text, "%s[%.4f,%.4f]", i ? "," : "", 90 + 100 * cos(2 * M_PI * i / points),
+                     90 + 100 * sin(2 * M_PI * i / points));
+        text_add(&text, "]}");
+    }
+    stage_tick(&stage, "{'update':[{'id':1,'tree':'t'},%s]}", text_of(&text));
+    text_free(&text);
+    return stage;
+}
+
+/* Each of these finds next to nothing, so all of its work is in measuring. */
+static void measuring_polygons_uses_fuel(void **state) {
+    (void)state;
+    static const char *const searches[] = {"set(n, count(near(ring, 1)))",
+                                           "set(n, count(near(all, 1)))",
+                                           "set(n, count(near(ring, -1, first(ring).boundary)))",
+                                           "set(e, nearest(ring))",
+                                           "set(e, nearest(all))",
+                                           "set(e, nearest([r in ring where r.pos.x == 0]))",
+                                           "set(e, nearest([r in ring where r != e]))",
+                                           "send(hello, to: first(ring), within: 0)"};
+    for (size_t i = 0; i < LENGTH(searches) * 2; i++) {
+        int ring_count = i % 2 ? 20 : 2; /* with an index, and without */
+        for (int points = 4; points <= 1024; points *= 256) {
+            Text nodes = {0};
+            text_add(&nodes, "for_each(range(0, 1000), n) { %s }", searches[i / 2]);
+            Stage stage = open_among_rings(text_of(&nodes), ring_count, points);
+            if (stage.output.error_count != (points > 4))
+                fail_msg("%s, among %d of %d points", searches[i / 2], ring_count, points);
+            assert_int_equal(stage.output.start.count, points == 4);
+            if (points > 4) assert_non_null(strstr(stage.output.errors->message.as.text, "fuel"));
+            stage_close(&stage);
+            text_free(&nodes);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(queries_equal_brute_force),
                                        cmocka_unit_test(a_crowd_finds_its_nearest_as_a_scan_does),
-                                       cmocka_unit_test(queries_do_not_scan_the_world)};
+                                       cmocka_unit_test(queries_do_not_scan_the_world),
+                                       cmocka_unit_test(measuring_polygons_uses_fuel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
