@@ -134,6 +134,11 @@ extern const Function distance_between_spots;
 static inline Cell state_get(const State *state, const Fact *fact) {
     return fact->number < state->count ? state->items[fact->number] : fact->value;
 }
+static inline State state_copy(Arena *arena, const State *state) {
+    State copy = {0};
+    for (size_t i = 0; i < state->count; i++) PUSH_IN(arena, copy, state->items[i]);
+    return copy;
+}
 void state_set(const Facts *facts, Arena *arena, State *state, const Fact *fact, Cell value);
 
 /* ---- counts.c ---- */

@@ -1,0 +1,70 @@
+/* Tries a problem with more of its roles' candidates, and then with the more wanted ones. */
+#include "plan/course.h"
+
+/* The worst rank among the role's entities in the plan's own steps, or -1 if it has none. */
+static int64_t rank_in(const Plan *plan, uint32_t role) {
+    int64_t worst = -1;
+    for (size_t i = 0; i < plan->moves.count; i++) {
+        const Move *move = &plan->moves.items[i];
+        if (move->depth || !has_lane(move->schema->roles, role)) continue;
+        int64_t rank = move->cast[count_lanes(move->schema->roles & (lane_bit(role) - 1))].rank;
+        worst = rank > worst ? rank : worst;
+    }
+    return worst;
+}
+
+static RoleSet roles_with_more(const Plan *plan) {
+    return plan->left_out.further | plan->left_out.avoided;
+}
+
+/* Takes in a few more candidates at a time: first for the roles that are sure to need them, and
+ * avoided entities last. Once that makes a search too long, any plan will do. */
+static Plan widen(Job *job, Attempt *attempt, Plan plan) {
+    Choice *choice = &attempt->choice;
+    plan.left_out = job_foresee(job, attempt, plan.left_out);
+    RoleSet needy = plan.left_out.needy;
+    while (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) {
+        RoleSet roles = roles_with_more(&plan) & needy;
+        if (!roles) roles = plan.left_out.further ? plan.left_out.further : plan.left_out.avoided;
+        choice->is_retry = true;
+        choice->takes_avoided |= roles & ~plan.left_out.further;
+        FOR_EACH_LANE (role, roles) choice->widenings[role]++;
+        Plan wider = try_choice(job, *attempt);
+        if (wider.is_given_up && !choice->is_last_resort) {
+            choice->is_last_resort = true;
+            choice->takes_avoided = attempt->problem->roles;
+            FOR_EACH_LANE (role, roles) {
+                if (needy || job->facts.brain->roles.items[role]->is_each)
+                    choice->widenings[role] = MOST_WIDENINGS;
+            }
+            wider = try_choice(job, *attempt);
+        }
+        if (wider.is_given_up) break;
+        plan = wider;
+    }
+    return plan;
+}
+
+/* Finds the cheapest plan among the likely candidates, or failing that among more. Then it gives
+ * each role in turn the most wanted entity with which the plan still works: preference counts for
+ * more than cost. */
+Plan plan_problem(Job *job, Attempt attempt) {
+    memset(attempt.choice.worst_rank, 0xff, job->facts.brain->roles.count * sizeof(uint32_t));
+    Plan plan = try_choice(job, attempt);
+    if (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) plan = widen(job, &attempt, plan);
+    if (plan.outcome == SEARCH_NONE) note_left_out(&job->course_arena, job->facts.brain, &plan);
+    plan.is_optimal &= !roles_with_more(&plan) && !plan.left_out.at_limit;
+    FOR_EACH_LANE (role, plan.outcome == SEARCH_FOUND ? attempt.problem->roles : 0) {
+        for (int64_t rank = 0;
+             !fixed_candidate(&attempt.choice, role) && rank < rank_in(&plan, role); rank++) {
+            attempt.choice.worst_rank[role] = (uint32_t)rank;
+            Plan better = try_choice(job, attempt);
+            if (better.outcome == SEARCH_BUDGET) return plan;
+            if (better.outcome == SEARCH_RUNNING || better.outcome == SEARCH_ERROR) return better;
+            better.is_optimal &= plan.is_optimal;
+            if (better.outcome == SEARCH_FOUND && rank_in(&better, role) >= 0) plan = better;
+        }
+        attempt.choice.worst_rank[role] = (uint32_t)rank_in(&plan, role);
+    }
+    return plan;
+}

@@ -1,0 +1,81 @@
+/* What the parts of a job share. Its procedure, plan_problem, is written as if it never stopped.
+ * When a search runs out of work it unwinds; once that search has ended, it runs again from the
+ * top, and the searches that it has had answered are answered from `answers`. It takes the same
+ * course each time, since it sees the world only through the job's facts. */
+#ifndef THICKET_PLAN_COURSE_H
+#define THICKET_PLAN_COURSE_H
+
+#include "plan/job.h"
+
+struct Job {
+    JobOrder order;
+    Facts facts;
+    Search *search;
+    Arena grounding_arena;      /* for the search that is under way */
+    Arena course_arena;         /* for one run of the procedure */
+    const Grounding *grounding; /* NULL if no search is under way */
+    const Goal *goal;
+    bool is_retry;
+    VECTOR(Plan) answers;
+    size_t next_answer;
+    uint64_t search_work, expanded; /* of the searches that have ended */
+    JobProgress under_way;
+    uint64_t pause_at;
+    bool may_overrun;
+    Plan result;
+};
+
+/* The steps whose expansions are being planned. None may be used again inside itself. */
+typedef struct Nest {
+    const struct Nest *outer;
+    const Schema *schema;
+    uint32_t depth;
+} Nest;
+
+typedef struct {
+    const Problem *problem;
+    const State *state;
+    const Nest *nest;
+    Choice choice;
+} Attempt;
+
+static inline uint64_t work_done(const Job *job) {
+    return job->facts.work + job->search_work + job->under_way.work;
+}
+
+static inline uint64_t left_until(const Job *job, uint64_t end) {
+    return end > work_done(job) ? end - work_done(job) : 0;
+}
+
+static inline Move arrival_of(const Move *move) {
+    Move arrival = *move;
+    arrival.schema = move->schema->arrival;
+    arrival.cost = 0;
+    return arrival;
+}
+
+/* ---- course.c ---- */
+
+Plan plan_problem(Job *job, Attempt attempt);
+
+/* ---- expand.c ---- */
+
+/* The best plan with the attempt's candidates, and the plans of its steps that expand. */
+Plan try_choice(Job *job, Attempt attempt);
+
+/* ---- tidy.c ---- */
+
+Plan search_and_tidy(Job *job, const Attempt *attempt);
+/* Takes a step as the outer search knows it, without its own plan. */
+bool take_unexpanded(Job *job, State *state, const Move *move);
+
+/* ---- job.c ---- */
+
+/* SEARCH_RUNNING if the procedure is to unwind. */
+Plan job_search(Job *job, const Attempt *attempt);
+/* As worth_weighing. Like a search, it is answered once however often the procedure runs, so that
+ * its work is the same wherever the job pauses. */
+LeftOut job_foresee(Job *job, const Attempt *attempt, LeftOut left_out);
+Plan negative_cost(Job *job, const Schema *schema);
+
+#endif
