@@ -173,7 +173,7 @@ static const Node *travel_to(Facts *facts, const Node *node, const Schema *schem
     const Tick *tick = facts->tick;
     Cell *waypoint = node_value(tick, node, CELL_WAYPOINT, facts->lane), from[VEC_WIDTH],
          turn[VEC_WIDTH];
-    int64_t spot = spot_of(facts, schema->brings ? schema->brings : schema->at);
+    int64_t spot = spot_of(facts, start_of(schema));
     cells_copy(from,
                achieve_has(tick, node, ACHIEVE_HAS_LEFT, facts->lane) ? waypoint
                                                                       : facts->spots.items[0].point,
@@ -307,9 +307,10 @@ thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane) {
         return thk_nil();
     WireMap entry = node_describe(arena, node);
     wire_put(arena, &entry, "status",
-             thk_string(has_plan     ? "found"
-                        : is_running ? "searching"
-                                     : "none"));
+             thk_string(has_plan                                             ? "found"
+                        : is_running                                         ? "searching"
+                        : achieve_has(tick, node, ACHIEVE_IS_UNPROVED, lane) ? "budget"
+                                                                             : "none"));
     Moves rest = {0};
     double cost = 0;
     for (size_t i = has_plan ? next_of(tick, node, lane) : 0;

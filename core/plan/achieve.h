@@ -12,15 +12,16 @@ enum { TICK_BUDGET = 1500000, USUAL_BUDGET = 50000000, JOB_MEMORY = 32 << 20 };
 
 enum {
     ACHIEVE_HAS_PLAN,
-    ACHIEVE_IS_CHECKED, /* the plan was sound when the facts had the fingerprint in CELL_PRINT */
-    ACHIEVE_ASKS,       /* for a search, or for its plan's claims */
-    ACHIEVE_WAITS,      /* in the world's line, under CELL_SERIAL */
-    ACHIEVE_HAS_LEFT,   /* it has been to CELL_WAYPOINT on the way to this step */
-    ACHIEVE_GAVE_UP,    /* the search that it waited for found nothing */
-    ACHIEVE_HAS_ERROR,  /* or gave the error in CELL_REASON */
-    ACHIEVE_HAS_FAILED, /* kept: there was no plan when the facts had the CELL_FAILED prints */
-    ACHIEVE_WAS_DEAR,   /* kept: its last search in the line was long, and found nothing */
-    ACHIEVE_RECHECKS,   /* kept: it is in line, but goes on failing until there is a plan */
+    ACHIEVE_IS_CHECKED,  /* the plan was sound when the facts had the fingerprint in CELL_PRINT */
+    ACHIEVE_ASKS,        /* for a search, or for its plan's claims */
+    ACHIEVE_WAITS,       /* in the world's line, under CELL_SERIAL */
+    ACHIEVE_HAS_LEFT,    /* it has been to CELL_WAYPOINT on the way to this step */
+    ACHIEVE_GAVE_UP,     /* the search that it waited for found nothing */
+    ACHIEVE_HAS_ERROR,   /* or gave the error in CELL_REASON */
+    ACHIEVE_HAS_FAILED,  /* kept: there was no plan when the facts had the CELL_FAILED prints */
+    ACHIEVE_IS_UNPROVED, /* kept: that search ran into a limit */
+    ACHIEVE_WAS_DEAR,    /* kept: its last search in the line was long, and found nothing */
+    ACHIEVE_RECHECKS,    /* kept: it is in line, but goes on failing until there is a plan */
     ACHIEVE_FLAGS
 };
 

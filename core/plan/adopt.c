@@ -84,6 +84,7 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan
     achieve_note(tick, node, plan->outcome == SEARCH_ERROR ? ACHIEVE_HAS_ERROR : ACHIEVE_GAVE_UP,
                  lane, true);
     achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, plan->outcome != SEARCH_ERROR);
+    achieve_note(tick, node, ACHIEVE_IS_UNPROVED, lane, plan->outcome == SEARCH_BUDGET);
     node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
 }
 

@@ -69,11 +69,10 @@ static void add_step(Compiler *compiler, const Model *model, const Expr *const *
     if (model->order.count) schema->order = domain_add_goal(compiler, &model->order, schema);
     if (model->subgoal.count) schema->subgoal = domain_add_goal(compiler, &model->subgoal, schema);
     if (schema->subgoal && schema->at)
-        schema->arrival =
-            add_schema(compiler, (Schema){.roles = schema->roles,
-                                          .needs = no_needs(compiler),
-                                          .at = schema->brings ? schema->brings : schema->at,
-                                          .site = model->site});
+        schema->arrival = add_schema(compiler, (Schema){.roles = schema->roles,
+                                                        .needs = no_needs(compiler),
+                                                        .at = start_of(schema),
+                                                        .site = model->site});
 }
 
 /* Fills in the first and the last value that the planner may choose, if there are only so many. */

@@ -123,6 +123,11 @@ static inline bool goal_is_plain(const Goal *goal) {
     return goal->stages.count == 1 && !goal->stages.items[0]->roles;
 }
 
+/* Where the agent must be to begin a step that has a place. */
+static inline const Ref *start_of(const Schema *step) {
+    return step->brings ? step->brings : step->at;
+}
+
 /* The list that a chain of filters starts from. */
 static inline const Expr *unfiltered(const Expr *list) {
     while (expr_is_filter(list)) list = list->operands[0];

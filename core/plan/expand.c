@@ -92,15 +92,20 @@ static void take_inner(Job *job, State *state, Move move, Candidate *fixed, Plan
     PUSH_IN(&job->course_arena, whole->moves, move);
 }
 
-/* What the way to a step costs in this state. */
-static double cost_of_way(Job *job, const State *state, const Move *move) {
-    Facts *facts = &job->facts;
-    const Schema *step = move->schema;
-    facts_bind_move(facts, move);
-    Cell from = state_get(state, facts_get(facts, facts->brain->domain->whereabouts)),
-         to = state_get(state, facts_get(facts, step->brings ? step->brings : step->at));
-    return travel_cost(facts, (size_t)from.i, (size_t)to.i,
-                       facts->work + left_until(job, job->order.budget));
+/* The step's own plan must leave alone the entities that later steps bind anew. */
+static void reserve_later_casts(Job *job, const Plan *outer, size_t at, State *state) {
+    for (size_t i = at + 1; i < outer->moves.count; i++)
+        use_up_cast(&job->facts, &job->course_arena, state, &outer->moves.items[i]);
+}
+
+/* What the step costs in the state that expansions have left, beyond what the outer search counted.
+ */
+static StepCost extra_cost(Job *job, const Move *move, const State *state,
+                           const State *unexpanded) {
+    uint64_t most_work = job->facts.work + left_until(job, job->order.budget);
+    StepCost real = step_cost(&job->facts, &job->course_arena, state, move, most_work),
+             counted = step_cost(&job->facts, &job->course_arena, unexpanded, move, most_work);
+    return (StepCost){real.total - counted.total, real.is_negative};
 }
 
 /* Plans each step that expands, from the state in which it would be taken, and puts that plan
@@ -119,12 +124,12 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
     VECTOR(Price) prices = {0};
     for (size_t i = 0; i < outer.moves.count; i++) {
         Move move = outer.moves.items[i];
-        /* An expansion may leave the agent elsewhere than the outer search had it. */
-        if (move.schema->at && last_expanded != SIZE_MAX) {
-            double detour = cost_of_way(job, &state, &move) - cost_of_way(job, &unexpanded, &move);
-            if (!isfinite(detour))
+        if (last_expanded != SIZE_MAX && (move.schema->at || move.schema->cost.residual)) {
+            StepCost extra = extra_cost(job, &move, &state, &unexpanded);
+            if (extra.is_negative) return negative_cost(job, move.schema);
+            if (!isfinite(extra.total))
                 return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
-            move.cost = fmax(0, move.cost + detour);
+            move.cost = fmax(0, move.cost + extra.total);
         }
         take_unexpanded(job, &unexpanded, &move);
         if (move.schema->subgoal) {
@@ -132,6 +137,7 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
             Nest nest = {attempt->nest, move.schema, attempt->nest ? attempt->nest->depth + 1 : 1};
             Move arrival = arrival_of(&move);
             if (arrival.schema) take_inner(job, &state, arrival, fixed, &whole);
+            reserve_later_casts(job, &outer, i, &state);
             Plan inner = plan_problem(
                 job, (Attempt){move.schema->subproblem, &state, &nest, {.fixed = fixed}});
             if (inner.outcome == SEARCH_NONE) {
@@ -161,13 +167,16 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
     return whole;
 }
 
-static const bool *find_shut_out(Job *job, const Attempt *attempt) {
+/* A step's own plan gains nothing by that step, whose inner plan would reach the same goal. */
+static const bool *find_shut_out(Job *job, const Attempt *attempt, bool *is_too_deep) {
     const Schemas *steps = &attempt->problem->steps;
     bool *is_shut_out = NEW_ARRAY(&job->course_arena, bool, steps->count);
-    for (size_t i = 0; i < steps->count; i++) {
-        for (const Nest *nest = steps->items[i]->subgoal ? attempt->nest : NULL; nest;
-             nest = nest->outer)
-            is_shut_out[i] |= nest->schema == steps->items[i] || nest->depth == DEEPEST_EXPANSION;
+    for (size_t i = 0; attempt->nest && i < steps->count; i++) {
+        if (!steps->items[i]->subgoal) continue;
+        for (const Nest *nest = attempt->nest; nest; nest = nest->outer)
+            is_shut_out[i] |= nest->schema == steps->items[i];
+        if (!is_shut_out[i] && attempt->nest->depth == DEEPEST_EXPANSION)
+            is_shut_out[i] = *is_too_deep = true;
     }
     return is_shut_out;
 }
@@ -212,9 +221,13 @@ static Plan search_and_learn(Job *job, Attempt attempt, Experience *experience) 
 Plan try_choice(Job *job, Attempt attempt) {
     if (attempt.problem->is_closed) return search_and_tidy(job, &attempt);
     Arena *arena = &job->course_arena;
-    attempt.choice.is_shut_out = find_shut_out(job, &attempt);
+    bool is_too_deep = false;
+    attempt.choice.is_shut_out = find_shut_out(job, &attempt, &is_too_deep);
     Experience *first = NEW(arena, Experience);
     Plan best = search_and_learn(job, attempt, first);
+    if (best.outcome == SEARCH_NONE && is_too_deep)
+        add_phrase(arena, &best.untried,
+                   scratch_format(arena, "expansions go only %d deep", DEEPEST_EXPANSION));
     FOR_EACH_LANE (role, is_decided(&best) ? attempt.problem->roles : 0) {
         attempt.choice.barred_role = (uint32_t)role;
         attempt.choice.barred.count = 0;

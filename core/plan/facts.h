@@ -177,6 +177,16 @@ typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepPro
 
 /* Takes the step in `state`, if it is possible. */
 bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepProgress progress);
+/* Marks as used the step's entities whose roles bind anew. */
+void use_up_cast(Facts *facts, Arena *arena, State *state, const Move *move);
+
+typedef struct {
+    double total;     /* with travel; infinite if the step is not possible */
+    bool is_negative; /* its own part is */
+} StepCost;
+
+StepCost step_cost(Facts *facts, Arena *arena, const State *state, const Move *move,
+                   uint64_t most_work);
 
 /* ---- prints.c ---- */
 

@@ -171,9 +171,7 @@ static bool shares_cast(const Facts *facts, const Move *move, const Schema *sche
 
 static void add_actions(Grounder *grounder, const Schema *schema) {
     Draft draft = {.is_possible = true};
-    const Fact *start =
-        schema->at ? fact_for(grounder, &draft, schema->brings ? schema->brings : schema->at)
-                   : NULL;
+    const Fact *start = schema->at ? fact_for(grounder, &draft, start_of(schema)) : NULL;
     const Cargo *cargo = find_cargo(grounder, start);
     VECTOR(int64_t) spots = {0};
     PUSH_IN(grounder->arena, spots, start ? state_get(grounder->state, start).i : -1);

@@ -180,8 +180,7 @@ const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may
     job->result = plan_problem(
         job,
         (Attempt){job->order.problem, &(State){0}, NULL, {.first_stage = job->order.first_stage}});
-    if (job->result.outcome == SEARCH_NONE)
-        job->result.reason = whole_reason(&job->course_arena, &job->result);
+    admit_untried(&job->course_arena, &job->result);
     return &job->result;
 }
 

@@ -21,7 +21,8 @@ typedef struct {
     Moves moves; /* with checkpoints */
     double cost;
     bool is_optimal;
-    bool is_given_up; /* with SEARCH_BUDGET: only a retry's part of the budget is used up */
+    bool is_given_up;       /* with SEARCH_BUDGET: only a retry's part of the budget is used up */
+    bool is_at_fixed_limit; /* with SEARCH_BUDGET: no more work or memory would help */
     LeftOut left_out;
     Phrases untried;    /* why it is no proof, if there is no plan */
     const char *reason; /* unless it was found */
@@ -61,8 +62,8 @@ void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *
 void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan);
 /* Unless it is there already. */
 void add_phrase(Arena *arena, Phrases *phrases, const char *phrase);
-/* The reason, with what was not tried. */
-const char *whole_reason(Arena *arena, const Plan *plan);
+/* A job that has found nothing, but has left something untried, has only run into a limit. */
+void admit_untried(Arena *arena, Plan *plan);
 /* Such as "craft(bow)". */
 const char *step_words(Arena *arena, const Schema *schema);
 /* The steps as `plan` and `agent.inspect` give them. */

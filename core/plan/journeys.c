@@ -44,8 +44,7 @@ void add_travel(Grounder *grounder) {
                     is_stop[from] ? travel_cost(facts, from, to, grounder->most_work) : INFINITY;
                 if (tables[to][from] < 0) grounder->result->negative = schema;
             }
-            if (isinf(tables[to][origin]))
-                note_cut_off(grounder, schema, schema->brings ? schema->brings : schema->at);
+            if (isinf(tables[to][origin])) note_cut_off(grounder, schema, start_of(schema));
             facts->work += count;
         }
         action->cost_variable = variable_of(grounder, agent);

@@ -273,6 +273,8 @@ thk_status thk_planner_result(thk_planner *planner, thk_value *result, thk_error
     wire_put(arena, &map, "optimal", thk_bool(is_found && plan->is_optimal));
     if (!is_found) wire_put(arena, &map, "reason", thk_string(plan->reason));
     if (plan->outcome == SEARCH_NONE) wire_put(arena, &map, "missing", wire_array(missing));
+    if (plan->outcome == SEARCH_BUDGET)
+        wire_put(arena, &map, "more_may_help", thk_bool(!plan->is_at_fixed_limit));
     wire_put(arena, &map, "work", thk_uint(job_progress(planner->job).work));
     wire_put(arena, &map, "expanded", thk_uint(job_progress(planner->job).expanded));
     *result = wire_map(map);

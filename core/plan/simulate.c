@@ -94,13 +94,46 @@ static bool go_to(const Simulation *simulation, const Ref *mover, const Ref *pla
     return true;
 }
 
+void use_up_cast(Facts *facts, Arena *arena, State *state, const Move *move) {
+    const Candidate *next = move->cast;
+    FOR_EACH_LANE (number, move->schema->model ? move->schema->roles : 0) {
+        const PlanRole *role = facts->brain->roles.items[number];
+        if (role->is_each)
+            state_set(facts, arena, state, facts_mark(facts, role, next->entity), (Cell){1});
+        next++;
+    }
+}
+
+StepCost step_cost(Facts *facts, Arena *arena, const State *state, const Move *move,
+                   uint64_t most_work) {
+    const Schema *schema = move->schema;
+    State there = state_copy(arena, state);
+    const Simulation simulation = {facts, arena, &there};
+    facts_bind_move(facts, move);
+    double travel = 0;
+    if (schema->at) {
+        const Ref *agent = facts->brain->domain->whereabouts, *start = start_of(schema);
+        Cell from, via, to;
+        if (!read_ref(&simulation, agent, &from) || !read_ref(&simulation, start, &via) ||
+            !read_ref(&simulation, schema->at, &to))
+            return (StepCost){INFINITY};
+        travel = travel_cost(facts, (size_t)from.i, (size_t)via.i, most_work);
+        travel += travel_cost(facts, (size_t)via.i, (size_t)to.i, most_work);
+        go_to(&simulation, agent, start);
+    }
+    Cell own;
+    if (!meets_needs(&simulation, schema, STEP_WAITING) ||
+        !read_operand(&simulation, schema->cost, &own))
+        return (StepCost){INFINITY};
+    return (StepCost){travel + own.f, own.f < 0};
+}
+
 bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepProgress progress) {
     const Schema *schema = move->schema;
     const Simulation simulation = {facts, arena, state};
     const Ref *agent = facts->brain->domain->whereabouts;
     facts_bind_move(facts, move);
-    if (schema->at && !schema->arrival &&
-        !go_to(&simulation, agent, schema->brings ? schema->brings : schema->at))
+    if (schema->at && !schema->arrival && !go_to(&simulation, agent, start_of(schema)))
         return false;
     if (!meets_needs(&simulation, schema, progress)) return false;
     Cell *outcomes = TAKE_ARRAY(arena, Cell, schema->effects.count);
@@ -110,12 +143,7 @@ bool simulate(Facts *facts, Arena *arena, State *state, const Move *move, StepPr
     }
     for (size_t i = 0; i < schema->effects.count; i++)
         state_set(facts, arena, state, facts_get(facts, schema->effects.items[i].ref), outcomes[i]);
-    FOR_EACH_LANE (number, schema->model ? schema->roles : 0) {
-        const PlanRole *role = facts->brain->roles.items[number];
-        if (role->is_each)
-            state_set(facts, arena, state, facts_mark(facts, role, facts->bound[number]),
-                      (Cell){1});
-    }
+    use_up_cast(facts, arena, state, move);
     return !schema->brings || (go_to(&simulation, agent, schema->at) &&
                                go_to(&simulation, schema->brings, schema->at));
 }

@@ -4,6 +4,8 @@
 
 enum { MOST_MISSING = 8 };
 
+static const char too_long[] = "a search among more candidates was given up as too long";
+
 const char *step_words(Arena *arena, const Schema *schema) {
     const char *words = schema->model->name;
     for (size_t i = 0; i < schema->model->own_count; i++) {
@@ -44,11 +46,15 @@ static const char *range_words(Arena *arena, const thk_brain *brain, const Fact 
                           variable_range_text(&narrowed, arena));
 }
 
-void add_phrase(Arena *arena, Phrases *phrases, const char *phrase) {
+static bool has_phrase(const Phrases *phrases, const char *phrase) {
     for (size_t i = 0; i < phrases->count; i++) {
-        if (strcmp(phrases->items[i], phrase) == 0) return;
+        if (strcmp(phrases->items[i], phrase) == 0) return true;
     }
-    PUSH_IN(arena, *phrases, phrase);
+    return false;
+}
+
+void add_phrase(Arena *arena, Phrases *phrases, const char *phrase) {
+    if (!has_phrase(phrases, phrase)) PUSH_IN(arena, *phrases, phrase);
 }
 
 static const char *joined(Arena *arena, const Phrases *phrases, const char *between) {
@@ -60,8 +66,7 @@ static const char *joined(Arena *arena, const Phrases *phrases, const char *betw
 
 void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan) {
     if (plan->left_out.further || plan->left_out.avoided)
-        add_phrase(arena, &plan->untried,
-                   "a search among more candidates was given up as too long");
+        add_phrase(arena, &plan->untried, too_long);
     FOR_EACH_LANE (role, plan->left_out.at_limit)
         add_phrase(arena, &plan->untried,
                    scratch_format(arena,
@@ -69,11 +74,11 @@ void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan) {
                                   MAX_CANDIDATES, brain->roles.items[role]->name));
 }
 
-const char *whole_reason(Arena *arena, const Plan *plan) {
-    return plan->untried.count
-               ? scratch_format(arena, "%s; this is no proof, since %s", plan->reason,
-                                joined(arena, &plan->untried, ", and "))
-               : plan->reason;
+void admit_untried(Arena *arena, Plan *plan) {
+    if (plan->outcome != SEARCH_NONE || !plan->untried.count) return;
+    *plan = (Plan){SEARCH_BUDGET, .is_at_fixed_limit = !has_phrase(&plan->untried, too_long),
+                   .reason = scratch_format(arena, "%s; this is no proof, since %s", plan->reason,
+                                            joined(arena, &plan->untried, ", and "))};
 }
 
 /* Those that no step even works towards say most. Without any, it gives all that are out of reach.

@@ -49,7 +49,8 @@ static int report(thk_value result, const Settings *settings) {
     thk_value status = thk_get(result, "status");
     if (thk_is_text(status, "found")) return EXIT_SUCCESS;
     if (thk_is_text(status, "none")) return EXIT_NO_PLAN;
-    if (!settings->json) complain("raise --budget or --memory, or try --search fast");
+    if (!settings->json && thk_get(result, "more_may_help").as.boolean)
+        complain("raise --budget or --memory, or try --search fast");
     return EXIT_OUT_OF_BUDGET;
 }
 

@@ -163,7 +163,8 @@ static void print_plan(thk_value plan) {
         plan_print_steps(stdout, list_at(plan, "steps"));
         return;
     }
-    fputs(has(plan, "reason") ? "no plan: " : "searching", stdout);
+    if (!has(plan, "reason")) fputs("searching", stdout);
+    else fputs(thk_is_text(thk_get(plan, "status"), "none") ? "no plan: " : "gave up: ", stdout);
     print_text(plan, "reason");
     putchar('\n');
 }

@@ -101,6 +101,7 @@ export interface Plan {
   optimal: boolean;
   reason?: string;
   missing?: string[];
+  more_may_help?: boolean;
   work: number;
   expanded: number;
 }

@@ -8,6 +8,8 @@ from plan_brains import BOWYER, CAMP, ENDLESS, ENDLESS_GOAL, FARM, actions
 
 COMPETITION = ROOT.parent / "shared/bench/ipc"
 
+WILD_OXEN = [{"id": i, "tags": ["ox"], "hp": 1, "ranges": {"yoked": [0, 0]}} for i in range(1, 66)]
+
 DOMAIN = """\
 (define (domain Roads)
   (:requirements :strips :typing :equality :negative-preconditions :action-costs)
@@ -55,6 +57,12 @@ class Plan(CliTest):
         things = self.write("e.json", '[{"id": 4, "tags": ["ox"], "hp": 1}]')
         out, _ = self.plan(FARM, "beast.yoked == 1", "--entities", things, "--search", "fast")
         self.assertIn("yoke_ox(beast: 4)", out)
+
+    def test_giving_up_at_a_fixed_limit_is_no_proof(self):
+        oxen = self.write("e.json", json.dumps(WILD_OXEN))
+        out, err = self.plan(FARM, "beast.yoked == 1", "--entities", oxen, status=4)
+        self.assertRegex(out, "^gave up: .*only the first 64 candidates")
+        self.assertNotIn("--budget", err)
 
     def test_each_outcome_has_its_exit_status(self):
         out, _ = self.plan(CAMP, "blessed", status=3)
@@ -123,10 +131,17 @@ class Plan(CliTest):
 
 
 class LoadQueries(CliTest):
-    def load(self, *flags, goal="warm", status=0):
+    def load(self, *flags, goal="warm", source=CAMP, status=0):
         flags = ("--goal", goal, "--rate", 0, "--seconds", 0.2, "--quiet", "--json", *flags)
-        out, err = self.thicket("load", self.write("a.brain", CAMP), *flags, status=status)
+        out, err = self.thicket("load", self.write("a.brain", source), *flags, status=status)
         return err if status else json.loads(out)
+
+    def test_an_answer_without_proof_is_not_counted_as_none(self):
+        self.start_daemon()
+        oxen = self.write("e.json", json.dumps(WILD_OXEN))
+        report = self.load("--entities", oxen, goal="beast.yoked == 1", source=FARM)
+        self.assertGreater(report["budget"], 0)
+        self.assertEqual(report["budget"], report["queries"])
 
     def test_generated_and_given_states(self):
         self.start_daemon()

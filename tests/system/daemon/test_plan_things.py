@@ -25,10 +25,15 @@ class PlanTest(DaemonTest):
         self.assertEqual(actions(result), steps, result.get("reason"))
         self.assertAlmostEqual(result["cost"], cost)
 
-    def assert_none(self, result, words, proved=True):
+    def assert_none(self, result, words):
         self.assertEqual(result["status"], "none")
         self.assertIn(words, result["reason"])
-        self.assertEqual(NO_PROOF not in result["reason"], proved, result["reason"])
+        self.assertNotIn(NO_PROOF, result["reason"])
+
+    def assert_unproved(self, result, words, more_may_help=False):
+        self.assertEqual((result["status"], result["more_may_help"]), ("budget", more_may_help))
+        self.assertIn(words, result["reason"].partition(NO_PROOF)[2])
+        self.assertNotIn("missing", result)
 
 
 class Expansions(PlanTest):
@@ -113,6 +118,50 @@ class Expansions(PlanTest):
         """)
         self.assert_plan(self.plan("sold"), ["gather", "sell"], 11 + 16)
 
+    def test_a_later_step_is_priced_in_the_state_that_an_expansion_leaves(self):
+        self.use("""
+            var wood: bool  var toil: float  var strain: float  var ready: bool  var sold: bool
+            action chop { effect wood = true, toil = strain }
+            action gather { effect ready = true  expands achieve(wood) }
+            action sell { needs ready  effect sold = true  cost 1 + toil }
+        """)
+        result = self.plan("sold", state={"strain": 49})
+        self.assert_plan(result, ["gather", "sell"], 51)
+        self.assertEqual(result["steps"][1]["cost"], 50)
+        query = {"brain": "b", "goal": "sold", "state": {"strain": -2}}
+        self.assert_fails("bad_request", "the cost of 'sell'", "plan", **query)
+
+    def test_a_load_is_brought_from_where_an_expansion_leaves_it(self):
+        self.use("""
+            travel walk(to: vec)  tag cart  role wagon = from cart
+            var loaded: bool  var ready: bool  var sold: bool
+            action load { at vec(10, 0)  brings wagon  effect loaded = true }
+            action prepare { effect ready = true  expands achieve(loaded) }
+            action sell { at vec(-5, 0)  brings wagon  needs ready  effect sold = true }
+        """)
+        result = self.plan("sold", [{"id": 1, "tags": ["cart"], "pos": [0, 0]}])
+        self.assert_plan(result, ["prepare", "sell"], 11 + 16)
+
+    def test_an_expansion_and_a_later_step_bind_anew_to_different_entities(self):
+        self.use("""
+            tag oak  role timber = each from oak  var wood: bool  var ready: bool  var done: bool
+            action chop { needs timber != none  effect wood = true }
+            action gather { effect ready = true  expands achieve(wood) }
+            action climb { needs ready, timber != none  effect done = true }
+        """)
+        gather, climb = self.plan("done", things("oak", 2))["steps"]
+        self.assertNotEqual(gather["steps"][0]["args"], climb["args"])
+        self.assertNotEqual(self.plan("done", things("oak", 1))["status"], "found")
+
+    def test_the_limit_on_depth_proves_nothing(self):
+        chain = "var v0: bool  action a0 { effect v0 = true }"
+        for i in range(1, 18):
+            chain += f"\nvar v{i}: bool"
+            chain += f"\naction a{i} {{ effect v{i} = true  expands achieve(v{i - 1}) }}"
+        self.use(chain)
+        self.assert_plan(self.plan("v16"), ["a16"], 1)
+        self.assert_unproved(self.plan("v17"), "expansions go only 16 deep")
+
     def test_a_step_that_is_needed_again_is_taken_as_often_as_it_has_a_plan(self):
         self.use("""
             var oaks: int in 0..9  var wood: int in 0..9  var ready: bool  var bows: int in 0..20
@@ -168,7 +217,7 @@ class Candidates(PlanTest):
         self.use(self.GROVE)
         self.assert_none(self.plan("wood >= 10", things("oak", 9)), "no order of steps")
         result = self.plan("wood >= 31", things("oak", 30), budget=50_000_000)
-        self.assert_none(result, "more candidates", proved=False)
+        self.assert_unproved(result, "more candidates", more_may_help=True)
         self.assertLess(result["work"], 20_000_000)
 
     def test_no_plan_is_no_proof_if_candidates_were_left_out(self):
@@ -183,8 +232,22 @@ class Candidates(PlanTest):
         self.assert_none(self.plan("water", wells), "thirsty")
         wells[64].update(full=True, pos=[500, 0])
         result = self.plan("water", wells, state=thirsty)
-        self.assert_none(result, "first 64 candidates for the role 'spring'", proved=False)
+        self.assert_unproved(result, "first 64 candidates for the role 'spring'")
         self.assert_plan(self.plan("water", wells[1:], state=thirsty), ["draw"], 1)
+
+    def test_an_agent_says_whether_its_lack_of_a_plan_is_proved(self):
+        self.use("""
+            tag well  field full: bool  var water: bool  role spring = from well
+            action draw { needs spring.full  effect water = true }
+            tree drinker { achieve(water) }
+        """)
+        for wells, status in (64, "none"), (65, "budget"):
+            world = f"w{wells}"
+            self.peer.call("world.create", world=world, brain="b")
+            update = [{"id": 1, "tree": "drinker"}, *things("well", wells)]
+            self.peer.call("world.tick", world=world, dt=0.05, update=update)
+            (plan,) = self.peer.call("agent.inspect", world=world, agent=1)["plans"]
+            self.assertEqual(plan["status"], status)
 
 
 class Costs(PlanTest):

@@ -158,7 +158,9 @@ class Bows(Village):
     def test_coins_never_drop_below_zero(self):
         felled = [{"id": oak, "tags": []} for oak in OAKS]
         self.change(*felled, trader(21), {"id": ME, "tree": "hunter", "coins": 20})
-        self.assert_no_plan("meat > 0", "'gather(bow)' has no plan of its own", "'timber'")
+        self.assert_no_plan(
+            "meat > 0", "'gather(bow)' has no plan of its own", "'timber'", status="budget"
+        )
 
     def test_a_want_is_met_once(self):
         self.change({"id": STORE, "tree": "storekeeper", "stock": {"rod": 1}})

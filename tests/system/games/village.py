@@ -143,11 +143,11 @@ class Village(Scene):
         self.assertEqual(asked["steps"], running["steps"])
         return running["steps"]
 
-    def assert_no_plan(self, goal, *phrases):
+    def assert_no_plan(self, goal, *phrases, status="none"):
         self.tick(times=LONG_ENOUGH)
         self.assert_doing(ME)
         asked = self.plan_on_request(goal)
-        self.assertEqual(asked["status"], "none")
+        self.assertEqual(asked["status"], status)
         self.assertIn(asked["reason"], [plan.get("reason") for plan in self.inspect(ME)["plans"]])
         for phrase in phrases:
             self.assertIn(phrase, asked["reason"])
