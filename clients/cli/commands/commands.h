@@ -4,12 +4,11 @@
 
 #include "support/options.h"
 
-#define COMMANDS(X)                                                                                \
-    X(demo)                                                                                        \
-    X(check)                                                                                       \
-    X(import)                                                                                      \
-    X(test) X(graph) X(push) X(call) X(inspect) X(top) X(plan) X(record) X(replay) X(load)         \
-        X(nodes)
+// clang-format off
+#define COMMANDS(X) \
+    X(demo) X(check) X(import) X(test) X(graph) X(push) X(call) X(inspect) X(top) X(plan) \
+    X(record) X(replay) X(load) X(nodes)
+// clang-format on
 
 typedef struct {
     Usage usage;
