@@ -166,11 +166,10 @@ static bool inspect_owner(Stage *stage, const Actor *actor, thk_value *report) {
 
 static bool expect_value(Stage *stage, const Step *step) {
     thk_value report;
-    if (!inspect_owner(stage, step->actor, &report)) {
-        show_failure(stage, step);
-        puts(step->actor ? "    it has been removed" : "    the world has no entity left to ask");
-        return false;
-    }
+    if (!inspect_owner(stage, step->actor, &report))
+        return fail_step(stage, step,
+                         step->actor ? "it has been removed"
+                                     : "the world has no entity left to ask");
     thk_value actual = value_in(stage, report, step);
     if (holds(step, actual)) return true;
     show_failure(stage, step);
@@ -183,5 +182,7 @@ static bool expect_value(Stage *stage, const Step *step) {
 bool stage_expect(Stage *stage, const Step *step) {
     if (step->kind == STEP_EXPECT_VALUE) return expect_value(stage, step);
     if (step->kind == STEP_EXPECT_NOTHING) return expect_nothing(stage, step);
+    if (!stage->parts[step->actor->id].has_had_tree)
+        return fail_step(stage, step, "it has never had a tree, so this would check nothing");
     return step->is_never ? expect_never(stage, step) : expect_commands(stage, step);
 }

@@ -86,7 +86,8 @@ static bool read_entity(Reader *reader, Step step) {
 static bool read_agent(Reader *reader, Step step) {
     if (!declare_actor(reader, &step) || !reader_needs(reader, ":")) return false;
     step.name = "tree";
-    return read_typed(reader, &tree_name_type, &step.value) && add(reader, step) &&
+    step.type = &tree_name_type;
+    return read_typed(reader, step.type, &step.value) && add(reader, step) &&
            read_first_values(reader, step);
 }
 
@@ -283,6 +284,7 @@ static void read_statement(Reader *reader) {
 
     Site site = reader->next->site, last = reader->end[-1].site;
     site.size = last.offset + last.size - site.offset;
+    reader->compares = reader_sees(reader, 0, "expect");
     int index = reader_choose(reader, keywords, COUNT_OF(keywords),
                               "a statement, such as 'set', 'tick' or 'expect'");
     if (index >= 0 &&

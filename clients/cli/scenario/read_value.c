@@ -46,19 +46,35 @@ static bool read_list(Reader *reader, const Type *element, thk_value *value) {
     return true;
 }
 
+static bool read_key(Reader *reader, const Type *type, Names *seen, thk_value *key) {
+    if (!read_typed(reader, type, key)) return false;
+    const Token *name = reader->next - 1;
+    if (names_find(seen, name->text))
+        return reader_error(reader, name->site, "this key is given twice");
+    names_add(seen, reader->arena, name->text, (void *)name);
+    return true;
+}
+
+/* `none` takes the key out. No map holds it, so a comparison with it would have one outcome. */
+static bool read_entry_value(Reader *reader, const Type *type, thk_value *value) {
+    if (!reader_takes(reader, "none")) return read_typed(reader, type, value);
+    return !reader->compares ||
+           reader_error(reader, reader->next[-1].site, "a map never holds none: leave the key out");
+}
+
 static bool read_map(Reader *reader, const Type *type, thk_value *value) {
     WireMap entries = {0};
-    if (!reader_needs(reader, "{")) return false;
-    while (!reader_takes(reader, "}")) {
+    Names seen = {0};
+    bool is_sound = reader_needs(reader, "{");
+    while (is_sound && !reader_takes(reader, "}")) {
         thk_entry entry = {0};
-        if (!read_typed(reader, type->key, &entry.key) || !reader_needs(reader, ":") ||
-            !(reader_takes(reader, "none") || read_typed(reader, type->element, &entry.value)) ||
-            !ends_item(reader, "}"))
-            return false;
+        is_sound = read_key(reader, type->key, &seen, &entry.key) && reader_needs(reader, ":") &&
+                   read_entry_value(reader, type->element, &entry.value) && ends_item(reader, "}");
         PUSH_IN(reader->arena, entries, entry);
     }
+    names_free(&seen);
     *value = wire_map(entries);
-    return true;
+    return is_sound;
 }
 
 static bool read_name(Reader *reader, const Names *names, const char *what, thk_value *value) {

@@ -15,6 +15,7 @@ typedef struct {
     Suite *suite;
     Scenario *scenario;
     Names opening_actors, actors; /* of Actor */
+    bool compares;                /* the statement is an `expect` */
     bool has_ticked, opening_has_ticked, has_changes, opening_has_changes;
 } Reader;
 

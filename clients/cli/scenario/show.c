@@ -100,3 +100,9 @@ void show_failure(const Stage *stage, const Step *step) {
     }
     printf("\n  but by %.9gs:\n", thk_world_get_stats(stage->world).now);
 }
+
+bool fail_step(const Stage *stage, const Step *step, const char *what) {
+    show_failure(stage, step);
+    printf("    %s\n", what);
+    return false;
+}

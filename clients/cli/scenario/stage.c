@@ -11,12 +11,6 @@
 enum { MOST_TICKS = 1000000 };
 #define DEFAULT_TICK_LENGTH 0.05
 
-static bool fail(const Stage *stage, const Step *step, const char *what) {
-    show_failure(stage, step);
-    printf("    %s\n", what);
-    return false;
-}
-
 /* ---- What the agents say ---- */
 
 static thk_value keep(Arena *arena, thk_value value) {
@@ -166,7 +160,7 @@ static bool tick(Stage *stage, const Step *step) {
     thk_tick_output output;
     thk_error error;
     if (thk_world_tick(stage->world, stage->workspace, &input, &output, &error) != THK_OK)
-        return fail(stage, step, error.message);
+        return fail_step(stage, step, error.message);
     note_output(stage, &output);
     if (!is_clean(stage, step, &output)) return false;
     stage->changes.count = 0;
@@ -181,9 +175,10 @@ static bool pass_time(Stage *stage, const Step *step) {
         /* Less a hair, so that rounding never adds a tick. */
         ticks = ceil(seconds / time_to_seconds(time_from_step(stage->tick_length)) - 1e-6);
     }
-    if (step->kind == STEP_AT && !(ticks >= 1)) return fail(stage, step, "that time has come");
+    if (step->kind == STEP_AT && !(ticks >= 1)) return fail_step(stage, step, "that time has come");
     if (!(ticks + (double)stats.ticks <= MOST_TICKS))
-        return fail(stage, step, "a scenario has at most 1,000,000 ticks: use a longer 'step'");
+        return fail_step(stage, step,
+                         "a scenario has at most 1,000,000 ticks: use a longer 'step'");
     for (size_t id = 1; id <= stage->actor_count; id++) stage->parts[id].told.count = 0;
     bool goes_on = tick(stage, step);
     for (size_t done = 1; goes_on && done < (size_t)ticks; done++) goes_on = tick(stage, step);
@@ -208,8 +203,10 @@ static bool take_ticket(Stage *stage, const Step *step, uint64_t *ticket) {
 static bool queue_change(Stage *stage, const Step *step) {
     Change change = {.step = step};
     Part *part = &stage->parts[step->actor ? step->actor->id : 0];
-    if (part->is_removed) return fail(stage, step, "it has been removed");
-    if (step->kind == STEP_REMOVE) *part = (Part){.is_removed = true};
+    if (part->is_removed) return fail_step(stage, step, "it has been removed");
+    if (step->kind == STEP_REMOVE)
+        *part = (Part){.has_had_tree = part->has_had_tree, .is_removed = true};
+    part->has_had_tree |= step->type == &tree_name_type && step->value.kind != THK_NIL;
     if (step->patterns.count && !take_ticket(stage, step, &change.ticket)) return false;
     PUSH_IN(&stage->arena, stage->changes, change);
     return true;

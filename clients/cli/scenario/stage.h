@@ -20,7 +20,7 @@ typedef VECTOR(Order) Orders;
 typedef struct {
     Orders told; /* in the last `tick`, `wait` or `at` */
     Orders open; /* in the order in which they started */
-    bool is_removed;
+    bool has_had_tree, is_removed;
 } Part;
 
 typedef struct {
@@ -61,6 +61,8 @@ void show_actor(const Stage *stage, uint64_t id);
 void show_value(const Stage *stage, const Type *type, thk_value value);
 /* One line, with its time. */
 void show_order(const Stage *stage, const Order *order);
+/* Reports a failure at this step, with a line that says `what` happened. Returns false. */
+bool fail_step(const Stage *stage, const Step *step, const char *what);
 /* Begins the report of a failure at this step. */
 void show_failure(const Stage *stage, const Step *step);
 /* A line for each of the agent's orders with that verb, up to a limit, or one that says so. */

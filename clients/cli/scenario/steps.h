@@ -51,7 +51,7 @@ typedef struct {
     Site site;
     const Actor *actor; /* NULL for the world */
     const char *name;   /* of the value that is changed or expected */
-    const Type *type;   /* of `value`, where that is expected */
+    const Type *type;   /* of that value */
     thk_value value;    /* also a whole signal, or an action's answer */
     double amount;      /* of ticks or seconds */
 

@@ -69,6 +69,7 @@ class Scenarios(CliTest):
             ("tick", "ann.weight > 0.5", "ann.weight < 0.5", "it is 1"),
             ("tick", "ann.tree == sentry", "ann.tree == none", "it is sentry"),
             ("set ann.tree = none; tick", "ann.tree == none", "ann.tree == mob", "it is none"),
+            ("set rat.tree = sentry; tick", "rat runs patrol", "rat runs nothing", "runs patrol"),
             ("set ann.think = 2s; tick", "ann.think == 2", "ann.think == 0", "it is 2"),
             (hits, "m.threat[rat] == 0.3", "m.threat[rat] == 0.30001", "it is 0.3"),
             (hits, "m.threat[ann] == 0", "m.threat == {ann: 0.3}", "it is {rat: 0.3}"),
@@ -143,6 +144,8 @@ class Scenarios(CliTest):
             ("agent d: divider with weight = 0; wait 1s", 6, "d has an error at a.brain:25: "),
             ("wait 2s; at 2s", 6, "that time has come"),
             ("remove rat; set rat.hp = 1; tick", 6, "it has been removed"),
+            ("tick; expect rat never starts flee", 6, "it has never had a tree"),
+            ("agent n: none; tick; expect n runs nothing", 7, "it has never had a tree"),
             ("wait 1e300", 5, "at most 1,000,000 ticks"),
         ]:
             with self.subTest(steps):
@@ -165,6 +168,8 @@ class Scenarios(CliTest):
             ("expect ann.wieght == 1", 12, "did you mean 'weight'?"),
             ("expect ann.hp = 1", 15, "expected ==, !="),
             ("expect ann.foe < rat", 16, "only numbers"),
+            ("expect ann.bag != {wood: none}", 26, "leave the key out"),
+            ("expect ann.bag != {wood: 1, Item.wood: 2}", 34, "given twice"),
             ("expect nigth == true", 8, "did you mean 'night'?"),
             ("expect hp == 1", 8, "say whose 'hp'"),
             ("expect nothng", 8, "did you mean 'nothing'?"),
