@@ -81,6 +81,8 @@ static void refuse_malformed(Reader *reader) {
     if (code == XML_ERROR_INVALID_TOKEN)
         advice = "; in a value write &lt; for < and &amp; for &, put no -- in a comment, and save "
                  "the file as UTF-8";
+    if (code == XML_ERROR_UNDEFINED_ENTITY)
+        advice = "; write &amp; for &, and any other character as itself";
     if (code == XML_ERROR_MISPLACED_XML_PI)
         advice = "; take out all that comes before <?xml, blank lines too";
     if (code == XML_ERROR_UNKNOWN_ENCODING || code == XML_ERROR_INCORRECT_ENCODING)
