@@ -55,6 +55,8 @@ static bool play_for_debugger(const Game *game, const PlayOptions *play) {
     if (played) {
         setvbuf(stdout, NULL, _IOLBF, 0);
         printf("The debugger is at %s until Ctrl-C.\n", daemon.url);
+        printf("For `thicket top` and `thicket inspect %s ID`, add --address %s\n", game->name,
+               daemon.address);
         played = play_against(&daemon, game, play);
     }
     remove_folder(folder);
@@ -69,7 +71,8 @@ static int run(int argc, char **argv) {
          .max = 1e12},
         {"trace", NULL, "print each command, as text", .flag = &play.trace},
         {"seed", "N", "choose another course of events", .count = &play.seed, .max = UINT32_MAX},
-        {"debug", NULL, "serve the debugger, and print its address", .flag = &debug},
+        {"debug", NULL, "serve the debugger, and print its and the daemon's address",
+         .flag = &debug},
         {0},
     };
     Operands name = parse_options(&demo_command.usage, options, argc, argv);

@@ -1,14 +1,11 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "commands/commands.h"
 #include "history/archive.h"
 #include "history/fields.h"
 #include "support/connect.h"
+#include "support/files.h"
 #include "support/system.h"
 
 /* A world that plays on may forget its oldest history while that is being read. */
@@ -39,44 +36,6 @@ static bool fetch(thk_client *client, const char *world, uint64_t from, thk_buff
     return true;
 }
 
-/* Returns an errno, and closes `descriptor`. */
-static int write_all(int descriptor, thk_buffer bytes) {
-    int failure = 0;
-    for (size_t done = 0; !failure && done < bytes.size;) {
-        ssize_t written = write(descriptor, bytes.data + done, bytes.size - done);
-        if (written < 0) failure = errno;
-        else done += (size_t)written;
-    }
-    return close(descriptor) == 0 || failure ? failure : errno;
-}
-
-/* The file is private, like the data that it came from. A failure leaves an older one as it was. */
-static int replace_file(const char *path, thk_buffer bytes) {
-    char *draft;
-    if (asprintf(&draft, "%s.XXXXXX", path) < 0) abort();
-    int descriptor = mkstemp(draft),
-        failure = descriptor < 0 ? errno : write_all(descriptor, bytes);
-    if (!failure && rename(draft, path) != 0) failure = errno;
-    if (failure && descriptor >= 0) unlink(draft);
-    free(draft);
-    return failure;
-}
-
-/* A link, a pipe or a device is written through, since a rename would destroy it. */
-static bool write_file(const char *path, thk_buffer bytes) {
-    struct stat file;
-    int failure;
-    if (strcmp(path, "-") == 0) {
-        failure = write_all(dup(STDOUT_FILENO), bytes);
-    } else if (lstat(path, &file) == 0 && !S_ISREG(file.st_mode)) {
-        int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        failure = descriptor < 0 ? errno : write_all(descriptor, bytes);
-    } else {
-        failure = replace_file(path, bytes);
-    }
-    return !failure || complain("%s: %s", path, strerror(failure));
-}
-
 static void print_contents(const char *path, thk_buffer bytes) {
     size_t counts[ENTRY_RELOAD + 1] = {0};
     Recording recording;
@@ -102,8 +61,8 @@ static int run(int argc, char **argv) {
     const char *world = operands.items[0], *path = operands.items[1];
     thk_client *client = connect_or_complain(client_def_for(address));
     thk_buffer recording = {0};
-    bool is_written =
-        client && fetch(client, world, from, &recording) && write_file(path, recording);
+    bool is_written = client && fetch(client, world, from, &recording) &&
+                      write_file(path, recording.data, recording.size);
     if (is_written) print_contents(path, recording);
     thk_buffer_free(&recording);
     thk_client_close(client);

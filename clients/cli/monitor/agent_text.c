@@ -24,6 +24,7 @@ typedef enum { IDLE, RUNNING, SUCCEEDED, FAILED } Status;
 typedef struct {
     Status status;
     thk_value state; /* its entry in `running` or `remembered` */
+    bool is_hidden;
 } Row;
 
 /* What a child must have given, for this parent to run a later one. */
@@ -67,6 +68,30 @@ static void add_remembered(thk_value nodes, Row *rows, thk_value remembered) {
         double row = number_at(thk_item(remembered, i), "id") - first_id; /* ids have no gaps */
         if (row >= 0 && row < nodes.count) rows[(uint32_t)row].state = thk_item(remembered, i);
     }
+}
+
+/* The index after the last node that is under this one. */
+static uint32_t end_of_branch(thk_value nodes, uint32_t top) {
+    double depth = number_at(thk_item(nodes, top), "depth");
+    uint32_t end = top + 1;
+    while (end < nodes.count && number_at(thk_item(nodes, end), "depth") > depth) end++;
+    return end;
+}
+
+/* The children of an `achieve` are all the actions that it might use, which would look like its
+ * plan. Only those that run or remember something are worth a row. */
+static void hide_idle_steps(thk_value nodes, Row *rows, uint32_t achieve) {
+    for (uint32_t step = achieve + 1, end = end_of_branch(nodes, achieve); step < end;) {
+        uint32_t next = end_of_branch(nodes, step);
+        bool is_idle = true;
+        for (uint32_t i = step; i < next; i++) is_idle &= rows[i].state.kind == THK_NIL;
+        for (; step < next; step++) rows[step].is_hidden = is_idle;
+    }
+}
+
+static bool is_achieve(thk_value node) {
+    return thk_is_text(thk_get(node, "node"), "achieve") &&
+           !thk_is_text(thk_get(node, "family"), "tree");
 }
 
 static void print_memory(thk_value memory, double now) {
@@ -113,7 +138,8 @@ static void print_tree(thk_value report, AgentView view) {
     for (uint32_t i = 0; i < nodes.count; i++) {
         thk_value node = thk_item(nodes, i);
         Status status = rows[i].status;
-        if (view.only_running && status != RUNNING) continue;
+        if (rows[i].is_hidden || (view.only_running && status != RUNNING)) continue;
+        if (is_achieve(node)) hide_idle_steps(nodes, rows, i);
         double indent = 2 * number_at(node, "depth");
         printf("%s%4.0f  %-7s  %*s", view.has_color ? looks[status].color : "",
                number_at(node, "line"), looks[status].word,

@@ -1,10 +1,13 @@
 #include "support/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/system.h"
 
@@ -16,27 +19,68 @@ bool is_standard_input(const char *path) { return strcmp(path, "-") == 0; }
 const char *file_title(const char *path) { return is_standard_input(path) ? "<stdin>" : path; }
 
 /* Reads to the end rather than asking for the size, so that a pipe works too. Returns an errno. */
-static int read_stream(FILE *file, char **text, size_t *size) {
+static int read_stream(FILE *file, size_t most_bytes, char **text, size_t *size) {
     FILE *copy = open_memstream(text, size);
     if (!copy) abort();
     char chunk[BUFSIZ];
     size_t total = 0;
-    for (size_t got; total <= MAX_FILE_BYTES && (got = fread(chunk, 1, sizeof chunk, file));)
+    for (size_t got; total <= most_bytes && (got = fread(chunk, 1, sizeof chunk, file));)
         total += fwrite(chunk, 1, got, copy);
-    int failure = total > MAX_FILE_BYTES ? EFBIG : ferror(file) ? errno : 0;
+    int failure = total > most_bytes ? EFBIG : ferror(file) ? errno : 0;
     fclose(copy);
     return failure;
 }
 
-char *read_file(const char *path, size_t *size) {
+char *read_file_up_to(const char *path, size_t most_bytes, size_t *size) {
     char *text = NULL;
     FILE *file = is_standard_input(path) ? stdin : fopen(path, "rb");
-    int failure = file ? read_stream(file, &text, size) : errno;
+    int failure = file ? read_stream(file, most_bytes, &text, size) : errno;
     if (file && file != stdin) fclose(file);
     if (!failure) return text;
     complain("%s: %s", file_title(path), strerror(failure));
     free(text);
     return NULL;
+}
+
+char *read_file(const char *path, size_t *size) {
+    return read_file_up_to(path, MAX_FILE_BYTES, size);
+}
+
+/* Returns an errno, and closes `descriptor`. */
+static int write_all(int descriptor, const char *bytes, size_t size) {
+    int failure = 0;
+    for (size_t done = 0; !failure && done < size;) {
+        ssize_t written = write(descriptor, bytes + done, size - done);
+        if (written < 0) failure = errno;
+        else done += (size_t)written;
+    }
+    return close(descriptor) == 0 || failure ? failure : errno;
+}
+
+static int replace_file(const char *path, const void *bytes, size_t size) {
+    char *draft;
+    if (asprintf(&draft, "%s.XXXXXX", path) < 0) abort();
+    int descriptor = mkstemp(draft),
+        failure = descriptor < 0 ? errno : write_all(descriptor, bytes, size);
+    if (!failure && rename(draft, path) != 0) failure = errno;
+    if (failure && descriptor >= 0) unlink(draft);
+    free(draft);
+    return failure;
+}
+
+/* A link, a pipe or a device is written through, since a rename would destroy it. */
+bool write_file(const char *path, const void *bytes, size_t size) {
+    struct stat file;
+    int failure;
+    if (strcmp(path, "-") == 0) {
+        failure = write_all(dup(STDOUT_FILENO), bytes, size);
+    } else if (lstat(path, &file) == 0 && !S_ISREG(file.st_mode)) {
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        failure = descriptor < 0 ? errno : write_all(descriptor, bytes, size);
+    } else {
+        failure = replace_file(path, bytes, size);
+    }
+    return !failure || complain("%s: %s", path, strerror(failure));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {

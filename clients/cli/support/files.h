@@ -1,4 +1,4 @@
-/* The files that a command is given. The path "-" is standard input. */
+/* The files that a command is given. The path "-" is standard input or output. */
 #ifndef THICKET_CLI_FILES_H
 #define THICKET_CLI_FILES_H
 
@@ -13,6 +13,12 @@ const char *file_title(const char *path);
 /* All of it, with a zero after its `size` bytes; the caller frees it. Complains and returns NULL if
  * it cannot be read. */
 char *read_file(const char *path, size_t *size);
+/* For a file that may be larger than any brain. */
+char *read_file_up_to(const char *path, size_t most_bytes, size_t *size);
+
+/* The file is private, like the data that it came from. Complains and returns false on a failure,
+ * which leaves an older file as it was. */
+bool write_file(const char *path, const void *bytes, size_t size);
 
 /* With all that is in it. */
 void remove_folder(const char *path);

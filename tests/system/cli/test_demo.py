@@ -45,6 +45,17 @@ class Story(CliTest):
         self.assertEqual(first, again)
         self.assertNotEqual(first, other)
 
+    def test_with_the_debugger_it_says_how_to_reach_its_daemon(self):
+        self.env["TMPDIR"] = str(self.folder)
+        demo = self.spawn("thicket", "demo", "guards", "--debug", "--ticks", 1)
+        self.assertIn("http://", demo.stdout.readline())
+        advice = re.search(r"inspect (\w+) ID`, add --address (\S+)$", demo.stdout.readline())
+        self.assertTrue(any(line.startswith("played") for line in demo.stdout))
+        out, _ = self.thicket("inspect", advice[1], 1, "--address", advice[2])
+        self.assertIn("agent 1 at ", out)
+        demo.terminate()
+        self.finish(demo)
+
     def test_both_sides_have_their_successes(self):
         out, _ = self.thicket("demo", "guards", "--ticks", 4000)
         for news in (

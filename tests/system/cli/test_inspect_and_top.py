@@ -100,6 +100,21 @@ vars
         out, _ = self.thicket("inspect", "w", 2)
         self.assertIn("line 19: no plan: nothing can bring about night\n", out)
 
+    def test_an_achieve_shows_its_running_step_and_not_all_that_it_might_use(self):
+        source = """var lit: bool  var fed: bool  var wood: bool  action rest  action swing
+            action chop { effect wood = true  expands sequence { swing  rest } }
+            action light { needs wood  effect lit = true }
+            action beg { effect fed = true  expands sequence { rest  rest } }
+            tree t { achieve(lit)  achieve(fed)  rest }"""
+        self.create("w", source, {"id": 1, "tree": "t"})
+        out, _ = self.thicket("inspect", "w", 1)
+        rows = out.split("\n\n")[1].splitlines()[1:]
+        self.assertEqual(
+            [row[15:].split()[0] for row in rows],
+            "sequence achieve(lit) chop sequence swing rest achieve(fed) rest".split(),
+        )
+        self.assertIn(" light\n", out.split("\nplans\n")[1])
+
     def test_control_characters_never_reach_the_terminal(self):
         source = (
             "field note: string\naction `go\x9b`(text: string)\n"
