@@ -2,6 +2,7 @@
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
+import { keyDecoder, withTrueKeys } from "./keys.js";
 import type { Id, Values } from "./types.js";
 
 /** In the order of their extension types, from 1. The machine is taken to be little-endian. */
@@ -65,6 +66,7 @@ function fromWire(value: unknown): unknown {
   } else {
     const map = value as Values;
     for (const key in map) map[key] = fromWire(map[key]);
+    return withTrueKeys(map);
   }
   return value;
 }
@@ -95,7 +97,7 @@ async function* gathered(stream: Readable, message: { bytes: number }): AsyncGen
 }
 
 export async function* unpackStream(stream: Readable): AsyncGenerator<unknown> {
-  const decoder = new Decoder({ useBigInt64: true, mapKeyConverter: (key) => `${key}` });
+  const decoder = new Decoder({ useBigInt64: true, keyDecoder, mapKeyConverter: (key) => `${key}` });
   const unfinished = { bytes: 0 };
   for await (const message of decoder.decodeStream(gathered(stream, unfinished))) {
     unfinished.bytes = 0;

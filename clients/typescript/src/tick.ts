@@ -1,5 +1,6 @@
 /** A tick's reply, in either form. */
 import { narrow } from "./codec.js";
+import { setKey } from "./keys.js";
 import type { Cancel, ColumnReply, Command, RowReply, TickReport, Values } from "./types.js";
 
 function cancels({ cancel }: RowReply | ColumnReply): Cancel[] {
@@ -19,7 +20,7 @@ function commands(raw: RowReply | ColumnReply, name: "start" | "amend"): Command
   for (let i = 0; i < part.agent.length; i++) {
     const names = (raw as ColumnReply).actions[Number(part.action[i])];
     const args: Values = {};
-    for (let k = 1; k < names.length; k++) args[names[k]] = part.args[used++];
+    for (let k = 1; k < names.length; k++) setKey(args, names[k], part.args[used++]);
     const ticket = Number(part.ticket[i]) || null;
     rows.push({ agent: narrow(part.agent[i]), ticket, action: names[0], args });
   }

@@ -55,6 +55,20 @@ inWorld("a Map and a Set go with their contents", async ({ client, world, tick }
   assert.deepEqual((await client.inspect(world, 1)).fields.grudges, { [2n ** 60n]: 3 });
 });
 
+inWorld("__proto__ is a name like any other", async ({ client }) => {
+  const source = `field __proto__: vec  field größe: int = 2
+    action go(__proto__: vec, __aroto__: int, größe: int)  tree t { go(__proto__, 1, größe) }`;
+  await client.loadBrain("odd", source);
+  await client.createWorld("odd", "odd");
+  const update = [{ id: 1, tree: "t", ["__proto__"]: [1, 2, 3] }];
+  for (const reply of ["columns", "rows"]) {
+    const [{ args }] = (await client.tick("odd", { dt: 1, resync: true, reply, update })).start;
+    assert.equal(JSON.stringify(args), '{"__proto__":[1,2,3],"__aroto__":1,"größe":2}');
+    assert.equal(Object.getPrototypeOf(args), Object.prototype);
+  }
+  assert.deepEqual((await client.inspect("odd", 1)).fields["__proto__"], [1, 2, 3]);
+});
+
 inWorld("what cannot be sent uses up no tick", async ({ tick }) => {
   await assert.rejects(tick([{ id: 2n ** 64n }]), /does not fit in 64 bits/);
   for (const id of [2 ** 53, [1, 2 ** 60], Float64Array.of(2 ** 53)]) {
