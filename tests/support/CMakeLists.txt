@@ -1,5 +1,4 @@
 add_library(thicket_test_support STATIC test_support.c)
 target_include_directories(thicket_test_support PUBLIC .)
-target_link_libraries(thicket_test_support PUBLIC thicket_client dep::cmocka)
-target_compile_definitions(thicket_test_support PRIVATE THICKETD_PATH="$<TARGET_FILE:thicketd>")
+target_link_libraries(thicket_test_support PUBLIC thicket_tools dep::cmocka)
 add_dependencies(thicket_test_support thicketd)

@@ -1,37 +1,11 @@
 #include "test_support.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Only a hang should use up the patience, even under a sanitizer. */
-enum { PATIENCE_MS = 240 * 1000, MAX_ARGUMENTS = 64, EXIT_CANNOT_RUN = 127 };
-
-static pid_t spawn_daemon(const char *const *flags, int output, int log) {
-    const char *arguments[MAX_ARGUMENTS] = {THICKETD_PATH, "--in-memory", "--http",
-                                            "off",         "--listen",    "127.0.0.1:0"};
-    size_t count = 0;
-    while (arguments[count]) count++;
-    for (; flags && *flags; flags++) {
-        assert_true(count + 1 < MAX_ARGUMENTS);
-        arguments[count++] = *flags;
-    }
-    pid_t pid = fork();
-    assert_true(pid >= 0);
-    if (pid > 0) return pid;
-
-    /* A test that crashes must leave no daemon behind. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(output, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    execv(arguments[0], (char *const *)arguments);
-    perror(arguments[0]);
-    _exit(EXIT_CANNOT_RUN);
-}
+enum { PATIENCE_MS = 240 * 1000, MAX_FLAGS = 32 };
 
 static void fail_with_log(const test_daemon *daemon, const char *what) {
     char *log = test_daemon_log(daemon);
@@ -44,46 +18,35 @@ static void fail_with_log(const test_daemon *daemon, const char *what) {
 test_daemon *test_daemon_start(const char *const *flags) {
     test_daemon *daemon = calloc(1, sizeof *daemon);
     if (!daemon) abort();
-    int output[2];
-    assert_int_equal(pipe2(output, O_CLOEXEC), 0);
-    daemon->log = tmpfile();
-    assert_non_null(daemon->log);
-    daemon->pid = spawn_daemon(flags, output[1], fileno(daemon->log));
-    close(output[1]);
-
-    FILE *announcement = fdopen(output[0], "r");
-    int found = fscanf(announcement, "listening on %63s", daemon->address);
-    fclose(announcement);
-    if (found != 1) fail_with_log(daemon, "the daemon did not start");
+    const char *all[MAX_FLAGS] = {"--in-memory"};
+    for (size_t i = 0; flags && flags[i]; i++) {
+        assert_true(i + 2 < MAX_FLAGS);
+        all[i + 1] = flags[i];
+    }
+    assert_true(own_daemon_start_with(&daemon->process, all));
     daemon->client = test_connect(daemon);
     return daemon;
 }
 
 void test_daemon_end(test_daemon *daemon, int signal_number) {
-    pid_t pid = daemon->pid;
-    assert_true(pid > 0);
-    daemon->pid = 0;
-    int status = 0;
-    assert_int_equal(kill(pid, signal_number), 0);
-    assert_int_equal(waitpid(pid, &status, 0), pid);
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
-        fail_with_log(daemon, "the daemon did not end cleanly");
+    assert_true(daemon->process.pid > 0);
+    assert_true(own_daemon_end(&daemon->process, signal_number));
 }
 
 void test_daemon_stop(test_daemon *daemon) {
     thk_client_close(daemon->client);
-    if (daemon->pid != 0) test_daemon_end(daemon, SIGTERM);
-    fclose(daemon->log);
+    assert_true(own_daemon_stop(&daemon->process));
     free(daemon);
 }
 
 char *test_daemon_log(const test_daemon *daemon) {
     struct stat file;
-    assert_int_equal(fstat(fileno(daemon->log), &file), 0);
+    assert_int_equal(fstat(fileno(daemon->process.log), &file), 0);
     char *text = calloc(1, (size_t)file.st_size + 1);
     if (!text) abort();
     /* The daemon shares the file's position, so this must not move it. */
-    assert_int_equal(pread(fileno(daemon->log), text, (size_t)file.st_size, 0), file.st_size);
+    assert_int_equal(pread(fileno(daemon->process.log), text, (size_t)file.st_size, 0),
+                     file.st_size);
     return text;
 }
 
@@ -99,7 +62,7 @@ int test_daemon_teardown(void **state) {
 
 thk_client_def test_client_def(const test_daemon *daemon) {
     thk_client_def def = thk_client_def_default();
-    def.address = daemon->address;
+    def.address = daemon->process.address;
     def.timeout_ms = PATIENCE_MS;
     def.log = NULL;
     return def;

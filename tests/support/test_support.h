@@ -7,22 +7,20 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 #include <cmocka.h>
 #include <thicket/client.h>
+
+#include "support/own_daemon.h"
 
 /* Literals, which last until the end of the enclosing block:
  *   MAP(thk_pair("id", thk_uint(7)), thk_pair("pos", ARRAY(thk_int(1), thk_int(2)))) */
 #define LITERAL_COUNT(type, ...) (sizeof((type[]){__VA_ARGS__}) / sizeof(type))
 #define ARRAY(...) thk_array((thk_value[]){__VA_ARGS__}, LITERAL_COUNT(thk_value, __VA_ARGS__))
 #define MAP(...) thk_map((thk_entry[]){__VA_ARGS__}, LITERAL_COUNT(thk_entry, __VA_ARGS__))
-#define FLAGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    pid_t pid; /* 0 once it has ended */
-    char address[64];
-    FILE *log;          /* its standard error */
+    OwnDaemon process;
     thk_client *client; /* already connected; logs nothing */
 } test_daemon;
 

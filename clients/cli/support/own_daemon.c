@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -12,6 +13,8 @@
 #include "support/system.h"
 
 #define PROGRAM "thicketd"
+
+enum { MAX_ARGUMENTS = 64 };
 
 static void exec_beside_this_program(char **arguments) {
     char path[PATH_MAX + sizeof PROGRAM] = "";
@@ -22,7 +25,7 @@ static void exec_beside_this_program(char **arguments) {
     execv(path, arguments);
 }
 
-static _Noreturn void become_daemon(pid_t parent, int output, int log, char *where, char *extra) {
+static _Noreturn void become_daemon(pid_t parent, int output, int log, const char *const *flags) {
     /* It ends even if the parent is killed, and Ctrl-C reaches only the parent. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(EXIT_BAD_INPUT);
@@ -30,7 +33,13 @@ static _Noreturn void become_daemon(pid_t parent, int output, int log, char *whe
     dup2(output, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
 
-    char *arguments[] = {PROGRAM, "--listen", "127.0.0.1:0", "--http", "off", where, extra, NULL};
+    char *arguments[MAX_ARGUMENTS] = {PROGRAM, "--listen=127.0.0.1:0", "--http=off"};
+    size_t count = 0;
+    while (arguments[count]) count++;
+    for (; *flags; flags++) {
+        if (count + 1 == MAX_ARGUMENTS) abort();
+        arguments[count++] = (char *)*flags;
+    }
     exec_beside_this_program(arguments);
     execvp(PROGRAM, arguments);
     complain("cannot run " PROGRAM " from beside this program or from PATH: %s", strerror(errno));
@@ -49,8 +58,7 @@ static bool read_address(OwnDaemon *daemon, int input) {
     return found;
 }
 
-/* `where` is the option that says where worlds are kept. `extra` is another, or NULL. */
-static bool start(OwnDaemon *daemon, char *where, char *extra) {
+bool own_daemon_start_with(OwnDaemon *daemon, const char *const *flags) {
     int output[2];
     *daemon = (OwnDaemon){.log = tmpfile()};
     if (!daemon->log || pipe2(output, O_CLOEXEC) != 0) {
@@ -60,7 +68,7 @@ static bool start(OwnDaemon *daemon, char *where, char *extra) {
     }
     pid_t parent = getpid();
     daemon->pid = fork();
-    if (daemon->pid == 0) become_daemon(parent, output[1], fileno(daemon->log), where, extra);
+    if (daemon->pid == 0) become_daemon(parent, output[1], fileno(daemon->log), flags);
     if (daemon->pid < 0) complain("cannot create a process: %s", strerror(errno));
     close(output[1]);
     if (read_address(daemon, output[0])) return true;
@@ -71,20 +79,20 @@ static bool start(OwnDaemon *daemon, char *where, char *extra) {
 bool own_daemon_start(OwnDaemon *daemon, unsigned threads) {
     char count[32];
     snprintf(count, sizeof count, "--threads=%u", threads);
-    return start(daemon, "--in-memory", threads ? count : NULL);
+    return own_daemon_start_with(daemon, FLAGS("--in-memory", threads ? count : NULL));
 }
 
 bool own_daemon_start_storing(OwnDaemon *daemon, const char *folder, unsigned history_bytes) {
     char data[PATH_MAX + sizeof "--data="], limit[48];
     snprintf(data, sizeof data, "--data=%s", folder);
     snprintf(limit, sizeof limit, "--max-history-bytes=%u", history_bytes);
-    return start(daemon, data, history_bytes ? limit : NULL);
+    return own_daemon_start_with(daemon, FLAGS(data, history_bytes ? limit : NULL));
 }
 
 bool own_daemon_start_debugging(OwnDaemon *daemon, const char *folder) {
     char data[PATH_MAX + sizeof "--data="], log[4096] = "";
     snprintf(data, sizeof data, "--data=%s", folder);
-    if (!start(daemon, data, "--http=127.0.0.1:0")) return false;
+    if (!own_daemon_start_with(daemon, FLAGS(data, "--http=127.0.0.1:0"))) return false;
     /* It has logged the address by the time that it is ready. */
     const char *url =
         pread(fileno(daemon->log), log, sizeof log - 1, 0) > 0 ? strstr(log, "http://") : NULL;
@@ -93,11 +101,12 @@ bool own_daemon_start_debugging(OwnDaemon *daemon, const char *folder) {
     return complain(PROGRAM " did not say where its debugger is");
 }
 
-bool own_daemon_stop(OwnDaemon *daemon) {
+bool own_daemon_end(OwnDaemon *daemon, int signal_number) {
     int status = 0;
     if (daemon->pid > 0) {
-        kill(daemon->pid, SIGTERM);
+        kill(daemon->pid, signal_number);
         while (waitpid(daemon->pid, &status, 0) < 0 && errno == EINTR) continue;
+        daemon->pid = 0;
     }
     if (status != 0) {
         rewind(daemon->log);
@@ -105,6 +114,11 @@ bool own_daemon_stop(OwnDaemon *daemon) {
     }
     if (WIFSIGNALED(status)) complain(PROGRAM " ended: %s", strsignal(WTERMSIG(status)));
     else if (status != 0) complain(PROGRAM " ended with status %d", WEXITSTATUS(status));
-    fclose(daemon->log);
     return status == 0;
+}
+
+bool own_daemon_stop(OwnDaemon *daemon) {
+    bool is_clean = own_daemon_end(daemon, SIGTERM);
+    fclose(daemon->log);
+    return is_clean;
 }

@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("THICKET_BIN", ROOT / "build/bin"))
 PLUGINS = BIN.parent / "plugins"
 PATIENCE = 240  # seconds; only a hang should use it up, even under a sanitizer
+IN_MEMORY = ("--in-memory",)
 
 SENTRY = """\
 field hp: int = 100
@@ -22,6 +23,8 @@ tree sentry { reactive_selector { when(hp < 25) { flee(1.5) } patrol } }
 
 
 class CliTest(unittest.TestCase):
+    launcher = ()  # a command that runs the daemon
+
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -62,18 +65,31 @@ class CliTest(unittest.TestCase):
     def call(self, method, status=0, **params):
         return json.loads(self.thicket("call", method, json.dumps(params), status=status)[0])
 
-    def start_daemon(self, *flags, storage=("--in-memory",), address="127.0.0.1:0", stderr=None):
+    def launch_daemon(self, *flags, storage=IN_MEMORY, address="127.0.0.1:0", http="off", **output):
+        """Runs thicketd without waiting for it. With `http` None it serves where it likes."""
+        flags = (*storage, *(["--http", http] if http else []), *flags, "--listen", address)
+        return self.spawn(*self.launcher, "thicketd", *flags, **output)
+
+    def start_daemon(self, *flags, stderr=None, **options):
         """Starts thicketd on a free port, which later commands then use."""
-        flags = (*storage, "--http", "off", *flags, "--listen", address)
-        daemon = self.spawn("thicketd", *flags, stderr=stderr)
-        self.env["THICKET_ADDRESS"] = daemon.stdout.readline().split()[-1]
+        daemon = self.launch_daemon(*flags, stderr=stderr, **options)
+        ready = daemon.stdout.readline()
+        self.assertIn("listening on", ready, self.daemon_log())
+        self.env["THICKET_ADDRESS"] = ready.split()[-1]
+        self.address = ("127.0.0.1", int(ready.rsplit(":", 1)[1]))
         self.addCleanup(self.stop_daemon, daemon)
         return daemon
 
     def stop_daemon(self, daemon):
         if daemon.returncode is None:
             daemon.terminate()
-            self.finish(daemon)
+            _, err = daemon.communicate(timeout=PATIENCE)
+            self.assertEqual(daemon.returncode, 0, err or self.daemon_log())
+
+    def daemon_log(self):
+        """What daemons have written to the file "log", if they were sent there."""
+        log = self.folder / "log"
+        return log.read_text("utf-8", "replace") if log.is_file() else ""
 
     def wait_until(self, condition):
         deadline = time.monotonic() + PATIENCE

@@ -109,10 +109,8 @@ vars
         self.create("w", source, {"id": 1, "tree": "t"})
         out, _ = self.thicket("inspect", "w", 1)
         rows = out.split("\n\n")[1].splitlines()[1:]
-        self.assertEqual(
-            [row[15:].split()[0] for row in rows],
-            "sequence achieve(lit) chop sequence swing rest achieve(fed) rest".split(),
-        )
+        shown = " ".join(row[15:].split()[0] for row in rows)
+        self.assertEqual(shown, "sequence achieve(lit) chop sequence swing rest achieve(fed) rest")
         self.assertIn(" light\n", out.split("\nplans\n")[1])
 
     def test_control_characters_never_reach_the_terminal(self):

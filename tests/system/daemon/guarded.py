@@ -25,7 +25,6 @@ class GuardedTest(DaemonTest):
         """Starts a daemon that logs to the file "log"."""
         with open(self.folder / "log", "w") as log:
             self.daemon = self.start_daemon(*flags, stderr=log, **options)
-        self.address = ("127.0.0.1", int(self.env["THICKET_ADDRESS"].split(":")[1]))
 
     def log(self):
         return (self.folder / "log").read_text("utf-8")

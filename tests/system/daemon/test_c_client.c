@@ -44,8 +44,8 @@ static void send_tick(thk_client *client, const thk_tick_input *input, void *tag
 }
 
 static void freeze(const test_daemon *daemon) {
-    assert_int_equal(kill(daemon->pid, SIGSTOP), 0);
-    assert_int_equal(waitpid(daemon->pid, NULL, WUNTRACED), daemon->pid);
+    assert_int_equal(kill(daemon->process.pid, SIGSTOP), 0);
+    assert_int_equal(waitpid(daemon->process.pid, NULL, WUNTRACED), daemon->process.pid);
 }
 
 /* ---- Blocking calls ---- */
@@ -102,7 +102,7 @@ static void a_timeout_ends_the_connection_and_a_resend_ticks_once(void **state) 
     thk_reply reply;
     freeze(daemon);
     thk_status status = thk_client_tick(client, "w", &SENTRY_WITH_HP(thk_uint(9)), &reply);
-    kill(daemon->pid, SIGCONT);
+    kill(daemon->process.pid, SIGCONT);
     assert_int_equal(status, THK_TIMEOUT);
     assert_int_equal(thk_client_call(client, "hello", thk_nil(), &reply), THK_TIMEOUT);
     thk_client_close(client);
@@ -181,7 +181,7 @@ static void a_frozen_daemon_stalls_no_frame(void **state) {
     freeze(daemon);
     while (sent < 1000 && thk_client_send_tick(client, "w", &big, NULL, &error) == THK_OK) sent++;
     bool answered = thk_client_poll(client, &reply) || thk_client_wait(client, 1, &reply);
-    kill(daemon->pid, SIGCONT);
+    kill(daemon->process.pid, SIGCONT);
     assert_false(answered);
     assert_int_equal(error.status, THK_LIMIT);
     for (size_t seq = 1; seq <= sent; seq++) {
@@ -205,7 +205,7 @@ static void without_reconnecting_every_send_fails_when_the_daemon_is_gone(void *
         assert_true(thk_client_wait(daemon->client, -1, &reply));
         assert_true(reply.tag == &tags[i] && reply.error.status == THK_CONNECTION);
     }
-    assert_non_null(strstr(thk_client_failure(daemon->client)->message, daemon->address));
+    assert_non_null(strstr(thk_client_failure(daemon->client)->message, daemon->process.address));
 }
 
 static void a_tick_for_a_missing_world_fails_and_holds_nothing_up(void **state) {

@@ -25,9 +25,8 @@ class Crowds(DaemonTest):
         self.wait_until(lambda: self.stat("connections") == 1)
 
     def test_the_limits_on_connections_fit_the_limit_on_open_files(self):
-        script = "ulimit -n 144 && exec thicketd --in-memory --http off --listen 127.0.0.1:0"
-        daemon = self.spawn("sh", "-c", script, stderr=subprocess.DEVNULL)
-        self.env["THICKET_ADDRESS"] = daemon.stdout.readline().split()[-1]
+        self.launcher = ("sh", "-c", 'ulimit -n 144 && exec "$@"', "sh")
+        self.start_daemon(stderr=subprocess.DEVNULL)
         limits = self.call("hello")["limits"]
         self.assertEqual((limits["connections"], limits["pending_connections"]), (69, 11))
 

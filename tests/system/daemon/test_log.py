@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 from harness import SENTRY, CliTest
 
@@ -11,9 +12,7 @@ class Log(CliTest):
         self.write("token", "short")
         (self.folder / "token").chmod(0o600)
         self.env["THICKET_TOKEN_FILE"] = "token"
-        standing = "--in-memory", "--http=off", "--listen=127.0.0.1:0", "--token-file=token"
-        daemon = self.spawn("thicketd", *standing, *flags)
-        self.env["THICKET_ADDRESS"] = daemon.stdout.readline().split()[-1]
+        daemon = self.start_daemon("--token-file=token", *flags, stderr=subprocess.PIPE)
         self.call("brain.load", name=NAME, source=SENTRY)
         self.call("world.drop", world="w", status=1)
         daemon.terminate()

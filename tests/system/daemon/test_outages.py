@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 from guarded import WITH_TLS, WITH_TOKEN, GuardedTest
-from proxy import FlakyProxy
+from relay import Relay
 
 WORKER = """\
 field hp: int
@@ -51,10 +51,10 @@ class Outages(GuardedTest):
 
     def play_through_a_flaky_proxy(self):
         self.create_world()
-        proxy = FlakyProxy(self.address, most_bytes=12000)
+        proxy = Relay(self.env["THICKET_ADDRESS"], most_bytes=12000)
         self.addCleanup(proxy.close)
         self.start_game(proxy.address)
-        while proxy.cuts < 50:
+        while proxy.random_cuts < 50:
             self.await_progress()
         self.end_game()
 

@@ -98,9 +98,10 @@ class DaemonTest(CliTest):
     def serve(self, *flags, brain=BRAIN, **options):
         """Starts a daemon with the brain "b" and its world "w", and connects `self.peer`."""
         self.daemon = self.start_daemon(*flags, **options)
-        host, port = self.env["THICKET_ADDRESS"].split(":")
-        self.address = (host, int(port))
         self.peer = self.connect()
+        self.create_first_world(brain)
+
+    def create_first_world(self, brain):
         self.peer.call("brain.load", name="b", source=brain)
         self.peer.call("world.create", world="w", brain="b")
 

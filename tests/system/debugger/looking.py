@@ -27,7 +27,7 @@ tree sentry {
 """
 
 SUCCESS, FAILURE, RUNNING, ERROR, INTERRUPTED = range(5)
-STORED, IN_MEMORY = ("--data", "data"), ("--in-memory",)
+STORED = ("--data", "data")
 
 
 def hp_at(tick):
@@ -41,7 +41,7 @@ def column(text, element):
 
 class LookingTest(GuardedTest):
     def serve_http(self, *flags, storage=STORED):
-        self.guard("--http", "127.0.0.1:0", *flags, storage=storage)
+        self.guard(*flags, storage=storage, http="127.0.0.1:0")
         self.find_url()
 
     def find_url(self):

@@ -8,7 +8,7 @@ import socket
 
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from harness import PATIENCE, ROOT
-from looking import IN_MEMORY, LookingTest
+from looking import LookingTest
 
 PATHS = "/", "/main.js", "/healthz", "/metrics", "/api/worlds"
 
@@ -79,8 +79,7 @@ class Ports(LookingTest):
         return holder.getsockname()[1]
 
     def refusal(self, *flags, status):
-        daemon = self.spawn("thicketd", *IN_MEMORY, "--listen=127.0.0.1:0", *flags)
-        out, err = self.finish(daemon, status)
+        out, err = self.finish(self.launch_daemon(*flags, http=None), status)
         self.assertEqual(out, "")
         return err
 
@@ -93,13 +92,10 @@ class Ports(LookingTest):
             self.hold(7412)
         except OSError:
             self.skipTest("another program has the default port")
-        with open(self.folder / "log", "w") as log:
-            daemon = self.spawn("thicketd", *IN_MEMORY, "--listen=127.0.0.1:0", stderr=log)
-        self.assertIn("listening", daemon.stdout.readline())
+        self.guard(http=None)
         self.find_url()
         self.assertIn("127.0.0.1:7412 is taken", self.log())
         self.assertEqual(self.request("/healthz").status, 200)
-        self.stop_daemon(daemon)
 
     def test_any_but_loopback_needs_a_token_and_tls(self):
         # Past this check the run would end at the missing plugin, before anything listens.

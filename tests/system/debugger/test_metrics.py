@@ -4,8 +4,8 @@ import os
 import re
 import shutil
 
-from harness import ROOT
-from looking import IN_MEMORY, LookingTest
+from harness import IN_MEMORY, ROOT
+from looking import LookingTest
 
 UNPACKED = ROOT / "build/prometheus"  # where `./dev test` puts promtool
 LABEL = r'(\w+)="((?:[^"\\]|\\.)*)"'

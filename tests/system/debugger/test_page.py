@@ -5,7 +5,7 @@ import signal
 
 from browser import BrowserTest
 from guarded import TOKEN, WITH_TOKEN
-from looking import IN_MEMORY
+from harness import IN_MEMORY
 from selenium.webdriver import ActionChains, Keys
 from wire import U32, typed
 

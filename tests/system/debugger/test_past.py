@@ -4,8 +4,8 @@ import random
 import re
 import threading
 
-from harness import PLUGINS
-from looking import FAILURE, IN_MEMORY, RUNNING, SENTRY, STORED, LookingTest, column, hp_at
+from harness import IN_MEMORY, PLUGINS
+from looking import FAILURE, RUNNING, SENTRY, STORED, LookingTest, column, hp_at
 
 EXAMPLE_TICKS = 700
 

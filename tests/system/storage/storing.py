@@ -10,8 +10,6 @@ EXAMPLE_PLUGIN = f"--plugin={PLUGINS / 'example.so'}"
 
 
 class StorageTest(DaemonTest):
-    launcher = ()  # a command that runs the daemon
-
     def setUp(self):
         super().setUp()
         self.data = self.folder / "data"
@@ -19,32 +17,17 @@ class StorageTest(DaemonTest):
 
     def launch(self, *flags):
         with self.log.open("a") as log:
-            return self.spawn(
-                *self.launcher, "thicketd", "--data", self.data, "--http=off",
-                "--listen=127.0.0.1:0", *flags, stderr=log,
-            )  # fmt: skip
+            return self.launch_daemon(*flags, storage=("--data", self.data), stderr=log)
 
     def start(self, *flags):
         """Starts a daemon on the folder, and connects `self.peer`."""
-        self.daemon = self.launch(*flags)
-        ready = self.daemon.stdout.readline()
-        self.assertIn("listening on", ready, self.log.read_text())
-        self.env["THICKET_ADDRESS"] = ready.split()[-1]
-        host, port = self.env["THICKET_ADDRESS"].split(":")
-        self.address = (host, int(port))
-        self.addCleanup(self.stop_daemon, self.daemon)
+        with self.log.open("a") as log:
+            self.daemon = self.start_daemon(*flags, storage=("--data", self.data), stderr=log)
         self.peer = self.connect()
 
     def serve(self, *flags, brain=BRAIN):
         self.start(*flags)
-        self.peer.call("brain.load", name="b", source=brain)
-        self.peer.call("world.create", world="w", brain="b")
-
-    def stop_daemon(self, daemon):
-        if daemon.returncode is None:
-            daemon.terminate()
-            daemon.communicate()
-            self.assertEqual(daemon.returncode, 0, self.log.read_text())
+        self.create_first_world(brain)
 
     def stop(self):
         self.stop_daemon(self.daemon)

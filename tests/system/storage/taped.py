@@ -81,11 +81,10 @@ def command(test, game, ticks, address):
 
 def tape(test, game, ticks):
     daemon = test.start_daemon()
-    host, port = test.env["THICKET_ADDRESS"].split(":")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         tap = f"127.0.0.1:{listener.getsockname()[1]}"
         player = test.spawn(*command(test, game, ticks, tap), stdout=subprocess.DEVNULL)
-        talks = relay(listener, (host, int(port)), player)
+        talks = relay(listener, test.address, player)
     test.finish(player)
     test.stop_daemon(daemon)
 

@@ -144,8 +144,7 @@ class Folder(StorageTest):
 
     def test_the_default_follows_xdg(self):
         self.env["XDG_DATA_HOME"] = str(self.folder / "deep/home")
-        daemon = self.spawn("thicketd", "--http=off", "--listen=127.0.0.1:0")
-        self.assertIn("listening on", daemon.stdout.readline())
+        self.start_daemon(storage=())
         self.assertTrue((self.folder / "deep/home/thicket/thicket.db").exists())
 
     def test_what_it_cannot_read_is_left_alone(self):

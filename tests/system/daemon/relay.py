@@ -1,5 +1,7 @@
 """Stands between a client and a daemon on loopback, and breaks the connection when told to."""
 
+import math
+import random
 import select
 import socket
 import threading
@@ -7,8 +9,10 @@ from contextlib import suppress
 
 
 class Relay:
-    def __init__(self, target):
-        self.target = target
+    def __init__(self, target, most_bytes=None):
+        """With `most_bytes`, it also cuts each connection after a random number of bytes."""
+        self.target, self.most_bytes = target, most_bytes
+        self.random_cuts = 0
         self.cut = None  # "request" or "reply": only half of the next one gets through
         self.on_cut = None
         self.listener = socket.create_server(("127.0.0.1", 0))
@@ -20,20 +24,22 @@ class Relay:
         self.listener.close()
 
     def serve(self):
+        draw = random.Random(1)
         with suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
-                threading.Thread(target=self.carry, args=[client], daemon=True).start()
+                budget = draw.randrange(self.most_bytes) if self.most_bytes else math.inf
+                threading.Thread(target=self.carry, args=[client, budget], daemon=True).start()
 
-    def carry(self, client):
+    def carry(self, client, budget):
         host, port = self.target.split(":")
         with client, suppress(OSError), socket.create_connection((host, port)) as daemon:
             for end in client, daemon:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            while True:
+            while budget > 0:
                 source = select.select([client, daemon], [], [])[0][0]
                 sink, kind = (daemon, "request") if source is client else (client, "reply")
-                data = source.recv(1 << 16)
+                data = source.recv(min(budget, 1 << 16))
                 if not data:
                     return
                 if self.cut == kind:
@@ -43,3 +49,5 @@ class Relay:
                         self.on_cut()
                     return
                 sink.sendall(data)
+                budget -= len(data)
+            self.random_cuts += 1
