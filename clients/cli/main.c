@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,6 +27,18 @@ static const Usage usage = {
     .print_more_help = print_commands,
 };
 
+/* A reader that has left, as `head` does, has had all that it wanted. */
+static bool output_is_whole(void) {
+    int failure = fflush(stdout) == 0 ? 0 : errno;
+    /* A long write goes past the buffer, so its failure leaves nothing to flush. */
+    if (!failure && !ferror(stdout)) return true;
+    struct pollfd output = {.fd = fileno(stdout)};
+    if (failure == EPIPE || (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)))
+        return true;
+    return complain("cannot write the output: %s",
+                    failure ? strerror(failure) : "is the disk full?");
+}
+
 int main(int argc, char **argv) {
     /* `thicket help [COMMAND]` is `thicket [COMMAND] --help`. */
     char *help[] = {argv[0], argc > 2 ? argv[2] : "--help", "--help", NULL};
@@ -38,9 +51,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name.items[0], commands[i].name) != 0) continue;
         int status = commands[i].command->run(argc - 1, argv + 1);
-        if (fflush(stdout) == 0 || errno == EPIPE) return status;
-        complain("cannot write the output: %s", strerror(errno));
-        return EXIT_BAD_INPUT;
+        return output_is_whole() ? status : EXIT_BAD_INPUT;
     }
     usage_error(&usage, "unknown command '%s'", name.items[0]);
 }

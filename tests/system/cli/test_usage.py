@@ -20,6 +20,14 @@ class Usage(CliTest):
         out, _ = self.thicket("load", "--agents", "7", "--rate", "fast", "--help")
         self.assertIn("agents in each world (default 1000)", out)
 
+    def test_output_that_is_lost_is_a_failure_whatever_its_length(self):
+        for leaves in 1, 3000:
+            tree = f'<BehaviorTree ID="t"><Sequence>{"<Roam/>" * leaves}</Sequence></BehaviorTree>'
+            self.write("t.xml", f"<root>{tree}</root>")
+            with open("/dev/full", "w") as full:
+                _, err = self.finish(self.spawn("thicket", "import", "t.xml", stdout=full), 1)
+            self.assertIn("cannot write the output", err)
+
     def test_bad_usage_exits_with_2_and_names_the_mistake(self):
         mistakes = {
             "": "expected COMMAND",
