@@ -9,6 +9,7 @@
 #include "support/files.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
+#include "support/terminal.h"
 
 /* Output that nobody is watching must end by itself. */
 enum { UNWATCHED_TICKS = 1200 };
@@ -28,11 +29,6 @@ static const Game *find_game(const char *name) {
     usage_error(&demo_command.usage, "there is no game '%s'", name);
 }
 
-static bool terminal_can_draw(void) {
-    const char *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
-}
-
 /* Stops the daemon afterwards. One with a debugger stays for it until Ctrl-C. */
 static bool play_against(OwnDaemon *daemon, const Game *game, const PlayOptions *play) {
     thk_client *client = connect_or_complain(client_def_for(daemon->address));
@@ -45,10 +41,9 @@ static bool play_against(OwnDaemon *daemon, const Game *game, const PlayOptions 
 }
 
 static bool play_for_debugger(const Game *game, const PlayOptions *play) {
-    const char *temporary = getenv("TMPDIR");
+    const char *temporary = environment_text("TMPDIR");
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/thicket-demo-XXXXXX",
-             temporary && *temporary ? temporary : P_tmpdir);
+    snprintf(folder, sizeof folder, "%s/thicket-demo-XXXXXX", temporary ? temporary : P_tmpdir);
     if (!mkdtemp(folder)) return complain("cannot create %s: %s", folder, strerror(errno));
     OwnDaemon daemon;
     bool played = own_daemon_start_debugging(&daemon, folder);
@@ -77,7 +72,7 @@ static int run(int argc, char **argv) {
     };
     Operands name = parse_options(&demo_command.usage, options, argc, argv);
     const Game *game = name.count ? find_game(name.items[0]) : example_games[0];
-    play.draw = !play.ticks && !play.trace && !debug && terminal_can_draw();
+    play.draw = !play.ticks && !play.trace && !debug && terminal_is_smart();
     play.paced = play.draw || (debug && !play.ticks);
     if (!play.paced && !play.ticks) play.ticks = UNWATCHED_TICKS;
 

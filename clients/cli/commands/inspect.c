@@ -18,8 +18,8 @@ static uint64_t read_id(const char *text) {
 }
 
 static int run(int argc, char **argv) {
-    const char *address, *no_color = getenv("NO_COLOR");
-    AgentView view = {.has_color = terminal_is_smart() && !(no_color && *no_color)};
+    const char *address;
+    AgentView view = {.has_color = terminal_is_smart() && !environment_text("NO_COLOR")};
     Option options[] = {
         {"running", NULL, "leave out the nodes that aren't running", .flag = &view.only_running},
         DAEMON_OPTIONS(&address),

@@ -43,4 +43,7 @@ typedef struct {
  * if a request fails. */
 bool load_run(const LoadPlan *plan, Workload *workload, LoadResult *result);
 
+/* To standard output. `agents` are those of one world. */
+void load_report(const LoadPlan *plan, uint64_t agents, const LoadResult *result, bool json);
+
 #endif

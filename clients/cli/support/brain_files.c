@@ -16,7 +16,7 @@ static bool read_source(const char *path, thk_source *source) {
 BrainFiles brain_files_of_text(const char *name, const char *text) {
     const size_t size = strlen(text);
     BrainFiles files = {.sources = allocate(1, sizeof(thk_source)), .count = 1};
-    files.sources[0] = (thk_source){name, memcpy(allocate(size, 1), text, size), size};
+    files.sources[0] = (thk_source){name, duplicate(text, size), size};
     return files;
 }
 

@@ -1,36 +1,29 @@
 #include "support/connect.h"
 
-#include <stdlib.h>
-
 #include "support/system.h"
 
 /* These stay unset for a command that starts its own daemon. */
 static const char *token_file, *ca_file;
 static bool trusted_network;
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 Option address_option(const char **address) {
-    *address = setting("THICKET_ADDRESS");
+    *address = environment_text("THICKET_ADDRESS");
     if (!*address) *address = THK_DEFAULT_ADDRESS;
     return (Option){"address", "HOST:PORT", "where thicketd listens", .text = address};
 }
 
 Option token_option(void) {
-    token_file = setting("THICKET_TOKEN_FILE");
+    token_file = environment_text("THICKET_TOKEN_FILE");
     return (Option){"token-file", "FILE", "show it the token in this file", .text = &token_file};
 }
 
 Option ca_option(void) {
-    ca_file = setting("THICKET_CA_FILE");
+    ca_file = environment_text("THICKET_CA_FILE");
     return (Option){"ca-file", "FILE", "use TLS, and trust these certificates", .text = &ca_file};
 }
 
 Option trusted_network_option(void) {
-    const char *trusted = setting("THICKET_TRUSTED_NETWORK");
+    const char *trusted = environment_text("THICKET_TRUSTED_NETWORK");
     trusted_network = trusted && strcmp(trusted, "1") == 0;
     return (Option){"trusted-network", NULL, "use no TLS, even beyond loopback",
                     .flag = &trusted_network};

@@ -35,7 +35,7 @@ static char *disguise_integer(const char *text, size_t end) {
 static thk_value copy_text(const char *text, size_t size) {
     if (size > DISGUISE_SIZE && memcmp(text, DISGUISE, DISGUISE_SIZE) == 0)
         return thk_uint(strtoull(text + DISGUISE_SIZE, NULL, 10));
-    return thk_text(memcpy(allocate(size, 1), text, size), size);
+    return thk_text(duplicate(text, size), size);
 }
 
 static thk_value copy_value(json_t *json) {

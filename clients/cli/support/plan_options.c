@@ -7,7 +7,7 @@
 #include "support/system.h"
 
 static thk_value copy_of(const char *text, size_t size) {
-    return thk_text(memcpy(allocate(size, 1), text, size), size);
+    return thk_text(duplicate(text, size), size);
 }
 
 /* JSON, or a bare word such as an enum's member. */

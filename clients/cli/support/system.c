@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static volatile sig_atomic_t interrupt_seen;
@@ -14,6 +15,13 @@ void *allocate(size_t count, size_t size) {
     if (memory) return memory;
     complain("out of memory for %zu items of %zu bytes", count, size);
     abort();
+}
+
+void *duplicate(const void *bytes, size_t size) { return memcpy(allocate(size, 1), bytes, size); }
+
+const char *environment_text(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }
 
 int64_t now_ns(void) {

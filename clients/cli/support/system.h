@@ -16,6 +16,10 @@ enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
 /* Zeroed memory, never NULL: a failure aborts. */
 void *allocate(size_t count, size_t size);
+void *duplicate(const void *bytes, size_t size);
+
+/* NULL if the variable is unset or empty. */
+const char *environment_text(const char *name);
 
 /* Monotonic time. */
 int64_t now_ns(void);

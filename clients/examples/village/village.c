@@ -12,9 +12,10 @@ const char *const kind_names[KINDS] = {"",          "farmer",     "hunter",    "
                                        "farmland",  "lake",       "oak",       "meadow", "snare",
                                        "ox",        "deer",       "trader",    "bandit", "weapon"};
 
-const Point shore[SHORE_POINTS] = {{19.5, 3.5},  {23.5, 2.5},  {26.5, 4.5},
-                                   {26.5, 10.5}, {23.5, 12.5}, {19.5, 11.5},
-                                   {19.5, 9.5},  {23.5, 7.5},  {19.5, 5.5}};
+enum { SHORE_POINTS = 9 };
+static const Point shore[SHORE_POINTS] = {{19.5, 3.5},  {23.5, 2.5},  {26.5, 4.5},
+                                          {26.5, 10.5}, {23.5, 12.5}, {19.5, 11.5},
+                                          {19.5, 9.5},  {23.5, 7.5},  {19.5, 5.5}};
 
 static const Thing settlement[] = {
     {FARMER, .at = {11, 6}, .ox = 8},

@@ -5,7 +5,7 @@
 
 #include "grid.h"
 
-enum { VILLAGE_WIDTH = 30, VILLAGE_HEIGHT = 15, MAX_THINGS = 64, SHORE_POINTS = 9 };
+enum { VILLAGE_WIDTH = 30, VILLAGE_HEIGHT = 15, MAX_THINGS = 64 };
 enum { TICKS_PER_DAY = 900, TICKS_OF_WORK = 680 };
 
 typedef enum { BOW, ROD, ITEMS } Item;
@@ -62,7 +62,6 @@ typedef struct {
 
 extern const char *const item_names[ITEMS], *const kind_names[KINDS];
 extern const int wood_for[ITEMS];
-extern const Point shore[SHORE_POINTS];
 extern const Action village_actions[];
 
 static inline bool is_villager(const Thing *thing) {

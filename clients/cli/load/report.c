@@ -1,0 +1,122 @@
+/* What a load run prints at its end. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "load/load.h"
+#include "support/json.h"
+#include "support/system.h"
+
+static double per_second(const LoadResult *result, double count) {
+    return result->ticks ? count / result->seconds : 0;
+}
+
+static thk_value rounded(double number) { return thk_float(round(number * 1000) / 1000); }
+
+static thk_value describe_latency(const LoadResult *result, thk_entry entries[static 3]) {
+    entries[0] = thk_pair("p50", rounded(histogram_ms(&result->latency, 0.5)));
+    entries[1] = thk_pair("p99", rounded(histogram_ms(&result->latency, 0.99)));
+    entries[2] = thk_pair("max", rounded(histogram_ms(&result->latency, 1)));
+    return thk_map(entries, 3);
+}
+
+static void print_pace(const LoadPlan *plan, const LoadResult *result, const char *requests) {
+    if (plan->rate) printf("at %g Hz\n", plan->rate);
+    else puts("flat out");
+    printf("%-11s %" PRIu64 " in %.2f s", requests, result->ticks, result->seconds);
+    if (result->unsent_ticks) printf("; fell behind by %" PRIu64, result->unsent_ticks);
+    printf("\nthroughput  %.0f %s/s", per_second(result, (double)result->ticks), requests);
+}
+
+static void print_latency_and_traffic(const LoadResult *result) {
+    printf("\nlatency     p50 %.3f ms, p99 %.3f ms, max %.3f ms\n",
+           histogram_ms(&result->latency, 0.5), histogram_ms(&result->latency, 0.99),
+           histogram_ms(&result->latency, 1));
+    printf("traffic     %.2f MB/s sent, %.2f MB/s received",
+           per_second(result, (double)result->request_bytes) / 1e6,
+           per_second(result, (double)result->reply_bytes) / 1e6);
+}
+
+static void print_queries_json(const LoadPlan *plan, const LoadResult *result) {
+    thk_entry latency[3];
+    thk_entry report[] = {
+        thk_pair("connections", thk_uint(plan->connections)),
+        thk_pair("pipeline", thk_uint(plan->worlds)),
+        thk_pair("rate", thk_float(plan->rate)),
+        thk_pair("seconds", rounded(result->seconds)),
+        thk_pair("queries", thk_uint(result->ticks)),
+        thk_pair("unsent_queries", thk_uint(result->unsent_ticks)),
+        thk_pair("queries_per_second", rounded(per_second(result, (double)result->ticks))),
+        thk_pair("latency_ms", describe_latency(result, latency)),
+        thk_pair("found", thk_uint(result->found)),
+        thk_pair("none", thk_uint(result->no_plan)),
+        thk_pair("budget", thk_uint(result->out_of_budget)),
+        thk_pair("request_bytes", thk_uint(result->request_bytes)),
+        thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+    };
+    json_print(stdout, MAP_OF(report));
+    putchar('\n');
+}
+
+static void print_queries_text(const LoadPlan *plan, const LoadResult *result) {
+    printf("load        %" PRIu64 " connections x %" PRIu64 " queries in flight, ",
+           plan->connections, plan->worlds);
+    print_pace(plan, result, "queries");
+    print_latency_and_traffic(result);
+    printf("\noutcomes    %" PRIu64 " found, %" PRIu64 " with no plan, %" PRIu64 " out of budget\n",
+           result->found, result->no_plan, result->out_of_budget);
+}
+
+static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+    double tick_rate = per_second(result, (double)result->ticks);
+    thk_entry latency[3];
+    thk_entry checksum[] = {
+        thk_pair("value", thk_uint(result->checksum)),
+        thk_pair("ticks", thk_uint(result->checksum_ticks)),
+        thk_pair("right", thk_bool(result->checksums_right)),
+    };
+    thk_entry report[] = {
+        thk_pair("connections", thk_uint(plan->connections)),
+        thk_pair("worlds", thk_uint(plan->worlds)),
+        thk_pair("agents", thk_uint(agents)),
+        thk_pair("rate", thk_float(plan->rate)),
+        thk_pair("reply", thk_string(plan->rows ? "rows" : "columns")),
+        thk_pair("seconds", rounded(result->seconds)),
+        thk_pair("ticks", thk_uint(result->ticks)),
+        thk_pair("unsent_ticks", thk_uint(result->unsent_ticks)),
+        thk_pair("ticks_per_second", rounded(tick_rate)),
+        thk_pair("agent_ticks_per_second", rounded(tick_rate * (double)agents)),
+        thk_pair("latency_ms", describe_latency(result, latency)),
+        thk_pair("starts", thk_uint(result->starts)),
+        thk_pair("cancels", thk_uint(result->cancels)),
+        thk_pair("agent_errors", thk_uint(result->agent_errors)),
+        thk_pair("rejected", thk_uint(result->rejected)),
+        thk_pair("request_bytes", thk_uint(result->request_bytes)),
+        thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+        thk_pair("checksum", result->has_checksum ? MAP_OF(checksum) : thk_nil()),
+    };
+    json_print(stdout, MAP_OF(report));
+    putchar('\n');
+}
+
+static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+    double tick_rate = per_second(result, (double)result->ticks);
+    printf("load        %" PRIu64 " connections x %" PRIu64 " worlds x %" PRIu64 " agents, ",
+           plan->connections, plan->worlds, agents);
+    print_pace(plan, result, "ticks");
+    printf(", %.0f agent-ticks/s", tick_rate * (double)agents);
+    print_latency_and_traffic(result);
+    printf(", as %s\n", plan->rows ? "rows" : "columns");
+    printf("commands    %" PRIu64 " starts, %" PRIu64 " cancels\n", result->starts,
+           result->cancels);
+    printf("problems    %" PRIu64 " agent errors, %" PRIu64 " rejected values\n",
+           result->agent_errors, result->rejected);
+    if (result->has_checksum) {
+        printf("checksum    %" PRIu32 " after %" PRIu64 " ticks: %s\n", result->checksum,
+               result->checksum_ticks, result->checksums_right ? "right in every world" : "WRONG");
+    }
+}
+
+void load_report(const LoadPlan *plan, uint64_t agents, const LoadResult *result, bool json) {
+    if (plan->query) (json ? print_queries_json : print_queries_text)(plan, result);
+    else (json ? print_json : print_text)(plan, agents, result);
+}
