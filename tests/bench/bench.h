@@ -3,6 +3,7 @@
 #define THICKET_BENCH_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { MAX_RUNS = 99, BRIEF_DIVISOR = 20 };
@@ -37,6 +38,9 @@ typedef struct {
     int count;
     double values[MAX_RUNS];
 } Samples;
+
+/* Sorts `values`. `share` is from 0 to 1. */
+double quantile(double *values, size_t count, double share);
 
 void samples_add(Samples *samples, double value);
 double samples_median(const Samples *samples);

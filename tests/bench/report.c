@@ -1,4 +1,5 @@
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,10 +17,15 @@ static int ascending(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+double quantile(double *values, size_t count, double share) {
+    qsort(values, count, sizeof *values, ascending);
+    double place = share * (double)(count - 1);
+    return (values[(size_t)floor(place)] + values[(size_t)ceil(place)]) / 2;
+}
+
 double samples_median(const Samples *samples) {
     Samples sorted = *samples;
-    qsort(sorted.values, (size_t)sorted.count, sizeof *sorted.values, ascending);
-    return (sorted.values[(sorted.count - 1) / 2] + sorted.values[sorted.count / 2]) / 2;
+    return quantile(sorted.values, (size_t)sorted.count, 0.5);
 }
 
 void report(Figure figure) {

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../bench.h"
 #include "crowd.h"
+#include "land.h"
 #include "routes.h"
 #include "support/connect.h"
 #include "support/options.h"
@@ -14,7 +16,7 @@ enum { EXIT_SKIPPED = 77 };
 
 typedef struct {
     const char *folder;
-    uint64_t runs, agents;
+    uint64_t runs, agents, villagers;
     Routes routes;
     Arena data;
 } Bench;
@@ -23,16 +25,6 @@ static const struct {
     const char *name;
     Answer (*ask)(Routes *routes, const PlanQuery *query);
 } routes[] = {{"search alone", ask_search}, {"thk_planner", ask_planner}, {"socket", ask_daemon}};
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Sorts `values`. */
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return (values[count / 2] + values[(count - 1) / 2]) / 2;
-}
 
 /* Every run goes through all the queries, so that no query finds the CPU trained on it. A query's
  * time is the median of its runs. */
@@ -52,10 +44,10 @@ static bool measure(Bench *bench, const PlanQueries *queries, size_t route) {
         cost += query->cost < INFINITY ? answer.cost : 0;
         least_cost += query->cost < INFINITY ? query->cost : 0;
     }
-    for (size_t i = 0; i < count; i++) total += us[i] = median(&us[i * runs], runs);
+    for (size_t i = 0; i < count; i++) total += us[i] = quantile(&us[i * runs], runs, 0.5);
     printf("  %-12s median %8.2f us, mean %8.2f, %7.2f ms in all; %.2f ns a unit of work, "
            "%.3f x the least cost\n",
-           routes[route].name, median(us, count), total / (double)count, total / 1e3,
+           routes[route].name, quantile(us, count, 0.5), total / (double)count, total / 1e3,
            total * 1e3 / work, cost / least_cost);
     return true;
 }
@@ -103,17 +95,21 @@ static bool run_crowd(Bench *bench) {
     return load_set(bench, "large", &queries) && bench_crowd("large", &queries, bench->agents);
 }
 
+static bool run_farmer(Bench *bench) { return bench_farmer(bench->runs); }
+static bool run_villagers(Bench *bench) { return bench_villagers(bench->villagers); }
+
 static const struct {
     const char *name;
     bool (*run)(Bench *bench);
     bool reads_workloads;
 } sets[] = {{"small", run_small, true},      {"medium", run_medium, true},
             {"large", run_large, true},      {"ipc", run_competition, true},
-            {"campers", run_campers, false}, {"crowd", run_crowd, true}};
+            {"campers", run_campers, false}, {"crowd", run_crowd, true},
+            {"farmer", run_farmer, false},   {"villagers", run_villagers, false}};
 
 static const Usage usage = {
     .program = "thicket-bench-plan",
-    .operands = "[small|medium|large|ipc|campers|crowd]",
+    .operands = "[small|medium|large|ipc|campers|crowd|farmer|villagers]",
     .summary = "Time the planner. A wrong result fails; a missed target doesn't.",
     .max_operands = 1,
 };
@@ -133,10 +129,12 @@ static int run_sets(Bench *bench, const char *only) {
 }
 
 int main(int argc, char **argv) {
-    Bench bench = {.folder = WORKLOADS, .runs = 9, .agents = 5000};
+    Bench bench = {.folder = WORKLOADS, .runs = 9, .agents = 5000, .villagers = 2000};
     Option options[] = {
         {"runs", "N", "take the median of this many", .count = &bench.runs, .min = 1, .max = 1e4},
         {"agents", "N", "agents in a crowd", .count = &bench.agents, .min = 1, .max = 1e6},
+        {"villagers", "N", "villagers, among ten times as many entities", .count = &bench.villagers,
+         .min = 100, .max = 1e5},
         {"fast", NULL, "ask for any plan", .flag = &bench.routes.fast},
         {"workloads", "FOLDER", "where goap/ and ipc/ are", .text = &bench.folder},
         {0},

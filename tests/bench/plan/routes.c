@@ -74,23 +74,29 @@ static Answer judge(const Routes *routes, const PlanQuery *query, thk_value resu
     return answer;
 }
 
+bool plan_timed(thk_planner *planner, const thk_plan_request *request, thk_value *result,
+                int64_t *ns) {
+    thk_error error;
+    int64_t began = now_ns();
+    thk_status status = thk_planner_start(planner, request, &error);
+    if (status == THK_OK) {
+        thk_planner_run(planner, UINT64_MAX, NULL);
+        status = thk_planner_result(planner, result, &error);
+    }
+    *ns = now_ns() - began;
+    return status == THK_OK || complain("%s", error.message);
+}
+
 Answer ask_planner(Routes *routes, const PlanQuery *query) {
     thk_plan_request request = thk_plan_request_default();
     request.brain = routes->files.brain;
     request.goal = thk_string(query->goal);
     request.state = query->state;
     request.fast = routes->fast;
-    thk_error error;
-    thk_value result = thk_nil();
-    int64_t began = now_ns();
-    thk_status status = thk_planner_start(routes->planner, &request, &error);
-    if (status == THK_OK) {
-        thk_planner_run(routes->planner, UINT64_MAX, NULL);
-        status = thk_planner_result(routes->planner, &result, &error);
-    }
-    int64_t ns = now_ns() - began;
-    if (status != THK_OK) complain("%s", error.message);
-    return judge(routes, query, result, ns);
+    thk_value result;
+    int64_t ns;
+    return plan_timed(routes->planner, &request, &result, &ns) ? judge(routes, query, result, ns)
+                                                               : (Answer){0};
 }
 
 Answer ask_daemon(Routes *routes, const PlanQuery *query) {

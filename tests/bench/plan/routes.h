@@ -31,6 +31,10 @@ Answer ask_search(Routes *routes, const PlanQuery *query);
 Answer ask_planner(Routes *routes, const PlanQuery *query);
 Answer ask_daemon(Routes *routes, const PlanQuery *query);
 
+/* From the goal's text to the result. Complains on failure. */
+bool plan_timed(thk_planner *planner, const thk_plan_request *request, thk_value *result,
+                int64_t *ns);
+
 /* The cost of these actions, given by name; NAN unless they are possible and reach the goal. */
 double replay_names(const PlanQuery *query, const thk_value *names, size_t count);
 
