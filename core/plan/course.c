@@ -17,6 +17,10 @@ static RoleSet roles_with_more(const Plan *plan) {
     return plan->left_out.further | plan->left_out.avoided;
 }
 
+static bool is_exhaustive(LeftOut left_out) {
+    return !(left_out.further | left_out.avoided | left_out.at_limit);
+}
+
 /* Takes in a few more candidates at a time: first for the roles that are sure to need them, and
  * avoided entities last. Once that makes a search too long, any plan will do. */
 static Plan widen(Job *job, Attempt *attempt, Plan plan) {
@@ -45,15 +49,46 @@ static Plan widen(Job *job, Attempt *attempt, Plan plan) {
     return plan;
 }
 
+/* NULL unless just one of the problem's roles ranks its entities, and that one stands alone. */
+static const PlanRole *only_ranking_role(const Job *job, const Attempt *attempt) {
+    const PlanRole *only = NULL;
+    FOR_EACH_LANE (number, attempt->problem->roles) {
+        const PlanRole *role = job->facts.brain->roles.items[number];
+        if ((!role->prefer && !role->best) || fixed_candidate(&attempt->choice, number)) continue;
+        if (only || role->parents) return NULL;
+        only = role;
+    }
+    return only;
+}
+
+/* Where the most wanted entity gives a plan, no other can displace it, and the search is a fraction
+ * of the size without them. Returns whether that has settled `*plan`. */
+static bool try_favourite(Job *job, const Attempt *all, const PlanRole *role, Plan *plan) {
+    Candidate first_few[MAX_CANDIDATES];
+    LeftOut left_out = {0};
+    size_t count =
+        choose_candidates(&job->facts, all->problem, role, &all->choice, first_few, &left_out);
+    if (!count || !first_few[count - 1].rank) return false;
+    Attempt attempt = *all;
+    attempt.choice.worst_rank[role->number] = 0;
+    *plan = try_choice(job, attempt);
+    plan->is_optimal &= is_exhaustive(plan->left_out) && is_exhaustive(left_out);
+    return plan->outcome == SEARCH_FOUND ? rank_in(plan, role->number) == 0
+                                         : plan->outcome != SEARCH_NONE;
+}
+
 /* Finds the cheapest plan among the likely candidates, or failing that among more. Then it gives
  * each role in turn the most wanted entity with which the plan still works: preference counts for
  * more than cost. */
 Plan plan_problem(Job *job, Attempt attempt) {
     memset(attempt.choice.worst_rank, 0xff, job->facts.brain->roles.count * sizeof(uint32_t));
-    Plan plan = try_choice(job, attempt);
+    const PlanRole *ranking = only_ranking_role(job, &attempt);
+    Plan plan;
+    if (ranking && try_favourite(job, &attempt, ranking, &plan)) return plan;
+    plan = try_choice(job, attempt);
     if (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) plan = widen(job, &attempt, plan);
     if (plan.outcome == SEARCH_NONE) note_left_out(&job->course_arena, job->facts.brain, &plan);
-    plan.is_optimal &= !roles_with_more(&plan) && !plan.left_out.at_limit;
+    plan.is_optimal &= is_exhaustive(plan.left_out);
     FOR_EACH_LANE (role, plan.outcome == SEARCH_FOUND ? attempt.problem->roles : 0) {
         for (int64_t rank = 0;
              !fixed_candidate(&attempt.choice, role) && rank < rank_in(&plan, role); rank++) {

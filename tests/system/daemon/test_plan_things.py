@@ -220,6 +220,23 @@ class Candidates(PlanTest):
         self.assert_unproved(result, "more candidates", more_may_help=True)
         self.assertLess(result["work"], 20_000_000)
 
+    def test_the_best_entity_is_tried_alone_but_does_not_hide_other_ways(self):
+        self.use("""
+            tag ox  field hp: int  field toil: float  field tame: bool  var done: bool
+            role beast = from ox best beast.hp
+            action ride { needs beast.tame  effect done = true  cost beast.toil }
+            action stroll { effect done = true  cost 10 }
+        """)
+        herd = [{**ox, "hp": ox["id"], "toil": 1} for ox in things("ox", 9, tame=True)]
+        herd[8]["toil"] = 5
+        alone, among_few = self.plan("done", herd[8:]), self.plan("done", herd[1:])
+        self.assert_plan(among_few, ["ride"], 5)
+        self.assertEqual(among_few["expanded"], alone["expanded"])
+        self.assertTrue(among_few["optimal"])
+        self.assertFalse(self.plan("done", herd)["optimal"])
+        herd[8]["tame"] = False
+        self.assertEqual(self.plan("done", herd)["steps"][0]["args"], {"beast": 107})
+
     def test_no_plan_is_no_proof_if_candidates_were_left_out(self):
         self.use("""
             tag well  field full: bool  var water: bool  var thirsty: bool
