@@ -1,5 +1,4 @@
-/* The mixing function behind random draws and staggering. Decisions depend on it: never change it.
- */
+/* The mixing behind random draws and staggering. Decisions depend on it: never change it. */
 #ifndef THICKET_BASE_HASH_H
 #define THICKET_BASE_HASH_H
 

@@ -1,4 +1,4 @@
-/* The engine's fixed limits. docs/language.md lists them. */
+/* The engine's fixed limits. docs/language.md and docs/planning.md list them. */
 #ifndef THICKET_BASE_LIMITS_H
 #define THICKET_BASE_LIMITS_H
 

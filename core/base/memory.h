@@ -77,8 +77,7 @@ void scratch_free(Arena *arena);
         size_t count, capacity;                                                                    \
     }
 
-/* Moves `items` to room for at least `needed` of them: in `arena`, or with realloc if it is NULL.
- */
+/* Moves `items` to room for at least `needed` of them: in `arena`, or if NULL by realloc. */
 void *vector_grow(Arena *arena, void *items, size_t *capacity, size_t needed, size_t item_size);
 
 #define RESERVE_IN(arena, vector, extra)                                                           \

@@ -7,7 +7,7 @@
 static void survey_node(const Tick *tick, const Node *node, uint32_t *counts, uint32_t *actions) {
     Lanes lanes = running(tick, node);
     if (!lanes) return;
-    counts[node->id] += (uint32_t)__builtin_popcountll(lanes);
+    counts[node->id] += count_lanes(lanes);
     FOR_EACH_LANE (lane, node->type == &action_node ? actions_open(tick, node, lanes) : 0) {
         uint32_t *action = &actions[tick->block->slots[lane]];
         if (!*action) *action = ((const Action *)node->data)->index + 1;

@@ -42,8 +42,7 @@ static bool add_visit(Tracer *tracer, const Node *node, thk_visit_status status)
 
 static Outcome probe_node(Tick *tick, const Node *node, Lanes lanes) {
     Tracer *tracer = tick->tracer;
-    if (tracer && node->id < tracer->crowd_size)
-        tracer->crowd[node->id] += (uint32_t)__builtin_popcountll(lanes);
+    if (tracer && node->id < tracer->crowd_size) tracer->crowd[node->id] += count_lanes(lanes);
     Lanes watched = watched_lane(tick, lanes);
     if (!watched) return node_code(node)(tick, node, lanes);
 
@@ -74,7 +73,7 @@ void trace_interruption(Tick *tick, const Node *node, Lanes lanes) {
 typedef struct {
     Expr disguise, real;
     const Node *owner;
-} Probe;
+} ExprProbe;
 
 static thk_value shown_value(const Tick *tick, const Type *type, const Cell *value) {
     Arena *arena = &tick->tracer->arena;
@@ -85,7 +84,7 @@ static thk_value shown_value(const Tick *tick, const Type *type, const Cell *val
 }
 
 /* `value` is NULL if there was none. */
-static void note_value(const Tick *tick, const Probe *probe, const Cell *value) {
+static void note_value(const Tick *tick, const ExprProbe *probe, const Cell *value) {
     Arena *arena = &tick->tracer->arena;
     OpenVisit *visit = tick->tracer->innermost;
     if (!visit || visit->values.count == MOST_VALUES) return;
@@ -102,7 +101,7 @@ static void note_value(const Tick *tick, const Probe *probe, const Cell *value) 
 }
 
 static Values probe_eval(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    const Probe *probe = (const Probe *)expr;
+    const ExprProbe *probe = (const ExprProbe *)expr;
     Values values = expr_eval(tick, &probe->real, lanes, out);
     FOR_EACH_LANE (lane, watched_lane(tick, lanes))
         note_value(tick, probe,
@@ -111,7 +110,7 @@ static Values probe_eval(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 }
 
 static Truth probe_test(Tick *tick, const Expr *expr, Lanes lanes) {
-    const Probe *probe = (const Probe *)expr;
+    const ExprProbe *probe = (const ExprProbe *)expr;
     Truth truth = expr_test(tick, &probe->real, lanes);
     FOR_EACH_LANE (lane, watched_lane(tick, lanes))
         note_value(tick, probe,
@@ -137,8 +136,8 @@ static bool is_score(const Node *owner, const Expr *expr) {
 
 static const Expr *probe_expr(Arena *arena, const Node *owner, const Expr *expr) {
     if (!expr || (expr->kind == EXPR_CONSTANT && !is_score(owner, expr))) return expr;
-    Probe *probe = NEW(arena, Probe);
-    *probe = (Probe){.real = *expr, .owner = owner};
+    ExprProbe *probe = NEW(arena, ExprProbe);
+    *probe = (ExprProbe){.real = *expr, .owner = owner};
     if (has_plain_operands(expr)) {
         probe->real.operands = NEW_ARRAY(arena, const Expr *, expr->operand_count);
         for (size_t i = 0; i < expr->operand_count; i++)

@@ -77,6 +77,14 @@ static inline Truth expr_test(Tick *tick, const Expr *expr, Lanes lanes) {
     return lanes ? expr->test(tick, expr, lanes) : (Truth){0, 0};
 }
 
+/* Like expr_eval, but an entity that is `none` counts as no value. */
+static inline Values expr_eval_present(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    Values values = expr_eval(tick, expr, lanes, out);
+    FOR_EACH_LANE (lane, expr->type == &entity_type ? values.valid : 0)
+        values.valid &= ~((Lanes)!values.cells[lane].entity << lane);
+    return values;
+}
+
 /* The instruction sets for which the dense loops are built. All give the same results. */
 typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_COUNT } Isa;
 

@@ -36,6 +36,10 @@ extern const Function number_functions[], math_functions[], list_functions[], ag
 /* The first is `map[key]`, which can also be written to. */
 extern const Function map_functions[];
 
+static inline const Type *operand_type(const Call *call, size_t nth) {
+    return call->expr->operands[nth]->type;
+}
+
 /* Gives this agent the status error. Returns false. */
 bool call_fail(const Call *call, const char *message);
 /* Uses up fuel. False, with the error given, if there is not enough. */

@@ -25,8 +25,7 @@ const Expr *expr_find_draw(const Expr *expr) {
     return draw;
 }
 
-/* Every member of the union starts within its first cell, and only a vec constant goes beyond it.
- */
+/* Of the members of an expression's union, only a vec constant goes beyond the first cell. */
 static size_t detail_cells(const Expr *expr) {
     return expr->kind == EXPR_CONSTANT ? expr->type->width : 1;
 }

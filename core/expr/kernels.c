@@ -1,7 +1,6 @@
 /* Arithmetic and comparisons. Each operator is written once, as an expression over `a` and `b`.
  * From that come a loop over the live lanes and a vectorised one over all 64, for each instruction
- * set. A dense loop also computes dead lanes, whose cells hold anything, so no operator may trap.
- */
+ * set. A dense loop also computes dead lanes, which hold anything, so no operator may trap. */
 #include "expr/function.h"
 #include "world/tick.h"
 

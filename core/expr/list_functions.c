@@ -2,10 +2,6 @@
 #include "expr/function.h"
 #include "world/tick.h"
 
-static const Type *operand_type(const Call *call, size_t index) {
-    return call->expr->operands[index]->type;
-}
-
 /* Pays for reading all of an operand. */
 static bool spend_on(const Call *call, size_t index) {
     return tick_spend_on(call->tick, call->lane, operand_type(call, index), call->in[index],

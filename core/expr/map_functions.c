@@ -3,13 +3,9 @@
 #include "expr/function.h"
 #include "world/tick.h"
 
-static const Type *collection_type(const Call *call, size_t operand) {
-    return call->expr->operands[operand]->type;
-}
-
 static bool value_at(const Call *call) {
     static const Cell defaults[MAX_WIDTH];
-    const Type *type = collection_type(call, 0);
+    const Type *type = operand_type(call, 0);
     if (type->key == &entity_type && !call->in[1]->entity) return false;
     const Cell *value = map_find(call->tick->entities, type, call->in[0]->object, *call->in[1]);
     value_read(call->tick->entities, type->element, value ? value : defaults, call->out);
@@ -17,14 +13,14 @@ static bool value_at(const Call *call) {
 }
 
 static bool has_key(const Call *call) {
-    call->out->i = map_find(call->tick->entities, collection_type(call, 1), call->in[1]->object,
+    call->out->i = map_find(call->tick->entities, operand_type(call, 1), call->in[1]->object,
                             *call->in[0]) != NULL;
     return true;
 }
 
 /* Lists the part of each entry that starts at cell `offset`. */
 static bool list_entries(const Call *call, const Type *part, size_t offset) {
-    const Type *type = collection_type(call, 0);
+    const Type *type = operand_type(call, 0);
     const Object *map = call->in[0]->object;
     if (!call_spend(call, object_count(map))) return false;
     Object *list = list_temporary(call->tick->temporaries, part, object_count(map));
@@ -40,14 +36,14 @@ static bool list_entries(const Call *call, const Type *part, size_t offset) {
 }
 
 static bool keys(const Call *call) {
-    return list_entries(call, collection_type(call, 0)->key, MAP_KEY);
+    return list_entries(call, operand_type(call, 0)->key, MAP_KEY);
 }
 static bool values(const Call *call) {
-    return list_entries(call, collection_type(call, 0)->element, ENTRY_HEAD);
+    return list_entries(call, operand_type(call, 0)->element, ENTRY_HEAD);
 }
 
 static bool count_keys(const Call *call) {
-    const Type *type = collection_type(call, 0);
+    const Type *type = operand_type(call, 0);
     const Object *map = call->in[0]->object;
     if (!call_spend(call, object_count(map))) return false;
     call->out->i = 0;
@@ -57,7 +53,7 @@ static bool count_keys(const Call *call) {
 }
 
 static bool extreme_key(const Call *call, bool wants_least) {
-    const Type *type = collection_type(call, 0);
+    const Type *type = operand_type(call, 0);
     const Object *map = call->in[0]->object;
     const Cell *best = NULL;
     if (!call_spend(call, object_count(map))) return false;
@@ -81,7 +77,7 @@ static bool count_items(const Call *call) {
 }
 
 static bool is_queued(const Call *call) {
-    const Type *type = collection_type(call, 1);
+    const Type *type = operand_type(call, 1);
     call->out->i = queue_has(call->tick->entities, type, call->in[1]->object, call->in[0]);
     return tick_spend_on(call->tick, call->lane, type, call->in[1], &call->expr->site);
 }

@@ -11,9 +11,9 @@ typedef struct {
     unsigned lane;
 } Seating;
 
-/* ---- variables.c: fields, vars and the world's values, by name. `slots` are in order of id. ----
- */
+/* ---- variables.c: fields, vars and the world's values, by name. ---- */
 
+/* `slots` are in order of id. */
 void variables_save(Writer *writer, const thk_world *world, const uint32_t *slots, size_t count);
 void variables_restore(Reader *reader, thk_world *world);
 
@@ -28,8 +28,7 @@ void memory_restore(Reader *reader, thk_workspace *workspace, const Tree *tree,
 
 /* ---- world.c ---- */
 
-/* `is_fresh` is by tree, or NULL: those trees' memory is left out, and their agents start afresh.
- */
+/* `is_fresh` is by tree, or NULL: those trees' memory is left out, so their agents start anew. */
 thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_fresh);
 /* Returns NULL, or what is wrong; and then the caller destroys the world, which starts empty. */
 const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image);

@@ -1,3 +1,4 @@
+/* Saves and restores one tree's running bits, node memory and tickets. */
 #include "image/image.h"
 #include "tree/action.h"
 #include "tree/library.h"
@@ -94,7 +95,7 @@ static void restore_ticket(Reader *reader, thk_world *world, const Node *node, S
     if (reader->problem) return;
     block_cells(agent.block, node->ticket_cell)[agent.lane].bits = ticket;
     idmap_put(&world->tickets.older, &world->heap, ticket,
-              holder_of(node->id, agent.block->index * LANE_COUNT + agent.lane));
+              holder_of(node->id, seat_of(agent.block, agent.lane)));
     world->tickets.open++;
 }
 

@@ -1,3 +1,4 @@
+/* Saves and restores fields, vars and the world's values. */
 #include "expr/collection.h"
 #include "image/image.h"
 #include "world/ranges.h"

@@ -88,10 +88,9 @@ thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_
     for (size_t i = 1; i < brain->trees.count; i++) {
         bool has_memory = groups[i].count && !(is_fresh && is_fresh[i]);
         write_number(&writer, has_memory);
-        if (has_memory) write_number(&writer, tree_shape(brain, brain->trees.items[i]));
-        if (has_memory)
-            memory_save(&writer, workspace, brain->trees.items[i], groups[i].items,
-                        groups[i].count);
+        if (!has_memory) continue;
+        write_number(&writer, tree_shape(brain, brain->trees.items[i]));
+        memory_save(&writer, workspace, brain->trees.items[i], groups[i].items, groups[i].count);
     }
     unsent_save(&writer, &world->unsent);
     planning_save(&writer, workspace);

@@ -46,6 +46,11 @@ bool building_fail_by_arguments(Building *building) {
     return true;
 }
 
+bool building_give_as_child(Building *building) {
+    building->node->gives = building->node->first->gives;
+    return true;
+}
+
 void siblings_append(Siblings *siblings, Node *node) {
     siblings->broken |= !node;
     if (!node) return;

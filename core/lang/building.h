@@ -27,6 +27,8 @@ bool building_refuse_negative(Building *building, size_t parameter);
 bool building_require_var(Building *building, size_t parameter);
 /* A `link` hook for a leaf that fails only if an argument has no value. */
 bool building_fail_by_arguments(Building *building);
+/* A `link` hook for a decorator that gives only what its child can. */
+bool building_give_as_child(Building *building);
 
 /* Nodes as they are gathered. One that has an error is left out. */
 typedef struct {

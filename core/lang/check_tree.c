@@ -249,8 +249,7 @@ static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType 
     return !type->link || type->link(&building) ? node : NULL;
 }
 
-/* What it expands into sees only its parameters. A plan has the steps of a subgoal in it already.
- */
+/* What it expands into sees only its parameters. A plan already has a subgoal's steps. */
 static Node *use_action(Context context, const NodeSyntax *syntax, const Symbol *symbol,
                         const Match *match, bool is_planned) {
     Compiler *compiler = context.compiler;

@@ -47,7 +47,7 @@ typedef struct Compiler {
     const thk_registry *registry;
     thk_brain *brain;
     Arena *arena;   /* the brain's */
-    Arena *scratch; /* until the brain is compiled */
+    Arena *scratch; /* with the syntax trees; no tick reads it */
     Report *report;
     TypeContext types;
 

@@ -241,17 +241,19 @@ static bool declare_variable(Compiler *compiler, Symbol *symbol, Role role) {
 }
 
 /* Declarations come in any order, so each round settles what the next may name. */
-static void declare(Compiler *compiler, Symbol *symbol, int round) {
+typedef enum { ROUND_NAMES, ROUND_SIGNATURES, ROUND_VARIABLES, ROUND_ACTIONS, ROUND_COUNT } Round;
+
+static void declare(Compiler *compiler, Symbol *symbol, Round round) {
     DeclarationKind kind = symbol->declaration->kind;
-    if (round == 0 && kind == DECLARE_ENUM) declare_enum(compiler, symbol);
-    if (round == 0 && kind == DECLARE_TAG) declare_tag(compiler, symbol);
+    if (round == ROUND_NAMES && kind == DECLARE_ENUM) declare_enum(compiler, symbol);
+    if (round == ROUND_NAMES && kind == DECLARE_TAG) declare_tag(compiler, symbol);
     if (symbol->broken) return;
-    if (round == 1 && (kind == DECLARE_LET || kind == DECLARE_SIGNAL ||
-                       name_space(compiler, kind) == &compiler->nodes))
+    if (round == ROUND_SIGNATURES && (kind == DECLARE_LET || kind == DECLARE_SIGNAL ||
+                                      name_space(compiler, kind) == &compiler->nodes))
         symbol->broken = !declare_signature(compiler, symbol);
-    if (round == 3 && (kind == DECLARE_ACTION || kind == DECLARE_EVENT))
+    if (round == ROUND_ACTIONS && (kind == DECLARE_ACTION || kind == DECLARE_EVENT))
         symbol->broken = !declare_action(compiler, symbol);
-    if (round != 2) return;
+    if (round != ROUND_VARIABLES) return;
     switch (kind) {
     case DECLARE_FIELD: symbol->broken = !declare_variable(compiler, symbol, ROLE_FIELD); break;
     case DECLARE_GLOBAL: symbol->broken = !declare_variable(compiler, symbol, ROLE_GLOBAL); break;
@@ -265,8 +267,8 @@ static void declare(Compiler *compiler, Symbol *symbol, int round) {
 void declare_all(Compiler *compiler, const Declarations *declarations) {
     declare_built_ins(compiler);
     for (size_t i = 0; i < declarations->count; i++) add_symbol(compiler, &declarations->items[i]);
-    for (int round = 0; round < 4; round++) {
-        if (round == 3) check_roles(compiler);
+    for (Round round = ROUND_NAMES; round < ROUND_COUNT; round++) {
+        if (round == ROUND_ACTIONS) check_roles(compiler);
         for (size_t i = 0; i < compiler->symbols.count && !compiler->report->stopped; i++)
             declare(compiler, compiler->symbols.items[i], round);
     }

@@ -1,3 +1,4 @@
+/* Parses declarations, with the nodes of their trees. */
 #include "base/limits.h"
 #include "base/text.h"
 #include "lang/parser.h"

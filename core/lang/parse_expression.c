@@ -1,3 +1,4 @@
+/* Parses expressions, by precedence climbing. */
 #include "base/limits.h"
 #include "lang/parser.h"
 

@@ -1,5 +1,4 @@
-/* The parameters of anything that can be called: a node, a function, an action, a tree or a `let`.
- */
+/* The parameters of whatever is called: a node, a function, an action, a tree or a `let`. */
 #ifndef THICKET_LANG_SIGNATURE_H
 #define THICKET_LANG_SIGNATURE_H
 

@@ -127,8 +127,7 @@ typedef struct {
 
 typedef VECTOR(Declaration) Declarations;
 
-/* Appends the declarations of one of the report's sources. All of it lives in the report's arena.
- */
+/* Appends the declarations of one of the report's sources. They live in the report's arena. */
 void parse_source(Report *report, uint32_t source, Declarations *declarations);
 /* Reads the report's only source as `name(parameters) -> result`. */
 Declaration parse_signature(Report *report);

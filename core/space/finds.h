@@ -29,11 +29,12 @@ static inline Record find_of(double distance, Handle entity) {
 }
 static inline double find_distance(Record find) { return ((Cell){.bits = find.id}).f; }
 
-/* Adds those of `entities` that the probe reaches, looking at every one. */
+/* Adds those of `list` that the probe reaches, looking at every one. */
 void finds_scan(Records *finds, Arena *arena, const Entities *entities, const Object *list,
                 const Probe *probe);
 /* Nearest first, and then by id. */
 void finds_sort(Records *finds, Arena *arena, const Entities *entities);
+
 enum { MOST_RANKED = 32 };
 
 /* A quick way to a list of them all in order, which also works on squared distances. NULL if there

@@ -8,8 +8,7 @@ enum {
     SEGMENT_BITS = 3     /* so many cells of a row stay side by side when hashed */
 };
 
-/* Truncating makes the cell at 0 twice as wide, which is harmless: only the order of cells matters.
- */
+/* Truncating makes the cell at 0 twice as wide. That is harmless: only their order matters. */
 static inline int64_t cell_of(double coordinate, double scale) {
     double cell = coordinate * scale;
     return (int64_t)(cell > 0x1p60 ? 0x1p60 : cell < -0x1p60 ? -0x1p60 : cell);

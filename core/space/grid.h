@@ -17,8 +17,7 @@ typedef struct Grid {
     double squared_reach;
     bool is_built;
     bool is_hashed;
-    unsigned
-        axes[2]; /* the two in which the points spread most: along a row, and across the rows */
+    unsigned axes[2];        /* where the points spread most: along a row, and across the rows */
     double scales[2];        /* cells per unit */
     int64_t low[2], high[2]; /* the cells that have points lie within these */
     size_t bucket_count, point_count;

@@ -29,6 +29,7 @@ void space_invalidate(SpaceIndex *index, Heap *heap) {
     index->is_in_use = index->bounded.is_built = false;
 }
 
+/* The first round marks everything as unused, and the second gives it back. */
 void space_free(SpaceIndex *index, Heap *heap) {
     for (int round = 0; index && round < 2; round++) {
         index->is_in_use = true;

@@ -10,9 +10,8 @@
 typedef struct SpaceIndex SpaceIndex;
 
 enum {
-    NEAR_IN_ORDER = 1, /* nearest first, and then by id */
-    NEAR_FIXED_RADIUS =
-        2 /* this radius will be asked for again, so it is worth a grid of its own */
+    NEAR_IN_ORDER = 1,    /* nearest first, and then by id */
+    NEAR_FIXED_RADIUS = 2 /* it will be asked for again, so it is worth a grid of its own */
 };
 
 /* Gives a temporary list for each of up to 64 probes. */

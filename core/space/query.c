@@ -111,8 +111,7 @@ static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell 
     return near_in_manner(tick, expr, lanes, 0, out);
 }
 
-/* Tests up to `most` members from the nearest outwards. Returns the lanes that are still searching.
- */
+/* Tests up to `most` members from the nearest outwards. Returns the lanes still searching. */
 static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *aimed, size_t most,
                                 Cell *out) {
     const Expr *condition = filter->operands[1];
@@ -141,7 +140,7 @@ static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *ai
     return searching;
 }
 
-static void spread(const Handle *found, Lanes lanes, Cell *out) {
+static void give_by_lane(const Handle *found, Lanes lanes, Cell *out) {
     FOR_EACH_LANE (lane, lanes) out[lane].entity = *found++;
 }
 
@@ -171,7 +170,7 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *a
         size_t count = 0;
         FOR_EACH_LANE (lane, searching) probes[count++] = *probe_of(aimed, lane);
         selection_nearest_each(tick, selection, probes, count, found);
-        spread(found, searching, out);
+        give_by_lane(found, searching, out);
     }
     if (!selection && searching) nearest_in_lists(tick, filter, aimed, searching, out);
     return aimed->valid & ~tick->error;
@@ -188,7 +187,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Handle found[LANE_COUNT];
     space_nearest_each(tick->world, tick->temporaries, list->index, aimed.probes,
                        count_lanes(aimed.valid), found);
-    spread(found, aimed.valid, out);
+    give_by_lane(found, aimed.valid, out);
     return (Values){out, aimed.valid & ~tick->error};
 }
 
@@ -198,7 +197,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 static bool operand_shape(const Call *call, size_t nth, Shape *shape) {
     const Entities *entities = call->tick->entities;
     if (nth < call->expr->operand_count)
-        return shape_of(entities, call->expr->operands[nth]->type, call->in[nth], shape);
+        return shape_of(entities, operand_type(call, nth), call->in[nth], shape);
     *shape = entity_shape(entities, call->tick->block->slots[call->lane]);
     return true;
 }
@@ -285,10 +284,9 @@ static const Expr *check_shapes(Compiler *compiler, Expr *call) {
     int size = (int)strcspn(signature, "(");
     if (!call->operands[call->operand_count - 1]) call->operand_count--;
     bool is_search = !call->function->call;
-    size_t from = !is_search            ? 0
-                  : call->type->element ? 2
-                                        : 1,
-           to = call->function->call == in_cone ? 1 : call->operand_count;
+    /* A search's shape comes after its list, and after the radius of one that gives a list. */
+    size_t from = is_search ? 1 + (call->type->element != NULL) : 0;
+    size_t to = call->function->call == in_cone ? CONE_TARGET + 1 : call->operand_count;
     for (size_t i = from; i < to; i++) {
         if (!require_shape(compiler, call->operands[i],
                            scratch_format(compiler->scratch, "'%.*s'", size, signature)))
@@ -327,8 +325,7 @@ const Expr *specialise_count(Compiler *compiler, Expr *call) {
 const Function space_functions[] = {
     {"distance(a: T, b?: U) -> float",
      "Between two entities, vecs or polygons, or from the agent to one. It is to the edge of a "
-     "polygon, or of an entity "
-     "that has a boundary, and 0 inside it.",
+     "polygon, or of an entity that has a boundary, and 0 inside it.",
      distance, SPATIAL},
     {"`in`(point: vec, area: polygon) -> bool", .call = is_within, .reads_world = true},
     {"`in`(e: entity, area: polygon) -> bool", .call = is_within, .reads_world = true},
@@ -345,8 +342,8 @@ const Function space_functions[] = {
      SPATIAL},
     {"in_cone(target: T, facing: vec, degrees: float, range: float = 1e300) -> bool",
      "Whether the target's closest point is within `range` of the agent's position, and within a "
-     "cone that is `degrees` "
-     "wide in all, around the direction `facing`. No value if that is the origin.",
+     "cone that is `degrees` wide in all, around the direction `facing`. No value if that is the "
+     "origin.",
      in_cone, SPATIAL},
     {"polygon(points: list<vec>) -> polygon", "The area that the points enclose.", make_polygon},
     {0}};

@@ -44,8 +44,8 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
 ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *tickets) {
     const Action *action = node->data;
     starts_add(&tick->starts, tick->results,
-               (Batch){lanes, tickets, holder_of(node->id, tick->block->index * LANE_COUNT),
-                       action->index, action->parameter_count});
+               (Batch){lanes, tickets, holder_of(node->id, seat_of(tick->block, 0)), action->index,
+                       action->parameter_count});
     bool has_arguments = action->parameter_count || action->model;
     return has_arguments && lanes ? read_arguments(tick, node, lanes) : lanes;
 }

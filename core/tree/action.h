@@ -8,8 +8,8 @@
 typedef struct {
     uint32_t index; /* among the brain's actions */
     uint32_t parameter_count;
-    const double *
-        tolerances; /* NULL if no parameter is live; otherwise by parameter, negative if it isn't */
+    /* By parameter, and negative for one that isn't live. NULL if none is. */
+    const double *tolerances;
     int into, reason;          /* which arguments these are, or -1 */
     const struct Model *model; /* NULL if it is declared without a body */
 } Action;

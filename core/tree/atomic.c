@@ -78,11 +78,6 @@ Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){outcome.success & ~pinned, outcome.running | pinned | resting};
 }
 
-static bool atomic_link(Building *building) {
-    building->node->gives = building->node->first->gives;
-    return true;
-}
-
 const NodeType atomic_nodes[] = {
     {"atomic",
      "Holds off every interruption from above until its running action has its result, and then "
@@ -90,7 +85,7 @@ const NodeType atomic_nodes[] = {
      "carries on, but for another `atomic`, which begins nothing meanwhile. Only an error, a new "
      "tree, a removal or a `resync` cuts in.",
      "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .passes_success = true,
-     .link = atomic_link},
+     .link = building_give_as_child},
     {0}};
 
 const NodeType *const atomic_node = &atomic_nodes[0];

@@ -87,14 +87,12 @@ static void switch_lint(Report *report, const Node *node) {
 const NodeType branch_nodes[] = {
     {"if(condition: bool, const reactive: bool = false)",
      "Runs its children if the condition holds on entry, and otherwise those of its `else`. "
-     "Without an "
-     "`else` that is success. With `reactive` it decides again on every tick.",
+     "Without an `else` that is success. With `reactive` it decides again on every tick.",
      "if(hp < 25) { flee } else if(night) { idle } else { patrol }", if_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true},
     {"switch(value: T, const reactive: bool = false)",
      "Runs the first case that the value equals on entry; success if there is none. With "
-     "`reactive` it "
-     "decides again on every tick.",
+     "`reactive` it decides again on every tick.",
      "switch(stance) {\n  case(calm) { patrol }\n  default { shoot }\n}", switch_tick,
      CHILDREN_PARTS, .passes_success = true, .is_tidy = true, .parts = "case default",
      .prepare = switch_prepare, .lint = switch_lint},

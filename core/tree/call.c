@@ -1,3 +1,4 @@
+/* A use of a tree, which reads its arguments on entry and then runs the tree's body. */
 #include "tree/library.h"
 #include "world/place.h"
 

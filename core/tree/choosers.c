@@ -1,5 +1,4 @@
-/* Composites that pick a child by chance or by score. A flag per child says that it has been tried.
- */
+/* Composites that pick a child by chance or by score. A flag per child marks it as tried. */
 #include "lang/building.h"
 #include "tree/library.h"
 #include "tree/timer.h"
@@ -79,8 +78,7 @@ static bool chooser_link(Building *building) {
     return true;
 }
 
-/* ---- utility: a second flag per option says that it may be left out, and a cell until when ----
- */
+/* ---- utility: per option, a second flag says that it is left out, and a cell until when ---- */
 
 enum { UTILITY_MARGIN, UTILITY_RETRY };
 
@@ -163,16 +161,13 @@ const NodeType chooser_nodes[] = {
      .link = chooser_link},
     {"weighted",
      "Draws one of its options by weight, and after a failure draws among the rest. An option "
-     "without "
-     "a weight above 0 is never drawn.",
+     "without a weight above 0 is never drawn.",
      "weighted { option(3) { shoot }  option(1) { flee } }", random_selector_tick, CHILDREN_PARTS,
      .passes_success = true, .parts = "option", .link = chooser_link},
     {"utility(margin: float = 0, retry: float = 1)",
      "Runs the option with the best score above 0, rescored on every tick; failure if there is "
-     "none. A "
-     "rival must beat the running one by more than `margin`. After a failure it tries the next "
-     "best, "
-     "and leaves the failed one out for `retry` seconds (kept).",
+     "none. A rival must beat the running one by more than `margin`. After a failure it tries the "
+     "next best, and leaves the failed one out for `retry` seconds (kept).",
      "utility(margin: 0.1) {\n  option(linear(hp, 60, 10)) { flee }\n  option(0.5) { patrol }\n}",
      utility_tick, CHILDREN_PARTS, .passes_success = true, .parts = "option", .link = utility_link},
     {"option(score: float)",

@@ -190,17 +190,13 @@ static bool claim_prepare(Building *building) {
 const NodeType claim_nodes[] = {
     {"claim(what: entity, amount?: int, of?: number)",
      "Holds an entity while its child runs; or, with `of`, an `amount`, by default 1, of one of "
-     "that entity's "
-     "fields or of a fixed "
-     "number. It is running for the tick in which it is settled, where the lowest id wins. It "
-     "fails if the entity "
-     "is taken, or the game takes it. If the entity is removed, the claim ends and the child goes "
-     "on.",
+     "that entity's fields or of a fixed number. It is running for the tick in which it is "
+     "settled, where the lowest id wins. It fails if the entity is taken, or the game takes it. If "
+     "the entity is removed, the claim ends and the child goes on.",
      "claim(target, amount: 2, of: stock) { attack(target) }", CLAIM},
     {"claim_first(choices: list<entity>, var into: entity, amount?: int, of?: number)",
      "Claims the first of the choices that can be had, and writes it to `into`. An agent that "
-     "loses one gets its next "
-     "in the same settlement.",
+     "loses one gets its next in the same settlement.",
      "claim_first(near(raider, 30), into: target) { attack(target) }", CLAIM},
     {0}};
 

@@ -63,10 +63,10 @@ static bool parallel_link(Building *building) {
         int64_t count = constant_argument(node, i).i;
         if (count == COUNT_ALL || count == COUNT_ANY || (count > 0 && count <= node->child_count))
             continue;
-        is_sound = building_error(building, node->arguments[i]->site,
-                                  "'%s' is 'all', 'any' or a count from 1 to the number of "
-                                  "children, which is %u",
-                                  building->signature->parameters[i].name, node->child_count);
+        is_sound = building_error(
+            building, node->arguments[i]->site,
+            "'%s' is 'all', 'any' or a count from 1 to the number of children, which is %u",
+            building->signature->parameters[i].name, node->child_count);
     }
     for (uint32_t i = 0; i < node->child_count; i++)
         building_add_flag(building, (Slot){"succeeded", LIFE_RUNNING, NULL});
@@ -75,8 +75,7 @@ static bool parallel_link(Building *building) {
 
 /* ---- A control and a body ---- */
 
-/* The control is the condition, if there is one: running while that holds, and otherwise failure.
- */
+/* A condition, if there is one, is the control: running while it holds, and else failure. */
 ALWAYS_INLINE Outcome controlled_tick(Tick *tick, const Node *node, Lanes lanes, Outcome *body) {
     const Node *body_node = node->first->next ? node->first->next : node->first;
     Outcome control = node->arguments[0] ? (Outcome){0, argument_holds(tick, node, 0, lanes)}
@@ -109,8 +108,8 @@ static bool while_link(Building *building) {
 static void lint_control(Report *report, const Node *node) {
     if (node->first->next && !(node->first->gives & MAY_RUN))
         report_warning(report, node->first->next->site,
-                       "this is never reached, since '%s' is never running; for a condition, "
-                       "write %s(condition) { ... }",
+                       "this is never reached, since '%s' is never running; for a condition, write "
+                       "%s(condition) { ... }",
                        node->first->title, node->title);
 }
 
@@ -164,16 +163,13 @@ const NodeType concurrent_nodes[] = {
      .is_concurrent = true, .link = parallel_link},
     {"while(condition?: bool)",
      "With two children: ticks the first, and the second only while the first is running, and "
-     "gives "
-     "the first one's status. A body that ends is entered again on the next tick. With a "
-     "condition, "
-     "all children are the body: true is running, and false is failure.",
+     "gives the first one's status. A body that ends is entered again on the next tick. With a "
+     "condition, all children are the body: true is running, and false is failure.",
      "while { wait(5s)  shoot }", while_tick, CHILDREN_TWO, .is_concurrent = true,
      .prepare = controlled_prepare, .link = while_link, .lint = lint_control},
     {"tie(condition?: bool)",
      "As `while`, but it gives the body's status while the first child runs. With a condition it "
-     "is "
-     "`when`.",
+     "is `when`.",
      "tie { patrol  wait(5s) }", tie_tick, CHILDREN_TWO, .is_concurrent = true,
      .prepare = controlled_prepare, .lint = lint_control},
     {"alongside",
@@ -184,8 +180,7 @@ const NodeType concurrent_nodes[] = {
     {"with(reset: end | success | failure = end)",
      "Ticks its first child if it is armed, and then its second, whose status it gives. The first "
      "cannot be running, and its failure is ignored. It is armed at first (RoR), and again when "
-     "the "
-     "second child gives what `reset` names.",
+     "the second child gives what `reset` names.",
      "with(reset: success) { set(score, 0)  shoot }", with_tick, CHILDREN_TWO,
      .is_concurrent = true, .flags = {{"spent", LIFE_RESUME}}, .link = with_link},
     {0}};

@@ -14,11 +14,6 @@ static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){lanes & flags[ONCE_SUCCEEDED], child.running};
 }
 
-static bool once_link(Building *building) {
-    building->node->gives = building->node->first->gives;
-    return true;
-}
-
 /* Whether `parent` goes through thinks, in its ordinary course, without ticking `child`. */
 static bool passes_over(const Node *parent, const Node *child) {
     bool resumes = parent->type == sequence_node || parent->type == selector_node ||
@@ -29,7 +24,7 @@ static bool passes_over(const Node *parent, const Node *child) {
 
 static void once_lint(Report *report, const Node *node) {
     const Node *child = node;
-    while (child->parent && (child->parent->type == &call_node || maps_results(child->parent)))
+    while (child->parent && (child->parent->type == &call_node || maps_status(child->parent)))
         child = child->parent;
     if (node->flags.items[ONCE_DONE].lifetime == LIFE_RESUME && child->parent &&
         passes_over(child->parent, child))
@@ -93,7 +88,7 @@ const NodeType counter_nodes[] = {
     {"once", "Runs its child to its success or failure, and then repeats that result (RoR).",
      "reactive_sequence { once { say(\"Halt!\") }  shoot }", once_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true,
-     .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = once_link,
+     .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = building_give_as_child,
      .lint = once_lint},
     {"repeat(count?: int)",
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "

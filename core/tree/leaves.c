@@ -1,3 +1,4 @@
+/* The leaves that need no game: conditions, writes and fixed statuses. */
 #include "lang/building.h"
 #include "tree/library.h"
 #include "world/place.h"
@@ -77,14 +78,12 @@ const NodeType leaf_nodes[] = {
      "check(hp > 50 and not night)", check_tick},
     {"set(var variable: T, value: T)",
      "Writes a `var` or a `shared`, or one key of a map that is one. Fails, and changes nothing, "
-     "if there is no value or it is "
-     "outside the valid range.",
+     "if there is no value or it is outside the valid range.",
      "set(score, hp / 2)", set_tick, .prepare = set_prepare},
     {"add(var variable: T, amount: code)",
      "Adds to a number or a vec, or appends an item to a list. A var that would leave its valid "
-     "range fails and "
-     "stays as it is. A shared value takes every agent's `add` of a tick, after any `set`, and "
-     "then the nearest valid value.",
+     "range fails and stays as it is. A shared value takes every agent's `add` of a tick, after "
+     "any `set`, and then the nearest valid value.",
      "add(threat[target], 5)", add_tick, .prepare = add_prepare},
     {"clear(var variable: T)", "Gives a variable its initial value, or takes a key out of a map.",
      "sequence { clear(threat[target])  clear(target) }", clear_tick},

@@ -6,19 +6,22 @@
 #include "tree/node.h"
 
 extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_nodes[],
-    chooser_nodes[], branch_nodes[], machine_nodes[], result_nodes[], guard_nodes[], timer_nodes[],
+    chooser_nodes[], branch_nodes[], machine_nodes[], status_nodes[], guard_nodes[], timer_nodes[],
     counter_nodes[], scan_nodes[], task_nodes[], atomic_nodes[], signal_nodes[], queue_nodes[],
     claim_nodes[], achieve_nodes[];
 
-/* Several children of a tree or a decorator run as a sequence. */
-extern const NodeType *const sequence_node,
-    *const reactive_sequence_node, *const selector_node, *const parallel_node,
-                                                             *const if_node, *const atomic_node;
+/* The entries that other code makes nodes of, or looks for. */
+extern const NodeType *const sequence_node;
+extern const NodeType *const reactive_sequence_node;
+extern const NodeType *const selector_node;
+extern const NodeType *const parallel_node;
+extern const NodeType *const if_node;
+extern const NodeType *const atomic_node;
 /* A use of a tree. Its first cells hold the arguments that are read on entry. */
 extern const NodeType call_node;
 
 /* Whether it only changes its child's status. */
-bool maps_results(const Node *node);
+bool maps_status(const Node *node);
 /* Whether it leaves its child alone until some time has passed. */
 bool delays_child(const Node *node);
 bool parallel_is_reactive(const Node *node);
@@ -40,8 +43,7 @@ enum { PIN_HELD, PIN_TICKED, PIN_ENDED, PIN_SUCCEEDED, PIN_WORDS };
 
 /* Marks the nodes above each `atomic` that has an open action, and returns those lanes. */
 Lanes pins_place(Tick *tick, const Tree *tree, Lanes lanes);
-/* Before anything above can interrupt it, each `atomic` acts on the result that it has waited for.
- */
+/* Before anything above can interrupt it, each `atomic` acts on the result that it awaited. */
 void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes);
 void pins_clear(Tick *tick, const Tree *tree);
 /* Whether the engine could have left the node's pin words so, between two ticks. */

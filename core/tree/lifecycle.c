@@ -1,4 +1,4 @@
-/* Interruption, and the clearing of node memory. */
+/* The life cycle that node.h describes: a think, interruption, and the clearing of node memory. */
 #include "debug/trace.h"
 #include "tree/library.h"
 #include "world/signals.h"
@@ -38,7 +38,7 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 void node_ask(Tick *tick, const Node *node, Lanes lanes) {
-    Holder first = holder_of(node->id, tick->block->index * LANE_COUNT);
+    Holder first = holder_of(node->id, seat_of(tick->block, 0));
     FOR_EACH_LANE (lane, lanes)
         PUSH(tick->outbox->requests, (Record){tick_agent_id(tick, lane), {first + lane}});
 }
@@ -50,7 +50,7 @@ Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
 Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
-    Lanes pinned = node->pin_word ? tick->words[node->pin_word] : 0;
+    Lanes pinned = node->pin_word ? tick->words[node->pin_word + PIN_HELD] : 0;
     Lanes resetting = node->reset_word ? tick->words[node->reset_word] & lanes & ~pinned : 0;
     if (resetting) {
         tick->words[node->reset_word] &= ~resetting;
@@ -61,8 +61,7 @@ Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
-    /* A pinned agent sees only a part of its tree, so this doesn't count as a think for the rest.
-     */
+    /* A pinned agent sees only a part of its tree, so this is no think for the rest. */
     Lanes pinned = tree->atomics.count ? pins_place(tick, tree, lanes) : 0, whole = lanes & ~pinned;
     Lanes deaf = pinned & tick->block->signalled;
     Cell *withheld = deaf ? signals_withhold(tick, deaf) : NULL;
@@ -74,6 +73,7 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     tick->block->bereaved &= ~whole;
     for (size_t i = 0; i < tree->forgetful.count; i++) {
         const Node *node = tree->forgetful.items[i];
+        /* Who has visited in this think, and who did in their last. */
         Lanes *visits = &tick->words[node->visit_word];
         Lanes passed_over = visits[1] & whole & ~visits[0];
         visits[1] = (visits[1] & ~whole) | visits[0];

@@ -195,13 +195,14 @@ const NodeType machine_nodes[] = {
     {"machine",
      "Runs one of its states, the first at first. On each tick it takes at most one `goto` on a "
      "condition, and then ticks its state. When that ends it follows a `goto` for that end, within "
-     "the "
-     "tick unless the next state has had its tick already; with none it gives the state's status. "
-     "Its "
-     "state is RoR.",
-     "machine(keep: true) {\n  state(watch) { patrol  goto(fight, when: night) }\n  state(fight) { "
-     "shoot  "
-     "goto(watch, after: end) }\n  state(run) { flee }\n  goto(run, when: hp < 25)\n}",
+     "the tick unless the next state has had its tick already; with none it gives the state's "
+     "status. Its state is RoR.",
+     "machine(keep: true) {\n"
+     "  state(watch) { patrol  goto(fight, when: night) }\n"
+     "  state(fight) { shoot  goto(watch, after: end) }\n"
+     "  state(run) { flee }\n"
+     "  goto(run, when: hp < 25)\n"
+     "}",
      machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
      .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link,
      .is_sound = machine_is_sound},

@@ -103,8 +103,7 @@ struct thk_node {
     VECTOR(Variable *) cells;
     const char *title;   /* as the source calls it */
     const char *head;    /* the same with its arguments, on one line; may be NULL */
-    const char *subject; /* what its memory is about, such as a signal; if that changes, so does the
-                            tree's shape */
+    const char *subject; /* what its memory is about, such as a signal; part of tree_shape */
     const char *label;   /* from `name:` */
     Site site;
 };

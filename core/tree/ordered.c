@@ -75,7 +75,7 @@ static void lint_unreachable(Report *report, const Node *node) {
 /* The action or event with which `node` begins, whatever the circumstances; or NULL. */
 static const Node *first_command(const Node *node) {
     while (node->first &&
-           (node->type == &call_node || node->type == sequence_node || maps_results(node)))
+           (node->type == &call_node || node->type == sequence_node || maps_status(node)))
         node = node->first;
     return node->type == &action_node || node->type == &event_node ? node : NULL;
 }
@@ -90,8 +90,8 @@ static void lint_reactive(Report *report, const Node *node) {
         const Node *command = first_command(child);
         if (command && is_sequence == !!(child->gives & MAY_SUCCEED))
             report_warning(report, command->site,
-                           "'%s' would restart '%s' on every tick while a later child runs; put "
-                           "it in 'once', or use a plain '%s'",
+                           "'%s' would restart '%s' on every tick while a later child runs; put it "
+                           "in 'once', or use a plain '%s'",
                            node->title, command->title, is_sequence ? "sequence" : "selector");
     }
 }
@@ -115,6 +115,6 @@ const NodeType ordered_nodes[] = {
      .passes_success = true},
     {0}};
 
-const NodeType *const sequence_node = &ordered_nodes[0],
-                      *const reactive_sequence_node = &ordered_nodes[2],
-                      *const selector_node = &ordered_nodes[1];
+const NodeType *const sequence_node = &ordered_nodes[0];
+const NodeType *const selector_node = &ordered_nodes[1];
+const NodeType *const reactive_sequence_node = &ordered_nodes[2];

@@ -99,9 +99,7 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
 static void plugin_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     Lanes errors = tick->error;
     run_closing_hook(tick, node, plugin_of(node)->def->close, lanes);
-    FOR_EACH_LANE (lane, tick->error & ~errors)
-        outbox_add_fault(tick, tick_agent_id(tick, lane), tick->faults[lane].site,
-                         tick->faults[lane].message);
+    tick_post_faults(tick, tick->error & ~errors);
     tick->error = errors;
 }
 

@@ -9,8 +9,7 @@
 
 #include <thicket/plugin.h>
 
-/* A plugin node's `data`. The node has a flag per child, which says that this tick has ticked it.
- */
+/* A plugin node's `data`. The node's flag per child says that this tick has ticked it. */
 typedef struct {
     const Signature *signature;
     const Node **children;

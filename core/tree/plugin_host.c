@@ -9,8 +9,7 @@ static Lanes current(const PluginCall *call) {
     return call->shown.lane < LANE_COUNT ? call->lanes & lane_bit(call->shown.lane) : 0;
 }
 
-/* Returns `is_right`. A mistake falls on all the hook's agents: none of its answers can be trusted.
- */
+/* Returns `is_right`. A mistake falls on all the hook's agents: no answer of its is trusted. */
 static bool require(PluginCall *call, bool is_right, const char *problem) {
     if (!is_right)
         tick_fail(call->tick, call->lanes, call->site,

@@ -19,9 +19,7 @@ static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
         if (object_count(queues.cells[lane].object) >= MAX_LIST_ITEMS)
             queues.valid &= ~lane_bit(lane);
     }
-    Values items = expr_eval(tick, item, queues.valid, item_room);
-    FOR_EACH_LANE (lane, item->type == &entity_type ? items.valid : 0)
-        items.valid &= ~((Lanes)!items.cells[lane].entity << lane);
+    Values items = expr_eval_present(tick, item, queues.valid, item_room);
     Values priorities = expr_eval(tick, node->arguments[POST_PRIORITY], items.valid, room);
     items.valid = priorities.valid;
     return (Outcome){.success =
@@ -136,16 +134,13 @@ static bool take_prepare(Building *building) {
 const NodeType queue_nodes[] = {
     {"post(var queue: queue<T>, item: T, priority: float = 0, const unique: bool = false)",
      "Adds an item to a shared queue when the tick is settled; with `unique`, only if no equal one "
-     "is waiting there. "
-     "Fails if the queue is full, or the item is `none`.",
+     "is waiting there. Fails if the queue is full, or the item is `none`.",
      "post(jobs, target, priority: 2)", post_tick},
     {"take(var queue: queue<T>, var into: T, const penalty: float = 0)",
      "Takes the item with the highest priority, the oldest among equals; the lowest id chooses "
-     "first. It is running "
-     "for the tick in which that is settled, and fails if there is none. With a child it then runs "
-     "that. If the child is "
-     "interrupted, the item goes back to its place; if it fails, to the back of those with its "
-     "priority less `penalty`.",
+     "first. It is running for the tick in which that is settled, and fails if there is none. With "
+     "a child it then runs that. If the child is interrupted, the item goes back to its place; if "
+     "it fails, to the back of those with its priority less `penalty`.",
      "take(jobs, into: target) { attack(target) }", take_tick, CHILDREN_OPTIONAL_BODY,
      .waits = true, .passes_success = true, .before_interrupt = keep_if_done,
      .flags = {{"asking", LIFE_RUNNING}, {"holding", LIFE_RUNNING}},

@@ -16,7 +16,7 @@ static const struct {
               {"Choosing by chance or score", chooser_nodes},
               {"Branches", branch_nodes},
               {"State machines", machine_nodes},
-              {"Changing a status", result_nodes},
+              {"Changing a status", status_nodes},
               {"Guards", guard_nodes},
               {"Timers", timer_nodes},
               {"Counting", counter_nodes},

@@ -27,8 +27,7 @@ static size_t count_before(const Targets *targets, uint32_t id) {
     return low;
 }
 
-/* Those in the innermost use of a tree that has any, so that two uses of a subtree share nothing.
- */
+/* Those in the innermost use of a tree that has any: two uses of a subtree share nothing. */
 static Targets nearest_targets(const Targets *all, const Node *reset) {
     for (const Node *scope = reset; all && scope; scope = scope->parent) {
         if (scope->type != &call_node && scope->parent) continue;

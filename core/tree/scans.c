@@ -49,8 +49,7 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     scan->walking = (held | scan->borrowed) & ~(scan->finished | tick->error);
 }
 
-/* Puts the item at each lane's place in `places` into the var. Returns the lanes where it fitted.
- */
+/* Puts the item at each lane's index in `places` into the var. Returns where it fitted. */
 static Lanes write_items(const Scan *scan, const Cell *places, Lanes lanes) {
     Register items;
     const Expr *element = scan->node->arguments[SCAN_ELEMENT];
@@ -285,10 +284,9 @@ const NodeType scan_nodes[] = {
     {"min_element" EXTREME_PARAMETERS,
      "For each item, within one tick: writes it to `element`, ticks its child, and reads `metric`. "
      "Succeeds with the item of the lowest metric in `element` (the first on a tie) and its score "
-     "in `metric`. A "
-     "running child suspends the scan, over the list as it was on entry. An item whose child fails "
-     "is "
-     "passed over, or with `strict` fails the scan. A failure leaves both vars as they were.",
+     "in `metric`. A running child suspends the scan, over the list as it was on entry. An item "
+     "whose child fails is passed over, or with `strict` fails the scan. A failure leaves both "
+     "vars as they were.",
      "min_element(raider, target, score) { set(score, target.hp) }", min_element_tick, EXTREME},
     {"max_element" EXTREME_PARAMETERS, "As `min_element`, for the highest.",
      "max_element(raider, target, score) { set(score, target.hp) }", max_element_tick, EXTREME},

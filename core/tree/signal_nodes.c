@@ -179,17 +179,14 @@ static bool send_prepare(Building *building) {
 const NodeType signal_nodes[] = {
     {"on(signal: code)",
      "Runs its child once for each signal of this kind that has arrived, oldest first, with the "
-     "signal's parameters "
-     "as names. Those that arrive while the child runs join the line. Success after the last, "
-     "however the child "
-     "ended; failure if there is none.",
+     "signal's parameters as names. Those that arrive while the child runs join the line. Success "
+     "after the last, however the child ended; failure if there is none.",
      "alongside { on(hit) { add(threat[by], amount) }  patrol }", on_tick, CHILDREN_BODY,
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
      .prepare = on_prepare, .is_sound = on_is_sound},
     {"send(signal: code, to?: T, within?: float)",
      "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
-     "of the sender, or of "
-     "`to`. They see it in their next think. Fails if `to` is `none`.",
+     "of the sender, or of `to`. They see it in their next think. Fails if `to` is `none`.",
      "send(hit(by: self, amount: 5), within: 10)", send_tick, .prepare = send_prepare},
     {0}};

@@ -243,39 +243,36 @@ static bool combat_link(Building *building) {
 const NodeType task_nodes[] = {
     {"task_tree(exit?: bool, " ORDER ", idle: float = 0.2)",
      "Keeps a stack of loopers down to a task, and decides only when a turn begins: it pops the "
-     "top "
-     "while that one's `exit` holds, and then pushes children whose `enter` holds. With none to "
-     "push, "
-     "the turn lasts `idle`. Success once its own `exit` holds.",
-     "task_tree(exit: night) {\n  task(enter: hp < 25, exit: hp > 60) { flee }\n  task(turn: 1s) { "
-     "patrol }\n}",
+     "top while that one's `exit` holds, and then pushes children whose `enter` holds. With none "
+     "to push, the turn lasts `idle`. Success once its own `exit` holds.",
+     "task_tree(exit: night) {\n"
+     "  task(enter: hp < 25, exit: hp > 60) { flee }\n"
+     "  task(turn: 1s) { patrol }\n"
+     "}",
      root_tick, LOOPER_PARTS, ROOT, .link = looper_link, .lint = looper_lint},
     {"looper(enter?: bool, exit?: bool, " ORDER ", idle?: float)",
      "A group of tasks. Without `exit` it is left once `enter` is false. It takes the `first` "
-     "child that "
-     "can be entered; or if `stateful`, the first after the one it last took; or if `insistent`, "
-     "waits "
-     "for exactly the next one, in a cycle.",
+     "child that can be entered; or if `stateful`, the first after the one it last took; or if "
+     "`insistent`, waits for exactly the next one, in a cycle.",
      "task_tree { looper(enter: night, order: insistent) { task { aim }  task { shoot } } }",
      looper_tick, LOOPER_PARTS, .waits = true, .whole = "'task_tree' or 'looper'",
      .cells = {{NULL, LIFE_RUNNING, &int_type}}, .prepare = part_prepare, .link = looper_link,
      .lint = looper_lint},
     {"task(enter?: bool, exit?: bool, turn?: float)",
      "Enters its body on each of its turns, unless that is still running. Without `exit` it is "
-     "left once "
-     "its body has ended. `turn` is the turn's length, by default until the next tick. If the body "
-     "writes a var that `turn` reads, the turn begins anew when the body ends.",
+     "left once its body has ended. `turn` is the turn's length, by default until the next tick. "
+     "If the body writes a var that `turn` reads, the turn begins anew when the body ends.",
      "task_tree { task(turn: random(400ms, 900ms)) { shoot } }", task_tick, CHILDREN_BODY,
      .waits = true, .whole = "'task_tree', 'looper' or 'combat_tree'", .prepare = part_prepare,
      .link = task_link},
     {"combat_tree(var target: entity, exit?: bool, idle: float = 0.2)",
      "An insistent task tree over exactly three tasks, or plain nodes. The first is left once the "
-     "target "
-     "is set, the second once it is gone, and the third when it ends, which clears the target. The "
-     "first "
-     "two may have an `exit` of their own as well.",
-     "combat_tree(target) {\n  task(turn: 500ms) { set(target, first(raider)) }\n  task(exit: "
-     "target.hp <= 0) { "
-     "attack(target) }\n  task { say(\"Got one\") }\n}",
+     "target is set, the second once it is gone, and the third when it ends, which clears the "
+     "target. The first two may have an `exit` of their own as well.",
+     "combat_tree(target) {\n"
+     "  task(turn: 500ms) { set(target, first(raider)) }\n"
+     "  task(exit: target.hp <= 0) { attack(target) }\n"
+     "  task { say(\"Got one\") }\n"
+     "}",
      root_tick, CHILDREN_LIST, .parts = "task", ROOT, .link = combat_link},
     {0}};

@@ -4,8 +4,7 @@
 
 #include "tree/node.h"
 
-/* Sets each lane's cell to `from` plus the duration. Returns the lanes for which that had a value.
- */
+/* Sets each lane's cell to `from` plus the duration. Returns the lanes where that had a value. */
 static inline Lanes timer_read(Tick *tick, const Expr *duration, Time from, Cell *times,
                                Lanes lanes) {
     if (!lanes) return 0;

@@ -128,8 +128,7 @@ const NodeType timer_nodes[] = {
      .waits = true, DEADLINE, .prepare = prepare_duration},
     {"timeout(duration: float, const hold: bool = false)",
      "Failure once the duration has passed since entry, which is tested before the child is "
-     "ticked. "
-     "With `hold` it then keeps failing (RoR).",
+     "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
      DEADLINE, .prepare = prepare_hold},
     {"cooldown(duration: float, const on_interrupt: bool = false)",
@@ -143,8 +142,8 @@ const NodeType timer_nodes[] = {
      "bool = false)",
      "Enters its child when due, and follows it to its end; otherwise running. It is first due "
      "`offset` after its first visit, and a period later without `fire_on_start`. On firing, the "
-     "due "
-     "time (kept) moves to the first point of its grid after now, or by one period with `catchup`.",
+     "due time (kept) moves to the first point of its grid after now, or by one period with "
+     "`catchup`.",
      "every(2s, offset: random(0, 2s)) { say(\"All is well\") }", every_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true, .waits = true, .flags = {{"begun", LIFE_KEPT}},
      .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare},

@@ -54,11 +54,31 @@ static size_t remove_unnamed(thk_world *world, thk_workspace *workspace, const R
     return before - named_count;
 }
 
+static bool queues_entities(const Variable *variable) {
+    return variable->type->kind == TYPE_QUEUE && variable->type->element == &entity_type;
+}
+
+static void queues_drop_removed(thk_world *world) {
+    const Entities *entities = &world->entities;
+    for (size_t i = 0; i < world->brain->globals.count; i++) {
+        const Variable *global = world->brain->globals.items[i];
+        if (queues_entities(global))
+            queue_drop_removed(entities, &world->heap, global->type,
+                               &world->globals[global->offset]);
+    }
+    for (size_t i = 0; i < world->brain->columns.count; i++) {
+        const Variable *column = world->brain->columns.items[i];
+        for (uint32_t slot = 1;
+             entities->columns[i] && queues_entities(column) && slot < entities->end; slot++)
+            queue_drop_removed(entities, &world->heap, column->type, &entities->columns[i][slot]);
+    }
+}
+
 static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value globals) {
     const Names *names = &world->brain->global_names;
     for (size_t i = 0; i < part_count(globals); i++) {
         thk_entry entry = globals.as.entries[i];
-        const Variable *global = names_find_sized(names, entry.key.as.text, entry.key.count);
+        const Variable *global = wire_find_name(names, entry.key);
         const char *problem = global
                                   ? variable_receive(workspace, thk_nil(), global,
                                                      &world->globals[global->offset], entry.value)

@@ -1,10 +1,7 @@
+/* Gives agents their seats in blocks, and takes them away. */
 #include "tree/node.h"
 
 #include <utlist.h>
-
-static size_t block_bytes(const Tree *tree) {
-    return sizeof(Block) + tree->word_count * sizeof(Lanes);
-}
 
 static size_t cell_bytes(const Block *block) {
     return (size_t)block->tree->cell_count * block->width * sizeof(Cell);
@@ -72,17 +69,22 @@ static void clear_lane(thk_world *world, Block *block, unsigned lane) {
     clear_variables(world, block, lane, &block->tree->variables);
 }
 
+/* For a seat that may be left over from a block that has gone. */
+static Block *block_if_any(const Blocks *blocks, Seat seat) {
+    return seat / LANE_COUNT < blocks->count ? seat_block(blocks, seat) : NULL;
+}
+
 /* The seat that the slot last had keeps its block's fields side by side, if it is still free. */
 static Seat choose_seat(thk_world *world, uint32_t slot, const Tree *tree) {
     Blocks *blocks = &world->blocks;
     Seat last = world->entities.seats[slot];
-    Block *block = last / LANE_COUNT < blocks->count ? seat_block(blocks, last) : NULL;
+    Block *block = block_if_any(blocks, last);
     if (block && block->tree == tree && block->base + seat_lane(last) == slot &&
         !has_lane(block->occupied, seat_lane(last)))
         return last;
     block = blocks->with_room[tree->index];
     if (!block) block = block_create(world, tree);
-    return block->index * LANE_COUNT + first_lane(~block->occupied);
+    return seat_of(block, first_lane(~block->occupied));
 }
 
 static Block *take_seat(thk_world *world, uint32_t slot, const Tree *tree) {
@@ -128,8 +130,7 @@ static void leave_seat(thk_world *world, thk_workspace *workspace, Seat seat, bo
 
 Block *agent_block(const thk_world *world, uint32_t slot) {
     Seat seat = world->entities.seats[slot];
-    Block *block =
-        seat / LANE_COUNT < world->blocks.count ? seat_block(&world->blocks, seat) : NULL;
+    Block *block = block_if_any(&world->blocks, seat);
     unsigned lane = seat_lane(seat);
     return block && has_lane(block->occupied, lane) && block->slots[lane] == slot ? block : NULL;
 }

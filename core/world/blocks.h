@@ -31,6 +31,11 @@ typedef struct {
     size_t planners; /* the agents whose tree has an `achieve` */
 } Blocks;
 
+/* Without its cells, which are allocated apart. */
+static inline size_t block_bytes(const Tree *tree) {
+    return sizeof(Block) + tree->word_count * sizeof(Lanes);
+}
+
 /* Lane 0's value of the variable at `offset`. Lane n's is n values on. */
 static inline Cell *block_cells(const Block *block, uint32_t offset) {
     return block->cells + (size_t)offset * block->width;
@@ -38,6 +43,10 @@ static inline Cell *block_cells(const Block *block, uint32_t offset) {
 
 static inline Cell *block_value(const Block *block, const Variable *variable, size_t lane) {
     return block_cells(block, variable->offset) + lane * variable->type->width;
+}
+
+static inline Seat seat_of(const Block *block, unsigned lane) {
+    return block->index * LANE_COUNT + lane;
 }
 
 static inline unsigned seat_lane(Seat seat) { return seat % LANE_COUNT; }

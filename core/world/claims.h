@@ -1,6 +1,5 @@
 /* The ledger of claims: how much of each entity the agents and the game hold. It changes only while
- * a request is applied or a tick is settled. Which agent holds what is in the claim nodes' memory.
- */
+ * a request is applied or a tick is settled. Who holds what is in the claim nodes' memory. */
 #ifndef THICKET_WORLD_CLAIMS_H
 #define THICKET_WORLD_CLAIMS_H
 

@@ -55,6 +55,11 @@ static inline bool wire_to_int(thk_value value, int64_t *out) {
     return value.kind == THK_INT || (value.kind == THK_UINT && value.as.uint <= INT64_MAX);
 }
 
+/* NULL if `name` is not among them, or is no text. */
+static inline void *wire_find_name(const Names *names, thk_value name) {
+    return name.kind == THK_TEXT ? names_find_sized(names, name.as.text, name.count) : NULL;
+}
+
 /* A map or an array that is built item by item in an arena. */
 typedef VECTOR(thk_entry) WireMap;
 typedef VECTOR(thk_value) WireArray;

@@ -1,3 +1,4 @@
+/* Creates and removes entities, and grows their columns. */
 #include "world/tick.h"
 
 static uint32_t generation_of_none;
@@ -22,9 +23,12 @@ static void resize_column(thk_world *world, uint32_t column, uint32_t from, uint
 static void resize(thk_world *world, uint32_t capacity) {
     Entities *entities = &world->entities;
     size_t from = entities->capacity, to = capacity;
-    entities->ids = heap_resize(&world->heap, entities->ids, from * 8, to * 8);
-    entities->generations = heap_resize(&world->heap, entities->generations, from * 4, to * 4);
-    entities->seats = heap_resize(&world->heap, entities->seats, from * 4, to * 4);
+    entities->ids =
+        heap_resize(&world->heap, entities->ids, from * sizeof(uint64_t), to * sizeof(uint64_t));
+    entities->generations = heap_resize(&world->heap, entities->generations,
+                                        from * sizeof(uint32_t), to * sizeof(uint32_t));
+    entities->seats =
+        heap_resize(&world->heap, entities->seats, from * sizeof(Seat), to * sizeof(Seat));
     for (uint32_t column = 0; column < world->brain->columns.count; column++) {
         if (entities->columns[column]) resize_column(world, column, entities->capacity, capacity);
     }
@@ -86,8 +90,9 @@ static void free_slot(thk_world *world, uint32_t slot) {
     if (entities->free_count == entities->free_capacity) {
         size_t from = entities->free_capacity;
         entities->free_capacity = entities->free_capacity * 2 + 4;
-        entities->free_slots = heap_resize(&world->heap, entities->free_slots, from * 4,
-                                           (size_t)entities->free_capacity * 4);
+        entities->free_slots =
+            heap_resize(&world->heap, entities->free_slots, from * sizeof(uint32_t),
+                        entities->free_capacity * sizeof(uint32_t));
     }
     entities->free_slots[entities->free_count++] = slot;
 }

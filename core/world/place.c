@@ -14,8 +14,7 @@ typedef struct {
     Cell key;
     double priority;
     int64_t serial;
-    Cell value[MAX_WIDTH]; /* while it waits in the outbox it holds a reference, if it is an object
-                            */
+    Cell value[MAX_WIDTH]; /* holds a reference to an object while it waits in the outbox */
 } Change;
 
 typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } Verdict;
@@ -157,17 +156,9 @@ static Lanes admitted(Tick *tick, const Expr *place, Values values) {
     return values.valid & ~refused;
 }
 
-/* An entity that is `none` is no owner, and no key. */
-static Values eval_present(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Values values = expr_eval(tick, expr, lanes, out);
-    FOR_EACH_LANE (lane, expr->type == &entity_type ? values.valid : 0)
-        values.valid &= ~((Lanes)!values.cells[lane].entity << lane);
-    return values;
-}
-
 Values place_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out) {
     const Expr *base = place_base(place);
-    if (base->operand_count) return eval_present(tick, base->operands[0], lanes, out);
+    if (base->operand_count) return expr_eval_present(tick, base->operands[0], lanes, out);
     bool is_own = base->variable->storage == STORAGE_COLUMN;
     FOR_EACH_LANE (lane, lanes)
         out[lane].entity = is_own ? entity_handle(tick->entities, tick->block->slots[lane]) : 0;
@@ -189,8 +180,9 @@ static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values 
     assert(change.variable);
     const Type *type = value_type(&change);
     Values owners = place_owners(tick, place, values.valid, owner_room);
-    Values keys =
-        change.has_key ? eval_present(tick, place->operands[1], owners.valid, key_room) : owners;
+    Values keys = change.has_key
+                      ? expr_eval_present(tick, place->operands[1], owners.valid, key_room)
+                      : owners;
     values.valid = keys.valid;
     Lanes lanes = pay_for_copies(tick, type, values, change.site);
     bool is_shared = change.variable->role == ROLE_SHARED;

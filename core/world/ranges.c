@@ -6,9 +6,11 @@
 #include "world/request.h"
 
 enum { RANGE_VARIABLE, RANGE_MIN, RANGE_MAX };
+enum { STORAGE_KINDS = STORAGE_BLOCK + 1 };
 
+/* No two of a brain's variables have the same. */
 static int64_t number_of(const Variable *variable) {
-    return (int64_t)variable->offset * 3 + variable->storage;
+    return (int64_t)variable->offset * STORAGE_KINDS + variable->storage;
 }
 
 bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
@@ -27,9 +29,7 @@ bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
 static const char *read_range(thk_workspace *workspace, thk_entry given, Cell *range) {
     Arena *arena = &workspace->temporaries;
     const Names *known = &workspace->tick.world->brain->update_keys;
-    const UpdateKey *key = given.key.kind == THK_TEXT
-                               ? names_find_sized(known, given.key.as.text, given.key.count)
-                               : NULL;
+    const UpdateKey *key = wire_find_name(known, given.key);
     if (!key) return request_unknown(workspace, "field or var", given.key, known);
     const Variable *variable = key->variable;
     if (!variable || !(variable->has_min || variable->has_max))
@@ -73,12 +73,14 @@ const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value gi
  * its ends ---- */
 
 static const Variable *variable_numbered(const thk_brain *brain, int64_t number) {
-    const Variables *home = number % 3 == STORAGE_COLUMN ? &brain->columns : &brain->vars;
+    const Variables *home =
+        number % STORAGE_KINDS == STORAGE_COLUMN ? &brain->columns : &brain->vars;
     size_t at = 0;
     while (number_of(home->items[at]) != number) at++;
     return home->items[at];
 }
 
+/* A saved range fits only a variable with the same kind of number and the same ends. */
 static uint64_t form_of(const Variable *variable) {
     return (variable_number_type(variable) == &float_type) | variable->has_min << 1 |
            variable->has_max << 2;
@@ -111,7 +113,8 @@ static bool restore_range(Reader *reader, const thk_brain *brain, Cell *range) {
     range[RANGE_MAX].bits = read_number(reader);
     if (!variable || form != form_of(variable)) return false;
     range[RANGE_VARIABLE].i = number_of(variable);
-    return form > 1 && (!variable->has_min || variable_admits(variable, range[RANGE_MIN])) &&
+    return (variable->has_min || variable->has_max) &&
+           (!variable->has_min || variable_admits(variable, range[RANGE_MIN])) &&
            (!variable->has_max || variable_admits(variable, range[RANGE_MAX]));
 }
 

@@ -74,23 +74,3 @@ const char *variable_receive(thk_workspace *workspace, thk_value id, const Varia
     if (!problem) value_store(&world->heap, variable->type, place, value);
     return problem;
 }
-
-static bool queues_entities(const Variable *variable) {
-    return variable->type->kind == TYPE_QUEUE && variable->type->element == &entity_type;
-}
-
-void queues_drop_removed(thk_world *world) {
-    const Entities *entities = &world->entities;
-    for (size_t i = 0; i < world->brain->globals.count; i++) {
-        const Variable *global = world->brain->globals.items[i];
-        if (queues_entities(global))
-            queue_drop_removed(entities, &world->heap, global->type,
-                               &world->globals[global->offset]);
-    }
-    for (size_t i = 0; i < world->brain->columns.count; i++) {
-        const Variable *column = world->brain->columns.items[i];
-        for (uint32_t slot = 1;
-             entities->columns[i] && queues_entities(column) && slot < entities->end; slot++)
-            queue_drop_removed(entities, &world->heap, column->type, &entities->columns[i][slot]);
-    }
-}

@@ -94,7 +94,7 @@ static size_t count_entities(const thk_world *world, const thk_tick_input *input
     Heap heap = {0};
     IdMap removed = {0}, added = {0};
     uint64_t id = 0;
-    for (size_t i = 0; input->remove.kind != THK_NIL && i < input->remove.count; i++) {
+    for (size_t i = 0; i < part_count(input->remove); i++) {
         if (thk_to_uint(thk_item(input->remove, i), &id) && entity_find(&world->entities, id))
             idmap_put(&removed, &heap, id, 1);
     }
@@ -150,7 +150,7 @@ thk_status request_check(const thk_world *world, const thk_tick_input *input, Ar
     VECTOR(Update) updates = {0};
     /* A typed array has no map in it, however long it is. */
     if (input->update.kind == THK_ARRAY) RESERVE_IN(arena, updates, input->update.count);
-    for (size_t i = 0; input->update.kind != THK_NIL && i < input->update.count; i++) {
+    for (size_t i = 0; i < part_count(input->update); i++) {
         status = check_update(&checker, thk_item(input->update, i), i, &update);
         if (status != THK_OK) return status;
         PUSH_IN(arena, updates, update);

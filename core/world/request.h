@@ -1,4 +1,5 @@
-/* Checks the shape of a tick's input before any of it is applied, and resolves its keys. */
+/* What the files that apply a tick's input share. request.c checks its shape and resolves its keys
+ * before any of it is applied, and lists the values that are left out. */
 #ifndef THICKET_WORLD_REQUEST_H
 #define THICKET_WORLD_REQUEST_H
 
@@ -47,8 +48,6 @@ const char *request_stray_key(Arena *arena, thk_value map, const char *const *ke
  * lists its own bad entries, under `id`, and takes the others. */
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
                              Cell *place, thk_value given);
-/* Takes the entities that have been removed out of every queue. */
-void queues_drop_removed(thk_world *world);
 
 /* ---- results.c ---- */
 

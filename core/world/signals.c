@@ -124,7 +124,7 @@ static const char *receive(thk_workspace *workspace, thk_value given, const Sign
     const Names *known = &tick->world->brain->signal_names;
     thk_value name = thk_get(given, "signal"), to = thk_get(given, "to");
     thk_value at = thk_get(given, "at"), radius = thk_get(given, "radius");
-    *signal = name.kind == THK_TEXT ? names_find_sized(known, name.as.text, name.count) : NULL;
+    *signal = wire_find_name(known, name);
     if (!*signal) return request_unknown(workspace, "signal", name, known);
     if ((to.kind == THK_NIL) == (at.kind == THK_NIL) ||
         (at.kind == THK_NIL) != (radius.kind == THK_NIL))
@@ -192,6 +192,7 @@ void signals_clear(Tick *tick, Lanes lanes) {
     tick->block->signalled &= ~lanes;
 }
 
+/* Swaps, so that it serves to withhold them as well. */
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld) {
     const Variables *vars = &tick->world->brain->signal_vars;
     for (size_t i = 0; i < vars->count; i++) {

@@ -30,7 +30,7 @@ typedef struct {
     Lanes lanes;  /* that have a start, in a batch or in their list */
     Lanes listed; /* that have a list */
     size_t batch_count;
-    Batch batches[MOST_BATCHES + 1];
+    Batch batches[MOST_BATCHES + 1]; /* starts_list reads one past the last */
     Start *first[LANE_COUNT], *last[LANE_COUNT];
 } Starts;
 

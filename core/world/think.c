@@ -42,7 +42,7 @@ ALWAYS_INLINE void prefetch_after(const Blocks *blocks, uint32_t index) {
     const Block *next = index + 2 < blocks->count ? blocks->all[index + 1] : NULL;
     if (!next) return;
     __builtin_prefetch(blocks->all[index + 2]);
-    size_t bytes = sizeof(Block) + next->tree->word_count * sizeof(Lanes);
+    size_t bytes = block_bytes(next->tree);
     for (size_t at = 0; at < bytes && at < MOST_BYTES; at += LINE_BYTES)
         __builtin_prefetch((const char *)next + at);
     const char *last = (const char *)block_cells(next, next->tree->cell_count - 1);

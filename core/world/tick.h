@@ -66,12 +66,11 @@ struct thk_tick {
 
     Starts starts;
 
-    /* Per lane, and meaningful only for the lanes of the mask above it. */
     Lanes has_released;   /* a claim */
     size_t first_release; /* of this block's, in the outbox */
     Lanes has_spent;
-    size_t fuel[LANE_COUNT];
-    Fault faults[LANE_COUNT]; /* for `error` */
+    size_t fuel[LANE_COUNT];  /* what is left; set only for the lanes of `has_spent` */
+    Fault faults[LANE_COUNT]; /* set only for the lanes of `error` */
 };
 
 struct thk_workspace {
@@ -119,12 +118,14 @@ static inline const Cell *tick_column_run(const Tick *tick, const Variable *fiel
     return column + (size_t)tick->block->base * field->type->width;
 }
 
-/* Gives these agents the status error. `message` must last until the block has thought. */
+/* Gives these agents the status error. `message` must last until the block has thought, and
+ * `site` until the tick is settled. */
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
 /* Tells the game of an error. `message` is copied. */
 void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
 /* Tells the game of these lanes' errors. */
 void tick_post_faults(Tick *tick, Lanes lanes);
+/* Gives the agent the error for having no fuel left. */
 void tick_run_dry(Tick *tick, unsigned lane, const Site *site);
 
 /* Uses up an agent's fuel. False, with the error given, if there is not enough. */

@@ -43,7 +43,7 @@ static inline bool tickets_is_open(const Tickets *tickets, uint64_t ticket) {
     return ticket < tickets->next && *tickets_entry(tickets, ticket);
 }
 
-/* Closes one that is known to be open. Not to read the ring spares a wait for memory. */
+/* Closes one that must be open. It doesn't read the ring, which spares a wait for memory. */
 static inline void tickets_cancel(Tickets *tickets, uint64_t ticket) {
     if (ticket < tickets->first) idmap_remove(&tickets->older, ticket);
     else *tickets_entry(tickets, ticket) = 0;

@@ -81,7 +81,7 @@ static const char *write_tree(thk_world *world, thk_workspace *workspace, uint32
         return NULL;
     } else {
         const Names *trees = &world->brain->tree_names;
-        tree = name.kind == THK_TEXT ? names_find_sized(trees, name.as.text, name.count) : NULL;
+        tree = wire_find_name(trees, name);
         if (!tree) return request_unknown(workspace, "tree", name, trees);
     }
     agent_assign(world, workspace, slot, tree);
@@ -106,8 +106,7 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
     uint64_t *words = NEW_ARRAY(&workspace->temporaries, uint64_t, tags_word_count(world->brain));
     for (size_t i = 0; i < tags.count; i++) {
         thk_value name = thk_item(tags, i);
-        const uint32_t *tag =
-            name.kind == THK_TEXT ? names_find_sized(known, name.as.text, name.count) : NULL;
+        const uint32_t *tag = wire_find_name(known, name);
         if (tag) words[*tag / 64] |= lane_bit(*tag % 64);
         else
             request_reject(workspace, thk_uint(world->entities.ids[slot]), thk_string("tags"),

@@ -1,3 +1,4 @@
+/* Creates and destroys worlds. */
 #include "plan/budget.h"
 
 #include <stdio.h>

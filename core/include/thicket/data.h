@@ -261,9 +261,7 @@ typedef struct {
     thk_value message; /* text */
 } thk_rejection;
 
-/* What the game must do: the cancels, the starts, then the amendments. Each is in order of agent
- * id.
- */
+/* What the game must do: the cancels, the starts, then the amendments, each by agent id. */
 typedef struct {
     const thk_action *actions;
     size_t action_count;

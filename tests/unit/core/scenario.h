@@ -2,15 +2,17 @@
  * when they succeed and `no` when they fail. Its script is ticks, 0.1 s apart, between `|`. A tick
  * is what the game sends, then `>`, then what must come back, as words without spaces:
  *
- *   hp=5  7.hp=5  @night=true      a field or var of agent 1; of entity 7; a global
- *   7.tree='main'                  makes 7 an agent like 1
- *   ok:walk  no:walk  7.ok:walk    the result of the newest `walk`; `ok:find=[1,2]` adds a value or
- * reason rm:7   x9   ,'dt':0.5          a removal; nine such ticks; any further part of the request
+ *   hp=5  7.hp=5  @night=true    a field or var of agent 1; of entity 7; a global
+ *   7.tree='main'                makes 7 an agent like 1
+ *   ok:walk  no:walk  7.ok:walk  the result of the newest `walk`
+ *   ok:find=[1,2]                the same, with a value or a reason
+ *   rm:7  x9  ,'dt':0.5          a removal; nine such ticks; any further part of the request
  *
- *   -walk  +walk(1)  ~walk(2)  say('hi')   a cancel, a start, an amendment, an event; `7.` before
- * is agent 7's hold(9)  free(9)               a claim on entity 9 that began or ended error:TEXT
- * rejected:TEXT      whose message holds TEXT, with `_` for a space ?vars.n=3  ?7.claimed=[] last:
- * a part of what `agent.inspect` gives afterwards
+ *   -walk  +walk(1)  ~walk(2)    a cancel, a start, an amendment; with `7.` before, agent 7's
+ *   say('hi')                    an event
+ *   hold(9)  free(9)             a claim on entity 9 that began or ended
+ *   error:TEXT  rejected:TEXT    whose message holds TEXT, with `_` for a space
+ *   ?vars.n=3  ?7.claimed=[]     last: a part of what `agent.inspect` gives afterwards
  */
 #ifndef THICKET_TEST_SCENARIO_H
 #define THICKET_TEST_SCENARIO_H

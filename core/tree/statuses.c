@@ -52,7 +52,7 @@ static bool map_link(Building *building) {
     return use_mapping(building, mapping);
 }
 
-bool maps_results(const Node *node) { return node->type->tick == map_tick; }
+bool maps_status(const Node *node) { return node->type->tick == map_tick; }
 
 static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
     Outcome child = node_tick(tick, node->first, lanes);
@@ -62,7 +62,7 @@ static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 #define STATUS "success | failure | running | error"
 
-const NodeType result_nodes[] = {
+const NodeType status_nodes[] = {
     {"invert", "Swaps its child's success and failure.", "invert { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = invert_link},
     {"force_success", "Success once its child has ended.", "force_success { shoot }", map_tick,
@@ -72,8 +72,7 @@ const NodeType result_nodes[] = {
     {"map(success: " STATUS " = success, failure: " STATUS " = failure, running: " STATUS
      " = running)",
      "Turns each of its child's statuses into the one given. A running child is interrupted if "
-     "`map` "
-     "ends, and one that has ended is entered again if `map` runs on.",
+     "`map` ends, and one that has ended is entered again if `map` runs on.",
      "map(failure: running) { check(night) }", map_tick, CHILDREN_BODY, .link = map_link},
     {"catch", "Turns error into failure. The game is not told of an error that was caught.",
      "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .passes_success = true,
