@@ -162,8 +162,7 @@ void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
     for (size_t i = 0; i < achieve_move_count(tick, node, lane); i++) {
         Move move = achieve_move(tick, node, lane, i);
         FOR_EACH_LANE (role, claimed_roles(tick->world->brain, move.schema->roles)) {
-            Claim claim = whole_claim(
-                tick, move.cast[count_lanes(move.schema->roles & (lane_bit(role) - 1))].entity);
+            Claim claim = whole_claim(tick, move_candidate(&move, role).entity);
             PUSH_IN(tick->temporaries, wanted, claim);
             if (claim_fits(tick->world, &claim)) continue;
             achieve_drop(tick, node, lane_bit(lane));

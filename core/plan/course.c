@@ -7,7 +7,7 @@ static int64_t rank_in(const Plan *plan, uint32_t role) {
     for (size_t i = 0; i < plan->moves.count; i++) {
         const Move *move = &plan->moves.items[i];
         if (move->depth || !has_lane(move->schema->roles, role)) continue;
-        int64_t rank = move->cast[count_lanes(move->schema->roles & (lane_bit(role) - 1))].rank;
+        int64_t rank = move_candidate(move, role).rank;
         worst = rank > worst ? rank : worst;
     }
     return worst;

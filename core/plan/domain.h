@@ -33,6 +33,8 @@ typedef struct {
 
 typedef VECTOR(const Ref *) Refs;
 
+static inline bool is_agents_place(const Ref *ref) { return ref->kind == REF_PLACE && !ref->read; }
+
 typedef struct {
     const Expr *expr; /* in which EXPR_STATE n stands for reads[n] */
     const Expr *source;

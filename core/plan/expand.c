@@ -98,8 +98,7 @@ static void reserve_later_casts(Job *job, const Plan *outer, size_t at, State *s
         use_up_cast(&job->facts, &job->course_arena, state, &outer->moves.items[i]);
 }
 
-/* What the step costs in the state that expansions have left, beyond what the outer search counted.
- */
+/* What the step costs after the expansions so far, beyond what the outer search counted. */
 static StepCost extra_cost(Job *job, const Move *move, const State *state,
                            const State *unexpanded) {
     uint64_t most_work = job->facts.work + left_until(job, job->order.budget);

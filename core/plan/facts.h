@@ -54,6 +54,11 @@ typedef struct {
 
 typedef VECTOR(Move) Moves;
 
+/* The step must have the role. */
+static inline Candidate move_candidate(const Move *move, size_t role) {
+    return move->cast[count_lanes(move->schema->roles & (lane_bit(role) - 1))];
+}
+
 /* One thing that was read from the world, and all the work up to then. */
 typedef struct {
     const Type *type;

@@ -71,11 +71,10 @@ typedef struct Grounding {
     const Ref *cut_off_place;
     RoleSet unfilled;       /* the roles that found no entity */
     const Ref *unread;      /* something that a step or the goal needed had no value */
-    const Schema *negative; /* a step whose travel costs less than 0: then there is no task */
+    const Schema *negative; /* a step whose travel costs less than 0; the task is then of no use */
 } Grounding;
 
-/* Lives in `arena`. NULL if the facts' work passes `most_work`. It is not yet prepared for search.
- */
+/* Lives in `arena`. NULL if the facts' work passes `most_work`. It has no `space` yet. */
 Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const State *state,
                   const Choice *choice, uint64_t most_work);
 /* For a problem that is closed. */

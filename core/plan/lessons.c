@@ -40,8 +40,6 @@ bool has_hidden_bearing(const Problem *problem, const Schema *step) {
            (problem->roles & step->subproblem->all_roles & ~step->roles);
 }
 
-static bool is_agents_place(const Ref *ref) { return ref->kind == REF_PLACE && !ref->read; }
-
 bool lesson_heeds(const Lesson *lesson, const Fact *fact) {
     const Ref *ref = fact->ref;
     if (!ref || ref->kind == REF_INPUT) return false;

@@ -36,7 +36,7 @@ GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residu
     Draft if_all_are_read = {.is_possible = true};
     for (size_t i = 0; i < count; i++) {
         const Ref *ref = residual->reads.items[i];
-        pinned[i] = ref->kind == REF_PLACE && !ref->read ? draft->spot : -1;
+        pinned[i] = is_agents_place(ref) ? draft->spot : -1;
         if (pinned[i] >= 0) continue;
         const Fact *fact = fact_for(grounder, &if_all_are_read, ref);
         is_absent[i] = !fact->has_value;

@@ -177,7 +177,7 @@ static void take_helpers(Survey *survey, Want wanted) {
 }
 
 Problem *problem_make(Compiler *compiler, const Goal *goal) {
-    const Domain *domain = compiler->domain->host ? compiler->domain->host : compiler->domain;
+    const Domain *domain = compiler->brain->domain;
     Problem *problem = NEW(compiler->arena, Problem);
     *problem =
         (Problem){goal, .ref_count = compiler->domain->ref_count, .is_closed = goal_is_plain(goal)};
@@ -208,7 +208,7 @@ Problem *problem_make(Compiler *compiler, const Goal *goal) {
 }
 
 Schemas problem_complete(Compiler *compiler, Problem *problem) {
-    const Domain *domain = compiler->domain->host ? compiler->domain->host : compiler->domain;
+    const Domain *domain = compiler->brain->domain;
     bool *has_step = NEW_ARRAY(compiler->scratch, bool, domain->schemas.count);
     bool *has_ref = NEW_ARRAY(compiler->scratch, bool, problem->ref_count);
     for (size_t i = 0; i < problem->decisive.count; i++)
