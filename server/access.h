@@ -19,6 +19,16 @@ typedef struct {
 bool access_open(Access *access, const Config *config);
 void access_close(Access *access);
 
+/* Whether a new connection is pending: it has a handshake to finish, or a token to show. */
+static inline bool access_screens(const Access *access) {
+    return access->tls || access->needs_token;
+}
+
+/* For one that has been pending this long since it opened, whatever it has sent meanwhile. */
+static inline bool access_is_overdue(const Limits *limits, uint64_t pending_ms) {
+    return pending_ms >= (uint64_t)limits->hello_seconds * 1000;
+}
+
 /* `token` is whatever the client sent, or nil. The time taken tells nothing of the right one, and
  * the error quotes neither. */
 thk_status access_check(const Access *access, thk_value token, thk_error *error);

@@ -14,7 +14,7 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     X(connections, "max-connections", 10000, "open connections")                                   \
     X(pending_connections, "max-pending-connections", 1024, "connections yet to show a token")     \
     X(http_connections, "max-http-connections", 64, "open connections to the HTTP port")           \
-    X(hello_seconds, "max-hello-seconds", 5, "seconds that they have for TLS and hello")           \
+    X(hello_seconds, "max-hello-seconds", 5, "seconds for the TLS handshake and the token")        \
     X(message_bytes, "max-message-bytes", 64 * MIB, "bytes in one message")                        \
     X(message_values, "max-message-values", 4 * MIB, "values in one message")                      \
     X(queued_requests, "max-queued-requests", 64, "requests in progress per connection")           \
@@ -29,7 +29,7 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     X(memory_mebibytes, "max-memory-mebibytes", 8192, "MiB of memory in all worlds")               \
     X(idle_seconds, "max-idle-seconds", 300, "seconds that an unused world stays in memory")       \
     X(history_bytes, "max-history-bytes", 64 * MIB, "bytes of history that a world keeps")         \
-    X(disk_mebibytes, "max-disk-mebibytes", 16384, "MiB in the data folder")                       \
+    X(disk_mebibytes, "max-disk-mebibytes", 16384, "MiB in the database")                          \
     X(searches, "max-searches", 16, "long plan searches under way")                                \
     X(connection_searches, "max-connection-searches", 4, "those of one connection")                \
     X(search_bytes, "max-search-bytes", 128 * MIB, "bytes of states in one search")                \

@@ -56,7 +56,9 @@ static void on_connection(uv_stream_t *listener, int status) {
 }
 
 static void on_expiry(uv_timer_t *timer) {
-    connections_expire(&((Daemon *)timer->loop->data)->connections);
+    Daemon *daemon = timer->loop->data;
+    connections_expire(&daemon->connections);
+    http_expire(daemon->http);
 }
 
 static bool start_listening(Daemon *daemon) {

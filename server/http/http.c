@@ -9,6 +9,7 @@
 #include "log.h"
 #include "monitoring/metrics.h"
 #include "page.h"
+#include "strangers.h"
 
 enum { IDLE_SECONDS = 30 };
 
@@ -18,6 +19,7 @@ struct Http {
     Service *service;
     const Access *access;
     Errands errands;
+    Strangers strangers;
     Debugger *debugger;
     struct MHD_Daemon *server;
     uv_work_t stopping;
@@ -150,7 +152,7 @@ static enum MHD_Result on_request(void *context, Exchange *exchange, const char 
                   refusal.reason);
         return answer_text(exchange, refusal.status, refusal.reason);
     }
-    MHD_set_connection_option(exchange, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)IDLE_SECONDS);
+    strangers_admit(&http->strangers, exchange);
     *has_passed = http;
     return MHD_YES;
 }
@@ -202,21 +204,23 @@ static void start_server(Http *http, const char *chain, const char *key) {
     if (listener < 0) return;
     /* Strangers who lack the token must not keep out those who have it. 0 is no limit. */
     const Limits *limits = &config->limits;
-    bool has_strangers = http->access->needs_token;
-    intptr_t per_host = has_strangers ? ((intptr_t)limits->http_connections + 1) / 2 : 0;
+    intptr_t per_host =
+        http->access->needs_token ? ((intptr_t)limits->http_connections + 1) / 2 : 0;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, limits->http_connections, NULL},
         {MHD_OPTION_PER_IP_CONNECTION_LIMIT, per_host, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, has_strangers ? limits->hello_seconds : IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {chain ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)chain},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)key},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL}};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (chain ? MHD_USE_TLS : 0);
-    http->server = MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_ARRAY,
-                                    options, MHD_OPTION_END);
+    MHD_NotifyConnectionCallback notify = access_screens(http->access) ? strangers_notify : NULL;
+    http->server =
+        MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
+                         notify, &http->strangers, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     thk_wire_phrase shown = thk_address_show(&address);
     if (http->server) log_line("the debugger is at http%s://%s/", chain ? "s" : "", shown.text);
     else
@@ -228,6 +232,7 @@ Http *http_create(Service *service, const Access *access, uv_loop_t *loop) {
     Http *http = thk_wire_allocate(sizeof *http);
     *http = (Http){.service = service, .access = access, .stopping.data = http};
     errands_open(&http->errands, loop);
+    strangers_open(&http->strangers);
     return http;
 }
 
@@ -245,6 +250,8 @@ bool http_listen(Http *http) {
 }
 
 /* ---- Stopping ---- */
+
+void http_expire(Http *http) { strangers_expire(&http->strangers, &http->service->config.limits); }
 
 /* Off the loop, which the last requests may still need. */
 static void stop_server(uv_work_t *stopping) {
@@ -267,4 +274,7 @@ void http_close(Http *http, void (*on_closed)(uv_loop_t *loop)) {
     else uv_queue_work(http->errands.bell.loop, &http->stopping, stop_server, after_stopping);
 }
 
-void http_destroy(Http *http) { free(http); }
+void http_destroy(Http *http) {
+    strangers_close(&http->strangers);
+    free(http);
+}

@@ -14,6 +14,9 @@ Http *http_create(Service *service, const Access *access, uv_loop_t *loop);
 /* Logs its address, or why it cannot. With `--http off` it does nothing. */
 bool http_listen(Http *http);
 
+/* Ends the connections that have been pending too long. Call it every so often. */
+void http_expire(Http *http);
+
 /* On the loop, where `on_closed` is called once no request is left. */
 void http_close(Http *http, void (*on_closed)(uv_loop_t *loop));
 

@@ -354,6 +354,6 @@ void connection_accept(Connections *owner, uv_stream_t *listener) {
     uv_tcp_getpeername(&connection->socket, &connection->peer.any, &(int){sizeof connection->peer});
     connection->waiting_since = uv_now(listener->loop);
     lobby_enter(&owner->lobby, &connection->guest, connection, &connection->peer);
-    if (!owner->access.tls && !owner->access.needs_token) admit(connection);
+    if (!access_screens(&owner->access)) admit(connection);
     connection_advance(connection);
 }

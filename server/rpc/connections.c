@@ -44,7 +44,7 @@ void connections_limit_buffers(Connections *connections) {
 
 static void check_for_hello(Connection *connection, uint64_t now) {
     const Limits *limits = limits_of(connection);
-    if (now - connection->waiting_since < (uint64_t)limits->hello_seconds * 1000) return;
+    if (!access_is_overdue(limits, now - connection->waiting_since)) return;
     thk_error error;
     REFUSE_OVER_LIMIT(&error, limits, hello_seconds, "the wait for hello");
     bool can_hear = !connection->owner->access.tls ||

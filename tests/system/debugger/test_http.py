@@ -4,7 +4,9 @@ import base64
 import http.client
 import re
 import resource
+import select
 import socket
+from contextlib import suppress
 
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from harness import PATIENCE, ROOT
@@ -160,6 +162,25 @@ class Access(LookingTest):
             stranger = self.open_silently("127.0.0.2")
             stranger.settimeout(25)  # short of the idle time that the token gives
             self.assertEqual(stranger.recv(1), b"")
+
+    def assert_is_closed_despite_a_trickle(self, opening):
+        stranger = self.open_silently("127.0.0.1")
+        stranger.sendall(opening)
+        with suppress(ConnectionError):
+            for _ in range(PATIENCE * 10):
+                stranger.sendall(b"x")
+                if select.select([stranger], [], [], 0.1)[0] and not stranger.recv(4096):
+                    return
+            self.fail("the connection is still open")
+
+    def test_a_trickle_does_not_put_off_the_token(self):
+        self.serve_http(*WITH_TOKEN, "--max-hello-seconds=1")
+        self.assert_is_closed_despite_a_trickle(b"GET / HTTP/1.1\r\nUser-Agent: ")
+
+    def test_a_trickle_does_not_put_off_the_handshake(self):
+        self.make_certificate()
+        self.serve_http(*WITH_TLS, "--max-hello-seconds=1")
+        self.assert_is_closed_despite_a_trickle(b"\x16\x03\x01\x20\x00")  # a record of 8 KiB
 
     def test_a_refusal_is_logged_without_what_was_sent(self):
         self.serve_http(*WITH_TOKEN, "--log-level=debug")
