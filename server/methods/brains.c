@@ -52,10 +52,11 @@ static thk_value describe_diagnostics(const thk_diagnostics *diagnostics, thk_bu
     return thk_array(maps, count);
 }
 
+/* The map ends with `more` entries that are packed later. */
 static void pack_description(thk_buffer *out, const thk_brain *brain, const thk_entry *extras,
-                             size_t extra_count) {
+                             size_t extra_count, size_t more) {
     thk_value description = brain ? thk_brain_describe(brain) : thk_map(NULL, 0);
-    thk_pack_map(out, extra_count + description.count);
+    thk_pack_map(out, extra_count + description.count + more);
     thk_pack_entries(out, extras, extra_count);
     thk_pack_entries(out, description.as.entries, description.count);
 }
@@ -68,7 +69,7 @@ static void compile(Call *call, thk_value name, thk_value source) {
     thk_value described = describe_diagnostics(&diagnostics, &home);
     if (compiled) {
         thk_entry warnings = thk_pair("warnings", described);
-        pack_description(&call->reply, compiled, &warnings, 1);
+        pack_description(&call->reply, compiled, &warnings, 1, RELOAD_ENTRIES);
         call->edition = edition_create(name, source, compiled);
     } else {
         thk_entry details = thk_pair("diagnostics", described);
@@ -108,8 +109,8 @@ static thk_status run_list(Call *call, const thk_params *params, Worker *worker)
         thk_entry extras[] = {thk_pair("name", brain->name),
                               thk_pair("worlds", thk_uint(brain->world_count)),
                               thk_pair("problem", thk_string(edition->problem.message))};
-        pack_description(&call->reply, edition->compiled, extras,
-                         THK_LENGTH(extras) - (edition->compiled != NULL));
+        size_t count = THK_LENGTH(extras) - (edition->compiled != NULL);
+        pack_description(&call->reply, edition->compiled, extras, count, 0);
     }
     return THK_OK;
 }

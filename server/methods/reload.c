@@ -31,6 +31,12 @@ struct Reload {
 
 /* ---- The end ---- */
 
+static void finish_call(Call *call, size_t worlds_moved) {
+    thk_entry entries[RELOAD_ENTRIES] = {thk_pair("worlds_moved", thk_uint(worlds_moved))};
+    thk_pack_entries(&call->reply, entries, RELOAD_ENTRIES); /* an error replaces all of it */
+    call_finish(call);
+}
+
 static void take_over(Service *service, Move *move, Edition *edition) {
     World *world = move->world;
     if (move->moved) world_replace_state(world, move->moved);
@@ -57,8 +63,8 @@ static void conclude(Job *job) {
         log_line("loaded brain %s; worlds moved: %zu",
                  thk_wire_show(call->edition->stored.name).text, reload->count);
     }
+    finish_call(call, reload->count);
     free(reload);
-    call_finish(call);
 }
 
 static void store_brain(Job *job, Worker *worker) {
@@ -148,7 +154,7 @@ static void examine(Job *job, Worker *worker) {
 static void begin_moves(Job *job) {
     Call *call = (Call *)job;
     if (!job->keeps_mailbox) {
-        call_finish(call);
+        finish_call(call, 0);
         return;
     }
     call->kept = job->mailbox;

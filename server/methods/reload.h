@@ -5,7 +5,10 @@
 
 #include "rpc/call.h"
 
-/* On the loop. Loads call->edition, and finishes the call. */
+enum { RELOAD_ENTRIES = 1 };
+
+/* On the loop. Loads call->edition, appends the last RELOAD_ENTRIES to the map of its result, and
+ * finishes the call. */
 void reload_start(Call *call);
 
 #endif

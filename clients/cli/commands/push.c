@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -35,7 +36,10 @@ static thk_status send_files(const char *address, const char *name, const BrainF
     thk_status status = brain_send(client, name, files->sources, files->count, &reply);
     if (status == THK_COMPILE) complain("brain '%s' was not loaded", name);
     else if (succeeded(&reply, "loading the brain")) {
-        printf("loaded brain '%s'\n", name);
+        uint64_t moved = thk_get(reply.result, "worlds_moved").as.uint;
+        printf("loaded brain '%s'", name);
+        if (moved) printf(", and moved %" PRIu64 " world%s to it", moved, moved == 1 ? "" : "s");
+        putchar('\n');
         print_names("trees", thk_get(reply.result, "trees"));
         print_names("actions", thk_get(reply.result, "actions"));
     }

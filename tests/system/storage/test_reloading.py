@@ -13,7 +13,20 @@ WITH_SCOUT = SENTRY + "tree scout { patrol }\n"
 
 class Reloading(StorageTest):
     def load(self, source):
-        self.peer.call("brain.load", name="b", source=source)
+        return self.peer.call("brain.load", name="b", source=source)
+
+    def test_the_reply_says_how_many_worlds_moved(self):
+        def push(source):
+            return self.thicket("push", self.write("b.brain", source))[0].splitlines()[0]
+
+        self.start()
+        self.assertEqual(self.load(SENTRY)["worlds_moved"], 0)
+        self.peer.call("world.create", world="w", brain="b")
+        self.assertEqual(push(SENTRY), "loaded brain 'b'")
+        self.assertEqual(push(BOLDER), "loaded brain 'b', and moved 1 world to it")
+        self.peer.call("world.create", world="v", brain="b")
+        self.assertEqual(push(SENTRY), "loaded brain 'b', and moved 2 worlds to it")
+        self.assertEqual(self.load(RESHAPED)["worlds_moved"], 2)
 
     def test_agents_carry_on_or_are_interrupted(self):
         self.serve(brain=SENTRY)
