@@ -59,6 +59,14 @@ export function countText(count) {
 }
 
 /**
+ * @param {number} count
+ * @param {string} noun Whose plural ends in "s".
+ */
+export function counted(count, noun) {
+  return `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
  * @param {unknown} value
  * @returns {string}
  */

@@ -1,7 +1,7 @@
 // The drawn tree, and the panel about the node that is selected in it.
 import { RUNNING, STATUSES } from "./api.js";
 import { byId, el, onPick, show } from "./dom.js";
-import { countText, readingList, statusMark } from "./looks.js";
+import { counted, countText, readingList, statusMark } from "./looks.js";
 import { branchesOf, readingsOf, simplest, treeOfAgent, waitsOf } from "./outline.js";
 
 /** @import { Frame, Tree } from "./api.js" */
@@ -106,7 +106,7 @@ export class TreeView {
   #note({ thought, tick }, isOwn) {
     if (!isOwn) return "all agents of this tree";
     if (!thought) return "no thought is known yet";
-    if (thought.omitted) return `${countText(thought.omitted)} further visits are left out`;
+    if (thought.omitted) return `${counted(thought.omitted, "further visit")} left out`;
     return thought.tick === tick ? "" : `as it last thought, at tick ${thought.tick}`;
   }
 
@@ -254,7 +254,8 @@ export class TreeView {
           "--share": `${Math.round((100 * running) / (agents || 1))}%`,
           title: isUnreached
             ? "No agent has reached it in the ticks that the timeline has read"
-            : `Running in ${running} of ${agents} agents; ticked ${ticked} times in this tick`,
+            : `Running in ${countText(running)} of ${counted(agents, "agent")}; ` +
+              `ticked ${counted(ticked, "time")} in this tick`,
         },
         isUnreached
           ? "never"

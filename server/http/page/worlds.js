@@ -6,6 +6,8 @@ import { countText } from "./looks.js";
 /** @import { Listing, WorldRow } from "./api.js" */
 
 const HEADINGS = ["world", "brain", "entities", "agents", "ticks/s", "ms a tick"];
+/** What follows each figure of the open world, if that is 1. */
+const SINGULARS = ["entity", "agent", "tick/s", "ms a tick"];
 
 export class Worlds {
   /** @type {Map<string, {row: WorldRow, clock: number, pace: string[]}>} */
@@ -79,7 +81,10 @@ export class Worlds {
     const figures = open ? this.#figures(open.row, open.row.is_recording ? [] : open.pace) : [];
     show(
       byId("world-figures"),
-      figures.map((figure, i) => el("span", {}, el("b", {}, figure), ` ${HEADINGS[i + 2]}`)),
+      figures.map((figure, i) => {
+        const unit = figure === "1" ? SINGULARS[i] : HEADINGS[i + 2];
+        return el("span", {}, el("b", {}, figure), ` ${unit}`);
+      }),
     );
     return listing;
   }

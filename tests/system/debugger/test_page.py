@@ -188,6 +188,7 @@ class Page(BrowserTest):
         peer.call("world.create", world=MARKUP, brain=MARKUP)
         peer.tick(world=MARKUP, update=[{"id": 1, "tree": "crier", "motto": MARKUP}])
         self.visit(self.url)
+        self.until(lambda: self.texts("#world-figures span")[:2] == ["1 entity", "1 agent"])
         self.find("#roster button").click()
         self.find(".node", "motto !=").click()
         for place in "#world-button", "#world-list", ".seen", "#node code", ".source", ".doing":
