@@ -51,7 +51,7 @@ static thk_status store_world(Call *call, World *world, Workshop *workshop) {
     StoredWorld stored = {.name = world->name, .mark = world->mark};
     thk_buffer snapshot = live_save(&world->live, workshop);
     thk_status status = store_add_world(call->service->store, &stored, &world->edition->stored,
-                                        bytes_of(snapshot), &call->error);
+                                        snapshot, &call->error);
     thk_buffer_free(&snapshot);
     world->id = stored.id;
     world->upkeep.shelf = stored.shelf;

@@ -12,39 +12,56 @@ enum { PIECE_BYTES = 64 * 1024, CLEARED_BYTES = 256 * 1024, CLEARED_ROWS = 128 }
 
 /* ---- Writing ---- */
 
-static thk_status add_pieces(Store *store, int64_t world, uint64_t position, thk_value snapshot,
-                             thk_error *error) {
-    for (size_t offset = 0; offset < snapshot.count; offset += PIECE_BYTES) {
-        size_t left = snapshot.count - offset;
-        database_begin_writing(store);
-        EXECUTE(store,
-                "INSERT OR REPLACE INTO pieces SELECT id, ?2, ?3, ?4 FROM worlds WHERE id = ?1"
-                " AND NOT EXISTS (SELECT 1 FROM images WHERE world = ?1 AND position = ?2)",
-                thk_int(world), thk_uint(position), thk_uint(offset),
-                thk_text(snapshot.as.text + offset, left < PIECE_BYTES ? left : PIECE_BYTES));
-        if (database_end(store, error)) return error->status;
-    }
-    return THK_OK;
+static void insert_piece(Store *store, const Image *image, size_t offset) {
+    size_t left = image->snapshot.size - offset;
+    EXECUTE(store,
+            "INSERT OR REPLACE INTO pieces SELECT id, ?2, ?3, ?4 FROM worlds WHERE id = ?1"
+            " AND NOT EXISTS (SELECT 1 FROM images WHERE world = ?1 AND position = ?2)",
+            thk_int(image->world), thk_uint(image->position), thk_uint(offset),
+            thk_text(image->snapshot.data + offset, left < PIECE_BYTES ? left : PIECE_BYTES));
 }
 
-thk_status store_add_image(Store *store, int64_t world, uint64_t position, int64_t source_id,
-                           thk_value snapshot, thk_error *error) {
-    uint64_t checksum = hash_bytes(snapshot.as.text, snapshot.count);
-    if (add_pieces(store, world, position, snapshot, error) == THK_OK) {
+static uint64_t checksum_of(const Image *image) {
+    return hash_bytes(image->snapshot.data, image->snapshot.size);
+}
+
+/* The pieces from `offset` on, and then the row that makes them an image. */
+static void insert_rest(Store *store, const Image *image, size_t offset, uint64_t checksum) {
+    for (; offset < image->snapshot.size; offset += PIECE_BYTES) insert_piece(store, image, offset);
+    EXECUTE(store,
+            "INSERT OR IGNORE INTO images SELECT world, position, ?3, ?4, ?5 FROM steps"
+            " WHERE world = ?1 AND position = ?2",
+            thk_int(image->world), thk_uint(image->position), thk_int(image->source_id),
+            thk_uint(image->snapshot.size), thk_uint(checksum));
+}
+
+thk_status store_add_images(Store *store, const Image *images, size_t count, thk_error *error) {
+    database_begin_writing(store);
+    for (size_t i = 0; i < count; i++) insert_rest(store, &images[i], 0, checksum_of(&images[i]));
+    return database_end(store, error);
+}
+
+static thk_status add_in_turns(Store *store, const Image *image, thk_error *error) {
+    uint64_t checksum = checksum_of(image);
+    size_t offset = 0;
+    for (; image->snapshot.size - offset > PIECE_BYTES; offset += PIECE_BYTES) {
         database_begin_writing(store);
-        EXECUTE(store,
-                "INSERT OR IGNORE INTO images SELECT world, position, ?3, ?4, ?5 FROM steps"
-                " WHERE world = ?1 AND position = ?2",
-                thk_int(world), thk_uint(position), thk_int(source_id), thk_uint(snapshot.count),
-                thk_uint(checksum));
-        if (database_end(store, error) == THK_OK) return THK_OK;
+        insert_piece(store, image, offset);
+        if (database_end(store, error)) return error->status;
     }
+    database_begin_writing(store);
+    insert_rest(store, image, offset, checksum);
+    return database_end(store, error);
+}
+
+thk_status store_add_image(Store *store, const Image *image, thk_error *error) {
+    if (add_in_turns(store, image, error) == THK_OK) return THK_OK;
     /* Ticks may need the room. If this fails too, a later trim takes the pieces. */
     database_begin_freeing(store);
     EXECUTE(store,
             "DELETE FROM pieces WHERE world = ?1 AND position = ?2"
             " AND NOT EXISTS (SELECT 1 FROM images WHERE world = ?1 AND position = ?2)",
-            thk_int(world), thk_uint(position));
+            thk_int(image->world), thk_uint(image->position));
     database_end(store, &(thk_error){0});
     return error->status;
 }

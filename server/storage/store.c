@@ -107,10 +107,11 @@ static thk_status begin_world(Store *store, StoredWorld *world, StoredBrain *bra
     return database_end(store, error);
 }
 
-thk_status store_add_world(Store *store, StoredWorld *world, StoredBrain *brain, thk_value snapshot,
-                           thk_error *error) {
+thk_status store_add_world(Store *store, StoredWorld *world, StoredBrain *brain,
+                           thk_buffer snapshot, thk_error *error) {
     if (begin_world(store, world, brain, error)) return error->status;
-    if (store_add_image(store, world->id, 0, brain->source_id, snapshot, error) == THK_OK) {
+    if (store_add_image(store, &(Image){world->id, 0, brain->source_id, snapshot}, error) ==
+        THK_OK) {
         database_begin_writing(store);
         name_source(store, brain);
         EXECUTE(store, "UPDATE worlds SET name = ? WHERE id = ?", world->name, thk_int(world->id));

@@ -67,8 +67,8 @@ thk_status store_put_brain(Store *store, StoredBrain *brain, const Step *reloads
 thk_status store_drop_brain(Store *store, thk_value name, thk_error *error);
 
 /* Sets the world's `id` and `shelf`. Stores the brain too, if it is not stored yet. */
-thk_status store_add_world(Store *store, StoredWorld *world, StoredBrain *brain, thk_value snapshot,
-                           thk_error *error);
+thk_status store_add_world(Store *store, StoredWorld *world, StoredBrain *brain,
+                           thk_buffer snapshot, thk_error *error);
 
 /* Gives up the world's name. Its data stays until store_erase_world, or the next start. */
 thk_status store_drop_world(Store *store, int64_t world, thk_error *error);
@@ -76,12 +76,23 @@ thk_status store_erase_world(Store *store, int64_t world, thk_error *error);
 
 thk_status store_add_ticks(Store *store, const Step *ticks, thk_error *error);
 
-/* ---- Images and the window of history. These work in short turns, between others' commits. ----
- */
+/* ---- Images and the window of history ---- */
 
-/* Of the stored step at `position`. It does nothing if that has an image, or has been erased. */
-thk_status store_add_image(Store *store, int64_t world, uint64_t position, int64_t source_id,
-                           thk_value snapshot, thk_error *error);
+/* A world as its stored step at `position` left it. */
+typedef struct {
+    int64_t world;
+    uint64_t position;
+    int64_t source_id;
+    thk_buffer snapshot;
+} Image;
+
+/* Writes them all in one commit, for which all others wait. An image is skipped if its step has one
+ * already, or has been erased. */
+thk_status store_add_images(Store *store, const Image *images, size_t count, thk_error *error);
+
+/* The rest work in short turns, between others' commits. */
+
+thk_status store_add_image(Store *store, const Image *image, thk_error *error);
 
 /* Forgets the oldest history until `older_bytes` is at most `most`, and fills `shelf`. */
 thk_status store_trim(Store *store, int64_t world, uint64_t most, Shelf *shelf, thk_error *error);

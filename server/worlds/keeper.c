@@ -32,9 +32,8 @@ struct Chore {
     World *world; /* NULL once it is gone */
     Purpose purpose;
     bool may_trim; /* not a world that is set aside */
-    int64_t world_id, source_id;
-    uint64_t position, most_older_bytes, save_ns;
-    thk_buffer snapshot;
+    Image image;   /* without a snapshot if none is needed */
+    uint64_t most_older_bytes, save_ns;
     Shelf shelf;
     thk_error error;
 };
@@ -85,12 +84,12 @@ static void take_snapshot(Job *job, Worker *worker) {
     Chore *chore = (Chore *)job;
     World *world = chore->world;
     bool leaves_memory = chore->purpose == DEPARTURE || !world->live.state;
-    chore->position = world->mark.position;
-    chore->source_id = world->edition->stored.source_id;
-    if (chore->position != chore->shelf.position &&
+    chore->image.position = world->mark.position;
+    chore->image.source_id = world->edition->stored.source_id;
+    if (chore->image.position != chore->shelf.position &&
         world_wake(chore->service, world, &worker->workshop, &chore->error) == THK_OK) {
         uint64_t start = uv_hrtime();
-        chore->snapshot = live_save(&world->live, &worker->workshop);
+        chore->image.snapshot = live_save(&world->live, &worker->workshop);
         chore->save_ns = uv_hrtime() - start;
     }
     chore->may_trim = !world->problem;
@@ -101,12 +100,11 @@ static void take_snapshot(Job *job, Worker *worker) {
 static void write_and_trim(uv_work_t *writing) {
     Chore *chore = writing->data;
     Store *store = chore->service->store;
-    if (chore->snapshot.size > 0)
-        store_add_image(store, chore->world_id, chore->position, chore->source_id,
-                        bytes_of(chore->snapshot), &chore->error);
+    if (chore->image.snapshot.size > 0) store_add_image(store, &chore->image, &chore->error);
     /* Even if the image has failed, since this makes room. */
     if (chore->may_trim)
-        store_trim(store, chore->world_id, chore->most_older_bytes, &chore->shelf, &chore->error);
+        store_trim(store, chore->image.world, chore->most_older_bytes, &chore->shelf,
+                   &chore->error);
 }
 
 static void end_chore(uv_work_t *writing, int status) {
@@ -120,12 +118,12 @@ static void end_chore(uv_work_t *writing, int status) {
         world->upkeep.shelf = chore->shelf;
         if (chore->error.status) world->upkeep.retry_at = uv_hrtime() + RETRY_NS;
     }
-    if (chore->snapshot.size > 0) service_note_write(service, &chore->error);
-    service->totals.images += chore->snapshot.size > 0 && chore->error.status == THK_OK;
+    if (chore->image.snapshot.size > 0) service_note_write(service, &chore->error);
+    service->totals.images += chore->image.snapshot.size > 0 && chore->error.status == THK_OK;
     keeper->chores--;
     keeper->departures -= chore->purpose == DEPARTURE;
     if (chore->purpose == TIDYING) keeper->is_tidying = false;
-    thk_buffer_free(&chore->snapshot);
+    thk_buffer_free(&chore->image.snapshot);
     free(chore);
     if (!keeper->is_closing) look_for_chores(service);
     else if (keeper->chores == 0) scheduler_stop(service->scheduler);
@@ -135,7 +133,7 @@ static void start_writing(Job *job) {
     Chore *chore = (Chore *)job;
     Service *service = chore->service;
     world_publish(service, chore->world);
-    if (chore->snapshot.size > 0) {
+    if (chore->image.snapshot.size > 0) {
         chore->world->upkeep.replay_ns = 0;
         chore->world->upkeep.save_ns = chore->save_ns;
     }
@@ -153,7 +151,7 @@ static void start_chore(Service *service, World *world, Purpose purpose) {
                      .service = service,
                      .world = world,
                      .purpose = purpose,
-                     .world_id = world->id,
+                     .image.world = world->id,
                      .shelf = world->upkeep.shelf,
                      .most_older_bytes = most_older_bytes(service)};
     service->keeper.chores++;

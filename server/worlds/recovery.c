@@ -4,6 +4,8 @@
 #include "log.h"
 #include "world.h"
 
+/* ---- Starting ---- */
+
 static void add_brain(void *context, const StoredBrain *stored) {
     Service *service = context;
     thk_error error;
@@ -48,24 +50,57 @@ bool recovery_open(Service *service) {
     return false;
 }
 
-static void write_last_image(Service *service, World *world, Workshop *workshop) {
+/* ---- Stopping ---- */
+
+/* A commit costs far more than a small world's image, so several share one. */
+enum { BATCH_IMAGES = 256, BATCH_BYTES = MIB };
+
+typedef struct {
+    Image images[BATCH_IMAGES];
+    const World *worlds[BATCH_IMAGES];
+    size_t count, bytes;
+} Batch;
+
+static void warn_of_replay(const World *world, const thk_error *error) {
+    log_warning("world %s is left to be replayed: %s", thk_wire_show(world->name).text,
+                error->message);
+}
+
+/* If they don't fit together, some may fit alone. */
+static void write_batch(Store *store, Batch *batch) {
     thk_error error;
-    thk_buffer snapshot = {0};
-    if (world_wake(service, world, workshop, &error) == THK_OK)
-        snapshot = live_save(&world->live, workshop);
+    bool is_written =
+        batch->count > 1 && store_add_images(store, batch->images, batch->count, &error) == THK_OK;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!is_written && store_add_image(store, &batch->images[i], &error))
+            warn_of_replay(batch->worlds[i], &error);
+        thk_buffer_free(&batch->images[i].snapshot);
+    }
+    batch->count = batch->bytes = 0;
+}
+
+static void add_last_image(Service *service, Batch *batch, World *world, Workshop *workshop) {
+    thk_error error;
+    if (world_wake(service, world, workshop, &error)) {
+        warn_of_replay(world, &error);
+        return;
+    }
+    thk_buffer snapshot = live_save(&world->live, workshop);
     world_unload(world);
-    if (snapshot.size == 0 ||
-        store_add_image(service->store, world->id, world->mark.position,
-                        world->edition->stored.source_id, bytes_of(snapshot), &error))
-        log_warning("world %s is left to be replayed: %s", thk_wire_show(world->name).text,
-                    error.message);
-    thk_buffer_free(&snapshot);
+    if (batch->count == BATCH_IMAGES || batch->bytes + snapshot.size > BATCH_BYTES)
+        write_batch(service->store, batch);
+    batch->worlds[batch->count] = world;
+    batch->images[batch->count++] =
+        (Image){world->id, world->mark.position, world->edition->stored.source_id, snapshot};
+    batch->bytes += snapshot.size;
 }
 
 void recovery_close(Service *service, Workshop *workshop, bool writes_images) {
     if (!service->store) return;
+    Batch batch = {0};
     for (World *world = service->worlds; writes_images && world; world = world->hh.next) {
-        if (keeper_lacks_image(world)) write_last_image(service, world, workshop);
+        if (keeper_lacks_image(world)) add_last_image(service, &batch, world, workshop);
     }
+    write_batch(service->store, &batch);
     store_close(service->store);
 }

@@ -54,6 +54,19 @@ class Recovery(StorageTest):
         self.start()
         self.assertEqual(self.peer.tick()["seq"], 2)
 
+    def test_a_clean_stop_writes_the_images_of_many_worlds_small_and_large(self):
+        self.serve()
+        sizes = {f"{number}": 1 for number in range(600)} | {"7": 20000, "300": 200000}
+        for world, size in sizes.items():
+            self.peer.call("world.create", world=world, brain="b")
+            self.peer.tick(world=world, update=crowd(size))
+        before = {world: self.saved(world) for world in sizes}
+        self.stop()
+        self.assertGreater(self.sql("SELECT max(size) FROM images")[0][0], 1 << 20)
+        self.sql("UPDATE steps SET reply_hash = 1")
+        self.start()
+        self.assertEqual([world for world in sizes if self.saved(world) != before[world]], [])
+
     def test_a_crashed_world_gets_an_image_without_being_asked_for(self):
         self.serve()
         self.peer.tick(update=crowd(1))
