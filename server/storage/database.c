@@ -1,23 +1,17 @@
 #include "database.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <thicket/wire/hash_map.h>
 #include <thicket/wire/text.h>
 #include <unistd.h>
 #include <uv.h>
 
+#include "folder.h"
 #include "log.h"
 #include "room.h"
-
-#define FILE_NAME "thicket.db"
-#define LOG_NAME FILE_NAME "-wal"
 
 enum {
     APPLICATION_ID = 0x54484b54, /* "THKT" */
@@ -38,9 +32,8 @@ typedef struct {
 } Prepared;
 
 struct Database {
-    int folder; /* holds the lock */
+    Folder folder;
     uint32_t max_mebibytes;
-    ino_t inode; /* of the file that is open */
 
     /* As of the last look, about a second ago. */
     _Atomic uint64_t capacity; /* in bytes */
@@ -66,13 +59,9 @@ struct Database {
     bool log_is_long, is_closing;
 };
 
-static uint64_t file_bytes(const Database *database, const char *name) {
-    struct stat file;
-    return fstatat(database->folder, name, &file, 0) == 0 ? (uint64_t)file.st_size : 0;
-}
-
 uint64_t database_file_bytes(const Database *database) {
-    return file_bytes(database, FILE_NAME) + file_bytes(database, LOG_NAME);
+    return folder_file_bytes(&database->folder, FILE_NAME) +
+           folder_file_bytes(&database->folder, LOG_NAME);
 }
 
 /* Moves what the log holds into the database, and waits for the disk. */
@@ -103,7 +92,8 @@ static void pass_turn(Database *database) {
 static void note_failure(Database *database, int code) {
     if (code == SQLITE_OK || database->failure.status) return;
     int cause = code == SQLITE_IOERR ? sqlite3_system_errno(database->connection) : 0;
-    if (code == SQLITE_FULL && (database->is_disk_bound || room_spare_bytes(database->folder) == 0))
+    if (code == SQLITE_FULL &&
+        (database->is_disk_bound || room_spare_bytes(database->folder.directory) == 0))
         thk_wire_fail(&database->failure, THK_STORAGE, "the disk is full");
     else if (code == SQLITE_FULL)
         thk_wire_fail(&database->failure, THK_STORAGE,
@@ -167,7 +157,7 @@ static void run_script(Database *database, char *script) {
 
 /* Of the file, if it took `bytes` more of the disk. */
 static uint64_t size_within_limit(const Database *database, uint64_t bytes) {
-    uint64_t size = file_bytes(database, FILE_NAME) + bytes;
+    uint64_t size = folder_file_bytes(&database->folder, FILE_NAME) + bytes;
     uint64_t limit = (uint64_t)database->max_mebibytes << 20;
     return size < limit ? size : limit;
 }
@@ -177,7 +167,8 @@ static uint64_t size_within_limit(const Database *database, uint64_t bytes) {
 static void limit_growth(Database *database, bool is_freeing) {
     uint64_t limit = ((uint64_t)database->max_mebibytes << 20) / PAGE_BYTES, pages = limit;
     if (database->room.is_short)
-        pages = size_within_limit(database, room_spare_bytes(database->folder) / 2) / PAGE_BYTES;
+        pages = size_within_limit(database, room_spare_bytes(database->folder.directory) / 2) /
+                PAGE_BYTES;
     database->is_disk_bound = pages < limit;
     pages = pages + FREEING_PAGES < limit ? pages + FREEING_PAGES : limit;
     if (!is_freeing) pages -= FREEING_PAGES;
@@ -238,9 +229,14 @@ static int on_commit(void *context, sqlite3 *connection, const char *name, int l
 }
 
 /* The log starts over only if a checkpoint ends with no commit since its start. So commits must
- * pause for one, which the earlier rounds leave little to do. */
+ * pause for one, which the earlier rounds leave little to do. SQLite syncs the database only in
+ * such a checkpoint, so without the syncs here the pause would wait for all that the rounds wrote.
+ * A failure of theirs comes up again in SQLite's own, which has another descriptor. */
 static int restart_log(Database *database) {
-    for (int round = 0; round < CATCH_UP_ROUNDS; round++) checkpoint(database);
+    for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
+        checkpoint(database);
+        fdatasync(database->folder.file);
+    }
     take_turn(database);
     int code = checkpoint(database);
     uv_mutex_lock(&database->lock);
@@ -250,15 +246,9 @@ static int restart_log(Database *database) {
     return code;
 }
 
-/* 0 if there is no such file. */
-static ino_t find_inode(const Database *database) {
-    struct stat file;
-    return fstatat(database->folder, FILE_NAME, &file, 0) == 0 ? file.st_ino : 0;
-}
-
 static void look_at_disk(Database *database) {
-    database->is_gone = find_inode(database) != database->inode;
-    database->capacity = size_within_limit(database, room_spare_bytes(database->folder));
+    database->is_gone = !folder_has_file(&database->folder);
+    database->capacity = size_within_limit(database, room_spare_bytes(database->folder.directory));
 }
 
 uint64_t database_capacity(const Database *database) { return database->capacity; }
@@ -283,40 +273,11 @@ static void keep_syncing(void *argument) {
 
 /* ---- Opening and closing ---- */
 
-static thk_status fail_with_errno(thk_error *error, const char *doing) {
-    return thk_wire_fail(error, THK_STORAGE, "%s: %s", doing, strerror(errno));
-}
-
-/* `path` is the file's; each folder above it is made. */
-static thk_status make_folders(char *path, thk_error *error) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        bool is_there = mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!is_there) return fail_with_errno(error, "it cannot be created");
-    }
+static thk_status claim_folder(Database *database, const char *path, thk_error *error) {
+    if (folder_open(&database->folder, path, error)) return error->status;
+    database->room = (Room){.folder = database->folder.directory, .reserve_bytes = RESERVE_BYTES};
+    room_review(&database->room);
     return THK_OK;
-}
-
-static thk_status claim_folder(Database *database, const char *folder, thk_error *error) {
-    database->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (database->folder < 0) return fail_with_errno(error, "it cannot be opened");
-    if (flock(database->folder, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK
-                   ? thk_wire_fail(error, THK_STORAGE, "another thicketd is using it")
-                   : fail_with_errno(error, "it cannot be locked");
-    /* SQLite gives its other files the mode of this one. */
-    int file = openat(database->folder, FILE_NAME, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0) return fail_with_errno(error, FILE_NAME);
-    thk_status status =
-        fchmod(file, S_IRUSR | S_IWUSR) ? fail_with_errno(error, FILE_NAME) : THK_OK;
-    close(file);
-    /* A copy from a backup may bring them with another mode. */
-    fchmodat(database->folder, LOG_NAME, S_IRUSR | S_IWUSR, 0);
-    fchmodat(database->folder, FILE_NAME "-shm", S_IRUSR | S_IWUSR, 0);
-    database->room = (Room){.folder = database->folder, .reserve_bytes = RESERVE_BYTES};
-    if (status == THK_OK) room_review(&database->room);
-    return status;
 }
 
 /* Changes nothing in a file that it refuses. */
@@ -368,7 +329,7 @@ static void free_database(Database *database) {
     if (database->room.is_known) room_release(&database->room);
     sqlite3_close(database->sync_connection);
     sqlite3_close(database->connection);
-    if (database->folder >= 0) close(database->folder);
+    folder_close(&database->folder);
     uv_cond_destroy(&database->sync_wanted);
     uv_cond_destroy(&database->turn_ended);
     uv_mutex_destroy(&database->lock);
@@ -384,19 +345,16 @@ Database *database_open(const char *folder, const Schema *schema, uint32_t max_m
         return NULL;
     }
     Database *database = thk_wire_allocate(sizeof *database);
-    database->folder = -1;
     database->max_mebibytes = max_mebibytes;
     if (uv_mutex_init(&database->lock) || uv_mutex_init(&database->sync_lock) ||
         uv_cond_init(&database->turn_ended) || uv_cond_init(&database->sync_wanted))
         thk_wire_out_of_memory();
-    if (make_folders(path, error) || claim_folder(database, folder, error) ||
-        connect_to(path, &database->connection, error) || set_up(database, schema, error) ||
-        connect_to(path, &database->sync_connection, error)) {
+    if (claim_folder(database, folder, error) || connect_to(path, &database->connection, error) ||
+        set_up(database, schema, error) || connect_to(path, &database->sync_connection, error)) {
         free_database(database);
         return NULL;
     }
     checkpoint(database); /* a crash leaves a log, and limit_growth goes by the file */
-    database->inode = find_inode(database);
     look_at_disk(database);
     sqlite3_wal_hook(database->connection, on_commit, database); /* in place of SQLite's own */
     if (uv_thread_create(&database->syncer, keep_syncing, database)) thk_wire_out_of_memory();

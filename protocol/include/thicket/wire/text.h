@@ -4,6 +4,13 @@
 
 #include <thicket/data.h>
 
+static inline bool thk_wire_same_text(thk_value a, thk_value b) {
+    return a.count == b.count && (a.count == 0 || memcmp(a.as.text, b.as.text, a.count) == 0);
+}
+
+/* Of terminated text, or of NULL. The caller frees it. */
+char *thk_wire_copy_text(const char *text);
+
 bool thk_wire_is_utf8(const char *text, size_t size);
 
 /* Writes one terminated line of valid UTF-8 into `out`: control characters and stray bytes become
