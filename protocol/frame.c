@@ -16,20 +16,22 @@ typedef struct {
     uint8_t fixed_size, length_size, container;
 } Format;
 
-static const Format formats[32] = {{1, 0, 0},         {0, 0, 0},         {1, 0, 0},
-                                   {1, 0, 0}, /* nil, never used, false, true */
-                                   {2, 1, 0},         {3, 2, 0},         {5, 4, 0}, /* bin */
-                                   {3, 1, 0},         {4, 2, 0},         {6, 4, 0}, /* ext */
-                                   {5, 0, 0},         {9, 0, 0},                    /* float */
-                                   {2, 0, 0},         {3, 0, 0},         {5, 0, 0},
-                                   {9, 0, 0}, /* uint */
-                                   {2, 0, 0},         {3, 0, 0},         {5, 0, 0},
-                                   {9, 0, 0}, /* int */
-                                   {3, 0, 0},         {4, 0, 0},         {6, 0, 0},
-                                   {10, 0, 0},        {18, 0, 0},                   /* fixext */
-                                   {2, 1, 0},         {3, 2, 0},         {5, 4, 0}, /* str */
-                                   {3, 2, THK_ARRAY}, {5, 4, THK_ARRAY}, {3, 2, THK_MAP},
-                                   {5, 4, THK_MAP}};
+/* clang-format off */
+static const Format formats[32] = {
+    /* nil */        {1, 0, 0},
+    /* never used */ {0, 0, 0},
+    /* bool */       {1, 0, 0}, {1, 0, 0},
+    /* bin */        {2, 1, 0}, {3, 2, 0}, {5, 4, 0},
+    /* ext */        {3, 1, 0}, {4, 2, 0}, {6, 4, 0},
+    /* float */      {5, 0, 0}, {9, 0, 0},
+    /* uint */       {2, 0, 0}, {3, 0, 0}, {5, 0, 0}, {9, 0, 0},
+    /* int */        {2, 0, 0}, {3, 0, 0}, {5, 0, 0}, {9, 0, 0},
+    /* fixext */     {3, 0, 0}, {4, 0, 0}, {6, 0, 0}, {10, 0, 0}, {18, 0, 0},
+    /* str */        {2, 1, 0}, {3, 2, 0}, {5, 4, 0},
+    /* array */      {3, 2, THK_ARRAY}, {5, 4, THK_ARRAY},
+    /* map */        {3, 2, THK_MAP}, {5, 4, THK_MAP},
+};
+/* clang-format on */
 
 /* `available` is at least 1. The size is 0 if the header is cut short, or is NEVER_USED. */
 static inline Header read_header(const uint8_t *at, size_t available) {
@@ -114,6 +116,15 @@ bool thk_cursor_next(thk_cursor *cursor, thk_value *value) {
         *value = thk_counted(header.container, NULL, count);
     }
     return true;
+}
+
+bool thk_cursor_next_uint(thk_cursor *cursor, uint64_t *number) {
+    thk_value value;
+    return thk_cursor_next(cursor, &value) && thk_to_uint(value, number);
+}
+
+bool thk_cursor_next_text(thk_cursor *cursor, thk_value *text) {
+    return thk_cursor_next(cursor, text) && text->kind == THK_TEXT;
 }
 
 bool thk_cursor_skip(thk_cursor *cursor) {

@@ -23,11 +23,10 @@ static inline int packer_append(thk_buffer *out, const void *bytes, size_t size)
 #include <msgpack/pack_template.h>
 
 /* For text that is known to be UTF-8. */
-static inline void pack_str(thk_buffer *out, const char *text, size_t size) {
+static inline void pack_key(thk_buffer *out, const char *text) {
+    size_t size = strlen(text);
     msgpack_pack_str(out, size);
     thk_buffer_append(out, text, size);
 }
-
-static inline void pack_key(thk_buffer *out, const char *key) { pack_str(out, key, strlen(key)); }
 
 #endif

@@ -21,11 +21,6 @@ static bool is_absent(thk_value value) {
            ((value.kind == THK_ARRAY || value.kind == THK_MAP) && value.count == 0);
 }
 
-static bool next_uint(thk_cursor *cursor, uint64_t *number) {
-    thk_value value;
-    return thk_cursor_next(cursor, &value) && thk_to_uint(value, number);
-}
-
 static thk_status find_params(thk_cursor *cursor, const char *data, thk_request_head *head,
                               thk_error *error) {
     thk_value wrapper, params;
@@ -51,9 +46,9 @@ thk_status thk_read_request_head(const char *data, size_t size, thk_request_head
     uint64_t type;
     *head = (thk_request_head){0};
     thk_cursor_next(&cursor, &envelope);
-    if (envelope.kind == THK_ARRAY && envelope.count >= 2 && next_uint(&cursor, &type)) {
+    if (envelope.kind == THK_ARRAY && envelope.count >= 2 && thk_cursor_next_uint(&cursor, &type)) {
         head->is_notification = type == NOTIFICATION;
-        head->has_id = type == REQUEST && next_uint(&cursor, &head->id);
+        head->has_id = type == REQUEST && thk_cursor_next_uint(&cursor, &head->id);
     }
     if (head->is_notification) return THK_OK;
     if (!head->has_id || envelope.count < 3 || envelope.count > 4)

@@ -1,8 +1,6 @@
 #include <thicket/wire/tick_reply.h>
 
-static bool same_text(thk_value a, thk_value b) {
-    return a.count == b.count && memcmp(a.as.text, b.as.text, a.count) == 0;
-}
+#include <thicket/wire/text.h>
 
 /* ---- Columns ---- */
 
@@ -140,9 +138,9 @@ static bool find_action(SeenActions *seen, thk_value name, thk_value arguments, 
     const uint8_t *bytes = (const uint8_t *)name.as.text;
     uint32_t *guess =
         &seen->guess[(uint8_t)(bytes[0] * 31 + bytes[name.count - 1] * 7 + name.count)];
-    if (*guess >= seen->count || !same_text(actions[*guess].name, name)) {
+    if (*guess >= seen->count || !thk_wire_same_text(actions[*guess].name, name)) {
         *guess = 0;
-        while (*guess < seen->count && !same_text(actions[*guess].name, name)) ++*guess;
+        while (*guess < seen->count && !thk_wire_same_text(actions[*guess].name, name)) ++*guess;
     }
     *index = *guess;
     if (*index == seen->count) return add_action(seen, name, arguments);

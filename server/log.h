@@ -1,3 +1,4 @@
+/* The daemon's log. Any thread may write to it. */
 #ifndef THICKETD_LOG_H
 #define THICKETD_LOG_H
 
@@ -16,7 +17,7 @@ __attribute__((format(printf, 2, 3))) void log_at(LogLevel level, const char *fo
 
 #define log_error(...) log_at(LOG_ERROR, __VA_ARGS__)
 #define log_warning(...) log_at(LOG_WARNING, __VA_ARGS__)
-#define log_line(...) log_at(LOG_INFO, __VA_ARGS__)
+#define log_info(...) log_at(LOG_INFO, __VA_ARGS__)
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
 
 /* Keeps a kind of line that clients can cause from flooding the log. All zero is ready. */

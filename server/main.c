@@ -43,7 +43,7 @@ static void stop(Daemon *daemon) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    log_line("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
+    log_info("stopping on %s", number == SIGTERM ? "SIGTERM" : "SIGINT");
     stop(handle->loop->data);
 }
 
@@ -72,7 +72,7 @@ static bool start_listening(Daemon *daemon) {
     if (!http_listen(daemon->http)) return false;
     uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
     const Config *config = &daemon->service.config;
-    log_line("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in %s",
+    log_info("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in %s",
              config->threads, config->data_dir ? config->data_dir : "memory only");
     printf("listening on %s\n", thk_address_show(&address).text);
     fflush(stdout);

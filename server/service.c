@@ -1,5 +1,6 @@
 #include "service.h"
 
+#include "history/source.h"
 #include "log.h"
 #include "worlds/world.h"
 
@@ -57,6 +58,18 @@ World *service_find_world(Service *service, thk_value name, thk_error *error) {
     return world;
 }
 
+thk_status service_check_brain_room(const Service *service, thk_error *error) {
+    const Limits *limits = &service->config.limits;
+    if (HASH_COUNT(service->brains) < limits->brains) return THK_OK;
+    return REFUSE_OVER_LIMIT(error, limits, brains, "another brain");
+}
+
+thk_status service_check_source(const Service *service, thk_value source, thk_error *error) {
+    const Limits *limits = &service->config.limits;
+    if (source_size(source) <= limits->source_bytes) return THK_OK;
+    return REFUSE_OVER_LIMIT(error, limits, source_bytes, "the brain's source");
+}
+
 Brain *service_put_brain(Service *service, Edition *edition) {
     thk_value name = edition->stored.name;
     Brain *brain = service_find_brain(service, name, NULL);
@@ -102,7 +115,7 @@ void service_note_write(Service *service, const thk_error *outcome) {
     if (has_failed == service->is_storage_failing) return;
     service->is_storage_failing = has_failed;
     if (has_failed) log_error("cannot store: %s", outcome->message);
-    else log_line("storing works again");
+    else log_info("storing works again");
 }
 
 void service_clear(Service *service) {

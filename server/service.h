@@ -72,6 +72,10 @@ World *service_find_world(Service *service, thk_value name, thk_error *error);
 /* Also fails for a stored brain that doesn't compile. */
 Brain *service_find_usable_brain(Service *service, thk_value name, thk_error *error);
 
+/* Each is THK_LIMIT if the daemon may not take that. */
+thk_status service_check_brain_room(const Service *service, thk_error *error);
+thk_status service_check_source(const Service *service, thk_value source, thk_error *error);
+
 /* Adds a brain under the edition's name, or gives the one that is there this edition. */
 Brain *service_put_brain(Service *service, Edition *edition);
 void service_remove_brain(Service *service, Brain *brain);

@@ -1,6 +1,7 @@
 #include "changes.h"
 
 #include <stdlib.h>
+#include <thicket/wire/text.h>
 #include <utlist.h>
 
 enum { VEC_WIDTH = 3 };
@@ -95,9 +96,7 @@ void thk_changes_free(thk_changes *changes) {
 static uint32_t intern(thk_changes *changes, thk_value key) {
     uint32_t count = (uint32_t)(changes->keys.size / sizeof key);
     for (uint32_t i = 0; i < count; i++) {
-        thk_value known = keys_of(changes)[i];
-        if (known.count == key.count && memcmp(known.as.text, key.as.text, key.count) == 0)
-            return i;
+        if (thk_wire_same_text(keys_of(changes)[i], key)) return i;
     }
     key.as.text = memcpy(thk_wire_allocate(key.count + 1), key.as.text, key.count);
     thk_buffer_append(&changes->keys, &key, sizeof key);
@@ -192,9 +191,7 @@ void thk_changes_add_update(thk_changes *changes, thk_value update, uint64_t tic
     if (ids.count == 0) return;
     thk_changed_entity **entities = thk_wire_allocate(ids.count * sizeof *entities);
     for (size_t i = 0; i < ids.count; i++) {
-        uint64_t id = 0;
-        thk_to_uint(thk_item(ids, i), &id);
-        entities[i] = thk_changes_entity(changes, id);
+        entities[i] = thk_changes_entity(changes, thk_id_at(ids, i));
         entities[i]->named_in = tick;
     }
     bool has_columns = is_list(*find_id(update));

@@ -36,6 +36,13 @@ thk_changed_entity *thk_changes_entity(thk_changes *changes, uint64_t id);
 /* The ids of a row or a set of columns as a list, which points into it. Nil if it is malformed. */
 thk_value thk_update_ids(thk_value update);
 
+/* From a list that holds only ids. */
+static inline uint64_t thk_id_at(thk_value ids, size_t index) {
+    uint64_t id = 0;
+    thk_to_uint(thk_item(ids, index), &id);
+    return id;
+}
+
 /* `update` is well formed, and belongs to the tick numbered `tick`. */
 void thk_changes_add_update(thk_changes *changes, thk_value update, uint64_t tick);
 void thk_changes_add_globals(thk_changes *changes, thk_value globals);

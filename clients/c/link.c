@@ -248,11 +248,6 @@ static bool wants_tls(const thk_client_def *def, const thk_endpoint *endpoint) {
     return def->ca_file || !(is_loopback || def->trusted_network);
 }
 
-static char *copy_text(const char *text) {
-    if (!text) return NULL;
-    return memcpy(thk_wire_allocate(strlen(text) + 1), text, strlen(text) + 1);
-}
-
 thk_status thk_link_open(thk_link *link, const thk_client_def *def, thk_error *error) {
     *link = (thk_link){
         .reconnects = def->reconnect, .stream.fd = -1, .rest_ms = SHORTEST_REST_MS, .epoll = -1};
@@ -265,8 +260,8 @@ thk_status thk_link_open(thk_link *link, const thk_client_def *def, thk_error *e
         thk_buffer_free(&link->greeting);
         return error->status;
     }
-    link->address = copy_text(def->address);
-    link->ca_file = copy_text(def->ca_file);
+    link->address = thk_wire_copy_text(def->address);
+    link->ca_file = thk_wire_copy_text(def->ca_file);
     link->uses_tls = wants_tls(def, &link->endpoint);
     enter(link, THK_LINK_RESTING, 0);
     return THK_OK;

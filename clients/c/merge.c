@@ -91,25 +91,19 @@ static bool is_well_formed(const thk_tick_input *input) {
            are_globals(input->globals);
 }
 
-static uint64_t id_at(thk_value ids, size_t index) {
-    uint64_t id = 0;
-    thk_to_uint(thk_item(ids, index), &id);
-    return id;
-}
-
 /* Values that named the old entity would come to name the new one. Removals in the first tick are
  * safe, since no value is older than they are. */
 static bool reuses_an_id(const thk_merge *merge, const thk_tick_input *input) {
     thk_changes leaving = {0};
     for (size_t i = 0; i < input->remove.count; i++)
-        thk_changes_entity(&leaving, id_at(input->remove, i));
+        thk_changes_entity(&leaving, thk_id_at(input->remove, i));
     bool reuses = false;
     for (size_t u = 0; u < input->update.count && !reuses; u++) {
         thk_value ids = thk_update_ids(thk_item(input->update, u));
         for (size_t i = 0; i < ids.count && !reuses; i++) {
-            const thk_changed_entity *entity = thk_changes_find(&merge->changes, id_at(ids, i));
+            const thk_changed_entity *entity = thk_changes_find(&merge->changes, thk_id_at(ids, i));
             reuses = (entity && entity->removed_in > 1 && !entity->named_in) ||
-                     thk_changes_find(&leaving, id_at(ids, i));
+                     thk_changes_find(&leaving, thk_id_at(ids, i));
         }
     }
     thk_changes_free(&leaving);
@@ -151,13 +145,12 @@ static bool any_has(thk_value list, const char *key) {
     return false;
 }
 
-/* An entity that the snapshot before left out is gone, so one that this names under its id is new.
- */
+/* What the snapshot before left out is gone, so what this one names under its id is new. */
 static void remove_newcomers(thk_merge *merge, thk_value updates) {
     for (size_t u = 0; u < updates.count; u++) {
         thk_value ids = thk_update_ids(thk_item(updates, u));
         for (size_t i = 0; i < ids.count; i++) {
-            thk_changed_entity *entity = thk_changes_entity(&merge->changes, id_at(ids, i));
+            thk_changed_entity *entity = thk_changes_entity(&merge->changes, thk_id_at(ids, i));
             if (!entity->named_in) entity->removed_in = merge->ticks - 1;
         }
     }
@@ -179,7 +172,7 @@ bool thk_merge_add(thk_merge *merge, const thk_tick_input *input) {
     add_items(merge, &merge->succeeded, input->succeeded, NULL);
     add_items(merge, &merge->failed, input->failed, NULL);
     for (size_t i = 0; i < input->remove.count; i++)
-        thk_changes_remove(changes, thk_changes_entity(changes, id_at(input->remove, i)), tick);
+        thk_changes_remove(changes, thk_changes_entity(changes, thk_id_at(input->remove, i)), tick);
     if (input->full && tick > 1) remove_newcomers(merge, input->update);
     for (size_t i = 0; i < input->update.count; i++)
         thk_changes_add_update(changes, thk_item(input->update, i), tick);

@@ -29,7 +29,7 @@ void thk_log_line(const thk_client_def *def, const char *format, ...) {
 }
 
 __attribute__((format(printf, 3, 4))) static void
-log_line(const thk_client_def *def, const char *world, const char *format, ...) {
+log_about(const thk_client_def *def, const char *world, const char *format, ...) {
     char prefix[2 * sizeof(thk_wire_phrase)];
     snprintf(prefix, sizeof prefix, "world %s: ", thk_wire_show(thk_string(world)).text);
     va_list arguments;
@@ -43,26 +43,26 @@ static void log_rejection(const thk_client_def *def, const char *world, const th
     const char *what = item->field.kind == THK_NIL ? "a row" : field.text;
     int size = (int)item->message.count;
     if (item->id.kind == THK_NIL)
-        log_line(def, world, "rejected %s: %.*s", what, size, item->message.as.text);
+        log_about(def, world, "rejected %s: %.*s", what, size, item->message.as.text);
     else
-        log_line(def, world, "rejected %s of entity %s: %.*s", what, thk_wire_show(item->id).text,
-                 size, item->message.as.text);
+        log_about(def, world, "rejected %s of entity %s: %.*s", what, thk_wire_show(item->id).text,
+                  size, item->message.as.text);
 }
 
 static void log_error(const thk_client_def *def, const char *world, const thk_agent_error *error) {
     bool has_file = error->file.kind == THK_TEXT;
     thk_value place = has_file ? error->file : thk_string("line");
-    log_line(def, world, "agent %" PRIu64 " at %.*s%c%" PRIu32 ": %.*s", error->agent,
-             (int)place.count, place.as.text, has_file ? ':' : ' ', error->line,
-             (int)error->message.count, error->message.as.text);
+    log_about(def, world, "agent %" PRIu64 " at %.*s%c%" PRIu32 ": %.*s", error->agent,
+              (int)place.count, place.as.text, has_file ? ':' : ' ', error->line,
+              (int)error->message.count, error->message.as.text);
 }
 
 void thk_log_problems(const thk_client_def *def, const char *world, const thk_tick_output *tick) {
     if (!def->log) return;
     for (size_t i = 0; i < tick->rejected_count; i++) log_rejection(def, world, &tick->rejected[i]);
     if (tick->rejected_omitted > 0)
-        log_line(def, world, "%zu more values were rejected", tick->rejected_omitted);
+        log_about(def, world, "%zu more values were rejected", tick->rejected_omitted);
     for (size_t i = 0; i < tick->error_count; i++) log_error(def, world, &tick->errors[i]);
     if (tick->errors_omitted > 0)
-        log_line(def, world, "%zu more agents met errors", tick->errors_omitted);
+        log_about(def, world, "%zu more agents met errors", tick->errors_omitted);
 }

@@ -1,4 +1,4 @@
-/* Tells the game's log what a tick left out, and which agents met an error. */
+/* Tells the game's log of outages, of what a tick left out, and of agents that met an error. */
 #ifndef THICKET_CLIENT_PROBLEMS_H
 #define THICKET_CLIENT_PROBLEMS_H
 

@@ -40,7 +40,7 @@ static thk_status unseal(const Format *format, const char *bytes, size_t size, t
     uint64_t checksum, version;
     memcpy(&checksum, contents->end, CHECKSUM_BYTES);
     if (le64toh(checksum) != hash_bytes(bytes, size - CHECKSUM_BYTES) ||
-        !next_number(contents, &version))
+        !thk_cursor_next_uint(contents, &version))
         return fail_as_damaged(format, error);
     if (version == format->version) return THK_OK;
     return thk_wire_fail(error, THK_BAD_REQUEST,
@@ -64,9 +64,10 @@ thk_buffer saved_image_pack(const SavedImage *image) {
 thk_status saved_image_read(thk_value bytes, SavedImage *image, thk_error *error) {
     thk_cursor rest = {0};
     if (unseal(&image_format, bytes.as.text, bytes.count, &rest, error)) return error->status;
-    if (next_bytes(&rest, &image->brain) && next_bytes(&rest, &image->plugins) &&
-        next_bytes(&rest, &image->source) && next_bytes(&rest, &image->snapshot) &&
-        rest.at == rest.end)
+    if (thk_cursor_next_text(&rest, &image->brain) &&
+        thk_cursor_next_text(&rest, &image->plugins) &&
+        thk_cursor_next_text(&rest, &image->source) &&
+        thk_cursor_next_text(&rest, &image->snapshot) && rest.at == rest.end)
         return THK_OK;
     return fail_as_damaged(&image_format, error);
 }
@@ -89,10 +90,10 @@ static thk_status next_entry(History *history, Entry *entry, thk_error *error) {
     *entry = (Entry){ENTRY_END};
     if (rest->at == rest->end) return THK_OK;
     uint64_t kind;
-    if (!next_number(rest, &kind) || kind < ENTRY_IMAGE || kind > ENTRY_RELOAD ||
-        (kind != ENTRY_TICK && !next_bytes(rest, &entry->source)) ||
-        (kind != ENTRY_RELOAD && !next_bytes(rest, &entry->bytes)) ||
-        (kind == ENTRY_TICK && !next_number(rest, &entry->reply_hash)))
+    if (!thk_cursor_next_uint(rest, &kind) || kind < ENTRY_IMAGE || kind > ENTRY_RELOAD ||
+        (kind != ENTRY_TICK && !thk_cursor_next_text(rest, &entry->source)) ||
+        (kind != ENTRY_RELOAD && !thk_cursor_next_text(rest, &entry->bytes)) ||
+        (kind == ENTRY_TICK && !thk_cursor_next_uint(rest, &entry->reply_hash)))
         return fail_as_damaged(&recording_format, error);
     entry->kind = (EntryKind)kind;
     return THK_OK;

@@ -3,20 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-bool same_bytes(thk_value a, thk_value b) {
-    return a.count == b.count && (a.count == 0 || memcmp(a.as.text, b.as.text, a.count) == 0);
-}
-
 uint64_t hash_bytes(const void *bytes, size_t size) { return XXH3_64bits(bytes, size); }
-
-bool next_number(thk_cursor *cursor, uint64_t *number) {
-    thk_value value;
-    return thk_cursor_next(cursor, &value) && thk_to_uint(value, number);
-}
-
-bool next_bytes(thk_cursor *cursor, thk_value *bytes) {
-    return thk_cursor_next(cursor, bytes) && bytes->kind == THK_TEXT;
-}
 
 bool is_packed_map(thk_value bytes, thk_frame *frame) {
     thk_cursor cursor = cursor_over(bytes);

@@ -1,8 +1,9 @@
-/* What is stored is msgpack values end to end. These read them, trusting nothing. */
+/* Strings of stored bytes, most of which hold msgpack values end to end. */
 #ifndef THICKET_HISTORY_FIELDS_H
 #define THICKET_HISTORY_FIELDS_H
 
 #include <thicket/wire/codec.h>
+#include <thicket/wire/text.h>
 
 static inline thk_value bytes_of(thk_buffer buffer) { return thk_text(buffer.data, buffer.size); }
 
@@ -10,14 +11,8 @@ static inline thk_cursor cursor_over(thk_value bytes) {
     return bytes.count ? (thk_cursor){bytes.as.text, bytes.as.text + bytes.count} : (thk_cursor){0};
 }
 
-bool same_bytes(thk_value a, thk_value b);
-
 /* XXH3, 64 bits. Stored data depends on it, so it never changes. */
 uint64_t hash_bytes(const void *bytes, size_t size);
-
-/* Each is false if the next value is missing or of another kind. */
-bool next_number(thk_cursor *cursor, uint64_t *number);
-bool next_bytes(thk_cursor *cursor, thk_value *bytes);
 
 /* Whether `bytes` are exactly one map, which `frame` is then fit to unpack. */
 bool is_packed_map(thk_value bytes, thk_frame *frame);

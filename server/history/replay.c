@@ -6,12 +6,18 @@
 #include "fields.h"
 #include "source.h"
 
+thk_status history_read(History *history, bool is_first, Entry *entry, thk_error *error) {
+    if (history->next(history, entry, error)) return error->status;
+    if ((entry->kind == ENTRY_IMAGE) == is_first) return THK_OK;
+    return thk_wire_fail(error, THK_BAD_REQUEST, "a history must have one image, at its start");
+}
+
 uint64_t replay_tick(const Replay *replay) {
     return thk_world_get_stats(replay->world.state).ticks;
 }
 
 static bool is_known(const Replay *replay, thk_value source) {
-    return replay->known_brain && same_bytes(source, replay->known_source);
+    return replay->known_brain && thk_wire_same_text(source, replay->known_source);
 }
 
 static thk_brain *brain_for(const Replay *replay, thk_value source, thk_error *error) {
@@ -68,8 +74,6 @@ static thk_status run_tick(Replay *replay, const Entry *entry, thk_error *error)
 }
 
 static thk_status follow(Replay *replay, const Entry *entry, thk_error *error) {
-    if ((entry->kind == ENTRY_IMAGE) != (replay->world.state == NULL))
-        return thk_wire_fail(error, THK_BAD_REQUEST, "a history must have one image, at its start");
     switch (entry->kind) {
     case ENTRY_IMAGE: return restore(replay, entry, error);
     case ENTRY_TICK: return run_tick(replay, entry, error);
@@ -82,7 +86,8 @@ static thk_status follow(Replay *replay, const Entry *entry, thk_error *error) {
 thk_status replay_until(Replay *replay, uint64_t tick, thk_error *error) {
     while (!replay->has_ended && (!replay->world.state || replay_tick(replay) < tick)) {
         Entry entry;
-        if (replay->history->next(replay->history, &entry, error) || follow(replay, &entry, error))
+        if (history_read(replay->history, !replay->world.state, &entry, error) ||
+            follow(replay, &entry, error))
             return error->status;
     }
     return THK_OK;

@@ -21,6 +21,9 @@ struct History {
     thk_status (*next)(History *history, Entry *entry, thk_error *error);
 };
 
+/* Its next entry, which must be an image if it `is_first`, and only then. */
+thk_status history_read(History *history, bool is_first, Entry *entry, thk_error *error);
+
 /* The caller sets the first group of members, and leaves the rest zero. */
 typedef struct {
     History *history;

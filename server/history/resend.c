@@ -84,16 +84,16 @@ void resend_pack(thk_buffer *out, const ResendWindow *window) {
 
 bool resend_unpack(thk_cursor *cursor, ResendWindow *window, ResendLimits limits) {
     uint64_t count;
-    if (!next_number(cursor, &count)) return false;
+    if (!thk_cursor_next_uint(cursor, &count)) return false;
     for (; count > 0; count--) {
         TickIdentity tick = {0};
         thk_value result;
         thk_frame frame;
         /* A stored reply goes to a client as it is, so it must be one whole value. */
-        if (!next_number(cursor, &tick.seq) || !next_number(cursor, &tick.hash) ||
-            !next_bytes(cursor, &result) || !is_packed_map(result, &frame))
+        if (!thk_cursor_next_uint(cursor, &tick.seq) || !thk_cursor_next_uint(cursor, &tick.hash) ||
+            !thk_cursor_next_text(cursor, &result) || !is_packed_map(result, &frame))
             return false;
         resend_record(window, limits, tick, result.as.text, result.count);
     }
-    return next_number(cursor, &window->last_seq) && window->last_seq < UINT64_MAX;
+    return thk_cursor_next_uint(cursor, &window->last_seq) && window->last_seq < UINT64_MAX;
 }

@@ -10,9 +10,10 @@ void source_add_file(thk_buffer *source, thk_source_file file) {
     thk_pack(source, file.text);
 }
 
-static bool next_file(thk_cursor *cursor, thk_source_file *file) {
+bool source_next_file(thk_cursor *cursor, thk_source_file *file) {
     thk_cursor rest = *cursor;
-    if (!thk_cursor_next(&rest, &file->file) || !next_bytes(&rest, &file->text)) return false;
+    if (!thk_cursor_next(&rest, &file->file) || !thk_cursor_next_text(&rest, &file->text))
+        return false;
     *cursor = rest;
     return true;
 }
@@ -20,15 +21,16 @@ static bool next_file(thk_cursor *cursor, thk_source_file *file) {
 size_t source_size(thk_value source) {
     thk_cursor cursor = cursor_over(source);
     size_t size = 0;
-    for (thk_source_file file; next_file(&cursor, &file);)
+    for (thk_source_file file; source_next_file(&cursor, &file);)
         size += file.file.count + (size_t)file.text.count;
     return size;
 }
 
 bool source_has_same_texts(thk_value a, thk_value b) {
     thk_cursor left = cursor_over(a), right = cursor_over(b);
-    for (thk_source_file one, other; next_file(&left, &one);) {
-        if (!next_file(&right, &other) || !same_bytes(one.text, other.text)) return false;
+    for (thk_source_file one, other; source_next_file(&left, &one);) {
+        if (!source_next_file(&right, &other) || !thk_wire_same_text(one.text, other.text))
+            return false;
     }
     return left.at == left.end && right.at == right.end;
 }
@@ -38,8 +40,7 @@ static char *plain_name(thk_value file) {
     if (file.kind != THK_TEXT) return NULL;
     char name[1024];
     thk_wire_escape(name, sizeof name, file);
-    size_t size = strlen(name) + 1;
-    return memcpy(thk_wire_allocate(size), name, size);
+    return thk_wire_copy_text(name);
 }
 
 static void report_first_error(const thk_diagnostics *diagnostics, thk_error *error) {
@@ -53,7 +54,7 @@ thk_brain *source_compile(const thk_registry *registry, thk_value source,
                           thk_diagnostics *diagnostics, thk_error *error) {
     thk_buffer list = {0};
     thk_cursor cursor = cursor_over(source);
-    for (thk_source_file file; next_file(&cursor, &file);) {
+    for (thk_source_file file; source_next_file(&cursor, &file);) {
         thk_source item = {plain_name(file.file), file.text.as.text, file.text.count};
         thk_buffer_append(&list, &item, sizeof item);
     }

@@ -7,6 +7,9 @@
 
 void source_add_file(thk_buffer *source, thk_source_file file);
 
+/* False at the end, or where the source is damaged; the cursor then stays. */
+bool source_next_file(thk_cursor *cursor, thk_source_file *file);
+
 /* The bytes of its texts and file names. */
 size_t source_size(thk_value source);
 

@@ -1,3 +1,4 @@
+/* Reads the files that the HTTP port needs whole: a certificate, a key, a recording. */
 #ifndef THICKETD_HTTP_FILE_H
 #define THICKETD_HTTP_FILE_H
 

@@ -222,7 +222,7 @@ static void start_server(Http *http, const char *chain, const char *key) {
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
                          notify, &http->strangers, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     thk_wire_phrase shown = thk_address_show(&address);
-    if (http->server) log_line("the debugger is at http%s://%s/", chain ? "s" : "", shown.text);
+    if (http->server) log_info("the debugger is at http%s://%s/", chain ? "s" : "", shown.text);
     else
         log_error("cannot serve HTTP on %s%s", shown.text,
                   chain ? " with this certificate and key" : "");

@@ -81,13 +81,10 @@ static void compile(Call *call, thk_value name, thk_value source) {
 
 static thk_status run_load(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
-    const Limits *limits = &call->service->config.limits;
     thk_buffer source = {0};
-    if (read_source(params->source, &source, &call->error) == THK_OK) {
-        if (source_size(bytes_of(source)) <= limits->source_bytes)
-            compile(call, params->brain, bytes_of(source));
-        else REFUSE_OVER_LIMIT(&call->error, limits, source_bytes, "the brain's source");
-    }
+    if (read_source(params->source, &source, &call->error) == THK_OK &&
+        service_check_source(call->service, bytes_of(source), &call->error) == THK_OK)
+        compile(call, params->brain, bytes_of(source));
     thk_buffer_free(&source);
     return call->error.status;
 }
@@ -133,7 +130,7 @@ static thk_status run_drop(Call *call, const thk_params *params, Worker *worker)
 }
 
 static void remove_brain(Call *call) {
-    log_line("dropped brain %s", thk_wire_show(call->brain->name).text);
+    log_info("dropped brain %s", thk_wire_show(call->brain->name).text);
     service_remove_brain(call->service, call->brain);
     call_finish(call);
 }

@@ -50,8 +50,9 @@ static thk_status open_page(Call *call, const thk_params *params, StoredHistory 
     if (params->page.kind == THK_NIL) return THK_OK;
     thk_cursor bookmark = cursor_over(params->page);
     uint64_t id, position, end;
-    if (!next_number(&bookmark, &id) || !next_number(&bookmark, &position) ||
-        !next_number(&bookmark, &end) || id != (uint64_t)world->id || end > world->mark.position)
+    if (!thk_cursor_next_uint(&bookmark, &id) || !thk_cursor_next_uint(&bookmark, &position) ||
+        !thk_cursor_next_uint(&bookmark, &end) || id != (uint64_t)world->id ||
+        end > world->mark.position)
         return thk_wire_fail(&call->error, THK_BAD_REQUEST,
                              "world.history: `page` is not a `next` of this world");
     *history = store_history_after(store, world->id, position, end);

@@ -60,7 +60,7 @@ static void conclude(Job *job) {
     }
     if (is_accepted) {
         service_put_brain(service, call->edition);
-        log_line("loaded brain %s; worlds moved: %zu",
+        log_info("loaded brain %s; worlds moved: %zu",
                  thk_wire_show(call->edition->stored.name).text, reload->count);
     }
     finish_call(call, reload->count);
@@ -141,14 +141,11 @@ static void examine(Job *job, Worker *worker) {
     (void)worker;
     Call *call = (Call *)job;
     Service *service = call->service;
-    const Limits *limits = &service->config.limits;
     const Brain *old = call->brain = service_find_brain(service, call->edition->stored.name, NULL);
-    if (!old && HASH_COUNT(service->brains) >= limits->brains)
-        REFUSE_OVER_LIMIT(&call->error, limits, brains, "another brain");
-    else
-        job->keeps_mailbox =
-            !old || old->world_count == 0 ||
-            !source_has_same_texts(old->edition->stored.source, call->edition->stored.source);
+    if (!old && service_check_brain_room(service, &call->error)) return;
+    job->keeps_mailbox =
+        !old || old->world_count == 0 ||
+        !source_has_same_texts(old->edition->stored.source, call->edition->stored.source);
 }
 
 static void begin_moves(Job *job) {

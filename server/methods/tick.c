@@ -128,8 +128,7 @@ static thk_value outline_of(const World *world, thk_workspace *workspace, thk_va
     thk_value trees = thk_brain_outline(world->edition->compiled, workspace);
     for (uint32_t i = 0; i < trees.count; i++) {
         thk_value name = thk_get(thk_item(trees, i), "name");
-        if (name.count == tree.count && memcmp(name.as.text, tree.as.text, name.count) == 0)
-            return thk_get(thk_item(trees, i), "nodes");
+        if (thk_wire_same_text(name, tree)) return thk_get(thk_item(trees, i), "nodes");
     }
     return thk_array(NULL, 0);
 }

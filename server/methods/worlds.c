@@ -102,15 +102,9 @@ const Method world_create_method = {.name = "world.create",
 
 static Edition *compile_saved_brain(Call *call, thk_value name, const SavedImage *image) {
     Service *service = call->service;
-    const Limits *limits = &service->config.limits;
-    if (HASH_COUNT(service->brains) >= limits->brains) {
-        REFUSE_OVER_LIMIT(&call->error, limits, brains, "another brain");
+    if (service_check_brain_room(service, &call->error) ||
+        service_check_source(service, image->source, &call->error))
         return NULL;
-    }
-    if (source_size(image->source) > limits->source_bytes) {
-        REFUSE_OVER_LIMIT(&call->error, limits, source_bytes, "the brain's source");
-        return NULL;
-    }
     thk_error cause;
     thk_brain *compiled = source_compile(service->plugins->registry, image->source, NULL, &cause);
     if (compiled) return edition_create(name, image->source, compiled);

@@ -39,6 +39,6 @@ void room_review(Room *room) {
     room->is_short = is_held ? spare == 0 : spare < 2 * room->reserve_bytes || !take_reserve(room);
     if (room->is_short) room_release(room);
     if (room->is_short == was_short) return;
-    if (was_short) log_line("the disk has room again");
+    if (was_short) log_info("the disk has room again");
     else log_warning("the disk is nearly full, so each commit now waits for it");
 }

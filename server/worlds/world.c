@@ -37,8 +37,7 @@ static thk_status rebuild(Store *store, World *world, Workshop *workshop, thk_er
 }
 
 void world_set_aside(World *world, const thk_error *cause) {
-    size_t size = strlen(cause->message) + 1;
-    world->problem = memcpy(thk_wire_allocate(size), cause->message, size);
+    world->problem = thk_wire_copy_text(cause->message);
     log_error("setting world %s aside: %s", thk_wire_show(world->name).text, world->problem);
 }
 

@@ -2,8 +2,8 @@
 #ifndef THICKETD_WORLD_H
 #define THICKETD_WORLD_H
 
-#include "http/debugger/tap.h"
 #include "service.h"
+#include "tap.h"
 
 struct World {
     Mailbox mailbox;

@@ -69,7 +69,7 @@ static int play(const char *path, Replay *recorded, Replay *edited) {
     for (uint64_t tick = first + 1; !recorded->has_ended; tick++) {
         if (!advance(path, recorded, edited, tick)) return EXIT_BAD_INPUT;
         if (edited && !recorded->has_ended &&
-            !same_bytes(recorded->last_tick.result, edited->last_tick.result) &&
+            !thk_wire_same_text(recorded->last_tick.result, edited->last_tick.result) &&
             print_difference(tick, &recorded->last_tick.output, &edited->last_tick.output))
             return EXIT_DIFFERS;
     }

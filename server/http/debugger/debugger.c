@@ -4,22 +4,10 @@
 #include <utlist.h>
 
 #include "log.h"
-#include "views.h"
+#include "study.h"
 
 enum { MOST_STUDIES = 4, MOST_ATTEMPTS = 4 };
 #define STUDY_LIFE_NS (UINT64_C(90) * 1000 * 1000 * 1000)
-
-/* What is kept about a world while somebody looks at it. */
-typedef struct Study Study;
-struct Study {
-    Past past;
-    Player viewer,
-        chronicler; /* for frames and for stretches, so neither undoes the other's work */
-    Thought thought;
-    uint64_t used_at;
-    Study *prev, *next;
-    thk_buffer name;
-};
 
 struct Debugger {
     Service *service;
@@ -38,26 +26,9 @@ struct Debugger {
 
 /* ---- Studies ---- */
 
-static Study *study_create(Debugger *debugger, thk_value name) {
-    const Limits *limits = &debugger->service->config.limits;
-    /* No limit on entities: what once fitted is shown. A copy answers no resends. */
-    Workshop settings = {debugger->plugins->registry, thk_world_def_default().max_entities,
-                         .resend_limits = {1, 1}};
-    if (limits->entities > settings.max_entities) settings.max_entities = limits->entities;
-    Study *study = thk_wire_allocate(sizeof *study);
-    thk_buffer_append(&study->name, name.as.text, name.count);
-    player_open(&study->viewer, &study->past, settings, &debugger->is_interrupted);
-    player_open(&study->chronicler, &study->past, settings, &debugger->is_interrupted);
-    return study;
-}
-
-static void study_destroy(Study *study) {
-    player_close(&study->viewer);
-    player_close(&study->chronicler);
-    json_decref(study->thought.json);
-    past_clear(&study->past);
-    thk_buffer_free(&study->name);
-    free(study);
+static Study *start_study(Debugger *debugger, thk_value name) {
+    return study_create(name, debugger->plugins->registry, &debugger->service->config.limits,
+                        &debugger->is_interrupted);
 }
 
 static void drop_oldest_study(Debugger *debugger) {
@@ -78,34 +49,17 @@ static void sweep(void *argument) {
     uv_mutex_unlock(&debugger->lock);
 }
 
-/* A tap's steps would pile up, so the older half gives way to a keyframe. */
-static thk_status trim_tape(Study *study, size_t most_bytes, thk_error *error) {
-    Past *past = &study->past;
-    while (past->tape.bytes > most_bytes && past->first < past->last) {
-        uint64_t middle = past->last - (past->last - past->first) / 2;
-        if (player_seek(&study->chronicler, middle, (Subject){0}, error)) return error->status;
-        keyframes_drop_before(&past->keyframes, middle);
-        player_keep(&study->chronicler);
-        study->chronicler.is_fresh = false;
-        tape_drop_until(&past->tape, past->keyframes.oldest->position);
-        past->first = past->keyframes.oldest->tick;
-    }
-    return THK_OK;
-}
-
 /* Up to date, or NULL with `error`. */
 static Study *find_study(Debugger *debugger, thk_value name, thk_error *error) {
     Study *study = debugger->recording;
-    if (study && same_bytes(name, bytes_of(study->name))) return study;
+    if (study && thk_wire_same_text(name, bytes_of(study->name))) return study;
     DL_FOREACH(debugger->studies, study) {
-        if (same_bytes(name, bytes_of(study->name))) break;
+        if (thk_wire_same_text(name, bytes_of(study->name))) break;
     }
     if (study) DL_DELETE(debugger->studies, study);
-    else study = study_create(debugger, name);
+    else study = start_study(debugger, name);
 
-    Service *service = debugger->service;
-    if (past_follow(&study->past, service, debugger->errands, name, error) ||
-        trim_tape(study, service->config.limits.history_bytes, error)) {
+    if (study_follow(study, debugger->service, debugger->errands, error)) {
         study_destroy(study);
         return NULL;
     }
@@ -235,26 +189,19 @@ thk_status debugger_answer(Debugger *debugger, const char *topic, Arguments argu
 
 /* ---- Opening and closing ---- */
 
-/* It is played through once, which checks it and leaves keyframes all along. */
 static thk_status open_recording(Debugger *debugger, const char *path, thk_error *error) {
     const char *slash = strrchr(path, '/');
     char name[256];
     thk_wire_escape(name, sizeof name, thk_string(slash ? slash + 1 : path));
-    Study *study = debugger->recording = study_create(debugger, thk_string(name));
-    Past *past = &study->past;
-    Player *player = &study->viewer;
-    if (past_read_recording(past, path, error) || player_seek(player, 0, (Subject){0}, error))
-        return error->status;
-    past->first = past->keyframes.oldest->tick = replay_tick(&player->replay);
-    past->last = past->first + past->tape.ticks;
-    if (player_seek(player, past->last, (Subject){0}, error)) return error->status;
+    Study *study = debugger->recording = start_study(debugger, thk_string(name));
+    if (study_read_recording(study, path, error)) return error->status;
 
-    thk_world_stats stats = thk_world_get_stats(player->replay.world.state);
+    thk_world_stats stats = thk_world_get_stats(study->viewer.replay.world.state);
     debugger->recording_row = json_pack(
         "{ss so so so sb}", "name", name, "ticks", json_of_count(stats.ticks), "entities",
         json_of_count(stats.entities), "agents", json_of_count(stats.agents), "is_recording", true);
-    log_line("opened the recording %s: ticks %" PRIu64 " to %" PRIu64, name, past->first,
-             past->last);
+    log_info("opened the recording %s: ticks %" PRIu64 " to %" PRIu64, name, study->past.first,
+             study->past.last);
     return THK_OK;
 }
 
@@ -268,7 +215,6 @@ Debugger *debugger_open(Service *service, Errands *errands) {
     }
     thk_registry_allow_tracing(plugins->registry);
     json_set_alloc_funcs(thk_wire_allocate, free);
-    json_object_seed(0); /* before there are threads to race for it */
 
     Debugger *debugger = thk_wire_allocate(sizeof *debugger);
     debugger->service = service;

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "history/source.h"
 #include "views.h"
 
 /* How far a frame looks for a thought. */
@@ -14,9 +15,9 @@ thk_wire_phrase brain_key(const Player *player) {
 static json_t *describe_brain(const Player *player) {
     json_t *files = json_array();
     thk_cursor source = cursor_over(bytes_of(player->source));
-    for (thk_value name, text; thk_cursor_next(&source, &name) && next_bytes(&source, &text);)
-        json_array_append_new(files,
-                              json_pack("{so so}", "name", json_of(name), "text", json_of(text)));
+    for (thk_source_file file; source_next_file(&source, &file);)
+        json_array_append_new(
+            files, json_pack("{so so}", "name", json_of(file.file), "text", json_of(file.text)));
     return json_pack("{so so}", "files", files, "trees",
                      json_of(thk_brain_outline(player->brain, player->workshop.workspace)));
 }

@@ -2,7 +2,6 @@
 
 #include "history/archive.h"
 #include "http/file.h"
-#include "tap.h"
 #include "worlds/world.h"
 
 void past_clear(Past *past) {
@@ -96,9 +95,7 @@ thk_status past_follow(Past *past, Service *service, Errands *errands, thk_value
 static thk_status copy_entries(Past *past, History *history, thk_error *error) {
     for (;;) {
         Entry entry;
-        if (history->next(history, &entry, error)) return error->status;
-        if ((entry.kind == ENTRY_IMAGE) != (past->keyframes.oldest == NULL))
-            return thk_wire_fail(error, THK_BAD_REQUEST, "it must have one image, at its start");
+        if (history_read(history, !past->keyframes.oldest, &entry, error)) return error->status;
         if (entry.kind == ENTRY_END) return THK_OK;
         if (entry.kind == ENTRY_IMAGE) {
             thk_buffer snapshot = {0};

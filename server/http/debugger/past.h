@@ -2,10 +2,10 @@
 #ifndef THICKETD_DEBUGGER_PAST_H
 #define THICKETD_DEBUGGER_PAST_H
 
+#include "history/tape.h"
 #include "http/errand.h"
 #include "keyframes.h"
 #include "service.h"
-#include "tape.h"
 
 /* All zero knows nothing. */
 typedef struct {

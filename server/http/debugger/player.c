@@ -11,7 +11,7 @@ enum { SHORT_WAY_TICKS = 8 };
 /* ---- Its history ---- */
 
 static thk_status use_brain(Player *player, thk_value source, thk_error *error) {
-    if (!player->brain || !same_bytes(source, bytes_of(player->source))) {
+    if (!player->brain || !thk_wire_same_text(source, bytes_of(player->source))) {
         thk_brain *brain = source_compile(player->workshop.registry, source, NULL, error);
         if (!brain) return error->status;
         thk_brain_release(player->brain);

@@ -21,7 +21,7 @@ static void note_thought(Stretch *stretch, thk_trace trace, uint64_t tick) {
     uint32_t *visits = thk_buffer_refill(&stretch->visits, trace.count * sizeof *visits);
     for (size_t i = 0; i < trace.count; i++)
         visits[i] = trace.visits[i].node * STATUS_ROOM + trace.visits[i].status;
-    if (!same_bytes(bytes_of(stretch->visits), bytes_of(stretch->earlier_visits))) {
+    if (!thk_wire_same_text(bytes_of(stretch->visits), bytes_of(stretch->earlier_visits))) {
         stretch->thought_ticks = json_array();
         json_array_append_new(stretch->thoughts,
                               json_pack("{so so}", "ticks", stretch->thought_ticks, "visits",

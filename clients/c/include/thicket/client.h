@@ -93,8 +93,8 @@ void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq);
 
 /* ---- Calls that never wait ----
  * Any number of requests may be in flight. Each send that returns THK_OK gets exactly one reply,
- * with the client's failure if it gives up first. One world's ticks are answered in
- * order; other replies may overtake each other, so tell them apart by `tag`. */
+ * with the client's failure if it gives up first. One world's ticks are answered in order; other
+ * replies may overtake each other, so tell them apart by `tag`. */
 
 thk_status thk_client_send(thk_client *client, const char *method, thk_value params, void *tag,
                            thk_error *error);

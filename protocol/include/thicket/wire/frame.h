@@ -45,6 +45,10 @@ typedef struct {
  * nil, if the bytes run out. */
 bool thk_cursor_next(thk_cursor *cursor, thk_value *value);
 
+/* Likewise, and also false for a value of another kind. */
+bool thk_cursor_next_uint(thk_cursor *cursor, uint64_t *number);
+bool thk_cursor_next_text(thk_cursor *cursor, thk_value *text);
+
 /* Steps over one whole value. False if the bytes run out. */
 bool thk_cursor_skip(thk_cursor *cursor);
 

@@ -22,9 +22,9 @@ typedef struct {
 
 extern const thk_param thk_no_params[], thk_hello_params[];
 extern const thk_param thk_brain_load_params[], thk_brain_drop_params[];
-extern const thk_param thk_world_create_params[], thk_world_drop_params[];
-extern const thk_param thk_world_restore_params[];
-/* These, like thk_world_drop_params, start with `world`. */
+/* These start with `world`. */
+extern const thk_param thk_world_create_params[], thk_world_restore_params[];
+extern const thk_param thk_world_drop_params[];
 extern const thk_param thk_world_tick_params[], thk_agent_inspect_params[], thk_plan_params[];
 extern const thk_param thk_world_save_params[], thk_world_history_params[];
 

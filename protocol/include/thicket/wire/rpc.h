@@ -1,5 +1,4 @@
-/* The envelopes of msgpack-RPC: requests, replies, errors, and the daemon's parting notification.
- */
+/* The envelopes of msgpack-RPC: requests, replies, errors, and the notice of closing. */
 #ifndef THICKET_WIRE_RPC_H
 #define THICKET_WIRE_RPC_H
 

@@ -1,9 +1,9 @@
-/* Without storage a world has no past, so a tap collects its steps while somebody looks. A tap
+/* Without storage a world has no past, so a tap collects its steps while the debugger looks. A tap
  * belongs to its world's mailbox, and closes by itself when nobody empties it. */
-#ifndef THICKETD_DEBUGGER_TAP_H
-#define THICKETD_DEBUGGER_TAP_H
+#ifndef THICKETD_TAP_H
+#define THICKETD_TAP_H
 
-#include "tape.h"
+#include "history/tape.h"
 
 typedef struct Tap Tap;
 

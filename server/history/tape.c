@@ -27,7 +27,10 @@ void tape_splice(Tape *tape, Tape *more) {
     *more = (Tape){0};
 }
 
-uint64_t tape_end(const Tape *tape) { return tape->dropped + tape->entries.size / sizeof(Entry); }
+/* The position of the last step. */
+static uint64_t tape_end(const Tape *tape) {
+    return tape->dropped + tape->entries.size / sizeof(Entry);
+}
 
 Entry tape_after(const Tape *tape, uint64_t position) {
     if (position >= tape_end(tape)) return (Entry){.kind = ENTRY_END};

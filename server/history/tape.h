@@ -1,8 +1,8 @@
 /* A run of a world's steps, in memory. */
-#ifndef THICKETD_DEBUGGER_TAPE_H
-#define THICKETD_DEBUGGER_TAPE_H
+#ifndef THICKET_HISTORY_TAPE_H
+#define THICKET_HISTORY_TAPE_H
 
-#include "history/replay.h"
+#include "replay.h"
 
 /* All zero is empty. */
 typedef struct {
@@ -17,9 +17,6 @@ void tape_add(Tape *tape, const Entry *entry);
 
 /* Moves every step of `more` to the end, and leaves that all zero. */
 void tape_splice(Tape *tape, Tape *more);
-
-/* The position of the last step. */
-uint64_t tape_end(const Tape *tape);
 
 /* The step that follows `position`, which has not been dropped; ENTRY_END if there is none. */
 Entry tape_after(const Tape *tape, uint64_t position);
