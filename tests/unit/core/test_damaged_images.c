@@ -2,15 +2,16 @@
  * track of its tickets. */
 #include "stage.h"
 
-enum { MOST_TICKETS = 64 };
+enum { MOST_TICKETS = 16 };
 
+/* These are tried besides the example of every node. */
 static const char *const trees[] = {
-    "sequence { a  b  c }",
-    "reactive_selector { when(n > 0) { a }  sequence { b  c } }",
-    "sequence { sequence { atomic { a  b } }  c }",
-    "selector { invert { atomic { a  b } }  c }",
-    "sequence { parallel(succeed: any) { atomic { a  b }  c }  a }",
-    "sequence { timeout(1s) { repeat(2, name: \"twice\") { a } }  reset(\"twice\")  b }"};
+    "sequence { aim  shoot  flee }",
+    "reactive_selector { when(night) { aim }  sequence { shoot  flee } }",
+    "sequence { sequence { atomic { aim  shoot } }  flee }",
+    "selector { invert { atomic { aim  shoot } }  flee }",
+    "sequence { parallel(succeed: any) { atomic { aim  shoot }  flee }  aim }",
+    "sequence { timeout(1s) { repeat(2, name: \"twice\") { aim } }  reset(\"twice\")  shoot }"};
 
 /* A mask is written as the lengths of its clear and set runs. So for one agent, a 0 before it sets
  * the bit, and taking that 0 away clears it. The caller frees the bytes. */
@@ -52,25 +53,40 @@ static size_t try_each_flip(Stage *stage, const char *nodes) {
     return taken;
 }
 
+/* Likewise, over the first few actions of an agent with this tree. */
+static size_t try_tree(const char *declarations, const char *nodes) {
+    Text source = {0};
+    text_add(&source, "%s  tree t { %s }", declarations, nodes);
+    Stage stage = stage_open(NULL, text_of(&source));
+    size_t taken = 0;
+    /* With a period, a result waits in the image for the agent's next think. */
+    stage_tick(&stage, "{'update':[{'id':1,'tree':'t','think':0.2,'target':2},"
+                       "{'id':[2,3],'tags':'raider','stock':5}],'globals':{'jobs':[2]},"
+                       "'signals':[{'signal':'hit','to':1,'args':{'by':2}}]}");
+    for (int ticket = 1; ticket <= 4; ticket++) {
+        taken += try_each_flip(&stage, nodes);
+        stage_tick(&stage, "{'dt':0,'succeeded':[%d]}", ticket);
+        taken += try_each_flip(&stage, nodes);
+        stage_tick(&stage, "{'dt':0.2}");
+    }
+    stage_close(&stage);
+    text_free(&source);
+    return taken;
+}
+
 static void no_ticket_outlives_its_agent(void **state) {
     (void)state;
-    for (size_t i = 0; i < LENGTH(trees); i++) {
-        Text source = {0};
-        text_add(&source, "field n: int  action a  action b  action c  tree t { %s }", trees[i]);
-        Stage stage = stage_open(NULL, text_of(&source));
-        size_t taken = 0;
-        /* With a period, a result waits in the image for the agent's next think. */
-        stage_tick(&stage, "{'update':[{'id':1,'tree':'t','think':0.2}]}");
-        for (int ticket = 1; ticket <= 4; ticket++) {
-            taken += try_each_flip(&stage, trees[i]);
-            stage_tick(&stage, "{'dt':0,'succeeded':[%d]}", ticket);
-            taken += try_each_flip(&stage, trees[i]);
-            stage_tick(&stage, "{'dt':0.2}");
-        }
-        assert_true(taken > 0);
-        stage_close(&stage);
-        text_free(&source);
+    thk_registry *registry = thk_registry_create();
+    thk_value reference = thk_registry_describe(registry), pages = thk_get(reference, "nodes");
+    const char *declarations = thk_get(reference, "declarations").as.text;
+    for (size_t i = 0; i < LENGTH(trees); i++) assert_true(try_tree(declarations, trees[i]) > 0);
+    for (size_t i = 0; i < pages.count; i++) {
+        Text nodes = {0};
+        text_add(&nodes, "%s  patrol", thk_get(pages.as.items[i], "example").as.text);
+        try_tree(declarations, text_of(&nodes));
+        text_free(&nodes);
     }
+    thk_registry_destroy(registry);
 }
 
 int main(void) {
