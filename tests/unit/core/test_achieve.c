@@ -111,7 +111,7 @@ static const Scenario scenarios[] = {
      "action idle_ { effect mood = wary  cost 0 }  action reach { needs mood == wary or m == 0  "
      "effect n = 1 }"},
     {"an endless search ends at its budget", "achieve(n * n == 2, budget: 100000)",
-     "> no ?plans.0.status='none'", "action up { effect n += 1 }"},
+     "> no ?plans.0.status='budget'", "action up { effect n += 1 }"},
 
     {"a role takes the best, and travel is no step", "achieve(plot.tilled)",
      OXEN "8.pos=[5,0] > +move([5,0,0]) "
