@@ -64,8 +64,8 @@ void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
     if (!world->line) world->line = memory_zeroed(sizeof *world->line);
     int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->line->last_serial;
     PUSH(world->line->waiters,
-         (Waiter){holder_of(node->id, tick->block->index * LANE_COUNT + lane), tick->block->tree,
-                  serial, achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
+         (Waiter){holder_of(node->id, seat_of(tick->block, lane)), tick->block->tree, serial,
+                  achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
     achieve_note(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
 }

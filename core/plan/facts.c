@@ -15,7 +15,7 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     facts->spots.items = NULL;
     facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
     facts->terrain = (Terrain){&facts->arena};
-    facts->has_terrain = false;
+    facts->surveyed.radius = -1;
     facts->journal = (Journal){0};
 }
 

@@ -77,6 +77,12 @@ typedef struct {
     size_t left;    /* readings in the source */
 } Journal;
 
+/* The disc whose obstacles the terrain holds. */
+typedef struct {
+    Cell centre[VEC_WIDTH];
+    double radius; /* negative before the first way */
+} Survey;
+
 typedef struct Facts {
     Arena arena;
     Heap heap;
@@ -90,7 +96,7 @@ typedef struct Facts {
     VECTOR(Fact *) all;
     VECTOR(Spot) spots;
     Terrain terrain;
-    bool has_terrain;
+    Survey surveyed;
     Handle bound[MAX_ROLES];
     Cell role_cells[MAX_ROLES + LANE_COUNT]; /* role n's local starts at cell n */
     Fault fault;                             /* of the last expression that gave an error */

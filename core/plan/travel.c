@@ -1,7 +1,9 @@
 /* Places, and the ways between them. */
+#include "expr/inspect.h"
 #include "plan/facts.h"
+#include "space/index.h"
 
-enum { WORK_PER_JOURNEY = 20, MOST_WORK_PER_LEG = 20000000 };
+enum { WORK_PER_JOURNEY = 20, MOST_WORK_PER_LEG = 20000000, SURVEY_GROWTH = 2 };
 
 static int64_t add_spot(Facts *facts, uint64_t identity, Shape shape) {
     uint64_t known = idmap_get(&facts->known, identity);
@@ -38,36 +40,78 @@ int64_t spot_of(Facts *facts, const Ref *place) {
                          : -1;
 }
 
-static void read_terrain(Facts *facts, const Expr *around) {
+/* Adds those of `list` that the probe reaches. Tags, and sums and filters of them, use an index. */
+static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, Records *finds) {
+    Tick *tick = facts->tick;
+    if (expr_calls(list, "+")) {
+        find_obstacles(facts, list->operands[0], probe, finds);
+        find_obstacles(facts, list->operands[1], probe, finds);
+        return;
+    }
+    const Expr *source = list;
+    while (expr_is_filter(source)) source = source->operands[0];
+    Cell items = {0};
+    if (source->kind == EXPR_TAG)
+        items.object =
+            space_nearest(tick->world, tick->temporaries, source->index, probe, SIZE_MAX);
+    else facts_evaluate(facts, source, &items);
+    size_t kept = finds->count;
+    finds_scan(finds, tick->temporaries, tick->entities, items.object, probe);
+    for (size_t i = kept; i < finds->count; i++) {
+        Record find = finds->items[i];
+        if (find_distance(find) > facts->surveyed.radius &&
+            facts_pass_filters(facts, list, (Cell){.entity = find.number}))
+            finds->items[kept++] = find;
+    }
+    finds->count = kept;
+}
+
+/* Adds the obstacles out to `radius` that the terrain lacks. */
+static void survey_terrain(Facts *facts, double radius) {
     const Entities *entities = facts->tick->entities;
-    Cell list = {0};
+    Records finds = {0};
     facts->journal.depth++;
-    facts_evaluate(facts, around, &list);
+    find_obstacles(facts, facts->brain->travel->around,
+                   &(Probe){{facts->surveyed.centre, NULL}, radius, 0}, &finds);
     facts->journal.depth--;
     for (size_t next = 0;;) {
         Cell polygon = {0};
-        while (!polygon.object && next < object_count(list.object))
+        while (!polygon.object && next < finds.count)
             polygon.object =
-                (Object *)entity_shape(entities, handle_slot(entity_if_alive(
-                                                     entities, list.object->cells[next++].entity)))
-                    .polygon;
+                (Object *)entity_shape(entities, handle_slot(finds.items[next++].number)).polygon;
         if (!facts_note(facts, &polygon_type, &polygon, polygon.object) || !polygon.object) break;
         terrain_add(&facts->terrain, polygon.object);
     }
-    facts->has_terrain = true;
+    facts->surveyed.radius = radius;
+}
+
+/* A path stays within its own length of its start, so only obstacles that near need be known. The
+ * margin covers an obstacle's slack. */
+static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t most_work,
+                        Cell *first_turn) {
+    Survey *surveyed = &facts->surveyed;
+    if (surveyed->radius < 0) cells_copy(surveyed->centre, from, VEC_WIDTH);
+    double offset = point_distance(surveyed->centre, from), length = point_distance(from, to);
+    for (bool is_found = false;; is_found = true) {
+        double needed = offset + length;
+        needed += 0x1p-12 * (needed + fabs(from[0].f) + fabs(from[1].f));
+        if (facts->brain->travel->around && needed > surveyed->radius)
+            survey_terrain(facts, SURVEY_GROWTH * needed);
+        else if (is_found) return length;
+        length = path_find(&facts->terrain, from, to, most_work, first_turn);
+        if (isinf(length)) return length;
+    }
 }
 
 /* A way within reach has its length too. Were it free, a row of steps would be a free ride. */
 static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_work, Cell *end,
                        Cell *first_turn) {
-    const Travel *travel = facts->brain->travel;
     Shape shape = facts->spots.items[to].shape;
     facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(shape.polygon);
     shape_closest_point(shape, from, end);
-    if (shape_distance((Shape){from, NULL}, (Shape){end, NULL}) == 0) return 0;
+    if (point_distance(from, end) == 0) return 0;
     facts->terrain.work = 0;
-    if (!facts->has_terrain && travel->around) read_terrain(facts, travel->around);
-    double length = path_find(&facts->terrain, from, end, most_work, first_turn);
+    double length = find_path(facts, from, end, most_work, first_turn);
     facts->work += facts->terrain.work;
     return length;
 }

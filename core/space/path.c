@@ -28,10 +28,6 @@ typedef struct Contact {
     Obstacle *obstacle;
 } Contact;
 
-static double span(const Cell *a, const Cell *b) {
-    return shape_distance((Shape){a, NULL}, (Shape){b, NULL});
-}
-
 /* An edge without length has no direction. */
 static Object *copy_without_repeats(Arena *arena, const Object *polygon) {
     Object *copy = polygon_copy(arena, polygon);
@@ -365,7 +361,7 @@ static bool search_corners(Terrain *terrain, uint64_t most_work) {
     size_t count = terrain->corners.count;
     for (size_t i = 0; i < count; i++) {
         corners[i].travelled = i == START ? 0 : INFINITY;
-        corners[i].estimate = span(corners[i].at, corners[END].at);
+        corners[i].estimate = point_distance(corners[i].at, corners[END].at);
         corners[i].is_done = false;
     }
     for (size_t best = START; best != END;) {
@@ -375,7 +371,7 @@ static bool search_corners(Terrain *terrain, uint64_t most_work) {
         for (size_t i = END; i < count; i++) {
             Corner *there = &corners[i];
             if (there->is_done) continue;
-            double travelled = here->travelled + span(here->at, there->at);
+            double travelled = here->travelled + point_distance(here->at, there->at);
             if (travelled < there->travelled && grazes(there, here->at) &&
                 grazes(here, there->at) && is_clear(terrain, here->at, there->at)) {
                 there->travelled = travelled;
@@ -397,7 +393,7 @@ double path_find(Terrain *terrain, const Cell *from, const Cell *to, uint64_t mo
     cells_copy(first_turn, to, VEC_WIDTH);
     terrain->corners.count = 0;
     PUSH_IN(terrain->arena, terrain->corners, (Corner){from});
-    PUSH_IN(terrain->arena, terrain->corners, (Corner){to, .travelled = span(from, to)});
+    PUSH_IN(terrain->arena, terrain->corners, (Corner){to, .travelled = point_distance(from, to)});
     for (size_t i = 0; i < terrain->obstacles.count; i++)
         terrain->obstacles.items[i].part = PART_UNSEEN;
     bool is_joint[] = {ignore_if_buried(terrain, from), ignore_if_buried(terrain, to)};
@@ -410,7 +406,7 @@ double path_find(Terrain *terrain, const Cell *from, const Cell *to, uint64_t mo
         for (size_t at = END; at != START; at = terrain->corners.items[at].previous) {
             Corner corner = terrain->corners.items[at];
             met |= meet_obstacles(terrain, terrain->corners.items[corner.previous].at, corner.at);
-            if (span(from, corner.at) > 0) cells_copy(first_turn, corner.at, VEC_WIDTH);
+            if (point_distance(from, corner.at) > 0) cells_copy(first_turn, corner.at, VEC_WIDTH);
         }
         if (!met) return terrain->corners.items[END].travelled;
         if (!search_corners(terrain, most_work)) return INFINITY;

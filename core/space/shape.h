@@ -44,11 +44,13 @@ Object *polygon_copy(Arena *arena, const Object *polygon);
 
 double polygon_distance(Shape a, Shape b);
 
+static inline double point_distance(const Cell *a, const Cell *b) {
+    return sqrt(squared_length(a[0].f - b[0].f, a[1].f - b[1].f, a[2].f - b[2].f));
+}
+
 /* Between their edges; 0 where they touch or overlap. */
 static inline double shape_distance(Shape a, Shape b) {
-    if (a.polygon || b.polygon) return polygon_distance(a, b);
-    return sqrt(squared_length(a.point[0].f - b.point[0].f, a.point[1].f - b.point[1].f,
-                               a.point[2].f - b.point[2].f));
+    return a.polygon || b.polygon ? polygon_distance(a, b) : point_distance(a.point, b.point);
 }
 
 /* The fuel for shape_distance. */

@@ -98,3 +98,26 @@ class Ways(DaemonTest):
         expected = length([0, 0], [9, 3], [9, 1], [8, 0])
         self.assertAlmostEqual(self.cost(blades, [0, 0], [8, 0]), expected, 4)
         self.assertAlmostEqual(self.cost(blades, [8, 0], [0, 0]), expected, 4)
+
+    def test_obstacles_far_from_the_way_cost_no_work(self):
+        self.serve(
+            brain=WALLS.replace("tag wall", "field is_open: bool\ntag door, wall").replace(
+                "around wall", "around wall + [d in door where not d.is_open]"
+            )
+        )
+        near = [
+            {"id": 2, "tags": ["well"], "pos": [4, 0]},
+            {"id": 3, "tags": ["wall"], "boundary": box(1, -90, 1, 120)},
+            # The way round the wall meets these, which are far from the straight line.
+            {"id": 4, "tags": ["door"], "boundary": box(1, 30, 1, 10)},
+            {"id": 5, "tags": ["door"], "boundary": box(1, 40, 1, 10), "is_open": True},
+        ]
+        far = [
+            {"id": 6 + i, "tags": [("wall", "door")[i % 2]], "boundary": box(500 + 2 * i, 0)}
+            for i in range(3000)
+        ]
+        alone, among = (
+            self.peer.call("plan", brain="b", goal="drunk", entities=e) for e in (near, near + far)
+        )
+        self.assertAlmostEqual(alone["cost"], length([0, 0], [1, 40], [2, 40], [4, 0]), 4)
+        self.assertEqual((among["cost"], among["work"]), (alone["cost"], alone["work"]))
