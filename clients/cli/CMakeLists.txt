@@ -6,16 +6,12 @@ target_link_libraries(thicket_tools
   PUBLIC thicket_core thicket_client thicket_examples thicket_plugin_loader Threads::Threads m
   PRIVATE thicket_history dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
-# The importers use the engine's arenas, tables and limits.
-file(GLOB importers CONFIGURE_DEPENDS import/*.c)
-set_source_files_properties(${importers} PROPERTIES
+# The importers use the engine's arenas, tables and limits, and scenarios its tokens and types.
+file(GLOB close_to_core CONFIGURE_DEPENDS import/*.c pddl/*.c scenario/*.c)
+set_source_files_properties(${close_to_core} PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core")
 # A floor is defined as plain C at -O2.
 set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
-# Scenarios are written in the tokens and types of the brain language, so they use the engine's own.
-file(GLOB scenario_sources CONFIGURE_DEPENDS scenario/*.c)
-set_source_files_properties(${scenario_sources} PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/core")
 
 add_executable(thicket main.c)
 target_link_libraries(thicket PRIVATE thicket_tools)

@@ -189,8 +189,7 @@ static Draft *translate_built_in(const B3Node *node, const BuiltIn *built_in) {
 static Draft *translate_subtree(const B3Node *node, B3Tree *callee) {
     Importer *importer = node->project->importer;
     if (callee->draft.progress == TREE_OPEN)
-        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself",
-                      shown(importer, callee->title));
+        return refuse_cycle(importer, node->place, callee->title);
     caution_of_unused(node, NULL);
     translate_tree(node->project, callee);
     return call_tree(importer, &callee->draft, (Lines){0});
@@ -230,13 +229,11 @@ static Draft *translate_by_name(const B3Node *node) {
 static const char *remark_of(const B3Node *node) {
     Importer *importer = node->project->importer;
     const char *title = text_at(node->json, "title"), *about = text_at(node->json, "description");
-    Lines parts = {0};
-    if (title && strcmp(title, node->name) != 0 && !strchr(title, '<') &&
-        strncmp(title, "Repeat Until ", strlen("Repeat Until ")) != 0 &&
-        !names_find(node->project->tree_by_id, node->name))
-        APPEND(importer, parts, shown(importer, title));
-    if (about && strcmp(about, node->name) != 0) APPEND(importer, parts, shown(importer, about));
-    return parts.count ? join(importer, parts, ": ") : NULL;
+    bool is_label = title && strcmp(title, node->name) != 0 && !strchr(title, '<') &&
+                    strncmp(title, "Repeat Until ", strlen("Repeat Until ")) != 0 &&
+                    !names_find(node->project->tree_by_id, node->name);
+    if (about && strcmp(about, node->name) == 0) about = NULL;
+    return make_remark(importer, is_label ? title : NULL, about);
 }
 
 static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, const char *from) {

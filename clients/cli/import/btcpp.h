@@ -47,6 +47,13 @@ typedef struct {
     const char *first_round; /* in a pipeline's repeated stage: whether it has yet to succeed */
 } BtNode;
 
+static inline bool is(const BtNode *node, const char *id) { return strcmp(node->id, id) == 0; }
+static inline size_t child_count(const BtNode *node) { return node->element->children.count; }
+
+static inline bool is_subtree(const Element *element) {
+    return has_tag(element, "SubTree") || has_tag(element, "SubTreePlus");
+}
+
 /* Gives NULL for a use of the node that has no translation, before it has translated a child. */
 typedef Draft *Translator(const BtNode *node);
 
@@ -66,6 +73,10 @@ extern const BtBuiltIn btcpp_controls[], btcpp_decorators[], nav2_nodes[];
 Draft *translate_element(BtNode node, const Element *element, Skip skip);
 Draft *child_draft(const BtNode *node, size_t index, Skip skip);
 void translate_btcpp_tree(Document *document, BtTree *tree);
+
+/* btcpp_custom.c */
+
+Draft *translate_custom(const BtNode *node);
 /* The declaration of a node's port in a <TreeNodesModel>, or NULL. */
 const Element *port_model(const BtNode *node, const char *port);
 
@@ -84,6 +95,8 @@ Drafts child_drafts(const BtNode *node, Skip skip);
 /* Notes that `draft` can stand for a skipped node, and then gives what `gives` names. */
 Draft *skippable(const BtNode *node, Draft *draft, Skip gives);
 Draft *skippable_if(const BtNode *node, bool may_skip, Draft *draft, Skip gives);
+/* For a parent that gives its child's status, a skip included. */
+Draft *passing_skips(Draft *parent, const Draft *child);
 /* Runs `body` if the condition holds on entry, or all along; otherwise the node is skipped. */
 Draft *skip_unless(const BtNode *node, const char *condition, bool all_along, Draft *body);
 /* Runs one of the two after `body`, and keeps its status. Either may be NULL. */
@@ -98,6 +111,8 @@ Operand entry_operand(const BtNode *node, Entry *entry);
 /* The key in `{key}`, or NULL for a constant. */
 const char *pointed_key(Importer *importer, const char *port, const char *value);
 Operand value_operand(const BtNode *node, const char *port, const char *value);
+/* Its text. Refuses the node, and gives NULL, if it is absent. */
+const char *required_port(const BtNode *node, const char *port);
 /* A port that must have this type. Without a `fallback` it must be there. */
 Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *fallback);
 /* Whether a port that must be a constant is true. */
@@ -114,8 +129,7 @@ void declare_entries(Document *document, BtTree *tree);
 
 /* btcpp_script.c */
 
-/* A script that has no translation gives a warning, and then a node that is an error, or no text.
- */
+/* A script with no translation warns, and gives an `error` node or an operand without text. */
 Draft *script_statements(const BtNode *node, const char *code);
 Operand script_condition(const BtNode *node, const char *code);
 Draft *untranslated(const BtNode *node);

@@ -51,12 +51,22 @@ Operand value_operand(const BtNode *node, const char *port, const char *value) {
                : literal_operand(node->importer, value);
 }
 
+static void refuse_missing(const BtNode *node, const char *port) {
+    refuse(node->importer, node->place, "'%s' needs '%s'", node->id, port);
+}
+
+const char *required_port(const BtNode *node, const char *port) {
+    const char *value = attribute(node->element, port);
+    if (!value) refuse_missing(node, port);
+    return value;
+}
+
 Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *fallback) {
     Importer *importer = node->importer;
     const char *value = attribute(node->element, port);
     if (!value || !*value) value = fallback;
     if (!value) {
-        refuse(importer, node->place, "'%s' needs '%s'", node->id, port);
+        refuse_missing(node, port);
         return literal_operand(importer, "0");
     }
     Operand operand = value_operand(node, port, value);
@@ -125,8 +135,7 @@ static Entry *mapped_entry(const BtNode *node, const char *key, const char **con
     if (model) count_repeated(node->importer, node->place, strlen(value));
     const char *target = pointed_key(node->importer, key, value);
     /* Version 3's <SubTree> names the caller's entry without braces. */
-    if (!target && node->tree->is_v3 && strcmp(node->element->tag, "SubTreePlus") != 0)
-        target = value;
+    if (!target && node->tree->is_v3 && !has_tag(node->element, "SubTreePlus")) target = value;
     *constant = value;
     return target ? find_entry(node, target) : NULL;
 }
@@ -157,9 +166,7 @@ static const char *link_entry(const BtNode *node, Entry *entry) {
 
 Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
     Importer *importer = node->importer;
-    if (callee->draft.progress == TREE_OPEN)
-        return refuse(importer, node->place, "a cycle: the tree '%s' would run inside itself",
-                      shown(importer, callee->id));
+    if (callee->draft.progress == TREE_OPEN) return refuse_cycle(importer, node->place, callee->id);
     translate_btcpp_tree(node->document, callee);
     callee->calls += node->document->is_first_pass;
     callee->caller = node->tree;
@@ -172,8 +179,8 @@ Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
             APPEND(importer, arguments,
                    FORMAT(importer, "%s: %s", spelled(importer, entry->name), value));
     }
+    shares_blackboard(node, ""); /* checks the flags, even if the subtree has no entry */
     /* A port that the subtree never uses has no effect. */
-    shares_blackboard(node, "");
     for (size_t i = 0; i < node->element->attribute_count; i++)
         node->element->attributes[i].is_used |= node->element->attributes[i].name[0] != '_';
     Draft *draft = call_tree(importer, &callee->draft, arguments);

@@ -15,6 +15,11 @@ Draft *skippable_if(const BtNode *node, bool may_skip, Draft *draft, Skip gives)
     return may_skip ? skippable(node, draft, gives) : draft;
 }
 
+Draft *passing_skips(Draft *parent, const Draft *child) {
+    parent->may_skip = child->may_skip;
+    return parent;
+}
+
 Draft *skip_unless(const BtNode *node, const char *condition, bool all_along, Draft *body) {
     Importer *importer = node->importer;
     if (node->skip == SKIP_IS_FAILURE)
@@ -64,10 +69,8 @@ static Draft *guarded(const BtNode *node, const char *name, Draft *draft) {
     if (strcmp(name, "_while") == 0) return skip_unless(node, condition.text, true, draft);
     const char *opposite = negation(importer, condition).text;
     if (strcmp(name, "_skipIf") == 0) return skip_unless(node, opposite, false, draft);
-    Draft *guard =
-        wrap(importer, draft, "%s(%s)", strcmp(name, "_failureIf") == 0 ? "latch" : "if", opposite);
-    guard->may_skip = draft->may_skip;
-    return guard;
+    const char *guard = strcmp(name, "_failureIf") == 0 ? "latch" : "if";
+    return passing_skips(wrap(importer, draft, "%s(%s)", guard, opposite), draft);
 }
 
 Draft *with_conditions(const BtNode *node, Draft *draft) {

@@ -1,9 +1,6 @@
 /* BehaviorTree.CPP's nodes with several children. */
 #include "import/btcpp.h"
 
-static bool is(const BtNode *node, const char *id) { return strcmp(node->id, id) == 0; }
-static size_t child_count(const BtNode *node) { return node->element->children.count; }
-
 Drafts child_drafts(const BtNode *node, Skip skip) {
     Drafts drafts = {NEW_ARRAY(&node->importer->pass, Draft *, child_count(node) + 1),
                      child_count(node), true};
@@ -118,20 +115,16 @@ static Draft *branches(const BtNode *node) {
     Importer *importer = node->importer;
     bool is_reactive = is(node, "WhileDoElse");
     const char *in_turn = is_reactive ? "reactive_sequence" : "sequence";
-    Draft *test = child_draft(node, 0, SKIP_IS_NEITHER), *yes = child_draft(node, 1, node->skip),
-          *draft = NULL;
+    Draft *test = child_draft(node, 0, SKIP_IS_NEITHER), *yes = child_draft(node, 1, node->skip);
     if (is_reactive && test->acts)
         caution(importer, node->place,
                 "the condition has an action, which interrupts the branch here while it runs; if "
                 "it answered at once, name it with --condition");
-    if (child_count(node) == 2) {
-        draft = group(importer, in_turn, (Draft *[]){test, yes, NULL});
-        draft->may_skip = yes->may_skip;
-        return draft;
-    }
+    if (child_count(node) == 2)
+        return passing_skips(group(importer, in_turn, (Draft *[]){test, yes, NULL}), yes);
     Draft *no = child_draft(node, 2, node->skip);
     const char *held = test->tested ? test->tested : private_var(node, "held", "bool");
-    draft =
+    Draft *draft =
         with_else(wrap(importer, yes, "if(%s%s)", held, is_reactive ? ", reactive: true" : ""), no);
     if (test->tested) {
         draft->marks = test->marks;
@@ -149,8 +142,8 @@ static Draft *branches(const BtNode *node) {
 static Draft *switch_cases(const BtNode *node) {
     Importer *importer = node->importer;
     size_t count = child_count(node) - 1;
-    const char *given = attribute(node->element, "variable");
-    if (!given) return refuse(importer, node->place, "'%s' needs 'variable'", node->id);
+    const char *given = required_port(node, "variable");
+    if (!given) return NULL;
     Operand variable = value_operand(node, "variable", given);
     const char **tests = NEW_ARRAY(&importer->pass, const char *, count),
                **values = NEW_ARRAY(&importer->pass, const char *, count);

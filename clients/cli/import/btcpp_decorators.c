@@ -1,14 +1,6 @@
 /* BehaviorTree.CPP's nodes with one child or none. */
 #include "import/btcpp.h"
 
-static bool is(const BtNode *node, const char *id) { return strcmp(node->id, id) == 0; }
-
-/* For a decorator that gives its child's status, a skip included. */
-static Draft *passing_skips(Draft *decorator, const Draft *child) {
-    decorator->may_skip = child->may_skip;
-    return decorator;
-}
-
 static Draft *constant(const BtNode *node) {
     return leaf(node->importer, is(node, "AlwaysSuccess") ? "succeed" : "fail");
 }
@@ -89,8 +81,7 @@ static Draft *run_once(const BtNode *node) {
 
 /* NULL if the script comes from the blackboard. */
 static const char *code_at(const BtNode *node, const char *port) {
-    const char *code = attribute(node->element, port);
-    if (!code) refuse(node->importer, node->place, "'%s' needs '%s'", node->id, port);
+    const char *code = required_port(node, port);
     return code && !pointed_key(node->importer, port, code) ? code : NULL;
 }
 
@@ -152,11 +143,8 @@ static Draft *blackboard_check(const BtNode *node) {
 
 /* The entry that a port names without braces. Version 3 takes it with them too. */
 static Entry *named_entry(const BtNode *node, const char *port) {
-    const char *name = attribute(node->element, port);
-    if (!name) {
-        refuse(node->importer, node->place, "'%s' needs '%s'", node->id, port);
-        return NULL;
-    }
+    const char *name = required_port(node, port);
+    if (!name) return NULL;
     const char *key = pointed_key(node->importer, port, name);
     if (key && !node->tree->is_v3)
         caution(node->importer, node->place,
@@ -167,10 +155,8 @@ static Entry *named_entry(const BtNode *node, const char *port) {
 
 static Draft *set_blackboard(const BtNode *node) {
     Entry *entry = named_entry(node, "output_key");
-    const char *value = attribute(node->element, "value");
-    if (!entry || !value)
-        return refuse(node->importer, node->place, "'%s' needs 'value'", node->id);
-    return assign(node, entry, value_operand(node, "value", value));
+    const char *value = required_port(node, "value");
+    return entry && value ? assign(node, entry, value_operand(node, "value", value)) : NULL;
 }
 
 static Draft *unset_blackboard(const BtNode *node) {

@@ -23,8 +23,10 @@ static const struct {
                  {">", COMPARISON},  {"|", BIT_OR},      {"^", BIT_OR},      {"&", BIT_AND},
                  {"+", SUM},         {"-", SUM},         {"*", PRODUCT},     {"/", PRODUCT}};
 
+static void skip_blanks(Script *script) { script->at += strspn(script->at, " \t\r\n"); }
+
 static bool is_at(Script *script, const char *symbol) {
-    script->at += strspn(script->at, " \t\r\n");
+    skip_blanks(script);
     return strncmp(script->at, symbol, strlen(symbol)) == 0;
 }
 
@@ -56,7 +58,8 @@ static bool is_name_byte(char byte) {
 }
 
 static const char *take_name(Script *script) {
-    const char *start = (is_at(script, ""), script->at);
+    skip_blanks(script);
+    const char *start = script->at;
     if (isdigit((unsigned char)*start) || (!is_name_byte(*start) && *start != '@')) return NULL;
     for (script->at++; is_name_byte(*script->at);) script->at++;
     return scratch_text(&script->importer->pass, start, (size_t)(script->at - start));

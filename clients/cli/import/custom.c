@@ -24,10 +24,7 @@ typedef struct Custom {
 } Custom;
 
 static bool is_listed(const TextList *list, const char *name) {
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i], name) == 0) return true;
-    }
-    return false;
+    return is_among(name, list->items, list->count);
 }
 
 LeafKind chosen_kind(const Importer *importer, const char *name) {

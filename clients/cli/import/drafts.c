@@ -62,6 +62,13 @@ Draft *call_tree(Importer *importer, const DraftTree *tree, Lines arguments) {
     return inherit(leaf(importer, "%s", applied(importer, tree->name, arguments)), tree->body);
 }
 
+const char *make_remark(Importer *importer, const char *label, const char *about) {
+    Lines parts = {0};
+    if (label && *label) APPEND(importer, parts, shown(importer, label));
+    if (about && *about) APPEND(importer, parts, shown(importer, about));
+    return parts.count ? join(importer, parts, ": ") : NULL;
+}
+
 void caution_of_restarts(Importer *importer, const char *place, const Draft *reactive) {
     for (size_t i = 0; i + 1 < reactive->children.count; i++) {
         if (!reactive->children.items[i]->acts) continue;

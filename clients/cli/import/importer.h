@@ -1,8 +1,7 @@
 /* What the importers share.
  *
  * Neither format declares types, so a translation runs in passes. The early ones collect evidence
- * of types, and their drafts are thrown away. Only the final one gives warnings and is written out.
- */
+ * of types, and their drafts are thrown away. Only the final one warns and is written out. */
 #ifndef THICKET_CLI_IMPORTER_H
 #define THICKET_CLI_IMPORTER_H
 
@@ -111,6 +110,8 @@ typedef struct {
 
 /* Ends the import. Returns a stand-in, so that callers need not test for it. */
 Draft *refuse(Importer *importer, const char *place, const char *format, ...) PRINTF_LIKE(3, 4);
+Draft *refuse_cycle(Importer *importer, const char *place, const char *tree);
+void refuse_depth(Importer *importer, const char *place);
 /* Warns, and marks the output of the node that is being translated. */
 void caution(Importer *importer, const char *place, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The user's text, cut short and made safe for a message or a comment. */
@@ -118,16 +119,17 @@ const char *shown(Importer *importer, const char *text);
 const char *join(Importer *importer, Lines parts, const char *separator);
 Names *new_table(Importer *importer);
 void begin_pass(Importer *importer, bool is_final);
-/* These go around the translation of each node. The first is false if a limit forbids it. */
-bool enter_node(Importer *importer, const char *place, size_t *first_mark);
 /* Counts input that is read again for each of its uses, so that a small file stays a small job. */
 void count_repeated(Importer *importer, const char *place, size_t bytes);
+/* These go around the translation of each node. The first is false if a limit forbids it. */
+bool enter_node(Importer *importer, const char *place, size_t *first_mark);
 Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft);
 /* Moves the marks from `first_mark` on to the draft, as `leave_node` does. */
 Draft *take_marks(Importer *importer, const char *place, size_t first_mark, Draft *draft);
 
 /* naming.c */
 
+bool is_among(const char *name, const char *const *words, size_t count);
 void reserve_names(Importer *importer);
 /* Takes `wanted`, or the nearest name that is valid and not in `table`. */
 const char *claim_name(Importer *importer, Names *table, const char *wanted);
@@ -178,6 +180,8 @@ Draft *with_else(Draft *branch, Draft *otherwise);
 Draft *call_tree(Importer *importer, const DraftTree *tree, Lines arguments);
 /* `name(arguments)`, or just the name. */
 const char *applied(Importer *importer, const char *name, Lines arguments);
+/* The author's label and description as one comment. Either may be NULL, and so may the result. */
+const char *make_remark(Importer *importer, const char *label, const char *about);
 void caution_of_restarts(Importer *importer, const char *place, const Draft *reactive);
 
 /* helpers.c */

@@ -7,37 +7,14 @@
 enum { MOST_NAME_BYTES = 240 };
 
 /* A brain's own names hide built-in ones, so those that the output relies on must stay free. */
-static const char *const needed_nodes[] = {"add",
-                                           "after",
-                                           "case",
-                                           "check",
-                                           "children",
-                                           "clear",
-                                           "default",
-                                           "error",
-                                           "fail",
-                                           "for_each",
-                                           "force_failure",
-                                           "force_success",
-                                           "idle",
-                                           "if",
-                                           "invert",
-                                           "latch",
-                                           "limit",
-                                           "once",
-                                           "parallel",
-                                           "reactive_selector",
-                                           "reactive_sequence",
-                                           "repeat",
-                                           "retry",
-                                           "selector",
-                                           "sequence",
-                                           "set",
-                                           "succeed",
-                                           "switch",
-                                           "timeout",
-                                           "wait",
-                                           "when"};
+/* clang-format off */
+static const char *const needed_nodes[] = {
+    "add", "after", "case", "check", "children", "clear", "default", "error", "fail", "for_each",
+    "force_failure", "force_success", "idle", "if", "invert", "latch", "limit", "once", "parallel",
+    "reactive_selector", "reactive_sequence", "repeat", "retry", "selector", "sequence", "set",
+    "succeed", "switch", "timeout", "wait", "when",
+};
+/* clang-format on */
 static const char *const needed_values[] = {"abs",  "boundary", "false", "id",     "max",   "none",
                                             "now",  "pos",      "range", "ranges", "round", "self",
                                             "tags", "text",     "think", "tree",   "true"};
@@ -46,7 +23,7 @@ static const char *const keywords[] = {
     "in",     "is",   "let",       "live",   "not",  "or",    "role",  "shared", "signal",
     "tag",    "then", "tolerance", "travel", "tree", "var",   "where"};
 
-static bool is_among(const char *name, const char *const *words, size_t count) {
+bool is_among(const char *name, const char *const *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (strcmp(name, words[i]) == 0) return true;
     }

@@ -6,7 +6,7 @@ static Draft *pipeline(const BtNode *node) {
     Importer *importer = node->importer;
     const char *reached = private_var(node, "reached", "int");
     Draft *stages = leaf(importer, "parallel(succeed: any)");
-    size_t count = node->element->children.count;
+    size_t count = child_count(node);
     bool may_skip = true;
     for (size_t i = 0; i < count; i++) {
         BtNode stage = *node;

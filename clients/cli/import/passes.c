@@ -14,6 +14,15 @@ Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
     return leaf(importer, "error");
 }
 
+Draft *refuse_cycle(Importer *importer, const char *place, const char *tree) {
+    return refuse(importer, place, "a cycle: the tree '%s' would run inside itself",
+                  shown(importer, tree));
+}
+
+void refuse_depth(Importer *importer, const char *place) {
+    refuse(importer, place, "this is nested deeper than the limit of %d levels", MAX_IMPORT_DEPTH);
+}
+
 void caution(Importer *importer, const char *place, const char *format, ...) {
     if (!importer->is_final) return;
     va_list arguments;
@@ -57,24 +66,22 @@ void begin_pass(Importer *importer, bool is_final) {
     }
 }
 
-bool enter_node(Importer *importer, const char *place, size_t *first_mark) {
-    if (importer->depth >= MAX_IMPORT_DEPTH)
-        refuse(importer, place, "this is nested deeper than the limit of %d levels",
-               MAX_IMPORT_DEPTH);
-    if (++importer->node_count > MAX_IMPORT_NODES)
-        refuse(importer, place, "there are more nodes than the limit of %d", MAX_IMPORT_NODES);
-    if (importer->error) return false;
-    importer->depth++;
-    *first_mark = importer->marks.count;
-    return true;
-}
-
 void count_repeated(Importer *importer, const char *place, size_t bytes) {
     if ((importer->repeated_bytes += bytes) > MOST_REPEATED_BYTES)
         refuse(importer, place,
                "shared nodes, defaults of ports and entries of subtrees, times their uses, are "
                "longer than the limit of %d MiB",
                MOST_REPEATED_BYTES >> 20);
+}
+
+bool enter_node(Importer *importer, const char *place, size_t *first_mark) {
+    if (importer->depth >= MAX_IMPORT_DEPTH) refuse_depth(importer, place);
+    if (++importer->node_count > MAX_IMPORT_NODES)
+        refuse(importer, place, "there are more nodes than the limit of %d", MAX_IMPORT_NODES);
+    if (importer->error) return false;
+    importer->depth++;
+    *first_mark = importer->marks.count;
+    return true;
 }
 
 Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft) {

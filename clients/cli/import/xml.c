@@ -28,9 +28,7 @@ static void on_start(void *data, const char *tag, const char **pairs) {
     size_t count = 0;
     while (pairs[2 * count]) count++;
     /* <root> and <BehaviorTree> are above the nodes. */
-    if (++reader->depth > MAX_IMPORT_DEPTH + 2)
-        refuse(importer, element->place, "this is nested deeper than the limit of %d levels",
-               MAX_IMPORT_DEPTH);
+    if (++reader->depth > MAX_IMPORT_DEPTH + 2) refuse_depth(importer, element->place);
     if (++reader->count > MAX_IMPORT_NODES)
         refuse(importer, element->place, "there are more elements than the limit of %d",
                MAX_IMPORT_NODES);

@@ -23,6 +23,10 @@ typedef struct Element {
 /* The root element, or NULL after an error. */
 Element *xml_parse(Importer *importer, const thk_source *file);
 
+static inline bool has_tag(const Element *element, const char *tag) {
+    return strcmp(element->tag, tag) == 0;
+}
+
 /* Its value, or NULL. Marks it as used. */
 const char *attribute(const Element *element, const char *name);
 

@@ -6,24 +6,8 @@
 
 enum { MAX_WORD_BYTES = 200, MAX_DEPTH = 100 };
 
-struct PddlBlock {
-    struct PddlBlock *previous;
-    max_align_t items[];
-};
-
 void *pddl_allocate(PddlReader *reader, size_t count, size_t size) {
-    struct PddlBlock *block = allocate(1, sizeof *block + count * size);
-    block->previous = reader->task->blocks;
-    reader->task->blocks = block;
-    return block->items;
-}
-
-void strips_free(StripsTask *task) {
-    while (task->blocks) {
-        struct PddlBlock *block = task->blocks;
-        task->blocks = block->previous;
-        free(block);
-    }
+    return scratch_zeroed(&reader->task->arena, count * size);
 }
 
 void pddl_fail(PddlReader *reader, const PddlForm *where, const char *format, ...) {

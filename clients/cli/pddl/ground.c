@@ -2,11 +2,9 @@
  * with the atoms reached so far until no new one appears. */
 #include "pddl/reader.h"
 
-enum {
-    MAX_DECLARATIONS = 50000, /* these two are a brain's limits */
-    MAX_NAME_BYTES = 255,
-    MAX_JOIN_STEPS = 200000000
-};
+#include "base/limits.h"
+
+enum { MAX_JOIN_STEPS = 200000000 };
 
 /* A relation, a function or an action, applied to objects. */
 struct PddlAtom {

@@ -83,7 +83,7 @@ typedef struct {
 void *pddl_allocate(PddlReader *reader, size_t count, size_t size);
 /* Jumps to `failure`. */
 _Noreturn void pddl_fail(PddlReader *reader, const PddlForm *where, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    PRINTF_LIKE(3, 4);
 PddlWord *pddl_word(PddlReader *reader, const char *text, size_t size);
 /* The one form that a file holds. */
 const PddlForm *pddl_parse(PddlReader *reader, const thk_source *source);

@@ -2,6 +2,7 @@
 #ifndef THICKET_CLI_STRIPS_H
 #define THICKET_CLI_STRIPS_H
 
+#include "base/memory.h"
 #include "pddl/pddl.h"
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     StripsAction *actions;
     uint32_t fact_count, action_count;
     StripsLiterals goal;
-    struct PddlBlock *blocks; /* all the memory behind it */
+    Arena arena; /* all the memory behind it */
 } StripsTask;
 
 /* On success the caller frees `task`. */

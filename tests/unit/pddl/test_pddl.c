@@ -154,7 +154,7 @@ static void a_problem_too_big_for_a_brain_is_refused(void **state) {
                  "d.pddl:2: the problem has over 50000 ground facts and actions");
     expect_error(DOMAIN("(:predicates (" LONG ")) (:action " LONG LONG
                         " :parameters (?a ?b ?c ?d) :effect (" LONG "))"),
-                 problem, "p.pddl: as a brain this problem is over the limit of 4 MB");
+                 problem, "p.pddl: as a brain this problem is over the limit of 4 MiB");
 }
 
 /* Blanking any run of bytes gives a brain or a located error, and no crash or leak. */
