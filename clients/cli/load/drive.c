@@ -44,9 +44,9 @@ static bool wants_to_send(const Drive *drive, const World *world) {
 
 static bool watch_connections(const Drive *drive) {
     for (size_t i = 0; i < drive->fleet->plan->connections; i++) {
-        Connection *connection = &drive->fleet->connections[i];
-        struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
-        int fd = thk_client_fd(connection->client);
+        thk_client *client = drive->fleet->clients[i];
+        struct epoll_event event = {.events = EPOLLIN, .data.ptr = client};
+        int fd = thk_client_fd(client);
         if (fd < 0 || epoll_ctl(drive->epoll, EPOLL_CTL_ADD, fd, &event) != 0)
             return complain("cannot watch a connection: %s", strerror(errno));
     }
@@ -91,10 +91,10 @@ static bool send_ready(Drive *drive) {
 
 /* ---- Receiving ---- */
 
-static bool receive(Drive *drive, Connection *connection) {
+static bool receive(Drive *drive, thk_client *client) {
     LoadResult *result = drive->fleet->result;
     thk_reply reply;
-    while (thk_client_poll(connection->client, &reply)) {
+    while (thk_client_poll(client, &reply)) {
         World *world = reply.tag;
         drive->last_reply_ns = now_ns();
         if (!succeeded(&reply, drive->fleet->plan->query ? "planning" : world->name)) return false;
@@ -109,7 +109,7 @@ static bool receive(Drive *drive, Connection *connection) {
         world_advance(drive->fleet, world, &reply);
         if (wants_to_send(drive, world)) drive->ready[drive->ready_count++] = world;
     }
-    const thk_error *failure = thk_client_failure(connection->client);
+    const thk_error *failure = thk_client_failure(client);
     return !failure || complain("%s", failure->message);
 }
 

@@ -7,12 +7,8 @@
 #include "load/load.h"
 
 typedef struct {
-    thk_client *client;
-} Connection;
-
-typedef struct {
     char name[48];
-    Connection *connection;
+    thk_client *client;
     void *game;           /* NULL until the daemon has the world */
     thk_tick_input input; /* made ahead, so that the game's work is no part of the latency */
     thk_value state;      /* likewise, for a plan query */
@@ -28,13 +24,16 @@ typedef struct {
     LoadResult *result;
     char brain[16]; /* its name, which starts each world's too */
     bool brain_loaded;
-    Connection *connections;
+    thk_client **clients; /* one for each connection */
     World *worlds;
     size_t world_count;
     size_t lines_logged;
 } Fleet;
 
-/* Sends the world's next tick or plan query, with the world as its tag. */
+/* Makes the world's next tick or plan query. */
+void world_prepare(Fleet *fleet, World *world);
+
+/* Sends it, with the world as its tag. */
 thk_status world_send(const Fleet *fleet, World *world, thk_error *error);
 
 /* Takes in the reply to that, and prepares the next. */

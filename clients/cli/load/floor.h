@@ -5,8 +5,7 @@
 
 #include "load/scripted_game.h"
 
-/* A slot is agent * limb_count + limb. It holds one action at a time, so it serves as the ticket.
- */
+/* A slot is agent * limb_count + limb. It holds one action at a time, so it is the ticket too. */
 struct Floor {
     ScriptedGame *game;
     int64_t deciding_ns; /* so far, without the game's work */

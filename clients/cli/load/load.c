@@ -10,51 +10,7 @@
 #include "support/connect.h"
 #include "support/system.h"
 
-enum { FLAT_OUT_RATE = 20, MAX_LINES_LOGGED = 5 };
-
-static void prepare_tick(Fleet *fleet, World *world) {
-    world->input = fleet->workload->next_input(world->game);
-    world->input.dt = 1 / (fleet->plan->rate ? fleet->plan->rate : FLAT_OUT_RATE);
-}
-
-static void prepare_query(Fleet *fleet, World *world) {
-    thk_value states = fleet->plan->states;
-    size_t turn = world->ticks++ * fleet->world_count + (size_t)(world - fleet->worlds);
-    world->state = states.count ? thk_item(states, turn % states.count)
-                                : fleet->workload->next_state(world->game);
-}
-
-thk_status world_send(const Fleet *fleet, World *world, thk_error *error) {
-    thk_client *client = world->connection->client;
-    const PlanOptions *query = fleet->plan->query;
-    if (!query) return thk_client_send_tick(client, world->name, &world->input, world, error);
-    thk_entry params[] = {
-        thk_pair("brain", thk_string(fleet->brain)),
-        thk_pair("goal", thk_string(query->goal)),
-        thk_pair("state", world->state),
-        thk_pair("entities", query->entities),
-        thk_pair("search", query->fast ? thk_string("fast") : thk_nil()),
-        thk_pair("budget", query->budget ? thk_uint(query->budget) : thk_nil()),
-    };
-    return thk_client_send(client, "plan", MAP_OF(params), world, error);
-}
-
-void world_advance(Fleet *fleet, World *world, const thk_reply *reply) {
-    if (fleet->plan->query) {
-        thk_value status = thk_get(reply->result, "status");
-        fleet->result->found += thk_is_text(status, "found");
-        fleet->result->no_plan += thk_is_text(status, "none");
-        fleet->result->out_of_budget += thk_is_text(status, "budget");
-        prepare_query(fleet, world);
-        return;
-    }
-    const thk_tick_output *output = &reply->tick;
-    fleet->result->agent_errors += output->error_count + output->errors_omitted;
-    fleet->result->rejected += output->rejected_count + output->rejected_omitted;
-    fleet->workload->take_output(world->game, output);
-    world->ticks++;
-    prepare_tick(fleet, world);
-}
+enum { MAX_LINES_LOGGED = 5 };
 
 static void log_first_few(void *context, const char *line) {
     Fleet *fleet = context;
@@ -72,8 +28,8 @@ static bool open_connections(Fleet *fleet) {
     def.log = log_first_few;
     def.log_context = fleet;
     for (size_t i = 0; i < fleet->plan->connections; i++) {
-        fleet->connections[i].client = connect_or_complain(def);
-        if (!fleet->connections[i].client) return false;
+        fleet->clients[i] = connect_or_complain(def);
+        if (!fleet->clients[i]) return false;
     }
     return true;
 }
@@ -83,25 +39,22 @@ static bool load_brain(Fleet *fleet) {
     uint32_t run = mix((uint32_t)now_ns()) ^ (uint32_t)getpid();
     snprintf(fleet->brain, sizeof fleet->brain, "load-%08" PRIx32, run);
     thk_reply reply;
-    brain_send(fleet->connections[0].client, fleet->brain, fleet->workload->sources,
+    brain_send(fleet->clients[0], fleet->brain, fleet->workload->sources,
                fleet->workload->source_count, &reply);
     fleet->brain_loaded = succeeded(&reply, "loading the brain");
     return fleet->brain_loaded;
 }
 
 static bool open_world(Fleet *fleet, World *world, uint64_t seed) {
-    if (fleet->plan->query) {
-        world->game = fleet->workload->open_game(fleet->workload, seed);
-        prepare_query(fleet, world);
-        return true;
-    }
-    thk_client *client = world->connection->client;
     thk_reply reply;
-    thk_client_create_world(client, world->name, fleet->brain, seed, &reply);
-    if (!succeeded(&reply, "creating a world")) return false;
+    if (!fleet->plan->query) {
+        thk_client_create_world(world->client, world->name, fleet->brain, seed, &reply);
+        if (!succeeded(&reply, "creating a world")) return false;
+    }
     world->game = fleet->workload->open_game(fleet->workload, seed);
-    prepare_tick(fleet, world);
-    thk_client_tick(client, world->name, &world->input, &reply);
+    world_prepare(fleet, world);
+    if (fleet->plan->query) return true;
+    thk_client_tick(world->client, world->name, &world->input, &reply);
     if (!succeeded(&reply, "creating a world's agents")) return false;
     world_advance(fleet, world, &reply);
     return true;
@@ -112,7 +65,7 @@ static bool open_worlds(Fleet *fleet) {
         if (interrupted()) return complain("interrupted while creating worlds");
         World *world = &fleet->worlds[i];
         snprintf(world->name, sizeof world->name, "%s-%zu", fleet->brain, i);
-        world->connection = &fleet->connections[i % fleet->plan->connections];
+        world->client = fleet->clients[i % fleet->plan->connections];
         if (!open_world(fleet, world, i + 1)) return false;
     }
     return true;
@@ -161,19 +114,19 @@ bool load_run(const LoadPlan *plan, Workload *workload, LoadResult *result) {
     memset(result, 0, sizeof *result);
     Fleet fleet = {.plan = plan, .workload = workload, .result = result};
     fleet.world_count = plan->connections * plan->worlds;
-    fleet.connections = allocate(plan->connections, sizeof *fleet.connections);
+    fleet.clients = allocate(plan->connections, sizeof(thk_client *));
     fleet.worlds = allocate(fleet.world_count, sizeof *fleet.worlds);
 
     bool ran = open_connections(&fleet) && load_brain(&fleet) && open_worlds(&fleet) &&
                fleet_drive(&fleet);
 
-    for (size_t i = 0; i < plan->connections; i++) thk_client_close(fleet.connections[i].client);
+    for (size_t i = 0; i < plan->connections; i++) thk_client_close(fleet.clients[i]);
     bool clean = clean_up(&fleet);
     if (ran && workload->verify) verify_checksums(&fleet);
     for (size_t i = 0; i < fleet.world_count; i++) {
         if (fleet.worlds[i].game) workload->close_game(fleet.worlds[i].game);
     }
     free(fleet.worlds);
-    free(fleet.connections);
+    free(fleet.clients);
     return ran && clean;
 }

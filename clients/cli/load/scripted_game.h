@@ -28,8 +28,7 @@ typedef struct {
     bool snapshots;            /* sends every value on every tick */
     Totals totals;
 
-    /* By agent and limb: the running action's ticket, the tick on which it ends (0 for none), and
-     * how. */
+    /* By agent and limb: the running action's ticket, its last tick (0 for none), and result. */
     uint64_t *ticket;
     uint32_t *due;
     bool *fails;

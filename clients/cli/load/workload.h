@@ -1,4 +1,4 @@
-/* A scripted game: what the load driver sends to each world, and what it makes of the replies. */
+/* What a load run sends to each world, and what it makes of the replies. */
 #ifndef THICKET_LOAD_WORKLOAD_H
 #define THICKET_LOAD_WORKLOAD_H
 
@@ -45,7 +45,7 @@ Workload *guard_workload_create(uint32_t agents);
 Workload *generated_workload_create(const thk_source *sources, size_t source_count,
                                     const thk_brain *brain, const char *tree, uint32_t agents);
 
-/* The same for plan queries: it has only `next_state`, which makes up vars too. */
+/* The same for plan queries: only `next_state` is of use, and it makes up vars too. */
 Workload *generated_states_create(const thk_source *sources, size_t source_count,
                                   const thk_brain *brain);
 
