@@ -1,19 +1,7 @@
 #include "canvas.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <termios.h>
-#include <unistd.h>
-
-#define CSI "\033["
-
-static const char *const ink_codes[] = {
-    [PLAIN] = "0",        [BOLD] = "0;1",    [FAINT] = "0;90",
-    [SOLID] = "0;90;100", [RED] = "0;1;91",  [YELLOW] = "0;1;93",
-    [GREEN] = "0;32",     [BLUE] = "0;1;96", [ALERT] = "0;1;97;41",
-};
 
 int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...) {
     char text[CANVAS_WIDTH + 1];
@@ -29,64 +17,20 @@ int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...)
     return x;
 }
 
-static int glyph_at(const Canvas *canvas, int x, int y) {
+int canvas_glyph(const Canvas *canvas, int x, int y) {
     return canvas->cells[y][x].glyph ? canvas->cells[y][x].glyph : ' ';
 }
 
-static int row_width(const Canvas *canvas, int y) {
+int canvas_row_width(const Canvas *canvas, int y) {
     int width = CANVAS_WIDTH;
-    while (width > 0 && glyph_at(canvas, width - 1, y) == ' ') width--;
+    while (width > 0 && canvas_glyph(canvas, width - 1, y) == ' ') width--;
     return width;
 }
 
 void canvas_print(const Canvas *canvas) {
     for (int y = 0; y < CANVAS_HEIGHT; y++) {
-        int width = row_width(canvas, y);
-        for (int x = 0; x < width; x++) putchar(glyph_at(canvas, x, y));
+        int width = canvas_row_width(canvas, y);
+        for (int x = 0; x < width; x++) putchar(canvas_glyph(canvas, x, y));
         if (width) putchar('\n');
     }
-}
-
-/* As the terminal was before the screen was opened. */
-static struct termios usual_modes;
-
-void screen_open(void) {
-    /* Typed keys would otherwise land in the picture. */
-    tcgetattr(STDOUT_FILENO, &usual_modes);
-    struct termios modes = usual_modes;
-    modes.c_lflag &= ~(tcflag_t)ECHO;
-    tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
-    /* A frame goes out in one write, so it doesn't flicker. */
-    static char frame[CANVAS_WIDTH * CANVAS_HEIGHT * 16];
-    setvbuf(stdout, frame, _IOFBF, sizeof frame);
-    /* Ctrl-Z would hand the shell a screen without a cursor. */
-    signal(SIGTSTP, SIG_IGN);
-    fputs(CSI "?1049h" CSI "?25l", stdout);
-}
-
-void screen_show(const Canvas *canvas) {
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0)
-        size = (struct winsize){.ws_row = CANVAS_HEIGHT, .ws_col = CANVAS_WIDTH};
-    for (int y = 0; y < CANVAS_HEIGHT && y < size.ws_row; y++) {
-        printf(CSI "%dH", y + 1);
-        int ink = PLAIN, width = row_width(canvas, y);
-        for (int x = 0; x < width && x < size.ws_col; x++) {
-            if (canvas->cells[y][x].ink != ink) {
-                ink = canvas->cells[y][x].ink;
-                printf(CSI "%sm", ink_codes[ink]);
-            }
-            putchar(glyph_at(canvas, x, y));
-        }
-        fputs(width < size.ws_col ? CSI "0m" CSI "K" : CSI "0m", stdout);
-    }
-    fflush(stdout);
-}
-
-void screen_close(void) {
-    fputs(CSI "?25h" CSI "?1049l", stdout);
-    fflush(stdout);
-    /* Discards what was typed unseen, so that the shell doesn't run it. */
-    tcsetattr(STDOUT_FILENO, TCSAFLUSH, &usual_modes);
-    signal(SIGTSTP, SIG_DFL);
 }

@@ -1,4 +1,4 @@
-/* A grid of characters, shown in colour on a terminal or printed as text. */
+/* A grid of coloured characters, on which a game draws a frame. */
 #ifndef THICKET_EXAMPLES_CANVAS_H
 #define THICKET_EXAMPLES_CANVAS_H
 
@@ -19,12 +19,12 @@ typedef struct {
 int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
+/* A space if the cell is blank. */
+int canvas_glyph(const Canvas *canvas, int x, int y);
+/* Without the blanks at its end. */
+int canvas_row_width(const Canvas *canvas, int y);
+
 /* Prints the rows that aren't blank to standard output, without colour. */
 void canvas_print(const Canvas *canvas);
-
-/* Takes over the terminal, shows frames on it, and puts it back as it was. */
-void screen_open(void);
-void screen_show(const Canvas *canvas);
-void screen_close(void);
 
 #endif

@@ -24,8 +24,18 @@ typedef struct {
 /* A number from 0 to `bound` - 1, which depends only on the seed and the draws before it. */
 int stage_random(Stage *stage, int bound);
 
+/* Writes the time with which a line of news or of a trace begins. Returns its length. */
+int stage_time(const Stage *stage, char *text, size_t size);
+
 /* Tells the viewer what has happened. */
 void stage_news(Stage *stage, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The canvas has a title, the map below it, and a roster to the map's right. */
+enum { MAP_TOP = 2, ROSTER_LEFT = 61 };
+
+/* One agent's line of the roster: who it is, one figure, and what it is doing. */
+void roster_draw(Canvas *canvas, int row, const Stage *stage, Ink ink, char glyph, uint64_t id,
+                 Ink figure_ink, int figure);
 
 /* An agent's claim that began or ended. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "grid.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -81,15 +80,8 @@ void grid_draw(const Grid *grid, Canvas *canvas, const char *legend) {
         for (cell.x = 0; cell.x < grid->width; cell.x++) {
             char mark = grid->rows[cell.y][cell.x];
             if (mark == '#') cell_draw(canvas, cell, SOLID, "##");
-            if (mark == '"') cell_draw(canvas, cell, GREEN, "\",");
+            if (mark == ',') cell_draw(canvas, cell, GREEN, "\",");
         }
     }
     canvas_write(canvas, 0, MAP_TOP + grid->height, FAINT, "%s", legend);
-}
-
-void roster_draw(Canvas *canvas, int row, const Stage *stage, Ink ink, char glyph, uint64_t id,
-                 Ink figure_ink, int figure) {
-    int x = canvas_write(canvas, ROSTER_LEFT, row, ink, "%c%-3" PRIu64, glyph, id);
-    x = canvas_write(canvas, x, row, figure_ink, "%3d ", figure);
-    canvas_write(canvas, x, row, PLAIN, "%s", orders_doing(&stage->orders, id));
 }

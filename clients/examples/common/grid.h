@@ -1,4 +1,4 @@
-/* A map of square cells, given as rows of text in which '#' is a wall and '"' is grass. */
+/* A map of square cells, given as rows of text in which '#' is a wall and ',' is grass. */
 #ifndef THICKET_EXAMPLES_GRID_H
 #define THICKET_EXAMPLES_GRID_H
 
@@ -39,15 +39,8 @@ typedef struct {
 /* One tick of a walk along a shortest way. Fails if there is none. */
 Progress grid_walk(const Grid *grid, Walker *walker, uint64_t tick, Cell goal, double close_enough);
 
-/* The canvas has a title, the map below it, and a roster to the map's right. */
-enum { MAP_TOP = 2, ROSTER_LEFT = 61 };
-
 /* Draws the walls and the grass, and the legend below them. */
 void grid_draw(const Grid *grid, Canvas *canvas, const char *legend);
 void cell_draw(Canvas *canvas, Cell cell, Ink ink, const char *glyphs);
-
-/* One agent's line of the roster: who it is, one figure, and what it is doing. */
-void roster_draw(Canvas *canvas, int row, const Stage *stage, Ink ink, char glyph, uint64_t id,
-                 Ink figure_ink, int figure);
 
 #endif

@@ -1,10 +1,10 @@
 #include "play.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "screen.h"
 #include "trace.h"
 
 typedef struct {
@@ -15,23 +15,6 @@ typedef struct {
     uint64_t starts, cancels;
     max_align_t state[]; /* the game's */
 } Play;
-
-int stage_random(Stage *stage, int bound) { return (int)(erand48(stage->random) * bound); }
-
-static int write_time(const Stage *stage, char *text, size_t size) {
-    return snprintf(text, size, "%7.2fs ", (double)stage->tick / TICKS_PER_SECOND);
-}
-
-void stage_news(Stage *stage, const char *format, ...) {
-    memmove(stage->news[0], stage->news[1], sizeof stage->news - sizeof stage->news[0]);
-    char *line = stage->news[NEWS_LINES - 1];
-    int used = write_time(stage, line, CANVAS_WIDTH);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + used, CANVAS_WIDTH - used, format, arguments);
-    va_end(arguments);
-    if (stage->prints_news) puts(line);
-}
 
 /* 0 if it is absent. */
 static uint64_t number_in(thk_value map, const char *key) {
@@ -54,7 +37,7 @@ static thk_status play_tick(Play *play, thk_error *error) {
     Orders *orders = &play->stage.orders;
     Snapshot *snapshot = &play->stage.snapshot;
     char time[32];
-    write_time(&play->stage, time, sizeof time);
+    stage_time(&play->stage, time, sizeof time);
     const char *trace = play->options->trace ? time : NULL;
 
     thk_tick_input input = {.dt = 1.0 / TICKS_PER_SECOND};

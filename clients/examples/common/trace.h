@@ -1,5 +1,4 @@
-/* Prints what passes between a game and Thicket, a line for each thing, which begins with `time`.
- */
+/* Prints what passes between a game and Thicket, in lines that begin with `time`. */
 #ifndef THICKET_EXAMPLES_TRACE_H
 #define THICKET_EXAMPLES_TRACE_H
 

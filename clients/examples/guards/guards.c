@@ -1,7 +1,6 @@
 /* Guards and raiders: raiders come for the gold in a keep. This file has the bodies and the rules,
  * and guards.brain has the decisions. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "grid.h"
 
@@ -9,14 +8,23 @@ extern const char guards_brain[];
 
 /* $ is the vault, O the well, + the barracks, 1 to 6 the patrol, a to d the raiders' ways in. */
 static const char *const rows[] = {
-    "a   \"\"            \"        \"\"b", "  \"    #######  #######       ",
-    "      ##1            2##   \"  ",     " \"    #   ##      ##   #      ",
-    "      #   ##      ## O #    \" ",     "      #      ####      #      ",
-    "             #  #             ",      "  \"     6    #$       3    \"  ",
-    "      #      #  #      #      ",      "      #      ####      #  \"   ",
-    " \"    # + ##      ##   #      ",     "      #   ##      ##   #    \" ",
-    "   \"  ##5            4##      ",     "       #######  #######   \"   ",
-    "d \"\"        \"        \"       c",
+    /* clang-format off */
+    "a   ,,            ,        ,,b",
+    "  ,    #######  #######       ",
+    "      ##1            2##   ,  ",
+    " ,    #   ##      ##   #      ",
+    "      #   ##      ## O #    , ",
+    "      #      ####      #      ",
+    "             #  #             ",
+    "  ,     6    #$       3    ,  ",
+    "      #      #  #      #      ",
+    "      #      ####      #  ,   ",
+    " ,    # + ##      ##   #      ",
+    "      #   ##      ##   #    , ",
+    "   ,  ##5            4##      ",
+    "       #######  #######   ,   ",
+    "d ,,        ,        ,       c",
+    /* clang-format on */
 };
 static const Grid keep = {30, sizeof rows / sizeof *rows, rows};
 
@@ -134,10 +142,10 @@ static Progress escape(void *state, const Order *order) {
     return SUCCEEDED;
 }
 
-static Progress say(void *game, const Order *order) {
-    char speech[sizeof order->arguments[0].text + 16];
-    snprintf(speech, sizeof speech, "shouts \"%s\"", order->arguments[0].text);
-    report(game, find_unit(game, order->agent), speech);
+static Progress say(void *state, const Order *order) {
+    Guards *game = state;
+    stage_news(game->stage, "%s %" PRIu64 " shouts \"%s\"", side(find_unit(game, order->agent)),
+               order->agent, order->arguments[0].text);
     return SUCCEEDED;
 }
 

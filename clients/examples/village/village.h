@@ -3,7 +3,7 @@
 #ifndef THICKET_EXAMPLES_VILLAGE_H
 #define THICKET_EXAMPLES_VILLAGE_H
 
-#include "grid.h"
+#include "game.h"
 
 enum { VILLAGE_WIDTH = 30, VILLAGE_HEIGHT = 15, MAX_THINGS = 64 };
 enum { TICKS_PER_DAY = 900, TICKS_OF_WORK = 680 };

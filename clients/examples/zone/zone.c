@@ -1,7 +1,6 @@
 /* A squad fights through a zone. This file has the bodies and the rules, and zone.brain has the
  * decisions. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "grid.h"
 
@@ -9,14 +8,23 @@ extern const char zone_brain[];
 
 /* + is the squad's camp, 1 and 2 the wolves' dens, 3 the ogre's lair, < and > the road's ends. */
 static const char *const rows[] = {
-    "<                            >",    "   \"      \"          \"     \"  ",
-    "      ##      2    ##         ",    " \"    ##           ##         ",
-    "                   ####   ####",    "           ##      #         #",
-    "  +    \"   ##      #  #      #",   "                             #",
-    "      ##                 3   #",    " \"    ##       \"             #",
-    "               ##  #  #      #",    "          1    ##  #         #",
-    "    ##             ###########",    "    ##       \"            \"   ",
-    " \"        \"        \"          ",
+    /* clang-format off */
+    "<                            >",
+    "   ,      ,          ,     ,  ",
+    "      ##      2    ##         ",
+    " ,    ##           ##         ",
+    "                   ####   ####",
+    "           ##      #         #",
+    "  +    ,   ##      #  #      #",
+    "                             #",
+    "      ##                 3   #",
+    " ,    ##       ,             #",
+    "               ##  #  #      #",
+    "          1    ##  #         #",
+    "    ##             ###########",
+    "    ##       ,            ,   ",
+    " ,        ,        ,          ",
+    /* clang-format on */
 };
 static const Grid land = {30, sizeof rows / sizeof *rows, rows};
 
