@@ -1,4 +1,6 @@
-/* Describes one agent, for `agent.inspect`. */
+/* Describes one agent and its world's values, for `agent.inspect`. */
+#include <thicket/debug.h>
+
 #include "tree/action.h"
 #include "tree/library.h"
 #include "world/claims.h"
@@ -32,6 +34,16 @@ static thk_value list_values(const Inspection *inspection, const Variable *const
                      stored_value(inspection, variables[i], inspection->slot));
     }
     return wire_map(values);
+}
+
+static thk_value list_globals(const Inspection *inspection) {
+    const thk_brain *brain = inspection->tick->world->brain;
+    return list_values(inspection, brain->globals.items, brain->globals.count, ANY_ROLE);
+}
+
+thk_value thk_world_globals(thk_world *world, thk_workspace *workspace) {
+    workspace_begin(workspace, world);
+    return list_globals(&(Inspection){.tick = &workspace->tick, .arena = &workspace->results});
 }
 
 WireMap node_describe(Arena *arena, const Node *node) {
@@ -149,8 +161,7 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
              list_values(&inspection, brain->columns.items, brain->columns.count, ROLE_SHARED));
     wire_put(arena, &map, "vars",
              list_values(&inspection, brain->vars.items, brain->vars.count, ANY_ROLE));
-    wire_put(arena, &map, "globals",
-             list_values(&inspection, brain->globals.items, brain->globals.count, ANY_ROLE));
+    wire_put(arena, &map, "globals", list_globals(&inspection));
     wire_put(arena, &map, "signals", signals_describe(world, arena, slot));
     wire_put(arena, &map, "claimed", claims_describe(world, arena, slot));
     wire_put(arena, &map, "running", wire_array(inspection.running));

@@ -1,5 +1,6 @@
 /* Compares what happened with what a scenario expects. */
 #include <math.h>
+#include <thicket/debug.h>
 
 #include "scenario/stage.h"
 
@@ -126,9 +127,10 @@ static thk_value default_of(const Type *type) {
     }
 }
 
+/* `report` is that on the step's entity, or else the world's values. */
 static thk_value value_in(Stage *stage, thk_value report, const Step *step) {
     static const char *const homes[] = {"fields", "vars", "shared"};
-    thk_value value = step->actor ? thk_nil() : thk_get(thk_get(report, "globals"), step->name);
+    thk_value value = step->actor ? thk_nil() : thk_get(report, step->name);
     for (size_t i = 0; step->actor && value.kind == THK_NIL && i < COUNT_OF(homes); i++)
         value = thk_get(thk_get(report, homes[i]), step->name);
     if (step->type == &tree_name_type || step->type->element == &tag_name_type ||
@@ -153,23 +155,12 @@ static bool holds(const Step *step, thk_value actual) {
     return is_less == (step->relation == LESS || step->relation == AT_MOST);
 }
 
-/* The world's values come with the report on any entity. */
-static bool inspect_owner(Stage *stage, const Actor *actor, thk_value *report) {
-    uint64_t first = actor ? actor->id : 1, last = actor ? actor->id : stage->actor_count;
-    thk_error error;
-    for (uint64_t id = first; id <= last; id++) {
-        if (thk_world_inspect(stage->world, stage->workspace, id, report, &error) == THK_OK)
-            return true;
-    }
-    return false;
-}
-
 static bool expect_value(Stage *stage, const Step *step) {
     thk_value report;
-    if (!inspect_owner(stage, step->actor, &report))
-        return fail_step(stage, step,
-                         step->actor ? "it has been removed"
-                                     : "the world has no entity left to ask");
+    thk_error error;
+    if (!step->actor) report = thk_world_globals(stage->world, stage->workspace);
+    else if (thk_world_inspect(stage->world, stage->workspace, step->actor->id, &report, &error))
+        return fail_step(stage, step, "it has been removed");
     thk_value actual = value_in(stage, report, step);
     if (holds(step, actual)) return true;
     show_failure(stage, step);

@@ -54,6 +54,7 @@ class Scenarios(CliTest):
         hits = "agent m: mob; send hit(rat, 0.1) to m; send hit(amount: 0.2, by: rat) to m; tick"
         cover = "agent s: soldier; tick"
         hound = "agent h: hound with foe = rat; tick; set rat.pos = vec(1, -2, 3); tick"
+        deserted = "remove ann; remove rat; set night = true; tick"
         cases = [
             ("tick", "ann starts patrol", "ann starts nothing", "at 0.05s: ann starts patrol"),
             ("tick; tick", "nothing", "ann starts patrol", "since 0.05s: ann runs patrol"),
@@ -120,6 +121,7 @@ class Scenarios(CliTest):
             (hound, "h runs chase(vec(1, -2, 3))", "h runs chase(vec(0, 0))", "vec(1, -2, 3)"),
             (f"{hound}; remove rat; tick", "h.foe == none", "rat.hp == 1", "has been removed"),
             ("set rat.hp = 1; remove rat; tick", "ann.hp == 100", "rat.hp == 1", "been removed"),
+            (deserted, "night == true", "night != true", "is true"),
             ("agent z: sleeper; at 1s", "z starts nothing", "z starts patrol", "but by 1s:"),
             ("agent z: sleeper; wait 1.01s", "z starts patrol", "z runs nothing", "since 1.05s"),
             ("step 2s; agent z: sleeper; tick 2", "z runs patrol", "z runs nothing", "since 4s"),
