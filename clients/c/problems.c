@@ -61,8 +61,8 @@ void thk_log_problems(const thk_client_def *def, const char *world, const thk_ti
     if (!def->log) return;
     for (size_t i = 0; i < tick->rejected_count; i++) log_rejection(def, world, &tick->rejected[i]);
     if (tick->rejected_omitted > 0)
-        log_about(def, world, "%zu more values were rejected", tick->rejected_omitted);
+        log_about(def, world, "rejected values not listed: %zu", tick->rejected_omitted);
     for (size_t i = 0; i < tick->error_count; i++) log_error(def, world, &tick->errors[i]);
     if (tick->errors_omitted > 0)
-        log_about(def, world, "%zu more agents met errors", tick->errors_omitted);
+        log_about(def, world, "agent errors not listed: %zu", tick->errors_omitted);
 }

@@ -73,11 +73,11 @@ def log_problems(world: str, tick: Tick) -> None:
         whose = "" if item.get("id") is None else f" of entity {item['id']}"
         lines.append(f"rejected {what}{whose}: {item['message']}")
     if more := tick.raw.get("rejected_omitted"):
-        lines.append(f"{more} more values were rejected")
+        lines.append(f"rejected values not listed: {more}")
     for item in tick.errors:
         place = f"{item['file']}:" if item.get("file") else "line "
         lines.append(f"agent {item['agent']} at {place}{item['line']}: {item['message']}")
     if more := tick.raw.get("errors_omitted"):
-        lines.append(f"{more} more agents met errors")
+        lines.append(f"agent errors not listed: {more}")
     for line in lines:
         warn(f'world "{world}": {line}')

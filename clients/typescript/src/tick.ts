@@ -64,9 +64,9 @@ export function* problems(reply: TickReport): Generator<string> {
     const whose = (id ?? null) === null ? "" : ` of entity ${id}`;
     yield `rejected ${field ? `"${field}"` : "a row"}${whose}: ${message}`;
   }
-  if (reply.rejected_omitted) yield `${reply.rejected_omitted} more values were rejected`;
+  if (reply.rejected_omitted) yield `rejected values not listed: ${reply.rejected_omitted}`;
   for (const { agent, file, line, message } of reply.errors ?? []) {
     yield `agent ${agent} at ${file ? `${file}:` : "line "}${line}: ${message}`;
   }
-  if (reply.errors_omitted) yield `${reply.errors_omitted} more agents met errors`;
+  if (reply.errors_omitted) yield `agent errors not listed: ${reply.errors_omitted}`;
 }

@@ -65,6 +65,16 @@ class Scenarios(ClientsTest):
                             driver = self.drive(client, **options)
                         self.play_step(driver, world, step)
 
+    def test_problems_beyond_the_first_hundred_are_counted(self):
+        update = [{"id": n, "tree": "divider", "hp": 500} for n in range(101)]
+        for name in DRIVERS:
+            with self.subTest(name):
+                driver = self.drive(name, address=self.relay.address, reply="columns")
+                driver.call("world.create", world=name, brain="game")
+                driver.call("world.tick", world=name, dt=1, update=update)
+                counts = ["rejected values not listed: 1", "agent errors not listed: 1"]
+                self.assertEqual(driver.log[100::101], [f'world "{name}": {c}' for c in counts])
+
 
 for name in DRIVERS:
     setattr(Scenarios, f"test_{name}", lambda self, name=name: self.play_all(name))
