@@ -1,5 +1,5 @@
 add_library(thicket_protocol STATIC
-  address.c buffer.c frame.c methods.c pack.c params.c rpc.c text.c tick_reply_pack.c
+  address.c buffer.c file.c frame.c methods.c pack.c params.c rpc.c text.c tick_reply_pack.c
   tick_reply_read.c tls.c token.c unpack.c)
 target_include_directories(thicket_protocol PUBLIC include)
 target_link_libraries(thicket_protocol

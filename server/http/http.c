@@ -1,10 +1,10 @@
 #include "http.h"
 
 #include <errno.h>
+#include <thicket/wire/file.h>
 #include <unistd.h>
 
 #include "debugger/debugger.h"
-#include "file.h"
 #include "gate.h"
 #include "log.h"
 #include "monitoring/metrics.h"
@@ -191,8 +191,9 @@ static int choose_listener(const Config *config, thk_address *address) {
 }
 
 static bool read_pem(const char *path, thk_buffer *pem) {
+    enum { MOST_MEBIBYTES = 16 };
     thk_error error;
-    if (!path || file_read(path, pem, &error) == THK_OK) return true;
+    if (!path || thk_file_read(path, MOST_MEBIBYTES, pem, &error) == THK_OK) return true;
     log_error("cannot read %s: %s", path, error.message);
     return false;
 }

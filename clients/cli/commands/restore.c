@@ -8,7 +8,7 @@
 #include "support/terminal.h"
 
 /* The most that a daemon's `message_bytes` can be raised to. */
-enum { MAX_IMAGE_BYTES = 1 << 30 };
+enum { MAX_IMAGE_MEBIBYTES = 1024 };
 
 static void print_summary(thk_value summary) {
     fputs("restored world '", stdout);
@@ -41,7 +41,7 @@ static int run(int argc, char **argv) {
     };
     Operands operands = parse_options(&restore_command.usage, options, argc, argv);
     size_t size;
-    char *image = read_file_up_to(operands.items[1], MAX_IMAGE_BYTES, &size);
+    char *image = read_file_up_to(operands.items[1], MAX_IMAGE_MEBIBYTES, &size);
     bool is_restored = image && restore(address, operands.items[0], brain, thk_text(image, size));
     free(image);
     return is_restored ? EXIT_SUCCESS : EXIT_BAD_INPUT;

@@ -7,43 +7,31 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <thicket/wire/file.h>
 #include <unistd.h>
 
 #include "support/system.h"
 
 /* Far above any brain; it stops a mistaken path to an endless file from filling memory. */
-enum { MAX_FILE_BYTES = 64 << 20 };
+enum { MAX_FILE_MEBIBYTES = 64 };
 
 bool is_standard_input(const char *path) { return strcmp(path, "-") == 0; }
 
 const char *file_title(const char *path) { return is_standard_input(path) ? "<stdin>" : path; }
 
-/* Reads to the end rather than asking for the size, so that a pipe works too. Returns an errno. */
-static int read_stream(FILE *file, size_t most_bytes, char **text, size_t *size) {
-    FILE *copy = open_memstream(text, size);
-    if (!copy) abort();
-    char chunk[BUFSIZ];
-    size_t total = 0;
-    for (size_t got; total <= most_bytes && (got = fread(chunk, 1, sizeof chunk, file));)
-        total += fwrite(chunk, 1, got, copy);
-    int failure = total > most_bytes ? EFBIG : ferror(file) ? errno : 0;
-    fclose(copy);
-    return failure;
-}
-
-char *read_file_up_to(const char *path, size_t most_bytes, size_t *size) {
-    char *text = NULL;
-    FILE *file = is_standard_input(path) ? stdin : fopen(path, "rb");
-    int failure = file ? read_stream(file, most_bytes, &text, size) : errno;
-    if (file && file != stdin) fclose(file);
-    if (!failure) return text;
-    complain("%s: %s", file_title(path), strerror(failure));
-    free(text);
-    return NULL;
+char *read_file_up_to(const char *path, size_t most_mebibytes, size_t *size) {
+    thk_buffer file = {0};
+    thk_error error;
+    if (thk_file_read(is_standard_input(path) ? NULL : path, most_mebibytes, &file, &error)) {
+        complain("%s: %s", file_title(path), error.message);
+        thk_buffer_free(&file);
+    }
+    *size = file.size;
+    return file.data;
 }
 
 char *read_file(const char *path, size_t *size) {
-    return read_file_up_to(path, MAX_FILE_BYTES, size);
+    return read_file_up_to(path, MAX_FILE_MEBIBYTES, size);
 }
 
 /* Returns an errno, and closes `descriptor`. */

@@ -14,7 +14,7 @@ const char *file_title(const char *path);
  * it cannot be read. */
 char *read_file(const char *path, size_t *size);
 /* For a file that may be larger than any brain. */
-char *read_file_up_to(const char *path, size_t most_bytes, size_t *size);
+char *read_file_up_to(const char *path, size_t most_mebibytes, size_t *size);
 
 /* The file is private, like the data that it came from. Complains and returns false on a failure,
  * which leaves an older file as it was. */

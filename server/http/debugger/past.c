@@ -1,7 +1,8 @@
 #include "past.h"
 
+#include <thicket/wire/file.h>
+
 #include "history/archive.h"
-#include "http/file.h"
 #include "worlds/world.h"
 
 void past_clear(Past *past) {
@@ -108,9 +109,10 @@ static thk_status copy_entries(Past *past, History *history, thk_error *error) {
 }
 
 thk_status past_read_recording(Past *past, const char *path, thk_error *error) {
+    enum { MOST_MEBIBYTES = 4095 };
     thk_buffer file = {0};
     Recording recording;
-    bool has_failed = file_read(path, &file, error) ||
+    bool has_failed = thk_file_read(path, MOST_MEBIBYTES, &file, error) ||
                       recording_open(&recording, file.data, file.size, error) ||
                       copy_entries(past, &recording.history, error);
     thk_buffer_free(&file);

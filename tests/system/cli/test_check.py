@@ -44,7 +44,8 @@ class Check(CliTest):
 
     def test_every_unreadable_file_is_named(self):
         (self.folder / "folder").mkdir()
-        _, err = self.thicket("check", "absent.brain", "folder", status=1)
+        _, err = self.thicket("check", "absent.brain", "folder", "/dev/zero", status=1)
+        self.assertIn("/dev/zero: it exceeds 64 MiB", err)
         self.assertIn("absent.brain: No such file", err)
         self.assertIn("folder: Is a directory", err)
 
