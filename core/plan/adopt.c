@@ -1,5 +1,6 @@
 /* A plan in an agent's memory. */
 #include "plan/achieve.h"
+#include "tree/library.h"
 #include "world/claims.h"
 
 enum { STEP_SCHEMA, STEP_DEPTH, STEP_COST };
@@ -156,8 +157,20 @@ static Claim held_claim(const Tick *tick, const Node *node, unsigned lane, size_
     return claim;
 }
 
+static void store_claims(Tick *tick, const Node *node, unsigned lane, Claims held) {
+    Object *entities = list_temporary(tick->temporaries, &entity_type, held.count);
+    Object *marks = list_temporary(tick->temporaries, &int_type, held.count * MARKS);
+    for (size_t i = 0; i < held.count; i++) {
+        entities->cells[i].entity = held.items[i].entity;
+        marks->cells[i * MARKS + MARK_ID].bits = held.items[i].id;
+        marks->cells[i * MARKS + MARK_EVICTIONS].i = held.items[i].evictions;
+    }
+    store(tick, node, CELL_CLAIMS, lane, entities);
+    store(tick, node, CELL_MARKS, lane, marks);
+}
+
 void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
-    Claims wanted = {0};
+    Claims wanted = {0}, held = {0};
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
     for (size_t i = 0; i < achieve_move_count(tick, node, lane); i++) {
         Move move = achieve_move(tick, node, lane, i);
@@ -169,26 +182,41 @@ void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
             return;
         }
     }
-    Object *entities = list_temporary(tick->temporaries, &entity_type, wanted.count);
-    Object *marks = list_temporary(tick->temporaries, &int_type, wanted.count * MARKS);
-    entities->count = marks->count = 0;
     for (Claim *claim = wanted.items; claim && claim < wanted.items + wanted.count; claim++) {
         /* An entity that is listed again no longer fits, and is held already. */
         if (!claim_fits(tick->world, claim)) continue;
         claim_grant(tick, tick_agent_id(tick, lane), claim);
-        entities->cells[entities->count++].entity = claim->entity;
-        marks->cells[marks->count++].bits = claim->id;
-        marks->cells[marks->count++].i = claim->evictions;
+        PUSH_IN(tick->temporaries, held, *claim);
     }
-    store(tick, node, CELL_CLAIMS, lane, entities);
-    store(tick, node, CELL_MARKS, lane, marks);
+    store_claims(tick, node, lane, held);
+}
+
+static bool holds_removed(const Tick *tick, const Node *node, unsigned lane) {
+    const Object *held = node_cells(tick, node, CELL_CLAIMS)[lane].object;
+    for (size_t i = 0; i < object_count(held); i++) {
+        if (!entity_if_alive(tick->entities, held->cells[i].entity)) return true;
+    }
+    return false;
+}
+
+void achieve_release_removed(Tick *tick, const Node *node) {
+    FOR_EACH_LANE (lane, *node_flag(tick, node, ACHIEVE_HAS_PLAN)) {
+        if (!holds_removed(tick, node, lane)) continue;
+        Claims kept = {0};
+        for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
+            Claim claim = held_claim(tick, node, lane, i);
+            if (entity_if_alive(tick->entities, claim.entity))
+                PUSH_IN(tick->temporaries, kept, claim);
+            else claim_release(tick, lane, &claim);
+        }
+        store_claims(tick, node, lane, kept);
+    }
 }
 
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane) {
     for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
         Claim claim = held_claim(tick, node, lane, i);
-        if (entity_if_alive(tick->entities, claim.entity) && claim_is_evicted(tick->world, &claim))
-            return true;
+        if (claim_is_evicted(tick->world, &claim)) return true;
     }
     return false;
 }

@@ -84,6 +84,13 @@ static void release(Tick *tick, const Node *node, Lanes lanes) {
     *holding &= ~lanes;
 }
 
+void claim_release_removed(Tick *tick, const Node *node) {
+    FOR_EACH_LANE (lane, *node_flag(tick, node, FLAG_HOLDING)) {
+        if (!entity_if_alive(tick->entities, node_cells(tick, node, CELL_ENTITY)[lane].entity))
+            release(tick, node, lane_bit(lane));
+    }
+}
+
 /* An agent that can see that it would get nothing doesn't ask, and so disturbs no lower branch. */
 static Lanes ask(Tick *tick, const Node *node, Lanes lanes) {
     const Terms *terms = node->data;
@@ -111,12 +118,11 @@ static Lanes ask(Tick *tick, const Node *node, Lanes lanes) {
 static Outcome claim_tick(Tick *tick, const Node *node, Lanes lanes) {
     const Terms *terms = node->data;
     Lanes *flags = node_flag(tick, node, 0), gone = 0, evicted = 0;
-    FOR_EACH_LANE (lane, lanes & flags[FLAG_HOLDING]) {
+    FOR_EACH_LANE (lane, lanes & flags[FLAG_GRANTED]) {
         Claim claim = claim_of(tick, node, lane);
         if (!entity_if_alive(tick->entities, claim.entity)) gone |= lane_bit(lane);
         else if (claim_is_evicted(tick->world, &claim)) evicted |= lane_bit(lane);
     }
-    release(tick, node, gone);
     Lanes granted = lanes & flags[FLAG_GRANTED] & ~evicted;
     Lanes busy = granted & running(tick, node->first), starting = granted & ~(busy | gone);
     if (terms->into)

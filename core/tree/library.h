@@ -32,6 +32,9 @@ bool is_achieve(const Node *node);
 /* Its plan, or why it has none; nil if it is neither running nor has failed. */
 thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane);
 bool is_claim(const Node *node);
+/* For all of the block's agents: these end the node's claims on entities that have been removed. */
+void claim_release_removed(Tick *tick, const Node *node);
+void achieve_release_removed(Tick *tick, const Node *node);
 bool is_plugin_node(const Node *node);
 /* At or under `node`. */
 bool has_plugin_node(const Node *node);

@@ -1,6 +1,6 @@
 /* Applies a tick's input to a world, part by part. */
 #include "debug/trace.h"
-#include "tree/node.h"
+#include "tree/library.h"
 #include "world/claims.h"
 #include "world/convert.h"
 #include "world/place.h"
@@ -74,6 +74,20 @@ static void queues_drop_removed(thk_world *world) {
     }
 }
 
+/* A claim ends in this reply even if its node isn't ticked, since the id may be used again. */
+static void tell_agents_of_removals(thk_world *world, thk_workspace *workspace) {
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        if (!block) continue;
+        block->bereaved = ~(Lanes)0;
+        const Tree *tree = block->tree;
+        for (size_t k = 0; k < tree->claims.count; k++)
+            claim_release_removed(tick_enter_block(workspace, block), tree->claims.items[k]);
+        for (size_t k = 0; k < tree->achieves.count; k++)
+            achieve_release_removed(tick_enter_block(workspace, block), tree->achieves.items[k]);
+    }
+}
+
 static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value globals) {
     const Names *names = &world->brain->global_names;
     for (size_t i = 0; i < part_count(globals); i++) {
@@ -122,9 +136,9 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
     for (size_t i = 0; i < part_count(input->claims); i++)
         claim_receive(workspace, thk_item(input->claims, i));
     if (world->unsent.arena.chunk) unsent_deliver(&world->unsent, workspace, input);
-    if (removed) queues_drop_removed(world);
-    for (uint32_t i = 0; removed && i < world->blocks.count; i++) {
-        if (world->blocks.all[i]) world->blocks.all[i]->bereaved = ~(Lanes)0;
+    if (removed) {
+        queues_drop_removed(world);
+        tell_agents_of_removals(world, workspace);
     }
 
     world->ticks++;

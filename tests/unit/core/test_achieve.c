@@ -186,6 +186,11 @@ static const Scenario scenarios[] = {
      "2.+draw(9) | ok:draw > ok free(8)",
      "travel move(to: vec)  role source = claimed from well  action draw { at source  effect n += "
      "1 }"},
+    {"a plan frees a removed entity that it is done with", "achieve(m == 1)",
+     "8.tags='well' 9.tags='raider' > hold(8) hold(9) | > +draw(8) | ok:draw > +soak(9) | rm:8 > "
+     "free(8) | ok:soak > ok free(9)",
+     "role source = claimed from well  role foe = claimed from raider  action draw { needs "
+     "source.hp > 0  effect n = 1 }  action soak { needs n == 1, foe.hp > 0  effect m = 1 }"},
     {"a role may depend on another", "achieve(n == 1)",
      "7.tags='raider' 7.pos=[50,0] 8.tags='well' 9.tags='well' 9.pos=[51,0] > +poison(7,9)",
      "role foe = from raider  role source = from near(well, 5, foe)  action poison { needs "

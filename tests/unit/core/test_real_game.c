@@ -175,6 +175,14 @@ static const Scenario scenarios[] = {
      "9.tags=['well'] > hold(9) | > free(9) error:error"},
     {"the child goes on when the entity is removed", "claim(first(well)) { walk run }",
      "9.tags=['well'] > hold(9) | > +walk | ok:walk rm:9 > +run free(9) | ok:run > ok"},
+    {"a removed entity is freed at once, though its holder doesn't think",
+     "claim(first(well)) { walk }",
+     "9.tags='well' > hold(9) | think=100 > +walk | x2 > | rm:9 9.tags='well' 2.tree='main' > "
+     "free(9) 2.hold(9) | tree=null > -walk 2.+walk"},
+    {"or is held by an atomic", "claim(first(well)) { atomic { walk } }",
+     "9.tags='well' > hold(9) | > +walk | rm:9 > free(9) | ok:walk > ok"},
+    {"the child doesn't start on a removed entity", "claim(first(well)) { walk }",
+     "9.tags='well' > hold(9) | rm:9 > no free(9)"},
     {"amounts", "claim(first(well), amount: hp, of: stock) { idle }",
      "9.tags=['well'] 9.stock=5 hp=3 2.tree='main' 2.hp=3 3.tree='main' 3.hp=2 > hold(9) 3.hold(9) "
      "?9.claimed=[{'by':'agents','amount':5,'of':'stock'}] | > 2.no"},
