@@ -31,6 +31,7 @@ void memory_restore(Reader *reader, thk_workspace *workspace, const Tree *tree,
 /* `is_fresh` is by tree, or NULL: those trees' memory is left out, so their agents start anew. */
 thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_fresh);
 /* Returns NULL, or what is wrong; and then the caller destroys the world, which starts empty. */
-const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image);
+const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image,
+                          bool is_reload);
 
 #endif

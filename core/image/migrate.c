@@ -33,7 +33,7 @@ static void interrupt_changed(thk_world *world, thk_workspace *workspace, const 
 static const char *carry_over(thk_world *from, thk_world *to, thk_workspace *workspace,
                               const bool *is_fresh) {
     thk_image image = image_save(from, workspace, is_fresh);
-    const char *problem = image_restore(to, workspace, image);
+    const char *problem = image_restore(to, workspace, image, true);
     free((void *)image.bytes);
     return problem;
 }

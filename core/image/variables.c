@@ -58,15 +58,28 @@ static bool is_within_range(const Variable *variable, const Cell *value) {
                                             : variable_admits(variable, *value);
 }
 
+/* The type with ints in place of floats, if it is a float or a list of them. */
+static const Type *narrower(Arena *arena, const Type *type) {
+    if (type->kind == TYPE_LIST && type->element == &float_type)
+        return type_list_of(arena, &int_type);
+    return type == &float_type ? &int_type : type;
+}
+
+static void widen(const Type *type, Cell *value) {
+    Cell *numbers = type->is_object && value->object ? value->object->cells : value;
+    for (size_t i = 0; i < (type->is_object ? object_count(value->object) : 1); i++)
+        numbers[i].f = (double)numbers[i].i;
+}
+
 static void restore_values(Reader *reader, thk_world *world, const Variable *variable,
-                           bool is_widened) {
+                           const Type *stored) {
     bool is_global = variable->storage == STORAGE_WORLD;
     for (size_t i = 0; i < (is_global ? 1 : reader->entity_count) && !reader->problem; i++) {
         uint32_t slot = is_global ? 0 : reader->slots[i];
         Cell *place = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
         if (!place) continue;
-        read_value(reader, is_widened ? &int_type : variable->type, value);
-        if (is_widened) value->f = (double)value->i;
+        read_value(reader, stored, value);
+        if (stored != variable->type) widen(stored, value);
         if (!is_within_range(variable, value))
             read_fail(reader, "its value is outside the range %s",
                       variable_range_text(variable, reader->arena));
@@ -92,9 +105,10 @@ static void restore_variable(Reader *reader, thk_world *world, const Names *know
     const Variable *variable = names_find(&known[storage], key), *rival = variable;
     for (size_t other = 0; !rival && other <= STORAGE_BLOCK; other++)
         rival = names_find(&known[other], key);
-    bool is_widened = variable && variable->type == &float_type && strcmp(type, int_type.name) == 0;
-    if (variable && (is_widened || strcmp(type, variable->type->name) == 0)) {
-        restore_values(reader, world, variable, is_widened);
+    const Type *stored = variable ? variable->type : NULL;
+    if (variable && strcmp(type, stored->name) != 0) stored = narrower(reader->arena, stored);
+    if (variable && strcmp(type, stored->name) == 0) {
+        restore_values(reader, world, variable, stored);
         if (reader->at != end) read_fail(reader, "'%s' has the wrong number of values", key);
     } else if (rival && rival->name && !is_initial) {
         read_fail(reader,

@@ -192,7 +192,8 @@ static void read_trees(Reader *reader, thk_workspace *workspace, const Glossary 
     }
 }
 
-const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image) {
+const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image,
+                          bool is_reload) {
     workspace_begin(workspace, world);
     Reader reader = {image.bytes, image.bytes + image.size, .arena = &workspace->results,
                      .entities = &world->entities};
@@ -215,7 +216,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     unsent_restore(&reader, &world->unsent);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         world->blocks.all[i]->bereaved = ~(Lanes)0;
-        signals_recount(tick_enter_block(workspace, world->blocks.all[i]));
+        signals_recount(tick_enter_block(workspace, world->blocks.all[i]), is_reload);
     }
     if (!reader.problem) planning_restore(&reader, workspace);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");
@@ -226,7 +227,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
 thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,
                              thk_image image, thk_world **world, thk_error *error) {
     *world = thk_world_create(brain, def);
-    const char *problem = image_restore(*world, workspace, image);
+    const char *problem = image_restore(*world, workspace, image, false);
     if (!problem) return THK_OK;
     thk_world_destroy(*world);
     *world = NULL;

@@ -212,12 +212,23 @@ Cell *signals_withhold(Tick *tick, Lanes lanes) {
     return withheld;
 }
 
-void signals_recount(Tick *tick) {
+static void fill_new_parameters(Tick *tick, const Signal *signal, unsigned lane) {
+    size_t count = block_value(tick->block, signal->count, lane)->bits;
+    for (size_t k = 0; k < signal->parameter_count; k++) {
+        Cell *list = block_value(tick->block, signal->lists[k], lane);
+        for (size_t had = object_count(list->object); had < count; had++)
+            list_append(&tick->world->heap, signal->lists[k]->type, list,
+                        signal->parameters[k]->initial);
+    }
+}
+
+void signals_recount(Tick *tick, bool is_reload) {
     const thk_brain *brain = tick->world->brain;
     for (size_t i = 0; i < brain->signals.count; i++) {
         const Signal *signal = brain->signals.items[i];
         FOR_EACH_LANE (lane, tick->block->occupied) {
             Cell *count = block_value(tick->block, signal->count, lane);
+            if (is_reload) fill_new_parameters(tick, signal, lane);
             bool is_whole = count->bits <= MAX_WAITING_SIGNALS;
             for (size_t k = 0; k < signal->parameter_count; k++)
                 is_whole &=

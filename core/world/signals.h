@@ -19,9 +19,9 @@ void signals_clear(Tick *tick, Lanes lanes);
 Cell *signals_withhold(Tick *tick, Lanes lanes);
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld);
 
-/* After a restore: finds who has signals waiting, and drops those of a kind whose parameters have
- * changed. */
-void signals_recount(Tick *tick);
+/* After a restore: finds who has signals waiting,. In a reload, a parameter that they lack gets
+ * its default; otherwise the image is damaged, and they are dropped. */
+void signals_recount(Tick *tick, bool is_reload);
 
 /* How many of each kind are waiting, for `agent.inspect`. */
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);

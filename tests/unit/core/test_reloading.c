@@ -39,10 +39,18 @@ static const Scenario scenarios[] = {
      "action up { effect n += 1  cost 1 }"},
     {"a failed search is tried again", "achieve(n == 2)", "> no | edit:n_=_1/n_=_2 > +up",
      "action up { effect n = 1 }"},
-    {"waiting signals stay, unless their parameters change", "say(hit.count)",
-     "think=100 > say(0) ok | ,'signals':[{'signal':'hit','to':1}] > | edit:x:_float/x:_float_=_1 "
-     "> ?signals.hit=1 | edit:hit(k:/hit(j: > ?signals={}",
+    {"waiting signals stay, with a new parameter at its default", "on(hit) { say(k) }",
+     "think=100 > no | ,'signals':[{'signal':'hit','to':1,'args':{'k':4}}] > | "
+     "edit:hit(k:/hit(j:_int_=_30,_s:_string_=_\"s\",_k: edit:say(k)/say(j_+_k) > ?signals.hit=1 | "
+     "think=0 > say(34) ok",
      "signal hit(k: int)"},
+    {"a waiting signal's int may become a float", "on(hit) { say(floor(k * 2)) }",
+     "think=100 > no | ,'signals':[{'signal':'hit','to':1,'args':{'k':4}}] > | "
+     "edit:hit(k:_int/hit(k:_float think=0 > say(8) ok",
+     "signal hit(k: int)"},
+    {"a list of ints may become one of floats", "idle",
+     "q=[5,-2] 2.tree='main' > | edit:q:_list<int>/q:_list<float> > ?vars.q=[5,-2] ?2.vars.q=[]",
+     "var q: list<int>"},
     {"narrowed ranges stay", "up",
      "ranges={'k':[0,0]} > no | edit:var_k/var_j:_int_var_k > no | ranges=null > +up",
      "var k: int in 0..9  action up { effect k += 1 }"},
