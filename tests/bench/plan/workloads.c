@@ -1,6 +1,7 @@
 #include "workloads.h"
 
 #include "pddl/strips.h"
+#include "support/files.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -122,15 +123,12 @@ bool load_generated(Arena *arena, const char *path, PlanQueries *queries) {
 
 static bool read_source(Arena *arena, const char *folder, const char *name, thk_source *source) {
     const char *path = scratch_format(arena, "%s/%s", folder, name);
-    FILE *file = fopen(path, "rb");
-    if (!file) return refuse(path, "cannot be read");
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t size = getdelim(&text, &room, '\0', file);
-    (void)fclose(file);
-    if (size > 0) *source = (thk_source){path, scratch_text(arena, text, size), (size_t)size};
+    size_t size;
+    char *text = read_file(path, &size);
+    if (!text) return false;
+    *source = (thk_source){path, scratch_text(arena, text, size), size};
     free(text);
-    return size > 0 || refuse(path, "is empty");
+    return true;
 }
 
 /* A row holds a domain, a problem, its cost and the peer's seconds. */
