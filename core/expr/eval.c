@@ -59,9 +59,9 @@ static Values eval_var(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return drop_removed(tick, expr, (Values){tick_cells(tick, expr->variable->offset), lanes}, out);
 }
 
-Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+static Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Variable *field = expr->variable;
-    const Cell *run = tick_column_run(tick, field, lanes);
+    const Cell *run = tick_column_run(tick, field->offset, field->type->width, lanes);
     if (run) return (Values){run, lanes};
     const Cell *column = tick->entities->columns[field->offset];
     const uint32_t *slots = tick->block->slots;
@@ -283,6 +283,14 @@ static EvalFn variable_code(const Expr *expr) {
     return expr->type == &entity_type ? eval_own_field : eval_own_plain_field;
 }
 
+static void note_operands(Expr *expr) {
+    const Expr *left = expr->operands[0], *right = expr->operands[expr->operand_count - 1];
+    expr->left_is_field = left->eval == eval_own_plain_field;
+    expr->right_is_constant = right->kind == EXPR_CONSTANT;
+    if (expr->left_is_field) expr->left_column = left->variable->offset;
+    if (expr->right_is_constant) expr->right = right->constant[0];
+}
+
 void expr_choose_code(Expr *expr, Isa isa) {
     static const struct {
         EvalFn eval;
@@ -305,6 +313,7 @@ void expr_choose_code(Expr *expr, Isa isa) {
     if (expr->kind == EXPR_CALL) {
         expr->eval = expr->function->call ? eval_call : expr->function->eval[isa];
         expr->test = expr->function->test[isa];
+        if (expr->operand_count) note_operands(expr);
     }
     if (!expr->eval) expr->eval = eval_by_test;
     if (!expr->test) expr->test = test_by_eval;

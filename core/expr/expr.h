@@ -53,6 +53,10 @@ typedef enum {
 struct Expr {
     EvalFn eval;
     TestFn test; /* if it is a bool */
+    /* Of an operator. Most are like `hp < 25`, and these spare them a chain of loads. */
+    bool left_is_field, right_is_constant;
+    uint32_t left_column;
+    Cell right;
     const Expr **operands;
     union {
         const Variable *variable;
@@ -93,9 +97,6 @@ Isa isa_detect(void);
 
 /* Sets `eval` and `test`, from what else `expr` holds. */
 void expr_choose_code(Expr *expr, Isa isa);
-
-/* The code of an agent's own field, if it doesn't hold an entity. */
-Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out);
 
 /* Writes `value` to `out` for at least these lanes. */
 void fill_lanes(Cell *out, const Cell *value, unsigned width, Lanes lanes);

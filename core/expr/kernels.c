@@ -43,21 +43,18 @@ ALWAYS_INLINE Lanes run(Step step, const Cell *restrict left, const Cell *restri
     return marked;
 }
 
-/* Most operands are variables that can be read where they are, which saves a call. */
-ALWAYS_INLINE Values operand(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    const Cell *stored =
-        expr->eval == eval_own_plain_field ? tick_column_run(tick, expr->variable, lanes) : NULL;
-    return stored ? (Values){stored, lanes} : expr_eval(tick, expr, lanes, out);
-}
-
 /* An operator with one operand sees it as both `a` and `b`. */
 ALWAYS_INLINE Truth apply(Step step, Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell left_room[LANE_COUNT], right_room[LANE_COUNT];
-    const Expr *last = expr->operands[expr->operand_count - 1];
-    Values left = operand(tick, expr->operands[0], lanes, left_room);
-    if (last->kind == EXPR_CONSTANT)
-        return (Truth){run(step, left.cells, last->constant, 0, out, left.valid), left.valid};
-    Values right = expr->operand_count == 1 ? left : operand(tick, last, left.valid, right_room);
+    const Cell *stored =
+        expr->left_is_field ? tick_column_run(tick, expr->left_column, 1, lanes) : NULL;
+    Values left =
+        stored ? (Values){stored, lanes} : expr_eval(tick, expr->operands[0], lanes, left_room);
+    if (expr->right_is_constant)
+        return (Truth){run(step, left.cells, &expr->right, 0, out, left.valid), left.valid};
+    Values right = expr->operand_count == 1
+                       ? left
+                       : expr_eval(tick, expr->operands[1], left.valid, right_room);
     return (Truth){run(step, left.cells, right.cells, 1, out, right.valid), right.valid};
 }
 

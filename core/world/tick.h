@@ -111,11 +111,12 @@ static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
     return tick->entities->ids[tick->block->slots[lane]];
 }
 
-/* The field's values from lane 0's on, if these lanes' lie side by side in its column. */
-static inline const Cell *tick_column_run(const Tick *tick, const Variable *field, Lanes lanes) {
-    const Cell *column = tick->entities->columns[field->offset];
+/* A field's values from lane 0's on, if these lanes' lie side by side in its column. */
+static inline const Cell *tick_column_run(const Tick *tick, uint32_t offset, size_t width,
+                                          Lanes lanes) {
+    const Cell *column = tick->entities->columns[offset];
     if (!column || (lanes & tick->block->strays)) return NULL;
-    return column + (size_t)tick->block->base * field->type->width;
+    return column + (size_t)tick->block->base * width;
 }
 
 /* Gives these agents the status error. `message` must last until the block has thought, and
