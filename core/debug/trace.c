@@ -139,6 +139,7 @@ static const Expr *probe_expr(Arena *arena, const Node *owner, const Expr *expr)
     ExprProbe *probe = NEW(arena, ExprProbe);
     *probe = (ExprProbe){.real = *expr, .owner = owner};
     if (has_plain_operands(expr)) {
+        probe->real.left_is_field = false; /* so that it is read through its probe */
         probe->real.operands = NEW_ARRAY(arena, const Expr *, expr->operand_count);
         for (size_t i = 0; i < expr->operand_count; i++)
             probe->real.operands[i] = probe_expr(arena, owner, expr->operands[i]);
