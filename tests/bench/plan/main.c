@@ -12,10 +12,8 @@
 #include "support/own_daemon.h"
 #include "support/system.h"
 
-enum { EXIT_SKIPPED = 77 };
-
 typedef struct {
-    const char *folder;
+    const char *competition; /* a folder of other people's files, which may be absent */
     uint64_t runs, agents, villagers;
     Routes routes;
     Arena data;
@@ -59,7 +57,7 @@ static bool measure_routes(Bench *bench, const PlanQueries *queries) {
 }
 
 static bool load_set(Bench *bench, const char *name, PlanQueries *queries) {
-    const char *path = scratch_format(&bench->data, "%s/goap/%s.json", bench->folder, name);
+    const char *path = scratch_format(&bench->data, "%s/%s.json", GENERATED, name);
     return load_generated(&bench->data, path, queries);
 }
 
@@ -76,9 +74,11 @@ static bool run_large(Bench *bench) { return run_generated(bench, "large", 800);
 
 static bool run_competition(Bench *bench) {
     PlanQueries queries = {0};
-    if (!load_competition(&bench->data, scratch_format(&bench->data, "%s/ipc", bench->folder),
-                          &queries))
-        return false;
+    if (access(bench->competition, R_OK) != 0) {
+        printf("ipc skipped: there is no folder %s\n", bench->competition);
+        return true;
+    }
+    if (!load_competition(&bench->data, bench->competition, &queries)) return false;
     double peer_ms = 0;
     for (size_t i = 0; i < queries.count; i++) peer_ms += queries.items[i].peer_seconds * 1e3;
     printf("ipc, %zu problems; the target is %.1f ms in all\n", queries.count, peer_ms / 2);
@@ -101,11 +101,9 @@ static bool run_villagers(Bench *bench) { return bench_villagers(bench->villager
 static const struct {
     const char *name;
     bool (*run)(Bench *bench);
-    bool reads_workloads;
-} sets[] = {{"small", run_small, true},      {"medium", run_medium, true},
-            {"large", run_large, true},      {"ipc", run_competition, true},
-            {"campers", run_campers, false}, {"crowd", run_crowd, true},
-            {"farmer", run_farmer, false},   {"villagers", run_villagers, false}};
+} sets[] = {{"small", run_small},     {"medium", run_medium},      {"large", run_large},
+            {"ipc", run_competition}, {"campers", run_campers},    {"crowd", run_crowd},
+            {"farmer", run_farmer},   {"villagers", run_villagers}};
 
 static const Usage usage = {
     .program = "thicket-bench-plan",
@@ -115,28 +113,23 @@ static const Usage usage = {
 };
 
 static int run_sets(Bench *bench, const char *only) {
-    bool is_right = true, has_skipped = false;
+    bool is_right = true;
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        if (only && strcmp(only, sets[i].name) != 0) continue;
-        if (sets[i].reads_workloads && access(bench->folder, R_OK) != 0) {
-            printf("%s skipped: there are no workloads in %s\n", sets[i].name, bench->folder);
-            has_skipped = true;
-        } else {
-            is_right &= sets[i].run(bench);
-        }
+        if (!only || strcmp(only, sets[i].name) == 0) is_right &= sets[i].run(bench);
     }
-    return !is_right ? EXIT_FAILURE : has_skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
+    return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {
-    Bench bench = {.folder = WORKLOADS, .runs = 9, .agents = 5000, .villagers = 2000};
+    Bench bench = {.competition = COMPETITION, .runs = 9, .agents = 5000, .villagers = 2000};
     Option options[] = {
         {"runs", "N", "take the median of this many", .count = &bench.runs, .min = 1, .max = 1e4},
         {"agents", "N", "agents in a crowd", .count = &bench.agents, .min = 1, .max = 1e6},
         {"villagers", "N", "villagers, among ten times as many entities", .count = &bench.villagers,
          .min = 100, .max = 1e5},
         {"fast", NULL, "ask for any plan", .flag = &bench.routes.fast},
-        {"workloads", "FOLDER", "where goap/ and ipc/ are", .text = &bench.folder},
+        {"competition", "FOLDER", "PDDL problems, listed in its optimal.tsv",
+         .text = &bench.competition},
         {0},
     };
     Operands names = parse_options(&usage, options, argc, argv);

@@ -1,4 +1,4 @@
-"""Times the debugger on 10,000 agents of the large tree. docs/debugger.md has the command."""
+"""Times the debugger on 10,000 agents of the large tree. `./dev bench debugger` runs it."""
 
 import os
 import random
