@@ -7,7 +7,8 @@
 
 const thk_param thk_no_params[] = {{0}};
 
-const thk_param thk_hello_params[] = {OPTIONAL("token", token, TEXT), {0}};
+const thk_param thk_hello_params[] = {
+    OPTIONAL("token", token, TEXT), OPTIONAL("text_errors", text_errors, FLAG), {0}};
 
 const thk_param thk_brain_load_params[] = {
     REQUIRED("name", brain, NAME), REQUIRED("source", source, ANY), {0}};
@@ -26,12 +27,22 @@ const thk_param thk_world_create_params[] = {REQUIRED("world", world, NAME),
 
 const thk_param thk_world_drop_params[] = {REQUIRED("world", world, NAME), {0}};
 
+const thk_param thk_world_attach_params[] = {REQUIRED("world", world, NAME),
+                                             REQUIRED("holder", holder, NAME),
+                                             OPTIONAL("epoch", epoch, SERIAL),
+                                             OPTIONAL("answered", answered, UINT),
+                                             {0}};
+
+const thk_param thk_world_detach_params[] = {REQUIRED("world", world, NAME), {0}};
+
+const thk_param thk_world_flush_params[] = {REQUIRED("world", world, NAME), {0}};
+
 const thk_param thk_world_save_params[] = {REQUIRED("world", world, NAME), {0}};
 
-const thk_param thk_world_restore_params[] = {REQUIRED("world", world, NAME),
-                                              REQUIRED("image", image, TEXT),
-                                              OPTIONAL("brain", brain, NAME),
-                                              {0}};
+const thk_param thk_world_restore_params[] = {
+    REQUIRED("world", world, NAME), REQUIRED("image", image, TEXT),
+    OPTIONAL("brain", brain, NAME), OPTIONAL("offset", offset, UINT),
+    OPTIONAL("more", more, FLAG),   {0}};
 
 const thk_param thk_world_history_params[] = {REQUIRED("world", world, NAME),
                                               OPTIONAL("from", from_tick, UINT),
@@ -52,6 +63,7 @@ const thk_param thk_world_tick_params[] = {
     OPTIONAL("claims", tick.claims, PART),
     OPTIONAL("full", tick.full, FLAG),
     OPTIONAL("resync", tick.resync, FLAG),
+    OPTIONAL("last_ticket", last_ticket, UINT),
     {0},
 };
 

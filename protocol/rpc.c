@@ -6,7 +6,7 @@
 
 enum { REQUEST, REPLY, NOTIFICATION };
 
-static const char closing_method[] = "closing";
+static const char closing_method[] = "closing", durable_method[] = "durable";
 
 void thk_pack_request_head(thk_buffer *out, uint64_t id, const char *method) {
     msgpack_pack_array(out, 4);
@@ -114,12 +114,23 @@ void thk_pack_error(thk_buffer *out, uint64_t id, const thk_error *error, thk_va
     msgpack_pack_nil(out);
 }
 
-void thk_pack_closing(thk_buffer *out, const thk_error *error) {
+static void pack_notification_head(thk_buffer *out, const char *method) {
     msgpack_pack_array(out, 3);
     msgpack_pack_uint8(out, NOTIFICATION);
-    pack_key(out, closing_method);
+    pack_key(out, method);
     msgpack_pack_array(out, 1);
+}
+
+void thk_pack_closing(thk_buffer *out, const thk_error *error) {
+    pack_notification_head(out, closing_method);
     pack_error_map(out, error, thk_nil());
+}
+
+void thk_pack_durable(thk_buffer *out, thk_value world, uint64_t seq, uint64_t chain) {
+    thk_entry entries[] = {thk_pair("world", world), thk_pair("seq", thk_uint(seq)),
+                           thk_pair("chain", thk_uint(chain))};
+    pack_notification_head(out, durable_method);
+    thk_pack(out, thk_map(entries, THK_LENGTH(entries)));
 }
 
 bool thk_read_daemon_message(thk_value message, thk_daemon_message *out) {
@@ -132,9 +143,13 @@ bool thk_read_daemon_message(thk_value message, thk_daemon_message *out) {
         return thk_to_uint(items[1], &out->id);
     }
     *out = (thk_daemon_message){.kind = THK_MESSAGE_IGNORED};
-    if (thk_is_text(items[1], closing_method) && items[2].kind == THK_ARRAY && items[2].count > 0) {
+    bool has_argument = items[2].kind == THK_ARRAY && items[2].count > 0;
+    if (has_argument && thk_is_text(items[1], closing_method)) {
         out->kind = THK_MESSAGE_CLOSING;
         out->failure = items[2].as.items[0];
+    } else if (has_argument && thk_is_text(items[1], durable_method)) {
+        out->kind = THK_MESSAGE_DURABLE;
+        out->result = items[2].as.items[0];
     }
     return type == NOTIFICATION;
 }

@@ -147,3 +147,10 @@ bool thk_tls_send(thk_tls *tls, const char *bytes, size_t size, thk_buffer *outg
     }
     return true;
 }
+
+void thk_tls_end(thk_tls *tls, thk_buffer *outgoing) {
+    if (!thk_tls_is_established(tls) || (SSL_get_shutdown(tls) & SSL_SENT_SHUTDOWN)) return;
+    SSL_shutdown(tls);
+    ERR_clear_error();
+    take_output(tls, outgoing);
+}

@@ -8,7 +8,7 @@
 
 #include "world/tick.h"
 
-enum { IMAGE_FORMAT = 1 };
+enum { IMAGE_FORMAT = 2 };
 
 typedef struct Writer {
     VECTOR(uint8_t) bytes;
@@ -43,6 +43,7 @@ typedef struct {
 typedef struct Reader {
     const uint8_t *at, *end;
     const char *problem;
+    uint64_t format; /* of the image */
     Arena *arena;
     const Entities *entities;
     const uint32_t *slots; /* by place */

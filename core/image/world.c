@@ -197,10 +197,10 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     workspace_begin(workspace, world);
     Reader reader = {image.bytes, image.bytes + image.size, .arena = &workspace->results,
                      .entities = &world->entities};
-    uint64_t format = read_number(&reader);
-    if (format != IMAGE_FORMAT)
-        read_fail(&reader, "it has format %llu, and this version reads %d",
-                  (unsigned long long)format, IMAGE_FORMAT);
+    reader.format = read_number(&reader);
+    if (reader.format < 1 || reader.format > IMAGE_FORMAT)
+        read_fail(&reader, "it has format %llu, and this version reads 1 to %d",
+                  (unsigned long long)reader.format, IMAGE_FORMAT);
     world->def.seed = read_number(&reader);
     workspace->tick.now = world->now = (Time)read_below(&reader, CENTURY);
     world->ticks = read_number(&reader);

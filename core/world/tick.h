@@ -60,6 +60,7 @@ struct thk_tick {
     const bool *plan_state_is_absent; /* per cell; NULL if all have a value */
     struct Facts *facts, *spare_facts;
     struct Job *spare_job;
+    struct SearchLog *search_log;
     uint64_t planning_work; /* done while thinking, in this tick */
     struct Tracer *tracer;  /* NULL unless a debugger watches an agent */
     bool is_silent;         /* interrupted actions close their tickets without a cancel */

@@ -4,4 +4,4 @@ add_library(thicket_history STATIC ${sources})
 target_include_directories(thicket_history PUBLIC ..)
 target_link_libraries(thicket_history
   PUBLIC thicket_core thicket_protocol
-  PRIVATE dep::uv dep::xxhash)
+  PRIVATE dep::uv)

@@ -23,7 +23,7 @@ static void begin(thk_buffer *out, const Format *format) {
 }
 
 static void seal(thk_buffer *out) {
-    uint64_t checksum = htole64(hash_bytes(out->data, out->size));
+    uint64_t checksum = htole64(thk_hash(out->data, out->size));
     thk_buffer_append(out, &checksum, CHECKSUM_BYTES);
 }
 
@@ -39,7 +39,7 @@ static thk_status unseal(const Format *format, const char *bytes, size_t size, t
     *contents = (thk_cursor){bytes + SIGNATURE_BYTES, bytes + size - CHECKSUM_BYTES};
     uint64_t checksum, version;
     memcpy(&checksum, contents->end, CHECKSUM_BYTES);
-    if (le64toh(checksum) != hash_bytes(bytes, size - CHECKSUM_BYTES) ||
+    if (le64toh(checksum) != thk_hash(bytes, size - CHECKSUM_BYTES) ||
         !thk_cursor_next_uint(contents, &version))
         return fail_as_damaged(format, error);
     if (version == format->version) return THK_OK;

@@ -1,10 +1,5 @@
 #include "fields.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-uint64_t hash_bytes(const void *bytes, size_t size) { return XXH3_64bits(bytes, size); }
-
 bool is_packed_map(thk_value bytes, thk_frame *frame) {
     thk_cursor cursor = cursor_over(bytes);
     thk_value head;

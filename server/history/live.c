@@ -12,7 +12,7 @@ void workshop_free(Workshop *workshop) {
 }
 
 TickIdentity tick_identity(const thk_params *params, thk_frame packed) {
-    return (TickIdentity){params->seq, hash_bytes(packed.data, packed.size), params->tick.resync};
+    return (TickIdentity){params->seq, thk_hash(packed.data, packed.size), params->tick.resync};
 }
 
 thk_status live_tick(LiveWorld *world, Workshop *workshop, const thk_params *params,

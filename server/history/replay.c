@@ -65,8 +65,7 @@ static thk_status run_tick(Replay *replay, const Entry *entry, thk_error *error)
                   &replay->reply, &replay->last_tick, &refusal))
         return thk_wire_fail(error, refusal.status, "tick %" PRIu64 " is now refused: %s", number,
                              refusal.message);
-    if (replay->is_edited ||
-        hash_bytes(replay->reply.data, replay->reply.size) == entry->reply_hash)
+    if (replay->is_edited || thk_hash(replay->reply.data, replay->reply.size) == entry->reply_hash)
         return THK_OK;
     return thk_wire_fail(error, THK_BAD_REQUEST,
                          "the reply to tick %" PRIu64 " differs from the one that was sent",

@@ -56,7 +56,7 @@ static thk_status tick(Call *call, const thk_params *params, Workshop *workshop,
         world_next_step(world, world->live.state, thk_text(call->params.data, call->params.size));
     Step *step = &call->tick.step;
     if (call->service->store || world->tap)
-        step->reply_hash = hash_bytes(report.result.as.text, report.result.count);
+        step->reply_hash = thk_hash(report.result.as.text, report.result.count);
     tap_note(&world->tap, &(Entry){ENTRY_TICK, .bytes = step->request, step->reply_hash});
     /* Nothing may see this tick before it is committed. */
     if (call->service->store) call->job.keeps_mailbox = true;

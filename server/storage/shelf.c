@@ -22,7 +22,7 @@ static void insert_piece(Store *store, const Image *image, size_t offset) {
 }
 
 static uint64_t checksum_of(const Image *image) {
-    return hash_bytes(image->snapshot.data, image->snapshot.size);
+    return thk_hash(image->snapshot.data, image->snapshot.size);
 }
 
 /* The pieces from `offset` on, and then the row that makes them an image. */
@@ -190,7 +190,7 @@ static thk_status read_image(StoredHistory *history, Entry *entry, thk_error *er
     while (history->bytes.size < size) {
         if (read_piece(history, error)) return error->status;
     }
-    if (hash_bytes(history->bytes.data, history->bytes.size) != checksum)
+    if (thk_hash(history->bytes.data, history->bytes.size) != checksum)
         return thk_wire_fail(error, THK_BAD_REQUEST, "the stored image is damaged");
     history->is_past_image = true;
     *entry = (Entry){ENTRY_IMAGE, bytes_of(history->source), bytes_of(history->bytes), 0};

@@ -27,7 +27,9 @@ extern "C" {
     X(CONNECTION, "connection")                                                                    \
     X(TIMEOUT, "timeout")                                                                          \
     X(STORAGE, "storage")                                                                          \
-    X(UNAUTHORIZED, "unauthorized")
+    X(UNAUTHORIZED, "unauthorized")                                                                \
+    X(REPLACED, "replaced")                                                                        \
+    X(DIVERGED, "diverged")
 
 #define THK_STATUS_NAME(name, code) THK_##name,
 typedef enum { THK_OK, THK_ERRORS(THK_STATUS_NAME) } thk_status;

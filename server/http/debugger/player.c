@@ -18,7 +18,7 @@ static thk_status use_brain(Player *player, thk_value source, thk_error *error) 
         player->brain = brain;
         player->source.size = 0;
         thk_buffer_append(&player->source, source.as.text, source.count);
-        player->brain_hash = hash_bytes(source.as.text, source.count);
+        player->brain_hash = thk_hash(source.as.text, source.count);
     }
     player->replay.known_source = bytes_of(player->source);
     player->replay.known_brain = player->brain;

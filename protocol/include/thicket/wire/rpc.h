@@ -1,4 +1,4 @@
-/* The envelopes of msgpack-RPC: requests, replies, errors, and the notice of closing. */
+/* The envelopes of msgpack-RPC: requests, replies, errors, and the daemon's notifications. */
 #ifndef THICKET_WIRE_RPC_H
 #define THICKET_WIRE_RPC_H
 
@@ -41,13 +41,21 @@ void thk_pack_error(thk_buffer *out, uint64_t id, const thk_error *error, thk_va
 /* The notification that says why the daemon is closing a connection. */
 void thk_pack_closing(thk_buffer *out, const thk_error *error);
 
-typedef enum { THK_MESSAGE_REPLY, THK_MESSAGE_CLOSING, THK_MESSAGE_IGNORED } thk_message_kind;
+/* The notification that tells a holder how far its world is durable. */
+void thk_pack_durable(thk_buffer *out, thk_value world, uint64_t seq, uint64_t chain);
+
+typedef enum {
+    THK_MESSAGE_REPLY,
+    THK_MESSAGE_CLOSING,
+    THK_MESSAGE_DURABLE,
+    THK_MESSAGE_IGNORED
+} thk_message_kind;
 
 typedef struct {
     thk_message_kind kind;
     uint64_t id;
     thk_value failure; /* the error map; nil on success */
-    thk_value result;
+    thk_value result;  /* for THK_MESSAGE_DURABLE: {world, seq, chain} */
 } thk_daemon_message;
 
 /* Reads an unpacked message from the daemon. False if it is not msgpack-RPC. */

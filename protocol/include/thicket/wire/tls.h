@@ -45,4 +45,8 @@ thk_status thk_tls_receive(thk_tls *tls, const char *bytes, size_t size, thk_buf
 /* Appends the bytes, encrypted, to `outgoing`. False if the session cannot carry them. */
 bool thk_tls_send(thk_tls *tls, const char *bytes, size_t size, thk_buffer *outgoing);
 
+/* Appends close_notify to `outgoing`, which tells the peer that nothing was cut off. It appends
+ * nothing before the handshake is over, after a failure, or when it is called again. */
+void thk_tls_end(thk_tls *tls, thk_buffer *outgoing);
+
 #endif
