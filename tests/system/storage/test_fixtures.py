@@ -22,7 +22,7 @@ from storing import EXAMPLE_PLUGIN, StorageTest
 
 class Fixtures(StorageTest):
     def each_format(self):
-        folders = [path for path in FIXTURES.iterdir() if path.is_dir()]
+        folders = list(FIXTURES.glob("format-*"))
         self.assertTrue(folders)
         for folder in folders:
             self.data = self.folder / folder.name
