@@ -4,9 +4,10 @@
 
 static void grow(IdMap *map, Heap *heap) {
     IdMap old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 8;
-    map->shift = 64 - (unsigned)__builtin_ctzll(map->capacity);
-    map->entries = heap_zeroed(heap, map->capacity * sizeof(IdEntry));
+    size_t capacity = old.capacity ? old.capacity * 2 : 8;
+    map->entries = heap_zeroed(heap, capacity * sizeof(IdEntry));
+    map->capacity = capacity;
+    map->shift = 64 - (unsigned)__builtin_ctzll(capacity);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].value) *idmap_probe(map, old.entries[i].id) = old.entries[i];
     }

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/memory_limit.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -10,6 +12,14 @@ struct ArenaChunk {
     size_t size;
     char bytes[];
 };
+
+/* Comes before each allocation of a heap. */
+struct HeapHeader {
+    struct HeapHeader *newer, *older;
+};
+
+/* The header, and about what malloc adds for its own header and for rounding. */
+enum { HEAP_OVERHEAD = sizeof(struct HeapHeader) + 16 };
 
 static void *checked(void *memory, size_t size) {
     if (memory) return memory;
@@ -23,22 +33,52 @@ void *memory_resize(void *memory, size_t size) {
     return checked(realloc(memory, size ? size : 1), size);
 }
 
+/* Makes the neighbours in the heap's list point to `header`. */
+static void link_header(Heap *heap, struct HeapHeader *header) {
+    *(header->newer ? &header->newer->older : &heap->newest) = header;
+    if (header->older) header->older->newer = header;
+}
+
 void *heap_resize(Heap *heap, void *memory, size_t old_size, size_t new_size) {
-    heap->bytes += new_size - old_size;
-    char *bytes = memory_resize(memory, new_size);
+    size_t old_bytes = memory ? old_size + HEAP_OVERHEAD : 0, new_bytes = new_size + HEAP_OVERHEAD;
+    if (new_bytes > old_bytes) memory_limit_take(heap, new_bytes - old_bytes);
+    else memory_limit_give_back(heap, old_bytes - new_bytes);
+    heap->bytes += new_bytes - old_bytes;
+
+    struct HeapHeader *header = memory ? (struct HeapHeader *)memory - 1 : NULL;
+    header = memory_resize(header, sizeof *header + new_size);
+    if (!memory) *header = (struct HeapHeader){.older = heap->newest};
+    link_header(heap, header);
+    char *bytes = (char *)(header + 1);
     if (new_size > old_size) memset(bytes + old_size, 0, new_size - old_size);
     return bytes;
 }
 
 void heap_free(Heap *heap, void *memory, size_t size) {
-    if (memory) heap->bytes -= size;
-    free(memory);
+    if (!memory) return;
+    struct HeapHeader *header = (struct HeapHeader *)memory - 1;
+    *(header->newer ? &header->newer->older : &heap->newest) = header->older;
+    if (header->older) header->older->newer = header->newer;
+    memory_limit_give_back(heap, size + HEAP_OVERHEAD);
+    heap->bytes -= size + HEAP_OVERHEAD;
+    free(header);
+}
+
+void heap_free_all(Heap *heap) {
+    for (struct HeapHeader *header = heap->newest; header;) {
+        struct HeapHeader *older = header->older;
+        free(header);
+        header = older;
+    }
+    memory_limit_give_back(heap, heap->bytes);
+    *heap = (Heap){0};
 }
 
 void scratch_grow(Arena *arena, size_t size) {
     size_t room = arena->chunk ? arena->chunk->size * 2 : FIRST_CHUNK_BYTES;
     if (room > MOST_KEPT_BYTES) room = MOST_KEPT_BYTES;
     if (room < size) room = size;
+    memory_limit_take(NULL, room);
     struct ArenaChunk *chunk = memory_resize(NULL, sizeof *chunk + room);
     chunk->previous = arena->chunk;
     chunk->size = room;
@@ -74,9 +114,11 @@ char *scratch_format(Arena *arena, const char *format, ...) {
     return text;
 }
 
-static void free_chunks(struct ArenaChunk *chunk) {
-    while (chunk) {
+/* Frees `chunk` and those before it, until it comes to `kept`. */
+static void free_chunks(struct ArenaChunk *chunk, const struct ArenaChunk *kept) {
+    while (chunk != kept) {
         struct ArenaChunk *previous = chunk->previous;
+        memory_limit_give_back(NULL, chunk->size);
         free(chunk);
         chunk = previous;
     }
@@ -85,11 +127,7 @@ static void free_chunks(struct ArenaChunk *chunk) {
 void scratch_rewind(Arena *arena, Arena mark) {
     if (arena->chunk->size < MUCH_BYTES || arena->chunk->size - arena->left < MUCH_BYTES / 2)
         return;
-    while (arena->chunk != mark.chunk) {
-        struct ArenaChunk *previous = arena->chunk->previous;
-        free(arena->chunk);
-        arena->chunk = previous;
-    }
+    free_chunks(arena->chunk, mark.chunk);
     *arena = mark;
 }
 
@@ -99,20 +137,30 @@ void scratch_reset(Arena *arena) {
         scratch_free(arena);
         return;
     }
-    free_chunks(chunk->previous);
+    free_chunks(chunk->previous, NULL);
     chunk->previous = NULL;
     *arena = (Arena){chunk, chunk->bytes, chunk->size};
 }
 
 void scratch_free(Arena *arena) {
-    free_chunks(arena->chunk);
+    free_chunks(arena->chunk, NULL);
     *arena = (Arena){0};
 }
 
+/* Both of these set `capacity` last, because a memory limit may stop them. */
+
 void *vector_grow(Arena *arena, void *items, size_t *capacity, size_t needed, size_t item_size) {
-    size_t old = *capacity;
-    *capacity = old * 2 > needed ? old * 2 : needed + 3;
-    if (!arena) return memory_resize(items, *capacity * item_size);
-    void *moved = scratch_take(arena, *capacity * item_size);
-    return old ? memcpy(moved, items, old * item_size) : moved;
+    size_t old = *capacity, grown = old * 2 > needed ? old * 2 : needed + 3;
+    void *moved =
+        arena ? scratch_take(arena, grown * item_size) : memory_resize(items, grown * item_size);
+    if (arena && old) memcpy(moved, items, old * item_size);
+    *capacity = grown;
+    return moved;
+}
+
+void *vector_grow_on(Heap *heap, void *items, size_t *capacity, size_t item_size) {
+    size_t grown = *capacity + *capacity / 2 + 4;
+    void *moved = heap_resize(heap, items, *capacity * item_size, grown * item_size);
+    *capacity = grown;
+    return moved;
 }

@@ -1,4 +1,5 @@
-/* Allocation: checked malloc, arenas and growing arrays. A failed allocation aborts. */
+/* Allocation: checked malloc, arenas and growing arrays. A failed allocation aborts.
+ * Heaps and arenas can stop a call before that happens: see memory_limit.h. */
 #ifndef THICKET_BASE_MEMORY_H
 #define THICKET_BASE_MEMORY_H
 
@@ -23,14 +24,18 @@
 void *memory_zeroed(size_t size);
 void *memory_resize(void *memory, size_t size);
 
-/* Counts the bytes that one world holds. */
+/* Allocations that are counted together and can be freed together, such as those of one world. All
+ * zero is an empty heap. Its memory must not be passed to free(). */
 typedef struct {
-    size_t bytes;
+    size_t bytes;           /* with the overhead of each allocation */
+    size_t unchecked_limit; /* a world may grow to this size before its limit is checked again */
+    struct HeapHeader *newest;
 } Heap;
 
 /* Grows or shrinks `memory` (NULL if `old_size` is 0), and zeroes what is new. */
 void *heap_resize(Heap *heap, void *memory, size_t old_size, size_t new_size);
 void heap_free(Heap *heap, void *memory, size_t size);
+void heap_free_all(Heap *heap);
 
 static inline void *heap_zeroed(Heap *heap, size_t size) {
     return heap_resize(heap, NULL, 0, size);
@@ -87,6 +92,18 @@ void *vector_grow(Arena *arena, void *items, size_t *capacity, size_t needed, si
          : (void)0)
 #define PUSH_IN(arena, vector, ...)                                                                \
     (RESERVE_IN(arena, vector, 1), (void)((vector).items[(vector).count++] = (__VA_ARGS__)))
+/* Makes room for more items in a vector whose items are in `heap`. */
+void *vector_grow_on(Heap *heap, void *items, size_t *capacity, size_t item_size);
+
+#define PUSH_ON(heap, vector, ...)                                                                 \
+    ((vector).count == (vector).capacity                                                           \
+         ? (void)((vector).items = vector_grow_on(heap, (vector).items, &(vector).capacity,        \
+                                                  sizeof *(vector).items))                         \
+         : (void)0,                                                                                \
+     (void)((vector).items[(vector).count++] = (__VA_ARGS__)))
+#define FREE_ON(heap, vector)                                                                      \
+    (heap_free(heap, (vector).items, (vector).capacity * sizeof *(vector).items),                  \
+     (vector).items = NULL, (void)((vector).count = (vector).capacity = 0))
 #define RESERVE(vector, extra) RESERVE_IN(NULL, vector, extra)
 #define PUSH(vector, ...) PUSH_IN(NULL, vector, __VA_ARGS__)
 

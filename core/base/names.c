@@ -1,6 +1,8 @@
 #include "base/names.h"
 
-#define uthash_malloc(size) memory_zeroed(size)
+/* Only names_add allocates, and it has an `arena`. */
+#define uthash_malloc(size) scratch_take(arena, size)
+#define uthash_free(memory, size) ((void)0)
 #include <uthash.h>
 
 struct NameEntry {
@@ -25,5 +27,3 @@ void names_offer(const Names *names, Guess *guess) {
     for (const struct NameEntry *entry = names->entries; entry; entry = entry->hh.next)
         guess_offer(guess, entry->hh.key);
 }
-
-void names_free(Names *names) { HASH_CLEAR(hh, names->entries); }

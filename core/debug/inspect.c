@@ -5,6 +5,7 @@
 #include "tree/library.h"
 #include "world/claims.h"
 #include "world/convert.h"
+#include "world/limited_call.h"
 #include "world/signals.h"
 
 typedef struct {
@@ -39,11 +40,6 @@ static thk_value list_values(const Inspection *inspection, const Variable *const
 static thk_value list_globals(const Inspection *inspection) {
     const thk_brain *brain = inspection->tick->world->brain;
     return list_values(inspection, brain->globals.items, brain->globals.count, ANY_ROLE);
-}
-
-thk_value thk_world_globals(thk_world *world, thk_workspace *workspace) {
-    workspace_begin(workspace, world);
-    return list_globals(&(Inspection){.tick = &workspace->tick, .arena = &workspace->results});
 }
 
 WireMap node_describe(Arena *arena, const Node *node) {
@@ -132,13 +128,7 @@ static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) 
     return wire_array(tags);
 }
 
-thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
-                             thk_value *report, thk_error *error) {
-    uint32_t slot = entity_find(&world->entities, agent);
-    if (!slot)
-        return world_fail(error, THK_NOT_FOUND, "the world has no agent %llu",
-                          (unsigned long long)agent);
-    workspace_begin(workspace, world);
+static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     const thk_brain *brain = world->brain;
     Arena *arena = &workspace->results;
     Inspection inspection = {&workspace->tick, arena, slot,
@@ -149,7 +139,7 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
     if (root) list_running(&inspection, root, 0);
 
     WireMap map = {0};
-    wire_put(arena, &map, "agent", thk_uint(agent));
+    wire_put(arena, &map, "agent", thk_uint(world->entities.ids[slot]));
     wire_put(arena, &map, "tree", root ? thk_string(block->tree->name) : thk_nil());
     wire_put(arena, &map, "think",
              stored_value(&inspection, brain->columns.items[COLUMN_THINK_PERIOD], slot));
@@ -175,6 +165,49 @@ thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_
     wire_put(arena, &map, "plans", wire_array(plans));
     wire_put(arena, &map, "remembered",
              root ? list_remembered(&inspection, root) : thk_array(NULL, 0));
-    *report = wire_map(map);
-    return THK_OK;
+    return wire_map(map);
+}
+
+typedef struct {
+    thk_world *world;
+    thk_workspace *workspace;
+    uint32_t slot; /* 0 asks for the globals alone */
+    thk_value report;
+} InspectCall;
+
+static void make_report(void *context) {
+    InspectCall *call = context;
+    thk_workspace *workspace = call->workspace;
+    workspace_begin(workspace, call->world);
+    thk_value report =
+        call->slot
+            ? describe_entity(call->world, workspace, call->slot)
+            : list_globals(&(Inspection){.tick = &workspace->tick, .arena = &workspace->results});
+    limited_call_count_value(workspace, report);
+    call->report = report;
+}
+
+/* The report is nil after an error. */
+static thk_status inspect(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                          thk_value *report, thk_error *error) {
+    InspectCall call = {world, workspace, slot, thk_nil()};
+    limited_call_begin(workspace, world, WORLD_STAYS_INTACT);
+    thk_status status = limited_call_run(workspace, make_report, &call, error);
+    *report = call.report;
+    return status;
+}
+
+thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
+                             thk_value *report, thk_error *error) {
+    uint32_t slot = entity_find(&world->entities, agent);
+    if (!slot)
+        return world_fail(error, THK_NOT_FOUND, "the world has no agent %llu",
+                          (unsigned long long)agent);
+    return inspect(world, workspace, slot, report, error);
+}
+
+thk_value thk_world_globals(thk_world *world, thk_workspace *workspace) {
+    thk_value globals;
+    inspect(world, workspace, 0, &globals, NULL);
+    return globals;
 }

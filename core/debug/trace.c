@@ -176,9 +176,11 @@ void thk_workspace_watch(thk_workspace *workspace, uint64_t agent) {
     forget_trace(workspace->tick.tracer, agent);
 }
 
+void trace_forget(Tracer *tracer) { forget_trace(tracer, tracer->agent); }
+
 void trace_begin_tick(Tick *tick) {
     Tracer *tracer = tick->tracer;
-    forget_trace(tracer, tracer->agent);
+    trace_forget(tracer);
     tracer->crowd_size = tick->world->brain->nodes.count;
     tracer->crowd = NEW_ARRAY(&tracer->arena, uint32_t, tracer->crowd_size);
 }

@@ -12,6 +12,8 @@ void trace_instrument(thk_brain *brain);
 void trace_begin_tick(Tick *tick);
 void trace_interruption(Tick *tick, const Node *node, Lanes lanes);
 
+/* Drops the visits, and goes on watching the same agent. */
+void trace_forget(struct Tracer *tracer);
 void trace_free(struct Tracer *tracer);
 
 #endif

@@ -3,6 +3,7 @@
  * under the new one. */
 #include "image/image.h"
 #include "plan/budget.h"
+#include "world/limited_call.h"
 
 /* By the old brain's trees. Returns whether any agent has such a tree. */
 static bool find_changed_trees(const thk_world *world, const thk_brain *brain, bool *is_changed) {
@@ -27,30 +28,57 @@ static void interrupt_changed(thk_world *world, thk_workspace *workspace, const 
     }
     thk_tick_output output;
     settle(world, workspace, &output);
-    unsent_keep(&world->unsent, &output);
+    unsent_keep(&world->unsent, &world->heap, &output);
 }
 
-static const char *carry_over(thk_world *from, thk_world *to, thk_workspace *workspace,
-                              const bool *is_fresh) {
-    thk_image image = image_save(from, workspace, is_fresh);
-    const char *problem = image_restore(to, workspace, image, true);
-    free((void *)image.bytes);
-    return problem;
+/* Holds all that must be freed if the memory limit stops the migration. */
+typedef struct {
+    thk_world *source;
+    thk_world *copy; /* under the old brain; NULL if no agent must be interrupted */
+    thk_world *moved;
+    thk_workspace *workspace;
+    bool *is_changed;
+    Writer writer;
+    const char *problem;
+} Migration;
+
+static void carry_over(Migration *migration, thk_world *from, thk_world *to, const bool *is_fresh) {
+    image_save(&migration->writer, from, migration->workspace, is_fresh);
+    Bytes *bytes = &migration->writer.bytes;
+    migration->problem =
+        image_restore(to, migration->workspace, (thk_image){bytes->items, bytes->count}, true);
+    bytes_free(bytes);
+}
+
+static void migrate(void *context) {
+    Migration *migration = context;
+    thk_world *from = migration->source;
+    if (migration->copy) {
+        carry_over(migration, from, migration->copy, NULL);
+        if (migration->problem) return;
+        interrupt_changed(migration->copy, migration->workspace, migration->is_changed);
+        from = migration->copy;
+    }
+    carry_over(migration, from, migration->moved, migration->is_changed);
 }
 
 thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
                              thk_world **moved, thk_error *error) {
-    bool *is_changed = memory_zeroed(world->brain->trees.count * sizeof *is_changed);
-    bool needs_copy = find_changed_trees(world, brain, is_changed) || world->blocks.planners;
-    thk_world *copy = needs_copy ? thk_world_create(world->brain, &world->def) : NULL;
-    const char *problem = copy ? carry_over(world, copy, workspace, NULL) : NULL;
-    if (copy && !problem) interrupt_changed(copy, workspace, is_changed);
-    *moved = thk_world_create(brain, &world->def);
-    if (!problem) problem = carry_over(copy ? copy : world, *moved, workspace, is_changed);
-    thk_world_destroy(copy);
-    free(is_changed);
-    if (!problem) return THK_OK;
-    thk_world_destroy(*moved);
-    *moved = NULL;
-    return world_fail(error, THK_IN_USE, "%s", problem);
+    Migration migration = {
+        .source = world,
+        .moved = thk_world_create(brain, &world->def),
+        .workspace = workspace,
+        .is_changed = memory_zeroed(world->brain->trees.count * sizeof *migration.is_changed)};
+    if (find_changed_trees(world, brain, migration.is_changed) || world->blocks.planners)
+        migration.copy = thk_world_create(world->brain, &world->def);
+    limited_call_begin(workspace, migration.moved, WORLD_MAY_CHANGE);
+    thk_status status = limited_call_run(workspace, migrate, &migration, error);
+    if (migration.problem) status = world_fail(error, THK_IN_USE, "%s", migration.problem);
+
+    bytes_free(&migration.writer.bytes);
+    thk_world_destroy(migration.copy);
+    free(migration.is_changed);
+    if (status != THK_OK) thk_world_destroy(migration.moved);
+    *moved = status == THK_OK ? migration.moved : NULL;
+    return status;
 }

@@ -7,9 +7,22 @@
 enum { PLACE_NONE, PLACE_REMOVED, FIRST_PLACE };
 enum { SECTION_SIZE_BYTES = 5 };
 
+void bytes_grow(Bytes *bytes, size_t extra) {
+    size_t capacity = bytes->capacity + bytes->capacity / 2 + extra + 1024;
+    memory_limit_take(NULL, capacity - bytes->capacity);
+    bytes->items = memory_resize(bytes->items, capacity);
+    bytes->capacity = capacity;
+}
+
+void bytes_free(Bytes *bytes) {
+    memory_limit_give_back(NULL, bytes->capacity);
+    free(bytes->items);
+    *bytes = (Bytes){0};
+}
+
 static void write_bytes(Writer *writer, const char *bytes, size_t size) {
     write_number(writer, size);
-    RESERVE(writer->bytes, size);
+    bytes_reserve(&writer->bytes, size);
     memcpy(&writer->bytes.items[writer->bytes.count], bytes, size);
     writer->bytes.count += size;
 }
@@ -39,7 +52,7 @@ static void write_entity(Writer *writer, Handle entity) {
                                   : PLACE_NONE);
     if (is_alive || !entity) return;
     if (!idmap_get(&writer->removed, entity))
-        idmap_put(&writer->removed, &writer->heap, entity, writer->removed.count + 1);
+        idmap_put(&writer->removed, writer->heap, entity, writer->removed.count + 1);
     write_number(writer, idmap_get(&writer->removed, entity) - 1);
 }
 
@@ -63,7 +76,7 @@ void write_value(Writer *writer, const Type *type, const Cell *value) {
 }
 
 size_t section_begin(Writer *writer) {
-    RESERVE(writer->bytes, SECTION_SIZE_BYTES);
+    bytes_reserve(&writer->bytes, SECTION_SIZE_BYTES);
     return writer->bytes.count += SECTION_SIZE_BYTES;
 }
 

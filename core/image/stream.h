@@ -10,16 +10,26 @@
 
 enum { IMAGE_FORMAT = 2 };
 
+typedef VECTOR(uint8_t) Bytes;
+
 typedef struct Writer {
-    VECTOR(uint8_t) bytes;
+    Bytes bytes;
     const Entities *entities;
     const uint32_t *places; /* by slot */
     IdMap removed;
-    Heap heap;
+    Heap *heap; /* for the writer's tables */
 } Writer;
 
+/* The bytes are plain memory, but they count as scratch for a memory limit. */
+void bytes_grow(Bytes *bytes, size_t extra);
+void bytes_free(Bytes *bytes);
+
+static inline void bytes_reserve(Bytes *bytes, size_t extra) {
+    if (UNLIKELY(bytes->count + extra > bytes->capacity)) bytes_grow(bytes, extra);
+}
+
 static inline void write_number(Writer *writer, uint64_t number) {
-    RESERVE(writer->bytes, 10);
+    bytes_reserve(&writer->bytes, 10);
     uint8_t *at = &writer->bytes.items[writer->bytes.count];
     for (; number >= 0x80; number >>= 7) *at++ = (uint8_t)(number | 0x80);
     *at++ = (uint8_t)number;

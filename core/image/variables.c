@@ -132,6 +132,5 @@ void variables_restore(Reader *reader, thk_world *world) {
     }
     for (const char *key = read_text(reader); *key; key = read_text(reader))
         restore_variable(reader, world, known, key);
-    for (size_t home = 0; home < COUNT_OF(homes); home++) names_free(&known[home]);
     ranges_restore(reader, world);
 }

@@ -2,6 +2,7 @@
 #include "image/image.h"
 #include "plan/budget.h"
 #include "world/claims.h"
+#include "world/limited_call.h"
 #include "world/signals.h"
 
 enum { NO_SEAT, DORMANT }; /* or 1 + the place of its tree in the image's list */
@@ -70,37 +71,38 @@ static void save_entity(Writer *writer, const thk_world *world, uint32_t slot) {
     write_number(writer, 0);
 }
 
-thk_image image_save(thk_world *world, thk_workspace *workspace, const bool *is_fresh) {
+void image_save(Writer *writer, thk_world *world, thk_workspace *workspace, const bool *is_fresh) {
     workspace_begin(workspace, world);
     Arena *arena = &workspace->temporaries;
     const thk_brain *brain = world->brain;
-    Writer writer = {.entities = &world->entities};
+    *writer = (Writer){.entities = &world->entities, .heap = &workspace->buffers};
     uint64_t head[] = {IMAGE_FORMAT, world->def.seed,     (uint64_t)world->now,
                        world->ticks, world->tickets.next, (uint64_t)world->posts};
-    for (size_t i = 0; i < COUNT_OF(head); i++) write_number(&writer, head[i]);
-    save_names(&writer, brain);
+    for (size_t i = 0; i < COUNT_OF(head); i++) write_number(writer, head[i]);
+    save_names(writer, brain);
     size_t count = world->entities.slots.count;
-    const uint32_t *slots = save_ids(&writer, &world->entities, arena);
-    for (size_t i = 0; i < count; i++) save_entity(&writer, world, slots[i]);
-    variables_save(&writer, world, slots, count);
+    const uint32_t *slots = save_ids(writer, &world->entities, arena);
+    for (size_t i = 0; i < count; i++) save_entity(writer, world, slots[i]);
+    variables_save(writer, world, slots, count);
 
     const Seatings *groups = group_by_tree(world, arena, slots, count);
     for (size_t i = 1; i < brain->trees.count; i++) {
         bool has_memory = groups[i].count && !(is_fresh && is_fresh[i]);
-        write_number(&writer, has_memory);
+        write_number(writer, has_memory);
         if (!has_memory) continue;
-        write_number(&writer, tree_shape(brain, brain->trees.items[i]));
-        memory_save(&writer, workspace, brain->trees.items[i], groups[i].items, groups[i].count);
+        write_number(writer, tree_shape(brain, brain->trees.items[i]));
+        memory_save(writer, workspace, brain->trees.items[i], groups[i].items, groups[i].count);
     }
-    unsent_save(&writer, &world->unsent);
-    planning_save(&writer, workspace);
-    idmap_free(&writer.removed, &writer.heap);
+    unsent_save(writer, &world->unsent);
+    planning_save(writer, workspace);
+    idmap_free(&writer->removed, writer->heap);
     scratch_reset(arena);
-    return (thk_image){writer.bytes.items, writer.bytes.count};
 }
 
 thk_image thk_world_save(thk_world *world, thk_workspace *workspace) {
-    return image_save(world, workspace, NULL);
+    Writer writer = {0};
+    image_save(&writer, world, workspace, NULL);
+    return (thk_image){writer.bytes.items, writer.bytes.count};
 }
 
 /* ---- Restoring ---- */
@@ -213,23 +215,37 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     variables_restore(&reader, world);
     if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
     read_trees(&reader, workspace, &glossary);
-    unsent_restore(&reader, &world->unsent);
+    unsent_restore(&reader, &world->unsent, &world->heap);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         world->blocks.all[i]->bereaved = ~(Lanes)0;
         signals_recount(tick_enter_block(workspace, world->blocks.all[i]), is_reload);
     }
     if (!reader.problem) planning_restore(&reader, workspace);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");
-    names_free(&reader.enums);
     return reader.problem;
+}
+
+typedef struct {
+    thk_world *world;
+    thk_workspace *workspace;
+    thk_image image;
+    const char *problem;
+} RestoreCall;
+
+static void restore(void *context) {
+    RestoreCall *call = context;
+    call->problem = image_restore(call->world, call->workspace, call->image, false);
 }
 
 thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,
                              thk_image image, thk_world **world, thk_error *error) {
-    *world = thk_world_create(brain, def);
-    const char *problem = image_restore(*world, workspace, image, false);
-    if (!problem) return THK_OK;
-    thk_world_destroy(*world);
-    *world = NULL;
-    return world_fail(error, THK_BAD_REQUEST, "the image cannot be restored: %s", problem);
+    RestoreCall call = {thk_world_create(brain, def), workspace, image};
+    limited_call_begin(workspace, call.world, WORLD_MAY_CHANGE);
+    thk_status status = limited_call_run(workspace, restore, &call, error);
+    if (call.problem)
+        status =
+            world_fail(error, THK_BAD_REQUEST, "the image cannot be restored: %s", call.problem);
+    if (status != THK_OK) thk_world_destroy(call.world);
+    *world = status == THK_OK ? call.world : NULL;
+    return status;
 }

@@ -59,7 +59,8 @@ enum { CELL_DRAWS };
 
 struct thk_brain {
     atomic_size_t references;
-    Arena arena; /* holds all of the rest */
+    size_t bytes; /* of all its arenas and tables */
+    Arena arena;  /* holds all of the rest */
     const char **file_names;
     uint32_t source_count;
     /* The compiler as it ended, and its syntax trees: a goal that is asked for later may use any

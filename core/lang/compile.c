@@ -1,4 +1,5 @@
 /* Runs the compiler's passes, and owns the brain that comes out. */
+#include "base/memory_limit.h"
 #include "debug/trace.h"
 #include "plan/domain.h"
 #include "tree/registry.h"
@@ -45,13 +46,6 @@ static void parse_all(Report *report, size_t count, Declarations *declarations) 
     }
 }
 
-static void free_tables(Compiler *compiler) {
-    Names *tables[] = {&compiler->values, &compiler->nodes, &compiler->enum_symbols,
-                       &compiler->enums, &compiler->members};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) names_free(tables[i]);
-    if (compiler->domain) domain_free(compiler->domain);
-}
-
 Compiler compiler_guest(thk_brain *brain, Arena *arena, Report *report, thk_workspace *folder) {
     Compiler guest = *brain->host;
     guest.arena = arena;
@@ -64,8 +58,8 @@ Compiler compiler_guest(thk_brain *brain, Arena *arena, Report *report, thk_work
     return guest;
 }
 
-thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
-                             thk_diagnostics *diagnostics) {
+static thk_brain *compile(const thk_registry *registry, const thk_source *sources, size_t count,
+                          thk_diagnostics *diagnostics) {
     thk_brain *brain = memory_zeroed(sizeof *brain);
     atomic_init(&brain->references, 1);
     Report report = {.arena = &brain->syntax, .sources = sources};
@@ -97,6 +91,31 @@ thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sou
     return NULL;
 }
 
+typedef struct {
+    const thk_registry *registry;
+    const thk_source *sources;
+    size_t count;
+    thk_diagnostics *diagnostics;
+    thk_brain *brain;
+} CompileCall;
+
+static void run_compile(void *context) {
+    CompileCall *call = context;
+    call->brain = compile(call->registry, call->sources, call->count, call->diagnostics);
+}
+
+thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
+                             thk_diagnostics *diagnostics) {
+    CompileCall call = {registry, sources, count, diagnostics};
+    /* A limit without a check only counts. What is still taken at the end is the brain's. */
+    MemoryLimit counter = {0};
+    memory_limit_run(&counter, run_compile, &call);
+    if (call.brain) call.brain->bytes = sizeof *call.brain + counter.scratch_bytes;
+    return call.brain;
+}
+
+size_t thk_brain_bytes(const thk_brain *brain) { return brain->bytes; }
+
 thk_brain *thk_brain_retain(thk_brain *brain) {
     atomic_fetch_add(&brain->references, 1);
     return brain;
@@ -104,14 +123,7 @@ thk_brain *thk_brain_retain(thk_brain *brain) {
 
 void thk_brain_release(thk_brain *brain) {
     if (!brain || atomic_fetch_sub(&brain->references, 1) != 1) return;
-    for (size_t i = 0; i < brain->enums.count; i++)
-        names_free(&brain->enums.items[i]->member_names);
-    names_free(&brain->update_keys);
-    names_free(&brain->global_names);
-    names_free(&brain->tag_names);
-    names_free(&brain->tree_names);
-    names_free(&brain->signal_names);
-    free_tables(brain->host);
+    if (brain->host->domain) domain_free(brain->host->domain);
     scratch_free(&brain->syntax);
     scratch_free(&brain->arena);
     free(brain);

@@ -43,7 +43,6 @@ thk_value describe_brain(Compiler *compiler) {
         Variable result = {.name = item.as.text, .type = symbol->signature.result};
         PUSH_IN(arena, results, describe_variable(arena, &result, &members));
     }
-    names_free(&members);
 
     static const struct {
         const char *key;

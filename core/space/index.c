@@ -29,15 +29,6 @@ void space_invalidate(SpaceIndex *index, Heap *heap) {
     index->is_in_use = index->bounded.is_built = false;
 }
 
-/* The first round marks everything as unused, and the second gives it back. */
-void space_free(SpaceIndex *index, Heap *heap) {
-    for (int round = 0; index && round < 2; round++) {
-        index->is_in_use = true;
-        space_invalidate(index, heap);
-    }
-    heap_free(heap, index, sizeof *index);
-}
-
 static SpaceIndex *use_index(thk_world *world, uint32_t group) {
     SpaceIndex **index = &world->groups[group].index;
     if (!*index) *index = heap_zeroed(&world->heap, sizeof **index);

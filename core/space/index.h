@@ -25,7 +25,5 @@ void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Pr
                         size_t count, Handle *nearest);
 
 void space_invalidate(SpaceIndex *index, Heap *heap);
-/* `index` may be NULL. */
-void space_free(SpaceIndex *index, Heap *heap);
 
 #endif

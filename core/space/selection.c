@@ -7,7 +7,6 @@ struct Selection {
     Selection *next;
     const Expr *condition;
     const Object *passed; /* NULL if the filter gave an error */
-    Heap heap;
     NearestIndex index;
 };
 
@@ -60,25 +59,25 @@ Selection *selection_of(Tick *tick, const Expr *filter, const Object *members) {
         *selection = (Selection){tick->selections, filter->operands[1], passed};
         tick->selections = selection;
         if (passed)
-            boxes_build(&selection->index.boxes, &selection->heap, tick->entities, passed, false);
+            boxes_build(&selection->index.boxes, tick->buffers, tick->entities, passed, false);
     }
     return selection->passed ? selection : NULL;
 }
 
 void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
                             Handle *nearest) {
-    nearest_each(&selection->index, &selection->heap, tick->temporaries, tick->entities,
+    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities,
                  selection->passed, probes, count, nearest);
 }
 
 Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most) {
     Records finds = {0};
-    boxes_search(&selection->index.boxes, &selection->heap, tick->entities, probe, most, &finds,
+    boxes_search(&selection->index.boxes, tick->buffers, tick->entities, probe, most, &finds,
                  tick->temporaries);
     return finds_nearest(&finds, tick->temporaries, tick->entities, most);
 }
 
 void selections_forget(Tick *tick) {
     for (; tick->selections; tick->selections = tick->selections->next)
-        nearest_free(&tick->selections->index, &tick->selections->heap);
+        nearest_free(&tick->selections->index, tick->buffers);
 }

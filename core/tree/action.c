@@ -66,7 +66,8 @@ static void cancel(Tick *tick, const Node *node, Lanes lanes) {
         }
         tickets_cancel(&tick->world->tickets, tickets[lane].bits);
         if (!tick->is_silent)
-            PUSH(tick->outbox->cancels, (Record){tick_agent_id(tick, lane), {tickets[lane].bits}});
+            PUSH_ON(tick->buffers, tick->outbox->cancels,
+                    (Record){tick_agent_id(tick, lane), {tickets[lane].bits}});
     }
 }
 
@@ -105,7 +106,8 @@ static void amend(Tick *tick, const Node *node, unsigned lane) {
                                    sizeof(Amend) + action->parameter_count * sizeof(thk_value));
         *news = (Amend){tick_cells(tick, node->ticket_cell)[lane].bits, action->index,
                         action->parameter_count};
-        PUSH(tick->outbox->amends, (Record){tick_agent_id(tick, lane), .data = news});
+        PUSH_ON(tick->buffers, tick->outbox->amends,
+                (Record){tick_agent_id(tick, lane), .data = news});
         arguments = news->arguments;
     }
     for (uint32_t i = 0; i < action->parameter_count; i++)

@@ -40,7 +40,8 @@ static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
 void node_ask(Tick *tick, const Node *node, Lanes lanes) {
     Holder first = holder_of(node->id, seat_of(tick->block, 0));
     FOR_EACH_LANE (lane, lanes)
-        PUSH(tick->outbox->requests, (Record){tick_agent_id(tick, lane), {first + lane}});
+        PUSH_ON(tick->buffers, tick->outbox->requests,
+                (Record){tick_agent_id(tick, lane), {first + lane}});
 }
 
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {

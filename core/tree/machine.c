@@ -187,7 +187,6 @@ static bool machine_link(Building *building) {
             report_warning(compiler->report, state->site,
                            "this is never reached, since no 'goto' leads to it");
     }
-    names_free(&states);
     return is_sound;
 }
 

@@ -25,10 +25,18 @@ static PluginCall call_for(Tick *tick, const Node *node, Lanes lanes) {
                         .lanes = lanes};
 }
 
+/* Every call into a plugin pauses the memory limit's stops, so that the plugin's code returns in
+ * the normal way. */
+static void call_hook(void (*hook)(thk_call *), PluginCall *call) {
+    sigjmp_buf *stop = memory_limit_pause_stops();
+    hook(&call->shown);
+    memory_limit_resume_stops(stop);
+}
+
 static void run_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lanes lanes) {
     FOR_EACH_LANE (lane, hook ? lanes : 0) {
         PluginCall call = call_for(tick, node, lane_bit(lane));
-        hook(&call.shown);
+        call_hook(hook, &call);
     }
 }
 
@@ -49,14 +57,18 @@ static Outcome run_tick(Tick *tick, const Node *node, Lanes lanes) {
     if (def->tick_lanes && lanes) {
         PluginCall call = call_for(tick, node, lanes);
         call.is_ticking = true;
+        sigjmp_buf *stop = memory_limit_pause_stops();
         thk_outcome given = def->tick_lanes(&call.shown, lanes);
+        memory_limit_resume_stops(stop);
         return (Outcome){given.success & lanes, given.running & lanes & ~given.success};
     }
     Outcome outcome = {0, 0};
     FOR_EACH_LANE (lane, lanes) {
         PluginCall call = call_for(tick, node, lane_bit(lane));
         call.is_ticking = true;
+        sigjmp_buf *stop = memory_limit_pause_stops();
         thk_result result = def->tick(&call.shown);
+        memory_limit_resume_stops(stop);
         if (result == THK_SUCCESS) outcome.success |= lane_bit(lane);
         else if (result == THK_RUNNING) outcome.running |= lane_bit(lane);
         else if (result != THK_FAILURE)
@@ -134,7 +146,7 @@ static bool plugin_function(const Call *function) {
                        .function = function,
                        .site = &function->expr->site,
                        .lanes = lane_bit(function->lane)};
-    ((const PluginFunction *)function->expr->function)->def->call(&call.shown);
+    call_hook(((const PluginFunction *)function->expr->function)->def->call, &call);
     return call.has_given && !has_lane(function->tick->error, function->lane);
 }
 

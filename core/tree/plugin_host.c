@@ -31,15 +31,89 @@ static bool require_agent(PluginCall *call) {
            require_lane(call);
 }
 
+/* ---- Work that the memory limit may stop ---- */
+
+/* A value of up to this many cells is shown to a plugin even after the limit has refused. */
+enum { SMALL_VALUE_CELLS = 1024 };
+
+/* The arguments and the results of one piece of such work. Each uses some of the fields. */
+typedef struct {
+    Tick *tick;
+    Lanes lanes;
+    const Node *node;
+    const Expr *expr;
+    const Type *type;
+    Cell *room;
+    Values values;
+    Outcome outcome;
+    thk_value wire;
+    const char *problem;
+} HostWork;
+
+/* Returns false if the limit has refused. The hook's agents then have an error, so that the hook
+ * ends soon. The game never sees that error, because the whole tick fails when the hook returns. */
+static bool try_work(const PluginCall *call, LimitedFunction *function, HostWork *work) {
+    work->tick = call->tick;
+    if (memory_limit_try(function, work)) return true;
+    tick_fail(call->tick, call->lanes, call->site, "the memory limit has stopped the tick");
+    return false;
+}
+
+static void run_from_wire(void *context) {
+    HostWork *work = context;
+    work->problem = value_from_wire(work->tick->entities, work->tick->temporaries, work->type,
+                                    work->wire, work->room);
+}
+
+static void run_to_wire(void *context) {
+    HostWork *work = context;
+    work->wire = value_to_wire(work->tick->entities, work->tick->temporaries, work->type,
+                               work->values.cells);
+}
+
+static void run_evaluation(void *context) {
+    HostWork *work = context;
+    work->values = expr_eval(work->tick, work->expr, work->lanes, work->room);
+}
+
+static void run_test(void *context) {
+    HostWork *work = context;
+    work->lanes = expr_test(work->tick, work->expr, work->lanes).yes;
+}
+
+static void run_write(void *context) {
+    HostWork *work = context;
+    work->lanes = place_write(work->tick, work->expr, work->values);
+}
+
+static void run_child(void *context) {
+    HostWork *work = context;
+    work->outcome = node_tick(work->tick, work->node, work->lanes);
+}
+
+static Values evaluate(const PluginCall *call, const Expr *expr, Lanes lanes, Cell *room) {
+    HostWork work = {.expr = expr, .lanes = lanes & ~call->tick->error, .room = room};
+    return try_work(call, run_evaluation, &work) ? work.values : (Values){room, 0};
+}
+
+/* ---- Arguments and results ---- */
+
 static bool convert(PluginCall *call, const Type *type, thk_value value, Cell *out) {
-    const char *problem =
-        value_from_wire(call->tick->entities, call->tick->temporaries, type, value, out);
-    return require(call, !problem, problem);
+    HostWork work = {.tick = call->tick, .type = type, .wire = value, .room = out};
+    /* A number is still stored after a refusal, since it may be what ends the plugin's loop. */
+    if (!type->is_object) run_from_wire(&work);
+    else if (!try_work(call, run_from_wire, &work)) return false;
+    return require(call, !work.problem, work.problem);
 }
 
 static thk_value show(const PluginCall *call, const Type *type, const Cell *value) {
     tick_spend_on(call->tick, call->shown.lane, type, value, call->site);
-    return value_to_wire(call->tick->entities, call->tick->temporaries, type, value);
+    HostWork work = {.type = type, .values = {value}};
+    if (type->is_object && try_work(call, run_to_wire, &work)) return work.wire;
+    bool is_large = type->is_object &&
+                    object_weight(type, value->object, SMALL_VALUE_CELLS) > SMALL_VALUE_CELLS;
+    return value_to_wire(call->tick->entities, call->tick->temporaries, type,
+                         is_large ? &(Cell){0} : value);
 }
 
 /* NULL if it was left out. `type` may be NULL for any. */
@@ -67,7 +141,7 @@ static bool argument(thk_call *shown, size_t nth, thk_value *value) {
     Register room;
     const Expr *expr = find_argument(call, nth, NULL);
     if (!expr) return false;
-    Values values = expr_eval(call->tick, expr, current(call) & ~call->tick->error, room);
+    Values values = evaluate(call, expr, current(call), room);
     if (!values.valid) return false;
     *value = show(call, expr->type, &values.cells[(size_t)shown->lane * expr->type->width]);
     return true;
@@ -75,9 +149,10 @@ static bool argument(thk_call *shown, size_t nth, thk_value *value) {
 
 static bool write_place(PluginCall *call, const Expr *place, thk_value value) {
     Register room;
+    HostWork work = {.expr = place, .values = {room, current(call)}};
     return convert(call, place->type, value,
                    &room[(size_t)call->shown.lane * place->type->width]) &&
-           place_write(call->tick, place, (Values){room, current(call)});
+           try_work(call, run_write, &work) && work.lanes;
 }
 
 static bool assign(thk_call *shown, size_t nth, thk_value value) {
@@ -189,8 +264,9 @@ static thk_outcome tick_child_lanes(thk_call *shown, size_t nth, thk_lanes lanes
     lanes &= call->lanes;
     tick_spend_each(call->tick, lanes & *ticked, child->cost, &call->node->site);
     *ticked |= lanes;
-    Outcome outcome = node_tick(call->tick, child, lanes);
-    return (thk_outcome){outcome.success, outcome.running};
+    HostWork work = {.node = child, .lanes = lanes};
+    try_work(call, run_child, &work);
+    return (thk_outcome){work.outcome.success, work.outcome.running};
 }
 
 static thk_result tick_child(thk_call *shown, size_t nth) {
@@ -219,7 +295,8 @@ static thk_lanes errors(thk_call *shown) {
 static thk_lanes test(thk_call *shown, size_t nth, thk_lanes lanes) {
     PluginCall *call = inside(shown);
     const Expr *expr = find_argument(call, nth, &bool_type);
-    return expr ? expr_test(call->tick, expr, lanes & call->lanes & ~call->tick->error).yes : 0;
+    HostWork work = {.expr = expr, .lanes = lanes & call->lanes & ~call->tick->error};
+    return expr && try_work(call, run_test, &work) ? work.lanes : 0;
 }
 
 static thk_lanes floats(thk_call *shown, size_t nth, thk_lanes lanes, double out[64]) {
@@ -227,7 +304,7 @@ static thk_lanes floats(thk_call *shown, size_t nth, thk_lanes lanes, double out
     const Expr *expr = find_argument(call, nth, &float_type);
     if (!expr || !require_pointer(call, out)) return 0;
     Cell room[LANE_COUNT];
-    Values values = expr_eval(call->tick, expr, lanes & call->lanes & ~call->tick->error, room);
+    Values values = evaluate(call, expr, lanes & call->lanes, room);
     FOR_EACH_LANE (lane, values.valid) out[lane] = values.cells[lane].f;
     return values.valid;
 }

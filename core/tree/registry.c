@@ -145,8 +145,6 @@ void thk_registry_use_portable_code(thk_registry *registry) { registry->isa = IS
 
 void thk_registry_destroy(thk_registry *registry) {
     if (!registry) return;
-    names_free(&registry->nodes);
-    names_free(&registry->functions);
     scratch_free(&registry->arena);
     free(registry);
 }

@@ -57,7 +57,6 @@ void resets_resolve(Compiler *compiler, const Node *root) {
         ((Node *)nodes[id])->data = targets;
         PUSH_IN(compiler->scratch, compiler->resets, nodes[id]);
     }
-    names_free(&labels);
 }
 
 static uint64_t place_of_label(const Node *reset) {

@@ -3,6 +3,7 @@
 #include "tree/library.h"
 #include "world/claims.h"
 #include "world/convert.h"
+#include "world/limited_call.h"
 #include "world/place.h"
 #include "world/request.h"
 #include "world/signals.h"
@@ -101,18 +102,12 @@ static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value 
     }
 }
 
-thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
-                           thk_error *error) {
-    workspace_begin(workspace, world);
-    Request request;
-    thk_status status = request_check(world, input, &workspace->temporaries, &request, error);
-    if (status != THK_OK) return status;
-
+static void apply_request(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                          const Request *request) {
     if (workspace->tick.tracer) trace_begin_tick(&workspace->tick);
     Answers answers = {0};
     workspace->is_full = input->full;
-    workspace->notes_departures = part_count(input->signals) || world->unsent.arena.chunk;
-    workspace->departed.count = 0;
+    workspace->notes_departures = part_count(input->signals) || !unsent_is_empty(&world->unsent);
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
     /* The effects of what has succeeded are there for this tick's thinking. */
@@ -125,24 +120,56 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
     if (input->resync) interrupt_everyone(world, workspace);
     size_t removed = remove_listed(world, workspace, input->remove);
     /* All entities first, since a value may name one that comes later. */
-    updates_create_entities(world, workspace, &request);
-    if (input->full) removed += remove_unnamed(world, workspace, &request);
+    updates_create_entities(world, workspace, request);
+    if (input->full) removed += remove_unnamed(world, workspace, request);
     answers_write(workspace, &answers);
-    updates_write(world, workspace, &request);
+    updates_write(world, workspace, request);
     apply_globals(world, workspace, input->globals);
     records_sort(workspace->departed.items, workspace->departed.count, &workspace->temporaries);
     for (size_t i = 0; i < part_count(input->signals); i++)
         signal_receive(workspace, thk_item(input->signals, i));
     for (size_t i = 0; i < part_count(input->claims); i++)
         claim_receive(workspace, thk_item(input->claims, i));
-    if (world->unsent.arena.chunk) unsent_deliver(&world->unsent, workspace, input);
+    if (!unsent_is_empty(&world->unsent)) unsent_deliver(&world->unsent, workspace, input);
     if (removed) {
         queues_drop_removed(world);
         tell_agents_of_removals(world, workspace);
     }
 
     world->ticks++;
-    workspace->tick.now = world->now += request.step;
+    workspace->tick.now = world->now += request->step;
     scratch_reset(&workspace->temporaries);
-    return THK_OK;
+}
+
+typedef struct {
+    thk_world *world;
+    thk_workspace *workspace;
+    const thk_tick_input *input;
+    thk_error *error;
+    thk_status status;
+} ApplyCall;
+
+static void check_and_apply(void *context) {
+    ApplyCall *call = context;
+    thk_world *world = call->world;
+    workspace_begin(call->workspace, world);
+    Request request;
+    call->status = request_check(world, call->input, call->workspace, &request, call->error);
+    if (call->status != THK_OK) return;
+    /* A crowd that cannot fit is refused while the world is still unchanged. */
+    size_t growth = call->workspace->limit.check ? updates_least_growth(world, &request) : 0;
+    if (growth) memory_limit_take(&world->heap, growth);
+
+    /* If the memory limit stops the request, the flag stays set. */
+    world->is_incomplete = true;
+    apply_request(world, call->workspace, call->input, &request);
+    world->is_incomplete = false;
+}
+
+thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                           thk_error *error) {
+    ApplyCall call = {world, workspace, input, error};
+    limited_call_begin(workspace, world, WORLD_MAY_CHANGE);
+    thk_status status = limited_call_run(workspace, check_and_apply, &call, error);
+    return status == THK_OK ? call.status : status;
 }

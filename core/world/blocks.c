@@ -166,14 +166,3 @@ void blocks_init(thk_world *world) {
     world->blocks.with_room =
         heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
 }
-
-void blocks_free(thk_world *world) {
-    for (uint32_t i = 0; i < world->blocks.count; i++) {
-        Block *block = world->blocks.all[i];
-        if (!block) continue;
-        FOR_EACH_LANE (lane, block->occupied) clear_lane(world, block, lane);
-        block_destroy(world, block);
-    }
-    free(world->blocks.all);
-    free(world->blocks.with_room);
-}

@@ -90,7 +90,8 @@ void claim_grant(Tick *tick, uint64_t agent, Claim *claim) {
 
 void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
     Claim *copy = memcpy(TAKE_ARRAY(tick->results, Claim, 1), claim, sizeof *claim);
-    PUSH(tick->outbox->releases, (Record){tick_agent_id(tick, lane), .data = copy});
+    PUSH_ON(tick->buffers, tick->outbox->releases,
+            (Record){tick_agent_id(tick, lane), .data = copy});
     tick->has_released |= lane_bit(lane);
 }
 

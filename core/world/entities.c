@@ -42,23 +42,6 @@ void entities_init(thk_world *world) {
     resize(world, NARROW_LANES);
 }
 
-void entities_free(thk_world *world) {
-    Entities *entities = &world->entities;
-    for (uint32_t column = 0; column < world->brain->columns.count; column++) {
-        const Type *type = world->brain->columns.items[column]->type;
-        Cell *cells = entities->columns[column];
-        for (uint32_t slot = 0; cells && type->is_object && slot < entities->end; slot++)
-            object_release(&world->heap, type, cells[slot].object);
-        free(cells);
-    }
-    free(entities->columns);
-    free(entities->ids);
-    free(entities->generations);
-    free(entities->seats);
-    free(entities->free_slots);
-    idmap_free(&entities->slots, &world->heap);
-}
-
 Cell *entities_column(thk_world *world, uint32_t column) {
     if (!world->entities.columns[column]) resize_column(world, column, 0, world->entities.capacity);
     return world->entities.columns[column];
@@ -99,7 +82,8 @@ static void free_slot(thk_world *world, uint32_t slot) {
 
 void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     Entities *entities = &world->entities;
-    if (workspace->notes_departures) PUSH(workspace->departed, (Record){entities->ids[slot]});
+    if (workspace->notes_departures)
+        PUSH_ON(&workspace->buffers, workspace->departed, (Record){entities->ids[slot]});
     agent_dismiss(world, workspace, slot);
     tags_assign(world, slot, NULL);
     for (uint32_t column = 0; column < world->brain->columns.count; column++) {

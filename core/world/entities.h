@@ -17,6 +17,9 @@ typedef struct {
     uint32_t end, capacity; /* slots from `end` on have never been used */
 } Entities;
 
+/* What a slot takes without its fields: an id, a generation and a seat. */
+enum { ENTITY_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t) };
+
 /* For values that hold no entity but `none`. */
 extern const Entities no_entities;
 

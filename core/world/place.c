@@ -170,7 +170,7 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
     const Type *type = value_type(change);
     if (type->is_object)
         kept->value->object = object_retain(&tick->world->heap, type, change->value->object);
-    PUSH(tick->outbox->writes, (Record){tick_agent_id(tick, lane), .data = kept});
+    PUSH_ON(tick->buffers, tick->outbox->writes, (Record){tick_agent_id(tick, lane), .data = kept});
 }
 
 static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values values,

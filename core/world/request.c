@@ -90,13 +90,12 @@ static thk_status check_update(Checker *checker, thk_value map, size_t index, Up
 
 /* How many entities the world would have afterwards. */
 static size_t count_entities(const thk_world *world, const thk_tick_input *input,
-                             const Request *request) {
-    Heap heap = {0};
+                             const Request *request, Heap *heap) {
     IdMap removed = {0}, added = {0};
     uint64_t id = 0;
     for (size_t i = 0; i < part_count(input->remove); i++) {
         if (thk_to_uint(thk_item(input->remove, i), &id) && entity_find(&world->entities, id))
-            idmap_put(&removed, &heap, id, 1);
+            idmap_put(&removed, heap, id, 1);
     }
     size_t kept = input->full ? 0 : world->entities.slots.count - removed.count;
     for (size_t u = 0; u < request->update_count; u++) {
@@ -104,12 +103,12 @@ static size_t count_entities(const thk_world *world, const thk_tick_input *input
         for (size_t i = 0; i < ids.count && kept + added.count <= world->def.max_entities; i++) {
             if (thk_to_uint(thk_item(ids, i), &id) &&
                 (input->full || !entity_find(&world->entities, id) || idmap_get(&removed, id)))
-                idmap_put(&added, &heap, id, 1);
+                idmap_put(&added, heap, id, 1);
         }
     }
     size_t count = kept + added.count;
-    idmap_free(&removed, &heap);
-    idmap_free(&added, &heap);
+    idmap_free(&removed, heap);
+    idmap_free(&added, heap);
     return count;
 }
 
@@ -134,8 +133,9 @@ static thk_status check_parts(const Checker *checker, const thk_tick_input *inpu
     return THK_OK;
 }
 
-thk_status request_check(const thk_world *world, const thk_tick_input *input, Arena *arena,
-                         Request *request, thk_error *error) {
+thk_status request_check(const thk_world *world, const thk_tick_input *input,
+                         thk_workspace *workspace, Request *request, thk_error *error) {
+    Arena *arena = &workspace->temporaries;
     Checker checker = {.world = world, .arena = arena, .error = error};
     if (!(input->dt >= 0 && input->dt * 0 == 0))
         return malformed(&checker, "dt", "0 or more seconds", thk_float(input->dt));
@@ -159,7 +159,8 @@ thk_status request_check(const thk_world *world, const thk_tick_input *input, Ar
     request->updates = updates.items;
     request->update_count = updates.count;
     size_t most = world->def.max_entities, kept = input->full ? 0 : world->entities.slots.count;
-    if (kept + request->id_count > most && count_entities(world, input, request) > most)
+    if (kept + request->id_count > most &&
+        count_entities(world, input, request, &workspace->buffers) > most)
         return world_fail(error, THK_LIMIT,
                           "update: the world would pass its limit of %zu entities", most);
     return THK_OK;

@@ -26,9 +26,9 @@ typedef struct {
     Time step;
 } Request;
 
-/* The request lives in `arena`. Nothing in the world changes. */
-thk_status request_check(const thk_world *world, const thk_tick_input *input, Arena *arena,
-                         Request *request, thk_error *error);
+/* The request lives in the workspace's temporaries. Nothing in the world changes. */
+thk_status request_check(const thk_world *world, const thk_tick_input *input,
+                         thk_workspace *workspace, Request *request, thk_error *error);
 
 static inline size_t part_count(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
 
@@ -65,6 +65,8 @@ void answers_write(thk_workspace *workspace, const Answers *answers);
 
 /* ---- update.c ---- */
 
+/* A lower bound for the bytes that the request's new entities will add to the world. */
+size_t updates_least_growth(const thk_world *world, const Request *request);
 /* Creates the entities that are new, and sets each update's `slots`. */
 void updates_create_entities(thk_world *world, thk_workspace *workspace, const Request *request);
 void updates_write(thk_world *world, thk_workspace *workspace, const Request *request);

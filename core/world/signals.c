@@ -158,7 +158,8 @@ void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *si
     *sending = (Sending){signal, site, count};
     hold_arguments(tick, signal, memcpy(sending->cells, arguments, head * sizeof(Cell)));
     memcpy(&sending->cells[head], receivers, count * sizeof(Cell));
-    PUSH(tick->outbox->signals, (Record){tick_agent_id(tick, lane), .data = sending});
+    PUSH_ON(tick->buffers, tick->outbox->signals,
+            (Record){tick_agent_id(tick, lane), .data = sending});
 }
 
 void settle_signals(Tick *tick) {

@@ -3,11 +3,10 @@
 void starts_list(Starts *starts, Arena *arena) {
     const Batch *batch = starts->batches, *end = batch + starts->batch_count;
     Lanes listed = starts->listed;
-    Arena room = *arena;
     for (Lanes rest = batch->lanes; batch < end;) {
         unsigned lane = first_lane(rest);
         Start *start =
-            scratch_take(&room, sizeof(Start) + batch->argument_count * sizeof(thk_value));
+            scratch_take(arena, sizeof(Start) + batch->argument_count * sizeof(thk_value));
         *start = (Start){NULL, batch->tickets ? &batch->tickets[lane] : NULL, batch->holder + lane,
                          batch->action, batch->argument_count};
         *(has_lane(listed, lane) ? &starts->last[lane]->next : &starts->first[lane]) = start;
@@ -20,7 +19,6 @@ void starts_list(Starts *starts, Arena *arena) {
         rest |= batch[1].lanes & -(Lanes)is_spent;
         batch += is_spent;
     }
-    *arena = room;
     starts->listed = listed;
     starts->batch_count = 0;
 }
@@ -43,11 +41,11 @@ void starts_withdraw(Starts *starts, const Start *start, unsigned lane) {
 }
 
 void starts_post(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
-                 Records *records) {
+                 Heap *heap, Records *records) {
     starts_list(starts, arena);
     FOR_EACH_LANE (lane, starts->listed) {
         Start *start = starts->first[lane];
-        do PUSH(*records, (Record){ids[slots[lane]], .data = start});
+        do PUSH_ON(heap, *records, (Record){ids[slots[lane]], .data = start});
         while ((start = start->next));
     }
 }

@@ -55,8 +55,9 @@ Start *starts_find(Starts *starts, Arena *arena, uint32_t node, unsigned lane);
 /* Takes a start that starts_find gave, or that is a lane's `last`, out of its list. */
 void starts_withdraw(Starts *starts, const Start *start, unsigned lane);
 
-/* Adds them all to `records`, in lane order, under the ids of the lanes' `slots`. */
+/* Adds them all to `records`, in lane order, under the ids of the lanes' `slots`. `records` is in
+ * `heap`. */
 void starts_post(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
-                 Records *records);
+                 Heap *heap, Records *records);
 
 #endif

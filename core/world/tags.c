@@ -54,11 +54,3 @@ Object *group_members(thk_world *world, uint32_t number, Arena *scratch) {
     group->is_listed = true;
     return group->list;
 }
-
-void groups_free(thk_world *world) {
-    for (uint32_t group = 0; group <= agents_group(world->brain); group++) {
-        group_forget(world, group);
-        space_free(world->groups[group].index, &world->heap);
-    }
-    free(world->groups);
-}

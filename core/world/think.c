@@ -1,6 +1,7 @@
 /* Lets every block's agents think, in turn. */
 #include "space/selection.h"
 #include "tree/node.h"
+#include "world/limited_call.h"
 
 /* The first point after now of this agent's own grid. Its id shifts the grid, so that a crowd's
  * thinking is spread over the period. */
@@ -50,7 +51,16 @@ ALWAYS_INLINE void prefetch_after(const Blocks *blocks, uint32_t index) {
         __builtin_prefetch(last + at);
 }
 
-void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+typedef struct {
+    thk_world *world;
+    thk_workspace *workspace;
+    thk_tick_output *output;
+} ThinkCall;
+
+static void think(void *context) {
+    const ThinkCall *call = context;
+    thk_world *world = call->world;
+    thk_workspace *workspace = call->workspace;
     selections_forget(&workspace->tick);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
@@ -61,10 +71,21 @@ void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output
         const char *unused = tick->temporaries->next;
         tree_tick(tick, block->tree, lanes);
         /* Lane order is most often id order too, and then settling has nothing to sort. */
-        starts_post(&tick->starts, tick->results, world->entities.ids, block->slots,
+        starts_post(&tick->starts, tick->results, world->entities.ids, block->slots, tick->buffers,
                     &tick->outbox->starts);
         if (tick->error) tick_post_faults(tick, tick->error);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }
-    settle(world, workspace, output);
+    settle(world, workspace, call->output);
+    /* The planner adds the memory of its searches to the world's count by itself. */
+    memory_limit_take(&world->heap, 0);
+    limited_call_count_output(workspace, call->output);
+}
+
+thk_status thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+    if (limited_call_run(workspace, think, &(ThinkCall){world, workspace, output}, NULL) == THK_OK)
+        return THK_OK;
+    world->is_incomplete = true;
+    *output = (thk_tick_output){0};
+    return THK_LIMIT;
 }

@@ -4,34 +4,59 @@
 #include "plan/budget.h"
 #include "space/selection.h"
 
-thk_workspace *thk_workspace_create(void) { return memory_zeroed(sizeof(thk_workspace)); }
+/* A part of the outbox that has grown past this size is freed after its tick. */
+enum { MOST_KEPT_RECORDS = 1 << 19 };
+
+thk_workspace *thk_workspace_create(void) {
+    thk_workspace *workspace = memory_zeroed(sizeof *workspace);
+    workspace->tick.buffers = &workspace->buffers;
+    workspace->limit.bytes_between_checks = BYTES_BETWEEN_CHECKS;
+    return workspace;
+}
+
+static void free_buffers(thk_workspace *workspace) {
+    planning_free_workspace(workspace);
+    scratch_free(&workspace->temporaries);
+    scratch_free(&workspace->results);
+    heap_free_all(&workspace->buffers);
+    free(workspace->locals.items);
+    free(workspace->rejections.items);
+}
 
 void thk_workspace_destroy(thk_workspace *workspace) {
     if (!workspace) return;
-    selections_forget(&workspace->tick);
-    scratch_free(&workspace->temporaries);
-    scratch_free(&workspace->results);
-    Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) free(parts[i]->items);
-    planning_free_workspace(workspace);
+    free_buffers(workspace);
     trace_free(workspace->tick.tracer);
-    free(workspace->departed.items);
-    free(workspace->locals.items);
-    free(workspace->rejections.items);
     free(workspace);
+}
+
+void workspace_recover(thk_workspace *workspace) {
+    free_buffers(workspace);
+    struct Tracer *tracer = workspace->tick.tracer;
+    MemoryLimit limit = workspace->limit;
+    if (tracer) trace_forget(tracer);
+    *workspace =
+        (thk_workspace){.tick = {.buffers = &workspace->buffers, .tracer = tracer}, .limit = limit};
+}
+
+static void clear_records(thk_workspace *workspace, Records *records) {
+    if (UNLIKELY(records->capacity > MOST_KEPT_RECORDS)) FREE_ON(&workspace->buffers, *records);
+    records->count = 0;
 }
 
 void workspace_clear(thk_workspace *workspace) {
     selections_forget(&workspace->tick);
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
+    Records *parts[] = OUTBOX_PARTS(&workspace->outbox);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) clear_records(workspace, parts[i]);
+    clear_records(workspace, &workspace->departed);
 }
+
+void thk_workspace_trim(thk_workspace *workspace) { workspace_clear(workspace); }
 
 void workspace_begin(thk_workspace *workspace, thk_world *world) {
     workspace_clear(workspace);
-    Outbox *outbox = &workspace->outbox;
-    Records *parts[] = OUTBOX_PARTS(outbox);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) parts[i]->count = 0;
     workspace->rejections.count = workspace->rejections_omitted = 0;
     RESERVE(workspace->locals, world->brain->local_count);
 
@@ -39,7 +64,7 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->world = world;
     tick->entities = &world->entities;
     tick->now = world->now;
-    tick->outbox = outbox;
+    tick->outbox = &workspace->outbox;
     tick->temporaries = &workspace->temporaries;
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
@@ -55,7 +80,7 @@ void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message) {
 void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message) {
     Fault *fault = NEW(tick->results, Fault);
     *fault = (Fault){site, scratch_text(tick->results, message, strlen(message))};
-    PUSH(tick->outbox->faults, (Record){agent, .data = fault});
+    PUSH_ON(tick->buffers, tick->outbox->faults, (Record){agent, .data = fault});
 }
 
 void tick_post_faults(Tick *tick, Lanes lanes) {

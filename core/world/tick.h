@@ -3,6 +3,7 @@
 #ifndef THICKET_WORLD_TICK_H
 #define THICKET_WORLD_TICK_H
 
+#include "base/memory_limit.h"
 #include "base/record.h"
 #include "world/starts.h"
 #include "world/world.h"
@@ -52,6 +53,7 @@ struct thk_tick {
     Outbox *outbox;
     Arena *temporaries; /* until this block has thought */
     Arena *results;     /* until the next tick */
+    Heap *buffers;      /* the workspace's */
     Values *locals;
     VECTOR(thk_value) claim_news; /* while settling: for the reply */
     struct Selection *selections; /* in the results; see selection.h */
@@ -77,6 +79,8 @@ struct thk_tick {
 struct thk_workspace {
     Tick tick;
     Arena temporaries, results;
+    Heap buffers; /* holds the outbox, `departed`, and tables that last for one call */
+    MemoryLimit limit;
     Outbox outbox;
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
@@ -86,6 +90,8 @@ struct thk_workspace {
     bool is_full; /* the request is a whole snapshot */
 };
 
+/* Frees all that a stopped call may have left half changed. */
+void workspace_recover(thk_workspace *workspace);
 /* Forgets the last results. */
 void workspace_clear(thk_workspace *workspace);
 /* The same, and readies the workspace for `world`. */

@@ -11,19 +11,26 @@ static void grow(Tickets *tickets, Heap *heap, size_t needed) {
     tickets->capacity = capacity;
 }
 
-void tickets_reserve(Tickets *tickets, Heap *heap, size_t count) {
-    size_t needed = 2 * (tickets->open + count);
-    if (needed > tickets->capacity) grow(tickets, heap, needed);
-    uint64_t ticket = tickets->first;
-    for (uint64_t end = tickets->next + count; ticket + tickets->capacity < end; ticket++) {
+/* Moves the open tickets before `first` from the ring to the map. */
+static void advance_ring(Tickets *tickets, Heap *heap, uint64_t first) {
+    for (uint64_t ticket = tickets->first; ticket < first; ticket++) {
         Holder holder = *tickets_entry(tickets, ticket);
         if (UNLIKELY(holder)) idmap_put(&tickets->older, heap, ticket, holder);
         *tickets_entry(tickets, ticket) = 0;
     }
-    tickets->first = ticket;
+    tickets->first = first;
 }
 
-void tickets_free(Tickets *tickets, Heap *heap) {
-    heap_free(heap, tickets->ring, tickets->capacity * sizeof(Holder));
-    idmap_free(&tickets->older, heap);
+void tickets_reserve(Tickets *tickets, Heap *heap, size_t count) {
+    size_t needed = 2 * (tickets->open + count);
+    if (needed > tickets->capacity) grow(tickets, heap, needed);
+    uint64_t end = tickets->next + count;
+    if (tickets->first + tickets->capacity < end)
+        advance_ring(tickets, heap, end - tickets->capacity);
+}
+
+void tickets_skip(Tickets *tickets, Heap *heap, uint64_t last) {
+    if (last < tickets->next) return;
+    advance_ring(tickets, heap, tickets->next);
+    tickets->first = tickets->next = last + 1;
 }

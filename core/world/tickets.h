@@ -25,7 +25,8 @@ typedef struct {
 
 /* Makes room for `count` calls of tickets_issue. */
 void tickets_reserve(Tickets *tickets, Heap *heap, size_t count);
-void tickets_free(Tickets *tickets, Heap *heap);
+/* The next ticket will be above `last`. */
+void tickets_skip(Tickets *tickets, Heap *heap, uint64_t last);
 
 /* Where the ring would have it. */
 static inline Holder *tickets_entry(const Tickets *tickets, uint64_t ticket) {

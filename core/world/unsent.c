@@ -4,16 +4,21 @@
 #include "world/claims.h"
 #include "world/request.h"
 
-void unsent_keep(Unsent *unsent, const thk_tick_output *output) {
+static char *keep_text(Heap *heap, thk_value text) {
+    char *copy = heap_zeroed(heap, text.count + 1);
+    if (text.count) memcpy(copy, text.as.text, text.count);
+    return copy;
+}
+
+void unsent_keep(Unsent *unsent, Heap *heap, const thk_tick_output *output) {
     for (size_t i = 0; i < output->cancel.count; i++)
-        PUSH_IN(&unsent->arena, unsent->cancels,
+        PUSH_ON(heap, unsent->cancels,
                 (Record){output->cancel.agent[i], {output->cancel.ticket[i]}});
     for (size_t i = 0; i < output->claims.count; i++) {
         thk_value news = output->claims.as.items[i], of = thk_get(news, "of");
         EndedClaim claim = {thk_get(news, "agent").as.uint, thk_get(news, "entity").as.uint,
-                            thk_get(news, "amount").as.uint,
-                            scratch_text(&unsent->arena, of.as.text, of.count)};
-        PUSH_IN(&unsent->arena, unsent->claims, claim);
+                            thk_get(news, "amount").as.uint, keep_text(heap, of)};
+        PUSH_ON(heap, unsent->claims, claim);
     }
 }
 
@@ -36,15 +41,16 @@ void unsent_deliver(Unsent *unsent, thk_workspace *workspace, const thk_tick_inp
         Record cancel = unsent->cancels.items[i];
         if (!records_have(&answered, cancel.number) &&
             !records_have(&workspace->departed, cancel.id))
-            PUSH(tick->outbox->cancels, cancel);
+            PUSH_ON(tick->buffers, tick->outbox->cancels, cancel);
     }
     for (size_t i = 0; i < unsent->claims.count; i++) {
         EndedClaim claim = unsent->claims.items[i];
         claims_tell(tick, claim.agent, claim.entity, false, claim.amount,
                     *claim.of ? scratch_text(tick->results, claim.of, strlen(claim.of)) : NULL);
+        heap_free(&tick->world->heap, claim.of, strlen(claim.of) + 1);
     }
-    scratch_free(&unsent->arena);
-    *unsent = (Unsent){0};
+    FREE_ON(&tick->world->heap, unsent->cancels);
+    FREE_ON(&tick->world->heap, unsent->claims);
 }
 
 void unsent_save(Writer *writer, const Unsent *unsent) {
@@ -63,18 +69,17 @@ void unsent_save(Writer *writer, const Unsent *unsent) {
     }
 }
 
-void unsent_restore(Reader *reader, Unsent *unsent) {
+void unsent_restore(Reader *reader, Unsent *unsent, Heap *heap) {
     for (size_t left = read_count(reader); left; left--) {
         Record cancel = {read_number(reader)};
         cancel.number = read_number(reader);
-        PUSH_IN(&unsent->arena, unsent->cancels, cancel);
+        PUSH_ON(heap, unsent->cancels, cancel);
     }
     for (size_t left = read_count(reader); left; left--) {
         EndedClaim claim = {read_number(reader)};
         claim.entity = read_number(reader);
         claim.amount = read_number(reader);
-        const char *of = read_text(reader);
-        claim.of = scratch_text(&unsent->arena, of, strlen(of));
-        PUSH_IN(&unsent->arena, unsent->claims, claim);
+        claim.of = keep_text(heap, thk_string(read_text(reader)));
+        PUSH_ON(heap, unsent->claims, claim);
     }
 }

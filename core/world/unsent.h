@@ -9,24 +9,27 @@
 typedef struct {
     uint64_t agent, entity;
     uint64_t amount; /* 0 for a whole entity */
-    const char *of;  /* may be empty */
+    char *of;        /* may be empty */
 } EndedClaim;
 
-/* All zero is nothing. */
+/* Its memory is in the world's heap. All zero is nothing. */
 typedef struct {
-    Arena arena;
     Records cancels;
     VECTOR(EndedClaim) claims;
 } Unsent;
+
+static inline bool unsent_is_empty(const Unsent *unsent) {
+    return !unsent->cancels.count && !unsent->claims.count;
+}
 
 struct Writer;
 struct Reader;
 
 /* Takes the output's cancels and claims. */
-void unsent_keep(Unsent *unsent, const thk_tick_output *output);
+void unsent_keep(Unsent *unsent, Heap *heap, const thk_tick_output *output);
 /* Adds it to the tick that has just been applied, and empties it. */
 void unsent_deliver(Unsent *unsent, thk_workspace *workspace, const thk_tick_input *input);
 void unsent_save(struct Writer *writer, const Unsent *unsent);
-void unsent_restore(struct Reader *reader, Unsent *unsent);
+void unsent_restore(struct Reader *reader, Unsent *unsent, Heap *heap);
 
 #endif

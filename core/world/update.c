@@ -69,6 +69,33 @@ void updates_create_entities(thk_world *world, thk_workspace *workspace, const R
         create_missing(world, workspace, &request->updates[u]);
 }
 
+static bool ids_are_ascending(thk_value ids) {
+    uint64_t previous = 0;
+    for (size_t i = 0; i < ids.count; i++) {
+        uint64_t id = 0;
+        if (!thk_to_uint(thk_item(ids, i), &id) || (i && id <= previous)) return false;
+        previous = id;
+    }
+    return true;
+}
+
+/* The bytes in a block that each entity of the update needs, if all get the same tree. */
+static size_t bytes_per_agent(const thk_brain *brain, const Update *update) {
+    const UpdatePart *first = update->part_count ? update->parts : NULL;
+    if (!first || !first->key || first->key->kind != KEY_TREE || first->is_column) return 0;
+    const Tree *tree = wire_find_name(&brain->tree_names, first->entry->value);
+    return tree ? tree->cell_count * sizeof(Cell) : 0;
+}
+
+/* Only a request with one crowd of distinct ids is estimated, because that is cheap and certain. */
+size_t updates_least_growth(const thk_world *world, const Request *request) {
+    if (request->update_count != 1) return 0;
+    const Update *update = request->updates;
+    size_t capacity = world->entities.capacity;
+    if (update->ids.count <= capacity || !ids_are_ascending(update->ids)) return 0;
+    return (update->ids.count - capacity) * (ENTITY_BYTES + bytes_per_agent(world->brain, update));
+}
+
 /* ---- One value. Each of these returns NULL, or why it was left out. ---- */
 
 static const char *write_tree(thk_world *world, thk_workspace *workspace, uint32_t slot,

@@ -1,5 +1,6 @@
 /* Creates and destroys worlds. */
 #include "plan/budget.h"
+#include "world/limited_call.h"
 
 #include <stdio.h>
 
@@ -28,17 +29,8 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
 
 void thk_world_destroy(thk_world *world) {
     if (!world) return;
-    for (size_t i = 0; i < world->brain->globals.count; i++) {
-        const Variable *global = world->brain->globals.items[i];
-        value_store(&world->heap, global->type, &world->globals[global->offset], global->initial);
-    }
-    free(world->globals);
     planning_free_world(world);
-    scratch_free(&world->unsent.arena);
-    groups_free(world);
-    blocks_free(world);
-    entities_free(world);
-    tickets_free(&world->tickets, &world->heap);
+    heap_free_all(&world->heap);
     thk_brain_release(world->brain);
     free(world);
 }
@@ -46,8 +38,14 @@ void thk_world_destroy(thk_world *world) {
 thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
                           thk_tick_output *output, thk_error *error) {
     thk_status status = thk_world_apply(world, workspace, input, error);
-    if (status == THK_OK) thk_world_think(world, workspace, output);
-    return status;
+    if (status != THK_OK) return status;
+    return thk_world_think(world, workspace, output) == THK_OK ? THK_OK : limited_call_fail(error);
+}
+
+bool thk_world_is_incomplete(const thk_world *world) { return world->is_incomplete; }
+
+void thk_world_skip_tickets(thk_world *world, uint64_t last) {
+    tickets_skip(&world->tickets, &world->heap, last);
 }
 
 thk_world_stats thk_world_get_stats(const thk_world *world) {
@@ -57,7 +55,8 @@ thk_world_stats thk_world_get_stats(const thk_world *world) {
                              .agents = world->blocks.agents,
                              .open_tickets = world->tickets.open,
                              .bytes = world->heap.bytes,
-                             .planning_work = world->planning_work};
+                             .planning_work = world->planning_work,
+                             .last_ticket = world->tickets.next - 1};
 }
 
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {

@@ -17,7 +17,8 @@ typedef struct {
 struct thk_world {
     thk_brain *brain;
     thk_world_def def;
-    Heap heap;
+    Heap heap;          /* owns all that the world holds */
+    bool is_incomplete; /* a memory limit stopped a change half-way */
     Time now;
     uint64_t ticks;
     Entities entities;
@@ -34,7 +35,6 @@ struct thk_world {
 /* ---- entities.c ---- */
 
 void entities_init(thk_world *world);
-void entities_free(thk_world *world);
 /* Makes room for this many more, so that a crowd that arrives at once wastes none. */
 void entities_reserve(thk_world *world, size_t count);
 uint32_t entity_create(thk_world *world, uint64_t id);
@@ -64,12 +64,10 @@ Object *group_members(thk_world *world, uint32_t number, Arena *scratch);
 void group_forget(thk_world *world, uint32_t number);
 /* These entities have moved, or have new boundaries. A slot may be 0. */
 void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
-void groups_free(thk_world *world);
 
 /* ---- blocks.c ---- */
 
 void blocks_init(thk_world *world);
-void blocks_free(thk_world *world);
 /* NULL if the entity has never had a tree or a var. */
 Block *agent_block(const thk_world *world, uint32_t slot);
 static inline bool is_agent(const thk_world *world, uint32_t slot) {

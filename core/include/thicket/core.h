@@ -1,7 +1,8 @@
 /* The engine: compiles brains and ticks worlds. It uses no sockets, files, threads or clock.
  *
  * A registry and a brain may be read by any number of threads. A world and a workspace belong to
- * one thread at a time. A failed allocation aborts; limits refuse growth before that. */
+ * one thread at a time. A failed allocation aborts; thk_workspace_limit_memory refuses growth
+ * before that. */
 #ifndef THICKET_CORE_H
 #define THICKET_CORE_H
 
@@ -69,6 +70,9 @@ void thk_diagnostics_free(thk_diagnostics *diagnostics);
 thk_brain *thk_brain_retain(thk_brain *brain);
 void thk_brain_release(thk_brain *brain);
 
+/* The heap memory that the brain holds, with its planning domain. */
+size_t thk_brain_bytes(const thk_brain *brain);
+
 /* What the brain declares, in source order; valid as long as the brain.
  *   {trees: [name], actions: [name], events: [name], signals: [name], tags: [name],
  *    fields: [variable], globals: [variable], vars: [variable], shared: [variable],
@@ -93,16 +97,42 @@ void thk_world_destroy(thk_world *world);
 thk_workspace *thk_workspace_create(void);
 void thk_workspace_destroy(thk_workspace *workspace);
 
-/* Applies `input`, advances the clock and lets the agents think. On an error nothing has changed.
+/* Invalidates the workspace's results, and gives back the memory of those that were very large. The
+ * next use of the workspace does the same, so this is for one that may stay idle. */
+void thk_workspace_trim(thk_workspace *workspace);
+
+/* Asked before a call into the engine takes more memory. `world_bytes` is what the world would then
+ * hold. `scratch_bytes` is what the call would have taken in the workspace: arenas, outbox, output,
+ * and what the output will need when it is packed. An apply and its think count as one call.
+ *
+ * The check is asked whenever one of the two sizes has grown by 64 KiB. A call that needs only
+ * scratch memory passes the world's unchanged size. The check must not call the engine. */
+typedef bool thk_memory_check(void *context, size_t world_bytes, size_t scratch_bytes);
+
+/* When `check` returns false, the running tick, apply, think, inspect, restore or migrate stops and
+ * returns THK_LIMIT. The workspace stays usable. A check that always returns true changes no
+ * result. NULL is no limit, which is the default. */
+void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context);
+
+/* Whether the memory check stopped an apply or a think that had begun to change the world. Then the
+ * only other valid call on the world is thk_world_destroy. */
+bool thk_world_is_incomplete(const thk_world *world);
+
+/* Applies `input`, advances the clock and lets the agents think. On an error nothing has changed,
+ * unless it is THK_LIMIT and the world is incomplete.
  * `output` is valid until the workspace or the world is next used, and may point into `input`. */
 thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
                           thk_tick_output *output, thk_error *error);
 
 /* The two halves of thk_world_tick, for callers that time them. A successful apply must be
- * followed by a think with the same workspace. */
+ * followed by a think with the same workspace. A think fails only with THK_LIMIT. */
 thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
                            thk_error *error);
-void thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output);
+thk_status thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output);
+
+/* No ticket up to `last` is given from now on, and open tickets stay valid. Call it between ticks,
+ * with `last` below 2^52. It has no effect if the tickets are past `last` already. */
+void thk_world_skip_tickets(thk_world *world, uint64_t last);
 
 /* The result of `agent.inspect`, valid until the workspace or the world is next used. */
 thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
@@ -128,7 +158,8 @@ thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_wor
 
 /* Creates the world as it would be under another brain, and leaves `world` as it is. Values are
  * kept by name and type. Agents whose tree has another shape are interrupted, with cancels in the
- * next tick's output. It is THK_IN_USE if the brain lacks a tree in use, or cannot hold a value. */
+ * next tick's output. It is THK_IN_USE if the brain lacks a tree in use, or cannot hold a value.
+ * The memory check gets the size of the new world, and the copies on the way count as scratch. */
 thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
                              thk_world **moved, thk_error *error);
 
@@ -140,6 +171,7 @@ typedef struct {
     size_t entities, agents, open_tickets;
     size_t bytes;           /* heap memory that the world holds, without its brain */
     uint64_t planning_work; /* units that its agents have used; an image doesn't keep it */
+    uint64_t last_ticket;   /* the highest that has been given or skipped; 0 at first */
 } thk_world_stats;
 
 /* Takes constant time. */

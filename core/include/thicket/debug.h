@@ -30,7 +30,8 @@ thk_value thk_brain_outline(const thk_brain *brain, thk_workspace *workspace);
  * with 0 for none. `running` is by node id: the agents in which that node is running. */
 thk_value thk_world_survey(thk_world *world, thk_workspace *workspace);
 
-/* The `globals` of `agent.inspect`, which a world has even without an entity. */
+/* The `globals` of `agent.inspect`, which a world has even without an entity. It is nil if the
+ * workspace's memory check refuses it. */
 thk_value thk_world_globals(thk_world *world, thk_workspace *workspace);
 
 /* Traces this agent in the workspace's ticks from now on, in worlds of a traceable brain. */

@@ -1,0 +1,70 @@
+#include "world/limited_call.h"
+
+/* Upper bounds for MessagePack: a number or the header of a text or a list, and the keys and
+ * numbers of one command in a reply of rows. */
+enum { PACKED_HEAD_BYTES = 9, PACKED_COMMAND_BYTES = 48 };
+
+void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context) {
+    workspace->limit.check = check;
+    workspace->limit.context = context;
+}
+
+void limited_call_begin(thk_workspace *workspace, thk_world *world, WorldAccess access) {
+    assert(!world->is_incomplete);
+    MemoryLimit *limit = &workspace->limit;
+    limit->world = &world->heap;
+    limit->world_stays_intact = access == WORLD_STAYS_INTACT;
+    limit->scratch_bytes = 0;
+    limit->unchecked_scratch_limit = limit->bytes_between_checks;
+    limit->is_refused = false;
+}
+
+thk_status limited_call_fail(thk_error *error) {
+    return world_fail(error, THK_LIMIT, "the request needs more memory than the limit allows");
+}
+
+thk_status limited_call_run(thk_workspace *workspace, LimitedFunction *function, void *context,
+                            thk_error *error) {
+    if (!workspace->limit.check) {
+        function(context);
+        return THK_OK;
+    }
+    if (memory_limit_run(&workspace->limit, function, context)) return THK_OK;
+    workspace_recover(workspace);
+    return limited_call_fail(error);
+}
+
+static size_t packed_bytes(thk_value value) {
+    size_t bytes = PACKED_HEAD_BYTES;
+    if (value.kind == THK_TEXT) return bytes + value.count;
+    for (size_t i = 0; value.kind == THK_ARRAY && i < value.count; i++)
+        bytes += packed_bytes(value.as.items[i]);
+    for (size_t i = 0; value.kind == THK_MAP && i < value.count; i++)
+        bytes += packed_bytes(value.as.entries[i].key) + packed_bytes(value.as.entries[i].value);
+    return bytes;
+}
+
+/* A reply of rows repeats the names of the action and of its parameters in every command. */
+static size_t packed_starts_bytes(const thk_action *actions, const thk_starts *starts) {
+    size_t bytes = starts->count * PACKED_COMMAND_BYTES;
+    for (size_t i = 0; i < starts->count; i++) {
+        const thk_action *action = &actions[starts->action[i]];
+        bytes += action->name.count;
+        for (size_t k = 0; k < action->parameter_count; k++)
+            bytes += PACKED_HEAD_BYTES + action->parameters[k].count;
+    }
+    for (size_t i = 0; i < starts->argument_count; i++) bytes += packed_bytes(starts->arguments[i]);
+    return bytes;
+}
+
+void limited_call_count_value(const thk_workspace *workspace, thk_value value) {
+    if (workspace->limit.check) memory_limit_take(NULL, packed_bytes(value));
+}
+
+void limited_call_count_output(const thk_workspace *workspace, const thk_tick_output *output) {
+    if (!workspace->limit.check) return;
+    memory_limit_take(NULL, output->cancel.count * PACKED_COMMAND_BYTES +
+                                packed_starts_bytes(output->actions, &output->start) +
+                                packed_starts_bytes(output->actions, &output->amend) +
+                                packed_bytes(output->claims));
+}
