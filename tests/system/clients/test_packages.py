@@ -10,13 +10,18 @@ from harness import ROOT
 from test_docs import blocks
 
 MODULES = ROOT / "node_modules"
+TYPED_CALLS = """\
+import { Client } from "thicket-client";
+const client = await Client.connect();
+export const names: unknown[] = (await client.call("world.list")).map((each) => each.world);
+export const size: number = (await client.call("world.save", { world: "w" })).image.length;
+"""
 
 
 class Packages(ClientsTest):
     def setUp(self):
         super().setUp()
         del self.env["PYTHONPATH"]
-        self.env["npm_config_cache"] = str(self.folder / "npm-cache")
         self.start_daemon()
         self.version = self.call("hello")["version"]
 
@@ -51,6 +56,7 @@ class Packages(ClientsTest):
             )
 
     def test_the_tarball(self):
+        self.env["npm_config_cache"] = str(self.folder / "npm-cache")
         source = self.folder / "source"
         shutil.copytree(ROOT / "clients/typescript", source, ignore=shutil.ignore_patterns("dist"))
         (source / "node_modules").symlink_to(MODULES)
@@ -62,7 +68,35 @@ class Packages(ClientsTest):
         self.write("package.json", json.dumps({"type": "module"}))
         tarballs = "./msgpack.tgz", f"./thicket-client-{self.version}.tgz"
         self.run_well("npm", "install", "--offline", "--ignore-scripts", "--no-audit", *tarballs)
+        self.assert_typescript_examples_run()
 
+    def test_the_git_url(self):
+        source, dist = self.folder / "source", shutil.ignore_patterns("dist")
+        shutil.copytree(ROOT / "clients/typescript", source / "clients/typescript", ignore=dist)
+        for name in "package.json", "package-lock.json", ".npmrc", ".gitignore":
+            shutil.copy(ROOT / name, source)
+        author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+        for command in ["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "Test"]:
+            self.run_well("git", "-C", source, *author, *command)
+        self.write("package.json", json.dumps({"type": "module"}))
+        # npm builds it with the locked tools, which `npm ci` has left in npm's cache.
+        self.run_well("npm", "install", "--prefer-offline", "--no-audit", f"git+{source.as_uri()}")
+        shutil.rmtree(source)
+
+        installed, own = (
+            json.loads((folder / "package.json").read_text())
+            for folder in (self.folder / "node_modules/thicket-client", ROOT / "clients/typescript")
+        )
+        for key in "name", "version", "license", "engines", "dependencies":
+            self.assertEqual(installed[key], own[key])
+        # The types must be whole without those of Node.js.
+        self.write("types.ts", TYPED_CALLS)
+        self.run_well(
+            MODULES / ".bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "types.ts"
+        )
+        self.assert_typescript_examples_run()
+
+    def assert_typescript_examples_run(self):
         examples = self.examples("client-typescript.md", "ts")
         files = [self.write(f"game{n}.ts", program) for n, (program, _) in enumerate(examples)]
         flags = "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"
