@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from . import methods
 from .endpoint import ATTEMPT_SECONDS
 from .errors import ThicketError
-from .outbox import Request
+from .request import Request
 from .session import Session
 
 P = ParamSpec("P")
@@ -84,9 +84,9 @@ class AsyncClient(Session):
 
         request.on_outcome = conclude
         self._add(request)
-        if self.failure:
-            self._hand_over()
-        elif not self._task or self._task.done():
+        if self._outbox.concluded:
+            loop.call_soon(self._hand_over)  # The client itself may have failed the request.
+        if self._outbox.released and (not self._task or self._task.done()):
             self._task = loop.create_task(self._keep_connected())
         self._write()
         return future
@@ -119,5 +119,8 @@ class AsyncClient(Session):
                 self._write()
                 self._hand_over()
         finally:
+            # Closing writes TLS's close_notify. Aborting spares the wait for the daemon's own.
+            if not writer.is_closing():
+                writer.close()
             writer.transport.abort()
             self._writer = None

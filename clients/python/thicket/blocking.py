@@ -7,6 +7,7 @@ import socket
 import ssl
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
@@ -14,7 +15,7 @@ from . import methods
 from .attempt import Attempt
 from .endpoint import ATTEMPT_SECONDS
 from .errors import ThicketError
-from .outbox import Request
+from .request import Request
 from .session import Session
 
 P = ParamSpec("P")
@@ -114,6 +115,10 @@ class Client(Session):
             self._attempt = None
         if self._socket:
             self._selector.close()
+            if isinstance(self._socket, ssl.SSLSocket):
+                # This writes close_notify, and then raises in place of waiting for the daemon's.
+                with suppress(OSError):
+                    self._socket.unwrap()
             self._socket.close()
             self._socket = None
 
@@ -132,9 +137,9 @@ class Client(Session):
         """Waits up to `patience` seconds for something to do. True if any bytes were moved."""
         has_moved = False
         try:
-            if self._socket and not self._concluded:
+            if self._socket and not self._outbox.concluded:
                 has_moved = self._exchange(self._socket, patience)
-            elif not self.failure and not self._concluded:
+            elif not self.failure and not self._outbox.concluded:
                 self._dial(patience)
         except (OSError, UnicodeError, ThicketError) as error:
             self._lose(error)
@@ -172,7 +177,7 @@ class Client(Session):
         if not self._selector.select(patience):
             return False
         try:
-            while not self._concluded:
+            while not self._outbox.concluded:
                 self._receive(self._input[: connection.recv_into(self._input)])
         except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
             pass

@@ -18,6 +18,8 @@ _EXTENSIONS = {
     ("l", 8): 4,
     ("q", 8): 4,
 }
+# A saved world is one value, and msgpack's largest value has 4 GiB.
+_LARGEST_REPLY_BYTES = min(2**33, sys.maxsize)
 _LITTLE_ENDIAN_MARKS = "<@=" if sys.byteorder == "little" else None
 
 
@@ -95,5 +97,6 @@ def pack(value: Any) -> bytes:
 
 
 def unpacker() -> msgpack.Unpacker:
-    # A saved world is one message, so the default limit of 100 MiB is too low.
-    return msgpack.Unpacker(ext_hook=_unpack_extension, strict_map_key=False, max_buffer_size=0)
+    return msgpack.Unpacker(
+        ext_hook=_unpack_extension, strict_map_key=False, max_buffer_size=_LARGEST_REPLY_BYTES
+    )

@@ -1,5 +1,6 @@
 """Where a daemon is, and how to be let in."""
 
+import codecs
 import ipaddress
 import os
 import re
@@ -21,13 +22,20 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
+def _decode_token_file(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # The daemon ignores an odd last byte, such as a newline that a shell has appended.
+        return data[: len(data) // 2 * 2].decode("utf-16")
+    return data.decode("utf-8-sig")
+
+
 def read_token(path: FilePath) -> str:
     try:
-        token = Path(path).read_text("utf-8-sig").strip(" \t\r\n")
+        token = _decode_token_file(Path(path).read_bytes()).strip(" \t\r\n")
     except (OSError, UnicodeError) as error:
         raise ThicketError("bad_request", f"cannot use the token file {path}: {error}") from error
     if not re.fullmatch(r"[^\x00-\x1f]+", token):
-        raise ThicketError("bad_request", f"the token file {path} is not one line of UTF-8")
+        raise ThicketError("bad_request", f"the token file {path} is not one line of text")
     return token
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from . import codec
 from .actions import Actions
-from .outbox import Request
+from .request import NumberedTick, Request, Restore
 from .tick import Tick, log_problems
 
 Map = dict[str, Any]
@@ -14,9 +14,12 @@ Maps = Iterable[Mapping[str, Any]]
 Numbers = Any
 
 
-def call(method: str, /, **params: Any) -> Request[Map]:
+def call(method: str, /, **params: Any) -> Request[Any]:
     """Calls any method of the protocol. A parameter that is None is left out."""
-    return Request(method, params, dict)
+    has_image = isinstance(params.get("image"), (bytes, bytearray, memoryview))
+    if method == "world.restore" and has_image and not params.keys() & {"offset", "more"}:
+        return Restore(method, params, dict)
+    return Request(method, params, lambda result: result)
 
 
 def load_brain(name: str, source: str | Sequence[Mapping[str, str]]) -> Request[Map]:
@@ -71,6 +74,7 @@ def tick(
     claims: Maps | None = None,
     full: bool = False,
     resync: bool = False,
+    last_ticket: int | None = None,
     reply: Literal["columns", "rows"] = "columns",
     actions: Actions | None = None,
 ) -> Request[Tick]:
@@ -92,6 +96,7 @@ def tick(
         "claims": claims,
         "full": full,
         "resync": resync,
+        "last_ticket": last_ticket,
     }
 
     def read(raw: Map) -> Tick:
@@ -100,7 +105,7 @@ def tick(
         return outcome
 
     if not actions:
-        return Request("world.tick", params, read, is_tick=True)
+        return NumberedTick(params, read)
 
     handlers, removed = actions, set(remove)
     kept = {key for entry in update for key in _as_list(entry.get("id"))} if full else None
@@ -118,7 +123,7 @@ def tick(
     try:
         params["succeeded"] = _as_list(succeeded) + results["succeeded"]
         params["failed"] = _as_list(failed) + results["failed"]
-        request = Request("world.tick", params, obey, is_tick=True)
+        request = NumberedTick(params, obey)
     except BaseException:
         handlers._put_back(results)
         raise

@@ -3,121 +3,128 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from . import codec
 from .errors import ThicketError
-
-T = TypeVar("T")
+from .numbering import Numbering
+from .request import READS, NumberedTick, Request
 
 # No world gets this far, so the daemon refuses it, and says which number it expects.
 _PROBING_SEQ = 2**63 - 1
-_READS = {"hello", "stats", "brain.list", "world.list", "world.save", "agent.inspect", "plan"}
-_REPEATABLE = _READS | {"brain.load", "brain.drop", "world.create", "world.drop", "world.restore"}
-
-
-class Request(Generic[T]):
-    """Its parameters are packed at once, so the caller may reuse their buffers."""
-
-    def __init__(
-        self, method: str, params: dict[str, Any], read: Callable[[Any], T], is_tick: bool = False
-    ) -> None:
-        params = {name: value for name, value in params.items() if value is not None}
-        world = params.get("world")
-        self.world = world if isinstance(world, str) else None
-        self.method, self.read, self.is_tick = method, read, is_tick
-        self.is_repeatable = is_tick or method in _REPEATABLE or "seq" in params
-        # A tick's number is not known yet. It will take the place of the last byte, the nil.
-        self.params = codec.pack({**params, "seq": None})[:-1] if is_tick else codec.pack(params)
-        self.seq = 0
-        self.sendings = 0
-        self.on_error: Callable[[], None] | None = None
-        self.on_outcome: Callable[[T | BaseException], None] = lambda outcome: None
-
-    def message(self, number: int) -> bytes:
-        head = codec.pack([0, number, self.method, [None]])[:-1]
-        return b"".join((head, self.params, codec.pack(self.seq) if self.is_tick else b""))
 
 
 @dataclass
-class _Line:
+class _WorldQueue:
     """A world's requests. Only one that changes it is out at a time, so the daemon always has the
     reply to a resend, and a resend cannot fall behind a later change."""
 
+    world: str
     waiting: deque[Request[Any]] = field(default_factory=deque)
-    holder: Request[Any] | None = None
-    next_seq: int = 0  # 0 while unknown
+    in_flight: Request[Any] | None = None
+    numbering: Numbering = field(default_factory=Numbering)
 
 
 class Outbox:
     def __init__(self) -> None:
         self.released: dict[int, Request[Any]] = {}  # by message id, oldest first
+        self.concluded: deque[tuple[Request[Any], Any]] = deque()  # each with its result or error
         self._unwritten: list[int] = []
-        self._lines: dict[str, _Line] = {}
+        self._queues: dict[str | None, _WorldQueue] = {}
         self._last_id = 0
 
     def add(self, request: Request[Any]) -> None:
         if request.world is None:
             self._release(request)
-        else:
-            self._lines.setdefault(request.world, _Line()).waiting.append(request)
-            self._advance(request.world)
+            return
+        if not (queue := self._queues.get(request.world)):
+            queue = self._queues[request.world] = _WorldQueue(request.world)
+        queue.waiting.append(request)
+        self._advance(queue)
 
-    def take_messages(self) -> bytes:
+    def take_messages(self, message_bytes: int) -> bytes:
         numbers, self._unwritten = self._unwritten, []
-        for number in numbers:
-            self.released[number].sendings += 1
-        return b"".join(self.released[number].message(number) for number in numbers)
+        return b"".join(
+            piece for n in numbers for piece in self.released[n].take_messages(n, message_bytes)
+        )
 
-    def settle(self, number: int, error: ThicketError | None) -> Request[Any] | None:
-        """Notes a reply, and gives up the request that it concludes."""
-        request = self.released.pop(number)
-        line = None if request.world is None else self._lines.get(request.world)
-        if request.world is None or not line or line.holder is not request:
-            return request
-        line.holder, line.next_seq = None, 0
-        concluded: Request[Any] | None = request
-        if request.seq == _PROBING_SEQ:
-            line.next_seq = error.details.get("expected", 0) if error else 0
-            # Whatever else is wrong with the probe is wrong with the tick that waits for it.
-            concluded = None if line.next_seq else line.waiting.popleft()
-        elif not error and (request.is_tick or request.method == "world.create"):
-            line.next_seq = request.seq + 1
-        self._advance(request.world)
-        return concluded
+    def take_reply(self, number: int, error: ThicketError | None, result: Any) -> None:
+        request = self.released[number]
+        request.first_error = request.first_error or error
+        request.awaited_replies -= 1
+        if request.awaited_replies:
+            return
+        if request.first_error and request.sendings > 1:
+            request.first_error.details["resent"] = True
+        self._settle(number, request.first_error, result)
 
-    def rewind(self, error: ThicketError) -> list[Request[Any]]:
-        """After a lost connection: gives up the requests that must not be sent twice."""
-        lost = {n: r for n, r in self.released.items() if r.sendings and not r.is_repeatable}
-        for number in lost:
-            self.settle(number, error)
+    def rewind(self, error: ThicketError) -> None:
+        """After a lost connection: fails the requests that must not be sent twice."""
+        for number, request in list(self.released.items()):
+            if request.first_error or (request.sendings and not request.is_repeatable):
+                self._settle(number, request.first_error or error, None)
         self._unwritten = list(self.released)
-        return list(lost.values())
 
-    def drain(self) -> list[Request[Any]]:
-        requests = list(self.released.values())
-        requests += [request for line in self._lines.values() for request in line.waiting]
-        self.released, self._unwritten, self._lines = {}, [], {}
-        return requests
+    def fail_all(self, error: ThicketError) -> None:
+        waiting = [request for queue in self._queues.values() for request in queue.waiting]
+        self.concluded += [(request, error) for request in (*self.released.values(), *waiting)]
+        self.released, self._unwritten, self._queues = {}, [], {}
+
+    def _settle(self, number: int, error: ThicketError | None, result: Any) -> None:
+        request = self.released[number]
+        queue = self._queues.get(request.world)
+        if not queue or queue.in_flight is not request:
+            self.concluded.append((request, error or result))
+        elif error and isinstance(request, NumberedTick) and request.seq == _PROBING_SEQ:
+            self._settle_probe(queue, error)
+        else:
+            self._conclude(queue, request, error, result)
+        del self.released[number]
+        if queue and queue.in_flight is request:
+            queue.in_flight = None
+            self._advance(queue)
+
+    def _settle_probe(self, queue: _WorldQueue, error: ThicketError) -> None:
+        tick = queue.waiting[0]
+        if "expected" in error.details:
+            queue.numbering.next_seq = error.details["expected"]
+        elif isinstance(tick, NumberedTick) and tick.is_resync:
+            # A world that waits for its holder refuses the probe, but takes a resync of any number.
+            tick.seq = 1
+        else:
+            # Whatever else is wrong with the probe is wrong with the tick that waits for it.
+            self._conclude(queue, queue.waiting.popleft(), error, None)
+
+    def _conclude(
+        self, queue: _WorldQueue, request: Request[Any], error: ThicketError | None, result: Any
+    ) -> None:
+        if error:
+            queue.numbering.note_error(request, error)
+        else:
+            queue.numbering.note_success(request, result)
+        self.concluded.append((request, error or result))
 
     def _release(self, request: Request[Any]) -> None:
         self._last_id = self._last_id % 0xFFFFFFFF + 1
         self.released[self._last_id] = request
         self._unwritten.append(self._last_id)
 
-    def _advance(self, world: str) -> None:
-        line = self._lines[world]
-        while line.waiting and not line.holder:
-            if line.waiting[0].is_tick and not line.next_seq:
-                request = Request("world.tick", {"world": world, "dt": 0}, dict, is_tick=True)
-            else:
-                request = line.waiting.popleft()
-            if request.is_tick:
-                request.seq = line.next_seq or _PROBING_SEQ
-            if request.method not in _READS:
-                line.holder = request
+    def _advance(self, queue: _WorldQueue) -> None:
+        numbering = queue.numbering
+        while queue.waiting and not queue.in_flight:
+            request = queue.waiting.popleft()
+            if isinstance(request, NumberedTick):
+                if refusal := numbering.refusal(request):
+                    self.concluded.append((request, refusal))
+                    continue
+                request.seq = request.seq or numbering.next_seq
+                request.last_ticket = max(request.last_ticket, numbering.last_ticket)
+                if not request.seq:
+                    queue.waiting.appendleft(request)
+                    request = NumberedTick({"world": queue.world, "dt": 0}, dict)
+                    request.seq = _PROBING_SEQ
+            if request.method not in READS:
+                queue.in_flight = request
             self._release(request)
-        if not line.holder and not line.next_seq:
-            del self._lines[world]
+        if not queue.in_flight and not numbering.next_seq and not numbering.stopped_by:
+            del self._queues[queue.world]

@@ -2,7 +2,6 @@
 
 import random
 import ssl
-from collections import deque
 from typing import Any
 
 import msgpack
@@ -11,7 +10,8 @@ from . import codec
 from .endpoint import DEFAULT_ADDRESS, Endpoint, FilePath, read_token
 from .errors import ThicketError
 from .log import warn
-from .outbox import Outbox, Request
+from .outbox import Outbox
+from .request import Request
 
 _GREETING_ID = 0
 _SHORTEST_REST, _LONGEST_REST = 0.02, 1.0
@@ -40,8 +40,8 @@ class Session:
         self._token = token if token_file is None else read_token(token_file)
         self._outbox = Outbox()
         self._unpacker = codec.unpacker()
-        self._concluded: deque[tuple[Request[Any], Any]] = deque()
         self._is_greeted = False
+        self._message_bytes = 0  # the daemon's limit, known once it has greeted
         self._rest = _SHORTEST_REST
         self.hello: dict[str, Any] = {}
         """The daemon's version, limits and plugins; empty until it is first reached."""
@@ -52,17 +52,17 @@ class Session:
 
     def _add(self, request: Request[Any]) -> None:
         if self.failure:
-            self._concluded.append((request, self.failure))
+            self._outbox.concluded.append((request, self.failure))
         else:
             self._outbox.add(request)
 
     def _greeting(self) -> bytes:
         """The first bytes of a new connection."""
         self._unpacker = codec.unpacker()
-        return Request("hello", {"token": self._token}, dict).message(_GREETING_ID)
+        return b"".join(Request("hello", {"token": self._token}, dict).take_messages(_GREETING_ID))
 
     def _take_output(self) -> bytes:
-        return self._outbox.take_messages() if self._is_greeted else b""
+        return self._outbox.take_messages(self._message_bytes) if self._is_greeted else b""
 
     def _receive(self, data: bytes | memoryview) -> None:
         """Raises OSError or ThicketError, for `_lose`, once the connection is of no more use."""
@@ -72,7 +72,13 @@ class Session:
             self._unpacker.feed(data)
             for message in self._unpacker:
                 self._take_message(*message)
-        except (ValueError, TypeError, LookupError, msgpack.UnpackException) as error:
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            msgpack.UnpackException,
+        ) as error:
             self._reconnects = False
             raise ConnectionError("it does not speak Thicket's protocol") from error
 
@@ -85,16 +91,14 @@ class Session:
         if key == _GREETING_ID:
             if error:
                 raise error
+            self._message_bytes = result["limits"]["message_bytes"]
             self.hello, self._is_greeted = dict(result), True
             if self.outage:
                 warn(f"reached {self._address}")
             self.outage = None
             return
         self._rest = _SHORTEST_REST
-        if request := self._outbox.settle(key, error):
-            if error and request.sendings > 1:
-                error.details["resent"] = True
-            self._concluded.append((request, error or result))
+        self._outbox.take_reply(key, error, result)
 
     def _lose(self, cause: Exception) -> float:
         """Notes the end of a connection or an attempt, and gives the seconds until the next."""
@@ -112,7 +116,7 @@ class Session:
         if not self.outage:
             warn(f"{error.message}; trying again")
         self.outage = error
-        self._concluded += [(request, error) for request in self._outbox.rewind(error)]
+        self._outbox.rewind(error)
         # At random, so that a restarted daemon doesn't get all its clients at once.
         rest, self._rest = self._rest, min(2 * self._rest, _LONGEST_REST)
         return random.SystemRandom().uniform(rest / 2, rest)
@@ -124,12 +128,12 @@ class Session:
 
     def _end(self, error: ThicketError | None = None) -> None:
         self.failure = self.failure or error or ThicketError("connection", "the client is closed")
-        self._concluded += [(request, self.failure) for request in self._outbox.drain()]
+        self._outbox.fail_all(self.failure)
 
     def _hand_over(self) -> None:
         """Runs the game's code, so call it only where that may make requests of its own."""
-        while self._concluded:
-            request, result = self._concluded.popleft()
+        while self._outbox.concluded:
+            request, result = self._outbox.concluded.popleft()
             if isinstance(result, ThicketError):
                 if request.on_error:
                     request.on_error()

@@ -66,6 +66,14 @@ class Tick:
         return commands
 
 
+def highest_ticket(raw: dict[str, Any]) -> int:
+    """The highest ticket that a reply starts, or 0. Tickets rise in a reply; events have none."""
+    start = raw["start"]
+    if isinstance(start, list):
+        return next((row["ticket"] for row in reversed(start) if row["ticket"]), 0)
+    return next(filter(None, reversed(start["ticket"])), 0)
+
+
 def log_problems(world: str, tick: Tick) -> None:
     lines = []
     for item in tick.rejected:

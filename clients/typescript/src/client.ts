@@ -3,7 +3,7 @@ import type { Actions } from "./actions.js";
 import { refuseInexactIds } from "./codec.js";
 import { ThicketError } from "./errors.js";
 import { Link, type LinkOptions } from "./link.js";
-import { Request } from "./outbox.js";
+import { NumberedTick, requestFor } from "./request.js";
 import { problems, Tick } from "./tick.js";
 import type {
   ColumnReply,
@@ -66,8 +66,14 @@ export class Client {
   }
 
   /** Calls any method of the protocol. */
-  async call<Result = Values>(method: string, params: Values = {}): Promise<Result> {
-    return this.#link.send(new Request(method, params), (result) => result as Result);
+  call<Result = Values[]>(method: "brain.list" | "world.list", params?: Values): Promise<Result>;
+  call<Result = Values & { image: Uint8Array }>(
+    method: "world.save",
+    params: Values,
+  ): Promise<Result>;
+  call<Result = Values>(method: string, params?: Values): Promise<Result>;
+  async call(method: string, params: Values = {}): Promise<unknown> {
+    return this.#link.send(requestFor(method, params), (result) => result);
   }
 
   loadBrain(name: string, source: string | { file: string; text: string }[]): Promise<Values> {
@@ -108,7 +114,7 @@ export class Client {
     const turn = actions?.prepare(input, this.#log);
     const params = { ...(turn?.input ?? input), world, reply: input.reply ?? "columns" };
     try {
-      return await this.#link.send(new Request("world.tick", params, true), (result) => {
+      return await this.#link.send(new NumberedTick(params), (result) => {
         const tick = new Tick(result as RowReply | ColumnReply);
         for (const line of problems(tick.raw)) this.#log(`world "${world}": ${line}`);
         turn?.obey(tick);

@@ -19,18 +19,29 @@ const loopback = new net.BlockList();
 loopback.addSubnet("127.0.0.0", 8);
 loopback.addAddress("::1", "ipv6");
 
+/** Decodes UTF-8, or UTF-16 that starts with a byte order mark. */
+function decodeText(bytes: Buffer): string {
+  const mark = bytes.toString("hex", 0, 2);
+  if (mark !== "fffe" && mark !== "feff") {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  }
+  // The daemon ignores an odd last byte, such as a newline that a shell has appended.
+  const units = bytes.subarray(2, bytes.length - (bytes.length % 2));
+  return (mark === "feff" ? units.swap16() : units).toString("utf16le");
+}
+
 function readText(path: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    return decodeText(readFileSync(path));
   } catch (error) {
     throw new ThicketError("bad_request", `cannot use ${path}: ${(error as Error).message}`);
   }
 }
 
 function readToken(path: string): string {
-  const token = readText(path).trim();
-  if (/^\P{Cc}+$/u.test(token)) return token;
-  throw new ThicketError("bad_request", `the token file ${path} is not one line of UTF-8`);
+  const token = readText(path).replace(/^[ \t\r\n]+|[ \t\r\n]+$/g, "");
+  if (token && [...token].every((char) => char >= " ")) return token;
+  throw new ThicketError("bad_request", `the token file ${path} is not one line of text`);
 }
 
 export class Endpoint {
@@ -64,7 +75,8 @@ export class Endpoint {
     }
   }
 
-  /** Calls back once the other end, if it speaks TLS, has proved who it is. */
+  /** Calls back once the other end, if it speaks TLS, has proved who it is.
+   * @internal */
   dial(onOpen: (token: string | undefined) => void): net.Socket {
     const opened = () => onOpen(this.#token);
     const socket = this.#tls

@@ -4,7 +4,8 @@ import type { TLSSocket } from "node:tls";
 import { unpackStream } from "./codec.js";
 import { Endpoint, type EndpointOptions } from "./endpoint.js";
 import { ThicketError } from "./errors.js";
-import { Outbox, Request } from "./outbox.js";
+import { Outbox } from "./outbox.js";
+import { Request } from "./request.js";
 import type { Log, Values } from "./types.js";
 
 export interface LinkOptions extends EndpointOptions {
@@ -18,6 +19,7 @@ const GREETING_ID = 0;
 const SHORTEST_REST_MS = 20;
 const LONGEST_REST_MS = 1000;
 const ATTEMPT_MS = 10_000;
+const CLOSING_MS = 1000;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -38,6 +40,8 @@ export class Link {
   #rest?: NodeJS.Timeout;
   #restMs = SHORTEST_REST_MS;
   #isGreeted = false;
+  /** The daemon's limit, known once it has greeted. */
+  #messageBytes = 0;
   #onGreeted?: (error?: ThicketError) => void;
 
   constructor(options: LinkOptions, log: Log) {
@@ -75,17 +79,38 @@ export class Link {
         }
       };
       this.#outbox.add(request);
-      if (!this.#socket && !this.#rest) void this.#converse();
+      if (!this.#socket && !this.#rest && this.#outbox.released.size) void this.#converse();
       this.#flush();
+      // The client itself may have failed the request.
+      if (this.#outbox.concluded.length) queueMicrotask(() => this.#handOver());
     });
   }
 
   end(error: ThicketError): void {
     this.failure ??= error;
     clearTimeout(this.#rest);
-    this.#socket?.destroy();
+    this.#hangUp();
     this.#onGreeted?.(this.failure);
-    for (const request of this.#outbox.drain()) request.conclude(this.failure);
+    this.#outbox.failAll(this.failure);
+    this.#handOver();
+  }
+
+  /** Ending a socket writes TLS's close_notify. That is left out if it would have to wait. */
+  #hangUp(): void {
+    const socket = this.#socket;
+    if (socket?.writable && this.#isGreeted && !socket.writableLength) {
+      socket.end(() => socket.destroy());
+      setTimeout(() => socket.destroy(), CLOSING_MS).unref();
+    } else {
+      socket?.destroy();
+    }
+  }
+
+  /** Runs the game's code, which may make requests of its own. */
+  #handOver(): void {
+    for (const { request, error, result } of this.#outbox.concluded.splice(0)) {
+      request.conclude(error, result);
+    }
   }
 
   #startTimer(): NodeJS.Timeout | undefined {
@@ -98,17 +123,19 @@ export class Link {
   }
 
   #flush(): void {
-    if (this.#isGreeted) this.#write(this.#outbox.takeMessages());
+    if (this.#isGreeted) this.#write(this.#outbox.takeMessages(this.#messageBytes));
   }
 
-  #write(pieces: Uint8Array[]): void {
-    if (pieces.length) this.#socket?.write(Buffer.concat(pieces));
+  #write(messages: Uint8Array[]): void {
+    this.#socket?.cork();
+    for (const message of messages) this.#socket?.write(message);
+    this.#socket?.uncork();
   }
 
   async #converse(): Promise<void> {
     const socket = this.#endpoint.dial((token) => {
       socket.setTimeout(0);
-      this.#write(new Request("hello", { token }).message(GREETING_ID));
+      this.#write(new Request("hello", { token }).takeMessages(GREETING_ID));
     });
     socket.setTimeout(ATTEMPT_MS, () => socket.destroy(new Error("no answer within 10 seconds")));
     this.#socket = socket;
@@ -135,10 +162,11 @@ export class Link {
       if (key === "closing") throw daemonError((body as Values[])[0]);
       return;
     }
-    let error = body === null ? undefined : daemonError(body as Values);
+    const error = body === null ? undefined : daemonError(body as Values);
     if (key === GREETING_ID) {
       if (error) throw error;
       if (this.outage) this.#log(`reached ${this.#endpoint.address}`);
+      this.#messageBytes = (result as { limits: { message_bytes: number } }).limits.message_bytes;
       this.hello = result as Values;
       this.outage = undefined;
       this.#isGreeted = true;
@@ -146,12 +174,9 @@ export class Link {
       return this.#flush();
     }
     this.#restMs = SHORTEST_REST_MS;
-    const request = this.#outbox.settle(key as number, error);
+    this.#outbox.takeReply(key as number, error, result);
     this.#flush();
-    if (error && request && request.sendings > 1) {
-      error = daemonError({ ...error.details, resent: true });
-    }
-    request?.conclude(error, result);
+    this.#handOver();
   }
 
   #lose(code: string, why: string, isHopeless: boolean): void {
@@ -168,6 +193,7 @@ export class Link {
     }, restMs);
     if (!this.outage) this.#log(`${error.message}; trying again`);
     this.outage = error;
-    for (const request of this.#outbox.rewind(error)) request.conclude(error);
+    this.#outbox.rewind(error);
+    this.#handOver();
   }
 }

@@ -1,107 +1,115 @@
 /** Holds each request back until sending it twice would be safe, and numbers the ticks. */
-import { narrow, pack } from "./codec.js";
-import type { ThicketError } from "./errors.js";
-import type { Id, Values } from "./types.js";
+import { ThicketError } from "./errors.js";
+import { Numbering } from "./numbering.js";
+import { NumberedTick, READS, type Request } from "./request.js";
+import type { Id } from "./types.js";
 
 /** No world gets this far, so the daemon refuses it, and says which number it expects. */
 const PROBING_SEQ = 2n ** 63n - 1n;
-const READS = ["hello", "stats", "brain.list", "world.list", "world.save", "agent.inspect", "plan"];
-const REPEATABLE = ["brain.load", "brain.drop", "world.create", "world.drop", "world.restore"];
-
-/** Its parameters are packed at once, so the caller may reuse their arrays. */
-export class Request {
-  readonly world?: string;
-  readonly isRepeatable: boolean;
-  readonly #params: Uint8Array;
-  seq: Id = 0;
-  sendings = 0;
-  conclude: (error: ThicketError | undefined, result?: unknown) => void = () => {};
-
-  constructor(
-    readonly method: string,
-    params: Values,
-    readonly isTick = false,
-  ) {
-    if (typeof params.world === "string") this.world = params.world;
-    this.isRepeatable =
-      isTick || Boolean(params.seq) || READS.includes(method) || REPEATABLE.includes(method);
-    if (isTick && "seq" in params) throw new TypeError("the client numbers ticks: give no seq");
-    // A tick's number is not known yet. It will take the place of the last byte, the nil.
-    this.#params = isTick ? pack({ ...params, seq: null }).subarray(0, -1) : pack(params);
-  }
-
-  message(id: number): Uint8Array[] {
-    const head = pack([0, id, this.method, [null]]).subarray(0, -1);
-    return this.isTick ? [head, this.#params, pack(this.seq)] : [head, this.#params];
-  }
-}
 
 /** A world's requests. Only one that changes it is out at a time, so the daemon always has the
  * reply to a resend, and a resend cannot fall behind a later change. */
-interface Line {
+interface WorldQueue {
   world: string;
   waiting: Request[];
-  holder?: Request;
-  nextSeq?: Id;
+  inFlight?: Request;
+  numbering: Numbering;
+}
+
+interface Outcome {
+  request: Request;
+  error?: ThicketError;
+  result?: unknown;
 }
 
 export class Outbox {
   /** By message id, oldest first. */
   readonly released = new Map<number, Request>();
-  readonly #lines = new Map<string | undefined, Line>();
+  readonly concluded: Outcome[] = [];
+  readonly #queues = new Map<string | undefined, WorldQueue>();
   #unwritten: [number, Request][] = [];
   #lastId = 0;
 
   add(request: Request): void {
     const { world } = request;
     if (world === undefined) return this.#release(request);
-    const line = this.#lines.get(world) ?? { world, waiting: [] };
-    this.#lines.set(world, line);
-    line.waiting.push(request);
-    this.#advance(line);
+    const queue = this.#queues.get(world) ?? { world, waiting: [], numbering: new Numbering() };
+    this.#queues.set(world, queue);
+    queue.waiting.push(request);
+    this.#advance(queue);
   }
 
-  takeMessages(): Uint8Array[] {
-    return this.#unwritten.splice(0).flatMap(([id, request]) => {
-      request.sendings++;
-      return request.message(id);
-    });
+  takeMessages(messageBytes: number): Uint8Array[] {
+    const unwritten = this.#unwritten.splice(0);
+    return unwritten.flatMap(([id, request]) => request.takeMessages(id, messageBytes));
   }
 
-  /** Notes a reply, and gives up the request that it concludes. */
-  settle(id: number, error: ThicketError | undefined): Request | undefined {
-    let request = this.released.get(id);
+  takeReply(id: number, error: ThicketError | undefined, result: unknown): void {
+    const request = this.released.get(id);
     if (!request) throw new TypeError("a reply answers no request");
-    this.released.delete(id);
-    const line = this.#lines.get(request.world);
-    if (line?.holder !== request) return request;
-    line.holder = line.nextSeq = undefined;
-    if (request.seq === PROBING_SEQ) {
-      line.nextSeq = error?.details.expected as Id | undefined;
-      // Whatever else is wrong with the probe is wrong with the tick that waits for it.
-      request = line.nextSeq ? undefined : line.waiting.shift();
-    } else if (!error && (request.isTick || request.method === "world.create")) {
-      line.nextSeq = narrow(BigInt(request.seq) + 1n);
+    error = request.firstError ??= error;
+    if (--request.awaitedReplies) return;
+    if (error && request.sendings > 1) {
+      error = new ThicketError(error.code, error.message, { ...error.details, resent: true });
     }
-    this.#advance(line);
-    return request;
+    this.#settle(id, { request, error, result });
   }
 
-  /** After a lost connection: gives up the requests that must not be sent twice. */
-  rewind(error: ThicketError): Request[] {
-    const lost = [...this.released].filter(([, sent]) => sent.sendings && !sent.isRepeatable);
-    for (const [id] of lost) this.settle(id, error);
+  /** After a lost connection: fails the requests that must not be sent twice. */
+  rewind(error: ThicketError): void {
+    for (const [id, request] of [...this.released]) {
+      if (request.firstError || (request.sendings && !request.isRepeatable)) {
+        this.#settle(id, { request, error: request.firstError ?? error });
+      }
+    }
     this.#unwritten = [...this.released];
-    return lost.map(([, request]) => request);
   }
 
-  drain(): Request[] {
-    const waiting = [...this.#lines.values()].flatMap((line) => line.waiting);
-    const requests = [...this.released.values(), ...waiting];
+  failAll(error: ThicketError): void {
+    const waiting = [...this.#queues.values()].flatMap((queue) => queue.waiting);
+    for (const request of [...this.released.values(), ...waiting]) {
+      this.concluded.push({ request, error });
+    }
     this.released.clear();
-    this.#lines.clear();
+    this.#queues.clear();
     this.#unwritten = [];
-    return requests;
+  }
+
+  #settle(id: number, outcome: Outcome): void {
+    const { request, error } = outcome;
+    const queue = this.#queues.get(request.world);
+    if (queue?.inFlight !== request) {
+      this.concluded.push(outcome);
+    } else if (error && request instanceof NumberedTick && request.seq === PROBING_SEQ) {
+      this.#settleProbe(queue, error);
+    } else {
+      this.#conclude(queue, outcome);
+    }
+    this.released.delete(id);
+    if (queue?.inFlight === request) {
+      queue.inFlight = undefined;
+      this.#advance(queue);
+    }
+  }
+
+  #settleProbe(queue: WorldQueue, error: ThicketError): void {
+    const tick = queue.waiting[0] as NumberedTick;
+    if (error.details.expected) {
+      queue.numbering.nextSeq = error.details.expected as Id;
+    } else if (tick.isResync) {
+      // A world that waits for its holder refuses the probe, but takes a resync of any number.
+      tick.seq = 1;
+    } else {
+      // Whatever else is wrong with the probe is wrong with the tick that waits for it.
+      queue.waiting.shift();
+      this.#conclude(queue, { request: tick, error });
+    }
+  }
+
+  #conclude({ numbering }: WorldQueue, outcome: Outcome): void {
+    if (outcome.error) numbering.noteError(outcome.request, outcome.error);
+    else numbering.noteSuccess(outcome.request, outcome.result);
+    this.concluded.push(outcome);
   }
 
   #release(request: Request): void {
@@ -110,18 +118,28 @@ export class Outbox {
     this.#unwritten.push([this.#lastId, request]);
   }
 
-  #advance(line: Line): void {
-    while (line.waiting.length && !line.holder) {
-      let request = line.waiting[0];
-      if (request.isTick && !line.nextSeq) {
-        request = new Request("world.tick", { world: line.world, dt: 0 }, true);
-      } else {
-        line.waiting.shift();
+  #advance(queue: WorldQueue): void {
+    const { numbering } = queue;
+    for (let request; !queue.inFlight && (request = queue.waiting.shift());) {
+      if (request instanceof NumberedTick) {
+        const refusal = numbering.refusal(request);
+        if (refusal) {
+          this.concluded.push({ request, error: refusal });
+          continue;
+        }
+        request.seq ||= numbering.nextSeq;
+        request.lastTicket = Math.max(request.lastTicket, numbering.lastTicket);
+        if (!request.seq) {
+          queue.waiting.unshift(request);
+          request = new NumberedTick({ world: queue.world, dt: 0 });
+          request.seq = PROBING_SEQ;
+        }
       }
-      if (request.isTick) request.seq = line.nextSeq ?? PROBING_SEQ;
-      if (!READS.includes(request.method)) line.holder = request;
+      if (!READS.includes(request.method)) queue.inFlight = request;
       this.#release(request);
     }
-    if (!line.holder && !line.nextSeq) this.#lines.delete(line.world);
+    if (!queue.inFlight && !numbering.nextSeq && !numbering.stoppedBy) {
+      this.#queues.delete(queue.world);
+    }
   }
 }

@@ -58,6 +58,16 @@ export class Tick<Raw extends RowReply | ColumnReply = RowReply | ColumnReply> {
   }
 }
 
+/** The highest ticket that a reply starts, or 0. Tickets rise in a reply; events have none. */
+export function highestTicket({ start }: RowReply | ColumnReply): number {
+  const isRows = Array.isArray(start);
+  for (let i = (isRows ? start : start.ticket).length - 1; i >= 0; i--) {
+    const ticket = isRows ? start[i].ticket : start.ticket[i];
+    if (ticket) return Number(ticket);
+  }
+  return 0;
+}
+
 /** A line for each rejected value and agent error. */
 export function* problems(reply: TickReport): Generator<string> {
   for (const { id, field, message } of reply.rejected ?? []) {

@@ -34,6 +34,8 @@ export interface TickInput {
   claims?: readonly Claim[];
   full?: boolean;
   resync?: boolean;
+  /** With `resync`: the highest ticket that the game has seen, if that was not through this client. */
+  last_ticket?: number;
   /** The form on the wire; "columns" by default. */
   reply?: "columns" | "rows";
 }

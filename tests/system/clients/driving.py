@@ -15,6 +15,8 @@ DRIVERS = {
     "asyncio": [sys.executable, "-B", HERE / "drivers/driver.py", "asyncio"],
     "typescript": ["node", HERE / "drivers/driver.js"],
 }
+# The C client is a holder. These clients wait until each tick is durable.
+WAITING_CLIENTS = ("python", "asyncio", "typescript")
 
 
 class Driver:
@@ -34,6 +36,11 @@ class Driver:
 
     def call(self, method, **params):
         return self.tell([[method, params]])[0]
+
+    def close(self):
+        """Makes the program close its client, and end."""
+        self.process.stdin.close()
+        self.process.stdin = None
 
 
 class ClientsTest(GuardedTest):

@@ -1,12 +1,14 @@
 """Tokens, TLS and failures, which every client must treat alike."""
 
 import socket
+import ssl
 import threading
 
 import msgpack
-from driving import DRIVERS, ClientsTest
+from driving import DRIVERS, WAITING_CLIENTS, ClientsTest
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from relay import Relay
+from stand_in import StandIn
 from wire import BRAIN, crowd
 
 
@@ -16,8 +18,8 @@ class Connections(ClientsTest):
             with self.subTest(client=client):
                 check(client)
 
-    def assert_refused(self, code, text, clients=DRIVERS, **options):
-        for client in clients:
+    def assert_refused(self, code, text, **options):
+        for client in DRIVERS:
             with self.subTest(client=client, **options):
                 greeting = self.drive(client, **options).greeting
                 self.assertEqual(greeting.get("error"), code, greeting)
@@ -61,6 +63,41 @@ class Connections(ClientsTest):
         )
         self.assert_refused("unauthorized", "the token is wrong", token="guess")
 
+    def test_every_token_file_that_the_daemon_takes(self):
+        # Only spaces, tabs and line ends are white space in a token file.
+        unusual = f"\u00a0{TOKEN}\x7f\u0085\u2003"
+        for content in (
+            f"\ufeff \t{TOKEN}\r\n".encode("utf-16-le") + b"\n",
+            f"\ufeff\r\n{TOKEN}".encode("utf-16-be"),
+            f"\ufeff\ufeff{unusual} \n\n".encode(),
+        ):
+            self.write("token", content)
+            self.guard(*WITH_TOKEN)
+            self.each_client(
+                lambda client: self.assertEqual(self.drive(client, token_file="token").greeting, {})
+            )
+
+    def test_tls_ends_with_close_notify(self):
+        self.make_certificate()
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.options &= ~getattr(ssl, "OP_IGNORE_UNEXPECTED_EOF", 0)
+        context.load_cert_chain(self.folder / "server.pem", self.folder / "server.key")
+        for client in WAITING_CLIENTS:
+            with self.subTest(client), StandIn([(None, {})], context) as daemon:
+                driver = self.drive(client, address=daemon.address, ca_file="server.pem")
+                self.assertEqual(driver.call("stats"), {})
+                driver.close()
+                self.assertEqual(daemon.wait_for_end(), "closed")
+
+    def test_unknown_notifications_are_ignored(self):
+        def check(client):
+            with StandIn([(None, {"ticks": 5})]) as daemon:
+                daemon.notifications = [[2, "novelty", [{"world": "w"}]], [2, "silence", []]]
+                driver = self.drive(client, address=daemon.address)
+                self.assertEqual((driver.call("stats"), driver.log), ({"ticks": 5}, []))
+
+        self.each_client(check)
+
     def test_a_certificate_must_be_trusted_and_name_the_host(self):
         self.make_certificate(hosts="DNS:elsewhere.invalid")
         self.make_certificate("other")
@@ -77,12 +114,12 @@ class Connections(ClientsTest):
 
     def test_bad_settings_are_named(self):
         self.guard()
-        self.write("utf16", TOKEN.encode("utf-16"))
+        self.write("two lines", f"{TOKEN}\n{TOKEN}")
         self.assert_refused("bad_request", "is no address", address="7411")
         self.assert_refused("bad_request", "absent", token_file="absent")
         self.assert_refused("bad_request", "absent", ca_file="absent")
         self.assert_refused("bad_request", "not both", token="a", token_file="token")
-        self.assert_refused("bad_request", "utf-8", ["python", "typescript"], token_file="utf16")
+        self.assert_refused("bad_request", "one line", token_file="two lines")
 
     def test_the_first_attempt_is_the_only_one(self):
         with socket.socket() as deaf:

@@ -11,6 +11,7 @@ import numpy as np
 from driving import HERE, ClientsTest
 from harness import PATIENCE, ROOT
 from relay import Relay
+from stand_in import StandIn
 
 sys.path.insert(0, str(ROOT / "clients/python"))
 import thicket
@@ -139,6 +140,14 @@ class Python(ClientsTest):
         image = self.client.call("world.save", world="w")["image"]
         self.client.call("world.restore", world="copy", image=image)
         self.assertEqual(self.client.tick("copy", 1).seq, 2)
+
+    def test_a_reply_may_have_more_than_100_mebibytes(self):
+        image = bytes(101 << 20)
+        with (
+            StandIn([(None, {"image": image})]) as daemon,
+            thicket.Client(daemon.address) as client,
+        ):
+            self.assertTrue(client.call("world.save", world="w")["image"] == image)
 
     def test_tls_is_the_default_beyond_loopback(self):
         for address in "example.invalid:1", "192.0.2.1:1", "[2001:db8::1]:1":

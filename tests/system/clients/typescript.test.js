@@ -1,9 +1,11 @@
 // What only the TypeScript client has. test_programs.py starts the daemon, and loads game.brain.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import net from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
+import { encode } from "@msgpack/msgpack";
 import { Actions, Client } from "thicket-client";
 
 function inWorld(name, play) {
@@ -148,6 +150,21 @@ inWorld("promises are actions", async ({ tick, keep, orders, actions, log }) => 
     "no handler for patrol",
     "the handler of find_cover failed for agent 2: no cover",
   ]);
+});
+
+test("a reply may have more than 100 MiB", async (t) => {
+  const image = Buffer.alloc(101 << 20, 7);
+  const replies = [
+    [1, 0, null, { limits: { message_bytes: 1000 } }],
+    [1, 1, null, { image }],
+  ];
+  const answer = (peer) => peer.on("data", () => peer.write(encode(replies.shift())));
+  const server = net.createServer(answer);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const client = await Client.connect({ address: `127.0.0.1:${server.address().port}` });
+  t.after(() => client.close());
+  assert.ok(image.equals((await client.call("world.save", { world: "w" })).image));
 });
 
 test("TLS is the default beyond loopback", async (t) => {
