@@ -1,18 +1,52 @@
 file(GLOB sources CONFIGURE_DEPENDS base/*.c debug/*.c expr/*.c image/*.c lang/*.c plan/*.c
   plan/*/*.c space/*.c tree/*.c world/*.c)
-add_library(thicket_core STATIC ${sources})
+
+# An edit to any of the engine's files changes its revision, which recompiles one generated file.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+set(revision_script "${PROJECT_SOURCE_DIR}/cmake/EngineRevision.cmake")
+set(revision_source "${CMAKE_CURRENT_BINARY_DIR}/engine_revision.c")
+add_custom_command(OUTPUT "${revision_source}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}" "-DOUTPUT=${revision_source}"
+          -P "${revision_script}"
+  DEPENDS ${sources} ${headers} "${CMAKE_CURRENT_LIST_FILE}" "${revision_script}"
+  VERBATIM)
+add_custom_target(thicket_engine_revision DEPENDS "${revision_source}")
+
+add_library(thicket_core STATIC ${sources} "${revision_source}")
+add_dependencies(thicket_core thicket_engine_revision)
 target_include_directories(thicket_core PUBLIC include PRIVATE .)
 target_link_libraries(thicket_core PRIVATE dep::utf8proc dep::uthash m)
 # The engine checks results itself. Without errno and traps, sqrt and comparisons vectorise.
 target_compile_options(thicket_core PRIVATE -fno-math-errno -fno-trapping-math)
 
+# Compiles some of the engine's sources again, with the same settings and the revision.
+function(add_core_objects name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN} "${revision_source}")
+  add_dependencies(${name} thicket_engine_revision)
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
+    set_property(TARGET ${name}
+      PROPERTY ${property} "$<TARGET_PROPERTY:thicket_core,${property}>")
+  endforeach()
+  target_link_libraries(${name} PRIVATE dep::utf8proc dep::uthash)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
 # The installed library is compiled apart, so that the programs pay nothing for its being PIC.
-add_library(thicket_core_pic OBJECT EXCLUDE_FROM_ALL ${sources})
-foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
-  set_property(TARGET thicket_core_pic
-    PROPERTY ${property} "$<TARGET_PROPERTY:thicket_core,${property}>")
-endforeach()
-target_link_libraries(thicket_core_pic PRIVATE dep::utf8proc dep::uthash)
+add_core_objects(thicket_core_pic ${sources})
 target_compile_options(thicket_core_pic PRIVATE -fno-semantic-interposition)
-set_target_properties(thicket_core_pic PROPERTIES
-  POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(thicket_core_pic PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# For upgrade tests: the engine with other planner constants (plan/tuning.h) and another revision.
+# Link it directly into an executable. Its objects then replace those of thicket_core.
+if(BUILD_TESTING)
+  set(tuned_sources "")
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" includes_tuning REGEX "^#include \"plan/(tuning|grounder)\\.h\"")
+    if(includes_tuning)
+      list(APPEND tuned_sources "${source}")
+    endif()
+  endforeach()
+  add_core_objects(thicket_core_retuned ${tuned_sources})
+  target_compile_definitions(thicket_core_retuned PRIVATE THICKET_RETUNED)
+  target_link_libraries(thicket_core_retuned INTERFACE thicket_core)
+endif()

@@ -3,6 +3,8 @@
 #include "plan/achieve.h"
 
 #include "lang/building.h"
+#include "plan/logged_results.h"
+#include "plan/tuning.h"
 #include "tree/effects.h"
 #include "tree/library.h"
 
@@ -106,20 +108,30 @@ static Lanes watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
     return met;
 }
 
-/* Those whose last search found nothing, in a world that looks the same. Things are looked at less
- * often, since that costs a query per role. */
+/* Whether the agent's roles or places have changed since its search failed. Looking costs a query
+ * per role, so it is not done in every tick. The answer depends on counted work, and is logged. */
+static bool have_things_changed(Tick *tick, const Node *node, unsigned lane) {
+    Cell *next_look = &node_cells(tick, node, CELL_NEXT_LOOK)[lane];
+    bool is_due = next_look->i <= tick->now;
+    if (is_due) next_look->i = tick->now + TIME_BETWEEN_LOOKS;
+    if (search_log_is_replaying(tick))
+        return search_log_take(tick, LOG_THINGS_CHANGED, node, lane, &(Reader){0});
+    const Problem *problem = ((const Achieve *)node->data)->problem;
+    if (!is_due || node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits ==
+                       print_things(fresh_facts(tick, lane), problem))
+        return false;
+    search_log_add(tick, LOG_THINGS_CHANGED, node, lane, false);
+    return true;
+}
+
+/* Those whose last search found nothing, in a world that looks the same. */
 static Lanes still_hopeless(Tick *tick, const Node *node, Lanes lanes, const uint64_t *prints) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
-    Cell *next_look = node_cells(tick, node, CELL_NEXT_LOOK);
     lanes &= *node_flag(tick, node, ACHIEVE_HAS_FAILED);
     FOR_EACH_LANE (lane, lanes) {
         bool is_same = node_cells(tick, node, CELL_FAILED_PRINT)[lane].bits ==
                        prints[lane] + (uint64_t)node_cells(tick, node, CELL_STAGE)[lane].i;
-        if (is_same && problem->has_things && next_look[lane].i <= tick->now) {
-            next_look[lane].i = tick->now + TIME_BETWEEN_LOOKS;
-            is_same = node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits ==
-                      print_things(fresh_facts(tick, lane), problem);
-        }
+        if (is_same && problem->has_things) is_same = !have_things_changed(tick, node, lane);
         lanes &= ~((Lanes)!is_same << lane);
     }
     return lanes;
@@ -171,17 +183,16 @@ static bool newcomers_fit(Facts *facts, const Node *node, const Move *move) {
  * short isn't sent there again. */
 static const Node *travel_to(Facts *facts, const Node *node, const Schema *schema, bool *is_lost) {
     const Tick *tick = facts->tick;
-    Cell *waypoint = node_value(tick, node, CELL_WAYPOINT, facts->lane), from[VEC_WIDTH],
-         turn[VEC_WIDTH];
+    Cell *waypoint = node_value(tick, node, CELL_WAYPOINT, facts->lane), from[VEC_WIDTH];
     int64_t spot = spot_of(facts, start_of(schema));
     cells_copy(from,
                achieve_has(tick, node, ACHIEVE_HAS_LEFT, facts->lane) ? waypoint
                                                                       : facts->spots.items[0].point,
                VEC_WIDTH);
-    bool has_arrived = false;
-    *is_lost = spot < 0 || !travel_leg(facts, from, (size_t)spot, turn, &has_arrived);
-    if (*is_lost || has_arrived) return NULL;
-    cells_copy(waypoint, turn, VEC_WIDTH);
+    Leg leg = spot < 0 ? (Leg){LEG_NO_WAY} : logged_travel_leg(facts, node, from, (size_t)spot);
+    *is_lost = leg.status == LEG_NO_WAY;
+    if (leg.status != LEG_TO_WAYPOINT) return NULL;
+    cells_copy(waypoint, leg.waypoint, VEC_WIDTH);
     return ((const Achieve *)node->data)->traveller;
 }
 
@@ -401,6 +412,9 @@ static void list_schemas(Building *building, Achieve *achieve, const Schemas *st
         if (steps->items[i]->arrival) PUSH_IN(compiler->arena, *schemas, steps->items[i]->arrival);
     }
     qsort(schemas->items, schemas->count, sizeof *schemas->items, schemas_by_id);
+    size_t size = schemas->count * sizeof *schemas->items;
+    achieve->by_name = memcpy(scratch_take(compiler->arena, size), schemas->items, size);
+    qsort(achieve->by_name, schemas->count, sizeof *achieve->by_name, schemas_by_name);
     uint64_t digest = 0;
     for (size_t i = 0; i < schemas->count; i++) {
         digest = hash_text(digest, schemas->items[i]->model
@@ -418,7 +432,7 @@ static bool read_options(Building *building, Achieve *achieve) {
     thk_value name =
         thk_text(string_bytes(search->constant->object), object_count(search->constant->object));
     achieve->is_fast = thk_is_text(name, "fast");
-    achieve->budget = budget ? budget->constant->bits : USUAL_BUDGET;
+    achieve->budget = budget ? budget->constant->bits : ACHIEVE_WORK;
     if (!achieve->is_fast && !thk_is_text(name, "optimal"))
         return building_error(building, search->site, "'search' is \"optimal\" or \"fast\"");
     return !budget || budget->constant->i > 0 ||

@@ -7,9 +7,6 @@
 #include "plan/job.h"
 #include "tree/node.h"
 
-/* Work: for all of a world's planning in one tick, and by default for one plan. */
-enum { TICK_BUDGET = 1500000, USUAL_BUDGET = 50000000, JOB_MEMORY = 32 << 20 };
-
 enum {
     ACHIEVE_HAS_PLAN,
     ACHIEVE_IS_CHECKED,  /* the plan was sound when the facts had the fingerprint in CELL_PRINT */
@@ -50,8 +47,9 @@ typedef struct {
     const Expr *condition; /* the goal, if it is plain */
     bool is_fast;
     uint64_t budget;
-    Schemas schemas;      /* the steps and checkpoints that its plans may hold, by id */
-    const Node **runners; /* by the index of an action */
+    Schemas schemas;        /* the steps and checkpoints that its plans may hold, by id */
+    const Schema **by_name; /* the same schemas, sorted by schemas_by_name */
+    const Node **runners;   /* by the index of an action */
     const Node *traveller;
 } Achieve;
 
@@ -70,14 +68,28 @@ static inline void achieve_note(const Tick *tick, const Node *node, size_t flag,
 /* The workspace's own, emptied and attached to this agent. */
 Facts *fresh_facts(Tick *tick, unsigned lane);
 
-/* Notes the world as a search sees it: before one that may take several ticks, or after one that
- * found nothing. */
-void achieve_note_world(Tick *tick, const Node *node, unsigned lane);
+/* Fingerprints of the world as a search saw it. A search that failed is not repeated while they
+ * stay the same. */
+typedef struct {
+    uint64_t plain, things;
+} WorldPrints;
+
+/* What one turn of searching gave an agent. The plan's outcome is SEARCH_RUNNING if the search has
+ * not ended. The other members are set only if it has ended without a plan. */
+typedef struct {
+    Plan plan;
+    WorldPrints prints;
+    bool was_long;
+} SearchTurn;
+
+WorldPrints achieve_print_world(Tick *tick, const Node *node, unsigned lane);
 void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job, bool lasts);
-/* Takes on what a job has found, or notes why there is nothing. */
-void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
+/* Takes on the plan that a search has found, or notes why there is none. */
+void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
 /* A plan that a recheck finds is not kept, since the node isn't running. */
-void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Plan *plan);
+void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
+/* NULL unless the node's plans may hold the schema of this name. */
+const Schema *achieve_find_schema(const Node *node, SchemaName name);
 /* While settling: takes the plan's claims, or drops the plan if one is taken. */
 void achieve_claim(Tick *tick, const Node *node, unsigned lane);
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);

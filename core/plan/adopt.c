@@ -1,5 +1,6 @@
 /* A plan in an agent's memory. */
 #include "plan/achieve.h"
+#include "plan/tuning.h"
 #include "tree/library.h"
 #include "world/claims.h"
 
@@ -18,23 +19,19 @@ static void store(Tick *tick, const Node *node, size_t cell, unsigned lane, Obje
                 node_value(tick, node, cell, lane), (Cell[MAX_WIDTH]){{.object = object}});
 }
 
-void achieve_note_world(Tick *tick, const Node *node, unsigned lane) {
+WorldPrints achieve_print_world(Tick *tick, const Node *node, unsigned lane) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
     uint64_t prints[LANE_COUNT];
     print_plain_facts(tick, problem, lane_bit(lane), prints);
-    node_cells(tick, node, CELL_FAILED_PRINT)[lane].bits =
-        prints[lane] + node_cells(tick, node, CELL_STAGE)[lane].bits;
-    if (problem->has_things)
-        node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits =
-            print_things(fresh_facts(tick, lane), problem);
+    return (WorldPrints){prints[lane] + node_cells(tick, node, CELL_STAGE)[lane].bits,
+                         problem->has_things ? print_things(fresh_facts(tick, lane), problem) : 0};
 }
 
 void achieve_start_job(Tick *tick, const Node *node, unsigned lane, Job *job, bool lasts) {
     const Achieve *achieve = node->data;
-    achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
     JobOrder order = {achieve->problem, (uint32_t)node_cells(tick, node, CELL_STAGE)[lane].i,
                       achieve->is_fast, achieve->budget,
-                      JOB_MEMORY,       lasts};
+                      ACHIEVE_MEMORY,   lasts};
     job_start(job, tick->world->brain, &order);
 }
 
@@ -48,6 +45,14 @@ static size_t place_of(const Node *node, const Schema *schema) {
     return (size_t)((const Schema **)bsearch(&schema, schemas->items, schemas->count, sizeof schema,
                                              schemas_by_id) -
                     schemas->items);
+}
+
+const Schema *achieve_find_schema(const Node *node, SchemaName name) {
+    const Achieve *achieve = node->data;
+    const Schema *wanted = &(Schema){.name = name};
+    const Schema **found =
+        bsearch(&wanted, achieve->by_name, achieve->schemas.count, sizeof wanted, schemas_by_name);
+    return found ? *found : NULL;
 }
 
 static void store_moves(Tick *tick, const Node *node, unsigned lane, const Moves *moves) {
@@ -64,7 +69,9 @@ static void store_moves(Tick *tick, const Node *node, unsigned lane, const Moves
                    VEC_WIDTH);
         for (size_t k = 0; has_roles && k < MAX_STEP_ROLES; k++)
             cast->cells[i * MAX_STEP_ROLES + k].entity =
-                k < count_lanes(move->schema->roles) ? move->cast[k].entity : 0;
+                k < count_lanes(move->schema->roles)
+                    ? entity_if_alive(tick->entities, move->cast[k].entity)
+                    : 0;
         has_claims |= claimed_roles(tick->world->brain, move->schema->roles) != 0;
     }
     store(tick, node, CELL_STEPS, lane, steps);
@@ -74,7 +81,8 @@ static void store_moves(Tick *tick, const Node *node, unsigned lane, const Moves
     achieve_note(tick, node, ACHIEVE_ASKS, lane, has_claims);
 }
 
-void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan) {
+void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+    const Plan *plan = &turn->plan;
     const char *reason = plan->outcome == SEARCH_FOUND ? "" : plan->reason;
     store(tick, node, CELL_REASON, lane,
           string_temporary(tick->temporaries, reason, strlen(reason)));
@@ -86,13 +94,16 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const Plan *plan
                  lane, true);
     achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, plan->outcome != SEARCH_ERROR);
     achieve_note(tick, node, ACHIEVE_IS_UNPROVED, lane, plan->outcome == SEARCH_BUDGET);
+    node_cells(tick, node, CELL_FAILED_PRINT)[lane].bits = turn->prints.plain;
+    node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits = turn->prints.things;
     node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
 }
 
-void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Plan *plan) {
+void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+    const Plan *plan = &turn->plan;
     achieve_note(tick, node, ACHIEVE_RECHECKS, lane, false);
     if (plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_ERROR) return;
-    achieve_adopt(tick, node, lane, plan);
+    achieve_adopt(tick, node, lane, turn);
     achieve_note(tick, node, ACHIEVE_GAVE_UP, lane, false);
 }
 

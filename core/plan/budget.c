@@ -9,19 +9,22 @@
  * round has one of every group. So a crowd holds up others no more than one agent does. */
 #include "plan/budget.h"
 
+#include <thicket/replay.h>
+
 #include "plan/achieve.h"
+#include "plan/logged_results.h"
+#include "plan/tuning.h"
 #include "space/selection.h"
 #include "tree/library.h"
-
-enum { LEAST_SHARE = 1000, SHORT_TRY = 150000, MOST_SLOW_JOBS = 8, WORK_PER_TRY = 300 };
 
 typedef struct {
     Holder holder;
     const Tree *tree;
     int64_t serial;
     bool has_tried;
-    uint64_t round; /* 0 until the end of the tick in which it joins */
-    Job *job;       /* if it is a slow one that is under way */
+    uint64_t round;     /* 0 until the end of the tick in which it joins */
+    Job *job;           /* if it is a slow one that is under way */
+    WorldPrints prints; /* from when `job` began */
 } Waiter;
 
 struct PlanningLine {
@@ -34,19 +37,45 @@ static Job *spare_job(Tick *tick) {
     return tick->spare_job;
 }
 
-void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
+void planning_create_queue(thk_world *world) {
+    if (!world->line) world->line = heap_zeroed(&world->heap, sizeof *world->line);
+}
+
+static bool has_failed(const Plan *plan) {
+    return plan->outcome != SEARCH_RUNNING && plan->outcome != SEARCH_FOUND;
+}
+
+/* Searches with the agent's share of the tick. False if it did not search. */
+static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, SearchTurn *turn) {
+    if (search_log_is_replaying(tick)) {
+        Reader content;
+        return search_log_take(tick, LOG_TRY, node, lane, &content) &&
+               read_turn(tick, LOG_TRY, node, lane, &content, turn);
+    }
     uint64_t share = TICK_BUDGET / tick->world->blocks.planners;
+    if (share < LEAST_SHARE) return false;
     /* What it has just let go of is still held, and would not be among its candidates. */
-    if (share >= LEAST_SHARE && !has_lane(tick->has_released, lane)) {
-        Job *job = spare_job(tick);
-        achieve_start_job(tick, node, lane, job, false);
-        const Plan *plan = job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false);
-        uint64_t work = job_progress(job).work + WORK_PER_TRY;
-        tick->planning_work += work;
-        tick->world->planning_work += work;
-        if (plan->outcome != SEARCH_RUNNING) {
-            if (plan->outcome != SEARCH_FOUND) achieve_note_world(tick, node, lane);
-            achieve_adopt(tick, node, lane, plan);
+    if (has_lane(tick->has_released, lane)) {
+        search_log_add(tick, LOG_TRY, node, lane, true);
+        return false;
+    }
+    Job *job = spare_job(tick);
+    achieve_start_job(tick, node, lane, job, false);
+    *turn = (SearchTurn){*job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false)};
+    uint64_t work = job_progress(job).work + WORK_PER_TRY;
+    search_log_add_thinking_work(tick, work);
+    tick->world->planning_work += work;
+    if (has_failed(&turn->plan)) turn->prints = achieve_print_world(tick, node, lane);
+    log_turn(tick, LOG_TRY, node, lane, turn);
+    return true;
+}
+
+void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
+    SearchTurn turn;
+    if (try_while_thinking(tick, node, lane, &turn)) {
+        achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+        if (turn.plan.outcome != SEARCH_RUNNING) {
+            achieve_adopt(tick, node, lane, &turn);
             if (!achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
             is_recheck = false;
         }
@@ -61,7 +90,7 @@ void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
     if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(tick, node, lane);
     if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
     thk_world *world = tick->world;
-    if (!world->line) world->line = memory_zeroed(sizeof *world->line);
+    planning_create_queue(world);
     int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->line->last_serial;
     PUSH(world->line->waiters,
          (Waiter){holder_of(node->id, seat_of(tick->block, lane)), tick->block->tree, serial,
@@ -88,6 +117,17 @@ static const Node *visit(thk_world *world, thk_workspace *workspace, const Waite
                : NULL;
 }
 
+static void apply_queued_turn(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+    achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+    if (turn->plan.outcome == SEARCH_RUNNING) return;
+    achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
+    achieve_note(tick, node, ACHIEVE_WAS_DEAR, lane, turn->was_long);
+    if (achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
+        achieve_end_recheck(tick, node, lane, turn);
+    else achieve_adopt(tick, node, lane, turn);
+    if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
+}
+
 /* Returns the work that it took. */
 static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter, uint64_t work,
                       bool is_slow) {
@@ -95,20 +135,18 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
     const Node *node = visit(world, workspace, waiter);
     unsigned lane = seat_lane(holder_seat(waiter->holder));
     Job *job = waiter->job ? waiter->job : spare_job(tick);
-    if (!waiter->job && is_slow) achieve_note_world(tick, node, lane);
+    if (!waiter->job && is_slow) waiter->prints = achieve_print_world(tick, node, lane);
     if (!waiter->job) achieve_start_job(tick, node, lane, job, is_slow);
     uint64_t before = job_progress(job).work;
-    const Plan *plan = job_run(job, tick, lane, work, is_slow);
+    SearchTurn turn = {*job_run(job, tick, lane, work, is_slow)};
     waiter->has_tried = true;
-    if (plan->outcome != SEARCH_RUNNING) {
-        achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
-        achieve_note(tick, node, ACHIEVE_WAS_DEAR, lane,
-                     plan->outcome != SEARCH_FOUND && job_progress(job).work > SHORT_TRY / 8);
-        if (plan->outcome != SEARCH_FOUND && !is_slow) achieve_note_world(tick, node, lane);
-        (achieve_has(tick, node, ACHIEVE_RECHECKS, lane) ? achieve_end_recheck
-                                                         : achieve_adopt)(tick, node, lane, plan);
-        if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
-    } else if (is_slow && !waiter->job) {
+    if (has_failed(&turn.plan)) {
+        turn.prints = is_slow ? waiter->prints : achieve_print_world(tick, node, lane);
+        turn.was_long = job_progress(job).work > SHORT_TRY / 8;
+    }
+    log_turn(tick, LOG_QUEUE, node, lane, &turn);
+    apply_queued_turn(tick, node, lane, &turn);
+    if (turn.plan.outcome == SEARCH_RUNNING && is_slow && !waiter->job) {
         waiter->job = job;
         tick->spare_job = NULL;
     }
@@ -188,22 +226,84 @@ static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spen
     }
 }
 
-void planning_settle(thk_world *world, thk_workspace *workspace) {
+static void serve_queue(thk_world *world, thk_workspace *workspace, bool has_slow) {
     Waiter *waiters = world->line->waiters.items;
-    if (!world->line->waiters.count) return;
-    selections_forget(&workspace->tick);
-    uint64_t thought = workspace->tick.planning_work,
+    uint64_t thought = search_log_thinking_work(&workspace->tick),
              spent = thought < TICK_BUDGET / 2 ? thought : TICK_BUDGET / 2;
-    uint64_t for_tries = drop_departed(world, workspace) ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
-    place_newcomers(waiters, world->line->waiters.count, workspace->tick.temporaries);
+    uint64_t for_tries = has_slow ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
     for (size_t i = 0; i < world->line->waiters.count && spent < for_tries; i++) {
         if (!waiters[i].has_tried) spent += serve(world, workspace, &waiters[i], SHORT_TRY, false);
     }
     serve_slow(world, workspace, spent);
-    drop_departed(world, workspace);
+}
+
+/* Drops the searches that are under way, and gives the waiting agents what the log has for them. */
+static void replay_queue(thk_world *world, thk_workspace *workspace) {
+    for (size_t i = 0; i < world->line->waiters.count; i++) {
+        job_destroy(world->line->waiters.items[i].job);
+        world->line->waiters.items[i].job = NULL;
+    }
+    Tick *tick = &workspace->tick;
+    unsigned lane = 0;
+    Reader content;
+    for (const Node *node; (node = search_log_take_queued(workspace, &lane, &content));) {
+        SearchTurn turn;
+        if (is_in_line(tick, node, lane) && read_turn(tick, LOG_QUEUE, node, lane, &content, &turn))
+            apply_queued_turn(tick, node, lane, &turn);
+        scratch_reset(tick->temporaries);
+    }
+}
+
+void planning_settle(thk_world *world, thk_workspace *workspace) {
+    Tick *tick = &workspace->tick;
+    if (world->line && world->line->waiters.count) {
+        selections_forget(tick);
+        bool has_slow = drop_departed(world, workspace);
+        place_newcomers(world->line->waiters.items, world->line->waiters.count, tick->temporaries);
+        if (search_log_is_replaying(tick)) replay_queue(world, workspace);
+        else serve_queue(world, workspace, has_slow);
+        drop_departed(world, workspace);
+    }
+    search_log_end_tick(tick);
 }
 
 /* ---- Images ---- */
+
+static void save_search(Writer *writer, const Waiter *waiter) {
+    size_t section = section_begin(writer);
+    write_number(writer, thk_engine_revision());
+    write_number(writer, waiter->prints.plain);
+    write_number(writer, waiter->prints.things);
+    job_save(waiter->job, writer);
+    section_end(writer, section);
+}
+
+/* Only the revision that saved a search can continue it. Any other steps over the search, and the
+ * agent's next turn in the queue begins it again. */
+static void restore_search(Reader *reader, Tick *tick, const Node *node, Waiter *waiter,
+                           size_t *restored) {
+    const uint8_t *end = read_section(reader);
+    Reader section = *reader;
+    section.end = reader->at = end;
+    /* Format 1 has no revision, and keeps the fingerprints in the node's memory. */
+    bool is_format_1 = reader->format == 1;
+    if (is_format_1 ? !SEARCHES_AS_FORMAT_1 : read_number(&section) != thk_engine_revision())
+        return;
+    if (++*restored > 2 * (size_t)MOST_SLOW_JOBS) {
+        read_fail(reader, "too many searches are under way");
+        return;
+    }
+    unsigned lane = seat_lane(holder_seat(waiter->holder));
+    waiter->prints.plain =
+        is_format_1 ? node_cells(tick, node, CELL_FAILED_PRINT)[lane].bits : read_number(&section);
+    waiter->prints.things =
+        is_format_1 ? node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits : read_number(&section);
+    Job *job = spare_job(tick);
+    achieve_start_job(tick, node, lane, job, true);
+    if (!job_restore(job, &section, tick, lane)) return;
+    waiter->job = job;
+    tick->spare_job = NULL;
+}
 
 void planning_save(Writer *writer, thk_workspace *workspace) {
     thk_world *world = workspace->tick.world;
@@ -217,7 +317,7 @@ void planning_save(Writer *writer, thk_workspace *workspace) {
         write_number(writer, holder_node(waiter->holder) - waiter->tree->root->id);
         write_number(writer, waiter->job ? 2 : waiter->has_tried);
         write_number(writer, waiter->round);
-        if (waiter->job) job_save(waiter->job, writer);
+        if (waiter->job) save_search(writer, waiter);
     }
 }
 
@@ -239,15 +339,9 @@ static void restore_waiter(Reader *reader, thk_workspace *workspace, size_t *job
     Waiter waiter = {holder_of(node->id, seat), block->tree,
                      node_cells(tick, node, CELL_SERIAL)[seat_lane(seat)].i, progress > 0,
                      read_below(reader, UINT64_C(1) << 62)};
-    if (progress == 2 &&
-        (!is_in_line(tick, node, seat_lane(seat)) || ++*jobs > 2 * (size_t)MOST_SLOW_JOBS))
+    if (progress == 2 && !is_in_line(tick, node, seat_lane(seat)))
         read_fail(reader, "a search is under way that should not be");
-    if (progress == 2 && !reader->problem) {
-        Job *job = spare_job(tick);
-        achieve_start_job(tick, node, seat_lane(seat), job, true);
-        waiter.job = job_restore(job, reader, tick, seat_lane(seat)) ? job : NULL;
-        if (waiter.job) tick->spare_job = NULL;
-    }
+    if (progress == 2 && !reader->problem) restore_search(reader, tick, node, &waiter, jobs);
     PUSH(world->line->waiters, waiter);
 }
 
@@ -256,7 +350,7 @@ void planning_restore(Reader *reader, thk_workspace *workspace) {
     uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
     size_t count = read_count(reader), jobs = 0;
     if (!last_serial && !count) return;
-    world->line = memory_zeroed(sizeof *world->line);
+    planning_create_queue(world);
     world->line->last_serial = (int64_t)last_serial;
     for (size_t i = 0; i < count && !reader->problem; i++) {
         restore_waiter(reader, workspace, &jobs);
@@ -280,10 +374,11 @@ void planning_free_world(thk_world *world) {
     for (size_t i = 0; world->line && i < world->line->waiters.count; i++)
         job_destroy(world->line->waiters.items[i].job);
     if (world->line) free(world->line->waiters.items);
-    free(world->line);
+    heap_free(&world->heap, world->line, sizeof *world->line);
 }
 
 void planning_free_workspace(thk_workspace *workspace) {
+    search_log_free(workspace->tick.search_log);
     job_destroy(workspace->tick.spare_job);
     if (workspace->tick.spare_facts) facts_free(workspace->tick.spare_facts);
     free(workspace->tick.spare_facts);

@@ -4,8 +4,11 @@
 
 #include "image/stream.h"
 
-/* The last part of settling: spends the tick's budget on the searches that agents are waiting for.
- */
+/* Gives the world its queue, unless it has one. */
+void planning_create_queue(thk_world *world);
+
+/* The last part of settling: spends the tick's budget on the searches that agents are waiting for,
+ * and completes the tick's search log. */
 void planning_settle(thk_world *world, thk_workspace *workspace);
 
 /* The line, with its searches as far as they have got. */

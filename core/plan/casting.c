@@ -1,7 +1,6 @@
 /* Which of a role's candidates a search weighs. */
 #include "plan/ground.h"
-
-enum { WORK_PER_CHECK = 12, MOST_FORESIGHT = 1000000 };
+#include "plan/tuning.h"
 
 /* Judges steps with only some of their roles bound. In doubt, a step may be taken. */
 typedef struct {
@@ -170,7 +169,7 @@ static bool is_of_use(Facts *facts, const Problem *problem, const PlanRole *role
 static size_t places_of(const PlanRole *role, uint32_t widenings) {
     size_t extra = widenings ? 1 : 0;
     for (uint32_t i = 1; i < widenings && extra < MAX_CANDIDATES; i++)
-        extra *= role->is_each ? 2 : 4;
+        extra *= role->is_each ? WIDENING_FACTOR_OF_EACH : WIDENING_FACTOR;
     return role->among + extra;
 }
 

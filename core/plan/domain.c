@@ -15,11 +15,20 @@ static Schema *add_schema(Compiler *compiler, Schema start) {
     return schema;
 }
 
+static SchemaName name_of_part(const Schema *step, uint32_t part) {
+    SchemaName name = step ? step->name : (SchemaName){0};
+    name.part = part;
+    return name;
+}
+
 const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const Schema *caller) {
     Goal *goal = NEW(compiler->arena, Goal);
     for (uint32_t i = 0; i < stages->count; i++) {
-        Schema *checkpoint = add_schema(
-            compiler, (Schema){.goal = goal, .stage = i, .site = stages->items[i]->site});
+        Schema *checkpoint =
+            add_schema(compiler, (Schema){.name = name_of_part(caller, PART_FIRST_STAGE + i),
+                                          .goal = goal,
+                                          .stage = i,
+                                          .site = stages->items[i]->site});
         checkpoint->needs =
             lower_condition(&(Lowering){compiler, checkpoint, caller}, stages->items[i]);
         PUSH_IN(compiler->arena, goal->stages, checkpoint);
@@ -42,10 +51,12 @@ static Alternatives no_needs(Compiler *compiler) {
     return (Alternatives){NEW(compiler->arena, Conjunction), 1, 1};
 }
 
-static void add_step(Compiler *compiler, const Model *model, const Expr *const *arguments) {
+static void add_step(Compiler *compiler, const Model *model, const Expr *const *arguments,
+                     uint32_t choice) {
     const Expr **kept = NEW_ARRAY(compiler->arena, const Expr *, model->own_count);
     for (size_t i = 0; i < model->own_count; i++) kept[i] = arguments[i];
-    Schema *schema = add_schema(compiler, (Schema){.model = model,
+    Schema *schema = add_schema(compiler, (Schema){.name = {model->action + 1, choice, PART_STEP},
+                                                   .model = model,
                                                    .arguments = kept,
                                                    .roles = model->roles,
                                                    .site = model->site,
@@ -69,7 +80,8 @@ static void add_step(Compiler *compiler, const Model *model, const Expr *const *
     if (model->order.count) schema->order = domain_add_goal(compiler, &model->order, schema);
     if (model->subgoal.count) schema->subgoal = domain_add_goal(compiler, &model->subgoal, schema);
     if (schema->subgoal && schema->at)
-        schema->arrival = add_schema(compiler, (Schema){.roles = schema->roles,
+        schema->arrival = add_schema(compiler, (Schema){.name = name_of_part(schema, PART_ARRIVAL),
+                                                        .roles = schema->roles,
                                                         .needs = no_needs(compiler),
                                                         .at = start_of(schema),
                                                         .site = model->site});
@@ -86,9 +98,10 @@ static bool find_choices(const Model *model, size_t nth, int64_t *first, int64_t
     return binding->max || parameter->type == &bool_type || parameter->type->kind == TYPE_ENUM;
 }
 
-static void add_steps(Compiler *compiler, const Model *model, const Expr **arguments, size_t nth) {
+static void add_steps(Compiler *compiler, const Model *model, const Expr **arguments, size_t nth,
+                      uint32_t *choices) {
     if (nth == model->own_count) {
-        add_step(compiler, model, arguments);
+        add_step(compiler, model, arguments, (*choices)++);
         return;
     }
     const Parameter *parameter = &model->symbol->signature.parameters[nth];
@@ -97,12 +110,12 @@ static void add_steps(Compiler *compiler, const Model *model, const Expr **argum
         arguments[nth] = parameter->initial
                              ? default_value(compiler, parameter, parameter->type, model->site)
                              : NULL;
-        if (arguments[nth]) add_steps(compiler, model, arguments, nth + 1);
+        if (arguments[nth]) add_steps(compiler, model, arguments, nth + 1, choices);
         return;
     }
     for (bool has_more = value <= last; has_more && !compiler->report->stopped; value += has_more) {
         arguments[nth] = expr_constant(compiler, parameter->type, &(Cell){.i = value}, model->site);
-        add_steps(compiler, model, arguments, nth + 1);
+        add_steps(compiler, model, arguments, nth + 1, choices);
         has_more = value < last;
     }
 }
@@ -145,7 +158,7 @@ void domain_build(Compiler *compiler) {
     const Expr *arguments[MAX_WRITTEN_PARAMETERS];
     for (size_t i = 0; i < models.count && !compiler->report->stopped; i++) {
         if (!add_if_unchoosable(compiler, models.items[i]))
-            add_steps(compiler, models.items[i], arguments, 0);
+            add_steps(compiler, models.items[i], arguments, 0, &(uint32_t){0});
     }
     for (size_t i = 0; i < domain->schemas.count && !compiler->report->stopped; i++) {
         Schema *schema = (Schema *)domain->schemas.items[i];
@@ -161,6 +174,13 @@ void domain_build(Compiler *compiler) {
 int schemas_by_id(const void *left, const void *right) {
     const Schema *const *a = left, *const *b = right;
     return ((*a)->id > (*b)->id) - ((*a)->id < (*b)->id);
+}
+
+int schemas_by_name(const void *left, const void *right) {
+    SchemaName a = (*(const Schema *const *)left)->name, b = (*(const Schema *const *)right)->name;
+    if (a.action != b.action) return a.action < b.action ? -1 : 1;
+    if (a.choice != b.choice) return a.choice < b.choice ? -1 : 1;
+    return (a.part > b.part) - (a.part < b.part);
 }
 
 void domain_free(Domain *domain) {

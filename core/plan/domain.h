@@ -67,10 +67,22 @@ typedef struct {
 typedef struct Goal Goal;
 typedef struct Problem Problem;
 
+/* Names a schema by what the brain declares, so that the name can be stored. For `craft(item:
+ * Item)` with the third member of Item, `choice` is 2. Parameters count like digits, the last
+ * fastest. */
+typedef struct {
+    uint32_t action; /* 1 plus the action's index; 0 for a checkpoint of an achieve's own goal */
+    uint32_t choice;
+    uint32_t part; /* PART_STEP, PART_ARRIVAL, or PART_FIRST_STAGE plus a checkpoint's stage */
+} SchemaName;
+
+enum { PART_STEP = 0, PART_ARRIVAL = 1, PART_FIRST_STAGE = 2 };
+
 /* A step that is still to be given its entities; or, without a model, the checkpoint for one stage
  * of a goal. */
 typedef struct Schema {
     uint32_t id; /* among the brain's; a guest's checkpoint has none */
+    SchemaName name;
     const Model *model;
     const Expr **arguments; /* constants, or defaults */
     RoleSet roles;
@@ -159,6 +171,7 @@ const Ref *lower_place(const Lowering *lowering, const Expr *thing);
 void domain_build(Compiler *compiler);
 /* For qsort and bsearch, on Schemas' items. */
 int schemas_by_id(const void *left, const void *right);
+int schemas_by_name(const void *left, const void *right);
 void domain_free(Domain *domain);
 const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const Schema *caller);
 

@@ -1,8 +1,6 @@
 /* Plans the steps that expand, and searches again with what that has taught. */
 #include "plan/course.h"
-
-/* Further outer searches for a cheaper plan, once there is one. */
-enum { MOST_SECOND_THOUGHTS = 16 };
+#include "plan/tuning.h"
 
 static void note_cast(const thk_brain *brain, const Move *move, Candidate *fixed) {
     const Candidate *next = move->cast;

@@ -1,9 +1,8 @@
 #include "plan/facts.h"
 
 #include "expr/function.h"
+#include "plan/tuning.h"
 #include "world/ranges.h"
-
-enum { WORK_PER_FACT = 40, WORK_PER_TERM = 6 };
 
 void facts_reset(Facts *facts, const thk_brain *brain) {
     scratch_reset(&facts->arena);

@@ -176,9 +176,17 @@ void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle e
 int64_t spot_of(Facts *facts, const Ref *place);
 /* Infinite if there is no way. `most_work` is for all of the facts' work. */
 double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work);
-/* The next point to go to on the way from `from` to a spot, unless it is within reach. False if
- * there is no way. */
-bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool *has_arrived);
+
+/* The search log stores these numbers. */
+typedef enum { LEG_NO_WAY = 0, LEG_WITHIN_REACH = 1, LEG_TO_WAYPOINT = 2 } LegStatus;
+
+typedef struct {
+    LegStatus status;
+    Cell waypoint[VEC_WIDTH];
+} Leg;
+
+/* Finds the next point to go to on the way from `from` to a spot. */
+Leg travel_leg(Facts *facts, const Cell *from, size_t to);
 
 /* ---- simulate.c ---- */
 

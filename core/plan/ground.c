@@ -1,7 +1,6 @@
 /* Binds each step's roles in every way, and makes an action of the task for each. */
 #include "plan/grounder.h"
-
-enum { MOST_PREPARATION = 200000000 };
+#include "plan/tuning.h"
 
 /* ---- Binding roles ---- */
 

@@ -3,8 +3,7 @@
 #define THICKET_PLAN_GROUNDER_H
 
 #include "plan/ground.h"
-
-enum { WORK_PER_PART = 12 };
+#include "plan/tuning.h"
 
 typedef struct {
     VECTOR(GroundTest) tests;

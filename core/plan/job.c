@@ -1,11 +1,6 @@
 /* Runs a job's searches within its budget, and remembers their answers. */
 #include "plan/course.h"
-
-enum { WORK_PER_MOVE = 100 };
-/* A search among more candidates than the first few gets this fraction of the job's limits. */
-enum { RETRIES_PER_BUDGET = 8, RETRIES_PER_MEMORY = 4 };
-/* The most that a unit of work in search_prepare takes. */
-enum { BYTES_PER_PREPARATION = 16 };
+#include "plan/tuning.h"
 
 Job *job_create(void) {
     Job *job = memory_zeroed(sizeof *job);
@@ -148,6 +143,8 @@ static bool begin_search(Job *job, const Attempt *attempt) {
         left_until(job, budget), memory,      job->order.is_fast || attempt->choice.is_last_resort,
         ground_compute,          &job->facts, attempt->choice.is_last_resort};
     search_start(job->search, job->grounding->space, start, &options);
+    /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
+    if (job->facts.journal.source) job->under_way.work = search_run(job->search, 0)->work;
     return run_search(job);
 }
 
@@ -188,7 +185,6 @@ const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may
 
 void job_save(const Job *job, Writer *writer) {
     const Journal *journal = &job->facts.journal;
-    size_t section = section_begin(writer);
     write_number(writer, work_done(job));
     write_number(writer, journal->readings.count);
     for (size_t i = 0; i < journal->readings.count; i++) {
@@ -197,19 +193,15 @@ void job_save(const Job *job, Writer *writer) {
         write_number(writer, reading->has_value);
         if (reading->has_value) write_value(writer, reading->type, reading->value);
     }
-    section_end(writer, section);
 }
 
 bool job_restore(Job *job, Reader *reader, Tick *tick, unsigned lane) {
     Journal *journal = &job->facts.journal;
-    const uint8_t *end = read_section(reader);
-    Reader section = *reader;
-    section.end = reader->at = end;
-    uint64_t work = read_number(&section);
-    size_t count = journal->left = read_count(&section);
-    journal->source = &section;
+    uint64_t work = read_number(reader);
+    size_t count = journal->left = read_count(reader);
+    journal->source = reader;
     bool is_under_way = job_run(job, tick, lane, work, true)->outcome == SEARCH_RUNNING;
     journal->source = NULL;
-    return is_under_way && !section.problem && section.at == end &&
+    return is_under_way && !reader->problem && reader->at == reader->end &&
            journal->readings.count == count;
 }

@@ -49,9 +49,8 @@ const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may
 JobProgress job_progress(const Job *job);
 
 void job_save(const Job *job, Writer *writer);
-/* Brings a job that has just been started to where the saved one was. False if it takes another
- * course, as that of another version may; the image is no worse for that, and the search begins
- * anew. */
+/* Brings a job that has just been started to where the saved one was. `reader` holds only what
+ * job_save wrote. False if the job takes another course, which means that the image is damaged. */
 bool job_restore(Job *job, Reader *reader, Tick *tick, unsigned lane);
 
 /* ---- words.c ---- */

@@ -1,5 +1,7 @@
 #include "plan/lessons.h"
 
+#include "plan/tuning.h"
+
 static bool has_steps_that_expand(const Problem *problem, const Schema *other_than) {
     for (size_t i = 0; i < problem->steps.count; i++) {
         if (problem->steps.items[i]->subgoal && problem->steps.items[i] != other_than) return true;

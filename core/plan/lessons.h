@@ -4,9 +4,6 @@
 
 #include "plan/facts.h"
 
-/* After a step has had no plan in so many states, it is taken only where it has had one. */
-enum { MOST_DEAD_ENDS = 8 };
-
 /* As the outer search sees them. */
 typedef VECTOR(State) States;
 

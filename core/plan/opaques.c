@@ -1,7 +1,6 @@
 /* The tests, effects and costs that the search cannot see into, and has computed for it. */
 #include "plan/grounder.h"
-
-enum { WORK_PER_TERM = 8 };
+#include "plan/tuning.h"
 
 /* Whether it has no value whichever branches it takes. */
 static bool is_never_known(const Expr *expr, const bool *is_absent) {
@@ -32,7 +31,7 @@ GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residu
     int64_t *pinned = TAKE_ARRAY(grounder->arena, int64_t, count);
     bool *is_absent = NEW_ARRAY(grounder->arena, bool, count);
     GroundOpaque *opaque = new_opaque(grounder, (Computation){residual, pinned, is_absent}, count);
-    opaque->work = WORK_PER_TERM * (residual->expr->cost + 2);
+    opaque->work = WORK_PER_OPAQUE_TERM * (residual->expr->cost + 2);
     Draft if_all_are_read = {.is_possible = true};
     for (size_t i = 0; i < count; i++) {
         const Ref *ref = residual->reads.items[i];
@@ -129,8 +128,8 @@ static void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque) {
         computation->heeded[opaque->read_count] = fact;
         add_read(opaque, i);
     }
-    opaque->work = WORK_PER_TERM * (uint32_t)(computation->lesson->dead_ends.count +
-                                              computation->lesson->openings.count);
+    opaque->work = WORK_PER_OPAQUE_TERM * (uint32_t)(computation->lesson->dead_ends.count +
+                                                     computation->lesson->openings.count);
     grounder->facts->work += WORK_PER_PART * count;
 }
 

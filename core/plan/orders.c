@@ -1,7 +1,6 @@
 /* Which stage of an order a step works on. */
 #include "plan/ground.h"
-
-enum { WORK_PER_WRITER = 4 };
+#include "plan/tuning.h"
 
 typedef struct {
     Arena *arena;

@@ -3,9 +3,10 @@
 
 #include "lang/parser.h"
 #include "plan/job.h"
+#include "plan/tuning.h"
 #include "world/convert.h"
 
-enum { USUAL_BUDGET = 1000000000, USUAL_MEMORY = 256 << 20, MOST_GOAL_BYTES = 1 << 20 };
+enum { MOST_GOAL_BYTES = 1 << 20 };
 
 /* The made-up agent, unless the request's state gives it an id. */
 #define OWN_ID (UINT64_MAX - 1)
@@ -52,8 +53,8 @@ void thk_planner_destroy(thk_planner *planner) {
 }
 
 thk_plan_request thk_plan_request_default(void) {
-    return (thk_plan_request){.budget = USUAL_BUDGET,
-                              .memory = USUAL_MEMORY,
+    return (thk_plan_request){.budget = QUERY_WORK,
+                              .memory = QUERY_MEMORY,
                               .max_entities = thk_world_def_default().max_entities};
 }
 

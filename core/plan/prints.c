@@ -1,11 +1,10 @@
 /* Fingerprints, by which an agent sees that nothing has changed. They speak of ids, never of slots.
  */
 #include "plan/facts.h"
+#include "plan/tuning.h"
 #include "world/ranges.h"
 
 #include <math.h>
-
-enum { MOST_PRINT_WORK = 200000 };
 
 static uint64_t print_value(const Entities *entities, const Type *type, Cell value) {
     return type == &entity_type && value.entity ? ~entities->ids[handle_slot(value.entity)]

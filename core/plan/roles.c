@@ -1,12 +1,12 @@
 /* Finds and ranks the entities that could play a role. */
 #include "expr/collection.h"
 #include "plan/facts.h"
+#include "plan/tuning.h"
 #include "space/index.h"
 #include "space/selection.h"
 #include "world/claims.h"
 
 enum { AVOIDED_UNTIL, AVOIDED_FAILURES };
-enum { WORK_PER_CANDIDATE = 30, WORK_PER_NEIGHBOUR = 30, MANY_UNFIT = 64 };
 
 typedef struct {
     Candidate candidate;

@@ -1,7 +1,6 @@
 /* Takes out of a plan the free steps that do no good. */
 #include "plan/course.h"
-
-enum { MOST_TIDIED_STEPS = 32 };
+#include "plan/tuning.h"
 
 bool take_unexpanded(Job *job, State *state, const Move *move) {
     Move arrival = arrival_of(move);

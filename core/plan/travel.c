@@ -1,9 +1,8 @@
 /* Places, and the ways between them. */
 #include "expr/inspect.h"
 #include "plan/facts.h"
+#include "plan/tuning.h"
 #include "space/index.h"
-
-enum { WORK_PER_JOURNEY = 20, MOST_WORK_PER_LEG = 20000000, SURVEY_GROWTH = 2 };
 
 static int64_t add_spot(Facts *facts, uint64_t identity, Shape shape) {
     uint64_t known = idmap_get(&facts->known, identity);
@@ -148,9 +147,11 @@ double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work) {
     return length == 0 || isinf(length) ? length : length * rate;
 }
 
-bool travel_leg(Facts *facts, const Cell *from, size_t to, Cell *waypoint, bool *has_arrived) {
+Leg travel_leg(Facts *facts, const Cell *from, size_t to) {
     Cell end[VEC_WIDTH];
-    double length = find_way(facts, from, to, MOST_WORK_PER_LEG, end, waypoint);
-    *has_arrived = length <= facts->brain->travel->reach;
-    return !isinf(length);
+    Leg leg = {LEG_TO_WAYPOINT};
+    double length = find_way(facts, from, to, MOST_WORK_PER_LEG, end, leg.waypoint);
+    if (isinf(length)) leg.status = LEG_NO_WAY;
+    else if (length <= facts->brain->travel->reach) leg.status = LEG_WITHIN_REACH;
+    return leg;
 }

@@ -1,8 +1,7 @@
 /* Plans, and why there is none, in the brain's own words. */
 #include "plan/job.h"
+#include "plan/tuning.h"
 #include "world/convert.h"
-
-enum { MOST_MISSING = 8 };
 
 static const char too_long[] = "a search among more candidates was given up as too long";
 

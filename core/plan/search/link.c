@@ -1,7 +1,6 @@
 /* The second half of preparing: who changes, gives and needs what, and where each variable goes. */
 #include "plan/search/space.h"
-
-enum { WORK_PER_LINK = 8 };
+#include "plan/tuning.h"
 
 static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
     GroundOperator *op = &space->ops.items[index];

@@ -1,10 +1,11 @@
 /* Works back from the goal to the facts, operators and variables that can matter to it. */
 #include "plan/search/space.h"
+#include "plan/tuning.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { WORK_PER_ITEM = 8, WORK_PER_BISECTION = 64, FIRST_ROOM = 24 };
+enum { FIRST_ROOM = 24 };
 
 typedef struct Writer {
     const struct Writer *next;

@@ -3,19 +3,13 @@
 #include "plan/search/frontier.h"
 #include "plan/search/landmarks.h"
 #include "plan/search/stubborn.h"
+#include "plan/tuning.h"
 
 #include <math.h>
 
-enum { DEFAULT_BUDGET = 200000000, DEFAULT_MEMORY = 256 << 20, WORK_PER_NODE = 24 };
-
-/* A state after this many free steps in a row gives way to others, or a free step that can be
- * repeated without end could keep them waiting for ever. */
-enum { LONG_FREE_RUN = 32 };
+enum { DEFAULT_BUDGET = 200000000, DEFAULT_MEMORY = 256 << 20 };
 
 #define MOST_MEMORY (UINT64_C(32) << 30) /* offsets in a store have 32 bits */
-/* Of the estimate, in a fast search. More makes it lose its way where resources run out. */
-#define FAST_WEIGHT 2.0
-#define GREEDY_WEIGHT 1e4
 
 struct Search {
     StateView view;

@@ -1,7 +1,8 @@
 #include "plan/search/stubborn.h"
 
+#include "plan/tuning.h"
+
 /* Pruning is given up if it keeps over this share of the steps in a sample of early states. */
-enum { TRIAL_STATES = 128, SAMPLE_PERIOD = 8, MOST_KEPT_PERCENT = 90 };
 enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };             /* of a fact */
 enum { HAS_RIVALS = 1, HAS_WRITERS = 2, HAS_READERS = 4 }; /* of a variable */
 

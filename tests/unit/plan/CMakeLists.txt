@@ -8,3 +8,13 @@ foreach(name search_cases search_property)
   target_link_libraries(test_${name} PRIVATE thicket_plan_replay dep::cmocka)
   add_test(NAME plan.${name} COMMAND test_${name})
 endforeach()
+
+# Each of these two programs replays the games that the other one records.
+add_library(thicket_search_log_tests OBJECT test_search_log.c games.c)
+target_link_libraries(thicket_search_log_tests PUBLIC thicket_core_test_support)
+add_executable(test_search_log)
+add_executable(test_search_log_retuned)
+target_link_libraries(test_search_log PRIVATE thicket_search_log_tests)
+target_link_libraries(test_search_log_retuned PRIVATE thicket_search_log_tests thicket_core_retuned)
+add_test(NAME plan.search_log COMMAND test_search_log $<TARGET_FILE:test_search_log_retuned>)
+add_test(NAME plan.search_log_retuned COMMAND test_search_log_retuned $<TARGET_FILE:test_search_log>)
