@@ -7,22 +7,18 @@ Object *string_temporary(Arena *arena, const char *text, size_t size) {
     return string;
 }
 
+static size_t item_bytes(const Type *type) {
+    return type->element ? type_stride(type) * sizeof(Cell) : 1;
+}
+
 static size_t used_bytes(const Type *type, const Object *object) {
-    return object->count * (type->element ? type_stride(type) * sizeof(Cell) : 1);
+    return object->count * item_bytes(type);
 }
 
 static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
 
 /* Where the object in item `index` is. */
 static size_t inner(const Type *type, size_t index) { return (index + 1) * type_stride(type) - 1; }
-
-static Object *copy_into(Object *copy, const Object *object, size_t bytes, uint32_t references) {
-    copy->references = references;
-    copy->count = object->count;
-    copy->room = bytes;
-    memcpy(copy->cells, object->cells, bytes);
-    return copy;
-}
 
 Object *object_retain(Heap *heap, const Type *type, Object *object) {
     if (!object_count(object)) return NULL;
@@ -34,9 +30,16 @@ Object *object_retain(Heap *heap, const Type *type, Object *object) {
     return object_copy(heap, type, object);
 }
 
+Object *object_create(Heap *heap, const Type *type, size_t count) {
+    size_t bytes = count * item_bytes(type);
+    Object *object = heap_zeroed(heap, sizeof(Object) + bytes);
+    *object = (Object){.references = 1, .count = (uint32_t)count, .room = bytes};
+    return object;
+}
+
 Object *object_copy(Heap *heap, const Type *type, const Object *object) {
-    size_t bytes = used_bytes(type, object);
-    Object *copy = copy_into(heap_zeroed(heap, sizeof(Object) + bytes), object, bytes, 1);
+    Object *copy = object_create(heap, type, object->count);
+    memcpy(copy->cells, object->cells, copy->room);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
         copy->cells[inner(type, i)].object =
             object_retain(heap, type->element, copy->cells[inner(type, i)].object);
@@ -54,8 +57,9 @@ Object *object_constant(Arena *arena, const Type *type, Object *object) {
     if (!object_count(object)) return NULL;
     if (object->references == OBJECT_CONSTANT) return object;
     size_t bytes = used_bytes(type, object);
-    Object *copy =
-        copy_into(scratch_take(arena, sizeof(Object) + bytes), object, bytes, OBJECT_CONSTANT);
+    Object *copy = scratch_take(arena, sizeof(Object) + bytes);
+    *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
+    memcpy(copy->cells, object->cells, bytes);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
         copy->cells[inner(type, i)].object =
             object_constant(arena, type->element, copy->cells[inner(type, i)].object);

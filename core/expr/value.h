@@ -59,6 +59,8 @@ static inline void cells_copy(Cell *to, const Cell *from, unsigned width) {
 
 /* A counted reference to `object`, or to a copy of it in `heap` if it is a temporary. */
 Object *object_retain(Heap *heap, const Type *type, Object *object);
+/* An object in `heap` with one reference, and with `count` items that are all zero. */
+Object *object_create(Heap *heap, const Type *type, size_t count);
 /* A copy in `heap`, with one reference. */
 Object *object_copy(Heap *heap, const Type *type, const Object *object);
 void object_release(Heap *heap, const Type *type, Object *object);

@@ -29,7 +29,7 @@ void memory_restore(Reader *reader, thk_workspace *workspace, const Tree *tree,
 /* ---- world.c ---- */
 
 /* `is_fresh` is by tree, or NULL: those trees' memory is left out, so their agents start anew.
- * `writer` starts as all zero. The caller frees its bytes, also if a memory limit stops this. */
+ * `writer` starts as all zero. The caller calls writer_free, also if a memory limit stops this. */
 void image_save(Writer *writer, thk_world *world, thk_workspace *workspace, const bool *is_fresh);
 /* Returns NULL, or what is wrong; and then the caller destroys the world, which starts empty. */
 const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image,

@@ -31,17 +31,42 @@ static uint32_t extra_word(const Node *node, size_t nth) {
 
 enum { EXTRA_WORDS = 2 + PIN_WORDS - PIN_ENDED };
 
-static bool is_set(Seating agent, uint32_t word) {
-    return has_lane(agent.block->words[word], agent.lane);
+/* Agents that follow each other in order of id, and sit in adjacent lanes of one block. Saving
+ * handles all of a span's bits at once. */
+typedef struct {
+    const Block *block;
+    Lanes lanes;
+    size_t first; /* the index of its first agent among those of the tree */
+} Span;
+
+typedef VECTOR(Span) Spans;
+
+static Spans find_spans(Arena *arena, const Seating *agents, size_t count) {
+    Spans spans = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!i || agents[i].block != agents[i - 1].block ||
+            agents[i].lane != agents[i - 1].lane + 1)
+            PUSH_IN(arena, spans, (Span){agents[i].block, 0, i});
+        spans.items[spans.count - 1].lanes |= lane_bit(agents[i].lane);
+    }
+    return spans;
 }
 
 /* The lengths of the runs of agents that have it clear, and set, in turn. */
-static void save_word(Writer *writer, uint32_t word, const Seating *agents, size_t count) {
-    for (size_t done = 0, value = 0; done < count; value = !value) {
-        size_t start = done;
-        while (done < count && is_set(agents[done], word) == value) done++;
-        write_number(writer, done - start);
+static void save_word(Writer *writer, uint32_t word, Spans spans, size_t count) {
+    size_t run_start = 0;
+    Lanes previous_bit = 0;
+    for (const Span *span = spans.items; span < spans.items + spans.count; span++) {
+        unsigned shift = first_lane(span->lanes);
+        Lanes mask = span->lanes >> shift, bits = span->block->words[word] >> shift & mask;
+        FOR_EACH_LANE (change, (bits ^ (bits << 1 | previous_bit)) & mask) {
+            write_number(writer, span->first + change - run_start);
+            run_start = span->first + change;
+        }
+        /* The last agent's bit is the highest one of the mask. */
+        previous_bit = bits > mask >> 1;
     }
+    write_number(writer, count - run_start);
 }
 
 static void restore_word(Reader *reader, uint32_t word, const Seating *agents, size_t count) {
@@ -53,39 +78,41 @@ static void restore_word(Reader *reader, uint32_t word, const Seating *agents, s
     }
 }
 
-static bool has_open_ticket(Seating agent, const Node *node) {
-    return node->type == &action_node && is_set(agent, node->word) &&
-           !is_set(agent, node->word + 1 + ACTION_ANSWERED);
+static Lanes open_tickets(const Block *block, const Node *node) {
+    if (node->type != &action_node) return 0;
+    return block->words[node->word] & ~block->words[node->word + 1 + ACTION_ANSWERED];
 }
 
-static bool is_meaningful(Seating agent, const Node *node, const Variable *cell) {
-    return cell->lifetime != LIFE_RUNNING || is_set(agent, node->word);
+/* The lanes whose value of the cell is in the image. */
+static Lanes meaningful_lanes(const Block *block, const Node *node, const Variable *cell) {
+    return cell->lifetime == LIFE_RUNNING ? block->words[node->word] : ~(Lanes)0;
 }
 
-static void save_node(Writer *writer, const Node *node, const Seating *agents, size_t count) {
+static void save_node(Writer *writer, const Node *node, Spans spans, size_t count) {
+    const Span *end = spans.items + spans.count;
     for (uint32_t i = 0; i <= node->flags.count; i++)
-        save_word(writer, node->word + i, agents, count);
+        save_word(writer, node->word + i, spans, count);
     for (size_t i = 0; i < EXTRA_WORDS; i++) {
-        if (extra_word(node, i)) save_word(writer, extra_word(node, i), agents, count);
+        if (extra_word(node, i)) save_word(writer, extra_word(node, i), spans, count);
     }
     for (size_t i = 0; i < node->cells.count; i++) {
         const Variable *cell = node->cells.items[i];
-        for (const Seating *agent = agents; agent < agents + count; agent++) {
-            if (is_meaningful(*agent, node, cell))
-                write_value(writer, cell->type, block_value(agent->block, cell, agent->lane));
+        for (const Span *span = spans.items; span < end; span++) {
+            FOR_EACH_LANE (lane, span->lanes & meaningful_lanes(span->block, node, cell))
+                write_value(writer, cell->type, block_value(span->block, cell, lane));
         }
     }
-    for (const Seating *agent = agents; node->type == &action_node && agent < agents + count;
-         agent++) {
-        if (has_open_ticket(*agent, node))
-            write_number(writer, block_cells(agent->block, node->ticket_cell)[agent->lane].bits);
+    for (const Span *span = spans.items; node->type == &action_node && span < end; span++) {
+        FOR_EACH_LANE (lane, span->lanes & open_tickets(span->block, node))
+            write_number(writer, block_cells(span->block, node->ticket_cell)[lane].bits);
     }
 }
 
 void memory_save(Writer *writer, thk_workspace *workspace, const Tree *tree, const Seating *agents,
                  size_t count) {
+    Spans spans = find_spans(&workspace->temporaries, agents, count);
     for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
-        save_node(writer, workspace->tick.world->brain->nodes.items[id], agents, count);
+        save_node(writer, workspace->tick.world->brain->nodes.items[id], spans, count);
 }
 
 static void restore_ticket(Reader *reader, thk_world *world, const Node *node, Seating agent) {
@@ -110,7 +137,7 @@ static void restore_node(Reader *reader, thk_world *world, const Node *node, con
         const Variable *cell = node->cells.items[i];
         for (const Seating *agent = agents; agent < agents + count && !reader->problem; agent++) {
             Cell value[MAX_WIDTH] = {0};
-            if (!is_meaningful(*agent, node, cell)) continue;
+            if (!has_lane(meaningful_lanes(agent->block, node, cell), agent->lane)) continue;
             read_value(reader, cell->type, value);
             if (type_is_number(cell->type) && !variable_admits(cell, *value))
                 read_fail(reader, "the private var '%s' is outside its range", cell->name);
@@ -120,7 +147,8 @@ static void restore_node(Reader *reader, thk_world *world, const Node *node, con
     }
     for (const Seating *agent = agents; node->type == &action_node && agent < agents + count;
          agent++) {
-        if (has_open_ticket(*agent, node)) restore_ticket(reader, world, node, *agent);
+        if (has_lane(open_tickets(agent->block, node), agent->lane))
+            restore_ticket(reader, world, node, *agent);
     }
 }
 

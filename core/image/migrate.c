@@ -44,10 +44,10 @@ typedef struct {
 
 static void carry_over(Migration *migration, thk_world *from, thk_world *to, const bool *is_fresh) {
     image_save(&migration->writer, from, migration->workspace, is_fresh);
-    Bytes *bytes = &migration->writer.bytes;
+    const Bytes *bytes = &migration->writer.bytes;
     migration->problem =
         image_restore(to, migration->workspace, (thk_image){bytes->items, bytes->count}, true);
-    bytes_free(bytes);
+    writer_free(&migration->writer);
 }
 
 static void migrate(void *context) {
@@ -75,7 +75,7 @@ thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *
     thk_status status = limited_call_run(workspace, migrate, &migration, error);
     if (migration.problem) status = world_fail(error, THK_IN_USE, "%s", migration.problem);
 
-    bytes_free(&migration.writer.bytes);
+    writer_free(&migration.writer);
     thk_world_destroy(migration.copy);
     free(migration.is_changed);
     if (status != THK_OK) thk_world_destroy(migration.moved);

@@ -1,6 +1,6 @@
 #include "image/stream.h"
 
-#include "expr/collection.h"
+#include "image/objects.h"
 
 #include <math.h>
 
@@ -20,28 +20,21 @@ void bytes_free(Bytes *bytes) {
     *bytes = (Bytes){0};
 }
 
-static void write_bytes(Writer *writer, const char *bytes, size_t size) {
-    write_number(writer, size);
-    bytes_reserve(&writer->bytes, size);
-    memcpy(&writer->bytes.items[writer->bytes.count], bytes, size);
-    writer->bytes.count += size;
+void bytes_append(Bytes *bytes, const void *more, size_t size) {
+    bytes_reserve(bytes, size);
+    memcpy(&bytes->items[bytes->count], more, size);
+    bytes->count += size;
 }
 
-void write_text(Writer *writer, const char *text) { write_bytes(writer, text, strlen(text)); }
+void writer_free(Writer *writer) {
+    bytes_free(&writer->bytes);
+    bytes_free(&writer->objects.bytes);
+}
 
-static void write_items(Writer *writer, const Type *type, const Object *object) {
-    size_t count = 0;
-    for (size_t i = 0; i < object_count(object); i++)
-        count += map_entry_is_live(writer->entities, type, object_entry(type, object, i));
-    write_number(writer, count);
-    for (size_t i = 0; i < object_count(object); i++) {
-        const Cell *entry = object_entry(type, object, i);
-        if (!map_entry_is_live(writer->entities, type, entry)) continue;
-        if (type->kind == TYPE_MAP) write_value(writer, type->key, &entry[MAP_KEY]);
-        if (type->kind == TYPE_QUEUE) write_value(writer, &float_type, &entry[QUEUE_PRIORITY]);
-        if (type->kind == TYPE_QUEUE) write_value(writer, &int_type, &entry[QUEUE_SERIAL]);
-        write_value(writer, type->element, &entry[type->key ? ENTRY_HEAD : 0]);
-    }
+void write_text(Writer *writer, const char *text) {
+    size_t size = strlen(text);
+    write_number(writer, size);
+    bytes_append(&writer->bytes, text, size);
 }
 
 /* Removed entities are numbered as they come up, so that two stay two. */
@@ -66,11 +59,8 @@ void write_value(Writer *writer, const Type *type, const Cell *value) {
             write_number(writer, __builtin_bswap64(value[i].bits));
         break;
     case TYPE_ENTITY: write_entity(writer, value->entity); break;
-    case TYPE_STRING:
-        write_bytes(writer, string_bytes(value->object), object_count(value->object));
-        break;
     default:
-        if (type->is_object) write_items(writer, type, value->object);
+        if (type->is_object) write_object(writer, type, value->object);
         else write_number(writer, value->bits);
     }
 }
@@ -109,18 +99,12 @@ size_t read_count(Reader *reader) {
                                                        : read_fail(reader, "it is cut short");
 }
 
-static thk_value read_bytes(Reader *reader) {
-    size_t size = read_count(reader);
-    thk_value text = thk_text((const char *)reader->at, size);
-    reader->at += size;
-    return text_is_utf8(text.as.text, size) || read_fail(reader, "a text is not UTF-8")
-               ? text
-               : thk_string("");
-}
-
 const char *read_text(Reader *reader) {
-    thk_value text = read_bytes(reader);
-    return text_printable(reader->arena, text.as.text, text.count, SIZE_MAX);
+    size_t size = read_count(reader);
+    const char *text = (const char *)reader->at;
+    reader->at += size;
+    if (!text_is_utf8(text, size)) size = read_fail(reader, "a text is not UTF-8");
+    return text_printable(reader->arena, text, size, SIZE_MAX);
 }
 
 const uint8_t *read_section(Reader *reader) {
@@ -136,35 +120,6 @@ static int64_t read_member(Reader *reader, const Type *type) {
     return member >= 0
                ? member
                : read_fail(reader, "%s has no member '%s'", type->name, members->names[place]);
-}
-
-static int by_rank(const void *left, const void *right) {
-    const Cell *a = left, *b = right;
-    return (a[MAP_RANK].bits > b[MAP_RANK].bits) - (a[MAP_RANK].bits < b[MAP_RANK].bits);
-}
-
-static Object *read_items(Reader *reader, const Type *type) {
-    size_t count = read_count(reader), stride = type_stride(type);
-    if (type->kind == TYPE_POLYGON && count && (count < 3 || count > MAX_POLYGON_POINTS))
-        count = read_fail(reader, "a polygon has %zu points", count);
-    if (!count) return NULL;
-    Object *object = object_temporary(reader->arena, count, stride * sizeof(Cell));
-    for (Cell *entry = object->cells; entry < &object->cells[count * stride]; entry += stride) {
-        Cell head[MAX_WIDTH] = {0};
-        if (type->key) read_value(reader, type->key, head);
-        if (type->kind == TYPE_MAP) {
-            entry[MAP_KEY] = *head;
-            entry[MAP_RANK].bits = map_rank(reader->entities, type, *head);
-        } else if (type->kind == TYPE_QUEUE) {
-            entry[QUEUE_PRIORITY] = *head;
-            read_value(reader, &int_type, head);
-            entry[QUEUE_SERIAL] = *head;
-        }
-        read_value(reader, type->element, &entry[type->key ? ENTRY_HEAD : 0]);
-    }
-    /* An enum's members may be in a new order. */
-    if (type->kind == TYPE_MAP) qsort(object->cells, count, stride * sizeof(Cell), by_rank);
-    return object;
 }
 
 void read_value(Reader *reader, const Type *type, Cell *out) {
@@ -192,11 +147,6 @@ void read_value(Reader *reader, const Type *type, Cell *out) {
         /* Slot 0 only ever has generation 0, so these are removed, and yet not `none`. */
         if (number == PLACE_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
         break;
-    case TYPE_STRING: {
-        thk_value text = read_bytes(reader);
-        out->object = string_temporary(reader->arena, text.as.text, text.count);
-        break;
-    }
-    default: out->object = type->is_object ? read_items(reader, type) : NULL;
+    default: out->object = type->is_object ? read_object(reader, type) : NULL;
     }
 }

@@ -10,32 +10,60 @@
 
 enum { IMAGE_FORMAT = 2 };
 
+enum { MOST_NUMBER_BYTES = 10 };
+
+/* Plain memory, so that the caller of thk_world_save can free it. It counts as scratch for a memory
+ * limit. */
 typedef VECTOR(uint8_t) Bytes;
 
-typedef struct Writer {
-    Bytes bytes;
-    const Entities *entities;
-    const uint32_t *places; /* by slot */
-    IdMap removed;
-    Heap *heap; /* for the writer's tables */
-} Writer;
-
-/* The bytes are plain memory, but they count as scratch for a memory limit. */
 void bytes_grow(Bytes *bytes, size_t extra);
+void bytes_append(Bytes *bytes, const void *more, size_t size);
 void bytes_free(Bytes *bytes);
 
 static inline void bytes_reserve(Bytes *bytes, size_t extra) {
     if (UNLIKELY(bytes->count + extra > bytes->capacity)) bytes_grow(bytes, extra);
 }
 
-static inline void write_number(Writer *writer, uint64_t number) {
-    bytes_reserve(&writer->bytes, 10);
-    uint8_t *at = &writer->bytes.items[writer->bytes.count];
+/* Returns the end of the number. */
+static inline uint8_t *encode_number(uint8_t *at, uint64_t number) {
     for (; number >= 0x80; number >>= 7) *at++ = (uint8_t)(number | 0x80);
     *at++ = (uint8_t)number;
-    writer->bytes.count = (size_t)(at - writer->bytes.items);
+    return at;
 }
 
+static inline void bytes_append_number(Bytes *bytes, uint64_t number) {
+    bytes_reserve(bytes, MOST_NUMBER_BYTES);
+    uint8_t *items = bytes->items;
+    bytes->count = (size_t)(encode_number(items + bytes->count, number) - items);
+}
+
+typedef struct {
+    const Type *type;
+    size_t offset, size; /* in the table's bytes */
+} WrittenObject;
+
+/* The table of objects, while an image is written: see objects.h. */
+typedef struct {
+    Bytes bytes;
+    VECTOR(WrittenObject) entries;
+    IdMap by_content, by_address; /* an entry's index, plus 1 */
+} WrittenObjects;
+
+typedef struct Writer {
+    Bytes bytes;
+    const Entities *entities;
+    const uint32_t *places; /* by slot */
+    IdMap removed;
+    WrittenObjects objects;
+    Heap *heap; /* for the writer's tables */
+} Writer;
+
+static inline void write_number(Writer *writer, uint64_t number) {
+    bytes_append_number(&writer->bytes, number);
+}
+
+/* Frees the writer's plain memory, which includes the image. */
+void writer_free(Writer *writer);
 void write_text(Writer *writer, const char *text);
 void write_value(Writer *writer, const Type *type, const Cell *value);
 
@@ -59,6 +87,7 @@ typedef struct Reader {
     const uint32_t *slots; /* by place */
     size_t entity_count;
     Names enums; /* of Members */
+    struct ReadObjects *objects;
 } Reader;
 
 /* Always false. */
@@ -77,7 +106,7 @@ uint64_t read_below(Reader *reader, uint64_t bound);
 /* Of things that take at least a byte each, so a false count reserves no memory. */
 size_t read_count(Reader *reader);
 const char *read_text(Reader *reader);
-/* An object comes out as a temporary in the reader's arena. */
+/* An object is valid until the image has been read. Store or copy it, and do not change it. */
 void read_value(Reader *reader, const Type *type, Cell *out);
 /* Returns where the section ends. */
 const uint8_t *read_section(Reader *reader);

@@ -1,6 +1,7 @@
 /* Saves and restores fields, vars and the world's values. */
 #include "expr/collection.h"
 #include "image/image.h"
+#include "image/objects.h"
 #include "world/ranges.h"
 
 /* A variable is: its key, its home, its type, whether every value is its initial one, and a section
@@ -19,6 +20,26 @@ static Cell *cells_of(thk_world *world, const Variable *variable, uint32_t slot)
                : NULL;
 }
 
+/* Returns whether all of the values are the initial one. */
+static bool save_values(Writer *writer, const thk_world *world, const Variable *variable,
+                        const uint32_t *slots, size_t count) {
+    const Type *type = variable->type;
+    const Cell *column =
+        variable->storage == STORAGE_COLUMN ? world->entities.columns[variable->offset] : NULL;
+    /* Comparing with the previous value is quick where entities share one long list. */
+    const Cell *previous = variable->initial;
+    bool is_initial = true;
+    for (size_t i = 0; i < count; i++) {
+        const Cell *value = column ? &column[(size_t)slots[i] * type->width]
+                                   : cells_of((thk_world *)world, variable, slots[i]);
+        if (!value) continue;
+        is_initial = is_initial && values_equal(&world->entities, type, value, previous);
+        previous = value;
+        write_value(writer, type, value);
+    }
+    return is_initial;
+}
+
 static void save_variable(Writer *writer, const thk_world *world, const Variable *variable,
                           const uint32_t *slots, size_t count) {
     write_text(writer, variable->key);
@@ -27,15 +48,9 @@ static void save_variable(Writer *writer, const thk_world *world, const Variable
     size_t flag = writer->bytes.count;
     write_number(writer, true);
     size_t section = section_begin(writer);
-    bool is_initial = true;
-    for (size_t i = 0; i < (variable->storage == STORAGE_WORLD ? 1 : count); i++) {
-        const Cell *value = cells_of((thk_world *)world, variable,
-                                     variable->storage == STORAGE_WORLD ? 0 : slots[i]);
-        if (!value) continue;
-        is_initial =
-            is_initial && values_equal(&world->entities, variable->type, value, variable->initial);
-        write_value(writer, variable->type, value);
-    }
+    bool is_initial = variable->storage == STORAGE_WORLD
+                          ? save_values(writer, world, variable, &(uint32_t){0}, 1)
+                          : save_values(writer, world, variable, slots, count);
     writer->bytes.items[flag] = is_initial;
     section_end(writer, section);
 }
@@ -53,9 +68,12 @@ void variables_save(Writer *writer, const thk_world *world, const uint32_t *slot
     ranges_save(writer, world, slots, count);
 }
 
-static bool is_within_range(const Variable *variable, const Cell *value) {
-    return variable->type->kind == TYPE_MAP ? map_is_within_range(variable, value->object)
-                                            : variable_admits(variable, *value);
+static bool is_within_range(Reader *reader, const Variable *variable, const Cell *value) {
+    if (variable->type->kind != TYPE_MAP) return variable_admits(variable, *value);
+    /* A map that many entities share is checked once. */
+    return !value->object || !(variable->has_min || variable->has_max) ||
+           objects_note_holder(reader, value->object, variable) ||
+           map_is_within_range(variable, value->object);
 }
 
 /* The type with ints in place of floats, if it is a float or a list of them. */
@@ -65,10 +83,10 @@ static const Type *narrower(Arena *arena, const Type *type) {
     return type == &float_type ? &int_type : type;
 }
 
-static void widen(const Type *type, Cell *value) {
-    Cell *numbers = type->is_object && value->object ? value->object->cells : value;
-    for (size_t i = 0; i < (type->is_object ? object_count(value->object) : 1); i++)
-        numbers[i].f = (double)numbers[i].i;
+/* `type` is the one with floats. */
+static void widen(Reader *reader, const Type *type, Cell *value) {
+    if (type->is_object) value->object = objects_ints_to_floats(reader, type, value->object);
+    else value->f = (double)value->i;
 }
 
 static void restore_values(Reader *reader, thk_world *world, const Variable *variable,
@@ -79,8 +97,8 @@ static void restore_values(Reader *reader, thk_world *world, const Variable *var
         Cell *place = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
         if (!place) continue;
         read_value(reader, stored, value);
-        if (stored != variable->type) widen(stored, value);
-        if (!is_within_range(variable, value))
+        if (stored != variable->type) widen(reader, variable->type, value);
+        if (!is_within_range(reader, variable, value))
             read_fail(reader, "its value is outside the range %s",
                       variable_range_text(variable, reader->arena));
         if (!reader->problem) value_store(&world->heap, variable->type, place, value);

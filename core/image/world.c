@@ -1,5 +1,6 @@
 /* Saves and restores a whole world, section by section. */
 #include "image/image.h"
+#include "image/objects.h"
 #include "plan/budget.h"
 #include "world/claims.h"
 #include "world/limited_call.h"
@@ -79,6 +80,7 @@ void image_save(Writer *writer, thk_world *world, thk_workspace *workspace, cons
     uint64_t head[] = {IMAGE_FORMAT, world->def.seed,     (uint64_t)world->now,
                        world->ticks, world->tickets.next, (uint64_t)world->posts};
     for (size_t i = 0; i < COUNT_OF(head); i++) write_number(writer, head[i]);
+    size_t head_size = writer->bytes.count;
     save_names(writer, brain);
     size_t count = world->entities.slots.count;
     const uint32_t *slots = save_ids(writer, &world->entities, arena);
@@ -95,6 +97,7 @@ void image_save(Writer *writer, thk_world *world, thk_workspace *workspace, cons
     }
     unsent_save(writer, &world->unsent);
     planning_save(writer, workspace);
+    objects_insert_table(writer, head_size);
     idmap_free(&writer->removed, writer->heap);
     scratch_reset(arena);
 }
@@ -209,6 +212,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     world->tickets.first = world->tickets.next = read_below(&reader, UINT64_C(1) << 53);
     if (!world->tickets.next) read_fail(&reader, "tickets count from 1");
     world->posts = (int64_t)read_below(&reader, UINT64_C(1) << 62);
+    objects_begin_reading(&reader, &world->heap, &workspace->buffers);
     Glossary glossary = read_names(&reader, world->brain);
     read_ids(&reader, world);
     read_entities(&reader, workspace, &glossary);
@@ -222,6 +226,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     }
     if (!reader.problem) planning_restore(&reader, workspace);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");
+    objects_end_reading(&reader);
     return reader.problem;
 }
 
