@@ -3,6 +3,7 @@
 /* Upper bounds for MessagePack: a number or the header of a text or a list, and the keys and
  * numbers of one command in a reply of rows. */
 enum { PACKED_HEAD_BYTES = 9, PACKED_COMMAND_BYTES = 48 };
+enum { MOST_ESTIMATED_BYTES = 1 << 20 };
 
 void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context) {
     workspace->limit.check = check;
@@ -45,14 +46,28 @@ static size_t packed_bytes(thk_value value) {
 }
 
 /* A reply of rows repeats the names of the action and of its parameters in every command. */
-static size_t packed_starts_bytes(const thk_action *actions, const thk_starts *starts) {
-    size_t bytes = starts->count * PACKED_COMMAND_BYTES;
-    for (size_t i = 0; i < starts->count; i++) {
-        const thk_action *action = &actions[starts->action[i]];
-        bytes += action->name.count;
-        for (size_t k = 0; k < action->parameter_count; k++)
-            bytes += PACKED_HEAD_BYTES + action->parameters[k].count;
+static size_t packed_command_bytes(const thk_action *action) {
+    size_t bytes = PACKED_COMMAND_BYTES + action->name.count;
+    for (size_t i = 0; i < action->parameter_count; i++)
+        bytes += PACKED_HEAD_BYTES + action->parameters[i].count;
+    return bytes;
+}
+
+static size_t packed_commands_bytes(const thk_tick_output *output, const thk_starts *starts) {
+    /* An ordinary tick skips the loop over its commands, and counts each as the longest kind. */
+    size_t longest = 0, bytes = 0;
+    for (size_t i = 0; output->action_count < starts->count && i < output->action_count; i++) {
+        size_t size = packed_command_bytes(&output->actions[i]);
+        if (size > longest) longest = size;
     }
+    if (longest && longest * starts->count <= MOST_ESTIMATED_BYTES) return longest * starts->count;
+    for (size_t i = 0; i < starts->count; i++)
+        bytes += packed_command_bytes(&output->actions[starts->action[i]]);
+    return bytes;
+}
+
+static size_t packed_starts_bytes(const thk_tick_output *output, const thk_starts *starts) {
+    size_t bytes = packed_commands_bytes(output, starts);
     for (size_t i = 0; i < starts->argument_count; i++) bytes += packed_bytes(starts->arguments[i]);
     return bytes;
 }
@@ -64,7 +79,7 @@ void limited_call_count_value(const thk_workspace *workspace, thk_value value) {
 void limited_call_count_output(const thk_workspace *workspace, const thk_tick_output *output) {
     if (!workspace->limit.check) return;
     memory_limit_take(NULL, output->cancel.count * PACKED_COMMAND_BYTES +
-                                packed_starts_bytes(output->actions, &output->start) +
-                                packed_starts_bytes(output->actions, &output->amend) +
+                                packed_starts_bytes(output, &output->start) +
+                                packed_starts_bytes(output, &output->amend) +
                                 packed_bytes(output->claims));
 }

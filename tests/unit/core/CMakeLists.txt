@@ -13,3 +13,9 @@ endforeach()
 target_sources(test_core_random_trees PRIVATE random_tree.c)
 # It looks at the running bits, which no interface shows.
 target_include_directories(test_core_random_trees PRIVATE "${PROJECT_SOURCE_DIR}/core")
+target_sources(test_core_refused_memory PRIVATE random_tree.c)
+# It makes the engine check its limit at every allocation.
+target_include_directories(test_core_refused_memory PRIVATE "${PROJECT_SOURCE_DIR}/core")
+target_compile_definitions(test_core_refused_memory PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_link_options(test_core_memory_limits PRIVATE
+  "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")

@@ -179,9 +179,30 @@ static void a_plugins_write_runs_dry_on_its_own_line(void **state) {
     stage_close(&stage);
 }
 
+static void skipped_tickets_are_never_given(void **state) {
+    (void)state;
+    const uint64_t last = (UINT64_C(1) << 52) - 1;
+    Stage stage = stage_open(NULL, "action a  tree t { a  a }");
+    stage_tick(&stage, "{'update':[{'id':[1,2,3],'tree':'t'}]}");
+    thk_world_skip_tickets(stage.world, 2);
+    assert_int_equal(thk_world_get_stats(stage.world).last_ticket, 3);
+    thk_world_skip_tickets(stage.world, last);
+    assert_int_equal(thk_world_get_stats(stage.world).last_ticket, last);
+    for (uint64_t agent = 1; agent <= 3; agent++) {
+        stage_tick(&stage, "{'succeeded':[%d]}", (int)agent);
+        assert_int_equal(stage.output.start.count, 1);
+        assert_int_equal(stage.output.start.agent[0], agent);
+        assert_int_equal(stage.output.start.ticket[0], last + agent);
+        assert_int_equal(thk_world_get_stats(stage.world).open_tickets, 3);
+        if (agent == 2) stage_save_and_restore(&stage);
+    }
+    stage_close(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_second_is_exact_at_every_rate_and_age),
                                        cmocka_unit_test(draws_follow_their_odds),
+                                       cmocka_unit_test(skipped_tickets_are_never_given),
                                        cmocka_unit_test(a_million_restless_ticks_leave_memory_flat),
                                        cmocka_unit_test(stated_limits_refuse_what_passes_them),
                                        cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once),
