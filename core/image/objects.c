@@ -30,13 +30,17 @@ static void write_items(Writer *writer, const Type *type, const Object *object) 
         bytes_append(&writer->bytes, object->cells, count);
         return;
     }
+    if (!type->key) {
+        write_values(writer, type->element, object->cells, count);
+        return;
+    }
     for (size_t i = 0; i < object->count; i++) {
         const Cell *entry = object_entry(type, object, i);
         if (!map_entry_is_live(writer->entities, type, entry)) continue;
         if (type->kind == TYPE_MAP) write_value(writer, type->key, &entry[MAP_KEY]);
         if (type->kind == TYPE_QUEUE) write_value(writer, &float_type, &entry[QUEUE_PRIORITY]);
         if (type->kind == TYPE_QUEUE) write_value(writer, &int_type, &entry[QUEUE_SERIAL]);
-        write_value(writer, type->element, &entry[type->key ? ENTRY_HEAD : 0]);
+        write_value(writer, type->element, &entry[ENTRY_HEAD]);
     }
 }
 

@@ -49,7 +49,7 @@ static void write_entity(Writer *writer, Handle entity) {
     write_number(writer, idmap_get(&writer->removed, entity) - 1);
 }
 
-void write_value(Writer *writer, const Type *type, const Cell *value) {
+ALWAYS_INLINE void encode_value(Writer *writer, const Type *type, const Cell *value) {
     switch (type->kind) {
     case TYPE_INT: write_number(writer, value->bits << 1 ^ -(value->bits >> 63)); break;
     case TYPE_FLOAT:
@@ -63,6 +63,14 @@ void write_value(Writer *writer, const Type *type, const Cell *value) {
         if (type->is_object) write_object(writer, type, value->object);
         else write_number(writer, value->bits);
     }
+}
+
+void write_value(Writer *writer, const Type *type, const Cell *value) {
+    encode_value(writer, type, value);
+}
+
+void write_values(Writer *writer, const Type *type, const Cell *values, size_t count) {
+    for (size_t i = 0; i < count; i++) encode_value(writer, type, &values[i * type->width]);
 }
 
 size_t section_begin(Writer *writer) {
@@ -99,12 +107,22 @@ size_t read_count(Reader *reader) {
                                                        : read_fail(reader, "it is cut short");
 }
 
-const char *read_text(Reader *reader) {
+static thk_value read_utf8(Reader *reader) {
     size_t size = read_count(reader);
     const char *text = (const char *)reader->at;
     reader->at += size;
     if (!text_is_utf8(text, size)) size = read_fail(reader, "a text is not UTF-8");
-    return text_printable(reader->arena, text, size, SIZE_MAX);
+    return thk_text(text, size);
+}
+
+const char *read_text(Reader *reader) {
+    thk_value text = read_utf8(reader);
+    return text_printable(reader->arena, text.as.text, text.count, SIZE_MAX);
+}
+
+static Object *read_plain_string(Reader *reader) {
+    thk_value text = read_utf8(reader);
+    return string_temporary(reader->arena, text.as.text, text.count);
 }
 
 const uint8_t *read_section(Reader *reader) {
@@ -146,6 +164,9 @@ void read_value(Reader *reader, const Type *type, Cell *out) {
                           : 0;
         /* Slot 0 only ever has generation 0, so these are removed, and yet not `none`. */
         if (number == PLACE_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
+        break;
+    case TYPE_STRING:
+        out->object = reader->objects ? read_object(reader, type) : read_plain_string(reader);
         break;
     default: out->object = type->is_object ? read_object(reader, type) : NULL;
     }

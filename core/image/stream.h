@@ -66,6 +66,7 @@ static inline void write_number(Writer *writer, uint64_t number) {
 void writer_free(Writer *writer);
 void write_text(Writer *writer, const char *text);
 void write_value(Writer *writer, const Type *type, const Cell *value);
+void write_values(Writer *writer, const Type *type, const Cell *values, size_t count);
 
 /* A section starts with its size, so that a reader can step over it. */
 size_t section_begin(Writer *writer);
@@ -87,6 +88,7 @@ typedef struct Reader {
     const uint32_t *slots; /* by place */
     size_t entity_count;
     Names enums; /* of Members */
+    /* NULL in a stream that is not an image. The only objects there are strings from write_text. */
     struct ReadObjects *objects;
 } Reader;
 

@@ -28,7 +28,9 @@ static bool save_values(Writer *writer, const thk_world *world, const Variable *
         variable->storage == STORAGE_COLUMN ? world->entities.columns[variable->offset] : NULL;
     /* Comparing with the previous value is quick where entities share one long list. */
     const Cell *previous = variable->initial;
-    bool is_initial = true;
+    /* Constants that share their parts can be too large to compare. They count as changed. */
+    bool is_initial =
+        !type->is_object || object_weight(type, previous->object, FUEL_PER_THINK) <= FUEL_PER_THINK;
     for (size_t i = 0; i < count; i++) {
         const Cell *value = column ? &column[(size_t)slots[i] * type->width]
                                    : cells_of((thk_world *)world, variable, slots[i]);

@@ -35,11 +35,21 @@ thk_status limited_call_run(thk_workspace *workspace, LimitedFunction *function,
     return limited_call_fail(error);
 }
 
+static size_t packed_bytes(thk_value value);
+
+static size_t packed_items_bytes(const thk_value *items, size_t count) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_scalar = items[i].kind < THK_TEXT;
+        bytes += is_scalar ? PACKED_HEAD_BYTES : packed_bytes(items[i]);
+    }
+    return bytes;
+}
+
 static size_t packed_bytes(thk_value value) {
     size_t bytes = PACKED_HEAD_BYTES;
     if (value.kind == THK_TEXT) return bytes + value.count;
-    for (size_t i = 0; value.kind == THK_ARRAY && i < value.count; i++)
-        bytes += packed_bytes(value.as.items[i]);
+    if (value.kind == THK_ARRAY) return bytes + packed_items_bytes(value.as.items, value.count);
     for (size_t i = 0; value.kind == THK_MAP && i < value.count; i++)
         bytes += packed_bytes(value.as.entries[i].key) + packed_bytes(value.as.entries[i].value);
     return bytes;
@@ -67,9 +77,8 @@ static size_t packed_commands_bytes(const thk_tick_output *output, const thk_sta
 }
 
 static size_t packed_starts_bytes(const thk_tick_output *output, const thk_starts *starts) {
-    size_t bytes = packed_commands_bytes(output, starts);
-    for (size_t i = 0; i < starts->argument_count; i++) bytes += packed_bytes(starts->arguments[i]);
-    return bytes;
+    return packed_commands_bytes(output, starts) +
+           packed_items_bytes(starts->arguments, starts->argument_count);
 }
 
 void limited_call_count_value(const thk_workspace *workspace, thk_value value) {
