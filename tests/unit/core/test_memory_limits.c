@@ -164,6 +164,19 @@ static void a_huge_report_is_refused(void **state) {
     stage_close(&stage);
 }
 
+static void a_workspace_gives_back_a_huge_tick(void **state) {
+    (void)state;
+    Stage stage = stage_open(NULL, "event e(a: vec, b: vec)  tree t { e(pos, pos)  e(pos, pos) }");
+    ptrdiff_t start = peak = allocated;
+    assert_int_equal(tick_crowd(&stage, MOST_IDS, NULL, thk_nil()), THK_OK);
+    assert_int_equal(stage.output.start.count, 2 * MOST_IDS);
+    thk_workspace_trim(stage.workspace);
+    start += (ptrdiff_t)thk_world_get_stats(stage.world).bytes;
+    assert_true(peak - start > (ptrdiff_t)150 * MEBIBYTE);
+    assert_true(allocated - start < (ptrdiff_t)40 * MEBIBYTE);
+    stage_close(&stage);
+}
+
 static bool refuse_growth(void *context, size_t world_bytes, size_t scratch_bytes) {
     (void)scratch_bytes;
     return world_bytes <= *(const size_t *)context;
@@ -210,6 +223,7 @@ int main(void) {
                                        cmocka_unit_test(the_packed_output_counts),
                                        cmocka_unit_test(a_crowd_that_cannot_fit_changes_nothing),
                                        cmocka_unit_test(a_huge_report_is_refused),
+                                       cmocka_unit_test(a_workspace_gives_back_a_huge_tick),
                                        cmocka_unit_test(slow_growth_is_checked_too),
                                        cmocka_unit_test(worlds_and_brains_know_their_size)};
     return cmocka_run_group_tests(tests, NULL, NULL);

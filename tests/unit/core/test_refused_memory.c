@@ -58,7 +58,8 @@ static thk_value random_row(Game *game, thk_value brain, uint64_t id) {
     WireMap row = {0};
     wire_put(arena, &row, "id", thk_uint(id));
     thk_value trees = thk_get(brain, "trees"), fields = thk_get(brain, "fields");
-    if (id <= AGENTS) wire_put(arena, &row, "tree", thk_item(trees, id % trees.count));
+    if (id <= AGENTS && trees.count)
+        wire_put(arena, &row, "tree", thk_item(trees, id % trees.count));
     else wire_put(arena, &row, "tags", any_of(game, thk_get(brain, "tags")));
     WireArray pos = {0};
     for (int axis = 0; axis < 2; axis++)
