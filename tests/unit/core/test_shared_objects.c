@@ -226,8 +226,10 @@ static void copies_in_format_1_are_shared(void **state) {
         fail_msg("%s", error.message);
     for (uint64_t id = 29999; id <= 30000; id++) {
         thk_value list = thk_get(thk_get(stage_inspect(&stage, id), "vars"), "l");
+        size_t sum = 0;
+        for (size_t i = 0; i < list.count; i++) sum += list.as.items[i].as.uint;
         assert_int_equal(list.count, 127);
-        assert_int_equal(thk_item(list, 126).as.integer, id - 29999);
+        assert_int_equal(sum, id == 30000 ? 127 : 0);
     }
     free((void *)image.bytes);
     stage_close(&stage);
