@@ -458,7 +458,7 @@ static bool achieve_link(Building *building) {
     Problem *problem = problem_make(compiler, goal);
     if (!problem) return false;
     Schemas steps = problem_complete(compiler, problem);
-    if (problem->is_closed) problem->grounding = ground_once(compiler, problem);
+    if (problem->is_closed) problem->grounding = ground_once(compiler, problem, achieve->budget);
     achieve->problem = problem;
     achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
     building->node->cost += (uint32_t)problem->decisive.count;

@@ -9,6 +9,7 @@ enum { MARK_ID, MARK_EVICTIONS, MARKS };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
     if (!tick->spare_facts) tick->spare_facts = memory_zeroed(sizeof(Facts));
+    if (facts_bytes(tick->spare_facts) > MOST_KEPT_PLANNING_BYTES) facts_free(tick->spare_facts);
     facts_reset(tick->spare_facts, tick->world->brain);
     facts_attach(tick->spare_facts, tick, lane);
     return tick->spare_facts;

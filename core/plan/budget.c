@@ -25,6 +25,7 @@ typedef struct {
     uint64_t round;     /* 0 until the end of the tick in which it joins */
     Job *job;           /* if it is a slow one that is under way */
     WorldPrints prints; /* from when `job` began */
+    size_t job_bytes;   /* what the world's heap has counted for `job` */
 } Waiter;
 
 struct PlanningLine {
@@ -35,6 +36,19 @@ struct PlanningLine {
 static Job *spare_job(Tick *tick) {
     if (!tick->spare_job) tick->spare_job = job_create();
     return tick->spare_job;
+}
+
+/* A job's buffers are not in the world's heap, but they count as the world's memory. */
+static void count_job(thk_world *world, Waiter *waiter) {
+    size_t bytes = waiter->job ? job_bytes(waiter->job) : 0;
+    world->heap.bytes += bytes - waiter->job_bytes;
+    waiter->job_bytes = bytes;
+}
+
+static void drop_job(thk_world *world, Waiter *waiter) {
+    job_destroy(waiter->job);
+    waiter->job = NULL;
+    count_job(world, waiter);
 }
 
 void planning_create_queue(thk_world *world) {
@@ -92,9 +106,9 @@ void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
     thk_world *world = tick->world;
     planning_create_queue(world);
     int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->line->last_serial;
-    PUSH(world->line->waiters,
-         (Waiter){holder_of(node->id, seat_of(tick->block, lane)), tick->block->tree, serial,
-                  achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
+    PUSH_ON(&world->heap, world->line->waiters,
+            (Waiter){holder_of(node->id, seat_of(tick->block, lane)), tick->block->tree, serial,
+                     achieve_has(tick, node, ACHIEVE_WAS_DEAR, lane)});
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
     achieve_note(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
 }
@@ -150,6 +164,7 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
         waiter->job = job;
         tick->spare_job = NULL;
     }
+    count_job(world, waiter);
     scratch_reset(tick->temporaries);
     uint64_t taken = job_progress(job).work - before + WORK_PER_TRY;
     world->planning_work += taken;
@@ -162,13 +177,14 @@ static size_t drop_departed(thk_world *world, thk_workspace *workspace) {
     size_t kept = 0, slow = 0;
     for (size_t i = 0; i < world->line->waiters.count; i++) {
         if (!visit(world, workspace, &waiters[i])) {
-            job_destroy(waiters[i].job);
+            drop_job(world, &waiters[i]);
             continue;
         }
         slow += waiters[i].has_tried;
         waiters[kept++] = waiters[i];
     }
     world->line->waiters.count = kept;
+    if (!kept) FREE_ON(&world->heap, world->line->waiters);
     return slow;
 }
 
@@ -239,10 +255,8 @@ static void serve_queue(thk_world *world, thk_workspace *workspace, bool has_slo
 
 /* Drops the searches that are under way, and gives the waiting agents what the log has for them. */
 static void replay_queue(thk_world *world, thk_workspace *workspace) {
-    for (size_t i = 0; i < world->line->waiters.count; i++) {
-        job_destroy(world->line->waiters.items[i].job);
-        world->line->waiters.items[i].job = NULL;
-    }
+    for (size_t i = 0; i < world->line->waiters.count; i++)
+        drop_job(world, &world->line->waiters.items[i]);
     Tick *tick = &workspace->tick;
     unsigned lane = 0;
     Reader content;
@@ -303,6 +317,7 @@ static void restore_search(Reader *reader, Tick *tick, const Node *node, Waiter 
     if (!job_restore(job, &section, tick, lane)) return;
     waiter->job = job;
     tick->spare_job = NULL;
+    count_job(tick->world, waiter);
 }
 
 void planning_save(Writer *writer, thk_workspace *workspace) {
@@ -341,8 +356,11 @@ static void restore_waiter(Reader *reader, thk_workspace *workspace, size_t *job
                      read_below(reader, UINT64_C(1) << 62)};
     if (progress == 2 && !is_in_line(tick, node, seat_lane(seat)))
         read_fail(reader, "a search is under way that should not be");
-    if (progress == 2 && !reader->problem) restore_search(reader, tick, node, &waiter, jobs);
-    PUSH(world->line->waiters, waiter);
+    /* The queue holds the waiter first, so that its job is freed if a memory limit stops this. */
+    PUSH_ON(&world->heap, world->line->waiters, waiter);
+    if (progress == 2 && !reader->problem)
+        restore_search(reader, tick, node,
+                       &world->line->waiters.items[world->line->waiters.count - 1], jobs);
 }
 
 void planning_restore(Reader *reader, thk_workspace *workspace) {
@@ -372,9 +390,7 @@ void planning_forget(thk_world *world, thk_workspace *workspace) {
 
 void planning_free_world(thk_world *world) {
     for (size_t i = 0; world->line && i < world->line->waiters.count; i++)
-        job_destroy(world->line->waiters.items[i].job);
-    if (world->line) free(world->line->waiters.items);
-    heap_free(&world->heap, world->line, sizeof *world->line);
+        drop_job(world, &world->line->waiters.items[i]);
 }
 
 void planning_free_workspace(thk_workspace *workspace) {

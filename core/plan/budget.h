@@ -18,6 +18,7 @@ void planning_restore(Reader *reader, thk_workspace *workspace);
  * it lacks. */
 void planning_forget(thk_world *world, thk_workspace *workspace);
 
+/* Frees the searches. The queue itself goes with the world's heap. */
 void planning_free_world(thk_world *world);
 void planning_free_workspace(thk_workspace *workspace);
 

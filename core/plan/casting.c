@@ -31,7 +31,9 @@ static bool is_out_of_range(const Fact *fact, const Test *test) {
 }
 
 static bool is_served(const Prospect *prospect, const Test *test) {
-    for (size_t i = 0; i < prospect->reached->count; i++) {
+    for (size_t i = 0;
+         i < prospect->reached->count && prospect->facts->work <= prospect->facts->work_limit;
+         i++) {
         const Schema *step = prospect->reached->items[i];
         prospect->facts->work += 1 + step->effects.count;
         for (size_t k = 0; k < step->effects.count; k++) {
@@ -51,6 +53,7 @@ static bool may_pass(const Prospect *prospect, const Test *test) {
 }
 
 static bool may_be_taken(const Prospect *prospect, const Schema *schema) {
+    if (prospect->facts->work > prospect->facts->work_limit) return true;
     for (size_t i = 0; i < schema->effects.count; i++) {
         const Effect *effect = &schema->effects.items[i];
         Test outcome = {effect->ref, RELATION_EQUAL, effect->value};
@@ -102,6 +105,7 @@ static bool may_reach_goal(const Foresight *foresight, RoleSet weighed, RoleSet 
     Schemas reached = {0};
     Prospect prospect = {facts, 0, foresight->state, &reached};
     bool *is_reached = NEW_ARRAY(&facts->arena, bool, steps->count);
+    facts->copied_bytes += steps->count * (1 + 2 * sizeof *steps->items);
     for (size_t before = SIZE_MAX; before != reached.count;) {
         before = reached.count;
         for (size_t i = 0; i < steps->count; i++) {

@@ -15,6 +15,7 @@ const Tally *tally_read(Facts *facts, const Ref *count) {
     facts_evaluate(facts, list, &items);
     tally->items = object_constant(&facts->arena, list->type, items.object);
     facts->work += object_count(tally->items) * sizeof(Cell);
+    facts_count_copy(facts, list->type, tally->items);
     Handle *next = tally->cast;
     FOR_EACH_LANE (role, count->roles) *next++ = facts->bound[role];
     return tally;

@@ -13,15 +13,24 @@ struct Job {
     Search *search;
     Arena grounding_arena;      /* for the search that is under way */
     Arena course_arena;         /* for one run of the procedure */
+    Grounder *grounder;         /* NULL unless a grounding has paused */
     const Grounding *grounding; /* NULL if no search is under way */
+    /* Of the search that is being grounded, or is under way: */
     const Goal *goal;
-    bool is_retry;
+    bool is_retry, is_last_resort;
+    uint64_t search_budget; /* the job's work at which it ends */
+    size_t search_memory;
+    uint64_t first_pause; /* the facts' work before which its grounding does not pause */
+    size_t task_bytes;    /* of its grounding and its space */
+
+    size_t course_bytes; /* of the states in the course's arena */
+    size_t peak_bytes;   /* since the buffers were last freed */
     VECTOR(Plan) answers;
     size_t next_answer;
     uint64_t search_work, expanded; /* of the searches that have ended */
     JobProgress under_way;
     uint64_t pause_at;
-    bool may_overrun;
+    bool is_kept; /* as for job_run */
     Plan result;
 };
 
@@ -76,6 +85,7 @@ Plan job_search(Job *job, const Attempt *attempt);
 /* As worth_weighing. Like a search, it is answered once however often the procedure runs, so that
  * its work is the same wherever the job pauses. */
 LeftOut job_foresee(Job *job, const Attempt *attempt, LeftOut left_out);
+Plan out_of_budget(Job *job);
 Plan negative_cost(Job *job, const Schema *schema);
 
 #endif

@@ -117,6 +117,8 @@ typedef struct Domain {
     Schemas movers;         /* those that have a place */
     const Ref *whereabouts; /* of the agent, if the brain has a `travel` */
     bool has_bringers;
+    uint64_t preparation_work; /* of the tasks that were made with the brain */
+    size_t residual_terms;     /* operators and operands in all residuals */
 } Domain;
 
 struct Problem {

@@ -27,6 +27,12 @@ static size_t count_expansions(const Plan *plan) {
     return count;
 }
 
+/* Counts a copy of the state, and returns whether the job has memory for it. */
+static bool afford_copy(Job *job, const State *state) {
+    job->course_bytes += state->count * sizeof(Cell);
+    return job->course_bytes <= job->order.memory;
+}
+
 /* Notes that the plan's steps before number `end` have plans of their own, and returns the state in
  * which the outer search takes that one. */
 static State note_openings(Job *job, const Attempt *attempt, const Plan *outer, size_t end,
@@ -36,7 +42,7 @@ static State note_openings(Job *job, const Attempt *attempt, const Plan *outer, 
     for (size_t i = 0; i < end; i++) {
         const Move *move = &outer->moves.items[i];
         Lesson *lesson = move->schema->subgoal ? lesson_find_or_add(arena, lessons, move) : NULL;
-        if (lesson && lesson->dead_ends.count < MOST_DEAD_ENDS)
+        if (lesson && lesson->dead_ends.count < MOST_DEAD_ENDS && afford_copy(job, &state))
             PUSH_IN(arena, lesson->openings, state_copy(arena, &state));
         take_unexpanded(job, &state, move);
     }
@@ -115,6 +121,7 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
         memcpy(fixed, attempt->choice.fixed, facts->brain->roles.count * sizeof *fixed);
     for (size_t i = 0; i < outer.moves.count; i++)
         note_cast(facts->brain, &outer.moves.items[i], fixed);
+    if (!afford_copy(job, attempt->state)) return out_of_budget(job);
     State state = state_copy(arena, attempt->state), unexpanded = state_copy(arena, attempt->state);
     Plan whole = {SEARCH_FOUND, .left_out = outer.left_out};
     size_t last_expanded = SIZE_MAX;
@@ -122,8 +129,11 @@ static Plan expand(Job *job, const Attempt *attempt, Plan outer, Experience *exp
     for (size_t i = 0; i < outer.moves.count; i++) {
         Move move = outer.moves.items[i];
         if (last_expanded != SIZE_MAX && (move.schema->at || move.schema->cost.residual)) {
+            if (!afford_copy(job, &state) || !afford_copy(job, &unexpanded))
+                return out_of_budget(job);
             StepCost extra = extra_cost(job, &move, &state, &unexpanded);
             if (extra.is_negative) return negative_cost(job, move.schema);
+            if (facts_are_exhausted(facts)) return out_of_budget(job);
             if (!isfinite(extra.total))
                 return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
             move.cost = fmax(0, move.cost + extra.total);

@@ -9,7 +9,9 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     idmap_clear(&facts->known, &facts->heap);
     facts->brain = brain;
     facts->tick = NULL;
-    facts->work = 0;
+    facts->work = facts->copied_bytes = 0;
+    facts->work_limit = UINT64_MAX;
+    facts->memory_limit = SIZE_MAX;
     facts->all.items = NULL;
     facts->spots.items = NULL;
     facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
@@ -27,6 +29,12 @@ void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
 void facts_free(Facts *facts) {
     scratch_free(&facts->arena);
     idmap_free(&facts->known, &facts->heap);
+}
+
+void facts_count_copy(Facts *facts, const Type *type, const Object *object) {
+    if (object)
+        facts->copied_bytes +=
+            sizeof *object + sizeof(Cell) * object_weight(type, object, SIZE_MAX);
 }
 
 void facts_bind(Facts *facts, uint32_t role, Handle entity) {
@@ -76,8 +84,10 @@ bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value) {
         reading.has_value = read_below(journal->source, 2);
         if (reading.has_value) read_value(journal->source, type, reading.value);
     }
-    if (type->is_object)
+    if (type->is_object) {
         reading.value->object = object_constant(&facts->arena, type, reading.value->object);
+        if (reading.has_value) facts_count_copy(facts, type, reading.value->object);
+    }
     for (size_t i = 0; reading.has_value && i < type->width; i++) value[i] = reading.value[i];
     PUSH_IN(&facts->arena, journal->readings, reading);
     return reading.has_value;

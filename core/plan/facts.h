@@ -90,6 +90,11 @@ typedef struct Facts {
     Tick *tick; /* NULL while a brain is compiled, when nothing has a value yet */
     unsigned lane;
     uint64_t work;
+    /* Past either limit, long loops stop early and give incomplete answers: see
+     * facts_are_exhausted. */
+    uint64_t work_limit;
+    size_t memory_limit;
+    size_t copied_bytes; /* of lists, polygons and plans in the arena */
 
     Journal journal;
     IdMap known;
@@ -103,11 +108,31 @@ typedef struct Facts {
     const Schema *unpriced;                  /* a step whose cost had no value, in this search */
 } Facts;
 
-/* Forgets everything, and keeps its memory. All zero is ready for this. */
+/* Buffers that have held more than this are freed after their use, and smaller ones are kept. */
+enum { MOST_KEPT_PLANNING_BYTES = 4 << 20 };
+
+/* Forgets everything, and lifts the limits. All zero is ready for this. */
 void facts_reset(Facts *facts, const thk_brain *brain);
 /* Reads from this agent from now on. */
 void facts_attach(Facts *facts, Tick *tick, unsigned lane);
 void facts_free(Facts *facts);
+
+/* About the memory that they take. It depends only on what was read, never on the allocator or on
+ * an earlier use, so that a search reaches its limit at the same point on every machine. */
+static inline size_t facts_bytes(const Facts *facts) {
+    /* A vector in an arena leaves its smaller copies behind, and a map is about a third full. */
+    return facts->copied_bytes + facts->all.count * (sizeof(Fact) + 3 * sizeof(Fact *)) +
+           facts->known.count * 3 * sizeof(IdEntry) +
+           facts->journal.readings.capacity * 2 * sizeof(Reading);
+}
+
+/* Once this is true it stays true, and whoever set the limits must not trust any later answer. */
+static inline bool facts_are_exhausted(const Facts *facts) {
+    return facts->work > facts->work_limit || facts_bytes(facts) > facts->memory_limit;
+}
+
+/* Notes that the facts' arena has got a copy of the object, which may be NULL. */
+void facts_count_copy(Facts *facts, const Type *type, const Object *object);
 
 void facts_bind(Facts *facts, uint32_t role, Handle entity);
 void facts_bind_move(Facts *facts, const Move *move);
@@ -147,6 +172,7 @@ static inline Cell state_get(const State *state, const Fact *fact) {
 }
 static inline State state_copy(Arena *arena, const State *state) {
     State copy = {0};
+    RESERVE_IN(arena, copy, state->count);
     for (size_t i = 0; i < state->count; i++) PUSH_IN(arena, copy, state->items[i]);
     return copy;
 }

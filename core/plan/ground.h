@@ -74,11 +74,31 @@ typedef struct Grounding {
     const Schema *negative; /* a step whose travel costs less than 0; the task is then of no use */
 } Grounding;
 
-/* Lives in `arena`. NULL if the facts' work passes `most_work`. It has no `space` yet. */
-Grounding *ground(Arena *arena, Facts *facts, const Problem *problem, const State *state,
-                  const Choice *choice, uint64_t most_work);
-/* For a problem that is closed. */
-const Grounding *ground_once(Compiler *compiler, const Problem *problem);
+typedef struct Grounder Grounder;
+
+typedef struct {
+    uint64_t most_work; /* of the facts */
+    size_t most_bytes;  /* of the grounding, with the facts */
+} GroundLimits;
+
+typedef enum { GROUND_DONE, GROUND_PAUSED, GROUND_OVER_LIMIT } GroundStatus;
+
+/* The grounder and its result live in `arena`. What `state` and `choice` point to must last until
+ * the grounding ends, and the two themselves until the first ground_run returns. */
+Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const State *state,
+                       const Choice *choice, GroundLimits limits);
+/* Goes on until the end, or until the facts' work reaches `pause_at`. Where it pauses changes
+ * neither the work nor the result, provided that the world stays the same. */
+GroundStatus ground_run(Grounder *grounder, uint64_t pause_at);
+/* After GROUND_DONE. It has no `space` yet. */
+Grounding *ground_result(const Grounder *grounder);
+/* About the memory that it has taken, without the facts. Like facts_bytes, it is deterministic. */
+size_t ground_bytes(const Grounder *grounder);
+
+/* Grounds and prepares a closed problem for all agents. `most_work` is the budget of its searches.
+ * NULL once the brain's tasks pass their common limit: each agent then grounds the problem itself.
+ */
+const Grounding *ground_once(Compiler *compiler, const Problem *problem, uint64_t most_work);
 
 /* An OpaqueFn, whose context is the Facts. */
 OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,

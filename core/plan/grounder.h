@@ -37,16 +37,53 @@ typedef struct {
     const Fact *count;
 } Counting;
 
+/* The parts of grounding, in order. Each goes through a list, and can pause between two items. */
+typedef enum {
+    PHASE_CASTS,
+    PHASE_CARGO,
+    PHASE_STEPS,
+    PHASE_ORDERS,
+    PHASE_GOAL_STAGES,
+    PHASE_GOAL,
+    PHASE_JOURNEYS,
+    PHASE_COUNTS,
+    PHASE_DEAD_ENDS
+} GroundPhase;
+
+/* Where grounding goes on. Inside an item it pauses before it binds a role to a candidate: with a
+ * `depth` of 2, the first role had candidate path[0], and the second was about to get path[1]. */
 typedef struct {
+    GroundPhase phase;
+    size_t item, depth;
+    size_t path[MAX_STEP_ROLES];
+} GroundCursor;
+
+/* What the task knows of one fact. */
+typedef struct {
+    uint32_t variable;    /* plus 1; 0 if the fact is not in the task */
+    uint32_t last_writer; /* the number of the last draft that had an effect on it */
+} FactUse;
+
+struct Grounder {
     Arena *arena;
     Facts *facts;
     const Problem *problem;
     const State *state;
     const Choice *choice;
-    uint64_t most_work;
+    uint64_t most_work; /* 0 once any other limit has been passed */
+    size_t most_bytes;
     Grounding *result;
+    size_t bytes; /* without the vectors of actions and moves */
+    uint64_t pause_at;
+    GroundCursor cursor;
+    bool has_paused;
+    Draft draft; /* its buffers are used again for each action */
+    uint32_t draft_number;
+    bool *is_stop;   /* by spot: whether the agent can come to be there */
+    double **tables; /* by spot: the cost of the way there from each stop; may be NULL */
+    size_t spot_count, origin;
     bool has_marks;
-    VECTOR(uint32_t) numbers; /* by fact: its variable, plus 1 */
+    VECTOR(FactUse) uses; /* by fact */
     VECTOR(const Fact *) sources;
     VECTOR(GroundAction) actions;
     VECTOR(Move) moves;
@@ -59,15 +96,21 @@ typedef struct {
     VECTOR(Supplies) supplies;             /* of each order */
     VECTOR(GroundOpaque *) dead_end_tests; /* their reads wait until every variable is known */
     VECTOR(Counting) countings;
-} Grounder;
+};
+
+static inline bool is_over_limit(const Grounder *grounder) {
+    return grounder->facts->work > grounder->most_work;
+}
 
 static inline uint32_t variable_of(Grounder *grounder, const Fact *fact) {
-    while (grounder->numbers.count <= fact->number) PUSH_IN(grounder->arena, grounder->numbers, 0);
-    if (!grounder->numbers.items[fact->number]) {
+    while (grounder->uses.count <= fact->number)
+        PUSH_IN(grounder->arena, grounder->uses, (FactUse){0});
+    FactUse *use = &grounder->uses.items[fact->number];
+    if (!use->variable) {
         PUSH_IN(grounder->arena, grounder->sources, fact);
-        grounder->numbers.items[fact->number] = (uint32_t)grounder->sources.count;
+        use->variable = (uint32_t)grounder->sources.count;
     }
-    return grounder->numbers.items[fact->number] - 1;
+    return use->variable - 1;
 }
 
 static inline const Fact *fact_for(Grounder *grounder, Draft *draft, const Ref *ref) {
@@ -89,8 +132,9 @@ static inline void add_test(Grounder *grounder, Draft *draft, const Fact *fact,
 static inline void add_effect(Grounder *grounder, Draft *draft, const Fact *fact,
                               GroundEffect effect) {
     effect.variable = variable_of(grounder, fact);
-    for (size_t i = 0; fact->ref && i < draft->effects.count; i++)
-        draft->is_possible &= draft->effects.items[i].variable != effect.variable;
+    FactUse *use = &grounder->uses.items[fact->number];
+    if (fact->ref && use->last_writer == grounder->draft_number) draft->is_possible = false;
+    use->last_writer = grounder->draft_number;
     PUSH_IN(grounder->arena, draft->effects, effect);
 }
 
@@ -106,8 +150,9 @@ void add_read(GroundOpaque *opaque, uint32_t variable);
 GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residual);
 /* Keeps a step that expands out of its dead ends. Returns what its own plan is known to cost. */
 double apply_lesson(Grounder *grounder, Draft *draft);
-/* Adds the reads that are known only once every action is. */
-void finish_opaques(Grounder *grounder);
+/* These add the reads that are known only once every action is. */
+void finish_counting(Grounder *grounder, Counting counting);
+void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque);
 
 /* ---- marks.c ---- */
 
@@ -119,7 +164,8 @@ void need_last_stage(Grounder *grounder, Draft *draft, const Goal *goal);
 
 /* Only the first is kept. */
 void note_cut_off(Grounder *grounder, const Schema *schema, const Ref *place);
-/* Once every spot is known. */
-void add_travel(Grounder *grounder);
+/* Once every spot is known: first find_stops, and then add_travel for each journey. */
+void find_stops(Grounder *grounder);
+void add_travel(Grounder *grounder, Journey journey);
 
 #endif

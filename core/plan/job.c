@@ -21,7 +21,10 @@ void job_start(Job *job, const thk_brain *brain, const JobOrder *order) {
     facts_reset(&job->facts, brain);
     job->order = *order;
     job->facts.journal.is_kept = order->lasts;
+    job->facts.memory_limit = order->memory;
+    job->grounder = NULL;
     job->grounding = NULL;
+    job->task_bytes = job->course_bytes = 0;
     memset(&job->answers, 0, sizeof job->answers);
     job->search_work = job->expanded = 0;
     job->under_way = (JobProgress){0};
@@ -32,13 +35,46 @@ JobProgress job_progress(const Job *job) {
                          job->under_way.lower_bound};
 }
 
-static Plan out_of_budget(Job *job) {
+size_t job_bytes(const Job *job) {
+    return sizeof *job + facts_bytes(&job->facts) + job->task_bytes + job->course_bytes +
+           search_bytes(job->search);
+}
+
+static void note_peak(Job *job) {
+    size_t bytes = job_bytes(job);
+    if (bytes > job->peak_bytes) job->peak_bytes = bytes;
+}
+
+static uint64_t add_work(uint64_t work, uint64_t more) {
+    return more < UINT64_MAX - work ? work + more : UINT64_MAX;
+}
+
+static uint64_t most_overrun(const Job *job) {
+    if (!job->is_kept) return MOST_OVERRUN_OF_TRY;
+    return job->order.memory > MOST_OVERRUN ? job->order.memory : MOST_OVERRUN;
+}
+
+/* Whether something that cannot pause has run too far past the end of the slice. */
+static bool has_overrun(const Job *job) {
+    return job->facts.work > job->facts.work_limit && work_done(job) < job->order.budget;
+}
+
+Plan out_of_budget(Job *job) {
     Arena *arena = &job->facts.arena;
-    const char *limit = work_done(job) >= job->order.budget
-                            ? scratch_format(arena, "budget of %llu units of work",
-                                             (unsigned long long)job->order.budget)
-                            : scratch_format(arena, "%zu MiB of memory", job->order.memory >> 20);
-    return (Plan){SEARCH_BUDGET, .is_given_up = job->is_retry && work_done(job) < job->order.budget,
+    /* A single try proves nothing by that, and its agent goes to the queue. */
+    if (has_overrun(job) && !job->is_kept) return (Plan){SEARCH_RUNNING};
+    if (has_overrun(job))
+        return (Plan){SEARCH_BUDGET, .is_at_fixed_limit = true,
+                      .reason = scratch_format(arena,
+                                               "no plan was found, since reading one role, way or "
+                                               "state takes more than %llu units of work",
+                                               (unsigned long long)most_overrun(job))};
+    bool has_work_left = work_done(job) < job->order.budget;
+    const char *limit = has_work_left
+                            ? scratch_format(arena, "%zu MiB of memory", job->order.memory >> 20)
+                            : scratch_format(arena, "budget of %llu units of work",
+                                             (unsigned long long)job->order.budget);
+    return (Plan){SEARCH_BUDGET, .is_given_up = job->is_retry && has_work_left,
                   .reason = scratch_format(arena, "no plan was found within the %s", limit)};
 }
 
@@ -57,7 +93,9 @@ static Plan read_answer(Job *job, const SearchResult *result) {
     Plan plan = {result->outcome, .cost = result->cost,
                  .is_optimal = result->is_optimal && !grounding->is_approximate,
                  .left_out = grounding->left_out};
-    if (result->outcome == SEARCH_BUDGET) return out_of_budget(job);
+    if (result->outcome == SEARCH_BUDGET ||
+        (result->outcome == SEARCH_ERROR && facts_are_exhausted(&job->facts)))
+        return out_of_budget(job);
     if (result->outcome == SEARCH_NONE) explain_none(&job->facts, grounding, result, &plan);
     if (result->outcome == SEARCH_ERROR && result->fault == FAULT_COST)
         return negative_cost(job, grounding->moves[result->culprit].schema);
@@ -81,6 +119,9 @@ static Plan read_answer(Job *job, const SearchResult *result) {
 static bool give_answer(Job *job, Plan answer) {
     PUSH_IN(&job->facts.arena, job->answers, answer);
     job->facts.work += WORK_PER_MOVE * answer.moves.count;
+    job->facts.copied_bytes += 3 * sizeof answer + answer.moves.capacity * sizeof(Move);
+    note_peak(job);
+    job->grounder = NULL;
     job->grounding = NULL;
     return true;
 }
@@ -112,45 +153,93 @@ static const Cell *read_start(Job *job, const Grounding *shared) {
     return start;
 }
 
-/* Returns whether it has an answer. */
-static bool begin_search(Job *job, const Attempt *attempt) {
-    job->is_retry = attempt->choice.is_retry;
-    uint64_t budget = job->order.budget, part = budget / RETRIES_PER_BUDGET;
-    if (job->is_retry && part < left_until(job, budget)) budget = work_done(job) + part;
-    size_t memory = job->order.memory / (job->is_retry ? RETRIES_PER_MEMORY : 1);
-    scratch_reset(&job->grounding_arena);
-    job->facts.unpriced = NULL;
-    job->goal = attempt->problem->goal;
-    job->grounding = attempt->nest ? NULL : attempt->problem->grounding;
-    const Cell *start = job->grounding ? read_start(job, job->grounding) : NULL;
-    if (!start) {
-        uint64_t end = job->may_overrun || job->pause_at > budget ? budget : job->pause_at,
-                 allowed = left_until(job, end);
-        /* What is grounded takes less than a byte for each unit of work. */
-        bool is_last_chance = end == budget || allowed > memory;
-        Grounding *own =
-            ground(&job->grounding_arena, &job->facts, attempt->problem, attempt->state,
-                   &attempt->choice, job->facts.work + (allowed < memory ? allowed : memory));
-        job->grounding = own;
-        if (!own) return is_last_chance && give_answer(job, out_of_budget(job));
-        if (own->negative) return give_answer(job, negative_cost(job, own->negative));
-        uint64_t left = left_until(job, budget), affordable = memory / BYTES_PER_PREPARATION;
-        own->space = search_prepare(&job->grounding_arena, &own->task,
-                                    left < affordable ? left : affordable);
-        start = own->start;
-    }
-    SearchOptions options = {
-        left_until(job, budget), memory,      job->order.is_fast || attempt->choice.is_last_resort,
-        ground_compute,          &job->facts, attempt->choice.is_last_resort};
+/* Starts the search in `job->grounding`. Returns whether it has an answer. */
+static bool start_search(Job *job, const Cell *start, size_t memory) {
+    SearchOptions options = {.budget = left_until(job, job->search_budget),
+                             .memory = memory,
+                             .fast = job->order.is_fast || job->is_last_resort,
+                             .compute = ground_compute,
+                             .context = &job->facts,
+                             .greedy = job->is_last_resort,
+                             .compute_work = &job->facts.work};
     search_start(job->search, job->grounding->space, start, &options);
     /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
     if (job->facts.journal.source) job->under_way.work = search_run(job->search, 0)->work;
     return run_search(job);
 }
 
+/* Prepares the agent's own task, and searches with the memory that the task leaves. Returns whether
+ * it has an answer. */
+static bool search_own_task(Job *job, Grounding *own) {
+    if (own->negative) return give_answer(job, negative_cost(job, own->negative));
+    size_t memory = job->search_memory, allowance = memory / TASK_MEMORY_ALLOWANCE;
+    uint64_t left = left_until(job, job->search_budget),
+             affordable = memory / BYTES_PER_PREPARATION;
+    own->space =
+        search_prepare(&job->grounding_arena, &own->task, left < affordable ? left : affordable);
+    job->grounding = own;
+    SearchSpaceCost cost = search_space_cost(own->space);
+    job->task_bytes += cost.space_bytes + cost.search_bytes;
+    size_t taken = job->task_bytes + facts_bytes(&job->facts),
+           excess = taken > allowance ? taken - allowance : 0;
+    return start_search(job, own->start, excess < memory ? memory - excess : 0);
+}
+
+/* A job that is not kept cannot pause its grounding, and gives it up at the end of the slice. */
+static bool is_cut_short(const Job *job) {
+    return !job->is_kept && job->pause_at < job->search_budget;
+}
+
+/* Goes on grounding, and then searches. Returns whether it has an answer. */
+static bool run_grounding(Job *job) {
+    Grounder *grounder = job->grounder;
+    uint64_t pause_at =
+        job->is_kept ? add_work(job->facts.work, left_until(job, job->pause_at)) : UINT64_MAX;
+    GroundStatus status =
+        ground_run(grounder, pause_at > job->first_pause ? pause_at : job->first_pause);
+    job->task_bytes = ground_bytes(grounder);
+    if (status == GROUND_PAUSED) return false;
+    job->grounder = NULL;
+    if (status == GROUND_DONE) return search_own_task(job, ground_result(grounder));
+    return !is_cut_short(job) && give_answer(job, out_of_budget(job));
+}
+
+/* Returns whether it has an answer. */
+static bool begin_search(Job *job, const Attempt *attempt) {
+    job->is_retry = attempt->choice.is_retry;
+    job->is_last_resort = attempt->choice.is_last_resort;
+    uint64_t budget = job->order.budget, part = budget / RETRIES_PER_BUDGET;
+    job->search_budget =
+        job->is_retry && part < left_until(job, budget) ? work_done(job) + part : budget;
+    job->search_memory = job->order.memory / (job->is_retry ? RETRIES_PER_MEMORY : 1);
+    scratch_reset(&job->grounding_arena);
+    job->facts.unpriced = NULL;
+    job->goal = attempt->problem->goal;
+
+    const Grounding *shared = attempt->nest ? NULL : attempt->problem->grounding;
+    const Cell *start = shared ? read_start(job, shared) : NULL;
+    if (start) {
+        job->grounding = shared;
+        job->task_bytes = search_space_cost(shared->space).search_bytes;
+        return start_search(job, start, job->search_memory);
+    }
+    /* Grounding also gets at most one unit of work for each byte, which bounds the small
+     * allocations that it does not count. The facts of earlier searches do not count against a
+     * retry. */
+    uint64_t allowed = left_until(job, is_cut_short(job) ? job->pause_at : job->search_budget);
+    size_t most_bytes = job->search_memory + (job->is_retry ? facts_bytes(&job->facts) : 0);
+    GroundLimits limits = {
+        add_work(job->facts.work, allowed < job->search_memory ? allowed : job->search_memory),
+        most_bytes};
+    job->first_pause = job->facts.work + UNPAUSED_GROUNDING;
+    job->grounder = ground_begin(&job->grounding_arena, &job->facts, attempt->problem,
+                                 attempt->state, &attempt->choice, limits);
+    return run_grounding(job);
+}
+
 Plan job_search(Job *job, const Attempt *attempt) {
     if (job->next_answer == job->answers.count) {
-        bool has_answer = work_done(job) >= job->order.budget
+        bool has_answer = work_done(job) >= job->order.budget || facts_are_exhausted(&job->facts)
                               ? give_answer(job, out_of_budget(job))
                               : work_done(job) < job->pause_at && begin_search(job, attempt);
         if (!has_answer) return (Plan){SEARCH_RUNNING};
@@ -166,18 +255,61 @@ LeftOut job_foresee(Job *job, const Attempt *attempt, LeftOut left_out) {
     return job->answers.items[job->next_answer++].left_out;
 }
 
-const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may_overrun) {
-    facts_attach(&job->facts, tick, lane);
-    job->pause_at = work < UINT64_MAX - work_done(job) ? work_done(job) + work : UINT64_MAX;
-    job->may_overrun = may_overrun;
-    job->result = (Plan){SEARCH_RUNNING};
-    if (job->grounding && !run_search(job)) return &job->result;
+static Plan run_procedure(Job *job) {
+    if ((job->grounder && !run_grounding(job)) || (job->grounding && !run_search(job)))
+        return (Plan){SEARCH_RUNNING};
     scratch_reset(&job->course_arena);
-    job->next_answer = 0;
-    job->result = plan_problem(
+    job->next_answer = job->course_bytes = 0;
+    Plan plan = plan_problem(
         job,
         (Attempt){job->order.problem, &(State){0}, NULL, {.first_stage = job->order.first_stage}});
-    admit_untried(&job->course_arena, &job->result);
+    admit_untried(&job->course_arena, &plan);
+    return plan;
+}
+
+static const char *copy_text(Arena *arena, const char *text) {
+    return text ? scratch_text(arena, text, strlen(text)) : NULL;
+}
+
+/* Frees everything but the result, which moves to the grounding's arena. */
+static void free_buffers(Job *job) {
+    Arena *arena = &job->grounding_arena;
+    scratch_free(arena);
+    Plan *result = &job->result;
+    Moves moves = {0};
+    Phrases missing = {0};
+    RESERVE_IN(arena, moves, result->moves.count);
+    for (size_t i = 0; i < result->moves.count; i++) PUSH_IN(arena, moves, result->moves.items[i]);
+    for (size_t i = 0; i < result->missing.count; i++)
+        PUSH_IN(arena, missing, copy_text(arena, result->missing.items[i]));
+    result->moves = moves;
+    result->missing = missing;
+    result->untried = (Phrases){0};
+    result->reason = copy_text(arena, result->reason);
+    facts_free(&job->facts);
+    scratch_free(&job->course_arena);
+    search_destroy(job->search);
+    job->search = search_create();
+    job->peak_bytes = 0;
+}
+
+const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool is_kept) {
+    Facts *facts = &job->facts;
+    facts_attach(facts, tick, lane);
+    job->pause_at = add_work(work_done(job), work);
+    job->is_kept = is_kept;
+    uint64_t left = left_until(job, job->order.budget), most = add_work(work, most_overrun(job));
+    facts->work_limit = add_work(facts->work, most < left ? most : left);
+    job->result = run_procedure(job);
+
+    /* Exhausted facts may lack candidates and obstacles, so they prove nothing. A plan comes from
+     * before that point. */
+    if (job->result.outcome != SEARCH_FOUND &&
+        (facts_are_exhausted(facts) || job->course_bytes > job->order.memory))
+        job->result = out_of_budget(job);
+    note_peak(job);
+    bool has_ended = job->result.outcome != SEARCH_RUNNING || !is_kept;
+    if (has_ended && job->peak_bytes > MOST_KEPT_PLANNING_BYTES) free_buffers(job);
     return &job->result;
 }
 

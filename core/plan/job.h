@@ -42,10 +42,12 @@ Job *job_create(void);
 void job_destroy(Job *job);
 void job_start(Job *job, const thk_brain *brain, const JobOrder *order);
 
-/* Goes on for about `work`, reading from the agent in this lane. Grounding cannot stop half-way:
- * unless `may_overrun`, it is given up at the end of that work, and begun again in the next call.
- * The plan lasts until the job is next used. */
-const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool may_overrun);
+/* Goes on for about `work`, reading from the agent in this lane. A job that has ended must be
+ * started again before it is run, and so must one that was run without `is_kept`: that is a single
+ * try, which gives up what it cannot finish in time. The plan lasts until the job is next used. */
+const Plan *job_run(Job *job, Tick *tick, unsigned lane, uint64_t work, bool is_kept);
+/* About the memory that the job holds. */
+size_t job_bytes(const Job *job);
 JobProgress job_progress(const Job *job);
 
 void job_save(const Job *job, Writer *writer);

@@ -20,41 +20,51 @@ static bool assumes_a_point(const Facts *facts, const bool *is_stop) {
 }
 
 /* The agent can only be where it starts, or where a step leaves it. */
-void add_travel(Grounder *grounder) {
+void find_stops(Grounder *grounder) {
     Facts *facts = grounder->facts;
     const Fact *agent = facts_get(facts, facts->brain->domain->whereabouts);
-    size_t count = facts->spots.count;
-    bool *is_stop = NEW_ARRAY(grounder->arena, bool, count);
-    double **tables = NEW_ARRAY(grounder->arena, double *, count);
+    size_t count = grounder->spot_count = facts->spots.count;
+    bool *is_stop = grounder->is_stop = NEW_ARRAY(grounder->arena, bool, count);
+    grounder->tables = NEW_ARRAY(grounder->arena, double *, count);
     for (size_t i = 0; i < grounder->journeys.count; i++)
         is_stop[grounder->journeys.items[i].start] = true;
     for (size_t i = 0; i < grounder->drop_spots.count; i++)
         is_stop[grounder->drop_spots.items[i]] = true;
     grounder->result->is_approximate = assumes_a_point(facts, is_stop);
-    int64_t origin = state_get(grounder->state, agent).i;
-    is_stop[origin] = true;
-    for (size_t i = 0; i < grounder->journeys.count && facts->work <= grounder->most_work; i++) {
-        size_t to = grounder->journeys.items[i].start;
-        GroundAction *action = &grounder->actions.items[grounder->journeys.items[i].action];
-        const Schema *schema = grounder->moves.items[grounder->journeys.items[i].action].schema;
-        if (!tables[to]) {
-            tables[to] = TAKE_ARRAY(grounder->arena, double, count);
-            for (size_t from = 0; from < count; from++) {
-                tables[to][from] =
-                    is_stop[from] ? travel_cost(facts, from, to, grounder->most_work) : INFINITY;
-                if (tables[to][from] < 0) grounder->result->negative = schema;
-            }
-            if (isinf(tables[to][origin])) note_cut_off(grounder, schema, start_of(schema));
-            facts->work += count;
-        }
-        action->cost_variable = variable_of(grounder, agent);
-        if (!grounder->choice->is_last_resort) action->cost_table = tables[to];
-        else if (!action->opaque_cost)
-            action->opaque_cost = new_opaque(grounder, (Computation){.constant = action->cost}, 0);
-        if (!action->opaque_cost) continue;
-        GroundOpaque *opaque = (GroundOpaque *)action->opaque_cost;
-        add_read(opaque, action->cost_variable);
-        ((Computation *)opaque->code)->place = action->cost_variable;
-        ((Computation *)opaque->code)->table = tables[to];
+    grounder->origin = (size_t)state_get(grounder->state, agent).i;
+    is_stop[grounder->origin] = true;
+}
+
+/* `schema` is the first step that goes to the spot `to`. */
+static double *make_cost_table(Grounder *grounder, size_t to, const Schema *schema) {
+    double *table = TAKE_ARRAY(grounder->arena, double, grounder->spot_count);
+    for (size_t from = 0; from < grounder->spot_count; from++) {
+        table[from] = grounder->is_stop[from]
+                          ? travel_cost(grounder->facts, from, to, grounder->most_work)
+                          : INFINITY;
+        if (table[from] < 0) grounder->result->negative = schema;
     }
+    if (isinf(table[grounder->origin])) note_cut_off(grounder, schema, start_of(schema));
+    grounder->facts->work += grounder->spot_count;
+    grounder->bytes += grounder->spot_count * sizeof *table;
+    return table;
+}
+
+void add_travel(Grounder *grounder, Journey journey) {
+    Facts *facts = grounder->facts;
+    GroundAction *action = &grounder->actions.items[journey.action];
+    double **table = &grounder->tables[journey.start];
+    if (!*table)
+        *table =
+            make_cost_table(grounder, journey.start, grounder->moves.items[journey.action].schema);
+    action->cost_variable =
+        variable_of(grounder, facts_get(facts, facts->brain->domain->whereabouts));
+    if (!grounder->choice->is_last_resort) action->cost_table = *table;
+    else if (!action->opaque_cost)
+        action->opaque_cost = new_opaque(grounder, (Computation){.constant = action->cost}, 0);
+    if (!action->opaque_cost) return;
+    GroundOpaque *opaque = (GroundOpaque *)action->opaque_cost;
+    add_read(opaque, action->cost_variable);
+    ((Computation *)opaque->code)->place = action->cost_variable;
+    ((Computation *)opaque->code)->table = *table;
 }

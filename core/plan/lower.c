@@ -206,6 +206,8 @@ static const Expr *spell_out_values(const Lowering *lowering, const Expr *sum) {
     Compiler *compiler = lowering->compiler;
     const Expr *values = sum->operands[0], *map = values->operands[0];
     const Type *keys = map->type->key;
+    /* Each member becomes a key, a lookup and a read. */
+    compiler->domain->residual_terms += 2 * (size_t)keys->member_count;
     Expr *list = expr_new(compiler, EXPR_LIST, values->type, values->site, keys->member_count);
     for (uint32_t i = 0; i < keys->member_count; i++)
         list->operands[i] =
@@ -219,6 +221,12 @@ static const Expr *spell_out_values(const Lowering *lowering, const Expr *sum) {
 static const Expr *over_refs(const Lowering *lowering, Residual *residual, const Expr *expr) {
     Compiler *compiler = lowering->compiler;
     if (!expr || expr->kind == EXPR_CONSTANT) return expr;
+    if (compiler->report->stopped) return NULL;
+    if (++compiler->domain->residual_terms > MAX_PLANNED_TERMS) {
+        compiler_over_limit(compiler, expr->site, MAX_PLANNED_TERMS,
+                            "operators and operands in the planner's steps");
+        return NULL;
+    }
     const Ref *ref = changing_ref(lowering, expr);
     if (!ref) ref = counting_ref(lowering, expr);
     if (!ref && is_scalar(expr->type) && !changes(lowering, expr)) ref = input_of(lowering, expr);

@@ -44,6 +44,8 @@ static const Supplies *supplies_of(Grounder *grounder, const Goal *goal) {
     if (at == grounder->supplies.count) {
         Supplies found = supplies_find(grounder->arena, grounder->facts, goal,
                                        first_stage(grounder, goal), grounder->most_work);
+        grounder->bytes +=
+            grounder->facts->brain->domain->schemas.count * (1 + sizeof *found.stages);
         PUSH_IN(grounder->arena, grounder->supplies, found);
     }
     return &grounder->supplies.items[at];

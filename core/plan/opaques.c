@@ -19,6 +19,8 @@ GroundOpaque *new_opaque(Grounder *grounder, Computation computation, size_t mos
     GroundOpaque *opaque = NEW(grounder->arena, GroundOpaque);
     opaque->code = memcpy(NEW(grounder->arena, Computation), &computation, sizeof computation);
     opaque->reads = TAKE_ARRAY(grounder->arena, uint32_t, most_reads + 1);
+    grounder->bytes += sizeof *opaque + sizeof computation +
+                       most_reads * (sizeof(uint32_t) + sizeof(int64_t) + sizeof(bool));
     return opaque;
 }
 
@@ -47,12 +49,12 @@ GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residu
     return opaque;
 }
 
-static void finish_counting(Grounder *grounder, Counting counting) {
+void finish_counting(Grounder *grounder, Counting counting) {
     Facts *facts = grounder->facts;
     GroundOpaque *opaque = counting.opaque;
     Computation *computation = (Computation *)opaque->code;
     size_t before = computation->counted.count;
-    for (size_t i = 0; i < facts->all.count; i++) {
+    for (size_t i = 0; i < facts->all.count && facts->work <= facts->work_limit; i++) {
         const Fact *item = facts->all.items[i];
         int64_t change = count_change(facts, counting.count, item);
         if (change)
@@ -65,12 +67,14 @@ static void finish_counting(Grounder *grounder, Counting counting) {
                            opaque->reads, opaque->read_count * sizeof *opaque->reads);
     for (size_t i = before; i < before + added; i++)
         add_read(opaque, computation->counted.items[i].variable);
+    grounder->bytes += opaque->read_count * sizeof(uint32_t) + added * sizeof(CountedItem) * 3;
     facts->work += facts->all.count + added * sizeof(CountedItem) * 2;
 }
 
 static OpaqueAnswer compute_residual(Facts *facts, const GroundOpaque *opaque, const Cell *state,
                                      Cell *result) {
     const Computation *computation = opaque->code;
+    if (facts->work > facts->work_limit) return OPAQUE_ERROR;
     size_t count = computation->residual->reads.count;
     Cell reads[count + 1];
     for (size_t i = 0, next = 0; i < count; i++)
@@ -117,7 +121,7 @@ double apply_lesson(Grounder *grounder, Draft *draft) {
     return lesson->cost;
 }
 
-static void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque) {
+void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque) {
     Computation *computation = (Computation *)opaque->code;
     size_t count = grounder->sources.count;
     opaque->reads = TAKE_ARRAY(grounder->arena, uint32_t, count + 1);
@@ -130,14 +134,6 @@ static void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque) {
     }
     opaque->work = WORK_PER_OPAQUE_TERM * (uint32_t)(computation->lesson->dead_ends.count +
                                                      computation->lesson->openings.count);
+    grounder->bytes += count * (sizeof(uint32_t) + sizeof(Fact *));
     grounder->facts->work += WORK_PER_PART * count;
-}
-
-void finish_opaques(Grounder *grounder) {
-    const Facts *facts = grounder->facts;
-    for (size_t i = 0; i < grounder->countings.count && facts->work <= grounder->most_work; i++)
-        finish_counting(grounder, grounder->countings.items[i]);
-    for (size_t i = 0; i < grounder->dead_end_tests.count && facts->work <= grounder->most_work;
-         i++)
-        finish_dead_end_test(grounder, grounder->dead_end_tests.items[i]);
 }

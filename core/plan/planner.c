@@ -22,6 +22,8 @@ struct thk_planner {
     bool owns_world;
     Handle agent;
     uint32_t local_count;
+    size_t memory; /* the request's limit */
+    bool has_ended;
     const Plan *plan; /* NULL if the agent has gone */
 };
 
@@ -33,11 +35,17 @@ thk_planner *thk_planner_create(void) {
     return planner;
 }
 
-static void forget_request(thk_planner *planner) {
+static void forget_world(thk_planner *planner) {
+    thk_workspace_trim(planner->workspace);
     if (planner->owns_world) thk_world_destroy(planner->world);
+    planner->owns_world = false;
+    planner->world = NULL;
+}
+
+static void forget_request(thk_planner *planner) {
+    forget_world(planner);
     thk_brain_release(planner->brain);
     domain_free(&planner->domain);
-    planner->owns_world = false;
     planner->brain = NULL;
 }
 
@@ -167,13 +175,24 @@ static thk_status describe_scene(thk_planner *planner, const thk_plan_request *r
     return THK_OK;
 }
 
+static bool fits_in_memory(void *context, size_t world_bytes, size_t scratch_bytes) {
+    return world_bytes + scratch_bytes <= ((const thk_planner *)context)->memory;
+}
+
 /* Unlike a tick, it takes no bad value lightly: the plan would answer another question. */
 static thk_status set_scene(thk_planner *planner, const thk_tick_input *input, uint64_t own_id,
                             thk_error *error) {
     Arena *arena = &planner->scratch;
     thk_error cause;
-    if (thk_world_apply(planner->world, planner->workspace, input, &cause))
-        return world_fail(error, cause.status, "entities: %s", cause.message);
+    thk_workspace_limit_memory(planner->workspace, fits_in_memory, planner);
+    thk_status status = thk_world_apply(planner->world, planner->workspace, input, &cause);
+    thk_workspace_limit_memory(planner->workspace, NULL, NULL);
+    if (status == THK_LIMIT && planner->workspace->limit.is_refused)
+        return world_fail(
+            error, THK_LIMIT,
+            "state and entities: they need more than the search's %zu bytes of memory",
+            planner->memory);
+    if (status != THK_OK) return world_fail(error, status, "entities: %s", cause.message);
     if (!planner->workspace->rejections.count) return THK_OK;
     const thk_rejection *first = planner->workspace->rejections.items;
     const char *place = "state";
@@ -224,16 +243,19 @@ thk_status thk_planner_start(thk_planner *planner, const thk_plan_request *reque
     scratch_reset(&planner->arena);
     scratch_reset(&planner->scratch);
     planner->brain = brain;
+    planner->memory = request->memory;
+    planner->has_ended = false;
     JobOrder order = {
         .is_fast = request->fast, .budget = request->budget, .memory = request->memory};
     thk_status status = compile_goal(planner, request->goal, &order.problem, error);
     if (status == THK_OK)
         status = (request->world ? find_agent : make_up_agent)(planner, request, error);
     if (status == THK_OK) job_start(planner->job, brain, &order);
+    else forget_world(planner);
     return status;
 }
 
-bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *progress) {
+static void run_job(thk_planner *planner, uint64_t work) {
     thk_world *world = planner->world;
     uint32_t slot = handle_slot(entity_if_alive(&world->entities, planner->agent));
     planner->plan = NULL;
@@ -244,9 +266,15 @@ bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *pro
         planner->plan =
             job_run(planner->job, tick, seat_lane(world->entities.seats[slot]), work, true);
     }
+    planner->has_ended = !planner->plan || planner->plan->outcome != SEARCH_RUNNING;
+    if (planner->has_ended) forget_world(planner);
+}
+
+bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *progress) {
+    if (!planner->has_ended) run_job(planner, work);
     JobProgress done = job_progress(planner->job);
     if (progress) *progress = (thk_plan_progress){done.work, done.expanded, done.lower_bound};
-    return !planner->plan || planner->plan->outcome != SEARCH_RUNNING;
+    return planner->has_ended;
 }
 
 thk_status thk_planner_result(thk_planner *planner, thk_value *result, thk_error *error) {

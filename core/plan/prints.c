@@ -123,11 +123,12 @@ static uint64_t print_bindings(Facts *facts, RoleSet roles, const Ref *ref) {
 
 uint64_t print_things(Facts *facts, const Problem *problem) {
     uint64_t print = 0;
+    facts->work_limit = MOST_PRINT_WORK;
     FOR_EACH_LANE (role, problem->all_roles)
         print = hash_add(
             print,
             print_bindings(facts, lane_bit(role) | facts->brain->roles.items[role]->parents, NULL));
-    for (size_t i = 0; i < problem->decisive.count; i++) {
+    for (size_t i = 0; i < problem->decisive.count && facts->work < MOST_PRINT_WORK; i++) {
         const Ref *ref = problem->decisive.items[i];
         if (!is_plain(ref)) print = hash_add(print, print_bindings(facts, ref->roles, ref));
     }

@@ -103,10 +103,18 @@ static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle
     list->count += list->count < list->most;
 }
 
+/* Whether the search for candidates must stop. An entity that is passed over is charged no work, so
+ * all that have been seen count against the limit too. */
+static bool must_stop(Facts *facts, size_t seen) {
+    if (facts->work + seen <= facts->work_limit) return false;
+    facts->work += seen;
+    return true;
+}
+
 static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
     Cell all = {0};
     facts_evaluate(facts, role->from, &all);
-    for (size_t i = 0; i < object_count(all.object); i++)
+    for (size_t i = 0; i < object_count(all.object) && !must_stop(facts, i); i++)
         consider(facts, role, list,
                  entity_if_alive(facts->tick->entities, all.object->cells[i].entity));
 }
@@ -135,6 +143,7 @@ static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list
                 : space_nearest(tick->world, tick->temporaries, tag, &probe, wanted);
         facts->work += WORK_PER_NEIGHBOUR * (uint64_t)nearest->count;
         for (; seen < nearest->count; seen++) {
+            if (must_stop(facts, 0)) return;
             Handle entity = nearest->cells[seen].entity;
             if (fit || is_fit(facts, role->from, entity)) consider(facts, role, list, entity);
             else unfit++;
@@ -207,6 +216,8 @@ const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wi
     if (candidates) return candidates;
     candidates = NEW(&facts->arena, Candidates);
     *candidates = read_candidates(facts, role, most);
+    facts->copied_bytes +=
+        (facts->journal.is_kept ? 4 : 1) * (candidates->count + 4) * sizeof(Candidate);
     idmap_put_pointer(&facts->known, &facts->heap, key, candidates);
     return candidates;
 }

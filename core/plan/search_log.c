@@ -183,14 +183,14 @@ static void read_entries(SearchLog *log) {
     scratch_free(&arena);
 }
 
-void thk_workspace_use_search_log(thk_workspace *workspace, thk_value bytes) {
-    if (bytes.kind == THK_NIL && !search_log_is_replaying(&workspace->tick)) return;
-    SearchLog *log = workspace_log(&workspace->tick);
-    clear_entries(log);
-    log->is_replaying = bytes.kind != THK_NIL;
-    if (bytes.kind != THK_TEXT || !bytes.count) return;
-    append_bytes(&log->contents, bytes.as.text, bytes.count);
-    read_entries(log);
+void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log) {
+    if (log.kind == THK_NIL && !search_log_is_replaying(&workspace->tick)) return;
+    SearchLog *copy = workspace_log(&workspace->tick);
+    clear_entries(copy);
+    copy->is_replaying = log.kind != THK_NIL;
+    if (log.kind != THK_TEXT || !log.count) return;
+    append_bytes(&copy->contents, log.as.text, log.count);
+    read_entries(copy);
 }
 
 static Reader content_of(const Tick *tick, const LogEntry *entry) {

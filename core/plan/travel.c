@@ -16,6 +16,8 @@ static int64_t add_spot(Facts *facts, uint64_t identity, Shape shape) {
     shape_closest_point(spot.shape, facts->spots.count ? facts->spots.items[0].point : point,
                         spot.point);
     facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(polygon.object);
+    facts_count_copy(facts, &polygon_type, polygon.object);
+    facts->copied_bytes += 4 * sizeof spot;
     PUSH_IN(&facts->arena, facts->spots, spot);
     idmap_put(&facts->known, &facts->heap, identity, facts->spots.count);
     return (int64_t)facts->spots.count - 1;
@@ -56,7 +58,7 @@ static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, R
     else facts_evaluate(facts, source, &items);
     size_t kept = finds->count;
     finds_scan(finds, tick->temporaries, tick->entities, items.object, probe);
-    for (size_t i = kept; i < finds->count; i++) {
+    for (size_t i = kept; i < finds->count && facts->work <= facts->work_limit; i++) {
         Record find = finds->items[i];
         if (find_distance(find) > facts->surveyed.radius &&
             facts_pass_filters(facts, list, (Cell){.entity = find.number}))
@@ -80,6 +82,9 @@ static void survey_terrain(Facts *facts, double radius) {
                 (Object *)entity_shape(entities, handle_slot(finds.items[next++].number)).polygon;
         if (!facts_note(facts, &polygon_type, &polygon, polygon.object) || !polygon.object) break;
         terrain_add(&facts->terrain, polygon.object);
+        facts_count_copy(facts, &polygon_type, polygon.object);
+        facts->copied_bytes += 4 * sizeof(Obstacle);
+        if (facts_are_exhausted(facts)) break;
     }
     facts->surveyed.radius = radius;
 }
@@ -97,7 +102,10 @@ static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t
         if (facts->brain->travel->around && needed > surveyed->radius)
             survey_terrain(facts, SURVEY_GROWTH * needed);
         else if (is_found) return length;
-        length = path_find(&facts->terrain, from, to, most_work, first_turn);
+        if (facts_are_exhausted(facts)) return INFINITY;
+        uint64_t left = facts->work_limit - facts->work;
+        length =
+            path_find(&facts->terrain, from, to, most_work < left ? most_work : left, first_turn);
         if (isinf(length)) return length;
     }
 }
@@ -150,7 +158,9 @@ double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work) {
 Leg travel_leg(Facts *facts, const Cell *from, size_t to) {
     Cell end[VEC_WIDTH];
     Leg leg = {LEG_TO_WAYPOINT};
+    facts->work_limit = facts->work + MOST_WORK_PER_LEG;
     double length = find_way(facts, from, to, MOST_WORK_PER_LEG, end, leg.waypoint);
+    facts->work_limit = UINT64_MAX;
     if (isinf(length)) leg.status = LEG_NO_WAY;
     else if (length <= facts->brain->travel->reach) leg.status = LEG_WITHIN_REACH;
     return leg;

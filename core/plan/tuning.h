@@ -33,12 +33,29 @@ enum {
     MOST_SLOW_JOBS = TUNED(8, 2)      /* the long searches that run at the same time */
 };
 
+/* How far a search may run past the end of its slice of work. */
+enum {
+    /* Grounding does this much before it first pauses, so an ordinary one reads one tick's world.
+     */
+    UNPAUSED_GROUNDING = TUNED(1000000, 2000),
+    /* One role's candidates or one path cannot pause. A search that is not kept gives them up after
+     * this much, and goes to the queue... */
+    MOST_OVERRUN_OF_TRY = TUNED(20000, 5000),
+    /* ...and a search that is kept ends without a plan after this much, or after one unit for each
+     * byte of its memory if that is more. */
+    MOST_OVERRUN = TUNED(32 << 20, 8000000)
+};
+
+/* A task may take this fraction of a search's memory before it reduces the room for states. */
+enum { TASK_MEMORY_ALLOWANCE = TUNED(8, 4) };
+
 /* Work limits of single stages. */
 enum {
-    MOST_PREPARATION = TUNED(200000000, 100000000), /* of a task that is made with the brain */
-    MOST_FORESIGHT = TUNED(1000000, 20000),         /* to check whether more candidates can help */
-    MOST_PRINT_WORK = TUNED(200000, 300),           /* to check whether roles and places changed */
-    MOST_WORK_PER_LEG = TUNED(20000000, 30000)      /* to find the next waypoint */
+    MOST_PREPARATION = TUNED(60000000, 30000000),  /* of all the tasks that are made with a brain */
+    MOST_WORK_PER_STATE = TUNED(10000000, 300000), /* for the estimate of one state */
+    MOST_FORESIGHT = TUNED(1000000, 20000),        /* to check whether more candidates can help */
+    MOST_PRINT_WORK = TUNED(200000, 300),          /* to check whether roles and places changed */
+    MOST_WORK_PER_LEG = TUNED(20000000, 30000)     /* to find the next waypoint */
 };
 
 /* The work that is charged for one item of each kind. */
@@ -57,7 +74,8 @@ enum {
     WORK_PER_ITEM = TUNED(8, 13),
     WORK_PER_BISECTION = TUNED(64, 20),
     WORK_PER_LINK = TUNED(8, 3),
-    WORK_PER_NODE = TUNED(24, 61)
+    WORK_PER_NODE = TUNED(24, 61),
+    LONGEST_FREE_SCAN = TUNED(128, 4) /* scanning a longer list costs one unit per item */
 };
 
 /* Roles and steps that expand. */

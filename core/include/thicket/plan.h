@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Works on one request at a time, and keeps its memory for the next. It belongs to one thread at a
+/* Works on one request at a time, and keeps a few MiB for the next. It belongs to one thread at a
  * time. */
 typedef struct thk_planner thk_planner;
 
@@ -29,7 +29,8 @@ typedef struct {
 
     bool fast;       /* any plan will do */
     uint64_t budget; /* work; a unit takes a few nanoseconds */
-    size_t memory;   /* bytes */
+    size_t
+        memory; /* bytes for the search; the made-up world may take as many, or it is THK_LIMIT */
 } thk_plan_request;
 
 thk_plan_request thk_plan_request_default(void);

@@ -1,5 +1,7 @@
 #include "plan/search/landmarks.h"
 
+#include "plan/tuning.h"
+
 #include <math.h>
 
 /* What is left of a cost after this much of it is taken is rounding error. */
@@ -238,9 +240,11 @@ bool landmarks_complete(Landmarks *landmarks, uint32_t *set) {
     const StateView *view = landmarks->view;
     explore(landmarks);
     if (landmarks->facts[FACT_GOAL].level == INFINITY) landmarks->total = INFINITY;
-    /* Each cut uses up an operator, but inherited ones may pile up; fewer are still a bound. */
+    /* Each cut uses up an operator, but inherited ones may pile up. Fewer cuts are still a bound,
+     * so their number and their work are limited. */
+    uint64_t most_work = view->result.work + MOST_WORK_PER_STATE;
     while (landmarks->total < INFINITY && landmarks->facts[FACT_GOAL].level > 0 &&
-           landmarks->held_count < 2 * view->space->ops.count) {
+           landmarks->held_count < 2 * view->space->ops.count && view->result.work <= most_work) {
         if (view->result.work > view->options.budget || !add_landmark(landmarks)) return false;
     }
     if (landmarks->total == INFINITY) return true;

@@ -6,6 +6,7 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
     GroundOperator *op = &space->ops.items[index];
     Change *changes = TAKE_ARRAY(arena, Change, op->action->effect_count);
     op->changes = changes;
+    space->effect_count += op->action->effect_count;
     for (uint32_t i = 0; i < op->action->effect_count; i++) {
         const GroundEffect *effect = &op->action->effects[i];
         StateSlot *slot = &space->slots[effect->variable];
@@ -41,17 +42,20 @@ static void note_stride(Fact *fact, const Change *change) {
     fact->stride = common_divisor(fact->stride, amount);
 }
 
+/* A fact that an operator may make true. */
 typedef struct {
     uint32_t fact;
-    Achiever achiever;
+    uint32_t gradual; /* 1 plus the index of the change that only brings the fact nearer; or 0 */
 } Gift;
 
 typedef VECTOR(Gift) Gifts;
 
+/* `gifts` is a buffer. The operator's `gives` is followed by each gift's `gradual`, for fill_facts.
+ */
 static void find_gifts(SearchSpace *space, Arena *arena, uint32_t index, Gifts *gifts) {
     GroundOperator *op = &space->ops.items[index];
-    size_t first = gifts->count;
-    if (!op->action) PUSH_IN(arena, *gifts, (Gift){FACT_GOAL, {index, NULL}});
+    gifts->count = 0;
+    if (!op->action) PUSH_IN(arena, *gifts, (Gift){FACT_GOAL, 0});
     for (uint32_t i = 0; i < op->change_count; i++) {
         Change *change = &op->changes[i];
         change->only_harms = slot_is_symbolic(change->slot);
@@ -62,14 +66,14 @@ static void find_gifts(SearchSpace *space, Arena *arena, uint32_t index, Gifts *
             if (help == HELPS_NOT) continue;
             change->only_harms = false;
             if (help == HELPS_GRADUALLY) note_stride(fact, change);
-            PUSH_IN(arena, *gifts,
-                    (Gift){link->index, {index, help == HELPS_GRADUALLY ? change : NULL}});
+            PUSH_IN(arena, *gifts, (Gift){link->index, help == HELPS_GRADUALLY ? i + 1 : 0});
         }
     }
-    op->give_count = (uint32_t)(gifts->count - first);
-    uint32_t *gives = TAKE_ARRAY(arena, uint32_t, op->give_count);
+    op->give_count = (uint32_t)gifts->count;
+    uint32_t *gives = TAKE_ARRAY(arena, uint32_t, 2 * gifts->count);
     for (uint32_t i = 0; i < op->give_count; i++) {
-        gives[i] = gifts->items[first + i].fact;
+        gives[i] = gifts->items[i].fact;
+        gives[gifts->count + i] = gifts->items[i].gradual;
         space->facts.items[gives[i]].achiever_count++;
     }
     op->gives = gives;
@@ -79,7 +83,7 @@ static void find_gifts(SearchSpace *space, Arena *arena, uint32_t index, Gifts *
     space->work += (uint64_t)size * WORK_PER_LINK;
 }
 
-static void fill_facts(SearchSpace *space, Arena *arena, const Gifts *gifts) {
+static void fill_facts(SearchSpace *space, Arena *arena) {
     for (size_t i = 0; i < space->facts.count; i++) {
         Fact *fact = &space->facts.items[i];
         fact->consumers = TAKE_ARRAY(arena, uint32_t, fact->consumer_count);
@@ -88,12 +92,14 @@ static void fill_facts(SearchSpace *space, Arena *arena, const Gifts *gifts) {
         if (fact->kind != FACT_NEVER && fact->kind != FACT_OPAQUE)
             fact->field = space->slots[fact->test.variable].field;
     }
-    for (size_t i = 0; i < gifts->count; i++) {
-        Fact *fact = &space->facts.items[gifts->items[i].fact];
-        fact->achievers[fact->achiever_count++] = gifts->items[i].achiever;
-    }
     for (uint32_t i = 0; i < space->ops.count; i++) {
         const GroundOperator *op = &space->ops.items[i];
+        for (uint32_t j = 0; j < op->give_count; j++) {
+            Fact *fact = &space->facts.items[op->gives[j]];
+            uint32_t gradual = op->gives[op->give_count + j];
+            fact->achievers[fact->achiever_count++] =
+                (Achiever){i, gradual ? &op->changes[gradual - 1] : NULL};
+        }
         for (uint32_t j = 0; j < op->need_count; j++) {
             Fact *fact = &space->facts.items[op->needs[j]];
             fact->consumers[fact->consumer_count++] = i;
@@ -128,13 +134,13 @@ void space_link(SearchSpace *space, Arena *arena, uint64_t budget) {
     for (uint32_t i = space->task.goal_count; i < space->ops.count; i++)
         list_changes(space, arena, i);
     Gifts gifts = {0};
-    RESERVE_IN(arena, gifts, 2 * space->ops.count);
+    RESERVE_IN(arena, gifts, space->facts.count);
     for (uint32_t i = 0; i < space->ops.count && space->work <= budget; i++)
         find_gifts(space, arena, i, &gifts);
     if (space->work > budget) return;
     pack_variables(space, true);
     space->stored_words = space->word_count;
     pack_variables(space, false);
-    fill_facts(space, arena, &gifts);
+    fill_facts(space, arena);
     space->is_complete = true;
 }

@@ -320,6 +320,17 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
     return space;
 }
 
+SearchSpaceCost search_space_cost(const SearchSpace *space) {
+    enum { SEARCH_BYTES_PER_OPERATOR = 80, SEARCH_BYTES_PER_FACT = 40 };
+    size_t per_link = 2 * sizeof(uint32_t) + sizeof(Achiever);
+    return (SearchSpaceCost){
+        space->is_complete, space->work,
+        space->task.variable_count * sizeof(StateSlot) + space->facts.capacity * sizeof(Fact) +
+            space->ops.capacity * sizeof(GroundOperator) + space->size * per_link +
+            space->effect_count * (sizeof(Change) + sizeof(Writer)),
+        space->ops.count * SEARCH_BYTES_PER_OPERATOR + space->facts.count * SEARCH_BYTES_PER_FACT};
+}
+
 bool search_reads(const SearchSpace *space, uint32_t variable) {
     return space->slots[variable].matters;
 }

@@ -199,8 +199,11 @@ static void visit_next(Search *search) {
 
 const SearchResult *search_run(Search *search, uint64_t work) {
     SearchResult *result = &search->view.result;
-    for (uint64_t before = result->work;
-         result->outcome == SEARCH_RUNNING && result->work - before < work;) {
+    static const uint64_t no_work = 0;
+    const uint64_t *compute_work =
+        search->view.options.compute_work ? search->view.options.compute_work : &no_work;
+    for (uint64_t before = result->work + *compute_work;
+         result->outcome == SEARCH_RUNNING && result->work + *compute_work - before < work;) {
         if (result->work > search->view.options.budget) result->outcome = SEARCH_BUDGET;
         else visit_next(search);
     }

@@ -81,6 +81,16 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
 /* Whether a search reads this variable's start value. */
 bool search_reads(const SearchSpace *space, uint32_t variable);
 
+/* Both sizes are estimates in bytes, which depend only on the task. */
+typedef struct {
+    bool is_complete;    /* it was prepared within its budget */
+    uint64_t work;       /* of preparing it */
+    size_t space_bytes;  /* of the space itself */
+    size_t search_bytes; /* that a search in it takes besides search_bytes() */
+} SearchSpaceCost;
+
+SearchSpaceCost search_space_cost(const SearchSpace *space);
+
 typedef enum { OPAQUE_VALUE, OPAQUE_NO_VALUE, OPAQUE_ERROR } OpaqueAnswer;
 
 /* `state` has a cell per variable, of which only `opaque->reads` are sure to be set. No value makes
@@ -95,6 +105,9 @@ typedef struct {
     OpaqueFn compute;
     void *context;
     bool greedy; /* with `fast`: the cost so far only breaks ties */
+    /* May be NULL. A counter to which `compute` adds work of its own. search_run pauses for it too.
+     */
+    const uint64_t *compute_work;
 } SearchOptions;
 
 SearchOptions search_options_default(void);

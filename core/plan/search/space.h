@@ -127,7 +127,8 @@ struct SearchSpace {
     VECTOR(uint32_t) opaque_facts;
     /* Variables that never change come after the words that are stored for each state. */
     uint32_t stored_words, word_count;
-    uint32_t size; /* operators, with their needs and gifts */
+    uint32_t size;       /* operators, with their needs and gifts */
+    size_t effect_count; /* of all operators */
     bool has_opaque;
     bool is_complete;
     const GroundAction *negative; /* an action with a cost below 0 */

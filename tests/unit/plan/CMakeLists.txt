@@ -18,3 +18,7 @@ target_link_libraries(test_search_log PRIVATE thicket_search_log_tests)
 target_link_libraries(test_search_log_retuned PRIVATE thicket_search_log_tests thicket_core_retuned)
 add_test(NAME plan.search_log COMMAND test_search_log $<TARGET_FILE:test_search_log_retuned>)
 add_test(NAME plan.search_log_retuned COMMAND test_search_log_retuned $<TARGET_FILE:test_search_log>)
+
+add_executable(test_plan_limits test_limits.c)
+target_link_libraries(test_plan_limits PRIVATE thicket_core_test_support)
+add_test(NAME plan.limits COMMAND test_plan_limits)

@@ -197,7 +197,7 @@ static void searches_begin_again_after_an_image_or_a_log(void **state) {
     thk_workspace_use_search_log(interrupted.stage.workspace, thk_string(""));
     game_idle(&interrupted);
     assert_int_equal(count_searching(&interrupted), searching);
-    assert_true(thk_world_get_stats(interrupted.stage.world).bytes <= bytes);
+    assert_true(thk_world_get_stats(interrupted.stage.world).bytes < bytes);
     finish_searches(&interrupted);
 }
 
