@@ -46,11 +46,15 @@ static Lanes tick_child(Tick *tick, const Node *node, const Node *child, Lanes l
 
 /* ---- Watching ---- */
 
+/* Once the check has used a think's fuel, the later steps are trusted until they come nearer. The
+ * limit is in fuel and not in work, so that the answer needs no entry in the search log. */
 static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
     const Tick *tick = facts->tick;
     State state = {0};
+    uint64_t most_fuel = facts->fuel + FUEL_PER_THINK;
     for (size_t i = next_of(tick, node, facts->lane);
-         i < achieve_move_count(tick, node, facts->lane); i++, progress = STEP_WAITING) {
+         i < achieve_move_count(tick, node, facts->lane) && facts->fuel <= most_fuel;
+         i++, progress = STEP_WAITING) {
         Move move = achieve_move(tick, node, facts->lane, i);
         if (!has_whole_cast(&move) || !simulate(facts, &facts->arena, &state, &move, progress))
             return false;

@@ -9,7 +9,7 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     idmap_clear(&facts->known, &facts->heap);
     facts->brain = brain;
     facts->tick = NULL;
-    facts->work = facts->copied_bytes = 0;
+    facts->work = facts->fuel = facts->copied_bytes = 0;
     facts->work_limit = UINT64_MAX;
     facts->memory_limit = SIZE_MAX;
     facts->all.items = NULL;
@@ -65,8 +65,10 @@ static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
     if (answer == OPAQUE_VALUE)
         cells_copy(out, &values.cells[(size_t)lane * expr->type->width], expr->type->width);
     if (answer == OPAQUE_ERROR) facts->fault = tick->faults[lane];
-    if (has_lane(tick->has_spent, lane))
+    if (has_lane(tick->has_spent, lane)) {
+        facts->fuel += FUEL_PER_THINK - tick->fuel[lane];
         facts->work += WORK_PER_TERM * (FUEL_PER_THINK - tick->fuel[lane]);
+    }
     tick->error = error;
     tick->has_spent = has_spent;
     tick->fuel[lane] = fuel;

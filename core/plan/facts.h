@@ -90,6 +90,7 @@ typedef struct Facts {
     Tick *tick; /* NULL while a brain is compiled, when nothing has a value yet */
     unsigned lane;
     uint64_t work;
+    uint64_t fuel; /* that its expressions have used */
     /* Past either limit, long loops stop early and give incomplete answers: see
      * facts_are_exhausted. */
     uint64_t work_limit;

@@ -97,7 +97,9 @@ enum {
     /* Obstacles are read this many times as far out as a path needs. */
     SURVEY_GROWTH = TUNED(2, 3),
     /* The conditions that the reason for having no plan lists. */
-    MOST_MISSING = TUNED(8, 1)
+    MOST_MISSING = TUNED(8, 1),
+    /* The conditions that are put into words to find those, since many may read the same. */
+    MOST_WORDED_NEEDS = TUNED(4096, 16)
 };
 
 /* The search. */

@@ -87,14 +87,18 @@ void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *
     Arena *arena = &facts->arena;
     const thk_brain *brain = facts->brain;
     Phrases causes = {0}, notes = {0};
+    size_t worded = 0;
     for (int roots_only = 1; roots_only >= 0 && !plan->missing.count; roots_only--) {
-        for (size_t i = 0; i < result->need_count && plan->missing.count < MOST_MISSING; i++) {
+        for (size_t i = 0; i < result->need_count && plan->missing.count < MOST_MISSING &&
+                           worded < MOST_WORDED_NEEDS;
+             i++) {
             const GroundTest *test = &result->needs[i].test;
             const Fact *fact = test->opaque ? NULL : grounding->facts[test->variable];
             if (test->opaque && ((const Computation *)test->opaque->code)->lesson) continue;
             if ((roots_only && !result->needs[i].is_root) ||
                 (!test->opaque && (!fact->ref || fact->ref->kind == REF_PLACE)))
                 continue;
+            worded++;
             add_phrase(arena, &plan->missing,
                        test->opaque
                            ? expr_words(arena, brain,

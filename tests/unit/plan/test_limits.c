@@ -177,6 +177,25 @@ static void a_costly_condition_counts_towards_the_slice_and_the_budget(void **st
     stage_close(&stage);
 }
 
+/* Checking the whole plan would find that its last step is no longer possible, and cancel the
+ * first. */
+static void checking_a_costly_plan_stops_after_one_thinks_fuel(void **state) {
+    (void)state;
+    for (int is_costly = 0; is_costly < 2; is_costly++) {
+        Stage stage = stage_open(
+            NULL, "field size: int  field open: bool  var x: int in 0..200  var done: bool\n"
+                  "action up { needs sum(range(x, x + size)) >= 0  effect x += 1 }\n"
+                  "action end { needs open, x == 200  effect done = true }\n"
+                  "tree main { achieve(done) }");
+        stage_tick(&stage, "{'update':[{'id':1,'tree':'main','open':true,'size':1}]}");
+        finish_search(&stage, false);
+        stage_tick(&stage, "{}");
+        stage_tick(&stage, "{'update':[{'id':1,'open':false,'size':%d}]}", is_costly ? 30000 : 2);
+        assert_int_equal(stage.output.cancel.count, !is_costly);
+        stage_close(&stage);
+    }
+}
+
 static void a_made_up_world_keeps_to_the_requests_memory(void **state) {
     (void)state;
     enum { ENTITIES = 50000 };
@@ -226,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_costly_role_stops_at_the_budget),
         cmocka_unit_test(a_costly_role_ends_an_agents_search_without_a_proof),
         cmocka_unit_test(a_costly_condition_counts_towards_the_slice_and_the_budget),
+        cmocka_unit_test(checking_a_costly_plan_stops_after_one_thinks_fuel),
         cmocka_unit_test(a_made_up_world_keeps_to_the_requests_memory),
         cmocka_unit_test(the_tasks_that_a_brain_keeps_are_bounded_together)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,15 +47,10 @@ static void put_image(Game *game) {
     free((void *)image.bytes);
 }
 
-/* Takes every agent's tree away, so that nobody is left in the queue. The queue's order is the
- * only part of a world that a replay from the log need not reproduce. */
+/* A reload empties the queue and keeps the agents' memory. The order of the queue is the only part
+ * of a world that a replay from the log need not reproduce. */
 static void empty_queue(Game *game) {
-    thk_workspace_use_search_log(game->stage.workspace, thk_string(""));
-    Text rows = {0};
-    for (int id = 1; id <= game->rules->agents; id++)
-        text_add(&rows, "%s{'id':%d,'tree':null}", id > 1 ? "," : "", id);
-    stage_tick(&game->stage, "{'update':[%s]}", rows.bytes);
-    text_free(&rows);
+    assert_int_equal(stage_reload(&game->stage, game->rules->source, NULL), THK_OK);
 }
 
 static int record_games(void) {
@@ -129,7 +124,7 @@ static void the_log_gives_the_same_replies_and_world_without_searching(void **st
     for (size_t i = 0; i < (size_t)GAME_COUNT * SEEDS; i++) {
         const Recording *recording = &recordings[i / SEEDS][i % SEEDS];
         Game game = game_open(&game_rules[i / SEEDS], i % SEEDS);
-        replay_until(&game, recording, game.rules->ticks, i % 2);
+        replay_until(&game, recording, game.rules->ticks, false);
         assert_true(game.starts > 0);
         assert_int_equal(thk_world_get_stats(game.stage.world).planning_work, 0);
         empty_queue(&game);
@@ -153,13 +148,13 @@ static void every_game_differs_without_the_log(void **state) {
     }
 }
 
-static void the_other_revisions_image_replays_on(void **state) {
+static void the_other_revisions_image_replays_on_through_restores(void **state) {
     (void)state;
     for (size_t i = 0; i < GAME_COUNT; i++) {
         Game game = game_open(&game_rules[i], 0);
         replay_until(&game, recordings[i], IMAGED_TICK, false);
         restore_image(&game.stage, recordings[i]->early_image);
-        replay_until(&game, recordings[i], game.rules->ticks, false);
+        replay_until(&game, recordings[i], game.rules->ticks, true);
         game_close(&game);
     }
 }
@@ -246,6 +241,22 @@ static void a_damaged_log_is_harmless(void **state) {
     assert_true(differences > 0);
 }
 
+static void a_log_is_used_for_one_tick_unless_nil_cancels_it(void **state) {
+    (void)state;
+    Game game = game_open(&game_rules[1], 0);
+    thk_workspace_use_search_log(game.stage.workspace, thk_string(""));
+    game_tick(&game);
+    assert_int_equal(thk_world_get_stats(game.stage.world).planning_work, 0);
+    game_idle(&game);
+    uint64_t work = thk_world_get_stats(game.stage.world).planning_work;
+    assert_true(work > 0);
+    thk_workspace_use_search_log(game.stage.workspace, thk_string(""));
+    thk_workspace_use_search_log(game.stage.workspace, thk_nil());
+    game_idle(&game);
+    assert_true(thk_world_get_stats(game.stage.world).planning_work > work);
+    game_close(&game);
+}
+
 int main(int count, char **arguments) {
     if (count != 2) return 2;
     if (strcmp(arguments[1], "--record") == 0) return record_games();
@@ -254,8 +265,9 @@ int main(int count, char **arguments) {
         cmocka_unit_test(the_revisions_differ),
         cmocka_unit_test(the_log_gives_the_same_replies_and_world_without_searching),
         cmocka_unit_test(every_game_differs_without_the_log),
-        cmocka_unit_test(the_other_revisions_image_replays_on),
+        cmocka_unit_test(the_other_revisions_image_replays_on_through_restores),
         cmocka_unit_test(searches_begin_again_after_an_image_or_a_log),
+        cmocka_unit_test(a_log_is_used_for_one_tick_unless_nil_cancels_it),
         cmocka_unit_test(restoring_changes_no_log),
         cmocka_unit_test(a_damaged_log_is_harmless)};
     return cmocka_run_group_tests(tests, read_recordings, NULL);
