@@ -55,7 +55,7 @@ enum {
     MOST_WORK_PER_STATE = TUNED(10000000, 300000), /* for the estimate of one state */
     MOST_FORESIGHT = TUNED(1000000, 20000),        /* to check whether more candidates can help */
     MOST_PRINT_WORK = TUNED(200000, 300),          /* to check whether roles and places changed */
-    MOST_WORK_PER_LEG = TUNED(20000000, 30000)     /* to find the next waypoint */
+    MOST_WORK_PER_LEG = TUNED(20000000, 600)       /* to find the next waypoint */
 };
 
 /* The work that is charged for one item of each kind. */

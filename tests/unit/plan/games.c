@@ -13,16 +13,16 @@ const GameRules game_rules[GAME_COUNT] = {
     {"villagers",
      THINGS_SOURCE
      "enum Item { bow, axe }  var wood: int in 0..9  var made: map<Item, int>  var warm: bool\n"
-     "travel walk(to: vec) { around lake  cost 0.1 }\n"
+     "var tamed: bool  travel walk(to: vec) { around lake  cost 0.1 }\n"
      "role timber = each from [o in oak where o.hp > 2] among 3\n"
      "role beast = claimed from [o in ox where o.hp > 6] best beast.hp among 2 "
      "avoid_after_failure 1s\n"
      "action chop { at timber  effect wood += 1 }\n"
      "action burn { needs wood >= 2  effect wood -= 2, warm = true }\n"
-     "action tame { at beast  needs beast.hp > 7  effect x = 1 }\n"
+     "action tame { at beast  needs beast.hp > 7  effect tamed = true }\n"
      "action craft(item: Item) { at beast  effect made[item] += 1  expands achieve(wood >= 2) }\n"
-     "tree main { reactive_selector {\n"
-     "  sequence { achieve(x == 1)  rest  set(x, 0) }\n"
+     "tree main { selector {\n"
+     "  sequence { achieve(tamed)  rest  set(tamed, false) }\n"
      "  sequence { achieve(warm then made[axe] > 0)  clear(made)  set(warm, false)  set(wood, 0) "
      "}\n"
      "  rest } }",
@@ -37,6 +37,10 @@ const GameRules game_rules[GAME_COUNT] = {
                    "tree main { reactive_selector {\n"
                    "  achieve(x * y == size - 9 + 500 * (size % 2), budget: 400000)  rest } }",
      10, 30, 14},
+    {"interrupted searches",
+     THINGS_SOURCE "tree main { selector { timeout(0.15s) { achieve(size > 4 and x * y == (size > "
+                   "5 ? 7919 : 400)) }  rest } }",
+     6, 24, 8},
     {"crowd", THINGS_SOURCE "tree main { achieve(x * y == size * size)  set(x, 0)  set(y, 0) }",
      1600, 10, 4}};
 
