@@ -1,5 +1,6 @@
 #include <thicket/wire/rpc.h>
 
+#include <stdio.h>
 #include <thicket/wire/text.h>
 
 #include "packer.h"
@@ -111,6 +112,15 @@ static void pack_error_map(thk_buffer *out, const thk_error *error, thk_value de
 void thk_pack_error(thk_buffer *out, uint64_t id, const thk_error *error, thk_value details) {
     pack_reply_head(out, id);
     pack_error_map(out, error, details);
+    msgpack_pack_nil(out);
+}
+
+void thk_pack_text_error(thk_buffer *out, uint64_t id, const thk_error *error) {
+    char text[2 * sizeof error->message];
+    size_t size = (size_t)snprintf(text, sizeof text, "%s: ", thk_status_code(error->status));
+    thk_wire_escape(text + size, sizeof text - size, thk_string(error->message));
+    pack_reply_head(out, id);
+    pack_key(out, text);
     msgpack_pack_nil(out);
 }
 

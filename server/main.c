@@ -1,11 +1,12 @@
 /* thicketd: listens, runs until a signal, and frees everything. */
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/log.h"
 #include "http/http.h"
-#include "log.h"
+#include "methods/methods.h"
 #include "rpc/connections.h"
-#include "worlds/recovery.h"
 
 enum { EXPIRY_PERIOD_MS = 500 };
 
@@ -23,12 +24,11 @@ typedef struct {
 
 /* ---- Stopping ---- */
 
-static void on_http_closed(uv_loop_t *loop) { keeper_close(&((Daemon *)loop->data)->service); }
+static void on_http_closed(uv_loop_t *loop) { service_stop(&((Daemon *)loop->data)->service); }
 
 static void on_last_connection_gone(Connections *connections) {
     Daemon *daemon = (Daemon *)connections;
     uv_close((uv_handle_t *)&daemon->expiry, NULL);
-    searches_close(&daemon->service.searches);
     http_close(daemon->http, on_http_closed);
 }
 
@@ -89,28 +89,6 @@ static void open_handles(Daemon *daemon) {
     }
 }
 
-static Worker **create_workers(size_t count, const Limits *limits, const PluginSet *plugins) {
-    Worker **workers = thk_wire_allocate(count * sizeof *workers);
-    for (size_t i = 0; i < count; i++) {
-        workers[i] = thk_wire_allocate(sizeof(Worker));
-        workers[i]->workshop = (Workshop){plugins->registry,
-                                          limits->entities,
-                                          {limits->resend_ticks, limits->resend_bytes},
-                                          .workspace = thk_workspace_create()};
-    }
-    return workers;
-}
-
-static void destroy_workers(Worker **workers, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        workshop_free(&workers[i]->workshop);
-        thk_buffer_free(&workers[i]->arena);
-        thk_planner_destroy(workers[i]->planner);
-        free(workers[i]);
-    }
-    free(workers);
-}
-
 static bool serve(Daemon *daemon, Config config) {
     PluginProblem problem;
     PluginSet *plugins = plugin_set_load(config.plugin_paths, config.plugin_count, &problem);
@@ -118,30 +96,20 @@ static bool serve(Daemon *daemon, Config config) {
         log_error("%s", problem.message);
         return false;
     }
-    Worker **workers = create_workers(config.threads + 1, &config.limits, plugins);
     Service *service = &daemon->service;
-    *service = (Service){.config = config,
-                         .plugins = plugins,
-                         .scheduler = scheduler_create(&daemon->loop, config.threads, workers),
-                         .started_at = uv_hrtime()};
+    bool is_open = service_open(service, &config, plugins, &daemon->loop);
     daemon->connections.service = service;
+    daemon->connections.methods = all_methods;
     daemon->loop.data = daemon;
     open_handles(daemon);
-    searches_open(&service->searches, &daemon->loop, service->scheduler, &service->config);
-    journal_open(service);
-    keeper_open(service, &daemon->loop);
     daemon->http = http_create(service, &daemon->connections.access, &daemon->loop);
 
-    bool listening = recovery_open(service) && start_listening(daemon);
+    bool listening = is_open && start_listening(daemon);
     if (!listening) stop(daemon);
     scheduler_run(service->scheduler);
 
     http_destroy(daemon->http);
-    recovery_close(service, &workers[0]->workshop, listening);
-    journal_close(service);
-    service_clear(service);
-    scheduler_destroy(service->scheduler);
-    destroy_workers(workers, config.threads + 1);
+    service_close(service, listening);
     plugin_set_destroy(plugins);
     return listening;
 }
@@ -149,6 +117,8 @@ static bool serve(Daemon *daemon, Config config) {
 int main(int argc, char **argv) {
     Config config = config_parse(argc, argv);
     log_configure(config.log_level, config.logs_json);
+    /* Each further arena would reserve 64 MiB of address space, for a thread that seldom runs. */
+    mallopt(M_ARENA_MAX, (int)config.threads + 2);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a failed write like any other */
 

@@ -3,8 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(thicket_tools STATIC ${sources})
 target_include_directories(thicket_tools PUBLIC .)
 target_link_libraries(thicket_tools
-  PUBLIC thicket_core thicket_client thicket_examples thicket_plugin_loader Threads::Threads m
-  PRIVATE thicket_history dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
+  PUBLIC thicket_core thicket_client thicket_examples thicket_replay Threads::Threads m
+  PRIVATE thicket_storage dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
 # The importers use the engine's arenas, tables and limits, and scenarios its tokens and types.
 file(GLOB close_to_core CONFIGURE_DEPENDS import/*.c pddl/*.c scenario/*.c)

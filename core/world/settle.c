@@ -102,7 +102,7 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     if (outbox->releases.count) settle_releases(tick);
     selections_forget(tick);
     answer_requests(world, workspace);
-    if (world->line) planning_settle(world, workspace);
+    planning_settle(world, workspace);
     /* Settling may have added some. */
     records_sort(outbox->faults.items, outbox->faults.count, tick->temporaries);
 

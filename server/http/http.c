@@ -1,15 +1,17 @@
 #include "http.h"
 
 #include <errno.h>
+#include <replay/bytes.h>
 #include <thicket/wire/file.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "debugger/debugger.h"
-#include "gate.h"
-#include "log.h"
+#include "methods/methods.h"
 #include "monitoring/metrics.h"
 #include "page.h"
-#include "strangers.h"
+#include "pending_connections.h"
+#include "request_check.h"
 
 enum { IDLE_SECONDS = 30 };
 
@@ -18,8 +20,8 @@ enum { IDLE_SECONDS = 30 };
 struct Http {
     Service *service;
     const Access *access;
-    Errands errands;
-    Strangers strangers;
+    LoopCalls loop_calls;
+    HttpPendingConnections pending;
     Debugger *debugger;
     struct MHD_Daemon *server;
     uv_work_t stopping;
@@ -70,30 +72,34 @@ typedef struct {
     bool is_storage_failing;
 } Reading;
 
-static void read_health(Errand *errand) {
-    Reading *reading = errand->context;
-    reading->is_storage_failing = reading->service->is_storage_failing;
-    errand_finish(errand);
+static void read_health(LoopCall *call) {
+    Reading *reading = call->context;
+    reading->is_storage_failing = service_is_storage_failing(reading->service);
+    loop_call_finish(call);
 }
 
 /* It goes by way of the loop, so a daemon that is stuck gives no answer. */
 static enum MHD_Result answer_health(Http *http, Exchange *exchange) {
     Reading reading = {.service = http->service};
-    errand_send(&http->errands, read_health, &reading);
-    return reading.is_storage_failing
-               ? answer_text(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "storage is failing\n")
-               : answer_text(exchange, MHD_HTTP_OK, "ok\n");
+    loop_call_run(&http->loop_calls, read_health, &reading);
+    if (reading.is_storage_failing)
+        return answer_text(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "storage is failing\n");
+    uint64_t seconds = scheduler_longest_run_ns(http->service->scheduler) / 1000000000;
+    if (seconds >= http->service->config.limits.tick_seconds)
+        return answer_text(exchange, MHD_HTTP_SERVICE_UNAVAILABLE,
+                           "a request has been running for longer than tick_seconds\n");
+    return answer_text(exchange, MHD_HTTP_OK, "ok\n");
 }
 
-static void read_metrics(Errand *errand) {
-    Reading *reading = errand->context;
-    metrics_append(reading->service, &reading->metrics);
-    errand_finish(errand);
+static void read_metrics(LoopCall *call) {
+    Reading *reading = call->context;
+    metrics_append(reading->service, all_methods, &reading->metrics);
+    loop_call_finish(call);
 }
 
 static enum MHD_Result answer_metrics(Http *http, Exchange *exchange) {
     Reading reading = {.service = http->service};
-    errand_send(&http->errands, read_metrics, &reading);
+    loop_call_run(&http->loop_calls, read_metrics, &reading);
     enum MHD_Result result =
         answer(exchange, MHD_HTTP_OK, METRICS_CONTENT_TYPE, bytes_of(reading.metrics));
     thk_buffer_free(&reading.metrics);
@@ -146,13 +152,13 @@ static enum MHD_Result on_request(void *context, Exchange *exchange, const char 
     (void)version, (void)body;
     Http *http = context;
     if (*has_passed) return *body_size ? MHD_NO : route(http, exchange, path);
-    Refusal refusal = gate_check(&http->service->config, http->access, exchange, method);
+    Refusal refusal = http_check_request(&http->service->config, http->access, exchange, method);
     if (refusal.status) {
         log_debug("refused a request (HTTP): %.*s", (int)strcspn(refusal.reason, "\n"),
                   refusal.reason);
         return answer_text(exchange, refusal.status, refusal.reason);
     }
-    strangers_admit(&http->strangers, exchange);
+    http_pending_admit(&http->pending, exchange);
     *has_passed = http;
     return MHD_YES;
 }
@@ -203,7 +209,8 @@ static void start_server(Http *http, const char *chain, const char *key) {
     thk_address address;
     int listener = choose_listener(config, &address);
     if (listener < 0) return;
-    /* Strangers who lack the token must not keep out those who have it. 0 is no limit. */
+    /* HttpPendingConnections who lack the token must not keep out those who have it. 0 is no limit.
+     */
     const Limits *limits = &config->limits;
     intptr_t per_host =
         http->access->needs_token ? ((intptr_t)limits->http_connections + 1) / 2 : 0;
@@ -218,10 +225,10 @@ static void start_server(Http *http, const char *chain, const char *key) {
         {MHD_OPTION_END, 0, NULL}};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (chain ? MHD_USE_TLS : 0);
-    MHD_NotifyConnectionCallback notify = access_screens(http->access) ? strangers_notify : NULL;
+    MHD_NotifyConnectionCallback notify = access_screens(http->access) ? http_pending_notify : NULL;
     http->server =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
-                         notify, &http->strangers, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+                         notify, &http->pending, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     thk_wire_phrase shown = thk_address_show(&address);
     if (http->server) log_info("the debugger is at http%s://%s/", chain ? "s" : "", shown.text);
     else
@@ -232,15 +239,15 @@ static void start_server(Http *http, const char *chain, const char *key) {
 Http *http_create(Service *service, const Access *access, uv_loop_t *loop) {
     Http *http = thk_wire_allocate(sizeof *http);
     *http = (Http){.service = service, .access = access, .stopping.data = http};
-    errands_open(&http->errands, loop);
-    strangers_open(&http->strangers);
+    loop_calls_open(&http->loop_calls, loop);
+    http_pending_open(&http->pending);
     return http;
 }
 
 bool http_listen(Http *http) {
     const Config *config = &http->service->config;
     if (config->http_is_off) return true;
-    http->debugger = debugger_open(http->service, &http->errands);
+    http->debugger = debugger_open(http->service, &http->loop_calls);
     thk_buffer chain = {0}, key = {0};
     if (http->debugger && read_pem(config->tls_cert, &chain) && read_pem(config->tls_key, &key))
         start_server(http, chain.data, key.data);
@@ -252,7 +259,7 @@ bool http_listen(Http *http) {
 
 /* ---- Stopping ---- */
 
-void http_expire(Http *http) { strangers_expire(&http->strangers, &http->service->config.limits); }
+void http_expire(Http *http) { http_pending_expire(&http->pending, &http->service->config.limits); }
 
 /* Off the loop, which the last requests may still need. */
 static void stop_server(uv_work_t *stopping) {
@@ -265,17 +272,17 @@ static void stop_server(uv_work_t *stopping) {
 static void after_stopping(uv_work_t *stopping, int status) {
     (void)status;
     Http *http = stopping->data;
-    errands_close(&http->errands);
-    http->on_closed(http->errands.bell.loop);
+    loop_calls_close(&http->loop_calls);
+    http->on_closed(http->loop_calls.wakeup.loop);
 }
 
 void http_close(Http *http, void (*on_closed)(uv_loop_t *loop)) {
     http->on_closed = on_closed;
     if (!http->debugger) after_stopping(&http->stopping, 0);
-    else uv_queue_work(http->errands.bell.loop, &http->stopping, stop_server, after_stopping);
+    else uv_queue_work(http->loop_calls.wakeup.loop, &http->stopping, stop_server, after_stopping);
 }
 
 void http_destroy(Http *http) {
-    strangers_close(&http->strangers);
+    http_pending_close(&http->pending);
     free(http);
 }

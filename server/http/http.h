@@ -3,8 +3,8 @@
 #ifndef THICKETD_HTTP_H
 #define THICKETD_HTTP_H
 
-#include "access.h"
-#include "service.h"
+#include "base/access.h"
+#include "worlds/service.h"
 
 typedef struct Http Http;
 

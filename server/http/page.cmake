@@ -10,11 +10,11 @@ file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${page}"
 foreach(file ${page_files})
   string(MAKE_C_IDENTIFIER "page_${file}" symbol)
   get_filename_component(extension ${file} LAST_EXT)
-  thicket_embed(thicketd ${symbol} "${page}/${file}")
+  thicket_embed(thicket_daemon ${symbol} "${page}/${file}")
   string(APPEND page_symbols "extern const char ${symbol}[];\n")
   string(APPEND page_rows "{\"/${file}\", \"${type${extension}}; charset=utf-8\", ${symbol}},\n")
 endforeach()
 
 file(CONFIGURE OUTPUT page_files.c CONTENT
      "#include \"http/page.h\"\n${page_symbols}const PageFile page_files[] = {\n${page_rows}{0}};\n")
-target_sources(thicketd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page_files.c")
+target_sources(thicket_daemon PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/page_files.c")

@@ -1,12 +1,18 @@
 /* brain.load, brain.list and brain.drop. */
+#include <replay/bytes.h>
 #include <stdio.h>
 
-#include "history/source.h"
-#include "log.h"
-#include "reload.h"
-#include "rpc/call.h"
+#include "base/log.h"
+#include "methods/methods.h"
+#include "methods/reload.h"
+#include "worlds/quota.h"
+#include <replay/source.h>
 
 /* ---- brain.load ---- */
+
+typedef struct {
+    BrainVersion *version; /* NULL unless it has compiled */
+} LoadState;
 
 static thk_status read_source(thk_value source, thk_buffer *packed, thk_error *error) {
     if (source.kind == THK_TEXT) {
@@ -70,7 +76,11 @@ static void compile(Call *call, thk_value name, thk_value source) {
     if (compiled) {
         thk_entry warnings = thk_pair("warnings", described);
         pack_description(&call->reply, compiled, &warnings, 1, RELOAD_ENTRIES);
-        call->edition = edition_create(name, source, compiled);
+        BrainVersion *version =
+            brain_version_create(name, source, compiled, &call->service->memory_used);
+        if (quota_check_brain_memory(call->service, version, &call->error))
+            brain_version_release(version);
+        else ((LoadState *)call->state)->version = version;
     } else {
         thk_entry details = thk_pair("diagnostics", described);
         call_pack_error(call, thk_map(&details, 1));
@@ -83,62 +93,82 @@ static thk_status run_load(Call *call, const thk_params *params, Worker *worker)
     (void)worker;
     thk_buffer source = {0};
     if (read_source(params->source, &source, &call->error) == THK_OK &&
-        service_check_source(call->service, bytes_of(source), &call->error) == THK_OK)
+        quota_check_source(call->service, bytes_of(source), &call->error) == THK_OK)
         compile(call, params->brain, bytes_of(source));
     thk_buffer_free(&source);
     return call->error.status;
 }
 
+static void start_load(Call *call) { call_start_in(call, &call->service->compiler); }
+
+static void conclude_load(Call *call) {
+    BrainVersion *version = ((LoadState *)call->state)->version;
+    if (version) reload_start(call, version);
+    else call_finish(call);
+}
+
 const Method brain_load_method = {.name = "brain.load",
                                   .params = thk_brain_load_params,
-                                  .place = ON_COMPILER,
-                                  .turn = BEFORE_LATER,
+                                  .ordering = BEFORE_LATER,
+                                  .takes_large_requests = true,
+                                  .state_size = sizeof(LoadState),
+                                  .start = start_load,
                                   .run = run_load,
-                                  .proceed = reload_start};
+                                  .conclude = conclude_load};
 
 /* ---- brain.list and brain.drop ---- */
 
 static thk_status run_list(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
-    thk_pack_array(&call->reply, HASH_COUNT(call->service->brains));
-    for (const Brain *brain = call->service->brains; brain; brain = brain->hh.next) {
-        const Edition *edition = brain->edition;
+    thk_pack_array(&call->reply, HASH_COUNT(call->service->catalog.brains));
+    for (const Brain *brain = call->service->catalog.brains; brain; brain = brain->hh.next) {
+        const BrainVersion *version = brain->version;
         thk_entry extras[] = {thk_pair("name", brain->name),
                               thk_pair("worlds", thk_uint(brain->world_count)),
-                              thk_pair("problem", thk_string(edition->problem.message))};
-        size_t count = THK_LENGTH(extras) - (edition->compiled != NULL);
-        pack_description(&call->reply, edition->compiled, extras, count, 0);
+                              thk_pair("problem", thk_string(version->problem.message))};
+        size_t count = THK_LENGTH(extras) - (version->compiled != NULL);
+        pack_description(&call->reply, version->compiled, extras, count, 0);
     }
     return THK_OK;
 }
 
-const Method brain_list_method = {.name = "brain.list", .params = thk_no_params, .run = run_list};
+const Method brain_list_method = {
+    .name = "brain.list", .params = thk_no_params, .start = call_start_on_loop, .run = run_list};
+
+typedef struct {
+    Brain *brain; /* set once the store has dropped it */
+} DropState;
 
 static thk_status run_drop(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
     Store *store = call->service->store;
-    const Brain *brain = call->brain =
-        service_find_brain(call->service, params->brain, &call->error);
+    Brain *brain = catalog_find_brain(&call->service->catalog, params->brain, &call->error);
     if (!brain) return call->error.status;
     if (brain->world_count > 0)
         return thk_wire_fail(&call->error, THK_IN_USE,
                              "brain %s is used by %zu world%s; drop them first",
                              thk_wire_show(brain->name).text, brain->world_count,
                              brain->world_count == 1 ? "" : "s");
+    if (store->persistence && store->persistence->drop_brain(store, brain->name, &call->error))
+        return call->error.status;
+    ((DropState *)call->state)->brain = brain;
     thk_pack_map(&call->reply, 0);
-    return store ? store_drop_brain(store, brain->name, &call->error) : THK_OK;
+    return THK_OK;
 }
 
-static void remove_brain(Call *call) {
-    log_info("dropped brain %s", thk_wire_show(call->brain->name).text);
-    service_remove_brain(call->service, call->brain);
-    call_finish(call);
+static void conclude_drop(Call *call) {
+    Brain *brain = ((DropState *)call->state)->brain;
+    if (brain) {
+        log_info("dropped brain %s", thk_wire_show(brain->name).text);
+        catalog_remove_brain(&call->service->catalog, brain);
+    }
+    call_finish_when_durable(call);
 }
 
 const Method brain_drop_method = {.name = "brain.drop",
                                   .params = thk_brain_drop_params,
-                                  .place = ON_CATALOG,
-                                  .turn = BEFORE_LATER,
-                                  .is_control = true,
+                                  .ordering = BEFORE_LATER,
+                                  .state_size = sizeof(DropState),
+                                  .start = call_start_in_catalog,
                                   .run = run_drop,
-                                  .proceed = remove_brain};
+                                  .conclude = conclude_drop};

@@ -1,6 +1,8 @@
 /* world.save and world.history: the ways in which a world leaves the daemon. */
-#include "history/archive.h"
-#include "rpc/call.h"
+#include <replay/archive.h>
+#include <replay/bytes.h>
+
+#include "methods/methods.h"
 
 /* A page ends with the entry that takes it past this, since its world waits while it is read. */
 enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };
@@ -9,32 +11,34 @@ enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };
 
 static thk_status run_save(Call *call, const thk_params *params, Worker *worker) {
     (void)params;
+    if (call_load_world(call, worker)) return call->error.status;
     const PluginSet *plugins = call->service->plugins;
-    const StoredBrain *brain = &call->world->edition->stored;
-    thk_buffer names = {0}, snapshot = live_save(&call->world->live, &worker->workshop);
+    const StoredBrain *brain = &call->world->version->stored;
+    thk_buffer names = {0}, snapshot = live_save(&call->world->live, &worker->resources);
     for (size_t i = 0; i < plugins->count; i++) {
         if (i > 0) thk_buffer_append(&names, ", ", 2);
         thk_buffer_append(&names, plugins->names[i].as.text, plugins->names[i].count);
     }
     thk_buffer image = saved_image_pack(
         &(SavedImage){brain->name, bytes_of(names), brain->source, bytes_of(snapshot)});
-    thk_entry result = thk_pair("image", bytes_of(image));
-    thk_pack(&call->reply, thk_map(&result, 1));
-    thk_buffer_free(&image);
     thk_buffer_free(&snapshot);
     thk_buffer_free(&names);
-    return THK_OK;
+    thk_workspace_trim(worker->resources.workspace);
+    thk_entry result = thk_pair("image", bytes_of(image));
+    if (image.size <= UINT32_MAX) thk_pack(&call->reply, thk_map(&result, 1));
+    else thk_wire_fail(&call->error, THK_LIMIT, "world.save: an image must be below 4 GiB");
+    thk_buffer_free(&image);
+    return call->error.status;
 }
 
 const Method world_save_method = {.name = "world.save",
                                   .params = thk_world_save_params,
-                                  .place = ON_WORLD,
-                                  .is_control = true,
+                                  .start = call_start_in_world,
                                   .run = run_save};
 
 /* ---- world.history ---- */
 
-/* What `page` holds: the world's id, the last step that was given, and the one to end with. */
+/* What `page` holds: the world's id, the last record that was given, and the one to end with. */
 static thk_buffer pack_bookmark(const StoredHistory *history) {
     thk_buffer bookmark = {0};
     thk_pack(&bookmark, thk_int(history->world));
@@ -46,16 +50,21 @@ static thk_buffer pack_bookmark(const StoredHistory *history) {
 static thk_status open_page(Call *call, const thk_params *params, StoredHistory *history) {
     Store *store = call->service->store;
     const World *world = call->world;
-    *history = store_history(store, world->id, params->from_tick, world->mark.position);
-    if (params->page.kind == THK_NIL) return THK_OK;
+    if (params->page.kind == THK_NIL) {
+        ImageInfo image;
+        if (history_find_image(store, world->id, params->from_tick, &image, &call->error))
+            return call->error.status;
+        *history = history_from_image(store, world->id, image, world->head.position);
+        return THK_OK;
+    }
     thk_cursor bookmark = cursor_over(params->page);
     uint64_t id, position, end;
     if (!thk_cursor_next_uint(&bookmark, &id) || !thk_cursor_next_uint(&bookmark, &position) ||
         !thk_cursor_next_uint(&bookmark, &end) || id != (uint64_t)world->id ||
-        end > world->mark.position)
+        end > world->head.position)
         return thk_wire_fail(&call->error, THK_BAD_REQUEST,
                              "world.history: `page` is not a `next` of this world");
-    *history = store_history_after(store, world->id, position, end);
+    *history = history_after(store, world->id, position, end);
     return THK_OK;
 }
 
@@ -71,10 +80,7 @@ static thk_status read_page(StoredHistory *history, thk_buffer *entries, thk_err
 
 static thk_status run_history(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
-    if (!call->service->store)
-        return thk_wire_fail(&call->error, THK_STORAGE,
-                             "this daemon keeps no history, because it runs with --in-memory");
-    StoredHistory history;
+    StoredHistory history = {0};
     thk_buffer entries = {0};
     if (open_page(call, params, &history) == THK_OK &&
         read_page(&history, &entries, &call->error) == THK_OK) {
@@ -86,13 +92,11 @@ static thk_status run_history(Call *call, const thk_params *params, Worker *work
         thk_buffer_free(&next);
     }
     thk_buffer_free(&entries);
-    stored_history_free(&history);
+    history_free(&history);
     return call->error.status;
 }
 
 const Method world_history_method = {.name = "world.history",
                                      .params = thk_world_history_params,
-                                     .place = ON_WORLD,
-                                     .is_control = true,
-                                     .needs_no_state = true,
+                                     .start = call_start_in_world,
                                      .run = run_history};

@@ -1,12 +1,20 @@
 /* plan: a query's first slice uses its worker's planner. One that needs more takes the planner with
  * it, and searches.c schedules the rest. */
-#include "rpc/call.h"
+#include "methods/methods.h"
 
 /* In units of work. The first is longer, so that most queries need no other. */
-enum { FIRST_SLICE = 250000, SLICE = 100000, MOST_WORK_KEPT = 1000000, MEGA = 1000000 };
+enum { FIRST_SLICE = 250000, SLICE = 100000, MEGA = 1000000 };
 
-/* Chooses between a world's mailbox and one of the query's own. */
-static thk_status route_plan(Call *call) {
+typedef struct {
+    Search search;
+    BrainVersion *version; /* retained, so that a later load or drop doesn't reach the query */
+    uint64_t generation;   /* its world's, when the planner started */
+    uint64_t work;         /* once it has a result */
+} PlanQuery;
+
+static PlanQuery *query_of(Call *call) { return (PlanQuery *)call->state; }
+
+static thk_status find_world_or_brain(Call *call) {
     bool has_world = thk_peek_param(call->params, "world").kind != THK_NIL;
     thk_value name = thk_peek_param(call->params, "brain");
     if (has_world == (name.kind != THK_NIL))
@@ -15,11 +23,17 @@ static thk_status route_plan(Call *call) {
     if (has_world) return call_find_world(call);
     static const thk_param brain_param = {.name = "brain", .type = THK_PARAM_NAME};
     if (thk_read_param(&brain_param, "plan", name, &name, &call->error)) return call->error.status;
-    const Brain *brain = service_find_usable_brain(call->service, name, &call->error);
-    if (!brain) return call->error.status;
-    call->query.brain = thk_brain_retain(brain->edition->compiled);
-    call->query.mailbox.last_run_ns = call->service->searches.usual_query_ns;
-    return THK_OK;
+    const Brain *brain = catalog_find_usable_brain(&call->service->catalog, name, &call->error);
+    if (brain) query_of(call)->version = brain_version_retain(brain->version);
+    return call->error.status;
+}
+
+static void start_query(Call *call) {
+    thk_status status = find_world_or_brain(call);
+    Search *search = &query_of(call)->search;
+    *search = (Search){&call->job, call->world, &call->peer->search_client, &call->error,
+                       .mailbox.last_run_ns = call->service->searches.usual_query_ns};
+    call_start_in(call, status == THK_OK ? search_mailbox(search) : NULL);
 }
 
 static thk_status check_subject(Call *call, const thk_params *params) {
@@ -33,7 +47,7 @@ static thk_status check_subject(Call *call, const thk_params *params) {
     return THK_OK;
 }
 
-static thk_status start(Call *call, const thk_params *params, thk_planner *planner) {
+static thk_status start_planner(Call *call, const thk_params *params, thk_planner *planner) {
     const Limits *limits = &call->service->config.limits;
     uint64_t most_work = (uint64_t)limits->search_megawork * MEGA;
     if (check_subject(call, params)) return call->error.status;
@@ -42,11 +56,11 @@ static thk_status start(Call *call, const thk_params *params, thk_planner *plann
                                  "plan: `budget`, in millions,");
     thk_plan_request request = thk_plan_request_default();
     request.goal = params->goal;
-    request.brain = call->query.brain;
+    request.brain = call->world ? NULL : query_of(call)->version->compiled;
     request.state = params->state;
     request.entities = params->entities;
     request.world = call->world ? call->world->live.state : NULL;
-    call->query.epoch = call->world ? call->world->epoch : 0;
+    query_of(call)->generation = call->world ? call->world->generation : 0;
     request.agent = params->agent;
     request.fast = params->fast;
     request.memory = limits->search_bytes;
@@ -61,47 +75,56 @@ static thk_status pack_result(Call *call, thk_planner *planner) {
     thk_status status = thk_planner_result(planner, &result, &call->error);
     if (status != THK_OK) return status;
     thk_pack(&call->reply, result);
-    call->query.work = thk_get(result, "work").as.uint;
+    query_of(call)->work = thk_get(result, "work").as.uint;
     return THK_OK;
 }
 
-static void run_slice(Job *job, Worker *worker) {
-    (void)worker;
-    Call *call = (Call *)job;
-    if (!thk_planner_run(call->query.planner, SLICE, NULL)) return;
-    pack_result(call, call->query.planner);
-    thk_planner_destroy(call->query.planner);
-    call->query.planner = NULL;
-}
-
-static thk_status run_plan(Call *call, const thk_params *params, Worker *worker) {
+static thk_status run_first_slice(Call *call, const thk_params *params, Worker *worker) {
+    if (call->world && call_load_world(call, worker)) return call->error.status;
     if (!worker->planner) worker->planner = thk_planner_create();
-    if (start(call, params, worker->planner)) return call->error.status;
     thk_planner *planner = worker->planner;
-    thk_plan_progress progress;
-    if (!thk_planner_run(planner, FIRST_SLICE, &progress)) {
-        call->query.planner = planner;
+    if (start_planner(call, params, planner)) return call->error.status;
+    if (!thk_planner_run(planner, FIRST_SLICE, NULL)) {
+        query_of(call)->search.planner = planner;
         worker->planner = NULL;
         return THK_OK;
     }
-    thk_status status = pack_result(call, planner);
-    /* Grounding can overrun its slice, and the memory that this took must not stay. */
-    if (progress.work > MOST_WORK_KEPT) {
-        thk_planner_destroy(planner);
-        worker->planner = NULL;
-    }
-    return status;
+    return pack_result(call, planner);
 }
 
-static void count_plan(Call *call) {
-    call->service->totals.plans++;
-    call->service->totals.query_work += call->query.work;
+static void run_later_slice(Job *job, Worker *worker) {
+    Call *call = (Call *)job;
+    PlanQuery *query = query_of(call);
+    thk_planner *planner = query->search.planner;
+    /* The search starts afresh if it has lost its memory, or if the state that it read has gone. */
+    bool can_go_on = planner && !(call->world && query->generation != call->world->generation);
+    if (can_go_on && !thk_planner_run(planner, SLICE, NULL)) return;
+    if (can_go_on) pack_result(call, planner);
+    thk_planner_destroy(planner);
+    query->search.planner = NULL;
+    if (!can_go_on) call_run_method(job, worker);
+}
+
+static void conclude_slice(Call *call) {
+    PlanQuery *query = query_of(call);
+    Service *service = call->service;
+    call->job.run = run_later_slice;
+    if (searches_continue(&service->searches, &query->search)) {
+        call->peer->advance(call->peer);
+        return;
+    }
+    if (call->error.status == THK_OK) {
+        service->totals.plans++;
+        service->totals.query_work += query->work;
+    }
+    brain_version_release(query->version);
+    call_finish(call);
 }
 
 const Method plan_method = {.name = "plan",
                             .params = thk_plan_params,
-                            .place = ON_CHOICE,
-                            .choose = route_plan,
-                            .run = run_plan,
-                            .resume = run_slice,
-                            .count = count_plan};
+                            .takes_large_requests = true,
+                            .state_size = sizeof(PlanQuery),
+                            .start = start_query,
+                            .run = run_first_slice,
+                            .conclude = conclude_slice};

@@ -7,8 +7,8 @@
 
 enum { RELOAD_ENTRIES = 1 };
 
-/* On the loop. Loads call->edition, appends the last RELOAD_ENTRIES to the map of its result, and
- * finishes the call. */
-void reload_start(Call *call);
+/* On the loop. Takes `version` and loads it, appends the last RELOAD_ENTRIES to the map of the
+ * call's result, and finishes the call. */
+void reload_start(Call *call, BrainVersion *version);
 
 #endif

@@ -1,9 +1,11 @@
 /* hello and stats: what the daemon says about itself. */
+#include "methods/methods.h"
 #include "monitoring/figures.h"
-#include "rpc/call.h"
 
 static thk_status run_hello(Call *call, const thk_params *params, Worker *worker) {
-    (void)params, (void)worker;
+    (void)worker;
+    if (thk_peek_param(call->params, "text_errors").kind != THK_NIL)
+        call->peer->wants_text_errors = params->text_errors;
     const Limits *limits = &call->service->config.limits;
     const PluginSet *plugins = call->service->plugins;
 #define LIMIT_ENTRY(name, flag, standard, help) thk_pair(#name, thk_uint(limits->name)),
@@ -17,7 +19,8 @@ static thk_status run_hello(Call *call, const thk_params *params, Worker *worker
     return THK_OK;
 }
 
-const Method hello_method = {.name = "hello", .params = thk_hello_params, .run = run_hello};
+const Method hello_method = {
+    .name = "hello", .params = thk_hello_params, .start = call_start_on_loop, .run = run_hello};
 
 static thk_status run_stats(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
@@ -30,7 +33,7 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
     for (const Figure *figure = figures.items; figure->key; figure++)
         result[count++] = thk_pair(figure->key, thk_uint(figure->value));
 
-    const Durations *ticks = &service->totals.requests[method_number(&world_tick_method)];
+    const Durations *ticks = &service->totals.requests[TICK_METHOD_NUMBER];
     thk_value bounds[DURATION_BOUND_COUNT], counts[THK_LENGTH(ticks->buckets)];
     for (size_t i = 0; i < THK_LENGTH(bounds); i++) bounds[i] = thk_uint(duration_bound_ns(i));
     for (size_t i = 0; i < THK_LENGTH(counts); i++) counts[i] = thk_uint(ticks->buckets[i]);
@@ -41,5 +44,8 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
     return THK_OK;
 }
 
-const Method stats_method = {
-    .name = "stats", .params = thk_no_params, .turn = AFTER_EARLIER, .run = run_stats};
+const Method stats_method = {.name = "stats",
+                             .params = thk_no_params,
+                             .ordering = AFTER_EARLIER,
+                             .start = call_start_on_loop,
+                             .run = run_stats};

@@ -1,26 +1,77 @@
-/* world.tick and agent.inspect. */
-#include <thicket/debug.h>
+/* world.tick. A tick is checked, runs, is committed, and is answered once it is durable or its
+ * holder can send it again. A tick that fails after it has changed the world is undone by taking
+ * the world out of memory, so that the next request rebuilds the world from the store. */
+#include <replay/bytes.h>
+#include <thicket/replay.h>
 
-#include "rpc/call.h"
+#include "methods/methods.h"
+#include "worlds/quota.h"
+#include "worlds/recovery.h"
+#include "worlds/residency.h"
 
-/* ---- world.tick ---- */
+typedef struct {
+    PendingCommit commit; /* first, so that it leads back here */
+    Writer *writer;
+    TickIdentity identity;
+    thk_buffer searches; /* the record's search log */
+    TickTotals totals;
+    bool is_resent;
+    bool lacked_room;     /* it was refused for memory or disk */
+    bool has_new_history; /* it was the resync that its world needed, and `images` is set */
+    ImageSummary images;
+} TickState;
 
-static bool brings_values(const thk_tick_input *input) {
-    return input->update.kind != THK_NIL || input->globals.kind != THK_NIL ||
-           input->signals.kind != THK_NIL || input->claims.kind != THK_NIL;
+static TickState *state_of(Call *call) { return (TickState *)call->state; }
+
+static void start_tick(Call *call) {
+    if (call_find_world(call) == THK_OK)
+        state_of(call)->writer = holders_find_writer(call->world, &call->peer->writer_client);
+    call_start_in(call, call->world ? &call->world->mailbox : NULL);
 }
 
-/* A world keeps the room of removed entities, and its copy has none to spare. */
-static void compact(World *world, Workshop *workshop) {
-    thk_buffer snapshot = live_save(&world->live, workshop);
-    LiveWorld copy;
-    if (live_restore(&copy, workshop, world->edition->compiled, bytes_of(snapshot),
-                     &(thk_error){0}) == THK_OK) {
-        world_unload(world);
-        world->live = copy;
+/* ---- Checking ---- */
+
+/* Sets `stored` to the stored result if the tick is a resend. */
+static thk_status check_sequence(Call *call, thk_value *stored) {
+    const World *world = call->world;
+    const TickState *tick = state_of(call);
+    thk_status status = holders_check_writer(world, tick->writer, tick->identity, &call->error);
+    if (status == THK_OK && world->health.condition == WORLD_NEEDS_RESYNC && !tick->identity.resync)
+        status = thk_wire_fail(&call->error, THK_DIVERGED,
+                               "world %s was recovered with the game's values, and takes only a "
+                               "resync: %s",
+                               thk_wire_show(world->name).text, world->health.cause);
+    if (status == THK_OK)
+        status = resend_check(&world->live.resend, tick->identity, stored, &call->error);
+    if (status == THK_SEQUENCE || status == THK_DIVERGED) {
+        thk_entry expected = thk_pair("expected", thk_uint(world->head.next_seq));
+        call_pack_error(call, thk_map(&expected, 1));
     }
-    thk_buffer_free(&snapshot);
+    return status;
 }
+
+/* A tick that only removes entities is always stored, since that is how a world gets smaller. */
+static thk_status check_disk(Call *call, const thk_tick_input *input) {
+    bool brings_values = input->update.kind != THK_NIL || input->globals.kind != THK_NIL ||
+                         input->signals.kind != THK_NIL || input->claims.kind != THK_NIL;
+    if (!brings_values && input->remove.kind != THK_NIL) return THK_OK;
+    thk_status status =
+        quota_check_disk(call->service, call->world->stored_bytes, call->params.size,
+                         brings_values ? FOR_GROWTH : FOR_UPKEEP, &call->error);
+    state_of(call)->lacked_room = status != THK_OK;
+    return status;
+}
+
+static thk_status check_new_tick(Call *call, const thk_tick_input *input) {
+    const Limits *limits = &call->service->config.limits;
+    if (input->dt > limits->dt_seconds)
+        return REFUSE_OVER_LIMIT(&call->error, limits, dt_seconds, "world.tick: `dt`");
+    if (!input->resync && holders_check_hold(call->world, state_of(call)->writer, &call->error))
+        return call->error.status;
+    return check_disk(call, input);
+}
+
+/* ---- Running ---- */
 
 static TickTotals totals_of(const TickReport *report, uint64_t planning_work) {
     const thk_tick_output *output = &report->output;
@@ -34,120 +85,141 @@ static TickTotals totals_of(const TickReport *report, uint64_t planning_work) {
                         .agent_work = planning_work};
 }
 
-static thk_status tick(Call *call, const thk_params *params, Workshop *workshop,
-                       TickIdentity identity) {
-    World *world = call->world;
-    thk_error excess;
-    bool is_too_large = world_check_size(call->service, world, &excess) != THK_OK;
-    if (is_too_large && brings_values(&params->tick))
-        return thk_wire_fail(&call->error, THK_LIMIT,
-                             "%s; until it shrinks, a tick can only remove "
-                             "entities and report results",
-                             excess.message);
-    TickReport report;
-    uint64_t planned = thk_world_get_stats(world->live.state).planning_work;
-    if (live_tick(&world->live, workshop, params, identity, &call->reply, &report, &call->error))
-        return call->error.status;
-    call->tick.totals =
-        totals_of(&report, thk_world_get_stats(world->live.state).planning_work - planned);
-    if (is_too_large && params->tick.remove.kind != THK_NIL) compact(world, workshop);
+static void make_record(Call *call, const TickReport *report) {
+    const World *world = call->world;
+    TickState *tick = state_of(call);
+    Entry entry = {ENTRY_TICK, .bytes = thk_text(call->params.data, call->params.size),
+                   .reply_hash = report->reply_hash, .revision = thk_engine_revision(),
+                   .searches = copy_bytes(&tick->searches, report->searches)};
+    LogRecord *record = &tick->commit.record;
+    *record = world_next_record(world, world->live.state, entry);
+    record->head.next_seq = world->live.resend.last_seq + 1;
+    record->head.chain = thk_chain_next(tick->identity.resync ? 0 : world->head.chain,
+                                        tick->identity.hash, report->reply_hash);
+}
 
-    call->tick.step =
-        world_next_step(world, world->live.state, thk_text(call->params.data, call->params.size));
-    Step *step = &call->tick.step;
-    if (call->service->store || world->tap)
-        step->reply_hash = thk_hash(report.result.as.text, report.result.count);
-    tap_note(&world->tap, &(Entry){ENTRY_TICK, .bytes = step->request, step->reply_hash});
-    /* Nothing may see this tick before it is committed. */
-    if (call->service->store) call->job.keeps_mailbox = true;
-    return THK_OK;
+static thk_status run_in_engine(Call *call, const thk_params *params, TickResources *resources) {
+    World *world = call->world;
+    TickState *tick = state_of(call);
+    const thk_world_stats before = thk_world_get_stats(world->live.state);
+    MemoryGrant grant = {call->service, resources->workspace, before.bytes};
+    TickReport report;
+    memory_grant_begin(&grant);
+    thk_status status = live_tick(&world->live, resources, params, tick->identity, &call->reply,
+                                  &report, &call->error);
+    bool has_changed = status == THK_OK || thk_world_is_incomplete(world->live.state);
+    if (status == THK_OK) {
+        make_record(call, &report);
+        const thk_world_stats *after = &tick->commit.record.head.stats;
+        tick->totals = totals_of(&report, after->planning_work - before.planning_work);
+        if (after->bytes > before.bytes && memory_grant_allows(&grant, after->bytes, 0))
+            quota_count_world(call->service, world);
+    }
+    status = memory_grant_end(&grant, status, &call->error);
+    thk_workspace_trim(resources->workspace);
+    tick->lacked_room = status != THK_OK && has_changed;
+    if (tick->lacked_room) world_unload(call->service, world);
+    return status;
+}
+
+/* A persistent store commits ticks in groups, after this job. */
+static thk_status commit_or_keep_mailbox(Call *call, TickResources *resources) {
+    Service *service = call->service;
+    Store *store = service->store;
+    TickState *tick = state_of(call);
+    if (tick->identity.resync &&
+        holders_prepare_resync(service, call->world, tick->writer, &call->error))
+        return call->error.status;
+    tick->has_new_history = call->world->health.condition == WORLD_NEEDS_RESYNC;
+    if (tick->has_new_history)
+        return recovery_commit_resync(service, call->world, tick->commit.record.head, resources,
+                                      &tick->images, &call->error);
+    call->job.keeps_mailbox = store->persistence != NULL;
+    if (call->job.keeps_mailbox) return THK_OK;
+    return store->methods->add_ticks(store, &tick->commit.record, &call->error);
 }
 
 static thk_status run_tick(Call *call, const thk_params *params, Worker *worker) {
-    const ResendWindow *window = &call->world->live.resend;
-    TickIdentity identity = tick_identity(params, call->params);
-    thk_value stored;
-    if (resend_check(window, identity, &stored, &call->error)) {
-        thk_entry expected = thk_pair("expected", thk_uint(window->last_seq + 1));
-        call_pack_error(call, thk_map(&expected, 1));
+    TickState *tick = state_of(call);
+    tick->identity = tick_identity(params, call->params);
+    thk_value stored = thk_nil();
+    if (call_load_world(call, worker) || check_sequence(call, &stored)) return call->error.status;
+    tick->is_resent = stored.kind != THK_NIL;
+    if (tick->is_resent) {
+        thk_buffer_append(&call->reply, stored.as.text, stored.count);
+        return THK_OK;
+    }
+    if (check_new_tick(call, &params->tick) || run_in_engine(call, params, &worker->resources))
         return call->error.status;
-    }
-    call->tick.resent = stored.kind != THK_NIL;
-    if (!call->tick.resent) return tick(call, params, &worker->workshop, identity);
-    thk_buffer_append(&call->reply, stored.as.text, stored.count);
-    return THK_OK;
+    if (commit_or_keep_mailbox(call, &worker->resources)) world_unload(call->service, call->world);
+    return call->error.status;
 }
 
-static void after_commit(Job *job) {
-    Call *call = (Call *)job;
-    World *world = call->world;
-    if (call->error.status == THK_OK) {
-        world->mark = call->tick.step.mark;
-        keeper_note_step(call->service, world, world->mailbox.last_run_ns);
-    } else {
-        /* Its next request rebuilds it without this tick. */
-        world_unload(world);
-        world_publish(call->service, world);
-    }
-    call_finish(call);
-}
+/* ---- Concluding ---- */
 
-static void commit_tick(Call *call) {
-    call->job.finish = after_commit;
-    if (call->tick.resent) call_finish(call);
-    else if (call->service->store) journal_add(call);
-    else after_commit(&call->job);
-}
-
-static void count_tick(Call *call) {
-    Totals *totals = &call->service->totals;
-    if (call->tick.resent) {
-        totals->resends++;
-        return;
-    }
-    uint64_t busy_ns = call->tick.totals.apply_ns + call->tick.totals.think_ns;
+static void count_tick(Service *service, World *world, const TickTotals *tick) {
+    Totals *totals = &service->totals;
+    uint64_t busy_ns = tick->apply_ns + tick->think_ns;
     durations_add(&totals->ticks, busy_ns);
-    call->world->busy_ns += busy_ns;
-    totals->agent_ticks += call->tick.step.mark.stats.agents;
-#define ADD_TOTAL(name) totals->of_ticks.name += call->tick.totals.name;
+    world->busy_ns += busy_ns;
+    totals->agent_ticks += world->head.stats.agents;
+#define ADD_TOTAL(name) totals->of_ticks.name += tick->name;
     TICK_TOTALS(ADD_TOTAL)
 #undef ADD_TOTAL
 }
 
+static void accept_tick(Call *call) {
+    Service *service = call->service;
+    World *world = call->world;
+    TickState *tick = state_of(call);
+    world->head = tick->commit.record.head;
+    count_tick(service, world, &tick->totals);
+    call->durable.commit = holders_note_tick(service, world, tick->writer, tick->identity);
+    if (tick->has_new_history) checkpointer_adopt(world, tick->images);
+    else checkpointer_note_record(service, world, tick->totals.apply_ns + tick->totals.think_ns);
+}
+
+static void finish_tick(Call *call) {
+    Service *service = call->service;
+    World *world = call->world;
+    TickState *tick = state_of(call);
+    thk_buffer_free(&tick->searches);
+    if (tick->is_resent) {
+        service->totals.resends++;
+        call->durable.commit = holders_note_resend(service, world, tick->writer, tick->identity);
+    } else if (call->error.status == THK_OK) {
+        accept_tick(call);
+    } else if (world) {
+        call->durable.commit = world->holder.barrier; /* a world's ticks are answered in order */
+        if (tick->lacked_room) checkpointer_note_refusal(service, world);
+    }
+    call_finish(call);
+}
+
+static void after_group_commit(PendingCommit *commit) {
+    Call *call = (Call *)((char *)commit - offsetof(Call, state));
+    if (call->error.status != THK_OK) {
+        world_unload(call->service, call->world);
+        world_publish(call->service, call->world);
+    }
+    finish_tick(call);
+}
+
+static void conclude_tick(Call *call) {
+    if (!call->kept) {
+        finish_tick(call);
+        return;
+    }
+    PendingCommit *commit = &state_of(call)->commit;
+    commit->error = &call->error;
+    commit->done = after_group_commit;
+    committer_add(&call->service->committer, commit);
+}
+
 const Method world_tick_method = {.name = "world.tick",
                                   .params = thk_world_tick_params,
-                                  .place = ON_WORLD,
+                                  .takes_large_requests = true,
+                                  .state_size = sizeof(TickState),
+                                  .start = start_tick,
                                   .run = run_tick,
-                                  .proceed = commit_tick,
-                                  .count = count_tick};
-
-/* ---- agent.inspect ---- */
-
-/* `tree` is a name that the brain holds, or nil. */
-static thk_value outline_of(const World *world, thk_workspace *workspace, thk_value tree) {
-    thk_value trees = thk_brain_outline(world->edition->compiled, workspace);
-    for (uint32_t i = 0; i < trees.count; i++) {
-        thk_value name = thk_get(thk_item(trees, i), "name");
-        if (thk_wire_same_text(name, tree)) return thk_get(thk_item(trees, i), "nodes");
-    }
-    return thk_array(NULL, 0);
-}
-
-static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
-    thk_workspace *workspace = worker->workshop.workspace;
-    thk_value report;
-    if (thk_world_inspect(call->world->live.state, workspace, params->agent, &report, &call->error))
-        return call->error.status;
-    thk_pack_map(&call->reply, report.count + params->outline);
-    thk_pack_entries(&call->reply, report.as.entries, report.count);
-    if (!params->outline) return THK_OK;
-    thk_entry outline =
-        thk_pair("outline", outline_of(call->world, workspace, thk_get(report, "tree")));
-    thk_pack_entries(&call->reply, &outline, 1);
-    return THK_OK;
-}
-
-const Method agent_inspect_method = {.name = "agent.inspect",
-                                     .params = thk_agent_inspect_params,
-                                     .place = ON_WORLD,
-                                     .run = run_inspect};
+                                  .conclude = conclude_tick};

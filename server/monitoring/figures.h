@@ -2,7 +2,7 @@
 #ifndef THICKETD_FIGURES_H
 #define THICKETD_FIGURES_H
 
-#include "service.h"
+#include "worlds/service.h"
 
 typedef struct {
     const char *key;    /* in `stats` */

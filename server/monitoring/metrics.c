@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "figures.h"
-#include "rpc/call.h"
 
 /* Clients name worlds, so only the oldest get series of their own. */
 enum { MOST_LABELLED_WORLDS = 100, LONGEST_PIECE = 512, NS_PER_SECOND = 1000000000 };
@@ -75,26 +74,28 @@ static void put_durations(thk_buffer *out, const char *metric, const char *metho
     put(out, "thicket_%s_count%s %" PRIu64 "\n", metric, only, durations->count);
 }
 
-static void put_requests(thk_buffer *out, const Totals *totals) {
+static void put_requests(thk_buffer *out, MethodTable methods, const Totals *totals) {
     const char *metric = "request_duration_seconds";
     put_head(out, metric, "From reading a request to having its reply.");
-    for (size_t number = 0; method_name(number); number++)
-        put_durations(out, metric, method_name(number), &totals->requests[number]);
+    size_t number = 0;
+    for (; methods[number]; number++)
+        put_durations(out, metric, methods[number]->name, &totals->requests[number]);
+    put_durations(out, metric, "unknown", &totals->requests[number]);
     put_head(out, "request_errors_total", "Requests that were answered with an error.");
     for (int status = THK_OK + 1; status < STATUS_COUNT; status++)
         put(out, "thicket_request_errors_total{code=\"%s\"} %" PRIu64 "\n",
             thk_status_code((thk_status)status), totals->outcomes[status]);
 }
 
-static uint64_t world_agents(const World *world) { return world->mark.stats.agents; }
-static uint64_t world_memory(const World *world) { return world->bytes; }
-static uint64_t world_ticks(const World *world) { return world->mark.stats.ticks; }
+static uint64_t world_agents(const World *world) { return world->head.stats.agents; }
+static uint64_t world_memory(const World *world) { return world->published.bytes; }
+static uint64_t world_ticks(const World *world) { return world->head.stats.ticks; }
 static uint64_t world_busy(const World *world) { return world->busy_ns; }
 
 static void put_worlds(thk_buffer *out, const Service *service, const char *metric,
                        const char *help, uint64_t (*read)(const World *world)) {
-    if (service->worlds) put_head(out, metric, help);
-    const World *world = service->worlds;
+    if (service->catalog.worlds) put_head(out, metric, help);
+    const World *world = service->catalog.worlds;
     for (size_t i = 0; world && i < MOST_LABELLED_WORLDS; i++, world = world->hh.next) {
         put(out, "thicket_%s{", metric);
         put_label(out, "brain", world->brain->name);
@@ -104,7 +105,7 @@ static void put_worlds(thk_buffer *out, const Service *service, const char *metr
     }
 }
 
-void metrics_append(const Service *service, thk_buffer *out) {
+void metrics_append(const Service *service, MethodTable methods, thk_buffer *out) {
     const Totals *totals = &service->totals;
     put_head(out, "build_info", "The daemon's version.");
     put(out, "thicket_build_info{version=\"" THICKET_VERSION "\"} 1\n");
@@ -113,7 +114,7 @@ void metrics_append(const Service *service, thk_buffer *out) {
     for (const Figure *figure = figures.items; figure->key; figure++) {
         if (figure->metric) put_plain(out, figure->metric, figure->help, figure->value);
     }
-    put_requests(out, totals);
+    put_requests(out, methods, totals);
     put_head(out, "tick_duration_seconds", "Applying a tick's updates, and thinking.");
     put_durations(out, "tick_duration_seconds", NULL, &totals->ticks);
     put_head(out, "commit_duration_seconds", "Storing one group of ticks.");

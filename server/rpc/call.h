@@ -1,130 +1,122 @@
-/* One request, from its bytes to the bytes of its reply, and the table of methods that serve it. */
+/* One request, from its bytes to the bytes of its reply, and what a method needs to serve it. */
 #ifndef THICKETD_CALL_H
 #define THICKETD_CALL_H
 
 #include <thicket/wire/methods.h>
 #include <thicket/wire/rpc.h>
 
-#include "worlds/world.h"
+#include "worlds/service.h"
 
 typedef struct Call Call;
-typedef struct Connection Connection;
 
+/* How a method keeps its order among the requests of its connection. */
 typedef enum {
-    ON_LOOP,     /* quick, so it runs as soon as it is read */
-    ON_WORLD,    /* from the mailbox of the world that the parameter `world` names */
-    ON_COMPILER, /* from the compiler's mailbox */
-    ON_CATALOG,  /* from the catalog's mailbox, as it adds or removes a brain or a world */
-    ON_CHOICE    /* from a world's mailbox, or from one of its own */
-} Place;
-
-/* How a method keeps its turn among the requests of its connection. */
-typedef enum {
-    IN_PLACE,      /* its place sees to that */
+    BY_MAILBOX,    /* its mailbox sees to that */
     AFTER_EARLIER, /* it reports on what earlier requests did, so it waits for them */
     BEFORE_LATER   /* later requests may rely on it, so they wait for it */
-} Turn;
+} Ordering;
 
 typedef struct {
     const char *name;
     const thk_param *params;
-    Place place;
-    Turn turn;
-    bool is_control;     /* it is held to control_bytes, as every method of the loop is */
-    bool needs_no_state; /* its world may stay out of memory */
-    /* For ON_CHOICE: runs on the loop, and sets call->world unless it needs none. */
-    thk_status (*choose)(Call *call);
+    Ordering ordering;
+    bool takes_large_requests; /* others are held to control_bytes */
+    size_t state_size;         /* of call->state */
+
+    /* On the loop: chooses where `run` runs. Usually it is one of the call_start functions. */
+    void (*start)(Call *call);
     /* Packs the result into the reply, or fails with call->error. `worker` is NULL on the loop. */
     thk_status (*run)(Call *call, const thk_params *params, Worker *worker);
-    /* Runs in place of `run` while the call has a planner. */
-    void (*resume)(Job *job, Worker *worker);
-    /* Optional: runs on the loop if `run` succeeded, and sees that call_finish follows. */
-    void (*proceed)(Call *call);
-    /* Optional: runs on the loop just before a result is sent. */
-    void (*count)(Call *call);
+    /* On the loop, after `run` or after an earlier failure. It sees that call_finish follows. If
+     * this is NULL, call_finish follows at once. */
+    void (*conclude)(Call *call);
 } Method;
 
-extern const Method hello_method, stats_method;
-extern const Method brain_load_method, brain_list_method, brain_drop_method;
-extern const Method world_create_method, world_list_method, world_drop_method;
-extern const Method world_save_method, world_restore_method, world_history_method;
-extern const Method world_tick_method, agent_inspect_method, plan_method;
+/* The methods that a daemon serves. The last is NULL. */
+typedef const Method *const *MethodTable;
 
-/* Methods are numbered from 0. One more number stands for all unknown ones, and for NULL. */
-size_t method_number(const Method *method);
-/* NULL past the last number. */
-const char *method_name(size_t number);
+/* What methods know of the connection that a request came by. It belongs to the loop, and lives
+ * until the connection's last call has been answered. */
+typedef struct Peer Peer;
+struct Peer {
+    WriterClient writer_client; /* first, so that it leads back here */
+    SearchClient search_client;
+    bool wants_text_errors;
+    thk_buffer upload; /* the parts of an image so far; counted in memory_used */
 
-typedef struct {
-    Mailbox mailbox;      /* its own, so that queries on a brain run in parallel */
-    thk_brain *brain;     /* retained, so that a later load or drop doesn't reach it */
-    thk_planner *planner; /* while a search is paused */
-    uint64_t epoch;       /* its world's, when the planner started */
-    uint64_t work;        /* once it has a result */
-    bool is_long, has_place, is_in_slice;
-} PlanQuery;
+    /* Sends the call's reply, or closes the connection if `is_known` is false. Frees the call. */
+    void (*answer)(Call *call, bool is_known);
+    /* Lets the connection take further requests, after a call has become a long search. */
+    void (*advance)(Peer *peer);
+};
 
 struct Call {
     Job job; /* first, so that a Job is its Call */
-    void (*answer)(Job *job);
-    Mailbox *kept; /* released once the call is answered */
     Service *service;
-    Connection *connection;
-    Asker *asker; /* the connection's */
-    uv_write_t write;
-
+    Peer *peer;
     uint64_t read_at; /* in nanoseconds */
     thk_buffer request, reply;
     thk_request_head head;
     thk_frame params;     /* inside `request` */
     const Method *method; /* NULL if the request names none */
-    World *world;         /* for ON_WORLD */
-    PlanQuery query;
+    size_t method_number; /* in the table; the table's length if there is no method */
     thk_error error;
-    bool error_is_packed;
+    bool is_error_packed;
 
-    /* What `run` hands on. */
-    Edition *edition; /* retained */
-    World *subject;   /* one that is to be added or removed */
-    Brain *brain;     /* likewise */
-    struct {
-        Step step;
-        bool resent;
-        TickTotals totals;
-    } tick;
+    World *world;                       /* that the request names, once it has been found */
+    Mailbox *kept;                      /* is released by call_finish */
+    DurableWait durable;                /* the method sets the commit that the reply waits for */
+    _Alignas(max_align_t) char state[]; /* the method's own; starts as zero */
 };
+
+/* ---- For the connection ---- */
 
 /* Takes `request`, a message of `values` values, and reads its head. The call may have failed
  * already, or be a notification, or lack an id: see `head`. */
-Call *call_create(Service *service, thk_buffer request, size_t values);
+Call *call_create(Service *service, MethodTable methods, Peer *peer, thk_buffer request,
+                  size_t values);
 void call_destroy(Call *call);
 
-static inline Turn call_turn(const Call *call) {
-    return call->method ? call->method->turn : IN_PLACE;
+static inline Ordering call_ordering(const Call *call) {
+    return call->method ? call->method->ordering : BY_MAILBOX;
 }
+
+/* The peer's `answer` is called in a later turn of the loop. */
+void call_start(Call *call);
+
+/* ---- For Method.start ---- */
+
+void call_start_on_loop(Call *call);
+/* In the mailbox of the world that the method's first parameter names. */
+void call_start_in_world(Call *call);
+/* For a method that adds or removes a brain or a world. */
+void call_start_in_catalog(Call *call);
+/* In any mailbox. With NULL, the call has failed, and goes straight to Method.conclude. */
+void call_start_in(Call *call, Mailbox *mailbox);
 
 /* Sets call->world from the method's first parameter. */
 thk_status call_find_world(Call *call);
 
-static inline Mailbox *call_mailbox(Call *call) {
-    return call->world ? &call->world->mailbox : &call->query.mailbox;
-}
+/* ---- For Method.run ---- */
 
-/* `answer` is called in a later turn of the loop. Unless searches_keep keeps the call, it must call
- * call_complete. */
-void call_start(Call *call, void (*answer)(Job *job));
+/* The job that reads the parameters and calls Method.run. */
+void call_run_method(Job *job, Worker *worker);
 
-/* For `proceed`: gives the call a further job, whose `finish` sees that call_finish follows. */
-void call_continue(Call *call, Mailbox *mailbox, void (*run_job)(Job *job, Worker *worker),
-                   void (*finish)(Job *job));
-
-/* Has the call answered, which may free it. */
-void call_finish(Call *call);
-
-/* Makes `reply` final. */
-void call_complete(Call *call);
+/* Brings call->world into memory. */
+thk_status call_load_world(Call *call, Worker *worker);
 
 /* Makes call->error the reply, with the entries of the map `details` added to it. */
 void call_pack_error(Call *call, thk_value details);
+
+/* ---- For Method.conclude ---- */
+
+/* Gives the call a further job, whose `finish` sees that call_finish follows. */
+void call_continue(Call *call, Mailbox *mailbox, void (*run)(Job *job, Worker *worker),
+                   void (*finish)(Job *job));
+
+/* Has the call answered once call->durable.commit is durable. That may free the call at once. */
+void call_finish(Call *call);
+/* The same, for a reply that must wait for everything that has been committed so far. */
+void call_finish_when_durable(Call *call);
 
 #endif

@@ -8,17 +8,20 @@ enum { HELLO_BYTES = 4 * KIB, KEEPALIVE_SECONDS = 60 };
 
 static void log_closing(const Connection *connection, const thk_error *why) {
     if (log_allows(&connection->owner->closings))
-        log_warning("closing the connection from %s: %s", thk_address_show(&connection->peer).text,
-                    why->message);
+        log_warning("closing the connection from %s: %s",
+                    thk_address_show(&connection->address).text, why->message);
 }
 
 void connection_abandon_searches(Connection *connection) {
-    searches_abandon(&connection->owner->service->searches, &connection->asker);
+    searches_abandon(&connection->owner->service->searches, &connection->peer.search_client);
 }
 
 static void free_connection(Connection *connection) {
     Connections *owner = connection->owner;
     DL_DELETE(owner->all, connection);
+    holders_forget_client(&connection->peer.writer_client);
+    owner->service->memory_used -= connection->peer.upload.size;
+    thk_buffer_free(&connection->peer.upload);
     thk_buffer_free(&connection->input);
     thk_tls_free(connection->tls);
     free(connection);
@@ -35,7 +38,7 @@ static void on_closed(uv_handle_t *handle) {
 void connection_close(Connection *connection) {
     if (connection->state >= CLOSING) return;
     connection->state = CLOSING;
-    lobby_leave(&connection->owner->lobby, &connection->guest);
+    pending_remove(&connection->owner->pending, &connection->pending_entry);
     connection_abandon_searches(connection);
     uv_close((uv_handle_t *)&connection->socket, on_closed);
 }
@@ -45,7 +48,7 @@ void connection_cut_off(Connection *connection, const thk_error *why) {
     connection_close(connection);
 }
 
-void connection_dismiss(Connection *connection, State state) {
+void connection_dismiss(Connection *connection, ConnectionState state) {
     connection->state = state;
     connection->dismissed = true;
     connection_abandon_searches(connection);
@@ -54,72 +57,72 @@ void connection_dismiss(Connection *connection, State state) {
 
 /* ---- Writing ---- */
 
-static void retire(Call *call) {
-    call->connection->calls--;
-    call->connection->queued_bytes -= call->reply.size;
-    call_destroy(call);
-}
+/* The rest of a message that the socket could not take at once. */
+typedef struct {
+    uv_write_t write; /* first, so that it leads back here */
+    thk_buffer bytes;
+} PendingWrite;
 
 static void on_written(uv_write_t *write, int status) {
-    Call *call = write->data;
-    Connection *connection = call->connection;
-    retire(call);
+    PendingWrite *pending = (PendingWrite *)write;
+    Connection *connection = (Connection *)write->handle;
+    connection->queued_messages--;
+    connection->queued_bytes -= pending->bytes.size;
+    thk_buffer_free(&pending->bytes);
+    free(pending);
     if (status < 0) connection_close(connection);
     connection_advance(connection);
 }
 
-/* Writes `reply` as it is. */
-static void transmit(Call *call) {
-    Connection *connection = call->connection;
-    connection->queued_bytes += call->reply.size;
-    if (connection->state >= CLOSING) {
-        retire(call);
-        return;
-    }
-    connection->owner->service->totals.bytes_out += call->reply.size;
-    uv_buf_t rest = {.base = call->reply.data, .len = call->reply.size};
-    int written = uv_try_write(stream_of(connection), &rest, 1);
+/* Takes `bytes`, and writes them as they are. */
+static void write_bytes(Connection *connection, thk_buffer bytes) {
+    uv_buf_t rest = {.base = bytes.data, .len = connection->state < CLOSING ? bytes.size : 0};
+    connection->owner->service->totals.bytes_out += rest.len;
+    int written = rest.len > 0 ? uv_try_write(stream_of(connection), &rest, 1) : 0;
     if (written > 0) {
         rest.base += written;
         rest.len -= (size_t)written;
     }
     if (rest.len > 0) {
-        call->write.data = call;
-        if (uv_write(&call->write, stream_of(connection), &rest, 1, on_written) == 0) return;
+        PendingWrite *pending = thk_wire_allocate(sizeof *pending);
+        pending->bytes = bytes;
+        if (uv_write(&pending->write, stream_of(connection), &rest, 1, on_written) == 0) {
+            connection->queued_messages++;
+            connection->queued_bytes += bytes.size;
+            return;
+        }
+        free(pending);
         connection_close(connection);
     }
-    retire(call);
+    thk_buffer_free(&bytes);
 }
 
-static void send_reply(Call *call) {
-    Connection *connection = call->connection;
+/* Takes `message`. */
+static void send_message(Connection *connection, thk_buffer message) {
     if (connection->tls && connection->state < CLOSING) {
-        thk_buffer plain = call->reply;
-        call->reply = (thk_buffer){0};
-        if (!thk_tls_send(connection->tls, plain.data, plain.size, &call->reply))
+        thk_buffer plain = message;
+        message = (thk_buffer){0};
+        if (!thk_tls_send(connection->tls, plain.data, plain.size, &message))
             connection_close(connection);
         thk_buffer_free(&plain);
     }
-    transmit(call);
+    write_bytes(connection, message);
 }
 
-/* A call that only carries bytes out. */
-static Call *create_notice(Connection *connection) {
-    Call *notice = thk_wire_allocate(sizeof *notice);
-    notice->connection = connection;
-    connection->calls++;
-    return notice;
+/* Tells a TLS client that nothing has been cut off. It does so only once. */
+static void end_tls(Connection *connection) {
+    thk_buffer alert = {0};
+    if (connection->tls) thk_tls_end(connection->tls, &alert);
+    write_bytes(connection, alert);
 }
 
 void connection_refuse(Connection *connection, const thk_error *error, const char *bytes,
                        size_t size) {
     log_closing(connection, error);
-    Call *farewell = create_notice(connection);
-    if (size > 0) thk_read_request_head(bytes, size, &farewell->head, &farewell->error);
-    if (farewell->head.has_id)
-        thk_pack_error(&farewell->reply, farewell->head.id, error, thk_nil());
-    thk_pack_closing(&farewell->reply, error);
-    connection->farewell = farewell;
+    thk_request_head head = {0};
+    if (size > 0) thk_read_request_head(bytes, size, &head, &(thk_error){0});
+    if (head.has_id) thk_pack_error(&connection->final_notice, head.id, error, thk_nil());
+    thk_pack_closing(&connection->final_notice, error);
     connection_dismiss(connection, REFUSING);
 }
 
@@ -133,7 +136,7 @@ static void admit(Connection *connection) {
         connection_refuse(connection, &error, NULL, 0);
         return;
     }
-    lobby_leave(&connection->owner->lobby, &connection->guest);
+    pending_remove(&connection->owner->pending, &connection->pending_entry);
     connection->admitted = true;
     service->connection_count++;
 }
@@ -155,31 +158,51 @@ static void screen(Connection *connection, thk_frame frame) {
 
 /* ---- Calls ---- */
 
-static void on_call_finished(Job *job) {
-    Call *call = (Call *)job;
-    Connection *connection = call->connection;
-    if (searches_keep(&call->service->searches, call)) {
-        connection_advance(connection);
-        return;
+static Connection *connection_of(void *peer) {
+    return (Connection *)((char *)peer - offsetof(Connection, peer));
+}
+
+static void notify_peer(WriterClient *client, thk_buffer message) {
+    Connection *connection = connection_of(client);
+    /* A later notice says all that this one says, so a slow reader can do without it. */
+    if (connection->state == OPEN && connection->queued_bytes < limits_of(connection)->queued_bytes)
+        send_message(connection, message);
+    else thk_buffer_free(&message);
+}
+
+static void disconnect_peer(WriterClient *client, const thk_error *why) {
+    Connection *connection = connection_of(client);
+    if (connection->state < CLOSING) connection_cut_off(connection, why);
+}
+
+static void advance_peer(Peer *peer) { connection_advance(connection_of(peer)); }
+
+static void answer_call(Call *call, bool is_known) {
+    Connection *connection = connection_of(call->peer);
+    if (!is_known) {
+        thk_error why;
+        thk_wire_fail(&why, THK_STORAGE, "a sync has failed, so its request may not be durable");
+        disconnect_peer(&call->peer->writer_client, &why);
     }
-    call_complete(call);
     connection->unfinished--;
     if (connection->holds_up_later == call) connection->holds_up_later = NULL;
+    connection->queued_messages--;
     connection->queued_bytes -= call->request.size;
-    thk_buffer_free(&call->request);
-    send_reply(call);
+    send_message(connection, call->reply);
+    call->reply = (thk_buffer){0};
+    call_destroy(call);
     connection_advance(connection);
 }
 
 /* A long search changes nothing, so no report waits for it. */
 static bool has_work_in_hand(const Connection *connection) {
-    return connection->unfinished > connection->asker.searches;
+    return connection->unfinished > connection->peer.search_client.searches;
 }
 
 static void start_call(Connection *connection, Call *call) {
-    if (call_turn(call) == BEFORE_LATER) connection->holds_up_later = call;
+    if (call_ordering(call) == BEFORE_LATER) connection->holds_up_later = call;
     connection->unfinished++;
-    call_start(call, on_call_finished);
+    call_start(call);
 }
 
 /* Moves the first `size` unspent bytes out of the input. Usually they are all of it. */
@@ -202,18 +225,17 @@ static thk_buffer take_input(Connection *connection, size_t size) {
 static void take_message(Connection *connection, thk_frame frame) {
     if (!connection->admitted) screen(connection, frame);
     if (connection->state != OPEN) return;
-    Call *call =
-        call_create(connection->owner->service, take_input(connection, frame.size), frame.values);
+    Connections *owner = connection->owner;
+    Call *call = call_create(owner->service, owner->methods, &connection->peer,
+                             take_input(connection, frame.size), frame.values);
     if (!call->head.has_id) {
         if (!call->head.is_notification) connection_refuse(connection, &call->error, NULL, 0);
         call_destroy(call);
         return;
     }
-    call->connection = connection;
-    call->asker = &connection->asker;
-    connection->calls++;
+    connection->queued_messages++;
     connection->queued_bytes += frame.size;
-    if (call_turn(call) == AFTER_EARLIER && has_work_in_hand(connection))
+    if (call_ordering(call) == AFTER_EARLIER && has_work_in_hand(connection))
         connection->awaits_earlier = call;
     else start_call(connection, call);
 }
@@ -221,7 +243,7 @@ static void take_message(Connection *connection, thk_frame frame) {
 static bool has_room(const Connection *connection) {
     const Limits *limits = limits_of(connection);
     return !connection->awaits_earlier && !connection->holds_up_later &&
-           connection->calls < limits->queued_requests &&
+           connection->queued_messages < limits->queued_requests &&
            connection->queued_bytes < limits->queued_bytes;
 }
 
@@ -255,7 +277,7 @@ static void take_messages(Connection *connection) {
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     Connections *owner = ((Connection *)handle)->owner;
-    *buffer = uv_buf_init(owner->landing, sizeof owner->landing);
+    *buffer = uv_buf_init(owner->read_buffer, sizeof owner->read_buffer);
 }
 
 static void decrypt(Connection *connection, const char *bytes, size_t size) {
@@ -267,11 +289,10 @@ static void decrypt(Connection *connection, const char *bytes, size_t size) {
         return;
     }
     if (!connection->tls) connection->tls = thk_tls_accept(access->tls);
-    Call *answer = create_notice(connection);
+    thk_buffer answer = {0};
     thk_status status =
-        thk_tls_receive(connection->tls, bytes, size, &connection->input, &answer->reply, &error);
-    if (answer->reply.size > 0) transmit(answer);
-    else retire(answer);
+        thk_tls_receive(connection->tls, bytes, size, &connection->input, &answer, &error);
+    write_bytes(connection, answer);
     connection->input_ended = thk_tls_has_ended(connection->tls);
     if (status != THK_OK) connection_cut_off(connection, &error);
     else if (connection->state == OPEN && !connection->admitted && !access->needs_token &&
@@ -296,7 +317,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 }
 
 static void update_reading(Connection *connection) {
-    State state = connection->state;
+    ConnectionState state = connection->state;
     bool wanted = !connection->input_ended &&
                   (state == OPEN ? has_room(connection) : state == REFUSING || state == LINGERING);
     if (state >= CLOSING || wanted == connection->reading) return;
@@ -321,13 +342,15 @@ void connection_advance(Connection *connection) {
         connection->awaits_earlier = NULL;
     }
     take_messages(connection);
-    if (connection->farewell && connection->unfinished == 0) {
-        send_reply(connection->farewell);
-        connection->farewell = NULL;
+    if (connection->final_notice.size > 0 && connection->unfinished == 0) {
+        thk_buffer notice = connection->final_notice;
+        connection->final_notice = (thk_buffer){0};
+        send_message(connection, notice);
     }
+    if (connection->state != OPEN && connection->queued_messages == 0) end_tls(connection);
     update_reading(connection);
     count_buffers(connection);
-    if (connection->state == OPEN || connection->calls > 0) return;
+    if (connection->state == OPEN || connection->queued_messages > 0) return;
 
     if (connection->state == CLOSED) {
         free_connection(connection);
@@ -343,6 +366,8 @@ void connection_advance(Connection *connection) {
 void connection_accept(Connections *owner, uv_stream_t *listener) {
     Connection *connection = thk_wire_allocate(sizeof *connection);
     connection->owner = owner;
+    connection->peer =
+        (Peer){{notify_peer, disconnect_peer}, .answer = answer_call, .advance = advance_peer};
     DL_APPEND(owner->all, connection);
     uv_tcp_init(listener->loop, &connection->socket);
     if (uv_accept(listener, stream_of(connection)) != 0) {
@@ -351,9 +376,10 @@ void connection_accept(Connections *owner, uv_stream_t *listener) {
     }
     uv_tcp_nodelay(&connection->socket, 1);
     uv_tcp_keepalive(&connection->socket, 1, KEEPALIVE_SECONDS);
-    uv_tcp_getpeername(&connection->socket, &connection->peer.any, &(int){sizeof connection->peer});
+    uv_tcp_getpeername(&connection->socket, &connection->address.any,
+                       &(int){sizeof connection->address});
     connection->waiting_since = uv_now(listener->loop);
-    lobby_enter(&owner->lobby, &connection->guest, connection, &connection->peer);
+    pending_add(&owner->pending, &connection->pending_entry, connection, &connection->address);
     if (!access_screens(&owner->access)) admit(connection);
     connection_advance(connection);
 }

@@ -11,16 +11,17 @@ typedef enum {
     LINGERING, /* refused and answered; closing before the client does would reset the answer */
     CLOSING,
     CLOSED /* and freed once its last call has finished */
-} State;
+} ConnectionState;
 
 struct Connection {
     uv_tcp_t socket; /* first, so that the handle is its Connection */
     uv_shutdown_t shutdown;
     Connections *owner;
-    thk_address peer;
-    thk_tls *tls; /* NULL until a TLS client's first byte */
-    Guest guest;  /* in the lobby until it is admitted */
-    State state;
+    thk_address address;
+    Peer peer;
+    thk_tls *tls;                    /* NULL until a TLS client's first byte */
+    PendingConnection pending_entry; /* in the owner's list until it is admitted */
+    ConnectionState state;
     bool reading, input_ended;
     bool admitted;          /* it is served, and counts towards the limit on connections */
     bool dismissed;         /* it is the daemon that wants it to end */
@@ -30,16 +31,15 @@ struct Connection {
     size_t consumed; /* the spent bytes at the front of `input` */
     thk_scanner scanner;
 
-    /* A call counts from when it is read until its reply is written. */
-    size_t calls, queued_bytes;
-    size_t buffered;       /* its share of the owner's */
-    size_t unfinished;     /* those calls that have started and not finished */
-    Call *awaits_earlier;  /* one that has not started, and why nothing more is read */
-    Call *holds_up_later;  /* likewise for one that is running */
-    Call *farewell;        /* a refusal, which follows the replies to earlier requests */
-    size_t unwritten_seen; /* to tell whether a slow reader is still reading */
-    Asker asker;
-    bool seen_hung_up; /* at the last look, while it had long searches */
+    /* A request counts from when it is read until its reply is written. So does a notification. */
+    size_t queued_messages, queued_bytes;
+    size_t buffered;         /* its share of the owner's */
+    size_t unfinished;       /* those calls that have started and not finished */
+    Call *awaits_earlier;    /* one that has not started, and why nothing more is read */
+    Call *holds_up_later;    /* likewise for one that is running */
+    thk_buffer final_notice; /* a refusal, which follows the replies to earlier requests */
+    size_t unwritten_seen;   /* to tell whether a slow reader is still reading */
+    bool seen_hung_up;       /* at the last look, while it had long searches */
     Connection *prev, *next;
 };
 
@@ -59,7 +59,7 @@ void connection_advance(Connection *connection);
 void connection_abandon_searches(Connection *connection);
 
 /* Ends it in the daemon's own time. `state` is ENDING or REFUSING. */
-void connection_dismiss(Connection *connection, State state);
+void connection_dismiss(Connection *connection, ConnectionState state);
 
 /* Says why it can't go on: as the reply to the request in `bytes` if that has an id. */
 void connection_refuse(Connection *connection, const thk_error *error, const char *bytes,

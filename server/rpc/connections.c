@@ -7,10 +7,10 @@
 #include "connection.h"
 
 /* How long a dismissed connection gets to read its last replies. */
-enum { FAREWELL_MS = 2000 };
+enum { FINAL_READ_MS = 2000 };
 
 bool connections_open(Connections *connections, Config *config) {
-    config_fit_descriptors(config);
+    config_fit_limits(config);
     return access_open(&connections->access, config);
 }
 
@@ -21,10 +21,10 @@ void connections_close(Connections *connections) { access_close(&connections->ac
 void connections_accept(Connections *connections, uv_stream_t *listener) {
     const Limits *limits = &connections->service->config.limits;
     connection_accept(connections, listener);
-    if (connections->lobby.count <= limits->pending_connections) return;
+    if (connections->pending.count <= limits->pending_connections) return;
     thk_error error;
     REFUSE_OVER_LIMIT(&error, limits, pending_connections, "the number that wait");
-    connection_cut_off(lobby_first_to_go(&connections->lobby), &error);
+    connection_cut_off(pending_first_to_close(&connections->pending), &error);
 }
 
 void connections_limit_buffers(Connections *connections) {
@@ -69,7 +69,7 @@ static void check_for_stall(Connection *connection, uint64_t now) {
 static void check_for_departure(Connection *connection, uint64_t now) {
     /* A tick that is still running is not the client's delay. */
     if (connection->unfinished > 0) connection->waiting_since = now;
-    if (now - connection->waiting_since >= FAREWELL_MS) connection_close(connection);
+    if (now - connection->waiting_since >= FINAL_READ_MS) connection_close(connection);
 }
 
 /* Asks the socket, since reading may be paused. A client that has only closed its sending side
@@ -86,7 +86,7 @@ void connections_expire(Connections *connections) {
     Connection *connection, *following;
     DL_FOREACH_SAFE(connections->all, connection, following) {
         if (connection->state >= CLOSING) continue;
-        if (connection->asker.searches > 0) check_for_hang_up(connection);
+        if (connection->peer.search_client.searches > 0) check_for_hang_up(connection);
         uint64_t now = uv_now(connection->socket.loop);
         if (connection->dismissed) check_for_departure(connection, now);
         else if (!connection->admitted) check_for_hello(connection, now);
@@ -100,7 +100,7 @@ void connections_drain(Connections *connections) {
     DL_FOREACH_SAFE(connections->all, connection, following) {
         if (connection->state >= CLOSING) continue;
         /* A busy client may have requests unread, and closing on those would reset its replies. */
-        connection_dismiss(connection, connection->calls > 0 ? REFUSING : ENDING);
+        connection_dismiss(connection, connection->queued_messages > 0 ? REFUSING : ENDING);
         connection_advance(connection);
     }
 }

@@ -2,23 +2,25 @@
 #ifndef THICKETD_CONNECTIONS_H
 #define THICKETD_CONNECTIONS_H
 
-#include "access.h"
+#include "base/access.h"
+#include "base/log.h"
 #include "call.h"
-#include "lobby.h"
-#include "log.h"
+#include "pending_connections.h"
 
+typedef struct Connection Connection;
 typedef struct Connections Connections;
 
 struct Connections {
     Service *service;
+    MethodTable methods;
     Access access;
     Connection *all;
-    Lobby lobby;
+    PendingConnections pending;
     size_t buffered; /* bytes of messages in all that are open */
     LogThrottle closings;
     void (*on_empty)(Connections *connections); /* the last one has gone; may be NULL */
     /* Every read lands here first, so that a connection holds only the bytes it has sent. */
-    char landing[256 * KIB];
+    char read_buffer[256 * KIB];
 };
 
 /* Reads the token and the certificate, and lowers the limits in `config` to what the system allows.

@@ -1,106 +1,167 @@
-#include "recovery.h"
+#include "worlds/recovery.h"
 
-#include "history/source.h"
-#include "log.h"
-#include "world.h"
+#include <inttypes.h>
+#include <replay/archive.h>
+#include <replay/bytes.h>
+#include <stdio.h>
 
-/* ---- Starting ---- */
+#include "base/log.h"
 
-static void add_brain(void *context, const StoredBrain *stored) {
-    Service *service = context;
-    thk_error error;
-    thk_brain *compiled = source_compile(service->plugins->registry, stored->source, NULL, &error);
-    Edition *edition = edition_create(stored->name, stored->source, compiled);
-    edition->stored.source_id = stored->source_id;
-    if (!compiled) {
-        thk_wire_fail(&edition->problem, THK_COMPILE,
-                      "the stored brain %s doesn't compile (is a --plugin missing?): %s",
-                      thk_wire_show(stored->name).text, error.message);
-        log_error("%s", edition->problem.message);
-    }
-    service_put_brain(service, edition);
-    edition_release(edition);
-}
+/* The game may have seen more tickets than a differing replay gives, so this many are skipped. */
+#define SKIPPED_TICKETS (UINT64_C(1) << 32)
 
-static void add_world(void *context, const StoredWorld *stored) {
-    Service *service = context;
-    thk_error error;
-    const Brain *brain = service_find_brain(service, stored->brain, &error);
-    if (!brain) {
-        log_error("leaving out world %s: %s", thk_wire_show(stored->name).text, error.message);
-        return;
-    }
-    World *world = world_create(stored->name, brain->edition);
-    world->id = stored->id;
-    world->mark = stored->mark;
-    keeper_note_recovery(world, stored->shelf);
-    if (!brain->edition->compiled) world_set_aside(world, &brain->edition->problem);
-    service_list_world(service, world);
-}
-
-bool recovery_open(Service *service) {
-    const Config *config = &service->config;
-    if (!config->data_dir) return true;
-    thk_error error;
-    service->store = store_open(config->data_dir, config->limits.disk_mebibytes, &error);
-    if (service->store &&
-        store_list(service->store, (StoreVisitor){add_brain, add_world, service}, &error) == THK_OK)
-        return true;
-    log_error("cannot use the data folder %s: %s", config->data_dir, error.message);
-    return false;
-}
-
-/* ---- Stopping ---- */
-
-/* A commit costs far more than a small world's image, so several share one. */
-enum { BATCH_IMAGES = 256, BATCH_BYTES = MIB };
-
+/* The outcome of replaying from one image. */
 typedef struct {
-    Image images[BATCH_IMAGES];
-    const World *worlds[BATCH_IMAGES];
-    size_t count, bytes;
-} Batch;
+    LiveWorld world;      /* all zero if it has failed */
+    bool has_used_image;  /* so a failure is not the image's fault */
+    thk_error failure;    /* if there is no world */
+    thk_error difference; /* the first, if the world is not exact */
+} Attempt;
 
-static void warn_of_replay(const World *world, const thk_error *error) {
-    log_warning("world %s is left to be replayed: %s", thk_wire_show(world->name).text,
-                error->message);
+/* Goes on after each difference. Ends early only if the disk fails, or at a limit. */
+static thk_status replay_records(Replay *replay, const BrainVersion *version, Attempt *attempt) {
+    while (replay_until(replay, REPLAY_TO_END, &attempt->failure) != THK_OK) {
+        thk_status status = attempt->failure.status;
+        if (status == THK_STORAGE || status == THK_LIMIT) return status;
+        if (!replay->has_diverged) attempt->difference = attempt->failure;
+        replay->has_diverged = true;
+    }
+    /* A reload may have been lost, or have failed. */
+    if (!replay->has_diverged || replay->has_known_brain) return THK_OK;
+    return replay_reload(replay, version->stored.source, &attempt->failure);
 }
 
-/* If they don't fit together, some may fit alone. */
-static void write_batch(Store *store, Batch *batch) {
-    thk_error error;
-    bool is_written =
-        batch->count > 1 && store_add_images(store, batch->images, batch->count, &error) == THK_OK;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (!is_written && store_add_image(store, &batch->images[i], &error))
-            warn_of_replay(batch->worlds[i], &error);
-        thk_buffer_free(&batch->images[i].snapshot);
+static Attempt replay_from(Store *store, const World *world, ImageInfo image,
+                           TickResources *resources) {
+    const BrainVersion *version = world->version;
+    StoredHistory history = history_from_image(store, world->id, image, world->head.position);
+    Replay replay = {&history.history, resources, version->stored.source,
+                     .known_brain = version->compiled};
+    Attempt attempt = {0};
+    attempt.has_used_image = replay_until(&replay, 0, &attempt.failure) == THK_OK;
+    if (attempt.has_used_image && replay_records(&replay, version, &attempt) == THK_OK) {
+        attempt.world = replay.world;
+        replay.world = (LiveWorld){0};
     }
-    batch->count = batch->bytes = 0;
+    replay_free(&replay);
+    history_free(&history);
+    return attempt;
 }
 
-static void add_last_image(Service *service, Batch *batch, World *world, Workshop *workshop) {
-    thk_error error;
-    if (world_wake(service, world, workshop, &error)) {
-        warn_of_replay(world, &error);
-        return;
+/* Tries the images from the newest back. A failure is that of the newest. */
+static Attempt replay_from_best(Store *store, World *world, thk_buffer list,
+                                TickResources *resources) {
+    const ImageInfo *images = (const ImageInfo *)list.data;
+    size_t count = list.size / sizeof *images;
+    Attempt newest = {0};
+    thk_wire_fail(&newest.failure, THK_BAD_REQUEST, "it has no stored image");
+    for (size_t i = count; i-- > 0;) {
+        Attempt attempt = replay_from(store, world, images[i], resources);
+        bool is_fallback = i + 1 < count;
+        if (is_fallback && attempt.world.state && newest.failure.status != THK_NOT_FOUND) {
+            log_warning("world %s is rebuilt from an older image: %s",
+                        thk_wire_show(world->name).text, newest.failure.message);
+            world->has_unusable_image = true;
+        }
+        if (attempt.has_used_image) return attempt;
+        if (!is_fallback) newest = attempt;
     }
-    thk_buffer snapshot = live_save(&world->live, workshop);
-    world_unload(world);
-    if (batch->count == BATCH_IMAGES || batch->bytes + snapshot.size > BATCH_BYTES)
-        write_batch(service->store, batch);
-    batch->worlds[batch->count] = world;
-    batch->images[batch->count++] =
-        (Image){world->id, world->mark.position, world->edition->stored.source_id, snapshot};
-    batch->bytes += snapshot.size;
+    return newest;
 }
 
-void recovery_close(Service *service, Workshop *workshop, bool writes_images) {
-    if (!service->store) return;
-    Batch batch = {0};
-    for (World *world = service->worlds; writes_images && world; world = world->hh.next) {
-        if (keeper_lacks_image(world)) add_last_image(service, &batch, world, workshop);
+static void require_resync(World *world, const thk_error *difference) {
+    resend_clear(&world->live.resend);
+    world->live.resend.last_seq = world->head.next_seq - 1;
+    uint64_t last_ticket = thk_world_get_stats(world->live.state).last_ticket;
+    if (!((last_ticket + SKIPPED_TICKETS) >> 52))
+        thk_world_skip_tickets(world->live.state, last_ticket + SKIPPED_TICKETS);
+    if (world->health.condition == WORLD_NEEDS_RESYNC) return;
+    world_health_set(&world->health, WORLD_NEEDS_RESYNC, difference->message);
+    log_error("world %s is recovered with the game's values, and needs a resync: %s",
+              thk_wire_show(world->name).text, difference->message);
+}
+
+thk_status recovery_rebuild(Service *service, World *world, TickResources *resources,
+                            thk_error *error) {
+    Store *store = service->store;
+    thk_buffer images = {0};
+    Attempt attempt = {0};
+    /* A checkpoint that was under way may have trimmed what the first try was reading. */
+    for (int tries = 0; tries < 2; tries++) {
+        live_clear(&attempt.world);
+        attempt = (Attempt){0};
+        if (store->methods->list_images(store, world->id, &images, &attempt.failure)) break;
+        attempt = replay_from_best(store, world, images, resources);
+        if ((attempt.world.state ? attempt.difference : attempt.failure).status != THK_NOT_FOUND)
+            break;
     }
-    write_batch(service->store, &batch);
-    store_close(service->store);
+    thk_buffer_free(&images);
+
+    if (!attempt.world.state) {
+        if (attempt.failure.status != THK_STORAGE) world_set_aside(world, &attempt.failure);
+        return thk_wire_fail(error, THK_STORAGE, "%s", attempt.failure.message);
+    }
+    world->live = attempt.world;
+    if (attempt.difference.status) require_resync(world, &attempt.difference);
+    else world_health_set(&world->health, WORLD_USABLE, NULL);
+    return THK_OK;
+}
+
+/* ---- The resync ---- */
+
+/* It has every entry that can still be read, from the oldest intact image on. */
+static thk_status record_history(Store *store, const World *world, thk_buffer *recording,
+                                 thk_error *error) {
+    thk_buffer list = {0};
+    thk_status status = store->methods->list_images(store, world->id, &list, error);
+    const ImageInfo *images = (const ImageInfo *)list.data;
+    bool has_image = false;
+    for (size_t i = 0; status != THK_STORAGE && !has_image && i < list.size / sizeof *images; i++) {
+        StoredHistory history =
+            history_from_image(store, world->id, images[i], world->head.position);
+        do {
+            Entry entry;
+            status = history.history.next(&history.history, &entry, error);
+            if (status == THK_OK && entry.kind == ENTRY_END) break;
+            if (status == THK_OK) recording_add(recording, &entry);
+            has_image |= status == THK_OK;
+        } while (has_image && status != THK_STORAGE);
+        history_free(&history);
+    }
+    thk_buffer_free(&list);
+    return status == THK_STORAGE ? status : THK_OK;
+}
+
+static thk_status keep_original(Store *store, const World *world, thk_error *error) {
+    char name[64];
+    snprintf(name, sizeof name, "original-%" PRId64 "-%" PRIu64 ".rec", world->id,
+             world->head.position);
+    thk_buffer recording = {0};
+    recording_begin(&recording);
+    thk_status status = record_history(store, world, &recording, error);
+    recording_end(&recording);
+    if (status == THK_OK) status = store->persistence->keep_file(store, name, recording, error);
+    thk_buffer_free(&recording);
+    if (status == THK_OK)
+        log_warning("the history of world %s before its resync is kept in the data folder as %s",
+                    thk_wire_show(world->name).text, name);
+    return status;
+}
+
+thk_status recovery_commit_resync(Service *service, World *world, LogPosition head,
+                                  TickResources *resources, ImageSummary *images,
+                                  thk_error *error) {
+    Store *store = service->store;
+    if (store->persistence && keep_original(store, world, error)) return error->status;
+    NewImage image = {world->id, head, &world->version->stored, live_save(&world->live, resources),
+                      .has_spare = true};
+    *images = (ImageSummary){{.head = head, .size = image.snapshot.size}};
+    thk_status status = store->methods->add_images(store, &image, 1, error);
+    thk_buffer_free(&image.snapshot);
+    if (status != THK_OK) return status;
+    world_health_set(&world->health, WORLD_USABLE, NULL);
+    /* If either of these fails, a later trim does its work. */
+    store->methods->delete_before(store, world->id, head.position, &(thk_error){0});
+    history_summarize(store, world->id, images, &(thk_error){0});
+    return THK_OK;
 }

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "commands/commands.h"
-#include "history/archive.h"
-#include "history/fields.h"
 #include "support/connect.h"
 #include "support/files.h"
 #include "support/system.h"
+#include <replay/archive.h>
+#include <replay/bytes.h>
 
 /* A world that plays on may forget its oldest history while that is being read. */
 enum { MOST_TRIES = 10 };

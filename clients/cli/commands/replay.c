@@ -9,12 +9,12 @@
 
 #include "commands/commands.h"
 #include "commands/replay_difference.h"
-#include "history/archive.h"
-#include "history/fields.h"
 #include "support/brain_files.h"
 #include "support/files.h"
 #include "support/plugins.h"
 #include "support/system.h"
+#include <replay/archive.h>
+#include <replay/bytes.h>
 
 enum { EXIT_DIFFERS = 3 };
 
@@ -24,7 +24,7 @@ enum { MOST_ENTITIES = 1 << 30 };
 /* One run through the recording. It points into itself. */
 typedef struct {
     Recording recording;
-    Workshop workshop;
+    TickResources resources;
     Replay replay;
 } Player;
 
@@ -32,13 +32,13 @@ static void player_open(Player *player, Recording recording, const thk_registry 
     *player = (Player){
         recording,
         {registry, MOST_ENTITIES, {.ticks = 1}, .workspace = thk_workspace_create()},
-        {.history = &player->recording.history, .workshop = &player->workshop},
+        {.history = &player->recording.history, .resources = &player->resources},
     };
 }
 
 static void player_close(Player *player) {
     replay_free(&player->replay);
-    workshop_free(&player->workshop);
+    tick_resources_free(&player->resources);
 }
 
 /* The source that the world ends with, which is the one that people go on to edit. */

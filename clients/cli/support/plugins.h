@@ -2,7 +2,7 @@
 #ifndef THICKET_CLI_PLUGINS_H
 #define THICKET_CLI_PLUGINS_H
 
-#include <plugin_set.h>
+#include <replay/plugin_set.h>
 
 #include "support/options.h"
 

@@ -38,6 +38,9 @@ void thk_pack_result_head(thk_buffer *out, uint64_t id);
 /* A whole reply. `details` is a map whose entries join `code` and `message`, or nil. */
 void thk_pack_error(thk_buffer *out, uint64_t id, const thk_error *error, thk_value details);
 
+/* A whole reply whose error is the text "CODE: MESSAGE", for clients that take no other. */
+void thk_pack_text_error(thk_buffer *out, uint64_t id, const thk_error *error);
+
 /* The notification that says why the daemon is closing a connection. */
 void thk_pack_closing(thk_buffer *out, const thk_error *error);
 

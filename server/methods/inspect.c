@@ -1,0 +1,43 @@
+/* agent.inspect. */
+#include <replay/bytes.h>
+#include <thicket/debug.h>
+
+#include "methods/methods.h"
+#include "worlds/quota.h"
+
+/* `tree` is a name that the brain holds, or nil. */
+static thk_value outline_of(const World *world, thk_workspace *workspace, thk_value tree) {
+    thk_value trees = thk_brain_outline(world->version->compiled, workspace);
+    for (uint32_t i = 0; i < trees.count; i++) {
+        thk_value name = thk_get(thk_item(trees, i), "name");
+        if (thk_wire_same_text(name, tree)) return thk_get(thk_item(trees, i), "nodes");
+    }
+    return thk_array(NULL, 0);
+}
+
+static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
+    if (call_load_world(call, worker)) return call->error.status;
+    thk_world *state = call->world->live.state;
+    thk_workspace *workspace = worker->resources.workspace;
+    thk_value report;
+    MemoryGrant grant = {call->service, workspace, thk_world_get_stats(state).bytes};
+    memory_grant_begin(&grant);
+    thk_status status = thk_world_inspect(state, workspace, params->agent, &report, &call->error);
+    if (memory_grant_end(&grant, status, &call->error)) return call->error.status;
+
+    thk_pack_map(&call->reply, report.count + params->outline);
+    thk_pack_entries(&call->reply, report.as.entries, report.count);
+    if (params->outline) {
+        thk_entry outline =
+            thk_pair("outline", outline_of(call->world, workspace, thk_get(report, "tree")));
+        thk_pack_entries(&call->reply, &outline, 1);
+    }
+    thk_workspace_trim(workspace);
+    return THK_OK;
+}
+
+const Method agent_inspect_method = {.name = "agent.inspect",
+                                     .params = thk_agent_inspect_params,
+                                     .takes_large_requests = true,
+                                     .start = call_start_in_world,
+                                     .run = run_inspect};

@@ -1,0 +1,24 @@
+/* A brain's files as one string of bytes, which is how they are stored and sent. */
+#ifndef THICKET_REPLAY_SOURCE_H
+#define THICKET_REPLAY_SOURCE_H
+
+#include <thicket/core.h>
+#include <thicket/wire/methods.h>
+
+void source_add_file(thk_buffer *source, thk_source_file file);
+
+/* False at the end, or where the source is damaged; the cursor then stays. */
+bool source_next_file(thk_cursor *cursor, thk_source_file *file);
+
+/* The bytes of its texts and file names. */
+size_t source_size(thk_value source);
+
+/* The same files under other paths are still the same brain. */
+bool source_has_same_texts(thk_value a, thk_value b);
+
+/* Returns NULL, with the first error in `error`, if it doesn't compile. The caller frees
+ * `diagnostics`, unless that is NULL. */
+thk_brain *source_compile(const thk_registry *registry, thk_value source,
+                          thk_diagnostics *diagnostics, thk_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* The tables of thicket.db. They are laid out so that one damaged page loses as little as possible.
+ *
+ * - Every row ends with a checksum of its table's number and its other columns.
+ * - The small tables, whose pages hold many worlds, each have a mirror with the same rows.
+ * - A world's images alternate between two tables of pieces, so no page holds the newest two.
+ *
+ * A world without a name is half created or half erased. An image exists once it has its row in
+ * `images`, which is written after its pieces. */
+#ifndef THICKETD_STORAGE_SCHEMA_H
+#define THICKETD_STORAGE_SCHEMA_H
+
+#include "storage/sqlite/sql.h"
+#include "storage/store.h"
+
+enum { SCHEMA_VERSION = 2, APPLICATION_ID = 0x54484b54 /* "THKT" */, PAGE_BYTES = 8192 };
+
+/* The arguments of each table's checksum. */
+#define STATE_SUM "1, id, last_id, is_settled"
+#define SOURCES_SUM "2, id, files"
+#define BRAINS_SUM "3, name, source"
+#define WORLDS_SUM "4, id, name, brain, epoch, holder"
+#define IMAGES_SUM "5, id, world, position, source, side, size, hash, head"
+#define RECORDS_SUM "6, world, position, source, reply_hash, revision, head, searches, request"
+#define PIECES_0_SUM "7, world, position, image, start, bytes"
+#define PIECES_1_SUM "8, world, position, image, start, bytes"
+
+/* Runs `before table after` on a table and on its mirror. */
+#define EXECUTE_MIRRORED(sql, before, table, after, ...)                                           \
+    (EXECUTE(sql, before " " table " " after, __VA_ARGS__),                                        \
+     EXECUTE(sql, before " " table "_mirror " after, __VA_ARGS__))
+
+typedef struct {
+    const char *name;
+    const char *columns; /* as in CREATE TABLE */
+    const char *sum;
+    bool has_mirror;
+} Table;
+
+/* A table comes after the tables that it refers to. The last entry has no name. */
+extern const Table schema_tables[];
+
+/* Fills an empty database. Every such database has its tables on the same pages. */
+void schema_create(Sql *sql);
+
+/* The version of the file's schema, or 0 for an empty file. Fails for another program's file, and
+ * for a later version. */
+int schema_read_version(Sql *sql);
+
+/* Fails as damage unless every table can be queried, and each mirrored table is whole. */
+void schema_check(Sql *sql);
+
+/* The column `head` holds a LogPosition, apart from its `position`. The result is in `buffer`. */
+thk_value schema_pack_head(thk_buffer *buffer, const LogPosition *head);
+LogPosition schema_unpack_head(uint64_t position, thk_value packed);
+
+#endif

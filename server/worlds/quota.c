@@ -1,0 +1,139 @@
+#include "worlds/quota.h"
+
+#include <replay/source.h>
+
+static uint64_t memory_limit(const Service *service) {
+    return (uint64_t)service->config.limits.memory_mebibytes * MIB;
+}
+
+/* Larger worlds never take the last eighth of a limit. So a world that holds no more than an equal
+ * part of that eighth is never refused, whatever has pushed the total up. */
+static bool fits(const Service *service, uint64_t limit, uint64_t total, uint64_t own,
+                 SharePurpose purpose) {
+    return share_allows(limit, total, own, purpose) ||
+           own <= limit / FOR_UPKEEP / (service->catalog.world_count + 1);
+}
+
+/* ---- Memory ---- */
+
+/* What an engine's world of this size counts as. */
+static uint64_t with_image(const Service *service, uint64_t bytes) {
+    return service->store->persistence ? bytes : 2 * bytes;
+}
+
+static thk_status refuse_memory(const Service *service, const char *what, thk_error *error) {
+    return thk_wire_fail(error, THK_LIMIT,
+                         "%s exceeds its share of the limit memory_mebibytes (%u)", what,
+                         service->config.limits.memory_mebibytes);
+}
+
+thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_bytes,
+                             SharePurpose purpose, const char *what, thk_error *error) {
+    if (fits(service, memory_limit(service), service->memory_used += bytes, own_bytes, purpose))
+        return THK_OK;
+    service->memory_used -= bytes;
+    return refuse_memory(service, what, error);
+}
+
+bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_bytes) {
+    Service *service = grant->service;
+    const Limits *limits = &service->config.limits;
+    size_t earlier = grant->known_bytes + grant->copied_bytes;
+    uint64_t most = (uint64_t)limits->world_mebibytes * MIB;
+    if (most < earlier) most = earlier; /* the limit has been lowered */
+    if (world_bytes > most || scratch_bytes > most + 2 * grant->copied_bytes) {
+        REFUSE_OVER_LIMIT(&grant->refusal, limits, world_mebibytes,
+                          world_bytes > most ? "the world's memory"
+                                             : "the memory that this request needs");
+        return false;
+    }
+
+    uint64_t growth = world_bytes > grant->known_bytes ? world_bytes - grant->known_bytes : 0;
+    uint64_t wanted = with_image(service, growth) + scratch_bytes;
+    uint64_t total = service->memory_used += wanted - grant->granted;
+    uint64_t own = with_image(service, world_bytes), limit = memory_limit(service);
+    grant->granted = wanted;
+    if ((world_bytes <= earlier || fits(service, limit, total - scratch_bytes, own, FOR_GROWTH)) &&
+        (wanted == 0 || fits(service, limit, total, own + scratch_bytes, FOR_UPKEEP) ||
+         (world_bytes <= earlier && earlier > limit / 2 && scratch_bytes <= limit / FOR_UPKEEP)))
+        return true;
+    refuse_memory(service, "the world's memory", &grant->refusal);
+    return false;
+}
+
+static bool check_for_engine(void *context, size_t world_bytes, size_t scratch_bytes) {
+    return memory_grant_allows(context, world_bytes, scratch_bytes);
+}
+
+void memory_grant_begin(MemoryGrant *grant) {
+    thk_workspace_limit_memory(grant->workspace, check_for_engine, grant);
+}
+
+thk_status memory_grant_end(MemoryGrant *grant, thk_status status, thk_error *error) {
+    thk_workspace_limit_memory(grant->workspace, NULL, NULL);
+    if (grant->granted) grant->service->memory_used -= grant->granted;
+    return grant->refusal.status ? (*error = grant->refusal).status : status;
+}
+
+thk_status quota_take_for_rebuild(Service *service, World *world, thk_error *error) {
+    uint64_t bytes = world->head.stats.bytes;
+    uint64_t others = service->memory_used - world->counted_bytes;
+    if (others <= memory_limit(service) / FOR_UPKEEP) service->memory_used += bytes;
+    else if (quota_take_memory(service, bytes, world->counted_bytes + bytes, FOR_UPKEEP,
+                               "bringing the world back into memory", error))
+        return error->status;
+    world->counted_bytes += bytes;
+    return THK_OK;
+}
+
+void quota_count_world(Service *service, World *world) {
+    uint64_t state = world->live.state ? thk_world_get_stats(world->live.state).bytes : 0;
+    uint64_t bytes = state + world->live.resend.bytes, history = world->stored_bytes;
+    if (!service->store->persistence) bytes += history > state ? history : state;
+    if (bytes != world->counted_bytes) service->memory_used += bytes - world->counted_bytes;
+    world->counted_bytes = bytes;
+}
+
+bool quota_is_memory_short(const Service *service) {
+    return share_is_short(memory_limit(service), service->memory_used);
+}
+
+/* ---- Disk ---- */
+
+thk_status quota_check_disk(const Service *service, uint64_t stored_bytes, uint64_t bytes,
+                            SharePurpose purpose, thk_error *error) {
+    const Store *store = service->store;
+    uint64_t capacity = store->capacity_bytes;
+    uint32_t mebibytes = service->config.limits.disk_mebibytes;
+    if (fits(service, capacity, store->used_bytes + bytes, stored_bytes + bytes, purpose))
+        return THK_OK;
+    if (capacity < (uint64_t)mebibytes * MIB)
+        return thk_wire_fail(error, THK_STORAGE,
+                             "the disk is full, apart from the room that is kept for small worlds");
+    return thk_wire_fail(error, THK_STORAGE,
+                         "the world's data exceeds its share of the limit disk_mebibytes (%u)",
+                         mebibytes);
+}
+
+/* ---- Brains ---- */
+
+thk_status quota_check_brain_count(const Service *service, thk_error *error) {
+    const Limits *limits = &service->config.limits;
+    if (HASH_COUNT(service->catalog.brains) < limits->brains) return THK_OK;
+    return REFUSE_OVER_LIMIT(error, limits, brains, "another brain");
+}
+
+thk_status quota_check_source(const Service *service, thk_value source, thk_error *error) {
+    const Limits *limits = &service->config.limits;
+    if (source_size(source) <= limits->source_bytes) return THK_OK;
+    return REFUSE_OVER_LIMIT(error, limits, source_bytes, "the brain's source");
+}
+
+/* The version has counted itself already. */
+thk_status quota_check_brain_memory(Service *service, const BrainVersion *version,
+                                    thk_error *error) {
+    if (share_allows(memory_limit(service), service->memory_used, version->memory_bytes,
+                     FOR_UPKEEP))
+        return THK_OK;
+    return refuse_memory(service, "the compiled brain", error);
+}
