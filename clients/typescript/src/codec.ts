@@ -1,11 +1,12 @@
 /** JavaScript values to and from msgpack, with typed arrays and exact 64-bit numbers. */
+import os from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { keyDecoder, withTrueKeys } from "./keys.js";
 import type { Id, Values } from "./types.js";
 
-/** In the order of their extension types, from 1. The machine is taken to be little-endian. */
+/** In the order of their extension types, from 1. */
 const ELEMENTS = [Uint8Array, Int32Array, Uint32Array, BigUint64Array, Float32Array, Float64Array];
 
 const COPIED_BYTES_PER_MS = 500_000;
@@ -28,10 +29,20 @@ export function refuseInexactIds(ids: unknown): void {
   }
 }
 
+/** Converts between the machine's byte order and the wire's, which is little-endian. */
+function convertByteOrder(bytes: Uint8Array, elementBytes: number): Uint8Array {
+  if (os.endianness() === "LE" || elementBytes === 1) return bytes;
+  const copy = Buffer.from(bytes);
+  return elementBytes === 4 ? copy.swap32() : copy.swap64();
+}
+
 function typedArray(view: ArrayBufferView): unknown {
   if (Buffer.isBuffer(view)) return view;
   const type = ELEMENTS.findIndex((element) => view instanceof element) + 1;
-  if (type) return new ExtData(type, new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
+  if (type) {
+    const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+    return new ExtData(type, convertByteOrder(bytes, ELEMENTS[type - 1].BYTES_PER_ELEMENT));
+  }
   if (view instanceof DataView) throw new TypeError("cannot send a DataView");
   return Array.from(view as unknown as Iterable<Id>);
 }
@@ -59,8 +70,10 @@ function fromWire(value: unknown): unknown {
     for (let i = 0; i < value.length; i++) value[i] = fromWire(value[i]);
   } else if (value instanceof ExtData) {
     const element = ELEMENTS[value.type - 1];
+    if (!element) return value;
+    const bytes = convertByteOrder(value.data as Uint8Array, element.BYTES_PER_ELEMENT);
     // The copy is aligned, which the bytes in a message are not.
-    return element ? new element(new Uint8Array(value.data as Uint8Array).buffer) : value;
+    return new element(new Uint8Array(bytes).buffer);
   } else if (value instanceof Uint8Array) {
     return Buffer.from(value);
   } else {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import net from "node:net";
+import os from "node:os";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
@@ -150,6 +151,18 @@ inWorld("promises are actions", async ({ tick, keep, orders, actions, log }) => 
     "no handler for patrol",
     "the handler of find_cover failed for agent 2: no cover",
   ]);
+});
+
+test("a big-endian machine swaps the bytes of typed arrays", async (t) => {
+  const client = await Client.connect({ address: process.env.THICKET_ADDRESS });
+  t.after(() => client.close());
+  await client.createWorld("swapped", "game");
+  t.mock.method(os, "endianness", () => "BE");
+  // These are the bytes that such a machine has for the id 0x01020304.
+  const id = new Uint32Array(Uint8Array.of(1, 2, 3, 4).buffer);
+  const { raw } = await client.tick("swapped", { dt: 1, update: [{ id, tree: "sentry" }] });
+  assert.deepEqual(raw.start.agent, id);
+  assert.equal((await client.inspect("swapped", 0x01020304)).tree, "sentry");
 });
 
 test("a reply may have more than 100 MiB", async (t) => {
