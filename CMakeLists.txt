@@ -35,6 +35,11 @@ if(THICKET_SANITIZE)
   add_link_options(-fsanitize=${THICKET_SANITIZE})
 endif()
 
+# A game that has Thicket inside its own project chooses its own flags.
+if(PROJECT_IS_TOP_LEVEL)
+  include(packaging/Hardening.cmake)
+endif()
+
 # The one header that the engine and the protocol share, in a folder of its own, so that the
 # protocol and the clients cannot include the engine's.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/data/thicket")

@@ -71,6 +71,22 @@ class Installed:
         self.shell("cmake -G Ninja -B out && cmake --build out")
         self.assert_programs_work("out")
 
+    def test_programs_and_libraries_are_hardened(self):
+        programs = [self.prefix / "bin" / name for name in ("thicket", "thicketd")]
+        shared, static = (
+            [self.libdir / f"libthicket-{name}.{suffix}" for name in ("client", "core")]
+            for suffix in ("so", "a")
+        )
+        for file in *programs, *shared, *static:
+            with self.subTest(file.name):
+                elf = run("readelf", "--wide", "--segments", "--dynamic", "--symbols", file)
+                marks = ["__stack_chk_fail", r"__\w*printf_chk"]
+                if file not in static:
+                    marks += ["GNU_RELRO", "BIND_NOW", r"GNU_STACK .* RW "]
+                if file in programs:
+                    marks += [r"FLAGS_1.* PIE"]
+                self.assertEqual([mark for mark in marks if not re.search(mark, elf)], [])
+
     def test_no_build_file_names_the_checkout(self):
         search = self.spawn("grep", "-rIlF", "-e", f"{ROOT}/", "-e", f"{BUILD}/", self.libdir)
         self.finish(search, status=1)
