@@ -47,10 +47,16 @@ class ClientsTest(GuardedTest):
     def setUp(self):
         super().setUp()
         self.env["PYTHONPATH"] = str(ROOT / "clients/python")
+        self.driven = []
+
+    def tearDown(self):
+        # A holder that closes waits for its daemon, so the clients end before the daemons do.
+        for process in self.driven:
+            self.assertEqual(self.finish(process), ("", ""))
 
     def drive(self, client, **options):
         process = self.spawn(*DRIVERS[client], stdin=subprocess.PIPE)
-        self.addCleanup(lambda: self.assertEqual(self.finish(process), ("", "")))
+        self.driven.append(process)
         return Driver(process, {"address": self.env["THICKET_ADDRESS"], **options})
 
     def assert_matches(self, got, expected, place="result"):
