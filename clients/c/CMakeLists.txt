@@ -1,5 +1,6 @@
 add_library(thicket_client STATIC
-  changes.c client.c link.c merge.c outbox.c problems.c route.c stream.c)
+  changes.c client.c holder.c link.c merge.c outbox.c problems.c request.c restore.c route.c
+  stream.c tick_log.c)
 target_include_directories(thicket_client PUBLIC include)
 target_link_libraries(thicket_client PUBLIC thicket_data PRIVATE thicket_protocol Threads::Threads)
 set_target_properties(thicket_client PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -1,6 +1,7 @@
 /* Moves requests from the outbox to the link, and hands their replies over. */
 #include <thicket/client.h>
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <thicket/wire/tick_reply.h>
@@ -10,13 +11,19 @@
 #include "outbox.h"
 #include "problems.h"
 
+/* How long a holder pauses after the daemon has refused to take its ticks again. */
+enum { RETRY_MS = 200 };
+
+/* Closing waits this long if the client has no timeout, and this long for a lost connection. */
+enum { CLOSING_MS = 30 * 1000, CLOSING_OUTAGE_MS = 1000 };
+
 struct thk_client {
     thk_client_def def;
     thk_link link;
     thk_outbox outbox;
     thk_request *concluded; /* those whose outcome has not been handed over, oldest first */
     size_t pending;
-    bool has_logged_outage;
+    bool is_in_outage; /* from a lost connection until the next reply */
     /* What the latest thk_reply points into, besides the link. */
     thk_buffer kept_reply, arena;
     thk_tick_reader tick_reader;
@@ -46,6 +53,8 @@ static void write_requests(thk_client *client) {
 static thk_request *sent(thk_client *client, thk_request *request) {
     client->pending++;
     write_requests(client);
+    /* A refused tick has its outcome already, and a game may be about to wait on thk_client_fd. */
+    if (client->outbox.failed) thk_link_set_alarm(&client->link, 0);
     return request;
 }
 
@@ -67,34 +76,51 @@ void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq) {
     thk_outbox_set_seq(&client->outbox, world, seq);
 }
 
-/* ---- Handing over ---- */
-
-static void read_tick(thk_client *client, const thk_request *request, thk_value result,
-                      thk_reply *reply) {
-    if (thk_read_tick_reply(&client->tick_reader, result, &reply->seq, &reply->tick)) {
-        thk_log_problems(&client->def, request->world, &reply->tick);
-        return;
-    }
-    thk_link_end(&client->link, THK_CONNECTION, "a tick's reply is malformed");
-    *reply = (thk_reply){.tag = request->tag, .error = client->link.trouble};
+void thk_client_set_last_ticket(thk_client *client, const char *world, uint64_t ticket) {
+    thk_outbox_raise_last_ticket(&client->outbox, world, ticket);
 }
 
-/* Frees the request, which is on no list. Without `message` it failed with its own error. */
-static void hand_over(thk_client *client, thk_request *request, const thk_daemon_message *message,
-                      size_t size, thk_reply *reply) {
+thk_status thk_client_send_flush(thk_client *client, const char *world, void *tag,
+                                 thk_error *error) {
+    thk_entry name = thk_pair("world", thk_string(world));
+    return thk_client_send(client, "world.flush", thk_map(&name, 1), tag, error);
+}
+
+/* ---- Handing over ---- */
+
+/* A message from the daemon that answers a request. */
+typedef struct {
+    thk_frame frame; /* empty if the request failed without one */
+    thk_daemon_message message;
+    uint64_t seq; /* with `tick`, what a successful tick's result holds */
+    thk_tick_output tick;
+} Response;
+
+/* Fills `seq` and `tick` if the message is a tick's result. False if that is malformed. */
+static bool read_tick(thk_client *client, const thk_request *request, Response *response) {
+    return !thk_request_is_tick(request) || response->message.failure.kind != THK_NIL ||
+           thk_read_tick_reply(&client->tick_reader, response->message.result, &response->seq,
+                               &response->tick);
+}
+
+/* Frees the request, which is on no list. */
+static void hand_over(thk_client *client, thk_request *request, const Response *response,
+                      thk_reply *reply) {
     *reply = (thk_reply){.tag = request->tag,
                          .resent = request->was_resent,
                          .request_bytes = request->size,
-                         .reply_bytes = size};
-    if (!message) {
+                         .reply_bytes = response->frame.size};
+    if (response->frame.size == 0) {
         reply->error = request->error;
-    } else if (message->failure.kind != THK_NIL) {
-        thk_read_error(message->failure, &reply->error);
-        reply->details = message->failure;
-    } else if (request->is_tick) {
-        read_tick(client, request, message->result, reply);
+    } else if (response->message.failure.kind != THK_NIL) {
+        thk_read_error(response->message.failure, &reply->error);
+        reply->details = response->message.failure;
+    } else if (request->kind == THK_REQUEST_TICK) {
+        reply->seq = response->seq;
+        reply->tick = response->tick;
+        thk_log_problems(&client->def, request->world, &reply->tick);
     } else {
-        reply->result = message->result;
+        reply->result = response->message.result;
     }
     client->pending--;
     thk_request_free(request);
@@ -116,55 +142,90 @@ static void hand_over_concluded(thk_client *client, thk_request *request, thk_re
     thk_buffer_free(&client->kept_reply);
     client->kept_reply = request->reply;
     request->reply = (thk_buffer){0};
-    thk_frame frame = {client->kept_reply.data, client->kept_reply.size, request->reply_values};
-    thk_daemon_message message;
-    if (frame.size > 0) thk_read_daemon_message(thk_unpack(frame, &client->arena), &message);
-    hand_over(client, request, frame.size > 0 ? &message : NULL, frame.size, reply);
+    Response response = {
+        .frame = {client->kept_reply.data, client->kept_reply.size, request->reply_values}};
+    if (response.frame.size > 0) {
+        thk_read_daemon_message(thk_unpack(response.frame, &client->arena), &response.message);
+        read_tick(client, request, &response);
+    }
+    hand_over(client, request, &response, reply);
 }
 
 /* ---- Receiving ---- */
 
-static void fail_requests(thk_client *client, thk_request *list) {
-    for (thk_request *request = list; request; request = request->next)
-        request->error = client->link.trouble;
-    DL_CONCAT(client->concluded, list);
+static void collect_failed(thk_client *client) {
+    DL_CONCAT(client->concluded, client->outbox.failed);
+    client->outbox.failed = NULL;
 }
 
 static void note_outage(thk_client *client) {
     if (has_ended(client)) return;
-    fail_requests(client, thk_outbox_rewind(&client->outbox));
-    if (!client->has_logged_outage && client->link.reconnects) {
+    thk_outbox_rewind(&client->outbox, &client->link.trouble);
+    if (!client->is_in_outage && client->link.reconnects) {
         thk_log_line(&client->def, "%s; trying again", client->link.trouble.message);
-        client->has_logged_outage = true;
+        client->is_in_outage = true;
     }
 }
 
-/* Returns whether it has been handed over. If not, it is kept. */
-static bool take_reply(thk_client *client, const thk_request *wanted, thk_frame frame,
-                       const thk_daemon_message *message, thk_reply *reply) {
-    thk_request *request = thk_outbox_find(&client->outbox, message->id);
-    if (!request) {
-        thk_link_end(&client->link, THK_CONNECTION, "a reply answers no request");
-        return false;
+/* A reply is the array [type, id, error, result], so the result is all after the third item. */
+static thk_value packed_result_of(thk_frame frame) {
+    thk_cursor cursor = {frame.data, frame.data + frame.size};
+    thk_cursor_next(&cursor, &(thk_value){0});
+    for (int item = 0; item < 3; item++) thk_cursor_skip(&cursor);
+    return thk_text(cursor.at, (size_t)(cursor.end - cursor.at));
+}
+
+static thk_answer answer_of(const Response *response) {
+    const thk_starts *start = &response->tick.start;
+    uint64_t highest_ticket = 0;
+    for (size_t i = 0; i < start->count; i++) {
+        if (start->ticket[i] > highest_ticket) highest_ticket = start->ticket[i];
+    }
+    return (thk_answer){response->message.failure, response->message.result,
+                        packed_result_of(response->frame), response->seq, highest_ticket};
+}
+
+/* Returns the request that the response answers. NULL if there is nothing more to do with it. */
+static thk_request *match_response(thk_client *client, Response *response) {
+    thk_request *request = thk_outbox_find(&client->outbox, response->message.id);
+    if (!request || !read_tick(client, request, response)) {
+        thk_link_end(&client->link, THK_CONNECTION,
+                     request ? "a tick's reply is malformed" : "a reply answers no request");
+        return NULL;
     }
     /* A daemon that is stopping says this of a search, which is then resent with the rest. */
-    if (client->link.reconnects &&
-        thk_is_text(thk_get(message->failure, "code"), thk_status_code(THK_CONNECTION)))
-        return false;
-    if (client->has_logged_outage) thk_log_line(&client->def, "reached %s", client->link.address);
-    client->has_logged_outage = false;
-    request = thk_outbox_settle(&client->outbox, request, message->failure);
-    write_requests(client);
+    thk_value code = thk_get(response->message.failure, "code");
+    bool is_stopping = thk_is_text(code, thk_status_code(THK_CONNECTION));
+    return is_stopping && client->link.reconnects ? NULL : request;
+}
+
+/* Returns whether a reply has been handed over. If not, one that is for the game is kept. */
+static bool take_reply(thk_client *client, const thk_request *wanted, Response *response,
+                       thk_reply *reply) {
+    thk_request *request = match_response(client, response);
     if (!request) return false;
+    if (client->is_in_outage) thk_log_line(&client->def, "reached %s", client->link.address);
+    client->is_in_outage = false;
+    thk_answer answer = answer_of(response);
+    bool is_for_game = thk_outbox_settle(&client->outbox, request, &answer);
+    write_requests(client);
+    if (client->outbox.wants_retry) thk_link_set_alarm(&client->link, RETRY_MS);
+    if (!is_for_game) return false;
     if ((!wanted || request == wanted) && request->merged_tags.size == 0) {
-        hand_over(client, request, message, frame.size, reply);
+        hand_over(client, request, response, reply);
         return true;
     }
-    if (message->failure.kind != THK_NIL) thk_read_error(message->failure, &request->error);
-    thk_buffer_append(&request->reply, frame.data, frame.size);
-    request->reply_values = frame.values;
+    if (answer.failure.kind != THK_NIL) thk_read_error(answer.failure, &request->error);
+    thk_buffer_append(&request->reply, response->frame.data, response->frame.size);
+    request->reply_values = response->frame.values;
     DL_APPEND(client->concluded, request);
     return false;
+}
+
+static void retry(thk_client *client) {
+    if (!client->outbox.wants_retry) return;
+    thk_outbox_retry(&client->outbox);
+    write_requests(client);
 }
 
 static thk_request *find_concluded(const thk_client *client, const thk_request *wanted) {
@@ -177,20 +238,24 @@ static thk_request *find_concluded(const thk_client *client, const thk_request *
 static bool receive(thk_client *client, const thk_request *wanted, bool may_read,
                     thk_reply *reply) {
     for (;;) {
-        if (has_ended(client)) fail_requests(client, thk_outbox_drain(&client->outbox));
+        if (has_ended(client)) thk_outbox_fail_all(&client->outbox, &client->link.trouble);
+        collect_failed(client);
         thk_request *concluded = find_concluded(client, wanted);
         if (concluded) {
             hand_over_concluded(client, concluded, reply);
             return true;
         }
-        thk_frame frame;
-        thk_daemon_message message;
-        switch (thk_link_next(&client->link, may_read, &frame, &message)) {
+        Response response = {0};
+        switch (thk_link_next(&client->link, may_read, &response.frame, &response.message)) {
         case THK_LINK_IDLE: return false;
         case THK_LINK_CAME_UP: write_requests(client); break;
         case THK_LINK_WENT_DOWN: note_outage(client); break;
+        case THK_LINK_ALARM: retry(client); break;
+        case THK_LINK_DURABLE:
+            thk_outbox_note_durable(&client->outbox, response.message.result);
+            break;
         case THK_LINK_REPLY:
-            if (take_reply(client, wanted, frame, &message, reply)) return true;
+            if (take_reply(client, wanted, &response, reply)) return true;
         }
     }
 }
@@ -274,6 +339,11 @@ thk_status thk_client_drop_world(thk_client *client, const char *world, thk_repl
     return call(client, "world.drop", thk_world_drop_params, &params, reply);
 }
 
+thk_status thk_client_flush(thk_client *client, const char *world, thk_reply *reply) {
+    thk_params params = {.world = thk_string(world)};
+    return call(client, "world.flush", thk_world_flush_params, &params, reply);
+}
+
 /* ---- The connection ---- */
 
 thk_client_def thk_client_def_default(void) {
@@ -281,6 +351,7 @@ thk_client_def thk_client_def_default(void) {
                             .timeout_ms = 30 * 1000,
                             .max_queued_bytes = (size_t)256 << 20,
                             .reconnect = true,
+                            .attach = true,
                             .merge_backlog = true,
                             .log = thk_log_to_stderr};
 }
@@ -293,7 +364,7 @@ thk_client *thk_client_open(const thk_client_def *def, thk_error *error) {
     }
     client->def = *def;
     client->def.address = client->def.token = client->def.token_file = client->def.ca_file = NULL;
-    client->outbox = (thk_outbox){.columns = !def->row_replies, .merges = def->merge_backlog};
+    thk_outbox_init(&client->outbox, &client->def);
     return client;
 }
 
@@ -313,9 +384,40 @@ thk_client *thk_client_connect(const thk_client_def *def, thk_error *error) {
     return NULL;
 }
 
+/* The daemon answers a detach once all of the world is durable. */
+static void detach_from_worlds(thk_client *client) {
+    thk_link *link = &client->link;
+    void *tag = &client->outbox; /* no request of the game has this one */
+    size_t left = thk_outbox_add_detaches(&client->outbox, tag);
+    client->pending += left;
+    write_requests(client);
+    int timeout_ms = client->def.timeout_ms < 0 ? CLOSING_MS : client->def.timeout_ms;
+    int64_t deadline = thk_link_deadline(timeout_ms), outage_deadline = INT64_MAX;
+    for (;;) {
+        for (thk_reply reply; left > 0 && receive(client, NULL, true, &reply);)
+            left -= reply.tag == tag;
+        if (left == 0) return;
+        /* An outage lasts until a reply comes, since a proxy may accept connections for a daemon
+         * that is gone. But a connection that stays open is waited for. */
+        bool is_up = link->state == THK_LINK_UP;
+        if (is_up && !client->is_in_outage) outage_deadline = INT64_MAX;
+        else if (outage_deadline == INT64_MAX)
+            outage_deadline = thk_link_deadline(CLOSING_OUTAGE_MS);
+        int64_t earlier = !is_up && outage_deadline < deadline ? outage_deadline : deadline;
+        if (thk_link_deadline(0) >= earlier || !thk_link_wait(link, earlier)) return;
+    }
+}
+
 void thk_client_close(thk_client *client) {
     if (!client) return;
-    fail_requests(client, thk_outbox_drain(&client->outbox));
+    if (!has_ended(client)) detach_from_worlds(client);
+    uint64_t undurable = thk_outbox_count_undurable(&client->outbox);
+    if (undurable > 0)
+        thk_log_line(&client->def, "closing; answered ticks that may not be durable: %" PRIu64,
+                     undurable);
+    thk_outbox_fail_all(&client->outbox, &client->link.trouble);
+    collect_failed(client);
+    thk_outbox_free(&client->outbox);
     thk_request *request, *following;
     DL_FOREACH_SAFE(client->concluded, request, following) thk_request_free(request);
     thk_link_close(&client->link);
@@ -332,6 +434,16 @@ const thk_error *thk_client_failure(const thk_client *client) {
 const thk_error *thk_client_outage(const thk_client *client) {
     const thk_error *trouble = &client->link.trouble;
     return has_ended(client) || trouble->status == THK_OK ? NULL : trouble;
+}
+
+uint64_t thk_client_durable_seq(const thk_client *client, const char *world) {
+    const thk_holder *holder = thk_outbox_holder(&client->outbox, world);
+    return holder ? holder->log.durable.seq : 0;
+}
+
+uint64_t thk_client_last_ticket(const thk_client *client, const char *world) {
+    const thk_holder *holder = thk_outbox_holder(&client->outbox, world);
+    return holder ? holder->last_ticket : 0;
 }
 
 size_t thk_client_pending(const thk_client *client) { return client->pending; }

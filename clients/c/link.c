@@ -35,6 +35,15 @@ static void enter(thk_link *link, thk_link_state state, int timeout_ms) {
     timerfd_settime(link->timer, TFD_TIMER_ABSTIME, &when, NULL);
 }
 
+void thk_link_set_alarm(thk_link *link, int delay_ms) {
+    if (link->state == THK_LINK_UP && thk_link_deadline(delay_ms) < link->deadline)
+        enter(link, THK_LINK_UP, delay_ms);
+}
+
+static bool has_no_alarm(const thk_link *link) {
+    return link->state == THK_LINK_UP && link->deadline == INT64_MAX;
+}
+
 static void watch(thk_link *link, uint32_t events) {
     if (link->epoll < 0 || events == link->watched) return;
     int operation = !events ? EPOLL_CTL_DEL : link->watched ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
@@ -67,7 +76,7 @@ bool thk_link_wait(thk_link *link, int64_t deadline) {
             int64_t left = deadline - now();
             timeout_ms = left > 0 ? (int)((left + NS_PER_MS - 1) / NS_PER_MS) : 0;
         }
-        int ready = poll(watched, link->state == THK_LINK_UP ? 1 : 2, timeout_ms);
+        int ready = poll(watched, has_no_alarm(link) ? 1 : 2, timeout_ms);
         if (ready >= 0 || errno != EINTR) return ready > 0;
     }
 }
@@ -179,6 +188,7 @@ static thk_link_event take_message(thk_link *link, thk_frame frame, thk_daemon_m
     }
     if (message->kind == THK_MESSAGE_IGNORED) return THK_LINK_IDLE;
     if (message->kind == THK_MESSAGE_CLOSING) return take_refusal(link, message->failure);
+    if (message->kind == THK_MESSAGE_DURABLE) return THK_LINK_DURABLE;
     if (link->state != THK_LINK_UP)
         return message->failure.kind == THK_NIL ? come_up(link)
                                                 : take_refusal(link, message->failure);
@@ -216,6 +226,10 @@ thk_link_event thk_link_next(thk_link *link, bool may_read, thk_frame *frame,
         if (!link->search && link->state != THK_LINK_CONNECTING) return THK_LINK_WENT_DOWN;
     }
     if (link->state < THK_LINK_CONNECTING || link->state > THK_LINK_UP) return THK_LINK_IDLE;
+    if (link->state == THK_LINK_UP && !has_no_alarm(link) && now() >= link->deadline) {
+        enter(link, THK_LINK_UP, -1);
+        return THK_LINK_ALARM;
+    }
     thk_link_event event = converse(link, may_read, frame, message);
     watch_socket(link);
     return event;

@@ -32,7 +32,7 @@ typedef struct {
     thk_route_search *search;
     thk_route route;
     size_t next_address;
-    int64_t deadline; /* of the rest, or of the attempt */
+    int64_t deadline; /* of the rest, of the attempt, or of the alarm */
     int rest_ms;
 
     int timer;        /* expires when there is something to do besides the socket's events */
@@ -51,7 +51,18 @@ void thk_link_end(thk_link *link, thk_status status, const char *reason);
 /* Writes the stream's output, which may be added to only while the link is up. */
 void thk_link_flush(thk_link *link);
 
-typedef enum { THK_LINK_IDLE, THK_LINK_REPLY, THK_LINK_CAME_UP, THK_LINK_WENT_DOWN } thk_link_event;
+typedef enum {
+    THK_LINK_IDLE,
+    THK_LINK_REPLY,
+    THK_LINK_DURABLE, /* the notification, which fills `message` */
+    THK_LINK_ALARM,
+    THK_LINK_CAME_UP,
+    THK_LINK_WENT_DOWN
+} thk_link_event;
+
+/* Asks for THK_LINK_ALARM within `delay_ms`. It does nothing unless the link is up, and a lost
+ * connection cancels it. */
+void thk_link_set_alarm(thk_link *link, int delay_ms);
 
 /* Does what has become possible, up to the next event. A reply fills `frame` and `message`, which
  * last until the next call. Without `may_read`, only bytes that have already been read count. */

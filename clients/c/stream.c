@@ -13,8 +13,9 @@ enum { PROBE_SECONDS = 5, SILENCE_MS = 30 * 1000 };
 /* A TLS server starts with a handshake or an alert. */
 enum { TLS_ALERT_BYTE = 0x15 };
 
-/* Far above any real reply; they only keep a confused peer from taking all memory. */
-static const thk_frame_limits reply_limits = {.bytes = 1u << 30, .values = 1u << 27};
+/* A saved world may be as large as msgpack allows. The limit on values is far above any real reply,
+ * and only keeps a confused peer from taking all memory. */
+static const thk_frame_limits reply_limits = {.bytes = UINT32_MAX, .values = 1u << 27};
 
 static void fail(thk_stream *stream, const char *reason) {
     thk_wire_fail(&stream->failure, THK_CONNECTION, "%s", reason);
@@ -65,19 +66,6 @@ bool thk_stream_is_ready(const thk_stream *stream) {
     return stream->connected && (!stream->tls || thk_tls_is_established(stream->tls));
 }
 
-void thk_stream_disconnect(thk_stream *stream) {
-    if (stream->fd >= 0) close(stream->fd);
-    thk_tls_free(stream->tls);
-    thk_buffer_free(&stream->output);
-    thk_buffer_free(&stream->encrypted);
-    *stream = (thk_stream){.fd = -1, .input = {stream->input.data, 0, stream->input.capacity}};
-}
-
-void thk_stream_free(thk_stream *stream) {
-    thk_stream_disconnect(stream);
-    thk_buffer_free(&stream->input);
-}
-
 /* ---- Writing ---- */
 
 static bool can_write(const thk_stream *stream) {
@@ -121,6 +109,25 @@ void thk_stream_flush(thk_stream *stream) {
     if (!stream->connected || !can_write(stream)) return;
     if (stream->tls) write_encrypted(stream);
     else write_from(stream, &stream->output, &stream->output_spent);
+}
+
+/* ---- Disconnecting ---- */
+
+void thk_stream_disconnect(thk_stream *stream) {
+    if (stream->tls && stream->connected && can_write(stream)) {
+        thk_tls_end(stream->tls, &stream->encrypted);
+        write_from(stream, &stream->encrypted, &stream->encrypted_spent);
+    }
+    if (stream->fd >= 0) close(stream->fd);
+    thk_tls_free(stream->tls);
+    thk_buffer_free(&stream->output);
+    thk_buffer_free(&stream->encrypted);
+    *stream = (thk_stream){.fd = -1, .input = {stream->input.data, 0, stream->input.capacity}};
+}
+
+void thk_stream_free(thk_stream *stream) {
+    thk_stream_disconnect(stream);
+    thk_buffer_free(&stream->input);
 }
 
 /* ---- Reading ---- */

@@ -25,7 +25,8 @@ typedef struct {
 void thk_stream_connect(thk_stream *stream, const thk_address *peer, thk_tls_context *tls,
                         const char *host);
 
-/* Forgets the connection and its unfinished bytes. The last message stays readable. */
+/* Sends TLS close_notify if the socket takes it at once, and forgets the connection and its
+ * unfinished bytes. The last message stays readable. */
 void thk_stream_disconnect(thk_stream *stream);
 void thk_stream_free(thk_stream *stream);
 

@@ -5,6 +5,19 @@ foreach(name c_client c_client_game c_client_merge)
 endforeach()
 thicket_embed(test_c_client_game game_brain game.brain)
 
+add_library(holder_fixture STATIC holder_fixture.c message_relay.c)
+target_link_libraries(holder_fixture PUBLIC thicket_test_support thicket_protocol Threads::Threads)
+foreach(name c_client_holder c_client_random_outages c_client_writer)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE holder_fixture)
+  add_test(NAME daemon.${name} COMMAND test_${name})
+endforeach()
+
+add_executable(test_c_client_log test_c_client_log.c)
+target_include_directories(test_c_client_log PRIVATE "${PROJECT_SOURCE_DIR}/clients/c")
+target_link_libraries(test_c_client_log PRIVATE thicket_test_support thicket_protocol)
+add_test(NAME daemon.c_client_log COMMAND test_c_client_log)
+
 add_executable(steady_game steady_game.c)
 target_link_libraries(steady_game PRIVATE thicket_tools thicket_protocol)
 

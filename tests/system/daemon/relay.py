@@ -7,6 +7,22 @@ import socket
 import threading
 from contextlib import suppress
 
+import msgpack
+
+NOTIFICATION = b"\x93\x02"  # how one starts
+
+
+def count_notification_bytes(data):
+    """The bytes at the start of `data` that are the daemon's notifications, and so no reply."""
+    messages = msgpack.Unpacker()
+    messages.feed(data)
+    try:
+        while data.startswith(NOTIFICATION, messages.tell()):
+            messages.skip()
+    except msgpack.OutOfData:
+        return len(data)
+    return messages.tell()
+
 
 class Relay:
     def __init__(self, target, most_bytes=None):
@@ -42,9 +58,9 @@ class Relay:
                 data = source.recv(min(budget, 1 << 16))
                 if not data:
                     return
-                if self.cut == kind:
+                if self.cut == kind and (spared := count_notification_bytes(data)) < len(data):
                     self.cut = None
-                    sink.sendall(data[: len(data) // 2])
+                    sink.sendall(data[: (spared + len(data)) // 2])
                     if self.on_cut:
                         self.on_cut()
                     return

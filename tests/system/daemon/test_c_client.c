@@ -98,8 +98,9 @@ static void a_timeout_ends_the_connection_and_a_resend_ticks_once(void **state) 
     thk_client_def def = test_client_def(daemon);
     def.timeout_ms = 200;
     thk_client *client = connect_with(&def);
-    thk_client_set_seq(client, "w", 1);
     thk_reply reply;
+    send_tick(client, &quiet, NULL);
+    assert_true(thk_client_wait(client, -1, &reply));
     freeze(daemon);
     thk_status status = thk_client_tick(client, "w", &SENTRY_WITH_HP(thk_uint(9)), &reply);
     kill(daemon->process.pid, SIGCONT);
@@ -109,11 +110,11 @@ static void a_timeout_ends_the_connection_and_a_resend_ticks_once(void **state) 
 
     for (int attempt = 0; attempt < 2; attempt++) {
         client = test_connect(daemon);
-        thk_client_set_seq(client, "w", 1);
+        thk_client_set_seq(client, "w", 2);
         assert_int_equal(test_tick(client, "w", SENTRY_WITH_HP(thk_uint(9))).start.count, 1);
         thk_client_close(client);
     }
-    assert_int_equal(thk_get(test_call(daemon->client, "stats", thk_nil()), "ticks").as.uint, 1);
+    assert_int_equal(thk_get(test_call(daemon->client, "stats", thk_nil()), "ticks").as.uint, 2);
 }
 
 /* ---- Numbering ---- */
@@ -139,9 +140,11 @@ static void numbers_are_learnt_from_a_blocking_tick_behind_a_sent_one(void **sta
 static void a_tick_by_another_client_is_noticed(void **state) {
     thk_client *client = ((test_daemon *)*state)->client, *other = test_connect(*state);
     test_tick(other, "w", (thk_tick_input){.dt = 1});
-    assert_int_equal(thk_client_tick(client, "w", &quiet, &(thk_reply){0}), THK_SEQUENCE);
-    assert_int_equal(tick_number(client), 2);
     thk_client_close(other);
+    assert_int_equal(thk_client_tick(client, "w", &quiet, &(thk_reply){0}), THK_SEQUENCE);
+    assert_int_equal(thk_client_tick(client, "w", &quiet, &(thk_reply){0}), THK_SEQUENCE);
+    test_tick(client, "w", (thk_tick_input){.resync = true});
+    assert_int_equal(tick_number(client), 3);
 }
 
 /* ---- Calls that never wait ---- */
@@ -241,6 +244,7 @@ static thk_client *connect_to_script(const char *script, size_t size, int *serve
     thk_client_def def;
     int listener = bind_port(&def, &(thk_wire_phrase){0});
     assert_int_equal(listen(listener, 1), 0);
+    def.attach = false;
     thk_client *client = connect_with(&def);
     thk_client_set_seq(client, "w", 1);
     *server = accept(listener, NULL, NULL);

@@ -23,7 +23,11 @@ typedef struct {
      * address if there is a `ca_file`. Its certificates are trusted in place of the system's. */
     const char *ca_file;
     bool trusted_network;
-    bool reconnect;          /* after a lost connection, connect again and resend */
+    bool reconnect; /* after a lost connection, connect again and resend */
+    /* Become the holder of each world that is ticked. A holder is answered before its tick is
+     * durable, and sends the tick again if the daemon loses it. If false, replies wait for the
+     * disk. */
+    bool attach;
     bool merge_backlog;      /* the ticks that wait for one world may go as one */
     bool row_replies;        /* ask for rows, not the faster columns; both decode alike */
     int timeout_ms;          /* for each blocking call; negative waits for ever */
@@ -60,7 +64,9 @@ thk_client *thk_client_connect(const thk_client_def *def, thk_error *error);
  * with `error`, for a bad address or token file. */
 thk_client *thk_client_open(const thk_client_def *def, thk_error *error);
 
-/* Forgets unanswered requests. Accepts NULL. */
+/* Waits until the answered ticks are durable, and detaches from their worlds. It waits no longer
+ * than `timeout_ms` (30 seconds if that is negative), and gives up after one second without a
+ * connection. Unanswered requests may or may not run. Accepts NULL. */
 void thk_client_close(thk_client *client);
 
 /* Why the client has given up for good, or NULL while it is usable. */
@@ -83,13 +89,24 @@ thk_status thk_client_create_world(thk_client *client, const char *world, const 
                                    uint64_t seed, thk_reply *reply);
 thk_status thk_client_drop_world(thk_client *client, const char *world, thk_reply *reply);
 
-/* Ticks any world, whoever created it. The client keeps track of `seq`. */
+/* Makes a world of an image from "world.save", however large. `brain` is the name under which the
+ * saved brain is loaded, or NULL for its own. Each part of the image has the whole timeout. */
+thk_status thk_client_restore_world(thk_client *client, const char *world, const char *brain,
+                                    const void *image, size_t size, thk_reply *reply);
+
+/* Ticks any world, whoever created it. The client keeps track of `seq`.
+ * After THK_SEQUENCE or THK_DIVERGED, the world's ticks fail in the same way until one with
+ * `resync` succeeds. After THK_REPLACED they all fail: another game server has taken the world
+ * over. */
 thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick_input *input,
                            thk_reply *reply);
 
 /* Numbers the world's ticks from `seq` on, and sends nothing. After a client has ended, give a new
  * one the number of the first unanswered tick and send the same input: it ticks exactly once. */
 void thk_client_set_seq(thk_client *client, const char *world, uint64_t seq);
+
+/* Waits until every earlier tick of the world is durable. Call it before the game saves itself. */
+thk_status thk_client_flush(thk_client *client, const char *world, thk_reply *reply);
 
 /* ---- Calls that never wait ----
  * Any number of requests may be in flight. Each send that returns THK_OK gets exactly one reply,
@@ -100,6 +117,18 @@ thk_status thk_client_send(thk_client *client, const char *method, thk_value par
                            thk_error *error);
 thk_status thk_client_send_tick(thk_client *client, const char *world, const thk_tick_input *input,
                                 void *tag, thk_error *error);
+thk_status thk_client_send_flush(thk_client *client, const char *world, void *tag,
+                                 thk_error *error);
+
+/* The world's ticks are durable up to this `seq`, as far as the client has heard; 0 before it has
+ * ticked the world. With a daemon that stores nothing, every answered tick counts. */
+uint64_t thk_client_durable_seq(const thk_client *client, const char *world);
+
+/* The highest ticket that the client has had from the world, or 0. Every resync carries it, so
+ * that no ticket is given twice. Pass it on to a client that takes this one's place, after that
+ * client has created or restored the world if it does so. Setting never lowers it. */
+uint64_t thk_client_last_ticket(const thk_client *client, const char *world);
+void thk_client_set_last_ticket(thk_client *client, const char *world, uint64_t ticket);
 
 /* Writes and reads what the socket allows. True if it filled `reply`; call it until it is false. */
 bool thk_client_poll(thk_client *client, thk_reply *reply);

@@ -125,6 +125,9 @@ static thk_status send_request(thk_client *client, thk_value request, void *tag,
                             .claims = thk_get(params, "claims")};
     thk_to_float(thk_get(params, "dt"), &input.dt);
     const char *world = terminated(thk_get(params, "world"), room);
+    uint64_t last_ticket;
+    if (thk_to_uint(thk_get(params, "last_ticket"), &last_ticket))
+        thk_client_set_last_ticket(client, world, last_ticket);
     return thk_client_send_tick(client, world, &input, tag, error);
 }
 
