@@ -7,8 +7,8 @@
 #include "support/system.h"
 #include "support/terminal.h"
 
-/* The most that a daemon's `message_bytes` can be raised to. */
-enum { MAX_IMAGE_MEBIBYTES = 1024 };
+/* No reply, and so no saved image, can be larger. */
+enum { MAX_IMAGE_MEBIBYTES = 4096 };
 
 static void print_summary(thk_value summary) {
     fputs("restored world '", stdout);
@@ -19,13 +19,12 @@ static void print_summary(thk_value summary) {
            thk_get(summary, "entities").as.uint);
 }
 
-static bool restore(const char *address, const char *world, const char *brain, thk_value image) {
-    thk_client *client = connect_or_complain(client_def_for(address));
+static bool restore(const char *address, const char *world, const char *brain, const char *image,
+                    size_t size) {
+    thk_client *client = connect_or_complain(client_def_for_images(address));
     if (!client) return false;
-    thk_entry params[] = {thk_pair("world", thk_string(world)), thk_pair("image", image),
-                          thk_pair("brain", brain ? thk_string(brain) : thk_nil())};
     thk_reply reply;
-    thk_client_call(client, "world.restore", MAP_OF(params), &reply);
+    thk_client_restore_world(client, world, brain, image, size, &reply);
     bool is_restored = succeeded(&reply, "restoring the world");
     if (is_restored) print_summary(reply.result);
     thk_client_close(client);
@@ -42,7 +41,7 @@ static int run(int argc, char **argv) {
     Operands operands = parse_options(&restore_command.usage, options, argc, argv);
     size_t size;
     char *image = read_file_up_to(operands.items[1], MAX_IMAGE_MEBIBYTES, &size);
-    bool is_restored = image && restore(address, operands.items[0], brain, thk_text(image, size));
+    bool is_restored = image && restore(address, operands.items[0], brain, image, size);
     free(image);
     return is_restored ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

@@ -22,7 +22,7 @@ static int run(int argc, char **argv) {
     const char *address;
     Option options[] = {DAEMON_OPTIONS(&address), {0}};
     Operands operands = parse_options(&save_command.usage, options, argc, argv);
-    thk_client *client = connect_or_complain(client_def_for(address));
+    thk_client *client = connect_or_complain(client_def_for_images(address));
     bool is_saved = client && save(client, operands.items[0], operands.items[1]);
     thk_client_close(client);
     return is_saved ? EXIT_SUCCESS : EXIT_BAD_INPUT;

@@ -39,6 +39,13 @@ thk_client_def client_def_for(const char *address) {
     return def;
 }
 
+thk_client_def client_def_for_images(const char *address) {
+    enum { TIMEOUT_MS = 30 * 60 * 1000 };
+    thk_client_def def = client_def_for(address);
+    def.timeout_ms = TIMEOUT_MS;
+    return def;
+}
+
 static const char *hint_for(const thk_error *error) {
     switch (error->status) {
     case THK_CONNECTION:

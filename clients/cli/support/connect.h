@@ -17,6 +17,8 @@ Option trusted_network_option(void);
 /* Settings for a command, which reports a lost connection and doesn't try again. They have what
  * DAEMON_OPTIONS were given. */
 thk_client_def client_def_for(const char *address);
+/* The same, with time enough to save or restore a world of several gigabytes. */
+thk_client_def client_def_for_images(const char *address);
 
 /* Complains and returns NULL on failure. */
 thk_client *connect_or_complain(thk_client_def def);

@@ -44,8 +44,12 @@ class SaveAndRestore(CliTest):
                 self.assertIn(message, self.thicket(*arguments, status=1)[1])
         self.assertEqual((self.folder / "w.image").read_bytes(), image)
 
-    def test_an_image_above_the_daemons_limit(self):
+    def test_an_image_above_the_daemons_limit_goes_in_parts(self):
         self.call("world.tick", world="w", dt=1, update=[{"id": list(range(3, 5000))}])
         self.thicket("save", "w", "w.image")
+        expected = self.hurt("w")
         self.start_daemon("--max-message-bytes=2000")
-        self.assertIn("message_bytes", self.thicket("restore", "w", "w.image", status=1)[1])
+        self.assertGreater((self.folder / "w.image").stat().st_size, 3 * 2000)
+        self.assertIn("entities: 4999", self.thicket("restore", "w", "w.image")[0])
+        self.assertEqual(self.hurt("w"), expected)
+        self.assertIn('"w"', self.thicket("restore", "w", "w.image", status=1)[1])
