@@ -46,8 +46,8 @@ static bool choose_queries(QuerySettings *settings, LoadPlan *plan, size_t file_
         return true;
     }
     if (file_count == 0) usage_error(usage, "--goal needs a brain's FILE");
-    if (plan->ticks || plan->worlds > 1 || plan->rows)
-        usage_error(usage, "--ticks, --worlds and --rows don't go with --goal");
+    if (plan->ticks || plan->worlds > 1 || plan->rows || plan->waits)
+        usage_error(usage, "--ticks, --worlds, --rows and --waiting don't go with --goal");
     if (settings->states_path && query->assignments.count)
         usage_error(usage, "give --state or --states, not both");
     plan->query = query;
@@ -86,6 +86,8 @@ static int run(int argc, char **argv) {
          .count = &queries.pipeline, .min = 1, .max = 64},
         plugin_option(&plugin_paths),
         {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},
+        {"waiting", NULL, "play as clients that wait for the disk, not as holders",
+         .flag = &plan.waits},
         {"json", NULL, "report as JSON", .flag = &json},
         {"quiet", NULL, "show no progress", .flag = &quiet},
         {0},

@@ -25,6 +25,7 @@ static bool open_connections(Fleet *fleet) {
     }
     thk_client_def def = client_def_for(fleet->plan->address);
     def.row_replies = fleet->plan->rows;
+    def.attach = !fleet->plan->waits;
     def.log = log_first_few;
     def.log_context = fleet;
     for (size_t i = 0; i < fleet->plan->connections; i++) {

@@ -14,6 +14,7 @@ typedef struct {
     double seconds;  /* the run ends after this long, */
     uint64_t ticks;  /* or after this many in each world, with the first, unless this is 0 */
     bool rows;       /* the reply form */
+    bool waits;      /* the clients do not attach, so each reply waits until its tick is durable */
     bool progress;   /* a line a second on standard error */
 
     /* If set, plan queries take the place of ticks, and a world is only a series of them. */

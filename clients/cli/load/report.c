@@ -80,6 +80,7 @@ static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *
         thk_pair("agents", thk_uint(agents)),
         thk_pair("rate", thk_float(plan->rate)),
         thk_pair("reply", thk_string(plan->rows ? "rows" : "columns")),
+        thk_pair("waiting", thk_bool(plan->waits)),
         thk_pair("seconds", rounded(result->seconds)),
         thk_pair("ticks", thk_uint(result->ticks)),
         thk_pair("unsent_ticks", thk_uint(result->unsent_ticks)),
@@ -105,7 +106,8 @@ static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *
     print_pace(plan, result, "ticks");
     printf(", %.0f agent-ticks/s", tick_rate * (double)agents);
     print_latency_and_traffic(result);
-    printf(", as %s\n", plan->rows ? "rows" : "columns");
+    printf(", as %s%s\n", plan->rows ? "rows" : "columns",
+           plan->waits ? ", to waiting clients" : "");
     printf("commands    %" PRIu64 " starts, %" PRIu64 " cancels\n", result->starts,
            result->cancels);
     printf("problems    %" PRIu64 " agent errors, %" PRIu64 " rejected values\n",

@@ -66,6 +66,17 @@ class Load(CliTest):
                 sizes[report["reply"]] = report["reply_bytes"]
             self.assertLess(sizes["columns"], sizes["rows"])
 
+    def test_holders_and_waiting_clients_play_the_same_game_with_storage(self):
+        self.start_daemon(storage=("--data", "data"))
+        syncs = {}
+        for option in ("", "--waiting"):
+            before = self.call("stats")["syncs"]
+            report = self.load(f"--connections 1 --agents 100 --ticks 200 --rate 0 {option}")
+            self.assertEqual(report["checksum"]["value"], 2306273634)
+            syncs[report["waiting"]] = self.call("stats")["syncs"] - before
+        self.assertGreaterEqual(syncs[True], 200)
+        self.assertLess(syncs[False], syncs[True])
+
     def test_a_run_by_the_clock_is_checked_wherever_it_stopped(self):
         self.start_daemon()
         report = self.load("--connections 5 --agents 37 --rate 0 --seconds 0.3")
