@@ -10,6 +10,6 @@ set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c
 add_dependencies(thicket-bench thicketd)
 
 # These check only that the commands are the floor's. A missed target never fails a run.
-foreach(name guard small-worlds large-tree space space-more storage small-plan threads)
+foreach(name guard small-worlds large-tree space space-more storage small-plan threads waiting)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()

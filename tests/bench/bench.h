@@ -33,6 +33,8 @@ bool bench_threads(const Settings *settings);
 bool bench_million(const Settings *settings);
 bool bench_storage(const Settings *settings);
 bool bench_clients(const Settings *settings);
+bool bench_waiting(const Settings *settings);
+bool bench_slow_neighbours(const Settings *settings);
 
 typedef struct {
     int count;

@@ -29,12 +29,15 @@ static const Benchmark benchmarks[] = {
     {"million", "1,000,000 guards at 20 Hz", bench_million},
     {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
+    {"waiting", "the same with storage on, and clients that wait for the disk", bench_waiting},
+    {"slow-neighbours", "a small world at 200 Hz, beside two whose ticks take seconds",
+     bench_slow_neighbours},
 };
 
 static void print_benchmarks(void) {
     puts("\nbenchmarks:");
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
-        printf("  %-12s %s\n", benchmarks[i].name, benchmarks[i].summary);
+        printf("  %-15s %s\n", benchmarks[i].name, benchmarks[i].summary);
 }
 
 static const Usage usage = {

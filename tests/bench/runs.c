@@ -163,15 +163,37 @@ static bool play_remotely(const Match *match, Table *tables, thk_client *client,
     return succeeded(&reply, "dropping the worlds");
 }
 
-bool run_daemon(const Match *match, const char *address, WireForm form, DaemonRun *run) {
+static bool run_client(const Match *match, thk_client_def def, bool snapshots, DaemonRun *run) {
     *run = (DaemonRun){0};
-    thk_client_def def = client_def_for(address);
-    def.row_replies = form == ROW_REPLY || form == STORED_ROWS;
     thk_client *client = connect_or_complain(def);
     if (!client) return false;
-    Table *tables = open_tables(match, form == SNAPSHOTS);
+    Table *tables = open_tables(match, snapshots);
     bool played = play_remotely(match, tables, client, run);
     thk_client_close(client);
     Totals totals = close_tables(match, tables);
     return played && totals_match(totals, match->expected);
+}
+
+bool run_daemon(const Match *match, const char *address, WireForm form, DaemonRun *run) {
+    thk_client_def def = client_def_for(address);
+    def.row_replies = form == ROW_REPLY || form == STORED_ROWS;
+    return run_client(match, def, form == SNAPSHOTS, run);
+}
+
+bool run_daemon_waiting(const Match *match, const char *address, DaemonRun *run) {
+    thk_client_def def = client_def_for(address);
+    def.attach = false;
+    return run_client(match, def, false, run);
+}
+
+bool read_daemon_figure(const char *address, const char *name, uint64_t *value) {
+    thk_client *client = connect_or_complain(client_def_for(address));
+    if (!client) return false;
+    thk_reply reply;
+    thk_client_call(client, "stats", thk_nil(), &reply);
+    bool is_read = succeeded(&reply, "asking for the figures") &&
+                   (thk_to_uint(thk_get(reply.result, name), value) ||
+                    complain("the daemon has no figure '%s'", name));
+    thk_client_close(client);
+    return is_read;
 }

@@ -40,7 +40,7 @@ typedef struct {
  * error or wrong commands, as does run_daemon. */
 bool run_engine(const Match *match, uint32_t threads, EngineRun *run);
 
-/* The last is ROW_REPLY from a daemon with storage on. */
+/* STORED_ROWS is ROW_REPLY from a daemon with storage on. */
 typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, STORED_ROWS, WIRE_FORMS } WireForm;
 
 typedef struct {
@@ -52,5 +52,11 @@ typedef struct {
 
 /* Over one connection, with a tick of every world in flight at once. */
 bool run_daemon(const Match *match, const char *address, WireForm form, DaemonRun *run);
+
+/* The same with COLUMN_REPLY, as a client that is no holder and so waits for the disk. */
+bool run_daemon_waiting(const Match *match, const char *address, DaemonRun *run);
+
+/* Reads one of the numbers of `stats`. Complains and returns false if the daemon has none such. */
+bool read_daemon_figure(const char *address, const char *name, uint64_t *value);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "bench.h"
 #include "runs.h"
-#include "support/connect.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 
@@ -13,38 +12,41 @@ enum { AGENTS = 10000, TICKS = 2000 };
 /* With so little history, images and trims come several times as often as by default. */
 enum { SHORT_HISTORY_BYTES = 16 << 20 };
 
-enum { IN_MEMORY, STORING, IMAGING, SETUPS };
+enum { IN_MEMORY, STORING, IMAGING, WAITING, SETUPS };
 
 typedef struct {
     OwnDaemon daemon;
     Samples median, p99, max; /* in microseconds */
 } Setup;
 
-static bool measure(const Match *match, Setup *setup) {
+static bool measure(const Match *match, Setup *setup, bool waits) {
     DaemonRun run;
-    if (!run_daemon(match, setup->daemon.address, COLUMN_REPLY, &run)) return false;
+    const char *address = setup->daemon.address;
+    if (!(waits ? run_daemon_waiting(match, address, &run)
+                : run_daemon(match, address, COLUMN_REPLY, &run)))
+        return false;
     samples_add(&setup->median, histogram_ms(&run.rounds, 0.5) * 1000);
     samples_add(&setup->p99, histogram_ms(&run.rounds, 0.99) * 1000);
     samples_add(&setup->max, histogram_ms(&run.rounds, 1) * 1000);
     return true;
 }
 
-static bool report_setup(const char *title, const Setup *setup, double floor, double ticks) {
-    thk_client *client = connect_or_complain(client_def_for(setup->daemon.address));
-    if (!client) return false;
-    thk_reply reply;
-    thk_client_call(client, "stats", thk_nil(), &reply);
-    bool answered = succeeded(&reply, "asking for the figures");
-    double images = (double)thk_get(reply.result, "images").as.uint;
-    thk_client_close(client);
-
+/* `floor` is the median without storage, or 0. */
+static void report_round_trip(const char *title, const Setup *setup, double floor,
+                              bool has_targets) {
     double median = samples_median(&setup->median);
     printf(" %s\n", title);
-    report((Figure){"median round trip", median, "us", floor, floor ? 1.5 : 0});
-    report((Figure){"p99", samples_median(&setup->p99), "us", median, floor ? 3 : 0});
+    report((Figure){"median round trip", median, "us", floor, has_targets ? 1.3 : 0});
+    report((Figure){"p99", samples_median(&setup->p99), "us", median, has_targets ? 3 : 0});
     report((Figure){"longest", samples_median(&setup->max), "us", median, 0});
-    if (floor) report((Figure){"images", images / ticks * 1000, .unit = "per 1000 ticks"});
-    return answered;
+}
+
+static bool report_holder(const char *title, const Setup *setup, double floor, double ticks) {
+    uint64_t images;
+    if (!read_daemon_figure(setup->daemon.address, "images", &images)) return false;
+    report_round_trip(title, setup, floor, true);
+    report((Figure){"images", (double)images / ticks * 1000, .unit = "per 1000 ticks"});
+    return true;
 }
 
 static bool compare_setups(const Settings *settings, Setup *setups) {
@@ -52,13 +54,16 @@ static bool compare_setups(const Settings *settings, Setup *setups) {
     Match match = script_match(&guard_script, 1, AGENTS / divisor, TICKS / divisor);
     match.side->floor(&match);
     for (uint64_t i = 0; i < settings->runs * SETUPS; i++) {
-        if (!measure(&match, &setups[i % SETUPS])) return false;
+        if (!measure(&match, &setups[i % SETUPS], i % SETUPS == WAITING)) return false;
     }
     double floor = samples_median(&setups[IN_MEMORY].median);
     double ticks = (double)settings->runs * match.ticks;
-    return report_setup("--in-memory", &setups[IN_MEMORY], 0, ticks) &&
-           report_setup("storage, as by default", &setups[STORING], floor, ticks) &&
-           report_setup("storage, with 16 MiB of history", &setups[IMAGING], floor, ticks);
+    report_round_trip("--in-memory", &setups[IN_MEMORY], 0, false);
+    if (!report_holder("a holder, with storage as by default", &setups[STORING], floor, ticks) ||
+        !report_holder("a holder, with 16 MiB of history", &setups[IMAGING], floor, ticks))
+        return false;
+    report_round_trip("a client that waits for the disk", &setups[WAITING], floor, false);
+    return true;
 }
 
 static bool start_setup(int setup, const char *root, OwnDaemon *daemon) {
