@@ -5,7 +5,7 @@ import ssl
 import threading
 
 import msgpack
-from driving import DRIVERS, WAITING_CLIENTS, ClientsTest
+from driving import DRIVERS, ClientsTest
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from relay import Relay
 from stand_in import StandIn
@@ -82,7 +82,7 @@ class Connections(ClientsTest):
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         context.options &= ~getattr(ssl, "OP_IGNORE_UNEXPECTED_EOF", 0)
         context.load_cert_chain(self.folder / "server.pem", self.folder / "server.key")
-        for client in WAITING_CLIENTS:
+        for client in DRIVERS:
             with self.subTest(client), StandIn([(None, {})], context) as daemon:
                 driver = self.drive(client, address=daemon.address, ca_file="server.pem")
                 self.assertEqual(driver.call("stats"), {})

@@ -35,6 +35,9 @@ class Scenarios(ClientsTest):
         self.start()
 
     def play_step(self, driver, world, step):
+        if "intruder" in step:
+            self.call("world.tick", world=world, dt=1, **step["intruder"])
+            return
         parts = step.get("together", [step])
         requests = [
             ["world.tick", {"world": world, "dt": 1, **part["tick"]}]
