@@ -5,6 +5,7 @@
 #include "load/load.h"
 #include "support/json.h"
 #include "support/system.h"
+#include "support/terminal.h"
 
 static double per_second(const LoadResult *result, double count) {
     return result->ticks ? count / result->seconds : 0;
@@ -17,6 +18,12 @@ static thk_value describe_latency(const LoadResult *result, thk_entry entries[st
     entries[1] = thk_pair("p99", rounded(histogram_ms(&result->latency, 0.99)));
     entries[2] = thk_pair("max", rounded(histogram_ms(&result->latency, 1)));
     return thk_map(entries, 3);
+}
+
+/* Prints "2 worlds", and then `after`. */
+static void print_count(uint64_t count, const char *singular, const char *plural,
+                        const char *after) {
+    printf("%" PRIu64 " %s%s", count, noun_for((double)count, singular, plural), after);
 }
 
 static void print_pace(const LoadPlan *plan, const LoadResult *result, const char *requests) {
@@ -58,8 +65,9 @@ static void print_queries_json(const LoadPlan *plan, const LoadResult *result) {
 }
 
 static void print_queries_text(const LoadPlan *plan, const LoadResult *result) {
-    printf("load        %" PRIu64 " connections x %" PRIu64 " queries in flight, ",
-           plan->connections, plan->worlds);
+    fputs("load        ", stdout);
+    print_count(plan->connections, "connection", "connections", " x ");
+    print_count(plan->worlds, "query", "queries", " in flight, ");
     print_pace(plan, result, "queries");
     print_latency_and_traffic(result);
     printf("\noutcomes    %" PRIu64 " found, %" PRIu64 " with no plan, %" PRIu64 " out of budget\n",
@@ -101,17 +109,21 @@ static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *
 
 static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
     double tick_rate = per_second(result, (double)result->ticks);
-    printf("load        %" PRIu64 " connections x %" PRIu64 " worlds x %" PRIu64 " agents, ",
-           plan->connections, plan->worlds, agents);
+    fputs("load        ", stdout);
+    print_count(plan->connections, "connection", "connections", " x ");
+    print_count(plan->worlds, "world", "worlds", " x ");
+    print_count(agents, "agent", "agents", ", ");
     print_pace(plan, result, "ticks");
     printf(", %.0f agent-ticks/s", tick_rate * (double)agents);
     print_latency_and_traffic(result);
     printf(", as %s%s\n", plan->rows ? "rows" : "columns",
            plan->waits ? ", to waiting clients" : "");
-    printf("commands    %" PRIu64 " starts, %" PRIu64 " cancels\n", result->starts,
-           result->cancels);
-    printf("problems    %" PRIu64 " agent errors, %" PRIu64 " rejected values\n",
-           result->agent_errors, result->rejected);
+    fputs("commands    ", stdout);
+    print_count(result->starts, "start", "starts", ", ");
+    print_count(result->cancels, "cancel", "cancels", "\n");
+    fputs("problems    ", stdout);
+    print_count(result->agent_errors, "agent error", "agent errors", ", ");
+    print_count(result->rejected, "rejected value", "rejected values", "\n");
     if (result->has_checksum) {
         printf("checksum    %" PRIu32 " after %" PRIu64 " ticks: %s\n", result->checksum,
                result->checksum_ticks, result->checksums_right ? "right in every world" : "WRONG");

@@ -10,6 +10,7 @@
 #include "support/connect.h"
 #include "support/json.h"
 #include "support/system.h"
+#include "support/terminal.h"
 
 /* ---- Taking one ---- */
 
@@ -137,12 +138,14 @@ static void print_name(thk_value name, int width) {
 
 static void print_totals(Span span) {
     thk_value now = span.after->stats;
-    printf("daemon    up %.0f s, %.0f connections, %.2f of %.0f threads ticking\n",
-           number_at(now, "uptime"), number_at(now, "connections"), busy_threads(span),
-           number_at(now, "threads"));
-    printf("worlds    %.0f, with %.0f agents among %.0f entities, in %.1f MB\n",
-           number_at(now, "worlds"), number_at(now, "agents"), number_at(now, "entities"),
-           number_at(now, "world_bytes") / 1e6);
+    double connections = number_at(now, "connections"), threads = number_at(now, "threads");
+    double agents = number_at(now, "agents"), entities = number_at(now, "entities");
+    printf("daemon    up %.0f s, %.0f %s, %.2f of %.0f %s ticking\n", number_at(now, "uptime"),
+           connections, noun_for(connections, "connection", "connections"), busy_threads(span),
+           threads, noun_for(threads, "thread", "threads"));
+    printf("worlds    %.0f, with %.0f %s among %.0f %s, in %.1f MB\n", number_at(now, "worlds"),
+           agents, noun_for(agents, "agent", "agents"), entities,
+           noun_for(entities, "entity", "entities"), number_at(now, "world_bytes") / 1e6);
     printf("ticks     %.1f/s, %.0f agent-ticks/s", rate(span, "ticks"), rate(span, "agent_ticks"));
     if (!isnan(latency_ms(span, 1)))
         printf(", p50 <= %g ms, p99 <= %g ms", latency_ms(span, 0.5), latency_ms(span, 0.99));

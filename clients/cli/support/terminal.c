@@ -52,3 +52,7 @@ bool terminal_is_smart(void) {
     const char *kind = getenv("TERM");
     return isatty(STDOUT_FILENO) && kind && strcmp(kind, "dumb") != 0;
 }
+
+const char *noun_for(double count, const char *singular, const char *plural) {
+    return count == 1 ? singular : plural;
+}

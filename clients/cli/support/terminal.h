@@ -15,4 +15,7 @@ void terminal_print_value(FILE *out, thk_value value);
 /* Whether standard output is a terminal that takes escape sequences. */
 bool terminal_is_smart(void);
 
+/* Chooses the noun that goes with a count: "1 world", but "0 worlds" and "2 worlds". */
+const char *noun_for(double count, const char *singular, const char *plural);
+
 #endif

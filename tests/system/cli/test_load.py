@@ -77,6 +77,11 @@ class Load(CliTest):
         self.assertGreaterEqual(syncs[True], 200)
         self.assertLess(syncs[False], syncs[True])
 
+    def test_one_of_a_thing_is_named_in_the_singular(self):
+        self.start_daemon()
+        out, _ = self.thicket("load", "--connections", 1, "--agents", 1, "--ticks", 2)
+        self.assertIn("load        1 connection x 1 world x 1 agent, at 20 Hz", out)
+
     def test_a_run_by_the_clock_is_checked_wherever_it_stopped(self):
         self.start_daemon()
         report = self.load("--connections 5 --agents 37 --rate 0 --seconds 0.3")
