@@ -13,7 +13,8 @@ function(thicket_add_python_tests prefix)
     string(REGEX REPLACE "^test_(.*)\\.py$" "${prefix}.\\1" name ${file})
     add_test(NAME ${name}
       COMMAND "${CMAKE_COMMAND}" -E env "THICKET_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-              PYTHONPATH=../cli:../daemon ${python} -B -m unittest ${file}
+              PYTHONPATH=../cli:../daemon:../storage:../debugger
+              ${python} -B -m unittest ${file}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   endforeach()
 endfunction()

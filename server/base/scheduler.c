@@ -81,6 +81,7 @@ void scheduler_release(Scheduler *scheduler, Mailbox *mailbox) {
     mailbox->busy = job != NULL;
     if (!job) return;
     DL_DELETE(mailbox->waiting, job);
+    mailbox->busy_since_ms = uv_now(scheduler->loop);
     enqueue(scheduler, job);
 }
 
@@ -89,6 +90,13 @@ void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job) {
     job->keeps_mailbox = false;
     DL_APPEND(mailbox->waiting, job);
     if (!mailbox->busy) scheduler_release(scheduler, mailbox);
+}
+
+bool scheduler_cancel(Job *job) {
+    const Job *waiting = job->mailbox->waiting;
+    while (waiting && waiting != job) waiting = waiting->next;
+    if (waiting) DL_DELETE(job->mailbox->waiting, job);
+    return waiting != NULL;
 }
 
 void scheduler_skip(Scheduler *scheduler, Job *job) {

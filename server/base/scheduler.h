@@ -26,8 +26,9 @@ typedef struct Job Job;
 typedef struct {
     Job *waiting;
     bool busy;
-    bool is_follow_up;    /* its jobs complete those of other mailboxes, so need no second thread */
-    uint64_t last_run_ns; /* the next job is expected to take as long */
+    bool is_follow_up; /* its jobs complete those of other mailboxes, so need no second thread */
+    uint64_t busy_since_ms; /* when its current job became ready, in loop time */
+    uint64_t last_run_ns;   /* the next job is expected to take as long */
 } Mailbox;
 
 struct Job {
@@ -60,6 +61,9 @@ uint64_t scheduler_longest_run_ns(Scheduler *scheduler);
 void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job);
 
 void scheduler_release(Scheduler *scheduler, Mailbox *mailbox);
+
+/* Takes back a job that still waits behind another job of its mailbox. Returns whether it did. */
+bool scheduler_cancel(Job *job);
 
 /* For a job with nothing to run: finishes it after this turn of the loop. */
 void scheduler_skip(Scheduler *scheduler, Job *job);

@@ -10,15 +10,19 @@
 #include <stdint.h>
 
 /* Each value is the fraction of the limit that the largest worlds must leave free: 4 is a quarter.
- * Upkeep gets more room than growth, so a world that has stopped growing can still work. */
-typedef enum { FOR_GROWTH = 4, FOR_UPKEEP = 8 } SharePurpose;
+ * A world that may add nothing more still has room to go on playing. */
+typedef enum {
+    FOR_ADDITIONS = 4, /* new entities in memory, and new values on disk */
+    FOR_GROWTH = 6,    /* what trees add by themselves, such as tickets and list items */
+    FOR_UPKEEP = 8     /* what is needed for a moment, or to keep what is there */
+} SharePurpose;
 
-/* Whether a world may hold `own` bytes, if all worlds together then hold `total`. */
+/* Whether a world may hold `own` bytes, if all worlds together then hold `total`. A world of more
+ * than a sixteenth of the limit counts as one of the largest. */
 static inline bool share_allows(uint64_t limit, uint64_t total, uint64_t own,
                                 SharePurpose purpose) {
-    enum { FREE_PER_OWN_BYTE = 4 };
-    uint64_t most_free = limit / purpose, wanted_free = FREE_PER_OWN_BYTE * own;
-    return total + (wanted_free < most_free ? wanted_free : most_free) <= limit;
+    uint64_t weight = own < limit / 16 ? 16 * own : limit;
+    return total + weight / purpose <= limit;
 }
 
 /* Whether large worlds are near the point at which they may not grow. */

@@ -26,6 +26,7 @@ typedef struct {
 struct Reload {
     Job job; /* first, so that it leads back here */
     Mailbox mailbox;
+    uv_timer_t deadline; /* for the awaited move */
     Call *call;
     BrainVersion *version;
     const Brain *old; /* NULL if the name is new */
@@ -36,13 +37,15 @@ struct Reload {
 
 /* ---- The end ---- */
 
+static void free_reload(uv_handle_t *deadline) { free(deadline->data); }
+
 static void finish_call(Reload *reload) {
     Call *call = reload->call;
     thk_entry entries[RELOAD_ENTRIES] = {thk_pair("worlds_moved", thk_uint(reload->count))};
     thk_pack_entries(&call->reply, entries, RELOAD_ENTRIES); /* an error replaces all of it */
     brain_version_release(reload->version);
     free(reload->moves);
-    free(reload);
+    uv_close((uv_handle_t *)&reload->deadline, free_reload);
     call_finish_when_durable(call);
 }
 
@@ -68,7 +71,7 @@ static void conclude(Job *job) {
         service->memory_used -= move->moved_bytes;
         if (is_accepted) take_over(service, move, reload->version);
         else thk_world_destroy(move->moved);
-        scheduler_release(service->scheduler, &move->world->mailbox);
+        if (move->job.keeps_mailbox) scheduler_release(service->scheduler, &move->world->mailbox);
     }
     if (is_accepted) {
         catalog_put_brain(&service->catalog, reload->version);
@@ -131,6 +134,22 @@ static void try_move(Job *job, Worker *worker) {
     service->memory_used += move->moved_bytes;
 }
 
+static void advance(Reload *reload);
+
+/* A stuck world must not keep the catalog and the other worlds waiting for ever. */
+static void on_deadline(uv_timer_t *timer) {
+    Reload *reload = timer->data;
+    Move *move = reload->awaited;
+    if (!move || !scheduler_cancel(&move->job)) return;
+    thk_wire_fail(&reload->call->error, THK_IN_USE,
+                  "world %s cannot move to this brain: it has been busy for longer than "
+                  "tick_seconds",
+                  thk_wire_show(move->world->name).text);
+    reload->awaited = NULL;
+    reload->finished++;
+    advance(reload);
+}
+
 static void advance(Reload *reload) {
     Service *service = reload->call->service;
     /* A few at a time, so that other brains' ticks never queue behind all of them. No world is held
@@ -138,7 +157,11 @@ static void advance(Reload *reload) {
     while (reload->call->error.status == THK_OK && reload->started < reload->count &&
            reload->started - reload->finished < service->config.threads && !reload->awaited) {
         Move *move = &reload->moves[reload->started++];
-        if (move->world->mailbox.busy) reload->awaited = move;
+        if (move->world->mailbox.busy) {
+            reload->awaited = move;
+            uv_timer_start(&reload->deadline, on_deadline,
+                           service->config.limits.tick_seconds * UINT64_C(1000), 0);
+        }
         scheduler_submit(service->scheduler, &move->world->mailbox, &move->job);
     }
     if (reload->finished == reload->started)
@@ -162,10 +185,11 @@ static void after_move(Job *job) {
 
 /* A world that has moved stands still until the last one has. So the worlds that nobody plays go
  * first, then those that may take long, and the small ones in play go last. */
-static uint64_t expected_wait_ns(const World *world) {
+static uint64_t expected_wait_ns(const Service *service, const World *world) {
+    const Mailbox *mailbox = &world->mailbox;
     if (!world->published.is_resident) return UINT64_MAX;
-    if (world->mailbox.busy) return UINT64_MAX - 1;
-    return world->mailbox.last_run_ns;
+    uint64_t busy_ms = mailbox->busy ? uv_now(service->loop) - mailbox->busy_since_ms : 0;
+    return world->last_tick_ns + busy_ms * 1000 * 1000;
 }
 
 static int by_falling_wait(const void *left, const void *right) {
@@ -205,7 +229,7 @@ static void begin_moves(Job *job) {
         reload->moves[reload->count++] = (Move){.job = {.run = try_move, .finish = after_move},
                                                 reload,
                                                 world,
-                                                .ns = expected_wait_ns(world)};
+                                                .ns = expected_wait_ns(call->service, world)};
     }
     qsort(reload->moves, reload->count, sizeof(Move), by_falling_wait);
     advance(reload);
@@ -214,5 +238,7 @@ static void begin_moves(Job *job) {
 void reload_start(Call *call, BrainVersion *version) {
     Reload *reload = thk_wire_allocate(sizeof *reload);
     *reload = (Reload){{.run = examine, .finish = begin_moves}, .call = call, .version = version};
+    uv_timer_init(call->service->loop, &reload->deadline);
+    reload->deadline.data = reload;
     scheduler_submit(call->service->scheduler, &call->service->catalog.mailbox, &reload->job);
 }

@@ -16,7 +16,7 @@ typedef struct {
     thk_buffer searches; /* the record's search log */
     TickTotals totals;
     bool is_resent;
-    bool lacked_room;     /* it was refused for memory or disk */
+    bool was_undone, lacked_disk;
     bool has_new_history; /* it was the resync that its world needed, and `images` is set */
     ImageSummary images;
 } TickState;
@@ -50,15 +50,22 @@ static thk_status check_sequence(Call *call, thk_value *stored) {
     return status;
 }
 
-/* A tick that only removes entities is always stored, since that is how a world gets smaller. */
+static bool brings_values(const thk_tick_input *input) {
+    return input->update.kind != THK_NIL || input->globals.kind != THK_NIL ||
+           input->signals.kind != THK_NIL || input->claims.kind != THK_NIL;
+}
+
+/* Such a tick is let through where others are not, since that is how a world gets smaller. */
+static bool only_removes(const thk_tick_input *input) {
+    return input->remove.kind != THK_NIL && !brings_values(input);
+}
+
 static thk_status check_disk(Call *call, const thk_tick_input *input) {
-    bool brings_values = input->update.kind != THK_NIL || input->globals.kind != THK_NIL ||
-                         input->signals.kind != THK_NIL || input->claims.kind != THK_NIL;
-    if (!brings_values && input->remove.kind != THK_NIL) return THK_OK;
+    if (only_removes(input)) return THK_OK;
     thk_status status =
         quota_check_disk(call->service, call->world->stored_bytes, call->params.size,
-                         brings_values ? FOR_GROWTH : FOR_UPKEEP, &call->error);
-    state_of(call)->lacked_room = status != THK_OK;
+                         brings_values(input) ? FOR_ADDITIONS : FOR_UPKEEP, &call->error);
+    state_of(call)->lacked_disk = status != THK_OK;
     return status;
 }
 
@@ -102,7 +109,8 @@ static thk_status run_in_engine(Call *call, const thk_params *params, TickResour
     World *world = call->world;
     TickState *tick = state_of(call);
     const thk_world_stats before = thk_world_get_stats(world->live.state);
-    MemoryGrant grant = {call->service, resources->workspace, before.bytes};
+    MemoryGrant grant = {call->service, resources->workspace, before.bytes,
+                         .only_removes = only_removes(&params->tick)};
     TickReport report;
     memory_grant_begin(&grant);
     thk_status status = live_tick(&world->live, resources, params, tick->identity, &call->reply,
@@ -112,13 +120,14 @@ static thk_status run_in_engine(Call *call, const thk_params *params, TickResour
         make_record(call, &report);
         const thk_world_stats *after = &tick->commit.record.head.stats;
         tick->totals = totals_of(&report, after->planning_work - before.planning_work);
+        grant.adds_entities = after->entities > before.entities;
         if (after->bytes > before.bytes && memory_grant_allows(&grant, after->bytes, 0))
             quota_count_world(call->service, world);
     }
     status = memory_grant_end(&grant, status, &call->error);
     thk_workspace_trim(resources->workspace);
-    tick->lacked_room = status != THK_OK && has_changed;
-    if (tick->lacked_room) world_unload(call->service, world);
+    tick->was_undone = status != THK_OK && has_changed;
+    if (tick->was_undone) world_unload(call->service, world);
     return status;
 }
 
@@ -162,6 +171,7 @@ static void count_tick(Service *service, World *world, const TickTotals *tick) {
     uint64_t busy_ns = tick->apply_ns + tick->think_ns;
     durations_add(&totals->ticks, busy_ns);
     world->busy_ns += busy_ns;
+    world->last_tick_ns = busy_ns;
     totals->agent_ticks += world->head.stats.agents;
 #define ADD_TOTAL(name) totals->of_ticks.name += tick->name;
     TICK_TOTALS(ADD_TOTAL)
@@ -191,7 +201,8 @@ static void finish_tick(Call *call) {
         accept_tick(call);
     } else if (world) {
         call->durable.commit = world->holder.barrier; /* a world's ticks are answered in order */
-        if (tick->lacked_room) checkpointer_note_refusal(service, world);
+        if (tick->was_undone) checkpointer_note_undo(service, world);
+        if (tick->lacked_disk) checkpointer_note_full_disk(service, world);
     }
     call_finish(call);
 }

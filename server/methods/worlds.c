@@ -70,7 +70,7 @@ static thk_status store_world(Call *call, World *world, TickResources *resources
     StoredBrain *brain = &world->version->stored;
     NewImage image = {.head = world->head, brain, live_save(&world->live, resources), true};
     uint64_t size = image.snapshot.size;
-    if (quota_check_disk(call->service, 0, 2 * size, FOR_GROWTH, &call->error) == THK_OK)
+    if (quota_check_disk(call->service, 0, 2 * size, FOR_ADDITIONS, &call->error) == THK_OK)
         store->methods->add_world(store, world->name, brain, &image, &call->error);
     thk_buffer_free(&image.snapshot);
     world->id = image.world;
@@ -84,7 +84,7 @@ static thk_status store_world(Call *call, World *world, TickResources *resources
 static thk_status add_world(Call *call, const thk_params *params, BrainVersion *version,
                             thk_value snapshot, TickResources *resources) {
     World *world = world_create(params->world, version);
-    MemoryGrant grant = {call->service, resources->workspace};
+    MemoryGrant grant = {call->service, resources->workspace, .adds_entities = true};
     thk_status status = THK_OK;
     memory_grant_begin(&grant);
     if (snapshot.kind == THK_NIL)

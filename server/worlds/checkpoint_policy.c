@@ -8,19 +8,26 @@
  * that, and fewer than one tick in 256 waits for it. */
 enum { REPLAY_PER_SAVE = 20, RECORDS_PER_IMAGE = 256 };
 
-/* To keep to that, the records since the last image may grow to this many times the world. */
-enum { RECORD_BYTES_PER_WORLD_BYTE = 8 };
+/* To keep to that, the records since the last image may grow to this many times that image, or with
+ * --in-memory this many times the world. A world that is saved quickly does not need this. */
+enum { RECORD_BYTES_PER_SAVED_BYTE = 8, QUICK_SAVE_NS = 200 * 1000 };
+
+/* When the disk is short, a world's history takes no more than this part of what is free. */
+enum { FREE_BYTES_PER_HISTORY_BYTE = 16 };
 
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 /* History takes at most half of what can be stored, which leaves room for the worlds themselves. */
-static uint64_t equal_share(const Service *service) {
-    return service->store->capacity_bytes / 2 / most(service->catalog.world_count, 1);
+static uint64_t share_of_disk(const Service *service) {
+    uint64_t capacity = service->store->capacity_bytes, used = service->store->used_bytes;
+    uint64_t share = capacity / 2 / most(service->catalog.world_count, 1);
+    if (!share_is_short(capacity, used)) return share;
+    return least(share, (capacity - least(used, capacity)) / FREE_BYTES_PER_HISTORY_BYTE);
 }
 
 static uint64_t allowance(const Service *service) {
-    return least(equal_share(service), service->config.limits.history_bytes);
+    return least(share_of_disk(service), service->config.limits.history_bytes);
 }
 
 /* An image is wanted when the recent records take `usual` bytes, and forced at `forced` bytes. */
@@ -29,13 +36,17 @@ typedef struct {
 } RecordBounds;
 
 static RecordBounds record_bounds(const Service *service, const World *world) {
-    uint64_t world_bytes = world->head.stats.bytes;
-    uint64_t generous = RECORD_BYTES_PER_WORLD_BYTE * world_bytes;
-    if (service->store->persistence)
-        return (RecordBounds){
-            allowance(service) / 4,
-            least(equal_share(service) / 4, most(allowance(service) / 2, generous))};
-    return (RecordBounds){world_bytes, quota_is_memory_short(service) ? world_bytes / 2 : generous};
+    const CheckpointState *state = &world->checkpoints;
+    uint64_t world_bytes = world->head.stats.bytes, quarter = allowance(service) / 4;
+    bool is_persistent = service->store->persistence != NULL;
+    uint64_t generous =
+        RECORD_BYTES_PER_SAVED_BYTE * (is_persistent ? state->images.newest.size : world_bytes);
+    uint64_t forced = state->save_ns < QUICK_SAVE_NS
+                          ? quarter
+                          : least(share_of_disk(service) / 4, most(2 * quarter, generous));
+    if (is_persistent) return (RecordBounds){quarter, forced};
+    return (RecordBounds){
+        world_bytes, least(forced, quota_is_memory_short(service) ? world_bytes / 2 : generous)};
 }
 
 bool policy_is_image_due(const Service *service, const World *world) {

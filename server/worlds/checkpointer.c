@@ -60,10 +60,11 @@ static void take_snapshot(Job *base, Worker *worker) {
     World *world = job->world;
     CrashSuspect suspect = world_as_suspect(world);
     crash_log_set_suspect(&suspect);
-    bool leaves_memory = job->purpose == EVICTION || !world->live.state;
-    if ((job->wants_image || world->head.position > job->images.newest.head.position) &&
-        world->health.condition == WORLD_USABLE &&
-        world_load(job->service, world, &worker->resources, &job->error) == THK_OK &&
+    bool leaves_memory =
+        job->purpose == EVICTION || (job->purpose == CLEANUP && !world->live.state);
+    bool wants_image = job->wants_image || world->head.position > job->images.newest.head.position;
+    if ((wants_image || job->purpose == IMAGE) && world->health.condition == WORLD_USABLE &&
+        world_load(job->service, world, &worker->resources, &job->error) == THK_OK && wants_image &&
         world->health.condition == WORLD_USABLE) {
         uint64_t start = uv_hrtime();
         job->version = brain_version_retain(world->version);
@@ -177,12 +178,15 @@ void checkpointer_note_record(Service *service, World *world, uint64_t ns) {
         start_job(service, world, wants_compaction ? EVICTION : IMAGE);
 }
 
-void checkpointer_note_refusal(Service *service, World *world) {
+void checkpointer_note_undo(Service *service, World *world) {
+    if (can_start_job(world, uv_hrtime())) start_job(service, world, IMAGE);
+}
+
+void checkpointer_note_full_disk(Service *service, World *world) {
     bool has_records = lacks_image(world) || world->checkpoints.images.fallback_bytes > 0;
     if (!has_records || !can_start_job(world, uv_hrtime())) return;
     world->checkpoints.needs_two_images = true;
     start_job(service, world, IMAGE);
-    world->checkpoints.job->most_older_bytes = 0;
 }
 
 void checkpointer_note_watcher(World *world) {

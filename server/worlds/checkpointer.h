@@ -43,9 +43,13 @@ void checkpointer_adopt(World *world, ImageSummary images);
 /* Follows each committed record, with the time that it took to run. */
 void checkpointer_note_record(Service *service, World *world, uint64_t ns);
 
-/* Follows a tick that was refused for memory or disk. The world gets a new image, which makes its
- * history smaller, and makes the next refused tick quick to undo. */
-void checkpointer_note_refusal(Service *service, World *world);
+/* Follows a tick that was undone at a memory limit. The world is rebuilt at once, before others
+ * take its memory. It also gets an image, so that the next such tick is quick to undo. */
+void checkpointer_note_undo(Service *service, World *world);
+
+/* Follows a tick that was refused for lack of disk. The world gets two new images, so that its
+ * records can go. */
+void checkpointer_note_full_disk(Service *service, World *world);
 
 /* With --in-memory, a world keeps history beyond its last image only while this is called. */
 void checkpointer_note_watcher(World *world);

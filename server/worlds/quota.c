@@ -53,9 +53,10 @@ bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_
     uint64_t total = service->memory_used += wanted - grant->granted;
     uint64_t own = with_image(service, world_bytes), limit = memory_limit(service);
     grant->granted = wanted;
-    if ((world_bytes <= earlier || fits(service, limit, total - scratch_bytes, own, FOR_GROWTH)) &&
-        (wanted == 0 || fits(service, limit, total, own + scratch_bytes, FOR_UPKEEP) ||
-         (world_bytes <= earlier && earlier > limit / 2 && scratch_bytes <= limit / FOR_UPKEEP)))
+    if (grant->only_removes && (total <= limit || wanted <= limit / FOR_UPKEEP)) return true;
+    SharePurpose purpose = grant->adds_entities ? FOR_ADDITIONS : FOR_GROWTH;
+    if ((world_bytes <= earlier || fits(service, limit, total - scratch_bytes, own, purpose)) &&
+        (wanted == 0 || fits(service, limit, total, own + scratch_bytes, FOR_UPKEEP)))
         return true;
     refuse_memory(service, "the world's memory", &grant->refusal);
     return false;

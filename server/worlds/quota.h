@@ -15,11 +15,14 @@ typedef struct {
     thk_workspace *workspace;
     size_t known_bytes;  /* of the engine's world when the call begins; they are counted already */
     size_t copied_bytes; /* of a world that the call copies; the copy may be as large */
+    bool only_removes;   /* the call may use all that is free, since it makes room */
+    bool adds_entities;
     uint64_t granted;
     thk_error refusal;
 } MemoryGrant;
 
-/* Limits the workspace's calls until memory_grant_end. The caller sets the first four members. */
+/* Limits the workspace's calls until memory_grant_end. The caller sets the members before
+ * `granted`. */
 void memory_grant_begin(MemoryGrant *grant);
 /* Asks as the engine does. Growth in small steps passes the engine's own checks, so callers ask
  * once more at the end. */

@@ -107,7 +107,8 @@ static bool open_data_folder(Service *service) {
 }
 
 bool service_open(Service *service, const Config *config, PluginSet *plugins, uv_loop_t *loop) {
-    *service = (Service){.config = *config, .plugins = plugins, .started_at = uv_hrtime()};
+    *service =
+        (Service){.config = *config, .plugins = plugins, .loop = loop, .started_at = uv_hrtime()};
     service->scheduler = scheduler_create(loop, config->threads,
                                           (WorkerFactory){create_worker, destroy_worker, service});
     crash_log_open(config, plugins);

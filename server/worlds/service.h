@@ -14,6 +14,7 @@ struct Service {
     Config config;      /* constant, so any thread may read it */
     PluginSet *plugins; /* likewise */
     Store *store;       /* likewise */
+    uv_loop_t *loop;
     Scheduler *scheduler;
     Mailbox compiler; /* one compile at a time, so compiles never take every thread */
 

@@ -49,7 +49,8 @@ struct World {
 
     HolderState holder;
     CheckpointState checkpoints;
-    uint64_t busy_ns;   /* in ticks, since the daemon started */
+    uint64_t busy_ns; /* in ticks, since the daemon started */
+    uint64_t last_tick_ns;
     uint64_t used_at;   /* in nanoseconds; 0 if no client has used it since it came into memory */
     World *prev, *next; /* among the residents */
     Brain *brain;       /* NULL unless it is in the catalog */

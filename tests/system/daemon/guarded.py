@@ -35,7 +35,9 @@ class GuardedTest(DaemonTest):
         return peer
 
     def client_context(self):
-        return ssl.create_default_context(cafile=self.folder / "server.pem")
+        context = ssl.create_default_context(cafile=self.folder / "server.pem")
+        context.options &= ~ssl.OP_IGNORE_UNEXPECTED_EOF
+        return context
 
     def secure(self, peer, maximum_version=ssl.TLSVersion.MAXIMUM_SUPPORTED):
         context = self.client_context()

@@ -37,6 +37,9 @@ class Manual(DaemonTest):
         listed = {name: int(value.replace(",", "")) for name, value in rows}
         usage, _ = self.finish(self.spawn("thicketd", "--help"))
         flags = re.findall(r"--max-(\S+) N .*\((\d+)\)$", usage, re.M)
-        self.assertEqual(listed, {flag.replace("-", "_"): int(value) for flag, value in flags})
+        defaults = {flag.replace("-", "_"): int(value) for flag, value in flags}
+        for name in "buffered_mebibytes", "world_mebibytes", "memory_mebibytes", "search_bytes":
+            defaults[name] = max(defaults[name], listed[name])  # lower on a small machine
+        self.assertEqual(listed, defaults)
         self.serve()
         self.assertEqual(listed.keys(), self.peer.call("hello")["limits"].keys())

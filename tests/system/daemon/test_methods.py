@@ -10,6 +10,13 @@ class Methods(DaemonTest):
         super().setUp()
         self.serve()
 
+    def test_hello_can_ask_for_errors_as_text(self):
+        self.peer.call("hello", text_errors=True)
+        error, _ = self.peer.exchange("world.drop", world="absent")
+        self.assertEqual(error, 'not_found: there is no world "absent"')
+        error, _ = self.peer.exchange("world.tick", world="w", dt=1, seq=9)
+        self.assertEqual(error, "sequence: seq 9 leaves a gap; the next tick is 1")
+
     def test_hello(self):
         hello = self.peer.call("hello", token="ignored")
         version, _ = self.finish(self.spawn("thicketd", "--version"))

@@ -27,6 +27,16 @@ class Tls(GuardedTest):
         peer.send(request(1, "world.tick", world="w", dt=1) * 10)
         self.assertEqual([len(peer.receive()[3]["start"]) for _ in range(10)], [10000] * 10)
 
+    def test_the_daemon_sends_close_notify(self):
+        self.guard(*WITH_TLS)
+        refused, stopped = self.secure(self.connect()), self.secure(self.connect())
+        refused.socket.suppress_ragged_eofs = stopped.socket.suppress_ragged_eofs = False
+        refused.send(b"\xc1")
+        self.assert_dismissed(refused, "bad_request", "")
+        stopped.call("stats")
+        self.stop_daemon(self.daemon)
+        self.assertIsNone(stopped.receive())
+
     def test_tls_does_not_stand_in_for_the_token(self):
         self.guard(*WITH_TOKEN, *WITH_TLS)
         peer = self.secure(self.connect())

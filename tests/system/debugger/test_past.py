@@ -59,14 +59,15 @@ class Past(LookingTest):
                 self.assert_shows_any(560, 600)
                 self.stop_daemon(self.daemon)
 
-    def test_without_storage_the_past_begins_with_the_first_look(self):
+    def test_without_storage_the_past_is_kept_from_the_first_look_on(self):
         self.start_game(storage=IN_MEMORY)
-        self.play(11)
-        self.assert_shows(11)
-        self.play(60)
+        self.play(1000)
+        first = self.ask("frame")["first"]
+        self.assertGreater(first, 500)
+        self.play(1000)
         frame = self.ask("frame", tick=3)
-        self.assertEqual((frame["tick"], frame["first"], frame["last"]), (11, 11, 71))
-        self.assert_shows_any(11, 71)
+        self.assertEqual((frame["tick"], frame["first"], frame["last"]), (first, first, 2000))
+        self.assert_shows_any(first, 2000)
 
     def test_a_stretch_has_the_actions_and_events(self):
         self.start_game()

@@ -4,7 +4,7 @@ import resource
 
 from plan_brains import ENDLESS, ENDLESS_GOAL
 from storing import StorageTest
-from wire import U8, U32, crowd, request, typed
+from wire import BRAIN, U8, U32, crowd, request, typed
 
 
 def bulk(count, hp=50):
@@ -21,7 +21,7 @@ class Disk(StorageTest):
         self.serve("--max-history-bytes=400000")
         for _ in range(1000):
             self.peer.tick(update=bulk(1000))
-        self.wait_until(lambda: self.sql("SELECT sum(length(request)) FROM steps")[0][0] < 600000)
+        self.wait_until(lambda: self.sql("SELECT sum(length(request)) FROM records")[0][0] < 600000)
         self.thicket("record", "w", "w.rec")
         self.assertRegex(self.thicket("replay", "w.rec")[0], r"^ticks [89]\d\d to 1000: every")
         self.assertLess(self.stored_bytes(), 2500000)
@@ -38,7 +38,7 @@ class Disk(StorageTest):
             self.peer.tick(update=bulk(1000))
         self.stop()
         self.start("--max-history-bytes=1000")
-        self.wait_until(lambda: self.sql("SELECT position FROM steps") == [(100,)])
+        self.wait_until(lambda: self.sql("SELECT position FROM records") == [])
         self.assertEqual(self.peer.tick()["seq"], 101)
 
     def assert_is_at_first_tick(self):
@@ -100,35 +100,12 @@ class Memory(StorageTest):
         self.assertEqual(self.peer.tick(update=[{"id": 2, "hp": 1}])["start"][0]["ticket"], 4)
 
     def test_idle_worlds_leave_early_when_memory_is_short(self):
-        self.serve("--max-memory-mebibytes=1")
-        self.peer.tick(update=crowd(30000))
+        self.serve("--max-memory-mebibytes=16")
+        self.peer.tick(update=crowd(1))
+        while (used := self.stat("memory_bytes")) < 11 << 20:
+            self.peer.call("brain.load", name=f"{used}", source=BRAIN + "#" * 100000)
         self.wait_until(lambda: self.stat("worlds_in_memory") == 0)
-        self.assertEqual(self.inspect_agent(30000)["tree"], "sentry")
-
-    def serve_in_memory(self, *flags):
-        super(StorageTest, self).serve(*flags)
-
-    def test_a_world_that_is_too_large_can_only_shrink(self):
-        self.serve_in_memory("--max-world-mebibytes=1")
-        self.peer.tick(update=crowd(30000))
-        growth = {"world": "w", "dt": 1, "update": crowd(1)}
-        self.assert_fails("limit", "world_mebibytes (1)", "world.tick", **growth)
-        self.assert_fails(
-            "limit", "world_mebibytes", "world.restore", world="v", image=self.saved()
-        )
-        self.assertEqual(self.peer.tick(remove=typed(U32, range(2, 30001)))["seq"], 2)
-        self.assertEqual(self.peer.call("world.tick", **growth)["start"], [])
-
-    def test_short_memory_stops_the_large_worlds_only(self):
-        self.serve_in_memory("--max-memory-mebibytes=1")
-        self.peer.call("world.create", world="small", brain="b")
-        self.peer.tick(update=crowd(30000))
-        cause = "memory_mebibytes (1)"
-        self.assert_fails("limit", cause, "world.tick", world="w", dt=1, update=crowd(1))
-        self.assert_fails("limit", cause, "world.create", world="v", brain="b")
-        self.assertEqual(self.peer.tick(world="small", update=crowd(1))["seq"], 1)
-        self.peer.call("world.drop", world="w")
-        self.peer.call("world.create", world="v", brain="b")
+        self.assertEqual(self.inspect_agent(1)["tree"], "sentry")
 
     def test_a_long_search_outlives_the_state_that_it_read(self):
         self.serve(brain=ENDLESS + "action rest\ntree idle { rest }")

@@ -94,7 +94,7 @@ class Recordings(StorageTest):
                         for _ in range(100):
                             self.peer.tick(update=bulk(10000))
                         self.wait_until(
-                            lambda: self.sql("SELECT min(position) FROM steps")[0][0] > 20
+                            lambda: self.sql("SELECT min(position) FROM records")[0][0] > 20
                         )
                     params = {key.decode(): value for key, value in params.items()}
                     end.sendall(msgpack.packb([1, number, *self.peer.exchange(method, **params)]))
@@ -126,9 +126,13 @@ class Recordings(StorageTest):
         self.assertIn('no world "v"', self.thicket("record", "v", "w.rec", status=1)[1])
         self.assertIn("No such file", self.thicket("record", "w", "no/w.rec", status=1)[1])
         self.assert_fails("bad_request", "`page`", "world.history", world="w", page=b"\x09\x00\x00")
-        super(StorageTest, self).serve()
-        self.assertIn("--in-memory", self.thicket("record", "w", "w.rec", status=1)[1])
         self.assertEqual((self.folder / "w.rec").read_text(), "older")
+
+    def test_without_storage_it_has_the_ticks_since_the_last_image(self):
+        super(StorageTest, self).serve()
+        self.peer.tick()
+        self.thicket("record", "w", "w.rec")
+        self.assertIn("ticks 1 to 1: every reply", self.thicket("replay", "w.rec")[0])
 
     def test_what_is_no_recording(self):
         self.serve()

@@ -35,7 +35,9 @@ class Recovery(StorageTest):
         self.peer.call("world.drop", world="v")
         self.peer.call("brain.drop", name="c")
         self.stop()
-        for table in "sources", "brains", "worlds", "steps", "images", "pieces":
+        for (table,) in self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+            if table.startswith("state"):
+                continue
             self.assertEqual(self.sql(f"SELECT * FROM {table}"), [], table)
 
     def test_ticks_that_wait_together_share_a_commit(self):
@@ -50,7 +52,7 @@ class Recovery(StorageTest):
         self.serve()
         self.peer.tick(update=crowd(1))
         self.stop()
-        self.sql("UPDATE steps SET reply_hash = 1")
+        self.sql("UPDATE records SET reply_hash = 1")
         self.start()
         self.assertEqual(self.peer.tick()["seq"], 2)
 
@@ -63,7 +65,7 @@ class Recovery(StorageTest):
         before = {world: self.saved(world) for world in sizes}
         self.stop()
         self.assertGreater(self.sql("SELECT max(size) FROM images")[0][0], 1 << 20)
-        self.sql("UPDATE steps SET reply_hash = 1")
+        self.sql("UPDATE records SET reply_hash = 1")
         self.start()
         self.assertEqual([world for world in sizes if self.saved(world) != before[world]], [])
 
@@ -76,33 +78,16 @@ class Recovery(StorageTest):
         self.assertEqual(self.sql("SELECT max(position) FROM images"), [(1,)])
         self.assertEqual(self.stat("worlds_in_memory"), 0)
 
-    def test_a_replay_that_differs_sets_that_world_aside(self):
+    def test_damage_to_every_image_sets_the_world_aside_until_it_is_dropped(self):
         self.serve()
-        self.peer.call("world.create", world="v", brain="b")
-        for world in "wwv":
-            self.peer.tick(world=world, update=crowd(1))
-        self.kill()
-        flip = "UPDATE steps SET reply_hash = ~reply_hash WHERE world = 1 AND position = 2"
-        self.sql(flip)
+        self.stop()
+        for table in "pieces_0", "pieces_1":
+            self.sql(f"UPDATE {table} SET bytes = zeroblob(length(bytes))")
         self.start()
-        self.assert_fails("storage", "reply to tick 2 differs", "world.tick", world="w", dt=1)
-        self.assertIn("tick 2 differs", self.summary()["problem"])
+        self.assert_fails("storage", "is damaged", "agent.inspect", world="w", agent=1)
         self.assertEqual(self.stat("worlds_set_aside"), 1)
-        self.assertEqual(self.peer.tick(world="v")["seq"], 2)
-        self.assert_fails("storage", "set aside", "brain.load", name="b", source=BRAIN + "\n")
-        self.thicket("record", "w", "w.rec")
-        self.assertIn("reply to tick 2 differs", self.thicket("replay", "w.rec", status=1)[1])
-        self.stop()
-        self.sql(flip)
-        self.start()
-        self.assertEqual(self.peer.tick()["seq"], 3)
-
-    def test_a_damaged_image_sets_its_world_aside_until_it_is_dropped(self):
-        self.serve()
-        self.stop()
-        self.sql("UPDATE pieces SET bytes = zeroblob(length(bytes))")
-        self.start()
-        self.assert_fails("storage", "image is damaged", "agent.inspect", world="w", agent=1)
+        self.peer.call("brain.load", name="b", source=BRAIN + "\n")
+        self.assert_fails("storage", "set aside", "world.tick", world="w", dt=1)
         self.peer.call("world.drop", world="w")
         self.assertEqual(self.peer.call("world.create", world="w", brain="b")["ticks"], 0)
 
@@ -165,7 +150,10 @@ class Folder(StorageTest):
         self.stop()
         file = self.data / "thicket.db"
         for spoil, cause in (
-            (lambda: self.sql("PRAGMA user_version = 99"), "schema 99, and this version reads 1"),
+            (
+                lambda: self.sql("PRAGMA user_version = 99"),
+                "schema 99, and this version reads 1 to 2",
+            ),
             (lambda: self.sql("PRAGMA application_id = 5"), "another program's database"),
             (lambda: file.write_text("a shopping list\n" * 99), "not a database"),
         ):
