@@ -10,3 +10,8 @@ set_target_properties(thicket_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(thicket_protocol PRIVATE -fno-semantic-interposition)
 # See Built: a value that is stored as two words must be loaded as two.
 set_source_files_properties(unpack.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
+if(BUILD_TESTING)
+  add_executable(print-method-lists print_method_lists.c)
+  target_link_libraries(print-method-lists PRIVATE thicket_protocol)
+endif()

@@ -83,3 +83,52 @@ const thk_param thk_plan_params[] = {
     OPTIONAL("budget", budget, SERIAL),
     {0},
 };
+
+const thk_method thk_methods[THK_METHOD_COUNT] = {
+    [THK_METHOD_WORLD_TICK] = {"world.tick", thk_world_tick_params, THK_EFFECT_CHANGES_WORLD,
+                               .names_world = true, .takes_large_requests = true},
+    [THK_METHOD_AGENT_INSPECT] = {"agent.inspect", thk_agent_inspect_params, THK_EFFECT_READS,
+                                  .names_world = true, .is_resendable = true,
+                                  .takes_large_requests = true},
+    [THK_METHOD_WORLD_CREATE] = {"world.create", thk_world_create_params, THK_EFFECT_REPLACES_WORLD,
+                                 .ordering = THK_ORDER_BEFORE_LATER, .names_world = true,
+                                 .is_resendable = true},
+    [THK_METHOD_WORLD_LIST] = {"world.list", thk_no_params, THK_EFFECT_READS,
+                               .ordering = THK_ORDER_AFTER_EARLIER, .is_resendable = true},
+    [THK_METHOD_WORLD_DROP] = {"world.drop", thk_world_drop_params, THK_EFFECT_REPLACES_WORLD,
+                               .ordering = THK_ORDER_BEFORE_LATER, .names_world = true,
+                               .is_resendable = true},
+    [THK_METHOD_BRAIN_LOAD] = {"brain.load", thk_brain_load_params, THK_EFFECT_CHANGES_BRAIN,
+                               .ordering = THK_ORDER_BEFORE_LATER, .is_resendable = true,
+                               .takes_large_requests = true},
+    [THK_METHOD_BRAIN_LIST] = {"brain.list", thk_no_params, THK_EFFECT_READS,
+                               .is_resendable = true},
+    [THK_METHOD_BRAIN_DROP] = {"brain.drop", thk_brain_drop_params, THK_EFFECT_CHANGES_BRAIN,
+                               .ordering = THK_ORDER_BEFORE_LATER, .is_resendable = true},
+    [THK_METHOD_HELLO] = {"hello", thk_hello_params, THK_EFFECT_READS, .is_resendable = true},
+    [THK_METHOD_STATS] = {"stats", thk_no_params, THK_EFFECT_READS,
+                          .ordering = THK_ORDER_AFTER_EARLIER, .is_resendable = true},
+    [THK_METHOD_PLAN] = {"plan", thk_plan_params, THK_EFFECT_READS, .is_resendable = true,
+                         .takes_large_requests = true},
+    [THK_METHOD_WORLD_SAVE] = {"world.save", thk_world_save_params, THK_EFFECT_READS,
+                               .names_world = true, .is_resendable = true},
+    [THK_METHOD_WORLD_RESTORE] = {"world.restore", thk_world_restore_params,
+                                  THK_EFFECT_REPLACES_WORLD, .ordering = THK_ORDER_BEFORE_LATER,
+                                  .names_world = true, .is_resendable = true,
+                                  .takes_large_requests = true},
+    [THK_METHOD_WORLD_HISTORY] = {"world.history", thk_world_history_params, THK_EFFECT_READS,
+                                  .names_world = true, .is_resendable = true},
+    /* A resent attach could take the world back from a game that has attached meanwhile. */
+    [THK_METHOD_WORLD_ATTACH] = {"world.attach", thk_world_attach_params, THK_EFFECT_CHANGES_WORLD,
+                                 .names_world = true},
+    [THK_METHOD_WORLD_DETACH] = {"world.detach", thk_world_detach_params, THK_EFFECT_CHANGES_WORLD,
+                                 .names_world = true, .is_resendable = true},
+    [THK_METHOD_WORLD_FLUSH] = {"world.flush", thk_world_flush_params, THK_EFFECT_READS,
+                                .names_world = true, .is_resendable = true},
+};
+
+thk_method_id thk_find_method(thk_value name) {
+    thk_method_id id = 0;
+    while (id < THK_METHOD_COUNT && !thk_is_text(name, thk_methods[id].name)) id++;
+    return id;
+}

@@ -61,7 +61,7 @@ static thk_request *sent(thk_client *client, thk_request *request) {
 thk_status thk_client_send(thk_client *client, const char *method, thk_value params, void *tag,
                            thk_error *error) {
     if (check_room(client, error)) return error->status;
-    sent(client, thk_outbox_add(&client->outbox, method, NULL, &params, tag));
+    sent(client, thk_outbox_add(&client->outbox, method, params, tag));
     return THK_OK;
 }
 
@@ -304,15 +304,16 @@ static bool is_refused(const thk_client *client, thk_reply *reply) {
     return true;
 }
 
-static thk_status call(thk_client *client, const char *method, const thk_param *table,
-                       const void *params, thk_reply *reply) {
+static thk_status call(thk_client *client, thk_method_id method, const thk_params *params,
+                       thk_reply *reply) {
     if (is_refused(client, reply)) return reply->error.status;
-    return finish_call(client, thk_outbox_add(&client->outbox, method, table, params, NULL), reply);
+    return finish_call(client, thk_outbox_add_method(&client->outbox, method, params, NULL), reply);
 }
 
 thk_status thk_client_call(thk_client *client, const char *method, thk_value params,
                            thk_reply *reply) {
-    return call(client, method, NULL, &params, reply);
+    if (is_refused(client, reply)) return reply->error.status;
+    return finish_call(client, thk_outbox_add(&client->outbox, method, params, NULL), reply);
 }
 
 thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick_input *input,
@@ -325,23 +326,23 @@ thk_status thk_client_tick(thk_client *client, const char *world, const thk_tick
 thk_status thk_client_load_brain(thk_client *client, const char *name, const char *source,
                                  thk_reply *reply) {
     thk_params params = {.brain = thk_string(name), .source = thk_string(source)};
-    return call(client, "brain.load", thk_brain_load_params, &params, reply);
+    return call(client, THK_METHOD_BRAIN_LOAD, &params, reply);
 }
 
 thk_status thk_client_create_world(thk_client *client, const char *world, const char *brain,
                                    uint64_t seed, thk_reply *reply) {
     thk_params params = {.world = thk_string(world), .brain = thk_string(brain), .seed = seed};
-    return call(client, "world.create", thk_world_create_params, &params, reply);
+    return call(client, THK_METHOD_WORLD_CREATE, &params, reply);
 }
 
 thk_status thk_client_drop_world(thk_client *client, const char *world, thk_reply *reply) {
     thk_params params = {.world = thk_string(world)};
-    return call(client, "world.drop", thk_world_drop_params, &params, reply);
+    return call(client, THK_METHOD_WORLD_DROP, &params, reply);
 }
 
 thk_status thk_client_flush(thk_client *client, const char *world, thk_reply *reply) {
     thk_params params = {.world = thk_string(world)};
-    return call(client, "world.flush", thk_world_flush_params, &params, reply);
+    return call(client, THK_METHOD_WORLD_FLUSH, &params, reply);
 }
 
 /* ---- The connection ---- */

@@ -29,35 +29,19 @@ struct thk_line {
     char name[];
 };
 
-typedef struct {
-    const char *name;
-    thk_request_kind kind;
-    bool changes_world, is_barrier, is_repeatable;
-} Traits;
+/* The client treats a method that it does not know in the safest way. */
+static const thk_method UNKNOWN_METHOD = {.effect = THK_EFFECT_CHANGES_WORLD};
 
-/* A barrier concerns worlds that it doesn't name. */
-static Traits traits_of(const char *method) {
-    static const Traits known[] = {
-        {"world.tick", THK_REQUEST_PLAIN_TICK, .changes_world = true},
-        {"world.create", THK_REQUEST_CREATE, .changes_world = true, .is_repeatable = true},
-        {"world.restore", THK_REQUEST_RESTORE, .changes_world = true, .is_repeatable = true},
-        {"world.drop", THK_REQUEST_DROP, .changes_world = true, .is_repeatable = true},
-        {"world.detach", THK_REQUEST_DETACH, .changes_world = true, .is_repeatable = true},
-        {"world.flush", THK_REQUEST_FLUSH, .is_repeatable = true},
-        {"brain.load", .is_barrier = true, .is_repeatable = true},
-        {"brain.drop", .is_barrier = true, .is_repeatable = true},
-        {"agent.inspect", .is_repeatable = true},
-        {"plan", .is_repeatable = true},
-        {"world.save", .is_repeatable = true},
-        {"world.list", .is_repeatable = true},
-        {"brain.list", .is_repeatable = true},
-        {"stats", .is_repeatable = true},
-        {"world.history", .is_repeatable = true},
-        {"hello", .is_repeatable = true}};
-    for (size_t i = 0; i < THK_LENGTH(known); i++) {
-        if (strcmp(known[i].name, method) == 0) return known[i];
+static thk_request_kind kind_of(thk_method_id method) {
+    switch (method) {
+    case THK_METHOD_WORLD_TICK: return THK_REQUEST_PLAIN_TICK;
+    case THK_METHOD_WORLD_CREATE: return THK_REQUEST_CREATE;
+    case THK_METHOD_WORLD_RESTORE: return THK_REQUEST_RESTORE;
+    case THK_METHOD_WORLD_DROP: return THK_REQUEST_DROP;
+    case THK_METHOD_WORLD_DETACH: return THK_REQUEST_DETACH;
+    case THK_METHOD_WORLD_FLUSH: return THK_REQUEST_FLUSH;
+    default: return THK_REQUEST_OTHER;
     }
-    return (Traits){method, .changes_world = true};
 }
 
 /* ---- Lines ---- */
@@ -139,12 +123,13 @@ uint64_t thk_outbox_count_undurable(const thk_outbox *outbox) {
 /* `line` may be NULL. */
 static thk_request *create_request(thk_outbox *outbox, const char *method, thk_line *line) {
     thk_request *request = thk_request_create(method, line ? line->name : "");
-    Traits traits = traits_of(method);
-    request->kind = line ? traits.kind : THK_REQUEST_OTHER;
+    thk_method_id id = thk_find_method(thk_string(method));
+    const thk_method *traits = id < THK_METHOD_COUNT ? &thk_methods[id] : &UNKNOWN_METHOD;
+    request->kind = line ? kind_of(id) : THK_REQUEST_OTHER;
     request->line = line;
-    request->holds_line = line && traits.changes_world;
-    request->is_barrier = !line && traits.is_barrier;
-    request->is_repeatable = traits.is_repeatable;
+    request->holds_line = line && traits->effect != THK_EFFECT_READS;
+    request->is_barrier = !line && traits->effect == THK_EFFECT_CHANGES_BRAIN;
+    request->is_repeatable = traits->is_resendable;
     request->barriers_before = outbox->barriers;
     if (line) line->requests++;
     if (line && thk_request_is_tick(request))
@@ -304,20 +289,29 @@ static thk_request *take_unreleased(thk_outbox *outbox) {
 
 /* ---- Adding ---- */
 
-thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, const thk_param *table,
-                            const void *params, void *tag) {
-    thk_value given = table ? thk_nil() : *(const thk_value *)params;
-    thk_value world = table ? ((const thk_params *)params)->world : thk_get(given, "world");
-    bool names_world = world.kind == THK_TEXT && world.count > 0;
+/* Returns NULL if `world` is not a name. */
+static thk_line *line_for(thk_outbox *outbox, thk_value world) {
+    return world.kind == THK_TEXT && world.count > 0 ? find_or_add_line(outbox, world) : NULL;
+}
+
+thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value params, void *tag) {
     thk_request *request =
-        create_request(outbox, method, names_world ? find_or_add_line(outbox, world) : NULL);
-    thk_value seq = thk_get(given, "seq"), resync = thk_get(given, "resync");
+        create_request(outbox, method, line_for(outbox, thk_get(params, "world")));
+    thk_value seq = thk_get(params, "seq"), resync = thk_get(params, "resync");
     request->tag = tag;
     request->is_repeatable |= seq.kind != THK_NIL;
     request->is_resync = resync.kind == THK_BOOL && resync.as.boolean;
     thk_to_uint(seq, &request->seq);
-    if (table) thk_pack_params(&request->params, table, params);
-    else thk_pack(&request->params, given);
+    thk_pack(&request->params, params);
+    return enqueue(outbox, request);
+}
+
+thk_request *thk_outbox_add_method(thk_outbox *outbox, thk_method_id id, const thk_params *params,
+                                   void *tag) {
+    const thk_method *method = &thk_methods[id];
+    thk_request *request = create_request(outbox, method->name, line_for(outbox, params->world));
+    request->tag = tag;
+    thk_pack_params(&request->params, method->params, params);
     return enqueue(outbox, request);
 }
 
@@ -358,7 +352,7 @@ size_t thk_outbox_add_detaches(thk_outbox *outbox, void *tag) {
         bool is_attaching = holder->name && holder->unanswered > 0;
         if (holder->state == THK_HOLDER_DETACHED && !is_attaching) continue;
         thk_params params = {.world = thk_string(line->name)};
-        thk_outbox_add(outbox, "world.detach", thk_world_detach_params, &params, tag);
+        thk_outbox_add_method(outbox, THK_METHOD_WORLD_DETACH, &params, tag);
         count++;
     }
     return count;

@@ -33,10 +33,10 @@ void thk_outbox_init(thk_outbox *outbox, const thk_client_def *def);
 /* It must hold no request; see thk_outbox_fail_all. */
 void thk_outbox_free(thk_outbox *outbox);
 
-/* Each returns the request that will have the reply. The parameters are the struct that `table`
- * describes, or without a table a thk_value. */
-thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, const thk_param *table,
-                            const void *params, void *tag);
+/* Each of these returns the request that will have the reply. */
+thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value params, void *tag);
+thk_request *thk_outbox_add_method(thk_outbox *outbox, thk_method_id id, const thk_params *params,
+                                   void *tag);
 thk_request *thk_outbox_add_tick(thk_outbox *outbox, const char *world, const thk_tick_input *input,
                                  void *tag, bool is_awaited);
 

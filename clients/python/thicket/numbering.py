@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .errors import ThicketError
+from .method_traits import REPLACES_WORLD
 from .request import NumberedTick, Request
 from .tick import highest_ticket
 
@@ -43,7 +44,7 @@ class Numbering:
             self.last_ticket = max(self.last_ticket, highest_ticket(result))
             if request.is_resync:
                 self.stopped_by = None
-        elif request.method in ("world.create", "world.restore", "world.drop"):
+        elif request.method in REPLACES_WORLD:
             self._start_afresh(result.get("next_seq", 0))
 
     def note_error(self, request: Request[Any], error: ThicketError) -> None:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .errors import ThicketError
+from .method_traits import READ_ONLY
 from .numbering import Numbering
-from .request import READS, NumberedTick, Request
+from .request import NumberedTick, Request
 
 # No world gets this far, so the daemon refuses it, and says which number it expects.
 _PROBING_SEQ = 2**63 - 1
@@ -123,7 +124,7 @@ class Outbox:
                     queue.waiting.appendleft(request)
                     request = NumberedTick({"world": queue.world, "dt": 0}, dict)
                     request.seq = _PROBING_SEQ
-            if request.method not in READS:
+            if request.method not in READ_ONLY:
                 queue.in_flight = request
             self._release(request)
         if not queue.in_flight and not numbering.next_seq and not numbering.stopped_by:

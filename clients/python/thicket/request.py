@@ -8,21 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from . import codec
 from .errors import ThicketError
+from .method_traits import RESENDABLE
 
 T = TypeVar("T")
 
-READS = {
-    "agent.inspect",
-    "brain.list",
-    "hello",
-    "plan",
-    "stats",
-    "world.flush",
-    "world.history",
-    "world.list",
-    "world.save",
-}
-_REPEATABLE = READS | {"brain.load", "brain.drop", "world.create", "world.drop", "world.restore"}
 # Enough for a message's head, and for the parameters that describe a part of an image.
 _PART_OVERHEAD_BYTES = 100
 
@@ -36,7 +25,7 @@ class Request(Generic[T]):
         self.world = world if isinstance(world, str) else None
         self.method, self.read = method, read
         self.is_resync = method == "world.tick" and bool(params.get("resync"))
-        self.is_repeatable = method in _REPEATABLE or "seq" in params
+        self.is_repeatable = method in RESENDABLE or "seq" in params
         self.sendings = 0
         self.awaited_replies = 0  # one for each message of the latest sending
         self.first_error: ThicketError | None = None  # among those replies

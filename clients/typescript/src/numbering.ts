@@ -1,6 +1,7 @@
 /** What a client knows of one world: the next tick's number, and whether the game may tick. */
 import { narrow } from "./codec.js";
 import { ThicketError } from "./errors.js";
+import { REPLACES_WORLD } from "./method_traits.js";
 import { NumberedTick, type Request } from "./request.js";
 import { highestTicket } from "./tick.js";
 import type { ColumnReply, Id, RowReply, Values } from "./types.js";
@@ -38,7 +39,7 @@ export class Numbering {
       this.nextSeq = narrow(BigInt(reply.seq) + 1n);
       this.lastTicket = Math.max(this.lastTicket, highestTicket(reply));
       if (request.isResync) this.stoppedBy = undefined;
-    } else if (["world.create", "world.restore", "world.drop"].includes(request.method)) {
+    } else if (REPLACES_WORLD.has(request.method)) {
       this.#startAfresh((result as { next_seq?: Id }).next_seq ?? 0);
     }
   }

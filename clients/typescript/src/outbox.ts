@@ -1,7 +1,8 @@
 /** Holds each request back until sending it twice would be safe, and numbers the ticks. */
 import { ThicketError } from "./errors.js";
+import { READ_ONLY } from "./method_traits.js";
 import { Numbering } from "./numbering.js";
-import { NumberedTick, READS, type Request } from "./request.js";
+import { NumberedTick, type Request } from "./request.js";
 import type { Id } from "./types.js";
 
 /** No world gets this far, so the daemon refuses it, and says which number it expects. */
@@ -135,7 +136,7 @@ export class Outbox {
           request.seq = PROBING_SEQ;
         }
       }
-      if (!READS.includes(request.method)) queue.inFlight = request;
+      if (!READ_ONLY.has(request.method)) queue.inFlight = request;
       this.#release(request);
     }
     if (!queue.inFlight && !numbering.nextSeq && !numbering.stoppedBy) {

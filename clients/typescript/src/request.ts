@@ -1,20 +1,9 @@
 /** A request to the daemon, and the messages that carry it. */
 import { pack } from "./codec.js";
 import type { ThicketError } from "./errors.js";
+import { RESENDABLE } from "./method_traits.js";
 import type { Id, Values } from "./types.js";
 
-export const READS = [
-  "agent.inspect",
-  "brain.list",
-  "hello",
-  "plan",
-  "stats",
-  "world.flush",
-  "world.history",
-  "world.list",
-  "world.save",
-];
-const REPEATABLE = ["brain.load", "brain.drop", "world.create", "world.drop", "world.restore"];
 /** Enough for a message's head, and for the parameters that describe a part of an image. */
 const PART_OVERHEAD_BYTES = 100;
 
@@ -37,8 +26,7 @@ export class Request {
   ) {
     if (typeof params.world === "string") this.world = params.world;
     this.isResync = method === "world.tick" && Boolean(params.resync);
-    this.isRepeatable =
-      (params.seq ?? null) !== null || READS.includes(method) || REPEATABLE.includes(method);
+    this.isRepeatable = (params.seq ?? null) !== null || RESENDABLE.has(method);
     this.packed = pack(params);
   }
 

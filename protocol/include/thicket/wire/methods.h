@@ -1,9 +1,11 @@
-/* The parameters of every method. Each table describes members of thk_params. */
+/* The table of the protocol's methods: the name, parameters and traits of each. The daemon and the
+ * C client read it. `./dev format` generates the lists of the other clients from it. */
 #ifndef THICKET_WIRE_METHODS_H
 #define THICKET_WIRE_METHODS_H
 
 #include <thicket/wire/params.h>
 
+/* The parameters of all methods. Each method uses some of the members. */
 typedef struct {
     thk_value world, brain; /* names */
     thk_value token;
@@ -26,6 +28,60 @@ typedef struct {
     uint64_t from_tick;
     thk_value page; /* as the page before gave it */
 } thk_params;
+
+/* An index of thk_methods. */
+typedef enum {
+    THK_METHOD_WORLD_TICK,
+    THK_METHOD_AGENT_INSPECT,
+    THK_METHOD_WORLD_CREATE,
+    THK_METHOD_WORLD_LIST,
+    THK_METHOD_WORLD_DROP,
+    THK_METHOD_BRAIN_LOAD,
+    THK_METHOD_BRAIN_LIST,
+    THK_METHOD_BRAIN_DROP,
+    THK_METHOD_HELLO,
+    THK_METHOD_STATS,
+    THK_METHOD_PLAN,
+    THK_METHOD_WORLD_SAVE,
+    THK_METHOD_WORLD_RESTORE,
+    THK_METHOD_WORLD_HISTORY,
+    THK_METHOD_WORLD_ATTACH,
+    THK_METHOD_WORLD_DETACH,
+    THK_METHOD_WORLD_FLUSH,
+    THK_METHOD_COUNT
+} thk_method_id;
+
+/* What a method changes. A client uses this to decide which requests must wait for which. */
+typedef enum {
+    THK_EFFECT_READS,          /* It changes nothing. */
+    THK_EFFECT_CHANGES_WORLD,  /* It changes the world that it names, or that world's holder. */
+    THK_EFFECT_REPLACES_WORLD, /* It makes or removes a world, so tick numbers start again. */
+    THK_EFFECT_CHANGES_BRAIN   /* It may change worlds that it does not name. */
+} thk_method_effect;
+
+/* How the daemon orders a request among the other requests of the same connection. */
+typedef enum {
+    THK_ORDER_BY_SUBJECT,    /* It keeps its order only among requests for its world or brain. */
+    THK_ORDER_AFTER_EARLIER, /* It reports what earlier requests did, so it waits for them. */
+    THK_ORDER_BEFORE_LATER   /* Later requests may rely on it, so they wait for it. */
+} thk_method_ordering;
+
+typedef struct {
+    const char *name;
+    const thk_param *params; /* describes members of thk_params */
+    thk_method_effect effect;
+    thk_method_ordering ordering;
+    bool names_world; /* The first parameter is `world`, and it is required. */
+    /* A client may send the request again after a lost connection. A request that has a `seq` may
+     * be sent again even if this is false. */
+    bool is_resendable;
+    bool takes_large_requests; /* up to message_bytes; other methods take up to control_bytes */
+} thk_method;
+
+extern const thk_method thk_methods[THK_METHOD_COUNT];
+
+/* Returns THK_METHOD_COUNT if no method has this name. */
+thk_method_id thk_find_method(thk_value name);
 
 extern const thk_param thk_no_params[], thk_hello_params[];
 extern const thk_param thk_brain_load_params[], thk_brain_drop_params[];
