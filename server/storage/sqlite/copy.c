@@ -1,18 +1,19 @@
 #include "storage/sqlite/copy.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "storage/sqlite/first_page.h"
 #include "storage/sqlite/schema.h"
 
 /* From SQLite's file format. */
-enum { TABLE_LEAF_PAGE = 0x0d, PAGE_COUNT_OFFSET = 28 };
+enum { TABLE_LEAF_PAGE = 0x0d };
 
 typedef struct {
     Sql from, to;
     bool may_scan_pages; /* `from` is writable, and all of it is in its main file */
+    bool has_damaged_records;
     CopyReport *report;
 } Copy;
 
@@ -22,30 +23,27 @@ typedef struct {
     const char *values;    /* the new columns, without the checksum, from a row `old` */
     const char *condition; /* true for an intact row of the old table */
     const char *new_name;
+    const char *insert; /* a statement that takes `values`, if they are not the new columns */
 } RowSource;
 
 /* Schema 1 has no checksums, so only a row's types tell that it is intact. It has a row in `steps`
  * at each image's position, and one image at a position. So that row gives the image its id. */
-#define HEAD_OF_STEP "pack(logged, next_seq, 0, ticks, now, entities, agents, open_tickets, 0)"
-#define STEP_AT_OLD " FROM steps WHERE world = old.world AND position = old.position)"
-#define OLD_PIECE                                                                                  \
-    "pieces", "world, position, start, bytes",                                                     \
-        "world, position, (SELECT rowid" STEP_AT_OLD ", start, bytes", "typeof(bytes) = 'blob'"
+#define FROM_ITS_RECORD " FROM records WHERE world = ?1 AND position = ?2"
 static const RowSource schema_1[] = {
     {"sqlite_sequence", NULL, "1, (SELECT max(seq) FROM sqlite_sequence), 1", "1", "state"},
     {"sources", NULL, "id, files", "1", "sources"},
     {"brains", NULL, "name, source", "1", "brains"},
     {"worlds", NULL, "id, name, brain, 0, NULL", "1", "worlds"},
-    {"images", NULL,
-     "(SELECT rowid" STEP_AT_OLD ", world, position, source, 0, size, checksum,"
-     " (SELECT " HEAD_OF_STEP STEP_AT_OLD,
-     "EXISTS (SELECT 1" STEP_AT_OLD, "images"},
-    {"steps",
-     "world, position, logged, next_seq, ticks, now REAL, entities, agents, open_tickets, source,"
-     " reply_hash, request",
-     "world, position, source, reply_hash, 0, " HEAD_OF_STEP ", NULL, request",
+    {"steps", OLD_STEPS_COLUMNS,
+     "world, position, source, reply_hash, 0,"
+     " pack(logged, next_seq, 0, ticks, now, entities, agents, open_tickets, 0), NULL, request",
      "typeof(reply_hash) = 'integer'", "records"},
-    {OLD_PIECE, "pieces_0"},
+    {"images", NULL, "world, position, source, size, checksum", "typeof(checksum) = 'integer'",
+     .insert = "INSERT OR IGNORE INTO images SELECT rowid, ?1, ?2, ?3, 0, ?4, ?5, head,"
+               " checksum(5, rowid, ?1, ?2, ?3, 0, ?4, ?5, head)" FROM_ITS_RECORD},
+    {"pieces", OLD_PIECES_COLUMNS, "world, position, start, bytes", "typeof(bytes) = 'blob'",
+     .insert = "INSERT OR IGNORE INTO pieces_0 SELECT ?1, ?2, rowid, ?3, ?4,"
+               " checksum(7, ?1, ?2, rowid, ?3, ?4)" FROM_ITS_RECORD},
     {0}};
 
 /* ---- Rows ---- */
@@ -122,7 +120,9 @@ static void copy_every_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *i
     }
 }
 
-static sqlite3_stmt *prepare_insert(Copy *copy, const char *name) {
+static sqlite3_stmt *prepare_insert(Copy *copy, const RowSource *source) {
+    if (source->insert) return prepare_and_free(&copy->to, sqlite3_mprintf("%s", source->insert));
+    const char *name = source->new_name;
     const Table *table = schema_tables;
     while (strcmp(table->name, name) != 0) table++;
     char parameters[64] = "";
@@ -136,13 +136,17 @@ static sqlite3_stmt *prepare_insert(Copy *copy, const char *name) {
 }
 
 static void copy_table(Copy *copy, const RowSource *source) {
-    sqlite3_stmt *insert = prepare_insert(copy, source->new_name);
+    sqlite3_stmt *insert = prepare_insert(copy, source);
     sqlite3_stmt *query = prepare_and_free(
         &copy->from, sqlite3_mprintf("SELECT %s, %s FROM %s AS old NOT INDEXED", source->condition,
                                      source->values, source->old_name));
-    copy->report->has_damage |= insert_rows(copy, query, insert) > 0;
+    bool has_bad_rows = insert_rows(copy, query, insert) > 0;
     sqlite3_finalize(query);
-    if (skip_damage(copy) && copy->may_scan_pages && source->old_columns)
+    bool has_bad_page = skip_damage(copy);
+    copy->report->has_damage |= has_bad_rows;
+    if (source->new_name && strcmp(source->new_name, "records") == 0)
+        copy->has_damaged_records = has_bad_rows || has_bad_page;
+    if (has_bad_page && copy->may_scan_pages && source->old_columns)
         copy_every_leaf(copy, source, insert);
     sqlite3_finalize(insert);
 }
@@ -183,7 +187,7 @@ static void copy_tables(Copy *copy, int version) {
     if (version == SCHEMA_VERSION) copy_current_schema(copy);
     for (const RowSource *source = schema_1; version == 1 && source->old_name; source++)
         copy_table(copy, source);
-    if (copy->report->has_damage) mark_lost_records(copy, version == 1 ? "steps" : "records");
+    if (copy->has_damaged_records) mark_lost_records(copy, version == 1 ? "steps" : "records");
     for (const Table *table = schema_tables; table->name; table++) {
         if (table->has_mirror)
             sql_script(&copy->to, "INSERT INTO %s_mirror SELECT * FROM %s", table->name,
@@ -202,7 +206,7 @@ static thk_status begin_copy(Copy *copy, const Folder *folder, thk_error *error)
     if (folder_write_file(folder, NEW_FILE_NAME, (thk_buffer){0}, error)) return error->status;
     sql_open(&copy->to, folder->new_file, SQLITE_OPEN_READWRITE);
     sql_script(&copy->to, "PRAGMA page_size = %d; PRAGMA journal_mode = OFF", PAGE_BYTES);
-    schema_create(&copy->to);
+    schema_create(&copy->to, SCHEMA_VERSION);
     return THK_OK;
 }
 
@@ -213,7 +217,7 @@ static thk_status end_copy(Copy *copy, const Folder *folder, bool keeps_old, thk
     if (kept_name)
         snprintf(kept_name, sizeof copy->report->kept_name, FILE_NAME ".damaged-%lld-%llu",
                  (long long)time(NULL), (unsigned long long)folder_file_identity(folder));
-    if (!sql_status(&copy->from, error) && !sql_status(&copy->to, error) &&
+    if (!sql_status(&copy->to, error) && !sql_status(&copy->from, error) &&
         !folder_install_new_file(folder, kept_name, error))
         return THK_OK;
     unlinkat(folder->directory, NEW_FILE_NAME, 0);
@@ -226,14 +230,34 @@ thk_status copy_create(const Folder *folder, thk_error *error) {
     return end_copy(&copy, folder, false, error);
 }
 
-thk_status copy_from(const Folder *folder, const char *path, CopyReport *report, thk_error *error) {
+/* Gives the folder the pages of `from` as they are, with their damage. */
+static thk_status copy_pages(Copy *copy, const Folder *folder, thk_error *error) {
+    sql_close(&copy->to);
+    if (folder_write_file(folder, NEW_FILE_NAME, (thk_buffer){0}, error) == THK_OK) {
+        sql_open(&copy->to, folder->new_file, SQLITE_OPEN_READWRITE);
+        sql_script(&copy->to, "PRAGMA journal_mode = OFF");
+        sqlite3_backup *backup =
+            sqlite3_backup_init(copy->to.connection, "main", copy->from.connection, "main");
+        if (backup) sqlite3_backup_step(backup, -1);
+        sql_note(&copy->to, backup ? sqlite3_backup_finish(backup) : SQLITE_CANTOPEN);
+    } else {
+        sql_fail(&copy->to, SQLITE_CANTOPEN, error->message);
+    }
+    return end_copy(copy, folder, false, error);
+}
+
+thk_status copy_from(const Folder *folder, const char *uri, CopyReport *report, thk_error *error) {
     *report = (CopyReport){0};
     Copy copy = {.report = report};
     if (begin_copy(&copy, folder, error)) return error->status;
-    sql_open(&copy.from, path, SQLITE_OPEN_READONLY);
+    sql_open(&copy.from, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
     sql_script(&copy.from, "BEGIN");
-    copy_tables(&copy, schema_read_version(&copy.from));
-    return end_copy(&copy, folder, false, error);
+    int version = schema_read_version(&copy.from);
+    if (copy.from.code == SQLITE_OK) copy_tables(&copy, version);
+    if (!report->has_damage) return end_copy(&copy, folder, false, error);
+    /* Only a writable file gives up the rows behind a damaged page. */
+    if (copy_pages(&copy, folder, error)) return error->status;
+    return copy_in_place(folder, report, error);
 }
 
 /* Keeps other programs out, and moves the write-ahead log into the file. Returns the version. */
@@ -247,46 +271,16 @@ static int open_exclusively(Sql *sql, const char *path) {
     return version;
 }
 
-/* Exchanges the first page of the file at `path` with `page`. */
-static bool swap_first_page(const char *path, char page[PAGE_BYTES]) {
-    char old[PAGE_BYTES];
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    bool is_swapped = pread(file, old, PAGE_BYTES, 0) == PAGE_BYTES &&
-                      pwrite(file, page, PAGE_BYTES, 0) == PAGE_BYTES;
-    if (is_swapped) memcpy(page, old, PAGE_BYTES);
-    if (file >= 0) close(file);
-    return is_swapped;
-}
-
-/* The first page holds the schema, which is the same in every database. So the first page of the
- * empty copy can stand in for a damaged one. */
-static bool replace_first_page(Copy *copy, const Folder *folder, char page[PAGE_BYTES]) {
-    sqlite3_file *file;
-    if (copy->to.code != SQLITE_OK) return false;
-    sqlite3_file_control(copy->to.connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    if (file->pMethods->xRead(file, page, PAGE_BYTES, 0) != SQLITE_OK) return false;
-    memset(page + PAGE_COUNT_OFFSET, 0, 4); /* SQLite then goes by the size of the file */
-    return swap_first_page(folder->file, page);
-}
-
 thk_status copy_in_place(const Folder *folder, CopyReport *report, thk_error *error) {
     *report = (CopyReport){0};
     Copy copy = {.may_scan_pages = true, .report = report};
     if (begin_copy(&copy, folder, error)) return error->status;
     int version = open_exclusively(&copy.from, folder->file);
-    char first_page[PAGE_BYTES];
-    bool has_new_first_page = false;
     if (sql_found_damage(&copy.from)) {
         sql_close(&copy.from);
-        has_new_first_page = report->has_damage = replace_first_page(&copy, folder, first_page);
-        if (has_new_first_page) version = open_exclusively(&copy.from, folder->file);
+        report->has_damage = first_page_replace(folder->file);
+        if (report->has_damage) version = open_exclusively(&copy.from, folder->file);
     }
     if (copy.from.code == SQLITE_OK) copy_tables(&copy, version);
-    if (has_new_first_page && report->rows == 0) {
-        /* The file was never a database of this schema, so it is left as it was. */
-        sql_close(&copy.from);
-        swap_first_page(folder->file, first_page);
-        sql_fail(&copy.from, SQLITE_NOTADB, FILE_NAME ": file is not a database");
-    }
     return end_copy(&copy, folder, report->has_damage, error);
 }

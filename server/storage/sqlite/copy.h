@@ -19,8 +19,8 @@ thk_status copy_create(const Folder *folder, thk_error *error);
  * the new one. It takes as much free disk as the data in the file. */
 thk_status copy_in_place(const Folder *folder, CopyReport *report, thk_error *error);
 
-/* Gives the folder a copy of the database at `path`, as it was at one moment. A daemon may go on
- * using that database. */
-thk_status copy_from(const Folder *folder, const char *path, CopyReport *report, thk_error *error);
+/* Gives the folder a copy of the database at `uri`, as it was at one moment. A daemon may go on
+ * using that database. A damaged one is repaired in the folder, as by copy_in_place. */
+thk_status copy_from(const Folder *folder, const char *uri, CopyReport *report, thk_error *error);
 
 #endif

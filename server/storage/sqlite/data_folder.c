@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <storage/data_folder.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "storage/history.h"
@@ -14,18 +15,45 @@
 /* Stored ticks were accepted by their daemon, whatever limit that had. */
 enum { MOST_ENTITIES = 1 << 30 };
 
-static thk_status find_file(const char *folder, char path[PATH_MAX], thk_error *error) {
+/* The database that a command reads. */
+typedef struct {
+    char path[PATH_MAX], uri[3 * PATH_MAX + sizeof "file:?immutable=1"];
+    bool is_stopped; /* it has no log, so no daemon uses it */
+    struct stat before;
+} Original;
+
+/* To read a stopped folder with locks, SQLite would have to create files in it. So such a folder is
+ * read without locks, and check_unchanged must follow. */
+static thk_status find_original(const char *folder, Original *original, thk_error *error) {
+    char *path = original->path, log[PATH_MAX];
     snprintf(path, PATH_MAX, "%s/" FILE_NAME, folder);
-    if (access(path, R_OK) == 0) return THK_OK;
-    return thk_wire_fail(error, THK_STORAGE, "%s: %s", path, strerror(errno));
+    snprintf(log, PATH_MAX, "%s/" LOG_NAME, folder);
+    if (stat(path, &original->before) != 0 || access(path, R_OK) != 0)
+        return thk_wire_fail(error, THK_STORAGE, "%s: %s", path, strerror(errno));
+    original->is_stopped = access(log, F_OK) != 0;
+    char *end = stpcpy(original->uri, "file:");
+    for (; *path; path++) end += snprintf(end, sizeof "%ff", "%%%02x", (unsigned char)*path);
+    stpcpy(end, original->is_stopped ? "?immutable=1" : "");
+    return THK_OK;
+}
+
+static thk_status check_unchanged(const Original *original, thk_error *error) {
+    struct stat now;
+    if (!original->is_stopped ||
+        (stat(original->path, &now) == 0 && now.st_mtim.tv_sec == original->before.st_mtim.tv_sec &&
+         now.st_mtim.tv_nsec == original->before.st_mtim.tv_nsec))
+        return THK_OK;
+    return thk_wire_fail(error, THK_STORAGE,
+                         "a daemon has started on %s meanwhile; run the command again",
+                         original->path);
 }
 
 /* ---- Backing up ---- */
 
 thk_status data_folder_back_up(const char *folder, const char *target, bool *has_damage,
                                thk_error *error) {
-    char path[PATH_MAX];
-    if (find_file(folder, path, error)) return error->status;
+    Original original;
+    if (find_original(folder, &original, error)) return error->status;
     Folder copy;
     CopyReport report = {0};
     thk_error cause;
@@ -33,7 +61,9 @@ thk_status data_folder_back_up(const char *folder, const char *target, bool *has
     if (status != THK_OK) thk_wire_fail(error, status, "%s: %s", target, cause.message);
     else if (folder_file_identity(&copy) != 0)
         status = thk_wire_fail(error, THK_EXISTS, "%s already holds a " FILE_NAME, target);
-    else status = copy_from(&copy, path, &report, error);
+    else status = copy_from(&copy, original.uri, &report, error);
+    if (status == THK_OK && (status = check_unchanged(&original, error)))
+        unlinkat(copy.directory, FILE_NAME, 0);
     folder_close(&copy);
     *has_damage = report.has_damage;
     return status;
@@ -129,9 +159,9 @@ static void check_world(Verifier *verifier, const ListedWorld *world) {
 
 thk_status data_folder_verify(const char *folder, const thk_registry *registry,
                               Verification *verification, thk_error *error) {
-    char path[PATH_MAX];
-    if (find_file(folder, path, error)) return error->status;
-    Store *store = sqlite_store_open_for_reading(path, error);
+    Original original;
+    if (find_original(folder, &original, error)) return error->status;
+    Store *store = sqlite_store_open_for_reading(original.uri, error);
     if (!store) return error->status;
     Verifier verifier = {
         store,
@@ -150,5 +180,5 @@ thk_status data_folder_verify(const char *folder, const thk_registry *registry,
     thk_buffer_free(&verifier.worlds);
     tick_resources_free(&verifier.resources);
     store->methods->close(store, false);
-    return THK_OK;
+    return check_unchanged(&original, error);
 }

@@ -301,7 +301,8 @@ static thk_status start(Database *database, const char *path, StoreListener list
     /* A crash leaves commits in the log that may not be durable. Nothing may be answered from them
      * before a sync, so they count as one commit. */
     database->store->committed = 1;
-    if (wal_checkpoint(&database->wal)) database->store->durable = 1;
+    wal_sync_inherited_log(&database->wal);
+    wal_checkpoint(&database->wal);
     look_at_disk(database);
     database->turn = FREEING;
     count_used_bytes(database);
@@ -332,11 +333,11 @@ static Database *create_database(Store *store) {
     return database;
 }
 
-Database *database_open_for_reading(const char *path, Store *store, thk_error *error) {
+Database *database_open_for_reading(const char *uri, Store *store, thk_error *error) {
     Database *database = create_database(store);
     Sql *sql = &database->sql;
     database->is_read_only = true;
-    sql_open(sql, path, SQLITE_OPEN_READONLY);
+    sql_open(sql, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
     sql_script(sql, "BEGIN");
     if (schema_read_version(sql) != SCHEMA_VERSION)
         sql_fail(sql, SQLITE_MISMATCH,

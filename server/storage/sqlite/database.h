@@ -14,7 +14,7 @@ typedef struct Database Database;
 Database *database_open(const char *folder, uint32_t max_mebibytes, Store *store,
                         StoreListener listener, thk_error *error);
 /* Every turn then sees the file as it is at this moment, and only reads. It repairs nothing. */
-Database *database_open_for_reading(const char *path, Store *store, thk_error *error);
+Database *database_open_for_reading(const char *uri, Store *store, thk_error *error);
 void database_close(Database *database);
 
 /* These need no turn. */

@@ -58,6 +58,25 @@ thk_status sqlite_add_ticks(Store *store, const LogRecord *ticks, thk_error *err
 
 #define IS_INTACT_RECORD "checksum = checksum(" RECORDS_SUM ")"
 
+/* The index has no checksums. If it has led to a record that seems damaged, and the row itself is
+ * intact, the index is at fault. A repair then loses nothing. */
+static void check_index_entry(Sql *sql, int64_t rowid) {
+    if (EXECUTE(sql, "SELECT 1 FROM records WHERE rowid = ? AND " IS_INTACT_RECORD, thk_int(rowid)))
+        sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged index");
+}
+
+/* Likewise for a record that the index lacks. This reads the whole table, so it first rules out a
+ * trim, which deletes the images before the records. */
+static void check_index_gap(Sql *sql, int64_t world, uint64_t position) {
+    thk_value id = thk_int(world), missing = thk_uint(position);
+    if (EXECUTE(sql, "SELECT 1 FROM images WHERE world = ? AND position < ?", id, missing) &&
+        EXECUTE(sql,
+                "SELECT 1 FROM records NOT INDEXED WHERE world = ? AND position = ?"
+                " AND " IS_INTACT_RECORD,
+                id, missing))
+        sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged index");
+}
+
 static void read_source(Sql *sql, int64_t id, thk_buffer *source) {
     sqlite3_stmt *row =
         QUERY(sql, "SELECT files FROM sources WHERE id = ? AND verify(checksum, " SOURCES_SUM ")",
@@ -75,11 +94,13 @@ thk_status sqlite_read_record(Store *store, int64_t world, uint64_t position, Lo
             QUERY(sql,
                   "SELECT position, source, reply_hash, revision, head, searches, "
                   "request, " IS_INTACT_RECORD
-                  " FROM records WHERE world = ? AND position > ? ORDER BY position",
+                  ", rowid FROM records WHERE world = ? AND position > ? ORDER BY position",
                   thk_int(world), thk_uint(position));
         is_found = sql_row(sql, row);
         is_intact = is_found && sqlite3_column_int(row, 7);
         *record = (LogRecord){world, {is_found ? column_number(row, 0) : 0}};
+        if (is_found && !is_intact) check_index_entry(sql, sqlite3_column_int64(row, 8));
+        if (record->head.position != position + 1) check_index_gap(sql, world, position + 1);
         if (!is_intact) continue;
         int64_t source_id = sqlite3_column_int64(row, 1);
         record->head = schema_unpack_head(record->head.position, column_bytes(row, 4));
@@ -104,15 +125,17 @@ thk_status sqlite_read_head(Store *store, int64_t world, LogPosition *head, thk_
     do {
         Sql *sql = database_begin(database_of(store), READING);
         sqlite3_stmt *row = QUERY(sql,
-                                  "SELECT position, head, " IS_INTACT_RECORD " FROM records"
+                                  "SELECT position, head, " IS_INTACT_RECORD ", rowid FROM records"
                                   " WHERE world = ? AND position > ? ORDER BY position DESC",
                                   thk_int(world), thk_uint(head->position));
         found = *head;
         for (bool is_last = true; sql_row(sql, row); is_last = false) {
             if (is_last) found.position = column_number(row, 0);
-            if (!sqlite3_column_int(row, 2)) continue;
-            found = schema_unpack_head(found.position, column_bytes(row, 1));
-            break;
+            if (sqlite3_column_int(row, 2)) {
+                found = schema_unpack_head(found.position, column_bytes(row, 1));
+                break;
+            }
+            check_index_entry(sql, sqlite3_column_int64(row, 3));
         }
     } while (!database_end(database_of(store), &status, error));
     if (status == THK_OK) *head = found;

@@ -4,10 +4,14 @@
 
 #include "storage/sqlite/folder.h"
 
+/* The schema's text repeats the version, because the header has no checksum. */
+#define VERSION_MARK " /* schema 2 */"
+
 #define PIECES_COLUMNS "world INT, position INT, image INT, start INT, bytes BLOB, checksum INT"
 
 const Table schema_tables[] = {
-    {"state", "id INTEGER PRIMARY KEY, last_id INT, is_settled INT, checksum INT", STATE_SUM, true},
+    {"state", "id INTEGER PRIMARY KEY, last_id INT, is_settled INT, checksum INT" VERSION_MARK,
+     STATE_SUM, true},
     {"sources", "id INTEGER PRIMARY KEY, files BLOB, checksum INT", SOURCES_SUM, true},
     {"brains", "name BLOB PRIMARY KEY, source INT, checksum INT", BRAINS_SUM, true},
     {"worlds",
@@ -25,8 +29,17 @@ const Table schema_tables[] = {
     {"pieces_1", PIECES_COLUMNS, PIECES_1_SUM},
     {0}};
 
-void schema_create(Sql *sql) {
-    sql_script(sql, "PRAGMA page_size = %d; BEGIN", PAGE_BYTES);
+static const char schema_1[] =
+    "CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, files BLOB NOT NULL);"
+    "CREATE TABLE brains (name BLOB PRIMARY KEY, source INTEGER NOT NULL);"
+    "CREATE TABLE worlds (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, brain BLOB);"
+    "CREATE TABLE steps (" OLD_STEPS_COLUMNS ", UNIQUE (world, position));"
+    "CREATE TABLE images (" OLD_IMAGES_COLUMNS ", UNIQUE (world, position));"
+    "CREATE TABLE pieces (" OLD_PIECES_COLUMNS ", UNIQUE (world, position, start));"
+    "CREATE INDEX steps_by_source ON steps (source) WHERE source IS NOT NULL;"
+    "CREATE INDEX images_by_source ON images (source)";
+
+static void create_current_tables(Sql *sql) {
     for (const Table *table = schema_tables; table->name; table++) {
         sql_script(sql, "CREATE TABLE %s (%s)", table->name, table->columns);
         if (table->has_mirror)
@@ -38,16 +51,32 @@ void schema_create(Sql *sql) {
                "CREATE UNIQUE INDEX records_by_world ON records (world, position);"
                "CREATE INDEX records_by_source ON records (source) WHERE source IS NOT NULL;"
                "CREATE UNIQUE INDEX pieces_0_by_world ON pieces_0 (world, position, image, start);"
-               "CREATE UNIQUE INDEX pieces_1_by_world ON pieces_1 (world, position, image, start);"
-               "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-               APPLICATION_ID, SCHEMA_VERSION);
+               "CREATE UNIQUE INDEX pieces_1_by_world ON pieces_1 (world, position, image, start)");
+}
+
+void schema_create(Sql *sql, int version) {
+    sql_script(sql, "PRAGMA page_size = %d; BEGIN", PAGE_BYTES);
+    if (version == SCHEMA_VERSION) create_current_tables(sql);
+    else sql_script(sql, "%s", schema_1);
+    sql_script(sql, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT", APPLICATION_ID,
+               version);
+}
+
+/* How many bits of the header's two marks differ from those of a database with this version. */
+static int count_wrong_bits(Sql *sql, int version) {
+    return __builtin_popcount((uint32_t)sql_number(sql, "PRAGMA application_id") ^ APPLICATION_ID) +
+           __builtin_popcount((uint32_t)sql_number(sql, "PRAGMA user_version") ^ (uint32_t)version);
 }
 
 int schema_read_version(Sql *sql) {
     if (sql_number(sql, "SELECT count(*) FROM sqlite_schema") == 0) return 0;
+    int version = (int)sql_number(sql, "SELECT max(CASE WHEN instr(sql, '" VERSION_MARK "') THEN 2"
+                                       " WHEN name = 'steps' THEN 1 END) FROM sqlite_schema");
+    if (version != 0 && count_wrong_bits(sql, version) <= 1) return version;
+
     if (sql_number(sql, "PRAGMA application_id") != APPLICATION_ID)
         sql_fail(sql, SQLITE_MISMATCH, FILE_NAME " is another program's database");
-    int version = (int)sql_number(sql, "PRAGMA user_version");
+    version = (int)sql_number(sql, "PRAGMA user_version");
     char message[sizeof sql->message];
     snprintf(message, sizeof message, FILE_NAME " has schema %d, and this version reads 1 to %d",
              version, SCHEMA_VERSION);
@@ -56,6 +85,8 @@ int schema_read_version(Sql *sql) {
 }
 
 void schema_check(Sql *sql) {
+    if (count_wrong_bits(sql, SCHEMA_VERSION) > 0)
+        sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged header");
     for (const Table *table = schema_tables; table->name; table++) {
         if (!table->has_mirror) {
             sql_script(sql, "SELECT checksum, %s FROM %s LIMIT 0", table->sum, table->name);

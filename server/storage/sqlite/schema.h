@@ -24,6 +24,15 @@ enum { SCHEMA_VERSION = 2, APPLICATION_ID = 0x54484b54 /* "THKT" */, PAGE_BYTES 
 #define PIECES_0_SUM "7, world, position, image, start, bytes"
 #define PIECES_1_SUM "8, world, position, image, start, bytes"
 
+/* The large tables of schema 1. */
+#define OLD_STEPS_COLUMNS                                                                          \
+    "world INTEGER, position INTEGER, logged INTEGER, next_seq INTEGER, ticks INTEGER, now REAL,"  \
+    " entities INTEGER, agents INTEGER, open_tickets INTEGER, source INTEGER, reply_hash INTEGER," \
+    " request BLOB"
+#define OLD_IMAGES_COLUMNS                                                                         \
+    "world INTEGER, position INTEGER, source INTEGER, size INTEGER, checksum INTEGER"
+#define OLD_PIECES_COLUMNS "world INTEGER, position INTEGER, start INTEGER, bytes BLOB"
+
 /* Runs `before table after` on a table and on its mirror. */
 #define EXECUTE_MIRRORED(sql, before, table, after, ...)                                           \
     (EXECUTE(sql, before " " table " " after, __VA_ARGS__),                                        \
@@ -39,14 +48,15 @@ typedef struct {
 /* A table comes after the tables that it refers to. The last entry has no name. */
 extern const Table schema_tables[];
 
-/* Fills an empty database. Every such database has its tables on the same pages. */
-void schema_create(Sql *sql);
+/* Fills an empty database. Every database of one version has its tables on the same pages. */
+void schema_create(Sql *sql, int version);
 
 /* The version of the file's schema, or 0 for an empty file. Fails for another program's file, and
- * for a later version. */
+ * for a later version, but not for one flipped bit in the file's header. */
 int schema_read_version(Sql *sql);
 
-/* Fails as damage unless every table can be queried, and each mirrored table is whole. */
+/* Fails as damage unless the header is right, every table can be queried, and each mirrored table
+ * is whole. */
 void schema_check(Sql *sql);
 
 /* The column `head` holds a LogPosition, apart from its `position`. The result is in `buffer`. */

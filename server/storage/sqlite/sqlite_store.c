@@ -256,9 +256,9 @@ static SqliteStore *create_store(void) {
     return store;
 }
 
-Store *sqlite_store_open_for_reading(const char *path, thk_error *error) {
+Store *sqlite_store_open_for_reading(const char *uri, thk_error *error) {
     SqliteStore *store = create_store();
-    store->database = database_open_for_reading(path, &store->base, error);
+    store->database = database_open_for_reading(uri, &store->base, error);
     if (store->database) return &store->base;
     free(store);
     return NULL;

@@ -9,6 +9,6 @@ Store *sqlite_store_open(const char *folder, uint32_t max_mebibytes, StoreListen
                          thk_error *error);
 
 /* Opens the database at `path` as it is at this moment, for the methods that read. */
-Store *sqlite_store_open_for_reading(const char *path, thk_error *error);
+Store *sqlite_store_open_for_reading(const char *uri, thk_error *error);
 
 #endif

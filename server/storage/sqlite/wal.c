@@ -4,12 +4,33 @@
 #include "storage/sqlite/folder.h"
 #include "storage/sqlite/schema.h"
 
-/* `which` is SQLITE_FCNTL_JOURNAL_POINTER for the log, or SQLITE_FCNTL_FILE_POINTER. */
-static int sync_file(const Sql *sql, int which) {
+/* `which` is SQLITE_FCNTL_JOURNAL_POINTER for the log, or SQLITE_FCNTL_FILE_POINTER. Returns NULL
+ * if that file is not open. */
+static sqlite3_file *file_of(const Sql *sql, int which) {
     sqlite3_file *file = NULL;
     if (sql->code == SQLITE_OK) sqlite3_file_control(sql->connection, "main", which, &file);
-    return file && file->pMethods ? file->pMethods->xSync(file, SQLITE_SYNC_NORMAL)
-                                  : SQLITE_CANTOPEN;
+    return file && file->pMethods ? file : NULL;
+}
+
+static int sync_file(const Sql *sql, int which) {
+    sqlite3_file *file = file_of(sql, which);
+    return file ? file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) : SQLITE_CANTOPEN;
+}
+
+/* After a failed sync, the system may keep bytes in its cache that it will never write. So this
+ * writes every byte of the log again, and then syncs it. No commit may happen meanwhile. */
+static int write_log_again(const Sql *sql) {
+    sqlite3_file *log = file_of(sql, SQLITE_FCNTL_JOURNAL_POINTER);
+    if (!log) return SQLITE_CANTOPEN;
+    sqlite3_int64 size = 0;
+    int code = log->pMethods->xFileSize(log, &size);
+    char bytes[4 * PAGE_BYTES];
+    for (int64_t offset = 0; code == SQLITE_OK && offset < size; offset += sizeof bytes) {
+        int count = size - offset < (int)sizeof bytes ? (int)(size - offset) : (int)sizeof bytes;
+        code = log->pMethods->xRead(log, bytes, count, offset);
+        if (code == SQLITE_OK) code = log->pMethods->xWrite(log, bytes, count, offset);
+    }
+    return code == SQLITE_OK && size > 0 ? sync_file(sql, SQLITE_FCNTL_JOURNAL_POINTER) : code;
 }
 
 /* ---- Counting ---- */
@@ -71,6 +92,14 @@ static void run_syncs(void *argument) {
     uv_mutex_unlock(&wal->lock);
 }
 
+void wal_sync_inherited_log(Wal *wal) {
+    uv_mutex_lock(&wal->sync_lock);
+    int code = write_log_again(&wal->syncer);
+    if (code == SQLITE_OK) wal->store->durable = wal->store->committed;
+    else wal_note_failed_sync(wal, sqlite3_errstr(code));
+    uv_mutex_unlock(&wal->sync_lock);
+}
+
 void wal_request_sync(Wal *wal) {
     uv_mutex_lock(&wal->lock);
     wal->is_sync_wanted = true;
@@ -117,6 +146,8 @@ bool wal_rewrite(Wal *wal, const char *path) {
     sql_open(&sql, path, SQLITE_OPEN_READWRITE);
     /* An exclusive connection trusts nothing that earlier connections knew about the log. */
     sql_script(&sql, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version");
+    /* A power cut in a checkpoint tears the database file, and only a whole log can mend that. */
+    sql_note(&sql, write_log_again(&sql));
     if (sql.code == SQLITE_OK)
         sql_note(&sql, sqlite3_wal_checkpoint_v2(sql.connection, NULL, SQLITE_CHECKPOINT_PASSIVE,
                                                  &log_pages, &copied_pages));

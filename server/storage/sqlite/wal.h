@@ -42,6 +42,10 @@ uint64_t wal_note_commit(Wal *wal, uint64_t pages);
 void wal_note_durable(Wal *wal);
 void wal_note_failed_sync(Wal *wal, const char *cause);
 
+/* Makes the log that an earlier daemon has left durable, even if that daemon's last sync failed. It
+ * comes before the first commit and the first checkpoint. */
+void wal_sync_inherited_log(Wal *wal);
+
 void wal_request_sync(Wal *wal);
 
 /* Copies the log into the database file, and waits for the disk. Returns whether it copied all of
