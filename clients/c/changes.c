@@ -135,8 +135,7 @@ static void add_value(thk_changes *changes, thk_change *change, thk_value value)
     if (overwrites(changes, keys_of(changes)[change->column.key], value))
         forget_values(changes, change);
     else if (repeats_newest(change, value, packed)) return;
-    change->values = realloc(change->values, change->size + packed->size);
-    if (!change->values) thk_wire_out_of_memory();
+    change->values = thk_wire_reallocate(change->values, change->size + packed->size);
     memcpy(change->values + change->size, packed->data, packed->size);
     change->last = change->size;
     change->size += packed->size;

@@ -90,7 +90,9 @@ if(NOT THICKET_CORE_ONLY)
   install(DIRECTORY "${client_headers}/" TYPE INCLUDE)
   ship_library(client
     DESCRIPTION "The C client of Thicket's daemon"
-    FROM thicket_client thicket_protocol EXPORTS "thk_client_*"
+    FROM thicket_client thicket_protocol_base thicket_protocol_codec thicket_protocol_transport
+         thicket_protocol_methods
+    EXPORTS "thk_client_*"
     HEADERS "${client_headers}" "${core_headers}"
     NEEDS dep::utf8proc OpenSSL::SSL Threads::Threads INSTALLED_NEEDS utf8proc ssl crypto pthread)
 endif()

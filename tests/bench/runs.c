@@ -20,7 +20,7 @@ typedef struct {
 } Table;
 
 static Table *open_tables(const Match *match, bool snapshots) {
-    Table *tables = allocate(match->worlds, sizeof *tables);
+    Table *tables = thk_wire_allocate_array(match->worlds, sizeof *tables);
     for (uint32_t i = 0; i < match->worlds; i++) {
         tables[i].game = match->side->begin(match, i, snapshots);
         snprintf(tables[i].name, sizeof tables[i].name, "w%" PRIu32, i);
@@ -82,7 +82,7 @@ static void *play_share(void *context) {
 }
 
 static bool play_shares(const Match *match, Table *tables, uint32_t threads, EngineRun *run) {
-    Share *shares = allocate(threads, sizeof *shares);
+    Share *shares = thk_wire_allocate_array(threads, sizeof *shares);
     int64_t began = now_ns();
     for (uint32_t i = 0; i < threads; i++) {
         uint32_t first = match->worlds * i / threads, end = match->worlds * (i + 1) / threads;

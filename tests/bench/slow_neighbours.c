@@ -42,7 +42,7 @@ static bool create_world(thk_client *client, const char *world, const char *sour
 /* Sends a tick that gives `count` entities, from `first_id` on, the same value in one column. */
 static bool send_entities(thk_client *client, const char *world, uint32_t first_id, uint32_t count,
                           thk_entry column) {
-    uint32_t *ids = allocate(count, sizeof *ids);
+    uint32_t *ids = thk_wire_allocate_array(count, sizeof *ids);
     for (uint32_t i = 0; i < count; i++) ids[i] = first_id + i;
     thk_entry columns[] = {thk_pair("id", thk_packed(THK_U32, ids, count)), column};
     thk_value update = MAP_OF(columns);
@@ -68,7 +68,7 @@ static bool await_tick(thk_client *client) {
 /* ---- The slow worlds ---- */
 
 static bool add_mobs(thk_client *client, const char *world) {
-    thk_value tag = thk_string("mob"), *tags = allocate(MOBS, sizeof *tags);
+    thk_value tag = thk_string("mob"), *tags = thk_wire_allocate_array(MOBS, sizeof *tags);
     for (size_t i = 0; i < MOBS; i++) tags[i] = thk_array(&tag, 1);
     bool is_sent =
         send_entities(client, world, 1000 * 1000, MOBS, thk_pair("tags", thk_array(tags, MOBS)));

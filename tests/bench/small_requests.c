@@ -56,8 +56,8 @@ static bool connect_peers(Peer *client, Peer *server) {
 static bool run_echo(size_t request_bytes, size_t reply_bytes, double *ns) {
     Peer client = {.reads = reply_bytes, .writes = request_bytes};
     Peer server = {.reads = request_bytes, .writes = reply_bytes};
-    client.buffer = allocate(request_bytes + reply_bytes, 1);
-    server.buffer = allocate(request_bytes + reply_bytes, 1);
+    client.buffer = thk_wire_allocate(request_bytes + reply_bytes);
+    server.buffer = thk_wire_allocate(request_bytes + reply_bytes);
     pthread_t thread;
     int echoed = 0;
     if (connect_peers(&client, &server) && pthread_create(&thread, NULL, serve, &server) == 0) {

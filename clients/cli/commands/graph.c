@@ -48,7 +48,7 @@ static void print_node(thk_value node, bool is_leaf, const BrainFiles *files) {
 
 static void print_tree(thk_value tree, uint32_t number, const BrainFiles *files) {
     thk_value nodes = thk_get(tree, "nodes");
-    uint64_t *ancestors = allocate(nodes.count, sizeof *ancestors);
+    uint64_t *ancestors = thk_wire_allocate_array(nodes.count, sizeof *ancestors);
     printf("  subgraph cluster_%" PRIu32 " {\n    label=\"", number);
     print_label(thk_get(tree, "name"), false);
     puts("\";");

@@ -8,7 +8,7 @@
 
 /* The caller frees the items. */
 static thk_value pages_named(thk_value pages, const char *name) {
-    thk_value *found = allocate(pages.count, sizeof *found);
+    thk_value *found = thk_wire_allocate_array(pages.count, sizeof *found);
     size_t count = 0;
     for (uint32_t i = 0; i < pages.count; i++) {
         if (thk_is_text(thk_get(pages.as.items[i], "name"), name))

@@ -17,7 +17,7 @@ static char *stem_of(const char *path) {
     const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
     const char *dot = strrchr(base, '.');
     size_t size = dot && dot != base ? (size_t)(dot - base) : strlen(base);
-    return memcpy(allocate(size + 1, 1), base, size);
+    return memcpy(thk_wire_allocate(size + 1), base, size);
 }
 
 static void print_names(const char *what, thk_value names) {
@@ -80,7 +80,7 @@ static bool take_stamps(Operands paths, Stamp *stamps) {
 }
 
 static void watch(const char *address, const char *name, Operands paths) {
-    Stamp *stamps = allocate(paths.count, sizeof *stamps);
+    Stamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
     catch_interrupts();
     for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
         if (take_stamps(paths, stamps)) {

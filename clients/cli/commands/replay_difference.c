@@ -40,7 +40,7 @@ static int by_claimant(const void *left, const void *right) {
 /* The caller frees its `claims`. */
 static Walk begin_walk(const thk_tick_output *output) {
     size_t count = output->claims.count;
-    const thk_value **claims = allocate(count + 1, sizeof *claims);
+    const thk_value **claims = thk_wire_allocate_array(count + 1, sizeof *claims);
     for (size_t i = 0; i < count; i++) claims[i] = &output->claims.as.items[i];
     qsort(claims, count, sizeof *claims, by_claimant);
     return (Walk){.output = output, .claims = claims};

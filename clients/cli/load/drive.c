@@ -189,7 +189,7 @@ bool fleet_drive(Fleet *fleet) {
         .fleet = fleet,
         .epoll = epoll_create1(EPOLL_CLOEXEC),
         .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
-        .ready = allocate(fleet->world_count, sizeof(World *)),
+        .ready = thk_wire_allocate_array(fleet->world_count, sizeof(World *)),
     };
     struct epoll_event expiry = {.events = EPOLLIN};
     bool ran = epoll_ctl(drive.epoll, EPOLL_CTL_ADD, drive.timer, &expiry) == 0 ||

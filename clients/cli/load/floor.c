@@ -6,21 +6,24 @@
 
 Floor *floor_create(const Script *script, uint32_t agents) {
     const size_t slots = (size_t)agents * script->limb_count, starts = 2 * slots;
-    Floor *floor = allocate(1, sizeof *floor);
+    Floor *floor = thk_wire_allocate(sizeof *floor);
     floor->game = scripted_game_create(script, 0, agents, false);
     for (uint32_t k = 0; k < script->field_count; k++)
-        floor->field[k] = allocate(agents, sizeof(int32_t));
-    floor->memory = allocate(agents, script->memory_size);
-    floor->finished = allocate(slots, sizeof *floor->finished);
-    floor->failed = allocate(slots, sizeof *floor->failed);
-    floor->cancelled_agent = allocate(slots, sizeof(uint64_t));
-    floor->started_agent = allocate(starts, sizeof(uint64_t));
+        floor->field[k] = thk_wire_allocate_array(agents, sizeof(int32_t));
+    floor->memory = thk_wire_allocate_array(agents, script->memory_size);
+    floor->finished = thk_wire_allocate_array(slots, sizeof *floor->finished);
+    floor->failed = thk_wire_allocate_array(slots, sizeof *floor->failed);
+    floor->cancelled_agent = thk_wire_allocate_array(slots, sizeof(uint64_t));
+    floor->started_agent = thk_wire_allocate_array(starts, sizeof(uint64_t));
     /* With one limb a slot is its agent, and one list serves as both. */
     const bool one_limb = script->limb_count == 1;
-    floor->cancelled_slot = one_limb ? floor->cancelled_agent : allocate(slots, sizeof(uint64_t));
-    floor->started_slot = one_limb ? floor->started_agent : allocate(starts, sizeof(uint64_t));
-    floor->started_action = allocate(starts, sizeof *floor->started_action);
-    floor->arguments = allocate(starts * script->parameter_count, sizeof *floor->arguments);
+    floor->cancelled_slot =
+        one_limb ? floor->cancelled_agent : thk_wire_allocate_array(slots, sizeof(uint64_t));
+    floor->started_slot =
+        one_limb ? floor->started_agent : thk_wire_allocate_array(starts, sizeof(uint64_t));
+    floor->started_action = thk_wire_allocate_array(starts, sizeof *floor->started_action);
+    floor->arguments =
+        thk_wire_allocate_array(starts * script->parameter_count, sizeof *floor->arguments);
     for (uint32_t i = 0; i < script->action_count; i++) {
         floor->actions[i].name = thk_string(script->actions[i].name);
         floor->actions[i].parameter_count = script->parameter_count;

@@ -54,7 +54,7 @@ typedef struct {
 static uint32_t draw(Game *game, uint64_t bound) { return (uint32_t)(mix(game->draws++) % bound); }
 
 static void *input_memory(Game *game, size_t count, size_t size) {
-    void *block = allocate(count, size);
+    void *block = thk_wire_allocate_array(count, size);
     utarray_push_back(&game->blocks, &block);
     return block;
 }
@@ -226,7 +226,7 @@ static void *open_game(const Workload *workload, uint64_t seed) {
     static const UT_icd ticket = {.sz = sizeof(uint64_t)};
     static const UT_icd answer = {.sz = sizeof(Answer)};
     static const UT_icd block = {.sz = sizeof(void *), .dtor = free_block};
-    Game *game = allocate(1, sizeof *game);
+    Game *game = thk_wire_allocate(sizeof *game);
     game->workload = (const GeneratedWorkload *)workload;
     game->draws = mix((uint32_t)seed);
     for (size_t i = 0; i < COUNT_OF(game->succeeding); i++) {
@@ -290,7 +290,8 @@ static void add_variable(GeneratedWorkload *workload, thk_value declaration) {
 
 static void add_variables(GeneratedWorkload *workload, thk_value description, thk_value vars) {
     thk_value fields = thk_get(description, "fields"), globals = thk_get(description, "globals");
-    workload->variables = allocate(1 + fields.count + vars.count + globals.count, sizeof(Variable));
+    workload->variables =
+        thk_wire_allocate_array(1 + fields.count + vars.count + globals.count, sizeof(Variable));
     /* A larger crowd gets more room, so that each agent has as many neighbours. */
     double side = fmax(OPEN_RANGE, sqrt((double)workload->base.agents * AREA_PER_AGENT));
     workload->variables[workload->variable_count++] =
@@ -302,7 +303,7 @@ static void add_variables(GeneratedWorkload *workload, thk_value description, th
 }
 
 static void add_results(GeneratedWorkload *workload, thk_value declarations) {
-    workload->results = allocate(declarations.count, sizeof(Variable));
+    workload->results = thk_wire_allocate_array(declarations.count, sizeof(Variable));
     for (uint32_t i = 0; i < declarations.count; i++) {
         thk_value declaration = thk_item(declarations, i);
         Variable *result = &workload->results[workload->result_count++];
@@ -329,7 +330,7 @@ static void destroy(Workload *workload) {
 }
 
 static GeneratedWorkload *create(const thk_source *sources, size_t source_count, uint32_t agents) {
-    GeneratedWorkload *workload = allocate(1, sizeof *workload);
+    GeneratedWorkload *workload = thk_wire_allocate(sizeof *workload);
     workload->base = (Workload){
         .sources = sources,
         .source_count = source_count,

@@ -35,7 +35,7 @@ static void destroy(Workload *workload) {
 }
 
 Workload *guard_workload_create(uint32_t agents) {
-    GuardWorkload *guard = allocate(1, sizeof *guard);
+    GuardWorkload *guard = thk_wire_allocate(sizeof *guard);
     guard->source = (thk_source){"guard.brain", guard_script.brain, strlen(guard_script.brain)};
     guard->floor = floor_create(&guard_script, agents);
     guard->base = (Workload){

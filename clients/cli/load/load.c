@@ -115,8 +115,8 @@ bool load_run(const LoadPlan *plan, Workload *workload, LoadResult *result) {
     memset(result, 0, sizeof *result);
     Fleet fleet = {.plan = plan, .workload = workload, .result = result};
     fleet.world_count = plan->connections * plan->worlds;
-    fleet.clients = allocate(plan->connections, sizeof(thk_client *));
-    fleet.worlds = allocate(fleet.world_count, sizeof *fleet.worlds);
+    fleet.clients = thk_wire_allocate_array(plan->connections, sizeof(thk_client *));
+    fleet.worlds = thk_wire_allocate_array(fleet.world_count, sizeof *fleet.worlds);
 
     bool ran = open_connections(&fleet) && load_brain(&fleet) && open_worlds(&fleet) &&
                fleet_drive(&fleet);

@@ -9,21 +9,21 @@
 ScriptedGame *scripted_game_create(const Script *script, uint32_t first_id, uint32_t agents,
                                    bool snapshots) {
     const size_t slots = (size_t)agents * script->limb_count;
-    ScriptedGame *game = allocate(1, sizeof *game);
+    ScriptedGame *game = thk_wire_allocate(sizeof *game);
     game->script = script;
     game->first_id = first_id;
     game->agents = agents;
     game->snapshots = snapshots;
-    game->ticket = allocate(slots, sizeof *game->ticket);
-    game->due = allocate(slots, sizeof *game->due);
-    game->fails = allocate(slots, sizeof *game->fails);
-    game->succeeded.items = allocate(slots, sizeof(uint64_t));
-    game->failed.items = allocate(slots, sizeof(uint64_t));
+    game->ticket = thk_wire_allocate_array(slots, sizeof *game->ticket);
+    game->due = thk_wire_allocate_array(slots, sizeof *game->due);
+    game->fails = thk_wire_allocate_array(slots, sizeof *game->fails);
+    game->succeeded.items = thk_wire_allocate_array(slots, sizeof(uint64_t));
+    game->failed.items = thk_wire_allocate_array(slots, sizeof(uint64_t));
     for (uint32_t k = 0; k < script->field_count; k++) {
-        game->changes[k].agent = allocate(agents, sizeof(uint32_t));
-        game->changes[k].value = allocate(agents, sizeof(int32_t));
+        game->changes[k].agent = thk_wire_allocate_array(agents, sizeof(uint32_t));
+        game->changes[k].value = thk_wire_allocate_array(agents, sizeof(int32_t));
     }
-    game->trees = allocate(agents, sizeof *game->trees);
+    game->trees = thk_wire_allocate_array(agents, sizeof *game->trees);
     for (uint32_t i = 0; i < agents; i++) game->trees[i] = thk_string(script->name);
     return game;
 }

@@ -52,7 +52,7 @@ static void mark_passed_siblings(thk_value nodes, Row *rows, uint32_t running) {
 
 /* Both lists are in the same order. The caller frees the result. */
 static Row *match_rows(thk_value nodes, thk_value running) {
-    Row *rows = allocate(nodes.count, sizeof *rows);
+    Row *rows = thk_wire_allocate_array(nodes.count, sizeof *rows);
     for (uint32_t i = 0, next = 0; i < nodes.count && next < running.count; i++) {
         if (number_at(thk_item(nodes, i), "id") != number_at(thk_item(running, next), "id"))
             continue;

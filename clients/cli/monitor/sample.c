@@ -43,7 +43,7 @@ bool sample_take(thk_client *client, Sample *sample) {
         !ask(client, "world.list", sample, 1, &worlds))
         return false;
     sample->world_count = worlds.kind == THK_ARRAY ? worlds.count : 0;
-    sample->worlds = allocate(sample->world_count, sizeof(WorldRow));
+    sample->worlds = thk_wire_allocate_array(sample->world_count, sizeof(WorldRow));
     for (size_t i = 0; i < sample->world_count; i++) {
         thk_value summary = thk_item(worlds, i), name = thk_get(summary, "world");
         sample->worlds[i] = (WorldRow){.summary = summary,
@@ -113,7 +113,7 @@ static int by_load(const void *left, const void *right) {
 
 /* The caller frees it. */
 static WorldRow *rank_worlds(Span span) {
-    WorldRow *rows = allocate(span.after->world_count, sizeof *rows);
+    WorldRow *rows = thk_wire_allocate_array(span.after->world_count, sizeof *rows);
     for (size_t i = 0; i < span.after->world_count; i++) {
         rows[i] = span.after->worlds[i];
         const WorldRow *old =
@@ -188,7 +188,7 @@ static void print_json_worlds(Span span, size_t most_worlds) {
     for (size_t i = 0; i < span.after->world_count && i < most_worlds; i++) {
         thk_value summary = rows[i].summary;
         uint32_t count = summary.kind == THK_MAP ? summary.count : 0;
-        thk_entry *entries = allocate(count + 1, sizeof *entries);
+        thk_entry *entries = thk_wire_allocate_array(count + 1, sizeof *entries);
         for (uint32_t k = 0; k < count; k++) entries[k] = summary.as.entries[k];
         entries[count] = thk_pair("ticks_per_second", thk_float(rows[i].ticks_per_second));
         if (i) fputs(", ", stdout);

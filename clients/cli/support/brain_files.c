@@ -15,13 +15,14 @@ static bool read_source(const char *path, thk_source *source) {
 
 BrainFiles brain_files_of_text(const char *name, const char *text) {
     const size_t size = strlen(text);
-    BrainFiles files = {.sources = allocate(1, sizeof(thk_source)), .count = 1};
-    files.sources[0] = (thk_source){name, duplicate(text, size), size};
+    BrainFiles files = {.sources = thk_wire_allocate(sizeof(thk_source)), .count = 1};
+    files.sources[0] = (thk_source){name, thk_wire_copy_bytes(text, size), size};
     return files;
 }
 
 bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {
-    *files = (BrainFiles){.sources = allocate(count, sizeof(thk_source)), .count = count};
+    *files =
+        (BrainFiles){.sources = thk_wire_allocate_array(count, sizeof(thk_source)), .count = count};
     bool all_read = true;
     for (size_t i = 0; i < count; i++) all_read &= read_source(paths[i], &files->sources[i]);
     return all_read;
@@ -77,8 +78,8 @@ static void print_received(thk_value diagnostics, bool are_errors) {
 
 thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
                       thk_reply *reply) {
-    thk_value *list = allocate(count, sizeof *list);
-    thk_entry(*entries)[2] = allocate(count, sizeof *entries);
+    thk_value *list = thk_wire_allocate_array(count, sizeof *list);
+    thk_entry(*entries)[2] = thk_wire_allocate_array(count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
         entries[i][0] = thk_pair("file", thk_string(sources[i].name));
         entries[i][1] = thk_pair("text", thk_text(sources[i].text, sources[i].size));

@@ -1,5 +1,5 @@
-/* jansson's integers are signed, and ids go up to 2^64 - 1. So on the way in a big integer is
- * disguised as a string, and on the way out jansson writes only the strings and the floats. */
+/* jansson's integers are signed, but ids go up to 2^64 - 1. So this file reads and writes the
+ * integers itself, and jansson does the rest. */
 #include "support/json.h"
 
 #include <ctype.h>
@@ -13,71 +13,87 @@
 
 /* ---- Reading ---- */
 
-#define DISGUISE "\0uint:"
-#define DISGUISE_IN_JSON "\\u0000uint:"
-enum { DISGUISE_SIZE = sizeof DISGUISE - 1 };
+/* Returns the first number in the JSON text at `*cursor`, and moves the cursor past that number.
+ * Returns NULL if there is none. */
+static const char *next_number(const char **cursor) {
+    bool is_in_string = false;
+    for (const char *at = *cursor; *at; at++) {
+        if (*at == '"') {
+            is_in_string = !is_in_string;
+        } else if (is_in_string) {
+            if (*at == '\\' && at[1]) at++;
+        } else if (*at == '-' || isdigit((unsigned char)*at)) {
+            *cursor = at + strspn(at, "0123456789+-.eE");
+            return at;
+        }
+    }
+    return NULL;
+}
 
-/* A copy of `text` with the integer that ends at `end` disguised; NULL if 64 bits can't hold it. */
-static char *disguise_integer(const char *text, size_t end) {
-    size_t start = end;
-    while (start > 0 && isdigit((unsigned char)text[start - 1])) start--;
-    if (start == end || (start > 0 && strchr("+-.eE", text[start - 1]))) return NULL;
+/* Whether the number from `start` to `end` is an integer from 2^63 to 2^64 - 1. */
+static bool is_big_integer(const char *start, const char *end) {
+    if (*start < '1' || *start > '9') return false;
+    char *digits_end;
     errno = 0;
-    uint64_t number = strtoull(text + start, NULL, 10);
-    if (errno) return NULL;
-    char *copy;
-    if (asprintf(&copy, "%.*s\"" DISGUISE_IN_JSON "%" PRIu64 "\"%s", (int)start, text, number,
-                 text + end) < 0)
-        abort();
+    uint64_t number = strtoull(start, &digits_end, 10);
+    return !errno && digits_end == end && number > INT64_MAX;
+}
+
+/* Returns a copy of `text` in which each big integer is spaces and a 0. The copy has the same
+ * length, so jansson reports an error at the right position. */
+static char *without_big_integers(const char *text) {
+    char *copy = thk_wire_copy_text(text);
+    for (const char *end = text, *start; (start = next_number(&end));) {
+        if (!is_big_integer(start, end)) continue;
+        memset(copy + (start - text), ' ', (size_t)(end - start));
+        copy[end - text - 1] = '0';
+    }
     return copy;
 }
 
 static thk_value copy_text(const char *text, size_t size) {
-    if (size > DISGUISE_SIZE && memcmp(text, DISGUISE, DISGUISE_SIZE) == 0)
-        return thk_uint(strtoull(text + DISGUISE_SIZE, NULL, 10));
-    return thk_text(duplicate(text, size), size);
+    return thk_text(thk_wire_copy_bytes(text, size), size);
 }
 
-static thk_value copy_value(json_t *json) {
+static thk_value copy_number(json_t *json, const char **cursor) {
+    const char *start = next_number(cursor);
+    if (json_is_real(json)) return thk_float(json_real_value(json));
+    if (start && is_big_integer(start, *cursor)) return thk_uint(strtoull(start, NULL, 10));
+    return thk_int(json_integer_value(json));
+}
+
+/* `cursor` follows the original text from number to number. That works because jansson keeps the
+ * entries of an object in the order of the text. */
+static thk_value copy_value(json_t *json, const char **cursor) {
     if (json_is_object(json)) {
-        thk_entry *entries = allocate(json_object_size(json), sizeof *entries);
+        thk_entry *entries = thk_wire_allocate_array(json_object_size(json), sizeof *entries);
         size_t count = 0;
         for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
             const char *key = json_object_iter_key(at);
             entries[count].key = copy_text(key, strlen(key));
-            entries[count++].value = copy_value(json_object_iter_value(at));
+            entries[count++].value = copy_value(json_object_iter_value(at), cursor);
         }
         return thk_map(entries, count);
     }
     if (json_is_array(json)) {
         size_t count = json_array_size(json);
-        thk_value *items = allocate(count, sizeof *items);
-        for (size_t i = 0; i < count; i++) items[i] = copy_value(json_array_get(json, i));
+        thk_value *items = thk_wire_allocate_array(count, sizeof *items);
+        for (size_t i = 0; i < count; i++) items[i] = copy_value(json_array_get(json, i), cursor);
         return thk_array(items, count);
     }
     if (json_is_string(json)) return copy_text(json_string_value(json), json_string_length(json));
-    if (json_is_integer(json)) return thk_int(json_integer_value(json));
-    if (json_is_real(json)) return thk_float(json_real_value(json));
+    if (json_is_number(json)) return copy_number(json, cursor);
     return json_is_boolean(json) ? thk_bool(json_is_true(json)) : thk_nil();
 }
 
 bool json_parse(const char *text, thk_value *value) {
-    const size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
     json_error_t error;
-    json_t *json = json_loads(text, flags, &error);
-    char *disguised = NULL;
-    size_t added = 0; /* bytes, all before the place of the error */
-    while (!json && json_error_code(&error) == json_error_numeric_overflow) {
-        char *next = disguise_integer(disguised ? disguised : text, (size_t)error.position);
-        if (!next) break;
-        free(disguised);
-        disguised = next;
-        added = strlen(disguised) - strlen(text);
-        json = json_loads(disguised, flags, &error);
-    }
-    free(disguised);
-    if (!json) return complain("bad JSON at byte %zu: %s", error.position - added, error.text);
-    *value = copy_value(json);
+    char *plain = without_big_integers(text);
+    json_t *json =
+        json_loads(plain, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
+    free(plain);
+    if (!json) return complain("bad JSON at byte %d: %s", error.position, error.text);
+    *value = copy_value(json, &text);
     json_decref(json);
     return true;
 }

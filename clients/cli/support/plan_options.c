@@ -7,7 +7,7 @@
 #include "support/system.h"
 
 static thk_value copy_of(const char *text, size_t size) {
-    return thk_text(duplicate(text, size), size);
+    return thk_text(thk_wire_copy_bytes(text, size), size);
 }
 
 /* JSON, or a bare word such as an enum's member. */
@@ -25,7 +25,7 @@ static bool read_state(PlanOptions *options, const Usage *usage) {
         if (!strchr(given->items[i], '='))
             usage_error(usage, "--state takes NAME=VALUE, not '%s'", given->items[i]);
     }
-    thk_entry *entries = allocate(given->count, sizeof *entries);
+    thk_entry *entries = thk_wire_allocate_array(given->count, sizeof *entries);
     options->state = thk_map(entries, given->count);
     for (size_t i = 0; i < given->count; i++) {
         const char *text = given->items[i];

@@ -10,15 +10,6 @@
 
 static volatile sig_atomic_t interrupt_seen;
 
-void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count ? count : 1, size);
-    if (memory) return memory;
-    complain("out of memory for %zu items of %zu bytes", count, size);
-    abort();
-}
-
-void *duplicate(const void *bytes, size_t size) { return memcpy(allocate(size, 1), bytes, size); }
-
 const char *environment_text(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;

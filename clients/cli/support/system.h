@@ -1,10 +1,11 @@
-/* Memory, the clock, signals and messages, as every command-line program here needs them. */
+/* The clock, signals and messages, as every command-line program here needs them. */
 #ifndef THICKET_CLI_SYSTEM_H
 #define THICKET_CLI_SYSTEM_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <thicket/wire/memory.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MAP_OF(entries) thk_map(entries, COUNT_OF(entries))
@@ -14,9 +15,8 @@
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
-/* Zeroed memory, never NULL: a failure aborts. */
-void *allocate(size_t count, size_t size);
-void *duplicate(const void *bytes, size_t size);
+/* For uthash in pddl/. Other code calls thk_wire_allocate_array itself. */
+#define allocate thk_wire_allocate_array
 
 /* NULL if the variable is unset or empty. */
 const char *environment_text(const char *name);

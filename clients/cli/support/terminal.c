@@ -11,7 +11,7 @@
 void terminal_print(FILE *out, thk_value text) {
     if (text.kind != THK_TEXT) return;
     size_t capacity = text.count * strlen("\\xNN") + 8;
-    char *escaped = allocate(capacity, 1);
+    char *escaped = thk_wire_allocate(capacity);
     thk_wire_escape(escaped, capacity, text);
     fputs(escaped, out);
     free(escaped);

@@ -21,7 +21,8 @@ double replay_names(const PlanQuery *query, const thk_value *names, size_t count
     const GroundTask *task = &query->task;
     SearchOptions options = search_options_default();
     size_t size = task->variable_count * sizeof(Cell);
-    Cell *state = memcpy(allocate(size, 1), query->start, size), *next = allocate(size, 1);
+    Cell *state = memcpy(thk_wire_allocate(size), query->start, size),
+         *next = thk_wire_allocate(size);
     double total = 0;
     for (size_t i = 0; i < count && total < INFINITY; i++) {
         uint32_t action = 0;
@@ -63,7 +64,7 @@ static Answer judge(const Routes *routes, const PlanQuery *query, thk_value resu
     thk_to_float(thk_get(result, "cost"), &answer.cost);
     thk_to_float(thk_get(result, "work"), &answer.work);
     thk_value status = thk_get(result, "status"), steps = thk_get(result, "steps");
-    thk_value *names = allocate(steps.count, sizeof *names);
+    thk_value *names = thk_wire_allocate_array(steps.count, sizeof *names);
     for (uint32_t i = 0; i < steps.count; i++) names[i] = thk_get(thk_item(steps, i), "action");
     answer.is_right = query->cost == INFINITY
                           ? thk_is_text(status, "none")

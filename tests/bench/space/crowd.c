@@ -30,15 +30,15 @@ Crowd *crowd_create(CrowdRules rules, uint32_t agents) {
         [NEAREST_WOUNDED] = {"red_wounded", "blue_wounded"},
         [COUNT_NEAR] = {"red_count", "blue_count"},
     };
-    Crowd *crowd = allocate(1, sizeof *crowd);
+    Crowd *crowd = thk_wire_allocate(sizeof *crowd);
     *crowd = (Crowd){
         .rules = rules,
         .agents = agents,
-        .pos = allocate(agents, sizeof *crowd->pos),
-        .hp = allocate(agents, sizeof *crowd->hp),
-        .id = allocate(agents, sizeof *crowd->id),
-        .trees = allocate(agents, sizeof *crowd->trees),
-        .tags = allocate(agents, sizeof *crowd->tags),
+        .pos = thk_wire_allocate_array(agents, sizeof *crowd->pos),
+        .hp = thk_wire_allocate_array(agents, sizeof *crowd->hp),
+        .id = thk_wire_allocate_array(agents, sizeof *crowd->id),
+        .trees = thk_wire_allocate_array(agents, sizeof *crowd->trees),
+        .tags = thk_wire_allocate_array(agents, sizeof *crowd->tags),
         .team_names = {thk_string("red"), thk_string("blue")},
     };
     for (uint32_t i = 0; i < agents; i++) {

@@ -126,8 +126,8 @@ static Grid create_grid(uint32_t agents) {
     /* With a margin of one cell on each side. */
     Grid grid = {.columns = (uint32_t)(crowd_side(agents) / RADIUS) + 3, .buckets = 1};
     while (grid.buckets < grid.columns * grid.columns) grid.buckets *= 2;
-    grid.start = allocate(grid.buckets + 1, sizeof *grid.start);
-    grid.members = allocate(agents, sizeof *grid.members);
+    grid.start = thk_wire_allocate_array(grid.buckets + 1, sizeof *grid.start);
+    grid.members = thk_wire_allocate_array(agents, sizeof *grid.members);
     return grid;
 }
 
@@ -136,11 +136,11 @@ double crowd_floor(Match *match) {
     Crowd *crowd = crowd_create(*(const CrowdRules *)match->rules, agents);
     CrowdFloor floor = {
         .grids = {create_grid(agents), create_grid(agents)},
-        .finds = allocate(agents, sizeof *floor.finds),
-        .cell = allocate(agents, sizeof *floor.cell),
-        .told = allocate(agents, sizeof *floor.told),
-        .event_agent = allocate(agents, sizeof *floor.event_agent),
-        .event_answer = allocate(agents, sizeof *floor.event_answer),
+        .finds = thk_wire_allocate_array(agents, sizeof *floor.finds),
+        .cell = thk_wire_allocate_array(agents, sizeof *floor.cell),
+        .told = thk_wire_allocate_array(agents, sizeof *floor.told),
+        .event_agent = thk_wire_allocate_array(agents, sizeof *floor.event_agent),
+        .event_answer = thk_wire_allocate_array(agents, sizeof *floor.event_answer),
     };
     int64_t deciding_ns = 0;
     while (crowd->tick < match->ticks) {

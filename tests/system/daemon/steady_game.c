@@ -101,9 +101,9 @@ int main(int argc, char **argv) {
                  .frames_sent = tags,
                  .frames_answered = tags};
     check(game.client, error.message);
-    game.ids = allocate(game.agents, sizeof *game.ids);
-    game.hp = allocate(game.agents, sizeof *game.hp);
-    game.rounds = allocate(game.agents, sizeof *game.rounds);
+    game.ids = thk_wire_allocate_array(game.agents, sizeof *game.ids);
+    game.hp = thk_wire_allocate_array(game.agents, sizeof *game.hp);
+    game.rounds = thk_wire_allocate_array(game.agents, sizeof *game.rounds);
     for (size_t i = 0; i < game.agents; i++) game.ids[i] = i;
     play(&game);
     report(&game);

@@ -82,6 +82,20 @@ static void json_survives_a_round_trip(void **state) {
     json_free(value);
 }
 
+static void json_tells_big_integers_from_text_and_floats(void **state) {
+    (void)state;
+    const char *text =
+        "{\"z1\": \"\\\" 18446744073709551615 \\\\\", \"b\": [-2, 1.5, 9223372036854775808, 0], "
+        "\"a\": \"\\u0000uint:5\", \"c\": 18446744073709551614}";
+    thk_value value;
+    assert_true(json_parse(text, &value));
+    assert_json(value, text);
+    json_free(value);
+    assert_true(json_parse("9223372036854775808.0", &value));
+    assert_int_equal(value.kind, THK_FLOAT);
+    assert_false(json_parse("{18446744073709551615: 1}", &value));
+}
+
 static void json_refuses_numbers_beyond_64_bits(void **state) {
     (void)state;
     thk_value value;
@@ -105,6 +119,7 @@ int main(void) {
         cmocka_unit_test(the_floor_gives_the_workloads_totals),
         cmocka_unit_test(a_world_of_one_guard_accepts_only_one_first_action),
         cmocka_unit_test(json_survives_a_round_trip),
+        cmocka_unit_test(json_tells_big_integers_from_text_and_floats),
         cmocka_unit_test(json_refuses_numbers_beyond_64_bits),
         cmocka_unit_test(values_that_json_lacks_still_print),
     };

@@ -1,18 +1,15 @@
-/* Growable bytes, and allocation that aborts on failure. */
+/* A growable array of bytes. */
 #ifndef THICKET_WIRE_BUFFER_H
 #define THICKET_WIRE_BUFFER_H
 
 #include <stddef.h>
 #include <string.h>
+#include <thicket/wire/memory.h>
 
 #define THK_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-_Noreturn void thk_wire_out_of_memory(void);
-
-/* Zeroed; the caller frees it. */
-void *thk_wire_allocate(size_t size);
-
-/* All zero is empty. `data` is aligned for any type, and moves when the buffer grows. */
+/* A zeroed struct is an empty buffer. `data` is aligned for any type, and moves when the buffer
+ * grows. */
 typedef struct {
     char *data;
     size_t size, capacity;
@@ -20,7 +17,7 @@ typedef struct {
 
 void thk_buffer_grow(thk_buffer *buffer, size_t extra);
 
-/* Leaves it empty and usable. */
+/* Frees the memory. The buffer is then empty, and can be used again. */
 void thk_buffer_free(thk_buffer *buffer);
 
 /* Makes room for `extra` more bytes and returns where they go, without counting them yet. */
@@ -46,8 +43,8 @@ static inline void *thk_buffer_refill(thk_buffer *buffer, size_t size) {
     return thk_buffer_extend(buffer, size);
 }
 
-/* For a buffer used as a queue, whose first `*consumed` bytes are spent. Drops them once they
- * outweigh the rest, so that no byte is moved often. */
+/* For a buffer that is used as a queue, whose first `*consumed` bytes have been read. Removes those
+ * bytes once they are more than the rest, so that no byte is moved often. */
 void thk_buffer_compact(thk_buffer *buffer, size_t *consumed);
 
 #endif

@@ -1,6 +1,6 @@
 /* msgpack-c's packer, instantiated to write straight into a thk_buffer, so that it inlines. */
-#ifndef THICKET_PROTOCOL_PACKER_H
-#define THICKET_PROTOCOL_PACKER_H
+#ifndef THICKET_WIRE_PACKER_H
+#define THICKET_WIRE_PACKER_H
 
 #include <limits.h>
 #include <msgpack/sysdep.h>

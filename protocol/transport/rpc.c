@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <thicket/wire/text.h>
 
-#include "packer.h"
+#include <thicket/wire/packer.h>
 
 enum { REQUEST, REPLY, NOTIFICATION };
 

@@ -60,9 +60,9 @@ thk_scan_result thk_scan(thk_scanner *scanner, const char *data, size_t size,
                          thk_frame_limits limits, thk_frame *frame, thk_error *error) {
     const uint8_t *bytes = (const uint8_t *)data;
     uint64_t offset = scanner->offset, declared = scanner->declared;
-    uint32_t depth = scanner->depth, owed = offset == 0 ? 1 : scanner->owed[depth];
+    uint32_t depth = scanner->depth, remaining = offset == 0 ? 1 : scanner->remaining[depth];
 
-    while (owed > 0 && offset < size) {
+    while (remaining > 0 && offset < size) {
         Header header = read_header(bytes + offset, size - offset);
         if (header.size == 0) {
             if (bytes[offset] != NEVER_USED) break;
@@ -71,31 +71,31 @@ thk_scan_result thk_scan(thk_scanner *scanner, const char *data, size_t size,
             return THK_SCAN_REFUSED;
         }
         offset += header.size;
-        owed--;
+        remaining--;
         if (header.container != THK_NIL) {
             declared += header.children;
             if (declared >= limits.values) return refuse(error, "message_values", limits.values);
             if (depth == THK_MAX_DEPTH) return refuse(error, "message_depth", THK_MAX_DEPTH);
-            scanner->owed[depth++] = owed;
-            owed = (uint32_t)header.children;
+            scanner->remaining[depth++] = remaining;
+            remaining = (uint32_t)header.children;
         }
-        while (owed == 0 && depth > 0) owed = scanner->owed[--depth];
+        while (remaining == 0 && depth > 0) remaining = scanner->remaining[--depth];
     }
 
-    /* Each value that is still owed needs at least a byte. */
-    if (offset + owed > limits.bytes) return refuse(error, "message_bytes", limits.bytes);
-    if (owed == 0 && offset <= size) {
+    /* Each remaining value needs at least a byte. */
+    if (offset + remaining > limits.bytes) return refuse(error, "message_bytes", limits.bytes);
+    if (remaining == 0 && offset <= size) {
         *frame = (thk_frame){data, offset, declared + 1};
         offset = declared = 0;
     }
     scanner->offset = offset;
     scanner->declared = declared;
     scanner->depth = depth;
-    scanner->owed[depth] = owed;
-    return offset == 0 && owed == 0 ? THK_SCAN_COMPLETE : THK_SCAN_PARTIAL;
+    scanner->remaining[depth] = remaining;
+    return offset == 0 && remaining == 0 ? THK_SCAN_COMPLETE : THK_SCAN_PARTIAL;
 }
 
-static bool step(thk_cursor *cursor, Header *header) {
+static bool skip_header(thk_cursor *cursor, Header *header) {
     size_t available = (size_t)(cursor->end - cursor->at);
     if (available == 0) return false;
     *header = read_header((const uint8_t *)cursor->at, available);
@@ -108,7 +108,7 @@ bool thk_cursor_next(thk_cursor *cursor, thk_value *value) {
     const char *start = cursor->at;
     Header header;
     *value = thk_nil();
-    if (!step(cursor, &header)) return false;
+    if (!skip_header(cursor, &header)) return false;
     if (header.container == THK_NIL) {
         *value = thk_unpack((thk_frame){start, header.size, 1}, NULL);
     } else {
@@ -128,10 +128,10 @@ bool thk_cursor_next_text(thk_cursor *cursor, thk_value *text) {
 }
 
 bool thk_cursor_skip(thk_cursor *cursor) {
-    for (uint64_t owed = 1; owed > 0; owed--) {
+    for (uint64_t remaining = 1; remaining > 0; remaining--) {
         Header header;
-        if (!step(cursor, &header)) return false;
-        owed += header.children;
+        if (!skip_header(cursor, &header)) return false;
+        remaining += header.children;
     }
     return true;
 }

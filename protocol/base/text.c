@@ -6,12 +6,6 @@
 #include <thicket/wire/buffer.h>
 #include <utf8proc.h>
 
-char *thk_wire_copy_text(const char *text) {
-    if (!text) return NULL;
-    size_t size = strlen(text) + 1;
-    return memcpy(thk_wire_allocate(size), text, size);
-}
-
 /* The bytes in the character at `at`; 0 if it is cut short, overlong, a surrogate or too high. */
 static size_t character_size(const uint8_t *at, size_t available) {
     if (at[0] < 0x80) return 1;

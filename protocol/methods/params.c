@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <thicket/wire/text.h>
 
-#include "packer.h"
+#include <thicket/wire/packer.h>
 
 static const char *const expectations[] = {[THK_PARAM_NAME] = "a name of 1 to 255 bytes of UTF-8",
                                            [THK_PARAM_TEXT] = "text",

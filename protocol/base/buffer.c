@@ -1,28 +1,14 @@
 #include <thicket/wire/buffer.h>
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { SMALLEST_CAPACITY = 256 };
-
-void thk_wire_out_of_memory(void) {
-    fputs("thicket: out of memory\n", stderr);
-    abort();
-}
-
-void *thk_wire_allocate(size_t size) {
-    void *memory = calloc(1, size);
-    if (!memory) thk_wire_out_of_memory();
-    return memory;
-}
 
 void thk_buffer_grow(thk_buffer *buffer, size_t extra) {
     size_t needed = buffer->size + extra + 1;
     size_t capacity = buffer->capacity ? buffer->capacity * 2 : SMALLEST_CAPACITY;
     if (capacity < needed) capacity = needed;
-    char *data = realloc(buffer->data, capacity);
-    if (!data) thk_wire_out_of_memory();
-    buffer->data = data;
+    buffer->data = thk_wire_reallocate(buffer->data, capacity);
     buffer->capacity = capacity;
 }
 

@@ -1,7 +1,7 @@
 #include <thicket/wire/codec.h>
 #include <thicket/wire/text.h>
 
-#include "packer.h"
+#include <thicket/wire/packer.h>
 
 void thk_pack_array(thk_buffer *out, size_t count) { msgpack_pack_array(out, count); }
 

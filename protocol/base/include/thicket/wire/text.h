@@ -3,13 +3,11 @@
 #define THICKET_WIRE_TEXT_H
 
 #include <thicket/data.h>
+#include <thicket/wire/memory.h>
 
 static inline bool thk_wire_same_text(thk_value a, thk_value b) {
     return a.count == b.count && (a.count == 0 || memcmp(a.as.text, b.as.text, a.count) == 0);
 }
-
-/* Of terminated text, or of NULL. The caller frees it. */
-char *thk_wire_copy_text(const char *text);
 
 bool thk_wire_is_utf8(const char *text, size_t size);
 
@@ -21,7 +19,7 @@ typedef struct {
     char text[80];
 } thk_wire_phrase;
 
-/* Any value, fit for a message or a log: "quoted text", 12, an array. */
+/* Describes any value briefly, for a message or a log. Examples: "quoted text", 12, an array. */
 thk_wire_phrase thk_wire_show(thk_value value);
 
 /* Fills `error` and returns `status`. */

@@ -4,10 +4,10 @@
 
 /* ---- Columns ---- */
 
-/* Widens a typed array of `count` unsigned numbers into `home`; NULL if it is anything else. */
-static const uint64_t *read_column(thk_buffer *home, thk_value column, size_t count) {
+/* Widens a typed array of `count` unsigned numbers into `storage`; NULL if it is anything else. */
+static const uint64_t *read_column(thk_buffer *storage, thk_value column, size_t count) {
     if (column.kind != THK_PACKED || column.count != count) return NULL;
-    uint64_t *restrict numbers = thk_buffer_refill(home, count * sizeof *numbers);
+    uint64_t *restrict numbers = thk_buffer_refill(storage, count * sizeof *numbers);
     const uint8_t *bytes = column.as.packed;
     switch (column.element) {
     case THK_U8:
@@ -41,14 +41,14 @@ static bool read_action_table(thk_tick_reader *reader, thk_value table, thk_tick
     return true;
 }
 
-static bool read_start_columns(thk_starts_home *home, thk_value columns,
+static bool read_start_columns(thk_starts_buffers *storage, thk_value columns,
                                const thk_tick_output *output, thk_starts *start) {
     thk_value agents = thk_get(columns, "agent"), arguments = thk_get(columns, "args");
     size_t count = start->count = agents.count;
     /* The agents' buffer is free until the actions have been narrowed out of it. */
-    const uint64_t *wide = read_column(&home->agents, thk_get(columns, "action"), count);
+    const uint64_t *wide = read_column(&storage->agents, thk_get(columns, "action"), count);
     if (!wide || arguments.kind != THK_ARRAY) return false;
-    uint32_t *actions = thk_buffer_refill(&home->actions, count * sizeof *actions);
+    uint32_t *actions = thk_buffer_refill(&storage->actions, count * sizeof *actions);
     size_t argument_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (wide[i] >= output->action_count) return false;
@@ -56,8 +56,8 @@ static bool read_start_columns(thk_starts_home *home, thk_value columns,
         argument_count += output->actions[wide[i]].parameter_count;
     }
     start->action = actions;
-    start->agent = read_column(&home->agents, agents, count);
-    start->ticket = read_column(&home->tickets, thk_get(columns, "ticket"), count);
+    start->agent = read_column(&storage->agents, agents, count);
+    start->ticket = read_column(&storage->tickets, thk_get(columns, "ticket"), count);
     start->arguments = arguments.as.items;
     start->argument_count = arguments.count;
     return start->agent && start->ticket && argument_count == arguments.count;
@@ -82,10 +82,10 @@ static bool read_columns(thk_tick_reader *reader, thk_value result, thk_tick_out
 
 /* ---- Rows ---- */
 
-/* thk_get, but quick when the key is at the `place` where the daemon writes it. */
-static inline thk_value get_at(thk_value row, uint32_t place, const char *key) {
-    if (row.kind == THK_MAP && place < row.count) {
-        const thk_entry *entry = &row.as.entries[place];
+/* thk_get, but quick when the key is at the `position` where the daemon writes it. */
+static inline thk_value get_at(thk_value row, uint32_t position, const char *key) {
+    if (row.kind == THK_MAP && position < row.count) {
+        const thk_entry *entry = &row.as.entries[position];
         size_t size = strlen(key);
         if (entry->key.kind == THK_TEXT && entry->key.count == size &&
             memcmp(entry->key.as.text, key, size) == 0)
@@ -112,8 +112,8 @@ static bool read_cancel_rows(thk_tick_reader *reader, thk_value rows, thk_cancel
     return true;
 }
 
-/* The actions that the rows have named so far. `guess` remembers where a name that looks like
- * this one was last found, which spares nearly every search. */
+/* The actions that the rows have named so far. `guess` is a cache of indexes by a hash of the name,
+ * which avoids nearly every search. */
 typedef struct {
     thk_tick_reader *reader;
     uint32_t count;
@@ -148,7 +148,7 @@ static bool find_action(SeenActions *seen, thk_value name, thk_value arguments, 
 }
 
 /* The parameters' buffer has stopped moving, so the actions can now point into it. */
-static void publish_actions(const SeenActions *seen, thk_tick_output *output) {
+static void finish_actions(const SeenActions *seen, thk_tick_output *output) {
     thk_action *actions = (thk_action *)seen->reader->actions.data;
     const thk_value *names = (const thk_value *)seen->reader->parameters.data;
     for (uint32_t i = 0; i < seen->count; i++) {
@@ -159,13 +159,13 @@ static void publish_actions(const SeenActions *seen, thk_tick_output *output) {
     output->action_count = seen->count;
 }
 
-static bool read_start_rows(thk_starts_home *home, thk_value rows, SeenActions *seen,
+static bool read_start_rows(thk_starts_buffers *storage, thk_value rows, SeenActions *seen,
                             thk_starts *start) {
     if (rows.kind != THK_ARRAY) return false;
-    uint64_t *agents = thk_buffer_refill(&home->agents, rows.count * sizeof *agents);
-    uint64_t *tickets = thk_buffer_refill(&home->tickets, rows.count * sizeof *tickets);
-    uint32_t *actions = thk_buffer_refill(&home->actions, rows.count * sizeof *actions);
-    thk_buffer *values = &home->arguments;
+    uint64_t *agents = thk_buffer_refill(&storage->agents, rows.count * sizeof *agents);
+    uint64_t *tickets = thk_buffer_refill(&storage->tickets, rows.count * sizeof *tickets);
+    uint32_t *actions = thk_buffer_refill(&storage->actions, rows.count * sizeof *actions);
+    thk_buffer *values = &storage->arguments;
     thk_buffer_refill(values, 0);
     for (uint32_t i = 0; i < rows.count; i++) {
         thk_value row = rows.as.items[i], arguments = get_at(row, 3, "args");
@@ -193,7 +193,7 @@ static bool read_rows(thk_tick_reader *reader, thk_value result, thk_tick_output
         read_cancel_rows(reader, thk_get(result, "cancel"), &output->cancel) &&
         read_start_rows(&reader->start, thk_get(result, "start"), &seen, &output->start) &&
         (amend.kind == THK_NIL || read_start_rows(&reader->amend, amend, &seen, &output->amend));
-    if (valid) publish_actions(&seen, output);
+    if (valid) finish_actions(&seen, output);
     return valid;
 }
 
@@ -247,8 +247,9 @@ bool thk_read_tick_reply(thk_tick_reader *reader, thk_value result, uint64_t *se
            read_rejected(reader, thk_get(result, "rejected"), output);
 }
 
-static void free_starts_home(thk_starts_home *home) {
-    thk_buffer *buffers[] = {&home->agents, &home->tickets, &home->actions, &home->arguments};
+static void free_starts_buffers(thk_starts_buffers *storage) {
+    thk_buffer *buffers[] = {&storage->agents, &storage->tickets, &storage->actions,
+                             &storage->arguments};
     for (size_t i = 0; i < THK_LENGTH(buffers); i++) thk_buffer_free(buffers[i]);
 }
 
@@ -256,6 +257,6 @@ void thk_tick_reader_free(thk_tick_reader *reader) {
     thk_buffer *buffers[] = {&reader->cancel_agents, &reader->cancel_tickets, &reader->actions,
                              &reader->parameters,    &reader->errors,         &reader->rejected};
     for (size_t i = 0; i < THK_LENGTH(buffers); i++) thk_buffer_free(buffers[i]);
-    free_starts_home(&reader->start);
-    free_starts_home(&reader->amend);
+    free_starts_buffers(&reader->start);
+    free_starts_buffers(&reader->amend);
 }

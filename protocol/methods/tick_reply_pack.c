@@ -1,23 +1,23 @@
 #include <thicket/wire/tick_reply.h>
 
-#include "packer.h"
+#include <thicket/wire/packer.h>
 
 /* The actions, renumbered so that a reply names only those that it uses. */
 typedef struct {
     const uint64_t *of_start, *of_amend; /* each indexes `original` */
     uint32_t *original;                  /* indexes thk_tick_output.actions */
-    uint32_t *places; /* by original index: 1 more than the new one, or 0 if it is unused */
+    uint32_t *new_indexes; /* by original index: 1 more than the new one, or 0 if it is unused */
     uint32_t count;
 } UsedActions;
 
 static void renumber(UsedActions *used, const thk_starts *starts, uint64_t *renumbered) {
     for (size_t i = 0, count = starts->count; i < count; i++) {
         uint32_t action = starts->action[i];
-        if (used->places[action] == 0) {
+        if (used->new_indexes[action] == 0) {
             used->original[used->count++] = action;
-            used->places[action] = used->count;
+            used->new_indexes[action] = used->count;
         }
-        renumbered[i] = used->places[action] - 1;
+        renumbered[i] = used->new_indexes[action] - 1;
     }
 }
 
@@ -26,11 +26,11 @@ static UsedActions find_used_actions(thk_tick_packer *packer, const thk_tick_out
     uint64_t *of_start = thk_buffer_refill(
         &packer->actions, (output->start.count + output->amend.count) * sizeof *of_start);
     uint64_t *of_amend = of_start + output->start.count;
-    UsedActions used = {.of_start = of_start,
-                        .of_amend = of_amend,
-                        .original = thk_buffer_refill(&packer->used, table_size),
-                        .places =
-                            memset(thk_buffer_refill(&packer->places, table_size), 0, table_size)};
+    UsedActions used = {
+        .of_start = of_start,
+        .of_amend = of_amend,
+        .original = thk_buffer_refill(&packer->used, table_size),
+        .new_indexes = memset(thk_buffer_refill(&packer->new_indexes, table_size), 0, table_size)};
     renumber(&used, &output->start, of_start);
     renumber(&used, &output->amend, of_amend);
     return used;
@@ -91,19 +91,19 @@ static void pack_columns(thk_buffer *out, const thk_tick_output *output, UsedAct
 /* The part of a start's row that depends only on its action, packed once per reply. */
 typedef struct {
     size_t offset, size;
-} Label;
+} RowPart;
 
-/* Fills `labels` with one Label per used action, and then their bytes. */
-static void pack_labels(thk_buffer *labels, const thk_tick_output *output, UsedActions used) {
-    thk_buffer_refill(labels, used.count * sizeof(Label));
+/* Fills `row_parts` with one RowPart per used action, and then their bytes. */
+static void pack_row_parts(thk_buffer *row_parts, const thk_tick_output *output, UsedActions used) {
+    thk_buffer_refill(row_parts, used.count * sizeof(RowPart));
     for (size_t i = 0; i < used.count; i++) {
         const thk_action *action = &output->actions[used.original[i]];
-        size_t offset = labels->size;
-        pack_key(labels, "action");
-        thk_pack(labels, action->name);
-        pack_key(labels, "args");
-        msgpack_pack_map(labels, action->parameter_count);
-        ((Label *)labels->data)[i] = (Label){offset, labels->size - offset};
+        size_t offset = row_parts->size;
+        pack_key(row_parts, "action");
+        thk_pack(row_parts, action->name);
+        pack_key(row_parts, "args");
+        msgpack_pack_map(row_parts, action->parameter_count);
+        ((RowPart *)row_parts->data)[i] = (RowPart){offset, row_parts->size - offset};
     }
 }
 
@@ -118,15 +118,15 @@ static inline void pack_row_head(thk_buffer *out, size_t entries, uint64_t agent
 
 static void pack_start_rows(thk_buffer *out, const char *key, const thk_starts *starts,
                             const uint64_t *renumbered, const thk_action *actions,
-                            const thk_buffer *labels) {
+                            const thk_buffer *row_parts) {
     pack_key(out, key);
     msgpack_pack_array(out, starts->count);
     const thk_value *argument = starts->arguments;
     for (size_t i = 0; i < starts->count; i++) {
         const thk_action *action = &actions[starts->action[i]];
-        Label label = ((const Label *)labels->data)[renumbered[i]];
+        RowPart part = ((const RowPart *)row_parts->data)[renumbered[i]];
         pack_row_head(out, 4, starts->agent[i], starts->ticket[i]);
-        thk_buffer_append(out, labels->data + label.offset, label.size);
+        thk_buffer_append(out, row_parts->data + part.offset, part.size);
         for (uint32_t p = 0; p < action->parameter_count; p++) {
             thk_pack(out, action->parameters[p]);
             thk_pack(out, *argument++);
@@ -135,15 +135,15 @@ static void pack_start_rows(thk_buffer *out, const char *key, const thk_starts *
 }
 
 static void pack_rows(thk_buffer *out, const thk_tick_output *output, UsedActions used,
-                      const thk_buffer *labels) {
+                      const thk_buffer *row_parts) {
     const thk_cancels *cancel = &output->cancel;
     pack_key(out, "cancel");
     msgpack_pack_array(out, cancel->count);
     for (size_t i = 0; i < cancel->count; i++)
         pack_row_head(out, 2, cancel->agent[i], cancel->ticket[i]);
-    pack_start_rows(out, "start", &output->start, used.of_start, output->actions, labels);
+    pack_start_rows(out, "start", &output->start, used.of_start, output->actions, row_parts);
     if (output->amend.count > 0)
-        pack_start_rows(out, "amend", &output->amend, used.of_amend, output->actions, labels);
+        pack_start_rows(out, "amend", &output->amend, used.of_amend, output->actions, row_parts);
 }
 
 /* ---- What both forms share ---- */
@@ -178,7 +178,7 @@ static void pack_count(thk_buffer *out, const char *key, uint64_t count) {
 
 void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
                          const thk_tick_output *output, bool columns) {
-    /* A guess that spares most replies a second allocation. */
+    /* With this estimate, most replies need only one allocation. */
     size_t command_bytes = columns ? 12 : 52;
     size_t commands = output->cancel.count + output->start.count + output->amend.count;
     thk_buffer_reserve(out, 200 + command_bytes * commands);
@@ -192,8 +192,8 @@ void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
     if (columns) {
         pack_columns(out, output, used);
     } else {
-        pack_labels(&packer->labels, output, used);
-        pack_rows(out, output, used, &packer->labels);
+        pack_row_parts(&packer->row_parts, output, used);
+        pack_rows(out, output, used, &packer->row_parts);
     }
     if (has_claims) {
         pack_key(out, "claims");
@@ -206,8 +206,8 @@ void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
 }
 
 void thk_tick_packer_free(thk_tick_packer *packer) {
-    thk_buffer_free(&packer->places);
+    thk_buffer_free(&packer->new_indexes);
     thk_buffer_free(&packer->used);
     thk_buffer_free(&packer->actions);
-    thk_buffer_free(&packer->labels);
+    thk_buffer_free(&packer->row_parts);
 }

@@ -9,58 +9,59 @@ _Static_assert(MSGPACK_EMBED_STACK_SIZE >= THK_MAX_DEPTH, "the scan must refuse 
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && offsetof(thk_value, count) == 4 &&
                    offsetof(thk_value, as) == 8,
-               "a Built must be laid out as a thk_value");
+               "ValueWords must be laid out as a thk_value");
 
-/* A thk_value as two whole words. The template copies values about as soon as they are made, and
- * a processor stalls when it loads at once what has just been stored in pieces. */
+/* A thk_value as two whole words. The template copies each value soon after it is made. A processor
+ * stalls if one load reads what several smaller stores have just written. */
 typedef struct {
     uint64_t head, payload;
-} Built;
+} ValueWords;
 
 typedef struct {
     char *unused; /* the rest of the block */
 } Builder;
 
-static inline Built build_root(Builder *builder) {
+static inline ValueWords build_root(Builder *builder) {
     (void)builder;
-    return (Built){0, 0};
+    return (ValueWords){0, 0};
 }
 
-static inline int build(Builder *builder, thk_value value, Built *out) {
+static inline int build(Builder *builder, thk_value value, ValueWords *out) {
     (void)builder;
-    *out = (Built){value.kind | (uint64_t)value.element << 8 | (uint64_t)value.count << 32,
-                   value.as.uint};
+    *out = (ValueWords){value.kind | (uint64_t)value.element << 8 | (uint64_t)value.count << 32,
+                        value.as.uint};
     return 0;
 }
 
 /* A container counts up from 0 as its contents arrive. */
-static inline int build_container(Builder *builder, thk_kind kind, size_t size, Built *out) {
+static inline int build_container(Builder *builder, thk_kind kind, size_t size, ValueWords *out) {
     build(builder, thk_counted(kind, builder->unused, 0), out);
     builder->unused += size;
     return 0;
 }
 
-/* Adds one to the count, and gives the place of the new item. */
-static inline char *next_place(Built *container, size_t item_size) {
+/* Adds one to the container's count, and returns the address of the new item. */
+static inline char *next_slot(ValueWords *container, size_t item_size) {
     uint64_t count = container->head >> 32;
     container->head += (uint64_t)1 << 32;
     return (char *)(uintptr_t)container->payload + count * item_size;
 }
 
-static inline void put(char *place, Built value) {
-    memcpy(place, &value.head, sizeof value.head);
-    memcpy(place + sizeof value.head, &value.payload, sizeof value.payload);
+static inline void put(char *slot, ValueWords value) {
+    memcpy(slot, &value.head, sizeof value.head);
+    memcpy(slot + sizeof value.head, &value.payload, sizeof value.payload);
 }
 
-static inline int build_array_item(Builder *builder, Built *array, Built item) {
+static inline int build_array_item(Builder *builder, ValueWords *array, ValueWords item) {
     (void)builder;
-    put(next_place(array, sizeof(thk_value)), item);
+    put(next_slot(array, sizeof(thk_value)), item);
     return 0;
 }
 
-static inline int build_map_item(Builder *builder, Built *map, Built key, Built value) {
+static inline int build_map_item(Builder *builder, ValueWords *map, ValueWords key,
+                                 ValueWords value) {
     (void)builder;
-    char *entry = next_place(map, sizeof(thk_entry));
+    char *entry = next_slot(map, sizeof(thk_entry));
     put(entry, key);
     put(entry + offsetof(thk_entry, value), value);
     return 0;
@@ -79,7 +80,7 @@ static inline thk_value extension(const char *bytes, size_t size) {
 
 /* The template calls build_FORMAT for each format of msgpack. */
 #define SCALAR_CALLBACK(name, type, make)                                                          \
-    static inline int build_##name(Builder *builder, type number, Built *out) {                    \
+    static inline int build_##name(Builder *builder, type number, ValueWords *out) {               \
         return build(builder, make(number), out);                                                  \
     }
 SCALAR_CALLBACK(uint8, uint8_t, thk_uint)
@@ -95,7 +96,7 @@ SCALAR_CALLBACK(double, double, thk_float)
 
 #define BYTES_CALLBACK(name, make)                                                                 \
     static inline int build_##name(Builder *builder, const char *message, const char *bytes,       \
-                                   unsigned size, Built *out) {                                    \
+                                   unsigned size, ValueWords *out) {                               \
         (void)message;                                                                             \
         return build(builder, make(bytes, size), out);                                             \
     }
@@ -103,28 +104,30 @@ BYTES_CALLBACK(str, thk_text)
 BYTES_CALLBACK(bin, thk_text)
 BYTES_CALLBACK(ext, extension)
 
-static inline int build_nil(Builder *builder, Built *out) { return build(builder, thk_nil(), out); }
+static inline int build_nil(Builder *builder, ValueWords *out) {
+    return build(builder, thk_nil(), out);
+}
 
-static inline int build_true(Builder *builder, Built *out) {
+static inline int build_true(Builder *builder, ValueWords *out) {
     return build(builder, thk_bool(true), out);
 }
 
-static inline int build_false(Builder *builder, Built *out) {
+static inline int build_false(Builder *builder, ValueWords *out) {
     return build(builder, thk_bool(false), out);
 }
 
-static inline int build_array(Builder *builder, unsigned count, Built *out) {
+static inline int build_array(Builder *builder, unsigned count, ValueWords *out) {
     return build_container(builder, THK_ARRAY, count * sizeof(thk_value), out);
 }
 
-static inline int build_map(Builder *builder, unsigned count, Built *out) {
+static inline int build_map(Builder *builder, unsigned count, ValueWords *out) {
     return build_container(builder, THK_MAP, count * sizeof(thk_entry), out);
 }
 
 #define msgpack_unpack_struct(name) struct unpacker##name
 #define msgpack_unpack_func(type, name) static inline type unpacker##name
 #define msgpack_unpack_callback(name) build##name
-#define msgpack_unpack_object Built
+#define msgpack_unpack_object ValueWords
 #define msgpack_unpack_user Builder
 #include <msgpack/unpack_template.h>
 

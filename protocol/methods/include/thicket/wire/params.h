@@ -1,4 +1,5 @@
-/* A method's parameters are one table, which both checks a map into a struct and packs it back. */
+/* A method's parameters are described by a table. The same table is used to check a map and read it
+ * into a struct, and to pack the struct as a map. */
 #ifndef THICKET_WIRE_PARAMS_H
 #define THICKET_WIRE_PARAMS_H
 
@@ -6,7 +7,8 @@
 
 enum { THK_MAX_NAME_BYTES = 255 };
 
-/* Each with the type of its struct member. An absent parameter leaves that zero. */
+/* The comment of each gives the type of its struct member. An absent parameter leaves the member
+ * zero. */
 typedef enum {
     THK_PARAM_NAME,    /* thk_value: 1 to THK_MAX_NAME_BYTES of UTF-8 */
     THK_PARAM_TEXT,    /* thk_value */
@@ -16,11 +18,11 @@ typedef enum {
     THK_PARAM_FLAG,    /* bool */
     THK_PARAM_FORM,    /* bool: "rows" is false and "columns" is true */
     THK_PARAM_SEARCH,  /* bool: "optimal" is false and "fast" is true */
-    THK_PARAM_PART,    /* thk_value, whose inside is another's to check; nil if it is empty */
+    THK_PARAM_PART,    /* thk_value, whose contents the engine checks; nil if it is empty */
     THK_PARAM_ANY      /* thk_value */
 } thk_param_type;
 
-/* A table holds at most 64, and ends with one that has no name. */
+/* One parameter. A table has at most 64, and ends with an entry that has no name. */
 typedef struct {
     const char *name;
     size_t offset;

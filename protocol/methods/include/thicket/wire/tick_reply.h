@@ -4,9 +4,9 @@
 
 #include <thicket/wire/codec.h>
 
-/* Memory that is reused from one reply to the next. All zero is ready. */
+/* Memory that is reused from one reply to the next. A zeroed struct is ready for use. */
 typedef struct {
-    thk_buffer places, used, actions, labels;
+    thk_buffer new_indexes, used, actions, row_parts;
 } thk_tick_packer;
 
 void thk_pack_tick_reply(thk_tick_packer *packer, thk_buffer *out, uint64_t seq,
@@ -15,11 +15,11 @@ void thk_tick_packer_free(thk_tick_packer *packer);
 
 typedef struct {
     thk_buffer agents, tickets, actions, arguments;
-} thk_starts_home;
+} thk_starts_buffers;
 
-/* Likewise, and the home of the latest output. */
+/* The memory that the latest output points into. A zeroed struct is ready for use. */
 typedef struct {
-    thk_starts_home start, amend;
+    thk_starts_buffers start, amend;
     thk_buffer cancel_agents, cancel_tickets, actions, parameters, errors, rejected;
 } thk_tick_reader;
 

@@ -1,11 +1,12 @@
-/* Finds where a message ends, without allocating. An unpacker believes the sizes that headers
- * declare, so it is only ever given messages that are complete and within their limits. */
+/* Finds where a message ends, without allocating. The unpacker trusts the sizes that headers
+ * declare, so it must get only messages that this scan has found complete and within their limits.
+ */
 #ifndef THICKET_WIRE_FRAME_H
 #define THICKET_WIRE_FRAME_H
 
 #include <thicket/data.h>
 
-/* Arrays and maps inside each other; msgpack-c unpacks no more. */
+/* How deeply arrays and maps may be nested. This is the limit of msgpack-c. */
 enum { THK_MAX_DEPTH = 32 };
 
 typedef struct {
@@ -20,12 +21,12 @@ typedef struct {
     size_t values;
 } thk_frame;
 
-/* All zero is the start of a message. */
+/* A zeroed scanner is at the start of a message. */
 typedef struct {
     size_t offset;   /* of the next header; may be beyond the bytes that have arrived */
     size_t declared; /* values that containers have declared so far */
     uint32_t depth;
-    uint32_t owed[THK_MAX_DEPTH + 1]; /* the values left at each depth */
+    uint32_t remaining[THK_MAX_DEPTH + 1]; /* the values left at each depth */
 } thk_scanner;
 
 typedef enum { THK_SCAN_PARTIAL, THK_SCAN_COMPLETE, THK_SCAN_REFUSED } thk_scan_result;
@@ -45,7 +46,7 @@ typedef struct {
  * nil, if the bytes run out. */
 bool thk_cursor_next(thk_cursor *cursor, thk_value *value);
 
-/* Likewise, and also false for a value of another kind. */
+/* Like thk_cursor_next, but these also return false for a value of another kind. */
 bool thk_cursor_next_uint(thk_cursor *cursor, uint64_t *number);
 bool thk_cursor_next_text(thk_cursor *cursor, thk_value *text);
 
