@@ -1,15 +1,23 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c large_tree/*.c space/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(thicket-bench ${sources})
 target_include_directories(thicket-bench PRIVATE .)
-target_link_libraries(thicket-bench PRIVATE thicket_tools m)
+target_link_libraries(thicket-bench PRIVATE thicket_tools thicket_plan_replay dep::jansson dep::uv m)
+target_compile_definitions(thicket-bench PRIVATE
+  SOURCE_ROOT="${PROJECT_SOURCE_DIR}" OWN_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+thicket_embed(thicket-bench camp_brain common/camp.brain)
 thicket_embed(thicket-bench large_tree_brain large_tree/large_tree.brain)
 thicket_embed(thicket-bench crowd_brain space/crowd.brain)
 # A floor is defined as plain C at -O2.
 set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c
   PROPERTIES COMPILE_OPTIONS -O2)
-add_dependencies(thicket-bench thicketd)
+add_dependencies(thicket-bench thicket thicketd)
 
-# These check only that the commands are the floor's. A missed target never fails a run.
-foreach(name guard small-worlds large-tree space space-more storage small-plan threads waiting)
+# These check only that the commands and plans are right. A missed target never fails a run.
+foreach(name guard small-worlds large-tree space space-more storage small-plan threads waiting
+             neighbours)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
+add_test(NAME bench.plan COMMAND thicket-bench plan --runs 1 --agents 100 --villagers 100)
+add_test(NAME bench.libraries COMMAND thicket-bench libraries --runs 1 --agents 100)
+add_test(NAME bench.features COMMAND thicket-bench features --runs 1 --size small)
+set_tests_properties(bench.libraries bench.features PROPERTIES FIXTURES_REQUIRED typescript)

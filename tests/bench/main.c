@@ -1,16 +1,25 @@
+/* thicket-bench: the list of benchmarks, and the command line that chooses among them. */
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench.h"
+#include "benchmarks.h"
+#include "common/clients.h"
+#include "common/report.h"
 #include "support/files.h"
 #include "support/options.h"
+#include "support/own_daemon.h"
 #include "support/system.h"
+
+enum { DEFAULT_RUNS = 7, MAX_PARTS = 64 };
 
 typedef struct {
     const char *name, *summary;
     bool (*run)(const Settings *settings);
+    uint64_t runs;                          /* without --runs; 0 means DEFAULT_RUNS */
+    const char *(*part_name)(size_t index); /* NULL if the benchmark has no parts */
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
@@ -32,17 +41,30 @@ static const Benchmark benchmarks[] = {
     {"waiting", "the same with storage on, and clients that wait for the disk", bench_waiting},
     {"slow-neighbours", "a small world at 200 Hz, beside two whose ticks take seconds",
      bench_slow_neighbours},
+    {"neighbours", "a small world at 200 Hz, beside searches that never end", bench_neighbours},
+    {"plan", "the planner, on problems whose least cost is known", bench_plan, 9, plan_part_name},
+    {"libraries", "the processor time that each client library spends on a tick", bench_libraries},
+    {"features", "every feature through every interface, at three sizes", bench_features, 3,
+     feature_name},
+    {"debugger", "a jump to a stored tick in the browser", bench_debugger},
 };
 
 static void print_benchmarks(void) {
     puts("\nbenchmarks:");
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
         printf("  %-15s %s\n", benchmarks[i].name, benchmarks[i].summary);
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
+        const Benchmark *benchmark = &benchmarks[i];
+        if (!benchmark->part_name) continue;
+        printf("\nparts of %s:", benchmark->name);
+        for (size_t k = 0; benchmark->part_name(k); k++) printf(" %s", benchmark->part_name(k));
+        putchar('\n');
+    }
 }
 
 static const Usage usage = {
     .program = "thicket-bench",
-    .operands = "[NAME...]",
+    .operands = "[NAME [PART...]]...",
     .summary = "Run the named benchmarks, or all. A wrong result fails; a missed target doesn't.",
     .max_operands = -1,
     .print_more_help = print_benchmarks,
@@ -55,8 +77,30 @@ static size_t find_benchmark(const char *name) {
     usage_error(&usage, "there is no benchmark '%s'", name);
 }
 
+/* Returns the bit of the part with this name, or 0 if the benchmark has no such part. */
+static uint64_t find_part(const Benchmark *benchmark, const char *name) {
+    for (size_t i = 0; benchmark->part_name && i < MAX_PARTS && benchmark->part_name(i); i++) {
+        if (strcmp(benchmark->part_name(i), name) == 0) return UINT64_C(1) << i;
+    }
+    return 0;
+}
+
+/* Sets the parts to run of each benchmark that the operands name. An operand after a benchmark is
+ * first tried as one of its parts, so "features space" does not run the benchmark "space". */
+static void choose_parts(Operands names, uint64_t *parts) {
+    for (size_t i = 0; names.count == 0 && i < COUNT_OF(benchmarks); i++) parts[i] = UINT64_MAX;
+    for (size_t at = 0; at < names.count;) {
+        size_t index = find_benchmark(names.items[at++]);
+        uint64_t named = 0;
+        for (; at < names.count && find_part(&benchmarks[index], names.items[at]); at++)
+            named |= find_part(&benchmarks[index], names.items[at]);
+        parts[index] |= named ? named : UINT64_MAX;
+    }
+}
+
 static bool run_in_folder(const Benchmark *benchmark, Settings settings) {
     char folder[] = FOLDER_TEMPLATE;
+    if (!settings.runs) settings.runs = benchmark->runs ? benchmark->runs : DEFAULT_RUNS;
     settings.folder = mkdtemp(folder);
     if (!settings.folder) return complain("cannot create %s: %s", folder, strerror(errno));
     bool right = benchmark->run(&settings);
@@ -64,25 +108,57 @@ static bool run_in_folder(const Benchmark *benchmark, Settings settings) {
     return right;
 }
 
-int main(int argc, char **argv) {
-    Settings settings = {.runs = 7, .seconds = 30};
+static Operands read_options(Settings *settings, int argc, char **argv) {
     Option options[] = {
-        {"runs", "N", "take the median of this many", .count = &settings.runs, .min = 1,
-         .max = MAX_RUNS},
-        {"seconds", "S", "how long the clients run", .number = &settings.seconds, .min = 0.1,
+        {"runs", "N", "take the median of this many (default 7; 9 for plan, 3 for features)",
+         .count = &settings->runs, .min = 1, .max = MAX_RUNS},
+        {"seconds", "S", "how long the clients run", .number = &settings->seconds, .min = 0.1,
          .max = 1e6},
         {"brief", NULL, "check the trees' commands at a twentieth of the size",
-         .flag = &settings.brief},
+         .flag = &settings->brief},
+        {"programs", "FOLDER", "measure the thicketd and thicket of this folder",
+         .text = &settings->programs},
+        {"waiting", NULL, "no client attaches; needed for a daemon without world.attach",
+         .flag = &all_clients_wait},
+        {"agents", "N", "plan, libraries: the number of agents", .count = &settings->agents,
+         .min = 1, .max = 1e6},
+        {"villagers", "N", "plan: villagers, among ten times as many entities",
+         .count = &settings->villagers, .min = 100, .max = 1e5},
+        {"fast", NULL, "plan: ask for any plan", .flag = &settings->fast},
+        {"competition", "FOLDER", "plan: PDDL problems, listed in its optimal.tsv",
+         .text = &settings->competition},
+        {"size", "SIZE", "features: only small, usual or large", .text = &settings->size},
+        {"embedded", NULL, "features: only the embedded engine", .flag = &settings->embedded_only},
+        {"markdown", NULL, "features: print the table of the manual", .flag = &settings->markdown},
         {0},
     };
     Operands names = parse_options(&usage, options, argc, argv);
-    bool named[COUNT_OF(benchmarks)] = {false};
-    for (size_t i = 0; i < names.count; i++) named[find_benchmark(names.items[i])] = true;
+    if (settings->size && !is_feature_size(settings->size))
+        usage_error(&usage, "there is no size '%s'", settings->size);
+    return names;
+}
+
+int main(int argc, char **argv) {
+    Settings settings = {.seconds = 30,
+                         .programs = OWN_PROGRAMS,
+                         .villagers = 2000,
+                         .competition = SOURCE_ROOT "/../shared/bench/ipc"};
+    uint64_t parts[COUNT_OF(benchmarks)] = {0};
+    choose_parts(read_options(&settings, argc, argv), parts);
+    /* The path must be absolute, because some commands run in another folder. */
+    static char programs[PATH_MAX];
+    if (!realpath(settings.programs, programs))
+        usage_error(&usage, "--programs %s: %s", settings.programs, strerror(errno));
+    settings.programs = programs;
+    own_daemon_use_folder(programs);
 
     setvbuf(stdout, NULL, _IOLBF, 0);
+    report_machine();
+    printf("programs: %s\n\n", programs);
     int failed = 0;
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
-        if (names.count && !named[i]) continue;
+        settings.parts = parts[i];
+        if (!settings.parts) continue;
         printf("%s: %s\n", benchmarks[i].name, benchmarks[i].summary);
         if (!run_in_folder(&benchmarks[i], settings)) {
             puts("  FAILED");

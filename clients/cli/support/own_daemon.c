@@ -16,6 +16,18 @@
 
 enum { MAX_ARGUMENTS = 64 };
 
+static const char *chosen_folder; /* NULL unless own_daemon_use_folder was called */
+
+void own_daemon_use_folder(const char *folder) { chosen_folder = folder; }
+
+static _Noreturn void exec_in_chosen_folder(char **arguments) {
+    char path[PATH_MAX + sizeof PROGRAM];
+    snprintf(path, sizeof path, "%s/" PROGRAM, chosen_folder);
+    execv(path, arguments);
+    complain("cannot run %s: %s", path, strerror(errno));
+    _exit(EXIT_BAD_INPUT);
+}
+
 static void exec_beside_this_program(char **arguments) {
     char path[PATH_MAX + sizeof PROGRAM] = "";
     if (readlink("/proc/self/exe", path, PATH_MAX - 1) <= 0) return;
@@ -40,6 +52,7 @@ static _Noreturn void become_daemon(pid_t parent, int output, int log, const cha
         if (count + 1 == MAX_ARGUMENTS) abort();
         arguments[count++] = (char *)*flags;
     }
+    if (chosen_folder) exec_in_chosen_folder(arguments);
     exec_beside_this_program(arguments);
     execvp(PROGRAM, arguments);
     complain("cannot run " PROGRAM " from beside this program or from PATH: %s", strerror(errno));

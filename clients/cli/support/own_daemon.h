@@ -15,6 +15,9 @@ typedef struct {
 
 #define FLAGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Makes every later start run the thicketd in `folder`, and no other. Borrows `folder`. */
+void own_daemon_use_folder(const char *folder);
+
 /* Runs the thicketd beside this program, or else the one on PATH, with further arguments such as
  * FLAGS("--in-memory"). Complains and returns false if it doesn't start. */
 bool own_daemon_start_with(OwnDaemon *daemon, const char *const *flags);

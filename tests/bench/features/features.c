@@ -1,18 +1,18 @@
-/* The features, each as the work of one trial. */
+/* The list of features, and the work that is timed for each. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "feature_run.h"
 #include "load/workload.h"
 #include "support/files.h"
 #include "support/system.h"
-#include "trial.h"
 
 enum { TICKS = 30, QUERIES = 200, CHURNED_ONE_IN = 100, SIGNALLED_ONE_IN = 10 };
 
-#define SET_COMMAND(trial, ...) snprintf((trial)->command, sizeof(trial)->command, __VA_ARGS__)
+#define SET_COMMAND(run, ...) snprintf((run)->command, sizeof(run)->command, __VA_ARGS__)
 
 /* ---- Ticks ---- */
 
@@ -20,7 +20,7 @@ enum { TICKS = 30, QUERIES = 200, CHURNED_ONE_IN = 100, SIGNALLED_ONE_IN = 10 };
 typedef struct {
     const char *brain;
     uint32_t ticks;
-    Clock first, later;
+    TimingMode first, later;
     /* Changes a later tick's input; may be NULL. */
     void (*reshape)(Arena *arena, thk_tick_input *input, uint32_t agents, uint32_t tick);
 } Game;
@@ -32,38 +32,38 @@ static char *read_brain(const char *name) {
     return read_file(path, &size);
 }
 
-static bool play(Trial *trial, Game game) {
+static bool play(FeatureRun *run, Game game) {
     char *source = read_brain(game.brain);
-    bool played = source && trial_load(trial, source, UNTIMED);
+    bool played = source && feature_run_load(run, source, UNTIMED);
     free(source);
     if (!played) return false;
-    trial_create(trial);
-    Workload *workload = generated_workload_create(NULL, 0, trial->brain, NULL, trial->size);
+    feature_run_create(run);
+    Workload *workload = generated_workload_create(NULL, 0, run->brain, NULL, run->size);
     void *state = workload->open_game(workload, 1);
     Arena arena = {0};
     for (uint32_t tick = 0; played && tick < game.ticks; tick++) {
         thk_tick_input input = workload->next_input(state);
-        if (tick && game.reshape) game.reshape(&arena, &input, trial->size, tick);
+        if (tick && game.reshape) game.reshape(&arena, &input, run->size, tick);
         thk_tick_output output;
-        played = trial_tick(trial, input, &output, tick ? game.later : game.first);
+        played = feature_run_tick(run, input, &output, tick ? game.later : game.first);
         if (played) workload->take_output(state, &output);
         scratch_reset(&arena);
     }
     scratch_free(&arena);
     workload->close_game(state);
     workload->destroy(workload);
-    trial->units = (double)trial->size * (game.later == TIMED ? game.ticks - 1 : 1);
+    run->units = (double)run->size * (game.later == TIMED ? game.ticks - 1 : 1);
     return played;
 }
 
-static bool think(Trial *trial) {
-    SET_COMMAND(trial, "load b.brain --quiet --connections 1 --rate 0 --ticks %d --agents %" PRIu32,
-                TICKS, trial->size);
-    return play(trial, (Game){trial->feature, TICKS, UNTIMED, TIMED, NULL});
+static bool think(FeatureRun *run) {
+    SET_COMMAND(run, "load b.brain --quiet --connections 1 --rate 0 --ticks %d --agents %" PRIu32,
+                TICKS, run->size);
+    return play(run, (Game){run->feature, TICKS, UNTIMED, TIMED, NULL});
 }
 
-static bool spawn(Trial *trial) {
-    return play(trial, (Game){"sequences", 1, TIMED, UNTIMED, NULL});
+static bool spawn(FeatureRun *run) {
+    return play(run, (Game){"sequences", 1, TIMED, UNTIMED, NULL});
 }
 
 static thk_value row_of(Arena *arena, thk_value columns, size_t row) {
@@ -89,8 +89,8 @@ static void send_rows(Arena *arena, thk_tick_input *input, uint32_t agents, uint
     input->update = thk_array(rows, count);
 }
 
-static bool update_by_rows(Trial *trial) {
-    return play(trial, (Game){"sequences", TICKS, UNTIMED, TIMED, send_rows});
+static bool update_by_rows(FeatureRun *run) {
+    return play(run, (Game){"sequences", TICKS, UNTIMED, TIMED, send_rows});
 }
 
 /* Agents from all over the world are removed, and come back as new ones. */
@@ -109,8 +109,8 @@ static void replace_some(Arena *arena, thk_tick_input *input, uint32_t agents, u
     input->update = thk_array(updates, 2);
 }
 
-static bool churn(Trial *trial) {
-    return play(trial, (Game){"queues", TICKS, UNTIMED, TIMED, replace_some});
+static bool churn(FeatureRun *run) {
+    return play(run, (Game){"queues", TICKS, UNTIMED, TIMED, replace_some});
 }
 
 static void signal_some(Arena *arena, thk_tick_input *input, uint32_t agents, uint32_t tick) {
@@ -127,49 +127,49 @@ static void signal_some(Arena *arena, thk_tick_input *input, uint32_t agents, ui
     input->signals = thk_array(signals, count);
 }
 
-static bool signal_from_game(Trial *trial) {
-    return play(trial, (Game){"signals", TICKS, UNTIMED, TIMED, signal_some});
+static bool signal_from_game(FeatureRun *run) {
+    return play(run, (Game){"signals", TICKS, UNTIMED, TIMED, signal_some});
 }
 
 /* ---- Calls on a world that is under way ---- */
 
-static bool set_up(Trial *trial, const char *brain) {
-    return play(trial, (Game){brain, TICKS, UNTIMED, UNTIMED, NULL});
+static bool set_up(FeatureRun *run, const char *brain) {
+    return play(run, (Game){brain, TICKS, UNTIMED, UNTIMED, NULL});
 }
 
-static bool save(Trial *trial) {
-    SET_COMMAND(trial, "call world.save '{\"world\": \"w\"}'");
-    return set_up(trial, "maps") && trial_save_and_restore(trial, TIMED, UNTIMED);
+static bool save(FeatureRun *run) {
+    SET_COMMAND(run, "call world.save '{\"world\": \"w\"}'");
+    return set_up(run, "maps") && feature_run_save_and_restore(run, TIMED, UNTIMED);
 }
 
-static bool restore(Trial *trial) {
-    return set_up(trial, "maps") && trial_save_and_restore(trial, UNTIMED, TIMED);
+static bool restore(FeatureRun *run) {
+    return set_up(run, "maps") && feature_run_save_and_restore(run, UNTIMED, TIMED);
 }
 
-static bool recover(Trial *trial) { return set_up(trial, "maps"); }
+static bool recover(FeatureRun *run) { return set_up(run, "maps"); }
 
-static bool reload(Trial *trial) {
-    SET_COMMAND(trial, "push b.brain");
+static bool reload(FeatureRun *run) {
+    SET_COMMAND(run, "push b.brain");
     char *source = read_brain("maps"), *number = source ? strstr(source, "> 4") : NULL;
     if (number) number[2] = '5';
-    bool done = number && set_up(trial, "maps") && trial_load(trial, source, TIMED);
+    bool done = number && set_up(run, "maps") && feature_run_load(run, source, TIMED);
     free(source);
     return done;
 }
 
-static bool inspect(Trial *trial) {
-    bool done = set_up(trial, "tasks");
+static bool inspect(FeatureRun *run) {
+    bool done = set_up(run, "tasks");
     for (uint32_t i = 0; done && i < QUERIES; i++)
-        done = trial_inspect(trial, mix(i) % trial->size);
-    trial->units = QUERIES;
+        done = feature_run_inspect(run, mix(i) % run->size);
+    run->units = QUERIES;
     return done;
 }
 
-static bool plan(Trial *trial) {
-    bool done = play(trial, (Game){"roles", 1, UNTIMED, UNTIMED, NULL});
+static bool plan(FeatureRun *run) {
+    bool done = play(run, (Game){"roles", 1, UNTIMED, UNTIMED, NULL});
     for (uint32_t i = 0; done && i < QUERIES; i++)
-        done = trial_plan(trial, 1 + mix(i) % (trial->size - 1), "warm and wood == 2");
-    trial->units = QUERIES;
+        done = feature_run_plan(run, 1 + mix(i) % (run->size - 1), "warm and wood == 2");
+    run->units = QUERIES;
     return done;
 }
 
@@ -178,52 +178,52 @@ static bool plan(Trial *trial) {
 enum { NODES_PER_TREE = 5 };
 
 /* Each format is given the tree's number, as "%1$u". The caller frees the result. */
-static char *repeat(const Trial *trial, const char *before, const char *each, const char *after) {
+static char *repeat(const FeatureRun *run, const char *before, const char *each,
+                    const char *after) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out) abort();
     fputs(before, out);
-    for (unsigned i = 0; i < trial->size / NODES_PER_TREE; i++) fprintf(out, each, i);
+    for (unsigned i = 0; i < run->size / NODES_PER_TREE; i++) fprintf(out, each, i);
     fputs(after, out);
     fclose(out);
     return text;
 }
 
-static bool compile(Trial *trial) {
-    SET_COMMAND(trial, "check b.brain");
-    trial->units = trial->size;
-    char *source = repeat(trial, "field hp: int\naction rest\n",
+static bool compile(FeatureRun *run) {
+    SET_COMMAND(run, "check b.brain");
+    run->units = run->size;
+    char *source = repeat(run, "field hp: int\naction rest\n",
                           "action work%1$u(speed: float)\n"
                           "tree t%1$u { selector { when(hp * 2 > %1$u) { work%1$u(hp / 3) }  "
                           "cooldown(2s) { rest } } }\n",
                           "");
-    bool done = trial_load(trial, source, TIMED);
+    bool done = feature_run_load(run, source, TIMED);
     free(source);
     return done;
 }
 
 /* Frees `text`. */
-static bool import(Trial *trial, char *text) {
-    SET_COMMAND(trial, "import trees");
-    trial->units = trial->size;
-    bool written = trial_write(trial, "trees", text, strlen(text));
+static bool import(FeatureRun *run, char *text) {
+    SET_COMMAND(run, "import trees");
+    run->units = run->size;
+    bool written = feature_run_write(run, "trees", text, strlen(text));
     free(text);
     return written;
 }
 
-static bool import_xml(Trial *trial) {
-    return import(trial,
-                  repeat(trial, "<root BTCPP_format='4'>\n",
-                         "<BehaviorTree ID='T%1$u'><Fallback><Inverter><Work%1$u/></Inverter>"
-                         "<Repeat num_cycles='3'><Rest/></Repeat></Fallback>"
-                         "</BehaviorTree>\n",
-                         "</root>\n"));
+static bool import_xml(FeatureRun *run) {
+    return import(run, repeat(run, "<root BTCPP_format='4'>\n",
+                              "<BehaviorTree ID='T%1$u'><Fallback><Inverter><Work%1$u/></Inverter>"
+                              "<Repeat num_cycles='3'><Rest/></Repeat></Fallback>"
+                              "</BehaviorTree>\n",
+                              "</root>\n"));
 }
 
-static bool import_json(Trial *trial) {
-    return import(trial,
-                  repeat(trial, "{\"trees\": [",
+static bool import_json(FeatureRun *run) {
+    return import(run,
+                  repeat(run, "{\"trees\": [",
                          "{\"id\": \"t%1$u\", \"title\": \"T%1$u\", \"root\": \"a\", \"nodes\": {"
                          "\"a\": {\"name\": \"MemPriority\", \"children\": [\"b\", \"d\", \"e\"]},"
                          "\"b\": {\"name\": \"Inverter\", \"child\": \"c\"},"

@@ -77,12 +77,12 @@ typedef enum {
     BEHAVIOURS
 } Behaviour;
 
-/* Kept memory, which belongs to a call site and so to a role. */
+/* Memory that nodes keep between runs. It belongs to a call site, and so to a role. */
 typedef struct {
     uint32_t heal_ready, trade_ready, gossip_ready;
     uint32_t whistle_due; /* 0 before the first visit */
     int32_t prayers;
-} Habits;
+} KeptMemory;
 
 typedef struct {
     uint8_t role, running; /* a Behaviour */
@@ -98,276 +98,301 @@ typedef struct {
     uint32_t id, now;
     Villager *self;
     const Role *role;
-    Habits *habits;
-} Mind;
+    KeptMemory *kept_memory;
+} AgentTick;
 
 typedef enum { FAILURE, SUCCESS, RUNNING } Status;
 
 /* ---- Actions and interruption ---- */
 
-static inline int32_t sense(const Mind *mind, int field) {
-    return mind->floor->field[field][mind->id];
+static inline int32_t read_field(const AgentTick *agent_tick, int field) {
+    return agent_tick->floor->field[field][agent_tick->id];
 }
 
-static inline void emit(const Mind *mind, Action action, int32_t argument) {
-    Floor *floor = mind->floor;
+static inline void emit(const AgentTick *agent_tick, Action action, int32_t argument) {
+    Floor *floor = agent_tick->floor;
     size_t row = floor->start_count++;
-    floor->started_agent[row] = mind->id;
-    floor->started_slot[row] = mind->id * LIMBS + actions[action].limb;
+    floor->started_agent[row] = agent_tick->id;
+    floor->started_slot[row] = agent_tick->id * LIMBS + actions[action].limb;
     floor->started_action[row] = action;
     floor->arguments[row] = thk_int(argument);
 }
 
-static inline Status act(const Mind *mind, Action action, int32_t argument) {
-    const uint32_t limb = actions[action].limb, slot = mind->id * LIMBS + limb;
-    if (!mind->self->busy[limb]) {
-        mind->self->busy[limb] = true;
-        mind->floor->finished[slot] = false;
-        emit(mind, action, argument);
+static inline Status act(const AgentTick *agent_tick, Action action, int32_t argument) {
+    const uint32_t limb = actions[action].limb, slot = agent_tick->id * LIMBS + limb;
+    if (!agent_tick->self->busy[limb]) {
+        agent_tick->self->busy[limb] = true;
+        agent_tick->floor->finished[slot] = false;
+        emit(agent_tick, action, argument);
         return RUNNING;
     }
-    if (!mind->floor->finished[slot]) return RUNNING;
-    mind->self->busy[limb] = false;
-    return mind->floor->failed[slot] ? FAILURE : SUCCESS;
+    if (!agent_tick->floor->finished[slot]) return RUNNING;
+    agent_tick->self->busy[limb] = false;
+    return agent_tick->floor->failed[slot] ? FAILURE : SUCCESS;
 }
 
-static inline void stop(const Mind *mind, Limb limb) {
-    Floor *floor = mind->floor;
-    const uint32_t slot = mind->id * LIMBS + limb;
-    if (mind->self->busy[limb] && !floor->finished[slot]) {
-        floor->cancelled_agent[floor->cancel_count] = mind->id;
+static inline void stop(const AgentTick *agent_tick, Limb limb) {
+    Floor *floor = agent_tick->floor;
+    const uint32_t slot = agent_tick->id * LIMBS + limb;
+    if (agent_tick->self->busy[limb] && !floor->finished[slot]) {
+        floor->cancelled_agent[floor->cancel_count] = agent_tick->id;
         floor->cancelled_slot[floor->cancel_count++] = slot;
     }
-    mind->self->busy[limb] = false;
+    agent_tick->self->busy[limb] = false;
 }
 
-static inline void switch_to(const Mind *mind, Behaviour behaviour) {
-    stop(mind, LEGS);
-    stop(mind, HANDS);
-    mind->self->running = behaviour;
-    mind->self->step = mind->self->rounds = 0;
+static inline void switch_to(const AgentTick *agent_tick, Behaviour behaviour) {
+    stop(agent_tick, LEGS);
+    stop(agent_tick, HANDS);
+    agent_tick->self->running = behaviour;
+    agent_tick->self->step = agent_tick->self->rounds = 0;
 }
 
-static inline bool is_running(const Mind *mind, Behaviour behaviour) {
-    return mind->self->running == behaviour;
+static inline bool is_running(const AgentTick *agent_tick, Behaviour behaviour) {
+    return agent_tick->self->running == behaviour;
 }
 
 /* Interrupts whatever else runs. True if `behaviour` was not running. No behaviour ends on the tick
  * on which it is entered, so the interruption need not wait for its status. */
-static inline bool enter(const Mind *mind, Behaviour behaviour) {
-    if (is_running(mind, behaviour)) return false;
-    switch_to(mind, behaviour);
+static inline bool enter(const AgentTick *agent_tick, Behaviour behaviour) {
+    if (is_running(agent_tick, behaviour)) return false;
+    switch_to(agent_tick, behaviour);
     return true;
 }
 
 /* One step of a sequence: success at once if it is past. */
-static inline Status step(const Mind *mind, int number, Action action, int32_t argument) {
-    if (mind->self->step > number) return SUCCESS;
-    Status status = act(mind, action, argument);
-    mind->self->step += status == SUCCESS;
+static inline Status step(const AgentTick *agent_tick, int number, Action action,
+                          int32_t argument) {
+    if (agent_tick->self->step > number) return SUCCESS;
+    Status status = act(agent_tick, action, argument);
+    agent_tick->self->step += status == SUCCESS;
     return status;
 }
 
 /* ---- Behaviours ---- */
 
-static inline Status escape(const Mind *mind) {
-    Villager *self = mind->self;
-    const int32_t hp = sense(mind, HP), distance = sense(mind, ENEMY_DIST);
-    if (is_running(mind, ESCAPE) ? distance > 60 : hp >= mind->role->nerve || distance >= 30)
+static inline Status escape(const AgentTick *agent_tick) {
+    Villager *self = agent_tick->self;
+    const int32_t hp = read_field(agent_tick, HP), distance = read_field(agent_tick, ENEMY_DIST);
+    if (is_running(agent_tick, ESCAPE) ? distance > 60
+                                       : hp >= agent_tick->role->nerve || distance >= 30)
         return FAILURE;
-    if (enter(mind, ESCAPE)) {
-        emit(mind, SAY, hp);
+    if (enter(agent_tick, ESCAPE)) {
+        emit(agent_tick, SAY, hp);
         self->stress = self->stress > 80 ? 100 : self->stress + 20;
-        self->deadline = mind->now + mind->role->patience;
+        self->deadline = agent_tick->now + agent_tick->role->patience;
     }
     if (self->step == 0) {
-        Status status = mind->now < self->deadline ? act(mind, RUN, distance) : FAILURE;
+        Status status = agent_tick->now < self->deadline ? act(agent_tick, RUN, distance) : FAILURE;
         if (status != FAILURE) return status;
-        stop(mind, LEGS);
+        stop(agent_tick, LEGS);
         self->step = 1;
     }
-    return act(mind, HIDE, mind->role->nerve);
+    return act(agent_tick, HIDE, agent_tick->role->nerve);
 }
 
-static inline Status heal(const Mind *mind) {
-    const int32_t lack = mind->role->nerve - sense(mind, HP);
-    if (lack <= 0 || mind->now < mind->habits->heal_ready) return FAILURE;
-    enter(mind, HEAL);
-    Status status = act(mind, BANDAGE, lack);
-    if (status == RUNNING || (status == FAILURE && ++mind->self->rounds < 3)) return RUNNING;
-    mind->habits->heal_ready = mind->now + 2 * SECOND;
+static inline Status heal(const AgentTick *agent_tick) {
+    const int32_t lack = agent_tick->role->nerve - read_field(agent_tick, HP);
+    if (lack <= 0 || agent_tick->now < agent_tick->kept_memory->heal_ready) return FAILURE;
+    enter(agent_tick, HEAL);
+    Status status = act(agent_tick, BANDAGE, lack);
+    if (status == RUNNING || (status == FAILURE && ++agent_tick->self->rounds < 3)) return RUNNING;
+    agent_tick->kept_memory->heal_ready = agent_tick->now + 2 * SECOND;
     return status;
 }
 
-static inline Status rearm(const Mind *mind) {
-    if (sense(mind, ENEMY_DIST) >= mind->role->range || sense(mind, AMMO) != 0) return FAILURE;
-    enter(mind, REARM);
-    return act(mind, RELOAD, mind->role->range);
+static inline Status rearm(const AgentTick *agent_tick) {
+    if (read_field(agent_tick, ENEMY_DIST) >= agent_tick->role->range ||
+        read_field(agent_tick, AMMO) != 0)
+        return FAILURE;
+    enter(agent_tick, REARM);
+    return act(agent_tick, RELOAD, agent_tick->role->range);
 }
 
-static inline Status fight(const Mind *mind) {
-    const int32_t distance = sense(mind, ENEMY_DIST);
-    if (distance >= mind->role->range) return FAILURE;
-    enter(mind, FIGHT);
-    if (step(mind, 0, AIM, distance) == SUCCESS) {
-        Status status = act(mind, SHOOT, sense(mind, AMMO));
-        if (status == FAILURE || (status == SUCCESS && ++mind->self->rounds == 2)) return status;
+static inline Status fight(const AgentTick *agent_tick) {
+    const int32_t distance = read_field(agent_tick, ENEMY_DIST);
+    if (distance >= agent_tick->role->range) return FAILURE;
+    enter(agent_tick, FIGHT);
+    if (step(agent_tick, 0, AIM, distance) == SUCCESS) {
+        Status status = act(agent_tick, SHOOT, read_field(agent_tick, AMMO));
+        if (status == FAILURE || (status == SUCCESS && ++agent_tick->self->rounds == 2))
+            return status;
     }
-    act(mind, STRAFE, mind->role->range);
+    act(agent_tick, STRAFE, agent_tick->role->range);
     return RUNNING;
 }
 
-static inline Status investigate(const Mind *mind) {
-    Villager *self = mind->self;
-    const int32_t noise = sense(mind, NOISE);
-    if (!is_running(mind, INVESTIGATE) && noise <= mind->role->calm) return FAILURE;
-    if (enter(mind, INVESTIGATE)) self->deadline = mind->now + SECOND / 5;
+static inline Status investigate(const AgentTick *agent_tick) {
+    Villager *self = agent_tick->self;
+    const int32_t noise = read_field(agent_tick, NOISE);
+    if (!is_running(agent_tick, INVESTIGATE) && noise <= agent_tick->role->calm) return FAILURE;
+    if (enter(agent_tick, INVESTIGATE)) self->deadline = agent_tick->now + SECOND / 5;
     if (self->step == 0) {
-        Status status = mind->now < self->deadline ? RUNNING : step(mind, 0, WALK, noise);
+        Status status =
+            agent_tick->now < self->deadline ? RUNNING : step(agent_tick, 0, WALK, noise);
         if (status != SUCCESS) return status;
-        self->deadline = mind->now + mind->role->patience;
+        self->deadline = agent_tick->now + agent_tick->role->patience;
     }
-    return mind->now < self->deadline ? act(mind, SEARCH, mind->role->calm) : SUCCESS;
+    return agent_tick->now < self->deadline ? act(agent_tick, SEARCH, agent_tick->role->calm)
+                                            : SUCCESS;
 }
 
-static inline Status dine(const Mind *mind) {
-    Villager *self = mind->self;
-    const int32_t hunger = sense(mind, HUNGER);
-    if (hunger <= mind->role->calm) return FAILURE;
-    enter(mind, DINE);
-    if (step(mind, 0, WALK, mind->role->calm) == RUNNING) return RUNNING;
+static inline Status dine(const AgentTick *agent_tick) {
+    Villager *self = agent_tick->self;
+    const int32_t hunger = read_field(agent_tick, HUNGER);
+    if (hunger <= agent_tick->role->calm) return FAILURE;
+    enter(agent_tick, DINE);
+    if (step(agent_tick, 0, WALK, agent_tick->role->calm) == RUNNING) return RUNNING;
     self->step = 1;
-    if (act(mind, EAT, hunger) == RUNNING) return RUNNING;
+    if (act(agent_tick, EAT, hunger) == RUNNING) return RUNNING;
     self->stress = self->stress < 10 ? 0 : self->stress - 10;
     return SUCCESS;
 }
 
-static inline Status pray(const Mind *mind) {
-    if (mind->self->stress <= 15 || mind->habits->prayers >= mind->role->zeal) return FAILURE;
-    enter(mind, PRAY);
-    if (act(mind, KNEEL, mind->self->stress) == RUNNING) return RUNNING;
-    mind->self->stress -= 15;
-    mind->habits->prayers++;
+static inline Status pray(const AgentTick *agent_tick) {
+    if (agent_tick->self->stress <= 15 ||
+        agent_tick->kept_memory->prayers >= agent_tick->role->zeal)
+        return FAILURE;
+    enter(agent_tick, PRAY);
+    if (act(agent_tick, KNEEL, agent_tick->self->stress) == RUNNING) return RUNNING;
+    agent_tick->self->stress -= 15;
+    agent_tick->kept_memory->prayers++;
     return SUCCESS;
 }
 
-static inline Status trade(const Mind *mind) {
-    const int32_t wealth = sense(mind, WEALTH), price = mind->role->price;
-    if (!is_running(mind, TRADE) && (wealth <= price || mind->now < mind->habits->trade_ready))
+static inline Status trade(const AgentTick *agent_tick) {
+    const int32_t wealth = read_field(agent_tick, WEALTH), price = agent_tick->role->price;
+    if (!is_running(agent_tick, TRADE) &&
+        (wealth <= price || agent_tick->now < agent_tick->kept_memory->trade_ready))
         return FAILURE;
-    enter(mind, TRADE);
-    Status status = step(mind, 0, HAGGLE, price);
-    if (status == SUCCESS) status = act(mind, PAY, price - 10);
+    enter(agent_tick, TRADE);
+    Status status = step(agent_tick, 0, HAGGLE, price);
+    if (status == SUCCESS) status = act(agent_tick, PAY, price - 10);
     else if (status == FAILURE && wealth > price + 10) {
-        mind->self->step = 1;
-        status = act(mind, PAY, price);
+        agent_tick->self->step = 1;
+        status = act(agent_tick, PAY, price);
     }
-    if (status != RUNNING) mind->habits->trade_ready = mind->now + 3 * SECOND / 2;
+    if (status != RUNNING) agent_tick->kept_memory->trade_ready = agent_tick->now + 3 * SECOND / 2;
     return status;
 }
 
-static inline Status gossip(const Mind *mind) {
-    if (sense(mind, NOISE) >= mind->role->range || mind->now < mind->habits->gossip_ready)
+static inline Status gossip(const AgentTick *agent_tick) {
+    if (read_field(agent_tick, NOISE) >= agent_tick->role->range ||
+        agent_tick->now < agent_tick->kept_memory->gossip_ready)
         return FAILURE;
-    if (enter(mind, GOSSIP)) {
-        emit(mind, SAY, mind->self->stress);
-        mind->self->deadline = mind->now + mind->role->patience;
+    if (enter(agent_tick, GOSSIP)) {
+        emit(agent_tick, SAY, agent_tick->self->stress);
+        agent_tick->self->deadline = agent_tick->now + agent_tick->role->patience;
     }
-    if (mind->now < mind->self->deadline) return RUNNING;
-    mind->habits->gossip_ready = mind->now + SECOND;
+    if (agent_tick->now < agent_tick->self->deadline) return RUNNING;
+    agent_tick->kept_memory->gossip_ready = agent_tick->now + SECOND;
     return SUCCESS;
 }
 
-static inline Status doze(const Mind *mind) {
-    if (enter(mind, DOZE)) mind->self->deadline = mind->now + mind->role->patience;
-    return mind->now < mind->self->deadline ? RUNNING : act(mind, SLEEP, sense(mind, FATIGUE));
+static inline Status doze(const AgentTick *agent_tick) {
+    if (enter(agent_tick, DOZE))
+        agent_tick->self->deadline = agent_tick->now + agent_tick->role->patience;
+    return agent_tick->now < agent_tick->self->deadline
+               ? RUNNING
+               : act(agent_tick, SLEEP, read_field(agent_tick, FATIGUE));
 }
 
-static inline Status mine(const Mind *mind) {
-    Villager *self = mind->self;
-    const int32_t loads = mind->role->zeal;
-    enter(mind, MINE);
-    const bool unpacked = self->unpacked_for && self->unpacked_for == mind->now;
-    if (!unpacked && act(mind, UNPACK, loads) == RUNNING) return RUNNING;
-    self->unpacked_for = mind->now + 1;
-    if (step(mind, 0, DIG, sense(mind, WEALTH)) == RUNNING || act(mind, CARRY, loads) == RUNNING)
+static inline Status mine(const AgentTick *agent_tick) {
+    Villager *self = agent_tick->self;
+    const int32_t loads = agent_tick->role->zeal;
+    enter(agent_tick, MINE);
+    const bool unpacked = self->unpacked_for && self->unpacked_for == agent_tick->now;
+    if (!unpacked && act(agent_tick, UNPACK, loads) == RUNNING) return RUNNING;
+    self->unpacked_for = agent_tick->now + 1;
+    if (step(agent_tick, 0, DIG, read_field(agent_tick, WEALTH)) == RUNNING ||
+        act(agent_tick, CARRY, loads) == RUNNING)
         return RUNNING;
     self->step = 0;
     return ++self->rounds == loads ? SUCCESS : RUNNING;
 }
 
 /* `step` follows the hands, and `rounds` is 1 once the legs have ended. */
-static inline Status craft(const Mind *mind) {
-    Villager *self = mind->self;
-    const int32_t skill = mind->role->zeal;
-    enter(mind, CRAFT);
-    if (step(mind, 0, SAW, skill) == SUCCESS) step(mind, 1, NAIL, sense(mind, WEALTH));
-    if (self->rounds == 0) self->rounds = act(mind, PACE, skill) == SUCCESS;
+static inline Status craft(const AgentTick *agent_tick) {
+    Villager *self = agent_tick->self;
+    const int32_t skill = agent_tick->role->zeal;
+    enter(agent_tick, CRAFT);
+    if (step(agent_tick, 0, SAW, skill) == SUCCESS)
+        step(agent_tick, 1, NAIL, read_field(agent_tick, WEALTH));
+    if (self->rounds == 0) self->rounds = act(agent_tick, PACE, skill) == SUCCESS;
     return self->step == 2 && self->rounds ? SUCCESS : RUNNING;
 }
 
-static inline Status patrol(const Mind *mind) {
-    enter(mind, PATROL);
-    if (step(mind, 0, MARCH, 0) == SUCCESS && step(mind, 1, MARCH, 1) == SUCCESS) return SUCCESS;
-    if (!mind->self->busy[HANDS]) {
-        const uint32_t now = mind->now, beat = mind->role->beat;
-        const uint32_t due = mind->habits->whistle_due ? mind->habits->whistle_due : now;
+static inline Status patrol(const AgentTick *agent_tick) {
+    enter(agent_tick, PATROL);
+    if (step(agent_tick, 0, MARCH, 0) == SUCCESS && step(agent_tick, 1, MARCH, 1) == SUCCESS)
+        return SUCCESS;
+    if (!agent_tick->self->busy[HANDS]) {
+        const uint32_t now = agent_tick->now, beat = agent_tick->role->beat;
+        const uint32_t due =
+            agent_tick->kept_memory->whistle_due ? agent_tick->kept_memory->whistle_due : now;
         if (now < due) return RUNNING;
-        mind->habits->whistle_due = now + beat - (now - due) % beat;
+        agent_tick->kept_memory->whistle_due = now + beat - (now - due) % beat;
     }
-    act(mind, WHISTLE, sense(mind, NOISE));
+    act(agent_tick, WHISTLE, read_field(agent_tick, NOISE));
     return RUNNING;
 }
 
 /* The `utility` node. Patrolling always scores above 0, and no option fails. */
-static inline Status work(const Mind *mind) {
-    const int32_t wealth = sense(mind, WEALTH);
-    const double scores[] = {sense(mind, FATIGUE) - 29.75, 70.5 - wealth,
-                             wealth - mind->role->nerve + 0.75, mind->role->range + 25.0};
-    int best = 0, current = mind->self->running - DOZE;
+static inline Status work(const AgentTick *agent_tick) {
+    const int32_t wealth = read_field(agent_tick, WEALTH);
+    const double scores[] = {read_field(agent_tick, FATIGUE) - 29.75, 70.5 - wealth,
+                             wealth - agent_tick->role->nerve + 0.75,
+                             agent_tick->role->range + 25.0};
+    int best = 0, current = agent_tick->self->running - DOZE;
     for (int i = 1; i < BEHAVIOURS - DOZE; i++) best = scores[i] > scores[best] ? i : best;
     if (current >= 0 && scores[current] > 0 && scores[best] <= scores[current] + 10) best = current;
     switch (DOZE + best) {
-    case DOZE: return doze(mind);
-    case MINE: return mine(mind);
-    case CRAFT: return craft(mind);
-    default: return patrol(mind);
+    case DOZE: return doze(agent_tick);
+    case MINE: return mine(agent_tick);
+    case CRAFT: return craft(agent_tick);
+    default: return patrol(agent_tick);
     }
 }
 
 /* ---- The tree ---- */
 
 /* True if the selector stops at `behaviour`, which gave `status`. */
-static inline bool holds(const Mind *mind, Behaviour behaviour, Status status) {
-    if (status != RUNNING && is_running(mind, behaviour)) switch_to(mind, NOTHING);
+static inline bool selector_stops_at(const AgentTick *agent_tick, Behaviour behaviour,
+                                     Status status) {
+    if (status != RUNNING && is_running(agent_tick, behaviour)) switch_to(agent_tick, NOTHING);
     return status != FAILURE;
 }
 
-static inline void life(const Mind *mind) {
-    if (holds(mind, ESCAPE, escape(mind)) || holds(mind, HEAL, heal(mind)) ||
-        holds(mind, REARM, rearm(mind)) || holds(mind, FIGHT, fight(mind)) ||
-        holds(mind, INVESTIGATE, investigate(mind)) || holds(mind, DINE, dine(mind)) ||
-        holds(mind, PRAY, pray(mind)) || holds(mind, TRADE, trade(mind)) ||
-        holds(mind, GOSSIP, gossip(mind)))
+static inline void life(const AgentTick *agent_tick) {
+    if (selector_stops_at(agent_tick, ESCAPE, escape(agent_tick)) ||
+        selector_stops_at(agent_tick, HEAL, heal(agent_tick)) ||
+        selector_stops_at(agent_tick, REARM, rearm(agent_tick)) ||
+        selector_stops_at(agent_tick, FIGHT, fight(agent_tick)) ||
+        selector_stops_at(agent_tick, INVESTIGATE, investigate(agent_tick)) ||
+        selector_stops_at(agent_tick, DINE, dine(agent_tick)) ||
+        selector_stops_at(agent_tick, PRAY, pray(agent_tick)) ||
+        selector_stops_at(agent_tick, TRADE, trade(agent_tick)) ||
+        selector_stops_at(agent_tick, GOSSIP, gossip(agent_tick)))
         return;
-    if (work(mind) != RUNNING) switch_to(mind, NOTHING);
+    if (work(agent_tick) != RUNNING) switch_to(agent_tick, NOTHING);
 }
 
-/* The memory is all the villagers, then their habits by role. */
+/* The memory is all the villagers, then their kept memory by role. */
 static void decide(Floor *floor) {
     const uint32_t agents = floor->game->agents, now = floor->game->tick;
     Villager *villagers = floor->memory;
-    Habits *habits = (Habits *)(villagers + agents);
+    KeptMemory *kept_memory = (KeptMemory *)(villagers + agents);
     floor->cancel_count = floor->start_count = 0;
     for (uint32_t i = 0; i < agents; i++) {
         const int32_t role = floor->field[ROLE][i];
-        const Mind mind = {floor, i, now, &villagers[i], &roles[role], &habits[i * ROLES + role]};
+        const AgentTick agent_tick = {
+            floor, i, now, &villagers[i], &roles[role], &kept_memory[i * ROLES + role]};
         if (villagers[i].role != role) {
-            switch_to(&mind, NOTHING);
+            switch_to(&agent_tick, NOTHING);
             villagers[i].role = (uint8_t)role;
             villagers[i].unpacked_for = 0;
         }
-        life(&mind);
+        life(&agent_tick);
     }
 }
 
@@ -381,5 +406,5 @@ const Script large_tree_script = {
     .limb_count = LIMBS,
     .parameter_count = 1,
     .decide = decide,
-    .memory_size = sizeof(Villager) + ROLES * sizeof(Habits),
+    .memory_size = sizeof(Villager) + ROLES * sizeof(KeptMemory),
 };

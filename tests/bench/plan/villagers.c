@@ -1,18 +1,17 @@
 /* Villagers who farm, hunt, fish, craft and flee, in a game that checks every step that it gets. */
-#include <stdio.h>
 #include <time.h>
 
-#include "../bench.h"
-#include "land.h"
-#include "routes.h"
+#include "common/report.h"
+#include "interfaces.h"
 #include "support/system.h"
+#include "villages.h"
 #include "world/convert.h"
 
 /* In ticks. */
-enum { TICKS = 2000, CHORE_TIME = 12, GROWING_TIME = 400, RAID_PERIOD = 200 };
-enum { TOOL_USES = 2, FLIGHT = 9, TARGET_MS = 5 };
+enum { TICKS = 2000, WORK_TIME = 12, GROWING_TIME = 400, RAID_PERIOD = 200 };
+enum { TOOL_USES = 2, FLEE_DISTANCE = 9, TARGET_MS = 5 };
 
-static const double pace = 0.5, reach = 1.001, wet = 1e-6;
+static const double speed = 0.5, reach = 1.001, least_depth = 1e-6;
 
 typedef enum {
     WALK,
@@ -39,14 +38,14 @@ typedef struct {
     uint64_t ticket; /* 0 if the villager is doing nothing */
     Action action;
     size_t item;
-    Thing *first, *last; /* of its roles */
+    Entity *first, *last; /* of its roles */
     Point to;
     int age;
     bool may_wade; /* leading and fleeing go straight, so a walk may start or end in a lake */
 } Order;
 
 typedef struct {
-    Land land;
+    Villages villages;
     Order *orders;     /* by id */
     bool *has_changed; /* by id, in this tick */
     bool *has_worked;  /* by id: it has tilled, hunted or fished */
@@ -56,22 +55,22 @@ typedef struct {
     WireArray succeeded, failed;
 } Game;
 
-static void note_change(Game *game, const Thing *thing) {
-    if (thing) game->has_changed[thing - game->land.things] = true;
+static void note_change(Game *game, const Entity *entity) {
+    if (entity) game->has_changed[entity - game->villages.entities] = true;
 }
 
-/* Whether the rules allow it to begin. */
-static bool is_allowed(const Thing *self, const Order *order) {
+/* Whether the game's rules allow the order to begin. */
+static bool is_allowed(const Entity *self, const Order *order) {
     if (order->action == WALK || order->action == FLEE) return true;
     if (!order->first) return false;
     if (order->action == FISH) return self->uses[1] && lake_depth(self->at) > -2 * reach;
-    if (span(self->at, (order->action == LEAD_OX ? order->first : order->last)->at) > reach)
+    if (distance(self->at, (order->action == LEAD_OX ? order->first : order->last)->at) > reach)
         return false;
     switch (order->action) {
     case LEAD_OX: return order->first->is_yoked;
     case TILL:
         return order->first->is_yoked && !order->last->is_tilled &&
-               span(order->first->at, order->last->at) < 2;
+               distance(order->first->at, order->last->at) < 2;
     case CRAFT: return has_makings(self, order->item);
     case HAND_IN: return self->made[order->item];
     case WITHDRAW: return order->last->stock[order->item];
@@ -81,7 +80,7 @@ static bool is_allowed(const Thing *self, const Order *order) {
 }
 
 /* Returns whether it succeeds: another villager may have had the store's last tool. */
-static bool finish(Thing *self, const Order *order) {
+static bool finish(Entity *self, const Order *order) {
     size_t item = order->item;
     switch (order->action) {
     case YOKE_OX: order->first->is_yoked = true; break;
@@ -121,18 +120,18 @@ static bool finish(Thing *self, const Order *order) {
 
 /* Returns whether it has arrived. */
 static bool advance(Point *at, Point to) {
-    double left = span(*at, to);
-    *at = left <= pace
-              ? to
-              : (Point){at->x + (to.x - at->x) * pace / left, at->y + (to.y - at->y) * pace / left};
-    return left <= pace;
+    double left = distance(*at, to);
+    *at = left <= speed ? to
+                        : (Point){at->x + (to.x - at->x) * speed / left,
+                                  at->y + (to.y - at->y) * speed / left};
+    return left <= speed;
 }
 
 static bool carry_out(Game *game, size_t id) {
-    Thing *self = &game->land.things[id];
+    Entity *self = &game->villages.entities[id];
     Order *order = &game->orders[id];
     bool moves = order->action == WALK || order->action == FLEE || order->action == LEAD_OX,
-         has_ended = moves ? advance(&self->at, order->to) : ++order->age == CHORE_TIME;
+         has_ended = moves ? advance(&self->at, order->to) : ++order->age == WORK_TIME;
     if (order->action == LEAD_OX) order->first->at = self->at;
     if (order->action == WALK && !order->may_wade && lake_depth(self->at) > 0.01)
         return complain("WRONG: villager %zu walks into a lake", id);
@@ -157,7 +156,7 @@ static Order read_order(Game *game, const thk_action *action, const thk_value *a
         if (arguments[i].kind == THK_TEXT) {
             order.item = thk_is_text(arguments[i], "rod");
         } else if (arguments[i].kind == THK_UINT) {
-            order.last = &game->land.things[arguments[i].as.uint];
+            order.last = &game->villages.entities[arguments[i].as.uint];
             if (!order.first) order.first = order.last;
             order.to = order.last->at;
         } else {
@@ -180,11 +179,11 @@ static bool take_orders(Game *game, const thk_tick_output *output) {
         Order order = read_order(game, action, arguments);
         arguments += action->parameter_count;
         order.ticket = output->start.ticket[i];
-        Point at = game->land.things[id].at;
-        if (order.action == FLEE) order.to = (Point){at.x + FLIGHT, at.y};
-        order.may_wade = lake_depth(at) > wet || lake_depth(order.to) > wet;
+        Point at = game->villages.entities[id].at;
+        if (order.action == FLEE) order.to = (Point){at.x + FLEE_DISTANCE, at.y};
+        order.may_wade = lake_depth(at) > least_depth || lake_depth(order.to) > least_depth;
         if (order.action == ACTIONS || game->orders[id].ticket ||
-            !is_allowed(&game->land.things[id], &order))
+            !is_allowed(&game->villages.entities[id], &order))
             return complain("WRONG: villager %zu is told to %.*s", id, (int)action->name.count,
                             action->name.as.text);
         game->orders[id] = order;
@@ -192,34 +191,35 @@ static bool take_orders(Game *game, const thk_tick_output *output) {
     return true;
 }
 
-/* Fields grow over, and each village's bandit leaps at one villager after another. */
+/* Tilled fields become untilled again, and each village's bandit jumps to one villager after
+ * another. */
 static void let_time_pass(Game *game, size_t id, size_t tick) {
-    Thing *thing = &game->land.things[id];
-    size_t village = id / VILLAGE_THINGS;
-    if (thing->is_tilled && (tick + id) % GROWING_TIME == 0) {
-        thing->is_tilled = false;
-        note_change(game, thing);
+    Entity *entity = &game->villages.entities[id];
+    size_t village = id / VILLAGE_ENTITIES;
+    if (entity->is_tilled && (tick + id) % GROWING_TIME == 0) {
+        entity->is_tilled = false;
+        note_change(game, entity);
     }
-    if (thing->kind != BANDIT || (tick + 7 * village) % RAID_PERIOD) return;
-    thing->at =
-        game->land
-            .things[village * VILLAGE_THINGS + (tick / RAID_PERIOD + village) % VILLAGE_PEOPLE]
+    if (entity->kind != BANDIT || (tick + 7 * village) % RAID_PERIOD) return;
+    entity->at =
+        game->villages
+            .entities[village * VILLAGE_ENTITIES + (tick / RAID_PERIOD + village) % VILLAGE_PEOPLE]
             .at;
-    note_change(game, thing);
+    note_change(game, entity);
 }
 
 static bool play_tick(Game *game, size_t tick) {
-    Land *land = &game->land;
+    Villages *villages = &game->villages;
     scratch_reset(&game->arena);
     game->succeeded = game->failed = (WireArray){0};
-    for (size_t id = 0; id < land->count; id++) {
+    for (size_t id = 0; id < villages->count; id++) {
         let_time_pass(game, id, tick);
         if (game->orders[id].ticket && !carry_out(game, id)) return false;
     }
     WireArray rows = {0};
-    for (size_t id = 0; id < land->count; id++) {
+    for (size_t id = 0; id < villages->count; id++) {
         if (!game->has_changed[id]) continue;
-        thk_value row = land_row(land, &game->arena, id);
+        thk_value row = villages_row(villages, &game->arena, id);
         PUSH_IN(&game->arena, rows, row);
         game->has_changed[id] = false;
     }
@@ -228,16 +228,16 @@ static bool play_tick(Game *game, size_t tick) {
     thk_tick_output output;
     clock_t cpu_began = clock();
     int64_t began = now_ns();
-    if (!land_apply(land, &input)) return false;
-    thk_world_think(land->world, land->workspace, &output);
+    if (!villages_apply(villages, &input)) return false;
+    thk_world_think(villages->world, villages->workspace, &output);
     game->ms[tick] = (double)(now_ns() - began) / 1e6;
     game->cpu_ms[tick] = (double)(clock() - cpu_began) * 1e3 / CLOCKS_PER_SEC;
     return take_orders(game, &output);
 }
 
 static bool has_done_everything(const Game *game) {
-    for (size_t id = 0; id < game->land.count; id++) {
-        if (game->land.things[id].kind <= FISHER && !game->has_worked[id])
+    for (size_t id = 0; id < game->villages.count; id++) {
+        if (game->villages.entities[id].kind <= FISHER && !game->has_worked[id])
             return complain("WRONG: villager %zu has got no work done", id);
     }
     for (size_t i = 0; i < ACTIONS; i++) {
@@ -248,19 +248,20 @@ static bool has_done_everything(const Game *game) {
 
 bool bench_villagers(size_t villagers) {
     Game game = {0};
-    Land *land = &game.land;
-    size_t villages = (villagers + VILLAGE_PEOPLE - 1) / VILLAGE_PEOPLE;
-    bool is_right = land_settle(land, villages);
-    game.orders = NEW_ARRAY(&land->arena, Order, land->count);
-    game.has_changed = NEW_ARRAY(&land->arena, bool, land->count);
-    game.has_worked = NEW_ARRAY(&land->arena, bool, land->count);
+    Villages *villages = &game.villages;
+    size_t village_count = (villagers + VILLAGE_PEOPLE - 1) / VILLAGE_PEOPLE;
+    bool is_right = villages_create(villages, village_count);
+    game.orders = NEW_ARRAY(&villages->arena, Order, villages->count);
+    game.has_changed = NEW_ARRAY(&villages->arena, bool, villages->count);
+    game.has_worked = NEW_ARRAY(&villages->arena, bool, villages->count);
     for (size_t tick = 0; is_right && tick < TICKS; tick++) is_right = play_tick(&game, tick);
     is_right = is_right && has_done_everything(&game);
     if (is_right) {
-        printf("villagers, %zu among %zu entities for %d ticks; they till %zu times, hunt %zu, "
-               "fish %zu, craft %zu and flee %zu\n",
-               villages * VILLAGE_PEOPLE, land->count, TICKS, game.done[TILL], game.done[HUNT],
-               game.done[FISH], game.done[CRAFT], game.done[FLEE]);
+        report_heading(
+            "villagers, %zu among %zu entities for %d ticks; they till %zu times, hunt %zu, "
+            "fish %zu, craft %zu and flee %zu",
+            village_count * VILLAGE_PEOPLE, villages->count, TICKS, game.done[TILL],
+            game.done[HUNT], game.done[FISH], game.done[CRAFT], game.done[FLEE]);
         report((Figure){"applying and thinking, median", quantile(game.ms, TICKS, 0.5), "ms"});
         report((Figure){"applying and thinking, p99", quantile(game.ms, TICKS, 0.99), "ms",
                         .target = TARGET_MS});
@@ -268,6 +269,6 @@ bool bench_villagers(size_t villagers) {
             (Figure){"the same in processor time, p99", quantile(game.cpu_ms, TICKS, 0.99), "ms"});
     }
     scratch_free(&game.arena);
-    land_free(land);
+    villages_free(villages);
     return is_right;
 }

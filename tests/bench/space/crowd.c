@@ -82,7 +82,7 @@ void crowd_move(Crowd *crowd) {
     }
 }
 
-void crowd_hear(Crowd *crowd, const thk_starts *events) {
+void crowd_end_tick(Crowd *crowd, const thk_starts *events) {
     for (size_t i = 0; i < events->count && i < events->argument_count; i++) {
         uint64_t answer = 0; /* stands for none */
         thk_to_uint(events->arguments[i], &answer);
@@ -93,12 +93,12 @@ void crowd_hear(Crowd *crowd, const thk_starts *events) {
     crowd->tick++;
 }
 
-/* ---- As a Match plays it ---- */
+/* ---- As a Simulation plays it ---- */
 
-static void *begin(const Match *match, uint32_t world, bool snapshots) {
+static void *begin(const Simulation *simulation, uint32_t world, bool snapshots) {
     (void)world;
     (void)snapshots;
-    return crowd_create(*(const CrowdRules *)match->rules, match->agents);
+    return crowd_create(*(const CrowdRules *)simulation->rules, simulation->agents);
 }
 
 static thk_tick_input input(void *game) {
@@ -118,7 +118,7 @@ static thk_tick_input input(void *game) {
 }
 
 static void output(void *game, const thk_tick_output *commands) {
-    crowd_hear(game, &commands->start);
+    crowd_end_tick(game, &commands->start);
 }
 
 static Totals end(void *game) {
@@ -127,7 +127,7 @@ static Totals end(void *game) {
     return totals;
 }
 
-Match crowd_match(const CrowdRules *rules, uint32_t agents, uint32_t ticks) {
-    static const GameSide side = {begin, input, output, end, crowd_floor};
-    return (Match){"crowd", crowd_brain, &side, rules, .worlds = 1, agents, ticks};
+Simulation crowd_simulation(const CrowdRules *rules, uint32_t agents, uint32_t ticks) {
+    static const GameCallbacks side = {begin, input, output, end, crowd_floor};
+    return (Simulation){"crowd", crowd_brain, &side, rules, .worlds = 1, agents, ticks};
 }

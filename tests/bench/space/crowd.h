@@ -2,7 +2,7 @@
 #ifndef THICKET_BENCH_CROWD_H
 #define THICKET_BENCH_CROWD_H
 
-#include "runs.h"
+#include "common/simulation.h"
 
 enum { TEAMS = 2, RADIUS = 10, WOUNDED_BELOW = 50 };
 
@@ -41,12 +41,12 @@ void crowd_destroy(Crowd *crowd);
 void crowd_move(Crowd *crowd);
 
 /* Adds the answers that changed to the totals, which ends the tick. */
-void crowd_hear(Crowd *crowd, const thk_starts *events);
+void crowd_end_tick(Crowd *crowd, const thk_starts *events);
 
 /* Borrows `rules`. */
-Match crowd_match(const CrowdRules *rules, uint32_t agents, uint32_t ticks);
+Simulation crowd_simulation(const CrowdRules *rules, uint32_t agents, uint32_t ticks);
 
-/* A Match's floor. */
-double crowd_floor(Match *match);
+/* A Simulation's floor. */
+double crowd_floor(Simulation *simulation);
 
 #endif

@@ -22,12 +22,12 @@ typedef struct {
 typedef struct {
     float squared_distance;
     uint32_t member;
-} Find;
+} Neighbour;
 
 typedef struct {
     Grid grids[TEAMS];
-    Find *finds;
-    uint32_t *cell, *told; /* by agent */
+    Neighbour *neighbours;
+    uint32_t *cell, *last_answer; /* by agent */
     uint64_t *event_agent;
     thk_value *event_answer;
 } CrowdFloor;
@@ -52,24 +52,25 @@ static void build_grid(Grid *grid, const Crowd *crowd, uint32_t team, uint32_t *
     }
 }
 
-/* Has no branch on the distance, which a CPU could not predict. Returns the new end of `finds`. */
-static inline Find *scan(const Grid *grid, uint32_t from_bucket, uint32_t to_bucket, Point at,
-                         float squared_radius, Find *finds) {
+/* Has no branch on the distance, which a CPU could not predict. Returns the new end of
+ * `neighbours`. */
+static inline Neighbour *scan(const Grid *grid, uint32_t from_bucket, uint32_t to_bucket, Point at,
+                              float squared_radius, Neighbour *neighbours) {
     for (uint32_t k = grid->start[from_bucket], end = grid->start[to_bucket]; k < end; k++) {
         float dx = grid->members[k].x - at.x, dy = grid->members[k].y - at.y;
         float squared_distance = dx * dx + dy * dy;
-        *finds = (Find){squared_distance, k};
-        finds += squared_distance <= squared_radius;
+        *neighbours = (Neighbour){squared_distance, k};
+        neighbours += squared_distance <= squared_radius;
     }
-    return finds;
+    return neighbours;
 }
 
 /* Lists those within `reach` times RADIUS. The cells of one row lie side by side. */
 static inline size_t gather(const Grid *grid, uint32_t cell, Point at, uint32_t reach,
-                            Find *finds) {
+                            Neighbour *neighbours) {
     const uint32_t width = 2 * reach + 1, corner = cell - reach * grid->columns - reach;
     const float radius = (float)(reach * RADIUS);
-    Find *end = finds;
+    Neighbour *end = neighbours;
     for (uint32_t row = 0; row < width; row++) {
         uint32_t from = (corner + row * grid->columns) & (grid->buckets - 1), to = from + width;
         if (to > grid->buckets) {
@@ -78,17 +79,18 @@ static inline size_t gather(const Grid *grid, uint32_t cell, Point at, uint32_t 
         }
         end = scan(grid, from, to, at, radius * radius, end);
     }
-    return (size_t)(end - finds);
+    return (size_t)(end - neighbours);
 }
 
 /* The id of the weakest if `by_hp`, then the nearest, then the lowest id; 0 for none. */
-static inline uint32_t choose(const Grid *grid, const Find *finds, size_t count, bool by_hp) {
+static inline uint32_t choose(const Grid *grid, const Neighbour *neighbours, size_t count,
+                              bool by_hp) {
     uint64_t best_rank = UINT64_MAX;
     uint32_t best = 0;
     for (size_t i = 0; i < count; i++) {
-        const Member *member = &grid->members[finds[i].member];
+        const Member *member = &grid->members[neighbours[i].member];
         uint32_t distance_bits; /* floats that aren't negative order as their bits do */
-        memcpy(&distance_bits, &finds[i].squared_distance, sizeof distance_bits);
+        memcpy(&distance_bits, &neighbours[i].squared_distance, sizeof distance_bits);
         uint64_t rank = (by_hp ? (uint64_t)member->hp << 32 : 0) | distance_bits;
         bool better = (rank < best_rank) | ((rank == best_rank) & (member->id < best));
         best = better ? member->id : best;
@@ -99,12 +101,12 @@ static inline uint32_t choose(const Grid *grid, const Find *finds, size_t count,
 
 static uint32_t answer(const CrowdFloor *floor, const Crowd *crowd, uint32_t i) {
     const Grid *enemies = &floor->grids[(i + 1) % TEAMS];
-    size_t count = gather(enemies, floor->cell[i], crowd->pos[i], 1, floor->finds);
+    size_t count = gather(enemies, floor->cell[i], crowd->pos[i], 1, floor->neighbours);
     if (crowd->rules.question == COUNT_NEAR) return (uint32_t)count;
-    if (crowd->rules.question == WEAKEST) return choose(enemies, floor->finds, count, true);
+    if (crowd->rules.question == WEAKEST) return choose(enemies, floor->neighbours, count, true);
     for (uint32_t reach = 2; count == 0 && 2 * reach < enemies->columns; reach++)
-        count = gather(enemies, floor->cell[i], crowd->pos[i], reach, floor->finds);
-    return choose(enemies, floor->finds, count, false);
+        count = gather(enemies, floor->cell[i], crowd->pos[i], reach, floor->neighbours);
+    return choose(enemies, floor->neighbours, count, false);
 }
 
 static thk_starts decide(CrowdFloor *floor, const Crowd *crowd) {
@@ -113,8 +115,8 @@ static thk_starts decide(CrowdFloor *floor, const Crowd *crowd) {
     size_t events = 0;
     for (uint32_t i = 0; i < crowd->agents; i++) {
         uint32_t now = answer(floor, crowd, i);
-        if (now == floor->told[i]) continue;
-        floor->told[i] = now;
+        if (now == floor->last_answer[i]) continue;
+        floor->last_answer[i] = now;
         floor->event_agent[events] = crowd->id[i];
         floor->event_answer[events++] = thk_uint(now);
     }
@@ -131,33 +133,33 @@ static Grid create_grid(uint32_t agents) {
     return grid;
 }
 
-double crowd_floor(Match *match) {
-    const uint32_t agents = match->agents;
-    Crowd *crowd = crowd_create(*(const CrowdRules *)match->rules, agents);
+double crowd_floor(Simulation *simulation) {
+    const uint32_t agents = simulation->agents;
+    Crowd *crowd = crowd_create(*(const CrowdRules *)simulation->rules, agents);
     CrowdFloor floor = {
         .grids = {create_grid(agents), create_grid(agents)},
-        .finds = thk_wire_allocate_array(agents, sizeof *floor.finds),
+        .neighbours = thk_wire_allocate_array(agents, sizeof *floor.neighbours),
         .cell = thk_wire_allocate_array(agents, sizeof *floor.cell),
-        .told = thk_wire_allocate_array(agents, sizeof *floor.told),
+        .last_answer = thk_wire_allocate_array(agents, sizeof *floor.last_answer),
         .event_agent = thk_wire_allocate_array(agents, sizeof *floor.event_agent),
         .event_answer = thk_wire_allocate_array(agents, sizeof *floor.event_answer),
     };
     int64_t deciding_ns = 0;
-    while (crowd->tick < match->ticks) {
+    while (crowd->tick < simulation->ticks) {
         crowd_move(crowd);
         int64_t began = now_ns();
         thk_starts events = decide(&floor, crowd);
         deciding_ns += now_ns() - began;
-        crowd_hear(crowd, &events);
+        crowd_end_tick(crowd, &events);
     }
-    match->expected = crowd->totals;
+    simulation->expected = crowd->totals;
     for (uint32_t team = 0; team < TEAMS; team++) {
         free(floor.grids[team].start);
         free(floor.grids[team].members);
     }
-    free(floor.finds);
+    free(floor.neighbours);
     free(floor.cell);
-    free(floor.told);
+    free(floor.last_answer);
     free(floor.event_agent);
     free(floor.event_answer);
     crowd_destroy(crowd);

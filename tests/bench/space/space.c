@@ -1,5 +1,5 @@
 /* Spatial queries in a moving crowd, beside a hand-written grid. */
-#include "comparison.h"
+#include "common/comparison.h"
 #include "space/crowd.h"
 
 enum { AGENTS = 10000, TICKS = 50 };
@@ -7,7 +7,7 @@ enum { AGENTS = 10000, TICKS = 50 };
 static const CrowdRules weakest = {WEAKEST, .clustered = false};
 
 static Comparison of_crowd(const CrowdRules *rules, uint32_t agents, double thinking_target) {
-    return (Comparison){crowd_match(rules, agents, TICKS), .wire_forms = 1,
+    return (Comparison){crowd_simulation(rules, agents, TICKS), .wire_forms = 1,
                         .targets = {.thinking = thinking_target}};
 }
 
