@@ -13,7 +13,7 @@ enum { EXPIRY_PERIOD_MS = 500 };
 static const int ending_signals[] = {SIGTERM, SIGINT};
 
 typedef struct {
-    Connections connections; /* first, so that they lead back to their Daemon */
+    Connections connections; /* must be first: callbacks cast it to this struct */
     Service service;
     Http *http;
     uv_loop_t loop;
@@ -34,7 +34,7 @@ static void on_last_connection_gone(Connections *connections) {
 
 static void stop(Daemon *daemon) {
     uv_close((uv_handle_t *)&daemon->listener, NULL);
-    /* From here on a second signal kills. */
+    /* From here on, a second signal ends the process at once. */
     for (size_t i = 0; i < THK_LENGTH(daemon->signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
     daemon->connections.on_empty = on_last_connection_gone;
@@ -99,7 +99,7 @@ static bool serve(Daemon *daemon, Config config) {
     Service *service = &daemon->service;
     bool is_open = service_open(service, &config, plugins, &daemon->loop);
     daemon->connections.service = service;
-    daemon->connections.methods = all_methods;
+    daemon->connections.methods = method_handlers;
     daemon->loop.data = daemon;
     open_handles(daemon);
     daemon->http = http_create(service, &daemon->connections.access, &daemon->loop);

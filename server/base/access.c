@@ -49,7 +49,7 @@ bool access_open(Access *access, const Config *config) {
         log_error("%s", error.message);
         return false;
     }
-    if (!config_is_guarded(config) &&
+    if (!config_has_token_and_tls(config) &&
         !(thk_address_is_loopback(&config->listen) && thk_address_is_loopback(&config->http)))
         log_warning("the network is trusted; %s", access->needs_token
                                                       ? "whoever can watch it can read the token"
@@ -67,7 +67,8 @@ thk_status access_check(const Access *access, thk_value token, thk_error *error)
     if (token.kind != THK_TEXT)
         return thk_wire_fail(error, THK_UNAUTHORIZED,
                              "this daemon needs a token, which the first request, hello, carries");
-    /* Digests have one length, so the token's stays secret too. */
+    /* All digests have the same length, so the time taken does not reveal the length of the token.
+     */
     unsigned char given[DIGEST_BYTES];
     digest(token, given);
     if (CRYPTO_memcmp(given, access->token_digest, sizeof given) == 0) return THK_OK;

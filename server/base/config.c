@@ -205,7 +205,7 @@ static void apply_option(Config *config, int option, const char *flag, const cha
     }
 }
 
-/* The XDG specification has a relative path ignored. */
+/* The XDG specification says to ignore a relative path. */
 static const char *default_data_dir(void) {
     static char path[PATH_MAX];
     const char *data_home = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
@@ -219,15 +219,17 @@ static const char *default_data_dir(void) {
 }
 
 static void check_access(const Config *config, const char *flag, const thk_address *address) {
-    if (thk_address_is_loopback(address) || config_is_guarded(config) || config->trusted_network)
+    if (thk_address_is_loopback(address) || config_has_token_and_tls(config) ||
+        config->trusted_network)
         return;
     bad_usage("--%s: %s is not a loopback address, so it needs --token-file, --tls-cert and "
               "--tls-key, or else --trusted-network",
               flag, thk_address_show(address).text);
 }
 
-/* Viewing a recording takes neither the port nor the folder of a daemon that serves a game. */
-static void make_way_for_games(Config *config) {
+/* A daemon that shows a recording must not take the port or the folder of a daemon that serves a
+ * game. */
+static void adjust_for_recording(Config *config) {
     if (config->http_is_off) bad_usage("--recording is shown over HTTP, which is off");
     if (!config->listen_is_given) config->listen.v4.sin_port = 0;
     if (!config->data_dir) config->in_memory = true;
@@ -242,13 +244,14 @@ Config config_parse(int argc, char **argv) {
     if (!config.tls_cert != !config.tls_key) bad_usage("--tls-cert and --tls-key go together");
     check_access(&config, "listen", &config.listen);
     check_access(&config, "http", &config.http);
-    if (config.recording) make_way_for_games(&config);
+    if (config.recording) adjust_for_recording(&config);
     if (config.in_memory && config.data_dir) bad_usage("give --data or --in-memory, not both");
     if (!config.in_memory && !config.data_dir) config.data_dir = default_data_dir();
     return config;
 }
 
-/* Out of descriptors, libuv drops clients without a word, so the limits must come first. */
+/* When the process has no descriptors left, libuv drops new clients silently. So the limits on
+ * connections must be reached before that. */
 static void fit_descriptors(Config *config) {
     Limits *limits = &config->limits;
     struct rlimit files;

@@ -67,7 +67,7 @@ enum { EXIT_BAD_USAGE = 2 };
 /* Exits after --help or --version, and on bad usage. */
 Config config_parse(int argc, char **argv);
 
-static inline bool config_is_guarded(const Config *config) {
+static inline bool config_has_token_and_tls(const Config *config) {
     return config->token_file && config->tls_cert;
 }
 

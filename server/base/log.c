@@ -26,7 +26,7 @@ static _Atomic uint64_t dropped_lines, unreported_lines;
 void log_configure(LogLevel most_detailed, bool as_json) {
     threshold = most_detailed;
     writes_json = as_json;
-    json_object_seed(0); /* left to the first use, two threads could race for it */
+    json_object_seed(0); /* otherwise two threads could race to seed it */
 
     /* A pipe or a terminal is opened again, because O_NONBLOCK on standard error itself would also
      * affect the other programs that share it. */

@@ -24,7 +24,7 @@ uint64_t log_dropped_lines(void);
 #define log_info(...) log_at(LOG_INFO, __VA_ARGS__)
 #define log_debug(...) log_at(LOG_DEBUG, __VA_ARGS__)
 
-/* Keeps a kind of line that clients can cause from flooding the log. All zero is ready. */
+/* Limits how often a line is written that clients can cause. All zero is ready. */
 typedef struct {
     int64_t second;
     unsigned written, skipped;
@@ -33,7 +33,7 @@ typedef struct {
 /* Whether one more line may be written now. */
 bool log_allows(LogThrottle *throttle);
 
-/* Says how many were skipped, once their second is over. */
+/* Logs how many lines were skipped, once the second in which that happened is over. */
 void log_catch_up(LogThrottle *throttle);
 
 #endif

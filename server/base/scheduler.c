@@ -158,7 +158,7 @@ static Job **choose_queue(Scheduler *scheduler) {
 
 /* ---- What a thread can do. Each is entered and left with the lock held. ---- */
 
-static bool loop_is_neglected(const Scheduler *scheduler) {
+static bool is_poll_overdue(const Scheduler *scheduler) {
     return !scheduler->loop_held && uv_hrtime() - scheduler->polled_at >= POLL_DEADLINE_NS;
 }
 
@@ -239,8 +239,8 @@ static bool is_surplus(const Scheduler *scheduler, const Thread *thread) {
 
 /* Sleeps until this thread is needed, or returns false if it should end. One sleeper keeps watch,
  * but only while the loop is in use, so an idle daemon sets no timer here. */
-static bool stand_by(Scheduler *scheduler, const Thread *thread) {
-    while (!scheduler->stopped && !scheduler->help_wanted && !loop_is_neglected(scheduler)) {
+static bool sleep_until_needed(Scheduler *scheduler, const Thread *thread) {
+    while (!scheduler->stopped && !scheduler->help_wanted && !is_poll_overdue(scheduler)) {
         if (is_surplus(scheduler, thread)) {
             uv_cond_signal(&scheduler->wake); /* in case this thread was woken to keep watch */
             return false;
@@ -278,9 +278,9 @@ static void serve(void *argument) {
         if (can_finish_jobs(scheduler)) finish_jobs(scheduler);
 
         if (choose_queue(scheduler) || can_finish_jobs(scheduler)) {
-            if (loop_is_neglected(scheduler)) poll_sockets(scheduler);
+            if (is_poll_overdue(scheduler)) poll_sockets(scheduler);
         } else if (scheduler->loop_held) {
-            is_needed = stand_by(scheduler, thread);
+            is_needed = sleep_until_needed(scheduler, thread);
         } else if (!scheduler->stopped) {
             poll_sockets(scheduler);
         }

@@ -2,7 +2,7 @@
 #ifndef THICKETD_TOTALS_H
 #define THICKETD_TOTALS_H
 
-#include <thicket/data.h>
+#include <thicket/wire/methods.h>
 
 #define DURATION_BOUNDS_US                                                                         \
     {                                                                                              \
@@ -31,7 +31,7 @@ static inline void durations_add(Durations *durations, uint64_t ns) {
     durations->sum_ns += ns;
 }
 
-/* What ticks amount to: one of them, or all. */
+/* The counters of one tick, or their sums over all ticks. */
 #define TICK_TOTALS(X)                                                                             \
     X(apply_ns) X(think_ns) X(starts) X(cancels) X(amends) X(rejected) X(agent_errors) X(agent_work)
 
@@ -42,15 +42,15 @@ typedef struct {
 } TickTotals;
 
 #define ONE_MORE(name, code) +1 /* NOLINT(bugprone-macro-parentheses) */
-enum { STATUS_COUNT = 1 THK_ERRORS(ONE_MORE), MOST_METHODS = 32 };
+enum { STATUS_COUNT = 1 THK_ERRORS(ONE_MORE) };
 #undef ONE_MORE
 
 typedef struct {
-    Durations
-        requests[MOST_METHODS];      /* by the method's number: from being read to being answered */
-    uint64_t outcomes[STATUS_COUNT]; /* of those, by status */
+    Durations requests[THK_METHOD_COUNT +
+                       1]; /* from being read to being answered; the last is for unknown methods */
+    uint64_t outcomes[STATUS_COUNT]; /* the count of requests, by status */
     uint64_t bytes_in, bytes_out;
-    Durations ticks, commits; /* the time that each took of a thread */
+    Durations ticks, commits; /* the time that each tick or commit ran */
     TickTotals of_ticks;
     uint64_t resends, agent_ticks, plans, query_work, images, storage_errors;
 } Totals;

@@ -1,10 +1,10 @@
-#include "debugger.h"
+#include "debugger/debugger.h"
 
 #include <inttypes.h>
 #include <utlist.h>
 
 #include "base/log.h"
-#include "session.h"
+#include "debugger/session.h"
 
 enum { MOST_SESSIONS = 4, MOST_ATTEMPTS = 4 };
 #define SESSION_LIFE_NS (UINT64_C(90) * 1000 * 1000 * 1000)
@@ -14,11 +14,11 @@ struct Debugger {
     LoopCalls *loop_calls;
     PluginSet *plugins; /* a registry of its own, whose brains can be traced */
     atomic_bool is_interrupted;
-    uv_thread_t sweeper;
+    uv_thread_t expiry_thread;
     Session *recording; /* NULL without one */
     json_t *recording_row;
 
-    uv_mutex_t lock; /* guards the sessions, so that looking takes at most one core */
+    uv_mutex_t lock; /* guards the sessions, so the debugger uses at most one core */
     uv_cond_t changed;
     Session *sessions; /* the longest unused first */
     bool is_closing;
@@ -37,7 +37,7 @@ static void drop_oldest_session(Debugger *debugger) {
     session_destroy(oldest);
 }
 
-static void sweep(void *argument) {
+static void expire_sessions(void *argument) {
     Debugger *debugger = argument;
     uv_mutex_lock(&debugger->lock);
     while (debugger->sessions || !debugger->is_closing) {
@@ -49,7 +49,7 @@ static void sweep(void *argument) {
     uv_mutex_unlock(&debugger->lock);
 }
 
-/* Up to date, or NULL with `error`. */
+/* Returns the world's session, brought up to date; or NULL, with `error`. */
 static Session *find_session(Debugger *debugger, thk_value name, thk_error *error) {
     Session *session = debugger->recording;
     if (session && thk_wire_same_text(name, bytes_of(session->name))) return session;
@@ -73,13 +73,13 @@ static Session *find_session(Debugger *debugger, thk_value name, thk_error *erro
     return session;
 }
 
-/* ---- Questions ---- */
+/* ---- Queries ---- */
 
 typedef struct {
     thk_value world, known_brain;
-    Subject subject;
+    TracedAgent traced;
     uint64_t tick, to;
-} Question;
+} Query;
 
 /* Leaves `number` as it is if the argument is absent. */
 static thk_status read_number(Arguments arguments, const char *name, uint64_t *number,
@@ -98,47 +98,48 @@ static thk_status read_number(Arguments arguments, const char *name, uint64_t *n
                          name, thk_wire_show(text).text);
 }
 
-static thk_status read_question(Arguments arguments, Question *question, thk_error *error) {
-    *question =
-        (Question){arguments.find(arguments.context, "world"),
-                   arguments.find(arguments.context, "brain"),
-                   {.is_chosen = arguments.find(arguments.context, "agent").kind != THK_NIL},
-                   UINT64_MAX,
-                   UINT64_MAX};
-    if (question->world.kind == THK_NIL)
+static thk_status read_query(Arguments arguments, Query *query, thk_error *error) {
+    *query = (Query){arguments.find(arguments.context, "world"),
+                     arguments.find(arguments.context, "brain"),
+                     {.is_chosen = arguments.find(arguments.context, "agent").kind != THK_NIL},
+                     UINT64_MAX,
+                     UINT64_MAX};
+    if (query->world.kind == THK_NIL)
         return thk_wire_fail(error, THK_BAD_REQUEST, "`world` is missing");
-    if (read_number(arguments, "agent", &question->subject.id, error) ||
-        read_number(arguments, "tick", &question->tick, error))
+    if (read_number(arguments, "agent", &query->traced.id, error) ||
+        read_number(arguments, "tick", &query->tick, error))
         return error->status;
-    return read_number(arguments, "to", &question->to, error);
+    return read_number(arguments, "to", &query->to, error);
 }
 
-/* A tick outside the past gives the nearest one inside, since the window moves as the page asks. */
-static json_t *look(Debugger *debugger, const Question *question, bool is_stretch,
-                    thk_error *error) {
-    Session *session = find_session(debugger, question->world, error);
+/* A tick that is not stored gives the nearest stored tick, because history is trimmed while the
+ * page looks at it. */
+static json_t *answer_query(Debugger *debugger, const Query *query, bool is_range,
+                            thk_error *error) {
+    Session *session = find_session(debugger, query->world, error);
     if (!session) return NULL;
-    const HistorySource *past = &session->past;
-    uint64_t tick = question->tick < past->first  ? past->first
-                    : question->tick > past->last ? past->last
-                                                  : question->tick;
-    uint64_t to = question->to < past->last ? question->to : past->last;
-    json_t *json = is_stretch ? describe_trace_range(&session->range_player, tick, to,
-                                                     question->subject, error)
-                              : describe_frame(&session->frame_player, &session->thought, tick,
-                                               question->subject, question->known_brain, error);
+    const HistorySource *world_history = &session->world_history;
+    uint64_t tick = query->tick < world_history->first  ? world_history->first
+                    : query->tick > world_history->last ? world_history->last
+                                                        : query->tick;
+    uint64_t to = query->to < world_history->last ? query->to : world_history->last;
+    json_t *json =
+        is_range ? describe_trace_range(&session->range_player, tick, to, query->traced, error)
+                 : describe_frame(&session->frame_player, &session->thought, tick, query->traced,
+                                  query->known_brain, error);
     if (!json) return NULL;
-    json_object_set_new(json, "first", json_of_count(past->first));
-    json_object_set_new(json, "last", json_of_count(past->last));
+    json_object_set_new(json, "first", json_of_count(world_history->first));
+    json_object_set_new(json, "last", json_of_count(world_history->last));
     /* A stored world is the same one for as long as it has its id. Other ids last only as long as
      * the daemon. */
-    bool is_stored = past->store->persistence != NULL;
-    uint64_t era = (uint64_t)past->world_id + (is_stored ? 0 : debugger->service->started_at);
+    bool is_stored = world_history->store->persistence != NULL;
+    uint64_t era =
+        (uint64_t)world_history->world_id + (is_stored ? 0 : debugger->service->started_at);
     json_object_set_new(json, "era", json_of_count(era));
     json_object_set_new(json, "kept",
-                        json_string(is_stored            ? "stored"
-                                    : past->is_recording ? "recording"
-                                                         : "watched"));
+                        json_string(is_stored                     ? "stored"
+                                    : world_history->is_recording ? "recording"
+                                                                  : "watched"));
     return json;
 }
 
@@ -169,17 +170,17 @@ thk_status debugger_answer(Debugger *debugger, const char *topic, Arguments argu
         json_write(list_worlds(debugger, arguments.find(arguments.context, "named")), json);
         return THK_OK;
     }
-    bool is_stretch = strcmp(topic, "stretch") == 0;
-    if (!is_stretch && strcmp(topic, "frame") != 0)
+    bool is_range = strcmp(topic, "range") == 0;
+    if (!is_range && strcmp(topic, "frame") != 0)
         return thk_wire_fail(error, THK_NOT_FOUND, "there is no such page");
-    Question question;
-    if (read_question(arguments, &question, error)) return error->status;
-    if (is_stretch && !question.subject.is_chosen)
+    Query query;
+    if (read_query(arguments, &query, error)) return error->status;
+    if (is_range && !query.traced.is_chosen)
         return thk_wire_fail(error, THK_BAD_REQUEST, "`agent` is missing");
     uv_mutex_lock(&debugger->lock);
     json_t *answer = NULL;
     for (int attempt = 0; !answer && attempt < MOST_ATTEMPTS; attempt++) {
-        answer = look(debugger, &question, is_stretch, error);
+        answer = answer_query(debugger, &query, is_range, error);
         /* These mean that the history was trimmed while it was read, or that the world is gone. */
         if (!answer && error->status != THK_NOT_FOUND && error->status != THK_LIMIT) break;
     }
@@ -202,8 +203,8 @@ static thk_status open_recording(Debugger *debugger, const char *path, thk_error
     debugger->recording_row = json_pack(
         "{ss so so so sb}", "name", name, "ticks", json_of_count(stats.ticks), "entities",
         json_of_count(stats.entities), "agents", json_of_count(stats.agents), "is_recording", true);
-    log_info("opened the recording %s: ticks %" PRIu64 " to %" PRIu64, name, session->past.first,
-             session->past.last);
+    log_info("opened the recording %s: ticks %" PRIu64 " to %" PRIu64, name,
+             session->world_history.first, session->world_history.last);
     return THK_OK;
 }
 
@@ -223,7 +224,7 @@ Debugger *debugger_open(Service *service, LoopCalls *loop_calls) {
     debugger->loop_calls = loop_calls;
     debugger->plugins = plugins;
     if (uv_mutex_init(&debugger->lock) || uv_cond_init(&debugger->changed) ||
-        uv_thread_create(&debugger->sweeper, sweep, debugger))
+        uv_thread_create(&debugger->expiry_thread, expire_sessions, debugger))
         thk_wire_out_of_memory();
     thk_error error;
     if (!config->recording || open_recording(debugger, config->recording, &error) == THK_OK)
@@ -240,7 +241,7 @@ void debugger_close(Debugger *debugger) {
     debugger->is_closing = true;
     uv_cond_signal(&debugger->changed);
     uv_mutex_unlock(&debugger->lock);
-    uv_thread_join(&debugger->sweeper);
+    uv_thread_join(&debugger->expiry_thread);
     if (debugger->recording) session_destroy(debugger->recording);
     json_decref(debugger->recording_row);
     plugin_set_destroy(debugger->plugins);

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "views.h"
+#include "debugger/views.h"
 #include <replay/source.h>
 
-/* How far a frame looks for a thought. */
+/* How many ticks back a frame searches for the agent's latest think. */
 enum { MOST_TICKS_BACK = 120 };
 
 thk_wire_phrase brain_key(const Player *player) {
@@ -46,10 +46,11 @@ static json_t *describe_visits(thk_trace trace) {
 
 /* ---- The agent's latest thought ---- */
 
-static thk_status play_for_thought(Player *player, Thought *thought, uint64_t tick, Subject subject,
-                                   thk_error *error) {
-    const HistorySource *past = player->past;
-    uint64_t start = tick - past->first > thought->period ? tick - thought->period : past->first;
+static thk_status search_for_think(Player *player, LatestThink *thought, uint64_t tick,
+                                   TracedAgent traced, thk_error *error) {
+    const HistorySource *world_history = player->world_history;
+    uint64_t start = tick - world_history->first > thought->period ? tick - thought->period
+                                                                   : world_history->first;
     if (thought->json && thought->seen_until >= start && thought->seen_until <= tick) {
         start = thought->seen_until + (thought->seen_until < tick);
     } else {
@@ -57,7 +58,7 @@ static thk_status play_for_thought(Player *player, Thought *thought, uint64_t ti
         thought->json = NULL;
     }
     for (uint64_t at = start; at <= tick; at++) {
-        if (player_seek(player, at, subject, error)) return error->status;
+        if (player_seek(player, at, traced, error)) return error->status;
         thought->seen_until = at;
         thk_trace trace = player_trace(player);
         if (trace.count == 0) continue;
@@ -80,25 +81,25 @@ static uint64_t ticks_between_thoughts(Player *player, uint64_t agent) {
 }
 
 /* Leaves the player at `tick`. */
-static thk_status recall_thought(Player *player, Thought *thought, uint64_t tick, Subject subject,
-                                 thk_error *error) {
-    if (thought->world_id != player->past->world_id || thought->agent != subject.id) {
+static thk_status find_latest_think(Player *player, LatestThink *thought, uint64_t tick,
+                                    TracedAgent traced, thk_error *error) {
+    if (thought->world_id != player->world_history->world_id || thought->agent != traced.id) {
         json_decref(thought->json);
-        *thought = (Thought){.world_id = player->past->world_id, .agent = subject.id};
+        *thought = (LatestThink){.world_id = player->world_history->world_id, .agent = traced.id};
     }
-    if (play_for_thought(player, thought, tick, subject, error)) return error->status;
+    if (search_for_think(player, thought, tick, traced, error)) return error->status;
     uint64_t assumed = thought->period;
-    thought->period = ticks_between_thoughts(player, subject.id);
+    thought->period = ticks_between_thoughts(player, traced.id);
     if (thought->json || thought->period <= assumed) return THK_OK;
-    return play_for_thought(player, thought, tick, subject, error);
+    return search_for_think(player, thought, tick, traced, error);
 }
 
 /* ---- A frame ---- */
 
-json_t *describe_frame(Player *player, Thought *thought, uint64_t tick, Subject subject,
+json_t *describe_frame(Player *player, LatestThink *thought, uint64_t tick, TracedAgent traced,
                        thk_value known_brain, thk_error *error) {
-    if (subject.is_chosen ? recall_thought(player, thought, tick, subject, error)
-                          : player_seek(player, tick, subject, error))
+    if (traced.is_chosen ? find_latest_think(player, thought, tick, traced, error)
+                         : player_seek(player, tick, traced, error))
         return NULL;
     thk_world *world = player->replay.world.state;
     thk_trace trace = player_trace(player);
@@ -106,10 +107,10 @@ json_t *describe_frame(Player *player, Thought *thought, uint64_t tick, Subject 
     json_t *frame = json_pack("{so sf ss so}", "tick", json_of_count(tick), "now",
                               thk_world_get_stats(world).now, "brain_key", key.text, "crowd",
                               json_of_column(thk_packed(THK_U32, trace.crowd, trace.crowd_size)));
-    thk_value report = subject.is_chosen ? player_inspect(player, subject.id) : thk_nil();
+    thk_value report = traced.is_chosen ? player_inspect(player, traced.id) : thk_nil();
     if (report.kind != THK_NIL) {
         json_object_set_new(frame, "agent", json_of(report));
-        /* A copy, since the frame is written while the next question is answered. */
+        /* A copy, since the frame is written while the next query is answered. */
         if (thought->json) json_object_set_new(frame, "thought", json_deep_copy(thought->json));
     }
     json_object_set_new(frame, "survey",

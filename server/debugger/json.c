@@ -1,4 +1,4 @@
-#include "json.h"
+#include "debugger/json.h"
 
 #include <openssl/evp.h>
 

@@ -11,7 +11,8 @@ json_t *json_of(thk_value value);
 
 static inline json_t *json_of_count(uint64_t count) { return json_of(thk_uint(count)); }
 
-/* A typed array's bytes in base64, which is ten times as quick at both ends. */
+/* A typed array's bytes in base64. That is ten times as fast as a JSON array, for the daemon and
+ * the page. */
 json_t *json_of_column(thk_value column);
 
 /* Takes `json`. */

@@ -1,4 +1,4 @@
-#include "keyframes.h"
+#include "debugger/keyframes.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,8 @@ static void drop(Keyframes *keyframes, Keyframe **link) {
     free(keyframe);
 }
 
-/* The one whose loss leaves the shortest gap; NULL if only the two ends are left. */
+/* The keyframe whose removal leaves the shortest gap. NULL if only the oldest and the newest are
+ * left. */
 static Keyframe **least_missed(const Keyframes *keyframes) {
     Keyframe **found = NULL;
     uint64_t shortest = UINT64_MAX;

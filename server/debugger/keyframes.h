@@ -1,4 +1,4 @@
-/* The snapshots that the debugger takes as it replays, so that the next look is quick. */
+/* The snapshots that the debugger takes while it replays, so that the next seek is quick. */
 #ifndef THICKETD_DEBUGGER_KEYFRAMES_H
 #define THICKETD_DEBUGGER_KEYFRAMES_H
 
@@ -17,11 +17,12 @@ typedef struct {
     size_t bytes;
 } Keyframes;
 
-/* Copies `source`, and takes `snapshot`. Thins out all but the oldest to stay within its memory. */
+/* Copies `source`, and takes `snapshot`. To stay within a memory limit it may remove other
+ * keyframes, but never the oldest. */
 void keyframes_add(Keyframes *keyframes, uint64_t tick, uint64_t position, thk_value source,
                    thk_buffer snapshot);
 
-/* The newest that is not later than `tick`, or NULL. */
+/* The newest keyframe that is not later than `tick`, or NULL. */
 const Keyframe *keyframes_find(const Keyframes *keyframes, uint64_t tick);
 
 void keyframes_drop_before(Keyframes *keyframes, uint64_t tick);

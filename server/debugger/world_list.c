@@ -1,4 +1,4 @@
-#include "views.h"
+#include "debugger/views.h"
 
 enum { MOST_LISTED = 200 };
 

@@ -1,4 +1,4 @@
-#include "http.h"
+#include "http/http.h"
 
 #include <errno.h>
 #include <replay/bytes.h>
@@ -7,11 +7,10 @@
 
 #include "base/log.h"
 #include "debugger/debugger.h"
-#include "methods/methods.h"
+#include "http/page.h"
+#include "http/pending_connections.h"
+#include "http/request_check.h"
 #include "monitoring/metrics.h"
-#include "page.h"
-#include "pending_connections.h"
-#include "request_check.h"
 
 enum { IDLE_SECONDS = 30 };
 
@@ -78,7 +77,7 @@ static void read_health(LoopCall *call) {
     loop_call_finish(call);
 }
 
-/* It goes by way of the loop, so a daemon that is stuck gives no answer. */
+/* The check runs on the loop, so a daemon whose loop is stuck gives no answer. */
 static enum MHD_Result answer_health(Http *http, Exchange *exchange) {
     Reading reading = {.service = http->service};
     loop_call_run(&http->loop_calls, read_health, &reading);
@@ -93,7 +92,7 @@ static enum MHD_Result answer_health(Http *http, Exchange *exchange) {
 
 static void read_metrics(LoopCall *call) {
     Reading *reading = call->context;
-    metrics_append(reading->service, all_methods, &reading->metrics);
+    metrics_append(reading->service, &reading->metrics);
     loop_call_finish(call);
 }
 
@@ -183,7 +182,7 @@ static int open_listener(thk_address *address) {
 static int choose_listener(const Config *config, thk_address *address) {
     *address = config->http;
     int listener = open_listener(address);
-    /* Nobody asked for this port, so it doesn't keep a second daemon from starting. */
+    /* The port is only the default, so a second daemon takes a free port and still starts. */
     if (listener < 0 && errno == EADDRINUSE && !config->http_is_given) {
         log_warning("%s is taken, so HTTP is on another port", thk_address_show(address).text);
         address->v4.sin_port = 0;
@@ -209,8 +208,8 @@ static void start_server(Http *http, const char *chain, const char *key) {
     thk_address address;
     int listener = choose_listener(config, &address);
     if (listener < 0) return;
-    /* HttpPendingConnections who lack the token must not keep out those who have it. 0 is no limit.
-     */
+    /* Clients without the token must not use up the connections of clients that have it. 0 is no
+     * limit. */
     const Limits *limits = &config->limits;
     intptr_t per_host =
         http->access->needs_token ? ((intptr_t)limits->http_connections + 1) / 2 : 0;
@@ -225,7 +224,8 @@ static void start_server(Http *http, const char *chain, const char *key) {
         {MHD_OPTION_END, 0, NULL}};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (chain ? MHD_USE_TLS : 0);
-    MHD_NotifyConnectionCallback notify = access_screens(http->access) ? http_pending_notify : NULL;
+    MHD_NotifyConnectionCallback notify =
+        access_needs_handshake(http->access) ? http_pending_notify : NULL;
     http->server =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
                          notify, &http->pending, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
@@ -261,7 +261,7 @@ bool http_listen(Http *http) {
 
 void http_expire(Http *http) { http_pending_expire(&http->pending, &http->service->config.limits); }
 
-/* Off the loop, which the last requests may still need. */
+/* This runs off the loop, because the last requests may still need the loop. */
 static void stop_server(uv_work_t *stopping) {
     Http *http = stopping->data;
     debugger_interrupt(http->debugger);

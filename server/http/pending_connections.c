@@ -1,4 +1,4 @@
-#include "pending_connections.h"
+#include "http/pending_connections.h"
 
 #include <stdlib.h>
 #include <utlist.h>

@@ -26,7 +26,7 @@ void http_pending_notify(void *context, struct MHD_Connection *connection, void 
 /* Lifts the connection's deadline, if it has one. */
 void http_pending_admit(HttpPendingConnections *pending, struct MHD_Connection *connection);
 
-/* Ends those whose time is up. */
+/* Ends the connections that have passed their deadline. */
 void http_pending_expire(HttpPendingConnections *pending, const Limits *limits);
 
 #endif

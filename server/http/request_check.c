@@ -1,4 +1,4 @@
-#include "request_check.h"
+#include "http/request_check.h"
 
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
@@ -11,8 +11,8 @@ static const char *header(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* Another site can point a name of its own at this machine, and so read from it. Any port will do,
- * since tunnels change it. */
+/* Another site can point its own host name at this machine, and then read from this port (DNS
+ * rebinding). So the name is checked. The port is not, because tunnels change it. */
 static bool is_own_host(const Config *config, const Access *access, const char *host) {
     size_t size = host[0] == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":");
     if (size == 0 || size > MOST_HOST_BYTES || size > strlen(host)) return false;
@@ -35,13 +35,14 @@ static bool is_from_another_site(struct MHD_Connection *connection, const char *
     const char *origin = header(connection, "Origin");
     const char *origin_host = origin ? strstr(origin, "://") : NULL;
     if (origin && (!origin_host || strcasecmp(origin_host + 3, host) != 0)) return true;
-    /* Images and scripts are fetched without an Origin. A link to the page is welcome. */
+    /* Browsers fetch images and scripts without an Origin header. A plain link to the page is
+     * allowed. */
     const char *site = header(connection, "Sec-Fetch-Site");
     const char *use = header(connection, "Sec-Fetch-Dest");
     return site && strcmp(site, "same-origin") != 0 && !(use && strcmp(use, "document") == 0);
 }
 
-/* Programs send it as a bearer token, and browsers as a password. */
+/* Programs send the token as a bearer token, and browsers send it as a password. */
 static bool has_token(const Access *access, struct MHD_Connection *connection) {
     static const char bearer[] = "Bearer ";
     const char *token = header(connection, "Authorization");

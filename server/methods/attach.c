@@ -2,10 +2,10 @@
 #include "methods/methods.h"
 
 typedef struct {
-    Writer *writer;
+    WorldWriter *writer;
 } AttachState;
 
-static Writer *writer_of(Call *call) { return ((AttachState *)call->state)->writer; }
+static WorldWriter *writer_of(Call *call) { return ((AttachState *)call->state)->writer; }
 
 static void start_with_writer(Call *call) {
     if (call_find_world(call) == THK_OK)
@@ -33,12 +33,10 @@ static thk_status run_attach(Call *call, const thk_params *params, Worker *worke
     return THK_OK;
 }
 
-const Method world_attach_method = {.name = "world.attach",
-                                    .params = thk_world_attach_params,
-                                    .state_size = sizeof(AttachState),
-                                    .start = start_with_writer,
-                                    .run = run_attach,
-                                    .conclude = conclude};
+const MethodHandler world_attach_handler = {.state_size = sizeof(AttachState),
+                                            .start = start_with_writer,
+                                            .run = run_attach,
+                                            .conclude = conclude};
 
 static thk_status run_flush(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
@@ -49,11 +47,8 @@ static thk_status run_flush(Call *call, const thk_params *params, Worker *worker
     return THK_OK;
 }
 
-const Method world_flush_method = {.name = "world.flush",
-                                   .params = thk_world_flush_params,
-                                   .start = call_start_in_world,
-                                   .run = run_flush,
-                                   .conclude = conclude};
+const MethodHandler world_flush_handler = {
+    .start = call_start_in_world, .run = run_flush, .conclude = conclude};
 
 static thk_status run_detach(Call *call, const thk_params *params, Worker *worker) {
     if (holders_detach(call->service, call->world, writer_of(call), &call->error))
@@ -61,9 +56,7 @@ static thk_status run_detach(Call *call, const thk_params *params, Worker *worke
     return run_flush(call, params, worker);
 }
 
-const Method world_detach_method = {.name = "world.detach",
-                                    .params = thk_world_detach_params,
-                                    .state_size = sizeof(AttachState),
-                                    .start = start_with_writer,
-                                    .run = run_detach,
-                                    .conclude = conclude};
+const MethodHandler world_detach_handler = {.state_size = sizeof(AttachState),
+                                            .start = start_with_writer,
+                                            .run = run_detach,
+                                            .conclude = conclude};

@@ -107,14 +107,10 @@ static void conclude_load(Call *call) {
     else call_finish(call);
 }
 
-const Method brain_load_method = {.name = "brain.load",
-                                  .params = thk_brain_load_params,
-                                  .ordering = BEFORE_LATER,
-                                  .takes_large_requests = true,
-                                  .state_size = sizeof(LoadState),
-                                  .start = start_load,
-                                  .run = run_load,
-                                  .conclude = conclude_load};
+const MethodHandler brain_load_handler = {.state_size = sizeof(LoadState),
+                                          .start = start_load,
+                                          .run = run_load,
+                                          .conclude = conclude_load};
 
 /* ---- brain.list and brain.drop ---- */
 
@@ -132,8 +128,7 @@ static thk_status run_list(Call *call, const thk_params *params, Worker *worker)
     return THK_OK;
 }
 
-const Method brain_list_method = {
-    .name = "brain.list", .params = thk_no_params, .start = call_start_on_loop, .run = run_list};
+const MethodHandler brain_list_handler = {.start = call_start_on_loop, .run = run_list};
 
 typedef struct {
     Brain *brain; /* set once the store has dropped it */
@@ -165,10 +160,7 @@ static void conclude_drop(Call *call) {
     call_finish_when_durable(call);
 }
 
-const Method brain_drop_method = {.name = "brain.drop",
-                                  .params = thk_brain_drop_params,
-                                  .ordering = BEFORE_LATER,
-                                  .state_size = sizeof(DropState),
-                                  .start = call_start_in_catalog,
-                                  .run = run_drop,
-                                  .conclude = conclude_drop};
+const MethodHandler brain_drop_handler = {.state_size = sizeof(DropState),
+                                          .start = call_start_in_catalog,
+                                          .run = run_drop,
+                                          .conclude = conclude_drop};

@@ -4,7 +4,8 @@
 
 #include "methods/methods.h"
 
-/* A page ends with the entry that takes it past this, since its world waits while it is read. */
+/* A page ends with the entry that takes it past one of these, because its world waits while the
+ * page is read. */
 enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };
 
 /* ---- world.save ---- */
@@ -31,10 +32,7 @@ static thk_status run_save(Call *call, const thk_params *params, Worker *worker)
     return call->error.status;
 }
 
-const Method world_save_method = {.name = "world.save",
-                                  .params = thk_world_save_params,
-                                  .start = call_start_in_world,
-                                  .run = run_save};
+const MethodHandler world_save_handler = {.start = call_start_in_world, .run = run_save};
 
 /* ---- world.history ---- */
 
@@ -96,7 +94,4 @@ static thk_status run_history(Call *call, const thk_params *params, Worker *work
     return call->error.status;
 }
 
-const Method world_history_method = {.name = "world.history",
-                                     .params = thk_world_history_params,
-                                     .start = call_start_in_world,
-                                     .run = run_history};
+const MethodHandler world_history_handler = {.start = call_start_in_world, .run = run_history};

@@ -36,8 +36,4 @@ static thk_status run_inspect(Call *call, const thk_params *params, Worker *work
     return THK_OK;
 }
 
-const Method agent_inspect_method = {.name = "agent.inspect",
-                                     .params = thk_agent_inspect_params,
-                                     .takes_large_requests = true,
-                                     .start = call_start_in_world,
-                                     .run = run_inspect};
+const MethodHandler agent_inspect_handler = {.start = call_start_in_world, .run = run_inspect};

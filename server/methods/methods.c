@@ -1,11 +1,21 @@
 #include "methods/methods.h"
 
-const Method *const all_methods[] = {
-    &world_tick_method,    &agent_inspect_method, &world_create_method,
-    &world_list_method,    &world_drop_method,    &brain_load_method,
-    &brain_list_method,    &brain_drop_method,    &hello_method,
-    &stats_method,         &plan_method,          &world_save_method,
-    &world_restore_method, &world_history_method, &world_attach_method,
-    &world_detach_method,  &world_flush_method,   NULL};
-
-_Static_assert(THK_LENGTH(all_methods) <= MOST_METHODS, "the totals have no room for every method");
+const MethodHandler *const method_handlers[THK_METHOD_COUNT] = {
+    [THK_METHOD_WORLD_TICK] = &world_tick_handler,
+    [THK_METHOD_AGENT_INSPECT] = &agent_inspect_handler,
+    [THK_METHOD_WORLD_CREATE] = &world_create_handler,
+    [THK_METHOD_WORLD_LIST] = &world_list_handler,
+    [THK_METHOD_WORLD_DROP] = &world_drop_handler,
+    [THK_METHOD_BRAIN_LOAD] = &brain_load_handler,
+    [THK_METHOD_BRAIN_LIST] = &brain_list_handler,
+    [THK_METHOD_BRAIN_DROP] = &brain_drop_handler,
+    [THK_METHOD_HELLO] = &hello_handler,
+    [THK_METHOD_STATS] = &stats_handler,
+    [THK_METHOD_PLAN] = &plan_handler,
+    [THK_METHOD_WORLD_SAVE] = &world_save_handler,
+    [THK_METHOD_WORLD_RESTORE] = &world_restore_handler,
+    [THK_METHOD_WORLD_HISTORY] = &world_history_handler,
+    [THK_METHOD_WORLD_ATTACH] = &world_attach_handler,
+    [THK_METHOD_WORLD_DETACH] = &world_detach_handler,
+    [THK_METHOD_WORLD_FLUSH] = &world_flush_handler,
+};

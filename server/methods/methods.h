@@ -1,20 +1,16 @@
-/* Every method of the protocol. To add one, write its Method and list it in methods.c. */
+/* The handler of every method. docs/architecture.md says how to add one. */
 #ifndef THICKETD_METHODS_H
 #define THICKETD_METHODS_H
 
 #include "rpc/call.h"
 
-extern const Method hello_method, stats_method;
-extern const Method brain_load_method, brain_list_method, brain_drop_method;
-extern const Method world_create_method, world_list_method, world_drop_method;
-extern const Method world_save_method, world_restore_method, world_history_method;
-extern const Method world_attach_method, world_detach_method, world_flush_method;
-extern const Method world_tick_method, agent_inspect_method, plan_method;
+extern const MethodHandler hello_handler, stats_handler;
+extern const MethodHandler brain_load_handler, brain_list_handler, brain_drop_handler;
+extern const MethodHandler world_create_handler, world_list_handler, world_drop_handler;
+extern const MethodHandler world_save_handler, world_restore_handler, world_history_handler;
+extern const MethodHandler world_attach_handler, world_detach_handler, world_flush_handler;
+extern const MethodHandler world_tick_handler, agent_inspect_handler, plan_handler;
 
-/* The last is NULL. */
-extern const Method *const all_methods[];
-
-/* world.tick is the first, since it is looked for most often. */
-enum { TICK_METHOD_NUMBER = 0 };
+extern const MethodHandler *const method_handlers[THK_METHOD_COUNT];
 
 #endif

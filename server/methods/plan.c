@@ -1,5 +1,5 @@
-/* plan: a query's first slice uses its worker's planner. One that needs more takes the planner with
- * it, and searches.c schedules the rest. */
+/* plan. A query's first slice uses its worker's planner. A query that needs more slices takes that
+ * planner from the worker, and worlds/searches.c schedules the slices. */
 #include "methods/methods.h"
 
 /* In units of work. The first is longer, so that most queries need no other. */
@@ -121,10 +121,7 @@ static void conclude_slice(Call *call) {
     call_finish(call);
 }
 
-const Method plan_method = {.name = "plan",
-                            .params = thk_plan_params,
-                            .takes_large_requests = true,
-                            .state_size = sizeof(PlanQuery),
-                            .start = start_query,
-                            .run = run_first_slice,
-                            .conclude = conclude_slice};
+const MethodHandler plan_handler = {.state_size = sizeof(PlanQuery),
+                                    .start = start_query,
+                                    .run = run_first_slice,
+                                    .conclude = conclude_slice};

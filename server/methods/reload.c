@@ -13,7 +13,7 @@
 typedef struct Reload Reload;
 
 typedef struct {
-    Job job; /* first, so that it leads back here */
+    Job job; /* must be first: callbacks cast it to this struct */
     Reload *reload;
     World *world;
     thk_world *moved;     /* NULL for a world that stays out of memory, where its record moves it */
@@ -24,7 +24,7 @@ typedef struct {
 } Move;
 
 struct Reload {
-    Job job; /* first, so that it leads back here */
+    Job job; /* must be first: callbacks cast it to this struct */
     Mailbox mailbox;
     uv_timer_t deadline; /* for the awaited move */
     Call *call;

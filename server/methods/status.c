@@ -19,8 +19,7 @@ static thk_status run_hello(Call *call, const thk_params *params, Worker *worker
     return THK_OK;
 }
 
-const Method hello_method = {
-    .name = "hello", .params = thk_hello_params, .start = call_start_on_loop, .run = run_hello};
+const MethodHandler hello_handler = {.start = call_start_on_loop, .run = run_hello};
 
 static thk_status run_stats(Call *call, const thk_params *params, Worker *worker) {
     (void)params, (void)worker;
@@ -33,7 +32,7 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
     for (const Figure *figure = figures.items; figure->key; figure++)
         result[count++] = thk_pair(figure->key, thk_uint(figure->value));
 
-    const Durations *ticks = &service->totals.requests[TICK_METHOD_NUMBER];
+    const Durations *ticks = &service->totals.requests[THK_METHOD_WORLD_TICK];
     thk_value bounds[DURATION_BOUND_COUNT], counts[THK_LENGTH(ticks->buckets)];
     for (size_t i = 0; i < THK_LENGTH(bounds); i++) bounds[i] = thk_uint(duration_bound_ns(i));
     for (size_t i = 0; i < THK_LENGTH(counts); i++) counts[i] = thk_uint(ticks->buckets[i]);
@@ -44,8 +43,4 @@ static thk_status run_stats(Call *call, const thk_params *params, Worker *worker
     return THK_OK;
 }
 
-const Method stats_method = {.name = "stats",
-                             .params = thk_no_params,
-                             .ordering = AFTER_EARLIER,
-                             .start = call_start_on_loop,
-                             .run = run_stats};
+const MethodHandler stats_handler = {.start = call_start_on_loop, .run = run_stats};

@@ -10,8 +10,8 @@
 #include "worlds/residency.h"
 
 typedef struct {
-    PendingCommit commit; /* first, so that it leads back here */
-    Writer *writer;
+    PendingCommit commit; /* must be first: callbacks cast it to this struct */
+    WorldWriter *writer;
     TickIdentity identity;
     thk_buffer searches; /* the record's search log */
     TickTotals totals;
@@ -227,10 +227,7 @@ static void conclude_tick(Call *call) {
     committer_add(&call->service->committer, commit);
 }
 
-const Method world_tick_method = {.name = "world.tick",
-                                  .params = thk_world_tick_params,
-                                  .takes_large_requests = true,
-                                  .state_size = sizeof(TickState),
-                                  .start = start_tick,
-                                  .run = run_tick,
-                                  .conclude = conclude_tick};
+const MethodHandler world_tick_handler = {.state_size = sizeof(TickState),
+                                          .start = start_tick,
+                                          .run = run_tick,
+                                          .conclude = conclude_tick};

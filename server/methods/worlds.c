@@ -45,11 +45,7 @@ static thk_status run_list(Call *call, const thk_params *params, Worker *worker)
     return THK_OK;
 }
 
-const Method world_list_method = {.name = "world.list",
-                                  .params = thk_no_params,
-                                  .ordering = AFTER_EARLIER,
-                                  .start = call_start_on_loop,
-                                  .run = run_list};
+const MethodHandler world_list_handler = {.start = call_start_on_loop, .run = run_list};
 
 /* ---- What world.create and world.restore share ---- */
 
@@ -131,13 +127,10 @@ static thk_status run_create(Call *call, const thk_params *params, Worker *worke
     return add_world(call, params, brain->version, thk_nil(), &worker->resources);
 }
 
-const Method world_create_method = {.name = "world.create",
-                                    .params = thk_world_create_params,
-                                    .ordering = BEFORE_LATER,
-                                    .state_size = sizeof(WorldChange),
-                                    .start = call_start_in_catalog,
-                                    .run = run_create,
-                                    .conclude = conclude_adding};
+const MethodHandler world_create_handler = {.state_size = sizeof(WorldChange),
+                                            .start = call_start_in_catalog,
+                                            .run = run_create,
+                                            .conclude = conclude_adding};
 
 /* ---- world.restore ---- */
 
@@ -233,14 +226,10 @@ static thk_status run_restore(Call *call, const thk_params *params, Worker *work
     return call->error.status;
 }
 
-const Method world_restore_method = {.name = "world.restore",
-                                     .params = thk_world_restore_params,
-                                     .ordering = BEFORE_LATER,
-                                     .takes_large_requests = true,
-                                     .state_size = sizeof(WorldChange),
-                                     .start = call_start_in_catalog,
-                                     .run = run_restore,
-                                     .conclude = conclude_adding};
+const MethodHandler world_restore_handler = {.state_size = sizeof(WorldChange),
+                                             .start = call_start_in_catalog,
+                                             .run = run_restore,
+                                             .conclude = conclude_adding};
 
 /* ---- world.drop: the name goes at once, and the rest in the last job of its mailbox ---- */
 
@@ -289,10 +278,7 @@ static void conclude_drop(Call *call) {
     call_continue(call, &world->mailbox, erase_world, free_world);
 }
 
-const Method world_drop_method = {.name = "world.drop",
-                                  .params = thk_world_drop_params,
-                                  .ordering = BEFORE_LATER,
-                                  .state_size = sizeof(WorldChange),
-                                  .start = call_start_in_catalog,
-                                  .run = run_drop,
-                                  .conclude = conclude_drop};
+const MethodHandler world_drop_handler = {.state_size = sizeof(WorldChange),
+                                          .start = call_start_in_catalog,
+                                          .run = run_drop,
+                                          .conclude = conclude_drop};

@@ -1,4 +1,4 @@
-#include "figures.h"
+#include "monitoring/figures.h"
 
 #include "base/log.h"
 

@@ -1,20 +1,21 @@
-#include "metrics.h"
+#include "monitoring/metrics.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "figures.h"
+#include "monitoring/figures.h"
 
-/* Clients name worlds, so only the oldest get series of their own. */
-enum { MOST_LABELLED_WORLDS = 100, LONGEST_PIECE = 512, NS_PER_SECOND = 1000000000 };
+/* Clients choose the names of worlds, so their number is unbounded. Only the oldest get series of
+ * their own. */
+enum { MOST_LABELLED_WORLDS = 100, LONGEST_TEXT = 512, NS_PER_SECOND = 1000000000 };
 
-/* For the daemon's own words, which are never longer than LONGEST_PIECE. */
+/* Only for the daemon's own text, which is never longer than LONGEST_TEXT. */
 __attribute__((format(printf, 2, 3))) static void put(thk_buffer *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *room = thk_buffer_reserve(out, LONGEST_PIECE);
-    vsnprintf(room, LONGEST_PIECE, format, arguments);
+    char *room = thk_buffer_reserve(out, LONGEST_TEXT);
+    vsnprintf(room, LONGEST_TEXT, format, arguments);
     out->size += strlen(room);
     va_end(arguments);
 }
@@ -74,13 +75,12 @@ static void put_durations(thk_buffer *out, const char *metric, const char *metho
     put(out, "thicket_%s_count%s %" PRIu64 "\n", metric, only, durations->count);
 }
 
-static void put_requests(thk_buffer *out, MethodTable methods, const Totals *totals) {
+static void put_requests(thk_buffer *out, const Totals *totals) {
     const char *metric = "request_duration_seconds";
     put_head(out, metric, "From reading a request to having its reply.");
-    size_t number = 0;
-    for (; methods[number]; number++)
-        put_durations(out, metric, methods[number]->name, &totals->requests[number]);
-    put_durations(out, metric, "unknown", &totals->requests[number]);
+    for (size_t id = 0; id < THK_METHOD_COUNT; id++)
+        put_durations(out, metric, thk_methods[id].name, &totals->requests[id]);
+    put_durations(out, metric, "unknown", &totals->requests[THK_METHOD_COUNT]);
     put_head(out, "request_errors_total", "Requests that were answered with an error.");
     for (int status = THK_OK + 1; status < STATUS_COUNT; status++)
         put(out, "thicket_request_errors_total{code=\"%s\"} %" PRIu64 "\n",
@@ -105,7 +105,7 @@ static void put_worlds(thk_buffer *out, const Service *service, const char *metr
     }
 }
 
-void metrics_append(const Service *service, MethodTable methods, thk_buffer *out) {
+void metrics_append(const Service *service, thk_buffer *out) {
     const Totals *totals = &service->totals;
     put_head(out, "build_info", "The daemon's version.");
     put(out, "thicket_build_info{version=\"" THICKET_VERSION "\"} 1\n");
@@ -114,7 +114,7 @@ void metrics_append(const Service *service, MethodTable methods, thk_buffer *out
     for (const Figure *figure = figures.items; figure->key; figure++) {
         if (figure->metric) put_plain(out, figure->metric, figure->help, figure->value);
     }
-    put_requests(out, methods, totals);
+    put_requests(out, totals);
     put_head(out, "tick_duration_seconds", "Applying a tick's updates, and thinking.");
     put_durations(out, "tick_duration_seconds", NULL, &totals->ticks);
     put_head(out, "commit_duration_seconds", "Storing one group of ticks.");

@@ -2,11 +2,11 @@
 #ifndef THICKETD_METRICS_H
 #define THICKETD_METRICS_H
 
-#include "rpc/call.h"
+#include "worlds/service.h"
 
 #define METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 /* On the loop. */
-void metrics_append(const Service *service, MethodTable methods, thk_buffer *out);
+void metrics_append(const Service *service, thk_buffer *out);
 
 #endif

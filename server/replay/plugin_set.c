@@ -9,7 +9,7 @@
 #include <uv.h>
 
 typedef struct {
-    PluginSet set; /* first, so that it leads back here */
+    PluginSet set; /* must be first: callbacks cast it to this struct */
     uv_lib_t libraries[MAX_PLUGINS];
 } Loaded;
 

@@ -41,7 +41,8 @@ thk_status replay_reload(Replay *replay, thk_value source, thk_error *error) {
 }
 
 static thk_status restore(Replay *replay, const Entry *image, thk_error *error) {
-    /* Only its own brain can read an image, so an edited one takes over afterwards. */
+    /* Only the brain that saved an image can restore it. So an edited brain replaces that brain
+     * afterwards, as in a reload. */
     bool hands_over = replay->is_edited && is_known(replay, image->source);
     thk_brain *brain = hands_over
                            ? source_compile(replay->resources->registry, image->source, NULL, error)

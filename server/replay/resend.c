@@ -26,7 +26,8 @@ thk_status resend_check(const ResendWindow *window, TickIdentity tick, thk_value
     if (tick.seq == 0 || tick.seq == window->last_seq + 1) return THK_OK;
     StoredReply *reply;
     DL_SEARCH_SCALAR(window->replies, reply, seq, tick.seq);
-    /* A game that restarts twice opens with the same resync, and each time means it. */
+    /* A game that restarts twice sends the same resync twice, and both must run. So a resync counts
+     * as a resend only until the next tick. */
     bool restarted_again = tick.resync && tick.seq != window->last_seq;
     if (reply && reply->hash == tick.hash && !restarted_again) {
         *stored = thk_text(reply->result, reply->size);

@@ -9,23 +9,23 @@ enum { CONTROL_BYTES = 64 * KIB };
 /* A worker keeps no more than this for unpacking the next request. */
 enum { MOST_KEPT_ARENA_BYTES = 32 * MIB };
 
-Call *call_create(Service *service, MethodTable methods, Peer *peer, thk_buffer request,
+Call *call_create(Service *service, MethodHandlers methods, Peer *peer, thk_buffer request,
                   size_t values) {
     Call call = {.service = service, .peer = peer, .read_at = uv_hrtime(), .request = request};
     bool is_request =
         thk_read_request_head(request.data, request.size, &call.head, &call.error) == THK_OK &&
         !call.head.is_notification;
-    while (methods[call.method_number] &&
-           !(is_request && thk_is_text(call.head.method, methods[call.method_number]->name)))
-        call.method_number++;
-    call.method = methods[call.method_number];
-    if (call.method)
+    call.method_id = is_request ? thk_find_method(call.head.method) : THK_METHOD_COUNT;
+    if (call.method_id < THK_METHOD_COUNT) {
+        call.method = &thk_methods[call.method_id];
+        call.handler = methods[call.method_id];
         call.params =
             thk_request_params((thk_frame){request.data, request.size, values}, &call.head);
-    else if (is_request)
+    } else if (is_request) {
         thk_wire_fail(&call.error, THK_UNKNOWN_METHOD, "there is no method %s",
                       thk_wire_show(call.head.method).text);
-    Call *created = thk_wire_allocate(sizeof call + (call.method ? call.method->state_size : 0));
+    }
+    Call *created = thk_wire_allocate(sizeof call + (call.handler ? call.handler->state_size : 0));
     return memcpy(created, &call, sizeof call);
 }
 
@@ -38,14 +38,14 @@ void call_destroy(Call *call) {
 /* ---- Running ---- */
 
 static void run_method(Call *call, thk_buffer *arena, Worker *worker) {
-    const Method *method = call->method;
+    const thk_method *method = call->method;
     thk_params params = {0};
     if (thk_read_params(method->params, method->name, thk_unpack(call->params, arena), &params,
                         &call->error))
         return;
     call->reply.size = 0; /* a search may start afresh */
     thk_pack_result_head(&call->reply, call->head.id);
-    call->error.status = method->run(call, &params, worker);
+    call->error.status = call->handler->run(call, &params, worker);
 }
 
 void call_run_method(Job *job, Worker *worker) {
@@ -68,7 +68,7 @@ static void conclude(Job *job) {
         world_publish(call->service, call->world);
         world_touch(call->service, call->world);
     }
-    if (call->method && call->method->conclude) call->method->conclude(call);
+    if (call->handler && call->handler->conclude) call->handler->conclude(call);
     else call_finish(call);
 }
 
@@ -111,11 +111,11 @@ void call_start_in_world(Call *call) {
 void call_start_in_catalog(Call *call) { call_start_in(call, &call->service->catalog.mailbox); }
 
 void call_start(Call *call) {
-    const Method *method = call->method;
+    const thk_method *method = call->method;
     if (method && !method->takes_large_requests && call->request.size > CONTROL_BYTES)
         thk_wire_fail(&call->error, THK_LIMIT, "%s exceeds the limit control_bytes (%d)",
                       method->name, CONTROL_BYTES);
-    if (method && call->error.status == THK_OK) method->start(call);
+    if (method && call->error.status == THK_OK) call->handler->start(call);
     else call_start_in(call, NULL);
 }
 
@@ -132,7 +132,7 @@ static void answer(DurableWait *wait, bool is_durable) {
     Call *call = (Call *)((char *)wait - offsetof(Call, durable));
     Totals *totals = &call->service->totals;
     bool has_failed = call->error.status != THK_OK;
-    durations_add(&totals->requests[call->method_number], uv_hrtime() - call->read_at);
+    durations_add(&totals->requests[call->method_id], uv_hrtime() - call->read_at);
     totals->outcomes[call->error.status]++;
     if (has_failed)
         log_debug("refused a request (%s): %s", call->method ? call->method->name : "unknown",

@@ -9,19 +9,10 @@
 
 typedef struct Call Call;
 
-/* How a method keeps its order among the requests of its connection. */
-typedef enum {
-    BY_MAILBOX,    /* its mailbox sees to that */
-    AFTER_EARLIER, /* it reports on what earlier requests did, so it waits for them */
-    BEFORE_LATER   /* later requests may rely on it, so they wait for it */
-} Ordering;
-
+/* How the daemon serves one method. The method's name, parameters and ordering are in the
+ * protocol's table, thk_methods. */
 typedef struct {
-    const char *name;
-    const thk_param *params;
-    Ordering ordering;
-    bool takes_large_requests; /* others are held to control_bytes */
-    size_t state_size;         /* of call->state */
+    size_t state_size; /* of call->state */
 
     /* On the loop: chooses where `run` runs. Usually it is one of the call_start functions. */
     void (*start)(Call *call);
@@ -30,16 +21,16 @@ typedef struct {
     /* On the loop, after `run` or after an earlier failure. It sees that call_finish follows. If
      * this is NULL, call_finish follows at once. */
     void (*conclude)(Call *call);
-} Method;
+} MethodHandler;
 
-/* The methods that a daemon serves. The last is NULL. */
-typedef const Method *const *MethodTable;
+/* A handler for each method, by thk_method_id. */
+typedef const MethodHandler *const *MethodHandlers;
 
 /* What methods know of the connection that a request came by. It belongs to the loop, and lives
  * until the connection's last call has been answered. */
 typedef struct Peer Peer;
 struct Peer {
-    WriterClient writer_client; /* first, so that it leads back here */
+    WriterClient writer_client; /* must be first: callbacks cast it to this struct */
     SearchClient search_client;
     bool wants_text_errors;
     thk_buffer upload; /* the parts of an image so far; counted in memory_used */
@@ -57,9 +48,10 @@ struct Call {
     uint64_t read_at; /* in nanoseconds */
     thk_buffer request, reply;
     thk_request_head head;
-    thk_frame params;     /* inside `request` */
-    const Method *method; /* NULL if the request names none */
-    size_t method_number; /* in the table; the table's length if there is no method */
+    thk_frame params;             /* inside `request` */
+    thk_method_id method_id;      /* THK_METHOD_COUNT if the request names no method */
+    const thk_method *method;     /* NULL in that case */
+    const MethodHandler *handler; /* likewise */
     thk_error error;
     bool is_error_packed;
 
@@ -73,33 +65,33 @@ struct Call {
 
 /* Takes `request`, a message of `values` values, and reads its head. The call may have failed
  * already, or be a notification, or lack an id: see `head`. */
-Call *call_create(Service *service, MethodTable methods, Peer *peer, thk_buffer request,
+Call *call_create(Service *service, MethodHandlers methods, Peer *peer, thk_buffer request,
                   size_t values);
 void call_destroy(Call *call);
 
-static inline Ordering call_ordering(const Call *call) {
-    return call->method ? call->method->ordering : BY_MAILBOX;
+static inline thk_method_ordering call_ordering(const Call *call) {
+    return call->method ? call->method->ordering : THK_ORDER_BY_SUBJECT;
 }
 
 /* The peer's `answer` is called in a later turn of the loop. */
 void call_start(Call *call);
 
-/* ---- For Method.start ---- */
+/* ---- For MethodHandler.start ---- */
 
 void call_start_on_loop(Call *call);
 /* In the mailbox of the world that the method's first parameter names. */
 void call_start_in_world(Call *call);
 /* For a method that adds or removes a brain or a world. */
 void call_start_in_catalog(Call *call);
-/* In any mailbox. With NULL, the call has failed, and goes straight to Method.conclude. */
+/* In any mailbox. With NULL, the call has failed, and goes straight to MethodHandler.conclude. */
 void call_start_in(Call *call, Mailbox *mailbox);
 
 /* Sets call->world from the method's first parameter. */
 thk_status call_find_world(Call *call);
 
-/* ---- For Method.run ---- */
+/* ---- For MethodHandler.run ---- */
 
-/* The job that reads the parameters and calls Method.run. */
+/* The job that reads the parameters and calls MethodHandler.run. */
 void call_run_method(Job *job, Worker *worker);
 
 /* Brings call->world into memory. */
@@ -108,7 +100,7 @@ thk_status call_load_world(Call *call, Worker *worker);
 /* Makes call->error the reply, with the entries of the map `details` added to it. */
 void call_pack_error(Call *call, thk_value details);
 
-/* ---- For Method.conclude ---- */
+/* ---- For MethodHandler.conclude ---- */
 
 /* Gives the call a further job, whose `finish` sees that call_finish follows. */
 void call_continue(Call *call, Mailbox *mailbox, void (*run)(Job *job, Worker *worker),

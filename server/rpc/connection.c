@@ -1,4 +1,4 @@
-#include "connection.h"
+#include "rpc/connection.h"
 
 #include <utlist.h>
 
@@ -43,14 +43,14 @@ void connection_close(Connection *connection) {
     uv_close((uv_handle_t *)&connection->socket, on_closed);
 }
 
-void connection_cut_off(Connection *connection, const thk_error *why) {
+void connection_close_with_reason(Connection *connection, const thk_error *why) {
     log_closing(connection, why);
     connection_close(connection);
 }
 
-void connection_dismiss(Connection *connection, ConnectionState state) {
+void connection_start_closing(Connection *connection, ConnectionState state) {
     connection->state = state;
-    connection->dismissed = true;
+    connection->is_closed_by_daemon = true;
     connection_abandon_searches(connection);
     connection->waiting_since = uv_now(connection->socket.loop);
 }
@@ -59,7 +59,7 @@ void connection_dismiss(Connection *connection, ConnectionState state) {
 
 /* The rest of a message that the socket could not take at once. */
 typedef struct {
-    uv_write_t write; /* first, so that it leads back here */
+    uv_write_t write; /* must be first: callbacks cast it to this struct */
     thk_buffer bytes;
 } PendingWrite;
 
@@ -123,7 +123,7 @@ void connection_refuse(Connection *connection, const thk_error *error, const cha
     if (size > 0) thk_read_request_head(bytes, size, &head, &(thk_error){0});
     if (head.has_id) thk_pack_error(&connection->final_notice, head.id, error, thk_nil());
     thk_pack_closing(&connection->final_notice, error);
-    connection_dismiss(connection, REFUSING);
+    connection_start_closing(connection, REFUSING);
 }
 
 /* ---- Admission ---- */
@@ -141,9 +141,9 @@ static void admit(Connection *connection) {
     service->connection_count++;
 }
 
-/* Looks at a message from one that is not admitted, without unpacking it. Some stock clients open
- * with a notification, which decides nothing. */
-static void screen(Connection *connection, thk_frame frame) {
+/* Checks the token in a message from a pending connection, without unpacking the message. Some
+ * stock clients start with a notification, which is ignored. */
+static void check_token(Connection *connection, thk_frame frame) {
     thk_request_head head;
     thk_error error;
     bool is_request = thk_read_request_head(frame.data, frame.size, &head, &error) == THK_OK;
@@ -172,7 +172,7 @@ static void notify_peer(WriterClient *client, thk_buffer message) {
 
 static void disconnect_peer(WriterClient *client, const thk_error *why) {
     Connection *connection = connection_of(client);
-    if (connection->state < CLOSING) connection_cut_off(connection, why);
+    if (connection->state < CLOSING) connection_close_with_reason(connection, why);
 }
 
 static void advance_peer(Peer *peer) { connection_advance(connection_of(peer)); }
@@ -185,7 +185,7 @@ static void answer_call(Call *call, bool is_known) {
         disconnect_peer(&call->peer->writer_client, &why);
     }
     connection->unfinished--;
-    if (connection->holds_up_later == call) connection->holds_up_later = NULL;
+    if (connection->blocking_call == call) connection->blocking_call = NULL;
     connection->queued_messages--;
     connection->queued_bytes -= call->request.size;
     send_message(connection, call->reply);
@@ -194,18 +194,19 @@ static void answer_call(Call *call, bool is_known) {
     connection_advance(connection);
 }
 
-/* A long search changes nothing, so no report waits for it. */
-static bool has_work_in_hand(const Connection *connection) {
+/* A long search changes nothing, so `stats` and `world.list` do not wait for it. */
+static bool has_unfinished_changes(const Connection *connection) {
     return connection->unfinished > connection->peer.search_client.searches;
 }
 
 static void start_call(Connection *connection, Call *call) {
-    if (call_ordering(call) == BEFORE_LATER) connection->holds_up_later = call;
+    if (call_ordering(call) == THK_ORDER_BEFORE_LATER) connection->blocking_call = call;
     connection->unfinished++;
     call_start(call);
 }
 
-/* Moves the first `size` unspent bytes out of the input. Usually they are all of it. */
+/* Moves the first `size` unread bytes out of the input. Usually they are the whole input, which
+ * then needs no copy. */
 static thk_buffer take_input(Connection *connection, size_t size) {
     thk_buffer *input = &connection->input, taken = {0};
     if (connection->consumed == 0 && size > input->size / 2) {
@@ -223,7 +224,7 @@ static thk_buffer take_input(Connection *connection, size_t size) {
 }
 
 static void take_message(Connection *connection, thk_frame frame) {
-    if (!connection->admitted) screen(connection, frame);
+    if (!connection->admitted) check_token(connection, frame);
     if (connection->state != OPEN) return;
     Connections *owner = connection->owner;
     Call *call = call_create(owner->service, owner->methods, &connection->peer,
@@ -235,14 +236,14 @@ static void take_message(Connection *connection, thk_frame frame) {
     }
     connection->queued_messages++;
     connection->queued_bytes += frame.size;
-    if (call_ordering(call) == AFTER_EARLIER && has_work_in_hand(connection))
-        connection->awaits_earlier = call;
+    if (call_ordering(call) == THK_ORDER_AFTER_EARLIER && has_unfinished_changes(connection))
+        connection->deferred_call = call;
     else start_call(connection, call);
 }
 
 static bool has_room(const Connection *connection) {
     const Limits *limits = limits_of(connection);
-    return !connection->awaits_earlier && !connection->holds_up_later &&
+    return !connection->deferred_call && !connection->blocking_call &&
            connection->queued_messages < limits->queued_requests &&
            connection->queued_bytes < limits->queued_bytes;
 }
@@ -294,7 +295,7 @@ static void decrypt(Connection *connection, const char *bytes, size_t size) {
         thk_tls_receive(connection->tls, bytes, size, &connection->input, &answer, &error);
     write_bytes(connection, answer);
     connection->input_ended = thk_tls_has_ended(connection->tls);
-    if (status != THK_OK) connection_cut_off(connection, &error);
+    if (status != THK_OK) connection_close_with_reason(connection, &error);
     else if (connection->state == OPEN && !connection->admitted && !access->needs_token &&
              thk_tls_is_established(connection->tls))
         admit(connection);
@@ -327,7 +328,8 @@ static void update_reading(Connection *connection) {
         connection_close(connection);
 }
 
-/* One that is on its way out no longer counts, or others would be refused for it too. */
+/* A closing connection no longer counts. Otherwise its bytes would get other connections refused
+ * too. */
 static void count_buffers(Connection *connection) {
     if (connection->state != OPEN) thk_buffer_free(&connection->input);
     connection->owner->buffered -= connection->buffered;
@@ -337,9 +339,9 @@ static void count_buffers(Connection *connection) {
 }
 
 void connection_advance(Connection *connection) {
-    if (connection->awaits_earlier && !has_work_in_hand(connection)) {
-        start_call(connection, connection->awaits_earlier);
-        connection->awaits_earlier = NULL;
+    if (connection->deferred_call && !has_unfinished_changes(connection)) {
+        start_call(connection, connection->deferred_call);
+        connection->deferred_call = NULL;
     }
     take_messages(connection);
     if (connection->final_notice.size > 0 && connection->unfinished == 0) {
@@ -380,6 +382,6 @@ void connection_accept(Connections *owner, uv_stream_t *listener) {
                        &(int){sizeof connection->address});
     connection->waiting_since = uv_now(listener->loop);
     pending_add(&owner->pending, &connection->pending_entry, connection, &connection->address);
-    if (!access_screens(&owner->access)) admit(connection);
+    if (!access_needs_handshake(&owner->access)) admit(connection);
     connection_advance(connection);
 }

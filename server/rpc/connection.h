@@ -1,16 +1,17 @@
-/* One connection, as connection.c serves it and connections.c watches over it. */
+/* One client connection. connection.c serves it, and connections.c applies the limits and deadlines
+ * of all connections. */
 #ifndef THICKETD_CONNECTION_H
 #define THICKETD_CONNECTION_H
 
-#include "connections.h"
+#include "rpc/connections.h"
 
 typedef enum {
     OPEN,
     ENDING,    /* takes no more requests, and closes once its replies are out */
-    REFUSING,  /* likewise, but its input is read and thrown away */
-    LINGERING, /* refused and answered; closing before the client does would reset the answer */
+    REFUSING,  /* like ENDING, but its input is read and thrown away */
+    LINGERING, /* the refusal is sent; closing before the client does could discard it */
     CLOSING,
-    CLOSED /* and freed once its last call has finished */
+    CLOSED /* the socket is closed; the struct is freed after its last call */
 } ConnectionState;
 
 struct Connection {
@@ -23,9 +24,9 @@ struct Connection {
     PendingConnection pending_entry; /* in the owner's list until it is admitted */
     ConnectionState state;
     bool reading, input_ended;
-    bool admitted;          /* it is served, and counts towards the limit on connections */
-    bool dismissed;         /* it is the daemon that wants it to end */
-    uint64_t waiting_since; /* for the client to say hello or to read, in loop time */
+    bool admitted;            /* it is served, and counts towards the limit on connections */
+    bool is_closed_by_daemon; /* the daemon, not the client, wants it to end */
+    uint64_t waiting_since;   /* for the client to say hello or to read, in loop time */
 
     thk_buffer input;
     size_t consumed; /* the spent bytes at the front of `input` */
@@ -33,13 +34,13 @@ struct Connection {
 
     /* A request counts from when it is read until its reply is written. So does a notification. */
     size_t queued_messages, queued_bytes;
-    size_t buffered;         /* its share of the owner's */
-    size_t unfinished;       /* those calls that have started and not finished */
-    Call *awaits_earlier;    /* one that has not started, and why nothing more is read */
-    Call *holds_up_later;    /* likewise for one that is running */
+    size_t buffered;         /* its part of Connections.buffered */
+    size_t unfinished;       /* calls that have started and are not answered yet */
+    Call *deferred_call;     /* waits for the earlier calls; nothing more is read meanwhile */
+    Call *blocking_call;     /* a running call that later requests must wait for */
     thk_buffer final_notice; /* a refusal, which follows the replies to earlier requests */
     size_t unwritten_seen;   /* to tell whether a slow reader is still reading */
-    bool seen_hung_up;       /* at the last look, while it had long searches */
+    bool seen_hung_up;       /* the client had closed its side at the last check */
     Connection *prev, *next;
 };
 
@@ -53,23 +54,27 @@ static inline const Limits *limits_of(const Connection *connection) {
 
 void connection_accept(Connections *owner, uv_stream_t *listener);
 
-/* Does whatever has become possible. Every event ends here, and this may free the connection. */
+/* Starts the calls, reads and writes that have become possible. Call this after every event. It may
+ * free the connection. */
 void connection_advance(Connection *connection);
 
 void connection_abandon_searches(Connection *connection);
 
-/* Ends it in the daemon's own time. `state` is ENDING or REFUSING. */
-void connection_dismiss(Connection *connection, ConnectionState state);
+/* Takes no more requests, and closes the connection after its replies. `state` is ENDING or
+ * REFUSING. */
+void connection_start_closing(Connection *connection, ConnectionState state);
 
-/* Says why it can't go on: as the reply to the request in `bytes` if that has an id. */
+/* Sends `error` to the client and starts closing. If the request in `bytes` has an id, the error is
+ * also its reply. */
 void connection_refuse(Connection *connection, const thk_error *error, const char *bytes,
                        size_t size);
 
-/* These close it without a word to the client. The second logs why. */
+/* These close the connection and send the client nothing. The second also logs the reason. */
 void connection_close(Connection *connection);
-void connection_cut_off(Connection *connection, const thk_error *why);
+void connection_close_with_reason(Connection *connection, const thk_error *why);
 
-/* Refuses the connection that holds the most, if all together hold too much. */
+/* If all connections together buffer too many bytes, refuses the connection that buffers the most.
+ */
 void connections_limit_buffers(Connections *connections);
 
 #endif

@@ -1,12 +1,12 @@
-/* Watches over all connections: the limits that they share, their deadlines and their end. */
-#include "connections.h"
+/* The limits that all connections share, their deadlines, and closing them all. */
+#include "rpc/connections.h"
 
 #include <poll.h>
 #include <utlist.h>
 
-#include "connection.h"
+#include "rpc/connection.h"
 
-/* How long a dismissed connection gets to read its last replies. */
+/* How long a client may take to read its last replies, once the daemon wants to close. */
 enum { FINAL_READ_MS = 2000 };
 
 bool connections_open(Connections *connections, Config *config) {
@@ -24,7 +24,7 @@ void connections_accept(Connections *connections, uv_stream_t *listener) {
     if (connections->pending.count <= limits->pending_connections) return;
     thk_error error;
     REFUSE_OVER_LIMIT(&error, limits, pending_connections, "the number that wait");
-    connection_cut_off(pending_first_to_close(&connections->pending), &error);
+    connection_close_with_reason(pending_first_to_close(&connections->pending), &error);
 }
 
 void connections_limit_buffers(Connections *connections) {
@@ -50,11 +50,11 @@ static void check_for_hello(Connection *connection, uint64_t now) {
     bool can_hear = !connection->owner->access.tls ||
                     (connection->tls && thk_tls_is_established(connection->tls));
     if (can_hear) connection_refuse(connection, &error, NULL, 0);
-    else connection_cut_off(connection, &error);
+    else connection_close_with_reason(connection, &error);
     connection_advance(connection);
 }
 
-/* The clock runs while replies wait to be written and none of their bytes go. */
+/* A connection stalls while it has replies to write and the client reads none of their bytes. */
 static void check_for_stall(Connection *connection, uint64_t now) {
     const Limits *limits = limits_of(connection);
     size_t unwritten = uv_stream_get_write_queue_size(stream_of(connection));
@@ -63,17 +63,17 @@ static void check_for_stall(Connection *connection, uint64_t now) {
     if (now - connection->waiting_since < (uint64_t)limits->stall_seconds * 1000) return;
     thk_error error;
     REFUSE_OVER_LIMIT(&error, limits, stall_seconds, "the wait for it to read its replies");
-    connection_cut_off(connection, &error);
+    connection_close_with_reason(connection, &error);
 }
 
-static void check_for_departure(Connection *connection, uint64_t now) {
+static void check_final_read(Connection *connection, uint64_t now) {
     /* A tick that is still running is not the client's delay. */
     if (connection->unfinished > 0) connection->waiting_since = now;
     if (now - connection->waiting_since >= FINAL_READ_MS) connection_close(connection);
 }
 
-/* Asks the socket, since reading may be paused. A client that has only closed its sending side
- * looks the same as one that has gone, so its searches get until the next look. */
+/* Polls the socket, because reading may be paused. A client that has closed only its sending side
+ * looks like a client that has gone. So its searches may run until the next check. */
 static void check_for_hang_up(Connection *connection) {
     if (connection->seen_hung_up) connection_abandon_searches(connection);
     struct pollfd probe = {.events = POLLRDHUP};
@@ -88,7 +88,7 @@ void connections_expire(Connections *connections) {
         if (connection->state >= CLOSING) continue;
         if (connection->peer.search_client.searches > 0) check_for_hang_up(connection);
         uint64_t now = uv_now(connection->socket.loop);
-        if (connection->dismissed) check_for_departure(connection, now);
+        if (connection->is_closed_by_daemon) check_final_read(connection, now);
         else if (!connection->admitted) check_for_hello(connection, now);
         else check_for_stall(connection, now);
     }
@@ -99,8 +99,9 @@ void connections_drain(Connections *connections) {
     Connection *connection, *following;
     DL_FOREACH_SAFE(connections->all, connection, following) {
         if (connection->state >= CLOSING) continue;
-        /* A busy client may have requests unread, and closing on those would reset its replies. */
-        connection_dismiss(connection, connection->queued_messages > 0 ? REFUSING : ENDING);
+        /* A busy client may have sent requests that are not read yet. Closing then would reset the
+         * connection, and discard its replies. */
+        connection_start_closing(connection, connection->queued_messages > 0 ? REFUSING : ENDING);
         connection_advance(connection);
     }
 }

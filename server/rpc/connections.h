@@ -1,25 +1,28 @@
-/* The clients' sockets: cuts their bytes into calls, bounds what each may queue, writes replies. */
+/* The clients' sockets. This splits their bytes into calls, limits what each may queue, and writes
+ * the replies. */
 #ifndef THICKETD_CONNECTIONS_H
 #define THICKETD_CONNECTIONS_H
 
 #include "base/access.h"
 #include "base/log.h"
-#include "call.h"
-#include "pending_connections.h"
+#include "rpc/call.h"
+#include "rpc/pending_connections.h"
 
 typedef struct Connection Connection;
 typedef struct Connections Connections;
 
 struct Connections {
     Service *service;
-    MethodTable methods;
+    MethodHandlers methods;
     Access access;
     Connection *all;
     PendingConnections pending;
-    size_t buffered; /* bytes of messages in all that are open */
+    size_t buffered; /* bytes of messages, over all open connections */
     LogThrottle closings;
-    void (*on_empty)(Connections *connections); /* the last one has gone; may be NULL */
-    /* Every read lands here first, so that a connection holds only the bytes it has sent. */
+    void (*on_empty)(
+        Connections *connections); /* called when the last one has closed; may be NULL */
+    /* Every read goes here first, so that a connection needs memory only for the bytes that it has
+     * sent. */
     char read_buffer[256 * KIB];
 };
 
@@ -30,7 +33,7 @@ void connections_close(Connections *connections);
 
 void connections_accept(Connections *connections, uv_stream_t *listener);
 
-/* Closes those that have kept the daemon waiting too long. Call it every so often. */
+/* Closes the connections that have passed a deadline. Call this regularly. */
 void connections_expire(Connections *connections);
 
 /* Takes no more requests, and closes each connection once its replies are out. */

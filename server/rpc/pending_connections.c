@@ -1,4 +1,4 @@
-#include "pending_connections.h"
+#include "rpc/pending_connections.h"
 
 #include <thicket/wire/hash_map.h>
 #include <utlist.h>

@@ -1,5 +1,6 @@
-/* The connections that are not being served: yet to say hello, or refused. They are counted apart
- * from the others, and by host, so that a flood pushes out only its own. */
+/* The connections that are not being served, because they have not shown the token yet or have been
+ * refused. They are counted by host. So when one host opens too many, only connections of that host
+ * are closed. */
 #ifndef THICKETD_PENDING_CONNECTIONS_H
 #define THICKETD_PENDING_CONNECTIONS_H
 

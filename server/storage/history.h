@@ -27,7 +27,7 @@ thk_status history_find_image(Store *store, int64_t world, uint64_t tick, ImageI
 /* Gives a world's history to replay_until. A part that has been trimmed is THK_NOT_FOUND, and a
  * damaged part is THK_BAD_REQUEST. After either, it goes on with the next record that exists. */
 typedef struct {
-    History history; /* first, so that it leads back here */
+    History history; /* must be first: callbacks cast it to this struct */
     Store *store;
     int64_t world;
     ImageInfo image; /* that comes first; its id is 0 once it has been read, or if there is none */

@@ -21,7 +21,7 @@ typedef enum {
 /* Its job takes a snapshot from the world's mailbox. Writing to a disk is the slow part, so it
  * follows on one of libuv's threads while the world ticks on. */
 struct CheckpointJob {
-    Job job; /* first, so that it leads back here */
+    Job job; /* must be first: callbacks cast it to this struct */
     uv_work_t writing;
     Service *service;
     World *world; /* NULL once it is gone */

@@ -11,13 +11,13 @@ typedef struct Service Service;
 
 typedef struct PendingCommit PendingCommit;
 struct PendingCommit {
-    LogRecord record;                    /* first, so that it leads back here */
+    LogRecord record;                    /* must be first: callbacks cast it to this struct */
     thk_error *error;                    /* is filled if the commit fails */
     void (*done)(PendingCommit *commit); /* on the loop */
 };
 
 typedef struct {
-    Job job; /* first, so that it leads back here */
+    Job job; /* must be first: callbacks cast it to this struct */
     Service *service;
     Mailbox mailbox;
     LogRecord *group; /* the records that the job has taken */

@@ -16,47 +16,47 @@ enum {
 
 #define SECOND_NS UINT64_C(1000000000)
 
-struct Writer {
+struct WorldWriter {
     World *world;
     WriterClient *client;
     /* These belong to the world's mailbox. */
     enum { HAS_NOT_WRITTEN, HAS_TICKED, HAS_ATTACHED } role;
-    uint64_t epoch;                    /* the world's, when it last did that */
-    bool gets_notices;                 /* belongs to the loop; its last tick was the holder's */
-    Writer *prev, *next;               /* of the same world */
-    Writer *client_prev, *client_next; /* of the same client */
+    uint64_t epoch;           /* the world's, when it last did that */
+    bool gets_notices;        /* belongs to the loop; its last tick was the holder's */
+    WorldWriter *prev, *next; /* of the same world */
+    WorldWriter *client_prev, *client_next; /* of the same client */
 };
 
-static bool is_holder(const World *world, const Writer *writer) {
+static bool is_holder(const World *world, const WorldWriter *writer) {
     return writer && writer->role == HAS_ATTACHED && writer->epoch == world->holder.epoch &&
            world->holder.name.size > 0;
 }
 
 /* ---- Writers ---- */
 
-Writer *holders_find_writer(World *world, WriterClient *client) {
-    Writer *writer;
+WorldWriter *holders_find_writer(World *world, WriterClient *client) {
+    WorldWriter *writer;
     DL_SEARCH_SCALAR(world->holder.writers, writer, client, client);
     if (writer) return writer;
     writer = thk_wire_allocate(sizeof *writer);
-    *writer = (Writer){world, client};
+    *writer = (WorldWriter){world, client};
     DL_APPEND(world->holder.writers, writer);
     DL_APPEND2(client->writers, writer, client_prev, client_next);
     return writer;
 }
 
-static void free_writer(Writer *writer) {
+static void free_writer(WorldWriter *writer) {
     DL_DELETE(writer->world->holder.writers, writer);
     DL_DELETE2(writer->client->writers, writer, client_prev, client_next);
     free(writer);
 }
 
 void holders_forget_client(WriterClient *client) {
-    Writer *writer, *following;
+    WorldWriter *writer, *following;
     DL_FOREACH_SAFE2(client->writers, writer, following, client_next) free_writer(writer);
 }
 
-thk_status holders_check_writer(const World *world, const Writer *writer, TickIdentity tick,
+thk_status holders_check_writer(const World *world, const WorldWriter *writer, TickIdentity tick,
                                 thk_error *error) {
     if (writer->role == HAS_NOT_WRITTEN || writer->epoch == world->holder.epoch) return THK_OK;
     if (writer->role == HAS_ATTACHED)
@@ -93,7 +93,7 @@ bool holders_is_any_held(const Service *service) {
     return false;
 }
 
-thk_status holders_check_hold(const World *world, const Writer *writer, thk_error *error) {
+thk_status holders_check_hold(const World *world, const WorldWriter *writer, thk_error *error) {
     uint64_t left = hold_left_ns(world);
     if (left == 0 || is_holder(world, writer)) return THK_OK;
     return thk_wire_fail(error, THK_IN_USE,
@@ -119,14 +119,14 @@ static thk_status change_holder(Service *service, World *world, StoredHolder nex
     return THK_OK;
 }
 
-thk_status holders_prepare_resync(Service *service, World *world, Writer *writer,
+thk_status holders_prepare_resync(Service *service, World *world, WorldWriter *writer,
                                   thk_error *error) {
     if (is_holder(world, writer)) return THK_OK;
     return change_holder(service, world, (StoredHolder){world->holder.epoch + 1}, error);
 }
 
-thk_status holders_attach(Service *service, World *world, Writer *writer, const thk_params *params,
-                          thk_error *error) {
+thk_status holders_attach(Service *service, World *world, WorldWriter *writer,
+                          const thk_params *params, thk_error *error) {
     HolderState *holder = &world->holder;
     if (!thk_wire_same_text(params->holder, bytes_of(holder->name))) {
         /* A folder from a backup may have an earlier epoch than a game that still plays. */
@@ -146,7 +146,7 @@ thk_status holders_attach(Service *service, World *world, Writer *writer, const 
     return THK_OK;
 }
 
-thk_status holders_detach(Service *service, World *world, Writer *writer, thk_error *error) {
+thk_status holders_detach(Service *service, World *world, WorldWriter *writer, thk_error *error) {
     if (!is_holder(world, writer)) return THK_OK;
     if (change_holder(service, world, (StoredHolder){world->holder.epoch}, error))
         return error->status;
@@ -163,7 +163,7 @@ static void stop_tracking(Holders *holders, World *world) {
 }
 
 static void send_notices(const World *world, TickCommit durable) {
-    for (Writer *writer = world->holder.writers; writer; writer = writer->next) {
+    for (WorldWriter *writer = world->holder.writers; writer; writer = writer->next) {
         if (!writer->gets_notices) continue;
         thk_buffer message = {0};
         thk_pack_durable(&message, world->name, durable.seq, durable.chain);
@@ -210,7 +210,7 @@ uint64_t holders_add_barrier(Service *service, World *world) {
     return world->holder.barrier = service->store->committed;
 }
 
-uint64_t holders_note_tick(Service *service, World *world, Writer *writer, TickIdentity tick) {
+uint64_t holders_note_tick(Service *service, World *world, WorldWriter *writer, TickIdentity tick) {
     HolderState *holder = &world->holder;
     bool is_holders = is_holder(world, writer);
     if (tick.resync || (is_holders && tick.seq >= holder->awaited_seq)) holder->held_until = 0;
@@ -224,7 +224,7 @@ uint64_t holders_note_tick(Service *service, World *world, Writer *writer, TickI
         return holders_add_barrier(service, world);
 
     if (!writer->gets_notices) {
-        for (Writer *other = holder->writers; other; other = other->next)
+        for (WorldWriter *other = holder->writers; other; other = other->next)
             other->gets_notices = other == writer;
     }
     track_tick(service, world);
@@ -235,7 +235,8 @@ uint64_t holders_note_tick(Service *service, World *world, Writer *writer, TickI
 }
 
 /* The holder keeps a resent tick until a notice covers it, as it does a new one. */
-uint64_t holders_note_resend(Service *service, World *world, Writer *writer, TickIdentity tick) {
+uint64_t holders_note_resend(Service *service, World *world, WorldWriter *writer,
+                             TickIdentity tick) {
     if (tick.seq + 1 == world->head.next_seq)
         return holders_note_tick(service, world, writer, tick);
     return holders_add_barrier(service, world);
@@ -246,7 +247,7 @@ void holders_disconnect_all(Service *service) {
     thk_wire_fail(&why, THK_STORAGE, "a sync has failed, so its last ticks may not be durable");
     World *world, *following;
     DL_FOREACH_SAFE2(service->holders.undurable, world, following, holder.next) {
-        for (Writer *writer = world->holder.writers; writer; writer = writer->next) {
+        for (WorldWriter *writer = world->holder.writers; writer; writer = writer->next) {
             if (writer->gets_notices) writer->client->disconnect(writer->client, &why);
         }
         stop_tracking(&service->holders, world);
@@ -255,7 +256,7 @@ void holders_disconnect_all(Service *service) {
 
 void holders_forget_world(Service *service, World *world) {
     stop_tracking(&service->holders, world);
-    Writer *writer, *following;
+    WorldWriter *writer, *following;
     DL_FOREACH_SAFE(world->holder.writers, writer, following) free_writer(writer);
 }
 

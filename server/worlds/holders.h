@@ -17,7 +17,7 @@
 
 typedef struct Service Service;
 typedef struct World World;
-typedef struct Writer Writer; /* one connection's standing in one world */
+typedef struct WorldWriter WorldWriter; /* one connection's standing in one world */
 
 /* A connection, as far as this file knows it. All of it belongs to the loop. */
 typedef struct WriterClient WriterClient;
@@ -25,7 +25,7 @@ struct WriterClient {
     /* Takes `message`. Neither function frees the client, or calls anything in this file. */
     void (*notify)(WriterClient *client, thk_buffer message);
     void (*disconnect)(WriterClient *client, const thk_error *why);
-    Writer *writers;
+    WorldWriter *writers;
 };
 
 /* A tick that may not be durable yet. */
@@ -43,7 +43,7 @@ typedef struct {
     uint64_t awaited_seq; /* the hold ends with this tick */
 
     /* These belong to the loop. */
-    Writer *writers;
+    WorldWriter *writers;
     uint64_t barrier;           /* the last commit that the holder could not send again */
     TickCommit syncing, latest; /* the next to tell the holder of, and the newest */
     uint64_t syncing_since;     /* in loop time */
@@ -67,7 +67,7 @@ void holders_restore(Service *service, World *world, StoredHolder stored);
 bool holders_is_any_held(const Service *service);
 
 /* Creates the writer if need be. It lives until the client or the world is forgotten. */
-Writer *holders_find_writer(World *world, WriterClient *client);
+WorldWriter *holders_find_writer(World *world, WriterClient *client);
 void holders_forget_client(WriterClient *client);
 void holders_forget_world(Service *service, World *world);
 
@@ -76,10 +76,11 @@ uint64_t holders_add_barrier(Service *service, World *world);
 
 /* Follows a committed tick, while the world's mailbox is still kept. Returns the commit that its
  * reply waits for. */
-uint64_t holders_note_tick(Service *service, World *world, Writer *writer, TickIdentity tick);
+uint64_t holders_note_tick(Service *service, World *world, WorldWriter *writer, TickIdentity tick);
 
 /* The same for a tick that was answered from its stored reply. */
-uint64_t holders_note_resend(Service *service, World *world, Writer *writer, TickIdentity tick);
+uint64_t holders_note_resend(Service *service, World *world, WorldWriter *writer,
+                             TickIdentity tick);
 
 /* After a failed sync: closes the connections of the holders whose ticks are not durable. */
 void holders_disconnect_all(Service *service);
@@ -87,19 +88,20 @@ void holders_disconnect_all(Service *service);
 /* ---- From the world's mailbox ---- */
 
 /* THK_REPLACED or THK_SEQUENCE if another game has taken the world from this writer. */
-thk_status holders_check_writer(const World *world, const Writer *writer, TickIdentity tick,
+thk_status holders_check_writer(const World *world, const WorldWriter *writer, TickIdentity tick,
                                 thk_error *error);
 
 /* THK_IN_USE if the world is held for another than `writer`, which may be NULL. */
-thk_status holders_check_hold(const World *world, const Writer *writer, thk_error *error);
+thk_status holders_check_hold(const World *world, const WorldWriter *writer, thk_error *error);
 
 /* Comes before a resync is committed. A resync by another than the holder takes the world over. */
-thk_status holders_prepare_resync(Service *service, World *world, Writer *writer, thk_error *error);
+thk_status holders_prepare_resync(Service *service, World *world, WorldWriter *writer,
+                                  thk_error *error);
 
 /* `params` are those of world.attach. */
-thk_status holders_attach(Service *service, World *world, Writer *writer, const thk_params *params,
-                          thk_error *error);
+thk_status holders_attach(Service *service, World *world, WorldWriter *writer,
+                          const thk_params *params, thk_error *error);
 /* Changes nothing unless `writer` is the holder. */
-thk_status holders_detach(Service *service, World *world, Writer *writer, thk_error *error);
+thk_status holders_detach(Service *service, World *world, WorldWriter *writer, thk_error *error);
 
 #endif

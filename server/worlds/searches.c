@@ -43,7 +43,7 @@ static bool take_permit(Searches *searches, Search *search) {
     return true;
 }
 
-/* Permits come free one at a time. */
+/* Gives a permit that has become free to the first waiting search that may have it. */
 static void pass_permit_on(Searches *searches, Search *owner) {
     searches->permits--;
     owner->client->permits--;

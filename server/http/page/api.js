@@ -48,12 +48,12 @@
 
 /**
  * @typedef {Record<string, unknown>} Values
- * @typedef {{id: number, node: string, line: number, name?: string}} Place
+ * @typedef {{id: number, node: string, line: number, name?: string}} NodeRef
  * @typedef {{action: string, args: Values, cost: number, steps?: Step[]}} Step
- * @typedef {Place & {status: string, steps?: Step[], cost?: number, reason?: string,
+ * @typedef {NodeRef & {status: string, steps?: Step[], cost?: number, reason?: string,
  *   claims?: Id[]}} Plan
- * @typedef {Place & {depth: number, memory?: Values, state?: string, holds?: Id, amount?: number,
- *   stack?: Place[], next_turn?: number}} RunningNode
+ * @typedef {NodeRef & {depth: number, memory?: Values, state?: string, holds?: Id, amount?: number,
+ *   stack?: NodeRef[], next_turn?: number}} RunningNode
  *
  * @typedef {object} Agent As `agent.inspect` gives it.
  * @property {Id} agent
@@ -68,7 +68,7 @@
  * @property {{by: string, amount?: number, of?: unknown}[]} claimed
  * @property {RunningNode[]} running
  * @property {Plan[]} plans
- * @property {(Place & {memory: Values})[]} remembered Nodes that are not running.
+ * @property {(NodeRef & {memory: Values})[]} remembered Nodes that are not running.
  * @property {{ticket: Id, action: string}[]} tickets
  *
  * @typedef {{text: string, value?: unknown, node?: number}} Reading
@@ -97,18 +97,18 @@
  */
 
 /**
- * @typedef {{ticket: string, action: string, from: number, to: number, args?: Values}} Deed
+ * @typedef {{ticket: string, action: string, from: number, to: number, args?: Values}} ActionRun
  * @typedef {{tick: number, kind: "event" | "cancel" | "error", text: string, args?: Values}} Note
- * @typedef {{ticks: number[], visits: number[]}} Habit Thoughts in a row that went the same way.
- * @typedef {Extent & {from: number, to: number, deeds: Deed[], notes: Note[], thoughts: Habit[],
- *   reached: Uint8Array}} Stretch
+ * @typedef {{ticks: number[], visits: number[]}} ThinkGroup Thoughts in a row that went the same way.
+ * @typedef {Extent & {from: number, to: number, runs: ActionRun[], notes: Note[], thoughts: ThinkGroup[],
+ *   reached: Uint8Array}} TraceRange
  */
 
 /** In the order of their numbers. */
 export const STATUSES = ["success", "failure", "running", "error", "interrupted"];
 export const RUNNING = STATUSES.indexOf("running");
 
-/** A habit's visit is its node times this, plus its status. */
+/** A visit in a ThinkGroup is its node times this, plus its status. */
 export const STATUS_ROOM = 8;
 
 /**
@@ -170,10 +170,10 @@ export async function fetchFrame(world, agent, tick, earlier) {
  * @param {string} agent
  * @param {number} from
  * @param {number} to
- * @returns {Promise<Stretch>}
+ * @returns {Promise<TraceRange>}
  */
-export async function fetchStretch(world, agent, from, to) {
-  const stretch = await ask("stretch", { world, agent, tick: from, to });
-  stretch.reached = bytesOf(stretch.reached);
-  return stretch;
+export async function fetchTraceRange(world, agent, from, to) {
+  const range = await ask("range", { world, agent, tick: from, to });
+  range.reached = bytesOf(range.reached);
+  return range;
 }

@@ -1,10 +1,10 @@
 // All that one entity holds at the shown tick.
 import { STATUSES } from "./api.js";
 import { byId, el, onPick, show } from "./dom.js";
-import { actionDot, callText, valueText } from "./looks.js";
+import { actionDot, callText, valueText } from "./format.js";
 import { DEADLINES, branchesOf, readingsOf, secondsLeft, treeOfAgent, waitsOf } from "./outline.js";
 
-/** @import { Agent, Deed, Frame, Id, Place, Plan, Step, Values } from "./api.js" */
+/** @import { Agent, ActionRun, Frame, Id, NodeRef, Plan, Step, Values } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Branch, Outcome } from "./outline.js" */
 
@@ -95,9 +95,9 @@ function scoreRows(outcomes, branches, waits) {
 }
 
 /**
- * @param {(Place & {memory?: Values})[]} nodes
+ * @param {(NodeRef & {memory?: Values})[]} nodes
  * @param {number} now
- * @param {(place: Place) => string} title
+ * @param {(nodeRef: NodeRef) => string} title
  */
 function timerRows(nodes, now, title) {
   return nodes.map((node) => {
@@ -106,7 +106,7 @@ function timerRows(nodes, now, title) {
   });
 }
 
-/** @param {(Place & {memory?: Values, state?: string})[]} nodes */
+/** @param {(NodeRef & {memory?: Values, state?: string})[]} nodes */
 function memoryRows(nodes) {
   return nodes.flatMap(({ name, node, memory = {}, state }) =>
     Object.entries(state ? { is: state, ...memory } : memory)
@@ -119,13 +119,13 @@ function memoryRows(nodes) {
 
 /**
  * @param {Agent} agent
- * @param {(place: Place) => string} title
+ * @param {(nodeRef: NodeRef) => string} title
  */
 function claimRows({ running, plans, claimed }, title) {
-  /** @type {(place: Place, id: Id, amount?: number) => HTMLElement} */
-  const held = (place, id, amount) => {
+  /** @type {(nodeRef: NodeRef, id: Id, amount?: number) => HTMLElement} */
+  const held = (nodeRef, id, amount) => {
     const link = el("button.entity", { "data-entity": id }, `#${id}`);
-    return pair(title(place), el("span", {}, amount ? `${amount} of ` : "", link));
+    return pair(title(nodeRef), el("span", {}, amount ? `${amount} of ` : "", link));
   };
   return [
     ...running.map((node) => node.holds !== undefined && held(node, node.holds, node.amount)),
@@ -165,21 +165,21 @@ export class Inspector {
    * @param {Frame} frame
    * @param {Agent} agent
    * @param {Map<number, Outcome>} outcomes
-   * @param {(ticket: string) => Deed | undefined} findDeed
+   * @param {(ticket: string) => ActionRun | undefined} findActionRun
    * @returns {Record<string, Child[]>}
    */
-  #sections(frame, agent, outcomes, findDeed) {
+  #sections(frame, agent, outcomes, findActionRun) {
     const before = this.#before?.agent === agent.agent ? this.#before : agent;
     const tree = treeOfAgent(frame);
     const branches = tree ? branchesOf(tree) : new Map();
-    /** @type {(place: Place) => string} */
+    /** @type {(nodeRef: NodeRef) => string} */
     const title = ({ id, name, node }) => name ?? branches.get(id)?.text ?? node;
     const nodes = [...agent.running, ...agent.remembered];
     return {
       Doing: agent.tickets.map(({ ticket, action }) => {
-        const deed = findDeed(String(ticket));
-        const name = el("span", {}, actionDot(action), callText(action, deed?.args));
-        return pair(name, deed?.args && `since ${deed.from}`, "div.pair.doing");
+        const run = findActionRun(String(ticket));
+        const name = el("span", {}, actionDot(action), callText(action, run?.args));
+        return pair(name, run?.args && `since ${run.from}`, "div.pair.doing");
       }),
       Plans: agent.plans.flatMap((plan) => planRows(plan, title(plan))),
       Scores: scoreRows(outcomes, branches, waitsOf(frame)),
@@ -202,9 +202,9 @@ export class Inspector {
    * @param {Frame} frame
    * @param {string | null} id
    * @param {Map<number, Outcome>} outcomes
-   * @param {(ticket: string) => Deed | undefined} findDeed
+   * @param {(ticket: string) => ActionRun | undefined} findActionRun
    */
-  draw(frame, id, outcomes, findDeed) {
+  draw(frame, id, outcomes, findActionRun) {
     if (frame.tick !== this.#shown?.tick) this.#before = this.#shown?.agent;
     this.#shown = frame;
     const { agent } = frame;
@@ -215,7 +215,7 @@ export class Inspector {
       ]);
     }
     const facts = [...agent.tags, agent.tree && agent.think > 0 && `thinks every ${agent.think} s`];
-    const sections = Object.entries(this.#sections(frame, agent, outcomes, findDeed))
+    const sections = Object.entries(this.#sections(frame, agent, outcomes, findActionRun))
       .filter(([, rows]) => rows.some(Boolean))
       .map(([title, rows]) =>
         el(

@@ -2,10 +2,10 @@
 import { byId, inputById, show } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { readLink, writeLink } from "./link.js";
-import { declareActions } from "./looks.js";
+import { declareActions } from "./format.js";
 import { WorldMap } from "./map.js";
 import { outcomesOf } from "./outline.js";
-import { Roster, search } from "./roster.js";
+import { EntityList, search } from "./entity_list.js";
 import { Session } from "./session.js";
 import { Timeline } from "./timeline.js";
 import { TreeView } from "./tree.js";
@@ -21,12 +21,12 @@ const KEPT = { stored: "stored", watched: "kept while you look", recording: "rec
 let isDrawDue = false;
 
 const map = new WorldMap(pickAgent);
-const roster = new Roster(pickAgent, redraw);
+const entityList = new EntityList(pickAgent, redraw);
 const inspector = new Inspector(pickAgent, redraw);
 const tree = new TreeView(selectNode, findLastStatus, redraw);
 const timeline = new Timeline(
   (tick) => session.goTo(tick),
-  (action) => session.seek((chronicle) => chronicle.starts(action), "earlier"),
+  (action) => session.seek((agentHistory) => agentHistory.starts(action), "earlier"),
 );
 const worlds = new Worlds(openWorld);
 const session = new Session(redraw, timeline);
@@ -55,7 +55,7 @@ function selectNode(node) {
 function findLastStatus(status) {
   const brain = session.frame?.brain_key ?? "";
   const node = session.focus.node ?? 0;
-  session.seek((chronicle) => chronicle.ticksWhen(brain, node, status), "earlier");
+  session.seek((agentHistory) => agentHistory.ticksWhen(brain, node, status), "earlier");
 }
 
 // ---- Drawing ----
@@ -70,7 +70,7 @@ function drawControls(frame) {
   show(byId("play"), [session.isMoving ? "Pause" : "Play"]);
   byId("live").ariaPressed = String(session.focus.tick === null);
   byId("live").hidden = frame.kept === "recording";
-  for (const id of ["previous-action", "next-action"]) inputById(id).disabled = !session.chronicle;
+  for (const id of ["previous-action", "next-action"]) inputById(id).disabled = !session.agentHistory;
   byId("link").setAttribute("href", writeLink({ ...session.focus, tick: frame.tick }));
   document.body.dataset.tick = String(frame.tick);
 }
@@ -80,7 +80,7 @@ let surveyed = {};
 
 function draw() {
   isDrawDue = false;
-  const { frame, chronicle, focus, problem } = session;
+  const { frame, agentHistory, focus, problem } = session;
   show(byId("problem"), [problem]);
   byId("problem").hidden = !problem;
   show(byId("world-button"), [focus.world ?? "Worlds"]);
@@ -88,19 +88,19 @@ function draw() {
   document.body.classList.toggle("stale", !frame);
   if (!frame) return;
 
-  if (frame !== surveyed.frame || roster.query !== surveyed.query) {
-    surveyed = { frame, query: roster.query };
+  if (frame !== surveyed.frame || entityList.query !== surveyed.query) {
+    surveyed = { frame, query: entityList.query };
     declareActions(frame.survey.actions);
-    const found = search(frame.survey, roster.query);
+    const found = search(frame.survey, entityList.query);
     const chosen = frame.agent ? frame.survey.id.indexOf(BigInt(frame.agent.agent)) : -1;
     map.draw(frame.survey, found, chosen);
-    roster.draw(frame.survey, found, chosen);
+    entityList.draw(frame.survey, found, chosen);
   }
   const outcomes = outcomesOf(frame);
-  const reached = chronicle?.reached.get(frame.brain_key);
-  timeline.draw(frame, chronicle, focus.node, session.tick);
+  const reached = agentHistory?.reached.get(frame.brain_key);
+  timeline.draw(frame, agentHistory, focus.node, session.tick);
   tree.draw({ frame, outcomes, reached, selected: focus.node });
-  inspector.draw(frame, focus.agent, outcomes, (ticket) => chronicle?.deeds.get(ticket));
+  inspector.draw(frame, focus.agent, outcomes, (ticket) => agentHistory?.runs.get(ticket));
   drawControls(frame);
 }
 

@@ -1,7 +1,7 @@
 // The world from above. Agents are discs in the colour of their action, and other things squares.
 import { byId, freshContext, showTip } from "./dom.js";
-import { actionColour, themeColour } from "./looks.js";
-import { kindOf } from "./roster.js";
+import { actionColour, themeColour } from "./format.js";
+import { kindOf } from "./entity_list.js";
 
 /** @import { Survey } from "./api.js" */
 

@@ -1,6 +1,6 @@
 // What is being looked at, and the fetching that keeps it up to date.
 import { fetchFrame } from "./api.js";
-import { Chronicle } from "./chronicle.js";
+import { AgentHistory } from "./agent_history.js";
 
 /** @import { Frame } from "./api.js" */
 /** @import { Focus } from "./link.js" */
@@ -11,7 +11,7 @@ const STILL_PAUSE = 1000;
 const NOTICE = 5000;
 
 /** A pause that can be cut short. */
-class Rest {
+class Pause {
   #end = () => {};
 
   /** @param {number} ms */
@@ -35,8 +35,8 @@ export class Session {
   focus = { world: null, agent: null, tick: null, node: null };
   /** @type {Frame | null} */
   frame = null;
-  /** @type {Chronicle | null} */
-  chronicle = null;
+  /** @type {AgentHistory | null} */
+  agentHistory = null;
   /** @type {{tick: number, at: number, rate: number} | null} Since when the past has been playing. */
   #playback = null;
   #failure = "";
@@ -44,8 +44,8 @@ export class Session {
   #searches = 0;
   /** The frame has yet to follow a choice. The timeline then waits, to leave it the daemon. */
   #isBehind = false;
-  #frameRest = new Rest();
-  #chronicleRest = new Rest();
+  #framePause = new Pause();
+  #agentHistoryPause = new Pause();
 
   /**
    * @param {() => void} redraw
@@ -54,7 +54,7 @@ export class Session {
   constructor(redraw, inView) {
     this.redraw = redraw;
     this.#keepFrame();
-    this.#keepChronicle(inView);
+    this.#keepAgentHistory(inView);
   }
 
   get isMoving() {
@@ -75,12 +75,12 @@ export class Session {
     this.redraw();
   }
 
-  #restartChronicle() {
+  #restartAgentHistory() {
     const { world, agent } = this.focus;
-    if (this.chronicle) this.chronicle.isClosed = true;
-    this.chronicle =
-      world === null || agent === null ? null : new Chronicle(world, agent, this.redraw);
-    this.#chronicleRest.end();
+    if (this.agentHistory) this.agentHistory.isClosed = true;
+    this.agentHistory =
+      world === null || agent === null ? null : new AgentHistory(world, agent, this.redraw);
+    this.#agentHistoryPause.end();
   }
 
   /** @param {Partial<Focus>} changes */
@@ -95,8 +95,8 @@ export class Session {
     }
     if (this.focus.world !== before.world) this.frame = null;
     if (this.focus.world !== before.world || this.focus.agent !== before.agent)
-      this.#restartChronicle();
-    this.#frameRest.end();
+      this.#restartAgentHistory();
+    this.#framePause.end();
     this.redraw();
   }
 
@@ -122,24 +122,24 @@ export class Session {
 
   /**
    * Goes to the nearest of some ticks of the agent's, or says that there is none.
-   * @param {(chronicle: Chronicle) => number[]} candidates
+   * @param {(agentHistory: AgentHistory) => number[]} candidates
    * @param {"earlier" | "later"} way
    */
   async seek(candidates, way) {
-    const { chronicle, frame, tick } = this;
-    if (!chronicle || !frame) return;
+    const { agentHistory, frame, tick } = this;
+    if (!agentHistory || !frame) return;
     this.look({ tick });
     const search = this.#searches;
     const limit = way === "earlier" ? frame.first : frame.last;
     document.body.ariaBusy = "true";
     try {
-      const found = await chronicle.find(
-        () => candidates(chronicle),
+      const found = await agentHistory.find(
+        () => candidates(agentHistory),
         tick,
         limit,
         () => search !== this.#searches,
       );
-      if (search !== this.#searches || chronicle.isClosed) return;
+      if (search !== this.#searches || agentHistory.isClosed) return;
       if (found === null) this.#tell(`That didn't happen at any ${way} tick that is kept.`);
       else this.look({ tick: found });
     } catch (error) {
@@ -162,10 +162,10 @@ export class Session {
     if (world === null) return;
     const frame = await fetchFrame(world, agent, tick, this.frame);
     if (world !== this.focus.world || agent !== this.focus.agent) return;
-    if (this.frame && frame.era !== this.frame.era) this.#restartChronicle();
+    if (this.frame && frame.era !== this.frame.era) this.#restartAgentHistory();
     if (this.frame && frame.brain_key !== this.frame.brain_key) this.focus.node = null;
     this.frame = frame;
-    this.chronicle?.trim(frame.first);
+    this.agentHistory?.trim(frame.first);
     if (tick !== this.focus.tick) return;
     if (tick !== null && tick !== frame.tick) {
       this.#tell(`Tick ${tick} is not kept, so this is the nearest that is.`);
@@ -191,29 +191,29 @@ export class Session {
       this.#isBehind = false;
       // A world that is slow to replay is asked less often, which leaves the CPU to the game.
       const isBusy = this.isMoving && !this.#failure && !document.hidden;
-      await this.#frameRest.take(
+      await this.#framePause.take(
         isBusy ? Math.max(MOVING_PAUSE, performance.now() - began) : STILL_PAUSE,
       );
     }
   }
 
   /** @param {{from: number, to: number}} inView */
-  async #keepChronicle(inView) {
+  async #keepAgentHistory(inView) {
     for (;;) {
-      const { chronicle, frame } = this;
+      const { agentHistory, frame } = this;
       let hasMore = false;
-      if (chronicle && frame && !this.#isBehind && !document.hidden && !document.body.ariaBusy) {
+      if (agentHistory && frame && !this.#isBehind && !document.hidden && !document.body.ariaBusy) {
         const to = Math.min(inView.to, frame.last);
         try {
           // First what is new, and then one more block of what is older.
-          await chronicle.read(inView.from, to);
-          hasMore = this.#isBehind || (await chronicle.read(inView.from, to));
+          await agentHistory.read(inView.from, to);
+          hasMore = this.#isBehind || (await agentHistory.read(inView.from, to));
         } catch (error) {
           this.#tell(/** @type {Error} */ (error).message);
-          await this.#chronicleRest.take(STILL_PAUSE);
+          await this.#agentHistoryPause.take(STILL_PAUSE);
         }
       }
-      await this.#chronicleRest.take(hasMore ? 0 : 3 * MOVING_PAUSE);
+      await this.#agentHistoryPause.take(hasMore ? 0 : 3 * MOVING_PAUSE);
     }
   }
 }

@@ -1,16 +1,16 @@
 // The agent's actions over time, with its events and the statuses of the selected node.
 import { STATUSES, STATUS_ROOM } from "./api.js";
 import { byId, el, freshContext, onPick, show, showTip } from "./dom.js";
-import { actionColour, actionDot, callText, themeColour } from "./looks.js";
+import { actionColour, actionDot, callText, themeColour } from "./format.js";
 
 /** @import { Frame } from "./api.js" */
-/** @import { Chronicle } from "./chronicle.js" */
+/** @import { AgentHistory } from "./agent_history.js" */
 
 // In pixels, from the top.
 const RULER = 18;
 const NODE_LANE = [20, 6];
 const NOTES = 34;
-const DEEDS = [42, 46];
+const RUNS = [42, 46];
 
 const LEAST_LABEL = 14; // Pixels.
 const FIRST_SPAN = 1200;
@@ -33,7 +33,7 @@ function shorten(context, text, room) {
 
 export class Timeline {
   #canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
-  /** @type {{frame: Frame, chronicle: Chronicle | null, node: number | null, tick: number} | null} */
+  /** @type {{frame: Frame, agentHistory: AgentHistory | null, node: number | null, tick: number} | null} */
   #scene = null;
   #span = FIRST_SPAN;
   #isDragging = false;
@@ -78,7 +78,7 @@ export class Timeline {
       this.from = Math.round(tick - ((tick - this.from) * this.#span) / span);
       this.#paint();
     });
-    onPick(byId("deeds"), "action", findLast);
+    onPick(byId("runs"), "action", findLast);
   }
 
   /** @param {number} x */
@@ -95,22 +95,22 @@ export class Timeline {
 
   /**
    * @param {Frame} frame
-   * @param {Chronicle | null} chronicle
+   * @param {AgentHistory | null} agentHistory
    * @param {number | null} node
    * @param {number} tick Where the playhead is, which the frame may not have reached yet.
    */
-  draw(frame, chronicle, node, tick) {
-    this.#scene = { frame, chronicle, node, tick };
+  draw(frame, agentHistory, node, tick) {
+    this.#scene = { frame, agentHistory, node, tick };
     this.#paint();
     /** @type {Map<string, number>} */
     const counts = new Map();
-    for (const { action } of chronicle?.deeds.values() ?? [])
+    for (const { action } of agentHistory?.runs.values() ?? [])
       counts.set(action, (counts.get(action) ?? 0) + 1);
     const chips = [...counts.keys()].sort().map((action) => {
       const count = el("span.faint", {}, `×${counts.get(action)}`);
       return el("button", { "data-action": action }, actionDot(action), `${action} `, count);
     });
-    show(byId("deeds"), [chips.length > 0 && el("span.faint", {}, "Go back to"), ...chips]);
+    show(byId("runs"), [chips.length > 0 && el("span.faint", {}, "Go back to"), ...chips]);
   }
 
   /**
@@ -133,7 +133,7 @@ export class Timeline {
     for (let tick = Math.ceil(this.from / step) * step; tick <= this.to; tick += step) {
       const x = Math.round(this.#left(tick));
       context.fillStyle = themeColour("line");
-      context.fillRect(x, 2, 1, this.#scene?.chronicle ? this.#canvas.clientHeight : RULER);
+      context.fillRect(x, 2, 1, this.#scene?.agentHistory ? this.#canvas.clientHeight : RULER);
       context.fillStyle = themeColour("faint");
       context.fillText(String(tick), x + 4, RULER / 2);
     }
@@ -142,25 +142,25 @@ export class Timeline {
   /**
    * Actions that overlap get lanes of their own.
    * @param {CanvasRenderingContext2D} context
-   * @param {Chronicle} chronicle
+   * @param {AgentHistory} agentHistory
    */
-  #paintDeeds(context, chronicle) {
-    const deeds = [...chronicle.deeds.values()]
+  #paintRuns(context, agentHistory) {
+    const runs = [...agentHistory.runs.values()]
       .filter(({ from, to }) => to >= this.from && from <= this.to)
       .sort((a, b) => a.from - b.from);
     const cancelled = new Set(
-      chronicle.notes.filter(({ kind }) => kind === "cancel").map(({ text }) => text),
+      agentHistory.notes.filter(({ kind }) => kind === "cancel").map(({ text }) => text),
     );
     /** @type {number[]} */
     const ends = [];
-    const lanes = deeds.map(({ from, to }) => {
+    const lanes = runs.map(({ from, to }) => {
       const free = ends.findIndex((end) => end < from);
       ends[free < 0 ? ends.length : free] = to;
       return free < 0 ? ends.length - 1 : free;
     });
-    const height = Math.min(30, DEEDS[1] / ends.length);
-    deeds.forEach(({ ticket, action, args, from, to }, i) => {
-      const [x, y] = [this.#left(from), DEEDS[0] + lanes[i] * height];
+    const height = Math.min(30, RUNS[1] / ends.length);
+    runs.forEach(({ ticket, action, args, from, to }, i) => {
+      const [x, y] = [this.#left(from), RUNS[0] + lanes[i] * height];
       const width = Math.max(1, this.#left(to + 1) - x - 1);
       context.fillStyle = actionColour(action);
       context.beginPath();
@@ -176,19 +176,19 @@ export class Timeline {
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {Chronicle} chronicle
+   * @param {AgentHistory} agentHistory
    */
-  #paintNotes(context, chronicle) {
+  #paintNotes(context, agentHistory) {
     const looks = {
       event: ["◆", themeColour("text")],
       cancel: ["■", themeColour("interrupted")],
       error: ["▲", themeColour("error")],
     };
     context.textAlign = "center";
-    for (const { tick, kind, text, args } of chronicle.notes) {
+    for (const { tick, kind, text, args } of agentHistory.notes) {
       if (tick < this.from || tick > this.to) continue;
       const x = this.#left(tick + 0.5);
-      const name = kind === "cancel" ? (chronicle.deeds.get(text)?.action ?? "") : text;
+      const name = kind === "cancel" ? (agentHistory.runs.get(text)?.action ?? "") : text;
       context.fillStyle = looks[kind][1];
       context.fillText(looks[kind][0], x, NOTES);
       this.#tips.push({ box: [x - 6, NOTES - 7, 12, 14], text: `${kind} ${callText(name, args)}` });
@@ -198,17 +198,17 @@ export class Timeline {
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {Chronicle} chronicle
+   * @param {AgentHistory} agentHistory
    * @param {string} brain
    * @param {number} node
    */
-  #paintStatuses(context, chronicle, brain, node) {
+  #paintStatuses(context, agentHistory, brain, node) {
     // Failing is what a condition does most of the time, so it recedes.
     const colours = STATUSES.map((name) => themeColour(name) + (name === "failure" ? "50" : ""));
-    for (const habit of chronicle.habits) {
-      const [from, to] = [habit.ticks[0], habit.ticks[habit.ticks.length - 1]];
-      if (habit.brain !== brain || to < this.from || from > this.to) continue;
-      const visit = habit.visits.findLast((each) => Math.floor(each / STATUS_ROOM) === node);
+    for (const thinkGroup of agentHistory.thinkGroups) {
+      const [from, to] = [thinkGroup.ticks[0], thinkGroup.ticks[thinkGroup.ticks.length - 1]];
+      if (thinkGroup.brain !== brain || to < this.from || from > this.to) continue;
+      const visit = thinkGroup.visits.findLast((each) => Math.floor(each / STATUS_ROOM) === node);
       if (visit === undefined) continue;
       const x = Math.floor(this.#left(from));
       context.fillStyle = colours[visit % STATUS_ROOM];
@@ -223,25 +223,25 @@ export class Timeline {
 
   #paint() {
     if (!this.#scene) return;
-    const { frame, chronicle, node, tick } = this.#scene;
+    const { frame, agentHistory, node, tick } = this.#scene;
     const context = freshContext(this.#canvas);
     const height = this.#canvas.clientHeight;
     this.#width = this.#canvas.clientWidth || 1;
     this.#tips = [];
     this.#scroll(frame, tick);
     context.fillStyle = "#0f1216";
-    for (const [from, to] of chronicle?.known ?? []) {
+    for (const [from, to] of agentHistory?.known ?? []) {
       context.fillRect(this.#left(from), RULER, this.#left(to + 1) - this.#left(from), height);
     }
     this.#paintRuler(context);
-    if (chronicle) {
-      this.#paintDeeds(context, chronicle);
-      this.#paintNotes(context, chronicle);
-      if (node !== null) this.#paintStatuses(context, chronicle, frame.brain_key, node);
+    if (agentHistory) {
+      this.#paintRuns(context, agentHistory);
+      this.#paintNotes(context, agentHistory);
+      if (node !== null) this.#paintStatuses(context, agentHistory, frame.brain_key, node);
     }
-    if (!chronicle) {
+    if (!agentHistory) {
       context.fillStyle = themeColour("faint");
-      context.fillText("Pick an agent to see its actions here.", 10, DEEDS[0] + 12);
+      context.fillText("Pick an agent to see its actions here.", 10, RUNS[0] + 12);
     }
     const x = Math.min(this.#width - 1, this.#left(tick + 0.5));
     context.fillStyle = "#fff";

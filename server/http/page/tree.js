@@ -1,7 +1,7 @@
 // The drawn tree, and the panel about the node that is selected in it.
 import { RUNNING, STATUSES } from "./api.js";
 import { byId, el, onPick, show } from "./dom.js";
-import { counted, countText, readingList, statusMark } from "./looks.js";
+import { counted, countText, readingList, statusMark } from "./format.js";
 import { branchesOf, readingsOf, simplest, treeOfAgent, waitsOf } from "./outline.js";
 
 /** @import { Frame, Tree } from "./api.js" */

@@ -1,7 +1,7 @@
 // The list of worlds, and the figures of the one that is open.
 import { fetchWorlds } from "./api.js";
 import { byId, el, inputById, onPick, show } from "./dom.js";
-import { countText } from "./looks.js";
+import { countText } from "./format.js";
 
 /** @import { Listing, WorldRow } from "./api.js" */
 

@@ -37,7 +37,7 @@ typedef struct {
 } WorldHistory;
 
 typedef struct {
-    Store base; /* first, so that it leads back here */
+    Store base; /* must be first: callbacks cast it to this struct */
     _Atomic int64_t last_id;
     uv_rwlock_t worlds_lock; /* held for reading while any world is in use */
     WorldHistory *worlds;

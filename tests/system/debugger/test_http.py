@@ -60,7 +60,7 @@ class Serving(LookingTest):
             ("frame?world=w&tick=-1", 400, "`tick` must be a whole number"),
             ("frame?world=w&tick=", 400, "`tick` must be a whole number"),
             (f"frame?world=w&agent={2**64}", 400, "`agent` must be a whole number"),
-            ("stretch?world=w", 400, "`agent` is missing"),
+            ("range?world=w", 400, "`agent` is missing"),
         ):
             response = self.request("/api/" + query)
             self.assertEqual(response.status, status, query)

@@ -38,8 +38,8 @@ class Village(BrowserTest):
         demo = self.spawn("thicket", "demo", "village", "--debug")
         self.visit(re.search(r"http\S+", demo.stdout.readline())[0])
         self.find("#search").send_keys("farmer")
-        self.until(lambda: len(self.texts("#roster button")) == 2)
-        self.find("#roster button", "#1").click()
+        self.until(lambda: len(self.texts("#entity-list button")) == 2)
+        self.find("#entity-list button", "#1").click()
         self.find("#inspector h2", "farmer")
         first = self.until(self.running_actions)
         self.until(lambda: self.running_actions() not in ([], first))
@@ -90,7 +90,7 @@ class Page(BrowserTest):
         self.find('#node [data-status="running"]').click()
         self.wait_for_tick(1464)
         self.assertEqual(self.running_actions(), ["flee(1.5)"])
-        self.find('#deeds [data-action="flee"]').click()
+        self.find('#runs [data-action="flee"]').click()
         self.wait_for_tick(1460)
         self.find("body").send_keys(Keys.ARROW_LEFT)
         self.wait_for_tick(1459)
@@ -165,7 +165,7 @@ class Page(BrowserTest):
         ):
             self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, query)
             rows = [f"#{each}" for each in ids]
-            self.until(lambda rows=rows: self.texts("#roster button > :first-child") == rows)
+            self.until(lambda rows=rows: self.texts("#entity-list button > :first-child") == rows)
 
     def test_a_long_tree_scrolls_to_the_running_node(self):
         options = "".join(f"when(hp == {hp}) {{ act({hp}) }}\n" for hp in range(300))
@@ -189,7 +189,7 @@ class Page(BrowserTest):
         peer.tick(world=MARKUP, update=[{"id": 1, "tree": "crier", "motto": MARKUP}])
         self.visit(self.url)
         self.until(lambda: self.texts("#world-figures span")[:2] == ["1 entity", "1 agent"])
-        self.find("#roster button").click()
+        self.find("#entity-list button").click()
         self.find(".node", "motto !=").click()
         for place in "#world-button", "#world-list", ".seen", "#node code", ".source", ".doing":
             self.find(place, MARKUP)

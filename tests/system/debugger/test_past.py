@@ -31,12 +31,12 @@ class Past(LookingTest):
         for tick in first, last, *random.Random(1).choices(range(first, last + 1), k=30):
             self.assert_shows(tick, world)
 
-    def read_stretches(self, first, last, world="w", agent=1):
-        stretches = []
+    def read_ranges(self, first, last, world="w", agent=1):
+        ranges = []
         while first <= last:
-            stretches.append(self.ask("stretch", world, agent=agent, tick=first, to=last))
-            first = stretches[-1]["to"] + 1
-        return stretches
+            ranges.append(self.ask("range", world, agent=agent, tick=first, to=last))
+            first = ranges[-1]["to"] + 1
+        return ranges
 
     def test_any_stored_tick_in_any_order_even_after_a_restart(self):
         self.start_game()
@@ -69,17 +69,17 @@ class Past(LookingTest):
         self.assertEqual((frame["tick"], frame["first"], frame["last"]), (first, first, 2000))
         self.assert_shows_any(first, 2000)
 
-    def test_a_stretch_has_the_actions_and_events(self):
+    def test_a_range_has_the_actions_and_events(self):
         self.start_game()
         self.play(20)
-        stretches = self.read_stretches(0, 20)
-        deeds = [deed for stretch in stretches for deed in stretch["deeds"]]
-        notes = [note for stretch in stretches for note in stretch["notes"]]
-        starts = [(deed["from"], deed["action"], deed["args"]) for deed in deeds if "args" in deed]
+        ranges = self.read_ranges(0, 20)
+        runs = [run for trace_range in ranges for run in trace_range["runs"]]
+        notes = [note for trace_range in ranges for note in trace_range["notes"]]
+        starts = [(run["from"], run["action"], run["args"]) for run in runs if "args" in run]
         self.assertEqual(
             starts, [(1, "patrol", {}), (10, "flee", {"speed": 1.5}), (15, "patrol", {})]
         )
-        self.assertEqual(max(deed["to"] for deed in deeds if deed["action"] == "flee"), 14)
+        self.assertEqual(max(run["to"] for run in runs if run["action"] == "flee"), 14)
         self.assertIn({"tick": 10, "kind": "event", "text": "shout", "args": {"hp": 10}}, notes)
         self.assertEqual([note["tick"] for note in notes if note["kind"] == "cancel"], [10, 15])
 
@@ -95,7 +95,7 @@ class Past(LookingTest):
                     frame = self.ask("frame", agent=1, tick=tick)
                     self.assertEqual(frame["agent"]["tickets"][0]["action"], action)
                     self.assertEqual("when(hp < 500)" in node_ids(frame), tick > 5)
-                self.assertIn(5, [stretch["to"] for stretch in self.read_stretches(1, 8)])
+                self.assertIn(5, [trace_range["to"] for trace_range in self.read_ranges(1, 8)])
                 self.stop_daemon(self.daemon)
 
     def test_a_new_world_of_the_same_name_has_a_past_of_its_own(self):
@@ -118,8 +118,10 @@ class Past(LookingTest):
         self.peer.tick(update=[{"id": 1, "tree": "sentry", "think": 0.5}])
         for _ in range(40):
             self.peer.tick()
-        stretches = self.read_stretches(0, 41)
-        thoughts = [t for stretch in stretches for run in stretch["thoughts"] for t in run["ticks"]]
+        ranges = self.read_ranges(0, 41)
+        thoughts = [
+            t for trace_range in ranges for run in trace_range["thoughts"] for t in run["ticks"]
+        ]
         self.assertLess(len(thoughts), 7)
         for tick in 41, 12, 13, 30, 29, 39:
             latest = max(thought for thought in thoughts if thought <= tick)
@@ -137,7 +139,7 @@ class Past(LookingTest):
             game.start()
             while game.is_alive():
                 self.ask("frame", agent=1)
-                self.ask("stretch", agent=2, tick=0)
+                self.ask("range", agent=2, tick=0)
             self.assertEqual(watched, unwatched)
             self.assert_shows(300)
 
@@ -164,8 +166,8 @@ class Past(LookingTest):
         by_tree.pop(0, None)
         self.assertTrue(by_tree)
         for agent in by_tree.values():
-            stretches = self.read_stretches(0, EXAMPLE_TICKS, world, agent)
-            self.assertTrue(any(stretch["thoughts"] for stretch in stretches), agent)
+            ranges = self.read_ranges(0, EXAMPLE_TICKS, world, agent)
+            self.assertTrue(any(trace_range["thoughts"] for trace_range in ranges), agent)
 
     def test_a_plugin_s_node_is_replayed(self):
         source = "action go  tree t { sequence { pause(1s)  go } }"

@@ -16,14 +16,15 @@ thk_buffer saved_image_pack(const SavedImage *image);
 /* `image` points into `bytes`. */
 thk_status saved_image_read(thk_value bytes, SavedImage *image, thk_error *error);
 
-/* A recording is begun in an empty buffer, given its entries, and ended. */
+/* To write a recording: call recording_begin on an empty buffer, add the entries, and call
+ * recording_end. */
 void recording_begin(thk_buffer *out);
 void recording_add(thk_buffer *out, const Entry *entry);
 void recording_end(thk_buffer *out);
 
-/* It borrows its bytes, and a copy reads on by itself. */
+/* Reads a recording. It borrows the bytes. A copy of this struct has its own position in them. */
 typedef struct {
-    History history; /* first, so that it leads back here */
+    History history; /* must be first: callbacks cast it to this struct */
     thk_cursor rest;
 } Recording;
 

@@ -24,7 +24,7 @@ static inline thk_cursor cursor_over(thk_value bytes) {
     return bytes.count ? (thk_cursor){bytes.as.text, bytes.as.text + bytes.count} : (thk_cursor){0};
 }
 
-/* Whether `bytes` are exactly one map, which `frame` is then fit to unpack. */
+/* Whether `bytes` are exactly one msgpack map. If so, `frame` can be unpacked. */
 bool is_packed_map(thk_value bytes, thk_frame *frame);
 
 #endif

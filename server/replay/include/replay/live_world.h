@@ -14,7 +14,7 @@ typedef struct {
     ResendWindow resend;
 } LiveWorld;
 
-/* What a thread needs to work on any of them. */
+/* What one thread needs to tick, save or restore any world. */
 typedef struct {
     const thk_registry *registry;
     size_t max_entities;

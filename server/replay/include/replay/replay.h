@@ -23,17 +23,17 @@ struct History {
     thk_status (*next)(History *history, Entry *entry, thk_error *error);
 };
 
-/* Its next entry, which must be an image if it `is_first`, and only then. */
+/* Reads the next entry. It fails unless the first entry, and only the first, is an image. */
 thk_status history_read(History *history, bool is_first, Entry *entry, thk_error *error);
 
 /* The caller sets the first group of members, and leaves the rest zero. */
 typedef struct {
     History *history;
     TickResources *resources;
-    /* Optional: this brain serves for this source, which then needs no compiling. */
+    /* Optional: where the history has this source, this brain is used, and nothing is compiled. */
     thk_value known_source;
     thk_brain *known_brain;
-    bool is_edited; /* it has other source, so replies may differ from the history's */
+    bool is_edited; /* `known_brain` is an edit of that source, so replies may differ */
     /* The world already differs from the one that the game saw. Replies are not compared, and the
      * game's results are left out, because their tickets may now belong to other actions. */
     bool has_diverged;

@@ -10,10 +10,10 @@ void source_add_file(thk_buffer *source, thk_source_file file);
 /* False at the end, or where the source is damaged; the cursor then stays. */
 bool source_next_file(thk_cursor *cursor, thk_source_file *file);
 
-/* The bytes of its texts and file names. */
+/* The size of the source's texts and file names together. */
 size_t source_size(thk_value source);
 
-/* The same files under other paths are still the same brain. */
+/* Whether the files have the same texts. Their names do not matter. */
 bool source_has_same_texts(thk_value a, thk_value b);
 
 /* Returns NULL, with the first error in `error`, if it doesn't compile. The caller frees

@@ -1,18 +1,18 @@
-// One agent's past, read from the daemon a stretch at a time and kept.
-import { STATUS_ROOM, fetchStretch } from "./api.js";
+// One agent's past, read from the daemon a range at a time and kept.
+import { STATUS_ROOM, fetchTraceRange } from "./api.js";
 
-/** @import { Deed, Habit, Note, Stretch } from "./api.js" */
+/** @import { ActionRun, ThinkGroup, Note, TraceRange } from "./api.js" */
 
 /** The past is read backwards in blocks, since each costs the daemon a jump. */
 const BLOCK_TICKS = 400;
 
-export class Chronicle {
-  /** @type {Map<string, Deed>} By ticket. */
-  deeds = new Map();
+export class AgentHistory {
+  /** @type {Map<string, ActionRun>} By ticket. */
+  runs = new Map();
   /** @type {Note[]} */
   notes = [];
-  /** @type {(Habit & {brain: string})[]} In order. */
-  habits = [];
+  /** @type {(ThinkGroup & {brain: string})[]} In order. */
+  thinkGroups = [];
   /** @type {[number, number][]} The ranges of ticks that have been read, in order. */
   known = [];
   /** @type {Map<string, Set<number>>} By brain: the nodes that any agent ticked. */
@@ -33,21 +33,21 @@ export class Chronicle {
     this.onGrowth = onGrowth;
   }
 
-  /** @param {Stretch} stretch */
-  #add(stretch) {
-    for (const deed of stretch.deeds) {
-      const other = this.deeds.get(deed.ticket) ?? deed;
-      const [from, to] = [Math.min(deed.from, other.from), Math.max(deed.to, other.to)];
-      this.deeds.set(deed.ticket, { ...other, ...deed, from, to });
+  /** @param {TraceRange} range */
+  #add(range) {
+    for (const run of range.runs) {
+      const other = this.runs.get(run.ticket) ?? run;
+      const [from, to] = [Math.min(run.from, other.from), Math.max(run.to, other.to)];
+      this.runs.set(run.ticket, { ...other, ...run, from, to });
     }
-    for (const note of stretch.notes) this.notes.push(note);
-    const habits = stretch.thoughts.map((habit) => ({ ...habit, brain: stretch.brain_key }));
-    this.habits = this.habits.concat(habits).sort((a, b) => a.ticks[0] - b.ticks[0]);
-    const reached = this.reached.get(stretch.brain_key) ?? new Set();
-    stretch.reached.forEach((isReached, node) => isReached && reached.add(node));
-    if (reached.size) this.reached.set(stretch.brain_key, reached);
+    for (const note of range.notes) this.notes.push(note);
+    const thinkGroups = range.thoughts.map((thinkGroup) => ({ ...thinkGroup, brain: range.brain_key }));
+    this.thinkGroups = this.thinkGroups.concat(thinkGroups).sort((a, b) => a.ticks[0] - b.ticks[0]);
+    const reached = this.reached.get(range.brain_key) ?? new Set();
+    range.reached.forEach((isReached, node) => isReached && reached.add(node));
+    if (reached.size) this.reached.set(range.brain_key, reached);
 
-    const ranges = this.known.concat([[stretch.from, stretch.to]]).sort((a, b) => a[0] - b[0]);
+    const ranges = this.known.concat([[range.from, range.to]]).sort((a, b) => a[0] - b[0]);
     this.known = [];
     for (const range of ranges) {
       const before = this.known.at(-1);
@@ -63,9 +63,9 @@ export class Chronicle {
   trim(first) {
     if (first <= this.#first) return;
     this.#first = first;
-    for (const [ticket, { to }] of this.deeds) if (to < first) this.deeds.delete(ticket);
+    for (const [ticket, { to }] of this.runs) if (to < first) this.runs.delete(ticket);
     this.notes = this.notes.filter(({ tick }) => tick >= first);
-    this.habits = this.habits.filter(({ ticks }) => ticks[ticks.length - 1] >= first);
+    this.thinkGroups = this.thinkGroups.filter(({ ticks }) => ticks[ticks.length - 1] >= first);
   }
 
   /**
@@ -90,12 +90,12 @@ export class Chronicle {
       const gap = this.#latestGap(from, to);
       if (!gap) return false;
       for (let [start, end] = gap; start <= end && !this.isClosed;) {
-        const stretch = await fetchStretch(this.world, this.agent, start, end);
-        this.trim(stretch.first);
-        if (stretch.from < start) return false; // Another world has taken its name.
-        if (stretch.from <= end) this.#add(stretch);
+        const range = await fetchTraceRange(this.world, this.agent, start, end);
+        this.trim(range.first);
+        if (range.from < start) return false; // Another world has taken its name.
+        if (range.from <= end) this.#add(range);
         this.onGrowth();
-        start = stretch.to + 1;
+        start = range.to + 1;
       }
       return !this.isClosed;
     });
@@ -131,13 +131,13 @@ export class Chronicle {
    * @param {string} [name] Only these.
    */
   starts(name) {
-    const deeds = [...this.deeds.values()].filter(
+    const runs = [...this.runs.values()].filter(
       ({ action, args }) => args && action === (name ?? action),
     );
     const events = this.notes.filter(
       ({ kind, text }) => kind === "event" && text === (name ?? text),
     );
-    return [...deeds.map(({ from }) => from), ...events.map(({ tick }) => tick)];
+    return [...runs.map(({ from }) => from), ...events.map(({ tick }) => tick)];
   }
 
   /**
@@ -147,8 +147,8 @@ export class Chronicle {
    */
   ticksWhen(brain, node, status) {
     const visit = node * STATUS_ROOM + status;
-    return this.habits
-      .filter((habit) => habit.brain === brain && habit.visits.includes(visit))
+    return this.thinkGroups
+      .filter((thinkGroup) => thinkGroup.brain === brain && thinkGroup.visits.includes(visit))
       .flatMap(({ ticks }) => ticks);
   }
 }

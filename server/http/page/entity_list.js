@@ -1,6 +1,6 @@
 // The search, the entities that it finds, and the key to the map's colours.
 import { byId, el, inputById, onPick, show } from "./dom.js";
-import { actionDot, countText } from "./looks.js";
+import { actionDot, countText } from "./format.js";
 
 /** @import { Survey } from "./api.js" */
 
@@ -40,7 +40,7 @@ export function kindOf(survey, index) {
   return survey.trees[survey.tree[index] - 1] ?? survey.tags[survey.tag[index] - 1] ?? "";
 }
 
-export class Roster {
+export class EntityList {
   #search = inputById("search");
 
   /**
@@ -48,14 +48,14 @@ export class Roster {
    * @param {() => void} redraw
    */
   constructor(pick, redraw) {
-    onPick(byId("roster"), "entity", pick);
+    onPick(byId("entity-list"), "entity", pick);
     onPick(byId("legend"), "query", (query) => {
       this.#search.value = this.query === query ? "" : query;
       redraw();
     });
     this.#search.addEventListener("input", redraw);
     this.#search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") byId("roster").querySelector("button")?.click();
+      if (event.key === "Enter") byId("entity-list").querySelector("button")?.click();
     });
   }
 
@@ -101,7 +101,7 @@ export class Roster {
       );
     });
     const unlisted = agents.length + things.length - rows.length;
-    show(byId("roster"), [
+    show(byId("entity-list"), [
       ...rows,
       unlisted > 0 && el("p.faint", {}, `and ${countText(unlisted)} more; search to narrow them`),
       !rows.length && el("p.faint", {}, "Nothing is found at this tick."),
