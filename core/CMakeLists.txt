@@ -1,5 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c debug/*.c expr/*.c image/*.c lang/*.c plan/*.c
-  plan/*/*.c space/*.c tree/*.c world/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 # An edit to any of the engine's files changes its revision, which recompiles one generated file.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
@@ -36,12 +35,12 @@ add_core_objects(thicket_core_pic ${sources})
 target_compile_options(thicket_core_pic PRIVATE -fno-semantic-interposition)
 set_target_properties(thicket_core_pic PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# For upgrade tests: the engine with other planner constants (plan/tuning.h) and another revision.
+# For upgrade tests: the engine with other planner constants (search/tuning.h) and another revision.
 # Link it directly into an executable. Its objects then replace those of thicket_core.
 if(BUILD_TESTING)
   set(tuned_sources "")
   foreach(source IN LISTS sources)
-    file(STRINGS "${source}" includes_tuning REGEX "^#include \"plan/(tuning|grounder)\\.h\"")
+    file(STRINGS "${source}" includes_tuning REGEX "^#include \"(search/tuning|planner/grounding/grounder)\\.h\"")
     if(includes_tuning)
       list(APPEND tuned_sources "${source}")
     endif()

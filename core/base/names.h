@@ -16,9 +16,6 @@ void *names_find_sized(const Names *names, const char *name, size_t size);
 /* Offers every name, in the order in which they were added. */
 void names_offer(const Names *names, Guess *guess);
 
-/* Empties the table. Its memory stays in the arena. */
-static inline void names_free(Names *names) { names->entries = NULL; }
-
 static inline void *names_find(const Names *names, const char *name) {
     return names_find_sized(names, name, strlen(name));
 }

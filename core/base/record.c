@@ -4,9 +4,9 @@
 
 enum { FEW_RECORDS = 24, MOST_DIGIT_BITS = 11 };
 
-static void insertion_sort(Record *records, size_t count) {
+static void insertion_sort(IdRecord *records, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        Record moving = records[i];
+        IdRecord moving = records[i];
         size_t at = i;
         for (; at > 0 && records[at - 1].id > moving.id; at--) records[at] = records[at - 1];
         records[at] = moving;
@@ -15,7 +15,7 @@ static void insertion_sort(Record *records, size_t count) {
 
 /* A radix sort from the highest bits in which the ids differ, so that random 64-bit ids cost no
  * more passes than small ones. Runs of FEW_RECORDS or less are left for insertion_sort. */
-static void group(Record *records, Record *spare, size_t count) {
+static void group(IdRecord *records, IdRecord *spare, size_t count) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
         least = records[i].id < least ? records[i].id : least;
@@ -39,20 +39,20 @@ static void group(Record *records, Record *spare, size_t count) {
     }
 }
 
-void records_sort(Record *records, size_t count, Arena *arena) {
+void records_sort(IdRecord *records, size_t count, Arena *arena) {
     size_t sorted = 1;
     while (sorted < count && records[sorted - 1].id <= records[sorted].id) sorted++;
     if (sorted >= count) return;
-    if (count > FEW_RECORDS) group(records, TAKE_ARRAY(arena, Record, count), count);
+    if (count > FEW_RECORDS) group(records, TAKE_ARRAY(arena, IdRecord, count), count);
     insertion_sort(records, count);
 }
 
 static int by_id(const void *left, const void *right) {
-    const Record *a = left, *b = right;
+    const IdRecord *a = left, *b = right;
     return (a->id > b->id) - (a->id < b->id);
 }
 
-bool records_have(const Records *records, uint64_t id) {
+bool records_have(const IdRecords *records, uint64_t id) {
     return records->count &&
-           bsearch(&(Record){id}, records->items, records->count, sizeof(Record), by_id);
+           bsearch(&(IdRecord){id}, records->items, records->count, sizeof(IdRecord), by_id);
 }

@@ -12,14 +12,14 @@ typedef struct {
         uint64_t number;
         void *data;
     };
-} Record;
+} IdRecord;
 
-typedef VECTOR(Record) Records;
+typedef VECTOR(IdRecord) IdRecords;
 
 /* Stable, and linear in `count`. Takes working space from `arena`. */
-void records_sort(Record *records, size_t count, Arena *arena);
+void records_sort(IdRecord *records, size_t count, Arena *arena);
 
 /* `records` is sorted. */
-bool records_have(const Records *records, uint64_t id);
+bool records_have(const IdRecords *records, uint64_t id);
 
 #endif

@@ -78,7 +78,6 @@ char *import_files(const thk_source *files, size_t count, const LeafChoices *cho
     }
     for (size_t i = 0; source && i < importer.warnings.count; i++)
         fprintf(messages, "%s\n", importer.warnings.items[i]);
-    for (size_t i = 0; i < importer.tables.count; i++) names_free(importer.tables.items[i]);
     scratch_free(&importer.pass);
     scratch_free(&importer.lasting);
     return source;

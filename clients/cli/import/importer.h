@@ -94,7 +94,6 @@ typedef struct {
     Lines warnings, marks;
     bool is_final, has_learned;
     size_t depth, node_count, repeated_bytes;
-    VECTOR(Names *) tables;
     Names *node_names, *value_names, *custom_by_name, *field_by_meaning;
     VECTOR(struct Custom *) customs;
     Lines fields, vars;

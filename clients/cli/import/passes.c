@@ -51,7 +51,6 @@ const char *join(Importer *importer, Lines parts, const char *separator) {
 
 Names *new_table(Importer *importer) {
     Names *table = NEW(&importer->lasting, Names);
-    PUSH_IN(&importer->lasting, importer->tables, table);
     return table;
 }
 

@@ -1,6 +1,6 @@
 /* The statements of a scenario file. */
 #include "scenario/reader.h"
-#include "world/convert.h"
+#include "value/convert.h"
 
 const char *const verb_words[VERB_COUNT] = {"starts", "cancels", "amends", "runs"};
 
@@ -243,7 +243,6 @@ static void end_scenario(Reader *reader) {
     }
     reader->has_ticked = reader->opening_has_ticked;
     reader->has_changes = reader->opening_has_changes;
-    names_free(&reader->actors);
     reader->actors = (Names){0};
 }
 
@@ -297,7 +296,6 @@ void read_scenarios(Reader *reader) {
     reader->scenario = &reader->suite->opening;
     while (reader_advance(reader)) read_statement(reader);
     end_scenario(reader);
-    names_free(&reader->opening_actors);
     if (!reader->suite->scenarios.count && !reader->report->errors)
         reader_error(reader, reader->end->site, "the file has no 'scenario'");
 }

@@ -1,6 +1,6 @@
 /* Values, written as in a brain and read by their declared type, into their form on the wire. */
 #include "scenario/reader.h"
-#include "world/convert.h"
+#include "value/convert.h"
 
 static bool read_number(Reader *reader, const Type *type, thk_value *value) {
     bool is_negative = reader_takes(reader, "-"), is_float = type->kind == TYPE_FLOAT;
@@ -72,7 +72,6 @@ static bool read_map(Reader *reader, const Type *type, thk_value *value) {
                    read_entry_value(reader, type->element, &entry.value) && ends_item(reader, "}");
         PUSH_IN(reader->arena, entries, entry);
     }
-    names_free(&seen);
     *value = wire_map(entries);
     return is_sound;
 }

@@ -5,8 +5,8 @@
 #ifndef THICKET_CLI_SCENARIO_READER_H
 #define THICKET_CLI_SCENARIO_READER_H
 
-#include "lang/lexer.h"
 #include "scenario/steps.h"
+#include "syntax/lexer.h"
 
 typedef struct {
     Report *report;

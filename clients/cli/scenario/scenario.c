@@ -65,7 +65,6 @@ static bool play_source(const thk_source *source, const ScenarioOptions *options
     for (size_t i = 0; i < diagnostics.count; i++) diagnostic_print(&diagnostics.items[i]);
     thk_diagnostics_free(&diagnostics);
     if (is_sound) play_suite(&suite, source, options, tally);
-    vocabulary_free(&suite.words);
     brain_files_free(&files);
     scratch_free(&arena);
     return is_sound;

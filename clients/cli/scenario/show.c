@@ -85,7 +85,7 @@ void show_orders(const Stage *stage, uint64_t agent, Verb verb) {
 void show_failure(const Stage *stage, const Step *step) {
     const char *text = stage->source->text;
     size_t begin = step->site.offset, end = begin + step->site.size;
-    while (begin > source_mark_size(stage->source) && !strchr("\r\n", text[begin - 1])) begin--;
+    while (begin > source_bom_size(stage->source) && !strchr("\r\n", text[begin - 1])) begin--;
     end += strcspn(text + end, "#\r\n");
     show_text(stage->source->name);
     printf(":%" PRIu32 ": failed: ", step->site.line);

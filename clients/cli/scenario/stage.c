@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "support/terminal.h"
-#include "world/convert.h"
+#include "value/convert.h"
 
 enum { MOST_TICKS = 1000000 };
 #define DEFAULT_TICK_LENGTH 0.05

@@ -2,8 +2,8 @@
 #ifndef THICKET_CLI_SCENARIO_STEPS_H
 #define THICKET_CLI_SCENARIO_STEPS_H
 
-#include "expr/type.h"
-#include "lang/report.h"
+#include "syntax/diagnostics.h"
+#include "value/type.h"
 
 /* An entity of a scenario. Ids count from 1, in the order of the declarations. */
 typedef struct {
@@ -93,6 +93,5 @@ typedef struct {
 extern const Type tree_name_type, tag_name_type;
 
 void vocabulary_fill(Vocabulary *words, thk_brain *brain, Arena *arena);
-void vocabulary_free(Vocabulary *words);
 
 #endif

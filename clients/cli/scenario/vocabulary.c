@@ -1,7 +1,7 @@
 /* Collects the names and types that a compiled brain declares. */
-#include "lang/compiler.h"
+#include "program/action.h"
+#include "program/brain.h"
 #include "scenario/steps.h"
-#include "tree/action.h"
 
 const Type tree_name_type = {.kind = TYPE_STRING, .name = "tree"};
 const Type tag_name_type = {.kind = TYPE_STRING, .name = "tag"};
@@ -58,16 +58,9 @@ void vocabulary_fill(Vocabulary *words, thk_brain *brain, Arena *arena) {
     add_variables(&words->globals, arena, &brain->globals);
     for (size_t i = 0; i < brain->signals.count; i++)
         add_signal(words, arena, brain->signals.items[i]);
-    for (size_t i = 0; i < brain->host->symbols.count; i++) {
-        const Symbol *symbol = brain->host->symbols.items[i];
+    for (size_t i = 0; i < brain->declared.symbols.count; i++) {
+        const Symbol *symbol = brain->declared.symbols.items[i];
         DeclarationKind kind = symbol->declaration->kind;
         if (kind == DECLARE_ACTION || kind == DECLARE_EVENT) add_action(words, arena, symbol);
     }
-}
-
-void vocabulary_free(Vocabulary *words) {
-    names_free(&words->actions);
-    names_free(&words->signals);
-    names_free(&words->own);
-    names_free(&words->globals);
 }

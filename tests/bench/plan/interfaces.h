@@ -11,7 +11,7 @@
 
 typedef struct {
     bool fast;
-    Search *search;
+    PlanSearch *search;
     Arena prepared;
     thk_planner *planner;
     thk_client *client;

@@ -4,7 +4,7 @@
 
 #include <thicket/data.h>
 
-#include "plan/search/search.h"
+#include "search/search.h"
 
 typedef struct {
     const char *name;

@@ -4,8 +4,8 @@
 #include "common/report.h"
 #include "interfaces.h"
 #include "support/system.h"
+#include "value/convert.h"
 #include "villages.h"
-#include "world/convert.h"
 
 /* In ticks. */
 enum { TICKS = 2000, WORK_TIME = 12, GROWING_TIME = 400, RAID_PERIOD = 200 };

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "support/system.h"
-#include "world/convert.h"
+#include "value/convert.h"
 
 extern const char village_brain[];
 

@@ -36,10 +36,10 @@ const keywordsIn = (source) =>
 
 test("the grammar knows every keyword of the language", () => {
   // The parser has no table of them: a keyword is any word that it quotes alone.
-  const parser = readdirSync(at("core/lang"))
+  const parser = readdirSync(at("core/syntax"))
     .filter((file) => file.startsWith("parse"))
-    .flatMap((file) => captured(read(`core/lang/${file}`), /"([a-z_]+)"/g));
-  const literals = captured(read("core/lang/check_name.c"), /\{"(\w+)", &\w+_type,/g);
+    .flatMap((file) => captured(read(`core/syntax/${file}`), /"([a-z_]+)"/g));
+  const literals = captured(read("core/compiler/check_name.c"), /\{"(\w+)", &\w+_type,/g);
   const values = read("docs/language.md").match(/^\| type \|.*?\n\n/ms)[0];
   const types = captured(values, /^\|(.*?)\|/gm).flatMap((cell) => captured(cell, /`([a-z]+)/g));
   const expected = new Set([...parser, ...literals, ...types, "self"]);

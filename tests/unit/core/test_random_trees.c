@@ -1,7 +1,7 @@
 /* Properties that hold for any tree, on seeded random ones. */
 #include "random_tree.h"
 
-#include "tree/node.h"
+#include "eval/life_cycle.h"
 
 enum {
     BRAINS = 120,

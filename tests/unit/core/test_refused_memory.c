@@ -2,8 +2,8 @@
  * its second, and so on until it succeeds. The sanitizers find what a stopped call leaks. */
 #include "random_tree.h"
 
-#include "world/convert.h"
-#include "world/tick.h"
+#include "state/tick.h"
+#include "value/convert.h"
 
 #include <glob.h>
 #include <thicket/plugin.h>

@@ -2,7 +2,7 @@
 #ifndef THICKET_TEST_PLAN_REPLAY_H
 #define THICKET_TEST_PLAN_REPLAY_H
 
-#include "plan/search/search.h"
+#include "search/search.h"
 
 /* Of `options`, only the callback is used. */
 bool replay_holds(const GroundTask *task, const Cell *state, const SearchOptions *options,

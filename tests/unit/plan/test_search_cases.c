@@ -37,7 +37,7 @@
 enum { MOST_VARIABLES = 200 };
 
 typedef struct {
-    Search *search;
+    PlanSearch *search;
     Arena arena;
     SearchOptions options;
     const SearchSpace *space;

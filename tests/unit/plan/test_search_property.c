@@ -240,7 +240,7 @@ static void check_answer(const Sample *sample, const SearchOptions *options,
 /* In slices, by a searcher with another past, and with rubbish in the variables that it says it
  * doesn't read. */
 static void check_repeatable(Sample *sample, const SearchSpace *space, const SearchOptions *options,
-                             const SearchResult *whole, Search *other) {
+                             const SearchResult *whole, PlanSearch *other) {
     Cell start[MOST_VARIABLES];
     for (uint32_t i = 0; i < sample->task.variable_count; i++)
         start[i] = search_reads(space, i) ? sample->start[i] : (Cell){.i = -12345};
@@ -260,7 +260,7 @@ static void compare_with_dijkstra(Flavour flavour) {
     long samples = wanted ? strtol(wanted, NULL, 10) : 20000, long_plans = 0, without_plan = 0;
     Sample sample = {.seed = flavour, .flavour = flavour};
     Dijkstra *dijkstra = memory_zeroed(sizeof *dijkstra);
-    Search *search = search_create(), *other = search_create();
+    PlanSearch *search = search_create(), *other = search_create();
     SearchOptions options = search_options_default();
     options.compute = compute;
     options.context = &sample;

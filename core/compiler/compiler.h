@@ -1,0 +1,177 @@
+/* What the passes of the compiler share. A function that fails has reported why, and returns false
+ * or NULL; its callers then report nothing more. */
+#ifndef THICKET_COMPILER_COMPILER_H
+#define THICKET_COMPILER_COMPILER_H
+
+#include "program/brain.h"
+#include "program/registry.h"
+
+/* A `let`, a role or an action whose text is being checked, and those that led to it. */
+typedef struct Expansion {
+    const Symbol *symbol;
+    const struct Expansion *outer;
+} Expansion;
+
+/* The enums that have a member of one name. */
+typedef struct {
+    const Type *type, *rival;
+} MemberOwners;
+
+/* One local name: a parameter, a private var or a list's item. `value` is NULL if it is broken. */
+typedef struct Scope {
+    const struct Scope *outer;
+    const char *name;
+    const Expr *value;
+} Scope;
+
+typedef struct Compiler {
+    const thk_registry *registry;
+    thk_brain *brain;
+    Arena *arena;   /* the brain's */
+    Arena *scratch; /* with the syntax trees; no tick reads it */
+    Report *report;
+    TypeContext types;
+
+    size_t terms, node_count; /* expanded so far */
+    size_t planned_terms;
+    unsigned term_depth, node_depth;
+    uint32_t local_count;
+    const Expansion *expanding;
+    uint64_t *roles_used; /* NULL where no role may be named */
+    struct Domain *domain;
+    bool has_travel;
+    bool is_for_goal; /* it compiles a goal for a finished brain, which other threads read */
+    VECTOR(const Node *) resets; /* of all the trees that have been laid out */
+    Tick *evaluator;             /* evaluates constant expressions */
+} Compiler;
+
+/* ---- compile.c ---- */
+
+/* Always false. */
+bool compiler_error(Compiler *compiler, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Reports that the expanded brain has more of `what` than `limit`, and stops compiling. */
+bool compiler_over_limit(Compiler *compiler, Site site, int limit, const char *what);
+/* A copy that the brain keeps. */
+const char *compiler_keep(Compiler *compiler, const char *text);
+/* "a float", "an int". */
+const char *compiler_type_phrase(Compiler *compiler, const Type *type);
+
+/* A compiler for expressions in a finished brain. What it makes lives in `arena`. Its source is the
+ * one after the brain's own. */
+Compiler compiler_for_goal(thk_brain *brain, Arena *arena, Report *report, Tick *evaluator);
+
+static inline void symbol_note_use(const Compiler *compiler, Symbol *symbol) {
+    if (!compiler->is_for_goal) symbol->used = true;
+}
+
+static inline bool is_expanding(const Compiler *compiler, const Symbol *symbol) {
+    const Expansion *expansion = compiler->expanding;
+    while (expansion && expansion->symbol != symbol) expansion = expansion->outer;
+    return expansion != NULL;
+}
+
+/* ---- declare.c ---- */
+
+Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind);
+
+void declare_all(Compiler *compiler, const Declarations *declarations);
+/* A name that starts with a dot is only for images, and without one images leave it out. A var must
+ * be added before any tree is laid out. */
+Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role);
+/* Finds it, or adds it; but a guest adds nothing, and gets NULL. */
+const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);
+/* Reads a variable's type, range and initial value. It has no offset yet. */
+Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
+
+/* ---- declare_calls.c ---- */
+
+bool declare_signature(Compiler *compiler, Symbol *symbol);
+/* Of an event too. */
+bool declare_action(Compiler *compiler, Symbol *symbol);
+bool declare_signal(Compiler *compiler, Symbol *symbol);
+
+/* ---- make_expr.c ---- */
+
+/* An expression with room for its operands. Fill it in, then pass it to expr_finish. */
+Expr *expr_new(Compiler *compiler, ExprKind kind, const Type *type, Site site,
+               size_t operand_count);
+/* Computes it now if it is constant. NULL if it, or an operand, is. */
+const Expr *expr_finish(Compiler *compiler, Expr *expr);
+const Expr *expr_constant(Compiler *compiler, const Type *type, const Cell *value, Site site);
+/* `owner` is NULL for the agent's own. */
+const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Expr *owner,
+                          Site site);
+/* A read of a fresh local. */
+const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site);
+/* With operands of its own, to change and then pass to expr_finish. */
+Expr *expr_copy(Compiler *compiler, const Expr *expr);
+/* `and`, `or`, or `not`, which has no `right`. */
+const Expr *expr_logic(Compiler *compiler, ExprKind kind, const Expr *left, const Expr *right);
+/* `expr` must convert to `type`. */
+const Expr *expr_convert(Compiler *compiler, const Expr *expr, const Type *type);
+/* The same expression, for messages that point at `site`. */
+const Expr *expr_at(Compiler *compiler, const Expr *expr, Site site);
+
+/* ---- check_term.c ---- */
+
+/* `hint` may be NULL. It tells which enum a member is of, and what an empty list holds. */
+const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+/* `what` names the thing that needs this type. */
+const Expr *check_as(Compiler *compiler, const Scope *scope, const Term *term, const Type *type,
+                     const char *what);
+bool expr_has_unknown(const Expr *expr);
+bool require_constant(Compiler *compiler, const Expr *expr, const char *what);
+const Scope *scope_add(Compiler *compiler, const Scope *outer, const char *name, const Expr *value);
+/* Where an expression begins, which is where a message about all of it points. */
+Site term_start(const Term *term);
+
+/* ---- check_name.c ---- */
+
+const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term);
+const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
+/* Calls the registry's function or operator of this name. */
+const Expr *check_function(Compiler *compiler, const Scope *scope, const char *name,
+                           const SyntaxArguments *arguments, Site site);
+/* The same, for one or two operands that are checked already. `right` may be NULL. */
+const Expr *check_operation(Compiler *compiler, const char *name, const Expr *left,
+                            const Expr *right, Site site);
+/* Finds the errors in a `let` that nothing uses. */
+void check_let_alone(Compiler *compiler, Symbol *let);
+
+/* ---- check_arguments.c ---- */
+
+/* A call's arguments, by parameter. */
+typedef struct {
+    const Signature *signature;
+    const Term **terms;  /* NULL where it was left out */
+    const Expr **values; /* converted, with defaults filled in, in the brain's arena */
+    const Type *result;
+} Match;
+
+/* Chooses the first of the overloads that the arguments fit. */
+bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *overloads,
+                     const SyntaxArguments *arguments, Site site, Match *match);
+/* `type` may be NULL, and then the default has its own. */
+const Expr *default_value(Compiler *compiler, const Parameter *parameter, const Type *type,
+                          Site site);
+/* Stand-ins for the arguments of a tree or a `let` that is checked on its own. */
+bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match);
+
+/* ---- check_tree.c, layout.c and describe.c ---- */
+
+void check_trees(Compiler *compiler);
+/* The node that runs an action as a plan's step. Its parameters after the first `count` take their
+ * defaults. */
+Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *arguments,
+                 size_t count, Site site);
+/* Gives the nodes their ids and memory, and adds the tree to the brain. `root` may be NULL. */
+void layout_tree(Compiler *compiler, const char *name, Node *root);
+thk_value describe_brain(Compiler *compiler);
+
+/* ---- lint.c ---- */
+
+void lint_nodes(Report *report, const Node *root);
+void lint_unused(Compiler *compiler);
+
+#endif

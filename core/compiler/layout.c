@@ -1,0 +1,102 @@
+/* Decides where in a block each node's memory goes. */
+#include "compiler/compiler.h"
+#include "eval/action_state.h"
+
+typedef struct {
+    Compiler *compiler;
+    Tree *tree;
+} Layout;
+
+static void lay_out_cell(Layout *layout, Variable *variable) {
+    variable->offset = layout->tree->cell_count;
+    layout->tree->cell_count += variable->type->width;
+    PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
+}
+
+/* Returns whether it has objects that must be let go when it ends. */
+static bool lay_out_memory(Layout *layout, Node *node) {
+    Tree *tree = layout->tree;
+    bool forgets = false, holds_objects = false;
+    node->word = tree->word_count;
+    tree->word_count += 1 + (uint32_t)node->flags.count;
+    for (size_t i = 0; i < node->flags.count; i++) {
+        forgets |= node->flags.items[i].lifetime == LIFE_RESUME;
+        node->has_running_memory |= node->flags.items[i].lifetime == LIFE_RUNNING;
+    }
+    node->cell = tree->cell_count;
+    for (size_t i = 0; i < node->cells.count; i++) {
+        Variable *cell = node->cells.items[i];
+        lay_out_cell(layout, cell);
+        forgets |= cell->lifetime == LIFE_RESUME;
+        holds_objects |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
+    }
+    node->has_running_memory |= holds_objects;
+    if (forgets) {
+        node->visit_word = tree->word_count;
+        tree->word_count += 2;
+        PUSH_IN(layout->compiler->arena, tree->forgetful, node);
+    }
+    if (node->label) node->reset_word = tree->word_count++;
+    return holds_objects;
+}
+
+static void lay_out_node(Layout *layout, Node *node) {
+    thk_brain *brain = layout->compiler->brain;
+    node->id = (uint32_t)brain->nodes.count;
+    PUSH_IN(layout->compiler->arena, brain->nodes, node);
+    node->needs_tidying = lay_out_memory(layout, node);
+    node->needs_tidying |= !node->type->is_tidy && (node->first || node->has_running_memory);
+    bool pins = node->type->pins;
+    if (pins) PUSH_IN(layout->compiler->arena, layout->tree->atomics, node);
+    if (node->type->plans) PUSH_IN(layout->compiler->arena, layout->tree->achieves, node);
+    if (node->type->release_removed)
+        PUSH_IN(layout->compiler->arena, layout->tree->removal_watchers, node);
+    FOR_EACH_CHILD (child, node) {
+        lay_out_node(layout, (Node *)child);
+        node->cost += child->cost;
+        pins |= child->pin_word != 0;
+    }
+    if (pins) {
+        node->pin_word = layout->tree->word_count;
+        layout->tree->word_count += PIN_WORDS;
+    }
+    node->tick = node_code(node);
+    node->last_id = (uint32_t)brain->nodes.count - 1;
+}
+
+/* Actions that cannot be open at once share a cell for their ticket. That is safe even while one
+ * replaces another, since a new ticket is written only after the tick's cancels have been made.
+ * Returns the offset after the last cell that is used. */
+static uint32_t lay_out_tickets(Node *node, uint32_t first) {
+    node->ticket_cell = first;
+    uint32_t end = first + (node->type->has_ticket);
+    FOR_EACH_CHILD (child, node) {
+        uint32_t child_end =
+            lay_out_tickets((Node *)child, node->type->is_concurrent ? end : first);
+        if (child_end > end) end = child_end;
+    }
+    return end;
+}
+
+void layout_tree(Compiler *compiler, const char *name, Node *root) {
+    thk_brain *brain = compiler->brain;
+    Tree *tree = NEW(compiler->arena, Tree);
+    *tree = (Tree){name, root, (uint32_t)brain->trees.count, .cell_count = brain->var_cells};
+    PUSH_IN(compiler->arena, brain->trees, tree);
+    if (!root) {
+        PUSH_IN(compiler->arena, brain->nodes, NULL);
+        return;
+    }
+    names_add(&brain->tree_names, compiler->arena, name, tree);
+    Layout layout = {compiler, tree};
+    lay_out_node(&layout, root);
+    for (size_t i = 0; i < compiler->registry->with_passes.count; i++) {
+        const NodeType *type = compiler->registry->with_passes.items[i];
+        if (type->after_layout) type->after_layout(compiler, root);
+    }
+    for (uint32_t end = lay_out_tickets(root, tree->cell_count); tree->cell_count < end;) {
+        Variable *ticket = NEW(compiler->arena, Variable);
+        *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
+        lay_out_cell(&layout, ticket);
+    }
+}

@@ -1,0 +1,367 @@
+/* Takes expressions apart into what steps change and what they don't. */
+#include "compiler/compiler.h"
+#include "compiler/planning.h"
+#include "eval/assignment.h"
+#include "planner/domain/domain.h"
+#include "planner/grounding/facts.h"
+#include "program/function.h"
+
+/* A condition with more alternatives than this stays an expression. */
+enum { MOST_ALTERNATIVES = 16 };
+
+/* Locals that stand for expressions; or, without a value, that a list expression binds. */
+typedef struct Stand {
+    const struct Stand *outer;
+    uint32_t local;
+    const Expr *value;
+} Stand;
+
+static const Stand *find_stand(const Stand *stand, uint32_t local) {
+    while (stand && stand->local != local) stand = stand->outer;
+    return stand;
+}
+
+static void give_up(const Lowering *lowering, const Expr *expr, const char *why) {
+    Compiler *compiler = lowering->compiler;
+    if (lowering->schema->obstacle) return;
+    lowering->schema->obstacle =
+        scratch_format(compiler->arena, "the planner cannot follow '%s', since %s",
+                       expr_text(compiler->scratch, compiler->brain, expr), why);
+    lowering->schema->site = expr->site;
+}
+
+/* ---- Filling in parameters and lets ---- */
+
+/* NULL once the brain has passed a limit. */
+static const Expr *substitute(const Lowering *lowering, const Stand *stands, const Expr *expr) {
+    Compiler *compiler = lowering->compiler;
+    const Stand *stand = expr->kind == EXPR_LOCAL ? find_stand(stands, expr->index) : NULL;
+    if (stands && (compiler->planned_terms += stand ? stand->value->cost : 1) > MAX_PLANNED_TERMS)
+        compiler_over_limit(compiler, expr->site, MAX_PLANNED_TERMS,
+                            "operators and operands in the planner's steps");
+    if (compiler->report->stopped) return NULL;
+    if (stand) return stand->value;
+    if (expr->kind == EXPR_BIND) {
+        Stand bound = {stands, expr->index, substitute(lowering, stands, expr->operands[0])};
+        return bound.value ? substitute(lowering, &bound, expr->operands[1]) : NULL;
+    }
+    Expr *copy = NULL;
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        const Expr *operand = substitute(lowering, stands, expr->operands[i]);
+        if (operand != expr->operands[i] && !copy) copy = expr_copy(compiler, expr);
+        if (copy) copy->operands[i] = operand;
+    }
+    return copy ? expr_finish(compiler, copy) : expr;
+}
+
+static const Expr *filled_in(const Lowering *lowering, const Expr *expr) {
+    const StepSchema *caller = lowering->caller;
+    Stand stands[MAX_WRITTEN_PARAMETERS];
+    size_t count = caller ? caller->model->own_count : 0;
+    for (size_t i = 0; i < count; i++)
+        stands[i] = (Stand){i ? &stands[i - 1] : NULL, caller->model->locals[i]->index,
+                            caller->arguments[i]};
+    return substitute(lowering, count ? &stands[count - 1] : NULL, expr);
+}
+
+/* ---- What an expression depends on ---- */
+
+static RoleSet roles_in(const thk_brain *brain, const Expr *expr) {
+    RoleSet roles = 0;
+    for (size_t i = 0; expr->kind == EXPR_LOCAL && i < brain->roles.count; i++) {
+        if (brain->roles.items[i]->local->index == expr->index)
+            roles = lane_bit(i) | brain->roles.items[i]->parents;
+    }
+    for (size_t i = 0; i < expr->operand_count; i++) roles |= roles_in(brain, expr->operands[i]);
+    return roles;
+}
+
+static bool uses_item(const Stand *items, const Expr *expr) {
+    for (size_t i = 0; items && i < expr->operand_count; i++) {
+        if (uses_item(items, expr->operands[i])) return true;
+    }
+    return expr->kind == EXPR_LOCAL && find_stand(items, expr->index);
+}
+
+static bool is_agent_itself(const Expr *expr) { return expr_calls(expr, OP_SELF); }
+
+static bool is_moving_distance(const Domain *domain, const Expr *expr) {
+    if (!domain->whereabouts || !expr_calls(expr, OP_DISTANCE)) return false;
+    bool moves = expr->operand_count == 1;
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        const Expr *end = expr->operands[i];
+        if (end->type == &polygon_type) return false;
+        moves |= is_agent_itself(end) || (domain->has_bringers && end->type == &entity_type);
+    }
+    return moves;
+}
+
+/* Whether a step can change it. The items of a list expression are taken as they are now. */
+static bool changes_within(const Domain *domain, const Stand *items, const Expr *expr) {
+    if (expr->kind == EXPR_VARIABLE && expr->variable->is_planned && !uses_item(items, expr))
+        return true;
+    if (is_moving_distance(domain, expr) && !uses_item(items, expr)) return true;
+    Stand item = {items, expr->index, NULL};
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (changes_within(domain, expr->kind == EXPR_QUERY && i ? &item : items,
+                           expr->operands[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool changes(const Lowering *lowering, const Expr *expr) {
+    return expr && changes_within(lowering->compiler->domain, NULL, expr);
+}
+
+/* ---- Refs ---- */
+
+static const Ref *find_ref(const Domain *domain, uint64_t *hash, const Ref *wanted) {
+    for (;; ++*hash) {
+        const Ref *known = idmap_get_pointer(&domain->by_form, *hash);
+        if (!known || (known->kind == wanted->kind &&
+                       (known->read && wanted->read ? expr_is_same(known->read, wanted->read)
+                                                    : known->read == wanted->read)))
+            return known;
+    }
+}
+
+static const Ref *intern(const Lowering *lowering, Ref wanted) {
+    Compiler *compiler = lowering->compiler;
+    Domain *domain = compiler->domain;
+    uint64_t hash = hash_add(wanted.read ? expr_hash(wanted.read) : 0, wanted.kind),
+             host_hash = hash;
+    const Ref *known = domain->host ? find_ref(domain->host, &host_hash, &wanted) : NULL;
+    if (!known) known = find_ref(domain, &hash, &wanted);
+    if (!known) {
+        wanted.index = domain->ref_count++;
+        wanted.roles = wanted.read ? roles_in(compiler->brain, wanted.read) : 0;
+        known = memcpy(NEW(compiler->arena, Ref), &wanted, sizeof wanted);
+        idmap_put_pointer(&domain->by_form, &domain->heap, hash, known);
+    }
+    lowering->schema->roles |= known->roles;
+    return known;
+}
+
+static bool is_scalar(const Type *type) { return type->width == 1 && !type->is_object; }
+
+static const Ref *input_of(const Lowering *lowering, const Expr *expr) {
+    return intern(lowering, (Ref){REF_INPUT, .type = expr->type, .read = expr});
+}
+
+/* NULL unless the expression is just something that steps change. */
+static const Ref *changing_ref(const Lowering *lowering, const Expr *expr) {
+    bool is_member = expr_calls(expr, OP_IN) && expr->operands[1]->type->kind == TYPE_LIST;
+    const Expr *base = is_member ? expr->operands[1] : target_base(expr);
+    const Expr *key = base == expr ? NULL : expr->operands[!is_member];
+    if (base->kind != EXPR_VARIABLE || !base->variable->is_planned || !is_scalar(expr->type))
+        return NULL;
+    const Expr *owner = base->operand_count ? base->operands[0] : NULL;
+    if ((key && !is_scalar(key->type)) || changes(lowering, key) || changes(lowering, owner))
+        return NULL;
+    return intern(lowering, (Ref){is_member ? REF_MEMBER : REF_VALUE, 0, expr->type, expr,
+                                  base->variable, owner, key});
+}
+
+/* NULL unless it counts a list that steps change, through filters that they don't. */
+static const Ref *counting_ref(const Lowering *lowering, const Expr *expr) {
+    if (!expr_calls(expr, OP_COUNT)) return NULL;
+    const Expr *list = expr->operands[0];
+    for (; expr_is_filter(list); list = list->operands[0]) {
+        if (changes_within(lowering->compiler->domain, &(Stand){NULL, list->index},
+                           list->operands[1]))
+            return NULL;
+    }
+    if (list->kind != EXPR_VARIABLE || !list->variable->is_planned ||
+        list->type->kind != TYPE_LIST || !is_scalar(list->type->element))
+        return NULL;
+    const Expr *owner = list->operand_count ? list->operands[0] : NULL;
+    if (changes(lowering, owner)) return NULL;
+    return intern(lowering, (Ref){REF_COUNT, 0, expr->type, expr, list->variable, owner});
+}
+
+static const Ref *place_of(const Lowering *lowering, const Expr *thing) {
+    if (changes(lowering, thing))
+        give_up(lowering, thing, "it is a place that depends on what steps change");
+    return intern(lowering, (Ref){REF_LOCATION, .type = &int_type,
+                                  .read = thing && !is_agent_itself(thing) ? thing : NULL});
+}
+
+const Ref *lower_location(const Lowering *lowering, const Expr *thing) {
+    return place_of(lowering, thing ? filled_in(lowering, thing) : NULL);
+}
+
+/* ---- Residuals ---- */
+
+static const Expr *read_of(const Lowering *lowering, Residual *residual, const Ref *ref,
+                           Site site) {
+    uint32_t at = 0;
+    while (at < residual->reads.count && residual->reads.items[at] != ref) at++;
+    if (at == residual->reads.count) PUSH_IN(lowering->compiler->arena, residual->reads, ref);
+    Expr *state = expr_new(lowering->compiler, EXPR_STATE, ref->type, site, 0);
+    state->index = at;
+    return expr_finish(lowering->compiler, state);
+}
+
+/* `sum(values(map))` is the sum over every member of the enum. */
+static const Expr *spell_out_values(const Lowering *lowering, const Expr *sum) {
+    Compiler *compiler = lowering->compiler;
+    const Expr *values = sum->operands[0], *map = values->operands[0];
+    const Type *keys = map->type->key;
+    /* Each member becomes a key, a lookup and a read. */
+    compiler->domain->residual_terms += 2 * (size_t)keys->member_count;
+    Expr *list = expr_new(compiler, EXPR_LIST, values->type, values->site, keys->member_count);
+    for (uint32_t i = 0; i < keys->member_count; i++)
+        list->operands[i] =
+            check_operation(compiler, "[]", map,
+                            expr_constant(compiler, keys, &(Cell){.i = i}, map->site), map->site);
+    Expr *copy = expr_copy(compiler, sum);
+    copy->operands[0] = expr_finish(compiler, list);
+    return expr_finish(compiler, copy);
+}
+
+static const Expr *over_refs(const Lowering *lowering, Residual *residual, const Expr *expr) {
+    Compiler *compiler = lowering->compiler;
+    if (!expr || expr->kind == EXPR_CONSTANT) return expr;
+    if (compiler->report->stopped) return NULL;
+    if (++compiler->domain->residual_terms > MAX_PLANNED_TERMS) {
+        compiler_over_limit(compiler, expr->site, MAX_PLANNED_TERMS,
+                            "operators and operands in the planner's steps");
+        return NULL;
+    }
+    const Ref *ref = changing_ref(lowering, expr);
+    if (!ref) ref = counting_ref(lowering, expr);
+    if (!ref && is_scalar(expr->type) && !changes(lowering, expr)) ref = input_of(lowering, expr);
+    if (ref) return read_of(lowering, residual, ref, expr->site);
+    if (is_moving_distance(compiler->domain, expr)) {
+        Expr *call = expr_new(compiler, EXPR_CALL, &float_type, expr->site, 2);
+        call->function = &distance_between_spots;
+        for (size_t i = 0; i < 2; i++)
+            call->operands[i] = read_of(
+                lowering, residual,
+                place_of(lowering, i < expr->operand_count ? expr->operands[i] : NULL), expr->site);
+        return expr_finish(compiler, call);
+    }
+    if (expr_calls(expr, OP_SUM) && expr_calls(expr->operands[0], OP_VALUES) &&
+        expr->operands[0]->operands[0]->type->key->kind == TYPE_ENUM)
+        return over_refs(lowering, residual, spell_out_values(lowering, expr));
+    bool is_pure = expr->kind == EXPR_CALL ? !expr->function->reads_world
+                                           : expr->kind == EXPR_LIST || (expr->kind >= EXPR_AND &&
+                                                                         expr->kind <= EXPR_CHOICE);
+    if (!is_pure) {
+        give_up(lowering, expr,
+                changes(lowering, expr)
+                    ? "steps change it, and it is no single number, bool, enum or entity"
+                    : "it is mixed with what steps change, and is no number, bool, enum or entity");
+        return NULL;
+    }
+    Expr *copy = expr_copy(compiler, expr);
+    for (size_t i = 0; i < expr->operand_count; i++)
+        copy->operands[i] = over_refs(lowering, residual, expr->operands[i]);
+    return expr_finish(compiler, copy);
+}
+
+static Operand operand_of(const Lowering *lowering, const Expr *expr) {
+    if (!expr || expr->kind == EXPR_CONSTANT)
+        return (Operand){expr ? expr->constant[0] : (Cell){0}};
+    if (!changes(lowering, expr)) return (Operand){.input = input_of(lowering, expr)};
+    Residual *residual = NEW(lowering->compiler->arena, Residual);
+    residual->source = expr;
+    residual->expr = over_refs(lowering, residual, expr);
+    return residual->expr ? (Operand){.residual = residual} : (Operand){{0}};
+}
+
+Operand lower_operand(const Lowering *lowering, const Expr *expr) {
+    return operand_of(lowering, filled_in(lowering, expr));
+}
+
+bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect) {
+    const Expr *place = source->item ? check_operation(lowering->compiler, "in", source->item,
+                                                       source->place, source->place->site)
+                                     : source->place;
+    place = place ? filled_in(lowering, place) : NULL;
+    if (!place || !is_scalar(source->item ? source->item->type : place->type)) return false;
+    *effect = (Effect){changing_ref(lowering, place), source->adds, {{.i = !source->removes}}};
+    if (!source->item) effect->value = lower_operand(lowering, source->value);
+    if (!effect->ref)
+        give_up(lowering, place, "its entity or its key depends on what steps change");
+    return effect->ref != NULL;
+}
+
+/* ---- Conditions ---- */
+
+static bool read_comparison(const Lowering *lowering, const Expr *expr, bool negated, Test *test) {
+    static const struct {
+        Opcode opcode;
+        GroundRelation opposite, mirrored;
+    } relations[] = {[RELATION_EQUAL] = {OP_EQUAL, RELATION_UNEQUAL, RELATION_EQUAL},
+                     [RELATION_UNEQUAL] = {OP_UNEQUAL, RELATION_EQUAL, RELATION_UNEQUAL},
+                     [RELATION_LESS] = {OP_LESS, RELATION_AT_LEAST, RELATION_GREATER},
+                     [RELATION_AT_MOST] = {OP_AT_MOST, RELATION_GREATER, RELATION_AT_LEAST},
+                     [RELATION_GREATER] = {OP_GREATER, RELATION_AT_MOST, RELATION_LESS},
+                     [RELATION_AT_LEAST] = {OP_AT_LEAST, RELATION_LESS, RELATION_AT_MOST}};
+    size_t relation = 0;
+    while (relation < COUNT_OF(relations) && !expr_calls(expr, relations[relation].opcode))
+        relation++;
+    if (relation == COUNT_OF(relations)) return false;
+    size_t side = !changes(lowering, expr->operands[0]);
+    const Ref *ref = changes(lowering, expr->operands[!side])
+                         ? NULL
+                         : changing_ref(lowering, expr->operands[side]);
+    if (!ref) return false;
+    if (side) relation = relations[relation].mirrored;
+    *test = (Test){ref, negated ? relations[relation].opposite : (GroundRelation)relation,
+                   operand_of(lowering, expr->operands[!side])};
+    return true;
+}
+
+static Test test_of(const Lowering *lowering, const Expr *expr, bool negated) {
+    Test test = {changing_ref(lowering, expr), RELATION_EQUAL, {{.i = !negated}}};
+    if (test.ref || (changes(lowering, expr) && read_comparison(lowering, expr, negated, &test)))
+        return test;
+    Operand whole =
+        operand_of(lowering, negated ? expr_logic(lowering->compiler, EXPR_NOT, expr, NULL) : expr);
+    return whole.input ? (Test){whole.input, RELATION_EQUAL, {{.i = 1}}} : (Test){.value = whole};
+}
+
+static Alternatives both(Arena *arena, Alternatives left, Alternatives right) {
+    Alternatives all = {0};
+    for (size_t i = 0; i < left.count * right.count; i++) {
+        const Conjunction *first = &left.items[i / right.count],
+                          *second = &right.items[i % right.count];
+        Conjunction joined = right.count == 1 ? *first : (Conjunction){0};
+        for (size_t k = 0; right.count > 1 && k < first->count; k++)
+            PUSH_IN(arena, joined, first->items[k]);
+        for (size_t k = 0; k < second->count; k++) PUSH_IN(arena, joined, second->items[k]);
+        if (right.count == 1) left.items[i] = joined;
+        else PUSH_IN(arena, all, joined);
+    }
+    return right.count == 1 ? left : all;
+}
+
+static Alternatives alternatives_of(const Lowering *lowering, const Expr *expr, bool negated) {
+    Arena *arena = lowering->compiler->arena;
+    Alternatives all = {0};
+    Conjunction one = {0};
+    if (!expr || (expr->kind == EXPR_CONSTANT && expr->constant->i == negated)) return all;
+    if (expr->kind == EXPR_NOT) return alternatives_of(lowering, expr->operands[0], !negated);
+    bool needs_both = expr->kind == (negated ? EXPR_OR : EXPR_AND);
+    if (needs_both || (expr->kind == (negated ? EXPR_AND : EXPR_OR) && changes(lowering, expr))) {
+        Alternatives left = alternatives_of(lowering, expr->operands[0], negated),
+                     right = alternatives_of(lowering, expr->operands[1], negated);
+        if (needs_both && left.count * right.count <= MOST_ALTERNATIVES)
+            return both(arena, left, right);
+        for (size_t i = 0; i < right.count; i++) PUSH_IN(arena, left, right.items[i]);
+        if (!needs_both && left.count <= MOST_ALTERNATIVES) return left;
+    }
+    if (expr->kind != EXPR_CONSTANT) {
+        Test test = test_of(lowering, expr, negated);
+        if (!test.ref && !test.value.residual) return all;
+        one = (Conjunction){memcpy(NEW(arena, Test), &test, sizeof test), 1, 1};
+    }
+    return (Alternatives){memcpy(NEW(arena, Conjunction), &one, sizeof one), 1, 1};
+}
+
+Alternatives lower_condition(const Lowering *lowering, const Expr *condition) {
+    return alternatives_of(lowering, filled_in(lowering, condition), false);
+}

@@ -1,0 +1,108 @@
+#include "compiler/node_builder.h"
+#include "program/action.h"
+#include "program/model.h"
+
+#include "eval/assignment.h"
+
+void builder_add_flag(NodeBuilder *builder, Slot flag) {
+    PUSH_IN(builder->compiler->arena, builder->node->flags, flag);
+}
+
+Variable *builder_add_cell(NodeBuilder *builder, Slot cell) {
+    Variable *variable = NEW(builder->compiler->arena, Variable);
+    *variable = (Variable){.name = cell.name,
+                           .type = cell.type,
+                           .storage = STORAGE_BLOCK,
+                           .role = ROLE_MEMORY,
+                           .lifetime = cell.lifetime};
+    PUSH_IN(builder->compiler->arena, builder->node->cells, variable);
+    return variable;
+}
+
+bool builder_refuse_negative(NodeBuilder *builder, size_t parameter) {
+    const Expr *value = builder->node->arguments[parameter];
+    if (!value || value->kind != EXPR_CONSTANT ||
+        (value->type == &float_type ? value->constant->f >= 0 : value->constant->i >= 0))
+        return true;
+    return builder_error(builder, value->site, "'%s' cannot be negative",
+                         builder->signature->parameters[parameter].name);
+}
+
+bool builder_require_var(NodeBuilder *builder, size_t parameter) {
+    const Expr *place = builder->node->arguments[parameter];
+    if (!place || place->kind == EXPR_UNKNOWN ||
+        (place->kind == EXPR_VARIABLE && place->variable->storage == STORAGE_BLOCK))
+        return true;
+    return builder_error(builder, term_start(builder->terms[parameter]),
+                         "'%s' must be the name of a var",
+                         builder->signature->parameters[parameter].name);
+}
+
+bool builder_fail_by_arguments(NodeBuilder *builder) {
+    for (size_t i = 0; i < builder->signature->count; i++) {
+        const Expr *value = builder->node->arguments[i];
+        if (value && value->kind != EXPR_CONSTANT) return true;
+    }
+    builder->node->gives &= ~MAY_FAIL;
+    return true;
+}
+
+bool builder_give_as_child(NodeBuilder *builder) {
+    builder->node->gives = builder->node->first->gives;
+    return true;
+}
+
+void siblings_append(Siblings *siblings, Node *node) {
+    siblings->broken |= !node;
+    if (!node) return;
+    if (siblings->last) siblings->last->next = node;
+    else siblings->first = node;
+    node->next = NULL;
+    siblings->last = node;
+    siblings->count++;
+}
+
+Node *siblings_as_body(Compiler *compiler, Siblings siblings) {
+    if (siblings.count <= 1) return siblings.first;
+    const NodeType *type = compiler->registry->constructs[CONSTRUCT_BODY];
+    Node *sequence = node_new(compiler, type, type->signature, siblings.first->site);
+    node_adopt(sequence, siblings);
+    type->link(&(NodeBuilder){.compiler = compiler, .node = sequence});
+    return sequence;
+}
+
+Node *node_new(Compiler *compiler, const NodeType *type, const char *title, Site site) {
+    Node *node = NEW(compiler->arena, Node);
+    *node = (Node){.type = type, .title = title, .site = site, .cost = 1};
+    NodeBuilder builder = {.compiler = compiler, .node = node};
+    for (size_t i = 0; i < MAX_FIXED_SLOTS; i++) {
+        if (type->flags[i].name) builder_add_flag(&builder, type->flags[i]);
+        if (type->cells[i].type) builder_add_cell(&builder, type->cells[i]);
+    }
+    return node;
+}
+
+void node_adopt(Node *parent, Siblings children) {
+    parent->first = children.first;
+    parent->child_count = children.count;
+    parent->gives = MAY_SUCCEED | MAY_FAIL | (parent->type->waits ? MAY_RUN : 0);
+    parent->runner_count = 0;
+    FOR_EACH_CHILD (child, parent) {
+        parent->runner_count += (child->gives & MAY_RUN) != 0;
+        ((Node *)child)->parent = parent;
+        parent->gives |= child->gives & MAY_RUN;
+    }
+    parent->gives &= ~parent->type->never;
+}
+
+void node_note_write(Compiler *compiler, Node *node, const Expr *place) {
+    const Variable *variable = target_variable(place);
+    if (variable) PUSH_IN(compiler->arena, node->writes, variable);
+}
+
+void effects_note_writes(NodeBuilder *builder) {
+    const Model *model = ((const Action *)builder->node->data)->model;
+    for (size_t i = 0; model && i < model->effects.count; i++)
+        node_note_write(builder->compiler, builder->node, model->effects.items[i].place);
+    if (model && model->needs) builder->node->cost += model->needs->cost;
+}

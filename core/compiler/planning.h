@@ -1,0 +1,46 @@
+/* The compiler's passes for the planner: they check roles and models, and build the domain. */
+#ifndef THICKET_COMPILER_PLANNING_H
+#define THICKET_COMPILER_PLANNING_H
+
+#include "compiler/compiler.h"
+#include "planner/domain/domain.h"
+
+/* ---- check_plan.c ---- */
+
+void check_roles(Compiler *compiler);
+/* What a role's name means in an expression. */
+const Expr *use_role(Compiler *compiler, Symbol *symbol, Site site);
+/* Also adds the action's roles to its signature. NULL after an error. */
+const Model *check_model(Compiler *compiler, Symbol *action);
+bool check_travel(Compiler *compiler, Symbol *action);
+/* It may name roles, and have `then`. */
+bool check_goal(Compiler *compiler, const Scope *scope, const Term *term, Stages *stages);
+
+/* ---- lower.c ---- */
+
+/* Takes apart the expressions of one schema. What it cannot follow becomes the schema's obstacle.
+ */
+typedef struct {
+    Compiler *compiler;
+    StepSchema *schema;
+    const StepSchema *caller; /* whose arguments stand for its model's parameters; may be NULL */
+} Lowering;
+
+Alternatives lower_condition(const Lowering *lowering, const Expr *condition);
+Operand lower_operand(const Lowering *lowering, const Expr *expr);
+/* False if the planner doesn't follow what it changes, such as a string. */
+bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect);
+/* NULL is the agent. */
+const Ref *lower_location(const Lowering *lowering, const Expr *thing);
+
+/* ---- build_domain.c and build_problem.c ---- */
+
+/* Makes compiler->domain, once every action has been declared. */
+void domain_build(Compiler *compiler);
+const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const StepSchema *caller);
+/* NULL once it has reported a step that could help, but that the planner cannot use. */
+Problem *problem_make(Compiler *compiler, const Goal *goal);
+/* Adds what its subproblems depend on, and returns every step that a plan for it may hold. */
+StepSchemas problem_complete(Compiler *compiler, Problem *problem);
+
+#endif

@@ -1,0 +1,49 @@
+/* Gives agents their trees and removes entities, after interrupting what they were doing. */
+#include "engine/workspace.h"
+#include "eval/life_cycle.h"
+
+static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,
+                        bool is_silent) {
+    Block *block = address_block(&world->blocks, address);
+    if (block->tree->root) {
+        Tick *tick = tick_enter_block(workspace, block);
+        tick->output.is_silent = is_silent;
+        node_interrupt(tick, block->tree->root, lane_bit(address_lane(address)));
+    }
+    block_remove_agent(world, address);
+}
+
+void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, const Tree *tree) {
+    Block *old = agent_block(world, slot);
+    if (old && old->tree == tree) return;
+    LaneAddress old_address = world->entities.lane_addresses[slot];
+    /* Before the vars move, since a plugin's `close` may write them. */
+    if (old && old->tree->root)
+        node_interrupt(tick_enter_block(workspace, old), old->tree->root,
+                       lane_bit(address_lane(old_address)));
+    Block *block = block_add_agent(world, slot, tree);
+    /* With a new tree it thinks at once, whatever its period. */
+    Cell *next_think = world->entities.columns[COLUMN_NEXT_THINK];
+    if (next_think) next_think[slot].i = 0;
+    if (!old) return;
+    unsigned lane = address_lane(world->entities.lane_addresses[slot]);
+    for (size_t i = 0; i < world->brain->vars.count; i++) {
+        const Variable *var = world->brain->vars.items[i];
+        value_store(&world->heap, var->type, block_value(block, var, lane),
+                    block_value(old, var, address_lane(old_address)));
+    }
+    block->signalled |= (Lanes)has_lane(old->signalled, address_lane(old_address)) << lane;
+    leave_block(world, workspace, old_address, false);
+}
+
+void agent_dismiss(thk_world *world, thk_workspace *workspace, uint32_t slot) {
+    if (agent_block(world, slot))
+        leave_block(world, workspace, world->entities.lane_addresses[slot], true);
+}
+
+void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
+    if (workspace->notes_departures)
+        PUSH_ON(&workspace->buffers, workspace->departed, (IdRecord){world->entities.ids[slot]});
+    agent_dismiss(world, workspace, slot);
+    entity_destroy(world, slot);
+}

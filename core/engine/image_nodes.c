@@ -1,0 +1,187 @@
+/* Saves and restores one tree's running bits, node memory and tickets. */
+#include "engine/image.h"
+#include "eval/action_state.h"
+#include "library/nodes/tables.h"
+
+uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
+    uint64_t hash = 0;
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++) {
+        const Node *node = brain->nodes.items[id];
+        hash = hash_text(hash_text(hash_add(hash, node->child_count), node->title), node->subject);
+        hash = hash_add(hash, (uint64_t)node->type->has_ticket |
+                                  (uint64_t)node->type->opens_scope << 1 |
+                                  (uint64_t)(node->label != NULL) << 2);
+        for (size_t i = 0; i < node->flags.count; i++)
+            hash = hash_add(hash, node->flags.items[i].lifetime);
+        for (size_t i = 0; i < node->cells.count; i++) {
+            const Variable *cell = node->cells.items[i];
+            hash = hash_text(hash_text(hash_add(hash, cell->lifetime), cell->type->name),
+                             cell->role == ROLE_VAR ? cell->name : NULL);
+        }
+    }
+    return hash;
+}
+
+/* The node's nth word after its flags, or 0. Those that are clear between ticks are left out. */
+static uint32_t extra_word(const Node *node, size_t nth) {
+    if (nth == 0) return node->visit_word ? node->visit_word + 1 : 0;
+    if (nth == 1) return node->reset_word;
+    return node->pin_word ? node->pin_word + PIN_ENDED + (uint32_t)nth - 2 : 0;
+}
+
+enum { EXTRA_WORDS = 2 + PIN_WORDS - PIN_ENDED };
+
+/* Agents that follow each other in order of id, and sit in adjacent lanes of one block. Saving
+ * handles all of a span's bits at once. */
+typedef struct {
+    const Block *block;
+    Lanes lanes;
+    size_t first; /* the index of its first agent among those of the tree */
+} Span;
+
+typedef VECTOR(Span) Spans;
+
+static Spans find_spans(Arena *arena, const AgentLane *agents, size_t count) {
+    Spans spans = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!i || agents[i].block != agents[i - 1].block ||
+            agents[i].lane != agents[i - 1].lane + 1)
+            PUSH_IN(arena, spans, (Span){agents[i].block, 0, i});
+        spans.items[spans.count - 1].lanes |= lane_bit(agents[i].lane);
+    }
+    return spans;
+}
+
+/* The lengths of the runs of agents that have it clear, and set, in turn. */
+static void save_word(StreamWriter *writer, uint32_t word, Spans spans, size_t count) {
+    size_t run_start = 0;
+    Lanes previous_bit = 0;
+    for (const Span *span = spans.items; span < spans.items + spans.count; span++) {
+        unsigned shift = first_lane(span->lanes);
+        Lanes mask = span->lanes >> shift, bits = span->block->words[word] >> shift & mask;
+        FOR_EACH_LANE (change, (bits ^ (bits << 1 | previous_bit)) & mask) {
+            write_number(writer, span->first + change - run_start);
+            run_start = span->first + change;
+        }
+        /* The last agent's bit is the highest one of the mask. */
+        previous_bit = bits > mask >> 1;
+    }
+    write_number(writer, count - run_start);
+}
+
+static void restore_word(StreamReader *reader, uint32_t word, const AgentLane *agents,
+                         size_t count) {
+    for (size_t done = 0, value = 0; done < count && !reader->problem; value = !value) {
+        size_t end = done + read_below(reader, count - done + 1);
+        for (; value && done < end; done++)
+            agents[done].block->words[word] |= lane_bit(agents[done].lane);
+        done = end;
+    }
+}
+
+static Lanes open_tickets(const Block *block, const Node *node) {
+    if (!node->type->has_ticket) return 0;
+    return block->words[node->word] & ~block->words[node->word + 1 + ACTION_ANSWERED];
+}
+
+/* The lanes whose value of the cell is in the image. */
+static Lanes meaningful_lanes(const Block *block, const Node *node, const Variable *cell) {
+    return cell->lifetime == LIFE_RUNNING ? block->words[node->word] : ~(Lanes)0;
+}
+
+static void save_node(StreamWriter *writer, const Node *node, Spans spans, size_t count) {
+    const Span *end = spans.items + spans.count;
+    for (uint32_t i = 0; i <= node->flags.count; i++)
+        save_word(writer, node->word + i, spans, count);
+    for (size_t i = 0; i < EXTRA_WORDS; i++) {
+        if (extra_word(node, i)) save_word(writer, extra_word(node, i), spans, count);
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        for (const Span *span = spans.items; span < end; span++) {
+            FOR_EACH_LANE (lane, span->lanes & meaningful_lanes(span->block, node, cell))
+                write_value(writer, cell->type, block_value(span->block, cell, lane));
+        }
+    }
+    for (const Span *span = spans.items; node->type->has_ticket && span < end; span++) {
+        FOR_EACH_LANE (lane, span->lanes & open_tickets(span->block, node))
+            write_number(writer, block_cells(span->block, node->ticket_cell)[lane].bits);
+    }
+}
+
+void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tree,
+                 const AgentLane *agents, size_t count) {
+    Spans spans = find_spans(&workspace->temporaries, agents, count);
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
+        save_node(writer, workspace->tick.world->brain->nodes.items[id], spans, count);
+}
+
+static void restore_ticket(StreamReader *reader, thk_world *world, const Node *node,
+                           AgentLane agent) {
+    uint64_t ticket = read_below(reader, world->tickets.next);
+    if (!ticket || idmap_get(&world->tickets.older, ticket))
+        read_fail(reader, "a ticket is open twice");
+    if (reader->problem) return;
+    block_cells(agent.block, node->ticket_cell)[agent.lane].bits = ticket;
+    idmap_put(&world->tickets.older, &world->heap, ticket,
+              node_instance(node->id, lane_address(agent.block, agent.lane)));
+    world->tickets.open++;
+}
+
+static void restore_node(StreamReader *reader, thk_world *world, const Node *node,
+                         const AgentLane *agents, size_t count) {
+    for (uint32_t i = 0; i <= node->flags.count; i++)
+        restore_word(reader, node->word + i, agents, count);
+    for (size_t i = 0; i < EXTRA_WORDS; i++) {
+        if (extra_word(node, i)) restore_word(reader, extra_word(node, i), agents, count);
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        for (const AgentLane *agent = agents; agent < agents + count && !reader->problem; agent++) {
+            Cell value[MAX_WIDTH] = {0};
+            if (!has_lane(meaningful_lanes(agent->block, node, cell), agent->lane)) continue;
+            read_value(reader, cell->type, value);
+            if (type_is_number(cell->type) && !variable_admits(cell, *value))
+                read_fail(reader, "the private var '%s' is outside its range", cell->name);
+            value_store(&world->heap, cell->type, block_value(agent->block, cell, agent->lane),
+                        value);
+        }
+    }
+    for (const AgentLane *agent = agents; node->type->has_ticket && agent < agents + count;
+         agent++) {
+        if (has_lane(open_tickets(agent->block, node), agent->lane))
+            restore_ticket(reader, world, node, *agent);
+    }
+}
+
+/* Whether the engine could have left it so. Nodes trust their memory, and an image comes from
+ * outside. */
+static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
+    Lanes bits = running(tick, node), taken = 0;
+    if ((bits & ~allowed) || !pins_are_sound(tick, node)) return false;
+    for (size_t i = 0; i < node->flags.count; i++) {
+        if (node->flags.items[i].lifetime == LIFE_RUNNING && (*node_flag(tick, node, i) & ~bits))
+            return false;
+    }
+    FOR_EACH_LANE (lane, node->type->is_sound ? tick->cursor.block->occupied : 0) {
+        if (!node->type->is_sound(tick, node, lane)) return false;
+    }
+    FOR_EACH_CHILD (child, node) {
+        if (!is_sound(tick, child, bits & ~taken)) return false;
+        if (!node->type->is_concurrent) taken |= running(tick, child);
+    }
+    return true;
+}
+
+void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
+                    const AgentLane *agents, size_t count) {
+    thk_world *world = workspace->tick.world;
+    for (uint32_t id = tree->root->id; id <= tree->root->last_id && !reader->problem; id++)
+        restore_node(reader, world, world->brain->nodes.items[id], agents, count);
+    for (size_t i = 0; i < count && !reader->problem; i++) {
+        if ((!i || agents[i].block != agents[i - 1].block) &&
+            !is_sound(tick_enter_block(workspace, agents[i].block), tree->root,
+                      agents[i].block->occupied))
+            read_fail(reader, "the memory of the tree '%s' contradicts itself", tree->name);
+    }
+}

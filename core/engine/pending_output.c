@@ -1,0 +1,86 @@
+#include "state/pending_output.h"
+
+#include "engine/request.h"
+#include "state/claims.h"
+#include "value/stream.h"
+
+static char *keep_text(Heap *heap, thk_value text) {
+    char *copy = heap_zeroed(heap, text.count + 1);
+    if (text.count) memcpy(copy, text.as.text, text.count);
+    return copy;
+}
+
+void pending_output_keep(PendingOutput *unsent, Heap *heap, const thk_tick_output *output) {
+    for (size_t i = 0; i < output->cancel.count; i++)
+        PUSH_ON(heap, unsent->cancels,
+                (IdRecord){output->cancel.agent[i], {output->cancel.ticket[i]}});
+    for (size_t i = 0; i < output->claims.count; i++) {
+        thk_value news = output->claims.as.items[i], of = thk_get(news, "of");
+        EndedClaim claim = {thk_get(news, "agent").as.uint, thk_get(news, "entity").as.uint,
+                            thk_get(news, "amount").as.uint, keep_text(heap, of)};
+        PUSH_ON(heap, unsent->claims, claim);
+    }
+}
+
+/* As with any other, there is no cancel for a ticket whose result has come, or whose agent has
+ * gone. */
+void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
+                            const thk_tick_input *input) {
+    Tick *tick = &workspace->tick;
+    IdRecords answered = {0};
+    thk_value results[] = {input->succeeded, input->failed};
+    for (size_t part = 0; part < COUNT_OF(results); part++) {
+        for (size_t i = 0; i < part_count(results[part]); i++) {
+            thk_value item = thk_item(results[part], i);
+            IdRecord ticket = {0};
+            if (thk_to_uint(item.kind == THK_MAP ? thk_get(item, "ticket") : item, &ticket.id))
+                PUSH_IN(tick->temporaries, answered, ticket);
+        }
+    }
+    records_sort(answered.items, answered.count, tick->temporaries);
+    for (size_t i = 0; i < unsent->cancels.count && !input->resync; i++) {
+        IdRecord cancel = unsent->cancels.items[i];
+        if (!records_have(&answered, cancel.number) &&
+            !records_have(&workspace->departed, cancel.id))
+            PUSH_ON(tick->buffers, tick->outbox->cancels, cancel);
+    }
+    for (size_t i = 0; i < unsent->claims.count; i++) {
+        EndedClaim claim = unsent->claims.items[i];
+        claims_tell(tick, claim.agent, claim.entity, false, claim.amount,
+                    *claim.of ? scratch_text(tick->results, claim.of, strlen(claim.of)) : NULL);
+        heap_free(&tick->world->heap, claim.of, strlen(claim.of) + 1);
+    }
+    FREE_ON(&tick->world->heap, unsent->cancels);
+    FREE_ON(&tick->world->heap, unsent->claims);
+}
+
+void pending_output_save(StreamWriter *writer, const PendingOutput *unsent) {
+    write_number(writer, unsent->cancels.count);
+    for (size_t i = 0; i < unsent->cancels.count; i++) {
+        write_number(writer, unsent->cancels.items[i].id);
+        write_number(writer, unsent->cancels.items[i].number);
+    }
+    write_number(writer, unsent->claims.count);
+    for (size_t i = 0; i < unsent->claims.count; i++) {
+        EndedClaim claim = unsent->claims.items[i];
+        write_number(writer, claim.agent);
+        write_number(writer, claim.entity);
+        write_number(writer, claim.amount);
+        write_text(writer, claim.of);
+    }
+}
+
+void pending_output_restore(StreamReader *reader, PendingOutput *unsent, Heap *heap) {
+    for (size_t left = read_count(reader); left; left--) {
+        IdRecord cancel = {read_number(reader)};
+        cancel.number = read_number(reader);
+        PUSH_ON(heap, unsent->cancels, cancel);
+    }
+    for (size_t left = read_count(reader); left; left--) {
+        EndedClaim claim = {read_number(reader)};
+        claim.entity = read_number(reader);
+        claim.amount = read_number(reader);
+        claim.of = keep_text(heap, thk_string(read_text(reader)));
+        PUSH_ON(heap, unsent->claims, claim);
+    }
+}

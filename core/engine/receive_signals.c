@@ -1,0 +1,105 @@
+/* Reads the signals that the game sends. */
+#include "engine/request.h"
+#include "state/signals.h"
+#include "state/spatial_index.h"
+#include "value/convert.h"
+
+/* ---- From the game. Each of these returns NULL, or what is wrong. ---- */
+
+static const char *read_arguments(const Tick *tick, const Signal *signal, thk_value given,
+                                  Cell *arguments) {
+    const char *names[MAX_WRITTEN_PARAMETERS + 1] = {0};
+    for (size_t i = 0; i < signal->parameter_count; i++) names[i] = signal->parameters[i]->name;
+    const char *problem =
+        given.kind == THK_NIL ? NULL : request_stray_key(tick->temporaries, given, names);
+    if (problem) return scratch_format(tick->temporaries, "args: %s", problem);
+    for (size_t i = 0; i < signal->parameter_count; i++) {
+        const Variable *parameter = signal->parameters[i];
+        thk_value value = thk_get(given, parameter->name);
+        cells_copy(&arguments[i * MAX_WIDTH], parameter->initial, parameter->type->width);
+        if (value.kind != THK_NIL)
+            problem = value_from_wire(tick->entities, tick->temporaries, parameter->type, value,
+                                      &arguments[i * MAX_WIDTH]);
+        if (problem) return scratch_format(tick->temporaries, "%s: %s", parameter->name, problem);
+    }
+    return NULL;
+}
+
+static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, const Cell *arguments,
+                              thk_value to) {
+    const Tick *tick = &workspace->tick;
+    thk_value ids = wire_is_list(to) ? to : thk_array(&to, 1);
+    for (size_t i = 0; i < ids.count; i++) {
+        uint64_t id = 0;
+        bool is_id = thk_to_uint(thk_item(ids, i), &id);
+        uint32_t slot = is_id ? entity_find(tick->entities, id) : 0;
+        /* To be hit and to die in one tick is no mistake. */
+        if (is_id && !slot && records_have(&workspace->departed, id)) continue;
+        const char *problem =
+            !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))
+            : is_agent(tick->world, slot) ? signal_deliver(tick, signal, slot, arguments)
+            : slot                        ? "this entity has no tree, so it takes no signal"
+                                          : "there is no such agent";
+        if (problem)
+            request_reject(workspace, is_id ? thk_uint(id) : thk_nil(), thk_string(signal->name),
+                           problem);
+    }
+}
+
+static const char *deliver_around(thk_workspace *workspace, const Signal *signal,
+                                  const Cell *arguments, thk_value at, thk_value radius) {
+    const Tick *tick = &workspace->tick;
+    Cell centre[MAX_WIDTH];
+    Probe probe = {.from = {centre, NULL}};
+    if (!thk_to_float(radius, &probe.radius) || probe.radius < 0)
+        return wire_mismatch(tick->temporaries, "a radius of 0 or more", radius);
+    const Type *type = wire_is_list(at) ? &vec_type : &entity_type;
+    const char *problem = value_from_wire(tick->entities, tick->temporaries, type, at, centre);
+    if (problem) return scratch_format(tick->temporaries, "at: %s", problem);
+    if (type == &entity_type && !centre->entity) return "at: there is no such entity";
+    if (type == &entity_type)
+        probe.from = entity_shape(tick->entities, handle_slot(centre->entity));
+    Object *agents = NULL;
+    space_near(tick->world, tick->temporaries, agents_group(tick->world->brain), &probe, 1, 0,
+               &agents);
+    for (size_t i = 0; i < object_count(agents); i++) {
+        uint32_t slot = handle_slot(agents->cells[i].entity);
+        problem = signal_deliver(tick, signal, slot, arguments);
+        if (problem)
+            request_reject(workspace, thk_uint(tick->entities->ids[slot]), thk_string(signal->name),
+                           problem);
+    }
+    return NULL;
+}
+
+static const char *receive(thk_workspace *workspace, thk_value given, const Signal **signal) {
+    const Tick *tick = &workspace->tick;
+    const char *problem = request_stray_key(
+        tick->temporaries, given, (const char *[]){"signal", "args", "to", "at", "radius", NULL});
+    if (problem) return problem;
+    const Names *known = &tick->world->brain->signal_names;
+    thk_value name = thk_get(given, "signal"), to = thk_get(given, "to");
+    thk_value at = thk_get(given, "at"), radius = thk_get(given, "radius");
+    *signal = wire_find_name(known, name);
+    if (!*signal) return request_unknown(workspace, "signal", name, known);
+    if ((to.kind == THK_NIL) == (at.kind == THK_NIL) ||
+        (at.kind == THK_NIL) != (radius.kind == THK_NIL))
+        return "a signal has either 'to', or 'at' and 'radius'";
+    Cell arguments[MAX_WRITTEN_PARAMETERS * MAX_WIDTH];
+    problem = read_arguments(tick, *signal, thk_get(given, "args"), arguments);
+    if (problem) return problem;
+    signal_hold_arguments(tick, *signal, arguments);
+    if (to.kind == THK_NIL) problem = deliver_around(workspace, *signal, arguments, at, radius);
+    else deliver_to_listed(workspace, *signal, arguments, to);
+    signal_release_arguments(tick, *signal, arguments);
+    return problem;
+}
+
+void signal_receive(thk_workspace *workspace, thk_value given) {
+    const Signal *signal = NULL;
+    const char *problem = receive(workspace, given, &signal);
+    uint64_t id = 0;
+    if (problem)
+        request_reject(workspace, thk_to_uint(thk_get(given, "to"), &id) ? thk_uint(id) : thk_nil(),
+                       thk_string(signal ? signal->name : "signals"), problem);
+}

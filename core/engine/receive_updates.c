@@ -1,0 +1,253 @@
+/* Writes the game's rows and columns to entities. */
+#include "engine/request.h"
+#include "engine/workspace.h"
+#include "state/ranges.h"
+#include "value/convert.h"
+
+/* Calls `function` with the list's kind of element as a constant, so that its loop is compiled for
+ * that kind alone. 0 stands for a plain array. */
+#define WITH_ELEMENT(list, function, ...)                                                          \
+    switch ((list).kind == THK_PACKED ? (list).element : 0) {                                      \
+    case THK_U8: function(THK_U8, __VA_ARGS__); break;                                             \
+    case THK_I32: function(THK_I32, __VA_ARGS__); break;                                           \
+    case THK_U32: function(THK_U32, __VA_ARGS__); break;                                           \
+    case THK_U64: function(THK_U64, __VA_ARGS__); break;                                           \
+    case THK_F32: function(THK_F32, __VA_ARGS__); break;                                           \
+    case THK_F64: function(THK_F64, __VA_ARGS__); break;                                           \
+    default: function(0, __VA_ARGS__); break;                                                      \
+    }
+
+ALWAYS_INLINE thk_value item_of(int element, thk_value list, size_t index) {
+    return element ? thk_item(thk_packed(element, list.as.packed, 0), index) : list.as.items[index];
+}
+
+/* ---- Entities ---- */
+
+/* Leaves 0 for an id that is new or bad, and counts those. */
+ALWAYS_INLINE void find_slots(int element, const Entities *entities, const Update *update,
+                              size_t *missing) {
+    const Entities known = *entities;
+    uint32_t slot = 0;
+    for (size_t i = 0, count = update->ids.count; i < count; i++) {
+        uint64_t id = 0;
+        if (!thk_to_uint(item_of(element, update->ids, i), &id)) slot = 0;
+        /* Snapshots tend to name entities in the order in which they were created. */
+        else if (!slot_holds(&known, ++slot, id)) slot = entity_find(&known, id);
+        update->slots[i] = slot;
+        *missing += slot == 0;
+    }
+}
+
+static void create_missing(thk_world *world, thk_workspace *workspace, const Update *update) {
+    for (size_t i = 0; i < update->ids.count; i++) {
+        if (update->slots[i]) continue;
+        uint64_t id = 0;
+        thk_value given = thk_item(update->ids, i);
+        if (!thk_to_uint(given, &id)) {
+            request_reject(workspace, thk_nil(), thk_string("id"),
+                           wire_mismatch(&workspace->temporaries, "an unsigned integer", given));
+            continue;
+        }
+        uint32_t slot = entity_find(&world->entities, id);
+        update->slots[i] = slot ? slot : entity_create(world, id);
+    }
+}
+
+void updates_create_entities(thk_world *world, thk_workspace *workspace, const Request *request) {
+    uint32_t *slots = TAKE_ARRAY(&workspace->temporaries, uint32_t, request->id_count);
+    size_t most_missing = 0;
+    for (size_t u = 0; u < request->update_count; u++) {
+        Update *update = &request->updates[u];
+        size_t missing = 0;
+        update->slots = slots;
+        slots += update->ids.count;
+        WITH_ELEMENT(update->ids, find_slots, &world->entities, update, &missing)
+        if (missing > most_missing) most_missing = missing;
+    }
+    if (!most_missing) return;
+    if (most_missing <= world->def.max_entities) entities_reserve(world, most_missing);
+    for (size_t u = 0; u < request->update_count; u++)
+        create_missing(world, workspace, &request->updates[u]);
+}
+
+static bool ids_are_ascending(thk_value ids) {
+    uint64_t previous = 0;
+    for (size_t i = 0; i < ids.count; i++) {
+        uint64_t id = 0;
+        if (!thk_to_uint(thk_item(ids, i), &id) || (i && id <= previous)) return false;
+        previous = id;
+    }
+    return true;
+}
+
+/* The bytes in a block that each entity of the update needs, if all get the same tree. */
+static size_t bytes_per_agent(const thk_brain *brain, const Update *update) {
+    const UpdatePart *first = update->part_count ? update->parts : NULL;
+    if (!first || !first->key || first->key->kind != KEY_TREE || first->is_column) return 0;
+    const Tree *tree = wire_find_name(&brain->tree_names, first->entry->value);
+    return tree ? tree->cell_count * sizeof(Cell) : 0;
+}
+
+/* Only a request with one crowd of distinct ids is estimated, because that is cheap and certain. */
+size_t updates_least_growth(const thk_world *world, const Request *request) {
+    if (request->update_count != 1) return 0;
+    const Update *update = request->updates;
+    size_t capacity = world->entities.capacity;
+    if (update->ids.count <= capacity || !ids_are_ascending(update->ids)) return 0;
+    return (update->ids.count - capacity) * (ENTITY_BYTES + bytes_per_agent(world->brain, update));
+}
+
+/* ---- One value. Each of these returns NULL, or why it was left out. ---- */
+
+static const char *write_tree(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                              thk_value name) {
+    const Block *block = agent_block(world, slot);
+    const Tree *tree = world->brain->trees.items[0];
+    if (wire_is_none(name)) {
+        if (!block) return NULL;
+    } else if (block && block->tree->root && thk_is_text(name, block->tree->name)) {
+        return NULL;
+    } else {
+        const Names *trees = &world->brain->tree_names;
+        tree = wire_find_name(trees, name);
+        if (!tree) return request_unknown(workspace, "tree", name, trees);
+    }
+    agent_assign(world, workspace, slot, tree);
+    return NULL;
+}
+
+static const char *write_think(thk_world *world, Arena *arena, uint32_t slot, thk_value value) {
+    double seconds = 0;
+    if (!wire_is_none(value) && (!thk_to_float(value, &seconds) || seconds < 0))
+        return wire_mismatch(arena, "0 or more seconds", value);
+    agent_set_think_period(world, slot, time_from_step(seconds));
+    return NULL;
+}
+
+/* An unknown tag is left out, and the others apply. */
+static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                              thk_value value) {
+    thk_value tags = value.kind == THK_TEXT ? thk_array(&value, 1) : value;
+    if (!wire_is_list(tags))
+        return wire_mismatch(&workspace->temporaries, "an array of tags", value);
+    const Names *known = &world->brain->tag_names;
+    uint64_t *words = NEW_ARRAY(&workspace->temporaries, uint64_t, tags_word_count(world->brain));
+    for (size_t i = 0; i < tags.count; i++) {
+        thk_value name = thk_item(tags, i);
+        const uint32_t *tag = wire_find_name(known, name);
+        if (tag) words[*tag / 64] |= lane_bit(*tag % 64);
+        else
+            request_reject(workspace, thk_uint(world->entities.ids[slot]), thk_string("tags"),
+                           request_unknown(workspace, "tag", name, known));
+    }
+    tags_assign(world, slot, words);
+    return NULL;
+}
+
+static Cell *place_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                      const Variable *variable) {
+    if (variable->storage == STORAGE_COLUMN)
+        return &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
+    if (!agent_block(world, slot))
+        agent_assign(world, workspace, slot, world->brain->trees.items[0]);
+    return block_value(agent_block(world, slot), variable,
+                       address_lane(world->entities.lane_addresses[slot]));
+}
+
+static const char *write_item(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                              const UpdatePart *part, size_t index) {
+    const UpdateKey *key = part->key;
+    thk_value value = part->entry->value;
+    if (!key)
+        return request_unknown(workspace, "field or var", part->entry->key,
+                               &world->brain->update_keys);
+    if (part->is_column)
+        value = wire_item(value, key->variable ? key->variable->type : &int_type, index);
+    switch (key->kind) {
+    case KEY_TREE: return write_tree(world, workspace, slot, value);
+    case KEY_THINK: return write_think(world, &workspace->temporaries, slot, value);
+    case KEY_RANGES: return ranges_receive(workspace, slot, value);
+    case KEY_TAGS: return write_tags(world, workspace, slot, value);
+    default:
+        assert(key->variable);
+        return variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
+                                place_of(world, workspace, slot, key->variable), value);
+    }
+}
+
+/* ---- Columns of numbers ---- */
+
+/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. */
+ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *column,
+                                const Update *update, const UpdatePart *part, size_t *at) {
+    const Variable field = *part->key->variable;
+    const thk_value list = part->entry->value;
+    const uint32_t *slots = update->slots;
+    bool has_range = field.has_min || field.has_max;
+    size_t i = *at;
+    for (size_t count = update->ids.count; i < count && slots[i]; i++) {
+        Cell value[MAX_WIDTH] = {0};
+        bool is_good = true;
+        for (size_t k = 0; k < width; k++) {
+            thk_value item = item_of(element, list, i * width + k);
+            is_good &= is_int ? wire_to_int(item, &value[k].i) : thk_to_float(item, &value[k].f);
+        }
+        if (UNLIKELY(!is_good || (has_range && !variable_admits(&field, value[0])))) break;
+        for (size_t k = 0; k < width; k++) column[slots[i] * width + k] = value[k];
+    }
+    *at = i;
+}
+
+static size_t copy_column(thk_world *world, const Update *update, const UpdatePart *part,
+                          size_t at) {
+    const Variable *field = part->key->variable;
+    thk_value list = part->entry->value;
+    if (field->type == &int_type) {
+        WITH_ELEMENT(list, copy_numbers, true, 1, entities_column(world, field->offset), update,
+                     part, &at)
+    } else if (field->type == &float_type) {
+        WITH_ELEMENT(list, copy_numbers, false, 1, entities_column(world, field->offset), update,
+                     part, &at)
+    } else if (field->type == &vec_type && list.kind == THK_PACKED) {
+        WITH_ELEMENT(list, copy_numbers, false, VEC_WIDTH, entities_column(world, field->offset),
+                     update, part, &at)
+    }
+    return at;
+}
+
+static void write_part(thk_world *world, thk_workspace *workspace, const Update *update,
+                       const UpdatePart *part) {
+    const Variable *variable = part->key ? part->key->variable : NULL;
+    bool is_field_column = part->is_column && variable && variable->storage == STORAGE_COLUMN;
+    /* One value for many entities is read once, and they share it. */
+    bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
+    Cell common[MAX_WIDTH] = {0};
+    const char *refusal =
+        is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value)
+                   : NULL;
+    for (size_t i = 0; i < update->ids.count; i++) {
+        if (is_field_column) i = copy_column(world, update, part, i);
+        uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
+        const char *problem = !slot        ? NULL
+                              : is_for_all ? refusal
+                                           : write_item(world, workspace, slot, part, i);
+        if (slot && is_for_all && !refusal)
+            value_store(&world->heap, variable->type, place_of(world, workspace, slot, variable),
+                        common);
+        if (problem)
+            request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
+                           problem);
+    }
+    if (is_for_all && variable->type->is_object)
+        object_release(&world->heap, variable->type, common->object);
+    if (variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY)
+        groups_note_moves(world, update->slots, update->ids.count);
+}
+
+void updates_write(thk_world *world, thk_workspace *workspace, const Request *request) {
+    for (size_t u = 0; u < request->update_count; u++) {
+        const Update *update = &request->updates[u];
+        for (size_t p = 0; p < update->part_count; p++)
+            write_part(world, workspace, update, &update->parts[p]);
+    }
+}

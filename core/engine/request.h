@@ -1,0 +1,94 @@
+/* What the files that apply a tick's input share. request.c checks its shape and resolves its keys
+ * before any of it is applied, and lists the values that are left out. */
+#ifndef THICKET_ENGINE_REQUEST_H
+#define THICKET_ENGINE_REQUEST_H
+
+#include "state/tick.h"
+#include "value/stream.h"
+
+typedef struct {
+    const UpdateKey *key; /* NULL if the brain declares no such thing */
+    const thk_entry *entry;
+    bool is_column; /* otherwise one value, for every entity of the update */
+} UpdatePart;
+
+/* A row, or a set of columns. */
+typedef struct {
+    thk_value ids;     /* always a list */
+    UpdatePart *parts; /* without `id`, and with `tree` first */
+    size_t part_count;
+    uint32_t *slots; /* per id, once the entities exist; 0 where the id is bad */
+} Update;
+
+typedef struct {
+    Update *updates;
+    size_t update_count;
+    size_t id_count; /* over all updates */
+    Time step;
+} Request;
+
+/* The request lives in the workspace's temporaries. Nothing in the world changes. */
+thk_status request_check(const thk_world *world, const thk_tick_input *input,
+                         thk_workspace *workspace, Request *request, thk_error *error);
+
+static inline size_t part_count(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
+
+/* Lists a value that was left out. `id` and `field` may be nil. */
+void request_reject(thk_workspace *workspace, thk_value id, thk_value field, const char *message);
+/* The message for a name that is not among `names`. */
+const char *request_unknown(thk_workspace *workspace, const char *what, thk_value name,
+                            const Names *names);
+
+/* Returns NULL, or a message about the first key of the map that is not among `keys`, which ends
+ * with NULL. */
+const char *request_stray_key(Arena *arena, thk_value map, const char *const *keys);
+
+/* ---- receive_values.c ---- */
+
+/* Writes what the game sent to `place`. Returns NULL, or why it was left out. A map or a queue
+ * lists its own bad entries, under `id`, and takes the others. */
+const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
+                             Cell *place, thk_value given);
+
+/* ---- receive_results.c ---- */
+
+/* A value or a reason that waits until the request's entities exist. */
+typedef struct {
+    Handle agent;
+    const Variable *into;
+    thk_value value;
+} Answer;
+
+typedef VECTOR(Answer) Answers;
+
+void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers);
+void answers_write(thk_workspace *workspace, const Answers *answers);
+
+/* ---- receive_updates.c ---- */
+
+/* A lower bound for the bytes that the request's new entities will add to the world. */
+size_t updates_least_growth(const thk_world *world, const Request *request);
+/* Creates the entities that are new, and sets each update's `slots`. */
+void updates_create_entities(thk_world *world, thk_workspace *workspace, const Request *request);
+void updates_write(thk_world *world, thk_workspace *workspace, const Request *request);
+
+/* ---- The game's claims, signals and ranges ---- */
+
+/* One item of a request's `claims`. What is wrong with it is listed as rejected. */
+void claim_receive(thk_workspace *workspace, thk_value given);
+/* One item of a request's `signals`. What is wrong with it is listed as rejected. */
+void signal_receive(thk_workspace *workspace, thk_value given);
+/* Writes an update's `ranges`. Returns NULL, or why it was left out. */
+const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value given);
+
+/* ---- pending_output.c ---- */
+
+/* Takes the output's cancels and claims. */
+void pending_output_keep(PendingOutput *unsent, Heap *heap, const thk_tick_output *output);
+/* Adds it to the tick that has just been applied, and empties it. */
+void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
+                            const thk_tick_input *input);
+void pending_output_save(StreamWriter *writer, const PendingOutput *unsent);
+void pending_output_restore(StreamReader *reader, PendingOutput *unsent, Heap *heap);
+
+#endif

@@ -1,0 +1,73 @@
+/* Creates, clears and frees workspaces. */
+#include "engine/workspace.h"
+#include "eval/filter_cache.h"
+#include "eval/trace.h"
+#include "library/achieve/plan_queue.h"
+
+/* A part of the outbox that has grown past this size is freed after its tick. */
+enum { MOST_KEPT_RECORDS = 1 << 19 };
+
+thk_workspace *thk_workspace_create(void) {
+    thk_workspace *workspace = memory_zeroed(sizeof *workspace);
+    workspace->tick.buffers = &workspace->buffers;
+    workspace->limit.bytes_between_checks = BYTES_BETWEEN_CHECKS;
+    return workspace;
+}
+
+static void free_buffers(thk_workspace *workspace) {
+    planning_free_workspace(workspace);
+    scratch_free(&workspace->temporaries);
+    scratch_free(&workspace->results);
+    heap_free_all(&workspace->buffers);
+    free(workspace->locals.items);
+    free(workspace->rejections.items);
+}
+
+void thk_workspace_destroy(thk_workspace *workspace) {
+    if (!workspace) return;
+    free_buffers(workspace);
+    trace_free(workspace->tick.tracer);
+    free(workspace);
+}
+
+void workspace_recover(thk_workspace *workspace) {
+    free_buffers(workspace);
+    struct Tracer *tracer = workspace->tick.tracer;
+    MemoryLimit limit = workspace->limit;
+    if (tracer) trace_forget(tracer);
+    *workspace =
+        (thk_workspace){.tick = {.buffers = &workspace->buffers, .tracer = tracer}, .limit = limit};
+}
+
+static void clear_records(thk_workspace *workspace, IdRecords *records) {
+    if (UNLIKELY(records->capacity > MOST_KEPT_RECORDS)) FREE_ON(&workspace->buffers, *records);
+    records->count = 0;
+}
+
+void workspace_clear(thk_workspace *workspace) {
+    selections_forget(&workspace->tick);
+    scratch_reset(&workspace->temporaries);
+    scratch_reset(&workspace->results);
+    IdRecords *parts[] = OUTBOX_PARTS(&workspace->outbox);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) clear_records(workspace, parts[i]);
+    clear_records(workspace, &workspace->departed);
+}
+
+void thk_workspace_trim(thk_workspace *workspace) { workspace_clear(workspace); }
+
+void workspace_begin(thk_workspace *workspace, thk_world *world) {
+    workspace_clear(workspace);
+    workspace->rejections.count = workspace->rejections_omitted = 0;
+    RESERVE(workspace->locals, world->brain->local_count);
+
+    Tick *tick = &workspace->tick;
+    tick->world = world;
+    tick->entities = &world->entities;
+    tick->now = world->now;
+    tick->outbox = &workspace->outbox;
+    tick->temporaries = &workspace->temporaries;
+    tick->results = &workspace->results;
+    tick->locals = workspace->locals.items;
+    tick->planning.work = 0;
+    memset(&tick->claim_news, 0, sizeof tick->claim_news);
+}

@@ -1,0 +1,58 @@
+/* Creates and destroys worlds. */
+#include "engine/limited_call.h"
+#include "library/achieve/plan_queue.h"
+
+thk_world_def thk_world_def_default(void) {
+    return (thk_world_def){.seed = 0, .max_entities = 4000000};
+}
+
+thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
+    thk_world *world = memory_zeroed(sizeof *world);
+    world->heap.bytes = sizeof *world;
+    world->brain = thk_brain_retain(brain);
+    world->def = *def;
+    /* A full snapshot holds the old entities and the new for a moment, and seats have 32 bits. */
+    if (world->def.max_entities > INT32_MAX / 2) world->def.max_entities = INT32_MAX / 2;
+    world->tickets.first = world->tickets.next = 1;
+    world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));
+    world->globals = heap_zeroed(&world->heap, brain->global_cells * sizeof(Cell));
+    for (size_t i = 0; i < brain->globals.count; i++) {
+        const Variable *global = brain->globals.items[i];
+        cells_copy(&world->globals[global->offset], global->initial, global->type->width);
+    }
+    entities_init(world);
+    blocks_init(world);
+    return world;
+}
+
+void thk_world_destroy(thk_world *world) {
+    if (!world) return;
+    planning_free_world(world);
+    heap_free_all(&world->heap);
+    thk_brain_release(world->brain);
+    free(world);
+}
+
+thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_tick_input *input,
+                          thk_tick_output *output, thk_error *error) {
+    thk_status status = thk_world_apply(world, workspace, input, error);
+    if (status != THK_OK) return status;
+    return thk_world_think(world, workspace, output) == THK_OK ? THK_OK : limited_call_fail(error);
+}
+
+bool thk_world_is_incomplete(const thk_world *world) { return world->is_incomplete; }
+
+void thk_world_skip_tickets(thk_world *world, uint64_t last) {
+    tickets_skip(&world->tickets, &world->heap, last);
+}
+
+thk_world_stats thk_world_get_stats(const thk_world *world) {
+    return (thk_world_stats){.ticks = world->ticks,
+                             .now = time_to_seconds(world->now),
+                             .entities = world->entities.slots.count,
+                             .agents = world->blocks.agents,
+                             .open_tickets = world->tickets.open,
+                             .bytes = world->heap.bytes,
+                             .planning_work = world->planning_work,
+                             .last_ticket = world->tickets.next - 1};
+}

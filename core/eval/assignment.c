@@ -1,0 +1,298 @@
+#include "eval/assignment.h"
+
+#include "value/collection.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    const Variable *variable;
+    const Site *site;
+    ChangeKind kind;
+    bool has_key;
+    Handle owner;
+    Cell key;
+    double priority;
+    int64_t serial;
+    Cell value[MAX_WIDTH]; /* holds a reference to an object while it waits in the outbox */
+} Change;
+
+typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } Verdict;
+
+/* Storing a temporary copies it; storing anything else only counts a reference. */
+static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const Site *site) {
+    FOR_EACH_LANE (lane, type->is_object ? values.valid : 0) {
+        const Object *object = values.cells[lane].object;
+        if (object && object->references == OBJECT_TEMPORARY)
+            tick_spend_on(tick, lane, type, &values.cells[lane], site);
+    }
+    return values.valid & ~tick->errors.lanes;
+}
+
+Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site) {
+    const Type *type = variable->type;
+    Cell *cells = tick_cells(tick, variable->offset);
+    if (type->width == 1 && !type->is_object) {
+        FOR_EACH_LANE (lane, values.valid) cells[lane] = values.cells[lane];
+        return values.valid;
+    }
+    Lanes paid = pay_for_copies(tick, type, values, site);
+    FOR_EACH_LANE (lane, paid)
+        value_store(&tick->world->heap, type, &cells[lane * type->width],
+                    &values.cells[lane * type->width]);
+    return paid;
+}
+
+/* ---- One change ---- */
+
+static const Type *target_type(const Change *change) {
+    return change->has_key ? change->variable->type->element : change->variable->type;
+}
+
+static const Type *value_type(const Change *change) {
+    const Type *target = target_type(change);
+    if (change->kind == CHANGE_CLEAR) return &int_type;
+    return change->kind != CHANGE_SET && target->element ? target->element : target;
+}
+
+/* On an overflow the sum is the nearest that there is. */
+static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
+    if (type == &int_type) {
+        if (!__builtin_add_overflow(sum->i, amount->i, &sum->i)) return true;
+        sum->i = amount->i < 0 ? INT64_MIN : INT64_MAX;
+        return false;
+    }
+    bool is_finite = true;
+    for (size_t i = 0; i < type->width; i++) {
+        sum[i].f += amount[i].f;
+        is_finite &= isfinite(sum[i].f) != 0;
+        if (!isfinite(sum[i].f)) sum[i].f = copysign(DBL_MAX, sum[i].f);
+    }
+    return is_finite;
+}
+
+static const Cell *current_value(const thk_world *world, const Change *change, const Cell *stored) {
+    static const Cell defaults[MAX_WIDTH];
+    if (!change->has_key) return stored;
+    const Cell *value =
+        map_find(&world->entities, change->variable->type, stored->object, change->key);
+    return value ? value : defaults;
+}
+
+static Verdict store(thk_world *world, const Change *change, Cell *stored, const Cell *value) {
+    const Type *type = change->variable->type;
+    if (change->has_key)
+        return map_put(&world->entities, &world->heap, type, stored, change->key, value) ? CHANGED
+                                                                                         : FULL;
+    value_store(&world->heap, type, stored, value);
+    return CHANGED;
+}
+
+static Verdict add_to(thk_world *world, const Change *change, Cell *stored) {
+    const Type *type = target_type(change);
+    if (type->kind == TYPE_LIST && !change->has_key)
+        return list_append(&world->heap, type, stored, change->value) ? CHANGED : FULL;
+    Cell sum[MAX_WIDTH] = {0};
+    value_store(&world->heap, type, sum, current_value(world, change, stored));
+    Verdict verdict = CHANGED;
+    /* A shared sum is brought into its range once everything has been added. */
+    bool is_own = change->variable->role != ROLE_SHARED;
+    if (type->kind == TYPE_LIST)
+        verdict = list_append(&world->heap, type, sum, change->value) ? CHANGED : FULL;
+    else if (!add_cells(type, sum, change->value) && is_own) verdict = OVERFLOWED;
+    else if (is_own && !variable_admits(change->variable, *sum)) verdict = OUT_OF_RANGE;
+    if (verdict == CHANGED) verdict = store(world, change, stored, sum);
+    if (type->is_object) object_release(&world->heap, type, sum->object);
+    return verdict;
+}
+
+static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
+    const Type *type = change->variable->type;
+    if (type->element == &entity_type && !entity_if_alive(&world->entities, change->value->entity))
+        return CHANGED;
+    bool is_new = change->kind != CHANGE_PUT_BACK;
+    if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
+    queue_push(&world->heap, type, stored, change->priority,
+               change->serial ? change->serial : ++world->posts, change->value);
+    return CHANGED;
+}
+
+static Verdict make_change(thk_world *world, const Change *change, Cell *stored) {
+    const Variable *variable = change->variable;
+    switch (change->kind) {
+    case CHANGE_SET: return store(world, change, stored, change->value);
+    case CHANGE_CLEAR:
+        if (!change->has_key) return store(world, change, stored, variable->initial);
+        map_remove(&world->entities, &world->heap, variable->type, stored, change->key);
+        return CHANGED;
+    case CHANGE_ADD: return add_to(world, change, stored);
+    default: return enqueue(world, change, stored);
+    }
+}
+
+static const char *explain(Arena *arena, Verdict verdict) {
+    return verdict == FULL
+               ? scratch_format(arena, "a variable holds at most %d items", MAX_LIST_ITEMS)
+               : "overflow: the sum is too big";
+}
+
+/* ---- While thinking ---- */
+
+static Lanes admitted(Tick *tick, const Expr *place, Values values) {
+    const Variable *variable = target_variable(place);
+    Lanes refused = 0;
+    if (variable->has_min || variable->has_max) {
+        FOR_EACH_LANE (lane, values.valid) {
+            Cell value = values.cells[lane];
+            refused |= (Lanes) !(place->type->key ? map_is_within_range(variable, value.object)
+                                                  : variable_admits(variable, value))
+                       << lane;
+        }
+    } else if (place->type->kind == TYPE_LIST) {
+        FOR_EACH_LANE (lane, values.valid)
+            refused |= (Lanes)(object_count(values.cells[lane].object) > MAX_LIST_ITEMS) << lane;
+        if (refused) tick_fail(tick, refused, &place->site, explain(tick->temporaries, FULL));
+    }
+    return values.valid & ~refused;
+}
+
+Values target_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out) {
+    const Expr *base = target_base(place);
+    if (base->operand_count) return expr_eval_present(tick, base->operands[0], lanes, out);
+    bool is_own = base->variable->storage == STORAGE_COLUMN;
+    FOR_EACH_LANE (lane, lanes)
+        out[lane].entity =
+            is_own ? entity_handle(tick->entities, tick->cursor.block->slots[lane]) : 0;
+    return (Values){out, lanes};
+}
+
+static void defer(Tick *tick, unsigned lane, const Change *change) {
+    Change *kept = memcpy(TAKE_ARRAY(tick->results, Change, 1), change, sizeof *change);
+    const Type *type = value_type(change);
+    if (type->is_object)
+        kept->value->object = object_retain(&tick->world->heap, type, change->value->object);
+    PUSH_ON(tick->buffers, tick->outbox->writes,
+            (IdRecord){tick_agent_id(tick, lane), .data = kept});
+}
+
+static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+                         const Cell *priorities) {
+    Cell owner_room[LANE_COUNT], key_room[LANE_COUNT];
+    Change change = {target_variable(place), &place->site, kind, place != target_base(place)};
+    assert(change.variable);
+    const Type *type = value_type(&change);
+    Values owners = target_owners(tick, place, values.valid, owner_room);
+    Values keys = change.has_key
+                      ? expr_eval_present(tick, place->operands[1], owners.valid, key_room)
+                      : owners;
+    values.valid = keys.valid;
+    Lanes lanes = pay_for_copies(tick, type, values, change.site);
+    bool is_shared = change.variable->role == ROLE_SHARED;
+    if (is_shared) lanes = tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, change.site);
+    FOR_EACH_LANE (lane, lanes) {
+        change.owner = owners.cells[lane].entity;
+        change.key = keys.cells[lane];
+        if (priorities) change.priority = priorities[lane].f;
+        if (kind != CHANGE_CLEAR)
+            cells_copy(change.value, &values.cells[lane * type->width], type->width);
+        Verdict verdict = CHANGED;
+        if (is_shared) defer(tick, lane, &change);
+        else
+            verdict = make_change(tick->world, &change,
+                                  block_value(tick->cursor.block, change.variable, lane));
+        if (verdict > OUT_OF_RANGE)
+            tick_fail(tick, lane_bit(lane), change.site, explain(tick->temporaries, verdict));
+        if (verdict != CHANGED) lanes &= ~lane_bit(lane);
+    }
+    return lanes;
+}
+
+Lanes target_change(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+                    const Cell *priorities) {
+    if (kind == CHANGE_SET) values.valid = admitted(tick, place, values);
+    if (kind == CHANGE_SET && place->kind == EXPR_VARIABLE &&
+        place->variable->storage == STORAGE_BLOCK)
+        return block_store(tick, place->variable, values, &place->site);
+    return change_each(tick, place, kind, values, priorities);
+}
+
+void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
+                     const Cell *entry) {
+    Change change = {queue,
+                     NULL,
+                     CHANGE_PUT_BACK,
+                     .owner = owner,
+                     .priority = entry[QUEUE_PRIORITY].f,
+                     .serial = entry[QUEUE_SERIAL].i};
+    cells_copy(change.value, &entry[ENTRY_HEAD], queue->type->element->width);
+    defer(tick, lane, &change);
+}
+
+/* ---- Settling ---- */
+
+Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner) {
+    if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
+    if (!entity_if_alive(&world->entities, owner)) return NULL;
+    return &entities_column(world,
+                            variable->offset)[(size_t)handle_slot(owner) * variable->type->width];
+}
+
+/* NULL if its entity, or its key, has been removed since. */
+static Cell *cells_to_change(thk_world *world, const Change *change) {
+    bool has_lost_key = change->has_key && change->variable->type->key == &entity_type &&
+                        !entity_if_alive(&world->entities, change->key.entity);
+    return has_lost_key ? NULL : shared_cells(world, change->variable, change->owner);
+}
+
+/* Notes the item among those of its queue, and returns whether it was there already. `seen` has
+ * fingerprints of queues and items, and learns a queue at its first unique post. */
+static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, const Cell *stored) {
+    const Type *type = change->variable->type;
+    uint64_t queue = hash_add(0, (uintptr_t)stored);
+    if (!idmap_get(seen, queue) && change->kind != CHANGE_POST_UNIQUE) return false;
+    for (size_t i = 0; !idmap_get(seen, queue) && i < object_count(stored->object); i++)
+        idmap_put(seen, &world->heap,
+                  value_hash(&world->entities, queue, type->element,
+                             &object_entry(type, stored->object, i)[ENTRY_HEAD]),
+                  1);
+    idmap_put(seen, &world->heap, queue, 1);
+    size_t known = seen->count;
+    idmap_put(seen, &world->heap, value_hash(&world->entities, queue, type->element, change->value),
+              1);
+    return seen->count == known && change->kind == CHANGE_POST_UNIQUE;
+}
+
+static void bring_into_range(thk_world *world, const Change *change) {
+    const Variable *variable = change->variable;
+    Cell *stored = cells_to_change(world, change);
+    if (!stored) return;
+    Cell sum = *current_value(world, change, stored);
+    if (variable_admits(variable, sum)) return;
+    bool is_low = variable->has_min && number_is_less(target_type(change), sum, variable->min);
+    store(world, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
+}
+
+void settle_shared_writes(Tick *tick) {
+    const IdRecords *writes = &tick->outbox->writes;
+    thk_world *world = tick->world;
+    IdMap seen = {0};
+    for (int adding = 0; adding < 2; adding++) {
+        for (size_t i = 0; i < writes->count; i++) {
+            const Change *change = writes->items[i].data;
+            if ((change->kind >= CHANGE_ADD) != adding) continue;
+            Cell *stored = cells_to_change(world, change);
+            if (stored && change->kind >= CHANGE_POST && is_repeated(world, &seen, change, stored))
+                continue;
+            if (stored && make_change(world, change, stored) == FULL)
+                outbox_add_fault(tick, writes->items[i].id, change->site,
+                                 explain(tick->temporaries, FULL));
+        }
+    }
+    idmap_free(&seen, &world->heap);
+    for (size_t i = 0; i < writes->count; i++) {
+        const Change *change = writes->items[i].data;
+        if (change->kind == CHANGE_ADD) bring_into_range(world, change);
+        if (value_type(change)->is_object)
+            object_release(&world->heap, value_type(change), change->value->object);
+    }
+}

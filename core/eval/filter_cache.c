@@ -1,0 +1,84 @@
+#include "eval/filter_cache.h"
+
+#include "geometry/nearest.h"
+#include "program/function.h"
+
+struct Selection {
+    Selection *next;
+    const Expr *condition;
+    const Object *passed; /* NULL if the filter gave an error */
+    NearestIndex index;
+};
+
+/* Without objects, nothing in it uses fuel, which belongs to an agent. */
+static bool reads_only_item(const Expr *expr, uint32_t item) {
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (!reads_only_item(expr->operands[i], item)) return false;
+    }
+    if (expr->type->is_object) return false;
+    switch (expr->kind) {
+    case EXPR_VARIABLE: return expr->operand_count || expr->variable->storage == STORAGE_WORLD;
+    case EXPR_LOCAL: return expr->index == item;
+    case EXPR_CALL: return !expr->function->reads_world;
+    default: return expr->kind != EXPR_STATE;
+    }
+}
+
+bool filter_is_common(const Expr *filter) {
+    return reads_only_item(filter->operands[1], filter->index);
+}
+
+/* The lanes stand for members here, not for agents, so the agents' errors are set aside. */
+static Object *select_members(Tick *tick, const Expr *filter, const Object *members) {
+    Object *passed = list_temporary(tick->results, &entity_type, object_count(members));
+    Fault faults[LANE_COUNT];
+    Lanes error = tick->errors.lanes;
+    FOR_EACH_LANE (lane, error) faults[lane] = tick->errors.faults[lane];
+    tick->errors.lanes = passed->count = 0;
+    for (size_t first = 0; first < object_count(members) && !tick->errors.lanes;
+         first += LANE_COUNT) {
+        Cell items[LANE_COUNT] = {0};
+        size_t count = members->count - first < LANE_COUNT ? members->count - first : LANE_COUNT;
+        memcpy(items, &members->cells[first], count * sizeof *items);
+        tick->locals[filter->index] = (Values){items, ~(Lanes)0 >> (LANE_COUNT - count)};
+        FOR_EACH_LANE (lane,
+                       expr_test(tick, filter->operands[1], tick->locals[filter->index].valid).yes)
+            passed->cells[passed->count++] = items[lane];
+    }
+    if (tick->errors.lanes) passed = NULL;
+    tick->errors.lanes = error;
+    FOR_EACH_LANE (lane, error) tick->errors.faults[lane] = faults[lane];
+    return passed;
+}
+
+Selection *selection_of(Tick *tick, const Expr *filter, const Object *members) {
+    Selection *selection = tick->selections;
+    while (selection && selection->condition != filter->operands[1]) selection = selection->next;
+    if (!selection) {
+        const Object *passed = select_members(tick, filter, members);
+        selection = NEW(tick->results, Selection);
+        *selection = (Selection){tick->selections, filter->operands[1], passed};
+        tick->selections = selection;
+        if (passed)
+            boxes_build(&selection->index.boxes, tick->buffers, tick->entities, passed, false);
+    }
+    return selection->passed ? selection : NULL;
+}
+
+void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
+                            Handle *nearest) {
+    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities,
+                 selection->passed, probes, count, nearest);
+}
+
+Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most) {
+    IdRecords finds = {0};
+    boxes_search(&selection->index.boxes, tick->buffers, tick->entities, probe, most, &finds,
+                 tick->temporaries);
+    return query_results_nearest(&finds, tick->temporaries, tick->entities, most);
+}
+
+void selections_forget(Tick *tick) {
+    for (; tick->selections; tick->selections = tick->selections->next)
+        nearest_free(&tick->selections->index, tick->buffers);
+}

@@ -1,0 +1,94 @@
+/* The life cycle that life_cycle.h describes: a think, interruption, and the clearing of node
+ * memory. */
+#include "eval/trace.h"
+#include "state/signals.h"
+
+static void forget(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime) {
+    for (size_t i = 0; i < node->flags.count; i++) {
+        if (node->flags.items[i].lifetime == lifetime) *node_flag(tick, node, i) &= ~lanes;
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        if (cell->lifetime != lifetime || (lifetime == LIFE_RUNNING && !cell->type->is_object))
+            continue;
+        FOR_EACH_LANE (lane, lanes)
+            value_store(&tick->world->heap, cell->type, block_value(tick->cursor.block, cell, lane),
+                        cell->initial);
+    }
+}
+
+void node_tidy(Tick *tick, const Node *node, Lanes lanes) {
+    FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
+    if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
+}
+
+void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
+    if (UNLIKELY(tick->tracer)) trace_interruption(tick, node, lanes);
+    if (node->type->before_interrupt) node->type->before_interrupt(tick, node, lanes);
+    tick->cursor.words[node->word] &= ~lanes;
+    FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
+    if (node->type->interrupt) node->type->interrupt(tick, node, lanes);
+    if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
+}
+
+static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
+    forget(tick, node, lanes, LIFE_RESUME);
+    forget(tick, node, lanes, LIFE_KEPT);
+    FOR_EACH_CHILD (child, node) forget_all(tick, child, lanes);
+}
+
+void node_ask(Tick *tick, const Node *node, Lanes lanes) {
+    NodeInstance first = node_instance(node->id, lane_address(tick->cursor.block, 0));
+    FOR_EACH_LANE (lane, lanes)
+        PUSH_ON(tick->buffers, tick->outbox->requests,
+                (IdRecord){tick_agent_id(tick, lane), {first + lane}});
+}
+
+Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
+    return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
+}
+
+Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
+    if (node->visit_word) tick->cursor.words[node->visit_word] |= lanes;
+    /* A reset waits for the next visit, since its target may be in the middle of a tick. */
+    Lanes pinned = node->pin_word ? tick->cursor.words[node->pin_word + PIN_HELD] : 0;
+    Lanes resetting = node->reset_word ? tick->cursor.words[node->reset_word] & lanes & ~pinned : 0;
+    if (resetting) {
+        tick->cursor.words[node->reset_word] &= ~resetting;
+        node_interrupt(tick, node, resetting);
+        forget_all(tick, node, resetting);
+    }
+    return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
+}
+
+void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
+    /* A pinned agent sees only a part of its tree, so this is no think for the rest. */
+    Lanes pinned = tree->atomics.count ? pins_set(tick, tree, lanes) : 0, whole = lanes & ~pinned;
+    Lanes deaf = pinned & tick->cursor.block->signalled;
+    Cell *withheld = deaf ? signals_withhold(tick, deaf) : NULL;
+    if (tree->atomics.count) atomics_take_results(tick, tree, whole);
+    node_tick(tick, tree->root, lanes);
+    if (deaf) signals_restore(tick, deaf, withheld);
+    if (tree->atomics.count) pins_clear(tick, tree);
+    if (whole & tick->cursor.block->signalled)
+        signals_clear(tick, whole & tick->cursor.block->signalled);
+    tick->cursor.block->needs_removal_check &= ~whole;
+    for (size_t i = 0; i < tree->forgetful.count; i++) {
+        const Node *node = tree->forgetful.items[i];
+        /* Who has visited in this think, and who did in their last. */
+        Lanes *visits = &tick->cursor.words[node->visit_word];
+        Lanes passed_over = visits[1] & whole & ~visits[0];
+        visits[1] = (visits[1] & ~whole) | visits[0];
+        visits[0] = 0;
+        if (passed_over) forget(tick, node, passed_over, LIFE_RESUME);
+    }
+}
+
+WireMap node_describe(Arena *arena, const Node *node) {
+    WireMap entry = {0};
+    wire_put(arena, &entry, "node", thk_string(node->title));
+    if (node->label) wire_put(arena, &entry, "name", thk_string(node->label));
+    wire_put(arena, &entry, "line", thk_uint(node->site.line));
+    wire_put(arena, &entry, "id", thk_uint(node->id));
+    return entry;
+}

@@ -1,0 +1,192 @@
+#include "geometry/grid.h"
+
+#include "base/hash.h"
+
+enum {
+    SLICES = 4, /* narrower cells along a row cost no more runs, and trim what is looked at */
+    CELLS_PER_POINT = 8, /* the most that an array of cells may take */
+    SEGMENT_BITS = 3     /* so many cells of a row stay side by side when hashed */
+};
+
+/* Truncating makes the cell at 0 twice as wide. That is harmless: only their order matters. */
+static inline int64_t cell_of(double coordinate, double scale) {
+    double cell = coordinate * scale;
+    return (int64_t)(cell > 0x1p60 ? 0x1p60 : cell < -0x1p60 ? -0x1p60 : cell);
+}
+
+static inline uint32_t bucket_of(const Grid *grid, int64_t column, int64_t row) {
+    uint64_t x = (uint64_t)(column - grid->low[0]), y = (uint64_t)(row - grid->low[1]);
+    if (!grid->is_hashed) return (uint32_t)(y * (uint64_t)(grid->high[0] - grid->low[0] + 1) + x);
+    uint64_t segment = scramble(y * GOLDEN_RATIO_64 + (x >> SEGMENT_BITS));
+    return (uint32_t)((segment << SEGMENT_BITS | (x & ((1 << SEGMENT_BITS) - 1))) &
+                      (grid->bucket_count - 1));
+}
+
+/* Returns how many cells there are within the bounds. */
+static double set_scales(Grid *grid, const double *low, const double *high, double slices) {
+    double cells = 1;
+    for (size_t i = 0; i < 2; i++) {
+        grid->scales[i] = (i ? 1 : slices) / grid->reach;
+        grid->low[i] = cell_of(low[grid->axes[i]], grid->scales[i]);
+        grid->high[i] = cell_of(high[grid->axes[i]], grid->scales[i]);
+        cells *= (double)(grid->high[i] - grid->low[i] + 1);
+    }
+    return cells;
+}
+
+static void choose_layout(Grid *grid, const GridPoint *points) {
+    double low[VEC_WIDTH] = {0}, high[VEC_WIDTH] = {0};
+    for (size_t axis = 0; axis < VEC_WIDTH && grid->point_count; axis++)
+        low[axis] = high[axis] = points->at[axis];
+    for (size_t i = 0; i < grid->point_count; i++) {
+        for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
+            double at = points[i].at[axis];
+            low[axis] = at < low[axis] ? at : low[axis];
+            high[axis] = at > high[axis] ? at : high[axis];
+        }
+    }
+    unsigned flattest = 2;
+    for (unsigned axis = 0; axis < 2; axis++)
+        flattest = high[axis] - low[axis] < high[flattest] - low[flattest] ? axis : flattest;
+    grid->axes[0] = flattest == 0;
+    grid->axes[1] = flattest == 2 ? 1 : 2;
+    double most = (double)grid->point_count * CELLS_PER_POINT + 64,
+           cells = set_scales(grid, low, high, SLICES);
+    if (cells > most) cells = set_scales(grid, low, high, 1);
+    grid->is_hashed = cells > most;
+    grid->bucket_count = grid->is_hashed ? 64 : (size_t)cells;
+    while (grid->is_hashed && grid->bucket_count < 4 * grid->point_count) grid->bucket_count *= 2;
+}
+
+/* The largest number whose root is within the radius. The root of its square is the radius itself,
+ * and so may be that of the next number or two. */
+static double squared_reach(double radius) {
+    Cell most = {.f = radius * radius};
+    for (int step = 0; step < 2; step++)
+        most.bits += sqrt(((Cell){.bits = most.bits + 1}).f) <= radius;
+    return most.f;
+}
+
+/* Keeps the memory while it is of about the right size. */
+static void *make_room(Heap *heap, void *memory, size_t *room, size_t needed) {
+    if (memory && needed <= *room && needed >= *room / 4) return memory;
+    heap_free(heap, memory, *room);
+    *room = needed + needed / 8;
+    return heap_zeroed(heap, *room);
+}
+
+void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
+                const Object *members) {
+    GridPoint *points = TAKE_ARRAY(scratch, GridPoint, members->count);
+    size_t count = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        Handle entity = members->cells[i].entity;
+        Shape shape = entity_shape(entities, handle_slot(entity));
+        points[count] = (GridPoint){{shape.point[0].f, shape.point[1].f, shape.point[2].f}, entity};
+        count += !shape.polygon;
+    }
+    grid->point_count = count;
+    choose_layout(grid, points);
+    grid->points = make_room(heap, grid->points, &grid->point_room, count * sizeof(GridPoint));
+    grid->starts = make_room(heap, grid->starts, &grid->start_room,
+                             (grid->bucket_count + 1) * sizeof(uint32_t));
+
+    /* A counting sort. Each bucket's end counts down to its start as its points are placed. */
+    const Grid layout = *grid;
+    uint32_t *starts = memset(grid->starts, 0, (grid->bucket_count + 1) * sizeof(uint32_t));
+    uint32_t *buckets = TAKE_ARRAY(scratch, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        buckets[i] = bucket_of(&layout, cell_of(points[i].at[layout.axes[0]], layout.scales[0]),
+                               cell_of(points[i].at[layout.axes[1]], layout.scales[1]));
+        starts[buckets[i]]++;
+    }
+    uint32_t total = 0;
+    for (size_t i = 0; i <= layout.bucket_count; i++) starts[i] = total += starts[i];
+    for (size_t i = 0; i < count; i++) layout.points[--starts[buckets[i]]] = points[i];
+    grid->squared_reach = squared_reach(grid->reach);
+    grid->is_built = true;
+}
+
+void grid_free(Grid *grid, Heap *heap) {
+    heap_free(heap, grid->points, grid->point_room);
+    heap_free(heap, grid->starts, grid->start_room);
+    heap_free(heap, grid, sizeof *grid);
+}
+
+/* Two segments can share their buckets, and then one run covers both, or a point would be found
+ * twice. */
+static void add_hashed_run(Runs *runs, uint32_t from, uint32_t to) {
+    uint32_t at = 0;
+    while (at < runs->count && runs->from[at] >> SEGMENT_BITS != from >> SEGMENT_BITS) at++;
+    bool is_new = at == runs->count;
+    runs->from[at] = is_new || from < runs->from[at] ? from : runs->from[at];
+    runs->to[at] = is_new || to > runs->to[at] ? to : runs->to[at];
+    runs->count += is_new;
+}
+
+void grid_aim(const Grid *grid, const Probe *probe, Runs *runs) {
+    /* A distance is rounded, so a point a hair further along one axis may still be within the
+     * radius. */
+    double reach = probe->radius * (1 + 0x1p-40) + 0x1p-500;
+    int64_t low[2], high[2];
+    for (size_t i = 0; i < 2; i++) {
+        double centre = probe->from.point[grid->axes[i]].f;
+        low[i] = cell_of(centre - reach, grid->scales[i]);
+        high[i] = cell_of(centre + reach, grid->scales[i]);
+        low[i] = low[i] < grid->low[i] ? grid->low[i] : low[i];
+        high[i] = high[i] > grid->high[i] ? grid->high[i] : high[i];
+    }
+    runs->count = 0;
+    if (low[0] > high[0]) return;
+    /* Only coordinates too large for their precision span so many cells. */
+    if (high[1] - low[1] >= MOST_RUNS / 2 ||
+        (grid->is_hashed && high[0] - low[0] >= 1 << SEGMENT_BITS)) {
+        *runs = (Runs){1, {0}, {(uint32_t)grid->bucket_count}};
+        return;
+    }
+    int64_t segment_end = ((low[0] - grid->low[0]) | ((1 << SEGMENT_BITS) - 1)) + grid->low[0];
+    for (int64_t row = low[1]; row <= high[1]; row++) {
+        uint32_t first = bucket_of(grid, low[0], row);
+        __builtin_prefetch(&grid->starts[first]);
+        if (!grid->is_hashed) {
+            runs->from[runs->count] = first;
+            runs->to[runs->count++] = first + (uint32_t)(high[0] - low[0]) + 1;
+            continue;
+        }
+        add_hashed_run(
+            runs, first,
+            first + (uint32_t)((high[0] < segment_end ? high[0] : segment_end) - low[0]) + 1);
+        if (high[0] <= segment_end) continue;
+        first = bucket_of(grid, segment_end + 1, row);
+        add_hashed_run(runs, first, first + (uint32_t)(high[0] - segment_end));
+    }
+}
+
+void grid_locate(const Grid *grid, Runs *runs) {
+    for (uint32_t i = 0; i < runs->count; i++) {
+        runs->from[i] = grid->starts[runs->from[i]];
+        runs->to[i] = grid->starts[runs->to[i]];
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch((const char *)&grid->points[runs->from[i]] + line * 64);
+    }
+}
+
+void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, IdRecords *finds,
+                  Arena *arena) {
+    size_t most = runs_length(runs) + 1;
+    RESERVE_IN(arena, *finds, most);
+    IdRecord *first = &finds->items[finds->count], *end = first;
+    double x = probe->from.point[0].f, y = probe->from.point[1].f, z = probe->from.point[2].f;
+    double most_squared =
+        probe->radius == grid->reach ? grid->squared_reach : squared_reach(probe->radius);
+    Handle excluded = probe->excluded;
+    for (uint32_t i = 0; i < runs->count; i++) {
+        const GridPoint *point = &grid->points[runs->from[i]], *last = &grid->points[runs->to[i]];
+        for (; point < last; point++) {
+            double squared = squared_length(x - point->at[0], y - point->at[1], z - point->at[2]);
+            *end = query_result(squared, point->entity);
+            end += (squared <= most_squared) & (point->entity != excluded);
+        }
+    }
+    finds->count += (size_t)(end - first);
+}

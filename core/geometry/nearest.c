@@ -1,0 +1,86 @@
+#include "geometry/nearest.h"
+
+enum {
+    LEAST_SAMPLES = 32,
+    MEMBERS_PER_SAMPLE = 64, /* a few searches of many members don't pay for a grid */
+    REACH_IN_DISTANCES = 3,  /* of even scatter, 5 lie within this, and none 1 time in 150 */
+    MOST_LOOKED_AT = 64      /* in a thicker crowd, the tree is sooner */
+};
+
+static Handle ask_boxes(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                        const Probe *probe) {
+    IdRecord room[2];
+    IdRecords finds = {room, 0, COUNT_OF(room)};
+    boxes_search(&index->boxes, heap, entities, probe, 1, &finds, arena);
+    if (!finds.count) return 0;
+    index->sample_count += finds.items->id != 0;
+    index->sample_bits += (double)finds.items->id;
+    return finds.items->number;
+}
+
+/* NULL if it is too soon to have one, or none would help. */
+static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
+                             const Entities *entities, const Object *members) {
+    if (!index->grid || !index->grid->is_built) {
+        if (index->sample_count < LEAST_SAMPLES + members->count / MEMBERS_PER_SAMPLE) return NULL;
+        Cell usual = {.bits = (uint64_t)(index->sample_bits / (double)index->sample_count)};
+        if (!grid_can_reach(usual.f * REACH_IN_DISTANCES)) return NULL;
+        if (!index->grid) index->grid = heap_zeroed(heap, sizeof *index->grid);
+        index->grid->reach = usual.f * REACH_IN_DISTANCES;
+        grid_build(index->grid, heap, arena, entities, members);
+    }
+    return index->grid->point_count == members->count ? index->grid : NULL;
+}
+
+/* 0 if the grid cannot tell. */
+static Handle ask_grid(const Grid *grid, const Probe *probe, const Runs *runs) {
+    if (runs_length(runs) > MOST_LOOKED_AT) return 0;
+    IdRecord room[MOST_LOOKED_AT + 1], best = {UINT64_MAX};
+    IdRecords finds = {room, 0, COUNT_OF(room)};
+    grid_collect(grid, probe, runs, &finds, NULL);
+    uint64_t second = UINT64_MAX;
+    for (size_t i = 0; i < finds.count; i++) {
+        bool is_nearer = room[i].id < best.id;
+        uint64_t further = is_nearer ? best.id : room[i].id;
+        second = further < second ? further : second;
+        best.number ^= (best.number ^ room[i].number) & -(uint64_t)is_nearer;
+        best.id = is_nearer ? room[i].id : best.id;
+    }
+    /* Squares this close may have the same root, and a tie goes by id. */
+    return second - best.id > 4 ? best.number : 0;
+}
+
+void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                  const Object *members, const Probe *probes, size_t count, Handle *nearest) {
+    const Grid *grid = find_grid(index, heap, arena, entities, members);
+    Probe within[LANE_COUNT];
+    Runs runs[LANE_COUNT];
+    for (size_t i = 0; grid && i < count; i++) {
+        within[i] = probes[i];
+        within[i].radius = grid->reach;
+        if (probes[i].from.polygon) runs[i].count = 0;
+        else grid_aim(grid, &within[i], &runs[i]);
+    }
+    for (size_t i = 0; grid && i < count; i++) grid_locate(grid, &runs[i]);
+    for (size_t i = 0; i < count; i++) {
+        nearest[i] = grid ? ask_grid(grid, &within[i], &runs[i]) : 0;
+        if (!nearest[i]) nearest[i] = ask_boxes(index, heap, arena, entities, &probes[i]);
+    }
+}
+
+void nearest_invalidate(NearestIndex *index, Heap *heap) {
+    if (!index->boxes.is_built) boxes_free(&index->boxes, heap);
+    if (index->grid && !index->grid->is_built) {
+        grid_free(index->grid, heap);
+        index->grid = NULL;
+    }
+    if (index->grid) index->grid->is_built = false;
+    index->boxes.is_built = false;
+    index->sample_count = 0;
+    index->sample_bits = 0;
+}
+
+void nearest_free(NearestIndex *index, Heap *heap) {
+    boxes_free(&index->boxes, heap);
+    if (index->grid) grid_free(index->grid, heap);
+}

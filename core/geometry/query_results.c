@@ -1,0 +1,104 @@
+#include "geometry/query_results.h"
+
+double probe_polygon_distance(const Probe *probe, Shape shape) {
+    const FuelAccount *account = probe->account;
+    if (account && has_lane(account->errors->lanes, probe->lane)) return INFINITY;
+    if (!account || fuel_take(account->fuel, probe->lane, 1 + shape_work(probe->from, shape)))
+        return polygon_distance(probe->from, shape);
+    fuel_run_out(account->fuel, account->errors, account->messages, probe->lane, account->site);
+    return INFINITY;
+}
+
+void query_results_scan(IdRecords *finds, Arena *arena, const Entities *entities,
+                        const Object *list, const Probe *probe) {
+    RESERVE_IN(arena, *finds, object_count(list));
+    for (size_t i = 0; i < object_count(list); i++) {
+        Handle entity = entity_if_alive(entities, list->cells[i].entity);
+        if (!entity || entity == probe->excluded) continue;
+        Shape shape = entity_shape(entities, handle_slot(entity));
+        double distance = probe->from.polygon || shape.polygon
+                              ? probe_polygon_distance(probe, shape)
+                              : shape_distance(probe->from, shape);
+        finds->items[finds->count] = query_result(distance, entity);
+        finds->count += distance <= probe->radius;
+    }
+}
+
+static void order_by_id(IdRecord *tied, size_t count, Arena *arena, const Entities *entities) {
+    uint64_t distance = tied->id;
+    for (size_t i = 0; i < count; i++) tied[i].id = entities->ids[handle_slot(tied[i].number)];
+    records_sort(tied, count, arena);
+    for (size_t i = 0; i < count; i++) tied[i].id = distance;
+}
+
+void query_results_sort(IdRecords *finds, Arena *arena, const Entities *entities) {
+    IdRecord *items = finds->items;
+    size_t count = finds->count;
+    records_sort(items, count, arena);
+    for (size_t from = 0, to = 1; from < count; from = to++) {
+        while (to < count && items[to].id == items[from].id) to++;
+        if (to - from > 1) order_by_id(&items[from], to - from, arena, entities);
+    }
+}
+
+typedef int32_t Ints __attribute__((vector_size(32)));
+
+/* Counting the smaller keys has no branch to mispredict, unlike any sort that compares and moves. A
+ * key is the top of a distance. Those past `count` are larger than any, and so all land just past
+ * the end. */
+ALWAYS_INLINE bool rank(const IdRecord *finds, int32_t count, int32_t padded, Cell *entities) {
+    enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
+    union {
+        Ints vectors[MOST_RANKED / WIDTH];
+        int32_t items[MOST_RANKED];
+    } keys, ranks;
+    for (int32_t i = 0; i < padded; i++) {
+        keys.items[i] = (int32_t)((finds[i].id >> 33 | -(uint64_t)(i >= count)) & (INT32_MAX >> 1));
+    }
+    Ints close = {0};
+    for (int32_t v = 0; v < padded / WIDTH; v++) {
+        Ints own = keys.vectors[v], smaller = {0}, within_reach = {0};
+        for (int32_t k = 0; k < padded; k++) {
+            smaller -= own > keys.items[k];
+            within_reach -= own + 2 > keys.items[k];
+        }
+        ranks.vectors[v] = smaller;
+        close |=
+            (within_reach != smaller + 1) & ((Ints){0, 1, 2, 3, 4, 5, 6, 7} + v * WIDTH < count);
+    }
+    for (int32_t i = 0; i < padded; i++) entities[ranks.items[i]].entity = finds[i].number;
+    uint64_t halves[sizeof close / sizeof(uint64_t)];
+    memcpy(halves, &close, sizeof close);
+    return !(halves[0] | halves[1] | halves[2] | halves[3]);
+}
+
+FOR_EACH_ISA Object *query_results_rank(const IdRecords *finds, Arena *arena) {
+    if (finds->count > MOST_RANKED) return NULL;
+    int32_t count = (int32_t)finds->count;
+    Object *list = list_temporary(arena, &entity_type,
+                                  count <= MOST_RANKED / 2 ? MOST_RANKED / 2 : MOST_RANKED);
+    list->count = (uint32_t)count;
+    return (count <= MOST_RANKED / 2 ? rank(finds->items, count, MOST_RANKED / 2, list->cells)
+                                     : rank(finds->items, count, MOST_RANKED, list->cells))
+               ? list
+               : NULL;
+}
+
+Object *query_results_list(const IdRecords *finds, Arena *arena, size_t most) {
+    Object *list = list_temporary(arena, &entity_type, finds->count < most ? finds->count : most);
+    for (size_t i = 0; i < list->count; i++) list->cells[i].entity = finds->items[i].number;
+    return list;
+}
+
+Object *query_results_nearest(IdRecords *finds, Arena *arena, const Entities *entities,
+                              size_t most) {
+    if (most > 1) query_results_sort(finds, arena, entities);
+    for (size_t i = 1; most == 1 && i < finds->count; i++) {
+        IdRecord find = finds->items[i], best = finds->items[0];
+        if (find.id < best.id ||
+            (find.id == best.id &&
+             entities->ids[handle_slot(find.number)] < entities->ids[handle_slot(best.number)]))
+            finds->items[0] = find;
+    }
+    return query_results_list(finds, arena, most);
+}

@@ -1,0 +1,406 @@
+/* Shares a tick's planning among the agents, by counted work and so the same way on every machine.
+ *
+ * An agent first tries while it thinks, with a share that depends only on how many could want one.
+ * If that isn't enough it joins the world's line. There each gets one short try, so that a quick
+ * search never waits behind slow ones; but an agent whose last one was long and found nothing
+ * counts as slow at once. A few of the slow ones at a time share what is left, equally.
+ *
+ * The line goes in rounds. Agents that join in one tick from one `achieve` are a group, and each
+ * round has one of every group. So a crowd holds up others no more than one agent does. */
+#include "library/achieve/plan_queue.h"
+
+#include <thicket/replay.h>
+
+#include "eval/filter_cache.h"
+#include "library/achieve/achieve.h"
+#include "library/achieve/logged_results.h"
+#include "library/nodes/tables.h"
+#include "search/tuning.h"
+
+typedef struct {
+    NodeInstance instance;
+    const Tree *tree;
+    int64_t serial;
+    bool has_tried;
+    uint64_t round;           /* 0 until the end of the tick in which it joins */
+    PlanJob *job;             /* if it is a slow one that is under way */
+    WorldFingerprints prints; /* from when `job` began */
+    size_t job_bytes;         /* what the world's heap has counted for `job` */
+} Waiter;
+
+struct PlanQueue {
+    VECTOR(Waiter) waiters; /* by round, and then by serial */
+    int64_t last_serial;
+};
+
+static PlanJob *spare_job(Tick *tick) {
+    if (!tick->planning.spare_job) tick->planning.spare_job = job_create();
+    return tick->planning.spare_job;
+}
+
+/* A job's buffers are not in the world's heap, but they count as the world's memory. */
+static void count_job(thk_world *world, Waiter *waiter) {
+    size_t bytes = waiter->job ? job_bytes(waiter->job) : 0;
+    world->heap.bytes += bytes - waiter->job_bytes;
+    waiter->job_bytes = bytes;
+}
+
+static void drop_job(thk_world *world, Waiter *waiter) {
+    job_destroy(waiter->job);
+    waiter->job = NULL;
+    count_job(world, waiter);
+}
+
+void planning_create_queue(thk_world *world) {
+    if (!world->plan_queue)
+        world->plan_queue = heap_zeroed(&world->heap, sizeof *world->plan_queue);
+}
+
+static bool has_failed(const Plan *plan) {
+    return plan->outcome != SEARCH_RUNNING && plan->outcome != SEARCH_FOUND;
+}
+
+/* Searches with the agent's share of the tick. False if it did not search. */
+static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, SearchTurn *turn) {
+    if (search_log_is_replaying(tick)) {
+        StreamReader content;
+        return search_log_take(tick, LOG_TRY, node, lane, &content) &&
+               read_turn(tick, LOG_TRY, node, lane, &content, turn);
+    }
+    uint64_t share = TICK_BUDGET / tick->world->blocks.planners;
+    if (share < LEAST_SHARE) return false;
+    /* What it has just let go of is still held, and would not be among its candidates. */
+    if (has_lane(tick->output.has_released, lane)) {
+        search_log_add(tick, LOG_TRY, node, lane, true);
+        return false;
+    }
+    PlanJob *job = spare_job(tick);
+    achieve_start_job(tick, node, lane, job, false);
+    *turn = (SearchTurn){*job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false)};
+    uint64_t work = job_progress(job).work + WORK_PER_TRY;
+    search_log_add_thinking_work(tick, work);
+    tick->world->planning_work += work;
+    if (has_failed(&turn->plan)) turn->prints = achieve_fingerprint_world(tick, node, lane);
+    log_turn(tick, LOG_TRY, node, lane, turn);
+    return true;
+}
+
+void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
+    SearchTurn turn;
+    if (try_while_thinking(tick, node, lane, &turn)) {
+        achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+        if (turn.plan.outcome != SEARCH_RUNNING) {
+            achieve_adopt(tick, node, lane, &turn);
+            if (!achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
+            is_recheck = false;
+        }
+    }
+    achieve_note(tick, node, is_recheck ? ACHIEVE_RECHECKS : ACHIEVE_ASKS, lane, true);
+    node_ask(tick, node, lane_bit(lane));
+}
+
+void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
+    bool is_recheck = achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
+    if (!is_recheck && !achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
+    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(tick, node, lane);
+    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
+    thk_world *world = tick->world;
+    planning_create_queue(world);
+    int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->plan_queue->last_serial;
+    PUSH_ON(&world->heap, world->plan_queue->waiters,
+            (Waiter){node_instance(node->id, lane_address(tick->cursor.block, lane)),
+                     tick->cursor.block->tree, serial,
+                     achieve_has(tick, node, ACHIEVE_WAS_EXPENSIVE, lane)});
+    achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
+    achieve_note(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
+}
+
+static bool is_queued(const Tick *tick, const Node *node, unsigned lane) {
+    return achieve_has(tick, node, ACHIEVE_WAITS, lane) ||
+           achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
+}
+
+/* Enters its block. NULL if it has stopped waiting. */
+static const Node *visit(thk_world *world, thk_workspace *workspace, const Waiter *waiter) {
+    Block *block = address_block(&world->blocks, instance_address(waiter->instance));
+    if (!block || block->tree != waiter->tree) return NULL;
+    const Tick *tick = tick_enter_block(workspace, block);
+    const Node *node = world->brain->nodes.items[instance_node(waiter->instance)];
+    unsigned lane = address_lane(instance_address(waiter->instance));
+    return is_queued(tick, node, lane) &&
+                   node_cells(tick, node, CELL_SERIAL)[lane].i == waiter->serial
+               ? node
+               : NULL;
+}
+
+static void apply_queued_turn(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+    achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+    if (turn->plan.outcome == SEARCH_RUNNING) return;
+    achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
+    achieve_note(tick, node, ACHIEVE_WAS_EXPENSIVE, lane, turn->was_long);
+    if (achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
+        achieve_end_recheck(tick, node, lane, turn);
+    else achieve_adopt(tick, node, lane, turn);
+    if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
+}
+
+/* Returns the work that it took. */
+static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter, uint64_t work,
+                      bool is_slow) {
+    Tick *tick = &workspace->tick;
+    const Node *node = visit(world, workspace, waiter);
+    unsigned lane = address_lane(instance_address(waiter->instance));
+    PlanJob *job = waiter->job ? waiter->job : spare_job(tick);
+    if (!waiter->job && is_slow) waiter->prints = achieve_fingerprint_world(tick, node, lane);
+    if (!waiter->job) achieve_start_job(tick, node, lane, job, is_slow);
+    uint64_t before = job_progress(job).work;
+    SearchTurn turn = {*job_run(job, tick, lane, work, is_slow)};
+    waiter->has_tried = true;
+    if (has_failed(&turn.plan)) {
+        turn.prints = is_slow ? waiter->prints : achieve_fingerprint_world(tick, node, lane);
+        turn.was_long = job_progress(job).work > SHORT_TRY / 8;
+    }
+    log_turn(tick, LOG_QUEUE, node, lane, &turn);
+    apply_queued_turn(tick, node, lane, &turn);
+    if (turn.plan.outcome == SEARCH_RUNNING && is_slow && !waiter->job) {
+        waiter->job = job;
+        tick->planning.spare_job = NULL;
+    }
+    count_job(world, waiter);
+    scratch_reset(tick->temporaries);
+    uint64_t taken = job_progress(job).work - before + WORK_PER_TRY;
+    world->planning_work += taken;
+    return taken;
+}
+
+/* Returns how many of those that are left are slow. */
+static size_t drop_departed(thk_world *world, thk_workspace *workspace) {
+    Waiter *waiters = world->plan_queue->waiters.items;
+    size_t kept = 0, slow = 0;
+    for (size_t i = 0; i < world->plan_queue->waiters.count; i++) {
+        if (!visit(world, workspace, &waiters[i])) {
+            drop_job(world, &waiters[i]);
+            continue;
+        }
+        slow += waiters[i].has_tried;
+        waiters[kept++] = waiters[i];
+    }
+    world->plan_queue->waiters.count = kept;
+    if (!kept) FREE_ON(&world->heap, world->plan_queue->waiters);
+    return slow;
+}
+
+static int by_serial(const Waiter *a, const Waiter *b) {
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static int by_node(const void *left, const void *right) {
+    const Waiter *a = left, *b = right;
+    uint32_t first = instance_node(a->instance), second = instance_node(b->instance);
+    return first == second ? by_serial(a, b) : first < second ? -1 : 1;
+}
+
+static int by_round(const void *left, const void *right) {
+    const Waiter *a = left, *b = right;
+    return a->round == b->round ? by_serial(a, b) : a->round < b->round ? -1 : 1;
+}
+
+/* A new group begins in the round after the current one, so every round comes to an end. */
+static void place_newcomers(Waiter *waiters, size_t count, Arena *arena) {
+    size_t placed = count, front = 0;
+    while (placed && !waiters[placed - 1].round) placed--;
+    size_t fresh = count - placed;
+    if (!fresh) return;
+    while (front + 1 < placed && waiters[front].job) front++;
+    Waiter *newcomers =
+        memcpy(TAKE_ARRAY(arena, Waiter, fresh), &waiters[placed], fresh * sizeof *waiters);
+    qsort(newcomers, fresh, sizeof *newcomers, by_node);
+    for (size_t i = 0; i < fresh; i++) {
+        bool follows =
+            i && instance_node(newcomers[i - 1].instance) == instance_node(newcomers[i].instance);
+        newcomers[i].round = 1 + (follows ? newcomers[i - 1].round : waiters[front].round);
+    }
+    qsort(newcomers, fresh, sizeof *newcomers, by_round);
+    while (fresh) {
+        bool is_later = placed && by_round(&waiters[placed - 1], &newcomers[fresh - 1]) > 0;
+        waiters[--count] = is_later ? waiters[--placed] : newcomers[--fresh];
+    }
+}
+
+/* Searches that are under way keep their places, whoever has come before them since. */
+static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spent) {
+    size_t slow = drop_departed(world, workspace), under_way = 0;
+    if (spent >= TICK_BUDGET || !slow) return;
+    uint64_t share = (TICK_BUDGET - spent) / (slow < MOST_SLOW_JOBS ? slow : MOST_SLOW_JOBS);
+    for (int has_job = 1; share && has_job >= 0; has_job--) {
+        for (size_t i = 0; i < world->plan_queue->waiters.count && under_way < MOST_SLOW_JOBS &&
+                           spent < TICK_BUDGET;
+             i++) {
+            Waiter *waiter = &world->plan_queue->waiters.items[i];
+            if (!waiter->has_tried || (waiter->job != NULL) != has_job) continue;
+            spent += serve(world, workspace, waiter, share, true);
+            under_way += visit(world, workspace, waiter) != NULL;
+        }
+    }
+}
+
+static void serve_queue(thk_world *world, thk_workspace *workspace, bool has_slow) {
+    Waiter *waiters = world->plan_queue->waiters.items;
+    uint64_t thought = search_log_thinking_work(&workspace->tick),
+             spent = thought < TICK_BUDGET / 2 ? thought : TICK_BUDGET / 2;
+    uint64_t for_tries = has_slow ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
+    for (size_t i = 0; i < world->plan_queue->waiters.count && spent < for_tries; i++) {
+        if (!waiters[i].has_tried) spent += serve(world, workspace, &waiters[i], SHORT_TRY, false);
+    }
+    serve_slow(world, workspace, spent);
+}
+
+/* Drops the searches that are under way, and gives the waiting agents what the log has for them. */
+static void replay_queue(thk_world *world, thk_workspace *workspace) {
+    for (size_t i = 0; i < world->plan_queue->waiters.count; i++)
+        drop_job(world, &world->plan_queue->waiters.items[i]);
+    Tick *tick = &workspace->tick;
+    unsigned lane = 0;
+    StreamReader content;
+    for (const Node *node; (node = search_log_take_queued(workspace, &lane, &content));) {
+        SearchTurn turn;
+        if (is_queued(tick, node, lane) && read_turn(tick, LOG_QUEUE, node, lane, &content, &turn))
+            apply_queued_turn(tick, node, lane, &turn);
+        scratch_reset(tick->temporaries);
+    }
+}
+
+void planning_settle(thk_world *world, thk_workspace *workspace) {
+    Tick *tick = &workspace->tick;
+    if (world->plan_queue && world->plan_queue->waiters.count) {
+        selections_forget(tick);
+        bool has_slow = drop_departed(world, workspace);
+        place_newcomers(world->plan_queue->waiters.items, world->plan_queue->waiters.count,
+                        tick->temporaries);
+        if (search_log_is_replaying(tick)) replay_queue(world, workspace);
+        else serve_queue(world, workspace, has_slow);
+        drop_departed(world, workspace);
+    }
+    search_log_end_tick(tick);
+}
+
+/* ---- Images ---- */
+
+static void save_search(StreamWriter *writer, const Waiter *waiter) {
+    size_t section = section_begin(writer);
+    write_number(writer, thk_engine_revision());
+    write_number(writer, waiter->prints.plain);
+    write_number(writer, waiter->prints.things);
+    job_save(waiter->job, writer);
+    section_end(writer, section);
+}
+
+/* Only the revision that saved a search can continue it. Any other steps over the search, and the
+ * agent's next turn in the queue begins it again. */
+static void restore_search(StreamReader *reader, Tick *tick, const Node *node, Waiter *waiter,
+                           size_t *restored) {
+    const uint8_t *end = read_section(reader);
+    StreamReader section = *reader;
+    section.end = reader->at = end;
+    /* Format 1 has no revision, and keeps the fingerprints in the node's memory. */
+    bool is_format_1 = reader->format == 1;
+    if (is_format_1 ? !SEARCHES_AS_FORMAT_1 : read_number(&section) != thk_engine_revision())
+        return;
+    if (++*restored > 2 * (size_t)MOST_SLOW_JOBS) {
+        read_fail(reader, "too many searches are under way");
+        return;
+    }
+    unsigned lane = address_lane(instance_address(waiter->instance));
+    waiter->prints.plain = is_format_1 ? node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits
+                                       : read_number(&section);
+    waiter->prints.things =
+        is_format_1 ? node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits : read_number(&section);
+    PlanJob *job = spare_job(tick);
+    achieve_start_job(tick, node, lane, job, true);
+    if (!job_restore(job, &section, tick, lane)) return;
+    waiter->job = job;
+    tick->planning.spare_job = NULL;
+    count_job(tick->world, waiter);
+}
+
+void planning_save(StreamWriter *writer, thk_workspace *workspace) {
+    thk_world *world = workspace->tick.world;
+    size_t count = world->plan_queue ? world->plan_queue->waiters.count : 0;
+    write_number(writer, world->plan_queue ? (uint64_t)world->plan_queue->last_serial : 0);
+    write_number(writer, count);
+    for (size_t i = 0; i < count; i++) {
+        const Waiter *waiter = &world->plan_queue->waiters.items[i];
+        const Block *block = address_block(&world->blocks, instance_address(waiter->instance));
+        write_number(
+            writer, writer->places[block->slots[address_lane(instance_address(waiter->instance))]]);
+        write_number(writer, instance_node(waiter->instance) - waiter->tree->root->id);
+        write_number(writer, waiter->job ? 2 : waiter->has_tried);
+        write_number(writer, waiter->round);
+        if (waiter->job) save_search(writer, waiter);
+    }
+}
+
+static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_t *jobs) {
+    thk_world *world = workspace->tick.world;
+    size_t place = read_below(reader, reader->entity_count);
+    uint32_t slot = reader->problem ? 0 : reader->slots[place];
+    Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
+    const Node *root = block ? block->tree->root : NULL;
+    size_t nth = read_below(reader, root ? root->last_id - root->id + 1 : 0),
+           progress = read_below(reader, 3);
+    const Node *node = root && !reader->problem ? world->brain->nodes.items[root->id + nth] : NULL;
+    if (!node || !node->type->plans) {
+        read_fail(reader, "an agent waits for a plan where it has no 'achieve'");
+        return;
+    }
+    Tick *tick = tick_enter_block(workspace, block);
+    LaneAddress address = world->entities.lane_addresses[slot];
+    Waiter waiter = {node_instance(node->id, address), block->tree,
+                     node_cells(tick, node, CELL_SERIAL)[address_lane(address)].i, progress > 0,
+                     read_below(reader, UINT64_C(1) << 62)};
+    if (progress == 2 && !is_queued(tick, node, address_lane(address)))
+        read_fail(reader, "a search is under way that should not be");
+    /* The queue holds the waiter first, so that its job is freed if a memory limit stops this. */
+    PUSH_ON(&world->heap, world->plan_queue->waiters, waiter);
+    if (progress == 2 && !reader->problem)
+        restore_search(reader, tick, node,
+                       &world->plan_queue->waiters.items[world->plan_queue->waiters.count - 1],
+                       jobs);
+}
+
+void planning_restore(StreamReader *reader, thk_workspace *workspace) {
+    thk_world *world = workspace->tick.world;
+    uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
+    size_t count = read_count(reader), jobs = 0;
+    if (!last_serial && !count) return;
+    planning_create_queue(world);
+    world->plan_queue->last_serial = (int64_t)last_serial;
+    for (size_t i = 0; i < count && !reader->problem; i++) {
+        restore_waiter(reader, workspace, &jobs);
+    }
+}
+
+void planning_forget(thk_world *world, thk_workspace *workspace) {
+    static const size_t flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,      ACHIEVE_GAVE_UP,
+                                   ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        for (size_t k = 0; block && k < block->tree->achieves.count * COUNT_OF(flags); k++)
+            *node_flag(tick_enter_block(workspace, block),
+                       block->tree->achieves.items[k / COUNT_OF(flags)],
+                       flags[k % COUNT_OF(flags)]) = 0;
+    }
+    if (world->plan_queue) drop_departed(world, workspace);
+}
+
+void planning_free_world(thk_world *world) {
+    for (size_t i = 0; world->plan_queue && i < world->plan_queue->waiters.count; i++)
+        drop_job(world, &world->plan_queue->waiters.items[i]);
+}
+
+void planning_free_workspace(thk_workspace *workspace) {
+    search_log_free(workspace->tick.planning.search_log);
+    job_destroy(workspace->tick.planning.spare_job);
+    if (workspace->tick.planning.spare_facts) facts_free(workspace->tick.planning.spare_facts);
+    free(workspace->tick.planning.spare_facts);
+}

@@ -1,0 +1,355 @@
+#include "library/functions/space.h"
+#include "eval/call.h"
+
+#include "eval/filter_cache.h"
+#include "program/expr_form.h"
+#include "program/function.h"
+
+/* False for `none`, and for an empty polygon. */
+static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
+    if (type == &entity_type) *shape = entity_shape(entities, handle_slot(value->entity));
+    else
+        *shape = type == &vec_type
+                     ? (Shape){value, NULL}
+                     : (Shape){value->object ? value->object->cells : value, value->object};
+    return type == &vec_type ||
+           (type == &entity_type ? value->entity != 0 : object_count(value->object) != 0);
+}
+
+/* ---- Searches ---- */
+
+typedef struct {
+    Lanes valid;
+    FuelAccount account;
+    Probe probes[LANE_COUNT]; /* of the valid lanes, side by side */
+    Register room;
+} Probes;
+
+/* `radius` and `from` may be NULL. */
+static void aim(Tick *tick, const Site *site, const Expr *radius, const Expr *from, Lanes lanes,
+                Probes *aimed) {
+    Cell room[LANE_COUNT];
+    Values radii = radius ? expr_eval(tick, radius, lanes, room) : (Values){NULL, lanes};
+    Values origins = from ? expr_eval(tick, from, radii.valid, aimed->room) : radii;
+    Probe *probe = aimed->probes;
+    aimed->valid = 0;
+    aimed->account = (FuelAccount){&tick->fuel, &tick->errors, tick->temporaries, site};
+    /* Most of a search is paid for afterwards, so one who has run dry, and caught that, begins
+     * none. */
+    FOR_EACH_LANE (lane, origins.valid & tick->fuel.has_spent) {
+        if (!tick->fuel.left[lane]) tick_out_of_fuel(tick, lane, site);
+    }
+    FOR_EACH_LANE (lane, origins.valid & ~tick->errors.lanes) {
+        uint32_t slot = tick->cursor.block->slots[lane];
+        *probe =
+            (Probe){entity_shape(tick->entities, slot), radius ? radii.cells[lane].f : INFINITY,
+                    entity_handle(tick->entities, slot), &aimed->account, lane};
+        if (from && !shape_of(tick->entities, from->type, &origins.cells[lane * from->type->width],
+                              &probe->from))
+            continue;
+        /* Its bounds take a look at every point. */
+        if (probe->from.polygon && !tick_spend(tick, lane, probe->from.polygon->count, site))
+            continue;
+        aimed->valid |= lane_bit(lane);
+        probe++;
+    }
+}
+
+Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *from, Lanes lanes,
+                   unsigned manner, Cell *out) {
+    Probes aimed;
+    Object *lists[LANE_COUNT];
+    aim(tick, &radius->site, radius, from, lanes, &aimed);
+    space_near(tick->world, tick->temporaries, group, aimed.probes, count_lanes(aimed.valid),
+               manner | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
+    size_t next = 0;
+    FOR_EACH_LANE (lane, aimed.valid) {
+        out[lane].object = lists[next++];
+        tick_spend(tick, lane, object_count(out[lane].object), &radius->site);
+    }
+    return (Values){out, aimed.valid & ~tick->errors.lanes};
+}
+
+static const Probe *probe_of(const Probes *aimed, unsigned lane) {
+    return &aimed->probes[count_lanes(aimed->valid & (lane_bit(lane) - 1))];
+}
+
+/* Any list but a tag's is looked through, item by item. */
+static Values scan_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+                         size_t most, Cell *out) {
+    Cell room[LANE_COUNT];
+    Values lists = expr_eval(tick, list, lanes, room);
+    IdRecords finds = {0};
+    FOR_EACH_LANE (lane, lists.valid) {
+        const Object *items = lists.cells[lane].object;
+        finds.count = 0;
+        if (tick_spend(tick, lane, object_count(items), &list->site))
+            query_results_scan(&finds, tick->temporaries, tick->entities, items,
+                               probe_of(aimed, lane));
+        out[lane].object = query_results_nearest(&finds, tick->temporaries, tick->entities, most);
+    }
+    return (Values){out, lists.valid & ~tick->errors.lanes};
+}
+
+static const Expr *optional_operand(const Expr *expr, size_t nth) {
+    return nth < expr->operand_count ? expr->operands[nth] : NULL;
+}
+
+static Values near_in_manner(Tick *tick, const Expr *expr, Lanes lanes, unsigned manner,
+                             Cell *out) {
+    const Expr *list = expr->operands[0], *radius = expr->operands[1],
+               *from = optional_operand(expr, 2);
+    if (list->kind == EXPR_TAG)
+        return query_group(tick, list->index, radius, from, lanes, manner, out);
+    Probes aimed;
+    aim(tick, &expr->site, radius, from, lanes, &aimed);
+    return scan_lists(tick, list, &aimed, aimed.valid, SIZE_MAX, out);
+}
+
+static Values near(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return near_in_manner(tick, expr, lanes, NEAR_IN_ORDER, out);
+}
+static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return near_in_manner(tick, expr, lanes, 0, out);
+}
+
+/* Tests up to `most` members from the nearest outwards. Returns the lanes still searching. */
+static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *aimed, size_t most,
+                                Cell *out) {
+    const Expr *condition = filter->operands[1];
+    const Object *batches[LANE_COUNT];
+    Cell candidates[LANE_COUNT];
+    Lanes searching = aimed->valid;
+    for (size_t nth = 0, fetched = 0; searching && nth < most; nth++) {
+        bool fetches = nth == fetched;
+        if (fetches) fetched = fetched * 4 + 3;
+        FOR_EACH_LANE (lane, searching) {
+            if (fetches)
+                batches[lane] =
+                    space_nearest(tick->world, tick->temporaries, filter->operands[0]->index,
+                                  probe_of(aimed, lane), fetched);
+            out[lane].entity = 0;
+            if (nth < batches[lane]->count &&
+                tick_spend(tick, lane, condition->cost, &filter->site))
+                candidates[lane] = batches[lane]->cells[nth];
+            else searching &= ~lane_bit(lane);
+        }
+        tick->locals[filter->index] = (Values){candidates, searching};
+        Lanes found = expr_test(tick, condition, searching).yes;
+        FOR_EACH_LANE (lane, found) out[lane] = candidates[lane];
+        searching &= ~(found | tick->errors.lanes);
+    }
+    return searching;
+}
+
+static void give_by_lane(const Handle *found, Lanes lanes, Cell *out) {
+    FOR_EACH_LANE (lane, lanes) out[lane].entity = *found++;
+}
+
+static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+                              Cell *out) {
+    Cell room[LANE_COUNT];
+    Values lists = scan_lists(tick, list, aimed, lanes, 1, room);
+    FOR_EACH_LANE (lane, lists.valid)
+        out[lane].entity = query_results_first(lists.cells[lane].object);
+    return lists.valid;
+}
+
+/* A filter that is the same for every agent is applied once, and what passes gets an index of its
+ * own; unless the tag is far larger than the crowd, and the answer is close by. Any other filter is
+ * tried on what is close, and then on all. */
+static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
+    enum { A_FEW = 15, MEMBERS_PER_AGENT = 16 };
+    const Object *members =
+        group_members(tick->world, filter->operands[0]->index, tick->temporaries);
+    bool is_common = filter_is_common(filter);
+    Lanes searching = aimed->valid;
+    if (!is_common || object_count(members) > tick->world->blocks.agents * MEMBERS_PER_AGENT)
+        searching = test_nearest_first(tick, filter, aimed, is_common ? A_FEW : 4 * A_FEW + 3, out);
+    Selection *selection = is_common && searching ? selection_of(tick, filter, members) : NULL;
+    if (selection) {
+        Probe probes[LANE_COUNT];
+        Handle found[LANE_COUNT];
+        size_t count = 0;
+        FOR_EACH_LANE (lane, searching) probes[count++] = *probe_of(aimed, lane);
+        selection_nearest_each(tick, selection, probes, count, found);
+        give_by_lane(found, searching, out);
+    }
+    if (!selection && searching) nearest_in_lists(tick, filter, aimed, searching, out);
+    return aimed->valid & ~tick->errors.lanes;
+}
+
+static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    const Expr *list = expr->operands[0];
+    Probes aimed;
+    aim(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &aimed);
+    if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
+        return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
+    if (list->kind != EXPR_TAG)
+        return (Values){out, nearest_in_lists(tick, list, &aimed, aimed.valid, out)};
+    Handle found[LANE_COUNT];
+    space_nearest_each(tick->world, tick->temporaries, list->index, aimed.probes,
+                       count_lanes(aimed.valid), found);
+    give_by_lane(found, aimed.valid, out);
+    return (Values){out, aimed.valid & ~tick->errors.lanes};
+}
+
+/* ---- Measuring ---- */
+
+/* The nth operand, or the agent if there are not so many. */
+static bool operand_shape(const FunctionCall *call, size_t nth, Shape *shape) {
+    const Entities *entities = call->tick->entities;
+    if (nth < call->expr->operand_count)
+        return shape_of(entities, operand_type(call, nth), call->in[nth], shape);
+    *shape = entity_shape(entities, call->tick->cursor.block->slots[call->lane]);
+    return true;
+}
+
+static bool pay_for_shapes(const FunctionCall *call, Shape *a, Shape *b) {
+    return operand_shape(call, 0, a) && operand_shape(call, 1, b) &&
+           (!(a->polygon || b->polygon) || call_spend(call, shape_work(*a, *b)));
+}
+
+static bool distance(const FunctionCall *call) {
+    Shape a, b;
+    if (!pay_for_shapes(call, &a, &b)) return false;
+    call->out->f = shape_distance(a, b);
+    return true;
+}
+
+static bool is_within(const FunctionCall *call) {
+    if (!distance(call)) return false;
+    call->out->i = call->out->f == 0;
+    return true;
+}
+
+static bool closest_point(const FunctionCall *call) {
+    Shape shape, from;
+    if (!pay_for_shapes(call, &shape, &from)) return false;
+    shape_closest_point(shape, from.point, call->out);
+    return true;
+}
+
+/* By its series, so that every C library gives the same bits. `x` is within a quarter turn of 0. */
+static double sine(double x) {
+    double sum = 1;
+    for (int odd = 23; odd > 1; odd -= 2) sum = 1 - sum * x * x / (odd * (odd - 1));
+    return x * sum;
+}
+
+enum { CONE_TARGET, CONE_FACING, CONE_DEGREES, CONE_RANGE };
+
+static bool in_cone(const FunctionCall *call) {
+    Shape target,
+        eye = entity_shape(call->tick->entities, call->tick->cursor.block->slots[call->lane]);
+    if (!operand_shape(call, CONE_TARGET, &target) ||
+        !call_spend(call, object_count(target.polygon)))
+        return false;
+    Cell seen[VEC_WIDTH];
+    shape_closest_point(target, eye.point, seen);
+    const Cell *facing = call->in[CONE_FACING];
+    double way[VEC_WIDTH], along = 0, degrees = call->in[CONE_DEGREES]->f;
+    for (size_t i = 0; i < VEC_WIDTH; i++) {
+        way[i] = seen[i].f - eye.point[i].f;
+        along += way[i] * facing[i].f;
+    }
+    double length = sqrt(squared_length(way[0], way[1], way[2])),
+           facing_length = sqrt(squared_length(facing[0].f, facing[1].f, facing[2].f));
+    if (facing_length == 0) return false;
+    /* The cosine of half the cone, and a hair more, so that what is on its edge is in. */
+    double least = degrees >= 360 ? -2
+                   : degrees < 0  ? 2
+                                 : sine((180 - degrees) * (3.14159265358979323846 / 360)) - 0x1p-40;
+    call->out->i = length <= call->in[CONE_RANGE]->f && along >= least * length * facing_length;
+    return true;
+}
+
+static bool make_polygon(const FunctionCall *call) {
+    uint32_t count = object_count(call->in[0]->object);
+    *call->out = *call->in[0];
+    return (count >= 3 && count <= MAX_POLYGON_POINTS) ||
+           call_fail(call, scratch_format(call->tick->temporaries, "a polygon has 3 to %d points",
+                                          MAX_POLYGON_POINTS));
+}
+
+/* ---- Compiling ---- */
+
+bool require_shape(Compiler *compiler, const Expr *expr, const char *what) {
+    const Type *type = expr->type;
+    return type == &entity_type || type == &vec_type || type == &polygon_type ||
+           compiler_error(compiler, expr->site,
+                          "%s needs an entity, a vec or a polygon, but this is %s", what,
+                          compiler_type_phrase(compiler, type));
+}
+
+/* The parameters with a generic type are shapes. One that is left out stands for the agent. */
+static const Expr *check_shapes(Compiler *compiler, Expr *call) {
+    const char *signature = call->function->signature;
+    int size = (int)strcspn(signature, "(");
+    if (!call->operands[call->operand_count - 1]) call->operand_count--;
+    bool is_search = !call->function->call;
+    /* A search's shape comes after its list, and after the radius of one that gives a list. */
+    size_t from = is_search ? 1 + (call->type->element != NULL) : 0;
+    size_t to = call->function->call == in_cone ? CONE_TARGET + 1 : call->operand_count;
+    for (size_t i = from; i < to; i++) {
+        if (!require_shape(compiler, call->operands[i],
+                           scratch_format(compiler->scratch, "'%.*s'", size, signature)))
+            return NULL;
+    }
+    if (call->function->call == closest_point && call->operand_count == 2 &&
+        call->operands[1]->type == &polygon_type) {
+        compiler_error(compiler, call->operands[1]->site,
+                       "'closest_point' needs an entity or a vec for 'from'");
+        return NULL;
+    }
+    return expr_finish(compiler, call);
+}
+
+/* `near([e in list where c], r)` is `[e in near(list, r) where c]`, which can use an index. */
+static const Expr *specialise_near(Compiler *compiler, Expr *call) {
+    const Expr *list = call->operands[0];
+    if (!expr_is_filter(list)) return check_shapes(compiler, call);
+    Expr *filter = expr_copy(compiler, list);
+    call->operands[0] = list->operands[0];
+    filter->operands[0] = specialise_near(compiler, call);
+    return expr_finish(compiler, filter);
+}
+
+const Expr *specialise_count(Compiler *compiler, Expr *call) {
+    if (call->operands[0]->eval == near) {
+        Expr *unordered = expr_copy(compiler, call->operands[0]);
+        unordered->eval = near_in_any_order;
+        call->operands[0] = unordered;
+    }
+    return expr_finish(compiler, call);
+}
+
+#define SPATIAL .reads_world = true, .specialise = check_shapes
+
+const Function space_functions[] = {
+    {"distance(a: T, b?: U) -> float",
+     "Between two entities, vecs or polygons, or from the agent to one. It is to the edge of a "
+     "polygon, or of an entity that has a boundary, and 0 inside it.",
+     distance, SPATIAL, .opcode = OP_DISTANCE},
+    {"`in`(point: vec, area: polygon) -> bool", .call = is_within, .reads_world = true,
+     .opcode = OP_IN},
+    {"`in`(e: entity, area: polygon) -> bool", .call = is_within, .reads_world = true,
+     .opcode = OP_IN},
+    {"closest_point(of: T, from?: U) -> vec",
+     "The point of an entity or a polygon that is nearest to the agent's position, or to `from`; "
+     "that point itself if it is inside.",
+     closest_point, SPATIAL},
+    {"near(list: list<entity>, radius: float, from?: T) -> list<entity>",
+     "Those at most `radius` from the agent, or from `from`: nearest first, ties by id, and never "
+     "the agent.",
+     .eval = {near, near}, .reads_world = true, .specialise = specialise_near, .opcode = OP_NEAR},
+    {"nearest(list: list<entity>, from?: T) -> entity",
+     "The first that `near` would give at any radius, or `none`.", .eval = {nearest, nearest},
+     SPATIAL},
+    {"in_cone(target: T, facing: vec, degrees: float, range: float = 1e300) -> bool",
+     "Whether the target's closest point is within `range` of the agent's position, and within a "
+     "cone that is `degrees` wide in all, around the direction `facing`. No value if that is the "
+     "origin.",
+     in_cone, SPATIAL},
+    {"polygon(points: list<vec>) -> polygon", "The area that the points enclose.", make_polygon},
+    {0}};

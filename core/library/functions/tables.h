@@ -1,0 +1,13 @@
+/* The tables of built-in functions. Each ends with an entry that has no signature. */
+#ifndef THICKET_LIBRARY_FUNCTIONS_TABLES_H
+#define THICKET_LIBRARY_FUNCTIONS_TABLES_H
+
+#include "program/function.h"
+
+extern const Function number_functions[], math_functions[], list_functions[], map_functions[],
+    agent_functions[], space_functions[];
+
+/* The best one that this CPU has. */
+Isa isa_detect(void);
+
+#endif

@@ -1,0 +1,208 @@
+#include "eval/action_state.h"
+
+#include "compiler/node_builder.h"
+#include "eval/assignment.h"
+#include "eval/effects.h"
+
+#include <math.h>
+
+/* An action watches its entities. With a live parameter or a body it keeps everything that it last
+ * sent. */
+static bool remembers(const Action *action, const Type *type) {
+    return action->tolerances || action->model || type == &entity_type;
+}
+
+/* Reads the arguments into the lanes' newest starts, and withdraws those that lack one. */
+static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
+    const Action *action = node->data;
+    Register room;
+    Lanes complete = lanes;
+    uint32_t watched = 0;
+    starts_list(&tick->output.starts, tick->results);
+    for (uint32_t i = 0; i < action->parameter_count; i++) {
+        const Expr *argument = node->arguments[i];
+        const Type *type = argument->type;
+        Values values = expr_eval(tick, argument, complete, room);
+        if (node->cells.count && remembers(action, type))
+            block_store(tick, node->cells.items[watched++], values, &argument->site);
+        FOR_EACH_LANE (lane, values.valid) {
+            const Cell *value = &values.cells[lane * type->width];
+            if (!tick_spend_on(tick, lane, type, value, &argument->site)) continue;
+            tick->output.starts.last[lane]->arguments[i] =
+                value_to_wire(tick->entities, tick->results, type, value);
+        }
+        complete = values.valid & ~tick->errors.lanes;
+    }
+    if (action->model && !node->is_planned && complete)
+        complete = effects_are_possible(tick, node, complete);
+    FOR_EACH_LANE (lane, lanes & ~complete)
+        starts_withdraw(&tick->output.starts, tick->output.starts.last[lane], lane);
+    return complete;
+}
+
+/* `tickets` is NULL for an event. Returns the lanes whose arguments all had a value. */
+ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *tickets) {
+    const Action *action = node->data;
+    starts_add(&tick->output.starts, tick->results,
+               (StartBatch){lanes, tickets,
+                            node_instance(node->id, lane_address(tick->cursor.block, 0)),
+                            action->index, action->parameter_count});
+    bool has_arguments = action->parameter_count || action->model;
+    return has_arguments && lanes ? read_arguments(tick, node, lanes) : lanes;
+}
+
+/* NULL unless the node was started in this tick. */
+static Start *unsent_start(Tick *tick, const Node *node, unsigned lane) {
+    if (!has_lane(tick->output.starts.lanes, lane)) return NULL;
+    return starts_find(&tick->output.starts, tick->results, node->id, lane);
+}
+
+static void cancel(Tick *tick, const Node *node, Lanes lanes) {
+    const Cell *tickets = tick_cells(tick, node->ticket_cell);
+    FOR_EACH_LANE (lane, lanes & ~*node_flag(tick, node, ACTION_ANSWERED)) {
+        const Start *unsent = unsent_start(tick, node, lane);
+        if (unsent) {
+            starts_withdraw(&tick->output.starts, unsent, lane);
+            continue;
+        }
+        tickets_cancel(&tick->world->tickets, tickets[lane].bits);
+        if (!tick->output.is_silent)
+            PUSH_ON(tick->buffers, tick->outbox->cancels,
+                    (IdRecord){tick_agent_id(tick, lane), {tickets[lane].bits}});
+    }
+}
+
+static Lanes lost_an_entity(const Tick *tick, const Node *node, Lanes lanes) {
+    Lanes lost = 0;
+    for (uint32_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        const Cell *entities = tick_cells(tick, cell->offset);
+        FOR_EACH_LANE (lane, cell->type == &entity_type ? lanes : 0)
+            lost |= (Lanes)(entity_if_alive(tick->entities, entities[lane].entity) !=
+                            entities[lane].entity)
+                    << lane;
+    }
+    return lost;
+}
+
+/* ---- Live parameters ---- */
+
+static bool has_moved(const Tick *tick, const Type *type, const Cell *sent, const Cell *now,
+                      double tolerance) {
+    if (!value_changed(tick->entities, type, sent, now)) return false;
+    if (type == &int_type) return fabs((double)now->i - (double)sent->i) >= tolerance;
+    double squares = 0;
+    for (size_t i = 0; !type->is_object && tolerance > 0 && i < type->width; i++)
+        squares += (now[i].f - sent[i].f) * (now[i].f - sent[i].f);
+    return sqrt(squares) >= tolerance;
+}
+
+static void amend(Tick *tick, const Node *node, unsigned lane) {
+    const Action *action = node->data;
+    /* A plugin may tick an action again in the tick in which it started, with no ticket yet. */
+    Start *unsent = unsent_start(tick, node, lane);
+    thk_value *arguments = unsent ? unsent->arguments : NULL;
+    if (!arguments) {
+        Amend *news = scratch_take(tick->results,
+                                   sizeof(Amend) + action->parameter_count * sizeof(thk_value));
+        *news = (Amend){tick_cells(tick, node->ticket_cell)[lane].bits, action->index,
+                        action->parameter_count};
+        PUSH_ON(tick->buffers, tick->outbox->amends,
+                (IdRecord){tick_agent_id(tick, lane), .data = news});
+        arguments = news->arguments;
+    }
+    for (uint32_t i = 0; i < action->parameter_count; i++)
+        arguments[i] = value_to_wire(tick->entities, tick->results, node->cells.items[i]->type,
+                                     node_value(tick, node, i, lane));
+}
+
+/* Sends what has moved. Returns the lanes that have lost a value, or an entity that they had. */
+static Lanes follow_live_arguments(Tick *tick, const Node *node, Lanes lanes) {
+    const Action *action = node->data;
+    Register room;
+    Lanes following = lanes, stale = 0;
+    for (uint32_t i = 0; i < action->parameter_count; i++) {
+        if (action->tolerances[i] < 0) continue;
+        const Expr *argument = node->arguments[i];
+        const Type *type = argument->type;
+        Values values = expr_eval(tick, argument, following, room);
+        following = values.valid;
+        FOR_EACH_LANE (lane, following) {
+            const Cell *value = &values.cells[lane * type->width];
+            tick_spend_on(tick, lane, type, value, &argument->site);
+            if (!has_moved(tick, type, node_value(tick, node, i, lane), value,
+                           action->tolerances[i]))
+                values.valid &= ~lane_bit(lane);
+            else if (type == &entity_type && !value->entity) following &= ~lane_bit(lane);
+        }
+        stale |= block_store(tick, node->cells.items[i], values, &argument->site);
+        following &= ~tick->errors.lanes;
+    }
+    FOR_EACH_LANE (lane, stale & following) amend(tick, node, lane);
+    return lanes & ~following;
+}
+
+/* ---- The nodes ---- */
+
+static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *flags = node_flag(tick, node, 0);
+    Lanes fresh = entering(tick, node, lanes);
+    Outcome outcome = {lanes & flags[ACTION_SUCCEEDED], lanes & ~fresh & ~flags[ACTION_ANSWERED]};
+    flags[ACTION_ANSWERED] &= ~lanes;
+    flags[ACTION_SUCCEEDED] &= ~lanes;
+    if (UNLIKELY(node->cells.count && outcome.running)) {
+        Lanes lost = ((const Action *)node->data)->tolerances
+                         ? follow_live_arguments(tick, node, outcome.running)
+                         : 0;
+        lost |=
+            lost_an_entity(tick, node, outcome.running & tick->cursor.block->needs_removal_check);
+        cancel(tick, node, lost);
+        outcome.running &= ~lost;
+    }
+    outcome.running |= send(tick, node, fresh, tick_cells(tick, node->ticket_cell));
+    return outcome;
+}
+
+static bool action_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    const Lanes *flags = node_flag(tick, node, 0);
+    return !has_lane(flags[ACTION_SUCCEEDED] & ~flags[ACTION_ANSWERED], lane);
+}
+
+static bool action_prepare(NodeBuilder *builder) {
+    const Action *action = builder->node->data;
+    effects_note_writes(builder);
+    for (size_t i = 0; i < action->parameter_count; i++) {
+        const Type *type = builder->node->arguments[i]->type;
+        if (remembers(action, type))
+            builder_add_cell(builder,
+                             (Slot){builder->signature->parameters[i].name, LIFE_RUNNING, type});
+    }
+    return (action->into < 0 || builder_require_var(builder, (size_t)action->into)) &&
+           (action->reason < 0 || builder_require_var(builder, (size_t)action->reason));
+}
+
+static Outcome event_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return (Outcome){
+        .success =
+            send(tick, node, tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, &node->site), NULL)};
+}
+
+const NodeType action_node = {.construct = CONSTRUCT_ACTION,
+                              .family = "action",
+                              .has_ticket = true,
+                              .sends_command = true,
+                              .tick = action_tick,
+                              .is_tidy = true,
+                              .waits = true,
+                              .flags = {[ACTION_ANSWERED] = {"answered", LIFE_RUNNING},
+                                        [ACTION_SUCCEEDED] = {"succeeded", LIFE_RUNNING}},
+                              .prepare = action_prepare,
+                              .interrupt = cancel,
+                              .is_sound = action_is_sound};
+
+const NodeType event_node = {.construct = CONSTRUCT_EVENT,
+                             .family = "event",
+                             .sends_command = true,
+                             .tick = event_tick,
+                             .is_tidy = true,
+                             .link = builder_fail_by_arguments};

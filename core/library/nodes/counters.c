@@ -1,0 +1,106 @@
+/* Decorators that count how their child has ended. */
+#include "compiler/node_builder.h"
+#include "library/nodes/tables.h"
+
+/* ---- once ---- */
+
+enum { ONCE_DONE, ONCE_SUCCEEDED };
+
+static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *flags = node_flag(tick, node, 0), trying = lanes & ~flags[ONCE_DONE];
+    Outcome child = node_tick(tick, node->first, trying);
+    flags[ONCE_DONE] |= trying & ~(child.running | tick->errors.lanes);
+    flags[ONCE_SUCCEEDED] |= child.success;
+    return (Outcome){lanes & flags[ONCE_SUCCEEDED], child.running};
+}
+
+/* Whether `parent` goes through thinks, in its ordinary course, without ticking `child`. */
+static bool passes_over(const Node *parent, const Node *child) {
+    bool resumes =
+        parent->type->resumes_if ? parent->type->resumes_if(parent) : parent->type->resumes;
+    return parent->type->delays_child ||
+           (resumes && parent->runner_count > ((child->gives & MAY_RUN) != 0));
+}
+
+static void once_lint(Report *report, const Node *node) {
+    const Node *child = node;
+    while (child->parent && (child->parent->type->opens_scope || child->parent->type->maps_status))
+        child = child->parent;
+    if (node->flags.items[ONCE_DONE].lifetime == LIFE_RESUME && child->parent &&
+        passes_over(child->parent, child))
+        report_warning(report, node->site,
+                       "the '%s' around this 'once' doesn't visit it on every tick, so it will "
+                       "keep being reset; write once(keep: true), or use a reactive parent",
+                       child->parent->title);
+}
+
+/* ---- repeat and retry ---- */
+
+/* A round ends in a success for `repeat`, and in a failure for `retry`. */
+ALWAYS_INLINE Outcome rounds_tick(Tick *tick, const Node *node, Lanes lanes, bool is_repeat) {
+    const Expr *bound = node->arguments[0];
+    Cell *left = node_cells(tick, node, 0), room[LANE_COUNT];
+    Lanes playing = bound ? lanes & running(tick, node) : lanes, finished = 0;
+    Values counts = bound ? expr_eval(tick, bound, lanes & ~playing, room) : (Values){room, 0};
+    FOR_EACH_LANE (lane, counts.valid) {
+        left[lane] = counts.cells[lane];
+        finished |= (Lanes)(left[lane].i <= 0) << lane;
+    }
+    playing |= counts.valid & ~finished;
+    Outcome child = node_tick(tick, node->first, playing);
+    Lanes between = is_repeat ? child.success : failures(tick, playing, child);
+    FOR_EACH_LANE (lane, bound ? between : 0) finished |= (Lanes)(--left[lane].i == 0) << lane;
+    return (Outcome){is_repeat ? finished : child.success, child.running | (between & ~finished)};
+}
+
+static Outcome repeat_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return rounds_tick(tick, node, lanes, true);
+}
+
+static Outcome retry_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return rounds_tick(tick, node, lanes, false);
+}
+
+static bool rounds_link(NodeBuilder *builder) {
+    Node *node = builder->node;
+    if (node->arguments[0]) builder_add_cell(builder, (Slot){"left", LIFE_RUNNING, &int_type});
+    else
+        node->gives = MAY_RUN | (node->first->gives &
+                                 (node->type->tick == repeat_tick ? MAY_FAIL : MAY_SUCCEED));
+    return builder_refuse_negative(builder, 0);
+}
+
+/* ---- limit ---- */
+
+static Outcome limit_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Cell *used = node_cells(tick, node, 0), room[LANE_COUNT];
+    Lanes open = lanes & running(tick, node);
+    Values limits = expr_eval(tick, node->arguments[0], lanes & ~open, room);
+    FOR_EACH_LANE (lane, limits.valid) open |= (Lanes)(used[lane].i < limits.cells[lane].i) << lane;
+    Outcome child = node_tick(tick, node->first, open);
+    FOR_EACH_LANE (lane, open & ~(child.running | tick->errors.lanes)) used[lane].i++;
+    return child;
+}
+
+static bool limit_prepare(NodeBuilder *builder) { return builder_refuse_negative(builder, 0); }
+
+const NodeType counter_nodes[] = {
+    {"once", "Runs its child to its success or failure, and then repeats that result (RoR).",
+     "reactive_sequence { once { say(\"Halt!\") }  shoot }", once_tick, CHILDREN_BODY,
+     .passes_success = true, .is_tidy = true,
+     .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = builder_give_as_child,
+     .lint = once_lint},
+    {"repeat(count?: int)",
+     "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
+     "and the next round begins on the next tick.",
+     "repeat(3) { shoot }", repeat_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
+     .link = rounds_link},
+    {"retry(count?: int)",
+     "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
+     "do.",
+     "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .waits = true, .link = rounds_link},
+    {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
+     "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},
+    {0}};

@@ -1,0 +1,82 @@
+/* Decorators that let their child run under a condition. */
+#include "compiler/node_builder.h"
+#include "eval/assignment.h"
+#include "library/nodes/tables.h"
+#include "program/function.h"
+
+static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return node_admit(tick, node, lanes, argument_holds(tick, node, 0, lanes));
+}
+
+static Outcome latch_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes fresh = entering(tick, node, lanes);
+    return node_tick(tick, node->first, (lanes & ~fresh) | argument_holds(tick, node, 0, fresh));
+}
+
+static Outcome in_out_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes fresh = entering(tick, node, lanes), inside = lanes & ~fresh;
+    inside &= ~argument_holds(tick, node, 1, inside);
+    inside |= argument_holds(tick, node, 0, fresh);
+    return node_admit(tick, node, lanes, inside & ~tick->errors.lanes);
+}
+
+static Outcome chance_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Cell room[LANE_COUNT];
+    Lanes lucky = lanes & running(tick, node);
+    Values odds = expr_eval(tick, node->arguments[0], lanes & ~lucky, room);
+    FOR_EACH_LANE (lane, odds.valid)
+        lucky |= (Lanes)(tick_draw_fraction(tick, lane) < odds.cells[lane].f) << lane;
+    return node_tick(tick, node->first, lucky);
+}
+
+static bool chance_prepare(NodeBuilder *builder) {
+    const Expr *odds = builder->node->arguments[0];
+    if (odds->kind == EXPR_CONSTANT && odds->constant->f > 1)
+        return builder_error(builder, odds->site, "a probability is from 0 to 1");
+    return builder_refuse_negative(builder, 0);
+}
+
+static Outcome restart_on_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Register room;
+    const Expr *watched = node->arguments[0];
+    const Type *type = watched->type;
+    Values values = expr_eval(tick, watched, lanes, room);
+    Lanes *had_value = node_flag(tick, node, 0);
+    Lanes changed = entering(tick, node, lanes) | (lanes & (*had_value ^ values.valid));
+    FOR_EACH_LANE (lane, values.valid & ~changed) {
+        const Cell *value = &values.cells[lane * type->width];
+        tick_spend_on(tick, lane, type, value, &watched->site);
+        changed |=
+            (Lanes)value_changed(tick->entities, type, node_value(tick, node, 0, lane), value)
+            << lane;
+    }
+    *had_value = (*had_value & ~lanes) | values.valid;
+    values.valid &= changed;
+    block_store(tick, node->cells.items[0], values, &watched->site);
+    node_interrupt(tick, node->first, changed);
+    return node_tick(tick, node->first, lanes);
+}
+
+static bool restart_on_prepare(NodeBuilder *builder) {
+    builder_add_cell(builder, (Slot){"value", LIFE_RUNNING, builder->node->arguments[0]->type});
+    return true;
+}
+
+const NodeType guard_nodes[] = {
+    {"when(condition: bool)", "Tests the condition on every tick; false is failure.",
+     "when(hp < 25) { flee }", when_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true},
+    {"latch(condition: bool)", "Tests the condition on entry only; false is failure.",
+     "latch(hp < 25) { flee }", latch_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true},
+    {"in_out(enter: bool, leave: bool)",
+     "On entry, failure unless `enter` holds. On later ticks, failure once `leave` does.",
+     "in_out(hp < 25, hp > 60) { flee }", in_out_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true},
+    {"chance(probability: float)",
+     "Draws on entry, and runs its child with this probability; otherwise failure.",
+     "chance(0.3) { shoot }", chance_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .prepare = chance_prepare},
+    {"restart_on(value: T)",
+     "Interrupts its child and enters it again when the value changes, comes or goes.",
+     "restart_on(target) { attack(target) }", restart_on_tick, CHILDREN_BODY,
+     .passes_success = true, .flags = {{"has_value", LIFE_RUNNING}}, .prepare = restart_on_prepare},
+    {0}};

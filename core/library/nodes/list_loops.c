@@ -1,0 +1,301 @@
+/* The nodes that go through a list. All lanes walk their lists in step. */
+#include "compiler/node_builder.h"
+#include "eval/assignment.h"
+#include "library/nodes/tables.h"
+
+enum { SCAN_LIST, SCAN_ELEMENT, SCAN_METRIC, SCAN_STRICT };
+enum { CELL_INDEX, CELL_LIST, CELL_BEST, CELL_BEST_METRIC, CELL_OLD_METRIC, CELL_OLD_ELEMENT };
+
+typedef struct {
+    Tick *tick;
+    const Node *node;
+    Cell *indexes;
+    Lanes walking;  /* they have a list, and haven't come to its end */
+    Lanes midway;   /* their child is running */
+    Lanes finished; /* they have come to the end */
+    Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
+    bool is_plain;
+    Arena mark;
+    Cell lists[LANE_COUNT];
+} Scan;
+
+static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
+    const Expr *list = node->arguments[SCAN_LIST];
+    const Cell *stored = node_cells(tick, node, CELL_LIST);
+    scan->tick = tick;
+    scan->node = node;
+    scan->indexes = node_cells(tick, node, CELL_INDEX);
+    scan->midway = lanes & running(tick, node);
+    scan->finished = scan->borrowed = 0;
+    const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
+    scan->is_plain = element->type->width == 1 && !element->type->is_object && !element->has_min &&
+                     !element->has_max;
+    Values fresh = expr_eval(tick, list, lanes & ~scan->midway, scan->lists);
+    FOR_EACH_LANE (lane, fresh.valid) {
+        const Object *items = fresh.cells[lane].object;
+        scan->lists[lane] = fresh.cells[lane];
+        scan->indexes[lane].i = 0;
+        scan->finished |= (Lanes)!object_count(items) << lane;
+        if (!(node->first->gives & MAY_RUN))
+            tick_spend(tick, lane, object_count(items) * (size_t)node->first->cost, &node->site);
+        scan->borrowed |= (Lanes)(!items || items->references == OBJECT_TEMPORARY) << lane;
+    }
+    /* The child may overwrite the variables from which the list, or its items, came. */
+    if (list->type->element->is_object) scan->borrowed = 0;
+    Values kept = {scan->lists, fresh.valid & ~scan->borrowed & ~tick->errors.lanes};
+    Lanes held = scan->midway | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
+    FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
+    scan->mark = *tick->temporaries;
+    scan->walking = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
+}
+
+/* Puts the item at each lane's index in `places` into the var. Returns where it fitted. */
+static Lanes write_items(const Scan *scan, const Cell *places, Lanes lanes) {
+    Register items;
+    const Expr *element = scan->node->arguments[SCAN_ELEMENT];
+    FOR_EACH_LANE (lane, lanes)
+        list_read(scan->tick->entities, element->type, scan->lists[lane].object,
+                  (size_t)places[lane].i, &items[lane * element->type->width]);
+    return target_write(scan->tick, element, (Values){items, lanes});
+}
+
+/* The usual case of write_items, for the current items: the var takes any value, and one cell. */
+static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
+    const Variable *element = scan->node->arguments[SCAN_ELEMENT]->variable;
+    Cell *values = tick_cells(scan->tick, element->offset);
+    FOR_EACH_LANE (lane, lanes)
+        values[lane] = scan->lists[lane].object->cells[scan->indexes[lane].i];
+    return lanes;
+}
+
+/* Ticks the child on each lane's current item. An item that the var cannot hold is a failure. */
+static Outcome scan_step(Scan *scan) {
+    Tick *tick = scan->tick;
+    const Node *child = scan->node->first;
+    Lanes starting = scan->walking & ~scan->midway;
+    /* A scan that cannot be suspended has paid for all of its items at once. */
+    if (child->gives & MAY_RUN)
+        starting = tick_spend_each(tick, starting, child->cost, &scan->node->site);
+    Lanes ready = scan->midway | (scan->is_plain ? write_plain_items(scan, starting)
+                                                 : write_items(scan, scan->indexes, starting));
+    scan->midway = 0;
+    return node_tick_in_loop(tick, child, ready, &scan->mark);
+}
+
+static void scan_advance(Scan *scan, Lanes lanes) {
+    Lanes ended = 0;
+    FOR_EACH_LANE (lane, lanes)
+        ended |= (Lanes)(++scan->indexes[lane].i == scan->lists[lane].object->count) << lane;
+    scan->finished |= ended;
+    scan->walking = lanes & ~ended;
+}
+
+static void scan_suspend(const Scan *scan, Lanes lanes) {
+    block_store(scan->tick, scan->node->cells.items[CELL_LIST],
+                (Values){scan->lists, lanes & scan->borrowed}, &scan->node->site);
+}
+
+static Outcome for_each_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Scan scan;
+    Lanes suspended = 0;
+    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+        Outcome child = scan_step(&scan);
+        suspended |= child.running;
+        scan_advance(&scan, child.success);
+    }
+    scan_suspend(&scan, suspended);
+    return (Outcome){scan.finished, suspended};
+}
+
+static bool scan_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    size_t count = object_count(node_cells(tick, node, CELL_LIST)[lane].object);
+    bool has_best = node->flags.count && has_lane(*node_flag(tick, node, 0), lane);
+    return !has_lane(running(tick, node), lane) ||
+           (node_cells(tick, node, CELL_INDEX)[lane].bits < count &&
+            (!has_best || node_cells(tick, node, CELL_BEST)[lane].bits < count));
+}
+
+static bool scan_prepare(NodeBuilder *builder) {
+    const Expr *list = builder->node->arguments[SCAN_LIST];
+    builder_add_cell(builder, (Slot){"index", LIFE_RUNNING, &int_type});
+    builder_add_cell(builder, (Slot){"list", LIFE_RUNNING, list->type});
+    return builder_require_var(builder, SCAN_ELEMENT);
+}
+
+/* ---- min_element and max_element ---- */
+
+static void copy_variable(Tick *tick, const Variable *to, const Variable *from, Lanes lanes,
+                          const Site *site) {
+    block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
+}
+
+/* Without a branch, since which item is better is as good as random. */
+ALWAYS_INLINE void keep_better(const Scan *scan, const Cell *scores, Lanes lanes, Lanes firsts,
+                               bool is_int, bool wants_least) {
+    Cell *best = node_cells(scan->tick, scan->node, CELL_BEST),
+         *best_scores = node_cells(scan->tick, scan->node, CELL_BEST_METRIC);
+    FOR_EACH_LANE (lane, firsts) best_scores[lane] = scores[lane], best[lane] = scan->indexes[lane];
+    FOR_EACH_LANE (lane, lanes & ~firsts) {
+        Cell low = wants_least ? scores[lane] : best_scores[lane],
+             high = wants_least ? best_scores[lane] : scores[lane];
+        uint64_t is_better = -(uint64_t)(is_int ? low.i < high.i : low.f < high.f);
+        best_scores[lane].bits ^= (best_scores[lane].bits ^ scores[lane].bits) & is_better;
+        best[lane].bits ^= (best[lane].bits ^ scan->indexes[lane].bits) & is_better;
+    }
+}
+
+/* The flag says that there is a best item so far. */
+ALWAYS_INLINE void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
+    const Variable *metric = scan->node->arguments[SCAN_METRIC]->variable;
+    const Cell *scores = tick_cells(scan->tick, metric->offset);
+    Lanes *has_best = node_flag(scan->tick, scan->node, 0);
+    if (metric->type == &int_type)
+        keep_better(scan, scores, lanes, lanes & ~*has_best, true, wants_least);
+    else keep_better(scan, scores, lanes, lanes & ~*has_best, false, wants_least);
+    *has_best |= lanes;
+}
+
+ALWAYS_INLINE Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bool wants_least) {
+    const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
+    const Variable *metric = node->arguments[SCAN_METRIC]->variable;
+    Variable *const *cells = node->cells.items;
+    copy_variable(tick, cells[CELL_OLD_ELEMENT], element, entering(tick, node, lanes), &node->site);
+    copy_variable(tick, cells[CELL_OLD_METRIC], metric, entering(tick, node, lanes), &node->site);
+    bool is_strict = constant_argument(node, SCAN_STRICT).i;
+    Scan scan;
+    Lanes suspended = 0;
+    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+        Outcome child = scan_step(&scan);
+        suspended |= child.running;
+        note_best(&scan, child.success, wants_least);
+        scan_advance(&scan, is_strict ? child.success
+                                      : scan.walking & ~(child.running | tick->errors.lanes));
+    }
+    scan_suspend(&scan, suspended);
+    Lanes found = write_items(&scan, node_cells(tick, node, CELL_BEST),
+                              scan.finished & *node_flag(tick, node, 0));
+    copy_variable(tick, metric, cells[CELL_BEST_METRIC], found, &node->site);
+    Lanes failed = lanes & ~(found | suspended);
+    copy_variable(tick, element, cells[CELL_OLD_ELEMENT], failed, &node->site);
+    copy_variable(tick, metric, cells[CELL_OLD_METRIC], failed, &node->site);
+    return (Outcome){found, suspended};
+}
+
+static Outcome min_element_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return extreme_tick(tick, node, lanes, true);
+}
+
+static Outcome max_element_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return extreme_tick(tick, node, lanes, false);
+}
+
+static bool extreme_prepare(NodeBuilder *builder) {
+    const Expr *const *arguments = builder->node->arguments;
+    bool is_sound = scan_prepare(builder);
+    builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, &int_type});
+    builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_METRIC]->type});
+    builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_METRIC]->type});
+    builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, arguments[SCAN_ELEMENT]->type});
+    return builder_require_var(builder, SCAN_METRIC) && is_sound;
+}
+
+/* ---- reduce ---- */
+
+enum { REDUCE_EXPRESSION = 1, REDUCE_INTO, REDUCE_INITIAL };
+
+/* A reduce's `data`. */
+typedef struct {
+    const Expr *so_far, *item; /* locals */
+    const Expr *first;         /* the item, as a start; NULL if there is an initial value */
+} Folding;
+
+static Lanes take_results(Cell *so_far, Values results, unsigned width) {
+    FOR_EACH_LANE (lane, results.valid)
+        cells_copy(&so_far[lane * width], &results.cells[lane * width], width);
+    return results.valid;
+}
+
+static Outcome reduce_tick(Tick *tick, const Node *node, Lanes lanes) {
+    const Folding *folding = node->data;
+    const Expr *step = node->arguments[REDUCE_EXPRESSION];
+    const Type *element = folding->item->type;
+    unsigned width = step->type->width;
+    Cell list_room[LANE_COUNT];
+    Register so_far, items, room;
+    Values lists = expr_eval(tick, node->arguments[SCAN_LIST], lanes, list_room);
+    FOR_EACH_LANE (lane, lists.valid)
+        tick_spend(tick, lane, object_count(lists.cells[lane].object) * (size_t)step->cost,
+                   &node->site);
+    Lanes walking = lists.valid & ~tick->errors.lanes, finished = 0;
+    if (!folding->first)
+        walking = take_results(
+            so_far, expr_eval(tick, node->arguments[REDUCE_INITIAL], walking, room), width);
+    for (uint32_t index = 0; walking; index++) {
+        bool is_start = index == 0 && folding->first;
+        FOR_EACH_LANE (lane, walking) {
+            const Object *list = lists.cells[lane].object;
+            if (index < object_count(list)) {
+                list_read(tick->entities, element, list, index, &items[lane * element->width]);
+                continue;
+            }
+            walking &= ~lane_bit(lane);
+            if (!is_start) finished |= lane_bit(lane);
+        }
+        tick->locals[folding->so_far->index] = (Values){so_far, walking};
+        tick->locals[folding->item->index] = (Values){items, walking};
+        walking = take_results(
+            so_far, expr_eval(tick, is_start ? folding->first : step, walking, room), width);
+    }
+    return (Outcome){
+        .success = target_write(tick, node->arguments[REDUCE_INTO], (Values){so_far, finished})};
+}
+
+static bool reduce_prepare(NodeBuilder *builder) {
+    Compiler *compiler = builder->compiler;
+    Node *node = builder->node;
+    const Type *element = node->arguments[SCAN_LIST]->type->element,
+               *result = node->arguments[REDUCE_INTO]->type;
+    Folding *folding = NEW(compiler->arena, Folding);
+    folding->so_far = expr_new_local(compiler, result, node->site);
+    folding->item = expr_new_local(compiler, element, node->site);
+    node->data = folding;
+    if (!node->arguments[REDUCE_INITIAL]) {
+        if (!type_converts(element, result))
+            return builder_error(
+                builder, node->site,
+                "'reduce' needs an 'initial', since the first item is %s and not %s",
+                compiler_type_phrase(compiler, element), compiler_type_phrase(compiler, result));
+        folding->first = expr_convert(compiler, folding->item, result);
+    }
+    const Scope *scope = scope_add(compiler, builder->scope, "a", folding->so_far);
+    scope = scope_add(compiler, scope, "b", folding->item);
+    node->arguments[REDUCE_EXPRESSION] =
+        check_as(compiler, scope, builder->terms[REDUCE_EXPRESSION], result, "'reduce'");
+    return node->arguments[REDUCE_EXPRESSION] != NULL;
+}
+
+#define EXTREME_PARAMETERS                                                                         \
+    "(list: list<T>, var element: T, var metric: number, const strict: bool = false)"
+#define EXTREME                                                                                    \
+    CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare,              \
+                   .is_sound = scan_is_sound
+
+const NodeType scan_nodes[] = {
+    {"min_element" EXTREME_PARAMETERS,
+     "For each item, within one tick: writes it to `element`, ticks its child, and reads `metric`. "
+     "Succeeds with the item of the lowest metric in `element` (the first on a tie) and its score "
+     "in `metric`. A running child suspends the scan, over the list as it was on entry. An item "
+     "whose child fails is passed over, or with `strict` fails the scan. A failure leaves both "
+     "vars as they were.",
+     "min_element(raider, target, score) { set(score, target.hp) }", min_element_tick, EXTREME},
+    {"max_element" EXTREME_PARAMETERS, "As `min_element`, for the highest.",
+     "max_element(raider, target, score) { set(score, target.hp) }", max_element_tick, EXTREME},
+    {"for_each(list: list<T>, var element: T)",
+     "A sequence over the items: writes each to `element`, and runs its child.",
+     "for_each(raider, target) { attack(target) }", for_each_tick, CHILDREN_BODY,
+     .prepare = scan_prepare, .is_sound = scan_is_sound},
+    {"reduce(list: list<T>, expression: code, var into: U, initial?: U)",
+     "Folds the list from the left; the expression sees `a`, the result so far, and `b`, the item. "
+     "Without `initial` it starts from the first item, and fails on an empty list.",
+     "reduce(raider, a + b.hp, into: score, initial: 0)", reduce_tick, .prepare = reduce_prepare},
+    {0}};

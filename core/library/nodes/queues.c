@@ -1,0 +1,151 @@
+/* `post` and `take`. */
+#include "compiler/node_builder.h"
+#include "eval/action_state.h"
+#include "eval/assignment.h"
+#include "library/nodes/tables.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { POST_QUEUE, POST_ITEM, POST_PRIORITY, POST_UNIQUE };
+
+static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Register item_room;
+    Cell room[LANE_COUNT];
+    const Expr *queue = node->arguments[POST_QUEUE], *item = node->arguments[POST_ITEM];
+    bool is_unique = constant_argument(node, POST_UNIQUE).i;
+    Values queues = expr_eval(tick, queue, lanes, room);
+    FOR_EACH_LANE (lane, queues.valid) {
+        if (object_count(queues.cells[lane].object) >= MAX_LIST_ITEMS)
+            queues.valid &= ~lane_bit(lane);
+    }
+    Values items = expr_eval_present(tick, item, queues.valid, item_room);
+    Values priorities = expr_eval(tick, node->arguments[POST_PRIORITY], items.valid, room);
+    items.valid = priorities.valid;
+    return (Outcome){.success =
+                         target_change(tick, queue, is_unique ? CHANGE_POST_UNIQUE : CHANGE_POST,
+                                       items, priorities.cells)};
+}
+
+/* ---- take ---- */
+
+enum { TAKE_QUEUE, TAKE_INTO, TAKE_PENALTY };
+enum { FLAG_ASKING, FLAG_HOLDING };
+enum { CELL_OWNER, CELL_PRIORITY, CELL_SERIAL, CELL_ITEM };
+
+static void take_settle(Tick *tick, const Node *node, unsigned lane) {
+    Lanes *flags = node_flag(tick, node, 0);
+    if (!has_lane(flags[FLAG_ASKING], lane)) return;
+    flags[FLAG_ASKING] &= ~lane_bit(lane);
+    const Variable *variable = node->arguments[TAKE_QUEUE]->variable;
+    Cell *queue =
+        shared_cells(tick->world, variable, node_value(tick, node, CELL_OWNER, lane)->entity);
+    if (!queue->object) return;
+    const Cell *entry = queue->object->cells;
+    *node_value(tick, node, CELL_PRIORITY, lane) = entry[QUEUE_PRIORITY];
+    *node_value(tick, node, CELL_SERIAL, lane) = entry[QUEUE_SERIAL];
+    value_store(&tick->world->heap, variable->type->element,
+                node_value(tick, node, CELL_ITEM, lane), &entry[ENTRY_HEAD]);
+    queue_pop(&tick->world->heap, variable->type, queue);
+    flags[FLAG_HOLDING] |= lane_bit(lane);
+}
+
+static void put_back(Tick *tick, const Node *node, Lanes lanes) {
+    const Variable *queue = node->arguments[TAKE_QUEUE]->variable;
+    FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, FLAG_HOLDING)) {
+        Cell entry[ENTRY_HEAD + MAX_WIDTH] = {*node_value(tick, node, CELL_PRIORITY, lane),
+                                              *node_value(tick, node, CELL_SERIAL, lane)};
+        cells_copy(&entry[ENTRY_HEAD], node_value(tick, node, CELL_ITEM, lane),
+                   queue->type->element->width);
+        shared_put_back(tick, lane, queue, node_value(tick, node, CELL_OWNER, lane)->entity, entry);
+    }
+}
+
+/* The lanes for which the node has nothing left to wait for, and its last action has succeeded. */
+static Lanes as_good_as_done(const Tick *tick, const Node *node, Lanes lanes) {
+    lanes &= running(tick, node);
+    if (!lanes || node->type->has_ticket)
+        return lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0;
+    const Lanes *pins = &tick->cursor.words[node->pin_word];
+    Lanes latched = node->pin_word ? lanes & pins[PIN_ENDED] & pins[PIN_SUCCEEDED] : 0, done = 0;
+    bool is_sequence = node->type->is_sequential;
+    for (const Node *child = node->first; child && (is_sequence || node->type->passes_success);
+         child = child->next) {
+        if (is_sequence && ((child->gives & MAY_RUN) || !(child->gives & MAY_SUCCEED))) done = 0;
+        done |= as_good_as_done(tick, child, lanes);
+    }
+    return latched | done;
+}
+
+/* Otherwise a job would be done twice whenever its result came in the tick of an interruption. */
+static void keep_if_done(Tick *tick, const Node *node, Lanes lanes) {
+    *node_flag(tick, node, FLAG_HOLDING) &= ~as_good_as_done(tick, node, lanes);
+}
+
+static Lanes ask_for_item(Tick *tick, const Node *node, Lanes lanes) {
+    Cell room[LANE_COUNT];
+    const Expr *place = node->arguments[TAKE_QUEUE];
+    Values owners = target_owners(tick, place, lanes, room);
+    Lanes asking = 0;
+    FOR_EACH_LANE (lane, owners.valid) {
+        if (!variable_value(tick->world, place->variable, handle_slot(owners.cells[lane].entity))
+                 ->object)
+            continue;
+        *node_value(tick, node, CELL_OWNER, lane) = owners.cells[lane];
+        asking |= lane_bit(lane);
+    }
+    node_ask(tick, node, asking);
+    return asking;
+}
+
+static Outcome take_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *flags = node_flag(tick, node, 0);
+    const Variable *item = node->cells.items[CELL_ITEM];
+    Lanes busy = node->first ? lanes & running(tick, node->first) : 0;
+    Values items = {tick_cells(tick, item->offset), lanes & flags[FLAG_HOLDING] & ~busy};
+    FOR_EACH_LANE (lane, item->type == &entity_type ? items.valid : 0)
+        items.valid &= ~((Lanes)!entity_if_alive(tick->entities, items.cells[lane].entity) << lane);
+    Outcome outcome =
+        node_tick_body(tick, node, busy | target_write(tick, node->arguments[TAKE_INTO], items));
+    FOR_EACH_LANE (lane, failures(tick, lanes, outcome) & flags[FLAG_HOLDING]) {
+        Cell *priority = node_value(tick, node, CELL_PRIORITY, lane);
+        priority->f =
+            fmax(fmin(priority->f - constant_argument(node, TAKE_PENALTY).f, DBL_MAX), -DBL_MAX);
+        node_value(tick, node, CELL_SERIAL, lane)->i = 0;
+    }
+    put_back(tick, node, lanes & ~(outcome.success | outcome.running));
+    flags[FLAG_HOLDING] &= ~lanes | outcome.running;
+    flags[FLAG_ASKING] |= ask_for_item(tick, node, entering(tick, node, lanes));
+    outcome.running |= lanes & flags[FLAG_ASKING];
+    return outcome;
+}
+
+static bool take_prepare(NodeBuilder *builder) {
+    const Variable *queue = target_variable(builder->node->arguments[TAKE_QUEUE]);
+    if (queue)
+        builder->node->subject =
+            scratch_format(builder->compiler->arena, "%s%s",
+                           queue->storage == STORAGE_WORLD ? "" : ".", queue->name);
+    builder_add_cell(builder,
+                     (Slot){"item", LIFE_RUNNING, builder->node->arguments[TAKE_INTO]->type});
+    return builder_require_var(builder, TAKE_INTO);
+}
+
+const NodeType queue_nodes[] = {
+    {"post(var queue: queue<T>, item: T, priority: float = 0, const unique: bool = false)",
+     "Adds an item to a shared queue when the tick is settled; with `unique`, only if no equal one "
+     "is waiting there. Fails if the queue is full, or the item is `none`.",
+     "post(jobs, target, priority: 2)", post_tick},
+    {"take(var queue: queue<T>, var into: T, const penalty: float = 0)",
+     "Takes the item with the highest priority, the oldest among equals; the lowest id chooses "
+     "first. It is running for the tick in which that is settled, and fails if there is none. With "
+     "a child it then runs that. If the child is interrupted, the item goes back to its place; if "
+     "it fails, to the back of those with its priority less `penalty`.",
+     "take(jobs, into: target) { attack(target) }", take_tick, CHILDREN_OPTIONAL_BODY,
+     .waits = true, .passes_success = true, .before_interrupt = keep_if_done,
+     .flags = {{"asking", LIFE_RUNNING}, {"holding", LIFE_RUNNING}},
+     .cells = {{NULL, LIFE_RUNNING, &entity_type},
+               {NULL, LIFE_RUNNING, &float_type},
+               {NULL, LIFE_RUNNING, &int_type}},
+     .prepare = take_prepare, .interrupt = put_back, .settle = take_settle},
+    {0}};

@@ -1,0 +1,192 @@
+/* `on` and `send`. */
+#include "state/signals.h"
+#include "compiler/node_builder.h"
+#include "eval/assignment.h"
+#include "library/functions/space.h"
+#include "library/nodes/tables.h"
+
+static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind other_form) {
+    Compiler *compiler = builder->compiler;
+    bool is_named = term->kind == TERM_NAME || term->kind == other_form;
+    Symbol *symbol = is_named ? names_find(&compiler->brain->declared.values, term->name) : NULL;
+    if (symbol && symbol->declaration->kind == DECLARE_SIGNAL) {
+        symbol->used = true;
+        return symbol->broken ? NULL : symbol;
+    }
+    Guess guess = {.wanted = is_named ? term->name : ""};
+    names_offer(&compiler->brain->signal_names, &guess);
+    compiler_error(compiler, term_start(term), "this must be a signal%s",
+                   guess_suffix(&guess, compiler->scratch));
+    return NULL;
+}
+
+/* ---- on: it has its own copy of the signals, so that its child can take its time ---- */
+
+enum { CELL_NEXT, CELL_COUNT, CELL_LISTS };
+
+/* Drops those that have been dealt with, and adds this think's. */
+static void take_in(Tick *tick, const Node *node, unsigned lane) {
+    const Signal *signal = node->data;
+    Cell *next = node_value(tick, node, CELL_NEXT, lane),
+         *count = node_value(tick, node, CELL_COUNT, lane);
+    size_t left = (size_t)(count->i - next->i),
+           arrived = (size_t)block_value(tick->cursor.block, signal->count, lane)->i;
+    if (left + arrived > MAX_WAITING_SIGNALS)
+        tick_fail(tick, lane_bit(lane), &node->site,
+                  scratch_format(tick->temporaries,
+                                 "more than %d signals are waiting for this 'on'",
+                                 MAX_WAITING_SIGNALS));
+    if (has_lane(tick->errors.lanes, lane) ||
+        !tick_spend(tick, lane, left * signal->parameter_count, &node->site))
+        return;
+    for (size_t i = 0; i < signal->parameter_count; i++) {
+        const Type *type = signal->lists[i]->type;
+        Cell *own = node_value(tick, node, CELL_LISTS + i, lane),
+             all[MAX_WIDTH] = {*block_value(tick->cursor.block, signal->lists[i], lane)};
+        if (left) {
+            size_t width = type->element->width;
+            Object *joined = list_temporary(tick->temporaries, type->element, left + arrived);
+            memcpy(joined->cells, &own->object->cells[(size_t)next->i * width],
+                   left * width * sizeof(Cell));
+            memcpy(&joined->cells[left * width], all->object->cells,
+                   arrived * width * sizeof(Cell));
+            all->object = joined;
+        }
+        value_store(&tick->world->heap, type, own, all);
+    }
+    next->i = 0;
+    count->i = (int64_t)(left + arrived);
+}
+
+static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
+    const Cell *arrived = tick_cells(tick, ((const Signal *)node->data)->count->offset);
+    Cell *next = node_cells(tick, node, CELL_NEXT), *counts = node_cells(tick, node, CELL_COUNT);
+    Lanes busy = lanes & running(tick, node), walking = busy;
+    FOR_EACH_LANE (lane, lanes & tick->cursor.block->signalled) {
+        if (!arrived[lane].i) continue;
+        if (!has_lane(busy, lane)) next[lane].i = counts[lane].i = 0;
+        take_in(tick, node, lane);
+        walking |= lane_bit(lane);
+    }
+    Outcome outcome = {0, 0};
+    for (Arena mark = *tick->temporaries; walking;) {
+        tick_spend_each(tick, walking, node->first->cost, &node->site);
+        outcome.running |= node_tick_in_loop(tick, node->first, walking, &mark).running;
+        walking &= ~(outcome.running | tick->errors.lanes);
+        FOR_EACH_LANE (lane, walking)
+            outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;
+        walking &= ~outcome.success;
+    }
+    return outcome;
+}
+
+static bool on_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    if (!has_lane(running(tick, node), lane)) return true;
+    uint64_t count = node_value(tick, node, CELL_COUNT, lane)->bits;
+    for (size_t i = CELL_LISTS; i < node->cells.count; i++) {
+        if (object_count(node_value(tick, node, i, lane)->object) != count) return false;
+    }
+    return node_value(tick, node, CELL_NEXT, lane)->bits < count && count <= MAX_WAITING_SIGNALS;
+}
+
+static bool on_prepare(NodeBuilder *builder) {
+    Compiler *compiler = builder->compiler;
+    const Symbol *symbol = find_signal(builder, builder->terms[0], TERM_NAME);
+    if (!symbol) return false;
+    const Signal *signal = builder->node->data = symbol->signal;
+    Site site = builder->node->site;
+    builder->node->subject = signal->name;
+    const Expr *next = expr_variable(compiler, builder->node->cells.items[CELL_NEXT], NULL, site);
+    for (size_t i = 0; i < signal->parameter_count; i++) {
+        const char *name = signal->parameters[i]->name;
+        const Variable *list =
+            builder_add_cell(builder, (Slot){name, LIFE_RUNNING, signal->lists[i]->type});
+        const Expr *value =
+            check_operation(compiler, "[]", expr_variable(compiler, list, NULL, site), next, site);
+        builder->scope = scope_add(compiler, builder->scope, name, value);
+    }
+    return true;
+}
+
+/* ---- send ---- */
+
+enum { SEND_TO = 1, SEND_WITHIN };
+
+/* A send's `data`. */
+typedef struct {
+    const Signal *signal;
+    const Expr **arguments;
+} Message;
+
+static Outcome send_tick(Tick *tick, const Node *node, Lanes lanes) {
+    const Message *message = node->data;
+    const Expr *to = node->arguments[SEND_TO], *within = node->arguments[SEND_WITHIN];
+    size_t stride = message->signal->parameter_count * MAX_WIDTH;
+    Cell *arguments = TAKE_ARRAY(tick->temporaries, Cell, stride * count_lanes(lanes));
+    Lanes all = lanes;
+    Register room;
+    for (size_t i = 0; i < message->signal->parameter_count; i++) {
+        const Type *type = message->arguments[i]->type;
+        Values values = expr_eval(tick, message->arguments[i], lanes, room);
+        FOR_EACH_LANE (lane, values.valid) {
+            Cell *argument =
+                &arguments[count_lanes(all & (lane_bit(lane) - 1)) * stride + i * MAX_WIDTH];
+            cells_copy(argument, &values.cells[lane * type->width], type->width);
+            tick_spend_on(tick, lane, type, argument, &node->site);
+        }
+        lanes = values.valid & ~tick->errors.lanes;
+    }
+    Values receivers =
+        within ? query_group(tick, agents_group(tick->world->brain), within, to, lanes, 0, room)
+               : expr_eval(tick, to, lanes, room);
+    bool is_one = !within && to->type == &entity_type;
+    FOR_EACH_LANE (lane, receivers.valid) {
+        const Cell *receiver = &receivers.cells[lane];
+        size_t count = is_one ? receiver->entity != 0 : object_count(receiver->object);
+        if (is_one && !count) receivers.valid &= ~lane_bit(lane);
+        if (count && tick_spend(tick, lane, FUEL_PER_MESSAGE + count * (1 + stride), &node->site))
+            signal_send(tick, lane, message->signal, &node->site,
+                        &arguments[count_lanes(all & (lane_bit(lane) - 1)) * stride],
+                        is_one ? receiver : receiver->object->cells, count);
+    }
+    return (Outcome){.success = receivers.valid};
+}
+
+static bool send_prepare(NodeBuilder *builder) {
+    Compiler *compiler = builder->compiler;
+    Node *node = builder->node;
+    const Term *term = builder->terms[0];
+    const Symbol *symbol = find_signal(builder, term, TERM_CALL);
+    Match match;
+    if (!symbol || !check_arguments(compiler, builder->scope, &symbol->signature, &term->arguments,
+                                    term->site, &match))
+        return false;
+    Message *message = NEW(compiler->arena, Message);
+    *message = (Message){symbol->signal, match.values};
+    node->data = message;
+    for (size_t i = 0; i < symbol->signal->parameter_count; i++)
+        node->cost += match.values[i]->cost;
+    const Expr *to = node->arguments[SEND_TO];
+    if (node->arguments[SEND_WITHIN])
+        return !to || require_shape(compiler, to, "'to' with 'within'");
+    if (!to) return builder_error(builder, node->site, "'send' needs 'to', 'within' or both");
+    return to->type == &entity_type || type_converts(to->type, &entity_list_type) ||
+           builder_error(builder, term_start(builder->terms[SEND_TO]),
+                         "'to' needs an entity or a list of them, but this is %s",
+                         compiler_type_phrase(compiler, to->type));
+}
+
+const NodeType signal_nodes[] = {
+    {"on(signal: code)",
+     "Runs its child once for each signal of this kind that has arrived, oldest first, with the "
+     "signal's parameters as names. Those that arrive while the child runs join the line. Success "
+     "after the last, however the child ended; failure if there is none.",
+     "alongside { on(hit) { add(threat[by], amount) }  patrol }", on_tick, CHILDREN_BODY,
+     .binds_names = true,
+     .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
+     .prepare = on_prepare, .is_sound = on_is_sound},
+    {"send(signal: code, to?: T, within?: float)",
+     "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
+     "of the sender, or of `to`. They see it in their next think. Fails if `to` is `none`.",
+     "send(hit(by: self, amount: 5), within: 10)", send_tick, .prepare = send_prepare},
+    {0}};

@@ -1,0 +1,220 @@
+/* State machines. A machine's children are its states. Its transitions are compiled as nodes, and
+ * then taken out of the tree. Its cell is the number of its state. */
+#include "compiler/node_builder.h"
+#include "library/nodes/tables.h"
+
+enum { GOTO_STATE, GOTO_WHEN, GOTO_AFTER };
+enum { AFTER_END = WORD(0), AFTER_SUCCESS = WORD(1), AFTER_FAILURE = WORD(2) };
+
+/* The `data` of a machine, a state and a goto. */
+typedef struct {
+    const char *name; /* of the state, or of the goto's target */
+    Site name_site;
+    int64_t number;          /* likewise */
+    const Node *transitions; /* the first of those that it holds */
+} Part;
+
+static const NodeType *const goto_node = &machine_nodes[2];
+
+static const Part *part_of(const Node *node) { return node->data; }
+
+/* Of `lanes`, those to which the transition applies if its condition holds. `ended` is NULL before
+ * the state is ticked. */
+static Lanes eligible(const Node *transition, Lanes lanes, const Outcome *ended) {
+    const Expr *after = transition->arguments[GOTO_AFTER];
+    bool is_on_condition = transition->arguments[GOTO_WHEN] && !after;
+    if (is_on_condition || !ended) return is_on_condition && !ended ? lanes : 0;
+    int64_t kind = after ? after->constant->i : AFTER_SUCCESS;
+    return kind == AFTER_END ? lanes
+                             : lanes & (kind == AFTER_SUCCESS ? ended->success : ~ended->success);
+}
+
+/* Takes the first of `holder`'s transitions that applies. Returns the lanes that took one. */
+static Lanes transit(Tick *tick, const Node *machine, const Node *holder, Lanes lanes,
+                     const Outcome *ended) {
+    Cell *current = node_cells(tick, machine, 0);
+    Lanes moved = 0;
+    for (const Node *next = part_of(holder)->transitions; next; next = next->next) {
+        int64_t target = part_of(next)->number;
+        Lanes moving = eligible(next, lanes & ~(moved | tick->errors.lanes), ended);
+        /* A condition that stays true must not keep restarting its state. */
+        FOR_EACH_LANE (lane, holder == machine && !ended ? moving : 0)
+            moving &= ~((Lanes)(current[lane].i == target) << lane);
+        if (next->arguments[GOTO_WHEN]) moving = argument_holds(tick, next, GOTO_WHEN, moving);
+        FOR_EACH_LANE (lane, moving) current[lane].i = target;
+        moved |= moving;
+    }
+    return moved;
+}
+
+static Lanes in_state(const Tick *tick, const Node *machine, const Node *state, Lanes lanes) {
+    const Cell *current = node_cells(tick, machine, 0);
+    Lanes here = 0;
+    FOR_EACH_LANE (lane, lanes) here |= (Lanes)(current[lane].i == part_of(state)->number) << lane;
+    return here;
+}
+
+static Lanes transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) {
+    Lanes moved = transit(tick, machine, machine, lanes, NULL), open = lanes & ~moved;
+    FOR_EACH_CHILD (state, machine) {
+        Lanes here = in_state(tick, machine, state, open);
+        open &= ~here;
+        if (here) moved |= transit(tick, machine, state, here, NULL);
+        node_interrupt(tick, state, moved);
+    }
+    return moved;
+}
+
+/* A flag per state says that it has been ticked in this tick. One that comes round again waits for
+ * the next. */
+static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *ticked = node_flag(tick, node, 0);
+    for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
+    Lanes has_moved = transit_on_conditions(tick, node, lanes);
+    Outcome outcome = {0, 0};
+    for (Lanes due = lanes & ~tick->errors.lanes; due;) {
+        for (const Node *state = node->first; state && due; state = state->next) {
+            Lanes here = in_state(tick, node, state, due), *again = &ticked[part_of(state)->number];
+            due &= ~here;
+            outcome.running |= here & *again;
+            here &= ~*again;
+            *again |= here;
+            Outcome result = node_tick(tick, state, here);
+            Lanes ended = here & ~(result.running | tick->errors.lanes), moved = 0;
+            if (ended) moved = transit(tick, node, state, ended, &result);
+            if (ended) moved |= transit(tick, node, node, ended & ~moved, &result);
+            outcome_add(&outcome, (Outcome){result.success & ~moved, result.running});
+            /* A state that has just been reached is asked too, or it would miss this think's
+             * signals. */
+            if (moved & ~has_moved)
+                has_moved |= transit_on_conditions(tick, node, moved & ~has_moved);
+            due |= tick_spend_each(tick, moved, node->child_count, &node->site);
+        }
+    }
+    return outcome;
+}
+
+static bool machine_is_sound(const Tick *tick, const Node *node, unsigned lane) {
+    return node_cells(tick, node, 0)[lane].bits < node->child_count;
+}
+
+static Outcome state_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.running = lanes};
+}
+
+static void state_inspect(Tick *tick, const Node *node, unsigned lane, WireMap *entry) {
+    (void)lane;
+    wire_put(tick->results, entry, "state", thk_string(part_of(node)->name));
+}
+
+/* ---- Compiling ---- */
+
+static bool part_prepare(NodeBuilder *builder) {
+    Part *part = NEW(builder->compiler->arena, Part);
+    builder->node->data = part;
+    if (!builder->signature->count) return true;
+    const Term *name = builder->terms[0];
+    if (name->kind != TERM_NAME && name->kind != TERM_STRING)
+        return builder_error(builder, term_start(name), "this must be a state's name");
+    part->name =
+        text_printable(builder->compiler->arena, name->name, strlen(name->name), MAX_NAME_BYTES);
+    part->name_site = name->site;
+    builder->node->subject = part->name;
+    return true;
+}
+
+/* Returns the other children. */
+static Siblings take_transitions(Node *node) {
+    Siblings transitions = {0}, others = {0};
+    for (Node *child = (Node *)node->first, *next = NULL; child; child = next) {
+        next = (Node *)child->next;
+        siblings_append(child->type == goto_node ? &transitions : &others, child);
+        if (child->type == goto_node) node->cost += child->cost;
+    }
+    ((Part *)node->data)->transitions = transitions.first;
+    return others;
+}
+
+static bool state_link(NodeBuilder *builder) {
+    Node *body = siblings_as_body(builder->compiler, take_transitions(builder->node));
+    Siblings children = {0};
+    if (body) siblings_append(&children, body);
+    node_adopt(builder->node, children);
+    return true;
+}
+
+static bool resolve_targets(NodeBuilder *builder, const Node *holder, const Names *states,
+                            bool *reached) {
+    bool is_sound = true;
+    for (const Node *next = part_of(holder)->transitions; next; next = next->next) {
+        Part *target = (Part *)next->data;
+        const Part *state = names_find(states, target->name);
+        if (state) {
+            target->number = state->number;
+            reached[state->number] = true;
+            continue;
+        }
+        Guess guess = {.wanted = target->name};
+        names_offer(states, &guess);
+        is_sound = builder_error(builder, target->name_site, "this machine has no state '%s'%s",
+                                 target->name, guess_suffix(&guess, builder->compiler->scratch));
+        if (builder->compiler->report->stopped) break;
+    }
+    return is_sound;
+}
+
+static bool machine_link(NodeBuilder *builder) {
+    Compiler *compiler = builder->compiler;
+    Node *node = builder->node;
+    node_adopt(node, take_transitions(node));
+    bool is_sound = node->first || builder_error(builder, node->site, "a machine needs a state");
+    Names states = {0};
+    FOR_EACH_CHILD (state, node) {
+        Part *part = (Part *)state->data;
+        part->number = (int64_t)node->flags.count;
+        builder_add_flag(builder, (Slot){"ticked", LIFE_RUNNING, NULL});
+        if (!names_find(&states, part->name))
+            names_add(&states, compiler->scratch, part->name, part);
+        else
+            is_sound = builder_error(builder, part->name_site,
+                                     "this machine already has a state '%s'", part->name);
+    }
+    bool *reached = NEW_ARRAY(compiler->scratch, bool, node->child_count);
+    is_sound &= resolve_targets(builder, node, &states, reached);
+    FOR_EACH_CHILD (state, node) is_sound &= resolve_targets(builder, state, &states, reached);
+    FOR_EACH_CHILD (state, node) {
+        if (is_sound && state != node->first && !reached[part_of(state)->number])
+            report_warning(compiler->report, state->site,
+                           "this is never reached, since no 'goto' leads to it");
+    }
+    return is_sound;
+}
+
+const NodeType machine_nodes[] = {
+    {"machine",
+     "Runs one of its states, the first at first. On each tick it takes at most one `goto` on a "
+     "condition, and then ticks its state. When that ends it follows a `goto` for that end, within "
+     "the tick unless the next state has had its tick already; with none it gives the state's "
+     "status. Its state is RoR.",
+     "machine(keep: true) {\n"
+     "  state(watch) { patrol  goto(fight, when: night) }\n"
+     "  state(fight) { shoot  goto(watch, after: end) }\n"
+     "  state(run) { flee }\n"
+     "  goto(run, when: hp < 25)\n"
+     "}",
+     machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
+     .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link,
+     .is_sound = machine_is_sound},
+    {"state(state: code)",
+     "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
+     "running.",
+     "machine { state(asleep) { goto(awake, when: not night) }  state(awake) { patrol } }",
+     state_tick, CHILDREN_OPTIONAL_LIST, .is_tidy = true, .waits = true, .parts = "goto",
+     .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect},
+    {"goto(state: code, when?: bool, after?: end | success | failure)",
+     "A transition: `when` a condition holds, `after` the state has ended that way, or both. With "
+     "neither it is taken after a success. Directly in a machine it leads from any state: its "
+     "condition is asked before the state's own, and its `after` later.",
+     "machine { state(load) { aim  goto(fire) }  state(fire) { shoot  goto(load, after: end) } }",
+     .whole = "'state' or 'machine'", .prepare = part_prepare},
+    {0}};

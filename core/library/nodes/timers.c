@@ -1,0 +1,145 @@
+/* The nodes that count game time. */
+#include "compiler/node_builder.h"
+#include "library/nodes/tables.h"
+#include "library/nodes/timer.h"
+
+enum { TIMER_DURATION, TIMER_HOLD };
+
+/* Starts the timer for those who enter. Gives success where it is due, and running where not. */
+static Outcome count_down(Tick *tick, const Node *node, Lanes lanes) {
+    Cell *deadlines = node_cells(tick, node, 0);
+    Lanes timing = lanes & running(tick, node);
+    timing |= timer_start(tick, node->arguments[TIMER_DURATION], deadlines, lanes & ~timing);
+    Lanes due = timer_due(tick, deadlines, timing);
+    return (Outcome){due, timing & ~due};
+}
+
+/* The same, but with `hold` it stays due. */
+static Outcome count_down_and_hold(Tick *tick, const Node *node, Lanes lanes) {
+    if (!node->flags.count) return count_down(tick, node, lanes);
+    Lanes *held = node_flag(tick, node, 0);
+    Outcome timer = count_down(tick, node, lanes & ~*held);
+    *held |= timer.success;
+    return (Outcome){lanes & *held, timer.running};
+}
+
+static bool prepare_duration(NodeBuilder *builder) {
+    return builder_refuse_negative(builder, TIMER_DURATION);
+}
+
+static bool prepare_hold(NodeBuilder *builder) {
+    if (constant_argument(builder->node, TIMER_HOLD).i)
+        builder_add_flag(builder, (Slot){"held", LIFE_RESUME, NULL});
+    return prepare_duration(builder);
+}
+
+static Outcome after_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Outcome timer = count_down(tick, node, lanes);
+    Outcome child = node_tick(tick, node->first, timer.success);
+    return (Outcome){child.success, child.running | timer.running};
+}
+
+static Outcome timeout_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return node_admit(tick, node, lanes, count_down_and_hold(tick, node, lanes).running);
+}
+
+/* ---- cooldown ---- */
+
+enum { COOLDOWN_ON_INTERRUPT = 1 };
+enum { COOLDOWN_UNTIL, COOLDOWN_LENGTH };
+
+static void cool_down(Tick *tick, const Node *node, Lanes lanes) {
+    Cell *until = node_cells(tick, node, COOLDOWN_UNTIL);
+    const Cell *lengths = node_cells(tick, node, COOLDOWN_LENGTH);
+    FOR_EACH_LANE (lane, lanes) until[lane].i = tick->now + lengths[lane].i;
+}
+
+static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes open = lanes & running(tick, node);
+    Lanes cool = timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
+    open |= timer_read(tick, node->arguments[TIMER_DURATION], 0,
+                       node_cells(tick, node, COOLDOWN_LENGTH), cool);
+    Outcome child = node_tick(tick, node->first, open);
+    cool_down(tick, node, open & ~(child.running | tick->errors.lanes));
+    return child;
+}
+
+static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
+    if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
+}
+
+/* ---- every ---- */
+
+enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP };
+
+/* Sets the first due time, and returns the lanes for which it could. */
+static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
+    Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
+    lanes = timer_start(tick, node->arguments[EVERY_OFFSET], due, lanes);
+    if (constant_argument(node, EVERY_FIRE_ON_START).i) return lanes;
+    lanes = timer_read(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
+    FOR_EACH_LANE (lane, lanes) due[lane].i += periods[lane].i;
+    return lanes;
+}
+
+/* Moves the due time on, and returns the lanes for which it could. */
+static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
+    Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
+    bool catches_up = constant_argument(node, EVERY_CATCHUP).i;
+    lanes = timer_read(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
+    FOR_EACH_LANE (lane, lanes) {
+        Time period = periods[lane].i, late = tick->now - due[lane].i;
+        if (!period) due[lane].i = tick->now;
+        else if (catches_up || late < period) due[lane].i += period;
+        else due[lane].i += (late / period + 1) * period;
+    }
+    return lanes;
+}
+
+static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes *begun = node_flag(tick, node, 0);
+    if (lanes & ~*begun) *begun |= every_begin(tick, node, lanes & ~*begun);
+    Lanes following = lanes & running(tick, node->first), waiting = lanes & *begun & ~following;
+    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting);
+    Outcome child = node_tick(tick, node->first, following | every_fire(tick, node, due));
+    return (Outcome){child.success, child.running | (waiting & ~due)};
+}
+
+static bool every_prepare(NodeBuilder *builder) {
+    return builder_refuse_negative(builder, EVERY_PERIOD) &&
+           builder_refuse_negative(builder, EVERY_OFFSET);
+}
+
+#define DEADLINE .cells = {{"until", LIFE_RUNNING, &time_type}}
+
+const NodeType timer_nodes[] = {
+    {"wait(duration: float, const hold: bool = false)",
+     "Running until the duration has passed since entry, then success. With `hold` it then stays "
+     "successful (RoR).",
+     "wait(1.5s)", count_down_and_hold, .waits = true, DEADLINE, .prepare = prepare_hold,
+     .link = builder_fail_by_arguments},
+    {"after(duration: float)", "Running until the duration has passed since entry, then its child.",
+     "after(200ms) { shoot }", after_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .waits = true, DEADLINE, .prepare = prepare_duration, .delays_child = true},
+    {"timeout(duration: float, const hold: bool = false)",
+     "Failure once the duration has passed since entry, which is tested before the child is "
+     "ticked. With `hold` it then keeps failing (RoR).",
+     "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     DEADLINE, .prepare = prepare_hold},
+    {"cooldown(duration: float, const on_interrupt: bool = false)",
+     "Failure until the duration has passed since its child last succeeded or failed (kept). With "
+     "`on_interrupt`, an interruption starts it too.",
+     "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
+     .is_tidy = true,
+     .cells = {{"until", LIFE_KEPT, &time_type}, {"duration", LIFE_RUNNING, &time_type}},
+     .prepare = prepare_duration, .interrupt = cooldown_interrupt, .delays_child = true},
+    {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
+     "bool = false)",
+     "Enters its child when due, and follows it to its end; otherwise running. It is first due "
+     "`offset` after its first visit, and a period later without `fire_on_start`. On firing, the "
+     "due time (kept) moves to the first point of its grid after now, or by one period with "
+     "`catchup`.",
+     "every(2s, offset: random(0, 2s)) { say(\"All is well\") }", every_tick, CHILDREN_BODY,
+     .passes_success = true, .is_tidy = true, .waits = true, .flags = {{"begun", LIFE_KEPT}},
+     .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare, .delays_child = true},
+    {0}};

@@ -1,0 +1,50 @@
+/* Counts of a list that steps change. A step knows only whether an item is in the list, so a count
+ * is what was read, plus the items that have come, less those that have gone. */
+#include "planner/grounding/facts.h"
+
+typedef struct Tally {
+    const Object *items; /* the whole list, as it was read */
+    Handle cast[];       /* the count's roles, in order */
+} Tally;
+
+const Tally *tally_read(Facts *facts, const Ref *count) {
+    Tally *tally =
+        scratch_zeroed(&facts->arena, sizeof *tally + count_lanes(count->roles) * sizeof(Handle));
+    const Expr *list = unfiltered(count->read->operands[0]);
+    Cell items = {0};
+    facts_evaluate(facts, list, &items);
+    tally->items = object_constant(&facts->arena, list->type, items.object);
+    facts->work += object_count(tally->items) * sizeof(Cell);
+    facts_count_copy(facts, list->type, tally->items);
+    Handle *next = tally->cast;
+    FOR_EACH_LANE (role, count->roles) *next++ = facts->bound[role];
+    return tally;
+}
+
+static int64_t find_change(Facts *facts, const Fact *count, const Fact *member) {
+    const Tally *tally = count->tally;
+    const Handle *next = tally->cast;
+    FOR_EACH_LANE (role, count->ref->roles) facts_bind(facts, role, *next++);
+    if (!facts_pass_filters(facts, count->ref->read->operands[0], member->key)) return 0;
+    if (!member->value.i) return 1;
+    bool is_float = count->ref->variable->type->element == &float_type;
+    int64_t copies = 0;
+    for (size_t i = 0; i < object_count(tally->items); i++)
+        copies += relation_holds(RELATION_EQUAL, is_float, tally->items->cells[i], member->key);
+    facts->work += object_count(tally->items);
+    return -copies;
+}
+
+int64_t count_change(Facts *facts, const Fact *count, const Fact *other) {
+    if (!other->ref || other->ref->kind != REF_MEMBER || other->stored != count->stored ||
+        !count->has_value || !other->has_value)
+        return 0;
+    /* Changes are at most 1, and are kept as numbers above 0. */
+    uint64_t key = hash_add(hash_add(0, (uintptr_t)count), (uintptr_t)other),
+             known = idmap_get(&facts->known, key);
+    if (!known) {
+        known = (uint64_t)(2 - find_change(facts, count, other));
+        idmap_put(&facts->known, &facts->heap, key, known);
+    }
+    return 2 - (int64_t)known;
+}

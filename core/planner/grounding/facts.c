@@ -1,0 +1,233 @@
+#include "planner/grounding/facts.h"
+#include "eval/call.h"
+
+#include "program/function.h"
+#include "search/tuning.h"
+#include "state/ranges.h"
+
+void facts_reset(Facts *facts, const thk_brain *brain) {
+    scratch_reset(&facts->arena);
+    idmap_clear(&facts->known, &facts->heap);
+    facts->brain = brain;
+    facts->tick = NULL;
+    facts->work = facts->fuel = facts->copied_bytes = 0;
+    facts->work_limit = UINT64_MAX;
+    facts->memory_limit = SIZE_MAX;
+    facts->all.items = NULL;
+    facts->spots.items = NULL;
+    facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
+    facts->terrain = (Terrain){&facts->arena};
+    facts->surveyed.radius = -1;
+    facts->journal = (ReadingLog){0};
+}
+
+void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
+    facts->tick = tick;
+    facts->lane = lane;
+    tick->planning.facts = facts;
+}
+
+void facts_free(Facts *facts) {
+    scratch_free(&facts->arena);
+    idmap_free(&facts->known, &facts->heap);
+}
+
+void facts_count_copy(Facts *facts, const Type *type, const Object *object) {
+    if (object)
+        facts->copied_bytes +=
+            sizeof *object + sizeof(Cell) * object_weight(type, object, SIZE_MAX);
+}
+
+void facts_bind(Facts *facts, uint32_t role, Handle entity) {
+    facts->bound[role] = entity;
+    facts->role_cells[role + facts->lane].entity = entity_if_alive(facts->tick->entities, entity);
+    facts->tick->locals[facts->brain->roles.items[role]->local->index] =
+        (Values){&facts->role_cells[role], lane_bit(facts->lane)};
+}
+
+void facts_bind_move(Facts *facts, const PlanMove *move) {
+    const Candidate *next = move->cast;
+    FOR_EACH_LANE (role, move->schema->roles) facts_bind(facts, role, next++->entity);
+}
+
+/* Evaluates with a full tank, and leaves the agent's status and fuel as they were. */
+static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
+    Tick *tick = facts->tick;
+    unsigned lane = facts->lane;
+    Lanes error = tick->errors.lanes, has_spent = tick->fuel.has_spent;
+    size_t fuel = tick->fuel.left[lane];
+    tick->errors.lanes &= ~lane_bit(lane);
+    tick->fuel.has_spent &= ~lane_bit(lane);
+    Register room;
+    Values values = expr_eval(tick, expr, lane_bit(lane), room);
+    OpaqueAnswer answer = has_lane(tick->errors.lanes, lane) ? OPAQUE_ERROR
+                          : values.valid                     ? OPAQUE_VALUE
+                                                             : OPAQUE_NO_VALUE;
+    if (answer == OPAQUE_VALUE)
+        cells_copy(out, &values.cells[(size_t)lane * expr->type->width], expr->type->width);
+    if (answer == OPAQUE_ERROR) facts->fault = tick->errors.faults[lane];
+    if (has_lane(tick->fuel.has_spent, lane)) {
+        facts->fuel += FUEL_PER_THINK - tick->fuel.left[lane];
+        facts->work += WORK_PER_TERM * (FUEL_PER_THINK - tick->fuel.left[lane]);
+    }
+    tick->errors.lanes = error;
+    tick->fuel.has_spent = has_spent;
+    tick->fuel.left[lane] = fuel;
+    return answer;
+}
+
+bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value) {
+    ReadingLog *journal = &facts->journal;
+    if (!journal->is_kept || journal->depth) return has_value;
+    FactReading reading = {type, has_value, .work = facts->work};
+    for (size_t i = 0; has_value && i < type->width; i++) reading.value[i] = value[i];
+    if (journal->source && journal->left) {
+        journal->left--;
+        facts->work = reading.work = read_below(journal->source, UINT64_C(1) << 62);
+        reading.has_value = read_below(journal->source, 2);
+        if (reading.has_value) read_value(journal->source, type, reading.value);
+    }
+    if (type->is_object) {
+        reading.value->object = object_constant(&facts->arena, type, reading.value->object);
+        if (reading.has_value) facts_count_copy(facts, type, reading.value->object);
+    }
+    for (size_t i = 0; reading.has_value && i < type->width; i++) value[i] = reading.value[i];
+    PUSH_IN(&facts->arena, journal->readings, reading);
+    return reading.has_value;
+}
+
+bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
+    for (size_t i = 0; expr->kind == EXPR_CONSTANT && i < expr->type->width; i++)
+        out[i] = expr->constant[i];
+    if (expr->kind == EXPR_CONSTANT || !facts->tick) return true;
+    facts->work += (uint64_t)WORK_PER_TERM * expr->cost;
+    return facts_note(facts, expr->type, out, evaluate_aside(facts, expr, out) == OPAQUE_VALUE);
+}
+
+bool facts_pass_filters(Facts *facts, const Expr *list, Cell item) {
+    Cell items[LANE_COUNT], passes = {.i = true};
+    items[facts->lane] = item;
+    for (; passes.i && expr_is_filter(list); list = list->operands[0]) {
+        facts->tick->locals[list->index] = (Values){items, lane_bit(facts->lane)};
+        if (!facts_evaluate(facts, list->operands[1], &passes)) return false;
+    }
+    return passes.i;
+}
+
+OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
+                           const bool *is_absent, Cell *result) {
+    facts->tick->planning.state = reads;
+    facts->tick->planning.state_is_absent = is_absent;
+    return evaluate_aside(facts, residual->expr, result);
+}
+
+static Fact *add_fact(Facts *facts, const Ref *ref, uint64_t key) {
+    Fact *fact = NEW(&facts->arena, Fact);
+    *fact = (Fact){(uint32_t)facts->all.count, ref, .has_value = true};
+    PUSH_IN(&facts->arena, facts->all, fact);
+    idmap_put_pointer(&facts->known, &facts->heap, key, fact);
+    facts->work += WORK_PER_FACT;
+    return fact;
+}
+
+const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int64_t most) {
+    uint64_t key = hash_add(hash_add(hash_add(1, (uintptr_t)topic), detail), (uint64_t)most);
+    Fact *fact = idmap_get_pointer(&facts->known, key);
+    if (fact) return fact;
+    fact = add_fact(facts, NULL, key);
+    fact->range = (GroundVariable){false, true, true, {0}, {most}};
+    return fact;
+}
+
+/* A value that is outside its range already, as a key that a map lacks may be, widens it. */
+static void find_range(Facts *facts, Fact *fact, Handle owner) {
+    const Ref *ref = fact->ref;
+    const Type *type = ref->type;
+    GroundVariable *range = &fact->range;
+    if (type == &bool_type || type->kind == TYPE_ENUM)
+        *range = (GroundVariable){
+            false, true, true, {0}, {type == &bool_type ? 1 : type->member_count - 1}};
+    range->is_float = type == &float_type;
+    if (ref->kind != REF_VALUE || !type_is_number(type)) return;
+    Variable narrowed = *ref->variable;
+    fact->is_narrowed =
+        facts->tick && range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
+    if (narrowed.has_min || narrowed.has_max) {
+        facts_note(facts, type, &narrowed.min, true);
+        facts_note(facts, type, &narrowed.max, true);
+        fact->is_narrowed = facts_note(facts, &bool_type, &(Cell){0}, fact->is_narrowed);
+    }
+    *range = (GroundVariable){range->is_float, narrowed.has_min, narrowed.has_max, narrowed.min,
+                              narrowed.max};
+    if (facts->tick && number_is_less(type, fact->value, range->min)) range->min = fact->value;
+    if (facts->tick && number_is_less(type, range->max, fact->value)) range->max = fact->value;
+}
+
+/* `form` tells the ref, with its roles bound, from all others. */
+static Fact *read_stored(Facts *facts, const Ref *ref, uint64_t form) {
+    const Tick *tick = facts->tick;
+    Cell owner = {0}, key = {0};
+    if (tick && ref->variable->storage != STORAGE_WORLD)
+        owner.entity = entity_handle(tick->entities, tick->cursor.block->slots[facts->lane]);
+    bool is_named = (!ref->owner || facts_evaluate(facts, ref->owner, &owner)) &&
+                    (!ref->key || facts_evaluate(facts, ref->key, &key));
+    uint64_t stored = hash_add(hash_add(2, (uintptr_t)ref->variable),
+                               is_named ? owner.bits : UINT64_MAX),
+             identity = ref->kind == REF_COUNT ? form : hash_add(stored, key.bits);
+    Fact *fact = idmap_get_pointer(&facts->known, identity);
+    if (fact) return fact;
+    fact = add_fact(facts, ref, identity);
+    fact->has_value = is_named && facts_evaluate(facts, ref->read, &fact->value);
+    fact->stored = stored;
+    fact->key = key;
+    if (ref->kind == REF_COUNT && fact->has_value) fact->tally = tally_read(facts, ref);
+    Cell id = {.bits = tick ? tick->entities->ids[handle_slot(owner.entity)] : 0};
+    if (ref->owner && facts_note(facts, &int_type, &id, true)) fact->owner_id = id.bits;
+    find_range(facts, fact, owner.entity);
+    return fact;
+}
+
+/* Two things at the same spot are still two things; but one entity is one, by whatever name. */
+static Fact *read_place(Facts *facts, const Ref *ref) {
+    int64_t spot = spot_of(facts, ref);
+    uint64_t identity = hash_add(3, (uint64_t)spot);
+    Fact *fact = idmap_get_pointer(&facts->known, identity);
+    if (fact) return fact;
+    fact = add_fact(facts, ref, identity);
+    fact->has_value = spot >= 0;
+    fact->value.i = spot;
+    return fact;
+}
+
+const Fact *facts_get(Facts *facts, const Ref *ref) {
+    uint64_t key = hash_add(0, ref->index);
+    FOR_EACH_LANE (role, ref->roles) key = hash_add(key, facts->bound[role]);
+    Fact *fact = idmap_get_pointer(&facts->known, key);
+    if (fact) return fact;
+    if (ref->kind != REF_INPUT) {
+        fact = ref->kind == REF_LOCATION ? read_place(facts, ref) : read_stored(facts, ref, key);
+        idmap_put_pointer(&facts->known, &facts->heap, key, fact);
+        return fact;
+    }
+    fact = add_fact(facts, ref, key);
+    fact->has_value = facts_evaluate(facts, ref->read, &fact->value) || ref->type == &bool_type;
+    find_range(facts, fact, 0);
+    return fact;
+}
+
+void state_set(const Facts *facts, Arena *arena, PlanState *state, const Fact *fact, Cell value) {
+    while (state->count <= fact->number) {
+        Cell unchanged = facts->all.items[state->count]->value;
+        PUSH_IN(arena, *state, unchanged);
+    }
+    state->items[fact->number] = value;
+}
+
+static bool measure_spots(const FunctionCall *call) {
+    const Spot *spots = call->tick->planning.facts->spots.items;
+    call->out->f = shape_distance(spots[call->in[0]->i].shape, spots[call->in[1]->i].shape);
+    return true;
+}
+
+const Function distance_between_spots = {"distance(a: int, b: int) -> float", .call = measure_spots,
+                                         .reads_world = true, .opcode = OP_DISTANCE};

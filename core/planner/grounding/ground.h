@@ -1,0 +1,139 @@
+/* Turns a problem and an agent's facts into a task for the search. */
+#ifndef THICKET_PLANNER_GROUNDING_GROUND_H
+#define THICKET_PLANNER_GROUNDING_GROUND_H
+
+#include "planner/grounding/subplan_cache.h"
+
+/* Enough widenings for a role to have all of its candidates. */
+enum { MOST_WIDENINGS = 8 };
+
+/* Which of its candidates each role may take, and what is known of the steps that expand. */
+typedef struct {
+    uint8_t widenings[MAX_ROLES]; /* how often the first few were not enough */
+    RoleSet takes_avoided;
+    bool is_retry;       /* some role has been widened */
+    bool is_last_resort; /* any plan will do, so the estimate needn't see travel */
+    uint32_t worst_rank[MAX_ROLES];
+    /* By role: what an outer plan has bound; the entity is 0 where it hasn't. */
+    const Candidate *fixed;
+    /* Entities that one role may not take, since a step had no plan of its own with them. */
+    uint32_t barred_role;
+    VECTOR(Handle) barred;
+    const bool *is_shut_out;     /* by the problem's step; may be NULL */
+    const SubplanCache *lessons; /* may be NULL */
+    uint32_t first_stage;        /* of the goal: the earlier ones have been met */
+} Choice;
+
+/* NULL unless an outer plan has bound the role. */
+static inline const Candidate *fixed_candidate(const Choice *choice, size_t role) {
+    return choice->fixed && choice->fixed[role].entity ? &choice->fixed[role] : NULL;
+}
+
+/* The roles that have candidates which a search did not weigh. */
+typedef struct {
+    RoleSet further, avoided;
+    RoleSet at_limit; /* more than can ever be weighed */
+    RoleSet needy;    /* there can be no plan with their first few */
+} LeftOut;
+
+/* While `variable` is not as it `was`, a count among a residual's reads differs by `change`. */
+typedef struct {
+    uint32_t read, variable;
+    int64_t was, change;
+} CountedItem;
+
+/* The `code` of a GroundOpaque. Its reads are the residual's, but for those that `pinned` gives.
+ * Without a residual it tests that a lesson allows its step. With neither it is a cost whose
+ * own part is `constant`, which the search meets only where it can take the step. */
+typedef struct {
+    const Residual *residual;
+    const int64_t *pinned; /* per read: a spot, or -1 */
+    const bool *is_absent; /* per read: it has no value */
+    /* For a cost: whose it is, what is added to it, and a table of more by the agent's place. */
+    const StepSchema *priced;
+    double constant, travel;
+    const double *table;
+    uint32_t place;
+    const SubplanResult *lesson;
+    const Fact **heeded; /* per read */
+    VECTOR(CountedItem) counted;
+} Computation;
+
+typedef struct Grounding {
+    GroundTask task;
+    const SearchSpace *space;
+    Cell *start;
+    const Fact **facts; /* by variable */
+    PlanMove *moves;    /* by action */
+    LeftOut left_out;
+    bool is_approximate; /* some travel starts from a point of a boundary that is only assumed */
+    const StepSchema *cut_off; /* a step that has no way to `cut_off_place` */
+    const Ref *cut_off_place;
+    RoleSet unfilled;  /* the roles that found no entity */
+    const Ref *unread; /* something that a step or the goal needed had no value */
+    const StepSchema
+        *negative; /* a step whose travel costs less than 0; the task is then of no use */
+} Grounding;
+
+typedef struct Grounder Grounder;
+
+typedef struct {
+    uint64_t most_work; /* of the facts */
+    size_t most_bytes;  /* of the grounding, with the facts */
+} GroundLimits;
+
+typedef enum { GROUND_DONE, GROUND_PAUSED, GROUND_OVER_LIMIT } GroundStatus;
+
+/* The grounder and its result live in `arena`. What `state` and `choice` point to must last until
+ * the grounding ends, and the two themselves until the first ground_run returns. */
+Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const PlanState *state,
+                       const Choice *choice, GroundLimits limits);
+/* Goes on until the end, or until the facts' work reaches `pause_at`. Where it pauses changes
+ * neither the work nor the result, provided that the world stays the same. */
+GroundStatus ground_run(Grounder *grounder, uint64_t pause_at);
+/* After GROUND_DONE. It has no `space` yet. */
+Grounding *ground_result(const Grounder *grounder);
+/* About the memory that it has taken, without the facts. Like facts_bytes, it is deterministic. */
+size_t ground_bytes(const Grounder *grounder);
+
+/* Grounds and prepares a closed problem for all agents. `most_work` is the budget of its searches.
+ * NULL once the brain's tasks pass their common limit: each agent then grounds the problem itself.
+ */
+const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *arena,
+                             size_t *planned_terms, const Problem *problem, uint64_t most_work);
+
+/* An OpaqueFn, whose context is the Facts. */
+OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
+                            Cell *result);
+
+/* ---- role_candidates.c ---- */
+
+/* False if no step can make the test pass. */
+bool fact_can_meet(const Fact *fact, GroundRelation relation, Cell value);
+/* Returns how many it has put in `chosen`, which has room for MAX_CANDIDATES. The role's parents
+ * must be bound, and the role itself may be bound afterwards. */
+size_t choose_candidates(Facts *facts, const Problem *problem, const PlanRole *role,
+                         const Choice *choice, Candidate *chosen, LeftOut *left_out);
+
+/* After a search among the first few has found nothing: which of what it left out could give a
+ * plan, if no step ever undid anything. */
+LeftOut worth_weighing(Facts *facts, const Problem *problem, const PlanState *state,
+                       uint32_t first_stage, LeftOut left_out);
+
+/* ---- goal_stages.c ---- */
+
+/* The effects that give what the steps towards a stage gather or use up, as wood for a fire. */
+typedef struct {
+    const Goal *goal;
+    size_t first;     /* the stages before it have been met */
+    uint8_t **stages; /* by schema (may be NULL) and effect: the earliest such stage, plus 1 */
+} Supplies;
+
+/* Incomplete if the facts' work passes `most_work`. */
+Supplies supplies_find(Arena *arena, Facts *facts, const Goal *goal, size_t first,
+                       uint64_t most_work);
+/* The earliest stage that the step helps to bring about, or an earlier one that it supplies with
+ * those same effects. `first` if there is none. */
+size_t stage_worked_on(const Supplies *supplies, const StepSchema *step);
+
+#endif

@@ -1,0 +1,176 @@
+/* Plans, and why there is none, in the brain's own words. */
+#include "planner/jobs/job.h"
+#include "search/tuning.h"
+#include "value/convert.h"
+
+static const char too_long[] = "a search among more candidates was given up as too long";
+
+const char *step_text(Arena *arena, const StepSchema *schema) {
+    const char *words = schema->model->name;
+    for (size_t i = 0; i < schema->model->own_count; i++) {
+        const Expr *argument = schema->arguments[i];
+        words = scratch_format(arena, "%s%s%s%s", words, i ? ", " : "(",
+                               argument->kind == EXPR_CONSTANT
+                                   ? value_text(arena, argument->type, argument->constant)
+                                   : "...",
+                               i + 1 == schema->model->own_count ? ")" : "");
+    }
+    return words;
+}
+
+static const char *test_words(Arena *arena, const thk_brain *brain, const Fact *fact,
+                              const GroundTest *test) {
+    static const char *const signs[] = {
+        [RELATION_EQUAL] = "==",   [RELATION_UNEQUAL] = "!=", [RELATION_LESS] = "<",
+        [RELATION_AT_MOST] = "<=", [RELATION_GREATER] = ">",  [RELATION_AT_LEAST] = ">="};
+    const Ref *ref = fact->ref;
+    const char *name = expr_text(arena, brain, ref->read);
+    if (ref->type != &bool_type)
+        return scratch_format(arena, "%s %s %s", name, signs[test->relation],
+                              value_text(arena, ref->type, &test->value));
+    return relation_holds(test->relation, false, (Cell){1}, test->value)
+               ? name
+               : scratch_format(arena, ref->kind == REF_MEMBER ? "not (%s)" : "not %s", name);
+}
+
+static const char *range_words(Arena *arena, const thk_brain *brain, const Fact *fact) {
+    Variable narrowed = *fact->ref->variable;
+    narrowed.min = fact->range.min;
+    narrowed.max = fact->range.max;
+    const char *who = fact->ref->owner
+                          ? scratch_format(arena, "entity %llu", (unsigned long long)fact->owner_id)
+                          : "the agent";
+    return scratch_format(arena, "%s keeps %s in %s", who, expr_text(arena, brain, fact->ref->read),
+                          variable_range_text(&narrowed, arena));
+}
+
+static bool has_phrase(const Phrases *phrases, const char *phrase) {
+    for (size_t i = 0; i < phrases->count; i++) {
+        if (strcmp(phrases->items[i], phrase) == 0) return true;
+    }
+    return false;
+}
+
+void add_phrase(Arena *arena, Phrases *phrases, const char *phrase) {
+    if (!has_phrase(phrases, phrase)) PUSH_IN(arena, *phrases, phrase);
+}
+
+static const char *joined(Arena *arena, const Phrases *phrases, const char *between) {
+    const char *all = "";
+    for (size_t i = 0; i < phrases->count; i++)
+        all = scratch_format(arena, "%s%s%s", all, i ? between : "", phrases->items[i]);
+    return all;
+}
+
+void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan) {
+    if (plan->left_out.further || plan->left_out.avoided)
+        add_phrase(arena, &plan->untried, too_long);
+    FOR_EACH_LANE (role, plan->left_out.at_limit)
+        add_phrase(arena, &plan->untried,
+                   scratch_format(arena,
+                                  "only the first %d candidates for the role '%s' were tried",
+                                  MAX_CANDIDATES, brain->roles.items[role]->name));
+}
+
+void admit_untried(Arena *arena, Plan *plan) {
+    if (plan->outcome != SEARCH_NONE || !plan->untried.count) return;
+    *plan = (Plan){SEARCH_BUDGET, .is_at_fixed_limit = !has_phrase(&plan->untried, too_long),
+                   .reason = scratch_format(arena, "%s; this is no proof, since %s", plan->reason,
+                                            joined(arena, &plan->untried, ", and "))};
+}
+
+/* Those that no step even works towards say most. Without any, it gives all that are out of reach.
+ */
+void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *result,
+                  Plan *plan) {
+    Arena *arena = &facts->arena;
+    const thk_brain *brain = facts->brain;
+    Phrases causes = {0}, notes = {0};
+    size_t worded = 0;
+    for (int roots_only = 1; roots_only >= 0 && !plan->missing.count; roots_only--) {
+        for (size_t i = 0; i < result->need_count && plan->missing.count < MOST_MISSING &&
+                           worded < MOST_WORDED_NEEDS;
+             i++) {
+            const GroundTest *test = &result->needs[i].test;
+            const Fact *fact = test->opaque ? NULL : grounding->facts[test->variable];
+            if (test->opaque && ((const Computation *)test->opaque->code)->lesson) continue;
+            if ((roots_only && !result->needs[i].is_root) ||
+                (!test->opaque && (!fact->ref || fact->ref->kind == REF_LOCATION)))
+                continue;
+            worded++;
+            add_phrase(arena, &plan->missing,
+                       test->opaque
+                           ? expr_text(arena, brain,
+                                       ((const Computation *)test->opaque->code)->residual->source)
+                           : test_words(arena, brain, fact, test));
+            if (fact && fact->is_narrowed && notes.count < MOST_MISSING)
+                add_phrase(arena, &notes, range_words(arena, brain, fact));
+        }
+    }
+    if (plan->missing.count)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "nothing can bring about %s",
+                                  joined(arena, &plan->missing, ", or ")));
+    for (size_t i = 0; i < notes.count; i++) add_phrase(arena, &causes, notes.items[i]);
+    FOR_EACH_LANE (role, grounding->unfilled)
+        add_phrase(
+            arena, &causes,
+            scratch_format(arena, "the role '%s' finds no entity", brain->roles.items[role]->name));
+    if (grounding->unread && grounding->unread->read)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "%s has no value",
+                                  expr_text(arena, brain, grounding->unread->read)));
+    if (grounding->cut_off && grounding->cut_off_place->read)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "there is no way to %s for '%s'",
+                                  expr_text(arena, brain, grounding->cut_off_place->read),
+                                  step_text(arena, grounding->cut_off)));
+    if (facts->unpriced)
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "the cost of '%s' has no value",
+                                  step_text(arena, facts->unpriced)));
+    plan->reason = causes.count ? joined(arena, &causes, "; ")
+                                : "no order of steps meets all that the goal asks for";
+}
+
+/* ---- Steps ---- */
+
+static WireMap describe_move(Arena *arena, const thk_brain *brain, const PlanMove *move) {
+    const Model *model = move->schema->model;
+    WireMap step = {0}, arguments = {0};
+    for (size_t i = 0; i < model->own_count; i++) {
+        const Expr *argument = move->schema->arguments[i];
+        if (argument->kind == EXPR_CONSTANT)
+            wire_put(arena, &arguments, model->symbol->signature.parameters[i].name,
+                     value_to_wire(&no_entities, arena, argument->type, argument->constant));
+    }
+    const Candidate *next = move->cast;
+    FOR_EACH_LANE (role, move->schema->roles)
+        wire_put(arena, &arguments, brain->roles.items[role]->name, thk_uint(next++->id));
+    wire_put(arena, &step, "action", thk_string(model->name));
+    wire_put(arena, &step, "args", wire_map(arguments));
+    wire_put(arena, &step, "cost", thk_float(move->cost));
+    return step;
+}
+
+static thk_value describe_level(Arena *arena, const thk_brain *brain, const PlanMove *moves,
+                                size_t count, uint32_t depth) {
+    WireArray steps = {0};
+    for (size_t i = 0, inner = 0; i < count; i++) {
+        if (moves[i].depth > depth) continue;
+        if (moves[i].schema->model) {
+            WireMap step = describe_move(arena, brain, &moves[i]);
+            if (moves[i].schema->subgoal)
+                wire_put(arena, &step, "steps",
+                         describe_level(arena, brain, &moves[inner], i - inner, depth + 1));
+            PUSH_IN(arena, steps, wire_map(step));
+        }
+        inner = i + 1;
+    }
+    return wire_array(steps);
+}
+
+thk_value moves_describe(Arena *arena, const thk_brain *brain, const PlanMove *moves,
+                         size_t count) {
+    return describe_level(arena, brain, moves, count, 0);
+}

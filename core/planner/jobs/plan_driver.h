@@ -1,0 +1,91 @@
+/* What the parts of a job share. Its procedure, plan_problem, is written as if it never stopped.
+ * When a search runs out of work it unwinds; once that search has ended, it runs again from the
+ * top, and the searches that it has had answered are answered from `answers`. It takes the same
+ * course each time, since it sees the world only through the job's facts. */
+#ifndef THICKET_PLANNER_JOBS_PLAN_DRIVER_H
+#define THICKET_PLANNER_JOBS_PLAN_DRIVER_H
+
+#include "planner/jobs/job.h"
+
+struct PlanJob {
+    PlanJobOptions order;
+    Facts facts;
+    PlanSearch *search;
+    Arena grounding_arena;      /* for the search that is under way */
+    Arena course_arena;         /* for one run of the procedure */
+    Grounder *grounder;         /* NULL unless a grounding has paused */
+    const Grounding *grounding; /* NULL if no search is under way */
+    /* Of the search that is being grounded, or is under way: */
+    const Goal *goal;
+    bool is_retry, is_last_resort;
+    uint64_t search_budget; /* the job's work at which it ends */
+    size_t search_memory;
+    uint64_t first_pause; /* the facts' work before which its grounding does not pause */
+    size_t task_bytes;    /* of its grounding and its space */
+
+    size_t course_bytes; /* of the states in the course's arena */
+    size_t peak_bytes;   /* since the buffers were last freed */
+    VECTOR(Plan) answers;
+    size_t next_answer;
+    uint64_t search_work, expanded; /* of the searches that have ended */
+    JobProgress under_way;
+    uint64_t pause_at;
+    bool is_kept; /* as for job_run */
+    Plan result;
+};
+
+/* The steps whose expansions are being planned. None may be used again inside itself. */
+typedef struct Nest {
+    const struct Nest *outer;
+    const StepSchema *schema;
+    uint32_t depth;
+} Nest;
+
+typedef struct {
+    const Problem *problem;
+    const PlanState *state;
+    const Nest *nest;
+    Choice choice;
+} PlanAttempt;
+
+static inline uint64_t work_done(const PlanJob *job) {
+    return job->facts.work + job->search_work + job->under_way.work;
+}
+
+static inline uint64_t left_until(const PlanJob *job, uint64_t end) {
+    return end > work_done(job) ? end - work_done(job) : 0;
+}
+
+static inline PlanMove arrival_of(const PlanMove *move) {
+    PlanMove arrival = *move;
+    arrival.schema = move->schema->arrival;
+    arrival.cost = 0;
+    return arrival;
+}
+
+/* ---- plan_driver.c ---- */
+
+Plan plan_problem(PlanJob *job, PlanAttempt attempt);
+
+/* ---- expand.c ---- */
+
+/* The best plan with the attempt's candidates, and the plans of its steps that expand. */
+Plan try_choice(PlanJob *job, PlanAttempt attempt);
+
+/* ---- prune_steps.c ---- */
+
+Plan search_and_tidy(PlanJob *job, const PlanAttempt *attempt);
+/* Takes a step as the outer search knows it, without its own plan. */
+bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move);
+
+/* ---- job.c ---- */
+
+/* SEARCH_RUNNING if the procedure is to unwind. */
+Plan job_search(PlanJob *job, const PlanAttempt *attempt);
+/* As worth_weighing. Like a search, it is answered once however often the procedure runs, so that
+ * its work is the same wherever the job pauses. */
+LeftOut job_foresee(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out);
+Plan out_of_budget(PlanJob *job);
+Plan negative_cost(PlanJob *job, const StepSchema *schema);
+
+#endif

@@ -1,0 +1,43 @@
+/* Takes out of a plan the free steps that do no good. */
+#include "planner/jobs/plan_driver.h"
+#include "search/tuning.h"
+
+bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move) {
+    PlanMove arrival = arrival_of(move);
+    return (!arrival.schema ||
+            simulate(&job->facts, &job->course_arena, state, &arrival, STEP_WAITING)) &&
+           simulate(&job->facts, &job->course_arena, state, move, STEP_WAITING);
+}
+
+static bool works_without(PlanJob *job, const PlanAttempt *attempt, const PlanMoves *moves,
+                          size_t left_out) {
+    PlanState state = state_copy(&job->course_arena, attempt->state);
+    for (size_t i = 0; i < moves->count; i++) {
+        const PlanMove *move = &moves->items[i];
+        /* A step's cost, or an order in its needs, might depend on the one that is left out. */
+        if (i > left_out && (move->schema->cost.residual || move->schema->order)) return false;
+        if (i != left_out && !take_unexpanded(job, &state, move)) return false;
+    }
+    return true;
+}
+
+/* To the search, a plan with a free step that does no good is as cheap as one without. */
+static void drop_idle_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
+    for (size_t i = moves->count <= MOST_TIDIED_STEPS ? moves->count : 0; i-- > 0;) {
+        const PlanMove *move = &moves->items[i];
+        if (!move->schema->model || move->cost > 0 || move->schema->at ||
+            !works_without(job, attempt, moves, i))
+            continue;
+        PlanMoves rest = {0};
+        for (size_t k = 0; k < moves->count; k++) {
+            if (k != i) PUSH_IN(&job->course_arena, rest, moves->items[k]);
+        }
+        *moves = rest;
+    }
+}
+
+Plan search_and_tidy(PlanJob *job, const PlanAttempt *attempt) {
+    Plan plan = job_search(job, attempt);
+    drop_idle_steps(job, attempt, &plan.moves);
+    return plan;
+}

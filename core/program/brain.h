@@ -1,0 +1,84 @@
+/* A compiled brain. It never changes, so any number of threads may read it. */
+#ifndef THICKET_PROGRAM_BRAIN_H
+#define THICKET_PROGRAM_BRAIN_H
+
+#include "program/expr.h"
+#include "program/symbols.h"
+
+#include <stdatomic.h>
+
+typedef struct thk_node Node;
+typedef VECTOR(const Variable *) Variables;
+
+/* A tree that an agent can be given, with its subtrees expanded. */
+typedef struct {
+    const char *name;
+    const Node *root;
+    uint32_t index;
+    uint32_t word_count; /* masks per block: the nodes' running bits and flags */
+    uint32_t cell_count; /* per lane */
+    Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
+    VECTOR(const Node *) forgetful;         /* the nodes with RoR memory */
+    VECTOR(const Node *) atomics, achieves; /* the nodes that pin, and those that plan */
+    VECTOR(const Node *) removal_watchers;  /* the nodes with a `release_removed` hook */
+} Tree;
+
+/* A key in one of the game's updates. */
+typedef struct {
+    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_RANGES, KEY_VARIABLE } kind;
+    thk_value name;
+    const Variable *variable;
+} UpdateKey;
+
+/* The signals of one kind that wait for an agent are in vars of the engine's own. */
+typedef struct Signal {
+    const char *name;
+    size_t parameter_count;
+    const Variable **parameters; /* these have no storage; their initial values are the defaults */
+    const Variable **lists;      /* per parameter */
+    const Variable *count;
+} Signal;
+
+/* One way of claiming an entity: whole, or an amount of one of its fields or of a fixed number. */
+typedef struct {
+    const Variable *field;
+    bool is_amount;
+    const Variable *by_agents, *by_game; /* columns: how much is held */
+    int64_t least_number;                /* of the fixed numbers that the brain's claims are of */
+} Pool;
+
+/* The first cell of every lane counts that agent's random draws. */
+enum { CELL_DRAWS };
+
+struct thk_brain {
+    atomic_size_t references;
+    size_t bytes; /* of all its arenas and tables */
+    Arena arena;  /* holds all of the rest */
+    const char **file_names;
+    uint32_t source_count;
+    const thk_registry *registry;
+    SymbolTable declared;
+    Arena syntax; /* the syntax trees that the symbols point to */
+
+    Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
+    uint32_t global_cells, var_cells;
+    VECTOR(Type *) enums;
+    VECTOR(const char *) tags;
+    uint32_t first_tag_column;
+    VECTOR(thk_action) actions;
+    VECTOR(const Signal *) signals;
+    Variables signal_vars;      /* of all signals */
+    VECTOR(const Pool *) pools; /* the first is for whole entities */
+    VECTOR(Tree *) trees; /* the first has no root: it holds the vars of entities without a tree */
+    VECTOR(const Node *) nodes; /* of all trees, by id */
+    uint32_t local_count;
+    VECTOR(const struct PlanRole *) roles;
+    const struct Travel *travel; /* may be NULL */
+    const struct Domain *domain;
+
+    /* What the game's words mean. A tag maps to a uint32_t: its index. */
+    Names update_keys, global_names, tag_names, tree_names, signal_names;
+    thk_value description;
+};
+
+#endif

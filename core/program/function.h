@@ -1,0 +1,53 @@
+/* Functions and operators: each overload is one entry of a table. */
+#ifndef THICKET_PROGRAM_FUNCTION_H
+#define THICKET_PROGRAM_FUNCTION_H
+
+#include "program/expr.h"
+#include "value/collection.h"
+
+struct Compiler;
+typedef struct FunctionCall FunctionCall;
+
+/* What a function means, for the code that looks into expressions, such as the planner. */
+typedef enum {
+    OP_OTHER,
+    OP_SELF,
+    OP_TO_FLOAT,
+    OP_PLUS,
+    OP_MINUS,
+    OP_EQUAL,
+    OP_UNEQUAL,
+    OP_LESS,
+    OP_AT_MOST,
+    OP_GREATER,
+    OP_AT_LEAST,
+    OP_IN,
+    OP_LIST_ITEM,
+    OP_MAP_VALUE,
+    OP_COUNT,
+    OP_SUM,
+    OP_VALUES,
+    OP_DISTANCE,
+    OP_NEAR
+} Opcode;
+
+struct Function {
+    const char *signature; /* in the brain's own syntax; T, U and number are generic */
+    const char *help;      /* NULL for a further overload, or an operator */
+    /* Either `call`, for one agent, which returns false if there is no value; or code for many,
+     * per instruction set. */
+    bool (*call)(const FunctionCall *call);
+    EvalFn eval[ISA_COUNT];
+    TestFn test[ISA_COUNT];
+    Opcode opcode;
+    bool reads_world; /* so it cannot be computed when the brain is compiled */
+    bool draws;       /* a random number */
+    /* Optional: checks a call further, or turns it into a better one. It ends with expr_finish. */
+    const Expr *(*specialise)(struct Compiler *compiler, Expr *call);
+};
+
+static inline bool expr_calls(const Expr *expr, Opcode opcode) {
+    return expr->kind == EXPR_CALL && expr->function->opcode == opcode;
+}
+
+#endif

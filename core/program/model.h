@@ -1,0 +1,58 @@
+/* What a brain tells the planner: roles, and what its actions need, do and cost. Parameters and
+ * roles are locals, which whoever evaluates these expressions must set. */
+#ifndef THICKET_PROGRAM_MODEL_H
+#define THICKET_PROGRAM_MODEL_H
+
+#include "program/expr.h"
+#include "program/symbols.h"
+
+/* One bit per role, by number. */
+typedef uint64_t RoleSet;
+
+typedef struct PlanRole {
+    const char *name;
+    uint32_t
+        number; /* above those of the roles that it depends on, and otherwise in order of name */
+    RoleSet parents; /* all that it depends on */
+    bool is_each, is_claimed;
+    size_t among;
+    const Expr *local, *from;
+    const Expr *prefer, *best, *avoid, *until; /* may be NULL */
+    /* With `avoid`: the agent's map from entities to vec(until when, how many failures). */
+    const Variable *avoided;
+} PlanRole;
+
+/* Conditions that are to be met one after another. */
+typedef VECTOR(const Expr *) Stages;
+
+typedef struct {
+    const Expr *place, *value;
+    bool adds;
+    const Expr *item; /* of a list's += or -=, whose `value` is the list afterwards */
+    bool removes;
+} ModelEffect;
+
+typedef struct Model {
+    const char *name;
+    Site site;
+    const Symbol *symbol;
+    size_t own_count; /* the declared parameters; one for each role follows them */
+    size_t local_count;
+    const Expr **locals;
+    RoleSet roles;
+    const Expr *needs; /* all of them; may be NULL */
+    Stages order;      /* those that are written with `then` */
+    VECTOR(ModelEffect) effects;
+    const Expr *cost, *at, *brings; /* may be NULL */
+    uint32_t action;                /* its index among the brain's */
+    Stages subgoal;                 /* of `expands achieve(...)` */
+} Model;
+
+typedef struct Travel {
+    const Symbol *symbol;
+    double reach;
+    const Expr *cost;   /* per unit of distance */
+    const Expr *around; /* may be NULL */
+} Travel;
+
+#endif

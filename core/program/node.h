@@ -1,0 +1,153 @@
+/* The registry's entry for a kind of node, and a compiled node. */
+#ifndef THICKET_PROGRAM_NODE_H
+#define THICKET_PROGRAM_NODE_H
+
+#include "program/brain.h"
+#include "program/expr.h"
+#include "syntax/diagnostics.h"
+#include "value/convert.h"
+
+typedef struct {
+    Lanes success, running;
+} Outcome;
+
+typedef Outcome (*NodeTick)(Tick *tick, const Node *node, Lanes lanes);
+
+/* A piece of a node's memory per agent. A flag is one bit, has no type, and starts clear. A cell
+ * starts at its default; but one that lasts only while the node runs, and is no object, holds
+ * anything until the node sets it on entry. */
+typedef struct {
+    const char *name;
+    Lifetime lifetime;
+    const Type *type;
+} Slot;
+
+typedef enum {
+    CHILDREN_NONE,
+    CHILDREN_BODY,          /* one, or several that run as a sequence */
+    CHILDREN_OPTIONAL_BODY, /* the same, or none */
+    CHILDREN_LIST,          /* one or more */
+    CHILDREN_OPTIONAL_LIST,
+    CHILDREN_TWO,
+    CHILDREN_PARTS /* one or more of its type's `parts`, and nothing else */
+} ChildShape;
+
+enum { MAX_FIXED_SLOTS = 4 };
+
+/* The statuses that a node may give, as far as the compiler can tell. */
+enum { MAY_SUCCEED = 1, MAY_FAIL = 2, MAY_RUN = 4 };
+
+typedef struct NodeBuilder NodeBuilder;
+struct Compiler;
+
+/* The nodes that the compiler makes by itself, for a part of the language that has no node name. */
+typedef enum {
+    CONSTRUCT_NONE,
+    CONSTRUCT_BODY, /* several nodes in braces that take one */
+    CONSTRUCT_TREE_USE,
+    CONSTRUCT_ACTION,
+    CONSTRUCT_EVENT,
+    CONSTRUCT_EXPANSION, /* an action that `expands` */
+    CONSTRUCT_COUNT
+} Construct;
+
+/* An entry of the registry. */
+typedef struct {
+    const char *signature; /* in the brain's own syntax */
+    const char *help;
+    const char *example; /* the body of a tree, for the reference */
+    NodeTick tick;
+    ChildShape children;
+    bool is_tidy;       /* when it succeeds or fails, no child is running and its flags are clear */
+    bool is_concurrent; /* several children may be running at once */
+    bool waits;         /* it can be running while no child is */
+    bool passes_success; /* when its running child succeeds, so does it */
+    bool binds_names;    /* `prepare` gives its children names, without which they make no sense */
+    bool has_ticket;     /* it waits for the game's result; its `data` is an Action */
+    bool sends_command;  /* an action or an event */
+    bool opens_scope;    /* a use of a tree: its labels and its memory are its own */
+    bool pins;           /* an open action under it holds off interruptions: see eval/pins.c */
+    bool plans;          /* it takes a share of the tick's planning */
+    bool takes_else;     /* an `else` may follow its braces */
+    bool is_sequential;  /* it goes to its next child, in order, when a child succeeds */
+    bool resumes;        /* it does not tick the children that have ended while another runs */
+    bool delays_child;   /* it leaves its child alone until some time has passed */
+    bool maps_status;    /* it only changes its child's status */
+    bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
+    bool has_score;      /* its first argument is a score, which a trace shows even if constant */
+    Construct construct;
+    const char *family; /* for outlines, if it has no signature */
+    uint8_t never;      /* the statuses that it cannot give */
+    const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
+    const char *whole;  /* if it is a part: where it belongs, for messages */
+    Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
+
+    /* All optional. These two run when the brain is compiled, before and after the children are;
+     * they return false once they have reported an error. */
+    bool (*prepare)(NodeBuilder *builder);
+    bool (*link)(NodeBuilder *builder);
+    /* Runs when it is interrupted, while its children are as they were. */
+    void (*before_interrupt)(Tick *tick, const Node *node, Lanes lanes);
+    /* Runs after the children are interrupted, and before the node's memory is cleared. */
+    void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
+    void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
+    /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
+    void (*settle)(Tick *tick, const Node *node, unsigned lane);
+    /* Whether the lane's memory, which an image gave, is such that its tick can rely on it. */
+    bool (*is_sound)(const Tick *tick, const Node *node, unsigned lane);
+    /* Runs for a whole block after entities have been removed, even if the node is not ticked. */
+    void (*release_removed)(Tick *tick, const Node *node);
+    /* Decides for one node, in place of the flag `resumes`. */
+    bool (*resumes_if)(const Node *node);
+    /* The time until which its nth child is not tried, after a failure; 0 if there is none. */
+    int64_t (*left_out_until)(const Tick *tick, const Node *node, uint32_t nth, unsigned lane);
+    /* Required with `plans`. Its plan, or why it has none; nil if it has nothing to show. */
+    thk_value (*describe_plan)(Tick *tick, const Node *node, unsigned lane);
+    /* Runs once for each tree, when all of the tree's nodes have ids. */
+    void (*after_layout)(struct Compiler *compiler, const Node *root);
+    /* Runs once after all trees have been laid out without an error. */
+    void (*after_trees)(struct Compiler *compiler);
+    /* Warns of likely mistakes, once the whole tree is known. */
+    void (*lint)(Report *report, const Node *node);
+} NodeType;
+
+struct thk_node {
+    NodeTick tick;
+    const Node *first, *next;
+    const Expr **arguments; /* by parameter; NULL for an optional one that was left out */
+    uint32_t word;          /* its running bits; its flags follow */
+    uint32_t cell;          /* the offset of its first cell */
+    bool needs_tidying;
+    bool is_planned; /* an action that runs as a plan's step, whose needs the plan has seen to */
+    bool has_running_memory; /* that must be cleared */
+    uint32_t id;             /* from 1, within the brain */
+    uint32_t ticket_cell;    /* of an action */
+    const void *data;        /* its type's own */
+    const NodeType *type;
+
+    const Node *parent;
+    uint32_t argument_count, child_count;
+    uint32_t runner_count; /* the children that can be running */
+    uint32_t cost;         /* fuel for one tick of it and everything under it */
+    uint32_t visit_word;   /* if it has RoR memory: who is visiting now, then who did last time */
+    uint32_t reset_word;   /* if it has a label: for whom a `reset` is waiting */
+    uint32_t pin_word;     /* if it is an `atomic` or is above one: see atomic.c */
+    uint32_t last_id;      /* of the nodes under it, or its own */
+    uint8_t gives;         /* MAY_SUCCEED and so on */
+    Variables writes;      /* what its own arguments let it write */
+    VECTOR(Slot) flags;
+    VECTOR(Variable *) cells;
+    const char *title;   /* as the source calls it */
+    const char *head;    /* the same with its arguments, on one line; may be NULL */
+    const char *subject; /* what its memory is about, such as a signal; part of tree_shape */
+    const char *label;   /* from `name:` */
+    Site site;
+};
+
+#define FOR_EACH_CHILD(child, node)                                                                \
+    for (const Node *(child) = (node)->first; child; (child) = (child)->next)
+
+/* From a node's `pin_word` on. The first two are clear between ticks. */
+enum { PIN_HELD, PIN_TICKED, PIN_ENDED, PIN_SUCCEEDED, PIN_WORDS };
+
+#endif

@@ -1,0 +1,29 @@
+/* The nodes and functions that brains can use. */
+#ifndef THICKET_PROGRAM_REGISTRY_H
+#define THICKET_PROGRAM_REGISTRY_H
+
+#include "program/expr.h"
+#include "program/function.h"
+#include "program/node.h"
+#include "program/signature.h"
+#include "value/convert.h"
+
+struct thk_registry {
+    Arena arena;
+    Names nodes, functions; /* of Signature */
+    const NodeType *constructs[CONSTRUCT_COUNT];
+    VECTOR(const NodeType *) with_passes; /* those with `after_layout` or `after_trees` */
+    const Function *to_float;             /* converts an int where a float is needed */
+    Isa isa;
+    bool allows_tracing;
+    WireArray node_pages, function_pages; /* for thk_registry_describe */
+    const char *family;                   /* of the entries that are being added */
+    thk_entry description[3];
+};
+
+/* Returns NULL, or what is wrong with `text`. */
+const char *registry_parse(thk_registry *registry, const char *text, Signature *signature);
+/* `names` is the registry's nodes or functions, and `entry` a NodeType or a Function. */
+void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry);
+
+#endif

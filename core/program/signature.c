@@ -1,0 +1,127 @@
+#include "program/signature.h"
+
+#include "base/limits.h"
+
+static const Type *const plain_types[] = {&bool_type, &int_type,    &float_type,  &string_type,
+                                          &vec_type,  &entity_type, &polygon_type};
+
+static const Type *find_type(const TypeContext *context, const char *name) {
+    Type *declared = context->enums ? names_find(context->enums, name) : NULL;
+    if (declared) declared->is_used = true;
+    if (declared) return declared;
+    for (size_t i = 0; i < COUNT_OF(plain_types); i++) {
+        if (strcmp(name, plain_types[i]->name) == 0) return plain_types[i];
+    }
+    for (size_t i = 0; !context->enums && i < GENERIC_COUNT; i++) {
+        if (strcmp(name, generic_types[i].name) == 0) return &generic_types[i];
+    }
+    return NULL;
+}
+
+static const Type *refuse(const TypeContext *context, const TypeSyntax *syntax,
+                          const char *message) {
+    report_error(context->report, syntax->site, "%s", message);
+    return NULL;
+}
+
+static const Type *resolve_within(const TypeContext *context, const TypeSyntax *syntax, int levels);
+
+static const Type *resolve_map(const TypeContext *context, const TypeSyntax *syntax, int levels) {
+    if (!syntax->arguments[1])
+        return refuse(context, syntax, "a map has a key and a value, as in map<entity, float>");
+    const Type *key = resolve_within(context, syntax->arguments[0], levels - 1);
+    const Type *element = resolve_within(context, syntax->arguments[1], levels - 1);
+    if (key && key != &entity_type && key->kind != TYPE_ENUM && key->kind != TYPE_GENERIC)
+        return refuse(context, syntax->arguments[0], "a map's key is an entity or an enum");
+    return key && element ? type_map_of(context->arena, key, element) : NULL;
+}
+
+static const Type *resolve_within(const TypeContext *context, const TypeSyntax *syntax,
+                                  int levels) {
+    Arena *scratch = context->report->arena;
+    if (levels == 0)
+        return refuse(context, syntax,
+                      scratch_format(scratch, "a type has at most %d levels", MAX_TYPE_LEVELS));
+    const Type *type = find_type(context, syntax->name);
+    if (type && !syntax->arguments[0]) return type;
+    if (type)
+        return refuse(context, syntax,
+                      scratch_format(scratch, "'%s' takes nothing in '<>'", syntax->name));
+    if (strcmp(syntax->name, "list") == 0) {
+        if (!syntax->arguments[0] || syntax->arguments[1])
+            return refuse(context, syntax, "a list has one type of item, as in list<int>");
+        const Type *element = resolve_within(context, syntax->arguments[0], levels - 1);
+        return element ? type_list_of(context->arena, element) : NULL;
+    }
+    if (strcmp(syntax->name, "map") == 0) return resolve_map(context, syntax, levels);
+    if (strcmp(syntax->name, "queue") == 0) {
+        if (!syntax->arguments[0] || syntax->arguments[1] || levels < MAX_TYPE_LEVELS)
+            return refuse(
+                context, syntax,
+                "a queue has one type of item, as in queue<entity>, and is inside no other type");
+        const Type *element = resolve_within(context, syntax->arguments[0], levels - 1);
+        return element ? type_queue_of(context->arena, element) : NULL;
+    }
+    Guess guess = {.wanted = syntax->name};
+    if (context->enums) names_offer(context->enums, &guess);
+    for (size_t i = 0; i < COUNT_OF(plain_types); i++) guess_offer(&guess, plain_types[i]->name);
+    guess_offer(&guess, "list");
+    guess_offer(&guess, "map");
+    guess_offer(&guess, "queue");
+    return refuse(context, syntax,
+                  scratch_format(scratch, "unknown type '%s'%s", syntax->name,
+                                 guess.best
+                                     ? guess_suffix(&guess, scratch)
+                                     : "; the types are bool, int, float, string, vec, "
+                                       "entity, polygon, enums, list<T>, map<K, T> and queue<T>"));
+}
+
+const Type *resolve_type(const TypeContext *context, const TypeSyntax *syntax) {
+    return resolve_within(context, syntax, MAX_TYPE_LEVELS);
+}
+
+static bool resolve_parameter(const TypeContext *context, const Binding *binding,
+                              Parameter *parameter) {
+    *parameter =
+        (Parameter){.name = scratch_text(context->arena, binding->name, strlen(binding->name)),
+                    .passing = binding->passing,
+                    .optional = binding->optional,
+                    .initial = binding->initial};
+    const TypeSyntax *type = binding->type;
+    if (!type) return true;
+    if (!context->enums && strcmp(type->name, "code") == 0) {
+        parameter->is_code = true;
+        return true;
+    }
+    if (type->alternative) {
+        parameter->words = type;
+        parameter->passing = PASS_CONST;
+        while (type->alternative) type = type->alternative;
+        parameter->type = strcmp(type->name, "int") == 0 ? &int_type : NULL;
+        return true;
+    }
+    parameter->type = resolve_type(context, type);
+    return parameter->type != NULL;
+}
+
+bool resolve_signature(const TypeContext *context, const Declaration *declaration,
+                       Signature *signature) {
+    const Binding *bindings = declaration->parameters.items, *head = &declaration->binding;
+    *signature = (Signature){.name = scratch_text(context->arena, head->name, strlen(head->name)),
+                             .count = declaration->parameters.count,
+                             .positional = declaration->parameters.count};
+    signature->parameters = NEW_ARRAY(context->arena, Parameter,
+                                      signature->count + MAX_PARAMETERS - MAX_WRITTEN_PARAMETERS);
+    bool is_sound = true;
+    for (size_t i = 0; i < signature->count; i++) {
+        is_sound &= resolve_parameter(context, &bindings[i], &signature->parameters[i]);
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (strcmp(bindings[earlier].name, bindings[i].name) != 0) continue;
+            report_error(context->report, bindings[i].site, "there is already a parameter '%s'",
+                         bindings[i].name);
+            is_sound = false;
+        }
+    }
+    if (head->type) signature->result = resolve_type(context, head->type);
+    return is_sound && (!head->type || signature->result);
+}

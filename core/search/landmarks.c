@@ -1,0 +1,258 @@
+#include "search/landmarks.h"
+
+#include "search/tuning.h"
+
+#include <math.h>
+
+/* What is left of a cost after this much of it is taken is rounding error. */
+#define NEARLY_ALL (1 - 1e-13)
+
+typedef struct {
+    double cost;
+    uint32_t op;
+} CostShare;
+
+/* In any plan, the shares of the steps add up to at least `value`. */
+typedef struct {
+    double value;
+    uint64_t signature; /* a bit for each operator, modulo 64 */
+    uint32_t count;
+    CostShare shares[];
+} Landmark;
+
+typedef struct {
+    uint32_t count, landmarks[];
+} LandmarkSet;
+
+void landmarks_start(Landmarks *landmarks, StateView *view, Arena *arena) {
+    const SearchSpace *space = view->space;
+    size_t op_count = space->ops.count, fact_count = space->facts.count;
+    landmarks->view = view;
+    landmarks->ops = TAKE_ARRAY(arena, RelaxedOperator, op_count);
+    landmarks->fresh_ops = TAKE_ARRAY(arena, RelaxedOperator, op_count);
+    landmarks->facts = TAKE_ARRAY(arena, RelaxedFact, fact_count);
+    landmarks->queue_mask = UINT32_MAX >> __builtin_clz((uint32_t)fact_count);
+    landmarks->queue = TAKE_ARRAY(arena, uint32_t, landmarks->queue_mask + (size_t)1);
+    landmarks->zone = TAKE_ARRAY(arena, uint32_t, fact_count);
+    landmarks->cut = TAKE_ARRAY(arena, uint32_t, op_count);
+    landmarks->repeats = NEW_ARRAY(arena, double, op_count);
+    landmarks->held = TAKE_ARRAY(arena, uint32_t, 2 * op_count);
+    for (size_t i = 0; i < op_count; i++) {
+        const GroundOperator *op = &space->ops.items[i];
+        landmarks->fresh_ops[i] = (RelaxedOperator){op->cost, op->need_count, 0};
+    }
+}
+
+static bool mentions(const Landmark *landmark, uint32_t op) {
+    if (!(landmark->signature >> op % 64 & 1)) return false;
+    for (uint32_t i = 0; i < landmark->count; i++) {
+        if (landmark->shares[i].op == op) return true;
+    }
+    return false;
+}
+
+ALWAYS_INLINE void hold(Landmarks *landmarks, uint32_t offset) {
+    const Landmark *landmark = store_at(&landmarks->store, offset);
+    for (uint32_t i = 0; i < landmark->count; i++) {
+        const CostShare *share = &landmark->shares[i];
+        double *spare = &landmarks->ops[share->op].spare;
+        *spare = share->cost >= *spare * NEARLY_ALL ? 0 : *spare - share->cost;
+    }
+    landmarks->held[landmarks->held_count++] = offset;
+    landmarks->total += landmark->value;
+    landmarks->view->result.work += 2 + landmark->count;
+}
+
+void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without) {
+    size_t op_count = landmarks->view->space->ops.count;
+    memcpy(landmarks->ops, landmarks->fresh_ops, op_count * sizeof *landmarks->ops);
+    landmarks->view->result.work += op_count / 4;
+    landmarks->held_count = 0;
+    landmarks->total = 0;
+    if (set == NOT_STORED) return;
+    const LandmarkSet *stored = store_at(&landmarks->store, set);
+    for (uint32_t i = 0; i < stored->count; i++) {
+        if (!mentions(store_at(&landmarks->store, stored->landmarks[i]), without))
+            hold(landmarks, stored->landmarks[i]);
+    }
+}
+
+/* Finds the dearest need of an operator that is reached, and lowers the facts that it gives. */
+ALWAYS_INLINE uint32_t relax(Landmarks *landmarks, const GroundOperator *op,
+                             RelaxedOperator *relaxed) {
+    RelaxedFact *facts = landmarks->facts;
+    uint32_t supporter = op->needs[0];
+    double level = facts[supporter].level;
+    for (uint32_t i = 1; i < op->need_count; i++) {
+        double other = facts[op->needs[i]].level;
+        supporter = other > level ? op->needs[i] : supporter;
+        level = other > level ? other : level;
+    }
+    relaxed->supporter = supporter;
+    level += relaxed->spare;
+    for (uint32_t i = 0; i < op->give_count; i++) {
+        RelaxedFact *given = &facts[op->gives[i]];
+        if (level >= given->level) continue;
+        given->level = level;
+        landmarks->queue[landmarks->queue_tail & landmarks->queue_mask] = op->gives[i];
+        landmarks->queue_tail += !given->is_queued;
+        given->is_queued = true;
+    }
+    return op->need_count + op->give_count;
+}
+
+/* Brings the levels up to date, unless the goal turns out to be free. A plain queue may visit a
+ * fact twice, and is still faster than a heap. */
+static void propagate(Landmarks *landmarks) {
+    const SearchSpace *space = landmarks->view->space;
+    uint64_t work = 0;
+    while (landmarks->queue_head != landmarks->queue_tail && landmarks->facts[FACT_GOAL].level) {
+        uint32_t index = landmarks->queue[landmarks->queue_head++ & landmarks->queue_mask];
+        const Fact *fact = &space->facts.items[index];
+        uint32_t is_new = !landmarks->facts[index].is_seen, count = fact->consumer_count;
+        landmarks->facts[index].is_seen = true;
+        landmarks->facts[index].is_queued = false;
+        work += 2 + count;
+        for (uint32_t i = 0; i < count; i++) {
+            RelaxedOperator *relaxed = &landmarks->ops[fact->consumers[i]];
+            relaxed->waiting -= is_new;
+            if (!relaxed->waiting && (is_new || relaxed->supporter == index))
+                work += relax(landmarks, &space->ops.items[fact->consumers[i]], relaxed);
+        }
+    }
+    landmarks->view->result.work += work;
+}
+
+static void explore(Landmarks *landmarks) {
+    const uint8_t *truth = landmarks->view->truth;
+    uint32_t fact_count = (uint32_t)landmarks->view->space->facts.count, tail = 0;
+    static const RelaxedFact first[] = {[TRUTH_NO] = {.level = INFINITY},
+                                        [TRUTH_YES] = {.is_queued = true},
+                                        [TRUTH_BROKEN] = {.is_queued = true}};
+    for (uint32_t i = 0; i < fact_count; i++) {
+        landmarks->facts[i] = first[truth[i]];
+        landmarks->queue[tail] = i;
+        tail += truth[i] != TRUTH_NO;
+    }
+    landmarks->queue_head = 0;
+    landmarks->queue_tail = tail;
+    landmarks->view->result.work += fact_count;
+    propagate(landmarks);
+}
+
+/* How far apart two codes' values are. */
+static double distance(const StateSlot *slot, uint64_t low, uint64_t high) {
+    return slot->is_float ? slot_decode(slot, high).f - slot_decode(slot, low).f
+                          : (double)(high - low);
+}
+
+/* How many times `change` alone must occur to make a false fact true. */
+static double repeats_needed(const StateView *view, const Fact *fact, const Change *change) {
+    const StateSlot *slot = change->slot;
+    bool upwards = fact->kind == FACT_AT_LEAST;
+    uint64_t now = bit_field_get(&slot->field, view->words);
+    uint64_t low = upwards ? now : fact->span, high = upwards ? fact->low : now;
+    double gap = distance(slot, low, high), step = 0;
+    if (change->kind != CHANGE_SETS) {
+        Cell amount = change->effect->value;
+        step = fabs(slot->is_float ? amount.f : (double)amount.i);
+    } else if (change->code >= low && change->code <= high) {
+        step = upwards ? distance(slot, now, change->code) : distance(slot, change->code, now);
+    }
+    if (fact->stride > 1 && (high - low) % fact->stride)
+        gap += (double)(fact->stride - (high - low) % fact->stride);
+    if (slot->is_float && step > 0) /* each sum may round in the plan's favour */
+        step += (fabs(slot_decode(slot, low).f) + fabs(slot_decode(slot, high).f)) * 0x1p-53;
+    if (step == 0) return INFINITY;
+    return gap > step && gap < INFINITY ? gap / step : 1;
+}
+
+/* The facts from which the goal is free. */
+static uint32_t mark_zone(Landmarks *landmarks) {
+    const Fact *facts = landmarks->view->space->facts.items;
+    uint32_t count = 1;
+    landmarks->zone[0] = FACT_GOAL;
+    for (uint32_t at = 0; at < count; at++) {
+        const Fact *fact = &facts[landmarks->zone[at]];
+        landmarks->view->result.work += 2 + 2 * (uint64_t)fact->achiever_count;
+        for (uint32_t i = 0; i < fact->achiever_count; i++) {
+            const RelaxedOperator *op = &landmarks->ops[fact->achievers[i].op];
+            if (op->spare > 0 || op->waiting || landmarks->facts[op->supporter].in_zone) continue;
+            landmarks->facts[op->supporter].in_zone = true;
+            landmarks->zone[count++] = op->supporter;
+        }
+    }
+    return count;
+}
+
+/* The operators that lead into the zone from outside. */
+static uint32_t find_cut(Landmarks *landmarks) {
+    const Fact *facts = landmarks->view->space->facts.items;
+    uint32_t zone_count = mark_zone(landmarks), count = 0;
+    for (uint32_t at = 0; at < zone_count; at++) {
+        const Fact *fact = &facts[landmarks->zone[at]];
+        for (uint32_t i = 0; i < fact->achiever_count; i++) {
+            const Achiever *achiever = &fact->achievers[i];
+            const RelaxedOperator *op = &landmarks->ops[achiever->op];
+            if (op->waiting || landmarks->facts[op->supporter].in_zone) continue;
+            double *known = &landmarks->repeats[achiever->op];
+            double repeats =
+                achiever->gradual ? repeats_needed(landmarks->view, fact, achiever->gradual) : 1;
+            if (*known == 0) landmarks->cut[count++] = achiever->op;
+            if (*known == 0 || repeats < *known) *known = repeats;
+        }
+    }
+    for (uint32_t at = 0; at < zone_count; at++)
+        landmarks->facts[landmarks->zone[at]].in_zone = false;
+    return count;
+}
+
+static bool add_landmark(Landmarks *landmarks) {
+    uint32_t count = find_cut(landmarks);
+    size_t size = sizeof(Landmark) + count * sizeof(CostShare);
+    if (!store_reserve(&landmarks->store, size)) return false;
+    uint32_t offset = store_take(&landmarks->store, size);
+    Landmark *landmark = store_at(&landmarks->store, offset);
+    *landmark = (Landmark){.value = INFINITY, .count = count};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t op = landmarks->cut[i];
+        double value = landmarks->ops[op].spare * landmarks->repeats[op];
+        if (value < landmark->value) landmark->value = value;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t op = landmarks->cut[i];
+        landmark->shares[i] = (CostShare){landmark->value / landmarks->repeats[op], op};
+        landmark->signature |= UINT64_C(1) << op % 64;
+        landmarks->repeats[op] = 0;
+    }
+    hold(landmarks, offset);
+    if (landmark->value == INFINITY) return true;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t op = landmarks->cut[i];
+        landmarks->view->result.work +=
+            4 + relax(landmarks, &landmarks->view->space->ops.items[op], &landmarks->ops[op]);
+    }
+    propagate(landmarks);
+    return true;
+}
+
+bool landmarks_complete(Landmarks *landmarks, uint32_t *set) {
+    const StateView *view = landmarks->view;
+    explore(landmarks);
+    if (landmarks->facts[FACT_GOAL].level == INFINITY) landmarks->total = INFINITY;
+    /* Each cut uses up an operator, but inherited ones may pile up. Fewer cuts are still a bound,
+     * so their number and their work are limited. */
+    uint64_t most_work = view->result.work + MOST_WORK_PER_STATE;
+    while (landmarks->total < INFINITY && landmarks->facts[FACT_GOAL].level > 0 &&
+           landmarks->held_count < 2 * view->space->ops.count && view->result.work <= most_work) {
+        if (view->result.work > view->options.budget || !add_landmark(landmarks)) return false;
+    }
+    if (landmarks->total == INFINITY) return true;
+    size_t size = sizeof(LandmarkSet) + landmarks->held_count * sizeof(uint32_t);
+    if (!store_reserve(&landmarks->store, size + sizeof(uint32_t))) return false;
+    *set = store_take(&landmarks->store, size);
+    LandmarkSet *stored = store_at(&landmarks->store, *set);
+    stored->count = landmarks->held_count;
+    memcpy(stored->landmarks, landmarks->held, stored->count * sizeof(uint32_t));
+    return true;
+}

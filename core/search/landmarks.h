@@ -1,0 +1,48 @@
+/* The heuristic: LM-cut (Helmert and Domshlak, 2009).
+ *
+ * A state inherits the landmarks of its parent that the step between them didn't touch
+ * (Pommerening and Helmert, 2013), so it needs few cuts of its own. Cuts skip the forward pass
+ * (Lauer and Fickert, 2020). A step towards a number counts for the share of the distance that it
+ * covers (Kuroiwa, Shleyfman, Piacentini, Castro and Beck, 2021). */
+#ifndef THICKET_SEARCH_LANDMARKS_H
+#define THICKET_SEARCH_LANDMARKS_H
+
+#include "search/store.h"
+#include "search/view.h"
+
+typedef struct {
+    double spare;       /* the part of its cost that no landmark has taken */
+    uint32_t waiting;   /* needs not yet reached */
+    uint32_t supporter; /* its dearest need */
+} RelaxedOperator;
+
+typedef struct {
+    double level; /* h-max, with the spare costs */
+    bool is_seen, is_queued, in_zone;
+} RelaxedFact;
+
+typedef struct {
+    StateView *view;
+    BoundedStore store;
+    RelaxedOperator *ops, *fresh_ops;
+    RelaxedFact *facts;
+    uint32_t *queue, queue_mask, queue_head, queue_tail;
+    uint32_t *zone, *cut;
+    double *repeats; /* by operator: how often it must occur to cross the cut; 0 if not in it */
+    uint32_t *held, held_count; /* the landmarks of the state in view */
+    double total;
+} Landmarks;
+
+void landmarks_start(Landmarks *landmarks, StateView *view, Arena *arena);
+/* Takes up a stored set, less the landmarks that hold the operator `without`. */
+void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without);
+/* Adds what is missing for the state in view, and stores the set. At a dead end `total` is
+ * INFINITY. False if memory or the budget ran out. */
+bool landmarks_complete(Landmarks *landmarks, uint32_t *set);
+
+/* A lower bound on the cost that is left after `op`. */
+static inline double landmarks_after(const Landmarks *landmarks, uint32_t op) {
+    return landmarks->total - (landmarks->fresh_ops[op].spare - landmarks->ops[op].spare);
+}
+
+#endif

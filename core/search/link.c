@@ -1,0 +1,146 @@
+/* The second half of preparing: who changes, gives and needs what, and where each variable goes. */
+#include "search/space.h"
+#include "search/tuning.h"
+
+static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
+    GroundOperator *op = &space->ops.items[index];
+    Change *changes = TAKE_ARRAY(arena, Change, op->action->effect_count);
+    op->changes = changes;
+    space->effect_count += op->action->effect_count;
+    for (uint32_t i = 0; i < op->action->effect_count; i++) {
+        const GroundEffect *effect = &op->action->effects[i];
+        StateSlot *slot = &space->slots[effect->variable];
+        if (!slot->matters) continue;
+        Change *change = &changes[op->change_count++];
+        *change = (Change){slot,          effect,
+                           slot->changes, slot_encode(slot, effect->value),
+                           index,         change_kind(effect)};
+        slot->changes = change;
+        slot->change_kinds |= change->kind;
+    }
+}
+
+/* Whether a change that makes no false fact true can only do harm. */
+static bool facts_tell_all(const StateSlot *slot) {
+    bool is_one_way = slot->change_kinds == CHANGE_RAISES || slot->change_kinds == CHANGE_LOWERS;
+    return slot_is_symbolic(slot) || (is_one_way && !slot->has_gap && !slot->is_read);
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) {
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static void note_stride(Fact *fact, const Change *change) {
+    uint64_t amount = change->effect->value.bits;
+    if (change->kind == CHANGE_LOWERS) amount = -amount;
+    if (change->kind == CHANGE_SETS || change->slot->is_float) amount = 1;
+    fact->stride = common_divisor(fact->stride, amount);
+}
+
+/* A fact that an operator may make true. */
+typedef struct {
+    uint32_t fact;
+    uint32_t gradual; /* 1 plus the index of the change that only brings the fact nearer; or 0 */
+} Gift;
+
+typedef VECTOR(Gift) Gifts;
+
+/* `gifts` is a buffer. The operator's `gives` is followed by each gift's `gradual`, for fill_facts.
+ */
+static void find_gifts(SearchSpace *space, Arena *arena, uint32_t index, Gifts *gifts) {
+    GroundOperator *op = &space->ops.items[index];
+    gifts->count = 0;
+    if (!op->action) PUSH_IN(arena, *gifts, (Gift){FACT_GOAL, 0});
+    for (uint32_t i = 0; i < op->change_count; i++) {
+        Change *change = &op->changes[i];
+        change->only_harms = slot_is_symbolic(change->slot);
+        op->may_stock_up |= !facts_tell_all(change->slot);
+        for (const IndexLink *link = change->slot->facts; link; link = link->next, space->work++) {
+            Fact *fact = &space->facts.items[link->index];
+            FactHelp help = change_helps(change->slot, change->kind, change->code, fact);
+            if (help == HELPS_NOT) continue;
+            change->only_harms = false;
+            if (help == HELPS_GRADUALLY) note_stride(fact, change);
+            PUSH_IN(arena, *gifts, (Gift){link->index, help == HELPS_GRADUALLY ? i + 1 : 0});
+        }
+    }
+    op->give_count = (uint32_t)gifts->count;
+    uint32_t *gives = TAKE_ARRAY(arena, uint32_t, 2 * gifts->count);
+    for (uint32_t i = 0; i < op->give_count; i++) {
+        gives[i] = gifts->items[i].fact;
+        gives[gifts->count + i] = gifts->items[i].gradual;
+        space->facts.items[gives[i]].achiever_count++;
+    }
+    op->gives = gives;
+    for (uint32_t i = 0; i < op->need_count; i++) space->facts.items[op->needs[i]].consumer_count++;
+    uint32_t size = 1 + op->need_count + op->give_count;
+    space->size += size;
+    space->work += (uint64_t)size * WORK_PER_LINK;
+}
+
+static void fill_facts(SearchSpace *space, Arena *arena) {
+    for (size_t i = 0; i < space->facts.count; i++) {
+        Fact *fact = &space->facts.items[i];
+        fact->consumers = TAKE_ARRAY(arena, uint32_t, fact->consumer_count);
+        fact->achievers = TAKE_ARRAY(arena, Achiever, fact->achiever_count);
+        fact->consumer_count = fact->achiever_count = 0;
+        if (fact->kind != FACT_NEVER && fact->kind != FACT_OPAQUE)
+            fact->field = space->slots[fact->test.variable].field;
+    }
+    for (uint32_t i = 0; i < space->ops.count; i++) {
+        const GroundOperator *op = &space->ops.items[i];
+        for (uint32_t j = 0; j < op->give_count; j++) {
+            Fact *fact = &space->facts.items[op->gives[j]];
+            uint32_t gradual = op->gives[op->give_count + j];
+            fact->achievers[fact->achiever_count++] =
+                (Achiever){i, gradual ? &op->changes[gradual - 1] : NULL};
+        }
+        for (uint32_t j = 0; j < op->need_count; j++) {
+            Fact *fact = &space->facts.items[op->needs[j]];
+            fact->consumers[fact->consumer_count++] = i;
+        }
+    }
+}
+
+/* Adds words for the variables that change, or for those that don't. Narrow variables share a
+ * word even when wide ones come between them. */
+static void pack_variables(SearchSpace *space, bool changing) {
+    uint32_t shared = space->word_count++, used = 0;
+    for (size_t i = 0; i < space->kept.count; i++) {
+        StateSlot *slot = &space->slots[space->kept.items[i]];
+        if ((slot->changes != NULL) != changing) continue;
+        uint32_t bits = 64 - (uint32_t)__builtin_clzll(slot->top | 1);
+        uint64_t mask = UINT64_MAX >> (64 - bits);
+        if (used + bits <= 64) {
+            slot->field = (BitField){mask, shared, used};
+            used += bits;
+        } else {
+            slot->field = (BitField){mask, space->word_count++, 0};
+            if (bits >= used) continue;
+            shared = slot->field.word;
+            used = bits;
+        }
+    }
+}
+
+void space_link(SearchSpace *space, Arena *arena, uint64_t budget) {
+    for (size_t i = 0; i < space->kept.count; i++)
+        space->slots[space->kept.items[i]].change_kinds = 0; /* only kept operators count now */
+    for (uint32_t i = space->task.goal_count; i < space->ops.count; i++)
+        list_changes(space, arena, i);
+    Gifts gifts = {0};
+    RESERVE_IN(arena, gifts, space->facts.count);
+    for (uint32_t i = 0; i < space->ops.count && space->work <= budget; i++)
+        find_gifts(space, arena, i, &gifts);
+    if (space->work > budget) return;
+    pack_variables(space, true);
+    space->stored_words = space->word_count;
+    pack_variables(space, false);
+    fill_facts(space, arena);
+    space->is_complete = true;
+}

@@ -1,0 +1,336 @@
+/* Works back from the goal to the facts, operators and variables that can matter to it. */
+#include "search/space.h"
+#include "search/tuning.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { FIRST_ROOM = 24 };
+
+typedef struct StreamWriter {
+    const struct StreamWriter *next;
+    uint64_t code;
+    uint32_t action;
+    uint8_t kind;
+} StreamWriter;
+
+/* A need that only says "not done yet", as `tired` does for an action that sets it to false. While
+ * the action is good for nothing else, the search never takes it without that need, so the need can
+ * go, and with it every action whose only merit is to make one tired. */
+typedef struct {
+    const GroundTest *test;
+    uint32_t op;
+} Waiver;
+
+typedef struct {
+    SearchSpace *space;
+    Arena *arena;
+    uint64_t budget;
+    const StreamWriter **writers; /* by variable */
+    bool *is_wanted;              /* by action */
+    uint32_t *wanted, wanted_count;
+    VECTOR(uint32_t) needs; /* of the operator being made */
+    VECTOR(Waiver) waivers;
+} Relevance;
+
+static void link_index(Arena *arena, const IndexLink **list, size_t index) {
+    IndexLink *link = TAKE_ARRAY(arena, IndexLink, 1);
+    *link = (IndexLink){*list, (uint32_t)index};
+    *list = link;
+}
+
+static void make_slots(SearchSpace *space, Arena *arena) {
+    space->slots = NEW_ARRAY(arena, StateSlot, space->task.variable_count);
+    for (uint32_t i = 0; i < space->task.variable_count; i++) {
+        const GroundVariable *variable = &space->task.variables[i];
+        StateSlot *slot = &space->slots[i];
+        bool is_float = slot->is_float = variable->is_float;
+        Cell lowest = is_float ? (Cell){.f = -DBL_MAX} : (Cell){.i = INT64_MIN};
+        Cell highest = is_float ? (Cell){.f = DBL_MAX} : (Cell){.i = INT64_MAX};
+        slot->base = key_of_cell(variable->has_min ? variable->min : lowest, is_float);
+        slot->top = slot_encode(slot, variable->has_max ? variable->max : highest);
+    }
+    space->work += space->task.variable_count * (uint64_t)WORK_PER_ITEM;
+}
+
+static void list_writers(Relevance *relevance) {
+    SearchSpace *space = relevance->space;
+    for (uint32_t i = space->task.action_count; i-- > 0;) {
+        const GroundAction *action = &space->task.actions[i];
+        StreamWriter *writer = TAKE_ARRAY(relevance->arena, StreamWriter, action->effect_count);
+        for (uint32_t j = 0; j < action->effect_count; j++, writer++) {
+            const GroundEffect *effect = &action->effects[j];
+            StateSlot *slot = &space->slots[effect->variable];
+            *writer = (StreamWriter){relevance->writers[effect->variable],
+                                     slot_encode(slot, effect->value), i, change_kind(effect)};
+            relevance->writers[effect->variable] = writer;
+            slot->change_kinds |= writer->kind;
+        }
+        space->work += (1 + (uint64_t)action->effect_count) * WORK_PER_ITEM;
+    }
+}
+
+static StateSlot *keep_variable(Relevance *relevance, uint32_t variable) {
+    SearchSpace *space = relevance->space;
+    StateSlot *slot = &space->slots[variable];
+    if (!slot->matters) space->kept.items[space->kept.count++] = variable;
+    slot->matters = true;
+    return slot;
+}
+
+/* Wants the actions that help `fact` through `variable`, or with no fact all that write it. */
+static void want_writers(Relevance *relevance, uint32_t variable, const Fact *fact) {
+    const StateSlot *slot = keep_variable(relevance, variable);
+    for (const StreamWriter *writer = relevance->writers[variable]; writer; writer = writer->next) {
+        relevance->space->work++;
+        if (relevance->is_wanted[writer->action]) continue;
+        if (fact && !change_helps(slot, writer->kind, writer->code, fact)) continue;
+        relevance->is_wanted[writer->action] = true;
+        relevance->wanted[relevance->wanted_count++] = writer->action;
+    }
+}
+
+static StateSlot *read_variable(Relevance *relevance, uint32_t variable) {
+    StateSlot *slot = &relevance->space->slots[variable];
+    if (!slot->is_read) want_writers(relevance, variable, NULL);
+    slot->is_read = true;
+    relevance->space->work += WORK_PER_ITEM;
+    return slot;
+}
+
+static uint32_t opaque_fact(Relevance *relevance, const GroundOpaque *opaque) {
+    SearchSpace *space = relevance->space;
+    const IndexLink *link = opaque->read_count ? space->slots[opaque->reads[0]].facts : NULL;
+    for (; link; link = link->next, space->work++) {
+        if (space->facts.items[link->index].test.opaque == opaque) return link->index;
+    }
+    uint32_t index = (uint32_t)space->facts.count;
+    PUSH_IN(relevance->arena, space->facts, (Fact){.kind = FACT_OPAQUE, .test.opaque = opaque});
+    PUSH_IN(relevance->arena, space->opaque_facts, index);
+    for (uint32_t i = 0; i < opaque->read_count; i++)
+        link_index(relevance->arena, &read_variable(relevance, opaque->reads[i])->facts, index);
+    space->has_opaque = true;
+    return index;
+}
+
+static uint32_t simple_fact(Relevance *relevance, const GroundTest *test) {
+    SearchSpace *space = relevance->space;
+    StateSlot *slot = &space->slots[test->variable];
+    RESERVE_IN(relevance->arena, space->facts, 1);
+    Fact *fact = &space->facts.items[space->facts.count];
+    fact_from_test(fact, slot, test);
+    if (fact->kind != FACT_NEVER && fact->low == 0 && fact->span == slot->top) return FACT_ALWAYS;
+    for (const IndexLink *link = slot->facts; link; link = link->next, space->work++) {
+        const Fact *known = &space->facts.items[link->index];
+        if (known->kind == fact->kind && known->low == fact->low && known->span == fact->span)
+            return link->index;
+    }
+    fact->field = (BitField){0};
+    fact->consumer_count = fact->achiever_count = 0;
+    fact->stride = 0;
+    slot->has_gap |= fact->kind == FACT_IS_NOT;
+    if (fact->kind != FACT_NEVER) {
+        link_index(relevance->arena, &slot->facts, space->facts.count);
+        want_writers(relevance, test->variable, fact);
+    }
+    return (uint32_t)space->facts.count++;
+}
+
+static void need_fact(Relevance *relevance, uint32_t fact) {
+    relevance->space->work += WORK_PER_ITEM + relevance->needs.count;
+    if (fact == FACT_ALWAYS) return;
+    for (size_t i = 0; i < relevance->needs.count; i++) {
+        if (relevance->needs.items[i] == fact) return;
+    }
+    PUSH_IN(relevance->arena, relevance->needs, fact);
+}
+
+static void need_test(Relevance *relevance, const GroundTest *test) {
+    const StateSlot *slots = relevance->space->slots;
+    if (relevance->space->work > relevance->budget) return;
+    if (test->opaque) {
+        need_fact(relevance, opaque_fact(relevance, test->opaque));
+    } else if (test->relation == RELATION_EQUAL &&
+               slots[test->variable].change_kinds & (CHANGE_RAISES | CHANGE_LOWERS)) {
+        /* Each half has a direction, and so a distance. */
+        GroundTest half = {test->variable, RELATION_AT_LEAST, test->value};
+        need_fact(relevance, simple_fact(relevance, &half));
+        half.relation = RELATION_AT_MOST;
+        need_fact(relevance, simple_fact(relevance, &half));
+    } else {
+        need_fact(relevance, simple_fact(relevance, test));
+    }
+}
+
+static void need_all(Relevance *relevance, GroundConjunction all, const GroundTest *except) {
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (&all.tests[i] != except) need_test(relevance, &all.tests[i]);
+    }
+}
+
+/* Gives `op` the needs gathered so far. */
+static void take_needs(Relevance *relevance, GroundOperator *op) {
+    if (!relevance->needs.count) PUSH_IN(relevance->arena, relevance->needs, FACT_ALWAYS);
+    op->need_count = (uint32_t)relevance->needs.count;
+    op->needs = TAKE_ARRAY(relevance->arena, uint32_t, op->need_count);
+    for (uint32_t i = 0; i < op->need_count; i++) op->needs[i] = relevance->needs.items[i];
+    relevance->needs.count = 0;
+}
+
+/* The one effect that the facts so far give a reason to want. NULL if there are more. */
+static const GroundEffect *sole_merit(SearchSpace *space, const GroundAction *action) {
+    const GroundEffect *merit = NULL;
+    for (uint32_t i = 0; i < action->effect_count; i++) {
+        const GroundEffect *effect = &action->effects[i];
+        const StateSlot *slot = &space->slots[effect->variable];
+        if (!slot_is_symbolic(slot)) return NULL;
+        uint64_t code = slot_encode(slot, effect->value);
+        const IndexLink *link = slot->facts;
+        for (; link && !fact_admits(&space->facts.items[link->index], code); link = link->next)
+            space->work++;
+        space->work += 2;
+        if (link && merit) return NULL;
+        if (link) merit = effect;
+    }
+    return merit;
+}
+
+static const GroundTest *waivable_need(SearchSpace *space, const GroundAction *action) {
+    const GroundEffect *merit = sole_merit(space, action);
+    for (uint32_t i = 0; merit && i < action->needs.count; i++) {
+        const GroundTest *test = &action->needs.tests[i];
+        if (test->opaque || test->variable != merit->variable) continue;
+        const StateSlot *slot = &space->slots[test->variable];
+        uint64_t tested = slot_encode(slot, test->value), set = slot_encode(slot, merit->value);
+        if (test->relation == RELATION_UNEQUAL && tested == set) return test;
+        if (test->relation == RELATION_EQUAL && slot->top == 1 && tested == (set ^ 1)) return test;
+    }
+    return NULL;
+}
+
+/* Gives their need back to the operators that have turned out to have another merit. */
+static bool revoke_waivers(Relevance *relevance) {
+    SearchSpace *space = relevance->space;
+    size_t kept = 0, count = relevance->waivers.count;
+    for (size_t i = 0; i < count; i++) {
+        Waiver waiver = relevance->waivers.items[i];
+        GroundOperator *op = &space->ops.items[waiver.op];
+        if (sole_merit(space, op->action)) {
+            relevance->waivers.items[kept++] = waiver;
+            continue;
+        }
+        for (uint32_t j = 0; j < op->need_count; j++) need_fact(relevance, op->needs[j]);
+        need_test(relevance, waiver.test);
+        take_needs(relevance, op);
+    }
+    relevance->waivers.count = kept;
+    return kept < count;
+}
+
+static GroundOperator *add_operator(Relevance *relevance, const GroundAction *action, double cost) {
+    SearchSpace *space = relevance->space;
+    PUSH_IN(relevance->arena, space->ops, (GroundOperator){.action = action, .cost = cost});
+    GroundOperator *op = &space->ops.items[space->ops.count - 1];
+    take_needs(relevance, op);
+    return op;
+}
+
+static void add_read(Relevance *relevance, GroundOperator *op, uint32_t variable) {
+    link_index(relevance->arena, &op->reads, variable);
+    link_index(relevance->arena, &read_variable(relevance, variable)->readers,
+               (size_t)(op - relevance->space->ops.items));
+}
+
+static void add_reads(Relevance *relevance, GroundOperator *op, const GroundOpaque *opaque) {
+    relevance->space->has_opaque = true;
+    for (uint32_t i = 0; i < opaque->read_count; i++) add_read(relevance, op, opaque->reads[i]);
+}
+
+static void add_variant(Relevance *relevance, const GroundAction *action, double cost) {
+    SearchSpace *space = relevance->space;
+    if (!(cost >= 0)) space->negative = action;
+    const GroundTest *waived = waivable_need(space, action);
+    if (waived)
+        PUSH_IN(relevance->arena, relevance->waivers, (Waiver){waived, (uint32_t)space->ops.count});
+    need_all(relevance, action->needs, waived);
+    for (uint32_t i = 0; i < action->effect_count; i++) {
+        const GroundEffect *effect = &action->effects[i];
+        GroundTest room;
+        space->work += effect->adds ? WORK_PER_BISECTION : WORK_PER_ITEM;
+        if (!effect->opaque && effect_range_test(&space->task.variables[effect->variable],
+                                                 &space->slots[effect->variable], effect, &room))
+            need_test(relevance, &room);
+    }
+    GroundOperator *op = add_operator(relevance, action, cost);
+    if (action->opaque_cost) add_reads(relevance, op, action->opaque_cost);
+    /* Even an effect that nothing reads can make its step impossible. */
+    for (uint32_t i = 0; i < action->effect_count; i++) {
+        const GroundEffect *effect = &action->effects[i];
+        if (!effect->opaque) continue;
+        add_reads(relevance, op, effect->opaque);
+        if (effect->adds) add_read(relevance, op, effect->variable);
+        else keep_variable(relevance, effect->variable);
+    }
+}
+
+/* An operator per entry of a cost table lets the heuristic see each entry. */
+static void add_action(Relevance *relevance, const GroundAction *action) {
+    SearchSpace *space = relevance->space;
+    if (!action->cost_table) {
+        if (action->cost != INFINITY) add_variant(relevance, action, action->cost);
+        return;
+    }
+    const StateSlot *slot = &space->slots[action->cost_variable];
+    for (uint64_t code = 0; code <= slot->top && space->work++ <= relevance->budget; code++) {
+        double cost = action->cost + action->cost_table[code];
+        if (cost == INFINITY) continue;
+        need_test(relevance,
+                  &(GroundTest){action->cost_variable, RELATION_EQUAL, slot_decode(slot, code)});
+        add_variant(relevance, action, cost);
+    }
+}
+
+const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t budget) {
+    SearchSpace *space = NEW(arena, SearchSpace);
+    space->task = *task;
+    space->kept.items = TAKE_ARRAY(arena, uint32_t, task->variable_count);
+    RESERVE_IN(arena, space->facts, FIRST_ROOM + task->variable_count);
+    RESERVE_IN(arena, space->ops, task->goal_count + task->action_count);
+    for (; space->facts.count < FIRST_TESTED_FACT; space->facts.count++)
+        space->facts.items[space->facts.count] = (Fact){.low = space->facts.count == FACT_GOAL};
+    Relevance relevance = {.space = space,
+                           .arena = arena,
+                           .budget = budget,
+                           .writers = NEW_ARRAY(arena, const StreamWriter *, task->variable_count),
+                           .is_wanted = NEW_ARRAY(arena, bool, task->action_count),
+                           .wanted = TAKE_ARRAY(arena, uint32_t, task->action_count)};
+    RESERVE_IN(arena, relevance.needs, FIRST_ROOM);
+    make_slots(space, arena);
+    list_writers(&relevance);
+    for (uint32_t i = 0; i < task->goal_count; i++) {
+        need_all(&relevance, task->goals[i], NULL);
+        add_operator(&relevance, NULL, 0);
+    }
+    uint32_t done = 0;
+    do {
+        while (done < relevance.wanted_count && space->work <= budget)
+            add_action(&relevance, &task->actions[relevance.wanted[done++]]);
+    } while (space->work <= budget && revoke_waivers(&relevance));
+    space_link(space, arena, budget);
+    return space;
+}
+
+SearchSpaceCost search_space_cost(const SearchSpace *space) {
+    enum { SEARCH_BYTES_PER_OPERATOR = 80, SEARCH_BYTES_PER_FACT = 40 };
+    size_t per_link = 2 * sizeof(uint32_t) + sizeof(Achiever);
+    return (SearchSpaceCost){
+        space->is_complete, space->work,
+        space->task.variable_count * sizeof(StateSlot) + space->facts.capacity * sizeof(Fact) +
+            space->ops.capacity * sizeof(GroundOperator) + space->size * per_link +
+            space->effect_count * (sizeof(Change) + sizeof(StreamWriter)),
+        space->ops.count * SEARCH_BYTES_PER_OPERATOR + space->facts.count * SEARCH_BYTES_PER_FACT};
+}
+
+bool search_reads(const SearchSpace *space, uint32_t variable) {
+    return space->slots[variable].matters;
+}

@@ -1,0 +1,180 @@
+/* The planner's search: a grounded task in, a cheapest plan out.
+ *
+ * `search_prepare` runs once per task and goal. `search_start` and `search_run` then plan from any
+ * state. Results and work depend only on the arguments' values and order. */
+#ifndef THICKET_SEARCH_SEARCH_H
+#define THICKET_SEARCH_SEARCH_H
+
+#include "value/value.h"
+
+/* A bool or an enum is an int with both bounds. A step that leaves the range, overflows or gives a
+ * float that isn't finite is not possible. */
+typedef struct {
+    bool is_float, has_min, has_max;
+    Cell min, max;
+} GroundVariable;
+
+/* A part that only the caller can compute. It must depend on no variable but those in `reads`. */
+typedef struct {
+    const void *code; /* for the caller's use */
+    const uint32_t *reads;
+    uint32_t read_count;
+    uint32_t work; /* charged for each call */
+} GroundOpaque;
+
+typedef enum {
+    RELATION_EQUAL,
+    RELATION_UNEQUAL,
+    RELATION_LESS,
+    RELATION_AT_MOST,
+    RELATION_GREATER,
+    RELATION_AT_LEAST
+} GroundRelation;
+
+/* Here and in effects, `value` has the variable's type. */
+typedef struct {
+    uint32_t variable;
+    GroundRelation relation;
+    Cell value;
+    /* If set, it replaces the rest and gives 0 or 1. Tests that share one are computed once. Its
+     * error counts only in a state where no test beside it is false. */
+    const GroundOpaque *opaque;
+} GroundTest;
+
+typedef struct {
+    const GroundTest *tests;
+    uint32_t count;
+} GroundConjunction;
+
+typedef struct {
+    uint32_t variable;
+    bool adds; /* += rather than = */
+    Cell value;
+    const GroundOpaque *opaque; /* if set, it gives the value */
+} GroundEffect;
+
+typedef struct {
+    GroundConjunction needs;
+    const GroundEffect *effects; /* at most one per variable */
+    uint32_t effect_count;
+    /* With a `cost_table`, the cost is `cost` plus the entry for this variable, an int with both
+     * bounds whose `min` has the first entry. INFINITY makes the step impossible. */
+    uint32_t cost_variable;
+    const double *cost_table;
+    double cost;
+    /* If set, it gives the whole cost as a float, and the members above give a lower bound. */
+    const GroundOpaque *opaque_cost;
+} GroundAction;
+
+typedef struct {
+    const GroundVariable *variables;
+    const GroundAction *actions;
+    const GroundConjunction *goals; /* alternatives: any one will do */
+    uint32_t variable_count, action_count, goal_count;
+} GroundTask;
+
+typedef struct SearchSpace SearchSpace;
+
+/* The result lives in `arena`, borrows all that `task` points to, and never changes, so threads may
+ * share it. If preparing takes more than `budget`, every search in it ends as SEARCH_BUDGET. */
+const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t budget);
+/* Whether a search reads this variable's start value. */
+bool search_reads(const SearchSpace *space, uint32_t variable);
+
+/* Both sizes are estimates in bytes, which depend only on the task. */
+typedef struct {
+    bool is_complete;    /* it was prepared within its budget */
+    uint64_t work;       /* of preparing it */
+    size_t space_bytes;  /* of the space itself */
+    size_t search_bytes; /* that a search in it takes besides search_bytes() */
+} SearchSpaceCost;
+
+SearchSpaceCost search_space_cost(const SearchSpace *space);
+
+typedef enum { OPAQUE_VALUE, OPAQUE_NO_VALUE, OPAQUE_ERROR } OpaqueAnswer;
+
+/* `state` has a cell per variable, of which only `opaque->reads` are sure to be set. No value makes
+ * a test false and a step impossible. When an error ends the search, it came from the last call. */
+typedef OpaqueAnswer (*OpaqueFn)(void *context, const GroundOpaque *opaque, const Cell *state,
+                                 Cell *result);
+
+typedef struct {
+    uint64_t budget; /* work, preparation included; a unit is about one visit to a list's item */
+    size_t memory;   /* bytes for all that grows as the search goes on */
+    bool fast;       /* any plan will do */
+    OpaqueFn compute;
+    void *context;
+    bool greedy; /* with `fast`: the cost so far only breaks ties */
+    /* May be NULL. A counter to which `compute` adds work of its own. search_run pauses for it too.
+     */
+    const uint64_t *compute_work;
+} SearchOptions;
+
+SearchOptions search_options_default(void);
+
+typedef enum {
+    SEARCH_RUNNING,
+    SEARCH_FOUND,
+    SEARCH_NONE,
+    SEARCH_BUDGET, /* of work or of memory */
+    SEARCH_ERROR
+} SearchOutcome;
+
+typedef enum {
+    FAULT_OPAQUE, /* `culprit` is the action, or SEARCH_GOAL */
+    FAULT_COST,   /* the action `culprit` costs less than 0, or than its lower bound */
+    FAULT_START   /* the variable `culprit` starts outside its range */
+} SearchFault;
+
+#define SEARCH_GOAL UINT32_MAX
+
+typedef struct {
+    uint32_t action;
+    double cost;
+} SearchStep;
+
+/* A test that no sequence of steps makes true: one of the task's, or the room that a step needs in
+ * a range. An == on a variable that is added to appears as its >= or <= half. */
+typedef struct {
+    GroundTest test;
+    bool in_goal;
+    bool is_root; /* no action even works towards it */
+} SearchNeed;
+
+typedef struct {
+    SearchOutcome outcome;
+    uint64_t work, expanded;
+    double lower_bound; /* no plan costs less */
+
+    /* SEARCH_FOUND */
+    const SearchStep *steps;
+    uint32_t step_count;
+    uint32_t goal; /* the alternative that the plan reaches */
+    double cost;
+    bool is_optimal; /* proved, to 12 digits */
+
+    /* SEARCH_NONE: the goal's tests first, then what they wait for. Empty if the obstacle is a
+     * combination of tests rather than any single one. */
+    const SearchNeed *needs;
+    uint32_t need_count;
+
+    /* SEARCH_ERROR */
+    SearchFault fault;
+    uint32_t culprit;
+} SearchResult;
+
+/* Runs one search at a time, and keeps its memory for the next. */
+typedef struct PlanSearch PlanSearch;
+
+PlanSearch *search_create(void);
+void search_destroy(PlanSearch *search);
+/* Drops any search under way. `start` has a cell per variable, and is read in this call only. */
+void search_start(PlanSearch *search, const SearchSpace *space, const Cell *start,
+                  const SearchOptions *options);
+/* Goes on until the end, or until `work` more is spent; it overshoots by at most one state's worth.
+ * The result lasts until the next call on `search`. */
+const SearchResult *search_run(PlanSearch *search, uint64_t work);
+/* What it holds against `SearchOptions.memory`. */
+size_t search_bytes(const PlanSearch *search);
+
+#endif

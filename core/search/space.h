@@ -1,0 +1,170 @@
+/* A task as the search sees it: only what can matter to the goal, over packed states. */
+#ifndef THICKET_SEARCH_SPACE_H
+#define THICKET_SEARCH_SPACE_H
+
+#include "search/search.h"
+
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+/* Keys are unsigned and in the order of their values, so ints and floats share all tests. */
+static inline uint64_t key_of_cell(Cell value, bool is_float) {
+    if (is_float && value.bits >= SIGN_BIT) return -value.bits; /* -0 gets the key of 0 */
+    return value.bits ^ SIGN_BIT;
+}
+
+static inline Cell cell_of_key(uint64_t key, bool is_float) {
+    return (Cell){.bits = is_float && key < SIGN_BIT ? -key : key ^ SIGN_BIT};
+}
+
+/* A variable's place in a packed state, which holds its code: its key less the lowest valid one. */
+typedef struct {
+    uint64_t mask;
+    uint32_t word, shift;
+} BitField;
+
+static inline uint64_t bit_field_get(const BitField *field, const uint64_t *state) {
+    return state[field->word] >> field->shift & field->mask;
+}
+
+static inline void bit_field_set(const BitField *field, uint64_t *state, uint64_t code) {
+    uint64_t *word = &state[field->word];
+    *word = (*word & ~(field->mask << field->shift)) | code << field->shift;
+}
+
+typedef struct IndexLink {
+    const struct IndexLink *next;
+    uint32_t index;
+} IndexLink;
+
+/* A change is of one kind; a variable has the set of the kinds that change it. */
+enum { CHANGE_SETS = 1, CHANGE_RAISES = 2, CHANGE_LOWERS = 4, CHANGE_COMPUTES = 8 };
+
+typedef struct Change Change;
+
+/* A variable. */
+typedef struct {
+    BitField field;
+    uint64_t base, top;       /* the lowest valid key, and the highest valid code */
+    const IndexLink *facts;   /* those that depend on it */
+    const IndexLink *readers; /* operators whose effects or cost depend on it */
+    const Change *changes;
+    uint8_t change_kinds;
+    bool is_float, matters;
+    bool is_read; /* by something opaque */
+    bool has_gap; /* it is tested with != */
+} StateSlot;
+
+static inline uint64_t slot_encode(const StateSlot *slot, Cell value) {
+    return key_of_cell(value, slot->is_float) - slot->base;
+}
+
+static inline Cell slot_decode(const StateSlot *slot, uint64_t code) {
+    return cell_of_key(code + slot->base, slot->is_float);
+}
+
+struct Change {
+    const StateSlot *slot;
+    const GroundEffect *effect;
+    const Change *next; /* of the same variable */
+    uint64_t code;      /* what it sets */
+    uint32_t op;
+    uint8_t kind;
+    bool only_harms; /* any other value would be as good as the one that it sets */
+};
+
+typedef enum {
+    FACT_NEVER,
+    FACT_IS,
+    FACT_IS_NOT,
+    FACT_AT_LEAST,
+    FACT_AT_MOST,
+    FACT_OPAQUE
+} FactKind;
+
+/* An operator that may make a fact true, or bring it nearer. */
+typedef struct {
+    uint32_t op;
+    const Change *gradual; /* NULL if one step may be enough */
+} Achiever;
+
+/* A distinct test. A simple one holds for the codes from `low` to `low + span`, which may wrap. */
+typedef struct {
+    BitField field;
+    uint64_t low, span;
+    uint32_t *consumers; /* operators that need it */
+    Achiever *achievers;
+    uint32_t consumer_count, achiever_count;
+    uint64_t stride; /* divides every step towards it; 0 or 1 if nothing does */
+    FactKind kind;
+    GroundTest test;
+} Fact;
+
+static inline bool fact_admits(const Fact *fact, uint64_t code) {
+    return code - fact->low <= fact->span;
+}
+
+/* Operators that need nothing need FACT_ALWAYS. Only the goal's operators give FACT_GOAL. */
+enum { FACT_ALWAYS, FACT_GOAL, FIRST_TESTED_FACT };
+
+/* An action with one entry of its cost table, or one of the goal's alternatives. */
+typedef struct {
+    uint32_t *needs, *gives; /* facts */
+    uint32_t need_count, give_count;
+    Change *changes;
+    uint32_t change_count;
+    bool may_stock_up;          /* it can be of use even when all that it gives is true already */
+    const GroundAction *action; /* NULL for the goal */
+    const IndexLink *reads;     /* variables on which its effects or cost depend */
+    double cost;                /* the least that it can be */
+} GroundOperator;
+
+struct SearchSpace {
+    GroundTask task;
+    StateSlot *slots;
+    VECTOR(Fact) facts;
+    VECTOR(GroundOperator) ops; /* the goal's alternatives come first */
+    VECTOR(uint32_t) kept;      /* the variables that matter */
+    VECTOR(uint32_t) opaque_facts;
+    /* Variables that never change come after the words that are stored for each state. */
+    uint32_t stored_words, word_count;
+    uint32_t size;       /* operators, with their needs and gifts */
+    size_t effect_count; /* of all operators */
+    bool has_opaque;
+    bool is_complete;
+    const GroundAction *negative; /* an action with a cost below 0 */
+    uint64_t work;
+};
+
+uint8_t change_kind(const GroundEffect *effect);
+/* `test` is simple. Its fact has only `kind`, `low`, `span` and `test` set. */
+void fact_from_test(Fact *fact, const StateSlot *slot, const GroundTest *test);
+/* The test that a constant `effect` stays in range. False if it needs none. */
+bool effect_range_test(const GroundVariable *variable, const StateSlot *slot,
+                       const GroundEffect *effect, GroundTest *test);
+
+typedef enum { HELPS_NOT, HELPS_AT_ONCE, HELPS_GRADUALLY } FactHelp;
+
+/* `kind` is a change's, and `code` is what it sets. */
+static inline FactHelp change_helps(const StateSlot *slot, uint8_t kind, uint64_t code,
+                                    const Fact *fact) {
+    if (fact->kind == FACT_NEVER) return HELPS_NOT;
+    if (fact->kind == FACT_OPAQUE || kind == CHANGE_COMPUTES) return HELPS_AT_ONCE;
+    if (kind == CHANGE_SETS && fact_admits(fact, code)) return HELPS_AT_ONCE;
+    if (fact->kind == FACT_IS_NOT) return kind == CHANGE_SETS ? HELPS_NOT : HELPS_AT_ONCE;
+    if (fact->kind == FACT_IS) return HELPS_NOT;
+    bool upwards = fact->kind == FACT_AT_LEAST;
+    uint8_t towards = upwards ? CHANGE_RAISES : CHANGE_LOWERS;
+    bool is_head_start =
+        kind == CHANGE_SETS && (slot->change_kinds & towards) && code != (upwards ? 0 : slot->top);
+    return kind == towards || is_head_start ? HELPS_GRADUALLY : HELPS_NOT;
+}
+
+/* Whether one value is as good as another as soon as it satisfies the same facts. */
+static inline bool slot_is_symbolic(const StateSlot *slot) {
+    return slot->change_kinds == CHANGE_SETS && !slot->is_read;
+}
+
+/* Packs the variables and links facts with operators, once both are chosen. */
+void space_link(SearchSpace *space, Arena *arena, uint64_t budget);
+
+#endif

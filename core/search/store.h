@@ -1,0 +1,52 @@
+/* Memory that doubles up to a limit. Whether a request fits depends only on what this search has
+ * taken, never on what an earlier one left behind. */
+#ifndef THICKET_SEARCH_STORE_H
+#define THICKET_SEARCH_STORE_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    void *bytes;
+    size_t used, capacity, limit;
+} BoundedStore;
+
+static inline void store_reset(BoundedStore *store, size_t limit) {
+    if (store->capacity > limit) {
+        free(store->bytes);
+        *store = (BoundedStore){0};
+    }
+    store->used = 0;
+    store->limit = limit;
+}
+
+/* Makes room for `size` bytes after those in use, which may move. */
+static inline bool store_reserve(BoundedStore *store, size_t size) {
+    size_t needed = store->used + size;
+    if (needed <= store->capacity) return true;
+    if (needed > store->limit) return false;
+    store->capacity = needed < store->limit / 2 ? needed * 2 : store->limit;
+    store->bytes = memory_resize(store->bytes, store->capacity);
+    return true;
+}
+
+#define NOT_STORED UINT32_MAX
+
+/* Things in a store are named by their offset in words, which stays the same when they move. */
+static inline void *store_at(const BoundedStore *store, uint32_t offset) {
+    return (uint64_t *)store->bytes + offset;
+}
+
+static inline uint32_t store_end(const BoundedStore *store) {
+    return (uint32_t)(store->used / sizeof(uint64_t));
+}
+
+/* Takes reserved room, in whole words. */
+static inline uint32_t store_take(BoundedStore *store, size_t size) {
+    uint32_t offset = store_end(store);
+    store->used += (size + 7) & ~(size_t)7;
+    return offset;
+}
+
+#endif

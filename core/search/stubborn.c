@@ -1,0 +1,159 @@
+#include "search/stubborn.h"
+
+#include "search/tuning.h"
+
+/* Pruning is given up if it keeps over this share of the steps in a sample of early states. */
+enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };             /* of a fact */
+enum { HAS_RIVALS = 1, HAS_WRITERS = 2, HAS_READERS = 4 }; /* of a variable */
+
+static size_t mark_count(const SearchSpace *space) {
+    return space->ops.count + space->facts.count + space->task.variable_count;
+}
+
+void stubborn_start(StubbornSet *set, StateView *view, Arena *arena) {
+    const SearchSpace *space = view->space;
+    uint8_t *marks = TAKE_ARRAY(arena, uint8_t, mark_count(space));
+    *set = (StubbornSet){.view = view,
+                         .op_marks = marks,
+                         .fact_marks = marks + space->ops.count,
+                         .variable_marks = marks + space->ops.count + space->facts.count,
+                         .first_changes =
+                             TAKE_ARRAY(arena, const Change *, space->task.variable_count),
+                         .members = TAKE_ARRAY(arena, uint32_t, space->ops.count + 1),
+                         .steps = TAKE_ARRAY(arena, uint32_t, space->ops.count)};
+}
+
+ALWAYS_INLINE void include(StubbornSet *set, uint32_t op) {
+    set->members[set->member_count] = op;
+    set->member_count += !set->op_marks[op];
+    set->op_marks[op] = true;
+    set->view->result.work++;
+}
+
+/* Sets a mark, and returns whether it is new. */
+static bool mark(uint8_t *marks, uint8_t bit) {
+    bool is_new = !(*marks & bit);
+    *marks |= bit;
+    return is_new;
+}
+
+static void include_achievers(StubbornSet *set, uint32_t index) {
+    if (!mark(&set->fact_marks[index], HAS_ACHIEVERS)) return;
+    const Fact *fact = &set->view->space->facts.items[index];
+    for (uint32_t i = 0; i < fact->achiever_count; i++) include(set, fact->achievers[i].op);
+}
+
+static bool commute(const Change *a, const Change *b) {
+    if (a->kind == CHANGE_SETS) return b->kind == CHANGE_SETS && a->code == b->code;
+    return !a->slot->is_float && !((a->kind | b->kind) & (CHANGE_SETS | CHANGE_COMPUTES));
+}
+
+/* Includes the writers of a variable whose order with `change` matters; with NULL, all of them. */
+static void include_rivals(StubbornSet *set, uint32_t variable, const Change *change) {
+    uint8_t *marks = &set->variable_marks[variable];
+    if (*marks & HAS_WRITERS) return;
+    if (change && mark(marks, HAS_RIVALS)) set->first_changes[variable] = change;
+    else if (change && commute(change, set->first_changes[variable])) return;
+    else change = NULL;
+    if (!change) *marks |= HAS_WRITERS;
+    for (const Change *other = set->view->space->slots[variable].changes; other;
+         other = other->next) {
+        if (!change || !commute(change, other)) include(set, other->op);
+    }
+}
+
+/* A fact that is false now has to be set again before it is used, whatever `change` sets. */
+static bool may_undo(const Change *change, const Fact *fact, bool is_true) {
+    if (fact->kind == FACT_OPAQUE || change->kind == CHANGE_COMPUTES) return true;
+    if (change->kind == CHANGE_SETS) return is_true && !fact_admits(fact, change->code);
+    return fact->kind != (change->kind == CHANGE_RAISES ? FACT_AT_LEAST : FACT_AT_MOST);
+}
+
+/* Includes every operator that `op` could not safely overtake. */
+static void include_disturbed(StubbornSet *set, const GroundOperator *op) {
+    StateView *view = set->view;
+    for (const IndexLink *read = op->reads; read; read = read->next)
+        include_rivals(set, read->index, NULL);
+    for (const Change *change = op->changes; change < op->changes + op->change_count; change++) {
+        uint32_t variable = change->effect->variable;
+        if (!change->only_harms) include_rivals(set, variable, change);
+        if (change->slot->readers && mark(&set->variable_marks[variable], HAS_READERS)) {
+            for (const IndexLink *link = change->slot->readers; link; link = link->next)
+                include(set, link->index);
+        }
+        for (const IndexLink *link = change->slot->facts; link; link = link->next) {
+            const Fact *fact = &view->space->facts.items[link->index];
+            view->result.work += 2;
+            if (!may_undo(change, fact, view->truth[link->index]) ||
+                !mark(&set->fact_marks[link->index], HAS_CONSUMERS))
+                continue;
+            for (uint32_t i = 0; i < fact->consumer_count; i++) include(set, fact->consumers[i]);
+        }
+    }
+}
+
+/* The false need that adds least to the set, or FACT_ALWAYS if there is none. */
+static uint32_t choose_obstacle(const StubbornSet *set, const GroundOperator *op) {
+    uint32_t best = FACT_ALWAYS, fewest = UINT32_MAX;
+    for (uint32_t i = 0; i < op->need_count; i++) {
+        uint32_t fact = op->needs[i];
+        if (set->view->truth[fact]) continue;
+        if (set->fact_marks[fact] & HAS_ACHIEVERS) return fact;
+        uint32_t count = set->view->space->facts.items[fact].achiever_count;
+        if (count >= fewest) continue;
+        best = fact;
+        fewest = count;
+    }
+    return best;
+}
+
+static bool is_of_use(const StateView *view, const GroundOperator *op) {
+    for (uint32_t i = 0; i < op->give_count; i++) {
+        if (!view->truth[op->gives[i]]) return true;
+    }
+    return op->may_stock_up;
+}
+
+static uint32_t list_all(StubbornSet *set) {
+    const SearchSpace *space = set->view->space;
+    uint32_t count = 0;
+    for (uint32_t i = space->task.goal_count; i < space->ops.count; i++) {
+        const GroundOperator *op = &space->ops.items[i];
+        if (view_allows(set->view, op) && is_of_use(set->view, op)) set->steps[count++] = i;
+    }
+    set->view->result.work += 2 * space->ops.count;
+    return count;
+}
+
+static uint32_t list_stubborn(StubbornSet *set) {
+    const SearchSpace *space = set->view->space;
+    memset(set->op_marks, 0, mark_count(space));
+    set->view->result.work += mark_count(space) / 32;
+    set->member_count = 0;
+    include_achievers(set, FACT_GOAL);
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < set->member_count; at++) {
+        const GroundOperator *op = &space->ops.items[set->members[at]];
+        uint32_t obstacle = choose_obstacle(set, op);
+        set->view->result.work += 2 + op->need_count;
+        if (obstacle != FACT_ALWAYS) {
+            include_achievers(set, obstacle);
+            continue;
+        }
+        include_disturbed(set, op);
+        if (is_of_use(set->view, op)) set->steps[count++] = set->members[at];
+    }
+    return count;
+}
+
+uint32_t stubborn_choose(StubbornSet *set) {
+    if (++set->states > TRIAL_STATES) {
+        bool pays = set->chosen * 100 <= set->possible * MOST_KEPT_PERCENT;
+        return pays ? list_stubborn(set) : list_all(set);
+    }
+    if (set->states % SAMPLE_PERIOD) return list_stubborn(set);
+    set->possible += list_all(set);
+    uint32_t count = list_stubborn(set);
+    set->chosen += count;
+    return count;
+}

@@ -1,0 +1,123 @@
+/* Every number that tunes the planner: its budgets, what it charges for each kind of work, and when
+ * it changes its strategy. Changing one changes which plan an agent gets, or in which tick. Stored
+ * ticks still replay, through the search log (search_log.h).
+ *
+ * Each constant has a second value, which only tests use: they build the planner again with
+ * THICKET_RETUNED to stand for another version. No shared type may depend on these constants. */
+#ifndef THICKET_SEARCH_TUNING_H
+#define THICKET_SEARCH_TUNING_H
+
+#ifdef THICKET_RETUNED
+#define TUNED(value, value_in_tests) (value_in_tests)
+#else
+#define TUNED(value, value_in_tests) (value)
+#endif
+
+/* Whether searches read the world and count their work as in release 0.1.0, so that the searches in
+ * its images can be continued. Any change to that must set this to 0. */
+enum { SEARCHES_AS_FORMAT_1 = TUNED(1, 0) };
+
+/* Default limits of one search: work, and bytes of memory. */
+enum {
+    ACHIEVE_WORK = TUNED(50000000, 9000000),
+    ACHIEVE_MEMORY = TUNED(32 << 20, 12 << 20),
+    QUERY_WORK = TUNED(1000000000, 700000000),
+    QUERY_MEMORY = TUNED(256 << 20, 200 << 20)
+};
+
+/* How a tick's work is shared among the agents (plan_queue.c). */
+enum {
+    TICK_BUDGET = TUNED(1500000, 400000),
+    LEAST_SHARE = TUNED(1000, 30000), /* with less, an agent does not search while it thinks */
+    SHORT_TRY = TUNED(150000, 40000), /* the work of an agent's first try in the queue */
+    MOST_SLOW_JOBS = TUNED(8, 2)      /* the long searches that run at the same time */
+};
+
+/* How far a search may run past the end of its slice of work. */
+enum {
+    /* Grounding does this much before it first pauses, so an ordinary one reads one tick's world.
+     */
+    UNPAUSED_GROUNDING = TUNED(1000000, 2000),
+    /* One role's candidates or one path cannot pause. A search that is not kept gives them up after
+     * this much, and goes to the queue... */
+    MOST_OVERRUN_OF_TRY = TUNED(20000, 5000),
+    /* ...and a search that is kept ends without a plan after this much, or after one unit for each
+     * byte of its memory if that is more. */
+    MOST_OVERRUN = TUNED(32 << 20, 8000000)
+};
+
+/* A task may take this fraction of a search's memory before it reduces the room for states. */
+enum { TASK_MEMORY_ALLOWANCE = TUNED(8, 4) };
+
+/* Work limits of single stages. */
+enum {
+    MOST_PREPARATION = TUNED(60000000, 30000000),  /* of all the tasks that are made with a brain */
+    MOST_WORK_PER_STATE = TUNED(10000000, 300000), /* for the estimate of one state */
+    MOST_FORESIGHT = TUNED(1000000, 20000),        /* to check whether more candidates can help */
+    MOST_PRINT_WORK = TUNED(200000, 300),          /* to check whether roles and places changed */
+    MOST_WORK_PER_LEG = TUNED(20000000, 600)       /* to find the next waypoint */
+};
+
+/* The work that is charged for one item of each kind. */
+enum {
+    WORK_PER_TRY = TUNED(300, 1000),
+    WORK_PER_MOVE = TUNED(100, 10),
+    WORK_PER_FACT = TUNED(40, 90),
+    WORK_PER_TERM = TUNED(6, 11),
+    WORK_PER_OPAQUE_TERM = TUNED(8, 3),
+    WORK_PER_PART = TUNED(12, 31),
+    WORK_PER_WRITER = TUNED(4, 9),
+    WORK_PER_CHECK = TUNED(12, 5),
+    WORK_PER_CANDIDATE = TUNED(30, 70),
+    WORK_PER_NEIGHBOUR = TUNED(30, 7),
+    WORK_PER_JOURNEY = TUNED(20, 55),
+    WORK_PER_ITEM = TUNED(8, 13),
+    WORK_PER_BISECTION = TUNED(64, 20),
+    WORK_PER_LINK = TUNED(8, 3),
+    WORK_PER_NODE = TUNED(24, 61),
+    LONGEST_FREE_SCAN = TUNED(128, 4) /* scanning a longer list costs one unit per item */
+};
+
+/* Roles and steps that expand. */
+enum {
+    /* A search among more candidates than the first few gets this fraction of the job's limits. */
+    RETRIES_PER_BUDGET = TUNED(8, 3),
+    RETRIES_PER_MEMORY = TUNED(4, 2),
+    /* The extra candidates of a role grow by this factor with each retry. */
+    WIDENING_FACTOR = TUNED(4, 7),
+    WIDENING_FACTOR_OF_EACH = TUNED(2, 5),
+    /* After this many entities fail a role's `where`, the agents share one pass over its tag. */
+    MANY_UNFIT = TUNED(64, 5),
+    /* After a step has had no plan in this many states, it is taken only where it has had one. */
+    MOST_DEAD_ENDS = TUNED(8, 2),
+    /* Further outer searches for a cheaper plan, once there is a plan. */
+    MOST_SECOND_THOUGHTS = TUNED(16, 0),
+    /* Free steps that do no good are removed only from plans up to this length. */
+    MOST_TIDIED_STEPS = TUNED(32, 2),
+    /* Obstacles are read this many times as far out as a path needs. */
+    SURVEY_GROWTH = TUNED(2, 3),
+    /* The conditions that the reason for having no plan lists. */
+    MOST_MISSING = TUNED(8, 1),
+    /* The conditions that are put into words to find those, since many may read the same. */
+    MOST_WORDED_NEEDS = TUNED(4096, 16)
+};
+
+/* The search. */
+enum {
+    /* The most memory that a unit of work in search_prepare takes. */
+    BYTES_PER_PREPARATION = TUNED(16, 20),
+    /* A state after this many free steps in a row gives way to others. Otherwise a free step that
+     * can be repeated without end could keep them waiting for ever. */
+    LONG_FREE_RUN = TUNED(32, 4),
+    /* Pruning is tried on the first states. If it keeps too many steps, it is only sampled. */
+    TRIAL_STATES = TUNED(128, 10),
+    SAMPLE_PERIOD = TUNED(8, 3),
+    MOST_KEPT_PERCENT = TUNED(90, 40)
+};
+
+/* The weight of the estimate in a fast search. More makes it lose its way where resources run out.
+ */
+#define FAST_WEIGHT TUNED(2.0, 5.0)
+#define GREEDY_WEIGHT TUNED(1e4, 30.0)
+
+#endif

@@ -1,0 +1,147 @@
+/* Gives agents their seats in blocks, and takes them away. */
+#include "state/blocks.h"
+#include "state/world.h"
+
+#include <utlist.h>
+
+static size_t cell_bytes(const Block *block) {
+    return (size_t)block->tree->cell_count * block->width * sizeof(Cell);
+}
+
+static Block *block_create(thk_world *world, const Tree *tree) {
+    Blocks *blocks = &world->blocks;
+    while (blocks->first_hole < blocks->count && blocks->all[blocks->first_hole])
+        blocks->first_hole++;
+    if (blocks->first_hole == blocks->capacity) {
+        size_t from = blocks->capacity;
+        blocks->capacity = blocks->capacity * 2 + 2;
+        blocks->all = heap_resize(&world->heap, blocks->all, from * sizeof(Block *),
+                                  blocks->capacity * sizeof(Block *));
+    }
+    if (blocks->first_hole == blocks->count) blocks->count++;
+    Block *block = heap_zeroed(&world->heap, block_bytes(tree));
+    block->tree = tree;
+    block->index = blocks->first_hole;
+    block->width = NARROW_LANES;
+    block->cells = heap_zeroed(&world->heap, cell_bytes(block));
+    blocks->all[block->index] = block;
+    DL_APPEND(blocks->with_room[tree->index], block);
+    return block;
+}
+
+static void block_destroy(thk_world *world, Block *block) {
+    Blocks *blocks = &world->blocks;
+    blocks->all[block->index] = NULL;
+    if (block->index < blocks->first_hole) blocks->first_hole = block->index;
+    heap_free(&world->heap, block->cells, cell_bytes(block));
+    heap_free(&world->heap, block, block_bytes(block->tree));
+}
+
+/* The cells of a vec lie side by side, so its values move as one piece. */
+static void widen_variables(Block *block, const Block *narrow, const Variables *variables) {
+    for (size_t i = 0; i < variables->count; i++) {
+        const Variable *variable = variables->items[i];
+        memcpy(block_cells(block, variable->offset), block_cells(narrow, variable->offset),
+               sizeof(Cell) * NARROW_LANES * variable->type->width);
+    }
+}
+
+static void widen(thk_world *world, Block *block) {
+    Block narrow = *block;
+    block->width = LANE_COUNT;
+    block->cells = heap_zeroed(&world->heap, cell_bytes(block));
+    widen_variables(block, &narrow, &world->brain->vars);
+    widen_variables(block, &narrow, &block->tree->variables);
+    heap_free(&world->heap, narrow.cells, cell_bytes(&narrow));
+}
+
+static void clear_variables(thk_world *world, Block *block, unsigned lane,
+                            const Variables *variables) {
+    for (size_t i = 0; i < variables->count; i++) {
+        const Variable *variable = variables->items[i];
+        value_store(&world->heap, variable->type, block_value(block, variable, lane),
+                    variable->initial);
+    }
+}
+
+/* Puts the lane's vars and node memory back as they are before an agent arrives. */
+static void clear_lane(thk_world *world, Block *block, unsigned lane) {
+    clear_variables(world, block, lane, &world->brain->vars);
+    clear_variables(world, block, lane, &block->tree->variables);
+}
+
+/* For a seat that may be left over from a block that has gone. */
+static Block *block_if_any(const Blocks *blocks, LaneAddress address) {
+    return address / LANE_COUNT < blocks->count ? address_block(blocks, address) : NULL;
+}
+
+/* The seat that the slot last had keeps its block's fields side by side, if it is still free. */
+static LaneAddress choose_lane(thk_world *world, uint32_t slot, const Tree *tree) {
+    Blocks *blocks = &world->blocks;
+    LaneAddress last = world->entities.lane_addresses[slot];
+    Block *block = block_if_any(blocks, last);
+    if (block && block->tree == tree && block->base + address_lane(last) == slot &&
+        !has_lane(block->occupied, address_lane(last)))
+        return last;
+    block = blocks->with_room[tree->index];
+    if (!block) block = block_create(world, tree);
+    return lane_address(block, first_lane(~block->occupied));
+}
+
+Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
+    LaneAddress address = choose_lane(world, slot, tree);
+    Block *block = address_block(&world->blocks, address);
+    unsigned lane = address_lane(address);
+    if (lane >= block->width) widen(world, block);
+    if (!block->occupied) block->base = slot;
+    if (slot != block->base + lane) block->noncontiguous |= lane_bit(lane);
+    block->slots[lane] = slot;
+    block->occupied |= lane_bit(lane);
+    if (block->occupied == ~(Lanes)0) DL_DELETE(world->blocks.with_room[tree->index], block);
+    clear_lane(world, block, lane);
+    world->entities.lane_addresses[slot] = address;
+    world->blocks.agents += tree->root != NULL;
+    world->blocks.planners += tree->achieves.count != 0;
+    group_forget(world, agents_group(world->brain));
+    return block;
+}
+
+void block_remove_agent(thk_world *world, LaneAddress address) {
+    Block *block = address_block(&world->blocks, address);
+    const Tree *tree = block->tree;
+    Lanes leaving = lane_bit(address_lane(address));
+    if (tree->root) {
+        world->blocks.agents--;
+        world->blocks.planners -= tree->achieves.count != 0;
+        group_forget(world, agents_group(world->brain));
+    }
+    for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
+    clear_lane(world, block, address_lane(address));
+    if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.with_room[tree->index], block);
+    block->occupied &= ~leaving;
+    block->noncontiguous &= ~leaving;
+    block->signalled &= ~leaving;
+    if (block->occupied) return;
+    DL_DELETE(world->blocks.with_room[tree->index], block);
+    block_destroy(world, block);
+}
+
+Block *agent_block(const thk_world *world, uint32_t slot) {
+    LaneAddress address = world->entities.lane_addresses[slot];
+    Block *block = block_if_any(&world->blocks, address);
+    unsigned lane = address_lane(address);
+    return block && has_lane(block->occupied, lane) && block->slots[lane] == slot ? block : NULL;
+}
+
+void blocks_init(thk_world *world) {
+    world->blocks.with_room =
+        heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
+}
+
+const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {
+    if (variable->storage == STORAGE_COLUMN) return entity_field(&world->entities, variable, slot);
+    if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
+    const Block *block = agent_block(world, slot);
+    return block ? block_value(block, variable, address_lane(world->entities.lane_addresses[slot]))
+                 : variable->initial;
+}

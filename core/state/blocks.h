@@ -1,0 +1,58 @@
+/* Agents of one tree live in blocks of up to 64, which hold their vars and node memory. */
+#ifndef THICKET_STATE_BLOCKS_H
+#define THICKET_STATE_BLOCKS_H
+
+#include "program/brain.h"
+
+/* A block's index times 64, plus a lane. */
+typedef uint32_t LaneAddress;
+
+typedef struct Block {
+    const Tree *tree;
+    Lanes occupied;
+    Lanes noncontiguous; /* lanes whose slot is not `base + lane`, so that their fields are gathered
+                          */
+    Lanes needs_removal_check; /* lanes that haven't thought since an entity was removed */
+    Lanes signalled;           /* lanes for which signals may be waiting */
+    uint32_t base;
+    uint32_t index;
+    uint32_t width;            /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */
+    Cell *cells;               /* per variable, the values of all lanes: see block_cells */
+    struct Block *prev, *next; /* among its tree's blocks that have room */
+    uint32_t slots[LANE_COUNT];
+    Lanes words[];
+} Block;
+
+typedef struct {
+    Block **all; /* by index, with holes */
+    uint32_t count, capacity;
+    uint32_t first_hole; /* there is none before this */
+    Block **with_room;   /* a list per tree */
+    size_t agents;
+    size_t planners; /* the agents whose tree has an `achieve` */
+} Blocks;
+
+/* Without its cells, which are allocated apart. */
+static inline size_t block_bytes(const Tree *tree) {
+    return sizeof(Block) + tree->word_count * sizeof(Lanes);
+}
+
+/* Lane 0's value of the variable at `offset`. Lane n's is n values on. */
+static inline Cell *block_cells(const Block *block, uint32_t offset) {
+    return block->cells + (size_t)offset * block->width;
+}
+
+static inline Cell *block_value(const Block *block, const Variable *variable, size_t lane) {
+    return block_cells(block, variable->offset) + lane * variable->type->width;
+}
+
+static inline LaneAddress lane_address(const Block *block, unsigned lane) {
+    return block->index * LANE_COUNT + lane;
+}
+
+static inline unsigned address_lane(LaneAddress address) { return address % LANE_COUNT; }
+static inline Block *address_block(const Blocks *blocks, LaneAddress address) {
+    return blocks->all[address / LANE_COUNT];
+}
+
+#endif

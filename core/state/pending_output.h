@@ -1,0 +1,25 @@
+/* What a reload has decided between two ticks, and the next reply must still tell the game. */
+#ifndef THICKET_STATE_PENDING_OUTPUT_H
+#define THICKET_STATE_PENDING_OUTPUT_H
+
+#include "base/record.h"
+
+#include <thicket/core.h>
+
+typedef struct {
+    uint64_t agent, entity;
+    uint64_t amount; /* 0 for a whole entity */
+    char *of;        /* may be empty */
+} EndedClaim;
+
+/* Its memory is in the world's heap. All zero is nothing. */
+typedef struct {
+    IdRecords cancels;
+    VECTOR(EndedClaim) claims;
+} PendingOutput;
+
+static inline bool pending_output_is_empty(const PendingOutput *unsent) {
+    return !unsent->cancels.count && !unsent->claims.count;
+}
+
+#endif

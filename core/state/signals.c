@@ -1,0 +1,154 @@
+#include "state/signals.h"
+
+#include "state/spatial_index.h"
+#include "value/collection.h"
+#include "value/convert.h"
+
+/* Its arguments hold references, and its receivers follow them. */
+typedef struct {
+    const Signal *signal;
+    const Site *site;
+    size_t receiver_count;
+    Cell cells[];
+} Sending;
+
+const char *signal_deliver(const Tick *tick, const Signal *signal, uint32_t slot,
+                           const Cell *arguments) {
+    thk_world *world = tick->world;
+    Block *block = agent_block(world, slot);
+    unsigned lane = address_lane(world->entities.lane_addresses[slot]);
+    Cell *count = block_value(block, signal->count, lane);
+    if (count->i == MAX_WAITING_SIGNALS)
+        return scratch_format(
+            tick->temporaries, "agent %llu already has the limit of %d '%s' signals waiting",
+            (unsigned long long)world->entities.ids[slot], MAX_WAITING_SIGNALS, signal->name);
+    count->i++;
+    for (size_t i = 0; i < signal->parameter_count; i++)
+        list_append(&world->heap, signal->lists[i]->type,
+                    block_value(block, signal->lists[i], lane), &arguments[i * MAX_WIDTH]);
+    block->signalled |= lane_bit(lane);
+    return NULL;
+}
+
+void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments) {
+    for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
+        const Type *type = signal->parameters[i]->type;
+        if (type->is_object)
+            arguments->object = object_retain(&tick->world->heap, type, arguments->object);
+    }
+}
+
+void signal_release_arguments(const Tick *tick, const Signal *signal, const Cell *arguments) {
+    for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
+        const Type *type = signal->parameters[i]->type;
+        if (type->is_object) object_release(&tick->world->heap, type, arguments->object);
+    }
+}
+
+/* ---- From agents ---- */
+
+void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *site,
+                 const Cell *arguments, const Cell *receivers, size_t count) {
+    size_t head = signal->parameter_count * MAX_WIDTH;
+    Sending *sending =
+        scratch_zeroed(tick->results, sizeof(Sending) + (head + count) * sizeof(Cell));
+    *sending = (Sending){signal, site, count};
+    signal_hold_arguments(tick, signal, memcpy(sending->cells, arguments, head * sizeof(Cell)));
+    memcpy(&sending->cells[head], receivers, count * sizeof(Cell));
+    PUSH_ON(tick->buffers, tick->outbox->signals,
+            (IdRecord){tick_agent_id(tick, lane), .data = sending});
+}
+
+void settle_signals(Tick *tick) {
+    for (size_t i = 0; i < tick->outbox->signals.count; i++) {
+        IdRecord record = tick->outbox->signals.items[i];
+        const Sending *sending = record.data;
+        const Signal *signal = sending->signal;
+        const char *first_problem = NULL;
+        for (size_t k = 0; k < sending->receiver_count; k++) {
+            Handle receiver = sending->cells[signal->parameter_count * MAX_WIDTH + k].entity;
+            uint32_t slot = handle_slot(entity_if_alive(tick->entities, receiver));
+            const char *problem = is_agent(tick->world, slot)
+                                      ? signal_deliver(tick, signal, slot, sending->cells)
+                                      : NULL;
+            if (!first_problem) first_problem = problem;
+        }
+        if (first_problem) outbox_add_fault(tick, record.id, sending->site, first_problem);
+        signal_release_arguments(tick, signal, sending->cells);
+    }
+}
+
+/* ---- While they wait ---- */
+
+void signals_clear(Tick *tick, Lanes lanes) {
+    const Variables *vars = &tick->world->brain->signal_vars;
+    for (size_t i = 0; i < vars->count; i++) {
+        const Variable *var = vars->items[i];
+        FOR_EACH_LANE (lane, lanes)
+            value_store(&tick->world->heap, var->type, block_value(tick->cursor.block, var, lane),
+                        var->initial);
+    }
+    tick->cursor.block->signalled &= ~lanes;
+}
+
+/* Swaps, so that it serves to withhold them as well. */
+void signals_restore(Tick *tick, Lanes lanes, Cell *withheld) {
+    const Variables *vars = &tick->world->brain->signal_vars;
+    for (size_t i = 0; i < vars->count; i++) {
+        Cell *cells = tick_cells(tick, vars->items[i]->offset);
+        FOR_EACH_LANE (lane, lanes) {
+            Cell swapped = cells[lane];
+            cells[lane] = *withheld;
+            *withheld++ = swapped;
+        }
+    }
+}
+
+Cell *signals_withhold(Tick *tick, Lanes lanes) {
+    Cell *withheld = NEW_ARRAY(tick->temporaries, Cell,
+                               tick->world->brain->signal_vars.count * count_lanes(lanes));
+    signals_restore(tick, lanes, withheld);
+    return withheld;
+}
+
+static void fill_new_parameters(Tick *tick, const Signal *signal, unsigned lane) {
+    size_t count = block_value(tick->cursor.block, signal->count, lane)->bits;
+    for (size_t k = 0; k < signal->parameter_count; k++) {
+        Cell *list = block_value(tick->cursor.block, signal->lists[k], lane);
+        for (size_t had = object_count(list->object); had < count; had++)
+            list_append(&tick->world->heap, signal->lists[k]->type, list,
+                        signal->parameters[k]->initial);
+    }
+}
+
+void signals_recount(Tick *tick, bool is_reload) {
+    const thk_brain *brain = tick->world->brain;
+    for (size_t i = 0; i < brain->signals.count; i++) {
+        const Signal *signal = brain->signals.items[i];
+        FOR_EACH_LANE (lane, tick->cursor.block->occupied) {
+            Cell *count = block_value(tick->cursor.block, signal->count, lane);
+            if (is_reload) fill_new_parameters(tick, signal, lane);
+            bool is_whole = count->bits <= MAX_WAITING_SIGNALS;
+            for (size_t k = 0; k < signal->parameter_count; k++)
+                is_whole &=
+                    object_count(block_value(tick->cursor.block, signal->lists[k], lane)->object) ==
+                    count->bits;
+            for (size_t k = 0; !is_whole && k < signal->parameter_count; k++)
+                value_store(&tick->world->heap, signal->lists[k]->type,
+                            block_value(tick->cursor.block, signal->lists[k], lane),
+                            signal->lists[k]->initial);
+            if (!is_whole) count->i = 0;
+            tick->cursor.block->signalled |= (Lanes)(count->i != 0) << lane;
+        }
+    }
+}
+
+thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot) {
+    WireMap waiting = {0};
+    for (size_t i = 0; i < world->brain->signals.count; i++) {
+        const Signal *signal = world->brain->signals.items[i];
+        int64_t count = variable_value(world, signal->count, slot)->i;
+        if (count) wire_put(arena, &waiting, signal->name, thk_int(count));
+    }
+    return wire_map(waiting);
+}

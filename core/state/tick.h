@@ -1,0 +1,171 @@
+/* What nodes and expressions work with while one block thinks. They write only that block and the
+ * outbox, which settle.c turns into the tick's output once every block has thought. */
+#ifndef THICKET_STATE_TICK_H
+#define THICKET_STATE_TICK_H
+
+#include "base/fuel.h"
+#include "base/memory_limit.h"
+#include "base/record.h"
+#include "state/starts.h"
+#include "state/world.h"
+
+/* New arguments for an open ticket. */
+typedef struct {
+    uint64_t ticket;
+    uint32_t action, argument_count;
+    thk_value arguments[];
+} Amend;
+
+/* All keyed by agent id. */
+typedef struct {
+    IdRecords cancels; /* of a ticket */
+    IdRecords starts;  /* of a Start */
+    IdRecords faults;  /* of a Fault */
+    IdRecords amends;  /* of an Amend */
+    IdRecords writes;  /* to shared values */
+    IdRecords signals;
+    IdRecords releases; /* of claims */
+    IdRecords requests; /* of a NodeInstance, whose node has a `settle` hook */
+} Outbox;
+
+#define OUTBOX_PARTS(outbox)                                                                       \
+    {                                                                                              \
+        &(outbox)->cancels, &(outbox)->starts, &(outbox)->faults, &(outbox)->amends,               \
+            &(outbox)->writes, &(outbox)->signals, &(outbox)->releases, &(outbox)->requests        \
+    }
+
+/* The block that is thinking. The other members are copies from it, which save a load. */
+typedef struct {
+    Lanes *words;
+    Cell *cells;
+    size_t width;
+    Block *block;
+} BlockCursor;
+
+/* What the current block has decided, beside the records that are in the outbox already. */
+typedef struct {
+    bool is_silent; /* interrupted actions close their tickets without a cancel */
+    Starts starts;
+    Lanes has_released;   /* a claim */
+    size_t first_release; /* of this block's, in the outbox */
+} BlockOutput;
+
+/* The planner's state in one workspace. The spares are made when they are first needed. */
+typedef struct {
+    const Cell *state;
+    const bool *state_is_absent; /* per cell; NULL if all have a value */
+    struct Facts *facts, *spare_facts;
+    struct PlanJob *spare_job;
+    struct SearchLog *search_log;
+    uint64_t work; /* done while thinking, in this tick */
+} TickPlanning;
+
+struct thk_tick {
+    BlockCursor cursor;
+    const Entities *entities;
+    Time now;
+    thk_world *world;
+    Outbox *outbox;
+    Arena *temporaries; /* until this block has thought */
+    Arena *results;     /* until the next tick */
+    Heap *buffers;      /* the workspace's */
+    Values *locals;
+    Errors errors;
+    Fuel fuel;
+    BlockOutput output;
+    TickPlanning planning;
+    VECTOR(thk_value) claim_news; /* while settling: for the reply */
+    struct Selection *selections; /* in the results; see filter_cache.h */
+    struct Tracer *tracer;        /* NULL unless a debugger watches an agent */
+};
+
+struct thk_workspace {
+    Tick tick;
+    Arena temporaries, results;
+    Heap buffers; /* holds the outbox, `departed`, and tables that last for one call */
+    MemoryLimit limit;
+    Outbox outbox;
+    VECTOR(Values) locals;
+    VECTOR(thk_rejection) rejections;
+    size_t rejections_omitted;
+    IdRecords departed; /* the ids that this request has removed, if anything is to ask */
+    bool notes_departures;
+    bool is_full; /* the request is a whole snapshot */
+};
+
+static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
+    Tick *tick = &workspace->tick;
+    tick->cursor.block = block;
+    tick->cursor.words = block->words;
+    tick->cursor.cells = block->cells;
+    tick->cursor.width = block->width;
+    tick->errors.lanes = tick->output.has_released = tick->fuel.has_spent = 0;
+    tick->output.first_release = workspace->outbox.releases.count;
+    tick->output.is_silent = false;
+    starts_clear(&tick->output.starts);
+    return tick;
+}
+
+static inline Cell *tick_cells(const Tick *tick, uint32_t offset) {
+    return tick->cursor.cells + offset * tick->cursor.width;
+}
+
+static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
+    return tick->entities->ids[tick->cursor.block->slots[lane]];
+}
+
+/* A field's values from lane 0's on, if these lanes' lie side by side in its column. */
+static inline const Cell *tick_column_run(const Tick *tick, uint32_t offset, size_t width,
+                                          Lanes lanes) {
+    const Cell *column = tick->entities->columns[offset];
+    if (!column || (lanes & tick->cursor.block->noncontiguous)) return NULL;
+    return column + (size_t)tick->cursor.block->base * width;
+}
+
+/* Gives these agents the status error. `message` must last until the block has thought, and
+ * `site` until the tick is settled. */
+void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
+/* Tells the game of an error. `message` is copied. */
+void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
+/* Tells the game of these lanes' errors. */
+void tick_post_faults(Tick *tick, Lanes lanes);
+/* Gives the agent the error for having no fuel left. */
+void tick_out_of_fuel(Tick *tick, unsigned lane, const Site *site);
+
+/* Uses up an agent's fuel. False, with the error given, if there is not enough. */
+static inline bool tick_spend(Tick *tick, unsigned lane, size_t fuel, const Site *site) {
+    bool has_enough = fuel_take(&tick->fuel, lane, fuel);
+    if (UNLIKELY(!has_enough)) tick_out_of_fuel(tick, lane, site);
+    return has_enough;
+}
+
+/* Returns the lanes that had enough. */
+static inline Lanes tick_spend_each(Tick *tick, Lanes lanes, size_t fuel, const Site *site) {
+    FOR_EACH_LANE (lane, lanes) tick_spend(tick, lane, fuel, site);
+    return lanes & ~tick->errors.lanes;
+}
+
+/* Pays for copying or comparing all of `value`. */
+static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, const Cell *value,
+                                 const Site *site) {
+    return !type->is_object ||
+           tick_spend(tick, lane, object_weight(type, value->object, FUEL_PER_THINK), site);
+}
+
+/* The agent's next random bits. */
+static inline uint64_t tick_draw(Tick *tick, unsigned lane) {
+    uint64_t draws = ++tick_cells(tick, CELL_DRAWS)[lane].bits;
+    uint64_t stream = scramble(scramble(tick->world->def.seed) ^ tick_agent_id(tick, lane));
+    return scramble(stream + draws * GOLDEN_RATIO_64);
+}
+
+/* At least 0 and below 1. */
+static inline double tick_draw_fraction(Tick *tick, unsigned lane) {
+    return (double)(int64_t)(tick_draw(tick, lane) >> 11) * 0x1p-53;
+}
+
+static inline uint64_t tick_draw_below(Tick *tick, unsigned lane, uint64_t bound) {
+    return (uint64_t)((unsigned __int128)tick_draw(tick, lane) * bound >> 64);
+}
+
+#endif

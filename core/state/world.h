@@ -1,0 +1,85 @@
+/* A world, and the operations on it that the parts of a tick share. */
+#ifndef THICKET_STATE_WORLD_H
+#define THICKET_STATE_WORLD_H
+
+#include "base/clock.h"
+#include "state/pending_output.h"
+#include "state/tickets.h"
+#include "value/entities.h"
+
+/* The entities that carry one tag; or, after the tags' groups, the agents. */
+typedef struct {
+    bool is_listed;
+    Object *list;             /* by id; made when first read after a change */
+    struct SpaceIndex *index; /* NULL until a query needs one */
+} Group;
+
+struct thk_world {
+    thk_brain *brain;
+    thk_world_def def;
+    Heap heap;          /* owns all that the world holds */
+    bool is_incomplete; /* a memory limit stopped a change half-way */
+    Time now;
+    uint64_t ticks;
+    Entities entities;
+    Blocks blocks;
+    Tickets tickets;
+    Cell *globals;
+    Group *groups;
+    struct PlanQueue *plan_queue; /* NULL until an agent has had to wait for a plan */
+    uint64_t planning_work;       /* only a figure: no decision reads it */
+    PendingOutput pending_output;
+    int64_t posts; /* to any queue, so far */
+};
+
+/* ---- entities.c ---- */
+
+void entities_init(thk_world *world);
+/* Makes room for this many more, so that a crowd that arrives at once wastes none. */
+void entities_reserve(thk_world *world, size_t count);
+uint32_t entity_create(thk_world *world, uint64_t id);
+/* The entity must not be in a block. */
+void entity_destroy(thk_world *world, uint32_t slot);
+/* Allocates the column if need be. It moves when entities are created. */
+Cell *entities_column(thk_world *world, uint32_t column);
+
+/* ---- tags.c ---- */
+
+static inline size_t tags_word_count(const thk_brain *brain) {
+    return (brain->tags.count + 63) / 64;
+}
+
+static inline bool tags_has(const thk_world *world, uint32_t slot, uint32_t tag) {
+    const Cell *column = world->entities.columns[world->brain->first_tag_column + tag / 64];
+    return column && column[slot].bits >> tag % 64 & 1;
+}
+
+/* `words` has a bit per tag; NULL is none at all. */
+void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
+static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
+
+/* The world keeps the list until the group changes. */
+Object *group_members(thk_world *world, uint32_t number, Arena *scratch);
+/* Its members have changed. */
+void group_forget(thk_world *world, uint32_t number);
+/* These entities have moved, or have new boundaries. A slot may be 0. */
+void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
+
+/* ---- blocks.c ---- */
+
+void blocks_init(thk_world *world);
+/* Gives the entity a lane in a block of `tree`. */
+Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree);
+/* Frees a lane whose tree has been interrupted. */
+void block_remove_agent(thk_world *world, LaneAddress address);
+/* NULL if the entity has never had a tree or a var. */
+Block *agent_block(const thk_world *world, uint32_t slot);
+static inline bool is_agent(const thk_world *world, uint32_t slot) {
+    const Block *block = slot ? agent_block(world, slot) : NULL;
+    return block && block->tree->root;
+}
+
+/* As the entity in `slot` sees it. */
+const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot);
+
+#endif

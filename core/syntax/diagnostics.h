@@ -1,0 +1,34 @@
+/* Places in source text, and the diagnostics that point at them. */
+#ifndef THICKET_SYNTAX_DIAGNOSTICS_H
+#define THICKET_SYNTAX_DIAGNOSTICS_H
+
+#include "base/memory.h"
+#include "base/site.h"
+
+#include <thicket/core.h>
+
+typedef struct {
+    Site site;
+    bool is_error;
+    const char *message;
+} Finding;
+
+typedef struct {
+    Arena *arena;
+    const thk_source *sources;
+    VECTOR(Finding) findings;
+    size_t errors, warnings;
+    size_t repeats; /* errors, counting those at a place that has one already */
+    bool stopped;   /* a limit was passed, so compiling should wind up */
+} Report;
+
+/* A place is reported once, however often its tree or `let` is expanded. */
+void report_error(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_warning(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+uint32_t report_column(const Report *report, Site site);
+thk_diagnostics report_finish(Report *report);
+
+/* The bytes of a byte order mark at the start of `source`: 3 or 0. */
+size_t source_bom_size(const thk_source *source);
+
+#endif

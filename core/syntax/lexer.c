@@ -1,0 +1,235 @@
+#include "syntax/lexer.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <utf8proc.h>
+
+typedef struct {
+    Report *report;
+    const char *text;
+    size_t size, at;
+    Site site; /* of the token being read */
+    uint32_t line;
+    locale_t numbers; /* a host program's locale must not change what a decimal point is */
+} Lexer;
+
+/* Longer ones first. */
+static const char *const symbols[] = {"==", "!=", "<=", ">=", "..", "->", "+=", "-=", "(",
+                                      ")",  "{",  "}",  "[",  "]",  ",",  ":",  ".",  "?",
+                                      "+",  "-",  "*",  "/",  "%",  "<",  ">",  "=",  "|"};
+
+/* What other languages write, and what to write here. */
+static const struct {
+    const char *text, *advice;
+} habits[] = {{"&&", "write 'and' for '&&'"},
+              {"||", "write 'or' for '||'"},
+              {"//", "a comment starts with '#'"},
+              {"/*", "a comment starts with '#'"},
+              {";", "nothing is needed between nodes or declarations: leave the ';' out"}};
+
+static char peek(const Lexer *lexer, size_t ahead) {
+    if (lexer->at + ahead >= lexer->size) return 0;
+    return lexer->text[lexer->at + ahead];
+}
+
+static bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+static bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+
+static bool take(Lexer *lexer, const char *text) {
+    size_t size = 0;
+    for (; text[size]; size++) {
+        if (peek(lexer, size) != text[size]) return false;
+    }
+    lexer->at += size;
+    return true;
+}
+
+/* The next character, which is -1 where the bytes are not UTF-8. */
+static int32_t decode(const Lexer *lexer, size_t *bytes) {
+    int32_t character = -1;
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const uint8_t *)lexer->text + lexer->at,
+                         (utf8proc_ssize_t)(lexer->size - lexer->at), &character);
+    *bytes = size > 0 ? (size_t)size : 1;
+    return character;
+}
+
+static void skip_line(Lexer *lexer) {
+    while (lexer->at < lexer->size && !is_line_end(peek(lexer, 0))) lexer->at++;
+}
+
+static void skip_blanks(Lexer *lexer) {
+    for (size_t bytes = 0; lexer->at < lexer->size;) {
+        int32_t character = decode(lexer, &bytes);
+        if (character == '#') {
+            skip_line(lexer);
+        } else if (take(lexer, "\r\n") || take(lexer, "\n") || take(lexer, "\r")) {
+            lexer->line++;
+        } else if (character == '\t' || character == '\f' || character == 0xfeff ||
+                   utf8proc_category(character) == UTF8PROC_CATEGORY_ZS) {
+            lexer->at += bytes;
+        } else {
+            return;
+        }
+    }
+}
+
+static Token broken(Lexer *lexer, const char *message) {
+    lexer->site.size = (uint32_t)lexer->at - lexer->site.offset;
+    report_error(lexer->report, lexer->site, "%s", message);
+    return (Token){.kind = TOKEN_BROKEN};
+}
+
+static Token not_utf8(Lexer *lexer) {
+    Token token = broken(lexer, "this is not UTF-8 text; save the file as UTF-8");
+    lexer->report->stopped = true;
+    return token;
+}
+
+/* Letters, marks and digits of any script, and '_'. */
+static size_t take_name_characters(Lexer *lexer) {
+    size_t begin = lexer->at;
+    for (size_t bytes = 0; lexer->at < lexer->size; lexer->at += bytes) {
+        int32_t character = decode(lexer, &bytes);
+        utf8proc_category_t category = utf8proc_category(character);
+        if (character != '_' &&
+            (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_NL))
+            break;
+    }
+    return lexer->at - begin;
+}
+
+static Token name(Lexer *lexer, const char *text, size_t size, bool quoted) {
+    Arena *arena = lexer->report->arena;
+    if (size == 0 || size > MAX_NAME_BYTES)
+        return broken(lexer, scratch_format(arena, "a name has 1 to %d bytes", MAX_NAME_BYTES));
+    return (Token){.kind = TOKEN_NAME, .quoted = quoted, .text = scratch_text(arena, text, size)};
+}
+
+static void skip_digits(Lexer *lexer) {
+    while (is_digit(peek(lexer, 0))) lexer->at++;
+}
+
+static Token integer(Lexer *lexer, const char *digits) {
+    uint64_t value = strtoull(digits, NULL, 10);
+    if (value > (uint64_t)INT64_MAX + 1) return broken(lexer, "this number is too big for an int");
+    return (Token){.kind = TOKEN_INT, .integer = value};
+}
+
+static Token number(Lexer *lexer) {
+    size_t begin = lexer->at;
+    skip_digits(lexer);
+    size_t whole_end = lexer->at;
+    if (peek(lexer, 0) == '.' && peek(lexer, 1) != '.') {
+        lexer->at++;
+        bool has_fraction = is_digit(peek(lexer, 0));
+        skip_digits(lexer);
+        if (!has_fraction || whole_end == begin)
+            return broken(lexer, "a float has digits on both sides of its point, as in 0.5 or 1.0");
+    }
+    size_t sign = peek(lexer, 1) == '-' || peek(lexer, 1) == '+';
+    if ((peek(lexer, 0) == 'e' || peek(lexer, 0) == 'E') && is_digit(peek(lexer, 1 + sign))) {
+        lexer->at += 1 + sign;
+        skip_digits(lexer);
+    }
+    const char *digits = scratch_text(lexer->report->arena, lexer->text + begin, lexer->at - begin);
+    const char *unit = lexer->text + lexer->at;
+    thk_value suffix = thk_text(unit, take_name_characters(lexer));
+    if (lexer->at == whole_end) return integer(lexer, digits);
+
+    double value = strtod_l(digits, NULL, lexer->numbers);
+    if (thk_is_text(suffix, "ms")) value /= 1000;
+    else if (suffix.count && !thk_is_text(suffix, "s"))
+        return broken(lexer, "a number ends in nothing, or in the unit 's' or 'ms'");
+    if (!isfinite(value)) return broken(lexer, "this number is too big for a float");
+    return (Token){.kind = TOKEN_FLOAT, .real = value};
+}
+
+/* A string, or a name in backticks. */
+static Token quoted(Lexer *lexer, char quote) {
+    const char *begin = lexer->text + ++lexer->at;
+    while (peek(lexer, 0) != quote) {
+        if (!peek(lexer, 0) || is_line_end(peek(lexer, 0)))
+            return broken(lexer, "this quote is not closed on its line");
+        lexer->at +=
+            peek(lexer, 0) == '\\' && peek(lexer, 1) && !is_line_end(peek(lexer, 1)) ? 2 : 1;
+    }
+    const char *end = lexer->text + lexer->at++;
+    if (!text_is_utf8(begin, (size_t)(end - begin))) return not_utf8(lexer);
+
+    static const char escapes[] = "nrt\\\"`", meanings[] = "\n\r\t\\\"`";
+    char *text = scratch_zeroed(lexer->report->arena, (size_t)(end - begin) + 1);
+    size_t size = 0;
+    for (const char *at = begin; at < end; at++) {
+        const char *meant = at;
+        if (*at == '\\') {
+            const char *escape = strchr(escapes, *++at);
+            if (!escape) return broken(lexer, "the escapes are \\n, \\r, \\t, \\\\, \\\" and \\`");
+            meant = &meanings[escape - escapes];
+        }
+        if (quote == '`' && (unsigned char)*meant < ' ')
+            return broken(lexer, "a name cannot hold a control character");
+        text[size++] = *meant;
+    }
+    if (quote == '`') return name(lexer, text, size, true);
+    if (size > MAX_STRING_BYTES)
+        return broken(lexer, scratch_format(lexer->report->arena, "a string has at most %d bytes",
+                                            MAX_STRING_BYTES));
+    return (Token){.kind = TOKEN_STRING, .text = text};
+}
+
+static Token stray(Lexer *lexer) {
+    size_t bytes = 0;
+    int32_t character = decode(lexer, &bytes);
+    lexer->at += bytes;
+    if (character <= 0) return not_utf8(lexer);
+    if (character == '!') return broken(lexer, "write 'not' for '!'");
+    utf8proc_category_t category = utf8proc_category(character);
+    if (character == '\'' || category == UTF8PROC_CATEGORY_PI || category == UTF8PROC_CATEGORY_PF)
+        return broken(lexer, "a string goes between straight double quotes: \"like this\"");
+    return broken(lexer, scratch_format(lexer->report->arena, "unexpected character U+%04X",
+                                        (unsigned)character));
+}
+
+static Token next(Lexer *lexer) {
+    char first = peek(lexer, 0);
+    if (is_digit(first) || (first == '.' && is_digit(peek(lexer, 1)))) return number(lexer);
+    if (first == '"' || first == '`') return quoted(lexer, first);
+    const char *begin = lexer->text + lexer->at;
+    size_t size = take_name_characters(lexer);
+    if (size) return name(lexer, begin, size, false);
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
+        if (!take(lexer, habits[i].text)) continue;
+        Token token = broken(lexer, habits[i].advice);
+        if (first == '/') skip_line(lexer);
+        return token;
+    }
+    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+        if (take(lexer, symbols[i])) return (Token){.kind = TOKEN_SYMBOL, .text = symbols[i]};
+    }
+    return stray(lexer);
+}
+
+const Token *lex(Report *report, uint32_t source) {
+    const thk_source *input = &report->sources[source];
+    Lexer lexer = {.report = report, .text = input->text, .size = input->size, .line = 1};
+    lexer.numbers = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    VECTOR(Token) tokens = {0};
+    Site end = {source, 1, (uint32_t)source_bom_size(input), 0};
+    for (skip_blanks(&lexer); lexer.at < lexer.size && !report->stopped; skip_blanks(&lexer)) {
+        size_t begin = lexer.at;
+        lexer.site = (Site){source, lexer.line, (uint32_t)begin, 0};
+        Token token = next(&lexer);
+        token.site = lexer.site;
+        token.site.size = (uint32_t)(lexer.at - begin);
+        token.starts_line = begin == 0 || is_line_end(lexer.text[begin - 1]);
+        PUSH_IN(report->arena, tokens, token);
+        end = (Site){source, lexer.line, (uint32_t)lexer.at, 0};
+    }
+    PUSH_IN(report->arena, tokens, (Token){.kind = TOKEN_END, .site = end});
+    freelocale(lexer.numbers);
+    return tokens.items;
+}

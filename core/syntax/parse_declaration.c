@@ -1,0 +1,329 @@
+/* Parses declarations, with the nodes of their trees. */
+#include "base/limits.h"
+#include "base/text.h"
+#include "syntax/parser.h"
+
+static const char *const keywords[] = {
+    [DECLARE_ENUM] = "enum",     [DECLARE_TAG] = "tag",       [DECLARE_FIELD] = "field",
+    [DECLARE_GLOBAL] = "global", [DECLARE_VAR] = "var",       [DECLARE_SHARED] = "shared",
+    [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event",   [DECLARE_SIGNAL] = "signal",
+    [DECLARE_ROLE] = "role",     [DECLARE_TRAVEL] = "travel", [DECLARE_LET] = "let",
+    [DECLARE_TREE] = "tree"};
+
+const char *declaration_keyword(DeclarationKind kind) { return keywords[kind]; }
+
+/* The kind of declaration that `token` starts, or -1. */
+static int keyword_at(const Token *token) {
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) {
+        if (token_is(token, keywords[i])) return (int)i;
+    }
+    return -1;
+}
+
+static bool at_declaration(const Token *token) {
+    return keyword_at(token) >= 0 && token[1].kind == TOKEN_NAME;
+}
+
+static bool at_end(const Parser *parser) {
+    return parser->token->kind == TOKEN_END || parser->report->stopped;
+}
+
+/* ---- Types and bindings ---- */
+
+static bool parse_name(Parser *parser, Binding *binding, const char *what) {
+    const Token *name = parser_expect_name(parser, what);
+    if (!name) return false;
+    binding->name = name->text;
+    binding->site = name->site;
+    return true;
+}
+
+static bool parse_type(Parser *parser, const TypeSyntax **result) {
+    const Token *name = parser_expect_name(parser, "a type");
+    if (!name || !parser_descend(parser)) return false;
+    TypeSyntax *type = NEW(parser->arena, TypeSyntax);
+    *type = (TypeSyntax){.name = name->text, .site = name->site};
+    *result = type;
+    bool parsed = true;
+    if (parser_accept(parser, "<")) {
+        parsed = parse_type(parser, &type->arguments[0]) &&
+                 (!parser_accept(parser, ",") || parse_type(parser, &type->arguments[1]));
+        if (parsed && token_is(parser->token, ">=")) {
+            /* In `list<int>= []` the lexer joined two symbols. */
+            ((Token *)parser->token)->text = "=";
+        } else {
+            parsed = parsed && parser_expect(parser, ">");
+        }
+    } else if (parser->in_registry && parser_accept(parser, "|")) {
+        parsed = parse_type(parser, &type->alternative);
+    }
+    parser->depth--;
+    return parsed;
+}
+
+static bool parse_range(Parser *parser, Binding *binding) {
+    if (!parser_accept(parser, "in")) return true;
+    if (!token_is(parser->token, "..")) {
+        binding->min = parse_literal(parser);
+        if (!binding->min) return false;
+    }
+    if (!parser_expect(parser, "..")) return false;
+    TokenKind next = parser->token->kind;
+    if (binding->min && next != TOKEN_INT && next != TOKEN_FLOAT && !token_is(parser->token, "-"))
+        return true;
+    binding->max = parse_literal(parser);
+    return binding->max != NULL;
+}
+
+static bool parse_initial(Parser *parser, Binding *binding) {
+    if (!parser_accept(parser, "=")) return true;
+    binding->initial = parse_expression(parser);
+    return binding->initial != NULL;
+}
+
+/* From after a variable's name. Its range may come before or after its initial value. */
+static bool parse_variable(Parser *parser, Binding *binding) {
+    return (parser_accept(parser, ":") || parser_miss(parser, "':' and a type")) &&
+           parse_type(parser, &binding->type) && parse_range(parser, binding) &&
+           parse_initial(parser, binding) &&
+           (binding->min || binding->max || parse_range(parser, binding));
+}
+
+static Passing parse_passing(Parser *parser) {
+    if (parser->token->kind != TOKEN_NAME || parser->token[1].kind != TOKEN_NAME) return PASS_VALUE;
+    if (parser_accept(parser, "const")) return PASS_CONST;
+    if (parser_accept(parser, "var")) return PASS_VAR;
+    return parser_accept(parser, "live") ? PASS_LIVE : PASS_VALUE;
+}
+
+static bool parse_parameters(Parser *parser, Bindings *parameters) {
+    if (!parser_accept(parser, "(")) return true;
+    while (!parser_accept(parser, ")")) {
+        if (parameters->count == MAX_WRITTEN_PARAMETERS)
+            return parser_miss(parser, scratch_format(parser->arena, "at most %d parameters",
+                                                      MAX_WRITTEN_PARAMETERS));
+        Binding parameter = {.passing = parse_passing(parser)};
+        if (!parse_name(parser, &parameter, "a parameter's name")) return false;
+        parameter.optional = parser->in_registry && parser_accept(parser, "?");
+        if (parser_accept(parser, ":") && !parse_type(parser, &parameter.type)) return false;
+        if (!parse_range(parser, &parameter) || !parse_initial(parser, &parameter)) return false;
+        if (parser_accept(parser, "tolerance")) {
+            parameter.tolerance = parse_expression(parser);
+            if (!parameter.tolerance) return false;
+        }
+        PUSH_IN(parser->arena, *parameters, parameter);
+        if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
+            return parser_miss(parser, "',' or ')'");
+    }
+    return true;
+}
+
+/* ---- Nodes ---- */
+
+static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax **first);
+
+/* After an error in a node's arguments: goes to their end, or to the next brace. */
+static void skip_arguments(Parser *parser, const Token *opening) {
+    parser->token = opening + 1;
+    for (int open = 1; open && !at_end(parser); parser->token++) {
+        if (token_is(parser->token, "{") || token_is(parser->token, "}")) return;
+        open += token_is(parser->token, "(") - token_is(parser->token, ")");
+    }
+}
+
+static NodeSyntax *parse_node(Parser *parser, Declaration *tree);
+
+/* From after `else`. */
+static bool parse_else(Parser *parser, Declaration *tree, NodeSyntax *node) {
+    if (!token_is(parser->token, "if")) return parse_children(parser, tree, &node->otherwise);
+    if (!parser_descend(parser)) return false;
+    node->otherwise = parse_node(parser, tree);
+    parser->depth--;
+    return node->otherwise != NULL;
+}
+
+/* The text from `first` up to the next token, with one space for each gap. */
+static const char *text_since(const Parser *parser, const Token *first) {
+    const char *source = parser->report->sources[first->site.source].text;
+    const Site *last = &parser->token[-1].site;
+    char *text = scratch_take(parser->arena, last->offset + last->size - first->site.offset + 1);
+    size_t size = 0;
+    for (const Token *token = first; token < parser->token; token++) {
+        if (token > first && token->site.offset > token[-1].site.offset + token[-1].site.size)
+            text[size++] = ' ';
+        memcpy(text + size, source + token->site.offset, token->site.size);
+        size += token->site.size;
+    }
+    text[size] = 0;
+    return text;
+}
+
+static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
+    const Token *name = parser->token++;
+    NodeSyntax *node = NEW(parser->arena, NodeSyntax);
+    *node = (NodeSyntax){.name = name->text, .site = name->site};
+    tree->uses_children |= strcmp(node->name, "children") == 0;
+    if (parser_accept(parser, "(") && !parse_arguments(parser, &node->arguments)) {
+        node->broken = true;
+        skip_arguments(parser, name + 1);
+    } else if (node->arguments.count) {
+        node->head = text_since(parser, name);
+    }
+    if (token_is(parser->token, "{") && !parse_children(parser, tree, &node->first)) return NULL;
+    if (token_is(name, "if") && parser_accept(parser, "else") && !parse_else(parser, tree, node))
+        return NULL;
+    return node;
+}
+
+static bool at_private_var(const Token *token) {
+    return token_is(token, "var") && token[1].kind == TOKEN_NAME && token_is(token + 2, ":");
+}
+
+static bool parse_private_var(Parser *parser, Declaration *tree) {
+    Binding binding = {0};
+    parser->token++;
+    if (!parse_name(parser, &binding, "a name") || !parse_variable(parser, &binding)) return false;
+    PUSH_IN(parser->arena, tree->private_vars, binding);
+    return true;
+}
+
+static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **link, Site opening) {
+    while (!parser_accept(parser, "}")) {
+        const Token *token = parser->token;
+        if (at_end(parser) ||
+            (parser->lacks_brace && token->starts_line && at_declaration(token))) {
+            report_error(parser->report, opening, "this '{' is never closed");
+            return false;
+        }
+        if (at_private_var(token)) {
+            if (!parse_private_var(parser, tree)) return false;
+        } else if (token->kind == TOKEN_NAME) {
+            NodeSyntax *node = parse_node(parser, tree);
+            if (!node) return false;
+            *link = node;
+            link = &node->next;
+        } else {
+            parser_miss(parser, token_is(token, ",") ? "a node or '}' (no commas go between nodes)"
+                                                     : "a node or '}'");
+            if (token->kind != TOKEN_BROKEN && !token_is(token, ",")) return false;
+            parser->token++;
+        }
+    }
+    return true;
+}
+
+static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax **first) {
+    Site opening = parser->token->site;
+    if (!parser_expect(parser, "{") || !parser_descend(parser)) return false;
+    bool parsed = parse_nodes(parser, tree, first, opening);
+    parser->depth--;
+    return parsed;
+}
+
+bool parse_expansion(Parser *parser, Declaration *action) {
+    const Token *start = parser->token;
+    if (start->kind == TOKEN_NAME) action->body = parse_node(parser, action);
+    else if (!parse_children(parser, action, &action->body)) return false;
+    if (start->kind == TOKEN_NAME && !action->body) return false;
+    if (action->body && !action->uses_children && !action->private_vars.count) return true;
+    report_error(parser->report, start->site,
+                 "'expands' needs nodes, without 'children' or a private var");
+    return false;
+}
+
+/* ---- Declarations ---- */
+
+static bool parse_members(Parser *parser, Bindings *members) {
+    if (!parser_expect(parser, "{")) return false;
+    do {
+        Binding member = {0};
+        if (!parse_name(parser, &member, "a member's name")) return false;
+        PUSH_IN(parser->arena, *members, member);
+        parser_accept(parser, ",");
+    } while (!parser_accept(parser, "}"));
+    return true;
+}
+
+/* From after the declaration's name. */
+static bool parse_details(Parser *parser, Declaration *declaration) {
+    switch (declaration->kind) {
+    case DECLARE_TAG: return true;
+    case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
+    case DECLARE_ACTION:
+        return parse_parameters(parser, &declaration->parameters) &&
+               (!parser_accept(parser, "->") || parse_type(parser, &declaration->binding.type)) &&
+               parse_action_body(parser, declaration);
+    case DECLARE_ROLE: return parse_role(parser, declaration);
+    case DECLARE_SIGNAL:
+    case DECLARE_EVENT: return parse_parameters(parser, &declaration->parameters);
+    case DECLARE_LET:
+        if (!parse_parameters(parser, &declaration->parameters) || !parser_expect(parser, "="))
+            return false;
+        declaration->value = parse_expression(parser);
+        return declaration->value != NULL;
+    case DECLARE_TREE:
+        return parse_parameters(parser, &declaration->parameters) &&
+               parse_children(parser, declaration, &declaration->body);
+    default: return parse_variable(parser, &declaration->binding);
+    }
+}
+
+static bool miss_declaration(Parser *parser) {
+    const Token *token = parser->token;
+    Guess guess = {.wanted = token->kind == TOKEN_NAME ? token->text : ""};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++) guess_offer(&guess, keywords[i]);
+    if (!guess.best)
+        return parser_miss(parser, "a declaration, such as 'field', 'action' or 'tree'");
+    report_error(parser->report, token->site, "'%s' starts no declaration%s", token->text,
+                 guess_suffix(&guess, parser->arena));
+    return false;
+}
+
+static bool parse_declaration(Parser *parser, Declarations *declarations) {
+    int kind = keyword_at(parser->token);
+    if (kind < 0) return miss_declaration(parser);
+    parser->token++;
+    do {
+        Declaration declaration = {.kind = kind == DECLARE_TRAVEL ? DECLARE_ACTION
+                                                                  : (DeclarationKind)kind,
+                                   .is_travel = kind == DECLARE_TRAVEL};
+        if (!parse_name(parser, &declaration.binding, "a name")) return false;
+        declaration.broken = !parse_details(parser, &declaration);
+        PUSH_IN(parser->arena, *declarations, declaration);
+        if (declaration.broken) return false;
+    } while (kind == DECLARE_TAG && parser_accept(parser, ","));
+    return true;
+}
+
+/* After an error in the declaration at `start`: goes to the next one. */
+static void skip_declaration(Parser *parser, const Token *start) {
+    int open = 0;
+    for (parser->token = start + 1; !at_end(parser); parser->token++) {
+        if (at_declaration(parser->token) && (open <= 0 || parser->token->starts_line)) return;
+        open += token_is(parser->token, "{") - token_is(parser->token, "}");
+    }
+}
+
+void parse_source(Report *report, uint32_t source, Declarations *declarations) {
+    Parser parser = {.report = report, .arena = report->arena, .token = lex(report, source)};
+    long open = 0;
+    for (const Token *token = parser.token; token->kind != TOKEN_END; token++)
+        open += token_is(token, "{") - token_is(token, "}");
+    parser.lacks_brace = open > 0;
+    while (!at_end(&parser)) {
+        const Token *start = parser.token;
+        if (!parse_declaration(&parser, declarations)) skip_declaration(&parser, start);
+    }
+}
+
+Declaration parse_signature(Report *report) {
+    Parser parser = {
+        .report = report, .arena = report->arena, .token = lex(report, 0), .in_registry = true};
+    Declaration signature = {0};
+    signature.broken =
+        !(parse_name(&parser, &signature.binding, "a name") &&
+          parse_parameters(&parser, &signature.parameters) &&
+          (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
+          (parser.token->kind == TOKEN_END || parser_miss(&parser, "the end of the signature")));
+    return signature;
+}

@@ -1,0 +1,269 @@
+/* Parses expressions, by precedence climbing. */
+#include "base/limits.h"
+#include "syntax/parser.h"
+
+enum {
+    LEVEL_THEN = 1,
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_COMPARE,
+    LEVEL_SUM,
+    LEVEL_PRODUCT,
+    LEVEL_SIGN
+};
+
+static const struct {
+    const char *text;
+    int level;
+} operators[] = {
+    {"then", LEVEL_THEN},  {"or", LEVEL_OR},      {"and", LEVEL_AND},    {"==", LEVEL_COMPARE},
+    {"!=", LEVEL_COMPARE}, {"<", LEVEL_COMPARE},  {"<=", LEVEL_COMPARE}, {">", LEVEL_COMPARE},
+    {">=", LEVEL_COMPARE}, {"in", LEVEL_COMPARE}, {"is", LEVEL_COMPARE}, {"+", LEVEL_SUM},
+    {"-", LEVEL_SUM},      {"*", LEVEL_PRODUCT},  {"/", LEVEL_PRODUCT},  {"%", LEVEL_PRODUCT}};
+
+bool parser_miss(Parser *parser, const char *wanted) {
+    const Token *token = parser->token;
+    if (token->kind == TOKEN_BROKEN) return false;
+    const char *found = token->kind == TOKEN_END      ? "the end of the file"
+                        : token->kind == TOKEN_STRING ? "a string"
+                        : token->kind == TOKEN_INT || token->kind == TOKEN_FLOAT
+                            ? "a number"
+                            : scratch_format(parser->arena, "'%s'", token->text);
+    report_error(parser->report, token->site, "expected %s, but found %s", wanted, found);
+    return false;
+}
+
+bool parser_expect(Parser *parser, const char *symbol) {
+    return parser_accept(parser, symbol) ||
+           parser_miss(parser, scratch_format(parser->arena, "'%s'", symbol));
+}
+
+const Token *parser_expect_name(Parser *parser, const char *what) {
+    if (parser->token->kind == TOKEN_NAME) return parser->token++;
+    parser_miss(parser, what);
+    return NULL;
+}
+
+static bool too_deep(Parser *parser, Site site) {
+    report_error(parser->report, site, "this is nested deeper than the limit of %d levels",
+                 MAX_NESTING);
+    parser->report->stopped = true;
+    return false;
+}
+
+bool parser_descend(Parser *parser) {
+    if (parser->depth >= MAX_NESTING) return too_deep(parser, parser->token->site);
+    parser->depth++;
+    return true;
+}
+
+static Term *new_term(Parser *parser, TermKind kind, const Token *token) {
+    Term *term = NEW(parser->arena, Term);
+    *term = (Term){.kind = kind, .site = token->site, .name = token->text};
+    return term;
+}
+
+static void add_operand(Parser *parser, Term *term, const Term *operand) {
+    PUSH_IN(parser->arena, term->arguments, (Argument){NULL, term->site, operand});
+}
+
+/* A chain such as a + b + c grows deep without the parser recursing, so it is measured here. */
+static const Term *finish(Parser *parser, Term *term) {
+    for (size_t i = 0; i < term->arguments.count; i++) {
+        const Term *operand = term->arguments.items[i].value;
+        if (operand && operand->depth >= term->depth) term->depth = operand->depth + 1;
+    }
+    return term->depth <= MAX_NESTING || too_deep(parser, term->site) ? term : NULL;
+}
+
+/* `right` may be NULL only for an operator with one operand. */
+static Term *operation(Parser *parser, const Token *token, const Term *left, const Term *right) {
+    Term *term = new_term(parser, TERM_OPERATOR, token);
+    add_operand(parser, term, left);
+    if (right) add_operand(parser, term, right);
+    return term;
+}
+
+static bool at_literal(const Token *token) {
+    token += token_is(token, "-");
+    return token->kind == TOKEN_INT || token->kind == TOKEN_FLOAT;
+}
+
+const Term *parse_literal(Parser *parser) {
+    if (!at_literal(parser->token)) {
+        parser_miss(parser, "a number");
+        return NULL;
+    }
+    Site start = parser->token->site;
+    bool negative = parser_accept(parser, "-");
+    const Token *token = parser->token++;
+    Term *term = new_term(parser, token->kind == TOKEN_INT ? TERM_INT : TERM_FLOAT, token);
+    term->site = start;
+    term->site.size = token->site.offset + token->site.size - start.offset;
+    if (token->kind == TOKEN_FLOAT) {
+        term->real = negative ? -token->real : token->real;
+    } else if (!negative && token->integer > INT64_MAX) {
+        report_error(parser->report, token->site, "this number is too big for an int");
+        return NULL;
+    } else {
+        term->integer = (int64_t)(negative ? 0 - token->integer : token->integer);
+    }
+    return term;
+}
+
+bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
+    while (!parser_accept(parser, ")")) {
+        Argument argument = {.site = parser->token->site};
+        if (parser->token->kind == TOKEN_NAME && token_is(parser->token + 1, ":")) {
+            argument.name = parser->token->text;
+            parser->token += 2;
+        } else if (arguments->count && arguments->items[arguments->count - 1].name) {
+            return parser_miss(parser, "'name: value', since positional arguments come first");
+        }
+        argument.value = parse_expression(parser);
+        if (!argument.value) return false;
+        PUSH_IN(parser->arena, *arguments, argument);
+        if (token_is(parser->token, "="))
+            return parser_miss(parser, "'==' to compare, or ':' to name an argument");
+        if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
+            return parser_miss(parser, "',' or ')'");
+    }
+    return true;
+}
+
+/* The rest of `[item for name in list where condition]`, from after its list. */
+static const Term *parse_query(Parser *parser, Term *query, const Term *list, const Term *item) {
+    const Term *condition = NULL;
+    if (!list) return NULL;
+    if (parser_accept(parser, "where")) {
+        condition = parse_expression(parser);
+        if (!condition) return NULL;
+    }
+    query->kind = TERM_QUERY;
+    add_operand(parser, query, list);
+    add_operand(parser, query, condition);
+    add_operand(parser, query, item);
+    return parser_expect(parser, "]") ? finish(parser, query) : NULL;
+}
+
+static bool is_membership_of_name(const Term *term) {
+    return term->kind == TERM_OPERATOR && strcmp(term->name, "in") == 0 &&
+           term->arguments.items[0].value->kind == TERM_NAME;
+}
+
+static const Term *parse_list(Parser *parser, Term *list) {
+    while (!parser_accept(parser, "]")) {
+        const Term *item = parse_expression(parser);
+        if (!item) return NULL;
+        bool is_first = list->arguments.count == 0;
+        if (is_first && token_is(parser->token, "where") && is_membership_of_name(item)) {
+            list->name = item->arguments.items[0].value->name;
+            return parse_query(parser, list, item->arguments.items[1].value, NULL);
+        }
+        if (is_first && parser_accept(parser, "for")) {
+            const Token *name = parser_expect_name(parser, "a name for each item");
+            if (!name || !parser_expect(parser, "in")) return NULL;
+            list->name = name->text;
+            return parse_query(parser, list, parse_expression(parser), item);
+        }
+        add_operand(parser, list, item);
+        if (!token_is(parser->token, "]") && !parser_accept(parser, ",")) {
+            parser_miss(parser, "',' or ']'");
+            return NULL;
+        }
+    }
+    return finish(parser, list);
+}
+
+static const Term *parse_primary(Parser *parser) {
+    const Token *token = parser->token;
+    if (at_literal(token)) return parse_literal(parser);
+    if (parser_accept(parser, "[")) return parse_list(parser, new_term(parser, TERM_LIST, token));
+    if (parser_accept(parser, "(")) {
+        const Term *inner = parse_expression(parser);
+        return inner && parser_expect(parser, ")") ? inner : NULL;
+    }
+    if (token->kind == TOKEN_STRING) return new_term(parser, TERM_STRING, parser->token++);
+    if (!parser_expect_name(parser, "a value")) return NULL;
+    if (!parser_accept(parser, "(")) return new_term(parser, TERM_NAME, token);
+    Term *call = new_term(parser, TERM_CALL, token);
+    return parse_arguments(parser, &call->arguments) ? finish(parser, call) : NULL;
+}
+
+static const Term *parse_postfix(Parser *parser) {
+    const Term *term = parse_primary(parser);
+    while (term) {
+        const Token *token = parser->token;
+        Term *outer = NULL;
+        if (parser_accept(parser, ".")) {
+            const Token *name = parser_expect_name(parser, "a name after the dot");
+            if (!name) return NULL;
+            outer = new_term(parser, TERM_MEMBER, name);
+            add_operand(parser, outer, term);
+        } else if (parser_accept(parser, "[")) {
+            const Term *index = parse_expression(parser);
+            if (!index || !parser_expect(parser, "]")) return NULL;
+            outer = operation(parser, token, term, index);
+            outer->name = "[]";
+        } else {
+            break;
+        }
+        term = finish(parser, outer);
+    }
+    return term;
+}
+
+static int level_of(const Token *token) {
+    /* In `= 5 in 0..9` the `in` starts a range: a number is never a list. */
+    if (token_is(token, "in") && (at_literal(token + 1) || token_is(token + 1, ".."))) return 0;
+    if (token_is(token, "not") && token_is(token + 1, "in")) return LEVEL_COMPARE;
+    for (size_t i = 0; token->kind <= TOKEN_SYMBOL && i < COUNT_OF(operators); i++) {
+        if (token_is(token, operators[i].text)) return operators[i].level;
+    }
+    return 0;
+}
+
+static const Term *parse_level(Parser *parser, int lowest);
+
+static const Term *parse_prefix(Parser *parser) {
+    const Token *token = parser->token;
+    bool is_not = token_is(token, "not");
+    if (!is_not && (!token_is(token, "-") || at_literal(token))) return parse_postfix(parser);
+    parser->token++;
+    const Term *operand = parse_level(parser, is_not ? LEVEL_NOT : LEVEL_SIGN);
+    return operand ? finish(parser, operation(parser, token, operand, NULL)) : NULL;
+}
+
+/* An expression of the operators that bind at least as tightly as `lowest`. */
+static const Term *parse_level(Parser *parser, int lowest) {
+    if (!parser_descend(parser)) return NULL;
+    const Term *left = parse_prefix(parser);
+    for (int level = 0; left && (level = level_of(parser->token)) >= lowest;) {
+        const Token *negation = token_is(parser->token, "not") ? parser->token++ : NULL;
+        const Token *token = parser->token++;
+        const Term *right = parse_level(parser, level + 1);
+        left = right ? finish(parser, operation(parser, token, left, right)) : NULL;
+        if (left && negation) left = finish(parser, operation(parser, negation, left, NULL));
+        if (left && level == LEVEL_COMPARE && level_of(parser->token) == LEVEL_COMPARE) {
+            parser_miss(parser, "'and' between two comparisons");
+            left = NULL;
+        }
+    }
+    parser->depth--;
+    return left;
+}
+
+const Term *parse_expression(Parser *parser) {
+    const Term *condition = parse_level(parser, LEVEL_THEN);
+    const Token *token = parser->token;
+    if (!condition || !parser_accept(parser, "?")) return condition;
+    if (!parser_descend(parser)) return NULL;
+    const Term *yes = parse_expression(parser);
+    const Term *no = yes && parser_expect(parser, ":") ? parse_expression(parser) : NULL;
+    parser->depth--;
+    if (!no) return NULL;
+    Term *choice = operation(parser, token, condition, yes);
+    add_operand(parser, choice, no);
+    return finish(parser, choice);
+}

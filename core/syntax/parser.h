@@ -1,0 +1,49 @@
+/* What the parts of the parser share. A function that fails has reported why, and returns
+ * false or NULL. */
+#ifndef THICKET_SYNTAX_PARSER_H
+#define THICKET_SYNTAX_PARSER_H
+
+#include "syntax/lexer.h"
+#include "syntax/syntax.h"
+
+typedef struct {
+    Report *report;
+    Arena *arena;
+    const Token *token;
+    unsigned depth;
+    bool lacks_brace; /* the source opens more braces than it closes */
+    bool in_registry; /* reading a signature, which has a few more forms */
+} Parser;
+
+/* Whether the token is this symbol or keyword. */
+static inline bool token_is(const Token *token, const char *text) {
+    return (token->kind == TOKEN_SYMBOL || (token->kind == TOKEN_NAME && !token->quoted)) &&
+           token->text[0] == text[0] && strcmp(token->text, text) == 0;
+}
+
+static inline bool parser_accept(Parser *parser, const char *text) {
+    if (!token_is(parser->token, text)) return false;
+    parser->token++;
+    return true;
+}
+
+/* Reports that `wanted` should stand where the next token does. */
+bool parser_miss(Parser *parser, const char *wanted);
+bool parser_expect(Parser *parser, const char *symbol);
+const Token *parser_expect_name(Parser *parser, const char *what);
+/* Goes one level deeper, within MAX_NESTING. The caller decrements `depth` after a success. */
+bool parser_descend(Parser *parser);
+
+const Term *parse_expression(Parser *parser);
+/* A number, with its sign. */
+const Term *parse_literal(Parser *parser);
+/* From after the opening parenthesis to after the closing one. */
+bool parse_arguments(Parser *parser, SyntaxArguments *arguments);
+
+/* Each from after the declaration's name and parameters. */
+bool parse_action_body(Parser *parser, Declaration *action);
+bool parse_role(Parser *parser, Declaration *role);
+/* From after `expands`. */
+bool parse_expansion(Parser *parser, Declaration *action);
+
+#endif

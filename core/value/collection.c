@@ -1,0 +1,267 @@
+#include "value/collection.h"
+
+#include "base/limits.h"
+
+static size_t entry_bytes(const Type *type) { return type_stride(type) * sizeof(Cell); }
+
+static Cell *entry_at(const Type *type, Object *object, size_t index) {
+    return &object->cells[index * type_stride(type)];
+}
+
+static Object *set_room(Heap *heap, const Type *type, Object *object, size_t entries) {
+    size_t room = entries * entry_bytes(type);
+    object = heap_resize(heap, object, object ? sizeof(Object) + object->room : 0,
+                         sizeof(Object) + room);
+    object->references = 1;
+    object->room = room;
+    return object;
+}
+
+/* Makes the holder the object's only owner, with room for `extra` more entries. */
+static Object *own(Heap *heap, const Type *type, Cell *holder, size_t extra) {
+    Object *object = holder->object;
+    if (object && object->references != 1) {
+        Object *copy = object_copy(heap, type, object);
+        object_release(heap, type, object);
+        object = copy;
+    }
+    size_t needed = object_count(object) + extra;
+    if (!object || needed * entry_bytes(type) > object->room)
+        object = set_room(heap, type, object, needed + needed / 2);
+    return holder->object = object;
+}
+
+/* Gives back what an object that has shrunk no longer needs. */
+static void trim(Heap *heap, const Type *type, Cell *holder) {
+    Object *object = holder->object;
+    if (!object->count) value_store(heap, type, holder, (Cell[MAX_WIDTH]){0});
+    else if (object->count * entry_bytes(type) * 4 < object->room)
+        holder->object = set_room(heap, type, object, (size_t)object->count * 2);
+}
+
+static void release_value(Heap *heap, const Type *type, const Cell *entry) {
+    if (type->element->is_object) object_release(heap, type->element, entry[ENTRY_HEAD].object);
+}
+
+/* Counted before the collection is touched, since the value may be a part of it. */
+static void hold_value(Heap *heap, const Type *type, Cell held[MAX_WIDTH], const Cell *value) {
+    held->object = NULL;
+    value_store(heap, type->element, held, value);
+}
+
+bool list_append(Heap *heap, const Type *type, Cell *list, const Cell *item) {
+    if (object_count(list->object) >= MAX_LIST_ITEMS) return false;
+    Cell held[MAX_WIDTH] = {0};
+    hold_value(heap, type, held, item);
+    Object *object = own(heap, type, list, 1);
+    cells_copy(entry_at(type, object, object->count++), held, type->element->width);
+    return true;
+}
+
+/* Drops the entries whose entity, in cell `nth`, has been removed. */
+static void drop_removed(const Entities *entities, Heap *heap, const Type *type, Object *object,
+                         size_t nth) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < object->count; i++) {
+        const Cell *entry = entry_at(type, object, i);
+        if (entity_if_alive(entities, entry[nth].entity))
+            memmove(entry_at(type, object, kept++), entry, entry_bytes(type));
+        else release_value(heap, type, entry);
+    }
+    object->count = kept;
+}
+
+/* ---- Equality ---- */
+
+/* Whether `whole` has every key of `part`, with the same value. */
+static bool map_includes(const Entities *entities, const Type *type, const Object *whole,
+                         const Object *part) {
+    for (size_t i = 0; i < object_count(part); i++) {
+        const Cell *entry = object_entry(type, part, i);
+        if (!map_entry_is_live(entities, type, entry)) continue;
+        const Cell *value = map_find(entities, type, whole, entry[MAP_KEY]);
+        if (!value || !values_equal(entities, type->element, value, &entry[ENTRY_HEAD]))
+            return false;
+    }
+    return true;
+}
+
+bool values_equal(const Entities *entities, const Type *type, const Cell *a, const Cell *b) {
+    switch (type->kind) {
+    case TYPE_FLOAT: return a->f == b->f;
+    case TYPE_VEC: return a[0].f == b[0].f && a[1].f == b[1].f && a[2].f == b[2].f;
+    case TYPE_ENTITY:
+        return entity_if_alive(entities, a->entity) == entity_if_alive(entities, b->entity);
+    case TYPE_MAP:
+        return map_includes(entities, type, a->object, b->object) &&
+               map_includes(entities, type, b->object, a->object);
+    default: break;
+    }
+    if (!type->is_object || type->kind == TYPE_QUEUE || a->object == b->object)
+        return a->bits == b->bits;
+    size_t count = object_count(a->object);
+    if (count != object_count(b->object)) return false;
+    if (!type->element) return memcmp(string_bytes(a->object), string_bytes(b->object), count) == 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!values_equal(entities, type->element, object_entry(type, a->object, i),
+                          object_entry(type, b->object, i)))
+            return false;
+    }
+    return true;
+}
+
+uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value) {
+    if (type == &entity_type) return hash_add(hash, entity_if_alive(entities, value->entity));
+    bool is_float = type == &float_type || type == &vec_type;
+    for (size_t i = 0; !type->is_object && i < type->width; i++)
+        hash = hash_add(hash, is_float && value[i].f == 0 ? 0 : value[i].bits);
+    for (size_t i = 0; type->is_object && i < object_count(value->object); i++) {
+        const Cell *entry = type->element ? object_entry(type, value->object, i) : NULL;
+        if (!entry) hash = hash_add(hash, (uint8_t)string_bytes(value->object)[i]);
+        else if (!type->key) hash = value_hash(entities, hash, type->element, entry);
+        else if (map_entry_is_live(entities, type, entry))
+            hash = value_hash(entities, hash_add(hash, entry[MAP_RANK].bits), type->element,
+                              &entry[ENTRY_HEAD]);
+    }
+    return type->is_object ? hash_add(hash, UINT64_MAX) : hash;
+}
+
+bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item) {
+    for (size_t i = 0; i < object_count(queue); i++) {
+        if (values_equal(entities, type->element, &object_entry(type, queue, i)[ENTRY_HEAD], item))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Maps ---- */
+
+/* The first entry whose rank is not below this one. */
+static size_t map_search(const Type *type, const Object *map, uint64_t rank) {
+    size_t low = 0, high = object_count(map);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (object_entry(type, map, middle)[MAP_RANK].bits < rank) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+const Cell *map_find(const Entities *entities, const Type *type, const Object *map, Cell key) {
+    if (!map || (type->key == &entity_type && !key.entity)) return NULL;
+    size_t at = map_search(type, map, map_rank(entities, type, key));
+    const Cell *entry = object_entry(type, map, at);
+    return at < map->count && entry[MAP_KEY].bits == key.bits ? &entry[ENTRY_HEAD] : NULL;
+}
+
+bool map_is_within_range(const Variable *variable, const Object *map) {
+    for (size_t i = 0; i < object_count(map); i++) {
+        if (!variable_admits(variable, object_entry(variable->type, map, i)[ENTRY_HEAD]))
+            return false;
+    }
+    return true;
+}
+
+bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
+             const Cell *value) {
+    uint64_t rank = map_rank(entities, type, key);
+    Cell held[MAX_WIDTH] = {0};
+    hold_value(heap, type, held, value);
+    Object *object = own(heap, type, map, !map->object);
+    size_t at = map_search(type, object, rank);
+    if (at < object->count && entry_at(type, object, at)[MAP_RANK].bits == rank) {
+        release_value(heap, type, entry_at(type, object, at));
+    } else {
+        bool is_full =
+            object->count >= MAX_LIST_ITEMS || object->count * entry_bytes(type) == object->room;
+        if (is_full && type->key == &entity_type)
+            drop_removed(entities, heap, type, object, MAP_KEY);
+        if (object->count >= MAX_LIST_ITEMS) {
+            value_store(heap, type->element, held, (Cell[MAX_WIDTH]){0});
+            return false;
+        }
+        object = own(heap, type, map, 1);
+        at = map_search(type, object, rank);
+        memmove(entry_at(type, object, at + 1), entry_at(type, object, at),
+                (object->count++ - at) * entry_bytes(type));
+    }
+    Cell *entry = entry_at(type, object, at);
+    entry[MAP_RANK].bits = rank;
+    entry[MAP_KEY] = key;
+    cells_copy(&entry[ENTRY_HEAD], held, type->element->width);
+    return true;
+}
+
+void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key) {
+    if (!map_find(entities, type, map->object, key)) return;
+    Object *object = own(heap, type, map, 0);
+    size_t at = map_search(type, object, map_rank(entities, type, key));
+    release_value(heap, type, entry_at(type, object, at));
+    memmove(entry_at(type, object, at), entry_at(type, object, at + 1),
+            (--object->count - at) * entry_bytes(type));
+    trim(heap, type, map);
+}
+
+/* ---- Queues ---- */
+
+static int by_urgency(const void *left, const void *right) {
+    const Cell *a = left, *b = right;
+    if (a[QUEUE_PRIORITY].f != b[QUEUE_PRIORITY].f)
+        return a[QUEUE_PRIORITY].f > b[QUEUE_PRIORITY].f ? -1 : 1;
+    return (a[QUEUE_SERIAL].i > b[QUEUE_SERIAL].i) - (a[QUEUE_SERIAL].i < b[QUEUE_SERIAL].i);
+}
+
+/* Swaps them if the lower one is the more urgent. */
+static bool promote(const Type *type, Object *queue, size_t lower, size_t upper) {
+    Cell *low = entry_at(type, queue, lower), *high = entry_at(type, queue, upper);
+    if (by_urgency(low, high) >= 0) return false;
+    for (size_t i = 0; i < type_stride(type); i++) {
+        Cell moved = low[i];
+        low[i] = high[i];
+        high[i] = moved;
+    }
+    return true;
+}
+
+static void sift_down(const Type *type, Object *queue, size_t at) {
+    for (size_t child = 2 * at + 1; child < queue->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < queue->count &&
+                 by_urgency(entry_at(type, queue, child + 1), entry_at(type, queue, child)) < 0;
+        if (!promote(type, queue, child, at)) return;
+    }
+}
+
+void queue_push(Heap *heap, const Type *type, Cell *queue, double priority, int64_t serial,
+                const Cell *item) {
+    Cell entry[ENTRY_HEAD + MAX_WIDTH] = {{.f = priority}, {.i = serial}};
+    hold_value(heap, type, &entry[ENTRY_HEAD], item);
+    Object *object = own(heap, type, queue, 1);
+    size_t at = object->count++;
+    memcpy(entry_at(type, object, at), entry, entry_bytes(type));
+    while (at && promote(type, object, at, (at - 1) / 2)) at = (at - 1) / 2;
+}
+
+void queue_pop(Heap *heap, const Type *type, Cell *queue) {
+    Object *object = own(heap, type, queue, 0);
+    release_value(heap, type, object->cells);
+    memmove(object->cells, entry_at(type, object, --object->count), entry_bytes(type));
+    sift_down(type, object, 0);
+    trim(heap, type, queue);
+}
+
+void queue_drop_removed(const Entities *entities, Heap *heap, const Type *type, Cell *queue) {
+    if (!queue->object) return;
+    Object *object = own(heap, type, queue, 0);
+    uint32_t before = object->count;
+    drop_removed(entities, heap, type, object, ENTRY_HEAD);
+    for (size_t at = object->count == before ? 0 : object->count / 2; at-- > 0;)
+        sift_down(type, object, at);
+    trim(heap, type, queue);
+}
+
+const Cell *queue_in_order(Arena *arena, const Type *type, const Object *queue) {
+    size_t bytes = queue->count * entry_bytes(type);
+    Cell *entries = memcpy(scratch_take(arena, bytes), queue->cells, bytes);
+    qsort(entries, queue->count, entry_bytes(type), by_urgency);
+    return entries;
+}

@@ -1,0 +1,80 @@
+/* A world's entities: stable slots, and a column per field. */
+#ifndef THICKET_VALUE_ENTITIES_H
+#define THICKET_VALUE_ENTITIES_H
+
+#include "base/idmap.h"
+#include "value/value.h"
+
+/* Slot 0 is `none`. It is never used, and reads as defaults. */
+typedef struct {
+    IdMap slots; /* by id */
+    uint64_t *ids;
+    uint32_t *generations;    /* odd while the slot is in use */
+    uint32_t *lane_addresses; /* see blocks.h; a free slot remembers its last one */
+    Cell **columns;           /* NULL until first written */
+    uint32_t *free_slots;
+    uint32_t free_count, free_capacity;
+    uint32_t end, capacity; /* slots from `end` on have never been used */
+} Entities;
+
+/* What a slot takes without its fields: an id, a generation and a seat. */
+enum { ENTITY_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t) };
+
+/* For values that hold no entity but `none`. */
+extern const Entities no_entities;
+
+static inline uint32_t handle_slot(Handle handle) { return (uint32_t)handle; }
+
+static inline Handle entity_handle(const Entities *entities, uint32_t slot) {
+    return (Handle)entities->generations[slot] << 32 | slot;
+}
+
+static inline bool slot_in_use(const Entities *entities, uint32_t slot) {
+    return entities->generations[slot] & 1;
+}
+
+static inline Handle entity_if_alive(const Entities *entities, Handle handle) {
+    return entities->generations[handle_slot(handle)] == handle >> 32 ? handle : 0;
+}
+
+static inline bool slot_holds(const Entities *entities, uint64_t slot, uint64_t id) {
+    return slot < entities->end && entities->ids[slot] == id &&
+           slot_in_use(entities, (uint32_t)slot);
+}
+
+/* 0 if there is no such entity. Many games give out ids in order, as slots are, and then a guess
+ * spares the map, which is much larger than the ids. */
+static inline uint32_t entity_find(const Entities *entities, uint64_t id) {
+    uint64_t guess = entities->end > 1 ? id - entities->ids[1] + 1 : UINT64_MAX;
+    return (uint32_t)(slot_holds(entities, guess, id) ? guess : idmap_get(&entities->slots, id));
+}
+
+static inline const Cell *entity_field(const Entities *entities, const Variable *field,
+                                       uint32_t slot) {
+    const Cell *column = entities->columns[field->offset];
+    return column ? &column[(size_t)slot * field->type->width] : field->initial;
+}
+
+/* Copies a stored value; an entity that has been removed comes out as `none`. */
+static inline void value_read(const Entities *entities, const Type *type, const Cell *stored,
+                              Cell *out) {
+    cells_copy(out, stored, type->width);
+    if (type == &entity_type) out->entity = entity_if_alive(entities, out->entity);
+}
+
+static inline void list_read(const Entities *entities, const Type *element, const Object *list,
+                             size_t index, Cell *out) {
+    value_read(entities, element, &list->cells[index * element->width], out);
+}
+
+/* The columns that every brain has. Its fields follow, and more of the engine's own. */
+enum {
+    COLUMN_POS,
+    COLUMN_BOUNDARY,
+    COLUMN_THINK_PERIOD,
+    COLUMN_NEXT_THINK,
+    COLUMN_EVICTIONS,
+    COLUMN_RANGES
+};
+
+#endif

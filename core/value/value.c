@@ -1,0 +1,91 @@
+#include "value/value.h"
+#include "value/entities.h"
+
+Object *string_temporary(Arena *arena, const char *text, size_t size) {
+    if (!size) return NULL;
+    Object *string = object_temporary(arena, size, 1);
+    memcpy(string->cells, text, size);
+    return string;
+}
+
+static size_t item_bytes(const Type *type) {
+    return type->element ? type_stride(type) * sizeof(Cell) : 1;
+}
+
+static size_t used_bytes(const Type *type, const Object *object) {
+    return object->count * item_bytes(type);
+}
+
+static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
+
+/* Where the object in item `index` is. */
+static size_t inner(const Type *type, size_t index) { return (index + 1) * type_stride(type) - 1; }
+
+Object *object_retain(Heap *heap, const Type *type, Object *object) {
+    if (!object_count(object)) return NULL;
+    if (object->references == OBJECT_CONSTANT) return object;
+    if (object->references != OBJECT_TEMPORARY) {
+        object->references++;
+        return object;
+    }
+    return object_copy(heap, type, object);
+}
+
+Object *object_create(Heap *heap, const Type *type, size_t count) {
+    size_t bytes = count * item_bytes(type);
+    Object *object = heap_zeroed(heap, sizeof(Object) + bytes);
+    *object = (Object){.references = 1, .count = (uint32_t)count, .room = bytes};
+    return object;
+}
+
+Object *object_copy(Heap *heap, const Type *type, const Object *object) {
+    Object *copy = object_create(heap, type, object->count);
+    memcpy(copy->cells, object->cells, copy->room);
+    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
+        copy->cells[inner(type, i)].object =
+            object_retain(heap, type->element, copy->cells[inner(type, i)].object);
+    return copy;
+}
+
+void object_release(Heap *heap, const Type *type, Object *object) {
+    if (!object || object->references == OBJECT_CONSTANT || --object->references) return;
+    for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
+        object_release(heap, type->element, object->cells[inner(type, i)].object);
+    heap_free(heap, object, sizeof(Object) + object->room);
+}
+
+Object *object_constant(Arena *arena, const Type *type, Object *object) {
+    if (!object_count(object)) return NULL;
+    if (object->references == OBJECT_CONSTANT) return object;
+    size_t bytes = used_bytes(type, object);
+    Object *copy = scratch_take(arena, sizeof(Object) + bytes);
+    *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
+    memcpy(copy->cells, object->cells, bytes);
+    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
+        copy->cells[inner(type, i)].object =
+            object_constant(arena, type->element, copy->cells[inner(type, i)].object);
+    return copy;
+}
+
+size_t object_weight(const Type *type, const Object *object, size_t most) {
+    if (!object) return 0;
+    size_t weight = used_bytes(type, object) / sizeof(Cell);
+    for (uint32_t i = 0; holds_objects(type) && i < object->count && weight <= most; i++)
+        weight += object_weight(type->element, object->cells[inner(type, i)].object, most - weight);
+    return weight;
+}
+
+static const char *bound_text(const Variable *variable, Cell bound, Arena *arena) {
+    return variable_number_type(variable) == &float_type
+               ? scratch_format(arena, "%g", bound.f)
+               : scratch_format(arena, "%lld", (long long)bound.i);
+}
+
+const char *variable_range_text(const Variable *variable, Arena *arena) {
+    return scratch_format(arena, "%s..%s",
+                          variable->has_min ? bound_text(variable, variable->min, arena) : "",
+                          variable->has_max ? bound_text(variable, variable->max, arena) : "");
+}
+
+static uint32_t generation_of_none;
+const Entities no_entities = {.generations = &generation_of_none};

@@ -1,0 +1,135 @@
+/* Values as the engine holds them. A value is `type->width` cells, and all zero is its default. */
+#ifndef THICKET_VALUE_VALUE_H
+#define THICKET_VALUE_VALUE_H
+
+#include "value/type.h"
+
+/* An entity: its generation in the high half and its slot in the low one. 0 is `none`. */
+typedef uint64_t Handle;
+
+typedef struct Object Object;
+
+typedef union {
+    int64_t i; /* an int, a time, a bool (0 or 1) or an enum's member */
+    double f;  /* always finite */
+    Handle entity;
+    uint64_t bits;
+    Object *object; /* NULL is empty */
+} Cell;
+
+/* A string, a polygon or a collection. It doesn't change while anything else refers to it. */
+struct Object {
+    uint32_t references; /* or one of the two marks below */
+    uint32_t count;      /* bytes of a string, otherwise items */
+    size_t room;         /* bytes allocated for `cells` */
+    Cell cells[];
+};
+
+#define OBJECT_TEMPORARY 0U        /* in an arena: storing it makes a copy */
+#define OBJECT_CONSTANT UINT32_MAX /* part of a brain, which threads share */
+
+static inline uint32_t object_count(const Object *object) { return object ? object->count : 0; }
+
+static inline const char *string_bytes(const Object *string) {
+    return string ? (const char *)string->cells : "";
+}
+
+/* A temporary with `count` items of `item_bytes` each, for the caller to fill. */
+static inline Object *object_temporary(Arena *arena, size_t count, size_t item_bytes) {
+    Object *object = scratch_take(arena, sizeof(Object) + count * item_bytes);
+    object->references = OBJECT_TEMPORARY;
+    object->count = (uint32_t)count;
+    object->room = count * item_bytes;
+    return object;
+}
+
+static inline Object *list_temporary(Arena *arena, const Type *element, size_t count) {
+    return object_temporary(arena, count, element->width * sizeof(Cell));
+}
+
+Object *string_temporary(Arena *arena, const char *text, size_t size);
+
+static inline void cells_copy(Cell *to, const Cell *from, unsigned width) {
+    to[0] = from[0];
+    if (width == VEC_WIDTH) {
+        to[1] = from[1];
+        to[2] = from[2];
+    }
+}
+
+/* A counted reference to `object`, or to a copy of it in `heap` if it is a temporary. */
+Object *object_retain(Heap *heap, const Type *type, Object *object);
+/* An object in `heap` with one reference, and with `count` items that are all zero. */
+Object *object_create(Heap *heap, const Type *type, size_t count);
+/* A copy in `heap`, with one reference. */
+Object *object_copy(Heap *heap, const Type *type, const Object *object);
+void object_release(Heap *heap, const Type *type, Object *object);
+/* A copy that lives as long as `arena` and is never counted. */
+Object *object_constant(Arena *arena, const Type *type, Object *object);
+
+/* The cells that a deep copy would take; it stops counting once past `most`. */
+size_t object_weight(const Type *type, const Object *object, size_t most);
+
+/* Replaces the stored value at `place`. */
+static inline void value_store(Heap *heap, const Type *type, Cell *place, const Cell *value) {
+    if (type->is_object) {
+        Object *old = place->object;
+        place->object = object_retain(heap, type, value->object);
+        object_release(heap, type, old);
+    } else {
+        cells_copy(place, value, type->width);
+    }
+}
+
+/* Where a variable's values are. */
+typedef enum {
+    STORAGE_COLUMN, /* one per entity: `offset` indexes the world's columns */
+    STORAGE_WORLD,  /* one per world: `offset` counts cells of its globals */
+    STORAGE_BLOCK   /* one per agent: `offset` counts the cells of a lane */
+} Storage;
+
+typedef enum { ROLE_FIELD, ROLE_GLOBAL, ROLE_VAR, ROLE_SHARED, ROLE_MEMORY, ROLE_SIGNAL } Role;
+
+/* When a node's memory is forgotten. */
+typedef enum {
+    LIFE_RUNNING, /* when the node ends or is interrupted */
+    LIFE_RESUME,  /* when the agent thinks without visiting the node: reset on resume, or RoR */
+    LIFE_KEPT     /* only by `reset`, or when the agent changes tree */
+} Lifetime;
+
+/* Anything that holds a value: a field, a global, a var, or a node's memory. */
+typedef struct {
+    const char *name; /* NULL for one of the engine's own */
+    const char *key;  /* what images call it; NULL if they have it in another form */
+    const Type *type;
+    uint32_t offset;
+    uint8_t storage;  /* Storage */
+    uint8_t role;     /* Role */
+    uint8_t lifetime; /* Lifetime, of node memory */
+    bool is_planned;  /* some action has an effect on it */
+    bool has_min, has_max;
+    Cell min, max;
+    Cell initial[MAX_WIDTH];
+} Variable;
+
+static inline bool number_is_less(const Type *type, Cell a, Cell b) {
+    return type == &int_type ? a.i < b.i : a.f < b.f;
+}
+
+/* What its range is about: a map's range is that of its values. */
+static inline const Type *variable_number_type(const Variable *variable) {
+    return variable->type->kind == TYPE_MAP ? variable->type->element : variable->type;
+}
+
+static inline bool variable_admits(const Variable *variable, Cell value) {
+    if (variable_number_type(variable) == &float_type)
+        return !(variable->has_min && value.f < variable->min.f) &&
+               !(variable->has_max && value.f > variable->max.f);
+    return !(variable->has_min && value.i < variable->min.i) &&
+           !(variable->has_max && value.i > variable->max.i);
+}
+
+/* The range as source would give it, such as "0..". */
+const char *variable_range_text(const Variable *variable, Arena *arena);
+
+#endif
