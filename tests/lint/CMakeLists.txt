@@ -1,0 +1,1 @@
+thicket_add_python_tests(lint)

@@ -1,0 +1,167 @@
+"""Checks that the folders of the C code form one-way stacks.
+
+Usage: check_layers.py [ROOT]. Prints each include that breaks a rule, and then exits with 1.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+# Each part's layers, from the bottom up. A file may include its own layer and the earlier ones.
+# A file belongs to the longest entry that its path starts with.
+STACKS: dict[str, list[str]] = {
+    "core": [
+        "include",
+        "base",
+        "syntax",
+        "value",
+        "geometry",
+        "search",
+        "program",
+        "state",
+        "eval",
+        "planner/domain",
+        "planner/grounding",
+        "planner/jobs",
+        "compiler",
+        "library/functions",
+        "library/nodes",
+        "library/achieve",
+        "library/plugin",
+        "engine",
+    ],
+    "server": [
+        "replay",
+        "base",
+        "storage",
+        "worlds",
+        "rpc",
+        "monitoring",
+        "methods",
+        "debugger",
+        "http",
+        "main.c",
+    ],
+}
+
+# The folders whose headers other parts may include.
+PUBLIC_FOLDERS = ["core/include", "server/replay/include", "server/storage/include"]
+
+# The folders outside core/ that may include its private headers.
+USERS_OF_PRIVATE_CORE = ["clients/cli/import", "clients/cli/pddl", "clients/cli/scenario"]
+
+# The parts whose files are checked. Tests may include any header.
+CHECKED_PARTS = ["core", "protocol", "server", "clients"]
+
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
+
+
+@dataclass(frozen=True)
+class Include:
+    """One include line. Both paths are relative to the root."""
+
+    source: Path
+    line: int
+    header: Path
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.line}: includes {self.header}"
+
+
+def is_within(path: Path, folders: list[str]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def source_files(root: Path) -> list[Path]:
+    found = (path for part in CHECKED_PARTS for path in (root / part).rglob("*.[ch]"))
+    return sorted(path.relative_to(root) for path in found if "node_modules" not in path.parts)
+
+
+def resolve(root: Path, source: Path, name: str, is_quoted: bool) -> Path | None:
+    """Finds a header of the project, nearest first. Gives None for any other header."""
+    own_folders = list(source.parents) if is_quoted else []
+    for folder in [*own_folders, *map(Path, [*PUBLIC_FOLDERS, *STACKS])]:
+        header = Path(os.path.normpath(folder / name))
+        if (root / header).is_file():
+            return header
+    return None
+
+
+def read_includes(root: Path, source: Path) -> Iterator[Include]:
+    for number, line in enumerate((root / source).read_text("utf-8").splitlines(), 1):
+        match = INCLUDE.match(line)
+        header = resolve(root, source, match[2], match[1] == '"') if match else None
+        if header:
+            yield Include(source, number, header)
+
+
+def layer_of(path: Path) -> str | None:
+    part = path.parts[0]
+    layers = [layer for layer in STACKS[part] if path.is_relative_to(Path(part, layer))]
+    return max(layers, key=len, default=None)
+
+
+def check_include(include: Include) -> str | None:
+    """Gives the rule that the include breaks, if there is one."""
+    part = include.header.parts[0]
+    if part not in STACKS:
+        return None
+    if part != include.source.parts[0]:
+        is_excused = part == "core" and is_within(include.source, USERS_OF_PRIVATE_CORE)
+        is_allowed = is_excused or is_within(include.header, PUBLIC_FOLDERS)
+        return None if is_allowed else f"which is private to {part}/"
+    own, other = layer_of(include.source), layer_of(include.header)
+    if own and other and STACKS[part].index(other) > STACKS[part].index(own):
+        return f"but the layer '{other}' is above '{own}'"
+    return None
+
+
+def find_cycles(includes: list[Include]) -> Iterator[str]:
+    """Describes each cycle of includes between folders that a depth-first search meets."""
+    edges: dict[Path, dict[Path, Include]] = {}
+    for include in includes:
+        if include.source.parent != include.header.parent:
+            edges.setdefault(include.source.parent, {}).setdefault(include.header.parent, include)
+    finished: set[Path] = set()
+
+    def visit(route: list[Path]) -> Iterator[str]:
+        for folder, include in edges.get(route[-1], {}).items():
+            if folder in route:
+                cycle = " -> ".join(map(str, [*route[route.index(folder) :], folder]))
+                yield f"{include}, which closes the cycle {cycle}"
+            elif folder not in finished:
+                yield from visit([*route, folder])
+        finished.add(route[-1])
+
+    for folder in edges:
+        if folder not in finished:
+            yield from visit([folder])
+
+
+def find_problems(root: Path) -> Iterator[str]:
+    sources = source_files(root)
+    for source in sources:
+        if source.parts[0] in STACKS and not layer_of(source):
+            yield f"{source}: is in no layer; add its folder to STACKS in {Path(__file__).name}"
+    includes = [include for source in sources for include in read_includes(root, source)]
+    for include in includes:
+        if problem := check_include(include):
+            yield f"{include}, {problem}"
+    yield from find_cycles(includes)
+
+
+def main() -> int:
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[2]
+    problems = list(find_problems(root))
+    for problem in problems:
+        print(problem)
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
