@@ -23,7 +23,7 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
                        lane_bit(address_lane(old_address)));
     Block *block = block_add_agent(world, slot, tree);
     /* With a new tree it thinks at once, whatever its period. */
-    Cell *next_think = world->entities.columns[COLUMN_NEXT_THINK];
+    Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
     if (next_think) next_think[slot].i = 0;
     if (!old) return;
     unsigned lane = address_lane(world->entities.lane_addresses[slot]);

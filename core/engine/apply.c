@@ -11,7 +11,7 @@
 
 /* They all think at once, whatever their period. */
 static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
-    Cell *next_think = world->entities.columns[COLUMN_NEXT_THINK];
+    Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
     if (next_think) memset(next_think, 0, world->entities.end * sizeof *next_think);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
@@ -72,7 +72,8 @@ static void queues_drop_removed(thk_world *world) {
         const Variable *column = world->brain->columns.items[i];
         for (uint32_t slot = 1;
              entities->columns[i] && queues_entities(column) && slot < entities->end; slot++)
-            queue_drop_removed(entities, &world->heap, column->type, &entities->columns[i][slot]);
+            queue_drop_removed(entities, &world->heap, column->type,
+                               &world->arrays.columns[i][slot]);
     }
 }
 
@@ -120,7 +121,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
     if (workspace->outbox.writes.count) {
         records_sort(workspace->outbox.writes.items, workspace->outbox.writes.count,
                      &workspace->temporaries);
-        settle_shared_writes(&workspace->tick);
+        settle_shared_writes(world, &workspace->tick);
         workspace->outbox.writes.count = 0;
     }
     if (input->resync) interrupt_everyone(world, workspace);
@@ -143,6 +144,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
         tell_agents_of_removals(world, workspace);
     }
 
+    close_cancelled_tickets(world, &workspace->outbox);
     world->ticks++;
     workspace->tick.now = world->now += request->step;
     scratch_reset(&workspace->temporaries);

@@ -113,7 +113,7 @@ void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tre
                  const AgentLane *agents, size_t count) {
     Spans spans = find_spans(&workspace->temporaries, agents, count);
     for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
-        save_node(writer, workspace->tick.world->brain->nodes.items[id], spans, count);
+        save_node(writer, workspace->world->brain->nodes.items[id], spans, count);
 }
 
 static void restore_ticket(StreamReader *reader, thk_world *world, const Node *node,
@@ -175,7 +175,7 @@ static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
 
 void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
                     const AgentLane *agents, size_t count) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     for (uint32_t id = tree->root->id; id <= tree->root->last_id && !reader->problem; id++)
         restore_node(reader, world, world->brain->nodes.items[id], agents, count);
     for (size_t i = 0; i < count && !reader->problem; i++) {

@@ -165,7 +165,7 @@ static void read_ids(StreamReader *reader, thk_world *world) {
 
 static void read_entities(StreamReader *reader, thk_workspace *workspace,
                           const Glossary *glossary) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     size_t word_count = tags_word_count(world->brain);
     uint64_t *words = TAKE_ARRAY(reader->arena, uint64_t, word_count);
     for (size_t i = 0; i < reader->entity_count && !reader->problem; i++) {
@@ -186,7 +186,7 @@ static void read_entities(StreamReader *reader, thk_workspace *workspace,
 }
 
 static void read_trees(StreamReader *reader, thk_workspace *workspace, const Glossary *glossary) {
-    const thk_world *world = workspace->tick.world;
+    const thk_world *world = workspace->world;
     AgentLanes *groups = group_by_tree(world, reader->arena, reader->slots, reader->entity_count);
     for (size_t i = 1; i < glossary->tree_count && !reader->problem; i++) {
         const Tree *tree = glossary->trees[i];

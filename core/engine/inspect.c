@@ -16,12 +16,13 @@ typedef struct {
     uint32_t slot;
     unsigned lane;
     WireArray running, tickets;
+    const thk_world *world;
 } Inspection;
 
 static thk_value stored_value(const Inspection *inspection, const Variable *variable,
                               uint32_t slot) {
     const Tick *tick = inspection->tick;
-    const Cell *value = variable_value(tick->world, variable, slot);
+    const Cell *value = variable_value(inspection->world, variable, slot);
     return value_to_wire(tick->entities, inspection->arena, variable->type, value);
 }
 
@@ -78,7 +79,7 @@ static void note_left_out(const Inspection *inspection, WireArray *nodes, const 
     FOR_EACH_CHILD (option, parent) {
         int64_t until =
             parent->type->left_out_until(inspection->tick, parent, nth++, inspection->lane);
-        if (until <= inspection->tick->world->now) continue;
+        if (until <= inspection->tick->now) continue;
         WireMap memory = {0};
         wire_put(inspection->arena, &memory, "until", thk_float(time_to_seconds(until)));
         note_memory(inspection->arena, nodes, option, memory);
@@ -116,7 +117,7 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
 static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) {
     WireArray tags = {0};
     for (uint32_t tag = 0; tag < world->brain->tags.count; tag++) {
-        if (tags_has(world, slot, tag))
+        if (tags_has(&world->view, slot, tag))
             PUSH_IN(arena, tags, thk_string(world->brain->tags.items[tag]));
     }
     return wire_array(tags);
@@ -125,7 +126,7 @@ static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) 
 static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     const thk_brain *brain = world->brain;
     Arena *arena = &workspace->results;
-    Inspection inspection = {&workspace->tick, arena, slot,
+    Inspection inspection = {&workspace->tick, arena, slot, .world = world,
                              .lane = address_lane(world->entities.lane_addresses[slot])};
     Block *block = agent_block(world, slot);
     if (block) tick_enter_block(workspace, block);
@@ -147,7 +148,7 @@ static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uin
              list_values(&inspection, brain->vars.items, brain->vars.count, ANY_ROLE));
     wire_put(arena, &map, "globals", list_globals(&inspection));
     wire_put(arena, &map, "signals", signals_describe(world, arena, slot));
-    wire_put(arena, &map, "claimed", claims_describe(world, arena, slot));
+    wire_put(arena, &map, "claimed", claims_describe(&world->view, arena, slot));
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
     WireArray plans = {0};
@@ -173,10 +174,10 @@ static void make_report(void *context) {
     InspectCall *call = context;
     thk_workspace *workspace = call->workspace;
     workspace_begin(workspace, call->world);
-    thk_value report =
-        call->slot
-            ? describe_entity(call->world, workspace, call->slot)
-            : list_globals(&(Inspection){.tick = &workspace->tick, .arena = &workspace->results});
+    thk_value report = call->slot ? describe_entity(call->world, workspace, call->slot)
+                                  : list_globals(&(Inspection){.world = call->world,
+                                                               .tick = &workspace->tick,
+                                                               .arena = &workspace->results});
     limited_call_count_value(workspace, report);
     call->report = report;
 }

@@ -72,7 +72,7 @@ thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *
         .moved = thk_world_create(brain, &world->def),
         .workspace = workspace,
         .is_changed = memory_zeroed(world->brain->trees.count * sizeof *migration.is_changed)};
-    if (find_changed_trees(world, brain, migration.is_changed) || world->blocks.planners)
+    if (find_changed_trees(world, brain, migration.is_changed) || world->view.planner_count)
         migration.copy = thk_world_create(world->brain, &world->def);
     limited_call_begin(workspace, migration.moved, WORLD_MAY_CHANGE);
     thk_status status = limited_call_run(workspace, migrate, &migration, error);

@@ -1,4 +1,5 @@
 #include "state/pending_output.h"
+#include "engine/workspace.h"
 
 #include "engine/request.h"
 #include "state/claims.h"
@@ -27,6 +28,7 @@ void pending_output_keep(PendingOutput *unsent, Heap *heap, const thk_tick_outpu
 void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
                             const thk_tick_input *input) {
     Tick *tick = &workspace->tick;
+    close_cancelled_tickets(workspace->world, tick->outbox);
     IdRecords answered = {0};
     thk_value results[] = {input->succeeded, input->failed};
     for (size_t part = 0; part < COUNT_OF(results); part++) {
@@ -44,14 +46,16 @@ void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
             !records_have(&workspace->departed, cancel.id))
             PUSH_ON(tick->buffers, tick->outbox->cancels, cancel);
     }
+    /* The reload has closed these tickets already. */
+    tick->outbox->closed_cancels = tick->outbox->cancels.count;
     for (size_t i = 0; i < unsent->claims.count; i++) {
         EndedClaim claim = unsent->claims.items[i];
         claims_tell(tick, claim.agent, claim.entity, false, claim.amount,
                     *claim.of ? scratch_text(tick->results, claim.of, strlen(claim.of)) : NULL);
-        heap_free(&tick->world->heap, claim.of, strlen(claim.of) + 1);
+        heap_free(tick->shared.heap, claim.of, strlen(claim.of) + 1);
     }
-    FREE_ON(&tick->world->heap, unsent->cancels);
-    FREE_ON(&tick->world->heap, unsent->claims);
+    FREE_ON(tick->shared.heap, unsent->cancels);
+    FREE_ON(tick->shared.heap, unsent->claims);
 }
 
 void pending_output_save(StreamWriter *writer, const PendingOutput *unsent) {

@@ -11,8 +11,7 @@ static const Pool *find_pool(const thk_brain *brain, thk_value of) {
     return NULL;
 }
 
-static const char *receive(const Tick *tick, thk_value given) {
-    thk_world *world = tick->world;
+static const char *receive(thk_world *world, const Tick *tick, thk_value given) {
     Arena *arena = tick->temporaries;
     const char *problem =
         request_stray_key(arena, given, (const char *[]){"entity", "amount", "of", "held", NULL});
@@ -39,7 +38,7 @@ static const char *receive(const Tick *tick, thk_value given) {
 }
 
 void claim_receive(thk_workspace *workspace, thk_value given) {
-    const char *problem = receive(&workspace->tick, given);
+    const char *problem = receive(workspace->world, &workspace->tick, given);
     uint64_t id = 0;
     if (problem)
         request_reject(workspace,

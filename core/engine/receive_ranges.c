@@ -5,7 +5,7 @@
 
 static const char *read_range(thk_workspace *workspace, thk_entry given, Cell *range) {
     Arena *arena = &workspace->temporaries;
-    const Names *known = &workspace->tick.world->brain->update_keys;
+    const Names *known = &workspace->world->brain->update_keys;
     const UpdateKey *key = wire_find_name(known, given.key);
     if (!key) return request_unknown(workspace, "field or var", given.key, known);
     const Variable *variable = key->variable;
@@ -31,7 +31,7 @@ static const char *read_range(thk_workspace *workspace, thk_entry given, Cell *r
 }
 
 const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value given) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     if (!wire_is_none(given) && !wire_is_map(given))
         return wire_mismatch(&workspace->temporaries, "a map of [min, max]", given);
     Cell ranges[MAX_WIDTH] = {

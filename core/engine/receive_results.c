@@ -62,7 +62,7 @@ ALWAYS_INLINE void prefetch_ahead(const thk_world *world, thk_value results, siz
 }
 
 void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     for (size_t i = 0; i < part_count(results); i++) {
         prefetch_ahead(world, results, i);
         thk_value item = thk_item(results, i);
@@ -88,7 +88,7 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
 }
 
 void answers_write(thk_workspace *workspace, const Answers *answers) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     for (size_t i = 0; i < answers->count; i++) {
         Answer answer = answers->items[i];
         uint32_t slot = handle_slot(entity_if_alive(&world->entities, answer.agent));

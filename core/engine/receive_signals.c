@@ -37,9 +37,10 @@ static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, co
         if (is_id && !slot && records_have(&workspace->departed, id)) continue;
         const char *problem =
             !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))
-            : is_agent(tick->world, slot) ? signal_deliver(tick, signal, slot, arguments)
-            : slot                        ? "this entity has no tree, so it takes no signal"
-                                          : "there is no such agent";
+            : is_agent(workspace->world, slot)
+                ? signal_deliver(workspace->world, tick, signal, slot, arguments)
+            : slot ? "this entity has no tree, so it takes no signal"
+                   : "there is no such agent";
         if (problem)
             request_reject(workspace, is_id ? thk_uint(id) : thk_nil(), thk_string(signal->name),
                            problem);
@@ -60,11 +61,11 @@ static const char *deliver_around(thk_workspace *workspace, const Signal *signal
     if (type == &entity_type)
         probe.from = entity_shape(tick->entities, handle_slot(centre->entity));
     Object *agents = NULL;
-    space_near(tick->world, tick->temporaries, agents_group(tick->world->brain), &probe, 1, 0,
-               &agents);
+    space_near(tick->shared.groups, tick->temporaries, agents_group(tick->world->brain), &probe, 1,
+               0, &agents);
     for (size_t i = 0; i < object_count(agents); i++) {
         uint32_t slot = handle_slot(agents->cells[i].entity);
-        problem = signal_deliver(tick, signal, slot, arguments);
+        problem = signal_deliver(workspace->world, tick, signal, slot, arguments);
         if (problem)
             request_reject(workspace, thk_uint(tick->entities->ids[slot]), thk_string(signal->name),
                            problem);

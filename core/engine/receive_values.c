@@ -5,7 +5,7 @@
 
 static const char *receive_key(const Tick *tick, const Variable *map, Cell *place,
                                thk_entry entry) {
-    Heap *heap = &tick->world->heap;
+    Heap *heap = tick->shared.heap;
     Cell key, value[MAX_WIDTH];
     const char *problem =
         key_from_wire(tick->entities, tick->temporaries, map->type, entry.key, &key);
@@ -19,7 +19,8 @@ static const char *receive_key(const Tick *tick, const Variable *map, Cell *plac
     return scratch_format(tick->temporaries, "a map has at most %d keys", MAX_LIST_ITEMS);
 }
 
-static const char *receive_post(const Tick *tick, const Type *type, Cell *place, thk_value item) {
+static const char *receive_post(thk_world *world, const Tick *tick, const Type *type, Cell *place,
+                                thk_value item) {
     Arena *arena = tick->temporaries;
     double priority = 0;
     if (thk_get(item, "item").kind != THK_NIL) {
@@ -37,7 +38,7 @@ static const char *receive_post(const Tick *tick, const Type *type, Cell *place,
     if (type->element == &entity_type && !value->entity) return "there is no such entity";
     if (object_count(place->object) >= MAX_LIST_ITEMS)
         return scratch_format(arena, "a queue has at most %d items", MAX_LIST_ITEMS);
-    queue_push(&tick->world->heap, type, place, priority, ++tick->world->posts, value);
+    queue_push(tick->shared.heap, type, place, priority, ++world->posts, value);
     return NULL;
 }
 
@@ -50,12 +51,12 @@ static const char *receive_entries(thk_workspace *workspace, thk_value id, const
         return wire_mismatch(tick->temporaries, is_map ? "a map" : "an array of items to post",
                              given);
     if (clears || (is_map && workspace->is_full))
-        value_store(&tick->world->heap, type, place, variable->initial);
+        value_store(tick->shared.heap, type, place, variable->initial);
     size_t count = clears ? 0 : given.count / (given.kind == THK_PACKED ? type->element->width : 1);
     for (size_t i = 0; i < count; i++) {
-        const char *problem =
-            is_map ? receive_key(tick, variable, place, given.as.entries[i])
-                   : receive_post(tick, type, place, wire_item(given, type->element, i));
+        const char *problem = is_map ? receive_key(tick, variable, place, given.as.entries[i])
+                                     : receive_post(workspace->world, tick, type, place,
+                                                    wire_item(given, type->element, i));
         if (!problem) continue;
         request_reject(workspace, id, thk_string(variable->name),
                        is_map ? wire_under_key(tick->temporaries, given.as.entries[i].key, problem)
@@ -67,7 +68,7 @@ static const char *receive_entries(thk_workspace *workspace, thk_value id, const
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
                              Cell *place, thk_value given) {
     if (variable->type->key) return receive_entries(workspace, id, variable, place, given);
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     Cell value[MAX_WIDTH];
     const char *problem =
         variable_from_wire(&world->entities, &workspace->temporaries, variable, given, value);

@@ -8,6 +8,20 @@
 #include "state/claims.h"
 #include "state/signals.h"
 
+static void close_tickets(Tickets *tickets, const IdRecords *cancels, size_t from) {
+    const IdRecord *items = cancels->items;
+    for (size_t i = from, count = cancels->count; i < count; i++)
+        tickets_cancel(tickets, items[i].number);
+}
+
+void close_cancelled_tickets(thk_world *world, Outbox *outbox) {
+    if (outbox->closed_cancels == outbox->cancels.count && !outbox->silent_cancels.count) return;
+    close_tickets(&world->tickets, &outbox->cancels, outbox->closed_cancels);
+    close_tickets(&world->tickets, &outbox->silent_cancels, 0);
+    outbox->closed_cancels = outbox->cancels.count;
+    outbox->silent_cancels.count = 0;
+}
+
 static thk_cancels list_cancels(const IdRecords *cancels, Arena *arena) {
     uint64_t *agents = TAKE_ARRAY(arena, uint64_t, cancels->count);
     uint64_t *tickets = TAKE_ARRAY(arena, uint64_t, cancels->count);
@@ -72,7 +86,7 @@ static void answer_requests(thk_world *world, thk_workspace *workspace) {
         const Node *node = world->brain->nodes.items[instance_node(holder)];
         Tick *tick =
             tick_enter_block(workspace, address_block(&world->blocks, instance_address(holder)));
-        node->type->settle(tick, node, address_lane(instance_address(holder)));
+        node->type->settle(world, tick, node, address_lane(instance_address(holder)));
     }
 }
 
@@ -96,17 +110,19 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     Outbox *outbox = &workspace->outbox;
     Arena *arena = &workspace->results;
     Tick *tick = &workspace->tick;
+    close_cancelled_tickets(world, outbox);
     IdRecords *parts[] = OUTBOX_PARTS(outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i]->count > 1) records_sort(parts[i]->items, parts[i]->count, tick->temporaries);
     }
-    if (outbox->writes.count) settle_shared_writes(tick);
-    if (outbox->signals.count) settle_signals(tick);
-    if (outbox->releases.count) settle_releases(tick);
+    if (outbox->writes.count) settle_shared_writes(world, tick);
+    if (outbox->signals.count) settle_signals(world, tick);
+    if (outbox->releases.count) settle_releases(world, tick);
     selections_forget(tick);
     answer_requests(world, workspace);
     planning_settle(world, workspace);
-    /* Settling may have added some. */
+    /* Settling may have added some of each. */
+    close_cancelled_tickets(world, outbox);
     records_sort(outbox->faults.items, outbox->faults.count, tick->temporaries);
 
     *output = (thk_tick_output){.actions = world->brain->actions.items,

@@ -18,7 +18,7 @@ static void survey_node(const Tick *tick, const Node *node, uint32_t *counts, ui
 
 static uint32_t first_tag(const thk_world *world, uint32_t slot) {
     for (uint32_t tag = 0; tag < world->brain->tags.count; tag++) {
-        if (tags_has(world, slot, tag)) return tag + 1;
+        if (tags_has(&world->view, slot, tag)) return tag + 1;
     }
     return 0;
 }

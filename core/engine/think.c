@@ -25,7 +25,7 @@ void agent_set_think_period(thk_world *world, uint32_t slot, Time period) {
 static Lanes take_due_lanes(thk_world *world, const Block *block) {
     const Cell *periods = world->entities.columns[COLUMN_THINK_PERIOD];
     if (!periods) return block->occupied;
-    Cell *next = world->entities.columns[COLUMN_NEXT_THINK];
+    Cell *next = world->arrays.columns[COLUMN_NEXT_THINK];
     Lanes due = 0;
     FOR_EACH_LANE (lane, block->occupied)
         due |= (Lanes)(next[block->slots[lane]].i <= world->now) << lane;

@@ -51,6 +51,8 @@ void workspace_clear(thk_workspace *workspace) {
     IdRecords *parts[] = OUTBOX_PARTS(&workspace->outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) clear_records(workspace, parts[i]);
     clear_records(workspace, &workspace->departed);
+    clear_records(workspace, &workspace->outbox.silent_cancels);
+    workspace->outbox.closed_cancels = 0;
 }
 
 void thk_workspace_trim(thk_workspace *workspace) { workspace_clear(workspace); }
@@ -61,7 +63,9 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     RESERVE(workspace->locals, world->brain->local_count);
 
     Tick *tick = &workspace->tick;
-    tick->world = world;
+    workspace->world = world;
+    tick->world = &world->view;
+    tick->shared = (MutableParts){&world->heap, world->group_cache};
     tick->entities = &world->entities;
     tick->now = world->now;
     tick->outbox = &workspace->outbox;

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "program/brain.h"
+#include "state/tick.h"
 /* Frees all that a stopped call may have left half changed. */
 void workspace_recover(thk_workspace *workspace);
 /* Forgets the last results. */
@@ -20,5 +21,8 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
 void agent_dismiss(thk_world *world, thk_workspace *workspace, uint32_t slot);
 /* 0 is on every tick. */
 void agent_set_think_period(thk_world *world, uint32_t slot, Time period);
+
+/* Closes the tickets of the actions that have been cancelled since the last call. */
+void close_cancelled_tickets(thk_world *world, Outbox *outbox);
 
 #endif

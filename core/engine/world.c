@@ -1,6 +1,7 @@
 /* Creates and destroys worlds. */
 #include "engine/limited_call.h"
 #include "library/achieve/plan_queue.h"
+#include "state/group_cache.h"
 
 thk_world_def thk_world_def_default(void) {
     return (thk_world_def){.seed = 0, .max_entities = 4000000};
@@ -20,6 +21,9 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
         const Variable *global = brain->globals.items[i];
         cells_copy(&world->globals[global->offset], global->initial, global->type->width);
     }
+    world->view = (WorldView){brain, &world->entities, world->globals, &world->def};
+    world->group_cache = heap_zeroed(&world->heap, sizeof(GroupCache));
+    world->group_cache->world = world;
     entities_init(world);
     blocks_init(world);
     return world;
@@ -50,7 +54,7 @@ thk_world_stats thk_world_get_stats(const thk_world *world) {
     return (thk_world_stats){.ticks = world->ticks,
                              .now = time_to_seconds(world->now),
                              .entities = world->entities.slots.count,
-                             .agents = world->blocks.agents,
+                             .agents = world->view.agent_count,
                              .open_tickets = world->tickets.open,
                              .bytes = world->heap.bytes,
                              .planning_work = world->planning_work,

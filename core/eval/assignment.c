@@ -38,7 +38,7 @@ Lanes block_store(Tick *tick, const Variable *variable, Values values, const Sit
     }
     Lanes paid = pay_for_copies(tick, type, values, site);
     FOR_EACH_LANE (lane, paid)
-        value_store(&tick->world->heap, type, &cells[lane * type->width],
+        value_store(tick->shared.heap, type, &cells[lane * type->width],
                     &values.cells[lane * type->width]);
     return paid;
 }
@@ -71,62 +71,52 @@ static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
     return is_finite;
 }
 
-static const Cell *current_value(const thk_world *world, const Change *change, const Cell *stored) {
+static const Cell *current_value(const Tick *tick, const Change *change, const Cell *stored) {
     static const Cell defaults[MAX_WIDTH];
     if (!change->has_key) return stored;
     const Cell *value =
-        map_find(&world->entities, change->variable->type, stored->object, change->key);
+        map_find(tick->entities, change->variable->type, stored->object, change->key);
     return value ? value : defaults;
 }
 
-static Verdict store(thk_world *world, const Change *change, Cell *stored, const Cell *value) {
+static Verdict store(const Tick *tick, const Change *change, Cell *stored, const Cell *value) {
     const Type *type = change->variable->type;
     if (change->has_key)
-        return map_put(&world->entities, &world->heap, type, stored, change->key, value) ? CHANGED
-                                                                                         : FULL;
-    value_store(&world->heap, type, stored, value);
+        return map_put(tick->entities, tick->shared.heap, type, stored, change->key, value)
+                   ? CHANGED
+                   : FULL;
+    value_store(tick->shared.heap, type, stored, value);
     return CHANGED;
 }
 
-static Verdict add_to(thk_world *world, const Change *change, Cell *stored) {
+static Verdict add_to(const Tick *tick, const Change *change, Cell *stored) {
     const Type *type = target_type(change);
     if (type->kind == TYPE_LIST && !change->has_key)
-        return list_append(&world->heap, type, stored, change->value) ? CHANGED : FULL;
+        return list_append(tick->shared.heap, type, stored, change->value) ? CHANGED : FULL;
     Cell sum[MAX_WIDTH] = {0};
-    value_store(&world->heap, type, sum, current_value(world, change, stored));
+    value_store(tick->shared.heap, type, sum, current_value(tick, change, stored));
     Verdict verdict = CHANGED;
     /* A shared sum is brought into its range once everything has been added. */
     bool is_own = change->variable->role != ROLE_SHARED;
     if (type->kind == TYPE_LIST)
-        verdict = list_append(&world->heap, type, sum, change->value) ? CHANGED : FULL;
+        verdict = list_append(tick->shared.heap, type, sum, change->value) ? CHANGED : FULL;
     else if (!add_cells(type, sum, change->value) && is_own) verdict = OVERFLOWED;
     else if (is_own && !variable_admits(change->variable, *sum)) verdict = OUT_OF_RANGE;
-    if (verdict == CHANGED) verdict = store(world, change, stored, sum);
-    if (type->is_object) object_release(&world->heap, type, sum->object);
+    if (verdict == CHANGED) verdict = store(tick, change, stored, sum);
+    if (type->is_object) object_release(tick->shared.heap, type, sum->object);
     return verdict;
 }
 
-static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
-    const Type *type = change->variable->type;
-    if (type->element == &entity_type && !entity_if_alive(&world->entities, change->value->entity))
-        return CHANGED;
-    bool is_new = change->kind != CHANGE_PUT_BACK;
-    if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
-    queue_push(&world->heap, type, stored, change->priority,
-               change->serial ? change->serial : ++world->posts, change->value);
-    return CHANGED;
-}
-
-static Verdict make_change(thk_world *world, const Change *change, Cell *stored) {
+/* Any change but a post. Only shared values are queues, so posts wait until settling. */
+static Verdict make_change(const Tick *tick, const Change *change, Cell *stored) {
     const Variable *variable = change->variable;
     switch (change->kind) {
-    case CHANGE_SET: return store(world, change, stored, change->value);
+    case CHANGE_SET: return store(tick, change, stored, change->value);
     case CHANGE_CLEAR:
-        if (!change->has_key) return store(world, change, stored, variable->initial);
-        map_remove(&world->entities, &world->heap, variable->type, stored, change->key);
+        if (!change->has_key) return store(tick, change, stored, variable->initial);
+        map_remove(tick->entities, tick->shared.heap, variable->type, stored, change->key);
         return CHANGED;
-    case CHANGE_ADD: return add_to(world, change, stored);
-    default: return enqueue(world, change, stored);
+    default: return add_to(tick, change, stored);
     }
 }
 
@@ -170,7 +160,7 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
     Change *kept = memcpy(TAKE_ARRAY(tick->results, Change, 1), change, sizeof *change);
     const Type *type = value_type(change);
     if (type->is_object)
-        kept->value->object = object_retain(&tick->world->heap, type, change->value->object);
+        kept->value->object = object_retain(tick->shared.heap, type, change->value->object);
     PUSH_ON(tick->buffers, tick->outbox->writes,
             (IdRecord){tick_agent_id(tick, lane), .data = kept});
 }
@@ -198,8 +188,8 @@ static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values 
         Verdict verdict = CHANGED;
         if (is_shared) defer(tick, lane, &change);
         else
-            verdict = make_change(tick->world, &change,
-                                  block_value(tick->cursor.block, change.variable, lane));
+            verdict =
+                make_change(tick, &change, block_value(tick->cursor.block, change.variable, lane));
         if (verdict > OUT_OF_RANGE)
             tick_fail(tick, lane_bit(lane), change.site, explain(tick->temporaries, verdict));
         if (verdict != CHANGED) lanes &= ~lane_bit(lane);
@@ -262,19 +252,29 @@ static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, con
     return seen->count == known && change->kind == CHANGE_POST_UNIQUE;
 }
 
-static void bring_into_range(thk_world *world, const Change *change) {
+static void bring_into_range(thk_world *world, const Tick *tick, const Change *change) {
     const Variable *variable = change->variable;
     Cell *stored = cells_to_change(world, change);
     if (!stored) return;
-    Cell sum = *current_value(world, change, stored);
+    Cell sum = *current_value(tick, change, stored);
     if (variable_admits(variable, sum)) return;
     bool is_low = variable->has_min && number_is_less(target_type(change), sum, variable->min);
-    store(world, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
+    store(tick, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
 }
 
-void settle_shared_writes(Tick *tick) {
+static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
+    const Type *type = change->variable->type;
+    if (type->element == &entity_type && !entity_if_alive(&world->entities, change->value->entity))
+        return CHANGED;
+    bool is_new = change->kind != CHANGE_PUT_BACK;
+    if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
+    queue_push(&world->heap, type, stored, change->priority,
+               change->serial ? change->serial : ++world->posts, change->value);
+    return CHANGED;
+}
+
+void settle_shared_writes(thk_world *world, Tick *tick) {
     const IdRecords *writes = &tick->outbox->writes;
-    thk_world *world = tick->world;
     IdMap seen = {0};
     for (int adding = 0; adding < 2; adding++) {
         for (size_t i = 0; i < writes->count; i++) {
@@ -283,7 +283,8 @@ void settle_shared_writes(Tick *tick) {
             Cell *stored = cells_to_change(world, change);
             if (stored && change->kind >= CHANGE_POST && is_repeated(world, &seen, change, stored))
                 continue;
-            if (stored && make_change(world, change, stored) == FULL)
+            if (stored && (change->kind >= CHANGE_POST ? enqueue(world, change, stored)
+                                                       : make_change(tick, change, stored)) == FULL)
                 outbox_add_fault(tick, writes->items[i].id, change->site,
                                  explain(tick->temporaries, FULL));
         }
@@ -291,7 +292,7 @@ void settle_shared_writes(Tick *tick) {
     idmap_free(&seen, &world->heap);
     for (size_t i = 0; i < writes->count; i++) {
         const Change *change = writes->items[i].data;
-        if (change->kind == CHANGE_ADD) bring_into_range(world, change);
+        if (change->kind == CHANGE_ADD) bring_into_range(world, tick, change);
         if (value_type(change)->is_object)
             object_release(&world->heap, value_type(change), change->value->object);
     }

@@ -51,6 +51,6 @@ void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle ow
 Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site);
 
 /* The outbox's writes are in id order. */
-void settle_shared_writes(Tick *tick);
+void settle_shared_writes(thk_world *world, Tick *tick);
 
 #endif

@@ -59,8 +59,7 @@ static Values evaluate_apart(Tick *tick, const Expr *expr, Lanes lanes) {
     Cell *own = TAKE_ARRAY(tick->temporaries, Cell, (size_t)LANE_COUNT * width);
     FOR_EACH_LANE (lane, values.valid) {
         own[lane * width].object = NULL;
-        value_store(&tick->world->heap, expr->type, &own[lane * width],
-                    &values.cells[lane * width]);
+        value_store(tick->shared.heap, expr->type, &own[lane * width], &values.cells[lane * width]);
     }
     return (Values){own, values.valid};
 }
@@ -86,7 +85,7 @@ void effects_apply(Tick *tick, const Node *node, Lanes lanes) {
             target_change(tick, place, effects[i].adds ? CHANGE_ADD : CHANGE_SET,
                           (Values){values[i].cells, values[i].valid & ~tick->errors.lanes}, NULL);
             FOR_EACH_LANE (lane, place->type->is_object ? values[i].valid : 0)
-                object_release(&tick->world->heap, place->type, values[i].cells[lane].object);
+                object_release(tick->shared.heap, place->type, values[i].cells[lane].object);
         }
     }
 }

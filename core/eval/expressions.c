@@ -124,7 +124,7 @@ static Values eval_state(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 }
 
 static Values eval_tag(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell list = {.object = group_members(tick->world, expr->index, tick->temporaries)};
+    Cell list = {.object = group_members(tick->shared.groups, expr->index, tick->temporaries)};
     fill_lanes(out, &list, 1, lanes);
     return (Values){out, lanes};
 }

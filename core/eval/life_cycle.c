@@ -12,7 +12,7 @@ static void forget(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime)
         if (cell->lifetime != lifetime || (lifetime == LIFE_RUNNING && !cell->type->is_object))
             continue;
         FOR_EACH_LANE (lane, lanes)
-            value_store(&tick->world->heap, cell->type, block_value(tick->cursor.block, cell, lane),
+            value_store(tick->shared.heap, cell->type, block_value(tick->cursor.block, cell, lane),
                         cell->initial);
     }
 }

@@ -92,7 +92,7 @@ typedef struct {
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
     /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
-    void (*settle)(Tick *tick, const Node *node, unsigned lane);
+    void (*settle)(thk_world *world, Tick *tick, const Node *node, unsigned lane);
     /* Whether the lane's memory, which an image gave, is such that its tick can rely on it. */
     bool (*is_sound)(const Tick *tick, const Node *node, unsigned lane);
     /* Runs for a whole block after entities have been removed, even if the node is not ticked. */

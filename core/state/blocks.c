@@ -99,9 +99,9 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
     block->occupied |= lane_bit(lane);
     if (block->occupied == ~(Lanes)0) DL_DELETE(world->blocks.with_room[tree->index], block);
     clear_lane(world, block, lane);
-    world->entities.lane_addresses[slot] = address;
-    world->blocks.agents += tree->root != NULL;
-    world->blocks.planners += tree->achieves.count != 0;
+    world->arrays.lane_addresses[slot] = address;
+    world->view.agent_count += tree->root != NULL;
+    world->view.planner_count += tree->achieves.count != 0;
     group_forget(world, agents_group(world->brain));
     return block;
 }
@@ -111,8 +111,8 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     const Tree *tree = block->tree;
     Lanes leaving = lane_bit(address_lane(address));
     if (tree->root) {
-        world->blocks.agents--;
-        world->blocks.planners -= tree->achieves.count != 0;
+        world->view.agent_count--;
+        world->view.planner_count -= tree->achieves.count != 0;
         group_forget(world, agents_group(world->brain));
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
@@ -139,8 +139,7 @@ void blocks_init(thk_world *world) {
 }
 
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {
-    if (variable->storage == STORAGE_COLUMN) return entity_field(&world->entities, variable, slot);
-    if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
+    if (variable->storage != STORAGE_BLOCK) return view_value(&world->view, variable, slot);
     const Block *block = agent_block(world, slot);
     return block ? block_value(block, variable, address_lane(world->entities.lane_addresses[slot]))
                  : variable->initial;

@@ -28,8 +28,6 @@ typedef struct {
     uint32_t count, capacity;
     uint32_t first_hole; /* there is none before this */
     Block **with_room;   /* a list per tree */
-    size_t agents;
-    size_t planners; /* the agents whose tree has an `achieve` */
 } Blocks;
 
 /* Without its cells, which are allocated apart. */

@@ -2,7 +2,7 @@
 
 #include "value/convert.h"
 
-static const Pool *whole_pool(const thk_world *world) { return world->brain->pools.items[0]; }
+static const Pool *whole_pool(const WorldView *world) { return world->brain->pools.items[0]; }
 
 static int64_t *ledger(thk_world *world, const Variable *column, uint32_t slot) {
     return &entities_column(world, column->offset)[slot].i;
@@ -14,9 +14,9 @@ int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot) {
 }
 
 /* Without what `own` has of it. */
-static int64_t held_by_others(const thk_world *world, const Pool *pool, Handle entity,
+static int64_t held_by_others(const WorldView *world, const Pool *pool, Handle entity,
                               const Claims *own) {
-    int64_t held = claims_held(&world->entities, pool, handle_slot(entity));
+    int64_t held = claims_held(world->entities, pool, handle_slot(entity));
     for (size_t i = 0; i < own->count; i++) {
         const Claim *claim = &own->items[i];
         if (claim->entity == entity && claim->pool == pool && !claim_is_evicted(world, claim))
@@ -25,29 +25,29 @@ static int64_t held_by_others(const thk_world *world, const Pool *pool, Handle e
     return held;
 }
 
-static bool is_held_at_all(const thk_world *world, Handle entity, const Claims *own) {
+static bool is_held_at_all(const WorldView *world, Handle entity, const Claims *own) {
     for (size_t i = 0; i < world->brain->pools.count; i++) {
         if (held_by_others(world, world->brain->pools.items[i], entity, own)) return true;
     }
     return false;
 }
 
-bool claims_any(const thk_world *world, uint32_t slot) {
-    return is_held_at_all(world, entity_handle(&world->entities, slot), &(Claims){0});
+bool claims_any(const WorldView *world, uint32_t slot) {
+    return is_held_at_all(world, entity_handle(world->entities, slot), &(Claims){0});
 }
 
-static bool has_room(const thk_world *world, const Claim *claim, const Claims *own) {
+static bool has_room(const WorldView *world, const Claim *claim, const Claims *own) {
     const Variable *field = claim->pool->field;
     int64_t held = held_by_others(world, claim->pool, claim->entity, own);
     if (claim->amount > MOST_HELD - held) return false;
     if (!field) return held + claim->amount <= claim->capacity;
-    Cell capacity = *entity_field(&world->entities, field, handle_slot(claim->entity));
+    Cell capacity = *entity_field(world->entities, field, handle_slot(claim->entity));
     return field->type == &int_type ? held + claim->amount <= capacity.i
                                     : (double)(held + claim->amount) <= capacity.f;
 }
 
-bool claim_fits_without(const thk_world *world, const Claim *claim, const Claims *own) {
-    if (!entity_if_alive(&world->entities, claim->entity)) return false;
+bool claim_fits_without(const WorldView *world, const Claim *claim, const Claims *own) {
+    if (!entity_if_alive(world->entities, claim->entity)) return false;
     if (!claim->pool->is_amount) return !is_held_at_all(world, claim->entity, own);
     return !held_by_others(world, whole_pool(world), claim->entity, own) &&
            has_room(world, claim, own);
@@ -75,9 +75,9 @@ static void tell_game(Tick *tick, uint64_t agent, const Claim *claim, bool is_he
                 pool->field ? pool->field->name : NULL);
 }
 
-void claim_grant(Tick *tick, uint64_t agent, Claim *claim) {
+void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
     uint32_t slot = handle_slot(claim->entity);
-    *ledger(tick->world, claim->pool->by_agents, slot) += claim->amount;
+    *ledger(world, claim->pool->by_agents, slot) += claim->amount;
     claim->id = tick->entities->ids[slot];
     claim->evictions =
         entity_field(tick->entities, tick->world->brain->columns.items[COLUMN_EVICTIONS], slot)->i;
@@ -91,13 +91,12 @@ void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
     tick->output.has_released |= lane_bit(lane);
 }
 
-void settle_releases(Tick *tick) {
+void settle_releases(thk_world *world, Tick *tick) {
     for (size_t i = 0; i < tick->outbox->releases.count; i++) {
         IdRecord record = tick->outbox->releases.items[i];
         const Claim *claim = record.data;
         if (entity_if_alive(tick->entities, claim->entity) && !claim_is_evicted(tick->world, claim))
-            *ledger(tick->world, claim->pool->by_agents, handle_slot(claim->entity)) -=
-                claim->amount;
+            *ledger(world, claim->pool->by_agents, handle_slot(claim->entity)) -= claim->amount;
         tell_game(tick, record.id, claim, false);
     }
 }
@@ -115,18 +114,19 @@ void claims_hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int
     bool takes_more = amount > *held;
     *held = amount;
     Claim nothing = {pool, entity_handle(&world->entities, slot), 0, pool->least_number};
-    if (takes_more && (!pool->is_amount ||
-                       entity_field(&world->entities, whole_pool(world)->by_agents, slot)->i ||
-                       !has_room(world, &nothing, &(Claims){0})))
+    if (takes_more &&
+        (!pool->is_amount ||
+         entity_field(&world->entities, whole_pool(&world->view)->by_agents, slot)->i ||
+         !has_room(&world->view, &nothing, &(Claims){0})))
         evict_agents(world, slot);
 }
 
-thk_value claims_describe(const thk_world *world, Arena *arena, uint32_t slot) {
+thk_value claims_describe(const WorldView *world, Arena *arena, uint32_t slot) {
     WireArray claims = {0};
     for (size_t i = 0; i < 2 * world->brain->pools.count; i++) {
         const Pool *pool = world->brain->pools.items[i / 2];
         int64_t amount =
-            entity_field(&world->entities, i % 2 ? pool->by_game : pool->by_agents, slot)->i;
+            entity_field(world->entities, i % 2 ? pool->by_game : pool->by_agents, slot)->i;
         if (!amount) continue;
         WireMap claim = {0};
         wire_put(arena, &claim, "by", thk_string(i % 2 ? "game" : "agents"));

@@ -19,33 +19,33 @@ typedef VECTOR(Claim) Claims;
 
 /* By agents and the game together. */
 int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot);
-bool claims_any(const thk_world *world, uint32_t slot);
+bool claims_any(const WorldView *world, uint32_t slot);
 /* Whether it could be granted if `own` were released. */
-bool claim_fits_without(const thk_world *world, const Claim *claim, const Claims *own);
+bool claim_fits_without(const WorldView *world, const Claim *claim, const Claims *own);
 
-static inline bool claim_fits(const thk_world *world, const Claim *claim) {
+static inline bool claim_fits(const WorldView *world, const Claim *claim) {
     return claim_fits_without(world, claim, &(Claims){0});
 }
 
 /* Whether the game has taken over the entity since the claim was granted. */
-static inline bool claim_is_evicted(const thk_world *world, const Claim *claim) {
+static inline bool claim_is_evicted(const WorldView *world, const Claim *claim) {
     const Variable *evictions = world->brain->columns.items[COLUMN_EVICTIONS];
-    return entity_field(&world->entities, evictions, handle_slot(claim->entity))->i !=
+    return entity_field(world->entities, evictions, handle_slot(claim->entity))->i !=
            claim->evictions;
 }
 
 /* While settling. The claim must fit. */
-void claim_grant(Tick *tick, uint64_t agent, Claim *claim);
+void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim);
 /* Takes effect when the tick is settled, before anything is granted. */
 void claim_release(Tick *tick, unsigned lane, const Claim *claim);
-void settle_releases(Tick *tick);
+void settle_releases(thk_world *world, Tick *tick);
 
 /* Adds to the reply's `claims`. `amount` is 0 for a whole entity, and `of` may be NULL. */
 void claims_tell(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
                  const char *of);
 
 /* What is held of one entity, for `agent.inspect`. */
-thk_value claims_describe(const thk_world *world, Arena *arena, uint32_t slot);
+thk_value claims_describe(const WorldView *world, Arena *arena, uint32_t slot);
 
 /* Far enough below the largest int that the ledger's sums cannot overflow. */
 #define MOST_HELD (INT64_C(1) << 61)

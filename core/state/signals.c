@@ -12,9 +12,8 @@ typedef struct {
     Cell cells[];
 } Sending;
 
-const char *signal_deliver(const Tick *tick, const Signal *signal, uint32_t slot,
+const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
                            const Cell *arguments) {
-    thk_world *world = tick->world;
     Block *block = agent_block(world, slot);
     unsigned lane = address_lane(world->entities.lane_addresses[slot]);
     Cell *count = block_value(block, signal->count, lane);
@@ -34,14 +33,14 @@ void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *argumen
     for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
         const Type *type = signal->parameters[i]->type;
         if (type->is_object)
-            arguments->object = object_retain(&tick->world->heap, type, arguments->object);
+            arguments->object = object_retain(tick->shared.heap, type, arguments->object);
     }
 }
 
 void signal_release_arguments(const Tick *tick, const Signal *signal, const Cell *arguments) {
     for (size_t i = 0; i < signal->parameter_count; i++, arguments += MAX_WIDTH) {
         const Type *type = signal->parameters[i]->type;
-        if (type->is_object) object_release(&tick->world->heap, type, arguments->object);
+        if (type->is_object) object_release(tick->shared.heap, type, arguments->object);
     }
 }
 
@@ -59,7 +58,7 @@ void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *si
             (IdRecord){tick_agent_id(tick, lane), .data = sending});
 }
 
-void settle_signals(Tick *tick) {
+void settle_signals(thk_world *world, Tick *tick) {
     for (size_t i = 0; i < tick->outbox->signals.count; i++) {
         IdRecord record = tick->outbox->signals.items[i];
         const Sending *sending = record.data;
@@ -68,8 +67,8 @@ void settle_signals(Tick *tick) {
         for (size_t k = 0; k < sending->receiver_count; k++) {
             Handle receiver = sending->cells[signal->parameter_count * MAX_WIDTH + k].entity;
             uint32_t slot = handle_slot(entity_if_alive(tick->entities, receiver));
-            const char *problem = is_agent(tick->world, slot)
-                                      ? signal_deliver(tick, signal, slot, sending->cells)
+            const char *problem = is_agent(world, slot)
+                                      ? signal_deliver(world, tick, signal, slot, sending->cells)
                                       : NULL;
             if (!first_problem) first_problem = problem;
         }
@@ -85,7 +84,7 @@ void signals_clear(Tick *tick, Lanes lanes) {
     for (size_t i = 0; i < vars->count; i++) {
         const Variable *var = vars->items[i];
         FOR_EACH_LANE (lane, lanes)
-            value_store(&tick->world->heap, var->type, block_value(tick->cursor.block, var, lane),
+            value_store(tick->shared.heap, var->type, block_value(tick->cursor.block, var, lane),
                         var->initial);
     }
     tick->cursor.block->signalled &= ~lanes;
@@ -116,7 +115,7 @@ static void fill_new_parameters(Tick *tick, const Signal *signal, unsigned lane)
     for (size_t k = 0; k < signal->parameter_count; k++) {
         Cell *list = block_value(tick->cursor.block, signal->lists[k], lane);
         for (size_t had = object_count(list->object); had < count; had++)
-            list_append(&tick->world->heap, signal->lists[k]->type, list,
+            list_append(tick->shared.heap, signal->lists[k]->type, list,
                         signal->parameters[k]->initial);
     }
 }
@@ -134,7 +133,7 @@ void signals_recount(Tick *tick, bool is_reload) {
                     object_count(block_value(tick->cursor.block, signal->lists[k], lane)->object) ==
                     count->bits;
             for (size_t k = 0; !is_whole && k < signal->parameter_count; k++)
-                value_store(&tick->world->heap, signal->lists[k]->type,
+                value_store(tick->shared.heap, signal->lists[k]->type,
                             block_value(tick->cursor.block, signal->lists[k], lane),
                             signal->lists[k]->initial);
             if (!is_whole) count->i = 0;

@@ -8,7 +8,7 @@
  * parameter. Whatever in `receivers` is no agent is passed over. */
 void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *site,
                  const Cell *arguments, const Cell *receivers, size_t count);
-void settle_signals(Tick *tick);
+void settle_signals(thk_world *world, Tick *tick);
 
 /* After a think. */
 void signals_clear(Tick *tick, Lanes lanes);
@@ -24,7 +24,7 @@ void signals_recount(Tick *tick, bool is_reload);
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);
 
 /* Returns NULL, or why the agent in `slot` cannot have it. */
-const char *signal_deliver(const Tick *tick, const Signal *signal, uint32_t slot,
+const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
                            const Cell *arguments);
 /* So that all who get the signal share one copy of each object. */
 void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments);

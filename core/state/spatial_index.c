@@ -1,4 +1,5 @@
 #include "state/spatial_index.h"
+#include "state/group_cache.h"
 
 #include "geometry/nearest.h"
 
@@ -76,9 +77,10 @@ static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, dou
     return best;
 }
 
-void space_near(thk_world *world, Arena *arena, uint32_t group, const Probe *probes, size_t count,
+void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes, size_t count,
                 unsigned manner, Object **lists) {
-    const Object *members = group_members(world, group, arena);
+    thk_world *world = cache->world;
+    const Object *members = group_members(cache, group, arena);
     bool is_small = object_count(members) <= MOST_SCANNED;
     const Grid *grids[LANE_COUNT];
     Runs runs[LANE_COUNT];
@@ -120,9 +122,10 @@ void space_near(thk_world *world, Arena *arena, uint32_t group, const Probe *pro
     }
 }
 
-Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Probe *probe,
+Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probe,
                       size_t most) {
-    const Object *members = group_members(world, group, arena);
+    thk_world *world = cache->world;
+    const Object *members = group_members(cache, group, arena);
     IdRecords finds = {0};
     if (object_count(members) <= MOST_SCANNED)
         query_results_scan(&finds, arena, &world->entities, members, probe);
@@ -130,9 +133,10 @@ Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Prob
     return query_results_nearest(&finds, arena, &world->entities, most);
 }
 
-void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Probe *probes,
+void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes,
                         size_t count, Handle *nearest) {
-    const Object *members = group_members(world, group, arena);
+    thk_world *world = cache->world;
+    const Object *members = group_members(cache, group, arena);
     if (object_count(members) > MOST_SCANNED) {
         use_boxes(world, group, false);
         nearest_each(&world->groups[group].index->all, &world->heap, arena, &world->entities,
@@ -140,5 +144,5 @@ void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Pr
         return;
     }
     for (size_t i = 0; i < count; i++)
-        nearest[i] = query_results_first(space_nearest(world, arena, group, &probes[i], 1));
+        nearest[i] = query_results_first(space_nearest(cache, arena, group, &probes[i], 1));
 }

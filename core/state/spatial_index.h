@@ -15,13 +15,13 @@ enum {
 };
 
 /* Gives a temporary list for each of up to 64 probes. */
-void space_near(thk_world *world, Arena *arena, uint32_t group, const Probe *probes, size_t count,
+void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes, size_t count,
                 unsigned manner, Object **lists);
 /* A temporary list of up to `most`, in order. */
-Object *space_nearest(thk_world *world, Arena *arena, uint32_t group, const Probe *probe,
+Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probe,
                       size_t most);
 /* Gives the nearest, or 0, for each of up to 64 probes of infinite radius. */
-void space_nearest_each(thk_world *world, Arena *arena, uint32_t group, const Probe *probes,
+void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes,
                         size_t count, Handle *nearest);
 
 void space_invalidate(SpaceIndex *index, Heap *heap);

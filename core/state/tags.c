@@ -1,5 +1,6 @@
 /* Tags, and the groups of entities that queries go through. */
 #include "base/record.h"
+#include "state/group_cache.h"
 #include "state/spatial_index.h"
 #include "state/world.h"
 
@@ -36,14 +37,15 @@ void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words) {
     }
 }
 
-Object *group_members(thk_world *world, uint32_t number, Arena *scratch) {
+Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch) {
+    thk_world *world = cache->world;
     Group *group = &world->groups[number];
     if (group->is_listed) return group->list;
     const Entities *entities = &world->entities;
     IdRecords members = {0};
     for (uint32_t slot = 1; slot < entities->end; slot++) {
         if (number == agents_group(world->brain) ? is_agent(world, slot)
-                                                 : tags_has(world, slot, number))
+                                                 : tags_has(&world->view, slot, number))
             PUSH_IN(scratch, members,
                     (IdRecord){entities->ids[slot], {entity_handle(entities, slot)}});
     }

@@ -1,5 +1,6 @@
-/* What nodes and expressions work with while one block thinks. They write only that block and the
- * outbox, which settle.c turns into the tick's output once every block has thought. */
+/* What nodes and expressions work with while one block thinks. They write that block and the
+ * outbox, which engine/settle.c turns into the tick's output. world_view.h says what else they can
+ * reach. */
 #ifndef THICKET_STATE_TICK_H
 #define THICKET_STATE_TICK_H
 
@@ -24,8 +25,10 @@ typedef struct {
     IdRecords amends;  /* of an Amend */
     IdRecords writes;  /* to shared values */
     IdRecords signals;
-    IdRecords releases; /* of claims */
-    IdRecords requests; /* of a NodeInstance, whose node has a `settle` hook */
+    IdRecords releases;       /* of claims */
+    IdRecords requests;       /* of a NodeInstance, whose node has a `settle` hook */
+    IdRecords silent_cancels; /* of a ticket that closes without a word to the game */
+    size_t closed_cancels;    /* how many of `cancels` have had their tickets closed */
 } Outbox;
 
 #define OUTBOX_PARTS(outbox)                                                                       \
@@ -64,7 +67,8 @@ struct thk_tick {
     BlockCursor cursor;
     const Entities *entities;
     Time now;
-    thk_world *world;
+    const WorldView *world;
+    MutableParts shared;
     Outbox *outbox;
     Arena *temporaries; /* until this block has thought */
     Arena *results;     /* until the next tick */
@@ -81,6 +85,7 @@ struct thk_tick {
 
 struct thk_workspace {
     Tick tick;
+    thk_world *world; /* for the phases before and after thinking; a Tick does not lead here */
     Arena temporaries, results;
     Heap buffers; /* holds the outbox, `departed`, and tables that last for one call */
     MemoryLimit limit;
@@ -112,6 +117,14 @@ static inline Cell *tick_cells(const Tick *tick, uint32_t offset) {
 
 static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
     return tick->entities->ids[tick->cursor.block->slots[lane]];
+}
+
+/* Any variable, as the agent in this lane sees it. */
+static inline const Cell *tick_value(const Tick *tick, const Variable *variable, unsigned lane) {
+    const Block *block = tick->cursor.block;
+    return variable->storage == STORAGE_BLOCK
+               ? block_value(block, variable, lane)
+               : view_value(tick->world, variable, block->slots[lane]);
 }
 
 /* A field's values from lane 0's on, if these lanes' lie side by side in its column. */
@@ -155,7 +168,7 @@ static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, co
 /* The agent's next random bits. */
 static inline uint64_t tick_draw(Tick *tick, unsigned lane) {
     uint64_t draws = ++tick_cells(tick, CELL_DRAWS)[lane].bits;
-    uint64_t stream = scramble(scramble(tick->world->def.seed) ^ tick_agent_id(tick, lane));
+    uint64_t stream = scramble(scramble(tick->world->def->seed) ^ tick_agent_id(tick, lane));
     return scramble(stream + draws * GOLDEN_RATIO_64);
 }
 

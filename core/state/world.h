@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "state/pending_output.h"
 #include "state/tickets.h"
+#include "state/world_view.h"
 #include "value/entities.h"
 
 /* The entities that carry one tag; or, after the tags' groups, the agents. */
@@ -14,6 +15,13 @@ typedef struct {
     struct SpaceIndex *index; /* NULL until a query needs one */
 } Group;
 
+/* The arrays of the world's Entities, for writing. */
+typedef struct {
+    uint64_t *ids;
+    uint32_t *generations, *lane_addresses, *free_slots;
+    Cell **columns;
+} EntityArrays;
+
 struct thk_world {
     thk_brain *brain;
     thk_world_def def;
@@ -22,6 +30,9 @@ struct thk_world {
     Time now;
     uint64_t ticks;
     Entities entities;
+    EntityArrays arrays;
+    WorldView view;
+    GroupCache *group_cache;
     Blocks blocks;
     Tickets tickets;
     Cell *globals;
@@ -49,8 +60,8 @@ static inline size_t tags_word_count(const thk_brain *brain) {
     return (brain->tags.count + 63) / 64;
 }
 
-static inline bool tags_has(const thk_world *world, uint32_t slot, uint32_t tag) {
-    const Cell *column = world->entities.columns[world->brain->first_tag_column + tag / 64];
+static inline bool tags_has(const WorldView *world, uint32_t slot, uint32_t tag) {
+    const Cell *column = world->entities->columns[world->brain->first_tag_column + tag / 64];
     return column && column[slot].bits >> tag % 64 & 1;
 }
 
@@ -59,7 +70,7 @@ void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
 static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
 
 /* The world keeps the list until the group changes. */
-Object *group_members(thk_world *world, uint32_t number, Arena *scratch);
+Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
 /* Its members have changed. */
 void group_forget(thk_world *world, uint32_t number);
 /* These entities have moved, or have new boundaries. A slot may be 0. */

@@ -5,14 +5,14 @@
 #include "base/idmap.h"
 #include "value/value.h"
 
-/* Slot 0 is `none`. It is never used, and reads as defaults. */
+/* Slot 0 is `none`. It is never used, and reads as defaults. The arrays are read-only here.
+ * A world writes them through its EntityArrays. */
 typedef struct {
     IdMap slots; /* by id */
-    uint64_t *ids;
-    uint32_t *generations;    /* odd while the slot is in use */
-    uint32_t *lane_addresses; /* see blocks.h; a free slot remembers its last one */
-    Cell **columns;           /* NULL until first written */
-    uint32_t *free_slots;
+    const uint64_t *ids;
+    const uint32_t *generations;    /* odd while the slot is in use */
+    const uint32_t *lane_addresses; /* see blocks.h; a free slot remembers its last one */
+    const Cell *const *columns;     /* NULL until first written */
     uint32_t free_count, free_capacity;
     uint32_t end, capacity; /* slots from `end` on have never been used */
 } Entities;

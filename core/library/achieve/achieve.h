@@ -92,7 +92,7 @@ void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Sear
 /* NULL unless the node's plans may hold the schema of this name. */
 const StepSchema *achieve_find_schema(const Node *node, SchemaName name);
 /* While settling: takes the plan's claims, or drops the plan if one is taken. */
-void achieve_claim(Tick *tick, const Node *node, unsigned lane);
+void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane);
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
 /* Releases its claims too. */
 void achieve_drop(Tick *tick, const Node *node, Lanes lanes);
@@ -112,7 +112,7 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 /* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
  * line. With `is_recheck`, the search there only says whether it is worth trying again. */
 void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
-void achieve_settle(Tick *tick, const Node *node, unsigned lane);
+void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane);
 
 /* Ends the claims of the block's agents on entities that have been removed. */
 void achieve_release_removed(Tick *tick, const Node *node);

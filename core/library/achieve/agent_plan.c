@@ -17,7 +17,7 @@ Facts *fresh_facts(Tick *tick, unsigned lane) {
 }
 
 static void store(Tick *tick, const Node *node, size_t cell, unsigned lane, Object *object) {
-    value_store(&tick->world->heap, node->cells.items[cell]->type,
+    value_store(tick->shared.heap, node->cells.items[cell]->type,
                 node_value(tick, node, cell, lane), (Cell[MAX_WIDTH]){{.object = object}});
 }
 
@@ -183,7 +183,7 @@ static void store_claims(Tick *tick, const Node *node, unsigned lane, Claims hel
     store(tick, node, CELL_MARKS, lane, marks);
 }
 
-void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
+void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     Claims wanted = {0}, held = {0};
     achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
     for (size_t i = 0; i < achieve_move_count(tick, node, lane); i++) {
@@ -199,7 +199,7 @@ void achieve_claim(Tick *tick, const Node *node, unsigned lane) {
     for (Claim *claim = wanted.items; claim && claim < wanted.items + wanted.count; claim++) {
         /* An entity that is listed again no longer fits, and is held already. */
         if (!claim_fits(tick->world, claim)) continue;
-        claim_grant(tick, tick_agent_id(tick, lane), claim);
+        claim_grant(world, tick, tick_agent_id(tick, lane), claim);
         PUSH_IN(tick->temporaries, held, *claim);
     }
     store_claims(tick, node, lane, held);

@@ -51,7 +51,7 @@ static void drop_job(thk_world *world, Waiter *waiter) {
     count_job(world, waiter);
 }
 
-void planning_create_queue(thk_world *world) {
+static void planning_create_queue(thk_world *world) {
     if (!world->plan_queue)
         world->plan_queue = heap_zeroed(&world->heap, sizeof *world->plan_queue);
 }
@@ -67,7 +67,7 @@ static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, Sear
         return search_log_take(tick, LOG_TRY, node, lane, &content) &&
                read_turn(tick, LOG_TRY, node, lane, &content, turn);
     }
-    uint64_t share = TICK_BUDGET / tick->world->blocks.planners;
+    uint64_t share = TICK_BUDGET / tick->world->planner_count;
     if (share < LEAST_SHARE) return false;
     /* What it has just let go of is still held, and would not be among its candidates. */
     if (has_lane(tick->output.has_released, lane)) {
@@ -79,7 +79,6 @@ static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, Sear
     *turn = (SearchTurn){*job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false)};
     uint64_t work = job_progress(job).work + WORK_PER_TRY;
     search_log_add_thinking_work(tick, work);
-    tick->world->planning_work += work;
     if (has_failed(&turn->plan)) turn->prints = achieve_fingerprint_world(tick, node, lane);
     log_turn(tick, LOG_TRY, node, lane, turn);
     return true;
@@ -99,12 +98,11 @@ void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) 
     node_ask(tick, node, lane_bit(lane));
 }
 
-void achieve_settle(Tick *tick, const Node *node, unsigned lane) {
+void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     bool is_recheck = achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
     if (!is_recheck && !achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
-    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(tick, node, lane);
+    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(world, tick, node, lane);
     if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
-    thk_world *world = tick->world;
     planning_create_queue(world);
     int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->plan_queue->last_serial;
     PUSH_ON(&world->heap, world->plan_queue->waiters,
@@ -133,7 +131,8 @@ static const Node *visit(thk_world *world, thk_workspace *workspace, const Waite
                : NULL;
 }
 
-static void apply_queued_turn(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+static void apply_queued_turn(thk_world *world, Tick *tick, const Node *node, unsigned lane,
+                              const SearchTurn *turn) {
     achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
     if (turn->plan.outcome == SEARCH_RUNNING) return;
     achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
@@ -141,7 +140,7 @@ static void apply_queued_turn(Tick *tick, const Node *node, unsigned lane, const
     if (achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
         achieve_end_recheck(tick, node, lane, turn);
     else achieve_adopt(tick, node, lane, turn);
-    if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(tick, node, lane);
+    if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(world, tick, node, lane);
 }
 
 /* Returns the work that it took. */
@@ -161,7 +160,7 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
         turn.was_long = job_progress(job).work > SHORT_TRY / 8;
     }
     log_turn(tick, LOG_QUEUE, node, lane, &turn);
-    apply_queued_turn(tick, node, lane, &turn);
+    apply_queued_turn(world, tick, node, lane, &turn);
     if (turn.plan.outcome == SEARCH_RUNNING && is_slow && !waiter->job) {
         waiter->job = job;
         tick->planning.spare_job = NULL;
@@ -265,13 +264,14 @@ static void replay_queue(thk_world *world, thk_workspace *workspace) {
     for (const Node *node; (node = search_log_take_queued(workspace, &lane, &content));) {
         SearchTurn turn;
         if (is_queued(tick, node, lane) && read_turn(tick, LOG_QUEUE, node, lane, &content, &turn))
-            apply_queued_turn(tick, node, lane, &turn);
+            apply_queued_turn(world, tick, node, lane, &turn);
         scratch_reset(tick->temporaries);
     }
 }
 
 void planning_settle(thk_world *world, thk_workspace *workspace) {
     Tick *tick = &workspace->tick;
+    if (tick->planning.work) world->planning_work += search_log_thinking_work(tick);
     if (world->plan_queue && world->plan_queue->waiters.count) {
         selections_forget(tick);
         bool has_slow = drop_departed(world, workspace);
@@ -297,8 +297,8 @@ static void save_search(StreamWriter *writer, const Waiter *waiter) {
 
 /* Only the revision that saved a search can continue it. Any other steps over the search, and the
  * agent's next turn in the queue begins it again. */
-static void restore_search(StreamReader *reader, Tick *tick, const Node *node, Waiter *waiter,
-                           size_t *restored) {
+static void restore_search(thk_world *world, StreamReader *reader, Tick *tick, const Node *node,
+                           Waiter *waiter, size_t *restored) {
     const uint8_t *end = read_section(reader);
     StreamReader section = *reader;
     section.end = reader->at = end;
@@ -320,11 +320,11 @@ static void restore_search(StreamReader *reader, Tick *tick, const Node *node, W
     if (!job_restore(job, &section, tick, lane)) return;
     waiter->job = job;
     tick->planning.spare_job = NULL;
-    count_job(tick->world, waiter);
+    count_job(world, waiter);
 }
 
 void planning_save(StreamWriter *writer, thk_workspace *workspace) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     size_t count = world->plan_queue ? world->plan_queue->waiters.count : 0;
     write_number(writer, world->plan_queue ? (uint64_t)world->plan_queue->last_serial : 0);
     write_number(writer, count);
@@ -341,7 +341,7 @@ void planning_save(StreamWriter *writer, thk_workspace *workspace) {
 }
 
 static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_t *jobs) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     size_t place = read_below(reader, reader->entity_count);
     uint32_t slot = reader->problem ? 0 : reader->slots[place];
     Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
@@ -363,13 +363,13 @@ static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_
     /* The queue holds the waiter first, so that its job is freed if a memory limit stops this. */
     PUSH_ON(&world->heap, world->plan_queue->waiters, waiter);
     if (progress == 2 && !reader->problem)
-        restore_search(reader, tick, node,
+        restore_search(world, reader, tick, node,
                        &world->plan_queue->waiters.items[world->plan_queue->waiters.count - 1],
                        jobs);
 }
 
 void planning_restore(StreamReader *reader, thk_workspace *workspace) {
-    thk_world *world = workspace->tick.world;
+    thk_world *world = workspace->world;
     uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
     size_t count = read_count(reader), jobs = 0;
     if (!last_serial && !count) return;

@@ -5,9 +5,6 @@
 #include "state/tick.h"
 #include "value/stream.h"
 
-/* Gives the world its queue, unless it has one. */
-void planning_create_queue(thk_world *world);
-
 /* The last part of settling: spends the tick's budget on the searches that agents are waiting for,
  * and completes the tick's search log. */
 void planning_settle(thk_world *world, thk_workspace *workspace);

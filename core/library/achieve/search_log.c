@@ -2,8 +2,6 @@
 
 #include <thicket/replay.h>
 
-#include "library/achieve/plan_queue.h"
-
 enum { SEARCH_LOG_FORMAT = 1, MOST_KEPT_LOG_BYTES = 1 << 20 };
 
 typedef struct {
@@ -49,12 +47,11 @@ static void clear_entries(SearchLog *log) {
 }
 
 /* Starts the tick's log on its first use. `planning_work` is 0 when a tick begins, and from here on
- * it is 1 plus the work of the think phase. Settling ends the log only in a world with a queue. */
+ * it is 1 plus the work of the think phase. */
 static SearchLog *tick_log(Tick *tick) {
     SearchLog *log = workspace_log(tick);
     if (tick->planning.work) return log;
     tick->planning.work = 1;
-    planning_create_queue(tick->world);
     clear_writer(&log->finished);
     if (!log->is_replaying) clear_entries(log);
     return log;
@@ -216,7 +213,7 @@ bool search_log_take(Tick *tick, LogKind kind, const Node *node, unsigned lane,
 const Node *search_log_take_queued(thk_workspace *workspace, unsigned *lane,
                                    StreamReader *content) {
     SearchLog *log = tick_log(&workspace->tick);
-    const thk_world *world = workspace->tick.world;
+    const thk_world *world = workspace->world;
     while (log->queue_cursor < log->entries.count) {
         const LogEntry *entry = &log->entries.items[log->queue_cursor++];
         uint32_t slot = entry->kind == LOG_QUEUE ? entity_find(&world->entities, entry->agent) : 0;

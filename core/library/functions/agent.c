@@ -32,7 +32,7 @@ static bool random_int(const FunctionCall *call) {
 }
 
 static bool tag_names(const FunctionCall *call) {
-    const thk_world *world = call->tick->world;
+    const WorldView *world = call->tick->world;
     Arena *arena = call->tick->temporaries;
     size_t count = world->brain->tags.count;
     if (!call->in[0]->entity || !call_spend(call, count)) return false;

@@ -60,7 +60,8 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
     Probes aimed;
     Object *lists[LANE_COUNT];
     aim(tick, &radius->site, radius, from, lanes, &aimed);
-    space_near(tick->world, tick->temporaries, group, aimed.probes, count_lanes(aimed.valid),
+    space_near(tick->shared.groups, tick->temporaries, group, aimed.probes,
+               count_lanes(aimed.valid),
                manner | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
     size_t next = 0;
     FOR_EACH_LANE (lane, aimed.valid) {
@@ -126,8 +127,8 @@ static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *ai
         FOR_EACH_LANE (lane, searching) {
             if (fetches)
                 batches[lane] =
-                    space_nearest(tick->world, tick->temporaries, filter->operands[0]->index,
-                                  probe_of(aimed, lane), fetched);
+                    space_nearest(tick->shared.groups, tick->temporaries,
+                                  filter->operands[0]->index, probe_of(aimed, lane), fetched);
             out[lane].entity = 0;
             if (nth < batches[lane]->count &&
                 tick_spend(tick, lane, condition->cost, &filter->site))
@@ -161,10 +162,10 @@ static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed,
 static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
     enum { A_FEW = 15, MEMBERS_PER_AGENT = 16 };
     const Object *members =
-        group_members(tick->world, filter->operands[0]->index, tick->temporaries);
+        group_members(tick->shared.groups, filter->operands[0]->index, tick->temporaries);
     bool is_common = filter_is_common(filter);
     Lanes searching = aimed->valid;
-    if (!is_common || object_count(members) > tick->world->blocks.agents * MEMBERS_PER_AGENT)
+    if (!is_common || object_count(members) > tick->world->agent_count * MEMBERS_PER_AGENT)
         searching = test_nearest_first(tick, filter, aimed, is_common ? A_FEW : 4 * A_FEW + 3, out);
     Selection *selection = is_common && searching ? selection_of(tick, filter, members) : NULL;
     if (selection) {
@@ -188,7 +189,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     if (list->kind != EXPR_TAG)
         return (Values){out, nearest_in_lists(tick, list, &aimed, aimed.valid, out)};
     Handle found[LANE_COUNT];
-    space_nearest_each(tick->world, tick->temporaries, list->index, aimed.probes,
+    space_nearest_each(tick->shared.groups, tick->temporaries, list->index, aimed.probes,
                        count_lanes(aimed.valid), found);
     give_by_lane(found, aimed.valid, out);
     return (Values){out, aimed.valid & ~tick->errors.lanes};

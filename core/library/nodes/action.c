@@ -65,10 +65,10 @@ static void cancel(Tick *tick, const Node *node, Lanes lanes) {
             starts_withdraw(&tick->output.starts, unsent, lane);
             continue;
         }
-        tickets_cancel(&tick->world->tickets, tickets[lane].bits);
-        if (!tick->output.is_silent)
-            PUSH_ON(tick->buffers, tick->outbox->cancels,
-                    (IdRecord){tick_agent_id(tick, lane), {tickets[lane].bits}});
+        IdRecords *cancels =
+            tick->output.is_silent ? &tick->outbox->silent_cancels : &tick->outbox->cancels;
+        PUSH_ON(tick->buffers, *cancels,
+                (IdRecord){tick_agent_id(tick, lane), {tickets[lane].bits}});
     }
 }
 

@@ -59,13 +59,13 @@ static bool find_choice(const Tick *tick, const Node *node, unsigned lane, Claim
     return false;
 }
 
-static void claim_settle(Tick *tick, const Node *node, unsigned lane) {
+static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     Lanes *flags = node_flag(tick, node, 0);
     Claim claim;
     if (!has_lane(flags[FLAG_ASKING], lane)) return;
     flags[FLAG_ASKING] &= ~lane_bit(lane);
     if (find_choice(tick, node, lane, (Claims){0}, &claim)) {
-        claim_grant(tick, tick_agent_id(tick, lane), &claim);
+        claim_grant(world, tick, tick_agent_id(tick, lane), &claim);
         node_cells(tick, node, CELL_ENTITY)[lane].entity = claim.entity;
         node_cells(tick, node, CELL_ID)[lane].bits = claim.id;
         node_cells(tick, node, CELL_EVICTIONS)[lane].i = claim.evictions;
@@ -73,7 +73,7 @@ static void claim_settle(Tick *tick, const Node *node, unsigned lane) {
         flags[FLAG_HOLDING] |= lane_bit(lane);
     }
     if (((const Terms *)node->data)->into)
-        value_store(&tick->world->heap, &entity_list_type,
+        value_store(tick->shared.heap, &entity_list_type,
                     &node_cells(tick, node, CELL_CHOICES)[lane], (Cell[MAX_WIDTH]){0});
 }
 
@@ -216,10 +216,10 @@ static bool claimed(const FunctionCall *call) {
 
 /* specialise_unclaimed adds the entity and the pool's place as operands. */
 static bool unclaimed(const FunctionCall *call) {
-    const thk_world *world = call->tick->world;
+    const WorldView *world = call->tick->world;
     uint32_t slot = handle_slot(call->in[1]->entity);
-    int64_t held = claims_held(&world->entities, world->brain->pools.items[call->in[2]->i], slot);
-    bool is_taken = claims_held(&world->entities, world->brain->pools.items[0], slot);
+    int64_t held = claims_held(world->entities, world->brain->pools.items[call->in[2]->i], slot);
+    bool is_taken = claims_held(world->entities, world->brain->pools.items[0], slot);
     if (call->expr->type == &int_type)
         call->out->i = !is_taken && call->in[0]->i > held ? call->in[0]->i - held : 0;
     else

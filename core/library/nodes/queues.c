@@ -33,20 +33,19 @@ enum { TAKE_QUEUE, TAKE_INTO, TAKE_PENALTY };
 enum { FLAG_ASKING, FLAG_HOLDING };
 enum { CELL_OWNER, CELL_PRIORITY, CELL_SERIAL, CELL_ITEM };
 
-static void take_settle(Tick *tick, const Node *node, unsigned lane) {
+static void take_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     Lanes *flags = node_flag(tick, node, 0);
     if (!has_lane(flags[FLAG_ASKING], lane)) return;
     flags[FLAG_ASKING] &= ~lane_bit(lane);
     const Variable *variable = node->arguments[TAKE_QUEUE]->variable;
-    Cell *queue =
-        shared_cells(tick->world, variable, node_value(tick, node, CELL_OWNER, lane)->entity);
+    Cell *queue = shared_cells(world, variable, node_value(tick, node, CELL_OWNER, lane)->entity);
     if (!queue->object) return;
     const Cell *entry = queue->object->cells;
     *node_value(tick, node, CELL_PRIORITY, lane) = entry[QUEUE_PRIORITY];
     *node_value(tick, node, CELL_SERIAL, lane) = entry[QUEUE_SERIAL];
-    value_store(&tick->world->heap, variable->type->element,
-                node_value(tick, node, CELL_ITEM, lane), &entry[ENTRY_HEAD]);
-    queue_pop(&tick->world->heap, variable->type, queue);
+    value_store(tick->shared.heap, variable->type->element, node_value(tick, node, CELL_ITEM, lane),
+                &entry[ENTRY_HEAD]);
+    queue_pop(tick->shared.heap, variable->type, queue);
     flags[FLAG_HOLDING] |= lane_bit(lane);
 }
 
@@ -88,7 +87,7 @@ static Lanes ask_for_item(Tick *tick, const Node *node, Lanes lanes) {
     Values owners = target_owners(tick, place, lanes, room);
     Lanes asking = 0;
     FOR_EACH_LANE (lane, owners.valid) {
-        if (!variable_value(tick->world, place->variable, handle_slot(owners.cells[lane].entity))
+        if (!view_value(tick->world, place->variable, handle_slot(owners.cells[lane].entity))
                  ->object)
             continue;
         *node_value(tick, node, CELL_OWNER, lane) = owners.cells[lane];

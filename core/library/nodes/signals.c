@@ -52,7 +52,7 @@ static void take_in(Tick *tick, const Node *node, unsigned lane) {
                    arrived * width * sizeof(Cell));
             all->object = joined;
         }
-        value_store(&tick->world->heap, type, own, all);
+        value_store(tick->shared.heap, type, own, all);
     }
     next->i = 0;
     count->i = (int64_t)(left + arrived);

@@ -84,7 +84,7 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
     for (size_t i = 0; fresh && i < node->cells.count; i++) {
         const Variable *cell = node->cells.items[i];
         FOR_EACH_LANE (lane, cell->lifetime == LIFE_RUNNING ? fresh : 0)
-            value_store(&tick->world->heap, cell->type, block_value(tick->cursor.block, cell, lane),
+            value_store(tick->shared.heap, cell->type, block_value(tick->cursor.block, cell, lane),
                         cell->initial);
     }
     run_hook(tick, node, def->enter, lanes);

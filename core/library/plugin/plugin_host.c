@@ -197,9 +197,7 @@ static thk_value get(thk_call *shown, const char *name) {
     PluginCall *call = inside(shown);
     const Variable *variable = find_variable(call, name);
     if (!variable) return thk_nil();
-    return show(
-        call, variable->type,
-        variable_value(call->tick->world, variable, call->tick->cursor.block->slots[shown->lane]));
+    return show(call, variable->type, tick_value(call->tick, variable, shown->lane));
 }
 
 static bool set(thk_call *shown, const char *name, thk_value value) {
@@ -239,7 +237,7 @@ static void remember(thk_call *shown, size_t nth, thk_value value) {
     const Variable *cell = find_memory(call, nth);
     Cell converted[MAX_WIDTH];
     if (cell && convert(call, cell->type, value, converted))
-        value_store(&call->tick->world->heap, cell->type,
+        value_store(call->tick->shared.heap, cell->type,
                     block_value(call->tick->cursor.block, cell, shown->lane), converted);
 }
 

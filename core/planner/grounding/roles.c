@@ -43,7 +43,7 @@ void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle e
         earlier && now <= earlier[AVOIDED_UNTIL].f + time * earlier[AVOIDED_FAILURES].f;
     double failures = is_recent ? earlier[AVOIDED_FAILURES].f + 1 : 1;
     Cell record[VEC_WIDTH] = {{.f = now + time * failures}, {.f = failures}};
-    map_put(tick->entities, &tick->world->heap, role->avoided->type,
+    map_put(tick->entities, tick->shared.heap, role->avoided->type,
             block_value(tick->cursor.block, role->avoided, lane), (Cell){.entity = entity}, record);
 }
 
@@ -124,7 +124,8 @@ static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
 static Selection *fit_for_all(Tick *tick, const Expr *from) {
     const Expr *tag = from->operands[0];
     if (tag->kind != EXPR_TAG || !filter_is_common(from)) return NULL;
-    return selection_of(tick, from, group_members(tick->world, tag->index, tick->temporaries));
+    return selection_of(tick, from,
+                        group_members(tick->shared.groups, tag->index, tick->temporaries));
 }
 
 /* Without a score, nothing further off can displace a full list in which none is avoided. So a tag
@@ -141,7 +142,7 @@ static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list
         }
         const Object *nearest =
             fit ? selection_several(tick, fit, &probe, wanted)
-                : space_nearest(tick->world, tick->temporaries, tag, &probe, wanted);
+                : space_nearest(tick->shared.groups, tick->temporaries, tag, &probe, wanted);
         facts->work += WORK_PER_NEIGHBOUR * (uint64_t)nearest->count;
         for (; seen < nearest->count; seen++) {
             if (must_stop(facts, 0)) return;

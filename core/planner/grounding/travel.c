@@ -54,7 +54,7 @@ static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, I
     Cell items = {0};
     if (source->kind == EXPR_TAG)
         items.object =
-            space_nearest(tick->world, tick->temporaries, source->index, probe, SIZE_MAX);
+            space_nearest(tick->shared.groups, tick->temporaries, source->index, probe, SIZE_MAX);
     else facts_evaluate(facts, source, &items);
     size_t kept = finds->count;
     query_results_scan(finds, tick->temporaries, tick->entities, items.object, probe);

@@ -1,0 +1,12 @@
+/* The inside of a GroupCache. Code that runs while agents think must not include this header,
+ * except for tags.c and spatial_index.c. */
+#ifndef THICKET_STATE_GROUP_CACHE_H
+#define THICKET_STATE_GROUP_CACHE_H
+
+#include "state/world.h"
+
+struct GroupCache {
+    thk_world *world;
+};
+
+#endif
