@@ -103,7 +103,7 @@ def read_includes(root: Path, source: Path) -> Iterator[Include]:
 def layer_of(path: Path) -> str | None:
     part = path.parts[0]
     layers = [layer for layer in STACKS[part] if path.is_relative_to(Path(part, layer))]
-    return max(layers, key=len, default=None)
+    return max(layers, key=len) if layers else None
 
 
 def check_include(include: Include) -> str | None:
