@@ -14,7 +14,8 @@ typedef struct {
     uint8_t width;   /* numbers per entity */
 } Column;
 
-/* All that is left for one key: perhaps an item of a typed array, then packed values in order. */
+/* The values that remain for one key: perhaps an item of a typed array, and then packed values in
+ * order. */
 struct thk_change {
     thk_change *next;
     Column column;
@@ -112,8 +113,9 @@ static thk_change *change_for(thk_changes *changes, thk_change **list, uint32_t 
     return *list;
 }
 
-/* An array may be posts to a queue and a map may be some of a map's keys, so those add to what
- * came before. A change of tree interrupts the agent even if it is changed back. */
+/* Whether `value` replaces the key's earlier values. An array may add items to a queue, and a map
+ * may set only some keys, so neither replaces. A change of tree interrupts the agent even if it is
+ * changed back. */
 static bool overwrites(const thk_changes *changes, thk_value key, thk_value value) {
     if (thk_is_text(key, "tree")) return false;
     if (value.kind == THK_MAP) return changes->is_snapshot && !thk_is_text(key, "ranges");
@@ -121,7 +123,8 @@ static bool overwrites(const thk_changes *changes, thk_value key, thk_value valu
            thk_is_text(key, "tags");
 }
 
-/* Posting the same items again is the only repetition that means something. */
+/* Whether `value` equals the newest value, and so can be dropped. A list with items is never
+ * dropped, because it may add them to a queue again. */
 static bool repeats_newest(const thk_change *change, thk_value value, const thk_buffer *packed) {
     return (!is_list(value) || value.count == 0) && change->size > 0 &&
            change->size - change->last == packed->size &&
@@ -215,42 +218,42 @@ void thk_changes_add_globals(thk_changes *changes, thk_value globals) {
 typedef struct {
     Column column;
     thk_buffer ids, numbers;
-} Gathered;
+} ColumnGroup;
 
-static void gather(thk_buffer *all, uint64_t id, const thk_change *change) {
+static void add_to_group(thk_buffer *all, uint64_t id, const thk_change *change) {
     Column column = change->column;
-    size_t at = 0, count = all->size / sizeof(Gathered);
+    size_t at = 0, count = all->size / sizeof(ColumnGroup);
     for (; at < count; at++) {
-        Column known = ((Gathered *)all->data)[at].column;
+        Column known = ((ColumnGroup *)all->data)[at].column;
         if (known.key == column.key && known.element == column.element &&
             known.width == column.width)
             break;
     }
-    if (at == count) thk_buffer_append(all, &(Gathered){.column = column}, sizeof(Gathered));
-    Gathered *gathered = (Gathered *)all->data + at;
-    thk_buffer_append(&gathered->ids, &id, sizeof id);
-    thk_buffer_append(&gathered->numbers, change->numbers, item_bytes(column));
+    if (at == count) thk_buffer_append(all, &(ColumnGroup){.column = column}, sizeof(ColumnGroup));
+    ColumnGroup *group = (ColumnGroup *)all->data + at;
+    thk_buffer_append(&group->ids, &id, sizeof id);
+    thk_buffer_append(&group->numbers, change->numbers, item_bytes(column));
 }
 
 static size_t pack_columns(const thk_changes *changes, thk_buffer *out) {
     thk_buffer all = {0};
     for (const thk_changed_entity *entity = changes->entities; entity; entity = entity->hh.next) {
         for (const thk_change *change = entity->changes; change; change = change->next) {
-            if (change->column.element) gather(&all, entity->id, change);
+            if (change->column.element) add_to_group(&all, entity->id, change);
         }
     }
-    size_t count = all.size / sizeof(Gathered);
+    size_t count = all.size / sizeof(ColumnGroup);
     for (size_t i = 0; i < count; i++) {
-        Gathered *gathered = (Gathered *)all.data + i;
-        Column column = gathered->column;
-        size_t ids = gathered->ids.size / sizeof(uint64_t);
+        ColumnGroup *group = (ColumnGroup *)all.data + i;
+        Column column = group->column;
+        size_t ids = group->ids.size / sizeof(uint64_t);
         thk_entry entries[] = {
-            thk_pair("id", thk_packed(THK_U64, gathered->ids.data, ids)),
+            thk_pair("id", thk_packed(THK_U64, group->ids.data, ids)),
             {keys_of(changes)[column.key],
-             thk_packed(column.element, gathered->numbers.data, ids * column.width)}};
+             thk_packed(column.element, group->numbers.data, ids * column.width)}};
         thk_pack(out, thk_map(entries, THK_LENGTH(entries)));
-        thk_buffer_free(&gathered->ids);
-        thk_buffer_free(&gathered->numbers);
+        thk_buffer_free(&group->ids);
+        thk_buffer_free(&group->numbers);
     }
     thk_buffer_free(&all);
     return count;
@@ -273,7 +276,8 @@ static void start_row(uint64_t id, size_t values, thk_buffer *out) {
     thk_pack_entries(out, &entry, 1);
 }
 
-/* A row for each value that a later one adds to, and then one with the newest of every key. */
+/* Packs a row for each older value that must be kept, and then one row with the newest value of
+ * every key. */
 static size_t pack_rows(const thk_changes *changes, const thk_changed_entity *entity,
                         thk_buffer *out) {
     size_t rows = 0, newest = 0;

@@ -1,5 +1,5 @@
-/* The values that a run of ticks gives to entities and globals, less those that later ones
- * overwrite. */
+/* The values that consecutive ticks give to entities and globals, without the values that later
+ * ticks overwrite. */
 #ifndef THICKET_CLIENT_CHANGES_H
 #define THICKET_CLIENT_CHANGES_H
 
@@ -16,7 +16,7 @@ typedef struct {
     UT_hash_handle hh;
 } thk_changed_entity;
 
-/* All zero is empty. */
+/* A zeroed struct is empty. */
 typedef struct {
     thk_changed_entity *entities; /* in order of first mention */
     thk_change *globals;
@@ -27,10 +27,10 @@ typedef struct {
     size_t packed_bytes; /* of the values that are not numbers from typed arrays */
 } thk_changes;
 
-/* NULL if it has not been mentioned. */
+/* Returns NULL if no tick has mentioned the entity. */
 thk_changed_entity *thk_changes_find(const thk_changes *changes, uint64_t id);
 
-/* Adds it if need be. */
+/* Finds the entity, or adds it. */
 thk_changed_entity *thk_changes_entity(thk_changes *changes, uint64_t id);
 
 /* The ids of a row or a set of columns as a list, which points into it. Nil if it is malformed. */

@@ -1,4 +1,5 @@
-/* Moves requests from the outbox to the link, and hands their replies over. */
+/* The public API. It moves requests from the outbox to the connection, and delivers their replies
+ * to the game. */
 #include <thicket/client.h>
 
 #include <inttypes.h>
@@ -7,9 +8,9 @@
 #include <thicket/wire/tick_reply.h>
 #include <utlist.h>
 
-#include "link.h"
+#include "connection.h"
+#include "log.h"
 #include "outbox.h"
-#include "problems.h"
 
 /* How long a holder pauses after the daemon has refused to take its ticks again. */
 enum { RETRY_MS = 200 };
@@ -19,23 +20,25 @@ enum { CLOSING_MS = 30 * 1000, CLOSING_OUTAGE_MS = 1000 };
 
 struct thk_client {
     thk_client_def def;
-    thk_link link;
+    thk_connection connection;
     thk_outbox outbox;
-    thk_request *concluded; /* those whose outcome has not been handed over, oldest first */
+    thk_request *finished; /* the requests whose outcome has not been delivered, oldest first */
     size_t pending;
     bool is_in_outage; /* from a lost connection until the next reply */
-    /* What the latest thk_reply points into, besides the link. */
+    /* What the latest thk_reply points into, besides the connection. */
     thk_buffer kept_reply, arena;
     thk_tick_reader tick_reader;
 };
 
-static bool has_ended(const thk_client *client) { return client->link.state == THK_LINK_ENDED; }
+static bool has_ended(const thk_client *client) {
+    return client->connection.state == THK_CONNECTION_ENDED;
+}
 
 /* ---- Sending ---- */
 
-static thk_status check_room(const thk_client *client, thk_error *error) {
+static thk_status check_can_send(const thk_client *client, thk_error *error) {
     if (has_ended(client)) {
-        *error = client->link.trouble;
+        *error = client->connection.failure;
         return error->status;
     }
     if (client->outbox.bytes <= client->def.max_queued_bytes) return THK_OK;
@@ -45,29 +48,29 @@ static thk_status check_room(const thk_client *client, thk_error *error) {
 }
 
 static void write_requests(thk_client *client) {
-    if (client->link.state != THK_LINK_UP || !client->outbox.unwritten) return;
-    thk_outbox_write(&client->outbox, &client->link.stream.output);
-    thk_link_flush(&client->link);
+    if (client->connection.state != THK_CONNECTION_UP || !client->outbox.unwritten) return;
+    thk_outbox_write(&client->outbox, &client->connection.stream.output);
+    thk_connection_flush(&client->connection);
 }
 
 static thk_request *sent(thk_client *client, thk_request *request) {
     client->pending++;
     write_requests(client);
     /* A refused tick has its outcome already, and a game may be about to wait on thk_client_fd. */
-    if (client->outbox.failed) thk_link_set_alarm(&client->link, 0);
+    if (client->outbox.failed) thk_connection_set_alarm(&client->connection, 0);
     return request;
 }
 
 thk_status thk_client_send(thk_client *client, const char *method, thk_value params, void *tag,
                            thk_error *error) {
-    if (check_room(client, error)) return error->status;
+    if (check_can_send(client, error)) return error->status;
     sent(client, thk_outbox_add(&client->outbox, method, params, tag));
     return THK_OK;
 }
 
 thk_status thk_client_send_tick(thk_client *client, const char *world, const thk_tick_input *input,
                                 void *tag, thk_error *error) {
-    if (check_room(client, error)) return error->status;
+    if (check_can_send(client, error)) return error->status;
     sent(client, thk_outbox_add_tick(&client->outbox, world, input, tag, false));
     return THK_OK;
 }
@@ -86,7 +89,7 @@ thk_status thk_client_send_flush(thk_client *client, const char *world, void *ta
     return thk_client_send(client, "world.flush", thk_map(&name, 1), tag, error);
 }
 
-/* ---- Handing over ---- */
+/* ---- Delivering replies ---- */
 
 /* A message from the daemon that answers a request. */
 typedef struct {
@@ -104,8 +107,8 @@ static bool read_tick(thk_client *client, const thk_request *request, Response *
 }
 
 /* Frees the request, which is on no list. */
-static void hand_over(thk_client *client, thk_request *request, const Response *response,
-                      thk_reply *reply) {
+static void deliver(thk_client *client, thk_request *request, const Response *response,
+                    thk_reply *reply) {
     *reply = (thk_reply){.tag = request->tag,
                          .resent = request->was_resent,
                          .request_bytes = request->size,
@@ -126,7 +129,7 @@ static void hand_over(thk_client *client, thk_request *request, const Response *
     thk_request_free(request);
 }
 
-static bool hand_over_merged(thk_client *client, thk_request *request, thk_reply *reply) {
+static bool deliver_merged(thk_client *client, thk_request *request, thk_reply *reply) {
     if (request->tags_given == request->merged_tags.size / sizeof(void *)) return false;
     *reply = (thk_reply){.tag = ((void **)request->merged_tags.data)[request->tags_given++],
                          .error = request->error,
@@ -136,9 +139,9 @@ static bool hand_over_merged(thk_client *client, thk_request *request, thk_reply
     return true;
 }
 
-static void hand_over_concluded(thk_client *client, thk_request *request, thk_reply *reply) {
-    if (hand_over_merged(client, request, reply)) return;
-    DL_DELETE(client->concluded, request);
+static void deliver_finished(thk_client *client, thk_request *request, thk_reply *reply) {
+    if (deliver_merged(client, request, reply)) return;
+    DL_DELETE(client->finished, request);
     thk_buffer_free(&client->kept_reply);
     client->kept_reply = request->reply;
     request->reply = (thk_buffer){0};
@@ -148,21 +151,21 @@ static void hand_over_concluded(thk_client *client, thk_request *request, thk_re
         thk_read_daemon_message(thk_unpack(response.frame, &client->arena), &response.message);
         read_tick(client, request, &response);
     }
-    hand_over(client, request, &response, reply);
+    deliver(client, request, &response, reply);
 }
 
 /* ---- Receiving ---- */
 
 static void collect_failed(thk_client *client) {
-    DL_CONCAT(client->concluded, client->outbox.failed);
+    DL_CONCAT(client->finished, client->outbox.failed);
     client->outbox.failed = NULL;
 }
 
 static void note_outage(thk_client *client) {
     if (has_ended(client)) return;
-    thk_outbox_rewind(&client->outbox, &client->link.trouble);
-    if (!client->is_in_outage && client->link.reconnects) {
-        thk_log_line(&client->def, "%s; trying again", client->link.trouble.message);
+    thk_outbox_requeue(&client->outbox, &client->connection.failure);
+    if (!client->is_in_outage && client->connection.reconnects) {
+        thk_log_line(&client->def, "%s; trying again", client->connection.failure.message);
         client->is_in_outage = true;
     }
 }
@@ -189,36 +192,37 @@ static thk_answer answer_of(const Response *response) {
 static thk_request *match_response(thk_client *client, Response *response) {
     thk_request *request = thk_outbox_find(&client->outbox, response->message.id);
     if (!request || !read_tick(client, request, response)) {
-        thk_link_end(&client->link, THK_CONNECTION,
-                     request ? "a tick's reply is malformed" : "a reply answers no request");
+        thk_connection_end(&client->connection, THK_CONNECTION,
+                           request ? "a tick's reply is malformed" : "a reply answers no request");
         return NULL;
     }
-    /* A daemon that is stopping says this of a search, which is then resent with the rest. */
+    /* A daemon that is stopping answers a search with the error `connection`. The search is then
+     * resent with the other requests. */
     thk_value code = thk_get(response->message.failure, "code");
     bool is_stopping = thk_is_text(code, thk_status_code(THK_CONNECTION));
-    return is_stopping && client->link.reconnects ? NULL : request;
+    return is_stopping && client->connection.reconnects ? NULL : request;
 }
 
-/* Returns whether a reply has been handed over. If not, one that is for the game is kept. */
+/* Returns true if `reply` was filled. Otherwise a reply that is for the game is kept for later. */
 static bool take_reply(thk_client *client, const thk_request *wanted, Response *response,
                        thk_reply *reply) {
     thk_request *request = match_response(client, response);
     if (!request) return false;
-    if (client->is_in_outage) thk_log_line(&client->def, "reached %s", client->link.address);
+    if (client->is_in_outage) thk_log_line(&client->def, "reached %s", client->connection.address);
     client->is_in_outage = false;
     thk_answer answer = answer_of(response);
-    bool is_for_game = thk_outbox_settle(&client->outbox, request, &answer);
+    bool is_for_game = thk_outbox_take_reply(&client->outbox, request, &answer);
     write_requests(client);
-    if (client->outbox.wants_retry) thk_link_set_alarm(&client->link, RETRY_MS);
+    if (client->outbox.wants_retry) thk_connection_set_alarm(&client->connection, RETRY_MS);
     if (!is_for_game) return false;
     if ((!wanted || request == wanted) && request->merged_tags.size == 0) {
-        hand_over(client, request, response, reply);
+        deliver(client, request, response, reply);
         return true;
     }
     if (answer.failure.kind != THK_NIL) thk_read_error(answer.failure, &request->error);
     thk_buffer_append(&request->reply, response->frame.data, response->frame.size);
     request->reply_values = response->frame.values;
-    DL_APPEND(client->concluded, request);
+    DL_APPEND(client->finished, request);
     return false;
 }
 
@@ -228,43 +232,45 @@ static void retry(thk_client *client) {
     write_requests(client);
 }
 
-static thk_request *find_concluded(const thk_client *client, const thk_request *wanted) {
-    thk_request *request = client->concluded;
+static thk_request *find_finished(const thk_client *client, const thk_request *wanted) {
+    thk_request *request = client->finished;
     while (request && wanted && request != wanted) request = request->next;
     return request;
 }
 
-/* Hands over the reply to `wanted`, or to any request if that is NULL, if it can be had now. */
+/* Delivers the reply to `wanted`, or to any request if `wanted` is NULL. Returns false if no such
+ * reply has arrived. */
 static bool receive(thk_client *client, const thk_request *wanted, bool may_read,
                     thk_reply *reply) {
     for (;;) {
-        if (has_ended(client)) thk_outbox_fail_all(&client->outbox, &client->link.trouble);
+        if (has_ended(client)) thk_outbox_fail_all(&client->outbox, &client->connection.failure);
         collect_failed(client);
-        thk_request *concluded = find_concluded(client, wanted);
-        if (concluded) {
-            hand_over_concluded(client, concluded, reply);
+        thk_request *finished = find_finished(client, wanted);
+        if (finished) {
+            deliver_finished(client, finished, reply);
             return true;
         }
         Response response = {0};
-        switch (thk_link_next(&client->link, may_read, &response.frame, &response.message)) {
-        case THK_LINK_IDLE: return false;
-        case THK_LINK_CAME_UP: write_requests(client); break;
-        case THK_LINK_WENT_DOWN: note_outage(client); break;
-        case THK_LINK_ALARM: retry(client); break;
-        case THK_LINK_DURABLE:
+        switch (thk_connection_next(&client->connection, may_read, &response.frame,
+                                    &response.message)) {
+        case THK_CONNECTION_IDLE: return false;
+        case THK_CONNECTION_CAME_UP: write_requests(client); break;
+        case THK_CONNECTION_WENT_DOWN: note_outage(client); break;
+        case THK_CONNECTION_ALARM: retry(client); break;
+        case THK_CONNECTION_DURABLE:
             thk_outbox_note_durable(&client->outbox, response.message.result);
             break;
-        case THK_LINK_REPLY:
+        case THK_CONNECTION_REPLY:
             if (take_reply(client, wanted, &response, reply)) return true;
         }
     }
 }
 
 static bool await(thk_client *client, const thk_request *wanted, int timeout_ms, thk_reply *reply) {
-    int64_t deadline = thk_link_deadline(timeout_ms);
+    int64_t deadline = thk_connection_deadline(timeout_ms);
     /* The reply has seldom arrived yet, so sleeping first saves a system call. */
     if (receive(client, wanted, false, reply)) return true;
-    while (thk_link_wait(&client->link, deadline)) {
+    while (thk_connection_wait(&client->connection, deadline)) {
         if (receive(client, wanted, true, reply)) return true;
     }
     return false;
@@ -285,7 +291,7 @@ static void time_out(thk_client *client) {
     char reason[2 * sizeof outage->message];
     snprintf(reason, sizeof reason, "no answer within %d ms%s%s", client->def.timeout_ms,
              outage ? "; last: " : "", outage ? outage->message : "");
-    thk_link_end(&client->link, THK_TIMEOUT, reason);
+    thk_connection_end(&client->connection, THK_TIMEOUT, reason);
 }
 
 static thk_status finish_call(thk_client *client, thk_request *request, thk_reply *reply) {
@@ -296,10 +302,11 @@ static thk_status finish_call(thk_client *client, thk_request *request, thk_repl
     return reply->error.status;
 }
 
-/* The arguments of a call may point into `reply`, so it is touched only on a refusal. */
+/* The arguments of a call may point into `reply`, so `reply` is written only if the call is
+ * refused. */
 static bool is_refused(const thk_client *client, thk_reply *reply) {
     thk_error error;
-    if (check_room(client, &error) == THK_OK) return false;
+    if (check_can_send(client, &error) == THK_OK) return false;
     *reply = (thk_reply){.error = error};
     return true;
 }
@@ -359,7 +366,7 @@ thk_client_def thk_client_def_default(void) {
 
 thk_client *thk_client_open(const thk_client_def *def, thk_error *error) {
     thk_client *client = thk_wire_allocate(sizeof *client);
-    if (thk_link_open(&client->link, def, error)) {
+    if (thk_connection_open(&client->connection, def, error)) {
         free(client);
         return NULL;
     }
@@ -372,40 +379,41 @@ thk_client *thk_client_open(const thk_client_def *def, thk_error *error) {
 thk_client *thk_client_connect(const thk_client_def *def, thk_error *error) {
     thk_client *client = thk_client_open(def, error);
     if (!client) return NULL;
-    thk_link *link = &client->link;
-    link->reconnects = false;
-    int64_t deadline = thk_link_deadline(def->timeout_ms);
-    while (link->state < THK_LINK_UP && thk_link_wait(link, deadline))
-        thk_link_next(link, true, &(thk_frame){0}, &(thk_daemon_message){0});
-    link->reconnects = def->reconnect;
-    if (link->state == THK_LINK_UP) return client;
+    thk_connection *connection = &client->connection;
+    connection->reconnects = false;
+    int64_t deadline = thk_connection_deadline(def->timeout_ms);
+    while (connection->state < THK_CONNECTION_UP && thk_connection_wait(connection, deadline))
+        thk_connection_next(connection, true, &(thk_frame){0}, &(thk_daemon_message){0});
+    connection->reconnects = def->reconnect;
+    if (connection->state == THK_CONNECTION_UP) return client;
     time_out(client);
-    *error = link->trouble;
+    *error = connection->failure;
     thk_client_close(client);
     return NULL;
 }
 
 /* The daemon answers a detach once all of the world is durable. */
 static void detach_from_worlds(thk_client *client) {
-    thk_link *link = &client->link;
+    thk_connection *connection = &client->connection;
     void *tag = &client->outbox; /* no request of the game has this one */
     size_t left = thk_outbox_add_detaches(&client->outbox, tag);
     client->pending += left;
     write_requests(client);
     int timeout_ms = client->def.timeout_ms < 0 ? CLOSING_MS : client->def.timeout_ms;
-    int64_t deadline = thk_link_deadline(timeout_ms), outage_deadline = INT64_MAX;
+    int64_t deadline = thk_connection_deadline(timeout_ms), outage_deadline = INT64_MAX;
     for (;;) {
         for (thk_reply reply; left > 0 && receive(client, NULL, true, &reply);)
             left -= reply.tag == tag;
         if (left == 0) return;
         /* An outage lasts until a reply comes, since a proxy may accept connections for a daemon
          * that is gone. But a connection that stays open is waited for. */
-        bool is_up = link->state == THK_LINK_UP;
+        bool is_up = connection->state == THK_CONNECTION_UP;
         if (is_up && !client->is_in_outage) outage_deadline = INT64_MAX;
         else if (outage_deadline == INT64_MAX)
-            outage_deadline = thk_link_deadline(CLOSING_OUTAGE_MS);
+            outage_deadline = thk_connection_deadline(CLOSING_OUTAGE_MS);
         int64_t earlier = !is_up && outage_deadline < deadline ? outage_deadline : deadline;
-        if (thk_link_deadline(0) >= earlier || !thk_link_wait(link, earlier)) return;
+        if (thk_connection_deadline(0) >= earlier || !thk_connection_wait(connection, earlier))
+            return;
     }
 }
 
@@ -416,12 +424,12 @@ void thk_client_close(thk_client *client) {
     if (undurable > 0)
         thk_log_line(&client->def, "closing; answered ticks that may not be durable: %" PRIu64,
                      undurable);
-    thk_outbox_fail_all(&client->outbox, &client->link.trouble);
+    thk_outbox_fail_all(&client->outbox, &client->connection.failure);
     collect_failed(client);
     thk_outbox_free(&client->outbox);
     thk_request *request, *following;
-    DL_FOREACH_SAFE(client->concluded, request, following) thk_request_free(request);
-    thk_link_close(&client->link);
+    DL_FOREACH_SAFE(client->finished, request, following) thk_request_free(request);
+    thk_connection_close(&client->connection);
     thk_buffer_free(&client->kept_reply);
     thk_buffer_free(&client->arena);
     thk_tick_reader_free(&client->tick_reader);
@@ -429,12 +437,12 @@ void thk_client_close(thk_client *client) {
 }
 
 const thk_error *thk_client_failure(const thk_client *client) {
-    return has_ended(client) ? &client->link.trouble : NULL;
+    return has_ended(client) ? &client->connection.failure : NULL;
 }
 
 const thk_error *thk_client_outage(const thk_client *client) {
-    const thk_error *trouble = &client->link.trouble;
-    return has_ended(client) || trouble->status == THK_OK ? NULL : trouble;
+    const thk_error *failure = &client->connection.failure;
+    return has_ended(client) || failure->status == THK_OK ? NULL : failure;
 }
 
 uint64_t thk_client_durable_seq(const thk_client *client, const char *world) {
@@ -449,4 +457,4 @@ uint64_t thk_client_last_ticket(const thk_client *client, const char *world) {
 
 size_t thk_client_pending(const thk_client *client) { return client->pending; }
 
-int thk_client_fd(thk_client *client) { return thk_link_fd(&client->link); }
+int thk_client_fd(thk_client *client) { return thk_connection_fd(&client->connection); }

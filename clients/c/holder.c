@@ -8,7 +8,7 @@
 /* No world gets this far, so the daemon refuses a probe, and says which number it expects. */
 static const uint64_t probing_seq = INT64_MAX;
 
-/* How many resent ticks may be under way at once. */
+/* How many resent ticks may be in flight at once. */
 enum { RESEND_WINDOW = 32 };
 
 /* A larger log is flushed before the next tick. Notifications usually keep it far smaller, but none
@@ -26,7 +26,7 @@ bool thk_holder_is_blank(const thk_holder *holder) {
            holder->refusal.status == THK_OK;
 }
 
-/* The world that it knew no longer exists. */
+/* Forgets everything about the world, because that world no longer exists. */
 static void forget_world(thk_holder *holder) {
     size_t unanswered = holder->unanswered;
     thk_holder_free(holder);
@@ -72,7 +72,7 @@ static void refuse_ticks(thk_holder *holder, thk_status status, const char *caus
                   thk_wire_show(thk_string(holder->world)).text, advice, cause);
     holder->game_knows_refusal = false;
     thk_tick_log_restart(&holder->log, holder->log.durable);
-    holder->unchecked.seq = holder->under_way.seq = 0;
+    holder->unchecked.seq = holder->in_flight.seq = 0;
     if (status == THK_REPLACED) holder->state = THK_HOLDER_DETACHED;
     else if (holder->state != THK_HOLDER_DETACHED) holder->state = THK_HOLDER_ATTACHED;
 }
@@ -181,8 +181,8 @@ void thk_holder_note_sending(thk_holder *holder, thk_request *request) {
         if (request->seq) holder->next_seq = request->seq;
         thk_request_number(request, holder->next_seq, request->is_resync ? holder->last_ticket : 0);
     }
-    holder->under_way.seq = request->seq;
-    holder->under_way.is_resync = request->is_resync;
+    holder->in_flight.seq = request->seq;
+    holder->in_flight.is_resync = request->is_resync;
 }
 
 /* ---- Attaching and resending ---- */
@@ -202,10 +202,10 @@ void thk_holder_note_outage(thk_holder *holder) {
     if (holder->state != THK_HOLDER_DETACHED) holder->state = THK_HOLDER_REATTACHING;
 }
 
-/* Whether `daemon` may be the place after the tick under way, whose reply was then lost. */
-static bool follows_tick_under_way(const thk_holder *holder, thk_position daemon) {
-    return daemon.seq != 0 && daemon.seq == holder->under_way.seq &&
-           (holder->under_way.is_resync || daemon.seq == thk_tick_log_end(&holder->log) + 1);
+/* Whether the daemon's position may be just after the tick in flight, whose reply was then lost. */
+static bool follows_tick_in_flight(const thk_holder *holder, thk_position daemon) {
+    return daemon.seq != 0 && daemon.seq == holder->in_flight.seq &&
+           (holder->in_flight.is_resync || daemon.seq == thk_tick_log_end(&holder->log) + 1);
 }
 
 /* Compares the daemon's history with the game's, after attaching again. */
@@ -216,7 +216,7 @@ static void reconcile(thk_holder *holder, thk_position daemon) {
         thk_tick_log_trim(log, daemon);
         holder->next_resend = daemon.seq + 1;
         if (daemon.seq < thk_tick_log_end(log)) holder->state = THK_HOLDER_RESENDING;
-    } else if (follows_tick_under_way(holder, daemon)) {
+    } else if (follows_tick_in_flight(holder, daemon)) {
         holder->unchecked = daemon;
     } else if (daemon.seq > thk_tick_log_end(log)) {
         refuse_ticks(holder, THK_SEQUENCE, "it has ticks whose replies this game did not get");
@@ -343,7 +343,7 @@ static bool note_ticked(thk_holder *holder, thk_request *tick, const thk_answer 
 static void note_failed_tick(thk_holder *holder, const thk_request *tick,
                              const thk_answer *answer) {
     thk_error error = error_of(answer);
-    /* A wrong number in a plain call is the caller's own matter. */
+    /* A wrong `seq` in a plain call does not make the client refuse later ticks. */
     bool is_out_of_step = error.status == THK_DIVERGED ||
                           (error.status == THK_SEQUENCE && tick->kind == THK_REQUEST_TICK);
     if (error.status == THK_NOT_FOUND) note_missing_world(holder);
@@ -359,7 +359,7 @@ static void note_failed_tick(thk_holder *holder, const thk_request *tick,
 
 static thk_request *note_tick_reply(thk_holder *holder, thk_request *tick,
                                     const thk_answer *answer) {
-    holder->under_way.seq = 0;
+    holder->in_flight.seq = 0;
     /* A tool that only makes plain calls leaves every check to the daemon. */
     if (tick->kind == THK_REQUEST_PLAIN_TICK && thk_holder_is_blank(holder)) return NULL;
     if (answer->failure.kind != THK_NIL) {

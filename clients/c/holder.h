@@ -42,7 +42,7 @@ typedef struct {
     bool is_answered_early;
     bool was_missing; /* the daemon has said `not_found` since the last successful tick */
     thk_tick_log log;
-    size_t unanswered; /* internal requests that are under way */
+    size_t unanswered; /* internal requests that are in flight */
 
     uint64_t next_seq;       /* 0 while unknown */
     uint64_t last_ticket;    /* the highest that the game has been given */
@@ -53,8 +53,8 @@ typedef struct {
     struct {
         uint64_t seq;
         bool is_resync;
-    } under_way;
-    /* Where the daemon stood at the last attach, if that was just after the tick under way. The
+    } in_flight;
+    /* The daemon's position at the last attach, if that was just after the tick in flight. The
      * chain can be checked only once that tick's reply has come. `seq` is 0 otherwise. */
     thk_position unchecked;
 
@@ -75,7 +75,7 @@ typedef struct {
 thk_holder thk_holder_create(const char *world, const char *name);
 void thk_holder_free(thk_holder *holder);
 
-/* True if it knows nothing that would be lost by freeing it. */
+/* True if freeing the holder would lose no information. */
 bool thk_holder_is_blank(const thk_holder *holder);
 
 /* True while it is attaching again or resending. A reload must wait for that. */
@@ -93,7 +93,7 @@ typedef enum {
 } thk_step;
 
 /* Decides the next step. `first` is the game's oldest request for the world that has not been sent,
- * or NULL. No request of the game that changes the world may be under way. */
+ * or NULL. No request of the game that changes the world may be in flight. */
 thk_step thk_holder_next_step(thk_holder *holder, thk_request *first, thk_request **internal);
 
 /* Gives a tick its number, unless it has one. The tick's parameters must be packed. */
@@ -101,8 +101,9 @@ void thk_holder_note_sending(thk_holder *holder, thk_request *request);
 
 /* ---- Events ---- */
 
-/* Takes the reply to any request that it let through or made. It may take `request->params`.
- * `first` is as above. Returns the one of the two that must fail, having set its error, or NULL. */
+/* Takes the reply to any request of the holder's world. The holder may take `request->params`.
+ * `first` is as for thk_holder_next_step. If `request` or `first` must fail, sets its error and
+ * returns it. Otherwise returns NULL. */
 thk_request *thk_holder_note_reply(thk_holder *holder, thk_request *request,
                                    const thk_answer *answer, thk_request *first);
 

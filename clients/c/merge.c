@@ -11,14 +11,15 @@ enum { MOST_BYTES = 64 << 20, MOST_PACKED_BYTES = 1 << 20, MOST_SIGNALS = 4096 }
 /* Items in the order in which they came. */
 typedef struct {
     thk_buffer packed;
-    thk_buffer marks; /* a Mark for each */
+    thk_buffer infos; /* an ItemInfo for each item */
 } Items;
 
 typedef struct {
     size_t end;
-    const thk_changed_entity *subject; /* the item goes if this is removed later; may be NULL */
+    const thk_changed_entity
+        *subject; /* the item is dropped if this entity is removed later; may be NULL */
     uint64_t tick;
-} Mark;
+} ItemInfo;
 
 struct thk_merge {
     uint64_t ticks;
@@ -32,7 +33,7 @@ thk_merge *thk_merge_create(void) { return thk_wire_allocate(sizeof(thk_merge));
 
 static void free_items(Items *items) {
     thk_buffer_free(&items->packed);
-    thk_buffer_free(&items->marks);
+    thk_buffer_free(&items->infos);
 }
 
 void thk_merge_destroy(thk_merge *merge) {
@@ -45,7 +46,7 @@ void thk_merge_destroy(thk_merge *merge) {
     free(merge);
 }
 
-static size_t count_of(const Items *items) { return items->marks.size / sizeof(Mark); }
+static size_t count_of(const Items *items) { return items->infos.size / sizeof(ItemInfo); }
 
 static size_t item_bytes(const thk_merge *merge) {
     return merge->succeeded.packed.size + merge->failed.packed.size + merge->signals.packed.size +
@@ -76,7 +77,7 @@ static bool are_globals(thk_value globals) {
     return true;
 }
 
-/* The daemon refuses a malformed tick whole, and would take the others down with it. */
+/* The daemon refuses a malformed tick as a whole, so the ticks merged with it would be lost too. */
 static bool is_well_formed(const thk_tick_input *input) {
     thk_value lists[] = {input->succeeded, input->failed,  input->remove,
                          input->update,    input->signals, input->claims};
@@ -91,8 +92,9 @@ static bool is_well_formed(const thk_tick_input *input) {
            are_globals(input->globals);
 }
 
-/* Values that named the old entity would come to name the new one. Removals in the first tick are
- * safe, since no value is older than they are. */
+/* Whether `input` creates an entity under the id of a removed one. After a merge, older values that
+ * name the old entity would name the new one. Removals in the first tick are safe, because no value
+ * is older than they are. */
 static bool reuses_an_id(const thk_merge *merge, const thk_tick_input *input) {
     thk_changes leaving = {0};
     for (size_t i = 0; i < input->remove.count; i++)
@@ -130,11 +132,11 @@ static void add_items(thk_merge *merge, Items *items, thk_value list, const char
     for (size_t i = 0; i < list.count; i++) {
         thk_value item = thk_item(list, i);
         thk_pack(&items->packed, item);
-        Mark mark = {.end = items->packed.size, .tick = merge->ticks};
+        ItemInfo info = {.end = items->packed.size, .tick = merge->ticks};
         uint64_t id;
         if (subject_key && thk_to_uint(thk_get(item, subject_key), &id))
-            mark.subject = thk_changes_entity(&merge->changes, id);
-        thk_buffer_append(&items->marks, &mark, sizeof mark);
+            info.subject = thk_changes_entity(&merge->changes, id);
+        thk_buffer_append(&items->infos, &info, sizeof info);
     }
 }
 
@@ -145,8 +147,9 @@ static bool any_has(thk_value list, const char *key) {
     return false;
 }
 
-/* What the snapshot before left out is gone, so what this one names under its id is new. */
-static void remove_newcomers(thk_merge *merge, thk_value updates) {
+/* An entity that the previous snapshot left out was removed. If this snapshot names its id, the
+ * merged tick must remove the old entity and create a new one. */
+static void mark_new_entities_as_replaced(thk_merge *merge, thk_value updates) {
     for (size_t u = 0; u < updates.count; u++) {
         thk_value ids = thk_update_ids(thk_item(updates, u));
         for (size_t i = 0; i < ids.count; i++) {
@@ -173,14 +176,15 @@ bool thk_merge_add(thk_merge *merge, const thk_tick_input *input) {
     add_items(merge, &merge->failed, input->failed, NULL);
     for (size_t i = 0; i < input->remove.count; i++)
         thk_changes_remove(changes, thk_changes_entity(changes, thk_id_at(input->remove, i)), tick);
-    if (input->full && tick > 1) remove_newcomers(merge, input->update);
+    if (input->full && tick > 1) mark_new_entities_as_replaced(merge, input->update);
     for (size_t i = 0; i < input->update.count; i++)
         thk_changes_add_update(changes, thk_item(input->update, i), tick);
     if (input->full) remove_unnamed(merge);
     thk_changes_add_globals(changes, input->globals);
     add_items(merge, &merge->signals, input->signals, "to");
     add_items(merge, &merge->claims, input->claims, "entity");
-    /* Who hears an area's signal depends on positions, and what a claim leaves on its field. */
+    /* The receivers of an area's signal depend on positions, and a claim of an amount depends on a
+     * field. Later updates must not change those values first. */
     merge->is_closed = any_has(input->signals, "at") || any_has(input->claims, "of");
     return true;
 }
@@ -205,11 +209,11 @@ static void finish_part(Parts *parts, const char *name, void (*pack_header)(thk_
 }
 
 static void pack_items(Parts *parts, const char *name, const Items *items) {
-    const Mark *marks = (const Mark *)items->marks.data;
+    const ItemInfo *infos = (const ItemInfo *)items->infos.data;
     size_t kept = 0;
-    for (size_t i = 0, start = 0; i < count_of(items); start = marks[i++].end) {
-        if (marks[i].subject && marks[i].subject->removed_in > marks[i].tick) continue;
-        thk_buffer_append(&parts->items, items->packed.data + start, marks[i].end - start);
+    for (size_t i = 0, start = 0; i < count_of(items); start = infos[i++].end) {
+        if (infos[i].subject && infos[i].subject->removed_in > infos[i].tick) continue;
+        thk_buffer_append(&parts->items, items->packed.data + start, infos[i].end - start);
         kept++;
     }
     finish_part(parts, name, thk_pack_array, kept);

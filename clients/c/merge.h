@@ -1,5 +1,6 @@
-/* Folds consecutive ticks of one world into one that leaves the world with the same values. It
- * knows nothing of the brain, so it drops a value only where any type would have it overwritten. */
+/* Merges consecutive ticks of one world into one tick that leaves the world with the same values.
+ * The merge does not know the brain, so it drops a value only if a later value overwrites it for
+ * every possible type. */
 #ifndef THICKET_CLIENT_MERGE_H
 #define THICKET_CLIENT_MERGE_H
 

@@ -12,17 +12,18 @@
 #include <unistd.h>
 #include <utlist.h>
 
-#include "problems.h"
+#include "log.h"
 
-/* A world's requests. Only one that changes the world is out at a time, so its stored reply is
- * always the daemon's newest, and a resend cannot fall behind a later change. */
-struct thk_line {
+/* The requests of one world. Only one request that changes the world is in flight at a time. So the
+ * daemon's newest stored reply is always the one that a resend needs, and a resend cannot arrive
+ * after a later change. */
+struct thk_world_queue {
     thk_request *waiting;
     thk_request *newest; /* the latest that was added, while later ticks may be merged into it */
-    bool is_held;
+    bool is_blocked;
     bool is_recovering;    /* as counted in the outbox */
     bool has_logged_pause; /* since the holder last recovered */
-    size_t requests;       /* all that point here */
+    size_t requests;       /* the number of requests that point to this queue */
     uint64_t chosen_seq;   /* for the next tick that is added; 0 if none */
     thk_holder holder;
     UT_hash_handle hh;
@@ -44,7 +45,7 @@ static thk_request_kind kind_of(thk_method_id method) {
     }
 }
 
-/* ---- Lines ---- */
+/* ---- The worlds' queues ---- */
 
 void thk_outbox_init(thk_outbox *outbox, const thk_client_def *def) {
     *outbox = (thk_outbox){.def = def};
@@ -59,81 +60,82 @@ void thk_outbox_init(thk_outbox *outbox, const thk_client_def *def) {
              random[0], random[1]);
 }
 
-static thk_line *find_line(const thk_outbox *outbox, thk_value name) {
-    thk_line *line;
-    HASH_FIND(hh, outbox->lines, name.as.text, name.count, line);
-    return line;
+static thk_world_queue *find_queue(const thk_outbox *outbox, thk_value name) {
+    thk_world_queue *queue;
+    HASH_FIND(hh, outbox->queues, name.as.text, name.count, queue);
+    return queue;
 }
 
-static thk_line *find_or_add_line(thk_outbox *outbox, thk_value name) {
-    thk_line *line = find_line(outbox, name);
-    if (line) return line;
-    line = thk_wire_allocate(sizeof *line + name.count + 1);
-    memcpy(line->name, name.as.text, name.count);
-    line->holder = thk_holder_create(line->name, outbox->def->attach ? outbox->holder_name : NULL);
-    HASH_ADD_KEYPTR(hh, outbox->lines, line->name, name.count, line);
-    return line;
+static thk_world_queue *find_or_add_queue(thk_outbox *outbox, thk_value name) {
+    thk_world_queue *queue = find_queue(outbox, name);
+    if (queue) return queue;
+    queue = thk_wire_allocate(sizeof *queue + name.count + 1);
+    memcpy(queue->name, name.as.text, name.count);
+    queue->holder =
+        thk_holder_create(queue->name, outbox->def->attach ? outbox->holder_name : NULL);
+    HASH_ADD_KEYPTR(hh, outbox->queues, queue->name, name.count, queue);
+    return queue;
 }
 
-static void free_line(thk_line *line) {
-    thk_holder_free(&line->holder);
-    free(line);
+static void free_queue(thk_world_queue *queue) {
+    thk_holder_free(&queue->holder);
+    free(queue);
 }
 
-static void remove_line_if_unused(thk_outbox *outbox, thk_line *line) {
-    if (line->requests > 0 || line->chosen_seq || !thk_holder_is_blank(&line->holder)) return;
-    HASH_DEL(outbox->lines, line);
-    free_line(line);
+static void remove_queue_if_unused(thk_outbox *outbox, thk_world_queue *queue) {
+    if (queue->requests > 0 || queue->chosen_seq || !thk_holder_is_blank(&queue->holder)) return;
+    HASH_DEL(outbox->queues, queue);
+    free_queue(queue);
 }
 
 void thk_outbox_free(thk_outbox *outbox) {
-    thk_line *line = outbox->lines;
-    HASH_CLEAR(hh, outbox->lines);
-    while (line) {
-        thk_line *next_line = line->hh.next;
-        free_line(line);
-        line = next_line;
+    thk_world_queue *queue = outbox->queues;
+    HASH_CLEAR(hh, outbox->queues);
+    while (queue) {
+        thk_world_queue *next_queue = queue->hh.next;
+        free_queue(queue);
+        queue = next_queue;
     }
     thk_buffer_free(&outbox->spare);
 }
 
 void thk_outbox_set_seq(thk_outbox *outbox, const char *world, uint64_t seq) {
-    find_or_add_line(outbox, thk_string(world))->chosen_seq = seq;
+    find_or_add_queue(outbox, thk_string(world))->chosen_seq = seq;
 }
 
 void thk_outbox_raise_last_ticket(thk_outbox *outbox, const char *world, uint64_t ticket) {
-    thk_holder *holder = &find_or_add_line(outbox, thk_string(world))->holder;
+    thk_holder *holder = &find_or_add_queue(outbox, thk_string(world))->holder;
     if (ticket > holder->last_ticket) holder->last_ticket = ticket;
 }
 
 const thk_holder *thk_outbox_holder(const thk_outbox *outbox, const char *world) {
-    const thk_line *line = find_line(outbox, thk_string(world));
-    return line ? &line->holder : NULL;
+    const thk_world_queue *queue = find_queue(outbox, thk_string(world));
+    return queue ? &queue->holder : NULL;
 }
 
 uint64_t thk_outbox_count_undurable(const thk_outbox *outbox) {
     uint64_t count = 0;
-    for (const thk_line *line = outbox->lines; line; line = line->hh.next)
-        count += thk_tick_log_end(&line->holder.log) - line->holder.log.durable.seq;
+    for (const thk_world_queue *queue = outbox->queues; queue; queue = queue->hh.next)
+        count += thk_tick_log_end(&queue->holder.log) - queue->holder.log.durable.seq;
     return count;
 }
 
 /* ---- Requests ---- */
 
-/* `line` may be NULL. */
-static thk_request *create_request(thk_outbox *outbox, const char *method, thk_line *line) {
-    thk_request *request = thk_request_create(method, line ? line->name : "");
+/* `queue` may be NULL. */
+static thk_request *create_request(thk_outbox *outbox, const char *method, thk_world_queue *queue) {
+    thk_request *request = thk_request_create(method, queue ? queue->name : "");
     thk_method_id id = thk_find_method(thk_string(method));
     const thk_method *traits = id < THK_METHOD_COUNT ? &thk_methods[id] : &UNKNOWN_METHOD;
-    request->kind = line ? kind_of(id) : THK_REQUEST_OTHER;
-    request->line = line;
-    request->holds_line = line && traits->effect != THK_EFFECT_READS;
-    request->is_barrier = !line && traits->effect == THK_EFFECT_CHANGES_BRAIN;
-    request->is_repeatable = traits->is_resendable;
-    request->barriers_before = outbox->barriers;
-    if (line) line->requests++;
-    if (line && thk_request_is_tick(request))
-        request->params = thk_tick_log_take_spare(&line->holder.log);
+    request->kind = queue ? kind_of(id) : THK_REQUEST_OTHER;
+    request->queue = queue;
+    request->blocks_queue = queue && traits->effect != THK_EFFECT_READS;
+    request->changes_brain = !queue && traits->effect == THK_EFFECT_CHANGES_BRAIN;
+    request->is_resendable = traits->is_resendable;
+    request->brain_changes_before = outbox->brain_changes;
+    if (queue) queue->requests++;
+    if (queue && thk_request_is_tick(request))
+        request->params = thk_tick_log_take_spare(&queue->holder.log);
     if (!request->params.data) {
         request->params = outbox->spare;
         outbox->spare = (thk_buffer){0};
@@ -141,31 +143,31 @@ static thk_request *create_request(thk_outbox *outbox, const char *method, thk_l
     return request;
 }
 
-static void charge(thk_outbox *outbox, thk_request *request) {
-    outbox->bytes -= request->charged;
-    request->charged = sizeof *request + request->params.size + request->merged_tags.size +
-                       (request->merge ? thk_merge_bytes(request->merge) : 0);
-    outbox->bytes += request->charged;
+static void count_bytes(thk_outbox *outbox, thk_request *request) {
+    outbox->bytes -= request->counted_bytes;
+    request->counted_bytes = sizeof *request + request->params.size + request->merged_tags.size +
+                             (request->merge ? thk_merge_bytes(request->merge) : 0);
+    outbox->bytes += request->counted_bytes;
 }
 
-/* For one that is on no list. The outbox then no longer counts it. */
-static void give_up(thk_outbox *outbox, thk_request *request) {
-    outbox->bytes -= request->charged;
+/* Stops counting a request, which must be on no list. */
+static void stop_tracking(thk_outbox *outbox, thk_request *request) {
+    outbox->bytes -= request->counted_bytes;
     if (request->params.capacity > outbox->spare.capacity) {
         thk_buffer_free(&outbox->spare);
         outbox->spare = (thk_buffer){request->params.data, 0, request->params.capacity};
         request->params = (thk_buffer){0};
     }
-    thk_line *line = request->line;
-    request->line = NULL;
-    if (!line) return;
-    line->requests--;
-    if (line->newest == request) line->newest = NULL;
+    thk_world_queue *queue = request->queue;
+    request->queue = NULL;
+    if (!queue) return;
+    queue->requests--;
+    if (queue->newest == request) queue->newest = NULL;
 }
 
-/* For one that is on no list, and has its error. */
+/* Moves a request to `failed`. The request must be on no list, and its error must be set. */
 static void fail(thk_outbox *outbox, thk_request *request) {
-    give_up(outbox, request);
+    stop_tracking(outbox, request);
     DL_APPEND(outbox->failed, request);
 }
 
@@ -177,8 +179,8 @@ static void fail_list(thk_outbox *outbox, thk_request *list, const thk_error *er
     }
 }
 
-static thk_params tick_head(const thk_outbox *outbox, const thk_line *line) {
-    return (thk_params){.world = thk_string(line->name), .columns = !outbox->def->row_replies};
+static thk_params tick_head(const thk_outbox *outbox, const thk_world_queue *queue) {
+    return (thk_params){.world = thk_string(queue->name), .columns = !outbox->def->row_replies};
 }
 
 /* ---- Releasing ---- */
@@ -189,100 +191,101 @@ static void release(thk_outbox *outbox, thk_request *request) {
     if (!outbox->unwritten) outbox->unwritten = request;
 }
 
-static thk_request *take_first(thk_outbox *outbox, thk_line *line) {
-    thk_request *request = line->waiting;
+static thk_request *take_first(thk_outbox *outbox, thk_world_queue *queue) {
+    thk_request *request = queue->waiting;
     assert(request);
-    DL_DELETE(line->waiting, request);
+    DL_DELETE(queue->waiting, request);
     outbox->waiting--;
-    if (line->newest == request) line->newest = NULL;
+    if (queue->newest == request) queue->newest = NULL;
     return request;
 }
 
-static void release_first(thk_outbox *outbox, thk_line *line) {
-    thk_request *request = take_first(outbox, line);
+static void release_first(thk_outbox *outbox, thk_world_queue *queue) {
+    thk_request *request = take_first(outbox, queue);
     if (request->merge) {
-        thk_merge_pack(request->merge, tick_head(outbox, line), &request->params);
+        thk_merge_pack(request->merge, tick_head(outbox, queue), &request->params);
         thk_merge_destroy(request->merge);
         request->merge = NULL;
     }
-    thk_holder_note_sending(&line->holder, request);
-    charge(outbox, request);
-    line->is_held = request->holds_line;
+    thk_holder_note_sending(&queue->holder, request);
+    count_bytes(outbox, request);
+    queue->is_blocked = request->blocks_queue;
     release(outbox, request);
 }
 
-static void release_internal(thk_outbox *outbox, thk_line *line, thk_request *request) {
-    request->line = line;
-    line->requests++;
-    /* The tick that causes a first attach counts as under way, so it is not part of a backlog. */
-    if (line->holder.state == THK_HOLDER_DETACHED && line->newest == line->waiting)
-        line->newest = NULL;
+static void release_internal(thk_outbox *outbox, thk_world_queue *queue, thk_request *request) {
+    request->queue = queue;
+    queue->requests++;
+    /* The tick that causes a first attach counts as in flight, so later ticks are not merged into
+     * it. */
+    if (queue->holder.state == THK_HOLDER_DETACHED && queue->newest == queue->waiting)
+        queue->newest = NULL;
     release(outbox, request);
 }
 
-static void note_holder_state(thk_outbox *outbox, thk_line *line) {
-    const thk_holder *holder = &line->holder;
-    outbox->recovering -= line->is_recovering;
-    line->is_recovering = thk_holder_is_recovering(holder);
-    outbox->recovering += line->is_recovering;
-    if (holder->state == THK_HOLDER_ATTACHED) line->has_logged_pause = false;
+static void note_holder_state(thk_outbox *outbox, thk_world_queue *queue) {
+    const thk_holder *holder = &queue->holder;
+    outbox->recovering -= queue->is_recovering;
+    queue->is_recovering = thk_holder_is_recovering(holder);
+    outbox->recovering += queue->is_recovering;
+    if (holder->state == THK_HOLDER_ATTACHED) queue->has_logged_pause = false;
     if (holder->state != THK_HOLDER_PAUSED) return;
     outbox->wants_retry = true;
-    if (line->has_logged_pause) return;
-    line->has_logged_pause = true;
+    if (queue->has_logged_pause) return;
+    queue->has_logged_pause = true;
     thk_log_line(outbox->def, "world %s cannot be recovered yet: %s; trying again",
-                 thk_wire_show(thk_string(line->name)).text, holder->pause_reason.message);
+                 thk_wire_show(thk_string(queue->name)).text, holder->pause_reason.message);
 }
 
-static void advance_line(thk_outbox *outbox, thk_line *line) {
-    while (!line->is_held) {
+static void advance_queue(thk_outbox *outbox, thk_world_queue *queue) {
+    while (!queue->is_blocked) {
         thk_request *internal;
-        thk_step step = thk_holder_next_step(&line->holder, line->waiting, &internal);
+        thk_step step = thk_holder_next_step(&queue->holder, queue->waiting, &internal);
         if (step == THK_STEP_WAIT) break;
-        if (step == THK_STEP_SEND_FIRST) release_first(outbox, line);
-        else if (step == THK_STEP_FAIL_FIRST) fail(outbox, take_first(outbox, line));
-        else release_internal(outbox, line, internal);
+        if (step == THK_STEP_SEND_FIRST) release_first(outbox, queue);
+        else if (step == THK_STEP_FAIL_FIRST) fail(outbox, take_first(outbox, queue));
+        else release_internal(outbox, queue, internal);
     }
-    note_holder_state(outbox, line);
+    note_holder_state(outbox, queue);
 }
 
 /* A reload that went ahead of resent ticks would change their replies. */
 static bool must_wait(const thk_outbox *outbox, const thk_request *request) {
-    return request->is_barrier && (outbox->waiting > 0 || outbox->recovering > 0);
+    return request->changes_brain && (outbox->waiting > 0 || outbox->recovering > 0);
 }
 
-static void open_gate(thk_outbox *outbox) {
-    while (outbox->gated && !must_wait(outbox, outbox->gated)) {
-        thk_request *request = outbox->gated;
-        DL_DELETE(outbox->gated, request);
-        if (!request->line) {
+static void admit_incoming(thk_outbox *outbox) {
+    while (outbox->incoming && !must_wait(outbox, outbox->incoming)) {
+        thk_request *request = outbox->incoming;
+        DL_DELETE(outbox->incoming, request);
+        if (!request->queue) {
             release(outbox, request);
             continue;
         }
-        DL_APPEND(request->line->waiting, request);
+        DL_APPEND(request->queue->waiting, request);
         outbox->waiting++;
-        advance_line(outbox, request->line);
+        advance_queue(outbox, request->queue);
     }
 }
 
 static thk_request *enqueue(thk_outbox *outbox, thk_request *request) {
-    charge(outbox, request);
-    outbox->barriers += request->is_barrier;
-    if (request->line) request->line->newest = request;
-    DL_APPEND(outbox->gated, request);
-    open_gate(outbox);
+    count_bytes(outbox, request);
+    outbox->brain_changes += request->changes_brain;
+    if (request->queue) request->queue->newest = request;
+    DL_APPEND(outbox->incoming, request);
+    admit_incoming(outbox);
     return request;
 }
 
 /* Takes out every request that has not been released, each world's in order. */
 static thk_request *take_unreleased(thk_outbox *outbox) {
     thk_request *all = NULL;
-    for (thk_line *line = outbox->lines; line; line = line->hh.next) {
-        DL_CONCAT(all, line->waiting);
-        line->waiting = NULL;
+    for (thk_world_queue *queue = outbox->queues; queue; queue = queue->hh.next) {
+        DL_CONCAT(all, queue->waiting);
+        queue->waiting = NULL;
     }
-    DL_CONCAT(all, outbox->gated);
-    outbox->gated = NULL;
+    DL_CONCAT(all, outbox->incoming);
+    outbox->incoming = NULL;
     outbox->waiting = 0;
     return all;
 }
@@ -290,16 +293,16 @@ static thk_request *take_unreleased(thk_outbox *outbox) {
 /* ---- Adding ---- */
 
 /* Returns NULL if `world` is not a name. */
-static thk_line *line_for(thk_outbox *outbox, thk_value world) {
-    return world.kind == THK_TEXT && world.count > 0 ? find_or_add_line(outbox, world) : NULL;
+static thk_world_queue *queue_for(thk_outbox *outbox, thk_value world) {
+    return world.kind == THK_TEXT && world.count > 0 ? find_or_add_queue(outbox, world) : NULL;
 }
 
 thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value params, void *tag) {
     thk_request *request =
-        create_request(outbox, method, line_for(outbox, thk_get(params, "world")));
+        create_request(outbox, method, queue_for(outbox, thk_get(params, "world")));
     thk_value seq = thk_get(params, "seq"), resync = thk_get(params, "resync");
     request->tag = tag;
-    request->is_repeatable |= seq.kind != THK_NIL;
+    request->is_resendable |= seq.kind != THK_NIL;
     request->is_resync = resync.kind == THK_BOOL && resync.as.boolean;
     thk_to_uint(seq, &request->seq);
     thk_pack(&request->params, params);
@@ -309,7 +312,7 @@ thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value pa
 thk_request *thk_outbox_add_method(thk_outbox *outbox, thk_method_id id, const thk_params *params,
                                    void *tag) {
     const thk_method *method = &thk_methods[id];
-    thk_request *request = create_request(outbox, method->name, line_for(outbox, params->world));
+    thk_request *request = create_request(outbox, method->name, queue_for(outbox, params->world));
     request->tag = tag;
     thk_pack_params(&request->params, method->params, params);
     return enqueue(outbox, request);
@@ -317,28 +320,28 @@ thk_request *thk_outbox_add_method(thk_outbox *outbox, thk_method_id id, const t
 
 static bool may_merge_into(const thk_outbox *outbox, const thk_request *request) {
     return outbox->def->merge_backlog && request && request->kind == THK_REQUEST_TICK &&
-           request->barriers_before == outbox->barriers;
+           request->brain_changes_before == outbox->brain_changes;
 }
 
 thk_request *thk_outbox_add_tick(thk_outbox *outbox, const char *world, const thk_tick_input *input,
                                  void *tag, bool is_awaited) {
-    thk_line *line = find_or_add_line(outbox, thk_string(world));
-    thk_request *request = line->newest;
-    if (!is_awaited && !line->chosen_seq && may_merge_into(outbox, request) &&
+    thk_world_queue *queue = find_or_add_queue(outbox, thk_string(world));
+    thk_request *request = queue->newest;
+    if (!is_awaited && !queue->chosen_seq && may_merge_into(outbox, request) &&
         thk_request_merge(request, input)) {
         thk_buffer_append(&request->merged_tags, &request->tag, sizeof request->tag);
         request->tag = tag;
-        charge(outbox, request);
+        count_bytes(outbox, request);
         return request;
     }
-    request = create_request(outbox, "world.tick", line);
+    request = create_request(outbox, "world.tick", queue);
     request->kind = THK_REQUEST_TICK;
     request->tag = tag;
-    request->is_repeatable = true;
+    request->is_resendable = true;
     request->is_resync = input->resync;
-    request->seq = line->chosen_seq;
-    line->chosen_seq = 0;
-    thk_params params = tick_head(outbox, line);
+    request->seq = queue->chosen_seq;
+    queue->chosen_seq = 0;
+    thk_params params = tick_head(outbox, queue);
     params.tick = *input;
     thk_pack_params(&request->params, thk_world_tick_params, &params);
     return enqueue(outbox, request);
@@ -347,11 +350,11 @@ thk_request *thk_outbox_add_tick(thk_outbox *outbox, const char *world, const th
 size_t thk_outbox_add_detaches(thk_outbox *outbox, void *tag) {
     fail_list(outbox, take_unreleased(outbox), &(thk_error){THK_CONNECTION, "the client closed"});
     size_t count = 0;
-    for (thk_line *line = outbox->lines; line; line = line->hh.next) {
-        const thk_holder *holder = &line->holder;
+    for (thk_world_queue *queue = outbox->queues; queue; queue = queue->hh.next) {
+        const thk_holder *holder = &queue->holder;
         bool is_attaching = holder->name && holder->unanswered > 0;
         if (holder->state == THK_HOLDER_DETACHED && !is_attaching) continue;
-        thk_params params = {.world = thk_string(line->name)};
+        thk_params params = {.world = thk_string(queue->name)};
         thk_outbox_add_method(outbox, THK_METHOD_WORLD_DETACH, &params, tag);
         count++;
     }
@@ -380,46 +383,46 @@ thk_request *thk_outbox_find(const thk_outbox *outbox, uint64_t id) {
     return request;
 }
 
-static void take_back(thk_outbox *outbox, thk_request *request) {
+static void unrelease(thk_outbox *outbox, thk_request *request) {
     if (outbox->unwritten == request) outbox->unwritten = request->next;
     DL_DELETE(outbox->released, request);
-    if (request->holds_line) request->line->is_held = false;
+    if (request->blocks_queue) request->queue->is_blocked = false;
 }
 
 static void discard(thk_outbox *outbox, thk_request *internal) {
-    give_up(outbox, internal);
+    stop_tracking(outbox, internal);
     thk_request_free(internal);
 }
 
-bool thk_outbox_settle(thk_outbox *outbox, thk_request *request, const thk_answer *answer) {
-    thk_line *line = request->line;
-    take_back(outbox, request);
-    if (!line) {
-        give_up(outbox, request);
+bool thk_outbox_take_reply(thk_outbox *outbox, thk_request *request, const thk_answer *answer) {
+    thk_world_queue *queue = request->queue;
+    unrelease(outbox, request);
+    if (!queue) {
+        stop_tracking(outbox, request);
         return true;
     }
-    thk_request *doomed = thk_holder_note_reply(&line->holder, request, answer, line->waiting);
-    bool is_for_game = doomed != request && !thk_request_is_internal(request);
-    if (doomed) fail(outbox, doomed == request ? request : take_first(outbox, line));
-    if (is_for_game) give_up(outbox, request);
-    else if (doomed != request) discard(outbox, request);
-    advance_line(outbox, line);
-    open_gate(outbox);
-    remove_line_if_unused(outbox, line);
+    thk_request *failed = thk_holder_note_reply(&queue->holder, request, answer, queue->waiting);
+    bool is_for_game = failed != request && !thk_request_is_internal(request);
+    if (failed) fail(outbox, failed == request ? request : take_first(outbox, queue));
+    if (is_for_game) stop_tracking(outbox, request);
+    else if (failed != request) discard(outbox, request);
+    advance_queue(outbox, queue);
+    admit_incoming(outbox);
+    remove_queue_if_unused(outbox, queue);
     return is_for_game;
 }
 
 void thk_outbox_note_durable(thk_outbox *outbox, thk_value notice) {
     thk_value world = thk_get(notice, "world");
-    thk_line *line = world.kind == THK_TEXT ? find_line(outbox, world) : NULL;
-    if (line) thk_holder_note_durable(&line->holder, notice);
+    thk_world_queue *queue = world.kind == THK_TEXT ? find_queue(outbox, world) : NULL;
+    if (queue) thk_holder_note_durable(&queue->holder, notice);
 }
 
 void thk_outbox_retry(thk_outbox *outbox) {
     outbox->wants_retry = false;
-    for (thk_line *line = outbox->lines; line; line = line->hh.next) {
-        thk_holder_resume(&line->holder);
-        advance_line(outbox, line);
+    for (thk_world_queue *queue = outbox->queues; queue; queue = queue->hh.next) {
+        thk_holder_resume(&queue->holder);
+        advance_queue(outbox, queue);
     }
 }
 
@@ -428,35 +431,35 @@ static thk_request *take_released(thk_outbox *outbox) {
     thk_request *all = NULL;
     while (outbox->released) {
         thk_request *request = outbox->released;
-        take_back(outbox, request);
+        unrelease(outbox, request);
         if (thk_request_is_internal(request)) discard(outbox, request);
         else DL_APPEND(all, request);
     }
     return all;
 }
 
-void thk_outbox_rewind(thk_outbox *outbox, const thk_error *error) {
+void thk_outbox_requeue(thk_outbox *outbox, const thk_error *error) {
     thk_request *all = take_released(outbox), *unreleased = take_unreleased(outbox);
     DL_CONCAT(all, unreleased);
     thk_request *request, *following;
     DL_FOREACH_SAFE(all, request, following) {
-        if (request->is_repeatable || !request->was_written) {
-            DL_APPEND(outbox->gated, request);
+        if (request->is_resendable || !request->was_written) {
+            DL_APPEND(outbox->incoming, request);
             continue;
         }
         request->error = *error;
         fail(outbox, request);
     }
     outbox->wants_retry = false;
-    for (thk_line *line = outbox->lines; line; line = line->hh.next) {
-        thk_holder_note_outage(&line->holder);
-        advance_line(outbox, line);
+    for (thk_world_queue *queue = outbox->queues; queue; queue = queue->hh.next) {
+        thk_holder_note_outage(&queue->holder);
+        advance_queue(outbox, queue);
     }
-    open_gate(outbox);
+    admit_incoming(outbox);
 }
 
 void thk_outbox_fail_all(thk_outbox *outbox, const thk_error *error) {
-    if (!outbox->released && !outbox->gated && outbox->waiting == 0) return;
+    if (!outbox->released && !outbox->incoming && outbox->waiting == 0) return;
     fail_list(outbox, take_released(outbox), error);
     fail_list(outbox, take_unreleased(outbox), error);
 }

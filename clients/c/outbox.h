@@ -1,9 +1,10 @@
-/* The requests that have no reply yet. It holds each back until it can be sent so that sending it
- * again is safe, and merges the ticks that pile up. Each world's holder says what else must be sent
- * first, and what must not be sent at all.
+/* The requests that have no reply yet. The outbox delays each request until resending it would be
+ * safe, and merges the ticks that are waiting. Each world's holder says which other requests must
+ * be sent first, and which must not be sent at all.
  *
- * A request moves from `gated` to its world's line, and from there to `released`. After a lost
- * connection, all of them start again from `gated`, in the same order. */
+ * A request moves from `incoming` to its world's queue, and from there to `released`. A released
+ * request may be written to the connection. After a lost connection, all requests start again from
+ * `incoming`, in the same order. */
 #ifndef THICKET_CLIENT_OUTBOX_H
 #define THICKET_CLIENT_OUTBOX_H
 
@@ -12,25 +13,28 @@
 typedef struct {
     const thk_client_def *def;
     char holder_name[33];
-    thk_line *lines;        /* one per world */
-    thk_request *gated;     /* a barrier that waits for the lines to empty, and all after it */
-    size_t waiting;         /* the requests in lines */
-    size_t recovering;      /* the lines whose holders are recovering */
-    thk_request *released;  /* for the daemon, oldest first */
-    thk_request *unwritten; /* the first of those that this connection has not been given */
-    /* Those that have failed without a reply, oldest first. The caller takes them from here. */
+    thk_world_queue *queues; /* one per world */
+    thk_request *incoming;   /* a change of a brain that waits for the queues to empty, and the
+                                requests after it */
+    size_t waiting;          /* the number of requests in the queues */
+    size_t recovering;       /* the number of queues whose holders are recovering */
+    thk_request *released;   /* for the daemon, oldest first */
+    thk_request
+        *unwritten; /* the first released request that is not written to this connection yet */
+    /* The requests that have failed without a reply, oldest first. The caller takes them from here.
+     */
     thk_request *failed;
     bool wants_retry; /* a holder has paused, so thk_outbox_retry must be called a little later */
     size_t bytes;
     uint32_t last_id;
-    uint64_t barriers;
-    thk_buffer spare; /* the memory of an earlier request, which spares the next its page faults */
+    uint64_t brain_changes;
+    thk_buffer spare; /* an earlier request's memory, reused to avoid page faults */
 } thk_outbox;
 
 /* Borrows `def`. The outbox must not move afterwards. */
 void thk_outbox_init(thk_outbox *outbox, const thk_client_def *def);
 
-/* It must hold no request; see thk_outbox_fail_all. */
+/* The outbox must hold no request; see thk_outbox_fail_all. */
 void thk_outbox_free(thk_outbox *outbox);
 
 /* Each of these returns the request that will have the reply. */
@@ -54,15 +58,15 @@ const thk_holder *thk_outbox_holder(const thk_outbox *outbox, const char *world)
 /* The answered ticks of all worlds that are not known to be durable. */
 uint64_t thk_outbox_count_undurable(const thk_outbox *outbox);
 
-/* Appends the requests that the connection has not been given. */
+/* Appends the released requests that have not been written to this connection. */
 void thk_outbox_write(thk_outbox *outbox, thk_buffer *out);
 
 /* The released request with that id, or NULL. */
 thk_request *thk_outbox_find(const thk_outbox *outbox, uint64_t id);
 
-/* Takes note of the reply to `request`, and lets others follow. Returns true if the game is to get
- * this reply; the caller then owns the request. */
-bool thk_outbox_settle(thk_outbox *outbox, thk_request *request, const thk_answer *answer);
+/* Records the reply to `request`, and releases the requests that waited for it. Returns true if the
+ * game is to get this reply; the caller then owns the request. */
+bool thk_outbox_take_reply(thk_outbox *outbox, thk_request *request, const thk_answer *answer);
 
 /* `notice` is the map of a `durable` notification. */
 void thk_outbox_note_durable(thk_outbox *outbox, thk_value notice);
@@ -72,7 +76,7 @@ void thk_outbox_retry(thk_outbox *outbox);
 
 /* After a lost connection: makes every request unwritten, and fails those that must not be sent
  * twice with `error`. */
-void thk_outbox_rewind(thk_outbox *outbox, const thk_error *error);
+void thk_outbox_requeue(thk_outbox *outbox, const thk_error *error);
 
 /* Fails every request with `error`, each world's in order. Nothing may be added afterwards. */
 void thk_outbox_fail_all(thk_outbox *outbox, const thk_error *error);

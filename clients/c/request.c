@@ -38,7 +38,8 @@ void thk_request_number(thk_request *tick, uint64_t seq, uint64_t last_ticket) {
     tick->is_numbered = true;
 }
 
-/* A tick that waits alone stays as it was packed, which is cheaper. */
+/* A merge starts only when a second tick arrives, because keeping a single tick packed is cheaper.
+ */
 static bool start_merge(thk_request *tick) {
     thk_buffer arena = {0};
     thk_frame frame;

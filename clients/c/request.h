@@ -23,7 +23,7 @@ typedef enum {
     THK_REQUEST_RESEND     /* an answered tick that the daemon has lost */
 } thk_request_kind;
 
-typedef struct thk_line thk_line;
+typedef struct thk_world_queue thk_world_queue;
 
 typedef struct thk_request {
     thk_request_kind kind;
@@ -34,22 +34,22 @@ typedef struct thk_request {
 
     void *tag;
     thk_buffer merged_tags; /* of the earlier ticks that this one carries, oldest first */
-    size_t tags_given;      /* how many of those have had their replies */
+    size_t tags_given;      /* how many of those ticks have had their replies */
     bool was_written, was_resent;
     size_t size; /* on the wire */
 
-    /* Its outcome, while that waits to be handed over. */
+    /* The request's outcome, until the game takes it. */
     thk_buffer reply; /* empty if it failed without one */
     size_t reply_values;
     thk_error error;
 
     /* The rest belongs to the outbox. */
     uint32_t id;
-    thk_line *line;
-    bool holds_line, is_barrier, is_repeatable;
-    uint64_t barriers_before;
+    thk_world_queue *queue;
+    bool blocks_queue, changes_brain, is_resendable;
+    uint64_t brain_changes_before;
     thk_merge *merge;
-    size_t charged; /* its share of the outbox's bytes */
+    size_t counted_bytes; /* its share of the outbox's bytes */
     struct thk_request *prev, *next;
     char *world;
     char method[];

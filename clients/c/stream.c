@@ -7,7 +7,7 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
-/* A peer whose machine has gone closes nothing, so its silence must end the connection. */
+/* A peer whose machine has crashed sends no close, so keepalive probes must end the connection. */
 enum { PROBE_SECONDS = 5, SILENCE_MS = 30 * 1000 };
 
 /* A TLS server starts with a handshake or an alert. */
@@ -78,29 +78,30 @@ bool thk_stream_wants_write(const thk_stream *stream) {
 }
 
 /* True if nothing is left. */
-static bool write_from(thk_stream *stream, thk_buffer *queue, size_t *spent) {
+static bool write_from(thk_stream *stream, thk_buffer *queue, size_t *consumed) {
     if (queue->size == 0) return true;
-    ssize_t sent = send(stream->fd, queue->data + *spent, queue->size - *spent, MSG_NOSIGNAL);
+    ssize_t sent = send(stream->fd, queue->data + *consumed, queue->size - *consumed, MSG_NOSIGNAL);
     if (sent < 0) {
         stream->write_failed = !is_temporary(errno);
         return false;
     }
-    *spent += (size_t)sent;
-    thk_buffer_compact(queue, spent);
+    *consumed += (size_t)sent;
+    thk_buffer_compact(queue, consumed);
     return queue->size == 0;
 }
 
-/* A chunk at a time, so that a frame pays only for what the socket takes. */
+/* Encrypts one chunk at a time, so that the game's thread encrypts only what the socket accepts. */
 static void write_encrypted(thk_stream *stream) {
     thk_buffer *output = &stream->output;
-    while (write_from(stream, &stream->encrypted, &stream->encrypted_spent) && output->size > 0) {
-        size_t size = output->size - stream->output_spent;
+    while (write_from(stream, &stream->encrypted, &stream->encrypted_consumed) &&
+           output->size > 0) {
+        size_t size = output->size - stream->output_consumed;
         if (size > CHUNK_BYTES) size = CHUNK_BYTES;
-        stream->write_failed = !thk_tls_send(stream->tls, output->data + stream->output_spent, size,
-                                             &stream->encrypted);
+        stream->write_failed = !thk_tls_send(stream->tls, output->data + stream->output_consumed,
+                                             size, &stream->encrypted);
         if (stream->write_failed) return;
-        stream->output_spent += size;
-        thk_buffer_compact(output, &stream->output_spent);
+        stream->output_consumed += size;
+        thk_buffer_compact(output, &stream->output_consumed);
     }
 }
 
@@ -108,7 +109,7 @@ void thk_stream_flush(thk_stream *stream) {
     if (!stream->connected && can_write(stream)) finish_connecting(stream);
     if (!stream->connected || !can_write(stream)) return;
     if (stream->tls) write_encrypted(stream);
-    else write_from(stream, &stream->output, &stream->output_spent);
+    else write_from(stream, &stream->output, &stream->output_consumed);
 }
 
 /* ---- Disconnecting ---- */
@@ -116,7 +117,7 @@ void thk_stream_flush(thk_stream *stream) {
 void thk_stream_disconnect(thk_stream *stream) {
     if (stream->tls && stream->connected && can_write(stream)) {
         thk_tls_end(stream->tls, &stream->encrypted);
-        write_from(stream, &stream->encrypted, &stream->encrypted_spent);
+        write_from(stream, &stream->encrypted, &stream->encrypted_consumed);
     }
     if (stream->fd >= 0) close(stream->fd);
     thk_tls_free(stream->tls);
@@ -133,9 +134,9 @@ void thk_stream_free(thk_stream *stream) {
 /* ---- Reading ---- */
 
 static void decrypt(thk_stream *stream, const char *bytes, size_t size) {
-    if (!stream->has_heard && bytes[0] != THK_TLS_FIRST_BYTE && bytes[0] != TLS_ALERT_BYTE) {
+    if (!stream->has_received && bytes[0] != THK_TLS_FIRST_BYTE && bytes[0] != TLS_ALERT_BYTE) {
         fail(stream, "it does not speak TLS");
-        stream->is_hopeless = true;
+        stream->is_permanent = true;
         return;
     }
     /* `bytes` are in the input's spare room, which the plain text would overwrite. */
@@ -144,13 +145,13 @@ static void decrypt(thk_stream *stream, const char *bytes, size_t size) {
         thk_tls_receive(stream->tls, bytes, size, &plain, &stream->encrypted, &stream->failure);
     thk_buffer_append(&stream->input, plain.data, plain.size);
     thk_buffer_free(&plain);
-    stream->is_hopeless = status == THK_UNAUTHORIZED;
+    stream->is_permanent = status == THK_UNAUTHORIZED;
     thk_stream_flush(stream);
 }
 
 static bool read_more(thk_stream *stream) {
     thk_buffer *input = &stream->input;
-    thk_buffer_compact(input, &stream->input_spent);
+    thk_buffer_compact(input, &stream->input_consumed);
     char *space = thk_buffer_reserve(input, CHUNK_BYTES);
     ssize_t received = recv(stream->fd, space, input->capacity - input->size, 0);
     if (received == 0) fail(stream, "the daemon closed it");
@@ -158,21 +159,21 @@ static bool read_more(thk_stream *stream) {
     if (received <= 0) return false;
     if (stream->tls) decrypt(stream, space, (size_t)received);
     else input->size += (size_t)received;
-    stream->has_heard = true;
+    stream->has_received = true;
     return true;
 }
 
 static bool take_message(thk_stream *stream, thk_frame *frame) {
-    size_t available = stream->input.size - stream->input_spent;
+    size_t available = stream->input.size - stream->input_consumed;
     if (available == 0) return false;
     thk_error error;
-    thk_scan_result result = thk_scan(&stream->scanner, stream->input.data + stream->input_spent,
+    thk_scan_result result = thk_scan(&stream->scanner, stream->input.data + stream->input_consumed,
                                       available, reply_limits, frame, &error);
     if (result == THK_SCAN_REFUSED) {
         fail(stream, error.message);
-        stream->is_hopeless = true;
+        stream->is_permanent = true;
     }
-    if (result == THK_SCAN_COMPLETE) stream->input_spent += frame->size;
+    if (result == THK_SCAN_COMPLETE) stream->input_consumed += frame->size;
     return result == THK_SCAN_COMPLETE;
 }
 

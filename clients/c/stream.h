@@ -11,12 +11,12 @@ typedef struct {
     int fd; /* -1 between connections */
     thk_tls *tls;
     bool connected;
-    bool has_heard;    /* the peer has sent something */
+    bool has_received; /* the peer has sent something */
     bool write_failed; /* reading goes on, since the daemon may have said why */
     thk_error failure; /* THK_OK while the stream is usable */
-    bool is_hopeless;  /* another connection would fail in the same way */
+    bool is_permanent; /* another connection would fail in the same way */
     thk_buffer output, encrypted, input;
-    size_t output_spent, encrypted_spent, input_spent; /* bytes at the front of each */
+    size_t output_consumed, encrypted_consumed, input_consumed; /* bytes at the front of each */
     thk_scanner scanner;
 } thk_stream;
 

@@ -22,7 +22,8 @@ typedef struct {
     uint64_t reply_hash;
 } thk_logged_tick;
 
-/* All zero is empty. For example, with `durable.seq` 7 and three ticks, it holds 8, 9 and 10. */
+/* A zeroed struct is empty. For example, with `durable.seq` 7 and three ticks, it holds 8, 9
+ * and 10. */
 typedef struct {
     thk_position durable;
     thk_buffer ticks;  /* an array of thk_logged_tick */

@@ -27,7 +27,7 @@ static const Usage usage = {
     .print_more_help = print_commands,
 };
 
-/* A reader that has left, as `head` does, has had all that it wanted. */
+/* A closed pipe is not an error: a reader such as `head` has all the output that it wants. */
 static bool output_is_whole(void) {
     int failure = fflush(stdout) == 0 ? 0 : errno;
     /* A long write goes past the buffer, so its failure leaves nothing to flush. */

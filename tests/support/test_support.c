@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Only a hang should use up the patience, even under a sanitizer. */
-enum { PATIENCE_MS = 240 * 1000, MAX_FLAGS = 32 };
+/* The timeout is long, so that only a hang reaches it, even under a sanitizer. */
+enum { TIMEOUT_MS = 240 * 1000, MAX_FLAGS = 32 };
 
 static void fail_with_log(const test_daemon *daemon, const char *what) {
     char *log = test_daemon_log(daemon);
@@ -63,7 +63,7 @@ int test_daemon_teardown(void **state) {
 thk_client_def test_client_def(const test_daemon *daemon) {
     thk_client_def def = thk_client_def_default();
     def.address = daemon->process.address;
-    def.timeout_ms = PATIENCE_MS;
+    def.timeout_ms = TIMEOUT_MS;
     def.log = NULL;
     return def;
 }

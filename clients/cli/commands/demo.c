@@ -11,7 +11,7 @@
 #include "support/system.h"
 #include "support/terminal.h"
 
-/* Output that nobody is watching must end by itself. */
+/* A demo whose output is not a terminal must end by itself. */
 enum { UNWATCHED_TICKS = 1200 };
 
 enum { WAITING_US = 100000 };
@@ -29,7 +29,7 @@ static const Game *find_game(const char *name) {
     usage_error(&demo_command.usage, "there is no game '%s'", name);
 }
 
-/* Stops the daemon afterwards. One with a debugger stays for it until Ctrl-C. */
+/* Stops the daemon afterwards. A daemon that serves the debugger keeps running until Ctrl-C. */
 static bool play_against(OwnDaemon *daemon, const Game *game, const PlayOptions *play) {
     thk_client *client = connect_or_complain(client_def_for(daemon->address));
     thk_error error;
@@ -72,7 +72,7 @@ static int run(int argc, char **argv) {
     };
     Operands name = parse_options(&demo_command.usage, options, argc, argv);
     const Game *game = name.count ? find_game(name.items[0]) : example_games[0];
-    play.draw = !play.ticks && !play.trace && !debug && terminal_is_smart();
+    play.draw = !play.ticks && !play.trace && !debug && terminal_takes_escapes();
     play.paced = play.draw || (debug && !play.ticks);
     if (!play.paced && !play.ticks) play.ticks = UNWATCHED_TICKS;
 

@@ -19,7 +19,7 @@ static uint64_t read_id(const char *text) {
 
 static int run(int argc, char **argv) {
     const char *address;
-    AgentView view = {.has_color = terminal_is_smart() && !environment_text("NO_COLOR")};
+    AgentView view = {.has_color = terminal_takes_escapes() && !environment_text("NO_COLOR")};
     Option options[] = {
         {"running", NULL, "leave out the nodes that aren't running", .flag = &view.only_running},
         DAEMON_OPTIONS(&address),

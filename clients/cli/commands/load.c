@@ -11,11 +11,11 @@
 /* The game's side needs about 80 bytes for each. */
 enum { MAX_AGENTS_IN_ALL = 100000000 };
 
-static bool run_and_report(const LoadPlan *plan, Workload *workload, bool json) {
+static bool run_and_report(const LoadSettings *load_settings, Workload *workload, bool json) {
     LoadResult result;
     catch_interrupts();
-    if (!load_run(plan, workload, &result)) return false;
-    load_report(plan, workload->agents, &result, json);
+    if (!load_run(load_settings, workload, &result)) return false;
+    load_report(load_settings, workload->agents, &result, json);
     return !result.has_checksum || result.checksums_right;
 }
 
@@ -35,8 +35,9 @@ typedef struct {
     thk_value states; /* read from that path */
 } QuerySettings;
 
-/* Turns `plan` into one for plan queries, if there is a goal. */
-static bool choose_queries(QuerySettings *settings, LoadPlan *plan, size_t file_count) {
+/* Turns `load_settings` into one for plan queries, if there is a goal. */
+static bool choose_queries(QuerySettings *settings, LoadSettings *load_settings,
+                           size_t file_count) {
     const Usage *usage = &load_command.usage;
     PlanOptions *query = &settings->query;
     if (!query->goal) {
@@ -46,38 +47,41 @@ static bool choose_queries(QuerySettings *settings, LoadPlan *plan, size_t file_
         return true;
     }
     if (file_count == 0) usage_error(usage, "--goal needs a brain's FILE");
-    if (plan->ticks || plan->worlds > 1 || plan->rows || plan->waits)
+    if (load_settings->ticks || load_settings->worlds > 1 || load_settings->rows ||
+        load_settings->waits)
         usage_error(usage, "--ticks, --worlds, --rows and --waiting don't go with --goal");
     if (settings->states_path && query->assignments.count)
         usage_error(usage, "give --state or --states, not both");
-    plan->query = query;
-    plan->worlds = settings->pipeline ? settings->pipeline : 1;
+    load_settings->query = query;
+    load_settings->worlds = settings->pipeline ? settings->pipeline : 1;
     if (!plan_options_read(query, usage)) return false;
-    if (query->state.count) plan->states = thk_array(&query->state, 1);
+    if (query->state.count) load_settings->states = thk_array(&query->state, 1);
     if (!settings->states_path) return true;
     if (!read_json_array(settings->states_path, &settings->states)) return false;
-    plan->states = settings->states;
-    return plan->states.count > 0 || complain("%s holds no state", settings->states_path);
+    load_settings->states = settings->states;
+    return load_settings->states.count > 0 || complain("%s holds no state", settings->states_path);
 }
 
 static int run(int argc, char **argv) {
-    LoadPlan plan = {.connections = 4, .worlds = 1, .rate = 20};
+    LoadSettings load_settings = {.connections = 4, .worlds = 1, .rate = 20};
     uint64_t agents = 1000;
     const char *tree = NULL;
     bool json = false, quiet = false;
     TextList plugin_paths;
     QuerySettings queries = {0};
     Option options[] = {
-        DAEMON_OPTIONS(&plan.address),
-        {"connections", "C", "connections", .count = &plan.connections, .min = 1, .max = 1e4},
-        {"worlds", "W", "worlds on each connection", .count = &plan.worlds, .min = 1, .max = 1e4},
+        DAEMON_OPTIONS(&load_settings.address),
+        {"connections", "C", "connections", .count = &load_settings.connections, .min = 1,
+         .max = 1e4},
+        {"worlds", "W", "worlds on each connection", .count = &load_settings.worlds, .min = 1,
+         .max = 1e4},
         {"agents", "N", "agents in each world", .count = &agents, .min = 1, .max = 1e7},
-        {"rate", "HZ", "ticks a second in each world; 0 is flat out", .number = &plan.rate,
+        {"rate", "HZ", "ticks a second in each world; 0 is flat out", .number = &load_settings.rate,
          .max = 1e4},
         {"seconds", "S", "stop after this long (default 10, or an hour with --ticks)",
-         .number = &plan.seconds, .min = 0.01, .max = 1e6},
-        {"ticks", "T", "stop after this many ticks in each world", .count = &plan.ticks, .min = 2,
-         .max = 1e9},
+         .number = &load_settings.seconds, .min = 0.01, .max = 1e6},
+        {"ticks", "T", "stop after this many ticks in each world", .count = &load_settings.ticks,
+         .min = 2, .max = 1e9},
         {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
         PLAN_OPTIONS(&queries.query),
         {"states", "FILE", "with --goal: a JSON array of states to take in turn",
@@ -85,9 +89,9 @@ static int run(int argc, char **argv) {
         {"pipeline", "N", "with --goal: queries in flight on each connection (default 1)",
          .count = &queries.pipeline, .min = 1, .max = 64},
         plugin_option(&plugin_paths),
-        {"rows", NULL, "ask for replies as rows, not columns", .flag = &plan.rows},
+        {"rows", NULL, "ask for replies as rows, not columns", .flag = &load_settings.rows},
         {"waiting", NULL, "play as clients that wait for the disk, not as holders",
-         .flag = &plan.waits},
+         .flag = &load_settings.waits},
         {"json", NULL, "report as JSON", .flag = &json},
         {"quiet", NULL, "show no progress", .flag = &quiet},
         {0},
@@ -95,21 +99,22 @@ static int run(int argc, char **argv) {
     const Usage *usage = &load_command.usage;
     Operands paths = parse_options(usage, options, argc, argv);
     if (tree && paths.count == 0) usage_error(usage, "--tree needs a brain's FILE");
-    if (plan.rate && plan.rate < 0.01) usage_error(usage, "--rate is 0, or at least 0.01");
-    if (plan.connections * plan.worlds * agents > MAX_AGENTS_IN_ALL)
+    if (load_settings.rate && load_settings.rate < 0.01)
+        usage_error(usage, "--rate is 0, or at least 0.01");
+    if (load_settings.connections * load_settings.worlds * agents > MAX_AGENTS_IN_ALL)
         usage_error(usage, "more than %d agents in all", MAX_AGENTS_IN_ALL);
-    if (!plan.seconds) plan.seconds = plan.ticks ? 3600 : 10;
-    plan.progress = !quiet;
+    if (!load_settings.seconds) load_settings.seconds = load_settings.ticks ? 3600 : 10;
+    load_settings.progress = !quiet;
 
     PluginSet *plugins = load_plugins_or_complain(&plugin_paths);
     if (!plugins) return EXIT_BAD_INPUT;
     BrainFiles files = {0};
     Workload *workload = NULL;
-    if (choose_queries(&queries, &plan, paths.count) &&
+    if (choose_queries(&queries, &load_settings, paths.count) &&
         brain_files_read(&files, paths.items, paths.count))
-        workload =
-            choose_workload(&files, plugins->registry, tree, (uint32_t)agents, plan.query != NULL);
-    bool passed = workload && run_and_report(&plan, workload, json);
+        workload = choose_workload(&files, plugins->registry, tree, (uint32_t)agents,
+                                   load_settings.query != NULL);
+    bool passed = workload && run_and_report(&load_settings, workload, json);
     if (workload) workload->destroy(workload);
     brain_files_free(&files);
     plugin_set_destroy(plugins);

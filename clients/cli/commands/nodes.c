@@ -17,7 +17,8 @@ static thk_value pages_named(thk_value pages, const char *name) {
     return thk_array(found, count);
 }
 
-/* The compiler knows what a near miss is, so it is shown the name as a node and as a function. */
+/* The compiler suggests similar names, so this compiles the name once as a node and once as a
+ * function. */
 static bool complain_of_unknown(const thk_registry *registry, const char *name) {
     char text[1024];
     snprintf(text, sizeof text, "tree `a tree to try a name in` { `%.255s`  check(`%.255s`()) }",

@@ -62,17 +62,17 @@ static thk_status push(const char *address, const char *name, Operands paths) {
 
 typedef struct {
     uint64_t inode, size, seconds, nanoseconds;
-} Stamp;
+} FileStamp;
 
 /* Returns whether any differs from what `stamps` had. A missing file's is all zero. */
-static bool take_stamps(Operands paths, Stamp *stamps) {
+static bool take_stamps(Operands paths, FileStamp *stamps) {
     bool has_changed = false;
     for (size_t i = 0; i < paths.count; i++) {
         struct stat file;
-        Stamp stamp = {0};
+        FileStamp stamp = {0};
         if (stat(paths.items[i], &file) == 0)
-            stamp = (Stamp){file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
-                            (uint64_t)file.st_ctim.tv_nsec};
+            stamp = (FileStamp){file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
+                                (uint64_t)file.st_ctim.tv_nsec};
         has_changed |= memcmp(&stamp, &stamps[i], sizeof stamp) != 0;
         stamps[i] = stamp;
     }
@@ -80,11 +80,11 @@ static bool take_stamps(Operands paths, Stamp *stamps) {
 }
 
 static void watch(const char *address, const char *name, Operands paths) {
-    Stamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
+    FileStamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
     catch_interrupts();
     for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
         if (take_stamps(paths, stamps)) {
-            due = 0; /* but not until they hold still: the editor may be half way through */
+            due = 0; /* wait until the files stop changing: the editor may still be writing */
         } else if (now_ns() >= due) {
             thk_status status = push(address, name, paths);
             bool may_pass = status == THK_CONNECTION || status == THK_TIMEOUT;

@@ -8,7 +8,7 @@
 #include <replay/archive.h>
 #include <replay/bytes.h>
 
-/* A world that plays on may forget its oldest history while that is being read. */
+/* A world that keeps ticking may drop its oldest history while that history is being read. */
 enum { MOST_TRIES = 10 };
 
 static bool fetch(thk_client *client, const char *world, uint64_t from, thk_buffer *recording) {

@@ -21,24 +21,24 @@ enum { EXIT_DIFFERS = 3 };
 /* A recording holds only ticks that its daemon accepted, whatever limit that had. */
 enum { MOST_ENTITIES = 1 << 30 };
 
-/* One run through the recording. It points into itself. */
+/* One run through the recording. The struct points into itself, so it must not be moved. */
 typedef struct {
     Recording recording;
     TickResources resources;
     Replay replay;
-} Player;
+} Replayer;
 
-static void player_open(Player *player, Recording recording, const thk_registry *registry) {
-    *player = (Player){
+static void replayer_open(Replayer *replayer, Recording recording, const thk_registry *registry) {
+    *replayer = (Replayer){
         recording,
         {registry, MOST_ENTITIES, {.ticks = 1}, .workspace = thk_workspace_create()},
-        {.history = &player->recording.history, .resources = &player->resources},
+        {.history = &replayer->recording.history, .resources = &replayer->resources},
     };
 }
 
-static void player_close(Player *player) {
-    replay_free(&player->replay);
-    tick_resources_free(&player->resources);
+static void replayer_close(Replayer *replayer) {
+    replay_free(&replayer->replay);
+    tick_resources_free(&replayer->resources);
 }
 
 /* The source that the world ends with, which is the one that people go on to edit. */
@@ -89,15 +89,15 @@ static int replay_bytes(const char *path, const char *bytes, size_t size,
         complain("%s: %s", path, error.message);
         return EXIT_BAD_INPUT;
     }
-    Player recorded, edited;
-    player_open(&recorded, recording, registry);
-    player_open(&edited, recording, registry);
+    Replayer recorded, edited;
+    replayer_open(&recorded, recording, registry);
+    replayer_open(&edited, recording, registry);
     edited.replay.known_source = last_source(recording);
     edited.replay.known_brain = edited_brain;
     edited.replay.is_edited = true;
     int status = play(path, &recorded.replay, edited_brain ? &edited.replay : NULL);
-    player_close(&edited);
-    player_close(&recorded);
+    replayer_close(&edited);
+    replayer_close(&recorded);
     return status;
 }
 

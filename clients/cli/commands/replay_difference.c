@@ -27,7 +27,7 @@ typedef struct {
     const thk_tick_output *output;
     const thk_value **claims; /* in that order too, and then NULL */
     size_t cancel, start, start_argument, amend, amend_argument, claim;
-} Walk;
+} OutputCursor;
 
 static uint64_t claimant(thk_value claim) { return thk_get(claim, "agent").as.uint; }
 
@@ -38,12 +38,12 @@ static int by_claimant(const void *left, const void *right) {
 }
 
 /* The caller frees its `claims`. */
-static Walk begin_walk(const thk_tick_output *output) {
+static OutputCursor create_cursor(const thk_tick_output *output) {
     size_t count = output->claims.count;
     const thk_value **claims = thk_wire_allocate_array(count + 1, sizeof *claims);
     for (size_t i = 0; i < count; i++) claims[i] = &output->claims.as.items[i];
     qsort(claims, count, sizeof *claims, by_claimant);
-    return (Walk){.output = output, .claims = claims};
+    return (OutputCursor){.output = output, .claims = claims};
 }
 
 static void keep_lowest(uint64_t agent, uint64_t *lowest, bool *is_found) {
@@ -51,32 +51,34 @@ static void keep_lowest(uint64_t agent, uint64_t *lowest, bool *is_found) {
     *is_found = true;
 }
 
-static void find_next_agent(const Walk *walk, uint64_t *lowest, bool *is_found) {
-    const thk_tick_output *output = walk->output;
-    if (walk->cancel < output->cancel.count)
-        keep_lowest(output->cancel.agent[walk->cancel], lowest, is_found);
-    if (walk->start < output->start.count)
-        keep_lowest(output->start.agent[walk->start], lowest, is_found);
-    if (walk->amend < output->amend.count)
-        keep_lowest(output->amend.agent[walk->amend], lowest, is_found);
-    if (walk->claims[walk->claim])
-        keep_lowest(claimant(*walk->claims[walk->claim]), lowest, is_found);
+static void find_next_agent(const OutputCursor *cursor, uint64_t *lowest, bool *is_found) {
+    const thk_tick_output *output = cursor->output;
+    if (cursor->cancel < output->cancel.count)
+        keep_lowest(output->cancel.agent[cursor->cancel], lowest, is_found);
+    if (cursor->start < output->start.count)
+        keep_lowest(output->start.agent[cursor->start], lowest, is_found);
+    if (cursor->amend < output->amend.count)
+        keep_lowest(output->amend.agent[cursor->amend], lowest, is_found);
+    if (cursor->claims[cursor->claim])
+        keep_lowest(claimant(*cursor->claims[cursor->claim]), lowest, is_found);
 }
 
 /* Steps over the agent, and returns a line for each thing that it did. The caller frees them. */
-static char *describe_agent(Walk *walk, uint64_t agent) {
-    const thk_tick_output *output = walk->output;
+static char *describe_agent(OutputCursor *cursor, uint64_t agent) {
+    const thk_tick_output *output = cursor->output;
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out) abort();
-    while (walk->cancel < output->cancel.count && output->cancel.agent[walk->cancel] == agent)
-        fprintf(out, "    cancel #%" PRIu64 "\n", output->cancel.ticket[walk->cancel++]);
-    write_starts(out, "start", output, &output->start, &walk->start, &walk->start_argument, agent);
-    write_starts(out, "amend", output, &output->amend, &walk->amend, &walk->amend_argument, agent);
-    while (walk->claims[walk->claim] && claimant(*walk->claims[walk->claim]) == agent) {
+    while (cursor->cancel < output->cancel.count && output->cancel.agent[cursor->cancel] == agent)
+        fprintf(out, "    cancel #%" PRIu64 "\n", output->cancel.ticket[cursor->cancel++]);
+    write_starts(out, "start", output, &output->start, &cursor->start, &cursor->start_argument,
+                 agent);
+    write_starts(out, "amend", output, &output->amend, &cursor->amend, &cursor->amend_argument,
+                 agent);
+    while (cursor->claims[cursor->claim] && claimant(*cursor->claims[cursor->claim]) == agent) {
         fputs("    claim ", out);
-        json_print(out, *walk->claims[walk->claim++]);
+        json_print(out, *cursor->claims[cursor->claim++]);
         fputc('\n', out);
     }
     if (ftell(out) == 0) fputs("    nothing\n", out);
@@ -86,7 +88,7 @@ static char *describe_agent(Walk *walk, uint64_t agent) {
 
 bool print_difference(uint64_t tick, const thk_tick_output *recorded,
                       const thk_tick_output *edited) {
-    Walk old = begin_walk(recorded), new = begin_walk(edited);
+    OutputCursor old = create_cursor(recorded), new = create_cursor(edited);
     bool differs = false;
     while (!differs) {
         uint64_t agent = 0;

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
-#include "monitor/sample.h"
+#include "monitor/top_text.h"
 #include "support/connect.h"
 #include "support/system.h"
 #include "support/terminal.h"
 
-enum { LINES_BESIDES_WORLDS = 11, USUAL_WORLDS = 20, NS_PER_MS = 1000000, LONGEST_NAP_MS = 100 };
+enum { LINES_BESIDES_WORLDS = 11, USUAL_WORLDS = 20, NS_PER_MS = 1000000, LONGEST_SLEEP_MS = 100 };
 
 typedef struct {
     double interval;
@@ -28,15 +28,15 @@ static size_t worlds_to_show(const Settings *settings, bool redraws) {
 static bool pause_for(double seconds) {
     int64_t end = now_ns() + (int64_t)(seconds * NS_PER_SECOND), left;
     while (!interrupted() && (left = (end - now_ns()) / NS_PER_MS) > 0)
-        poll(NULL, 0, left < LONGEST_NAP_MS ? (int)left : LONGEST_NAP_MS);
+        poll(NULL, 0, left < LONGEST_SLEEP_MS ? (int)left : LONGEST_SLEEP_MS);
     return !interrupted();
 }
 
 static void show(const Sample *before, const Sample *after, const Settings *settings) {
-    bool redraws = !settings->once && !settings->json && terminal_is_smart();
+    bool redraws = !settings->once && !settings->json && terminal_takes_escapes();
     if (redraws) fputs("\033[H\033[J", stdout);
-    (settings->json ? sample_print_json : sample_print_table)(before, after,
-                                                              worlds_to_show(settings, redraws));
+    (settings->json ? top_print_json : top_print_table)(before, after,
+                                                        worlds_to_show(settings, redraws));
     if (!redraws && !settings->once && !settings->json) putchar('\n');
 }
 

@@ -5,7 +5,7 @@
 #include "support/system.h"
 
 Floor *floor_create(const Script *script, uint32_t agents) {
-    const size_t slots = (size_t)agents * script->limb_count, starts = 2 * slots;
+    const size_t slots = (size_t)agents * script->channel_count, starts = 2 * slots;
     Floor *floor = thk_wire_allocate(sizeof *floor);
     floor->game = scripted_game_create(script, 0, agents, false);
     for (uint32_t k = 0; k < script->field_count; k++)
@@ -15,12 +15,12 @@ Floor *floor_create(const Script *script, uint32_t agents) {
     floor->failed = thk_wire_allocate_array(slots, sizeof *floor->failed);
     floor->cancelled_agent = thk_wire_allocate_array(slots, sizeof(uint64_t));
     floor->started_agent = thk_wire_allocate_array(starts, sizeof(uint64_t));
-    /* With one limb a slot is its agent, and one list serves as both. */
-    const bool one_limb = script->limb_count == 1;
+    /* With one channel a slot is its agent, and one list serves as both. */
+    const bool one_channel = script->channel_count == 1;
     floor->cancelled_slot =
-        one_limb ? floor->cancelled_agent : thk_wire_allocate_array(slots, sizeof(uint64_t));
+        one_channel ? floor->cancelled_agent : thk_wire_allocate_array(slots, sizeof(uint64_t));
     floor->started_slot =
-        one_limb ? floor->started_agent : thk_wire_allocate_array(starts, sizeof(uint64_t));
+        one_channel ? floor->started_agent : thk_wire_allocate_array(starts, sizeof(uint64_t));
     floor->started_action = thk_wire_allocate_array(starts, sizeof *floor->started_action);
     floor->arguments =
         thk_wire_allocate_array(starts * script->parameter_count, sizeof *floor->arguments);
@@ -32,7 +32,7 @@ Floor *floor_create(const Script *script, uint32_t agents) {
 }
 
 void floor_destroy(Floor *floor) {
-    if (floor->game->script->limb_count > 1) {
+    if (floor->game->script->channel_count > 1) {
         free(floor->cancelled_slot);
         free(floor->started_slot);
     }
@@ -55,7 +55,7 @@ static void apply_results(Floor *floor, Tickets results, bool failed) {
     }
 }
 
-static void apply_news(Floor *floor) {
+static void apply_input(Floor *floor) {
     const ScriptedGame *game = floor->game;
     for (uint32_t k = 0; k < game->script->field_count; k++) {
         const FieldChanges *changes = &game->changes[k];
@@ -70,7 +70,7 @@ Totals floor_play(Floor *floor, uint32_t ticks) {
     const Script *script = floor->game->script;
     while (floor->game->tick < ticks) {
         scripted_game_input(floor->game);
-        apply_news(floor);
+        apply_input(floor);
         int64_t began = now_ns();
         script->decide(floor);
         floor->deciding_ns += now_ns() - began;

@@ -1,11 +1,12 @@
-/* The floor plays a script with its tree written as a plain loop in C. It says which commands are
- * right, and speed targets are multiples of its time. */
+/* The floor is the baseline: it plays a script with the tree written as a plain loop in C. It
+ * defines the right commands, and speed targets are multiples of its time. */
 #ifndef THICKET_LOAD_FLOOR_H
 #define THICKET_LOAD_FLOOR_H
 
 #include "load/scripted_game.h"
 
-/* A slot is agent * limb_count + limb. It holds one action at a time, so it is the ticket too. */
+/* A slot is agent * channel_count + channel. It holds one action at a time, so it is the ticket
+ * too. */
 struct Floor {
     ScriptedGame *game;
     int64_t deciding_ns; /* so far, without the game's work */

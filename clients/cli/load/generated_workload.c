@@ -42,8 +42,8 @@ typedef struct {
 typedef struct {
     const GeneratedWorkload *workload;
     uint32_t tick, draws;
-    /* Tickets, by the tick on which they end, in a ring. A cancelled one is reported all the same,
-     * as when a cancel and a result cross. */
+    /* Tickets, in a ring that is indexed by the tick on which they end. A cancelled action is still
+     * reported, as happens when a game sends a result before it sees the cancel. */
     UT_array succeeding[LONGEST_ACTION + 1], failing[LONGEST_ACTION + 1];
     UT_array answering[LONGEST_ACTION + 1]; /* of Answer: those that succeed with a value */
     UT_array blocks;                        /* the memory that the input points to */

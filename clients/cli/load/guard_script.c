@@ -83,7 +83,7 @@ const Script guard_script = {
     .field_count = FIELDS,
     .actions = actions,
     .action_count = ACTIONS,
-    .limb_count = 1,
+    .channel_count = 1,
     .decide = decide,
     .memory_size = sizeof(uint32_t),
 };

@@ -1,4 +1,4 @@
-/* Counts of durations in fixed buckets, each under 1% wide. All zero is empty. */
+/* Counts of durations in fixed buckets, each under 1% wide. A zeroed struct is empty. */
 #ifndef THICKET_LOAD_HISTOGRAM_H
 #define THICKET_LOAD_HISTOGRAM_H
 

@@ -20,7 +20,7 @@ typedef struct {
     /* If set, plan queries take the place of ticks, and a world is only a series of them. */
     const PlanOptions *query;
     thk_value states; /* an array to take in turn; if it is empty, the workload makes them up */
-} LoadPlan;
+} LoadSettings;
 
 /* Each world's first tick creates its agents. It comes before the clock starts, and counts only in
  * `rejected`, `agent_errors` and the checksum. */
@@ -42,9 +42,10 @@ typedef struct {
 
 /* Creates the worlds, plays until done or interrupted, and drops them. Complains and returns false
  * if a request fails. */
-bool load_run(const LoadPlan *plan, Workload *workload, LoadResult *result);
+bool load_run(const LoadSettings *settings, Workload *workload, LoadResult *result);
 
 /* To standard output. `agents` are those of one world. */
-void load_report(const LoadPlan *plan, uint64_t agents, const LoadResult *result, bool json);
+void load_report(const LoadSettings *settings, uint64_t agents, const LoadResult *result,
+                 bool json);
 
 #endif

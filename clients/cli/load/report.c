@@ -26,8 +26,9 @@ static void print_count(uint64_t count, const char *singular, const char *plural
     printf("%" PRIu64 " %s%s", count, noun_for((double)count, singular, plural), after);
 }
 
-static void print_pace(const LoadPlan *plan, const LoadResult *result, const char *requests) {
-    if (plan->rate) printf("at %g Hz\n", plan->rate);
+static void print_pace(const LoadSettings *settings, const LoadResult *result,
+                       const char *requests) {
+    if (settings->rate) printf("at %g Hz\n", settings->rate);
     else puts("flat out");
     printf("%-11s %" PRIu64 " in %.2f s", requests, result->ticks, result->seconds);
     if (result->unsent_ticks) printf("; fell behind by %" PRIu64, result->unsent_ticks);
@@ -43,12 +44,12 @@ static void print_latency_and_traffic(const LoadResult *result) {
            per_second(result, (double)result->reply_bytes) / 1e6);
 }
 
-static void print_queries_json(const LoadPlan *plan, const LoadResult *result) {
+static void print_queries_json(const LoadSettings *settings, const LoadResult *result) {
     thk_entry latency[3];
     thk_entry report[] = {
-        thk_pair("connections", thk_uint(plan->connections)),
-        thk_pair("pipeline", thk_uint(plan->worlds)),
-        thk_pair("rate", thk_float(plan->rate)),
+        thk_pair("connections", thk_uint(settings->connections)),
+        thk_pair("pipeline", thk_uint(settings->worlds)),
+        thk_pair("rate", thk_float(settings->rate)),
         thk_pair("seconds", rounded(result->seconds)),
         thk_pair("queries", thk_uint(result->ticks)),
         thk_pair("unsent_queries", thk_uint(result->unsent_ticks)),
@@ -64,17 +65,17 @@ static void print_queries_json(const LoadPlan *plan, const LoadResult *result) {
     putchar('\n');
 }
 
-static void print_queries_text(const LoadPlan *plan, const LoadResult *result) {
+static void print_queries_text(const LoadSettings *settings, const LoadResult *result) {
     fputs("load        ", stdout);
-    print_count(plan->connections, "connection", "connections", " x ");
-    print_count(plan->worlds, "query", "queries", " in flight, ");
-    print_pace(plan, result, "queries");
+    print_count(settings->connections, "connection", "connections", " x ");
+    print_count(settings->worlds, "query", "queries", " in flight, ");
+    print_pace(settings, result, "queries");
     print_latency_and_traffic(result);
     printf("\noutcomes    %" PRIu64 " found, %" PRIu64 " with no plan, %" PRIu64 " out of budget\n",
            result->found, result->no_plan, result->out_of_budget);
 }
 
-static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+static void print_json(const LoadSettings *settings, uint64_t agents, const LoadResult *result) {
     double tick_rate = per_second(result, (double)result->ticks);
     thk_entry latency[3];
     thk_entry checksum[] = {
@@ -83,12 +84,12 @@ static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *
         thk_pair("right", thk_bool(result->checksums_right)),
     };
     thk_entry report[] = {
-        thk_pair("connections", thk_uint(plan->connections)),
-        thk_pair("worlds", thk_uint(plan->worlds)),
+        thk_pair("connections", thk_uint(settings->connections)),
+        thk_pair("worlds", thk_uint(settings->worlds)),
         thk_pair("agents", thk_uint(agents)),
-        thk_pair("rate", thk_float(plan->rate)),
-        thk_pair("reply", thk_string(plan->rows ? "rows" : "columns")),
-        thk_pair("waiting", thk_bool(plan->waits)),
+        thk_pair("rate", thk_float(settings->rate)),
+        thk_pair("reply", thk_string(settings->rows ? "rows" : "columns")),
+        thk_pair("waiting", thk_bool(settings->waits)),
         thk_pair("seconds", rounded(result->seconds)),
         thk_pair("ticks", thk_uint(result->ticks)),
         thk_pair("unsent_ticks", thk_uint(result->unsent_ticks)),
@@ -107,17 +108,17 @@ static void print_json(const LoadPlan *plan, uint64_t agents, const LoadResult *
     putchar('\n');
 }
 
-static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *result) {
+static void print_text(const LoadSettings *settings, uint64_t agents, const LoadResult *result) {
     double tick_rate = per_second(result, (double)result->ticks);
     fputs("load        ", stdout);
-    print_count(plan->connections, "connection", "connections", " x ");
-    print_count(plan->worlds, "world", "worlds", " x ");
+    print_count(settings->connections, "connection", "connections", " x ");
+    print_count(settings->worlds, "world", "worlds", " x ");
     print_count(agents, "agent", "agents", ", ");
-    print_pace(plan, result, "ticks");
+    print_pace(settings, result, "ticks");
     printf(", %.0f agent-ticks/s", tick_rate * (double)agents);
     print_latency_and_traffic(result);
-    printf(", as %s%s\n", plan->rows ? "rows" : "columns",
-           plan->waits ? ", to waiting clients" : "");
+    printf(", as %s%s\n", settings->rows ? "rows" : "columns",
+           settings->waits ? ", to waiting clients" : "");
     fputs("commands    ", stdout);
     print_count(result->starts, "start", "starts", ", ");
     print_count(result->cancels, "cancel", "cancels", "\n");
@@ -130,7 +131,8 @@ static void print_text(const LoadPlan *plan, uint64_t agents, const LoadResult *
     }
 }
 
-void load_report(const LoadPlan *plan, uint64_t agents, const LoadResult *result, bool json) {
-    if (plan->query) (json ? print_queries_json : print_queries_text)(plan, result);
-    else (json ? print_json : print_text)(plan, agents, result);
+void load_report(const LoadSettings *settings, uint64_t agents, const LoadResult *result,
+                 bool json) {
+    if (settings->query) (json ? print_queries_json : print_queries_text)(settings, result);
+    else (json ? print_json : print_text)(settings, agents, result);
 }

@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint8_t ticks;        /* how long it lasts; 0 for an event */
-    uint8_t limb;         /* an agent runs one action at a time on each */
+    uint8_t ticks;   /* how long it lasts; 0 for an event */
+    uint8_t channel; /* an agent runs one action at a time on each channel, such as legs or hands */
     uint8_t fails_one_in; /* 0 is never */
 } ScriptAction;
 
@@ -26,7 +26,7 @@ typedef struct {
     const char *brain; /* its source */
     const ScriptField *fields;
     const ScriptAction *actions;
-    uint32_t field_count, action_count, limb_count;
+    uint32_t field_count, action_count, channel_count;
     uint32_t parameter_count; /* of every action; all are ints */
 
     /* The tree as plain C: one tick's decisions for all agents. */

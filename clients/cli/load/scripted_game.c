@@ -8,7 +8,7 @@
 
 ScriptedGame *scripted_game_create(const Script *script, uint32_t first_id, uint32_t agents,
                                    bool snapshots) {
-    const size_t slots = (size_t)agents * script->limb_count;
+    const size_t slots = (size_t)agents * script->channel_count;
     ScriptedGame *game = thk_wire_allocate(sizeof *game);
     game->script = script;
     game->first_id = first_id;
@@ -66,7 +66,7 @@ static void change_field(ScriptedGame *game, uint32_t k) {
 
 /* About a sixth of the actions end on any tick, so a scan without branches beats keeping lists. */
 static void collect_results(ScriptedGame *game) {
-    const uint32_t tick = game->tick, slots = tick ? game->agents * game->script->limb_count : 0;
+    const uint32_t tick = game->tick, slots = tick ? game->agents * game->script->channel_count : 0;
     size_t successes = 0, failures = 0;
     for (uint32_t i = 0; i < slots; i++) {
         const bool ends = game->due[i] == tick, fails = game->fails[i];
@@ -130,11 +130,11 @@ thk_tick_input scripted_game_input(ScriptedGame *game) {
 /* ---- The commands ---- */
 
 static void take_cancels(ScriptedGame *game, const thk_cancels *cancels) {
-    const uint32_t limbs = game->script->limb_count;
+    const uint32_t channels = game->script->channel_count;
     for (size_t i = 0; i < cancels->count; i++) {
         uint64_t agent = cancels->agent[i] - game->first_id;
         if (agent >= game->agents) continue;
-        for (size_t slot = agent * limbs; slot < (agent + 1) * limbs; slot++) {
+        for (size_t slot = agent * channels; slot < (agent + 1) * channels; slot++) {
             if (game->ticket[slot] == cancels->ticket[i]) game->due[slot] = 0;
         }
     }
@@ -158,7 +158,7 @@ static uint32_t take_start(ScriptedGame *game, uint64_t id, uint64_t ticket, uin
     if (agent >= game->agents || number == script->action_count) return hash;
     const ScriptAction *action = &script->actions[number];
     if (action->ticks == 0) return hash;
-    const size_t slot = agent * script->limb_count + action->limb;
+    const size_t slot = agent * script->channel_count + action->channel;
     game->ticket[slot] = ticket;
     game->due[slot] = game->tick + action->ticks;
     game->fails[slot] = action->fails_one_in && hash % action->fails_one_in == 0;

@@ -28,12 +28,12 @@ typedef struct {
     bool snapshots;            /* sends every value on every tick */
     Totals totals;
 
-    /* By agent and limb: the running action's ticket, its last tick (0 for none), and result. */
+    /* By agent and channel: the running action's ticket, its last tick (0 for none), and result. */
     uint64_t *ticket;
     uint32_t *due;
     bool *fails;
 
-    /* This tick's news. */
+    /* What changes in this tick. */
     FieldChanges changes[MAX_SCRIPT_FIELDS];
     Tickets succeeded, failed;
 
@@ -47,7 +47,7 @@ ScriptedGame *scripted_game_create(const Script *script, uint32_t first_id, uint
                                    bool snapshots);
 void scripted_game_destroy(ScriptedGame *game);
 
-/* Works out the tick's news, and returns it as an input that is valid until the next call. */
+/* Computes the tick's changes, and returns them as an input that is valid until the next call. */
 thk_tick_input scripted_game_input(ScriptedGame *game);
 
 /* Carries out the commands, which ends the tick. */

@@ -1,4 +1,4 @@
-/* What a load run sends to each world, and what it makes of the replies. */
+/* What a load run sends to each world, and how it uses the replies. */
 #ifndef THICKET_LOAD_WORKLOAD_H
 #define THICKET_LOAD_WORKLOAD_H
 
@@ -24,7 +24,7 @@ struct Workload {
     void (*destroy)(Workload *workload);
 };
 
-/* Spreads the bits of `x`. */
+/* A 32-bit hash of `x`. */
 static inline uint32_t mix(uint32_t x) {
     x = (x ^ x >> 16) * 0x7feb352d;
     x = (x ^ x >> 15) * 0x846ca68b;

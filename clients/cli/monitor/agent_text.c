@@ -27,7 +27,7 @@ typedef struct {
     bool is_hidden;
 } Row;
 
-/* What a child must have given, for this parent to run a later one. */
+/* The status that a child must have returned if this parent runs a later child. */
 static Status status_of_passed_child(thk_value parent) {
     thk_value kind = thk_get(parent, "node");
     if (thk_is_text(thk_get(parent, "family"), "tree")) return IDLE;
@@ -126,10 +126,10 @@ static void print_state(thk_value state, double now) {
 static void print_tree(thk_value report, AgentView view) {
     static const struct {
         const char *word, *color;
-    } looks[] = {[IDLE] = {"", "\033[2m"},
-                 [RUNNING] = {"running", "\033[1;33m"},
-                 [SUCCEEDED] = {"success", "\033[32m"},
-                 [FAILED] = {"failure", "\033[31m"}};
+    } styles[] = {[IDLE] = {"", "\033[2m"},
+                  [RUNNING] = {"running", "\033[1;33m"},
+                  [SUCCEEDED] = {"success", "\033[32m"},
+                  [FAILED] = {"failure", "\033[31m"}};
     enum { MOST_INDENT = 1000 };
     thk_value nodes = list_at(report, "outline");
     Row *rows = match_rows(nodes, list_at(report, "running"));
@@ -141,8 +141,8 @@ static void print_tree(thk_value report, AgentView view) {
         if (rows[i].is_hidden || (view.only_running && status != RUNNING)) continue;
         if (is_achieve(node)) hide_idle_steps(nodes, rows, i);
         double indent = 2 * number_at(node, "depth");
-        printf("%s%4.0f  %-7s  %*s", view.has_color ? looks[status].color : "",
-               number_at(node, "line"), looks[status].word,
+        printf("%s%4.0f  %-7s  %*s", view.has_color ? styles[status].color : "",
+               number_at(node, "line"), styles[status].word,
                indent >= 0 && indent < MOST_INDENT ? (int)indent : 0, "");
         print_text(node, "text");
         if (view.has_color) fputs("\033[0m", stdout);

@@ -1,4 +1,4 @@
-/* A daemon's figures at one moment, and the rates between two of them. */
+/* A daemon's figures and worlds at one moment. */
 #ifndef THICKET_CLI_MONITOR_SAMPLE_H
 #define THICKET_CLI_MONITOR_SAMPLE_H
 
@@ -11,7 +11,7 @@ typedef struct {
     double ticks, ticks_per_second, agents;
 } WorldRow;
 
-/* All zero is empty. */
+/* A zeroed struct is empty. */
 typedef struct {
     thk_buffer packed[2], arenas[2]; /* copies of the replies, which the values point into */
     thk_value stats;
@@ -23,8 +23,7 @@ typedef struct {
 bool sample_take(thk_client *client, Sample *sample);
 void sample_free(Sample *sample);
 
-/* Each prints what happened from `before` to `after`, with at most `most_worlds` of the busiest. */
-void sample_print_table(const Sample *before, const Sample *after, size_t most_worlds);
-void sample_print_json(const Sample *before, const Sample *after, size_t most_worlds);
+/* Compares two WorldRows, for qsort and bsearch. */
+int world_row_compare_names(const void *left, const void *right);
 
 #endif

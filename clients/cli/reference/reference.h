@@ -8,7 +8,7 @@
 /* A line for each name. */
 void reference_print_list(thk_value reference);
 
-/* All that is known of each. */
+/* The whole page of each name. */
 void reference_print_pages(thk_value reference);
 
 /* The manual's page. */

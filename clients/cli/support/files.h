@@ -10,8 +10,8 @@ bool is_standard_input(const char *path);
 /* What messages call the file. */
 const char *file_title(const char *path);
 
-/* All of it, with a zero after its `size` bytes; the caller frees it. Complains and returns NULL if
- * it cannot be read. */
+/* Reads the whole file, and adds a zero after its `size` bytes. The caller frees the result.
+ * Complains and returns NULL if the file cannot be read. */
 char *read_file(const char *path, size_t *size);
 /* For a file that may be larger than any brain. */
 char *read_file_up_to(const char *path, size_t most_mebibytes, size_t *size);
@@ -20,7 +20,7 @@ char *read_file_up_to(const char *path, size_t most_mebibytes, size_t *size);
  * which leaves an older file as it was. */
 bool write_file(const char *path, const void *bytes, size_t size);
 
-/* With all that is in it. */
+/* Removes the folder and everything in it. */
 void remove_folder(const char *path);
 
 #endif

@@ -48,7 +48,7 @@ void terminal_print_value(FILE *out, thk_value value) {
     }
 }
 
-bool terminal_is_smart(void) {
+bool terminal_takes_escapes(void) {
     const char *kind = getenv("TERM");
     return isatty(STDOUT_FILENO) && kind && strcmp(kind, "dumb") != 0;
 }

@@ -1,4 +1,5 @@
-/* Printing what games and brains wrote, so that none of it can steer a terminal. */
+/* Prints text from games and brains with control characters escaped, so that it cannot control the
+ * terminal. */
 #ifndef THICKET_CLI_TERMINAL_H
 #define THICKET_CLI_TERMINAL_H
 
@@ -13,7 +14,7 @@ void terminal_print(FILE *out, thk_value text);
 void terminal_print_value(FILE *out, thk_value value);
 
 /* Whether standard output is a terminal that takes escape sequences. */
-bool terminal_is_smart(void);
+bool terminal_takes_escapes(void);
 
 /* Chooses the noun that goes with a count: "1 world", but "0 worlds" and "2 worlds". */
 const char *noun_for(double count, const char *singular, const char *plural);

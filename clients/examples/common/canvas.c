@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...) {
+int canvas_write(Canvas *canvas, int x, int y, Style style, const char *format, ...) {
     char text[CANVAS_WIDTH + 1];
     va_list arguments;
     va_start(arguments, format);
@@ -12,7 +12,7 @@ int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...)
     for (const char *glyph = text; *glyph; glyph++, x++) {
         if (x < 0 || x >= CANVAS_WIDTH || y < 0 || y >= CANVAS_HEIGHT) continue;
         canvas->cells[y][x].glyph = *glyph;
-        canvas->cells[y][x].ink = (uint8_t)ink;
+        canvas->cells[y][x].style = (uint8_t)style;
     }
     return x;
 }

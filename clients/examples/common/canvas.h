@@ -6,17 +6,17 @@
 
 enum { CANVAS_WIDTH = 80, CANVAS_HEIGHT = 24 };
 
-typedef enum { PLAIN, BOLD, FAINT, SOLID, RED, YELLOW, GREEN, BLUE, ALERT } Ink;
+typedef enum { PLAIN, BOLD, FAINT, SOLID, RED, YELLOW, GREEN, BLUE, ALERT } Style;
 
 typedef struct {
     struct {
         char glyph; /* ASCII; 0 is blank */
-        uint8_t ink;
+        uint8_t style;
     } cells[CANVAS_HEIGHT][CANVAS_WIDTH];
 } Canvas;
 
 /* Writes from (x, y) rightwards, cut at the edges. Returns the x after the text. */
-int canvas_write(Canvas *canvas, int x, int y, Ink ink, const char *format, ...)
+int canvas_write(Canvas *canvas, int x, int y, Style style, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
 /* A space if the cell is blank. */

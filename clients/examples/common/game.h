@@ -8,8 +8,8 @@
 
 enum {
     TICKS_PER_SECOND = 20,
-    NEWS_LINES = 4,
-    GAME_ROWS = CANVAS_HEIGHT - NEWS_LINES - 1 /* the top of the canvas, which is the game's */
+    LOG_LINES = 4,
+    GAME_ROWS = CANVAS_HEIGHT - LOG_LINES - 1 /* the top of the canvas, which is the game's */
 };
 
 typedef struct {
@@ -17,25 +17,25 @@ typedef struct {
     Orders orders;
     Snapshot snapshot; /* to which actions and rules add signals and claims */
     unsigned short random[3];
-    bool prints_news;
-    char news[NEWS_LINES][CANVAS_WIDTH]; /* oldest first */
-} Stage;
+    bool prints_log;
+    char log[LOG_LINES][CANVAS_WIDTH]; /* oldest first */
+} GameContext;
 
 /* A number from 0 to `bound` - 1, which depends only on the seed and the draws before it. */
-int stage_random(Stage *stage, int bound);
+int game_random(GameContext *context, int bound);
 
-/* Writes the time with which a line of news or of a trace begins. Returns its length. */
-int stage_time(const Stage *stage, char *text, size_t size);
+/* Writes the time with which a line of the log or of a trace begins. Returns its length. */
+int game_time_text(const GameContext *context, char *text, size_t size);
 
 /* Tells the viewer what has happened. */
-void stage_news(Stage *stage, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void game_log(GameContext *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* The canvas has a title, the map below it, and a roster to the map's right. */
-enum { MAP_TOP = 2, ROSTER_LEFT = 61 };
+/* The canvas has a title, the map below it, and a list of agents to the map's right. */
+enum { MAP_TOP = 2, AGENT_LIST_LEFT = 61 };
 
-/* One agent's line of the roster: who it is, one figure, and what it is doing. */
-void roster_draw(Canvas *canvas, int row, const Stage *stage, Ink ink, char glyph, uint64_t id,
-                 Ink figure_ink, int figure);
+/* One agent's line of that list: who it is, one figure, and what it is doing. */
+void agent_list_draw(Canvas *canvas, int row, const GameContext *context, Style style, char glyph,
+                     uint64_t id, Style figure_style, int figure);
 
 /* An agent's claim that began or ended. */
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
     const Action *actions; /* ends with a zeroed entry */
     size_t state_size;     /* of `game` below, which starts zeroed */
 
-    void (*begin)(void *game, Stage *stage);
+    void (*begin)(void *game, GameContext *context);
     /* The game's own rules, once a tick, after the actions have run. */
     void (*step)(void *game);
     /* May be NULL. */

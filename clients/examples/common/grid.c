@@ -67,12 +67,12 @@ Progress grid_walk(const Grid *grid, Walker *walker, uint64_t tick, Cell goal,
     Cell next = grid_step(grid, walker->cell, goal);
     if (cell_distance(next, walker->cell) == 0) return FAILED;
     walker->cell = next;
-    walker->next_step = tick + walker->pace;
+    walker->next_step = tick + walker->ticks_per_step;
     return RUNNING;
 }
 
-void cell_draw(Canvas *canvas, Cell cell, Ink ink, const char *glyphs) {
-    canvas_write(canvas, 2 * cell.x, MAP_TOP + cell.y, ink, "%s", glyphs);
+void cell_draw(Canvas *canvas, Cell cell, Style style, const char *glyphs) {
+    canvas_write(canvas, 2 * cell.x, MAP_TOP + cell.y, style, "%s", glyphs);
 }
 
 void grid_draw(const Grid *grid, Canvas *canvas, const char *legend) {

@@ -32,7 +32,7 @@ thk_value cell_value(Snapshot *snapshot, Cell cell);
 
 typedef struct {
     Cell cell;
-    int pace;           /* ticks per step */
+    int ticks_per_step; /* ticks per step */
     uint64_t next_step; /* tick */
 } Walker;
 
@@ -41,6 +41,6 @@ Progress grid_walk(const Grid *grid, Walker *walker, uint64_t tick, Cell goal, d
 
 /* Draws the walls and the grass, and the legend below them. */
 void grid_draw(const Grid *grid, Canvas *canvas, const char *legend);
-void cell_draw(Canvas *canvas, Cell cell, Ink ink, const char *glyphs);
+void cell_draw(Canvas *canvas, Cell cell, Style style, const char *glyphs);
 
 #endif

@@ -114,12 +114,12 @@ void orders_run(Orders *orders, void *game, Snapshot *snapshot) {
     utarray_resize(&orders->open, kept);
 }
 
-Progress orders_answer(Orders *orders, thk_value value) {
+Progress orders_succeed_with(Orders *orders, thk_value value) {
     orders->detail = value;
     return SUCCEEDED;
 }
 
-Progress orders_refuse(Orders *orders, const char *reason) {
+Progress orders_fail_with(Orders *orders, const char *reason) {
     orders->detail = thk_string(reason);
     return FAILED;
 }
@@ -130,7 +130,7 @@ void orders_forget(Orders *orders, uint64_t agent) {
     }
 }
 
-const char *orders_doing(const Orders *orders, uint64_t agent) {
+const char *orders_current_action(const Orders *orders, uint64_t agent) {
     for (size_t i = utarray_len(&orders->open); i-- > 0;) {
         const Order *order = order_at(orders, i);
         if (order->agent == agent && order->action) return order->action->name;

@@ -1,4 +1,5 @@
-/* Ticket bookkeeping: the actions that Thicket has started, and the results that it is owed. */
+/* Keeps track of the actions that Thicket has started, and reports their results. An order is one
+ * running action, with its ticket. */
 #ifndef THICKET_EXAMPLES_ORDERS_H
 #define THICKET_EXAMPLES_ORDERS_H
 
@@ -51,14 +52,14 @@ void orders_run(Orders *orders, void *game, Snapshot *snapshot);
 
 /* An action returns one of these to succeed with a value, or to fail with a reason. Both are
  * borrowed until the tick has been sent. */
-Progress orders_answer(Orders *orders, thk_value value);
-Progress orders_refuse(Orders *orders, const char *reason);
+Progress orders_succeed_with(Orders *orders, thk_value value);
+Progress orders_fail_with(Orders *orders, const char *reason);
 
 /* A removed agent's tickets close without a cancel, so the game forgets them itself. It may do so
  * from inside an action. */
 void orders_forget(Orders *orders, uint64_t agent);
 
 /* The name of the agent's newest action, or "". */
-const char *orders_doing(const Orders *orders, uint64_t agent);
+const char *orders_current_action(const Orders *orders, uint64_t agent);
 
 #endif

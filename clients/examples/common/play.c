@@ -11,7 +11,7 @@ typedef struct {
     const Game *game;
     const PlayOptions *options;
     thk_client *client;
-    Stage stage;
+    GameContext context;
     uint64_t starts, cancels;
     max_align_t state[]; /* the game's */
 } Play;
@@ -32,12 +32,12 @@ static void pass_on_claims(Play *play, thk_value claims) {
     }
 }
 
-/* The whole of a game's dealings with Thicket in one tick. */
+/* All that a game exchanges with Thicket in one tick. */
 static thk_status play_tick(Play *play, thk_error *error) {
-    Orders *orders = &play->stage.orders;
-    Snapshot *snapshot = &play->stage.snapshot;
+    Orders *orders = &play->context.orders;
+    Snapshot *snapshot = &play->context.snapshot;
     char time[32];
-    stage_time(&play->stage, time, sizeof time);
+    game_time_text(&play->context, time, sizeof time);
     const char *trace = play->options->trace ? time : NULL;
 
     thk_tick_input input = {.dt = 1.0 / TICKS_PER_SECOND};
@@ -59,21 +59,21 @@ static thk_status play_tick(Play *play, thk_error *error) {
     pass_on_claims(play, reply.tick.claims);
     orders_run(orders, play->state, snapshot);
     play->game->step(play->state);
-    play->stage.tick++;
+    play->context.tick++;
     return THK_OK;
 }
 
 static void show_frame(const Play *play) {
     Canvas canvas = {0};
     play->game->draw(play->state, &canvas);
-    for (int i = 0; i < NEWS_LINES; i++) {
-        Ink ink = i == NEWS_LINES - 1 ? BOLD : PLAIN;
-        canvas_write(&canvas, 0, GAME_ROWS + i, ink, "%s", play->stage.news[i]);
+    for (int i = 0; i < LOG_LINES; i++) {
+        Style style = i == LOG_LINES - 1 ? BOLD : PLAIN;
+        canvas_write(&canvas, 0, GAME_ROWS + i, style, "%s", play->context.log[i]);
     }
     canvas_write(&canvas, 0, CANVAS_HEIGHT - 1, FAINT,
                  "tick %" PRIu64 ": thicketd has sent %" PRIu64 " starts and %" PRIu64
                  " cancels. Ctrl-C quits.",
-                 play->stage.tick, play->starts, play->cancels);
+                 play->context.tick, play->starts, play->cancels);
     screen_show(&canvas);
 }
 
@@ -92,7 +92,7 @@ static thk_status play_ticks(Play *play, thk_error *error) {
         status = play_tick(play, error);
         if (options->draw) show_frame(play);
         if (options->paced) sleep_until_next_frame(began);
-    } while (status == THK_OK && play->stage.tick != options->ticks && !options->should_stop() &&
+    } while (status == THK_OK && play->context.tick != options->ticks && !options->should_stop() &&
              !ferror(stdout));
     return status;
 }
@@ -103,8 +103,8 @@ static void print_ending(const Play *play) {
         play->game->draw(play->state, &canvas);
         canvas_print(&canvas);
     }
-    printf("played %" PRIu64 " ticks: %" PRIu64 " starts, %" PRIu64 " cancels\n", play->stage.tick,
-           play->starts, play->cancels);
+    printf("played %" PRIu64 " ticks: %" PRIu64 " starts, %" PRIu64 " cancels\n",
+           play->context.tick, play->starts, play->cancels);
 }
 
 thk_status play_game(const Game *game, thk_client *client, const PlayOptions *options,
@@ -122,17 +122,17 @@ thk_status play_game(const Game *game, thk_client *client, const PlayOptions *op
     play->client = client;
     const unsigned short random[] = {0x330e, (unsigned short)options->seed,
                                      (unsigned short)(options->seed >> 16)};
-    memcpy(play->stage.random, random, sizeof random);
-    play->stage.prints_news = !options->draw;
-    orders_init(&play->stage.orders, game->actions);
-    game->begin(play->state, &play->stage);
+    memcpy(play->context.random, random, sizeof random);
+    play->context.prints_log = !options->draw;
+    orders_init(&play->context.orders, game->actions);
+    game->begin(play->state, &play->context);
 
     if (options->draw) screen_open();
     thk_status status = play_ticks(play, error);
     if (options->draw) screen_close();
     if (status == THK_OK) print_ending(play);
 
-    orders_free(&play->stage.orders);
+    orders_free(&play->context.orders);
     free(play);
     return status;
 }

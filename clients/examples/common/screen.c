@@ -8,7 +8,7 @@
 
 #define CSI "\033["
 
-static const char *const ink_codes[] = {
+static const char *const style_codes[] = {
     [PLAIN] = "0",        [BOLD] = "0;1",    [FAINT] = "0;90",
     [SOLID] = "0;90;100", [RED] = "0;1;91",  [YELLOW] = "0;1;93",
     [GREEN] = "0;32",     [BLUE] = "0;1;96", [ALERT] = "0;1;97;41",
@@ -37,11 +37,11 @@ void screen_show(const Canvas *canvas) {
         size = (struct winsize){.ws_row = CANVAS_HEIGHT, .ws_col = CANVAS_WIDTH};
     for (int y = 0; y < CANVAS_HEIGHT && y < size.ws_row; y++) {
         printf(CSI "%dH", y + 1);
-        int ink = PLAIN, width = canvas_row_width(canvas, y);
+        int style = PLAIN, width = canvas_row_width(canvas, y);
         for (int x = 0; x < width && x < size.ws_col; x++) {
-            if (canvas->cells[y][x].ink != ink) {
-                ink = canvas->cells[y][x].ink;
-                printf(CSI "%sm", ink_codes[ink]);
+            if (canvas->cells[y][x].style != style) {
+                style = canvas->cells[y][x].style;
+                printf(CSI "%sm", style_codes[style]);
             }
             putchar(canvas_glyph(canvas, x, y));
         }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The index of the first of `wanted` new places. */
+/* The index of the first of `wanted` new slots. */
 static size_t take(size_t *count, size_t wanted, size_t capacity) {
     if (*count + wanted > capacity) {
         fputs("the game has outgrown the sizes in snapshot.h\n", stderr);

@@ -4,7 +4,8 @@
 
 #include <thicket/data.h>
 
-/* The answers, signals and claims. Entities and plain results would drown them. */
+/* Prints the results that have a value or a reason, the signals and the claims. Entities and plain
+ * results are left out, because there are too many. */
 void trace_request(const char *time, const thk_tick_input *input);
 
 /* A ticket of 0 is left out. `arguments` has one for each of the action's parameters. */

@@ -1,4 +1,4 @@
-/* Guards and raiders: raiders come for the gold in a keep. This file has the bodies and the rules,
+/* Guards and raiders: raiders come for the gold in a keep. This file has the actions and the rules,
  * and guards.brain has the decisions. */
 #include <inttypes.h>
 
@@ -44,7 +44,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t id; /* 0 for a free place */
+    uint64_t id; /* 0 for a free slot */
     bool is_guard, carrying;
     int hp, waypoint;
     Walker body;
@@ -53,7 +53,7 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    Stage *stage;
+    GameContext *context;
     Unit units[MAX_UNITS]; /* the guards come first */
     uint64_t last_id;
     int gold, stolen, raiders_slain, guards_slain;
@@ -62,7 +62,7 @@ typedef struct {
 static const char *side(const Unit *unit) { return unit->is_guard ? "guard" : "raider"; }
 
 static void report(Guards *game, const Unit *unit, const char *what) {
-    stage_news(game->stage, "%s %" PRIu64 " %s", side(unit), unit->id, what);
+    game_log(game->context, "%s %" PRIu64 " %s", side(unit), unit->id, what);
 }
 
 /* NULL if it has left the game. */
@@ -75,14 +75,14 @@ static Unit *find_unit(Guards *game, uint64_t id) {
 
 static void remove_unit(Guards *game, Unit *unit, const char *why) {
     report(game, unit, why);
-    orders_forget(&game->stage->orders, unit->id);
+    orders_forget(&game->context->orders, unit->id);
     *unit = (Unit){0};
 }
 
 /* ---- The actions ---- */
 
 static Progress walk(Guards *game, Unit *unit, Cell goal, double close_enough) {
-    return grid_walk(&keep, &unit->body, game->stage->tick, goal, close_enough);
+    return grid_walk(&keep, &unit->body, game->context->tick, goal, close_enough);
 }
 
 static Progress move_to(void *game, const Order *order) {
@@ -99,8 +99,8 @@ static Progress strike(void *state, const Order *order) {
     if (order->age < STRIKE_TIME) return RUNNING;
     Unit *unit = find_unit(game, order->agent), *foe = find_unit(game, order->arguments[0].entity);
     if (!foe || cell_distance(unit->body.cell, foe->body.cell) > 3) return FAILED;
-    foe->hp -= 10 + stage_random(game->stage, 15);
-    foe->flash_until = game->stage->tick + FLASH_TIME;
+    foe->hp -= 10 + game_random(game->context, 15);
+    foe->flash_until = game->context->tick + FLASH_TIME;
     if (foe->hp > 0) return SUCCEEDED;
     ++*(foe->is_guard ? &game->guards_slain : &game->raiders_slain);
     game->gold += foe->carrying;
@@ -144,8 +144,8 @@ static Progress escape(void *state, const Order *order) {
 
 static Progress say(void *state, const Order *order) {
     Guards *game = state;
-    stage_news(game->stage, "%s %" PRIu64 " shouts \"%s\"", side(find_unit(game, order->agent)),
-               order->agent, order->arguments[0].text);
+    game_log(game->context, "%s %" PRIu64 " shouts \"%s\"", side(find_unit(game, order->agent)),
+             order->agent, order->arguments[0].text);
     return SUCCEEDED;
 }
 
@@ -164,37 +164,37 @@ static void assign_waypoint(Unit *guard, int waypoint) {
 
 /* Replaces fallen guards, tops up the vault, and sends in raiders from several sides. */
 static void begin_wave(Guards *game) {
-    int raiders = 3 + stage_random(game->stage, 3), arrived = 0;
+    int raiders = 3 + game_random(game->context, 3), arrived = 0;
     for (int i = 0; i < MAX_UNITS; i++) {
         Unit *unit = &game->units[i];
         if (unit->id || (i >= GUARDS && arrived == raiders)) continue;
         *unit = (Unit){.id = ++game->last_id, .is_guard = i < GUARDS, .hp = FULL_HP};
-        unit->body.pace = unit->is_guard ? 4 : 3;
+        unit->body.ticks_per_step = unit->is_guard ? 4 : 3;
         if (unit->is_guard) {
             unit->body.cell = grid_find(&keep, '+');
             assign_waypoint(unit, i * WAYPOINTS / GUARDS);
         } else {
             unit->body.cell = unit->post =
-                grid_find(&keep, (char)('a' + stage_random(game->stage, WAYS_IN)));
+                grid_find(&keep, (char)('a' + game_random(game->context, WAYS_IN)));
             unit->body.next_step =
-                game->stage->tick + stage_random(game->stage, 3 * TICKS_PER_SECOND);
+                game->context->tick + game_random(game->context, 3 * TICKS_PER_SECOND);
             arrived++;
         }
     }
     if (game->gold < FULL_VAULT) game->gold++;
-    if (arrived) stage_news(game->stage, "raiders approach: %d", arrived);
+    if (arrived) game_log(game->context, "raiders approach: %d", arrived);
 }
 
-static void begin(void *state, Stage *stage) {
+static void begin(void *state, GameContext *context) {
     Guards *game = state;
-    game->stage = stage;
+    game->context = context;
     game->gold = FULL_VAULT;
     begin_wave(game);
 }
 
 static void step(void *state) {
     Guards *game = state;
-    if ((game->stage->tick + 1) % WAVE_PERIOD == 0) begin_wave(game);
+    if ((game->context->tick + 1) % WAVE_PERIOD == 0) begin_wave(game);
     for (Unit *guard = game->units; guard < game->units + GUARDS; guard++) {
         if (guard->id && cell_distance(guard->body.cell, guard->post) <= 1)
             assign_waypoint(guard, guard->waypoint + 1);
@@ -240,12 +240,12 @@ static void describe(const void *state, Snapshot *snapshot) {
 /* ---- What the viewer sees ---- */
 
 static void draw_unit(const Guards *game, const Unit *unit, Canvas *canvas, int roster_row) {
-    Ink ink = unit->is_guard ? BLUE : unit->carrying ? YELLOW : RED;
-    if (game->stage->tick <= unit->flash_until) ink = ALERT;
+    Style style = unit->is_guard ? BLUE : unit->carrying ? YELLOW : RED;
+    if (game->context->tick <= unit->flash_until) style = ALERT;
     const char *glyphs = unit->is_guard ? "G" : unit->carrying ? "r$" : "r";
-    cell_draw(canvas, unit->body.cell, ink, glyphs);
-    roster_draw(canvas, roster_row, game->stage, ink, *glyphs, unit->id,
-                unit->hp < 40 ? RED : GREEN, unit->hp);
+    cell_draw(canvas, unit->body.cell, style, glyphs);
+    agent_list_draw(canvas, roster_row, game->context, style, *glyphs, unit->id,
+                    unit->hp < 40 ? RED : GREEN, unit->hp);
 }
 
 static void draw(const void *state, Canvas *canvas) {
@@ -258,7 +258,7 @@ static void draw(const void *state, Canvas *canvas) {
     cell_draw(canvas, grid_find(&keep, '$'), YELLOW, "$$");
     cell_draw(canvas, grid_find(&keep, 'O'), BLUE, "()");
     int row = MAP_TOP;
-    canvas_write(canvas, ROSTER_LEFT, row++, FAINT, "who  hp action");
+    canvas_write(canvas, AGENT_LIST_LEFT, row++, FAINT, "who  hp action");
     for (const Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (unit->id) draw_unit(game, unit, canvas, row++);
     }

@@ -17,7 +17,7 @@ static const Point shore[SHORE_POINTS] = {{19.5, 3.5},  {23.5, 2.5},  {26.5, 4.5
                                           {26.5, 10.5}, {23.5, 12.5}, {19.5, 11.5},
                                           {19.5, 9.5},  {23.5, 7.5},  {19.5, 5.5}};
 
-static const Thing settlement[] = {
+static const Entity first_entities[] = {
     {FARMER, .at = {11, 6}, .ox = 8},
     {FARMER, .at = {11, 8}},
     {HUNTER, .at = {14, 6}, .weapon = 7, .coins = 4},
@@ -77,50 +77,50 @@ bool is_in_lake(Point point) {
 /* ---- The rules ---- */
 
 /* There is always room, since only a few visit at a time. */
-static void add_thing(Village *village, Thing thing) {
-    Thing *place = village->things;
+static void add_entity(Village *village, Entity entity) {
+    Entity *place = village->entities;
     while (place->kind != NOTHING) place++;
-    *place = thing;
+    *place = entity;
     place->id = ++village->last_id;
 }
 
-static void begin(void *state, Stage *stage) {
+static void begin(void *state, GameContext *context) {
     Village *village = state;
-    village->stage = stage;
-    for (size_t i = 0; i < sizeof settlement / sizeof *settlement; i++)
-        add_thing(village, settlement[i]);
+    village->context = context;
+    for (size_t i = 0; i < sizeof first_entities / sizeof *first_entities; i++)
+        add_entity(village, first_entities[i]);
 }
 
 static void trader_comes(Village *village) {
-    int price = 1 + stage_random(village->stage, 2);
-    add_thing(village, (Thing){TRADER, .at = {18, 7}, .due = village->stage->tick + TRADER_STAY,
-                               .stock = {1, 1}, .price = price});
-    stage_news(village->stage, "a trader comes, with tools at $%d", price);
+    int price = 1 + game_random(village->context, 2);
+    add_entity(village, (Entity){TRADER, .at = {18, 7}, .due = village->context->tick + TRADER_STAY,
+                                 .stock = {1, 1}, .price = price});
+    game_log(village->context, "a trader comes, with tools at $%d", price);
 }
 
 /* A band lies in wait between the pasture and the fields, and a lone one beyond the lake. */
 static void bandits_come(Village *village) {
-    Stage *stage = village->stage;
-    bool is_band = stage_random(stage, 3) > 0;
-    Point at = is_band ? (Point){2 + stage_random(stage, 3), 7} : (Point){28, 7};
+    GameContext *context = village->context;
+    bool is_band = game_random(context, 3) > 0;
+    Point at = is_band ? (Point){2 + game_random(context, 3), 7} : (Point){28, 7};
     for (int i = 0; i < (is_band ? 2 : 1); i++)
-        add_thing(village,
-                  (Thing){BANDIT, .at = {at.x + i, at.y}, .hp = 1, .due = stage->tick + RAID_STAY});
-    stage_news(stage, is_band ? "bandits come to the fields" : "a bandit lurks beyond the lake");
+        add_entity(village, (Entity){BANDIT, .at = {at.x + i, at.y}, .hp = 1,
+                                     .due = context->tick + RAID_STAY});
+    game_log(context, is_band ? "bandits come to the fields" : "a bandit lurks beyond the lake");
 }
 
 static void step(void *state) {
     Village *village = state;
-    const uint64_t tick = village->stage->tick;
+    const uint64_t tick = village->context->tick;
     int deer = 0;
-    for (Thing *thing = village->things; thing < village->things + MAX_THINGS; thing++) {
-        deer += thing->kind == DEER;
-        bool is_visitor = thing->kind == TRADER || thing->kind == BANDIT || thing->kind == DEER;
-        if (is_visitor && tick >= thing->due) *thing = (Thing){0};
+    for (Entity *entity = village->entities; entity < village->entities + MAX_ENTITIES; entity++) {
+        deer += entity->kind == DEER;
+        bool is_visitor = entity->kind == TRADER || entity->kind == BANDIT || entity->kind == DEER;
+        if (is_visitor && tick >= entity->due) *entity = (Entity){0};
     }
     if (tick % DEER_PERIOD == 0 && deer < HERD)
-        add_thing(village, (Thing){DEER, .at = {28, 3 + stage_random(village->stage, 10)}, .hp = 1,
-                                   .due = UINT64_MAX});
+        add_entity(village, (Entity){DEER, .at = {28, 3 + game_random(village->context, 10)},
+                                     .hp = 1, .due = UINT64_MAX});
     if (tick % TRADER_PERIOD == TRADER_PERIOD / 2) trader_comes(village);
     if (tick % RAID_PERIOD == RAID_PERIOD / 5) bandits_come(village);
 }
@@ -139,7 +139,7 @@ static thk_value list_of(Snapshot *snapshot, uint64_t id_or_0) {
     return snapshot_array(snapshot, (thk_value[]){thk_uint(id_or_0)}, id_or_0 != 0);
 }
 
-static void describe_villager(const Thing *villager, Snapshot *snapshot) {
+static void describe_villager(const Entity *villager, Snapshot *snapshot) {
     snapshot_set(snapshot, "tree", thk_string(kind_names[villager->kind]));
     snapshot_set(snapshot, "my_ox", villager->ox ? thk_uint(villager->ox) : thk_nil());
     snapshot_set(snapshot, "belt", list_of(snapshot, villager->weapon));
@@ -156,7 +156,7 @@ static void describe_villager(const Thing *villager, Snapshot *snapshot) {
     snapshot_set(snapshot, "coins", thk_int(villager->coins));
 }
 
-static void describe_ox(const Thing *ox, Snapshot *snapshot) {
+static void describe_ox(const Entity *ox, Snapshot *snapshot) {
     snapshot_set(snapshot, "yoked", thk_int(ox->is_yoked));
     snapshot_set(snapshot, "enemies", list_of(snapshot, ox->enemy));
     if (!ox->is_wild) return;
@@ -171,16 +171,16 @@ static void describe_lake(Snapshot *snapshot) {
     snapshot_set(snapshot, "boundary", snapshot_array(snapshot, points, SHORE_POINTS));
 }
 
-static void describe_thing(const Village *village, const Thing *thing, Snapshot *snapshot) {
-    snapshot_tag(snapshot, kind_names[thing->kind]);
-    snapshot_set(snapshot, "hp", thk_int(thing->hp));
-    snapshot_set(snapshot, "stock", counts(snapshot, thing->stock));
-    switch (thing->kind) {
+static void describe_entity(const Village *village, const Entity *entity, Snapshot *snapshot) {
+    snapshot_tag(snapshot, kind_names[entity->kind]);
+    snapshot_set(snapshot, "hp", thk_int(entity->hp));
+    snapshot_set(snapshot, "stock", counts(snapshot, entity->stock));
+    switch (entity->kind) {
     case STOREHOUSE: snapshot_set(snapshot, "tree", thk_string("storekeeper")); break;
-    case TRADER: snapshot_set(snapshot, "price", thk_int(thing->price)); break;
-    case FARMLAND: snapshot_set(snapshot, "tilled", thk_bool(!needs_work(village, thing))); break;
-    case SNARE: snapshot_set(snapshot, "is_sprung", thk_bool(needs_work(village, thing))); break;
-    case OX: describe_ox(thing, snapshot); break;
+    case TRADER: snapshot_set(snapshot, "price", thk_int(entity->price)); break;
+    case FARMLAND: snapshot_set(snapshot, "tilled", thk_bool(!needs_work(village, entity))); break;
+    case SNARE: snapshot_set(snapshot, "is_sprung", thk_bool(needs_work(village, entity))); break;
+    case OX: describe_ox(entity, snapshot); break;
     case LAKE: describe_lake(snapshot); break;
     default: break;
     }
@@ -190,12 +190,13 @@ static void describe(const void *state, Snapshot *snapshot) {
     const Village *village = state;
     snapshot_global(snapshot, "is_evening", thk_bool(is_evening(village)));
     snapshot_global(snapshot, "wood_for", counts(snapshot, wood_for));
-    for (const Thing *thing = village->things; thing < village->things + MAX_THINGS; thing++) {
-        if (thing->kind == NOTHING) continue;
-        snapshot_entity(snapshot, thing->id);
-        snapshot_set(snapshot, "pos", snapshot_vec(snapshot, thing->at.x, thing->at.y));
-        if (is_villager(thing)) describe_villager(thing, snapshot);
-        else describe_thing(village, thing, snapshot);
+    for (const Entity *entity = village->entities; entity < village->entities + MAX_ENTITIES;
+         entity++) {
+        if (entity->kind == NOTHING) continue;
+        snapshot_entity(snapshot, entity->id);
+        snapshot_set(snapshot, "pos", snapshot_vec(snapshot, entity->at.x, entity->at.y));
+        if (is_villager(entity)) describe_villager(entity, snapshot);
+        else describe_entity(village, entity, snapshot);
     }
 }
 

@@ -1,11 +1,11 @@
-/* A village by a lake. village.brain has the decisions, deeds.c what the villagers' actions do,
+/* A village by a lake. village.brain has the decisions, actions.c what the villagers' actions do,
  * village.c the rules, and view.c the picture. */
 #ifndef THICKET_EXAMPLES_VILLAGE_H
 #define THICKET_EXAMPLES_VILLAGE_H
 
 #include "game.h"
 
-enum { VILLAGE_WIDTH = 30, VILLAGE_HEIGHT = 15, MAX_THINGS = 64 };
+enum { VILLAGE_WIDTH = 30, VILLAGE_HEIGHT = 15, MAX_ENTITIES = 64 };
 enum { TICKS_PER_DAY = 900, TICKS_OF_WORK = 680 };
 
 typedef enum { BOW, ROD, ITEMS } Item;
@@ -51,11 +51,11 @@ typedef struct {
     int stock[ITEMS], made[ITEMS];
     int uses[ITEMS]; /* that are left in its tools */
     int wood, flax, meat, trout, coins, price;
-} Thing;
+} Entity;
 
 typedef struct {
-    Stage *stage;
-    Thing things[MAX_THINGS];
+    GameContext *context;
+    Entity entities[MAX_ENTITIES];
     uint64_t last_id;
     int food, fields_tilled;
 } Village;
@@ -64,20 +64,20 @@ extern const char *const item_names[ITEMS], *const kind_names[KINDS];
 extern const int wood_for[ITEMS];
 extern const Action village_actions[];
 
-static inline bool is_villager(const Thing *thing) {
-    return thing->kind >= FARMER && thing->kind <= CARPENTER;
+static inline bool is_villager(const Entity *entity) {
+    return entity->kind >= FARMER && entity->kind <= CARPENTER;
 }
 
 static inline bool is_evening(const Village *village) {
-    return village->stage->tick % TICKS_PER_DAY >= TICKS_OF_WORK;
+    return village->context->tick % TICKS_PER_DAY >= TICKS_OF_WORK;
 }
 
 /* Of a field or a snare. */
-static inline bool needs_work(const Village *village, const Thing *thing) {
-    return village->stage->tick >= thing->due;
+static inline bool needs_work(const Village *village, const Entity *entity) {
+    return village->context->tick >= entity->due;
 }
 
-static inline bool has_makings(const Thing *villager, Item item) {
+static inline bool has_makings(const Entity *villager, Item item) {
     return villager->wood >= wood_for[item] && villager->flax > 0;
 }
 

@@ -1,4 +1,4 @@
-/* A squad fights through a zone. This file has the bodies and the rules, and zone.brain has the
+/* A squad fights through a zone. This file has the actions and the rules, and zone.brain has the
  * decisions. */
 #include <inttypes.h>
 
@@ -51,10 +51,10 @@ enum {
 
 typedef struct {
     const char *name, *glyph;
-    Ink ink;
+    Style style;
     bool is_hero;
-    int pace, damage, armour; /* armour divides the damage that it takes */
-    int menace;               /* multiplies the threat that it causes */
+    int ticks_per_step, damage, armour; /* armour divides the damage that it takes */
+    int menace;                         /* multiplies the threat that it causes */
     double reach;
 } Kind;
 
@@ -66,7 +66,7 @@ static const Kind knight = {"knight", "K", BLUE, true, 4, 14, 3, 4, 1.5},
 static const Kind courier = {"courier", "c", BOLD, true, 3, 0, 1, 1, 0};
 
 typedef struct {
-    uint64_t id; /* 0 for a free place */
+    uint64_t id; /* 0 for a free slot */
     const Kind *kind;
     Walker body;
     Cell home;
@@ -75,14 +75,14 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    Stage *stage;
+    GameContext *context;
     Unit units[MAX_UNITS];
     uint64_t last_id, next_round; /* a tick; 0 during a round */
     int phase, wins, losses;
 } Zone;
 
 static void report(Zone *game, const Unit *unit, const char *what) {
-    stage_news(game->stage, "%s %" PRIu64 " %s", unit->kind->name, unit->id, what);
+    game_log(game->context, "%s %" PRIu64 " %s", unit->kind->name, unit->id, what);
 }
 
 /* NULL if it has left the game. */
@@ -96,13 +96,17 @@ static Unit *find_unit(Zone *game, uint64_t id) {
 static void add_unit(Zone *game, const Kind *kind, Cell home) {
     for (Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (unit->id) continue;
-        *unit = (Unit){++game->last_id, kind, {home, .pace = kind->pace}, home, .hp = FULL_HP};
+        *unit = (Unit){++game->last_id,
+                       kind,
+                       {home, .ticks_per_step = kind->ticks_per_step},
+                       home,
+                       .hp = FULL_HP};
         return;
     }
 }
 
 static void remove_unit(Zone *game, Unit *unit) {
-    orders_forget(&game->stage->orders, unit->id);
+    orders_forget(&game->context->orders, unit->id);
     *unit = (Unit){0};
 }
 
@@ -112,13 +116,13 @@ static double reach_of(const Unit *unit) {
 }
 
 static bool is_evading(const Zone *game, const Unit *unit) {
-    return strcmp(orders_doing(&game->stage->orders, unit->id), "evade") == 0;
+    return strcmp(orders_current_action(&game->context->orders, unit->id), "evade") == 0;
 }
 
 /* ---- The actions ---- */
 
 static Progress walk(Zone *game, Unit *unit, Cell goal) {
-    return grid_walk(&land, &unit->body, game->stage->tick, goal, 0);
+    return grid_walk(&land, &unit->body, game->context->tick, goal, 0);
 }
 
 static Progress move_to(void *game, const Order *order) {
@@ -126,10 +130,10 @@ static Progress move_to(void *game, const Order *order) {
 }
 
 static void hurt(Zone *game, const Unit *attacker, Unit *victim, int damage) {
-    Snapshot *snapshot = &game->stage->snapshot;
+    Snapshot *snapshot = &game->context->snapshot;
     const int armour = victim->kind->armour;
-    victim->hp -= (damage + stage_random(game->stage, damage + armour)) / armour;
-    victim->flash_until = game->stage->tick + FLASH_TIME;
+    victim->hp -= (damage + game_random(game->context, damage + armour)) / armour;
+    victim->flash_until = game->context->tick + FLASH_TIME;
     if (victim->hp <= 0) {
         report(game, victim, "falls");
         remove_unit(game, victim);
@@ -160,7 +164,7 @@ static Progress bash(void *state, const Order *order) {
     if (order->age < BASH_TIME) return RUNNING;
     const Unit *victim = victim_of(game, order);
     if (!victim) return FAILED;
-    Snapshot *snapshot = &game->stage->snapshot;
+    Snapshot *snapshot = &game->context->snapshot;
     thk_value seconds = thk_float((double)STUN_TIME / TICKS_PER_SECOND);
     snapshot_signal(snapshot, "stun", victim->id,
                     SNAPSHOT_MAP(snapshot, thk_pair("seconds", seconds)));
@@ -202,10 +206,10 @@ static Progress rest(void *game, const Order *order) {
 /* Answers with the nearest cell that the foe cannot see. */
 static Progress find_cover(void *state, const Order *order) {
     Zone *game = state;
-    Orders *orders = &game->stage->orders;
+    Orders *orders = &game->context->orders;
     const Unit *unit = find_unit(game, order->agent),
                *foe = find_unit(game, order->arguments[0].entity);
-    if (!foe) return orders_refuse(orders, "Nothing to hide from.");
+    if (!foe) return orders_fail_with(orders, "Nothing to hide from.");
     Cell best = {0, 0};
     double nearest = COVER_RANGE;
     for (Cell cell = {0, 0}; cell.y < land.height; cell.y++) {
@@ -218,9 +222,9 @@ static Progress find_cover(void *state, const Order *order) {
             nearest = distance;
         }
     }
-    if (nearest == COVER_RANGE) return orders_refuse(orders, "Nowhere to hide!");
+    if (nearest == COVER_RANGE) return orders_fail_with(orders, "Nowhere to hide!");
     report(game, unit, "runs for cover");
-    return orders_answer(orders, cell_value(&game->stage->snapshot, best));
+    return orders_succeed_with(orders, cell_value(&game->context->snapshot, best));
 }
 
 static Progress summon(void *game, const Order *order) {
@@ -234,18 +238,18 @@ static Progress summon(void *game, const Order *order) {
 static Progress enter_phase(void *state, const Order *order) {
     Zone *game = state;
     game->phase = (int)order->arguments[0].number;
-    stage_news(game->stage, "ogre %" PRIu64 " enters phase %d", order->agent, game->phase);
+    game_log(game->context, "ogre %" PRIu64 " enters phase %d", order->agent, game->phase);
     return SUCCEEDED;
 }
 
 static Progress say(void *state, const Order *order) {
     Zone *game = state;
-    stage_news(game->stage, "%s %" PRIu64 " shouts \"%s\"",
-               find_unit(game, order->agent)->kind->name, order->agent, order->arguments[0].text);
+    game_log(game->context, "%s %" PRIu64 " shouts \"%s\"",
+             find_unit(game, order->agent)->kind->name, order->agent, order->arguments[0].text);
     return SUCCEEDED;
 }
 
-/* To the game a chase is a walk, whose goal the loop amends. */
+/* The game treats a chase as a walk whose goal is amended. */
 static const Action actions[] = {
     {"move_to", move_to},
     {"chase", move_to},
@@ -276,8 +280,8 @@ static void begin_round(Zone *game) {
     const uint64_t first = game->last_id + 1;
     add_unit(game, &knight, grid_find(&land, '+'));
     add_group(game, &archer, ARCHERS, '+');
-    stage_news(game->stage, "a squad sets out: heroes %" PRIu64 " to %" PRIu64, first,
-               game->last_id);
+    game_log(game->context, "a squad sets out: heroes %" PRIu64 " to %" PRIu64, first,
+             game->last_id);
     add_group(game, &wolf, PACK, '1');
     add_group(game, &wolf, PACK, '2');
     add_unit(game, &ogre, grid_find(&land, '3'));
@@ -285,9 +289,9 @@ static void begin_round(Zone *game) {
     game->phase = 0;
 }
 
-static void begin(void *state, Stage *stage) {
+static void begin(void *state, GameContext *context) {
     Zone *game = state;
-    game->stage = stage;
+    game->context = context;
     game->last_id = SQUAD_ID;
     begin_round(game);
 }
@@ -304,7 +308,7 @@ static const Unit *oldest(const Zone *game, const Kind *kind, const Kind *other_
 
 static void step(void *state) {
     Zone *game = state;
-    const uint64_t tick = game->stage->tick;
+    const uint64_t tick = game->context->tick;
     if (tick % COURIER_PERIOD == 0) add_unit(game, &courier, grid_find(&land, '<'));
     for (Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (unit->kind == &courier && walk(game, unit, grid_find(&land, '>')) != RUNNING)
@@ -316,7 +320,7 @@ static void step(void *state) {
         if (tick == game->next_round) begin_round(game);
     } else if (won || lost) {
         ++*(won ? &game->wins : &game->losses);
-        stage_news(game->stage, won ? "the zone is cleared" : "the squad is wiped out");
+        game_log(game->context, won ? "the zone is cleared" : "the squad is wiped out");
         game->next_round = tick + ROUND_PAUSE;
     }
 }
@@ -353,13 +357,13 @@ static void draw(const void *state, Canvas *canvas) {
     if (game->phase) canvas_write(canvas, x, 0, YELLOW, "   ogre in phase %d", game->phase);
     grid_draw(&land, canvas, "K knight   A archer   c courier   w wolf   O ogre");
     int row = MAP_TOP;
-    canvas_write(canvas, ROSTER_LEFT, row++, FAINT, "who  hp action");
+    canvas_write(canvas, AGENT_LIST_LEFT, row++, FAINT, "who  hp action");
     for (const Unit *unit = game->units; unit < game->units + MAX_UNITS; unit++) {
         if (!unit->id) continue;
-        Ink ink = game->stage->tick <= unit->flash_until ? ALERT : unit->kind->ink;
-        cell_draw(canvas, unit->body.cell, ink, unit->kind->glyph);
-        roster_draw(canvas, row++, game->stage, ink, *unit->kind->glyph, unit->id,
-                    unit->hp < 40 ? RED : GREEN, unit->hp);
+        Style style = game->context->tick <= unit->flash_until ? ALERT : unit->kind->style;
+        cell_draw(canvas, unit->body.cell, style, unit->kind->glyph);
+        agent_list_draw(canvas, row++, game->context, style, *unit->kind->glyph, unit->id,
+                        unit->hp < 40 ? RED : GREEN, unit->hp);
     }
 }
 

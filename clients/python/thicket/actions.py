@@ -82,7 +82,7 @@ class Actions:
             if order.agent in removed or (kept is not None and order.agent not in kept):
                 self._cancel(order)
 
-    def _obey(self, tick: Tick) -> None:
+    def _run_commands(self, tick: Tick) -> None:
         for cancel in tick.cancel:
             if order := self._open.get(cancel.ticket):
                 self._cancel(order)
@@ -90,11 +90,11 @@ class Actions:
             order = Order(self, command)
             if order.ticket is not None:
                 self._open[order.ticket] = order
-            self._guard(order, self._start, order)
+            self._call_handler(order, self._start, order)
         for command in tick.amend:
             if order := self._open.get(command.ticket):
                 order.args = command.args
-                self._guard(order, order.on_amend)
+                self._call_handler(order, order.on_amend)
 
     def _start(self, order: Order) -> None:
         handler = self._handlers.get(order.action)
@@ -107,7 +107,9 @@ class Actions:
         elif (work := handler(order)) is not None and inspect.isawaitable(work):
             order._task = asyncio.ensure_future(work, loop=asyncio.get_running_loop())
             self._tasks.add(order._task)
-            order._task.add_done_callback(lambda task: self._guard(order, self._end, order, task))
+            order._task.add_done_callback(
+                lambda task: self._call_handler(order, self._end, order, task)
+            )
 
     def _end(self, order: Order, task: asyncio.Future[Any]) -> None:
         self._tasks.discard(task)
@@ -122,10 +124,12 @@ class Actions:
         order.cancelled = True
         if order._task:
             order._task.cancel()
-        self._guard(order, order.on_cancel)
+        self._call_handler(order, order.on_cancel)
 
-    def _guard(self, order: Order, call: Callable[..., object] | None, *arguments: Any) -> None:
-        """One handler's exception must not cost the other agents their commands."""
+    def _call_handler(
+        self, order: Order, call: Callable[..., object] | None, *arguments: Any
+    ) -> None:
+        """One handler's exception must not stop the other agents' commands."""
         try:
             if call:
                 call(*arguments)

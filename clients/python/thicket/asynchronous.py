@@ -64,7 +64,7 @@ class AsyncClient(Session):
         end()
         if self._task:
             self._task.cancel()
-        self._hand_over()
+        self._deliver_outcomes()
 
     def _send(self, request: Request[T]) -> asyncio.Future[T]:
         loop = asyncio.get_running_loop()
@@ -72,7 +72,7 @@ class AsyncClient(Session):
         timeout = self._timeout
         timer = None if timeout is None else loop.call_later(timeout, self._stop, self._time_out)
 
-        def conclude(outcome: T | BaseException) -> None:
+        def finish(outcome: T | BaseException) -> None:
             if timer:
                 timer.cancel()
             if future.cancelled():
@@ -82,10 +82,10 @@ class AsyncClient(Session):
             else:
                 future.set_result(outcome)
 
-        request.on_outcome = conclude
+        request.on_outcome = finish
         self._add(request)
-        if self._outbox.concluded:
-            loop.call_soon(self._hand_over)  # The client itself may have failed the request.
+        if self._outbox.finished:
+            loop.call_soon(self._deliver_outcomes)  # The client itself may have failed the request.
         if self._outbox.released and (not self._task or self._task.done()):
             self._task = loop.create_task(self._keep_connected())
         self._write()
@@ -98,13 +98,13 @@ class AsyncClient(Session):
     async def _keep_connected(self) -> None:
         while self._outbox.released:
             try:
-                await self._converse()
+                await self._run_connection()
             except (OSError, UnicodeError, asyncio.TimeoutError, ThicketError) as error:
-                rest = self._lose(error)
-                self._hand_over()
-                await asyncio.sleep(rest)
+                backoff = self._on_disconnect(error)
+                self._deliver_outcomes()
+                await asyncio.sleep(backoff)
 
-    async def _converse(self) -> None:
+    async def _run_connection(self) -> None:
         endpoint = self._endpoint
         name = endpoint.name if endpoint.tls else None
         opening = asyncio.open_connection(
@@ -113,13 +113,13 @@ class AsyncClient(Session):
         reader, writer = await asyncio.wait_for(opening, ATTEMPT_SECONDS)
         self._writer = writer
         try:
-            writer.write(self._greeting())
+            writer.write(self._hello_request())
             while not self.failure:
                 self._receive(await reader.read(_CHUNK_BYTES))
                 self._write()
-                self._hand_over()
+                self._deliver_outcomes()
         finally:
-            # Closing writes TLS's close_notify. Aborting spares the wait for the daemon's own.
+            # Closing writes TLS's close_notify. Aborting avoids waiting for the daemon's.
             if not writer.is_closing():
                 writer.close()
             writer.transport.abort()

@@ -12,7 +12,7 @@ from math import inf
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from . import methods
-from .attempt import Attempt
+from .connection_attempt import ConnectionAttempt
 from .endpoint import ATTEMPT_SECONDS
 from .errors import ThicketError
 from .request import Request
@@ -72,7 +72,7 @@ class Client(Session):
     """One connection, for one thread at a time. It connects in `with`, or on first use."""
 
     _socket: socket.socket | None = None
-    _attempt: Attempt | None = None
+    _attempt: ConnectionAttempt | None = None
     _next_attempt = 0.0
 
     call = _waiting(methods.call)
@@ -86,7 +86,7 @@ class Client(Session):
     send_tick = _sending(methods.tick)
 
     def __enter__(self) -> Client:
-        self._run_until(lambda: bool(self._is_greeted or self.failure))
+        self._run_until(lambda: bool(self._has_hello or self.failure))
         if self.failure:
             raise self.failure
         return self
@@ -97,19 +97,19 @@ class Client(Session):
     def close(self) -> None:
         """Unanswered requests fail."""
         self._end()
-        self._hand_over()
+        self._deliver_outcomes()
 
     def _end(self, error: ThicketError | None = None) -> None:
         super()._end(error)
-        self._hang_up()
+        self._disconnect()
 
-    def _lose(self, cause: Exception) -> float:
-        self._hang_up()
-        rest = super()._lose(cause)
-        self._next_attempt = time.monotonic() + rest
-        return rest
+    def _on_disconnect(self, cause: Exception) -> float:
+        self._disconnect()
+        backoff = super()._on_disconnect(cause)
+        self._next_attempt = time.monotonic() + backoff
+        return backoff
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         if self._attempt:
             self._attempt.abandon()
             self._attempt = None
@@ -133,31 +133,31 @@ class Client(Session):
                 self._time_out()
             self._step(min(max(left, 0), ATTEMPT_SECONDS))
 
-    def _step(self, patience: float) -> bool:
-        """Waits up to `patience` seconds for something to do. True if any bytes were moved."""
+    def _step(self, max_wait: float) -> bool:
+        """Waits up to `max_wait` seconds for something to do. True if any bytes were moved."""
         has_moved = False
         try:
-            if self._socket and not self._outbox.concluded:
-                has_moved = self._exchange(self._socket, patience)
-            elif not self.failure and not self._outbox.concluded:
-                self._dial(patience)
+            if self._socket and not self._outbox.finished:
+                has_moved = self._exchange(self._socket, max_wait)
+            elif not self.failure and not self._outbox.finished:
+                self._try_connecting(max_wait)
         except (OSError, UnicodeError, ThicketError) as error:
-            self._lose(error)
-        self._hand_over()
+            self._on_disconnect(error)
+        self._deliver_outcomes()
         return has_moved
 
-    def _dial(self, patience: float) -> None:
-        if (rest := self._next_attempt - time.monotonic()) > 0:
-            time.sleep(min(rest, patience))
+    def _try_connecting(self, max_wait: float) -> None:
+        if (backoff := self._next_attempt - time.monotonic()) > 0:
+            time.sleep(min(backoff, max_wait))
             return
-        self._attempt = self._attempt or Attempt(self._endpoint)
-        if not (opened := self._attempt.wait(patience)):
+        self._attempt = self._attempt or ConnectionAttempt(self._endpoint)
+        if not (opened := self._attempt.wait(max_wait)):
             return
         self._attempt = None
         self._selector = selectors.DefaultSelector()
         self._selector.register(opened, selectors.EVENT_READ)
         self._input = memoryview(bytearray(_CHUNK_BYTES))
-        self._output = memoryview(self._greeting())
+        self._output = memoryview(self._hello_request())
         self._socket = opened
         self._write()
 
@@ -171,13 +171,13 @@ class Client(Session):
             except OSError:
                 break  # Either it is full, or reading will tell why it has ended.
 
-    def _exchange(self, connection: socket.socket, patience: float) -> bool:
+    def _exchange(self, connection: socket.socket, max_wait: float) -> bool:
         writing = selectors.EVENT_WRITE if self._output else 0
         self._selector.modify(connection, selectors.EVENT_READ | writing)
-        if not self._selector.select(patience):
+        if not self._selector.select(max_wait):
             return False
         try:
-            while not self._outbox.concluded:
+            while not self._outbox.finished:
                 self._receive(self._input[: connection.recv_into(self._input)])
         except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
             pass

@@ -1,4 +1,4 @@
-"""Where a daemon is, and how to be let in."""
+"""A daemon's address, and the TLS settings and token that are needed to connect."""
 
 import codecs
 import ipaddress

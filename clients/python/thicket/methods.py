@@ -116,7 +116,7 @@ def tick(
             handlers.cancel_all()
         elif removed or full:
             handlers._drop_agents(removed, kept)
-        handlers._obey(outcome)
+        handlers._run_commands(outcome)
         return outcome
 
     results = handlers._take_results()

@@ -1,4 +1,4 @@
-"""Holds each request back until sending it twice would be safe, and numbers the ticks."""
+"""Delays each request until resending it would be safe, and numbers the ticks."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ _PROBING_SEQ = 2**63 - 1
 
 @dataclass
 class _WorldQueue:
-    """A world's requests. Only one that changes it is out at a time, so the daemon always has the
-    reply to a resend, and a resend cannot fall behind a later change."""
+    """The requests of one world. Only one request that changes the world is in flight at a time.
+    So the daemon still has the reply to a resend, and a resend cannot follow a later change."""
 
     world: str
     waiting: deque[Request[Any]] = field(default_factory=deque)
@@ -29,7 +29,7 @@ class _WorldQueue:
 class Outbox:
     def __init__(self) -> None:
         self.released: dict[int, Request[Any]] = {}  # by message id, oldest first
-        self.concluded: deque[tuple[Request[Any], Any]] = deque()  # each with its result or error
+        self.finished: deque[tuple[Request[Any], Any]] = deque()  # each with its result or error
         self._unwritten: list[int] = []
         self._queues: dict[str | None, _WorldQueue] = {}
         self._last_id = 0
@@ -55,31 +55,31 @@ class Outbox:
         request.awaited_replies -= 1
         if request.awaited_replies:
             return
-        if request.first_error and request.sendings > 1:
+        if request.first_error and request.send_count > 1:
             request.first_error.details["resent"] = True
         self._settle(number, request.first_error, result)
 
-    def rewind(self, error: ThicketError) -> None:
+    def requeue(self, error: ThicketError) -> None:
         """After a lost connection: fails the requests that must not be sent twice."""
         for number, request in list(self.released.items()):
-            if request.first_error or (request.sendings and not request.is_repeatable):
+            if request.first_error or (request.send_count and not request.is_resendable):
                 self._settle(number, request.first_error or error, None)
         self._unwritten = list(self.released)
 
     def fail_all(self, error: ThicketError) -> None:
         waiting = [request for queue in self._queues.values() for request in queue.waiting]
-        self.concluded += [(request, error) for request in (*self.released.values(), *waiting)]
+        self.finished += [(request, error) for request in (*self.released.values(), *waiting)]
         self.released, self._unwritten, self._queues = {}, [], {}
 
     def _settle(self, number: int, error: ThicketError | None, result: Any) -> None:
         request = self.released[number]
         queue = self._queues.get(request.world)
         if not queue or queue.in_flight is not request:
-            self.concluded.append((request, error or result))
+            self.finished.append((request, error or result))
         elif error and isinstance(request, NumberedTick) and request.seq == _PROBING_SEQ:
             self._settle_probe(queue, error)
         else:
-            self._conclude(queue, request, error, result)
+            self._finish(queue, request, error, result)
         del self.released[number]
         if queue and queue.in_flight is request:
             queue.in_flight = None
@@ -94,16 +94,16 @@ class Outbox:
             tick.seq = 1
         else:
             # Whatever else is wrong with the probe is wrong with the tick that waits for it.
-            self._conclude(queue, queue.waiting.popleft(), error, None)
+            self._finish(queue, queue.waiting.popleft(), error, None)
 
-    def _conclude(
+    def _finish(
         self, queue: _WorldQueue, request: Request[Any], error: ThicketError | None, result: Any
     ) -> None:
         if error:
             queue.numbering.note_error(request, error)
         else:
             queue.numbering.note_success(request, result)
-        self.concluded.append((request, error or result))
+        self.finished.append((request, error or result))
 
     def _release(self, request: Request[Any]) -> None:
         self._last_id = self._last_id % 0xFFFFFFFF + 1
@@ -116,7 +116,7 @@ class Outbox:
             request = queue.waiting.popleft()
             if isinstance(request, NumberedTick):
                 if refusal := numbering.refusal(request):
-                    self.concluded.append((request, refusal))
+                    self.finished.append((request, refusal))
                     continue
                 request.seq = request.seq or numbering.next_seq
                 request.last_ticket = max(request.last_ticket, numbering.last_ticket)

@@ -25,9 +25,9 @@ class Request(Generic[T]):
         self.world = world if isinstance(world, str) else None
         self.method, self.read = method, read
         self.is_resync = method == "world.tick" and bool(params.get("resync"))
-        self.is_repeatable = method in RESENDABLE or "seq" in params
-        self.sendings = 0
-        self.awaited_replies = 0  # one for each message of the latest sending
+        self.is_resendable = method in RESENDABLE or "seq" in params
+        self.send_count = 0
+        self.awaited_replies = 0  # one for each message of the latest send
         self.first_error: ThicketError | None = None  # among those replies
         self.on_error: Callable[[], None] | None = None
         self.on_outcome: Callable[[T | BaseException], None] = lambda outcome: None
@@ -41,10 +41,10 @@ class Request(Generic[T]):
         return [self._packed]
 
     def take_messages(self, number: int, message_bytes: int = 0) -> list[bytes]:
-        """Counts a sending, and gives the bytes to write. All its messages have the id `number`."""
+        """Counts the request as sent, and returns its messages, which all have the id `number`."""
         head = codec.pack([0, number, self.method, [None]])[:-1]
         messages = self._packed_params(message_bytes)
-        self.sendings += 1
+        self.send_count += 1
         self.awaited_replies, self.first_error = len(messages), None
         return [piece for params in messages for piece in (head, params)]
 
@@ -54,7 +54,7 @@ class NumberedTick(Request[T]):
 
     def __init__(self, params: dict[str, Any], read: Callable[[Any], T]) -> None:
         super().__init__("world.tick", params, read)
-        self.is_repeatable = True
+        self.is_resendable = True
 
     def _keep_params(self, params: dict[str, Any]) -> None:
         self.seq = 0

@@ -1,4 +1,4 @@
-"""What both clients do, without any I/O: bytes and losses in, bytes and outcomes out."""
+"""What both clients share, without I/O: it takes received bytes, and gives bytes and outcomes."""
 
 import random
 import ssl
@@ -13,8 +13,8 @@ from .log import warn
 from .outbox import Outbox
 from .request import Request
 
-_GREETING_ID = 0
-_SHORTEST_REST, _LONGEST_REST = 0.02, 1.0
+_HELLO_ID = 0
+_MIN_BACKOFF, _MAX_BACKOFF = 0.02, 1.0
 
 
 def _daemon_error(failure: Any) -> ThicketError:
@@ -40,9 +40,9 @@ class Session:
         self._token = token if token_file is None else read_token(token_file)
         self._outbox = Outbox()
         self._unpacker = codec.unpacker()
-        self._is_greeted = False
-        self._message_bytes = 0  # the daemon's limit, known once it has greeted
-        self._rest = _SHORTEST_REST
+        self._has_hello = False
+        self._message_bytes = 0  # the daemon's limit, known once it has answered hello
+        self._backoff = _MIN_BACKOFF
         self.hello: dict[str, Any] = {}
         """The daemon's version, limits and plugins; empty until it is first reached."""
         self.outage: ThicketError | None = None
@@ -52,20 +52,20 @@ class Session:
 
     def _add(self, request: Request[Any]) -> None:
         if self.failure:
-            self._outbox.concluded.append((request, self.failure))
+            self._outbox.finished.append((request, self.failure))
         else:
             self._outbox.add(request)
 
-    def _greeting(self) -> bytes:
+    def _hello_request(self) -> bytes:
         """The first bytes of a new connection."""
         self._unpacker = codec.unpacker()
-        return b"".join(Request("hello", {"token": self._token}, dict).take_messages(_GREETING_ID))
+        return b"".join(Request("hello", {"token": self._token}, dict).take_messages(_HELLO_ID))
 
     def _take_output(self) -> bytes:
-        return self._outbox.take_messages(self._message_bytes) if self._is_greeted else b""
+        return self._outbox.take_messages(self._message_bytes) if self._has_hello else b""
 
     def _receive(self, data: bytes | memoryview) -> None:
-        """Raises OSError or ThicketError, for `_lose`, once the connection is of no more use."""
+        """Raises OSError or ThicketError, for `_on_disconnect`, once the connection is unusable."""
         if not data:
             raise ConnectionError("the daemon closed it")
         try:
@@ -88,38 +88,38 @@ class Session:
                 raise _daemon_error(body[0])
             return
         error = None if body is None else _daemon_error(body)
-        if key == _GREETING_ID:
+        if key == _HELLO_ID:
             if error:
                 raise error
             self._message_bytes = result["limits"]["message_bytes"]
-            self.hello, self._is_greeted = dict(result), True
+            self.hello, self._has_hello = dict(result), True
             if self.outage:
                 warn(f"reached {self._address}")
             self.outage = None
             return
-        self._rest = _SHORTEST_REST
+        self._backoff = _MIN_BACKOFF
         self._outbox.take_reply(key, error, result)
 
-    def _lose(self, cause: Exception) -> float:
+    def _on_disconnect(self, cause: Exception) -> float:
         """Notes the end of a connection or an attempt, and gives the seconds until the next."""
         is_refused = isinstance(cause, ssl.SSLCertVerificationError) or (
             isinstance(cause, ThicketError) and cause.code == "unauthorized"
         )
-        what = "lost the connection to" if self._is_greeted else "cannot connect to"
+        what = "lost the connection to" if self._has_hello else "cannot connect to"
         why = cause.message if isinstance(cause, ThicketError) else str(cause) or "no answer"
         code = "unauthorized" if is_refused else "connection"
         error = ThicketError(code, f"{what} {self._address}: {why}")
-        self._is_greeted = False
+        self._has_hello = False
         if self.failure or is_refused or not (self._reconnects and self.hello):
             self._end(error)
             return 0
         if not self.outage:
             warn(f"{error.message}; trying again")
         self.outage = error
-        self._outbox.rewind(error)
+        self._outbox.requeue(error)
         # At random, so that a restarted daemon doesn't get all its clients at once.
-        rest, self._rest = self._rest, min(2 * self._rest, _LONGEST_REST)
-        return random.SystemRandom().uniform(rest / 2, rest)
+        backoff, self._backoff = self._backoff, min(2 * self._backoff, _MAX_BACKOFF)
+        return random.SystemRandom().uniform(backoff / 2, backoff)
 
     def _time_out(self) -> None:
         why = f" ({self.outage.message})" if self.outage else ""
@@ -130,10 +130,10 @@ class Session:
         self.failure = self.failure or error or ThicketError("connection", "the client is closed")
         self._outbox.fail_all(self.failure)
 
-    def _hand_over(self) -> None:
-        """Runs the game's code, so call it only where that may make requests of its own."""
-        while self._outbox.concluded:
-            request, result = self._outbox.concluded.popleft()
+    def _deliver_outcomes(self) -> None:
+        """Runs the game's code, which may make further requests. Call it only if that is safe."""
+        while self._outbox.finished:
+            request, result = self._outbox.finished.popleft()
             if isinstance(result, ThicketError):
                 if request.on_error:
                     request.on_error()

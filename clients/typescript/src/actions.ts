@@ -21,7 +21,7 @@ export interface Order<Args = Values> {
 /** If it returns a promise, the end of that is the end of the action. */
 export type Handler<Args = Values> = (order: Order<Args>) => unknown;
 
-interface Ledger {
+interface OrderState {
   open: Map<number | null, OpenOrder>;
   succeeded: { ticket: number; value: unknown }[];
   failed: { ticket: number; reason?: string }[];
@@ -34,13 +34,13 @@ class OpenOrder implements Order {
   args: Values;
   onAmend?: () => void;
   isCancelled = false;
-  readonly #ledger: Ledger;
+  readonly #state: OrderState;
   #controller?: AbortController;
 
-  constructor(ledger: Ledger, command: Command) {
+  constructor(state: OrderState, command: Command) {
     ({ agent: this.agent, ticket: this.ticket, action: this.action, args: this.args } = command);
-    this.#ledger = ledger;
-    if (this.ticket !== null) ledger.open.set(this.ticket, this);
+    this.#state = state;
+    if (this.ticket !== null) state.open.set(this.ticket, this);
   }
 
   /** Made on first use, because it costs more than the rest of an order. */
@@ -53,12 +53,12 @@ class OpenOrder implements Order {
   succeed(value?: unknown): void {
     // A value that cannot be sent must fail here, and not every tick.
     if (value !== undefined) pack(value);
-    if (this.#close()) this.#ledger.succeeded.push({ ticket: this.ticket as number, value });
+    if (this.#close()) this.#state.succeeded.push({ ticket: this.ticket as number, value });
   }
 
   fail(reason?: string): void {
     if (!this.#close()) return;
-    this.#ledger.failed.push({ ticket: this.ticket as number, reason: reason?.toString() });
+    this.#state.failed.push({ ticket: this.ticket as number, reason: reason?.toString() });
   }
 
   cancel(): void {
@@ -68,7 +68,7 @@ class OpenOrder implements Order {
   }
 
   #close(): boolean {
-    return this.#ledger.open.get(this.ticket) === this && this.#ledger.open.delete(this.ticket);
+    return this.#state.open.get(this.ticket) === this && this.#state.open.delete(this.ticket);
   }
 }
 
@@ -79,7 +79,7 @@ function idSet(lists: (Id | Ids)[]): Set<Id> {
 /** The handlers and open orders of one world. Pass it to each tick. */
 export class Actions {
   readonly #handlers = new Map<string, Handler>();
-  readonly #ledger: Ledger = { open: new Map(), succeeded: [], failed: [] };
+  readonly #state: OrderState = { open: new Map(), succeeded: [], failed: [] };
   readonly #missing = new Set<string>();
 
   on<Args = Values>(action: string, handler: Handler<Args>): this {
@@ -88,45 +88,45 @@ export class Actions {
   }
 
   cancelAll(): void {
-    for (const order of this.#ledger.open.values()) order.cancel();
+    for (const order of this.#state.open.values()) order.cancel();
   }
 
   /** @internal Adds the results to `input`. `undo` is for a tick that failed. */
   prepare(input: TickInput, log: Log) {
-    const ledger = this.#ledger;
+    const state = this.#state;
     const { resync } = input;
     const removed = idSet([input.remove ?? []]);
     const kept = input.full ? idSet((input.update ?? []).map((entry) => entry.id)) : undefined;
-    const { succeeded, failed } = ledger;
+    const { succeeded, failed } = state;
     const answers = succeeded.map((item) => (item.value === undefined ? item.ticket : item));
     const withResults: TickInput = {
       ...input,
       succeeded: [...(input.succeeded ?? []), ...answers],
       failed: [...(input.failed ?? []), ...failed],
     };
-    ledger.succeeded = [];
-    ledger.failed = [];
+    state.succeeded = [];
+    state.failed = [];
     return {
       input: withResults,
       undo: () => {
-        ledger.succeeded = succeeded.concat(ledger.succeeded);
-        ledger.failed = failed.concat(ledger.failed);
+        state.succeeded = succeeded.concat(state.succeeded);
+        state.failed = failed.concat(state.failed);
       },
-      obey: (tick: Tick) => {
+      runCommands: (tick: Tick) => {
         // The daemon sends no cancel for these.
-        for (const order of resync || kept || removed.size ? ledger.open.values() : []) {
+        for (const order of resync || kept || removed.size ? state.open.values() : []) {
           if (resync || removed.has(order.agent) || kept?.has(order.agent) === false)
             order.cancel();
         }
-        this.#obey(tick, log);
+        this.#runCommands(tick, log);
       },
     };
   }
 
-  #obey(tick: Tick, log: Log): void {
-    const { open } = this.#ledger;
+  #runCommands(tick: Tick, log: Log): void {
+    const { open } = this.#state;
     for (const { ticket } of tick.cancel) open.get(ticket)?.cancel();
-    for (const command of tick.start) this.#start(new OpenOrder(this.#ledger, command), log);
+    for (const command of tick.start) this.#start(new OpenOrder(this.#state, command), log);
     for (const { ticket, args } of tick.amend) {
       const order = open.get(ticket);
       if (!order) continue;
@@ -134,7 +134,7 @@ export class Actions {
       try {
         order.onAmend?.();
       } catch (error) {
-        blame(order, error, log);
+        reportHandlerError(order, error, log);
       }
     }
   }
@@ -150,15 +150,17 @@ export class Actions {
     try {
       const work = handler(order);
       if (!(work instanceof Promise)) return;
-      work.then((value) => order.succeed(value)).catch((error) => blame(order, error, log));
+      work
+        .then((value) => order.succeed(value))
+        .catch((error) => reportHandlerError(order, error, log));
     } catch (error) {
-      blame(order, error, log);
+      reportHandlerError(order, error, log);
     }
   }
 }
 
-/** One handler's exception must not cost the other agents their commands. */
-function blame(order: OpenOrder, error: unknown, log: Log): void {
+/** One handler's exception must not stop the other agents' commands. */
+function reportHandlerError(order: OpenOrder, error: unknown, log: Log): void {
   if (order.isCancelled && (error as Error | undefined)?.name === "AbortError") return;
   const reason = error instanceof Error ? error.message : String(error);
   log(`the handler of ${order.action} failed for agent ${order.agent}: ${reason}`);

@@ -2,7 +2,7 @@
 import type { Actions } from "./actions.js";
 import { refuseInexactIds } from "./codec.js";
 import { ThicketError } from "./errors.js";
-import { Link, type LinkOptions } from "./link.js";
+import { Connection, type ConnectionOptions } from "./connection.js";
 import { NumberedTick, requestFor } from "./request.js";
 import { problems, Tick } from "./tick.js";
 import type {
@@ -16,7 +16,7 @@ import type {
   Values,
 } from "./types.js";
 
-export interface ClientOptions extends LinkOptions {
+export interface ClientOptions extends ConnectionOptions {
   /** Gets a line per rejected value, agent error and outage. By default, standard error does. */
   log?: Log;
 }
@@ -30,39 +30,39 @@ function oneLine(text: string): string {
 
 /** One connection. A request is sent when it is made, and its promise may be awaited later. */
 export class Client {
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #log: Log;
 
   private constructor({ log = (line) => console.warn("thicket:", line), ...rest }: ClientOptions) {
     this.#log = (line) => log(oneLine(line));
-    this.#link = new Link(rest, this.#log);
+    this.#connection = new Connection(rest, this.#log);
   }
 
   /** Rejects if the first attempt fails. */
   static async connect(options: ClientOptions = {}): Promise<Client> {
     const client = new Client(options);
-    await client.#link.open();
+    await client.#connection.open();
     return client;
   }
 
   /** The daemon's version, limits and plugins. */
   get hello(): Values {
-    return this.#link.hello ?? {};
+    return this.#connection.hello ?? {};
   }
 
   /** Why there is no connection at the moment. */
   get outage(): ThicketError | undefined {
-    return this.#link.outage;
+    return this.#connection.outage;
   }
 
   /** Why the client has ended for good. */
   get failure(): ThicketError | undefined {
-    return this.#link.failure;
+    return this.#connection.failure;
   }
 
   /** Unanswered requests fail. */
   close(): void {
-    this.#link.end(new ThicketError("connection", "the client is closed"));
+    this.#connection.end(new ThicketError("connection", "the client is closed"));
   }
 
   /** Calls any method of the protocol. */
@@ -73,7 +73,7 @@ export class Client {
   ): Promise<Result>;
   call<Result = Values>(method: string, params?: Values): Promise<Result>;
   async call(method: string, params: Values = {}): Promise<unknown> {
-    return this.#link.send(requestFor(method, params), (result) => result);
+    return this.#connection.send(requestFor(method, params), (result) => result);
   }
 
   loadBrain(name: string, source: string | { file: string; text: string }[]): Promise<Values> {
@@ -111,17 +111,17 @@ export class Client {
   async tick(world: string, input: TickInput, actions?: Actions): Promise<Tick> {
     for (const entry of Array.isArray(input.update) ? input.update : []) refuseInexactIds(entry.id);
     refuseInexactIds(input.remove);
-    const turn = actions?.prepare(input, this.#log);
-    const params = { ...(turn?.input ?? input), world, reply: input.reply ?? "columns" };
+    const prepared = actions?.prepare(input, this.#log);
+    const params = { ...(prepared?.input ?? input), world, reply: input.reply ?? "columns" };
     try {
-      return await this.#link.send(new NumberedTick(params), (result) => {
+      return await this.#connection.send(new NumberedTick(params), (result) => {
         const tick = new Tick(result as RowReply | ColumnReply);
         for (const line of problems(tick.raw)) this.#log(`world "${world}": ${line}`);
-        turn?.obey(tick);
+        prepared?.runCommands(tick);
         return tick;
       });
     } catch (error) {
-      turn?.undo();
+      prepared?.undo();
       throw error;
     }
   }

@@ -3,7 +3,7 @@ import os from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
-import { keyDecoder, withTrueKeys } from "./keys.js";
+import { keyDecoder, withOriginalKeys } from "./keys.js";
 import type { Id, Values } from "./types.js";
 
 /** In the order of their extension types, from 1. */
@@ -79,7 +79,7 @@ function fromWire(value: unknown): unknown {
   } else {
     const map = value as Values;
     for (const key in map) map[key] = fromWire(map[key]);
-    return withTrueKeys(map);
+    return withOriginalKeys(map);
   }
   return value;
 }
@@ -93,14 +93,14 @@ export function pack(value: unknown): Uint8Array {
 async function* gathered(stream: Readable, message: { bytes: number }): AsyncGenerator<Buffer> {
   for await (const first of stream) {
     const chunks: Buffer[] = [first];
-    const patienceMs = Math.floor(message.bytes / COPIED_BYTES_PER_MS);
-    if (patienceMs) {
+    const waitMs = Math.floor(message.bytes / COPIED_BYTES_PER_MS);
+    if (waitMs) {
       const take = () => {
         for (let chunk; (chunk = stream.read());) chunks.push(chunk);
       };
       stream.on("readable", take);
       take();
-      await sleep(patienceMs);
+      await sleep(waitMs);
       stream.off("readable", take);
     }
     const bytes = chunks.length > 1 ? Buffer.concat(chunks) : first;

@@ -1,4 +1,4 @@
-/** Where a daemon is, and how to be let in. */
+/** A daemon's address, and the TLS settings and token that are needed to connect. */
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import tls from "node:tls";
@@ -69,7 +69,7 @@ export class Endpoint {
       this.#tls = {
         ca: options.caFile ? [readText(options.caFile)] : undefined,
         servername: net.isIP(name) ? undefined : name,
-        // Said outright, so that no environment variable turns it off.
+        // Set explicitly, so that no environment variable turns it off.
         rejectUnauthorized: true,
       };
     }
@@ -77,7 +77,7 @@ export class Endpoint {
 
   /** Calls back once the other end, if it speaks TLS, has proved who it is.
    * @internal */
-  dial(onOpen: (token: string | undefined) => void): net.Socket {
+  connect(onOpen: (token: string | undefined) => void): net.Socket {
     const opened = () => onOpen(this.#token);
     const socket = this.#tls
       ? tls.connect({ ...this.#target, ...this.#tls }, opened)

@@ -4,7 +4,7 @@ import type { Values } from "./types.js";
 
 const PROTO = "__proto__";
 /** What the decoder is shown in its place. Text that was UTF-8 has no lone surrogate. */
-const STAND_IN = "\ud800";
+const PROTO_PLACEHOLDER = "\ud800";
 const ORDINARY = { writable: true, enumerable: true, configurable: true };
 const LONGEST_RECENT_KEY = 16;
 
@@ -22,7 +22,7 @@ export const keyDecoder = {
     if (!isSame) {
       key = recentKeys[slot] = Buffer.from(bytes.buffer, bytes.byteOffset + start, size).toString();
     }
-    return key === PROTO ? STAND_IN : key;
+    return key === PROTO ? PROTO_PLACEHOLDER : key;
   },
 };
 
@@ -31,9 +31,11 @@ export function setKey(map: Values, key: string, value: unknown): void {
   else map[key] = value;
 }
 
-/** A decoded map with the stand-in renamed, in its place among the keys. */
-export function withTrueKeys(map: Values): Values {
-  if (!(STAND_IN in map)) return map;
+/** A decoded map with the placeholder renamed, in its place among the keys. */
+export function withOriginalKeys(map: Values): Values {
+  if (!(PROTO_PLACEHOLDER in map)) return map;
   const entries = Object.entries(map);
-  return Object.fromEntries(entries.map(([key, value]) => [key === STAND_IN ? PROTO : key, value]));
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key === PROTO_PLACEHOLDER ? PROTO : key, value]),
+  );
 }

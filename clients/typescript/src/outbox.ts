@@ -1,4 +1,4 @@
-/** Holds each request back until sending it twice would be safe, and numbers the ticks. */
+/** Delays each request until resending it would be safe, and numbers the ticks. */
 import { ThicketError } from "./errors.js";
 import { READ_ONLY } from "./method_traits.js";
 import { Numbering } from "./numbering.js";
@@ -8,8 +8,8 @@ import type { Id } from "./types.js";
 /** No world gets this far, so the daemon refuses it, and says which number it expects. */
 const PROBING_SEQ = 2n ** 63n - 1n;
 
-/** A world's requests. Only one that changes it is out at a time, so the daemon always has the
- * reply to a resend, and a resend cannot fall behind a later change. */
+/** The requests of one world. Only one request that changes the world is in flight at a time.
+ * So the daemon still has the reply to a resend, and a resend cannot follow a later change. */
 interface WorldQueue {
   world: string;
   waiting: Request[];
@@ -26,7 +26,7 @@ interface Outcome {
 export class Outbox {
   /** By message id, oldest first. */
   readonly released = new Map<number, Request>();
-  readonly concluded: Outcome[] = [];
+  readonly finished: Outcome[] = [];
   readonly #queues = new Map<string | undefined, WorldQueue>();
   #unwritten: [number, Request][] = [];
   #lastId = 0;
@@ -50,16 +50,16 @@ export class Outbox {
     if (!request) throw new TypeError("a reply answers no request");
     error = request.firstError ??= error;
     if (--request.awaitedReplies) return;
-    if (error && request.sendings > 1) {
+    if (error && request.sendCount > 1) {
       error = new ThicketError(error.code, error.message, { ...error.details, resent: true });
     }
     this.#settle(id, { request, error, result });
   }
 
   /** After a lost connection: fails the requests that must not be sent twice. */
-  rewind(error: ThicketError): void {
+  requeue(error: ThicketError): void {
     for (const [id, request] of [...this.released]) {
-      if (request.firstError || (request.sendings && !request.isRepeatable)) {
+      if (request.firstError || (request.sendCount && !request.isResendable)) {
         this.#settle(id, { request, error: request.firstError ?? error });
       }
     }
@@ -69,7 +69,7 @@ export class Outbox {
   failAll(error: ThicketError): void {
     const waiting = [...this.#queues.values()].flatMap((queue) => queue.waiting);
     for (const request of [...this.released.values(), ...waiting]) {
-      this.concluded.push({ request, error });
+      this.finished.push({ request, error });
     }
     this.released.clear();
     this.#queues.clear();
@@ -80,11 +80,11 @@ export class Outbox {
     const { request, error } = outcome;
     const queue = this.#queues.get(request.world);
     if (queue?.inFlight !== request) {
-      this.concluded.push(outcome);
+      this.finished.push(outcome);
     } else if (error && request instanceof NumberedTick && request.seq === PROBING_SEQ) {
       this.#settleProbe(queue, error);
     } else {
-      this.#conclude(queue, outcome);
+      this.#finish(queue, outcome);
     }
     this.released.delete(id);
     if (queue?.inFlight === request) {
@@ -103,14 +103,14 @@ export class Outbox {
     } else {
       // Whatever else is wrong with the probe is wrong with the tick that waits for it.
       queue.waiting.shift();
-      this.#conclude(queue, { request: tick, error });
+      this.#finish(queue, { request: tick, error });
     }
   }
 
-  #conclude({ numbering }: WorldQueue, outcome: Outcome): void {
+  #finish({ numbering }: WorldQueue, outcome: Outcome): void {
     if (outcome.error) numbering.noteError(outcome.request, outcome.error);
     else numbering.noteSuccess(outcome.request, outcome.result);
-    this.concluded.push(outcome);
+    this.finished.push(outcome);
   }
 
   #release(request: Request): void {
@@ -125,7 +125,7 @@ export class Outbox {
       if (request instanceof NumberedTick) {
         const refusal = numbering.refusal(request);
         if (refusal) {
-          this.concluded.push({ request, error: refusal });
+          this.finished.push({ request, error: refusal });
           continue;
         }
         request.seq ||= numbering.nextSeq;

@@ -11,14 +11,14 @@ const PART_OVERHEAD_BYTES = 100;
 export class Request {
   readonly world?: string;
   readonly isResync: boolean;
-  readonly isRepeatable: boolean;
+  readonly isResendable: boolean;
   protected readonly packed: Uint8Array;
-  sendings = 0;
-  /** One for each message of the latest sending. */
+  sendCount = 0;
+  /** One for each message of the latest send. */
   awaitedReplies = 0;
   /** The first error among those replies. */
   firstError?: ThicketError;
-  conclude: (error: ThicketError | undefined, result?: unknown) => void = () => {};
+  finish: (error: ThicketError | undefined, result?: unknown) => void = () => {};
 
   constructor(
     readonly method: string,
@@ -26,15 +26,15 @@ export class Request {
   ) {
     if (typeof params.world === "string") this.world = params.world;
     this.isResync = method === "world.tick" && Boolean(params.resync);
-    this.isRepeatable = (params.seq ?? null) !== null || RESENDABLE.has(method);
+    this.isResendable = (params.seq ?? null) !== null || RESENDABLE.has(method);
     this.packed = pack(params);
   }
 
-  /** Counts a sending, and gives the messages to write. They all have this `id`. */
+  /** Counts the request as sent, and gives the messages to write. They all have this `id`. */
   takeMessages(id: number, messageBytes = 0): Uint8Array[] {
     const head = pack([0, id, this.method, [null]]).subarray(0, -1);
     const messages = this.packedParams?.(messageBytes) ?? [[this.packed]];
-    this.sendings++;
+    this.sendCount++;
     this.awaitedReplies = messages.length;
     this.firstError = undefined;
     return messages.map((pieces) => Buffer.concat([head, ...pieces]));

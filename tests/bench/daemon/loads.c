@@ -12,9 +12,9 @@
 #include "support/own_daemon.h"
 #include "support/system.h"
 
-bool load_guards(const LoadPlan *plan, uint32_t agents, LoadResult *result) {
+bool load_guards(const LoadSettings *load, uint32_t agents, LoadResult *result) {
     Workload *workload = guard_workload_create(agents);
-    LoadPlan chosen = *plan;
+    LoadSettings chosen = *load;
     chosen.waits |= all_clients_wait;
     bool right = load_run(&chosen, workload, result) && result->checksums_right;
     workload->destroy(workload);
@@ -24,12 +24,12 @@ bool load_guards(const LoadPlan *plan, uint32_t agents, LoadResult *result) {
     return right;
 }
 
-static bool load_guards_in_memory(LoadPlan plan, uint32_t agents, unsigned threads,
+static bool load_guards_in_memory(LoadSettings load, uint32_t agents, unsigned threads,
                                   LoadResult *result) {
     OwnDaemon daemon;
     if (!own_daemon_start(&daemon, threads)) return false;
-    plan.address = daemon.address;
-    bool right = load_guards(&plan, agents, result);
+    load.address = daemon.address;
+    bool right = load_guards(&load, agents, result);
     return own_daemon_stop(&daemon) && right;
 }
 
@@ -40,11 +40,11 @@ bool bench_checksums(const Settings *settings) {
         uint32_t agents, checksum;
     } cases[] = {{100, 2306273634}, {10000, 2257680797}, {100000, 1971173871}};
     /* Two worlds, so that two threads both have work. */
-    const LoadPlan plan = {.connections = 2, .worlds = 1, .seconds = 3600, .ticks = 200};
+    const LoadSettings load = {.connections = 2, .worlds = 1, .seconds = 3600, .ticks = 200};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (unsigned threads = 1; threads <= 2; threads++) {
             LoadResult result;
-            if (!load_guards_in_memory(plan, cases[i].agents, threads, &result)) return false;
+            if (!load_guards_in_memory(load, cases[i].agents, threads, &result)) return false;
             bool right = result.checksum == cases[i].checksum;
             printf("  %6" PRIu32 " agents, --threads %u  %23" PRIu32 "  expected %" PRIu32 ": %s\n",
                    cases[i].agents, threads, result.checksum, cases[i].checksum,
@@ -55,19 +55,19 @@ bool bench_checksums(const Settings *settings) {
     return true;
 }
 
-static void report_load(const LoadPlan *plan, const LoadResult *result) {
+static void report_load(const LoadSettings *load, const LoadResult *result) {
     printf("  %" PRIu64 " ticks in %.1f s with no error and the right checksums; %" PRIu64
            " fell behind\n",
            result->ticks, result->seconds, result->unsent_ticks);
-    report_latency(&result->latency, 1000 / plan->rate);
+    report_latency(&result->latency, 1000 / load->rate);
 }
 
 static bool measure_latency(const Settings *settings, uint32_t connections, uint32_t agents) {
-    const LoadPlan plan = {
+    const LoadSettings load = {
         .connections = connections, .worlds = 1, .rate = 20, .seconds = settings->seconds};
     LoadResult result;
-    if (!load_guards_in_memory(plan, agents, 0, &result)) return false;
-    report_load(&plan, &result);
+    if (!load_guards_in_memory(load, agents, 0, &result)) return false;
+    report_load(&load, &result);
     return true;
 }
 
@@ -100,14 +100,15 @@ bool bench_waiting(const Settings *settings) {
     if (!time_bare_syncs(settings->folder, BARE_SYNCS / divisor, &bare) ||
         !own_daemon_start_storing(&daemon, data, 0))
         return false;
-    const LoadPlan plan = {daemon.address, .connections = CLIENTS / divisor,       .worlds = 1,
-                           .rate = 20,     .seconds = settings->seconds / divisor, .waits = true};
+    const LoadSettings load = {
+        daemon.address, .connections = CLIENTS / divisor,       .worlds = 1,
+        .rate = 20,     .seconds = settings->seconds / divisor, .waits = true};
     LoadResult result;
     uint64_t syncs;
     bool right =
-        load_guards(&plan, AGENTS, &result) && read_daemon_figure(daemon.address, "syncs", &syncs);
+        load_guards(&load, AGENTS, &result) && read_daemon_figure(daemon.address, "syncs", &syncs);
     if (right) {
-        report_load(&plan, &result);
+        report_load(&load, &result);
         report((Figure){"bare write and fdatasync, p50", histogram_ms(&bare, 0.5), .unit = "ms"});
         report((Figure){"bare write and fdatasync, p99", histogram_ms(&bare, 0.99), .unit = "ms"});
         report((Figure){"the daemon's syncs, with the set-up", (double)syncs, .unit = "syncs"});

@@ -5,6 +5,6 @@
 #include "load/load.h"
 
 /* Returns true if every world got the floor's commands, with no error and no rejected value. */
-bool load_guards(const LoadPlan *plan, uint32_t agents, LoadResult *result);
+bool load_guards(const LoadSettings *settings, uint32_t agents, LoadResult *result);
 
 #endif

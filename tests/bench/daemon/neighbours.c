@@ -63,11 +63,11 @@ static bool wait_for_searches(thk_client *client, const char *address) {
 }
 
 static bool time_small_world(const Settings *settings, const char *address, bool has_searches) {
-    const LoadPlan plan = {address, .connections = 1, .worlds = 1, .rate = RATE_HZ,
-                           .seconds = (double)SECONDS / (settings->brief ? BRIEF_DIVISOR : 1)};
+    const LoadSettings load = {address, .connections = 1, .worlds = 1, .rate = RATE_HZ,
+                               .seconds = (double)SECONDS / (settings->brief ? BRIEF_DIVISOR : 1)};
     LoadResult result;
     uint64_t searches;
-    if (!load_guards(&plan, AGENTS, &result) || !read_daemon_figure(address, "searches", &searches))
+    if (!load_guards(&load, AGENTS, &result) || !read_daemon_figure(address, "searches", &searches))
         return false;
     if (has_searches && !searches) return complain("the searches ended too soon");
     report_latency(&result.latency, TARGET_MS);

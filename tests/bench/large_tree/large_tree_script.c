@@ -17,7 +17,7 @@ static const ScriptField fields[FIELDS] = {
 
 typedef enum { LEGS, HANDS, LIMBS } Limb;
 
-/* Constant, name, ticks, limb, and one in how many fails. */
+/* Constant, name, ticks, channel, and one in how many fails. */
 #define LARGE_TREE_ACTIONS(X)                                                                      \
     X(RUN, "run", 7, LEGS, 5)                                                                      \
     X(HIDE, "hide", 6, LEGS, 0)                                                                    \
@@ -113,32 +113,32 @@ static inline void emit(const AgentTick *agent_tick, Action action, int32_t argu
     Floor *floor = agent_tick->floor;
     size_t row = floor->start_count++;
     floor->started_agent[row] = agent_tick->id;
-    floor->started_slot[row] = agent_tick->id * LIMBS + actions[action].limb;
+    floor->started_slot[row] = agent_tick->id * LIMBS + actions[action].channel;
     floor->started_action[row] = action;
     floor->arguments[row] = thk_int(argument);
 }
 
 static inline Status act(const AgentTick *agent_tick, Action action, int32_t argument) {
-    const uint32_t limb = actions[action].limb, slot = agent_tick->id * LIMBS + limb;
-    if (!agent_tick->self->busy[limb]) {
-        agent_tick->self->busy[limb] = true;
+    const uint32_t channel = actions[action].channel, slot = agent_tick->id * LIMBS + channel;
+    if (!agent_tick->self->busy[channel]) {
+        agent_tick->self->busy[channel] = true;
         agent_tick->floor->finished[slot] = false;
         emit(agent_tick, action, argument);
         return RUNNING;
     }
     if (!agent_tick->floor->finished[slot]) return RUNNING;
-    agent_tick->self->busy[limb] = false;
+    agent_tick->self->busy[channel] = false;
     return agent_tick->floor->failed[slot] ? FAILURE : SUCCESS;
 }
 
-static inline void stop(const AgentTick *agent_tick, Limb limb) {
+static inline void stop(const AgentTick *agent_tick, Limb channel) {
     Floor *floor = agent_tick->floor;
-    const uint32_t slot = agent_tick->id * LIMBS + limb;
-    if (agent_tick->self->busy[limb] && !floor->finished[slot]) {
+    const uint32_t slot = agent_tick->id * LIMBS + channel;
+    if (agent_tick->self->busy[channel] && !floor->finished[slot]) {
         floor->cancelled_agent[floor->cancel_count] = agent_tick->id;
         floor->cancelled_slot[floor->cancel_count++] = slot;
     }
-    agent_tick->self->busy[limb] = false;
+    agent_tick->self->busy[channel] = false;
 }
 
 static inline void switch_to(const AgentTick *agent_tick, Behaviour behaviour) {
@@ -403,7 +403,7 @@ const Script large_tree_script = {
     .field_count = FIELDS,
     .actions = actions,
     .action_count = ACTIONS,
-    .limb_count = LIMBS,
+    .channel_count = LIMBS,
     .parameter_count = 1,
     .decide = decide,
     .memory_size = sizeof(Villager) + ROLES * sizeof(KeptMemory),

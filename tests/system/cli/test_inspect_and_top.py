@@ -151,7 +151,7 @@ class Top(Watching):
         out, _ = self.thicket("top", "--once", "--interval", 0.05)
         self.assertIn("worlds    2, with 4 agents among 5 entities", out)
         self.assertIn("ticks     0.0/s, 0 agent-ticks/s\n", out)
-        self.assertIn("1 rejected values", out)
+        self.assertIn("1 rejected value;", out)
         header, *rows = out.split("\n\n")[1].splitlines()
         self.assertEqual(
             [row.split()[:6] for row in rows],

@@ -5,10 +5,10 @@ import ssl
 import threading
 
 import msgpack
-from driving import DRIVERS, ClientsTest
+from client_harness import DRIVERS, ClientsTest
+from fake_daemon import FakeDaemon
 from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from relay import Relay
-from stand_in import StandIn
 from wire import BRAIN, crowd
 
 
@@ -83,7 +83,7 @@ class Connections(ClientsTest):
         context.options &= ~getattr(ssl, "OP_IGNORE_UNEXPECTED_EOF", 0)
         context.load_cert_chain(self.folder / "server.pem", self.folder / "server.key")
         for client in DRIVERS:
-            with self.subTest(client), StandIn([(None, {})], context) as daemon:
+            with self.subTest(client), FakeDaemon([(None, {})], context) as daemon:
                 driver = self.drive(client, address=daemon.address, ca_file="server.pem")
                 self.assertEqual(driver.call("stats"), {})
                 driver.close()
@@ -91,7 +91,7 @@ class Connections(ClientsTest):
 
     def test_unknown_notifications_are_ignored(self):
         def check(client):
-            with StandIn([(None, {"ticks": 5})]) as daemon:
+            with FakeDaemon([(None, {"ticks": 5})]) as daemon:
                 daemon.notifications = [[2, "novelty", [{"world": "w"}]], [2, "silence", []]]
                 driver = self.drive(client, address=daemon.address)
                 self.assertEqual((driver.call("stats"), driver.log), ({"ticks": 5}, []))

@@ -1,7 +1,7 @@
-"""What the clients that wait send after each error of a tick. A stand-in gives the errors."""
+"""What the clients that wait send after each error of a tick. A fake daemon gives the errors."""
 
-from driving import WAITING_CLIENTS, ClientsTest
-from stand_in import StandIn
+from client_harness import WAITING_CLIENTS, ClientsTest
+from fake_daemon import FakeDaemon
 
 PROBE = 2**63 - 1
 TICK = ["world.tick", {"world": "w", "dt": 1}]
@@ -23,7 +23,7 @@ class Numbering(ClientsTest):
     def check(self, requests, replies, outcomes, sent):
         """Sends all requests at once. `sent` has each tick's seq, or its (seq, last_ticket)."""
         for client in WAITING_CLIENTS:
-            with self.subTest(client), StandIn(replies) as daemon:
+            with self.subTest(client), FakeDaemon(replies) as daemon:
                 results = self.drive(client, address=daemon.address).tell(requests)
                 self.assertEqual([each.get("error", each.get("seq")) for each in results], outcomes)
                 heard = [

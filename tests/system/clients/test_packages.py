@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 
-from driving import ClientsTest
+from client_harness import ClientsTest
 from harness import ROOT
 from test_docs import blocks
 

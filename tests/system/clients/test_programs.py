@@ -1,6 +1,6 @@
 """Runs the tests that are programs in other languages."""
 
-from driving import HERE, ClientsTest
+from client_harness import HERE, ClientsTest
 
 
 class Programs(ClientsTest):

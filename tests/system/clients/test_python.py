@@ -8,10 +8,10 @@ from array import array
 
 import msgpack
 import numpy as np
-from driving import HERE, ClientsTest
+from client_harness import HERE, ClientsTest
+from fake_daemon import FakeDaemon
 from harness import PATIENCE, ROOT
 from relay import Relay
-from stand_in import StandIn
 
 sys.path.insert(0, str(ROOT / "clients/python"))
 import thicket
@@ -144,7 +144,7 @@ class Python(ClientsTest):
     def test_a_reply_may_have_more_than_100_mebibytes(self):
         image = bytes(101 << 20)
         with (
-            StandIn([(None, {"image": image})]) as daemon,
+            FakeDaemon([(None, {"image": image})]) as daemon,
             thicket.Client(daemon.address) as client,
         ):
             self.assertTrue(client.call("world.save", world="w")["image"] == image)

@@ -2,7 +2,7 @@
 
 import shutil
 
-from driving import DRIVERS, WAITING_CLIENTS, ClientsTest
+from client_harness import DRIVERS, WAITING_CLIENTS, ClientsTest
 from relay import Relay
 from wire import BRAIN, crowd
 

@@ -3,7 +3,7 @@
 import json
 
 import wire
-from driving import DRIVERS, HERE, ClientsTest
+from client_harness import DRIVERS, HERE, ClientsTest
 from relay import Relay
 
 SCENARIOS = sorted((HERE / "scenarios").glob("*.json"))

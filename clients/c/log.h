@@ -1,6 +1,6 @@
-/* Tells the game's log of outages, of what a tick left out, and of agents that met an error. */
-#ifndef THICKET_CLIENT_PROBLEMS_H
-#define THICKET_CLIENT_PROBLEMS_H
+/* Writes to the game's log: outages, rejected values and the agents' errors. */
+#ifndef THICKET_CLIENT_LOG_H
+#define THICKET_CLIENT_LOG_H
 
 #include <thicket/client.h>
 

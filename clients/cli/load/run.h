@@ -1,6 +1,6 @@
 /* The connections and worlds of one load run, shared by its set-up and its timed loop. */
-#ifndef THICKET_LOAD_FLEET_H
-#define THICKET_LOAD_FLEET_H
+#ifndef THICKET_LOAD_RUN_H
+#define THICKET_LOAD_RUN_H
 
 #include <thicket/client.h>
 
@@ -13,33 +13,33 @@ typedef struct {
     thk_tick_input input; /* made ahead, so that the game's work is no part of the latency */
     thk_value state;      /* likewise, for a plan query */
     uint64_t ticks;       /* answered */
-    uint64_t owed;        /* due at the fixed rate, and not yet sent */
+    uint64_t overdue;     /* due at the fixed rate, and not yet sent */
     bool in_flight;       /* a game needs one tick's commands before it can play the next */
     int64_t intended_ns;  /* when the tick in flight should have been sent */
-} World;
+} LoadWorld;
 
 typedef struct {
-    const LoadPlan *plan;
+    const LoadSettings *settings;
     Workload *workload;
     LoadResult *result;
     char brain[16]; /* its name, which starts each world's too */
     bool brain_loaded;
     thk_client **clients; /* one for each connection */
-    World *worlds;
+    LoadWorld *worlds;
     size_t world_count;
     size_t lines_logged;
-} Fleet;
+} LoadRun;
 
 /* Makes the world's next tick or plan query. */
-void world_prepare(Fleet *fleet, World *world);
+void world_prepare(LoadRun *run, LoadWorld *world);
 
-/* Sends it, with the world as its tag. */
-thk_status world_send(const Fleet *fleet, World *world, thk_error *error);
+/* Sends the prepared request, with the world as its tag. */
+thk_status world_send(const LoadRun *run, LoadWorld *world, thk_error *error);
 
-/* Takes in the reply to that, and prepares the next. */
-void world_advance(Fleet *fleet, World *world, const thk_reply *reply);
+/* Takes the reply to that request, and prepares the next request. */
+void world_take_reply(LoadRun *run, LoadWorld *world, const thk_reply *reply);
 
 /* The timed loop. Complains and returns false if a request fails. */
-bool fleet_drive(Fleet *fleet);
+bool run_timed_loop(LoadRun *run);
 
 #endif

@@ -1,4 +1,4 @@
-#include "problems.h"
+#include "log.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -8,16 +8,16 @@ import { Outbox } from "./outbox.js";
 import { Request } from "./request.js";
 import type { Log, Values } from "./types.js";
 
-export interface LinkOptions extends EndpointOptions {
+export interface ConnectionOptions extends EndpointOptions {
   /** After a lost connection, connect again and resend. True by default. */
   reconnect?: boolean;
   /** The client ends if a reply takes longer. 30,000 by default; Infinity waits for ever. */
   timeoutMs?: number;
 }
 
-const GREETING_ID = 0;
-const SHORTEST_REST_MS = 20;
-const LONGEST_REST_MS = 1000;
+const HELLO_ID = 0;
+const MIN_BACKOFF_MS = 20;
+const MAX_BACKOFF_MS = 1000;
 const ATTEMPT_MS = 10_000;
 const CLOSING_MS = 1000;
 /** A longer timer would fire at once. */
@@ -27,7 +27,7 @@ function daemonError(failure: Values): ThicketError {
   return new ThicketError(`${failure.code}`, `${failure.message}`, failure);
 }
 
-export class Link {
+export class Connection {
   hello?: Values;
   outage?: ThicketError;
   failure?: ThicketError;
@@ -37,14 +37,14 @@ export class Link {
   readonly #reconnects: boolean;
   readonly #timeoutMs: number;
   #socket?: Socket;
-  #rest?: NodeJS.Timeout;
-  #restMs = SHORTEST_REST_MS;
-  #isGreeted = false;
-  /** The daemon's limit, known once it has greeted. */
+  #backoffTimer?: NodeJS.Timeout;
+  #backoffMs = MIN_BACKOFF_MS;
+  #hasHello = false;
+  /** The daemon's limit, known once it has answered hello. */
   #messageBytes = 0;
-  #onGreeted?: (error?: ThicketError) => void;
+  #onHello?: (error?: ThicketError) => void;
 
-  constructor(options: LinkOptions, log: Log) {
+  constructor(options: ConnectionOptions, log: Log) {
     this.#endpoint = new Endpoint(options);
     this.#log = log;
     this.#reconnects = options.reconnect ?? true;
@@ -55,12 +55,12 @@ export class Link {
   open(): Promise<void> {
     return new Promise((resolve, reject) => {
       const timer = this.#startTimer();
-      this.#onGreeted = (error) => {
+      this.#onHello = (error) => {
         clearTimeout(timer);
         if (error) reject(error);
         else resolve();
       };
-      void this.#converse();
+      void this.#runConnection();
     });
   }
 
@@ -69,7 +69,7 @@ export class Link {
     if (this.failure) return Promise.reject(this.failure);
     return new Promise((resolve, reject) => {
       const timer = this.#startTimer();
-      request.conclude = (error, result) => {
+      request.finish = (error, result) => {
         clearTimeout(timer);
         if (error) return reject(error);
         try {
@@ -79,26 +79,28 @@ export class Link {
         }
       };
       this.#outbox.add(request);
-      if (!this.#socket && !this.#rest && this.#outbox.released.size) void this.#converse();
+      if (!this.#socket && !this.#backoffTimer && this.#outbox.released.size) {
+        void this.#runConnection();
+      }
       this.#flush();
       // The client itself may have failed the request.
-      if (this.#outbox.concluded.length) queueMicrotask(() => this.#handOver());
+      if (this.#outbox.finished.length) queueMicrotask(() => this.#deliverOutcomes());
     });
   }
 
   end(error: ThicketError): void {
     this.failure ??= error;
-    clearTimeout(this.#rest);
-    this.#hangUp();
-    this.#onGreeted?.(this.failure);
+    clearTimeout(this.#backoffTimer);
+    this.#disconnect();
+    this.#onHello?.(this.failure);
     this.#outbox.failAll(this.failure);
-    this.#handOver();
+    this.#deliverOutcomes();
   }
 
   /** Ending a socket writes TLS's close_notify. That is left out if it would have to wait. */
-  #hangUp(): void {
+  #disconnect(): void {
     const socket = this.#socket;
-    if (socket?.writable && this.#isGreeted && !socket.writableLength) {
+    if (socket?.writable && this.#hasHello && !socket.writableLength) {
       socket.end(() => socket.destroy());
       setTimeout(() => socket.destroy(), CLOSING_MS).unref();
     } else {
@@ -107,9 +109,9 @@ export class Link {
   }
 
   /** Runs the game's code, which may make requests of its own. */
-  #handOver(): void {
-    for (const { request, error, result } of this.#outbox.concluded.splice(0)) {
-      request.conclude(error, result);
+  #deliverOutcomes(): void {
+    for (const { request, error, result } of this.#outbox.finished.splice(0)) {
+      request.finish(error, result);
     }
   }
 
@@ -123,7 +125,7 @@ export class Link {
   }
 
   #flush(): void {
-    if (this.#isGreeted) this.#write(this.#outbox.takeMessages(this.#messageBytes));
+    if (this.#hasHello) this.#write(this.#outbox.takeMessages(this.#messageBytes));
   }
 
   #write(messages: Uint8Array[]): void {
@@ -132,29 +134,30 @@ export class Link {
     this.#socket?.uncork();
   }
 
-  async #converse(): Promise<void> {
-    const socket = this.#endpoint.dial((token) => {
+  async #runConnection(): Promise<void> {
+    const socket = this.#endpoint.connect((token) => {
       socket.setTimeout(0);
-      this.#write(new Request("hello", { token }).takeMessages(GREETING_ID));
+      this.#write(new Request("hello", { token }).takeMessages(HELLO_ID));
     });
     socket.setTimeout(ATTEMPT_MS, () => socket.destroy(new Error("no answer within 10 seconds")));
     this.#socket = socket;
     let socketError: Error | undefined;
     socket.on("error", (error) => (socketError = error));
     let cause = new Error("the daemon closed it");
-    let isHopeless = false;
+    let isPermanent = false;
     try {
       for await (const message of unpackStream(socket)) this.#take(message as unknown[]);
     } catch (error) {
-      isHopeless = error !== socketError && !(error instanceof ThicketError);
-      cause = isHopeless ? new Error("it does not speak Thicket's protocol") : (error as Error);
+      isPermanent = error !== socketError && !(error instanceof ThicketError);
+      cause = isPermanent ? new Error("it does not speak Thicket's protocol") : (error as Error);
     }
     socket.destroy();
     this.#socket = undefined;
     const isRefused =
       Boolean((socket as TLSSocket).authorizationError) ||
       (cause instanceof ThicketError && cause.code === "unauthorized");
-    this.#lose(isRefused ? "unauthorized" : "connection", cause.message, isRefused || isHopeless);
+    const code = isRefused ? "unauthorized" : "connection";
+    this.#onDisconnect(code, cause.message, isRefused || isPermanent);
   }
 
   #take([kind, key, body, result]: unknown[]): void {
@@ -163,37 +166,37 @@ export class Link {
       return;
     }
     const error = body === null ? undefined : daemonError(body as Values);
-    if (key === GREETING_ID) {
+    if (key === HELLO_ID) {
       if (error) throw error;
       if (this.outage) this.#log(`reached ${this.#endpoint.address}`);
       this.#messageBytes = (result as { limits: { message_bytes: number } }).limits.message_bytes;
       this.hello = result as Values;
       this.outage = undefined;
-      this.#isGreeted = true;
-      this.#onGreeted?.();
+      this.#hasHello = true;
+      this.#onHello?.();
       return this.#flush();
     }
-    this.#restMs = SHORTEST_REST_MS;
+    this.#backoffMs = MIN_BACKOFF_MS;
     this.#outbox.takeReply(key as number, error, result);
     this.#flush();
-    this.#handOver();
+    this.#deliverOutcomes();
   }
 
-  #lose(code: string, why: string, isHopeless: boolean): void {
-    const what = this.#isGreeted ? "lost the connection to" : "cannot connect to";
+  #onDisconnect(code: string, why: string, isPermanent: boolean): void {
+    const what = this.#hasHello ? "lost the connection to" : "cannot connect to";
     const error = new ThicketError(code, `${what} ${this.#endpoint.address}: ${why}`);
-    this.#isGreeted = false;
-    if (this.failure || isHopeless || !this.#reconnects || !this.hello) return this.end(error);
+    this.#hasHello = false;
+    if (this.failure || isPermanent || !this.#reconnects || !this.hello) return this.end(error);
     // At random, so that a restarted daemon doesn't get all its clients at once.
-    const restMs = (this.#restMs * (1 + Math.random())) / 2;
-    this.#restMs = Math.min(2 * this.#restMs, LONGEST_REST_MS);
-    this.#rest = setTimeout(() => {
-      this.#rest = undefined;
-      if (this.#outbox.released.size) void this.#converse();
-    }, restMs);
+    const backoffMs = (this.#backoffMs * (1 + Math.random())) / 2;
+    this.#backoffMs = Math.min(2 * this.#backoffMs, MAX_BACKOFF_MS);
+    this.#backoffTimer = setTimeout(() => {
+      this.#backoffTimer = undefined;
+      if (this.#outbox.released.size) void this.#runConnection();
+    }, backoffMs);
     if (!this.outage) this.#log(`${error.message}; trying again`);
     this.outage = error;
-    this.#outbox.rewind(error);
-    this.#handOver();
+    this.#outbox.requeue(error);
+    this.#deliverOutcomes();
   }
 }

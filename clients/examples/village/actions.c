@@ -17,47 +17,50 @@ enum {
 /* In cells per tick. */
 static const double walking = 0.25, leading = 0.1, running = 0.35;
 
-/* Thicket cancels an action whose entity has left, so each that an order names is there. */
-static Thing *thing_of(Village *village, uint64_t id) {
-    Thing *thing = village->things;
-    while (thing->id != id) thing++;
-    return thing;
+/* Thicket cancels an action whose entity is removed, so every entity that an order names exists. */
+static Entity *entity_of(Village *village, uint64_t id) {
+    Entity *entity = village->entities;
+    while (entity->id != id) entity++;
+    return entity;
 }
 
-static Thing *doer(Village *village, const Order *order) { return thing_of(village, order->agent); }
+static Entity *agent_of(Village *village, const Order *order) {
+    return entity_of(village, order->agent);
+}
 
-static Thing *role(Village *village, const Order *order, int nth) {
-    return thing_of(village, order->arguments[nth].entity);
+static Entity *role(Village *village, const Order *order, int nth) {
+    return entity_of(village, order->arguments[nth].entity);
 }
 
 static Item item_of(const Order *order) {
     return strcmp(order->arguments[0].text, item_names[BOW]) == 0 ? BOW : ROD;
 }
 
-static void report(Village *village, const Order *order, const char *deed, const char *what) {
-    stage_news(village->stage, "%s %" PRIu64 " %s %s", kind_names[doer(village, order)->kind],
-               order->agent, deed, what);
+static void report(Village *village, const Order *order, const char *verb, const char *what) {
+    game_log(village->context, "%s %" PRIu64 " %s %s", kind_names[agent_of(village, order)->kind],
+             order->agent, verb, what);
 }
 
 static Progress refuse(Village *village, const char *reason) {
-    return orders_refuse(&village->stage->orders, reason);
+    return orders_fail_with(&village->context->orders, reason);
 }
 
-/* It stays for one more tick, in which Thicket sees the step's prediction come true. */
-static void fell(const Village *village, Thing *thing) {
-    thing->hp = 0;
-    thing->due = village->stage->tick + 1;
+/* Sets the entity's hp to 0. The entity stays for one more tick, so that Thicket sees the effect
+ * that the plan predicted. */
+static void fell(const Village *village, Entity *entity) {
+    entity->hp = 0;
+    entity->due = village->context->tick + 1;
 }
 
 /* ---- Moving ---- */
 
-static double span(Point a, Point b) {
+static double distance(Point a, Point b) {
     return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
-/* In a straight line: the way round the lake is Thicket's to find. */
+/* Moves in a straight line. Thicket finds the way around the lake. */
 static Progress advance(Point *at, Point goal, double speed) {
-    double left = span(*at, goal);
+    double left = distance(*at, goal);
     if (left <= speed) {
         *at = goal;
         return SUCCEEDED;
@@ -68,14 +71,15 @@ static Progress advance(Point *at, Point goal, double speed) {
 }
 
 static Progress walk(void *village, const Order *order) {
-    return advance(&doer(village, order)->at, (Point){order->arguments[0].x, order->arguments[0].y},
-                   walking);
+    return advance(&agent_of(village, order)->at,
+                   (Point){order->arguments[0].x, order->arguments[0].y}, walking);
 }
 
-static double room_from_bandits(const Village *village, Point point) {
+static double distance_to_bandits(const Village *village, Point point) {
     double least = INFINITY;
-    for (const Thing *thing = village->things; thing < village->things + MAX_THINGS; thing++) {
-        if (thing->kind == BANDIT) least = fmin(least, span(point, thing->at));
+    for (const Entity *entity = village->entities; entity < village->entities + MAX_ENTITIES;
+         entity++) {
+        if (entity->kind == BANDIT) least = fmin(least, distance(point, entity->at));
     }
     return least;
 }
@@ -86,18 +90,18 @@ static bool is_dry_land(Point point) {
 }
 
 static Progress flee(void *village, const Order *order) {
-    Point *at = &doer(village, order)->at, from = *at;
+    Point *at = &agent_of(village, order)->at, from = *at;
     if (order->age == 1) report(village, order, "flees from", "bandits");
     for (int dy = -1; dy <= 1; dy++) {
         for (int dx = -1; dx <= 1; dx++) {
             Point next = from;
             advance(&next, (Point){from.x + dx, from.y + dy}, running);
             if (is_dry_land(next) &&
-                room_from_bandits(village, next) > room_from_bandits(village, *at))
+                distance_to_bandits(village, next) > distance_to_bandits(village, *at))
                 *at = next;
         }
     }
-    return room_from_bandits(village, *at) >= SAFE_DISTANCE ? SUCCEEDED : RUNNING;
+    return distance_to_bandits(village, *at) >= SAFE_DISTANCE ? SUCCEEDED : RUNNING;
 }
 
 static Progress fight(void *village, const Order *order) {
@@ -117,26 +121,26 @@ static Progress soothe(void *village, const Order *order) {
 
 static Progress yoke_ox(void *village, const Order *order) {
     if (order->age < CHORE_TIME) return RUNNING;
-    Thing *ox = role(village, order, 0);
+    Entity *ox = role(village, order, 0);
     if (ox->is_wild || ox->enemy == order->agent) return refuse(village, "it kicks");
     ox->is_yoked = true;
     return SUCCEEDED;
 }
 
 static Progress lead_ox(void *village, const Order *order) {
-    Thing *ox = role(village, order, 0), *farmer = doer(village, order);
+    Entity *ox = role(village, order, 0), *farmer = agent_of(village, order);
     Progress progress = advance(&farmer->at, role(village, order, 1)->at, leading);
-    if (span(ox->at, farmer->at) > 1) advance(&ox->at, farmer->at, walking);
+    if (distance(ox->at, farmer->at) > 1) advance(&ox->at, farmer->at, walking);
     return progress;
 }
 
 static Progress till(void *state, const Order *order) {
     Village *village = state;
     if (order->age < LABOUR_TIME) return RUNNING;
-    Thing *ox = role(village, order, 0);
-    role(village, order, 1)->due = village->stage->tick + GROWING_TIME;
+    Entity *ox = role(village, order, 0);
+    role(village, order, 1)->due = village->context->tick + GROWING_TIME;
     ox->is_yoked = false;
-    if (stage_random(village->stage, 3) == 0) ox->enemy = order->agent;
+    if (game_random(village->context, 3) == 0) ox->enemy = order->agent;
     village->fields_tilled++;
     report(village, order, "tills", "a field");
     return SUCCEEDED;
@@ -146,19 +150,19 @@ static Progress till(void *state, const Order *order) {
 
 static Progress chop(void *village, const Order *order) {
     if (order->age < CHORE_TIME) return RUNNING;
-    doer(village, order)->wood++;
+    agent_of(village, order)->wood++;
     return SUCCEEDED;
 }
 
 static Progress pull_flax(void *village, const Order *order) {
     if (order->age < CHORE_TIME) return RUNNING;
-    doer(village, order)->flax++;
+    agent_of(village, order)->flax++;
     return SUCCEEDED;
 }
 
 static Progress craft(void *village, const Order *order) {
     if (order->age < LABOUR_TIME) return RUNNING;
-    Thing *villager = doer(village, order);
+    Entity *villager = agent_of(village, order);
     Item item = item_of(order);
     if (!has_makings(villager, item)) return refuse(village, "it takes more wood or flax");
     villager->wood -= wood_for[item];
@@ -169,7 +173,7 @@ static Progress craft(void *village, const Order *order) {
 }
 
 static Progress hand_in(void *village, const Order *order) {
-    doer(village, order)->made[item_of(order)]--;
+    agent_of(village, order)->made[item_of(order)]--;
     role(village, order, 1)->stock[item_of(order)]++;
     report(village, order, "hands in a", item_names[item_of(order)]);
     return SUCCEEDED;
@@ -178,7 +182,7 @@ static Progress hand_in(void *village, const Order *order) {
 /* From the store or a trader. Another villager may have had the last one in this very tick. */
 static Progress obtain(void *village, const Order *order) {
     if (order->age < CHORE_TIME) return RUNNING;
-    Thing *villager = doer(village, order), *source = role(village, order, 1);
+    Entity *villager = agent_of(village, order), *source = role(village, order, 1);
     Item item = item_of(order);
     if (!source->stock[item]) return refuse(village, "there is none left");
     source->stock[item]--;
@@ -192,8 +196,8 @@ static Progress obtain(void *village, const Order *order) {
 
 static Progress hunt(void *village, const Order *order) {
     if (order->age < LABOUR_TIME) return RUNNING;
-    doer(village, order)->uses[BOW]--;
-    doer(village, order)->meat++;
+    agent_of(village, order)->uses[BOW]--;
+    agent_of(village, order)->meat++;
     fell(village, role(village, order, 0));
     report(village, order, "brings down", "a deer");
     return SUCCEEDED;
@@ -201,22 +205,22 @@ static Progress hunt(void *village, const Order *order) {
 
 static Progress fish(void *village, const Order *order) {
     if (order->age < LABOUR_TIME) return RUNNING;
-    doer(village, order)->uses[ROD]--;
-    doer(village, order)->trout++;
+    agent_of(village, order)->uses[ROD]--;
+    agent_of(village, order)->trout++;
     return SUCCEEDED;
 }
 
 static Progress set_snare(void *state, const Order *order) {
     Village *village = state;
     if (order->age < CHORE_TIME) return RUNNING;
-    role(village, order, 0)->due = village->stage->tick + SNARE_TIME;
+    role(village, order, 0)->due = village->context->tick + SNARE_TIME;
     village->food++;
     return SUCCEEDED;
 }
 
 static Progress unload(void *state, const Order *order) {
     Village *village = state;
-    Thing *villager = doer(village, order);
+    Entity *villager = agent_of(village, order);
     int load = 2 * villager->meat + villager->trout;
     report(village, order, "brings home", villager->meat ? "venison" : "trout");
     village->food += load;
@@ -229,7 +233,7 @@ static Progress unload(void *state, const Order *order) {
 
 static Progress carve(void *village, const Order *order) {
     if (order->age < 2 * LABOUR_TIME) return RUNNING;
-    doer(village, order)->wood--;
+    agent_of(village, order)->wood--;
     report(village, order, "carves", "eight chessmen");
     return SUCCEEDED;
 }
@@ -240,7 +244,7 @@ static Progress show_off(void *village, const Order *order) {
 }
 
 /* Its effects are on vars, which Thicket keeps. */
-static Progress take_a_moment(void *village, const Order *order) {
+static Progress wait_briefly(void *village, const Order *order) {
     (void)village;
     return order->age < CHORE_TIME ? RUNNING : SUCCEEDED;
 }
@@ -265,9 +269,9 @@ const Action village_actions[] = {
     {"unload", unload},
     {"carve", carve},
     {"show_off", show_off},
-    {"draw_water", take_a_moment},
-    {"drink", take_a_moment},
-    {"wash", take_a_moment},
-    {"enter_temple", take_a_moment},
+    {"draw_water", wait_briefly},
+    {"drink", wait_briefly},
+    {"wash", wait_briefly},
+    {"enter_temple", wait_briefly},
     {0},
 };

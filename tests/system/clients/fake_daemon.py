@@ -10,7 +10,7 @@ from harness import PATIENCE
 HELLO = {"version": "0", "protocol": 1, "limits": {"message_bytes": 1000}, "plugins": []}
 
 
-class StandIn:
+class FakeDaemon:
     def __init__(self, replies, tls=None):
         """Each reply is (error, result). They answer the requests after `hello`, in order."""
         self.replies, self.tls = list(replies), tls

@@ -21,7 +21,7 @@ def _discard(outcome: futures.Future[socket.socket]) -> None:
         outcome.result().close()
 
 
-class Attempt:
+class ConnectionAttempt:
     def __init__(self, endpoint: Endpoint) -> None:
         self._outcome: futures.Future[socket.socket] = futures.Future()
         # An executor's thread would hold up the end of the program.
