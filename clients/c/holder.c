@@ -99,33 +99,32 @@ static thk_request *give_refusal(thk_holder *holder, thk_request *request) {
 
 /* ---- Sending ---- */
 
-static thk_request *create_internal(thk_holder *holder, thk_request_kind kind, const char *method) {
-    thk_request *request = thk_request_create(method, holder->world);
+/* With NULL for `params`, the caller packs them. */
+static thk_request *create_internal(thk_holder *holder, thk_request_kind kind, thk_method_id method,
+                                    const thk_params *params) {
+    thk_request *request = thk_request_create(thk_methods[method].name, holder->world);
+    if (params) thk_pack_params(&request->params, thk_methods[method].params, params);
     request->kind = kind;
     holder->unanswered++;
     return request;
 }
 
 static thk_request *create_probe(thk_holder *holder) {
-    thk_request *probe = create_internal(holder, THK_REQUEST_PROBE, "world.tick");
     thk_params params = {.world = thk_string(holder->world), .seq = probing_seq};
-    thk_pack_params(&probe->params, thk_world_tick_params, &params);
-    return probe;
+    return create_internal(holder, THK_REQUEST_PROBE, THK_METHOD_WORLD_TICK, &params);
 }
 
 static thk_request *create_attach(thk_holder *holder) {
-    thk_request *attach = create_internal(holder, THK_REQUEST_ATTACH, "world.attach");
     thk_params params = {.world = thk_string(holder->world), .holder = thk_string(holder->name)};
     if (holder->state == THK_HOLDER_REATTACHING) {
         params.epoch = holder->epoch;
         params.answered = thk_tick_log_end(&holder->log);
     }
-    thk_pack_params(&attach->params, thk_world_attach_params, &params);
-    return attach;
+    return create_internal(holder, THK_REQUEST_ATTACH, THK_METHOD_WORLD_ATTACH, &params);
 }
 
 static thk_request *create_resend(thk_holder *holder) {
-    thk_request *resend = create_internal(holder, THK_REQUEST_RESEND, "world.tick");
+    thk_request *resend = create_internal(holder, THK_REQUEST_RESEND, THK_METHOD_WORLD_TICK, NULL);
     resend->seq = holder->next_resend++;
     const thk_buffer *params = &thk_tick_log_at(&holder->log, resend->seq)->params;
     thk_buffer_append(&resend->params, params->data, params->size);
@@ -133,10 +132,8 @@ static thk_request *create_resend(thk_holder *holder) {
 }
 
 static thk_request *create_flush(thk_holder *holder) {
-    thk_request *flush = create_internal(holder, THK_REQUEST_LOG_FLUSH, "world.flush");
     thk_params params = {.world = thk_string(holder->world)};
-    thk_pack_params(&flush->params, thk_world_flush_params, &params);
-    return flush;
+    return create_internal(holder, THK_REQUEST_LOG_FLUSH, THK_METHOD_WORLD_FLUSH, &params);
 }
 
 /* NULL if none is needed now. */

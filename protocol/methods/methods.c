@@ -5,12 +5,12 @@
 #define OPTIONAL(name, member, type)                                                               \
     { name, offsetof(thk_params, member), THK_PARAM_##type, false }
 
-const thk_param thk_no_params[] = {{0}};
+static const thk_param no_params[] = {{0}};
 
 const thk_param thk_hello_params[] = {
     OPTIONAL("token", token, TEXT), OPTIONAL("text_errors", text_errors, FLAG), {0}};
 
-const thk_param thk_brain_load_params[] = {
+static const thk_param brain_load_params[] = {
     REQUIRED("name", brain, NAME), REQUIRED("source", source, ANY), {0}};
 
 const thk_param thk_source_file_params[] = {
@@ -18,36 +18,36 @@ const thk_param thk_source_file_params[] = {
     {"text", offsetof(thk_source_file, text), THK_PARAM_TEXT, true},
     {0}};
 
-const thk_param thk_brain_drop_params[] = {REQUIRED("name", brain, NAME), {0}};
+static const thk_param brain_drop_params[] = {REQUIRED("name", brain, NAME), {0}};
 
 const thk_param thk_world_create_params[] = {REQUIRED("world", world, NAME),
                                              REQUIRED("brain", brain, NAME),
                                              OPTIONAL("seed", seed, UINT),
                                              {0}};
 
-const thk_param thk_world_drop_params[] = {REQUIRED("world", world, NAME), {0}};
+static const thk_param world_drop_params[] = {REQUIRED("world", world, NAME), {0}};
 
-const thk_param thk_world_attach_params[] = {REQUIRED("world", world, NAME),
-                                             REQUIRED("holder", holder, NAME),
-                                             OPTIONAL("epoch", epoch, SERIAL),
-                                             OPTIONAL("answered", answered, UINT),
-                                             {0}};
+static const thk_param world_attach_params[] = {REQUIRED("world", world, NAME),
+                                                REQUIRED("holder", holder, NAME),
+                                                OPTIONAL("epoch", epoch, SERIAL),
+                                                OPTIONAL("answered", answered, UINT),
+                                                {0}};
 
-const thk_param thk_world_detach_params[] = {REQUIRED("world", world, NAME), {0}};
+static const thk_param world_detach_params[] = {REQUIRED("world", world, NAME), {0}};
 
-const thk_param thk_world_flush_params[] = {REQUIRED("world", world, NAME), {0}};
+static const thk_param world_flush_params[] = {REQUIRED("world", world, NAME), {0}};
 
-const thk_param thk_world_save_params[] = {REQUIRED("world", world, NAME), {0}};
+static const thk_param world_save_params[] = {REQUIRED("world", world, NAME), {0}};
 
-const thk_param thk_world_restore_params[] = {
+static const thk_param world_restore_params[] = {
     REQUIRED("world", world, NAME), REQUIRED("image", image, TEXT),
     OPTIONAL("brain", brain, NAME), OPTIONAL("offset", offset, UINT),
     OPTIONAL("more", more, FLAG),   {0}};
 
-const thk_param thk_world_history_params[] = {REQUIRED("world", world, NAME),
-                                              OPTIONAL("from", from_tick, UINT),
-                                              OPTIONAL("page", page, TEXT),
-                                              {0}};
+static const thk_param world_history_params[] = {REQUIRED("world", world, NAME),
+                                                 OPTIONAL("from", from_tick, UINT),
+                                                 OPTIONAL("page", page, TEXT),
+                                                 {0}};
 
 const thk_param thk_world_tick_params[] = {
     REQUIRED("world", world, NAME),
@@ -93,37 +93,35 @@ const thk_method thk_methods[THK_METHOD_COUNT] = {
     [THK_METHOD_WORLD_CREATE] = {"world.create", thk_world_create_params, THK_EFFECT_REPLACES_WORLD,
                                  .ordering = THK_ORDER_BEFORE_LATER, .names_world = true,
                                  .is_resendable = true},
-    [THK_METHOD_WORLD_LIST] = {"world.list", thk_no_params, THK_EFFECT_READS,
+    [THK_METHOD_WORLD_LIST] = {"world.list", no_params, THK_EFFECT_READS,
                                .ordering = THK_ORDER_AFTER_EARLIER, .is_resendable = true},
-    [THK_METHOD_WORLD_DROP] = {"world.drop", thk_world_drop_params, THK_EFFECT_REPLACES_WORLD,
+    [THK_METHOD_WORLD_DROP] = {"world.drop", world_drop_params, THK_EFFECT_REPLACES_WORLD,
                                .ordering = THK_ORDER_BEFORE_LATER, .names_world = true,
                                .is_resendable = true},
-    [THK_METHOD_BRAIN_LOAD] = {"brain.load", thk_brain_load_params, THK_EFFECT_CHANGES_BRAIN,
+    [THK_METHOD_BRAIN_LOAD] = {"brain.load", brain_load_params, THK_EFFECT_CHANGES_BRAIN,
                                .ordering = THK_ORDER_BEFORE_LATER, .is_resendable = true,
                                .takes_large_requests = true},
-    [THK_METHOD_BRAIN_LIST] = {"brain.list", thk_no_params, THK_EFFECT_READS,
-                               .is_resendable = true},
-    [THK_METHOD_BRAIN_DROP] = {"brain.drop", thk_brain_drop_params, THK_EFFECT_CHANGES_BRAIN,
+    [THK_METHOD_BRAIN_LIST] = {"brain.list", no_params, THK_EFFECT_READS, .is_resendable = true},
+    [THK_METHOD_BRAIN_DROP] = {"brain.drop", brain_drop_params, THK_EFFECT_CHANGES_BRAIN,
                                .ordering = THK_ORDER_BEFORE_LATER, .is_resendable = true},
     [THK_METHOD_HELLO] = {"hello", thk_hello_params, THK_EFFECT_READS, .is_resendable = true},
-    [THK_METHOD_STATS] = {"stats", thk_no_params, THK_EFFECT_READS,
-                          .ordering = THK_ORDER_AFTER_EARLIER, .is_resendable = true},
+    [THK_METHOD_STATS] = {"stats", no_params, THK_EFFECT_READS, .ordering = THK_ORDER_AFTER_EARLIER,
+                          .is_resendable = true},
     [THK_METHOD_PLAN] = {"plan", thk_plan_params, THK_EFFECT_READS, .is_resendable = true,
                          .takes_large_requests = true},
-    [THK_METHOD_WORLD_SAVE] = {"world.save", thk_world_save_params, THK_EFFECT_READS,
+    [THK_METHOD_WORLD_SAVE] = {"world.save", world_save_params, THK_EFFECT_READS,
                                .names_world = true, .is_resendable = true},
-    [THK_METHOD_WORLD_RESTORE] = {"world.restore", thk_world_restore_params,
-                                  THK_EFFECT_REPLACES_WORLD, .ordering = THK_ORDER_BEFORE_LATER,
-                                  .names_world = true, .is_resendable = true,
-                                  .takes_large_requests = true},
-    [THK_METHOD_WORLD_HISTORY] = {"world.history", thk_world_history_params, THK_EFFECT_READS,
+    [THK_METHOD_WORLD_RESTORE] = {"world.restore", world_restore_params, THK_EFFECT_REPLACES_WORLD,
+                                  .ordering = THK_ORDER_BEFORE_LATER, .names_world = true,
+                                  .is_resendable = true, .takes_large_requests = true},
+    [THK_METHOD_WORLD_HISTORY] = {"world.history", world_history_params, THK_EFFECT_READS,
                                   .names_world = true, .is_resendable = true},
     /* A resent attach could take the world back from a game that has attached meanwhile. */
-    [THK_METHOD_WORLD_ATTACH] = {"world.attach", thk_world_attach_params, THK_EFFECT_CHANGES_WORLD,
+    [THK_METHOD_WORLD_ATTACH] = {"world.attach", world_attach_params, THK_EFFECT_CHANGES_WORLD,
                                  .names_world = true},
-    [THK_METHOD_WORLD_DETACH] = {"world.detach", thk_world_detach_params, THK_EFFECT_CHANGES_WORLD,
+    [THK_METHOD_WORLD_DETACH] = {"world.detach", world_detach_params, THK_EFFECT_CHANGES_WORLD,
                                  .names_world = true, .is_resendable = true},
-    [THK_METHOD_WORLD_FLUSH] = {"world.flush", thk_world_flush_params, THK_EFFECT_READS,
+    [THK_METHOD_WORLD_FLUSH] = {"world.flush", world_flush_params, THK_EFFECT_READS,
                                 .names_world = true, .is_resendable = true},
 };
 

@@ -83,15 +83,9 @@ extern const thk_method thk_methods[THK_METHOD_COUNT];
 /* Returns THK_METHOD_COUNT if no method has this name. */
 thk_method_id thk_find_method(thk_value name);
 
-extern const thk_param thk_no_params[], thk_hello_params[];
-extern const thk_param thk_brain_load_params[], thk_brain_drop_params[];
-/* These start with `world`. */
-extern const thk_param thk_world_create_params[], thk_world_restore_params[];
-extern const thk_param thk_world_drop_params[];
-extern const thk_param thk_world_attach_params[], thk_world_detach_params[];
-extern const thk_param thk_world_flush_params[];
-extern const thk_param thk_world_tick_params[], thk_agent_inspect_params[], thk_plan_params[];
-extern const thk_param thk_world_save_params[], thk_world_history_params[];
+/* The same tables as in thk_methods, for code that deals with one particular method. */
+extern const thk_param thk_world_tick_params[], thk_world_create_params[], thk_hello_params[];
+extern const thk_param thk_agent_inspect_params[], thk_plan_params[];
 
 typedef struct {
     thk_value file, text;
