@@ -67,8 +67,8 @@ static uint32_t at_most(uint32_t limit, uint64_t most) {
     return most < 1 ? 1 : most < limit ? (uint32_t)most : limit;
 }
 
-/* Worlds get half of the memory, and messages and searches an eighth each. The last quarter is for
- * what no limit counts, such as an image while it is written. */
+/* Worlds get half of the memory. Messages, searches and the debugger get an eighth each. The rest
+ * is for what no limit counts, such as an image while it is written. */
 static Limits default_limits(void) {
 #define LIMIT_DEFAULT(name, flag, standard, help) .name = (standard),
     Limits limits = {LIMITS(LIMIT_DEFAULT)};
@@ -77,6 +77,7 @@ static Limits default_limits(void) {
     limits.memory_mebibytes = at_most(limits.memory_mebibytes, bytes / 2 / MIB);
     limits.world_mebibytes = at_most(limits.world_mebibytes, bytes / 8 / MIB);
     limits.buffered_mebibytes = at_most(limits.buffered_mebibytes, bytes / 8 / MIB);
+    limits.debugger_mebibytes = at_most(limits.debugger_mebibytes, bytes / 8 / MIB);
     limits.search_bytes = at_most(limits.search_bytes, bytes / 8 / limits.searches);
     return limits;
 }

@@ -30,6 +30,8 @@ enum { KIB = 1024, MIB = 1024 * KIB };
     X(hold_seconds, "max-hold-seconds", 90, "seconds that a recovered world waits for its holder") \
     X(world_mebibytes, "max-world-mebibytes", 2048, "MiB of memory in one world")                  \
     X(memory_mebibytes, "max-memory-mebibytes", 8192, "MiB of memory in all worlds and brains")    \
+    X(debugger_mebibytes, "max-debugger-mebibytes", 2048,                                          \
+      "MiB in the debugger's copies of worlds")                                                    \
     X(idle_seconds, "max-idle-seconds", 300, "seconds that an unused world stays in memory")       \
     X(history_bytes, "max-history-bytes", 64 * MIB, "bytes of history that a world keeps")         \
     X(disk_mebibytes, "max-disk-mebibytes", 16384, "MiB in the database")                          \

@@ -9,6 +9,7 @@
 enum {
     POLL_DEADLINE_NS = 1000 * 1000, /* how long the loop may go without looking at its sockets */
     WORTH_WAKING_NS = 20 * 1000,    /* a shorter job is over before another thread is awake */
+    LARGE_JOB_NS = 10 * 1000 * 1000,
     MOST_EXTRA_THREADS = 256
 };
 
@@ -90,6 +91,11 @@ void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job) {
     job->keeps_mailbox = false;
     DL_APPEND(mailbox->waiting, job);
     if (!mailbox->busy) scheduler_release(scheduler, mailbox);
+}
+
+void scheduler_repeat(Scheduler *scheduler, Job *job) {
+    job->keeps_mailbox = false;
+    enqueue(scheduler, job);
 }
 
 bool scheduler_cancel(Job *job) {
@@ -205,6 +211,10 @@ static bool needs_help(const Scheduler *scheduler, const Mailbox *mailbox) {
                                           scheduler->last_mailbox != (uintptr_t)mailbox);
 }
 
+static bool is_extra(const Scheduler *scheduler, const Thread *thread) {
+    return thread > scheduler->threads + scheduler->parallel;
+}
+
 static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
     Job *job = *queue;
     DL_DELETE(*queue, job);
@@ -220,16 +230,17 @@ static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
 
     job->run(job, thread->worker);
     job->mailbox->last_run_ns = uv_hrtime() - thread->job_started_at;
+    /* There can be many extra threads, so they keep no scratch memory from a large job. */
+    if (is_extra(scheduler, thread) && job->mailbox->last_run_ns > LARGE_JOB_NS) {
+        scheduler->workers.destroy(thread->worker);
+        thread->worker = scheduler->workers.create(scheduler->workers.context);
+    }
 
     uv_mutex_lock(&scheduler->lock);
     scheduler->running--;
     DL_DELETE(scheduler->running_threads, thread);
     DL_APPEND(scheduler->done, job);
     if (scheduler->polling) uv_async_send(&scheduler->interrupt);
-}
-
-static bool is_extra(const Scheduler *scheduler, const Thread *thread) {
-    return thread > scheduler->threads + scheduler->parallel;
 }
 
 static bool is_surplus(const Scheduler *scheduler, const Thread *thread) {
@@ -270,7 +281,7 @@ static bool can_finish_jobs(const Scheduler *scheduler) {
 static void serve(void *argument) {
     Thread *thread = argument;
     Scheduler *scheduler = thread->scheduler;
-    Worker *worker = thread->worker = scheduler->workers.create(scheduler->workers.context);
+    thread->worker = scheduler->workers.create(scheduler->workers.context);
     uv_mutex_lock(&scheduler->lock);
     for (bool is_needed = true; is_needed && !scheduler->stopped;) {
         Job **queue = choose_queue(scheduler);
@@ -285,6 +296,7 @@ static void serve(void *argument) {
             poll_sockets(scheduler);
         }
     }
+    Worker *worker = thread->worker;
     thread->state = THREAD_ENDED;
     scheduler->alive--;
     uv_mutex_unlock(&scheduler->lock);

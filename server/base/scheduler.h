@@ -62,6 +62,9 @@ void scheduler_submit(Scheduler *scheduler, Mailbox *mailbox, Job *job);
 
 void scheduler_release(Scheduler *scheduler, Mailbox *mailbox);
 
+/* Runs a job again that has kept its mailbox, before the jobs that wait there. */
+void scheduler_repeat(Scheduler *scheduler, Job *job);
+
 /* Takes back a job that still waits behind another job of its mailbox. Returns whether it did. */
 bool scheduler_cancel(Job *job);
 

@@ -49,6 +49,15 @@ static void expire_sessions(void *argument) {
     uv_mutex_unlock(&debugger->lock);
 }
 
+static bool has_too_many_sessions(const Debugger *debugger, size_t most_bytes) {
+    size_t count = 0, bytes = 0;
+    for (const Session *session = debugger->sessions; session; session = session->next) {
+        count++;
+        bytes += session_bytes(session);
+    }
+    return count > MOST_SESSIONS || bytes > most_bytes;
+}
+
 /* Returns the world's session, brought up to date; or NULL, with `error`. */
 static Session *find_session(Debugger *debugger, thk_value name, thk_error *error) {
     Session *session = debugger->recording;
@@ -59,17 +68,20 @@ static Session *find_session(Debugger *debugger, thk_value name, thk_error *erro
     if (session) DL_DELETE(debugger->sessions, session);
     else session = start_session(debugger, name);
 
-    if (session_follow(session, debugger->service, debugger->loop_calls, error)) {
+    const Limits *limits = &debugger->service->config.limits;
+    size_t most_bytes = (size_t)limits->debugger_mebibytes * MIB;
+    thk_status status = session_follow(session, debugger->service, debugger->loop_calls, error);
+    if (status == THK_OK && session_bytes(session) > most_bytes)
+        status =
+            REFUSE_OVER_LIMIT(error, limits, debugger_mebibytes, "four times the world's memory");
+    if (status != THK_OK) {
         session_destroy(session);
         return NULL;
     }
     session->used_at = uv_hrtime();
     if (!debugger->sessions) uv_cond_signal(&debugger->changed);
     DL_APPEND(debugger->sessions, session);
-    size_t count;
-    const Session *each;
-    DL_COUNT(debugger->sessions, each, count);
-    if (count > MOST_SESSIONS) drop_oldest_session(debugger);
+    while (has_too_many_sessions(debugger, most_bytes)) drop_oldest_session(debugger);
     return session;
 }
 

@@ -41,6 +41,7 @@ thk_status history_source_follow(HistorySource *source, Service *service, LoopCa
     source->store = service->store;
     source->world_id = lookup.world_id;
     source->last = lookup.head.stats.ticks;
+    source->world_bytes = lookup.head.stats.bytes;
     source->end = lookup.head.position;
 
     ImageInfo oldest;

@@ -15,6 +15,7 @@ typedef struct {
     int64_t world_id;     /* what was known of another id no longer holds */
     uint64_t first, last; /* the ticks that can be shown */
     uint64_t end;         /* the position of the last record */
+    size_t world_bytes;   /* of the live world */
     Keyframes keyframes;
 } HistorySource;
 

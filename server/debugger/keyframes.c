@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_BYTES = 128 << 20 };
-
 static void drop(Keyframes *keyframes, Keyframe **link) {
     Keyframe *keyframe = *link;
     *link = keyframe->next;
@@ -29,7 +27,7 @@ static Keyframe **least_missed(const Keyframes *keyframes) {
 }
 
 void keyframes_add(Keyframes *keyframes, uint64_t tick, uint64_t position, thk_value source,
-                   thk_buffer snapshot) {
+                   thk_buffer snapshot, size_t most_bytes) {
     Keyframe **link = &keyframes->oldest;
     while (*link && (*link)->tick <= tick) link = &(*link)->next;
     Keyframe *added = thk_wire_allocate(sizeof *added);
@@ -37,7 +35,7 @@ void keyframes_add(Keyframes *keyframes, uint64_t tick, uint64_t position, thk_v
     thk_buffer_append(&added->source, source.as.text, source.count);
     *link = added;
     keyframes->bytes += source.count + snapshot.size;
-    while (keyframes->bytes > MOST_BYTES && (link = least_missed(keyframes))) drop(keyframes, link);
+    while (keyframes->bytes > most_bytes && (link = least_missed(keyframes))) drop(keyframes, link);
 }
 
 const Keyframe *keyframes_find(const Keyframes *keyframes, uint64_t tick) {

@@ -17,10 +17,10 @@ typedef struct {
     size_t bytes;
 } Keyframes;
 
-/* Copies `source`, and takes `snapshot`. To stay within a memory limit it may remove other
+/* Copies `source`, and takes `snapshot`. To stay within `most_bytes` it may remove other
  * keyframes, but never the oldest. */
 void keyframes_add(Keyframes *keyframes, uint64_t tick, uint64_t position, thk_value source,
-                   thk_buffer snapshot);
+                   thk_buffer snapshot, size_t most_bytes);
 
 /* The newest keyframe that is not later than `tick`, or NULL. */
 const Keyframe *keyframes_find(const Keyframes *keyframes, uint64_t tick);

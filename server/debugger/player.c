@@ -94,7 +94,8 @@ void player_add_keyframe(Player *player) {
     player->unsaved_ns = 0;
     if (near && near->tick == tick) return;
     keyframes_add(keyframes, tick, player->position, bytes_of(player->source),
-                  live_save(&player->replay.world, &player->resources));
+                  live_save(&player->replay.world, &player->resources),
+                  player->most_keyframe_bytes);
     player->save_ns = uv_hrtime() - start;
 }
 

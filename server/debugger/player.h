@@ -32,6 +32,7 @@ typedef struct {
     TracedAgent traced;
     bool has_trace; /* the workspace holds the traced agent's trace of the current tick */
     uint64_t unsaved_ns, save_ns;
+    size_t most_keyframe_bytes; /* the owner sets it */
 } Player;
 
 /* `settings` has no workspace. The player points into itself, so it must not be moved. */

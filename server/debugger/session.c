@@ -15,7 +15,15 @@ Session *session_create(thk_value name, const thk_registry *registry, const Limi
     thk_buffer_append(&session->name, name.as.text, name.count);
     player_open(&session->frame_player, &session->world_history, settings, is_interrupted);
     player_open(&session->range_player, &session->world_history, settings, is_interrupted);
+    size_t keyframe_bytes = (size_t)limits->debugger_mebibytes * MIB / 16;
+    session->frame_player.most_keyframe_bytes = keyframe_bytes;
+    session->range_player.most_keyframe_bytes = keyframe_bytes;
     return session;
+}
+
+/* A session holds two copies of the world, and a frame's report takes about as much again. */
+size_t session_bytes(const Session *session) {
+    return 4 * session->world_history.world_bytes + session->frame_player.most_keyframe_bytes;
 }
 
 void session_destroy(Session *session) {

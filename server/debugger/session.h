@@ -20,6 +20,9 @@ Session *session_create(thk_value name, const thk_registry *registry, const Limi
                         const atomic_bool *is_interrupted);
 void session_destroy(Session *session);
 
+/* The most memory that the session is expected to take. */
+size_t session_bytes(const Session *session);
+
 /* Updates the session from the daemon's world that has the session's name. */
 thk_status session_follow(Session *session, Service *service, LoopCalls *loop_calls,
                           thk_error *error);

@@ -128,7 +128,8 @@ static thk_status run_list(Call *call, const thk_params *params, Worker *worker)
     return THK_OK;
 }
 
-const MethodHandler brain_list_handler = {.start = call_start_on_loop, .run = run_list};
+const MethodHandler brain_list_handler = {
+    .start = call_start_on_loop, .run = run_list, .has_large_reply = true};
 
 typedef struct {
     Brain *brain; /* set once the store has dropped it */

@@ -3,6 +3,7 @@
 #include <replay/bytes.h>
 
 #include "methods/methods.h"
+#include "worlds/quota.h"
 
 /* A page ends with the entry that takes it past one of these, because its world waits while the
  * page is read. */
@@ -10,9 +11,7 @@ enum { PAGE_BYTES = 256 * KIB, PAGE_ENTRIES = 256 };
 
 /* ---- world.save ---- */
 
-static thk_status run_save(Call *call, const thk_params *params, Worker *worker) {
-    (void)params;
-    if (call_load_world(call, worker)) return call->error.status;
+static void pack_image(Call *call, Worker *worker) {
     const PluginSet *plugins = call->service->plugins;
     const StoredBrain *brain = &call->world->version->stored;
     thk_buffer names = {0}, snapshot = live_save(&call->world->live, &worker->resources);
@@ -29,10 +28,31 @@ static thk_status run_save(Call *call, const thk_params *params, Worker *worker)
     if (image.size <= UINT32_MAX) thk_pack(&call->reply, thk_map(&result, 1));
     else thk_wire_fail(&call->error, THK_LIMIT, "world.save: an image must be below 4 GiB");
     thk_buffer_free(&image);
+}
+
+static thk_status run_save(Call *call, const thk_params *params, Worker *worker) {
+    (void)params;
+    Service *service = call->service;
+    const World *world = call->world;
+    if (call_load_world(call, worker)) return call->error.status;
+    /* An image does not hold that condition, so the game would play on in a restored copy. */
+    if (world->health.condition == WORLD_NEEDS_RESYNC)
+        return thk_wire_fail(&call->error, THK_DIVERGED,
+                             "world %s cannot be saved before its resync: %s",
+                             thk_wire_show(world->name).text, world->health.cause);
+    /* The limits leave room for one save at a time, so that every world can be saved. */
+    uint64_t bytes = service->saves++ > 0 ? 2 * thk_world_get_stats(world->live.state).bytes : 0;
+    if (bytes == 0 || !quota_take_memory(service, bytes, bytes, FOR_UPKEEP,
+                                         "saving beside another save", &call->error)) {
+        pack_image(call, worker);
+        service->memory_used -= bytes;
+    }
+    service->saves--;
     return call->error.status;
 }
 
-const MethodHandler world_save_handler = {.start = call_start_in_world, .run = run_save};
+const MethodHandler world_save_handler = {
+    .start = call_start_in_world, .run = run_save, .has_large_reply = true};
 
 /* ---- world.history ---- */
 

@@ -5,6 +5,9 @@
 /* In units of work. The first is longer, so that most queries need no other. */
 enum { FIRST_SLICE = 250000, SLICE = 100000, MEGA = 1000000 };
 
+/* Compiling a goal can take 200 times its size. */
+enum { GOAL_BYTES = 64 * KIB };
+
 typedef struct {
     Search search;
     BrainVersion *version; /* retained, so that a later load or drop doesn't reach the query */
@@ -51,6 +54,9 @@ static thk_status start_planner(Call *call, const thk_params *params, thk_planne
     const Limits *limits = &call->service->config.limits;
     uint64_t most_work = (uint64_t)limits->search_megawork * MEGA;
     if (check_subject(call, params)) return call->error.status;
+    if (params->goal.count > GOAL_BYTES)
+        return thk_wire_fail(&call->error, THK_LIMIT,
+                             "plan: `goal` exceeds the limit goal_bytes (%d)", GOAL_BYTES);
     if (params->budget > most_work)
         return REFUSE_OVER_LIMIT(&call->error, limits, search_megawork,
                                  "plan: `budget`, in millions,");

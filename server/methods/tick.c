@@ -217,7 +217,7 @@ static void after_group_commit(PendingCommit *commit) {
 }
 
 static void conclude_tick(Call *call) {
-    if (!call->kept) {
+    if (!call->kept || call->error.status != THK_OK) {
         finish_tick(call);
         return;
     }

@@ -45,7 +45,8 @@ static thk_status run_list(Call *call, const thk_params *params, Worker *worker)
     return THK_OK;
 }
 
-const MethodHandler world_list_handler = {.start = call_start_on_loop, .run = run_list};
+const MethodHandler world_list_handler = {
+    .start = call_start_on_loop, .run = run_list, .has_large_reply = true};
 
 /* ---- What world.create and world.restore share ---- */
 
@@ -64,9 +65,10 @@ static thk_status check_world_count(Call *call) {
 static thk_status store_world(Call *call, World *world, TickResources *resources) {
     Store *store = call->service->store;
     StoredBrain *brain = &world->version->stored;
-    NewImage image = {.head = world->head, brain, live_save(&world->live, resources), true};
+    NewImage image = {.head = world->head, brain, live_save(&world->live, resources)};
     uint64_t size = image.snapshot.size;
-    if (quota_check_disk(call->service, 0, 2 * size, FOR_ADDITIONS, &call->error) == THK_OK)
+    image.has_spare = !quota_check_disk(call->service, 0, 2 * size, FOR_UPKEEP, &(thk_error){0});
+    if (quota_check_disk(call->service, 0, size, FOR_ADDITIONS, &call->error) == THK_OK)
         store->methods->add_world(store, world->name, brain, &image, &call->error);
     thk_buffer_free(&image.snapshot);
     world->id = image.world;

@@ -89,9 +89,11 @@ static thk_status run_tick(Replay *replay, const Entry *entry, thk_error *error)
     if (replay->is_edited || replay->has_diverged ||
         replay->last_tick.reply_hash == entry->reply_hash)
         return THK_OK;
-    return thk_wire_fail(error, THK_BAD_REQUEST,
-                         "the reply to tick %" PRIu64 " differs from the one that was sent",
-                         number);
+    return thk_wire_fail(
+        error, THK_BAD_REQUEST,
+        "the reply to tick %" PRIu64
+        " differs from the one that was sent, as after a change of the engine or a plugin",
+        number);
 }
 
 static thk_status follow(Replay *replay, const Entry *entry, thk_error *error) {

@@ -1,10 +1,17 @@
 #include "rpc/call.h"
 
 #include "base/log.h"
+#include "worlds/quota.h"
 #include "worlds/residency.h"
 
 /* A request that is unpacked on the loop must be too small to hold it up. */
 enum { CONTROL_BYTES = 64 * KIB };
+
+/* A request that unpacks to no more than this is not counted towards the limit on memory. */
+enum { FREE_UNPACKING_BYTES = MIB };
+
+/* For one request, at most this many larger worlds leave memory. */
+enum { MOST_EVICTIONS = 4 };
 
 /* A worker keeps no more than this for unpacking the next request. */
 enum { MOST_KEPT_ARENA_BYTES = 32 * MIB };
@@ -52,17 +59,32 @@ void call_run_method(Job *job, Worker *worker) {
     Call *call = (Call *)job;
     CrashSuspect suspect = call->world ? world_as_suspect(call->world) : (CrashSuspect){0};
     crash_log_set_suspect(call->world ? &suspect : NULL);
-    run_method(call, &worker->arena, worker);
+    uint64_t bytes = call->params.values * sizeof(thk_value);
+    if (bytes <= FREE_UNPACKING_BYTES) {
+        run_method(call, &worker->arena, worker);
+    } else if (!quota_take_memory(call->service, bytes, bytes, FOR_UPKEEP, "the unpacked request",
+                                  &call->error)) {
+        run_method(call, &worker->arena, worker);
+        call->service->memory_used -= bytes;
+    }
     crash_log_set_suspect(NULL);
     if (worker->arena.capacity > MOST_KEPT_ARENA_BYTES) thk_buffer_free(&worker->arena);
 }
 
 thk_status call_load_world(Call *call, Worker *worker) {
-    return world_load(call->service, call->world, &worker->resources, &call->error);
+    thk_status status = world_load(call->service, call->world, &worker->resources, &call->error);
+    call->job.keeps_mailbox = call->lacks_room = status == THK_LIMIT;
+    return status;
 }
 
 static void conclude(Job *job) {
     Call *call = (Call *)job;
+    if (call->lacks_room && call->evictions++ < MOST_EVICTIONS &&
+        world_make_room(call->service, call->world, job)) {
+        call->lacks_room = false;
+        call->error.status = THK_OK;
+        return;
+    }
     if (job->keeps_mailbox) call->kept = job->mailbox;
     if (call->world && job->mailbox) {
         world_publish(call->service, call->world);
@@ -127,6 +149,18 @@ void call_pack_error(Call *call, thk_value details) {
     call->is_error_packed = true;
 }
 
+/* An operator must hear of limits and of storage. Other errors are the client's own affair. */
+static void log_refusal(Call *call) {
+    thk_status status = call->error.status;
+    const char *method = call->method ? call->method->name : "unknown";
+    thk_value world = call->method ? thk_peek_param(call->params, "world") : thk_nil();
+    if ((status == THK_LIMIT || status == THK_STORAGE) && world.kind == THK_TEXT &&
+        log_allows(&call->service->refusals))
+        log_warning("refused a request (%s) for world %s: %s", method, thk_wire_show(world).text,
+                    call->error.message);
+    else log_debug("refused a request (%s): %s", method, call->error.message);
+}
+
 /* An error says that nothing happened, which is true even after a failed sync. */
 static void answer(DurableWait *wait, bool is_durable) {
     Call *call = (Call *)((char *)wait - offsetof(Call, durable));
@@ -134,9 +168,7 @@ static void answer(DurableWait *wait, bool is_durable) {
     bool has_failed = call->error.status != THK_OK;
     durations_add(&totals->requests[call->method_id], uv_hrtime() - call->read_at);
     totals->outcomes[call->error.status]++;
-    if (has_failed)
-        log_debug("refused a request (%s): %s", call->method ? call->method->name : "unknown",
-                  call->error.message);
+    if (has_failed) log_refusal(call);
     if (has_failed && call->peer->wants_text_errors) {
         call->reply.size = 0;
         thk_pack_text_error(&call->reply, call->head.id, &call->error);

@@ -12,6 +12,9 @@ typedef struct Call Call;
 /* How the daemon serves one method. The method's name, parameters and ordering are in the
  * protocol's table, thk_methods. */
 typedef struct {
+    /* Its reply may be far larger than its request, so the connection's later requests wait until
+     * the size is known. */
+    bool has_large_reply;
     size_t state_size; /* of call->state */
 
     /* On the loop: chooses where `run` runs. Usually it is one of the call_start functions. */
@@ -54,6 +57,8 @@ struct Call {
     const MethodHandler *handler; /* likewise */
     thk_error error;
     bool is_error_packed;
+    bool lacks_room; /* its world could not come back into memory */
+    int evictions;   /* of larger worlds, to make that room */
 
     World *world;                       /* that the request names, once it has been found */
     Mailbox *kept;                      /* is released by call_finish */

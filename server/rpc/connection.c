@@ -68,6 +68,7 @@ static void on_written(uv_write_t *write, int status) {
     Connection *connection = (Connection *)write->handle;
     connection->queued_messages--;
     connection->queued_bytes -= pending->bytes.size;
+    connection->reply_bytes -= pending->bytes.size;
     thk_buffer_free(&pending->bytes);
     free(pending);
     if (status < 0) connection_close(connection);
@@ -89,6 +90,7 @@ static void write_bytes(Connection *connection, thk_buffer bytes) {
         if (uv_write(&pending->write, stream_of(connection), &rest, 1, on_written) == 0) {
             connection->queued_messages++;
             connection->queued_bytes += bytes.size;
+            connection->reply_bytes += bytes.size;
             return;
         }
         free(pending);
@@ -191,7 +193,9 @@ static void answer_call(Call *call, bool is_known) {
     send_message(connection, call->reply);
     call->reply = (thk_buffer){0};
     call_destroy(call);
+    Connections *owner = connection->owner;
     connection_advance(connection);
+    connections_limit_buffers(owner);
 }
 
 /* A long search changes nothing, so `stats` and `world.list` do not wait for it. */
@@ -200,7 +204,9 @@ static bool has_unfinished_changes(const Connection *connection) {
 }
 
 static void start_call(Connection *connection, Call *call) {
-    if (call_ordering(call) == THK_ORDER_BEFORE_LATER) connection->blocking_call = call;
+    if (call_ordering(call) == THK_ORDER_BEFORE_LATER ||
+        (call->handler && call->handler->has_large_reply))
+        connection->blocking_call = call;
     connection->unfinished++;
     call_start(call);
 }
@@ -328,13 +334,15 @@ static void update_reading(Connection *connection) {
         connection_close(connection);
 }
 
-/* A closing connection no longer counts. Otherwise its bytes would get other connections refused
- * too. */
+/* Once a connection is closing, its requests no longer count. Otherwise they would get other
+ * connections refused too. Its unwritten replies count until it is closed. */
 static void count_buffers(Connection *connection) {
     if (connection->state != OPEN) thk_buffer_free(&connection->input);
     connection->owner->buffered -= connection->buffered;
-    connection->buffered =
-        connection->state == OPEN ? connection->input.size + connection->queued_bytes : 0;
+    connection->buffered = connection->state == OPEN
+                               ? connection->input.size + connection->queued_bytes
+                           : connection->state < CLOSING ? connection->reply_bytes
+                                                         : 0;
     connection->owner->buffered += connection->buffered;
 }
 

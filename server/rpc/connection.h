@@ -34,6 +34,7 @@ struct Connection {
 
     /* A request counts from when it is read until its reply is written. So does a notification. */
     size_t queued_messages, queued_bytes;
+    size_t reply_bytes;      /* the part of queued_bytes that waits to be written */
     size_t buffered;         /* its part of Connections.buffered */
     size_t unfinished;       /* calls that have started and are not answered yet */
     Call *deferred_call;     /* waits for the earlier calls; nothing more is read meanwhile */

@@ -29,14 +29,21 @@ void connections_accept(Connections *connections, uv_stream_t *listener) {
 
 void connections_limit_buffers(Connections *connections) {
     const Limits *limits = &connections->service->config.limits;
-    if (connections->buffered <= (size_t)limits->buffered_mebibytes * MIB) return;
+    size_t most = (size_t)limits->buffered_mebibytes * MIB;
+    if (connections->buffered <= most) return;
     Connection *largest = connections->all;
     for (Connection *other = largest->next; other; other = other->next) {
         if (other->buffered > largest->buffered) largest = other;
     }
+    /* One reply may be larger than the limit, as when a large world is saved. */
+    bool has_one_reply = largest->queued_messages == 1 && largest->reply_bytes > 0;
+    if (has_one_reply && connections->buffered - largest->reply_bytes <= most) return;
     thk_error error;
     REFUSE_OVER_LIMIT(&error, limits, buffered_mebibytes, "the total of queued messages");
-    if (largest->state == OPEN) connection_refuse(largest, &error, NULL, 0);
+    /* A refusal would only queue behind the replies that the client is not reading. */
+    if (2 * largest->reply_bytes >= largest->buffered)
+        connection_close_with_reason(largest, &error);
+    else connection_refuse(largest, &error, NULL, 0);
     connection_advance(largest);
 }
 

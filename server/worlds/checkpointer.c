@@ -102,8 +102,9 @@ static void end_job(uv_work_t *writing, int status) {
         count_stored_bytes(world);
         if (!service->store->persistence) quota_count_world(service, world);
     }
-    if (job->has_snapshot && has_failed)
-        log_warning("an image could not be stored: %s", job->error.message);
+    if (world && job->has_snapshot && has_failed)
+        log_warning("an image of world %s could not be stored: %s", thk_wire_show(world->name).text,
+                    job->error.message);
     service->totals.storage_errors += job->has_snapshot && has_failed;
     service->totals.images += job->has_snapshot && !has_failed;
     checkpointer->jobs--;
@@ -169,6 +170,9 @@ void checkpointer_adopt(World *world, ImageSummary images) {
 void checkpointer_note_record(Service *service, World *world, uint64_t ns) {
     CheckpointState *state = &world->checkpoints;
     state->replay_ns += ns + READ_RECORD_NS;
+    /* An image that did not fit may fit now that the world is smaller. */
+    if (world->head.stats.entities < state->last_entities) state->retry_at = 0;
+    state->last_entities = world->head.stats.entities;
     if (state->most_entities < world->head.stats.entities)
         state->most_entities = world->head.stats.entities;
     count_stored_bytes(world);

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t retry_at;      /* after a failure */
     uint64_t watched_until; /* the debugger looks at the world until then */
     size_t most_entities;   /* since the world came into memory */
+    size_t last_entities;   /* after the last record */
     bool needs_two_images;  /* the stored ones may be damaged, or keep too many records */
     CheckpointJob *job;     /* the one under way, if any */
 } CheckpointState;

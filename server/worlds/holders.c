@@ -46,6 +46,8 @@ WorldWriter *holders_find_writer(World *world, WriterClient *client) {
 }
 
 static void free_writer(WorldWriter *writer) {
+    atomic_compare_exchange_strong(&writer->world->holder.connected, &(WorldWriter *){writer},
+                                   NULL);
     DL_DELETE(writer->world->holder.writers, writer);
     DL_DELETE2(writer->client->writers, writer, client_prev, client_next);
     free(writer);
@@ -56,16 +58,21 @@ void holders_forget_client(WriterClient *client) {
     DL_FOREACH_SAFE2(client->writers, writer, following, client_next) free_writer(writer);
 }
 
+static thk_status refuse_as_replaced(const World *world, thk_error *error) {
+    return thk_wire_fail(error, THK_REPLACED, "another game has taken world %s over",
+                         thk_wire_show(world->name).text);
+}
+
 thk_status holders_check_writer(const World *world, const WorldWriter *writer, TickIdentity tick,
                                 thk_error *error) {
-    if (writer->role == HAS_NOT_WRITTEN || writer->epoch == world->holder.epoch) return THK_OK;
-    if (writer->role == HAS_ATTACHED)
-        return thk_wire_fail(error, THK_REPLACED, "another game has taken world %s over",
-                             thk_wire_show(world->name).text);
-    if (tick.resync || tick.seq == 0) return THK_OK;
+    const HolderState *holder = &world->holder;
+    /* A tick without a number, from a connection that never attached, comes from a tool. */
+    if (writer->role != HAS_ATTACHED && tick.seq == 0 && !tick.resync) return THK_OK;
+    if (writer->role != HAS_NOT_WRITTEN && writer->epoch != holder->epoch)
+        return refuse_as_replaced(world, error);
+    if (writer->role == HAS_ATTACHED || tick.resync || !holder->connected) return THK_OK;
     return thk_wire_fail(error, THK_SEQUENCE,
-                         "another game has attached to world %s or resynced it since this "
-                         "connection's last tick",
+                         "world %s has a holder, so only a resync or an attach can take it over",
                          thk_wire_show(world->name).text);
 }
 
@@ -116,6 +123,8 @@ static thk_status change_holder(Service *service, World *world, StoredHolder nex
     holder->epoch = next.epoch;
     copy_bytes(&holder->name, next.name);
     holder->held_until = 0;
+    holder->is_new = false;
+    holder->connected = NULL;
     return THK_OK;
 }
 
@@ -129,16 +138,16 @@ thk_status holders_attach(Service *service, World *world, WorldWriter *writer,
                           const thk_params *params, thk_error *error) {
     HolderState *holder = &world->holder;
     if (!thk_wire_same_text(params->holder, bytes_of(holder->name))) {
-        /* A folder from a backup may have an earlier epoch than a game that still plays. */
-        bool has_other_holder = holder->name.size > 0 && holder->attached_here;
-        if (params->epoch && (holder->epoch > params->epoch || has_other_holder))
-            return thk_wire_fail(error, THK_REPLACED, "another game has taken world %s over",
-                                 thk_wire_show(world->name).text);
+        /* In a folder from a backup, the stored holder may be older than the one that asks. */
+        bool has_new_holder = holder->name.size > 0 && holder->is_new;
+        if (params->epoch && (holder->epoch > params->epoch || has_new_holder))
+            return refuse_as_replaced(world, error);
         uint64_t epoch = holder->epoch < params->epoch ? params->epoch : holder->epoch + 1;
         if (change_holder(service, world, (StoredHolder){epoch, params->holder}, error))
             return error->status;
     }
-    holder->attached_here = true;
+    holder->is_new |= params->epoch == 0;
+    holder->connected = writer;
     holder->awaited_seq = params->answered;
     if (params->answered < world->head.next_seq) holder->held_until = 0;
     writer->role = HAS_ATTACHED;

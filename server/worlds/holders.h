@@ -38,9 +38,12 @@ typedef struct {
     /* These belong to the world's mailbox. */
     uint64_t epoch;
     thk_buffer name;      /* empty without a holder */
-    bool attached_here;   /* that name has attached since the daemon started */
+    bool is_new;          /* that name first attached after the daemon started */
     uint64_t held_until;  /* in nanoseconds; 0 if the world is not held */
     uint64_t awaited_seq; /* the hold ends with this tick */
+
+    /* The holder's open connection, or NULL. The loop clears it, so it is only compared. */
+    _Atomic(WorldWriter *) connected;
 
     /* These belong to the loop. */
     WorldWriter *writers;
@@ -87,7 +90,8 @@ void holders_disconnect_all(Service *service);
 
 /* ---- From the world's mailbox ---- */
 
-/* THK_REPLACED or THK_SEQUENCE if another game has taken the world from this writer. */
+/* THK_REPLACED if another game has taken the world from this writer. THK_SEQUENCE for a numbered
+ * tick of a new connection while the holder is connected. */
 thk_status holders_check_writer(const World *world, const WorldWriter *writer, TickIdentity tick,
                                 thk_error *error);
 

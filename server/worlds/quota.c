@@ -6,12 +6,14 @@ static uint64_t memory_limit(const Service *service) {
     return (uint64_t)service->config.limits.memory_mebibytes * MIB;
 }
 
-/* Larger worlds never take the last eighth of a limit. So a world that holds no more than an equal
- * part of that eighth is never refused, whatever has pushed the total up. */
+/* The last sixteenth of a limit is for small worlds alone. A world is small if it holds at most a
+ * thousandth of the limit, or an equal part of that sixteenth. */
 static bool fits(const Service *service, uint64_t limit, uint64_t total, uint64_t own,
                  SharePurpose purpose) {
-    return share_allows(limit, total, own, purpose) ||
-           own <= limit / FOR_UPKEEP / (service->catalog.world_count + 1);
+    uint64_t reserve = limit / 16;
+    bool is_small = own <= limit / 1024 || own <= reserve / (service->catalog.world_count + 1);
+    if (is_small) return total <= limit;
+    return total + reserve <= limit && share_allows(limit, total, own, purpose);
 }
 
 /* ---- Memory ---- */
@@ -21,10 +23,12 @@ static uint64_t with_image(const Service *service, uint64_t bytes) {
     return service->store->persistence ? bytes : 2 * bytes;
 }
 
-static thk_status refuse_memory(const Service *service, const char *what, thk_error *error) {
+static thk_status refuse_memory(const Service *service, const char *what, uint64_t own_bytes,
+                                thk_error *error) {
     return thk_wire_fail(error, THK_LIMIT,
-                         "%s exceeds its share of the limit memory_mebibytes (%u)", what,
-                         service->config.limits.memory_mebibytes);
+                         "%s (%.1f MiB) exceeds its share of the limit memory_mebibytes (%u); "
+                         "remove entities or worlds, or raise the limit",
+                         what, (double)own_bytes / MIB, service->config.limits.memory_mebibytes);
 }
 
 thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_bytes,
@@ -32,7 +36,7 @@ thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_byte
     if (fits(service, memory_limit(service), service->memory_used += bytes, own_bytes, purpose))
         return THK_OK;
     service->memory_used -= bytes;
-    return refuse_memory(service, what, error);
+    return refuse_memory(service, what, own_bytes, error);
 }
 
 bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_bytes) {
@@ -53,12 +57,12 @@ bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_
     uint64_t total = service->memory_used += wanted - grant->granted;
     uint64_t own = with_image(service, world_bytes), limit = memory_limit(service);
     grant->granted = wanted;
-    if (grant->only_removes && (total <= limit || wanted <= limit / FOR_UPKEEP)) return true;
+    if (grant->only_removes && total <= limit) return true;
     SharePurpose purpose = grant->adds_entities ? FOR_ADDITIONS : FOR_GROWTH;
     if ((world_bytes <= earlier || fits(service, limit, total - scratch_bytes, own, purpose)) &&
         (wanted == 0 || fits(service, limit, total, own + scratch_bytes, FOR_UPKEEP)))
         return true;
-    refuse_memory(service, "the world's memory", &grant->refusal);
+    refuse_memory(service, "the world's memory", own + scratch_bytes, &grant->refusal);
     return false;
 }
 
@@ -76,14 +80,21 @@ thk_status memory_grant_end(MemoryGrant *grant, thk_status status, thk_error *er
     return grant->refusal.status ? (*error = grant->refusal).status : status;
 }
 
+/* A world that is beyond a lowered limit counts as only this much, so small worlds keep their room.
+ */
+static uint64_t at_most_largest(const Service *service, uint64_t bytes, SharePurpose purpose) {
+    uint64_t largest = memory_limit(service) - memory_limit(service) / purpose;
+    return bytes < largest ? bytes : largest;
+}
+
 thk_status quota_take_for_rebuild(Service *service, World *world, thk_error *error) {
-    uint64_t bytes = world->head.stats.bytes;
-    uint64_t others = service->memory_used - world->counted_bytes;
-    if (others <= memory_limit(service) / FOR_UPKEEP) service->memory_used += bytes;
-    else if (quota_take_memory(service, bytes, world->counted_bytes + bytes, FOR_UPKEEP,
-                               "bringing the world back into memory", error))
+    uint64_t bytes =
+        at_most_largest(service, with_image(service, world->head.stats.bytes), FOR_ADDITIONS);
+    if (bytes <= world->counted_bytes) return THK_OK;
+    if (quota_take_memory(service, bytes - world->counted_bytes, bytes, FOR_UPKEEP,
+                          "bringing the world back into memory", error))
         return error->status;
-    world->counted_bytes += bytes;
+    world->counted_bytes = bytes;
     return THK_OK;
 }
 
@@ -91,6 +102,7 @@ void quota_count_world(Service *service, World *world) {
     uint64_t state = world->live.state ? thk_world_get_stats(world->live.state).bytes : 0;
     uint64_t bytes = state + world->live.resend.bytes, history = world->stored_bytes;
     if (!service->store->persistence) bytes += history > state ? history : state;
+    bytes = at_most_largest(service, bytes, FOR_GROWTH);
     if (bytes != world->counted_bytes) service->memory_used += bytes - world->counted_bytes;
     world->counted_bytes = bytes;
 }
@@ -136,5 +148,5 @@ thk_status quota_check_brain_memory(Service *service, const BrainVersion *versio
     if (share_allows(memory_limit(service), service->memory_used, version->memory_bytes,
                      FOR_UPKEEP))
         return THK_OK;
-    return refuse_memory(service, "the compiled brain", error);
+    return refuse_memory(service, "the compiled brain", version->memory_bytes, error);
 }

@@ -36,8 +36,7 @@ thk_status memory_grant_end(MemoryGrant *grant, thk_status status, thk_error *er
 thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_bytes,
                              SharePurpose purpose, const char *what, thk_error *error);
 
-/* Takes the memory that the world had when it was last in memory. A world that is beyond a lowered
- * limit still gets it while other worlds hold little, so that it can be saved or made smaller. */
+/* Takes the memory that the world had when it was last in memory, unless it has that already. */
 thk_status quota_take_for_rebuild(Service *service, World *world, thk_error *error);
 
 /* From the world's mailbox: makes memory_used count what the world holds now. */

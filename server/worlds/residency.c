@@ -2,6 +2,7 @@
 
 #include <utlist.h>
 
+#include "base/log.h"
 #include "worlds/quota.h"
 #include "worlds/recovery.h"
 
@@ -56,4 +57,53 @@ void world_touch(Service *service, World *world) {
     world->used_at = uv_hrtime();
     DL_DELETE(service->residents, world);
     DL_APPEND(service->residents, world);
+}
+
+/* ---- Making room ---- */
+
+/* A world that has been busy for longer than this may be stuck, so nobody waits for it. */
+enum { MOST_BUSY_MS = 1000 };
+
+typedef struct {
+    Job job; /* must be first: callbacks cast it to this struct */
+    Service *service;
+    World *larger, *smaller;
+    Job *waiting;
+} Eviction;
+
+static void unload_larger(Job *job, Worker *worker) {
+    (void)worker;
+    const Eviction *eviction = (Eviction *)job;
+    world_unload(eviction->service, eviction->larger);
+}
+
+/* The memory is taken here, before the larger world's next request can take it back. */
+static void repeat_waiting_job(Job *job) {
+    Eviction *eviction = (Eviction *)job;
+    Service *service = eviction->service;
+    world_publish(service, eviction->larger);
+    quota_take_for_rebuild(service, eviction->smaller, &(thk_error){0});
+    scheduler_repeat(service->scheduler, eviction->waiting);
+    free(eviction);
+}
+
+bool world_make_room(Service *service, World *world, Job *job) {
+    World *largest = NULL;
+    size_t bytes = world->head.stats.bytes;
+    for (World *other = service->catalog.worlds; other; other = other->hh.next) {
+        const Mailbox *mailbox = &other->mailbox;
+        bool may_be_stuck =
+            mailbox->busy && uv_now(service->loop) - mailbox->busy_since_ms > MOST_BUSY_MS;
+        bool may_hold_memory = other->published.is_resident || mailbox->busy;
+        if (!may_hold_memory || may_be_stuck || other->head.stats.bytes <= bytes) continue;
+        largest = other;
+        bytes = other->head.stats.bytes;
+    }
+    if (!largest) return false;
+    log_warning("world %s leaves memory to make room for the smaller world %s",
+                thk_wire_show(largest->name).text, thk_wire_show(world->name).text);
+    Eviction *eviction = thk_wire_allocate(sizeof *eviction);
+    *eviction = (Eviction){{unload_larger, repeat_waiting_job}, service, largest, world, job};
+    scheduler_submit(service->scheduler, &largest->mailbox, &eviction->job);
+    return true;
 }

@@ -21,6 +21,11 @@ void world_replace_state(World *world, thk_world *state);
 /* Updates world->published and the daemon's totals. No job of the world may be running. */
 void world_publish(Service *service, World *world);
 
+/* For a job that has kept the mailbox of `world`, which found no memory to come back into. Takes
+ * the largest world out of memory, if that is larger than `world`, and then repeats the job.
+ * Returns false if there is no such world. */
+bool world_make_room(Service *service, World *world, Job *job);
+
 /* Notes that a client has used the world. */
 void world_touch(Service *service, World *world);
 

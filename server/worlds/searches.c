@@ -23,8 +23,10 @@ static void start_slices(uv_check_t *handle) {
     while (can_start_slice(searches)) {
         Search *search = searches->paused;
         DL_DELETE(searches->paused, search);
-        searches->slices++;
-        search->is_in_slice = true;
+        /* A slice that waits behind a slow tick of its world must not keep other searches waiting.
+         */
+        search->is_in_slice = !search_mailbox(search)->busy;
+        searches->slices += search->is_in_slice;
         scheduler_submit(searches->scheduler, search_mailbox(search), search->job);
     }
     keep_loop_awake(searches);

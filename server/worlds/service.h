@@ -32,6 +32,8 @@ struct Service {
     size_t connection_count;
     uint64_t started_at;
     Totals totals;
+    LogThrottle refusals;
+    atomic_uint saves;     /* world.save requests that are running */
     bool has_failed_write; /* the last write to the store has failed */
 };
 

@@ -178,5 +178,6 @@ class Connections(ClientsTest):
             driver = self.drive(client)
             driver.call("world.tick", world="a\u0085b", dt=1, update=[{"id": 1, "hp": 500}])
             self.assertEqual(len("".join(driver.log).splitlines()), 1, driver.log)
+            driver.close()
 
         self.each_client(check)

@@ -39,10 +39,9 @@ class Recovery(ClientsTest):
             with self.subTest(client):
                 old, new = self.new_game(client), self.drive(client)
                 self.assertIn("seq", new.call("world.tick", world=client, dt=1, resync=True))
-                code = "sequence" if client in WAITING_CLIENTS else "replaced"
                 for _ in range(3):
                     refused = old.call("world.tick", world=client, dt=1, update=HURT)
-                    self.assertEqual(refused.get("error"), code, refused)
+                    self.assertEqual(refused.get("error"), "replaced", refused)
                     self.assertEqual(new.call("world.tick", world=client, dt=1)["start"], [])
 
     def test_no_ticket_is_given_twice_after_a_return_to_older_data(self):

@@ -38,7 +38,13 @@ class Manual(DaemonTest):
         usage, _ = self.finish(self.spawn("thicketd", "--help"))
         flags = re.findall(r"--max-(\S+) N .*\((\d+)\)$", usage, re.M)
         defaults = {flag.replace("-", "_"): int(value) for flag, value in flags}
-        for name in "buffered_mebibytes", "world_mebibytes", "memory_mebibytes", "search_bytes":
+        for name in (
+            "buffered_mebibytes",
+            "debugger_mebibytes",
+            "world_mebibytes",
+            "memory_mebibytes",
+            "search_bytes",
+        ):
             defaults[name] = max(defaults[name], listed[name])  # lower on a small machine
         self.assertEqual(listed, defaults)
         self.serve()

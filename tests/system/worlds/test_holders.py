@@ -75,11 +75,32 @@ class Holders(StorageTest):
         old, new = Game(self, "old"), Game(self, "new")
         old.tick(1, update=crowd(1))
         new.tick(1, resync=True)
-        self.assertEqual([old.refusal(seq=2) for _ in range(2)], ["sequence"] * 2)
+        self.assertEqual(old.refusal(seq=2), "replaced")
+        self.assertEqual(old.refusal(seq=2, resync=True), "replaced")
         new.tick(2)
-        old.tick(7, resync=True)
-        self.assertEqual(new.refusal(seq=8), "sequence")
-        old.tick(8)
+
+    def test_a_new_connection_does_not_get_past_a_connected_holder(self):
+        self.serve()
+        holder, other = Game(self, "holder"), Game(self, "other")
+        holder.attach()
+        self.assertEqual(other.refusal(seq=1), "sequence")
+        holder.tick(1)
+        holder.peer.socket.close()
+        self.wait_until(lambda: self.stat("connections") == 2)
+        other.tick(2)
+
+    def test_after_a_backup_is_restored_the_later_holder_wins(self):
+        self.serve()
+        Game(self, "old").attach()
+        self.thicket("backup", self.data, "backup")
+        Game(self, "new").attach()
+        self.kill()
+        self.data = self.folder / "backup"
+        self.start()
+        old, new = Game(self, "old"), Game(self, "new")
+        old.attach(epoch=1)
+        self.assertEqual(new.attach(epoch=2)["epoch"], 2)
+        self.assertEqual(old.refusal(seq=1), "replaced")
 
     def test_a_resync_gives_no_ticket_twice(self):
         self.serve()

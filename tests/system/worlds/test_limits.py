@@ -7,7 +7,7 @@ import subprocess
 
 from harness import BIN, IN_MEMORY
 from storing import StorageTest
-from wire import BRAIN, F64, U32, crowd, typed
+from wire import BRAIN, F64, U32, crowd, request, typed
 
 MIB = 1 << 20
 CALM = "global go: bool  field hp: int  action a  "
@@ -103,6 +103,35 @@ class Memory(StorageTest):
         self.peer.call("world.create", world="small", brain="b")
         self.peer.tick(world="small", update=crowd(10))
 
+    def test_a_larger_world_makes_room_for_a_smaller_one(self):
+        self.serve("--max-memory-mebibytes=16", "--max-idle-seconds=1")
+        self.peer.tick(update=crowd(30000))
+        self.wait_until(lambda: self.stat("worlds_in_memory") == 0)
+        self.peer.call("world.create", world="large", brain="b")
+        self.grow_until_refused("large", 2000, "memory_mebibytes (16)")
+        self.assertEqual(self.peer.tick()["seq"], 2)
+        self.assert_fails("limit", "back into memory", "world.tick", world="large", dt=1)
+        self.assertIn('for world "large": bringing', self.log.read_text())
+
+    def test_uploads_and_unpacked_requests_count(self):
+        super(StorageTest, self).serve("--max-memory-mebibytes=16")
+        part = {"world": "v", "image": bytes(MIB), "more": True}
+        errors = [self.connect().exchange("world.restore", **part)[0] for _ in range(20)]
+        self.assert_error(errors[-1], "limit", "the image")
+        self.assertLessEqual(self.stat("memory_bytes"), 16 * MIB)
+        self.assert_fails("limit", "unpacked", "world.tick", world="w", dt=1, failed=[1] * 200000)
+        self.assert_fails("limit", "goal_bytes", "plan", brain="b", goal="true" + " " * 70000)
+        self.peer.tick(update=crowd(10))
+
+    def test_replies_that_nobody_reads_are_bounded(self):
+        source = "global text: string  event say(s: string)  tree t { say(text) }"
+        super(StorageTest, self).serve("--max-buffered-mebibytes=16", brain=source)
+        self.peer.tick(globals={"text": "x" * 60000})
+        silent = self.connect()
+        silent.send(request(1, "world.tick", world="w", dt=1, update=crowd(100, "t")) * 60)
+        self.wait_until(lambda: self.summary()["ticks"] == 61)
+        self.assertLess(len(silent.receive_all()), 10)
+
     def test_brains_count(self):
         super(StorageTest, self).serve("--max-memory-mebibytes=2")
         errors = [
@@ -147,6 +176,17 @@ class Disk(StorageTest):
         self.wait_until(
             lambda: not self.peer.exchange("world.tick", world="w", dt=1, update=weights(1, 9))[0]
         )
+
+    def test_an_image_that_does_not_fit_does_not_keep_the_daemon_from_stopping(self):
+        self.serve(
+            "--max-disk-mebibytes=4",
+            brain="var l: list<float>  tree t { set(l, [random() + n for n in range(0, 500)]) }",
+        )
+        self.peer.tick(update=crowd(2000, "t"))
+        self.stop()
+        self.assertIn("left to be replayed", self.log.read_text())
+        self.start()
+        self.assertEqual(len(self.inspect_agent(2000)["vars"]["l"]), 500)
 
 
 class Clock(StorageTest):

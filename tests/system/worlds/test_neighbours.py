@@ -40,6 +40,15 @@ class Hanging(LookingTest):
         self.assertEqual(self.request("/healthz").status, 200)
 
 
+class Debugger(LookingTest):
+    def test_it_refuses_a_world_that_its_memory_cannot_hold(self):
+        self.start_game("--max-debugger-mebibytes=4")
+        self.play(1)
+        self.ask("frame")
+        self.peer.tick(update=crowd(30000))
+        self.assertIn("debugger_mebibytes (4)", self.request("/api/frame?world=w").text)
+
+
 class Crashing(StorageTest):
     def crash(self, how):
         update = [{"id": 1, "tree": "crasher", "how": how}]

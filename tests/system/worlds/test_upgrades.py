@@ -93,6 +93,7 @@ class ChangedPlugin(StorageTest):
     def test_the_world_has_the_game_s_values_and_takes_a_resync(self):
         self.crash_and_change()
         self.assert_needs_resync()
+        self.assert_fails("diverged", "before its resync", "world.save", world="w")
         self.assertEqual(self.stat("worlds_needing_resync"), 1)
         self.assertEqual(self.peer.tick(world="v")["seq"], 1)
         self.peer.call("brain.load", name="b", source=VERSIONED + "action other")
