@@ -10,6 +10,8 @@
 /* From SQLite's file format. */
 enum { TABLE_LEAF_PAGE = 0x0d };
 
+enum { PAGES_PER_BATCH = 128 }; /* SQLite parses its whole schema again for each batch */
+
 typedef struct {
     Sql from, to;
     bool may_scan_pages; /* `from` is writable, and all of it is in its main file */
@@ -82,19 +84,14 @@ static size_t insert_rows(Copy *copy, sqlite3_stmt *query, sqlite3_stmt *insert)
     return left_out;
 }
 
-/* Lets SQLite read one leaf page as if it were a whole table. A row is read by itself, so that a
- * damaged row does not hide the rows after it. */
-static void copy_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *insert, int64_t page) {
+/* A row is read by itself, so that a damaged row does not hide the rows after it. */
+static void copy_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *insert, long long page) {
     Sql *from = &copy->from;
-    sql_script(from,
-               "BEGIN; PRAGMA writable_schema = ON; INSERT INTO sqlite_schema"
-               " VALUES ('table', 'leaf', 'leaf', %lld, 'CREATE TABLE leaf (%q)');"
-               "PRAGMA writable_schema = RESET",
-               (long long)page, source->old_columns);
-    sqlite3_stmt *ids = prepare_and_free(from, sqlite3_mprintf("SELECT rowid FROM leaf"));
+    sqlite3_stmt *ids =
+        prepare_and_free(from, sqlite3_mprintf("SELECT rowid FROM leaf_%lld", page));
     sqlite3_stmt *row = prepare_and_free(
-        from, sqlite3_mprintf("SELECT 1, %s FROM leaf AS old WHERE rowid = ? AND %s",
-                              source->values, source->condition));
+        from, sqlite3_mprintf("SELECT 1, %s FROM leaf_%lld AS old WHERE rowid = ? AND %s",
+                              source->values, page, source->condition));
     while (sql_row(from, ids)) {
         sqlite3_bind_int64(row, 1, sqlite3_column_int64(ids, 0));
         insert_rows(copy, row, insert);
@@ -103,6 +100,20 @@ static void copy_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *insert,
     sqlite3_finalize(row);
     sqlite3_finalize(ids);
     skip_damage(copy);
+}
+
+/* Lets SQLite read each of these leaf pages as if it were a whole table. */
+static void copy_leaves(Copy *copy, const RowSource *source, sqlite3_stmt *insert,
+                        const long long *pages, size_t count) {
+    Sql *from = &copy->from;
+    sql_script(from, "BEGIN; PRAGMA writable_schema = ON");
+    for (size_t i = 0; i < count; i++)
+        sql_script(from,
+                   "INSERT INTO sqlite_schema VALUES ('table', 'leaf_%lld', 'leaf_%lld', %lld,"
+                   " 'CREATE TABLE leaf_%lld (%q)')",
+                   pages[i], pages[i], pages[i], pages[i], source->old_columns);
+    sql_script(from, "PRAGMA writable_schema = RESET");
+    for (size_t i = 0; i < count; i++) copy_leaf(copy, source, insert, pages[i]);
     sqlite3_exec(from->connection, "ROLLBACK; PRAGMA writable_schema = RESET", NULL, NULL, NULL);
 }
 
@@ -111,12 +122,17 @@ static void copy_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *insert,
 static void copy_every_leaf(Copy *copy, const RowSource *source, sqlite3_stmt *insert) {
     sqlite3_file *file;
     sqlite3_file_control(copy->from.connection, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    int64_t count = (int64_t)sql_number(&copy->from, "PRAGMA page_count");
-    for (int64_t page = 2; page <= count && !copy->from.code && !copy->to.code; page++) {
-        unsigned char type;
-        if (file->pMethods->xRead(file, &type, 1, (page - 1) * PAGE_BYTES) == SQLITE_OK &&
-            type == TABLE_LEAF_PAGE)
-            copy_leaf(copy, source, insert, page);
+    long long last = (long long)sql_number(&copy->from, "PRAGMA page_count");
+    for (long long page = 2; page <= last && !copy->from.code && !copy->to.code;) {
+        long long leaves[PAGES_PER_BATCH];
+        size_t count = 0;
+        for (; page <= last && count < PAGES_PER_BATCH; page++) {
+            unsigned char type;
+            if (file->pMethods->xRead(file, &type, 1, (page - 1) * PAGE_BYTES) == SQLITE_OK &&
+                type == TABLE_LEAF_PAGE)
+                leaves[count++] = page;
+        }
+        copy_leaves(copy, source, insert, leaves, count);
     }
 }
 
@@ -126,28 +142,40 @@ static sqlite3_stmt *prepare_insert(Copy *copy, const RowSource *source) {
     const Table *table = schema_tables;
     while (strcmp(table->name, name) != 0) table++;
     char parameters[64] = "";
-    int count = 0;
+    unsigned count = 0;
     for (const char *comma = table->sum; (comma = strchr(comma + 1, ','));)
-        snprintf(strchr(parameters, '\0'), sizeof ", ?9", ", ?%d", ++count % 10);
+        snprintf(strchr(parameters, '\0'), sizeof ", ?9", ", ?%u", ++count % 10);
     int number_size = (int)strcspn(table->sum, ",");
     return prepare_and_free(
         &copy->to, sqlite3_mprintf("INSERT OR IGNORE INTO %s VALUES (%s, checksum(%.*s%s))", name,
                                    parameters + 1, number_size, table->sum, parameters));
 }
 
+/* Stops at the first damaged page. Returns how many rows were left out before that. */
+static size_t copy_in_order(Copy *copy, const RowSource *source, sqlite3_stmt *insert,
+                            const char *direction) {
+    sqlite3_stmt *query = prepare_and_free(
+        &copy->from,
+        sqlite3_mprintf("SELECT %s, %s FROM %s AS old NOT INDEXED ORDER BY rowid %s",
+                        source->condition, source->values, source->old_name, direction));
+    size_t left_out = insert_rows(copy, query, insert);
+    sqlite3_finalize(query);
+    return left_out;
+}
+
 static void copy_table(Copy *copy, const RowSource *source) {
     sqlite3_stmt *insert = prepare_insert(copy, source);
-    sqlite3_stmt *query = prepare_and_free(
-        &copy->from, sqlite3_mprintf("SELECT %s, %s FROM %s AS old NOT INDEXED", source->condition,
-                                     source->values, source->old_name));
-    bool has_bad_rows = insert_rows(copy, query, insert) > 0;
-    sqlite3_finalize(query);
+    bool has_bad_rows = copy_in_order(copy, source, insert, "ASC") > 0;
     bool has_bad_page = skip_damage(copy);
     copy->report->has_damage |= has_bad_rows;
     if (source->new_name && strcmp(source->new_name, "records") == 0)
         copy->has_damaged_records = has_bad_rows || has_bad_page;
-    if (has_bad_page && copy->may_scan_pages && source->old_columns)
+    if (has_bad_page && !source->old_columns) {
+        copy_in_order(copy, source, insert, "DESC");
+        skip_damage(copy);
+    } else if (has_bad_page && copy->may_scan_pages) {
         copy_every_leaf(copy, source, insert);
+    }
     sqlite3_finalize(insert);
 }
 
@@ -261,13 +289,14 @@ thk_status copy_from(const Folder *folder, const char *uri, CopyReport *report, 
 }
 
 /* Keeps other programs out, and moves the write-ahead log into the file. Returns the version. */
-static int open_exclusively(Sql *sql, const char *path) {
-    sql_open(sql, path, SQLITE_OPEN_READWRITE);
+static int open_exclusively(Sql *sql, const Folder *folder) {
+    sql_open(sql, folder->file, SQLITE_OPEN_READWRITE);
     sql_script(sql, "PRAGMA locking_mode = EXCLUSIVE");
     int version = schema_read_version(sql);
     for (const Table *table = schema_tables; version == SCHEMA_VERSION && table->name; table++)
         sql_script(sql, "SELECT checksum, %s FROM %s LIMIT 0", table->sum, table->name);
     sql_script(sql, "PRAGMA wal_checkpoint(TRUNCATE)");
+    first_page_check(sql, folder_file_bytes(folder, FILE_NAME));
     return version;
 }
 
@@ -275,11 +304,11 @@ thk_status copy_in_place(const Folder *folder, CopyReport *report, thk_error *er
     *report = (CopyReport){0};
     Copy copy = {.may_scan_pages = true, .report = report};
     if (begin_copy(&copy, folder, error)) return error->status;
-    int version = open_exclusively(&copy.from, folder->file);
+    int version = open_exclusively(&copy.from, folder);
     if (sql_found_damage(&copy.from)) {
         sql_close(&copy.from);
         report->has_damage = first_page_replace(folder->file);
-        if (report->has_damage) version = open_exclusively(&copy.from, folder->file);
+        if (report->has_damage) version = open_exclusively(&copy.from, folder);
     }
     if (copy.from.code == SQLITE_OK) copy_tables(&copy, version);
     return end_copy(&copy, folder, report->has_damage, error);

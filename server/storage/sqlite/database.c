@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "storage/sqlite/copy.h"
 #include "storage/sqlite/disk_reserve.h"
+#include "storage/sqlite/first_page.h"
 #include "storage/sqlite/schema.h"
 #include "storage/sqlite/wal.h"
 
@@ -279,6 +280,7 @@ static thk_status prepare_file(Database *database, thk_error *error) {
     Sql sql;
     sql_open(&sql, folder->file, SQLITE_OPEN_READWRITE);
     int version = schema_read_version(&sql);
+    first_page_check(&sql, folder_file_bytes(folder, FILE_NAME));
     if (version == SCHEMA_VERSION) schema_check(&sql);
     sql_close(&sql);
     if (sql.code == SQLITE_OK && version == SCHEMA_VERSION) return THK_OK;

@@ -3,9 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "storage/sqlite/folder.h"
 #include "storage/sqlite/schema.h"
 
 enum { PAGE_COUNT_OFFSET = 28 }; /* from SQLite's file format */
+
+void first_page_check(Sql *sql, uint64_t file_bytes) {
+    if (sql_number(sql, "PRAGMA page_count") < file_bytes / PAGE_BYTES)
+        sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged header");
+}
 
 /* In an empty database, every page after the first is the root of a table or of an index. A root
  * never moves, and its type changes only from leaf to interior. */

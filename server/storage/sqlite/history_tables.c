@@ -77,6 +77,29 @@ static void check_index_gap(Sql *sql, int64_t world, uint64_t position) {
         sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged index");
 }
 
+/* A damaged entry of the index can hide a world's last records. The search for the world's end then
+ * stops beside that entry. So the nearest entry on each side must match its row, and must be in
+ * order with the next one. */
+static void check_index_end(Sql *sql, int64_t world) {
+#define ENTRIES                                                                                    \
+    "SELECT world, position, EXISTS (SELECT 1 FROM records WHERE rowid = entry.rowid"              \
+    " AND +world IS entry.world AND +position IS entry.position) FROM records AS entry "
+    static const char *const sides[] = {ENTRIES "WHERE world <= ? ORDER BY 1 DESC, 2 DESC",
+                                        ENTRIES "WHERE world > ? ORDER BY 1, 2"};
+    for (int is_after = 0; is_after <= 1; is_after++) {
+        sqlite3_stmt *row = QUERY(sql, sides[is_after], thk_int(world));
+        if (!sql_row(sql, row)) continue;
+        int64_t id = sqlite3_column_int64(row, 0), position = sqlite3_column_int64(row, 1);
+        bool is_right = sqlite3_column_int(row, 2);
+        if (is_right && sql_row(sql, row)) {
+            int64_t next_id = sqlite3_column_int64(row, 0), next = sqlite3_column_int64(row, 1);
+            is_right = next_id != id ? (next_id > id) == is_after
+                                     : next != position && (next > position) == is_after;
+        }
+        if (!is_right) sql_fail(sql, SQLITE_CORRUPT, FILE_NAME " has a damaged index");
+    }
+}
+
 static void read_source(Sql *sql, int64_t id, thk_buffer *source) {
     sqlite3_stmt *row =
         QUERY(sql, "SELECT files FROM sources WHERE id = ? AND verify(checksum, " SOURCES_SUM ")",
@@ -128,6 +151,7 @@ thk_status sqlite_read_head(Store *store, int64_t world, LogPosition *head, thk_
                                   "SELECT position, head, " IS_INTACT_RECORD ", rowid FROM records"
                                   " WHERE world = ? AND position > ? ORDER BY position DESC",
                                   thk_int(world), thk_uint(head->position));
+        check_index_end(sql, world);
         found = *head;
         for (bool is_last = true; sql_row(sql, row); is_last = false) {
             if (is_last) found.position = column_number(row, 0);

@@ -92,6 +92,10 @@ void schema_check(Sql *sql) {
             sql_script(sql, "SELECT checksum, %s FROM %s LIMIT 0", table->sum, table->name);
             continue;
         }
+        sql_script(
+            sql,
+            "SELECT verify(checksum(1), integrity_check = 'ok') FROM pragma_integrity_check(%Q)",
+            table->name);
         /* Each row must be right, and the two tables must have the same sum over their rows. */
         static const char total[] = "SELECT total(checksum & 0xffffff) FROM %s%s"
                                     " WHERE verify(checksum, %s)";

@@ -56,7 +56,7 @@ void schema_create(Sql *sql, int version);
 int schema_read_version(Sql *sql);
 
 /* Fails as damage unless the header is right, every table can be queried, and each mirrored table
- * is whole. */
+ * is whole, with its indexes. */
 void schema_check(Sql *sql);
 
 /* The column `head` holds a LogPosition, apart from its `position`. The result is in `buffer`. */

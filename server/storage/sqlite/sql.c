@@ -72,11 +72,12 @@ void sql_note(Sql *sql, int code) {
 }
 
 /* The statements are fixed, so a plain error or a broken constraint also has its cause in the
- * file: in its schema, or in an index. */
+ * file: in its schema, or in an index. A damaged header can also mark the file as read-only. */
 bool sql_found_damage(const Sql *sql) {
     int kind = sql->code & 0xff;
     return kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_ERROR ||
-           kind == SQLITE_CONSTRAINT || sql->code == SQLITE_IOERR_CORRUPTFS;
+           kind == SQLITE_CONSTRAINT || sql->code == SQLITE_READONLY ||
+           sql->code == SQLITE_IOERR_CORRUPTFS;
 }
 
 thk_status sql_status(const Sql *sql, thk_error *error) {
