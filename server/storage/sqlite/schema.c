@@ -101,7 +101,9 @@ void schema_check(Sql *sql) {
                                     " WHERE verify(checksum, %s)";
         char *first = sqlite3_mprintf(total, table->name, "", table->sum),
              *second = sqlite3_mprintf(total, table->name, "_mirror", table->sum);
-        sql_script(sql, "SELECT verify(checksum(1), (%z) = (%z))", first, second);
+        sql_script(sql, "SELECT verify(checksum(1), (%s) = (%s))", first, second);
+        sqlite3_free(first);
+        sqlite3_free(second);
     }
 }
 

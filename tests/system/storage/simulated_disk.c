@@ -34,9 +34,10 @@ typedef struct {
     _Atomic int64_t calls_until_kill;  /* writes, truncations and syncs; 0 for no kill */
     _Atomic int64_t writes_until_full; /* from then on every write fails; 0 for no limit */
     _Atomic int64_t sync_mode, hanging_syncs;
-    _Atomic int64_t checkpoint_calls;    /* the VFS calls that checkpoints have begun */
-    _Atomic int64_t pause_at_call;       /* that call waits until this changes */
-    _Atomic int64_t last_checkpoint_end; /* the number of the call that ends a checkpoint */
+    _Atomic int64_t checkpoint_calls;       /* the VFS calls that checkpoints have begun */
+    _Atomic int64_t pause_at_call;          /* that call waits until this changes */
+    _Atomic int64_t last_checkpoint_end;    /* the number of the call that ends a checkpoint */
+    _Atomic int64_t pauses_next_checkpoint; /* at its first call */
 } Controls;
 
 typedef enum { WRITE, TRUNCATE, SYNC_BEGIN, SYNC_END, SYNC_FAILURE } EventKind;
@@ -58,7 +59,8 @@ static Controls *controls;
 static const char *folder;
 static int trace;
 static _Atomic int64_t sync_count;
-static _Thread_local bool is_in_checkpoint;
+/* LeakSanitizer crashes on the usual model, in a library that is loaded and unloaded. */
+static _Thread_local bool is_in_checkpoint __attribute__((tls_model("initial-exec")));
 
 /* ---- Faults and the trace ---- */
 
@@ -114,7 +116,11 @@ static int sync_file(sqlite3_file *file, int flags) {
 static int lock_shared_memory(sqlite3_file *file, int offset, int count, int flags) {
     bool is_checkpoint_lock = offset == CHECKPOINT_LOCK && count == 1;
     bool is_taking = flags & SQLITE_SHM_LOCK;
-    if (is_checkpoint_lock && is_taking) is_in_checkpoint = true;
+    if (is_checkpoint_lock && is_taking) {
+        is_in_checkpoint = true;
+        if (atomic_exchange(&controls->pauses_next_checkpoint, 0))
+            controls->pause_at_call = controls->checkpoint_calls + 1;
+    }
     if (is_checkpoint_lock && !is_taking)
         controls->last_checkpoint_end = controls->checkpoint_calls + 1;
     sqlite3_file *real = enter(file);

@@ -27,6 +27,7 @@ class Controls(ctypes.Structure):
         ("checkpoint_calls", ctypes.c_int64),
         ("pause_at_call", ctypes.c_int64),
         ("last_checkpoint_end", ctypes.c_int64),
+        ("pauses_next_checkpoint", ctypes.c_int64),
     ]
 
 

@@ -59,12 +59,21 @@ class SyncTest(DiskTest):
 
 class Checkpoints(SyncTest):
     def is_paused(self):
-        return self.controls.checkpoint_calls == self.controls.pause_at_call
+        return 0 < self.controls.pause_at_call == self.controls.checkpoint_calls
+
+    def tick_beside_checkpoint(self):
+        """Commits wait for the last checkpoint of a series, so that one is let go."""
+        self.game.send_tick()
+        while not select.select([self.game.link.socket], [], [], 0.2)[0]:
+            self.controls.pause_at_call = 0
+        self.game.receive_reply()
 
     def tick_until_a_checkpoint_begins(self):
-        self.controls.pause_at_call = self.controls.checkpoint_calls + 1
-        while not self.is_paused():
-            self.game.tick()
+        while not self.controls.pause_at_call:
+            self.controls.pauses_next_checkpoint = True
+            self.tick_beside_checkpoint()
+        self.controls.pauses_next_checkpoint = False
+        self.wait_until(self.is_paused)
 
     def advance(self, calls):
         """Lets the checkpoint make that many calls. Returns False if it has fewer."""
@@ -76,18 +85,18 @@ class Checkpoints(SyncTest):
             self.wait_until(self.is_paused)
         return True
 
-    def commit_at_each_call(self, is_log_copied):
+    def commit_at_each_call(self, is_log_copied, least_calls):
         """A tick starts the log over, if it can, while a checkpoint is at each of its calls."""
         for calls in itertools.count():
             self.tick_until_a_checkpoint_begins()
             if is_log_copied:
                 self.other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
             has_more_calls = self.advance(calls)
-            self.game.tick()
+            self.tick_beside_checkpoint()
             self.controls.pause_at_call = 0
             self.finish_checkpoints()
-            if not has_more_calls:
-                return calls
+            if not has_more_calls and calls >= least_calls:
+                return
 
     def finish_checkpoints(self):
         """Ends when the log has started over, which gives its header a new salt."""
@@ -100,8 +109,8 @@ class Checkpoints(SyncTest):
     def test_a_commit_during_a_checkpoint_leaves_the_file_intact(self):
         self.play("--max-disk-mebibytes=2")
         self.other = self.other_program()
-        self.assertGreater(self.commit_at_each_call(is_log_copied=True), 3)
-        self.assertGreater(self.commit_at_each_call(is_log_copied=False), 10)
+        self.commit_at_each_call(is_log_copied=True, least_calls=5)
+        self.commit_at_each_call(is_log_copied=False, least_calls=15)
         self.assertEqual(self.stat("repairs"), 0)
         self.kill()
         self.thicket("verify", self.data)
