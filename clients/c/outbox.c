@@ -122,10 +122,10 @@ uint64_t thk_outbox_count_undurable(const thk_outbox *outbox) {
 
 /* ---- Requests ---- */
 
-/* `queue` may be NULL. */
-static thk_request *create_request(thk_outbox *outbox, const char *method, thk_world_queue *queue) {
+/* `id` is THK_METHOD_COUNT for a method that the client does not know. `queue` may be NULL. */
+static thk_request *create_request(thk_outbox *outbox, const char *method, thk_method_id id,
+                                   thk_world_queue *queue) {
     thk_request *request = thk_request_create(method, queue ? queue->name : "");
-    thk_method_id id = thk_find_method(thk_string(method));
     const thk_method *traits = id < THK_METHOD_COUNT ? &thk_methods[id] : &UNKNOWN_METHOD;
     request->kind = queue ? kind_of(id) : THK_REQUEST_OTHER;
     request->queue = queue;
@@ -298,8 +298,8 @@ static thk_world_queue *queue_for(thk_outbox *outbox, thk_value world) {
 }
 
 thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value params, void *tag) {
-    thk_request *request =
-        create_request(outbox, method, queue_for(outbox, thk_get(params, "world")));
+    thk_request *request = create_request(outbox, method, thk_find_method(thk_string(method)),
+                                          queue_for(outbox, thk_get(params, "world")));
     thk_value seq = thk_get(params, "seq"), resync = thk_get(params, "resync");
     request->tag = tag;
     request->is_resendable |= seq.kind != THK_NIL;
@@ -312,7 +312,8 @@ thk_request *thk_outbox_add(thk_outbox *outbox, const char *method, thk_value pa
 thk_request *thk_outbox_add_method(thk_outbox *outbox, thk_method_id id, const thk_params *params,
                                    void *tag) {
     const thk_method *method = &thk_methods[id];
-    thk_request *request = create_request(outbox, method->name, queue_for(outbox, params->world));
+    thk_request *request =
+        create_request(outbox, method->name, id, queue_for(outbox, params->world));
     request->tag = tag;
     thk_pack_params(&request->params, method->params, params);
     return enqueue(outbox, request);
@@ -334,7 +335,7 @@ thk_request *thk_outbox_add_tick(thk_outbox *outbox, const char *world, const th
         count_bytes(outbox, request);
         return request;
     }
-    request = create_request(outbox, "world.tick", queue);
+    request = create_request(outbox, "world.tick", THK_METHOD_WORLD_TICK, queue);
     request->kind = THK_REQUEST_TICK;
     request->tag = tag;
     request->is_resendable = true;
