@@ -158,7 +158,8 @@ void domain_build(Compiler *compiler) {
         domain->has_bringers |= model->brings != NULL;
     }
     if (compiler->brain->travel)
-        domain->whereabouts = lower_location(&(Lowering){compiler, &(StepSchema){0}, NULL}, NULL);
+        domain->agent_location =
+            lower_location(&(Lowering){compiler, &(StepSchema){0}, NULL}, NULL);
     const Expr *arguments[MAX_WRITTEN_PARAMETERS];
     for (size_t i = 0; i < models.count && !compiler->report->stopped; i++) {
         if (!add_if_unchoosable(compiler, models.items[i]))

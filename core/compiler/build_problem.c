@@ -48,7 +48,7 @@ static void want_operand(Survey *survey, const StepSchema *schema, Operand opera
     survey->problem->is_closed &= !operand.input;
     for (size_t i = 0; operand.residual && i < operand.residual->reads.count; i++) {
         const Ref *ref = operand.residual->reads.items[i];
-        if (ref != survey->domain->whereabouts || !schema->at)
+        if (ref != survey->domain->agent_location || !schema->at)
             want(survey, ref, WAY_EITHER | decisive);
     }
 }
@@ -93,7 +93,7 @@ static void take(Survey *survey, const StepSchema *schema) {
     }
     want_operand(survey, schema, schema->cost, 0);
     want_cost_readable(survey, schema->cost);
-    survey->problem->has_things |= schema->at != NULL;
+    survey->problem->has_roles_or_places |= schema->at != NULL;
     survey->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
     if (schema->at) want(survey, schema->at, DECISIVE);
     if (schema->brings) want(survey, schema->brings, DECISIVE);
@@ -140,7 +140,7 @@ Problem *problem_make(Compiler *compiler, const Goal *goal) {
         PUSH_IN(compiler->arena, problem->steps, schema);
         if (schema->order) PUSH_IN(compiler->arena, problem->orders, schema->order);
     }
-    problem->has_things |= problem->roles != 0;
+    problem->has_roles_or_places |= problem->roles != 0;
     problem->is_closed &= !problem->roles;
     compiler->planned_terms +=
         problem->steps.count * 4 + (domain->schemas.count + problem->ref_count) / 16;
@@ -172,7 +172,7 @@ StepSchemas problem_complete(Compiler *compiler, Problem *problem) {
             has_ref[next->decisive.items[i]->index] = true;
         }
         compiler->planned_terms += next ? (next->steps.count + next->decisive.count) / 16 : 0;
-        problem->has_things |= next && next->has_things;
+        problem->has_roles_or_places |= next && next->has_roles_or_places;
         problem->all_roles |= next ? next->roles : 0;
     }
     return all;

@@ -86,7 +86,7 @@ static bool uses_item(const Stand *items, const Expr *expr) {
 static bool is_agent_itself(const Expr *expr) { return expr_calls(expr, OP_SELF); }
 
 static bool is_moving_distance(const Domain *domain, const Expr *expr) {
-    if (!domain->whereabouts || !expr_calls(expr, OP_DISTANCE)) return false;
+    if (!domain->agent_location || !expr_calls(expr, OP_DISTANCE)) return false;
     bool moves = expr->operand_count == 1;
     for (size_t i = 0; i < expr->operand_count; i++) {
         const Expr *end = expr->operands[i];
@@ -235,7 +235,7 @@ static const Expr *over_refs(const Lowering *lowering, Residual *residual, const
     if (ref) return read_of(lowering, residual, ref, expr->site);
     if (is_moving_distance(compiler->domain, expr)) {
         Expr *call = expr_new(compiler, EXPR_CALL, &float_type, expr->site, 2);
-        call->function = &distance_between_spots;
+        call->function = &distance_between_locations;
         for (size_t i = 0; i < 2; i++)
             call->operands[i] = read_of(
                 lowering, residual,

@@ -97,7 +97,7 @@ static thk_status compile_goal(thk_planner *planner, thk_value text, const Probl
     sources[source] = (thk_source){NULL, text.as.text, text.count};
     Report report = {.arena = &planner->scratch, .sources = sources};
     planner->domain = (Domain){brain->domain, .ref_count = brain->domain->ref_count,
-                               .whereabouts = brain->domain->whereabouts,
+                               .agent_location = brain->domain->agent_location,
                                .has_bringers = brain->domain->has_bringers};
     Compiler guest = compiler_for_goal(brain, &planner->arena, &report, &planner->evaluator->tick);
     guest.domain = &planner->domain;

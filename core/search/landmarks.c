@@ -26,14 +26,14 @@ typedef struct {
 
 void landmarks_start(Landmarks *landmarks, StateView *view, Arena *arena) {
     const SearchSpace *space = view->space;
-    size_t op_count = space->ops.count, fact_count = space->facts.count;
+    size_t op_count = space->ops.count, condition_count = space->conditions.count;
     landmarks->view = view;
     landmarks->ops = TAKE_ARRAY(arena, RelaxedOperator, op_count);
     landmarks->fresh_ops = TAKE_ARRAY(arena, RelaxedOperator, op_count);
-    landmarks->facts = TAKE_ARRAY(arena, RelaxedFact, fact_count);
-    landmarks->queue_mask = UINT32_MAX >> __builtin_clz((uint32_t)fact_count);
+    landmarks->conditions = TAKE_ARRAY(arena, RelaxedCondition, condition_count);
+    landmarks->queue_mask = UINT32_MAX >> __builtin_clz((uint32_t)condition_count);
     landmarks->queue = TAKE_ARRAY(arena, uint32_t, landmarks->queue_mask + (size_t)1);
-    landmarks->zone = TAKE_ARRAY(arena, uint32_t, fact_count);
+    landmarks->zone = TAKE_ARRAY(arena, uint32_t, condition_count);
     landmarks->cut = TAKE_ARRAY(arena, uint32_t, op_count);
     landmarks->repeats = NEW_ARRAY(arena, double, op_count);
     landmarks->held = TAKE_ARRAY(arena, uint32_t, 2 * op_count);
@@ -80,18 +80,18 @@ void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without) {
 /* Finds the dearest need of an operator that is reached, and lowers the facts that it gives. */
 ALWAYS_INLINE uint32_t relax(Landmarks *landmarks, const GroundOperator *op,
                              RelaxedOperator *relaxed) {
-    RelaxedFact *facts = landmarks->facts;
+    RelaxedCondition *conditions = landmarks->conditions;
     uint32_t supporter = op->needs[0];
-    double level = facts[supporter].level;
+    double level = conditions[supporter].level;
     for (uint32_t i = 1; i < op->need_count; i++) {
-        double other = facts[op->needs[i]].level;
+        double other = conditions[op->needs[i]].level;
         supporter = other > level ? op->needs[i] : supporter;
         level = other > level ? other : level;
     }
     relaxed->supporter = supporter;
     level += relaxed->spare;
     for (uint32_t i = 0; i < op->give_count; i++) {
-        RelaxedFact *given = &facts[op->gives[i]];
+        RelaxedCondition *given = &conditions[op->gives[i]];
         if (level >= given->level) continue;
         given->level = level;
         landmarks->queue[landmarks->queue_tail & landmarks->queue_mask] = op->gives[i];
@@ -106,18 +106,19 @@ ALWAYS_INLINE uint32_t relax(Landmarks *landmarks, const GroundOperator *op,
 static void propagate(Landmarks *landmarks) {
     const SearchSpace *space = landmarks->view->space;
     uint64_t work = 0;
-    while (landmarks->queue_head != landmarks->queue_tail && landmarks->facts[FACT_GOAL].level) {
+    while (landmarks->queue_head != landmarks->queue_tail &&
+           landmarks->conditions[CONDITION_GOAL].level) {
         uint32_t index = landmarks->queue[landmarks->queue_head++ & landmarks->queue_mask];
-        const Fact *fact = &space->facts.items[index];
-        uint32_t is_new = !landmarks->facts[index].is_seen, count = fact->consumer_count;
-        landmarks->facts[index].is_seen = true;
-        landmarks->facts[index].is_queued = false;
+        const Condition *condition = &space->conditions.items[index];
+        uint32_t is_new = !landmarks->conditions[index].is_seen, count = condition->consumer_count;
+        landmarks->conditions[index].is_seen = true;
+        landmarks->conditions[index].is_queued = false;
         work += 2 + count;
         for (uint32_t i = 0; i < count; i++) {
-            RelaxedOperator *relaxed = &landmarks->ops[fact->consumers[i]];
+            RelaxedOperator *relaxed = &landmarks->ops[condition->consumers[i]];
             relaxed->waiting -= is_new;
             if (!relaxed->waiting && (is_new || relaxed->supporter == index))
-                work += relax(landmarks, &space->ops.items[fact->consumers[i]], relaxed);
+                work += relax(landmarks, &space->ops.items[condition->consumers[i]], relaxed);
         }
     }
     landmarks->view->result.work += work;
@@ -125,18 +126,18 @@ static void propagate(Landmarks *landmarks) {
 
 static void explore(Landmarks *landmarks) {
     const uint8_t *truth = landmarks->view->truth;
-    uint32_t fact_count = (uint32_t)landmarks->view->space->facts.count, tail = 0;
-    static const RelaxedFact first[] = {[TRUTH_NO] = {.level = INFINITY},
-                                        [TRUTH_YES] = {.is_queued = true},
-                                        [TRUTH_BROKEN] = {.is_queued = true}};
-    for (uint32_t i = 0; i < fact_count; i++) {
-        landmarks->facts[i] = first[truth[i]];
+    uint32_t condition_count = (uint32_t)landmarks->view->space->conditions.count, tail = 0;
+    static const RelaxedCondition first[] = {[TRUTH_NO] = {.level = INFINITY},
+                                             [TRUTH_YES] = {.is_queued = true},
+                                             [TRUTH_BROKEN] = {.is_queued = true}};
+    for (uint32_t i = 0; i < condition_count; i++) {
+        landmarks->conditions[i] = first[truth[i]];
         landmarks->queue[tail] = i;
         tail += truth[i] != TRUTH_NO;
     }
     landmarks->queue_head = 0;
     landmarks->queue_tail = tail;
-    landmarks->view->result.work += fact_count;
+    landmarks->view->result.work += condition_count;
     propagate(landmarks);
 }
 
@@ -147,11 +148,12 @@ static double distance(const StateSlot *slot, uint64_t low, uint64_t high) {
 }
 
 /* How many times `change` alone must occur to make a false fact true. */
-static double repeats_needed(const StateView *view, const Fact *fact, const Change *change) {
+static double repeats_needed(const StateView *view, const Condition *condition,
+                             const Change *change) {
     const StateSlot *slot = change->slot;
-    bool upwards = fact->kind == FACT_AT_LEAST;
+    bool upwards = condition->kind == CONDITION_AT_LEAST;
     uint64_t now = bit_field_get(&slot->field, view->words);
-    uint64_t low = upwards ? now : fact->span, high = upwards ? fact->low : now;
+    uint64_t low = upwards ? now : condition->span, high = upwards ? condition->low : now;
     double gap = distance(slot, low, high), step = 0;
     if (change->kind != CHANGE_SETS) {
         Cell amount = change->effect->value;
@@ -159,8 +161,8 @@ static double repeats_needed(const StateView *view, const Fact *fact, const Chan
     } else if (change->code >= low && change->code <= high) {
         step = upwards ? distance(slot, now, change->code) : distance(slot, change->code, now);
     }
-    if (fact->stride > 1 && (high - low) % fact->stride)
-        gap += (double)(fact->stride - (high - low) % fact->stride);
+    if (condition->stride > 1 && (high - low) % condition->stride)
+        gap += (double)(condition->stride - (high - low) % condition->stride);
     if (slot->is_float && step > 0) /* each sum may round in the plan's favour */
         step += (fabs(slot_decode(slot, low).f) + fabs(slot_decode(slot, high).f)) * 0x1p-53;
     if (step == 0) return INFINITY;
@@ -169,16 +171,17 @@ static double repeats_needed(const StateView *view, const Fact *fact, const Chan
 
 /* The facts from which the goal is free. */
 static uint32_t mark_zone(Landmarks *landmarks) {
-    const Fact *facts = landmarks->view->space->facts.items;
+    const Condition *conditions = landmarks->view->space->conditions.items;
     uint32_t count = 1;
-    landmarks->zone[0] = FACT_GOAL;
+    landmarks->zone[0] = CONDITION_GOAL;
     for (uint32_t at = 0; at < count; at++) {
-        const Fact *fact = &facts[landmarks->zone[at]];
-        landmarks->view->result.work += 2 + 2 * (uint64_t)fact->achiever_count;
-        for (uint32_t i = 0; i < fact->achiever_count; i++) {
-            const RelaxedOperator *op = &landmarks->ops[fact->achievers[i].op];
-            if (op->spare > 0 || op->waiting || landmarks->facts[op->supporter].in_zone) continue;
-            landmarks->facts[op->supporter].in_zone = true;
+        const Condition *condition = &conditions[landmarks->zone[at]];
+        landmarks->view->result.work += 2 + 2 * (uint64_t)condition->achiever_count;
+        for (uint32_t i = 0; i < condition->achiever_count; i++) {
+            const RelaxedOperator *op = &landmarks->ops[condition->achievers[i].op];
+            if (op->spare > 0 || op->waiting || landmarks->conditions[op->supporter].in_zone)
+                continue;
+            landmarks->conditions[op->supporter].in_zone = true;
             landmarks->zone[count++] = op->supporter;
         }
     }
@@ -187,23 +190,24 @@ static uint32_t mark_zone(Landmarks *landmarks) {
 
 /* The operators that lead into the zone from outside. */
 static uint32_t find_cut(Landmarks *landmarks) {
-    const Fact *facts = landmarks->view->space->facts.items;
+    const Condition *conditions = landmarks->view->space->conditions.items;
     uint32_t zone_count = mark_zone(landmarks), count = 0;
     for (uint32_t at = 0; at < zone_count; at++) {
-        const Fact *fact = &facts[landmarks->zone[at]];
-        for (uint32_t i = 0; i < fact->achiever_count; i++) {
-            const Achiever *achiever = &fact->achievers[i];
+        const Condition *condition = &conditions[landmarks->zone[at]];
+        for (uint32_t i = 0; i < condition->achiever_count; i++) {
+            const Achiever *achiever = &condition->achievers[i];
             const RelaxedOperator *op = &landmarks->ops[achiever->op];
-            if (op->waiting || landmarks->facts[op->supporter].in_zone) continue;
+            if (op->waiting || landmarks->conditions[op->supporter].in_zone) continue;
             double *known = &landmarks->repeats[achiever->op];
-            double repeats =
-                achiever->gradual ? repeats_needed(landmarks->view, fact, achiever->gradual) : 1;
+            double repeats = achiever->gradual
+                                 ? repeats_needed(landmarks->view, condition, achiever->gradual)
+                                 : 1;
             if (*known == 0) landmarks->cut[count++] = achiever->op;
             if (*known == 0 || repeats < *known) *known = repeats;
         }
     }
     for (uint32_t at = 0; at < zone_count; at++)
-        landmarks->facts[landmarks->zone[at]].in_zone = false;
+        landmarks->conditions[landmarks->zone[at]].in_zone = false;
     return count;
 }
 
@@ -239,11 +243,11 @@ static bool add_landmark(Landmarks *landmarks) {
 bool landmarks_complete(Landmarks *landmarks, uint32_t *set) {
     const StateView *view = landmarks->view;
     explore(landmarks);
-    if (landmarks->facts[FACT_GOAL].level == INFINITY) landmarks->total = INFINITY;
+    if (landmarks->conditions[CONDITION_GOAL].level == INFINITY) landmarks->total = INFINITY;
     /* Each cut uses up an operator, but inherited ones may pile up. Fewer cuts are still a bound,
      * so their number and their work are limited. */
     uint64_t most_work = view->result.work + MOST_WORK_PER_STATE;
-    while (landmarks->total < INFINITY && landmarks->facts[FACT_GOAL].level > 0 &&
+    while (landmarks->total < INFINITY && landmarks->conditions[CONDITION_GOAL].level > 0 &&
            landmarks->held_count < 2 * view->space->ops.count && view->result.work <= most_work) {
         if (view->result.work > view->options.budget || !add_landmark(landmarks)) return false;
     }

@@ -19,13 +19,13 @@ typedef struct {
 typedef struct {
     double level; /* h-max, with the spare costs */
     bool is_seen, is_queued, in_zone;
-} RelaxedFact;
+} RelaxedCondition;
 
 typedef struct {
     StateView *view;
     BoundedStore store;
     RelaxedOperator *ops, *fresh_ops;
-    RelaxedFact *facts;
+    RelaxedCondition *conditions;
     uint32_t *queue, queue_mask, queue_head, queue_tail;
     uint32_t *zone, *cut;
     double *repeats; /* by operator: how often it must occur to cross the cut; 0 if not in it */

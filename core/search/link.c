@@ -21,7 +21,7 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
 }
 
 /* Whether a change that makes no false fact true can only do harm. */
-static bool facts_tell_all(const StateSlot *slot) {
+static bool conditions_tell_all(const StateSlot *slot) {
     bool is_one_way = slot->change_kinds == CHANGE_RAISES || slot->change_kinds == CHANGE_LOWERS;
     return slot_is_symbolic(slot) || (is_one_way && !slot->has_gap && !slot->is_read);
 }
@@ -35,74 +35,79 @@ static uint64_t common_divisor(uint64_t a, uint64_t b) {
     return a;
 }
 
-static void note_stride(Fact *fact, const Change *change) {
+static void note_stride(Condition *condition, const Change *change) {
     uint64_t amount = change->effect->value.bits;
     if (change->kind == CHANGE_LOWERS) amount = -amount;
     if (change->kind == CHANGE_SETS || change->slot->is_float) amount = 1;
-    fact->stride = common_divisor(fact->stride, amount);
+    condition->stride = common_divisor(condition->stride, amount);
 }
 
 /* A fact that an operator may make true. */
 typedef struct {
-    uint32_t fact;
+    uint32_t condition;
     uint32_t gradual; /* 1 plus the index of the change that only brings the fact nearer; or 0 */
-} Gift;
+} Achievement;
 
-typedef VECTOR(Gift) Gifts;
+typedef VECTOR(Achievement) Achievements;
 
-/* `gifts` is a buffer. The operator's `gives` is followed by each gift's `gradual`, for fill_facts.
+/* `achievements` is a buffer. The operator's `gives` is followed by each gift's `gradual`, for
+ * fill_conditions.
  */
-static void find_gifts(SearchSpace *space, Arena *arena, uint32_t index, Gifts *gifts) {
+static void find_achievements(SearchSpace *space, Arena *arena, uint32_t index,
+                              Achievements *achievements) {
     GroundOperator *op = &space->ops.items[index];
-    gifts->count = 0;
-    if (!op->action) PUSH_IN(arena, *gifts, (Gift){FACT_GOAL, 0});
+    achievements->count = 0;
+    if (!op->action) PUSH_IN(arena, *achievements, (Achievement){CONDITION_GOAL, 0});
     for (uint32_t i = 0; i < op->change_count; i++) {
         Change *change = &op->changes[i];
         change->only_harms = slot_is_symbolic(change->slot);
-        op->may_stock_up |= !facts_tell_all(change->slot);
-        for (const IndexLink *link = change->slot->facts; link; link = link->next, space->work++) {
-            Fact *fact = &space->facts.items[link->index];
-            FactHelp help = change_helps(change->slot, change->kind, change->code, fact);
+        op->may_accumulate |= !conditions_tell_all(change->slot);
+        for (const IndexLink *link = change->slot->conditions; link;
+             link = link->next, space->work++) {
+            Condition *condition = &space->conditions.items[link->index];
+            ConditionHelp help = change_helps(change->slot, change->kind, change->code, condition);
             if (help == HELPS_NOT) continue;
             change->only_harms = false;
-            if (help == HELPS_GRADUALLY) note_stride(fact, change);
-            PUSH_IN(arena, *gifts, (Gift){link->index, help == HELPS_GRADUALLY ? i + 1 : 0});
+            if (help == HELPS_GRADUALLY) note_stride(condition, change);
+            PUSH_IN(arena, *achievements,
+                    (Achievement){link->index, help == HELPS_GRADUALLY ? i + 1 : 0});
         }
     }
-    op->give_count = (uint32_t)gifts->count;
-    uint32_t *gives = TAKE_ARRAY(arena, uint32_t, 2 * gifts->count);
+    op->give_count = (uint32_t)achievements->count;
+    uint32_t *gives = TAKE_ARRAY(arena, uint32_t, 2 * achievements->count);
     for (uint32_t i = 0; i < op->give_count; i++) {
-        gives[i] = gifts->items[i].fact;
-        gives[gifts->count + i] = gifts->items[i].gradual;
-        space->facts.items[gives[i]].achiever_count++;
+        gives[i] = achievements->items[i].condition;
+        gives[achievements->count + i] = achievements->items[i].gradual;
+        space->conditions.items[gives[i]].achiever_count++;
     }
     op->gives = gives;
-    for (uint32_t i = 0; i < op->need_count; i++) space->facts.items[op->needs[i]].consumer_count++;
+    for (uint32_t i = 0; i < op->need_count; i++)
+        space->conditions.items[op->needs[i]].consumer_count++;
     uint32_t size = 1 + op->need_count + op->give_count;
     space->size += size;
     space->work += (uint64_t)size * WORK_PER_LINK;
 }
 
-static void fill_facts(SearchSpace *space, Arena *arena) {
-    for (size_t i = 0; i < space->facts.count; i++) {
-        Fact *fact = &space->facts.items[i];
-        fact->consumers = TAKE_ARRAY(arena, uint32_t, fact->consumer_count);
-        fact->achievers = TAKE_ARRAY(arena, Achiever, fact->achiever_count);
-        fact->consumer_count = fact->achiever_count = 0;
-        if (fact->kind != FACT_NEVER && fact->kind != FACT_OPAQUE)
-            fact->field = space->slots[fact->test.variable].field;
+static void fill_conditions(SearchSpace *space, Arena *arena) {
+    for (size_t i = 0; i < space->conditions.count; i++) {
+        Condition *condition = &space->conditions.items[i];
+        condition->consumers = TAKE_ARRAY(arena, uint32_t, condition->consumer_count);
+        condition->achievers = TAKE_ARRAY(arena, Achiever, condition->achiever_count);
+        condition->consumer_count = condition->achiever_count = 0;
+        if (condition->kind != CONDITION_NEVER && condition->kind != CONDITION_EVALUATED)
+            condition->field = space->slots[condition->test.variable].field;
     }
     for (uint32_t i = 0; i < space->ops.count; i++) {
         const GroundOperator *op = &space->ops.items[i];
         for (uint32_t j = 0; j < op->give_count; j++) {
-            Fact *fact = &space->facts.items[op->gives[j]];
+            Condition *condition = &space->conditions.items[op->gives[j]];
             uint32_t gradual = op->gives[op->give_count + j];
-            fact->achievers[fact->achiever_count++] =
+            condition->achievers[condition->achiever_count++] =
                 (Achiever){i, gradual ? &op->changes[gradual - 1] : NULL};
         }
         for (uint32_t j = 0; j < op->need_count; j++) {
-            Fact *fact = &space->facts.items[op->needs[j]];
-            fact->consumers[fact->consumer_count++] = i;
+            Condition *condition = &space->conditions.items[op->needs[j]];
+            condition->consumers[condition->consumer_count++] = i;
         }
     }
 }
@@ -133,14 +138,14 @@ void space_link(SearchSpace *space, Arena *arena, uint64_t budget) {
         space->slots[space->kept.items[i]].change_kinds = 0; /* only kept operators count now */
     for (uint32_t i = space->task.goal_count; i < space->ops.count; i++)
         list_changes(space, arena, i);
-    Gifts gifts = {0};
-    RESERVE_IN(arena, gifts, space->facts.count);
+    Achievements achievements = {0};
+    RESERVE_IN(arena, achievements, space->conditions.count);
     for (uint32_t i = 0; i < space->ops.count && space->work <= budget; i++)
-        find_gifts(space, arena, i, &gifts);
+        find_achievements(space, arena, i, &achievements);
     if (space->work > budget) return;
     pack_variables(space, true);
     space->stored_words = space->word_count;
     pack_variables(space, false);
-    fill_facts(space, arena);
+    fill_conditions(space, arena);
     space->is_complete = true;
 }

@@ -78,13 +78,13 @@ static StateSlot *keep_variable(Relevance *relevance, uint32_t variable) {
     return slot;
 }
 
-/* Wants the actions that help `fact` through `variable`, or with no fact all that write it. */
-static void want_writers(Relevance *relevance, uint32_t variable, const Fact *fact) {
+/* Wants the actions that help `condition` through `variable`, or with no fact all that write it. */
+static void want_writers(Relevance *relevance, uint32_t variable, const Condition *condition) {
     const StateSlot *slot = keep_variable(relevance, variable);
     for (const StreamWriter *writer = relevance->writers[variable]; writer; writer = writer->next) {
         relevance->space->work++;
         if (relevance->is_wanted[writer->action]) continue;
-        if (fact && !change_helps(slot, writer->kind, writer->code, fact)) continue;
+        if (condition && !change_helps(slot, writer->kind, writer->code, condition)) continue;
         relevance->is_wanted[writer->action] = true;
         relevance->wanted[relevance->wanted_count++] = writer->action;
     }
@@ -98,67 +98,72 @@ static StateSlot *read_variable(Relevance *relevance, uint32_t variable) {
     return slot;
 }
 
-static uint32_t opaque_fact(Relevance *relevance, const GroundOpaque *opaque) {
+static uint32_t evaluated_condition(Relevance *relevance, const EvaluatedTerm *evaluated) {
     SearchSpace *space = relevance->space;
-    const IndexLink *link = opaque->read_count ? space->slots[opaque->reads[0]].facts : NULL;
+    const IndexLink *link =
+        evaluated->read_count ? space->slots[evaluated->reads[0]].conditions : NULL;
     for (; link; link = link->next, space->work++) {
-        if (space->facts.items[link->index].test.opaque == opaque) return link->index;
+        if (space->conditions.items[link->index].test.evaluated == evaluated) return link->index;
     }
-    uint32_t index = (uint32_t)space->facts.count;
-    PUSH_IN(relevance->arena, space->facts, (Fact){.kind = FACT_OPAQUE, .test.opaque = opaque});
-    PUSH_IN(relevance->arena, space->opaque_facts, index);
-    for (uint32_t i = 0; i < opaque->read_count; i++)
-        link_index(relevance->arena, &read_variable(relevance, opaque->reads[i])->facts, index);
-    space->has_opaque = true;
+    uint32_t index = (uint32_t)space->conditions.count;
+    PUSH_IN(relevance->arena, space->conditions,
+            (Condition){.kind = CONDITION_EVALUATED, .test.evaluated = evaluated});
+    PUSH_IN(relevance->arena, space->evaluated_conditions, index);
+    for (uint32_t i = 0; i < evaluated->read_count; i++)
+        link_index(relevance->arena, &read_variable(relevance, evaluated->reads[i])->conditions,
+                   index);
+    space->has_evaluated_terms = true;
     return index;
 }
 
-static uint32_t simple_fact(Relevance *relevance, const GroundTest *test) {
+static uint32_t simple_condition(Relevance *relevance, const GroundTest *test) {
     SearchSpace *space = relevance->space;
     StateSlot *slot = &space->slots[test->variable];
-    RESERVE_IN(relevance->arena, space->facts, 1);
-    Fact *fact = &space->facts.items[space->facts.count];
-    fact_from_test(fact, slot, test);
-    if (fact->kind != FACT_NEVER && fact->low == 0 && fact->span == slot->top) return FACT_ALWAYS;
-    for (const IndexLink *link = slot->facts; link; link = link->next, space->work++) {
-        const Fact *known = &space->facts.items[link->index];
-        if (known->kind == fact->kind && known->low == fact->low && known->span == fact->span)
+    RESERVE_IN(relevance->arena, space->conditions, 1);
+    Condition *condition = &space->conditions.items[space->conditions.count];
+    condition_from_test(condition, slot, test);
+    if (condition->kind != CONDITION_NEVER && condition->low == 0 && condition->span == slot->top)
+        return CONDITION_ALWAYS;
+    for (const IndexLink *link = slot->conditions; link; link = link->next, space->work++) {
+        const Condition *known = &space->conditions.items[link->index];
+        if (known->kind == condition->kind && known->low == condition->low &&
+            known->span == condition->span)
             return link->index;
     }
-    fact->field = (BitField){0};
-    fact->consumer_count = fact->achiever_count = 0;
-    fact->stride = 0;
-    slot->has_gap |= fact->kind == FACT_IS_NOT;
-    if (fact->kind != FACT_NEVER) {
-        link_index(relevance->arena, &slot->facts, space->facts.count);
-        want_writers(relevance, test->variable, fact);
+    condition->field = (BitField){0};
+    condition->consumer_count = condition->achiever_count = 0;
+    condition->stride = 0;
+    slot->has_gap |= condition->kind == CONDITION_IS_NOT;
+    if (condition->kind != CONDITION_NEVER) {
+        link_index(relevance->arena, &slot->conditions, space->conditions.count);
+        want_writers(relevance, test->variable, condition);
     }
-    return (uint32_t)space->facts.count++;
+    return (uint32_t)space->conditions.count++;
 }
 
-static void need_fact(Relevance *relevance, uint32_t fact) {
+static void need_condition(Relevance *relevance, uint32_t condition) {
     relevance->space->work += WORK_PER_ITEM + relevance->needs.count;
-    if (fact == FACT_ALWAYS) return;
+    if (condition == CONDITION_ALWAYS) return;
     for (size_t i = 0; i < relevance->needs.count; i++) {
-        if (relevance->needs.items[i] == fact) return;
+        if (relevance->needs.items[i] == condition) return;
     }
-    PUSH_IN(relevance->arena, relevance->needs, fact);
+    PUSH_IN(relevance->arena, relevance->needs, condition);
 }
 
 static void need_test(Relevance *relevance, const GroundTest *test) {
     const StateSlot *slots = relevance->space->slots;
     if (relevance->space->work > relevance->budget) return;
-    if (test->opaque) {
-        need_fact(relevance, opaque_fact(relevance, test->opaque));
+    if (test->evaluated) {
+        need_condition(relevance, evaluated_condition(relevance, test->evaluated));
     } else if (test->relation == RELATION_EQUAL &&
                slots[test->variable].change_kinds & (CHANGE_RAISES | CHANGE_LOWERS)) {
         /* Each half has a direction, and so a distance. */
         GroundTest half = {test->variable, RELATION_AT_LEAST, test->value};
-        need_fact(relevance, simple_fact(relevance, &half));
+        need_condition(relevance, simple_condition(relevance, &half));
         half.relation = RELATION_AT_MOST;
-        need_fact(relevance, simple_fact(relevance, &half));
+        need_condition(relevance, simple_condition(relevance, &half));
     } else {
-        need_fact(relevance, simple_fact(relevance, test));
+        need_condition(relevance, simple_condition(relevance, test));
     }
 }
 
@@ -170,7 +175,7 @@ static void need_all(Relevance *relevance, GroundConjunction all, const GroundTe
 
 /* Gives `op` the needs gathered so far. */
 static void take_needs(Relevance *relevance, GroundOperator *op) {
-    if (!relevance->needs.count) PUSH_IN(relevance->arena, relevance->needs, FACT_ALWAYS);
+    if (!relevance->needs.count) PUSH_IN(relevance->arena, relevance->needs, CONDITION_ALWAYS);
     op->need_count = (uint32_t)relevance->needs.count;
     op->needs = TAKE_ARRAY(relevance->arena, uint32_t, op->need_count);
     for (uint32_t i = 0; i < op->need_count; i++) op->needs[i] = relevance->needs.items[i];
@@ -178,30 +183,32 @@ static void take_needs(Relevance *relevance, GroundOperator *op) {
 }
 
 /* The one effect that the facts so far give a reason to want. NULL if there are more. */
-static const GroundEffect *sole_merit(SearchSpace *space, const GroundAction *action) {
-    const GroundEffect *merit = NULL;
+static const GroundEffect *only_useful_effect(SearchSpace *space, const GroundAction *action) {
+    const GroundEffect *useful_effect = NULL;
     for (uint32_t i = 0; i < action->effect_count; i++) {
         const GroundEffect *effect = &action->effects[i];
         const StateSlot *slot = &space->slots[effect->variable];
         if (!slot_is_symbolic(slot)) return NULL;
         uint64_t code = slot_encode(slot, effect->value);
-        const IndexLink *link = slot->facts;
-        for (; link && !fact_admits(&space->facts.items[link->index], code); link = link->next)
+        const IndexLink *link = slot->conditions;
+        for (; link && !condition_admits(&space->conditions.items[link->index], code);
+             link = link->next)
             space->work++;
         space->work += 2;
-        if (link && merit) return NULL;
-        if (link) merit = effect;
+        if (link && useful_effect) return NULL;
+        if (link) useful_effect = effect;
     }
-    return merit;
+    return useful_effect;
 }
 
 static const GroundTest *waivable_need(SearchSpace *space, const GroundAction *action) {
-    const GroundEffect *merit = sole_merit(space, action);
-    for (uint32_t i = 0; merit && i < action->needs.count; i++) {
+    const GroundEffect *useful_effect = only_useful_effect(space, action);
+    for (uint32_t i = 0; useful_effect && i < action->needs.count; i++) {
         const GroundTest *test = &action->needs.tests[i];
-        if (test->opaque || test->variable != merit->variable) continue;
+        if (test->evaluated || test->variable != useful_effect->variable) continue;
         const StateSlot *slot = &space->slots[test->variable];
-        uint64_t tested = slot_encode(slot, test->value), set = slot_encode(slot, merit->value);
+        uint64_t tested = slot_encode(slot, test->value),
+                 set = slot_encode(slot, useful_effect->value);
         if (test->relation == RELATION_UNEQUAL && tested == set) return test;
         if (test->relation == RELATION_EQUAL && slot->top == 1 && tested == (set ^ 1)) return test;
     }
@@ -215,11 +222,11 @@ static bool revoke_waivers(Relevance *relevance) {
     for (size_t i = 0; i < count; i++) {
         Waiver waiver = relevance->waivers.items[i];
         GroundOperator *op = &space->ops.items[waiver.op];
-        if (sole_merit(space, op->action)) {
+        if (only_useful_effect(space, op->action)) {
             relevance->waivers.items[kept++] = waiver;
             continue;
         }
-        for (uint32_t j = 0; j < op->need_count; j++) need_fact(relevance, op->needs[j]);
+        for (uint32_t j = 0; j < op->need_count; j++) need_condition(relevance, op->needs[j]);
         need_test(relevance, waiver.test);
         take_needs(relevance, op);
     }
@@ -241,9 +248,10 @@ static void add_read(Relevance *relevance, GroundOperator *op, uint32_t variable
                (size_t)(op - relevance->space->ops.items));
 }
 
-static void add_reads(Relevance *relevance, GroundOperator *op, const GroundOpaque *opaque) {
-    relevance->space->has_opaque = true;
-    for (uint32_t i = 0; i < opaque->read_count; i++) add_read(relevance, op, opaque->reads[i]);
+static void add_reads(Relevance *relevance, GroundOperator *op, const EvaluatedTerm *evaluated) {
+    relevance->space->has_evaluated_terms = true;
+    for (uint32_t i = 0; i < evaluated->read_count; i++)
+        add_read(relevance, op, evaluated->reads[i]);
 }
 
 static void add_variant(Relevance *relevance, const GroundAction *action, double cost) {
@@ -257,17 +265,17 @@ static void add_variant(Relevance *relevance, const GroundAction *action, double
         const GroundEffect *effect = &action->effects[i];
         GroundTest room;
         space->work += effect->adds ? WORK_PER_BISECTION : WORK_PER_ITEM;
-        if (!effect->opaque && effect_range_test(&space->task.variables[effect->variable],
-                                                 &space->slots[effect->variable], effect, &room))
+        if (!effect->evaluated && effect_range_test(&space->task.variables[effect->variable],
+                                                    &space->slots[effect->variable], effect, &room))
             need_test(relevance, &room);
     }
     GroundOperator *op = add_operator(relevance, action, cost);
-    if (action->opaque_cost) add_reads(relevance, op, action->opaque_cost);
+    if (action->evaluated_cost) add_reads(relevance, op, action->evaluated_cost);
     /* Even an effect that nothing reads can make its step impossible. */
     for (uint32_t i = 0; i < action->effect_count; i++) {
         const GroundEffect *effect = &action->effects[i];
-        if (!effect->opaque) continue;
-        add_reads(relevance, op, effect->opaque);
+        if (!effect->evaluated) continue;
+        add_reads(relevance, op, effect->evaluated);
         if (effect->adds) add_read(relevance, op, effect->variable);
         else keep_variable(relevance, effect->variable);
     }
@@ -294,10 +302,11 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
     SearchSpace *space = NEW(arena, SearchSpace);
     space->task = *task;
     space->kept.items = TAKE_ARRAY(arena, uint32_t, task->variable_count);
-    RESERVE_IN(arena, space->facts, FIRST_ROOM + task->variable_count);
+    RESERVE_IN(arena, space->conditions, FIRST_ROOM + task->variable_count);
     RESERVE_IN(arena, space->ops, task->goal_count + task->action_count);
-    for (; space->facts.count < FIRST_TESTED_FACT; space->facts.count++)
-        space->facts.items[space->facts.count] = (Fact){.low = space->facts.count == FACT_GOAL};
+    for (; space->conditions.count < FIRST_TESTED_CONDITION; space->conditions.count++)
+        space->conditions.items[space->conditions.count] =
+            (Condition){.low = space->conditions.count == CONDITION_GOAL};
     Relevance relevance = {.space = space,
                            .arena = arena,
                            .budget = budget,
@@ -321,14 +330,16 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
 }
 
 SearchSpaceCost search_space_cost(const SearchSpace *space) {
-    enum { SEARCH_BYTES_PER_OPERATOR = 80, SEARCH_BYTES_PER_FACT = 40 };
+    enum { SEARCH_BYTES_PER_OPERATOR = 80, SEARCH_BYTES_PER_CONDITION = 40 };
     size_t per_link = 2 * sizeof(uint32_t) + sizeof(Achiever);
-    return (SearchSpaceCost){
-        space->is_complete, space->work,
-        space->task.variable_count * sizeof(StateSlot) + space->facts.capacity * sizeof(Fact) +
-            space->ops.capacity * sizeof(GroundOperator) + space->size * per_link +
-            space->effect_count * (sizeof(Change) + sizeof(StreamWriter)),
-        space->ops.count * SEARCH_BYTES_PER_OPERATOR + space->facts.count * SEARCH_BYTES_PER_FACT};
+    return (SearchSpaceCost){space->is_complete, space->work,
+                             space->task.variable_count * sizeof(StateSlot) +
+                                 space->conditions.capacity * sizeof(Condition) +
+                                 space->ops.capacity * sizeof(GroundOperator) +
+                                 space->size * per_link +
+                                 space->effect_count * (sizeof(Change) + sizeof(StreamWriter)),
+                             space->ops.count * SEARCH_BYTES_PER_OPERATOR +
+                                 space->conditions.count * SEARCH_BYTES_PER_CONDITION};
 }
 
 bool search_reads(const SearchSpace *space, uint32_t variable) {

@@ -20,7 +20,7 @@ typedef struct {
     const uint32_t *reads;
     uint32_t read_count;
     uint32_t work; /* charged for each call */
-} GroundOpaque;
+} EvaluatedTerm;
 
 typedef enum {
     RELATION_EQUAL,
@@ -38,7 +38,7 @@ typedef struct {
     Cell value;
     /* If set, it replaces the rest and gives 0 or 1. Tests that share one are computed once. Its
      * error counts only in a state where no test beside it is false. */
-    const GroundOpaque *opaque;
+    const EvaluatedTerm *evaluated;
 } GroundTest;
 
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
     uint32_t variable;
     bool adds; /* += rather than = */
     Cell value;
-    const GroundOpaque *opaque; /* if set, it gives the value */
+    const EvaluatedTerm *evaluated; /* if set, it gives the value */
 } GroundEffect;
 
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
     const double *cost_table;
     double cost;
     /* If set, it gives the whole cost as a float, and the members above give a lower bound. */
-    const GroundOpaque *opaque_cost;
+    const EvaluatedTerm *evaluated_cost;
 } GroundAction;
 
 typedef struct {
@@ -91,18 +91,18 @@ typedef struct {
 
 SearchSpaceCost search_space_cost(const SearchSpace *space);
 
-typedef enum { OPAQUE_VALUE, OPAQUE_NO_VALUE, OPAQUE_ERROR } OpaqueAnswer;
+typedef enum { EVALUATION_VALUE, EVALUATION_NO_VALUE, EVALUATION_ERROR } EvaluationStatus;
 
 /* `state` has a cell per variable, of which only `opaque->reads` are sure to be set. No value makes
  * a test false and a step impossible. When an error ends the search, it came from the last call. */
-typedef OpaqueAnswer (*OpaqueFn)(void *context, const GroundOpaque *opaque, const Cell *state,
-                                 Cell *result);
+typedef EvaluationStatus (*EvaluateFn)(void *context, const EvaluatedTerm *evaluated,
+                                       const Cell *state, Cell *result);
 
 typedef struct {
     uint64_t budget; /* work, preparation included; a unit is about one visit to a list's item */
     size_t memory;   /* bytes for all that grows as the search goes on */
     bool fast;       /* any plan will do */
-    OpaqueFn compute;
+    EvaluateFn compute;
     void *context;
     bool greedy; /* with `fast`: the cost so far only breaks ties */
     /* May be NULL. A counter to which `compute` adds work of its own. search_run pauses for it too.
@@ -121,9 +121,9 @@ typedef enum {
 } SearchOutcome;
 
 typedef enum {
-    FAULT_OPAQUE, /* `culprit` is the action, or SEARCH_GOAL */
-    FAULT_COST,   /* the action `culprit` costs less than 0, or than its lower bound */
-    FAULT_START   /* the variable `culprit` starts outside its range */
+    FAULT_EVALUATION, /* `culprit` is the action, or SEARCH_GOAL */
+    FAULT_COST,       /* the action `culprit` costs less than 0, or than its lower bound */
+    FAULT_START       /* the variable `culprit` starts outside its range */
 } SearchFault;
 
 #define SEARCH_GOAL UINT32_MAX

@@ -44,9 +44,9 @@ typedef struct Change Change;
 /* A variable. */
 typedef struct {
     BitField field;
-    uint64_t base, top;       /* the lowest valid key, and the highest valid code */
-    const IndexLink *facts;   /* those that depend on it */
-    const IndexLink *readers; /* operators whose effects or cost depend on it */
+    uint64_t base, top;          /* the lowest valid key, and the highest valid code */
+    const IndexLink *conditions; /* those that depend on it */
+    const IndexLink *readers;    /* operators whose effects or cost depend on it */
     const Change *changes;
     uint8_t change_kinds;
     bool is_float, matters;
@@ -73,13 +73,13 @@ struct Change {
 };
 
 typedef enum {
-    FACT_NEVER,
-    FACT_IS,
-    FACT_IS_NOT,
-    FACT_AT_LEAST,
-    FACT_AT_MOST,
-    FACT_OPAQUE
-} FactKind;
+    CONDITION_NEVER,
+    CONDITION_IS,
+    CONDITION_IS_NOT,
+    CONDITION_AT_LEAST,
+    CONDITION_AT_MOST,
+    CONDITION_EVALUATED
+} ConditionKind;
 
 /* An operator that may make a fact true, or bring it nearer. */
 typedef struct {
@@ -95,16 +95,17 @@ typedef struct {
     Achiever *achievers;
     uint32_t consumer_count, achiever_count;
     uint64_t stride; /* divides every step towards it; 0 or 1 if nothing does */
-    FactKind kind;
+    ConditionKind kind;
     GroundTest test;
-} Fact;
+} Condition;
 
-static inline bool fact_admits(const Fact *fact, uint64_t code) {
-    return code - fact->low <= fact->span;
+static inline bool condition_admits(const Condition *condition, uint64_t code) {
+    return code - condition->low <= condition->span;
 }
 
-/* Operators that need nothing need FACT_ALWAYS. Only the goal's operators give FACT_GOAL. */
-enum { FACT_ALWAYS, FACT_GOAL, FIRST_TESTED_FACT };
+/* Operators that need nothing need CONDITION_ALWAYS. Only the goal's operators give CONDITION_GOAL.
+ */
+enum { CONDITION_ALWAYS, CONDITION_GOAL, FIRST_TESTED_CONDITION };
 
 /* An action with one entry of its cost table, or one of the goal's alternatives. */
 typedef struct {
@@ -112,7 +113,7 @@ typedef struct {
     uint32_t need_count, give_count;
     Change *changes;
     uint32_t change_count;
-    bool may_stock_up;          /* it can be of use even when all that it gives is true already */
+    bool may_accumulate;        /* it can be of use even when all that it gives is true already */
     const GroundAction *action; /* NULL for the goal */
     const IndexLink *reads;     /* variables on which its effects or cost depend */
     double cost;                /* the least that it can be */
@@ -121,15 +122,15 @@ typedef struct {
 struct SearchSpace {
     GroundTask task;
     StateSlot *slots;
-    VECTOR(Fact) facts;
+    VECTOR(Condition) conditions;
     VECTOR(GroundOperator) ops; /* the goal's alternatives come first */
     VECTOR(uint32_t) kept;      /* the variables that matter */
-    VECTOR(uint32_t) opaque_facts;
+    VECTOR(uint32_t) evaluated_conditions;
     /* Variables that never change come after the words that are stored for each state. */
     uint32_t stored_words, word_count;
     uint32_t size;       /* operators, with their needs and gifts */
     size_t effect_count; /* of all operators */
-    bool has_opaque;
+    bool has_evaluated_terms;
     bool is_complete;
     const GroundAction *negative; /* an action with a cost below 0 */
     uint64_t work;
@@ -137,22 +138,22 @@ struct SearchSpace {
 
 uint8_t change_kind(const GroundEffect *effect);
 /* `test` is simple. Its fact has only `kind`, `low`, `span` and `test` set. */
-void fact_from_test(Fact *fact, const StateSlot *slot, const GroundTest *test);
+void condition_from_test(Condition *condition, const StateSlot *slot, const GroundTest *test);
 /* The test that a constant `effect` stays in range. False if it needs none. */
 bool effect_range_test(const GroundVariable *variable, const StateSlot *slot,
                        const GroundEffect *effect, GroundTest *test);
 
-typedef enum { HELPS_NOT, HELPS_AT_ONCE, HELPS_GRADUALLY } FactHelp;
+typedef enum { HELPS_NOT, HELPS_AT_ONCE, HELPS_GRADUALLY } ConditionHelp;
 
 /* `kind` is a change's, and `code` is what it sets. */
-static inline FactHelp change_helps(const StateSlot *slot, uint8_t kind, uint64_t code,
-                                    const Fact *fact) {
-    if (fact->kind == FACT_NEVER) return HELPS_NOT;
-    if (fact->kind == FACT_OPAQUE || kind == CHANGE_COMPUTES) return HELPS_AT_ONCE;
-    if (kind == CHANGE_SETS && fact_admits(fact, code)) return HELPS_AT_ONCE;
-    if (fact->kind == FACT_IS_NOT) return kind == CHANGE_SETS ? HELPS_NOT : HELPS_AT_ONCE;
-    if (fact->kind == FACT_IS) return HELPS_NOT;
-    bool upwards = fact->kind == FACT_AT_LEAST;
+static inline ConditionHelp change_helps(const StateSlot *slot, uint8_t kind, uint64_t code,
+                                         const Condition *condition) {
+    if (condition->kind == CONDITION_NEVER) return HELPS_NOT;
+    if (condition->kind == CONDITION_EVALUATED || kind == CHANGE_COMPUTES) return HELPS_AT_ONCE;
+    if (kind == CHANGE_SETS && condition_admits(condition, code)) return HELPS_AT_ONCE;
+    if (condition->kind == CONDITION_IS_NOT) return kind == CHANGE_SETS ? HELPS_NOT : HELPS_AT_ONCE;
+    if (condition->kind == CONDITION_IS) return HELPS_NOT;
+    bool upwards = condition->kind == CONDITION_AT_LEAST;
     uint8_t towards = upwards ? CHANGE_RAISES : CHANGE_LOWERS;
     bool is_head_start =
         kind == CHANGE_SETS && (slot->change_kinds & towards) && code != (upwards ? 0 : slot->top);

@@ -3,11 +3,11 @@
 #include "search/tuning.h"
 
 /* Pruning is given up if it keeps over this share of the steps in a sample of early states. */
-enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };             /* of a fact */
-enum { HAS_RIVALS = 1, HAS_WRITERS = 2, HAS_READERS = 4 }; /* of a variable */
+enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };                /* of a fact */
+enum { HAS_CONFLICTS = 1, HAS_WRITERS = 2, HAS_READERS = 4 }; /* of a variable */
 
 static size_t mark_count(const SearchSpace *space) {
-    return space->ops.count + space->facts.count + space->task.variable_count;
+    return space->ops.count + space->conditions.count + space->task.variable_count;
 }
 
 void stubborn_start(StubbornSet *set, StateView *view, Arena *arena) {
@@ -15,8 +15,8 @@ void stubborn_start(StubbornSet *set, StateView *view, Arena *arena) {
     uint8_t *marks = TAKE_ARRAY(arena, uint8_t, mark_count(space));
     *set = (StubbornSet){.view = view,
                          .op_marks = marks,
-                         .fact_marks = marks + space->ops.count,
-                         .variable_marks = marks + space->ops.count + space->facts.count,
+                         .condition_marks = marks + space->ops.count,
+                         .variable_marks = marks + space->ops.count + space->conditions.count,
                          .first_changes =
                              TAKE_ARRAY(arena, const Change *, space->task.variable_count),
                          .members = TAKE_ARRAY(arena, uint32_t, space->ops.count + 1),
@@ -38,9 +38,10 @@ static bool mark(uint8_t *marks, uint8_t bit) {
 }
 
 static void include_achievers(StubbornSet *set, uint32_t index) {
-    if (!mark(&set->fact_marks[index], HAS_ACHIEVERS)) return;
-    const Fact *fact = &set->view->space->facts.items[index];
-    for (uint32_t i = 0; i < fact->achiever_count; i++) include(set, fact->achievers[i].op);
+    if (!mark(&set->condition_marks[index], HAS_ACHIEVERS)) return;
+    const Condition *condition = &set->view->space->conditions.items[index];
+    for (uint32_t i = 0; i < condition->achiever_count; i++)
+        include(set, condition->achievers[i].op);
 }
 
 static bool commute(const Change *a, const Change *b) {
@@ -49,10 +50,10 @@ static bool commute(const Change *a, const Change *b) {
 }
 
 /* Includes the writers of a variable whose order with `change` matters; with NULL, all of them. */
-static void include_rivals(StubbornSet *set, uint32_t variable, const Change *change) {
+static void include_conflicts(StubbornSet *set, uint32_t variable, const Change *change) {
     uint8_t *marks = &set->variable_marks[variable];
     if (*marks & HAS_WRITERS) return;
-    if (change && mark(marks, HAS_RIVALS)) set->first_changes[variable] = change;
+    if (change && mark(marks, HAS_CONFLICTS)) set->first_changes[variable] = change;
     else if (change && commute(change, set->first_changes[variable])) return;
     else change = NULL;
     if (!change) *marks |= HAS_WRITERS;
@@ -63,45 +64,47 @@ static void include_rivals(StubbornSet *set, uint32_t variable, const Change *ch
 }
 
 /* A fact that is false now has to be set again before it is used, whatever `change` sets. */
-static bool may_undo(const Change *change, const Fact *fact, bool is_true) {
-    if (fact->kind == FACT_OPAQUE || change->kind == CHANGE_COMPUTES) return true;
-    if (change->kind == CHANGE_SETS) return is_true && !fact_admits(fact, change->code);
-    return fact->kind != (change->kind == CHANGE_RAISES ? FACT_AT_LEAST : FACT_AT_MOST);
+static bool may_undo(const Change *change, const Condition *condition, bool is_true) {
+    if (condition->kind == CONDITION_EVALUATED || change->kind == CHANGE_COMPUTES) return true;
+    if (change->kind == CHANGE_SETS) return is_true && !condition_admits(condition, change->code);
+    return condition->kind !=
+           (change->kind == CHANGE_RAISES ? CONDITION_AT_LEAST : CONDITION_AT_MOST);
 }
 
 /* Includes every operator that `op` could not safely overtake. */
 static void include_disturbed(StubbornSet *set, const GroundOperator *op) {
     StateView *view = set->view;
     for (const IndexLink *read = op->reads; read; read = read->next)
-        include_rivals(set, read->index, NULL);
+        include_conflicts(set, read->index, NULL);
     for (const Change *change = op->changes; change < op->changes + op->change_count; change++) {
         uint32_t variable = change->effect->variable;
-        if (!change->only_harms) include_rivals(set, variable, change);
+        if (!change->only_harms) include_conflicts(set, variable, change);
         if (change->slot->readers && mark(&set->variable_marks[variable], HAS_READERS)) {
             for (const IndexLink *link = change->slot->readers; link; link = link->next)
                 include(set, link->index);
         }
-        for (const IndexLink *link = change->slot->facts; link; link = link->next) {
-            const Fact *fact = &view->space->facts.items[link->index];
+        for (const IndexLink *link = change->slot->conditions; link; link = link->next) {
+            const Condition *condition = &view->space->conditions.items[link->index];
             view->result.work += 2;
-            if (!may_undo(change, fact, view->truth[link->index]) ||
-                !mark(&set->fact_marks[link->index], HAS_CONSUMERS))
+            if (!may_undo(change, condition, view->truth[link->index]) ||
+                !mark(&set->condition_marks[link->index], HAS_CONSUMERS))
                 continue;
-            for (uint32_t i = 0; i < fact->consumer_count; i++) include(set, fact->consumers[i]);
+            for (uint32_t i = 0; i < condition->consumer_count; i++)
+                include(set, condition->consumers[i]);
         }
     }
 }
 
-/* The false need that adds least to the set, or FACT_ALWAYS if there is none. */
+/* The false need that adds least to the set, or CONDITION_ALWAYS if there is none. */
 static uint32_t choose_obstacle(const StubbornSet *set, const GroundOperator *op) {
-    uint32_t best = FACT_ALWAYS, fewest = UINT32_MAX;
+    uint32_t best = CONDITION_ALWAYS, fewest = UINT32_MAX;
     for (uint32_t i = 0; i < op->need_count; i++) {
-        uint32_t fact = op->needs[i];
-        if (set->view->truth[fact]) continue;
-        if (set->fact_marks[fact] & HAS_ACHIEVERS) return fact;
-        uint32_t count = set->view->space->facts.items[fact].achiever_count;
+        uint32_t condition = op->needs[i];
+        if (set->view->truth[condition]) continue;
+        if (set->condition_marks[condition] & HAS_ACHIEVERS) return condition;
+        uint32_t count = set->view->space->conditions.items[condition].achiever_count;
         if (count >= fewest) continue;
-        best = fact;
+        best = condition;
         fewest = count;
     }
     return best;
@@ -111,7 +114,7 @@ static bool is_of_use(const StateView *view, const GroundOperator *op) {
     for (uint32_t i = 0; i < op->give_count; i++) {
         if (!view->truth[op->gives[i]]) return true;
     }
-    return op->may_stock_up;
+    return op->may_accumulate;
 }
 
 static uint32_t list_all(StubbornSet *set) {
@@ -130,13 +133,13 @@ static uint32_t list_stubborn(StubbornSet *set) {
     memset(set->op_marks, 0, mark_count(space));
     set->view->result.work += mark_count(space) / 32;
     set->member_count = 0;
-    include_achievers(set, FACT_GOAL);
+    include_achievers(set, CONDITION_GOAL);
     uint32_t count = 0;
     for (uint32_t at = 0; at < set->member_count; at++) {
         const GroundOperator *op = &space->ops.items[set->members[at]];
         uint32_t obstacle = choose_obstacle(set, op);
         set->view->result.work += 2 + op->need_count;
-        if (obstacle != FACT_ALWAYS) {
+        if (obstacle != CONDITION_ALWAYS) {
             include_achievers(set, obstacle);
             continue;
         }

@@ -10,7 +10,7 @@
 
 typedef struct {
     StateView *view;
-    uint8_t *op_marks, *fact_marks;
+    uint8_t *op_marks, *condition_marks;
     const Change **first_changes; /* by variable: the one whose rivals are in the set */
     uint8_t *variable_marks;
     uint32_t *members, member_count;

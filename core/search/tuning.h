@@ -53,8 +53,8 @@ enum { TASK_MEMORY_ALLOWANCE = TUNED(8, 4) };
 enum {
     MOST_PREPARATION = TUNED(60000000, 30000000),  /* of all the tasks that are made with a brain */
     MOST_WORK_PER_STATE = TUNED(10000000, 300000), /* for the estimate of one state */
-    MOST_FORESIGHT = TUNED(1000000, 20000),        /* to check whether more candidates can help */
-    MOST_PRINT_WORK = TUNED(200000, 300),          /* to check whether roles and places changed */
+    MOST_GOAL_CHECK_WORK = TUNED(1000000, 20000),  /* to check whether more candidates can help */
+    MOST_FINGERPRINT_WORK = TUNED(200000, 300),    /* to check whether roles and places changed */
     MOST_WORK_PER_LEG = TUNED(20000000, 600)       /* to find the next waypoint */
 };
 
@@ -64,13 +64,13 @@ enum {
     WORK_PER_MOVE = TUNED(100, 10),
     WORK_PER_FACT = TUNED(40, 90),
     WORK_PER_TERM = TUNED(6, 11),
-    WORK_PER_OPAQUE_TERM = TUNED(8, 3),
+    WORK_PER_EVALUATED_TERM = TUNED(8, 3),
     WORK_PER_PART = TUNED(12, 31),
     WORK_PER_WRITER = TUNED(4, 9),
     WORK_PER_CHECK = TUNED(12, 5),
     WORK_PER_CANDIDATE = TUNED(30, 70),
     WORK_PER_NEIGHBOUR = TUNED(30, 7),
-    WORK_PER_JOURNEY = TUNED(20, 55),
+    WORK_PER_PATH = TUNED(20, 55),
     WORK_PER_ITEM = TUNED(8, 13),
     WORK_PER_BISECTION = TUNED(64, 20),
     WORK_PER_LINK = TUNED(8, 3),
@@ -91,11 +91,11 @@ enum {
     /* After a step has had no plan in this many states, it is taken only where it has had one. */
     MOST_DEAD_ENDS = TUNED(8, 2),
     /* Further outer searches for a cheaper plan, once there is a plan. */
-    MOST_SECOND_THOUGHTS = TUNED(16, 0),
+    MOST_EXTRA_SEARCHES = TUNED(16, 0),
     /* Free steps that do no good are removed only from plans up to this length. */
-    MOST_TIDIED_STEPS = TUNED(32, 2),
+    MOST_PRUNED_STEPS = TUNED(32, 2),
     /* Obstacles are read this many times as far out as a path needs. */
-    SURVEY_GROWTH = TUNED(2, 3),
+    OBSTACLE_RADIUS_FACTOR = TUNED(2, 3),
     /* The conditions that the reason for having no plan lists. */
     MOST_MISSING = TUNED(8, 1),
     /* The conditions that are put into words to find those, since many may read the same. */

@@ -3,8 +3,9 @@
 void view_start(StateView *view, Arena *arena, const Cell *start) {
     const SearchSpace *space = view->space;
     view->words = NEW_ARRAY(arena, uint64_t, space->word_count);
-    view->truth = TAKE_ARRAY(arena, uint8_t, space->facts.count);
-    view->cells = space->has_opaque ? NEW_ARRAY(arena, Cell, space->task.variable_count) : NULL;
+    view->truth = TAKE_ARRAY(arena, uint8_t, space->conditions.count);
+    view->cells =
+        space->has_evaluated_terms ? NEW_ARRAY(arena, Cell, space->task.variable_count) : NULL;
     for (size_t i = 0; i < space->kept.count; i++) {
         uint32_t variable = space->kept.items[i];
         const StateSlot *slot = &space->slots[variable];
@@ -24,45 +25,47 @@ void view_fail(StateView *view, SearchFault fault, const GroundAction *action) {
     view->result.culprit = action ? (uint32_t)(action - view->space->task.actions) : SEARCH_GOAL;
 }
 
-static OpaqueAnswer compute(StateView *view, const GroundOpaque *opaque, Cell *value) {
-    for (uint32_t i = 0; i < opaque->read_count; i++) {
-        const StateSlot *slot = &view->space->slots[opaque->reads[i]];
-        view->cells[opaque->reads[i]] = slot_decode(slot, bit_field_get(&slot->field, view->words));
+static EvaluationStatus compute(StateView *view, const EvaluatedTerm *evaluated, Cell *value) {
+    for (uint32_t i = 0; i < evaluated->read_count; i++) {
+        const StateSlot *slot = &view->space->slots[evaluated->reads[i]];
+        view->cells[evaluated->reads[i]] =
+            slot_decode(slot, bit_field_get(&slot->field, view->words));
     }
-    view->result.work += 1 + (uint64_t)opaque->work + opaque->read_count;
-    return view->options.compute(view->options.context, opaque, view->cells, value);
+    view->result.work += 1 + (uint64_t)evaluated->work + evaluated->read_count;
+    return view->options.compute(view->options.context, evaluated, view->cells, value);
 }
 
-static bool compute_for(StateView *view, const GroundOperator *op, const GroundOpaque *opaque,
+static bool compute_for(StateView *view, const GroundOperator *op, const EvaluatedTerm *evaluated,
                         Cell *value) {
-    OpaqueAnswer answer = compute(view, opaque, value);
-    if (answer == OPAQUE_ERROR) view_fail(view, FAULT_OPAQUE, op->action);
-    return answer == OPAQUE_VALUE;
+    EvaluationStatus answer = compute(view, evaluated, value);
+    if (answer == EVALUATION_ERROR) view_fail(view, FAULT_EVALUATION, op->action);
+    return answer == EVALUATION_VALUE;
 }
 
 void view_load(StateView *view, const uint64_t *stored) {
     const SearchSpace *space = view->space;
-    const Fact *facts = space->facts.items;
+    const Condition *conditions = space->conditions.items;
     uint64_t *words = view->words;
     uint8_t *restrict truth = view->truth;
     for (uint32_t i = 0; i < space->stored_words; i++) words[i] = stored[i];
-    for (size_t i = 0, count = space->facts.count; i < count; i++)
-        truth[i] = fact_admits(&facts[i], bit_field_get(&facts[i].field, words));
-    view->result.work += space->facts.count;
-    for (size_t i = 0; i < space->opaque_facts.count; i++) {
-        uint32_t fact = space->opaque_facts.items[i];
+    for (size_t i = 0, count = space->conditions.count; i < count; i++)
+        truth[i] = condition_admits(&conditions[i], bit_field_get(&conditions[i].field, words));
+    view->result.work += space->conditions.count;
+    for (size_t i = 0; i < space->evaluated_conditions.count; i++) {
+        uint32_t condition = space->evaluated_conditions.items[i];
         Cell value = {0};
-        OpaqueAnswer answer = compute(view, facts[fact].test.opaque, &value);
-        truth[fact] = answer == OPAQUE_ERROR ? TRUTH_BROKEN : answer == OPAQUE_VALUE && value.i;
+        EvaluationStatus answer = compute(view, conditions[condition].test.evaluated, &value);
+        truth[condition] =
+            answer == EVALUATION_ERROR ? TRUTH_BROKEN : answer == EVALUATION_VALUE && value.i;
     }
 }
 
 bool view_check_needs(StateView *view, const GroundOperator *op) {
-    for (uint32_t i = 0; view->space->has_opaque && i < op->need_count; i++) {
+    for (uint32_t i = 0; view->space->has_evaluated_terms && i < op->need_count; i++) {
         if (view->truth[op->needs[i]] != TRUTH_BROKEN) continue;
         /* Once more, so that the caller's latest error is this one. */
-        compute(view, view->space->facts.items[op->needs[i]].test.opaque, &(Cell){0});
-        view_fail(view, FAULT_OPAQUE, op->action);
+        compute(view, view->space->conditions.items[op->needs[i]].test.evaluated, &(Cell){0});
+        view_fail(view, FAULT_EVALUATION, op->action);
         return false;
     }
     return true;
@@ -73,7 +76,7 @@ static bool changed_code(StateView *view, const GroundOperator *op, const Change
     const StateSlot *slot = change->slot;
     const GroundEffect *effect = change->effect;
     Cell value = effect->value;
-    if (effect->opaque && !compute_for(view, op, effect->opaque, &value)) return false;
+    if (effect->evaluated && !compute_for(view, op, effect->evaluated, &value)) return false;
     if (effect->adds) {
         Cell old = slot_decode(slot, bit_field_get(&slot->field, view->words));
         if (slot->is_float) value.f += old.f;
@@ -94,8 +97,8 @@ bool view_step(StateView *view, const GroundOperator *op, uint64_t *next, double
     }
     view->result.work += op->change_count + view->space->stored_words;
     Cell price = {.f = op->cost};
-    const GroundOpaque *opaque = op->action->opaque_cost;
-    if (opaque && !compute_for(view, op, opaque, &price)) return false;
+    const EvaluatedTerm *evaluated = op->action->evaluated_cost;
+    if (evaluated && !compute_for(view, op, evaluated, &price)) return false;
     *cost = price.f;
     if (price.f >= op->cost) return true;
     view_fail(view, FAULT_COST, op->action);

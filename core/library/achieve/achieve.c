@@ -10,12 +10,12 @@
 #include "search/tuning.h"
 
 static size_t next_of(const Tick *tick, const Node *node, unsigned lane) {
-    return (size_t)node_cells(tick, node, CELL_NEXT)[lane].i;
+    return (size_t)node_cells(tick, node, CELL_NEXT_MOVE)[lane].i;
 }
 
-static bool has_whole_cast(const PlanMove *move) {
+static bool has_all_entities(const PlanMove *move) {
     for (size_t i = 0; i < count_lanes(move->schema->roles); i++) {
-        if (!move->cast[i].entity) return false;
+        if (!move->bindings[i].entity) return false;
     }
     return true;
 }
@@ -24,8 +24,8 @@ static bool has_whole_cast(const PlanMove *move) {
 static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
         PlanMove move = achieve_move(tick, node, lane, next_of(tick, node, lane));
-        const Candidate *next = move.cast;
-        FOR_EACH_LANE (role, has_whole_cast(&move) ? move.schema->roles : 0)
+        const Candidate *next = move.bindings;
+        FOR_EACH_LANE (role, has_all_entities(&move) ? move.schema->roles : 0)
             role_note_failure(tick, lane, tick->world->brain->roles.items[role], next++->entity);
     }
 }
@@ -33,13 +33,13 @@ static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
 /* Notes how a child has ended for these lanes, and returns those for which it is running. */
 static Lanes tick_child(Tick *tick, const Node *node, const Node *child, Lanes lanes) {
     Outcome outcome = node_tick(tick, child, lanes);
-    bool is_travel = child == ((const Achieve *)node->data)->traveller;
+    bool is_travel = child == ((const Achieve *)node->data)->travel_child;
     Lanes failed = failures(tick, lanes, outcome);
     note_failure(tick, node, failed);
-    achieve_drop(tick, node, failed);
+    achieve_drop_plan(tick, node, failed);
     FOR_EACH_LANE (lane, outcome.success) {
-        node_cells(tick, node, CELL_NEXT)[lane].i += !is_travel;
-        achieve_note(tick, node, ACHIEVE_HAS_LEFT, lane, is_travel);
+        node_cells(tick, node, CELL_NEXT_MOVE)[lane].i += !is_travel;
+        achieve_set_flag(tick, node, ACHIEVE_IS_AT_WAYPOINT, lane, is_travel);
     }
     *node_flag(tick, node, ACHIEVE_IS_CHECKED) &= ~outcome.success;
     return outcome.running;
@@ -57,7 +57,7 @@ static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
          i < achieve_move_count(tick, node, facts->lane) && facts->fuel <= most_fuel;
          i++, progress = STEP_WAITING) {
         PlanMove move = achieve_move(tick, node, facts->lane, i);
-        if (!has_whole_cast(&move) || !simulate(facts, &facts->arena, &state, &move, progress))
+        if (!has_all_entities(&move) || !simulate(facts, &facts->arena, &state, &move, progress))
             return false;
     }
     return true;
@@ -78,7 +78,7 @@ static bool is_met_early(Tick *tick, const Node *node, unsigned lane) {
     if (achieve->condition || achieve->problem->goal->stages.count > 1) return false;
     PlanMove last = achieve_move(tick, node, lane, achieve_move_count(tick, node, lane) - 1);
     Facts *facts = fresh_facts(tick, lane);
-    return has_whole_cast(&last) &&
+    return has_all_entities(&last) &&
            simulate(facts, &facts->arena, &(PlanState){0}, &last, STEP_WAITING);
 }
 
@@ -86,57 +86,59 @@ static bool is_met_early(Tick *tick, const Node *node, unsigned lane) {
  * `acting` are in the middle of a step. Taking the steps in thought is dear, so it is done only
  * once something that they read has changed. */
 static Lanes watch(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
-                   const uint64_t *plain_prints) {
+                   const uint64_t *plain_fingerprints) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
-    Cell *checked = node_cells(tick, node, CELL_FINGERPRINT);
+    Cell *checked = node_cells(tick, node, CELL_CHECKED_FINGERPRINT);
     Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0, met = 0;
-    uint64_t prints[LANE_COUNT];
-    FOR_EACH_LANE (lane, lanes) prints[lane] = plain_prints[lane];
-    if (lanes && problem->has_things) {
-        Values cast[MAX_ROLES];
-        Lanes unsettled = achieve_cast(tick, node, lanes, cast);
-        fingerprint_cast_facts(tick, problem, cast, lanes & ~unsettled, prints);
-        *is_checked &= ~unsettled;
+    uint64_t fingerprints[LANE_COUNT];
+    FOR_EACH_LANE (lane, lanes) fingerprints[lane] = plain_fingerprints[lane];
+    if (lanes && problem->has_roles_or_places) {
+        Values bindings[MAX_ROLES];
+        Lanes ambiguous = achieve_remaining_bindings(tick, node, lanes, bindings);
+        fingerprint_bound_facts(tick, problem, bindings, lanes & ~ambiguous, fingerprints);
+        *is_checked &= ~ambiguous;
     }
     FOR_EACH_LANE (lane, lanes) {
-        bool is_same = has_lane(*is_checked, lane) && checked[lane].bits == prints[lane];
+        bool is_same = has_lane(*is_checked, lane) && checked[lane].bits == fingerprints[lane];
         if (!is_same && is_met_early(tick, node, lane)) met |= lane_bit(lane);
         else if ((!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) ||
                  achieve_is_evicted(tick, node, lane))
             broken |= lane_bit(lane);
-        checked[lane].bits = prints[lane];
+        checked[lane].bits = fingerprints[lane];
     }
     *is_checked |= lanes;
     for (const Node *child = node->first; child && broken; child = child->next)
         node_interrupt(tick, child, broken);
-    achieve_drop(tick, node, broken);
+    achieve_drop_plan(tick, node, broken);
     return met;
 }
 
 /* Whether the agent's roles or places have changed since its search failed. Looking costs a query
  * per role, so it is not done in every tick. The answer depends on counted work, and is logged. */
-static bool have_things_changed(Tick *tick, const Node *node, unsigned lane) {
-    Cell *next_look = &node_cells(tick, node, CELL_NEXT_LOOK)[lane];
-    bool is_due = next_look->i <= tick->now;
-    if (is_due) next_look->i = tick->now + TIME_BETWEEN_LOOKS;
+static bool have_roles_changed(Tick *tick, const Node *node, unsigned lane) {
+    Cell *next_check = &node_cells(tick, node, CELL_NEXT_ROLE_CHECK)[lane];
+    bool is_due = next_check->i <= tick->now;
+    if (is_due) next_check->i = tick->now + TIME_BETWEEN_ROLE_CHECKS;
     if (search_log_is_replaying(tick))
-        return search_log_take(tick, LOG_THINGS_CHANGED, node, lane, &(StreamReader){0});
+        return search_log_take(tick, LOG_ROLES_CHANGED, node, lane, &(StreamReader){0});
     const Problem *problem = ((const Achieve *)node->data)->problem;
-    if (!is_due || node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits ==
-                       fingerprint_things(fresh_facts(tick, lane), problem))
+    if (!is_due || node_cells(tick, node, CELL_FAILED_ROLES_FINGERPRINT)[lane].bits ==
+                       fingerprint_roles_and_places(fresh_facts(tick, lane), problem))
         return false;
-    search_log_add(tick, LOG_THINGS_CHANGED, node, lane, false);
+    search_log_add(tick, LOG_ROLES_CHANGED, node, lane, false);
     return true;
 }
 
 /* Those whose last search found nothing, in a world that looks the same. */
-static Lanes still_hopeless(Tick *tick, const Node *node, Lanes lanes, const uint64_t *prints) {
+static Lanes still_without_plan(Tick *tick, const Node *node, Lanes lanes,
+                                const uint64_t *fingerprints) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
     lanes &= *node_flag(tick, node, ACHIEVE_HAS_FAILED);
     FOR_EACH_LANE (lane, lanes) {
         bool is_same = node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits ==
-                       prints[lane] + (uint64_t)node_cells(tick, node, CELL_STAGE)[lane].i;
-        if (is_same && problem->has_things) is_same = !have_things_changed(tick, node, lane);
+                       fingerprints[lane] + (uint64_t)node_cells(tick, node, CELL_STAGE)[lane].i;
+        if (is_same && problem->has_roles_or_places)
+            is_same = !have_roles_changed(tick, node, lane);
         lanes &= ~((Lanes)!is_same << lane);
     }
     return lanes;
@@ -157,20 +159,21 @@ static Lanes would_interrupt(const Tick *tick, const Node *node, Lanes lanes) {
 }
 
 /* Returns the lanes that still have no hope of a plan. */
-static Lanes seek_plans(Tick *tick, const Node *node, Lanes lanes, const uint64_t *prints) {
+static Lanes seek_plans(Tick *tick, const Node *node, Lanes lanes, const uint64_t *fingerprints) {
     const Lanes *flags = node_flag(tick, node, 0);
-    Lanes hopeless = still_hopeless(tick, node, lanes & ~flags[ACHIEVE_RECHECKS], prints),
+    Lanes hopeless = still_without_plan(tick, node, lanes & ~flags[ACHIEVE_RECHECKS], fingerprints),
           seeking = lanes & ~(hopeless | flags[ACHIEVE_RECHECKS]),
-          wary = would_interrupt(tick, node,
-                                 entering(tick, node, seeking & flags[ACHIEVE_HAS_FAILED]));
-    FOR_EACH_LANE (lane, seeking) achieve_seek(tick, node, lane, has_lane(wary, lane));
+          rechecking = would_interrupt(tick, node,
+                                       entering(tick, node, seeking & flags[ACHIEVE_HAS_FAILED]));
+    FOR_EACH_LANE (lane, seeking)
+        achieve_request_plan(tick, node, lane, has_lane(rechecking, lane));
     return hopeless | (lanes & flags[ACHIEVE_RECHECKS]);
 }
 
 /* ---- Taking steps ---- */
 
 /* Only for the roles that no earlier step had, since a step may well make its entity unfit. */
-static bool newcomers_fit(Facts *facts, const Node *node, const PlanMove *move) {
+static bool new_entities_fit(Facts *facts, const Node *node, const PlanMove *move) {
     const Tick *tick = facts->tick;
     RoleSet roles = move->schema->roles, used = 0;
     for (size_t i = 0; roles && i < next_of(tick, node, facts->lane); i++)
@@ -190,16 +193,18 @@ static const Node *travel_to(Facts *facts, const Node *node, const StepSchema *s
                              bool *is_lost) {
     const Tick *tick = facts->tick;
     Cell *waypoint = node_value(tick, node, CELL_WAYPOINT, facts->lane), from[VEC_WIDTH];
-    int64_t spot = spot_of(facts, start_of(schema));
+    int64_t location = location_of(facts, start_of(schema));
     cells_copy(from,
-               achieve_has(tick, node, ACHIEVE_HAS_LEFT, facts->lane) ? waypoint
-                                                                      : facts->spots.items[0].point,
+               achieve_has_flag(tick, node, ACHIEVE_IS_AT_WAYPOINT, facts->lane)
+                   ? waypoint
+                   : facts->locations.items[0].point,
                VEC_WIDTH);
-    Leg leg = spot < 0 ? (Leg){LEG_NO_WAY} : logged_travel_leg(facts, node, from, (size_t)spot);
+    Leg leg =
+        location < 0 ? (Leg){LEG_NO_WAY} : logged_travel_leg(facts, node, from, (size_t)location);
     *is_lost = leg.status == LEG_NO_WAY;
     if (leg.status != LEG_TO_WAYPOINT) return NULL;
     cells_copy(waypoint, leg.waypoint, VEC_WIDTH);
-    return ((const Achieve *)node->data)->traveller;
+    return ((const Achieve *)node->data)->travel_child;
 }
 
 /* Returns whether the step, or the way to it, is running. */
@@ -207,8 +212,8 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMo
     const Model *model = move->schema->model;
     Facts *facts = fresh_facts(tick, lane);
     facts_bind_move(facts, move);
-    if (!newcomers_fit(facts, node, move)) {
-        achieve_drop(tick, node, lane_bit(lane));
+    if (!new_entities_fit(facts, node, move)) {
+        achieve_drop_plan(tick, node, lane_bit(lane));
         return false;
     }
     bool is_lost = false;
@@ -217,16 +222,16 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMo
                             : NULL;
     if (is_lost) {
         note_failure(tick, node, lane_bit(lane));
-        achieve_drop(tick, node, lane_bit(lane));
+        achieve_drop_plan(tick, node, lane_bit(lane));
         return false;
     }
     if (!model && child) return tick_child(tick, node, child, lane_bit(lane));
     if (!model) {
-        node_cells(tick, node, CELL_NEXT)[lane].i++;
-        achieve_note(tick, node, ACHIEVE_HAS_LEFT, lane, false);
+        node_cells(tick, node, CELL_NEXT_MOVE)[lane].i++;
+        achieve_set_flag(tick, node, ACHIEVE_IS_AT_WAYPOINT, lane, false);
         return false;
     }
-    if (!child) child = ((const Achieve *)node->data)->runners[model->action];
+    if (!child) child = ((const Achieve *)node->data)->action_children[model->action];
     Cell *arguments =
         TAKE_ARRAY(tick->temporaries, Cell, (model->own_count + LANE_COUNT) * MAX_WIDTH);
     for (size_t i = 0; i < model->own_count; i++) {
@@ -240,23 +245,23 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMo
 }
 
 /* Goes through the steps that end at once. Returns whether the goal is met. */
-static bool carry_on(Tick *tick, const Node *node, unsigned lane) {
+static bool start_next_steps(Tick *tick, const Node *node, unsigned lane) {
     const Achieve *achieve = node->data;
     Cell *stage = &node_cells(tick, node, CELL_STAGE)[lane];
-    while (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane) &&
+    while (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane) &&
            tick_spend(tick, lane, FUEL_PER_MESSAGE, &node->site) &&
            !has_lane(tick->errors.lanes, lane)) {
         PlanMove move = achieve_move(tick, node, lane, next_of(tick, node, lane));
         /* The plan was checked as a whole, but what a tree has done since can only be seen now. */
         Facts *facts =
-            achieve_has(tick, node, ACHIEVE_IS_CHECKED, lane) ? NULL : fresh_facts(tick, lane);
+            achieve_has_flag(tick, node, ACHIEVE_IS_CHECKED, lane) ? NULL : fresh_facts(tick, lane);
         if (facts && !simulate(facts, &facts->arena, &(PlanState){0}, &move, STEP_WAITING))
             return false;
         if (move.schema->model || move.schema->at) {
             if (begin_step(tick, node, lane, &move)) return false;
             continue;
         }
-        node_cells(tick, node, CELL_NEXT)[lane].i++;
+        node_cells(tick, node, CELL_NEXT_MOVE)[lane].i++;
         if (move.depth) continue;
         if (++stage->i == (int64_t)achieve->problem->goal->stages.count) return true;
     }
@@ -282,27 +287,27 @@ static Outcome achieve_tick(Tick *tick, const Node *node, Lanes lanes) {
                          ? tick_child(tick, node, child, lanes & running(tick, child))
                          : 0;
         busy |= here;
-        if (child != achieve->traveller) acting |= here;
+        if (child != achieve->travel_child) acting |= here;
     }
     Lanes met = achieve->condition
                     ? expr_test(tick, achieve->condition, lanes & ~tick->errors.lanes).yes
                     : 0;
     Lanes open = lanes & ~(met | tick->errors.lanes | flags[ACHIEVE_WAITS] | flags[ACHIEVE_ASKS]);
-    uint64_t prints[LANE_COUNT];
-    if (open) fingerprint_plain_facts(tick, achieve->problem, open, prints);
-    met |= watch(tick, node, open & flags[ACHIEVE_HAS_PLAN], acting, prints);
+    uint64_t fingerprints[LANE_COUNT];
+    if (open) fingerprint_plain_facts(tick, achieve->problem, open, fingerprints);
+    met |= watch(tick, node, open & flags[ACHIEVE_HAS_PLAN], acting, fingerprints);
     open &= ~met;
     busy &= flags[ACHIEVE_HAS_PLAN];
 
     Lanes planless =
         open & ~(flags[ACHIEVE_HAS_PLAN] | flags[ACHIEVE_HAS_ERROR] | flags[ACHIEVE_GAVE_UP]);
-    Lanes hopeless = seek_plans(tick, node, planless, prints);
+    Lanes hopeless = seek_plans(tick, node, planless, fingerprints);
     raise_errors(tick, node, open);
     FOR_EACH_LANE (lane, open & flags[ACHIEVE_HAS_PLAN] & ~(busy | flags[ACHIEVE_ASKS]))
-        met |= (Lanes)carry_on(tick, node, lane) << lane;
+        met |= (Lanes)start_next_steps(tick, node, lane) << lane;
 
     Lanes going = lanes & ~(met | hopeless | flags[ACHIEVE_GAVE_UP] | tick->errors.lanes);
-    achieve_drop(tick, node, lanes & ~going);
+    achieve_drop_plan(tick, node, lanes & ~going);
     return (Outcome){met, going};
 }
 
@@ -311,23 +316,23 @@ static void achieve_interrupt(Tick *tick, const Node *node, Lanes lanes) {
         note_failure(tick, node,
                      lanes & *node_flag(tick, node, ACHIEVE_HAS_PLAN) &
                          ~*node_flag(tick, node, ACHIEVE_ASKS));
-    achieve_drop(tick, node, lanes);
+    achieve_drop_plan(tick, node, lanes);
 }
 
 static thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane) {
     Arena *arena = tick->results;
     const Object *reason = node_cells(tick, node, CELL_REASON)[lane].object;
-    bool has_plan = achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane),
+    bool has_plan = achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane),
          is_running = has_lane(running(tick, node), lane);
-    if (!is_running && !achieve_has(tick, node, ACHIEVE_HAS_FAILED, lane) &&
-        !achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
+    if (!is_running && !achieve_has_flag(tick, node, ACHIEVE_HAS_FAILED, lane) &&
+        !achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane))
         return thk_nil();
     WireMap entry = node_describe(arena, node);
     wire_put(arena, &entry, "status",
-             thk_string(has_plan                                             ? "found"
-                        : is_running                                         ? "searching"
-                        : achieve_has(tick, node, ACHIEVE_IS_UNPROVED, lane) ? "budget"
-                                                                             : "none"));
+             thk_string(has_plan                                                  ? "found"
+                        : is_running                                              ? "searching"
+                        : achieve_has_flag(tick, node, ACHIEVE_IS_UNPROVED, lane) ? "budget"
+                                                                                  : "none"));
     PlanMoves rest = {0};
     double cost = 0;
     for (size_t i = has_plan ? next_of(tick, node, lane) : 0;
@@ -357,48 +362,49 @@ enum { ACHIEVE_GOAL, ACHIEVE_SEARCH, ACHIEVE_BUDGET };
 static void add_memory(NodeBuilder *builder) {
     Arena *arena = builder->compiler->arena;
     const Type *vecs = type_list_of(arena, &vec_type);
-    for (size_t flag = 0; flag < ACHIEVE_FLAGS; flag++)
+    for (size_t flag = 0; flag < ACHIEVE_FLAG_COUNT; flag++)
         builder_add_flag(
             builder,
             (Slot){"planning", flag >= ACHIEVE_HAS_FAILED ? LIFE_KEPT : LIFE_RUNNING, NULL});
     const Type *types[] = {[CELL_REASON] = &string_type,
-                           [CELL_STEPS] = vecs,
-                           [CELL_CAST] = &entity_list_type,
+                           [CELL_MOVES] = vecs,
+                           [CELL_BINDINGS] = &entity_list_type,
                            [CELL_CLAIMS] = &entity_list_type,
-                           [CELL_MARKS] = type_list_of(arena, &int_type),
+                           [CELL_CLAIM_RECORDS] = type_list_of(arena, &int_type),
                            [CELL_WAYPOINT] = &vec_type};
     for (size_t cell = 0; cell < COUNT_OF(types); cell++) {
-        bool is_kept = cell >= CELL_SERIAL && cell <= CELL_REASON;
+        bool is_kept = cell >= CELL_QUEUE_SERIAL && cell <= CELL_REASON;
         builder_add_cell(builder, (Slot){NULL, is_kept ? LIFE_KEPT : LIFE_RUNNING,
                                          types[cell] ? types[cell] : &int_type});
     }
 }
 
-static bool add_runners(NodeBuilder *builder, Achieve *achieve, const StepSchemas *steps) {
+static bool add_children(NodeBuilder *builder, Achieve *achieve, const StepSchemas *steps) {
     Compiler *compiler = builder->compiler;
     Node *node = builder->node;
-    Siblings runners = {0};
-    achieve->runners = NEW_ARRAY(compiler->arena, const Node *, compiler->brain->actions.count);
+    Siblings action_children = {0};
+    achieve->action_children =
+        NEW_ARRAY(compiler->arena, const Node *, compiler->brain->actions.count);
     bool travels = false;
-    for (size_t i = 0; i < steps->count && !runners.broken; i++) {
+    for (size_t i = 0; i < steps->count && !action_children.broken; i++) {
         const Model *model = steps->items[i]->model;
         travels |= model->at != NULL;
-        if (achieve->runners[model->action]) continue;
-        Node *runner =
+        if (achieve->action_children[model->action]) continue;
+        Node *child =
             check_step(compiler, model->symbol, model->locals, model->local_count, node->site);
-        siblings_append(&runners, runner);
-        achieve->runners[model->action] = runner;
+        siblings_append(&action_children, child);
+        achieve->action_children[model->action] = child;
     }
-    if (travels && !runners.broken) {
+    if (travels && !action_children.broken) {
         const Expr *waypoint =
             expr_variable(compiler, node->cells.items[CELL_WAYPOINT], NULL, node->site);
-        Node *traveller =
+        Node *travel_child =
             check_step(compiler, compiler->brain->travel->symbol, &waypoint, 1, node->site);
-        siblings_append(&runners, traveller);
-        achieve->traveller = traveller;
+        siblings_append(&action_children, travel_child);
+        achieve->travel_child = travel_child;
     }
-    node_adopt(node, runners);
-    return !runners.broken;
+    node_adopt(node, action_children);
+    return !action_children.broken;
 }
 
 static void add_checkpoints(Arena *arena, StepSchemas *schemas, const Goal *goal) {
@@ -471,7 +477,7 @@ static bool achieve_link(NodeBuilder *builder) {
     achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
     builder->node->cost += (uint32_t)problem->decisive.count;
     list_schemas(builder, achieve, &steps);
-    return add_runners(builder, achieve, &steps);
+    return add_children(builder, achieve, &steps);
 }
 
 const NodeType achieve_nodes[] = {

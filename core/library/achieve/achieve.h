@@ -9,38 +9,39 @@
 
 enum {
     ACHIEVE_HAS_PLAN,
-    ACHIEVE_IS_CHECKED, /* the plan was sound when the facts had the fingerprint in CELL_FINGERPRINT
-                         */
-    ACHIEVE_ASKS,       /* for a search, or for its plan's claims */
-    ACHIEVE_WAITS,      /* in the world's line, under CELL_SERIAL */
-    ACHIEVE_HAS_LEFT,   /* it has been to CELL_WAYPOINT on the way to this step */
-    ACHIEVE_GAVE_UP,    /* the search that it waited for found nothing */
-    ACHIEVE_HAS_ERROR,  /* or gave the error in CELL_REASON */
-    ACHIEVE_HAS_FAILED, /* kept: there was no plan when the facts had the CELL_FAILED prints */
-    ACHIEVE_IS_UNPROVED,   /* kept: that search ran into a limit */
-    ACHIEVE_WAS_EXPENSIVE, /* kept: its last search in the line was long, and found nothing */
-    ACHIEVE_RECHECKS,      /* kept: it is in line, but goes on failing until there is a plan */
-    ACHIEVE_FLAGS
+    ACHIEVE_IS_CHECKED,     /* the plan was sound when the facts had the fingerprint in
+                             * CELL_CHECKED_FINGERPRINT
+                             */
+    ACHIEVE_ASKS,           /* for a search, or for its plan's claims */
+    ACHIEVE_WAITS,          /* in the world's line, under CELL_QUEUE_SERIAL */
+    ACHIEVE_IS_AT_WAYPOINT, /* it has been to CELL_WAYPOINT on the way to this step */
+    ACHIEVE_GAVE_UP,        /* the search that it waited for found nothing */
+    ACHIEVE_HAS_ERROR,      /* or gave the error in CELL_REASON */
+    ACHIEVE_HAS_FAILED,     /* kept: there was no plan when the facts had the CELL_FAILED prints */
+    ACHIEVE_IS_UNPROVED,    /* kept: that search ran into a limit */
+    ACHIEVE_WAS_EXPENSIVE,  /* kept: its last search in the line was long, and found nothing */
+    ACHIEVE_RECHECKS,       /* kept: it is in line, but goes on failing until there is a plan */
+    ACHIEVE_FLAG_COUNT
 };
 
 enum {
     CELL_STAGE,
-    CELL_NEXT,
-    CELL_FINGERPRINT,
-    CELL_SERIAL,
+    CELL_NEXT_MOVE,
+    CELL_CHECKED_FINGERPRINT,
+    CELL_QUEUE_SERIAL,
     CELL_FAILED_FINGERPRINT,
-    CELL_FAILED_THINGS,
-    CELL_NEXT_LOOK,
+    CELL_FAILED_ROLES_FINGERPRINT,
+    CELL_NEXT_ROLE_CHECK,
     CELL_REASON,
-    CELL_STEPS,  /* per move, a vec: its place in `schemas`, its depth and its cost */
-    CELL_CAST,   /* per move, MAX_STEP_ROLES entities, if the problem has roles */
-    CELL_CLAIMS, /* the entities that it holds */
-    CELL_MARKS,  /* per claim, two ints: the entity's id, and its evictions */
+    CELL_MOVES,         /* per move, a vec: its place in `schemas`, its depth and its cost */
+    CELL_BINDINGS,      /* per move, MAX_STEP_ROLES entities, if the problem has roles */
+    CELL_CLAIMS,        /* the entities that it holds */
+    CELL_CLAIM_RECORDS, /* per claim, two ints: the entity's id, and its evictions */
     CELL_WAYPOINT
 };
 
 /* How often an agent without a plan looks whether its roles and places have changed. */
-#define TIME_BETWEEN_LOOKS (FLICKS_PER_SECOND / 2)
+#define TIME_BETWEEN_ROLE_CHECKS (FLICKS_PER_SECOND / 2)
 
 /* An achieve's `data`. */
 typedef struct {
@@ -48,18 +49,19 @@ typedef struct {
     const Expr *condition; /* the goal, if it is plain */
     bool is_fast;
     uint64_t budget;
-    StepSchemas schemas;        /* the steps and checkpoints that its plans may hold, by id */
-    const StepSchema **by_name; /* the same schemas, sorted by schemas_by_name */
-    const Node **runners;       /* by the index of an action */
-    const Node *traveller;
+    StepSchemas schemas;          /* the steps and checkpoints that its plans may hold, by id */
+    const StepSchema **by_name;   /* the same schemas, sorted by schemas_by_name */
+    const Node **action_children; /* by the index of an action */
+    const Node *travel_child;
 } Achieve;
 
-static inline bool achieve_has(const Tick *tick, const Node *node, size_t flag, unsigned lane) {
+static inline bool achieve_has_flag(const Tick *tick, const Node *node, size_t flag,
+                                    unsigned lane) {
     return has_lane(*node_flag(tick, node, flag), lane);
 }
 
-static inline void achieve_note(const Tick *tick, const Node *node, size_t flag, unsigned lane,
-                                bool value) {
+static inline void achieve_set_flag(const Tick *tick, const Node *node, size_t flag, unsigned lane,
+                                    bool value) {
     *node_flag(tick, node, flag) = (*node_flag(tick, node, flag) & ~lane_bit(lane)) | (Lanes)value
                                                                                           << lane;
 }
@@ -72,21 +74,22 @@ Facts *fresh_facts(Tick *tick, unsigned lane);
 /* Fingerprints of the world as a search saw it. A search that failed is not repeated while they
  * stay the same. */
 typedef struct {
-    uint64_t plain, things;
+    uint64_t plain, roles_and_places;
 } WorldFingerprints;
 
 /* What one turn of searching gave an agent. The plan's outcome is SEARCH_RUNNING if the search has
  * not ended. The other members are set only if it has ended without a plan. */
 typedef struct {
     Plan plan;
-    WorldFingerprints prints;
+    WorldFingerprints fingerprints;
     bool was_long;
 } SearchTurn;
 
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane);
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job, bool lasts);
+void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
+                       bool may_be_saved);
 /* Takes on the plan that a search has found, or notes why there is none. */
-void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
+void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
 /* A plan that a recheck finds is not kept, since the node isn't running. */
 void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
 /* NULL unless the node's plans may hold the schema of this name. */
@@ -95,15 +98,15 @@ const StepSchema *achieve_find_schema(const Node *node, SchemaName name);
 void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane);
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
 /* Releases its claims too. */
-void achieve_drop(Tick *tick, const Node *node, Lanes lanes);
+void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes);
 
 static inline size_t achieve_move_count(const Tick *tick, const Node *node, unsigned lane) {
-    return object_count(node_cells(tick, node, CELL_STEPS)[lane].object);
+    return object_count(node_cells(tick, node, CELL_MOVES)[lane].object);
 }
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth);
 /* Fills in, by role, the entities of the steps that are left. Returns the lanes for which that
  * isn't the whole story: an entity has gone, or a role has several. */
-Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast);
+Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Values *bindings);
 
 bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
@@ -111,7 +114,7 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
 /* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
  * line. With `is_recheck`, the search there only says whether it is worth trying again. */
-void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
+void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
 void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane);
 
 /* Ends the claims of the block's agents on entities that have been removed. */

@@ -5,7 +5,7 @@
 #include "state/claims.h"
 
 enum { STEP_SCHEMA, STEP_DEPTH, STEP_COST };
-enum { MARK_ID, MARK_EVICTIONS, MARKS };
+enum { RECORD_ENTITY_ID, RECORD_EVICTIONS, CELLS_PER_RECORD };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
     if (!tick->planning.spare_facts) tick->planning.spare_facts = memory_zeroed(sizeof(Facts));
@@ -23,19 +23,22 @@ static void store(Tick *tick, const Node *node, size_t cell, unsigned lane, Obje
 
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane) {
     const Problem *problem = ((const Achieve *)node->data)->problem;
-    uint64_t prints[LANE_COUNT];
-    fingerprint_plain_facts(tick, problem, lane_bit(lane), prints);
-    return (WorldFingerprints){
-        prints[lane] + node_cells(tick, node, CELL_STAGE)[lane].bits,
-        problem->has_things ? fingerprint_things(fresh_facts(tick, lane), problem) : 0};
+    uint64_t fingerprints[LANE_COUNT];
+    fingerprint_plain_facts(tick, problem, lane_bit(lane), fingerprints);
+    return (WorldFingerprints){fingerprints[lane] + node_cells(tick, node, CELL_STAGE)[lane].bits,
+                               problem->has_roles_or_places
+                                   ? fingerprint_roles_and_places(fresh_facts(tick, lane), problem)
+                                   : 0};
 }
 
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job, bool lasts) {
+void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
+                       bool may_be_saved) {
     const Achieve *achieve = node->data;
-    PlanJobOptions order = {achieve->problem, (uint32_t)node_cells(tick, node, CELL_STAGE)[lane].i,
-                            achieve->is_fast, achieve->budget,
-                            ACHIEVE_MEMORY,   lasts};
-    job_start(job, tick->world->brain, &order);
+    PlanJobOptions options = {
+        achieve->problem, (uint32_t)node_cells(tick, node, CELL_STAGE)[lane].i,
+        achieve->is_fast, achieve->budget,
+        ACHIEVE_MEMORY,   may_be_saved};
+    job_start(job, tick->world->brain, &options);
 }
 
 static RoleSet claimed_roles(const thk_brain *brain, RoleSet roles) {
@@ -43,7 +46,7 @@ static RoleSet claimed_roles(const thk_brain *brain, RoleSet roles) {
     return roles;
 }
 
-static size_t place_of(const Node *node, const StepSchema *schema) {
+static size_t schema_index(const Node *node, const StepSchema *schema) {
     const StepSchemas *schemas = &((const Achieve *)node->data)->schemas;
     return (size_t)((const StepSchema **)bsearch(&schema, schemas->items, schemas->count,
                                                  sizeof schema, schemas_by_id) -
@@ -61,30 +64,30 @@ const StepSchema *achieve_find_schema(const Node *node, SchemaName name) {
 static void store_moves(Tick *tick, const Node *node, unsigned lane, const PlanMoves *moves) {
     bool has_roles = ((const Achieve *)node->data)->problem->all_roles, has_claims = false;
     Object *steps = list_temporary(tick->temporaries, &vec_type, moves->count);
-    Object *cast = list_temporary(tick->temporaries, &entity_type,
-                                  has_roles ? moves->count * MAX_STEP_ROLES : 0);
+    Object *bindings = list_temporary(tick->temporaries, &entity_type,
+                                      has_roles ? moves->count * MAX_STEP_ROLES : 0);
     for (size_t i = 0; i < moves->count; i++) {
         const PlanMove *move = &moves->items[i];
         cells_copy(&steps->cells[i * VEC_WIDTH],
-                   (Cell[]){{.f = (double)place_of(node, move->schema)},
+                   (Cell[]){{.f = (double)schema_index(node, move->schema)},
                             {.f = move->depth},
                             {.f = move->cost}},
                    VEC_WIDTH);
         for (size_t k = 0; has_roles && k < MAX_STEP_ROLES; k++)
-            cast->cells[i * MAX_STEP_ROLES + k].entity =
+            bindings->cells[i * MAX_STEP_ROLES + k].entity =
                 k < count_lanes(move->schema->roles)
-                    ? entity_if_alive(tick->entities, move->cast[k].entity)
+                    ? entity_if_alive(tick->entities, move->bindings[k].entity)
                     : 0;
         has_claims |= claimed_roles(tick->world->brain, move->schema->roles) != 0;
     }
-    store(tick, node, CELL_STEPS, lane, steps);
-    store(tick, node, CELL_CAST, lane, cast);
-    node_cells(tick, node, CELL_NEXT)[lane].i = 0;
-    achieve_note(tick, node, ACHIEVE_HAS_PLAN, lane, true);
-    achieve_note(tick, node, ACHIEVE_ASKS, lane, has_claims);
+    store(tick, node, CELL_MOVES, lane, steps);
+    store(tick, node, CELL_BINDINGS, lane, bindings);
+    node_cells(tick, node, CELL_NEXT_MOVE)[lane].i = 0;
+    achieve_set_flag(tick, node, ACHIEVE_HAS_PLAN, lane, true);
+    achieve_set_flag(tick, node, ACHIEVE_ASKS, lane, has_claims);
 }
 
-void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
     const Plan *plan = &turn->plan;
     const char *reason = plan->outcome == SEARCH_FOUND ? "" : plan->reason;
     store(tick, node, CELL_REASON, lane,
@@ -93,21 +96,23 @@ void achieve_adopt(Tick *tick, const Node *node, unsigned lane, const SearchTurn
         store_moves(tick, node, lane, &plan->moves);
         return;
     }
-    achieve_note(tick, node, plan->outcome == SEARCH_ERROR ? ACHIEVE_HAS_ERROR : ACHIEVE_GAVE_UP,
-                 lane, true);
-    achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, plan->outcome != SEARCH_ERROR);
-    achieve_note(tick, node, ACHIEVE_IS_UNPROVED, lane, plan->outcome == SEARCH_BUDGET);
-    node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits = turn->prints.plain;
-    node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits = turn->prints.things;
-    node_cells(tick, node, CELL_NEXT_LOOK)[lane].i = tick->now + TIME_BETWEEN_LOOKS;
+    achieve_set_flag(tick, node,
+                     plan->outcome == SEARCH_ERROR ? ACHIEVE_HAS_ERROR : ACHIEVE_GAVE_UP, lane,
+                     true);
+    achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, plan->outcome != SEARCH_ERROR);
+    achieve_set_flag(tick, node, ACHIEVE_IS_UNPROVED, lane, plan->outcome == SEARCH_BUDGET);
+    node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits = turn->fingerprints.plain;
+    node_cells(tick, node, CELL_FAILED_ROLES_FINGERPRINT)[lane].bits =
+        turn->fingerprints.roles_and_places;
+    node_cells(tick, node, CELL_NEXT_ROLE_CHECK)[lane].i = tick->now + TIME_BETWEEN_ROLE_CHECKS;
 }
 
 void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
     const Plan *plan = &turn->plan;
-    achieve_note(tick, node, ACHIEVE_RECHECKS, lane, false);
+    achieve_set_flag(tick, node, ACHIEVE_RECHECKS, lane, false);
     if (plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_ERROR) return;
-    achieve_adopt(tick, node, lane, turn);
-    achieve_note(tick, node, ACHIEVE_GAVE_UP, lane, false);
+    achieve_take_result(tick, node, lane, turn);
+    achieve_set_flag(tick, node, ACHIEVE_GAVE_UP, lane, false);
 }
 
 static const StepSchema *schema_of(const Node *node, const Cell *step) {
@@ -115,41 +120,42 @@ static const StepSchema *schema_of(const Node *node, const Cell *step) {
 }
 
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
-    const Cell *step = &node_cells(tick, node, CELL_STEPS)[lane].object->cells[nth * VEC_WIDTH];
+    const Cell *step = &node_cells(tick, node, CELL_MOVES)[lane].object->cells[nth * VEC_WIDTH];
     PlanMove move = {schema_of(node, step), .cost = step[STEP_COST].f,
                      .depth = (uint32_t)step[STEP_DEPTH].f};
     for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
-        Handle entity = entity_if_alive(
-            tick->entities,
-            node_cells(tick, node, CELL_CAST)[lane].object->cells[nth * MAX_STEP_ROLES + k].entity);
-        move.cast[k] = (Candidate){entity, tick->entities->ids[handle_slot(entity)]};
+        Handle entity = entity_if_alive(tick->entities, node_cells(tick, node, CELL_BINDINGS)[lane]
+                                                            .object->cells[nth * MAX_STEP_ROLES + k]
+                                                            .entity);
+        move.bindings[k] = (Candidate){entity, tick->entities->ids[handle_slot(entity)]};
     }
     return move;
 }
 
-Lanes achieve_cast(Tick *tick, const Node *node, Lanes lanes, Values *cast) {
+Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Values *bindings) {
     Cell *entities[MAX_ROLES];
     FOR_EACH_LANE (role, ((const Achieve *)node->data)->problem->all_roles) {
         entities[role] = TAKE_ARRAY(tick->temporaries, Cell, LANE_COUNT);
-        cast[role] = (Values){entities[role], 0};
+        bindings[role] = (Values){entities[role], 0};
     }
-    Lanes unsettled = 0;
+    Lanes ambiguous = 0;
     FOR_EACH_LANE (lane, lanes) {
-        const Object *steps = node_cells(tick, node, CELL_STEPS)[lane].object,
-                     *stored = node_cells(tick, node, CELL_CAST)[lane].object;
-        for (size_t i = (size_t)node_cells(tick, node, CELL_NEXT)[lane].i; i < steps->count; i++) {
+        const Object *steps = node_cells(tick, node, CELL_MOVES)[lane].object,
+                     *stored = node_cells(tick, node, CELL_BINDINGS)[lane].object;
+        for (size_t i = (size_t)node_cells(tick, node, CELL_NEXT_MOVE)[lane].i; i < steps->count;
+             i++) {
             size_t next = i * MAX_STEP_ROLES;
             FOR_EACH_LANE (role, schema_of(node, &steps->cells[i * VEC_WIDTH])->roles) {
                 Handle entity = entity_if_alive(tick->entities, stored->cells[next++].entity);
                 if (!entity ||
-                    (has_lane(cast[role].valid, lane) && entities[role][lane].entity != entity))
-                    unsettled |= lane_bit(lane);
+                    (has_lane(bindings[role].valid, lane) && entities[role][lane].entity != entity))
+                    ambiguous |= lane_bit(lane);
                 entities[role][lane].entity = entity;
-                cast[role].valid |= lane_bit(lane);
+                bindings[role].valid |= lane_bit(lane);
             }
         }
     }
-    return unsettled;
+    return ambiguous;
 }
 
 /* ---- Claims ---- */
@@ -163,36 +169,37 @@ static size_t claim_count(const Tick *tick, const Node *node, unsigned lane) {
 }
 
 static Claim held_claim(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
-    const Cell *marks = &node_cells(tick, node, CELL_MARKS)[lane].object->cells[nth * MARKS];
+    const Cell *records =
+        &node_cells(tick, node, CELL_CLAIM_RECORDS)[lane].object->cells[nth * CELLS_PER_RECORD];
     Claim claim =
         whole_claim(tick, node_cells(tick, node, CELL_CLAIMS)[lane].object->cells[nth].entity);
-    claim.id = marks[MARK_ID].bits;
-    claim.evictions = marks[MARK_EVICTIONS].i;
+    claim.id = records[RECORD_ENTITY_ID].bits;
+    claim.evictions = records[RECORD_EVICTIONS].i;
     return claim;
 }
 
 static void store_claims(Tick *tick, const Node *node, unsigned lane, Claims held) {
     Object *entities = list_temporary(tick->temporaries, &entity_type, held.count);
-    Object *marks = list_temporary(tick->temporaries, &int_type, held.count * MARKS);
+    Object *records = list_temporary(tick->temporaries, &int_type, held.count * CELLS_PER_RECORD);
     for (size_t i = 0; i < held.count; i++) {
         entities->cells[i].entity = held.items[i].entity;
-        marks->cells[i * MARKS + MARK_ID].bits = held.items[i].id;
-        marks->cells[i * MARKS + MARK_EVICTIONS].i = held.items[i].evictions;
+        records->cells[i * CELLS_PER_RECORD + RECORD_ENTITY_ID].bits = held.items[i].id;
+        records->cells[i * CELLS_PER_RECORD + RECORD_EVICTIONS].i = held.items[i].evictions;
     }
     store(tick, node, CELL_CLAIMS, lane, entities);
-    store(tick, node, CELL_MARKS, lane, marks);
+    store(tick, node, CELL_CLAIM_RECORDS, lane, records);
 }
 
 void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     Claims wanted = {0}, held = {0};
-    achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
+    achieve_set_flag(tick, node, ACHIEVE_ASKS, lane, false);
     for (size_t i = 0; i < achieve_move_count(tick, node, lane); i++) {
         PlanMove move = achieve_move(tick, node, lane, i);
         FOR_EACH_LANE (role, claimed_roles(tick->world->brain, move.schema->roles)) {
             Claim claim = whole_claim(tick, move_candidate(&move, role).entity);
             PUSH_IN(tick->temporaries, wanted, claim);
             if (claim_fits(tick->world, &claim)) continue;
-            achieve_drop(tick, node, lane_bit(lane));
+            achieve_drop_plan(tick, node, lane_bit(lane));
             return;
         }
     }
@@ -235,16 +242,16 @@ bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane) {
     return false;
 }
 
-void achieve_drop(Tick *tick, const Node *node, Lanes lanes) {
+void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, ACHIEVE_HAS_PLAN)) {
         for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
             Claim claim = held_claim(tick, node, lane, i);
             claim_release(tick, lane, &claim);
         }
-        for (size_t cell = CELL_STEPS; cell <= CELL_MARKS; cell++)
+        for (size_t cell = CELL_MOVES; cell <= CELL_CLAIM_RECORDS; cell++)
             store(tick, node, cell, lane, NULL);
     }
-    for (size_t flag = ACHIEVE_HAS_PLAN; flag <= ACHIEVE_HAS_LEFT; flag++)
+    for (size_t flag = ACHIEVE_HAS_PLAN; flag <= ACHIEVE_IS_AT_WAYPOINT; flag++)
         *node_flag(tick, node, flag) &= ~lanes;
 }
 
@@ -253,14 +260,14 @@ void achieve_drop(Tick *tick, const Node *node, Lanes lanes) {
 /* What is left of it passes the goal's remaining checkpoints in turn, and ends with the last. */
 static bool plan_is_sound(const Tick *tick, const Node *node, unsigned lane, bool is_busy) {
     const Achieve *achieve = node->data;
-    const Object *steps = node_cells(tick, node, CELL_STEPS)[lane].object;
-    size_t count = object_count(steps), next = node_cells(tick, node, CELL_NEXT)[lane].bits,
+    const Object *steps = node_cells(tick, node, CELL_MOVES)[lane].object;
+    size_t count = object_count(steps), next = node_cells(tick, node, CELL_NEXT_MOVE)[lane].bits,
            stage = node_cells(tick, node, CELL_STAGE)[lane].bits;
     if (next >= count ||
-        object_count(node_cells(tick, node, CELL_CAST)[lane].object) !=
+        object_count(node_cells(tick, node, CELL_BINDINGS)[lane].object) !=
             (achieve->problem->all_roles ? count * MAX_STEP_ROLES : 0) ||
-        object_count(node_cells(tick, node, CELL_MARKS)[lane].object) !=
-            claim_count(tick, node, lane) * MARKS)
+        object_count(node_cells(tick, node, CELL_CLAIM_RECORDS)[lane].object) !=
+            claim_count(tick, node, lane) * CELLS_PER_RECORD)
         return false;
     for (size_t i = 0; i < count; i++) {
         const Cell *step = &steps->cells[i * VEC_WIDTH];
@@ -281,8 +288,8 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     if (node_cells(tick, node, CELL_STAGE)[lane].bits >=
         ((const Achieve *)node->data)->problem->goal->stages.count)
         return false;
-    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane))
-        return !achieve_has(tick, node, ACHIEVE_WAITS, lane) &&
+    if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane))
+        return !achieve_has_flag(tick, node, ACHIEVE_WAITS, lane) &&
                plan_is_sound(tick, node, lane, is_busy);
     return !is_busy && !achieve_move_count(tick, node, lane) && !claim_count(tick, node, lane);
 }

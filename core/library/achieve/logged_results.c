@@ -24,7 +24,7 @@ static const SearchOutcome outcomes[] = {[LOGGED_RUNNING] = SEARCH_RUNNING,
 
 /* A recheck in the queue asks only whether there is a plan, so its moves are left out. */
 static bool keeps_moves(const Tick *tick, LogKind kind, const Node *node, unsigned lane) {
-    return kind == LOG_TRY || !achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
+    return kind == LOG_TRY || !achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
 }
 
 static void write_move(StreamWriter *writer, const Entities *entities, const PlanMove *move) {
@@ -35,7 +35,7 @@ static void write_move(StreamWriter *writer, const Entities *entities, const Pla
     write_number(writer, move->depth);
     write_value(writer, &float_type, &(Cell){.f = move->cost});
     for (size_t i = 0; i < count_lanes(move->schema->roles); i++) {
-        Handle entity = entity_if_alive(entities, move->cast[i].entity);
+        Handle entity = entity_if_alive(entities, move->bindings[i].entity);
         write_number(writer, entity != 0);
         if (entity) write_number(writer, entities->ids[handle_slot(entity)]);
     }
@@ -45,7 +45,7 @@ void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const S
     const Plan *plan = &turn->plan;
     /* A search that goes on changes only one thing: the agent forgets its last failure. */
     bool changes_nothing =
-        plan->outcome == SEARCH_RUNNING && !achieve_has(tick, node, ACHIEVE_HAS_FAILED, lane);
+        plan->outcome == SEARCH_RUNNING && !achieve_has_flag(tick, node, ACHIEVE_HAS_FAILED, lane);
     if (changes_nothing && kind == LOG_QUEUE) return;
     StreamWriter *writer = search_log_add(tick, kind, node, lane, changes_nothing);
     size_t outcome = 0;
@@ -61,8 +61,8 @@ void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const S
     }
     write_text(writer, plan->reason);
     write_number(writer, turn->was_long);
-    write_number(writer, turn->prints.plain);
-    write_number(writer, turn->prints.things);
+    write_number(writer, turn->fingerprints.plain);
+    write_number(writer, turn->fingerprints.roles_and_places);
 }
 
 static PlanMove read_move(StreamReader *reader, const Entities *entities, const Node *node) {
@@ -79,7 +79,7 @@ static PlanMove read_move(StreamReader *reader, const Entities *entities, const 
         if (!read_below(reader, 2)) continue;
         uint64_t id = read_number(reader);
         uint32_t slot = entity_find(entities, id);
-        if (slot) move.cast[i] = (Candidate){entity_handle(entities, slot), id};
+        if (slot) move.bindings[i] = (Candidate){entity_handle(entities, slot), id};
     }
     return move;
 }
@@ -116,8 +116,8 @@ bool read_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, Stream
     plan->reason =
         scratch_text(content->arena, string_bytes(reason.object), object_count(reason.object));
     turn->was_long = read_below(content, 2);
-    turn->prints.plain = read_number(content);
-    turn->prints.things = read_number(content);
+    turn->fingerprints.plain = read_number(content);
+    turn->fingerprints.roles_and_places = read_number(content);
     return !content->problem;
 }
 

@@ -22,10 +22,10 @@ typedef struct {
     const Tree *tree;
     int64_t serial;
     bool has_tried;
-    uint64_t round;           /* 0 until the end of the tick in which it joins */
-    PlanJob *job;             /* if it is a slow one that is under way */
-    WorldFingerprints prints; /* from when `job` began */
-    size_t job_bytes;         /* what the world's heap has counted for `job` */
+    uint64_t round;                 /* 0 until the end of the tick in which it joins */
+    PlanJob *job;                   /* if it is a slow one that is under way */
+    WorldFingerprints fingerprints; /* from when `job` began */
+    size_t job_bytes;               /* what the world's heap has counted for `job` */
 } Waiter;
 
 struct PlanQueue {
@@ -79,84 +79,87 @@ static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, Sear
     *turn = (SearchTurn){*job_run(job, tick, lane, share < SHORT_TRY ? share : SHORT_TRY, false)};
     uint64_t work = job_progress(job).work + WORK_PER_TRY;
     search_log_add_thinking_work(tick, work);
-    if (has_failed(&turn->plan)) turn->prints = achieve_fingerprint_world(tick, node, lane);
+    if (has_failed(&turn->plan)) turn->fingerprints = achieve_fingerprint_world(tick, node, lane);
     log_turn(tick, LOG_TRY, node, lane, turn);
     return true;
 }
 
-void achieve_seek(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
+void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_recheck) {
     SearchTurn turn;
     if (try_while_thinking(tick, node, lane, &turn)) {
-        achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+        achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, false);
         if (turn.plan.outcome != SEARCH_RUNNING) {
-            achieve_adopt(tick, node, lane, &turn);
-            if (!achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
+            achieve_take_result(tick, node, lane, &turn);
+            if (!achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) return;
             is_recheck = false;
         }
     }
-    achieve_note(tick, node, is_recheck ? ACHIEVE_RECHECKS : ACHIEVE_ASKS, lane, true);
+    achieve_set_flag(tick, node, is_recheck ? ACHIEVE_RECHECKS : ACHIEVE_ASKS, lane, true);
     node_ask(tick, node, lane_bit(lane));
 }
 
 void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
-    bool is_recheck = achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
-    if (!is_recheck && !achieve_has(tick, node, ACHIEVE_ASKS, lane)) return;
-    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) achieve_claim(world, tick, node, lane);
-    if (achieve_has(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
+    bool is_recheck = achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
+    if (!is_recheck && !achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) return;
+    if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane))
+        achieve_claim(world, tick, node, lane);
+    if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
     planning_create_queue(world);
-    int64_t serial = node_cells(tick, node, CELL_SERIAL)[lane].i = ++world->plan_queue->last_serial;
+    int64_t serial = node_cells(tick, node, CELL_QUEUE_SERIAL)[lane].i =
+        ++world->plan_queue->last_serial;
     PUSH_ON(&world->heap, world->plan_queue->waiters,
             (Waiter){node_instance(node->id, lane_address(tick->cursor.block, lane)),
                      tick->cursor.block->tree, serial,
-                     achieve_has(tick, node, ACHIEVE_WAS_EXPENSIVE, lane)});
-    achieve_note(tick, node, ACHIEVE_ASKS, lane, false);
-    achieve_note(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
+                     achieve_has_flag(tick, node, ACHIEVE_WAS_EXPENSIVE, lane)});
+    achieve_set_flag(tick, node, ACHIEVE_ASKS, lane, false);
+    achieve_set_flag(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
 }
 
 static bool is_queued(const Tick *tick, const Node *node, unsigned lane) {
-    return achieve_has(tick, node, ACHIEVE_WAITS, lane) ||
-           achieve_has(tick, node, ACHIEVE_RECHECKS, lane);
+    return achieve_has_flag(tick, node, ACHIEVE_WAITS, lane) ||
+           achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
 }
 
 /* Enters its block. NULL if it has stopped waiting. */
-static const Node *visit(thk_world *world, thk_workspace *workspace, const Waiter *waiter) {
+static const Node *enter_waiter(thk_world *world, thk_workspace *workspace, const Waiter *waiter) {
     Block *block = address_block(&world->blocks, instance_address(waiter->instance));
     if (!block || block->tree != waiter->tree) return NULL;
     const Tick *tick = tick_enter_block(workspace, block);
     const Node *node = world->brain->nodes.items[instance_node(waiter->instance)];
     unsigned lane = address_lane(instance_address(waiter->instance));
     return is_queued(tick, node, lane) &&
-                   node_cells(tick, node, CELL_SERIAL)[lane].i == waiter->serial
+                   node_cells(tick, node, CELL_QUEUE_SERIAL)[lane].i == waiter->serial
                ? node
                : NULL;
 }
 
 static void apply_queued_turn(thk_world *world, Tick *tick, const Node *node, unsigned lane,
                               const SearchTurn *turn) {
-    achieve_note(tick, node, ACHIEVE_HAS_FAILED, lane, false);
+    achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, false);
     if (turn->plan.outcome == SEARCH_RUNNING) return;
-    achieve_note(tick, node, ACHIEVE_WAITS, lane, false);
-    achieve_note(tick, node, ACHIEVE_WAS_EXPENSIVE, lane, turn->was_long);
-    if (achieve_has(tick, node, ACHIEVE_RECHECKS, lane))
+    achieve_set_flag(tick, node, ACHIEVE_WAITS, lane, false);
+    achieve_set_flag(tick, node, ACHIEVE_WAS_EXPENSIVE, lane, turn->was_long);
+    if (achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane))
         achieve_end_recheck(tick, node, lane, turn);
-    else achieve_adopt(tick, node, lane, turn);
-    if (achieve_has(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(world, tick, node, lane);
+    else achieve_take_result(tick, node, lane, turn);
+    if (achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(world, tick, node, lane);
 }
 
 /* Returns the work that it took. */
 static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter, uint64_t work,
                       bool is_slow) {
     Tick *tick = &workspace->tick;
-    const Node *node = visit(world, workspace, waiter);
+    const Node *node = enter_waiter(world, workspace, waiter);
     unsigned lane = address_lane(instance_address(waiter->instance));
     PlanJob *job = waiter->job ? waiter->job : spare_job(tick);
-    if (!waiter->job && is_slow) waiter->prints = achieve_fingerprint_world(tick, node, lane);
+    if (!waiter->job && is_slow) waiter->fingerprints = achieve_fingerprint_world(tick, node, lane);
     if (!waiter->job) achieve_start_job(tick, node, lane, job, is_slow);
     uint64_t before = job_progress(job).work;
     SearchTurn turn = {*job_run(job, tick, lane, work, is_slow)};
     waiter->has_tried = true;
     if (has_failed(&turn.plan)) {
-        turn.prints = is_slow ? waiter->prints : achieve_fingerprint_world(tick, node, lane);
+        turn.fingerprints =
+            is_slow ? waiter->fingerprints : achieve_fingerprint_world(tick, node, lane);
         turn.was_long = job_progress(job).work > SHORT_TRY / 8;
     }
     log_turn(tick, LOG_QUEUE, node, lane, &turn);
@@ -173,11 +176,11 @@ static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter
 }
 
 /* Returns how many of those that are left are slow. */
-static size_t drop_departed(thk_world *world, thk_workspace *workspace) {
+static size_t remove_finished_waiters(thk_world *world, thk_workspace *workspace) {
     Waiter *waiters = world->plan_queue->waiters.items;
     size_t kept = 0, slow = 0;
     for (size_t i = 0; i < world->plan_queue->waiters.count; i++) {
-        if (!visit(world, workspace, &waiters[i])) {
+        if (!enter_waiter(world, workspace, &waiters[i])) {
             drop_job(world, &waiters[i]);
             continue;
         }
@@ -205,7 +208,7 @@ static int by_round(const void *left, const void *right) {
 }
 
 /* A new group begins in the round after the current one, so every round comes to an end. */
-static void place_newcomers(Waiter *waiters, size_t count, Arena *arena) {
+static void assign_rounds(Waiter *waiters, size_t count, Arena *arena) {
     size_t placed = count, front = 0;
     while (placed && !waiters[placed - 1].round) placed--;
     size_t fresh = count - placed;
@@ -228,7 +231,7 @@ static void place_newcomers(Waiter *waiters, size_t count, Arena *arena) {
 
 /* Searches that are under way keep their places, whoever has come before them since. */
 static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spent) {
-    size_t slow = drop_departed(world, workspace), under_way = 0;
+    size_t slow = remove_finished_waiters(world, workspace), under_way = 0;
     if (spent >= TICK_BUDGET || !slow) return;
     uint64_t share = (TICK_BUDGET - spent) / (slow < MOST_SLOW_JOBS ? slow : MOST_SLOW_JOBS);
     for (int has_job = 1; share && has_job >= 0; has_job--) {
@@ -238,7 +241,7 @@ static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spen
             Waiter *waiter = &world->plan_queue->waiters.items[i];
             if (!waiter->has_tried || (waiter->job != NULL) != has_job) continue;
             spent += serve(world, workspace, waiter, share, true);
-            under_way += visit(world, workspace, waiter) != NULL;
+            under_way += enter_waiter(world, workspace, waiter) != NULL;
         }
     }
 }
@@ -274,12 +277,12 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
     if (tick->planning.work) world->planning_work += search_log_thinking_work(tick);
     if (world->plan_queue && world->plan_queue->waiters.count) {
         selections_forget(tick);
-        bool has_slow = drop_departed(world, workspace);
-        place_newcomers(world->plan_queue->waiters.items, world->plan_queue->waiters.count,
-                        tick->temporaries);
+        bool has_slow = remove_finished_waiters(world, workspace);
+        assign_rounds(world->plan_queue->waiters.items, world->plan_queue->waiters.count,
+                      tick->temporaries);
         if (search_log_is_replaying(tick)) replay_queue(world, workspace);
         else serve_queue(world, workspace, has_slow);
-        drop_departed(world, workspace);
+        remove_finished_waiters(world, workspace);
     }
     search_log_end_tick(tick);
 }
@@ -289,8 +292,8 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
 static void save_search(StreamWriter *writer, const Waiter *waiter) {
     size_t section = section_begin(writer);
     write_number(writer, thk_engine_revision());
-    write_number(writer, waiter->prints.plain);
-    write_number(writer, waiter->prints.things);
+    write_number(writer, waiter->fingerprints.plain);
+    write_number(writer, waiter->fingerprints.roles_and_places);
     job_save(waiter->job, writer);
     section_end(writer, section);
 }
@@ -311,10 +314,12 @@ static void restore_search(thk_world *world, StreamReader *reader, Tick *tick, c
         return;
     }
     unsigned lane = address_lane(instance_address(waiter->instance));
-    waiter->prints.plain = is_format_1 ? node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits
-                                       : read_number(&section);
-    waiter->prints.things =
-        is_format_1 ? node_cells(tick, node, CELL_FAILED_THINGS)[lane].bits : read_number(&section);
+    waiter->fingerprints.plain = is_format_1
+                                     ? node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits
+                                     : read_number(&section);
+    waiter->fingerprints.roles_and_places =
+        is_format_1 ? node_cells(tick, node, CELL_FAILED_ROLES_FINGERPRINT)[lane].bits
+                    : read_number(&section);
     PlanJob *job = spare_job(tick);
     achieve_start_job(tick, node, lane, job, true);
     if (!job_restore(job, &section, tick, lane)) return;
@@ -342,8 +347,8 @@ void planning_save(StreamWriter *writer, thk_workspace *workspace) {
 
 static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_t *jobs) {
     thk_world *world = workspace->world;
-    size_t place = read_below(reader, reader->entity_count);
-    uint32_t slot = reader->problem ? 0 : reader->slots[place];
+    size_t agent_index = read_below(reader, reader->entity_count);
+    uint32_t slot = reader->problem ? 0 : reader->slots[agent_index];
     Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
     const Node *root = block ? block->tree->root : NULL;
     size_t nth = read_below(reader, root ? root->last_id - root->id + 1 : 0),
@@ -356,8 +361,8 @@ static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_
     Tick *tick = tick_enter_block(workspace, block);
     LaneAddress address = world->entities.lane_addresses[slot];
     Waiter waiter = {node_instance(node->id, address), block->tree,
-                     node_cells(tick, node, CELL_SERIAL)[address_lane(address)].i, progress > 0,
-                     read_below(reader, UINT64_C(1) << 62)};
+                     node_cells(tick, node, CELL_QUEUE_SERIAL)[address_lane(address)].i,
+                     progress > 0, read_below(reader, UINT64_C(1) << 62)};
     if (progress == 2 && !is_queued(tick, node, address_lane(address)))
         read_fail(reader, "a search is under way that should not be");
     /* The queue holds the waiter first, so that its job is freed if a memory limit stops this. */
@@ -390,7 +395,7 @@ void planning_forget(thk_world *world, thk_workspace *workspace) {
                        block->tree->achieves.items[k / COUNT_OF(flags)],
                        flags[k % COUNT_OF(flags)]) = 0;
     }
-    if (world->plan_queue) drop_departed(world, workspace);
+    if (world->plan_queue) remove_finished_waiters(world, workspace);
 }
 
 void planning_free_world(thk_world *world) {

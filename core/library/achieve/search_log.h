@@ -18,9 +18,9 @@
 /* These numbers are stored, and never change. */
 typedef enum {
     /* While thinking: */
-    LOG_TRY = 0,            /* the agent wanted a plan; empty if it did not search */
-    LOG_THINGS_CHANGED = 1, /* an agent without a plan saw its roles or places change */
-    LOG_LEG = 2,            /* the next waypoint on a way round obstacles */
+    LOG_TRY = 0,           /* the agent wanted a plan; empty if it did not search */
+    LOG_ROLES_CHANGED = 1, /* an agent without a plan saw its roles or places change */
+    LOG_LEG = 2,           /* the next waypoint on a way round obstacles */
     /* While settling: */
     LOG_QUEUE = 3 /* a search in the queue began or ended */
 } LogKind;

@@ -115,10 +115,10 @@ typedef struct Domain {
     Heap heap;
     IdMap by_form; /* of Ref */
     uint32_t ref_count;
-    StepSchemas schemas;    /* by id: the steps, in order of name, and among them checkpoints */
-    IdMap writers;          /* from a variable to the Schemas that have an effect on it */
-    StepSchemas movers;     /* those that have a place */
-    const Ref *whereabouts; /* of the agent, if the brain has a `travel` */
+    StepSchemas schemas;       /* by id: the steps, in order of name, and among them checkpoints */
+    IdMap writers;             /* from a variable to the Schemas that have an effect on it */
+    StepSchemas movers;        /* those that have a place */
+    const Ref *agent_location; /* of the agent, if the brain has a `travel` */
     bool has_bringers;
     uint64_t preparation_work; /* of the tasks that were made with the brain */
     size_t residual_terms;     /* operators and operands in all residuals */
@@ -132,7 +132,7 @@ struct Problem {
     RoleSet roles;
     RoleSet all_roles;                 /* with those of its subproblems */
     uint32_t ref_count;                /* above every index */
-    bool has_things;                   /* roles or places, here or in a subproblem */
+    bool has_roles_or_places;          /* roles or places, here or in a subproblem */
     bool is_closed;                    /* it is the same task for every agent, but for its start */
     const struct Grounding *grounding; /* if it is closed, and kept */
 };

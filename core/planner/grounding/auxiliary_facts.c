@@ -7,34 +7,36 @@
 #include "planner/grounding/grounder.h"
 
 /* The mark must be at most `allowed`, and becomes `after`. */
-static void use_mark(Grounder *grounder, Draft *draft, const Fact *mark, int64_t allowed,
-                     int64_t after) {
-    add_test(grounder, draft, mark, allowed ? RELATION_AT_MOST : RELATION_EQUAL, (Cell){allowed});
-    if (after) add_effect(grounder, draft, mark, (GroundEffect){.value = {after}});
+static void use_auxiliary(Grounder *grounder, ActionDraft *draft, const Fact *auxiliary,
+                          int64_t allowed, int64_t after) {
+    add_test(grounder, draft, auxiliary, allowed ? RELATION_AT_MOST : RELATION_EQUAL,
+             (Cell){allowed});
+    if (after) add_effect(grounder, draft, auxiliary, (GroundEffect){.value = {after}});
     grounder->facts->work += WORK_PER_PART;
 }
 
-static void add_role_marks(Grounder *grounder, Draft *draft, const StepSchema *schema) {
+static void add_role_facts(Grounder *grounder, ActionDraft *draft, const StepSchema *schema) {
     Facts *facts = grounder->facts;
     FOR_EACH_LANE (number, schema->roles) {
         const PlanRole *role = facts->brain->roles.items[number];
         if (role->is_each && schema->model)
-            use_mark(grounder, draft, facts_flag(facts, role, facts->bound[number]), 0, 1);
-        int64_t last = (int64_t)grounder->casts[number].count - 1, nth = 0;
+            use_auxiliary(grounder, draft, facts_flag(facts, role, facts->bound[number]), 0, 1);
+        int64_t last = (int64_t)grounder->role_entities[number].count - 1, nth = 0;
         if (role->is_each || last < 1) continue;
-        while (nth < last && grounder->casts[number].items[nth] != facts->bound[number]) nth++;
+        while (nth < last && grounder->role_entities[number].items[nth] != facts->bound[number])
+            nth++;
         facts->work += (uint64_t)nth;
-        use_mark(grounder, draft, facts_counter(facts, role, 0, last), nth, nth);
-        use_mark(grounder, draft, facts_counter(facts, role, 1, last), last - nth, last - nth);
+        use_auxiliary(grounder, draft, facts_counter(facts, role, 0, last), nth, nth);
+        use_auxiliary(grounder, draft, facts_counter(facts, role, 1, last), last - nth, last - nth);
     }
 }
 
 /* ---- Orders ---- */
 
-static const Fact *reached_mark(Grounder *grounder, const Goal *goal, size_t stage) {
+static const Fact *stage_reached_fact(Grounder *grounder, const Goal *goal, size_t stage) {
     return facts_flag(grounder->facts, goal, 2 * stage);
 }
-static const Fact *touched_mark(Grounder *grounder, const Goal *goal, size_t stage) {
+static const Fact *stage_touched_fact(Grounder *grounder, const Goal *goal, size_t stage) {
     return facts_flag(grounder->facts, goal, 2 * stage + 1);
 }
 
@@ -51,40 +53,41 @@ static const Supplies *supplies_of(Grounder *grounder, const Goal *goal) {
     return &grounder->supplies.items[at];
 }
 
-void need_last_stage(Grounder *grounder, Draft *draft, const Goal *goal) {
-    add_test(grounder, draft, reached_mark(grounder, goal, goal->stages.count - 1), RELATION_EQUAL,
-             (Cell){1});
+void need_last_stage(Grounder *grounder, ActionDraft *draft, const Goal *goal) {
+    add_test(grounder, draft, stage_reached_fact(grounder, goal, goal->stages.count - 1),
+             RELATION_EQUAL, (Cell){1});
 }
 
-static void add_order_marks(Grounder *grounder, Draft *draft, const StepSchema *schema,
+static void add_order_facts(Grounder *grounder, ActionDraft *draft, const StepSchema *schema,
                             const Goal *goal) {
     size_t first = first_stage(grounder, goal), count = goal->stages.count;
     if (schema->goal == goal) {
         if (schema->stage > first)
-            add_test(grounder, draft, reached_mark(grounder, goal, schema->stage - 1),
+            add_test(grounder, draft, stage_reached_fact(grounder, goal, schema->stage - 1),
                      RELATION_EQUAL, (Cell){1});
         for (size_t later = schema->stage + 1; later < count; later++)
-            add_test(grounder, draft, touched_mark(grounder, goal, later), RELATION_EQUAL,
+            add_test(grounder, draft, stage_touched_fact(grounder, goal, later), RELATION_EQUAL,
                      (Cell){0});
-        add_effect(grounder, draft, reached_mark(grounder, goal, schema->stage),
+        add_effect(grounder, draft, stage_reached_fact(grounder, goal, schema->stage),
                    (GroundEffect){.value = {1}});
     } else if (schema->order == goal) {
         need_last_stage(grounder, draft, goal);
-        for (size_t mark = 0; mark < 2 * count; mark++)
-            add_effect(grounder, draft, facts_flag(grounder->facts, goal, mark), (GroundEffect){0});
+        for (size_t auxiliary = 0; auxiliary < 2 * count; auxiliary++)
+            add_effect(grounder, draft, facts_flag(grounder->facts, goal, auxiliary),
+                       (GroundEffect){0});
     } else if (count > first + 1) {
         size_t stage = stage_worked_on(supplies_of(grounder, goal), schema);
         if (stage > first)
-            add_effect(grounder, draft, touched_mark(grounder, goal, stage),
+            add_effect(grounder, draft, stage_touched_fact(grounder, goal, stage),
                        (GroundEffect){.value = {1}});
         grounder->facts->work += WORK_PER_PART * count;
     }
 }
 
-void add_marks(Grounder *grounder, Draft *draft, const StepSchema *schema) {
-    if (!draft->is_barred) add_role_marks(grounder, draft, schema);
+void add_auxiliary_facts(Grounder *grounder, ActionDraft *draft, const StepSchema *schema) {
+    if (!draft->is_barred) add_role_facts(grounder, draft, schema);
     if (!goal_is_plain(grounder->problem->goal))
-        add_order_marks(grounder, draft, schema, grounder->problem->goal);
+        add_order_facts(grounder, draft, schema, grounder->problem->goal);
     for (size_t i = 0; i < grounder->problem->orders.count; i++)
-        add_order_marks(grounder, draft, schema, grounder->problem->orders.items[i]);
+        add_order_facts(grounder, draft, schema, grounder->problem->orders.items[i]);
 }

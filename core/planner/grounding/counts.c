@@ -2,36 +2,37 @@
  * is what was read, plus the items that have come, less those that have gone. */
 #include "planner/grounding/facts.h"
 
-typedef struct Tally {
+typedef struct CountedList {
     const Object *items; /* the whole list, as it was read */
-    Handle cast[];       /* the count's roles, in order */
-} Tally;
+    Handle bindings[];   /* the count's roles, in order */
+} CountedList;
 
-const Tally *tally_read(Facts *facts, const Ref *count) {
-    Tally *tally =
-        scratch_zeroed(&facts->arena, sizeof *tally + count_lanes(count->roles) * sizeof(Handle));
+const CountedList *counted_list_read(Facts *facts, const Ref *count) {
+    CountedList *counted_list = scratch_zeroed(
+        &facts->arena, sizeof *counted_list + count_lanes(count->roles) * sizeof(Handle));
     const Expr *list = unfiltered(count->read->operands[0]);
     Cell items = {0};
     facts_evaluate(facts, list, &items);
-    tally->items = object_constant(&facts->arena, list->type, items.object);
-    facts->work += object_count(tally->items) * sizeof(Cell);
-    facts_count_copy(facts, list->type, tally->items);
-    Handle *next = tally->cast;
+    counted_list->items = object_constant(&facts->arena, list->type, items.object);
+    facts->work += object_count(counted_list->items) * sizeof(Cell);
+    facts_count_copy(facts, list->type, counted_list->items);
+    Handle *next = counted_list->bindings;
     FOR_EACH_LANE (role, count->roles) *next++ = facts->bound[role];
-    return tally;
+    return counted_list;
 }
 
 static int64_t find_change(Facts *facts, const Fact *count, const Fact *member) {
-    const Tally *tally = count->tally;
-    const Handle *next = tally->cast;
+    const CountedList *counted_list = count->counted_list;
+    const Handle *next = counted_list->bindings;
     FOR_EACH_LANE (role, count->ref->roles) facts_bind(facts, role, *next++);
     if (!facts_pass_filters(facts, count->ref->read->operands[0], member->key)) return 0;
     if (!member->value.i) return 1;
     bool is_float = count->ref->variable->type->element == &float_type;
     int64_t copies = 0;
-    for (size_t i = 0; i < object_count(tally->items); i++)
-        copies += relation_holds(RELATION_EQUAL, is_float, tally->items->cells[i], member->key);
-    facts->work += object_count(tally->items);
+    for (size_t i = 0; i < object_count(counted_list->items); i++)
+        copies +=
+            relation_holds(RELATION_EQUAL, is_float, counted_list->items->cells[i], member->key);
+    facts->work += object_count(counted_list->items);
     return -copies;
 }
 

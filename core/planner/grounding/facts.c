@@ -14,11 +14,11 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     facts->work_limit = UINT64_MAX;
     facts->memory_limit = SIZE_MAX;
     facts->all.items = NULL;
-    facts->spots.items = NULL;
-    facts->all.count = facts->all.capacity = facts->spots.count = facts->spots.capacity = 0;
+    facts->locations.items = NULL;
+    facts->all.count = facts->all.capacity = facts->locations.count = facts->locations.capacity = 0;
     facts->terrain = (Terrain){&facts->arena};
-    facts->surveyed.radius = -1;
-    facts->journal = (ReadingLog){0};
+    facts->loaded_area.radius = -1;
+    facts->reading_log = (ReadingLog){0};
 }
 
 void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
@@ -46,26 +46,26 @@ void facts_bind(Facts *facts, uint32_t role, Handle entity) {
 }
 
 void facts_bind_move(Facts *facts, const PlanMove *move) {
-    const Candidate *next = move->cast;
+    const Candidate *next = move->bindings;
     FOR_EACH_LANE (role, move->schema->roles) facts_bind(facts, role, next++->entity);
 }
 
 /* Evaluates with a full tank, and leaves the agent's status and fuel as they were. */
-static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
+static EvaluationStatus evaluate_isolated(Facts *facts, const Expr *expr, Cell *out) {
     Tick *tick = facts->tick;
     unsigned lane = facts->lane;
     Lanes error = tick->errors.lanes, has_spent = tick->fuel.has_spent;
     size_t fuel = tick->fuel.left[lane];
     tick->errors.lanes &= ~lane_bit(lane);
     tick->fuel.has_spent &= ~lane_bit(lane);
-    Register room;
-    Values values = expr_eval(tick, expr, lane_bit(lane), room);
-    OpaqueAnswer answer = has_lane(tick->errors.lanes, lane) ? OPAQUE_ERROR
-                          : values.valid                     ? OPAQUE_VALUE
-                                                             : OPAQUE_NO_VALUE;
-    if (answer == OPAQUE_VALUE)
+    Register buffer;
+    Values values = expr_eval(tick, expr, lane_bit(lane), buffer);
+    EvaluationStatus answer = has_lane(tick->errors.lanes, lane) ? EVALUATION_ERROR
+                              : values.valid                     ? EVALUATION_VALUE
+                                                                 : EVALUATION_NO_VALUE;
+    if (answer == EVALUATION_VALUE)
         cells_copy(out, &values.cells[(size_t)lane * expr->type->width], expr->type->width);
-    if (answer == OPAQUE_ERROR) facts->fault = tick->errors.faults[lane];
+    if (answer == EVALUATION_ERROR) facts->fault = tick->errors.faults[lane];
     if (has_lane(tick->fuel.has_spent, lane)) {
         facts->fuel += FUEL_PER_THINK - tick->fuel.left[lane];
         facts->work += WORK_PER_TERM * (FUEL_PER_THINK - tick->fuel.left[lane]);
@@ -76,23 +76,23 @@ static OpaqueAnswer evaluate_aside(Facts *facts, const Expr *expr, Cell *out) {
     return answer;
 }
 
-bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value) {
-    ReadingLog *journal = &facts->journal;
-    if (!journal->is_kept || journal->depth) return has_value;
+bool facts_log_reading(Facts *facts, const Type *type, Cell *value, bool has_value) {
+    ReadingLog *reading_log = &facts->reading_log;
+    if (!reading_log->is_kept || reading_log->depth) return has_value;
     FactReading reading = {type, has_value, .work = facts->work};
     for (size_t i = 0; has_value && i < type->width; i++) reading.value[i] = value[i];
-    if (journal->source && journal->left) {
-        journal->left--;
-        facts->work = reading.work = read_below(journal->source, UINT64_C(1) << 62);
-        reading.has_value = read_below(journal->source, 2);
-        if (reading.has_value) read_value(journal->source, type, reading.value);
+    if (reading_log->source && reading_log->left) {
+        reading_log->left--;
+        facts->work = reading.work = read_below(reading_log->source, UINT64_C(1) << 62);
+        reading.has_value = read_below(reading_log->source, 2);
+        if (reading.has_value) read_value(reading_log->source, type, reading.value);
     }
     if (type->is_object) {
         reading.value->object = object_constant(&facts->arena, type, reading.value->object);
         if (reading.has_value) facts_count_copy(facts, type, reading.value->object);
     }
     for (size_t i = 0; reading.has_value && i < type->width; i++) value[i] = reading.value[i];
-    PUSH_IN(&facts->arena, journal->readings, reading);
+    PUSH_IN(&facts->arena, reading_log->readings, reading);
     return reading.has_value;
 }
 
@@ -101,7 +101,8 @@ bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
         out[i] = expr->constant[i];
     if (expr->kind == EXPR_CONSTANT || !facts->tick) return true;
     facts->work += (uint64_t)WORK_PER_TERM * expr->cost;
-    return facts_note(facts, expr->type, out, evaluate_aside(facts, expr, out) == OPAQUE_VALUE);
+    return facts_log_reading(facts, expr->type, out,
+                             evaluate_isolated(facts, expr, out) == EVALUATION_VALUE);
 }
 
 bool facts_pass_filters(Facts *facts, const Expr *list, Cell item) {
@@ -114,11 +115,11 @@ bool facts_pass_filters(Facts *facts, const Expr *list, Cell item) {
     return passes.i;
 }
 
-OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
-                           const bool *is_absent, Cell *result) {
+EvaluationStatus facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
+                               const bool *is_absent, Cell *result) {
     facts->tick->planning.state = reads;
     facts->tick->planning.state_is_absent = is_absent;
-    return evaluate_aside(facts, residual->expr, result);
+    return evaluate_isolated(facts, residual->expr, result);
 }
 
 static Fact *add_fact(Facts *facts, const Ref *ref, uint64_t key) {
@@ -153,9 +154,9 @@ static void find_range(Facts *facts, Fact *fact, Handle owner) {
     fact->is_narrowed =
         facts->tick && range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
     if (narrowed.has_min || narrowed.has_max) {
-        facts_note(facts, type, &narrowed.min, true);
-        facts_note(facts, type, &narrowed.max, true);
-        fact->is_narrowed = facts_note(facts, &bool_type, &(Cell){0}, fact->is_narrowed);
+        facts_log_reading(facts, type, &narrowed.min, true);
+        facts_log_reading(facts, type, &narrowed.max, true);
+        fact->is_narrowed = facts_log_reading(facts, &bool_type, &(Cell){0}, fact->is_narrowed);
     }
     *range = (GroundVariable){range->is_float, narrowed.has_min, narrowed.has_max, narrowed.min,
                               narrowed.max};
@@ -180,22 +181,23 @@ static Fact *read_stored(Facts *facts, const Ref *ref, uint64_t form) {
     fact->has_value = is_named && facts_evaluate(facts, ref->read, &fact->value);
     fact->stored = stored;
     fact->key = key;
-    if (ref->kind == REF_COUNT && fact->has_value) fact->tally = tally_read(facts, ref);
+    if (ref->kind == REF_COUNT && fact->has_value)
+        fact->counted_list = counted_list_read(facts, ref);
     Cell id = {.bits = tick ? tick->entities->ids[handle_slot(owner.entity)] : 0};
-    if (ref->owner && facts_note(facts, &int_type, &id, true)) fact->owner_id = id.bits;
+    if (ref->owner && facts_log_reading(facts, &int_type, &id, true)) fact->owner_id = id.bits;
     find_range(facts, fact, owner.entity);
     return fact;
 }
 
 /* Two things at the same spot are still two things; but one entity is one, by whatever name. */
 static Fact *read_place(Facts *facts, const Ref *ref) {
-    int64_t spot = spot_of(facts, ref);
-    uint64_t identity = hash_add(3, (uint64_t)spot);
+    int64_t location = location_of(facts, ref);
+    uint64_t identity = hash_add(3, (uint64_t)location);
     Fact *fact = idmap_get_pointer(&facts->known, identity);
     if (fact) return fact;
     fact = add_fact(facts, ref, identity);
-    fact->has_value = spot >= 0;
-    fact->value.i = spot;
+    fact->has_value = location >= 0;
+    fact->value.i = location;
     return fact;
 }
 
@@ -223,11 +225,12 @@ void state_set(const Facts *facts, Arena *arena, PlanState *state, const Fact *f
     state->items[fact->number] = value;
 }
 
-static bool measure_spots(const FunctionCall *call) {
-    const Spot *spots = call->tick->planning.facts->spots.items;
-    call->out->f = shape_distance(spots[call->in[0]->i].shape, spots[call->in[1]->i].shape);
+static bool measure_locations(const FunctionCall *call) {
+    const Location *locations = call->tick->planning.facts->locations.items;
+    call->out->f = shape_distance(locations[call->in[0]->i].shape, locations[call->in[1]->i].shape);
     return true;
 }
 
-const Function distance_between_spots = {"distance(a: int, b: int) -> float", .call = measure_spots,
-                                         .reads_world = true, .opcode = OP_DISTANCE};
+const Function distance_between_locations = {"distance(a: int, b: int) -> float",
+                                             .call = measure_locations, .reads_world = true,
+                                             .opcode = OP_DISTANCE};

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t stored;   /* the same for all facts of one entity's variable */
     union {
         Cell key;
-        const struct Tally *tally; /* of a count */
+        const struct CountedList *counted_list; /* of a count */
     };
 } Fact;
 
@@ -42,12 +42,12 @@ typedef VECTOR(Candidate) Candidates;
 typedef struct {
     Shape shape;
     Cell point[VEC_WIDTH];
-} Spot;
+} Location;
 
 /* A step with its entities, in order of role. */
 typedef struct {
     const StepSchema *schema;
-    Candidate cast[MAX_STEP_ROLES];
+    Candidate bindings[MAX_STEP_ROLES];
     double cost;
     uint32_t depth; /* of the expansions that it is in; it comes before the step that it helps to
                        expand */
@@ -57,7 +57,7 @@ typedef VECTOR(PlanMove) PlanMoves;
 
 /* The step must have the role. */
 static inline Candidate move_candidate(const PlanMove *move, size_t role) {
-    return move->cast[count_lanes(move->schema->roles & (lane_bit(role) - 1))];
+    return move->bindings[count_lanes(move->schema->roles & (lane_bit(role) - 1))];
 }
 
 /* One thing that was read from the world, and all the work up to then. */
@@ -82,7 +82,7 @@ typedef struct {
 typedef struct {
     Cell centre[VEC_WIDTH];
     double radius; /* negative before the first way */
-} Survey;
+} LoadedArea;
 
 typedef struct Facts {
     Arena arena;
@@ -98,16 +98,16 @@ typedef struct Facts {
     size_t memory_limit;
     size_t copied_bytes; /* of lists, polygons and plans in the arena */
 
-    ReadingLog journal;
+    ReadingLog reading_log;
     IdMap known;
     VECTOR(Fact *) all;
-    VECTOR(Spot) spots;
+    VECTOR(Location) locations;
     Terrain terrain;
-    Survey surveyed;
+    LoadedArea loaded_area;
     Handle bound[MAX_ROLES];
     Cell role_cells[MAX_ROLES + LANE_COUNT]; /* role n's local starts at cell n */
     Fault fault;                             /* of the last expression that gave an error */
-    const StepSchema *unpriced;              /* a step whose cost had no value, in this search */
+    const StepSchema *step_without_cost;     /* a step whose cost had no value, in this search */
 } Facts;
 
 /* Buffers that have held more than this are freed after their use, and smaller ones are kept. */
@@ -125,7 +125,7 @@ static inline size_t facts_bytes(const Facts *facts) {
     /* A vector in an arena leaves its smaller copies behind, and a map is about a third full. */
     return facts->copied_bytes + facts->all.count * (sizeof(Fact) + 3 * sizeof(Fact *)) +
            facts->known.count * 3 * sizeof(IdEntry) +
-           facts->journal.readings.capacity * 2 * sizeof(FactReading);
+           facts->reading_log.readings.capacity * 2 * sizeof(FactReading);
 }
 
 /* Once this is true it stays true, and whoever set the limits must not trust any later answer. */
@@ -141,7 +141,7 @@ void facts_bind_move(Facts *facts, const PlanMove *move);
 
 /* Everything that is read from the world passes through here. During a restore, `value` and the
  * result are replaced by what was read at first. */
-bool facts_note(Facts *facts, const Type *type, Cell *value, bool has_value);
+bool facts_log_reading(Facts *facts, const Type *type, Cell *value, bool has_value);
 /* An error counts as no value, and the fuel as work. */
 bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
 /* Whether the item passes every `where` of a list expression, wherever that list looks. */
@@ -163,11 +163,11 @@ static inline bool fact_admits_value(const Fact *fact, Cell value) {
 
 /* `reads` has a cell for each of the residual's. `is_absent` marks those that have no value, and
  * may be NULL. */
-OpaqueAnswer facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
-                           const bool *is_absent, Cell *result);
+EvaluationStatus facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
+                               const bool *is_absent, Cell *result);
 
 /* Takes two places. */
-extern const Function distance_between_spots;
+extern const Function distance_between_locations;
 
 static inline Cell state_get(const PlanState *state, const Fact *fact) {
     return fact->number < state->count ? state->items[fact->number] : fact->value;
@@ -183,7 +183,7 @@ void state_set(const Facts *facts, Arena *arena, PlanState *state, const Fact *f
 /* ---- counts.c ---- */
 
 /* Reads what count_change needs, for a count that has a value. */
-const struct Tally *tally_read(Facts *facts, const Ref *count);
+const struct CountedList *counted_list_read(Facts *facts, const Ref *count);
 /* What the count gains once `other` is no longer as it was read: 0 unless that is a member of its
  * list. It may bind the count's roles. */
 int64_t count_change(Facts *facts, const Fact *count, const Fact *other);
@@ -201,7 +201,7 @@ void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle e
 /* ---- travel.c ---- */
 
 /* The number of the spot where a place is now, or -1 if it is nowhere. */
-int64_t spot_of(Facts *facts, const Ref *place);
+int64_t location_of(Facts *facts, const Ref *place);
 /* Infinite if there is no way. `most_work` is for all of the facts' work. */
 double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work);
 
@@ -226,7 +226,7 @@ typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepPro
 bool simulate(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move,
               StepProgress progress);
 /* Marks as used the step's entities whose roles bind anew. */
-void use_up_cast(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move);
+void mark_entities_used(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move);
 
 typedef struct {
     double total;     /* with travel; infinite if the step is not possible */
@@ -240,10 +240,11 @@ StepCost step_cost(Facts *facts, Arena *arena, const PlanState *state, const Pla
 
 /* Fingerprints of what says whether a problem has a plan: of the part that needs no roles and no
  * places, for many agents at once, and of the rest. */
-void fingerprint_plain_facts(Tick *tick, const Problem *problem, Lanes lanes, uint64_t *prints);
-uint64_t fingerprint_things(Facts *facts, const Problem *problem);
-/* Adds to `prints` the places, and the facts of the entities that `cast` has by role. */
-void fingerprint_cast_facts(Tick *tick, const Problem *problem, const Values *cast, Lanes lanes,
-                            uint64_t *prints);
+void fingerprint_plain_facts(Tick *tick, const Problem *problem, Lanes lanes,
+                             uint64_t *fingerprints);
+uint64_t fingerprint_roles_and_places(Facts *facts, const Problem *problem);
+/* Adds to `fingerprints` the places, and the facts of the entities that `bindings` has by role. */
+void fingerprint_bound_facts(Tick *tick, const Problem *problem, const Values *bindings,
+                             Lanes lanes, uint64_t *fingerprints);
 
 #endif

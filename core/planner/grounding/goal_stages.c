@@ -9,7 +9,7 @@ typedef struct {
     bool *is_helper; /* by schema */
     StepSchemas pending;
     uint8_t stage;
-} Trace;
+} SupplyTrace;
 
 static bool has_effect_on(const StepSchema *step, const Variable *variable) {
     for (size_t i = 0; i < step->effects.count; i++) {
@@ -18,13 +18,14 @@ static bool has_effect_on(const StepSchema *step, const Variable *variable) {
     return false;
 }
 
-static void note_supply(Trace *trace, const StepSchema *step, size_t effect) {
+static void note_supply(SupplyTrace *trace, const StepSchema *step, size_t effect) {
     uint8_t **stages = &trace->supplies->stages[step->id];
     if (!*stages) *stages = NEW_ARRAY(trace->arena, uint8_t, step->effects.count);
     if (!(*stages)[effect]) (*stages)[effect] = trace->stage + 1;
 }
 
-static void trace_writers(Trace *trace, const StepSchema *user, const Test *test, const Ref *ref) {
+static void trace_writers(SupplyTrace *trace, const StepSchema *user, const Test *test,
+                          const Ref *ref) {
     const StepSchemas *writers =
         ref->variable
             ? idmap_get_pointer(&trace->facts->brain->domain->writers, (uintptr_t)ref->variable)
@@ -43,14 +44,14 @@ static void trace_writers(Trace *trace, const StepSchema *user, const Test *test
     }
 }
 
-static void trace_test(Trace *trace, const StepSchema *user, const Test *test) {
+static void trace_test(SupplyTrace *trace, const StepSchema *user, const Test *test) {
     if (test->ref) trace_writers(trace, user, test, test->ref);
     for (size_t i = 0; !test->ref && i < test->value.residual->reads.count; i++)
         trace_writers(trace, user, test, test->value.residual->reads.items[i]);
 }
 
 /* To add to a value, there must be room in its range. */
-static void trace_room(Trace *trace, const StepSchema *user, const Effect *effect) {
+static void trace_room(SupplyTrace *trace, const StepSchema *user, const Effect *effect) {
     const Ref *ref = effect->ref;
     Test has_more = {ref, RELATION_GREATER, {.input = ref}},
          has_less = {ref, RELATION_LESS, {.input = ref}};
@@ -60,7 +61,7 @@ static void trace_room(Trace *trace, const StepSchema *user, const Effect *effec
         trace_test(trace, user, &has_less);
 }
 
-static void trace_step(Trace *trace, const StepSchema *step) {
+static void trace_step(SupplyTrace *trace, const StepSchema *step) {
     for (size_t a = 0; a < step->needs.count; a++) {
         for (size_t i = 0; i < step->needs.items[a].count; i++)
             trace_test(trace, step, &step->needs.items[a].items[i]);
@@ -74,7 +75,7 @@ Supplies supplies_find(Arena *arena, Facts *facts, const Goal *goal, size_t firs
                        uint64_t most_work) {
     size_t count = facts->brain->domain->schemas.count;
     Supplies supplies = {goal, first, NEW_ARRAY(arena, uint8_t *, count)};
-    Trace trace = {arena, facts, &supplies, NEW_ARRAY(arena, bool, count)};
+    SupplyTrace trace = {arena, facts, &supplies, NEW_ARRAY(arena, bool, count)};
     facts->work += count * sizeof *supplies.stages;
     for (size_t stage = first; stage + 1 < goal->stages.count; stage++) {
         trace.stage = (uint8_t)stage;

@@ -42,7 +42,7 @@ static bool bind_roles(Grounder *grounder, const StepSchema *schema, RoleSet rol
         return true;
     }
     const PlanRole *role = facts->brain->roles.items[first_lane(roles)];
-    const Choice *choice = grounder->choice;
+    const CandidateChoice *choice = grounder->choice;
     Candidate candidates[MAX_CANDIDATES];
     size_t count = 1;
     const Candidate *fixed = fixed_candidate(choice, role->number);
@@ -64,7 +64,7 @@ static bool bind_roles(Grounder *grounder, const StepSchema *schema, RoleSet rol
         }
         if (!is_returning) facts->work += WORK_PER_PART;
         facts_bind(facts, role->number, candidates[i].entity);
-        grounder->move.cast[nth] = candidates[i];
+        grounder->move.bindings[nth] = candidates[i];
         if (!bind_roles(grounder, schema, roles & (roles - 1), nth + 1, visit)) return false;
     }
     return true;
@@ -79,8 +79,8 @@ static bool bind_roles(Grounder *grounder, const StepSchema *schema, RoleSet rol
     } while (0)
 
 /* `schema` only carries the role's number, as its id. */
-static void note_cast(Grounder *grounder, const StepSchema *schema) {
-    ADD_IF_NEW(grounder, grounder->casts[schema->id], grounder->facts->bound[schema->id]);
+static void note_role_entity(Grounder *grounder, const StepSchema *schema) {
+    ADD_IF_NEW(grounder, grounder->role_entities[schema->id], grounder->facts->bound[schema->id]);
 }
 
 /* NULL if no step brings it. */
@@ -96,25 +96,25 @@ static void note_cargo(Grounder *grounder, const StepSchema *schema) {
     const Fact *place = facts_get(grounder->facts, schema->at),
                *cargo = facts_get(grounder->facts, schema->brings);
     if (!place->has_value) return;
-    int64_t spot = state_get(grounder->state, place).i;
-    ADD_IF_NEW(grounder, grounder->drop_spots, spot);
+    int64_t location = state_get(grounder->state, place).i;
+    ADD_IF_NEW(grounder, grounder->delivery_locations, location);
     if (!find_cargo(grounder, cargo)) PUSH_IN(grounder->arena, grounder->cargo, (Cargo){cargo});
     grounder->move.schema = schema;
     Cargo *known = find_cargo(grounder, cargo);
-    PUSH_IN(grounder->arena, known->drops, (Drop){spot, grounder->move});
-    grounder->bytes += 3 * sizeof(Drop);
+    PUSH_IN(grounder->arena, known->deliveries, (Delivery){location, grounder->move});
+    grounder->bytes += 3 * sizeof(Delivery);
     grounder->facts->work += 8 * WORK_PER_PART;
 }
 
 /* ---- Actions ---- */
 
-static Draft *new_draft(Grounder *grounder, int64_t spot) {
-    Draft *draft = &grounder->draft;
+static ActionDraft *new_draft(Grounder *grounder, int64_t location) {
+    ActionDraft *draft = &grounder->draft;
     grounder->draft_number++;
     draft->tests.count = draft->effects.count = 0;
     draft->is_possible = true;
     draft->is_barred = false;
-    draft->spot = spot;
+    draft->location = location;
     return draft;
 }
 
@@ -124,17 +124,17 @@ static void *keep(Grounder *grounder, const void *items, size_t size) {
     return size ? memcpy(scratch_take(grounder->arena, size), items, size) : NULL;
 }
 
-static GroundConjunction keep_tests(Grounder *grounder, const Draft *draft) {
+static GroundConjunction keep_tests(Grounder *grounder, const ActionDraft *draft) {
     return (GroundConjunction){
         keep(grounder, draft->tests.items, draft->tests.count * sizeof(GroundTest)),
         (uint32_t)draft->tests.count};
 }
 
-static Cell value_of(Grounder *grounder, Draft *draft, Operand operand) {
+static Cell value_of(Grounder *grounder, ActionDraft *draft, Operand operand) {
     return operand.input ? fact_for(grounder, draft, operand.input)->value : operand.constant;
 }
 
-static void add_needs(Grounder *grounder, Draft *draft, const Conjunction *tests) {
+static void add_needs(Grounder *grounder, ActionDraft *draft, const Conjunction *tests) {
     for (size_t i = 0; i < tests->count; i++) {
         const Test *test = &tests->items[i];
         if (test->ref)
@@ -142,55 +142,57 @@ static void add_needs(Grounder *grounder, Draft *draft, const Conjunction *tests
                      value_of(grounder, draft, test->value));
         else
             PUSH_IN(grounder->arena, draft->tests,
-                    (GroundTest){.opaque = opaque_of(grounder, draft, test->value.residual)});
+                    (GroundTest){.evaluated =
+                                     evaluated_term_of(grounder, draft, test->value.residual)});
     }
 }
 
-/* `spot` is where the step begins, and `holder` what must be there if that can be brought
- * elsewhere. */
+/* `location` is where the step begins, and `cargo_location` what must be there if that can be
+ * brought elsewhere. */
 static void add_action(Grounder *grounder, const StepSchema *schema, const Conjunction *needs,
-                       int64_t spot, const Fact *holder) {
+                       int64_t location, const Fact *cargo_location) {
     Facts *facts = grounder->facts;
-    Draft *draft = new_draft(grounder, spot);
+    ActionDraft *draft = new_draft(grounder, location);
     grounder->move.schema = schema;
     add_needs(grounder, draft, needs);
     for (size_t i = 0; i < schema->effects.count; i++) {
         const Effect *effect = &schema->effects.items[i];
-        const GroundOpaque *opaque =
-            effect->value.residual ? opaque_of(grounder, draft, effect->value.residual) : NULL;
+        const EvaluatedTerm *evaluated =
+            effect->value.residual ? evaluated_term_of(grounder, draft, effect->value.residual)
+                                   : NULL;
         add_effect(
             grounder, draft, fact_for(grounder, draft, effect->ref),
-            (GroundEffect){0, effect->adds, value_of(grounder, draft, effect->value), opaque});
+            (GroundEffect){0, effect->adds, value_of(grounder, draft, effect->value), evaluated});
     }
-    if (grounder->has_marks) add_marks(grounder, draft, schema);
+    if (grounder->has_auxiliary_facts) add_auxiliary_facts(grounder, draft, schema);
 
     GroundAction action = {.cost = value_of(grounder, draft, schema->cost).f};
     if (action.cost < 0)
-        action = (GroundAction){
-            .opaque_cost = new_opaque(grounder, (Computation){.constant = action.cost}, 0)};
-    if (schema->subgoal) action.cost += apply_lesson(grounder, draft);
-    if (holder) add_test(grounder, draft, holder, RELATION_EQUAL, (Cell){spot});
+        action = (GroundAction){.evaluated_cost = new_evaluated_term(
+                                    grounder, (Computation){.constant = action.cost}, 0)};
+    if (schema->subgoal) action.cost += apply_subplan_result(grounder, draft);
+    if (cargo_location) add_test(grounder, draft, cargo_location, RELATION_EQUAL, (Cell){location});
     if (schema->at) {
         Cell end = schema->brings
                        ? state_get(grounder->state, fact_for(grounder, draft, schema->at))
-                       : (Cell){spot};
+                       : (Cell){location};
         if (!draft->is_possible) return;
-        add_effect(grounder, draft, facts_get(facts, facts->brain->domain->whereabouts),
+        add_effect(grounder, draft, facts_get(facts, facts->brain->domain->agent_location),
                    (GroundEffect){.value = end});
         if (schema->brings)
             add_effect(grounder, draft, facts_get(facts, schema->brings),
                        (GroundEffect){.value = end});
-        double travel = draft->is_barred
-                            ? 0
-                            : travel_cost(facts, (size_t)spot, (size_t)end.i, grounder->most_work);
-        if (isinf(travel)) note_cut_off(grounder, schema, schema->at);
+        double travel = draft->is_barred ? 0
+                                         : travel_cost(facts, (size_t)location, (size_t)end.i,
+                                                       grounder->most_work);
+        if (isinf(travel)) note_unreachable(grounder, schema, schema->at);
         action.cost += travel;
     }
     if (schema->cost.residual) {
-        GroundOpaque *opaque = opaque_of(grounder, draft, schema->cost.residual);
-        ((Computation *)opaque->code)->priced = schema;
-        ((Computation *)opaque->code)->travel = action.cost;
-        action.opaque_cost = opaque;
+        EvaluatedTerm *evaluated = evaluated_term_of(grounder, draft, schema->cost.residual);
+        ((Computation *)evaluated->code)->cost_of_step = schema;
+        ((Computation *)evaluated->code)->travel = action.cost;
+        action.evaluated_cost = evaluated;
     }
     if (!draft->is_possible || isinf(action.cost)) return;
     if (action.cost < 0) grounder->result->negative = schema;
@@ -199,16 +201,16 @@ static void add_action(Grounder *grounder, const StepSchema *schema, const Conju
         keep(grounder, draft->effects.items, draft->effects.count * sizeof(GroundEffect));
     action.effect_count = (uint32_t)draft->effects.count;
     if (schema->at && !draft->is_barred)
-        PUSH_IN(grounder->arena, grounder->journeys,
-                (Journey){(uint32_t)grounder->actions.count, (size_t)spot});
+        PUSH_IN(grounder->arena, grounder->travel_actions,
+                (TravelAction){(uint32_t)grounder->actions.count, (size_t)location});
     PUSH_IN(grounder->arena, grounder->moves, grounder->move);
     PUSH_IN(grounder->arena, grounder->actions, action);
     facts->work += WORK_PER_PART * 4;
 }
 
 /* Whether one plan can hold both that move and the step as it is bound. */
-static bool shares_cast(const Facts *facts, const PlanMove *move, const StepSchema *schema) {
-    const Candidate *next = move->cast;
+static bool has_same_bindings(const Facts *facts, const PlanMove *move, const StepSchema *schema) {
+    const Candidate *next = move->bindings;
     FOR_EACH_LANE (role, move->schema->roles) {
         if (next++->entity != facts->bound[role] && has_lane(schema->roles, role) &&
             !facts->brain->roles.items[role]->is_each)
@@ -218,21 +220,21 @@ static bool shares_cast(const Facts *facts, const PlanMove *move, const StepSche
 }
 
 static void add_actions(Grounder *grounder, const StepSchema *schema) {
-    Draft draft = {.is_possible = true};
+    ActionDraft draft = {.is_possible = true};
     const Fact *start = schema->at ? fact_for(grounder, &draft, start_of(schema)) : NULL;
     const Cargo *cargo = find_cargo(grounder, start);
-    int64_t own_spot = start ? state_get(grounder->state, start).i : -1;
-    VECTOR(int64_t) spots = {&own_spot, 1, 1};
-    for (size_t i = 0; cargo && i < cargo->drops.count; i++) {
-        const Drop *drop = &cargo->drops.items[i];
-        if (shares_cast(grounder->facts, &drop->move, schema))
-            ADD_IF_NEW(grounder, spots, drop->spot);
+    int64_t own_location = start ? state_get(grounder->state, start).i : -1;
+    VECTOR(int64_t) locations = {&own_location, 1, 1};
+    for (size_t i = 0; cargo && i < cargo->deliveries.count; i++) {
+        const Delivery *delivery = &cargo->deliveries.items[i];
+        if (has_same_bindings(grounder->facts, &delivery->move, schema))
+            ADD_IF_NEW(grounder, locations, delivery->location);
         grounder->facts->work += 2;
     }
-    if (cargo) grounder->bytes += 2 * spots.capacity * sizeof own_spot;
+    if (cargo) grounder->bytes += 2 * locations.capacity * sizeof own_location;
     for (size_t a = 0; a < schema->needs.count && draft.is_possible; a++) {
-        for (size_t i = 0; i < spots.count && grounder->most_work; i++) {
-            add_action(grounder, schema, &schema->needs.items[a], spots.items[i],
+        for (size_t i = 0; i < locations.count && grounder->most_work; i++) {
+            add_action(grounder, schema, &schema->needs.items[a], locations.items[i],
                        cargo ? start : NULL);
             if (cargo) check_limits(grounder);
         }
@@ -241,24 +243,24 @@ static void add_actions(Grounder *grounder, const StepSchema *schema) {
 
 /* ---- Phases. Each of these functions does one item, and returns false if it has paused. ---- */
 
-static bool survey_role(Grounder *grounder, size_t role) {
+static bool list_role_entities(Grounder *grounder, size_t role) {
     if (!has_lane(grounder->problem->roles, role)) return true;
     RoleSet roles = lane_bit(role) | grounder->facts->brain->roles.items[role]->parents;
-    if (!bind_roles(grounder, &(StepSchema){.id = (uint32_t)role}, roles, 0, note_cast))
+    if (!bind_roles(grounder, &(StepSchema){.id = (uint32_t)role}, roles, 0, note_role_entity))
         return false;
-    if (!grounder->casts[role].count) grounder->result->unfilled |= lane_bit(role);
+    if (!grounder->role_entities[role].count) grounder->result->unfilled |= lane_bit(role);
     return true;
 }
 
-static bool survey_cargo(Grounder *grounder, size_t step) {
+static bool list_cargo(Grounder *grounder, size_t step) {
     const StepSchema *schema = grounder->problem->steps.items[step];
     return !schema->brings || bind_roles(grounder, schema, schema->roles, 0, note_cargo);
 }
 
 static bool ground_step(Grounder *grounder, size_t step) {
     const StepSchema *schema = grounder->problem->steps.items[step];
-    const bool *is_shut_out = grounder->choice->is_shut_out;
-    if (is_over_limit(grounder) || (is_shut_out && is_shut_out[step])) return true;
+    const bool *is_excluded = grounder->choice->is_excluded;
+    if (is_over_limit(grounder) || (is_excluded && is_excluded[step])) return true;
     return bind_roles(grounder, schema, schema->roles, 0, add_actions);
 }
 
@@ -281,7 +283,7 @@ static bool ground_goal_stage(Grounder *grounder, size_t stage) {
 
 static bool ground_goal(Grounder *grounder, size_t alternative) {
     const Goal *goal = grounder->problem->goal;
-    Draft *draft = new_draft(grounder, -1);
+    ActionDraft *draft = new_draft(grounder, -1);
     if (goal_is_plain(goal))
         add_needs(grounder, draft, &goal->stages.items[0]->needs.items[alternative]);
     else need_last_stage(grounder, draft, goal);
@@ -289,17 +291,17 @@ static bool ground_goal(Grounder *grounder, size_t alternative) {
     return true;
 }
 
-static bool ground_journey(Grounder *grounder, size_t journey) {
-    if (!journey) find_stops(grounder);
+static bool ground_travel_action(Grounder *grounder, size_t travel_action) {
+    if (!travel_action) find_stops(grounder);
     if (is_over_limit(grounder)) return true;
-    bool is_new_place = !grounder->tables[grounder->journeys.items[journey].start];
-    add_travel(grounder, grounder->journeys.items[journey]);
+    bool is_new_place = !grounder->tables[grounder->travel_actions.items[travel_action].start];
+    add_travel(grounder, grounder->travel_actions.items[travel_action]);
     if (is_new_place) check_limits(grounder);
     return true;
 }
 
 static bool ground_count(Grounder *grounder, size_t count) {
-    if (!is_over_limit(grounder)) finish_counting(grounder, grounder->countings.items[count]);
+    if (!is_over_limit(grounder)) finish_count_read(grounder, grounder->count_reads.items[count]);
     check_limits(grounder);
     return true;
 }
@@ -328,20 +330,22 @@ static bool run_phases(Grounder *grounder) {
     const Problem *problem = grounder->problem;
     const StepSchemas *stages = &problem->goal->stages;
     bool is_plain = goal_is_plain(problem->goal);
-    return run_phase(grounder, PHASE_CASTS,
-                     problem->roles ? grounder->facts->brain->roles.count : 0, survey_role) &&
-           run_phase(grounder, PHASE_CARGO, problem->has_things ? problem->steps.count : 0,
-                     survey_cargo) &&
-           run_phase(grounder, PHASE_STEPS, problem->steps.count, ground_step) &&
-           run_phase(grounder, PHASE_ORDERS, problem->orders.count * MAX_STAGES,
+    return run_phase(grounder, GROUNDING_ROLES,
+                     problem->roles ? grounder->facts->brain->roles.count : 0,
+                     list_role_entities) &&
+           run_phase(grounder, GROUNDING_CARGO,
+                     problem->has_roles_or_places ? problem->steps.count : 0, list_cargo) &&
+           run_phase(grounder, GROUNDING_STEPS, problem->steps.count, ground_step) &&
+           run_phase(grounder, GROUNDING_ORDERS, problem->orders.count * MAX_STAGES,
                      ground_order_stage) &&
-           run_phase(grounder, PHASE_GOAL_STAGES, is_plain ? 0 : stages->count,
+           run_phase(grounder, GROUNDING_GOAL_STAGES, is_plain ? 0 : stages->count,
                      ground_goal_stage) &&
-           run_phase(grounder, PHASE_GOAL, is_plain ? stages->items[0]->needs.count : 1,
+           run_phase(grounder, GROUNDING_GOAL, is_plain ? stages->items[0]->needs.count : 1,
                      ground_goal) &&
-           run_phase(grounder, PHASE_JOURNEYS, grounder->journeys.count, ground_journey) &&
-           run_phase(grounder, PHASE_COUNTS, grounder->countings.count, ground_count) &&
-           run_phase(grounder, PHASE_DEAD_ENDS, grounder->dead_end_tests.count,
+           run_phase(grounder, GROUNDING_TRAVEL, grounder->travel_actions.count,
+                     ground_travel_action) &&
+           run_phase(grounder, GROUNDING_COUNTS, grounder->count_reads.count, ground_count) &&
+           run_phase(grounder, GROUNDING_DEAD_ENDS, grounder->dead_end_tests.count,
                      ground_dead_end_test);
 }
 
@@ -357,7 +361,7 @@ static void finish_task(Grounder *grounder) {
                                                    true,
                                                    true,
                                                    {0},
-                                                   {(int64_t)grounder->facts->spots.count - 1}}
+                                                   {(int64_t)grounder->facts->locations.count - 1}}
                                 : fact->range;
         result->start[i] = fact->has_value ? state_get(grounder->state, fact) : variables[i].min;
     }
@@ -369,7 +373,7 @@ static void finish_task(Grounder *grounder) {
 }
 
 Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const PlanState *state,
-                       const Choice *choice, GroundLimits limits) {
+                       const CandidateChoice *choice, GroundLimits limits) {
     Grounder *grounder = TAKE_ARRAY(arena, Grounder, 1);
     *grounder = (Grounder){arena,
                            facts,
@@ -379,12 +383,13 @@ Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const
                            limits.most_work,
                            limits.most_bytes,
                            NEW(arena, Grounding)};
-    grounder->has_marks = problem->roles || problem->orders.count || !goal_is_plain(problem->goal);
+    grounder->has_auxiliary_facts =
+        problem->roles || problem->orders.count || !goal_is_plain(problem->goal);
     RESERVE_IN(arena, grounder->actions, problem->steps.count);
     RESERVE_IN(arena, grounder->moves, problem->steps.count);
     if (problem->roles)
-        grounder->casts =
-            scratch_zeroed(arena, facts->brain->roles.count * sizeof *grounder->casts);
+        grounder->role_entities =
+            scratch_zeroed(arena, facts->brain->roles.count * sizeof *grounder->role_entities);
     return grounder;
 }
 
@@ -395,8 +400,8 @@ GroundStatus ground_run(Grounder *grounder, uint64_t pause_at) {
         if (!grounder->has_paused) {
             grounder->state =
                 memcpy(NEW(grounder->arena, PlanState), grounder->state, sizeof(PlanState));
-            grounder->choice =
-                memcpy(NEW(grounder->arena, Choice), grounder->choice, sizeof(Choice));
+            grounder->choice = memcpy(NEW(grounder->arena, CandidateChoice), grounder->choice,
+                                      sizeof(CandidateChoice));
         }
         grounder->has_paused = true;
         return GROUND_PAUSED;
@@ -417,7 +422,7 @@ const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *aren
     Facts facts = {
         .arena = *arena, .brain = brain, .work_limit = UINT64_MAX, .memory_limit = SIZE_MAX};
     const PlanState start = {0};
-    const Choice choice = {0};
+    const CandidateChoice choice = {0};
     Grounder *grounder = ground_begin(&facts.arena, &facts, problem, &start, &choice,
                                       (GroundLimits){UINT64_MAX, SIZE_MAX});
     ground_run(grounder, UINT64_MAX);

@@ -19,21 +19,21 @@ typedef struct {
     /* Entities that one role may not take, since a step had no plan of its own with them. */
     uint32_t barred_role;
     VECTOR(Handle) barred;
-    const bool *is_shut_out;     /* by the problem's step; may be NULL */
-    const SubplanCache *lessons; /* may be NULL */
-    uint32_t first_stage;        /* of the goal: the earlier ones have been met */
-} Choice;
+    const bool *is_excluded;      /* by the problem's step; may be NULL */
+    const SubplanCache *subplans; /* may be NULL */
+    uint32_t first_stage;         /* of the goal: the earlier ones have been met */
+} CandidateChoice;
 
 /* NULL unless an outer plan has bound the role. */
-static inline const Candidate *fixed_candidate(const Choice *choice, size_t role) {
+static inline const Candidate *fixed_candidate(const CandidateChoice *choice, size_t role) {
     return choice->fixed && choice->fixed[role].entity ? &choice->fixed[role] : NULL;
 }
 
 /* The roles that have candidates which a search did not weigh. */
 typedef struct {
     RoleSet further, avoided;
-    RoleSet at_limit; /* more than can ever be weighed */
-    RoleSet needy;    /* there can be no plan with their first few */
+    RoleSet at_limit;   /* more than can ever be weighed */
+    RoleSet must_widen; /* there can be no plan with their first few */
 } LeftOut;
 
 /* While `variable` is not as it `was`, a count among a residual's reads differs by `change`. */
@@ -42,7 +42,7 @@ typedef struct {
     int64_t was, change;
 } CountedItem;
 
-/* The `code` of a GroundOpaque. Its reads are the residual's, but for those that `pinned` gives.
+/* The `code` of a EvaluatedTerm. Its reads are the residual's, but for those that `pinned` gives.
  * Without a residual it tests that a lesson allows its step. With neither it is a cost whose
  * own part is `constant`, which the search meets only where it can take the step. */
 typedef struct {
@@ -50,12 +50,12 @@ typedef struct {
     const int64_t *pinned; /* per read: a spot, or -1 */
     const bool *is_absent; /* per read: it has no value */
     /* For a cost: whose it is, what is added to it, and a table of more by the agent's place. */
-    const StepSchema *priced;
+    const StepSchema *cost_of_step;
     double constant, travel;
     const double *table;
     uint32_t place;
-    const SubplanResult *lesson;
-    const Fact **heeded; /* per read */
+    const SubplanResult *subplan;
+    const Fact **read_facts; /* per read */
     VECTOR(CountedItem) counted;
 } Computation;
 
@@ -67,8 +67,8 @@ typedef struct Grounding {
     PlanMove *moves;    /* by action */
     LeftOut left_out;
     bool is_approximate; /* some travel starts from a point of a boundary that is only assumed */
-    const StepSchema *cut_off; /* a step that has no way to `cut_off_place` */
-    const Ref *cut_off_place;
+    const StepSchema *unreachable_step; /* a step that has no way to `unreachable_place` */
+    const Ref *unreachable_place;
     RoleSet unfilled;  /* the roles that found no entity */
     const Ref *unread; /* something that a step or the goal needed had no value */
     const StepSchema
@@ -87,7 +87,7 @@ typedef enum { GROUND_DONE, GROUND_PAUSED, GROUND_OVER_LIMIT } GroundStatus;
 /* The grounder and its result live in `arena`. What `state` and `choice` point to must last until
  * the grounding ends, and the two themselves until the first ground_run returns. */
 Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const PlanState *state,
-                       const Choice *choice, GroundLimits limits);
+                       const CandidateChoice *choice, GroundLimits limits);
 /* Goes on until the end, or until the facts' work reaches `pause_at`. Where it pauses changes
  * neither the work nor the result, provided that the world stays the same. */
 GroundStatus ground_run(Grounder *grounder, uint64_t pause_at);
@@ -102,9 +102,9 @@ size_t ground_bytes(const Grounder *grounder);
 const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *arena,
                              size_t *planned_terms, const Problem *problem, uint64_t most_work);
 
-/* An OpaqueFn, whose context is the Facts. */
-OpaqueAnswer ground_compute(void *context, const GroundOpaque *opaque, const Cell *state,
-                            Cell *result);
+/* An EvaluateFn, whose context is the Facts. */
+EvaluationStatus ground_compute(void *context, const EvaluatedTerm *evaluated, const Cell *state,
+                                Cell *result);
 
 /* ---- role_candidates.c ---- */
 
@@ -113,12 +113,12 @@ bool fact_can_meet(const Fact *fact, GroundRelation relation, Cell value);
 /* Returns how many it has put in `chosen`, which has room for MAX_CANDIDATES. The role's parents
  * must be bound, and the role itself may be bound afterwards. */
 size_t choose_candidates(Facts *facts, const Problem *problem, const PlanRole *role,
-                         const Choice *choice, Candidate *chosen, LeftOut *left_out);
+                         const CandidateChoice *choice, Candidate *chosen, LeftOut *left_out);
 
 /* After a search among the first few has found nothing: which of what it left out could give a
  * plan, if no step ever undid anything. */
-LeftOut worth_weighing(Facts *facts, const Problem *problem, const PlanState *state,
-                       uint32_t first_stage, LeftOut left_out);
+LeftOut useful_left_out(Facts *facts, const Problem *problem, const PlanState *state,
+                        uint32_t first_stage, LeftOut left_out);
 
 /* ---- goal_stages.c ---- */
 

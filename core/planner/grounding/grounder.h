@@ -9,45 +9,45 @@ typedef struct {
     VECTOR(GroundTest) tests;
     VECTOR(GroundEffect) effects;
     bool is_possible;
-    bool is_barred; /* by a need that no step can meet; it is kept to say why there is no plan */
-    int64_t spot;   /* where the agent is while it takes the step; -1 if the step has no place */
-} Draft;
+    bool is_barred;   /* by a need that no step can meet; it is kept to say why there is no plan */
+    int64_t location; /* where the agent is while it takes the step; -1 if the step has no place */
+} ActionDraft;
 
 /* An action that has a place. Its table is filled in once every spot is known. */
 typedef struct {
     uint32_t action;
     size_t start;
-} Journey;
+} TravelAction;
 
 /* Where a step, with these entities, leaves what it brings. */
 typedef struct {
-    int64_t spot;
+    int64_t location;
     PlanMove move;
-} Drop;
+} Delivery;
 
 typedef struct {
     const Fact *place;
-    VECTOR(Drop) drops;
+    VECTOR(Delivery) deliveries;
 } Cargo;
 
 /* A count among an opaque's reads. Its items are known only once every action is. */
 typedef struct {
-    GroundOpaque *opaque;
+    EvaluatedTerm *evaluated;
     uint32_t read;
     const Fact *count;
-} Counting;
+} CountRead;
 
 /* The parts of grounding, in order. Each goes through a list, and can pause between two items. */
 typedef enum {
-    PHASE_CASTS,
-    PHASE_CARGO,
-    PHASE_STEPS,
-    PHASE_ORDERS,
-    PHASE_GOAL_STAGES,
-    PHASE_GOAL,
-    PHASE_JOURNEYS,
-    PHASE_COUNTS,
-    PHASE_DEAD_ENDS
+    GROUNDING_ROLES,
+    GROUNDING_CARGO,
+    GROUNDING_STEPS,
+    GROUNDING_ORDERS,
+    GROUNDING_GOAL_STAGES,
+    GROUNDING_GOAL,
+    GROUNDING_TRAVEL,
+    GROUNDING_COUNTS,
+    GROUNDING_DEAD_ENDS
 } GroundPhase;
 
 /* Where grounding goes on. Inside an item it pauses before it binds a role to a candidate: with a
@@ -69,7 +69,7 @@ struct Grounder {
     Facts *facts;
     const Problem *problem;
     const PlanState *state;
-    const Choice *choice;
+    const CandidateChoice *choice;
     uint64_t most_work; /* 0 once any other limit has been passed */
     size_t most_bytes;
     Grounding *result;
@@ -77,25 +77,25 @@ struct Grounder {
     uint64_t pause_at;
     GroundCursor cursor;
     bool has_paused;
-    Draft draft; /* its buffers are used again for each action */
+    ActionDraft draft; /* its buffers are used again for each action */
     uint32_t draft_number;
     bool *is_stop;   /* by spot: whether the agent can come to be there */
     double **tables; /* by spot: the cost of the way there from each stop; may be NULL */
-    size_t spot_count, origin;
-    bool has_marks;
+    size_t location_count, origin;
+    bool has_auxiliary_facts;
     VECTOR(FactUse) uses; /* by fact */
     VECTOR(const Fact *) sources;
     VECTOR(GroundAction) actions;
     VECTOR(PlanMove) moves;
     VECTOR(GroundConjunction) goals;
-    VECTOR(Journey) journeys;
-    VECTOR(Handle) * casts;                /* by role: every entity that it may take */
-    VECTOR(int64_t) drop_spots;            /* where something may be brought */
-    VECTOR(Cargo) cargo;                   /* and what */
-    PlanMove move;                         /* the one that is being bound */
-    VECTOR(Supplies) supplies;             /* of each order */
-    VECTOR(GroundOpaque *) dead_end_tests; /* their reads wait until every variable is known */
-    VECTOR(Counting) countings;
+    VECTOR(TravelAction) travel_actions;
+    VECTOR(Handle) * role_entities;         /* by role: every entity that it may take */
+    VECTOR(int64_t) delivery_locations;     /* where something may be brought */
+    VECTOR(Cargo) cargo;                    /* and what */
+    PlanMove move;                          /* the one that is being bound */
+    VECTOR(Supplies) supplies;              /* of each order */
+    VECTOR(EvaluatedTerm *) dead_end_tests; /* their reads wait until every variable is known */
+    VECTOR(CountRead) count_reads;
 };
 
 static inline bool is_over_limit(const Grounder *grounder) {
@@ -113,7 +113,7 @@ static inline uint32_t variable_of(Grounder *grounder, const Fact *fact) {
     return use->variable - 1;
 }
 
-static inline const Fact *fact_for(Grounder *grounder, Draft *draft, const Ref *ref) {
+static inline const Fact *fact_for(Grounder *grounder, ActionDraft *draft, const Ref *ref) {
     const Fact *fact = facts_get(grounder->facts, ref);
     if (!fact->has_value && !grounder->result->unread) grounder->result->unread = ref;
     draft->is_possible &= fact->has_value;
@@ -121,15 +121,16 @@ static inline const Fact *fact_for(Grounder *grounder, Draft *draft, const Ref *
     return fact;
 }
 
-static inline void add_test(Grounder *grounder, Draft *draft, const Fact *fact,
+static inline void add_test(Grounder *grounder, ActionDraft *draft, const Fact *fact,
                             GroundRelation relation, Cell value) {
-    draft->is_barred |= grounder->problem->has_things && !fact_can_meet(fact, relation, value);
+    draft->is_barred |=
+        grounder->problem->has_roles_or_places && !fact_can_meet(fact, relation, value);
     PUSH_IN(grounder->arena, draft->tests,
             (GroundTest){variable_of(grounder, fact), relation, value, NULL});
 }
 
 /* A step whose effects turn out to fall on the same value is not possible. */
-static inline void add_effect(Grounder *grounder, Draft *draft, const Fact *fact,
+static inline void add_effect(Grounder *grounder, ActionDraft *draft, const Fact *fact,
                               GroundEffect effect) {
     effect.variable = variable_of(grounder, fact);
     FactUse *use = &grounder->uses.items[fact->number];
@@ -145,27 +146,27 @@ static inline size_t first_stage(const Grounder *grounder, const Goal *goal) {
 /* ---- evaluated_terms.c ---- */
 
 /* Its reads have room for one more, the agent's place. */
-GroundOpaque *new_opaque(Grounder *grounder, Computation computation, size_t most_reads);
-void add_read(GroundOpaque *opaque, uint32_t variable);
-GroundOpaque *opaque_of(Grounder *grounder, Draft *draft, const Residual *residual);
+EvaluatedTerm *new_evaluated_term(Grounder *grounder, Computation computation, size_t most_reads);
+void add_read(EvaluatedTerm *evaluated, uint32_t variable);
+EvaluatedTerm *evaluated_term_of(Grounder *grounder, ActionDraft *draft, const Residual *residual);
 /* Keeps a step that expands out of its dead ends. Returns what its own plan is known to cost. */
-double apply_lesson(Grounder *grounder, Draft *draft);
+double apply_subplan_result(Grounder *grounder, ActionDraft *draft);
 /* These add the reads that are known only once every action is. */
-void finish_counting(Grounder *grounder, Counting counting);
-void finish_dead_end_test(Grounder *grounder, GroundOpaque *opaque);
+void finish_count_read(Grounder *grounder, CountRead count_read);
+void finish_dead_end_test(Grounder *grounder, EvaluatedTerm *evaluated);
 
 /* ---- auxiliary_facts.c ---- */
 
 /* The tests and effects that keep a step to its roles' entities, and to every order. */
-void add_marks(Grounder *grounder, Draft *draft, const StepSchema *schema);
-void need_last_stage(Grounder *grounder, Draft *draft, const Goal *goal);
+void add_auxiliary_facts(Grounder *grounder, ActionDraft *draft, const StepSchema *schema);
+void need_last_stage(Grounder *grounder, ActionDraft *draft, const Goal *goal);
 
 /* ---- travel_costs.c ---- */
 
 /* Only the first is kept. */
-void note_cut_off(Grounder *grounder, const StepSchema *schema, const Ref *place);
+void note_unreachable(Grounder *grounder, const StepSchema *schema, const Ref *place);
 /* Once every spot is known: first find_stops, and then add_travel for each journey. */
 void find_stops(Grounder *grounder);
-void add_travel(Grounder *grounder, Journey journey);
+void add_travel(Grounder *grounder, TravelAction travel_action);
 
 #endif

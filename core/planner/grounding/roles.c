@@ -12,15 +12,15 @@ typedef struct {
     Candidate candidate;
     bool is_preferred;
     double score, distance;
-} Applicant;
+} ScoredCandidate;
 
-static int by_rank(const Applicant *a, const Applicant *b) {
+static int by_rank(const ScoredCandidate *a, const ScoredCandidate *b) {
     if (a->candidate.is_avoided != b->candidate.is_avoided) return a->candidate.is_avoided ? 1 : -1;
     if (a->is_preferred != b->is_preferred) return a->is_preferred ? -1 : 1;
     return (a->score < b->score) - (a->score > b->score);
 }
 
-static int by_rank_and_distance(const Applicant *a, const Applicant *b) {
+static int by_rank_and_distance(const ScoredCandidate *a, const ScoredCandidate *b) {
     if (by_rank(a, b)) return by_rank(a, b);
     if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
     return (a->candidate.id > b->candidate.id) - (a->candidate.id < b->candidate.id);
@@ -62,29 +62,29 @@ static Shape own_point(const Facts *facts) {
                    NULL};
 }
 
-static Applicant assess(Facts *facts, const PlanRole *role, Handle entity, bool is_preferred) {
+static ScoredCandidate score_candidate(Facts *facts, const PlanRole *role, Handle entity,
+                                       bool is_preferred) {
     const Tick *tick = facts->tick;
     uint32_t slot = handle_slot(entity);
     Shape shape = entity_shape(tick->entities, slot);
-    Applicant applicant = {{entity, tick->entities->ids[slot]},
-                           is_preferred,
-                           0,
-                           shape_distance(own_point(facts), shape)};
+    ScoredCandidate scored = {{entity, tick->entities->ids[slot]},
+                              is_preferred,
+                              0,
+                              shape_distance(own_point(facts), shape)};
     facts_bind(facts, role->number, entity);
     Cell score = {0};
-    if (role->best)
-        applicant.score = facts_evaluate(facts, role->best, &score) ? score.f : -INFINITY;
+    if (role->best) scored.score = facts_evaluate(facts, role->best, &score) ? score.f : -INFINITY;
     const Cell *failures = role->avoided ? failures_with(tick, facts->lane, role, entity) : NULL;
-    applicant.candidate.is_avoided = failures &&
-                                     time_to_seconds(tick->now) < failures[AVOIDED_UNTIL].f &&
-                                     !(role->until && holds(facts, role->until));
+    scored.candidate.is_avoided = failures &&
+                                  time_to_seconds(tick->now) < failures[AVOIDED_UNTIL].f &&
+                                  !(role->until && holds(facts, role->until));
     facts->work += WORK_PER_CANDIDATE + 4 * (uint64_t)object_count(shape.polygon);
-    return applicant;
+    return scored;
 }
 
 /* The most wanted so far, in order. */
 typedef struct {
-    Applicant items[MAX_CANDIDATES + 2];
+    ScoredCandidate items[MAX_CANDIDATES + 2];
     size_t count, most;
     Handle preferred;
 } Shortlist;
@@ -95,12 +95,12 @@ static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle
     if (!slot || slot == tick->cursor.block->slots[facts->lane] ||
         (role->is_claimed && claims_any(tick->world, slot)))
         return;
-    Applicant applicant = assess(facts, role, entity, entity == list->preferred);
+    ScoredCandidate scored = score_candidate(facts, role, entity, entity == list->preferred);
     size_t at = list->count;
-    while (at && by_rank_and_distance(&applicant, &list->items[at - 1]) < 0) at--;
+    while (at && by_rank_and_distance(&scored, &list->items[at - 1]) < 0) at--;
     if (at && list->items[at - 1].candidate.entity == entity) return;
-    memmove(&list->items[at + 1], &list->items[at], (list->count - at) * sizeof applicant);
-    list->items[at] = applicant;
+    memmove(&list->items[at + 1], &list->items[at], (list->count - at) * sizeof scored);
+    list->items[at] = scored;
     list->count += list->count < list->most;
 }
 
@@ -192,17 +192,17 @@ static Candidates find_candidates(Facts *facts, const PlanRole *role, size_t mos
 }
 
 static Candidates read_candidates(Facts *facts, const PlanRole *role, size_t most) {
-    facts->journal.depth++;
+    facts->reading_log.depth++;
     Candidates found = find_candidates(facts, role, most), noted = {0};
-    facts->journal.depth--;
-    if (!facts->journal.is_kept) return found;
+    facts->reading_log.depth--;
+    if (!facts->reading_log.is_kept) return found;
     for (size_t i = 0; i < most; i++) {
         Candidate one = i < found.count ? found.items[i] : (Candidate){0};
         Cell entity = {.entity = one.entity}, id = {.bits = one.id},
              standing = {.bits = 2 * (uint64_t)one.rank + one.is_avoided};
-        if (!facts_note(facts, &entity_type, &entity, i < found.count)) break;
-        facts_note(facts, &int_type, &id, true);
-        facts_note(facts, &int_type, &standing, true);
+        if (!facts_log_reading(facts, &entity_type, &entity, i < found.count)) break;
+        facts_log_reading(facts, &int_type, &id, true);
+        facts_log_reading(facts, &int_type, &standing, true);
         PUSH_IN(&facts->arena, noted,
                 (Candidate){entity.entity, id.bits, (uint32_t)(standing.bits / 2 % most),
                             standing.bits & 1});
@@ -219,7 +219,7 @@ const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wi
     candidates = NEW(&facts->arena, Candidates);
     *candidates = read_candidates(facts, role, most);
     facts->copied_bytes +=
-        (facts->journal.is_kept ? 4 : 1) * (candidates->count + 4) * sizeof(Candidate);
+        (facts->reading_log.is_kept ? 4 : 1) * (candidates->count + 4) * sizeof(Candidate);
     idmap_put_pointer(&facts->known, &facts->heap, key, candidates);
     return candidates;
 }

@@ -27,7 +27,7 @@ static bool read_operand(const Simulation *simulation, Operand operand, Cell *va
     for (size_t i = 0; i < refs->count; i++)
         is_absent[i] = !read_ref(simulation, refs->items[i], &reads[i]);
     return facts_compute(simulation->facts, operand.residual, reads, is_absent, value) ==
-           OPAQUE_VALUE;
+           EVALUATION_VALUE;
 }
 
 static bool is_prediction(const Ref *ref) {
@@ -35,7 +35,7 @@ static bool is_prediction(const Ref *ref) {
 }
 
 /* Whether the test reads what the step itself has the game change. */
-static bool is_in_flux(const StepSchema *schema, const Test *test) {
+static bool is_changed_by_step(const StepSchema *schema, const Test *test) {
     const Ref *const *refs = test->ref ? &test->ref : test->value.residual->reads.items;
     for (size_t i = 0; i < (test->ref ? 1 : test->value.residual->reads.count); i++) {
         if (refs[i]->kind == REF_LOCATION) return true;
@@ -62,7 +62,7 @@ static bool meets_needs(const Simulation *simulation, const StepSchema *schema,
         const Conjunction *tests = &schema->needs.items[a];
         size_t met = 0;
         while (met < tests->count && (passes(simulation, &tests->items[met]) ||
-                                      (progress && is_in_flux(schema, &tests->items[met]))))
+                                      (progress && is_changed_by_step(schema, &tests->items[met]))))
             met++;
         if (met == tests->count) return true;
     }
@@ -88,15 +88,15 @@ static bool find_outcome(const Simulation *simulation, const Effect *effect, Ste
 }
 
 static bool go_to(const Simulation *simulation, const Ref *mover, const Ref *place) {
-    Cell spot;
+    Cell location;
     const Fact *fact = facts_get(simulation->facts, mover);
-    if (!fact->has_value || !read_ref(simulation, place, &spot)) return false;
-    state_set(simulation->facts, simulation->arena, simulation->state, fact, spot);
+    if (!fact->has_value || !read_ref(simulation, place, &location)) return false;
+    state_set(simulation->facts, simulation->arena, simulation->state, fact, location);
     return true;
 }
 
-void use_up_cast(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move) {
-    const Candidate *next = move->cast;
+void mark_entities_used(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move) {
+    const Candidate *next = move->bindings;
     FOR_EACH_LANE (number, move->schema->model ? move->schema->roles : 0) {
         const PlanRole *role = facts->brain->roles.items[number];
         if (role->is_each)
@@ -113,7 +113,7 @@ StepCost step_cost(Facts *facts, Arena *arena, const PlanState *state, const Pla
     facts_bind_move(facts, move);
     double travel = 0;
     if (schema->at) {
-        const Ref *agent = facts->brain->domain->whereabouts, *start = start_of(schema);
+        const Ref *agent = facts->brain->domain->agent_location, *start = start_of(schema);
         Cell from, via, to;
         if (!read_ref(&simulation, agent, &from) || !read_ref(&simulation, start, &via) ||
             !read_ref(&simulation, schema->at, &to))
@@ -133,7 +133,7 @@ bool simulate(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move
               StepProgress progress) {
     const StepSchema *schema = move->schema;
     const Simulation simulation = {facts, arena, state};
-    const Ref *agent = facts->brain->domain->whereabouts;
+    const Ref *agent = facts->brain->domain->agent_location;
     facts_bind_move(facts, move);
     if (schema->at && !schema->arrival && !go_to(&simulation, agent, start_of(schema)))
         return false;
@@ -145,7 +145,7 @@ bool simulate(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move
     }
     for (size_t i = 0; i < schema->effects.count; i++)
         state_set(facts, arena, state, facts_get(facts, schema->effects.items[i].ref), outcomes[i]);
-    use_up_cast(facts, arena, state, move);
+    mark_entities_used(facts, arena, state, move);
     return !schema->brings || (go_to(&simulation, agent, schema->at) &&
                                go_to(&simulation, schema->brings, schema->at));
 }

@@ -13,7 +13,7 @@ static bool is_same_case(const PlanMove *a, const PlanMove *b) {
     if (a->schema != b->schema) return false;
     size_t nth = 0;
     FOR_EACH_LANE (role, a->schema->roles) {
-        if (a->cast[nth].entity != b->cast[nth].entity &&
+        if (a->bindings[nth].entity != b->bindings[nth].entity &&
             has_lane(a->schema->subproblem->all_roles, role))
             return false;
         nth++;
@@ -21,31 +21,31 @@ static bool is_same_case(const PlanMove *a, const PlanMove *b) {
     return true;
 }
 
-SubplanResult *subplan_find(const SubplanCache *lessons, const PlanMove *move) {
-    for (size_t i = 0; i < lessons->count; i++) {
-        if (is_same_case(&lessons->items[i]->move, move)) return lessons->items[i];
+SubplanResult *subplan_find(const SubplanCache *subplans, const PlanMove *move) {
+    for (size_t i = 0; i < subplans->count; i++) {
+        if (is_same_case(&subplans->items[i]->move, move)) return subplans->items[i];
     }
     return NULL;
 }
 
-SubplanResult *subplan_find_or_add(Arena *arena, SubplanCache *lessons, const PlanMove *move) {
-    SubplanResult *lesson = subplan_find(lessons, move);
-    if (lesson) return lesson;
-    lesson = NEW(arena, SubplanResult);
-    *lesson = (SubplanResult){*move};
-    PUSH_IN(arena, *lessons, lesson);
-    return lesson;
+SubplanResult *subplan_find_or_add(Arena *arena, SubplanCache *subplans, const PlanMove *move) {
+    SubplanResult *subplan = subplan_find(subplans, move);
+    if (subplan) return subplan;
+    subplan = NEW(arena, SubplanResult);
+    *subplan = (SubplanResult){*move};
+    PUSH_IN(arena, *subplans, subplan);
+    return subplan;
 }
 
-bool has_hidden_bearing(const Problem *problem, const StepSchema *step) {
+bool has_hidden_dependency(const Problem *problem, const StepSchema *step) {
     return has_steps_that_expand(problem, step) ||
            (problem->roles & step->subproblem->all_roles & ~step->roles);
 }
 
-bool subplan_heeds(const SubplanResult *lesson, const Fact *fact) {
+bool subplan_depends_on(const SubplanResult *subplan, const Fact *fact) {
     const Ref *ref = fact->ref;
     if (!ref || ref->kind == REF_INPUT) return false;
-    const Refs *decisive = &lesson->move.schema->subproblem->decisive;
+    const Refs *decisive = &subplan->move.schema->subproblem->decisive;
     for (size_t i = 0; i < decisive->count; i++) {
         const Ref *other = decisive->items[i];
         if (other->kind != REF_INPUT && other->variable == ref->variable &&
@@ -53,25 +53,26 @@ bool subplan_heeds(const SubplanResult *lesson, const Fact *fact) {
             return true;
     }
     /* Steps go to their own places, so where the agent stands counts only if a need reads it. */
-    return lesson->is_blind && !is_agents_location(ref);
+    return subplan->has_hidden_inputs && !is_agents_location(ref);
 }
 
-static bool is_among(const PlanStates *states, const Fact *const *heeded, const GroundOpaque *test,
-                     const Cell *state) {
+static bool is_among(const PlanStates *states, const Fact *const *read_facts,
+                     const EvaluatedTerm *test, const Cell *state) {
     for (size_t i = 0; i < states->count; i++) {
         uint32_t same = 0;
         while (same < test->read_count &&
-               relation_holds(RELATION_EQUAL, heeded[same]->range.is_float,
-                              state[test->reads[same]], state_get(&states->items[i], heeded[same])))
+               relation_holds(RELATION_EQUAL, read_facts[same]->range.is_float,
+                              state[test->reads[same]],
+                              state_get(&states->items[i], read_facts[same])))
             same++;
         if (same == test->read_count) return true;
     }
     return false;
 }
 
-bool subplan_allows(const SubplanResult *lesson, const Fact *const *heeded,
-                    const GroundOpaque *test, const Cell *state) {
-    return !is_among(&lesson->dead_ends, heeded, test, state) &&
-           (lesson->dead_ends.count < MOST_DEAD_ENDS ||
-            is_among(&lesson->openings, heeded, test, state));
+bool subplan_allows(const SubplanResult *subplan, const Fact *const *read_facts,
+                    const EvaluatedTerm *test, const Cell *state) {
+    return !is_among(&subplan->dead_ends, read_facts, test, state) &&
+           (subplan->dead_ends.count < MOST_DEAD_ENDS ||
+            is_among(&subplan->solved_states, read_facts, test, state));
 }

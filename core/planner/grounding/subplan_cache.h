@@ -12,24 +12,24 @@ typedef struct {
     PlanMove move;
     double cost; /* of its own plan; infinite if it is ruled out in every state */
     bool has_cost;
-    PlanStates dead_ends, openings; /* where it has had no plan, and where it has had one */
-    bool is_blind;                  /* the outer search may not see all that decides that */
+    PlanStates dead_ends, solved_states; /* where it has had no plan, and where it has had one */
+    bool has_hidden_inputs;              /* the outer search may not see all that decides that */
 } SubplanResult;
 
 typedef VECTOR(SubplanResult *) SubplanCache;
 
 /* NULL if nothing is known of the move. */
-SubplanResult *subplan_find(const SubplanCache *lessons, const PlanMove *move);
-SubplanResult *subplan_find_or_add(Arena *arena, SubplanCache *lessons, const PlanMove *move);
+SubplanResult *subplan_find(const SubplanCache *subplans, const PlanMove *move);
+SubplanResult *subplan_find_or_add(Arena *arena, SubplanCache *subplans, const PlanMove *move);
 
 /* Whether other steps of the problem can have a bearing on this one's own plan that its state
  * doesn't show: through their own plans, or the entities that they bind. */
-bool has_hidden_bearing(const Problem *problem, const StepSchema *step);
+bool has_hidden_dependency(const Problem *problem, const StepSchema *step);
 /* Whether the fact tells a dead end from another state. */
-bool subplan_heeds(const SubplanResult *lesson, const Fact *fact);
-/* Whether the step may be taken in a state of the search. `heeded` has the fact of each of the
+bool subplan_depends_on(const SubplanResult *subplan, const Fact *fact);
+/* Whether the step may be taken in a state of the search. `read_facts` has the fact of each of the
  * test's reads. */
-bool subplan_allows(const SubplanResult *lesson, const Fact *const *heeded,
-                    const GroundOpaque *test, const Cell *state);
+bool subplan_allows(const SubplanResult *subplan, const Fact *const *read_facts,
+                    const EvaluatedTerm *test, const Cell *state);
 
 #endif

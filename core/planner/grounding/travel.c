@@ -4,49 +4,50 @@
 #include "search/tuning.h"
 #include "state/spatial_index.h"
 
-static int64_t add_spot(Facts *facts, uint64_t identity, Shape shape) {
+static int64_t add_location(Facts *facts, uint64_t identity, Shape shape) {
     uint64_t known = idmap_get(&facts->known, identity);
     if (known) return (int64_t)known - 1;
     Cell *point = TAKE_ARRAY(&facts->arena, Cell, VEC_WIDTH);
     cells_copy(point, shape.point, VEC_WIDTH);
     Cell polygon = {.object = shape.polygon ? polygon_copy(&facts->arena, shape.polygon) : NULL};
-    facts_note(facts, &vec_type, point, true);
-    facts_note(facts, &polygon_type, &polygon, true);
-    Spot spot = {{point, polygon.object}};
-    shape_closest_point(spot.shape, facts->spots.count ? facts->spots.items[0].point : point,
-                        spot.point);
-    facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(polygon.object);
+    facts_log_reading(facts, &vec_type, point, true);
+    facts_log_reading(facts, &polygon_type, &polygon, true);
+    Location location = {{point, polygon.object}};
+    shape_closest_point(location.shape,
+                        facts->locations.count ? facts->locations.items[0].point : point,
+                        location.point);
+    facts->work += WORK_PER_PATH + 4 * (uint64_t)object_count(polygon.object);
     facts_count_copy(facts, &polygon_type, polygon.object);
-    facts->copied_bytes += 4 * sizeof spot;
-    PUSH_IN(&facts->arena, facts->spots, spot);
-    idmap_put(&facts->known, &facts->heap, identity, facts->spots.count);
-    return (int64_t)facts->spots.count - 1;
+    facts->copied_bytes += 4 * sizeof location;
+    PUSH_IN(&facts->arena, facts->locations, location);
+    idmap_put(&facts->known, &facts->heap, identity, facts->locations.count);
+    return (int64_t)facts->locations.count - 1;
 }
 
 /* Spot 0 is the agent's. */
-int64_t spot_of(Facts *facts, const Ref *place) {
+int64_t location_of(Facts *facts, const Ref *place) {
     const Entities *entities = facts->tick->entities;
     uint32_t own = facts->tick->cursor.block->slots[facts->lane];
-    add_spot(facts, hash_add(5, entity_handle(entities, own)),
-             (Shape){entity_shape(entities, own).point, NULL});
-    Cell thing[VEC_WIDTH] = {0};
+    add_location(facts, hash_add(5, entity_handle(entities, own)),
+                 (Shape){entity_shape(entities, own).point, NULL});
+    Cell value[VEC_WIDTH] = {0};
     if (!place->read) return 0;
-    if (!facts_evaluate(facts, place->read, thing)) return -1;
+    if (!facts_evaluate(facts, place->read, value)) return -1;
     if (place->read->type == &vec_type)
-        return add_spot(
-            facts, hash_add(hash_add(hash_add(6, thing[0].bits), thing[1].bits), thing[2].bits),
-            (Shape){thing, NULL});
-    return thing->entity ? add_spot(facts, hash_add(5, thing->entity),
-                                    entity_shape(entities, handle_slot(thing->entity)))
+        return add_location(
+            facts, hash_add(hash_add(hash_add(6, value[0].bits), value[1].bits), value[2].bits),
+            (Shape){value, NULL});
+    return value->entity ? add_location(facts, hash_add(5, value->entity),
+                                        entity_shape(entities, handle_slot(value->entity)))
                          : -1;
 }
 
 /* Adds those of `list` that the probe reaches. Tags, and sums and filters of them, use an index. */
-static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, IdRecords *finds) {
+static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, IdRecords *results) {
     Tick *tick = facts->tick;
     if (expr_calls(list, OP_PLUS)) {
-        find_obstacles(facts, list->operands[0], probe, finds);
-        find_obstacles(facts, list->operands[1], probe, finds);
+        find_obstacles(facts, list->operands[0], probe, results);
+        find_obstacles(facts, list->operands[1], probe, results);
         return;
     }
     const Expr *source = list;
@@ -56,51 +57,52 @@ static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, I
         items.object =
             space_nearest(tick->shared.groups, tick->temporaries, source->index, probe, SIZE_MAX);
     else facts_evaluate(facts, source, &items);
-    size_t kept = finds->count;
-    query_results_scan(finds, tick->temporaries, tick->entities, items.object, probe);
-    for (size_t i = kept; i < finds->count && facts->work <= facts->work_limit; i++) {
-        IdRecord find = finds->items[i];
-        if (query_result_distance(find) > facts->surveyed.radius &&
-            facts_pass_filters(facts, list, (Cell){.entity = find.number}))
-            finds->items[kept++] = find;
+    size_t kept = results->count;
+    query_results_scan(results, tick->temporaries, tick->entities, items.object, probe);
+    for (size_t i = kept; i < results->count && facts->work <= facts->work_limit; i++) {
+        IdRecord result = results->items[i];
+        if (query_result_distance(result) > facts->loaded_area.radius &&
+            facts_pass_filters(facts, list, (Cell){.entity = result.number}))
+            results->items[kept++] = result;
     }
-    finds->count = kept;
+    results->count = kept;
 }
 
 /* Adds the obstacles out to `radius` that the terrain lacks. */
-static void survey_terrain(Facts *facts, double radius) {
+static void load_obstacles(Facts *facts, double radius) {
     const Entities *entities = facts->tick->entities;
-    IdRecords finds = {0};
-    facts->journal.depth++;
+    IdRecords results = {0};
+    facts->reading_log.depth++;
     find_obstacles(facts, facts->brain->travel->around,
-                   &(Probe){{facts->surveyed.centre, NULL}, radius, 0}, &finds);
-    facts->journal.depth--;
+                   &(Probe){{facts->loaded_area.centre, NULL}, radius, 0}, &results);
+    facts->reading_log.depth--;
     for (size_t next = 0;;) {
         Cell polygon = {0};
-        while (!polygon.object && next < finds.count)
+        while (!polygon.object && next < results.count)
             polygon.object =
-                (Object *)entity_shape(entities, handle_slot(finds.items[next++].number)).polygon;
-        if (!facts_note(facts, &polygon_type, &polygon, polygon.object) || !polygon.object) break;
+                (Object *)entity_shape(entities, handle_slot(results.items[next++].number)).polygon;
+        if (!facts_log_reading(facts, &polygon_type, &polygon, polygon.object) || !polygon.object)
+            break;
         terrain_add(&facts->terrain, polygon.object);
         facts_count_copy(facts, &polygon_type, polygon.object);
         facts->copied_bytes += 4 * sizeof(Obstacle);
         if (facts_are_exhausted(facts)) break;
     }
-    facts->surveyed.radius = radius;
+    facts->loaded_area.radius = radius;
 }
 
 /* A path stays within its own length of its start, so only obstacles that near need be known. The
  * margin covers an obstacle's slack. */
 static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t most_work,
                         Cell *first_turn) {
-    Survey *surveyed = &facts->surveyed;
-    if (surveyed->radius < 0) cells_copy(surveyed->centre, from, VEC_WIDTH);
-    double offset = point_distance(surveyed->centre, from), length = point_distance(from, to);
+    LoadedArea *loaded_area = &facts->loaded_area;
+    if (loaded_area->radius < 0) cells_copy(loaded_area->centre, from, VEC_WIDTH);
+    double offset = point_distance(loaded_area->centre, from), length = point_distance(from, to);
     for (bool is_found = false;; is_found = true) {
         double needed = offset + length;
         needed += 0x1p-12 * (needed + fabs(from[0].f) + fabs(from[1].f));
-        if (facts->brain->travel->around && needed > surveyed->radius)
-            survey_terrain(facts, SURVEY_GROWTH * needed);
+        if (facts->brain->travel->around && needed > loaded_area->radius)
+            load_obstacles(facts, OBSTACLE_RADIUS_FACTOR * needed);
         else if (is_found) return length;
         if (facts_are_exhausted(facts)) return INFINITY;
         uint64_t left = facts->work_limit - facts->work;
@@ -113,8 +115,8 @@ static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t
 /* A way within reach has its length too. Were it free, a row of steps would be a free ride. */
 static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_work, Cell *end,
                        Cell *first_turn) {
-    Shape shape = facts->spots.items[to].shape;
-    facts->work += WORK_PER_JOURNEY + 4 * (uint64_t)object_count(shape.polygon);
+    Shape shape = facts->locations.items[to].shape;
+    facts->work += WORK_PER_PATH + 4 * (uint64_t)object_count(shape.polygon);
     shape_closest_point(shape, from, end);
     if (point_distance(from, end) == 0) return 0;
     facts->terrain.work = 0;
@@ -143,12 +145,12 @@ double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work) {
         rate = remember(facts, hash_add(7, 0), given.f);
     }
     /* The way between two points is the same in both directions. */
-    bool is_mirrored = from > to && !facts->spots.items[from].shape.polygon &&
-                       !facts->spots.items[to].shape.polygon;
+    bool is_mirrored = from > to && !facts->locations.items[from].shape.polygon &&
+                       !facts->locations.items[to].shape.polygon;
     size_t start = is_mirrored ? to : from, goal = is_mirrored ? from : to;
     uint64_t key = hash_add(hash_add(8, start), goal);
     if (!recall(facts, key, &length)) {
-        length = find_way(facts, facts->spots.items[start].point, goal,
+        length = find_way(facts, facts->locations.items[start].point, goal,
                           most_work > facts->work ? most_work - facts->work : 0, end, turn);
         if (facts->work <= most_work) remember(facts, key, length);
     }

@@ -2,8 +2,8 @@
 #include "planner/jobs/plan_driver.h"
 #include "search/tuning.h"
 
-static void note_cast(const thk_brain *brain, const PlanMove *move, Candidate *fixed) {
-    const Candidate *next = move->cast;
+static void note_bindings(const thk_brain *brain, const PlanMove *move, Candidate *fixed) {
+    const Candidate *next = move->bindings;
     FOR_EACH_LANE (role, move->schema->roles) {
         if (!brain->roles.items[role]->is_each) fixed[role] = *next;
         next++;
@@ -12,13 +12,13 @@ static void note_cast(const thk_brain *brain, const PlanMove *move, Candidate *f
 
 /* What one attempt has learnt of the problem's steps that expand. */
 typedef struct {
-    SubplanCache lessons;
-    bool has_news;
+    SubplanCache subplans;
+    bool has_changed;
     const char *dead_end; /* why the first that failed has no plan */
     Phrases untried;
     /* By role: the first entity that another step had bound when one that depends on it failed. */
     Handle suspects[MAX_ROLES];
-} Experience;
+} ExpansionFindings;
 
 static size_t count_expansions(const Plan *plan) {
     size_t count = 0;
@@ -28,167 +28,171 @@ static size_t count_expansions(const Plan *plan) {
 }
 
 /* Counts a copy of the state, and returns whether the job has memory for it. */
-static bool afford_copy(PlanJob *job, const PlanState *state) {
-    job->course_bytes += state->count * sizeof(Cell);
-    return job->course_bytes <= job->order.memory;
+static bool charge_state_copy(PlanJob *job, const PlanState *state) {
+    job->driver_bytes += state->count * sizeof(Cell);
+    return job->driver_bytes <= job->options.memory;
 }
 
 /* Notes that the plan's steps before number `end` have plans of their own, and returns the state in
  * which the outer search takes that one. */
-static PlanState note_openings(PlanJob *job, const PlanAttempt *attempt, const Plan *outer,
-                               size_t end, SubplanCache *lessons) {
-    Arena *arena = &job->course_arena;
+static PlanState note_solved_states(PlanJob *job, const PlanAttempt *attempt, const Plan *outer,
+                                    size_t end, SubplanCache *subplans) {
+    Arena *arena = &job->driver_arena;
     PlanState state = state_copy(arena, attempt->state);
     for (size_t i = 0; i < end; i++) {
         const PlanMove *move = &outer->moves.items[i];
-        SubplanResult *lesson =
-            move->schema->subgoal ? subplan_find_or_add(arena, lessons, move) : NULL;
-        if (lesson && lesson->dead_ends.count < MOST_DEAD_ENDS && afford_copy(job, &state))
-            PUSH_IN(arena, lesson->openings, state_copy(arena, &state));
+        SubplanResult *subplan =
+            move->schema->subgoal ? subplan_find_or_add(arena, subplans, move) : NULL;
+        if (subplan && subplan->dead_ends.count < MOST_DEAD_ENDS && charge_state_copy(job, &state))
+            PUSH_IN(arena, subplan->solved_states, state_copy(arena, &state));
         take_unexpanded(job, &state, move);
     }
     return state;
 }
 
 static void note_suspects(const PlanAttempt *attempt, const StepSchema *step,
-                          const Candidate *bound, Experience *experience) {
+                          const Candidate *bound, ExpansionFindings *findings) {
     FOR_EACH_LANE (role, attempt->problem->roles & step->subproblem->all_roles & ~step->roles) {
-        if (!experience->suspects[role] && !fixed_candidate(&attempt->choice, role))
-            experience->suspects[role] = bound[role].entity;
+        if (!findings->suspects[role] && !fixed_candidate(&attempt->choice, role))
+            findings->suspects[role] = bound[role].entity;
     }
 }
 
 /* Keeps the outer search from taking its plan's step number `at` in that state again. `failure` is
  * NULL if the step has a plan, but one that undoes the rest. */
 static Plan rule_out(PlanJob *job, const PlanAttempt *attempt, const Plan *outer, size_t at,
-                     const Plan *failure, Experience *experience) {
-    Arena *arena = &job->course_arena;
+                     const Plan *failure, ExpansionFindings *findings) {
+    Arena *arena = &job->driver_arena;
     const PlanMove *move = &outer->moves.items[at];
     const char *step = step_text(arena, move->schema);
-    PlanState state = note_openings(job, attempt, outer, at, &experience->lessons);
-    SubplanResult *lesson = subplan_find_or_add(arena, &experience->lessons, move);
-    PUSH_IN(arena, lesson->dead_ends, state);
-    lesson->is_blind |= !failure || count_expansions(outer) > 1 ||
-                        has_hidden_bearing(attempt->problem, move->schema);
-    if (lesson->dead_ends.count == 2 * (size_t)MOST_DEAD_ENDS) lesson->cost = INFINITY;
-    if (lesson->is_blind || lesson->dead_ends.count >= MOST_DEAD_ENDS)
+    PlanState state = note_solved_states(job, attempt, outer, at, &findings->subplans);
+    SubplanResult *subplan = subplan_find_or_add(arena, &findings->subplans, move);
+    PUSH_IN(arena, subplan->dead_ends, state);
+    subplan->has_hidden_inputs |= !failure || count_expansions(outer) > 1 ||
+                                  has_hidden_dependency(attempt->problem, move->schema);
+    if (subplan->dead_ends.count == 2 * (size_t)MOST_DEAD_ENDS) subplan->cost = INFINITY;
+    if (subplan->has_hidden_inputs || subplan->dead_ends.count >= MOST_DEAD_ENDS)
         add_phrase(
-            arena, &experience->untried,
+            arena, &findings->untried,
             scratch_format(arena, "'%s' was not tried with every choice of other steps", step));
     for (size_t i = 0; failure && i < failure->untried.count; i++)
-        add_phrase(arena, &experience->untried, failure->untried.items[i]);
-    experience->has_news = true;
-    if (!experience->dead_end)
-        experience->dead_end =
+        add_phrase(arena, &findings->untried, failure->untried.items[i]);
+    findings->has_changed = true;
+    if (!findings->dead_end)
+        findings->dead_end =
             scratch_format(arena, "'%s' has no plan of its own, since %s", step,
                            failure ? failure->reason : "what it would do undoes the rest");
     return (Plan){SEARCH_NONE};
 }
 
 typedef struct {
-    SubplanResult *lesson;
+    SubplanResult *subplan;
     double cost;
-} Price;
+} SubplanCost;
 
 static void take_inner(PlanJob *job, PlanState *state, PlanMove move, Candidate *fixed,
                        Plan *whole) {
-    simulate(&job->facts, &job->course_arena, state, &move, STEP_WAITING);
-    note_cast(job->facts.brain, &move, fixed);
+    simulate(&job->facts, &job->driver_arena, state, &move, STEP_WAITING);
+    note_bindings(job->facts.brain, &move, fixed);
     move.depth++;
-    PUSH_IN(&job->course_arena, whole->moves, move);
+    PUSH_IN(&job->driver_arena, whole->moves, move);
 }
 
 /* The step's own plan must leave alone the entities that later steps bind anew. */
-static void reserve_later_casts(PlanJob *job, const Plan *outer, size_t at, PlanState *state) {
+static void reserve_later_entities(PlanJob *job, const Plan *outer, size_t at, PlanState *state) {
     for (size_t i = at + 1; i < outer->moves.count; i++)
-        use_up_cast(&job->facts, &job->course_arena, state, &outer->moves.items[i]);
+        mark_entities_used(&job->facts, &job->driver_arena, state, &outer->moves.items[i]);
 }
 
 /* What the step costs after the expansions so far, beyond what the outer search counted. */
 static StepCost extra_cost(PlanJob *job, const PlanMove *move, const PlanState *state,
                            const PlanState *unexpanded) {
-    uint64_t most_work = job->facts.work + left_until(job, job->order.budget);
-    StepCost real = step_cost(&job->facts, &job->course_arena, state, move, most_work),
-             counted = step_cost(&job->facts, &job->course_arena, unexpanded, move, most_work);
+    uint64_t most_work = job->facts.work + left_until(job, job->options.budget);
+    StepCost real = step_cost(&job->facts, &job->driver_arena, state, move, most_work),
+             counted = step_cost(&job->facts, &job->driver_arena, unexpanded, move, most_work);
     return (StepCost){real.total - counted.total, real.is_negative};
 }
 
 /* Plans each step that expands, from the state in which it would be taken, and puts that plan
  * before it. */
-static Plan expand(PlanJob *job, const PlanAttempt *attempt, Plan outer, Experience *experience) {
-    Arena *arena = &job->course_arena;
+static Plan expand(PlanJob *job, const PlanAttempt *attempt, Plan outer,
+                   ExpansionFindings *findings) {
+    Arena *arena = &job->driver_arena;
     Facts *facts = &job->facts;
     Candidate *fixed = NEW_ARRAY(arena, Candidate, facts->brain->roles.count);
     if (attempt->choice.fixed)
         memcpy(fixed, attempt->choice.fixed, facts->brain->roles.count * sizeof *fixed);
     for (size_t i = 0; i < outer.moves.count; i++)
-        note_cast(facts->brain, &outer.moves.items[i], fixed);
-    if (!afford_copy(job, attempt->state)) return out_of_budget(job);
+        note_bindings(facts->brain, &outer.moves.items[i], fixed);
+    if (!charge_state_copy(job, attempt->state)) return out_of_budget(job);
     PlanState state = state_copy(arena, attempt->state),
               unexpanded = state_copy(arena, attempt->state);
     Plan whole = {SEARCH_FOUND, .left_out = outer.left_out};
     size_t last_expanded = SIZE_MAX;
-    VECTOR(Price) prices = {0};
+    VECTOR(SubplanCost) new_costs = {0};
     for (size_t i = 0; i < outer.moves.count; i++) {
         PlanMove move = outer.moves.items[i];
         if (last_expanded != SIZE_MAX && (move.schema->at || move.schema->cost.residual)) {
-            if (!afford_copy(job, &state) || !afford_copy(job, &unexpanded))
+            if (!charge_state_copy(job, &state) || !charge_state_copy(job, &unexpanded))
                 return out_of_budget(job);
             StepCost extra = extra_cost(job, &move, &state, &unexpanded);
             if (extra.is_negative) return negative_cost(job, move.schema);
             if (facts_are_exhausted(facts)) return out_of_budget(job);
             if (!isfinite(extra.total))
-                return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
+                return rule_out(job, attempt, &outer, last_expanded, NULL, findings);
             move.cost = fmax(0, move.cost + extra.total);
         }
         take_unexpanded(job, &unexpanded, &move);
         if (move.schema->subgoal) {
             last_expanded = i;
-            Nest nest = {attempt->nest, move.schema, attempt->nest ? attempt->nest->depth + 1 : 1};
+            ExpansionFrame expansion = {attempt->expansion, move.schema,
+                                        attempt->expansion ? attempt->expansion->depth + 1 : 1};
             PlanMove arrival = arrival_of(&move);
             if (arrival.schema) take_inner(job, &state, arrival, fixed, &whole);
-            reserve_later_casts(job, &outer, i, &state);
+            reserve_later_entities(job, &outer, i, &state);
             Plan inner = plan_problem(
-                job, (PlanAttempt){move.schema->subproblem, &state, &nest, {.fixed = fixed}});
+                job, (PlanAttempt){move.schema->subproblem, &state, &expansion, {.fixed = fixed}});
             if (inner.outcome == SEARCH_NONE) {
-                note_suspects(attempt, move.schema, fixed, experience);
-                return rule_out(job, attempt, &outer, i, &inner, experience);
+                note_suspects(attempt, move.schema, fixed, findings);
+                return rule_out(job, attempt, &outer, i, &inner, findings);
             }
             if (inner.outcome != SEARCH_FOUND) return inner;
             /* The outer search has counted what was known of the cost before this round. */
-            SubplanResult *lesson = subplan_find_or_add(arena, &experience->lessons, &move);
-            if (!lesson->has_cost) PUSH_IN(arena, prices, (Price){lesson, inner.cost});
-            move.cost += inner.cost - lesson->cost;
+            SubplanResult *subplan = subplan_find_or_add(arena, &findings->subplans, &move);
+            if (!subplan->has_cost) PUSH_IN(arena, new_costs, (SubplanCost){subplan, inner.cost});
+            move.cost += inner.cost - subplan->cost;
             for (size_t k = 0; k < inner.moves.count; k++)
                 take_inner(job, &state, inner.moves.items[k], fixed, &whole);
         }
         if (!simulate(facts, arena, &state, &move, STEP_WAITING) && last_expanded != SIZE_MAX)
-            return rule_out(job, attempt, &outer, last_expanded, NULL, experience);
+            return rule_out(job, attempt, &outer, last_expanded, NULL, findings);
         PUSH_IN(arena, whole.moves, move);
         whole.cost += move.cost;
     }
-    for (size_t i = 0; i < prices.count; i++) {
-        SubplanResult *lesson = prices.items[i].lesson;
-        if (!lesson->has_cost) lesson->cost = prices.items[i].cost;
-        lesson->has_cost = true;
-        experience->has_news |= lesson->cost > 0;
+    for (size_t i = 0; i < new_costs.count; i++) {
+        SubplanResult *subplan = new_costs.items[i].subplan;
+        if (!subplan->has_cost) subplan->cost = new_costs.items[i].cost;
+        subplan->has_cost = true;
+        findings->has_changed |= subplan->cost > 0;
     }
-    note_openings(job, attempt, &outer, outer.moves.count, &experience->lessons);
+    note_solved_states(job, attempt, &outer, outer.moves.count, &findings->subplans);
     return whole;
 }
 
 /* A step's own plan gains nothing by that step, whose inner plan would reach the same goal. */
-static const bool *find_shut_out(PlanJob *job, const PlanAttempt *attempt, bool *is_too_deep) {
+static const bool *find_excluded_steps(PlanJob *job, const PlanAttempt *attempt,
+                                       bool *is_too_deep) {
     const StepSchemas *steps = &attempt->problem->steps;
-    bool *is_shut_out = NEW_ARRAY(&job->course_arena, bool, steps->count);
-    for (size_t i = 0; attempt->nest && i < steps->count; i++) {
+    bool *is_excluded = NEW_ARRAY(&job->driver_arena, bool, steps->count);
+    for (size_t i = 0; attempt->expansion && i < steps->count; i++) {
         if (!steps->items[i]->subgoal) continue;
-        for (const Nest *nest = attempt->nest; nest; nest = nest->outer)
-            is_shut_out[i] |= nest->schema == steps->items[i];
-        if (!is_shut_out[i] && attempt->nest->depth == DEEPEST_EXPANSION)
-            is_shut_out[i] = *is_too_deep = true;
+        for (const ExpansionFrame *expansion = attempt->expansion; expansion;
+             expansion = expansion->outer)
+            is_excluded[i] |= expansion->schema == steps->items[i];
+        if (!is_excluded[i] && attempt->expansion->depth == DEEPEST_EXPANSION)
+            is_excluded[i] = *is_too_deep = true;
     }
-    return is_shut_out;
+    return is_excluded;
 }
 
 static bool is_decided(const Plan *plan) {
@@ -201,50 +205,50 @@ static bool is_cheaper(const Plan *plan, const Plan *other) {
 }
 
 /* A step that expands is taken at its own cost at first. Once it is known to cost more, or to have
- * no plan in some state, the search is made again. `experience` starts empty, and is in the
+ * no plan in some state, the search is made again. `findings` starts empty, and is in the
  * course's arena, since a search that is under way reads it after the procedure has unwound. */
-static Plan search_and_learn(PlanJob *job, PlanAttempt attempt, Experience *experience) {
-    attempt.choice.lessons = &experience->lessons;
+static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFindings *findings) {
+    attempt.choice.subplans = &findings->subplans;
     Plan best = {SEARCH_NONE};
-    for (unsigned second_thoughts = 0; second_thoughts <= MOST_SECOND_THOUGHTS;
-         second_thoughts += best.outcome == SEARCH_FOUND) {
+    for (unsigned extra_searches = 0; extra_searches <= MOST_EXTRA_SEARCHES;
+         extra_searches += best.outcome == SEARCH_FOUND) {
         /* A step that seems idle may be there to avoid a dead end. */
         Plan plan =
-            experience->dead_end ? job_search(job, &attempt) : search_and_tidy(job, &attempt);
-        plan.is_optimal &= !experience->lessons.count;
-        experience->has_news = false;
+            findings->dead_end ? job_search(job, &attempt) : search_and_prune(job, &attempt);
+        plan.is_optimal &= !findings->subplans.count;
+        findings->has_changed = false;
         if (is_cheaper(&plan, &best) && count_expansions(&plan))
-            plan = expand(job, &attempt, plan, experience);
+            plan = expand(job, &attempt, plan, findings);
         if (plan.outcome == SEARCH_RUNNING || plan.outcome == SEARCH_ERROR) return plan;
         if (best.outcome != SEARCH_FOUND || is_cheaper(&plan, &best)) best = plan;
-        if (!experience->has_news) break;
+        if (!findings->has_changed) break;
     }
-    if (best.outcome == SEARCH_NONE && experience->dead_end) {
-        best.reason = experience->dead_end;
-        best.untried = experience->untried;
+    if (best.outcome == SEARCH_NONE && findings->dead_end) {
+        best.reason = findings->dead_end;
+        best.untried = findings->untried;
     }
     return best;
 }
 
 /* No state shows which entity a later step will bind. So where a step's own plan has failed with
  * such an entity, the role's others are tried in turn. */
-Plan try_choice(PlanJob *job, PlanAttempt attempt) {
-    if (attempt.problem->is_closed) return search_and_tidy(job, &attempt);
-    Arena *arena = &job->course_arena;
+Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt) {
+    if (attempt.problem->is_closed) return search_and_prune(job, &attempt);
+    Arena *arena = &job->driver_arena;
     bool is_too_deep = false;
-    attempt.choice.is_shut_out = find_shut_out(job, &attempt, &is_too_deep);
-    Experience *first = NEW(arena, Experience);
-    Plan best = search_and_learn(job, attempt, first);
+    attempt.choice.is_excluded = find_excluded_steps(job, &attempt, &is_too_deep);
+    ExpansionFindings *first = NEW(arena, ExpansionFindings);
+    Plan best = search_until_stable(job, attempt, first);
     if (best.outcome == SEARCH_NONE && is_too_deep)
         add_phrase(arena, &best.untried,
                    scratch_format(arena, "expansions go only %d deep", DEEPEST_EXPANSION));
     FOR_EACH_LANE (role, is_decided(&best) ? attempt.problem->roles : 0) {
         attempt.choice.barred_role = (uint32_t)role;
         attempt.choice.barred.count = 0;
-        for (Experience *last = first; last->suspects[role];) {
+        for (ExpansionFindings *last = first; last->suspects[role];) {
             PUSH_IN(arena, attempt.choice.barred, last->suspects[role]);
-            last = NEW(arena, Experience);
-            Plan other = search_and_learn(job, attempt, last);
+            last = NEW(arena, ExpansionFindings);
+            Plan other = search_until_stable(job, attempt, last);
             other.is_optimal = false;
             if (other.outcome == SEARCH_BUDGET && best.outcome == SEARCH_FOUND) return best;
             if (!is_decided(&other)) return other;

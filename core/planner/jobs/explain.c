@@ -18,8 +18,8 @@ const char *step_text(Arena *arena, const StepSchema *schema) {
     return words;
 }
 
-static const char *test_words(Arena *arena, const thk_brain *brain, const Fact *fact,
-                              const GroundTest *test) {
+static const char *test_text(Arena *arena, const thk_brain *brain, const Fact *fact,
+                             const GroundTest *test) {
     static const char *const signs[] = {
         [RELATION_EQUAL] = "==",   [RELATION_UNEQUAL] = "!=", [RELATION_LESS] = "<",
         [RELATION_AT_MOST] = "<=", [RELATION_GREATER] = ">",  [RELATION_AT_LEAST] = ">="};
@@ -33,7 +33,7 @@ static const char *test_words(Arena *arena, const thk_brain *brain, const Fact *
                : scratch_format(arena, ref->kind == REF_MEMBER ? "not (%s)" : "not %s", name);
 }
 
-static const char *range_words(Arena *arena, const thk_brain *brain, const Fact *fact) {
+static const char *range_text(Arena *arena, const thk_brain *brain, const Fact *fact) {
     Variable narrowed = *fact->ref->variable;
     narrowed.min = fact->range.min;
     narrowed.max = fact->range.max;
@@ -72,7 +72,7 @@ void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan) {
                                   MAX_CANDIDATES, brain->roles.items[role]->name));
 }
 
-void admit_untried(Arena *arena, Plan *plan) {
+void report_untried_as_limit(Arena *arena, Plan *plan) {
     if (plan->outcome != SEARCH_NONE || !plan->untried.count) return;
     *plan = (Plan){SEARCH_BUDGET, .is_at_fixed_limit = !has_phrase(&plan->untried, too_long),
                    .reason = scratch_format(arena, "%s; this is no proof, since %s", plan->reason,
@@ -92,19 +92,20 @@ void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *
                            worded < MOST_WORDED_NEEDS;
              i++) {
             const GroundTest *test = &result->needs[i].test;
-            const Fact *fact = test->opaque ? NULL : grounding->facts[test->variable];
-            if (test->opaque && ((const Computation *)test->opaque->code)->lesson) continue;
+            const Fact *fact = test->evaluated ? NULL : grounding->facts[test->variable];
+            if (test->evaluated && ((const Computation *)test->evaluated->code)->subplan) continue;
             if ((roots_only && !result->needs[i].is_root) ||
-                (!test->opaque && (!fact->ref || fact->ref->kind == REF_LOCATION)))
+                (!test->evaluated && (!fact->ref || fact->ref->kind == REF_LOCATION)))
                 continue;
             worded++;
-            add_phrase(arena, &plan->missing,
-                       test->opaque
-                           ? expr_text(arena, brain,
-                                       ((const Computation *)test->opaque->code)->residual->source)
-                           : test_words(arena, brain, fact, test));
+            add_phrase(
+                arena, &plan->missing,
+                test->evaluated
+                    ? expr_text(arena, brain,
+                                ((const Computation *)test->evaluated->code)->residual->source)
+                    : test_text(arena, brain, fact, test));
             if (fact && fact->is_narrowed && notes.count < MOST_MISSING)
-                add_phrase(arena, &notes, range_words(arena, brain, fact));
+                add_phrase(arena, &notes, range_text(arena, brain, fact));
         }
     }
     if (plan->missing.count)
@@ -120,15 +121,15 @@ void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *
         add_phrase(arena, &causes,
                    scratch_format(arena, "%s has no value",
                                   expr_text(arena, brain, grounding->unread->read)));
-    if (grounding->cut_off && grounding->cut_off_place->read)
+    if (grounding->unreachable_step && grounding->unreachable_place->read)
         add_phrase(arena, &causes,
                    scratch_format(arena, "there is no way to %s for '%s'",
-                                  expr_text(arena, brain, grounding->cut_off_place->read),
-                                  step_text(arena, grounding->cut_off)));
-    if (facts->unpriced)
+                                  expr_text(arena, brain, grounding->unreachable_place->read),
+                                  step_text(arena, grounding->unreachable_step)));
+    if (facts->step_without_cost)
         add_phrase(arena, &causes,
                    scratch_format(arena, "the cost of '%s' has no value",
-                                  step_text(arena, facts->unpriced)));
+                                  step_text(arena, facts->step_without_cost)));
     plan->reason = causes.count ? joined(arena, &causes, "; ")
                                 : "no order of steps meets all that the goal asks for";
 }
@@ -144,7 +145,7 @@ static WireMap describe_move(Arena *arena, const thk_brain *brain, const PlanMov
             wire_put(arena, &arguments, model->symbol->signature.parameters[i].name,
                      value_to_wire(&no_entities, arena, argument->type, argument->constant));
     }
-    const Candidate *next = move->cast;
+    const Candidate *next = move->bindings;
     FOR_EACH_LANE (role, move->schema->roles)
         wire_put(arena, &arguments, brain->roles.items[role]->name, thk_uint(next++->id));
     wire_put(arena, &step, "action", thk_string(model->name));

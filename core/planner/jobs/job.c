@@ -13,18 +13,18 @@ void job_destroy(PlanJob *job) {
     facts_free(&job->facts);
     search_destroy(job->search);
     scratch_free(&job->grounding_arena);
-    scratch_free(&job->course_arena);
+    scratch_free(&job->driver_arena);
     free(job);
 }
 
-void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *order) {
+void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *options) {
     facts_reset(&job->facts, brain);
-    job->order = *order;
-    job->facts.journal.is_kept = order->lasts;
-    job->facts.memory_limit = order->memory;
+    job->options = *options;
+    job->facts.reading_log.is_kept = options->may_be_saved;
+    job->facts.memory_limit = options->memory;
     job->grounder = NULL;
     job->grounding = NULL;
-    job->task_bytes = job->course_bytes = 0;
+    job->task_bytes = job->driver_bytes = 0;
     memset(&job->answers, 0, sizeof job->answers);
     job->search_work = job->expanded = 0;
     job->under_way = (JobProgress){0};
@@ -36,7 +36,7 @@ JobProgress job_progress(const PlanJob *job) {
 }
 
 size_t job_bytes(const PlanJob *job) {
-    return sizeof *job + facts_bytes(&job->facts) + job->task_bytes + job->course_bytes +
+    return sizeof *job + facts_bytes(&job->facts) + job->task_bytes + job->driver_bytes +
            search_bytes(job->search);
 }
 
@@ -51,12 +51,12 @@ static uint64_t add_work(uint64_t work, uint64_t more) {
 
 static uint64_t most_overrun(const PlanJob *job) {
     if (!job->is_kept) return MOST_OVERRUN_OF_TRY;
-    return job->order.memory > MOST_OVERRUN ? job->order.memory : MOST_OVERRUN;
+    return job->options.memory > MOST_OVERRUN ? job->options.memory : MOST_OVERRUN;
 }
 
 /* Whether something that cannot pause has run too far past the end of the slice. */
 static bool has_overrun(const PlanJob *job) {
-    return job->facts.work > job->facts.work_limit && work_done(job) < job->order.budget;
+    return job->facts.work > job->facts.work_limit && work_done(job) < job->options.budget;
 }
 
 Plan out_of_budget(PlanJob *job) {
@@ -69,11 +69,11 @@ Plan out_of_budget(PlanJob *job) {
                                                "no plan was found, since reading one role, way or "
                                                "state takes more than %llu units of work",
                                                (unsigned long long)most_overrun(job))};
-    bool has_work_left = work_done(job) < job->order.budget;
+    bool has_work_left = work_done(job) < job->options.budget;
     const char *limit = has_work_left
-                            ? scratch_format(arena, "%zu MiB of memory", job->order.memory >> 20)
+                            ? scratch_format(arena, "%zu MiB of memory", job->options.memory >> 20)
                             : scratch_format(arena, "budget of %llu units of work",
-                                             (unsigned long long)job->order.budget);
+                                             (unsigned long long)job->options.budget);
     return (Plan){SEARCH_BUDGET, .is_given_up = job->is_retry && has_work_left,
                   .reason = scratch_format(arena, "no plan was found within the %s", limit)};
 }
@@ -144,7 +144,7 @@ static const Cell *read_start(PlanJob *job, const Grounding *shared) {
     const Cell *ranges =
         entity_field(tick->entities, job->facts.brain->columns.items[COLUMN_RANGES],
                      tick->cursor.block->slots[job->facts.lane]);
-    if (facts_note(&job->facts, &bool_type, &(Cell){0}, ranges->object)) return NULL;
+    if (facts_log_reading(&job->facts, &bool_type, &(Cell){0}, ranges->object)) return NULL;
     Cell *start = TAKE_ARRAY(&job->grounding_arena, Cell, shared->task.variable_count);
     for (uint32_t i = 0; i < shared->task.variable_count; i++) {
         start[i] = shared->task.variables[i].min;
@@ -158,14 +158,14 @@ static const Cell *read_start(PlanJob *job, const Grounding *shared) {
 static bool start_search(PlanJob *job, const Cell *start, size_t memory) {
     SearchOptions options = {.budget = left_until(job, job->search_budget),
                              .memory = memory,
-                             .fast = job->order.is_fast || job->is_last_resort,
+                             .fast = job->options.is_fast || job->is_last_resort,
                              .compute = ground_compute,
                              .context = &job->facts,
                              .greedy = job->is_last_resort,
                              .compute_work = &job->facts.work};
     search_start(job->search, job->grounding->space, start, &options);
     /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
-    if (job->facts.journal.source) job->under_way.work = search_run(job->search, 0)->work;
+    if (job->facts.reading_log.source) job->under_way.work = search_run(job->search, 0)->work;
     return run_search(job);
 }
 
@@ -209,15 +209,15 @@ static bool run_grounding(PlanJob *job) {
 static bool begin_search(PlanJob *job, const PlanAttempt *attempt) {
     job->is_retry = attempt->choice.is_retry;
     job->is_last_resort = attempt->choice.is_last_resort;
-    uint64_t budget = job->order.budget, part = budget / RETRIES_PER_BUDGET;
+    uint64_t budget = job->options.budget, part = budget / RETRIES_PER_BUDGET;
     job->search_budget =
         job->is_retry && part < left_until(job, budget) ? work_done(job) + part : budget;
-    job->search_memory = job->order.memory / (job->is_retry ? RETRIES_PER_MEMORY : 1);
+    job->search_memory = job->options.memory / (job->is_retry ? RETRIES_PER_MEMORY : 1);
     scratch_reset(&job->grounding_arena);
-    job->facts.unpriced = NULL;
+    job->facts.step_without_cost = NULL;
     job->goal = attempt->problem->goal;
 
-    const Grounding *shared = attempt->nest ? NULL : attempt->problem->grounding;
+    const Grounding *shared = attempt->expansion ? NULL : attempt->problem->grounding;
     const Cell *start = shared ? read_start(job, shared) : NULL;
     if (start) {
         job->grounding = shared;
@@ -240,7 +240,7 @@ static bool begin_search(PlanJob *job, const PlanAttempt *attempt) {
 
 Plan job_search(PlanJob *job, const PlanAttempt *attempt) {
     if (job->next_answer == job->answers.count) {
-        bool has_answer = work_done(job) >= job->order.budget || facts_are_exhausted(&job->facts)
+        bool has_answer = work_done(job) >= job->options.budget || facts_are_exhausted(&job->facts)
                               ? give_answer(job, out_of_budget(job))
                               : work_done(job) < job->pause_at && begin_search(job, attempt);
         if (!has_answer) return (Plan){SEARCH_RUNNING};
@@ -248,24 +248,24 @@ Plan job_search(PlanJob *job, const PlanAttempt *attempt) {
     return job->answers.items[job->next_answer++];
 }
 
-LeftOut job_foresee(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out) {
+LeftOut job_useful_left_out(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out) {
     if (job->next_answer == job->answers.count)
-        give_answer(job,
-                    (Plan){.left_out = worth_weighing(&job->facts, attempt->problem, attempt->state,
-                                                      attempt->choice.first_stage, left_out)});
+        give_answer(
+            job, (Plan){.left_out = useful_left_out(&job->facts, attempt->problem, attempt->state,
+                                                    attempt->choice.first_stage, left_out)});
     return job->answers.items[job->next_answer++].left_out;
 }
 
-static Plan run_procedure(PlanJob *job) {
+static Plan run_driver(PlanJob *job) {
     if ((job->grounder && !run_grounding(job)) || (job->grounding && !run_search(job)))
         return (Plan){SEARCH_RUNNING};
-    scratch_reset(&job->course_arena);
-    job->next_answer = job->course_bytes = 0;
-    Plan plan = plan_problem(job, (PlanAttempt){job->order.problem,
+    scratch_reset(&job->driver_arena);
+    job->next_answer = job->driver_bytes = 0;
+    Plan plan = plan_problem(job, (PlanAttempt){job->options.problem,
                                                 &(PlanState){0},
                                                 NULL,
-                                                {.first_stage = job->order.first_stage}});
-    admit_untried(&job->course_arena, &plan);
+                                                {.first_stage = job->options.first_stage}});
+    report_untried_as_limit(&job->driver_arena, &plan);
     return plan;
 }
 
@@ -289,7 +289,7 @@ static void free_buffers(PlanJob *job) {
     result->untried = (Phrases){0};
     result->reason = copy_text(arena, result->reason);
     facts_free(&job->facts);
-    scratch_free(&job->course_arena);
+    scratch_free(&job->driver_arena);
     search_destroy(job->search);
     job->search = search_create();
     job->peak_bytes = 0;
@@ -300,14 +300,14 @@ const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool
     facts_attach(facts, tick, lane);
     job->pause_at = add_work(work_done(job), work);
     job->is_kept = is_kept;
-    uint64_t left = left_until(job, job->order.budget), most = add_work(work, most_overrun(job));
+    uint64_t left = left_until(job, job->options.budget), most = add_work(work, most_overrun(job));
     facts->work_limit = add_work(facts->work, most < left ? most : left);
-    job->result = run_procedure(job);
+    job->result = run_driver(job);
 
     /* Exhausted facts may lack candidates and obstacles, so they prove nothing. A plan comes from
      * before that point. */
     if (job->result.outcome != SEARCH_FOUND &&
-        (facts_are_exhausted(facts) || job->course_bytes > job->order.memory))
+        (facts_are_exhausted(facts) || job->driver_bytes > job->options.memory))
         job->result = out_of_budget(job);
     note_peak(job);
     bool has_ended = job->result.outcome != SEARCH_RUNNING || !is_kept;
@@ -318,11 +318,11 @@ const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool
 /* ---- Images ---- */
 
 void job_save(const PlanJob *job, StreamWriter *writer) {
-    const ReadingLog *journal = &job->facts.journal;
+    const ReadingLog *reading_log = &job->facts.reading_log;
     write_number(writer, work_done(job));
-    write_number(writer, journal->readings.count);
-    for (size_t i = 0; i < journal->readings.count; i++) {
-        const FactReading *reading = &journal->readings.items[i];
+    write_number(writer, reading_log->readings.count);
+    for (size_t i = 0; i < reading_log->readings.count; i++) {
+        const FactReading *reading = &reading_log->readings.items[i];
         write_number(writer, reading->work);
         write_number(writer, reading->has_value);
         if (reading->has_value) write_value(writer, reading->type, reading->value);
@@ -330,12 +330,12 @@ void job_save(const PlanJob *job, StreamWriter *writer) {
 }
 
 bool job_restore(PlanJob *job, StreamReader *reader, Tick *tick, unsigned lane) {
-    ReadingLog *journal = &job->facts.journal;
+    ReadingLog *reading_log = &job->facts.reading_log;
     uint64_t work = read_number(reader);
-    size_t count = journal->left = read_count(reader);
-    journal->source = reader;
+    size_t count = reading_log->left = read_count(reader);
+    reading_log->source = reader;
     bool is_under_way = job_run(job, tick, lane, work, true)->outcome == SEARCH_RUNNING;
-    journal->source = NULL;
+    reading_log->source = NULL;
     return is_under_way && !reader->problem && reader->at == reader->end &&
-           journal->readings.count == count;
+           reading_log->readings.count == count;
 }

@@ -9,9 +9,9 @@ typedef struct {
     const Problem *problem;
     uint32_t first_stage;
     bool is_fast;
-    uint64_t budget; /* work */
-    size_t memory;   /* bytes */
-    bool lasts;      /* it may go on over several ticks, and so be saved */
+    uint64_t budget;   /* work */
+    size_t memory;     /* bytes */
+    bool may_be_saved; /* it may go on over several ticks, and so be saved */
 } PlanJobOptions;
 
 typedef VECTOR(const char *) Phrases;
@@ -40,7 +40,7 @@ typedef struct PlanJob PlanJob;
 PlanJob *job_create(void);
 /* `job` may be NULL. */
 void job_destroy(PlanJob *job);
-void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *order);
+void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *options);
 
 /* Goes on for about `work`, reading from the agent in this lane. A job that has ended must be
  * started again before it is run, and so must one that was run without `is_kept`: that is a single
@@ -64,7 +64,7 @@ void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan);
 /* Unless it is there already. */
 void add_phrase(Arena *arena, Phrases *phrases, const char *phrase);
 /* A job that has found nothing, but has left something untried, has only run into a limit. */
-void admit_untried(Arena *arena, Plan *plan);
+void report_untried_as_limit(Arena *arena, Plan *plan);
 /* Such as "craft(bow)". */
 const char *step_text(Arena *arena, const StepSchema *schema);
 /* The steps as `plan` and `agent.inspect` give them. */

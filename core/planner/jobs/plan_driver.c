@@ -24,24 +24,24 @@ static bool is_exhaustive(LeftOut left_out) {
 /* Takes in a few more candidates at a time: first for the roles that are sure to need them, and
  * avoided entities last. Once that makes a search too long, any plan will do. */
 static Plan widen(PlanJob *job, PlanAttempt *attempt, Plan plan) {
-    Choice *choice = &attempt->choice;
-    plan.left_out = job_foresee(job, attempt, plan.left_out);
-    RoleSet needy = plan.left_out.needy;
+    CandidateChoice *choice = &attempt->choice;
+    plan.left_out = job_useful_left_out(job, attempt, plan.left_out);
+    RoleSet must_widen = plan.left_out.must_widen;
     while (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) {
-        RoleSet roles = roles_with_more(&plan) & needy;
+        RoleSet roles = roles_with_more(&plan) & must_widen;
         if (!roles) roles = plan.left_out.further ? plan.left_out.further : plan.left_out.avoided;
         choice->is_retry = true;
         choice->takes_avoided |= roles & ~plan.left_out.further;
         FOR_EACH_LANE (role, roles) choice->widenings[role]++;
-        Plan wider = try_choice(job, *attempt);
+        Plan wider = plan_with_candidates(job, *attempt);
         if (wider.is_given_up && !choice->is_last_resort) {
             choice->is_last_resort = true;
             choice->takes_avoided = attempt->problem->roles;
             FOR_EACH_LANE (role, roles) {
-                if (needy || job->facts.brain->roles.items[role]->is_each)
+                if (must_widen || job->facts.brain->roles.items[role]->is_each)
                     choice->widenings[role] = MOST_WIDENINGS;
             }
-            wider = try_choice(job, *attempt);
+            wider = plan_with_candidates(job, *attempt);
         }
         if (wider.is_given_up) break;
         plan = wider;
@@ -63,7 +63,8 @@ static const PlanRole *only_ranking_role(const PlanJob *job, const PlanAttempt *
 
 /* Where the most wanted entity gives a plan, no other can displace it, and the search is a fraction
  * of the size without them. Returns whether that has settled `*plan`. */
-static bool try_favourite(PlanJob *job, const PlanAttempt *all, const PlanRole *role, Plan *plan) {
+static bool try_best_ranked(PlanJob *job, const PlanAttempt *all, const PlanRole *role,
+                            Plan *plan) {
     Candidate first_few[MAX_CANDIDATES];
     LeftOut left_out = {0};
     size_t count =
@@ -71,7 +72,7 @@ static bool try_favourite(PlanJob *job, const PlanAttempt *all, const PlanRole *
     if (!count || !first_few[count - 1].rank) return false;
     PlanAttempt attempt = *all;
     attempt.choice.worst_rank[role->number] = 0;
-    *plan = try_choice(job, attempt);
+    *plan = plan_with_candidates(job, attempt);
     plan->is_optimal &= is_exhaustive(plan->left_out) && is_exhaustive(left_out);
     return plan->outcome == SEARCH_FOUND ? rank_in(plan, role->number) == 0
                                          : plan->outcome != SEARCH_NONE;
@@ -84,16 +85,16 @@ Plan plan_problem(PlanJob *job, PlanAttempt attempt) {
     memset(attempt.choice.worst_rank, 0xff, job->facts.brain->roles.count * sizeof(uint32_t));
     const PlanRole *ranking = only_ranking_role(job, &attempt);
     Plan plan;
-    if (ranking && try_favourite(job, &attempt, ranking, &plan)) return plan;
-    plan = try_choice(job, attempt);
+    if (ranking && try_best_ranked(job, &attempt, ranking, &plan)) return plan;
+    plan = plan_with_candidates(job, attempt);
     if (plan.outcome == SEARCH_NONE && roles_with_more(&plan)) plan = widen(job, &attempt, plan);
-    if (plan.outcome == SEARCH_NONE) note_left_out(&job->course_arena, job->facts.brain, &plan);
+    if (plan.outcome == SEARCH_NONE) note_left_out(&job->driver_arena, job->facts.brain, &plan);
     plan.is_optimal &= is_exhaustive(plan.left_out);
     FOR_EACH_LANE (role, plan.outcome == SEARCH_FOUND ? attempt.problem->roles : 0) {
         for (int64_t rank = 0;
              !fixed_candidate(&attempt.choice, role) && rank < rank_in(&plan, role); rank++) {
             attempt.choice.worst_rank[role] = (uint32_t)rank;
-            Plan better = try_choice(job, attempt);
+            Plan better = plan_with_candidates(job, attempt);
             if (better.outcome == SEARCH_BUDGET) return plan;
             if (better.outcome == SEARCH_RUNNING || better.outcome == SEARCH_ERROR) return better;
             better.is_optimal &= plan.is_optimal;

@@ -8,11 +8,11 @@
 #include "planner/jobs/job.h"
 
 struct PlanJob {
-    PlanJobOptions order;
+    PlanJobOptions options;
     Facts facts;
     PlanSearch *search;
     Arena grounding_arena;      /* for the search that is under way */
-    Arena course_arena;         /* for one run of the procedure */
+    Arena driver_arena;         /* for one run of the procedure */
     Grounder *grounder;         /* NULL unless a grounding has paused */
     const Grounding *grounding; /* NULL if no search is under way */
     /* Of the search that is being grounded, or is under way: */
@@ -23,7 +23,7 @@ struct PlanJob {
     uint64_t first_pause; /* the facts' work before which its grounding does not pause */
     size_t task_bytes;    /* of its grounding and its space */
 
-    size_t course_bytes; /* of the states in the course's arena */
+    size_t driver_bytes; /* of the states in the course's arena */
     size_t peak_bytes;   /* since the buffers were last freed */
     VECTOR(Plan) answers;
     size_t next_answer;
@@ -35,17 +35,17 @@ struct PlanJob {
 };
 
 /* The steps whose expansions are being planned. None may be used again inside itself. */
-typedef struct Nest {
-    const struct Nest *outer;
+typedef struct ExpansionFrame {
+    const struct ExpansionFrame *outer;
     const StepSchema *schema;
     uint32_t depth;
-} Nest;
+} ExpansionFrame;
 
 typedef struct {
     const Problem *problem;
     const PlanState *state;
-    const Nest *nest;
-    Choice choice;
+    const ExpansionFrame *expansion;
+    CandidateChoice choice;
 } PlanAttempt;
 
 static inline uint64_t work_done(const PlanJob *job) {
@@ -70,11 +70,11 @@ Plan plan_problem(PlanJob *job, PlanAttempt attempt);
 /* ---- expand.c ---- */
 
 /* The best plan with the attempt's candidates, and the plans of its steps that expand. */
-Plan try_choice(PlanJob *job, PlanAttempt attempt);
+Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt);
 
 /* ---- prune_steps.c ---- */
 
-Plan search_and_tidy(PlanJob *job, const PlanAttempt *attempt);
+Plan search_and_prune(PlanJob *job, const PlanAttempt *attempt);
 /* Takes a step as the outer search knows it, without its own plan. */
 bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move);
 
@@ -82,9 +82,9 @@ bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move);
 
 /* SEARCH_RUNNING if the procedure is to unwind. */
 Plan job_search(PlanJob *job, const PlanAttempt *attempt);
-/* As worth_weighing. Like a search, it is answered once however often the procedure runs, so that
+/* As useful_left_out. Like a search, it is answered once however often the procedure runs, so that
  * its work is the same wherever the job pauses. */
-LeftOut job_foresee(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out);
+LeftOut job_useful_left_out(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out);
 Plan out_of_budget(PlanJob *job);
 Plan negative_cost(PlanJob *job, const StepSchema *schema);
 

@@ -5,13 +5,13 @@
 bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move) {
     PlanMove arrival = arrival_of(move);
     return (!arrival.schema ||
-            simulate(&job->facts, &job->course_arena, state, &arrival, STEP_WAITING)) &&
-           simulate(&job->facts, &job->course_arena, state, move, STEP_WAITING);
+            simulate(&job->facts, &job->driver_arena, state, &arrival, STEP_WAITING)) &&
+           simulate(&job->facts, &job->driver_arena, state, move, STEP_WAITING);
 }
 
 static bool works_without(PlanJob *job, const PlanAttempt *attempt, const PlanMoves *moves,
                           size_t left_out) {
-    PlanState state = state_copy(&job->course_arena, attempt->state);
+    PlanState state = state_copy(&job->driver_arena, attempt->state);
     for (size_t i = 0; i < moves->count; i++) {
         const PlanMove *move = &moves->items[i];
         /* A step's cost, or an order in its needs, might depend on the one that is left out. */
@@ -22,22 +22,22 @@ static bool works_without(PlanJob *job, const PlanAttempt *attempt, const PlanMo
 }
 
 /* To the search, a plan with a free step that does no good is as cheap as one without. */
-static void drop_idle_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
-    for (size_t i = moves->count <= MOST_TIDIED_STEPS ? moves->count : 0; i-- > 0;) {
+static void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
+    for (size_t i = moves->count <= MOST_PRUNED_STEPS ? moves->count : 0; i-- > 0;) {
         const PlanMove *move = &moves->items[i];
         if (!move->schema->model || move->cost > 0 || move->schema->at ||
             !works_without(job, attempt, moves, i))
             continue;
         PlanMoves rest = {0};
         for (size_t k = 0; k < moves->count; k++) {
-            if (k != i) PUSH_IN(&job->course_arena, rest, moves->items[k]);
+            if (k != i) PUSH_IN(&job->driver_arena, rest, moves->items[k]);
         }
         *moves = rest;
     }
 }
 
-Plan search_and_tidy(PlanJob *job, const PlanAttempt *attempt) {
+Plan search_and_prune(PlanJob *job, const PlanAttempt *attempt) {
     Plan plan = job_search(job, attempt);
-    drop_idle_steps(job, attempt, &plan.moves);
+    drop_useless_steps(job, attempt, &plan.moves);
     return plan;
 }

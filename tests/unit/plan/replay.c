@@ -6,15 +6,15 @@ static int order(const GroundVariable *variable, Cell a, Cell b) {
     return variable->is_float ? (a.f > b.f) - (a.f < b.f) : (a.i > b.i) - (a.i < b.i);
 }
 
-static bool computes(const SearchOptions *options, const GroundOpaque *opaque, const Cell *state,
-                     Cell *value) {
-    return options->compute(options->context, opaque, state, value) == OPAQUE_VALUE;
+static bool computes(const SearchOptions *options, const EvaluatedTerm *evaluated,
+                     const Cell *state, Cell *value) {
+    return options->compute(options->context, evaluated, state, value) == EVALUATION_VALUE;
 }
 
 static bool passes(const GroundTask *task, const Cell *state, const SearchOptions *options,
                    const GroundTest *test) {
     Cell answer = {0};
-    if (test->opaque) return computes(options, test->opaque, state, &answer) && answer.i;
+    if (test->evaluated) return computes(options, test->evaluated, state, &answer) && answer.i;
     int sign = order(&task->variables[test->variable], state[test->variable], test->value);
     switch (test->relation) {
     case RELATION_EQUAL: return sign == 0;
@@ -49,7 +49,8 @@ double replay_step(const GroundTask *task, const Cell *state, const SearchOption
         const GroundEffect *effect = &action->effects[i];
         const GroundVariable *variable = &task->variables[effect->variable];
         Cell value = effect->value, old = state[effect->variable];
-        if (effect->opaque && !computes(options, effect->opaque, state, &value)) return INFINITY;
+        if (effect->evaluated && !computes(options, effect->evaluated, state, &value))
+            return INFINITY;
         if (effect->adds && variable->is_float) value.f += old.f;
         else if (effect->adds && __builtin_add_overflow(value.i, old.i, &value.i)) return INFINITY;
         if (!admits(variable, value)) return INFINITY;
@@ -59,8 +60,8 @@ double replay_step(const GroundTask *task, const Cell *state, const SearchOption
     uint32_t place = action->cost_variable;
     if (action->cost_table)
         cost.f += action->cost_table[state[place].i - task->variables[place].min.i];
-    if (cost.f == INFINITY || !action->opaque_cost) return cost.f;
-    return computes(options, action->opaque_cost, state, &cost) ? cost.f : INFINITY;
+    if (cost.f == INFINITY || !action->evaluated_cost) return cost.f;
+    return computes(options, action->evaluated_cost, state, &cost) ? cost.f : INFINITY;
 }
 
 bool replay_plan(const GroundTask *task, const Cell *start, const SearchOptions *options,

@@ -44,12 +44,12 @@ typedef struct {
     Cell start[MOST_VARIABLES];
 } Fixture;
 
-typedef OpaqueAnswer (*Formula)(const Cell *state, Cell *result);
+typedef EvaluationStatus (*Formula)(const Cell *state, Cell *result);
 
-static OpaqueAnswer compute(void *context, const GroundOpaque *opaque, const Cell *state,
-                            Cell *result) {
+static EvaluationStatus compute(void *context, const EvaluatedTerm *evaluated, const Cell *state,
+                                Cell *result) {
     (void)context;
-    return (*(const Formula *)opaque->code)(state, result);
+    return (*(const Formula *)evaluated->code)(state, result);
 }
 
 static int set_up(void **state) {
@@ -214,43 +214,43 @@ static void overflow_is_not_a_step(void **state) {
     solve(*state, TASK(variables, actions, real), SEARCH_NONE);
 }
 
-static OpaqueAnswer divides_ten(const Cell *state, Cell *result) {
-    if (state[0].i == 0) return OPAQUE_ERROR;
+static EvaluationStatus divides_ten(const Cell *state, Cell *result) {
+    if (state[0].i == 0) return EVALUATION_ERROR;
     result->i = 10 % state[0].i == 0;
-    return OPAQUE_VALUE;
+    return EVALUATION_VALUE;
 }
 
-static void an_opaque_error_counts_unless_it_is_guarded(void **state) {
+static void an_evaluation_error_counts_unless_it_is_guarded(void **state) {
     static const Formula formula = divides_ten;
-    GroundOpaque divides = {&formula, LIST(uint32_t, 0)};
+    EvaluatedTerm divides = {&formula, LIST(uint32_t, 0)};
     GroundVariable variables[] = {UP_TO(9), FLAG};
     GroundAction actions[] = {
         {{0}, EFFECTS(ADD(0, 1)), .cost = 1},
-        {ALL({.opaque = &divides}, AT_LEAST(0, 3)), EFFECTS(SET(1, 1)), .cost = 1}};
-    GroundConjunction goal = ALL(IS(1, 1)), broken = ALL({.opaque = &divides});
+        {ALL({.evaluated = &divides}, AT_LEAST(0, 3)), EFFECTS(SET(1, 1)), .cost = 1}};
+    GroundConjunction goal = ALL(IS(1, 1)), broken = ALL({.evaluated = &divides});
     assert_true(solve(*state, TASK(variables, actions, goal), SEARCH_FOUND)->cost == 6);
     actions[1].needs.count = 1;
     const SearchResult *result = solve(*state, TASK(variables, actions, goal), SEARCH_ERROR);
-    assert_true(result->fault == FAULT_OPAQUE && result->culprit == 1);
+    assert_true(result->fault == FAULT_EVALUATION && result->culprit == 1);
     result = solve(*state, TASK(variables, actions, broken), SEARCH_ERROR);
-    assert_true(result->fault == FAULT_OPAQUE && result->culprit == SEARCH_GOAL);
+    assert_true(result->fault == FAULT_EVALUATION && result->culprit == SEARCH_GOAL);
 }
 
-static OpaqueAnswer falling_price(const Cell *state, Cell *result) {
+static EvaluationStatus falling_price(const Cell *state, Cell *result) {
     result->f = 1 - (double)state[0].i;
-    return OPAQUE_VALUE;
+    return EVALUATION_VALUE;
 }
 
 static void bad_costs_and_starts_are_errors(void **state) {
     static const Formula formula = falling_price;
-    GroundOpaque price = {&formula, LIST(uint32_t, 0)};
+    EvaluatedTerm price = {&formula, LIST(uint32_t, 0)};
     GroundVariable variables[] = {STOCK};
     GroundAction actions[] = {{{0}}, {{0}, EFFECTS(ADD(0, 1)), .cost = -1}};
     GroundConjunction goal = ALL(AT_LEAST(0, 3));
     const SearchResult *result = solve(*state, TASK(variables, actions, goal), SEARCH_ERROR);
     assert_true(result->fault == FAULT_COST && result->culprit == 1);
     actions[1].cost = 0;
-    actions[1].opaque_cost = &price;
+    actions[1].evaluated_cost = &price;
     result = solve(*state, TASK(variables, actions, goal), SEARCH_ERROR);
     assert_true(result->fault == FAULT_COST && result->culprit == 1);
     ((Fixture *)*state)->start[0].i = -1;
@@ -258,22 +258,22 @@ static void bad_costs_and_starts_are_errors(void **state) {
     assert_true(result->fault == FAULT_START && result->culprit == 0);
 }
 
-static OpaqueAnswer is_odd(const Cell *state, Cell *result) {
+static EvaluationStatus is_odd(const Cell *state, Cell *result) {
     result->i = (state[0].i + state[1].i) & 1;
-    return OPAQUE_VALUE;
+    return EVALUATION_VALUE;
 }
 
 /* Steps of 2 never reach an odd point, but the search can't know that. */
 static const Formula odd_formula = is_odd;
 static const uint32_t coordinates[] = {0, 1};
-static const GroundOpaque oddness = {&odd_formula, coordinates, 2};
+static const EvaluatedTerm oddness = {&odd_formula, coordinates, 2};
 static const GroundVariable plane[] = {{0}, {0}};
 static const GroundEffect moves[] = {ADD(0, 2), ADD(0, -2), ADD(1, 2), ADD(1, -2)};
 static const GroundAction walk[] = {{{0}, &moves[0], 1, .cost = 1},
                                     {{0}, &moves[1], 1, .cost = 1},
                                     {{0}, &moves[2], 1, .cost = 1},
                                     {{0}, &moves[3], 1, .cost = 1}};
-static const GroundTest odd_point = {.opaque = &oddness};
+static const GroundTest odd_point = {.evaluated = &oddness};
 static const GroundConjunction odd_goal = {&odd_point, 1};
 
 static void an_endless_search_shows_progress_and_ends_at_its_budget(void **state) {
@@ -369,7 +369,7 @@ int main(void) {
         CASE(errands_come_in_the_shortest_order),
         CASE(independent_steps_are_tried_in_one_order),
         CASE(overflow_is_not_a_step),
-        CASE(an_opaque_error_counts_unless_it_is_guarded),
+        CASE(an_evaluation_error_counts_unless_it_is_guarded),
         CASE(bad_costs_and_starts_are_errors),
         CASE(an_endless_search_shows_progress_and_ends_at_its_budget),
         CASE(memory_stays_within_its_limit_whatever_ran_before),

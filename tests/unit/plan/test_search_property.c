@@ -10,7 +10,7 @@
 
 enum { MOST_VARIABLES = 10, MOST_STATES = 400, TABLE_SLOTS = 2048 };
 
-typedef enum { ONLY_BOOLS, WITH_NUMBERS, WITH_OPAQUE } Flavour;
+typedef enum { ONLY_BOOLS, WITH_NUMBERS, WITH_EVALUATED_TERMS } Flavour;
 
 typedef struct {
     uint64_t seed;
@@ -19,7 +19,7 @@ typedef struct {
     GroundVariable variables[MOST_VARIABLES];
     GroundTask task;
     Cell start[MOST_VARIABLES];
-    const GroundOpaque *last_test; /* so that some tests share one */
+    const EvaluatedTerm *last_test; /* so that some tests share one */
 } Sample;
 
 /* An opaque part gives `offset` plus `scale` times a number below `span`. */
@@ -33,32 +33,32 @@ static uint32_t below(Sample *sample, uint32_t limit) {
     return (uint32_t)(scramble(sample->seed += GOLDEN_RATIO_64) % limit);
 }
 
-static OpaqueAnswer compute(void *context, const GroundOpaque *opaque, const Cell *state,
-                            Cell *result) {
+static EvaluationStatus compute(void *context, const EvaluatedTerm *evaluated, const Cell *state,
+                                Cell *result) {
     const Sample *sample = context;
-    const Formula *formula = opaque->code;
+    const Formula *formula = evaluated->code;
     uint64_t hash = formula->salt;
-    for (uint32_t i = 0; i < opaque->read_count; i++) {
-        Cell value = state[opaque->reads[i]];
-        if (sample->variables[opaque->reads[i]].is_float) value.f += 0.0; /* -0 is 0 */
+    for (uint32_t i = 0; i < evaluated->read_count; i++) {
+        Cell value = state[evaluated->reads[i]];
+        if (sample->variables[evaluated->reads[i]].is_float) value.f += 0.0; /* -0 is 0 */
         hash = scramble(hash + value.bits);
     }
-    if (hash % 11 == 0) return OPAQUE_NO_VALUE;
+    if (hash % 11 == 0) return EVALUATION_NO_VALUE;
     double value = formula->offset + formula->scale * (double)(hash / 11 % formula->span);
     *result = formula->is_float ? (Cell){.f = value} : (Cell){.i = (int64_t)value};
-    return OPAQUE_VALUE;
+    return EVALUATION_VALUE;
 }
 
-static const GroundOpaque *maybe_opaque(Sample *sample, Formula formula) {
-    if (sample->flavour != WITH_OPAQUE || below(sample, 7)) return NULL;
+static const EvaluatedTerm *maybe_evaluated(Sample *sample, Formula formula) {
+    if (sample->flavour != WITH_EVALUATED_TERMS || below(sample, 7)) return NULL;
     Formula *code = NEW(&sample->arena, Formula);
     *code = formula;
     code->salt = scramble(sample->seed);
     uint32_t count = below(sample, 3), *reads = NEW_ARRAY(&sample->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) reads[i] = below(sample, sample->task.variable_count);
-    GroundOpaque *opaque = NEW(&sample->arena, GroundOpaque);
-    *opaque = (GroundOpaque){code, reads, count, 5};
-    return opaque;
+    EvaluatedTerm *evaluated = NEW(&sample->arena, EvaluatedTerm);
+    *evaluated = (EvaluatedTerm){code, reads, count, 5};
+    return evaluated;
 }
 
 /* Floats come in steps of 0.3, whose sums round. */
@@ -96,9 +96,10 @@ static GroundConjunction make_tests(Sample *sample, uint32_t count) {
         const GroundVariable *variable = &sample->variables[test->variable];
         test->relation = is_bool(variable) && below(sample, 8) ? RELATION_EQUAL : below(sample, 6);
         test->value = random_value(sample, variable);
-        test->opaque = maybe_opaque(sample, (Formula){.span = 2, .scale = 1});
-        if (test->opaque && sample->last_test && below(sample, 2)) test->opaque = sample->last_test;
-        if (test->opaque) sample->last_test = test->opaque;
+        test->evaluated = maybe_evaluated(sample, (Formula){.span = 2, .scale = 1});
+        if (test->evaluated && sample->last_test && below(sample, 2))
+            test->evaluated = sample->last_test;
+        if (test->evaluated) sample->last_test = test->evaluated;
     }
     return (GroundConjunction){tests, count};
 }
@@ -123,7 +124,7 @@ static GroundEffect make_effect(Sample *sample, uint32_t index) {
     GroundEffect effect = {index, !is_bool(variable) && below(sample, 4),
                            random_value(sample, variable)};
     if (effect.adds) effect.value = number(variable, (int64_t)below(sample, 7) - 2);
-    effect.opaque = maybe_opaque(
+    effect.evaluated = maybe_evaluated(
         sample, (Formula){.span = 4, .offset = -1, .scale = 1, .is_float = variable->is_float});
     return effect;
 }
@@ -142,8 +143,8 @@ static void make_cost(Sample *sample, GroundAction *action) {
         action->cost_table = table;
         most += 3;
     }
-    action->opaque_cost =
-        maybe_opaque(sample, (Formula){.span = 5, .offset = most, .scale = 1.5, .is_float = true});
+    action->evaluated_cost = maybe_evaluated(
+        sample, (Formula){.span = 5, .offset = most, .scale = 1.5, .is_float = true});
 }
 
 static void make_sample(Sample *sample) {
@@ -297,14 +298,14 @@ static void numeric_tasks(void **state) {
     compare_with_dijkstra(WITH_NUMBERS);
 }
 
-static void opaque_tasks(void **state) {
+static void tasks_with_evaluated_terms(void **state) {
     (void)state;
-    compare_with_dijkstra(WITH_OPAQUE);
+    compare_with_dijkstra(WITH_EVALUATED_TERMS);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(boolean_tasks),
                                        cmocka_unit_test(numeric_tasks),
-                                       cmocka_unit_test(opaque_tasks)};
+                                       cmocka_unit_test(tasks_with_evaluated_terms)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,40 +2,40 @@
 #include "search/space.h"
 
 uint8_t change_kind(const GroundEffect *effect) {
-    if (effect->opaque) return CHANGE_COMPUTES;
+    if (effect->evaluated) return CHANGE_COMPUTES;
     if (!effect->adds) return CHANGE_SETS;
     return effect->value.bits >= SIGN_BIT ? CHANGE_LOWERS : CHANGE_RAISES;
 }
 
-static void admit_codes(Fact *fact, FactKind kind, uint64_t low, uint64_t high) {
-    fact->kind = kind;
-    fact->low = low;
-    fact->span = high - low;
+static void admit_codes(Condition *condition, ConditionKind kind, uint64_t low, uint64_t high) {
+    condition->kind = kind;
+    condition->low = low;
+    condition->span = high - low;
 }
 
-void fact_from_test(Fact *fact, const StateSlot *slot, const GroundTest *test) {
+void condition_from_test(Condition *condition, const StateSlot *slot, const GroundTest *test) {
     uint64_t key = key_of_cell(test->value, slot->is_float), code = key - slot->base;
     bool is_below = key < slot->base, is_above = !is_below && code > slot->top;
     bool is_strict = test->relation == RELATION_LESS || test->relation == RELATION_GREATER;
-    fact->test = *test;
-    admit_codes(fact, FACT_NEVER, 1, 1); /* its field stays empty, and reads as 0 */
+    condition->test = *test;
+    admit_codes(condition, CONDITION_NEVER, 1, 1); /* its field stays empty, and reads as 0 */
     switch (test->relation) {
     case RELATION_EQUAL:
-        if (!is_below && !is_above) admit_codes(fact, FACT_IS, code, code);
+        if (!is_below && !is_above) admit_codes(condition, CONDITION_IS, code, code);
         break;
     case RELATION_UNEQUAL:
-        if (is_below || is_above) admit_codes(fact, FACT_AT_LEAST, 0, slot->top);
-        else if (slot->top) admit_codes(fact, FACT_IS_NOT, code + 1, code - 1);
+        if (is_below || is_above) admit_codes(condition, CONDITION_AT_LEAST, 0, slot->top);
+        else if (slot->top) admit_codes(condition, CONDITION_IS_NOT, code + 1, code - 1);
         break;
     case RELATION_LESS:
     case RELATION_AT_MOST:
         if (is_below || (is_strict && code == 0)) break;
-        admit_codes(fact, FACT_AT_MOST, 0, is_above ? slot->top : code - is_strict);
+        admit_codes(condition, CONDITION_AT_MOST, 0, is_above ? slot->top : code - is_strict);
         break;
     case RELATION_GREATER:
     case RELATION_AT_LEAST:
         if (is_above || (is_strict && key == slot->base + slot->top)) break;
-        admit_codes(fact, FACT_AT_LEAST, is_below ? 0 : code + is_strict, slot->top);
+        admit_codes(condition, CONDITION_AT_LEAST, is_below ? 0 : code + is_strict, slot->top);
         break;
     }
 }
