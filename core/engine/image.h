@@ -27,6 +27,8 @@ void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tre
                  const AgentLane *agents, size_t count);
 void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
                     const AgentLane *agents, size_t count);
+/* Fills the world's table of open tickets. The memory of every tree must be restored by then. */
+void open_tickets_restore(StreamReader *reader, thk_world *world);
 
 /* ---- world.c ---- */
 

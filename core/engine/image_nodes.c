@@ -119,13 +119,8 @@ void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tre
 static void restore_ticket(StreamReader *reader, thk_world *world, const Node *node,
                            AgentLane agent) {
     uint64_t ticket = read_below(reader, world->tickets.next);
-    if (!ticket || idmap_get(&world->tickets.older, ticket))
-        read_fail(reader, "a ticket is open twice");
-    if (reader->problem) return;
+    if (!ticket) read_fail(reader, "tickets count from 1");
     block_cells(agent.block, node->ticket_cell)[agent.lane].bits = ticket;
-    idmap_put(&world->tickets.older, &world->heap, ticket,
-              node_instance(node->id, lane_address(agent.block, agent.lane)));
-    world->tickets.open++;
 }
 
 static void restore_node(StreamReader *reader, thk_world *world, const Node *node,
@@ -184,4 +179,30 @@ void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *
                       agents[i].block->occupied))
             read_fail(reader, "the memory of the tree '%s' contradicts itself", tree->name);
     }
+}
+
+/* Counts each of the block's open tickets in `ages`. If `ages` is NULL, reopens each instead. */
+static void visit_open_tickets(StreamReader *reader, thk_world *world, const Block *block,
+                               TicketAges *ages) {
+    const Node *root = block->tree->root;
+    if (!root) return;
+    for (uint32_t id = root->id; id <= root->last_id; id++) {
+        const Node *node = world->brain->nodes.items[id];
+        FOR_EACH_LANE (lane, open_tickets(block, node)) {
+            uint64_t ticket = block_cells(block, node->ticket_cell)[lane].bits;
+            NodeInstance owner = node_instance(id, lane_address(block, lane));
+            if (ages) tickets_count_age(&world->tickets, ticket, ages);
+            else if (!tickets_reopen(&world->tickets, &world->heap, ticket, owner))
+                read_fail(reader, "a ticket is open twice");
+        }
+    }
+}
+
+void open_tickets_restore(StreamReader *reader, thk_world *world) {
+    TicketAges ages = {0};
+    for (uint32_t i = 0; i < world->blocks.count; i++)
+        visit_open_tickets(reader, world, world->blocks.all[i], &ages);
+    tickets_size_ring(&world->tickets, &world->heap, &ages);
+    for (uint32_t i = 0; i < world->blocks.count; i++)
+        visit_open_tickets(reader, world, world->blocks.all[i], NULL);
 }

@@ -225,6 +225,7 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     variables_restore(&reader, world);
     if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
     read_trees(&reader, workspace, &glossary);
+    if (!reader.problem) open_tickets_restore(&reader, world);
     pending_output_restore(&reader, &world->pending_output, &world->heap);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         world->blocks.all[i]->needs_removal_check = ~(Lanes)0;

@@ -30,6 +30,20 @@ void tickets_reserve(Tickets *tickets, Heap *heap, size_t count);
 /* The next ticket will be above `last`. */
 void tickets_skip(Tickets *tickets, Heap *heap, uint64_t last);
 
+/* How many open tickets there are of each age. The newest ticket has age 0. `counts[n]` is for the
+ * ages that have n bits: with 100 as the newest ticket, `counts[3]` counts the tickets 93 to 96. */
+typedef struct {
+    size_t counts[64];
+} TicketAges;
+
+/* Restoring has three steps: count each open ticket, size the ring once, and reopen each ticket.
+ * Every ticket must be below `tickets->next`. */
+void tickets_count_age(const Tickets *tickets, uint64_t ticket, TicketAges *ages);
+/* Allocates the ring with which the ring and the map together take the least memory. */
+void tickets_size_ring(Tickets *tickets, Heap *heap, const TicketAges *ages);
+/* Returns false if the ticket is open already. */
+bool tickets_reopen(Tickets *tickets, Heap *heap, uint64_t ticket, NodeInstance owner);
+
 /* Where the ring would have it. */
 static inline NodeInstance *tickets_entry(const Tickets *tickets, uint64_t ticket) {
     return &tickets->ring[ticket & (tickets->capacity - 1)];

@@ -217,6 +217,48 @@ static void worlds_and_brains_know_their_size(void **state) {
     stage_close(&stage);
 }
 
+static void expect_no_larger(const char *source, const Stage *restored, const Stage *original) {
+    size_t bytes = thk_world_get_stats(restored->world).bytes,
+           original_bytes = thk_world_get_stats(original->world).bytes;
+    assert_int_equal(thk_world_get_stats(restored->world).open_tickets,
+                     thk_world_get_stats(original->world).open_tickets);
+    if (bytes > original_bytes + original_bytes / 50)
+        fail_msg("%s: %zu bytes have become %zu", source, original_bytes, bytes);
+}
+
+static void a_restored_world_is_no_larger(void **state) {
+    (void)state;
+    static const char *const sources[] = {
+        "action a  tree t { a }", "action a  tree t { parallel { a a a } }",
+        /* Old tickets stay open, and newer ones come and go. */
+        "action a  tree t { parallel { a  repeat { force_success { timeout(0.1s) { a } } } } }",
+        "action a  tree t { if(random() < 0.05) { a } else { timeout(0.1s) { a } } }",
+        /* A burst of events makes the ring larger than the open tickets need. */
+        "action a  event e  tree t { parallel { a  sequence { e e e e a } } }",
+        "var l: list<int>  var s: string  action a  tree t { set(l, range(0, 9))  "
+        "set(s, text(count(l)))  a }",
+        "field stock: int = 5  action a  tree t { claim(self, amount: 1, of: stock) { a } }"};
+    static const struct {
+        size_t agents;
+        int ticks;
+    } runs[] = {{7600, 1}, {3000, 4}, {1100, 30}};
+    for (size_t i = 0; i < LENGTH(sources); i++) {
+        for (size_t run = 0; run < LENGTH(runs); run++) {
+            Stage pair[] = {stage_open(NULL, sources[i]), stage_open(NULL, sources[i])};
+            for (size_t side = 0; side < LENGTH(pair); side++) {
+                assert_int_equal(tick_crowd(&pair[side], runs[run].agents, NULL, thk_nil()),
+                                 THK_OK);
+                for (int tick = 1; tick < runs[run].ticks; tick++) stage_tick(&pair[side], "{}");
+            }
+            stage_save_and_restore(&pair[1]);
+            expect_no_larger(sources[i], &pair[1], &pair[0]);
+            for (size_t side = 0; side < LENGTH(pair); side++) stage_tick(&pair[side], "{}");
+            expect_no_larger(sources[i], &pair[1], &pair[0]);
+            for (size_t side = 0; side < LENGTH(pair); side++) stage_close(&pair[side]);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(trees_cannot_pass_the_limit),
                                        cmocka_unit_test(updates_cannot_pass_the_limit),
@@ -225,6 +267,7 @@ int main(void) {
                                        cmocka_unit_test(a_huge_report_is_refused),
                                        cmocka_unit_test(a_workspace_gives_back_a_huge_tick),
                                        cmocka_unit_test(slow_growth_is_checked_too),
+                                       cmocka_unit_test(a_restored_world_is_no_larger),
                                        cmocka_unit_test(worlds_and_brains_know_their_size)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
