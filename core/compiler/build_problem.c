@@ -29,7 +29,7 @@ static bool is_same_for_all(const Ref *ref) {
                (ref->read->kind == EXPR_VARIABLE && !ref->read->operand_count);
     return !ref->owner &&
            (!ref->key || (ref->key->kind == EXPR_CONSTANT && ref->key->type != &entity_type &&
-                          variable_admits(ref->variable, (Cell){0})));
+                          variable_in_range(ref->variable, (Cell){0})));
 }
 
 static void want(Survey *survey, const Ref *ref, uint8_t ways) {

@@ -114,11 +114,11 @@ static bool check_range(Compiler *compiler, const Binding *binding, Variable *va
     if (binding->max && !check_constant(compiler, binding->max, type, "this range", &variable->max))
         return false;
     Cell end = binding->min ? variable->min : variable->max;
-    if (!variable_admits(variable, end))
+    if (!variable_in_range(variable, end))
         return compiler_error(compiler, either->site,
                               "this range is empty: it starts above its end");
     /* The default is the valid value that is nearest to 0. */
-    if (type != variable->type || variable_admits(variable, variable->initial[0])) return true;
+    if (type != variable->type || variable_in_range(variable, variable->initial[0])) return true;
     bool is_negative =
         binding->max && (variable->type == &int_type ? variable->max.i < 0 : variable->max.f < 0);
     variable->initial[0] = is_negative ? variable->max : variable->min;
@@ -139,7 +139,7 @@ Variable *check_variable(Compiler *compiler, const Binding *binding, Role role) 
     const char *what =
         scratch_format(compiler->scratch, "the initial value of '%s'", binding->name);
     if (check_constant(compiler, binding->initial, variable->type, what, variable->initial) &&
-        !variable_admits(variable, variable->initial[0]))
+        !variable_in_range(variable, variable->initial[0]))
         compiler_error(compiler, term_start(binding->initial), "%s is outside its range %s", what,
                        variable_range_text(variable, compiler->scratch));
     return variable;

@@ -36,14 +36,14 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
     leave_block(world, workspace, old_address, false);
 }
 
-void agent_dismiss(thk_world *world, thk_workspace *workspace, uint32_t slot) {
+void agent_remove_silently(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     if (agent_block(world, slot))
         leave_block(world, workspace, world->entities.lane_addresses[slot], true);
 }
 
 void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
-    if (workspace->notes_departures)
-        PUSH_ON(&workspace->buffers, workspace->departed, (IdRecord){world->entities.ids[slot]});
-    agent_dismiss(world, workspace, slot);
+    if (workspace->records_removed_ids)
+        PUSH_ON(&workspace->buffers, workspace->removed_ids, (IdRecord){world->entities.ids[slot]});
+    agent_remove_silently(world, workspace, slot);
     entity_destroy(world, slot);
 }

@@ -78,7 +78,7 @@ static void queues_drop_removed(thk_world *world) {
 }
 
 /* A claim ends in this reply even if its node isn't ticked, since the id may be used again. */
-static void tell_agents_of_removals(thk_world *world, thk_workspace *workspace) {
+static void release_removed_entities(thk_world *world, thk_workspace *workspace) {
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         if (!block) continue;
@@ -103,7 +103,7 @@ static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value 
         const char *problem = global
                                   ? variable_receive(workspace, thk_nil(), global,
                                                      &world->globals[global->offset], entry.value)
-                                  : request_unknown(workspace, "global", entry.key, names);
+                                  : request_describe_unknown(workspace, "global", entry.key, names);
         if (problem) request_reject(workspace, thk_nil(), entry.key, problem);
     }
 }
@@ -113,7 +113,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
     if (workspace->tick.tracer) trace_begin_tick(&workspace->tick);
     Answers answers = {0};
     workspace->is_full = input->full;
-    workspace->notes_departures =
+    workspace->records_removed_ids =
         part_count(input->signals) || !pending_output_is_empty(&world->pending_output);
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
@@ -132,7 +132,8 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
     answers_write(workspace, &answers);
     updates_write(world, workspace, request);
     apply_globals(world, workspace, input->globals);
-    records_sort(workspace->departed.items, workspace->departed.count, &workspace->temporaries);
+    records_sort(workspace->removed_ids.items, workspace->removed_ids.count,
+                 &workspace->temporaries);
     for (size_t i = 0; i < part_count(input->signals); i++)
         signal_receive(workspace, thk_item(input->signals, i));
     for (size_t i = 0; i < part_count(input->claims); i++)
@@ -141,7 +142,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
         pending_output_deliver(&world->pending_output, workspace, input);
     if (removed) {
         queues_drop_removed(world);
-        tell_agents_of_removals(world, workspace);
+        release_removed_entities(world, workspace);
     }
 
     close_cancelled_tickets(world, &workspace->outbox);

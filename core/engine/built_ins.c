@@ -12,16 +12,16 @@ static const struct {
     const Function *functions;
 } tables[] = {{"Leaves", leaf_nodes},
               {"Leaves", reset_nodes},
-              {"Sequences and selectors", ordered_nodes},
+              {"Sequences and selectors", sequence_nodes},
               {"Several children at once", concurrent_nodes},
               {"Choosing by chance or score", chooser_nodes},
               {"Branches", branch_nodes},
-              {"State machines", machine_nodes},
+              {"State machines", state_machine_nodes},
               {"Changing a status", status_nodes},
               {"Guards", guard_nodes},
               {"Timers", timer_nodes},
               {"Counting", counter_nodes},
-              {"Going through a list", scan_nodes},
+              {"Going through a list", list_loop_nodes},
               {"Task trees", task_nodes},
               {"Finishing first", atomic_nodes},
               {"Signals", signal_nodes},
@@ -80,7 +80,7 @@ thk_registry *thk_registry_create(void) {
              function++)
             add_built_in(registry, &registry->functions, function->signature, function);
     }
-    const NodeType *const unnamed[] = {&call_node, &action_node, &event_node, &expansion_node};
+    const NodeType *const unnamed[] = {&tree_use_node, &action_node, &event_node, &expansion_node};
     for (size_t i = 0; i < COUNT_OF(unnamed); i++)
         registry->constructs[unnamed[i]->construct] = unnamed[i];
     registry->family = "From plugins";

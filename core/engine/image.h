@@ -23,10 +23,10 @@ void variables_restore(StreamReader *reader, thk_world *world);
 
 /* Equal for two trees if the one's memory means the same in the other. */
 uint64_t tree_shape(const thk_brain *brain, const Tree *tree);
-void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tree,
-                 const AgentLane *agents, size_t count);
-void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
-                    const AgentLane *agents, size_t count);
+void node_memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tree,
+                      const AgentLane *agents, size_t count);
+void node_memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
+                         const AgentLane *agents, size_t count);
 /* Fills the world's table of open tickets. The memory of every tree must be restored by then. */
 void open_tickets_restore(StreamReader *reader, thk_world *world);
 

@@ -109,8 +109,8 @@ static void save_node(StreamWriter *writer, const Node *node, Spans spans, size_
     }
 }
 
-void memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tree,
-                 const AgentLane *agents, size_t count) {
+void node_memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree *tree,
+                      const AgentLane *agents, size_t count) {
     Spans spans = find_spans(&workspace->temporaries, agents, count);
     for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
         save_node(writer, workspace->world->brain->nodes.items[id], spans, count);
@@ -136,7 +136,7 @@ static void restore_node(StreamReader *reader, thk_world *world, const Node *nod
             Cell value[MAX_WIDTH] = {0};
             if (!has_lane(meaningful_lanes(agent->block, node, cell), agent->lane)) continue;
             read_value(reader, cell->type, value);
-            if (type_is_number(cell->type) && !variable_admits(cell, *value))
+            if (type_is_number(cell->type) && !variable_in_range(cell, *value))
                 read_fail(reader, "the private var '%s' is outside its range", cell->name);
             value_store(&world->heap, cell->type, block_value(agent->block, cell, agent->lane),
                         value);
@@ -168,8 +168,8 @@ static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
     return true;
 }
 
-void memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
-                    const AgentLane *agents, size_t count) {
+void node_memory_restore(StreamReader *reader, thk_workspace *workspace, const Tree *tree,
+                         const AgentLane *agents, size_t count) {
     thk_world *world = workspace->world;
     for (uint32_t id = tree->root->id; id <= tree->root->last_id && !reader->problem; id++)
         restore_node(reader, world, world->brain->nodes.items[id], agents, count);

@@ -29,8 +29,8 @@ static bool save_values(StreamWriter *writer, const thk_world *world, const Vari
     /* Comparing with the previous value is quick where entities share one long list. */
     const Cell *previous = variable->initial;
     /* Constants that share their parts can be too large to compare. They count as changed. */
-    bool is_initial =
-        !type->is_object || object_weight(type, previous->object, FUEL_PER_THINK) <= FUEL_PER_THINK;
+    bool is_initial = !type->is_object ||
+                      object_deep_size(type, previous->object, FUEL_PER_THINK) <= FUEL_PER_THINK;
     for (size_t i = 0; i < count; i++) {
         const Cell *value = column ? &column[(size_t)slots[i] * type->width]
                                    : cells_of((thk_world *)world, variable, slots[i]);
@@ -72,7 +72,7 @@ void variables_save(StreamWriter *writer, const thk_world *world, const uint32_t
 }
 
 static bool is_within_range(StreamReader *reader, const Variable *variable, const Cell *value) {
-    if (variable->type->kind != TYPE_MAP) return variable_admits(variable, *value);
+    if (variable->type->kind != TYPE_MAP) return variable_in_range(variable, *value);
     /* A map that many entities share is checked once. */
     return !value->object || !(variable->has_min || variable->has_max) ||
            objects_note_variable(reader, value->object, variable) ||
@@ -80,14 +80,14 @@ static bool is_within_range(StreamReader *reader, const Variable *variable, cons
 }
 
 /* The type with ints in place of floats, if it is a float or a list of them. */
-static const Type *narrower(Arena *arena, const Type *type) {
+static const Type *int_version_of(Arena *arena, const Type *type) {
     if (type->kind == TYPE_LIST && type->element == &float_type)
         return type_list_of(arena, &int_type);
     return type == &float_type ? &int_type : type;
 }
 
 /* `type` is the one with floats. */
-static void widen(StreamReader *reader, const Type *type, Cell *value) {
+static void ints_to_floats(StreamReader *reader, const Type *type, Cell *value) {
     if (type->is_object) value->object = objects_ints_to_floats(reader, type, value->object);
     else value->f = (double)value->i;
 }
@@ -97,14 +97,14 @@ static void restore_values(StreamReader *reader, thk_world *world, const Variabl
     bool is_global = variable->storage == STORAGE_WORLD;
     for (size_t i = 0; i < (is_global ? 1 : reader->entity_count) && !reader->problem; i++) {
         uint32_t slot = is_global ? 0 : reader->slots[i];
-        Cell *place = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
-        if (!place) continue;
+        Cell *target = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
+        if (!target) continue;
         read_value(reader, stored, value);
-        if (stored != variable->type) widen(reader, variable->type, value);
+        if (stored != variable->type) ints_to_floats(reader, variable->type, value);
         if (!is_within_range(reader, variable, value))
             read_fail(reader, "its value is outside the range %s",
                       variable_range_text(variable, reader->arena));
-        if (!reader->problem) value_store(&world->heap, variable->type, place, value);
+        if (!reader->problem) value_store(&world->heap, variable->type, target, value);
         else if (is_global)
             reader->problem =
                 scratch_format(reader->arena, "'%s': %s", variable->key, reader->problem);
@@ -127,7 +127,7 @@ static void restore_variable(StreamReader *reader, thk_world *world, const Names
     for (size_t other = 0; !rival && other <= STORAGE_BLOCK; other++)
         rival = names_find(&known[other], key);
     const Type *stored = variable ? variable->type : NULL;
-    if (variable && strcmp(type, stored->name) != 0) stored = narrower(reader->arena, stored);
+    if (variable && strcmp(type, stored->name) != 0) stored = int_version_of(reader->arena, stored);
     if (variable && strcmp(type, stored->name) == 0) {
         restore_values(reader, world, variable, stored);
         if (reader->at != end) read_fail(reader, "'%s' has the wrong number of values", key);

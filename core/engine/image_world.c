@@ -9,7 +9,7 @@
 #include "state/signals.h"
 #include "value/stream_objects.h"
 
-enum { NO_SEAT, DORMANT }; /* or 1 + the place of its tree in the image's list */
+enum { NO_BLOCK, DORMANT }; /* or 1 + the place of its tree in the image's list */
 
 static AgentLane agent_lane_of(const thk_world *world, uint32_t slot) {
     return (AgentLane){agent_block(world, slot),
@@ -40,14 +40,14 @@ static const uint32_t *save_ids(StreamWriter *writer, const Entities *entities, 
     }
     records_sort(order.items, order.count, arena);
     uint32_t *slots = TAKE_ARRAY(arena, uint32_t, order.count),
-             *places = TAKE_ARRAY(arena, uint32_t, entities->end);
+             *entity_indexes = TAKE_ARRAY(arena, uint32_t, entities->end);
     write_number(writer, order.count);
     for (uint32_t i = 0; i < order.count; i++) {
         write_number(writer, order.items[i].id - (i ? order.items[i - 1].id : 0));
         slots[i] = (uint32_t)order.items[i].number;
-        places[slots[i]] = i;
+        entity_indexes[slots[i]] = i;
     }
-    writer->places = places;
+    writer->entity_indexes = entity_indexes;
     return slots;
 }
 
@@ -67,7 +67,7 @@ static void save_names(StreamWriter *writer, const thk_brain *brain) {
 
 static void save_entity(StreamWriter *writer, const thk_world *world, uint32_t slot) {
     const Block *block = agent_block(world, slot);
-    write_number(writer, block ? DORMANT + block->tree->index : NO_SEAT);
+    write_number(writer, block ? DORMANT + block->tree->index : NO_BLOCK);
     for (size_t word = 0; word < tags_word_count(world->brain); word++) {
         const Cell *column = world->entities.columns[world->brain->first_tag_column + word];
         FOR_EACH_LANE (bit, column ? column[slot].bits : 0)
@@ -98,7 +98,8 @@ void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace
         write_number(writer, has_memory);
         if (!has_memory) continue;
         write_number(writer, tree_shape(brain, brain->trees.items[i]));
-        memory_save(writer, workspace, brain->trees.items[i], groups[i].items, groups[i].count);
+        node_memory_save(writer, workspace, brain->trees.items[i], groups[i].items,
+                         groups[i].count);
     }
     pending_output_save(writer, &world->pending_output);
     planning_save(writer, workspace);
@@ -121,30 +122,29 @@ typedef struct {
     const char **tree_names;
     const Tree **trees;    /* NULL for one that it lacks */
     const uint32_t **tags; /* likewise */
-} Glossary;
+} SavedNames;
 
-static Glossary read_names(StreamReader *reader, const thk_brain *brain) {
+static SavedNames read_names(StreamReader *reader, const thk_brain *brain) {
     for (size_t left = read_count(reader); left && !reader->problem; left--) {
         const char *name = read_text(reader);
-        Members *members = NEW(reader->arena, Members);
+        SavedEnum *members = NEW(reader->arena, SavedEnum);
         members->count = read_count(reader);
         members->names = TAKE_ARRAY(reader->arena, const char *, members->count);
         for (size_t i = 0; i < members->count; i++) members->names[i] = read_text(reader);
         if (!names_find(&reader->enums, name))
             names_add(&reader->enums, reader->arena, name, members);
     }
-    Glossary glossary = {.tree_count = read_count(reader) + 1};
-    glossary.trees = TAKE_ARRAY(reader->arena, const Tree *, glossary.tree_count);
-    glossary.tree_names = TAKE_ARRAY(reader->arena, const char *, glossary.tree_count);
-    glossary.trees[0] = brain->trees.items[0];
-    for (size_t i = 1; i < glossary.tree_count; i++)
-        glossary.trees[i] =
-            names_find(&brain->tree_names, glossary.tree_names[i] = read_text(reader));
-    glossary.tag_count = read_count(reader);
-    glossary.tags = TAKE_ARRAY(reader->arena, const uint32_t *, glossary.tag_count);
-    for (size_t i = 0; i < glossary.tag_count; i++)
-        glossary.tags[i] = names_find(&brain->tag_names, read_text(reader));
-    return glossary;
+    SavedNames saved = {.tree_count = read_count(reader) + 1};
+    saved.trees = TAKE_ARRAY(reader->arena, const Tree *, saved.tree_count);
+    saved.tree_names = TAKE_ARRAY(reader->arena, const char *, saved.tree_count);
+    saved.trees[0] = brain->trees.items[0];
+    for (size_t i = 1; i < saved.tree_count; i++)
+        saved.trees[i] = names_find(&brain->tree_names, saved.tree_names[i] = read_text(reader));
+    saved.tag_count = read_count(reader);
+    saved.tags = TAKE_ARRAY(reader->arena, const uint32_t *, saved.tag_count);
+    for (size_t i = 0; i < saved.tag_count; i++)
+        saved.tags[i] = names_find(&brain->tag_names, read_text(reader));
+    return saved;
 }
 
 static void read_ids(StreamReader *reader, thk_world *world) {
@@ -163,42 +163,40 @@ static void read_ids(StreamReader *reader, thk_world *world) {
     }
 }
 
-static void read_entities(StreamReader *reader, thk_workspace *workspace,
-                          const Glossary *glossary) {
+static void read_entities(StreamReader *reader, thk_workspace *workspace, const SavedNames *saved) {
     thk_world *world = workspace->world;
     size_t word_count = tags_word_count(world->brain);
     uint64_t *words = TAKE_ARRAY(reader->arena, uint64_t, word_count);
     for (size_t i = 0; i < reader->entity_count && !reader->problem; i++) {
-        size_t address = read_below(reader, glossary->tree_count + 1);
-        const Tree *tree = address ? glossary->trees[address - DORMANT] : NULL;
+        size_t tree_number = read_below(reader, saved->tree_count + 1);
+        const Tree *tree = tree_number ? saved->trees[tree_number - DORMANT] : NULL;
         if (tree) agent_assign(world, workspace, reader->slots[i], tree);
-        else if (address)
+        else if (tree_number)
             read_fail(reader, "agent %llu has the tree '%s', which the brain lacks",
                       (unsigned long long)world->entities.ids[reader->slots[i]],
-                      glossary->tree_names[address - DORMANT]);
+                      saved->tree_names[tree_number - DORMANT]);
         memset(words, 0, word_count * sizeof *words);
-        for (size_t place = 0; (place = read_below(reader, glossary->tag_count + 1));) {
-            const uint32_t *tag = glossary->tags[place - 1];
+        for (size_t tag_number = 0; (tag_number = read_below(reader, saved->tag_count + 1));) {
+            const uint32_t *tag = saved->tags[tag_number - 1];
             if (tag) words[*tag / 64] |= lane_bit(*tag % 64);
         }
         tags_assign(world, reader->slots[i], words);
     }
 }
 
-static void read_trees(StreamReader *reader, thk_workspace *workspace, const Glossary *glossary) {
+static void read_trees(StreamReader *reader, thk_workspace *workspace, const SavedNames *saved) {
     const thk_world *world = workspace->world;
     AgentLanes *groups = group_by_tree(world, reader->arena, reader->slots, reader->entity_count);
-    for (size_t i = 1; i < glossary->tree_count && !reader->problem; i++) {
-        const Tree *tree = glossary->trees[i];
+    for (size_t i = 1; i < saved->tree_count && !reader->problem; i++) {
+        const Tree *tree = saved->trees[i];
         if (!read_below(reader, 2)) continue;
         if (!tree || !groups[tree->index].count ||
             read_number(reader) != tree_shape(world->brain, tree)) {
-            read_fail(reader, "the tree '%s' is not the one that was saved",
-                      glossary->tree_names[i]);
+            read_fail(reader, "the tree '%s' is not the one that was saved", saved->tree_names[i]);
             return;
         }
-        memory_restore(reader, workspace, tree, groups[tree->index].items,
-                       groups[tree->index].count);
+        node_memory_restore(reader, workspace, tree, groups[tree->index].items,
+                            groups[tree->index].count);
         groups[tree->index].count = 0;
     }
 }
@@ -219,12 +217,12 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     if (!world->tickets.next) read_fail(&reader, "tickets count from 1");
     world->posts = (int64_t)read_below(&reader, UINT64_C(1) << 62);
     objects_begin_reading(&reader, &world->heap, &workspace->buffers);
-    Glossary glossary = read_names(&reader, world->brain);
+    SavedNames saved = read_names(&reader, world->brain);
     read_ids(&reader, world);
-    read_entities(&reader, workspace, &glossary);
+    read_entities(&reader, workspace, &saved);
     variables_restore(&reader, world);
     if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
-    read_trees(&reader, workspace, &glossary);
+    read_trees(&reader, workspace, &saved);
     if (!reader.problem) open_tickets_restore(&reader, world);
     pending_output_restore(&reader, &world->pending_output, &world->heap);
     for (uint32_t i = 0; i < world->blocks.count; i++) {

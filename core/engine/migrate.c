@@ -45,7 +45,8 @@ typedef struct {
     const char *problem;
 } Migration;
 
-static void carry_over(Migration *migration, thk_world *from, thk_world *to, const bool *is_fresh) {
+static void copy_through_image(Migration *migration, thk_world *from, thk_world *to,
+                               const bool *is_fresh) {
     image_save(&migration->writer, from, migration->workspace, is_fresh);
     const Bytes *bytes = &migration->writer.bytes;
     migration->problem =
@@ -57,12 +58,12 @@ static void migrate(void *context) {
     Migration *migration = context;
     thk_world *from = migration->source;
     if (migration->copy) {
-        carry_over(migration, from, migration->copy, NULL);
+        copy_through_image(migration, from, migration->copy, NULL);
         if (migration->problem) return;
         interrupt_changed(migration->copy, migration->workspace, migration->is_changed);
         from = migration->copy;
     }
-    carry_over(migration, from, migration->moved, migration->is_changed);
+    copy_through_image(migration, from, migration->moved, migration->is_changed);
 }
 
 thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,

@@ -11,21 +11,21 @@ static char *keep_text(Heap *heap, thk_value text) {
     return copy;
 }
 
-void pending_output_keep(PendingOutput *unsent, Heap *heap, const thk_tick_output *output) {
+void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_output *output) {
     for (size_t i = 0; i < output->cancel.count; i++)
-        PUSH_ON(heap, unsent->cancels,
+        PUSH_ON(heap, pending->cancels,
                 (IdRecord){output->cancel.agent[i], {output->cancel.ticket[i]}});
     for (size_t i = 0; i < output->claims.count; i++) {
         thk_value news = output->claims.as.items[i], of = thk_get(news, "of");
         EndedClaim claim = {thk_get(news, "agent").as.uint, thk_get(news, "entity").as.uint,
                             thk_get(news, "amount").as.uint, keep_text(heap, of)};
-        PUSH_ON(heap, unsent->claims, claim);
+        PUSH_ON(heap, pending->claims, claim);
     }
 }
 
 /* As with any other, there is no cancel for a ticket whose result has come, or whose agent has
  * gone. */
-void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
+void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input) {
     Tick *tick = &workspace->tick;
     close_cancelled_tickets(workspace->world, tick->outbox);
@@ -40,33 +40,33 @@ void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
         }
     }
     records_sort(answered.items, answered.count, tick->temporaries);
-    for (size_t i = 0; i < unsent->cancels.count && !input->resync; i++) {
-        IdRecord cancel = unsent->cancels.items[i];
+    for (size_t i = 0; i < pending->cancels.count && !input->resync; i++) {
+        IdRecord cancel = pending->cancels.items[i];
         if (!records_have(&answered, cancel.number) &&
-            !records_have(&workspace->departed, cancel.id))
+            !records_have(&workspace->removed_ids, cancel.id))
             PUSH_ON(tick->buffers, tick->outbox->cancels, cancel);
     }
     /* The reload has closed these tickets already. */
     tick->outbox->closed_cancels = tick->outbox->cancels.count;
-    for (size_t i = 0; i < unsent->claims.count; i++) {
-        EndedClaim claim = unsent->claims.items[i];
-        claims_tell(tick, claim.agent, claim.entity, false, claim.amount,
-                    *claim.of ? scratch_text(tick->results, claim.of, strlen(claim.of)) : NULL);
+    for (size_t i = 0; i < pending->claims.count; i++) {
+        EndedClaim claim = pending->claims.items[i];
+        claims_report(tick, claim.agent, claim.entity, false, claim.amount,
+                      *claim.of ? scratch_text(tick->results, claim.of, strlen(claim.of)) : NULL);
         heap_free(tick->shared.heap, claim.of, strlen(claim.of) + 1);
     }
-    FREE_ON(tick->shared.heap, unsent->cancels);
-    FREE_ON(tick->shared.heap, unsent->claims);
+    FREE_ON(tick->shared.heap, pending->cancels);
+    FREE_ON(tick->shared.heap, pending->claims);
 }
 
-void pending_output_save(StreamWriter *writer, const PendingOutput *unsent) {
-    write_number(writer, unsent->cancels.count);
-    for (size_t i = 0; i < unsent->cancels.count; i++) {
-        write_number(writer, unsent->cancels.items[i].id);
-        write_number(writer, unsent->cancels.items[i].number);
+void pending_output_save(StreamWriter *writer, const PendingOutput *pending) {
+    write_number(writer, pending->cancels.count);
+    for (size_t i = 0; i < pending->cancels.count; i++) {
+        write_number(writer, pending->cancels.items[i].id);
+        write_number(writer, pending->cancels.items[i].number);
     }
-    write_number(writer, unsent->claims.count);
-    for (size_t i = 0; i < unsent->claims.count; i++) {
-        EndedClaim claim = unsent->claims.items[i];
+    write_number(writer, pending->claims.count);
+    for (size_t i = 0; i < pending->claims.count; i++) {
+        EndedClaim claim = pending->claims.items[i];
         write_number(writer, claim.agent);
         write_number(writer, claim.entity);
         write_number(writer, claim.amount);
@@ -74,17 +74,17 @@ void pending_output_save(StreamWriter *writer, const PendingOutput *unsent) {
     }
 }
 
-void pending_output_restore(StreamReader *reader, PendingOutput *unsent, Heap *heap) {
+void pending_output_restore(StreamReader *reader, PendingOutput *pending, Heap *heap) {
     for (size_t left = read_count(reader); left; left--) {
         IdRecord cancel = {read_number(reader)};
         cancel.number = read_number(reader);
-        PUSH_ON(heap, unsent->cancels, cancel);
+        PUSH_ON(heap, pending->cancels, cancel);
     }
     for (size_t left = read_count(reader); left; left--) {
         EndedClaim claim = {read_number(reader)};
         claim.entity = read_number(reader);
         claim.amount = read_number(reader);
         claim.of = keep_text(heap, thk_string(read_text(reader)));
-        PUSH_ON(heap, unsent->claims, claim);
+        PUSH_ON(heap, pending->claims, claim);
     }
 }

@@ -13,8 +13,8 @@ static const Pool *find_pool(const thk_brain *brain, thk_value of) {
 
 static const char *receive(thk_world *world, const Tick *tick, thk_value given) {
     Arena *arena = tick->temporaries;
-    const char *problem =
-        request_stray_key(arena, given, (const char *[]){"entity", "amount", "of", "held", NULL});
+    const char *problem = request_find_unknown_key(
+        arena, given, (const char *[]){"entity", "amount", "of", "held", NULL});
     if (problem) return problem;
     thk_value entity = thk_get(given, "entity"), amount = thk_get(given, "amount");
     thk_value of = thk_get(given, "of"), held = thk_get(given, "held");
@@ -22,7 +22,7 @@ static const char *receive(thk_world *world, const Tick *tick, thk_value given) 
     if (!thk_to_uint(entity, &id)) return wire_mismatch(arena, "an id as 'entity'", entity);
     if (held.kind != THK_NIL && held.kind != THK_BOOL)
         return wire_mismatch(arena, "a bool as 'held'", held);
-    if (amount.kind != THK_NIL && (!thk_to_uint(amount, &number) || number > MOST_HELD))
+    if (amount.kind != THK_NIL && (!thk_to_uint(amount, &number) || number > MAX_CLAIMED))
         return wire_mismatch(arena, "a whole 'amount' from 0 to 2^61", amount);
     if (held.kind == THK_BOOL && !held.as.boolean) number = 0;
     uint32_t slot = entity_find(&world->entities, id);

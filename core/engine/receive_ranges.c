@@ -7,7 +7,7 @@ static const char *read_range(thk_workspace *workspace, thk_entry given, Cell *r
     Arena *arena = &workspace->temporaries;
     const Names *known = &workspace->world->brain->update_keys;
     const UpdateKey *key = wire_find_name(known, given.key);
-    if (!key) return request_unknown(workspace, "field or var", given.key, known);
+    if (!key) return request_describe_unknown(workspace, "field or var", given.key, known);
     const Variable *variable = key->variable;
     if (!variable || !(variable->has_min || variable->has_max))
         return "it is declared without a range";

@@ -36,8 +36,8 @@ static bool read_result(thk_workspace *workspace, thk_value item, bool succeeded
                         thk_value *answer) {
     const char *key = succeeded ? "value" : "reason", *problem = NULL;
     if (item.kind == THK_MAP) {
-        problem =
-            request_stray_key(&workspace->temporaries, item, (const char *[]){"ticket", key, NULL});
+        problem = request_find_unknown_key(&workspace->temporaries, item,
+                                           (const char *[]){"ticket", key, NULL});
         *answer = thk_get(item, key);
         item = thk_get(item, "ticket");
     }
@@ -54,11 +54,11 @@ ALWAYS_INLINE void prefetch_ahead(const thk_world *world, thk_value results, siz
     enum { AHEAD = 12, CACHED_TICKETS = 1 << 16 };
     if (world->tickets.capacity <= CACHED_TICKETS || at + 2 * AHEAD >= results.count) return;
     __builtin_prefetch(tickets_entry(&world->tickets, thk_item(results, at + 2 * AHEAD).as.uint));
-    NodeInstance holder = *tickets_entry(&world->tickets, thk_item(results, at + AHEAD).as.uint);
-    if (!holder) return;
-    const Node *node = world->brain->nodes.items[instance_node(holder)];
+    NodeInstance instance = *tickets_entry(&world->tickets, thk_item(results, at + AHEAD).as.uint);
+    if (!instance) return;
+    const Node *node = world->brain->nodes.items[instance_node(instance)];
     __builtin_prefetch(
-        &address_block(&world->blocks, instance_address(holder))->words[node->word + 1]);
+        &address_block(&world->blocks, instance_address(instance))->words[node->word + 1]);
 }
 
 void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers) {
@@ -71,11 +71,11 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
         if (item.kind != THK_UINT &&
             !read_result(workspace, item, succeeded, &ticket, &answer.value))
             continue;
-        NodeInstance holder = tickets_close(&world->tickets, ticket);
-        if (!holder) continue;
-        Block *block = address_block(&world->blocks, instance_address(holder));
-        const Node *node = world->brain->nodes.items[instance_node(holder)];
-        unsigned lane = address_lane(instance_address(holder));
+        NodeInstance instance = tickets_close(&world->tickets, ticket);
+        if (!instance) continue;
+        Block *block = address_block(&world->blocks, instance_address(instance));
+        const Node *node = world->brain->nodes.items[instance_node(instance)];
+        unsigned lane = address_lane(instance_address(instance));
         answer.into = action_answer_var(node, succeeded);
         bool is_good =
             !answer.into || take_answer(workspace, block->slots[lane], answer, succeeded, answers);
@@ -83,7 +83,7 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
         if (!succeeded || !is_good || !((const Action *)node->data)->model) continue;
         Tick *tick = tick_enter_block(workspace, block);
         effects_apply(tick, node, lane_bit(lane));
-        tick_post_faults(tick, tick->errors.lanes);
+        tick_report_errors(tick, tick->errors.lanes);
     }
 }
 

@@ -11,7 +11,7 @@ static const char *read_arguments(const Tick *tick, const Signal *signal, thk_va
     const char *names[MAX_WRITTEN_PARAMETERS + 1] = {0};
     for (size_t i = 0; i < signal->parameter_count; i++) names[i] = signal->parameters[i]->name;
     const char *problem =
-        given.kind == THK_NIL ? NULL : request_stray_key(tick->temporaries, given, names);
+        given.kind == THK_NIL ? NULL : request_find_unknown_key(tick->temporaries, given, names);
     if (problem) return scratch_format(tick->temporaries, "args: %s", problem);
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const Variable *parameter = signal->parameters[i];
@@ -34,7 +34,7 @@ static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, co
         bool is_id = thk_to_uint(thk_item(ids, i), &id);
         uint32_t slot = is_id ? entity_find(tick->entities, id) : 0;
         /* To be hit and to die in one tick is no mistake. */
-        if (is_id && !slot && records_have(&workspace->departed, id)) continue;
+        if (is_id && !slot && records_have(&workspace->removed_ids, id)) continue;
         const char *problem =
             !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))
             : is_agent(workspace->world, slot)
@@ -75,14 +75,14 @@ static const char *deliver_around(thk_workspace *workspace, const Signal *signal
 
 static const char *receive(thk_workspace *workspace, thk_value given, const Signal **signal) {
     const Tick *tick = &workspace->tick;
-    const char *problem = request_stray_key(
+    const char *problem = request_find_unknown_key(
         tick->temporaries, given, (const char *[]){"signal", "args", "to", "at", "radius", NULL});
     if (problem) return problem;
     const Names *known = &tick->world->brain->signal_names;
     thk_value name = thk_get(given, "signal"), to = thk_get(given, "to");
     thk_value at = thk_get(given, "at"), radius = thk_get(given, "radius");
     *signal = wire_find_name(known, name);
-    if (!*signal) return request_unknown(workspace, "signal", name, known);
+    if (!*signal) return request_describe_unknown(workspace, "signal", name, known);
     if ((to.kind == THK_NIL) == (at.kind == THK_NIL) ||
         (at.kind == THK_NIL) != (radius.kind == THK_NIL))
         return "a signal has either 'to', or 'at' and 'radius'";

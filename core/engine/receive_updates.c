@@ -32,7 +32,7 @@ ALWAYS_INLINE void find_slots(int element, const Entities *entities, const Updat
         uint64_t id = 0;
         if (!thk_to_uint(item_of(element, update->ids, i), &id)) slot = 0;
         /* Snapshots tend to name entities in the order in which they were created. */
-        else if (!slot_holds(&known, ++slot, id)) slot = entity_find(&known, id);
+        else if (!slot_has_id(&known, ++slot, id)) slot = entity_find(&known, id);
         update->slots[i] = slot;
         *missing += slot == 0;
     }
@@ -110,7 +110,7 @@ static const char *write_tree(thk_world *world, thk_workspace *workspace, uint32
     } else {
         const Names *trees = &world->brain->tree_names;
         tree = wire_find_name(trees, name);
-        if (!tree) return request_unknown(workspace, "tree", name, trees);
+        if (!tree) return request_describe_unknown(workspace, "tree", name, trees);
     }
     agent_assign(world, workspace, slot, tree);
     return NULL;
@@ -138,14 +138,14 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
         if (tag) words[*tag / 64] |= lane_bit(*tag % 64);
         else
             request_reject(workspace, thk_uint(world->entities.ids[slot]), thk_string("tags"),
-                           request_unknown(workspace, "tag", name, known));
+                           request_describe_unknown(workspace, "tag", name, known));
     }
     tags_assign(world, slot, words);
     return NULL;
 }
 
-static Cell *place_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
-                      const Variable *variable) {
+static Cell *stored_value_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
+                             const Variable *variable) {
     if (variable->storage == STORAGE_COLUMN)
         return &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
     if (!agent_block(world, slot))
@@ -159,8 +159,8 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     const UpdateKey *key = part->key;
     thk_value value = part->entry->value;
     if (!key)
-        return request_unknown(workspace, "field or var", part->entry->key,
-                               &world->brain->update_keys);
+        return request_describe_unknown(workspace, "field or var", part->entry->key,
+                                        &world->brain->update_keys);
     if (part->is_column)
         value = wire_item(value, key->variable ? key->variable->type : &int_type, index);
     switch (key->kind) {
@@ -171,7 +171,7 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     default:
         assert(key->variable);
         return variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
-                                place_of(world, workspace, slot, key->variable), value);
+                                stored_value_of(world, workspace, slot, key->variable), value);
     }
 }
 
@@ -192,7 +192,7 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
             thk_value item = item_of(element, list, i * width + k);
             is_good &= is_int ? wire_to_int(item, &value[k].i) : thk_to_float(item, &value[k].f);
         }
-        if (UNLIKELY(!is_good || (has_range && !variable_admits(&field, value[0])))) break;
+        if (UNLIKELY(!is_good || (has_range && !variable_in_range(&field, value[0])))) break;
         for (size_t k = 0; k < width; k++) column[slots[i] * width + k] = value[k];
     }
     *at = i;
@@ -232,8 +232,8 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
                               : is_for_all ? refusal
                                            : write_item(world, workspace, slot, part, i);
         if (slot && is_for_all && !refusal)
-            value_store(&world->heap, variable->type, place_of(world, workspace, slot, variable),
-                        common);
+            value_store(&world->heap, variable->type,
+                        stored_value_of(world, workspace, slot, variable), common);
         if (problem)
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);

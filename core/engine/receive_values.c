@@ -3,7 +3,7 @@
 #include "value/collection.h"
 #include "value/convert.h"
 
-static const char *receive_key(const Tick *tick, const Variable *map, Cell *place,
+static const char *receive_key(const Tick *tick, const Variable *map, Cell *stored,
                                thk_entry entry) {
     Heap *heap = tick->shared.heap;
     Cell key, value[MAX_WIDTH];
@@ -11,22 +11,22 @@ static const char *receive_key(const Tick *tick, const Variable *map, Cell *plac
         key_from_wire(tick->entities, tick->temporaries, map->type, entry.key, &key);
     if (problem || (map->type->key == &entity_type && !key.entity)) return problem;
     if (entry.value.kind == THK_NIL) {
-        map_remove(tick->entities, heap, map->type, place, key);
+        map_remove(tick->entities, heap, map->type, stored, key);
         return NULL;
     }
     problem = variable_from_wire(tick->entities, tick->temporaries, map, entry.value, value);
-    if (problem || map_put(tick->entities, heap, map->type, place, key, value)) return problem;
+    if (problem || map_put(tick->entities, heap, map->type, stored, key, value)) return problem;
     return scratch_format(tick->temporaries, "a map has at most %d keys", MAX_LIST_ITEMS);
 }
 
-static const char *receive_post(thk_world *world, const Tick *tick, const Type *type, Cell *place,
+static const char *receive_post(thk_world *world, const Tick *tick, const Type *type, Cell *stored,
                                 thk_value item) {
     Arena *arena = tick->temporaries;
     double priority = 0;
     if (thk_get(item, "item").kind != THK_NIL) {
         thk_value given = thk_get(item, "priority");
         const char *problem =
-            request_stray_key(arena, item, (const char *[]){"item", "priority", NULL});
+            request_find_unknown_key(arena, item, (const char *[]){"item", "priority", NULL});
         if (problem) return problem;
         if (given.kind != THK_NIL && !thk_to_float(given, &priority))
             return wire_mismatch(arena, "a priority", given);
@@ -36,14 +36,14 @@ static const char *receive_post(thk_world *world, const Tick *tick, const Type *
     const char *problem = value_from_wire(tick->entities, arena, type->element, item, value);
     if (problem) return problem;
     if (type->element == &entity_type && !value->entity) return "there is no such entity";
-    if (object_count(place->object) >= MAX_LIST_ITEMS)
+    if (object_count(stored->object) >= MAX_LIST_ITEMS)
         return scratch_format(arena, "a queue has at most %d items", MAX_LIST_ITEMS);
-    queue_push(tick->shared.heap, type, place, priority, ++world->posts, value);
+    queue_push(tick->shared.heap, type, stored, priority, ++world->posts, value);
     return NULL;
 }
 
 static const char *receive_entries(thk_workspace *workspace, thk_value id, const Variable *variable,
-                                   Cell *place, thk_value given) {
+                                   Cell *stored, thk_value given) {
     const Tick *tick = &workspace->tick;
     const Type *type = variable->type;
     bool is_map = type->kind == TYPE_MAP, clears = wire_is_none(given);
@@ -51,11 +51,11 @@ static const char *receive_entries(thk_workspace *workspace, thk_value id, const
         return wire_mismatch(tick->temporaries, is_map ? "a map" : "an array of items to post",
                              given);
     if (clears || (is_map && workspace->is_full))
-        value_store(tick->shared.heap, type, place, variable->initial);
+        value_store(tick->shared.heap, type, stored, variable->initial);
     size_t count = clears ? 0 : given.count / (given.kind == THK_PACKED ? type->element->width : 1);
     for (size_t i = 0; i < count; i++) {
-        const char *problem = is_map ? receive_key(tick, variable, place, given.as.entries[i])
-                                     : receive_post(workspace->world, tick, type, place,
+        const char *problem = is_map ? receive_key(tick, variable, stored, given.as.entries[i])
+                                     : receive_post(workspace->world, tick, type, stored,
                                                     wire_item(given, type->element, i));
         if (!problem) continue;
         request_reject(workspace, id, thk_string(variable->name),
@@ -66,12 +66,12 @@ static const char *receive_entries(thk_workspace *workspace, thk_value id, const
 }
 
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
-                             Cell *place, thk_value given) {
-    if (variable->type->key) return receive_entries(workspace, id, variable, place, given);
+                             Cell *stored, thk_value given) {
+    if (variable->type->key) return receive_entries(workspace, id, variable, stored, given);
     thk_world *world = workspace->world;
     Cell value[MAX_WIDTH];
     const char *problem =
         variable_from_wire(&world->entities, &workspace->temporaries, variable, given, value);
-    if (!problem) value_store(&world->heap, variable->type, place, value);
+    if (!problem) value_store(&world->heap, variable->type, stored, value);
     return problem;
 }

@@ -13,9 +13,9 @@ typedef struct {
     const UpdateKey *last_keys[REMEMBERED_KEYS];
 } Checker;
 
-static thk_status malformed(const Checker *checker, const char *place, const char *wanted,
+static thk_status malformed(const Checker *checker, const char *position, const char *wanted,
                             thk_value value) {
-    return error_set(checker->error, THK_BAD_REQUEST, "%s: %s", place,
+    return error_set(checker->error, THK_BAD_REQUEST, "%s: %s", position,
                      wire_mismatch(checker->arena, wanted, value));
 }
 
@@ -31,8 +31,8 @@ static bool same_text(thk_value a, thk_value b) {
     return true;
 }
 
-static const UpdateKey *find_key(Checker *checker, thk_value name, size_t place) {
-    const UpdateKey **last = &checker->last_keys[place % REMEMBERED_KEYS];
+static const UpdateKey *find_key(Checker *checker, thk_value name, size_t position) {
+    const UpdateKey **last = &checker->last_keys[position % REMEMBERED_KEYS];
     if (!*last || !same_text((*last)->name, name))
         *last = names_find_sized(&checker->world->brain->update_keys, name.as.text, name.count);
     return *last;
@@ -77,9 +77,9 @@ static thk_status check_update(Checker *checker, thk_value map, size_t index, Up
             continue;
         }
         /* With its tree known first, a new agent's vars go straight to their block. */
-        size_t place = part.key && part.key->kind == KEY_TREE ? 0 : count;
-        if (place != count) parts[count] = parts[place];
-        parts[place] = part;
+        size_t position = part.key && part.key->kind == KEY_TREE ? 0 : count;
+        if (position != count) parts[count] = parts[position];
+        parts[position] = part;
         count++;
     }
     if (!id)
@@ -183,8 +183,8 @@ void request_reject(thk_workspace *workspace, thk_value id, thk_value field, con
          (thk_rejection){id, field, thk_string(scratch_text(arena, message, strlen(message)))});
 }
 
-const char *request_unknown(thk_workspace *workspace, const char *what, thk_value name,
-                            const Names *names) {
+const char *request_describe_unknown(thk_workspace *workspace, const char *what, thk_value name,
+                                     const Names *names) {
     if (!has_room_to_reject(workspace)) return "";
     Arena *arena = &workspace->temporaries;
     if (name.kind != THK_TEXT)
@@ -195,7 +195,7 @@ const char *request_unknown(thk_workspace *workspace, const char *what, thk_valu
                           guess_suffix(&guess, arena));
 }
 
-const char *request_stray_key(Arena *arena, thk_value map, const char *const *keys) {
+const char *request_find_unknown_key(Arena *arena, thk_value map, const char *const *keys) {
     if (!wire_is_map(map)) return wire_mismatch(arena, "a map", map);
     for (size_t i = 0; i < map.count; i++) {
         thk_value key = map.as.entries[i].key;

@@ -36,19 +36,19 @@ static inline size_t part_count(thk_value part) { return part.kind == THK_NIL ? 
 /* Lists a value that was left out. `id` and `field` may be nil. */
 void request_reject(thk_workspace *workspace, thk_value id, thk_value field, const char *message);
 /* The message for a name that is not among `names`. */
-const char *request_unknown(thk_workspace *workspace, const char *what, thk_value name,
-                            const Names *names);
+const char *request_describe_unknown(thk_workspace *workspace, const char *what, thk_value name,
+                                     const Names *names);
 
 /* Returns NULL, or a message about the first key of the map that is not among `keys`, which ends
  * with NULL. */
-const char *request_stray_key(Arena *arena, thk_value map, const char *const *keys);
+const char *request_find_unknown_key(Arena *arena, thk_value map, const char *const *keys);
 
 /* ---- receive_values.c ---- */
 
-/* Writes what the game sent to `place`. Returns NULL, or why it was left out. A map or a queue
+/* Writes what the game sent to `stored`. Returns NULL, or why it was left out. A map or a queue
  * lists its own bad entries, under `id`, and takes the others. */
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
-                             Cell *place, thk_value given);
+                             Cell *stored, thk_value given);
 
 /* ---- receive_results.c ---- */
 
@@ -84,11 +84,11 @@ const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value gi
 /* ---- pending_output.c ---- */
 
 /* Takes the output's cancels and claims. */
-void pending_output_keep(PendingOutput *unsent, Heap *heap, const thk_tick_output *output);
+void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_output *output);
 /* Adds it to the tick that has just been applied, and empties it. */
-void pending_output_deliver(PendingOutput *unsent, thk_workspace *workspace,
+void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input);
-void pending_output_save(StreamWriter *writer, const PendingOutput *unsent);
-void pending_output_restore(StreamReader *reader, PendingOutput *unsent, Heap *heap);
+void pending_output_save(StreamWriter *writer, const PendingOutput *pending);
+void pending_output_restore(StreamReader *reader, PendingOutput *pending, Heap *heap);
 
 #endif

@@ -32,7 +32,7 @@ static thk_cancels list_cancels(const IdRecords *cancels, Arena *arena) {
     return (thk_cancels){cancels->count, agents, tickets};
 }
 
-static thk_starts number_starts(thk_world *world, const IdRecords *starts, Arena *arena) {
+static thk_starts issue_tickets(thk_world *world, const IdRecords *starts, Arena *arena) {
     size_t count = starts->count, argument_count = 0;
     uint64_t *agents = TAKE_ARRAY(arena, uint64_t, count);
     uint64_t *tickets = TAKE_ARRAY(arena, uint64_t, count);
@@ -79,14 +79,14 @@ static thk_starts list_amends(const thk_world *world, const IdRecords *amends, A
     return (thk_starts){count, agents, tickets, actions, arguments.items, arguments.count};
 }
 
-static void answer_requests(thk_world *world, thk_workspace *workspace) {
+static void run_settle_hooks(thk_world *world, thk_workspace *workspace) {
     const IdRecords *requests = &workspace->outbox.requests;
     for (size_t i = 0; i < requests->count; i++) {
-        NodeInstance holder = requests->items[i].number;
-        const Node *node = world->brain->nodes.items[instance_node(holder)];
+        NodeInstance instance = requests->items[i].number;
+        const Node *node = world->brain->nodes.items[instance_node(instance)];
         Tick *tick =
-            tick_enter_block(workspace, address_block(&world->blocks, instance_address(holder)));
-        node->type->settle(world, tick, node, address_lane(instance_address(holder)));
+            tick_enter_block(workspace, address_block(&world->blocks, instance_address(instance)));
+        node->type->settle(world, tick, node, address_lane(instance_address(instance)));
     }
 }
 
@@ -118,8 +118,8 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     if (outbox->writes.count) settle_shared_writes(world, tick);
     if (outbox->signals.count) settle_signals(world, tick);
     if (outbox->releases.count) settle_releases(world, tick);
-    selections_forget(tick);
-    answer_requests(world, workspace);
+    filter_cache_clear(tick);
+    run_settle_hooks(world, workspace);
     planning_settle(world, workspace);
     /* Settling may have added some of each. */
     close_cancelled_tickets(world, outbox);
@@ -128,12 +128,12 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     *output = (thk_tick_output){.actions = world->brain->actions.items,
                                 .action_count = world->brain->actions.count,
                                 .cancel = list_cancels(&outbox->cancels, arena),
-                                .start = number_starts(world, &outbox->starts, arena),
+                                .start = issue_tickets(world, &outbox->starts, arena),
                                 .amend = list_amends(world, &outbox->amends, arena),
                                 .rejected = workspace->rejections.items,
                                 .rejected_count = workspace->rejections.count,
                                 .rejected_omitted = workspace->rejections_omitted};
-    if (tick->claim_news.count)
-        output->claims = thk_array(tick->claim_news.items, tick->claim_news.count);
+    if (tick->claim_reports.count)
+        output->claims = thk_array(tick->claim_reports.items, tick->claim_reports.count);
     list_faults(world->brain, &outbox->faults, arena, output);
 }

@@ -62,7 +62,7 @@ static void think(void *context) {
     const ThinkCall *call = context;
     thk_world *world = call->world;
     thk_workspace *workspace = call->workspace;
-    selections_forget(&workspace->tick);
+    filter_cache_clear(&workspace->tick);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
@@ -72,9 +72,9 @@ static void think(void *context) {
         const char *unused = tick->temporaries->next;
         tree_tick(tick, block->tree, lanes);
         /* Lane order is most often id order too, and then settling has nothing to sort. */
-        starts_post(&tick->output.starts, tick->results, world->entities.ids, block->slots,
-                    tick->buffers, &tick->outbox->starts);
-        if (tick->errors.lanes) tick_post_faults(tick, tick->errors.lanes);
+        starts_move_to_outbox(&tick->output.starts, tick->results, world->entities.ids,
+                              block->slots, tick->buffers, &tick->outbox->starts);
+        if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }
     settle(world, workspace, call->output);

@@ -5,7 +5,7 @@
 #include "library/achieve/plan_queue.h"
 
 /* A part of the outbox that has grown past this size is freed after its tick. */
-enum { MOST_KEPT_RECORDS = 1 << 19 };
+enum { MAX_KEPT_RECORDS = 1 << 19 };
 
 thk_workspace *thk_workspace_create(void) {
     thk_workspace *workspace = memory_zeroed(sizeof *workspace);
@@ -40,17 +40,17 @@ void workspace_recover(thk_workspace *workspace) {
 }
 
 static void clear_records(thk_workspace *workspace, IdRecords *records) {
-    if (UNLIKELY(records->capacity > MOST_KEPT_RECORDS)) FREE_ON(&workspace->buffers, *records);
+    if (UNLIKELY(records->capacity > MAX_KEPT_RECORDS)) FREE_ON(&workspace->buffers, *records);
     records->count = 0;
 }
 
 void workspace_clear(thk_workspace *workspace) {
-    selections_forget(&workspace->tick);
+    filter_cache_clear(&workspace->tick);
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
     IdRecords *parts[] = OUTBOX_PARTS(&workspace->outbox);
     for (size_t i = 0; i < COUNT_OF(parts); i++) clear_records(workspace, parts[i]);
-    clear_records(workspace, &workspace->departed);
+    clear_records(workspace, &workspace->removed_ids);
     clear_records(workspace, &workspace->outbox.silent_cancels);
     workspace->outbox.closed_cancels = 0;
 }
@@ -73,5 +73,5 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
     tick->planning.work = 0;
-    memset(&tick->claim_news, 0, sizeof tick->claim_news);
+    memset(&tick->claim_reports, 0, sizeof tick->claim_reports);
 }

@@ -18,7 +18,7 @@ void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot);
 /* Moves the entity and its vars to `tree`. The tree that it had is interrupted. */
 void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, const Tree *tree);
 /* Takes the entity out of its block, if it has one, and cancels nothing. */
-void agent_dismiss(thk_world *world, thk_workspace *workspace, uint32_t slot);
+void agent_remove_silently(thk_world *world, thk_workspace *workspace, uint32_t slot);
 /* 0 is on every tick. */
 void agent_set_think_period(thk_world *world, uint32_t slot, Time period);
 

@@ -17,7 +17,7 @@ typedef struct {
     Cell value[MAX_WIDTH]; /* holds a reference to an object while it waits in the outbox */
 } Change;
 
-typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } Verdict;
+typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
 
 /* Storing a temporary copies it; storing anything else only counts a reference. */
 static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const Site *site) {
@@ -79,7 +79,7 @@ static const Cell *current_value(const Tick *tick, const Change *change, const C
     return value ? value : defaults;
 }
 
-static Verdict store(const Tick *tick, const Change *change, Cell *stored, const Cell *value) {
+static ChangeResult store(const Tick *tick, const Change *change, Cell *stored, const Cell *value) {
     const Type *type = change->variable->type;
     if (change->has_key)
         return map_put(tick->entities, tick->shared.heap, type, stored, change->key, value)
@@ -89,26 +89,26 @@ static Verdict store(const Tick *tick, const Change *change, Cell *stored, const
     return CHANGED;
 }
 
-static Verdict add_to(const Tick *tick, const Change *change, Cell *stored) {
+static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored) {
     const Type *type = target_type(change);
     if (type->kind == TYPE_LIST && !change->has_key)
         return list_append(tick->shared.heap, type, stored, change->value) ? CHANGED : FULL;
     Cell sum[MAX_WIDTH] = {0};
     value_store(tick->shared.heap, type, sum, current_value(tick, change, stored));
-    Verdict verdict = CHANGED;
+    ChangeResult verdict = CHANGED;
     /* A shared sum is brought into its range once everything has been added. */
     bool is_own = change->variable->role != ROLE_SHARED;
     if (type->kind == TYPE_LIST)
         verdict = list_append(tick->shared.heap, type, sum, change->value) ? CHANGED : FULL;
     else if (!add_cells(type, sum, change->value) && is_own) verdict = OVERFLOWED;
-    else if (is_own && !variable_admits(change->variable, *sum)) verdict = OUT_OF_RANGE;
+    else if (is_own && !variable_in_range(change->variable, *sum)) verdict = OUT_OF_RANGE;
     if (verdict == CHANGED) verdict = store(tick, change, stored, sum);
     if (type->is_object) object_release(tick->shared.heap, type, sum->object);
     return verdict;
 }
 
 /* Any change but a post. Only shared values are queues, so posts wait until settling. */
-static Verdict make_change(const Tick *tick, const Change *change, Cell *stored) {
+static ChangeResult make_change(const Tick *tick, const Change *change, Cell *stored) {
     const Variable *variable = change->variable;
     switch (change->kind) {
     case CHANGE_SET: return store(tick, change, stored, change->value);
@@ -120,7 +120,7 @@ static Verdict make_change(const Tick *tick, const Change *change, Cell *stored)
     }
 }
 
-static const char *explain(Arena *arena, Verdict verdict) {
+static const char *explain(Arena *arena, ChangeResult verdict) {
     return verdict == FULL
                ? scratch_format(arena, "a variable holds at most %d items", MAX_LIST_ITEMS)
                : "overflow: the sum is too big";
@@ -128,26 +128,26 @@ static const char *explain(Arena *arena, Verdict verdict) {
 
 /* ---- While thinking ---- */
 
-static Lanes admitted(Tick *tick, const Expr *place, Values values) {
-    const Variable *variable = target_variable(place);
+static Lanes lanes_in_range(Tick *tick, const Expr *target, Values values) {
+    const Variable *variable = target_variable(target);
     Lanes refused = 0;
     if (variable->has_min || variable->has_max) {
         FOR_EACH_LANE (lane, values.valid) {
             Cell value = values.cells[lane];
-            refused |= (Lanes) !(place->type->key ? map_is_within_range(variable, value.object)
-                                                  : variable_admits(variable, value))
+            refused |= (Lanes) !(target->type->key ? map_is_within_range(variable, value.object)
+                                                   : variable_in_range(variable, value))
                        << lane;
         }
-    } else if (place->type->kind == TYPE_LIST) {
+    } else if (target->type->kind == TYPE_LIST) {
         FOR_EACH_LANE (lane, values.valid)
             refused |= (Lanes)(object_count(values.cells[lane].object) > MAX_LIST_ITEMS) << lane;
-        if (refused) tick_fail(tick, refused, &place->site, explain(tick->temporaries, FULL));
+        if (refused) tick_fail(tick, refused, &target->site, explain(tick->temporaries, FULL));
     }
     return values.valid & ~refused;
 }
 
-Values target_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out) {
-    const Expr *base = target_base(place);
+Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out) {
+    const Expr *base = target_base(target);
     if (base->operand_count) return expr_eval_present(tick, base->operands[0], lanes, out);
     bool is_own = base->variable->storage == STORAGE_COLUMN;
     FOR_EACH_LANE (lane, lanes)
@@ -165,15 +165,15 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
             (IdRecord){tick_agent_id(tick, lane), .data = kept});
 }
 
-static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                          const Cell *priorities) {
-    Cell owner_room[LANE_COUNT], key_room[LANE_COUNT];
-    Change change = {target_variable(place), &place->site, kind, place != target_base(place)};
+    Cell owner_buffer[LANE_COUNT], key_buffer[LANE_COUNT];
+    Change change = {target_variable(target), &target->site, kind, target != target_base(target)};
     assert(change.variable);
     const Type *type = value_type(&change);
-    Values owners = target_owners(tick, place, values.valid, owner_room);
+    Values owners = target_owners(tick, target, values.valid, owner_buffer);
     Values keys = change.has_key
-                      ? expr_eval_present(tick, place->operands[1], owners.valid, key_room)
+                      ? expr_eval_present(tick, target->operands[1], owners.valid, key_buffer)
                       : owners;
     values.valid = keys.valid;
     Lanes lanes = pay_for_copies(tick, type, values, change.site);
@@ -185,7 +185,7 @@ static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values 
         if (priorities) change.priority = priorities[lane].f;
         if (kind != CHANGE_CLEAR)
             cells_copy(change.value, &values.cells[lane * type->width], type->width);
-        Verdict verdict = CHANGED;
+        ChangeResult verdict = CHANGED;
         if (is_shared) defer(tick, lane, &change);
         else
             verdict =
@@ -197,13 +197,13 @@ static Lanes change_each(Tick *tick, const Expr *place, ChangeKind kind, Values 
     return lanes;
 }
 
-Lanes target_change(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+Lanes target_change(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                     const Cell *priorities) {
-    if (kind == CHANGE_SET) values.valid = admitted(tick, place, values);
-    if (kind == CHANGE_SET && place->kind == EXPR_VARIABLE &&
-        place->variable->storage == STORAGE_BLOCK)
-        return block_store(tick, place->variable, values, &place->site);
-    return change_each(tick, place, kind, values, priorities);
+    if (kind == CHANGE_SET) values.valid = lanes_in_range(tick, target, values);
+    if (kind == CHANGE_SET && target->kind == EXPR_VARIABLE &&
+        target->variable->storage == STORAGE_BLOCK)
+        return block_store(tick, target->variable, values, &target->site);
+    return change_each(tick, target, kind, values, priorities);
 }
 
 void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
@@ -257,12 +257,12 @@ static void bring_into_range(thk_world *world, const Tick *tick, const Change *c
     Cell *stored = cells_to_change(world, change);
     if (!stored) return;
     Cell sum = *current_value(tick, change, stored);
-    if (variable_admits(variable, sum)) return;
+    if (variable_in_range(variable, sum)) return;
     bool is_low = variable->has_min && number_is_less(target_type(change), sum, variable->min);
     store(tick, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
 }
 
-static Verdict enqueue(thk_world *world, const Change *change, Cell *stored) {
+static ChangeResult enqueue(thk_world *world, const Change *change, Cell *stored) {
     const Type *type = change->variable->type;
     if (type->element == &entity_type && !entity_if_alive(&world->entities, change->value->entity))
         return CHANGED;

@@ -17,26 +17,26 @@ typedef enum {
 } ChangeKind;
 
 /* The place without its key. */
-static inline const Expr *target_base(const Expr *place) {
-    return expr_calls(place, OP_MAP_VALUE) ? place->operands[0] : place;
+static inline const Expr *target_base(const Expr *target) {
+    return expr_calls(target, OP_MAP_VALUE) ? target->operands[0] : target;
 }
 
 /* NULL if it is no place, or is the parameter of a tree that is checked on its own. */
-static inline const Variable *target_variable(const Expr *place) {
-    return target_base(place)->kind == EXPR_VARIABLE ? target_base(place)->variable : NULL;
+static inline const Variable *target_variable(const Expr *target) {
+    return target_base(target)->kind == EXPR_VARIABLE ? target_base(target)->variable : NULL;
 }
 
 /* Returns the lanes for which it made the change, or will. The others had no value, or one outside
  * the valid range. `priorities` is for a post. */
-Lanes target_change(Tick *tick, const Expr *place, ChangeKind kind, Values values,
+Lanes target_change(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                     const Cell *priorities);
 
-static inline Lanes target_write(Tick *tick, const Expr *place, Values values) {
-    return target_change(tick, place, CHANGE_SET, values, NULL);
+static inline Lanes target_write(Tick *tick, const Expr *target, Values values) {
+    return target_change(tick, target, CHANGE_SET, values, NULL);
 }
 
 /* The entities that hold a shared value, into `out`: `none` if it is the world's. */
-Values target_owners(Tick *tick, const Expr *place, Lanes lanes, Cell *out);
+Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out);
 
 /* Where a shared value is stored; NULL if its owner has been removed. */
 Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);

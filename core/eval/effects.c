@@ -24,10 +24,10 @@ static Lanes stays_in_range(Tick *tick, const ModelEffect *effect, Lanes lanes) 
     const Variable *variable = target_variable(effect->place);
     const Type *type = effect->place->type;
     if (!(variable->has_min || variable->has_max) || !type_is_number(type)) return lanes;
-    Cell rooms[3][LANE_COUNT];
-    Values owners = target_owners(tick, effect->place, lanes, rooms[0]);
-    Values before = expr_eval(tick, effect->place, owners.valid, rooms[1]),
-           values = expr_eval(tick, effect->value, before.valid, rooms[2]);
+    Cell buffers[3][LANE_COUNT];
+    Values owners = target_owners(tick, effect->place, lanes, buffers[0]);
+    Values before = expr_eval(tick, effect->place, owners.valid, buffers[1]),
+           values = expr_eval(tick, effect->value, before.valid, buffers[2]);
     FOR_EACH_LANE (lane, values.valid) {
         Variable narrowed = *variable;
         Handle owner = owners.cells[lane].entity;
@@ -37,7 +37,7 @@ static Lanes stays_in_range(Tick *tick, const ModelEffect *effect, Lanes lanes) 
         bool overflows = effect->adds && type == &int_type &&
                          __builtin_add_overflow(after.i, before.cells[lane].i, &after.i);
         if (effect->adds && type == &float_type) after.f += before.cells[lane].f;
-        if (overflows || !variable_admits(&narrowed, after)) values.valid &= ~lane_bit(lane);
+        if (overflows || !variable_in_range(&narrowed, after)) values.valid &= ~lane_bit(lane);
     }
     return values.valid;
 }
@@ -52,10 +52,10 @@ Lanes effects_are_possible(Tick *tick, const Node *node, Lanes lanes) {
 
 /* Evaluates into memory of its own, which holds a reference to each object, since writes are to
  * come. */
-static Values evaluate_apart(Tick *tick, const Expr *expr, Lanes lanes) {
-    Register room;
+static Values evaluate_and_retain(Tick *tick, const Expr *expr, Lanes lanes) {
+    Register buffer;
     unsigned width = expr->type->width;
-    Values values = expr_eval(tick, expr, lanes & ~tick->errors.lanes, room);
+    Values values = expr_eval(tick, expr, lanes & ~tick->errors.lanes, buffer);
     Cell *own = TAKE_ARRAY(tick->temporaries, Cell, (size_t)LANE_COUNT * width);
     FOR_EACH_LANE (lane, values.valid) {
         own[lane * width].object = NULL;
@@ -74,18 +74,18 @@ void effects_apply(Tick *tick, const Node *node, Lanes lanes) {
     const ModelEffect *effects = model->effects.items;
     Values *values = NEW_ARRAY(tick->temporaries, Values, model->effects.count);
     for (size_t i = 0; i < model->effects.count; i++) {
-        if (is_own(&effects[i])) values[i] = evaluate_apart(tick, effects[i].value, lanes);
+        if (is_own(&effects[i])) values[i] = evaluate_and_retain(tick, effects[i].value, lanes);
     }
     /* A key or an entity may be read from a var that another effect writes, so those places go
      * first. */
     for (int is_plain = 0; is_plain < 2; is_plain++) {
         for (size_t i = 0; i < model->effects.count; i++) {
-            const Expr *place = effects[i].place;
-            if (!values[i].valid || (place->operand_count == 0) != is_plain) continue;
-            target_change(tick, place, effects[i].adds ? CHANGE_ADD : CHANGE_SET,
+            const Expr *target = effects[i].place;
+            if (!values[i].valid || (target->operand_count == 0) != is_plain) continue;
+            target_change(tick, target, effects[i].adds ? CHANGE_ADD : CHANGE_SET,
                           (Values){values[i].cells, values[i].valid & ~tick->errors.lanes}, NULL);
-            FOR_EACH_LANE (lane, place->type->is_object ? values[i].valid : 0)
-                object_release(tick->shared.heap, place->type, values[i].cells[lane].object);
+            FOR_EACH_LANE (lane, target->type->is_object ? values[i].valid : 0)
+                object_release(tick->shared.heap, target->type, values[i].cells[lane].object);
         }
     }
 }

@@ -22,8 +22,8 @@ static Values eval_by_test(Tick *tick, const Expr *expr, Lanes lanes, Cell *out)
 }
 
 static Truth test_by_eval(Tick *tick, const Expr *expr, Lanes lanes) {
-    Cell room[LANE_COUNT];
-    Values values = expr->eval(tick, expr, lanes, room);
+    Cell buffer[LANE_COUNT];
+    Values values = expr->eval(tick, expr, lanes, buffer);
     Lanes yes = 0;
     FOR_EACH_LANE (lane, values.valid) yes |= values.cells[lane].bits << lane;
     return (Truth){yes, values.valid};
@@ -96,12 +96,12 @@ ALWAYS_INLINE Lanes gather(const Entities *entities, Values owners, const Cell *
 }
 
 static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell room[LANE_COUNT];
+    Cell buffer[LANE_COUNT];
     const Expr *owner = expr->operands[0];
     /* A var is read where it is, since the loop below sees to removed entities anyway. */
     Values owners = owner->eval == eval_var
                         ? (Values){tick_cells(tick, owner->variable->offset), lanes}
-                        : expr_eval(tick, owner, lanes, room);
+                        : expr_eval(tick, owner, lanes, buffer);
     const Cell *column = tick->entities->columns[expr->variable->offset];
     size_t stride = column ? expr->type->width : 0;
     if (!column) column = expr->variable->initial;
@@ -130,8 +130,8 @@ static Values eval_tag(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 }
 
 static Truth test_is(Tick *tick, const Expr *expr, Lanes lanes) {
-    Cell room[LANE_COUNT];
-    Values entities = expr_eval(tick, expr->operands[0], lanes, room);
+    Cell buffer[LANE_COUNT];
+    Values entities = expr_eval(tick, expr->operands[0], lanes, buffer);
     Truth truth = {0};
     FOR_EACH_LANE (lane, entities.valid) {
         Handle entity = entities.cells[lane].entity;
@@ -168,17 +168,17 @@ static Lanes copy_lanes(Cell *out, Values values, unsigned width) {
 }
 
 static Values eval_choice(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Register room;
+    Register buffer;
     unsigned width = expr->type->width;
     Truth condition = expr_test(tick, expr->operands[0], lanes);
     Lanes valid = copy_lanes(out, expr_eval(tick, expr->operands[1], condition.yes, out), width);
-    Values otherwise = expr_eval(tick, expr->operands[2], condition.valid & ~condition.yes, room);
+    Values otherwise = expr_eval(tick, expr->operands[2], condition.valid & ~condition.yes, buffer);
     return (Values){out, valid | copy_lanes(out, otherwise, width)};
 }
 
 static Values eval_bind(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Register room;
-    tick->locals[expr->index] = expr_eval(tick, expr->operands[0], lanes, room);
+    Register buffer;
+    tick->locals[expr->index] = expr_eval(tick, expr->operands[0], lanes, buffer);
     Values result = expr_eval(tick, expr->operands[1], lanes & ~tick->errors.lanes, out);
     return (Values){out, copy_lanes(out, result, expr->type->width)};
 }
@@ -186,12 +186,12 @@ static Values eval_bind(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 /* ---- Making lists ---- */
 
 static Values eval_list(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Register room;
+    Register buffer;
     const Type *element = expr->type->element;
     FOR_EACH_LANE (lane, lanes)
         out[lane].object = list_temporary(tick->temporaries, element, expr->operand_count);
     for (size_t i = 0; i < expr->operand_count; i++) {
-        Values items = expr_eval(tick, expr->operands[i], lanes, room);
+        Values items = expr_eval(tick, expr->operands[i], lanes, buffer);
         lanes = items.valid;
         FOR_EACH_LANE (lane, lanes)
             cells_copy(&out[lane].object->cells[i * element->width],
@@ -202,10 +202,10 @@ static Values eval_list(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 
 /* All lanes walk their lists in step. An item is left out if it has no value. */
 static Values eval_query(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell list_room[LANE_COUNT];
-    Register items, room;
+    Cell list_buffer[LANE_COUNT];
+    Register items, buffer;
     const Type *source = expr->operands[0]->type->element, *element = expr->type->element;
-    Values lists = expr_eval(tick, expr->operands[0], lanes, list_room);
+    Values lists = expr_eval(tick, expr->operands[0], lanes, list_buffer);
     size_t cost = (size_t)expr->operands[1]->cost + expr->operands[2]->cost;
     Lanes walking = 0;
     FOR_EACH_LANE (lane, lists.valid) {
@@ -225,7 +225,7 @@ static Values eval_query(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
         }
         tick->locals[expr->index] = (Values){items, walking};
         Lanes wanted = expr_test(tick, expr->operands[1], walking).yes;
-        Values results = expr_eval(tick, expr->operands[2], wanted, room);
+        Values results = expr_eval(tick, expr->operands[2], wanted, buffer);
         FOR_EACH_LANE (lane, results.valid) {
             Object *list = out[lane].object;
             cells_copy(&list->cells[(size_t)list->count++ * element->width],
@@ -249,14 +249,14 @@ bool call_spend(const FunctionCall *call, size_t fuel) {
 
 static Values eval_call(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     size_t count = expr->operand_count;
-    Register rooms[count + !count];
+    Register buffers[count + !count];
     const Cell *operands[MAX_FUNCTION_PARAMETERS];
     size_t strides[MAX_FUNCTION_PARAMETERS];
     for (size_t i = 0; i < count; i++) {
         const Expr *operand = expr->operands[i];
         bool is_constant = operand->kind == EXPR_CONSTANT;
         Values values = is_constant ? (Values){operand->constant, lanes}
-                                    : expr_eval(tick, operand, lanes, rooms[i]);
+                                    : expr_eval(tick, operand, lanes, buffers[i]);
         operands[i] = values.cells;
         strides[i] = is_constant ? 0 : operand->type->width;
         lanes = values.valid;

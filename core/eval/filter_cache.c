@@ -3,8 +3,8 @@
 #include "geometry/nearest.h"
 #include "program/function.h"
 
-struct Selection {
-    Selection *next;
+struct FilteredGroup {
+    FilteredGroup *next;
     const Expr *condition;
     const Object *passed; /* NULL if the filter gave an error */
     NearestIndex index;
@@ -24,7 +24,7 @@ static bool reads_only_item(const Expr *expr, uint32_t item) {
     }
 }
 
-bool filter_is_common(const Expr *filter) {
+bool filter_is_same_for_all(const Expr *filter) {
     return reads_only_item(filter->operands[1], filter->index);
 }
 
@@ -51,34 +51,34 @@ static Object *select_members(Tick *tick, const Expr *filter, const Object *memb
     return passed;
 }
 
-Selection *selection_of(Tick *tick, const Expr *filter, const Object *members) {
-    Selection *selection = tick->selections;
+FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *members) {
+    FilteredGroup *selection = tick->filtered_groups;
     while (selection && selection->condition != filter->operands[1]) selection = selection->next;
     if (!selection) {
         const Object *passed = select_members(tick, filter, members);
-        selection = NEW(tick->results, Selection);
-        *selection = (Selection){tick->selections, filter->operands[1], passed};
-        tick->selections = selection;
+        selection = NEW(tick->results, FilteredGroup);
+        *selection = (FilteredGroup){tick->filtered_groups, filter->operands[1], passed};
+        tick->filtered_groups = selection;
         if (passed)
             boxes_build(&selection->index.boxes, tick->buffers, tick->entities, passed, false);
     }
     return selection->passed ? selection : NULL;
 }
 
-void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
-                            Handle *nearest) {
+void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
+                           Handle *nearest) {
     nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities,
                  selection->passed, probes, count, nearest);
 }
 
-Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most) {
-    IdRecords finds = {0};
-    boxes_search(&selection->index.boxes, tick->buffers, tick->entities, probe, most, &finds,
+Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most) {
+    IdRecords results = {0};
+    boxes_search(&selection->index.boxes, tick->buffers, tick->entities, probe, most, &results,
                  tick->temporaries);
-    return query_results_nearest(&finds, tick->temporaries, tick->entities, most);
+    return query_results_nearest(&results, tick->temporaries, tick->entities, most);
 }
 
-void selections_forget(Tick *tick) {
-    for (; tick->selections; tick->selections = tick->selections->next)
-        nearest_free(&tick->selections->index, tick->buffers);
+void filter_cache_clear(Tick *tick) {
+    for (; tick->filtered_groups; tick->filtered_groups = tick->filtered_groups->next)
+        nearest_free(&tick->filtered_groups->index, tick->buffers);
 }

@@ -6,17 +6,17 @@
 #include "geometry/query_results.h"
 #include "state/tick.h"
 
-typedef struct Selection Selection;
+typedef struct FilteredGroup FilteredGroup;
 
 /* Whether the condition of `[e in tag where ...]` reads nothing but its item and the world. */
-bool filter_is_common(const Expr *filter);
+bool filter_is_same_for_all(const Expr *filter);
 /* NULL if the condition gives an error for some member. */
-Selection *selection_of(Tick *tick, const Expr *filter, const Object *members);
+FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *members);
 /* Gives the nearest, or 0, for each of up to 64 probes. */
-void selection_nearest_each(Tick *tick, Selection *selection, const Probe *probes, size_t count,
-                            Handle *nearest);
+void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
+                           Handle *nearest);
 /* A temporary list of up to `most`, in order. */
-Object *selection_several(Tick *tick, Selection *selection, const Probe *probe, size_t most);
-void selections_forget(Tick *tick);
+Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most);
+void filter_cache_clear(Tick *tick);
 
 #endif

@@ -3,7 +3,7 @@
 #include "eval/trace.h"
 #include "state/signals.h"
 
-static void forget(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime) {
+static void clear_memory(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime) {
     for (size_t i = 0; i < node->flags.count; i++) {
         if (node->flags.items[i].lifetime == lifetime) *node_flag(tick, node, i) &= ~lanes;
     }
@@ -17,9 +17,9 @@ static void forget(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime)
     }
 }
 
-void node_tidy(Tick *tick, const Node *node, Lanes lanes) {
+void node_clean_up(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
-    if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
+    if (node->has_running_memory) clear_memory(tick, node, lanes, LIFE_RUNNING);
 }
 
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
@@ -28,16 +28,16 @@ void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
     tick->cursor.words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
     if (node->type->interrupt) node->type->interrupt(tick, node, lanes);
-    if (node->has_running_memory) forget(tick, node, lanes, LIFE_RUNNING);
+    if (node->has_running_memory) clear_memory(tick, node, lanes, LIFE_RUNNING);
 }
 
-static void forget_all(Tick *tick, const Node *node, Lanes lanes) {
-    forget(tick, node, lanes, LIFE_RESUME);
-    forget(tick, node, lanes, LIFE_KEPT);
-    FOR_EACH_CHILD (child, node) forget_all(tick, child, lanes);
+static void clear_subtree_memory(Tick *tick, const Node *node, Lanes lanes) {
+    clear_memory(tick, node, lanes, LIFE_RESUME);
+    clear_memory(tick, node, lanes, LIFE_KEPT);
+    FOR_EACH_CHILD (child, node) clear_subtree_memory(tick, child, lanes);
 }
 
-void node_ask(Tick *tick, const Node *node, Lanes lanes) {
+void node_request_settle(Tick *tick, const Node *node, Lanes lanes) {
     NodeInstance first = node_instance(node->id, lane_address(tick->cursor.block, 0));
     FOR_EACH_LANE (lane, lanes)
         PUSH_ON(tick->buffers, tick->outbox->requests,
@@ -48,7 +48,7 @@ Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
     return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
 }
 
-Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
+Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->cursor.words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
     Lanes pinned = node->pin_word ? tick->cursor.words[node->pin_word + PIN_HELD] : 0;
@@ -56,7 +56,7 @@ Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
     if (resetting) {
         tick->cursor.words[node->reset_word] &= ~resetting;
         node_interrupt(tick, node, resetting);
-        forget_all(tick, node, resetting);
+        clear_subtree_memory(tick, node, resetting);
     }
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
@@ -64,11 +64,11 @@ Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes) {
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     /* A pinned agent sees only a part of its tree, so this is no think for the rest. */
     Lanes pinned = tree->atomics.count ? pins_set(tick, tree, lanes) : 0, whole = lanes & ~pinned;
-    Lanes deaf = pinned & tick->cursor.block->signalled;
-    Cell *withheld = deaf ? signals_withhold(tick, deaf) : NULL;
+    Lanes without_signals = pinned & tick->cursor.block->signalled;
+    Cell *withheld = without_signals ? signals_withhold(tick, without_signals) : NULL;
     if (tree->atomics.count) atomics_take_results(tick, tree, whole);
     node_tick(tick, tree->root, lanes);
-    if (deaf) signals_restore(tick, deaf, withheld);
+    if (without_signals) signals_restore(tick, without_signals, withheld);
     if (tree->atomics.count) pins_clear(tick, tree);
     if (whole & tick->cursor.block->signalled)
         signals_clear(tick, whole & tick->cursor.block->signalled);
@@ -80,7 +80,7 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
         Lanes passed_over = visits[1] & whole & ~visits[0];
         visits[1] = (visits[1] & ~whole) | visits[0];
         visits[0] = 0;
-        if (passed_over) forget(tick, node, passed_over, LIFE_RESUME);
+        if (passed_over) clear_memory(tick, node, passed_over, LIFE_RESUME);
     }
 }
 

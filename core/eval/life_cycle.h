@@ -51,7 +51,7 @@ static inline void outcome_add(Outcome *outcome, Outcome more) {
 }
 
 /* Interrupts the children and clears running memory. */
-void node_tidy(Tick *tick, const Node *node, Lanes lanes);
+void node_clean_up(Tick *tick, const Node *node, Lanes lanes);
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes);
 
 /* Does nothing for the lanes in which the node isn't running. */
@@ -68,30 +68,32 @@ ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     outcome.running &= ~tick->errors.lanes;
     Lanes *bits = &tick->cursor.words[node->word];
     *bits = (*bits & ~lanes) | outcome.running;
-    Lanes untidy = lanes & (node->needs_tidying ? ~outcome.running : tick->errors.lanes);
-    if (untidy) node_tidy(tick, node, untidy);
+    Lanes to_clean_up = lanes & (node->needs_tidying ? ~outcome.running : tick->errors.lanes);
+    if (to_clean_up) node_clean_up(tick, node, to_clean_up);
     return outcome;
 }
 
-/* For a child that is ticked again and again. `mark` is the temporaries as they were before the
- * first time. */
-static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes, Arena *mark) {
+/* For a child that is ticked again and again. `saved_arena` is the temporaries as they were before
+ * the first time. */
+static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes,
+                                        Arena *saved_arena) {
     Lanes error = tick->errors.lanes;
     Outcome outcome = node_tick(tick, child, lanes);
     /* An error's message is a temporary too. */
-    if (UNLIKELY(tick->errors.lanes != error)) *mark = *tick->temporaries;
-    if (UNLIKELY(tick->temporaries->chunk != mark->chunk)) scratch_rewind(tick->temporaries, *mark);
+    if (UNLIKELY(tick->errors.lanes != error)) *saved_arena = *tick->temporaries;
+    if (UNLIKELY(tick->temporaries->chunk != saved_arena->chunk))
+        scratch_rewind(tick->temporaries, *saved_arena);
     return outcome;
 }
 
-/* Ticks the only child for `admitted`, and fails the rest of `lanes`, which interrupts it. */
-static inline Outcome node_admit(Tick *tick, const Node *node, Lanes lanes, Lanes admitted) {
-    node_interrupt(tick, node->first, lanes & ~admitted);
-    return node_tick(tick, node->first, admitted);
+/* Ticks the only child for `allowed`, and fails the rest of `lanes`, which interrupts it. */
+static inline Outcome node_tick_guarded(Tick *tick, const Node *node, Lanes lanes, Lanes allowed) {
+    node_interrupt(tick, node->first, lanes & ~allowed);
+    return node_tick(tick, node->first, allowed);
 }
 
 /* Has the node's `settle` hook run for these lanes. */
-void node_ask(Tick *tick, const Node *node, Lanes lanes);
+void node_request_settle(Tick *tick, const Node *node, Lanes lanes);
 
 /* The tick of a part that only holds its body. */
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
@@ -103,11 +105,11 @@ WireMap node_describe(Arena *arena, const Node *node);
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
 
 /* The tick of a node with RoR memory, a label or pins, which does their bookkeeping first. */
-Outcome node_tick_watched(Tick *tick, const Node *node, Lanes lanes);
+Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes);
 
 /* What ticks a node that has been laid out. */
 static inline NodeTick node_code(const Node *node) {
-    return node->pin_word || node->visit_word || node->reset_word ? node_tick_watched
+    return node->pin_word || node->visit_word || node->reset_word ? node_tick_with_bookkeeping
                                                                   : node->type->tick;
 }
 

@@ -41,12 +41,13 @@ static Lanes pinned_at(const Tick *tick, const Node *node) {
 }
 
 /* Whether it is ticked while it is pinned, and so can end meanwhile. */
-static bool carries_on(const Node *node) {
+static bool runs_while_pinned(const Node *node) {
     return node->type->pins || (node->type->is_concurrent && !node->type->is_opaque);
 }
 
 bool pins_are_sound(const Tick *tick, const Node *node) {
-    return !node->pin_word || carries_on(node) || !tick->cursor.words[node->pin_word + PIN_ENDED];
+    return !node->pin_word || runs_while_pinned(node) ||
+           !tick->cursor.words[node->pin_word + PIN_ENDED];
 }
 
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -60,7 +61,7 @@ Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes resting =
         node->type->pins ? lanes & ~(pinned | ended) & (agents_held | words[PIN_TICKED]) : 0;
     words[PIN_TICKED] &= ~lanes;
-    Lanes passing = carries_on(node) ? pinned & ended : pinned,
+    Lanes passing = runs_while_pinned(node) ? pinned & ended : pinned,
           own = lanes & ~(passing | ended | resting);
     for (const Node *child = node->first; child && passing; child = child->next)
         node_tick(tick, child, passing & pinned_at(tick, child));

@@ -28,11 +28,11 @@ typedef struct {
     const Probe *probe;
     Box from;
     size_t most;
-    IdRecords *finds;
+    IdRecords *results;
     Arena *arena;
     double reach; /* nothing further, or as far with a higher id, is wanted */
     uint64_t last_id;
-} PlanSearch;
+} BoxSearch;
 
 static void widen(Box *box, const double *low, const double *high) {
     for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
@@ -69,11 +69,11 @@ static inline double box_distance(const Box *a, const Box *b) {
 }
 
 static void add_node(BoxTree *tree, Heap *heap, uint32_t from, uint32_t to, uint32_t depth) {
-    if (tree->node_count == tree->node_room) {
-        size_t room = tree->node_room * 2 + 1;
-        tree->nodes = heap_resize(heap, tree->nodes, tree->node_room * sizeof(BoxNode),
+    if (tree->node_count == tree->node_capacity) {
+        size_t room = tree->node_capacity * 2 + 1;
+        tree->nodes = heap_resize(heap, tree->nodes, tree->node_capacity * sizeof(BoxNode),
                                   room * sizeof(BoxNode));
-        tree->node_room = room;
+        tree->node_capacity = room;
     }
     BoxNode node = {no_box, UINT64_MAX, from, to, 0, depth};
     for (const BoxItem *item = &tree->items[from]; item < &tree->items[to]; item++) {
@@ -88,10 +88,10 @@ void boxes_build(BoxTree *tree, Heap *heap, const Entities *entities, const Obje
     size_t count = boundaries_only ? 0 : members->count;
     for (size_t i = 0; boundaries_only && i < members->count; i++)
         count += entity_shape(entities, handle_slot(members->cells[i].entity)).polygon != NULL;
-    if (!tree->items || count > tree->item_room || count < tree->item_room / 4) {
+    if (!tree->items || count > tree->item_capacity || count < tree->item_capacity / 4) {
         boxes_free(tree, heap);
-        tree->item_room = count + count / 8;
-        tree->items = heap_zeroed(heap, tree->item_room * sizeof(BoxItem));
+        tree->item_capacity = count + count / 8;
+        tree->items = heap_zeroed(heap, tree->item_capacity * sizeof(BoxItem));
     }
     tree->item_count = tree->node_count = 0;
     for (size_t i = 0; tree->item_count < count; i++) {
@@ -106,8 +106,8 @@ void boxes_build(BoxTree *tree, Heap *heap, const Entities *entities, const Obje
 }
 
 void boxes_free(BoxTree *tree, Heap *heap) {
-    heap_free(heap, tree->items, tree->item_room * sizeof(BoxItem));
-    heap_free(heap, tree->nodes, tree->node_room * sizeof(BoxNode));
+    heap_free(heap, tree->items, tree->item_capacity * sizeof(BoxItem));
+    heap_free(heap, tree->nodes, tree->node_capacity * sizeof(BoxNode));
     *tree = (BoxTree){0};
 }
 
@@ -137,23 +137,23 @@ static void split(BoxTree *tree, Heap *heap, size_t index) {
     add_node(tree, heap, middle, node.to, node.depth + 1);
 }
 
-static bool is_wanted(const PlanSearch *search, double distance, uint64_t id) {
+static bool is_wanted(const BoxSearch *search, double distance, uint64_t id) {
     return distance < search->reach || (distance == search->reach && id <= search->last_id);
 }
 
 /* Once there are plenty, keeps the nearest, and looks no further than the last of those. */
-static void narrow(PlanSearch *search) {
-    IdRecords *finds = search->finds;
-    if (finds->count < 2 * search->most - 1) return;
-    if (search->most > 1) query_results_sort(finds, search->arena, search->entities);
-    else finds->items[0] = finds->items[finds->count - 1];
-    finds->count = search->most;
-    IdRecord last = finds->items[finds->count - 1];
+static void shrink_search_radius(BoxSearch *search) {
+    IdRecords *results = search->results;
+    if (results->count < 2 * search->most - 1) return;
+    if (search->most > 1) query_results_sort(results, search->arena, search->entities);
+    else results->items[0] = results->items[results->count - 1];
+    results->count = search->most;
+    IdRecord last = results->items[results->count - 1];
     search->reach = query_result_distance(last);
     search->last_id = search->entities->ids[handle_slot(last.number)];
 }
 
-static void search_leaf(PlanSearch *search, const BoxNode *leaf) {
+static void search_leaf(BoxSearch *search, const BoxNode *leaf) {
     const Probe *probe = search->probe;
     for (const BoxItem *item = &search->tree->items[leaf->from];
          item < &search->tree->items[leaf->to]; item++) {
@@ -165,12 +165,12 @@ static void search_leaf(PlanSearch *search, const BoxNode *leaf) {
                 probe, entity_shape(search->entities, handle_slot(item->entity)));
             if (!is_wanted(search, distance, item->id)) continue;
         }
-        PUSH_IN(search->arena, *search->finds, query_result(distance, item->entity));
-        if (search->most != SIZE_MAX) narrow(search);
+        PUSH_IN(search->arena, *search->results, query_result(distance, item->entity));
+        if (search->most != SIZE_MAX) shrink_search_radius(search);
     }
 }
 
-static void search_node(PlanSearch *search, size_t index) {
+static void search_node(BoxSearch *search, size_t index) {
     BoxTree *tree = search->tree;
     if (tree->nodes[index].to - tree->nodes[index].from <= LEAF_ITEMS) {
         search_leaf(search, &tree->nodes[index]);
@@ -188,9 +188,9 @@ static void search_node(PlanSearch *search, size_t index) {
 }
 
 void boxes_search(BoxTree *tree, Heap *heap, const Entities *entities, const Probe *probe,
-                  size_t most, IdRecords *finds, Arena *arena) {
+                  size_t most, IdRecords *results, Arena *arena) {
     if (!tree->item_count) return;
-    search_node(&(PlanSearch){tree, heap, entities, probe, box_of(probe->from), most, finds, arena,
-                              probe->radius, UINT64_MAX},
+    search_node(&(BoxSearch){tree, heap, entities, probe, box_of(probe->from), most, results, arena,
+                             probe->radius, UINT64_MAX},
                 0);
 }

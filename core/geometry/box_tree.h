@@ -10,16 +10,16 @@ typedef struct {
     bool is_built;
     struct BoxItem *items;
     struct BoxNode *nodes;
-    size_t item_count, item_room, node_count, node_room;
+    size_t item_count, item_capacity, node_count, node_capacity;
 } BoxTree;
 
 void boxes_build(BoxTree *tree, Heap *heap, const Entities *entities, const Object *members,
                  bool boundaries_only);
 void boxes_free(BoxTree *tree, Heap *heap);
 
-/* Adds to `finds`, in no order, at least the `most` nearest that the probe reaches. Unless `most`
- * is SIZE_MAX, `finds` starts empty. */
+/* Adds to `results`, in no order, at least the `most` nearest that the probe reaches. Unless `most`
+ * is SIZE_MAX, `results` starts empty. */
 void boxes_search(BoxTree *tree, Heap *heap, const Entities *entities, const Probe *probe,
-                  size_t most, IdRecords *finds, Arena *arena);
+                  size_t most, IdRecords *results, Arena *arena);
 
 #endif

@@ -68,7 +68,7 @@ static double squared_reach(double radius) {
 }
 
 /* Keeps the memory while it is of about the right size. */
-static void *make_room(Heap *heap, void *memory, size_t *room, size_t needed) {
+static void *resize_buffer(Heap *heap, void *memory, size_t *room, size_t needed) {
     if (memory && needed <= *room && needed >= *room / 4) return memory;
     heap_free(heap, memory, *room);
     *room = needed + needed / 8;
@@ -87,9 +87,10 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
     }
     grid->point_count = count;
     choose_layout(grid, points);
-    grid->points = make_room(heap, grid->points, &grid->point_room, count * sizeof(GridPoint));
-    grid->starts = make_room(heap, grid->starts, &grid->start_room,
-                             (grid->bucket_count + 1) * sizeof(uint32_t));
+    grid->points =
+        resize_buffer(heap, grid->points, &grid->point_capacity, count * sizeof(GridPoint));
+    grid->starts = resize_buffer(heap, grid->starts, &grid->start_capacity,
+                                 (grid->bucket_count + 1) * sizeof(uint32_t));
 
     /* A counting sort. Each bucket's end counts down to its start as its points are placed. */
     const Grid layout = *grid;
@@ -108,23 +109,23 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
 }
 
 void grid_free(Grid *grid, Heap *heap) {
-    heap_free(heap, grid->points, grid->point_room);
-    heap_free(heap, grid->starts, grid->start_room);
+    heap_free(heap, grid->points, grid->point_capacity);
+    heap_free(heap, grid->starts, grid->start_capacity);
     heap_free(heap, grid, sizeof *grid);
 }
 
 /* Two segments can share their buckets, and then one run covers both, or a point would be found
  * twice. */
-static void add_hashed_run(Runs *runs, uint32_t from, uint32_t to) {
+static void add_hashed_range(GridRanges *ranges, uint32_t from, uint32_t to) {
     uint32_t at = 0;
-    while (at < runs->count && runs->from[at] >> SEGMENT_BITS != from >> SEGMENT_BITS) at++;
-    bool is_new = at == runs->count;
-    runs->from[at] = is_new || from < runs->from[at] ? from : runs->from[at];
-    runs->to[at] = is_new || to > runs->to[at] ? to : runs->to[at];
-    runs->count += is_new;
+    while (at < ranges->count && ranges->from[at] >> SEGMENT_BITS != from >> SEGMENT_BITS) at++;
+    bool is_new = at == ranges->count;
+    ranges->from[at] = is_new || from < ranges->from[at] ? from : ranges->from[at];
+    ranges->to[at] = is_new || to > ranges->to[at] ? to : ranges->to[at];
+    ranges->count += is_new;
 }
 
-void grid_aim(const Grid *grid, const Probe *probe, Runs *runs) {
+void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges) {
     /* A distance is rounded, so a point a hair further along one axis may still be within the
      * radius. */
     double reach = probe->radius * (1 + 0x1p-40) + 0x1p-500;
@@ -136,12 +137,12 @@ void grid_aim(const Grid *grid, const Probe *probe, Runs *runs) {
         low[i] = low[i] < grid->low[i] ? grid->low[i] : low[i];
         high[i] = high[i] > grid->high[i] ? grid->high[i] : high[i];
     }
-    runs->count = 0;
+    ranges->count = 0;
     if (low[0] > high[0]) return;
     /* Only coordinates too large for their precision span so many cells. */
-    if (high[1] - low[1] >= MOST_RUNS / 2 ||
+    if (high[1] - low[1] >= MAX_GRID_RANGES / 2 ||
         (grid->is_hashed && high[0] - low[0] >= 1 << SEGMENT_BITS)) {
-        *runs = (Runs){1, {0}, {(uint32_t)grid->bucket_count}};
+        *ranges = (GridRanges){1, {0}, {(uint32_t)grid->bucket_count}};
         return;
     }
     int64_t segment_end = ((low[0] - grid->low[0]) | ((1 << SEGMENT_BITS) - 1)) + grid->low[0];
@@ -149,44 +150,45 @@ void grid_aim(const Grid *grid, const Probe *probe, Runs *runs) {
         uint32_t first = bucket_of(grid, low[0], row);
         __builtin_prefetch(&grid->starts[first]);
         if (!grid->is_hashed) {
-            runs->from[runs->count] = first;
-            runs->to[runs->count++] = first + (uint32_t)(high[0] - low[0]) + 1;
+            ranges->from[ranges->count] = first;
+            ranges->to[ranges->count++] = first + (uint32_t)(high[0] - low[0]) + 1;
             continue;
         }
-        add_hashed_run(
-            runs, first,
+        add_hashed_range(
+            ranges, first,
             first + (uint32_t)((high[0] < segment_end ? high[0] : segment_end) - low[0]) + 1);
         if (high[0] <= segment_end) continue;
         first = bucket_of(grid, segment_end + 1, row);
-        add_hashed_run(runs, first, first + (uint32_t)(high[0] - segment_end));
+        add_hashed_range(ranges, first, first + (uint32_t)(high[0] - segment_end));
     }
 }
 
-void grid_locate(const Grid *grid, Runs *runs) {
-    for (uint32_t i = 0; i < runs->count; i++) {
-        runs->from[i] = grid->starts[runs->from[i]];
-        runs->to[i] = grid->starts[runs->to[i]];
-        for (size_t line = 0; line < 4; line++)
-            __builtin_prefetch((const char *)&grid->points[runs->from[i]] + line * 64);
+void grid_find_points(const Grid *grid, GridRanges *ranges) {
+    for (uint32_t i = 0; i < ranges->count; i++) {
+        ranges->from[i] = grid->starts[ranges->from[i]];
+        ranges->to[i] = grid->starts[ranges->to[i]];
+        for (size_t cache_line = 0; cache_line < 4; cache_line++)
+            __builtin_prefetch((const char *)&grid->points[ranges->from[i]] + cache_line * 64);
     }
 }
 
-void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, IdRecords *finds,
-                  Arena *arena) {
-    size_t most = runs_length(runs) + 1;
-    RESERVE_IN(arena, *finds, most);
-    IdRecord *first = &finds->items[finds->count], *end = first;
+void grid_collect(const Grid *grid, const Probe *probe, const GridRanges *ranges,
+                  IdRecords *results, Arena *arena) {
+    size_t most = grid_ranges_length(ranges) + 1;
+    RESERVE_IN(arena, *results, most);
+    IdRecord *first = &results->items[results->count], *end = first;
     double x = probe->from.point[0].f, y = probe->from.point[1].f, z = probe->from.point[2].f;
     double most_squared =
         probe->radius == grid->reach ? grid->squared_reach : squared_reach(probe->radius);
     Handle excluded = probe->excluded;
-    for (uint32_t i = 0; i < runs->count; i++) {
-        const GridPoint *point = &grid->points[runs->from[i]], *last = &grid->points[runs->to[i]];
+    for (uint32_t i = 0; i < ranges->count; i++) {
+        const GridPoint *point = &grid->points[ranges->from[i]],
+                        *last = &grid->points[ranges->to[i]];
         for (; point < last; point++) {
             double squared = squared_length(x - point->at[0], y - point->at[1], z - point->at[2]);
             *end = query_result(squared, point->entity);
             end += (squared <= most_squared) & (point->entity != excluded);
         }
     }
-    finds->count += (size_t)(end - first);
+    results->count += (size_t)(end - first);
 }

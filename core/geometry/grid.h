@@ -23,24 +23,26 @@ typedef struct Grid {
     size_t bucket_count, point_count;
     uint32_t *starts; /* of each bucket's points, and the end of the last */
     GridPoint *points;
-    size_t start_room, point_room;
+    size_t start_capacity, point_capacity;
 } Grid;
 
-enum { MOST_RUNS = 12 };
+enum { MAX_GRID_RANGES = 12 };
 
 /* The stretches of buckets, and later of points, that one search looks through. */
 typedef struct {
     uint32_t count;
-    uint32_t from[MOST_RUNS], to[MOST_RUNS];
-} Runs;
+    uint32_t from[MAX_GRID_RANGES], to[MAX_GRID_RANGES];
+} GridRanges;
 
-static inline size_t runs_length(const Runs *runs) {
+static inline size_t grid_ranges_length(const GridRanges *ranges) {
     size_t length = 0;
-    for (uint32_t i = 0; i < runs->count; i++) length += runs->to[i] - runs->from[i];
+    for (uint32_t i = 0; i < ranges->count; i++) length += ranges->to[i] - ranges->from[i];
     return length;
 }
 
-static inline bool grid_can_reach(double radius) { return radius > 0x1p-100 && radius < 0x1p100; }
+static inline bool grid_supports_radius(double radius) {
+    return radius > 0x1p-100 && radius < 0x1p100;
+}
 
 /* From those of `members` that have no boundary. */
 void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
@@ -49,10 +51,10 @@ void grid_free(Grid *grid, Heap *heap);
 
 /* A search has three steps, each of which asks for the memory that the next one reads. Taking each
  * step for many probes before the next hides the wait. A probe is from a point, within `reach`. */
-void grid_aim(const Grid *grid, const Probe *probe, Runs *runs);
-void grid_locate(const Grid *grid, Runs *runs);
+void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges);
+void grid_find_points(const Grid *grid, GridRanges *ranges);
 /* The finds have their distances squared. */
-void grid_collect(const Grid *grid, const Probe *probe, const Runs *runs, IdRecords *finds,
-                  Arena *arena);
+void grid_collect(const Grid *grid, const Probe *probe, const GridRanges *ranges,
+                  IdRecords *results, Arena *arena);
 
 #endif

@@ -4,18 +4,18 @@ enum {
     LEAST_SAMPLES = 32,
     MEMBERS_PER_SAMPLE = 64, /* a few searches of many members don't pay for a grid */
     REACH_IN_DISTANCES = 3,  /* of even scatter, 5 lie within this, and none 1 time in 150 */
-    MOST_LOOKED_AT = 64      /* in a thicker crowd, the tree is sooner */
+    MAX_GRID_CANDIDATES = 64 /* in a thicker crowd, the tree is sooner */
 };
 
-static Handle ask_boxes(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                        const Probe *probe) {
+static Handle search_boxes(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                           const Probe *probe) {
     IdRecord room[2];
-    IdRecords finds = {room, 0, COUNT_OF(room)};
-    boxes_search(&index->boxes, heap, entities, probe, 1, &finds, arena);
-    if (!finds.count) return 0;
-    index->sample_count += finds.items->id != 0;
-    index->sample_bits += (double)finds.items->id;
-    return finds.items->number;
+    IdRecords results = {room, 0, COUNT_OF(room)};
+    boxes_search(&index->boxes, heap, entities, probe, 1, &results, arena);
+    if (!results.count) return 0;
+    index->sample_count += results.items->id != 0;
+    index->sample_bits += (double)results.items->id;
+    return results.items->number;
 }
 
 /* NULL if it is too soon to have one, or none would help. */
@@ -24,7 +24,7 @@ static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
     if (!index->grid || !index->grid->is_built) {
         if (index->sample_count < LEAST_SAMPLES + members->count / MEMBERS_PER_SAMPLE) return NULL;
         Cell usual = {.bits = (uint64_t)(index->sample_bits / (double)index->sample_count)};
-        if (!grid_can_reach(usual.f * REACH_IN_DISTANCES)) return NULL;
+        if (!grid_supports_radius(usual.f * REACH_IN_DISTANCES)) return NULL;
         if (!index->grid) index->grid = heap_zeroed(heap, sizeof *index->grid);
         index->grid->reach = usual.f * REACH_IN_DISTANCES;
         grid_build(index->grid, heap, arena, entities, members);
@@ -33,13 +33,13 @@ static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
 }
 
 /* 0 if the grid cannot tell. */
-static Handle ask_grid(const Grid *grid, const Probe *probe, const Runs *runs) {
-    if (runs_length(runs) > MOST_LOOKED_AT) return 0;
-    IdRecord room[MOST_LOOKED_AT + 1], best = {UINT64_MAX};
-    IdRecords finds = {room, 0, COUNT_OF(room)};
-    grid_collect(grid, probe, runs, &finds, NULL);
+static Handle search_grid(const Grid *grid, const Probe *probe, const GridRanges *ranges) {
+    if (grid_ranges_length(ranges) > MAX_GRID_CANDIDATES) return 0;
+    IdRecord room[MAX_GRID_CANDIDATES + 1], best = {UINT64_MAX};
+    IdRecords results = {room, 0, COUNT_OF(room)};
+    grid_collect(grid, probe, ranges, &results, NULL);
     uint64_t second = UINT64_MAX;
-    for (size_t i = 0; i < finds.count; i++) {
+    for (size_t i = 0; i < results.count; i++) {
         bool is_nearer = room[i].id < best.id;
         uint64_t further = is_nearer ? best.id : room[i].id;
         second = further < second ? further : second;
@@ -54,17 +54,17 @@ void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities 
                   const Object *members, const Probe *probes, size_t count, Handle *nearest) {
     const Grid *grid = find_grid(index, heap, arena, entities, members);
     Probe within[LANE_COUNT];
-    Runs runs[LANE_COUNT];
+    GridRanges ranges[LANE_COUNT];
     for (size_t i = 0; grid && i < count; i++) {
         within[i] = probes[i];
         within[i].radius = grid->reach;
-        if (probes[i].from.polygon) runs[i].count = 0;
-        else grid_aim(grid, &within[i], &runs[i]);
+        if (probes[i].from.polygon) ranges[i].count = 0;
+        else grid_find_buckets(grid, &within[i], &ranges[i]);
     }
-    for (size_t i = 0; grid && i < count; i++) grid_locate(grid, &runs[i]);
+    for (size_t i = 0; grid && i < count; i++) grid_find_points(grid, &ranges[i]);
     for (size_t i = 0; i < count; i++) {
-        nearest[i] = grid ? ask_grid(grid, &within[i], &runs[i]) : 0;
-        if (!nearest[i]) nearest[i] = ask_boxes(index, heap, arena, entities, &probes[i]);
+        nearest[i] = grid ? search_grid(grid, &within[i], &ranges[i]) : 0;
+        if (!nearest[i]) nearest[i] = search_boxes(index, heap, arena, entities, &probes[i]);
     }
 }
 

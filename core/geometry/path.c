@@ -2,7 +2,7 @@
  * runs into another, that one joins them, so far-off obstacles cost only a look at their bounds. */
 #include "geometry/path.h"
 
-enum { PART_UNSEEN, PART_IN_THE_WAY, PART_IGNORED };
+enum { OBSTACLE_UNSEEN, OBSTACLE_IN_THE_WAY, OBSTACLE_IGNORED };
 enum { START, END };
 enum { LEFT, RIGHT };
 enum { HALF_TURN = 2, FULL_TURN = 4 }; /* in the units of `bearing` */
@@ -52,8 +52,8 @@ void terrain_add(Terrain *terrain, const Object *polygon) {
         }
     }
     /* Rounding can move a point of the edge a little, as a 32-bit position from the game does. */
-    obstacle.slack = 0x1p-21 * fmax(fmax(fabs(obstacle.low[0]), fabs(obstacle.high[0])),
-                                    fmax(fabs(obstacle.low[1]), fabs(obstacle.high[1])));
+    obstacle.tolerance = 0x1p-21 * fmax(fmax(fabs(obstacle.low[0]), fabs(obstacle.high[0])),
+                                        fmax(fabs(obstacle.low[1]), fabs(obstacle.high[1])));
     obstacle.winding = area > 0 ? 1 : -1;
     terrain->work += 4 * (uint64_t)polygon->count;
     if (obstacle.polygon->count > 1) PUSH_IN(terrain->arena, terrain->obstacles, obstacle);
@@ -61,14 +61,14 @@ void terrain_add(Terrain *terrain, const Object *polygon) {
 
 static bool is_deep_inside(Terrain *terrain, const Obstacle *obstacle, const Cell *point) {
     terrain->work += 2 * (uint64_t)obstacle->polygon->count;
-    return polygon_depth(obstacle->polygon, point) > obstacle->slack;
+    return polygon_depth(obstacle->polygon, point) > obstacle->tolerance;
 }
 
 /* Whether its bounds touch the box that has those two corners. */
 static bool is_near(const Obstacle *obstacle, const Cell *a, const Cell *b) {
     for (size_t axis = 0; axis < 2; axis++) {
-        double low = obstacle->low[axis] - obstacle->slack,
-               high = obstacle->high[axis] + obstacle->slack;
+        double low = obstacle->low[axis] - obstacle->tolerance,
+               high = obstacle->high[axis] + obstacle->tolerance;
         if ((a[axis].f < low && b[axis].f < low) || (a[axis].f > high && b[axis].f > high))
             return false;
     }
@@ -86,24 +86,25 @@ static Offset offset_of(const Cell *from, const Cell *to, double length, const C
     return (Offset){along / length, side_of(from, to, point) / length};
 }
 
-static double flat_span(const Cell *a, const Cell *b) {
+static double distance_2d(const Cell *a, const Cell *b) {
     return sqrt(squared_length(b[0].f - a[0].f, b[1].f - a[1].f, 0));
 }
 
 /* The share of the leg at which it next meets the edge after `done`, or else 1. A corner that it
  * misses by a hair counts, since no point beside that is deep inside. */
-static double next_meeting(const Obstacle *obstacle, const Cell *from, const Cell *to,
-                           double done) {
-    double next = 1, length = flat_span(from, to), hair = 2 * obstacle->slack * length;
+static double next_crossing(const Obstacle *obstacle, const Cell *from, const Cell *to,
+                            double done) {
+    double next = 1, length = distance_2d(from, to),
+           side_tolerance = 2 * obstacle->tolerance * length;
     FOR_EACH_EDGE (a, b, obstacle->polygon) {
         double a_side = side_of(from, to, a);
-        if (fabs(a_side) <= hair) {
+        if (fabs(a_side) <= side_tolerance) {
             double passing = offset_of(from, to, length, a).at / length;
             if (passing > done && passing < next) next = passing;
         }
         if (a_side * side_of(from, to, b) > 0) continue;
-        double near = side_of(a, b, from), meeting = near / (near - side_of(a, b, to));
-        if (meeting > done && meeting < next) next = meeting;
+        double near = side_of(a, b, from), crossing = near / (near - side_of(a, b, to));
+        if (crossing > done && crossing < next) next = crossing;
     }
     return next;
 }
@@ -118,7 +119,7 @@ static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from,
     }
     double done = 0;
     while (done < 1) {
-        double next = next_meeting(obstacle, from, to, done);
+        double next = next_crossing(obstacle, from, to, done);
         terrain->work += 2 * (uint64_t)obstacle->polygon->count;
         double t = (done + next) / 2;
         Cell middle[VEC_WIDTH] = {{.f = from[0].f + (to[0].f - from[0].f) * t},
@@ -132,45 +133,49 @@ static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from,
 /* ---- Seams: a leg that is touched from both sides at one point squeezes through one ---- */
 
 /* Whether the edge from `a` to `b` stays on the leg's line over the whole stretch. */
-static bool runs_along(Offset a, Offset b, Contact stretch, double slack) {
-    if (stretch.last - stretch.first <= 4 * slack) return false;
+static bool runs_along(Offset a, Offset b, Contact stretch, double tolerance) {
+    if (stretch.last - stretch.first <= 4 * tolerance) return false;
     double slope = (b.off - a.off) / (b.at - a.at);
-    return fabs(a.off + (stretch.first - a.at) * slope) <= slack &&
-           fabs(a.off + (stretch.last - a.at) * slope) <= slack;
+    return fabs(a.off + (stretch.first - a.at) * slope) <= tolerance &&
+           fabs(a.off + (stretch.last - a.at) * slope) <= tolerance;
 }
 
-static bool is_on_line(const Cell *a, const Cell *b, const Cell *point, double slack) {
+static bool is_on_line(const Cell *a, const Cell *b, const Cell *point, double tolerance) {
     double side = side_of(a, b, point);
-    return side * side <= slack * slack * squared_length(b[0].f - a[0].f, b[1].f - a[1].f, 0);
+    return side * side <=
+           tolerance * tolerance * squared_length(b[0].f - a[0].f, b[1].f - a[1].f, 0);
 }
 
 static void add_contacts(Terrain *terrain, Obstacle *obstacle, const Cell *from, const Cell *to) {
-    double length = flat_span(from, to), slack = obstacle->slack;
-    if (length <= slack) return;
+    double length = distance_2d(from, to), tolerance = obstacle->tolerance;
+    if (length <= tolerance) return;
     terrain->work += obstacle->polygon->count;
     FOR_EACH_EDGE (tail, head, obstacle->polygon) {
         Offset a = offset_of(from, to, length, tail), b = offset_of(from, to, length, head);
-        if ((a.off > slack && b.off > slack) || (a.off < -slack && b.off < -slack)) continue;
+        if ((a.off > tolerance && b.off > tolerance) || (a.off < -tolerance && b.off < -tolerance))
+            continue;
         Contact contact = {fmax(fmin(a.at, b.at), 0), fmin(fmax(a.at, b.at), length), obstacle};
-        if (runs_along(a, b, contact, slack)) {
+        if (runs_along(a, b, contact, tolerance)) {
             size_t side = (b.at - a.at) * obstacle->winding > 0 ? LEFT : RIGHT;
             PUSH_IN(terrain->arena, terrain->contacts[side], contact);
             continue;
         }
-        bool meets_from = is_on_line(tail, head, from, slack),
-             meets_to = is_on_line(tail, head, to, slack);
+        bool meets_from = is_on_line(tail, head, from, tolerance),
+             meets_to = is_on_line(tail, head, to, tolerance);
         /* A path may start or end in a nook, but not turn in one. */
         if ((meets_from && from == terrain->corners.items[START].at) ||
             (meets_to && to == terrain->corners.items[END].at))
             continue;
         double at = a.at + (b.at - a.at) * a.off / (a.off - b.off);
-        if (fabs(a.off) <= slack) at = a.at;
-        else if (fabs(b.off) <= slack) at = b.at;
+        if (fabs(a.off) <= tolerance) at = a.at;
+        else if (fabs(b.off) <= tolerance) at = b.at;
         else if (meets_from || meets_to) at = meets_from ? 0 : length;
-        if (at < -slack || at > length + slack) continue;
-        contact = (Contact){at - slack, at + slack, obstacle};
-        if (fmax(a.off, b.off) > slack) PUSH_IN(terrain->arena, terrain->contacts[LEFT], contact);
-        if (fmin(a.off, b.off) < -slack) PUSH_IN(terrain->arena, terrain->contacts[RIGHT], contact);
+        if (at < -tolerance || at > length + tolerance) continue;
+        contact = (Contact){at - tolerance, at + tolerance, obstacle};
+        if (fmax(a.off, b.off) > tolerance)
+            PUSH_IN(terrain->arena, terrain->contacts[LEFT], contact);
+        if (fmin(a.off, b.off) < -tolerance)
+            PUSH_IN(terrain->arena, terrain->contacts[RIGHT], contact);
     }
 }
 
@@ -180,7 +185,8 @@ static bool find_seam(Terrain *terrain, const Cell *from, const Cell *to, bool w
     terrain->contacts[LEFT].count = terrain->contacts[RIGHT].count = 0;
     for (size_t i = 0; i < terrain->obstacles.count; i++) {
         Obstacle *obstacle = &terrain->obstacles.items[i];
-        if ((obstacle->part == PART_IN_THE_WAY || (with_unseen && obstacle->part == PART_UNSEEN)) &&
+        if ((obstacle->state == OBSTACLE_IN_THE_WAY ||
+             (with_unseen && obstacle->state == OBSTACLE_UNSEEN)) &&
             is_near(obstacle, from, to))
             add_contacts(terrain, obstacle, from, to);
     }
@@ -207,12 +213,12 @@ static double bearing(const Cell *from, const Cell *to) {
 }
 
 /* The anticlockwise angle from one bearing to another. */
-static double sweep(double from, double to) {
+static double angle_between(double from, double to) {
     return to - from - FULL_TURN * floor((to - from) / FULL_TURN);
 }
 
-static bool is_at(const Cell *a, const Cell *b, double slack) {
-    return squared_length(a[0].f - b[0].f, a[1].f - b[1].f, 0) <= slack * slack;
+static bool is_at(const Cell *a, const Cell *b, double tolerance) {
+    return squared_length(a[0].f - b[0].f, a[1].f - b[1].f, 0) <= tolerance * tolerance;
 }
 
 /* Adds what the obstacle fills, as seen from a point of its edge. Returns the angle by which
@@ -220,46 +226,49 @@ static bool is_at(const Cell *a, const Cell *b, double slack) {
 static double add_wedges(Terrain *terrain, Obstacle *obstacle, const Cell *point) {
     const Object *polygon = obstacle->polygon;
     const Cell *before = &polygon->cells[(size_t)(polygon->count - 2) * VEC_WIDTH];
-    double slack = obstacle->slack, blur = 0;
+    double tolerance = obstacle->tolerance, angle_error = 0;
     terrain->work += polygon->count;
     FOR_EACH_EDGE (at, after, polygon) {
-        const Cell *back = is_at(point, at, slack) ? before : at;
+        const Cell *back = is_at(point, at, tolerance) ? before : at;
         before = at;
-        if (!is_on_line(at, after, point, slack) || is_at(point, after, slack)) continue;
-        double length = flat_span(at, after), along = offset_of(at, after, length, point).at;
+        if (!is_on_line(at, after, point, tolerance) || is_at(point, after, tolerance)) continue;
+        double length = distance_2d(at, after), along = offset_of(at, after, length, point).at;
         if (back == at && (along < 0 || along > length)) continue;
         double sides[2] = {bearing(at, after), bearing(back == at ? after : at, back)};
         size_t first = obstacle->winding < 0;
         PUSH_IN(terrain->arena, terrain->wedges,
-                (Wedge){sides[first], sweep(sides[first], sides[!first]), obstacle});
-        blur = fmax(blur, slack / (back == at ? length : fmin(length, flat_span(at, back))));
+                (Wedge){sides[first], angle_between(sides[first], sides[!first]), obstacle});
+        angle_error = fmax(angle_error,
+                           tolerance / (back == at ? length : fmin(length, distance_2d(at, back))));
     }
-    return blur;
+    return angle_error;
 }
 
 /* Lists the wedges that obstacles fill round the point, and returns their blur. */
 static double find_wedges(Terrain *terrain, const Cell *point, bool with_ignored) {
-    double blur = 0;
+    double angle_error = 0;
     terrain->wedges.count = 0;
     for (size_t i = 0; i < terrain->obstacles.count; i++) {
         Obstacle *obstacle = &terrain->obstacles.items[i];
-        if (is_near(obstacle, point, point) && (with_ignored || obstacle->part != PART_IGNORED))
-            blur = fmax(blur, add_wedges(terrain, obstacle, point));
+        if (is_near(obstacle, point, point) &&
+            (with_ignored || obstacle->state != OBSTACLE_IGNORED))
+            angle_error = fmax(angle_error, add_wedges(terrain, obstacle, point));
     }
-    return blur;
+    return angle_error;
 }
 
 /* The widest of the gaps that the wedges leave; it has no width if they leave none. */
-static Wedge widest_gap(Terrain *terrain, double blur) {
+static Wedge widest_gap(Terrain *terrain, double angle_error) {
     const Wedge *wedges = terrain->wedges.items;
     size_t count = terrain->wedges.count;
     Wedge widest = {0};
     for (size_t i = 0; i < count; i++) {
         Wedge gap = {wedges[i].first + wedges[i].width, FULL_TURN};
         for (size_t k = 0; k < count && gap.width > widest.width; k++) {
-            bool is_filled = sweep(wedges[k].first, gap.first + blur) <= wedges[k].width;
-            double room = sweep(gap.first, wedges[k].first);
-            gap.width = is_filled || room <= blur ? 0 : fmin(gap.width, room);
+            bool is_filled =
+                angle_between(wedges[k].first, gap.first + angle_error) <= wedges[k].width;
+            double room = angle_between(gap.first, wedges[k].first);
+            gap.width = is_filled || room <= angle_error ? 0 : fmin(gap.width, room);
             terrain->work += 8;
         }
         if (gap.width > widest.width) widest = gap;
@@ -269,12 +278,12 @@ static Wedge widest_gap(Terrain *terrain, double blur) {
 
 /* An end that lies within a seam is inside the obstacles that form it. Returns whether it is on
  * more than one stretch of edge. */
-static bool ignore_if_buried(Terrain *terrain, const Cell *end) {
-    double blur = find_wedges(terrain, end, true);
+static bool ignore_enclosing_obstacles(Terrain *terrain, const Cell *end) {
+    double angle_error = find_wedges(terrain, end, true);
     if (terrain->wedges.count < 2) return false;
-    if (widest_gap(terrain, blur).width > 0) return true;
+    if (widest_gap(terrain, angle_error).width > 0) return true;
     for (size_t i = 0; i < terrain->wedges.count; i++)
-        terrain->wedges.items[i].obstacle->part = PART_IGNORED;
+        terrain->wedges.items[i].obstacle->state = OBSTACLE_IGNORED;
     return true;
 }
 
@@ -283,7 +292,8 @@ static bool ignore_if_buried(Terrain *terrain, const Cell *end) {
 static bool is_clear(Terrain *terrain, const Cell *from, const Cell *to) {
     for (size_t i = 0; i < terrain->obstacles.count; i++) {
         const Obstacle *obstacle = &terrain->obstacles.items[i];
-        if (obstacle->part == PART_IN_THE_WAY && blocks(terrain, obstacle, from, to)) return false;
+        if (obstacle->state == OBSTACLE_IN_THE_WAY && blocks(terrain, obstacle, from, to))
+            return false;
     }
     terrain->work += terrain->obstacles.count / 4;
     Obstacle *pair[2];
@@ -301,30 +311,30 @@ static void add_corners(Terrain *terrain, const Obstacle *obstacle) {
 }
 
 /* Returns whether it is in the way, and was not known to be. */
-static bool meet(Terrain *terrain, Obstacle *obstacle) {
-    if (obstacle->part != PART_UNSEEN) return false;
+static bool discover_obstacle(Terrain *terrain, Obstacle *obstacle) {
+    if (obstacle->state != OBSTACLE_UNSEEN) return false;
     bool holds_an_end = is_deep_inside(terrain, obstacle, terrain->corners.items[START].at) ||
                         is_deep_inside(terrain, obstacle, terrain->corners.items[END].at);
-    obstacle->part = holds_an_end ? PART_IGNORED : PART_IN_THE_WAY;
+    obstacle->state = holds_an_end ? OBSTACLE_IGNORED : OBSTACLE_IN_THE_WAY;
     if (!holds_an_end) add_corners(terrain, obstacle);
     return !holds_an_end;
 }
 
 /* Returns whether the leg ran into an obstacle that was unseen. */
-static bool meet_obstacles(Terrain *terrain, const Cell *from, const Cell *to) {
-    bool met = false;
+static bool discover_obstacles(Terrain *terrain, const Cell *from, const Cell *to) {
+    bool discovered = false;
     for (size_t i = 0; i < terrain->obstacles.count; i++) {
         Obstacle *obstacle = &terrain->obstacles.items[i];
-        if (obstacle->part == PART_UNSEEN && blocks(terrain, obstacle, from, to))
-            met |= meet(terrain, obstacle);
+        if (obstacle->state == OBSTACLE_UNSEEN && blocks(terrain, obstacle, from, to))
+            discovered |= discover_obstacle(terrain, obstacle);
     }
     Obstacle *pair[2];
-    while (!met && find_seam(terrain, from, to, true, pair) &&
-           (pair[LEFT]->part == PART_UNSEEN || pair[RIGHT]->part == PART_UNSEEN)) {
-        met |= meet(terrain, pair[LEFT]);
-        met |= meet(terrain, pair[RIGHT]);
+    while (!discovered && find_seam(terrain, from, to, true, pair) &&
+           (pair[LEFT]->state == OBSTACLE_UNSEEN || pair[RIGHT]->state == OBSTACLE_UNSEEN)) {
+        discovered |= discover_obstacle(terrain, pair[LEFT]);
+        discovered |= discover_obstacle(terrain, pair[RIGHT]);
     }
-    return met;
+    return discovered;
 }
 
 /* Where obstacles meet in a tip that a path can go round, an end is on the outside of it. Otherwise
@@ -333,10 +343,10 @@ static void keep_outside_tip(Terrain *terrain, size_t end) {
     const Cell *point = terrain->corners.items[end].at;
     find_wedges(terrain, point, false);
     for (size_t i = 0; i < terrain->wedges.count; i++)
-        meet(terrain, terrain->wedges.items[i].obstacle);
-    double blur = find_wedges(terrain, point, false), narrowest = HALF_TURN;
-    Wedge gap = widest_gap(terrain, blur);
-    if (gap.width < HALF_TURN - blur) return;
+        discover_obstacle(terrain, terrain->wedges.items[i].obstacle);
+    double angle_error = find_wedges(terrain, point, false), narrowest = HALF_TURN;
+    Wedge gap = widest_gap(terrain, angle_error);
+    if (gap.width < HALF_TURN - angle_error) return;
     /* The bounds are put within the obstacles, so that rounding bars no leg along an edge. */
     for (size_t i = 0; i < terrain->wedges.count; i++)
         narrowest = fmin(narrowest, terrain->wedges.items[i].width);
@@ -346,10 +356,11 @@ static void keep_outside_tip(Terrain *terrain, size_t end) {
 
 /* A shortest path only grazes a corner: both of its edges lie on one side. An end is left
  * in any direction that isn't barred. */
-static bool grazes(const Corner *corner, const Cell *other) {
+static bool is_tangent(const Corner *corner, const Cell *other) {
     if (!corner->before)
         return corner->barred.width <= 0 || is_at(corner->at, other, 0) ||
-               sweep(corner->barred.first, bearing(corner->at, other)) >= corner->barred.width;
+               angle_between(corner->barred.first, bearing(corner->at, other)) >=
+                   corner->barred.width;
     double before = side_of(other, corner->at, corner->before),
            after = side_of(other, corner->at, corner->after);
     return before * after >= 0 ||
@@ -372,8 +383,8 @@ static bool search_corners(Terrain *terrain, uint64_t most_work) {
             Corner *there = &corners[i];
             if (there->is_done) continue;
             double travelled = here->travelled + point_distance(here->at, there->at);
-            if (travelled < there->travelled && grazes(there, here->at) &&
-                grazes(here, there->at) && is_clear(terrain, here->at, there->at)) {
+            if (travelled < there->travelled && is_tangent(there, here->at) &&
+                is_tangent(here, there->at) && is_clear(terrain, here->at, there->at)) {
                 there->travelled = travelled;
                 there->previous = best;
             }
@@ -395,20 +406,22 @@ double path_find(Terrain *terrain, const Cell *from, const Cell *to, uint64_t mo
     PUSH_IN(terrain->arena, terrain->corners, (Corner){from});
     PUSH_IN(terrain->arena, terrain->corners, (Corner){to, .travelled = point_distance(from, to)});
     for (size_t i = 0; i < terrain->obstacles.count; i++)
-        terrain->obstacles.items[i].part = PART_UNSEEN;
-    bool is_joint[] = {ignore_if_buried(terrain, from), ignore_if_buried(terrain, to)};
+        terrain->obstacles.items[i].state = OBSTACLE_UNSEEN;
+    bool is_joint[] = {ignore_enclosing_obstacles(terrain, from),
+                       ignore_enclosing_obstacles(terrain, to)};
     for (size_t end = START; end <= END; end++) {
         if (is_joint[end]) keep_outside_tip(terrain, end);
     }
     if ((is_joint[START] || is_joint[END]) && !search_corners(terrain, most_work)) return INFINITY;
     for (;;) {
-        bool met = false;
+        bool discovered = false;
         for (size_t at = END; at != START; at = terrain->corners.items[at].previous) {
             Corner corner = terrain->corners.items[at];
-            met |= meet_obstacles(terrain, terrain->corners.items[corner.previous].at, corner.at);
+            discovered |=
+                discover_obstacles(terrain, terrain->corners.items[corner.previous].at, corner.at);
             if (point_distance(from, corner.at) > 0) cells_copy(first_turn, corner.at, VEC_WIDTH);
         }
-        if (!met) return terrain->corners.items[END].travelled;
+        if (!discovered) return terrain->corners.items[END].travelled;
         if (!search_corners(terrain, most_work)) return INFINITY;
     }
 }

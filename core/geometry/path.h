@@ -8,9 +8,9 @@
 typedef struct {
     const Object *polygon;
     double low[2], high[2];
-    double slack;   /* a point this close to the edge is on it */
-    double winding; /* 1 if its corners go anticlockwise, otherwise -1 */
-    uint8_t part;   /* in the path that is being found */
+    double tolerance; /* a point this close to the edge is on it */
+    double winding;   /* 1 if its corners go anticlockwise, otherwise -1 */
+    uint8_t state;    /* in the path that is being found */
 } Obstacle;
 
 /* All zero but `arena` is open ground. */

@@ -9,9 +9,9 @@ double probe_polygon_distance(const Probe *probe, Shape shape) {
     return INFINITY;
 }
 
-void query_results_scan(IdRecords *finds, Arena *arena, const Entities *entities,
+void query_results_scan(IdRecords *results, Arena *arena, const Entities *entities,
                         const Object *list, const Probe *probe) {
-    RESERVE_IN(arena, *finds, object_count(list));
+    RESERVE_IN(arena, *results, object_count(list));
     for (size_t i = 0; i < object_count(list); i++) {
         Handle entity = entity_if_alive(entities, list->cells[i].entity);
         if (!entity || entity == probe->excluded) continue;
@@ -19,8 +19,8 @@ void query_results_scan(IdRecords *finds, Arena *arena, const Entities *entities
         double distance = probe->from.polygon || shape.polygon
                               ? probe_polygon_distance(probe, shape)
                               : shape_distance(probe->from, shape);
-        finds->items[finds->count] = query_result(distance, entity);
-        finds->count += distance <= probe->radius;
+        results->items[results->count] = query_result(distance, entity);
+        results->count += distance <= probe->radius;
     }
 }
 
@@ -31,9 +31,9 @@ static void order_by_id(IdRecord *tied, size_t count, Arena *arena, const Entiti
     for (size_t i = 0; i < count; i++) tied[i].id = distance;
 }
 
-void query_results_sort(IdRecords *finds, Arena *arena, const Entities *entities) {
-    IdRecord *items = finds->items;
-    size_t count = finds->count;
+void query_results_sort(IdRecords *results, Arena *arena, const Entities *entities) {
+    IdRecord *items = results->items;
+    size_t count = results->count;
     records_sort(items, count, arena);
     for (size_t from = 0, to = 1; from < count; from = to++) {
         while (to < count && items[to].id == items[from].id) to++;
@@ -46,14 +46,15 @@ typedef int32_t Ints __attribute__((vector_size(32)));
 /* Counting the smaller keys has no branch to mispredict, unlike any sort that compares and moves. A
  * key is the top of a distance. Those past `count` are larger than any, and so all land just past
  * the end. */
-ALWAYS_INLINE bool rank(const IdRecord *finds, int32_t count, int32_t padded, Cell *entities) {
+ALWAYS_INLINE bool rank(const IdRecord *results, int32_t count, int32_t padded, Cell *entities) {
     enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
     union {
-        Ints vectors[MOST_RANKED / WIDTH];
-        int32_t items[MOST_RANKED];
+        Ints vectors[MAX_RANKED / WIDTH];
+        int32_t items[MAX_RANKED];
     } keys, ranks;
     for (int32_t i = 0; i < padded; i++) {
-        keys.items[i] = (int32_t)((finds[i].id >> 33 | -(uint64_t)(i >= count)) & (INT32_MAX >> 1));
+        keys.items[i] =
+            (int32_t)((results[i].id >> 33 | -(uint64_t)(i >= count)) & (INT32_MAX >> 1));
     }
     Ints close = {0};
     for (int32_t v = 0; v < padded / WIDTH; v++) {
@@ -66,39 +67,40 @@ ALWAYS_INLINE bool rank(const IdRecord *finds, int32_t count, int32_t padded, Ce
         close |=
             (within_reach != smaller + 1) & ((Ints){0, 1, 2, 3, 4, 5, 6, 7} + v * WIDTH < count);
     }
-    for (int32_t i = 0; i < padded; i++) entities[ranks.items[i]].entity = finds[i].number;
+    for (int32_t i = 0; i < padded; i++) entities[ranks.items[i]].entity = results[i].number;
     uint64_t halves[sizeof close / sizeof(uint64_t)];
     memcpy(halves, &close, sizeof close);
     return !(halves[0] | halves[1] | halves[2] | halves[3]);
 }
 
-FOR_EACH_ISA Object *query_results_rank(const IdRecords *finds, Arena *arena) {
-    if (finds->count > MOST_RANKED) return NULL;
-    int32_t count = (int32_t)finds->count;
-    Object *list = list_temporary(arena, &entity_type,
-                                  count <= MOST_RANKED / 2 ? MOST_RANKED / 2 : MOST_RANKED);
+FOR_EACH_ISA Object *query_results_rank(const IdRecords *results, Arena *arena) {
+    if (results->count > MAX_RANKED) return NULL;
+    int32_t count = (int32_t)results->count;
+    Object *list =
+        list_temporary(arena, &entity_type, count <= MAX_RANKED / 2 ? MAX_RANKED / 2 : MAX_RANKED);
     list->count = (uint32_t)count;
-    return (count <= MOST_RANKED / 2 ? rank(finds->items, count, MOST_RANKED / 2, list->cells)
-                                     : rank(finds->items, count, MOST_RANKED, list->cells))
+    return (count <= MAX_RANKED / 2 ? rank(results->items, count, MAX_RANKED / 2, list->cells)
+                                    : rank(results->items, count, MAX_RANKED, list->cells))
                ? list
                : NULL;
 }
 
-Object *query_results_list(const IdRecords *finds, Arena *arena, size_t most) {
-    Object *list = list_temporary(arena, &entity_type, finds->count < most ? finds->count : most);
-    for (size_t i = 0; i < list->count; i++) list->cells[i].entity = finds->items[i].number;
+Object *query_results_list(const IdRecords *results, Arena *arena, size_t most) {
+    Object *list =
+        list_temporary(arena, &entity_type, results->count < most ? results->count : most);
+    for (size_t i = 0; i < list->count; i++) list->cells[i].entity = results->items[i].number;
     return list;
 }
 
-Object *query_results_nearest(IdRecords *finds, Arena *arena, const Entities *entities,
+Object *query_results_nearest(IdRecords *results, Arena *arena, const Entities *entities,
                               size_t most) {
-    if (most > 1) query_results_sort(finds, arena, entities);
-    for (size_t i = 1; most == 1 && i < finds->count; i++) {
-        IdRecord find = finds->items[i], best = finds->items[0];
+    if (most > 1) query_results_sort(results, arena, entities);
+    for (size_t i = 1; most == 1 && i < results->count; i++) {
+        IdRecord find = results->items[i], best = results->items[0];
         if (find.id < best.id ||
             (find.id == best.id &&
              entities->ids[handle_slot(find.number)] < entities->ids[handle_slot(best.number)]))
-            finds->items[0] = find;
+            results->items[0] = find;
     }
-    return query_results_list(finds, arena, most);
+    return query_results_list(results, arena, most);
 }

@@ -33,21 +33,21 @@ static inline IdRecord query_result(double distance, Handle entity) {
 static inline double query_result_distance(IdRecord find) { return ((Cell){.bits = find.id}).f; }
 
 /* Adds those of `list` that the probe reaches, looking at every one. */
-void query_results_scan(IdRecords *finds, Arena *arena, const Entities *entities,
+void query_results_scan(IdRecords *results, Arena *arena, const Entities *entities,
                         const Object *list, const Probe *probe);
 /* Nearest first, and then by id. */
-void query_results_sort(IdRecords *finds, Arena *arena, const Entities *entities);
+void query_results_sort(IdRecords *results, Arena *arena, const Entities *entities);
 
-enum { MOST_RANKED = 32 };
+enum { MAX_RANKED = 32 };
 
 /* A quick way to a list of them all in order, which also works on squared distances. NULL if there
- * are more than MOST_RANKED, or two are about as far. It reads that many whatever the count. */
-Object *query_results_rank(const IdRecords *finds, Arena *arena);
+ * are more than MAX_RANKED, or two are about as far. It reads that many whatever the count. */
+Object *query_results_rank(const IdRecords *results, Arena *arena);
 /* A temporary list of the first `most`. */
-Object *query_results_list(const IdRecords *finds, Arena *arena, size_t most);
+Object *query_results_list(const IdRecords *results, Arena *arena, size_t most);
 
 /* The same, of the nearest, in order. */
-Object *query_results_nearest(IdRecords *finds, Arena *arena, const Entities *entities,
+Object *query_results_nearest(IdRecords *results, Arena *arena, const Entities *entities,
                               size_t most);
 
 /* Of such a list; 0 if it is empty. */

@@ -10,29 +10,29 @@ static size_t cell_bytes(const Block *block) {
 
 static Block *block_create(thk_world *world, const Tree *tree) {
     Blocks *blocks = &world->blocks;
-    while (blocks->first_hole < blocks->count && blocks->all[blocks->first_hole])
-        blocks->first_hole++;
-    if (blocks->first_hole == blocks->capacity) {
+    while (blocks->first_free < blocks->count && blocks->all[blocks->first_free])
+        blocks->first_free++;
+    if (blocks->first_free == blocks->capacity) {
         size_t from = blocks->capacity;
         blocks->capacity = blocks->capacity * 2 + 2;
         blocks->all = heap_resize(&world->heap, blocks->all, from * sizeof(Block *),
                                   blocks->capacity * sizeof(Block *));
     }
-    if (blocks->first_hole == blocks->count) blocks->count++;
+    if (blocks->first_free == blocks->count) blocks->count++;
     Block *block = heap_zeroed(&world->heap, block_bytes(tree));
     block->tree = tree;
-    block->index = blocks->first_hole;
+    block->index = blocks->first_free;
     block->width = NARROW_LANES;
     block->cells = heap_zeroed(&world->heap, cell_bytes(block));
     blocks->all[block->index] = block;
-    DL_APPEND(blocks->with_room[tree->index], block);
+    DL_APPEND(blocks->not_full[tree->index], block);
     return block;
 }
 
 static void block_destroy(thk_world *world, Block *block) {
     Blocks *blocks = &world->blocks;
     blocks->all[block->index] = NULL;
-    if (block->index < blocks->first_hole) blocks->first_hole = block->index;
+    if (block->index < blocks->first_free) blocks->first_free = block->index;
     heap_free(&world->heap, block->cells, cell_bytes(block));
     heap_free(&world->heap, block, block_bytes(block->tree));
 }
@@ -83,7 +83,7 @@ static LaneAddress choose_lane(thk_world *world, uint32_t slot, const Tree *tree
     if (block && block->tree == tree && block->base + address_lane(last) == slot &&
         !has_lane(block->occupied, address_lane(last)))
         return last;
-    block = blocks->with_room[tree->index];
+    block = blocks->not_full[tree->index];
     if (!block) block = block_create(world, tree);
     return lane_address(block, first_lane(~block->occupied));
 }
@@ -97,12 +97,12 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
     if (slot != block->base + lane) block->noncontiguous |= lane_bit(lane);
     block->slots[lane] = slot;
     block->occupied |= lane_bit(lane);
-    if (block->occupied == ~(Lanes)0) DL_DELETE(world->blocks.with_room[tree->index], block);
+    if (block->occupied == ~(Lanes)0) DL_DELETE(world->blocks.not_full[tree->index], block);
     clear_lane(world, block, lane);
     world->arrays.lane_addresses[slot] = address;
     world->view.agent_count += tree->root != NULL;
     world->view.planner_count += tree->achieves.count != 0;
-    group_forget(world, agents_group(world->brain));
+    group_invalidate(world, agents_group(world->brain));
     return block;
 }
 
@@ -113,16 +113,16 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     if (tree->root) {
         world->view.agent_count--;
         world->view.planner_count -= tree->achieves.count != 0;
-        group_forget(world, agents_group(world->brain));
+        group_invalidate(world, agents_group(world->brain));
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
     clear_lane(world, block, address_lane(address));
-    if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.with_room[tree->index], block);
+    if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.not_full[tree->index], block);
     block->occupied &= ~leaving;
     block->noncontiguous &= ~leaving;
     block->signalled &= ~leaving;
     if (block->occupied) return;
-    DL_DELETE(world->blocks.with_room[tree->index], block);
+    DL_DELETE(world->blocks.not_full[tree->index], block);
     block_destroy(world, block);
 }
 
@@ -134,8 +134,7 @@ Block *agent_block(const thk_world *world, uint32_t slot) {
 }
 
 void blocks_init(thk_world *world) {
-    world->blocks.with_room =
-        heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
+    world->blocks.not_full = heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
 }
 
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {

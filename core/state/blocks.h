@@ -26,8 +26,8 @@ typedef struct Block {
 typedef struct {
     Block **all; /* by index, with holes */
     uint32_t count, capacity;
-    uint32_t first_hole; /* there is none before this */
-    Block **with_room;   /* a list per tree */
+    uint32_t first_free; /* there is none before this */
+    Block **not_full;    /* a list per tree */
 } Blocks;
 
 /* Without its cells, which are allocated apart. */

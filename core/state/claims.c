@@ -39,7 +39,7 @@ bool claims_any(const WorldView *world, uint32_t slot) {
 static bool has_room(const WorldView *world, const Claim *claim, const Claims *own) {
     const Variable *field = claim->pool->field;
     int64_t held = held_by_others(world, claim->pool, claim->entity, own);
-    if (claim->amount > MOST_HELD - held) return false;
+    if (claim->amount > MAX_CLAIMED - held) return false;
     if (!field) return held + claim->amount <= claim->capacity;
     Cell capacity = *entity_field(world->entities, field, handle_slot(claim->entity));
     return field->type == &int_type ? held + claim->amount <= capacity.i
@@ -58,21 +58,21 @@ static void put_amount(Arena *arena, WireMap *map, uint64_t amount, const char *
     if (of) wire_put(arena, map, "of", thk_string(of));
 }
 
-void claims_tell(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
-                 const char *of) {
+void claims_report(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
+                   const char *of) {
     WireMap news = {0};
     RESERVE_IN(tick->results, news, 2);
     wire_put(tick->results, &news, "agent", thk_uint(agent));
     wire_put(tick->results, &news, "entity", thk_uint(entity));
     wire_put(tick->results, &news, "held", thk_bool(is_held));
     put_amount(tick->results, &news, amount, of);
-    PUSH_IN(tick->results, tick->claim_news, wire_map(news));
+    PUSH_IN(tick->results, tick->claim_reports, wire_map(news));
 }
 
-static void tell_game(Tick *tick, uint64_t agent, const Claim *claim, bool is_held) {
+static void report_claim(Tick *tick, uint64_t agent, const Claim *claim, bool is_held) {
     const Pool *pool = claim->pool;
-    claims_tell(tick, agent, claim->id, is_held, pool->is_amount ? (uint64_t)claim->amount : 0,
-                pool->field ? pool->field->name : NULL);
+    claims_report(tick, agent, claim->id, is_held, pool->is_amount ? (uint64_t)claim->amount : 0,
+                  pool->field ? pool->field->name : NULL);
 }
 
 void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
@@ -81,7 +81,7 @@ void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
     claim->id = tick->entities->ids[slot];
     claim->evictions =
         entity_field(tick->entities, tick->world->brain->columns.items[COLUMN_EVICTIONS], slot)->i;
-    tell_game(tick, agent, claim, true);
+    report_claim(tick, agent, claim, true);
 }
 
 void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
@@ -97,7 +97,7 @@ void settle_releases(thk_world *world, Tick *tick) {
         const Claim *claim = record.data;
         if (entity_if_alive(tick->entities, claim->entity) && !claim_is_evicted(tick->world, claim))
             *ledger(world, claim->pool->by_agents, handle_slot(claim->entity)) -= claim->amount;
-        tell_game(tick, record.id, claim, false);
+        report_claim(tick, record.id, claim, false);
     }
 }
 

@@ -41,14 +41,14 @@ void claim_release(Tick *tick, unsigned lane, const Claim *claim);
 void settle_releases(thk_world *world, Tick *tick);
 
 /* Adds to the reply's `claims`. `amount` is 0 for a whole entity, and `of` may be NULL. */
-void claims_tell(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
-                 const char *of);
+void claims_report(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
+                   const char *of);
 
 /* What is held of one entity, for `agent.inspect`. */
 thk_value claims_describe(const WorldView *world, Arena *arena, uint32_t slot);
 
 /* Far enough below the largest int that the ledger's sums cannot overflow. */
-#define MOST_HELD (INT64_C(1) << 61)
+#define MAX_CLAIMED (INT64_C(1) << 61)
 /* The game states all that it holds of one pool. Agents that are in its way lose their claims. */
 void claims_hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int64_t amount);
 

@@ -18,8 +18,8 @@ typedef struct {
     VECTOR(EndedClaim) claims;
 } PendingOutput;
 
-static inline bool pending_output_is_empty(const PendingOutput *unsent) {
-    return !unsent->cancels.count && !unsent->claims.count;
+static inline bool pending_output_is_empty(const PendingOutput *pending) {
+    return !pending->cancels.count && !pending->claims.count;
 }
 
 #endif

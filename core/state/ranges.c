@@ -26,7 +26,7 @@ static const Variable *variable_numbered(const thk_brain *brain, int64_t number)
 }
 
 /* A saved range fits only a variable with the same kind of number and the same ends. */
-static uint64_t form_of(const Variable *variable) {
+static uint64_t range_signature(const Variable *variable) {
     return (variable_number_type(variable) == &float_type) | variable->has_min << 1 |
            variable->has_max << 2;
 }
@@ -43,7 +43,7 @@ void ranges_save(StreamWriter *writer, const thk_world *world, const uint32_t *s
              range < &ranges->cells[(size_t)ranges->count * VEC_WIDTH]; range += VEC_WIDTH) {
             const Variable *variable = variable_numbered(world->brain, range[RANGE_VARIABLE].i);
             write_text(writer, variable->name);
-            write_number(writer, form_of(variable));
+            write_number(writer, range_signature(variable));
             write_number(writer, range[RANGE_MIN].bits);
             write_number(writer, range[RANGE_MAX].bits);
         }
@@ -57,15 +57,16 @@ static bool restore_range(StreamReader *reader, const thk_brain *brain, Cell *ra
     uint64_t form = read_number(reader);
     range[RANGE_MIN].bits = read_number(reader);
     range[RANGE_MAX].bits = read_number(reader);
-    if (!variable || form != form_of(variable)) return false;
+    if (!variable || form != range_signature(variable)) return false;
     range[RANGE_VARIABLE].i = range_key(variable);
     return (variable->has_min || variable->has_max) &&
-           (!variable->has_min || variable_admits(variable, range[RANGE_MIN])) &&
-           (!variable->has_max || variable_admits(variable, range[RANGE_MAX]));
+           (!variable->has_min || variable_in_range(variable, range[RANGE_MIN])) &&
+           (!variable->has_max || variable_in_range(variable, range[RANGE_MAX]));
 }
 
 void ranges_restore(StreamReader *reader, thk_world *world) {
-    for (size_t place = 0; (place = read_below(reader, reader->entity_count + 1));) {
+    for (size_t entity_number = 0;
+         (entity_number = read_below(reader, reader->entity_count + 1));) {
         size_t count = read_count(reader);
         Cell ranges[MAX_WIDTH] = {{.object = list_temporary(reader->arena, &vec_type, count)}};
         ranges->object->count = 0;
@@ -74,6 +75,7 @@ void ranges_restore(StreamReader *reader, thk_world *world) {
                 restore_range(reader, world->brain,
                               &ranges->object->cells[(size_t)ranges->object->count * VEC_WIDTH]);
         value_store(&world->heap, &polygon_type,
-                    &entities_column(world, COLUMN_RANGES)[reader->slots[place - 1]], ranges);
+                    &entities_column(world, COLUMN_RANGES)[reader->slots[entity_number - 1]],
+                    ranges);
     }
 }

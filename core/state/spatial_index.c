@@ -47,16 +47,16 @@ static BoxTree *use_boxes(thk_world *world, uint32_t group, bool boundaries_only
 }
 
 static void search_boxes(thk_world *world, Arena *arena, uint32_t group, bool boundaries_only,
-                         const Probe *probe, size_t most, IdRecords *finds) {
+                         const Probe *probe, size_t most, IdRecords *results) {
     boxes_search(use_boxes(world, group, boundaries_only), &world->heap, &world->entities, probe,
-                 most, finds, arena);
+                 most, results, arena);
 }
 
 /* Any grid up to twice as coarse will do. NULL if the radius suits none, or there are enough of
  * them. */
 static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, double radius,
                              bool is_fixed) {
-    if (!grid_can_reach(radius)) return NULL;
+    if (!grid_supports_radius(radius)) return NULL;
     SpaceIndex *index = use_index(world, group);
     Grid *best = NULL;
     size_t count = 0;
@@ -78,47 +78,48 @@ static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, dou
 }
 
 void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes, size_t count,
-                unsigned manner, Object **lists) {
+                unsigned options, Object **lists) {
     thk_world *world = cache->world;
     const Object *members = group_members(cache, group, arena);
     bool is_small = object_count(members) <= MOST_SCANNED;
     const Grid *grids[LANE_COUNT];
-    Runs runs[LANE_COUNT];
+    GridRanges ranges[LANE_COUNT];
     for (size_t i = 0; i < count; i++) {
         if (is_small || probes[i].from.polygon) grids[i] = NULL;
         else if (i && grids[i - 1] && probes[i].radius == probes[i - 1].radius)
             grids[i] = grids[i - 1];
         else
-            grids[i] = find_grid(world, arena, group, probes[i].radius, manner & NEAR_FIXED_RADIUS);
-        if (grids[i]) grid_aim(grids[i], &probes[i], &runs[i]);
+            grids[i] =
+                find_grid(world, arena, group, probes[i].radius, options & NEAR_FIXED_RADIUS);
+        if (grids[i]) grid_find_buckets(grids[i], &probes[i], &ranges[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        if (grids[i]) grid_locate(grids[i], &runs[i]);
+        if (grids[i]) grid_find_points(grids[i], &ranges[i]);
     }
-    IdRecords collected = {0}, finds = {0};
+    IdRecords collected = {0}, results = {0};
     size_t starts[LANE_COUNT + 1] = {0};
-    RESERVE_IN(arena, collected, count * MOST_RANKED / 2 + MOST_RANKED);
+    RESERVE_IN(arena, collected, count * MAX_RANKED / 2 + MAX_RANKED);
     for (size_t i = 0; i < count; i++) {
-        if (grids[i]) grid_collect(grids[i], &probes[i], &runs[i], &collected, arena);
+        if (grids[i]) grid_collect(grids[i], &probes[i], &ranges[i], &collected, arena);
         starts[i + 1] = collected.count;
     }
-    RESERVE_IN(arena, collected, MOST_RANKED);
+    RESERVE_IN(arena, collected, MAX_RANKED);
     for (size_t i = 0; i < count; i++) {
         IdRecords own = {&collected.items[starts[i]], starts[i + 1] - starts[i], 0};
         bool is_complete = grids[i] && grids[i]->point_count == members->count;
-        lists[i] = !is_complete             ? NULL
-                   : manner & NEAR_IN_ORDER ? query_results_rank(&own, arena)
-                                            : query_results_list(&own, arena, SIZE_MAX);
+        lists[i] = !is_complete              ? NULL
+                   : options & NEAR_IN_ORDER ? query_results_rank(&own, arena)
+                                             : query_results_list(&own, arena, SIZE_MAX);
         if (lists[i]) continue;
-        finds.count = 0;
+        results.count = 0;
         for (size_t k = 0; k < own.count; k++)
-            PUSH_IN(arena, finds,
+            PUSH_IN(arena, results,
                     query_result(sqrt(query_result_distance(own.items[k])), own.items[k].number));
-        if (is_small) query_results_scan(&finds, arena, &world->entities, members, &probes[i]);
+        if (is_small) query_results_scan(&results, arena, &world->entities, members, &probes[i]);
         else if (!is_complete)
-            search_boxes(world, arena, group, grids[i] != NULL, &probes[i], SIZE_MAX, &finds);
-        if (manner & NEAR_IN_ORDER) query_results_sort(&finds, arena, &world->entities);
-        lists[i] = query_results_list(&finds, arena, SIZE_MAX);
+            search_boxes(world, arena, group, grids[i] != NULL, &probes[i], SIZE_MAX, &results);
+        if (options & NEAR_IN_ORDER) query_results_sort(&results, arena, &world->entities);
+        lists[i] = query_results_list(&results, arena, SIZE_MAX);
     }
 }
 
@@ -126,11 +127,11 @@ Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Pro
                       size_t most) {
     thk_world *world = cache->world;
     const Object *members = group_members(cache, group, arena);
-    IdRecords finds = {0};
+    IdRecords results = {0};
     if (object_count(members) <= MOST_SCANNED)
-        query_results_scan(&finds, arena, &world->entities, members, probe);
-    else search_boxes(world, arena, group, false, probe, most, &finds);
-    return query_results_nearest(&finds, arena, &world->entities, most);
+        query_results_scan(&results, arena, &world->entities, members, probe);
+    else search_boxes(world, arena, group, false, probe, most, &results);
+    return query_results_nearest(&results, arena, &world->entities, most);
 }
 
 void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes,

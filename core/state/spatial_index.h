@@ -16,7 +16,7 @@ enum {
 
 /* Gives a temporary list for each of up to 64 probes. */
 void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes, size_t count,
-                unsigned manner, Object **lists);
+                unsigned options, Object **lists);
 /* A temporary list of up to `most`, in order. */
 Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probe,
                       size_t most);

@@ -1,6 +1,6 @@
 #include "state/starts.h"
 
-void starts_list(Starts *starts, Arena *arena) {
+void starts_flush_batches(Starts *starts, Arena *arena) {
     const StartBatch *batch = starts->batches, *end = batch + starts->batch_count;
     Lanes listed = starts->listed;
     for (Lanes rest = batch->lanes; batch < end;) {
@@ -24,7 +24,7 @@ void starts_list(Starts *starts, Arena *arena) {
 }
 
 Start *starts_find(Starts *starts, Arena *arena, uint32_t node, unsigned lane) {
-    starts_list(starts, arena);
+    starts_flush_batches(starts, arena);
     Start *found = NULL;
     if (!has_lane(starts->listed, lane)) return NULL;
     for (Start *start = starts->first[lane]; start; start = start->next)
@@ -40,9 +40,9 @@ void starts_withdraw(Starts *starts, const Start *start, unsigned lane) {
     if (!starts->first[lane]) starts->listed &= ~lane_bit(lane);
 }
 
-void starts_post(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
-                 Heap *heap, IdRecords *records) {
-    starts_list(starts, arena);
+void starts_move_to_outbox(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
+                           Heap *heap, IdRecords *records) {
+    starts_flush_batches(starts, arena);
     FOR_EACH_LANE (lane, starts->listed) {
         Start *start = starts->first[lane];
         do PUSH_ON(heap, *records, (IdRecord){ids[slots[lane]], .data = start});

@@ -24,13 +24,13 @@ typedef struct {
     uint32_t action, argument_count;
 } StartBatch;
 
-enum { MOST_BATCHES = 32 };
+enum { MAX_START_BATCHES = 32 };
 
 typedef struct {
     Lanes lanes;  /* that have a start, in a batch or in their list */
     Lanes listed; /* that have a list */
     size_t batch_count;
-    StartBatch batches[MOST_BATCHES + 1]; /* starts_list reads one past the last */
+    StartBatch batches[MAX_START_BATCHES + 1]; /* starts_flush_batches reads one past the last */
     Start *first[LANE_COUNT], *last[LANE_COUNT];
 } Starts;
 
@@ -39,14 +39,14 @@ static inline void starts_clear(Starts *starts) {
 }
 
 /* Spreads the batches into the lists, in `arena`. Each lane's newest start is then its `last`. */
-void starts_list(Starts *starts, Arena *arena);
+void starts_flush_batches(Starts *starts, Arena *arena);
 
 /* The batch may have no lanes. */
 static inline void starts_add(Starts *starts, Arena *arena, StartBatch batch) {
     starts->lanes |= batch.lanes;
     starts->batches[starts->batch_count] = batch;
     starts->batch_count += batch.lanes != 0;
-    if (UNLIKELY(starts->batch_count == MOST_BATCHES)) starts_list(starts, arena);
+    if (UNLIKELY(starts->batch_count == MAX_START_BATCHES)) starts_flush_batches(starts, arena);
 }
 
 /* The lane's newest start by this node, or NULL. */
@@ -57,7 +57,7 @@ void starts_withdraw(Starts *starts, const Start *start, unsigned lane);
 
 /* Adds them all to `records`, in lane order, under the ids of the lanes' `slots`. `records` is in
  * `heap`. */
-void starts_post(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
-                 Heap *heap, IdRecords *records);
+void starts_move_to_outbox(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
+                           Heap *heap, IdRecords *records);
 
 #endif

@@ -4,7 +4,7 @@
 #include "state/spatial_index.h"
 #include "state/world.h"
 
-void group_forget(thk_world *world, uint32_t number) {
+void group_invalidate(thk_world *world, uint32_t number) {
     Group *group = &world->groups[number];
     object_release(&world->heap, &entity_list_type, group->list);
     group->list = NULL;
@@ -32,7 +32,7 @@ void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words) {
         uint64_t bits = words ? words[word] : 0;
         if (!bits && !world->entities.columns[column]) continue;
         Cell *cell = &entities_column(world, column)[slot];
-        FOR_EACH_LANE (bit, cell->bits ^ bits) group_forget(world, word * 64 + (uint32_t)bit);
+        FOR_EACH_LANE (bit, cell->bits ^ bits) group_invalidate(world, word * 64 + (uint32_t)bit);
         cell->bits = bits;
     }
 }

@@ -10,7 +10,7 @@ void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *
     PUSH_ON(tick->buffers, tick->outbox->faults, (IdRecord){agent, .data = fault});
 }
 
-void tick_post_faults(Tick *tick, Lanes lanes) {
+void tick_report_errors(Tick *tick, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes)
         outbox_add_fault(tick, tick_agent_id(tick, lane), tick->errors.faults[lane].site,
                          tick->errors.faults[lane].message);

@@ -78,23 +78,23 @@ struct thk_tick {
     Fuel fuel;
     BlockOutput output;
     TickPlanning planning;
-    VECTOR(thk_value) claim_news; /* while settling: for the reply */
-    struct Selection *selections; /* in the results; see filter_cache.h */
-    struct Tracer *tracer;        /* NULL unless a debugger watches an agent */
+    VECTOR(thk_value) claim_reports;       /* while settling: for the reply */
+    struct FilteredGroup *filtered_groups; /* in the results; see filter_cache.h */
+    struct Tracer *tracer;                 /* NULL unless a debugger watches an agent */
 };
 
 struct thk_workspace {
     Tick tick;
     thk_world *world; /* for the phases before and after thinking; a Tick does not lead here */
     Arena temporaries, results;
-    Heap buffers; /* holds the outbox, `departed`, and tables that last for one call */
+    Heap buffers; /* holds the outbox, `removed_ids`, and tables that last for one call */
     MemoryLimit limit;
     Outbox outbox;
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
-    IdRecords departed; /* the ids that this request has removed, if anything is to ask */
-    bool notes_departures;
+    IdRecords removed_ids; /* the ids that this request has removed, if anything is to ask */
+    bool records_removed_ids;
     bool is_full; /* the request is a whole snapshot */
 };
 
@@ -141,7 +141,7 @@ void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
 /* Tells the game of an error. `message` is copied. */
 void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
 /* Tells the game of these lanes' errors. */
-void tick_post_faults(Tick *tick, Lanes lanes);
+void tick_report_errors(Tick *tick, Lanes lanes);
 /* Gives the agent the error for having no fuel left. */
 void tick_out_of_fuel(Tick *tick, unsigned lane, const Site *site);
 
@@ -162,23 +162,23 @@ static inline Lanes tick_spend_each(Tick *tick, Lanes lanes, size_t fuel, const 
 static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, const Cell *value,
                                  const Site *site) {
     return !type->is_object ||
-           tick_spend(tick, lane, object_weight(type, value->object, FUEL_PER_THINK), site);
+           tick_spend(tick, lane, object_deep_size(type, value->object, FUEL_PER_THINK), site);
 }
 
 /* The agent's next random bits. */
-static inline uint64_t tick_draw(Tick *tick, unsigned lane) {
+static inline uint64_t tick_random(Tick *tick, unsigned lane) {
     uint64_t draws = ++tick_cells(tick, CELL_DRAWS)[lane].bits;
     uint64_t stream = scramble(scramble(tick->world->def->seed) ^ tick_agent_id(tick, lane));
     return scramble(stream + draws * GOLDEN_RATIO_64);
 }
 
 /* At least 0 and below 1. */
-static inline double tick_draw_fraction(Tick *tick, unsigned lane) {
-    return (double)(int64_t)(tick_draw(tick, lane) >> 11) * 0x1p-53;
+static inline double tick_random_fraction(Tick *tick, unsigned lane) {
+    return (double)(int64_t)(tick_random(tick, lane) >> 11) * 0x1p-53;
 }
 
-static inline uint64_t tick_draw_below(Tick *tick, unsigned lane, uint64_t bound) {
-    return (uint64_t)((unsigned __int128)tick_draw(tick, lane) * bound >> 64);
+static inline uint64_t tick_random_below(Tick *tick, unsigned lane, uint64_t bound) {
+    return (uint64_t)((unsigned __int128)tick_random(tick, lane) * bound >> 64);
 }
 
 #endif

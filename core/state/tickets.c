@@ -33,8 +33,8 @@ static void grow(Tickets *tickets, Heap *heap, size_t needed, size_t coming) {
 /* Moves the open tickets before `first` from the ring to the map. */
 static void advance_ring(Tickets *tickets, Heap *heap, uint64_t first) {
     for (uint64_t ticket = tickets->first; ticket < first; ticket++) {
-        NodeInstance holder = *tickets_entry(tickets, ticket);
-        if (UNLIKELY(holder)) idmap_put(&tickets->older, heap, ticket, holder);
+        NodeInstance owner = *tickets_entry(tickets, ticket);
+        if (UNLIKELY(owner)) idmap_put(&tickets->older, heap, ticket, owner);
         *tickets_entry(tickets, ticket) = 0;
     }
     tickets->first = first;

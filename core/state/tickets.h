@@ -14,8 +14,8 @@ typedef uint64_t NodeInstance;
 static inline NodeInstance node_instance(uint32_t node, LaneAddress address) {
     return (NodeInstance)node << 32 | address;
 }
-static inline uint32_t instance_node(NodeInstance holder) { return (uint32_t)(holder >> 32); }
-static inline LaneAddress instance_address(NodeInstance holder) { return (LaneAddress)holder; }
+static inline uint32_t instance_node(NodeInstance owner) { return (uint32_t)(owner >> 32); }
+static inline LaneAddress instance_address(NodeInstance owner) { return (LaneAddress)owner; }
 
 typedef struct {
     NodeInstance *ring;
@@ -49,8 +49,8 @@ static inline NodeInstance *tickets_entry(const Tickets *tickets, uint64_t ticke
     return &tickets->ring[ticket & (tickets->capacity - 1)];
 }
 
-static inline uint64_t tickets_issue(Tickets *tickets, NodeInstance holder) {
-    *tickets_entry(tickets, tickets->next) = holder;
+static inline uint64_t tickets_issue(Tickets *tickets, NodeInstance owner) {
+    *tickets_entry(tickets, tickets->next) = owner;
     tickets->open++;
     return tickets->next++;
 }
@@ -69,16 +69,16 @@ static inline void tickets_cancel(Tickets *tickets, uint64_t ticket) {
 
 /* Returns who held it: 0 if it wasn't open. */
 static inline NodeInstance tickets_close(Tickets *tickets, uint64_t ticket) {
-    NodeInstance holder = 0;
+    NodeInstance owner = 0;
     if (ticket < tickets->first) {
-        holder = idmap_remove(&tickets->older, ticket);
+        owner = idmap_remove(&tickets->older, ticket);
     } else if (ticket < tickets->next) {
         NodeInstance *entry = tickets_entry(tickets, ticket);
-        holder = *entry;
+        owner = *entry;
         *entry = 0;
     }
-    tickets->open -= holder != 0;
-    return holder;
+    tickets->open -= owner != 0;
+    return owner;
 }
 
 #endif

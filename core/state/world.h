@@ -72,7 +72,7 @@ static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)b
 /* The world keeps the list until the group changes. */
 Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
 /* Its members have changed. */
-void group_forget(thk_world *world, uint32_t number);
+void group_invalidate(thk_world *world, uint32_t number);
 /* These entities have moved, or have new boundaries. A slot may be 0. */
 void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
 

@@ -8,7 +8,7 @@ static Cell *entry_at(const Type *type, Object *object, size_t index) {
     return &object->cells[index * type_stride(type)];
 }
 
-static Object *set_room(Heap *heap, const Type *type, Object *object, size_t entries) {
+static Object *set_capacity(Heap *heap, const Type *type, Object *object, size_t entries) {
     size_t room = entries * entry_bytes(type);
     object = heap_resize(heap, object, object ? sizeof(Object) + object->room : 0,
                          sizeof(Object) + room);
@@ -18,8 +18,8 @@ static Object *set_room(Heap *heap, const Type *type, Object *object, size_t ent
 }
 
 /* Makes the holder the object's only owner, with room for `extra` more entries. */
-static Object *own(Heap *heap, const Type *type, Cell *holder, size_t extra) {
-    Object *object = holder->object;
+static Object *make_unique(Heap *heap, const Type *type, Cell *stored, size_t extra) {
+    Object *object = stored->object;
     if (object && object->references != 1) {
         Object *copy = object_copy(heap, type, object);
         object_release(heap, type, object);
@@ -27,16 +27,16 @@ static Object *own(Heap *heap, const Type *type, Cell *holder, size_t extra) {
     }
     size_t needed = object_count(object) + extra;
     if (!object || needed * entry_bytes(type) > object->room)
-        object = set_room(heap, type, object, needed + needed / 2);
-    return holder->object = object;
+        object = set_capacity(heap, type, object, needed + needed / 2);
+    return stored->object = object;
 }
 
 /* Gives back what an object that has shrunk no longer needs. */
-static void trim(Heap *heap, const Type *type, Cell *holder) {
-    Object *object = holder->object;
-    if (!object->count) value_store(heap, type, holder, (Cell[MAX_WIDTH]){0});
+static void trim(Heap *heap, const Type *type, Cell *stored) {
+    Object *object = stored->object;
+    if (!object->count) value_store(heap, type, stored, (Cell[MAX_WIDTH]){0});
     else if (object->count * entry_bytes(type) * 4 < object->room)
-        holder->object = set_room(heap, type, object, (size_t)object->count * 2);
+        stored->object = set_capacity(heap, type, object, (size_t)object->count * 2);
 }
 
 static void release_value(Heap *heap, const Type *type, const Cell *entry) {
@@ -53,7 +53,7 @@ bool list_append(Heap *heap, const Type *type, Cell *list, const Cell *item) {
     if (object_count(list->object) >= MAX_LIST_ITEMS) return false;
     Cell held[MAX_WIDTH] = {0};
     hold_value(heap, type, held, item);
-    Object *object = own(heap, type, list, 1);
+    Object *object = make_unique(heap, type, list, 1);
     cells_copy(entry_at(type, object, object->count++), held, type->element->width);
     return true;
 }
@@ -156,7 +156,7 @@ const Cell *map_find(const Entities *entities, const Type *type, const Object *m
 
 bool map_is_within_range(const Variable *variable, const Object *map) {
     for (size_t i = 0; i < object_count(map); i++) {
-        if (!variable_admits(variable, object_entry(variable->type, map, i)[ENTRY_HEAD]))
+        if (!variable_in_range(variable, object_entry(variable->type, map, i)[ENTRY_HEAD]))
             return false;
     }
     return true;
@@ -167,7 +167,7 @@ bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, 
     uint64_t rank = map_rank(entities, type, key);
     Cell held[MAX_WIDTH] = {0};
     hold_value(heap, type, held, value);
-    Object *object = own(heap, type, map, !map->object);
+    Object *object = make_unique(heap, type, map, !map->object);
     size_t at = map_search(type, object, rank);
     if (at < object->count && entry_at(type, object, at)[MAP_RANK].bits == rank) {
         release_value(heap, type, entry_at(type, object, at));
@@ -180,7 +180,7 @@ bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, 
             value_store(heap, type->element, held, (Cell[MAX_WIDTH]){0});
             return false;
         }
-        object = own(heap, type, map, 1);
+        object = make_unique(heap, type, map, 1);
         at = map_search(type, object, rank);
         memmove(entry_at(type, object, at + 1), entry_at(type, object, at),
                 (object->count++ - at) * entry_bytes(type));
@@ -194,7 +194,7 @@ bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, 
 
 void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key) {
     if (!map_find(entities, type, map->object, key)) return;
-    Object *object = own(heap, type, map, 0);
+    Object *object = make_unique(heap, type, map, 0);
     size_t at = map_search(type, object, map_rank(entities, type, key));
     release_value(heap, type, entry_at(type, object, at));
     memmove(entry_at(type, object, at), entry_at(type, object, at + 1),
@@ -204,7 +204,7 @@ void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *ma
 
 /* ---- Queues ---- */
 
-static int by_urgency(const void *left, const void *right) {
+static int by_priority(const void *left, const void *right) {
     const Cell *a = left, *b = right;
     if (a[QUEUE_PRIORITY].f != b[QUEUE_PRIORITY].f)
         return a[QUEUE_PRIORITY].f > b[QUEUE_PRIORITY].f ? -1 : 1;
@@ -214,7 +214,7 @@ static int by_urgency(const void *left, const void *right) {
 /* Swaps them if the lower one is the more urgent. */
 static bool promote(const Type *type, Object *queue, size_t lower, size_t upper) {
     Cell *low = entry_at(type, queue, lower), *high = entry_at(type, queue, upper);
-    if (by_urgency(low, high) >= 0) return false;
+    if (by_priority(low, high) >= 0) return false;
     for (size_t i = 0; i < type_stride(type); i++) {
         Cell moved = low[i];
         low[i] = high[i];
@@ -226,7 +226,7 @@ static bool promote(const Type *type, Object *queue, size_t lower, size_t upper)
 static void sift_down(const Type *type, Object *queue, size_t at) {
     for (size_t child = 2 * at + 1; child < queue->count; at = child, child = 2 * at + 1) {
         child += child + 1 < queue->count &&
-                 by_urgency(entry_at(type, queue, child + 1), entry_at(type, queue, child)) < 0;
+                 by_priority(entry_at(type, queue, child + 1), entry_at(type, queue, child)) < 0;
         if (!promote(type, queue, child, at)) return;
     }
 }
@@ -235,14 +235,14 @@ void queue_push(Heap *heap, const Type *type, Cell *queue, double priority, int6
                 const Cell *item) {
     Cell entry[ENTRY_HEAD + MAX_WIDTH] = {{.f = priority}, {.i = serial}};
     hold_value(heap, type, &entry[ENTRY_HEAD], item);
-    Object *object = own(heap, type, queue, 1);
+    Object *object = make_unique(heap, type, queue, 1);
     size_t at = object->count++;
     memcpy(entry_at(type, object, at), entry, entry_bytes(type));
     while (at && promote(type, object, at, (at - 1) / 2)) at = (at - 1) / 2;
 }
 
 void queue_pop(Heap *heap, const Type *type, Cell *queue) {
-    Object *object = own(heap, type, queue, 0);
+    Object *object = make_unique(heap, type, queue, 0);
     release_value(heap, type, object->cells);
     memmove(object->cells, entry_at(type, object, --object->count), entry_bytes(type));
     sift_down(type, object, 0);
@@ -251,7 +251,7 @@ void queue_pop(Heap *heap, const Type *type, Cell *queue) {
 
 void queue_drop_removed(const Entities *entities, Heap *heap, const Type *type, Cell *queue) {
     if (!queue->object) return;
-    Object *object = own(heap, type, queue, 0);
+    Object *object = make_unique(heap, type, queue, 0);
     uint32_t before = object->count;
     drop_removed(entities, heap, type, object, ENTRY_HEAD);
     for (size_t at = object->count == before ? 0 : object->count / 2; at-- > 0;)
@@ -262,6 +262,6 @@ void queue_drop_removed(const Entities *entities, Heap *heap, const Type *type, 
 const Cell *queue_in_order(Arena *arena, const Type *type, const Object *queue) {
     size_t bytes = queue->count * entry_bytes(type);
     Cell *entries = memcpy(scratch_take(arena, bytes), queue->cells, bytes);
-    qsort(entries, queue->count, entry_bytes(type), by_urgency);
+    qsort(entries, queue->count, entry_bytes(type), by_priority);
     return entries;
 }

@@ -190,7 +190,7 @@ const char *variable_from_wire(const Entities *entities, Arena *arena, const Var
                                thk_value value, Cell *out) {
     const char *problem =
         value_from_wire(entities, arena, variable_number_type(variable), value, out);
-    if (problem || variable_admits(variable, *out)) return problem;
+    if (problem || variable_in_range(variable, *out)) return problem;
     return scratch_format(arena, "%s is outside the valid range %s", describe(arena, value),
                           variable_range_text(variable, arena));
 }

@@ -37,7 +37,7 @@ static inline Handle entity_if_alive(const Entities *entities, Handle handle) {
     return entities->generations[handle_slot(handle)] == handle >> 32 ? handle : 0;
 }
 
-static inline bool slot_holds(const Entities *entities, uint64_t slot, uint64_t id) {
+static inline bool slot_has_id(const Entities *entities, uint64_t slot, uint64_t id) {
     return slot < entities->end && entities->ids[slot] == id &&
            slot_in_use(entities, (uint32_t)slot);
 }
@@ -46,7 +46,7 @@ static inline bool slot_holds(const Entities *entities, uint64_t slot, uint64_t 
  * spares the map, which is much larger than the ids. */
 static inline uint32_t entity_find(const Entities *entities, uint64_t id) {
     uint64_t guess = entities->end > 1 ? id - entities->ids[1] + 1 : UINT64_MAX;
-    return (uint32_t)(slot_holds(entities, guess, id) ? guess : idmap_get(&entities->slots, id));
+    return (uint32_t)(slot_has_id(entities, guess, id) ? guess : idmap_get(&entities->slots, id));
 }
 
 static inline const Cell *entity_field(const Entities *entities, const Variable *field,

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { PLACE_NONE, PLACE_REMOVED, FIRST_PLACE };
+enum { ENTITY_NONE, ENTITY_REMOVED, ENTITY_FIRST_INDEX };
 enum { SECTION_SIZE_BYTES = 5 };
 
 void bytes_grow(Bytes *bytes, size_t extra) {
@@ -42,9 +42,10 @@ void write_text(StreamWriter *writer, const char *text) {
 /* Removed entities are numbered as they come up, so that two stay two. */
 static void write_entity(StreamWriter *writer, Handle entity) {
     bool is_alive = entity_if_alive(writer->entities, entity);
-    write_number(writer, is_alive ? FIRST_PLACE + (uint64_t)writer->places[handle_slot(entity)]
-                         : entity ? PLACE_REMOVED
-                                  : PLACE_NONE);
+    write_number(writer, is_alive ? ENTITY_FIRST_INDEX +
+                                        (uint64_t)writer->entity_indexes[handle_slot(entity)]
+                         : entity ? ENTITY_REMOVED
+                                  : ENTITY_NONE);
     if (is_alive || !entity) return;
     if (!idmap_get(&writer->removed, entity))
         idmap_put(&writer->removed, writer->heap, entity, writer->removed.count + 1);
@@ -133,13 +134,13 @@ const uint8_t *read_section(StreamReader *reader) {
 }
 
 static int64_t read_member(StreamReader *reader, const Type *type) {
-    const Members *members = names_find(&reader->enums, type->name);
-    size_t place = read_below(reader, members ? members->count : 0);
+    const SavedEnum *members = names_find(&reader->enums, type->name);
+    size_t index = read_below(reader, members ? members->count : 0);
     if (reader->problem || !members) return 0;
-    int64_t member = type_find_member(type, members->names[place], strlen(members->names[place]));
+    int64_t member = type_find_member(type, members->names[index], strlen(members->names[index]));
     return member >= 0
                ? member
-               : read_fail(reader, "%s has no member '%s'", type->name, members->names[place]);
+               : read_fail(reader, "%s has no member '%s'", type->name, members->names[index]);
 }
 
 void read_value(StreamReader *reader, const Type *type, Cell *out) {
@@ -160,12 +161,13 @@ void read_value(StreamReader *reader, const Type *type, Cell *out) {
         }
         break;
     case TYPE_ENTITY:
-        number = read_below(reader, FIRST_PLACE + reader->entity_count);
-        out->entity = number >= FIRST_PLACE
-                          ? entity_handle(reader->entities, reader->slots[number - FIRST_PLACE])
-                          : 0;
+        number = read_below(reader, ENTITY_FIRST_INDEX + reader->entity_count);
+        out->entity =
+            number >= ENTITY_FIRST_INDEX
+                ? entity_handle(reader->entities, reader->slots[number - ENTITY_FIRST_INDEX])
+                : 0;
         /* Slot 0 only ever has generation 0, so these are removed, and yet not `none`. */
-        if (number == PLACE_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
+        if (number == ENTITY_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
         break;
     case TYPE_STRING:
         out->object = reader->objects ? read_object(reader, type) : read_plain_string(reader);

@@ -10,7 +10,7 @@
 
 enum { IMAGE_FORMAT = 2 };
 
-enum { MOST_NUMBER_BYTES = 10 };
+enum { MAX_NUMBER_BYTES = 10 };
 
 /* Plain memory, so that the caller of thk_world_save can free it. It counts as scratch for a memory
  * limit. */
@@ -32,7 +32,7 @@ static inline uint8_t *encode_number(uint8_t *at, uint64_t number) {
 }
 
 static inline void bytes_append_number(Bytes *bytes, uint64_t number) {
-    bytes_reserve(bytes, MOST_NUMBER_BYTES);
+    bytes_reserve(bytes, MAX_NUMBER_BYTES);
     uint8_t *items = bytes->items;
     bytes->count = (size_t)(encode_number(items + bytes->count, number) - items);
 }
@@ -52,7 +52,7 @@ typedef struct {
 typedef struct StreamWriter {
     Bytes bytes;
     const Entities *entities;
-    const uint32_t *places; /* by slot */
+    const uint32_t *entity_indexes; /* by slot */
     IdMap removed;
     WrittenObjects objects;
     Heap *heap; /* for the writer's tables */
@@ -76,7 +76,7 @@ void section_end(StreamWriter *writer, size_t begin);
 typedef struct {
     size_t count;
     const char **names;
-} Members;
+} SavedEnum;
 
 /* After the first problem it reads only zeros, so callers need check only where they loop. */
 typedef struct StreamReader {

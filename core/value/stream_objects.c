@@ -4,7 +4,7 @@
 #include "value/collection.h"
 
 /* An object of up to this many bytes is written in place. */
-enum { MOST_BYTES_IN_PLACE = 16 };
+enum { MAX_INLINE_BYTES = 16 };
 
 /* The hash only finds candidates, so the addresses in it have no effect on the image. */
 static uint64_t hash_encoding(const Type *type, const uint8_t *bytes, size_t size) {
@@ -81,7 +81,7 @@ void write_object(StreamWriter *writer, const Type *type, const Object *object) 
     size_t start = writer->bytes.count;
     write_items(writer, type, object);
     size_t size = writer->bytes.count - start;
-    if (size <= MOST_BYTES_IN_PLACE && type->kind != TYPE_QUEUE) return;
+    if (size <= MAX_INLINE_BYTES && type->kind != TYPE_QUEUE) return;
 
     size_t index = find_or_add_entry(writer, type, &writer->bytes.items[start], size);
     if (is_shared) idmap_put(&table->by_address, writer->heap, (uintptr_t)object, index + 1);
@@ -91,7 +91,7 @@ void write_object(StreamWriter *writer, const Type *type, const Object *object) 
 
 void objects_insert_table(StreamWriter *writer, size_t position) {
     WrittenObjects *table = &writer->objects;
-    uint8_t count[MOST_NUMBER_BYTES];
+    uint8_t count[MAX_NUMBER_BYTES];
     size_t count_size = (size_t)(encode_number(count, table->entries.count) - count);
     size_t size = count_size + table->bytes.count;
     bytes_reserve(&writer->bytes, size);
@@ -122,8 +122,8 @@ struct ReadObjects {
     size_t table_count;
     VECTOR(ReadObject) all; /* the entries of the table come first */
     IdMap by_content;       /* of those that were in place: an index in `all`, plus 1 */
-    size_t last_in_place;   /* likewise */
-    IdMap last_holders;     /* a Variable, by the object's address */
+    size_t last_inline;     /* likewise */
+    IdMap last_variables;   /* a Variable, by the object's address */
     IdMap floats_by_ints;   /* by address */
 };
 
@@ -147,7 +147,7 @@ void objects_end_reading(StreamReader *reader) {
                        objects->all.items[i].object);
     FREE_ON(objects->buffers, objects->all);
     idmap_free(&objects->by_content, objects->buffers);
-    idmap_free(&objects->last_holders, objects->buffers);
+    idmap_free(&objects->last_variables, objects->buffers);
     idmap_free(&objects->floats_by_ints, objects->buffers);
 }
 
@@ -231,12 +231,12 @@ static bool has_encoding(const ReadObject *known, const Type *type, const uint8_
 }
 
 /* `start` is where the object's length was. */
-static Object *read_in_place(StreamReader *reader, const Type *type, const uint8_t *start,
-                             uint64_t count) {
+static Object *read_inline(StreamReader *reader, const Type *type, const uint8_t *start,
+                           uint64_t count) {
     struct ReadObjects *objects = reader->objects;
     /* Neighbours often hold the same object, which then need not be decoded again. */
-    if (objects->last_in_place) {
-        const ReadObject *last = &objects->all.items[objects->last_in_place - 1];
+    if (objects->last_inline) {
+        const ReadObject *last = &objects->all.items[objects->last_inline - 1];
         if (last->size <= (size_t)(reader->end - start) &&
             has_encoding(last, type, start, last->size)) {
             reader->at = start + last->size;
@@ -257,7 +257,7 @@ static Object *read_in_place(StreamReader *reader, const Type *type, const uint8
         found = objects->all.count;
         idmap_put(&objects->by_content, objects->buffers, hash, found);
     }
-    objects->last_in_place = found;
+    objects->last_inline = found;
     return objects->all.items[found - 1].object;
 }
 
@@ -265,9 +265,9 @@ Object *read_object(StreamReader *reader, const Type *type) {
     const uint8_t *start = reader->at;
     uint64_t head = read_number(reader);
     if (!head) return NULL;
-    if (reader->format == 1) return read_in_place(reader, type, start, head);
+    if (reader->format == 1) return read_inline(reader, type, start, head);
     return head % 2 ? read_table_entry(reader, type, head / 2)
-                    : read_in_place(reader, type, start, head / 2);
+                    : read_inline(reader, type, start, head / 2);
 }
 
 Object *objects_ints_to_floats(StreamReader *reader, const Type *float_list, const Object *ints) {
@@ -284,7 +284,7 @@ Object *objects_ints_to_floats(StreamReader *reader, const Type *float_list, con
 
 bool objects_note_variable(StreamReader *reader, const Object *object, const Variable *variable) {
     struct ReadObjects *objects = reader->objects;
-    if (idmap_get_pointer(&objects->last_holders, (uintptr_t)object) == variable) return true;
-    idmap_put_pointer(&objects->last_holders, objects->buffers, (uintptr_t)object, variable);
+    if (idmap_get_pointer(&objects->last_variables, (uintptr_t)object) == variable) return true;
+    idmap_put_pointer(&objects->last_variables, objects->buffers, (uintptr_t)object, variable);
     return false;
 }

@@ -19,7 +19,9 @@ static size_t used_bytes(const Type *type, const Object *object) {
 static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
 
 /* Where the object in item `index` is. */
-static size_t inner(const Type *type, size_t index) { return (index + 1) * type_stride(type) - 1; }
+static size_t nested_object_offset(const Type *type, size_t index) {
+    return (index + 1) * type_stride(type) - 1;
+}
 
 Object *object_retain(Heap *heap, const Type *type, Object *object) {
     if (!object_count(object)) return NULL;
@@ -42,15 +44,15 @@ Object *object_copy(Heap *heap, const Type *type, const Object *object) {
     Object *copy = object_create(heap, type, object->count);
     memcpy(copy->cells, object->cells, copy->room);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[inner(type, i)].object =
-            object_retain(heap, type->element, copy->cells[inner(type, i)].object);
+        copy->cells[nested_object_offset(type, i)].object =
+            object_retain(heap, type->element, copy->cells[nested_object_offset(type, i)].object);
     return copy;
 }
 
 void object_release(Heap *heap, const Type *type, Object *object) {
     if (!object || object->references == OBJECT_CONSTANT || --object->references) return;
     for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
-        object_release(heap, type->element, object->cells[inner(type, i)].object);
+        object_release(heap, type->element, object->cells[nested_object_offset(type, i)].object);
     heap_free(heap, object, sizeof(Object) + object->room);
 }
 
@@ -62,16 +64,17 @@ Object *object_constant(Arena *arena, const Type *type, Object *object) {
     *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
     memcpy(copy->cells, object->cells, bytes);
     for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[inner(type, i)].object =
-            object_constant(arena, type->element, copy->cells[inner(type, i)].object);
+        copy->cells[nested_object_offset(type, i)].object = object_constant(
+            arena, type->element, copy->cells[nested_object_offset(type, i)].object);
     return copy;
 }
 
-size_t object_weight(const Type *type, const Object *object, size_t most) {
+size_t object_deep_size(const Type *type, const Object *object, size_t most) {
     if (!object) return 0;
     size_t weight = used_bytes(type, object) / sizeof(Cell);
     for (uint32_t i = 0; holds_objects(type) && i < object->count && weight <= most; i++)
-        weight += object_weight(type->element, object->cells[inner(type, i)].object, most - weight);
+        weight += object_deep_size(
+            type->element, object->cells[nested_object_offset(type, i)].object, most - weight);
     return weight;
 }
 

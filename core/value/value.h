@@ -68,16 +68,16 @@ void object_release(Heap *heap, const Type *type, Object *object);
 Object *object_constant(Arena *arena, const Type *type, Object *object);
 
 /* The cells that a deep copy would take; it stops counting once past `most`. */
-size_t object_weight(const Type *type, const Object *object, size_t most);
+size_t object_deep_size(const Type *type, const Object *object, size_t most);
 
-/* Replaces the stored value at `place`. */
-static inline void value_store(Heap *heap, const Type *type, Cell *place, const Cell *value) {
+/* Replaces the stored value at `stored`. */
+static inline void value_store(Heap *heap, const Type *type, Cell *stored, const Cell *value) {
     if (type->is_object) {
-        Object *old = place->object;
-        place->object = object_retain(heap, type, value->object);
+        Object *old = stored->object;
+        stored->object = object_retain(heap, type, value->object);
         object_release(heap, type, old);
     } else {
-        cells_copy(place, value, type->width);
+        cells_copy(stored, value, type->width);
     }
 }
 
@@ -121,7 +121,7 @@ static inline const Type *variable_number_type(const Variable *variable) {
     return variable->type->kind == TYPE_MAP ? variable->type->element : variable->type;
 }
 
-static inline bool variable_admits(const Variable *variable, Cell value) {
+static inline bool variable_in_range(const Variable *variable, Cell value) {
     if (variable_number_type(variable) == &float_type)
         return !(variable->has_min && value.f < variable->min.f) &&
                !(variable->has_max && value.f > variable->max.f);

@@ -95,7 +95,7 @@ void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_r
         }
     }
     achieve_set_flag(tick, node, is_recheck ? ACHIEVE_RECHECKS : ACHIEVE_ASKS, lane, true);
-    node_ask(tick, node, lane_bit(lane));
+    node_request_settle(tick, node, lane_bit(lane));
 }
 
 void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
@@ -276,7 +276,7 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
     Tick *tick = &workspace->tick;
     if (tick->planning.work) world->planning_work += search_log_thinking_work(tick);
     if (world->plan_queue && world->plan_queue->waiters.count) {
-        selections_forget(tick);
+        filter_cache_clear(tick);
         bool has_slow = remove_finished_waiters(world, workspace);
         assign_rounds(world->plan_queue->waiters.items, world->plan_queue->waiters.count,
                       tick->temporaries);
@@ -337,7 +337,8 @@ void planning_save(StreamWriter *writer, thk_workspace *workspace) {
         const Waiter *waiter = &world->plan_queue->waiters.items[i];
         const Block *block = address_block(&world->blocks, instance_address(waiter->instance));
         write_number(
-            writer, writer->places[block->slots[address_lane(instance_address(waiter->instance))]]);
+            writer,
+            writer->entity_indexes[block->slots[address_lane(instance_address(waiter->instance))]]);
         write_number(writer, instance_node(waiter->instance) - waiter->tree->root->id);
         write_number(writer, waiter->job ? 2 : waiter->has_tried);
         write_number(writer, waiter->round);

@@ -18,7 +18,7 @@ static Values now(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 
 static bool random_float(const FunctionCall *call) {
     double low = call->in[0]->f, high = call->in[1]->f;
-    call->out->f = low + (high - low) * tick_draw_fraction(call->tick, call->lane);
+    call->out->f = low + (high - low) * tick_random_fraction(call->tick, call->lane);
     return true;
 }
 
@@ -26,8 +26,8 @@ static bool random_int(const FunctionCall *call) {
     int64_t low = call->in[0]->i, high = call->in[1]->i;
     if (low > high) return call_fail(call, "random_int was given a 'low' above its 'high'");
     uint64_t choices = (uint64_t)high - (uint64_t)low + 1;
-    call->out->bits = (uint64_t)low + (choices ? tick_draw_below(call->tick, call->lane, choices)
-                                               : tick_draw(call->tick, call->lane));
+    call->out->bits = (uint64_t)low + (choices ? tick_random_below(call->tick, call->lane, choices)
+                                               : tick_random(call->tick, call->lane));
     return true;
 }
 

@@ -10,19 +10,19 @@ static bool spend_on(const FunctionCall *call, size_t index) {
                          &call->expr->site);
 }
 
-static bool give_int(const FunctionCall *call, int64_t result) {
+static bool return_int(const FunctionCall *call, int64_t result) {
     call->out->i = result;
     return true;
 }
 
 static bool equal(const FunctionCall *call) {
     return spend_on(call, 1) &&
-           give_int(call, values_equal(call->tick->entities, operand_type(call, 0), call->in[0],
-                                       call->in[1]));
+           return_int(call, values_equal(call->tick->entities, operand_type(call, 0), call->in[0],
+                                         call->in[1]));
 }
 
 static bool unequal(const FunctionCall *call) {
-    return equal(call) && give_int(call, !call->out->i);
+    return equal(call) && return_int(call, !call->out->i);
 }
 
 /* The first place of operand `item` in operand `list`, or -1. */
@@ -38,34 +38,34 @@ static int64_t find(const FunctionCall *call, size_t list, size_t item) {
 }
 
 static bool contains(const FunctionCall *call) {
-    return spend_on(call, 1) && give_int(call, find(call, 1, 0) >= 0);
+    return spend_on(call, 1) && return_int(call, find(call, 1, 0) >= 0);
 }
 
 static bool index_of(const FunctionCall *call) {
-    return spend_on(call, 0) && give_int(call, find(call, 0, 1)) && call->out->i >= 0;
+    return spend_on(call, 0) && return_int(call, find(call, 0, 1)) && call->out->i >= 0;
 }
 
 static bool count(const FunctionCall *call) {
-    return give_int(call, object_count(call->in[0]->object));
+    return return_int(call, object_count(call->in[0]->object));
 }
 
-static bool give_item(const FunctionCall *call, int64_t index) {
+static bool return_item(const FunctionCall *call, int64_t index) {
     const Object *list = call->in[0]->object;
     if (index < 0 || index >= object_count(list)) return false;
     list_read(call->tick->entities, call->expr->type, list, (size_t)index, call->out);
     return true;
 }
 
-static bool item_at(const FunctionCall *call) { return give_item(call, call->in[1]->i); }
-static bool first(const FunctionCall *call) { return give_item(call, 0); }
+static bool item_at(const FunctionCall *call) { return return_item(call, call->in[1]->i); }
+static bool first(const FunctionCall *call) { return return_item(call, 0); }
 
 static bool last(const FunctionCall *call) {
-    return give_item(call, (int64_t)object_count(call->in[0]->object) - 1);
+    return return_item(call, (int64_t)object_count(call->in[0]->object) - 1);
 }
 
 static bool random_item(const FunctionCall *call) {
     uint32_t items = object_count(call->in[0]->object);
-    return items && give_item(call, (int64_t)tick_draw_below(call->tick, call->lane, items));
+    return items && return_item(call, (int64_t)tick_random_below(call->tick, call->lane, items));
 }
 
 static bool sum(const FunctionCall *call) {
@@ -97,8 +97,8 @@ static bool smallest(const FunctionCall *call) { return extreme(call, true); }
 static bool largest(const FunctionCall *call) { return extreme(call, false); }
 
 /* Gives a string or a list that has the items of both pieces. */
-static bool give_joined(const FunctionCall *call, const void *head, size_t head_count,
-                        const void *tail, size_t tail_count) {
+static bool return_joined(const FunctionCall *call, const void *head, size_t head_count,
+                          const void *tail, size_t tail_count) {
     const Type *element = call->expr->type->element;
     size_t item = element ? element->width * sizeof(Cell) : 1, total = head_count + tail_count;
     if (!element && total > MAX_STRING_BYTES)
@@ -114,13 +114,13 @@ static bool give_joined(const FunctionCall *call, const void *head, size_t head_
 
 static bool join(const FunctionCall *call) {
     const Object *head = call->in[0]->object, *tail = call->in[1]->object;
-    return give_joined(call, string_bytes(head), object_count(head), string_bytes(tail),
-                       object_count(tail));
+    return return_joined(call, string_bytes(head), object_count(head), string_bytes(tail),
+                         object_count(tail));
 }
 
 static bool append(const FunctionCall *call) {
     const Object *list = call->in[0]->object;
-    return give_joined(call, string_bytes(list), object_count(list), call->in[1], 1);
+    return return_joined(call, string_bytes(list), object_count(list), call->in[1], 1);
 }
 
 static size_t within(int64_t index, size_t count) {
@@ -131,9 +131,9 @@ static bool slice(const FunctionCall *call) {
     const Object *list = call->in[0]->object;
     size_t from = within(call->in[1]->i, object_count(list));
     size_t to = within(call->in[2]->i, object_count(list));
-    if (from >= to) return give_joined(call, NULL, 0, NULL, 0);
-    return give_joined(call, &list->cells[from * call->expr->type->element->width], to - from, NULL,
-                       0);
+    if (from >= to) return return_joined(call, NULL, 0, NULL, 0);
+    return return_joined(call, &list->cells[from * call->expr->type->element->width], to - from,
+                         NULL, 0);
 }
 
 static bool without(const FunctionCall *call) {
@@ -160,24 +160,24 @@ static bool range(const FunctionCall *call) {
     return true;
 }
 
-static bool give_string(const FunctionCall *call, const char *text) {
+static bool return_string(const FunctionCall *call, const char *text) {
     call->out->object = string_temporary(call->tick->temporaries, text, strlen(text));
     return true;
 }
 
 static bool int_text(const FunctionCall *call) {
-    return give_string(call,
-                       scratch_format(call->tick->temporaries, "%lld", (long long)call->in[0]->i));
+    return return_string(
+        call, scratch_format(call->tick->temporaries, "%lld", (long long)call->in[0]->i));
 }
 
 static bool symbol_text(const FunctionCall *call) {
     const Type *type = operand_type(call, 0);
     const Cell *value = call->in[0];
-    if (type->kind == TYPE_ENUM) return give_string(call, type->members[value->i]);
-    if (type->kind == TYPE_BOOL) return give_string(call, value->i ? "true" : "false");
-    if (!value->entity) return give_string(call, "none");
+    if (type->kind == TYPE_ENUM) return return_string(call, type->members[value->i]);
+    if (type->kind == TYPE_BOOL) return return_string(call, value->i ? "true" : "false");
+    if (!value->entity) return return_string(call, "none");
     unsigned long long id = call->tick->entities->ids[handle_slot(value->entity)];
-    return give_string(call, scratch_format(call->tick->temporaries, "%llu", id));
+    return return_string(call, scratch_format(call->tick->temporaries, "%llu", id));
 }
 
 const Function list_functions[] = {

@@ -7,7 +7,7 @@
 
 static double number(const FunctionCall *call, size_t index) { return call->in[index]->f; }
 
-static bool give(const FunctionCall *call, double result) {
+static bool return_float(const FunctionCall *call, double result) {
     call->out->f = result;
     return true;
 }
@@ -25,7 +25,7 @@ static bool clamp_int(const FunctionCall *call) {
 }
 
 static bool clamp_float(const FunctionCall *call) {
-    return give(call, clamp(number(call, 0), number(call, 1), number(call, 2)));
+    return return_float(call, clamp(number(call, 0), number(call, 1), number(call, 2)));
 }
 
 /* For floats and vecs alike. It is exact at both ends. */
@@ -66,30 +66,31 @@ static double progress(const FunctionCall *call) {
     return from == to ? x >= to : clamp((x - from) / (to - from), 0, 1);
 }
 
-static bool linear(const FunctionCall *call) { return give(call, progress(call)); }
+static bool linear(const FunctionCall *call) { return return_float(call, progress(call)); }
 static bool quadratic(const FunctionCall *call) {
-    return give(call, progress(call) * progress(call));
+    return return_float(call, progress(call) * progress(call));
 }
 
 static bool smoothstep(const FunctionCall *call) {
     double t = progress(call);
-    return give(call, t * t * (3 - 2 * t));
+    return return_float(call, t * t * (3 - 2 * t));
 }
 
 static bool power_curve(const FunctionCall *call) {
     double t = progress(call), exponent = number(call, 3);
     if (exponent <= 0) return call_fail(call, "the exponent of a power curve must be above 0");
-    return give(call, t > 0 ? exponential(logarithm(t) * exponent) : 0);
+    return return_float(call, t > 0 ? exponential(logarithm(t) * exponent) : 0);
 }
 
 static bool logistic(const FunctionCall *call) {
-    return give(call, 1 / (1 + exponential((number(call, 1) - number(call, 0)) * number(call, 2))));
+    return return_float(
+        call, 1 / (1 + exponential((number(call, 1) - number(call, 0)) * number(call, 2))));
 }
 
 static bool bell(const FunctionCall *call) {
     if (number(call, 2) == 0) return call_fail(call, "division by zero");
     double widths = (number(call, 0) - number(call, 1)) / number(call, 2);
-    return give(call, exponential(-widths * widths / 2));
+    return return_float(call, exponential(-widths * widths / 2));
 }
 
 /* ---- Vecs ---- */
@@ -99,9 +100,9 @@ static bool make_vec(const FunctionCall *call) {
     return true;
 }
 
-static bool vec_x(const FunctionCall *call) { return give(call, call->in[0][0].f); }
-static bool vec_y(const FunctionCall *call) { return give(call, call->in[0][1].f); }
-static bool vec_z(const FunctionCall *call) { return give(call, call->in[0][2].f); }
+static bool vec_x(const FunctionCall *call) { return return_float(call, call->in[0][0].f); }
+static bool vec_y(const FunctionCall *call) { return return_float(call, call->in[0][1].f); }
+static bool vec_z(const FunctionCall *call) { return return_float(call, call->in[0][2].f); }
 
 static bool add_vecs(const FunctionCall *call) {
     for (size_t i = 0; i < VEC_WIDTH; i++) call->out[i].f = call->in[0][i].f + call->in[1][i].f;
@@ -135,11 +136,11 @@ static double dot_product(const Cell *a, const Cell *b) {
 }
 
 static bool dot(const FunctionCall *call) {
-    return give(call, dot_product(call->in[0], call->in[1]));
+    return return_float(call, dot_product(call->in[0], call->in[1]));
 }
 
 static bool length(const FunctionCall *call) {
-    return give(call, sqrt(dot_product(call->in[0], call->in[0])));
+    return return_float(call, sqrt(dot_product(call->in[0], call->in[0])));
 }
 
 static bool normalize(const FunctionCall *call) {

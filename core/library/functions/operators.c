@@ -46,16 +46,16 @@ ALWAYS_INLINE Lanes run(Step step, const Cell *restrict left, const Cell *restri
 
 /* An operator with one operand sees it as both `a` and `b`. */
 ALWAYS_INLINE Truth apply(Step step, Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell left_room[LANE_COUNT], right_room[LANE_COUNT];
+    Cell left_buffer[LANE_COUNT], right_buffer[LANE_COUNT];
     const Cell *stored =
         expr->left_is_field ? tick_column_run(tick, expr->left_column, 1, lanes) : NULL;
     Values left =
-        stored ? (Values){stored, lanes} : expr_eval(tick, expr->operands[0], lanes, left_room);
+        stored ? (Values){stored, lanes} : expr_eval(tick, expr->operands[0], lanes, left_buffer);
     if (expr->right_is_constant)
         return (Truth){run(step, left.cells, &expr->right, 0, out, left.valid), left.valid};
     Values right = expr->operand_count == 1
                        ? left
-                       : expr_eval(tick, expr->operands[1], left.valid, right_room);
+                       : expr_eval(tick, expr->operands[1], left.valid, right_buffer);
     return (Truth){run(step, left.cells, right.cells, 1, out, right.valid), right.valid};
 }
 

@@ -26,14 +26,14 @@ typedef struct {
 } Probes;
 
 /* `radius` and `from` may be NULL. */
-static void aim(Tick *tick, const Site *site, const Expr *radius, const Expr *from, Lanes lanes,
-                Probes *aimed) {
+static void make_probes(Tick *tick, const Site *site, const Expr *radius, const Expr *from,
+                        Lanes lanes, Probes *probe_set) {
     Cell room[LANE_COUNT];
     Values radii = radius ? expr_eval(tick, radius, lanes, room) : (Values){NULL, lanes};
-    Values origins = from ? expr_eval(tick, from, radii.valid, aimed->room) : radii;
-    Probe *probe = aimed->probes;
-    aimed->valid = 0;
-    aimed->account = (FuelAccount){&tick->fuel, &tick->errors, tick->temporaries, site};
+    Values origins = from ? expr_eval(tick, from, radii.valid, probe_set->room) : radii;
+    Probe *probe = probe_set->probes;
+    probe_set->valid = 0;
+    probe_set->account = (FuelAccount){&tick->fuel, &tick->errors, tick->temporaries, site};
     /* Most of a search is paid for afterwards, so one who has run dry, and caught that, begins
      * none. */
     FOR_EACH_LANE (lane, origins.valid & tick->fuel.has_spent) {
@@ -43,51 +43,51 @@ static void aim(Tick *tick, const Site *site, const Expr *radius, const Expr *fr
         uint32_t slot = tick->cursor.block->slots[lane];
         *probe =
             (Probe){entity_shape(tick->entities, slot), radius ? radii.cells[lane].f : INFINITY,
-                    entity_handle(tick->entities, slot), &aimed->account, lane};
+                    entity_handle(tick->entities, slot), &probe_set->account, lane};
         if (from && !shape_of(tick->entities, from->type, &origins.cells[lane * from->type->width],
                               &probe->from))
             continue;
         /* Its bounds take a look at every point. */
         if (probe->from.polygon && !tick_spend(tick, lane, probe->from.polygon->count, site))
             continue;
-        aimed->valid |= lane_bit(lane);
+        probe_set->valid |= lane_bit(lane);
         probe++;
     }
 }
 
 Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *from, Lanes lanes,
-                   unsigned manner, Cell *out) {
-    Probes aimed;
+                   unsigned options, Cell *out) {
+    Probes probe_set;
     Object *lists[LANE_COUNT];
-    aim(tick, &radius->site, radius, from, lanes, &aimed);
-    space_near(tick->shared.groups, tick->temporaries, group, aimed.probes,
-               count_lanes(aimed.valid),
-               manner | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
+    make_probes(tick, &radius->site, radius, from, lanes, &probe_set);
+    space_near(tick->shared.groups, tick->temporaries, group, probe_set.probes,
+               count_lanes(probe_set.valid),
+               options | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
     size_t next = 0;
-    FOR_EACH_LANE (lane, aimed.valid) {
+    FOR_EACH_LANE (lane, probe_set.valid) {
         out[lane].object = lists[next++];
         tick_spend(tick, lane, object_count(out[lane].object), &radius->site);
     }
-    return (Values){out, aimed.valid & ~tick->errors.lanes};
+    return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
-static const Probe *probe_of(const Probes *aimed, unsigned lane) {
-    return &aimed->probes[count_lanes(aimed->valid & (lane_bit(lane) - 1))];
+static const Probe *probe_of(const Probes *probe_set, unsigned lane) {
+    return &probe_set->probes[count_lanes(probe_set->valid & (lane_bit(lane) - 1))];
 }
 
 /* Any list but a tag's is looked through, item by item. */
-static Values scan_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+static Values scan_lists(Tick *tick, const Expr *list, const Probes *probe_set, Lanes lanes,
                          size_t most, Cell *out) {
     Cell room[LANE_COUNT];
     Values lists = expr_eval(tick, list, lanes, room);
-    IdRecords finds = {0};
+    IdRecords results = {0};
     FOR_EACH_LANE (lane, lists.valid) {
         const Object *items = lists.cells[lane].object;
-        finds.count = 0;
+        results.count = 0;
         if (tick_spend(tick, lane, object_count(items), &list->site))
-            query_results_scan(&finds, tick->temporaries, tick->entities, items,
-                               probe_of(aimed, lane));
-        out[lane].object = query_results_nearest(&finds, tick->temporaries, tick->entities, most);
+            query_results_scan(&results, tick->temporaries, tick->entities, items,
+                               probe_of(probe_set, lane));
+        out[lane].object = query_results_nearest(&results, tick->temporaries, tick->entities, most);
     }
     return (Values){out, lists.valid & ~tick->errors.lanes};
 }
@@ -96,31 +96,31 @@ static const Expr *optional_operand(const Expr *expr, size_t nth) {
     return nth < expr->operand_count ? expr->operands[nth] : NULL;
 }
 
-static Values near_in_manner(Tick *tick, const Expr *expr, Lanes lanes, unsigned manner,
-                             Cell *out) {
+static Values near_with_options(Tick *tick, const Expr *expr, Lanes lanes, unsigned options,
+                                Cell *out) {
     const Expr *list = expr->operands[0], *radius = expr->operands[1],
                *from = optional_operand(expr, 2);
     if (list->kind == EXPR_TAG)
-        return query_group(tick, list->index, radius, from, lanes, manner, out);
-    Probes aimed;
-    aim(tick, &expr->site, radius, from, lanes, &aimed);
-    return scan_lists(tick, list, &aimed, aimed.valid, SIZE_MAX, out);
+        return query_group(tick, list->index, radius, from, lanes, options, out);
+    Probes probe_set;
+    make_probes(tick, &expr->site, radius, from, lanes, &probe_set);
+    return scan_lists(tick, list, &probe_set, probe_set.valid, SIZE_MAX, out);
 }
 
 static Values near(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return near_in_manner(tick, expr, lanes, NEAR_IN_ORDER, out);
+    return near_with_options(tick, expr, lanes, NEAR_IN_ORDER, out);
 }
 static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return near_in_manner(tick, expr, lanes, 0, out);
+    return near_with_options(tick, expr, lanes, 0, out);
 }
 
 /* Tests up to `most` members from the nearest outwards. Returns the lanes still searching. */
-static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *aimed, size_t most,
-                                Cell *out) {
+static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *probe_set,
+                                size_t most, Cell *out) {
     const Expr *condition = filter->operands[1];
     const Object *batches[LANE_COUNT];
     Cell candidates[LANE_COUNT];
-    Lanes searching = aimed->valid;
+    Lanes searching = probe_set->valid;
     for (size_t nth = 0, fetched = 0; searching && nth < most; nth++) {
         bool fetches = nth == fetched;
         if (fetches) fetched = fetched * 4 + 3;
@@ -128,7 +128,7 @@ static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *ai
             if (fetches)
                 batches[lane] =
                     space_nearest(tick->shared.groups, tick->temporaries,
-                                  filter->operands[0]->index, probe_of(aimed, lane), fetched);
+                                  filter->operands[0]->index, probe_of(probe_set, lane), fetched);
             out[lane].entity = 0;
             if (nth < batches[lane]->count &&
                 tick_spend(tick, lane, condition->cost, &filter->site))
@@ -143,14 +143,14 @@ static Lanes test_nearest_first(Tick *tick, const Expr *filter, const Probes *ai
     return searching;
 }
 
-static void give_by_lane(const Handle *found, Lanes lanes, Cell *out) {
+static void store_by_lane(const Handle *found, Lanes lanes, Cell *out) {
     FOR_EACH_LANE (lane, lanes) out[lane].entity = *found++;
 }
 
-static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed, Lanes lanes,
+static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *probe_set, Lanes lanes,
                               Cell *out) {
     Cell room[LANE_COUNT];
-    Values lists = scan_lists(tick, list, aimed, lanes, 1, room);
+    Values lists = scan_lists(tick, list, probe_set, lanes, 1, room);
     FOR_EACH_LANE (lane, lists.valid)
         out[lane].entity = query_results_first(lists.cells[lane].object);
     return lists.valid;
@@ -159,40 +159,43 @@ static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *aimed,
 /* A filter that is the same for every agent is applied once, and what passes gets an index of its
  * own; unless the tag is far larger than the crowd, and the answer is close by. Any other filter is
  * tried on what is close, and then on all. */
-static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *aimed, Cell *out) {
-    enum { A_FEW = 15, MEMBERS_PER_AGENT = 16 };
+static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *probe_set,
+                                 Cell *out) {
+    enum { FIRST_CANDIDATES = 15, MEMBERS_PER_AGENT = 16 };
     const Object *members =
         group_members(tick->shared.groups, filter->operands[0]->index, tick->temporaries);
-    bool is_common = filter_is_common(filter);
-    Lanes searching = aimed->valid;
+    bool is_common = filter_is_same_for_all(filter);
+    Lanes searching = probe_set->valid;
     if (!is_common || object_count(members) > tick->world->agent_count * MEMBERS_PER_AGENT)
-        searching = test_nearest_first(tick, filter, aimed, is_common ? A_FEW : 4 * A_FEW + 3, out);
-    Selection *selection = is_common && searching ? selection_of(tick, filter, members) : NULL;
+        searching = test_nearest_first(
+            tick, filter, probe_set, is_common ? FIRST_CANDIDATES : 4 * FIRST_CANDIDATES + 3, out);
+    FilteredGroup *selection =
+        is_common && searching ? filter_cache_get(tick, filter, members) : NULL;
     if (selection) {
         Probe probes[LANE_COUNT];
         Handle found[LANE_COUNT];
         size_t count = 0;
-        FOR_EACH_LANE (lane, searching) probes[count++] = *probe_of(aimed, lane);
-        selection_nearest_each(tick, selection, probes, count, found);
-        give_by_lane(found, searching, out);
+        FOR_EACH_LANE (lane, searching) probes[count++] = *probe_of(probe_set, lane);
+        filtered_nearest_each(tick, selection, probes, count, found);
+        store_by_lane(found, searching, out);
     }
-    if (!selection && searching) nearest_in_lists(tick, filter, aimed, searching, out);
-    return aimed->valid & ~tick->errors.lanes;
+    if (!selection && searching) nearest_in_lists(tick, filter, probe_set, searching, out);
+    return probe_set->valid & ~tick->errors.lanes;
 }
 
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0];
-    Probes aimed;
-    aim(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &aimed);
+    Probes probe_set;
+    make_probes(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &probe_set);
     if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
-        return (Values){out, nearest_that_passes(tick, list, &aimed, out)};
+        return (Values){out, nearest_that_passes(tick, list, &probe_set, out)};
     if (list->kind != EXPR_TAG)
-        return (Values){out, nearest_in_lists(tick, list, &aimed, aimed.valid, out)};
+        return (Values){out, nearest_in_lists(tick, list, &probe_set, probe_set.valid, out)};
     Handle found[LANE_COUNT];
-    space_nearest_each(tick->shared.groups, tick->temporaries, list->index, aimed.probes,
-                       count_lanes(aimed.valid), found);
-    give_by_lane(found, aimed.valid, out);
-    return (Values){out, aimed.valid & ~tick->errors.lanes};
+    space_nearest_each(tick->shared.groups, tick->temporaries, list->index, probe_set.probes,
+                       count_lanes(probe_set.valid), found);
+    store_by_lane(found, probe_set.valid, out);
+    return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
 /* ---- Measuring ---- */

@@ -8,7 +8,7 @@
 /* Per lane, the list of the group's other members within `radius` of `from`, which is NULL for the
  * agent. */
 Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *from, Lanes lanes,
-                   unsigned manner, Cell *out);
+                   unsigned options, Cell *out);
 
 /* Refuses what is no entity, vec or polygon. `what` names the thing that needs one. */
 bool require_shape(Compiler *compiler, const Expr *expr, const char *what);

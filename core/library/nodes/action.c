@@ -15,14 +15,14 @@ static bool remembers(const Action *action, const Type *type) {
 /* Reads the arguments into the lanes' newest starts, and withdraws those that lack one. */
 static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
-    Register room;
+    Register buffer;
     Lanes complete = lanes;
     uint32_t watched = 0;
-    starts_list(&tick->output.starts, tick->results);
+    starts_flush_batches(&tick->output.starts, tick->results);
     for (uint32_t i = 0; i < action->parameter_count; i++) {
         const Expr *argument = node->arguments[i];
         const Type *type = argument->type;
-        Values values = expr_eval(tick, argument, complete, room);
+        Values values = expr_eval(tick, argument, complete, buffer);
         if (node->cells.count && remembers(action, type))
             block_store(tick, node->cells.items[watched++], values, &argument->site);
         FOR_EACH_LANE (lane, values.valid) {
@@ -52,7 +52,7 @@ ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *ticket
 }
 
 /* NULL unless the node was started in this tick. */
-static Start *unsent_start(Tick *tick, const Node *node, unsigned lane) {
+static Start *pending_start(Tick *tick, const Node *node, unsigned lane) {
     if (!has_lane(tick->output.starts.lanes, lane)) return NULL;
     return starts_find(&tick->output.starts, tick->results, node->id, lane);
 }
@@ -60,9 +60,9 @@ static Start *unsent_start(Tick *tick, const Node *node, unsigned lane) {
 static void cancel(Tick *tick, const Node *node, Lanes lanes) {
     const Cell *tickets = tick_cells(tick, node->ticket_cell);
     FOR_EACH_LANE (lane, lanes & ~*node_flag(tick, node, ACTION_ANSWERED)) {
-        const Start *unsent = unsent_start(tick, node, lane);
-        if (unsent) {
-            starts_withdraw(&tick->output.starts, unsent, lane);
+        const Start *pending = pending_start(tick, node, lane);
+        if (pending) {
+            starts_withdraw(&tick->output.starts, pending, lane);
             continue;
         }
         IdRecords *cancels =
@@ -100,8 +100,8 @@ static bool has_moved(const Tick *tick, const Type *type, const Cell *sent, cons
 static void amend(Tick *tick, const Node *node, unsigned lane) {
     const Action *action = node->data;
     /* A plugin may tick an action again in the tick in which it started, with no ticket yet. */
-    Start *unsent = unsent_start(tick, node, lane);
-    thk_value *arguments = unsent ? unsent->arguments : NULL;
+    Start *pending = pending_start(tick, node, lane);
+    thk_value *arguments = pending ? pending->arguments : NULL;
     if (!arguments) {
         Amend *news = scratch_take(tick->results,
                                    sizeof(Amend) + action->parameter_count * sizeof(thk_value));
@@ -119,13 +119,13 @@ static void amend(Tick *tick, const Node *node, unsigned lane) {
 /* Sends what has moved. Returns the lanes that have lost a value, or an entity that they had. */
 static Lanes follow_live_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
-    Register room;
+    Register buffer;
     Lanes following = lanes, stale = 0;
     for (uint32_t i = 0; i < action->parameter_count; i++) {
         if (action->tolerances[i] < 0) continue;
         const Expr *argument = node->arguments[i];
         const Type *type = argument->type;
-        Values values = expr_eval(tick, argument, following, room);
+        Values values = expr_eval(tick, argument, following, buffer);
         following = values.valid;
         FOR_EACH_LANE (lane, following) {
             const Cell *value = &values.cells[lane * type->width];

@@ -26,10 +26,10 @@ static Outcome if_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 /* A switch's `data` is a local that holds its value. Each case's argument is a test of that. */
 static Outcome switch_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Register room;
+    Register buffer;
     Lanes decided = deciding(tick, node, lanes), open = decided;
     tick->locals[((const Expr *)node->data)->index] =
-        expr_eval(tick, node->arguments[BRANCH_VALUE], decided, room);
+        expr_eval(tick, node->arguments[BRANCH_VALUE], decided, buffer);
     Outcome outcome = {0, 0};
     FOR_EACH_CHILD (child, node) {
         open &= ~tick->errors.lanes;

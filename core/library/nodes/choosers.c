@@ -8,21 +8,21 @@
 typedef Lanes (*Picker)(Tick *tick, const Node *node, Lanes lanes, Lanes *leads);
 
 /* One pass: each child in turn replaces the pick so far with its share of the weight so far. */
-static Lanes draw(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
+static Lanes pick_at_random(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
     double totals[LANE_COUNT];
-    Cell room[LANE_COUNT];
+    Cell buffer[LANE_COUNT];
     const Lanes *tried = node_flag(tick, node, 0);
     Lanes made = 0;
     FOR_EACH_CHILD (child, node) {
         Lanes open = lanes & ~*tried++ & ~tick->errors.lanes, lead = 0;
-        Values weights = node->type->parts ? expr_eval(tick, child->arguments[0], open, room)
+        Values weights = node->type->parts ? expr_eval(tick, child->arguments[0], open, buffer)
                                            : (Values){NULL, open};
         FOR_EACH_LANE (lane, weights.valid) {
             double weight = weights.cells ? weights.cells[lane].f : 1;
             if (weight <= 0) continue;
             bool is_first = !has_lane(made, lane);
             totals[lane] = is_first ? weight : totals[lane] + weight;
-            lead |= (Lanes)(is_first || tick_draw_fraction(tick, lane) * totals[lane] < weight)
+            lead |= (Lanes)(is_first || tick_random_fraction(tick, lane) * totals[lane] < weight)
                     << lane;
         }
         made |= *leads++ = lead;
@@ -31,12 +31,12 @@ static Lanes draw(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
 }
 
 /* What a chooser does with the lanes that are done with one child and want the next. */
-typedef void (*Parting)(Tick *tick, const Node *node, uint32_t nth, Lanes lanes);
+typedef void (*ChildDoneHook)(Tick *tick, const Node *node, uint32_t nth, Lanes lanes);
 
 /* `staying` go on with their running child; the others pick one. A running child is interrupted
  * only once another is running, so a pick that fails at once disturbs nothing. */
 ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes staying, Picker pick,
-                             Parting part, bool is_sequence) {
+                             ChildDoneHook on_child_done, bool is_sequence) {
     Outcome outcome = {0, 0};
     Lanes *picks = TAKE_ARRAY(tick->temporaries, Lanes, node->child_count),
           *tried = node_flag(tick, node, 0);
@@ -52,7 +52,7 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
             Lanes done = is_sequence ? result.success : failures(tick, here, result);
             outcome.running |= result.running;
             if (!is_sequence) outcome.success |= result.success;
-            if (part && done) part(tick, node, nth, done);
+            if (on_child_done && done) on_child_done(tick, node, nth, done);
             tried[nth++] |= done;
             onward |= done;
         }
@@ -65,11 +65,11 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
 }
 
 static Outcome random_sequence_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return choose(tick, node, lanes, lanes & running(tick, node), draw, NULL, true);
+    return choose(tick, node, lanes, lanes & running(tick, node), pick_at_random, NULL, true);
 }
 
 static Outcome random_selector_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return choose(tick, node, lanes, lanes & running(tick, node), draw, NULL, false);
+    return choose(tick, node, lanes, lanes & running(tick, node), pick_at_random, NULL, false);
 }
 
 static bool chooser_link(NodeBuilder *builder) {
@@ -83,7 +83,7 @@ static bool chooser_link(NodeBuilder *builder) {
 enum { UTILITY_MARGIN, UTILITY_RETRY };
 
 /* Raises each lane's best score, and returns the lanes for which it did. */
-static inline Lanes take_lead(double *best, const Cell *scores, Lanes lanes) {
+static inline Lanes update_best(double *best, const Cell *scores, Lanes lanes) {
     Lanes lead = 0;
     FOR_EACH_LANE (lane, lanes) {
         double score = scores[lane].f;
@@ -94,10 +94,10 @@ static inline Lanes take_lead(double *best, const Cell *scores, Lanes lanes) {
 }
 
 /* The same for the running option, which has its margin, and wins a tie. */
-static Lanes keep_lead(Tick *tick, const Node *node, double *best, const Cell *scores,
-                       Lanes lanes) {
-    Cell room[LANE_COUNT];
-    Values margins = expr_eval(tick, node->arguments[UTILITY_MARGIN], lanes, room);
+static Lanes update_best_with_margin(Tick *tick, const Node *node, double *best, const Cell *scores,
+                                     Lanes lanes) {
+    Cell buffer[LANE_COUNT];
+    Values margins = expr_eval(tick, node->arguments[UTILITY_MARGIN], lanes, buffer);
     Lanes lead = 0;
     FOR_EACH_LANE (lane, lanes) {
         double margin = has_lane(margins.valid, lane) ? margins.cells[lane].f : 0;
@@ -110,17 +110,18 @@ static Lanes keep_lead(Tick *tick, const Node *node, double *best, const Cell *s
 
 static Lanes pick_best(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
     double best[LANE_COUNT];
-    Cell room[LANE_COUNT];
+    Cell buffer[LANE_COUNT];
     Lanes *tried = node_flag(tick, node, 0), *left_out = tried + node->child_count, made = 0;
     memset(best, 0, tick->cursor.width * sizeof *best);
     uint32_t nth = 0;
     FOR_EACH_CHILD (child, node) {
         left_out[nth] &= ~timer_due(tick, node_cells(tick, node, nth), lanes & left_out[nth]);
-        Values scores = expr_eval(tick, child->arguments[0],
-                                  lanes & ~(tried[nth] | left_out[nth] | tick->errors.lanes), room);
+        Values scores =
+            expr_eval(tick, child->arguments[0],
+                      lanes & ~(tried[nth] | left_out[nth] | tick->errors.lanes), buffer);
         Lanes holding = scores.valid & running(tick, child);
-        made |= leads[nth++] = take_lead(best, scores.cells, scores.valid & ~holding) |
-                               keep_lead(tick, node, best, scores.cells, holding);
+        made |= leads[nth++] = update_best(best, scores.cells, scores.valid & ~holding) |
+                               update_best_with_margin(tick, node, best, scores.cells, holding);
     }
     return made;
 }

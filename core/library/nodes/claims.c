@@ -14,10 +14,10 @@ typedef struct {
     int64_t capacity;
     const Expr *amount; /* NULL is 1 */
     const Expr *into;   /* of `claim_first` */
-} Terms;
+} ClaimSettings;
 
 static Claim claim_of(const Tick *tick, const Node *node, unsigned lane) {
-    const Terms *terms = node->data;
+    const ClaimSettings *terms = node->data;
     return (Claim){terms->pool,
                    node_cells(tick, node, CELL_ENTITY)[lane].entity,
                    node_cells(tick, node, CELL_AMOUNT)[lane].i,
@@ -49,7 +49,7 @@ static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lan
 /* The first choice that fits without `own`. */
 static bool find_choice(const Tick *tick, const Node *node, unsigned lane, Claims own,
                         Claim *claim) {
-    bool has_list = ((const Terms *)node->data)->into;
+    bool has_list = ((const ClaimSettings *)node->data)->into;
     const Object *list = has_list ? node_cells(tick, node, CELL_CHOICES)[lane].object : NULL;
     *claim = claim_of(tick, node, lane);
     for (size_t i = 0; i < (has_list ? object_count(list) : 1); i++) {
@@ -72,7 +72,7 @@ static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigne
         flags[FLAG_GRANTED] |= lane_bit(lane);
         flags[FLAG_HOLDING] |= lane_bit(lane);
     }
-    if (((const Terms *)node->data)->into)
+    if (((const ClaimSettings *)node->data)->into)
         value_store(tick->shared.heap, &entity_list_type,
                     &node_cells(tick, node, CELL_CHOICES)[lane], (Cell[MAX_WIDTH]){0});
 }
@@ -94,16 +94,16 @@ static void claim_release_removed(Tick *tick, const Node *node) {
 }
 
 /* An agent that can see that it would get nothing doesn't ask, and so disturbs no lower branch. */
-static Lanes ask(Tick *tick, const Node *node, Lanes lanes) {
-    const Terms *terms = node->data;
-    Cell room[LANE_COUNT];
-    Values wanted = expr_eval(tick, node->arguments[0], lanes, room);
+static Lanes request_claim(Tick *tick, const Node *node, Lanes lanes) {
+    const ClaimSettings *terms = node->data;
+    Cell buffer[LANE_COUNT];
+    Values wanted = expr_eval(tick, node->arguments[0], lanes, buffer);
     lanes = block_store(tick, node->cells.items[terms->into ? CELL_CHOICES : CELL_ENTITY], wanted,
                         &node->site);
     FOR_EACH_LANE (lane, terms->into ? lanes : 0)
         tick_spend(tick, lane, object_count(wanted.cells[lane].object), &node->site);
     Values amounts = terms->amount
-                         ? expr_eval(tick, terms->amount, lanes & ~tick->errors.lanes, room)
+                         ? expr_eval(tick, terms->amount, lanes & ~tick->errors.lanes, buffer)
                          : (Values){NULL, lanes & ~tick->errors.lanes};
     Lanes asking = 0;
     FOR_EACH_LANE (lane, amounts.valid) {
@@ -114,12 +114,12 @@ static Lanes ask(Tick *tick, const Node *node, Lanes lanes) {
             find_choice(tick, node, lane, claims_to_give_up(tick, node, lane), &claim))
             asking |= lane_bit(lane);
     }
-    node_ask(tick, node, asking);
+    node_request_settle(tick, node, asking);
     return asking;
 }
 
 static Outcome claim_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Terms *terms = node->data;
+    const ClaimSettings *terms = node->data;
     Lanes *flags = node_flag(tick, node, 0), gone = 0, evicted = 0;
     FOR_EACH_LANE (lane, lanes & flags[FLAG_GRANTED]) {
         Claim claim = claim_of(tick, node, lane);
@@ -133,7 +133,7 @@ static Outcome claim_tick(Tick *tick, const Node *node, Lanes lanes) {
                                 (Values){node_cells(tick, node, CELL_ENTITY), starting});
     Outcome outcome = node_tick(tick, node->first, busy | starting);
     release(tick, node, lanes & ~outcome.running);
-    flags[FLAG_ASKING] |= ask(tick, node, entering(tick, node, lanes));
+    flags[FLAG_ASKING] |= request_claim(tick, node, entering(tick, node, lanes));
     outcome.running |= lanes & flags[FLAG_ASKING];
     return outcome;
 }
@@ -157,7 +157,7 @@ static bool claim_prepare(NodeBuilder *builder) {
     Node *node = builder->node;
     size_t last = builder->signature->count - 1;
     const Expr *of = node->arguments[last];
-    Terms *terms = NEW(compiler->arena, Terms);
+    ClaimSettings *terms = NEW(compiler->arena, ClaimSettings);
     node->data = terms;
     terms->amount = node->arguments[last - 1];
     if (node->arguments[0]->type->element) {
@@ -238,15 +238,15 @@ static const Expr *specialise_unclaimed(Compiler *compiler, Expr *call) {
     }
     const Pool *pool = declare_pool(compiler, field->variable, true);
     if (!pool) return field;
-    Cell place = {0};
-    while (compiler->brain->pools.items[place.i] != pool) place.i++;
+    Cell pool_index = {0};
+    while (compiler->brain->pools.items[pool_index.i] != pool) pool_index.i++;
     Expr *full = expr_new(compiler, EXPR_CALL, call->type, call->site, 3);
     full->function = call->function;
     full->operands[0] = field;
     full->operands[1] = field->operand_count ? field->operands[0]
                                              : check_function(compiler, NULL, "self",
                                                               &(SyntaxArguments){0}, call->site);
-    full->operands[2] = expr_constant(compiler, &int_type, &place, call->site);
+    full->operands[2] = expr_constant(compiler, &int_type, &pool_index, call->site);
     return expr_finish(compiler, full);
 }
 

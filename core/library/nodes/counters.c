@@ -15,7 +15,7 @@ static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 /* Whether `parent` goes through thinks, in its ordinary course, without ticking `child`. */
-static bool passes_over(const Node *parent, const Node *child) {
+static bool may_skip_child(const Node *parent, const Node *child) {
     bool resumes =
         parent->type->resumes_if ? parent->type->resumes_if(parent) : parent->type->resumes;
     return parent->type->delays_child ||
@@ -27,7 +27,7 @@ static void once_lint(Report *report, const Node *node) {
     while (child->parent && (child->parent->type->opens_scope || child->parent->type->maps_status))
         child = child->parent;
     if (node->flags.items[ONCE_DONE].lifetime == LIFE_RESUME && child->parent &&
-        passes_over(child->parent, child))
+        may_skip_child(child->parent, child))
         report_warning(report, node->site,
                        "the '%s' around this 'once' doesn't visit it on every tick, so it will "
                        "keep being reset; write once(keep: true), or use a reactive parent",

@@ -5,42 +5,43 @@
 #include "program/function.h"
 
 static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return node_admit(tick, node, lanes, argument_holds(tick, node, 0, lanes));
+    return node_tick_guarded(tick, node, lanes, argument_holds(tick, node, 0, lanes));
 }
 
 static Outcome latch_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes fresh = entering(tick, node, lanes);
-    return node_tick(tick, node->first, (lanes & ~fresh) | argument_holds(tick, node, 0, fresh));
+    Lanes starting = entering(tick, node, lanes);
+    return node_tick(tick, node->first,
+                     (lanes & ~starting) | argument_holds(tick, node, 0, starting));
 }
 
 static Outcome in_out_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes fresh = entering(tick, node, lanes), inside = lanes & ~fresh;
+    Lanes starting = entering(tick, node, lanes), inside = lanes & ~starting;
     inside &= ~argument_holds(tick, node, 1, inside);
-    inside |= argument_holds(tick, node, 0, fresh);
-    return node_admit(tick, node, lanes, inside & ~tick->errors.lanes);
+    inside |= argument_holds(tick, node, 0, starting);
+    return node_tick_guarded(tick, node, lanes, inside & ~tick->errors.lanes);
 }
 
 static Outcome chance_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Cell room[LANE_COUNT];
-    Lanes lucky = lanes & running(tick, node);
-    Values odds = expr_eval(tick, node->arguments[0], lanes & ~lucky, room);
-    FOR_EACH_LANE (lane, odds.valid)
-        lucky |= (Lanes)(tick_draw_fraction(tick, lane) < odds.cells[lane].f) << lane;
-    return node_tick(tick, node->first, lucky);
+    Cell buffer[LANE_COUNT];
+    Lanes passed = lanes & running(tick, node);
+    Values probability = expr_eval(tick, node->arguments[0], lanes & ~passed, buffer);
+    FOR_EACH_LANE (lane, probability.valid)
+        passed |= (Lanes)(tick_random_fraction(tick, lane) < probability.cells[lane].f) << lane;
+    return node_tick(tick, node->first, passed);
 }
 
 static bool chance_prepare(NodeBuilder *builder) {
-    const Expr *odds = builder->node->arguments[0];
-    if (odds->kind == EXPR_CONSTANT && odds->constant->f > 1)
-        return builder_error(builder, odds->site, "a probability is from 0 to 1");
+    const Expr *probability = builder->node->arguments[0];
+    if (probability->kind == EXPR_CONSTANT && probability->constant->f > 1)
+        return builder_error(builder, probability->site, "a probability is from 0 to 1");
     return builder_refuse_negative(builder, 0);
 }
 
 static Outcome restart_on_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Register room;
+    Register buffer;
     const Expr *watched = node->arguments[0];
     const Type *type = watched->type;
-    Values values = expr_eval(tick, watched, lanes, room);
+    Values values = expr_eval(tick, watched, lanes, buffer);
     Lanes *had_value = node_flag(tick, node, 0);
     Lanes changed = entering(tick, node, lanes) | (lanes & (*had_value ^ values.valid));
     FOR_EACH_LANE (lane, values.valid & ~changed) {

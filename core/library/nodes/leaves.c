@@ -9,14 +9,14 @@ static Outcome check_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static Outcome set_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Register room;
-    Values values = expr_eval(tick, node->arguments[1], lanes, room);
+    Register buffer;
+    Values values = expr_eval(tick, node->arguments[1], lanes, buffer);
     return (Outcome){.success = target_write(tick, node->arguments[0], values)};
 }
 
 static Outcome add_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Register room;
-    Values values = expr_eval(tick, node->arguments[1], lanes, room);
+    Register buffer;
+    Values values = expr_eval(tick, node->arguments[1], lanes, buffer);
     return (Outcome){.success = target_change(tick, node->arguments[0], CHANGE_ADD, values, NULL)};
 }
 
@@ -61,8 +61,8 @@ static Outcome idle_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static Outcome error_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Cell room[LANE_COUNT];
-    Values messages = expr_eval(tick, node->arguments[0], lanes, room);
+    Cell buffer[LANE_COUNT];
+    Values messages = expr_eval(tick, node->arguments[0], lanes, buffer);
     FOR_EACH_LANE (lane, messages.valid) {
         const Object *message = messages.cells[lane].object;
         tick_fail(tick, lane_bit(lane), &node->site,

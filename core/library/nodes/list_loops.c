@@ -10,12 +10,12 @@ typedef struct {
     Tick *tick;
     const Node *node;
     Cell *indexes;
-    Lanes walking;  /* they have a list, and haven't come to its end */
-    Lanes midway;   /* their child is running */
-    Lanes finished; /* they have come to the end */
+    Lanes iterating;     /* they have a list, and haven't come to its end */
+    Lanes child_running; /* their child is running */
+    Lanes finished;      /* they have come to the end */
     Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
     bool is_plain;
-    Arena mark;
+    Arena saved_arena;
     Cell lists[LANE_COUNT];
 } Scan;
 
@@ -25,12 +25,12 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     scan->tick = tick;
     scan->node = node;
     scan->indexes = node_cells(tick, node, CELL_INDEX);
-    scan->midway = lanes & running(tick, node);
+    scan->child_running = lanes & running(tick, node);
     scan->finished = scan->borrowed = 0;
     const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
     scan->is_plain = element->type->width == 1 && !element->type->is_object && !element->has_min &&
                      !element->has_max;
-    Values fresh = expr_eval(tick, list, lanes & ~scan->midway, scan->lists);
+    Values fresh = expr_eval(tick, list, lanes & ~scan->child_running, scan->lists);
     FOR_EACH_LANE (lane, fresh.valid) {
         const Object *items = fresh.cells[lane].object;
         scan->lists[lane] = fresh.cells[lane];
@@ -43,19 +43,20 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     /* The child may overwrite the variables from which the list, or its items, came. */
     if (list->type->element->is_object) scan->borrowed = 0;
     Values kept = {scan->lists, fresh.valid & ~scan->borrowed & ~tick->errors.lanes};
-    Lanes held = scan->midway | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
+    Lanes held =
+        scan->child_running | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
     FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
-    scan->mark = *tick->temporaries;
-    scan->walking = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
+    scan->saved_arena = *tick->temporaries;
+    scan->iterating = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
 }
 
-/* Puts the item at each lane's index in `places` into the var. Returns where it fitted. */
-static Lanes write_items(const Scan *scan, const Cell *places, Lanes lanes) {
+/* Puts the item at each lane's index in `indexes` into the var. Returns where it fitted. */
+static Lanes write_items(const Scan *scan, const Cell *indexes, Lanes lanes) {
     Register items;
     const Expr *element = scan->node->arguments[SCAN_ELEMENT];
     FOR_EACH_LANE (lane, lanes)
         list_read(scan->tick->entities, element->type, scan->lists[lane].object,
-                  (size_t)places[lane].i, &items[lane * element->type->width]);
+                  (size_t)indexes[lane].i, &items[lane * element->type->width]);
     return target_write(scan->tick, element, (Values){items, lanes});
 }
 
@@ -72,14 +73,15 @@ static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
 static Outcome scan_step(Scan *scan) {
     Tick *tick = scan->tick;
     const Node *child = scan->node->first;
-    Lanes starting = scan->walking & ~scan->midway;
+    Lanes starting = scan->iterating & ~scan->child_running;
     /* A scan that cannot be suspended has paid for all of its items at once. */
     if (child->gives & MAY_RUN)
         starting = tick_spend_each(tick, starting, child->cost, &scan->node->site);
-    Lanes ready = scan->midway | (scan->is_plain ? write_plain_items(scan, starting)
-                                                 : write_items(scan, scan->indexes, starting));
-    scan->midway = 0;
-    return node_tick_in_loop(tick, child, ready, &scan->mark);
+    Lanes ready =
+        scan->child_running | (scan->is_plain ? write_plain_items(scan, starting)
+                                              : write_items(scan, scan->indexes, starting));
+    scan->child_running = 0;
+    return node_tick_in_loop(tick, child, ready, &scan->saved_arena);
 }
 
 static void scan_advance(Scan *scan, Lanes lanes) {
@@ -87,7 +89,7 @@ static void scan_advance(Scan *scan, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes)
         ended |= (Lanes)(++scan->indexes[lane].i == scan->lists[lane].object->count) << lane;
     scan->finished |= ended;
-    scan->walking = lanes & ~ended;
+    scan->iterating = lanes & ~ended;
 }
 
 static void scan_suspend(const Scan *scan, Lanes lanes) {
@@ -98,7 +100,7 @@ static void scan_suspend(const Scan *scan, Lanes lanes) {
 static Outcome for_each_tick(Tick *tick, const Node *node, Lanes lanes) {
     Scan scan;
     Lanes suspended = 0;
-    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+    for (scan_begin(&scan, tick, node, lanes); scan.iterating;) {
         Outcome child = scan_step(&scan);
         suspended |= child.running;
         scan_advance(&scan, child.success);
@@ -164,12 +166,12 @@ ALWAYS_INLINE Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bo
     bool is_strict = constant_argument(node, SCAN_STRICT).i;
     Scan scan;
     Lanes suspended = 0;
-    for (scan_begin(&scan, tick, node, lanes); scan.walking;) {
+    for (scan_begin(&scan, tick, node, lanes); scan.iterating;) {
         Outcome child = scan_step(&scan);
         suspended |= child.running;
         note_best(&scan, child.success, wants_least);
         scan_advance(&scan, is_strict ? child.success
-                                      : scan.walking & ~(child.running | tick->errors.lanes));
+                                      : scan.iterating & ~(child.running | tick->errors.lanes));
     }
     scan_suspend(&scan, suspended);
     Lanes found = write_items(&scan, node_cells(tick, node, CELL_BEST),
@@ -207,7 +209,7 @@ enum { REDUCE_EXPRESSION = 1, REDUCE_INTO, REDUCE_INITIAL };
 typedef struct {
     const Expr *so_far, *item; /* locals */
     const Expr *first;         /* the item, as a start; NULL if there is an initial value */
-} Folding;
+} ReduceSettings;
 
 static Lanes take_results(Cell *so_far, Values results, unsigned width) {
     FOR_EACH_LANE (lane, results.valid)
@@ -216,35 +218,35 @@ static Lanes take_results(Cell *so_far, Values results, unsigned width) {
 }
 
 static Outcome reduce_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Folding *folding = node->data;
+    const ReduceSettings *folding = node->data;
     const Expr *step = node->arguments[REDUCE_EXPRESSION];
     const Type *element = folding->item->type;
     unsigned width = step->type->width;
-    Cell list_room[LANE_COUNT];
-    Register so_far, items, room;
-    Values lists = expr_eval(tick, node->arguments[SCAN_LIST], lanes, list_room);
+    Cell list_buffer[LANE_COUNT];
+    Register so_far, items, buffer;
+    Values lists = expr_eval(tick, node->arguments[SCAN_LIST], lanes, list_buffer);
     FOR_EACH_LANE (lane, lists.valid)
         tick_spend(tick, lane, object_count(lists.cells[lane].object) * (size_t)step->cost,
                    &node->site);
-    Lanes walking = lists.valid & ~tick->errors.lanes, finished = 0;
+    Lanes iterating = lists.valid & ~tick->errors.lanes, finished = 0;
     if (!folding->first)
-        walking = take_results(
-            so_far, expr_eval(tick, node->arguments[REDUCE_INITIAL], walking, room), width);
-    for (uint32_t index = 0; walking; index++) {
+        iterating = take_results(
+            so_far, expr_eval(tick, node->arguments[REDUCE_INITIAL], iterating, buffer), width);
+    for (uint32_t index = 0; iterating; index++) {
         bool is_start = index == 0 && folding->first;
-        FOR_EACH_LANE (lane, walking) {
+        FOR_EACH_LANE (lane, iterating) {
             const Object *list = lists.cells[lane].object;
             if (index < object_count(list)) {
                 list_read(tick->entities, element, list, index, &items[lane * element->width]);
                 continue;
             }
-            walking &= ~lane_bit(lane);
+            iterating &= ~lane_bit(lane);
             if (!is_start) finished |= lane_bit(lane);
         }
-        tick->locals[folding->so_far->index] = (Values){so_far, walking};
-        tick->locals[folding->item->index] = (Values){items, walking};
-        walking = take_results(
-            so_far, expr_eval(tick, is_start ? folding->first : step, walking, room), width);
+        tick->locals[folding->so_far->index] = (Values){so_far, iterating};
+        tick->locals[folding->item->index] = (Values){items, iterating};
+        iterating = take_results(
+            so_far, expr_eval(tick, is_start ? folding->first : step, iterating, buffer), width);
     }
     return (Outcome){
         .success = target_write(tick, node->arguments[REDUCE_INTO], (Values){so_far, finished})};
@@ -255,7 +257,7 @@ static bool reduce_prepare(NodeBuilder *builder) {
     Node *node = builder->node;
     const Type *element = node->arguments[SCAN_LIST]->type->element,
                *result = node->arguments[REDUCE_INTO]->type;
-    Folding *folding = NEW(compiler->arena, Folding);
+    ReduceSettings *folding = NEW(compiler->arena, ReduceSettings);
     folding->so_far = expr_new_local(compiler, result, node->site);
     folding->item = expr_new_local(compiler, element, node->site);
     node->data = folding;
@@ -280,7 +282,7 @@ static bool reduce_prepare(NodeBuilder *builder) {
     CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare,              \
                    .is_sound = scan_is_sound
 
-const NodeType scan_nodes[] = {
+const NodeType list_loop_nodes[] = {
     {"min_element" EXTREME_PARAMETERS,
      "For each item, within one tick: writes it to `element`, ticks its child, and reads `metric`. "
      "Succeeds with the item of the lowest metric in `element` (the first on a tie) and its score "

@@ -10,17 +10,17 @@
 enum { POST_QUEUE, POST_ITEM, POST_PRIORITY, POST_UNIQUE };
 
 static Outcome post_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Register item_room;
-    Cell room[LANE_COUNT];
+    Register item_capacity;
+    Cell buffer[LANE_COUNT];
     const Expr *queue = node->arguments[POST_QUEUE], *item = node->arguments[POST_ITEM];
     bool is_unique = constant_argument(node, POST_UNIQUE).i;
-    Values queues = expr_eval(tick, queue, lanes, room);
+    Values queues = expr_eval(tick, queue, lanes, buffer);
     FOR_EACH_LANE (lane, queues.valid) {
         if (object_count(queues.cells[lane].object) >= MAX_LIST_ITEMS)
             queues.valid &= ~lane_bit(lane);
     }
-    Values items = expr_eval_present(tick, item, queues.valid, item_room);
-    Values priorities = expr_eval(tick, node->arguments[POST_PRIORITY], items.valid, room);
+    Values items = expr_eval_present(tick, item, queues.valid, item_capacity);
+    Values priorities = expr_eval(tick, node->arguments[POST_PRIORITY], items.valid, buffer);
     items.valid = priorities.valid;
     return (Outcome){.success =
                          target_change(tick, queue, is_unique ? CHANGE_POST_UNIQUE : CHANGE_POST,
@@ -61,7 +61,7 @@ static void put_back(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 /* The lanes for which the node has nothing left to wait for, and its last action has succeeded. */
-static Lanes as_good_as_done(const Tick *tick, const Node *node, Lanes lanes) {
+static Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes lanes) {
     lanes &= running(tick, node);
     if (!lanes || node->type->has_ticket)
         return lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0;
@@ -71,29 +71,29 @@ static Lanes as_good_as_done(const Tick *tick, const Node *node, Lanes lanes) {
     for (const Node *child = node->first; child && (is_sequence || node->type->passes_success);
          child = child->next) {
         if (is_sequence && ((child->gives & MAY_RUN) || !(child->gives & MAY_SUCCEED))) done = 0;
-        done |= as_good_as_done(tick, child, lanes);
+        done |= lanes_about_to_succeed(tick, child, lanes);
     }
     return latched | done;
 }
 
 /* Otherwise a job would be done twice whenever its result came in the tick of an interruption. */
 static void keep_if_done(Tick *tick, const Node *node, Lanes lanes) {
-    *node_flag(tick, node, FLAG_HOLDING) &= ~as_good_as_done(tick, node, lanes);
+    *node_flag(tick, node, FLAG_HOLDING) &= ~lanes_about_to_succeed(tick, node, lanes);
 }
 
 static Lanes ask_for_item(Tick *tick, const Node *node, Lanes lanes) {
-    Cell room[LANE_COUNT];
-    const Expr *place = node->arguments[TAKE_QUEUE];
-    Values owners = target_owners(tick, place, lanes, room);
+    Cell buffer[LANE_COUNT];
+    const Expr *target = node->arguments[TAKE_QUEUE];
+    Values owners = target_owners(tick, target, lanes, buffer);
     Lanes asking = 0;
     FOR_EACH_LANE (lane, owners.valid) {
-        if (!view_value(tick->world, place->variable, handle_slot(owners.cells[lane].entity))
+        if (!view_value(tick->world, target->variable, handle_slot(owners.cells[lane].entity))
                  ->object)
             continue;
         *node_value(tick, node, CELL_OWNER, lane) = owners.cells[lane];
         asking |= lane_bit(lane);
     }
-    node_ask(tick, node, asking);
+    node_request_settle(tick, node, asking);
     return asking;
 }
 

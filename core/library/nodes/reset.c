@@ -60,7 +60,7 @@ static void resets_resolve(Compiler *compiler, const Node *root) {
     }
 }
 
-static uint64_t place_of_label(const Node *reset) {
+static uint64_t site_of_label(const Node *reset) {
     Site site = reset->arguments[0]->site;
     return (uint64_t)site.source << 32 | site.offset;
 }
@@ -71,11 +71,11 @@ static void resets_report_unresolved(Compiler *compiler) {
     for (size_t i = 0; i < compiler->resets.count; i++) {
         const Node *reset = compiler->resets.items[i];
         if (((const Targets *)reset->data)->count)
-            idmap_put(&resolved, &heap, place_of_label(reset), 1);
+            idmap_put(&resolved, &heap, site_of_label(reset), 1);
     }
     for (size_t i = 0; i < compiler->resets.count && !compiler->report->stopped; i++) {
         const Node *reset = compiler->resets.items[i];
-        if (idmap_get(&resolved, place_of_label(reset))) continue;
+        if (idmap_get(&resolved, site_of_label(reset))) continue;
         const char *label = wanted_label(compiler, reset);
         Guess guess = {.wanted = label};
         for (size_t id = 1; id < compiler->brain->nodes.count; id++) {

@@ -99,7 +99,7 @@ static void lint_reactive(Report *report, const Node *node) {
 #define PLAIN CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_unreachable
 #define REACTIVE CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_reactive
 
-const NodeType ordered_nodes[] = {
+const NodeType sequence_nodes[] = {
     {"sequence",
      "Ticks its children in order, within one tick, until one doesn't succeed. Resumes at the "
      "running child.",

@@ -25,7 +25,7 @@ static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind othe
 enum { CELL_NEXT, CELL_COUNT, CELL_LISTS };
 
 /* Drops those that have been dealt with, and adds this think's. */
-static void take_in(Tick *tick, const Node *node, unsigned lane) {
+static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
     const Signal *signal = node->data;
     Cell *next = node_value(tick, node, CELL_NEXT, lane),
          *count = node_value(tick, node, CELL_COUNT, lane);
@@ -61,21 +61,21 @@ static void take_in(Tick *tick, const Node *node, unsigned lane) {
 static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
     const Cell *arrived = tick_cells(tick, ((const Signal *)node->data)->count->offset);
     Cell *next = node_cells(tick, node, CELL_NEXT), *counts = node_cells(tick, node, CELL_COUNT);
-    Lanes busy = lanes & running(tick, node), walking = busy;
+    Lanes busy = lanes & running(tick, node), iterating = busy;
     FOR_EACH_LANE (lane, lanes & tick->cursor.block->signalled) {
         if (!arrived[lane].i) continue;
         if (!has_lane(busy, lane)) next[lane].i = counts[lane].i = 0;
-        take_in(tick, node, lane);
-        walking |= lane_bit(lane);
+        collect_signals(tick, node, lane);
+        iterating |= lane_bit(lane);
     }
     Outcome outcome = {0, 0};
-    for (Arena mark = *tick->temporaries; walking;) {
-        tick_spend_each(tick, walking, node->first->cost, &node->site);
-        outcome.running |= node_tick_in_loop(tick, node->first, walking, &mark).running;
-        walking &= ~(outcome.running | tick->errors.lanes);
-        FOR_EACH_LANE (lane, walking)
+    for (Arena saved_arena = *tick->temporaries; iterating;) {
+        tick_spend_each(tick, iterating, node->first->cost, &node->site);
+        outcome.running |= node_tick_in_loop(tick, node->first, iterating, &saved_arena).running;
+        iterating &= ~(outcome.running | tick->errors.lanes);
+        FOR_EACH_LANE (lane, iterating)
             outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;
-        walking &= ~outcome.success;
+        iterating &= ~outcome.success;
     }
     return outcome;
 }
@@ -124,10 +124,10 @@ static Outcome send_tick(Tick *tick, const Node *node, Lanes lanes) {
     size_t stride = message->signal->parameter_count * MAX_WIDTH;
     Cell *arguments = TAKE_ARRAY(tick->temporaries, Cell, stride * count_lanes(lanes));
     Lanes all = lanes;
-    Register room;
+    Register buffer;
     for (size_t i = 0; i < message->signal->parameter_count; i++) {
         const Type *type = message->arguments[i]->type;
-        Values values = expr_eval(tick, message->arguments[i], lanes, room);
+        Values values = expr_eval(tick, message->arguments[i], lanes, buffer);
         FOR_EACH_LANE (lane, values.valid) {
             Cell *argument =
                 &arguments[count_lanes(all & (lane_bit(lane) - 1)) * stride + i * MAX_WIDTH];
@@ -137,8 +137,8 @@ static Outcome send_tick(Tick *tick, const Node *node, Lanes lanes) {
         lanes = values.valid & ~tick->errors.lanes;
     }
     Values receivers =
-        within ? query_group(tick, agents_group(tick->world->brain), within, to, lanes, 0, room)
-               : expr_eval(tick, to, lanes, room);
+        within ? query_group(tick, agents_group(tick->world->brain), within, to, lanes, 0, buffer)
+               : expr_eval(tick, to, lanes, buffer);
     bool is_one = !within && to->type == &entity_type;
     FOR_EACH_LANE (lane, receivers.valid) {
         const Cell *receiver = &receivers.cells[lane];

@@ -12,11 +12,11 @@ typedef struct {
     Site name_site;
     int64_t number;          /* likewise */
     const Node *transitions; /* the first of those that it holds */
-} Part;
+} MachinePart;
 
-static const NodeType *const goto_node = &machine_nodes[2];
+static const NodeType *const goto_node = &state_machine_nodes[2];
 
-static const Part *part_of(const Node *node) { return node->data; }
+static const MachinePart *part_of(const Node *node) { return node->data; }
 
 /* Of `lanes`, those to which the transition applies if its condition holds. `ended` is NULL before
  * the state is ticked. */
@@ -29,16 +29,16 @@ static Lanes eligible(const Node *transition, Lanes lanes, const Outcome *ended)
                              : lanes & (kind == AFTER_SUCCESS ? ended->success : ~ended->success);
 }
 
-/* Takes the first of `holder`'s transitions that applies. Returns the lanes that took one. */
-static Lanes transit(Tick *tick, const Node *machine, const Node *holder, Lanes lanes,
-                     const Outcome *ended) {
+/* Takes the first of `owner`'s transitions that applies. Returns the lanes that took one. */
+static Lanes take_transition(Tick *tick, const Node *machine, const Node *owner, Lanes lanes,
+                             const Outcome *ended) {
     Cell *current = node_cells(tick, machine, 0);
     Lanes moved = 0;
-    for (const Node *next = part_of(holder)->transitions; next; next = next->next) {
+    for (const Node *next = part_of(owner)->transitions; next; next = next->next) {
         int64_t target = part_of(next)->number;
         Lanes moving = eligible(next, lanes & ~(moved | tick->errors.lanes), ended);
         /* A condition that stays true must not keep restarting its state. */
-        FOR_EACH_LANE (lane, holder == machine && !ended ? moving : 0)
+        FOR_EACH_LANE (lane, owner == machine && !ended ? moving : 0)
             moving &= ~((Lanes)(current[lane].i == target) << lane);
         if (next->arguments[GOTO_WHEN]) moving = argument_holds(tick, next, GOTO_WHEN, moving);
         FOR_EACH_LANE (lane, moving) current[lane].i = target;
@@ -54,12 +54,12 @@ static Lanes in_state(const Tick *tick, const Node *machine, const Node *state, 
     return here;
 }
 
-static Lanes transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes) {
-    Lanes moved = transit(tick, machine, machine, lanes, NULL), open = lanes & ~moved;
+static Lanes take_conditional_transitions(Tick *tick, const Node *machine, Lanes lanes) {
+    Lanes moved = take_transition(tick, machine, machine, lanes, NULL), open = lanes & ~moved;
     FOR_EACH_CHILD (state, machine) {
         Lanes here = in_state(tick, machine, state, open);
         open &= ~here;
-        if (here) moved |= transit(tick, machine, state, here, NULL);
+        if (here) moved |= take_transition(tick, machine, state, here, NULL);
         node_interrupt(tick, state, moved);
     }
     return moved;
@@ -70,7 +70,7 @@ static Lanes transit_on_conditions(Tick *tick, const Node *machine, Lanes lanes)
 static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *ticked = node_flag(tick, node, 0);
     for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
-    Lanes has_moved = transit_on_conditions(tick, node, lanes);
+    Lanes has_moved = take_conditional_transitions(tick, node, lanes);
     Outcome outcome = {0, 0};
     for (Lanes due = lanes & ~tick->errors.lanes; due;) {
         for (const Node *state = node->first; state && due; state = state->next) {
@@ -81,13 +81,13 @@ static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
             *again |= here;
             Outcome result = node_tick(tick, state, here);
             Lanes ended = here & ~(result.running | tick->errors.lanes), moved = 0;
-            if (ended) moved = transit(tick, node, state, ended, &result);
-            if (ended) moved |= transit(tick, node, node, ended & ~moved, &result);
+            if (ended) moved = take_transition(tick, node, state, ended, &result);
+            if (ended) moved |= take_transition(tick, node, node, ended & ~moved, &result);
             outcome_add(&outcome, (Outcome){result.success & ~moved, result.running});
             /* A state that has just been reached is asked too, or it would miss this think's
              * signals. */
             if (moved & ~has_moved)
-                has_moved |= transit_on_conditions(tick, node, moved & ~has_moved);
+                has_moved |= take_conditional_transitions(tick, node, moved & ~has_moved);
             due |= tick_spend_each(tick, moved, node->child_count, &node->site);
         }
     }
@@ -110,7 +110,7 @@ static void state_inspect(Tick *tick, const Node *node, unsigned lane, WireMap *
 /* ---- Compiling ---- */
 
 static bool part_prepare(NodeBuilder *builder) {
-    Part *part = NEW(builder->compiler->arena, Part);
+    MachinePart *part = NEW(builder->compiler->arena, MachinePart);
     builder->node->data = part;
     if (!builder->signature->count) return true;
     const Term *name = builder->terms[0];
@@ -131,7 +131,7 @@ static Siblings take_transitions(Node *node) {
         siblings_append(child->type == goto_node ? &transitions : &others, child);
         if (child->type == goto_node) node->cost += child->cost;
     }
-    ((Part *)node->data)->transitions = transitions.first;
+    ((MachinePart *)node->data)->transitions = transitions.first;
     return others;
 }
 
@@ -143,12 +143,12 @@ static bool state_link(NodeBuilder *builder) {
     return true;
 }
 
-static bool resolve_targets(NodeBuilder *builder, const Node *holder, const Names *states,
+static bool resolve_targets(NodeBuilder *builder, const Node *owner, const Names *states,
                             bool *reached) {
     bool is_sound = true;
-    for (const Node *next = part_of(holder)->transitions; next; next = next->next) {
-        Part *target = (Part *)next->data;
-        const Part *state = names_find(states, target->name);
+    for (const Node *next = part_of(owner)->transitions; next; next = next->next) {
+        MachinePart *target = (MachinePart *)next->data;
+        const MachinePart *state = names_find(states, target->name);
         if (state) {
             target->number = state->number;
             reached[state->number] = true;
@@ -170,7 +170,7 @@ static bool machine_link(NodeBuilder *builder) {
     bool is_sound = node->first || builder_error(builder, node->site, "a machine needs a state");
     Names states = {0};
     FOR_EACH_CHILD (state, node) {
-        Part *part = (Part *)state->data;
+        MachinePart *part = (MachinePart *)state->data;
         part->number = (int64_t)node->flags.count;
         builder_add_flag(builder, (Slot){"ticked", LIFE_RUNNING, NULL});
         if (!names_find(&states, part->name))
@@ -190,7 +190,7 @@ static bool machine_link(NodeBuilder *builder) {
     return is_sound;
 }
 
-const NodeType machine_nodes[] = {
+const NodeType state_machine_nodes[] = {
     {"machine",
      "Runs one of its states, the first at first. On each tick it takes at most one `goto` on a "
      "condition, and then ticks its state. When that ends it follows a `goto` for that end, within "

@@ -5,13 +5,13 @@
 #include "compiler/compiler.h"
 #include "eval/life_cycle.h"
 
-extern const NodeType leaf_nodes[], reset_nodes[], ordered_nodes[], concurrent_nodes[],
-    chooser_nodes[], branch_nodes[], machine_nodes[], status_nodes[], guard_nodes[], timer_nodes[],
-    counter_nodes[], scan_nodes[], task_nodes[], atomic_nodes[], signal_nodes[], queue_nodes[],
-    claim_nodes[];
+extern const NodeType leaf_nodes[], reset_nodes[], sequence_nodes[], concurrent_nodes[],
+    chooser_nodes[], branch_nodes[], state_machine_nodes[], status_nodes[], guard_nodes[],
+    timer_nodes[], counter_nodes[], list_loop_nodes[], task_nodes[], atomic_nodes[], signal_nodes[],
+    queue_nodes[], claim_nodes[];
 
 /* The entries that the compiler makes nodes of. */
-extern const NodeType call_node, action_node, event_node, expansion_node;
+extern const NodeType tree_use_node, action_node, event_node, expansion_node;
 /* The functions that belong with the claim nodes. */
 extern const Function claim_functions[];
 

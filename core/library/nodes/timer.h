@@ -5,23 +5,23 @@
 #include "eval/life_cycle.h"
 
 /* Sets each lane's cell to `from` plus the duration. Returns the lanes where that had a value. */
-static inline Lanes timer_read(Tick *tick, const Expr *duration, Time from, Cell *times,
-                               Lanes lanes) {
+static inline Lanes timer_set_from(Tick *tick, const Expr *duration, Time from, Cell *times,
+                                   Lanes lanes) {
     if (!lanes) return 0;
     if (duration->kind == EXPR_CONSTANT) {
         Time time = from + time_from_seconds(duration->constant->f);
         FOR_EACH_LANE (lane, lanes) times[lane].i = time;
         return lanes;
     }
-    Cell room[LANE_COUNT];
-    Values seconds = expr_eval(tick, duration, lanes, room);
+    Cell buffer[LANE_COUNT];
+    Values seconds = expr_eval(tick, duration, lanes, buffer);
     FOR_EACH_LANE (lane, seconds.valid)
         times[lane].i = from + time_from_seconds(seconds.cells[lane].f);
     return seconds.valid;
 }
 
 static inline Lanes timer_start(Tick *tick, const Expr *duration, Cell *deadlines, Lanes lanes) {
-    return timer_read(tick, duration, tick->now, deadlines, lanes);
+    return timer_set_from(tick, duration, tick->now, deadlines, lanes);
 }
 
 static inline Lanes timer_due(const Tick *tick, const Cell *deadlines, Lanes lanes) {

@@ -40,7 +40,7 @@ static Outcome after_tick(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static Outcome timeout_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return node_admit(tick, node, lanes, count_down_and_hold(tick, node, lanes).running);
+    return node_tick_guarded(tick, node, lanes, count_down_and_hold(tick, node, lanes).running);
 }
 
 /* ---- cooldown ---- */
@@ -57,8 +57,8 @@ static void cool_down(Tick *tick, const Node *node, Lanes lanes) {
 static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes open = lanes & running(tick, node);
     Lanes cool = timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
-    open |= timer_read(tick, node->arguments[TIMER_DURATION], 0,
-                       node_cells(tick, node, COOLDOWN_LENGTH), cool);
+    open |= timer_set_from(tick, node->arguments[TIMER_DURATION], 0,
+                           node_cells(tick, node, COOLDOWN_LENGTH), cool);
     Outcome child = node_tick(tick, node->first, open);
     cool_down(tick, node, open & ~(child.running | tick->errors.lanes));
     return child;
@@ -77,7 +77,7 @@ static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
     Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
     lanes = timer_start(tick, node->arguments[EVERY_OFFSET], due, lanes);
     if (constant_argument(node, EVERY_FIRE_ON_START).i) return lanes;
-    lanes = timer_read(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
+    lanes = timer_set_from(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
     FOR_EACH_LANE (lane, lanes) due[lane].i += periods[lane].i;
     return lanes;
 }
@@ -86,7 +86,7 @@ static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
 static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
     Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
     bool catches_up = constant_argument(node, EVERY_CATCHUP).i;
-    lanes = timer_read(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
+    lanes = timer_set_from(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
     FOR_EACH_LANE (lane, lanes) {
         Time period = periods[lane].i, late = tick->now - due[lane].i;
         if (!period) due[lane].i = tick->now;

@@ -2,19 +2,19 @@
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
 
-static Outcome call_tick(Tick *tick, const Node *node, Lanes lanes) {
+static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes resuming = lanes & running(tick, node), fresh = lanes & ~resuming;
     for (size_t i = 0; fresh && node->arguments[i]; i++) {
-        Register room;
-        Values values = expr_eval(tick, node->arguments[i], fresh, room);
+        Register buffer;
+        Values values = expr_eval(tick, node->arguments[i], fresh, buffer);
         fresh = block_store(tick, node->cells.items[i], values, &node->arguments[i]->site);
     }
     return node_tick(tick, node->first, resuming | fresh);
 }
 
-const NodeType call_node = {.construct = CONSTRUCT_TREE_USE,
-                            .family = "tree",
-                            .opens_scope = true,
-                            .tick = call_tick,
-                            .children = CHILDREN_BODY,
-                            .passes_success = true};
+const NodeType tree_use_node = {.construct = CONSTRUCT_TREE_USE,
+                                .family = "tree",
+                                .opens_scope = true,
+                                .tick = tree_use_tick,
+                                .children = CHILDREN_BODY,
+                                .passes_success = true};

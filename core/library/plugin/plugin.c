@@ -30,7 +30,7 @@ static PluginCall call_for(Tick *tick, const Node *node, Lanes lanes) {
  * the normal way. */
 static void call_hook(void (*hook)(thk_call *), PluginCall *call) {
     sigjmp_buf *stop = memory_limit_pause_stops();
-    hook(&call->shown);
+    hook(&call->public_call);
     memory_limit_resume_stops(stop);
 }
 
@@ -59,7 +59,7 @@ static Outcome run_tick(Tick *tick, const Node *node, Lanes lanes) {
         PluginCall call = call_for(tick, node, lanes);
         call.is_ticking = true;
         sigjmp_buf *stop = memory_limit_pause_stops();
-        thk_outcome given = def->tick_lanes(&call.shown, lanes);
+        thk_outcome given = def->tick_lanes(&call.public_call, lanes);
         memory_limit_resume_stops(stop);
         return (Outcome){given.success & lanes, given.running & lanes & ~given.success};
     }
@@ -68,7 +68,7 @@ static Outcome run_tick(Tick *tick, const Node *node, Lanes lanes) {
         PluginCall call = call_for(tick, node, lane_bit(lane));
         call.is_ticking = true;
         sigjmp_buf *stop = memory_limit_pause_stops();
-        thk_result result = def->tick(&call.shown);
+        thk_result result = def->tick(&call.public_call);
         memory_limit_resume_stops(stop);
         if (result == THK_SUCCESS) outcome.success |= lane_bit(lane);
         else if (result == THK_RUNNING) outcome.running |= lane_bit(lane);
@@ -113,7 +113,7 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
 static void plugin_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     Lanes errors = tick->errors.lanes;
     run_closing_hook(tick, node, plugin_of(node)->def->close, lanes);
-    tick_post_faults(tick, tick->errors.lanes & ~errors);
+    tick_report_errors(tick, tick->errors.lanes & ~errors);
     tick->errors.lanes = errors;
 }
 
@@ -151,12 +151,12 @@ static const char *read_memory(thk_registry *registry, const thk_memory *memory,
                                          [THK_KEPT] = LIFE_KEPT};
     if (!memory->name || !memory->type || memory->lifetime > THK_KEPT)
         return "its memory needs a name, a type and a lifetime";
-    Signature holder;
+    Signature parsed;
     const char *problem = registry_parse(
-        registry, scratch_format(&registry->arena, "memory -> %s", memory->type), &holder);
+        registry, scratch_format(&registry->arena, "memory -> %s", memory->type), &parsed);
     if (problem) return problem;
-    *slot = (Slot){memory->name, lifetimes[memory->lifetime], holder.result};
-    return type_is_generic(holder.result) ? "its memory cannot have a generic type" : NULL;
+    *slot = (Slot){memory->name, lifetimes[memory->lifetime], parsed.result};
+    return type_is_generic(parsed.result) ? "its memory cannot have a generic type" : NULL;
 }
 
 /* A default is compiled only where it is used, and an error in it has no place in that brain. */

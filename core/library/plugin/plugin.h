@@ -17,7 +17,7 @@ typedef struct {
 } PluginUse;
 
 typedef struct {
-    thk_call shown; /* first, so that it leads back here */
+    thk_call public_call; /* first, so that it leads back here */
     Tick *tick;
     const Node *node;             /* or NULL, in a function */
     const FunctionCall *function; /* or NULL, in a node */

@@ -3,10 +3,10 @@
 #include "eval/assignment.h"
 #include "library/plugin/plugin.h"
 
-static PluginCall *inside(thk_call *call) { return (PluginCall *)call; }
+static PluginCall *plugin_call_of(thk_call *call) { return (PluginCall *)call; }
 
 static Lanes current(const PluginCall *call) {
-    return call->shown.lane < LANE_COUNT ? call->lanes & lane_bit(call->shown.lane) : 0;
+    return call->public_call.lane < LANE_COUNT ? call->lanes & lane_bit(call->public_call.lane) : 0;
 }
 
 /* Returns `is_right`. A mistake falls on all the hook's agents: no answer of its is trusted. */
@@ -106,12 +106,12 @@ static bool convert(PluginCall *call, const Type *type, thk_value value, Cell *o
     return require(call, !work.problem, work.problem);
 }
 
-static thk_value show(const PluginCall *call, const Type *type, const Cell *value) {
-    tick_spend_on(call->tick, call->shown.lane, type, value, call->site);
+static thk_value to_plugin_value(const PluginCall *call, const Type *type, const Cell *value) {
+    tick_spend_on(call->tick, call->public_call.lane, type, value, call->site);
     HostWork work = {.type = type, .values = {value}};
     if (type->is_object && try_work(call, run_to_wire, &work)) return work.wire;
     bool is_large = type->is_object &&
-                    object_weight(type, value->object, SMALL_VALUE_CELLS) > SMALL_VALUE_CELLS;
+                    object_deep_size(type, value->object, SMALL_VALUE_CELLS) > SMALL_VALUE_CELLS;
     return value_to_wire(call->tick->entities, call->tick->temporaries, type,
                          is_large ? &(Cell){0} : value);
 }
@@ -127,15 +127,15 @@ static const Expr *find_argument(PluginCall *call, size_t nth, const Type *type)
                : NULL;
 }
 
-static bool argument(thk_call *shown, size_t nth, thk_value *value) {
-    PluginCall *call = inside(shown);
+static bool argument(thk_call *public_call, size_t nth, thk_value *value) {
+    PluginCall *call = plugin_call_of(public_call);
     if (!require_pointer(call, value)) return false;
     *value = thk_nil();
     if (!require_lane(call)) return false;
     if (call->function) {
         const Expr *expr = call->function->expr;
         if (!require(call, nth < expr->operand_count, "there is no such parameter")) return false;
-        *value = show(call, expr->operands[nth]->type, call->function->in[nth]);
+        *value = to_plugin_value(call, expr->operands[nth]->type, call->function->in[nth]);
         return true;
     }
     Register room;
@@ -143,35 +143,36 @@ static bool argument(thk_call *shown, size_t nth, thk_value *value) {
     if (!expr) return false;
     Values values = evaluate(call, expr, current(call), room);
     if (!values.valid) return false;
-    *value = show(call, expr->type, &values.cells[(size_t)shown->lane * expr->type->width]);
+    *value = to_plugin_value(call, expr->type,
+                             &values.cells[(size_t)public_call->lane * expr->type->width]);
     return true;
 }
 
-static bool write_place(PluginCall *call, const Expr *place, thk_value value) {
+static bool write_target(PluginCall *call, const Expr *target, thk_value value) {
     Register room;
-    HostWork work = {.expr = place, .values = {room, current(call)}};
-    return convert(call, place->type, value,
-                   &room[(size_t)call->shown.lane * place->type->width]) &&
+    HostWork work = {.expr = target, .values = {room, current(call)}};
+    return convert(call, target->type, value,
+                   &room[(size_t)call->public_call.lane * target->type->width]) &&
            try_work(call, run_write, &work) && work.lanes;
 }
 
-static bool assign(thk_call *shown, size_t nth, thk_value value) {
-    PluginCall *call = inside(shown);
-    const Expr *place = require_agent(call) ? find_argument(call, nth, NULL) : NULL;
-    if (!place) return false;
+static bool assign(thk_call *public_call, size_t nth, thk_value value) {
+    PluginCall *call = plugin_call_of(public_call);
+    const Expr *target = require_agent(call) ? find_argument(call, nth, NULL) : NULL;
+    if (!target) return false;
     const Parameter *parameter = &((const PluginUse *)call->node->data)->signature->parameters[nth];
     return require(call, parameter->passing == PASS_VAR, "it wrote to a parameter without 'var'") &&
-           write_place(call, place, value);
+           write_target(call, target, value);
 }
 
-static void give(thk_call *shown, thk_value value) {
-    PluginCall *call = inside(shown);
+static void give(thk_call *public_call, thk_value value) {
+    PluginCall *call = plugin_call_of(public_call);
     if (require(call, call->function, "only a function gives a value"))
         call->has_given = convert(call, call->function->expr->type, value, call->function->out);
 }
 
-static thk_result fail(thk_call *shown, const char *message) {
-    PluginCall *call = inside(shown);
+static thk_result fail(thk_call *public_call, const char *message) {
+    PluginCall *call = plugin_call_of(public_call);
     if (!require_lane(call) || !require_pointer(call, message)) return THK_ERROR;
     tick_fail(call->tick, current(call), call->site,
               text_printable(call->tick->temporaries, message, strlen(message), MAX_NAME_BYTES));
@@ -193,26 +194,27 @@ static const Variable *find_variable(PluginCall *call, const char *name) {
     return variable;
 }
 
-static thk_value get(thk_call *shown, const char *name) {
-    PluginCall *call = inside(shown);
+static thk_value get(thk_call *public_call, const char *name) {
+    PluginCall *call = plugin_call_of(public_call);
     const Variable *variable = find_variable(call, name);
     if (!variable) return thk_nil();
-    return show(call, variable->type, tick_value(call->tick, variable, shown->lane));
+    return to_plugin_value(call, variable->type,
+                           tick_value(call->tick, variable, public_call->lane));
 }
 
-static bool set(thk_call *shown, const char *name, thk_value value) {
-    PluginCall *call = inside(shown);
+static bool set(thk_call *public_call, const char *name, thk_value value) {
+    PluginCall *call = plugin_call_of(public_call);
     const Variable *variable = find_variable(call, name);
     if (!variable || !require(call, variable->role == ROLE_VAR || variable->role == ROLE_SHARED,
                               "it wrote to what only the game writes"))
         return false;
-    Expr place = {.kind = EXPR_VARIABLE,
-                  .variable = variable,
-                  .type = variable->type,
-                  .site = call->node->site};
+    Expr target = {.kind = EXPR_VARIABLE,
+                   .variable = variable,
+                   .type = variable->type,
+                   .site = call->node->site};
     Lanes errors_before = call->tick->errors.lanes;
-    bool is_written = write_place(call, &place, value);
-    /* A fault points to its site until the tick is settled, and `place` is gone by then. */
+    bool is_written = write_target(call, &target, value);
+    /* A fault points to its site until the tick is settled, and `target` is gone by then. */
     FOR_EACH_LANE (lane, call->tick->errors.lanes & ~errors_before)
         call->tick->errors.faults[lane].site = call->site;
     return is_written;
@@ -225,24 +227,27 @@ static const Variable *find_memory(PluginCall *call, size_t nth) {
                : NULL;
 }
 
-static thk_value recall(thk_call *shown, size_t nth) {
-    PluginCall *call = inside(shown);
+static thk_value recall(thk_call *public_call, size_t nth) {
+    PluginCall *call = plugin_call_of(public_call);
     const Variable *cell = find_memory(call, nth);
-    return cell ? show(call, cell->type, block_value(call->tick->cursor.block, cell, shown->lane))
+    return cell ? to_plugin_value(call, cell->type,
+                                  block_value(call->tick->cursor.block, cell, public_call->lane))
                 : thk_nil();
 }
 
-static void remember(thk_call *shown, size_t nth, thk_value value) {
-    PluginCall *call = inside(shown);
+static void remember(thk_call *public_call, size_t nth, thk_value value) {
+    PluginCall *call = plugin_call_of(public_call);
     const Variable *cell = find_memory(call, nth);
     Cell converted[MAX_WIDTH];
     if (cell && convert(call, cell->type, value, converted))
         value_store(call->tick->shared.heap, cell->type,
-                    block_value(call->tick->cursor.block, cell, shown->lane), converted);
+                    block_value(call->tick->cursor.block, cell, public_call->lane), converted);
 }
 
-static double draw(thk_call *shown) {
-    return require_agent(inside(shown)) ? tick_draw_fraction(inside(shown)->tick, shown->lane) : 0;
+static double draw(thk_call *public_call) {
+    return require_agent(plugin_call_of(public_call))
+               ? tick_random_fraction(plugin_call_of(public_call)->tick, public_call->lane)
+               : 0;
 }
 
 /* ---- Children, and many agents at once ---- */
@@ -254,8 +259,8 @@ static const Node *find_child(PluginCall *call, size_t nth) {
 }
 
 /* Ticking a child again within a tick costs fuel, so that a plugin's loop comes to an end. */
-static thk_outcome tick_child_lanes(thk_call *shown, size_t nth, thk_lanes lanes) {
-    PluginCall *call = inside(shown);
+static thk_outcome tick_child_lanes(thk_call *public_call, size_t nth, thk_lanes lanes) {
+    PluginCall *call = plugin_call_of(public_call);
     const Node *child = find_child(call, nth);
     if (!child || !require(call, call->is_ticking, "only 'tick' may tick a child"))
         return (thk_outcome){0, 0};
@@ -268,38 +273,38 @@ static thk_outcome tick_child_lanes(thk_call *shown, size_t nth, thk_lanes lanes
     return (thk_outcome){work.outcome.success, work.outcome.running};
 }
 
-static thk_result tick_child(thk_call *shown, size_t nth) {
-    PluginCall *call = inside(shown);
+static thk_result tick_child(thk_call *public_call, size_t nth) {
+    PluginCall *call = plugin_call_of(public_call);
     if (!require_agent(call)) return THK_ERROR;
-    thk_outcome outcome = tick_child_lanes(shown, nth, current(call));
+    thk_outcome outcome = tick_child_lanes(public_call, nth, current(call));
     if (call->tick->errors.lanes & current(call)) return THK_ERROR;
     return outcome.success ? THK_SUCCESS : outcome.running ? THK_RUNNING : THK_FAILURE;
 }
 
-static thk_lanes own_running(thk_call *shown) {
-    PluginCall *call = inside(shown);
+static thk_lanes own_running(thk_call *public_call) {
+    PluginCall *call = plugin_call_of(public_call);
     return call->node ? call->lanes & running(call->tick, call->node) : 0;
 }
 
-static thk_lanes child_running(thk_call *shown, size_t nth) {
-    PluginCall *call = inside(shown);
+static thk_lanes child_running(thk_call *public_call, size_t nth) {
+    PluginCall *call = plugin_call_of(public_call);
     const Node *child = find_child(call, nth);
     return child ? call->lanes & running(call->tick, child) : 0;
 }
 
-static thk_lanes errors(thk_call *shown) {
-    return inside(shown)->lanes & inside(shown)->tick->errors.lanes;
+static thk_lanes errors(thk_call *public_call) {
+    return plugin_call_of(public_call)->lanes & plugin_call_of(public_call)->tick->errors.lanes;
 }
 
-static thk_lanes test(thk_call *shown, size_t nth, thk_lanes lanes) {
-    PluginCall *call = inside(shown);
+static thk_lanes test(thk_call *public_call, size_t nth, thk_lanes lanes) {
+    PluginCall *call = plugin_call_of(public_call);
     const Expr *expr = find_argument(call, nth, &bool_type);
     HostWork work = {.expr = expr, .lanes = lanes & call->lanes & ~call->tick->errors.lanes};
     return expr && try_work(call, run_test, &work) ? work.lanes : 0;
 }
 
-static thk_lanes floats(thk_call *shown, size_t nth, thk_lanes lanes, double out[64]) {
-    PluginCall *call = inside(shown);
+static thk_lanes floats(thk_call *public_call, size_t nth, thk_lanes lanes, double out[64]) {
+    PluginCall *call = plugin_call_of(public_call);
     const Expr *expr = find_argument(call, nth, &float_type);
     if (!expr || !require_pointer(call, out)) return 0;
     Cell room[LANE_COUNT];

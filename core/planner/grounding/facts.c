@@ -35,7 +35,7 @@ void facts_free(Facts *facts) {
 void facts_count_copy(Facts *facts, const Type *type, const Object *object) {
     if (object)
         facts->copied_bytes +=
-            sizeof *object + sizeof(Cell) * object_weight(type, object, SIZE_MAX);
+            sizeof *object + sizeof(Cell) * object_deep_size(type, object, SIZE_MAX);
 }
 
 void facts_bind(Facts *facts, uint32_t role, Handle entity) {

@@ -121,11 +121,11 @@ static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
 }
 
 /* The fit members of its tag, if they are the same for every agent; otherwise NULL. */
-static Selection *fit_for_all(Tick *tick, const Expr *from) {
+static FilteredGroup *fit_for_all(Tick *tick, const Expr *from) {
     const Expr *tag = from->operands[0];
-    if (tag->kind != EXPR_TAG || !filter_is_common(from)) return NULL;
-    return selection_of(tick, from,
-                        group_members(tick->shared.groups, tag->index, tick->temporaries));
+    if (tag->kind != EXPR_TAG || !filter_is_same_for_all(from)) return NULL;
+    return filter_cache_get(tick, from,
+                            group_members(tick->shared.groups, tag->index, tick->temporaries));
 }
 
 /* Without a score, nothing further off can displace a full list in which none is avoided. So a tag
@@ -134,14 +134,14 @@ static Selection *fit_for_all(Tick *tick, const Expr *from) {
 static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list, uint32_t tag) {
     Tick *tick = facts->tick;
     Probe probe = {own_point(facts), INFINITY, 0};
-    Selection *fit = NULL;
+    FilteredGroup *fit = NULL;
     for (size_t seen = 0, unfit = 0, wanted = list->most;; wanted *= 4) {
         if (!fit && unfit >= MANY_UNFIT && (fit = fit_for_all(tick, role->from))) {
             seen = 0;
             wanted = list->most;
         }
         const Object *nearest =
-            fit ? selection_several(tick, fit, &probe, wanted)
+            fit ? filtered_nearest(tick, fit, &probe, wanted)
                 : space_nearest(tick->shared.groups, tick->temporaries, tag, &probe, wanted);
         facts->work += WORK_PER_NEIGHBOUR * (uint64_t)nearest->count;
         for (; seen < nearest->count; seen++) {

@@ -17,11 +17,11 @@ typedef struct {
     bool leaves_on_end;  /* besides on `exit` */
     bool body_sets_turn; /* its body writes a var that `turn` reads */
     const Expr *forgets; /* an entity var that is cleared when it is popped */
-} Part;
+} TaskPart;
 
 static const NodeType *const task_node = &task_nodes[2];
 
-static const Part *part_of(const Node *node) { return node->data; }
+static const TaskPart *part_of(const Node *node) { return node->data; }
 
 static Lanes holds_or(Tick *tick, const Expr *condition, Lanes lanes, bool standard) {
     lanes &= ~tick->errors.lanes;
@@ -29,7 +29,7 @@ static Lanes holds_or(Tick *tick, const Expr *condition, Lanes lanes, bool stand
 }
 
 /* A turn whose length has no value lasts until the next tick. */
-static void begin_turn(Tick *tick, const Part *part, Lanes lanes) {
+static void begin_turn(Tick *tick, const TaskPart *part, Lanes lanes) {
     Cell *next_turn = node_cells(tick, part->root, CELL_NEXT_TURN);
     lanes &= ~tick->errors.lanes;
     if (part->turn) lanes &= ~timer_start(tick, part->turn, next_turn, lanes);
@@ -39,7 +39,7 @@ static void begin_turn(Tick *tick, const Part *part, Lanes lanes) {
 /* A running body gets its tick before the task is judged, so that a result which has arrived costs
  * no turn; but not if `exit` holds already. */
 static Outcome task_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Part *part = part_of(node);
+    const TaskPart *part = part_of(node);
     Lanes fresh = entering(tick, node, lanes),
           deciding = lanes & ~fresh & *node_flag(tick, part->root, 0);
     Lanes leaving = holds_or(tick, part->exit, deciding, false);
@@ -83,7 +83,7 @@ static Lanes push_child(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static Outcome looper_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Part *part = part_of(node);
+    const TaskPart *part = part_of(node);
     Lanes fresh = entering(tick, node, lanes), on_top = lanes;
     FOR_EACH_LANE (lane, fresh) node_cells(tick, node, CELL_NEXT_CHILD)[lane].i = 0;
     FOR_EACH_CHILD (child, node)
@@ -135,14 +135,14 @@ static const Expr *named_argument(const NodeBuilder *builder, const char *name) 
 
 static bool part_prepare(NodeBuilder *builder) {
     Node *node = builder->node;
-    const Part *outer = node->type->whole ? part_of(builder->parent) : NULL;
+    const TaskPart *outer = node->type->whole ? part_of(builder->parent) : NULL;
     const Expr *order = named_argument(builder, "order");
-    Part *part = NEW(builder->compiler->arena, Part);
-    *part = (Part){.root = outer ? outer->root : node,
-                   .enter = named_argument(builder, "enter"),
-                   .exit = named_argument(builder, "exit"),
-                   .turn = named_argument(builder, node->type == task_node ? "turn" : "idle"),
-                   .order = order ? order->constant->i : ORDER_INSISTENT};
+    TaskPart *part = NEW(builder->compiler->arena, TaskPart);
+    *part = (TaskPart){.root = outer ? outer->root : node,
+                       .enter = named_argument(builder, "enter"),
+                       .exit = named_argument(builder, "exit"),
+                       .turn = named_argument(builder, node->type == task_node ? "turn" : "idle"),
+                       .order = order ? order->constant->i : ORDER_INSISTENT};
     part->leaves_on_end = !part->exit;
     if (outer && !part->turn && node->type != task_node) part->turn = outer->turn;
     node->data = part;
@@ -168,7 +168,7 @@ static bool writes_any(const Node *node, const IdMap *variables) {
 }
 
 static bool task_link(NodeBuilder *builder) {
-    Part *part = (Part *)builder->node->data;
+    TaskPart *part = (TaskPart *)builder->node->data;
     Heap heap = {0};
     IdMap reads = {0};
     if (part->turn) note_reads(part->turn, &reads, &heap);
@@ -213,7 +213,7 @@ static bool leave_when(NodeBuilder *builder, const Node *task, const char *compa
     const Expr *target = builder->node->arguments[0];
     const Expr *nobody = expr_constant(compiler, &entity_type, &(Cell){0}, target->site);
     const Expr *test = check_operation(compiler, comparison, target, nobody, target->site);
-    Part *part = (Part *)task->data;
+    TaskPart *part = (TaskPart *)task->data;
     if (test && part->exit) test = expr_logic(compiler, EXPR_OR, test, part->exit);
     part->exit = test;
     part->leaves_on_end = false;
@@ -228,7 +228,7 @@ static bool combat_link(NodeBuilder *builder) {
             "'combat_tree' needs exactly three tasks (select, fight and cleanup), and this has %u",
             node->child_count);
     looper_link(builder);
-    ((Part *)node->first->next->next->data)->forgets = node->arguments[0];
+    ((TaskPart *)node->first->next->next->data)->forgets = node->arguments[0];
     return builder_require_var(builder, 0) && leave_when(builder, node->first, "!=") &&
            leave_when(builder, node->first->next, "==");
 }

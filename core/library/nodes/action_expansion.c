@@ -8,9 +8,9 @@ static Outcome expansion_tick(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
     Lanes fresh = entering(tick, node, lanes), going = lanes & ~fresh;
     for (size_t i = 0; fresh && i < action->parameter_count; i++) {
-        Register room;
+        Register buffer;
         fresh = block_store(tick, node->cells.items[i],
-                            expr_eval(tick, node->arguments[i], fresh, room), &node->site);
+                            expr_eval(tick, node->arguments[i], fresh, buffer), &node->site);
     }
     if (fresh && !node->is_planned) fresh = effects_are_possible(tick, node, fresh);
     Outcome outcome = node_tick_body(tick, node, going | fresh);
