@@ -42,7 +42,9 @@ void memory_limit_take(Heap *heap, size_t size) {
             ask(limit, size, 0);
         return;
     }
-    if (limit->scratch_bytes + size > limit->unchecked_scratch_limit) ask(limit, 0, size);
+    bool may_stop = !heap || !limit->stops_only_in_arenas;
+    if (may_stop && limit->scratch_bytes + size > limit->unchecked_scratch_limit)
+        ask(limit, 0, size);
     limit->scratch_bytes += size;
 }
 

@@ -21,9 +21,11 @@ typedef struct {
     thk_memory_check *check; /* NULL allows everything */
     void *context;
     size_t bytes_between_checks;
-    Heap *world;                    /* may be NULL; all other memory counts as scratch */
-    bool world_stays_intact;        /* the world's own allocations are counted, but never refused */
-    size_t scratch_bytes;           /* what the call has taken and not yet given back */
+    Heap *world;             /* may be NULL; all other memory counts as scratch */
+    bool world_stays_intact; /* the world's own allocations are counted, but never refused */
+    bool
+        stops_only_in_arenas; /* a heap's growth is counted, and checked when an arena next grows */
+    size_t scratch_bytes;     /* what the call has taken and not yet given back */
     size_t unchecked_scratch_limit; /* scratch may grow to this size without a check */
     bool is_refused;
     sigjmp_buf *stop; /* where a refusal jumps to; NULL while a plugin's code is running */

@@ -1,5 +1,6 @@
 /* Checks trees, and expands each use of a tree in place, so that every call site has its own
  * nodes and memory. */
+#include "base/memory_limit.h"
 #include "compiler/node_builder.h"
 #include "eval/effects.h"
 #include "program/model.h"
@@ -424,6 +425,9 @@ void check_trees(Compiler *compiler) {
     for (size_t i = 0; i < compiler->registry->with_passes.count && !compiler->report->errors;
          i++) {
         const NodeType *type = compiler->registry->with_passes.items[i];
+        /* The hook may keep a heap on its stack while it reports errors, so no stop leaves it. */
+        sigjmp_buf *stop = memory_limit_pause_stops();
         if (type->after_trees) type->after_trees(compiler);
+        memory_limit_resume_stops(stop);
     }
 }

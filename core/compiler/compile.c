@@ -63,60 +63,81 @@ Compiler compiler_for_goal(thk_brain *brain, Arena *arena, Report *report, Tick 
     return guest;
 }
 
-static thk_brain *compile(const thk_registry *registry, const thk_source *sources, size_t count,
-                          thk_diagnostics *diagnostics) {
-    thk_brain *brain = memory_zeroed(sizeof *brain);
-    atomic_init(&brain->references, 1);
-    Report report = {.arena = &brain->syntax, .sources = sources};
-    Compiler compiler = {registry,       brain,   &brain->arena,
-                         &brain->syntax, &report, .evaluator = memory_zeroed(sizeof(Tick))};
-    brain->registry = registry;
-    brain->source_count = (uint32_t)count;
-    compiler.types = (TypeContext){&report, &brain->arena, &brain->declared.enums};
-    brain->file_names = NEW_ARRAY(&brain->arena, const char *, count);
-    for (size_t i = 0; i < count; i++)
-        brain->file_names[i] = compiler_keep(&compiler, sources[i].name);
+/* One call of the compiler. A memory limit can stop the passes at any allocation, so all that must
+ * be freed afterwards is reachable from here. */
+typedef struct {
+    thk_brain *brain;
+    Tick *evaluator;
+    Report report;
+    thk_diagnostics diagnostics;
+} Compilation;
+
+static void run_passes(void *context) {
+    Compilation *compilation = context;
+    thk_brain *brain = compilation->brain;
+    Report *report = &compilation->report;
+    Compiler compiler = {.registry = brain->registry,
+                         .brain = brain,
+                         .arena = &brain->arena,
+                         .scratch = &brain->syntax,
+                         .report = report,
+                         .types = {report, &brain->arena, &brain->declared.enums},
+                         .evaluator = compilation->evaluator};
+    brain->file_names = NEW_ARRAY(&brain->arena, const char *, brain->source_count);
+    for (size_t i = 0; i < brain->source_count; i++)
+        brain->file_names[i] = compiler_keep(&compiler, report->sources[i].name);
 
     Declarations declarations = {0};
-    parse_all(&report, count, &declarations);
-    if (!report.stopped) declare_all(&compiler, &declarations);
-    if (!report.stopped) domain_build(&compiler);
-    if (!report.stopped) check_trees(&compiler);
-    for (size_t i = 0; i < brain->declared.symbols.count && !report.stopped; i++)
+    parse_all(report, brain->source_count, &declarations);
+    if (!report->stopped) declare_all(&compiler, &declarations);
+    if (!report->stopped) domain_build(&compiler);
+    if (!report->stopped) check_trees(&compiler);
+    for (size_t i = 0; i < brain->declared.symbols.count && !report->stopped; i++)
         check_let_alone(&compiler, brain->declared.symbols.items[i]);
-    if (!report.errors) lint_unused(&compiler);
-    if (!report.errors) brain->description = describe_brain(&compiler);
-    if (!report.errors && registry->allows_tracing) trace_instrument(brain);
-
-    *diagnostics = report_finish(&report);
-    free(compiler.evaluator);
+    if (!report->errors) lint_unused(&compiler);
+    if (!report->errors) brain->description = describe_brain(&compiler);
+    if (!report->errors && brain->registry->allows_tracing) trace_instrument(brain);
     brain->local_count = compiler.local_count;
-    if (!report.errors) return brain;
-    thk_brain_release(brain);
-    return NULL;
+    compilation->diagnostics = report_finish(report);
 }
 
-typedef struct {
-    const thk_registry *registry;
-    const thk_source *sources;
-    size_t count;
-    thk_diagnostics *diagnostics;
-    thk_brain *brain;
-} CompileCall;
+/* The one diagnostic of a compilation that was stopped. It points at the start of `source`. */
+static thk_diagnostics report_memory_limit(thk_source source) {
+    Arena arena = {0};
+    Report report = {.arena = &arena, .sources = &source};
+    report_error(&report, (Site){0, 1, (uint32_t)source_bom_size(&source), 0},
+                 "compiling the brain needs more memory than the limit allows");
+    thk_diagnostics diagnostics = report_finish(&report);
+    scratch_free(&arena);
+    return diagnostics;
+}
 
-static void run_compile(void *context) {
-    CompileCall *call = context;
-    call->brain = compile(call->registry, call->sources, call->count, call->diagnostics);
+thk_brain *thk_brain_compile_within(const thk_registry *registry, const thk_source *sources,
+                                    size_t count, thk_memory_check *check, void *context,
+                                    thk_diagnostics *diagnostics) {
+    thk_brain *brain = memory_zeroed(sizeof *brain);
+    atomic_init(&brain->references, 1);
+    brain->registry = registry;
+    brain->source_count = (uint32_t)count;
+    Compilation compilation = {brain, memory_zeroed(sizeof(Tick)),
+                               .report = {.arena = &brain->syntax, .sources = sources}};
+    MemoryLimit limit = {check, context, BYTES_BETWEEN_CHECKS, .stops_only_in_arenas = true};
+    bool has_finished = memory_limit_run(&limit, run_passes, &compilation);
+    free(compilation.evaluator);
+    /* The memory that is still taken at the end belongs to the brain. */
+    brain->bytes = sizeof *brain + limit.scratch_bytes;
+    if (!has_finished || compilation.report.errors) {
+        thk_brain_release(brain);
+        brain = NULL;
+    }
+    *diagnostics = has_finished ? compilation.diagnostics
+                                : report_memory_limit(count ? sources[0] : (thk_source){0});
+    return brain;
 }
 
 thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,
                              thk_diagnostics *diagnostics) {
-    CompileCall call = {registry, sources, count, diagnostics};
-    /* A limit without a check only counts. What is still taken at the end is the brain's. */
-    MemoryLimit counter = {0};
-    memory_limit_run(&counter, run_compile, &call);
-    if (call.brain) call.brain->bytes = sizeof *call.brain + counter.scratch_bytes;
-    return call.brain;
+    return thk_brain_compile_within(registry, sources, count, NULL, NULL, diagnostics);
 }
 
 size_t thk_brain_bytes(const thk_brain *brain) { return brain->bytes; }

@@ -99,9 +99,12 @@ thk_diagnostics report_finish(Report *report) {
     size_t count = report->findings.count;
     if (!count) return (thk_diagnostics){0};
     qsort(report->findings.items, count, sizeof(Finding), by_place);
+    /* A memory limit may stop this first loop, so the caller's copies are made after it. */
+    thk_diagnostic *located = TAKE_ARRAY(report->arena, thk_diagnostic, count);
+    for (size_t i = 0; i < count; i++) located[i] = locate(report, &report->findings.items[i]);
     thk_diagnostic *items = memory_zeroed(count * sizeof *items);
     for (size_t i = 0; i < count; i++) {
-        items[i] = locate(report, &report->findings.items[i]);
+        items[i] = located[i];
         items[i].file = owned(items[i].file);
         items[i].message = owned(items[i].message);
         items[i].excerpt = owned(items[i].excerpt);

@@ -13,7 +13,6 @@ typedef struct {
     size_t size, at;
     Site site; /* of the token being read */
     uint32_t line;
-    locale_t numbers; /* a host program's locale must not change what a decimal point is */
 } Lexer;
 
 /* Longer ones first. */
@@ -119,6 +118,14 @@ static Token integer(Lexer *lexer, const char *digits) {
     return (Token){.kind = TOKEN_INT, .integer = value};
 }
 
+/* The host program's locale must not change what a decimal point is. */
+static double read_decimal(const char *digits) {
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    double value = strtod_l(digits, NULL, plain);
+    freelocale(plain);
+    return value;
+}
+
 static Token number(Lexer *lexer) {
     size_t begin = lexer->at;
     skip_digits(lexer);
@@ -140,7 +147,7 @@ static Token number(Lexer *lexer) {
     thk_value suffix = thk_text(unit, take_name_characters(lexer));
     if (lexer->at == whole_end) return integer(lexer, digits);
 
-    double value = strtod_l(digits, NULL, lexer->numbers);
+    double value = read_decimal(digits);
     if (thk_is_text(suffix, "ms")) value /= 1000;
     else if (suffix.count && !thk_is_text(suffix, "s"))
         return broken(lexer, "a number ends in nothing, or in the unit 's' or 'ms'");
@@ -216,7 +223,6 @@ static Token next(Lexer *lexer) {
 const Token *lex(Report *report, uint32_t source) {
     const thk_source *input = &report->sources[source];
     Lexer lexer = {.report = report, .text = input->text, .size = input->size, .line = 1};
-    lexer.numbers = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     VECTOR(Token) tokens = {0};
     Site end = {source, 1, (uint32_t)source_bom_size(input), 0};
     for (skip_blanks(&lexer); lexer.at < lexer.size && !report->stopped; skip_blanks(&lexer)) {
@@ -230,6 +236,5 @@ const Token *lex(Report *report, uint32_t source) {
         end = (Site){source, lexer.line, (uint32_t)lexer.at, 0};
     }
     PUSH_IN(report->arena, tokens, (Token){.kind = TOKEN_END, .site = end});
-    freelocale(lexer.numbers);
     return tokens.items;
 }

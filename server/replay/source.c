@@ -50,8 +50,28 @@ static void report_first_error(const thk_diagnostics *diagnostics, thk_error *er
                   first->file ? ":" : "", first->line, first->column, first->message);
 }
 
+/* The caller's memory check, and whether it has refused. */
+typedef struct {
+    thk_memory_check *check;
+    void *context;
+    bool has_refused;
+} WatchedCheck;
+
+static bool run_watched_check(void *context, size_t world_bytes, size_t scratch_bytes) {
+    WatchedCheck *watched = context;
+    watched->has_refused =
+        watched->check && !watched->check(watched->context, world_bytes, scratch_bytes);
+    return !watched->has_refused;
+}
+
 thk_brain *source_compile(const thk_registry *registry, thk_value source,
                           thk_diagnostics *diagnostics, thk_error *error) {
+    return source_compile_within(registry, source, NULL, NULL, diagnostics, error);
+}
+
+thk_brain *source_compile_within(const thk_registry *registry, thk_value source,
+                                 thk_memory_check *check, void *context,
+                                 thk_diagnostics *diagnostics, thk_error *error) {
     thk_buffer list = {0};
     thk_cursor cursor = cursor_over(source);
     for (thk_source_file file; source_next_file(&cursor, &file);) {
@@ -66,8 +86,11 @@ thk_brain *source_compile(const thk_registry *registry, thk_value source,
     if (count == 0 || cursor.at != cursor.end) {
         thk_wire_fail(error, THK_BAD_REQUEST, "the brain's source is damaged");
     } else {
-        brain = thk_brain_compile(registry, items, count, &found);
-        if (!brain) report_first_error(&found, error);
+        WatchedCheck watched = {check, context, false};
+        brain =
+            thk_brain_compile_within(registry, items, count, run_watched_check, &watched, &found);
+        if (watched.has_refused) thk_wire_fail(error, THK_LIMIT, "%s", found.items[0].message);
+        else if (!brain) report_first_error(&found, error);
     }
     if (diagnostics) *diagnostics = found;
     else thk_diagnostics_free(&found);

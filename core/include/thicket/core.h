@@ -114,6 +114,13 @@ typedef bool thk_memory_check(void *context, size_t world_bytes, size_t scratch_
  * result. NULL is no limit, which is the default. */
 void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context);
 
+/* Compiles as thk_brain_compile does, but stops when `check` returns false. The result is then
+ * NULL, with one error that names the memory limit. The check gets 0 as `world_bytes`, and all of
+ * the compiler's memory as `scratch_bytes`. A NULL check is no limit. */
+thk_brain *thk_brain_compile_within(const thk_registry *registry, const thk_source *sources,
+                                    size_t count, thk_memory_check *check, void *context,
+                                    thk_diagnostics *diagnostics);
+
 /* Whether the memory check stopped an apply or a think that had begun to change the world. Then the
  * only other valid call on the world is thk_world_destroy. */
 bool thk_world_is_incomplete(const thk_world *world);

@@ -19,3 +19,4 @@ target_include_directories(test_core_refused_memory PRIVATE "${PROJECT_SOURCE_DI
 target_compile_definitions(test_core_refused_memory PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_options(test_core_memory_limits PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")
+target_sources(test_core_compile_limit PRIVATE random_tree.c)

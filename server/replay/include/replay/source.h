@@ -21,4 +21,10 @@ bool source_has_same_texts(thk_value a, thk_value b);
 thk_brain *source_compile(const thk_registry *registry, thk_value source,
                           thk_diagnostics *diagnostics, thk_error *error);
 
+/* Like source_compile, but fails with THK_LIMIT if `check` refuses the memory that the compiler
+ * needs. See thk_brain_compile_within. */
+thk_brain *source_compile_within(const thk_registry *registry, thk_value source,
+                                 thk_memory_check *check, void *context,
+                                 thk_diagnostics *diagnostics, thk_error *error);
+
 #endif
