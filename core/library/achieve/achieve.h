@@ -4,41 +4,8 @@
 #ifndef THICKET_LIBRARY_ACHIEVE_ACHIEVE_H
 #define THICKET_LIBRARY_ACHIEVE_ACHIEVE_H
 
-#include "eval/life_cycle.h"
+#include "library/achieve/phases.h"
 #include "planner/jobs/job.h"
-
-enum {
-    ACHIEVE_HAS_PLAN,
-    ACHIEVE_IS_CHECKED,     /* the plan was sound when the facts had the fingerprint in
-                             * CELL_CHECKED_FINGERPRINT
-                             */
-    ACHIEVE_ASKS,           /* for a search, or for its plan's claims */
-    ACHIEVE_WAITS,          /* in the world's line, under CELL_QUEUE_SERIAL */
-    ACHIEVE_IS_AT_WAYPOINT, /* it has been to CELL_WAYPOINT on the way to this step */
-    ACHIEVE_GAVE_UP,        /* the search that it waited for found nothing */
-    ACHIEVE_HAS_ERROR,      /* or gave the error in CELL_REASON */
-    ACHIEVE_HAS_FAILED,     /* kept: there was no plan when the facts had the CELL_FAILED prints */
-    ACHIEVE_IS_UNPROVED,    /* kept: that search ran into a limit */
-    ACHIEVE_WAS_EXPENSIVE,  /* kept: its last search in the line was long, and found nothing */
-    ACHIEVE_RECHECKS,       /* kept: it is in line, but goes on failing until there is a plan */
-    ACHIEVE_FLAG_COUNT
-};
-
-enum {
-    CELL_STAGE,
-    CELL_NEXT_MOVE,
-    CELL_CHECKED_FINGERPRINT,
-    CELL_QUEUE_SERIAL,
-    CELL_FAILED_FINGERPRINT,
-    CELL_FAILED_ROLES_FINGERPRINT,
-    CELL_NEXT_ROLE_CHECK,
-    CELL_REASON,
-    CELL_MOVES,         /* per move, a vec: its place in `schemas`, its depth and its cost */
-    CELL_BINDINGS,      /* per move, MAX_STEP_ROLES entities, if the problem has roles */
-    CELL_CLAIMS,        /* the entities that it holds */
-    CELL_CLAIM_RECORDS, /* per claim, two ints: the entity's id, and its evictions */
-    CELL_WAYPOINT
-};
 
 /* How often an agent without a plan looks whether its roles and places have changed. */
 #define TIME_BETWEEN_ROLE_CHECKS (FLICKS_PER_SECOND / 2)
@@ -55,16 +22,16 @@ typedef struct {
     const Node *travel_child;
 } Achieve;
 
-static inline bool achieve_has_flag(const Tick *tick, const Node *node, size_t flag,
-                                    unsigned lane) {
-    return has_lane(*node_flag(tick, node, flag), lane);
-}
+static inline const Achieve *achieve_data(const Node *node) { return node->data; }
 
-static inline void achieve_set_flag(const Tick *tick, const Node *node, size_t flag, unsigned lane,
-                                    bool value) {
-    *node_flag(tick, node, flag) = (*node_flag(tick, node, flag) & ~lane_bit(lane)) | (Lanes)value
-                                                                                          << lane;
-}
+extern const NodeType achieve_nodes[];
+
+/* ---- compile.c and describe.c ---- */
+
+/* Checks the goal, builds the problem, and adds the node's memory and children. */
+bool achieve_link(NodeBuilder *builder);
+/* The node's entry for `agent.inspect`, or nil if the node has nothing to report. */
+thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane);
 
 /* ---- agent_plan.c ---- */
 
@@ -101,7 +68,7 @@ bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
 void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes);
 
 static inline size_t achieve_move_count(const Tick *tick, const Node *node, unsigned lane) {
-    return object_count(node_cells(tick, node, CELL_MOVES)[lane].object);
+    return object_count(achieve_stored_moves(tick, node, lane));
 }
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth);
 /* Fills in, by role, the entities of the steps that are left. Returns the lanes for which that
@@ -110,16 +77,14 @@ Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Valu
 
 bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
+/* Ends the claims of the block's agents on entities that have been removed. */
+void achieve_release_removed(Tick *tick, const Node *node);
+
 /* ---- plan_queue.c ---- */
 
 /* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
  * line. With `is_recheck`, the search there only says whether it is worth trying again. */
 void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
 void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane);
-
-/* Ends the claims of the block's agents on entities that have been removed. */
-void achieve_release_removed(Tick *tick, const Node *node);
-
-extern const NodeType achieve_nodes[];
 
 #endif

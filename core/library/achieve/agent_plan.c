@@ -1,10 +1,25 @@
 /* A plan in an agent's memory. */
 #include "library/achieve/achieve.h"
-#include "library/nodes/tables.h"
 #include "search/tuning.h"
 #include "state/claims.h"
 
-enum { STEP_SCHEMA, STEP_DEPTH, STEP_COST };
+/* A move as the node's memory holds it, in the three floats of a vec. For example, (4, 0, 2.5) is
+ * the schema Achieve.schemas[4], in no expansion, at a cost of 2.5. */
+typedef struct {
+    double schema_index, depth, cost;
+} StoredMove;
+
+static StoredMove stored_move_get(const Object *moves, size_t nth) {
+    const Cell *vec = &moves->cells[nth * VEC_WIDTH];
+    return (StoredMove){vec[0].f, vec[1].f, vec[2].f};
+}
+
+static void stored_move_set(Object *moves, size_t nth, StoredMove move) {
+    cells_copy(&moves->cells[nth * VEC_WIDTH],
+               (Cell[]){{.f = move.schema_index}, {.f = move.depth}, {.f = move.cost}}, VEC_WIDTH);
+}
+
+/* The two ints that achieve_claim_records has for each claim. */
 enum { RECORD_ENTITY_ID, RECORD_EVICTIONS, CELLS_PER_RECORD };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
@@ -16,16 +31,16 @@ Facts *fresh_facts(Tick *tick, unsigned lane) {
     return tick->planning.spare_facts;
 }
 
-static void store(Tick *tick, const Node *node, size_t cell, unsigned lane, Object *object) {
+static void store(Tick *tick, const Node *node, AchieveCell cell, unsigned lane, Object *object) {
     value_store(tick->shared.heap, node->cells.items[cell]->type,
                 node_value(tick, node, cell, lane), (Cell[MAX_WIDTH]){{.object = object}});
 }
 
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane) {
-    const Problem *problem = ((const Achieve *)node->data)->problem;
+    const Problem *problem = achieve_data(node)->problem;
     uint64_t fingerprints[LANE_COUNT];
     fingerprint_plain_facts(tick, problem, lane_bit(lane), fingerprints);
-    return (WorldFingerprints){fingerprints[lane] + node_cells(tick, node, CELL_STAGE)[lane].bits,
+    return (WorldFingerprints){fingerprints[lane] + *achieve_stage(tick, node, lane),
                                problem->has_roles_or_places
                                    ? fingerprint_roles_and_places(fresh_facts(tick, lane), problem)
                                    : 0};
@@ -34,10 +49,9 @@ WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsign
 void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
                        bool may_be_saved) {
     const Achieve *achieve = node->data;
-    PlanJobOptions options = {
-        achieve->problem, (uint32_t)node_cells(tick, node, CELL_STAGE)[lane].i,
-        achieve->is_fast, achieve->budget,
-        ACHIEVE_MEMORY,   may_be_saved};
+    PlanJobOptions options = {achieve->problem, (uint32_t)*achieve_stage(tick, node, lane),
+                              achieve->is_fast, achieve->budget,
+                              ACHIEVE_MEMORY,   may_be_saved};
     job_start(job, tick->world->brain, &options);
 }
 
@@ -47,7 +61,7 @@ static RoleSet claimed_roles(const thk_brain *brain, RoleSet roles) {
 }
 
 static size_t schema_index(const Node *node, const StepSchema *schema) {
-    const StepSchemas *schemas = &((const Achieve *)node->data)->schemas;
+    const StepSchemas *schemas = &achieve_data(node)->schemas;
     return (size_t)((const StepSchema **)bsearch(&schema, schemas->items, schemas->count,
                                                  sizeof schema, schemas_by_id) -
                     schemas->items);
@@ -62,17 +76,15 @@ const StepSchema *achieve_find_schema(const Node *node, SchemaName name) {
 }
 
 static void store_moves(Tick *tick, const Node *node, unsigned lane, const PlanMoves *moves) {
-    bool has_roles = ((const Achieve *)node->data)->problem->all_roles, has_claims = false;
+    bool has_roles = achieve_data(node)->problem->all_roles, has_claims = false;
     Object *steps = list_temporary(tick->temporaries, &vec_type, moves->count);
     Object *bindings = list_temporary(tick->temporaries, &entity_type,
                                       has_roles ? moves->count * MAX_STEP_ROLES : 0);
     for (size_t i = 0; i < moves->count; i++) {
         const PlanMove *move = &moves->items[i];
-        cells_copy(&steps->cells[i * VEC_WIDTH],
-                   (Cell[]){{.f = (double)schema_index(node, move->schema)},
-                            {.f = move->depth},
-                            {.f = move->cost}},
-                   VEC_WIDTH);
+        stored_move_set(
+            steps, i,
+            (StoredMove){(double)schema_index(node, move->schema), move->depth, move->cost});
         for (size_t k = 0; has_roles && k < MAX_STEP_ROLES; k++)
             bindings->cells[i * MAX_STEP_ROLES + k].entity =
                 k < count_lanes(move->schema->roles)
@@ -82,7 +94,7 @@ static void store_moves(Tick *tick, const Node *node, unsigned lane, const PlanM
     }
     store(tick, node, CELL_MOVES, lane, steps);
     store(tick, node, CELL_BINDINGS, lane, bindings);
-    node_cells(tick, node, CELL_NEXT_MOVE)[lane].i = 0;
+    *achieve_next_move(tick, node, lane) = 0;
     achieve_set_flag(tick, node, ACHIEVE_HAS_PLAN, lane, true);
     achieve_set_flag(tick, node, ACHIEVE_ASKS, lane, has_claims);
 }
@@ -101,10 +113,9 @@ void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const Sear
                      true);
     achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, plan->outcome != SEARCH_ERROR);
     achieve_set_flag(tick, node, ACHIEVE_IS_UNPROVED, lane, plan->outcome == SEARCH_BUDGET);
-    node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits = turn->fingerprints.plain;
-    node_cells(tick, node, CELL_FAILED_ROLES_FINGERPRINT)[lane].bits =
-        turn->fingerprints.roles_and_places;
-    node_cells(tick, node, CELL_NEXT_ROLE_CHECK)[lane].i = tick->now + TIME_BETWEEN_ROLE_CHECKS;
+    *achieve_failed_fingerprint(tick, node, lane) = turn->fingerprints.plain;
+    *achieve_failed_roles_fingerprint(tick, node, lane) = turn->fingerprints.roles_and_places;
+    *achieve_next_role_check(tick, node, lane) = tick->now + TIME_BETWEEN_ROLE_CHECKS;
 }
 
 void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
@@ -115,18 +126,17 @@ void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const Sear
     achieve_set_flag(tick, node, ACHIEVE_GAVE_UP, lane, false);
 }
 
-static const StepSchema *schema_of(const Node *node, const Cell *step) {
-    return ((const Achieve *)node->data)->schemas.items[(size_t)step[STEP_SCHEMA].f];
+static const StepSchema *schema_of(const Node *node, StoredMove step) {
+    return achieve_data(node)->schemas.items[(size_t)step.schema_index];
 }
 
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
-    const Cell *step = &node_cells(tick, node, CELL_MOVES)[lane].object->cells[nth * VEC_WIDTH];
-    PlanMove move = {schema_of(node, step), .cost = step[STEP_COST].f,
-                     .depth = (uint32_t)step[STEP_DEPTH].f};
+    StoredMove step = stored_move_get(achieve_stored_moves(tick, node, lane), nth);
+    PlanMove move = {schema_of(node, step), .cost = step.cost, .depth = (uint32_t)step.depth};
     for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
-        Handle entity = entity_if_alive(tick->entities, node_cells(tick, node, CELL_BINDINGS)[lane]
-                                                            .object->cells[nth * MAX_STEP_ROLES + k]
-                                                            .entity);
+        Handle entity = entity_if_alive(
+            tick->entities,
+            achieve_stored_bindings(tick, node, lane)->cells[nth * MAX_STEP_ROLES + k].entity);
         move.bindings[k] = (Candidate){entity, tick->entities->ids[handle_slot(entity)]};
     }
     return move;
@@ -134,18 +144,17 @@ PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t 
 
 Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Values *bindings) {
     Cell *entities[MAX_ROLES];
-    FOR_EACH_LANE (role, ((const Achieve *)node->data)->problem->all_roles) {
+    FOR_EACH_LANE (role, achieve_data(node)->problem->all_roles) {
         entities[role] = TAKE_ARRAY(tick->temporaries, Cell, LANE_COUNT);
         bindings[role] = (Values){entities[role], 0};
     }
     Lanes ambiguous = 0;
     FOR_EACH_LANE (lane, lanes) {
-        const Object *steps = node_cells(tick, node, CELL_MOVES)[lane].object,
-                     *stored = node_cells(tick, node, CELL_BINDINGS)[lane].object;
-        for (size_t i = (size_t)node_cells(tick, node, CELL_NEXT_MOVE)[lane].i; i < steps->count;
-             i++) {
+        const Object *steps = achieve_stored_moves(tick, node, lane),
+                     *stored = achieve_stored_bindings(tick, node, lane);
+        for (size_t i = *achieve_next_move(tick, node, lane); i < steps->count; i++) {
             size_t next = i * MAX_STEP_ROLES;
-            FOR_EACH_LANE (role, schema_of(node, &steps->cells[i * VEC_WIDTH])->roles) {
+            FOR_EACH_LANE (role, schema_of(node, stored_move_get(steps, i))->roles) {
                 Handle entity = entity_if_alive(tick->entities, stored->cells[next++].entity);
                 if (!entity ||
                     (has_lane(bindings[role].valid, lane) && entities[role][lane].entity != entity))
@@ -165,14 +174,12 @@ static Claim whole_claim(const Tick *tick, Handle entity) {
 }
 
 static size_t claim_count(const Tick *tick, const Node *node, unsigned lane) {
-    return object_count(node_cells(tick, node, CELL_CLAIMS)[lane].object);
+    return object_count(achieve_claimed_entities(tick, node, lane));
 }
 
 static Claim held_claim(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
-    const Cell *records =
-        &node_cells(tick, node, CELL_CLAIM_RECORDS)[lane].object->cells[nth * CELLS_PER_RECORD];
-    Claim claim =
-        whole_claim(tick, node_cells(tick, node, CELL_CLAIMS)[lane].object->cells[nth].entity);
+    const Cell *records = &achieve_claim_records(tick, node, lane)->cells[nth * CELLS_PER_RECORD];
+    Claim claim = whole_claim(tick, achieve_claimed_entities(tick, node, lane)->cells[nth].entity);
     claim.id = records[RECORD_ENTITY_ID].bits;
     claim.evictions = records[RECORD_EVICTIONS].i;
     return claim;
@@ -213,7 +220,7 @@ void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane
 }
 
 static bool holds_removed(const Tick *tick, const Node *node, unsigned lane) {
-    const Object *held = node_cells(tick, node, CELL_CLAIMS)[lane].object;
+    const Object *held = achieve_claimed_entities(tick, node, lane);
     for (size_t i = 0; i < object_count(held); i++) {
         if (!entity_if_alive(tick->entities, held->cells[i].entity)) return true;
     }
@@ -221,7 +228,7 @@ static bool holds_removed(const Tick *tick, const Node *node, unsigned lane) {
 }
 
 void achieve_release_removed(Tick *tick, const Node *node) {
-    FOR_EACH_LANE (lane, *node_flag(tick, node, ACHIEVE_HAS_PLAN)) {
+    FOR_EACH_LANE (lane, achieve_flagged(tick, node, ACHIEVE_HAS_PLAN)) {
         if (!holds_removed(tick, node, lane)) continue;
         Claims kept = {0};
         for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
@@ -243,12 +250,12 @@ bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane) {
 }
 
 void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes) {
-    FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, ACHIEVE_HAS_PLAN)) {
+    FOR_EACH_LANE (lane, lanes & achieve_flagged(tick, node, ACHIEVE_HAS_PLAN)) {
         for (size_t i = 0; i < claim_count(tick, node, lane); i++) {
             Claim claim = held_claim(tick, node, lane, i);
             claim_release(tick, lane, &claim);
         }
-        for (size_t cell = CELL_MOVES; cell <= CELL_CLAIM_RECORDS; cell++)
+        for (AchieveCell cell = CELL_MOVES; cell <= CELL_CLAIM_RECORDS; cell++)
             store(tick, node, cell, lane, NULL);
     }
     for (size_t flag = ACHIEVE_HAS_PLAN; flag <= ACHIEVE_IS_AT_WAYPOINT; flag++)
@@ -260,23 +267,23 @@ void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes) {
 /* What is left of it passes the goal's remaining checkpoints in turn, and ends with the last. */
 static bool plan_is_sound(const Tick *tick, const Node *node, unsigned lane, bool is_busy) {
     const Achieve *achieve = node->data;
-    const Object *steps = node_cells(tick, node, CELL_MOVES)[lane].object;
-    size_t count = object_count(steps), next = node_cells(tick, node, CELL_NEXT_MOVE)[lane].bits,
-           stage = node_cells(tick, node, CELL_STAGE)[lane].bits;
+    const Object *steps = achieve_stored_moves(tick, node, lane);
+    size_t count = object_count(steps), next = *achieve_next_move(tick, node, lane),
+           stage = *achieve_stage(tick, node, lane);
     if (next >= count ||
-        object_count(node_cells(tick, node, CELL_BINDINGS)[lane].object) !=
+        object_count(achieve_stored_bindings(tick, node, lane)) !=
             (achieve->problem->all_roles ? count * MAX_STEP_ROLES : 0) ||
-        object_count(node_cells(tick, node, CELL_CLAIM_RECORDS)[lane].object) !=
+        object_count(achieve_claim_records(tick, node, lane)) !=
             claim_count(tick, node, lane) * CELLS_PER_RECORD)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const Cell *step = &steps->cells[i * VEC_WIDTH];
-        if (!(step[STEP_SCHEMA].f >= 0 && step[STEP_SCHEMA].f < (double)achieve->schemas.count &&
-              step[STEP_DEPTH].f >= 0 && step[STEP_DEPTH].f <= DEEPEST_EXPANSION))
+        StoredMove step = stored_move_get(steps, i);
+        if (!(step.schema_index >= 0 && step.schema_index < (double)achieve->schemas.count &&
+              step.depth >= 0 && step.depth <= DEEPEST_EXPANSION))
             return false;
         bool is_step = schema_of(node, step)->model;
         if (i == next && is_busy && !is_step && !schema_of(node, step)->at) return false;
-        stage += i >= next && !is_step && step[STEP_DEPTH].f < 1;
+        stage += i >= next && !is_step && step.depth < 1;
     }
     return stage == achieve->problem->goal->stages.count;
 }
@@ -285,8 +292,7 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     if (!has_lane(running(tick, node), lane)) return true;
     bool is_busy = false;
     FOR_EACH_CHILD (child, node) is_busy |= has_lane(running(tick, child), lane);
-    if (node_cells(tick, node, CELL_STAGE)[lane].bits >=
-        ((const Achieve *)node->data)->problem->goal->stages.count)
+    if (*achieve_stage(tick, node, lane) >= achieve_data(node)->problem->goal->stages.count)
         return false;
     if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane))
         return !achieve_has_flag(tick, node, ACHIEVE_WAITS, lane) &&

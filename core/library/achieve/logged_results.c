@@ -87,8 +87,8 @@ static PlanMove read_move(StreamReader *reader, const Entities *entities, const 
 /* A plan must pass each stage of the goal that is left, and end with the last one. */
 static PlanMoves read_moves(StreamReader *reader, const Tick *tick, const Node *node,
                             unsigned lane) {
-    const StepSchemas *stages = &((const Achieve *)node->data)->problem->goal->stages;
-    size_t stage = node_cells(tick, node, CELL_STAGE)[lane].bits;
+    const StepSchemas *stages = &achieve_data(node)->problem->goal->stages;
+    size_t stage = *achieve_stage(tick, node, lane);
     PlanMoves moves = {0};
     for (size_t left = read_count(reader); left && !reader->problem; left--) {
         PlanMove move = read_move(reader, tick->entities, node);

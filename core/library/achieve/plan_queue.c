@@ -9,51 +9,15 @@
  * round has one of every group. So a crowd holds up others no more than one agent does. */
 #include "library/achieve/plan_queue.h"
 
-#include <thicket/replay.h>
-
 #include "eval/filter_cache.h"
-#include "library/achieve/achieve.h"
 #include "library/achieve/logged_results.h"
-#include "library/nodes/tables.h"
+#include "library/achieve/waiters.h"
 #include "search/tuning.h"
-
-typedef struct {
-    NodeInstance instance;
-    const Tree *tree;
-    int64_t serial;
-    bool has_tried;
-    uint64_t round;                 /* 0 until the end of the tick in which it joins */
-    PlanJob *job;                   /* if it is a slow one that is under way */
-    WorldFingerprints fingerprints; /* from when `job` began */
-    size_t job_bytes;               /* what the world's heap has counted for `job` */
-} Waiter;
-
-struct PlanQueue {
-    VECTOR(Waiter) waiters; /* by round, and then by serial */
-    int64_t last_serial;
-};
-
-static PlanJob *spare_job(Tick *tick) {
-    if (!tick->planning.spare_job) tick->planning.spare_job = job_create();
-    return tick->planning.spare_job;
-}
-
-/* A job's buffers are not in the world's heap, but they count as the world's memory. */
-static void count_job(thk_world *world, Waiter *waiter) {
-    size_t bytes = waiter->job ? job_bytes(waiter->job) : 0;
-    world->heap.bytes += bytes - waiter->job_bytes;
-    waiter->job_bytes = bytes;
-}
 
 static void drop_job(thk_world *world, Waiter *waiter) {
     job_destroy(waiter->job);
     waiter->job = NULL;
     count_job(world, waiter);
-}
-
-static void planning_create_queue(thk_world *world) {
-    if (!world->plan_queue)
-        world->plan_queue = heap_zeroed(&world->heap, sizeof *world->plan_queue);
 }
 
 static bool has_failed(const Plan *plan) {
@@ -90,7 +54,7 @@ void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_r
         achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, false);
         if (turn.plan.outcome != SEARCH_RUNNING) {
             achieve_take_result(tick, node, lane, &turn);
-            if (!achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) return;
+            if (!achieve_is_in(tick, node, PHASE_CLAIMING, lane)) return;
             is_recheck = false;
         }
     }
@@ -98,15 +62,10 @@ void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_r
     node_request_settle(tick, node, lane_bit(lane));
 }
 
-void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
-    bool is_recheck = achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
-    if (!is_recheck && !achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) return;
-    if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane))
-        achieve_claim(world, tick, node, lane);
-    if (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane)) return;
+static void join_queue(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
+    bool is_recheck = achieve_is_in(tick, node, PHASE_RECHECKING, lane);
     planning_create_queue(world);
-    int64_t serial = node_cells(tick, node, CELL_QUEUE_SERIAL)[lane].i =
-        ++world->plan_queue->last_serial;
+    int64_t serial = *achieve_queue_serial(tick, node, lane) = ++world->plan_queue->last_serial;
     PUSH_ON(&world->heap, world->plan_queue->waiters,
             (Waiter){node_instance(node->id, lane_address(tick->cursor.block, lane)),
                      tick->cursor.block->tree, serial,
@@ -115,9 +74,17 @@ void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lan
     achieve_set_flag(tick, node, ACHIEVE_WAITS, lane, !is_recheck);
 }
 
-static bool is_queued(const Tick *tick, const Node *node, unsigned lane) {
-    return achieve_has_flag(tick, node, ACHIEVE_WAITS, lane) ||
-           achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
+static void claim_or_join_queue(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
+    achieve_claim(world, tick, node, lane);
+    if (!achieve_is_in(tick, node, PHASE_FOLLOWING_PLAN, lane)) join_queue(world, tick, node, lane);
+}
+
+void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
+    if (achieve_is_in(tick, node, PHASE_CLAIMING, lane))
+        claim_or_join_queue(world, tick, node, lane);
+    else if (achieve_is_in(tick, node, PHASE_JOINING_QUEUE, lane) ||
+             achieve_is_in(tick, node, PHASE_RECHECKING, lane))
+        join_queue(world, tick, node, lane);
 }
 
 /* Enters its block. NULL if it has stopped waiting. */
@@ -127,8 +94,7 @@ static const Node *enter_waiter(thk_world *world, thk_workspace *workspace, cons
     const Tick *tick = tick_enter_block(workspace, block);
     const Node *node = world->brain->nodes.items[instance_node(waiter->instance)];
     unsigned lane = address_lane(instance_address(waiter->instance));
-    return is_queued(tick, node, lane) &&
-                   node_cells(tick, node, CELL_QUEUE_SERIAL)[lane].i == waiter->serial
+    return is_queued(tick, node, lane) && *achieve_queue_serial(tick, node, lane) == waiter->serial
                ? node
                : NULL;
 }
@@ -142,12 +108,12 @@ static void apply_queued_turn(thk_world *world, Tick *tick, const Node *node, un
     if (achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane))
         achieve_end_recheck(tick, node, lane, turn);
     else achieve_take_result(tick, node, lane, turn);
-    if (achieve_has_flag(tick, node, ACHIEVE_ASKS, lane)) achieve_claim(world, tick, node, lane);
+    if (achieve_is_in(tick, node, PHASE_CLAIMING, lane)) achieve_claim(world, tick, node, lane);
 }
 
 /* Returns the work that it took. */
-static uint64_t serve(thk_world *world, thk_workspace *workspace, Waiter *waiter, uint64_t work,
-                      bool is_slow) {
+static uint64_t run_waiter(thk_world *world, thk_workspace *workspace, Waiter *waiter,
+                           uint64_t work, bool is_slow) {
     Tick *tick = &workspace->tick;
     const Node *node = enter_waiter(world, workspace, waiter);
     unsigned lane = address_lane(instance_address(waiter->instance));
@@ -230,7 +196,7 @@ static void assign_rounds(Waiter *waiters, size_t count, Arena *arena) {
 }
 
 /* Searches that are under way keep their places, whoever has come before them since. */
-static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spent) {
+static void run_slow_searches(thk_world *world, thk_workspace *workspace, uint64_t spent) {
     size_t slow = remove_finished_waiters(world, workspace), under_way = 0;
     if (spent >= TICK_BUDGET || !slow) return;
     uint64_t share = (TICK_BUDGET - spent) / (slow < MOST_SLOW_JOBS ? slow : MOST_SLOW_JOBS);
@@ -240,21 +206,22 @@ static void serve_slow(thk_world *world, thk_workspace *workspace, uint64_t spen
              i++) {
             Waiter *waiter = &world->plan_queue->waiters.items[i];
             if (!waiter->has_tried || (waiter->job != NULL) != has_job) continue;
-            spent += serve(world, workspace, waiter, share, true);
+            spent += run_waiter(world, workspace, waiter, share, true);
             under_way += enter_waiter(world, workspace, waiter) != NULL;
         }
     }
 }
 
-static void serve_queue(thk_world *world, thk_workspace *workspace, bool has_slow) {
+static void run_queue(thk_world *world, thk_workspace *workspace, bool has_slow) {
     Waiter *waiters = world->plan_queue->waiters.items;
-    uint64_t thought = search_log_thinking_work(&workspace->tick),
-             spent = thought < TICK_BUDGET / 2 ? thought : TICK_BUDGET / 2;
+    uint64_t thinking_work = search_log_thinking_work(&workspace->tick),
+             spent = thinking_work < TICK_BUDGET / 2 ? thinking_work : TICK_BUDGET / 2;
     uint64_t for_tries = has_slow ? (TICK_BUDGET + spent) / 2 : TICK_BUDGET;
     for (size_t i = 0; i < world->plan_queue->waiters.count && spent < for_tries; i++) {
-        if (!waiters[i].has_tried) spent += serve(world, workspace, &waiters[i], SHORT_TRY, false);
+        if (!waiters[i].has_tried)
+            spent += run_waiter(world, workspace, &waiters[i], SHORT_TRY, false);
     }
-    serve_slow(world, workspace, spent);
+    run_slow_searches(world, workspace, spent);
 }
 
 /* Drops the searches that are under way, and gives the waiting agents what the log has for them. */
@@ -281,114 +248,15 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
         assign_rounds(world->plan_queue->waiters.items, world->plan_queue->waiters.count,
                       tick->temporaries);
         if (search_log_is_replaying(tick)) replay_queue(world, workspace);
-        else serve_queue(world, workspace, has_slow);
+        else run_queue(world, workspace, has_slow);
         remove_finished_waiters(world, workspace);
     }
     search_log_end_tick(tick);
 }
 
-/* ---- Images ---- */
-
-static void save_search(StreamWriter *writer, const Waiter *waiter) {
-    size_t section = section_begin(writer);
-    write_number(writer, thk_engine_revision());
-    write_number(writer, waiter->fingerprints.plain);
-    write_number(writer, waiter->fingerprints.roles_and_places);
-    job_save(waiter->job, writer);
-    section_end(writer, section);
-}
-
-/* Only the revision that saved a search can continue it. Any other steps over the search, and the
- * agent's next turn in the queue begins it again. */
-static void restore_search(thk_world *world, StreamReader *reader, Tick *tick, const Node *node,
-                           Waiter *waiter, size_t *restored) {
-    const uint8_t *end = read_section(reader);
-    StreamReader section = *reader;
-    section.end = reader->at = end;
-    /* Format 1 has no revision, and keeps the fingerprints in the node's memory. */
-    bool is_format_1 = reader->format == 1;
-    if (is_format_1 ? !SEARCHES_AS_FORMAT_1 : read_number(&section) != thk_engine_revision())
-        return;
-    if (++*restored > 2 * (size_t)MOST_SLOW_JOBS) {
-        read_fail(reader, "too many searches are under way");
-        return;
-    }
-    unsigned lane = address_lane(instance_address(waiter->instance));
-    waiter->fingerprints.plain = is_format_1
-                                     ? node_cells(tick, node, CELL_FAILED_FINGERPRINT)[lane].bits
-                                     : read_number(&section);
-    waiter->fingerprints.roles_and_places =
-        is_format_1 ? node_cells(tick, node, CELL_FAILED_ROLES_FINGERPRINT)[lane].bits
-                    : read_number(&section);
-    PlanJob *job = spare_job(tick);
-    achieve_start_job(tick, node, lane, job, true);
-    if (!job_restore(job, &section, tick, lane)) return;
-    waiter->job = job;
-    tick->planning.spare_job = NULL;
-    count_job(world, waiter);
-}
-
-void planning_save(StreamWriter *writer, thk_workspace *workspace) {
-    thk_world *world = workspace->world;
-    size_t count = world->plan_queue ? world->plan_queue->waiters.count : 0;
-    write_number(writer, world->plan_queue ? (uint64_t)world->plan_queue->last_serial : 0);
-    write_number(writer, count);
-    for (size_t i = 0; i < count; i++) {
-        const Waiter *waiter = &world->plan_queue->waiters.items[i];
-        const Block *block = address_block(&world->blocks, instance_address(waiter->instance));
-        write_number(
-            writer,
-            writer->entity_indexes[block->slots[address_lane(instance_address(waiter->instance))]]);
-        write_number(writer, instance_node(waiter->instance) - waiter->tree->root->id);
-        write_number(writer, waiter->job ? 2 : waiter->has_tried);
-        write_number(writer, waiter->round);
-        if (waiter->job) save_search(writer, waiter);
-    }
-}
-
-static void restore_waiter(StreamReader *reader, thk_workspace *workspace, size_t *jobs) {
-    thk_world *world = workspace->world;
-    size_t agent_index = read_below(reader, reader->entity_count);
-    uint32_t slot = reader->problem ? 0 : reader->slots[agent_index];
-    Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
-    const Node *root = block ? block->tree->root : NULL;
-    size_t nth = read_below(reader, root ? root->last_id - root->id + 1 : 0),
-           progress = read_below(reader, 3);
-    const Node *node = root && !reader->problem ? world->brain->nodes.items[root->id + nth] : NULL;
-    if (!node || !node->type->plans) {
-        read_fail(reader, "an agent waits for a plan where it has no 'achieve'");
-        return;
-    }
-    Tick *tick = tick_enter_block(workspace, block);
-    LaneAddress address = world->entities.lane_addresses[slot];
-    Waiter waiter = {node_instance(node->id, address), block->tree,
-                     node_cells(tick, node, CELL_QUEUE_SERIAL)[address_lane(address)].i,
-                     progress > 0, read_below(reader, UINT64_C(1) << 62)};
-    if (progress == 2 && !is_queued(tick, node, address_lane(address)))
-        read_fail(reader, "a search is under way that should not be");
-    /* The queue holds the waiter first, so that its job is freed if a memory limit stops this. */
-    PUSH_ON(&world->heap, world->plan_queue->waiters, waiter);
-    if (progress == 2 && !reader->problem)
-        restore_search(world, reader, tick, node,
-                       &world->plan_queue->waiters.items[world->plan_queue->waiters.count - 1],
-                       jobs);
-}
-
-void planning_restore(StreamReader *reader, thk_workspace *workspace) {
-    thk_world *world = workspace->world;
-    uint64_t last_serial = read_below(reader, UINT64_C(1) << 62);
-    size_t count = read_count(reader), jobs = 0;
-    if (!last_serial && !count) return;
-    planning_create_queue(world);
-    world->plan_queue->last_serial = (int64_t)last_serial;
-    for (size_t i = 0; i < count && !reader->problem; i++) {
-        restore_waiter(reader, workspace, &jobs);
-    }
-}
-
 void planning_forget(thk_world *world, thk_workspace *workspace) {
-    static const size_t flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,      ACHIEVE_GAVE_UP,
-                                   ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
+    static const AchieveFlag flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,      ACHIEVE_GAVE_UP,
+                                        ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         for (size_t k = 0; block && k < block->tree->achieves.count * COUNT_OF(flags); k++)
