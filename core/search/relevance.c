@@ -5,14 +5,14 @@
 #include <float.h>
 #include <math.h>
 
-enum { FIRST_ROOM = 24 };
+enum { INITIAL_CAPACITY = 24 };
 
-typedef struct StreamWriter {
-    const struct StreamWriter *next;
+typedef struct VariableWriter {
+    const struct VariableWriter *next;
     uint64_t code;
     uint32_t action;
     uint8_t kind;
-} StreamWriter;
+} VariableWriter;
 
 /* A need that only says "not done yet", as `tired` does for an action that sets it to false. While
  * the action is good for nothing else, the search never takes it without that need, so the need can
@@ -20,17 +20,17 @@ typedef struct StreamWriter {
 typedef struct {
     const GroundTest *test;
     uint32_t op;
-} Waiver;
+} DroppedNeed;
 
 typedef struct {
     SearchSpace *space;
     Arena *arena;
     uint64_t budget;
-    const StreamWriter **writers; /* by variable */
-    bool *is_wanted;              /* by action */
+    const VariableWriter **writers; /* by variable */
+    bool *is_wanted;                /* by action */
     uint32_t *wanted, wanted_count;
     VECTOR(uint32_t) needs; /* of the operator being made */
-    VECTOR(Waiver) waivers;
+    VECTOR(DroppedNeed) dropped_needs;
 } Relevance;
 
 static void link_index(Arena *arena, const IndexLink **list, size_t index) {
@@ -57,12 +57,12 @@ static void list_writers(Relevance *relevance) {
     SearchSpace *space = relevance->space;
     for (uint32_t i = space->task.action_count; i-- > 0;) {
         const GroundAction *action = &space->task.actions[i];
-        StreamWriter *writer = TAKE_ARRAY(relevance->arena, StreamWriter, action->effect_count);
+        VariableWriter *writer = TAKE_ARRAY(relevance->arena, VariableWriter, action->effect_count);
         for (uint32_t j = 0; j < action->effect_count; j++, writer++) {
             const GroundEffect *effect = &action->effects[j];
             StateSlot *slot = &space->slots[effect->variable];
-            *writer = (StreamWriter){relevance->writers[effect->variable],
-                                     slot_encode(slot, effect->value), i, change_kind(effect)};
+            *writer = (VariableWriter){relevance->writers[effect->variable],
+                                       slot_encode(slot, effect->value), i, change_kind(effect)};
             relevance->writers[effect->variable] = writer;
             slot->change_kinds |= writer->kind;
         }
@@ -81,7 +81,8 @@ static StateSlot *keep_variable(Relevance *relevance, uint32_t variable) {
 /* Wants the actions that help `condition` through `variable`, or with no fact all that write it. */
 static void want_writers(Relevance *relevance, uint32_t variable, const Condition *condition) {
     const StateSlot *slot = keep_variable(relevance, variable);
-    for (const StreamWriter *writer = relevance->writers[variable]; writer; writer = writer->next) {
+    for (const VariableWriter *writer = relevance->writers[variable]; writer;
+         writer = writer->next) {
         relevance->space->work++;
         if (relevance->is_wanted[writer->action]) continue;
         if (condition && !change_helps(slot, writer->kind, writer->code, condition)) continue;
@@ -201,7 +202,7 @@ static const GroundEffect *only_useful_effect(SearchSpace *space, const GroundAc
     return useful_effect;
 }
 
-static const GroundTest *waivable_need(SearchSpace *space, const GroundAction *action) {
+static const GroundTest *droppable_need(SearchSpace *space, const GroundAction *action) {
     const GroundEffect *useful_effect = only_useful_effect(space, action);
     for (uint32_t i = 0; useful_effect && i < action->needs.count; i++) {
         const GroundTest *test = &action->needs.tests[i];
@@ -216,21 +217,21 @@ static const GroundTest *waivable_need(SearchSpace *space, const GroundAction *a
 }
 
 /* Gives their need back to the operators that have turned out to have another merit. */
-static bool revoke_waivers(Relevance *relevance) {
+static bool restore_dropped_needs(Relevance *relevance) {
     SearchSpace *space = relevance->space;
-    size_t kept = 0, count = relevance->waivers.count;
+    size_t kept = 0, count = relevance->dropped_needs.count;
     for (size_t i = 0; i < count; i++) {
-        Waiver waiver = relevance->waivers.items[i];
-        GroundOperator *op = &space->ops.items[waiver.op];
+        DroppedNeed dropped = relevance->dropped_needs.items[i];
+        GroundOperator *op = &space->ops.items[dropped.op];
         if (only_useful_effect(space, op->action)) {
-            relevance->waivers.items[kept++] = waiver;
+            relevance->dropped_needs.items[kept++] = dropped;
             continue;
         }
         for (uint32_t j = 0; j < op->need_count; j++) need_condition(relevance, op->needs[j]);
-        need_test(relevance, waiver.test);
+        need_test(relevance, dropped.test);
         take_needs(relevance, op);
     }
-    relevance->waivers.count = kept;
+    relevance->dropped_needs.count = kept;
     return kept < count;
 }
 
@@ -257,10 +258,11 @@ static void add_reads(Relevance *relevance, GroundOperator *op, const EvaluatedT
 static void add_variant(Relevance *relevance, const GroundAction *action, double cost) {
     SearchSpace *space = relevance->space;
     if (!(cost >= 0)) space->negative = action;
-    const GroundTest *waived = waivable_need(space, action);
-    if (waived)
-        PUSH_IN(relevance->arena, relevance->waivers, (Waiver){waived, (uint32_t)space->ops.count});
-    need_all(relevance, action->needs, waived);
+    const GroundTest *dropped_test = droppable_need(space, action);
+    if (dropped_test)
+        PUSH_IN(relevance->arena, relevance->dropped_needs,
+                (DroppedNeed){dropped_test, (uint32_t)space->ops.count});
+    need_all(relevance, action->needs, dropped_test);
     for (uint32_t i = 0; i < action->effect_count; i++) {
         const GroundEffect *effect = &action->effects[i];
         GroundTest room;
@@ -302,7 +304,7 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
     SearchSpace *space = NEW(arena, SearchSpace);
     space->task = *task;
     space->kept.items = TAKE_ARRAY(arena, uint32_t, task->variable_count);
-    RESERVE_IN(arena, space->conditions, FIRST_ROOM + task->variable_count);
+    RESERVE_IN(arena, space->conditions, INITIAL_CAPACITY + task->variable_count);
     RESERVE_IN(arena, space->ops, task->goal_count + task->action_count);
     for (; space->conditions.count < FIRST_TESTED_CONDITION; space->conditions.count++)
         space->conditions.items[space->conditions.count] =
@@ -310,10 +312,11 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
     Relevance relevance = {.space = space,
                            .arena = arena,
                            .budget = budget,
-                           .writers = NEW_ARRAY(arena, const StreamWriter *, task->variable_count),
+                           .writers =
+                               NEW_ARRAY(arena, const VariableWriter *, task->variable_count),
                            .is_wanted = NEW_ARRAY(arena, bool, task->action_count),
                            .wanted = TAKE_ARRAY(arena, uint32_t, task->action_count)};
-    RESERVE_IN(arena, relevance.needs, FIRST_ROOM);
+    RESERVE_IN(arena, relevance.needs, INITIAL_CAPACITY);
     make_slots(space, arena);
     list_writers(&relevance);
     for (uint32_t i = 0; i < task->goal_count; i++) {
@@ -324,7 +327,7 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
     do {
         while (done < relevance.wanted_count && space->work <= budget)
             add_action(&relevance, &task->actions[relevance.wanted[done++]]);
-    } while (space->work <= budget && revoke_waivers(&relevance));
+    } while (space->work <= budget && restore_dropped_needs(&relevance));
     space_link(space, arena, budget);
     return space;
 }
@@ -337,7 +340,7 @@ SearchSpaceCost search_space_cost(const SearchSpace *space) {
                                  space->conditions.capacity * sizeof(Condition) +
                                  space->ops.capacity * sizeof(GroundOperator) +
                                  space->size * per_link +
-                                 space->effect_count * (sizeof(Change) + sizeof(StreamWriter)),
+                                 space->effect_count * (sizeof(Change) + sizeof(VariableWriter)),
                              space->ops.count * SEARCH_BYTES_PER_OPERATOR +
                                  space->conditions.count * SEARCH_BYTES_PER_CONDITION};
 }

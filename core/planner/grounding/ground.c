@@ -321,19 +321,23 @@ ALWAYS_INLINE bool run_phase(Grounder *grounder, GroundPhase phase, size_t count
     for (; cursor->item < count; cursor->item++) {
         if (should_pause(grounder) || !run_item(grounder, cursor->item)) return false;
     }
-    cursor->phase++;
+    cursor->phase = phase + 1;
     cursor->item = 0;
     return true;
 }
 
-static bool run_phases(Grounder *grounder) {
+/* ---- Stages ---- */
+
+bool ground_role_candidates(Grounder *grounder) {
+    size_t role_count = grounder->problem->roles ? grounder->facts->brain->roles.count : 0;
+    return run_phase(grounder, GROUNDING_ROLES, role_count, list_role_entities);
+}
+
+bool ground_actions(Grounder *grounder) {
     const Problem *problem = grounder->problem;
     const StepSchemas *stages = &problem->goal->stages;
     bool is_plain = goal_is_plain(problem->goal);
-    return run_phase(grounder, GROUNDING_ROLES,
-                     problem->roles ? grounder->facts->brain->roles.count : 0,
-                     list_role_entities) &&
-           run_phase(grounder, GROUNDING_CARGO,
+    return run_phase(grounder, GROUNDING_CARGO,
                      problem->has_roles_or_places ? problem->steps.count : 0, list_cargo) &&
            run_phase(grounder, GROUNDING_STEPS, problem->steps.count, ground_step) &&
            run_phase(grounder, GROUNDING_ORDERS, problem->orders.count * MAX_STAGES,
@@ -341,10 +345,16 @@ static bool run_phases(Grounder *grounder) {
            run_phase(grounder, GROUNDING_GOAL_STAGES, is_plain ? 0 : stages->count,
                      ground_goal_stage) &&
            run_phase(grounder, GROUNDING_GOAL, is_plain ? stages->items[0]->needs.count : 1,
-                     ground_goal) &&
-           run_phase(grounder, GROUNDING_TRAVEL, grounder->travel_actions.count,
-                     ground_travel_action) &&
-           run_phase(grounder, GROUNDING_COUNTS, grounder->count_reads.count, ground_count) &&
+                     ground_goal);
+}
+
+bool ground_travel_costs(Grounder *grounder) {
+    return run_phase(grounder, GROUNDING_TRAVEL, grounder->travel_actions.count,
+                     ground_travel_action);
+}
+
+bool ground_late_reads(Grounder *grounder) {
+    return run_phase(grounder, GROUNDING_COUNTS, grounder->count_reads.count, ground_count) &&
            run_phase(grounder, GROUNDING_DEAD_ENDS, grounder->dead_end_tests.count,
                      ground_dead_end_test);
 }
@@ -393,19 +403,21 @@ Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const
     return grounder;
 }
 
-GroundStatus ground_run(Grounder *grounder, uint64_t pause_at) {
-    grounder->pause_at = pause_at;
-    if (!run_phases(grounder)) {
-        /* The caller's state and choice may be on its stack. */
-        if (!grounder->has_paused) {
-            grounder->state =
-                memcpy(NEW(grounder->arena, PlanState), grounder->state, sizeof(PlanState));
-            grounder->choice = memcpy(NEW(grounder->arena, CandidateChoice), grounder->choice,
-                                      sizeof(CandidateChoice));
-        }
-        grounder->has_paused = true;
-        return GROUND_PAUSED;
+void ground_pause_at(Grounder *grounder, uint64_t work) { grounder->pause_at = work; }
+
+GroundStatus ground_suspend(Grounder *grounder) {
+    /* The caller's state and choice may be on its stack. */
+    if (!grounder->has_paused) {
+        grounder->state =
+            memcpy(NEW(grounder->arena, PlanState), grounder->state, sizeof(PlanState));
+        grounder->choice = memcpy(NEW(grounder->arena, CandidateChoice), grounder->choice,
+                                  sizeof(CandidateChoice));
     }
+    grounder->has_paused = true;
+    return GROUND_PAUSED;
+}
+
+GroundStatus ground_finish(Grounder *grounder) {
     check_limits(grounder);
     if (is_over_limit(grounder) || !grounder->most_work) return GROUND_OVER_LIMIT;
     finish_task(grounder);
@@ -425,7 +437,11 @@ const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *aren
     const CandidateChoice choice = {0};
     Grounder *grounder = ground_begin(&facts.arena, &facts, problem, &start, &choice,
                                       (GroundLimits){UINT64_MAX, SIZE_MAX});
-    ground_run(grounder, UINT64_MAX);
+    /* A closed problem has no roles and no travel, and nothing pauses here. */
+    ground_pause_at(grounder, UINT64_MAX);
+    ground_actions(grounder);
+    ground_late_reads(grounder);
+    ground_finish(grounder);
     Grounding *grounding = grounder->result;
     grounding->space =
         search_prepare(&facts.arena, &grounding->task, most_work < left ? most_work : left);

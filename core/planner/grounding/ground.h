@@ -85,12 +85,29 @@ typedef struct {
 typedef enum { GROUND_DONE, GROUND_PAUSED, GROUND_OVER_LIMIT } GroundStatus;
 
 /* The grounder and its result live in `arena`. What `state` and `choice` point to must last until
- * the grounding ends, and the two themselves until the first ground_run returns. */
+ * grounding ends. The two structs themselves must last until ground_suspend or ground_finish. */
 Grounder *ground_begin(Arena *arena, Facts *facts, const Problem *problem, const PlanState *state,
                        const CandidateChoice *choice, GroundLimits limits);
-/* Goes on until the end, or until the facts' work reaches `pause_at`. Where it pauses changes
- * neither the work nor the result, provided that the world stays the same. */
-GroundStatus ground_run(Grounder *grounder, uint64_t pause_at);
+/* Makes the stages pause once the facts' work reaches `work`. A pause changes neither the work nor
+ * the result, provided that the world stays the same. */
+void ground_pause_at(Grounder *grounder, uint64_t work);
+
+/* The stages of grounding, in the order in which to call them. Each returns false if it has paused.
+ * To continue, call them all again: a stage that is complete returns true at once. */
+
+/* Lists the entities that each role may take. */
+bool ground_role_candidates(Grounder *grounder);
+/* Makes an action for each way to bind a step's roles, and makes the goal's tests. */
+bool ground_actions(Grounder *grounder);
+/* Gives each action that has a place a table of what the way there costs. */
+bool ground_travel_costs(Grounder *grounder);
+/* Completes the evaluated terms whose reads depend on all actions: counts and dead-end tests. */
+bool ground_late_reads(Grounder *grounder);
+
+/* Call this after a stage has paused. Returns GROUND_PAUSED. */
+GroundStatus ground_suspend(Grounder *grounder);
+/* Call this after the last stage. Returns GROUND_DONE or GROUND_OVER_LIMIT. */
+GroundStatus ground_finish(Grounder *grounder);
 /* After GROUND_DONE. It has no `space` yet. */
 Grounding *ground_result(const Grounder *grounder);
 /* About the memory that it has taken, without the facts. Like facts_bytes, it is deterministic. */

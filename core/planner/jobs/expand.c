@@ -10,23 +10,6 @@ static void note_bindings(const thk_brain *brain, const PlanMove *move, Candidat
     }
 }
 
-/* What one attempt has learnt of the problem's steps that expand. */
-typedef struct {
-    SubplanCache subplans;
-    bool has_changed;
-    const char *dead_end; /* why the first that failed has no plan */
-    Phrases untried;
-    /* By role: the first entity that another step had bound when one that depends on it failed. */
-    Handle suspects[MAX_ROLES];
-} ExpansionFindings;
-
-static size_t count_expansions(const Plan *plan) {
-    size_t count = 0;
-    for (size_t i = 0; i < plan->moves.count; i++)
-        count += plan->moves.items[i].schema->subgoal != NULL;
-    return count;
-}
-
 /* Counts a copy of the state, and returns whether the job has memory for it. */
 static bool charge_state_copy(PlanJob *job, const PlanState *state) {
     job->driver_bytes += state->count * sizeof(Cell);
@@ -115,8 +98,8 @@ static StepCost extra_cost(PlanJob *job, const PlanMove *move, const PlanState *
 
 /* Plans each step that expands, from the state in which it would be taken, and puts that plan
  * before it. */
-static Plan expand(PlanJob *job, const PlanAttempt *attempt, Plan outer,
-                   ExpansionFindings *findings) {
+Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
+                  ExpansionFindings *findings) {
     Arena *arena = &job->driver_arena;
     Facts *facts = &job->facts;
     Candidate *fixed = NEW_ARRAY(arena, Candidate, facts->brain->roles.count);
@@ -199,11 +182,6 @@ static bool is_decided(const Plan *plan) {
     return plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_NONE;
 }
 
-static bool is_cheaper(const Plan *plan, const Plan *other) {
-    return plan->outcome == SEARCH_FOUND &&
-           (other->outcome != SEARCH_FOUND || plan->cost < other->cost);
-}
-
 /* A step that expands is taken at its own cost at first. Once it is known to cost more, or to have
  * no plan in some state, the search is made again. `findings` starts empty, and is in the
  * course's arena, since a search that is under way reads it after the procedure has unwound. */
@@ -212,13 +190,8 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
     Plan best = {SEARCH_NONE};
     for (unsigned extra_searches = 0; extra_searches <= MOST_EXTRA_SEARCHES;
          extra_searches += best.outcome == SEARCH_FOUND) {
-        /* A step that seems idle may be there to avoid a dead end. */
-        Plan plan =
-            findings->dead_end ? job_search(job, &attempt) : search_and_prune(job, &attempt);
-        plan.is_optimal &= !findings->subplans.count;
         findings->has_changed = false;
-        if (is_cheaper(&plan, &best) && count_expansions(&plan))
-            plan = expand(job, &attempt, plan, findings);
+        Plan plan = plan_once(job, &attempt, findings, &best);
         if (plan.outcome == SEARCH_RUNNING || plan.outcome == SEARCH_ERROR) return plan;
         if (best.outcome != SEARCH_FOUND || is_cheaper(&plan, &best)) best = plan;
         if (!findings->has_changed) break;
@@ -233,7 +206,11 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
 /* No state shows which entity a later step will bind. So where a step's own plan has failed with
  * such an entity, the role's others are tried in turn. */
 Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt) {
-    if (attempt.problem->is_closed) return search_and_prune(job, &attempt);
+    if (attempt.problem->is_closed) {
+        Plan plan = search_or_recall(job, &attempt);
+        drop_useless_steps(job, &attempt, &plan.moves);
+        return plan;
+    }
     Arena *arena = &job->driver_arena;
     bool is_too_deep = false;
     attempt.choice.is_excluded = find_excluded_steps(job, &attempt, &is_too_deep);

@@ -48,6 +48,16 @@ typedef struct {
     CandidateChoice choice;
 } PlanAttempt;
 
+/* What one attempt has learnt of the problem's steps that expand. */
+typedef struct {
+    SubplanCache subplans;
+    bool has_changed;
+    const char *dead_end; /* why the first that failed has no plan */
+    Phrases untried;
+    /* By role: the first entity that another step had bound when one that depends on it failed. */
+    Handle suspects[MAX_ROLES];
+} ExpansionFindings;
+
 static inline uint64_t work_done(const PlanJob *job) {
     return job->facts.work + job->search_work + job->under_way.work;
 }
@@ -63,6 +73,27 @@ static inline PlanMove arrival_of(const PlanMove *move) {
     return arrival;
 }
 
+static inline void note_peak(PlanJob *job) {
+    size_t bytes = job_bytes(job);
+    if (bytes > job->peak_bytes) job->peak_bytes = bytes;
+}
+
+static inline uint64_t add_work(uint64_t work, uint64_t more) {
+    return more < UINT64_MAX - work ? work + more : UINT64_MAX;
+}
+
+static inline size_t count_expansions(const Plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->moves.count; i++)
+        count += plan->moves.items[i].schema->subgoal != NULL;
+    return count;
+}
+
+static inline bool is_cheaper(const Plan *plan, const Plan *other) {
+    return plan->outcome == SEARCH_FOUND &&
+           (other->outcome != SEARCH_FOUND || plan->cost < other->cost);
+}
+
 /* ---- plan_driver.c ---- */
 
 Plan plan_problem(PlanJob *job, PlanAttempt attempt);
@@ -71,20 +102,34 @@ Plan plan_problem(PlanJob *job, PlanAttempt attempt);
 
 /* The best plan with the attempt's candidates, and the plans of its steps that expand. */
 Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt);
+/* Plans each step of `outer` that expands, and returns the whole plan. */
+Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
+                  ExpansionFindings *findings);
 
 /* ---- prune_steps.c ---- */
 
-Plan search_and_prune(PlanJob *job, const PlanAttempt *attempt);
+/* Removes the steps that cost nothing and that the plan does not need. */
+void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves);
 /* Takes a step as the outer search knows it, without its own plan. */
 bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move);
 
-/* ---- job.c ---- */
+/* ---- stages.c ---- */
 
-/* SEARCH_RUNNING if the procedure is to unwind. */
-Plan job_search(PlanJob *job, const PlanAttempt *attempt);
+/* Runs every stage once. A plan's steps are expanded only if the plan is cheaper than `best`. */
+Plan plan_once(PlanJob *job, const PlanAttempt *attempt, ExpansionFindings *findings,
+               const Plan *best);
+/* Returns the saved answer if the driver has asked for this search before, and otherwise begins the
+ * search. With SEARCH_RUNNING, the driver must return at once. */
+Plan search_or_recall(PlanJob *job, const PlanAttempt *attempt);
+/* Continues the search that has begun. Returns whether it has added an answer to `job->answers`. */
+bool run_stages(PlanJob *job);
 /* As useful_left_out. Like a search, it is answered once however often the procedure runs, so that
  * its work is the same wherever the job pauses. */
 LeftOut job_useful_left_out(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out);
+
+/* ---- job.c ---- */
+
+/* The results for a job that has reached a limit, and for a step that costs less than 0. */
 Plan out_of_budget(PlanJob *job);
 Plan negative_cost(PlanJob *job, const StepSchema *schema);
 

@@ -22,7 +22,7 @@ static bool works_without(PlanJob *job, const PlanAttempt *attempt, const PlanMo
 }
 
 /* To the search, a plan with a free step that does no good is as cheap as one without. */
-static void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
+void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
     for (size_t i = moves->count <= MOST_PRUNED_STEPS ? moves->count : 0; i-- > 0;) {
         const PlanMove *move = &moves->items[i];
         if (!move->schema->model || move->cost > 0 || move->schema->at ||
@@ -34,10 +34,4 @@ static void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMov
         }
         *moves = rest;
     }
-}
-
-Plan search_and_prune(PlanJob *job, const PlanAttempt *attempt) {
-    Plan plan = job_search(job, attempt);
-    drop_useless_steps(job, attempt, &plan.moves);
-    return plan;
 }
