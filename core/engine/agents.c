@@ -17,12 +17,12 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
     Block *old = agent_block(world, slot);
     if (old && old->tree == tree) return;
     LaneAddress old_address = world->entities.lane_addresses[slot];
-    /* Before the vars move, since a plugin's `close` may write them. */
+    /* Interrupt the old tree before the vars move, because a plugin's `close` may write them. */
     if (old && old->tree->root)
         node_interrupt(tick_enter_block(workspace, old), old->tree->root,
                        lane_bit(address_lane(old_address)));
     Block *block = block_add_agent(world, slot, tree);
-    /* With a new tree it thinks at once, whatever its period. */
+    /* An agent with a new tree thinks in this tick, whatever its period. */
     Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
     if (next_think) next_think[slot].i = 0;
     if (!old) return;

@@ -9,7 +9,7 @@
 #include "state/signals.h"
 #include "value/convert.h"
 
-/* They all think at once, whatever their period. */
+/* Interrupts every agent. All agents then think in this tick, whatever their period. */
 static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
     Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
     if (next_think) memset(next_think, 0, world->entities.end * sizeof *next_think);
@@ -77,14 +77,15 @@ static void queues_drop_removed(thk_world *world) {
     }
 }
 
-/* A claim ends in this reply even if its node isn't ticked, since the id may be used again. */
+/* Releases the claims on removed entities. That happens in this reply even if the claim's node is
+ * not ticked, because the game may use the id again. */
 static void release_removed_entities(thk_world *world, thk_workspace *workspace) {
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         if (!block) continue;
         block->needs_removal_check = ~(Lanes)0;
         const Tree *tree = block->tree;
-        /* The order of an agent's releases is in the reply: those of its plans come last. */
+        /* The reply shows the order of an agent's releases. The releases of its plans come last. */
         for (int plans = 0; plans < 2; plans++) {
             for (size_t k = 0; k < tree->removal_watchers.count; k++) {
                 const Node *node = tree->removal_watchers.items[k];
@@ -117,7 +118,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
         part_count(input->signals) || !pending_output_is_empty(&world->pending_output);
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
-    /* The effects of what has succeeded are there for this tick's thinking. */
+    /* Apply the effects of the actions that succeeded now, so that agents see them in this tick. */
     if (workspace->outbox.writes.count) {
         records_sort(workspace->outbox.writes.items, workspace->outbox.writes.count,
                      &workspace->temporaries);
@@ -126,7 +127,8 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
     }
     if (input->resync) interrupt_everyone(world, workspace);
     size_t removed = remove_listed(world, workspace, input->remove);
-    /* All entities first, since a value may name one that comes later. */
+    /* Create all entities first, because a value may name an entity that comes later in the
+     * request. */
     updates_create_entities(world, workspace, request);
     if (input->full) removed += remove_unnamed(world, workspace, request);
     answers_write(workspace, &answers);
@@ -166,7 +168,7 @@ static void check_and_apply(void *context) {
     Request request;
     call->status = request_check(world, call->input, call->workspace, &request, call->error);
     if (call->status != THK_OK) return;
-    /* A crowd that cannot fit is refused while the world is still unchanged. */
+    /* New entities that cannot fit in memory are refused while the world is still unchanged. */
     size_t growth = call->workspace->limit.check ? updates_least_growth(world, &request) : 0;
     if (growth) memory_limit_take(&world->heap, growth);
 

@@ -36,7 +36,7 @@ static const struct {
               {"Claims", NULL, claim_functions},
               {"The agent and its world", NULL, agent_functions}};
 
-/* What the nodes' examples take for granted. */
+/* The declarations that the examples of the nodes use. */
 static const char example_declarations[] = "enum Stance { calm, wary, angry }\n"
                                            "tag raider\n"
                                            "field hp: int = 100\n"

@@ -22,7 +22,8 @@ uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
     return hash;
 }
 
-/* The node's nth word after its flags, or 0. Those that are clear between ticks are left out. */
+/* The index of the node's nth bookkeeping word, or 0 if the node lacks it. Words that are always
+ * clear between ticks are not counted. */
 static uint32_t extra_word(const Node *node, size_t nth) {
     if (nth == 0) return node->visit_word ? node->visit_word + 1 : 0;
     if (nth == 1) return node->reset_word;
@@ -31,8 +32,8 @@ static uint32_t extra_word(const Node *node, size_t nth) {
 
 enum { EXTRA_WORDS = 2 + PIN_WORDS - PIN_ENDED };
 
-/* Agents that follow each other in order of id, and sit in adjacent lanes of one block. Saving
- * handles all of a span's bits at once. */
+/* Agents that are consecutive in order of id, and are in adjacent lanes of one block. Saving
+ * handles all bits of a span at once. */
 typedef struct {
     const Block *block;
     Lanes lanes;
@@ -52,7 +53,8 @@ static Spans find_spans(Arena *arena, const AgentLane *agents, size_t count) {
     return spans;
 }
 
-/* The lengths of the runs of agents that have it clear, and set, in turn. */
+/* Saves one bit per agent as run lengths, starting with a run of clear bits. For example, the bits
+ * 1, 1, 0, 0, 0 become 0, 2, 3. */
 static void save_word(StreamWriter *writer, uint32_t word, Spans spans, size_t count) {
     size_t run_start = 0;
     Lanes previous_bit = 0;
@@ -149,8 +151,8 @@ static void restore_node(StreamReader *reader, thk_world *world, const Node *nod
     }
 }
 
-/* Whether the engine could have left it so. Nodes trust their memory, and an image comes from
- * outside. */
+/* Whether the restored memory is a state that the engine can produce. Nodes trust their memory, but
+ * an image may be damaged. */
 static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
     Lanes bits = running(tick, node), taken = 0;
     if ((bits & ~allowed) || !pins_are_sound(tick, node)) return false;

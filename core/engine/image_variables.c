@@ -4,15 +4,15 @@
 #include "value/collection.h"
 #include "value/stream_objects.h"
 
-/* A variable is: its key, its home, its type, whether every value is its initial one, and a section
- * of values. */
+/* A saved variable has its key, its kind of storage, its type, whether every value is the initial
+ * value, and a section with the values. */
 
 static bool is_saved(const thk_world *world, const Variable *variable) {
     return variable->key &&
            (variable->storage != STORAGE_COLUMN || world->entities.columns[variable->offset]);
 }
 
-/* NULL for a var of an entity that has none. */
+/* Returns NULL for a var of an entity that has no block. */
 static Cell *cells_of(thk_world *world, const Variable *variable, uint32_t slot) {
     if (variable->storage == STORAGE_COLUMN) entities_column(world, variable->offset);
     return variable->storage != STORAGE_BLOCK || agent_block(world, slot)
@@ -79,7 +79,8 @@ static bool is_within_range(StreamReader *reader, const Variable *variable, cons
            map_is_within_range(variable, value->object);
 }
 
-/* The type with ints in place of floats, if it is a float or a list of them. */
+/* Returns int for float, and list<int> for list<float>. A reload may change a variable from ints to
+ * floats. */
 static const Type *int_version_of(Arena *arena, const Type *type) {
     if (type->kind == TYPE_LIST && type->element == &float_type)
         return type_list_of(arena, &int_type);
@@ -115,8 +116,8 @@ static void restore_values(StreamReader *reader, thk_world *world, const Variabl
     }
 }
 
-/* A name that the brain no longer has is dropped. One that has changed its kind may only have its
- * initial value. */
+/* A variable that the brain no longer declares is dropped. A variable whose kind has changed is
+ * accepted only if all its saved values are the initial value. */
 static void restore_variable(StreamReader *reader, thk_world *world, const Names *known,
                              const char *key) {
     size_t storage = read_below(reader, STORAGE_BLOCK + 1);

@@ -9,7 +9,9 @@
 #include "state/signals.h"
 #include "value/stream_objects.h"
 
-enum { NO_BLOCK, DORMANT }; /* or 1 + the place of its tree in the image's list */
+/* An entity is saved with NO_BLOCK, or with DORMANT plus the index of its tree. Tree 0 is for
+ * entities that have vars but no behaviour. */
+enum { NO_BLOCK, DORMANT };
 
 static AgentLane agent_lane_of(const thk_world *world, uint32_t slot) {
     return (AgentLane){agent_block(world, slot),
@@ -18,7 +20,7 @@ static AgentLane agent_lane_of(const thk_world *world, uint32_t slot) {
 
 typedef VECTOR(AgentLane) AgentLanes;
 
-/* By tree, each in order of id. */
+/* Returns one list of agents per tree, each in order of id. */
 static AgentLanes *group_by_tree(const thk_world *world, Arena *arena, const uint32_t *slots,
                                  size_t count) {
     AgentLanes *groups = NEW_ARRAY(arena, AgentLanes, world->brain->trees.count);
@@ -116,12 +118,12 @@ thk_image thk_world_save(thk_world *world, thk_workspace *workspace) {
 
 /* ---- Restoring ---- */
 
-/* The image's trees and tags, as the brain has them. */
+/* The brain's trees and tags, in the order in which the image names them. */
 typedef struct {
     size_t tree_count, tag_count;
     const char **tree_names;
-    const Tree **trees;    /* NULL for one that it lacks */
-    const uint32_t **tags; /* likewise */
+    const Tree **trees;    /* NULL for a tree that the brain lacks */
+    const uint32_t **tags; /* NULL for a tag that the brain lacks */
 } SavedNames;
 
 static SavedNames read_names(StreamReader *reader, const thk_brain *brain) {

@@ -28,7 +28,7 @@ static thk_value stored_value(const Inspection *inspection, const Variable *vari
 
 enum { ANY_ROLE = -1 };
 
-/* Those that have a name: the engine's own have none. */
+/* Lists the variables that have a name. The engine's internal variables have none. */
 static thk_value list_values(const Inspection *inspection, const Variable *const *variables,
                              size_t count, int role) {
     WireMap values = {0};
@@ -73,7 +73,8 @@ static void note_memory(Arena *arena, WireArray *nodes, const Node *node, WireMa
     PUSH_IN(arena, *nodes, wire_map(entry));
 }
 
-/* An option that failed is not scored for a while. Its `utility` holds the time. */
+/* An option that failed is not scored for a while. The `utility` node above the option stores the
+ * end of that time. */
 static void note_left_out(const Inspection *inspection, WireArray *nodes, const Node *parent) {
     uint32_t nth = 0;
     FOR_EACH_CHILD (option, parent) {
@@ -86,7 +87,7 @@ static void note_left_out(const Inspection *inspection, WireArray *nodes, const 
     }
 }
 
-/* What the nodes that aren't running remember, such as the end of a cooldown. */
+/* Lists the memory of the nodes that are not running, such as the end of a cooldown. */
 static thk_value list_remembered(const Inspection *inspection, const Node *root) {
     const Tick *tick = inspection->tick;
     Arena *arena = inspection->arena;

@@ -1,3 +1,4 @@
+/* Runs a call under the memory limit, and estimates the size of its packed result. */
 #include "engine/limited_call.h"
 #include "base/error.h"
 #include "engine/workspace.h"

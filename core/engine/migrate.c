@@ -8,7 +8,8 @@
 #include "engine/workspace.h"
 #include "library/achieve/plan_queue.h"
 
-/* By the old brain's trees. Returns whether any agent has such a tree. */
+/* Sets one flag in `is_changed` per tree of the old brain. Returns whether any agent has a changed
+ * tree. */
 static bool find_changed_trees(const thk_world *world, const thk_brain *brain, bool *is_changed) {
     for (size_t i = 1; i < world->brain->trees.count; i++) {
         const Tree *old = world->brain->trees.items[i],

@@ -1,4 +1,4 @@
-/* A brain's trees, node by node. */
+/* Lists a brain's trees node by node, for debuggers. */
 #include "engine/workspace.h"
 #include "eval/action_state.h"
 #include "eval/effects.h"

@@ -1,3 +1,4 @@
+/* Keeps, saves and delivers the output that a reload caused between two ticks. */
 #include "state/pending_output.h"
 #include "engine/workspace.h"
 
@@ -23,8 +24,8 @@ void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_outp
     }
 }
 
-/* As with any other, there is no cancel for a ticket whose result has come, or whose agent has
- * gone. */
+/* As in any tick, a ticket is not cancelled if its result has arrived or its agent has been
+ * removed. */
 void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input) {
     Tick *tick = &workspace->tick;

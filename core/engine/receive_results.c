@@ -1,4 +1,4 @@
-/* The game's reports on tickets, with their values and reasons. */
+/* Applies the results that the game reports for tickets, with their values and reasons. */
 #include "engine/request.h"
 #include "eval/effects.h"
 #include "value/collection.h"
@@ -14,7 +14,7 @@ static const char *answer_from_wire(const Tick *tick, const Variable *into, thk_
                                                              : "a value is outside the valid range";
 }
 
-/* Returns whether the tree can have it. */
+/* Returns whether the value is valid for the var that receives it. */
 static bool take_answer(thk_workspace *workspace, uint32_t slot, Answer answer, bool succeeded,
                         Answers *answers) {
     const Tick *tick = &workspace->tick;
@@ -49,7 +49,8 @@ static bool read_result(thk_workspace *workspace, thk_value item, bool succeeded
     return has_ticket;
 }
 
-/* In a large world, a ticket's entry and then its node's masks are each a wait for memory. */
+/* In a large world, reading a ticket's entry and then its node's flags are two cache misses. This
+ * prefetches both for later results. */
 ALWAYS_INLINE void prefetch_ahead(const thk_world *world, thk_value results, size_t at) {
     enum { AHEAD = 12, CACHED_TICKETS = 1 << 16 };
     if (world->tickets.capacity <= CACHED_TICKETS || at + 2 * AHEAD >= results.count) return;

@@ -4,7 +4,7 @@
 #include "state/spatial_index.h"
 #include "value/convert.h"
 
-/* ---- From the game. Each of these returns NULL, or what is wrong. ---- */
+/* The functions below return NULL, or what is wrong with the signal. */
 
 static const char *read_arguments(const Tick *tick, const Signal *signal, thk_value given,
                                   Cell *arguments) {
@@ -33,7 +33,8 @@ static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, co
         uint64_t id = 0;
         bool is_id = thk_to_uint(thk_item(ids, i), &id);
         uint32_t slot = is_id ? entity_find(tick->entities, id) : 0;
-        /* To be hit and to die in one tick is no mistake. */
+        /* A signal to an entity that this request removed is not an error: an entity can be hit and
+         * die in one tick. */
         if (is_id && !slot && records_have(&workspace->removed_ids, id)) continue;
         const char *problem =
             !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))

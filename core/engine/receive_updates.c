@@ -23,7 +23,7 @@ ALWAYS_INLINE thk_value item_of(int element, thk_value list, size_t index) {
 
 /* ---- Entities ---- */
 
-/* Leaves 0 for an id that is new or bad, and counts those. */
+/* Looks up the slot of each id. An id that is new or invalid gets slot 0, and is counted. */
 ALWAYS_INLINE void find_slots(int element, const Entities *entities, const Update *update,
                               size_t *missing) {
     const Entities known = *entities;
@@ -88,7 +88,8 @@ static size_t bytes_per_agent(const thk_brain *brain, const Update *update) {
     return tree ? tree->cell_count * sizeof(Cell) : 0;
 }
 
-/* Only a request with one crowd of distinct ids is estimated, because that is cheap and certain. */
+/* Only a request with one update of distinct ids is estimated, because that estimate is cheap and
+ * certain. */
 size_t updates_least_growth(const thk_world *world, const Request *request) {
     if (request->update_count != 1) return 0;
     const Update *update = request->updates;

@@ -1,3 +1,4 @@
+/* Checks the shape of a tick's input before anything changes, and lists rejected values. */
 #include "engine/request.h"
 #include "base/error.h"
 
@@ -9,7 +10,8 @@ typedef struct {
     const thk_world *world;
     Arena *arena;
     thk_error *error;
-    /* By place in the row: rows tend to repeat their keys, which saves hashing them. */
+    /* The key at each position of the previous row. Rows tend to repeat their keys, so this saves
+     * hashing them. */
     const UpdateKey *last_keys[REMEMBERED_KEYS];
 } Checker;
 
@@ -42,7 +44,8 @@ static bool has_length(const UpdatePart *part, size_t ids) {
     thk_value column = part->entry->value;
     bool of_vecs = part->key && part->key->variable && part->key->variable->type == &vec_type;
     if (column.kind != THK_PACKED) return column.count == ids;
-    /* Vecs under a key that is wrong for them are rejected, like any other wrong type. */
+    /* A typed array of vecs has three numbers per id. Under an unknown key both lengths pass, and
+     * the key is rejected later. */
     return column.count == ids * VEC_WIDTH ? of_vecs || !part->key
                                            : column.count == ids && !of_vecs;
 }
@@ -76,7 +79,7 @@ static thk_status check_update(Checker *checker, thk_value map, size_t index, Up
             id = &entry->value;
             continue;
         }
-        /* With its tree known first, a new agent's vars go straight to their block. */
+        /* `tree` goes first, so that a new agent's vars are written straight to the right block. */
         size_t position = part.key && part.key->kind == KEY_TREE ? 0 : count;
         if (position != count) parts[count] = parts[position];
         parts[position] = part;
@@ -149,7 +152,7 @@ thk_status request_check(const thk_world *world, const thk_tick_input *input,
 
     Update update = {0};
     VECTOR(Update) updates = {0};
-    /* A typed array has no map in it, however long it is. */
+    /* A typed array cannot contain maps, so no memory is reserved for its items. */
     if (input->update.kind == THK_ARRAY) RESERVE_IN(arena, updates, input->update.count);
     for (size_t i = 0; i < part_count(input->update); i++) {
         status = check_update(&checker, thk_item(input->update, i), i, &update);

@@ -1,5 +1,7 @@
-/* What the files that apply a tick's input share. request.c checks its shape and resolves its keys
- * before any of it is applied, and lists the values that are left out. */
+/* Checks a tick's input and applies it to a world. request.c checks the shape of the input and
+ * resolves its keys before anything changes. The receive_*.c files then apply one part each. A
+ * single bad value does not fail the request: the value is left out, and the reply lists it as
+ * rejected. */
 #ifndef THICKET_ENGINE_REQUEST_H
 #define THICKET_ENGINE_REQUEST_H
 
@@ -12,7 +14,8 @@ typedef struct {
     bool is_column; /* otherwise one value, for every entity of the update */
 } UpdatePart;
 
-/* A row, or a set of columns. */
+/* One item of `update`: a row such as {id: 1, hp: 5}, or columns such as {id: [1, 2], hp: [5,
+ * 7]}. */
 typedef struct {
     thk_value ids;     /* always a list */
     UpdatePart *parts; /* without `id`, and with `tree` first */
@@ -33,7 +36,7 @@ thk_status request_check(const thk_world *world, const thk_tick_input *input,
 
 static inline size_t part_count(thk_value part) { return part.kind == THK_NIL ? 0 : part.count; }
 
-/* Lists a value that was left out. `id` and `field` may be nil. */
+/* Lists a value as rejected in the reply. `id` and `field` may be nil. */
 void request_reject(thk_workspace *workspace, thk_value id, thk_value field, const char *message);
 /* The message for a name that is not among `names`. */
 const char *request_describe_unknown(thk_workspace *workspace, const char *what, thk_value name,
@@ -45,14 +48,15 @@ const char *request_find_unknown_key(Arena *arena, thk_value map, const char *co
 
 /* ---- receive_values.c ---- */
 
-/* Writes what the game sent to `stored`. Returns NULL, or why it was left out. A map or a queue
- * lists its own bad entries, under `id`, and takes the others. */
+/* Writes the game's value to `stored`. Returns NULL, or why the value was rejected. For a map or a
+ * queue, each bad entry is rejected on its own, under `id`, and the other entries are written. */
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
                              Cell *stored, thk_value given);
 
 /* ---- receive_results.c ---- */
 
-/* A value or a reason that waits until the request's entities exist. */
+/* The value of a success or the reason for a failure. It may name a new entity, so it is written
+ * only after the request's entities exist. */
 typedef struct {
     Handle agent;
     const Variable *into;
@@ -74,18 +78,18 @@ void updates_write(thk_world *world, thk_workspace *workspace, const Request *re
 
 /* ---- The game's claims, signals and ranges ---- */
 
-/* One item of a request's `claims`. What is wrong with it is listed as rejected. */
+/* Applies one item of a request's `claims`, or lists it as rejected. */
 void claim_receive(thk_workspace *workspace, thk_value given);
-/* One item of a request's `signals`. What is wrong with it is listed as rejected. */
+/* Applies one item of a request's `signals`, or lists it as rejected. */
 void signal_receive(thk_workspace *workspace, thk_value given);
 /* Writes an update's `ranges`. Returns NULL, or why it was left out. */
 const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value given);
 
 /* ---- pending_output.c ---- */
 
-/* Takes the output's cancels and claims. */
+/* Copies the cancels and the claims of `output` into `pending`. */
 void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_output *output);
-/* Adds it to the tick that has just been applied, and empties it. */
+/* Adds the pending output to the tick whose input has just been applied, and empties `pending`. */
 void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input);
 void pending_output_save(StreamWriter *writer, const PendingOutput *pending);

@@ -1,5 +1,6 @@
-/* The settling pass: takes what the agents put in the outbox in id order, so that the result
- * doesn't depend on where they sit. */
+/* Settling is the last phase of a tick. It applies what the agents put in the outbox, and builds
+ * the reply. The records are handled in order of agent id, so the result does not depend on the
+ * agents' blocks and lanes. */
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/filter_cache.h"
@@ -121,7 +122,7 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     filter_cache_clear(tick);
     run_settle_hooks(world, workspace);
     planning_settle(world, workspace);
-    /* Settling may have added some of each. */
+    /* The settle hooks may have added more records to the outbox. */
     close_cancelled_tickets(world, outbox);
     records_sort(outbox->faults.items, outbox->faults.count, tick->temporaries);
 

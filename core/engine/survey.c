@@ -1,10 +1,11 @@
-/* All of a world's entities at a glance. */
+/* Lists all entities of a world as columns, for the map of a debugger. */
 #include "engine/workspace.h"
 #include "eval/action_state.h"
 
 #include <thicket/debug.h>
 
-/* Counts who is running in each node, and notes by slot the first open action of each agent. */
+/* Counts the agents in which each node is running, and records each agent's first open action by
+ * slot. */
 static void survey_node(const Tick *tick, const Node *node, uint32_t *counts, uint32_t *actions) {
     Lanes lanes = running(tick, node);
     if (!lanes) return;

@@ -4,8 +4,8 @@
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"
 
-/* The first point after now of this agent's own grid. Its id shifts the grid, so that a crowd's
- * thinking is spread over the period. */
+/* The agent's first think time after now. An agent thinks once per period, at an offset that comes
+ * from its id. So the thinking of many agents is spread over the period. */
 static Time next_think(const thk_world *world, uint32_t slot, Time period) {
     Time shift = (Time)((unsigned __int128)(world->entities.ids[slot] * GOLDEN_RATIO_64) *
                             (uint64_t)period >>
@@ -36,9 +36,9 @@ static Lanes take_due_lanes(thk_world *world, const Block *block) {
     return due;
 }
 
-/* Asks for what nearly every think touches: the next block's masks, and its last cells, which hold
- * tickets. A large world doesn't stay in the cache from one tick to the next. GCC drops a call
- * that only prefetches, unless it is inlined. */
+/* Prefetches what nearly every think reads: the next block's words, and its last cells, which hold
+ * the tickets. A large world does not stay in the cache from one tick to the next. The function
+ * must be inlined, because GCC drops a call that only prefetches. */
 ALWAYS_INLINE void prefetch_after(const Blocks *blocks, uint32_t index) {
     enum { LINE_BYTES = 64, MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
     const Block *next = index + 2 < blocks->count ? blocks->all[index + 1] : NULL;

@@ -12,7 +12,8 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
     world->heap.bytes = sizeof *world;
     world->brain = thk_brain_retain(brain);
     world->def = *def;
-    /* A full snapshot holds the old entities and the new for a moment, and seats have 32 bits. */
+    /* During a full snapshot the old and the new entities exist together, and a lane address has
+     * only 32 bits. */
     if (world->def.max_entities > INT32_MAX / 2) world->def.max_entities = INT32_MAX / 2;
     world->tickets.first = world->tickets.next = 1;
     world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));

@@ -1,3 +1,4 @@
+/* Applies assignments to vars, and queues and settles assignments to shared values. */
 #include "eval/assignment.h"
 
 #include "value/collection.h"
@@ -19,7 +20,8 @@ typedef struct {
 
 typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
 
-/* Storing a temporary copies it; storing anything else only counts a reference. */
+/* Spends fuel for each value that is a temporary, because storing it makes a copy. Storing any
+ * other object only adds a reference. */
 static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const Site *site) {
     FOR_EACH_LANE (lane, type->is_object ? values.valid : 0) {
         const Object *object = values.cells[lane].object;
@@ -55,7 +57,7 @@ static const Type *value_type(const Change *change) {
     return change->kind != CHANGE_SET && target->element ? target->element : target;
 }
 
-/* On an overflow the sum is the nearest that there is. */
+/* After an overflow, the sum is the nearest value that the type can hold. */
 static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
     if (type == &int_type) {
         if (!__builtin_add_overflow(sum->i, amount->i, &sum->i)) return true;
@@ -96,7 +98,7 @@ static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored)
     Cell sum[MAX_WIDTH] = {0};
     value_store(tick->shared.heap, type, sum, current_value(tick, change, stored));
     ChangeResult verdict = CHANGED;
-    /* A shared sum is brought into its range once everything has been added. */
+    /* A shared sum is clamped to its range later, after all agents have added to it. */
     bool is_own = change->variable->role != ROLE_SHARED;
     if (type->kind == TYPE_LIST)
         verdict = list_append(tick->shared.heap, type, sum, change->value) ? CHANGED : FULL;
@@ -107,7 +109,8 @@ static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored)
     return verdict;
 }
 
-/* Any change but a post. Only shared values are queues, so posts wait until settling. */
+/* Applies any change except a post. Queues are always shared, so posts happen only during
+ * settling. */
 static ChangeResult make_change(const Tick *tick, const Change *change, Cell *stored) {
     const Variable *variable = change->variable;
     switch (change->kind) {
@@ -227,15 +230,17 @@ Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner) {
                             variable->offset)[(size_t)handle_slot(owner) * variable->type->width];
 }
 
-/* NULL if its entity, or its key, has been removed since. */
+/* Returns NULL if the target's entity or key has been removed since the agent asked for the
+ * change. */
 static Cell *cells_to_change(thk_world *world, const Change *change) {
     bool has_lost_key = change->has_key && change->variable->type->key == &entity_type &&
                         !entity_if_alive(&world->entities, change->key.entity);
     return has_lost_key ? NULL : shared_cells(world, change->variable, change->owner);
 }
 
-/* Notes the item among those of its queue, and returns whether it was there already. `seen` has
- * fingerprints of queues and items, and learns a queue at its first unique post. */
+/* Returns whether the item is in its queue already, and records it in `seen`. `seen` has hashes of
+ * queues and of their items. A queue's items are added to `seen` at the first unique post to that
+ * queue. */
 static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, const Cell *stored) {
     const Type *type = change->variable->type;
     uint64_t queue = hash_add(0, (uintptr_t)stored);

@@ -1,12 +1,16 @@
-/* How agents change variables: their own at once, and shared ones when the tick is settled. A place
- * is an expression that names a var or a shared value, or one key of a map that is one. */
+/* Assignments by agents. An agent's own vars change at once. Shared values change when the tick is
+ * settled.
+ *
+ * A "target" is the expression that is assigned to. It names a var or a shared value, or one key of
+ * such a map. In `set(threat[enemy], 1)`, the target is `threat[enemy]` and its base is
+ * `threat`. */
 #ifndef THICKET_EVAL_ASSIGNMENT_H
 #define THICKET_EVAL_ASSIGNMENT_H
 
 #include "program/function.h"
 #include "state/tick.h"
 
-/* In the order in which shared values take them. */
+/* A shared value receives the changes of one tick in this order. */
 typedef enum {
     CHANGE_SET,
     CHANGE_CLEAR, /* has no value */
@@ -16,18 +20,20 @@ typedef enum {
     CHANGE_PUT_BACK
 } ChangeKind;
 
-/* The place without its key. */
+/* The target without its key. */
 static inline const Expr *target_base(const Expr *target) {
     return expr_calls(target, OP_MAP_VALUE) ? target->operands[0] : target;
 }
 
-/* NULL if it is no place, or is the parameter of a tree that is checked on its own. */
+/* The variable that the target changes. NULL if the expression is not a valid target, or is a
+ * parameter of a tree that is being checked on its own. */
 static inline const Variable *target_variable(const Expr *target) {
     return target_base(target)->kind == EXPR_VARIABLE ? target_base(target)->variable : NULL;
 }
 
-/* Returns the lanes for which it made the change, or will. The others had no value, or one outside
- * the valid range. `priorities` is for a post. */
+/* Returns the lanes for which the change was made, or will be made when the tick is settled. The
+ * other lanes had no value, or a value outside the valid range. `priorities` is used only for a
+ * post. */
 Lanes target_change(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                     const Cell *priorities);
 
@@ -35,22 +41,23 @@ static inline Lanes target_write(Tick *tick, const Expr *target, Values values) 
     return target_change(tick, target, CHANGE_SET, values, NULL);
 }
 
-/* The entities that hold a shared value, into `out`: `none` if it is the world's. */
+/* Writes to `out` the entities that own a shared value. The owner is `none` if the value belongs to
+ * the world. */
 Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out);
 
 /* Where a shared value is stored; NULL if its owner has been removed. */
 Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);
 
-/* Returns an entry, as collection.h lays it out, to the queue that it came from. With the serial 0
- * it goes behind its equals. */
+/* Puts an entry, in the layout of collection.h, back into the queue that it came from. An entry
+ * with the serial number 0 goes behind the entries of equal priority. */
 void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
                      const Cell *entry);
 
-/* Stores `values` in a variable of the block, whatever its range. Returns the lanes that had the
- * fuel for it. */
+/* Stores `values` in a variable of the block, without checking the range. Returns the lanes that
+ * had enough fuel. */
 Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site);
 
-/* The outbox's writes are in id order. */
+/* Applies the outbox's writes, which must be sorted by agent id. */
 void settle_shared_writes(thk_world *world, Tick *tick);
 
 #endif

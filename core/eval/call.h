@@ -1,4 +1,5 @@
-/* What a function that is written for one agent works with. */
+/* The interface for built-in functions that compute one agent's result per call. The evaluator
+ * loops over the lanes for them. */
 #ifndef THICKET_EVAL_CALL_H
 #define THICKET_EVAL_CALL_H
 
@@ -24,7 +25,7 @@ bool call_fail(const FunctionCall *call, const char *message);
 /* Uses up fuel. False, with the error given, if there is not enough. */
 bool call_spend(const FunctionCall *call, size_t fuel);
 
-/* Sets `eval` and `test`, from what else `expr` holds. */
+/* Chooses the functions `eval` and `test` of an expression whose other fields are complete. */
 void expr_choose_code(Expr *expr, Isa isa);
 /* Writes `value` to `out` for at least these lanes. */
 void fill_lanes(Cell *out, const Cell *value, unsigned width, Lanes lanes);

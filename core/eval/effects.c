@@ -1,10 +1,12 @@
+/* Evaluates an action's needs and effects with the arguments that its node has stored. */
 #include "eval/effects.h"
 
 #include "eval/assignment.h"
 #include "program/model.h"
 #include "state/ranges.h"
 
-/* The evaluator takes every entity that it is given to be alive. */
+/* Binds the stored arguments to locals. Removed entities become `none`, because the evaluator
+ * assumes that every entity in a local exists. */
 static const Model *bind_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Model *model = ((const Action *)node->data)->model;
     for (size_t i = 0; i < model->local_count; i++) {
@@ -50,8 +52,8 @@ Lanes effects_are_possible(Tick *tick, const Node *node, Lanes lanes) {
     return lanes;
 }
 
-/* Evaluates into memory of its own, which holds a reference to each object, since writes are to
- * come. */
+/* Evaluates into a new buffer and retains each object, so that the writes that follow cannot change
+ * or free the values. */
 static Values evaluate_and_retain(Tick *tick, const Expr *expr, Lanes lanes) {
     Register buffer;
     unsigned width = expr->type->width;
@@ -76,8 +78,8 @@ void effects_apply(Tick *tick, const Node *node, Lanes lanes) {
     for (size_t i = 0; i < model->effects.count; i++) {
         if (is_own(&effects[i])) values[i] = evaluate_and_retain(tick, effects[i].value, lanes);
     }
-    /* A key or an entity may be read from a var that another effect writes, so those places go
-     * first. */
+    /* A target's key or owner may be read from a var that another effect writes. So the targets
+     * that have a key or an owner are written first. */
     for (int is_plain = 0; is_plain < 2; is_plain++) {
         for (size_t i = 0; i < model->effects.count; i++) {
             const Expr *target = effects[i].place;

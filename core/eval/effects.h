@@ -1,13 +1,14 @@
-/* What an action's needs and effects mean to the node that runs it. Such a node keeps every
- * argument, in its first cells. */
+/* Checks an action's needs and applies its effects at run time. The action's node stores every
+ * argument in its first cells. */
 #ifndef THICKET_EVAL_EFFECTS_H
 #define THICKET_EVAL_EFFECTS_H
 
 #include "eval/action_state.h"
 
-/* The lanes for which its needs hold, and its effects stay within their ranges. */
+/* The lanes for which the action's needs hold, and its effects stay within the valid ranges. */
 Lanes effects_are_possible(Tick *tick, const Node *node, Lanes lanes);
-/* Makes its effects on vars and shared values, all computed from the state before. */
+/* Applies the action's effects to vars and shared values. All new values are computed before the
+ * first is written. */
 void effects_apply(Tick *tick, const Node *node, Lanes lanes);
 
 #endif

@@ -1,4 +1,5 @@
-/* Evaluates every kind of expression but the operators in operators.c. */
+/* Evaluates every kind of expression except the operators, which are in
+ * library/functions/operators.c. */
 #include "eval/call.h"
 #include "state/tick.h"
 
@@ -42,7 +43,7 @@ static Truth test_constant(Tick *tick, const Expr *expr, Lanes lanes) {
     return (Truth){expr->constant[0].i ? lanes : 0, lanes};
 }
 
-/* A stored reference may have outlived its entity. */
+/* Replaces each entity that has been removed with `none`. */
 static Values drop_removed(const Tick *tick, const Expr *expr, Values values, Cell *out) {
     if (expr->type != &entity_type) return values;
     FOR_EACH_LANE (lane, values.valid)
@@ -81,7 +82,7 @@ static Values eval_own_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *ou
     return drop_removed(tick, expr, eval_own_plain_field(tick, expr, lanes, out), out);
 }
 
-/* Returns the lanes whose entity is there. */
+/* Reads a field of each lane's entity. Returns the lanes whose entity exists. */
 ALWAYS_INLINE Lanes gather(const Entities *entities, Values owners, const Cell *column,
                            size_t stride, unsigned width, Cell *out) {
     const uint32_t *generations = entities->generations;
@@ -98,7 +99,7 @@ ALWAYS_INLINE Lanes gather(const Entities *entities, Values owners, const Cell *
 static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell buffer[LANE_COUNT];
     const Expr *owner = expr->operands[0];
-    /* A var is read where it is, since the loop below sees to removed entities anyway. */
+    /* A var is read without a copy, because the loop below checks for removed entities anyway. */
     Values owners = owner->eval == eval_var
                         ? (Values){tick_cells(tick, owner->variable->offset), lanes}
                         : expr_eval(tick, owner, lanes, buffer);
@@ -200,7 +201,8 @@ static Values eval_list(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return (Values){out, lanes};
 }
 
-/* All lanes walk their lists in step. An item is left out if it has no value. */
+/* Evaluates a list comprehension. All lanes handle their nth item together. An item that has no
+ * value is left out. */
 static Values eval_query(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell list_buffer[LANE_COUNT];
     Register items, buffer;

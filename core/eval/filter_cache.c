@@ -1,3 +1,4 @@
+/* Runs a filter once for all agents, and keeps a spatial index of the members that pass. */
 #include "eval/filter_cache.h"
 
 #include "geometry/nearest.h"
@@ -10,7 +11,8 @@ struct FilteredGroup {
     NearestIndex index;
 };
 
-/* Without objects, nothing in it uses fuel, which belongs to an agent. */
+/* Objects are not allowed, because working on them spends fuel, and this filter runs for no
+ * particular agent. */
 static bool reads_only_item(const Expr *expr, uint32_t item) {
     for (size_t i = 0; i < expr->operand_count; i++) {
         if (!reads_only_item(expr->operands[i], item)) return false;
@@ -28,7 +30,8 @@ bool filter_is_same_for_all(const Expr *filter) {
     return reads_only_item(filter->operands[1], filter->index);
 }
 
-/* The lanes stand for members here, not for agents, so the agents' errors are set aside. */
+/* Here each lane stands for a member and not for an agent. So the agents' errors are saved first
+ * and restored afterwards. */
 static Object *select_members(Tick *tick, const Expr *filter, const Object *members) {
     Object *passed = list_temporary(tick->results, &entity_type, object_count(members));
     Fault faults[LANE_COUNT];

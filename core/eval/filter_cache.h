@@ -1,5 +1,6 @@
-/* The members of a tag that pass a filter which is the same for every agent. It is worked out once,
- * when an agent first wants it, and lasts while the fields and shared values stay as they are. */
+/* Caches the members of a tag that pass a filter, if the filter is the same for every agent. An
+ * example is `[e in raider where e.hp > 0]`. The filter runs when the first agent needs it. The
+ * result is valid until a field or a shared value changes. */
 #ifndef THICKET_EVAL_FILTER_CACHE_H
 #define THICKET_EVAL_FILTER_CACHE_H
 
@@ -10,12 +11,12 @@ typedef struct FilteredGroup FilteredGroup;
 
 /* Whether the condition of `[e in tag where ...]` reads nothing but its item and the world. */
 bool filter_is_same_for_all(const Expr *filter);
-/* NULL if the condition gives an error for some member. */
+/* Returns the members that pass. Returns NULL if the condition gives an error for some member. */
 FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *members);
-/* Gives the nearest, or 0, for each of up to 64 probes. */
+/* Writes the nearest member, or 0, for each of up to 64 probes. */
 void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
                            Handle *nearest);
-/* A temporary list of up to `most`, in order. */
+/* Returns a temporary list of up to `most` members, nearest first. */
 Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most);
 void filter_cache_clear(Tick *tick);
 

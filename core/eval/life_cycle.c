@@ -62,7 +62,8 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
-    /* A pinned agent sees only a part of its tree, so this is no think for the rest. */
+    /* A pinned agent runs only a part of its tree (see pins.c). So its signals and its
+     * reset-on-resume memory are kept for a later think. */
     Lanes pinned = tree->atomics.count ? pins_set(tick, tree, lanes) : 0, whole = lanes & ~pinned;
     Lanes without_signals = pinned & tick->cursor.block->signalled;
     Cell *withheld = without_signals ? signals_withhold(tick, without_signals) : NULL;
@@ -75,7 +76,8 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     tick->cursor.block->needs_removal_check &= ~whole;
     for (size_t i = 0; i < tree->forgetful.count; i++) {
         const Node *node = tree->forgetful.items[i];
-        /* Who has visited in this think, and who did in their last. */
+        /* visits[0] has the lanes that visited the node in this think, and visits[1] those that
+         * visited it in their previous think. */
         Lanes *visits = &tick->cursor.words[node->visit_word];
         Lanes passed_over = visits[1] & whole & ~visits[0];
         visits[1] = (visits[1] & ~whole) | visits[0];

@@ -1,8 +1,11 @@
-/* Nodes, and the life cycle that the engine keeps for all of them.
+/* The life cycle of nodes, and the functions that a node's tick uses.
  *
- * A node's tick takes the lanes that reached it and says which succeeded and which are running.
- * The rest failed, unless they are in the tick's `error`. The engine keeps the running bits,
- * passes errors up, interrupts the children of a node that ends, and clears declared memory. */
+ * A node's tick gets the lanes that reached the node, and returns which of them succeeded and which
+ * are running. The other lanes failed, unless they are in `tick->errors.lanes`. For example, for
+ * the lanes 0b111, the outcome {.success = 0b001, .running = 0b010} means that lane 2 failed.
+ *
+ * The engine does the rest. It keeps the running bits, passes errors up, interrupts the children of
+ * a node that ends, and clears the node's declared memory. */
 #ifndef THICKET_EVAL_LIFE_CYCLE_H
 #define THICKET_EVAL_LIFE_CYCLE_H
 
@@ -10,6 +13,8 @@
 #include "state/tick.h"
 #include "value/convert.h"
 
+/* The lanes in which the node is running. During the node's own tick, this is the state from before
+ * that tick. */
 static inline Lanes running(const Tick *tick, const Node *node) {
     return tick->cursor.words[node->word];
 }
@@ -23,11 +28,12 @@ static inline Cell *node_cells(const Tick *tick, const Node *node, uint32_t nth)
     return tick_cells(tick, node->cell + nth);
 }
 
-/* The same for any cell, with the variable that describes it. */
+/* One lane's value of the node's nth cell. Unlike node_cells, this also works after a vec. */
 static inline Cell *node_value(const Tick *tick, const Node *node, size_t nth, unsigned lane) {
     return block_value(tick->cursor.block, node->cells.items[nth], lane);
 }
 
+/* The lanes in which the node starts now, because it was not running. */
 static inline Lanes entering(const Tick *tick, const Node *node, Lanes lanes) {
     return lanes & ~running(tick, node);
 }
@@ -73,41 +79,43 @@ ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
-/* For a child that is ticked again and again. `saved_arena` is the temporaries as they were before
- * the first time. */
+/* Ticks a child in a loop, and frees the temporaries of earlier rounds. `saved_arena` is a copy of
+ * `*tick->temporaries` from before the first round. */
 static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes,
                                         Arena *saved_arena) {
     Lanes error = tick->errors.lanes;
     Outcome outcome = node_tick(tick, child, lanes);
-    /* An error's message is a temporary too. */
+    /* An error's message is a temporary too, and must be kept. */
     if (UNLIKELY(tick->errors.lanes != error)) *saved_arena = *tick->temporaries;
     if (UNLIKELY(tick->temporaries->chunk != saved_arena->chunk))
         scratch_rewind(tick->temporaries, *saved_arena);
     return outcome;
 }
 
-/* Ticks the only child for `allowed`, and fails the rest of `lanes`, which interrupts it. */
+/* Ticks the only child for `allowed`. The other lanes fail, and the child is interrupted for
+ * them. */
 static inline Outcome node_tick_guarded(Tick *tick, const Node *node, Lanes lanes, Lanes allowed) {
     node_interrupt(tick, node->first, lanes & ~allowed);
     return node_tick(tick, node->first, allowed);
 }
 
-/* Has the node's `settle` hook run for these lanes. */
+/* Requests a call of the node's `settle` hook for these lanes, when the tick is settled. */
 void node_request_settle(Tick *tick, const Node *node, Lanes lanes);
 
-/* The tick of a part that only holds its body. */
+/* The tick of a node that only runs its body. Without a body, the node succeeds. */
 Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
 
-/* Its `id`, `node`, `name` and `line`, as `agent.inspect` gives them. */
+/* The node's `id`, `node`, `name` and `line`, as `agent.inspect` gives them. */
 WireMap node_describe(Arena *arena, const Node *node);
 
-/* One think of these agents. */
+/* Runs one think for these agents: a tick of the root, and the bookkeeping before and after it. */
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
 
-/* The tick of a node with RoR memory, a label or pins, which does their bookkeeping first. */
+/* The tick of a node that has a label, has reset-on-resume memory, or is at or above an `atomic`.
+ * It does the bookkeeping for these, and then calls the node's own tick. */
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes);
 
-/* What ticks a node that has been laid out. */
+/* Chooses the tick function of a node that has been laid out. */
 static inline NodeTick node_code(const Node *node) {
     return node->pin_word || node->visit_word || node->reset_word ? node_tick_with_bookkeeping
                                                                   : node->type->tick;
@@ -115,14 +123,17 @@ static inline NodeTick node_code(const Node *node) {
 
 /* ---- pins.c ---- */
 
-/* Marks the nodes above each `atomic` that has an open action, and returns those lanes. */
+/* Sets PIN_HELD in each `atomic` that has an open action, and in the nodes above it. Returns the
+ * lanes that are pinned. */
 Lanes pins_set(Tick *tick, const Tree *tree, Lanes lanes);
-/* Before anything above can interrupt it, each `atomic` acts on the result that it awaited. */
+/* Ticks each `atomic` whose action has just got its result, before a node above can interrupt the
+ * `atomic`. */
 void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes);
 void pins_clear(Tick *tick, const Tree *tree);
-/* Whether the engine could have left the node's pin words so, between two ticks. */
+/* Whether the node's pin words, as read from an image, are a state that can exist between two
+ * ticks. */
 bool pins_are_sound(const Tick *tick, const Node *node);
-/* Takes the place of the tick of a node that has a `pin_word`. */
+/* Replaces the tick of a node that has a `pin_word`. */
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes);
 
 #endif

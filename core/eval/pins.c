@@ -1,7 +1,11 @@
-/* `atomic`. An agent that begins a think with an open action under one is *pinned*: the nodes above
- * that `atomic` decide nothing, and only pass the tick down to it. Those that run several children
- * at once do carry on, so that the others aren't frozen; if one of them, or the `atomic` itself,
- * ends while it is pinned, it gives that status in the first think after. */
+/* Implements `atomic`. An agent is "pinned" if it begins a think with an open action under an
+ * `atomic`. The nodes above that `atomic` then decide nothing, and only pass the tick down. For
+ * example, in `when(hp > 50) { atomic { shoot } }`, the condition is not tested while `shoot` is
+ * open.
+ *
+ * Nodes that run several children at once are an exception. They still run, so that their other
+ * children do not stop. If such a node or the `atomic` ends while the agent is pinned, the node
+ * returns its status in the first think in which it is no longer pinned. */
 #include "eval/action_state.h"
 
 Lanes pins_set(Tick *tick, const Tree *tree, Lanes lanes) {
@@ -40,7 +44,8 @@ static Lanes pinned_at(const Tick *tick, const Node *node) {
     return node->pin_word ? tick->cursor.words[node->pin_word + PIN_HELD] & running(tick, node) : 0;
 }
 
-/* Whether it is ticked while it is pinned, and so can end meanwhile. */
+/* Whether the node's own tick runs while the agent is pinned. Only such a node can end during that
+ * time. */
 static bool runs_while_pinned(const Node *node) {
     return node->type->pins || (node->type->is_concurrent && !node->type->is_opaque);
 }
@@ -55,8 +60,8 @@ Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     words[PIN_ENDED] &= running(tick, node);
     words[PIN_TICKED] &= running(tick, node);
     Lanes pinned = lanes & pinned_at(tick, node), ended = lanes & words[PIN_ENDED];
-    /* An `atomic` begins nothing while another holds the agent, or between them they might never
-     * let go. */
+    /* An `atomic` starts nothing while another `atomic` pins the agent. Otherwise the two could
+     * take turns and keep the agent pinned for ever. */
     Lanes agents_held = tick->cursor.words[tick->cursor.block->tree->root->pin_word + PIN_HELD];
     Lanes resting =
         node->type->pins ? lanes & ~(pinned | ended) & (agents_held | words[PIN_TICKED]) : 0;

@@ -1,3 +1,4 @@
+/* The probes of a traceable brain, and the tracer that stores what they record. */
 #include "eval/trace.h"
 
 #include "program/expr_form.h"
@@ -71,7 +72,8 @@ void trace_interruption(Tick *tick, const Node *node, Lanes lanes) {
 
 /* ---- Expressions ---- */
 
-/* It looks like the expression that it stands for, to code that goes by an operand's form. */
+/* Wraps an expression. Code that inspects the form of an operand sees the form of the wrapped
+ * expression. */
 typedef struct {
     Expr disguise, real;
     const Node *owner;
@@ -120,7 +122,8 @@ static Truth probe_test(Tick *tick, const Expr *expr, Lanes lanes) {
     return truth;
 }
 
-/* Inside a query, and a call that may have become one, lanes can stand for items. */
+/* Inside a query, lanes can stand for items and not for agents, so the operands cannot be traced.
+ * The same is true of a call that the compiler may have turned into a query. */
 static bool has_plain_operands(const Expr *expr) {
     return expr->kind != EXPR_QUERY && (expr->kind != EXPR_CALL || !expr->function->specialise);
 }
@@ -131,7 +134,7 @@ static bool is_worth_showing(const Expr *expr) {
            !expr_calls(expr, OP_TO_FLOAT) && !expr_calls(expr, OP_SELF);
 }
 
-/* Even a constant one is shown, since the others mean little without it. */
+/* A score is shown even if it is a constant, because the other scores are compared with it. */
 static bool is_score(const Node *owner, const Expr *expr) {
     return owner->type->has_score && expr == owner->arguments[0];
 }

@@ -1,5 +1,6 @@
-/* What one agent did in a tick. A traceable brain has probes in place of its nodes' code and its
- * arguments' expressions, so that other brains pay nothing. */
+/* Records what one agent did in a tick, for debuggers. In a traceable brain, each node and each
+ * argument is wrapped in a recording function (a probe). Other brains have no probes, so tracing
+ * costs them nothing. */
 #ifndef THICKET_EVAL_TRACE_H
 #define THICKET_EVAL_TRACE_H
 
@@ -8,11 +9,11 @@
 /* Puts the probes into a brain that has just been compiled. */
 void trace_instrument(thk_brain *brain);
 
-/* These need the tick to have a tracer. */
+/* The next two functions require `tick->tracer`. */
 void trace_begin_tick(Tick *tick);
 void trace_interruption(Tick *tick, const Node *node, Lanes lanes);
 
-/* Drops the visits, and goes on watching the same agent. */
+/* Drops the recorded visits. The tracer keeps watching the same agent. */
 void trace_forget(struct Tracer *tracer);
 void trace_free(struct Tracer *tracer);
 

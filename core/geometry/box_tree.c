@@ -1,6 +1,8 @@
+/* Builds and searches the tree of bounding boxes. */
 #include "geometry/box_tree.h"
 
-/* Boxes are halved in space, which suits clusters. Past this depth they are halved by count. */
+/* A box is split at its middle, which suits clusters. Below SPATIAL_DEPTH, its items are split into
+ * two equal counts instead. */
 enum { LEAF_ITEMS = 8, SPATIAL_DEPTH = 96 };
 
 typedef struct {
@@ -15,9 +17,9 @@ typedef struct BoxItem {
 
 typedef struct BoxNode {
     Box box;
-    uint64_t least_id; /* lets a search skip a crowd that stands on one spot */
+    uint64_t least_id; /* lets a search skip many entities at the same position */
     uint32_t from, to;
-    uint32_t halves; /* the first of two nodes; 0 until it is split */
+    uint32_t halves; /* the index of the first of its two children; 0 until it is split */
     uint32_t depth;
 } BoxNode;
 
@@ -30,7 +32,7 @@ typedef struct {
     size_t most;
     IdRecords *results;
     Arena *arena;
-    double reach; /* nothing further, or as far with a higher id, is wanted */
+    double reach; /* an entity that is further away, or as far with a higher id, is not wanted */
     uint64_t last_id;
 } BoxSearch;
 
@@ -57,7 +59,7 @@ static Box box_of(Shape shape) {
     return box;
 }
 
-/* Never more than the distance between anything in the one and anything in the other. */
+/* A lower bound for the distance between anything in `a` and anything in `b`. */
 static inline double box_distance(const Box *a, const Box *b) {
     double gaps[VEC_WIDTH];
     for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
@@ -141,7 +143,8 @@ static bool is_wanted(const BoxSearch *search, double distance, uint64_t id) {
     return distance < search->reach || (distance == search->reach && id <= search->last_id);
 }
 
-/* Once there are plenty, keeps the nearest, and looks no further than the last of those. */
+/* When the search has enough results, keeps only the nearest, and reduces the radius to the
+ * distance of the last one that is kept. */
 static void shrink_search_radius(BoxSearch *search) {
     IdRecords *results = search->results;
     if (results->count < 2 * search->most - 1) return;

@@ -1,5 +1,6 @@
-/* A tree of bounding boxes, which finds the nearest entities, and those with boundaries. A box is
- * split when a search first enters it, so a few searches cost no more than a few scans. */
+/* A tree of bounding boxes. It serves searches for the nearest entities, and searches among
+ * entities that have boundaries. A box is split only when a search first enters it, so a few
+ * searches cost no more than a few linear scans. */
 #ifndef THICKET_GEOMETRY_BOX_TREE_H
 #define THICKET_GEOMETRY_BOX_TREE_H
 
@@ -17,8 +18,8 @@ void boxes_build(BoxTree *tree, Heap *heap, const Entities *entities, const Obje
                  bool boundaries_only);
 void boxes_free(BoxTree *tree, Heap *heap);
 
-/* Adds to `results`, in no order, at least the `most` nearest that the probe reaches. Unless `most`
- * is SIZE_MAX, `results` starts empty. */
+/* Adds to `results`, in no order, at least the `most` nearest entities within the probe's radius.
+ * `results` must start empty, unless `most` is SIZE_MAX. */
 void boxes_search(BoxTree *tree, Heap *heap, const Entities *entities, const Probe *probe,
                   size_t most, IdRecords *results, Arena *arena);
 

@@ -1,14 +1,16 @@
+/* Builds and searches the uniform grid. */
 #include "geometry/grid.h"
 
 #include "base/hash.h"
 
 enum {
-    SLICES = 4, /* narrower cells along a row cost no more runs, and trim what is looked at */
-    CELLS_PER_POINT = 8, /* the most that an array of cells may take */
-    SEGMENT_BITS = 3     /* so many cells of a row stay side by side when hashed */
+    SLICES = 4,          /* narrower cells in a row add no ranges, and leave fewer points to test */
+    CELLS_PER_POINT = 8, /* the largest array of cells, per point */
+    SEGMENT_BITS = 3     /* 2^3 cells of a row stay adjacent when hashed */
 };
 
-/* Truncating makes the cell at 0 twice as wide. That is harmless: only their order matters. */
+/* Truncation makes cell 0 twice as wide as the others. That is harmless, because only the order of
+ * the cells matters. */
 static inline int64_t cell_of(double coordinate, double scale) {
     double cell = coordinate * scale;
     return (int64_t)(cell > 0x1p60 ? 0x1p60 : cell < -0x1p60 ? -0x1p60 : cell);
@@ -58,8 +60,8 @@ static void choose_layout(Grid *grid, const GridPoint *points) {
     while (grid->is_hashed && grid->bucket_count < 4 * grid->point_count) grid->bucket_count *= 2;
 }
 
-/* The largest number whose root is within the radius. The root of its square is the radius itself,
- * and so may be that of the next number or two. */
+/* The largest number whose square root is at most the radius. Because of rounding, that number can
+ * be one or two doubles above radius * radius. */
 static double squared_reach(double radius) {
     Cell most = {.f = radius * radius};
     for (int step = 0; step < 2; step++)
@@ -67,7 +69,7 @@ static double squared_reach(double radius) {
     return most.f;
 }
 
-/* Keeps the memory while it is of about the right size. */
+/* Keeps the old buffer if it has about the right size. */
 static void *resize_buffer(Heap *heap, void *memory, size_t *room, size_t needed) {
     if (memory && needed <= *room && needed >= *room / 4) return memory;
     heap_free(heap, memory, *room);
@@ -114,8 +116,8 @@ void grid_free(Grid *grid, Heap *heap) {
     heap_free(heap, grid, sizeof *grid);
 }
 
-/* Two segments can share their buckets, and then one run covers both, or a point would be found
- * twice. */
+/* Two segments can hash to the same buckets. Their ranges are then merged, so that no point is
+ * found twice. */
 static void add_hashed_range(GridRanges *ranges, uint32_t from, uint32_t to) {
     uint32_t at = 0;
     while (at < ranges->count && ranges->from[at] >> SEGMENT_BITS != from >> SEGMENT_BITS) at++;
@@ -126,8 +128,8 @@ static void add_hashed_range(GridRanges *ranges, uint32_t from, uint32_t to) {
 }
 
 void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges) {
-    /* A distance is rounded, so a point a hair further along one axis may still be within the
-     * radius. */
+    /* Distances are rounded, so a point slightly beyond the radius along one axis may still count
+     * as within the radius. */
     double reach = probe->radius * (1 + 0x1p-40) + 0x1p-500;
     int64_t low[2], high[2];
     for (size_t i = 0; i < 2; i++) {

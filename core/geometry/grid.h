@@ -1,6 +1,10 @@
-/* Finds the points within one radius. Its cells are as large as that radius, so a search looks at a
- * fixed multiple of the area that it covers, however the points are spread. Where they are dense
- * enough the cells are an array; otherwise short runs of cells are hashed. */
+/* A uniform grid that finds the points within one radius. The size of the grid's cells follows from
+ * that radius. So a search looks at a fixed multiple of its own area, however the points are
+ * spread.
+ *
+ * The points are sorted into buckets. If the points are dense enough, each cell has its own bucket.
+ * Otherwise short segments of a row are hashed to buckets. For example, `starts` = {0, 2, 2, 5}
+ * means that bucket 0 has points 0 and 1, bucket 1 is empty, and bucket 2 has points 2 to 4. */
 #ifndef THICKET_GEOMETRY_GRID_H
 #define THICKET_GEOMETRY_GRID_H
 
@@ -13,11 +17,11 @@ typedef struct {
 
 typedef struct Grid {
     struct Grid *next;
-    double reach; /* the largest radius that it serves */
+    double reach; /* the largest radius that the grid supports */
     double squared_reach;
     bool is_built;
     bool is_hashed;
-    unsigned axes[2];        /* where the points spread most: along a row, and across the rows */
+    unsigned axes[2];        /* the two widest axes: along a row, and across the rows */
     double scales[2];        /* cells per unit */
     int64_t low[2], high[2]; /* the cells that have points lie within these */
     size_t bucket_count, point_count;
@@ -28,7 +32,8 @@ typedef struct Grid {
 
 enum { MAX_GRID_RANGES = 12 };
 
-/* The stretches of buckets, and later of points, that one search looks through. */
+/* The index ranges that one search reads. They are first ranges of buckets, and then ranges of
+ * points. */
 typedef struct {
     uint32_t count;
     uint32_t from[MAX_GRID_RANGES], to[MAX_GRID_RANGES];
@@ -44,16 +49,17 @@ static inline bool grid_supports_radius(double radius) {
     return radius > 0x1p-100 && radius < 0x1p100;
 }
 
-/* From those of `members` that have no boundary. */
+/* Builds the grid from the members that have no boundary. */
 void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
                 const Object *members);
 void grid_free(Grid *grid, Heap *heap);
 
-/* A search has three steps, each of which asks for the memory that the next one reads. Taking each
- * step for many probes before the next hides the wait. A probe is from a point, within `reach`. */
+/* A search has three steps, and each step prefetches the memory that the next step reads. Run each
+ * step for many probes before the next step, so that the cache misses overlap. The probe must start
+ * from a point, and its radius must not be above `reach`. */
 void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges);
 void grid_find_points(const Grid *grid, GridRanges *ranges);
-/* The finds have their distances squared. */
+/* Adds the points within the radius to `results`, with their squared distances. */
 void grid_collect(const Grid *grid, const Probe *probe, const GridRanges *ranges,
                   IdRecords *results, Arena *arena);
 

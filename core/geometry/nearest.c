@@ -1,10 +1,12 @@
+/* Chooses between the box tree and the grid for each search for the nearest member. */
 #include "geometry/nearest.h"
 
 enum {
     LEAST_SAMPLES = 32,
-    MEMBERS_PER_SAMPLE = 64, /* a few searches of many members don't pay for a grid */
-    REACH_IN_DISTANCES = 3,  /* of even scatter, 5 lie within this, and none 1 time in 150 */
-    MAX_GRID_CANDIDATES = 64 /* in a thicker crowd, the tree is sooner */
+    MEMBERS_PER_SAMPLE = 64, /* a grid is not worth building for a few searches */
+    /* With uniform points, about 5 are in reach, and none in 1 of 150 searches. */
+    REACH_IN_DISTANCES = 3,
+    MAX_GRID_CANDIDATES = 64 /* with more points than this, the box tree is faster */
 };
 
 static Handle search_boxes(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
@@ -18,7 +20,7 @@ static Handle search_boxes(NearestIndex *index, Heap *heap, Arena *arena, const 
     return results.items->number;
 }
 
-/* NULL if it is too soon to have one, or none would help. */
+/* Returns NULL if there are too few samples yet, or if a grid would not help. */
 static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
                              const Entities *entities, const Object *members) {
     if (!index->grid || !index->grid->is_built) {
@@ -32,7 +34,7 @@ static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
     return index->grid->point_count == members->count ? index->grid : NULL;
 }
 
-/* 0 if the grid cannot tell. */
+/* Returns 0 if the grid cannot decide which member is the nearest. */
 static Handle search_grid(const Grid *grid, const Probe *probe, const GridRanges *ranges) {
     if (grid_ranges_length(ranges) > MAX_GRID_CANDIDATES) return 0;
     IdRecord room[MAX_GRID_CANDIDATES + 1], best = {UINT64_MAX};
@@ -46,7 +48,8 @@ static Handle search_grid(const Grid *grid, const Probe *probe, const GridRanges
         best.number ^= (best.number ^ room[i].number) & -(uint64_t)is_nearer;
         best.id = is_nearer ? room[i].id : best.id;
     }
-    /* Squares this close may have the same root, and a tie goes by id. */
+    /* Two squared distances this close may have the same root. Such a tie is decided by id, which
+     * the box tree does. */
     return second - best.id > 4 ? best.number : 0;
 }
 

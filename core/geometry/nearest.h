@@ -1,25 +1,26 @@
-/* Finds the one nearest member for a crowd. The first answers come from a tree of boxes, and show
- * how far off a neighbour tends to be. A grid of that size then gives most of the rest sooner. */
+/* Finds the nearest member of a group for each of many agents. The first searches use a BoxTree,
+ * and measure the typical distance to a neighbour. A Grid for that distance then answers most of
+ * the other searches faster. */
 #ifndef THICKET_GEOMETRY_NEAREST_H
 #define THICKET_GEOMETRY_NEAREST_H
 
 #include "geometry/box_tree.h"
 #include "geometry/grid.h"
 
-/* All zero is one that has not been built. */
+/* All zero is an index that has not been built. */
 typedef struct {
     BoxTree boxes;
     Grid *grid;
     size_t sample_count;
-    double sample_bits; /* the sum of their distances' bits, which are nearly logarithms */
+    double sample_bits; /* the sum of the sampled distances' bits, which are nearly logarithms */
 } NearestIndex;
 
-/* Gives a member, or 0, for each of up to 64 probes of infinite radius. `boxes` has been built
- * from `members`. */
+/* Writes the nearest member, or 0, for each of up to 64 probes of infinite radius. `index->boxes`
+ * must have been built from `members`. */
 void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
                   const Object *members, const Probe *probes, size_t count, Handle *nearest);
 
-/* The members have changed. Keeps the memory that was used for the last ones. */
+/* Call this when the members have changed. The index keeps the memory that its last build used. */
 void nearest_invalidate(NearestIndex *index, Heap *heap);
 void nearest_free(NearestIndex *index, Heap *heap);
 

@@ -1,5 +1,6 @@
-/* A* over the convex corners of the obstacles that are known to be in the way. Whenever the path
- * runs into another, that one joins them, so far-off obstacles cost only a look at their bounds. */
+/* A* search over the convex corners of the obstacles that are known to be in the way. If the path
+ * that is found crosses another obstacle, that obstacle is added and the search runs again. So a
+ * distant obstacle costs only a test of its bounding box. */
 #include "geometry/path.h"
 
 enum { OBSTACLE_UNSEEN, OBSTACLE_IN_THE_WAY, OBSTACLE_IGNORED };
@@ -22,13 +23,13 @@ typedef struct Corner {
     bool is_done;
 } Corner;
 
-/* The stretch of a leg, in distances from its start, along which an obstacle touches it. */
+/* The part of a leg that an obstacle touches, as distances from the start of the leg. */
 typedef struct Contact {
     double first, last;
     Obstacle *obstacle;
 } Contact;
 
-/* An edge without length has no direction. */
+/* Copies the polygon without repeated points, because an edge of length 0 has no direction. */
 static Object *copy_without_repeats(Arena *arena, const Object *polygon) {
     Object *copy = polygon_copy(arena, polygon);
     copy->count = 0;
@@ -64,7 +65,7 @@ static bool is_deep_inside(Terrain *terrain, const Obstacle *obstacle, const Cel
     return polygon_depth(obstacle->polygon, point) > obstacle->tolerance;
 }
 
-/* Whether its bounds touch the box that has those two corners. */
+/* Whether the obstacle's bounding box touches the box with the corners `a` and `b`. */
 static bool is_near(const Obstacle *obstacle, const Cell *a, const Cell *b) {
     for (size_t axis = 0; axis < 2; axis++) {
         double low = obstacle->low[axis] - obstacle->tolerance,
@@ -90,8 +91,9 @@ static double distance_2d(const Cell *a, const Cell *b) {
     return sqrt(squared_length(b[0].f - a[0].f, b[1].f - a[1].f, 0));
 }
 
-/* The share of the leg at which it next meets the edge after `done`, or else 1. A corner that it
- * misses by a hair counts, since no point beside that is deep inside. */
+/* Returns the next fraction of the leg, after `done`, at which the leg crosses the obstacle's edge.
+ * Returns 1 if there is none. Passing within the tolerance of a corner counts as a crossing,
+ * because no point beside that corner is deep inside. */
 static double next_crossing(const Obstacle *obstacle, const Cell *from, const Cell *to,
                             double done) {
     double next = 1, length = distance_2d(from, to),
@@ -109,7 +111,8 @@ static double next_crossing(const Obstacle *obstacle, const Cell *from, const Ce
     return next;
 }
 
-/* Between two points at which it meets the edge, a line is all inside or all outside. */
+/* Whether the leg passes through the obstacle. Between two crossings, the leg is all inside or all
+ * outside, so one point of each piece is tested. */
 static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from, const Cell *to) {
     terrain->work++;
     for (size_t axis = 0; axis < 2; axis++) {
@@ -130,7 +133,7 @@ static bool blocks(Terrain *terrain, const Obstacle *obstacle, const Cell *from,
     return false;
 }
 
-/* ---- Seams: a leg that is touched from both sides at one point squeezes through one ---- */
+/* ---- Seams: a leg passes through a seam if obstacles touch both of its sides at one point ---- */
 
 /* Whether the edge from `a` to `b` stays on the leg's line over the whole stretch. */
 static bool runs_along(Offset a, Offset b, Contact stretch, double tolerance) {
@@ -162,7 +165,7 @@ static void add_contacts(Terrain *terrain, Obstacle *obstacle, const Cell *from,
         }
         bool meets_from = is_on_line(tail, head, from, tolerance),
              meets_to = is_on_line(tail, head, to, tolerance);
-        /* A path may start or end in a nook, but not turn in one. */
+        /* A path may start or end in a corner between obstacles, but may not turn in one. */
         if ((meets_from && from == terrain->corners.items[START].at) ||
             (meets_to && to == terrain->corners.items[END].at))
             continue;
@@ -179,7 +182,8 @@ static void add_contacts(Terrain *terrain, Obstacle *obstacle, const Cell *from,
     }
 }
 
-/* Looks among the obstacles that are in the way and, if asked, those that are unseen. */
+/* Looks for a seam on the leg, among the obstacles that are in the way. With `with_unseen`, the
+ * unseen obstacles count too. */
 static bool find_seam(Terrain *terrain, const Cell *from, const Cell *to, bool with_unseen,
                       Obstacle *pair[2]) {
     terrain->contacts[LEFT].count = terrain->contacts[RIGHT].count = 0;
@@ -206,7 +210,8 @@ static bool find_seam(Terrain *terrain, const Cell *from, const Cell *to, bool w
 
 /* ---- Ends: a path may start or stop where obstacles meet ---- */
 
-/* Grows with the angle, by 1 per quarter turn. Unlike atan2, it is the same on every machine. */
+/* A substitute for an angle, which grows by 1 per quarter turn. Unlike atan2, it gives the same
+ * bits on every machine. */
 static double bearing(const Cell *from, const Cell *to) {
     double x = to[0].f - from[0].f, y = to[1].f - from[1].f, rise = y / (fabs(x) + fabs(y));
     return x < 0 ? HALF_TURN - rise : rise;
@@ -221,8 +226,8 @@ static bool is_at(const Cell *a, const Cell *b, double tolerance) {
     return squared_length(a[0].f - b[0].f, a[1].f - b[1].f, 0) <= tolerance * tolerance;
 }
 
-/* Adds what the obstacle fills, as seen from a point of its edge. Returns the angle by which
- * rounding may have turned the sides of that. */
+/* Adds the directions that the obstacle covers, as seen from a point on its edge. Returns the
+ * largest error that rounding may have caused in their angles. */
 static double add_wedges(Terrain *terrain, Obstacle *obstacle, const Cell *point) {
     const Object *polygon = obstacle->polygon;
     const Cell *before = &polygon->cells[(size_t)(polygon->count - 2) * VEC_WIDTH];
@@ -244,7 +249,8 @@ static double add_wedges(Terrain *terrain, Obstacle *obstacle, const Cell *point
     return angle_error;
 }
 
-/* Lists the wedges that obstacles fill round the point, and returns their blur. */
+/* Lists the wedges that obstacles cover around the point. Returns the largest error in their
+ * angles. */
 static double find_wedges(Terrain *terrain, const Cell *point, bool with_ignored) {
     double angle_error = 0;
     terrain->wedges.count = 0;
@@ -257,7 +263,7 @@ static double find_wedges(Terrain *terrain, const Cell *point, bool with_ignored
     return angle_error;
 }
 
-/* The widest of the gaps that the wedges leave; it has no width if they leave none. */
+/* Returns the widest gap between the wedges. Its width is 0 if there is no gap. */
 static Wedge widest_gap(Terrain *terrain, double angle_error) {
     const Wedge *wedges = terrain->wedges.items;
     size_t count = terrain->wedges.count;
@@ -276,8 +282,8 @@ static Wedge widest_gap(Terrain *terrain, double angle_error) {
     return widest;
 }
 
-/* An end that lies within a seam is inside the obstacles that form it. Returns whether it is on
- * more than one stretch of edge. */
+/* If an end of the path is inside a seam, the obstacles that form the seam are ignored. Returns
+ * whether the end touches more than one piece of edge. */
 static bool ignore_enclosing_obstacles(Terrain *terrain, const Cell *end) {
     double angle_error = find_wedges(terrain, end, true);
     if (terrain->wedges.count < 2) return false;
@@ -310,7 +316,7 @@ static void add_corners(Terrain *terrain, const Obstacle *obstacle) {
     }
 }
 
-/* Returns whether it is in the way, and was not known to be. */
+/* Adds an unseen obstacle to the search. Returns whether the obstacle is new and in the way. */
 static bool discover_obstacle(Terrain *terrain, Obstacle *obstacle) {
     if (obstacle->state != OBSTACLE_UNSEEN) return false;
     bool holds_an_end = is_deep_inside(terrain, obstacle, terrain->corners.items[START].at) ||
@@ -337,8 +343,8 @@ static bool discover_obstacles(Terrain *terrain, const Cell *from, const Cell *t
     return discovered;
 }
 
-/* Where obstacles meet in a tip that a path can go round, an end is on the outside of it. Otherwise
- * a walker who stopped there could go on between them. */
+/* Several obstacles can meet in a tip that a path can go around. An end on that tip counts as being
+ * on the outside. Otherwise an agent that stopped there could continue between the obstacles. */
 static void keep_outside_tip(Terrain *terrain, size_t end) {
     const Cell *point = terrain->corners.items[end].at;
     find_wedges(terrain, point, false);
@@ -347,15 +353,16 @@ static void keep_outside_tip(Terrain *terrain, size_t end) {
     double angle_error = find_wedges(terrain, point, false), narrowest = HALF_TURN;
     Wedge gap = widest_gap(terrain, angle_error);
     if (gap.width < HALF_TURN - angle_error) return;
-    /* The bounds are put within the obstacles, so that rounding bars no leg along an edge. */
+    /* The limits of the barred directions are moved inside the obstacles, so that rounding does not
+     * bar a leg along an edge. */
     for (size_t i = 0; i < terrain->wedges.count; i++)
         narrowest = fmin(narrowest, terrain->wedges.items[i].width);
     terrain->corners.items[end].barred =
         (Wedge){gap.first + gap.width + narrowest / 2, FULL_TURN - gap.width - narrowest};
 }
 
-/* A shortest path only grazes a corner: both of its edges lie on one side. An end is left
- * in any direction that isn't barred. */
+/* A shortest path is tangent to each corner that it uses: both edges of the corner are on one side
+ * of the leg. At an end of the path, any direction that is not barred is allowed. */
 static bool is_tangent(const Corner *corner, const Cell *other) {
     if (!corner->before)
         return corner->barred.width <= 0 || is_at(corner->at, other, 0) ||

@@ -1,3 +1,4 @@
+/* Scans, sorts and lists the results of spatial searches. */
 #include "geometry/query_results.h"
 
 double probe_polygon_distance(const Probe *probe, Shape shape) {
@@ -43,9 +44,9 @@ void query_results_sort(IdRecords *results, Arena *arena, const Entities *entiti
 
 typedef int32_t Ints __attribute__((vector_size(32)));
 
-/* Counting the smaller keys has no branch to mispredict, unlike any sort that compares and moves. A
- * key is the top of a distance. Those past `count` are larger than any, and so all land just past
- * the end. */
+/* A rank sort: the position of each result is the number of smaller keys. Unlike a comparison sort,
+ * it has no branch to mispredict. A key is the high bits of a distance. The padding keys after
+ * `count` are larger than all real keys, so they all get the position just after the end. */
 ALWAYS_INLINE bool rank(const IdRecord *results, int32_t count, int32_t padded, Cell *entities) {
     enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
     union {

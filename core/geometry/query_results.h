@@ -1,4 +1,4 @@
-/* What a spatial search asks, and what it has found. */
+/* The input of a spatial search (a Probe), and the sorting and listing of its results. */
 #ifndef THICKET_GEOMETRY_QUERY_RESULTS_H
 #define THICKET_GEOMETRY_QUERY_RESULTS_H
 
@@ -6,7 +6,8 @@
 #include "base/record.h"
 #include "geometry/shape.h"
 
-/* The think whose fuel pays for measuring from or to polygons. */
+/* The fuel that pays for distances from or to polygons, and where to report that the fuel ran
+ * out. */
 typedef struct {
     Fuel *fuel;
     Errors *errors;
@@ -14,11 +15,12 @@ typedef struct {
     const Site *site;
 } FuelAccount;
 
+/* One search: the entities within `radius` of `from`, except for `excluded`. */
 typedef struct {
     Shape from;
     double radius;              /* may be infinite */
     Handle excluded;            /* or 0 */
-    const FuelAccount *account; /* NULL if the search is free */
+    const FuelAccount *account; /* NULL if the search uses no fuel */
     unsigned lane;              /* of the agent that pays */
 } Probe;
 
@@ -26,31 +28,35 @@ typedef struct {
  * gets an error, and this distance and all later ones are infinite. */
 double probe_polygon_distance(const Probe *probe, Shape shape);
 
-/* A find is a IdRecord: the bits of its distance, which order as distances do, and its handle. */
+/* A result is an IdRecord. Its id is the bits of the distance, which sort in the same order as the
+ * distances. Its number is the entity's handle. */
 static inline IdRecord query_result(double distance, Handle entity) {
     return (IdRecord){((Cell){.f = distance}).bits, {entity}};
 }
-static inline double query_result_distance(IdRecord find) { return ((Cell){.bits = find.id}).f; }
+static inline double query_result_distance(IdRecord result) {
+    return ((Cell){.bits = result.id}).f;
+}
 
-/* Adds those of `list` that the probe reaches, looking at every one. */
+/* Adds the entities of `list` that are within the probe's radius, by a linear scan. */
 void query_results_scan(IdRecords *results, Arena *arena, const Entities *entities,
                         const Object *list, const Probe *probe);
-/* Nearest first, and then by id. */
+/* Sorts by distance, and equal distances by id. */
 void query_results_sort(IdRecords *results, Arena *arena, const Entities *entities);
 
 enum { MAX_RANKED = 32 };
 
-/* A quick way to a list of them all in order, which also works on squared distances. NULL if there
- * are more than MAX_RANKED, or two are about as far. It reads that many whatever the count. */
+/* Returns a sorted list of all results, faster than query_results_sort. The distances may be
+ * squared. Returns NULL if there are more than MAX_RANKED results, or if two distances are nearly
+ * equal. `results` must have memory for MAX_RANKED items, whatever its count. */
 Object *query_results_rank(const IdRecords *results, Arena *arena);
-/* A temporary list of the first `most`. */
+/* Returns a temporary list of the entities of the first `most` results. */
 Object *query_results_list(const IdRecords *results, Arena *arena, size_t most);
 
-/* The same, of the nearest, in order. */
+/* Returns a temporary list of the `most` nearest entities, nearest first. */
 Object *query_results_nearest(IdRecords *results, Arena *arena, const Entities *entities,
                               size_t most);
 
-/* Of such a list; 0 if it is empty. */
+/* Returns the first entity of such a list, or 0 if the list is empty. */
 static inline Handle query_results_first(const Object *list) {
     return object_count(list) ? list->cells->entity : 0;
 }

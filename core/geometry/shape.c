@@ -1,6 +1,7 @@
+/* Distances and closest points between points and polygons. */
 #include "geometry/shape.h"
 
-/* By the number of edges that a ray towards +x crosses. */
+/* Counts the edges that a ray towards +x crosses. An odd number means inside. */
 static bool is_inside(const Object *polygon, const Cell *point) {
     bool inside = false;
     FOR_EACH_EDGE (a, b, polygon) {
@@ -12,7 +13,8 @@ static bool is_inside(const Object *polygon, const Cell *point) {
     return inside;
 }
 
-/* Rounding must not carry it past either end, where an index wouldn't look. */
+/* Interpolates, and clamps the result to the two ends. Otherwise rounding could give a point
+ * outside the bounding box, which an index would not find. */
 static double between(double from, double to, double t) {
     double value = from + (to - from) * t, low = from < to ? from : to,
            high = from < to ? to : from;

@@ -21,7 +21,7 @@ static inline Shape entity_shape(const Entities *entities, uint32_t slot) {
                    boundaries ? boundaries[slot].object : NULL};
 }
 
-/* Every distance is the root of this, so that an index and a scan agree to the last bit. */
+/* Every distance is the square root of this, so that an index and a scan agree to the last bit. */
 static inline double squared_length(double x, double y, double z) { return x * x + y * y + z * z; }
 
 /* Runs over a polygon's edges, from `a` to `b`. */
@@ -38,7 +38,7 @@ static inline double side_of(const Cell *a, const Cell *b, const Cell *point) {
 
 /* How far the point is from the edge, if it is inside; otherwise 0. */
 double polygon_depth(const Object *polygon, const Cell *point);
-/* A temporary. */
+/* Returns a temporary copy. */
 Object *polygon_copy(Arena *arena, const Object *polygon);
 
 double polygon_distance(Shape a, Shape b);
@@ -47,7 +47,7 @@ static inline double point_distance(const Cell *a, const Cell *b) {
     return sqrt(squared_length(a[0].f - b[0].f, a[1].f - b[1].f, a[2].f - b[2].f));
 }
 
-/* Between their edges; 0 where they touch or overlap. */
+/* The distance between the edges of two shapes. It is 0 if the shapes touch or overlap. */
 static inline double shape_distance(Shape a, Shape b) {
     return a.polygon || b.polygon ? polygon_distance(a, b) : point_distance(a.point, b.point);
 }
@@ -58,7 +58,8 @@ static inline size_t shape_work(Shape a, Shape b) {
            (a.polygon && b.polygon ? 32 : 1);
 }
 
-/* `from` itself if it is inside. */
+/* Writes the point of `shape` that is closest to `from`. If `from` is inside the shape, that is
+ * `from` itself. */
 void shape_closest_point(Shape shape, const Cell *from, Cell *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* Gives agents their seats in blocks, and takes them away. */
+/* Creates and frees blocks, and assigns their lanes to agents. */
 #include "state/blocks.h"
 #include "state/world.h"
 
@@ -37,7 +37,8 @@ static void block_destroy(thk_world *world, Block *block) {
     heap_free(&world->heap, block, block_bytes(block->tree));
 }
 
-/* The cells of a vec lie side by side, so its values move as one piece. */
+/* Copies the variables from the narrow cells to the wide cells. All lanes of one variable are
+ * adjacent, so each variable takes one copy. */
 static void widen_variables(Block *block, const Block *narrow, const Variables *variables) {
     for (size_t i = 0; i < variables->count; i++) {
         const Variable *variable = variables->items[i];
@@ -64,18 +65,19 @@ static void clear_variables(thk_world *world, Block *block, unsigned lane,
     }
 }
 
-/* Puts the lane's vars and node memory back as they are before an agent arrives. */
+/* Resets the lane's vars and node memory to their initial values. */
 static void clear_lane(thk_world *world, Block *block, unsigned lane) {
     clear_variables(world, block, lane, &world->brain->vars);
     clear_variables(world, block, lane, &block->tree->variables);
 }
 
-/* For a seat that may be left over from a block that has gone. */
+/* Like address_block, but returns NULL if the address belongs to a block that has been freed. */
 static Block *block_if_any(const Blocks *blocks, LaneAddress address) {
     return address / LANE_COUNT < blocks->count ? address_block(blocks, address) : NULL;
 }
 
-/* The seat that the slot last had keeps its block's fields side by side, if it is still free. */
+/* Prefers the lane that the slot had last, if that lane is still free. The fields of the block's
+ * agents then stay adjacent in their columns. */
 static LaneAddress choose_lane(thk_world *world, uint32_t slot, const Tree *tree) {
     Blocks *blocks = &world->blocks;
     LaneAddress last = world->entities.lane_addresses[slot];

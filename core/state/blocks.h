@@ -1,4 +1,8 @@
-/* Agents of one tree live in blocks of up to 64, which hold their vars and node memory. */
+/* Blocks store the vars and the node memory of agents. A block has up to 64 agents, which all run
+ * the same tree. An agent's position in its block is its lane.
+ *
+ * `words` has one bit per lane for each running bit and flag. For example, if the word of a node is
+ * 0b101, the node is running for the agents in lanes 0 and 2. `cells` has the other values. */
 #ifndef THICKET_STATE_BLOCKS_H
 #define THICKET_STATE_BLOCKS_H
 
@@ -10,32 +14,32 @@ typedef uint32_t LaneAddress;
 typedef struct Block {
     const Tree *tree;
     Lanes occupied;
-    Lanes noncontiguous; /* lanes whose slot is not `base + lane`, so that their fields are gathered
-                          */
+    /* Lanes whose slot is not `base + lane`; their fields are read one by one. */
+    Lanes noncontiguous;
     Lanes needs_removal_check; /* lanes that haven't thought since an entity was removed */
     Lanes signalled;           /* lanes for which signals may be waiting */
     uint32_t base;
     uint32_t index;
     uint32_t width;            /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */
     Cell *cells;               /* per variable, the values of all lanes: see block_cells */
-    struct Block *prev, *next; /* among its tree's blocks that have room */
+    struct Block *prev, *next; /* in its tree's list of blocks that are not full */
     uint32_t slots[LANE_COUNT];
     Lanes words[];
 } Block;
 
 typedef struct {
-    Block **all; /* by index, with holes */
+    Block **all; /* by index; NULL where a block has been freed */
     uint32_t count, capacity;
-    uint32_t first_free; /* there is none before this */
+    uint32_t first_free; /* no item of `all` before this index is NULL */
     Block **not_full;    /* a list per tree */
 } Blocks;
 
-/* Without its cells, which are allocated apart. */
+/* The size of a block without its cells, which are a separate allocation. */
 static inline size_t block_bytes(const Tree *tree) {
     return sizeof(Block) + tree->word_count * sizeof(Lanes);
 }
 
-/* Lane 0's value of the variable at `offset`. Lane n's is n values on. */
+/* Lane 0's value of the variable at `offset`. The values of the other lanes follow it. */
 static inline Cell *block_cells(const Block *block, uint32_t offset) {
     return block->cells + (size_t)offset * block->width;
 }

@@ -1,3 +1,4 @@
+/* Grants and releases claims, and keeps the totals per entity and pool. */
 #include "state/claims.h"
 
 #include "value/convert.h"
@@ -13,7 +14,7 @@ int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot) {
            entity_field(entities, pool->by_game, slot)->i;
 }
 
-/* Without what `own` has of it. */
+/* The amount that is held, without the claims in `own`. */
 static int64_t held_by_others(const WorldView *world, const Pool *pool, Handle entity,
                               const Claims *own) {
     int64_t held = claims_held(world->entities, pool, handle_slot(entity));
@@ -101,7 +102,7 @@ void settle_releases(thk_world *world, Tick *tick) {
     }
 }
 
-/* ---- The game's own ---- */
+/* ---- The game's own claims ---- */
 
 static void evict_agents(thk_world *world, uint32_t slot) {
     for (size_t i = 0; i < world->brain->pools.count; i++)

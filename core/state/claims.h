@@ -1,5 +1,9 @@
-/* The ledger of claims: how much of each entity the agents and the game hold. It changes only while
- * a request is applied or a tick is settled. Who holds what is in the claim nodes' memory. */
+/* The ledger of claims: how much of each entity the agents and the game hold. The ledger changes
+ * only while a request is applied or a tick is settled. It has only totals. Each agent's own claims
+ * are in the memory of its claim nodes.
+ *
+ * A pool is one thing that can be claimed of every entity. For example, `claim(e)` uses the pool of
+ * whole entities, and `claim(e, amount: 2, of: stock)` uses the pool of the field `stock`. */
 #ifndef THICKET_STATE_CLAIMS_H
 #define THICKET_STATE_CLAIMS_H
 
@@ -9,18 +13,18 @@ typedef struct {
     const Pool *pool;
     Handle entity;
     int64_t amount;
-    int64_t capacity; /* if the pool is of a fixed number */
-    /* Once it is granted: */
-    uint64_t id;       /* the entity's, which outlives the handle */
+    int64_t capacity; /* used if `of` is a constant number */
+    /* These are set when the claim is granted. */
+    uint64_t id;       /* the entity's id, which is still needed after a removal */
     int64_t evictions; /* how often the game had taken the entity over by then */
 } Claim;
 
 typedef VECTOR(Claim) Claims;
 
-/* By agents and the game together. */
+/* The amount that the agents and the game hold together. */
 int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot);
 bool claims_any(const WorldView *world, uint32_t slot);
-/* Whether it could be granted if `own` were released. */
+/* Whether the claim could be granted if the claims in `own` were released. */
 bool claim_fits_without(const WorldView *world, const Claim *claim, const Claims *own);
 
 static inline bool claim_fits(const WorldView *world, const Claim *claim) {
@@ -34,9 +38,9 @@ static inline bool claim_is_evicted(const WorldView *world, const Claim *claim) 
            claim->evictions;
 }
 
-/* While settling. The claim must fit. */
+/* Call this only while the tick is settled. The claim must fit. */
 void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim);
-/* Takes effect when the tick is settled, before anything is granted. */
+/* The release takes effect when the tick is settled, before any claim is granted. */
 void claim_release(Tick *tick, unsigned lane, const Claim *claim);
 void settle_releases(thk_world *world, Tick *tick);
 
@@ -44,12 +48,12 @@ void settle_releases(thk_world *world, Tick *tick);
 void claims_report(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,
                    const char *of);
 
-/* What is held of one entity, for `agent.inspect`. */
+/* Describes the claims on one entity, for `agent.inspect`. */
 thk_value claims_describe(const WorldView *world, Arena *arena, uint32_t slot);
 
 /* Far enough below the largest int that the ledger's sums cannot overflow. */
 #define MAX_CLAIMED (INT64_C(1) << 61)
-/* The game states all that it holds of one pool. Agents that are in its way lose their claims. */
+/* Sets the total that the game holds of one pool. Agents whose claims no longer fit lose them. */
 void claims_hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int64_t amount);
 
 #endif

@@ -1,7 +1,8 @@
 /* Creates and removes entities, and grows their columns. */
 #include "state/tick.h"
 
-/* A dense loop reads 64 values from any slot on, so a column has this many to spare. */
+/* A vectorised loop reads 64 values starting at any slot, so a column has extra slots at its
+ * end. */
 static size_t column_slots(uint32_t capacity) {
     return capacity ? (size_t)capacity + LANE_COUNT : 0;
 }
@@ -70,7 +71,8 @@ uint32_t entity_create(thk_world *world, uint64_t id) {
 
 static void free_slot(thk_world *world, uint32_t slot) {
     Entities *entities = &world->entities;
-    /* A slot whose generations have run out retires, so that no old handle comes back to life. */
+    /* A slot whose generation has reached the maximum is never used again, so that an old handle
+     * cannot become valid again. */
     if (++world->arrays.generations[slot] == UINT32_MAX - 1) return;
     if (entities->free_count == entities->free_capacity) {
         size_t from = entities->free_capacity;

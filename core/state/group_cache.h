@@ -1,4 +1,4 @@
-/* The inside of a GroupCache. Code that runs while agents think must not include this header,
+/* The definition of GroupCache. Code that runs while agents think must not include this header,
  * except for tags.c and spatial_index.c. */
 #ifndef THICKET_STATE_GROUP_CACHE_H
 #define THICKET_STATE_GROUP_CACHE_H

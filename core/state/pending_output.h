@@ -1,4 +1,5 @@
-/* What a reload has decided between two ticks, and the next reply must still tell the game. */
+/* The cancels and ended claims that a reload caused between two ticks. The reply to the next tick
+ * reports them to the game. */
 #ifndef THICKET_STATE_PENDING_OUTPUT_H
 #define THICKET_STATE_PENDING_OUTPUT_H
 
@@ -12,7 +13,7 @@ typedef struct {
     char *of;        /* may be empty */
 } EndedClaim;
 
-/* Its memory is in the world's heap. All zero is nothing. */
+/* The memory is in the world's heap. All zero is empty. */
 typedef struct {
     IdRecords cancels;
     VECTOR(EndedClaim) claims;

@@ -1,3 +1,4 @@
+/* Looks up, saves and restores the ranges of single entities. */
 #include "state/ranges.h"
 #include "state/world.h"
 
@@ -14,8 +15,7 @@ bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
     return false;
 }
 
-/* ---- Images: each entity that has ranges, and for each range its variable's name and type, and
- * its ends ---- */
+/* ---- Saving and restoring ---- */
 
 static const Variable *variable_numbered(const thk_brain *brain, int64_t number) {
     const Variables *home =
@@ -25,7 +25,8 @@ static const Variable *variable_numbered(const thk_brain *brain, int64_t number)
     return home->items[at];
 }
 
-/* A saved range fits only a variable with the same kind of number and the same ends. */
+/* Encodes the variable's number type and which ends its range has. A saved range is restored only
+ * if this number is unchanged. */
 static uint64_t range_signature(const Variable *variable) {
     return (variable_number_type(variable) == &float_type) | variable->has_min << 1 |
            variable->has_max << 2;

@@ -1,25 +1,28 @@
-/* The narrower ranges that an entity has for its own fields and vars. Only planning, and actions'
- * effects, heed them. */
+/* Ranges per entity. The game can give one entity a narrower valid range for a field or a var: the
+ * brain may declare `hp` in 0..100, and one entity may have 0..40. Only the planner and the effects
+ * of actions use these ranges. */
 #ifndef THICKET_STATE_RANGES_H
 #define THICKET_STATE_RANGES_H
 
 #include "state/world.h"
 #include "value/stream.h"
 
-/* Narrows a copy of a variable as the entity in `slot` has it. Returns whether it does. */
+/* `variable` is a copy. Sets its range to that of the entity in `slot`. Returns false if the entity
+ * has no range of its own for the variable. */
 bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable);
 
-/* A range that the brain's own no longer includes is dropped. `slots` are in order of id. */
+/* `slots` are in order of id. Restoring drops a range that is no longer inside the range that the
+ * brain declares. */
 void ranges_save(StreamWriter *writer, const thk_world *world, const uint32_t *slots, size_t count);
 void ranges_restore(StreamReader *reader, thk_world *world);
 
-/* An entity's ranges are a list of vecs: the variable, and the two ends as that variable's own
- * cells. */
+/* An entity's ranges are stored as a list of vecs. The three cells of each vec are the variable's
+ * range_key, the minimum and the maximum. The last two have the variable's own number type. */
 
 enum { RANGE_VARIABLE, RANGE_MIN, RANGE_MAX };
 enum { STORAGE_KINDS = STORAGE_BLOCK + 1 };
 
-/* No two of a brain's variables have the same. */
+/* A number that is different for each variable of a brain. */
 static inline int64_t range_key(const Variable *variable) {
     return (int64_t)variable->offset * STORAGE_KINDS + variable->storage;
 }

@@ -1,10 +1,12 @@
+/* Queues, delivers and clears signals. */
 #include "state/signals.h"
 
 #include "state/spatial_index.h"
 #include "value/collection.h"
 #include "value/convert.h"
 
-/* Its arguments hold references, and its receivers follow them. */
+/* A signal in the outbox. Its arguments hold references, and the receivers are stored after the
+ * arguments. */
 typedef struct {
     const Signal *signal;
     const Site *site;
@@ -90,7 +92,7 @@ void signals_clear(Tick *tick, Lanes lanes) {
     tick->cursor.block->signalled &= ~lanes;
 }
 
-/* Swaps, so that it serves to withhold them as well. */
+/* Swaps the lanes' signals with `withheld`, so signals_withhold uses this function too. */
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld) {
     const Variables *vars = &tick->world->brain->signal_vars;
     for (size_t i = 0; i < vars->count; i++) {

@@ -1,32 +1,33 @@
-/* Signals on their way to agents, and while they wait for a think. */
+/* Sends signals to agents, and stores each signal until its receiver thinks. */
 #ifndef THICKET_STATE_SIGNALS_H
 #define THICKET_STATE_SIGNALS_H
 
 #include "state/tick.h"
 
-/* From an agent: it arrives when the tick is settled. `arguments` has MAX_WIDTH cells per
- * parameter. Whatever in `receivers` is no agent is passed over. */
+/* Sends a signal from an agent. The signal arrives when the tick is settled. `arguments` has
+ * MAX_WIDTH cells per parameter. Receivers that are not agents are skipped. */
 void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *site,
                  const Cell *arguments, const Cell *receivers, size_t count);
 void settle_signals(thk_world *world, Tick *tick);
 
-/* After a think. */
+/* Drops the signals of agents that have just thought. */
 void signals_clear(Tick *tick, Lanes lanes);
 /* Hides these lanes' signals, until the result is handed to signals_restore. */
 Cell *signals_withhold(Tick *tick, Lanes lanes);
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld);
 
-/* After a restore: finds who has signals waiting,. In a reload, a parameter that they lack gets
- * its default; otherwise the image is damaged, and they are dropped. */
+/* Call this after a restore, to find the lanes that have waiting signals. If a signal lacks a
+ * parameter, a reload gives the parameter its default. Outside a reload the image is damaged, and
+ * those signals are dropped. */
 void signals_recount(Tick *tick, bool is_reload);
 
-/* How many of each kind are waiting, for `agent.inspect`. */
+/* Counts the waiting signals of each kind, for `agent.inspect`. */
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);
 
-/* Returns NULL, or why the agent in `slot` cannot have it. */
+/* Delivers a signal to the agent in `slot`. Returns NULL, or why the agent cannot receive it. */
 const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
                            const Cell *arguments);
-/* So that all who get the signal share one copy of each object. */
+/* Retains the objects in `arguments`, so that all receivers share one copy of each. */
 void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments);
 void signal_release_arguments(const Tick *tick, const Signal *signal, const Cell *arguments);
 #endif

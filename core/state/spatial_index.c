@@ -1,3 +1,4 @@
+/* Builds each group's spatial indexes on demand, and chooses an index for each search. */
 #include "state/spatial_index.h"
 #include "state/group_cache.h"
 
@@ -12,7 +13,7 @@ struct SpaceIndex {
     BoxTree bounded;
 };
 
-/* What hasn't been used since the last change is given back. */
+/* Frees the indexes that no search has used since the previous change. */
 void space_invalidate(SpaceIndex *index, Heap *heap) {
     if (!index->is_in_use) return;
     for (Grid **link = &index->grids; *link;) {
@@ -52,8 +53,8 @@ static void search_boxes(thk_world *world, Arena *arena, uint32_t group, bool bo
                  most, results, arena);
 }
 
-/* Any grid up to twice as coarse will do. NULL if the radius suits none, or there are enough of
- * them. */
+/* Returns a grid whose reach is between the radius and twice the radius. Returns NULL if no grid
+ * supports the radius, or if the group has too many grids already. */
 static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, double radius,
                              bool is_fixed) {
     if (!grid_supports_radius(radius)) return NULL;

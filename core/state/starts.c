@@ -1,3 +1,4 @@
+/* Turns batches of starts into a list per agent, and moves the lists to the outbox. */
 #include "state/starts.h"
 
 void starts_flush_batches(Starts *starts, Arena *arena) {
@@ -13,7 +14,7 @@ void starts_flush_batches(Starts *starts, Arena *arena) {
         starts->last[lane] = start;
         listed |= lane_bit(lane);
 
-        /* On to the next lane or the next batch, without a branch. */
+        /* Moves to the next lane or the next batch, without a branch. */
         rest &= rest - 1;
         bool is_spent = !rest;
         rest |= batch[1].lanes & -(Lanes)is_spent;

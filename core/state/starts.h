@@ -1,7 +1,10 @@
-/* The actions and events that one block's agents start, until they go to the outbox.
+/* Collects the actions and events that the agents of one block start, until they move to the
+ * outbox.
  *
- * A node only notes a mask of lanes. The masks of many nodes are then spread into the agents' own
- * lists by one loop, since a short loop in each node would end in a mispredicted branch. */
+ * A node adds only one batch, with a mask of lanes. Later, a single loop turns the batches of many
+ * nodes into a list per agent. For example, the batches {aim, 0b11} and {shoot, 0b10} become [aim]
+ * for lane 0 and [aim, shoot] for lane 1. A short loop in each node would be slower, because each
+ * would end in a mispredicted branch. */
 #ifndef THICKET_STATE_STARTS_H
 #define THICKET_STATE_STARTS_H
 
@@ -9,14 +12,14 @@
 #include "state/tickets.h"
 
 typedef struct Start {
-    struct Start *next; /* the same agent's next one */
-    Cell *ticket;       /* where its number goes; NULL for an event */
+    struct Start *next; /* the next start of the same agent */
+    Cell *ticket;       /* where the ticket's number will be stored; NULL for an event */
     NodeInstance instance;
     uint32_t action, argument_count;
     thk_value arguments[];
 } Start;
 
-/* What one node starts for some lanes. The ticket and the holder are lane 0's. */
+/* What one node starts for some lanes. `tickets` and `instance` are those of lane 0. */
 typedef struct {
     Lanes lanes;
     Cell *tickets;
@@ -27,8 +30,8 @@ typedef struct {
 enum { MAX_START_BATCHES = 32 };
 
 typedef struct {
-    Lanes lanes;  /* that have a start, in a batch or in their list */
-    Lanes listed; /* that have a list */
+    Lanes lanes;  /* the lanes that have a start, in a batch or in their list */
+    Lanes listed; /* the lanes that have a list */
     size_t batch_count;
     StartBatch batches[MAX_START_BATCHES + 1]; /* starts_flush_batches reads one past the last */
     Start *first[LANE_COUNT], *last[LANE_COUNT];
@@ -38,7 +41,8 @@ static inline void starts_clear(Starts *starts) {
     starts->lanes = starts->listed = starts->batch_count = 0;
 }
 
-/* Spreads the batches into the lists, in `arena`. Each lane's newest start is then its `last`. */
+/* Moves the batches into the lists, which are in `arena`. Each lane's newest start is then its
+ * `last`. */
 void starts_flush_batches(Starts *starts, Arena *arena);
 
 /* The batch may have no lanes. */
@@ -52,10 +56,10 @@ static inline void starts_add(Starts *starts, Arena *arena, StartBatch batch) {
 /* The lane's newest start by this node, or NULL. */
 Start *starts_find(Starts *starts, Arena *arena, uint32_t node, unsigned lane);
 
-/* Takes a start that starts_find gave, or that is a lane's `last`, out of its list. */
+/* Removes a start from its list. The start must come from starts_find, or be the lane's `last`. */
 void starts_withdraw(Starts *starts, const Start *start, unsigned lane);
 
-/* Adds them all to `records`, in lane order, under the ids of the lanes' `slots`. `records` is in
+/* Appends all starts to `records`, in lane order, each with its agent's id. `records` grows in
  * `heap`. */
 void starts_move_to_outbox(Starts *starts, Arena *arena, const uint64_t *ids, const uint32_t *slots,
                            Heap *heap, IdRecords *records);

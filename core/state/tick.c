@@ -1,3 +1,4 @@
+/* Records the errors of thinking agents, and adds them to the outbox. */
 #include "state/tick.h"
 
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message) {

@@ -17,7 +17,8 @@ typedef struct {
     thk_value arguments[];
 } Amend;
 
-/* All keyed by agent id. */
+/* The changes that thinking agents request. Each record has an agent's id, and the data that is
+ * named here. */
 typedef struct {
     IdRecords cancels; /* of a ticket */
     IdRecords starts;  /* of a Start */
@@ -27,7 +28,7 @@ typedef struct {
     IdRecords signals;
     IdRecords releases;       /* of claims */
     IdRecords requests;       /* of a NodeInstance, whose node has a `settle` hook */
-    IdRecords silent_cancels; /* of a ticket that closes without a word to the game */
+    IdRecords silent_cancels; /* of a ticket that closes without a cancel in the reply */
     size_t closed_cancels;    /* how many of `cancels` have had their tickets closed */
 } Outbox;
 
@@ -49,11 +50,12 @@ typedef struct {
 typedef struct {
     bool is_silent; /* interrupted actions close their tickets without a cancel */
     Starts starts;
-    Lanes has_released;   /* a claim */
-    size_t first_release; /* of this block's, in the outbox */
+    Lanes has_released;   /* the lanes that have released a claim */
+    size_t first_release; /* the index in the outbox of this block's first release */
 } BlockOutput;
 
-/* The planner's state in one workspace. The spares are made when they are first needed. */
+/* The planner's state in one workspace. The spare objects are created when they are first
+ * needed. */
 typedef struct {
     const Cell *state;
     const bool *state_is_absent; /* per cell; NULL if all have a value */
@@ -70,8 +72,8 @@ struct thk_tick {
     const WorldView *world;
     MutableParts shared;
     Outbox *outbox;
-    Arena *temporaries; /* until this block has thought */
-    Arena *results;     /* until the next tick */
+    Arena *temporaries; /* freed when this block has thought */
+    Arena *results;     /* freed when the next tick begins */
     Heap *buffers;      /* the workspace's */
     Values *locals;
     Errors errors;
@@ -93,7 +95,7 @@ struct thk_workspace {
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
-    IdRecords removed_ids; /* the ids that this request has removed, if anything is to ask */
+    IdRecords removed_ids; /* the ids that this request has removed, if `records_removed_ids` */
     bool records_removed_ids;
     bool is_full; /* the request is a whole snapshot */
 };
@@ -127,7 +129,8 @@ static inline const Cell *tick_value(const Tick *tick, const Variable *variable,
                : view_value(tick->world, variable, block->slots[lane]);
 }
 
-/* A field's values from lane 0's on, if these lanes' lie side by side in its column. */
+/* Returns a field's values as an array that is indexed by lane. Returns NULL if the column does not
+ * exist, or if one of these lanes is noncontiguous. */
 static inline const Cell *tick_column_run(const Tick *tick, uint32_t offset, size_t width,
                                           Lanes lanes) {
     const Cell *column = tick->entities->columns[offset];
@@ -138,27 +141,27 @@ static inline const Cell *tick_column_run(const Tick *tick, uint32_t offset, siz
 /* Gives these agents the status error. `message` must last until the block has thought, and
  * `site` until the tick is settled. */
 void tick_fail(Tick *tick, Lanes lanes, const Site *site, const char *message);
-/* Tells the game of an error. `message` is copied. */
+/* Adds an error to the reply. `message` is copied. */
 void outbox_add_fault(Tick *tick, uint64_t agent, const Site *site, const char *message);
-/* Tells the game of these lanes' errors. */
+/* Adds the errors of these lanes to the reply. */
 void tick_report_errors(Tick *tick, Lanes lanes);
 /* Gives the agent the error for having no fuel left. */
 void tick_out_of_fuel(Tick *tick, unsigned lane, const Site *site);
 
-/* Uses up an agent's fuel. False, with the error given, if there is not enough. */
+/* Spends an agent's fuel. If there is not enough, gives the agent an error and returns false. */
 static inline bool tick_spend(Tick *tick, unsigned lane, size_t fuel, const Site *site) {
     bool has_enough = fuel_take(&tick->fuel, lane, fuel);
     if (UNLIKELY(!has_enough)) tick_out_of_fuel(tick, lane, site);
     return has_enough;
 }
 
-/* Returns the lanes that had enough. */
+/* Spends the fuel of each lane. Returns the lanes that had enough. */
 static inline Lanes tick_spend_each(Tick *tick, Lanes lanes, size_t fuel, const Site *site) {
     FOR_EACH_LANE (lane, lanes) tick_spend(tick, lane, fuel, site);
     return lanes & ~tick->errors.lanes;
 }
 
-/* Pays for copying or comparing all of `value`. */
+/* Spends the fuel for copying or comparing all of `value`. */
 static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, const Cell *value,
                                  const Site *site) {
     return !type->is_object ||
@@ -172,7 +175,7 @@ static inline uint64_t tick_random(Tick *tick, unsigned lane) {
     return scramble(stream + draws * GOLDEN_RATIO_64);
 }
 
-/* At least 0 and below 1. */
+/* A random number that is at least 0 and below 1. */
 static inline double tick_random_fraction(Tick *tick, unsigned lane) {
     return (double)(int64_t)(tick_random(tick, lane) >> 11) * 0x1p-53;
 }

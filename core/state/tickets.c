@@ -1,3 +1,4 @@
+/* Sizes the ring of tickets, and moves tickets between the ring and the map. */
 #include "state/tickets.h"
 
 enum { MIN_RING_BITS = 4, RING_ENTRIES_PER_TICKET = 2 };

@@ -1,14 +1,17 @@
-/* The open tickets: which agent and action node each belongs to.
+/* The table of open tickets. A ticket is the number of an action that the game is performing. The
+ * table says which agent and which action node own each ticket.
  *
- * Tickets are numbered in order and most are short-lived, so recent ones index a ring directly.
- * One that is still open when the ring comes round moves to a map. */
+ * Tickets are numbered in order and most close soon, so recent tickets are stored in a ring. For
+ * example, with a capacity of 16, ticket 35 is at index 3. If ticket 35 is still open when ticket
+ * 51 needs that index, ticket 35 moves to the map `older`. */
 #ifndef THICKET_STATE_TICKETS_H
 #define THICKET_STATE_TICKETS_H
 
 #include "base/idmap.h"
 #include "state/blocks.h"
 
-/* A node's id, which is never 0, and a seat. 0 is nobody. */
+/* One node of one agent: the node's id in the high half, and the agent's lane address in the low
+ * half. Node ids start at 1, so 0 means no instance. */
 typedef uint64_t NodeInstance;
 
 static inline NodeInstance node_instance(uint32_t node, LaneAddress address) {
@@ -44,7 +47,7 @@ void tickets_size_ring(Tickets *tickets, Heap *heap, const TicketAges *ages);
 /* Returns false if the ticket is open already. */
 bool tickets_reopen(Tickets *tickets, Heap *heap, uint64_t ticket, NodeInstance owner);
 
-/* Where the ring would have it. */
+/* The ring's entry for the ticket. The entry is meaningful only if the ticket is in the ring. */
 static inline NodeInstance *tickets_entry(const Tickets *tickets, uint64_t ticket) {
     return &tickets->ring[ticket & (tickets->capacity - 1)];
 }
@@ -60,14 +63,15 @@ static inline bool tickets_is_open(const Tickets *tickets, uint64_t ticket) {
     return ticket < tickets->next && *tickets_entry(tickets, ticket);
 }
 
-/* Closes one that must be open. It doesn't read the ring, which spares a wait for memory. */
+/* Closes a ticket that must be open. Unlike tickets_close, this does not read the ring, which
+ * avoids a cache miss. */
 static inline void tickets_cancel(Tickets *tickets, uint64_t ticket) {
     if (ticket < tickets->first) idmap_remove(&tickets->older, ticket);
     else *tickets_entry(tickets, ticket) = 0;
     tickets->open--;
 }
 
-/* Returns who held it: 0 if it wasn't open. */
+/* Closes the ticket and returns its owner. Returns 0 if the ticket was not open. */
 static inline NodeInstance tickets_close(Tickets *tickets, uint64_t ticket) {
     NodeInstance owner = 0;
     if (ticket < tickets->first) {

@@ -1,4 +1,4 @@
-/* A world, and the operations on it that the parts of a tick share. */
+/* The state of a world, and the basic operations on its entities, tags and blocks. */
 #ifndef THICKET_STATE_WORLD_H
 #define THICKET_STATE_WORLD_H
 
@@ -8,10 +8,11 @@
 #include "state/world_view.h"
 #include "value/entities.h"
 
-/* The entities that carry one tag; or, after the tags' groups, the agents. */
+/* The entities that have one tag. A world has one group per tag, and then one more for all
+ * agents. */
 typedef struct {
     bool is_listed;
-    Object *list;             /* by id; made when first read after a change */
+    Object *list;             /* sorted by id; built when first read after a change */
     struct SpaceIndex *index; /* NULL until a query needs one */
 } Group;
 
@@ -38,20 +39,22 @@ struct thk_world {
     Cell *globals;
     Group *groups;
     struct PlanQueue *plan_queue; /* NULL until an agent has had to wait for a plan */
-    uint64_t planning_work;       /* only a figure: no decision reads it */
+    uint64_t planning_work;       /* for statistics; no decision reads it */
     PendingOutput pending_output;
-    int64_t posts; /* to any queue, so far */
+    int64_t posts; /* the number of posts to all queues; the latest serial number */
 };
 
 /* ---- entities.c ---- */
 
 void entities_init(thk_world *world);
-/* Makes room for this many more, so that a crowd that arrives at once wastes none. */
+/* Reserves slots for `count` more entities at once, which wastes less memory than growing in
+ * steps. */
 void entities_reserve(thk_world *world, size_t count);
 uint32_t entity_create(thk_world *world, uint64_t id);
 /* The entity must not be in a block. */
 void entity_destroy(thk_world *world, uint32_t slot);
-/* Allocates the column if need be. It moves when entities are created. */
+/* Returns the column, and allocates it if necessary. The column may move when entities are
+ * created. */
 Cell *entities_column(thk_world *world, uint32_t column);
 
 /* ---- tags.c ---- */
@@ -65,15 +68,15 @@ static inline bool tags_has(const WorldView *world, uint32_t slot, uint32_t tag)
     return column && column[slot].bits >> tag % 64 & 1;
 }
 
-/* `words` has a bit per tag; NULL is none at all. */
+/* Sets an entity's tags. `words` has one bit per tag. NULL means no tags. */
 void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
 static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
 
-/* The world keeps the list until the group changes. */
+/* Returns the members, sorted by id. The list is valid until the group changes. */
 Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
-/* Its members have changed. */
+/* Call this when the group's members have changed. */
 void group_invalidate(thk_world *world, uint32_t number);
-/* These entities have moved, or have new boundaries. A slot may be 0. */
+/* Call this when these entities have moved, or have new boundaries. A slot may be 0. */
 void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
 
 /* ---- blocks.c ---- */
@@ -90,7 +93,7 @@ static inline bool is_agent(const thk_world *world, uint32_t slot) {
     return block && block->tree->root;
 }
 
-/* As the entity in `slot` sees it. */
+/* The value of any variable, as the entity in `slot` sees it. */
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot);
 
 #endif

@@ -1,3 +1,4 @@
+/* Compares, hashes and changes lists, maps and queues. */
 #include "value/collection.h"
 
 #include "base/limits.h"
@@ -17,7 +18,8 @@ static Object *set_capacity(Heap *heap, const Type *type, Object *object, size_t
     return object;
 }
 
-/* Makes the holder the object's only owner, with room for `extra` more entries. */
+/* Copies the object if it is shared, and makes room for `extra` more entries. `stored` then has the
+ * only reference. */
 static Object *make_unique(Heap *heap, const Type *type, Cell *stored, size_t extra) {
     Object *object = stored->object;
     if (object && object->references != 1) {
@@ -31,7 +33,7 @@ static Object *make_unique(Heap *heap, const Type *type, Cell *stored, size_t ex
     return stored->object = object;
 }
 
-/* Gives back what an object that has shrunk no longer needs. */
+/* Frees the unused memory of an object that has shrunk. */
 static void trim(Heap *heap, const Type *type, Cell *stored) {
     Object *object = stored->object;
     if (!object->count) value_store(heap, type, stored, (Cell[MAX_WIDTH]){0});
@@ -43,7 +45,8 @@ static void release_value(Heap *heap, const Type *type, const Cell *entry) {
     if (type->element->is_object) object_release(heap, type->element, entry[ENTRY_HEAD].object);
 }
 
-/* Counted before the collection is touched, since the value may be a part of it. */
+/* Retains the value. Call this before the collection changes, because the value may be a part of
+ * the collection. */
 static void hold_value(Heap *heap, const Type *type, Cell held[MAX_WIDTH], const Cell *value) {
     held->object = NULL;
     value_store(heap, type->element, held, value);
@@ -211,7 +214,7 @@ static int by_priority(const void *left, const void *right) {
     return (a[QUEUE_SERIAL].i > b[QUEUE_SERIAL].i) - (a[QUEUE_SERIAL].i < b[QUEUE_SERIAL].i);
 }
 
-/* Swaps them if the lower one is the more urgent. */
+/* Swaps two entries of the heap if the lower entry must be taken first. */
 static bool promote(const Type *type, Object *queue, size_t lower, size_t upper) {
     Cell *low = entry_at(type, queue, lower), *high = entry_at(type, queue, upper);
     if (by_priority(low, high) >= 0) return false;

@@ -1,10 +1,13 @@
-/* Maps and queues, and changes to stored lists, maps and queues. A change is made in place if
- * nothing else refers to the object, so that it costs no copy.
+/* Maps and queues, and changes to stored lists, maps and queues. A collection with only one
+ * reference is changed in place. A shared collection is copied first.
  *
- * Each entry starts with two cells. A map's are its key's rank (an id, or a member's number) and
- * the key, and the entries are in order of rank. An entry whose entity has been removed counts as
- * absent, and goes when room is next needed. A queue's are the priority and a serial number, and
- * the entries are a binary heap. */
+ * A map is an array of entries [rank, key, value], sorted by rank. The rank of an entity is its id,
+ * and the rank of an enum's member is its index. For example, {entity 9: 0.5, entity 4: 2} is
+ * stored as [4, handle of 4, 2], [9, handle of 9, 0.5]. An entry whose entity has been removed
+ * counts as absent, and is deleted when the map next needs space.
+ *
+ * A queue is a binary heap of entries [priority, serial number, item]. The serial number keeps
+ * items of equal priority in the order in which they were posted. */
 #ifndef THICKET_VALUE_COLLECTION_H
 #define THICKET_VALUE_COLLECTION_H
 
@@ -28,37 +31,39 @@ static inline uint64_t map_rank(const Entities *entities, const Type *type, Cell
 
 bool values_equal(const Entities *entities, const Type *type, const Cell *a, const Cell *b);
 
-/* Unlike `!=`, this sees that a remembered entity has since been removed. */
+/* Whether a remembered value has changed. Unlike `!=`, this is true if `old` is an entity that has
+ * since been removed and `now` is `none`. */
 static inline bool value_changed(const Entities *entities, const Type *type, const Cell *old,
                                  const Cell *now) {
     return type == &entity_type ? old->entity != now->entity
                                 : !values_equal(entities, type, old, now);
 }
 
-/* Adds the value to `hash`. Equal values add the same. */
+/* Returns `hash` combined with the value. Equal values give equal results. */
 uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value);
 
 bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item);
-/* The key's value, or NULL. */
+/* Returns the value under `key`, or NULL. */
 const Cell *map_find(const Entities *entities, const Type *type, const Object *map, Cell key);
 
 bool map_is_within_range(const Variable *variable, const Object *map);
 
-/* These take the cell that holds the object. Those that can return false do so if it is full. */
+/* The functions below take the cell that points to the collection, because the collection may move.
+ * Those with a bool result return false if the collection is full. */
 
 bool list_append(Heap *heap, const Type *type, Cell *list, const Cell *item);
-/* `key` is not `none`. */
+/* `key` must not be `none`. */
 bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
              const Cell *value);
 void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key);
 
-/* It takes any number of entries: the caller keeps the limit. */
+/* Does not limit the size of the queue. The caller must do that. */
 void queue_push(Heap *heap, const Type *type, Cell *queue, double priority, int64_t serial,
                 const Cell *item);
 /* Drops the first entry, which is the one with the highest priority and then the lowest serial. */
 void queue_pop(Heap *heap, const Type *type, Cell *queue);
 void queue_drop_removed(const Entities *entities, Heap *heap, const Type *type, Cell *queue);
-/* A copy of the entries, in the order in which they would be taken. */
+/* Returns a copy of the entries, in the order in which queue_pop would drop them. */
 const Cell *queue_in_order(Arena *arena, const Type *type, const Object *queue);
 
 #endif

@@ -1,3 +1,4 @@
+/* Converts wire values to cells and back, and writes the messages for values that do not fit. */
 #include "value/convert.h"
 
 #include "base/clock.h"

@@ -1,4 +1,4 @@
-/* Between values as they travel and values as the engine holds them. */
+/* Converts between wire values (thk_value, as in requests and replies) and the engine's cells. */
 #ifndef THICKET_VALUE_CONVERT_H
 #define THICKET_VALUE_CONVERT_H
 
@@ -9,10 +9,11 @@
 /* Returns NULL, or what is wrong with `value`. Objects in `out` are temporaries in `arena`. */
 const char *value_from_wire(const Entities *entities, Arena *arena, const Type *type,
                             thk_value value, Cell *out);
-/* The same, and within the variable's valid range. For a map, `value` is that of one key. */
+/* Like value_from_wire, and also checks the variable's valid range. If the variable is a map,
+ * `value` is the value under one key. */
 const char *variable_from_wire(const Entities *entities, Arena *arena, const Variable *variable,
                                thk_value value, Cell *out);
-/* A key of the map `type`. An entity that doesn't exist comes out as `none`. */
+/* Converts a key of the map `type`. An entity that does not exist becomes `none`. */
 const char *key_from_wire(const Entities *entities, Arena *arena, const Type *type, thk_value key,
                           Cell *out);
 /* The result lives in `arena`, or in the brain. */
@@ -23,14 +24,14 @@ thk_value value_to_wire(const Entities *entities, Arena *arena, const Type *type
  * three numbers, a bool is 0 or 1, and an enum's member is its index. */
 thk_value wire_item(thk_value list, const Type *type, size_t index);
 
-/* "expected `wanted`, but got ...". */
+/* Returns the message "expected `wanted`, but got ...". */
 const char *wire_mismatch(Arena *arena, const char *wanted, thk_value value);
-/* "key `key`: `problem`". */
+/* Returns the message "key `key`: `problem`". */
 const char *wire_under_key(Arena *arena, thk_value key, const char *problem);
 /* Text from the game, made safe and short enough for a message. */
 const char *wire_printable(Arena *arena, thk_value text);
 
-/* Some encoders cannot tell an empty map from an empty array. */
+/* An empty map counts as a list, because some encoders write both in the same way. */
 static inline bool wire_is_list(thk_value value) {
     return value.kind == THK_ARRAY || value.kind == THK_PACKED ||
            (value.kind == THK_MAP && value.count == 0);
@@ -40,7 +41,7 @@ static inline bool wire_is_map(thk_value value) {
     return value.kind == THK_MAP || (value.kind == THK_ARRAY && value.count == 0);
 }
 
-/* Some encoders cannot put nil in an array. */
+/* False counts as `none`, because some encoders cannot put nil in an array. */
 static inline bool wire_is_none(thk_value value) {
     return value.kind == THK_NIL || (value.kind == THK_BOOL && !value.as.boolean);
 }
@@ -55,7 +56,7 @@ static inline bool wire_to_int(thk_value value, int64_t *out) {
     return value.kind == THK_INT || (value.kind == THK_UINT && value.as.uint <= INT64_MAX);
 }
 
-/* NULL if `name` is not among them, or is no text. */
+/* Looks up `name` in `names`. Returns NULL if it is missing, or is not text. */
 static inline void *wire_find_name(const Names *names, thk_value name) {
     return name.kind == THK_TEXT ? names_find_sized(names, name.as.text, name.count) : NULL;
 }

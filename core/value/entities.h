@@ -1,26 +1,31 @@
-/* A world's entities: stable slots, and a column per field. */
+/* The table of a world's entities. An entity keeps one slot (a row number) while it exists, and
+ * each field is a column with one value per slot.
+ *
+ * A Handle is a slot together with the slot's generation. For example, the first entity in slot 5
+ * has generation 1. Removing that entity makes the generation 2, so its handle no longer matches.
+ * The next entity in slot 5 has generation 3. */
 #ifndef THICKET_VALUE_ENTITIES_H
 #define THICKET_VALUE_ENTITIES_H
 
 #include "base/idmap.h"
 #include "value/value.h"
 
-/* Slot 0 is `none`. It is never used, and reads as defaults. The arrays are read-only here.
- * A world writes them through its EntityArrays. */
+/* Slot 0 stands for `none`. No entity uses that slot, and its fields have their default values. The
+ * arrays are read-only here. A world writes them through its EntityArrays. */
 typedef struct {
-    IdMap slots; /* by id */
+    IdMap slots; /* from an entity's id to its slot */
     const uint64_t *ids;
     const uint32_t *generations;    /* odd while the slot is in use */
-    const uint32_t *lane_addresses; /* see blocks.h; a free slot remembers its last one */
-    const Cell *const *columns;     /* NULL until first written */
+    const uint32_t *lane_addresses; /* see state/blocks.h; a free slot keeps its last address */
+    const Cell *const *columns;     /* a column is NULL until it is first written */
     uint32_t free_count, free_capacity;
     uint32_t end, capacity; /* slots from `end` on have never been used */
 } Entities;
 
-/* What a slot takes without its fields: an id, a generation and a seat. */
+/* The bytes of a slot without its fields: an id, a generation and a lane address. */
 enum { ENTITY_BYTES = sizeof(uint64_t) + 2 * sizeof(uint32_t) };
 
-/* For values that hold no entity but `none`. */
+/* An empty table, for working with values that contain no entity other than `none`. */
 extern const Entities no_entities;
 
 static inline uint32_t handle_slot(Handle handle) { return (uint32_t)handle; }
@@ -42,8 +47,9 @@ static inline bool slot_has_id(const Entities *entities, uint64_t slot, uint64_t
            slot_in_use(entities, (uint32_t)slot);
 }
 
-/* 0 if there is no such entity. Many games give out ids in order, as slots are, and then a guess
- * spares the map, which is much larger than the ids. */
+/* Returns the slot of the entity with this id, or 0. Many games number their entities in order, and
+ * slots are also used in order. So the function first guesses the slot from the id, which avoids a
+ * cache miss in the map. */
 static inline uint32_t entity_find(const Entities *entities, uint64_t id) {
     uint64_t guess = entities->end > 1 ? id - entities->ids[1] + 1 : UINT64_MAX;
     return (uint32_t)(slot_has_id(entities, guess, id) ? guess : idmap_get(&entities->slots, id));
@@ -67,7 +73,7 @@ static inline void list_read(const Entities *entities, const Type *element, cons
     value_read(entities, element, &list->cells[index * element->width], out);
 }
 
-/* The columns that every brain has. Its fields follow, and more of the engine's own. */
+/* The columns that every brain has. The brain's fields and other internal columns follow them. */
 enum {
     COLUMN_POS,
     COLUMN_BOUNDARY,

@@ -1,3 +1,4 @@
+/* Encodes and decodes the numbers, text and plain values of an image. */
 #include "value/stream.h"
 #include "base/clock.h"
 #include "base/memory_limit.h"
@@ -39,7 +40,8 @@ void write_text(StreamWriter *writer, const char *text) {
     bytes_append(&writer->bytes, text, size);
 }
 
-/* Removed entities are numbered as they come up, so that two stay two. */
+/* Removed entities are numbered in the order in which they appear, so that two different ones stay
+ * different. */
 static void write_entity(StreamWriter *writer, Handle entity) {
     bool is_alive = entity_if_alive(writer->entities, entity);
     write_number(writer, is_alive ? ENTITY_FIRST_INDEX +
@@ -57,7 +59,8 @@ ALWAYS_INLINE void encode_value(StreamWriter *writer, const Type *type, const Ce
     case TYPE_INT: write_number(writer, value->bits << 1 ^ -(value->bits >> 63)); break;
     case TYPE_FLOAT:
     case TYPE_VEC:
-        /* A round number ends in zeros, which then take no room. */
+        /* The bytes of a float are reversed. A round number ends in zero bytes, which the varint
+         * then leaves out. */
         for (size_t i = 0; i < type->width; i++)
             write_number(writer, __builtin_bswap64(value[i].bits));
         break;
@@ -166,7 +169,8 @@ void read_value(StreamReader *reader, const Type *type, Cell *out) {
             number >= ENTITY_FIRST_INDEX
                 ? entity_handle(reader->entities, reader->slots[number - ENTITY_FIRST_INDEX])
                 : 0;
-        /* Slot 0 only ever has generation 0, so these are removed, and yet not `none`. */
+        /* Slot 0 always has generation 0. So a handle with slot 0 and another generation is a
+         * removed entity, and is different from `none`. */
         if (number == ENTITY_REMOVED) out->entity = (read_below(reader, UINT32_MAX) + 1) << 32;
         break;
     case TYPE_STRING:

@@ -1,8 +1,9 @@
-/* The bytes of an image: numbers, text and values. docs/storage.md gives the format.
+/* Writes and reads the numbers, text and values of an image (a saved world). docs/storage.md gives
+ * the format.
  *
- * An entity is written as its place among the world's ids, and an enum's member as its place in the
- * image's own list of that enum, so an image knows nothing of slots, and can be read under another
- * brain. */
+ * An entity is written as its index in the sorted list of the world's ids: with the ids 4, 9 and
+ * 20, entity 9 has index 1. An enum's member is written as its index in the image's own list of
+ * that enum. So an image does not depend on slots, and can be read under another brain. */
 #ifndef THICKET_VALUE_STREAM_H
 #define THICKET_VALUE_STREAM_H
 
@@ -12,8 +13,8 @@ enum { IMAGE_FORMAT = 2 };
 
 enum { MAX_NUMBER_BYTES = 10 };
 
-/* Plain memory, so that the caller of thk_world_save can free it. It counts as scratch for a memory
- * limit. */
+/* A byte buffer from malloc, so that the caller of thk_world_save can free it. A memory limit
+ * counts the buffer as scratch memory. */
 typedef VECTOR(uint8_t) Bytes;
 
 void bytes_grow(Bytes *bytes, size_t extra);
@@ -24,7 +25,8 @@ static inline void bytes_reserve(Bytes *bytes, size_t extra) {
     if (UNLIKELY(bytes->count + extra > bytes->capacity)) bytes_grow(bytes, extra);
 }
 
-/* Returns the end of the number. */
+/* Writes a varint, with the lowest 7 bits first: 300 becomes 0xAC 0x02. Returns the end of the
+ * bytes. */
 static inline uint8_t *encode_number(uint8_t *at, uint64_t number) {
     for (; number >= 0x80; number >>= 7) *at++ = (uint8_t)(number | 0x80);
     *at++ = (uint8_t)number;
@@ -52,7 +54,7 @@ typedef struct {
 typedef struct StreamWriter {
     Bytes bytes;
     const Entities *entities;
-    const uint32_t *entity_indexes; /* by slot */
+    const uint32_t *entity_indexes; /* by slot: the entity's index in the image */
     IdMap removed;
     WrittenObjects objects;
     Heap *heap; /* for the writer's tables */
@@ -62,7 +64,7 @@ static inline void write_number(StreamWriter *writer, uint64_t number) {
     bytes_append_number(&writer->bytes, number);
 }
 
-/* Frees the writer's plain memory, which includes the image. */
+/* Frees the writer's byte buffers, which include the image. */
 void writer_free(StreamWriter *writer);
 void write_text(StreamWriter *writer, const char *text);
 void write_value(StreamWriter *writer, const Type *type, const Cell *value);
@@ -72,27 +74,28 @@ void write_values(StreamWriter *writer, const Type *type, const Cell *values, si
 size_t section_begin(StreamWriter *writer);
 void section_end(StreamWriter *writer, size_t begin);
 
-/* An enum as the image has it. */
+/* The member names of an enum, in the order that the image has. */
 typedef struct {
     size_t count;
     const char **names;
 } SavedEnum;
 
-/* After the first problem it reads only zeros, so callers need check only where they loop. */
+/* After the first problem, every read returns zero. So a caller needs to check `problem` only in
+ * loops. */
 typedef struct StreamReader {
     const uint8_t *at, *end;
     const char *problem;
     uint64_t format; /* of the image */
     Arena *arena;
     const Entities *entities;
-    const uint32_t *slots; /* by place */
+    const uint32_t *slots; /* by an entity's index in the image */
     size_t entity_count;
-    Names enums; /* of Members */
+    Names enums; /* of SavedEnum */
     /* NULL in a stream that is not an image. The only objects there are strings from write_text. */
     struct ReadObjects *objects;
 } StreamReader;
 
-/* Always false. */
+/* Records the problem, unless there is one already. Always returns false. */
 bool read_fail(StreamReader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
 static inline uint64_t read_number(StreamReader *reader) {
@@ -104,8 +107,10 @@ static inline uint64_t read_number(StreamReader *reader) {
     return read_fail(reader, "it is cut short");
 }
 
+/* Reads a number. A number that is not below `bound` is a problem. */
 uint64_t read_below(StreamReader *reader, uint64_t bound);
-/* Of things that take at least a byte each, so a false count reserves no memory. */
+/* Reads the length of a sequence whose items take at least one byte each. A length above the number
+ * of remaining bytes is a problem, so a damaged image cannot cause a huge allocation. */
 size_t read_count(StreamReader *reader);
 const char *read_text(StreamReader *reader);
 /* An object is valid until the image has been read. Store or copy it, and do not change it. */

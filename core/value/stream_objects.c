@@ -1,3 +1,4 @@
+/* Writes and reads the objects of an image. stream_objects.h describes the format. */
 #include "value/stream_objects.h"
 #include "base/limits.h"
 
@@ -70,7 +71,7 @@ void write_object(StreamWriter *writer, const Type *type, const Object *object) 
         write_number(writer, 0);
         return;
     }
-    /* A shared object is encoded only for its first holder. */
+    /* A shared object is encoded only the first time that it is written. */
     WrittenObjects *table = &writer->objects;
     bool is_shared = object->references > 1;
     size_t known = is_shared ? idmap_get(&table->by_address, (uintptr_t)object) : 0;
@@ -122,7 +123,7 @@ struct ReadObjects {
     size_t table_count;
     VECTOR(ReadObject) all; /* the entries of the table come first */
     IdMap by_content;       /* of those that were in place: an index in `all`, plus 1 */
-    size_t last_inline;     /* likewise */
+    size_t last_inline;     /* the latest such object: an index in `all`, plus 1 */
     IdMap last_variables;   /* a Variable, by the object's address */
     IdMap floats_by_ints;   /* by address */
 };
@@ -234,7 +235,7 @@ static bool has_encoding(const ReadObject *known, const Type *type, const uint8_
 static Object *read_inline(StreamReader *reader, const Type *type, const uint8_t *start,
                            uint64_t count) {
     struct ReadObjects *objects = reader->objects;
-    /* Neighbours often hold the same object, which then need not be decoded again. */
+    /* Consecutive values often hold the same object, which is then not decoded again. */
     if (objects->last_inline) {
         const ReadObject *last = &objects->all.items[objects->last_inline - 1];
         if (last->size <= (size_t)(reader->end - start) &&

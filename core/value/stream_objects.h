@@ -1,9 +1,9 @@
 /* Strings, polygons and collections in an image. Each is stored once, however many values hold it.
  *
  * A short object is written in place: twice its length, then its items. A longer one goes into the
- * image's table of objects, and its holders write twice its index, plus 1. Objects are compared by
- * content, so an image does not depend on which of them the world happened to share. Queues are the
- * exception, because the language compares them by identity.
+ * image's table of objects, and each value that holds it is twice its index, plus 1. Objects are
+ * compared by content, so an image does not depend on which of them the world happened to share.
+ * Queues are the exception, because the language compares them by identity.
  *
  * Format 1 has no table. Every object is in place, after its plain length.
  *
@@ -25,12 +25,13 @@ void objects_insert_table(StreamWriter *writer, size_t position);
 /* Reads the table's index. Objects will be made in `world_heap`, and the reader's own tables in
  * `buffers`. */
 void objects_begin_reading(StreamReader *reader, Heap *world_heap, Heap *buffers);
-/* The reader holds a reference to each object that these give, until objects_end_reading. Equal
- * objects come out as the same one, so the caller must not change them. */
+/* The reader holds a reference to each object that the next two functions return, until
+ * objects_end_reading. Equal objects are shared, so the caller must not change them. */
 Object *read_object(StreamReader *reader, const Type *type);
 /* The list<float> with the numbers of a list<int> that read_object gave. */
 Object *objects_ints_to_floats(StreamReader *reader, const Type *float_list, const Object *ints);
-/* Notes that `variable` holds the object. Returns whether the last note for it said the same. */
+/* Records that `variable` holds the object. Returns true if the previous call for this object had
+ * the same variable, so that the caller can skip a repeated check. */
 bool objects_note_variable(StreamReader *reader, const Object *object, const Variable *variable);
 void objects_end_reading(StreamReader *reader);
 

@@ -1,3 +1,4 @@
+/* The built-in types, and the rules for building, comparing and converting types. */
 #include "value/type.h"
 
 const Type bool_type = {.kind = TYPE_BOOL, .width = 1, .name = "bool"};

@@ -30,13 +30,13 @@ typedef struct Type {
     uint8_t width;   /* cells per value */
     bool is_object;  /* its cell points to an Object */
     bool is_used;    /* of an enum: the source names it or a member */
-    uint8_t generic; /* which one, for TYPE_GENERIC */
+    uint8_t generic; /* GENERIC_T and so on, for TYPE_GENERIC */
     const char *name;
     const struct Type *element; /* of a list, a polygon or a queue; a map's value */
     const struct Type *key;     /* of a map; a queue's priority */
     uint32_t member_count;      /* of an enum */
     const char **members;
-    Names member_names; /* each maps to its place in `members` */
+    Names member_names; /* each maps to its item in `members` */
 } Type;
 
 /* A number is an int or a float. A symbol is a bool, an enum or an entity. */
@@ -49,7 +49,7 @@ const Type *type_list_of(Arena *arena, const Type *element);
 const Type *type_map_of(Arena *arena, const Type *key, const Type *element);
 const Type *type_queue_of(Arena *arena, const Type *element);
 bool type_equal(const Type *a, const Type *b);
-/* Whether a value of type `from` may stand where `to` is wanted. */
+/* Whether a value of type `from` is accepted where `to` is expected, as an int is for a float. */
 bool type_converts(const Type *from, const Type *to);
 /* The type to which both convert, or NULL. */
 const Type *type_common(const Type *a, const Type *b);

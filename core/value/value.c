@@ -1,3 +1,4 @@
+/* Creates, copies and frees reference-counted objects. */
 #include "value/value.h"
 #include "value/entities.h"
 
@@ -18,7 +19,7 @@ static size_t used_bytes(const Type *type, const Object *object) {
 
 static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
 
-/* Where the object in item `index` is. */
+/* The index of the cell that points to the object inside item `index`. */
 static size_t nested_object_offset(const Type *type, size_t index) {
     return (index + 1) * type_stride(type) - 1;
 }

@@ -1,4 +1,6 @@
-/* Values as the engine holds them. A value is `type->width` cells, and all zero is its default. */
+/* Values in the engine's memory. A value is `type->width` cells of 8 bytes: an int is one cell, and
+ * a vec is three. A string or a collection is one cell that points to an Object. All zero is the
+ * default value of every type. */
 #ifndef THICKET_VALUE_VALUE_H
 #define THICKET_VALUE_VALUE_H
 
@@ -17,9 +19,9 @@ typedef union {
     Object *object; /* NULL is empty */
 } Cell;
 
-/* A string, a polygon or a collection. It doesn't change while anything else refers to it. */
+/* A string, a polygon or a collection. An object with more than one reference is never changed. */
 struct Object {
-    uint32_t references; /* or one of the two marks below */
+    uint32_t references; /* or OBJECT_TEMPORARY or OBJECT_CONSTANT */
     uint32_t count;      /* bytes of a string, otherwise items */
     size_t room;         /* bytes allocated for `cells` */
     Cell cells[];
@@ -34,7 +36,7 @@ static inline const char *string_bytes(const Object *string) {
     return string ? (const char *)string->cells : "";
 }
 
-/* A temporary with `count` items of `item_bytes` each, for the caller to fill. */
+/* Returns a temporary object with `count` items of `item_bytes` each, for the caller to fill. */
 static inline Object *object_temporary(Arena *arena, size_t count, size_t item_bytes) {
     Object *object = scratch_take(arena, sizeof(Object) + count * item_bytes);
     object->references = OBJECT_TEMPORARY;
@@ -57,20 +59,22 @@ static inline void cells_copy(Cell *to, const Cell *from, unsigned width) {
     }
 }
 
-/* A counted reference to `object`, or to a copy of it in `heap` if it is a temporary. */
+/* Adds a reference to `object` and returns it. For a temporary, returns a copy in `heap`
+ * instead. */
 Object *object_retain(Heap *heap, const Type *type, Object *object);
 /* An object in `heap` with one reference, and with `count` items that are all zero. */
 Object *object_create(Heap *heap, const Type *type, size_t count);
 /* A copy in `heap`, with one reference. */
 Object *object_copy(Heap *heap, const Type *type, const Object *object);
 void object_release(Heap *heap, const Type *type, Object *object);
-/* A copy that lives as long as `arena` and is never counted. */
+/* Returns a copy that lives as long as `arena` and has no reference count. */
 Object *object_constant(Arena *arena, const Type *type, Object *object);
 
-/* The cells that a deep copy would take; it stops counting once past `most`. */
+/* Returns the number of cells in the object and in all objects inside it. Counting stops once the
+ * number is above `most`. */
 size_t object_deep_size(const Type *type, const Object *object, size_t most);
 
-/* Replaces the stored value at `stored`. */
+/* Copies `value` to `stored`, and updates the reference counts of the old and the new object. */
 static inline void value_store(Heap *heap, const Type *type, Cell *stored, const Cell *value) {
     if (type->is_object) {
         Object *old = stored->object;
@@ -100,7 +104,7 @@ typedef enum {
 /* Anything that holds a value: a field, a global, a var, or a node's memory. */
 typedef struct {
     const char *name; /* NULL for one of the engine's own */
-    const char *key;  /* what images call it; NULL if they have it in another form */
+    const char *key;  /* its name in images; NULL if images store it in another way */
     const Type *type;
     uint32_t offset;
     uint8_t storage;  /* Storage */
@@ -116,7 +120,7 @@ static inline bool number_is_less(const Type *type, Cell a, Cell b) {
     return type == &int_type ? a.i < b.i : a.f < b.f;
 }
 
-/* What its range is about: a map's range is that of its values. */
+/* The type to which the variable's range applies. For a map, that is the type of the values. */
 static inline const Type *variable_number_type(const Variable *variable) {
     return variable->type->kind == TYPE_MAP ? variable->type->element : variable->type;
 }
@@ -129,7 +133,7 @@ static inline bool variable_in_range(const Variable *variable, Cell value) {
            !(variable->has_max && value.i > variable->max.i);
 }
 
-/* The range as source would give it, such as "0..". */
+/* The range in the brain's syntax, such as "0..". */
 const char *variable_range_text(const Variable *variable, Arena *arena);
 
 #endif

@@ -1,5 +1,5 @@
-/* The plain structs that the engine, the wire protocol and the clients share.
- * Nothing here owns memory: whoever hands one over says how long its pointers last. */
+/* The plain structs that the engine, the wire protocol and the clients share. No struct here owns
+ * memory. Each function that returns a struct says how long its pointers are valid. */
 #ifndef THICKET_DATA_H
 #define THICKET_DATA_H
 
@@ -44,7 +44,7 @@ static inline const char *thk_status_code(thk_status status) {
 
 typedef struct {
     thk_status status;
-    char message[256]; /* names the cause and the place */
+    char message[256]; /* names the cause and its location */
 } thk_error;
 
 /* ---- Values ---- */
@@ -67,7 +67,8 @@ typedef enum { THK_U8 = 1, THK_I32, THK_U32, THK_U64, THK_F32, THK_F64 } thk_ele
 
 typedef struct thk_entry thk_entry;
 
-/* A value as it travels: not yet checked against any declaration. All zero is nil. */
+/* A value in a request or a reply. It has not been checked against any declaration. All zero is
+ * nil. */
 typedef struct thk_value {
     uint8_t kind;    /* thk_kind */
     uint8_t element; /* thk_element, for THK_PACKED */
@@ -213,14 +214,15 @@ static inline bool thk_to_float(thk_value value, double *out) {
 
 /* ---- A tick ---- */
 
-/* What the game says. A part that is nil is absent; docs/protocol.md gives the shapes. */
+/* The game's input for one tick. A part that is nil is absent. docs/protocol.md gives the
+ * shapes. */
 typedef struct {
     double dt;           /* seconds of game time, 0 or more */
     bool full;           /* entities that `update` doesn't name are removed */
     bool resync;         /* the game lost its running actions */
     thk_value succeeded; /* tickets: an array or a typed array; in an array, maps too */
-    thk_value failed;    /* likewise */
-    thk_value remove;    /* entity ids: likewise */
+    thk_value failed;    /* the same form as `succeeded` */
+    thk_value remove;    /* entity ids: an array or a typed array */
     thk_value update;    /* an array of maps, each a row or a set of columns */
     thk_value globals;   /* a map */
     thk_value signals;   /* an array of maps */
@@ -245,7 +247,8 @@ typedef struct {
     const uint64_t *agent;
     const uint64_t *ticket; /* 0 for an event */
     const uint32_t *action; /* indexes thk_tick_output.actions */
-    /* The arguments of all starts, end to end: each takes its action's parameter_count. */
+    /* The arguments of all starts, one after another. Each start has its action's parameter_count
+     * of them. */
     const thk_value *arguments;
     size_t argument_count;
 } thk_starts;
@@ -269,11 +272,11 @@ typedef struct {
     size_t action_count;
     thk_cancels cancel;
     thk_starts start;
-    thk_starts amend; /* open tickets whose `live` arguments have moved, with all their arguments */
+    thk_starts amend; /* open tickets whose `live` arguments changed, with all arguments */
     thk_value claims; /* an array of maps: the claims that began or ended; nil if there are none */
     const thk_agent_error *errors;
     size_t error_count;
-    size_t errors_omitted; /* a long list is cut */
+    size_t errors_omitted; /* how many more errors there were than `errors` lists */
     const thk_rejection *rejected;
     size_t rejected_count;
     size_t rejected_omitted;

@@ -1,4 +1,4 @@
-/* Looking into brains and worlds, for debuggers. None of it changes a decision.
+/* Functions that describe brains and worlds, for debuggers. None of them changes a decision.
  *
  * Each result is valid until the workspace is next used. */
 #ifndef THICKET_DEBUG_H
@@ -10,8 +10,8 @@
 extern "C" {
 #endif
 
-/* Brains compiled from now on can be traced. They decide the same and share images with the
- * others, but think more slowly. */
+/* Brains that are compiled from now on can be traced. Such a brain makes the same decisions and
+ * uses the same images as an ordinary brain, but thinks more slowly. */
 void thk_registry_allow_tracing(thk_registry *registry);
 
 /* The trees that an agent can be given, with every use of a tree expanded.
@@ -60,8 +60,9 @@ typedef struct {
     size_t crowd_size;
 } thk_trace;
 
-/* What the watched agent did in the workspace's last tick: no visits if it didn't think. Unlike
- * the other results, it lasts until the next tick or the next thk_workspace_watch. */
+/* What the watched agent did in the workspace's last tick. There are no visits if the agent did not
+ * think. Unlike the other results, the trace is valid until the next tick or the next
+ * thk_workspace_watch. */
 thk_trace thk_workspace_trace(const thk_workspace *workspace);
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ typedef enum { THK_FAILURE, THK_SUCCESS, THK_RUNNING, THK_ERROR } thk_result;
 /* One bit for each of up to 64 agents. */
 typedef uint64_t thk_lanes;
 
-/* The lanes that are in neither have failed, unless they have an error. */
+/* A lane that is in neither mask has failed, unless it has an error. */
 typedef struct {
     thk_lanes success, running;
 } thk_outcome;
@@ -46,25 +46,25 @@ struct thk_host {
     bool (*argument)(thk_call *call, size_t nth, thk_value *value);
     /* Writes to the nth parameter, which is declared with `var`. False if it is out of range. */
     bool (*assign)(thk_call *call, size_t nth, thk_value value);
-    /* A function's result. Without one, the function has no value. */
+    /* Sets a function's result. If the function does not call this, its result has no value. */
     void (*give)(thk_call *call, thk_value value);
     /* Gives the agent the status error. `message` is copied. */
     thk_result (*fail)(thk_call *call, const char *message);
     thk_time (*duration)(double seconds);
 
-    /* ---- The rest are for nodes alone. ---- */
+    /* ---- Only nodes may call the functions below. ---- */
 
     /* The blackboard by name: `get` reads the agent's fields and vars, and the world's values.
      * `set` writes a var or a shared value, and is false if it is out of range. */
     thk_value (*get)(thk_call *call, const char *name);
     bool (*set)(thk_call *call, const char *name, thk_value value);
-    /* The node's nth piece of memory. */
+    /* Read and write the nth item of the node's `memory`. */
     thk_value (*recall)(thk_call *call, size_t nth);
     void (*remember)(thk_call *call, size_t nth, thk_value value);
-    /* The agent's next draw: at least 0, and below 1. */
+    /* The agent's next random number: at least 0, and below 1. */
     double (*random)(thk_call *call);
-    /* Only from `tick`. A running child that a tick leaves out is interrupted. After THK_ERROR,
-     * return at once. */
+    /* Only `tick` may call this. A running child that `tick` does not tick is interrupted. After
+     * THK_ERROR, return at once. */
     thk_result (*tick_child)(thk_call *call, size_t nth);
 
     /* ---- For `tick_lanes`: many agents at once. ---- */
@@ -107,17 +107,18 @@ typedef struct {
     const thk_memory *memory;
     size_t memory_count;
 
-    /* In this order. All but `tick` are optional. */
+    /* The engine calls the hooks in this order. All but `tick` are optional. */
     void (*enter)(thk_call *call); /* on every tick */
     void (*open)(thk_call *call);  /* if it wasn't running */
     thk_result (*tick)(thk_call *call);
-    void (*close)(thk_call *call); /* if it has ended; and alone, when it is interrupted */
+    void (*close)(thk_call *call); /* if the node has ended; an interruption calls only this hook */
     void (*exit)(thk_call *call);  /* on every tick */
-    /* Instead of `tick`: the form that the built-in nodes have. */
+    /* An alternative to `tick` that handles up to 64 agents per call, as the built-in nodes do. */
     thk_outcome (*tick_lanes)(thk_call *call, thk_lanes lanes);
 } thk_node_def;
 
-/* Its result depends on its arguments alone: it may be computed when a brain is compiled. */
+/* A custom function. Its result must depend only on its arguments, because the compiler may compute
+ * it in advance. */
 typedef struct {
     const char *signature; /* such as "twice(x: float) -> float" */
     const char *help;

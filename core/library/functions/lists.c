@@ -4,7 +4,7 @@
 #include "program/function.h"
 #include "state/tick.h"
 
-/* Pays for reading all of an operand. */
+/* Spends the fuel for reading all of an operand. */
 static bool spend_on(const FunctionCall *call, size_t index) {
     return tick_spend_on(call->tick, call->lane, operand_type(call, index), call->in[index],
                          &call->expr->site);
@@ -25,7 +25,7 @@ static bool unequal(const FunctionCall *call) {
     return equal(call) && return_int(call, !call->out->i);
 }
 
-/* The first place of operand `item` in operand `list`, or -1. */
+/* The first index of operand `item` in operand `list`, or -1. */
 static int64_t find(const FunctionCall *call, size_t list, size_t item) {
     const Type *element = operand_type(call, item);
     const Object *items = call->in[list]->object;

@@ -28,7 +28,7 @@ static bool clamp_float(const FunctionCall *call) {
     return return_float(call, clamp(number(call, 0), number(call, 1), number(call, 2)));
 }
 
-/* For floats and vecs alike. It is exact at both ends. */
+/* Interpolates floats or vecs. The result is exact at both ends. */
 static bool lerp(const FunctionCall *call) {
     double t = number(call, 2);
     for (size_t i = 0; i < call->expr->type->width; i++)
@@ -60,7 +60,7 @@ static double logarithm(double x) {
     return 2 * ratio * sum + twos * log_of_two;
 }
 
-/* How far `x` has come from `from` to `to`, within 0 and 1. */
+/* The position of `x` between `from` and `to`, clamped to the range 0 to 1. */
 static double progress(const FunctionCall *call) {
     double x = number(call, 0), from = number(call, 1), to = number(call, 2);
     return from == to ? x >= to : clamp((x - from) / (to - from), 0, 1);

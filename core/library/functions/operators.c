@@ -1,6 +1,7 @@
 /* Arithmetic and comparisons. Each operator is written once, as an expression over `a` and `b`.
- * From that come a loop over the live lanes and a vectorised one over all 64, for each instruction
- * set. A dense loop also computes dead lanes, which hold anything, so no operator may trap. */
+ * Macros turn that expression into two loops for each instruction set: one over the active lanes,
+ * and a vectorised one over all 64 lanes. The vectorised loop also computes the inactive lanes,
+ * which hold arbitrary values. So no operator may trap. */
 #include "library/functions/tables.h"
 #include "program/function.h"
 #include "state/tick.h"
@@ -21,7 +22,8 @@ Isa isa_detect(void) {
 Isa isa_detect(void) { return ISA_PORTABLE; }
 #endif
 
-/* Masking these, unlike shifting by the lane, vectorises on every instruction set. */
+/* A table of each lane's bit. Masking with the table vectorises on every instruction set, and
+ * shifting by the lane does not. */
 #define BITS_4(n) 1ULL << (n), 2ULL << (n), 4ULL << (n), 8ULL << (n)
 #define BITS_16(n) BITS_4(n), BITS_4((n) + 4), BITS_4((n) + 8), BITS_4((n) + 12)
 static const Lanes lane_bits[LANE_COUNT] = {BITS_16(0), BITS_16(16), BITS_16(32), BITS_16(48)};

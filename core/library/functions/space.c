@@ -1,3 +1,5 @@
+/* The spatial functions: searches such as `near` and `nearest`, and measurements such as
+ * `distance`. */
 #include "library/functions/space.h"
 #include "eval/call.h"
 
@@ -5,7 +7,7 @@
 #include "program/expr_form.h"
 #include "program/function.h"
 
-/* False for `none`, and for an empty polygon. */
+/* Gets the shape of a value. Returns false for `none` and for an empty polygon. */
 static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
     if (type == &entity_type) *shape = entity_shape(entities, handle_slot(value->entity));
     else
@@ -21,7 +23,7 @@ static bool shape_of(const Entities *entities, const Type *type, const Cell *val
 typedef struct {
     Lanes valid;
     FuelAccount account;
-    Probe probes[LANE_COUNT]; /* of the valid lanes, side by side */
+    Probe probes[LANE_COUNT]; /* one per valid lane, without gaps */
     Register room;
 } Probes;
 
@@ -34,8 +36,8 @@ static void make_probes(Tick *tick, const Site *site, const Expr *radius, const 
     Probe *probe = probe_set->probes;
     probe_set->valid = 0;
     probe_set->account = (FuelAccount){&tick->fuel, &tick->errors, tick->temporaries, site};
-    /* Most of a search is paid for afterwards, so one who has run dry, and caught that, begins
-     * none. */
+    /* Most of a search's fuel is spent after the search. So an agent that has run out of fuel, and
+     * has caught that error, may not begin another search. */
     FOR_EACH_LANE (lane, origins.valid & tick->fuel.has_spent) {
         if (!tick->fuel.left[lane]) tick_out_of_fuel(tick, lane, site);
     }
@@ -47,7 +49,7 @@ static void make_probes(Tick *tick, const Site *site, const Expr *radius, const 
         if (from && !shape_of(tick->entities, from->type, &origins.cells[lane * from->type->width],
                               &probe->from))
             continue;
-        /* Its bounds take a look at every point. */
+        /* Computing the polygon's bounding box reads every point. */
         if (probe->from.polygon && !tick_spend(tick, lane, probe->from.polygon->count, site))
             continue;
         probe_set->valid |= lane_bit(lane);
@@ -75,7 +77,7 @@ static const Probe *probe_of(const Probes *probe_set, unsigned lane) {
     return &probe_set->probes[count_lanes(probe_set->valid & (lane_bit(lane) - 1))];
 }
 
-/* Any list but a tag's is looked through, item by item. */
+/* Searches lists that are not tags. They have no index, so each is scanned. */
 static Values scan_lists(Tick *tick, const Expr *list, const Probes *probe_set, Lanes lanes,
                          size_t most, Cell *out) {
     Cell room[LANE_COUNT];
@@ -156,9 +158,11 @@ static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *probe_
     return lists.valid;
 }
 
-/* A filter that is the same for every agent is applied once, and what passes gets an index of its
- * own; unless the tag is far larger than the crowd, and the answer is close by. Any other filter is
- * tried on what is close, and then on all. */
+/* Finds the nearest member of a tag that passes a filter.
+ *
+ * A filter that is the same for every agent runs once, and the members that pass get their own
+ * index. But if the tag has many more members than there are agents, the closest members are tested
+ * first. Any other filter is tested on the closest members first, and then on all members. */
 static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *probe_set,
                                  Cell *out) {
     enum { FIRST_CANDIDATES = 15, MEMBERS_PER_AGENT = 16 };
@@ -200,7 +204,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 
 /* ---- Measuring ---- */
 
-/* The nth operand, or the agent if there are not so many. */
+/* The shape of the nth operand, or of the agent if the call has no such operand. */
 static bool operand_shape(const FunctionCall *call, size_t nth, Shape *shape) {
     const Entities *entities = call->tick->entities;
     if (nth < call->expr->operand_count)
@@ -234,7 +238,8 @@ static bool closest_point(const FunctionCall *call) {
     return true;
 }
 
-/* By its series, so that every C library gives the same bits. `x` is within a quarter turn of 0. */
+/* Uses the Taylor series, so that the result does not depend on the C library. `x` is within a
+ * quarter turn of 0. */
 static double sine(double x) {
     double sum = 1;
     for (int odd = 23; odd > 1; odd -= 2) sum = 1 - sum * x * x / (odd * (odd - 1));
@@ -260,7 +265,8 @@ static bool in_cone(const FunctionCall *call) {
     double length = sqrt(squared_length(way[0], way[1], way[2])),
            facing_length = sqrt(squared_length(facing[0].f, facing[1].f, facing[2].f));
     if (facing_length == 0) return false;
-    /* The cosine of half the cone, and a hair more, so that what is on its edge is in. */
+    /* The cosine of half the cone's angle. The cone is made slightly wider, so that a point on its
+     * edge is inside. */
     double least = degrees >= 360 ? -2
                    : degrees < 0  ? 2
                                  : sine((180 - degrees) * (3.14159265358979323846 / 360)) - 0x1p-40;

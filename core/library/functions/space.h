@@ -1,19 +1,20 @@
-/* The spatial part of the language. */
+/* The parts of the spatial functions that other functions and nodes also use. */
 #ifndef THICKET_LIBRARY_FUNCTIONS_SPACE_H
 #define THICKET_LIBRARY_FUNCTIONS_SPACE_H
 
 #include "compiler/compiler.h"
 #include "state/spatial_index.h"
 
-/* Per lane, the list of the group's other members within `radius` of `from`, which is NULL for the
- * agent. */
+/* Returns, per lane, the list of the group's other members within `radius` of `from`. If `from` is
+ * NULL, the search starts at the agent. `options` has NEAR_ flags. */
 Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *from, Lanes lanes,
                    unsigned options, Cell *out);
 
-/* Refuses what is no entity, vec or polygon. `what` names the thing that needs one. */
+/* Reports a compile error unless `expr` is an entity, a vec or a polygon. `what` names the function
+ * or node in the message. */
 bool require_shape(Compiler *compiler, const Expr *expr, const char *what);
 
-/* Counting what is near needs no order. */
+/* Compiles `count(near(...))` so that the results are not sorted. */
 const Expr *specialise_count(struct Compiler *compiler, Expr *call);
 
 #endif

@@ -7,7 +7,7 @@
 extern const Function number_functions[], math_functions[], list_functions[], map_functions[],
     agent_functions[], space_functions[];
 
-/* The best one that this CPU has. */
+/* The best instruction set that this CPU supports. */
 Isa isa_detect(void);
 
 #endif

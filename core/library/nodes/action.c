@@ -1,3 +1,4 @@
+/* The nodes for the actions and the events that a brain declares. */
 #include "eval/action_state.h"
 
 #include "compiler/node_builder.h"
@@ -6,13 +7,14 @@
 
 #include <math.h>
 
-/* An action watches its entities. With a live parameter or a body it keeps everything that it last
- * sent. */
+/* Whether the node stores an argument of this type. It always stores entities, to notice their
+ * removal. An action with a live parameter or a body stores every argument that it last sent. */
 static bool remembers(const Action *action, const Type *type) {
     return action->tolerances || action->model || type == &entity_type;
 }
 
-/* Reads the arguments into the lanes' newest starts, and withdraws those that lack one. */
+/* Evaluates the arguments into each lane's newest start. Withdraws the start if an argument has no
+ * value. */
 static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
     Register buffer;
@@ -116,7 +118,8 @@ static void amend(Tick *tick, const Node *node, unsigned lane) {
                                      node_value(tick, node, i, lane));
 }
 
-/* Sends what has moved. Returns the lanes that have lost a value, or an entity that they had. */
+/* Sends the live arguments that have changed. Returns the lanes in which an argument has lost its
+ * value or its entity. */
 static Lanes follow_live_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
     Register buffer;

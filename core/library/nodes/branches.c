@@ -8,7 +8,8 @@ static Lanes deciding(const Tick *tick, const Node *node, Lanes lanes) {
     return constant_argument(node, BRANCH_REACTIVE).i ? lanes : entering(tick, node, lanes);
 }
 
-/* Ticks `branch` for those who chose it now, or earlier. Those who chose otherwise leave it. */
+/* Ticks `branch` for the lanes that chose it, now or earlier. Interrupts it for the lanes that have
+ * now chosen another branch. */
 static Outcome follow(Tick *tick, const Node *branch, Lanes lanes, Lanes decided, Lanes chosen) {
     node_interrupt(tick, branch, decided & ~chosen);
     return node_tick(tick, branch, chosen | (lanes & ~decided & running(tick, branch)));
@@ -24,7 +25,8 @@ static Outcome if_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
-/* A switch's `data` is a local that holds its value. Each case's argument is a test of that. */
+/* A switch's `data` is a local that holds the switch's value. Each case's argument is a test of
+ * that local. */
 static Outcome switch_tick(Tick *tick, const Node *node, Lanes lanes) {
     Register buffer;
     Lanes decided = deciding(tick, node, lanes), open = decided;

@@ -3,11 +3,13 @@
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
 
-/* Goes through the children that haven't been tried, and sets each one's mask to the lanes for
- * which it is the best so far. Returns the lanes that have a pick. */
+/* Chooses among the children that have not been tried. Sets `leads[n]` to the lanes for which child
+ * n is better than all earlier children, so a lane's pick is the last child that has its bit.
+ * Returns the lanes that have a pick. */
 typedef Lanes (*Picker)(Tick *tick, const Node *node, Lanes lanes, Lanes *leads);
 
-/* One pass: each child in turn replaces the pick so far with its share of the weight so far. */
+/* Weighted reservoir sampling: each child replaces the current pick with the probability weight /
+ * (sum of the weights so far). */
 static Lanes pick_at_random(Tick *tick, const Node *node, Lanes lanes, Lanes *leads) {
     double totals[LANE_COUNT];
     Cell buffer[LANE_COUNT];
@@ -30,11 +32,12 @@ static Lanes pick_at_random(Tick *tick, const Node *node, Lanes lanes, Lanes *le
     return made;
 }
 
-/* What a chooser does with the lanes that are done with one child and want the next. */
+/* Called for the lanes that have finished with the nth child and will pick another. */
 typedef void (*ChildDoneHook)(Tick *tick, const Node *node, uint32_t nth, Lanes lanes);
 
-/* `staying` go on with their running child; the others pick one. A running child is interrupted
- * only once another is running, so a pick that fails at once disturbs nothing. */
+/* The lanes in `staying` continue with their running child, and the other lanes pick a child. A
+ * running child is interrupted only when another child is running. So a pick that fails at once
+ * does not disturb the running child. */
 ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes staying, Picker pick,
                              ChildDoneHook on_child_done, bool is_sequence) {
     Outcome outcome = {0, 0};
@@ -78,11 +81,11 @@ static bool chooser_link(NodeBuilder *builder) {
     return true;
 }
 
-/* ---- utility: per option, a second flag says that it is left out, and a cell until when ---- */
+/* ---- utility: each option has a second flag, "left out", and a cell with the end time ---- */
 
 enum { UTILITY_MARGIN, UTILITY_RETRY };
 
-/* Raises each lane's best score, and returns the lanes for which it did. */
+/* Updates each lane's best score. Returns the lanes in which the new score is better. */
 static inline Lanes update_best(double *best, const Cell *scores, Lanes lanes) {
     Lanes lead = 0;
     FOR_EACH_LANE (lane, lanes) {
@@ -93,7 +96,8 @@ static inline Lanes update_best(double *best, const Cell *scores, Lanes lanes) {
     return lead;
 }
 
-/* The same for the running option, which has its margin, and wins a tie. */
+/* Like update_best, for the running option. That option gets the margin added to its score, and
+ * wins a tie. */
 static Lanes update_best_with_margin(Tick *tick, const Node *node, double *best, const Cell *scores,
                                      Lanes lanes) {
     Cell buffer[LANE_COUNT];

@@ -12,7 +12,7 @@ enum { CELL_ENTITY, CELL_AMOUNT, CELL_ID, CELL_EVICTIONS, CELL_CHOICES };
 typedef struct {
     const Pool *pool;
     int64_t capacity;
-    const Expr *amount; /* NULL is 1 */
+    const Expr *amount; /* NULL means an amount of 1 */
     const Expr *into;   /* of `claim_first` */
 } ClaimSettings;
 
@@ -26,7 +26,8 @@ static Claim claim_of(const Tick *tick, const Node *node, unsigned lane) {
                    node_cells(tick, node, CELL_EVICTIONS)[lane].i};
 }
 
-/* What the agent has let go of in this think, or would if this node took over. */
+/* The claims that the agent has released in this think, and those that it would release if this
+ * node interrupted the agent's other branches. */
 static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lane) {
     const Tree *tree = tick->cursor.block->tree;
     const IdRecords *releases = &tick->outbox->releases;
@@ -46,7 +47,7 @@ static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lan
     return own;
 }
 
-/* The first choice that fits without `own`. */
+/* Finds the first choice that would fit if the claims in `own` were released. */
 static bool find_choice(const Tick *tick, const Node *node, unsigned lane, Claims own,
                         Claim *claim) {
     bool has_list = ((const ClaimSettings *)node->data)->into;
@@ -93,7 +94,8 @@ static void claim_release_removed(Tick *tick, const Node *node) {
     }
 }
 
-/* An agent that can see that it would get nothing doesn't ask, and so disturbs no lower branch. */
+/* Requests the claim, unless it clearly cannot be granted. In that case the node fails at once, and
+ * so does not interrupt a branch of lower priority. */
 static Lanes request_claim(Tick *tick, const Node *node, Lanes lanes) {
     const ClaimSettings *terms = node->data;
     Cell buffer[LANE_COUNT];
@@ -214,7 +216,7 @@ static bool claimed(const FunctionCall *call) {
     return call->in[0]->entity != 0;
 }
 
-/* specialise_unclaimed adds the entity and the pool's place as operands. */
+/* specialise_unclaimed adds the entity and the pool's index as operands. */
 static bool unclaimed(const FunctionCall *call) {
     const WorldView *world = call->tick->world;
     uint32_t slot = handle_slot(call->in[1]->entity);

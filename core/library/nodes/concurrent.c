@@ -7,7 +7,8 @@
 enum { PARALLEL_SUCCEED, PARALLEL_FAIL, PARALLEL_REACTIVE };
 enum { COUNT_ALL = WORD(0), COUNT_ANY = WORD(1) };
 
-/* Counts down for 64 agents at once: `digits[n]` holds bit n of each one's count. */
+/* A bit-sliced counter for 64 agents: `digits[n]` holds bit n of each agent's count. For example,
+ * {0b01, 0b11} means that lane 0 has the count 3 and lane 1 has 2. */
 typedef struct {
     Lanes digits[32];
     unsigned digit_count;
@@ -38,7 +39,8 @@ static bool parallel_is_reactive(const Node *node) {
     return constant_argument(node, PARALLEL_REACTIVE).i;
 }
 
-/* A flag per child says that it succeeded. One that has ended without it has failed. */
+/* A `parallel` has one flag per child, which says that the child succeeded. A child that has ended
+ * without the flag has failed. */
 static bool has_opaque_node(const Node *node) {
     FOR_EACH_CHILD (child, node) {
         if (has_opaque_node(child)) return true;
@@ -86,7 +88,8 @@ static bool parallel_link(NodeBuilder *builder) {
 
 /* ---- A control and a body ---- */
 
-/* A condition, if there is one, is the control: running while it holds, and else failure. */
+/* The tick of `while` and `tie`. If the node has a condition, the condition is the control: true
+ * counts as running, and false as failure. */
 ALWAYS_INLINE Outcome controlled_tick(Tick *tick, const Node *node, Lanes lanes, Outcome *body) {
     const Node *body_node = node->first->next ? node->first->next : node->first;
     Outcome control = node->arguments[0] ? (Outcome){0, argument_holds(tick, node, 0, lanes)}

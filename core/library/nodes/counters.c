@@ -14,7 +14,7 @@ static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){lanes & flags[ONCE_SUCCEEDED], child.running};
 }
 
-/* Whether `parent` goes through thinks, in its ordinary course, without ticking `child`. */
+/* Whether `parent` can normally be ticked without ticking `child`. */
 static bool may_skip_child(const Node *parent, const Node *child) {
     bool resumes =
         parent->type->resumes_if ? parent->type->resumes_if(parent) : parent->type->resumes;

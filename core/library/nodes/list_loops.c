@@ -1,4 +1,4 @@
-/* The nodes that go through a list. All lanes walk their lists in step. */
+/* The nodes that loop over a list. All lanes handle one item each per round. */
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
@@ -10,10 +10,10 @@ typedef struct {
     Tick *tick;
     const Node *node;
     Cell *indexes;
-    Lanes iterating;     /* they have a list, and haven't come to its end */
-    Lanes child_running; /* their child is running */
-    Lanes finished;      /* they have come to the end */
-    Lanes borrowed; /* their list is a temporary, which must be stored if the scan is suspended */
+    Lanes iterating;     /* the lanes that have a list and have not reached its end */
+    Lanes child_running; /* the lanes whose child is running */
+    Lanes finished;      /* the lanes that have reached the end */
+    Lanes borrowed; /* the lanes whose list is a temporary, which a suspended loop must store */
     bool is_plain;
     Arena saved_arena;
     Cell lists[LANE_COUNT];
@@ -50,7 +50,8 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     scan->iterating = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
 }
 
-/* Puts the item at each lane's index in `indexes` into the var. Returns where it fitted. */
+/* Writes the item at each lane's index to the var. Returns the lanes in which the var accepted the
+ * item. */
 static Lanes write_items(const Scan *scan, const Cell *indexes, Lanes lanes) {
     Register items;
     const Expr *element = scan->node->arguments[SCAN_ELEMENT];
@@ -60,7 +61,7 @@ static Lanes write_items(const Scan *scan, const Cell *indexes, Lanes lanes) {
     return target_write(scan->tick, element, (Values){items, lanes});
 }
 
-/* The usual case of write_items, for the current items: the var takes any value, and one cell. */
+/* A faster write_items for the current items, if the var has no range and is one plain cell. */
 static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
     const Variable *element = scan->node->arguments[SCAN_ELEMENT]->variable;
     Cell *values = tick_cells(scan->tick, element->offset);
@@ -131,7 +132,7 @@ static void copy_variable(Tick *tick, const Variable *to, const Variable *from, 
     block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
 }
 
-/* Without a branch, since which item is better is as good as random. */
+/* Has no branch, because the CPU cannot predict which item is better. */
 ALWAYS_INLINE void keep_better(const Scan *scan, const Cell *scores, Lanes lanes, Lanes firsts,
                                bool is_int, bool wants_least) {
     Cell *best = node_cells(scan->tick, scan->node, CELL_BEST),
@@ -208,7 +209,7 @@ enum { REDUCE_EXPRESSION = 1, REDUCE_INTO, REDUCE_INITIAL };
 /* A reduce's `data`. */
 typedef struct {
     const Expr *so_far, *item; /* locals */
-    const Expr *first;         /* the item, as a start; NULL if there is an initial value */
+    const Expr *first; /* the first item as the starting value; NULL if there is an initial value */
 } ReduceSettings;
 
 static Lanes take_results(Cell *so_far, Values results, unsigned width) {

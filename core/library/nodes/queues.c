@@ -76,7 +76,8 @@ static Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes la
     return latched | done;
 }
 
-/* Otherwise a job would be done twice whenever its result came in the tick of an interruption. */
+/* Does not put the item back if its work has just succeeded. Otherwise a job would be done twice if
+ * its result arrived in the same tick as an interruption. */
 static void keep_if_done(Tick *tick, const Node *node, Lanes lanes) {
     *node_flag(tick, node, FLAG_HOLDING) &= ~lanes_about_to_succeed(tick, node, lanes);
 }

@@ -3,7 +3,7 @@
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 
-/* The nodes with one label, by id. A reset's `data` is a run of them. */
+/* The nodes that have one label, sorted by id. A reset's `data` is a slice of such a list. */
 typedef VECTOR(const Node *) Targets;
 
 static Outcome reset_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -28,7 +28,8 @@ static size_t count_before(const Targets *targets, uint32_t id) {
     return low;
 }
 
-/* Those in the innermost use of a tree that has any: two uses of a subtree share nothing. */
+/* Returns the targets in the innermost enclosing use of a tree that has any. So a reset in one use
+ * of a subtree does not affect another use. */
 static Targets nearest_targets(const Targets *all, const Node *reset) {
     for (const Node *scope = reset; all && scope; scope = scope->parent) {
         if (!scope->type->opens_scope && scope->parent) continue;

@@ -8,7 +8,8 @@
 ALWAYS_INLINE Outcome ordered_tick(Tick *tick, const Node *node, Lanes lanes, bool is_sequence,
                                    bool is_reactive) {
     Outcome outcome = {0, 0};
-    Lanes resuming = lanes & running(tick, node); /* those whose running child is still to come */
+    /* The lanes whose running child has not been reached yet. */
+    Lanes resuming = lanes & running(tick, node);
     Lanes advancing = is_reactive ? lanes : lanes & ~resuming;
     for (const Node *child = node->first; child && (advancing | resuming); child = child->next) {
         Lanes here = resuming & running(tick, child);
@@ -72,7 +73,7 @@ static void lint_unreachable(Report *report, const Node *node) {
     }
 }
 
-/* The action or event with which `node` begins, whatever the circumstances; or NULL. */
+/* The action or event that `node` always starts with, or NULL. */
 static const Node *first_command(const Node *node) {
     while (node->first && (node->type->opens_scope || node->type->construct == CONSTRUCT_BODY ||
                            node->type->maps_status))
@@ -80,7 +81,8 @@ static const Node *first_command(const Node *node) {
     return node->type->sends_command ? node : NULL;
 }
 
-/* In a selector, trying again after a failure is the point, unless it can only fail. */
+/* Warns of a command that a reactive node would send again on every tick. In a selector, trying
+ * again after a failure is intended, unless the child can only fail. */
 static void lint_reactive(Report *report, const Node *node) {
     lint_unreachable(report, node);
     const Node *last_to_run = node->first;

@@ -20,11 +20,11 @@ static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind othe
     return NULL;
 }
 
-/* ---- on: it has its own copy of the signals, so that its child can take its time ---- */
+/* ---- on: keeps its own copy of the signals, so that its child can run for many ticks ---- */
 
 enum { CELL_NEXT, CELL_COUNT, CELL_LISTS };
 
-/* Drops those that have been dealt with, and adds this think's. */
+/* Drops the signals that have been handled, and appends the signals of this think. */
 static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
     const Signal *signal = node->data;
     Cell *next = node_value(tick, node, CELL_NEXT, lane),

@@ -10,8 +10,8 @@ enum { AFTER_END = WORD(0), AFTER_SUCCESS = WORD(1), AFTER_FAILURE = WORD(2) };
 typedef struct {
     const char *name; /* of the state, or of the goto's target */
     Site name_site;
-    int64_t number;          /* likewise */
-    const Node *transitions; /* the first of those that it holds */
+    int64_t number;          /* the index of that state */
+    const Node *transitions; /* the first transition of the machine or the state */
 } MachinePart;
 
 static const NodeType *const goto_node = &state_machine_nodes[2];
@@ -65,8 +65,8 @@ static Lanes take_conditional_transitions(Tick *tick, const Node *machine, Lanes
     return moved;
 }
 
-/* A flag per state says that it has been ticked in this tick. One that comes round again waits for
- * the next. */
+/* Each state has a flag that says that the state has been ticked in this tick. If transitions lead
+ * back to such a state, the state waits for the next tick. */
 static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *ticked = node_flag(tick, node, 0);
     for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
@@ -84,8 +84,8 @@ static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
             if (ended) moved = take_transition(tick, node, state, ended, &result);
             if (ended) moved |= take_transition(tick, node, node, ended & ~moved, &result);
             outcome_add(&outcome, (Outcome){result.success & ~moved, result.running});
-            /* A state that has just been reached is asked too, or it would miss this think's
-             * signals. */
+            /* The transitions of a state that has just been entered are tested too. Otherwise they
+             * would miss the signals of this think. */
             if (moved & ~has_moved)
                 has_moved |= take_conditional_transitions(tick, node, moved & ~has_moved);
             due |= tick_spend_each(tick, moved, node->child_count, &node->site);
@@ -123,7 +123,7 @@ static bool part_prepare(NodeBuilder *builder) {
     return true;
 }
 
-/* Returns the other children. */
+/* Removes the transitions from the node's children, and returns the remaining children. */
 static Siblings take_transitions(Node *node) {
     Siblings transitions = {0}, others = {0};
     for (Node *child = (Node *)node->first, *next = NULL; child; child = next) {

@@ -10,7 +10,7 @@ extern const NodeType leaf_nodes[], reset_nodes[], sequence_nodes[], concurrent_
     timer_nodes[], counter_nodes[], list_loop_nodes[], task_nodes[], atomic_nodes[], signal_nodes[],
     queue_nodes[], claim_nodes[];
 
-/* The entries that the compiler makes nodes of. */
+/* The nodes that have no name in the language. The compiler creates them: see Construct. */
 extern const NodeType tree_use_node, action_node, event_node, expansion_node;
 /* The functions that belong with the claim nodes. */
 extern const Function claim_functions[];

@@ -1,5 +1,6 @@
-/* Task trees, which decide in turns. The stack is the chain of parts that are running, and a part
- * that is popped gives success. The root's flag says for whom a turn is beginning. */
+/* Task trees, which make their decisions in turns. The "stack" is the chain of running parts, from
+ * the root down to a task. A part that is popped from the stack returns success. The root has a
+ * flag for the lanes in which a turn is beginning. */
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
@@ -14,7 +15,7 @@ typedef struct {
     const Expr *enter, *exit;
     const Expr *turn; /* of a looper: how long it idles */
     int64_t order;
-    bool leaves_on_end;  /* besides on `exit` */
+    bool leaves_on_end;  /* as well as when `exit` is true */
     bool body_sets_turn; /* its body writes a var that `turn` reads */
     const Expr *forgets; /* an entity var that is cleared when it is popped */
 } TaskPart;
@@ -36,8 +37,8 @@ static void begin_turn(Tick *tick, const TaskPart *part, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) next_turn[lane].i = tick->now;
 }
 
-/* A running body gets its tick before the task is judged, so that a result which has arrived costs
- * no turn; but not if `exit` holds already. */
+/* A running body is ticked before the task decides whether to leave, so that a result that has just
+ * arrived does not cost an extra turn. The body is not ticked if `exit` is true already. */
 static Outcome task_tick(Tick *tick, const Node *node, Lanes lanes) {
     const TaskPart *part = part_of(node);
     Lanes fresh = entering(tick, node, lanes),
@@ -60,8 +61,9 @@ static Outcome task_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){leaving, lanes & ~leaving};
 }
 
-/* Pushes a child for as many lanes as have one to enter, and returns the others. A stateful looper
- * asks the children from its next one on, and then those before. */
+/* Pushes the first child that can be entered. Returns the lanes that have no such child. A stateful
+ * looper starts at its next child and wraps around: with the children a, b and c, after b it tries
+ * c, a and b. */
 static Lanes push_child(Tick *tick, const Node *node, Lanes lanes) {
     int64_t order = part_of(node)->order;
     Cell *next = node_cells(tick, node, CELL_NEXT_CHILD);
@@ -89,7 +91,7 @@ static Outcome looper_tick(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node)
         on_top &= ~node_tick(tick, child, lanes & running(tick, child)).running;
     on_top &= fresh | *node_flag(tick, part->root, 0);
-    /* Only the root is on the stack before the turn in which it is first asked. */
+    /* Only the root tests whether to leave in the turn in which it is entered. */
     Lanes asked = node == part->root ? on_top : on_top & ~fresh;
     Lanes leaving = part->exit ? holds_or(tick, part->exit, asked, false)
                                : asked & ~holds_or(tick, part->enter, asked, true);
@@ -177,7 +179,7 @@ static bool task_link(NodeBuilder *builder) {
     return true;
 }
 
-/* A child that is no part becomes the body of a plain task. */
+/* A child that is not a task or a looper becomes the body of a plain task. */
 static bool looper_link(NodeBuilder *builder) {
     Siblings parts = {0};
     for (Node *child = (Node *)builder->node->first, *next = NULL; child; child = next) {
@@ -207,7 +209,7 @@ static void looper_lint(Report *report, const Node *node) {
     }
 }
 
-/* The task is left once `target` compares so with `none`, or by its own `exit`. */
+/* Makes the task leave when `target` `comparison` `none` is true, as well as by its own `exit`. */
 static bool leave_when(NodeBuilder *builder, const Node *task, const char *comparison) {
     Compiler *compiler = builder->compiler;
     const Expr *target = builder->node->arguments[0];

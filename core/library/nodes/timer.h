@@ -1,10 +1,11 @@
-/* What the nodes that count time share. */
+/* Deadlines in node memory, for the nodes that count game time. */
 #ifndef THICKET_LIBRARY_NODES_TIMER_H
 #define THICKET_LIBRARY_NODES_TIMER_H
 
 #include "eval/life_cycle.h"
 
-/* Sets each lane's cell to `from` plus the duration. Returns the lanes where that had a value. */
+/* Sets each lane's cell to `from` plus the duration. Returns the lanes for which the duration had a
+ * value. */
 static inline Lanes timer_set_from(Tick *tick, const Expr *duration, Time from, Cell *times,
                                    Lanes lanes) {
     if (!lanes) return 0;

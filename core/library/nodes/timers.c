@@ -5,7 +5,8 @@
 
 enum { TIMER_DURATION, TIMER_HOLD };
 
-/* Starts the timer for those who enter. Gives success where it is due, and running where not. */
+/* Starts the timer for the lanes that enter. Returns success for the lanes whose timer is due, and
+ * running for the others. */
 static Outcome count_down(Tick *tick, const Node *node, Lanes lanes) {
     Cell *deadlines = node_cells(tick, node, 0);
     Lanes timing = lanes & running(tick, node);
@@ -14,7 +15,7 @@ static Outcome count_down(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){due, timing & ~due};
 }
 
-/* The same, but with `hold` it stays due. */
+/* Like count_down, but with `hold` the timer stays due afterwards. */
 static Outcome count_down_and_hold(Tick *tick, const Node *node, Lanes lanes) {
     if (!node->flags.count) return count_down(tick, node, lanes);
     Lanes *held = node_flag(tick, node, 0);
@@ -72,7 +73,7 @@ static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
 
 enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP };
 
-/* Sets the first due time, and returns the lanes for which it could. */
+/* Sets the first due time. Returns the lanes whose arguments had values. */
 static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
     Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
     lanes = timer_start(tick, node->arguments[EVERY_OFFSET], due, lanes);
@@ -82,7 +83,7 @@ static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
     return lanes;
 }
 
-/* Moves the due time on, and returns the lanes for which it could. */
+/* Advances the due time. Returns the lanes whose arguments had values. */
 static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
     Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
     bool catches_up = constant_argument(node, EVERY_CATCHUP).i;

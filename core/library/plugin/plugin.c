@@ -6,13 +6,13 @@
 #include "library/nodes/tables.h"
 
 typedef struct {
-    NodeType type; /* first, so that a node's type leads here */
+    NodeType type; /* must be first: a NodeType is cast to its PluginNode */
     const thk_node_def *def;
     Slot *memory;
 } PluginNode;
 
 typedef struct {
-    Function function; /* likewise */
+    Function function; /* must be first, for the same reason */
     const thk_function_def *def;
 } PluginFunction;
 
@@ -26,8 +26,8 @@ static PluginCall call_for(Tick *tick, const Node *node, Lanes lanes) {
                         .lanes = lanes};
 }
 
-/* Every call into a plugin pauses the memory limit's stops, so that the plugin's code returns in
- * the normal way. */
+/* The memory limit does not stop a call while a plugin's code runs, so that the plugin's code
+ * always returns normally. */
 static void call_hook(void (*hook)(thk_call *), PluginCall *call) {
     sigjmp_buf *stop = memory_limit_pause_stops();
     hook(&call->public_call);
@@ -41,7 +41,8 @@ static void run_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lan
     }
 }
 
-/* `close` and `exit` can read arguments and write even after an error. The first error stands. */
+/* `close` and `exit` can read arguments and write variables even after an error. The first error is
+ * the one that is reported. */
 static void run_closing_hook(Tick *tick, const Node *node, void (*hook)(thk_call *), Lanes lanes) {
     FOR_EACH_LANE (lane, hook ? lanes : 0) {
         Lanes failed = tick->errors.lanes & lane_bit(lane);
@@ -108,8 +109,8 @@ static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
-/* Whoever interrupts has decided already, so an error in `close` changes no status. The game
- * is told of it all the same. */
+/* The interrupting node has made its decision already, so an error in `close` changes no status.
+ * The error is still reported to the game. */
 static void plugin_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     Lanes errors = tick->errors.lanes;
     run_closing_hook(tick, node, plugin_of(node)->def->close, lanes);
@@ -159,7 +160,8 @@ static const char *read_memory(thk_registry *registry, const thk_memory *memory,
     return type_is_generic(parsed.result) ? "its memory cannot have a generic type" : NULL;
 }
 
-/* A default is compiled only where it is used, and an error in it has no place in that brain. */
+/* A default is compiled only in a brain that uses it, where an error would have no source position.
+ * So a default must be a literal. */
 static bool is_literal(const Term *term, const Type *type) {
     switch (term->kind) {
     case TERM_INT: return type_is_number(type);

@@ -1,5 +1,5 @@
-/* What the two halves of the plugin adapter share: plugin.c runs the hooks, and plugin_host.c
- * serves their requests. */
+/* The adapter between the engine and plugins. plugin.c calls a plugin's hooks, and plugin_host.c
+ * implements the functions that the hooks call. */
 #ifndef THICKET_LIBRARY_PLUGIN_PLUGIN_H
 #define THICKET_LIBRARY_PLUGIN_PLUGIN_H
 
@@ -10,19 +10,20 @@
 
 #include <thicket/plugin.h>
 
-/* A plugin node's `data`. The node's flag per child says that this tick has ticked it. */
+/* A plugin node's `data`. The node also has one flag per child, which says that the child has been
+ * ticked in this tick. */
 typedef struct {
     const Signature *signature;
     const Node **children;
 } PluginUse;
 
 typedef struct {
-    thk_call public_call; /* first, so that it leads back here */
+    thk_call public_call; /* must be first: the host casts a thk_call to its PluginCall */
     Tick *tick;
     const Node *node;             /* or NULL, in a function */
     const FunctionCall *function; /* or NULL, in a node */
-    const Site *site;             /* of either */
-    Lanes lanes;                  /* whom the hook may touch */
+    const Site *site;             /* of the node or the function */
+    Lanes lanes;                  /* the agents that the hook may work on */
     bool is_ticking;
     bool has_given;
 } PluginCall;

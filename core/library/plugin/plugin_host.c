@@ -1,5 +1,5 @@
-/* What a plugin's hooks can ask of the engine. A request that makes no sense gives the agent an
- * error, and a harmless answer. */
+/* The functions that a plugin's hooks call through `host`. An invalid call gives the agent an
+ * error, and returns a harmless value. */
 #include "eval/assignment.h"
 #include "library/plugin/plugin.h"
 
@@ -9,7 +9,8 @@ static Lanes current(const PluginCall *call) {
     return call->public_call.lane < LANE_COUNT ? call->lanes & lane_bit(call->public_call.lane) : 0;
 }
 
-/* Returns `is_right`. A mistake falls on all the hook's agents: no answer of its is trusted. */
+/* Returns `is_right`. If that is false, all of the hook's agents get the error, because none of the
+ * hook's results can be trusted. */
 static bool require(PluginCall *call, bool is_right, const char *problem) {
     if (!is_right)
         tick_fail(call->tick, call->lanes, call->site,
