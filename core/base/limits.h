@@ -2,18 +2,20 @@
 #ifndef THICKET_BASE_LIMITS_H
 #define THICKET_BASE_LIMITS_H
 
+#include <thicket/syntax.h>
+
 enum {
-    MAX_SOURCE_BYTES = 4 << 20,
-    MAX_NAME_BYTES = 255,
-    MAX_WRITTEN_PARAMETERS = 64,
+    MAX_SOURCE_BYTES = THK_MAX_SOURCE_BYTES,
+    MAX_NAME_BYTES = THK_MAX_IDENTIFIER_BYTES,
+    MAX_WRITTEN_PARAMETERS = THK_MAX_PARAMETERS,
     MAX_PARAMETERS = MAX_WRITTEN_PARAMETERS + 2, /* an action also takes `into` and `reason` */
     MAX_TYPE_LEVELS = 8,                         /* list<list<int>> has three */
     MAX_FUNCTION_PARAMETERS = 8,
     MAX_PRIVATE_VARS = 256, /* of one tree */
-    MAX_DECLARATIONS = 50000,
-    MAX_NESTING = 200,        /* of nodes, and of expressions, once all is expanded */
-    MAX_BRAIN_NODES = 200000, /* over all trees, with subtrees expanded */
-    MAX_BRAIN_TERMS = 500000, /* operators and operands, likewise */
+    MAX_DECLARATIONS = THK_MAX_DECLARATIONS,
+    MAX_NESTING = THK_MAX_NESTING, /* of nodes, and of expressions, once all is expanded */
+    MAX_BRAIN_NODES = 200000,      /* over all trees, with subtrees expanded */
+    MAX_BRAIN_TERMS = 500000,      /* operators and operands, likewise */
     MAX_ROLES = 64,
     MAX_STEP_ROLES = 6,  /* of one action or goal */
     MAX_CANDIDATES = 64, /* of one role, in one plan */
@@ -24,7 +26,7 @@ enum {
     MAX_SCHEMAS = 100000,        /* actions, times the choices of their parameters */
     MAX_PLANNED_TERMS = 5000000, /* in those, and in what each goal makes of them */
     MAX_DIAGNOSTICS = 100,
-    MAX_STRING_BYTES = 65536,
+    MAX_STRING_BYTES = THK_MAX_STRING_BYTES,
     MAX_LIST_ITEMS = 65536, /* of a stored list, map or queue */
     MAX_POLYGON_POINTS = 4096,
     MAX_WAITING_SIGNALS = 16384, /* of one kind, for one agent */

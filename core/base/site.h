@@ -2,12 +2,14 @@
 #ifndef THICKET_BASE_SITE_H
 #define THICKET_BASE_SITE_H
 
-#include <stdint.h>
+#include <thicket/syntax.h>
 
-typedef struct {
-    uint32_t source; /* indexes the brain's sources */
-    uint32_t line;
-    uint32_t offset, size; /* bytes */
-} Site;
+typedef thk_range Site;
+
+/* The range from the start of `first` to the end of `last`. */
+static inline Site site_spanning(Site first, Site last) {
+    first.size = last.offset + last.size - first.offset;
+    return first;
+}
 
 #endif

@@ -6,6 +6,8 @@
 #include "planner/domain/domain.h"
 #include "program/registry.h"
 
+#include <thicket/symbols.h>
+
 bool compiler_error(Compiler *compiler, Site site, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -36,15 +38,11 @@ static void parse_all(Report *report, size_t count, Declarations *declarations) 
     size_t bytes = 0;
     for (uint32_t i = 0; i < count && !report->stopped; i++) {
         bytes += report->sources[i].size;
-        Site start = {i, 1, (uint32_t)source_bom_size(&report->sources[i]), 0};
-        if (bytes > MAX_SOURCE_BYTES)
-            report_error(report, start, "the source passes the limit of %d bytes",
-                         MAX_SOURCE_BYTES);
-        else parse_source(report, i, declarations);
+        if (report_check_size(report, i, bytes)) parse_source(report, i, declarations);
         if (declarations->count > MAX_DECLARATIONS)
             report_error(report, declarations->items[MAX_DECLARATIONS].binding.site,
                          "the brain passes the limit of %d declarations", MAX_DECLARATIONS);
-        report->stopped |= bytes > MAX_SOURCE_BYTES || declarations->count > MAX_DECLARATIONS;
+        report->stopped |= declarations->count > MAX_DECLARATIONS;
     }
 }
 
@@ -112,27 +110,43 @@ static thk_diagnostics report_memory_limit(thk_source source) {
     return diagnostics;
 }
 
-thk_brain *thk_brain_compile_within(const thk_registry *registry, const thk_source *sources,
-                                    size_t count, thk_memory_check *check, void *context,
-                                    thk_diagnostics *diagnostics) {
+/* Gives a brain even if there are errors. Such a brain has its symbols, but it cannot run. */
+static thk_brain *compile(const thk_registry *registry, const thk_source *sources, size_t count,
+                          MemoryLimit limit, thk_diagnostics *diagnostics) {
     thk_brain *brain = memory_zeroed(sizeof *brain);
     atomic_init(&brain->references, 1);
     brain->registry = registry;
     brain->source_count = (uint32_t)count;
     Compilation compilation = {brain, memory_zeroed(sizeof(Tick)),
                                .report = {.arena = &brain->syntax, .sources = sources}};
-    MemoryLimit limit = {check, context, BYTES_BETWEEN_CHECKS, .stops_only_in_arenas = true};
     bool has_finished = memory_limit_run(&limit, run_passes, &compilation);
     free(compilation.evaluator);
     /* The memory that is still taken at the end belongs to the brain. */
     brain->bytes = sizeof *brain + limit.scratch_bytes;
-    if (!has_finished || compilation.report.errors) {
-        thk_brain_release(brain);
-        brain = NULL;
-    }
     *diagnostics = has_finished ? compilation.diagnostics
                                 : report_memory_limit(count ? sources[0] : (thk_source){0});
     return brain;
+}
+
+thk_brain *thk_brain_compile_within(const thk_registry *registry, const thk_source *sources,
+                                    size_t count, thk_memory_check *check, void *context,
+                                    thk_diagnostics *diagnostics) {
+    MemoryLimit limit = {check, context, BYTES_BETWEEN_CHECKS, .stops_only_in_arenas = true};
+    thk_brain *brain = compile(registry, sources, count, limit, diagnostics);
+    for (size_t i = 0; i < diagnostics->count; i++) {
+        if (!diagnostics->items[i].is_error) continue;
+        thk_brain_release(brain);
+        return NULL;
+    }
+    return brain;
+}
+
+thk_symbols *thk_source_symbols(const thk_registry *registry, const thk_source *sources,
+                                size_t count, thk_diagnostics *diagnostics) {
+    thk_brain *brain = compile(registry, sources, count, (MemoryLimit){0}, diagnostics);
+    thk_symbols *symbols = thk_brain_symbols(brain);
+    thk_brain_release(brain);
+    return symbols;
 }
 
 thk_brain *thk_brain_compile(const thk_registry *registry, const thk_source *sources, size_t count,

@@ -78,7 +78,7 @@ static const Problem *check_problem(Compiler *guest, uint32_t source) {
     const Term *term = parse_expression(&parser);
     Stages stages = {0};
     if (!term ||
-        (parser.token->kind != TOKEN_END && !parser_miss(&parser, "the end of the goal")) ||
+        (parser.token->kind != THK_TOKEN_END && !parser_miss(&parser, "the end of the goal")) ||
         !check_goal(guest, NULL, term, &stages))
         return NULL;
     Problem *problem = problem_make(guest, domain_add_goal(guest, &stages, NULL));
@@ -129,7 +129,7 @@ thk_value thk_only_goal(const thk_source *sources, size_t count) {
     bool is_alone = true;
     for (uint32_t i = 0; i < count; i++) {
         const Token *first = lex(&report, i);
-        for (const Token *token = first; is_alone && token->kind != TOKEN_END; token++) {
+        for (const Token *token = first; is_alone && token->kind != THK_TOKEN_END; token++) {
             if (!token_is(token, "achieve") || !token_is(token + 1, "(") ||
                 (token > first && token_is(token - 1, "expands")))
                 continue;

@@ -40,6 +40,14 @@ void report_warning(Report *report, Site site, const char *format, ...) {
     va_end(arguments);
 }
 
+bool report_check_size(Report *report, uint32_t source, size_t bytes) {
+    if (bytes <= MAX_SOURCE_BYTES) return true;
+    Site start = {source, 1, (uint32_t)source_bom_size(&report->sources[source]), 0};
+    report_error(report, start, "the source passes the limit of %d bytes", MAX_SOURCE_BYTES);
+    report->stopped = true;
+    return false;
+}
+
 size_t source_bom_size(const thk_source *source) {
     return source->size >= 3 && memcmp(source->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }

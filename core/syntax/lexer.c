@@ -13,6 +13,7 @@ typedef struct {
     size_t size, at;
     Site site; /* of the token being read */
     uint32_t line;
+    Comments *comments; /* NULL if the caller does not need them */
 } Lexer;
 
 /* Longer ones first. */
@@ -60,11 +61,18 @@ static void skip_line(Lexer *lexer) {
     while (lexer->at < lexer->size && !is_line_end(peek(lexer, 0))) lexer->at++;
 }
 
+static void read_comment(Lexer *lexer) {
+    Site comment = {lexer->site.source, lexer->line, (uint32_t)lexer->at, 0};
+    skip_line(lexer);
+    comment.size = (uint32_t)lexer->at - comment.offset;
+    if (lexer->comments) PUSH_IN(lexer->report->arena, *lexer->comments, comment);
+}
+
 static void skip_blanks(Lexer *lexer) {
     for (size_t bytes = 0; lexer->at < lexer->size;) {
         int32_t character = decode(lexer, &bytes);
         if (character == '#') {
-            skip_line(lexer);
+            read_comment(lexer);
         } else if (take(lexer, "\r\n") || take(lexer, "\n") || take(lexer, "\r")) {
             lexer->line++;
         } else if (character == '\t' || character == '\f' || character == 0xfeff ||
@@ -79,7 +87,7 @@ static void skip_blanks(Lexer *lexer) {
 static Token broken(Lexer *lexer, const char *message) {
     lexer->site.size = (uint32_t)lexer->at - lexer->site.offset;
     report_error(lexer->report, lexer->site, "%s", message);
-    return (Token){.kind = TOKEN_BROKEN};
+    return (Token){.kind = THK_TOKEN_INVALID};
 }
 
 static Token not_utf8(Lexer *lexer) {
@@ -105,7 +113,8 @@ static Token name(Lexer *lexer, const char *text, size_t size, bool quoted) {
     Arena *arena = lexer->report->arena;
     if (size == 0 || size > MAX_NAME_BYTES)
         return broken(lexer, scratch_format(arena, "a name has 1 to %d bytes", MAX_NAME_BYTES));
-    return (Token){.kind = TOKEN_NAME, .quoted = quoted, .text = scratch_text(arena, text, size)};
+    return (Token){
+        .kind = THK_TOKEN_NAME, .quoted = quoted, .text = scratch_text(arena, text, size)};
 }
 
 static void skip_digits(Lexer *lexer) {
@@ -115,7 +124,7 @@ static void skip_digits(Lexer *lexer) {
 static Token integer(Lexer *lexer, const char *digits) {
     uint64_t value = strtoull(digits, NULL, 10);
     if (value > (uint64_t)INT64_MAX + 1) return broken(lexer, "this number is too big for an int");
-    return (Token){.kind = TOKEN_INT, .integer = value};
+    return (Token){.kind = THK_TOKEN_INT, .integer = value};
 }
 
 /* The host program's locale must not change what a decimal point is. */
@@ -152,7 +161,7 @@ static Token number(Lexer *lexer) {
     else if (suffix.count && !thk_is_text(suffix, "s"))
         return broken(lexer, "a number ends in nothing, or in the unit 's' or 'ms'");
     if (!isfinite(value)) return broken(lexer, "this number is too big for a float");
-    return (Token){.kind = TOKEN_FLOAT, .real = value};
+    return (Token){.kind = THK_TOKEN_FLOAT, .real = value};
 }
 
 /* A string, or a name in backticks. */
@@ -185,7 +194,7 @@ static Token quoted(Lexer *lexer, char quote) {
     if (size > MAX_STRING_BYTES)
         return broken(lexer, scratch_format(lexer->report->arena, "a string has at most %d bytes",
                                             MAX_STRING_BYTES));
-    return (Token){.kind = TOKEN_STRING, .text = text};
+    return (Token){.kind = THK_TOKEN_STRING, .text = text};
 }
 
 static Token stray(Lexer *lexer) {
@@ -215,26 +224,41 @@ static Token next(Lexer *lexer) {
         return token;
     }
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
-        if (take(lexer, symbols[i])) return (Token){.kind = TOKEN_SYMBOL, .text = symbols[i]};
+        if (take(lexer, symbols[i])) return (Token){.kind = THK_TOKEN_SYMBOL, .text = symbols[i]};
     }
     return stray(lexer);
 }
 
+/* Once the report has stopped, the rest of the text becomes one token. */
+static Token rest_of_text(Lexer *lexer) {
+    lexer->at = lexer->size;
+    return (Token){.kind = THK_TOKEN_INVALID};
+}
+
 const Token *lex(Report *report, uint32_t source) {
+    return lex_with_comments(report, source, NULL);
+}
+
+const Token *lex_with_comments(Report *report, uint32_t source, Comments *comments) {
     const thk_source *input = &report->sources[source];
-    Lexer lexer = {.report = report, .text = input->text, .size = input->size, .line = 1};
+    Lexer lexer = {.report = report,
+                   .text = input->text,
+                   .size = input->size,
+                   .site = {source},
+                   .line = 1,
+                   .comments = comments};
     VECTOR(Token) tokens = {0};
     Site end = {source, 1, (uint32_t)source_bom_size(input), 0};
-    for (skip_blanks(&lexer); lexer.at < lexer.size && !report->stopped; skip_blanks(&lexer)) {
+    for (skip_blanks(&lexer); lexer.at < lexer.size; skip_blanks(&lexer)) {
         size_t begin = lexer.at;
         lexer.site = (Site){source, lexer.line, (uint32_t)begin, 0};
-        Token token = next(&lexer);
+        Token token = report->stopped ? rest_of_text(&lexer) : next(&lexer);
         token.site = lexer.site;
         token.site.size = (uint32_t)(lexer.at - begin);
         token.starts_line = begin == 0 || is_line_end(lexer.text[begin - 1]);
         PUSH_IN(report->arena, tokens, token);
         end = (Site){source, lexer.line, (uint32_t)lexer.at, 0};
     }
-    PUSH_IN(report->arena, tokens, (Token){.kind = TOKEN_END, .site = end});
+    PUSH_IN(report->arena, tokens, (Token){.kind = THK_TOKEN_END, .site = end});
     return tokens.items;
 }

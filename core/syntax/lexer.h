@@ -4,19 +4,9 @@
 
 #include "syntax/diagnostics.h"
 
-typedef enum {
-    TOKEN_END,
-    TOKEN_NAME, /* keywords too: the parser knows where to expect them */
-    TOKEN_SYMBOL,
-    TOKEN_INT,
-    TOKEN_FLOAT,
-    TOKEN_STRING,
-    TOKEN_BROKEN /* already reported */
-} TokenKind;
-
 typedef struct {
     Site site;
-    uint8_t kind;     /* TokenKind */
+    uint8_t kind;     /* thk_token_kind */
     bool quoted;      /* a name in backticks, which is never a keyword */
     bool starts_line; /* in its first column; only recovery from errors cares */
     union {
@@ -26,7 +16,12 @@ typedef struct {
     };
 } Token;
 
-/* The tokens of one of the report's sources, up to a TOKEN_END, in the report's arena. */
+/* The tokens of one of the report's sources, up to a THK_TOKEN_END, in the report's arena. */
 const Token *lex(Report *report, uint32_t source);
+
+typedef VECTOR(Site) Comments;
+
+/* The same, and appends the source's comments to `comments`. */
+const Token *lex_with_comments(Report *report, uint32_t source, Comments *comments);
 
 #endif

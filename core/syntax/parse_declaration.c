@@ -21,11 +21,20 @@ static int keyword_at(const Token *token) {
 }
 
 static bool at_declaration(const Token *token) {
-    return keyword_at(token) >= 0 && token[1].kind == TOKEN_NAME;
+    return keyword_at(token) >= 0 && token[1].kind == THK_TOKEN_NAME;
 }
 
-static bool at_end(const Parser *parser) {
-    return parser->token->kind == TOKEN_END || parser->report->stopped;
+/* After an error, goes on at `next`. The parser may have read past that token, or not reached it.
+ */
+static void resume_at(Parser *parser, const Token *next) {
+    const Token *stopped_at = parser->token;
+    parser->token = next;
+    if (parser->builder) tree_builder_truncate(parser->builder, next);
+    parser_record(parser, THK_SYNTAX_ERROR, stopped_at, NULL, false);
+}
+
+static bool ends_parsing(const Parser *parser, const Token *token) {
+    return token->kind == THK_TOKEN_END || parser->report->stopped;
 }
 
 /* ---- Types and bindings ---- */
@@ -35,7 +44,7 @@ static bool parse_name(Parser *parser, Binding *binding, const char *what) {
     if (!name) return false;
     binding->name = name->text;
     binding->site = name->site;
-    return true;
+    return parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
 }
 
 static bool parse_type(Parser *parser, const TypeSyntax **result) {
@@ -58,7 +67,7 @@ static bool parse_type(Parser *parser, const TypeSyntax **result) {
         parsed = parse_type(parser, &type->alternative);
     }
     parser->depth--;
-    return parsed;
+    return parser_record(parser, THK_SYNTAX_TYPE, name, name, parsed);
 }
 
 static bool parse_range(Parser *parser, Binding *binding) {
@@ -68,8 +77,9 @@ static bool parse_range(Parser *parser, Binding *binding) {
         if (!binding->min) return false;
     }
     if (!parser_expect(parser, "..")) return false;
-    TokenKind next = parser->token->kind;
-    if (binding->min && next != TOKEN_INT && next != TOKEN_FLOAT && !token_is(parser->token, "-"))
+    thk_token_kind next = parser->token->kind;
+    if (binding->min && next != THK_TOKEN_INT && next != THK_TOKEN_FLOAT &&
+        !token_is(parser->token, "-"))
         return true;
     binding->max = parse_literal(parser);
     return binding->max != NULL;
@@ -90,10 +100,22 @@ static bool parse_variable(Parser *parser, Binding *binding) {
 }
 
 static Passing parse_passing(Parser *parser) {
-    if (parser->token->kind != TOKEN_NAME || parser->token[1].kind != TOKEN_NAME) return PASS_VALUE;
+    if (parser->token->kind != THK_TOKEN_NAME || parser->token[1].kind != THK_TOKEN_NAME)
+        return PASS_VALUE;
     if (parser_accept(parser, "const")) return PASS_CONST;
     if (parser_accept(parser, "var")) return PASS_VAR;
     return parser_accept(parser, "live") ? PASS_LIVE : PASS_VALUE;
+}
+
+/* From the parameter's name. */
+static bool parse_parameter(Parser *parser, Binding *parameter) {
+    if (!parse_name(parser, parameter, "a parameter's name")) return false;
+    parameter->optional = parser->in_registry && parser_accept(parser, "?");
+    if (parser_accept(parser, ":") && !parse_type(parser, &parameter->type)) return false;
+    if (!parse_range(parser, parameter) || !parse_initial(parser, parameter)) return false;
+    if (!parser_accept(parser, "tolerance")) return true;
+    parameter->tolerance = parse_expression(parser);
+    return parameter->tolerance != NULL;
 }
 
 static bool parse_parameters(Parser *parser, Bindings *parameters) {
@@ -102,15 +124,11 @@ static bool parse_parameters(Parser *parser, Bindings *parameters) {
         if (parameters->count == MAX_WRITTEN_PARAMETERS)
             return parser_miss(parser, scratch_format(parser->arena, "at most %d parameters",
                                                       MAX_WRITTEN_PARAMETERS));
+        const Token *first = parser->token;
         Binding parameter = {.passing = parse_passing(parser)};
-        if (!parse_name(parser, &parameter, "a parameter's name")) return false;
-        parameter.optional = parser->in_registry && parser_accept(parser, "?");
-        if (parser_accept(parser, ":") && !parse_type(parser, &parameter.type)) return false;
-        if (!parse_range(parser, &parameter) || !parse_initial(parser, &parameter)) return false;
-        if (parser_accept(parser, "tolerance")) {
-            parameter.tolerance = parse_expression(parser);
-            if (!parameter.tolerance) return false;
-        }
+        const Token *name = parser->token;
+        bool parsed = parse_parameter(parser, &parameter);
+        if (!parser_record(parser, THK_SYNTAX_PARAMETER, first, name, parsed)) return false;
         PUSH_IN(parser->arena, *parameters, parameter);
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
             return parser_miss(parser, "',' or ')'");
@@ -124,11 +142,12 @@ static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax *
 
 /* After an error in a node's arguments: goes to their end, or to the next brace. */
 static void skip_arguments(Parser *parser, const Token *opening) {
-    parser->token = opening + 1;
-    for (int open = 1; open && !at_end(parser); parser->token++) {
-        if (token_is(parser->token, "{") || token_is(parser->token, "}")) return;
-        open += token_is(parser->token, "(") - token_is(parser->token, ")");
+    const Token *token = opening + 1;
+    for (int open = 1; open && !ends_parsing(parser, token); token++) {
+        if (token_is(token, "{") || token_is(token, "}")) break;
+        open += token_is(token, "(") - token_is(token, ")");
     }
+    resume_at(parser, token);
 }
 
 static NodeSyntax *parse_node(Parser *parser, Declaration *tree);
@@ -169,20 +188,22 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     } else if (node->arguments.count) {
         node->head = text_since(parser, name);
     }
-    if (token_is(parser->token, "{") && !parse_children(parser, tree, &node->first)) return NULL;
-    if (token_is(name, "if") && parser_accept(parser, "else") && !parse_else(parser, tree, node))
-        return NULL;
-    return node;
+    bool parsed = !token_is(parser->token, "{") || parse_children(parser, tree, &node->first);
+    if (parsed && token_is(name, "if") && parser_accept(parser, "else"))
+        parsed = parse_else(parser, tree, node);
+    parser_record(parser, THK_SYNTAX_NODE, name, name, parsed && !node->broken);
+    return parsed ? node : NULL;
 }
 
 static bool at_private_var(const Token *token) {
-    return token_is(token, "var") && token[1].kind == TOKEN_NAME && token_is(token + 2, ":");
+    return token_is(token, "var") && token[1].kind == THK_TOKEN_NAME && token_is(token + 2, ":");
 }
 
 static bool parse_private_var(Parser *parser, Declaration *tree) {
     Binding binding = {0};
-    parser->token++;
-    if (!parse_name(parser, &binding, "a name") || !parse_variable(parser, &binding)) return false;
+    const Token *keyword = parser->token++;
+    bool parsed = parse_name(parser, &binding, "a name") && parse_variable(parser, &binding);
+    if (!parser_record(parser, THK_SYNTAX_DECLARATION, keyword, keyword, parsed)) return false;
     PUSH_IN(parser->arena, tree->private_vars, binding);
     return true;
 }
@@ -190,14 +211,14 @@ static bool parse_private_var(Parser *parser, Declaration *tree) {
 static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **link, Site opening) {
     while (!parser_accept(parser, "}")) {
         const Token *token = parser->token;
-        if (at_end(parser) ||
+        if (ends_parsing(parser, token) ||
             (parser->lacks_brace && token->starts_line && at_declaration(token))) {
             report_error(parser->report, opening, "this '{' is never closed");
             return false;
         }
         if (at_private_var(token)) {
             if (!parse_private_var(parser, tree)) return false;
-        } else if (token->kind == TOKEN_NAME) {
+        } else if (token->kind == THK_TOKEN_NAME) {
             NodeSyntax *node = parse_node(parser, tree);
             if (!node) return false;
             *link = node;
@@ -205,26 +226,26 @@ static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **li
         } else {
             parser_miss(parser, token_is(token, ",") ? "a node or '}' (no commas go between nodes)"
                                                      : "a node or '}'");
-            if (token->kind != TOKEN_BROKEN && !token_is(token, ",")) return false;
-            parser->token++;
+            if (token->kind != THK_TOKEN_INVALID && !token_is(token, ",")) return false;
+            resume_at(parser, token + 1);
         }
     }
     return true;
 }
 
 static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax **first) {
-    Site opening = parser->token->site;
+    const Token *opening = parser->token;
     if (!parser_expect(parser, "{") || !parser_descend(parser)) return false;
-    bool parsed = parse_nodes(parser, tree, first, opening);
+    bool parsed = parse_nodes(parser, tree, first, opening->site);
     parser->depth--;
-    return parsed;
+    return parser_record(parser, THK_SYNTAX_BLOCK, opening, NULL, parsed);
 }
 
 bool parse_expansion(Parser *parser, Declaration *action) {
     const Token *start = parser->token;
-    if (start->kind == TOKEN_NAME) action->body = parse_node(parser, action);
+    if (start->kind == THK_TOKEN_NAME) action->body = parse_node(parser, action);
     else if (!parse_children(parser, action, &action->body)) return false;
-    if (start->kind == TOKEN_NAME && !action->body) return false;
+    if (start->kind == THK_TOKEN_NAME && !action->body) return false;
     if (action->body && !action->uses_children && !action->private_vars.count) return true;
     report_error(parser->report, start->site,
                  "'expands' needs nodes, without 'children' or a private var");
@@ -270,7 +291,7 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
 
 static bool miss_declaration(Parser *parser) {
     const Token *token = parser->token;
-    Guess guess = {.wanted = token->kind == TOKEN_NAME ? token->text : ""};
+    Guess guess = {.wanted = token->kind == THK_TOKEN_NAME ? token->text : ""};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) guess_offer(&guess, keywords[i]);
     if (!guess.best)
         return parser_miss(parser, "a declaration, such as 'field', 'action' or 'tree'");
@@ -297,33 +318,49 @@ static bool parse_declaration(Parser *parser, Declarations *declarations) {
 
 /* After an error in the declaration at `start`: goes to the next one. */
 static void skip_declaration(Parser *parser, const Token *start) {
-    int open = 0;
-    for (parser->token = start + 1; !at_end(parser); parser->token++) {
-        if (at_declaration(parser->token) && (open <= 0 || parser->token->starts_line)) return;
-        open += token_is(parser->token, "{") - token_is(parser->token, "}");
+    const Token *token = start + 1;
+    for (int open = 0; !ends_parsing(parser, token); token++) {
+        if (at_declaration(token) && (open <= 0 || token->starts_line)) break;
+        open += token_is(token, "{") - token_is(token, "}");
+    }
+    resume_at(parser, token);
+}
+
+void parse_file(Parser *parser, Declarations *declarations) {
+    long open = 0;
+    for (const Token *token = parser->token; token->kind != THK_TOKEN_END; token++)
+        open += token_is(token, "{") - token_is(token, "}");
+    parser->lacks_brace = open > 0;
+    while (!ends_parsing(parser, parser->token)) {
+        const Token *start = parser->token;
+        size_t earlier = declarations->count;
+        bool parsed = parse_declaration(parser, declarations);
+        if (!parsed) skip_declaration(parser, start);
+        if (keyword_at(start) >= 0)
+            parser_record(parser, THK_SYNTAX_DECLARATION, start, start, parsed);
+        for (size_t i = earlier; i < declarations->count; i++) {
+            Declaration *declaration = &declarations->items[i];
+            /* After an error the parser may resume at the name, as in `field field hp: int`. */
+            Site last = parser->token[-1].site, name = declaration->binding.site;
+            declaration->range =
+                site_spanning(start->site, last.offset < name.offset ? name : last);
+        }
     }
 }
 
 void parse_source(Report *report, uint32_t source, Declarations *declarations) {
     Parser parser = {.report = report, .arena = report->arena, .token = lex(report, source)};
-    long open = 0;
-    for (const Token *token = parser.token; token->kind != TOKEN_END; token++)
-        open += token_is(token, "{") - token_is(token, "}");
-    parser.lacks_brace = open > 0;
-    while (!at_end(&parser)) {
-        const Token *start = parser.token;
-        if (!parse_declaration(&parser, declarations)) skip_declaration(&parser, start);
-    }
+    parse_file(&parser, declarations);
 }
 
 Declaration parse_signature(Report *report) {
     Parser parser = {
         .report = report, .arena = report->arena, .token = lex(report, 0), .in_registry = true};
     Declaration signature = {0};
-    signature.broken =
-        !(parse_name(&parser, &signature.binding, "a name") &&
-          parse_parameters(&parser, &signature.parameters) &&
-          (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
-          (parser.token->kind == TOKEN_END || parser_miss(&parser, "the end of the signature")));
+    signature.broken = !(
+        parse_name(&parser, &signature.binding, "a name") &&
+        parse_parameters(&parser, &signature.parameters) &&
+        (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
+        (parser.token->kind == THK_TOKEN_END || parser_miss(&parser, "the end of the signature")));
     return signature;
 }

@@ -24,10 +24,10 @@ static const struct {
 
 bool parser_miss(Parser *parser, const char *wanted) {
     const Token *token = parser->token;
-    if (token->kind == TOKEN_BROKEN) return false;
-    const char *found = token->kind == TOKEN_END      ? "the end of the file"
-                        : token->kind == TOKEN_STRING ? "a string"
-                        : token->kind == TOKEN_INT || token->kind == TOKEN_FLOAT
+    if (token->kind == THK_TOKEN_INVALID) return false;
+    const char *found = token->kind == THK_TOKEN_END      ? "the end of the file"
+                        : token->kind == THK_TOKEN_STRING ? "a string"
+                        : token->kind == THK_TOKEN_INT || token->kind == THK_TOKEN_FLOAT
                             ? "a number"
                             : scratch_format(parser->arena, "'%s'", token->text);
     report_error(parser->report, token->site, "expected %s, but found %s", wanted, found);
@@ -40,7 +40,7 @@ bool parser_expect(Parser *parser, const char *symbol) {
 }
 
 const Token *parser_expect_name(Parser *parser, const char *what) {
-    if (parser->token->kind == TOKEN_NAME) return parser->token++;
+    if (parser->token->kind == THK_TOKEN_NAME) return parser->token++;
     parser_miss(parser, what);
     return NULL;
 }
@@ -56,6 +56,13 @@ bool parser_descend(Parser *parser) {
     if (parser->depth >= MAX_NESTING) return too_deep(parser, parser->token->site);
     parser->depth++;
     return true;
+}
+
+/* Records the syntax from `first` on. `term` is NULL after an error. Returns `term`. */
+static const Term *record_term(Parser *parser, thk_syntax_kind kind, const Token *first,
+                               const Token *name, const Term *term) {
+    parser_record(parser, kind, first, name, term != NULL);
+    return term;
 }
 
 static Term *new_term(Parser *parser, TermKind kind, const Token *token) {
@@ -87,7 +94,7 @@ static Term *operation(Parser *parser, const Token *token, const Term *left, con
 
 static bool at_literal(const Token *token) {
     token += token_is(token, "-");
-    return token->kind == TOKEN_INT || token->kind == TOKEN_FLOAT;
+    return token->kind == THK_TOKEN_INT || token->kind == THK_TOKEN_FLOAT;
 }
 
 const Term *parse_literal(Parser *parser) {
@@ -95,34 +102,36 @@ const Term *parse_literal(Parser *parser) {
         parser_miss(parser, "a number");
         return NULL;
     }
-    Site start = parser->token->site;
+    const Token *first = parser->token;
     bool negative = parser_accept(parser, "-");
     const Token *token = parser->token++;
-    Term *term = new_term(parser, token->kind == TOKEN_INT ? TERM_INT : TERM_FLOAT, token);
-    term->site = start;
-    term->site.size = token->site.offset + token->site.size - start.offset;
-    if (token->kind == TOKEN_FLOAT) {
+    Term *term = new_term(parser, token->kind == THK_TOKEN_INT ? TERM_INT : TERM_FLOAT, token);
+    term->site = site_spanning(first->site, token->site);
+    if (token->kind == THK_TOKEN_FLOAT) {
         term->real = negative ? -token->real : token->real;
     } else if (!negative && token->integer > INT64_MAX) {
         report_error(parser->report, token->site, "this number is too big for an int");
-        return NULL;
+        term = NULL;
     } else {
         term->integer = (int64_t)(negative ? 0 - token->integer : token->integer);
     }
-    return term;
+    return record_term(parser, THK_SYNTAX_LITERAL, first, NULL, term);
 }
 
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
     while (!parser_accept(parser, ")")) {
-        Argument argument = {.site = parser->token->site};
-        if (parser->token->kind == TOKEN_NAME && token_is(parser->token + 1, ":")) {
+        const Token *first = parser->token;
+        Argument argument = {.site = first->site};
+        if (parser->token->kind == THK_TOKEN_NAME && token_is(parser->token + 1, ":")) {
             argument.name = parser->token->text;
             parser->token += 2;
         } else if (arguments->count && arguments->items[arguments->count - 1].name) {
             return parser_miss(parser, "'name: value', since positional arguments come first");
         }
         argument.value = parse_expression(parser);
-        if (!argument.value) return false;
+        if (!record_term(parser, THK_SYNTAX_ARGUMENT, first, argument.name ? first : NULL,
+                         argument.value))
+            return false;
         PUSH_IN(parser->arena, *arguments, argument);
         if (token_is(parser->token, "="))
             return parser_miss(parser, "'==' to compare, or ':' to name an argument");
@@ -163,6 +172,7 @@ static const Term *parse_list(Parser *parser, Term *list) {
         }
         if (is_first && parser_accept(parser, "for")) {
             const Token *name = parser_expect_name(parser, "a name for each item");
+            if (name) parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
             if (!name || !parser_expect(parser, "in")) return NULL;
             list->name = name->text;
             return parse_query(parser, list, parse_expression(parser), item);
@@ -179,37 +189,56 @@ static const Term *parse_list(Parser *parser, Term *list) {
 static const Term *parse_primary(Parser *parser) {
     const Token *token = parser->token;
     if (at_literal(token)) return parse_literal(parser);
-    if (parser_accept(parser, "[")) return parse_list(parser, new_term(parser, TERM_LIST, token));
+    if (parser_accept(parser, "["))
+        return record_term(parser, THK_SYNTAX_LIST, token, NULL,
+                           parse_list(parser, new_term(parser, TERM_LIST, token)));
     if (parser_accept(parser, "(")) {
         const Term *inner = parse_expression(parser);
-        return inner && parser_expect(parser, ")") ? inner : NULL;
+        if (inner && !parser_expect(parser, ")")) inner = NULL;
+        return record_term(parser, THK_SYNTAX_PARENTHESES, token, NULL, inner);
     }
-    if (token->kind == TOKEN_STRING) return new_term(parser, TERM_STRING, parser->token++);
+    if (token->kind == THK_TOKEN_STRING)
+        return record_term(parser, THK_SYNTAX_LITERAL, token, NULL,
+                           new_term(parser, TERM_STRING, parser->token++));
     if (!parser_expect_name(parser, "a value")) return NULL;
-    if (!parser_accept(parser, "(")) return new_term(parser, TERM_NAME, token);
+    if (!parser_accept(parser, "("))
+        return record_term(parser, THK_SYNTAX_NAME, token, token,
+                           new_term(parser, TERM_NAME, token));
     Term *call = new_term(parser, TERM_CALL, token);
-    return parse_arguments(parser, &call->arguments) ? finish(parser, call) : NULL;
+    bool parsed = parse_arguments(parser, &call->arguments);
+    return record_term(parser, THK_SYNTAX_CALL, token, token, parsed ? finish(parser, call) : NULL);
+}
+
+/* From after the dot. */
+static const Term *parse_member(Parser *parser, const Term *owner) {
+    const Token *name = parser_expect_name(parser, "a name after the dot");
+    if (!name) return NULL;
+    Term *member = new_term(parser, TERM_MEMBER, name);
+    add_operand(parser, member, owner);
+    return finish(parser, member);
+}
+
+/* From after `bracket`. */
+static const Term *parse_index(Parser *parser, const Token *bracket, const Term *collection) {
+    const Term *index = parse_expression(parser);
+    if (!index || !parser_expect(parser, "]")) return NULL;
+    Term *item = operation(parser, bracket, collection, index);
+    item->name = "[]";
+    return finish(parser, item);
 }
 
 static const Term *parse_postfix(Parser *parser) {
+    const Token *first = parser->token;
     const Term *term = parse_primary(parser);
     while (term) {
         const Token *token = parser->token;
-        Term *outer = NULL;
-        if (parser_accept(parser, ".")) {
-            const Token *name = parser_expect_name(parser, "a name after the dot");
-            if (!name) return NULL;
-            outer = new_term(parser, TERM_MEMBER, name);
-            add_operand(parser, outer, term);
-        } else if (parser_accept(parser, "[")) {
-            const Term *index = parse_expression(parser);
-            if (!index || !parser_expect(parser, "]")) return NULL;
-            outer = operation(parser, token, term, index);
-            outer->name = "[]";
-        } else {
-            break;
-        }
-        term = finish(parser, outer);
+        if (parser_accept(parser, "."))
+            term = record_term(parser, THK_SYNTAX_MEMBER, first, token + 1,
+                               parse_member(parser, term));
+        else if (parser_accept(parser, "["))
+            term = record_term(parser, THK_SYNTAX_OPERATION, first, token,
+                               parse_index(parser, token, term));
+        else break;
     }
     return term;
 }
@@ -218,7 +247,7 @@ static int level_of(const Token *token) {
     /* In `= 5 in 0..9` the `in` starts a range: a number is never a list. */
     if (token_is(token, "in") && (at_literal(token + 1) || token_is(token + 1, ".."))) return 0;
     if (token_is(token, "not") && token_is(token + 1, "in")) return LEVEL_COMPARE;
-    for (size_t i = 0; token->kind <= TOKEN_SYMBOL && i < COUNT_OF(operators); i++) {
+    for (size_t i = 0; token->kind <= THK_TOKEN_SYMBOL && i < COUNT_OF(operators); i++) {
         if (token_is(token, operators[i].text)) return operators[i].level;
     }
     return 0;
@@ -232,12 +261,14 @@ static const Term *parse_prefix(Parser *parser) {
     if (!is_not && (!token_is(token, "-") || at_literal(token))) return parse_postfix(parser);
     parser->token++;
     const Term *operand = parse_level(parser, is_not ? LEVEL_NOT : LEVEL_SIGN);
-    return operand ? finish(parser, operation(parser, token, operand, NULL)) : NULL;
+    const Term *term = operand ? finish(parser, operation(parser, token, operand, NULL)) : NULL;
+    return record_term(parser, THK_SYNTAX_OPERATION, token, token, term);
 }
 
 /* An expression of the operators that bind at least as tightly as `lowest`. */
 static const Term *parse_level(Parser *parser, int lowest) {
     if (!parser_descend(parser)) return NULL;
+    const Token *first = parser->token;
     const Term *left = parse_prefix(parser);
     for (int level = 0; left && (level = level_of(parser->token)) >= lowest;) {
         const Token *negation = token_is(parser->token, "not") ? parser->token++ : NULL;
@@ -249,21 +280,29 @@ static const Term *parse_level(Parser *parser, int lowest) {
             parser_miss(parser, "'and' between two comparisons");
             left = NULL;
         }
+        record_term(parser, THK_SYNTAX_OPERATION, first, negation ? negation : token, left);
     }
     parser->depth--;
     return left;
 }
 
-const Term *parse_expression(Parser *parser) {
-    const Term *condition = parse_level(parser, LEVEL_THEN);
-    const Token *token = parser->token;
-    if (!condition || !parser_accept(parser, "?")) return condition;
+/* The rest of `condition ? yes : no`, from after `question_mark`. */
+static const Term *parse_choice(Parser *parser, const Token *question_mark, const Term *condition) {
     if (!parser_descend(parser)) return NULL;
     const Term *yes = parse_expression(parser);
     const Term *no = yes && parser_expect(parser, ":") ? parse_expression(parser) : NULL;
     parser->depth--;
     if (!no) return NULL;
-    Term *choice = operation(parser, token, condition, yes);
+    Term *choice = operation(parser, question_mark, condition, yes);
     add_operand(parser, choice, no);
     return finish(parser, choice);
+}
+
+const Term *parse_expression(Parser *parser) {
+    const Token *first = parser->token;
+    const Term *condition = parse_level(parser, LEVEL_THEN);
+    const Token *token = parser->token;
+    if (!condition || !parser_accept(parser, "?")) return condition;
+    return record_term(parser, THK_SYNTAX_OPERATION, first, token,
+                       parse_choice(parser, token, condition));
 }

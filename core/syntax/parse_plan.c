@@ -77,7 +77,9 @@ bool parse_action_body(Parser *parser, Declaration *action) {
     Clauses *clauses = has_braces || action->is_travel ? NEW(parser->arena, Clauses) : NULL;
     action->clauses = clauses;
     while (has_braces && !parser_accept(parser, "}")) {
-        if (!parse_body_clause(parser, action, clauses)) return false;
+        const Token *keyword = parser->token;
+        bool parsed = parse_body_clause(parser, action, clauses);
+        if (!parser_record(parser, THK_SYNTAX_CLAUSE, keyword, keyword, parsed)) return false;
     }
     return true;
 }
@@ -87,11 +89,14 @@ bool parse_role(Parser *parser, Declaration *role) {
     role->clauses = clauses;
     if (!parser_expect(parser, "=")) return false;
     for (;;) {
+        const Token *keyword = parser->token;
+        bool parsed = true;
         const Clause *clause = find_clause(parser, role_clauses);
         if (parser_accept(parser, "each")) clauses->is_each = true;
         else if (parser_accept(parser, "claimed")) clauses->is_claimed = true;
         else if (!clause)
             return clauses->from || parser_miss(parser, "'from' and a list of entities");
-        else if (!parse_clause(parser, clause, clauses)) return false;
+        else parsed = parse_clause(parser, clause, clauses);
+        if (!parser_record(parser, THK_SYNTAX_CLAUSE, keyword, keyword, parsed)) return false;
     }
 }

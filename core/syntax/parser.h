@@ -5,19 +5,21 @@
 
 #include "syntax/lexer.h"
 #include "syntax/syntax.h"
+#include "syntax/tree_builder.h"
 
 typedef struct {
     Report *report;
     Arena *arena;
     const Token *token;
     unsigned depth;
-    bool lacks_brace; /* the source opens more braces than it closes */
-    bool in_registry; /* reading a signature, which has a few more forms */
+    bool lacks_brace;     /* the source opens more braces than it closes */
+    bool in_registry;     /* reading a signature, which has a few more forms */
+    TreeBuilder *builder; /* NULL unless a tool wants the syntax tree */
 } Parser;
 
 /* Whether the token is this symbol or keyword. */
 static inline bool token_is(const Token *token, const char *text) {
-    return (token->kind == TOKEN_SYMBOL || (token->kind == TOKEN_NAME && !token->quoted)) &&
+    return (token->kind == THK_TOKEN_SYMBOL || (token->kind == THK_TOKEN_NAME && !token->quoted)) &&
            token->text[0] == text[0] && strcmp(token->text, text) == 0;
 }
 
@@ -27,6 +29,15 @@ static inline bool parser_accept(Parser *parser, const char *text) {
     return true;
 }
 
+/* Adds a node to the tools' syntax tree, for the tokens from `first` up to the next token. `name`
+ * may be NULL. Returns `is_valid`. */
+static inline bool parser_record(Parser *parser, thk_syntax_kind kind, const Token *first,
+                                 const Token *name, bool is_valid) {
+    if (parser->builder)
+        tree_builder_add(parser->builder, kind, first, parser->token, name, !is_valid);
+    return is_valid;
+}
+
 /* Reports that `wanted` should stand where the next token does. */
 bool parser_miss(Parser *parser, const char *wanted);
 bool parser_expect(Parser *parser, const char *symbol);
@@ -34,6 +45,8 @@ const Token *parser_expect_name(Parser *parser, const char *what);
 /* Goes one level deeper, within MAX_NESTING. The caller decrements `depth` after a success. */
 bool parser_descend(Parser *parser);
 
+/* Appends the declarations up to the end of the tokens, or until the report stops. */
+void parse_file(Parser *parser, Declarations *declarations);
 const Term *parse_expression(Parser *parser);
 /* A number, with its sign. */
 const Term *parse_literal(Parser *parser);

@@ -115,6 +115,7 @@ typedef struct {
 
 typedef struct {
     DeclarationKind kind;
+    Site range;          /* all of its text */
     bool broken;         /* only its name is known */
     Binding binding;     /* its name; a variable's type; the type of a result */
     Bindings parameters; /* or an enum's members */

@@ -20,7 +20,7 @@ static bool is_in_opening(const Reader *reader) {
 static bool read_value_name(Reader *reader, Step *step) {
     const Vocabulary *words = &reader->suite->words;
     const Token *name = reader->next;
-    if (!step->actor && !reader_is_done(reader) && name->kind == TOKEN_NAME &&
+    if (!step->actor && !reader_is_done(reader) && name->kind == THK_TOKEN_NAME &&
         !names_find(&words->globals, name->text) && names_find(&words->own, name->text))
         return reader_error(reader, name->site, "say whose '%s' is meant, as in NAME.%s",
                             name->text, name->text);
@@ -55,7 +55,7 @@ static bool read_set(Reader *reader, Step step) {
 }
 
 static bool declare_actor(Reader *reader, Step *step) {
-    const Token *name = reader_needs_kind(reader, TOKEN_NAME, "a name for it");
+    const Token *name = reader_needs_kind(reader, THK_TOKEN_NAME, "a name for it");
     if (!name) return false;
     if (reader_find_actor(reader, name->text) || strcmp(name->text, "none") == 0)
         return reader_error(reader, name->site, "this name is taken");
@@ -218,8 +218,8 @@ static bool read_expect(Reader *reader, Step step) {
                             "the agents haven't seen what is above yet: put a 'tick' before this");
     size_t tokens = (size_t)(reader->end - reader->next);
     if (tokens <= 1) return reader_needs(reader, "nothing") && add(reader, step);
-    return reader->next[1].kind == TOKEN_NAME ? read_expected_commands(reader, step)
-                                              : read_expected_value(reader, step);
+    return reader->next[1].kind == THK_TOKEN_NAME ? read_expected_commands(reader, step)
+                                                  : read_expected_value(reader, step);
 }
 
 /* ---- The file ---- */
@@ -227,7 +227,7 @@ static bool read_expect(Reader *reader, Step step) {
 static bool read_seed(Reader *reader, Step step) {
     if (!is_in_opening(reader))
         return reader_error(reader, step.site, "'seed' goes before the first scenario");
-    const Token *seed = reader_needs_kind(reader, TOKEN_INT, "a whole number");
+    const Token *seed = reader_needs_kind(reader, THK_TOKEN_INT, "a whole number");
     if (seed) reader->suite->seed = seed->integer;
     return seed != NULL;
 }
@@ -251,7 +251,7 @@ static bool read_title(Reader *reader, Step step) {
     Suite *suite = reader->suite;
     PUSH_IN(reader->arena, suite->scenarios, (Scenario){.site = step.site});
     reader->scenario = &suite->scenarios.items[suite->scenarios.count - 1];
-    const Token *title = reader_needs_kind(reader, TOKEN_STRING, "a title in double quotes");
+    const Token *title = reader_needs_kind(reader, THK_TOKEN_STRING, "a title in double quotes");
     if (title) reader->scenario->title = title->text;
     return title != NULL;
 }

@@ -4,11 +4,12 @@
 
 static bool read_number(Reader *reader, const Type *type, thk_value *value) {
     bool is_negative = reader_takes(reader, "-"), is_float = type->kind == TYPE_FLOAT;
-    if (is_float && !reader_is_done(reader) && reader->next->kind == TOKEN_FLOAT) {
+    if (is_float && !reader_is_done(reader) && reader->next->kind == THK_TOKEN_FLOAT) {
         *value = thk_float((is_negative ? -1 : 1) * reader->next++->real);
         return true;
     }
-    const Token *number = reader_needs_kind(reader, TOKEN_INT, is_float ? "a number" : "an int");
+    const Token *number =
+        reader_needs_kind(reader, THK_TOKEN_INT, is_float ? "a number" : "an int");
     if (!number) return false;
     if (!is_negative && number->integer > INT64_MAX)
         return reader_error(reader, number->site, "this number is too big for an int");
@@ -86,7 +87,7 @@ static bool read_text(Reader *reader, const Type *type, thk_value *value) {
     const Vocabulary *words = &reader->suite->words;
     if (type == &tree_name_type) return read_name(reader, words->trees, "tree", value);
     if (type == &tag_name_type) return read_name(reader, words->tags, "tag", value);
-    const Token *text = reader_needs_kind(reader, TOKEN_STRING, "a string in double quotes");
+    const Token *text = reader_needs_kind(reader, THK_TOKEN_STRING, "a string in double quotes");
     if (text) *value = thk_string(text->text);
     return text != NULL;
 }
@@ -124,7 +125,7 @@ bool read_typed(Reader *reader, const Type *type, thk_value *value) {
 
 /* The parameter that the next argument is for, or -1. */
 static int read_parameter(Reader *reader, const Callable *callable, size_t position) {
-    if (!reader_sees(reader, 1, ":") || reader->next->kind != TOKEN_NAME) {
+    if (!reader_sees(reader, 1, ":") || reader->next->kind != THK_TOKEN_NAME) {
         if (position < callable->count) return (int)position;
         reader_expected(reader, scratch_format(reader->arena, "')': '%s' has %zu parameter%s",
                                                callable->name, callable->count,

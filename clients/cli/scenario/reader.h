@@ -29,7 +29,7 @@ bool reader_sees(const Reader *reader, size_t ahead, const char *word);
 /* Takes it if it is next. */
 bool reader_takes(Reader *reader, const char *word);
 bool reader_needs(Reader *reader, const char *word);
-const Token *reader_needs_kind(Reader *reader, TokenKind kind, const char *wanted);
+const Token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted);
 bool reader_expected(Reader *reader, const char *wanted);
 bool reader_error(Reader *reader, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The index of the next token among `words`, or -1. */

@@ -20,7 +20,7 @@ static bool read_brain(Reader *reader, const char *file, BrainFiles *files) {
                             "a scenario file begins by naming its brain: brain \"FILE\"");
     VECTOR(char *) paths = {0};
     do {
-        const Token *path = reader_needs_kind(reader, TOKEN_STRING, "a file in double quotes");
+        const Token *path = reader_needs_kind(reader, THK_TOKEN_STRING, "a file in double quotes");
         if (!path) return false;
         PUSH_IN(reader->arena, paths, beside(reader->arena, file, path->text));
     } while (reader_takes(reader, ","));

@@ -2,18 +2,18 @@
 #include "scenario/reader.h"
 
 static bool is_symbol_among(const Token *token, const char *characters) {
-    return token->kind == TOKEN_SYMBOL && strchr(characters, token->text[0]);
+    return token->kind == THK_TOKEN_SYMBOL && strchr(characters, token->text[0]);
 }
 
 bool reader_advance(Reader *reader) {
     const Token *token = reader->next = reader->end;
-    if (token->kind == TOKEN_END || reader->report->stopped) return false;
+    if (token->kind == THK_TOKEN_END || reader->report->stopped) return false;
     int depth = 0;
     do {
         depth += is_symbol_among(token, "([{") - is_symbol_among(token, ")]}");
         token++;
-    } while (token->kind != TOKEN_END && (depth > 0 || is_symbol_among(token - 1, ",") ||
-                                          token->site.line == token[-1].site.line));
+    } while (token->kind != THK_TOKEN_END && (depth > 0 || is_symbol_among(token - 1, ",") ||
+                                              token->site.line == token[-1].site.line));
     reader->end = token;
     return true;
 }
@@ -21,7 +21,7 @@ bool reader_advance(Reader *reader) {
 bool reader_sees(const Reader *reader, size_t ahead, const char *word) {
     if (ahead >= (size_t)(reader->end - reader->next)) return false;
     const Token *token = reader->next + ahead;
-    return (token->kind == TOKEN_SYMBOL || (token->kind == TOKEN_NAME && !token->quoted)) &&
+    return (token->kind == THK_TOKEN_SYMBOL || (token->kind == THK_TOKEN_NAME && !token->quoted)) &&
            strcmp(token->text, word) == 0;
 }
 
@@ -53,7 +53,7 @@ bool reader_needs(Reader *reader, const char *word) {
     return reader_choose(reader, &word, 1, scratch_format(reader->arena, "'%s'", word)) == 0;
 }
 
-const Token *reader_needs_kind(Reader *reader, TokenKind kind, const char *wanted) {
+const Token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted) {
     if (!reader_is_done(reader) && reader->next->kind == kind) return reader->next++;
     reader_expected(reader, wanted);
     return NULL;
@@ -63,7 +63,7 @@ int reader_choose(Reader *reader, const char *const *words, size_t count, const 
     for (size_t i = 0; i < count; i++) {
         if (reader_takes(reader, words[i])) return (int)i;
     }
-    bool is_name = !reader_is_done(reader) && reader->next->kind == TOKEN_NAME;
+    bool is_name = !reader_is_done(reader) && reader->next->kind == THK_TOKEN_NAME;
     Guess guess = {.wanted = is_name ? reader->next->text : ""};
     for (size_t i = 0; i < count; i++) guess_offer(&guess, words[i]);
     reader_error(reader, place_of_next(reader), "expected %s%s", wanted,
@@ -76,8 +76,8 @@ static const char *printable_name(Reader *reader, const Token *name) {
 }
 
 void *reader_look_up(Reader *reader, const Names *names, const char *what) {
-    const Token *name =
-        reader_needs_kind(reader, TOKEN_NAME, scratch_format(reader->arena, "the %s's name", what));
+    const Token *name = reader_needs_kind(reader, THK_TOKEN_NAME,
+                                          scratch_format(reader->arena, "the %s's name", what));
     if (!name) return NULL;
     void *thing = names_find(names, name->text);
     if (thing) return thing;
@@ -94,7 +94,8 @@ const Actor *reader_find_actor(const Reader *reader, const char *name) {
 }
 
 const Actor *read_actor(Reader *reader) {
-    const Token *name = reader_needs_kind(reader, TOKEN_NAME, "the name of an agent or an entity");
+    const Token *name =
+        reader_needs_kind(reader, THK_TOKEN_NAME, "the name of an agent or an entity");
     if (!name) return NULL;
     const Actor *actor = reader_find_actor(reader, name->text);
     if (actor) return actor;

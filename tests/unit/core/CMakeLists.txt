@@ -20,3 +20,4 @@ target_compile_definitions(test_core_refused_memory PRIVATE SOURCE_FOLDER="${PRO
 target_link_options(test_core_memory_limits PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")
 target_sources(test_core_compile_limit PRIVATE random_tree.c)
+target_sources(test_core_syntax PRIVATE random_tree.c)
