@@ -17,6 +17,4 @@ cmake_pop_check_state()
 # The fortified functions need an optimised build, and a sanitizer cannot check calls to them.
 if(NOT THICKET_COMPILER_FORTIFIES AND NOT THICKET_SANITIZE)
   add_compile_definitions("$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:_FORTIFY_SOURCE=2>")
-  # Fortifying also makes the C library warn of results that are left unchecked on purpose.
-  add_compile_options(-Wno-error=unused-result)
 endif()

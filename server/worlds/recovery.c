@@ -113,7 +113,8 @@ thk_status recovery_rebuild(Service *service, World *world, TickResources *resou
 static thk_status record_history(Store *store, const World *world, thk_buffer *recording,
                                  thk_error *error) {
     thk_buffer list = {0};
-    thk_status status = store->methods->list_images(store, world->id, &list, error);
+    thk_error cause;
+    thk_status status = store->methods->list_images(store, world->id, &list, &cause);
     const ImageInfo *images = (const ImageInfo *)list.data;
     bool has_image = false;
     for (size_t i = 0; status != THK_STORAGE && !has_image && i < list.size / sizeof *images; i++) {
@@ -121,7 +122,7 @@ static thk_status record_history(Store *store, const World *world, thk_buffer *r
             history_from_image(store, world->id, images[i], world->head.position);
         do {
             Entry entry;
-            status = history.history.next(&history.history, &entry, error);
+            status = history.history.next(&history.history, &entry, &cause);
             if (status == THK_OK && entry.kind == ENTRY_END) break;
             if (status == THK_OK) recording_add(recording, &entry);
             has_image |= status == THK_OK;
@@ -129,7 +130,7 @@ static thk_status record_history(Store *store, const World *world, thk_buffer *r
         history_free(&history);
     }
     thk_buffer_free(&list);
-    return status == THK_STORAGE ? status : THK_OK;
+    return status == THK_STORAGE ? (*error = cause).status : THK_OK;
 }
 
 static thk_status keep_original(Store *store, const World *world, thk_error *error) {

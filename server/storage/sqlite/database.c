@@ -9,6 +9,7 @@
 #include "storage/sqlite/first_page.h"
 #include "storage/sqlite/schema.h"
 #include "storage/sqlite/wal.h"
+#include "storage/sqlite/write_batch.h"
 
 enum {
     LOG_BYTES = 32 << 20,          /* the write-ahead log starts over once it is this long... */
@@ -33,6 +34,7 @@ struct Database {
 
     /* These belong to whoever has the turn. */
     Sql sql;
+    WriteBatch batch;
     TurnKind turn;
     uint64_t file_identity;
     bool is_gone; /* the file has been deleted or replaced */
@@ -220,7 +222,7 @@ bool database_end(Database *database, thk_status *status, thk_error *error) {
     Sql *sql = &database->sql;
     bool is_writing = database->turn != READING;
     sql_end_queries(sql);
-    if (is_writing) sql_row(sql, sql_query(sql, "COMMIT", NULL, 0));
+    if (is_writing) write_batch_commit(&database->batch, sql);
     if (is_writing && sql->connection && !sqlite3_get_autocommit(sql->connection))
         sqlite3_exec(sql->connection, "ROLLBACK", NULL, NULL, NULL);
     if (sql->code == SQLITE_FULL) explain_full_database(database);

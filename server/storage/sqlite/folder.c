@@ -54,10 +54,11 @@ thk_status folder_open(Folder *folder, const char *path, thk_error *error) {
                    ? thk_wire_fail(error, THK_STORAGE, "another thicketd is using it")
                    : fail_with_errno(error, "it cannot be locked");
     /* A copy from a backup may bring the files with another mode. */
-    if (fchmodat(folder->directory, FILE_NAME, PRIVATE_MODE, 0) != 0 && errno != ENOENT)
-        return fail_with_errno(error, FILE_NAME);
-    fchmodat(folder->directory, LOG_NAME, PRIVATE_MODE, 0);
-    fchmodat(folder->directory, FILE_NAME "-shm", PRIVATE_MODE, 0);
+    static const char *const names[] = {FILE_NAME, LOG_NAME, FILE_NAME "-shm"};
+    for (size_t i = 0; i < THK_LENGTH(names); i++) {
+        if (fchmodat(folder->directory, names[i], PRIVATE_MODE, 0) != 0 && errno != ENOENT)
+            return fail_with_errno(error, names[i]);
+    }
     unlinkat(folder->directory, NEW_FILE_NAME, 0); /* a crash leaves it behind */
     return THK_OK;
 }

@@ -5,7 +5,7 @@
 #include "storage/sqlite/schema.h"
 
 /* About what one turn writes or deletes. */
-enum { PIECE_BYTES = 64 * 1024, DELETED_BYTES = 256 * 1024, DELETED_ROWS = 128 };
+enum { PIECE_BYTES = 64 * 1024, DELETED_BYTES = 96 * 1024, DELETED_ROWS = 128 };
 
 typedef struct {
     const char *find; /* the id and the size of each row of a world before a position */
@@ -239,8 +239,9 @@ static thk_status add_in_turns(Store *store, const NewImage *image, thk_error *e
     }
     if (status == THK_OK) return THK_OK;
     /* Ticks may need the room. If this fails too, a later trim deletes the pieces. */
-    EXECUTE(database_begin(database, FREEING), piece_tables[copy.side].erase_image,
-            thk_int(image->world), thk_uint(image->head.position), thk_int(copy.id));
+    Sql *sql = database_begin(database, FREEING);
+    EXECUTE(sql, piece_tables[copy.side].erase_image, thk_int(image->world),
+            thk_uint(image->head.position), thk_int(copy.id));
     database_end(database, &(thk_status){0}, &(thk_error){0});
     return status;
 }

@@ -45,6 +45,7 @@ void sql_script(Sql *sql, const char *format, ...);
 /* Ends the queries that were not read to their end. */
 void sql_end_queries(Sql *sql);
 
+/* These use `sql` more than once, so it must be a plain variable. */
 #define QUERY(sql, text, ...)                                                                      \
     sql_query(sql, text, (thk_value[]){__VA_ARGS__},                                               \
               sizeof(thk_value[]){__VA_ARGS__} / sizeof(thk_value))

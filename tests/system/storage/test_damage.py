@@ -6,7 +6,6 @@ THICKET_FULL_SWEEP=1 tries every page in every way. THICKET_SEED sets the seed.
 import itertools
 import os
 import shutil
-import unittest
 from random import Random
 
 from damage import DAMAGES, TICKS, DamageTest, Pages, flipped_bit, noise, with_flip, zeros
@@ -69,8 +68,6 @@ class OneBadPage(DamageTest):
     def test_a_stopped_folder_loses_nothing(self):
         self.sweep(False, self.cases)
 
-    # record_history in recovery.c leaves its error set, so a resync after a damaged record fails.
-    @unittest.expectedFailure
     def test_a_killed_folder_loses_only_the_ticks_on_that_page(self):
         self.sweep(True, self.cases)
 

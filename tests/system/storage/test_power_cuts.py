@@ -78,7 +78,7 @@ class PowerCuts(DiskTest):
         versions = {game.tick() for game in (self.games[0], self.holder)}
         self.assertEqual(len(versions), 1, "a reload has reached only some worlds")
         self.operator.resume(self.address, *versions)
-        self.assertEqual(self.operator.link.call("stats")["repairs"], 0)
+        self.assertEqual(self.operator.link.call("stats")["repairs"], 0, self.log.read_text())
 
     def play(self, is_holder_alone):
         """Goes on until the daemon has gone."""
