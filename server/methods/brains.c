@@ -68,20 +68,15 @@ static void pack_description(thk_buffer *out, const thk_brain *brain, const thk_
 }
 
 static void compile(Call *call, thk_value name, thk_value source) {
-    thk_diagnostics diagnostics;
+    thk_diagnostics diagnostics = {0};
     thk_buffer home = {0};
-    thk_brain *compiled =
-        source_compile(call->service->plugins->registry, source, &diagnostics, &call->error);
+    BrainVersion *version = ((LoadState *)call->state)->version =
+        quota_compile_brain(call->service, name, source, &diagnostics, &call->error);
     thk_value described = describe_diagnostics(&diagnostics, &home);
-    if (compiled) {
+    if (version) {
         thk_entry warnings = thk_pair("warnings", described);
-        pack_description(&call->reply, compiled, &warnings, 1, RELOAD_ENTRIES);
-        BrainVersion *version =
-            brain_version_create(name, source, compiled, &call->service->memory_used);
-        if (quota_check_brain_memory(call->service, version, &call->error))
-            brain_version_release(version);
-        else ((LoadState *)call->state)->version = version;
-    } else {
+        pack_description(&call->reply, version->compiled, &warnings, 1, RELOAD_ENTRIES);
+    } else if (call->error.status == THK_COMPILE) {
         thk_entry details = thk_pair("diagnostics", described);
         call_pack_error(call, thk_map(&details, 1));
     }
@@ -92,8 +87,7 @@ static void compile(Call *call, thk_value name, thk_value source) {
 static thk_status run_load(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
     thk_buffer source = {0};
-    if (read_source(params->source, &source, &call->error) == THK_OK &&
-        quota_check_source(call->service, bytes_of(source), &call->error) == THK_OK)
+    if (read_source(params->source, &source, &call->error) == THK_OK)
         compile(call, params->brain, bytes_of(source));
     thk_buffer_free(&source);
     return call->error.status;

@@ -138,23 +138,15 @@ const MethodHandler world_create_handler = {.state_size = sizeof(WorldChange),
 
 static BrainVersion *compile_saved_brain(Call *call, thk_value name, const SavedImage *image) {
     Service *service = call->service;
-    if (quota_check_brain_count(service, &call->error) ||
-        quota_check_source(service, image->source, &call->error))
-        return NULL;
+    if (quota_check_brain_count(service, &call->error)) return NULL;
     thk_error cause;
-    thk_brain *compiled = source_compile(service->plugins->registry, image->source, NULL, &cause);
-    if (!compiled) {
+    BrainVersion *version = quota_compile_brain(service, name, image->source, NULL, &cause);
+    if (!version)
         thk_wire_fail(&call->error, cause.status, "the image's brain doesn't compile here%s%s: %s",
                       image->plugins.count ? "; it was saved with the plugins " : "",
                       image->plugins.count ? thk_wire_show(image->plugins).text : "",
                       cause.message);
-        return NULL;
-    }
-    BrainVersion *version =
-        brain_version_create(name, image->source, compiled, &service->memory_used);
-    if (quota_check_brain_memory(service, version, &call->error) == THK_OK) return version;
-    brain_version_release(version);
-    return NULL;
+    return version;
 }
 
 /* The caller releases it. A brain that is here already is never changed. */

@@ -136,17 +136,41 @@ thk_status quota_check_brain_count(const Service *service, thk_error *error) {
     return REFUSE_OVER_LIMIT(error, limits, brains, "another brain");
 }
 
-thk_status quota_check_source(const Service *service, thk_value source, thk_error *error) {
-    const Limits *limits = &service->config.limits;
-    if (source_size(source) <= limits->source_bytes) return THK_OK;
-    return REFUSE_OVER_LIMIT(error, limits, source_bytes, "the brain's source");
+typedef struct {
+    Service *service;
+    uint64_t taken;
+    thk_error refusal;
+} CompilerMemory;
+
+static bool check_for_compiler(void *context, size_t brain_bytes, size_t scratch_bytes) {
+    CompilerMemory *memory = context;
+    uint64_t bytes = brain_bytes + scratch_bytes;
+    if (bytes <= memory->taken) return true;
+    if (quota_take_memory(memory->service, bytes - memory->taken, bytes, FOR_UPKEEP,
+                          "compiling the brain", &memory->refusal))
+        return false;
+    memory->taken = bytes;
+    return true;
 }
 
-/* The version has counted itself already. */
-thk_status quota_check_brain_memory(Service *service, const BrainVersion *version,
-                                    thk_error *error) {
+BrainVersion *quota_compile_brain(Service *service, thk_value name, thk_value source,
+                                  thk_diagnostics *diagnostics, thk_error *error) {
+    const Limits *limits = &service->config.limits;
+    if (source_size(source) > limits->source_bytes) {
+        REFUSE_OVER_LIMIT(error, limits, source_bytes, "the brain's source");
+        return NULL;
+    }
+    CompilerMemory memory = {service};
+    thk_brain *compiled = source_compile_within(service->plugins->registry, source,
+                                                check_for_compiler, &memory, diagnostics, error);
+    service->memory_used -= memory.taken;
+    if (memory.refusal.status) *error = memory.refusal;
+    if (!compiled) return NULL;
+    BrainVersion *version = brain_version_create(name, source, compiled, &service->memory_used);
     if (share_allows(memory_limit(service), service->memory_used, version->memory_bytes,
                      FOR_UPKEEP))
-        return THK_OK;
-    return refuse_memory(service, "the compiled brain", version->memory_bytes, error);
+        return version;
+    refuse_memory(service, "the compiled brain", version->memory_bytes, error);
+    brain_version_release(version);
+    return NULL;
 }

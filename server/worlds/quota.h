@@ -48,10 +48,12 @@ bool quota_is_memory_short(const Service *service);
 thk_status quota_check_disk(const Service *service, uint64_t stored_bytes, uint64_t bytes,
                             SharePurpose purpose, thk_error *error);
 
-/* Each is THK_LIMIT if the daemon may not take that. */
+/* THK_LIMIT if the daemon may not take another brain. */
 thk_status quota_check_brain_count(const Service *service, thk_error *error);
-thk_status quota_check_source(const Service *service, thk_value source, thk_error *error);
-thk_status quota_check_brain_memory(Service *service, const BrainVersion *version,
-                                    thk_error *error);
+
+/* Compiles a brain within the limits on source and memory. Returns NULL, with `error`, on failure.
+ * `diagnostics` is as for source_compile. */
+BrainVersion *quota_compile_brain(Service *service, thk_value name, thk_value source,
+                                  thk_diagnostics *diagnostics, thk_error *error);
 
 #endif

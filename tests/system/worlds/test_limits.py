@@ -134,6 +134,8 @@ class Memory(StorageTest):
 
     def test_brains_count(self):
         super(StorageTest, self).serve("--max-memory-mebibytes=2")
+        huge = "let many = [" + "1," * 50000 + "1]"
+        self.assert_fails("limit", "compiling the brain", "brain.load", name="huge", source=huge)
         errors = [
             self.peer.exchange("brain.load", name=f"{n}", source=BRAIN + "#" * 100000)[0]
             for n in range(30)
