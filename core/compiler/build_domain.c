@@ -1,6 +1,6 @@
-#include "compiler/compiler.h"
+/* Builds the planner's domain: one step schema for each action and each choice of its
+ * parameters. */
 #include "compiler/planning.h"
-#include "planner/domain/domain.h"
 
 #include "eval/action_state.h"
 #include "eval/assignment.h"
@@ -124,7 +124,8 @@ static void add_steps(Compiler *compiler, const Model *model, const Expr **argum
     }
 }
 
-/* It can still be called from a tree, so it is in the way only of a goal that it could serve. */
+/* Handles an action with a parameter that the planner cannot choose. A tree can still call the
+ * action, so it is an error only for a goal that the action could help. */
 static bool add_if_unchoosable(Compiler *compiler, const Model *model) {
     for (size_t i = 0; i < model->own_count; i++) {
         const Parameter *parameter = &model->symbol->signature.parameters[i];

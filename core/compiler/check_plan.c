@@ -1,8 +1,7 @@
 /* Checks roles, actions' bodies and goals. */
-#include "compiler/compiler.h"
 #include "compiler/planning.h"
+
 #include "eval/assignment.h"
-#include "planner/domain/domain.h"
 
 static bool check_optional(Compiler *compiler, const Scope *scope, const Term *term,
                            const Type *type, const char *what, const Expr **out) {
@@ -10,7 +9,7 @@ static bool check_optional(Compiler *compiler, const Scope *scope, const Term *t
     return !term || *out;
 }
 
-static bool refuse_chance(Compiler *compiler, const Expr *expr) {
+static bool refuse_random_values(Compiler *compiler, const Expr *expr) {
     const Expr *draw = expr ? expr_find_draw(expr) : NULL;
     return !draw ||
            compiler_error(compiler, draw->site,
@@ -46,8 +45,10 @@ static bool check_role_clauses(Compiler *compiler, const Clauses *clauses, PlanR
     if (role->until && !role->avoid)
         return compiler_error(compiler, role->until->site,
                               "'until' belongs after 'avoid_after_failure'");
-    return refuse_chance(compiler, role->from) && refuse_chance(compiler, role->prefer) &&
-           refuse_chance(compiler, role->best) && refuse_chance(compiler, role->until);
+    return refuse_random_values(compiler, role->from) &&
+           refuse_random_values(compiler, role->prefer) &&
+           refuse_random_values(compiler, role->best) &&
+           refuse_random_values(compiler, role->until);
 }
 
 static void check_role(Compiler *compiler, Symbol *symbol) {
@@ -121,7 +122,7 @@ static bool check_stages(Compiler *compiler, const Scope *scope, const Term *ter
     if (stage) PUSH_IN(compiler->arena, *stages, stage);
     if (stages->count > MAX_STAGES)
         return compiler_error(compiler, term->site, "an order has at most %d parts", MAX_STAGES);
-    return is_sound && stage && refuse_chance(compiler, stage);
+    return is_sound && stage && refuse_random_values(compiler, stage);
 }
 
 static bool check_role_count(Compiler *compiler, RoleSet roles, Site site) {
@@ -168,7 +169,7 @@ static bool check_effect_value(Compiler *compiler, const Scope *scope, const Eff
                               syntax->sign, compiler_type_phrase(compiler, type));
     effect->value =
         check_as(compiler, scope, syntax->value, is_list ? type->element : type, "this effect");
-    if (!effect->value || !refuse_chance(compiler, effect->value)) return false;
+    if (!effect->value || !refuse_random_values(compiler, effect->value)) return false;
     effect->removes = syntax->sign[0] == '-';
     effect->adds = !is_set && !is_list;
     if (is_list) {
@@ -191,7 +192,7 @@ static bool check_effect(Compiler *compiler, const Scope *scope, const EffectSyn
             compiler, term_start(syntax->place),
             "an effect is on a var, a field, a global or a shared value, or on one key of a map");
     if (!check_effect_value(compiler, scope, syntax, &effect) ||
-        !refuse_chance(compiler, effect.place))
+        !refuse_random_values(compiler, effect.place))
         return false;
     if (model->effects.count == MAX_EFFECTS)
         return compiler_error(compiler, effect.place->site, "an action has at most %d effects",
@@ -223,7 +224,8 @@ static bool check_places(Compiler *compiler, const Scope *scope, const Clauses *
     if (!compiler->has_travel)
         return compiler_error(compiler, term_start(clauses->at),
                               "'at' needs a way to get there, such as: travel walk(to: vec)");
-    return refuse_chance(compiler, model->at) && refuse_chance(compiler, model->brings);
+    return refuse_random_values(compiler, model->at) &&
+           refuse_random_values(compiler, model->brings);
 }
 
 /* The goal, if all that the action expands into is one plain `achieve`. */
@@ -245,7 +247,8 @@ static bool check_clauses(Compiler *compiler, const Scope *scope, const Declarat
         is_sound &= check_effect(compiler, scope, &clauses->effects.items[i], model);
     is_sound &=
         check_optional(compiler, scope, clauses->cost, &float_type, "'cost'", &model->cost) &&
-        refuse_negative(compiler, model->cost, "a cost") && refuse_chance(compiler, model->cost);
+        refuse_negative(compiler, model->cost, "a cost") &&
+        refuse_random_values(compiler, model->cost);
     if (declaration->body && declaration->binding.type)
         return compiler_error(compiler, declaration->binding.type->site,
                               "an action that expands is never sent, so it has no result");
@@ -315,10 +318,10 @@ bool check_travel(Compiler *compiler, Symbol *action) {
         !refuse_negative(compiler, reach, "'reach'") ||
         !check_optional(compiler, NULL, clauses->cost, &float_type, "'cost'", &travel->cost) ||
         !refuse_negative(compiler, travel->cost, "a cost") ||
-        !refuse_chance(compiler, travel->cost) ||
+        !refuse_random_values(compiler, travel->cost) ||
         !check_optional(compiler, NULL, clauses->around, &entity_list_type, "'around'",
                         &travel->around) ||
-        !refuse_chance(compiler, travel->around))
+        !refuse_random_values(compiler, travel->around))
         return false;
     travel->reach = reach->constant->f;
     compiler->brain->travel = travel;

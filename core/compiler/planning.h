@@ -13,13 +13,13 @@ const Expr *use_role(Compiler *compiler, Symbol *symbol, Site site);
 /* Also adds the action's roles to its signature. NULL after an error. */
 const Model *check_model(Compiler *compiler, Symbol *action);
 bool check_travel(Compiler *compiler, Symbol *action);
-/* It may name roles, and have `then`. */
+/* Checks a goal, which may name roles and use `then`. */
 bool check_goal(Compiler *compiler, const Scope *scope, const Term *term, Stages *stages);
 
 /* ---- lower.c ---- */
 
-/* Takes apart the expressions of one schema. What it cannot follow becomes the schema's obstacle.
- */
+/* The context for splitting one schema's expressions into refs, tests and effects. An expression
+ * that the planner cannot handle sets the schema's `obstacle`. */
 typedef struct {
     Compiler *compiler;
     StepSchema *schema;
@@ -30,7 +30,7 @@ Alternatives lower_condition(const Lowering *lowering, const Expr *condition);
 Operand lower_operand(const Lowering *lowering, const Expr *expr);
 /* False if the planner doesn't follow what it changes, such as a string. */
 bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect);
-/* NULL is the agent. */
+/* The ref for the location of an entity or a vec. `thing` is NULL for the agent. */
 const Ref *lower_location(const Lowering *lowering, const Expr *thing);
 
 /* ---- build_domain.c and build_problem.c ---- */
@@ -38,7 +38,8 @@ const Ref *lower_location(const Lowering *lowering, const Expr *thing);
 /* Makes compiler->domain, once every action has been declared. */
 void domain_build(Compiler *compiler);
 const Goal *domain_add_goal(Compiler *compiler, const Stages *stages, const StepSchema *caller);
-/* NULL once it has reported a step that could help, but that the planner cannot use. */
+/* Finds the steps that can help the goal. Reports an error and returns NULL if the planner cannot
+ * use one of them. */
 Problem *problem_make(Compiler *compiler, const Goal *goal);
 /* Adds what its subproblems depend on, and returns every step that a plan for it may hold. */
 StepSchemas problem_complete(Compiler *compiler, Problem *problem);

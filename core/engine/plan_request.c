@@ -1,8 +1,8 @@
-/* Plans on request. The goal is compiled as a guest of the brain, which it doesn't change. */
+/* Plans on request (thicket/plan.h). The goal is compiled against the brain, without changing the
+ * brain. */
 #include <thicket/plan.h>
 
 #include "base/error.h"
-#include "compiler/compiler.h"
 #include "compiler/planning.h"
 #include "engine/workspace.h"
 #include "planner/jobs/job.h"
@@ -12,7 +12,7 @@
 
 enum { MOST_GOAL_BYTES = 1 << 20 };
 
-/* The made-up agent, unless the request's state gives it an id. */
+/* The id of the request's temporary agent, unless its state gives one. */
 #define OWN_ID (UINT64_MAX - 1)
 
 struct thk_planner {
@@ -72,18 +72,19 @@ thk_plan_request thk_plan_request_default(void) {
 
 /* ---- The goal ---- */
 
-static const Problem *check_problem(Compiler *guest, uint32_t source) {
-    Parser parser = {
-        .report = guest->report, .arena = guest->scratch, .token = lex(guest->report, source)};
+static const Problem *check_problem(Compiler *compiler, uint32_t source) {
+    Parser parser = {.report = compiler->report,
+                     .arena = compiler->scratch,
+                     .token = lex(compiler->report, source)};
     const Term *term = parse_expression(&parser);
     Stages stages = {0};
     if (!term ||
         (parser.token->kind != THK_TOKEN_END && !parser_miss(&parser, "the end of the goal")) ||
-        !check_goal(guest, NULL, term, &stages))
+        !check_goal(compiler, NULL, term, &stages))
         return NULL;
-    Problem *problem = problem_make(guest, domain_add_goal(guest, &stages, NULL));
-    if (problem && !problem->is_closed) problem_complete(guest, problem);
-    return guest->report->errors ? NULL : problem;
+    Problem *problem = problem_make(compiler, domain_add_goal(compiler, &stages, NULL));
+    if (problem && !problem->is_closed) problem_complete(compiler, problem);
+    return compiler->report->errors ? NULL : problem;
 }
 
 static thk_status compile_goal(thk_planner *planner, thk_value text, const Problem **problem,
@@ -99,10 +100,11 @@ static thk_status compile_goal(thk_planner *planner, thk_value text, const Probl
     planner->domain = (Domain){brain->domain, .ref_count = brain->domain->ref_count,
                                .agent_location = brain->domain->agent_location,
                                .has_bringers = brain->domain->has_bringers};
-    Compiler guest = compiler_for_goal(brain, &planner->arena, &report, &planner->evaluator->tick);
-    guest.domain = &planner->domain;
-    *problem = check_problem(&guest, source);
-    planner->local_count = guest.local_count;
+    Compiler compiler =
+        compiler_for_goal(brain, &planner->arena, &report, &planner->evaluator->tick);
+    compiler.domain = &planner->domain;
+    *problem = check_problem(&compiler, source);
+    planner->local_count = compiler.local_count;
     if (*problem) return THK_OK;
     if (!report.findings.count) return error_set(error, THK_COMPILE, "goal: it cannot be compiled");
     const Finding *first = &report.findings.items[0];
@@ -149,8 +151,8 @@ thk_value thk_only_goal(const thk_source *sources, size_t count) {
 /* ---- The agent ---- */
 
 /* The request's entities and state as one update, since each may refer to the other. */
-static thk_status describe_scene(thk_planner *planner, const thk_plan_request *request, uint64_t id,
-                                 thk_tick_input *input, thk_error *error) {
+static thk_status make_update(thk_planner *planner, const thk_plan_request *request, uint64_t id,
+                              thk_tick_input *input, thk_error *error) {
     Arena *arena = &planner->scratch;
     if (request->state.kind != THK_NIL && !wire_is_map(request->state))
         return error_set(error, THK_BAD_REQUEST, "state: %s",
@@ -182,9 +184,10 @@ static bool fits_in_memory(void *context, size_t world_bytes, size_t scratch_byt
     return world_bytes + scratch_bytes <= ((const thk_planner *)context)->memory;
 }
 
-/* Unlike a tick, it takes no bad value lightly: the plan would answer another question. */
-static thk_status set_scene(thk_planner *planner, const thk_tick_input *input, uint64_t own_id,
-                            thk_error *error) {
+/* Unlike a tick, this refuses any bad value, because the plan would then be for a different
+ * situation. */
+static thk_status apply_update(thk_planner *planner, const thk_tick_input *input, uint64_t own_id,
+                               thk_error *error) {
     Arena *arena = &planner->scratch;
     thk_error cause;
     thk_workspace_limit_memory(planner->workspace, fits_in_memory, planner);
@@ -217,8 +220,8 @@ static thk_status make_up_agent(thk_planner *planner, const thk_plan_request *re
     thk_world *world = planner->world = thk_world_create(planner->brain, &def);
     planner->owns_world = true;
     thk_tick_input input;
-    thk_status status = describe_scene(planner, request, id, &input, error);
-    if (status == THK_OK) status = set_scene(planner, &input, id, error);
+    thk_status status = make_update(planner, request, id, &input, error);
+    if (status == THK_OK) status = apply_update(planner, &input, id, error);
     if (status != THK_OK) return status;
     uint32_t slot = entity_find(&world->entities, id);
     if (!agent_block(world, slot))

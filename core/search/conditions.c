@@ -1,4 +1,4 @@
-/* Tests and effects in terms of codes. */
+/* Translates tests and effects from values into the codes of a packed state (space.h). */
 #include "search/space.h"
 
 uint8_t change_kind(const GroundEffect *effect) {

@@ -1,4 +1,5 @@
-/* Why there is no plan: the facts that stay out of reach even if no step ever undoes anything. */
+/* Why there is no plan: the conditions that stay out of reach even if no step ever undoes anything.
+ */
 #include "search/view.h"
 
 typedef enum { OUT_OF_REACH, IN_REACH, LISTED } Standing;

@@ -81,7 +81,8 @@ uint32_t frontier_pop(Frontier *frontier) {
     frontier->open.used -= sizeof *heap;
     size_t count = frontier->open.used / sizeof *heap, at = 0;
     uint32_t node = (uint32_t)heap->tie;
-    /* The hole sinks to a leaf without a branch to mispredict, and the last entry rises from it. */
+    /* Move the empty position down to a leaf, which needs no unpredictable branch. Then move the
+     * last entry up from there. */
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         child += precedes(heap[child + 1], heap[child]) & (child + 1 < count);
         heap[at] = heap[child];

@@ -1,16 +1,19 @@
-/* The states that a search has met, and the queue of those that it has yet to expand. */
+/* The states that a search has reached, and the priority queue of those that it has not yet
+ * expanded. */
 #ifndef THICKET_SEARCH_FRONTIER_H
 #define THICKET_SEARCH_FRONTIER_H
 
 #include "search/store.h"
 
+/* A state, packed in `words`, with the cheapest known path to it. */
 typedef struct {
     double cost;      /* of the best path known */
     double estimate;  /* a lower bound on the rest; INFINITY at a dead end */
     double step_cost; /* of that path's last step, which is `op` from `parent` */
     uint32_t parent, op;
-    uint32_t landmarks; /* its own, once it has been evaluated */
-    uint16_t free_run;  /* steps that cost nothing at the end of that path */
+    /* The offset of the state's LandmarkSet, once the state has been evaluated. */
+    uint32_t landmarks;
+    uint16_t free_run; /* steps that cost nothing at the end of that path */
     bool is_open;
     uint64_t words[];
 } StateNode;
@@ -28,7 +31,8 @@ typedef struct {
 void frontier_start(Frontier *frontier, uint32_t words);
 /* Makes room for `count` more nodes and pushes. Nodes may move. */
 bool frontier_reserve(Frontier *frontier, uint32_t count);
-/* The node with the words of the draft. If it is new, its cost is INFINITY and its estimate 0. */
+/* Finds or adds the node for the state in frontier_draft. A new node has the cost INFINITY and the
+ * estimate 0. */
 uint32_t frontier_intern(Frontier *frontier);
 void frontier_push(Frontier *frontier, uint32_t node, double rank, double estimate);
 uint32_t frontier_pop(Frontier *frontier);

@@ -1,3 +1,4 @@
+/* Computes the LM-cut heuristic. landmarks.h explains the terms and names the papers. */
 #include "search/landmarks.h"
 
 #include "search/tuning.h"
@@ -77,7 +78,8 @@ void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without) {
     }
 }
 
-/* Finds the dearest need of an operator that is reached, and lowers the facts that it gives. */
+/* Finds the most expensive need of a reached operator, and lowers the levels of the conditions that
+ * the operator gives. */
 ALWAYS_INLINE uint32_t relax(Landmarks *landmarks, const GroundOperator *op,
                              RelaxedOperator *relaxed) {
     RelaxedCondition *conditions = landmarks->conditions;
@@ -102,7 +104,7 @@ ALWAYS_INLINE uint32_t relax(Landmarks *landmarks, const GroundOperator *op,
 }
 
 /* Brings the levels up to date, unless the goal turns out to be free. A plain queue may visit a
- * fact twice, and is still faster than a heap. */
+ * condition twice, and is still faster than a heap. */
 static void propagate(Landmarks *landmarks) {
     const SearchSpace *space = landmarks->view->space;
     uint64_t work = 0;
@@ -147,7 +149,7 @@ static double distance(const StateSlot *slot, uint64_t low, uint64_t high) {
                           : (double)(high - low);
 }
 
-/* How many times `change` alone must occur to make a false fact true. */
+/* How many times `change` alone must occur to make a false condition true. */
 static double repeats_needed(const StateView *view, const Condition *condition,
                              const Change *change) {
     const StateSlot *slot = change->slot;
@@ -169,7 +171,7 @@ static double repeats_needed(const StateView *view, const Condition *condition,
     return gap > step && gap < INFINITY ? gap / step : 1;
 }
 
-/* The facts from which the goal is free. */
+/* Finds the goal zone: the conditions from which the goal can be reached at no cost. */
 static uint32_t mark_zone(Landmarks *landmarks) {
     const Condition *conditions = landmarks->view->space->conditions.items;
     uint32_t count = 1;
@@ -244,8 +246,8 @@ bool landmarks_complete(Landmarks *landmarks, uint32_t *set) {
     const StateView *view = landmarks->view;
     explore(landmarks);
     if (landmarks->conditions[CONDITION_GOAL].level == INFINITY) landmarks->total = INFINITY;
-    /* Each cut uses up an operator, but inherited ones may pile up. Fewer cuts are still a bound,
-     * so their number and their work are limited. */
+    /* Each cut uses up the cost of one operator, but inherited landmarks can accumulate. Fewer cuts
+     * still give a lower bound, so their number and their work are limited. */
     uint64_t most_work = view->result.work + MOST_WORK_PER_STATE;
     while (landmarks->total < INFINITY && landmarks->conditions[CONDITION_GOAL].level > 0 &&
            landmarks->held_count < 2 * view->space->ops.count && view->result.work <= most_work) {

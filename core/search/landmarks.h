@@ -1,6 +1,9 @@
-/* The heuristic: LM-cut (Helmert and Domshlak, 2009).
+/* The heuristic, which gives a lower bound on the cost from a state to the goal. It is LM-cut
+ * (Helmert and Domshlak, 2009). A landmark is a set of operators of which every plan must use one.
+ * For example, if only `buy_axe` and `find_axe` give the axe that the goal needs, those two are a
+ * landmark.
  *
- * A state inherits the landmarks of its parent that the step between them didn't touch
+ * A state inherits the landmarks of its parent that do not contain the step between them
  * (Pommerening and Helmert, 2013), so it needs few cuts of its own. Cuts skip the forward pass
  * (Lauer and Fickert, 2020). A step towards a number counts for the share of the distance that it
  * covers (Kuroiwa, Shleyfman, Piacentini, Castro and Beck, 2021). */
@@ -13,7 +16,7 @@
 typedef struct {
     double spare;       /* the part of its cost that no landmark has taken */
     uint32_t waiting;   /* needs not yet reached */
-    uint32_t supporter; /* its dearest need */
+    uint32_t supporter; /* its most expensive need */
 } RelaxedOperator;
 
 typedef struct {
@@ -29,15 +32,15 @@ typedef struct {
     uint32_t *queue, queue_mask, queue_head, queue_tail;
     uint32_t *zone, *cut;
     double *repeats; /* by operator: how often it must occur to cross the cut; 0 if not in it */
-    uint32_t *held, held_count; /* the landmarks of the state in view */
+    uint32_t *held, held_count; /* the landmarks of the current state */
     double total;
 } Landmarks;
 
 void landmarks_start(Landmarks *landmarks, StateView *view, Arena *arena);
-/* Takes up a stored set, less the landmarks that hold the operator `without`. */
+/* Loads a stored set of landmarks, except those that contain the operator `without`. */
 void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without);
-/* Adds what is missing for the state in view, and stores the set. At a dead end `total` is
- * INFINITY. False if memory or the budget ran out. */
+/* Finds the further landmarks of the current state, and stores the set. At a dead end, `total` is
+ * INFINITY. Returns false if memory or the budget ran out. */
 bool landmarks_complete(Landmarks *landmarks, uint32_t *set);
 
 /* A lower bound on the cost that is left after `op`. */

@@ -1,4 +1,5 @@
-/* The second half of preparing: who changes, gives and needs what, and where each variable goes. */
+/* The second half of search_prepare. It links operators with the conditions that they need and
+ * give, and assigns each variable its bits in a packed state. */
 #include "search/space.h"
 #include "search/tuning.h"
 
@@ -20,7 +21,7 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
     }
 }
 
-/* Whether a change that makes no false fact true can only do harm. */
+/* Whether a change that makes no false condition true can only do harm. */
 static bool conditions_tell_all(const StateSlot *slot) {
     bool is_one_way = slot->change_kinds == CHANGE_RAISES || slot->change_kinds == CHANGE_LOWERS;
     return slot_is_symbolic(slot) || (is_one_way && !slot->has_gap && !slot->is_read);
@@ -42,16 +43,17 @@ static void note_stride(Condition *condition, const Change *change) {
     condition->stride = common_divisor(condition->stride, amount);
 }
 
-/* A fact that an operator may make true. */
+/* A condition that an operator may make true. */
 typedef struct {
     uint32_t condition;
-    uint32_t gradual; /* 1 plus the index of the change that only brings the fact nearer; or 0 */
+    uint32_t
+        gradual; /* 1 plus the index of the change that only brings the condition nearer; or 0 */
 } Achievement;
 
 typedef VECTOR(Achievement) Achievements;
 
-/* `achievements` is a buffer. The operator's `gives` is followed by each gift's `gradual`, for
- * fill_conditions.
+/* `achievements` is a buffer. The operator's `gives` is followed by each achievement's `gradual`,
+ * for fill_conditions.
  */
 static void find_achievements(SearchSpace *space, Arena *arena, uint32_t index,
                               Achievements *achievements) {

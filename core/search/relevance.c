@@ -1,4 +1,5 @@
-/* Works back from the goal to the facts, operators and variables that can matter to it. */
+/* The first half of search_prepare. It works backwards from the goal, and keeps only the
+ * conditions, operators and variables that can matter. */
 #include "search/space.h"
 #include "search/tuning.h"
 
@@ -14,9 +15,9 @@ typedef struct VariableWriter {
     uint8_t kind;
 } VariableWriter;
 
-/* A need that only says "not done yet", as `tired` does for an action that sets it to false. While
- * the action is good for nothing else, the search never takes it without that need, so the need can
- * go, and with it every action whose only merit is to make one tired. */
+/* A need that only says "not done yet". For example, `rest` needs `tired`, and sets it to false. If
+ * that is the action's only useful effect, the search takes the action only while the need holds
+ * anyway. So the need is dropped, and actions that only make the agent tired stay irrelevant. */
 typedef struct {
     const GroundTest *test;
     uint32_t op;
@@ -78,7 +79,8 @@ static StateSlot *keep_variable(Relevance *relevance, uint32_t variable) {
     return slot;
 }
 
-/* Wants the actions that help `condition` through `variable`, or with no fact all that write it. */
+/* Marks as relevant the actions that help `condition` by changing `variable`. Without a condition,
+ * marks all actions that change the variable. */
 static void want_writers(Relevance *relevance, uint32_t variable, const Condition *condition) {
     const StateSlot *slot = keep_variable(relevance, variable);
     for (const VariableWriter *writer = relevance->writers[variable]; writer;
@@ -158,7 +160,7 @@ static void need_test(Relevance *relevance, const GroundTest *test) {
         need_condition(relevance, evaluated_condition(relevance, test->evaluated));
     } else if (test->relation == RELATION_EQUAL &&
                slots[test->variable].change_kinds & (CHANGE_RAISES | CHANGE_LOWERS)) {
-        /* Each half has a direction, and so a distance. */
+        /* Split == into >= and <=, so that each half has a direction and a distance. */
         GroundTest half = {test->variable, RELATION_AT_LEAST, test->value};
         need_condition(relevance, simple_condition(relevance, &half));
         half.relation = RELATION_AT_MOST;
@@ -183,7 +185,7 @@ static void take_needs(Relevance *relevance, GroundOperator *op) {
     relevance->needs.count = 0;
 }
 
-/* The one effect that the facts so far give a reason to want. NULL if there are more. */
+/* The action's only effect that helps a known condition. NULL if there are several. */
 static const GroundEffect *only_useful_effect(SearchSpace *space, const GroundAction *action) {
     const GroundEffect *useful_effect = NULL;
     for (uint32_t i = 0; i < action->effect_count; i++) {
@@ -216,7 +218,7 @@ static const GroundTest *droppable_need(SearchSpace *space, const GroundAction *
     return NULL;
 }
 
-/* Gives their need back to the operators that have turned out to have another merit. */
+/* Restores the dropped need of each operator that turned out to have another useful effect. */
 static bool restore_dropped_needs(Relevance *relevance) {
     SearchSpace *space = relevance->space;
     size_t kept = 0, count = relevance->dropped_needs.count;

@@ -109,7 +109,7 @@ static void report_plan(PlanSearch *search, const StateNode *last, uint32_t goal
     if (result->is_optimal) result->lower_bound = result->cost;
 }
 
-/* Whether the search ends at the state in view. */
+/* Whether the search ends at the current state. */
 static bool check_goal(PlanSearch *search, const StateNode *node) {
     StateView *view = &search->view;
     for (uint32_t i = 0; i < view->space->task.goal_count; i++) {
@@ -122,7 +122,7 @@ static bool check_goal(PlanSearch *search, const StateNode *node) {
     return false;
 }
 
-/* Gives the state in view its landmarks. False if it is not to be expanded now. */
+/* Gives the current state its landmarks. False if it is not to be expanded now. */
 static bool evaluate(PlanSearch *search, uint32_t index) {
     StateNode *node = frontier_node(&search->frontier, index);
     Landmarks *landmarks = &search->landmarks;

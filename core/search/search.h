@@ -1,7 +1,11 @@
-/* The planner's search: a grounded task in, a cheapest plan out.
+/* The planner's search. It takes a grounded task, and returns a cheapest plan. It knows nothing
+ * about brains, entities or roles.
  *
- * `search_prepare` runs once per task and goal. `search_start` and `search_run` then plan from any
- * state. Results and work depend only on the arguments' values and order. */
+ * A task has numbered variables, actions and goals. For example, with the variable `wood`, one
+ * action with the effect `wood += 3`, and the goal `wood >= 5`, the plan is that action twice.
+ *
+ * search_prepare runs once for each task. search_start and search_run then plan from any state.
+ * Results and work depend only on the values and the order of the arguments. */
 #ifndef THICKET_SEARCH_SEARCH_H
 #define THICKET_SEARCH_SEARCH_H
 
@@ -14,7 +18,8 @@ typedef struct {
     Cell min, max;
 } GroundVariable;
 
-/* A part that only the caller can compute. It must depend on no variable but those in `reads`. */
+/* A test, value or cost that the caller evaluates for the search, such as `a * b > 10`. It must
+ * depend only on the variables in `reads`. */
 typedef struct {
     const void *code; /* for the caller's use */
     const uint32_t *reads;
@@ -31,13 +36,14 @@ typedef enum {
     RELATION_AT_LEAST
 } GroundRelation;
 
-/* Here and in effects, `value` has the variable's type. */
+/* A comparison, such as `wood >= 5`. Here and in effects, `value` has the variable's type. */
 typedef struct {
     uint32_t variable;
     GroundRelation relation;
     Cell value;
-    /* If set, it replaces the rest and gives 0 or 1. Tests that share one are computed once. Its
-     * error counts only in a state where no test beside it is false. */
+    /* If set, this term replaces the other members, and gives 0 or 1. A term that several tests
+     * share is evaluated once. Its error counts only in a state where no other test of the
+     * conjunction is false. */
     const EvaluatedTerm *evaluated;
 } GroundTest;
 
@@ -93,8 +99,9 @@ SearchSpaceCost search_space_cost(const SearchSpace *space);
 
 typedef enum { EVALUATION_VALUE, EVALUATION_NO_VALUE, EVALUATION_ERROR } EvaluationStatus;
 
-/* `state` has a cell per variable, of which only `opaque->reads` are sure to be set. No value makes
- * a test false and a step impossible. When an error ends the search, it came from the last call. */
+/* Evaluates a term. `state` has a cell per variable, but only those in `evaluated->reads` are
+ * certain to be set. EVALUATION_NO_VALUE makes a test false and a step impossible. If an error ends
+ * the search, that error came from the last call. */
 typedef EvaluationStatus (*EvaluateFn)(void *context, const EvaluatedTerm *evaluated,
                                        const Cell *state, Cell *result);
 
@@ -171,10 +178,10 @@ void search_destroy(PlanSearch *search);
 /* Drops any search under way. `start` has a cell per variable, and is read in this call only. */
 void search_start(PlanSearch *search, const SearchSpace *space, const Cell *start,
                   const SearchOptions *options);
-/* Goes on until the end, or until `work` more is spent; it overshoots by at most one state's worth.
- * The result lasts until the next call on `search`. */
+/* Searches until the end, or until `work` more is spent. It may exceed that by the work of one
+ * state. The result is valid until the next call on `search`. */
 const SearchResult *search_run(PlanSearch *search, uint64_t work);
-/* What it holds against `SearchOptions.memory`. */
+/* The memory that counts against SearchOptions.memory. */
 size_t search_bytes(const PlanSearch *search);
 
 #endif

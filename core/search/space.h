@@ -1,4 +1,6 @@
-/* A task as the search sees it: only what can matter to the goal, over packed states. */
+/* The search space: a task in the form that the search uses. It has only the variables and actions
+ * that can matter to the goal. Tests become Conditions, actions become GroundOperators, and a state
+ * is packed into words. */
 #ifndef THICKET_SEARCH_SPACE_H
 #define THICKET_SEARCH_SPACE_H
 
@@ -6,7 +8,8 @@
 
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-/* Keys are unsigned and in the order of their values, so ints and floats share all tests. */
+/* A key is an unsigned number that sorts like the int or float that it stands for. So the same
+ * tests work for both types. */
 static inline uint64_t key_of_cell(Cell value, bool is_float) {
     if (is_float && value.bits >= SIGN_BIT) return -value.bits; /* -0 gets the key of 0 */
     return value.bits ^ SIGN_BIT;
@@ -16,7 +19,9 @@ static inline Cell cell_of_key(uint64_t key, bool is_float) {
     return (Cell){.bits = is_float && key < SIGN_BIT ? -key : key ^ SIGN_BIT};
 }
 
-/* A variable's place in a packed state, which holds its code: its key less the lowest valid one. */
+/* Where a variable is in a packed state. The state holds the variable's code, which is its key
+ * minus the lowest valid key. For example, an int in 10..13 takes two bits, and 12 has the code
+ * 2. */
 typedef struct {
     uint64_t mask;
     uint32_t word, shift;
@@ -36,21 +41,21 @@ typedef struct IndexLink {
     uint32_t index;
 } IndexLink;
 
-/* A change is of one kind; a variable has the set of the kinds that change it. */
+/* The kinds of Change. A variable's `change_kinds` is the set of the kinds of its changes. */
 enum { CHANGE_SETS = 1, CHANGE_RAISES = 2, CHANGE_LOWERS = 4, CHANGE_COMPUTES = 8 };
 
 typedef struct Change Change;
 
-/* A variable. */
+/* A variable of the task, with everything that reads or changes it. */
 typedef struct {
     BitField field;
     uint64_t base, top;          /* the lowest valid key, and the highest valid code */
-    const IndexLink *conditions; /* those that depend on it */
+    const IndexLink *conditions; /* the conditions that depend on the variable */
     const IndexLink *readers;    /* operators whose effects or cost depend on it */
     const Change *changes;
     uint8_t change_kinds;
     bool is_float, matters;
-    bool is_read; /* by something opaque */
+    bool is_read; /* an evaluated term reads the variable */
     bool has_gap; /* it is tested with != */
 } StateSlot;
 
@@ -62,6 +67,7 @@ static inline Cell slot_decode(const StateSlot *slot, uint64_t code) {
     return cell_of_key(code + slot->base, slot->is_float);
 }
 
+/* One effect of one operator on one variable. */
 struct Change {
     const StateSlot *slot;
     const GroundEffect *effect;
@@ -81,13 +87,15 @@ typedef enum {
     CONDITION_EVALUATED
 } ConditionKind;
 
-/* An operator that may make a fact true, or bring it nearer. */
+/* An operator that may make a condition true, or bring it nearer. For example, `wood += 3` is a
+ * gradual achiever of `wood >= 5`. */
 typedef struct {
     uint32_t op;
     const Change *gradual; /* NULL if one step may be enough */
 } Achiever;
 
-/* A distinct test. A simple one holds for the codes from `low` to `low + span`, which may wrap. */
+/* A test, stored once however many operators need it. Unless it is evaluated, it holds for the
+ * codes from `low` to `low + span`. That range may wrap around, which is how != is stored. */
 typedef struct {
     BitField field;
     uint64_t low, span;
@@ -109,11 +117,12 @@ enum { CONDITION_ALWAYS, CONDITION_GOAL, FIRST_TESTED_CONDITION };
 
 /* An action with one entry of its cost table, or one of the goal's alternatives. */
 typedef struct {
-    uint32_t *needs, *gives; /* facts */
+    uint32_t *needs, *gives; /* conditions */
     uint32_t need_count, give_count;
     Change *changes;
     uint32_t change_count;
-    bool may_accumulate;        /* it can be of use even when all that it gives is true already */
+    /* The operator can be useful even when all that it gives is already true. */
+    bool may_accumulate;
     const GroundAction *action; /* NULL for the goal */
     const IndexLink *reads;     /* variables on which its effects or cost depend */
     double cost;                /* the least that it can be */
@@ -128,7 +137,7 @@ struct SearchSpace {
     VECTOR(uint32_t) evaluated_conditions;
     /* Variables that never change come after the words that are stored for each state. */
     uint32_t stored_words, word_count;
-    uint32_t size;       /* operators, with their needs and gifts */
+    uint32_t size;       /* the number of operators, plus all their `needs` and `gives` */
     size_t effect_count; /* of all operators */
     bool has_evaluated_terms;
     bool is_complete;
@@ -137,7 +146,7 @@ struct SearchSpace {
 };
 
 uint8_t change_kind(const GroundEffect *effect);
-/* `test` is simple. Its fact has only `kind`, `low`, `span` and `test` set. */
+/* `test` is simple. Its condition has only `kind`, `low`, `span` and `test` set. */
 void condition_from_test(Condition *condition, const StateSlot *slot, const GroundTest *test);
 /* The test that a constant `effect` stays in range. False if it needs none. */
 bool effect_range_test(const GroundVariable *variable, const StateSlot *slot,
@@ -160,12 +169,12 @@ static inline ConditionHelp change_helps(const StateSlot *slot, uint8_t kind, ui
     return kind == towards || is_head_start ? HELPS_GRADUALLY : HELPS_NOT;
 }
 
-/* Whether one value is as good as another as soon as it satisfies the same facts. */
+/* Whether one value is as good as another as soon as it satisfies the same conditions. */
 static inline bool slot_is_symbolic(const StateSlot *slot) {
     return slot->change_kinds == CHANGE_SETS && !slot->is_read;
 }
 
-/* Packs the variables and links facts with operators, once both are chosen. */
+/* Packs the variables and links conditions with operators, once both are chosen. */
 void space_link(SearchSpace *space, Arena *arena, uint64_t budget);
 
 #endif

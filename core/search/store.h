@@ -1,5 +1,5 @@
-/* Memory that doubles up to a limit. Whether a request fits depends only on what this search has
- * taken, never on what an earlier one left behind. */
+/* A buffer that doubles in size up to a limit. Whether a request fits depends only on what this
+ * search has used, never on the capacity that an earlier search left. */
 #ifndef THICKET_SEARCH_STORE_H
 #define THICKET_SEARCH_STORE_H
 
@@ -33,7 +33,7 @@ static inline bool store_reserve(BoundedStore *store, size_t size) {
 
 #define NOT_STORED UINT32_MAX
 
-/* Things in a store are named by their offset in words, which stays the same when they move. */
+/* An item in a store is named by its offset in words, which stays valid when the buffer moves. */
 static inline void *store_at(const BoundedStore *store, uint32_t offset) {
     return (uint64_t *)store->bytes + offset;
 }

@@ -1,9 +1,10 @@
+/* Builds the stubborn set of a state. stubborn.h explains the purpose and names the papers. */
 #include "search/stubborn.h"
 
 #include "search/tuning.h"
 
 /* Pruning is given up if it keeps over this share of the steps in a sample of early states. */
-enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };                /* of a fact */
+enum { HAS_ACHIEVERS = 1, HAS_CONSUMERS = 2 };                /* of a condition */
 enum { HAS_CONFLICTS = 1, HAS_WRITERS = 2, HAS_READERS = 4 }; /* of a variable */
 
 static size_t mark_count(const SearchSpace *space) {
@@ -63,7 +64,7 @@ static void include_conflicts(StubbornSet *set, uint32_t variable, const Change 
     }
 }
 
-/* A fact that is false now has to be set again before it is used, whatever `change` sets. */
+/* A condition that is false now has to be set again before it is used, whatever `change` sets. */
 static bool may_undo(const Change *change, const Condition *condition, bool is_true) {
     if (condition->kind == CONDITION_EVALUATED || change->kind == CHANGE_COMPUTES) return true;
     if (change->kind == CHANGE_SETS) return is_true && !condition_admits(condition, change->code);
@@ -71,7 +72,7 @@ static bool may_undo(const Change *change, const Condition *condition, bool is_t
            (change->kind == CHANGE_RAISES ? CONDITION_AT_LEAST : CONDITION_AT_MOST);
 }
 
-/* Includes every operator that `op` could not safely overtake. */
+/* Includes every operator for which it matters whether it comes before or after `op`. */
 static void include_disturbed(StubbornSet *set, const GroundOperator *op) {
     StateView *view = set->view;
     for (const IndexLink *read = op->reads; read; read = read->next)

@@ -80,7 +80,7 @@ enum {
 
 /* Roles and steps that expand. */
 enum {
-    /* A search among more candidates than the first few gets this fraction of the job's limits. */
+    /* A search with widened roles gets this fraction of the job's limits. */
     RETRIES_PER_BUDGET = TUNED(8, 3),
     RETRIES_PER_MEMORY = TUNED(4, 2),
     /* The extra candidates of a role grow by this factor with each retry. */
@@ -88,7 +88,8 @@ enum {
     WIDENING_FACTOR_OF_EACH = TUNED(2, 5),
     /* After this many entities fail a role's `where`, the agents share one pass over its tag. */
     MANY_UNFIT = TUNED(64, 5),
-    /* After a step has had no plan in this many states, it is taken only where it has had one. */
+    /* After a step has had no subplan in this many states, it is used only in states where it has
+     * had one. */
     MOST_DEAD_ENDS = TUNED(8, 2),
     /* Further outer searches for a cheaper plan, once there is a plan. */
     MOST_EXTRA_SEARCHES = TUNED(16, 0),
@@ -115,8 +116,8 @@ enum {
     MOST_KEPT_PERCENT = TUNED(90, 40)
 };
 
-/* The weight of the estimate in a fast search. More makes it lose its way where resources run out.
- */
+/* The weight of the estimate in a fast search. A higher weight leads the search into dead ends when
+ * resources run out. */
 #define FAST_WEIGHT TUNED(2.0, 5.0)
 #define GREEDY_WEIGHT TUNED(1e4, 30.0)
 

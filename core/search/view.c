@@ -1,3 +1,4 @@
+/* Unpacks a state, tests its conditions, and applies operators to it. */
 #include "search/view.h"
 
 void view_start(StateView *view, Arena *arena, const Cell *start) {
@@ -63,7 +64,7 @@ void view_load(StateView *view, const uint64_t *stored) {
 bool view_check_needs(StateView *view, const GroundOperator *op) {
     for (uint32_t i = 0; view->space->has_evaluated_terms && i < op->need_count; i++) {
         if (view->truth[op->needs[i]] != TRUTH_BROKEN) continue;
-        /* Once more, so that the caller's latest error is this one. */
+        /* Evaluate the term again, so that this error is the last one that the caller has seen. */
         compute(view, view->space->conditions.items[op->needs[i]].test.evaluated, &(Cell){0});
         view_fail(view, FAULT_EVALUATION, op->action);
         return false;

@@ -1,10 +1,12 @@
-/* The state that the search is looking at: what is true in it, and where steps lead from it. */
+/* The search's current state, unpacked: which conditions are true in it, and which states the
+ * operators lead to. */
 #ifndef THICKET_SEARCH_VIEW_H
 #define THICKET_SEARCH_VIEW_H
 
 #include "search/space.h"
 
-/* A fact whose test gave an error passes for true until an operator depends on it. */
+/* A condition whose evaluation gave an error is TRUTH_BROKEN. It counts as true until an operator
+ * that needs it is used. */
 enum { TRUTH_NO, TRUTH_YES, TRUTH_BROKEN };
 
 typedef struct {
@@ -12,8 +14,8 @@ typedef struct {
     SearchOptions options;
     SearchResult result; /* every part of the search charges its work here */
     uint64_t *words;
-    uint8_t *truth; /* by fact */
-    Cell *cells;    /* by variable, if anything is opaque */
+    uint8_t *truth; /* by condition */
+    Cell *cells;    /* by variable, if the task has evaluated terms */
 } StateView;
 
 /* `space`, `options` and `result` are set already. */
@@ -32,7 +34,8 @@ static inline bool view_allows(const StateView *view, const GroundOperator *op) 
     return true;
 }
 
-/* Lists in the result the facts that stand between this state and the goal for good. */
+/* Lists in the result the conditions that the goal needs and that no steps from this state can make
+ * true. */
 void view_explain(StateView *view, Arena *arena);
 
 #endif

@@ -1,4 +1,4 @@
-/* Plans on request, outside any tree. */
+/* Finds a plan for a goal on request, without an `achieve` node in a tree. */
 #ifndef THICKET_PLAN_H
 #define THICKET_PLAN_H
 
@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/* Works on one request at a time, and keeps a few MiB for the next. It belongs to one thread at a
- * time. */
+/* A planner works on one request at a time, and keeps a few MiB for the next. Only one thread may
+ * use it at a time. */
 typedef struct thk_planner thk_planner;
 
 thk_planner *thk_planner_create(void);
@@ -18,19 +18,19 @@ void thk_planner_destroy(thk_planner *planner);
 typedef struct {
     thk_value goal; /* text: an expression */
 
-    /* Either a brain, and an agent that is made up for the request... */
+    /* Either a brain, for which the request creates a temporary world and agent... */
     thk_brain *brain;
     thk_value state;     /* a map of its vars and fields, and the world's values; or nil */
-    thk_value entities;  /* the things around it, as in a tick's `update`; or nil */
-    size_t max_entities; /* of those, with the agent */
+    thk_value entities;  /* the other entities, as in a tick's `update`; or nil */
+    size_t max_entities; /* the limit on entities, including the agent */
     /* ...or a live agent. Planning changes nothing in its world. */
     thk_world *world;
     uint64_t agent;
 
     bool fast;       /* any plan will do */
     uint64_t budget; /* work; a unit takes a few nanoseconds */
-    size_t
-        memory; /* bytes for the search; the made-up world may take as many, or it is THK_LIMIT */
+    /* Bytes for the search. The temporary world may take as many again; more is THK_LIMIT. */
+    size_t memory;
 } thk_plan_request;
 
 thk_plan_request thk_plan_request_default(void);
@@ -48,11 +48,12 @@ typedef struct {
     double lower_bound; /* no plan costs less */
 } thk_plan_progress;
 
-/* Goes on for about `work`, and returns whether it has ended. This and thk_planner_start use the
- * request's world, which may tick between calls but must still exist. `progress` may be NULL. */
+/* Searches for about `work`, and returns whether the search has ended. This and thk_planner_start
+ * use the request's world, which may tick between calls but must still exist. `progress` may be
+ * NULL. */
 bool thk_planner_run(thk_planner *planner, uint64_t work, thk_plan_progress *progress);
 
-/* Once it has ended: the result of `plan`, valid until the planner is next started. */
+/* Once the search has ended: the result of `plan`, valid until the planner is next started. */
 thk_status thk_planner_result(thk_planner *planner, thk_value *result, thk_error *error);
 
 #ifdef __cplusplus

@@ -13,7 +13,8 @@ static bool has_all_entities(const PlanMove *move) {
     return true;
 }
 
-/* If one of the step's entities has been removed, the others are not to blame. */
+/* Records the failure against the entities of the current step. If one of them has been removed,
+ * that explains the failure, and nothing is recorded. */
 static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
         PlanMove move = achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
@@ -23,7 +24,8 @@ static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     }
 }
 
-/* Notes how a child has ended for these lanes, and returns those for which it is running. */
+/* Ticks a child. The plan advances if the child succeeds, and is dropped if it fails. Returns the
+ * lanes for which the child is still running. */
 static Lanes tick_child(Tick *tick, const Node *node, const Node *child, Lanes lanes) {
     Outcome outcome = node_tick(tick, child, lanes);
     bool is_travel = child == achieve_data(node)->travel_child;
@@ -54,8 +56,9 @@ static Lanes resume_children(Tick *tick, const Node *node, Lanes lanes, Lanes *a
 
 /* ---- PHASE_NEEDS_PLAN ---- */
 
-/* Whether the agent's roles or places have changed since its search failed. Looking costs a query
- * per role, so it is not done in every tick. The answer depends on counted work, and is logged. */
+/* Whether the agent's roles or places have changed since its search failed. The check costs a query
+ * for each role, so it is not done in every tick. The answer depends on counted work, so it goes
+ * into the search log. */
 static bool have_roles_changed(Tick *tick, const Node *node, unsigned lane) {
     int64_t *next_check = achieve_next_role_check(tick, node, lane);
     bool is_due = *next_check <= tick->now;
@@ -70,7 +73,7 @@ static bool have_roles_changed(Tick *tick, const Node *node, unsigned lane) {
     return true;
 }
 
-/* Those whose last search found nothing, in a world that looks the same. */
+/* The lanes whose last search found no plan, and for which nothing has changed since. */
 static Lanes still_without_plan(Tick *tick, const Node *node, Lanes lanes,
                                 const uint64_t *fingerprints) {
     const Problem *problem = achieve_data(node)->problem;
@@ -85,8 +88,9 @@ static Lanes still_without_plan(Tick *tick, const Node *node, Lanes lanes,
     return lanes;
 }
 
-/* Those of `lanes` whose running here would interrupt another branch. A search on behalf of a node
- * that isn't running cannot read the names that the nodes above it give. */
+/* The lanes for which running this node would interrupt another branch of the tree. Returns none if
+ * a node above binds names, because a recheck runs while the node does not, and could not read
+ * those names. */
 static Lanes would_interrupt(const Tick *tick, const Node *node, Lanes lanes) {
     Lanes others = 0;
     for (const Node *parent = node->parent; parent && lanes; node = parent, parent = node->parent) {
@@ -114,8 +118,8 @@ static Lanes look_for_plans(Tick *tick, const Node *node, Lanes lanes,
 
 /* ---- PHASE_FOLLOWING_PLAN: checking the plan ---- */
 
-/* Once the check has used a think's fuel, the later steps are trusted until they come nearer. The
- * limit is in fuel and not in work, so that the answer needs no entry in the search log. */
+/* Simulates the steps that are left. Once that has used a think's fuel, the later steps are assumed
+ * to work. The limit is in fuel and not in work, so the answer needs no entry in the search log. */
 static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
     const Tick *tick = facts->tick;
     PlanState state = {0};
@@ -149,9 +153,9 @@ static bool is_met_early(Tick *tick, const Node *node, unsigned lane) {
            simulate(facts, &facts->arena, &(PlanState){0}, &last, STEP_WAITING);
 }
 
-/* Returns those whose goal has come true by itself. Drops the plans that no longer reach the goal.
- * `acting` are in the middle of a step. Taking the steps in thought is dear, so it is done only
- * once something that they read has changed. */
+/* Drops the plans that no longer reach the goal, and returns the lanes whose goal is already true.
+ * `acting` has the lanes that are in the middle of a step. Simulating a plan is expensive, so it is
+ * done only when the fingerprint of the facts has changed. */
 static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
                          const uint64_t *plain_fingerprints) {
     const Problem *problem = achieve_data(node)->problem;
@@ -182,7 +186,8 @@ static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting
 
 /* ---- PHASE_FOLLOWING_PLAN: taking steps ---- */
 
-/* Only for the roles that no earlier step had, since a step may well make its entity unfit. */
+/* Whether the move's entities still fit their roles. A role that an earlier step has used is not
+ * checked, because that step may have changed its entity on purpose. */
 static bool new_entities_fit(Facts *facts, const Node *node, const PlanMove *move) {
     const Tick *tick = facts->tick;
     RoleSet roles = move->schema->roles, used = 0;
@@ -196,9 +201,9 @@ static bool new_entities_fit(Facts *facts, const Node *node, const PlanMove *mov
     return true;
 }
 
-/* Returns the child that takes the agent on its way, if it isn't at the step's place; `*is_lost` if
- * there is no way. A leg starts where the last one was meant to end, so a game that stops a little
- * short isn't sent there again. */
+/* Returns the travel child, or NULL if the agent is at the step's place. Sets `*is_lost` if there
+ * is no way. A leg starts at the last waypoint, so an agent that stops just short of it is not sent
+ * there again. */
 static const Node *travel_to(Facts *facts, const Node *node, const StepSchema *schema,
                              bool *is_lost) {
     const Tick *tick = facts->tick;
@@ -217,7 +222,7 @@ static const Node *travel_to(Facts *facts, const Node *node, const StepSchema *s
     return achieve_data(node)->travel_child;
 }
 
-/* Returns whether the step, or the way to it, is running. */
+/* Starts the step, or the travel to its place. Returns whether that is still running. */
 static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMove *move) {
     const Model *model = move->schema->model;
     Facts *facts = fresh_facts(tick, lane);
@@ -245,7 +250,8 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMo
     Cell *arguments =
         TAKE_ARRAY(tick->temporaries, Cell, (model->own_count + LANE_COUNT) * MAX_WIDTH);
     for (size_t i = 0; i < model->own_count; i++) {
-        /* Each local's cell for this lane falls on a place of its own. */
+        /* Offset the lanes' cells so that this lane's cell of each argument is at a different
+         * address. */
         size_t width = model->locals[i]->type->width;
         Cell *cells = &arguments[i * MAX_WIDTH + lane * (MAX_WIDTH - width)];
         bool has_value = facts_evaluate(facts, move->schema->arguments[i], &cells[lane * width]);
@@ -254,7 +260,7 @@ static bool begin_step(Tick *tick, const Node *node, unsigned lane, const PlanMo
     return tick_child(tick, node, child, lane_bit(lane));
 }
 
-/* Goes through the steps that end at once. Returns whether the goal is met. */
+/* Starts steps until one keeps running. Returns whether the goal is met. */
 static bool start_next_steps(Tick *tick, const Node *node, unsigned lane) {
     const Achieve *achieve = node->data;
     uint64_t *stage = achieve_stage(tick, node, lane);
@@ -262,7 +268,8 @@ static bool start_next_steps(Tick *tick, const Node *node, unsigned lane) {
            tick_spend(tick, lane, FUEL_PER_MESSAGE, &node->site) &&
            !has_lane(tick->errors.lanes, lane)) {
         PlanMove move = achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
-        /* The plan was checked as a whole, but what a tree has done since can only be seen now. */
+        /* The last step may have changed more than its effects say, so check the next move
+         * again. */
         Facts *facts =
             achieve_has_flag(tick, node, ACHIEVE_IS_CHECKED, lane) ? NULL : fresh_facts(tick, lane);
         if (facts && !simulate(facts, &facts->arena, &(PlanState){0}, &move, STEP_WAITING))

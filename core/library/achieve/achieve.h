@@ -1,16 +1,20 @@
-/* What the parts of `achieve` share: achieve.c runs plans, agent_plan.c takes them on and drops
- * them, and plan_queue.c shares out the searching. Its children are a node for each action that its
- * plans may hold, and for travel. */
+/* What the files of the `achieve` node share:
+ * - achieve.c runs the node, through the phases in phases.h;
+ * - compile.c compiles it, and describe.c reports on it;
+ * - agent_plan.c stores an agent's plan and claims in the node's memory (node_memory.h);
+ * - plan_queue.c divides each tick's search work among the agents.
+ *
+ * The node has one child for each action that its plans may use, and one for travel. */
 #ifndef THICKET_LIBRARY_ACHIEVE_ACHIEVE_H
 #define THICKET_LIBRARY_ACHIEVE_ACHIEVE_H
 
 #include "library/achieve/phases.h"
 #include "planner/jobs/job.h"
 
-/* How often an agent without a plan looks whether its roles and places have changed. */
+/* How often an agent without a plan checks whether its roles and places have changed. */
 #define TIME_BETWEEN_ROLE_CHECKS (FLICKS_PER_SECOND / 2)
 
-/* An achieve's `data`. */
+/* The compiled data of one `achieve` node, which all agents share. */
 typedef struct {
     const Problem *problem;
     const Expr *condition; /* the goal, if it is plain */
@@ -35,7 +39,7 @@ thk_value achieve_describe(Tick *tick, const Node *node, unsigned lane);
 
 /* ---- agent_plan.c ---- */
 
-/* The workspace's own, emptied and attached to this agent. */
+/* Returns the workspace's Facts, emptied and attached to this agent. */
 Facts *fresh_facts(Tick *tick, unsigned lane);
 
 /* Fingerprints of the world as a search saw it. A search that failed is not repeated while they
@@ -55,26 +59,29 @@ typedef struct {
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane);
 void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
                        bool may_be_saved);
-/* Takes on the plan that a search has found, or notes why there is none. */
+/* Stores the plan that a search has found, or the reason why there is none. */
 void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
-/* A plan that a recheck finds is not kept, since the node isn't running. */
+/* Leaves PHASE_RECHECKING. A plan that the search found is discarded, because the node is not
+ * running. */
 void achieve_end_recheck(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
 /* NULL unless the node's plans may hold the schema of this name. */
 const StepSchema *achieve_find_schema(const Node *node, SchemaName name);
-/* While settling: takes the plan's claims, or drops the plan if one is taken. */
+/* While the tick settles: takes the plan's claims, or drops the plan if another agent holds one. */
 void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane);
+/* Whether the agent has lost one of its plan's claims. */
 bool achieve_is_evicted(const Tick *tick, const Node *node, unsigned lane);
-/* Releases its claims too. */
+/* Forgets the plans and requests of these lanes, and releases their claims. */
 void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes);
 
 static inline size_t achieve_move_count(const Tick *tick, const Node *node, unsigned lane) {
     return object_count(achieve_stored_moves(tick, node, lane));
 }
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth);
-/* Fills in, by role, the entities of the steps that are left. Returns the lanes for which that
- * isn't the whole story: an entity has gone, or a role has several. */
+/* Fills `bindings`, by role, with the entities of the steps that are left. Returns the lanes for
+ * which that is incomplete, because an entity has been removed or a role has several entities. */
 Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Values *bindings);
 
+/* Whether the node's memory, as read from an image, is consistent. */
 bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
 /* Ends the claims of the block's agents on entities that have been removed. */
@@ -82,9 +89,11 @@ void achieve_release_removed(Tick *tick, const Node *node);
 
 /* ---- plan_queue.c ---- */
 
-/* Searches at once, if the agent's share of the tick is enough; otherwise asks for a place in the
- * line. With `is_recheck`, the search there only says whether it is worth trying again. */
+/* Searches at once, if the agent's share of the tick is enough. Otherwise the agent asks to join
+ * the plan queue. With `is_recheck`, the search in the queue only finds out whether a plan
+ * exists. */
 void achieve_request_plan(Tick *tick, const Node *node, unsigned lane, bool is_recheck);
+/* Handles the agent's request for claims, or to join the queue. */
 void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane);
 
 #endif

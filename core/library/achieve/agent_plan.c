@@ -1,4 +1,4 @@
-/* A plan in an agent's memory. */
+/* Stores an agent's plan and its claims in the memory of an `achieve` node, and reads them back. */
 #include "library/achieve/achieve.h"
 #include "search/tuning.h"
 #include "state/claims.h"
@@ -211,7 +211,8 @@ void achieve_claim(thk_world *world, Tick *tick, const Node *node, unsigned lane
         }
     }
     for (Claim *claim = wanted.items; claim && claim < wanted.items + wanted.count; claim++) {
-        /* An entity that is listed again no longer fits, and is held already. */
+        /* If the plan lists an entity twice, the second claim does not fit, because the agent holds
+         * it. */
         if (!claim_fits(tick->world, claim)) continue;
         claim_grant(world, tick, tick_agent_id(tick, lane), claim);
         PUSH_IN(tick->temporaries, held, *claim);
@@ -262,9 +263,10 @@ void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes) {
         *node_flag(tick, node, flag) &= ~lanes;
 }
 
-/* ---- From an image ---- */
+/* ---- Checking memory that was read from an image ---- */
 
-/* What is left of it passes the goal's remaining checkpoints in turn, and ends with the last. */
+/* The rest of the plan must pass the goal's remaining checkpoints in order, and end with the last
+ * one. */
 static bool plan_is_sound(const Tick *tick, const Node *node, unsigned lane, bool is_busy) {
     const Achieve *achieve = node->data;
     const Object *steps = achieve_stored_moves(tick, node, lane);

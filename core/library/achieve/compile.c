@@ -60,8 +60,9 @@ static void add_checkpoints(Arena *arena, StepSchemas *schemas, const Goal *goal
         PUSH_IN(arena, *schemas, goal->stages.items[i]);
 }
 
-/* A stored plan means the same under another brain only if this list does, so its digest is the
- * node's subject. */
+/* Lists the schemas that a plan may hold. A stored plan refers to them by index, so it stays valid
+ * in another brain only if the list is the same. The list's hash is therefore the node's
+ * subject. */
 static void list_schemas(NodeBuilder *builder, Achieve *achieve, const StepSchemas *steps) {
     Compiler *compiler = builder->compiler;
     StepSchemas *schemas = &achieve->schemas;
@@ -108,8 +109,8 @@ bool achieve_link(NodeBuilder *builder) {
     if (!check_goal(compiler, builder->scope, builder->terms[ACHIEVE_GOAL], &stages) ||
         !read_options(builder, achieve))
         return false;
-    /* A mistake elsewhere may have left an action out, and a tree's parameters are known only where
-     * it is used. */
+    /* Stop after an error elsewhere, which may have left an action out. Also stop if the goal uses
+     * a tree's parameter, which is known only where the tree is called. */
     for (size_t i = 0; i < stages.count; i++) {
         if (compiler->report->errors || expr_has_unknown(stages.items[i])) return false;
         builder->node->cost += stages.items[i]->cost;

@@ -1,5 +1,6 @@
-/* What the search log's entries hold. They name things as the brain declares them, and say nothing
- * of how the planner searches. Any later planner must be able to read them. */
+/* Writes and reads the contents of the search log's entries. An entry uses the names that the brain
+ * declares, and says nothing about how the planner searches. Any later planner must be able to read
+ * it. */
 #ifndef THICKET_LIBRARY_ACHIEVE_LOGGED_RESULTS_H
 #define THICKET_LIBRARY_ACHIEVE_LOGGED_RESULTS_H
 
@@ -12,7 +13,8 @@ void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const S
 bool read_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, StreamReader *content,
                SearchTurn *turn);
 
-/* As travel_leg. A way round obstacles is a search too, so it is logged, or taken from the log. */
+/* Calls travel_leg. Finding a path around obstacles is a search too, so the result is logged, or
+ * taken from the log. */
 Leg logged_travel_leg(Facts *facts, const Node *node, const Cell *from, size_t to);
 
 #endif

@@ -1,19 +1,20 @@
 /* The phases that an agent goes through in an `achieve` node. A phase is not stored: it follows
  * from the flags in node_memory.h.
  *
- *     start -> NEEDS_PLAN --a short search finds a plan--------------------+
- *               |  |  |                                                    |
- *               |  |  +--needs longer--> JOINING_QUEUE --> QUEUED --a plan-+
- *               |  |                       ^                 |             |
- *               |  +--no plan, or error----|-----------------+             v
- *               |                          |                 |         CLAIMING
- *               |                          |                 v          |    |
- *               |                          |       NO_PLAN or ERROR     |    | granted, or
- *               v                          +-----a claim is refused-----+    | nothing to claim
- *           RECHECKING                                                       v
- *               |                                                     FOLLOWING_PLAN --> success
- *               | the search ends                                            |
- *               +--> NEEDS_PLAN <--a step fails, or the plan no longer works-+
+ *     NEEDS_PLAN (the start) <------------------------------------------------+
+ *       |-- a short search finds a plan --> CLAIMING                          |
+ *       |-- a short search fails ---------> NO_PLAN or ERROR                  |
+ *       |-- the search needs longer ------> JOINING_QUEUE --> QUEUED          |
+ *       '-- the same, as a recheck -------> RECHECKING -- the search ends ----+
+ *     QUEUED                                                                  |
+ *       |-- the search finds a plan ------> CLAIMING                          |
+ *       '-- the search fails -------------> NO_PLAN or ERROR                  |
+ *     CLAIMING (skipped if the plan claims nothing)                           |
+ *       |-- the claims are granted -------> FOLLOWING_PLAN                    |
+ *       '-- a claim is refused -----------> QUEUED                            |
+ *     FOLLOWING_PLAN                                                          |
+ *       |-- the last checkpoint passes ---> the node succeeds                 |
+ *       '-- a step fails, or the plan no longer works ------------------------+
  *
  * The node fails in NO_PLAN and RECHECKING, and raises the search's error in ERROR. It also fails
  * in NEEDS_PLAN, without a search, while nothing has changed since a search found no plan. It

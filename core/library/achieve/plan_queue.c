@@ -1,12 +1,17 @@
-/* Shares a tick's planning among the agents, by counted work and so the same way on every machine.
+/* Divides a tick's planning among the agents. It counts work and not time, so every machine makes
+ * the same decisions.
  *
- * An agent first tries while it thinks, with a share that depends only on how many could want one.
- * If that isn't enough it joins the world's line. There each gets one short try, so that a quick
- * search never waits behind slow ones; but an agent whose last one was long and found nothing
- * counts as slow at once. A few of the slow ones at a time share what is left, equally.
+ * 1. An agent first searches while it thinks. Its share of the tick depends only on the number of
+ * agents that can plan.
+ * 2. If that share is not enough, the agent joins the world's queue. There it gets one short try,
+ * so a quick search never waits behind slow ones. An agent skips this try if its last search was
+ * long and found no plan.
+ * 3. The searches that are left are slow. A few of them at a time share the rest of the tick
+ * equally.
  *
- * The line goes in rounds. Agents that join in one tick from one `achieve` are a group, and each
- * round has one of every group. So a crowd holds up others no more than one agent does. */
+ * The queue is served in rounds. The agents that join in one tick from one `achieve` are a group,
+ * and each round has one agent of every group. So a crowd delays the others no more than one agent
+ * does. */
 #include "library/achieve/plan_queue.h"
 
 #include "eval/filter_cache.h"
@@ -33,7 +38,8 @@ static bool try_while_thinking(Tick *tick, const Node *node, unsigned lane, Sear
     }
     uint64_t share = TICK_BUDGET / tick->world->planner_count;
     if (share < LEAST_SHARE) return false;
-    /* What it has just let go of is still held, and would not be among its candidates. */
+    /* An entity that the agent has just released stays claimed until the tick settles, so a search
+     * now would miss it. */
     if (has_lane(tick->output.has_released, lane)) {
         search_log_add(tick, LOG_TRY, node, lane, true);
         return false;
@@ -87,7 +93,7 @@ void achieve_settle(thk_world *world, Tick *tick, const Node *node, unsigned lan
         join_queue(world, tick, node, lane);
 }
 
-/* Enters its block. NULL if it has stopped waiting. */
+/* Enters the waiter's block, and returns its node. Returns NULL if the agent no longer waits. */
 static const Node *enter_waiter(thk_world *world, thk_workspace *workspace, const Waiter *waiter) {
     Block *block = address_block(&world->blocks, instance_address(waiter->instance));
     if (!block || block->tree != waiter->tree) return NULL;
@@ -111,7 +117,8 @@ static void apply_queued_turn(thk_world *world, Tick *tick, const Node *node, un
     if (achieve_is_in(tick, node, PHASE_CLAIMING, lane)) achieve_claim(world, tick, node, lane);
 }
 
-/* Returns the work that it took. */
+/* Runs the waiter's search for about `work`, and applies the result. Returns the work that was
+ * used. */
 static uint64_t run_waiter(thk_world *world, thk_workspace *workspace, Waiter *waiter,
                            uint64_t work, bool is_slow) {
     Tick *tick = &workspace->tick;
@@ -141,7 +148,7 @@ static uint64_t run_waiter(thk_world *world, thk_workspace *workspace, Waiter *w
     return taken;
 }
 
-/* Returns how many of those that are left are slow. */
+/* Removes the agents that no longer wait. Returns the number of slow searches that are left. */
 static size_t remove_finished_waiters(thk_world *world, thk_workspace *workspace) {
     Waiter *waiters = world->plan_queue->waiters.items;
     size_t kept = 0, slow = 0;
@@ -173,7 +180,8 @@ static int by_round(const void *left, const void *right) {
     return a->round == b->round ? by_serial(a, b) : a->round < b->round ? -1 : 1;
 }
 
-/* A new group begins in the round after the current one, so every round comes to an end. */
+/* Sorts the new waiters into the queue. A new group begins in the round after the current one, so
+ * every round ends. */
 static void assign_rounds(Waiter *waiters, size_t count, Arena *arena) {
     size_t placed = count, front = 0;
     while (placed && !waiters[placed - 1].round) placed--;
@@ -195,7 +203,7 @@ static void assign_rounds(Waiter *waiters, size_t count, Arena *arena) {
     }
 }
 
-/* Searches that are under way keep their places, whoever has come before them since. */
+/* Searches that are under way run first, even if other waiters are now ahead of them. */
 static void run_slow_searches(thk_world *world, thk_workspace *workspace, uint64_t spent) {
     size_t slow = remove_finished_waiters(world, workspace), under_way = 0;
     if (spent >= TICK_BUDGET || !slow) return;

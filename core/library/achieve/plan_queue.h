@@ -1,4 +1,5 @@
-/* What a world and a workspace keep for planning. */
+/* The plan queue, where agents wait for searches that are too long to finish while they think. The
+ * engine calls these functions. */
 #ifndef THICKET_LIBRARY_ACHIEVE_PLAN_QUEUE_H
 #define THICKET_LIBRARY_ACHIEVE_PLAN_QUEUE_H
 
@@ -9,11 +10,11 @@
  * and completes the tick's search log. */
 void planning_settle(thk_world *world, thk_workspace *workspace);
 
-/* The line, with its searches as far as they have got. */
+/* Write and read the queue, including the searches that are under way (plan_queue_image.c). */
 void planning_save(StreamWriter *writer, thk_workspace *workspace);
 void planning_restore(StreamReader *reader, thk_workspace *workspace);
-/* Before a change of brain: every agent is to check its plan again, and to ask again for one that
- * it lacks. */
+/* Call this before the brain is replaced. Every agent will check its plan again, or ask again for a
+ * plan if it has none. */
 void planning_forget(thk_world *world, thk_workspace *workspace);
 
 /* Frees the searches. The queue itself goes with the world's heap. */

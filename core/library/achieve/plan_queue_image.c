@@ -28,8 +28,8 @@ static void save_search(StreamWriter *writer, const Waiter *waiter) {
     section_end(writer, section);
 }
 
-/* Only the revision that saved a search can continue it. Any other steps over the search, and the
- * agent's next turn in the queue begins it again. */
+/* Only the revision that saved a search can continue it. Any other revision skips the saved search,
+ * and begins it again in the agent's next turn. */
 static void restore_search(thk_world *world, StreamReader *reader, Tick *tick, const Node *node,
                            Waiter *waiter, size_t *restored) {
     const uint8_t *end = read_section(reader);

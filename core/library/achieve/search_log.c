@@ -1,3 +1,4 @@
+/* Collects, sorts and reads the entries of a tick's search log. search_log.h gives the format. */
 #include "library/achieve/search_log.h"
 
 #include <thicket/replay.h>
@@ -46,8 +47,8 @@ static void clear_entries(SearchLog *log) {
     memset(&log->entries, 0, sizeof log->entries);
 }
 
-/* Starts the tick's log on its first use. `planning_work` is 0 when a tick begins, and from here on
- * it is 1 plus the work of the think phase. */
+/* Starts the tick's log on its first use. `tick->planning.work` is 0 when a tick begins. From here
+ * on it is 1 plus the work of the think phase. */
 static SearchLog *tick_log(Tick *tick) {
     SearchLog *log = workspace_log(tick);
     if (tick->planning.work) return log;

@@ -1,3 +1,4 @@
+/* Sorts step schemas, and frees a domain. compiler/build_domain.c builds the domain. */
 #include "planner/domain/domain.h"
 
 int schemas_by_id(const void *left, const void *right) {

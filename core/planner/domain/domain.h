@@ -1,10 +1,14 @@
-/* A brain's actions as the planner sees them, worked out once per brain; and what of that matters
- * to one goal, worked out once per goal. Nothing here changes after it is made.
+/* The planner's view of a brain. A Domain holds the brain's actions, and is built once for each
+ * brain. A Problem holds the part of the domain that matters to one goal. Neither changes after it
+ * is built.
  *
- * An action becomes a StepSchema for each choice of its parameters. Its expressions are taken apart
- * into what steps can change and what they cannot, which are Refs, and into simple tests and
- * effects on those. What isn't simple stays an expression over Refs, a Residual. Roles are still
- * open: facts.h binds them. */
+ * An action becomes one StepSchema for each choice of its parameters. Its expressions are split
+ * into the values that they read (Ref), and simple tests and effects on those values. For example:
+ *
+ *     action chop { needs has_axe  effect wood += 3  cost 4 }
+ *
+ * has the Refs `has_axe` and `wood`, the Test `has_axe == true` and the Effect `wood += 3`. Roles
+ * are not bound to entities yet: grounding does that (grounding/ground.h). */
 #ifndef THICKET_PLANNER_DOMAIN_DOMAIN_H
 #define THICKET_PLANNER_DOMAIN_DOMAIN_H
 
@@ -15,19 +19,23 @@
 
 typedef enum {
     REF_VALUE,   /* a variable, or one key of a map, on which some action has an effect */
-    REF_MEMBER,  /* whether such a list has an item */
-    REF_COUNT,   /* of such a list's items that pass some filters; it follows from the members */
+    REF_MEMBER,  /* whether an item is in a list that some action changes */
+    REF_COUNT,   /* how many items of such a list pass some filters; it follows from the members */
     REF_INPUT,   /* any expression that no step changes. A bool one is false if it has no value. */
-    REF_LOCATION /* where something is, as the number of a spot */
+    REF_LOCATION /* where something is, as an index into Facts.locations */
 } RefKind;
 
+/* A value that steps read or change, such as `wood` or `beast.hp`. `roles` has the roles that it
+ * names. */
 typedef struct {
     RefKind kind;
     uint32_t index;
     const Type *type;
-    const Expr *read; /* its value now; for a place, the entity or the vec, or NULL for the agent */
+    /* Gives the current value. For REF_LOCATION it gives an entity or a vec, or is NULL for the
+     * agent. */
+    const Expr *read;
     const Variable *variable;
-    const Expr *owner, *key; /* may be NULL */
+    const Expr *owner, *key; /* `beast` in `beast.hp`, and `k` in `stock[k]`; may be NULL */
     RoleSet roles;
 } Ref;
 
@@ -37,29 +45,34 @@ static inline bool is_agents_location(const Ref *ref) {
     return ref->kind == REF_LOCATION && !ref->read;
 }
 
+/* An expression that is too complex for a Test or an Effect. For example, `a * b > 10` is a
+ * residual whose reads are `a` and `b`. */
 typedef struct {
     const Expr *expr; /* in which EXPR_STATE n stands for reads[n] */
     const Expr *source;
     Refs reads;
 } Residual;
 
-/* A constant, unless one of the pointers is set. */
+/* The right side of a test or effect, or a cost. It is `constant`, unless one of the pointers is
+ * set. */
 typedef struct {
     Cell constant;
     const Ref *input;
     const Residual *residual;
 } Operand;
 
-/* Without a `ref`, `value` is a residual that must be true. */
+/* A comparison, such as `wood >= 5`. Without a `ref`, `value` is a residual that must be true. */
 typedef struct {
     const Ref *ref;
     GroundRelation relation;
     Operand value;
 } Test;
 
+/* All tests of a Conjunction must hold. One of the Alternatives is enough. */
 typedef VECTOR(Test) Conjunction;
 typedef VECTOR(Conjunction) Alternatives;
 
+/* `ref = value`, or with `adds`, `ref += value`. */
 typedef struct {
     const Ref *ref;
     bool adds;
@@ -80,10 +93,12 @@ typedef struct {
 
 enum { PART_STEP = 0, PART_ARRIVAL = 1, PART_FIRST_STAGE = 2 };
 
-/* A step that is still to be given its entities; or, without a model, the checkpoint for one stage
- * of a goal. */
+/* An action with its parameters chosen but its roles unbound, such as `craft(bow)`.
+ *
+ * A schema without a model is a checkpoint. A checkpoint does nothing in the game: it only tests
+ * that one stage of a goal holds. The goal `a then b` has two checkpoints. */
 typedef struct StepSchema {
-    uint32_t id; /* among the brain's; a guest's checkpoint has none */
+    uint32_t id; /* index in Domain.schemas; the checkpoints of a `plan` request have none */
     SchemaName name;
     const Model *model;
     const Expr **arguments; /* constants, or defaults */
@@ -91,34 +106,40 @@ typedef struct StepSchema {
     Alternatives needs;
     VECTOR(Effect) effects;
     Operand cost;
+    /* The step's place, and the entity that it takes there. Either may be NULL. */
     const Ref *at, *brings;
+    /* The step's needs, if they are ordered with `then`. */
     const Goal *order;
+    /* For a step that expands into an `achieve`: that goal, and its problem. */
     const Goal *subgoal;
     const Problem *subproblem;
-    const struct StepSchema
-        *arrival;     /* a checkpoint at its place, which its own plan begins with */
+    /* For a step that expands and has a place: the checkpoint that brings the agent there
+     * first. */
+    const struct StepSchema *arrival;
     const Goal *goal; /* of a checkpoint */
     uint32_t stage;
-    /* If the planner cannot use it: why, and where. */
+    /* If the planner cannot use the step: the reason, and where in the source. */
     const char *obstacle;
     Site site;
 } StepSchema;
 
 typedef VECTOR(const StepSchema *) StepSchemas;
 
+/* One checkpoint for each stage. */
 struct Goal {
     StepSchemas stages;
 };
 
 typedef struct Domain {
-    const struct Domain *host; /* the brain's, if this only adds a guest's goal to it */
+    /* For a `plan` request: the brain's domain, to which this one adds the request's goal. */
+    const struct Domain *host;
     Heap heap;
-    IdMap by_form; /* of Ref */
+    IdMap by_form; /* finds the Ref for an expression */
     uint32_t ref_count;
     StepSchemas schemas;       /* by id: the steps, in order of name, and among them checkpoints */
-    IdMap writers;             /* from a variable to the Schemas that have an effect on it */
-    StepSchemas movers;        /* those that have a place */
-    const Ref *agent_location; /* of the agent, if the brain has a `travel` */
+    IdMap writers;             /* from a variable to the StepSchemas that change it */
+    StepSchemas movers;        /* the steps that have a place */
+    const Ref *agent_location; /* NULL unless the brain has a `travel` */
     bool has_bringers;
     uint64_t preparation_work; /* of the tasks that were made with the brain */
     size_t residual_terms;     /* operators and operands in all residuals */
@@ -126,18 +147,22 @@ typedef struct Domain {
 
 struct Problem {
     const Goal *goal;
-    StepSchemas steps;           /* those that can help, by id */
-    VECTOR(const Goal *) orders; /* of their needs */
-    Refs decisive; /* what says whether there is a plan, here and in its subproblems */
+    StepSchemas steps;           /* the steps that can help to reach the goal, by id */
+    VECTOR(const Goal *) orders; /* the ordered needs of those steps */
+    /* The values that decide whether there is a plan, here and in the subproblems. */
+    Refs decisive;
     RoleSet roles;
-    RoleSet all_roles;                 /* with those of its subproblems */
-    uint32_t ref_count;                /* above every index */
-    bool has_roles_or_places;          /* roles or places, here or in a subproblem */
-    bool is_closed;                    /* it is the same task for every agent, but for its start */
-    const struct Grounding *grounding; /* if it is closed, and kept */
+    RoleSet all_roles;        /* including the roles of the subproblems */
+    uint32_t ref_count;       /* greater than every Ref.index */
+    bool has_roles_or_places; /* here or in a subproblem */
+    /* All agents have the same task, and differ only in their start state. */
+    bool is_closed;
+    /* The task that all agents share. It is NULL unless the problem is closed and was grounded with
+     * the brain. */
+    const struct Grounding *grounding;
 };
 
-/* A goal of one stage and no roles is simply a condition. */
+/* A plain goal has one stage and no roles, so it is an ordinary condition. */
 static inline bool goal_is_plain(const Goal *goal) {
     return goal->stages.count == 1 && !goal->stages.items[0]->roles;
 }
@@ -153,7 +178,7 @@ static inline const Expr *unfiltered(const Expr *list) {
     return list;
 }
 
-/* For qsort and bsearch, on Schemas' items. */
+/* Comparators for qsort and bsearch on the items of a StepSchemas. */
 int schemas_by_id(const void *left, const void *right);
 int schemas_by_name(const void *left, const void *right);
 void domain_free(Domain *domain);
@@ -170,6 +195,7 @@ static inline bool operand_is_constant(Operand operand) {
 enum { WAY_UP = 1, WAY_DOWN = 2, WAY_EITHER = WAY_UP | WAY_DOWN };
 uint8_t ways_of_effect(const Effect *effect);
 uint8_t ways_of_test(const Test *test);
+/* False only if the two refs can never name the same stored value. */
 bool refs_may_be_same(const Ref *a, const Ref *b);
 
 #endif

@@ -14,7 +14,8 @@ bool relation_holds(GroundRelation relation, bool is_float, Cell a, Cell b) {
     }
 }
 
-/* Which way adding it can go, by its valid range: paying a price never makes anyone richer. */
+/* The directions in which adding `amount` can move a value, judged by the amount's declared range.
+ * For example, `gold -= price` only lowers `gold` if `price` is never negative. */
 static uint8_t ways_of_amount(const Expr *amount) {
     if (expr_calls(amount, OP_MINUS) && amount->operand_count == 1) {
         uint8_t ways = ways_of_amount(amount->operands[0]);

@@ -1,12 +1,13 @@
-/* Besides the facts, a task has marks of the planner's own:
- * - for the entity of a role that binds anew, that it has been used;
- * - for any other role, how many of its entities are ruled out from either end of their list. A
- * step rules out all but its own, with two effects however many there are;
- * - for a stage of an order, that it has been reached, and that a step has worked on it. A
- * checkpoint is reached only while no step has worked on a later one. */
+/* Auxiliary facts are variables that the planner adds to a task. They do not exist in the world.
+ * - For each entity of an `each` role, a flag says that a step has used the entity.
+ * - For any other role, two counters say how many entities are ruled out from each end of the
+ *   role's list. A step that takes the third of five entities sets both to 2, so later steps can
+ *   take only that entity.
+ * - For each stage of an ordered goal, one flag says that the stage is reached, and another that a
+ *   step has worked on it. A stage can be reached only while no step has worked on a later one. */
 #include "planner/grounding/grounder.h"
 
-/* The mark must be at most `allowed`, and becomes `after`. */
+/* The action needs the fact to be at most `allowed`, and sets it to `after`. */
 static void use_auxiliary(Grounder *grounder, ActionDraft *draft, const Fact *auxiliary,
                           int64_t allowed, int64_t after) {
     add_test(grounder, draft, auxiliary, allowed ? RELATION_AT_MOST : RELATION_EQUAL,
@@ -31,7 +32,7 @@ static void add_role_facts(Grounder *grounder, ActionDraft *draft, const StepSch
     }
 }
 
-/* ---- Orders ---- */
+/* ---- Ordered goals ---- */
 
 static const Fact *stage_reached_fact(Grounder *grounder, const Goal *goal, size_t stage) {
     return facts_flag(grounder->facts, goal, 2 * stage);

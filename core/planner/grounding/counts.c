@@ -1,5 +1,6 @@
-/* Counts of a list that steps change. A step knows only whether an item is in the list, so a count
- * is what was read, plus the items that have come, less those that have gone. */
+/* Counts of a list that steps change. A state says only whether each item is in the list. So a
+ * count is the count that was read, plus the items that steps have added, minus those that they
+ * have removed. */
 #include "planner/grounding/facts.h"
 
 typedef struct CountedList {
@@ -40,7 +41,7 @@ int64_t count_change(Facts *facts, const Fact *count, const Fact *other) {
     if (!other->ref || other->ref->kind != REF_MEMBER || other->stored != count->stored ||
         !count->has_value || !other->has_value)
         return 0;
-    /* Changes are at most 1, and are kept as numbers above 0. */
+    /* A change is at most 1. The cache holds 2 minus the change, because 0 means "not cached". */
     uint64_t key = hash_add(hash_add(0, (uintptr_t)count), (uintptr_t)other),
              known = idmap_get(&facts->known, key);
     if (!known) {

@@ -1,8 +1,8 @@
-/* The tests, effects and costs that the search cannot see into, and has computed for it. */
+/* Makes and evaluates the tests, effects and costs that are too complex for the search, such as `a
+ * * b > 10`. The search calls ground_compute for their values. */
 #include "planner/grounding/grounder.h"
-#include "search/tuning.h"
 
-/* Whether it has no value whichever branches it takes. */
+/* Whether the expression has no value, whichever branches it takes. */
 static bool is_never_known(const Expr *expr, const bool *is_absent) {
     if (expr->kind == EXPR_STATE) return is_absent[expr->index];
     if (expr->kind == EXPR_CHOICE && is_never_known(expr->operands[1], is_absent) &&

@@ -1,7 +1,7 @@
+/* Reads values from the world, caches them as facts, and keeps the reading log. */
 #include "planner/grounding/facts.h"
-#include "eval/call.h"
 
-#include "program/function.h"
+#include "eval/call.h"
 #include "search/tuning.h"
 #include "state/ranges.h"
 
@@ -50,7 +50,7 @@ void facts_bind_move(Facts *facts, const PlanMove *move) {
     FOR_EACH_LANE (role, move->schema->roles) facts_bind(facts, role, next++->entity);
 }
 
-/* Evaluates with a full tank, and leaves the agent's status and fuel as they were. */
+/* Evaluates with a full think's fuel, and then restores the agent's own fuel and error status. */
 static EvaluationStatus evaluate_isolated(Facts *facts, const Expr *expr, Cell *out) {
     Tick *tick = facts->tick;
     unsigned lane = facts->lane;
@@ -140,7 +140,8 @@ const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int6
     return fact;
 }
 
-/* A value that is outside its range already, as a key that a map lacks may be, widens it. */
+/* Sets the fact's valid range. If the current value is outside the declared range, as for a key
+ * that a map lacks, the range is extended to include it. */
 static void find_range(Facts *facts, Fact *fact, Handle owner) {
     const Ref *ref = fact->ref;
     const Type *type = ref->type;
@@ -164,7 +165,7 @@ static void find_range(Facts *facts, Fact *fact, Handle owner) {
     if (facts->tick && number_is_less(type, range->max, fact->value)) range->max = fact->value;
 }
 
-/* `form` tells the ref, with its roles bound, from all others. */
+/* `form` is a hash of the ref and of the entities that its roles are bound to. */
 static Fact *read_stored(Facts *facts, const Ref *ref, uint64_t form) {
     const Tick *tick = facts->tick;
     Cell owner = {0}, key = {0};
@@ -189,7 +190,7 @@ static Fact *read_stored(Facts *facts, const Ref *ref, uint64_t form) {
     return fact;
 }
 
-/* Two things at the same spot are still two things; but one entity is one, by whatever name. */
+/* Two entities at the same point get two facts. Two refs that name the same entity share one. */
 static Fact *read_place(Facts *facts, const Ref *ref) {
     int64_t location = location_of(facts, ref);
     uint64_t identity = hash_add(3, (uint64_t)location);

@@ -1,5 +1,5 @@
-/* Fingerprints, by which an agent sees that nothing has changed. They speak of ids, never of slots.
- */
+/* Fingerprints are hashes of what a plan depends on. An agent compares them to see whether anything
+ * has changed. They use entity ids and never slots, so they stay the same after a restore. */
 #include "planner/grounding/facts.h"
 #include "search/tuning.h"
 #include "state/ranges.h"
@@ -106,7 +106,7 @@ static uint64_t fingerprint_fact(Facts *facts, const Ref *ref) {
         return hash_add(hash_add(fingerprint_value(facts->tick->entities, ref->type, fact->value),
                                  fact->range.min.bits),
                         fact->range.max.bits);
-    /* All that obstacles and the agent's own place decide is whether there is a way. */
+    /* Obstacles and the agent's own location matter only for whether there is a way. */
     const Travel *travel = facts->brain->travel;
     bool is_unreachable =
         travel && travel->around &&
@@ -114,7 +114,7 @@ static uint64_t fingerprint_fact(Facts *facts, const Ref *ref) {
     return fingerprint_shape(is_unreachable, facts->locations.items[fact->value.i].shape);
 }
 
-/* A sum over every way to bind `roles`, so the order of the candidates doesn't count. `ref` may be
+/* Sums over every way to bind `roles`, so the order of the candidates does not matter. `ref` may be
  * NULL. */
 static uint64_t fingerprint_bindings(Facts *facts, RoleSet roles, const Ref *ref) {
     if (!roles) return ref ? fingerprint_fact(facts, ref) : 1;
@@ -143,6 +143,6 @@ uint64_t fingerprint_roles_and_places(Facts *facts, const Problem *problem) {
         if (!is_plain(ref))
             fingerprint = hash_add(fingerprint, fingerprint_bindings(facts, ref->roles, ref));
     }
-    /* What is too much to look at must count as changed. */
+    /* If the work limit was reached, return the time, so that the world counts as changed. */
     return facts->work < MOST_FINGERPRINT_WORK ? fingerprint : (uint64_t)facts->tick->now;
 }

@@ -1,4 +1,4 @@
-/* Which stage of an order a step works on. */
+/* Finds which stage of an ordered goal (`a then b`) a step works on. */
 #include "planner/grounding/ground.h"
 #include "search/tuning.h"
 
@@ -50,7 +50,7 @@ static void trace_test(SupplyTrace *trace, const StepSchema *user, const Test *t
         trace_writers(trace, user, test, test->value.residual->reads.items[i]);
 }
 
-/* To add to a value, there must be room in its range. */
+/* An effect that adds needs room in the variable's range, so steps that make room also help. */
 static void trace_room(SupplyTrace *trace, const StepSchema *user, const Effect *effect) {
     const Ref *ref = effect->ref;
     Test has_more = {ref, RELATION_GREATER, {.input = ref}},

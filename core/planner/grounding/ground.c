@@ -1,6 +1,5 @@
 /* Binds each step's roles in every way, and makes an action of the task for each. */
 #include "planner/grounding/grounder.h"
-#include "search/tuning.h"
 
 /* ---- Limits ---- */
 
@@ -31,8 +30,8 @@ static void charge_scan(Grounder *grounder, size_t items) {
 
 typedef void (*Visit)(Grounder *grounder, const StepSchema *schema);
 
-/* Visits the schema with each way to bind `roles`, of which the first is its `nth`. Returns false
- * if it has paused. The next call then goes on at the grounder's cursor. */
+/* Calls `visit` for each way to bind `roles`. The first of `roles` is the schema's role number
+ * `nth`. Returns false if it has paused; the next call then continues at the grounder's cursor. */
 static bool bind_roles(Grounder *grounder, const StepSchema *schema, RoleSet roles, size_t nth,
                        Visit visit) {
     Facts *facts = grounder->facts;
@@ -56,7 +55,8 @@ static bool bind_roles(Grounder *grounder, const StepSchema *schema, RoleSet rol
     if (cursor->depth == nth + 1) cursor->depth = 0;
     for (size_t i = first; i < count && !is_over_limit(grounder); i++) {
         cursor->path[nth] = i;
-        /* On the way back to the cursor, this candidate has been paid for already. */
+        /* While returning to the cursor after a pause, do not charge this candidate's work
+         * again. */
         bool is_returning = cursor->depth > 0;
         if (!is_returning && should_pause(grounder)) {
             cursor->depth = nth + 1;
@@ -83,7 +83,7 @@ static void note_role_entity(Grounder *grounder, const StepSchema *schema) {
     ADD_IF_NEW(grounder, grounder->role_entities[schema->id], grounder->facts->bound[schema->id]);
 }
 
-/* NULL if no step brings it. */
+/* NULL if no step brings the entity whose location is `place`. */
 static Cargo *find_cargo(Grounder *grounder, const Fact *place) {
     charge_scan(grounder, grounder->cargo.count);
     for (size_t i = 0; i < grounder->cargo.count; i++) {
@@ -119,14 +119,14 @@ static ActionDraft *new_draft(Grounder *grounder, int64_t location) {
 }
 
 /* Copies a part of the draft into the task. */
-static void *keep(Grounder *grounder, const void *items, size_t size) {
+static void *copy_to_task(Grounder *grounder, const void *items, size_t size) {
     grounder->bytes += size;
     return size ? memcpy(scratch_take(grounder->arena, size), items, size) : NULL;
 }
 
-static GroundConjunction keep_tests(Grounder *grounder, const ActionDraft *draft) {
+static GroundConjunction copy_tests_to_task(Grounder *grounder, const ActionDraft *draft) {
     return (GroundConjunction){
-        keep(grounder, draft->tests.items, draft->tests.count * sizeof(GroundTest)),
+        copy_to_task(grounder, draft->tests.items, draft->tests.count * sizeof(GroundTest)),
         (uint32_t)draft->tests.count};
 }
 
@@ -147,8 +147,8 @@ static void add_needs(Grounder *grounder, ActionDraft *draft, const Conjunction 
     }
 }
 
-/* `location` is where the step begins, and `cargo_location` what must be there if that can be
- * brought elsewhere. */
+/* `location` is where the step begins. If other steps can move the step's place, `cargo_location`
+ * is the fact that must equal `location`. Otherwise it is NULL. */
 static void add_action(Grounder *grounder, const StepSchema *schema, const Conjunction *needs,
                        int64_t location, const Fact *cargo_location) {
     Facts *facts = grounder->facts;
@@ -196,9 +196,9 @@ static void add_action(Grounder *grounder, const StepSchema *schema, const Conju
     }
     if (!draft->is_possible || isinf(action.cost)) return;
     if (action.cost < 0) grounder->result->negative = schema;
-    action.needs = keep_tests(grounder, draft);
+    action.needs = copy_tests_to_task(grounder, draft);
     action.effects =
-        keep(grounder, draft->effects.items, draft->effects.count * sizeof(GroundEffect));
+        copy_to_task(grounder, draft->effects.items, draft->effects.count * sizeof(GroundEffect));
     action.effect_count = (uint32_t)draft->effects.count;
     if (schema->at && !draft->is_barred)
         PUSH_IN(grounder->arena, grounder->travel_actions,
@@ -208,7 +208,7 @@ static void add_action(Grounder *grounder, const StepSchema *schema, const Conju
     facts->work += WORK_PER_PART * 4;
 }
 
-/* Whether one plan can hold both that move and the step as it is bound. */
+/* Whether `move` agrees with the current bindings of `schema`, so that one plan can hold both. */
 static bool has_same_bindings(const Facts *facts, const PlanMove *move, const StepSchema *schema) {
     const Candidate *next = move->bindings;
     FOR_EACH_LANE (role, move->schema->roles) {
@@ -271,7 +271,7 @@ static bool ground_stage(Grounder *grounder, const Goal *goal, size_t stage) {
     return bind_roles(grounder, checkpoint, checkpoint->roles, 0, add_actions);
 }
 
-/* Each order has MAX_STAGES items. */
+/* Each ordered goal has MAX_STAGES items. */
 static bool ground_order_stage(Grounder *grounder, size_t item) {
     return ground_stage(grounder, grounder->problem->orders.items[item / MAX_STAGES],
                         item % MAX_STAGES);
@@ -287,7 +287,8 @@ static bool ground_goal(Grounder *grounder, size_t alternative) {
     if (goal_is_plain(goal))
         add_needs(grounder, draft, &goal->stages.items[0]->needs.items[alternative]);
     else need_last_stage(grounder, draft, goal);
-    if (draft->is_possible) PUSH_IN(grounder->arena, grounder->goals, keep_tests(grounder, draft));
+    if (draft->is_possible)
+        PUSH_IN(grounder->arena, grounder->goals, copy_tests_to_task(grounder, draft));
     return true;
 }
 
@@ -430,7 +431,7 @@ const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *aren
                              size_t *planned_terms, const Problem *problem, uint64_t most_work) {
     if (domain->preparation_work >= MOST_PREPARATION) return NULL;
     uint64_t left = MOST_PREPARATION - domain->preparation_work;
-    /* The facts go into the brain's arena, which they borrow for the while. */
+    /* The facts borrow the brain's arena, because the grounding must last as long as the brain. */
     Facts facts = {
         .arena = *arena, .brain = brain, .work_limit = UINT64_MAX, .memory_limit = SIZE_MAX};
     const PlanState start = {0};
@@ -449,7 +450,8 @@ const Grounding *ground_once(const thk_brain *brain, Domain *domain, Arena *aren
     domain->preparation_work += cost.work;
     idmap_free(&facts.known, &facts.heap);
     *planned_terms += facts.work / WORK_PER_PART;
-    /* A task that is too much for its own budget ends every search at once, which is right. */
+    /* A task that exceeds its own budget is kept: every search in it correctly ends as
+     * SEARCH_BUDGET. */
     bool is_usable = cost.is_complete || most_work <= left;
     if (!is_usable) scratch_rewind(&facts.arena, *arena);
     *arena = facts.arena;

@@ -1,43 +1,49 @@
-/* What the parts of grounding share. */
+/* The state of a grounding that is under way. Only the files of this folder use it; others use
+ * ground.h. */
 #ifndef THICKET_PLANNER_GROUNDING_GROUNDER_H
 #define THICKET_PLANNER_GROUNDING_GROUNDER_H
 
 #include "planner/grounding/ground.h"
 #include "search/tuning.h"
 
+/* The action that is being built. It is added to the task only if it stays possible. */
 typedef struct {
     VECTOR(GroundTest) tests;
     VECTOR(GroundEffect) effects;
     bool is_possible;
-    bool is_barred;   /* by a need that no step can meet; it is kept to say why there is no plan */
+    /* A need can never be met; the action is kept only to explain why there is no plan. */
+    bool is_barred;
     int64_t location; /* where the agent is while it takes the step; -1 if the step has no place */
 } ActionDraft;
 
-/* An action that has a place. Its table is filled in once every spot is known. */
+/* An action that has a place, with the location at which it starts. Its cost table is filled in
+ * once every location is known. */
 typedef struct {
     uint32_t action;
     size_t start;
 } TravelAction;
 
-/* Where a step, with these entities, leaves what it brings. */
+/* A move with `brings`, and the location at which it leaves the entity. */
 typedef struct {
     int64_t location;
     PlanMove move;
 } Delivery;
 
+/* An entity that steps can move, such as the ox in `brings beast`. `place` is the fact for its
+ * location. */
 typedef struct {
     const Fact *place;
     VECTOR(Delivery) deliveries;
 } Cargo;
 
-/* A count among an opaque's reads. Its items are known only once every action is. */
+/* A count that an evaluated term reads. Its items are known only once all actions are made. */
 typedef struct {
     EvaluatedTerm *evaluated;
     uint32_t read;
     const Fact *count;
 } CountRead;
 
-/* The parts of grounding, in order. Each goes through a list, and can pause between two items. */
+/* The phases of grounding, in order. Each goes through a list, and can pause between two items. */
 typedef enum {
     GROUNDING_ROLES,
     GROUNDING_CARGO,
@@ -50,8 +56,9 @@ typedef enum {
     GROUNDING_DEAD_ENDS
 } GroundPhase;
 
-/* Where grounding goes on. Inside an item it pauses before it binds a role to a candidate: with a
- * `depth` of 2, the first role had candidate path[0], and the second was about to get path[1]. */
+/* Where grounding continues after a pause. Inside an item, it pauses before it binds a role. For
+ * example, with a `depth` of 2, the first role has candidate path[0], and the second role gets
+ * candidate path[1] next. */
 typedef struct {
     GroundPhase phase;
     size_t item, depth;
@@ -60,7 +67,7 @@ typedef struct {
 
 /* What the task knows of one fact. */
 typedef struct {
-    uint32_t variable;    /* plus 1; 0 if the fact is not in the task */
+    uint32_t variable;    /* the task's variable plus 1, or 0 if the fact is not in the task */
     uint32_t last_writer; /* the number of the last draft that had an effect on it */
 } FactUse;
 
@@ -79,8 +86,8 @@ struct Grounder {
     bool has_paused;
     ActionDraft draft; /* its buffers are used again for each action */
     uint32_t draft_number;
-    bool *is_stop;   /* by spot: whether the agent can come to be there */
-    double **tables; /* by spot: the cost of the way there from each stop; may be NULL */
+    bool *is_stop;   /* by location: whether the agent can ever be there */
+    double **tables; /* by location: the cost of the way there from each stop; may be NULL */
     size_t location_count, origin;
     bool has_auxiliary_facts;
     VECTOR(FactUse) uses; /* by fact */
@@ -91,10 +98,10 @@ struct Grounder {
     VECTOR(TravelAction) travel_actions;
     VECTOR(Handle) * role_entities;         /* by role: every entity that it may take */
     VECTOR(int64_t) delivery_locations;     /* where something may be brought */
-    VECTOR(Cargo) cargo;                    /* and what */
-    PlanMove move;                          /* the one that is being bound */
-    VECTOR(Supplies) supplies;              /* of each order */
-    VECTOR(EvaluatedTerm *) dead_end_tests; /* their reads wait until every variable is known */
+    VECTOR(Cargo) cargo;                    /* what may be brought */
+    PlanMove move;                          /* the move whose roles are being bound */
+    VECTOR(Supplies) supplies;              /* one for each ordered goal */
+    VECTOR(EvaluatedTerm *) dead_end_tests; /* their reads are added once all variables are known */
     VECTOR(CountRead) count_reads;
 };
 
@@ -129,7 +136,7 @@ static inline void add_test(Grounder *grounder, ActionDraft *draft, const Fact *
             (GroundTest){variable_of(grounder, fact), relation, value, NULL});
 }
 
-/* A step whose effects turn out to fall on the same value is not possible. */
+/* An action with two effects on the same stored value is not possible. */
 static inline void add_effect(Grounder *grounder, ActionDraft *draft, const Fact *fact,
                               GroundEffect effect) {
     effect.variable = variable_of(grounder, fact);
@@ -145,27 +152,29 @@ static inline size_t first_stage(const Grounder *grounder, const Goal *goal) {
 
 /* ---- evaluated_terms.c ---- */
 
-/* Its reads have room for one more, the agent's place. */
+/* The term has room for `most_reads` reads, and one more for the agent's location. */
 EvaluatedTerm *new_evaluated_term(Grounder *grounder, Computation computation, size_t most_reads);
 void add_read(EvaluatedTerm *evaluated, uint32_t variable);
 EvaluatedTerm *evaluated_term_of(Grounder *grounder, ActionDraft *draft, const Residual *residual);
-/* Keeps a step that expands out of its dead ends. Returns what its own plan is known to cost. */
+/* Adds a test that keeps a step that expands out of its known dead ends. Returns the known cost of
+ * the step's subplan. */
 double apply_subplan_result(Grounder *grounder, ActionDraft *draft);
-/* These add the reads that are known only once every action is. */
+/* These add the reads that are known only once all actions are made. */
 void finish_count_read(Grounder *grounder, CountRead count_read);
 void finish_dead_end_test(Grounder *grounder, EvaluatedTerm *evaluated);
 
 /* ---- auxiliary_facts.c ---- */
 
-/* The tests and effects that keep a step to its roles' entities, and to every order. */
+/* Adds the tests and effects that keep a role's entity the same throughout a plan, and the stages
+ * of a goal in order. */
 void add_auxiliary_facts(Grounder *grounder, ActionDraft *draft, const StepSchema *schema);
 void need_last_stage(Grounder *grounder, ActionDraft *draft, const Goal *goal);
 
 /* ---- travel_costs.c ---- */
 
-/* Only the first is kept. */
+/* Records a place that cannot be reached, for the reason. Only the first such place is kept. */
 void note_unreachable(Grounder *grounder, const StepSchema *schema, const Ref *place);
-/* Once every spot is known: first find_stops, and then add_travel for each journey. */
+/* Once every location is known, call find_stops, and then add_travel for each TravelAction. */
 void find_stops(Grounder *grounder);
 void add_travel(Grounder *grounder, TravelAction travel_action);
 

@@ -1,12 +1,14 @@
-/* Which of a role's candidates a search weighs. */
+/* Chooses which of a role's candidates one search tries, and checks whether more candidates could
+ * help. roles.c finds and ranks the candidates. */
 #include "planner/grounding/ground.h"
 #include "search/tuning.h"
 
-/* Judges steps with only some of their roles bound. In doubt, a step may be taken. */
+/* Checks whether a step may be possible when only the roles in `bound` are bound. When in doubt,
+ * the answer is yes. */
 typedef struct {
     Facts *facts;
     RoleSet bound;
-    /* Without these, any value within its range may come about. */
+    /* If these are NULL, any value within a fact's range counts as reachable. */
     const PlanState *state;
     const StepSchemas *reached; /* the steps that may be taken from `state` */
 } StepCheck;
@@ -17,7 +19,8 @@ bool fact_can_meet(const Fact *fact, GroundRelation relation, Cell value) {
     return relation != RELATION_EQUAL || fact_admits_value(fact, value);
 }
 
-/* NULL unless the bound roles are enough to make the test. */
+/* The fact that the test compares with a constant. NULL if there is none, or if it needs an unbound
+ * role. */
 static const Fact *tested_fact(const StepCheck *check, const Test *test) {
     check->facts->work += WORK_PER_CHECK;
     if (!test->ref || (test->ref->roles & ~check->bound) || test->value.input ||
@@ -77,8 +80,8 @@ typedef struct {
     uint64_t most_work;
 } GoalCheck;
 
-/* Whether each of its roles in `checked` has a candidate with which it may be taken. Those that are
- * also in `narrow` have only their first few. */
+/* Whether each of the step's roles in `checked` has a candidate with which the step may be
+ * possible. Roles that are also in `narrow` have only their first `among` candidates. */
 static bool has_usable_candidates(StepCheck check, const StepSchema *schema, RoleSet checked,
                                   RoleSet narrow) {
     Facts *facts = check.facts;
@@ -171,7 +174,8 @@ static bool is_of_use(Facts *facts, const Problem *problem, const PlanRole *role
     return has_part;
 }
 
-/* Each further entity of a role that binds anew doubles the states, so those come more slowly. */
+/* How many candidates the role gets. Each extra entity of an `each` role doubles the number of
+ * states, so its quota grows more slowly. */
 static size_t candidate_quota(const PlanRole *role, uint32_t widenings) {
     size_t extra = widenings ? 1 : 0;
     for (uint32_t i = 1; i < widenings && extra < MAX_CANDIDATES; i++)
@@ -207,7 +211,7 @@ size_t choose_candidates(Facts *facts, const Problem *problem, const PlanRole *r
             left_out->further |= lane_bit(role->number);
             break;
         }
-        /* The first few of no use are kept, to say why there is no plan. */
+        /* Useless candidates among the first `among` are kept, to explain why there is no plan. */
         if ((uses_quota || i < role->among) && !is_barred(choice, role, candidate.entity))
             chosen[count++] = candidate;
     }

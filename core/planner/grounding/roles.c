@@ -32,8 +32,9 @@ static const Cell *failures_with(const Tick *tick, unsigned lane, const PlanRole
     return map_find(tick->entities, role->avoided->type, map, (Cell){.entity = entity});
 }
 
-/* Each failure in a row adds the role's time once more. The row is broken once that long has passed
- * again. */
+/* With `avoid_after_failure 60s`, the entity is avoided for 60 s after one failure, 120 s after two
+ * in a row, and so on. The count starts again if the same time passes once more without a
+ * failure. */
 void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity) {
     if (!role->avoided || !entity_if_alive(tick->entities, entity)) return;
     const Cell *earlier = failures_with(tick, lane, role, entity);
@@ -47,7 +48,7 @@ void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle e
             block_value(tick->cursor.block, role->avoided, lane), (Cell){.entity = entity}, record);
 }
 
-static bool holds(Facts *facts, const Expr *condition) {
+static bool is_true(Facts *facts, const Expr *condition) {
     Cell truth = {0};
     return facts_evaluate(facts, condition, &truth) && truth.i;
 }
@@ -77,12 +78,12 @@ static ScoredCandidate score_candidate(Facts *facts, const PlanRole *role, Handl
     const Cell *failures = role->avoided ? failures_with(tick, facts->lane, role, entity) : NULL;
     scored.candidate.is_avoided = failures &&
                                   time_to_seconds(tick->now) < failures[AVOIDED_UNTIL].f &&
-                                  !(role->until && holds(facts, role->until));
+                                  !(role->until && is_true(facts, role->until));
     facts->work += WORK_PER_CANDIDATE + 4 * (uint64_t)object_count(shape.polygon);
     return scored;
 }
 
-/* The most wanted so far, in order. */
+/* The best candidates so far, best first. */
 typedef struct {
     ScoredCandidate items[MAX_CANDIDATES + 2];
     size_t count, most;
@@ -104,8 +105,8 @@ static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle
     list->count += list->count < list->most;
 }
 
-/* Whether the search for candidates must stop. An entity that is passed over is charged no work, so
- * all that have been seen count against the limit too. */
+/* Whether the search for candidates must stop. Skipping an entity is charged no work, so the number
+ * of entities seen also counts against the limit. */
 static bool must_stop(Facts *facts, size_t seen) {
     if (facts->work + seen <= facts->work_limit) return false;
     facts->work += seen;
@@ -120,7 +121,8 @@ static void consider_all(Facts *facts, const PlanRole *role, Shortlist *list) {
                  entity_if_alive(facts->tick->entities, all.object->cells[i].entity));
 }
 
-/* The fit members of its tag, if they are the same for every agent; otherwise NULL. */
+/* The members of the tag that pass the filter, if they are the same for every agent; otherwise
+ * NULL. */
 static FilteredGroup *fit_for_all(Tick *tick, const Expr *from) {
     const Expr *tag = from->operands[0];
     if (tag->kind != EXPR_TAG || !filter_is_same_for_all(from)) return NULL;
@@ -128,9 +130,9 @@ static FilteredGroup *fit_for_all(Tick *tick, const Expr *from) {
                             group_members(tick->shared.groups, tag->index, tick->temporaries));
 }
 
-/* Without a score, nothing further off can displace a full list in which none is avoided. So a tag
- * is searched from the nearest outwards, and the work doesn't grow with the world. Where few are
- * fit, the agents share one pass over the tag. */
+/* Searches a tag from the nearest entity outwards, so the work does not grow with the world. The
+ * role has no `best`, so the search can stop once the list is full and has no avoided entity. If
+ * few entities pass the filter, the agents share one pass over the tag. */
 static void consider_nearest(Facts *facts, const PlanRole *role, Shortlist *list, uint32_t tag) {
     Tick *tick = facts->tick;
     Probe probe = {own_point(facts), INFINITY, 0};
@@ -199,13 +201,13 @@ static Candidates read_candidates(Facts *facts, const PlanRole *role, size_t mos
     for (size_t i = 0; i < most; i++) {
         Candidate one = i < found.count ? found.items[i] : (Candidate){0};
         Cell entity = {.entity = one.entity}, id = {.bits = one.id},
-             standing = {.bits = 2 * (uint64_t)one.rank + one.is_avoided};
+             rank_and_avoided = {.bits = 2 * (uint64_t)one.rank + one.is_avoided};
         if (!facts_log_reading(facts, &entity_type, &entity, i < found.count)) break;
         facts_log_reading(facts, &int_type, &id, true);
-        facts_log_reading(facts, &int_type, &standing, true);
+        facts_log_reading(facts, &int_type, &rank_and_avoided, true);
         PUSH_IN(&facts->arena, noted,
-                (Candidate){entity.entity, id.bits, (uint32_t)(standing.bits / 2 % most),
-                            standing.bits & 1});
+                (Candidate){entity.entity, id.bits, (uint32_t)(rank_and_avoided.bits / 2 % most),
+                            rank_and_avoided.bits & 1});
     }
     return noted;
 }

@@ -1,4 +1,4 @@
-/* Takes steps in thought, to see whether a plan still works. */
+/* Simulates steps on a PlanState, to check that a plan still works and what a step costs. */
 #include "planner/grounding/facts.h"
 
 typedef struct {
@@ -34,7 +34,7 @@ static bool is_prediction(const Ref *ref) {
     return ref->variable->role == ROLE_FIELD || ref->variable->role == ROLE_GLOBAL;
 }
 
-/* Whether the test reads what the step itself has the game change. */
+/* Whether the test reads a value that the game changes while it runs this step. */
 static bool is_changed_by_step(const StepSchema *schema, const Test *test) {
     const Ref *const *refs = test->ref ? &test->ref : test->value.residual->reads.items;
     for (size_t i = 0; i < (test->ref ? 1 : test->value.residual->reads.count); i++) {
@@ -81,7 +81,7 @@ static bool find_outcome(const Simulation *simulation, const Effect *effect, Ste
         *after = before;
     else if (effect->adds && range->is_float) after->f += before.f;
     else if (effect->adds && __builtin_add_overflow(after->i, before.i, &after->i)) return false;
-    /* The game may have added a part of it already. */
+    /* The game may have added a part of the amount already, so clamp the result to the range. */
     if (effect->adds && progress && is_prediction(effect->ref) && !fact_admits_value(fact, *after))
         *after = is_price ? range->min : range->max;
     return (!range->is_float || isfinite(after->f)) && fact_admits_value(fact, *after);

@@ -1,3 +1,4 @@
+/* Finds the known results of subplans, and compares states with their dead ends. */
 #include "planner/grounding/subplan_cache.h"
 
 #include "search/tuning.h"
@@ -52,7 +53,8 @@ bool subplan_depends_on(const SubplanResult *subplan, const Fact *fact) {
             is_agents_location(other) == is_agents_location(ref))
             return true;
     }
-    /* Steps go to their own places, so where the agent stands counts only if a need reads it. */
+    /* Each step travels to its own place, so the agent's location matters only if a need reads
+     * it. */
     return subplan->has_hidden_inputs && !is_agents_location(ref);
 }
 

@@ -1,6 +1,5 @@
-/* Places, and the ways between them. */
+/* Finds where places are, and the paths between them around obstacles. */
 #include "planner/grounding/facts.h"
-#include "program/expr_form.h"
 #include "search/tuning.h"
 #include "state/spatial_index.h"
 
@@ -24,7 +23,7 @@ static int64_t add_location(Facts *facts, uint64_t identity, Shape shape) {
     return (int64_t)facts->locations.count - 1;
 }
 
-/* Spot 0 is the agent's. */
+/* Location 0 is where the agent starts. */
 int64_t location_of(Facts *facts, const Ref *place) {
     const Entities *entities = facts->tick->entities;
     uint32_t own = facts->tick->cursor.block->slots[facts->lane];
@@ -42,7 +41,8 @@ int64_t location_of(Facts *facts, const Ref *place) {
                          : -1;
 }
 
-/* Adds those of `list` that the probe reaches. Tags, and sums and filters of them, use an index. */
+/* Adds the entities of `list` that the probe reaches. Tags, and sums and filters of tags, use a
+ * spatial index. */
 static void find_obstacles(Facts *facts, const Expr *list, const Probe *probe, IdRecords *results) {
     Tick *tick = facts->tick;
     if (expr_calls(list, OP_PLUS)) {
@@ -91,8 +91,8 @@ static void load_obstacles(Facts *facts, double radius) {
     facts->loaded_area.radius = radius;
 }
 
-/* A path stays within its own length of its start, so only obstacles that near need be known. The
- * margin covers an obstacle's slack. */
+/* Returns the path's length. A path cannot go further from its start than its length, so only
+ * obstacles within that distance are loaded. The small margin covers rounding at their edges. */
 static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t most_work,
                         Cell *first_turn) {
     LoadedArea *loaded_area = &facts->loaded_area;
@@ -112,7 +112,8 @@ static double find_path(Facts *facts, const Cell *from, const Cell *to, uint64_t
     }
 }
 
-/* A way within reach has its length too. Were it free, a row of steps would be a free ride. */
+/* Returns the length of the way to a location. A way that is within `reach` still has its length.
+ * Otherwise a plan could travel for free through a row of places that are close together. */
 static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_work, Cell *end,
                        Cell *first_turn) {
     Shape shape = facts->locations.items[to].shape;
@@ -125,12 +126,12 @@ static double find_way(Facts *facts, const Cell *from, size_t to, uint64_t most_
     return length;
 }
 
-static double remember(Facts *facts, uint64_t key, double value) {
+static double cache_put(Facts *facts, uint64_t key, double value) {
     idmap_put(&facts->known, &facts->heap, key, ((Cell){.f = value}).bits + 1);
     return value;
 }
 
-static bool recall(const Facts *facts, uint64_t key, double *value) {
+static bool cache_get(const Facts *facts, uint64_t key, double *value) {
     uint64_t known = idmap_get(&facts->known, key);
     *value = ((Cell){.bits = known - 1}).f;
     return known;
@@ -140,19 +141,19 @@ double travel_cost(Facts *facts, size_t from, size_t to, uint64_t most_work) {
     double rate = 0, length = 0;
     Cell given = {.f = INFINITY}, end[VEC_WIDTH], turn[VEC_WIDTH];
     if (from == to) return 0;
-    if (!recall(facts, hash_add(7, 0), &rate)) {
+    if (!cache_get(facts, hash_add(7, 0), &rate)) {
         facts_evaluate(facts, facts->brain->travel->cost, &given);
-        rate = remember(facts, hash_add(7, 0), given.f);
+        rate = cache_put(facts, hash_add(7, 0), given.f);
     }
     /* The way between two points is the same in both directions. */
     bool is_mirrored = from > to && !facts->locations.items[from].shape.polygon &&
                        !facts->locations.items[to].shape.polygon;
     size_t start = is_mirrored ? to : from, goal = is_mirrored ? from : to;
     uint64_t key = hash_add(hash_add(8, start), goal);
-    if (!recall(facts, key, &length)) {
+    if (!cache_get(facts, key, &length)) {
         length = find_way(facts, facts->locations.items[start].point, goal,
                           most_work > facts->work ? most_work - facts->work : 0, end, turn);
-        if (facts->work <= most_work) remember(facts, key, length);
+        if (facts->work <= most_work) cache_put(facts, key, length);
     }
     return length == 0 || isinf(length) ? length : length * rate;
 }

@@ -1,4 +1,4 @@
-/* Adds to each action that has a place what the way there costs, by where the agent is. */
+/* Gives each action that has a place a table of travel costs, indexed by the agent's location. */
 #include "planner/grounding/grounder.h"
 
 void note_unreachable(Grounder *grounder, const StepSchema *schema, const Ref *place) {
@@ -7,8 +7,8 @@ void note_unreachable(Grounder *grounder, const StepSchema *schema, const Ref *p
     grounder->result->unreachable_place = place;
 }
 
-/* From a boundary, the way on starts at its point that is nearest to where the plan starts. That is
- * only sure to be right if there is nowhere else to come from or go to. */
+/* Whether the costs are approximate. Travel from a polygon starts at its point that is nearest to
+ * where the plan starts. That is certain to be right only if there is no other stop. */
 static bool assumes_a_point(const Facts *facts, const bool *is_stop) {
     size_t stops = 0;
     bool has_boundary = false;
@@ -19,7 +19,7 @@ static bool assumes_a_point(const Facts *facts, const bool *is_stop) {
     return has_boundary && stops > 1;
 }
 
-/* The agent can only be where it starts, or where a step leaves it. */
+/* A stop is a location where the agent can be: where it starts, or where a step leaves it. */
 void find_stops(Grounder *grounder) {
     Facts *facts = grounder->facts;
     const Fact *agent = facts_get(facts, facts->brain->domain->agent_location);
@@ -35,7 +35,7 @@ void find_stops(Grounder *grounder) {
     is_stop[grounder->origin] = true;
 }
 
-/* `schema` is the first step that goes to the spot `to`. */
+/* `schema` is the first step that goes to the location `to`. */
 static double *make_cost_table(Grounder *grounder, size_t to, const StepSchema *schema) {
     double *table = TAKE_ARRAY(grounder->arena, double, grounder->location_count);
     for (size_t from = 0; from < grounder->location_count; from++) {

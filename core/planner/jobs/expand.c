@@ -1,4 +1,5 @@
-/* Plans the steps that expand, and searches again with what that has taught. */
+/* Finds a subplan for each step that expands. If a subplan fails or adds cost, the outer search
+ * runs again with that knowledge (grounding/subplan_cache.h). */
 #include "planner/jobs/plan_driver.h"
 #include "search/tuning.h"
 
@@ -16,8 +17,8 @@ static bool charge_state_copy(PlanJob *job, const PlanState *state) {
     return job->driver_bytes <= job->options.memory;
 }
 
-/* Notes that the plan's steps before number `end` have plans of their own, and returns the state in
- * which the outer search takes that one. */
+/* Records that the steps before number `end` have subplans in their states. Returns the state in
+ * which the outer search takes step `end`. */
 static PlanState note_solved_states(PlanJob *job, const PlanAttempt *attempt, const Plan *outer,
                                     size_t end, SubplanCache *subplans) {
     Arena *arena = &job->driver_arena;
@@ -41,8 +42,8 @@ static void note_suspects(const PlanAttempt *attempt, const StepSchema *step,
     }
 }
 
-/* Keeps the outer search from taking its plan's step number `at` in that state again. `failure` is
- * NULL if the step has a plan, but one that undoes the rest. */
+/* Records a dead end, so that the outer search does not take step number `at` in that state again.
+ * `failure` is NULL if the step has a subplan, but that subplan breaks the later steps. */
 static Plan rule_out(PlanJob *job, const PlanAttempt *attempt, const Plan *outer, size_t at,
                      const Plan *failure, ExpansionFindings *findings) {
     Arena *arena = &job->driver_arena;
@@ -81,7 +82,7 @@ static void take_inner(PlanJob *job, PlanState *state, PlanMove move, Candidate 
     PUSH_IN(&job->driver_arena, whole->moves, move);
 }
 
-/* The step's own plan must leave alone the entities that later steps bind anew. */
+/* The subplan must not use the entities that later steps take for their `each` roles. */
 static void reserve_later_entities(PlanJob *job, const Plan *outer, size_t at, PlanState *state) {
     for (size_t i = at + 1; i < outer->moves.count; i++)
         mark_entities_used(&job->facts, &job->driver_arena, state, &outer->moves.items[i]);
@@ -96,8 +97,8 @@ static StepCost extra_cost(PlanJob *job, const PlanMove *move, const PlanState *
     return (StepCost){real.total - counted.total, real.is_negative};
 }
 
-/* Plans each step that expands, from the state in which it would be taken, and puts that plan
- * before it. */
+/* Each subplan starts from the state in which its step is taken, and its moves come before that
+ * step. */
 Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
                   ExpansionFindings *findings) {
     Arena *arena = &job->driver_arena;
@@ -162,7 +163,8 @@ Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
     return whole;
 }
 
-/* A step's own plan gains nothing by that step, whose inner plan would reach the same goal. */
+/* Excludes each step from its own subplan, where it would only pose the same goal again. At the
+ * depth limit, all steps that expand are excluded. */
 static const bool *find_excluded_steps(PlanJob *job, const PlanAttempt *attempt,
                                        bool *is_too_deep) {
     const StepSchemas *steps = &attempt->problem->steps;
@@ -182,9 +184,9 @@ static bool is_decided(const Plan *plan) {
     return plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_NONE;
 }
 
-/* A step that expands is taken at its own cost at first. Once it is known to cost more, or to have
- * no plan in some state, the search is made again. `findings` starts empty, and is in the
- * course's arena, since a search that is under way reads it after the procedure has unwound. */
+/* Repeats the outer search until it finds out nothing new. At first, a step that expands has only
+ * its declared cost. `findings` must start empty. It must be in `driver_arena`, because a paused
+ * search still reads it after the driver has returned. */
 static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFindings *findings) {
     attempt.choice.subplans = &findings->subplans;
     Plan best = {SEARCH_NONE};
@@ -203,8 +205,8 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
     return best;
 }
 
-/* No state shows which entity a later step will bind. So where a step's own plan has failed with
- * such an entity, the role's others are tried in turn. */
+/* A subplan may fail because of an entity that a later step binds, which no state shows. So after
+ * such a failure, the role's other entities are tried in turn. */
 Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt) {
     if (attempt.problem->is_closed) {
         Plan plan = search_or_recall(job, &attempt);

@@ -1,4 +1,4 @@
-/* Plans, and why there is none, in the brain's own words. */
+/* Describes a plan, or why there is none, with the names that the brain declares. */
 #include "planner/jobs/job.h"
 #include "search/tuning.h"
 #include "value/convert.h"
@@ -79,8 +79,8 @@ void report_untried_as_limit(Arena *arena, Plan *plan) {
                                             joined(arena, &plan->untried, ", and "))};
 }
 
-/* Those that no step even works towards say most. Without any, it gives all that are out of reach.
- */
+/* Lists the conditions that no step works towards, because they explain the most. If there are
+ * none, it lists all conditions that cannot be reached. */
 void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *result,
                   Plan *plan) {
     Arena *arena = &facts->arena;

@@ -1,4 +1,4 @@
-/* Runs a job's searches within its budget, and remembers their answers. */
+/* A job's life cycle: starting it, running it within its limits, and saving and restoring it. */
 #include "planner/jobs/plan_driver.h"
 #include "search/tuning.h"
 
@@ -52,7 +52,7 @@ static bool has_overrun(const PlanJob *job) {
 
 Plan out_of_budget(PlanJob *job) {
     Arena *arena = &job->facts.arena;
-    /* A single try proves nothing by that, and its agent goes to the queue. */
+    /* An overrun in a single try proves nothing, so the agent goes to the queue. */
     if (has_overrun(job) && !job->is_kept) return (Plan){SEARCH_RUNNING};
     if (has_overrun(job))
         return (Plan){SEARCH_BUDGET, .is_at_fixed_limit = true,
@@ -126,8 +126,8 @@ const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool
     facts->work_limit = add_work(facts->work, most < left ? most : left);
     job->result = run_driver(job);
 
-    /* Exhausted facts may lack candidates and obstacles, so they prove nothing. A plan comes from
-     * before that point. */
+    /* Exhausted facts may lack candidates and obstacles, so they cannot prove that there is no
+     * plan. A plan that was found is valid, because it was found before the limit. */
     if (job->result.outcome != SEARCH_FOUND &&
         (facts_are_exhausted(facts) || job->driver_bytes > job->options.memory))
         job->result = out_of_budget(job);

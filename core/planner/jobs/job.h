@@ -1,5 +1,6 @@
-/* One agent's search for a plan, with every search that its roles and expansions call for. It can
- * stop after any amount of work and go on in a later tick. */
+/* The planner's entry point. A job finds one plan for one agent, which may take several searches
+ * because of roles and steps that expand. A job can pause after any amount of work, and continue in
+ * a later tick. stages.c shows what it does. */
 #ifndef THICKET_PLANNER_JOBS_JOB_H
 #define THICKET_PLANNER_JOBS_JOB_H
 
@@ -11,21 +12,23 @@ typedef struct {
     bool is_fast;
     uint64_t budget;   /* work */
     size_t memory;     /* bytes */
-    bool may_be_saved; /* it may go on over several ticks, and so be saved */
+    bool may_be_saved; /* the job may take several ticks, so it must log what it reads */
 } PlanJobOptions;
 
 typedef VECTOR(const char *) Phrases;
 
+/* The result of a job, or of one of its searches: moves, or the reason why there are none. */
 typedef struct {
     SearchOutcome outcome;
-    PlanMoves moves; /* with checkpoints */
+    PlanMoves moves; /* including checkpoints */
     double cost;
     bool is_optimal;
     bool is_given_up;       /* with SEARCH_BUDGET: only a retry's part of the budget is used up */
     bool is_at_fixed_limit; /* with SEARCH_BUDGET: no more work or memory would help */
     LeftOut left_out;
-    Phrases untried;    /* why it is no proof, if there is no plan */
-    const char *reason; /* unless it was found */
+    /* If there is no plan: what was not tried, so that a plan may still exist. */
+    Phrases untried;
+    const char *reason; /* why there is no plan */
     Phrases missing;    /* the conditions that nothing brings about */
     const Site *site;   /* of an error */
 } Plan;
@@ -42,30 +45,35 @@ PlanJob *job_create(void);
 void job_destroy(PlanJob *job);
 void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *options);
 
-/* Goes on for about `work`, reading from the agent in this lane. A job that has ended must be
- * started again before it is run, and so must one that was run without `is_kept`: that is a single
- * try, which gives up what it cannot finish in time. The plan lasts until the job is next used. */
+/* Runs the job for about `work`, reading from the agent in this lane. The result is valid until the
+ * job is next used.
+ *
+ * With `is_kept`, a result of SEARCH_RUNNING means that job_run may be called again. Without it,
+ * this is a single try. After a single try, or once the job has ended, call job_start first. */
 const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool is_kept);
-/* About the memory that the job holds. */
+/* An estimate of the memory that the job holds. */
 size_t job_bytes(const PlanJob *job);
 JobProgress job_progress(const PlanJob *job);
 
+/* Writes the job's work and its reading log. */
 void job_save(const PlanJob *job, StreamWriter *writer);
-/* Brings a job that has just been started to where the saved one was. `reader` holds only what
- * job_save wrote. False if the job takes another course, which means that the image is damaged. */
+/* Runs a job that has just been started up to the point at which it was saved. `reader` holds only
+ * what job_save wrote. Returns false if the job behaves differently, which means that the image is
+ * damaged. */
 bool job_restore(PlanJob *job, StreamReader *reader, Tick *tick, unsigned lane);
 
 /* ---- explain.c ---- */
 
-/* Fills in `reason` and `missing`. */
+/* Fills in the plan's `reason` and `missing`, after a search has found no plan. */
 void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *result, Plan *plan);
 /* Adds the plan's `left_out` to its `untried`. */
 void note_left_out(Arena *arena, const thk_brain *brain, Plan *plan);
-/* Unless it is there already. */
+/* Adds the phrase, unless the list has it already. */
 void add_phrase(Arena *arena, Phrases *phrases, const char *phrase);
-/* A job that has found nothing, but has left something untried, has only run into a limit. */
+/* Changes SEARCH_NONE to SEARCH_BUDGET if something was not tried, because a plan may still
+ * exist. */
 void report_untried_as_limit(Arena *arena, Plan *plan);
-/* Such as "craft(bow)". */
+/* The step's name with its arguments, such as "craft(bow)". */
 const char *step_text(Arena *arena, const StepSchema *schema);
 /* The steps as `plan` and `agent.inspect` give them. */
 thk_value moves_describe(Arena *arena, const thk_brain *brain, const PlanMove *moves, size_t count);

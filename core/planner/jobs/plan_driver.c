@@ -1,4 +1,5 @@
-/* Tries a problem with more of its roles' candidates, and then with the more wanted ones. */
+/* The driver. It tries a problem with the first candidates of each role, then with more candidates
+ * if there is no plan, and finally with better ranked ones. */
 #include "planner/jobs/plan_driver.h"
 
 /* The worst rank among the role's entities in the plan's own steps, or -1 if it has none. */
@@ -21,8 +22,8 @@ static bool is_exhaustive(LeftOut left_out) {
     return !(left_out.further | left_out.avoided | left_out.at_limit);
 }
 
-/* Takes in a few more candidates at a time: first for the roles that are sure to need them, and
- * avoided entities last. Once that makes a search too long, any plan will do. */
+/* Adds a few candidates at a time until there is a plan. Roles that certainly need more come first,
+ * and avoided entities come last. If a search becomes too long, any plan is accepted. */
 static Plan widen(PlanJob *job, PlanAttempt *attempt, Plan plan) {
     CandidateChoice *choice = &attempt->choice;
     plan.left_out = job_useful_left_out(job, attempt, plan.left_out);
@@ -49,7 +50,8 @@ static Plan widen(PlanJob *job, PlanAttempt *attempt, Plan plan) {
     return plan;
 }
 
-/* NULL unless just one of the problem's roles ranks its entities, and that one stands alone. */
+/* The only role of the problem that has `prefer` or `best`. NULL if there are several or none, or
+ * if that role depends on another role. */
 static const PlanRole *only_ranking_role(const PlanJob *job, const PlanAttempt *attempt) {
     const PlanRole *only = NULL;
     FOR_EACH_LANE (number, attempt->problem->roles) {
@@ -61,8 +63,8 @@ static const PlanRole *only_ranking_role(const PlanJob *job, const PlanAttempt *
     return only;
 }
 
-/* Where the most wanted entity gives a plan, no other can displace it, and the search is a fraction
- * of the size without them. Returns whether that has settled `*plan`. */
+/* Tries the role's best ranked entities alone. If they give a plan, no other entity can replace
+ * them, and the search is much smaller. Returns whether `*plan` is the final result. */
 static bool try_best_ranked(PlanJob *job, const PlanAttempt *all, const PlanRole *role,
                             Plan *plan) {
     Candidate first_few[MAX_CANDIDATES];
@@ -78,9 +80,9 @@ static bool try_best_ranked(PlanJob *job, const PlanAttempt *all, const PlanRole
                                          : plan->outcome != SEARCH_NONE;
 }
 
-/* Finds the cheapest plan among the likely candidates, or failing that among more. Then it gives
- * each role in turn the most wanted entity with which the plan still works: preference counts for
- * more than cost. */
+/* Finds the cheapest plan with the first candidates, or with more if that fails. Then each role in
+ * turn gets the best ranked entity with which a plan exists, because rank matters more than
+ * cost. */
 Plan plan_problem(PlanJob *job, PlanAttempt attempt) {
     memset(attempt.choice.worst_rank, 0xff, job->facts.brain->roles.count * sizeof(uint32_t));
     const PlanRole *ranking = only_ranking_role(job, &attempt);

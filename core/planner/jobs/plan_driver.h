@@ -1,7 +1,16 @@
-/* What the parts of a job share. Its procedure, plan_problem, is written as if it never stopped.
- * When a search runs out of work it unwinds; once that search has ended, it runs again from the
- * top, and the searches that it has had answered are answered from `answers`. It takes the same
- * course each time, since it sees the world only through the job's facts. */
+/* The state of a job, and the functions that the files of this folder share.
+ *
+ * The driver, plan_problem, decides which searches to run. It is written as if it never paused.
+ * When a search runs out of work, the driver returns SEARCH_RUNNING. Once that search has ended,
+ * the driver runs again from its beginning, and gets the results of its earlier searches from
+ * `answers`. It makes the same decisions each time, because it sees the world only through the
+ * job's facts.
+ *
+ * The calls nest like this:
+ *
+ *     plan_problem              more candidates, then better ranked ones  (plan_driver.c)
+ *       plan_with_candidates    repeats until the subplans' costs are known  (expand.c)
+ *         plan_once             the stages; expansion calls plan_problem again  (stages.c) */
 #ifndef THICKET_PLANNER_JOBS_PLAN_DRIVER_H
 #define THICKET_PLANNER_JOBS_PLAN_DRIVER_H
 
@@ -12,18 +21,18 @@ struct PlanJob {
     Facts facts;
     PlanSearch *search;
     Arena grounding_arena;      /* for the search that is under way */
-    Arena driver_arena;         /* for one run of the procedure */
+    Arena driver_arena;         /* for one run of the driver */
     Grounder *grounder;         /* NULL unless a grounding has paused */
     const Grounding *grounding; /* NULL if no search is under way */
     /* Of the search that is being grounded, or is under way: */
     const Goal *goal;
     bool is_retry, is_last_resort;
-    uint64_t search_budget; /* the job's work at which it ends */
+    uint64_t search_budget; /* the job's work at which the search gives up */
     size_t search_memory;
     uint64_t first_pause; /* the facts' work before which its grounding does not pause */
     size_t task_bytes;    /* of its grounding and its space */
 
-    size_t driver_bytes; /* of the states in the course's arena */
+    size_t driver_bytes; /* of the states in `driver_arena` */
     size_t peak_bytes;   /* since the buffers were last freed */
     VECTOR(Plan) answers;
     size_t next_answer;
@@ -34,13 +43,15 @@ struct PlanJob {
     Plan result;
 };
 
-/* The steps whose expansions are being planned. None may be used again inside itself. */
+/* A stack of the steps whose subplans are being searched. A step may not be used inside its own
+ * subplan. */
 typedef struct ExpansionFrame {
     const struct ExpansionFrame *outer;
     const StepSchema *schema;
     uint32_t depth;
 } ExpansionFrame;
 
+/* What to plan: a problem, the state to start from, and the candidates that may be used. */
 typedef struct {
     const Problem *problem;
     const PlanState *state;
@@ -48,13 +59,14 @@ typedef struct {
     CandidateChoice choice;
 } PlanAttempt;
 
-/* What one attempt has learnt of the problem's steps that expand. */
+/* What one attempt has found out about the problem's steps that expand. */
 typedef struct {
     SubplanCache subplans;
     bool has_changed;
-    const char *dead_end; /* why the first that failed has no plan */
+    const char *dead_end; /* the reason for the first step that had no subplan */
     Phrases untried;
-    /* By role: the first entity that another step had bound when one that depends on it failed. */
+    /* By role: the entity that another step had bound when a subplan that uses the role first
+     * failed. */
     Handle suspects[MAX_ROLES];
 } ExpansionFindings;
 
@@ -96,11 +108,13 @@ static inline bool is_cheaper(const Plan *plan, const Plan *other) {
 
 /* ---- plan_driver.c ---- */
 
+/* The driver: finds the best plan for the attempt's problem, from the attempt's state. */
 Plan plan_problem(PlanJob *job, PlanAttempt attempt);
 
 /* ---- expand.c ---- */
 
-/* The best plan with the attempt's candidates, and the plans of its steps that expand. */
+/* The best plan that uses the attempt's candidates, including the subplans of its steps that
+ * expand. */
 Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt);
 /* Plans each step of `outer` that expands, and returns the whole plan. */
 Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
@@ -110,7 +124,7 @@ Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
 
 /* Removes the steps that cost nothing and that the plan does not need. */
 void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves);
-/* Takes a step as the outer search knows it, without its own plan. */
+/* Simulates a step as the outer search sees it, without its subplan. */
 bool take_unexpanded(PlanJob *job, PlanState *state, const PlanMove *move);
 
 /* ---- stages.c ---- */
@@ -123,8 +137,8 @@ Plan plan_once(PlanJob *job, const PlanAttempt *attempt, ExpansionFindings *find
 Plan search_or_recall(PlanJob *job, const PlanAttempt *attempt);
 /* Continues the search that has begun. Returns whether it has added an answer to `job->answers`. */
 bool run_stages(PlanJob *job);
-/* As useful_left_out. Like a search, it is answered once however often the procedure runs, so that
- * its work is the same wherever the job pauses. */
+/* Calls useful_left_out, and saves the answer like that of a search. So its work is charged once,
+ * however often the driver runs. */
 LeftOut job_useful_left_out(PlanJob *job, const PlanAttempt *attempt, LeftOut left_out);
 
 /* ---- job.c ---- */

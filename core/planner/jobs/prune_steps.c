@@ -1,4 +1,4 @@
-/* Takes out of a plan the free steps that do no good. */
+/* Removes from a plan the steps that cost nothing and are not needed. */
 #include "planner/jobs/plan_driver.h"
 #include "search/tuning.h"
 
@@ -21,7 +21,8 @@ static bool works_without(PlanJob *job, const PlanAttempt *attempt, const PlanMo
     return true;
 }
 
-/* To the search, a plan with a free step that does no good is as cheap as one without. */
+/* The search cannot do this itself, because the plan costs the same with and without such a
+ * step. */
 void drop_useless_steps(PlanJob *job, const PlanAttempt *attempt, PlanMoves *moves) {
     for (size_t i = moves->count <= MOST_PRUNED_STEPS ? moves->count : 0; i-- > 0;) {
         const PlanMove *move = &moves->items[i];

@@ -62,7 +62,8 @@ static void add_everything(Game *game, Text *rows) {
     for (int i = 0; i < LAKES; i++)
         text_add(rows, ",{'id':%d,'tags':'lake','boundary':[[%d,5],[%d,4],[%d,20],[%d,21]]}",
                  2 * FIRST_THING + i, 15 * i, 15 * i + 9, 15 * i + 8, 15 * i + 1);
-    /* The order of the seats is not the order of the ids, until the world is restored. */
+    /* The order of the agents in memory is not the order of the ids, until the world is restored.
+     */
     for (int id = game->rules->agents; id > 0; id--) add_agent(game, rows, (unsigned)id);
 }
 
