@@ -1,6 +1,8 @@
 /* Applies a tick's input to a world, part by part. */
+#include "engine/agents.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"
+#include "engine/settle.h"
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/trace.h"

@@ -1,6 +1,7 @@
 /* Saves and restores one tree's running bits, node memory and tickets. */
 #include "engine/image.h"
 #include "eval/action_state.h"
+#include "eval/pins.h"
 #include "library/nodes/tables.h"
 
 uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {

@@ -1,5 +1,6 @@
 /* Saves and restores a whole world, section by section. */
 #include "base/error.h"
+#include "engine/agents.h"
 #include "engine/image.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"

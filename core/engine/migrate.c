@@ -5,6 +5,7 @@
 #include "engine/image.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"
+#include "engine/settle.h"
 #include "engine/workspace.h"
 #include "library/achieve/plan_queue.h"
 

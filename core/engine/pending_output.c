@@ -3,6 +3,7 @@
 #include "engine/workspace.h"
 
 #include "engine/request.h"
+#include "engine/settle.h"
 #include "state/claims.h"
 #include "value/stream.h"
 

@@ -1,4 +1,5 @@
 /* Writes the game's rows and columns to entities. */
+#include "engine/agents.h"
 #include "engine/request.h"
 #include "engine/workspace.h"
 #include "state/ranges.h"

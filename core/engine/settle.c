@@ -1,6 +1,7 @@
 /* Settling is the last phase of a tick. It applies what the agents put in the outbox, and builds
  * the reply. The records are handled in order of agent id, so the result does not depend on the
  * agents' blocks and lanes. */
+#include "engine/settle.h"
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/filter_cache.h"

@@ -1,5 +1,7 @@
 /* Lets every block's agents think, in turn. */
+#include "engine/agents.h"
 #include "engine/limited_call.h"
+#include "engine/settle.h"
 #include "engine/workspace.h"
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"

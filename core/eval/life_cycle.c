@@ -1,5 +1,6 @@
 /* The life cycle that life_cycle.h describes: a think, interruption, and the clearing of node
  * memory. */
+#include "eval/pins.h"
 #include "eval/trace.h"
 #include "state/signals.h"
 

@@ -6,6 +6,7 @@
  * Nodes that run several children at once are an exception. They still run, so that their other
  * children do not stop. If such a node or the `atomic` ends while the agent is pinned, the node
  * returns its status in the first think in which it is no longer pinned. */
+#include "eval/pins.h"
 #include "eval/action_state.h"
 
 Lanes pins_set(Tick *tick, const Tree *tree, Lanes lanes) {

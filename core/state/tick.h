@@ -7,36 +7,9 @@
 #include "base/fuel.h"
 #include "base/memory_limit.h"
 #include "base/record.h"
+#include "state/outbox.h"
 #include "state/starts.h"
 #include "state/world.h"
-
-/* New arguments for an open ticket. */
-typedef struct {
-    uint64_t ticket;
-    uint32_t action, argument_count;
-    thk_value arguments[];
-} Amend;
-
-/* The changes that thinking agents request. Each record has an agent's id, and the data that is
- * named here. */
-typedef struct {
-    IdRecords cancels; /* of a ticket */
-    IdRecords starts;  /* of a Start */
-    IdRecords faults;  /* of a Fault */
-    IdRecords amends;  /* of an Amend */
-    IdRecords writes;  /* to shared values */
-    IdRecords signals;
-    IdRecords releases;       /* of claims */
-    IdRecords requests;       /* of a NodeInstance, whose node has a `settle` hook */
-    IdRecords silent_cancels; /* of a ticket that closes without a cancel in the reply */
-    size_t closed_cancels;    /* how many of `cancels` have had their tickets closed */
-} Outbox;
-
-#define OUTBOX_PARTS(outbox)                                                                       \
-    {                                                                                              \
-        &(outbox)->cancels, &(outbox)->starts, &(outbox)->faults, &(outbox)->amends,               \
-            &(outbox)->writes, &(outbox)->signals, &(outbox)->releases, &(outbox)->requests        \
-    }
 
 /* The block that is thinking. The other members are copies from it, which save a load. */
 typedef struct {
@@ -166,22 +139,6 @@ static inline bool tick_spend_on(Tick *tick, unsigned lane, const Type *type, co
                                  const Site *site) {
     return !type->is_object ||
            tick_spend(tick, lane, object_deep_size(type, value->object, FUEL_PER_THINK), site);
-}
-
-/* The agent's next random bits. */
-static inline uint64_t tick_random(Tick *tick, unsigned lane) {
-    uint64_t draws = ++tick_cells(tick, CELL_DRAWS)[lane].bits;
-    uint64_t stream = scramble(scramble(tick->world->def->seed) ^ tick_agent_id(tick, lane));
-    return scramble(stream + draws * GOLDEN_RATIO_64);
-}
-
-/* A random number that is at least 0 and below 1. */
-static inline double tick_random_fraction(Tick *tick, unsigned lane) {
-    return (double)(int64_t)(tick_random(tick, lane) >> 11) * 0x1p-53;
-}
-
-static inline uint64_t tick_random_below(Tick *tick, unsigned lane, uint64_t bound) {
-    return (uint64_t)((unsigned __int128)tick_random(tick, lane) * bound >> 64);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Functions of the agent that is thinking, and of its world. */
 #include "eval/call.h"
 #include "program/function.h"
+#include "state/random.h"
 #include "state/tick.h"
 
 static Values self(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {

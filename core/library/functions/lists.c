@@ -2,6 +2,7 @@
 #include "eval/call.h"
 #include "library/functions/space.h"
 #include "program/function.h"
+#include "state/random.h"
 #include "state/tick.h"
 
 /* Spends the fuel for reading all of an operand. */

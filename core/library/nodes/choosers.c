@@ -2,6 +2,7 @@
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
+#include "state/random.h"
 
 /* Chooses among the children that have not been tried. Sets `leads[n]` to the lanes for which child
  * n is better than all earlier children, so a lane's pick is the last child that has its bit.

@@ -3,6 +3,7 @@
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
 #include "program/function.h"
+#include "state/random.h"
 
 static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick_guarded(tick, node, lanes, argument_holds(tick, node, 0, lanes));

@@ -2,6 +2,7 @@
  * error, and returns a harmless value. */
 #include "eval/assignment.h"
 #include "library/plugin/plugin.h"
+#include "state/random.h"
 
 static PluginCall *plugin_call_of(thk_call *call) { return (PluginCall *)call; }
 
