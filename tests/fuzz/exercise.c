@@ -1,3 +1,4 @@
+/* A generic game for the fuzz targets. It derives its input from the brain's description. */
 #include "exercise.h"
 
 #include <stdio.h>

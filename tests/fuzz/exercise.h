@@ -19,7 +19,7 @@ thk_brain *sample_brain(size_t index);
 /* NULL if the source has an error. */
 thk_brain *compile_text(const char *text, size_t size);
 
-/* With few enough entities that no input can take long. */
+/* A world definition whose entity limit is so low that no input can take long. */
 thk_world_def fuzz_world_def(void);
 
 /* Creates an agent for each tree, and for `ticks` ticks signals, answers and removes them. */

@@ -79,7 +79,7 @@ static void read_as_client(thk_frame frame) {
     thk_pack_tick_reply(&packer, &reply, 1, &output, false);
 }
 
-/* Scans the bytes whole and in pieces, which must come to the same. */
+/* Scans the bytes once as a whole and once in pieces. Both scans must give the same result. */
 static bool next_message(const char *bytes, size_t size, thk_frame *frame) {
     thk_error error;
     thk_scanner scanner = {0};

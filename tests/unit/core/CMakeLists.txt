@@ -1,4 +1,4 @@
-add_library(thicket_core_test_support STATIC stage.c scenario.c)
+add_library(thicket_core_test_support STATIC fixture.c scenario.c)
 target_include_directories(thicket_core_test_support PUBLIC .)
 target_link_libraries(thicket_core_test_support PUBLIC thicket_tools dep::cmocka)
 

@@ -1,3 +1,4 @@
+/* Parses and runs the scripts that scenario.h describes. */
 #include "scenario.h"
 
 #include <ctype.h>
@@ -14,7 +15,7 @@ const char usual_declarations[] =
     "event say(what: int)  event show(what: float)  event point(at: entity)  event ok  event no\n";
 
 typedef struct {
-    Stage stage;
+    Fixture fixture;
     Text source;
     struct {
         uint64_t agent;
@@ -44,7 +45,8 @@ static size_t newest_ticket(const Play *play, uint64_t agent, const char *action
 
 static const char *comma(const Text *list) { return list->size ? "," : ""; }
 
-/* `edit` is OLD/NEW, with _ for a space. A refusal is seen as a rejection. */
+/* Reloads the brain with one replacement. `edit` is OLD/NEW, with _ for a space. A refused reload
+ * appears in the output as a rejection. */
 static void reload(Play *play, char *edit) {
     for (char *space = edit; (space = strchr(space, '_'));) *space = ' ';
     const char *old = strsep(&edit, "/"), *at = strstr(play->source.bytes, old);
@@ -53,7 +55,7 @@ static void reload(Play *play, char *edit) {
     text_add(&source, "%.*s%s%s", (int)(at - play->source.bytes), play->source.bytes, edit,
              at + strlen(old));
     thk_error error;
-    bool is_taken = stage_reload(&play->stage, source.bytes, &error) == THK_OK;
+    bool is_taken = fixture_reload(&play->fixture, source.bytes, &error) == THK_OK;
     if (!is_taken) text_add(&play->seen, "rejected:%s\n", error.message);
     text_free(is_taken ? &play->source : &source);
     if (is_taken) play->source = source;
@@ -98,7 +100,7 @@ static void begin_entry(Text *seen, uint64_t agent) {
 static void note_starts(Play *play, const thk_starts *starts, const char *mark) {
     const thk_value *argument = starts->arguments;
     for (size_t i = 0; i < starts->count; i++) {
-        const thk_action *action = &play->stage.output.actions[starts->action[i]];
+        const thk_action *action = &play->fixture.output.actions[starts->action[i]];
         assert_true(starts->ticket[i] < MOST_TICKETS);
         play->tickets[starts->ticket[i]].agent = starts->agent[i];
         (void)snprintf(play->tickets[starts->ticket[i]].action, sizeof play->tickets->action, "%s",
@@ -116,7 +118,7 @@ static void note_starts(Play *play, const thk_starts *starts, const char *mark) 
 
 /* One line per word that the script must have. */
 static void note_output(Play *play) {
-    const thk_tick_output *output = &play->stage.output;
+    const thk_tick_output *output = &play->fixture.output;
     Text *seen = &play->seen;
     for (size_t i = 0; i < output->cancel.count; i++) {
         assert_int_equal(play->tickets[output->cancel.ticket[i]].agent, output->cancel.agent[i]);
@@ -144,7 +146,7 @@ static void note_output(Play *play) {
 static void note_inspection(Play *play, const char *word) {
     char *copy = strndup(word + 1, strcspn(word + 1, "=")), *path = copy, *rest = NULL;
     text_add(&play->seen, "?%s=", copy);
-    thk_value value = stage_inspect(&play->stage, take_id(&path));
+    thk_value value = fixture_inspect(&play->fixture, take_id(&path));
     for (char *step = strtok_r(path, ".", &rest); step; step = strtok_r(NULL, ".", &rest)) {
         size_t index = strtoul(step, NULL, 10);
         value = value.kind != THK_ARRAY ? thk_get(value, step)
@@ -173,11 +175,12 @@ static void play_tick(Play *play, char *tick, int number) {
         read_word(play, word);
     while ((word = strtok_r(NULL, " \n", &rest))) words[count++] = word;
     for (int i = 0; i < play->repeats; i++) {
-        if (play->restores) stage_save_and_restore(&play->stage);
-        stage_tick(&play->stage,
-                   "{'update':[%s],'globals':{%s},'succeeded':[%s],'failed':[%s],'remove':[%s]%s}",
-                   text_of(&play->updates), text_of(&play->globals), text_of(&play->results[0]),
-                   text_of(&play->results[1]), text_of(&play->removals), text_of(&play->more));
+        if (play->restores) fixture_save_and_restore(&play->fixture);
+        fixture_tick(
+            &play->fixture,
+            "{'update':[%s],'globals':{%s},'succeeded':[%s],'failed':[%s],'remove':[%s]%s}",
+            text_of(&play->updates), text_of(&play->globals), text_of(&play->results[0]),
+            text_of(&play->results[1]), text_of(&play->removals), text_of(&play->more));
         note_output(play);
     }
     for (size_t i = 0; i < count; i++) {
@@ -202,7 +205,7 @@ static void play_once(const Scenario *scenario, bool restores) {
     text_add(&source, "%s%s\ntree main { selector { sequence { %s\nok } no } }", usual_declarations,
              scenario->declarations ? scenario->declarations : "", scenario->nodes);
     Play *play = test_calloc(1, sizeof *play);
-    play->stage = stage_open(NULL, source.bytes);
+    play->fixture = fixture_open(NULL, source.bytes);
     play->restores = restores;
     play->source = source;
     text_add(&play->updates, "{'id':1,'tree':'main'}");
@@ -210,7 +213,7 @@ static void play_once(const Scenario *scenario, bool restores) {
     for (int number = 1; rest; number++) play_tick(play, strsep(&rest, "|"), number);
     free(script);
     text_free(&play->source);
-    stage_close(&play->stage);
+    fixture_close(&play->fixture);
     test_free(play);
 }
 

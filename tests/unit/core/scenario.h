@@ -17,7 +17,7 @@
 #ifndef THICKET_TEST_SCENARIO_H
 #define THICKET_TEST_SCENARIO_H
 
-#include "stage.h"
+#include "fixture.h"
 
 typedef struct {
     const char *name, *nodes, *script;
@@ -26,9 +26,9 @@ typedef struct {
 
 extern const char usual_declarations[];
 
-/* Twice: the second time, the world is saved and restored before every tick. */
+/* Runs the scenario twice. The second time, the world is saved and restored before every tick. */
 void scenario_play(const Scenario *scenario);
-/* Each as a test of its own. Returns how many failed. */
+/* Runs each scenario as a separate test. Returns how many failed. */
 int scenarios_run(const Scenario *scenarios, size_t count);
 
 #endif

@@ -1,3 +1,4 @@
+/* Scenarios for the nodes that have several children. */
 #include "scenario.h"
 
 static const Scenario scenarios[] = {

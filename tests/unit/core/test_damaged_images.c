@@ -1,6 +1,6 @@
 /* An image in which one of an agent's bits is wrong is refused, or gives a world that still keeps
  * track of its tickets. */
-#include "stage.h"
+#include "fixture.h"
 
 enum { MOST_TICKETS = 16 };
 
@@ -23,53 +23,53 @@ static thk_image flip_at(thk_image image, size_t at) {
     return (thk_image){bytes, to + image.size - from};
 }
 
-static void play_on(Stage *stage, const char *nodes, size_t at) {
-    for (int tick = 0; tick < 3; tick++) stage_tick(stage, "{}");
-    stage_tick(stage, "{'full':true}");
-    size_t open = thk_world_get_stats(stage->world).open_tickets;
+static void play_on(Fixture *fixture, const char *nodes, size_t at) {
+    for (int tick = 0; tick < 3; tick++) fixture_tick(fixture, "{}");
+    fixture_tick(fixture, "{'full':true}");
+    size_t open = thk_world_get_stats(fixture->world).open_tickets;
     if (open) fail_msg("%s, byte %zu: an empty world has %zu open tickets", nodes, at, open);
     for (int ticket = 1; ticket < MOST_TICKETS; ticket++)
-        stage_tick(stage, "{'succeeded':[%d]}", ticket);
+        fixture_tick(fixture, "{'succeeded':[%d]}", ticket);
 }
 
-/* Returns how many of the damaged images were taken. */
-static size_t try_each_flip(Stage *stage, const char *nodes) {
-    thk_world *whole = stage->world;
+/* Returns how many of the damaged images were accepted. */
+static size_t try_each_flip(Fixture *fixture, const char *nodes) {
+    thk_world *whole = fixture->world;
     thk_world_def def = thk_world_def_default();
-    thk_image image = thk_world_save(whole, stage->workspace);
+    thk_image image = thk_world_save(whole, fixture->workspace);
     size_t taken = 0;
     for (size_t at = 0; at < image.size; at++) {
         thk_image damaged = flip_at(image, at);
-        if (thk_world_restore(stage->brain, &def, stage->workspace, damaged, &stage->world, NULL) ==
-            THK_OK) {
-            play_on(stage, nodes, at);
+        if (thk_world_restore(fixture->brain, &def, fixture->workspace, damaged, &fixture->world,
+                              NULL) == THK_OK) {
+            play_on(fixture, nodes, at);
             taken++;
         }
-        thk_world_destroy(stage->world);
+        thk_world_destroy(fixture->world);
         free((void *)damaged.bytes);
     }
     free((void *)image.bytes);
-    stage->world = whole;
+    fixture->world = whole;
     return taken;
 }
 
-/* Likewise, over the first few actions of an agent with this tree. */
+/* Calls try_each_flip during the first few actions of an agent with this tree. */
 static size_t try_tree(const char *declarations, const char *nodes) {
     Text source = {0};
     text_add(&source, "%s  tree t { %s }", declarations, nodes);
-    Stage stage = stage_open(NULL, text_of(&source));
+    Fixture fixture = fixture_open(NULL, text_of(&source));
     size_t taken = 0;
     /* With a period, a result waits in the image for the agent's next think. */
-    stage_tick(&stage, "{'update':[{'id':1,'tree':'t','think':0.2,'target':2},"
-                       "{'id':[2,3],'tags':'raider','stock':5}],'globals':{'jobs':[2]},"
-                       "'signals':[{'signal':'hit','to':1,'args':{'by':2}}]}");
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'t','think':0.2,'target':2},"
+                           "{'id':[2,3],'tags':'raider','stock':5}],'globals':{'jobs':[2]},"
+                           "'signals':[{'signal':'hit','to':1,'args':{'by':2}}]}");
     for (int ticket = 1; ticket <= 4; ticket++) {
-        taken += try_each_flip(&stage, nodes);
-        stage_tick(&stage, "{'dt':0,'succeeded':[%d]}", ticket);
-        taken += try_each_flip(&stage, nodes);
-        stage_tick(&stage, "{'dt':0.2}");
+        taken += try_each_flip(&fixture, nodes);
+        fixture_tick(&fixture, "{'dt':0,'succeeded':[%d]}", ticket);
+        taken += try_each_flip(&fixture, nodes);
+        fixture_tick(&fixture, "{'dt':0.2}");
     }
-    stage_close(&stage);
+    fixture_close(&fixture);
     text_free(&source);
     return taken;
 }

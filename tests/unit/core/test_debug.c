@@ -1,5 +1,5 @@
 /* What a debugger is shown: outlines, surveys and traces. */
-#include "stage.h"
+#include "fixture.h"
 
 static const char source[] = "tag raider, lake\n"
                              "field hp: int = 100\n"
@@ -12,12 +12,12 @@ static const char source[] = "tag raider, lake\n"
                              "  when(count(near(raider, 5)) > 0) { fight(nearest(raider)) }\n"
                              "  utility { option(hp / 200) { rest }  option(0.1) { flee } } } }\n";
 
-static Stage open_watching(uint64_t agent) {
+static Fixture open_watching(uint64_t agent) {
     thk_registry *registry = thk_registry_create();
     thk_registry_allow_tracing(registry);
-    Stage stage = stage_open(registry, source);
-    thk_workspace_watch(stage.workspace, agent);
-    return stage;
+    Fixture fixture = fixture_open(registry, source);
+    thk_workspace_watch(fixture.workspace, agent);
+    return fixture;
 }
 
 static void assert_value(thk_value value, const char *expected) {
@@ -28,8 +28,8 @@ static void assert_value(thk_value value, const char *expected) {
 }
 
 /* `expected` has a node's id and a letter for its status per visit. */
-static thk_trace assert_visits(const Stage *stage, const char *expected) {
-    thk_trace trace = thk_workspace_trace(stage->workspace);
+static thk_trace assert_visits(const Fixture *fixture, const char *expected) {
+    thk_trace trace = thk_workspace_trace(fixture->workspace);
     Text text = {0};
     for (size_t i = 0; i < trace.count; i++)
         text_add(&text, "%s%u%c", i ? " " : "", trace.visits[i].node,
@@ -41,8 +41,8 @@ static thk_trace assert_visits(const Stage *stage, const char *expected) {
 
 static void the_outline_has_each_node_as_written(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, source);
-    thk_value trees = thk_brain_outline(stage.brain, stage.workspace);
+    Fixture fixture = fixture_open(NULL, source);
+    thk_value trees = thk_brain_outline(fixture.brain, fixture.workspace);
     assert_int_equal(trees.count, 1);
     thk_value nodes = thk_get(thk_item(trees, 0), "nodes");
     assert_int_equal(nodes.count, 12);
@@ -52,16 +52,16 @@ static void the_outline_has_each_node_as_written(void **state) {
     assert_value(thk_item(nodes, 4), "{'node':'fight','line':9,'id':5,'depth':2,'text':'fight("
                                      "nearest(raider))','family':'tree','file':0}");
     assert_value(thk_get(thk_item(nodes, 6), "family"), "'action'");
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void a_trace_has_the_statuses_and_values_of_one_agent(void **state) {
     (void)state;
-    Stage stage = open_watching(2);
-    stage_tick(&stage, "{'update': [{'id': [1, 2, 3], 'hp': [10, 80, 90], "
-                       "'tree': ['guard', 'guard', 'guard']}]}");
-    stage_inspect(&stage, 2);
-    thk_trace trace = assert_visits(&stage, "1R 2F 4F 8R 9R 10R");
+    Fixture fixture = open_watching(2);
+    fixture_tick(&fixture, "{'update': [{'id': [1, 2, 3], 'hp': [10, 80, 90], "
+                           "'tree': ['guard', 'guard', 'guard']}]}");
+    fixture_inspect(&fixture, 2);
+    thk_trace trace = assert_visits(&fixture, "1R 2F 4F 8R 9R 10R");
     assert_value(trace.visits[1].values,
                  "[{'text':'hp','value':80},{'text':'hp < 25','value':false},"
                  "{'text':'target','value':null},{'text':'target.hp'},{'text':'target.hp > hp'},"
@@ -71,74 +71,76 @@ static void a_trace_has_the_statuses_and_values_of_one_agent(void **state) {
                                          "{'text':'0.1','value':0.1,'node':11}]");
     assert_value(thk_packed(THK_U32, trace.crowd, trace.crowd_size), "[0,3,3,1,2,0,0,0,2,2,2,0,0]");
 
-    stage_tick(&stage, "{'update': [{'id': 9, 'tags': ['raider']}]}");
-    trace = assert_visits(&stage, "1R 2F 4R 5R 6R 7R 8I 9I 10I");
+    fixture_tick(&fixture, "{'update': [{'id': 9, 'tags': ['raider']}]}");
+    trace = assert_visits(&fixture, "1R 2F 4R 5R 6R 7R 8I 9I 10I");
     assert_value(trace.visits[3].values, "[{'text':'nearest(raider)','value':9}]");
 
-    stage_tick(&stage, "{'update': [{'id': 2, 'tree': null}]}");
-    assert_visits(&stage, "1I 4I 5I 6I 7I");
-    stage_tick(&stage, "{}");
-    assert_visits(&stage, "");
-    stage_close(&stage);
+    fixture_tick(&fixture, "{'update': [{'id': 2, 'tree': null}]}");
+    assert_visits(&fixture, "1I 4I 5I 6I 7I");
+    fixture_tick(&fixture, "{}");
+    assert_visits(&fixture, "");
+    fixture_close(&fixture);
 }
 
 static void a_loop_cannot_make_a_trace_grow_without_bound(void **state) {
     (void)state;
     thk_registry *registry = thk_registry_create();
     thk_registry_allow_tracing(registry);
-    Stage stage = stage_open(registry, "global all: list<int>  var n: int\n"
-                                       "tree scan { for_each(all, n) { check(n >= 0) } }");
-    thk_workspace_watch(stage.workspace, 1);
+    Fixture fixture = fixture_open(registry, "global all: list<int>  var n: int\n"
+                                             "tree scan { for_each(all, n) { check(n >= 0) } }");
+    thk_workspace_watch(fixture.workspace, 1);
     static const uint8_t zeros[15000];
     thk_entry all = thk_pair("all", thk_packed(THK_U8, zeros, sizeof zeros));
-    stage_tick_input(&stage, (thk_tick_input){.globals = thk_map(&all, 1)});
-    stage_tick(&stage, "{'update': [{'id': 1, 'tree': 'scan'}]}");
-    thk_trace trace = thk_workspace_trace(stage.workspace);
+    fixture_tick_input(&fixture, (thk_tick_input){.globals = thk_map(&all, 1)});
+    fixture_tick(&fixture, "{'update': [{'id': 1, 'tree': 'scan'}]}");
+    thk_trace trace = thk_workspace_trace(fixture.workspace);
     assert_int_equal(trace.count + trace.omitted, 15001);
     assert_int_equal(trace.count, 10000);
     assert_value(trace.visits[0].values, "[{'text':'all','value':'15000 items'}]");
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void a_survey_has_every_entity(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, source);
-    stage_tick(&stage, "{'update': [{'id': 4}, {'id': 7, 'tree': 'guard', 'hp': 1, 'pos': [3, 4]}, "
-                       "{'id': 5, 'tags': ['lake'], 'boundary': [[0, 0], [1, 0], [0, 1]]}]}");
-    stage_tick(&stage, "{'remove': [4]}");
-    assert_value(thk_world_survey(stage.world, stage.workspace),
+    Fixture fixture = fixture_open(NULL, source);
+    fixture_tick(&fixture,
+                 "{'update': [{'id': 4}, {'id': 7, 'tree': 'guard', 'hp': 1, 'pos': [3, 4]}, "
+                 "{'id': 5, 'tags': ['lake'], 'boundary': [[0, 0], [1, 0], [0, 1]]}]}");
+    fixture_tick(&fixture, "{'remove': [4]}");
+    assert_value(thk_world_survey(fixture.world, fixture.workspace),
                  "{'id':[7,5],'x':[3,0],'y':[4,0],'tree':[1,0],'action':[1,0],'tag':[0,2],"
                  "'trees':['guard'],'actions':['flee','rest','attack'],'tags':['raider','lake'],"
                  "'boundaries':[{'id':5,'points':[[0,0,0],[1,0,0],[0,1,0]]}],"
                  "'running':[0,1,1,1,0,0,0,0,0,0,0,0,0]}");
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void inspecting_shows_a_cooldown_that_is_not_running(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, source);
-    stage_tick(&stage, "{'update': [{'id': 1, 'tree': 'guard'}, {'id': 9, 'tags': ['raider']}]}");
-    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"), "[]");
-    stage_tick(&stage, "{'succeeded': [1]}");
-    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"),
+    Fixture fixture = fixture_open(NULL, source);
+    fixture_tick(&fixture,
+                 "{'update': [{'id': 1, 'tree': 'guard'}, {'id': 9, 'tags': ['raider']}]}");
+    assert_value(thk_get(fixture_inspect(&fixture, 1), "remembered"), "[]");
+    fixture_tick(&fixture, "{'succeeded': [1]}");
+    assert_value(thk_get(fixture_inspect(&fixture, 1), "remembered"),
                  "[{'node':'cooldown','line':5,'id':6,'memory':{'until':2.2}}]");
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void inspecting_shows_an_option_that_is_left_out(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "action rest  action work\n"
-                                   "tree t { utility(retry: 0.25) {\n"
-                                   "  option(1) { rest }\n"
-                                   "  option(2) { work } } }");
-    stage_tick(&stage, "{'update': [{'id': 1, 'tree': 't'}]}");
-    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"), "[]");
-    stage_tick(&stage, "{'failed': [1]}");
-    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"),
+    Fixture fixture = fixture_open(NULL, "action rest  action work\n"
+                                         "tree t { utility(retry: 0.25) {\n"
+                                         "  option(1) { rest }\n"
+                                         "  option(2) { work } } }");
+    fixture_tick(&fixture, "{'update': [{'id': 1, 'tree': 't'}]}");
+    assert_value(thk_get(fixture_inspect(&fixture, 1), "remembered"), "[]");
+    fixture_tick(&fixture, "{'failed': [1]}");
+    assert_value(thk_get(fixture_inspect(&fixture, 1), "remembered"),
                  "[{'node':'option','line':4,'id':4,'memory':{'until':0.45}}]");
-    for (int i = 0; i < 3; i++) stage_tick(&stage, "{}");
-    assert_value(thk_get(stage_inspect(&stage, 1), "remembered"), "[]");
-    stage_close(&stage);
+    for (int i = 0; i < 3; i++) fixture_tick(&fixture, "{}");
+    assert_value(thk_get(fixture_inspect(&fixture, 1), "remembered"), "[]");
+    fixture_close(&fixture);
 }
 
 int main(void) {

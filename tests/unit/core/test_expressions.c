@@ -1,3 +1,4 @@
+/* The values and the errors of expressions. */
 #include "scenario.h"
 
 /* An expression of a type, and what an event that is given it must show. */

@@ -1,5 +1,5 @@
 /* Searches that take several ticks: they share each tick's budget, and are saved as they stand. */
-#include "stage.h"
+#include "fixture.h"
 
 enum { MOST_AGENTS = 600, TICKS = 20 };
 
@@ -14,19 +14,19 @@ static const char source[] =
     "tree plain { achieve(x * y == size * size) idle }\n"
     "tree with_things { achieve(has_stone and x * y == size * size) idle }\n";
 
-static Stage open_with(int count, int (*size_of)(int id)) {
-    Stage stage = stage_open(NULL, source);
+static Fixture open_with(int count, int (*size_of)(int id)) {
+    Fixture fixture = fixture_open(NULL, source);
     Text rows = {0};
     for (int id = 0; id < count; id++)
         text_add(&rows, ",{'id':%d,'tree':'%s','size':%d,'pos':[0,%d]}", id,
                  id % 3 == 1 ? "with_things" : "plain", size_of(id), id);
     for (int id = 0; id < 5; id++)
         text_add(&rows, ",{'id':%d,'tags':'stone','weight':3,'pos':[%d,3]}", 1000 + id, 20 + id);
-    stage_tick(&stage,
-               "{'update':[{'id':999,'tags':'lake','boundary':[[5,-9],[9,-9],[9,9],[5,9]]}%s]}",
-               rows.bytes);
+    fixture_tick(&fixture,
+                 "{'update':[{'id':999,'tags':'lake','boundary':[[5,-9],[9,-9],[9,9],[5,9]]}%s]}",
+                 rows.bytes);
     text_free(&rows);
-    return stage;
+    return fixture;
 }
 
 static int long_for_all(int id) { return 30 + 2 * id; }
@@ -34,21 +34,22 @@ static int long_for_all(int id) { return 30 + 2 * id; }
 /* The world keeps changing under the searches, so one that was begun anew would come to another
  * end. */
 static Text play(bool restores) {
-    Stage stage = open_with(11, long_for_all);
+    Fixture fixture = open_with(11, long_for_all);
     Text history = {0};
     for (int tick = 0; tick < TICKS; tick++) {
-        if (restores && tick % 3 == 0) stage_save_and_restore(&stage);
-        stage_tick(&stage,
-                   "{'remove':[%d],'update':[{'id':1004,'pos':[%d,2]},{'id':999,'boundary':[[5,-9],"
-                   "[9,-9],[9,%d]]}]}",
-                   tick < 3 ? 1000 + tick : 998, 30 + tick, 9 + tick);
-        for (size_t i = 0; i < stage.output.start.count; i++)
-            text_add(&history, " %d:%d+%u", tick, (int)stage.output.start.agent[i],
-                     stage.output.start.action[i]);
-        for (size_t i = 0; i < stage.output.start.argument_count; i++)
-            text_add_value(&history, stage.output.start.arguments[i]);
+        if (restores && tick % 3 == 0) fixture_save_and_restore(&fixture);
+        fixture_tick(
+            &fixture,
+            "{'remove':[%d],'update':[{'id':1004,'pos':[%d,2]},{'id':999,'boundary':[[5,-9],"
+            "[9,-9],[9,%d]]}]}",
+            tick < 3 ? 1000 + tick : 998, 30 + tick, 9 + tick);
+        for (size_t i = 0; i < fixture.output.start.count; i++)
+            text_add(&history, " %d:%d+%u", tick, (int)fixture.output.start.agent[i],
+                     fixture.output.start.action[i]);
+        for (size_t i = 0; i < fixture.output.start.argument_count; i++)
+            text_add_value(&history, fixture.output.start.arguments[i]);
     }
-    stage_close(&stage);
+    fixture_close(&fixture);
     return history;
 }
 
@@ -63,7 +64,7 @@ static void a_suspended_search_ends_as_it_would_have(void **state) {
 
 /* Its search has a dead end, a count, more candidates than the first few, and a last resort. */
 static int tick_of_first_step(bool restores) {
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL, "tag oak  field ripe: bool  var logs: list<entity>  var wood: int  var ready: bool\n"
               "travel walk(to: vec)  role timber = each from oak among 4\n"
               "action chop { at timber  effect wood += 1, logs += timber }\n"
@@ -74,14 +75,14 @@ static int tick_of_first_step(bool restores) {
     for (int id = 1; id <= 20; id++)
         text_add(&rows, ",{'id':%d,'tags':'oak','ripe':true,'pos':[%d,%d]}", id, 2 + id,
                  id * 7 % 5);
-    stage_tick(&stage, "{'update':[{'id':0,'tree':'main'}%s]}", rows.bytes);
+    fixture_tick(&fixture, "{'update':[{'id':0,'tree':'main'}%s]}", rows.bytes);
     int tick = 0;
-    for (; tick < TICKS && !stage.output.start.count; tick++) {
-        if (restores) stage_save_and_restore(&stage);
-        stage_tick(&stage, "{}");
+    for (; tick < TICKS && !fixture.output.start.count; tick++) {
+        if (restores) fixture_save_and_restore(&fixture);
+        fixture_tick(&fixture, "{}");
     }
     text_free(&rows);
-    stage_close(&stage);
+    fixture_close(&fixture);
     return tick;
 }
 
@@ -96,44 +97,45 @@ static int long_for_the_first(int id) { return id < 20 ? 3000 : 2; }
 
 static void quick_searches_do_not_wait_for_slow_ones(void **state) {
     (void)state;
-    Stage stage = open_with(MOST_AGENTS, long_for_the_first);
-    size_t started = stage.output.start.count;
+    Fixture fixture = open_with(MOST_AGENTS, long_for_the_first);
+    size_t started = fixture.output.start.count;
     for (int tick = 0; tick < 15; tick++) {
-        stage_tick(&stage, "{}");
-        started += stage.output.start.count;
+        fixture_tick(&fixture, "{}");
+        started += fixture.output.start.count;
     }
     assert_int_equal(started, MOST_AGENTS - 20);
-    assert_true(thk_is_text(
-        thk_get(thk_get(stage_inspect(&stage, 0), "plans").as.items[0], "status"), "searching"));
-    stage_close(&stage);
+    assert_true(
+        thk_is_text(thk_get(thk_get(fixture_inspect(&fixture, 0), "plans").as.items[0], "status"),
+                    "searching"));
+    fixture_close(&fixture);
 }
 
 /* Returns on which tick each of two latecomers starts to act, with a crowd in line before them. The
  * first has a search that fits in a short try, and the second one that doesn't. */
 static void time_latecomers(bool restores, int *ticks) {
     enum { CROWD = 1000, WAIT = 5 };
-    Stage stage = stage_open(NULL, source);
+    Fixture fixture = fixture_open(NULL, source);
     Text rows = {0};
     for (int id = 0; id < CROWD; id++)
         text_add(&rows, "%s{'id':%d,'tree':'plain','size':20}", id ? "," : "", id);
-    stage_tick(&stage, "{'update':[%s]}", rows.bytes);
+    fixture_tick(&fixture, "{'update':[%s]}", rows.bytes);
     size_t served = 0;
     for (int tick = -WAIT; tick < TICKS; tick++) {
-        if (restores && tick % 2) stage_save_and_restore(&stage);
+        if (restores && tick % 2) fixture_save_and_restore(&fixture);
         if (tick == 0)
-            stage_tick(
-                &stage,
+            fixture_tick(
+                &fixture,
                 "{'update':[{'id':%d,'tree':'plain','size':8},{'id':%d,'tree':'plain','size':20}]}",
                 CROWD, CROWD + 1);
-        else stage_tick(&stage, "{}");
-        for (size_t i = 0; i < stage.output.start.count; i++) {
-            if (stage.output.start.agent[i] < CROWD) served++;
-            else ticks[stage.output.start.agent[i] - CROWD] = tick;
+        else fixture_tick(&fixture, "{}");
+        for (size_t i = 0; i < fixture.output.start.count; i++) {
+            if (fixture.output.start.agent[i] < CROWD) served++;
+            else ticks[fixture.output.start.agent[i] - CROWD] = tick;
         }
     }
     assert_in_range(served, TICKS, CROWD / 4);
     text_free(&rows);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void a_crowd_that_asks_at_once_holds_up_nobody_else(void **state) {
@@ -148,32 +150,33 @@ static void a_crowd_that_asks_at_once_holds_up_nobody_else(void **state) {
 
 static void a_long_search_that_fails_again_interrupts_nothing(void **state) {
     (void)state;
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL, "field wanted: int  var x: int in 0..150  var y: int in 0..150\n"
               "action east { effect x += 1 }  action north { effect y += 1 }  action work\n"
               "tree main { reactive_selector { achieve(x * y == wanted)  work } }");
-    stage_tick(&stage, "{'update':[{'id':1,'tree':'main','wanted':-1}]}");
-    for (int tick = 0; tick < 100 && !stage.output.start.count; tick++) stage_tick(&stage, "{}");
-    assert_int_equal(stage.output.start.action[0], 2);
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'main','wanted':-1}]}");
+    for (int tick = 0; tick < 100 && !fixture.output.start.count; tick++)
+        fixture_tick(&fixture, "{}");
+    assert_int_equal(fixture.output.start.action[0], 2);
     for (int tick = 0; tick < 60; tick++) {
-        if (tick % 7 == 0) stage_save_and_restore(&stage);
-        stage_tick(&stage, "{'update':[{'id':1,'wanted':%d}]}", -2 - tick / 20);
-        assert_int_equal(stage.output.cancel.count + stage.output.start.count, 0);
+        if (tick % 7 == 0) fixture_save_and_restore(&fixture);
+        fixture_tick(&fixture, "{'update':[{'id':1,'wanted':%d}]}", -2 - tick / 20);
+        assert_int_equal(fixture.output.cancel.count + fixture.output.start.count, 0);
     }
     size_t cancels = 0;
-    for (int tick = 0; tick < 100 && !stage.output.start.count; tick++) {
-        stage_tick(&stage, "{'update':[{'id':1,'wanted':10000}]}");
-        cancels += stage.output.cancel.count;
+    for (int tick = 0; tick < 100 && !fixture.output.start.count; tick++) {
+        fixture_tick(&fixture, "{'update':[{'id':1,'wanted':10000}]}");
+        cancels += fixture.output.cancel.count;
     }
     assert_int_equal(cancels, 1);
-    assert_true(stage.output.start.count == 1 && stage.output.start.action[0] < 2);
-    stage_close(&stage);
+    assert_true(fixture.output.start.count == 1 && fixture.output.start.action[0] < 2);
+    fixture_close(&fixture);
 }
 
 static void a_crowd_soon_finds_the_one_fit_entity_of_many(void **state) {
     (void)state;
     enum { OAKS = 5000, AGENTS = 100 };
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL, "tag oak  field ripe: bool  var fed: bool\n"
               "role source = from [o in oak where o.ripe]\n"
               "action eat { needs source != none  effect fed = true }  tree main { achieve(fed) }");
@@ -181,16 +184,16 @@ static void a_crowd_soon_finds_the_one_fit_entity_of_many(void **state) {
     for (int id = 1; id < OAKS; id++)
         text_add(&rows, ",{'id':%d,'tags':'oak','pos':[%d,%d]}", 1000 + id, id % 70, id / 70);
     for (int id = 0; id < AGENTS; id++) text_add(&rows, ",{'id':%d,'tree':'main'}", id);
-    stage_tick(&stage, "{'update':[{'id':1000,'tags':'oak','ripe':true,'pos':[99,99]}%s]}",
-               rows.bytes);
-    size_t started = stage.output.start.count;
+    fixture_tick(&fixture, "{'update':[{'id':1000,'tags':'oak','ripe':true,'pos':[99,99]}%s]}",
+                 rows.bytes);
+    size_t started = fixture.output.start.count;
     for (int tick = 0; tick < 3; tick++) {
-        stage_tick(&stage, "{}");
-        started += stage.output.start.count;
+        fixture_tick(&fixture, "{}");
+        started += fixture.output.start.count;
     }
     assert_int_equal(started, AGENTS);
     text_free(&rows);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 int main(void) {

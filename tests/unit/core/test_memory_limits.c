@@ -1,6 +1,6 @@
 /* Compares what the engine really allocates with what it reports, and with a limit. The linker
  * sends the engine's calls of malloc and free through this file. */
-#include "stage.h"
+#include "fixture.h"
 
 #include <malloc.h>
 
@@ -46,37 +46,37 @@ static bool is_within_limit(void *context, size_t world_bytes, size_t scratch_by
 }
 
 /* A tick that gives `count` entities the tree `t` and one more value, if `key` is not NULL. */
-static thk_status tick_crowd(Stage *stage, size_t count, const char *key, thk_value value) {
+static thk_status tick_crowd(Fixture *fixture, size_t count, const char *key, thk_value value) {
     static uint64_t ids[MOST_IDS];
     for (size_t i = 0; i < count; i++) ids[i] = i + 1;
     thk_entry entries[] = {thk_pair("id", thk_packed(THK_U64, ids, count)),
                            thk_pair("tree", thk_string("t")), thk_pair(key ? key : "", value)};
     thk_value update = thk_map(entries, key ? 3 : 2);
     thk_tick_input input = {.dt = 0.1, .update = thk_array(&update, 1)};
-    return thk_world_tick(stage->world, stage->workspace, &input, &stage->output, NULL);
+    return thk_world_tick(fixture->world, fixture->workspace, &input, &fixture->output, NULL);
 }
 
 /* Ticks until the limit refuses, which it must do soon. */
 static void expect_refusal(const char *source, size_t agents, const char *key, thk_value value) {
-    Stage stage = stage_open(NULL, source);
-    thk_workspace_limit_memory(stage.workspace, is_within_limit, NULL);
+    Fixture fixture = fixture_open(NULL, source);
+    thk_workspace_limit_memory(fixture.workspace, is_within_limit, NULL);
     ptrdiff_t start = allocated;
     thk_status status = THK_OK;
     for (int tick = 0; status == THK_OK && tick < 100; tick++) {
         /* The check is not told of the buffers that the workspace kept from the tick before. */
-        ptrdiff_t kept = allocated - start - (ptrdiff_t)thk_world_get_stats(stage.world).bytes;
+        ptrdiff_t kept = allocated - start - (ptrdiff_t)thk_world_get_stats(fixture.world).bytes;
         peak = allocated;
-        status = tick_crowd(&stage, agents, key, value);
+        status = tick_crowd(&fixture, agents, key, value);
         if (peak - start - (kept > 0 ? kept : 0) > LIMIT_BYTES + MOST_OVERSHOOT)
             fail_msg("%.200s: the peak was %td bytes", source, peak - start);
-        if (status == THK_OK) assert_int_equal(stage.output.error_count, 0);
+        if (status == THK_OK) assert_int_equal(fixture.output.error_count, 0);
     }
     if (status != THK_LIMIT) fail_msg("%.200s: it was never refused", source);
-    thk_world_destroy(stage.world);
-    stage.world = NULL;
+    thk_world_destroy(fixture.world);
+    fixture.world = NULL;
     if (allocated - start > MOST_OVERSHOOT)
         fail_msg("%.200s: the workspace keeps %td bytes", source, allocated - start);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void trees_cannot_pass_the_limit(void **state) {
@@ -134,47 +134,49 @@ static void a_crowd_that_cannot_fit_changes_nothing(void **state) {
     Text source = {0};
     for (int i = 0; i < 500; i++) text_add(&source, "var v%d: float ", i);
     text_add(&source, "action a  tree t { a }");
-    Stage stage = stage_open(NULL, text_of(&source));
-    thk_workspace_limit_memory(stage.workspace, is_within_limit, NULL);
-    assert_int_equal(tick_crowd(&stage, 10000, NULL, thk_nil()), THK_LIMIT);
-    assert_false(thk_world_is_incomplete(stage.world));
-    assert_int_equal(thk_world_get_stats(stage.world).entities, 0);
-    assert_int_equal(tick_crowd(&stage, 100, NULL, thk_nil()), THK_OK);
-    assert_int_equal(stage.output.start.count, 100);
-    stage_close(&stage);
+    Fixture fixture = fixture_open(NULL, text_of(&source));
+    thk_workspace_limit_memory(fixture.workspace, is_within_limit, NULL);
+    assert_int_equal(tick_crowd(&fixture, 10000, NULL, thk_nil()), THK_LIMIT);
+    assert_false(thk_world_is_incomplete(fixture.world));
+    assert_int_equal(thk_world_get_stats(fixture.world).entities, 0);
+    assert_int_equal(tick_crowd(&fixture, 100, NULL, thk_nil()), THK_OK);
+    assert_int_equal(fixture.output.start.count, 100);
+    fixture_close(&fixture);
     text_free(&source);
 }
 
 static void a_huge_report_is_refused(void **state) {
     (void)state;
-    Stage stage =
-        stage_open(NULL, "var a: list<int>  var c: list<list<list<int>>>  var i: int\n"
-                         "var inner: list<list<int>>  action stay\n"
-                         "tree t { set(a, range(0, 1000))  for_each(a, i) { add(inner, a) }\n"
-                         "         for_each(a, i) { add(c, inner) }  stay }");
-    assert_int_equal(tick_crowd(&stage, 1, NULL, thk_nil()), THK_OK);
-    assert_int_equal(stage.output.start.count, 1);
-    thk_workspace_limit_memory(stage.workspace, is_within_limit, NULL);
+    Fixture fixture =
+        fixture_open(NULL, "var a: list<int>  var c: list<list<list<int>>>  var i: int\n"
+                           "var inner: list<list<int>>  action stay\n"
+                           "tree t { set(a, range(0, 1000))  for_each(a, i) { add(inner, a) }\n"
+                           "         for_each(a, i) { add(c, inner) }  stay }");
+    assert_int_equal(tick_crowd(&fixture, 1, NULL, thk_nil()), THK_OK);
+    assert_int_equal(fixture.output.start.count, 1);
+    thk_workspace_limit_memory(fixture.workspace, is_within_limit, NULL);
     ptrdiff_t start = peak = allocated;
     thk_value report;
-    assert_int_equal(thk_world_inspect(stage.world, stage.workspace, 1, &report, NULL), THK_LIMIT);
+    assert_int_equal(thk_world_inspect(fixture.world, fixture.workspace, 1, &report, NULL),
+                     THK_LIMIT);
     assert_true(peak - start < LIMIT_BYTES + MOST_OVERSHOOT);
-    assert_false(thk_world_is_incomplete(stage.world));
-    assert_int_equal(tick_crowd(&stage, 1, NULL, thk_nil()), THK_OK);
-    stage_close(&stage);
+    assert_false(thk_world_is_incomplete(fixture.world));
+    assert_int_equal(tick_crowd(&fixture, 1, NULL, thk_nil()), THK_OK);
+    fixture_close(&fixture);
 }
 
 static void a_workspace_gives_back_a_huge_tick(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "event e(a: vec, b: vec)  tree t { e(pos, pos)  e(pos, pos) }");
+    Fixture fixture =
+        fixture_open(NULL, "event e(a: vec, b: vec)  tree t { e(pos, pos)  e(pos, pos) }");
     ptrdiff_t start = peak = allocated;
-    assert_int_equal(tick_crowd(&stage, MOST_IDS, NULL, thk_nil()), THK_OK);
-    assert_int_equal(stage.output.start.count, 2 * MOST_IDS);
-    thk_workspace_trim(stage.workspace);
-    start += (ptrdiff_t)thk_world_get_stats(stage.world).bytes;
+    assert_int_equal(tick_crowd(&fixture, MOST_IDS, NULL, thk_nil()), THK_OK);
+    assert_int_equal(fixture.output.start.count, 2 * MOST_IDS);
+    thk_workspace_trim(fixture.workspace);
+    start += (ptrdiff_t)thk_world_get_stats(fixture.world).bytes;
     assert_true(peak - start > (ptrdiff_t)150 * MEBIBYTE);
     assert_true(allocated - start < (ptrdiff_t)40 * MEBIBYTE);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static bool refuse_growth(void *context, size_t world_bytes, size_t scratch_bytes) {
@@ -184,14 +186,14 @@ static bool refuse_growth(void *context, size_t world_bytes, size_t scratch_byte
 
 static void slow_growth_is_checked_too(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "var l: list<int>  tree t { add(l, 1) }");
+    Fixture fixture = fixture_open(NULL, "var l: list<int>  tree t { add(l, 1) }");
     size_t limit = 200000, bytes = 0;
-    thk_workspace_limit_memory(stage.workspace, refuse_growth, &limit);
-    for (int tick = 0; tick < 1000 && tick_crowd(&stage, 100, NULL, thk_nil()) == THK_OK; tick++)
-        bytes = thk_world_get_stats(stage.world).bytes;
-    assert_true(thk_world_is_incomplete(stage.world));
+    thk_workspace_limit_memory(fixture.workspace, refuse_growth, &limit);
+    for (int tick = 0; tick < 1000 && tick_crowd(&fixture, 100, NULL, thk_nil()) == THK_OK; tick++)
+        bytes = thk_world_get_stats(fixture.world).bytes;
+    assert_true(thk_world_is_incomplete(fixture.world));
     assert_in_range(bytes, limit / 2, limit + 65536);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void expect_about(size_t reported, ptrdiff_t measured) {
@@ -200,24 +202,25 @@ static void expect_about(size_t reported, ptrdiff_t measured) {
 
 static void worlds_and_brains_know_their_size(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "tag mob  var l: list<entity>  var s: string  action a\n"
-                                   "tree t { set(l, [nearest(mob)])  set(s, text(count(l)))  a }");
-    assert_int_equal(tick_crowd(&stage, 2000, "tags", thk_string("mob")), THK_OK);
-    size_t world_bytes = thk_world_get_stats(stage.world).bytes;
+    Fixture fixture =
+        fixture_open(NULL, "tag mob  var l: list<entity>  var s: string  action a\n"
+                           "tree t { set(l, [nearest(mob)])  set(s, text(count(l)))  a }");
+    assert_int_equal(tick_crowd(&fixture, 2000, "tags", thk_string("mob")), THK_OK);
+    size_t world_bytes = thk_world_get_stats(fixture.world).bytes;
     ptrdiff_t before = allocated;
-    thk_world_destroy(stage.world);
+    thk_world_destroy(fixture.world);
     expect_about(world_bytes, before - allocated);
 
-    size_t brain_bytes = thk_brain_bytes(stage.brain);
+    size_t brain_bytes = thk_brain_bytes(fixture.brain);
     before = allocated;
-    thk_brain_release(stage.brain);
+    thk_brain_release(fixture.brain);
     expect_about(brain_bytes, before - allocated);
-    stage.world = NULL;
-    stage.brain = NULL;
-    stage_close(&stage);
+    fixture.world = NULL;
+    fixture.brain = NULL;
+    fixture_close(&fixture);
 }
 
-static void expect_no_larger(const char *source, const Stage *restored, const Stage *original) {
+static void expect_no_larger(const char *source, const Fixture *restored, const Fixture *original) {
     size_t bytes = thk_world_get_stats(restored->world).bytes,
            original_bytes = thk_world_get_stats(original->world).bytes;
     assert_int_equal(thk_world_get_stats(restored->world).open_tickets,
@@ -244,17 +247,17 @@ static void a_restored_world_is_no_larger(void **state) {
     } runs[] = {{7600, 1}, {3000, 4}, {1100, 30}};
     for (size_t i = 0; i < LENGTH(sources); i++) {
         for (size_t run = 0; run < LENGTH(runs); run++) {
-            Stage pair[] = {stage_open(NULL, sources[i]), stage_open(NULL, sources[i])};
+            Fixture pair[] = {fixture_open(NULL, sources[i]), fixture_open(NULL, sources[i])};
             for (size_t side = 0; side < LENGTH(pair); side++) {
                 assert_int_equal(tick_crowd(&pair[side], runs[run].agents, NULL, thk_nil()),
                                  THK_OK);
-                for (int tick = 1; tick < runs[run].ticks; tick++) stage_tick(&pair[side], "{}");
+                for (int tick = 1; tick < runs[run].ticks; tick++) fixture_tick(&pair[side], "{}");
             }
-            stage_save_and_restore(&pair[1]);
+            fixture_save_and_restore(&pair[1]);
             expect_no_larger(sources[i], &pair[1], &pair[0]);
-            for (size_t side = 0; side < LENGTH(pair); side++) stage_tick(&pair[side], "{}");
+            for (size_t side = 0; side < LENGTH(pair); side++) fixture_tick(&pair[side], "{}");
             expect_no_larger(sources[i], &pair[1], &pair[0]);
-            for (size_t side = 0; side < LENGTH(pair); side++) stage_close(&pair[side]);
+            for (size_t side = 0; side < LENGTH(pair); side++) fixture_close(&pair[side]);
         }
     }
 }

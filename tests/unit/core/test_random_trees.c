@@ -15,7 +15,7 @@ enum {
 /* A game whose input to an agent depends only on the seed, the tick and that agent's own commands.
  */
 typedef struct {
-    Stage stage;
+    Fixture fixture;
     uint64_t seed;
     int tick;
     struct {
@@ -109,7 +109,7 @@ static void take_starts(Game *game, const thk_starts *starts, bool are_amends) {
         assert_true(i == 0 || starts->agent[i - 1] <= id);
         text_add(&game->agents[id].history, " %d:%c%u", game->tick, are_amends ? '~' : '+',
                  starts->action[i]);
-        for (size_t k = 0; k < game->stage.output.actions[starts->action[i]].parameter_count; k++)
+        for (size_t k = 0; k < game->fixture.output.actions[starts->action[i]].parameter_count; k++)
             text_add_value(&game->agents[id].history, *argument++);
         if (are_amends) find_open(game, id, starts->ticket[i]);
         if (are_amends || !starts->ticket[i]) continue;
@@ -122,7 +122,7 @@ static void take_starts(Game *game, const thk_starts *starts, bool are_amends) {
 }
 
 static void take_output(Game *game) {
-    const thk_tick_output *output = &game->stage.output;
+    const thk_tick_output *output = &game->fixture.output;
     assert_int_equal(output->rejected_count, 0);
     for (size_t i = 0; i < output->cancel.count; i++) {
         uint64_t id = output->cancel.agent[i];
@@ -143,7 +143,7 @@ static void take_output(Game *game) {
     game->amends += output->amend.count;
     size_t open = 0;
     for (size_t id = 0; id < MOST_AGENTS; id++) open += game->agents[id].open_count;
-    assert_int_equal(thk_world_get_stats(game->stage.world).open_tickets, open);
+    assert_int_equal(thk_world_get_stats(game->fixture.world).open_tickets, open);
 }
 
 static void check_running_bits(const Game *game, const Block *block, const Node *node,
@@ -167,14 +167,14 @@ static void play_tick(Game *game, const uint64_t *ids, size_t count) {
         else PUSH_IN(&game->arena, game->updates, entity_row(game, id, game->tick == 0));
     }
 #define LIST(vector) thk_array((vector).items, (vector).count)
-    stage_tick_input(&game->stage, (thk_tick_input){.dt = 0.1,
-                                                    .succeeded = LIST(game->results[0]),
-                                                    .failed = LIST(game->results[1]),
-                                                    .remove = LIST(game->removals),
-                                                    .update = LIST(game->updates),
-                                                    .signals = LIST(game->signals)});
+    fixture_tick_input(&game->fixture, (thk_tick_input){.dt = 0.1,
+                                                        .succeeded = LIST(game->results[0]),
+                                                        .failed = LIST(game->results[1]),
+                                                        .remove = LIST(game->removals),
+                                                        .update = LIST(game->updates),
+                                                        .signals = LIST(game->signals)});
     take_output(game);
-    const Blocks *blocks = &game->stage.world->blocks;
+    const Blocks *blocks = &game->fixture.world->blocks;
     for (size_t i = 0; i < blocks->count; i++) {
         if (blocks->all[i] && blocks->all[i]->tree->root)
             check_running_bits(game, blocks->all[i], blocks->all[i]->tree->root,
@@ -188,44 +188,46 @@ typedef enum { PLAIN, PORTABLE, TRACED, RESTORED, RELOADED } Manner;
 static void reload(Game *game) {
     Text source = random_brain(game->seed + (uint64_t)game->tick / 20, true);
     thk_error error;
-    if (stage_reload(&game->stage, source.bytes, &error) != THK_OK) fail_msg("%s", error.message);
+    if (fixture_reload(&game->fixture, source.bytes, &error) != THK_OK)
+        fail_msg("%s", error.message);
     text_free(&source);
 }
 
-/* Afterwards it takes every agent's tree away, which must close every ticket and claim. */
+/* Plays a random game. At the end, removes every agent's tree, which must close every ticket and
+ * claim. */
 static Game *play(uint64_t seed, bool is_social, const uint64_t *ids, size_t count, Manner manner) {
     Game *game = memory_zeroed(sizeof *game);
     Text source = random_brain(seed, is_social);
     thk_registry *registry = thk_registry_create();
     if (manner == PORTABLE) thk_registry_use_portable_code(registry);
     if (manner == TRACED) thk_registry_allow_tracing(registry);
-    game->stage = stage_open(registry, source.bytes);
-    if (manner == TRACED) thk_workspace_watch(game->stage.workspace, ids[0]);
+    game->fixture = fixture_open(registry, source.bytes);
+    if (manner == TRACED) thk_workspace_watch(game->fixture.workspace, ids[0]);
     game->seed = seed;
     text_free(&source);
     while (game->tick < TICKS) {
         play_tick(game, ids, count);
-        if (manner == RESTORED) stage_save_and_restore(&game->stage);
+        if (manner == RESTORED) fixture_save_and_restore(&game->fixture);
         if (manner == RELOADED && game->tick % 10 == 0) reload(game);
     }
     thk_entry last[] = {thk_pair("id", thk_packed(THK_U64, ids, count)),
                         thk_pair("tree", thk_nil())};
     thk_value update = thk_map(last, 2);
-    stage_tick_input(&game->stage, (thk_tick_input){.update = thk_array(&update, 1)});
+    fixture_tick_input(&game->fixture, (thk_tick_input){.update = thk_array(&update, 1)});
     take_output(game);
     for (size_t id = 0; id < MOST_AGENTS; id++) {
         assert_int_equal(game->agents[id].open_count, 0);
         assert_int_equal(game->agents[id].claims, 0);
     }
     for (uint64_t id = FIRST_THING; id < FIRST_THING + THINGS; id++) {
-        if (entity_find(&game->stage.world->entities, id))
-            assert_int_equal(thk_get(stage_inspect(&game->stage, id), "claimed").count, 0);
+        if (entity_find(&game->fixture.world->entities, id))
+            assert_int_equal(thk_get(fixture_inspect(&game->fixture, id), "claimed").count, 0);
     }
     return game;
 }
 
 static void finish(Game *game) {
-    stage_close(&game->stage);
+    fixture_close(&game->fixture);
     scratch_free(&game->arena);
     for (size_t id = 0; id < MOST_AGENTS; id++) text_free(&game->agents[id].history);
     free(game);
@@ -311,8 +313,8 @@ static void a_reload_loses_no_ticket_or_claim(void **state) {
         finish(play(seed, true, ids, 70, RELOADED));
 }
 
-/* A damaged image is refused, or else gives a world that can be ticked. The sanitizers are the
- * judge of that. */
+/* A damaged image must be refused, or give a world that can be ticked. The sanitizers detect any
+ * memory error. */
 static void a_damaged_image_does_no_harm(void **state) {
     (void)state;
     size_t refused = 0, taken = 0;
@@ -320,9 +322,9 @@ static void a_damaged_image_does_no_harm(void **state) {
         uint64_t ids[] = {3, 1, 2}, random = seed;
         Text source = random_brain(seed, true);
         Game *game = memory_zeroed(sizeof *game);
-        *game = (Game){stage_open(NULL, source.bytes), seed};
+        *game = (Game){fixture_open(NULL, source.bytes), seed};
         while (game->tick < 12) play_tick(game, ids, LENGTH(ids));
-        thk_image image = thk_world_save(game->stage.world, game->stage.workspace);
+        thk_image image = thk_world_save(game->fixture.world, game->fixture.workspace);
         thk_world_def def = thk_world_def_default();
         for (int round = 0; round < 150; round++) {
             uint8_t *byte = (uint8_t *)&image.bytes[image.size - 1 -
@@ -331,13 +333,13 @@ static void a_damaged_image_does_no_harm(void **state) {
                     old = *byte;
             *byte = (uint8_t)random_below(&random, round % 3 ? 4 : 256);
             thk_world *world = NULL;
-            refused += thk_world_restore(game->stage.brain, &def, game->stage.workspace, image,
+            refused += thk_world_restore(game->fixture.brain, &def, game->fixture.workspace, image,
                                          &world, NULL) != THK_OK;
             taken += world != NULL;
             *byte = old;
             thk_tick_output output;
             for (int tick = 0; world && tick < 4; tick++)
-                thk_world_tick(world, game->stage.workspace,
+                thk_world_tick(world, game->fixture.workspace,
                                &(thk_tick_input){.dt = 0.1, .resync = tick == 2}, &output, NULL);
             thk_world_destroy(world);
         }
@@ -348,7 +350,7 @@ static void a_damaged_image_does_no_harm(void **state) {
     assert_true(refused > 1000 && taken > 1000);
 }
 
-/* So that a new node cannot be left out of the tests above. */
+/* Fails if a node is missing from random_tree.c, so that the tests above cover every new node. */
 static void the_brains_use_every_node(void **state) {
     (void)state;
     Text all = {0};

@@ -11,7 +11,7 @@
 enum { RANDOM_BRAINS = 24, TICKS = 6, AGENTS = 10, ENTITIES = 30, MOST_OPEN = 256 };
 
 typedef struct {
-    Stage stage;
+    Fixture fixture;
     uint64_t random;
     Arena arena;
     uint64_t open[MOST_OPEN];
@@ -30,18 +30,18 @@ static bool count_down(void *context, size_t world_bytes, size_t scratch_bytes) 
 
 static void refuse_check(Game *game, size_t nth) {
     game->checks_left = nth;
-    thk_workspace_limit_memory(game->stage.workspace, count_down, game);
+    thk_workspace_limit_memory(game->fixture.workspace, count_down, game);
 }
 
 /* Ends the limit. Returns whether the call was stopped. */
 static bool was_refused(Game *game, thk_status status) {
-    thk_workspace_limit_memory(game->stage.workspace, NULL, NULL);
+    thk_workspace_limit_memory(game->fixture.workspace, NULL, NULL);
     assert_int_equal(status, game->checks_left ? THK_OK : THK_LIMIT);
     return status == THK_LIMIT;
 }
 
 static void expect_image(Game *game, thk_world *world, thk_image expected) {
-    thk_image image = thk_world_save(world, game->stage.workspace);
+    thk_image image = thk_world_save(world, game->fixture.workspace);
     assert_int_equal(image.size, expected.size);
     assert_memory_equal(image.bytes, expected.bytes, image.size);
     free((void *)image.bytes);
@@ -77,7 +77,7 @@ static thk_value random_row(Game *game, thk_value brain, uint64_t id) {
 
 static thk_tick_input random_input(Game *game, int tick) {
     Arena *arena = &game->arena;
-    thk_value brain = thk_brain_describe(game->stage.brain);
+    thk_value brain = thk_brain_describe(game->fixture.brain);
     WireArray rows = {0}, signals = {0}, removed = {0};
     for (uint64_t id = 1; id <= ENTITIES; id++) {
         if (tick && random_below(&game->random, 15) == 0) PUSH_IN(arena, removed, thk_uint(id));
@@ -102,7 +102,8 @@ static thk_tick_input random_input(Game *game, int tick) {
 
 static thk_status restore(Game *game, thk_image image, thk_world **world) {
     thk_world_def def = thk_world_def_default();
-    return thk_world_restore(game->stage.brain, &def, game->stage.workspace, image, world, NULL);
+    return thk_world_restore(game->fixture.brain, &def, game->fixture.workspace, image, world,
+                             NULL);
 }
 
 /* The tick that is not refused must give the same world as one without a limit. */
@@ -115,7 +116,7 @@ static void refuse_ticks(Game *game, thk_image before, const thk_tick_input *inp
         assert_int_equal(restore(game, before, &world), THK_OK);
         refuse_check(game, nth);
         is_refused =
-            was_refused(game, thk_world_tick(world, game->stage.workspace, input, &output, NULL));
+            was_refused(game, thk_world_tick(world, game->fixture.workspace, input, &output, NULL));
         assert_true(is_refused || !thk_world_is_incomplete(world));
         if (!thk_world_is_incomplete(world)) expect_image(game, world, is_refused ? before : after);
         thk_world_destroy(world);
@@ -137,8 +138,9 @@ static void refuse_migrations(Game *game, thk_brain *brain) {
     thk_world *moved = NULL;
     for (size_t nth = 1; !moved; nth++) {
         refuse_check(game, nth);
-        bool is_refused = was_refused(
-            game, thk_world_migrate(game->stage.world, brain, game->stage.workspace, &moved, NULL));
+        bool is_refused =
+            was_refused(game, thk_world_migrate(game->fixture.world, brain, game->fixture.workspace,
+                                                &moved, NULL));
         assert_int_equal(is_refused, moved == NULL);
     }
     thk_world_destroy(moved);
@@ -147,32 +149,32 @@ static void refuse_migrations(Game *game, thk_brain *brain) {
 static void refuse_inspections(Game *game) {
     thk_value report;
     for (uint64_t id = 1; id <= AGENTS; id++) {
-        if (!entity_find(&game->stage.world->entities, id)) continue;
+        if (!entity_find(&game->fixture.world->entities, id)) continue;
         size_t nth = 1;
         do refuse_check(game, nth++);
-        while (was_refused(
-            game, thk_world_inspect(game->stage.world, game->stage.workspace, id, &report, NULL)));
+        while (was_refused(game, thk_world_inspect(game->fixture.world, game->fixture.workspace, id,
+                                                   &report, NULL)));
         assert_int_equal(thk_get(report, "agent").as.uint, id);
     }
 }
 
 /* `other` is the brain to migrate to, or NULL for the same one. Takes over `registry`. */
 static void play(thk_registry *registry, const char *source, thk_brain *other, uint64_t seed) {
-    Game game = {stage_open(registry, source), seed};
-    Stage *stage = &game.stage;
-    stage->workspace->limit.bytes_between_checks = 0;
-    thk_image image = thk_world_save(stage->world, stage->workspace);
+    Game game = {fixture_open(registry, source), seed};
+    Fixture *fixture = &game.fixture;
+    fixture->workspace->limit.bytes_between_checks = 0;
+    thk_image image = thk_world_save(fixture->world, fixture->workspace);
     for (int tick = 0; tick < TICKS; tick++) {
         thk_tick_input input = random_input(&game, tick);
         /* Node memory that is not in use can differ between a world and its restored copy. So the
          * expected image comes from a restored world too. */
-        stage_save_and_restore(stage);
-        stage_tick_input(stage, input);
+        fixture_save_and_restore(fixture);
+        fixture_tick_input(fixture, input);
         uint64_t started[MOST_OPEN];
         size_t count =
-            stage->output.start.count < MOST_OPEN ? stage->output.start.count : MOST_OPEN;
-        memcpy(started, stage->output.start.ticket, count * sizeof *started);
-        thk_image next = thk_world_save(stage->world, stage->workspace);
+            fixture->output.start.count < MOST_OPEN ? fixture->output.start.count : MOST_OPEN;
+        memcpy(started, fixture->output.start.ticket, count * sizeof *started);
+        thk_image next = thk_world_save(fixture->world, fixture->workspace);
         refuse_ticks(&game, image, &input, next);
         free((void *)image.bytes);
         image = next;
@@ -182,22 +184,22 @@ static void play(thk_registry *registry, const char *source, thk_brain *other, u
         }
     }
     refuse_restores(&game, image);
-    refuse_migrations(&game, other ? other : stage->brain);
+    refuse_migrations(&game, other ? other : fixture->brain);
     refuse_inspections(&game);
-    expect_image(&game, stage->world, image);
+    expect_image(&game, fixture->world, image);
     assert_true(game.refusals > 30);
     free((void *)image.bytes);
     scratch_free(&game.arena);
-    stage_close(stage);
+    fixture_close(fixture);
 }
 
 static void random_trees_stop_anywhere(void **state) {
     (void)state;
     for (uint64_t seed = 1; seed <= RANDOM_BRAINS; seed++) {
         Text source = random_brain(seed, true), other_source = random_brain(seed + 1000, true);
-        Stage other = stage_open(NULL, text_of(&other_source));
+        Fixture other = fixture_open(NULL, text_of(&other_source));
         play(NULL, text_of(&source), other.brain, seed);
-        stage_close(&other);
+        fixture_close(&other);
         text_free(&source);
         text_free(&other_source);
     }

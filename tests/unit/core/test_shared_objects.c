@@ -1,32 +1,34 @@
 /* What many agents share is stored once in an image, and is shared again afterwards. */
-#include "stage.h"
+#include "fixture.h"
 
-static size_t world_bytes(const Stage *stage) { return thk_world_get_stats(stage->world).bytes; }
+static size_t world_bytes(const Fixture *fixture) {
+    return thk_world_get_stats(fixture->world).bytes;
+}
 
-static size_t image_size(Stage *stage) {
-    thk_image image = thk_world_save(stage->world, stage->workspace);
+static size_t image_size(Fixture *fixture) {
+    thk_image image = thk_world_save(fixture->world, fixture->workspace);
     free((void *)image.bytes);
     return image.size;
 }
 
-static void add_agents(Stage *stage, int count) {
+static void add_agents(Fixture *fixture, int count) {
     Text ids = {0};
     for (int id = 1; id <= count; id++) text_add(&ids, id > 1 ? ",%d" : "%d", id);
-    stage_tick(stage, "{'update':[{'id':[%s],'tree':'t'}]}", text_of(&ids));
-    assert_int_equal(stage->output.error_count, 0);
+    fixture_tick(fixture, "{'update':[{'id':[%s],'tree':'t'}]}", text_of(&ids));
+    assert_int_equal(fixture->output.error_count, 0);
     text_free(&ids);
 }
 
-static void expect_var(Stage *stage, uint64_t agent, const char *name, const char *expected) {
+static void expect_var(Fixture *fixture, uint64_t agent, const char *name, const char *expected) {
     Text text = {0};
-    text_add_value(&text, thk_get(thk_get(stage_inspect(stage, agent), "vars"), name));
+    text_add_value(&text, thk_get(thk_get(fixture_inspect(fixture, agent), "vars"), name));
     assert_string_equal(text_of(&text), expected);
     text_free(&text);
 }
 
-static void reload(Stage *stage, const char *source) {
+static void reload(Fixture *fixture, const char *source) {
     thk_error error;
-    if (stage_reload(stage, source, &error) != THK_OK) fail_msg("%s", error.message);
+    if (fixture_reload(fixture, source, &error) != THK_OK) fail_msg("%s", error.message);
 }
 
 static void every_holder_shares_again(void **state) {
@@ -54,19 +56,19 @@ static void every_holder_shares_again(void **state) {
                  "signal news(l: list<int>)  action stay  action follow(live l: list<int>)\n"
                  "tree t { %s }",
                  trees[i]);
-        Stage stage = stage_open(NULL, text_of(&source));
-        stage_tick(&stage, "{'globals':{'numbers':[%s],'words':'%s','shape':[%s]}}",
-                   text_of(&numbers), text_of(&numbers), text_of(&points));
-        size_t globals_size = image_size(&stage);
-        add_agents(&stage, AGENTS);
-        size_t bytes = world_bytes(&stage), size = image_size(&stage);
+        Fixture fixture = fixture_open(NULL, text_of(&source));
+        fixture_tick(&fixture, "{'globals':{'numbers':[%s],'words':'%s','shape':[%s]}}",
+                     text_of(&numbers), text_of(&numbers), text_of(&points));
+        size_t globals_size = image_size(&fixture);
+        add_agents(&fixture, AGENTS);
+        size_t bytes = world_bytes(&fixture), size = image_size(&fixture);
         assert_true(size < globals_size + (size_t)40 * AGENTS);
-        stage_save_and_restore(&stage);
-        assert_true(world_bytes(&stage) < bytes + bytes / 4);
-        assert_int_equal(image_size(&stage), size);
-        reload(&stage, text_of(&source));
-        assert_true(world_bytes(&stage) < bytes + bytes / 4);
-        stage_close(&stage);
+        fixture_save_and_restore(&fixture);
+        assert_true(world_bytes(&fixture) < bytes + bytes / 4);
+        assert_int_equal(image_size(&fixture), size);
+        reload(&fixture, text_of(&source));
+        assert_true(world_bytes(&fixture) < bytes + bytes / 4);
+        fixture_close(&fixture);
         text_free(&source);
     }
     text_free(&numbers);
@@ -76,85 +78,85 @@ static void every_holder_shares_again(void **state) {
 /* Written out, the outermost list would have 10^12 numbers. */
 static void nested_lists_do_not_expand(void **state) {
     (void)state;
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL,
         "var a: list<int>  var b: list<list<int>>  var c: list<list<list<int>>>\n"
         "var d: list<list<list<list<int>>>>  var i: int  action stay  event say(n: int)\n"
         "tree t { set(a, range(0, 1000))  for_each(a, i) { add(b, a) }\n"
         "  for_each(a, i) { add(c, b) }  for_each(a, i) { add(d, c) }  stay  say(d[9][8][7][6]) }");
-    add_agents(&stage, 1);
-    assert_true(image_size(&stage) < 10000);
-    stage_save_and_restore(&stage);
-    assert_true(world_bytes(&stage) < 100000);
-    stage_tick(&stage, "{'succeeded':[1]}");
-    assert_int_equal(stage.output.start.arguments[0].as.integer, 6);
-    stage_close(&stage);
+    add_agents(&fixture, 1);
+    assert_true(image_size(&fixture) < 10000);
+    fixture_save_and_restore(&fixture);
+    assert_true(world_bytes(&fixture) < 100000);
+    fixture_tick(&fixture, "{'succeeded':[1]}");
+    assert_int_equal(fixture.output.start.arguments[0].as.integer, 6);
+    fixture_close(&fixture);
 }
 
 #define TWENTY "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19"
 
 static void a_change_to_a_shared_list_stays_private(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "field k: int  var l: list<int>  action stay\n"
-                                   "tree t { set(l, range(k, 20))  stay  add(l, 99)  stay }");
-    add_agents(&stage, 2);
-    stage_save_and_restore(&stage);
-    stage_tick(&stage, "{'succeeded':[1]}");
-    expect_var(&stage, 1, "l", "[" TWENTY ",99]");
-    expect_var(&stage, 2, "l", "[" TWENTY "]");
-    stage_close(&stage);
+    Fixture fixture = fixture_open(NULL, "field k: int  var l: list<int>  action stay\n"
+                                         "tree t { set(l, range(k, 20))  stay  add(l, 99)  stay }");
+    add_agents(&fixture, 2);
+    fixture_save_and_restore(&fixture);
+    fixture_tick(&fixture, "{'succeeded':[1]}");
+    expect_var(&fixture, 1, "l", "[" TWENTY ",99]");
+    expect_var(&fixture, 2, "l", "[" TWENTY "]");
+    fixture_close(&fixture);
 }
 
-/* The first holder is dropped, the second gets floats, and the third keeps its ints. */
-static void holders_change_type_independently(void **state) {
+/* The first variable is dropped, the second gets floats, and the third keeps its ints. */
+static void variables_change_type_independently(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "var a: list<int>  var b: list<int>  var c: list<int>\n"
-                                   "tree t { set(a, range(0, 20))  set(b, a)  set(c, a) }");
-    add_agents(&stage, 2);
-    reload(&stage, "var b: list<float>  var c: list<int>  tree t { idle }");
+    Fixture fixture = fixture_open(NULL, "var a: list<int>  var b: list<int>  var c: list<int>\n"
+                                         "tree t { set(a, range(0, 20))  set(b, a)  set(c, a) }");
+    add_agents(&fixture, 2);
+    reload(&fixture, "var b: list<float>  var c: list<int>  tree t { idle }");
     for (uint64_t agent = 1; agent <= 2; agent++) {
-        expect_var(&stage, agent, "b", "[" TWENTY "]");
-        expect_var(&stage, agent, "c", "[" TWENTY "]");
+        expect_var(&fixture, agent, "b", "[" TWENTY "]");
+        expect_var(&fixture, agent, "c", "[" TWENTY "]");
     }
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void shared_members_follow_their_names(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "enum E { x, y }  var l: list<E>  var e: E\n"
-                                   "tree t { set(l, [e for i in range(0, 20)]) }");
-    add_agents(&stage, 2);
-    reload(&stage, "enum E { z, y, x }  var l: list<E>  tree t { idle }");
-    thk_value list = thk_get(thk_get(stage_inspect(&stage, 2), "vars"), "l");
+    Fixture fixture = fixture_open(NULL, "enum E { x, y }  var l: list<E>  var e: E\n"
+                                         "tree t { set(l, [e for i in range(0, 20)]) }");
+    add_agents(&fixture, 2);
+    reload(&fixture, "enum E { z, y, x }  var l: list<E>  tree t { idle }");
+    thk_value list = thk_get(thk_get(fixture_inspect(&fixture, 2), "vars"), "l");
     assert_int_equal(list.count, 20);
     assert_true(thk_is_text(thk_item(list, 19), "x"));
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 /* The language compares queues by identity, so a restore must keep a queue and its copy one. */
 static void a_restore_does_not_change_a_watched_queue(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "shared q: queue<int>  action stay\n"
-                                   "tree t { restart_on(q) { stay } }");
-    stage_tick(&stage, "{'globals':{'q':[1]}}");
-    add_agents(&stage, 2);
-    stage_save_and_restore(&stage);
-    stage_tick(&stage, "{}");
-    assert_int_equal(stage.output.cancel.count, 0);
-    stage_tick(&stage, "{'globals':{'q':[2]}}");
-    assert_int_equal(stage.output.cancel.count, 2);
-    stage_close(&stage);
+    Fixture fixture = fixture_open(NULL, "shared q: queue<int>  action stay\n"
+                                         "tree t { restart_on(q) { stay } }");
+    fixture_tick(&fixture, "{'globals':{'q':[1]}}");
+    add_agents(&fixture, 2);
+    fixture_save_and_restore(&fixture);
+    fixture_tick(&fixture, "{}");
+    assert_int_equal(fixture.output.cancel.count, 0);
+    fixture_tick(&fixture, "{'globals':{'q':[2]}}");
+    assert_int_equal(fixture.output.cancel.count, 2);
+    fixture_close(&fixture);
 }
 
 /* Each byte in turn becomes a reference to each object, whatever its type. */
 static void a_wrong_reference_is_refused_or_harmless(void **state) {
     (void)state;
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL, "var a: list<int>  var b: list<list<int>>  var s: string  var v: list<vec>\n"
               "tree t { set(a, range(0, 20))  set(b, [a for i in a])  set(v, [pos for i in a])\n"
               "  set(s, \"a text that is too long to be in place\")  idle }");
-    add_agents(&stage, 2);
-    thk_image image = thk_world_save(stage.world, stage.workspace);
+    add_agents(&fixture, 2);
+    thk_image image = thk_world_save(fixture.world, fixture.workspace);
     uint8_t *bytes = (uint8_t *)image.bytes;
     thk_world_def def = thk_world_def_default();
     size_t confusions = 0;
@@ -163,16 +165,16 @@ static void a_wrong_reference_is_refused_or_harmless(void **state) {
         for (bytes[at] = 1; bytes[at] < 12; bytes[at] += 2) {
             thk_world *world = NULL;
             thk_error error;
-            if (thk_world_restore(stage.brain, &def, stage.workspace, image, &world, &error))
+            if (thk_world_restore(fixture.brain, &def, fixture.workspace, image, &world, &error))
                 confusions += strstr(error.message, "one object is used as") != NULL;
-            else thk_world_inspect(world, stage.workspace, 2, &(thk_value){0}, NULL);
+            else thk_world_inspect(world, fixture.workspace, 2, &(thk_value){0}, NULL);
             thk_world_destroy(world);
         }
         bytes[at] = original;
     }
     assert_true(confusions > 20);
     free(bytes);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void add_number(FILE *image, size_t number) {
@@ -202,7 +204,7 @@ static thk_image image_of_copies(size_t entities, size_t items) {
         add_number(image, items);
         for (size_t k = 0; k < items; k++) add_number(image, i % 2 * 2);
     }
-    /* No more variables, and no ranges, node memory, unsent output or plans. */
+    /* No more variables, and no ranges, node memory, pending output or plans. */
     ADD_LITERAL(image, "\0\0\0\0\0\0\0");
     assert_int_equal(fclose(image), 0);
     return (thk_image){(uint8_t *)bytes, size};
@@ -216,30 +218,30 @@ static bool is_within_8_mb(void *context, size_t world_bytes, size_t scratch_byt
 /* The 30,000 lists would take 30 MB apart. */
 static void copies_in_format_1_are_shared(void **state) {
     (void)state;
-    Stage stage = stage_open(NULL, "var l: list<int>  tree t { add(l, 1) }");
+    Fixture fixture = fixture_open(NULL, "var l: list<int>  tree t { add(l, 1) }");
     thk_image image = image_of_copies(30000, 127);
     thk_world_def def = thk_world_def_default();
     thk_error error;
-    thk_world_destroy(stage.world);
-    thk_workspace_limit_memory(stage.workspace, is_within_8_mb, NULL);
-    if (thk_world_restore(stage.brain, &def, stage.workspace, image, &stage.world, &error))
+    thk_world_destroy(fixture.world);
+    thk_workspace_limit_memory(fixture.workspace, is_within_8_mb, NULL);
+    if (thk_world_restore(fixture.brain, &def, fixture.workspace, image, &fixture.world, &error))
         fail_msg("%s", error.message);
     for (uint64_t id = 29999; id <= 30000; id++) {
-        thk_value list = thk_get(thk_get(stage_inspect(&stage, id), "vars"), "l");
+        thk_value list = thk_get(thk_get(fixture_inspect(&fixture, id), "vars"), "l");
         size_t sum = 0;
         for (size_t i = 0; i < list.count; i++) sum += list.as.items[i].as.uint;
         assert_int_equal(list.count, 127);
         assert_int_equal(sum, id == 30000 ? 127 : 0);
     }
     free((void *)image.bytes);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_holder_shares_again),
                                        cmocka_unit_test(nested_lists_do_not_expand),
                                        cmocka_unit_test(a_change_to_a_shared_list_stays_private),
-                                       cmocka_unit_test(holders_change_type_independently),
+                                       cmocka_unit_test(variables_change_type_independently),
                                        cmocka_unit_test(shared_members_follow_their_names),
                                        cmocka_unit_test(a_restore_does_not_change_a_watched_queue),
                                        cmocka_unit_test(copies_in_format_1_are_shared),

@@ -1,5 +1,5 @@
 /* Spatial queries against brute force. */
-#include "stage.h"
+#include "fixture.h"
 
 #include <math.h>
 
@@ -159,7 +159,7 @@ static void queries_equal_brute_force(void **state) {
     for (unsigned round = 0; round < LAYOUTS * 4; round++) {
         static Map map;
         map = (Map){round + 1, round % LAYOUTS, round / LAYOUTS == 3 ? 12 : 60 + round * 7};
-        Stage stage = stage_open(NULL, source);
+        Fixture fixture = fixture_open(NULL, source);
         for (int tick = 0; tick < 3; tick++) {
             Text rows = {0}, removals = {0};
             for (size_t id = map.count; id-- > 0;) {
@@ -169,18 +169,19 @@ static void queries_equal_brute_force(void **state) {
                 else if (fate == 1 && tick == 1)
                     text_add(&removals, "%s%zu", removals.size ? "," : "", id);
             }
-            stage_tick(&stage, "{'remove':[%s],'update':[%s]}", text_of(&removals), text_of(&rows));
-            found += check_output(&map, &stage.output);
+            fixture_tick(&fixture, "{'remove':[%s],'update':[%s]}", text_of(&removals),
+                         text_of(&rows));
+            found += check_output(&map, &fixture.output);
             text_free(&rows);
             text_free(&removals);
         }
-        stage_close(&stage);
+        fixture_close(&fixture);
     }
     assert_true(found > 20000);
 }
 
-/* Fuel is the engine's count of work, so a think that could not afford one scan proves that none is
- * made. */
+/* Fuel counts the engine's work. The agents do not have enough fuel for one scan, so their success
+ * proves that no scan is made. */
 static void queries_do_not_scan_the_world(void **state) {
     (void)state;
     enum { COUNT = 40000 };
@@ -190,7 +191,7 @@ static void queries_do_not_scan_the_world(void **state) {
         ids[i] = i;
         points[i][0] = i;
     }
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL,
         "tag thing var n: int var sum_: int event say(what: int)\n"
         "tree t { for_each(range(0, 1000), n) {\n"
@@ -200,11 +201,11 @@ static void queries_do_not_scan_the_world(void **state) {
                            thk_pair("tags", thk_string("thing")),
                            thk_pair("pos", thk_packed(THK_F64, points, (size_t)COUNT * 3))};
     thk_value update = thk_map(columns, LENGTH(columns));
-    stage_tick_input(&stage, (thk_tick_input){.update = thk_array(&update, 1)});
-    stage_tick(&stage, "{'update':[{'id':0,'tree':'t'}]}");
-    assert_int_equal(stage.output.start.count, 1);
-    assert_int_equal(stage.output.start.arguments[0].as.uint, 1000 * (3 + 1 + 21));
-    stage_close(&stage);
+    fixture_tick_input(&fixture, (thk_tick_input){.update = thk_array(&update, 1)});
+    fixture_tick(&fixture, "{'update':[{'id':0,'tree':'t'}]}");
+    assert_int_equal(fixture.output.start.count, 1);
+    assert_int_equal(fixture.output.start.arguments[0].as.uint, 1000 * (3 + 1 + 21));
+    fixture_close(&fixture);
 }
 
 /* With several blocks of agents, the later ones' answers come from a grid. */
@@ -223,34 +224,34 @@ static void a_crowd_finds_its_nearest_as_a_scan_does(void **state) {
     for (unsigned round = 0; round < LAYOUTS * 2; round++) {
         static Map map;
         map = (Map){round + 1, round % LAYOUTS, MOST_THINGS};
-        Stage stage = stage_open(NULL, crowd);
+        Fixture fixture = fixture_open(NULL, crowd);
         for (int tick = 0; tick < 2; tick++) {
             Text rows = {0};
             for (size_t id = map.count; id-- > 0;) {
                 change_thing(&map, id, round >= LAYOUTS && tick && map.layout < 7, &rows);
                 text_add(&rows, ",{'id':%zu,'tree':'indexed'}", id);
             }
-            stage_tick(&stage, "{'update':[%s]}", text_of(&rows));
+            fixture_tick(&fixture, "{'update':[%s]}", text_of(&rows));
             text_free(&rows);
-            assert_int_equal(stage.output.start.count, MOST_THINGS);
+            assert_int_equal(fixture.output.start.count, MOST_THINGS);
             for (size_t i = 0; i < MOST_THINGS; i++) {
-                const thk_value *lists = &stage.output.start.arguments[2 * i];
+                const thk_value *lists = &fixture.output.start.arguments[2 * i];
                 for (size_t k = 0; k < lists->count; k++)
                     assert_int_equal(thk_item(lists[0], k).as.uint, thk_item(lists[1], k).as.uint);
             }
         }
-        stage_close(&stage);
+        fixture_close(&fixture);
     }
 }
 
 /* Agent 1 stands at the origin, in a corner of each ring's box but outside the ring. */
-static Stage open_among_rings(const char *nodes, int ring_count, int points) {
+static Fixture open_among_rings(const char *nodes, int ring_count, int points) {
     Text text = {0};
     text_add(&text,
              "tag ring  var n: int  var e: entity  signal hello  event ok\n"
              "let all = slice(ring, 0)  tree t { %s  ok }",
              nodes);
-    Stage stage = stage_open(NULL, text_of(&text));
+    Fixture fixture = fixture_open(NULL, text_of(&text));
     text_clear(&text);
     for (int i = 0; i < ring_count; i++) text_add(&text, "%s%d", i ? "," : "{'id':[", 2 + i);
     text_add(&text, "],'tags':'ring'}");
@@ -261,12 +262,12 @@ static Stage open_among_rings(const char *nodes, int ring_count, int points) {
                      90 + 100 * sin(2 * M_PI * i / points));
         text_add(&text, "]}");
     }
-    stage_tick(&stage, "{'update':[{'id':1,'tree':'t'},%s]}", text_of(&text));
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'t'},%s]}", text_of(&text));
     text_free(&text);
-    return stage;
+    return fixture;
 }
 
-/* Each of these finds next to nothing, so all of its work is in measuring. */
+/* These queries find almost nothing, so nearly all of their work is measuring distances. */
 static void measuring_polygons_uses_fuel(void **state) {
     (void)state;
     static const char *const searches[] = {"set(n, count(near(ring, 1)))",
@@ -282,12 +283,12 @@ static void measuring_polygons_uses_fuel(void **state) {
         for (int points = 4; points <= 1024; points *= 256) {
             Text nodes = {0};
             text_add(&nodes, "for_each(range(0, 1000), n) { %s }", searches[i / 2]);
-            Stage stage = open_among_rings(text_of(&nodes), ring_count, points);
-            if (stage.output.error_count != (points > 4))
+            Fixture fixture = open_among_rings(text_of(&nodes), ring_count, points);
+            if (fixture.output.error_count != (points > 4))
                 fail_msg("%s, among %d of %d points", searches[i / 2], ring_count, points);
-            assert_int_equal(stage.output.start.count, points == 4);
-            if (points > 4) assert_non_null(strstr(stage.output.errors->message.as.text, "fuel"));
-            stage_close(&stage);
+            assert_int_equal(fixture.output.start.count, points == 4);
+            if (points > 4) assert_non_null(strstr(fixture.output.errors->message.as.text, "fuel"));
+            fixture_close(&fixture);
             text_free(&nodes);
         }
     }

@@ -1,3 +1,4 @@
+/* Scenarios for task trees. */
 #include "scenario.h"
 
 static const Scenario scenarios[] = {

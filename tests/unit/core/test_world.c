@@ -1,13 +1,13 @@
 /* The clock, chance, limits, and memory over a long life. */
-#include "stage.h"
+#include "fixture.h"
 
 #include <math.h>
 #include <thicket/plugin.h>
 
-static int ticks_until_a_start(Stage *stage, double dt) {
+static int ticks_until_a_start(Fixture *fixture, double dt) {
     for (int ticks = 1; ticks < 1000; ticks++) {
-        stage_tick_input(stage, (thk_tick_input){.dt = dt});
-        if (stage->output.start.count) return ticks;
+        fixture_tick_input(fixture, (thk_tick_input){.dt = dt});
+        if (fixture->output.start.count) return ticks;
     }
     return -1;
 }
@@ -18,28 +18,28 @@ static void a_second_is_exact_at_every_rate_and_age(void **state) {
     for (size_t i = 0; i < LENGTH(rates) * 4; i++) {
         int rate = rates[i / 4];
         double dt = i & 1 ? (float)(1.0 / rate) : 1.0 / rate;
-        Stage stage = stage_open(NULL, "event ring tree t { wait(1s) ring }");
-        stage_tick(&stage, "{'dt':%s,'update':[{'id':1,'tree':'t'}]}",
-                   i & 2 ? "31557600.0123" : "0");
-        assert_int_equal(ticks_until_a_start(&stage, dt), rate);
-        assert_int_equal(ticks_until_a_start(&stage, dt), rate + 1);
-        stage_close(&stage);
+        Fixture fixture = fixture_open(NULL, "event ring tree t { wait(1s) ring }");
+        fixture_tick(&fixture, "{'dt':%s,'update':[{'id':1,'tree':'t'}]}",
+                     i & 2 ? "31557600.0123" : "0");
+        assert_int_equal(ticks_until_a_start(&fixture, dt), rate);
+        assert_int_equal(ticks_until_a_start(&fixture, dt), rate + 1);
+        fixture_close(&fixture);
     }
 }
 
 /* How often each int from 0 to 9 is said, by 100 agents in 100 ticks. */
-static void count_sayings(const char *nodes, double shares[10]) {
+static void measure_event_shares(const char *nodes, double shares[10]) {
     Text source = {0}, ids = {0};
     text_add(&source, "var n: int event say(what: int) tree t { %s }", nodes);
     for (int id = 0; id < 100; id++) text_add(&ids, "%s%d", id ? "," : "", id);
-    Stage stage = stage_open(NULL, source.bytes);
+    Fixture fixture = fixture_open(NULL, source.bytes);
     memset(shares, 0, 10 * sizeof *shares);
     for (int tick = 0; tick < 100; tick++) {
-        stage_tick(&stage, "{'update':[{'id':[%s],'tree':'t'}]}", ids.bytes);
-        for (size_t i = 0; i < stage.output.start.count; i++)
-            shares[stage.output.start.arguments[i].as.uint] += 1e-4;
+        fixture_tick(&fixture, "{'update':[{'id':[%s],'tree':'t'}]}", ids.bytes);
+        for (size_t i = 0; i < fixture.output.start.count; i++)
+            shares[fixture.output.start.arguments[i].as.uint] += 1e-4;
     }
-    stage_close(&stage);
+    fixture_close(&fixture);
     text_free(&source);
     text_free(&ids);
 }
@@ -64,7 +64,7 @@ static void draws_follow_their_odds(void **state) {
          {1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0, 1 / 6.0}}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         double shares[10];
-        count_sayings(cases[i].nodes, shares);
+        measure_event_shares(cases[i].nodes, shares);
         for (size_t k = 0; k < 10; k++) {
             if (fabs(shares[k] - cases[i].shares[k]) > (cases[i].shares[k] > 0 ? 0.02 : 0))
                 fail_msg("%s said %zu at %g", cases[i].nodes, k, shares[k]);
@@ -83,7 +83,7 @@ static const char restless[] =
     "  sequence { set(grudges[foe], name) post(jobs, foe) send(hail(name), within: 5) }\n"
     "  take(jobs, into: job) { claim(job) { chase(job, name) } } } }";
 
-static void play_restless_tick(Stage *stage, uint64_t tick) {
+static void play_restless_tick(Fixture *fixture, uint64_t tick) {
     char name[32];
     (void)snprintf(name, sizeof name, "name %llu", (unsigned long long)tick * 7919);
     uint64_t newest = tick + 100, oldest = newest - 4;
@@ -92,9 +92,9 @@ static void play_restless_tick(Stage *stage, uint64_t tick) {
     thk_entry elder[] = {thk_pair("id", thk_uint(1)), thk_pair("tree", thk_string("t")),
                          thk_pair("name", thk_string(name)), thk_pair("foe", thk_uint(newest))};
     thk_value rows[] = {thk_map(row, LENGTH(row)), thk_map(elder, LENGTH(elder))};
-    stage_tick_input(stage, (thk_tick_input){.dt = 0.05,
-                                             .remove = thk_packed(THK_U64, &oldest, 1),
-                                             .update = thk_array(rows, 2)});
+    fixture_tick_input(fixture, (thk_tick_input){.dt = 0.05,
+                                                 .remove = thk_packed(THK_U64, &oldest, 1),
+                                                 .update = thk_array(rows, 2)});
 }
 
 static void a_million_restless_ticks_leave_memory_flat(void **state) {
@@ -104,60 +104,61 @@ static void a_million_restless_ticks_leave_memory_flat(void **state) {
 #else
     const uint64_t ticks = 1000000;
 #endif
-    Stage stage = stage_open(NULL, restless);
+    Fixture fixture = fixture_open(NULL, restless);
     size_t early = 0, late = 0, starts = 0;
     for (uint64_t tick = 0; tick < ticks; tick++) {
-        play_restless_tick(&stage, tick);
-        assert_int_equal(stage.output.error_count + stage.output.rejected_count, 0);
-        starts += stage.output.start.count;
-        size_t bytes = thk_world_get_stats(stage.world).bytes, *most = tick < 2000 ? &early : &late;
+        play_restless_tick(&fixture, tick);
+        assert_int_equal(fixture.output.error_count + fixture.output.rejected_count, 0);
+        starts += fixture.output.start.count;
+        size_t bytes = thk_world_get_stats(fixture.world).bytes,
+               *most = tick < 2000 ? &early : &late;
         if (bytes > *most) *most = bytes;
     }
     assert_true(starts > ticks / 10);
     assert_in_range(late, 1, early + 512);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void stated_limits_refuse_what_passes_them(void **state) {
     (void)state;
-    Stage stage = stage_open(
+    Fixture fixture = fixture_open(
         NULL, "field name: string  var items: list<int>  var n: int  signal ping\n"
               "tree grow { for_each(range(0, 40000), n) { add(items, n) } }  tree rest { idle }");
-    stage_tick(
-        &stage,
+    fixture_tick(
+        &fixture,
         "{'update':[{'id':1,'tree':'grow'},{'id':2,'tree':'rest','think':1000,'name':'%*s'}]}",
         65537, "");
-    assert_int_equal(stage.output.rejected_count, 1);
-    assert_non_null(strstr(stage.output.rejected[0].message.as.text, "at most 65536 bytes"));
-    stage_tick(&stage, "{'update':[{'id':2,'name':'%*s'}]}", 65536, "");
-    assert_int_equal(stage.output.rejected_count, 0);
-    assert_int_equal(stage.output.error_count, 1);
-    assert_non_null(strstr(stage.output.errors[0].message.as.text, "at most 65536 items"));
+    assert_int_equal(fixture.output.rejected_count, 1);
+    assert_non_null(strstr(fixture.output.rejected[0].message.as.text, "at most 65536 bytes"));
+    fixture_tick(&fixture, "{'update':[{'id':2,'name':'%*s'}]}", 65536, "");
+    assert_int_equal(fixture.output.rejected_count, 0);
+    assert_int_equal(fixture.output.error_count, 1);
+    assert_non_null(strstr(fixture.output.errors[0].message.as.text, "at most 65536 items"));
     Text ids = {0};
     for (int i = 0; i < 16384; i++) text_add(&ids, "2,");
-    stage_tick(&stage, "{'dt':0,'signals':[{'signal':'ping','to':[%s2]}]}", ids.bytes);
-    assert_int_equal(stage.output.rejected_count, 1);
-    assert_non_null(strstr(stage.output.rejected[0].message.as.text, "limit of 16384"));
+    fixture_tick(&fixture, "{'dt':0,'signals':[{'signal':'ping','to':[%s2]}]}", ids.bytes);
+    assert_int_equal(fixture.output.rejected_count, 1);
+    assert_non_null(strstr(fixture.output.rejected[0].message.as.text, "limit of 16384"));
     text_free(&ids);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static void fifty_haulers_get_fifty_stacks_at_once(void **state) {
     (void)state;
-    Stage stage =
-        stage_open(NULL, "tag stack var load: entity action fetch(what: entity)\n"
-                         "tree t { claim_first(near(stack, 100), into: load) { fetch(load) } }");
+    Fixture fixture =
+        fixture_open(NULL, "tag stack var load: entity action fetch(what: entity)\n"
+                           "tree t { claim_first(near(stack, 100), into: load) { fetch(load) } }");
     Text rows = {0};
     for (int i = 50; i-- > 0;)
         text_add(&rows, "{'id':%d,'tree':'t'},{'id':%d,'tags':'stack','pos':[%d,0]}%s", i, 100 + i,
                  i, i ? "," : "");
-    stage_tick(&stage, "{'update':[%s]}", rows.bytes);
-    stage_tick(&stage, "{}");
-    assert_int_equal(stage.output.start.count, 50);
+    fixture_tick(&fixture, "{'update':[%s]}", rows.bytes);
+    fixture_tick(&fixture, "{}");
+    assert_int_equal(fixture.output.start.count, 50);
     for (size_t i = 0; i < 50; i++)
-        assert_int_equal(stage.output.start.arguments[i].as.uint, 100 + i);
+        assert_int_equal(fixture.output.start.arguments[i].as.uint, 100 + i);
     text_free(&rows);
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 static thk_result flood_tick(thk_call *call) {
@@ -171,32 +172,32 @@ static void a_plugins_write_runs_dry_on_its_own_line(void **state) {
     static const thk_plugin plugin = {THK_PLUGIN_VERSION, "flood", nodes, LENGTH(nodes)};
     thk_registry *registry = thk_registry_create();
     assert_int_equal(thk_registry_add_plugin(registry, &plugin, NULL), THK_OK);
-    Stage stage = stage_open(registry, "shared alarm: bool\n\ntree t { flood }");
-    stage_tick(&stage, "{'update':[{'id':[1,2],'tree':'t'}]}");
-    assert_int_equal(stage.output.error_count, 2);
-    assert_int_equal(stage.output.errors[0].line, 3);
-    assert_non_null(strstr(stage.output.errors[0].message.as.text, "out of fuel"));
-    stage_close(&stage);
+    Fixture fixture = fixture_open(registry, "shared alarm: bool\n\ntree t { flood }");
+    fixture_tick(&fixture, "{'update':[{'id':[1,2],'tree':'t'}]}");
+    assert_int_equal(fixture.output.error_count, 2);
+    assert_int_equal(fixture.output.errors[0].line, 3);
+    assert_non_null(strstr(fixture.output.errors[0].message.as.text, "out of fuel"));
+    fixture_close(&fixture);
 }
 
 static void skipped_tickets_are_never_given(void **state) {
     (void)state;
     const uint64_t last = (UINT64_C(1) << 52) - 1;
-    Stage stage = stage_open(NULL, "action a  tree t { a  a }");
-    stage_tick(&stage, "{'update':[{'id':[1,2,3],'tree':'t'}]}");
-    thk_world_skip_tickets(stage.world, 2);
-    assert_int_equal(thk_world_get_stats(stage.world).last_ticket, 3);
-    thk_world_skip_tickets(stage.world, last);
-    assert_int_equal(thk_world_get_stats(stage.world).last_ticket, last);
+    Fixture fixture = fixture_open(NULL, "action a  tree t { a  a }");
+    fixture_tick(&fixture, "{'update':[{'id':[1,2,3],'tree':'t'}]}");
+    thk_world_skip_tickets(fixture.world, 2);
+    assert_int_equal(thk_world_get_stats(fixture.world).last_ticket, 3);
+    thk_world_skip_tickets(fixture.world, last);
+    assert_int_equal(thk_world_get_stats(fixture.world).last_ticket, last);
     for (uint64_t agent = 1; agent <= 3; agent++) {
-        stage_tick(&stage, "{'succeeded':[%d]}", (int)agent);
-        assert_int_equal(stage.output.start.count, 1);
-        assert_int_equal(stage.output.start.agent[0], agent);
-        assert_int_equal(stage.output.start.ticket[0], last + agent);
-        assert_int_equal(thk_world_get_stats(stage.world).open_tickets, 3);
-        if (agent == 2) stage_save_and_restore(&stage);
+        fixture_tick(&fixture, "{'succeeded':[%d]}", (int)agent);
+        assert_int_equal(fixture.output.start.count, 1);
+        assert_int_equal(fixture.output.start.agent[0], agent);
+        assert_int_equal(fixture.output.start.ticket[0], last + agent);
+        assert_int_equal(thk_world_get_stats(fixture.world).open_tickets, 3);
+        if (agent == 2) fixture_save_and_restore(&fixture);
     }
-    stage_close(&stage);
+    fixture_close(&fixture);
 }
 
 int main(void) {

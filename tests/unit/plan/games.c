@@ -70,11 +70,11 @@ static void add_everything(Game *game, Text *rows) {
 static const char *after_comma(const Text *list) { return text_of(list) + (list->size > 0); }
 
 Game game_open(const GameRules *rules, uint64_t seed) {
-    return (Game){rules, stage_open(NULL, rules->source), seed};
+    return (Game){rules, fixture_open(NULL, rules->source), seed};
 }
 
 void game_close(Game *game) {
-    stage_close(&game->stage);
+    fixture_close(&game->fixture);
     text_free(&game->succeeded);
     text_free(&game->failed);
 }
@@ -84,13 +84,13 @@ void game_tick(Game *game) {
     if (!game->tick++) add_everything(game, &rows);
     add_thing(game, &rows, random_below(&game->random, THINGS));
     add_agent(game, &rows, 1 + random_below(&game->random, (unsigned)game->rules->agents));
-    stage_tick(&game->stage, "{'succeeded':[%s],'failed':[%s],'remove':[%u],'update':[%s]}",
-               after_comma(&game->succeeded), after_comma(&game->failed),
-               FIRST_THING + random_below(&game->random, THINGS), after_comma(&rows));
+    fixture_tick(&game->fixture, "{'succeeded':[%s],'failed':[%s],'remove':[%u],'update':[%s]}",
+                 after_comma(&game->succeeded), after_comma(&game->failed),
+                 FIRST_THING + random_below(&game->random, THINGS), after_comma(&rows));
     text_free(&rows);
     text_clear(&game->succeeded);
     text_clear(&game->failed);
-    const thk_starts *starts = &game->stage.output.start;
+    const thk_starts *starts = &game->fixture.output.start;
     game->starts += starts->count;
     for (size_t i = 0; i < starts->count; i++) {
         unsigned luck = random_below(&game->random, 40);
@@ -99,10 +99,10 @@ void game_tick(Game *game) {
     }
 }
 
-void game_idle(Game *game) { stage_tick(&game->stage, "{}"); }
+void game_idle(Game *game) { fixture_tick(&game->fixture, "{}"); }
 
 uint64_t game_hash(Game *game) {
-    const thk_tick_output *output = &game->stage.output;
+    const thk_tick_output *output = &game->fixture.output;
     Text text = {0};
     for (size_t i = 0; i < output->start.count; i++)
         text_add(&text, "+%" PRIu64 " %" PRIu64 " %u", output->start.agent[i],
@@ -114,7 +114,7 @@ uint64_t game_hash(Game *game) {
     for (size_t i = 0; i < output->error_count; i++)
         text_add_value(&text, output->errors[i].message);
     for (int id = 1; id <= INSPECTED_AGENTS && id <= game->rules->agents; id++)
-        text_add_value(&text, stage_inspect(&game->stage, (uint64_t)id));
+        text_add_value(&text, fixture_inspect(&game->fixture, (uint64_t)id));
     uint64_t hash = 0;
     for (size_t i = 0; i < text.size; i++) {
         hash += (uint8_t)text.bytes[i];

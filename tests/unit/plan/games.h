@@ -3,7 +3,7 @@
 #ifndef THICKET_TEST_GAMES_H
 #define THICKET_TEST_GAMES_H
 
-#include "stage.h"
+#include "fixture.h"
 
 typedef struct {
     const char *name, *source;
@@ -16,7 +16,7 @@ extern const GameRules game_rules[GAME_COUNT];
 
 typedef struct {
     const GameRules *rules;
-    Stage stage;
+    Fixture fixture;
     uint64_t random;
     int tick;
     Text succeeded, failed; /* the tickets to answer in the next tick */

@@ -42,7 +42,7 @@ static thk_value get_bytes(FILE *pipe) {
 }
 
 static void put_image(Game *game) {
-    thk_image image = thk_world_save(game->stage.world, game->stage.workspace);
+    thk_image image = thk_world_save(game->fixture.world, game->fixture.workspace);
     put_bytes(image.bytes, image.size);
     free((void *)image.bytes);
 }
@@ -50,7 +50,7 @@ static void put_image(Game *game) {
 /* A reload empties the queue and keeps the agents' memory. The order of the queue is the only part
  * of a world that a replay from the log need not reproduce. */
 static void empty_queue(Game *game) {
-    assert_int_equal(stage_reload(&game->stage, game->rules->source, NULL), THK_OK);
+    assert_int_equal(fixture_reload(&game->fixture, game->rules->source, NULL), THK_OK);
 }
 
 static int record_games(void) {
@@ -59,7 +59,7 @@ static int record_games(void) {
         Game game = game_open(&game_rules[i / SEEDS], i % SEEDS);
         while (game.tick < game.rules->ticks) {
             game_tick(&game);
-            thk_value log = thk_workspace_search_log(game.stage.workspace);
+            thk_value log = thk_workspace_search_log(game.fixture.workspace);
             put_bytes(log.as.text, log.count);
             put_number(game_hash(&game));
             if (game.tick == IMAGED_TICK) put_image(&game);
@@ -91,25 +91,25 @@ static int read_recordings(void **state) {
 }
 
 static bool replay_tick(Game *game, const Recording *recording, thk_value log) {
-    thk_workspace_use_search_log(game->stage.workspace, log);
+    thk_workspace_use_search_log(game->fixture.workspace, log);
     game_tick(game);
     return game_hash(game) == recording->hashes[game->tick - 1];
 }
 
 static void replay_until(Game *game, const Recording *recording, int end, bool restores) {
     while (game->tick < end) {
-        if (restores) stage_save_and_restore(&game->stage);
+        if (restores) fixture_save_and_restore(&game->fixture);
         if (!replay_tick(game, recording, recording->logs[game->tick]))
             fail_msg("tick %d of '%s' differs", game->tick, game->rules->name);
     }
 }
 
-static void restore_image(Stage *stage, thk_value bytes) {
-    thk_world_destroy(stage->world);
+static void restore_image(Fixture *fixture, thk_value bytes) {
+    thk_world_destroy(fixture->world);
     thk_world_def def = thk_world_def_default();
     thk_image image = {(const uint8_t *)bytes.as.text, bytes.count};
     thk_error error;
-    if (thk_world_restore(stage->brain, &def, stage->workspace, image, &stage->world, &error))
+    if (thk_world_restore(fixture->brain, &def, fixture->workspace, image, &fixture->world, &error))
         fail_msg("%s", error.message);
 }
 
@@ -126,9 +126,9 @@ static void the_log_gives_the_same_replies_and_world_without_searching(void **st
         Game game = game_open(&game_rules[i / SEEDS], i % SEEDS);
         replay_until(&game, recording, game.rules->ticks, false);
         assert_true(game.starts > 0);
-        assert_int_equal(thk_world_get_stats(game.stage.world).planning_work, 0);
+        assert_int_equal(thk_world_get_stats(game.fixture.world).planning_work, 0);
         empty_queue(&game);
-        thk_image image = thk_world_save(game.stage.world, game.stage.workspace);
+        thk_image image = thk_world_save(game.fixture.world, game.fixture.workspace);
         assert_int_equal(image.size, recording->last_image.count);
         assert_memory_equal(image.bytes, recording->last_image.as.text, image.size);
         free((void *)image.bytes);
@@ -153,7 +153,7 @@ static void the_other_revisions_image_replays_on_through_restores(void **state) 
     for (size_t i = 0; i < GAME_COUNT; i++) {
         Game game = game_open(&game_rules[i], 0);
         replay_until(&game, recordings[i], IMAGED_TICK, false);
-        restore_image(&game.stage, recordings[i]->early_image);
+        restore_image(&game.fixture, recordings[i]->early_image);
         replay_until(&game, recordings[i], game.rules->ticks, true);
         game_close(&game);
     }
@@ -162,7 +162,7 @@ static void the_other_revisions_image_replays_on_through_restores(void **state) 
 static int count_searching(Game *game) {
     int count = 0;
     for (int id = 1; id <= game->rules->agents; id++) {
-        thk_value plans = thk_get(stage_inspect(&game->stage, (uint64_t)id), "plans");
+        thk_value plans = thk_get(fixture_inspect(&game->fixture, (uint64_t)id), "plans");
         count += plans.count && thk_is_text(thk_get(plans.as.items[0], "status"), "searching");
     }
     return count;
@@ -174,25 +174,25 @@ static void finish_searches(Game *game) {
     for (int tick = 0; tick < 500 && count_searching(game); tick++) game_idle(game);
     assert_int_equal(count_searching(game), 0);
     game_idle(game);
-    assert_int_equal(thk_workspace_search_log(game->stage.workspace).count, 0);
+    assert_int_equal(thk_workspace_search_log(game->fixture.workspace).count, 0);
     game_close(game);
 }
 
 static void searches_begin_again_after_an_image_or_a_log(void **state) {
     (void)state;
     Game restored = game_open(&game_rules[1], 0);
-    restore_image(&restored.stage, recordings[1]->early_image);
+    restore_image(&restored.fixture, recordings[1]->early_image);
     finish_searches(&restored);
 
     Game interrupted = game_open(&game_rules[1], 0);
     game_tick(&interrupted);
     game_idle(&interrupted);
     int searching = count_searching(&interrupted);
-    size_t bytes = thk_world_get_stats(interrupted.stage.world).bytes;
-    thk_workspace_use_search_log(interrupted.stage.workspace, thk_string(""));
+    size_t bytes = thk_world_get_stats(interrupted.fixture.world).bytes;
+    thk_workspace_use_search_log(interrupted.fixture.workspace, thk_string(""));
     game_idle(&interrupted);
     assert_int_equal(count_searching(&interrupted), searching);
-    assert_true(thk_world_get_stats(interrupted.stage.world).bytes < bytes);
+    assert_true(thk_world_get_stats(interrupted.fixture.world).bytes < bytes);
     finish_searches(&interrupted);
 }
 
@@ -201,11 +201,11 @@ static void restoring_changes_no_log(void **state) {
     for (size_t i = 0; i < GAME_COUNT; i++) {
         Game unbroken = game_open(&game_rules[i], 1), restored = game_open(&game_rules[i], 1);
         while (unbroken.tick < unbroken.rules->ticks / 2) {
-            stage_save_and_restore(&restored.stage);
+            fixture_save_and_restore(&restored.fixture);
             game_tick(&unbroken);
             game_tick(&restored);
-            thk_value expected = thk_workspace_search_log(unbroken.stage.workspace),
-                      log = thk_workspace_search_log(restored.stage.workspace);
+            thk_value expected = thk_workspace_search_log(unbroken.fixture.workspace),
+                      log = thk_workspace_search_log(restored.fixture.workspace);
             assert_int_equal(log.count, expected.count);
             assert_memory_equal(log.as.text, expected.as.text, log.count);
         }
@@ -233,7 +233,7 @@ static void a_damaged_log_is_harmless(void **state) {
             size_t size = damage == 1 ? random_below(&random, log.count + 1) : log.count;
             differences += !replay_tick(&game, recording, thk_text(bytes, size));
             free(bytes);
-            stage_save_and_restore(&game.stage);
+            fixture_save_and_restore(&game.fixture);
         }
         game_tick(&game);
         game_close(&game);
@@ -244,16 +244,16 @@ static void a_damaged_log_is_harmless(void **state) {
 static void a_log_is_used_for_one_tick_unless_nil_cancels_it(void **state) {
     (void)state;
     Game game = game_open(&game_rules[1], 0);
-    thk_workspace_use_search_log(game.stage.workspace, thk_string(""));
+    thk_workspace_use_search_log(game.fixture.workspace, thk_string(""));
     game_tick(&game);
-    assert_int_equal(thk_world_get_stats(game.stage.world).planning_work, 0);
+    assert_int_equal(thk_world_get_stats(game.fixture.world).planning_work, 0);
     game_idle(&game);
-    uint64_t work = thk_world_get_stats(game.stage.world).planning_work;
+    uint64_t work = thk_world_get_stats(game.fixture.world).planning_work;
     assert_true(work > 0);
-    thk_workspace_use_search_log(game.stage.workspace, thk_string(""));
-    thk_workspace_use_search_log(game.stage.workspace, thk_nil());
+    thk_workspace_use_search_log(game.fixture.workspace, thk_string(""));
+    thk_workspace_use_search_log(game.fixture.workspace, thk_nil());
     game_idle(&game);
-    assert_true(thk_world_get_stats(game.stage.world).planning_work > work);
+    assert_true(thk_world_get_stats(game.fixture.world).planning_work > work);
     game_close(&game);
 }
 

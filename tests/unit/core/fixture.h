@@ -1,6 +1,7 @@
-/* A world in this process, driven by JSON. Any failure here fails the test. */
-#ifndef THICKET_TEST_STAGE_H
-#define THICKET_TEST_STAGE_H
+/* A test fixture: a world in this process, whose ticks are written as JSON. Any failure in these
+ * functions fails the test. */
+#ifndef THICKET_TEST_FIXTURE_H
+#define THICKET_TEST_FIXTURE_H
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -34,20 +35,20 @@ typedef struct {
     thk_workspace *workspace;
     thk_tick_output output; /* of the latest tick */
     thk_value request;
-} Stage;
+} Fixture;
 
-/* Takes over `registry`, which may be NULL for the usual one. */
-Stage stage_open(thk_registry *registry, const char *source);
-void stage_close(Stage *stage);
+/* Takes ownership of `registry`. NULL means a registry with only the built-in nodes. */
+Fixture fixture_open(thk_registry *registry, const char *source);
+void fixture_close(Fixture *fixture);
 
 /* `parts` is a tick's parameters as JSON, with single quotes. `dt` is 0.1 unless it is given. */
-__attribute__((format(printf, 2, 3))) void stage_tick(Stage *stage, const char *parts, ...);
-void stage_tick_input(Stage *stage, thk_tick_input input);
+__attribute__((format(printf, 2, 3))) void fixture_tick(Fixture *fixture, const char *parts, ...);
+void fixture_tick_input(Fixture *fixture, thk_tick_input input);
 /* Replaces the world with one that is restored from its image. */
-void stage_save_and_restore(Stage *stage);
+void fixture_save_and_restore(Fixture *fixture);
 /* Moves the world to a brain of this source, unless that is refused. */
-thk_status stage_reload(Stage *stage, const char *source, thk_error *error);
-thk_value stage_inspect(Stage *stage, uint64_t agent);
+thk_status fixture_reload(Fixture *fixture, const char *source, thk_error *error);
+thk_value fixture_inspect(Fixture *fixture, uint64_t agent);
 
 /* Every diagnostic, as "LINE:COLUMN: error: MESSAGE" on a line of its own. The caller frees it. */
 Text diagnose(const thk_registry *registry, const char *source);

@@ -1,4 +1,5 @@
-#include "stage.h"
+/* Creates a world for a test, and converts its input and output from and to JSON. */
+#include "fixture.h"
 
 #include "support/json.h"
 
@@ -69,10 +70,10 @@ Text diagnose(const thk_registry *registry, const char *source) {
     return messages;
 }
 
-Stage stage_open(thk_registry *registry, const char *source) {
-    Stage stage = {.registry = registry ? registry : thk_registry_create()};
+Fixture fixture_open(thk_registry *registry, const char *source) {
+    Fixture fixture = {.registry = registry ? registry : thk_registry_create()};
     Text messages = {0};
-    thk_brain *brain = compile(stage.registry, source, &messages);
+    thk_brain *brain = compile(fixture.registry, source, &messages);
     const char *error = strstr(text_of(&messages), "error:");
     if (!brain)
         fail_msg("%.400s\nin:\n%.600s", error,
@@ -80,37 +81,38 @@ Stage stage_open(thk_registry *registry, const char *source) {
     text_free(&messages);
     thk_world_def def = thk_world_def_default();
     def.seed = 1;
-    stage.world = thk_world_create(brain, &def);
-    stage.workspace = thk_workspace_create();
-    stage.brain = brain;
-    return stage;
+    fixture.world = thk_world_create(brain, &def);
+    fixture.workspace = thk_workspace_create();
+    fixture.brain = brain;
+    return fixture;
 }
 
-void stage_close(Stage *stage) {
-    json_free(stage->request);
-    thk_world_destroy(stage->world);
-    thk_brain_release(stage->brain);
-    thk_workspace_destroy(stage->workspace);
-    thk_registry_destroy(stage->registry);
+void fixture_close(Fixture *fixture) {
+    json_free(fixture->request);
+    thk_world_destroy(fixture->world);
+    thk_brain_release(fixture->brain);
+    thk_workspace_destroy(fixture->workspace);
+    thk_registry_destroy(fixture->registry);
 }
 
-void stage_tick_input(Stage *stage, thk_tick_input input) {
+void fixture_tick_input(Fixture *fixture, thk_tick_input input) {
     thk_error error;
-    if (thk_world_tick(stage->world, stage->workspace, &input, &stage->output, &error) != THK_OK)
+    if (thk_world_tick(fixture->world, fixture->workspace, &input, &fixture->output, &error) !=
+        THK_OK)
         fail_msg("%s", error.message);
 }
 
-void stage_tick(Stage *stage, const char *parts, ...) {
+void fixture_tick(Fixture *fixture, const char *parts, ...) {
     va_list arguments;
     char *json = NULL;
     va_start(arguments, parts);
     assert_true(vasprintf(&json, parts, arguments) >= 0);
     va_end(arguments);
     for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
-    json_free(stage->request);
-    if (!json_parse(json, &stage->request)) fail_msg("not JSON: %s", json);
+    json_free(fixture->request);
+    if (!json_parse(json, &fixture->request)) fail_msg("not JSON: %s", json);
     free(json);
-    thk_value map = stage->request;
+    thk_value map = fixture->request;
     thk_tick_input input = {.full = thk_get(map, "full").as.boolean,
                             .resync = thk_get(map, "resync").as.boolean,
                             .succeeded = thk_get(map, "succeeded"),
@@ -121,38 +123,38 @@ void stage_tick(Stage *stage, const char *parts, ...) {
                             .signals = thk_get(map, "signals"),
                             .claims = thk_get(map, "claims")};
     if (!thk_to_float(thk_get(map, "dt"), &input.dt)) input.dt = 0.1;
-    stage_tick_input(stage, input);
+    fixture_tick_input(fixture, input);
 }
 
-void stage_save_and_restore(Stage *stage) {
-    thk_image image = thk_world_save(stage->world, stage->workspace);
+void fixture_save_and_restore(Fixture *fixture) {
+    thk_image image = thk_world_save(fixture->world, fixture->workspace);
     thk_world_def def = thk_world_def_default();
     thk_error error;
-    thk_world_destroy(stage->world);
-    if (thk_world_restore(stage->brain, &def, stage->workspace, image, &stage->world, &error) !=
-        THK_OK)
+    thk_world_destroy(fixture->world);
+    if (thk_world_restore(fixture->brain, &def, fixture->workspace, image, &fixture->world,
+                          &error) != THK_OK)
         fail_msg("%s", error.message);
     free((void *)image.bytes);
 }
 
-thk_status stage_reload(Stage *stage, const char *source, thk_error *error) {
+thk_status fixture_reload(Fixture *fixture, const char *source, thk_error *error) {
     Text messages = {0};
-    thk_brain *brain = compile(stage->registry, source, &messages);
+    thk_brain *brain = compile(fixture->registry, source, &messages);
     if (!brain) fail_msg("%.400s", strstr(text_of(&messages), "error:"));
     text_free(&messages);
     thk_world *moved = NULL;
-    thk_status status = thk_world_migrate(stage->world, brain, stage->workspace, &moved, error);
-    thk_brain_release(moved ? stage->brain : brain);
+    thk_status status = thk_world_migrate(fixture->world, brain, fixture->workspace, &moved, error);
+    thk_brain_release(moved ? fixture->brain : brain);
     if (!moved) return status;
-    thk_world_destroy(stage->world);
-    stage->world = moved;
-    stage->brain = brain;
+    thk_world_destroy(fixture->world);
+    fixture->world = moved;
+    fixture->brain = brain;
     return status;
 }
 
-thk_value stage_inspect(Stage *stage, uint64_t agent) {
+thk_value fixture_inspect(Fixture *fixture, uint64_t agent) {
     thk_value report;
-    assert_int_equal(thk_world_inspect(stage->world, stage->workspace, agent, &report, NULL),
+    assert_int_equal(thk_world_inspect(fixture->world, fixture->workspace, agent, &report, NULL),
                      THK_OK);
     return report;
 }
