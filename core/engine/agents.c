@@ -1,6 +1,5 @@
 /* Gives agents their trees and removes entities, after interrupting what they were doing. */
 #include "engine/agents.h"
-#include "engine/workspace.h"
 #include "eval/life_cycle.h"
 
 static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,

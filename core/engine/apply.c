@@ -6,9 +6,6 @@
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/trace.h"
-#include "library/nodes/tables.h"
-#include "state/claims.h"
-#include "state/signals.h"
 #include "value/convert.h"
 
 /* Interrupts every agent. All agents then think in this tick, whatever their period. */

@@ -2,7 +2,6 @@
 #include "engine/image.h"
 #include "eval/action_state.h"
 #include "eval/pins.h"
-#include "library/nodes/tables.h"
 
 uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
     uint64_t hash = 0;

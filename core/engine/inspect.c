@@ -5,7 +5,6 @@
 #include "engine/limited_call.h"
 #include "engine/workspace.h"
 #include "eval/action_state.h"
-#include "library/nodes/tables.h"
 #include "state/claims.h"
 #include "state/signals.h"
 #include "value/convert.h"

@@ -1,9 +1,6 @@
 /* Lists a brain's trees node by node, for debuggers. */
 #include "engine/workspace.h"
-#include "eval/action_state.h"
-#include "eval/effects.h"
 #include "library/nodes/tables.h"
-#include "program/registry.h"
 
 #include <thicket/debug.h>
 

@@ -1,6 +1,5 @@
 /* Keeps, saves and delivers the output that a reload caused between two ticks. */
 #include "state/pending_output.h"
-#include "engine/workspace.h"
 
 #include "engine/request.h"
 #include "engine/settle.h"

@@ -1,7 +1,6 @@
 /* Writes the game's rows and columns to entities. */
 #include "engine/agents.h"
 #include "engine/request.h"
-#include "engine/workspace.h"
 #include "state/ranges.h"
 #include "value/convert.h"
 

@@ -2,7 +2,6 @@
  * the reply. The records are handled in order of agent id, so the result does not depend on the
  * agents' blocks and lanes. */
 #include "engine/settle.h"
-#include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"

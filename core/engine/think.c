@@ -2,7 +2,6 @@
 #include "engine/agents.h"
 #include "engine/limited_call.h"
 #include "engine/settle.h"
-#include "engine/workspace.h"
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"
 

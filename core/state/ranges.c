@@ -1,6 +1,5 @@
 /* Looks up, saves and restores the ranges of single entities. */
 #include "state/ranges.h"
-#include "state/world.h"
 
 bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
     const Object *ranges =

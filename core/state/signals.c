@@ -1,7 +1,6 @@
 /* Queues, delivers and clears signals. */
 #include "state/signals.h"
 
-#include "state/spatial_index.h"
 #include "value/collection.h"
 #include "value/convert.h"
 

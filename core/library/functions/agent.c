@@ -2,7 +2,6 @@
 #include "eval/call.h"
 #include "program/function.h"
 #include "state/random.h"
-#include "state/tick.h"
 
 static Values self(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     (void)expr;

@@ -2,7 +2,6 @@
  * `distance`. */
 #include "library/functions/space.h"
 #include "eval/call.h"
-
 #include "eval/filter_cache.h"
 #include "program/expr_form.h"
 #include "program/function.h"

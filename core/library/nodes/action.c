@@ -1,5 +1,4 @@
 /* The nodes for the actions and the events that a brain declares. */
-#include "eval/action_state.h"
 
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"

@@ -1,6 +1,5 @@
 /* `atomic`. The life cycle does its work: see eval/pins.c. */
 #include "compiler/node_builder.h"
-#include "eval/action_state.h"
 #include "library/nodes/tables.h"
 
 const NodeType atomic_nodes[] = {

@@ -2,7 +2,6 @@
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
-#include "program/function.h"
 #include "state/random.h"
 
 static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {

@@ -1,6 +1,5 @@
 /* `reset`, and how it finds the nodes that it names. */
 #include "base/idmap.h"
-#include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 
 /* The nodes that have one label, sorted by id. A reset's `data` is a slice of such a list. */

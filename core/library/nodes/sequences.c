@@ -1,6 +1,5 @@
 /* Sequences and selectors. */
 #include "compiler/node_builder.h"
-#include "eval/action_state.h"
 #include "library/nodes/tables.h"
 
 /* An agent moves on to the next child after a success in a sequence, and after a failure in a

@@ -1,7 +1,6 @@
 /* `on` and `send`. */
 #include "state/signals.h"
 #include "compiler/node_builder.h"
-#include "eval/assignment.h"
 #include "library/functions/space.h"
 #include "library/nodes/tables.h"
 
