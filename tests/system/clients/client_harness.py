@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import msgpack
-from guarded import GuardedTest
+from access_harness import AccessTest
 from harness import PATIENCE, ROOT
 
 HERE = Path(__file__).resolve().parent
@@ -43,7 +43,7 @@ class Driver:
         self.process.stdin = None
 
 
-class ClientsTest(GuardedTest):
+class ClientsTest(AccessTest):
     def setUp(self):
         super().setUp()
         self.env["PYTHONPATH"] = str(ROOT / "clients/python")

@@ -5,9 +5,9 @@ import ssl
 import threading
 
 import msgpack
+from access_harness import TOKEN, WITH_TLS, WITH_TOKEN
 from client_harness import DRIVERS, ClientsTest
 from fake_daemon import FakeDaemon
-from guarded import TOKEN, WITH_TLS, WITH_TOKEN
 from relay import Relay
 from wire import BRAIN, crowd
 
@@ -38,7 +38,7 @@ class Connections(ClientsTest):
 
     def test_a_large_tick_is_resent_over_tls_with_a_token(self):
         self.make_certificate()
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         relay = self.relay()
         self.write("saved", f"\ufeff{TOKEN}\r\n")
 
@@ -57,7 +57,7 @@ class Connections(ClientsTest):
         self.each_client(check)
 
     def test_a_token_must_be_right(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         self.each_client(
             lambda client: self.assertEqual(self.drive(client, token=TOKEN).greeting, {})
         )
@@ -72,7 +72,7 @@ class Connections(ClientsTest):
             f"\ufeff\ufeff{unusual} \n\n".encode(),
         ):
             self.write("token", content)
-            self.guard(*WITH_TOKEN)
+            self.start_logging_daemon(*WITH_TOKEN)
             self.each_client(
                 lambda client: self.assertEqual(self.drive(client, token_file="token").greeting, {})
             )
@@ -101,7 +101,7 @@ class Connections(ClientsTest):
     def test_a_certificate_must_be_trusted_and_name_the_host(self):
         self.make_certificate(hosts="DNS:elsewhere.invalid")
         self.make_certificate("other")
-        self.guard(*WITH_TLS)
+        self.start_logging_daemon(*WITH_TLS)
         self.env["NODE_TLS_REJECT_UNAUTHORIZED"] = "0"
         self.env["NODE_NO_WARNINGS"] = "1"
         self.assert_refused("unauthorized", "cert", ca_file="other.pem")
@@ -109,11 +109,11 @@ class Connections(ClientsTest):
 
     def test_tls_never_falls_back_to_plain_text(self):
         self.make_certificate()
-        self.guard()
+        self.start_logging_daemon()
         self.assert_refused("connection", "cannot connect to", ca_file="server.pem")
 
     def test_bad_settings_are_named(self):
-        self.guard()
+        self.start_logging_daemon()
         self.write("two lines", f"{TOKEN}\n{TOKEN}")
         self.assert_refused("bad_request", "is no address", address="7411")
         self.assert_refused("bad_request", "absent", token_file="absent")
@@ -147,7 +147,7 @@ class Connections(ClientsTest):
                 self.assert_refused("connection", "cannot connect", address=address, token="a")
 
     def test_a_request_that_is_too_large_fails_alone(self):
-        self.guard("--max-message-bytes", "10000")
+        self.start_logging_daemon("--max-message-bytes", "10000")
 
         def check(client):
             driver = self.in_new_world(client)
@@ -158,7 +158,7 @@ class Connections(ClientsTest):
         self.each_client(check)
 
     def test_reconnecting_can_be_turned_off(self):
-        self.guard()
+        self.start_logging_daemon()
         relay = self.relay()
 
         def check(client):

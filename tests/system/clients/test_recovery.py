@@ -11,7 +11,7 @@ HURT = [{"id": 1, "hp": 1}]
 
 class Recovery(ClientsTest):
     def start(self, *flags, data="data"):
-        self.guard(*flags, storage=("--data", self.folder / data))
+        self.start_logging_daemon(*flags, storage=("--data", self.folder / data))
 
     def start_behind_relay(self, *flags):
         self.start(*flags)

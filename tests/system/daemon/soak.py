@@ -11,7 +11,7 @@ import time
 import unittest
 from pathlib import Path
 
-from guarded import TOKEN, WITH_TLS, WITH_TOKEN, GuardedTest
+from access_harness import TOKEN, WITH_TLS, WITH_TOKEN, AccessTest
 from wire import BRAIN, Peer, crowd, request
 
 MIB = 1 << 20
@@ -21,7 +21,7 @@ LIVE_WORLDS = 20
 SHORT_HISTORY = ("--max-history-bytes", 50000, "--max-idle-seconds", 1)
 
 
-class Soak(GuardedTest):
+class Soak(AccessTest):
     seconds = 0
 
     def enter(self):
@@ -64,7 +64,9 @@ class Soak(GuardedTest):
     def runTest(self):
         self.make_certificate()
         self.context = self.client_context()
-        self.guard(*WITH_TOKEN, *WITH_TLS, *SHORT_HISTORY, storage=("--data", "data"))
+        self.start_logging_daemon(
+            *WITH_TOKEN, *WITH_TLS, *SHORT_HISTORY, storage=("--data", "data")
+        )
         self.peer = self.enter()
         self.addCleanup(self.peer.socket.close)
         self.peer.call("brain.load", name="b", source=BRAIN)

@@ -3,11 +3,11 @@
 import codecs
 
 import msgpack
-from guarded import TOKEN, WITH_TLS, WITH_TOKEN, GuardedTest
+from access_harness import TOKEN, WITH_TLS, WITH_TOKEN, AccessTest
 from wire import BRAIN, request
 
 
-class Addresses(GuardedTest):
+class Addresses(AccessTest):
     def refusal(self, address, *flags, status=2):
         # Past this check the run would end at the missing plugin, before anything listens.
         daemon = self.spawn("thicketd", "--in-memory", "--plugin=none", "--listen", address, *flags)
@@ -28,9 +28,9 @@ class Addresses(GuardedTest):
         self.assertIn("go together", self.refusal("127.0.0.1:0", "--tls-cert", "server.pem"))
 
 
-class Tokens(GuardedTest):
+class Tokens(AccessTest):
     def test_requests_may_follow_hello_at_once(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         peer = self.connect()
         peer.send(
             msgpack.packb([2, "client_info", []])
@@ -40,7 +40,7 @@ class Tokens(GuardedTest):
         self.assertEqual([peer.receive()[1:3] for _ in range(2)], [[1, None], [2, None]])
 
     def test_nothing_else_is_served_and_no_token_is_logged(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         for first, text in (
             (request(1, "stats"), "needs a token"),
             (request(1, "stats", token=TOKEN), "needs a token"),
@@ -70,7 +70,7 @@ class Tokens(GuardedTest):
         ):
             with self.subTest(saved):
                 self.env["THICKET_TOKEN_FILE"] = self.write("token", saved)
-                self.guard(*WITH_TOKEN)
+                self.start_logging_daemon(*WITH_TOKEN)
                 self.connect().call("hello", token=TOKEN)
                 self.assertEqual(self.call("stats")["worlds"], 0)
 
@@ -90,11 +90,11 @@ class Tokens(GuardedTest):
     def test_a_short_or_public_token_gets_a_warning(self):
         for content, mode, warnings in (TOKEN, 0o600, 0), (TOKEN, 0o644, 1), ("short", 0o644, 2):
             (self.folder / self.write("token", content)).chmod(mode)
-            self.guard(*WITH_TOKEN)
+            self.start_logging_daemon(*WITH_TOKEN)
             self.assertEqual(self.log().count("warning"), warnings)
 
     def test_the_command_says_where_the_token_goes(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         self.assertIn("--token-file", "".join(self.thicket("call", "stats", status=1)))
         self.env["THICKET_TOKEN_FILE"] = self.write("other", "another token")
         self.assertIn("the token is wrong", self.thicket("call", "stats", status=1)[1])
@@ -102,9 +102,9 @@ class Tokens(GuardedTest):
         self.assertIn("missing: No such file", self.thicket("call", "stats", status=1)[1])
 
 
-class Strangers(GuardedTest):
+class PendingConnections(AccessTest):
     def test_hello_has_a_deadline(self):
-        self.guard(*WITH_TOKEN, "--max-hello-seconds", 2)
+        self.start_logging_daemon(*WITH_TOKEN, "--max-hello-seconds", 2)
         known, silent, slow = self.connect(), self.connect(), self.connect()
         known.call("hello", token=TOKEN)
         slow.send(request(1, "hello", token=TOKEN)[:-1])
@@ -114,7 +114,7 @@ class Strangers(GuardedTest):
 
     def test_a_flood_pushes_out_only_its_own(self):
         limits = ("--max-connections", 2, "--max-pending-connections", 8)
-        self.guard(*WITH_TOKEN, *limits, "--max-hello-seconds", 1000)
+        self.start_logging_daemon(*WITH_TOKEN, *limits, "--max-hello-seconds", 1000)
         waiting = self.connect()
         flood = [self.connect_from("127.0.0.2") for _ in range(200)]
         for stranger in flood[:-7]:

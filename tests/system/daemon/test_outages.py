@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 
-from guarded import WITH_TLS, WITH_TOKEN, GuardedTest
+from access_harness import WITH_TLS, WITH_TOKEN, AccessTest
 from relay import Relay
 
 WORKER = """\
@@ -16,7 +16,7 @@ tree worker { repeat { work(done)  add(done, 1) } }
 AGENTS = 10
 
 
-class Outages(GuardedTest):
+class Outages(AccessTest):
     def create_world(self):
         self.call("brain.load", name="b", source=WORKER)
         self.call("world.create", world="steady", brain="b")
@@ -59,18 +59,18 @@ class Outages(GuardedTest):
         self.end_game()
 
     def test_cut_connections(self):
-        self.guard()
+        self.start_logging_daemon()
         self.play_through_a_flaky_proxy()
         self.assertGreater(self.call("stats")["resends"], 0)
 
     def test_cut_connections_with_tls_and_a_token(self):
         self.make_certificate()
         self.env.update(THICKET_TOKEN_FILE="token", THICKET_CA_FILE="server.pem")
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         self.play_through_a_flaky_proxy()
 
     def test_a_wrong_token_is_not_tried_again(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         self.env["THICKET_TOKEN_FILE"] = self.write("other", "another token")
         self.start_game()
         self.assertEqual(self.game.wait(), 1)

@@ -3,11 +3,11 @@
 import json
 import ssl
 
-from guarded import TOKEN, WITH_TLS, WITH_TOKEN, GuardedTest
+from access_harness import TOKEN, WITH_TLS, WITH_TOKEN, AccessTest
 from wire import BRAIN, crowd, request
 
 
-class Tls(GuardedTest):
+class Tls(AccessTest):
     def setUp(self):
         super().setUp()
         self.make_certificate()
@@ -18,7 +18,7 @@ class Tls(GuardedTest):
         return "".join(self.thicket("call", "stats", "--address", address, status=status))
 
     def test_large_pipelined_messages_arrive_whole(self):
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         peer = self.secure(self.connect())
         peer.call("hello", token=TOKEN)
         peer.call("brain.load", name="b", source=BRAIN)
@@ -28,7 +28,7 @@ class Tls(GuardedTest):
         self.assertEqual([len(peer.receive()[3]["start"]) for _ in range(10)], [10000] * 10)
 
     def test_the_daemon_sends_close_notify(self):
-        self.guard(*WITH_TLS)
+        self.start_logging_daemon(*WITH_TLS)
         refused, stopped = self.secure(self.connect()), self.secure(self.connect())
         refused.socket.suppress_ragged_eofs = stopped.socket.suppress_ragged_eofs = False
         refused.send(b"\xc1")
@@ -38,18 +38,18 @@ class Tls(GuardedTest):
         self.assertIsNone(stopped.receive())
 
     def test_tls_does_not_stand_in_for_the_token(self):
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         peer = self.secure(self.connect())
         peer.send(request(1, "stats"))
         self.assert_dismissed(peer, "unauthorized", "needs a token")
 
     def test_without_a_token_the_handshake_admits(self):
-        self.guard(*WITH_TLS, "--max-connections", 1)
+        self.start_logging_daemon(*WITH_TLS, "--max-connections", 1)
         self.assertEqual(self.secure(self.connect()).call("stats")["connections"], 1)
         self.assert_dismissed(self.secure(self.connect()), "limit", "connections (1)")
 
     def test_a_handshake_that_stalls_or_is_garbled_is_closed(self):
-        self.guard(*WITH_TOKEN, *WITH_TLS, "--max-hello-seconds", 1)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS, "--max-hello-seconds", 1)
         stalled, garbled = self.connect(), self.connect()
         stalled.send(b"\x16\x03\x01")
         garbled.send(b"\x16" + b"\xff" * 20)
@@ -59,16 +59,16 @@ class Tls(GuardedTest):
         self.assertIn("TLS failed", self.log())
 
     def test_versions_1_2_and_1_3(self):
-        self.guard(*WITH_TLS)
+        self.start_logging_daemon(*WITH_TLS)
         for version in ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3:
             peer = self.secure(self.connect(), maximum_version=version)
             peer.call("hello")
             self.assertEqual(peer.socket.version(), version.name.replace("_", "."))
 
     def test_ends_that_disagree_about_tls_say_so(self):
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         self.assertIn("does not speak TLS", self.stats_at("localhost", status=1))
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         del self.env["THICKET_CA_FILE"]
         self.assertIn("speaks only TLS", self.stats_at("localhost", status=1))
 
@@ -78,7 +78,7 @@ class Tls(GuardedTest):
             ("IP:127.0.0.1,DNS:other.invalid", "127.0.0.1", "localhost", "hostname mismatch"),
         ):
             self.make_certificate(hosts=hosts)
-            self.guard(*WITH_TOKEN, *WITH_TLS)
+            self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
             self.assertIn("uptime", self.stats_at(right))
             self.assertIn(text, self.stats_at(wrong, status=1))
 
@@ -86,7 +86,7 @@ class Tls(GuardedTest):
         self.make_certificate("authority")
         self.make_certificate("stranger")
         self.make_certificate(signer="authority")
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         for trusted, status, text in (
             ("authority.pem", 0, "uptime"),
             ("stranger.pem", 1, "certificate is not accepted"),
@@ -98,16 +98,16 @@ class Tls(GuardedTest):
     def test_a_name_is_looked_up_and_gets_tls_unless_the_network_is_trusted(self):
         # In capitals it goes to the resolver like any name, which finds it in the hosts file.
         del self.env["THICKET_CA_FILE"]
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         self.assertIn("certificate is not accepted", self.stats_at("LOCALHOST", status=1))
         self.env["SSL_CERT_FILE"] = "server.pem"
         self.assertIn("uptime", self.stats_at("LOCALHOST"))
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         self.env["THICKET_TRUSTED_NETWORK"] = "1"
         self.assertIn("uptime", self.stats_at("LOCALHOST"))
 
     def test_options_overrule_the_environment(self):
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         self.env.update(THICKET_TOKEN_FILE="missing", THICKET_CA_FILE="missing")
         out, _ = self.thicket(
             "call",
@@ -118,7 +118,7 @@ class Tls(GuardedTest):
         )
         self.assertIn("uptime", out)
         del self.env["THICKET_CA_FILE"]
-        self.guard(*WITH_TOKEN)
+        self.start_logging_daemon(*WITH_TOKEN)
         out, _ = self.thicket(
             "call",
             "stats",
@@ -143,7 +143,7 @@ class Tls(GuardedTest):
         self.assertTrue(self.thicket("demo", "guards", "--ticks", 2, "--trace")[0])
 
     def test_load(self):
-        self.guard(*WITH_TOKEN, *WITH_TLS)
+        self.start_logging_daemon(*WITH_TOKEN, *WITH_TLS)
         out, _ = self.thicket("load", "--agents", 20000, "--rate", 0, "--ticks", 3, "--json")
         self.assertEqual(json.loads(out)["connections"], 4)
         self.assertEqual(self.call("stats")["ticks"], 12)

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from harness import PATIENCE
-from looking import LookingTest
+from http_harness import HttpTest
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
 from selenium.webdriver import Keys
@@ -34,7 +34,7 @@ def open_browser():
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
 
-class BrowserTest(LookingTest):
+class BrowserTest(HttpTest):
     @classmethod
     def setUpClass(cls):
         cls.browser = open_browser()

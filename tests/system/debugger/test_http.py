@@ -8,14 +8,14 @@ import select
 import socket
 from contextlib import suppress
 
-from guarded import TOKEN, WITH_TLS, WITH_TOKEN
+from access_harness import TOKEN, WITH_TLS, WITH_TOKEN
 from harness import PATIENCE, ROOT
-from looking import LookingTest
+from http_harness import HttpTest
 
 PATHS = "/", "/main.js", "/healthz", "/metrics", "/api/worlds"
 
 
-class Serving(LookingTest):
+class Serving(HttpTest):
     def test_every_file_of_the_page_is_built_in_and_held_to_itself(self):
         self.serve_http()
         files = [f for f in (ROOT / "server/http/page").iterdir() if f.name != "tsconfig.json"]
@@ -74,7 +74,7 @@ class Serving(LookingTest):
             self.stop_daemon(self.daemon)
 
 
-class Ports(LookingTest):
+class Ports(HttpTest):
     def hold(self, port):
         holder = socket.create_server(("127.0.0.1", port))
         self.addCleanup(holder.close)
@@ -94,7 +94,7 @@ class Ports(LookingTest):
             self.hold(7412)
         except OSError:
             self.skipTest("another program has the default port")
-        self.guard(http=None)
+        self.start_logging_daemon(http=None)
         self.find_url()
         self.assertIn("127.0.0.1:7412 is taken", self.log())
         self.assertEqual(self.request("/healthz").status, 200)
@@ -110,7 +110,7 @@ class Ports(LookingTest):
         self.assertIn("whoever can reach the port is served", warned)
 
 
-class Access(LookingTest):
+class Access(HttpTest):
     def assert_status(self, status, **options):
         for path in PATHS:
             self.assertEqual(self.request(path, **options).status, status, (path, options))

@@ -5,13 +5,13 @@ import re
 import shutil
 
 from harness import IN_MEMORY, ROOT
-from looking import LookingTest
+from http_harness import HttpTest
 
 UNPACKED = ROOT / "build/prometheus"  # where `./dev test` puts promtool
 LABEL = r'(\w+)="((?:[^"\\]|\\.)*)"'
 
 
-class Metrics(LookingTest):
+class Metrics(HttpTest):
     def lint(self, text, status=0):
         promtool = shutil.which("promtool", path=f"{self.env['PATH']}{os.pathsep}{UNPACKED}")
         self.assertTrue(promtool, "promtool is missing: ./dev test fetches it")

@@ -3,8 +3,8 @@
 import re
 import signal
 
+from access_harness import TOKEN, WITH_TOKEN
 from browser import BrowserTest
-from guarded import TOKEN, WITH_TOKEN
 from harness import IN_MEMORY
 from selenium.webdriver import ActionChains, Keys
 from wire import U32, typed

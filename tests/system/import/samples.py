@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from harness import ROOT
-from importing import ImportTest
+from import_harness import ImportTest
 
 SAMPLES = Path(os.environ.get("THICKET_SAMPLES", ROOT.parent / "shared/samples"))
 

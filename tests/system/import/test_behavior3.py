@@ -5,7 +5,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from importing import ImportTest
+from import_harness import ImportTest
 
 COMPOSITES = ["Sequence", "Priority", "MemSequence", "MemPriority"]
 COUNTERS = ["Limiter", "Repeater", "RepeatUntilFailure", "RepeatUntilSuccess"]

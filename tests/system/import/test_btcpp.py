@@ -1,6 +1,6 @@
 """What BehaviorTree.CPP's and Nav2's nodes command, tick by tick."""
 
-from importing import ImportTest, xml
+from import_harness import ImportTest, xml
 
 # A tick is "inputs > commands". Inputs: `A` succeeds, `!A` fails, `x=1` sets a bool.
 CASES = {

@@ -3,7 +3,7 @@
 import json
 
 from harness import ROOT, CliTest
-from importing import xml
+from import_harness import xml
 
 
 def b3(**nodes):

@@ -9,7 +9,7 @@ EXAMPLE = PLUGINS / "example.so"
 class PluginTest(DaemonTest):
     def setUp(self):
         super().setUp()
-        names = "example", "probe", "careless"
+        names = "example", "probe", "misuse"
         self.serve(*(f"--plugin={PLUGINS / name}.so" for name in names))
         self.tick = self.peer.tick
 

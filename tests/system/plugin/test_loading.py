@@ -58,7 +58,7 @@ class Loading(DaemonTest):
         self.assert_refused("ELF", self.write("text.so", "no library\n" * 100))
         self.assert_refused("directory", ".")
         self.assert_refused("No such file", "")
-        self.assert_refused("it is no plugin", EXAMPLE, PLUGINS / "stranger.so")
+        self.assert_refused("it is no plugin", EXAMPLE, PLUGINS / "not_a_plugin.so")
 
     def test_the_same_plugin_twice(self):
         self.assert_refused("'steps': that name is taken", EXAMPLE, EXAMPLE)

@@ -15,6 +15,7 @@ import tarfile
 from contextlib import closing, contextmanager
 
 import msgpack
+from captured_games import command, messages, relay
 from playback import (
     BRAIN_WITHOUT_WORLDS,
     RECORDED,
@@ -24,7 +25,6 @@ from playback import (
     PlaybackTest,
     write_json,
 )
-from taped import command, messages, relay
 from test_replies import runs_in
 
 DEMO_TICKS = {"guards": 1200, "zone": 1200, "colony": 1200, "village": 1600}

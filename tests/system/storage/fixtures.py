@@ -10,7 +10,7 @@ import shutil
 import sys
 
 from harness import ROOT
-from storing import EXAMPLE_PLUGIN, StorageTest
+from storage_harness import EXAMPLE_PLUGIN, StorageTest
 
 FIXTURES = ROOT / "tests/fixtures"
 TREES = ("timer", "gambler", "sentry", "listener", "hauler", "hauler", "camper", "plugged")

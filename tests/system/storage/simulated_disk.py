@@ -9,7 +9,7 @@ import struct
 from collections import defaultdict
 
 from harness import PLUGINS
-from storing import StorageTest
+from storage_harness import StorageTest
 
 DISK_PLUGIN = f"--plugin={PLUGINS / 'simulated_disk.so'}"
 SYNCS_WORK, SYNCS_FAIL, SYNCS_HANG, SYNCS_ARE_SKIPPED, DATABASE_SYNCS_FAIL = range(5)

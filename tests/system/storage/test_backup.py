@@ -3,10 +3,10 @@
 import shutil
 from random import Random
 
+from checked_games import Game, Holder, brain
 from damage import TICKS, WORLDS, DamageTest, label, noise
 from fixtures import FIXTURES
-from games import Game, Holder, brain
-from storing import EXAMPLE_PLUGIN
+from storage_harness import EXAMPLE_PLUGIN
 
 
 def contents(folder):

@@ -3,7 +3,7 @@
 import resource
 
 from plan_brains import ENDLESS, ENDLESS_GOAL
-from storing import StorageTest
+from storage_harness import StorageTest
 from wire import BRAIN, U8, U32, crowd, request, typed
 
 

@@ -10,7 +10,7 @@ from random import Random
 
 from damage import DAMAGES, TICKS, DamageTest, Pages, flipped_bit, noise, with_flip, zeros
 from fixtures import FIXTURES
-from storing import EXAMPLE_PLUGIN
+from storage_harness import EXAMPLE_PLUGIN
 
 IS_FULL_SWEEP = "THICKET_FULL_SWEEP" in os.environ
 SEED = int(os.environ.get("THICKET_SEED", "1"))

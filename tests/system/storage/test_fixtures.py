@@ -17,7 +17,7 @@ from fixtures import (
     play_on,
     tick,
 )
-from storing import EXAMPLE_PLUGIN, StorageTest
+from storage_harness import EXAMPLE_PLUGIN, StorageTest
 
 
 class Fixtures(StorageTest):

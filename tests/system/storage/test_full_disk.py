@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from storing import StorageTest
+from storage_harness import StorageTest
 from test_bounds import bulk
 from wire import BRAIN
 

@@ -1,6 +1,6 @@
 """world.save and world.restore."""
 
-from storing import EXAMPLE_PLUGIN, StorageTest
+from storage_harness import EXAMPLE_PLUGIN, StorageTest
 from wire import BRAIN, crowd, started
 
 

@@ -9,7 +9,7 @@ import re
 import threading
 from random import Random
 
-from games import Game, Holder, Link, brain
+from checked_games import Game, Holder, Link, brain
 from simulated_disk import SYNCS_ARE_SKIPPED, DiskTest
 
 CUTS = int(os.environ.get("THICKET_POWER_CUTS", "1000"))

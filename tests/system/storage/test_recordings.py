@@ -5,7 +5,7 @@ import socket
 import msgpack
 import test_docs
 from harness import PATIENCE, ROOT, SENTRY
-from storing import EXAMPLE_PLUGIN, StorageTest
+from storage_harness import EXAMPLE_PLUGIN, StorageTest
 from test_bounds import bulk
 from wire import crowd
 

@@ -2,7 +2,7 @@
 
 import stat
 
-from storing import EXAMPLE_PLUGIN, StorageTest
+from storage_harness import EXAMPLE_PLUGIN, StorageTest
 from wire import BRAIN, crowd, request, started
 
 PAUSER = "action go\ntree t { pause(1)  go }"

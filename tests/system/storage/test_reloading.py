@@ -3,7 +3,7 @@
 import signal
 
 from harness import SENTRY
-from storing import StorageTest
+from storage_harness import StorageTest
 from wire import crowd, request, started
 
 BOLDER = SENTRY.replace("hp < 25", "hp < 10")

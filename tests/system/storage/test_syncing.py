@@ -9,7 +9,7 @@ import time
 from contextlib import closing
 from random import Random
 
-from games import Game, Holder, Link, Refusal, brain
+from checked_games import Game, Holder, Link, Refusal, brain
 from simulated_disk import DATABASE_SYNCS_FAIL, SYNCS_FAIL, SYNCS_HANG, SYNCS_WORK, DiskTest
 
 SHORT_LOG = "--max-disk-mebibytes=4"  # a checkpoint follows every 1 MiB of commits

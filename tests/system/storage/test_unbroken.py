@@ -8,8 +8,8 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from storing import StorageTest
-from taped import GAMES, tape
+from captured_games import GAMES, capture
+from storage_harness import StorageTest
 from wire import Peer, request
 
 KILLS = int(os.environ.get("THICKET_KILLS", "8"))
@@ -18,10 +18,10 @@ IN_FLIGHT = 3
 
 
 class Game:
-    """Plays its tape over and over, each time in a new world, and resends as a game would."""
+    """Plays its capture over and over, each time in a new world, and resends as a game would."""
 
-    def __init__(self, test, taped):
-        self.test, self.tape = test, taped
+    def __init__(self, test, captured):
+        self.test, self.capture = test, captured
         self.answered = self.laps = 0
         self.is_dropping = True
 
@@ -39,17 +39,17 @@ class Game:
 
     def play_lap(self, peer):
         if self.is_dropping:
-            self.ensure(peer, "not_found", "world.drop", world=self.tape.world)
+            self.ensure(peer, "not_found", "world.drop", world=self.capture.world)
             self.is_dropping, self.answered = False, 0
         if self.answered == 0:
-            self.ensure(peer, None, "brain.load", **self.tape.load)
-            self.ensure(peer, "exists", "world.create", **self.tape.create)
+            self.ensure(peer, None, "brain.load", **self.capture.load)
+            self.ensure(peer, "exists", "world.create", **self.capture.create)
         # The last answered tick goes again too: its reply must have outlived the daemon.
         for first in range(max(self.answered - 1, 0), TICKS, IN_FLIGHT):
-            batch = self.tape.ticks[first : first + IN_FLIGHT]
+            batch = self.capture.ticks[first : first + IN_FLIGHT]
             replies = self.exchange(peer, b"".join(tick.request for tick in batch), len(batch))
             for number, (tick, reply) in enumerate(zip(batch, replies), first + 1):
-                self.test.assertEqual(reply, tick.reply, f"{self.tape.world}, tick {number}")
+                self.test.assertEqual(reply, tick.reply, f"{self.capture.world}, tick {number}")
                 self.answered = number
         self.is_dropping = True
         self.laps += 1
@@ -64,10 +64,10 @@ class Unbroken(StorageTest):
     def assert_answered_ticks_are_there(self, games):
         for game in games:
             if game.answered and not game.is_dropping:
-                self.assertGreaterEqual(self.summary(game.tape.world)["ticks"], game.answered)
+                self.assertGreaterEqual(self.summary(game.capture.world)["ticks"], game.answered)
 
     def test_kills_at_random_moments(self):
-        games = [Game(self, tape(self, name, TICKS)) for name in GAMES]
+        games = [Game(self, capture(self, name, TICKS)) for name in GAMES]
         chance = random.Random(7)
         # So little history that many kills fall within an image or a trim.
         flags = ["--max-history-bytes=200000"]
@@ -94,16 +94,18 @@ class Unbroken(StorageTest):
         print(f"{KILLS} kills; laps of {TICKS} ticks:", *(game.laps for game in games))
 
     def test_saving_and_restoring_on_every_tick(self):
-        tapes = [tape(self, name, TICKS) for name in GAMES]
+        captures = [capture(self, name, TICKS) for name in GAMES]
         self.start()
-        for taped in tapes:
-            self.peer.call("brain.load", **taped.load)
-            self.peer.call("world.create", **taped.create)
-            for number, tick in enumerate(taped.ticks, 1):
+        for captured in captures:
+            self.peer.call("brain.load", **captured.load)
+            self.peer.call("world.create", **captured.create)
+            for number, tick in enumerate(captured.ticks, 1):
                 self.peer.send(tick.request)
-                self.assertEqual(self.peer.receive(), tick.reply, f"{taped.world}, tick {number}")
-                image = self.saved(taped.world)
-                self.peer.call("world.drop", world=taped.world)
-                self.peer.call("world.restore", world=taped.world, image=image)
-            self.peer.send(taped.ticks[-1].request)
-            self.assertEqual(self.peer.receive(), taped.ticks[-1].reply)
+                self.assertEqual(
+                    self.peer.receive(), tick.reply, f"{captured.world}, tick {number}"
+                )
+                image = self.saved(captured.world)
+                self.peer.call("world.drop", world=captured.world)
+                self.peer.call("world.restore", world=captured.world, image=image)
+            self.peer.send(captured.ticks[-1].request)
+            self.assertEqual(self.peer.receive(), captured.ticks[-1].reply)

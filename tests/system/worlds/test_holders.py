@@ -1,6 +1,6 @@
 """Attaching, one writer for a world, and the hold after a crash, over a plain socket."""
 
-from storing import StorageTest
+from storage_harness import StorageTest
 from wire import BRAIN, crowd, request
 
 HURT = [{"id": 1, "hp": 1}]

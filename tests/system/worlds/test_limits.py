@@ -6,7 +6,7 @@ import resource
 import subprocess
 
 from harness import BIN, IN_MEMORY
-from storing import StorageTest
+from storage_harness import StorageTest
 from wire import BRAIN, F64, U32, crowd, request, typed
 
 MIB = 1 << 20

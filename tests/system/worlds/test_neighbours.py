@@ -4,8 +4,8 @@ import os
 import subprocess
 
 from harness import PLUGINS
-from looking import LookingTest
-from storing import StorageTest
+from http_harness import HttpTest
+from storage_harness import StorageTest
 from wire import BRAIN, DaemonTest, crowd, request, started
 
 FIRST, CHANGED = (f"--plugin={PLUGINS / name}.so" for name in ("faulty", "faulty_changed"))
@@ -14,7 +14,7 @@ FAULTY = (
 )
 
 
-class Hanging(LookingTest):
+class Hanging(HttpTest):
     def test_others_have_a_thread_and_health_fails(self):
         self.start_game(FIRST, "--threads=2", "--max-tick-seconds=1", source=FAULTY)
         self.addCleanup(self.write, "release", "")
@@ -40,7 +40,7 @@ class Hanging(LookingTest):
         self.assertEqual(self.request("/healthz").status, 200)
 
 
-class Debugger(LookingTest):
+class Debugger(HttpTest):
     def test_it_refuses_a_world_that_its_memory_cannot_hold(self):
         self.start_game("--max-debugger-mebibytes=4")
         self.play(1)

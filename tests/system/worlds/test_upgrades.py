@@ -4,8 +4,8 @@ import re
 import shutil
 
 from harness import BIN, PLUGINS, ROOT
-from looking import LookingTest
-from storing import StorageTest
+from http_harness import HttpTest
+from storage_harness import StorageTest
 from wire import crowd, started
 
 RELEASE = ROOT / "tests/fixtures/release-0.1.0"
@@ -122,7 +122,7 @@ class ChangedPlugin(StorageTest):
         self.assertEqual(self.peer.tick(seq=3, update=[{"id": 2, "hp": 7}, {"id": 3}]), self.last)
 
 
-class DifferingRecording(LookingTest):
+class DifferingRecording(HttpTest):
     def test_it_opens_up_to_its_first_difference(self):
         self.start_game(FIRST, source=VERSIONED)
         for hp in 0, 0, 1, 1:

@@ -1,4 +1,4 @@
-"""Tapes an unbroken run of a real game, so that its requests can be played again byte for byte."""
+"""Captures a run of a real game, so that its requests can be played again byte for byte."""
 
 import selectors
 import shutil
@@ -12,7 +12,7 @@ from harness import BIN, PATIENCE
 
 GAMES = ("guard", "zone", "village")
 
-# The demo runs the thicketd beside it. This one only sends it to the tap.
+# The demo runs the thicketd beside it. This one only sends it to the relay.
 STAND_IN = """\
 #!/bin/sh
 trap 'kill $!; exit 0' TERM
@@ -27,7 +27,7 @@ class Tick(NamedTuple):
     reply: list
 
 
-class Tape(NamedTuple):
+class Capture(NamedTuple):
     load: dict  # the parameters of brain.load
     create: dict  # and of world.create
     ticks: list
@@ -79,21 +79,21 @@ def command(test, game, ticks, address):
     return shutil.copy(BIN / "thicket", test.folder), "demo", game, "--ticks", ticks
 
 
-def tape(test, game, ticks):
+def capture(test, game, ticks):
     daemon = test.start_daemon()
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        tap = f"127.0.0.1:{listener.getsockname()[1]}"
-        player = test.spawn(*command(test, game, ticks, tap), stdout=subprocess.DEVNULL)
+        relay_address = f"127.0.0.1:{listener.getsockname()[1]}"
+        player = test.spawn(*command(test, game, ticks, relay_address), stdout=subprocess.DEVNULL)
         talks = relay(listener, test.address, player)
     test.finish(player)
     test.stop_daemon(daemon)
 
-    params, taped = {}, []
+    params, captured = {}, []
     for requests, replies in talks:
         answers = {reply[1]: reply for reply, _ in messages(replies)}
         for (_, number, method, given), data in messages(requests):
             params[method] = given
             if method == "world.tick" and answers[number][2] is None:
-                taped.append(Tick(data, answers[number]))
-    test.assertEqual(len(taped), ticks)
-    return Tape(*params["brain.load"], *params["world.create"], taped)
+                captured.append(Tick(data, answers[number]))
+    test.assertEqual(len(captured), ticks)
+    return Capture(*params["brain.load"], *params["world.create"], captured)

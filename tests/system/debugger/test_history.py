@@ -1,11 +1,11 @@
-"""The debugger shows each tick as it was, from storage, from a tap and from a recording."""
+"""The debugger shows each tick as it was, from storage, from memory and from a recording."""
 
 import random
 import re
 import threading
 
 from harness import IN_MEMORY, PLUGINS
-from looking import FAILURE, RUNNING, SENTRY, STORED, LookingTest, column, hp_at
+from http_harness import FAILURE, RUNNING, SENTRY, STORED, HttpTest, column, hp_at
 
 EXAMPLE_TICKS = 700
 
@@ -14,7 +14,7 @@ def node_ids(frame):
     return {node["text"]: node["id"] for node in frame["brain"]["trees"][0]["nodes"]}
 
 
-class Past(LookingTest):
+class History(HttpTest):
     def assert_shows(self, tick, world="w"):
         frame = self.ask("frame", world, agent=1, tick=tick)
         hp, ids = hp_at(tick), node_ids(frame)

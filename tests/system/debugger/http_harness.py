@@ -7,7 +7,7 @@ import re
 import struct
 import urllib.parse
 
-from guarded import GuardedTest
+from access_harness import AccessTest
 from harness import PATIENCE
 
 SENTRY = """\
@@ -39,9 +39,9 @@ def column(text, element):
     return [number for (number,) in struct.iter_unpack(f"<{element}", base64.b64decode(text))]
 
 
-class LookingTest(GuardedTest):
+class HttpTest(AccessTest):
     def serve_http(self, *flags, storage=STORED):
-        self.guard(*flags, storage=storage, http="127.0.0.1:0")
+        self.start_logging_daemon(*flags, storage=storage, http="127.0.0.1:0")
         self.find_url()
 
     def find_url(self):

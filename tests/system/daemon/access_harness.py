@@ -9,7 +9,7 @@ WITH_TOKEN = ("--token-file", "token")
 WITH_TLS = ("--tls-cert", "server.pem", "--tls-key", "server.key")
 
 
-class GuardedTest(DaemonTest):
+class AccessTest(DaemonTest):
     def setUp(self):
         super().setUp()
         self.write("token", TOKEN + "\n")
@@ -21,7 +21,7 @@ class GuardedTest(DaemonTest):
         signing = ("-CA", f"{signer}.pem", "-CAkey", f"{signer}.key") if signer else ()
         self.finish(self.spawn("openssl", "req", "-x509", *key, *files, *subject, *signing))
 
-    def guard(self, *flags, **options):
+    def start_logging_daemon(self, *flags, **options):
         """Starts a daemon that logs to the file "log"."""
         with open(self.folder / "log", "w") as log:
             self.daemon = self.start_daemon(*flags, stderr=log, **options)

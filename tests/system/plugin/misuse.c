@@ -73,5 +73,5 @@ static const thk_node_def nodes[] = {
 static const thk_function_def functions[] = {
     {.signature = "misused(how: string) -> bool", .call = misuse}};
 
-const thk_plugin thicket_plugin = {THK_PLUGIN_VERSION,           "careless", nodes,
-                                   sizeof nodes / sizeof *nodes, functions,  1};
+const thk_plugin thicket_plugin = {THK_PLUGIN_VERSION,           "misuse",  nodes,
+                                   sizeof nodes / sizeof *nodes, functions, 1};
