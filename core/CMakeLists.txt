@@ -11,10 +11,19 @@ add_custom_command(OUTPUT "${revision_source}"
   VERBATIM)
 add_custom_target(thicket_engine_revision DEPENDS "${revision_source}")
 
-add_library(thicket_core STATIC ${sources} "${revision_source}")
+# Arenas, name tables and text helpers. The engine and the command-line tools both use them. Their
+# headers are not installed.
+file(GLOB container_sources CONFIGURE_DEPENDS containers/*.c)
+add_library(thicket_containers STATIC ${container_sources})
+target_include_directories(thicket_containers PUBLIC containers/include)
+target_link_libraries(thicket_containers PRIVATE dep::utf8proc dep::uthash)
+
+set(engine_sources ${sources})
+list(REMOVE_ITEM engine_sources ${container_sources})
+add_library(thicket_core STATIC ${engine_sources} "${revision_source}")
 add_dependencies(thicket_core thicket_engine_revision)
 target_include_directories(thicket_core PUBLIC include PRIVATE .)
-target_link_libraries(thicket_core PRIVATE dep::utf8proc dep::uthash m)
+target_link_libraries(thicket_core PUBLIC thicket_containers PRIVATE dep::utf8proc dep::uthash m)
 # The engine checks results itself. Without errno and traps, sqrt and comparisons vectorise.
 target_compile_options(thicket_core PRIVATE -fno-math-errno -fno-trapping-math)
 

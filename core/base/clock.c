@@ -1,6 +1,7 @@
 #include "base/clock.h"
 
 #include <math.h>
+#include <thicket/core.h>
 
 enum { FASTEST_RATE = 1000, GRAINS_PER_SECOND = 100000 };
 
@@ -23,3 +24,5 @@ Time time_from_step(double seconds) {
 
     return time_from_seconds(seconds);
 }
+
+double thk_step_seconds(double dt) { return time_to_seconds(time_from_step(dt)); }

@@ -3,6 +3,10 @@
 /* The limit of the call that this thread is making, or NULL. */
 static _Thread_local MemoryLimit *current;
 
+static void arena_will_take(size_t size) { memory_limit_take(NULL, size); }
+static void arena_gives_back(size_t size) { memory_limit_give_back(NULL, size); }
+static const ArenaObserver arena_counter = {arena_will_take, arena_gives_back};
+
 static bool run_until_stopped(MemoryLimit *limit, LimitedFunction *function, void *context) {
     sigjmp_buf stop;
     sigjmp_buf *outer = limit->stop;
@@ -19,8 +23,10 @@ bool memory_limit_run(MemoryLimit *limit, LimitedFunction *function, void *conte
         world->unchecked_limit = world->bytes + limit->bytes_between_checks;
     MemoryLimit *outer = current;
     current = limit;
+    arena_set_observer(&arena_counter);
     bool has_finished = run_until_stopped(limit, function, context);
     current = outer;
+    if (!outer) arena_set_observer(NULL);
     return has_finished;
 }
 

@@ -1,7 +1,7 @@
 #include "syntax/diagnostics.h"
 
 #include "base/limits.h"
-#include "base/text.h"
+#include <containers/text.h>
 
 #include <utf8proc.h>
 
@@ -49,7 +49,7 @@ bool report_check_size(Report *report, uint32_t source, size_t bytes) {
 }
 
 size_t source_bom_size(const thk_source *source) {
-    return source->size >= 3 && memcmp(source->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return text_bom_size(source->text, source->size);
 }
 
 static bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }

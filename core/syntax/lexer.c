@@ -1,7 +1,7 @@
 #include "syntax/lexer.h"
 
 #include "base/limits.h"
-#include "base/text.h"
+#include <containers/text.h>
 
 #include <locale.h>
 #include <math.h>

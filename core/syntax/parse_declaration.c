@@ -1,7 +1,7 @@
 /* Parses declarations, with the nodes of their trees. */
 #include "base/limits.h"
-#include "base/text.h"
 #include "syntax/parser.h"
+#include <containers/text.h>
 
 static const char *const keywords[] = {
     [DECLARE_ENUM] = "enum",     [DECLARE_TAG] = "tag",       [DECLARE_FIELD] = "field",

@@ -2,7 +2,9 @@
 #ifndef THICKET_VALUE_TYPE_H
 #define THICKET_VALUE_TYPE_H
 
-#include "base/names.h"
+#include "base/memory.h"
+
+#include <containers/names.h>
 
 typedef enum {
     TYPE_BOOL,

@@ -16,6 +16,7 @@ from pathlib import Path
 # A file belongs to the longest entry that its path starts with.
 STACKS: dict[str, list[str]] = {
     "core": [
+        "containers",
         "include",
         "base",
         "syntax",
@@ -50,10 +51,7 @@ STACKS: dict[str, list[str]] = {
 }
 
 # The folders whose headers other parts may include.
-PUBLIC_FOLDERS = ["core/include", "server/replay/include", "server/storage/include"]
-
-# The folders outside core/ that may include its private headers.
-USERS_OF_PRIVATE_CORE = ["clients/cli/import", "clients/cli/pddl", "clients/cli/scenario"]
+PUBLIC_FOLDERS = ["core/containers/include", "core/include", "server/replay/include", "server/storage/include"]
 
 # The parts whose files are checked. Tests may include any header.
 CHECKED_PARTS = ["core", "protocol", "server", "clients"]
@@ -112,8 +110,7 @@ def check_include(include: Include) -> str | None:
     if part not in STACKS:
         return None
     if part != include.source.parts[0]:
-        is_excused = part == "core" and is_within(include.source, USERS_OF_PRIVATE_CORE)
-        is_allowed = is_excused or is_within(include.header, PUBLIC_FOLDERS)
+        is_allowed = is_within(include.header, PUBLIC_FOLDERS)
         return None if is_allowed else f"which is private to {part}/"
     own, other = layer_of(include.source), layer_of(include.header)
     if own and other and STACKS[part].index(other) > STACKS[part].index(own):

@@ -48,6 +48,7 @@ class LayerCheck(unittest.TestCase):
 
     def test_a_private_header_of_another_part(self):
         self.assert_refused("server/rpc/a.c", "eval/call.h", "private to core/")
+        self.assert_refused("clients/cli/import/a.c", "eval/call.h", "private to core/")
         self.assert_refused("clients/cli/a.c", "storage/store.h", "private to server/")
 
     def test_a_folder_that_is_in_no_layer(self):

@@ -16,6 +16,16 @@ static const BtBuiltIn *find_built_in(const char *id) {
     return NULL;
 }
 
+static void translate_btcpp_tree(Document *document, BtTree *tree);
+
+static Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
+    if (callee->draft.progress == TREE_OPEN)
+        return refuse_cycle(node->importer, node->place, callee->id);
+    translate_btcpp_tree(node->document, callee);
+    Draft *draft = call_subtree(node, callee);
+    return callee->draft.body->may_skip ? skippable(node, draft, SKIP_IS_SUCCESS) : draft;
+}
+
 static Draft *translate_by_id(const BtNode *node) {
     Importer *importer = node->importer;
     size_t children = child_count(node);
@@ -50,7 +60,7 @@ static const char *remark_of(const BtNode *node) {
                        attribute(node->element, "_description"));
 }
 
-Draft *translate_element(BtNode node, const Element *element, Skip skip) {
+static Draft *translate_element(BtNode node, const Element *element, Skip skip) {
     Importer *importer = node.importer;
     size_t marks = 0;
     if (!enter_node(importer, element->place, &marks)) return leaf(importer, "error");
@@ -81,13 +91,7 @@ Draft *translate_element(BtNode node, const Element *element, Skip skip) {
     return leave_node(importer, node.place, marks, draft);
 }
 
-Draft *child_draft(const BtNode *node, size_t index, Skip skip) {
-    BtNode child = *node;
-    child.first_round = NULL;
-    return translate_element(child, node->element->children.items[index], skip);
-}
-
-void translate_btcpp_tree(Document *document, BtTree *tree) {
+static void translate_btcpp_tree(Document *document, BtTree *tree) {
     Importer *importer = document->importer;
     if (tree->draft.progress == TREE_DONE) return;
     tree->draft.progress = TREE_OPEN;
@@ -181,8 +185,12 @@ static void run_pass(Document *document, bool is_final) {
 }
 
 void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
-    Document document = {importer, .tree_by_id = new_table(importer), .models = new_table(importer),
-                         .root_entries = new_table(importer), .is_first_pass = true};
+    Document document = {importer,
+                         .tree_by_id = new_table(importer),
+                         .models = new_table(importer),
+                         .root_entries = new_table(importer),
+                         .is_first_pass = true,
+                         .translate_element = translate_element};
     importer->heading = "Imported from BehaviorTree.CPP. Here an action takes a tick at least, and "
                         "timers count the game's time.";
     const Element **roots = NEW_ARRAY(&importer->lasting, const Element *, count);

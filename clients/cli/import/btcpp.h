@@ -1,4 +1,5 @@
-/* What the parts of the BehaviorTree.CPP importer share. */
+/* What the parts of the BehaviorTree.CPP importer share. Each file calls only the files before it:
+ * blackboard, script, conditions, custom, controls, decorators, nav2_nodes, and btcpp.c. */
 #ifndef THICKET_CLI_IMPORT_BTCPP_H
 #define THICKET_CLI_IMPORT_BTCPP_H
 
@@ -26,18 +27,22 @@ typedef struct BtTree {
     struct BtTree *caller; /* any one */
 } BtTree;
 
+/* Thicket has no status SKIPPED. This is the one that has the same effect on a node's parent. */
+typedef enum { SKIP_IS_SUCCESS, SKIP_IS_FAILURE, SKIP_IS_NEITHER } Skip;
+
+typedef struct BtNode BtNode;
+
 typedef struct {
     Importer *importer;
     VECTOR(BtTree *) trees;
     Names *tree_by_id, *models, *root_entries;
     bool is_first_pass;
+    /* Translates any element. The translators of the nodes call it for their children. */
+    Draft *(*translate_element)(BtNode parent, const Element *element, Skip skip);
 } Document;
 
-/* Thicket has no status SKIPPED. This is the one that has the same effect on a node's parent. */
-typedef enum { SKIP_IS_SUCCESS, SKIP_IS_FAILURE, SKIP_IS_NEITHER } Skip;
-
 /* A node that is being translated. */
-typedef struct {
+struct BtNode {
     Importer *importer;
     Document *document;
     BtTree *tree;
@@ -45,7 +50,7 @@ typedef struct {
     const char *id, *place;
     Skip skip;
     const char *first_round; /* in a pipeline's repeated stage: whether it has yet to succeed */
-} BtNode;
+};
 
 static inline bool is(const BtNode *node, const char *id) { return strcmp(node->id, id) == 0; }
 static inline size_t child_count(const BtNode *node) { return node->element->children.count; }
@@ -68,17 +73,15 @@ typedef struct {
 /* Each ends with a zeroed entry. */
 extern const BtBuiltIn btcpp_controls[], btcpp_decorators[], nav2_nodes[];
 
-/* btcpp.c */
-
-Draft *translate_element(BtNode node, const Element *element, Skip skip);
-Draft *child_draft(const BtNode *node, size_t index, Skip skip);
-void translate_btcpp_tree(Document *document, BtTree *tree);
+static inline Draft *child_draft(const BtNode *node, size_t index, Skip skip) {
+    BtNode child = *node;
+    child.first_round = NULL;
+    return node->document->translate_element(child, node->element->children.items[index], skip);
+}
 
 /* btcpp_custom.c */
 
 Draft *translate_custom(const BtNode *node);
-/* The declaration of a node's port in a <TreeNodesModel>, or NULL. */
-const Element *port_model(const BtNode *node, const char *port);
 
 /* btcpp_controls.c */
 
@@ -106,6 +109,8 @@ Draft *with_conditions(const BtNode *node, Draft *draft);
 
 /* btcpp_blackboard.c */
 
+/* The declaration of a node's port in a <TreeNodesModel>, or NULL. */
+const Element *port_model(const BtNode *node, const char *port);
 Entry *find_entry(const BtNode *node, const char *key);
 Operand entry_operand(const BtNode *node, Entry *entry);
 /* The key in `{key}`, or NULL for a constant. */
@@ -122,7 +127,8 @@ void note_written(Entry *entry);
 Draft *assign(const BtNode *node, Entry *entry, Operand value);
 /* Declares a private var of the node's tree, and gives its name. */
 const char *private_var(const BtNode *node, const char *wanted, const char *type);
-Draft *translate_subtree_call(const BtNode *node, BtTree *callee);
+/* Calls `callee`, which has been translated, with the entries that the node maps to it. */
+Draft *call_subtree(const BtNode *node, BtTree *callee);
 /* Decides, once every call is known, which entries are vars, parameters and private vars. */
 void place_entries(Document *document);
 void declare_entries(Document *document, BtTree *tree);

@@ -19,6 +19,15 @@ static Entry *entry_in(Importer *importer, Names *table, BtTree *tree, const cha
     return entry;
 }
 
+const Element *port_model(const BtNode *node, const char *port) {
+    const Element *model = names_find(node->document->models, node->id);
+    for (size_t i = 0; model && i < model->children.count; i++) {
+        const char *name = attribute(model->children.items[i], "name");
+        if (name && strcmp(name, port) == 0) return model->children.items[i];
+    }
+    return NULL;
+}
+
 Entry *find_entry(const BtNode *node, const char *key) {
     Importer *importer = node->importer;
     if (!key[key[0] == '@']) refuse(importer, node->place, "a blackboard key cannot be empty");
@@ -164,10 +173,8 @@ static const char *link_entry(const BtNode *node, Entry *entry) {
     return private_var(node, entry->key, FORMAT(importer, "%s = %s", kind_name(kind), text));
 }
 
-Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
+Draft *call_subtree(const BtNode *node, BtTree *callee) {
     Importer *importer = node->importer;
-    if (callee->draft.progress == TREE_OPEN) return refuse_cycle(importer, node->place, callee->id);
-    translate_btcpp_tree(node->document, callee);
     callee->calls += node->document->is_first_pass;
     callee->caller = node->tree;
     Lines arguments = {0};
@@ -183,8 +190,7 @@ Draft *translate_subtree_call(const BtNode *node, BtTree *callee) {
     /* A port that the subtree never uses has no effect. */
     for (size_t i = 0; i < node->element->attribute_count; i++)
         node->element->attributes[i].is_used |= node->element->attributes[i].name[0] != '_';
-    Draft *draft = call_tree(importer, &callee->draft, arguments);
-    return callee->draft.body->may_skip ? skippable(node, draft, SKIP_IS_SUCCESS) : draft;
+    return call_tree(importer, &callee->draft, arguments);
 }
 
 /* ---- Declarations ---- */

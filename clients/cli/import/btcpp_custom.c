@@ -1,15 +1,6 @@
 /* The nodes of a BehaviorTree.CPP file that are not built in, and their declared ports. */
 #include "import/btcpp.h"
 
-const Element *port_model(const BtNode *node, const char *port) {
-    const Element *model = names_find(node->document->models, node->id);
-    for (size_t i = 0; model && i < model->children.count; i++) {
-        const char *name = attribute(model->children.items[i], "name");
-        if (name && strcmp(name, port) == 0) return model->children.items[i];
-    }
-    return NULL;
-}
-
 static Kind declared_kind(const Element *port) {
     const char *type = port ? attribute(port, "type") : NULL;
     if (!type) return KIND_UNKNOWN;

@@ -1,8 +1,8 @@
 /* BehaviorTree.CPP's scripts, as expressions and `set` nodes. */
 #include <ctype.h>
 
-#include "base/limits.h"
 #include "import/btcpp.h"
+#include <thicket/syntax.h>
 
 typedef struct {
     const BtNode *node;
@@ -45,11 +45,11 @@ static Operand miss(Script *script, const char *wanted) {
 }
 
 static bool count_operator(Script *script, Operand operand) {
-    if (++script->operators > MAX_NESTING ||
-        (operand.text && strlen(operand.text) > 2 * (size_t)MAX_STRING_BYTES))
+    if (++script->operators > THK_MAX_NESTING ||
+        (operand.text && strlen(operand.text) > 2 * (size_t)THK_MAX_STRING_BYTES))
         refuse(script->importer, script->node->place,
-               "a statement is longer than the limit of %d operators, or %d bytes", MAX_NESTING,
-               2 * MAX_STRING_BYTES);
+               "a statement is longer than the limit of %d operators, or %d bytes", THK_MAX_NESTING,
+               2 * THK_MAX_STRING_BYTES);
     return !script->importer->error;
 }
 

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/limits.h"
 #include "import/importer.h"
+#include <thicket/syntax.h>
 
 typedef struct {
     const char *port, *name;
@@ -108,7 +108,7 @@ static CustomParameter *find_parameter(Importer *importer, Custom *custom, const
         if (strcmp(custom->parameters.items[i]->port, port) == 0)
             return custom->parameters.items[i];
     }
-    if (custom->parameters.count == MAX_WRITTEN_PARAMETERS) return NULL;
+    if (custom->parameters.count == THK_MAX_PARAMETERS) return NULL;
     if (!custom->parameter_names) {
         /* Every action has these two already. */
         custom->parameter_names = new_table(importer);
@@ -191,7 +191,7 @@ Draft *use_custom(Importer *importer, const CustomUse *use) {
         CustomParameter *parameter = find_parameter(importer, custom, port->name);
         if (!parameter)
             return refuse(importer, use->place, "'%s' has more arguments than the limit of %d",
-                          shown(importer, use->name), MAX_WRITTEN_PARAMETERS);
+                          shown(importer, use->name), THK_MAX_PARAMETERS);
         parameter->last_use = custom->uses;
         APPEND(importer, arguments, pass_port(importer, use, port, parameter));
     }

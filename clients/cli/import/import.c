@@ -1,5 +1,5 @@
-#include "base/limits.h"
 #include "import/importer.h"
+#include <thicket/syntax.h>
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -35,9 +35,9 @@ static void translate(Importer *importer, const thk_source *given, size_t count)
 /* The compiler has limits of its own, which count every use of a subtree. */
 static void verify(Importer *importer, const char *source, Lines places, const char *file) {
     size_t size = strlen(source);
-    if (size > MAX_SOURCE_BYTES) {
+    if (size > THK_MAX_SOURCE_BYTES) {
         refuse(importer, file, "as a brain this is longer than the limit of %d MiB",
-               MAX_SOURCE_BYTES >> 20);
+               THK_MAX_SOURCE_BYTES >> 20);
         return;
     }
     thk_registry *registry = thk_registry_create();

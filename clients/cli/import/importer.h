@@ -5,8 +5,8 @@
 #ifndef THICKET_CLI_IMPORTER_H
 #define THICKET_CLI_IMPORTER_H
 
-#include "base/names.h"
 #include "import/import.h"
+#include <containers/names.h>
 
 enum { MAX_IMPORT_BYTES = 16 << 20, MAX_IMPORT_NODES = 100000, MAX_IMPORT_DEPTH = 200 };
 

@@ -11,7 +11,8 @@ static Draft *pipeline(const BtNode *node) {
     for (size_t i = 0; i < count; i++) {
         BtNode stage = *node;
         stage.first_round = i + 1 < count ? FORMAT(importer, "%s == %zu", reached, i) : NULL;
-        Draft *child = translate_element(stage, node->element->children.items[i], SKIP_IS_SUCCESS);
+        Draft *child = node->document->translate_element(stage, node->element->children.items[i],
+                                                         SKIP_IS_SUCCESS);
         may_skip &= child->may_skip;
         child = use_helper(importer, HELPER_STAGE, FORMAT(importer, "%s, %zu", reached, i), child);
         adopt(importer, stages, stage.first_round ? wrap(importer, child, "repeat") : child);

@@ -11,7 +11,9 @@ Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
         va_end(arguments);
         importer->error = scratch_format(&importer->lasting, "%s: error: %s", place, message);
     }
-    return leaf(importer, "error");
+    Draft *stand_in = NEW(&importer->pass, Draft);
+    stand_in->head = "error";
+    return stand_in;
 }
 
 Draft *refuse_cycle(Importer *importer, const char *place, const char *tree) {

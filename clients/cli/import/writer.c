@@ -1,6 +1,6 @@
 /* Lays the drafts out as source. */
-#include "base/limits.h"
 #include "import/importer.h"
+#include <thicket/syntax.h>
 
 enum { LINE_WIDTH = 100 };
 
@@ -13,7 +13,7 @@ typedef struct {
 } Writer;
 
 static void write_line(Writer *writer, int depth, const char *text) {
-    if (writer->size > MAX_SOURCE_BYTES) return;
+    if (writer->size > THK_MAX_SOURCE_BYTES) return;
     writer->size += (size_t)fprintf(writer->out, "%*s%s\n", 2 * depth, "", text);
     APPEND(writer->importer, *writer->places, writer->place);
     for (; (text = strchr(text, '\n')); text++)
@@ -79,7 +79,7 @@ static void write_marks(Writer *writer, Lines marks, int depth) {
 
 static void write_draft(Writer *writer, const Draft *draft, int depth, bool is_in_body) {
     Importer *importer = writer->importer;
-    if (writer->size > MAX_SOURCE_BYTES) return;
+    if (writer->size > THK_MAX_SOURCE_BYTES) return;
     if (draft->place) writer->place = draft->place;
     if (is_in_body && is_redundant(draft)) {
         write_children(writer, draft, depth);

@@ -2,7 +2,7 @@
  * with the atoms reached so far until no new one appears. */
 #include "pddl/reader.h"
 
-#include "base/limits.h"
+#include <thicket/syntax.h>
 
 enum { MAX_JOIN_STEPS = 200000000 };
 
@@ -75,9 +75,9 @@ static bool is_a(const PddlWord *object, const PddlForm *type) {
 }
 
 static void count_declaration(Grounder *grounder, const PddlForm *where) {
-    if (++grounder->declarations > MAX_DECLARATIONS)
+    if (++grounder->declarations > THK_MAX_DECLARATIONS)
         pddl_fail(grounder->reader, where, "the problem has over %d ground facts and actions",
-                  MAX_DECLARATIONS);
+                  THK_MAX_DECLARATIONS);
 }
 
 /* False if a function has no value here, which in PDDL makes the action impossible. */
@@ -219,9 +219,9 @@ static const char *name_of(PddlReader *reader, const PddlAtom *atom, uint32_t ar
     const char *suffix = !is_taken(atom, arity) ? "" : atom->schema ? " (action)" : " (fact)";
     size_t size = arity + strlen(suffix);
     for (uint32_t i = 0; i <= arity; i++) size += strlen(atom->key[i]->text);
-    if (size > MAX_NAME_BYTES)
+    if (size > THK_MAX_IDENTIFIER_BYTES)
         pddl_fail(reader, where, "with its arguments, '%s' has over %d bytes", atom->key[0]->text,
-                  MAX_NAME_BYTES);
+                  THK_MAX_IDENTIFIER_BYTES);
     char *name = pddl_allocate(reader, size + 1, 1), *end = name;
     for (uint32_t i = 0; i <= arity; i++)
         end = stpcpy(stpcpy(end, atom->key[i]->text), i < arity ? " " : suffix);

@@ -2,8 +2,8 @@
 #ifndef THICKET_CLI_STRIPS_H
 #define THICKET_CLI_STRIPS_H
 
-#include "base/memory.h"
 #include "pddl/pddl.h"
+#include <containers/arena.h>
 
 typedef struct {
     const char *name;

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/limits.h"
+#include <thicket/syntax.h>
 
 static bool run_stages(PddlReader *reader, const thk_source *domain, const thk_source *problem) {
     if (setjmp(reader->failure)) return false;
@@ -30,13 +30,13 @@ bool pddl_translate(const thk_source *domain, const thk_source *problem, PddlBra
     StripsTask task;
     if (!strips_from_pddl(domain, problem, &task, error)) return false;
     char *source = strips_source(&task);
-    bool fits = strlen(source) <= MAX_SOURCE_BYTES;
+    bool fits = strlen(source) <= THK_MAX_SOURCE_BYTES;
     if (fits) {
         *brain = (PddlBrain){source, strips_goal(&task)};
     } else {
         (void)snprintf(error->text, sizeof error->text,
                        "%.250s: as a brain this problem is over the limit of %d MiB",
-                       problem->name ? problem->name : "pddl", MAX_SOURCE_BYTES >> 20);
+                       problem->name ? problem->name : "pddl", THK_MAX_SOURCE_BYTES >> 20);
         free(source);
     }
     strips_free(&task);

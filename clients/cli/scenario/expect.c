@@ -9,16 +9,16 @@ static bool is_close(double a, double b) {
     return fabs(a - b) <= 1e-8 * fmax(fabs(a), fabs(b)) + 1e-12;
 }
 
-static bool is_same(const Type *type, thk_value a, thk_value b);
+static bool is_same(const thk_type *type, thk_value a, thk_value b);
 
-static const thk_value *find_key(const Type *key_type, thk_value map, thk_value key) {
+static const thk_value *find_key(const thk_type *key_type, thk_value map, thk_value key) {
     for (uint32_t i = 0; i < map.count; i++) {
         if (is_same(key_type, map.as.entries[i].key, key)) return &map.as.entries[i].value;
     }
     return NULL;
 }
 
-static bool has_entries_of(const Type *type, thk_value map, thk_value other) {
+static bool has_entries_of(const thk_type *type, thk_value map, thk_value other) {
     for (uint32_t i = 0; i < other.count; i++) {
         const thk_value *value = find_key(type->key, map, other.as.entries[i].key);
         if (!value || !is_same(type->element, *value, other.as.entries[i].value)) return false;
@@ -37,11 +37,11 @@ static bool has_tags_of(thk_value tags, thk_value other) {
     return true;
 }
 
-static bool is_same(const Type *type, thk_value a, thk_value b) {
-    if (type->kind == TYPE_MAP) return has_entries_of(type, a, b) && has_entries_of(type, b, a);
+static bool is_same(const thk_type *type, thk_value a, thk_value b) {
+    if (type->kind == THK_TYPE_MAP) return has_entries_of(type, a, b) && has_entries_of(type, b, a);
     if (type->element == &tag_name_type) return has_tags_of(a, b) && has_tags_of(b, a);
-    if (type->element || type->kind == TYPE_VEC) {
-        const Type *element = type->element ? type->element : &float_type;
+    if (type->element || type->kind == THK_TYPE_VEC) {
+        const thk_type *element = type->element ? type->element : &float_value_type;
         bool same = a.count == b.count;
         for (uint32_t i = 0; same && i < a.count; i++)
             same = is_same(element, thk_item(a, i), thk_item(b, i));
@@ -112,17 +112,17 @@ static bool expect_nothing(Stage *stage, const Step *step) {
 /* ---- Values ---- */
 
 /* What the language reads under a key that a map lacks. */
-static thk_value default_of(const Type *type) {
-    static const thk_value origin[VEC_WIDTH] = {
+static thk_value default_of(const thk_type *type) {
+    static const thk_value origin[VEC_AXES] = {
         {.kind = THK_FLOAT}, {.kind = THK_FLOAT}, {.kind = THK_FLOAT}};
     switch (type->kind) {
-    case TYPE_BOOL: return thk_bool(false);
-    case TYPE_INT: return thk_int(0);
-    case TYPE_FLOAT: return thk_float(0);
-    case TYPE_STRING: return thk_string("");
-    case TYPE_ENUM: return thk_string(type->members[0]);
-    case TYPE_VEC: return thk_array(origin, VEC_WIDTH);
-    case TYPE_ENTITY: return thk_nil();
+    case THK_TYPE_BOOL: return thk_bool(false);
+    case THK_TYPE_INT: return thk_int(0);
+    case THK_TYPE_FLOAT: return thk_float(0);
+    case THK_TYPE_STRING: return thk_string("");
+    case THK_TYPE_ENUM: return thk_string(type->members[0]);
+    case THK_TYPE_VEC: return thk_array(origin, VEC_AXES);
+    case THK_TYPE_ENTITY: return thk_nil();
     default: return thk_array(NULL, 0);
     }
 }
@@ -140,7 +140,7 @@ static thk_value value_in(Stage *stage, thk_value report, const Step *step) {
         const thk_value *found = find_key(step->key_type, value, step->key);
         return found ? *found : default_of(step->type);
     }
-    if (step->type->kind != TYPE_QUEUE) return value;
+    if (step->type->kind != THK_TYPE_QUEUE) return value;
     thk_value *items = NEW_ARRAY(&stage->arena, thk_value, value.count);
     for (uint32_t i = 0; i < value.count; i++) items[i] = thk_get(thk_item(value, i), "item");
     return thk_array(items, value.count);

@@ -1,6 +1,5 @@
 /* The statements of a scenario file. */
 #include "scenario/reader.h"
-#include "value/convert.h"
 
 const char *const verb_words[VERB_COUNT] = {"starts", "cancels", "amends", "runs"};
 
@@ -19,10 +18,10 @@ static bool is_in_opening(const Reader *reader) {
 /* The name of a value of the step's actor, or of the world. */
 static bool read_value_name(Reader *reader, Step *step) {
     const Vocabulary *words = &reader->suite->words;
-    const Token *name = reader->next;
+    const thk_syntax_token *name = reader->next;
     if (!step->actor && !reader_is_done(reader) && name->kind == THK_TOKEN_NAME &&
         !names_find(&words->globals, name->text) && names_find(&words->own, name->text))
-        return reader_error(reader, name->site, "say whose '%s' is meant, as in NAME.%s",
+        return reader_error(reader, name->range, "say whose '%s' is meant, as in NAME.%s",
                             name->text, name->text);
     step->type = step->actor ? reader_look_up(reader, &words->own, "field or var")
                              : reader_look_up(reader, &words->globals, "global");
@@ -41,7 +40,7 @@ static bool read_place(Reader *reader, Step *step) {
 }
 
 static bool read_change(Reader *reader, Step step) {
-    step.site = reader->next[-1].site;
+    step.range = reader->next[-1].range;
     return reader_needs(reader, "=") && read_typed(reader, step.type, &step.value) &&
            add(reader, step);
 }
@@ -55,10 +54,10 @@ static bool read_set(Reader *reader, Step step) {
 }
 
 static bool declare_actor(Reader *reader, Step *step) {
-    const Token *name = reader_needs_kind(reader, THK_TOKEN_NAME, "a name for it");
+    const thk_syntax_token *name = reader_needs_kind(reader, THK_TOKEN_NAME, "a name for it");
     if (!name) return false;
     if (reader_find_actor(reader, name->text) || strcmp(name->text, "none") == 0)
-        return reader_error(reader, name->site, "this name is taken");
+        return reader_error(reader, name->range, "this name is taken");
     Actors *actors = &reader->scenario->actors;
     Actor *actor = NEW(reader->arena, Actor);
     *actor = (Actor){name->text, actors->count + 1};
@@ -100,38 +99,38 @@ static bool read_send(Reader *reader, Step step) {
     Arena *arena = reader->arena;
     Pattern signal;
     if (!read_pattern(reader, &reader->suite->words.signals, "signal", &signal)) return false;
-    WireMap message = {0}, arguments = {0};
+    MapBuilder message = {0}, arguments = {0};
     for (size_t i = 0; i < signal.callable->count; i++) {
         if (signal.arguments[i])
-            wire_put(arena, &arguments, signal.callable->parameters[i], *signal.arguments[i]);
+            map_put(arena, &arguments, signal.callable->parameters[i], *signal.arguments[i]);
     }
     step.name = signal.callable->name;
-    wire_put(arena, &message, "signal", thk_string(step.name));
-    wire_put(arena, &message, "args", wire_map(arguments));
+    map_put(arena, &message, "signal", thk_string(step.name));
+    map_put(arena, &message, "args", map_value(arguments));
 
     int reach = reader_choose(reader, (const char *[]){"to", "at"}, 2, "'to' or 'at'");
     if (reach < 0) return false;
     thk_value place, radius;
     bool is_point = reach == 1 && reader_sees(reader, 1, "(");
-    if (!read_typed(reader, is_point ? &vec_type : &entity_type, &place)) return false;
-    wire_put(arena, &message, reach ? "at" : "to", place);
+    if (!read_typed(reader, is_point ? &vec_value_type : &entity_value_type, &place)) return false;
+    map_put(arena, &message, reach ? "at" : "to", place);
     if (reach == 1) {
-        if (!reader_needs(reader, "within") || !read_typed(reader, &float_type, &radius))
+        if (!reader_needs(reader, "within") || !read_typed(reader, &float_value_type, &radius))
             return false;
-        wire_put(arena, &message, "radius", radius);
+        map_put(arena, &message, "radius", radius);
     }
-    step.value = wire_map(message);
+    step.value = map_value(message);
     return add(reader, step);
 }
 
 /* `is_ticketed` refuses an event, which is over as soon as it starts. */
 static bool read_action(Reader *reader, Step *step, bool is_ticketed) {
-    Site site = reader->next->site;
+    thk_range range = reader->next->range;
     Pattern pattern;
     if (!read_pattern(reader, &reader->suite->words.actions, "action", &pattern)) return false;
     PUSH_IN(reader->arena, step->patterns, pattern);
     return !(is_ticketed && pattern.callable->is_event) ||
-           reader_error(reader, site, "'%s' is an event, so it only ever starts",
+           reader_error(reader, range, "'%s' is an event, so it only ever starts",
                         pattern.callable->name);
 }
 
@@ -140,10 +139,10 @@ static bool read_result(Reader *reader, Step step) {
     if (!step.actor || !read_action(reader, &step, true)) return false;
     if (reader_is_done(reader)) return add(reader, step);
     const Callable *action = step.patterns.items[0].callable;
-    const Type *answer = step.kind == STEP_FAIL ? &string_type : action->result;
+    const thk_type *answer = step.kind == STEP_FAIL ? &string_value_type : action->result;
     if (!reader_needs(reader, "with")) return false;
     if (!answer)
-        return reader_error(reader, reader->next[-1].site, "'%s' gives no value", action->name);
+        return reader_error(reader, reader->next[-1].range, "'%s' gives no value", action->name);
     return read_typed(reader, answer, &step.value) && add(reader, step);
 }
 
@@ -152,16 +151,17 @@ static bool read_result(Reader *reader, Step step) {
 static bool read_time(Reader *reader, Step step) {
     thk_value amount = thk_uint(1);
     bool counts = step.kind == STEP_TICK;
-    Site site = reader->next->site;
+    thk_range range = reader->next->range;
     if (step.kind != STEP_LENGTH) {
         reader->has_ticked = true;
         reader->has_changes = false;
     }
     if (!(counts && reader_is_done(reader)) &&
-        !read_typed(reader, counts ? &int_type : &float_type, &amount))
+        !read_typed(reader, counts ? &int_value_type : &float_value_type, &amount))
         return false;
     thk_to_float(amount, &step.amount);
-    return step.amount > 0 ? add(reader, step) : reader_error(reader, site, "this must be above 0");
+    return step.amount > 0 ? add(reader, step)
+                           : reader_error(reader, range, "this must be above 0");
 }
 
 /* ---- Expectations ---- */
@@ -181,7 +181,7 @@ static bool read_expected_commands(Reader *reader, Step step) {
     if (verb < 0) return false;
     step.verb = (Verb)verb;
     if (step.is_never && step.verb == RUNS)
-        return reader_error(reader, reader->next[-1].site,
+        return reader_error(reader, reader->next[-1].range,
                             "'runs' is about one moment, so write 'never starts'");
     if (!step.is_never && reader_takes(reader, "nothing")) return add(reader, step);
     do {
@@ -195,7 +195,7 @@ static bool read_expected_value(Reader *reader, Step step) {
     static const char *const relations[RELATION_COUNT] = {"==", "!=", "<", "<=", ">", ">="};
     step.kind = STEP_EXPECT_VALUE;
     if (!read_place(reader, &step)) return false;
-    if (step.type->kind == TYPE_MAP && reader_takes(reader, "[")) {
+    if (step.type->kind == THK_TYPE_MAP && reader_takes(reader, "[")) {
         step.key_type = step.type->key;
         step.type = step.type->element;
         if (!read_typed(reader, step.key_type, &step.key) || !reader_needs(reader, "]"))
@@ -204,8 +204,9 @@ static bool read_expected_value(Reader *reader, Step step) {
     int relation = reader_choose(reader, relations, RELATION_COUNT, "==, !=, <, <=, > or >=");
     if (relation < 0) return false;
     step.relation = (Relation)relation;
-    if (step.relation > UNEQUAL && !type_is_number(step.type))
-        return reader_error(reader, reader->next[-1].site, "only numbers have an order");
+    if (step.relation > UNEQUAL && step.type->kind != THK_TYPE_INT &&
+        step.type->kind != THK_TYPE_FLOAT)
+        return reader_error(reader, reader->next[-1].range, "only numbers have an order");
     return read_typed(reader, step.type, &step.value) && add(reader, step);
 }
 
@@ -214,7 +215,7 @@ static bool read_expect(Reader *reader, Step step) {
     reader->has_ticked = true; /* one report is enough */
     reader->has_changes = false;
     if (is_early)
-        return reader_error(reader, step.site,
+        return reader_error(reader, step.range,
                             "the agents haven't seen what is above yet: put a 'tick' before this");
     size_t tokens = (size_t)(reader->end - reader->next);
     if (tokens <= 1) return reader_needs(reader, "nothing") && add(reader, step);
@@ -226,8 +227,8 @@ static bool read_expect(Reader *reader, Step step) {
 
 static bool read_seed(Reader *reader, Step step) {
     if (!is_in_opening(reader))
-        return reader_error(reader, step.site, "'seed' goes before the first scenario");
-    const Token *seed = reader_needs_kind(reader, THK_TOKEN_INT, "a whole number");
+        return reader_error(reader, step.range, "'seed' goes before the first scenario");
+    const thk_syntax_token *seed = reader_needs_kind(reader, THK_TOKEN_INT, "a whole number");
     if (seed) reader->suite->seed = seed->integer;
     return seed != NULL;
 }
@@ -237,9 +238,9 @@ static void end_scenario(Reader *reader) {
     if (is_in_opening(reader)) {
         reader->opening_has_ticked = reader->has_ticked;
         reader->opening_has_changes = reader->has_changes;
-    } else if (!reader->report->errors &&
+    } else if (!thk_document_error_count(reader->document) &&
                (!steps->count || steps->items[steps->count - 1].kind < STEP_EXPECT_NOTHING)) {
-        reader_error(reader, reader->scenario->site, "a scenario must end with an 'expect'");
+        reader_error(reader, reader->scenario->range, "a scenario must end with an 'expect'");
     }
     reader->has_ticked = reader->opening_has_ticked;
     reader->has_changes = reader->opening_has_changes;
@@ -249,9 +250,10 @@ static void end_scenario(Reader *reader) {
 static bool read_title(Reader *reader, Step step) {
     end_scenario(reader);
     Suite *suite = reader->suite;
-    PUSH_IN(reader->arena, suite->scenarios, (Scenario){.site = step.site});
+    PUSH_IN(reader->arena, suite->scenarios, (Scenario){.range = step.range});
     reader->scenario = &suite->scenarios.items[suite->scenarios.count - 1];
-    const Token *title = reader_needs_kind(reader, THK_TOKEN_STRING, "a title in double quotes");
+    const thk_syntax_token *title =
+        reader_needs_kind(reader, THK_TOKEN_STRING, "a title in double quotes");
     if (title) reader->scenario->title = title->text;
     return title != NULL;
 }
@@ -281,13 +283,13 @@ static void read_statement(Reader *reader) {
         StepKind kind;
     } meanings[] = {STATEMENTS(MEANING)};
 
-    Site site = reader->next->site, last = reader->end[-1].site;
-    site.size = last.offset + last.size - site.offset;
+    thk_range range = reader->next->range, last = reader->end[-1].range;
+    range.size = last.offset + last.size - range.offset;
     reader->compares = reader_sees(reader, 0, "expect");
     int index = reader_choose(reader, keywords, COUNT_OF(keywords),
                               "a statement, such as 'set', 'tick' or 'expect'");
     if (index >= 0 &&
-        meanings[index].read(reader, (Step){.kind = meanings[index].kind, .site = site}) &&
+        meanings[index].read(reader, (Step){.kind = meanings[index].kind, .range = range}) &&
         !reader_is_done(reader))
         reader_expected(reader, "the end of the line");
 }
@@ -296,6 +298,6 @@ void read_scenarios(Reader *reader) {
     reader->scenario = &reader->suite->opening;
     while (reader_advance(reader)) read_statement(reader);
     end_scenario(reader);
-    if (!reader->suite->scenarios.count && !reader->report->errors)
-        reader_error(reader, reader->end->site, "the file has no 'scenario'");
+    if (!reader->suite->scenarios.count && !thk_document_error_count(reader->document))
+        reader_error(reader, reader->end->range, "the file has no 'scenario'");
 }

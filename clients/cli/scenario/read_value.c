@@ -1,31 +1,30 @@
 /* Values, written as in a brain and read by their declared type, into their form on the wire. */
 #include "scenario/reader.h"
-#include "value/convert.h"
 
-static bool read_number(Reader *reader, const Type *type, thk_value *value) {
-    bool is_negative = reader_takes(reader, "-"), is_float = type->kind == TYPE_FLOAT;
+static bool read_number(Reader *reader, const thk_type *type, thk_value *value) {
+    bool is_negative = reader_takes(reader, "-"), is_float = type->kind == THK_TYPE_FLOAT;
     if (is_float && !reader_is_done(reader) && reader->next->kind == THK_TOKEN_FLOAT) {
         *value = thk_float((is_negative ? -1 : 1) * reader->next++->real);
         return true;
     }
-    const Token *number =
+    const thk_syntax_token *number =
         reader_needs_kind(reader, THK_TOKEN_INT, is_float ? "a number" : "an int");
     if (!number) return false;
     if (!is_negative && number->integer > INT64_MAX)
-        return reader_error(reader, number->site, "this number is too big for an int");
+        return reader_error(reader, number->range, "this number is too big for an int");
     int64_t whole = (int64_t)(is_negative ? 0 - number->integer : number->integer);
     *value = is_float ? thk_float((double)whole) : thk_int(whole);
     return true;
 }
 
 static bool read_vec(Reader *reader, thk_value *value) {
-    thk_value *axes = NEW_ARRAY(reader->arena, thk_value, VEC_WIDTH);
+    thk_value *axes = NEW_ARRAY(reader->arena, thk_value, VEC_AXES);
     axes[2] = thk_float(0);
-    *value = thk_array(axes, VEC_WIDTH);
+    *value = thk_array(axes, VEC_AXES);
     if (!reader_takes(reader, "vec")) return reader_expected(reader, "a vec, such as vec(1, 2)");
-    return reader_needs(reader, "(") && read_number(reader, &float_type, &axes[0]) &&
-           reader_needs(reader, ",") && read_number(reader, &float_type, &axes[1]) &&
-           (!reader_takes(reader, ",") || read_number(reader, &float_type, &axes[2])) &&
+    return reader_needs(reader, "(") && read_number(reader, &float_value_type, &axes[0]) &&
+           reader_needs(reader, ",") && read_number(reader, &float_value_type, &axes[1]) &&
+           (!reader_takes(reader, ",") || read_number(reader, &float_value_type, &axes[2])) &&
            reader_needs(reader, ")");
 }
 
@@ -35,36 +34,36 @@ static bool ends_item(Reader *reader, const char *closer) {
            reader_expected(reader, scratch_format(reader->arena, "',' or '%s'", closer));
 }
 
-static bool read_list(Reader *reader, const Type *element, thk_value *value) {
-    WireArray items = {0};
+static bool read_list(Reader *reader, const thk_type *element, thk_value *value) {
+    ArrayBuilder items = {0};
     if (!reader_needs(reader, "[")) return false;
     while (!reader_takes(reader, "]")) {
         thk_value item;
         if (!read_typed(reader, element, &item) || !ends_item(reader, "]")) return false;
         PUSH_IN(reader->arena, items, item);
     }
-    *value = wire_array(items);
+    *value = array_value(items);
     return true;
 }
 
-static bool read_key(Reader *reader, const Type *type, Names *seen, thk_value *key) {
+static bool read_key(Reader *reader, const thk_type *type, Names *seen, thk_value *key) {
     if (!read_typed(reader, type, key)) return false;
-    const Token *name = reader->next - 1;
+    const thk_syntax_token *name = reader->next - 1;
     if (names_find(seen, name->text))
-        return reader_error(reader, name->site, "this key is given twice");
+        return reader_error(reader, name->range, "this key is given twice");
     names_add(seen, reader->arena, name->text, (void *)name);
     return true;
 }
 
 /* `none` takes the key out. No map holds it, so a comparison with it would have one outcome. */
-static bool read_entry_value(Reader *reader, const Type *type, thk_value *value) {
+static bool read_entry_value(Reader *reader, const thk_type *type, thk_value *value) {
     if (!reader_takes(reader, "none")) return read_typed(reader, type, value);
-    return !reader->compares ||
-           reader_error(reader, reader->next[-1].site, "a map never holds none: leave the key out");
+    return !reader->compares || reader_error(reader, reader->next[-1].range,
+                                             "a map never holds none: leave the key out");
 }
 
-static bool read_map(Reader *reader, const Type *type, thk_value *value) {
-    WireMap entries = {0};
+static bool read_map(Reader *reader, const thk_type *type, thk_value *value) {
+    MapBuilder entries = {0};
     Names seen = {0};
     bool is_sound = reader_needs(reader, "{");
     while (is_sound && !reader_takes(reader, "}")) {
@@ -73,7 +72,7 @@ static bool read_map(Reader *reader, const Type *type, thk_value *value) {
                    read_entry_value(reader, type->element, &entry.value) && ends_item(reader, "}");
         PUSH_IN(reader->arena, entries, entry);
     }
-    *value = wire_map(entries);
+    *value = map_value(entries);
     return is_sound;
 }
 
@@ -83,42 +82,44 @@ static bool read_name(Reader *reader, const Names *names, const char *what, thk_
     return true;
 }
 
-static bool read_text(Reader *reader, const Type *type, thk_value *value) {
+static bool read_text(Reader *reader, const thk_type *type, thk_value *value) {
     const Vocabulary *words = &reader->suite->words;
-    if (type == &tree_name_type) return read_name(reader, words->trees, "tree", value);
-    if (type == &tag_name_type) return read_name(reader, words->tags, "tag", value);
-    const Token *text = reader_needs_kind(reader, THK_TOKEN_STRING, "a string in double quotes");
+    if (type == &tree_name_type) return read_name(reader, &words->trees, "tree", value);
+    if (type == &tag_name_type) return read_name(reader, &words->tags, "tag", value);
+    const thk_syntax_token *text =
+        reader_needs_kind(reader, THK_TOKEN_STRING, "a string in double quotes");
     if (text) *value = thk_string(text->text);
     return text != NULL;
 }
 
-bool read_typed(Reader *reader, const Type *type, thk_value *value) {
+bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
     assert(type);
     *value = thk_nil();
-    bool may_be_none = type->kind == TYPE_ENTITY || type->key || type == &tree_name_type;
+    bool may_be_none = type->kind == THK_TYPE_ENTITY || type->key || type == &tree_name_type;
     if (may_be_none && reader_takes(reader, "none")) return true;
     switch (type->kind) {
-    case TYPE_BOOL: {
+    case THK_TYPE_BOOL: {
         int truth = reader_choose(reader, (const char *[]){"false", "true"}, 2, "true or false");
         *value = thk_bool(truth == 1);
         return truth >= 0;
     }
-    case TYPE_INT:
-    case TYPE_FLOAT: return read_number(reader, type, value);
-    case TYPE_STRING: return read_text(reader, type, value);
-    case TYPE_ENUM:
+    case THK_TYPE_INT:
+    case THK_TYPE_FLOAT: return read_number(reader, type, value);
+    case THK_TYPE_STRING: return read_text(reader, type, value);
+    case THK_TYPE_ENUM:
         if (reader_sees(reader, 0, type->name) && reader_sees(reader, 1, ".")) reader->next += 2;
-        return read_name(reader, &type->member_names, type->name, value);
-    case TYPE_VEC: return read_vec(reader, value);
-    case TYPE_ENTITY: {
+        return read_name(reader, names_find(&reader->suite->words.enum_members, type->name),
+                         type->name, value);
+    case THK_TYPE_VEC: return read_vec(reader, value);
+    case THK_TYPE_ENTITY: {
         const Actor *actor = read_actor(reader);
         if (actor) *value = thk_uint(actor->id);
         return actor != NULL;
     }
-    case TYPE_POLYGON:
+    case THK_TYPE_POLYGON:
         return reader_needs(reader, "polygon") && reader_needs(reader, "(") &&
-               read_list(reader, &vec_type, value) && reader_needs(reader, ")");
-    case TYPE_MAP: return read_map(reader, type, value);
+               read_list(reader, &vec_value_type, value) && reader_needs(reader, ")");
+    case THK_TYPE_MAP: return read_map(reader, type, value);
     default: return read_list(reader, type->element, value);
     }
 }
@@ -132,14 +133,14 @@ static int read_parameter(Reader *reader, const Callable *callable, size_t posit
                                                callable->count == 1 ? "" : "s"));
         return -1;
     }
-    const Token *name = reader->next;
+    const thk_syntax_token *name = reader->next;
     reader->next += 2;
     Guess guess = {.wanted = name->text};
     for (size_t i = 0; i < callable->count; i++) {
         if (strcmp(callable->parameters[i], name->text) == 0) return (int)i;
         guess_offer(&guess, callable->parameters[i]);
     }
-    reader_error(reader, name->site, "'%s' has no such parameter%s", callable->name,
+    reader_error(reader, name->range, "'%s' has no such parameter%s", callable->name,
                  guess_suffix(&guess, reader->arena));
     return -1;
 }
@@ -150,11 +151,11 @@ bool read_pattern(Reader *reader, const Names *callables, const char *what, Patt
     *pattern = (Pattern){callable, NEW_ARRAY(reader->arena, const thk_value *, callable->count)};
     if (!reader_takes(reader, "(")) return true;
     for (size_t position = 0; !reader_takes(reader, ")"); position++) {
-        Site site = reader->next->site;
+        thk_range range = reader->next->range;
         int index = read_parameter(reader, callable, position);
         if (index < 0) return false;
         if (pattern->arguments[index])
-            return reader_error(reader, site, "'%s' is given twice", callable->parameters[index]);
+            return reader_error(reader, range, "'%s' is given twice", callable->parameters[index]);
         thk_value *value = NEW(reader->arena, thk_value);
         pattern->arguments[index] = value;
         if (!read_typed(reader, callable->types[index], value) || !ends_item(reader, ")"))

@@ -6,12 +6,11 @@
 #define THICKET_CLI_SCENARIO_READER_H
 
 #include "scenario/steps.h"
-#include "syntax/lexer.h"
 
 typedef struct {
-    Report *report;
+    thk_document *document;
     Arena *arena;
-    const Token *next, *end; /* what is left of the statement */
+    const thk_syntax_token *next, *end; /* what is left of the statement */
     Suite *suite;
     Scenario *scenario;
     Names opening_actors, actors; /* of Actor */
@@ -29,9 +28,9 @@ bool reader_sees(const Reader *reader, size_t ahead, const char *word);
 /* Takes it if it is next. */
 bool reader_takes(Reader *reader, const char *word);
 bool reader_needs(Reader *reader, const char *word);
-const Token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted);
+const thk_syntax_token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted);
 bool reader_expected(Reader *reader, const char *wanted);
-bool reader_error(Reader *reader, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
+bool reader_error(Reader *reader, thk_range range, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The index of the next token among `words`, or -1. */
 int reader_choose(Reader *reader, const char *const *words, size_t count, const char *wanted);
 /* Takes a name, and gives what `names` has for it. */
@@ -41,7 +40,7 @@ const Actor *read_actor(Reader *reader);
 
 /* ---- read_value.c ---- */
 
-bool read_typed(Reader *reader, const Type *type, thk_value *value);
+bool read_typed(Reader *reader, const thk_type *type, thk_value *value);
 /* A name from `callables`, and any of its arguments. */
 bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern);
 

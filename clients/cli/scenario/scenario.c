@@ -1,6 +1,5 @@
 #include "scenario/scenario.h"
 
-#include "base/limits.h"
 #include "scenario/reader.h"
 #include "scenario/stage.h"
 #include "support/brain_files.h"
@@ -16,17 +15,18 @@ static char *beside(Arena *arena, const char *file, const char *path) {
 
 static bool read_brain(Reader *reader, const char *file, BrainFiles *files) {
     if (!reader_advance(reader) || !reader_takes(reader, "brain"))
-        return reader_error(reader, reader->next->site,
+        return reader_error(reader, reader->next->range,
                             "a scenario file begins by naming its brain: brain \"FILE\"");
     VECTOR(char *) paths = {0};
     do {
-        const Token *path = reader_needs_kind(reader, THK_TOKEN_STRING, "a file in double quotes");
+        const thk_syntax_token *path =
+            reader_needs_kind(reader, THK_TOKEN_STRING, "a file in double quotes");
         if (!path) return false;
         PUSH_IN(reader->arena, paths, beside(reader->arena, file, path->text));
     } while (reader_takes(reader, ","));
     if (!reader_is_done(reader)) return reader_expected(reader, "',' or the end of the line");
     if (!brain_files_read(files, paths.items, paths.count))
-        return reader_error(reader, reader->end[-1].site, "the brain cannot be read");
+        return reader_error(reader, reader->end[-1].range, "the brain cannot be read");
     files->hides_warnings = true; /* they are for `check`, and would bury the failures */
     return true;
 }
@@ -49,22 +49,27 @@ static void play_suite(const Suite *suite, const thk_source *source, const Scena
 
 static bool play_source(const thk_source *source, const ScenarioOptions *options, Tally *tally) {
     Arena arena = {0};
-    Report report = {.arena = &arena, .sources = source};
+    thk_document *document = thk_document_create(*source);
+    thk_symbols *symbols = NULL;
     Suite suite = {0};
     BrainFiles files = {0};
-    Reader reader = {.report = &report, .arena = &arena, .suite = &suite};
-    reader.end = lex(&report, 0);
-    bool is_sound = !report.errors && read_brain(&reader, source->name, &files) &&
+    Reader reader = {.document = document, .arena = &arena, .suite = &suite};
+    reader.end = thk_document_tokens(document).items;
+    bool is_sound = !thk_document_error_count(document) &&
+                    read_brain(&reader, source->name, &files) &&
                     brain_files_compile_with(&files, options->registry);
     if (is_sound) {
-        vocabulary_fill(&suite.words, files.brain, &arena);
+        symbols = thk_brain_symbols(files.brain);
+        vocabulary_fill(&suite.words, files.brain, symbols, &arena);
         read_scenarios(&reader);
-        is_sound = !report.errors;
+        is_sound = !thk_document_error_count(document);
     }
-    thk_diagnostics diagnostics = report_finish(&report);
+    thk_diagnostics diagnostics = thk_document_diagnostics(document);
     for (size_t i = 0; i < diagnostics.count; i++) diagnostic_print(&diagnostics.items[i]);
     thk_diagnostics_free(&diagnostics);
     if (is_sound) play_suite(&suite, source, options, tally);
+    thk_symbols_destroy(symbols);
+    thk_document_destroy(document);
     brain_files_free(&files);
     scratch_free(&arena);
     return is_sound;
@@ -75,10 +80,10 @@ bool scenarios_play(const char *path, const ScenarioOptions *options, Tally *tal
     char *text = read_file(path, &source.size);
     if (!text) return false;
     source.text = text;
-    bool is_sound = source.size <= MAX_SOURCE_BYTES
+    bool is_sound = source.size <= THK_MAX_SOURCE_BYTES
                         ? play_source(&source, options, tally)
                         : complain("%s: a scenario file has at most %d MiB", source.name,
-                                   MAX_SOURCE_BYTES >> 20);
+                                   THK_MAX_SOURCE_BYTES >> 20);
     free(text);
     return is_sound;
 }

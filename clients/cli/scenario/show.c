@@ -14,14 +14,15 @@ void show_actor(const Stage *stage, uint64_t id) {
                                    : stage->scenario->actors.items[id - 1 - opening->count]->name);
 }
 
-static void show_items(const Stage *stage, const Type *element, thk_value list, uint32_t count) {
+static void show_items(const Stage *stage, const thk_type *element, thk_value list,
+                       uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         if (i) fputs(", ", stdout);
         show_value(stage, element, thk_item(list, i));
     }
 }
 
-static void show_map(const Stage *stage, const Type *type, thk_value map) {
+static void show_map(const Stage *stage, const thk_type *type, thk_value map) {
     putchar('{');
     for (uint32_t i = 0; i < map.count; i++) {
         if (i) fputs(", ", stdout);
@@ -32,23 +33,24 @@ static void show_map(const Stage *stage, const Type *type, thk_value map) {
     putchar('}');
 }
 
-void show_value(const Stage *stage, const Type *type, thk_value value) {
+void show_value(const Stage *stage, const thk_type *type, thk_value value) {
     if (value.kind == THK_NIL) {
         fputs("none", stdout);
-    } else if (type->kind == TYPE_ENTITY) {
+    } else if (type->kind == THK_TYPE_ENTITY) {
         show_actor(stage, value.as.uint);
-    } else if (value.kind == THK_TEXT && type != &string_type) {
+    } else if (value.kind == THK_TEXT && (type->kind != THK_TYPE_STRING ||
+                                          type == &tree_name_type || type == &tag_name_type)) {
         terminal_print(stdout, value);
-    } else if (type->kind == TYPE_VEC) {
+    } else if (type->kind == THK_TYPE_VEC) {
         fputs("vec(", stdout);
-        show_items(stage, &float_type, value, thk_item(value, 2).as.real == 0 ? 2 : 3);
+        show_items(stage, &float_value_type, value, thk_item(value, 2).as.real == 0 ? 2 : 3);
         putchar(')');
-    } else if (type->kind == TYPE_MAP) {
+    } else if (type->kind == THK_TYPE_MAP) {
         show_map(stage, type, value);
     } else if (type->element) {
-        fputs(type->kind == TYPE_POLYGON ? "polygon([" : "[", stdout);
+        fputs(type->kind == THK_TYPE_POLYGON ? "polygon([" : "[", stdout);
         show_items(stage, type->element, value, value.count);
-        fputs(type->kind == TYPE_POLYGON ? "])" : "]", stdout);
+        fputs(type->kind == THK_TYPE_POLYGON ? "])" : "]", stdout);
     } else {
         terminal_print_value(stdout, value);
     }
@@ -84,11 +86,12 @@ void show_orders(const Stage *stage, uint64_t agent, Verb verb) {
 
 void show_failure(const Stage *stage, const Step *step) {
     const char *text = stage->source->text;
-    size_t begin = step->site.offset, end = begin + step->site.size;
-    while (begin > source_bom_size(stage->source) && !strchr("\r\n", text[begin - 1])) begin--;
+    size_t begin = step->range.offset, end = begin + step->range.size;
+    while (begin > text_bom_size(text, stage->source->size) && !strchr("\r\n", text[begin - 1]))
+        begin--;
     end += strcspn(text + end, "#\r\n");
     show_text(stage->source->name);
-    printf(":%" PRIu32 ": failed: ", step->site.line);
+    printf(":%" PRIu32 ": failed: ", step->range.line);
     show_text(stage->scenario->title);
     while (begin < end) {
         begin += strspn(text + begin, " \t\r\n");

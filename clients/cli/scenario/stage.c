@@ -4,9 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/clock.h"
 #include "support/terminal.h"
-#include "value/convert.h"
 
 enum { MOST_TICKS = 1000000 };
 #define DEFAULT_TICK_LENGTH 0.05
@@ -23,7 +21,7 @@ static thk_value keep(Arena *arena, thk_value value) {
                                      keep(arena, value.as.entries[i].value)};
         return thk_map(entries, value.count);
     }
-    if (!wire_is_list(value)) return value;
+    if (value.kind != THK_ARRAY && value.kind != THK_PACKED) return value;
     thk_value *items = NEW_ARRAY(arena, thk_value, value.count);
     for (uint32_t i = 0; i < value.count; i++) items[i] = keep(arena, thk_item(value, i));
     return thk_array(items, value.count);
@@ -84,21 +82,21 @@ static void note_output(Stage *stage, const thk_tick_output *output) {
 /* ---- Ticks ---- */
 
 static thk_value pair_map(Arena *arena, thk_entry first, const char *key, thk_value value) {
-    WireMap map = {0};
+    MapBuilder map = {0};
     PUSH_IN(arena, map, first);
-    if (key) wire_put(arena, &map, key, value);
-    return wire_map(map);
+    if (key) map_put(arena, &map, key, value);
+    return map_value(map);
 }
 
 static thk_tick_input input_of_changes(Stage *stage) {
     Arena *arena = &stage->arena;
-    WireArray lists[STEP_FAIL + 1] = {{0}};
-    WireMap globals = {0};
+    ArrayBuilder lists[STEP_FAIL + 1] = {{0}};
+    MapBuilder globals = {0};
     for (size_t i = 0; i < stage->changes.count; i++) {
         const Step *step = stage->changes.items[i].step;
         thk_value item = step->value;
         if (step->kind == STEP_CHANGE && !step->actor) {
-            wire_put(arena, &globals, step->name, item);
+            map_put(arena, &globals, step->name, item);
             continue;
         }
         /* The engine removes first, so such a change would bring the entity back. */
@@ -112,12 +110,12 @@ static thk_tick_input input_of_changes(Stage *stage) {
         PUSH_IN(arena, lists[step->kind], item);
     }
     return (thk_tick_input){.dt = stage->tick_length,
-                            .succeeded = wire_array(lists[STEP_SUCCEED]),
-                            .failed = wire_array(lists[STEP_FAIL]),
-                            .remove = wire_array(lists[STEP_REMOVE]),
-                            .update = wire_array(lists[STEP_CHANGE]),
-                            .globals = wire_map(globals),
-                            .signals = wire_array(lists[STEP_SEND])};
+                            .succeeded = array_value(lists[STEP_SUCCEED]),
+                            .failed = array_value(lists[STEP_FAIL]),
+                            .remove = array_value(lists[STEP_REMOVE]),
+                            .update = array_value(lists[STEP_CHANGE]),
+                            .globals = map_value(globals),
+                            .signals = array_value(lists[STEP_SEND])};
 }
 
 /* The last change that the rejection may be about, or else `otherwise`. */
@@ -173,7 +171,7 @@ static bool pass_time(Stage *stage, const Step *step) {
     if (step->kind != STEP_TICK) {
         double seconds = step->kind == STEP_AT ? step->amount - stats.now : step->amount;
         /* Less a hair, so that rounding never adds a tick. */
-        ticks = ceil(seconds / time_to_seconds(time_from_step(stage->tick_length)) - 1e-6);
+        ticks = ceil(seconds / thk_step_seconds(stage->tick_length) - 1e-6);
     }
     if (step->kind == STEP_AT && !(ticks >= 1)) return fail_step(stage, step, "that time has come");
     if (!(ticks + (double)stats.ticks <= MOST_TICKS))

@@ -58,7 +58,7 @@ bool stage_expect(Stage *stage, const Step *step);
 
 void show_text(const char *text);
 void show_actor(const Stage *stage, uint64_t id);
-void show_value(const Stage *stage, const Type *type, thk_value value);
+void show_value(const Stage *stage, const thk_type *type, thk_value value);
 /* One line, with its time. */
 void show_order(const Stage *stage, const Order *order);
 /* Reports a failure at this step, with a line that says `what` happened. Returns false. */

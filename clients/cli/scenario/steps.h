@@ -2,8 +2,23 @@
 #ifndef THICKET_CLI_SCENARIO_STEPS_H
 #define THICKET_CLI_SCENARIO_STEPS_H
 
-#include "syntax/diagnostics.h"
-#include "value/type.h"
+#include <containers/names.h>
+#include <thicket/symbols.h>
+
+enum { VEC_AXES = 3 };
+
+/* A map or an array that is built item by item in an arena. */
+typedef VECTOR(thk_entry) MapBuilder;
+typedef VECTOR(thk_value) ArrayBuilder;
+
+static inline void map_put(Arena *arena, MapBuilder *map, const char *key, thk_value value) {
+    PUSH_IN(arena, *map, thk_pair(key, value));
+}
+
+static inline thk_value map_value(MapBuilder map) { return thk_map(map.items, map.count); }
+static inline thk_value array_value(ArrayBuilder array) {
+    return thk_array(array.items, array.count);
+}
 
 /* An entity of a scenario. Ids count from 1, in the order of the declarations. */
 typedef struct {
@@ -16,8 +31,8 @@ typedef struct {
     const char *name;
     size_t count;
     const char **parameters;
-    const Type **types;
-    const Type *result; /* NULL if it gives none */
+    const thk_type **types;
+    const thk_type *result; /* NULL if it gives none */
     bool is_event;
 } Callable;
 
@@ -48,14 +63,14 @@ typedef enum {
 
 typedef struct {
     StepKind kind;
-    Site site;
-    const Actor *actor; /* NULL for the world */
-    const char *name;   /* of the value that is changed or expected */
-    const Type *type;   /* of that value */
-    thk_value value;    /* also a whole signal, or an action's answer */
-    double amount;      /* of ticks or seconds */
+    thk_range range;
+    const Actor *actor;   /* NULL for the world */
+    const char *name;     /* of the value that is changed or expected */
+    const thk_type *type; /* of that value */
+    thk_value value;      /* also a whole signal, or an action's answer */
+    double amount;        /* of ticks or seconds */
 
-    const Type *key_type; /* NULL unless one key of a map is expected */
+    const thk_type *key_type; /* NULL unless one key of a map is expected */
     thk_value key;
     Relation relation;
 
@@ -69,17 +84,18 @@ typedef VECTOR(const Actor *) Actors;
 
 typedef struct {
     const char *title;
-    Site site;
+    thk_range range;
     Steps steps;
     Actors actors;
 } Scenario;
 
-/* What a brain lets a scenario name, beyond the brain's own tables. */
+/* The names of a brain that a scenario can use. */
 typedef struct {
     thk_brain *brain;
     Names actions, signals; /* of Callable; events are among the actions */
-    Names own, globals;     /* of Type: an entity's values, and the world's */
-    const Names *trees, *tags;
+    Names own, globals;     /* of thk_type: an entity's values, and the world's */
+    Names trees, tags;      /* of thk_symbol */
+    Names enum_members;     /* from an enum's name to the Names of its members */
 } Vocabulary;
 
 typedef struct {
@@ -90,8 +106,13 @@ typedef struct {
 } Suite;
 
 /* The types of `tree` and of a tag, which are names that the language has no type for. */
-extern const Type tree_name_type, tag_name_type;
+extern const thk_type tree_name_type, tag_name_type;
 
-void vocabulary_fill(Vocabulary *words, thk_brain *brain, Arena *arena);
+/* The types of the values that statements take, such as a radius or a number of ticks. */
+extern const thk_type int_value_type, float_value_type, string_value_type, vec_value_type,
+    entity_value_type;
+
+/* `symbols` are the brain's, and must outlive the vocabulary. */
+void vocabulary_fill(Vocabulary *words, thk_brain *brain, const thk_symbols *symbols, Arena *arena);
 
 #endif

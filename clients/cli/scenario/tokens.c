@@ -1,27 +1,28 @@
 /* Statements, keywords and names. */
 #include "scenario/reader.h"
 
-static bool is_symbol_among(const Token *token, const char *characters) {
+static bool is_symbol_among(const thk_syntax_token *token, const char *characters) {
     return token->kind == THK_TOKEN_SYMBOL && strchr(characters, token->text[0]);
 }
 
 bool reader_advance(Reader *reader) {
-    const Token *token = reader->next = reader->end;
-    if (token->kind == THK_TOKEN_END || reader->report->stopped) return false;
+    const thk_syntax_token *token = reader->next = reader->end;
+    if (token->kind == THK_TOKEN_END || thk_document_is_stopped(reader->document)) return false;
     int depth = 0;
     do {
         depth += is_symbol_among(token, "([{") - is_symbol_among(token, ")]}");
         token++;
     } while (token->kind != THK_TOKEN_END && (depth > 0 || is_symbol_among(token - 1, ",") ||
-                                              token->site.line == token[-1].site.line));
+                                              token->range.line == token[-1].range.line));
     reader->end = token;
     return true;
 }
 
 bool reader_sees(const Reader *reader, size_t ahead, const char *word) {
     if (ahead >= (size_t)(reader->end - reader->next)) return false;
-    const Token *token = reader->next + ahead;
-    return (token->kind == THK_TOKEN_SYMBOL || (token->kind == THK_TOKEN_NAME && !token->quoted)) &&
+    const thk_syntax_token *token = reader->next + ahead;
+    return (token->kind == THK_TOKEN_SYMBOL ||
+            (token->kind == THK_TOKEN_NAME && !token->is_quoted)) &&
            strcmp(token->text, word) == 0;
 }
 
@@ -31,18 +32,19 @@ bool reader_takes(Reader *reader, const char *word) {
     return is_next;
 }
 
-bool reader_error(Reader *reader, Site site, const char *format, ...) {
+bool reader_error(Reader *reader, thk_range range, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_error(reader->report, site, "%s", scratch_vformat(reader->arena, format, arguments));
+    thk_document_add_error(reader->document, range,
+                           scratch_vformat(reader->arena, format, arguments));
     va_end(arguments);
     return false;
 }
 
-static Site place_of_next(const Reader *reader) {
-    if (!reader_is_done(reader)) return reader->next->site;
-    Site last = reader->next[-1].site;
-    return (Site){last.source, last.line, last.offset + last.size, 0};
+static thk_range place_of_next(const Reader *reader) {
+    if (!reader_is_done(reader)) return reader->next->range;
+    thk_range last = reader->next[-1].range;
+    return (thk_range){last.source, last.line, last.offset + last.size, 0};
 }
 
 bool reader_expected(Reader *reader, const char *wanted) {
@@ -53,7 +55,7 @@ bool reader_needs(Reader *reader, const char *word) {
     return reader_choose(reader, &word, 1, scratch_format(reader->arena, "'%s'", word)) == 0;
 }
 
-const Token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted) {
+const thk_syntax_token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted) {
     if (!reader_is_done(reader) && reader->next->kind == kind) return reader->next++;
     reader_expected(reader, wanted);
     return NULL;
@@ -71,19 +73,19 @@ int reader_choose(Reader *reader, const char *const *words, size_t count, const 
     return -1;
 }
 
-static const char *printable_name(Reader *reader, const Token *name) {
+static const char *printable_name(Reader *reader, const thk_syntax_token *name) {
     return text_printable(reader->arena, name->text, strlen(name->text), SIZE_MAX);
 }
 
 void *reader_look_up(Reader *reader, const Names *names, const char *what) {
-    const Token *name = reader_needs_kind(reader, THK_TOKEN_NAME,
-                                          scratch_format(reader->arena, "the %s's name", what));
+    const thk_syntax_token *name = reader_needs_kind(
+        reader, THK_TOKEN_NAME, scratch_format(reader->arena, "the %s's name", what));
     if (!name) return NULL;
     void *thing = names_find(names, name->text);
     if (thing) return thing;
     Guess guess = {.wanted = name->text};
     names_offer(names, &guess);
-    reader_error(reader, name->site, "the brain has no %s '%s'%s", what,
+    reader_error(reader, name->range, "the brain has no %s '%s'%s", what,
                  printable_name(reader, name), guess_suffix(&guess, reader->arena));
     return NULL;
 }
@@ -94,7 +96,7 @@ const Actor *reader_find_actor(const Reader *reader, const char *name) {
 }
 
 const Actor *read_actor(Reader *reader) {
-    const Token *name =
+    const thk_syntax_token *name =
         reader_needs_kind(reader, THK_TOKEN_NAME, "the name of an agent or an entity");
     if (!name) return NULL;
     const Actor *actor = reader_find_actor(reader, name->text);
@@ -102,7 +104,7 @@ const Actor *read_actor(Reader *reader) {
     Guess guess = {.wanted = name->text};
     names_offer(&reader->actors, &guess);
     names_offer(&reader->opening_actors, &guess);
-    reader_error(reader, name->site, "no agent or entity '%s' has been declared%s",
+    reader_error(reader, name->range, "no agent or entity '%s' has been declared%s",
                  printable_name(reader, name), guess_suffix(&guess, reader->arena));
     return NULL;
 }

@@ -1,66 +1,67 @@
 /* Collects the names and types that a compiled brain declares. */
-#include "program/action.h"
-#include "program/brain.h"
 #include "scenario/steps.h"
 
-const Type tree_name_type = {.kind = TYPE_STRING, .name = "tree"};
-const Type tag_name_type = {.kind = TYPE_STRING, .name = "tag"};
-static const Type tags_type = {
-    .kind = TYPE_LIST, .name = "list of tags", .element = &tag_name_type};
+const thk_type tree_name_type = {THK_TYPE_STRING, "tree"};
+const thk_type tag_name_type = {THK_TYPE_STRING, "tag"};
+const thk_type int_value_type = {THK_TYPE_INT, "int"};
+const thk_type float_value_type = {THK_TYPE_FLOAT, "float"};
+const thk_type string_value_type = {THK_TYPE_STRING, "string"};
+const thk_type vec_value_type = {THK_TYPE_VEC, "vec"};
+const thk_type entity_value_type = {THK_TYPE_ENTITY, "entity"};
+static const thk_type tags_type = {THK_TYPE_LIST, "list of tags", .element = &tag_name_type};
 
-static void add_type(Names *names, Arena *arena, const char *name, const Type *type) {
-    if (name && !names_find(names, name)) names_add(names, arena, name, (void *)type);
+static void add_name(Names *names, Arena *arena, const char *name, const void *value) {
+    if (!names_find(names, name)) names_add(names, arena, name, (void *)value);
 }
 
-static void add_variables(Names *names, Arena *arena, const Variables *variables) {
-    for (size_t i = 0; i < variables->count; i++)
-        add_type(names, arena, variables->items[i]->name, variables->items[i]->type);
-}
-
-static Callable *add_callable(Names *names, Arena *arena, const char *name, size_t count) {
+static void add_callable(Names *names, Arena *arena, const thk_symbol *symbol) {
+    size_t count = symbol->parameter_count;
     Callable *callable = NEW(arena, Callable);
-    *callable = (Callable){.name = name,
+    *callable = (Callable){.name = symbol->name,
                            .count = count,
                            .parameters = NEW_ARRAY(arena, const char *, count),
-                           .types = NEW_ARRAY(arena, const Type *, count)};
-    names_add(names, arena, name, callable);
-    return callable;
-}
-
-static void add_action(Vocabulary *words, Arena *arena, const Symbol *symbol) {
-    const Action *action = symbol->action;
-    Callable *callable = add_callable(&words->actions, arena, symbol->declaration->binding.name,
-                                      action->parameter_count);
-    callable->result = symbol->signature.result;
-    callable->is_event = symbol->declaration->kind == DECLARE_EVENT;
-    for (size_t i = 0; i < callable->count; i++) {
-        callable->parameters[i] = symbol->signature.parameters[i].name;
-        callable->types[i] = symbol->signature.parameters[i].type;
+                           .types = NEW_ARRAY(arena, const thk_type *, count),
+                           .result = symbol->type,
+                           .is_event = symbol->kind == THK_SYMBOL_EVENT};
+    for (size_t i = 0; i < count; i++) {
+        callable->parameters[i] = symbol->parameters[i].name;
+        callable->types[i] = symbol->parameters[i].type;
     }
+    add_name(names, arena, symbol->name, callable);
 }
 
-static void add_signal(Vocabulary *words, Arena *arena, const Signal *signal) {
-    Callable *callable =
-        add_callable(&words->signals, arena, signal->name, signal->parameter_count);
-    for (size_t i = 0; i < callable->count; i++) {
-        callable->parameters[i] = signal->parameters[i]->name;
-        callable->types[i] = signal->parameters[i]->type;
-    }
+static void add_enum(Vocabulary *words, Arena *arena, const thk_type *type) {
+    Names *members = NEW(arena, Names);
+    for (size_t i = 0; i < type->member_count; i++)
+        add_name(members, arena, type->members[i], type);
+    add_name(&words->enum_members, arena, type->name, members);
 }
 
-void vocabulary_fill(Vocabulary *words, thk_brain *brain, Arena *arena) {
-    *words = (Vocabulary){.brain = brain, .trees = &brain->tree_names, .tags = &brain->tag_names};
-    add_type(&words->own, arena, "tree", &tree_name_type);
-    add_type(&words->own, arena, "tags", &tags_type);
-    add_type(&words->own, arena, "think", &float_type);
-    add_variables(&words->own, arena, &brain->columns);
-    add_variables(&words->own, arena, &brain->vars);
-    add_variables(&words->globals, arena, &brain->globals);
-    for (size_t i = 0; i < brain->signals.count; i++)
-        add_signal(words, arena, brain->signals.items[i]);
-    for (size_t i = 0; i < brain->declared.symbols.count; i++) {
-        const Symbol *symbol = brain->declared.symbols.items[i];
-        DeclarationKind kind = symbol->declaration->kind;
-        if (kind == DECLARE_ACTION || kind == DECLARE_EVENT) add_action(words, arena, symbol);
+static void add_symbol(Vocabulary *words, Arena *arena, const thk_symbol *symbol) {
+    thk_symbol_kind kind = symbol->kind;
+    if (kind == THK_SYMBOL_FIELD || kind == THK_SYMBOL_SHARED)
+        add_name(&words->own, arena, symbol->name, symbol->type);
+    if (kind == THK_SYMBOL_GLOBAL || kind == THK_SYMBOL_SHARED)
+        add_name(&words->globals, arena, symbol->name, symbol->type);
+    if (kind == THK_SYMBOL_ACTION || kind == THK_SYMBOL_EVENT)
+        add_callable(&words->actions, arena, symbol);
+    if (kind == THK_SYMBOL_SIGNAL) add_callable(&words->signals, arena, symbol);
+    if (kind == THK_SYMBOL_ENUM) add_enum(words, arena, symbol->type);
+    if (kind == THK_SYMBOL_TAG) add_name(&words->tags, arena, symbol->name, symbol);
+    if (symbol->is_root) add_name(&words->trees, arena, symbol->name, symbol);
+}
+
+void vocabulary_fill(Vocabulary *words, thk_brain *brain, const thk_symbols *symbols,
+                     Arena *arena) {
+    *words = (Vocabulary){.brain = brain};
+    add_name(&words->own, arena, "tree", &tree_name_type);
+    add_name(&words->own, arena, "tags", &tags_type);
+    add_name(&words->own, arena, "think", &float_value_type);
+    for (size_t i = 0; i < symbols->count; i++) add_symbol(words, arena, &symbols->items[i]);
+    /* Vars come last, so that a field is suggested when both are as close to a misspelt name. */
+    for (size_t i = 0; i < symbols->count; i++) {
+        const thk_symbol *symbol = &symbols->items[i];
+        if (symbol->kind == THK_SYMBOL_VAR)
+            add_name(&words->own, arena, symbol->name, symbol->type);
     }
 }

@@ -137,6 +137,10 @@ thk_status thk_world_apply(thk_world *world, thk_workspace *workspace, const thk
                            thk_error *error);
 thk_status thk_world_think(thk_world *world, thk_workspace *workspace, thk_tick_output *output);
 
+/* The seconds by which a tick with this `dt` advances the clock. The engine undoes the game's
+ * rounding, so 0.0166667 counts as 1/60. */
+double thk_step_seconds(double dt);
+
 /* No ticket up to `last` is given from now on, and open tickets stay valid. Call it between ticks,
  * with `last` below 2^52. It has no effect if the tickets are past `last` already. */
 void thk_world_skip_tickets(thk_world *world, uint64_t last);

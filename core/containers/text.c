@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include <containers/text.h>
 
 #include <ctype.h>
 #include <string.h>
@@ -9,6 +9,10 @@ enum { LONGEST_GUESSED = 64 };
 bool text_is_utf8(const char *text, size_t size) {
     return utf8proc_decompose((const uint8_t *)(size ? text : ""), (utf8proc_ssize_t)size, NULL, 0,
                               0) >= 0;
+}
+
+size_t text_bom_size(const char *text, size_t size) {
+    return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
 const char *text_printable(Arena *arena, const char *text, size_t size, size_t most) {

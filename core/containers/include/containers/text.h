@@ -1,12 +1,15 @@
-/* Text that comes from outside: checking it, quoting it and guessing what it meant. */
-#ifndef THICKET_BASE_TEXT_H
-#define THICKET_BASE_TEXT_H
+/* Checks text from outside, makes it printable, and suggests names for misspelt ones. */
+#ifndef THICKET_CONTAINERS_TEXT_H
+#define THICKET_CONTAINERS_TEXT_H
 
-#include "base/memory.h"
+#include <containers/arena.h>
 
 #include <stdbool.h>
 
 bool text_is_utf8(const char *text, size_t size);
+
+/* The size of the byte order mark at the start of the text: 3, or 0 if there is none. */
+size_t text_bom_size(const char *text, size_t size);
 
 /* A copy that is safe in a message: control characters and broken bytes become U+FFFD, and what is
  * past `most` characters becomes an ellipsis. */

@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include <containers/names.h>
 
 /* Only names_add allocates, and it has an `arena`. */
 #define uthash_malloc(size) scratch_take(arena, size)
@@ -6,13 +6,13 @@
 #include <uthash.h>
 
 struct NameEntry {
-    void *thing;
+    void *value;
     UT_hash_handle hh;
 };
 
-void names_add(Names *names, Arena *arena, const char *name, void *thing) {
+void names_add(Names *names, Arena *arena, const char *name, void *value) {
     struct NameEntry *entry = NEW(arena, struct NameEntry);
-    entry->thing = thing;
+    entry->value = value;
     size_t size = strlen(name);
     HASH_ADD_KEYPTR(hh, names->entries, name, size, entry);
 }
@@ -20,7 +20,7 @@ void names_add(Names *names, Arena *arena, const char *name, void *thing) {
 void *names_find_sized(const Names *names, const char *name, size_t size) {
     struct NameEntry *entry = NULL;
     if (size) HASH_FIND(hh, names->entries, name, size, entry);
-    return entry ? entry->thing : NULL;
+    return entry ? entry->value : NULL;
 }
 
 void names_offer(const Names *names, Guess *guess) {
