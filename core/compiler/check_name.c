@@ -44,6 +44,12 @@ const Expr *check_operation(Compiler *compiler, const char *name, const Expr *le
                           site);
 }
 
+const Expr *check_opcode(Compiler *compiler, Opcode opcode, const Expr *left, const Expr *right,
+                         Site site) {
+    return check_operation(compiler, compiler->registry->by_opcode[opcode]->name, left, right,
+                           site);
+}
+
 /* Reading one of these twice gives the same value and costs next to nothing. */
 static bool is_plain_read(const Expr *expr) {
     return expr->operand_count == 0 && expr->kind != EXPR_CALL;
@@ -158,8 +164,8 @@ static const Expr *use_signal(Compiler *compiler, Symbol *symbol, const char *me
     if (!signal) return NULL;
     const Expr *count = expr_variable(compiler, signal->count, NULL, site);
     if (!member)
-        return check_operation(compiler, ">", count,
-                               expr_constant(compiler, &int_type, &(Cell){0}, site), site);
+        return check_opcode(compiler, OP_GREATER, count,
+                            expr_constant(compiler, &int_type, &(Cell){0}, site), site);
     Guess guess = {.wanted = member};
     for (size_t i = 0; i < signal->parameter_count; i++) {
         if (strcmp(member, signal->parameters[i]->name) == 0)
@@ -198,7 +204,9 @@ static const Expr *use_built_in(Compiler *compiler, const Scope *scope, const Te
     const Variable *field = built_in_field(compiler, term->name);
     if (field) return expr_variable(compiler, field, NULL, term->site);
     if (strcmp(term->name, "tags") == 0) {
-        Term self = {.kind = TERM_CALL, .site = term->site, .name = "self"};
+        Term self = {.kind = TERM_CALL,
+                     .site = term->site,
+                     .name = compiler->registry->by_opcode[OP_SELF]->name};
         Argument owner = {NULL, term->site, &self};
         return check_function(compiler, NULL, ".tags", &(SyntaxArguments){&owner, 1, 1},
                               term->site);

@@ -41,8 +41,8 @@ typedef struct Compiler {
     struct Domain *domain;
     bool has_travel;
     bool is_for_goal; /* it compiles a goal for a finished brain, which other threads read */
-    VECTOR(const Node *) resets; /* of all the trees that have been laid out */
-    Tick *evaluator;             /* evaluates constant expressions */
+    VECTOR(const Node *) deferred_nodes; /* kept by `after_layout` hooks for `after_trees` hooks */
+    Tick *evaluator;                     /* evaluates constant expressions */
 } Compiler;
 
 /* ---- compile.c ---- */
@@ -136,6 +136,9 @@ const Expr *check_function(Compiler *compiler, const Scope *scope, const char *n
 /* The same, for one or two operands that are checked already. `right` may be NULL. */
 const Expr *check_operation(Compiler *compiler, const char *name, const Expr *left,
                             const Expr *right, Site site);
+/* The same, for the function that has this opcode. */
+const Expr *check_opcode(Compiler *compiler, Opcode opcode, const Expr *left, const Expr *right,
+                         Site site);
 /* Finds the errors in a `let` that nothing uses. */
 void check_let_alone(Compiler *compiler, Symbol *let);
 

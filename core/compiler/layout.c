@@ -34,7 +34,7 @@ static bool lay_out_memory(Layout *layout, Node *node) {
     if (forgets) {
         node->visit_word = tree->word_count;
         tree->word_count += 2;
-        PUSH_IN(layout->compiler->arena, tree->forgetful, node);
+        PUSH_IN(layout->compiler->arena, tree->resuming_nodes, node);
     }
     if (node->label) node->reset_word = tree->word_count++;
     return holds_objects;
@@ -47,8 +47,8 @@ static void lay_out_node(Layout *layout, Node *node) {
     node->needs_tidying = lay_out_memory(layout, node);
     node->needs_tidying |= !node->type->is_tidy && (node->first || node->has_running_memory);
     bool pins = node->type->pins;
-    if (pins) PUSH_IN(layout->compiler->arena, layout->tree->atomics, node);
-    if (node->type->plans) PUSH_IN(layout->compiler->arena, layout->tree->achieves, node);
+    if (pins) PUSH_IN(layout->compiler->arena, layout->tree->pinning_nodes, node);
+    if (node->type->plans) PUSH_IN(layout->compiler->arena, layout->tree->planning_nodes, node);
     if (node->type->release_removed)
         PUSH_IN(layout->compiler->arena, layout->tree->removal_watchers, node);
     FOR_EACH_CHILD (child, node) {

@@ -213,8 +213,8 @@ static const Expr *spell_out_values(const Lowering *lowering, const Expr *sum) {
     Expr *list = expr_new(compiler, EXPR_LIST, values->type, values->site, keys->member_count);
     for (uint32_t i = 0; i < keys->member_count; i++)
         list->operands[i] =
-            check_operation(compiler, "[]", map,
-                            expr_constant(compiler, keys, &(Cell){.i = i}, map->site), map->site);
+            check_opcode(compiler, OP_MAP_VALUE, map,
+                         expr_constant(compiler, keys, &(Cell){.i = i}, map->site), map->site);
     Expr *copy = expr_copy(compiler, sum);
     copy->operands[0] = expr_finish(compiler, list);
     return expr_finish(compiler, copy);
@@ -276,8 +276,8 @@ Operand lower_operand(const Lowering *lowering, const Expr *expr) {
 }
 
 bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect) {
-    const Expr *place = source->item ? check_operation(lowering->compiler, "in", source->item,
-                                                       source->place, source->place->site)
+    const Expr *place = source->item ? check_opcode(lowering->compiler, OP_IN, source->item,
+                                                    source->place, source->place->site)
                                      : source->place;
     place = place ? filled_in(lowering, place) : NULL;
     if (!place || !is_scalar(source->item ? source->item->type : place->type)) return false;

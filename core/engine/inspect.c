@@ -152,8 +152,8 @@ static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uin
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
     WireArray plans = {0};
-    for (size_t i = 0; root && i < block->tree->achieves.count; i++) {
-        const Node *node = block->tree->achieves.items[i];
+    for (size_t i = 0; root && i < block->tree->planning_nodes.count; i++) {
+        const Node *node = block->tree->planning_nodes.items[i];
         thk_value plan = node->type->describe_plan(inspection.tick, node, inspection.lane);
         if (plan.kind != THK_NIL) PUSH_IN(arena, plans, plan);
     }

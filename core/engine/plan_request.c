@@ -127,12 +127,14 @@ static thk_value goal_text(Parser *parser, const char *source) {
 thk_value thk_only_goal(const thk_source *sources, size_t count) {
     Arena arena = {0};
     Report report = {.arena = &arena, .sources = sources};
+    thk_registry *built_ins = thk_registry_create();
     thk_value only = thk_nil();
     bool is_alone = true;
     for (uint32_t i = 0; i < count; i++) {
         const Token *first = lex(&report, i);
         for (const Token *token = first; is_alone && token->kind != THK_TOKEN_END; token++) {
-            if (!token_is(token, "achieve") || !token_is(token + 1, "(") ||
+            if (token->kind != THK_TOKEN_NAME || token->quoted ||
+                !registry_node_plans(built_ins, token->text) || !token_is(token + 1, "(") ||
                 (token > first && token_is(token - 1, "expands")))
                 continue;
             Parser parser = {.report = &report, .arena = &arena, .token = token + 2};
@@ -145,6 +147,7 @@ thk_value thk_only_goal(const thk_source *sources, size_t count) {
         }
     }
     scratch_free(&arena);
+    thk_registry_destroy(built_ins);
     return is_alone ? only : thk_nil();
 }
 

@@ -65,18 +65,19 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     /* A pinned agent runs only a part of its tree (see pins.c). So its signals and its
      * reset-on-resume memory are kept for a later think. */
-    Lanes pinned = tree->atomics.count ? pins_set(tick, tree, lanes) : 0, whole = lanes & ~pinned;
+    Lanes pinned = tree->pinning_nodes.count ? pins_set(tick, tree, lanes) : 0,
+          whole = lanes & ~pinned;
     Lanes without_signals = pinned & tick->cursor.block->signalled;
     Cell *withheld = without_signals ? signals_withhold(tick, without_signals) : NULL;
-    if (tree->atomics.count) atomics_take_results(tick, tree, whole);
+    if (tree->pinning_nodes.count) atomics_take_results(tick, tree, whole);
     node_tick(tick, tree->root, lanes);
     if (without_signals) signals_restore(tick, without_signals, withheld);
-    if (tree->atomics.count) pins_clear(tick, tree);
+    if (tree->pinning_nodes.count) pins_clear(tick, tree);
     if (whole & tick->cursor.block->signalled)
         signals_clear(tick, whole & tick->cursor.block->signalled);
     tick->cursor.block->needs_removal_check &= ~whole;
-    for (size_t i = 0; i < tree->forgetful.count; i++) {
-        const Node *node = tree->forgetful.items[i];
+    for (size_t i = 0; i < tree->resuming_nodes.count; i++) {
+        const Node *node = tree->resuming_nodes.items[i];
         /* visits[0] has the lanes that visited the node in this think, and visits[1] those that
          * visited it in their previous think. */
         Lanes *visits = &tick->cursor.words[node->visit_word];

@@ -10,17 +10,17 @@
 #include "eval/action_state.h"
 
 Lanes pins_set(Tick *tick, const Tree *tree, Lanes lanes) {
-    for (size_t i = 0; i < tree->atomics.count; i++) {
-        Lanes pinned = actions_open(tick, tree->atomics.items[i], lanes);
-        for (const Node *node = tree->atomics.items[i]; pinned && node; node = node->parent)
+    for (size_t i = 0; i < tree->pinning_nodes.count; i++) {
+        Lanes pinned = actions_open(tick, tree->pinning_nodes.items[i], lanes);
+        for (const Node *node = tree->pinning_nodes.items[i]; pinned && node; node = node->parent)
             tick->cursor.words[node->pin_word + PIN_HELD] |= pinned;
     }
     return tick->cursor.words[tree->root->pin_word + PIN_HELD];
 }
 
 void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes) {
-    for (size_t i = 0; i < tree->atomics.count; i++) {
-        const Node *node = tree->atomics.items[i];
+    for (size_t i = 0; i < tree->pinning_nodes.count; i++) {
+        const Node *node = tree->pinning_nodes.items[i];
         Lanes *words = &tick->cursor.words[node->pin_word],
               due = actions_answered(tick, node, lanes & ~tick->errors.lanes);
         if (!due) continue;
@@ -33,9 +33,9 @@ void atomics_take_results(Tick *tick, const Tree *tree, Lanes lanes) {
 }
 
 void pins_clear(Tick *tick, const Tree *tree) {
-    for (size_t i = 0; i < tree->atomics.count; i++) {
-        tick->cursor.words[tree->atomics.items[i]->pin_word + PIN_TICKED] = 0;
-        for (const Node *node = tree->atomics.items[i];
+    for (size_t i = 0; i < tree->pinning_nodes.count; i++) {
+        tick->cursor.words[tree->pinning_nodes.items[i]->pin_word + PIN_TICKED] = 0;
+        for (const Node *node = tree->pinning_nodes.items[i];
              node && tick->cursor.words[node->pin_word + PIN_HELD]; node = node->parent)
             tick->cursor.words[node->pin_word + PIN_HELD] = 0;
     }

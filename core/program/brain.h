@@ -18,9 +18,10 @@ typedef struct {
     uint32_t word_count; /* masks per block: the nodes' running bits and flags */
     uint32_t cell_count; /* per lane */
     Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
-    VECTOR(const Node *) forgetful;         /* the nodes with RoR memory */
-    VECTOR(const Node *) atomics, achieves; /* the nodes that pin, and those that plan */
-    VECTOR(const Node *) removal_watchers;  /* the nodes with a `release_removed` hook */
+    VECTOR(const Node *) resuming_nodes;   /* the nodes that have LIFE_RESUME memory */
+    VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
+    VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */
+    VECTOR(const Node *) removal_watchers; /* the nodes with a `release_removed` hook */
 } Tree;
 
 /* A key in one of the game's updates. */

@@ -28,7 +28,8 @@ typedef enum {
     OP_SUM,
     OP_VALUES,
     OP_DISTANCE,
-    OP_NEAR
+    OP_NEAR,
+    OPCODE_COUNT
 } Opcode;
 
 struct Function {

@@ -44,6 +44,12 @@ static void note_node_roles(thk_registry *registry, const NodeType *type) {
         PUSH_IN(&registry->arena, registry->with_passes, type);
 }
 
+static void note_opcode(thk_registry *registry, const char *name, const Function *function) {
+    if (function->opcode == OP_TO_FLOAT) registry->to_float = function;
+    if (!registry->by_opcode[function->opcode])
+        registry->by_opcode[function->opcode] = names_find(&registry->functions, name);
+}
+
 void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry) {
     signature->entry = entry;
     signature->family = registry->family;
@@ -54,7 +60,7 @@ void registry_add(thk_registry *registry, Names *names, Signature *signature, co
 
     const Function *function = entry;
     if (names == &registry->nodes) note_node_roles(registry, entry);
-    else if (function->opcode == OP_TO_FLOAT) registry->to_float = function;
+    else note_opcode(registry, signature->name, function);
     if (names == &registry->nodes) describe_node(registry, signature->name, entry);
     else if (function->signature[0] != '`')
         PUSH_IN(
@@ -62,6 +68,11 @@ void registry_add(thk_registry *registry, Names *names, Signature *signature, co
             wire_map(start_page(registry, signature->name, function->signature, function->help)));
     registry->description[0] = thk_pair("nodes", wire_array(registry->node_pages));
     registry->description[1] = thk_pair("functions", wire_array(registry->function_pages));
+}
+
+bool registry_node_plans(const thk_registry *registry, const char *name) {
+    const Signature *signature = names_find(&registry->nodes, name);
+    return signature && ((const NodeType *)signature->entry)->plans;
 }
 
 thk_value thk_registry_describe(const thk_registry *registry) {

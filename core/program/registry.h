@@ -12,8 +12,9 @@ struct thk_registry {
     Arena arena;
     Names nodes, functions; /* of Signature */
     const NodeType *constructs[CONSTRUCT_COUNT];
-    VECTOR(const NodeType *) with_passes; /* those with `after_layout` or `after_trees` */
-    const Function *to_float;             /* converts an int where a float is needed */
+    VECTOR(const NodeType *) with_passes;     /* those with `after_layout` or `after_trees` */
+    const Function *to_float;                 /* converts an int where a float is needed */
+    const Signature *by_opcode[OPCODE_COUNT]; /* the overloads of the function with each opcode */
     Isa isa;
     bool allows_tracing;
     WireArray node_pages, function_pages; /* for thk_registry_describe */
@@ -25,5 +26,7 @@ struct thk_registry {
 const char *registry_parse(thk_registry *registry, const char *text, Signature *signature);
 /* `names` is the registry's nodes or functions, and `entry` a NodeType or a Function. */
 void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry);
+/* Whether the registry has a node of this name that plans towards a goal. */
+bool registry_node_plans(const thk_registry *registry, const char *name);
 
 #endif

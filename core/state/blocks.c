@@ -103,7 +103,7 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
     clear_lane(world, block, lane);
     world->arrays.lane_addresses[slot] = address;
     world->view.agent_count += tree->root != NULL;
-    world->view.planner_count += tree->achieves.count != 0;
+    world->view.planner_count += tree->planning_nodes.count != 0;
     group_invalidate(world, agents_group(world->brain));
     return block;
 }
@@ -114,7 +114,7 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     Lanes leaving = lane_bit(address_lane(address));
     if (tree->root) {
         world->view.agent_count--;
-        world->view.planner_count -= tree->achieves.count != 0;
+        world->view.planner_count -= tree->planning_nodes.count != 0;
         group_invalidate(world, agents_group(world->brain));
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;

@@ -267,9 +267,9 @@ void planning_forget(thk_world *world, thk_workspace *workspace) {
                                         ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
-        for (size_t k = 0; block && k < block->tree->achieves.count * COUNT_OF(flags); k++)
+        for (size_t k = 0; block && k < block->tree->planning_nodes.count * COUNT_OF(flags); k++)
             *node_flag(tick_enter_block(workspace, block),
-                       block->tree->achieves.items[k / COUNT_OF(flags)],
+                       block->tree->planning_nodes.items[k / COUNT_OF(flags)],
                        flags[k % COUNT_OF(flags)]) = 0;
     }
     if (world->plan_queue) remove_finished_waiters(world, workspace);

@@ -94,9 +94,9 @@ static int by_node_id(const void *left, const void *right) {
 }
 
 static uint64_t achieve_index(const Tree *tree, const Node *node) {
-    const Node **found =
-        bsearch(&node, tree->achieves.items, tree->achieves.count, sizeof node, by_node_id);
-    return (uint64_t)(found - tree->achieves.items);
+    const Node **found = bsearch(&node, tree->planning_nodes.items, tree->planning_nodes.count,
+                                 sizeof node, by_node_id);
+    return (uint64_t)(found - tree->planning_nodes.items);
 }
 
 /* ---- Writing ---- */
@@ -219,10 +219,10 @@ const Node *search_log_take_queued(thk_workspace *workspace, unsigned *lane,
         const LogEntry *entry = &log->entries.items[log->queue_cursor++];
         uint32_t slot = entry->kind == LOG_QUEUE ? entity_find(&world->entities, entry->agent) : 0;
         Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
-        if (!block || entry->achieve_index >= block->tree->achieves.count) continue;
+        if (!block || entry->achieve_index >= block->tree->planning_nodes.count) continue;
         *lane = address_lane(world->entities.lane_addresses[slot]);
         *content = content_of(tick_enter_block(workspace, block), entry);
-        return block->tree->achieves.items[entry->achieve_index];
+        return block->tree->planning_nodes.items[entry->achieve_index];
     }
     return NULL;
 }

@@ -56,7 +56,7 @@ static void resets_resolve(Compiler *compiler, const Node *root) {
         *targets =
             nearest_targets(names_find(&labels, wanted_label(compiler, nodes[id])), nodes[id]);
         ((Node *)nodes[id])->data = targets;
-        PUSH_IN(compiler->scratch, compiler->resets, nodes[id]);
+        PUSH_IN(compiler->scratch, compiler->deferred_nodes, nodes[id]);
     }
 }
 
@@ -68,13 +68,13 @@ static uint64_t site_of_label(const Node *reset) {
 static void resets_report_unresolved(Compiler *compiler) {
     Heap heap = {0};
     IdMap resolved = {0};
-    for (size_t i = 0; i < compiler->resets.count; i++) {
-        const Node *reset = compiler->resets.items[i];
+    for (size_t i = 0; i < compiler->deferred_nodes.count; i++) {
+        const Node *reset = compiler->deferred_nodes.items[i];
         if (((const Targets *)reset->data)->count)
             idmap_put(&resolved, &heap, site_of_label(reset), 1);
     }
-    for (size_t i = 0; i < compiler->resets.count && !compiler->report->stopped; i++) {
-        const Node *reset = compiler->resets.items[i];
+    for (size_t i = 0; i < compiler->deferred_nodes.count && !compiler->report->stopped; i++) {
+        const Node *reset = compiler->deferred_nodes.items[i];
         if (idmap_get(&resolved, site_of_label(reset))) continue;
         const char *label = wanted_label(compiler, reset);
         Guess guess = {.wanted = label};
