@@ -17,7 +17,8 @@ Time time_from_decimal(double seconds) {
 Time time_from_step(double seconds) {
     if (seconds <= 0 || seconds >= (double)CENTURY_SECONDS) return time_from_seconds(seconds);
 
-    /* 1/n, give or take its fifth digit. Rounding up makes n steps at least a second. */
+    /* The step is 1/n if it agrees with 1/n up to the fifth digit. Rounding up makes n steps at
+     * least a second. */
     double rate = round(1 / seconds);
     if (rate >= 1 && rate <= FASTEST_RATE && fabs(seconds * rate - 1) < 2.5e-5)
         return (FLICKS_PER_SECOND + (Time)rate - 1) / (Time)rate;

@@ -11,11 +11,12 @@ typedef int64_t Time;
 #define CENTURY_SECONDS INT64_C(3155760000)
 #define CENTURY (CENTURY_SECONDS * FLICKS_PER_SECOND)
 
-/* The short decimal, such as 0.7, of which `seconds` is the nearest 32-bit float; or -1. */
+/* If `seconds` is a short decimal such as 0.7, rounded to a 32-bit float, returns the exact time of
+ * that decimal. Otherwise returns -1. */
 Time time_from_decimal(double seconds);
 
-/* A negative duration counts as none. One that the game sent in 32 bits means what it was rounded
- * from. */
+/* A negative duration counts as 0. If the game sent a short decimal as a 32-bit float, the result
+ * is the time of that decimal. */
 static inline Time time_from_seconds(double seconds) {
     if (!(seconds > 0 && seconds < (double)CENTURY_SECONDS)) return seconds > 0 ? CENTURY : 0;
     Time decimal = (float)seconds == seconds && (double)(Time)seconds != seconds

@@ -1,4 +1,5 @@
-/* The mixing behind random draws and staggering. Decisions depend on it: never change it. */
+/* Hash functions. Random draws and the staggering of thinks use them, so a change here would change
+ * the agents' decisions. */
 #ifndef THICKET_BASE_HASH_H
 #define THICKET_BASE_HASH_H
 

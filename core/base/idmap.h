@@ -16,20 +16,20 @@ typedef struct {
     unsigned shift;
 } IdMap;
 
-/* Fibonacci hashing spreads consecutive ids evenly. The fold keeps ids that differ only in their
- * high bits apart. */
+/* Fibonacci hashing spreads consecutive ids evenly. Mixing in the high bits separates ids that
+ * differ only there. */
 static inline size_t idmap_home(const IdMap *map, uint64_t id) {
     return (size_t)((id ^ scramble(id >> 12)) * GOLDEN_RATIO_64 >> map->shift);
 }
 
-/* The entry of `id`, or the empty one where it would go. The map must have a capacity. */
+/* The entry of `id`, or the empty entry where it would go. The map must have a capacity. */
 static inline IdEntry *idmap_probe(const IdMap *map, uint64_t id) {
     size_t at = idmap_home(map, id);
     while (map->entries[at].id != id && map->entries[at].value) at = (at + 1) & (map->capacity - 1);
     return &map->entries[at];
 }
 
-/* 0 if `id` isn't there. */
+/* Returns 0 if `id` is not in the map. */
 static inline uint64_t idmap_get(const IdMap *map, uint64_t id) {
     return map->count ? idmap_probe(map, id)->value : 0;
 }
@@ -37,7 +37,7 @@ static inline uint64_t idmap_get(const IdMap *map, uint64_t id) {
 void idmap_put(IdMap *map, Heap *heap, uint64_t id, uint64_t value);
 /* Returns the value that was there, or 0. */
 uint64_t idmap_remove(IdMap *map, uint64_t id);
-/* Keeps its memory, if that is little. */
+/* Empties the map. Frees the table only if it is much larger than its contents needed. */
 void idmap_clear(IdMap *map, Heap *heap);
 void idmap_free(IdMap *map, Heap *heap);
 

@@ -9,7 +9,7 @@ typedef uint64_t Lanes;
 
 enum {
     LANE_COUNT = 64,
-    /* Up to this many lanes, a loop over the live ones beats a vectorised one over all 64. A
+    /* Up to this many lanes, a loop over the set bits is faster than a vector loop over all 64. A
      * narrow block has this many, so dense loops never run past its end. */
     NARROW_LANES = 8
 };
@@ -28,7 +28,7 @@ static inline unsigned count_lanes(Lanes lanes) {
 
 static inline bool is_dense(Lanes lanes) { return count_lanes(lanes) > NARROW_LANES; }
 
-/* Declares `lane`, and reads `lanes` once. */
+/* Loops over the set bits. It declares the variable `lane`, and evaluates `lanes` once. */
 #define FOR_EACH_LANE(lane, lanes)                                                                 \
     for (uint64_t lane##_rest = (lanes), lane;                                                     \
          lane##_rest && ((lane) = first_lane(lane##_rest), 1); lane##_rest &= lane##_rest - 1)

@@ -1,4 +1,4 @@
-/* Something that concerns one entity, and the sort that puts such things in id order. */
+/* Pairs of an entity's id and a value, and a sort that puts them in id order. */
 #ifndef THICKET_BASE_RECORD_H
 #define THICKET_BASE_RECORD_H
 
@@ -16,10 +16,10 @@ typedef struct {
 
 typedef VECTOR(IdRecord) IdRecords;
 
-/* Stable, and linear in `count`. Takes working space from `arena`. */
+/* The sort is stable, and takes time linear in `count`. It takes working space from `arena`. */
 void records_sort(IdRecord *records, size_t count, Arena *arena);
 
-/* `records` is sorted. */
+/* Whether a record has this id. `records` must be sorted. */
 bool records_have(const IdRecords *records, uint64_t id);
 
 #endif

@@ -243,9 +243,10 @@ const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term,
                        (built_in_field(compiler, term->name) ||
                         names_find(&compiler->registry->functions, term->name));
     if (!owners || wants_other) return use_built_in(compiler, scope, term, hint);
-    if (!owners->rival) return use_member(compiler, owners->type, term);
+    if (!owners->other_type) return use_member(compiler, owners->type, term);
     compiler_error(compiler, term->site, "'%s' is in more than one enum; write %s.%s or %s.%s",
-                   term->name, owners->type->name, term->name, owners->rival->name, term->name);
+                   term->name, owners->type->name, term->name, owners->other_type->name,
+                   term->name);
     return NULL;
 }
 

@@ -47,18 +47,18 @@ static void parse_all(Report *report, size_t count, Declarations *declarations) 
 }
 
 Compiler compiler_for_goal(thk_brain *brain, Arena *arena, Report *report, Tick *evaluator) {
-    Compiler guest = {brain->registry,
-                      brain,
-                      arena,
-                      report->arena,
-                      report,
-                      {report, arena, &brain->declared.enums},
-                      .local_count = brain->local_count,
-                      .has_travel = brain->travel != NULL,
-                      .is_for_goal = true,
-                      .evaluator = evaluator};
+    Compiler compiler = {brain->registry,
+                         brain,
+                         arena,
+                         report->arena,
+                         report,
+                         {report, arena, &brain->declared.enums},
+                         .local_count = brain->local_count,
+                         .has_travel = brain->travel != NULL,
+                         .is_for_goal = true,
+                         .evaluator = evaluator};
     evaluator->fuel.has_spent = 0;
-    return guest;
+    return compiler;
 }
 
 /* One call of the compiler. A memory limit can stop the passes at any allocation, so all that must

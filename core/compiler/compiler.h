@@ -6,7 +6,7 @@
 #include "program/brain.h"
 #include "program/registry.h"
 
-/* A `let`, a role or an action whose text is being checked, and those that led to it. */
+/* A `let`, a role or an action whose text is being checked, and the expansions around it. */
 typedef struct Expansion {
     const Symbol *symbol;
     const struct Expansion *outer;
@@ -14,7 +14,7 @@ typedef struct Expansion {
 
 /* The enums that have a member of one name. */
 typedef struct {
-    const Type *type, *rival;
+    const Type *type, *other_type;
 } MemberOwners;
 
 /* One local name: a parameter, a private var or a list's item. `value` is NULL if it is broken. */
@@ -47,13 +47,13 @@ typedef struct Compiler {
 
 /* ---- compile.c ---- */
 
-/* Always false. */
+/* Reports an error, and returns false. */
 bool compiler_error(Compiler *compiler, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Reports that the expanded brain has more of `what` than `limit`, and stops compiling. */
 bool compiler_over_limit(Compiler *compiler, Site site, int limit, const char *what);
-/* A copy that the brain keeps. */
+/* Copies the text into the brain's arena. */
 const char *compiler_keep(Compiler *compiler, const char *text);
-/* "a float", "an int". */
+/* The type's name with its article, such as "a float" or "an int". */
 const char *compiler_type_phrase(Compiler *compiler, const Type *type);
 
 /* A compiler for expressions in a finished brain. What it makes lives in `arena`. Its source is the
@@ -75,10 +75,11 @@ static inline bool is_expanding(const Compiler *compiler, const Symbol *symbol) 
 Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind);
 
 void declare_all(Compiler *compiler, const Declarations *declarations);
-/* A name that starts with a dot is only for images, and without one images leave it out. A var must
- * be added before any tree is laid out. */
+/* Adds a variable that the source does not declare. A name that starts with a dot is used only in
+ * images. If `name` is NULL, images leave the variable out. Add vars before any tree is laid out.
+ */
 Variable *declare_built_in(Compiler *compiler, const char *name, const Type *type, Role role);
-/* Finds it, or adds it; but a guest adds nothing, and gets NULL. */
+/* Finds the pool, or adds it. A compiler for a goal adds no pool, and gets NULL instead. */
 const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);
 /* Reads a variable's type, range and initial value. It has no offset yet. */
 Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
@@ -86,7 +87,7 @@ Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
 /* ---- declare_calls.c ---- */
 
 bool declare_signature(Compiler *compiler, Symbol *symbol);
-/* Of an event too. */
+/* Declares an action or an event. */
 bool declare_action(Compiler *compiler, Symbol *symbol);
 bool declare_signal(Compiler *compiler, Symbol *symbol);
 
@@ -95,15 +96,16 @@ bool declare_signal(Compiler *compiler, Symbol *symbol);
 /* An expression with room for its operands. Fill it in, then pass it to expr_finish. */
 Expr *expr_new(Compiler *compiler, ExprKind kind, const Type *type, Site site,
                size_t operand_count);
-/* Computes it now if it is constant. NULL if it, or an operand, is. */
+/* Completes the expression, and evaluates it now if it is constant. Returns NULL if an operand is
+ * NULL, or if the expression is nested too deeply. */
 const Expr *expr_finish(Compiler *compiler, Expr *expr);
 const Expr *expr_constant(Compiler *compiler, const Type *type, const Cell *value, Site site);
-/* `owner` is NULL for the agent's own. */
+/* Reads a variable of the entity `owner`, or of the agent if `owner` is NULL. */
 const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Expr *owner,
                           Site site);
 /* A read of a fresh local. */
 const Expr *expr_new_local(Compiler *compiler, const Type *type, Site site);
-/* With operands of its own, to change and then pass to expr_finish. */
+/* Copies the expression and its array of operands. Change the copy, then pass it to expr_finish. */
 Expr *expr_copy(Compiler *compiler, const Expr *expr);
 /* `and`, `or`, or `not`, which has no `right`. */
 const Expr *expr_logic(Compiler *compiler, ExprKind kind, const Expr *left, const Expr *right);
@@ -155,10 +157,10 @@ typedef struct {
 /* Chooses the first of the overloads that the arguments fit. */
 bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *overloads,
                      const SyntaxArguments *arguments, Site site, Match *match);
-/* `type` may be NULL, and then the default has its own. */
+/* `type` may be NULL, and then the default keeps its own type. */
 const Expr *default_value(Compiler *compiler, const Parameter *parameter, const Type *type,
                           Site site);
-/* Stand-ins for the arguments of a tree or a `let` that is checked on its own. */
+/* Makes placeholders for the arguments of a tree or a `let` that is checked on its own. */
 bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match);
 
 /* ---- check_tree.c, layout.c and describe.c ---- */

@@ -59,7 +59,7 @@ static void add_member(Compiler *compiler, Type *type, const Binding *binding) {
     names_add(&type->member_names, compiler->arena, *member, member);
     MemberOwners *owners = names_find(&compiler->brain->declared.members, *member);
     if (owners) {
-        owners->rival = type;
+        owners->other_type = type;
         return;
     }
     owners = NEW(compiler->scratch, MemberOwners);

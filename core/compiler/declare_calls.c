@@ -50,7 +50,7 @@ static bool check_tolerance(Compiler *compiler, const Binding *binding, const Ty
            compiler_error(compiler, value->site, "a tolerance cannot be negative");
 }
 
-/* Returns its place, or -1 if a parameter of the action's own has that name. */
+/* Returns the new parameter's index, or -1 if the action already has a parameter of that name. */
 static int add_answer_parameter(Signature *signature, const char *name, const Type *type) {
     for (size_t i = 0; i < signature->count; i++) {
         if (strcmp(signature->parameters[i].name, name) == 0) return -1;

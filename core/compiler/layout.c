@@ -13,25 +13,25 @@ static void lay_out_cell(Layout *layout, Variable *variable) {
     PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
 }
 
-/* Returns whether it has objects that must be let go when it ends. */
+/* Returns whether the node holds objects that must be released when it ends. */
 static bool lay_out_memory(Layout *layout, Node *node) {
     Tree *tree = layout->tree;
-    bool forgets = false, holds_objects = false;
+    bool has_resume_memory = false, holds_objects = false;
     node->word = tree->word_count;
     tree->word_count += 1 + (uint32_t)node->flags.count;
     for (size_t i = 0; i < node->flags.count; i++) {
-        forgets |= node->flags.items[i].lifetime == LIFE_RESUME;
+        has_resume_memory |= node->flags.items[i].lifetime == LIFE_RESUME;
         node->has_running_memory |= node->flags.items[i].lifetime == LIFE_RUNNING;
     }
     node->cell = tree->cell_count;
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];
         lay_out_cell(layout, cell);
-        forgets |= cell->lifetime == LIFE_RESUME;
+        has_resume_memory |= cell->lifetime == LIFE_RESUME;
         holds_objects |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
     }
     node->has_running_memory |= holds_objects;
-    if (forgets) {
+    if (has_resume_memory) {
         node->visit_word = tree->word_count;
         tree->word_count += 2;
         PUSH_IN(layout->compiler->arena, tree->resuming_nodes, node);

@@ -1,4 +1,5 @@
-/* Takes expressions apart into what steps change and what they don't. */
+/* Splits an expression into the parts that a plan's steps can change, and the parts that stay
+ * fixed. */
 #include "compiler/compiler.h"
 #include "compiler/planning.h"
 #include "eval/assignment.h"

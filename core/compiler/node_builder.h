@@ -16,34 +16,35 @@ struct NodeBuilder {
     ChildShape shape;   /* `prepare` may change it */
 };
 
-/* Always false. */
+/* Reports an error, and returns false. */
 #define builder_error(builder, ...) compiler_error((builder)->compiler, __VA_ARGS__)
 
 void builder_add_flag(NodeBuilder *builder, Slot flag);
 Variable *builder_add_cell(NodeBuilder *builder, Slot cell);
-/* Refuses a constant below 0. */
+/* Reports an error if the argument is a constant below 0. */
 bool builder_refuse_negative(NodeBuilder *builder, size_t parameter);
-/* Refuses a place that the agent cannot read back at once. */
+/* Reports an error if the agent could not read the argument back at once after writing it. */
 bool builder_require_var(NodeBuilder *builder, size_t parameter);
 /* A `link` hook for a leaf that fails only if an argument has no value. */
 bool builder_fail_by_arguments(NodeBuilder *builder);
 /* A `link` hook for a decorator that gives only what its child can. */
 bool builder_give_as_child(NodeBuilder *builder);
 
-/* Nodes as they are gathered. One that has an error is left out. */
+/* A list of nodes that is being built. A node with an error is left out, and sets `broken`. */
 typedef struct {
     Node *first, *last;
     uint32_t count;
     bool broken;
 } Siblings;
 
-/* Takes the node out of any earlier company. NULL stands for one with an error. */
+/* Unlinks the node from its earlier siblings, and appends it. NULL stands for a node with an error.
+ */
 void siblings_append(Siblings *siblings, Node *node);
-/* One node, or several in a sequence; NULL for none. */
+/* Gives the only node, or a sequence of all the nodes. Gives NULL if the list is empty. */
 Node *siblings_as_body(Compiler *compiler, Siblings siblings);
 
 Node *node_new(Compiler *compiler, const NodeType *type, const char *title, Site site);
-/* Replaces its children, and works out what it may give. */
+/* Replaces the parent's children, and computes which statuses the parent may give. */
 void node_adopt(Node *parent, Siblings children);
 void node_note_write(Compiler *compiler, Node *node, const Expr *place);
 

@@ -79,7 +79,8 @@ static const Problem *check_problem(Compiler *compiler, uint32_t source) {
     const Term *term = parse_expression(&parser);
     Stages stages = {0};
     if (!term ||
-        (parser.token->kind != THK_TOKEN_END && !parser_miss(&parser, "the end of the goal")) ||
+        (parser.token->kind != THK_TOKEN_END &&
+         !parser_report_expected(&parser, "the end of the goal")) ||
         !check_goal(compiler, NULL, term, &stages))
         return NULL;
     Problem *problem = problem_make(compiler, domain_add_goal(compiler, &stages, NULL));

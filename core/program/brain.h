@@ -31,7 +31,8 @@ typedef struct {
     const Variable *variable;
 } UpdateKey;
 
-/* The signals of one kind that wait for an agent are in vars of the engine's own. */
+/* A declared signal. The signals that wait for an agent are stored in hidden vars: one list for
+ * each parameter, and a count. */
 typedef struct Signal {
     const char *name;
     size_t parameter_count;
@@ -77,7 +78,7 @@ struct thk_brain {
     const struct Travel *travel; /* may be NULL */
     const struct Domain *domain;
 
-    /* What the game's words mean. A tag maps to a uint32_t: its index. */
+    /* Tables for the names that the game sends. A tag maps to a uint32_t: its index. */
     Names update_keys, global_names, tag_names, tree_names, signal_names;
     thk_value description;
 };

@@ -53,7 +53,8 @@ typedef enum {
 struct Expr {
     EvalFn eval;
     TestFn test; /* if it is a bool */
-    /* Of an operator. Most are like `hp < 25`, and these spare them a chain of loads. */
+    /* Copies of an operator's operands. Most operators are like `hp < 25`, and with these copies
+     * they need not follow the pointers in `operands`. */
     bool left_is_field, right_is_constant;
     uint32_t left_column;
     Cell right;

@@ -1,19 +1,19 @@
-/* Looking at checked expressions, without evaluating them. */
+/* Inspects, compares and prints checked expressions, without evaluating them. */
 #ifndef THICKET_PROGRAM_EXPR_FORM_H
 #define THICKET_PROGRAM_EXPR_FORM_H
 
 #include "program/brain.h"
 
-/* Whether it is `[e in list where ...]`. */
+/* Whether the expression is `[e in list where ...]`. */
 bool expr_is_filter(const Expr *expr);
-/* The first part of it that draws a random number, or NULL. */
+/* The first subexpression that draws a random number, or NULL. */
 const Expr *expr_find_draw(const Expr *expr);
 
-/* By form: where they are written doesn't count. */
+/* These two use only the structure of an expression, and ignore its position in the source. */
 bool expr_is_same(const Expr *a, const Expr *b);
 uint64_t expr_hash(const Expr *expr);
 
-/* As a brain would write it. */
+/* These two give the text that a brain's source would have. */
 const char *expr_text(Arena *arena, const thk_brain *brain, const Expr *expr);
 const char *value_text(Arena *arena, const Type *type, const Cell *value);
 

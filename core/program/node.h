@@ -14,8 +14,8 @@ typedef struct {
 typedef Outcome (*NodeTick)(Tick *tick, const Node *node, Lanes lanes);
 
 /* A piece of a node's memory per agent. A flag is one bit, has no type, and starts clear. A cell
- * starts at its default; but one that lasts only while the node runs, and is no object, holds
- * anything until the node sets it on entry. */
+ * starts at its default. The exception is a LIFE_RUNNING cell that is not an object: its value is
+ * undefined until the node sets it on entry. */
 typedef struct {
     const char *name;
     Lifetime lifetime;
@@ -93,7 +93,7 @@ typedef struct {
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
     /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
     void (*settle)(thk_world *world, Tick *tick, const Node *node, unsigned lane);
-    /* Whether the lane's memory, which an image gave, is such that its tick can rely on it. */
+    /* Checks the lane's memory after it was loaded from an image. Returns whether it is valid. */
     bool (*is_sound)(const Tick *tick, const Node *node, unsigned lane);
     /* Runs for a whole block after entities have been removed, even if the node is not ticked. */
     void (*release_removed)(Tick *tick, const Node *node);
@@ -118,20 +118,20 @@ struct thk_node {
     uint32_t word;          /* its running bits; its flags follow */
     uint32_t cell;          /* the offset of its first cell */
     bool needs_tidying;
-    bool is_planned; /* an action that runs as a plan's step, whose needs the plan has seen to */
+    bool is_planned; /* an action that runs as a plan's step, whose needs the plan has checked */
     bool has_running_memory; /* that must be cleared */
     uint32_t id;             /* from 1, within the brain */
     uint32_t ticket_cell;    /* of an action */
-    const void *data;        /* its type's own */
+    const void *data;        /* whatever the node's type keeps here */
     const NodeType *type;
 
     const Node *parent;
     uint32_t argument_count, child_count;
     uint32_t runner_count; /* the children that can be running */
     uint32_t cost;         /* fuel for one tick of it and everything under it */
-    uint32_t visit_word;   /* if it has RoR memory: who is visiting now, then who did last time */
-    uint32_t reset_word;   /* if it has a label: for whom a `reset` is waiting */
-    uint32_t pin_word;     /* if it is an `atomic` or is above one: see atomic.c */
+    uint32_t visit_word;   /* with LIFE_RESUME memory: the lanes of this visit, then of the last */
+    uint32_t reset_word;   /* if it has a label: the lanes for which a `reset` is waiting */
+    uint32_t pin_word;     /* if it or a node under it pins: see eval/pins.c */
     uint32_t last_id;      /* of the nodes under it, or its own */
     uint8_t gives;         /* MAY_SUCCEED and so on */
     Variables writes;      /* what its own arguments let it write */

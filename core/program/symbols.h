@@ -8,7 +8,7 @@
 /* Something that the brain declares. */
 typedef struct {
     const Declaration *declaration;
-    bool broken;
+    bool broken; /* the declaration has an error, so its uses report nothing more */
     bool used;
     Signature signature;
     union {
@@ -19,7 +19,7 @@ typedef struct {
         const struct Signal *signal;
         const struct PlanRole *role;
     };
-    const Variable *on_entity; /* a shared value's other home */
+    const Variable *on_entity; /* the column that holds a shared value for each entity */
 } Symbol;
 
 typedef VECTOR(Symbol *) Symbols;

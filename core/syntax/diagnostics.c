@@ -7,7 +7,7 @@
 
 /* How much of a long line an excerpt shows, in characters. */
 enum { SHOWN_BEFORE = 100, SHOWN_FROM = 100 };
-/* Each repeat of an error has looked through all names for a suggestion. */
+/* Duplicate errors are limited too, because each one searches all names for a suggestion. */
 enum { MOST_REPEATS = 10 * MAX_DIAGNOSTICS };
 
 static void add(Report *report, Site site, bool is_error, const char *format, va_list arguments) {
@@ -90,7 +90,7 @@ uint32_t report_column(const Report *report, Site site) {
     return locate(report, &(Finding){site}).column;
 }
 
-static int by_place(const void *left, const void *right) {
+static int by_position(const void *left, const void *right) {
     const Finding *a = left, *b = right;
     if (a->site.source != b->site.source) return a->site.source < b->site.source ? -1 : 1;
     if (a->site.offset != b->site.offset) return a->site.offset < b->site.offset ? -1 : 1;
@@ -106,7 +106,7 @@ static const char *owned(const char *text) {
 thk_diagnostics report_finish(Report *report) {
     size_t count = report->findings.count;
     if (!count) return (thk_diagnostics){0};
-    qsort(report->findings.items, count, sizeof(Finding), by_place);
+    qsort(report->findings.items, count, sizeof(Finding), by_position);
     /* A memory limit may stop this first loop, so the caller's copies are made after it. */
     thk_diagnostic *located = TAKE_ARRAY(report->arena, thk_diagnostic, count);
     for (size_t i = 0; i < count; i++) located[i] = locate(report, &report->findings.items[i]);

@@ -1,4 +1,4 @@
-/* Places in source text, and the diagnostics that point at them. */
+/* Collects errors and warnings, and turns them into diagnostics with a column and an excerpt. */
 #ifndef THICKET_SYNTAX_DIAGNOSTICS_H
 #define THICKET_SYNTAX_DIAGNOSTICS_H
 
@@ -18,11 +18,11 @@ typedef struct {
     const thk_source *sources;
     VECTOR(Finding) findings;
     size_t errors, warnings;
-    size_t repeats; /* errors, counting those at a place that has one already */
-    bool stopped;   /* a limit was passed, so compiling should wind up */
+    size_t repeats; /* all errors, also those that were dropped as duplicates */
+    bool stopped;   /* a limit was passed, so the compiler must stop */
 } Report;
 
-/* A place is reported once, however often its tree or `let` is expanded. */
+/* Each position is reported only once, however often its tree or `let` is expanded. */
 void report_error(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 /* `bytes` is the size of all sources up to and including `source`. If that passes the limit, this

@@ -16,7 +16,7 @@ typedef struct {
     Comments *comments; /* NULL if the caller does not need them */
 } Lexer;
 
-/* Longer ones first. */
+/* A symbol must come before any shorter symbol that it starts with. */
 static const char *const symbols[] = {"==", "!=", "<=", ">=", "..", "->", "+=", "-=", "(",
                                       ")",  "{",  "}",  "[",  "]",  ",",  ":",  ".",  "?",
                                       "+",  "-",  "*",  "/",  "%",  "<",  ">",  "=",  "|"};
@@ -24,11 +24,12 @@ static const char *const symbols[] = {"==", "!=", "<=", ">=", "..", "->", "+=", 
 /* What other languages write, and what to write here. */
 static const struct {
     const char *text, *advice;
-} habits[] = {{"&&", "write 'and' for '&&'"},
-              {"||", "write 'or' for '||'"},
-              {"//", "a comment starts with '#'"},
-              {"/*", "a comment starts with '#'"},
-              {";", "nothing is needed between nodes or declarations: leave the ';' out"}};
+} foreign_spellings[] = {
+    {"&&", "write 'and' for '&&'"},
+    {"||", "write 'or' for '||'"},
+    {"//", "a comment starts with '#'"},
+    {"/*", "a comment starts with '#'"},
+    {";", "nothing is needed between nodes or declarations: leave the ';' out"}};
 
 static char peek(const Lexer *lexer, size_t ahead) {
     if (lexer->at + ahead >= lexer->size) return 0;
@@ -84,14 +85,14 @@ static void skip_blanks(Lexer *lexer) {
     }
 }
 
-static Token broken(Lexer *lexer, const char *message) {
+static Token invalid_token(Lexer *lexer, const char *message) {
     lexer->site.size = (uint32_t)lexer->at - lexer->site.offset;
     report_error(lexer->report, lexer->site, "%s", message);
     return (Token){.kind = THK_TOKEN_INVALID};
 }
 
 static Token not_utf8(Lexer *lexer) {
-    Token token = broken(lexer, "this is not UTF-8 text; save the file as UTF-8");
+    Token token = invalid_token(lexer, "this is not UTF-8 text; save the file as UTF-8");
     lexer->report->stopped = true;
     return token;
 }
@@ -112,7 +113,8 @@ static size_t take_name_characters(Lexer *lexer) {
 static Token name(Lexer *lexer, const char *text, size_t size, bool quoted) {
     Arena *arena = lexer->report->arena;
     if (size == 0 || size > MAX_NAME_BYTES)
-        return broken(lexer, scratch_format(arena, "a name has 1 to %d bytes", MAX_NAME_BYTES));
+        return invalid_token(lexer,
+                             scratch_format(arena, "a name has 1 to %d bytes", MAX_NAME_BYTES));
     return (Token){
         .kind = THK_TOKEN_NAME, .quoted = quoted, .text = scratch_text(arena, text, size)};
 }
@@ -123,7 +125,8 @@ static void skip_digits(Lexer *lexer) {
 
 static Token integer(Lexer *lexer, const char *digits) {
     uint64_t value = strtoull(digits, NULL, 10);
-    if (value > (uint64_t)INT64_MAX + 1) return broken(lexer, "this number is too big for an int");
+    if (value > (uint64_t)INT64_MAX + 1)
+        return invalid_token(lexer, "this number is too big for an int");
     return (Token){.kind = THK_TOKEN_INT, .integer = value};
 }
 
@@ -144,7 +147,8 @@ static Token number(Lexer *lexer) {
         bool has_fraction = is_digit(peek(lexer, 0));
         skip_digits(lexer);
         if (!has_fraction || whole_end == begin)
-            return broken(lexer, "a float has digits on both sides of its point, as in 0.5 or 1.0");
+            return invalid_token(lexer,
+                                 "a float has digits on both sides of its point, as in 0.5 or 1.0");
     }
     size_t sign = peek(lexer, 1) == '-' || peek(lexer, 1) == '+';
     if ((peek(lexer, 0) == 'e' || peek(lexer, 0) == 'E') && is_digit(peek(lexer, 1 + sign))) {
@@ -159,8 +163,8 @@ static Token number(Lexer *lexer) {
     double value = read_decimal(digits);
     if (thk_is_text(suffix, "ms")) value /= 1000;
     else if (suffix.count && !thk_is_text(suffix, "s"))
-        return broken(lexer, "a number ends in nothing, or in the unit 's' or 'ms'");
-    if (!isfinite(value)) return broken(lexer, "this number is too big for a float");
+        return invalid_token(lexer, "a number ends in nothing, or in the unit 's' or 'ms'");
+    if (!isfinite(value)) return invalid_token(lexer, "this number is too big for a float");
     return (Token){.kind = THK_TOKEN_FLOAT, .real = value};
 }
 
@@ -169,7 +173,7 @@ static Token quoted(Lexer *lexer, char quote) {
     const char *begin = lexer->text + ++lexer->at;
     while (peek(lexer, 0) != quote) {
         if (!peek(lexer, 0) || is_line_end(peek(lexer, 0)))
-            return broken(lexer, "this quote is not closed on its line");
+            return invalid_token(lexer, "this quote is not closed on its line");
         lexer->at +=
             peek(lexer, 0) == '\\' && peek(lexer, 1) && !is_line_end(peek(lexer, 1)) ? 2 : 1;
     }
@@ -183,31 +187,33 @@ static Token quoted(Lexer *lexer, char quote) {
         const char *meant = at;
         if (*at == '\\') {
             const char *escape = strchr(escapes, *++at);
-            if (!escape) return broken(lexer, "the escapes are \\n, \\r, \\t, \\\\, \\\" and \\`");
+            if (!escape)
+                return invalid_token(lexer, "the escapes are \\n, \\r, \\t, \\\\, \\\" and \\`");
             meant = &meanings[escape - escapes];
         }
         if (quote == '`' && (unsigned char)*meant < ' ')
-            return broken(lexer, "a name cannot hold a control character");
+            return invalid_token(lexer, "a name cannot hold a control character");
         text[size++] = *meant;
     }
     if (quote == '`') return name(lexer, text, size, true);
     if (size > MAX_STRING_BYTES)
-        return broken(lexer, scratch_format(lexer->report->arena, "a string has at most %d bytes",
+        return invalid_token(lexer,
+                             scratch_format(lexer->report->arena, "a string has at most %d bytes",
                                             MAX_STRING_BYTES));
     return (Token){.kind = THK_TOKEN_STRING, .text = text};
 }
 
-static Token stray(Lexer *lexer) {
+static Token unexpected_character(Lexer *lexer) {
     size_t bytes = 0;
     int32_t character = decode(lexer, &bytes);
     lexer->at += bytes;
     if (character <= 0) return not_utf8(lexer);
-    if (character == '!') return broken(lexer, "write 'not' for '!'");
+    if (character == '!') return invalid_token(lexer, "write 'not' for '!'");
     utf8proc_category_t category = utf8proc_category(character);
     if (character == '\'' || category == UTF8PROC_CATEGORY_PI || category == UTF8PROC_CATEGORY_PF)
-        return broken(lexer, "a string goes between straight double quotes: \"like this\"");
-    return broken(lexer, scratch_format(lexer->report->arena, "unexpected character U+%04X",
-                                        (unsigned)character));
+        return invalid_token(lexer, "a string goes between straight double quotes: \"like this\"");
+    return invalid_token(lexer, scratch_format(lexer->report->arena, "unexpected character U+%04X",
+                                               (unsigned)character));
 }
 
 static Token next(Lexer *lexer) {
@@ -217,16 +223,16 @@ static Token next(Lexer *lexer) {
     const char *begin = lexer->text + lexer->at;
     size_t size = take_name_characters(lexer);
     if (size) return name(lexer, begin, size, false);
-    for (size_t i = 0; i < COUNT_OF(habits); i++) {
-        if (!take(lexer, habits[i].text)) continue;
-        Token token = broken(lexer, habits[i].advice);
+    for (size_t i = 0; i < COUNT_OF(foreign_spellings); i++) {
+        if (!take(lexer, foreign_spellings[i].text)) continue;
+        Token token = invalid_token(lexer, foreign_spellings[i].advice);
         if (first == '/') skip_line(lexer);
         return token;
     }
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         if (take(lexer, symbols[i])) return (Token){.kind = THK_TOKEN_SYMBOL, .text = symbols[i]};
     }
-    return stray(lexer);
+    return unexpected_character(lexer);
 }
 
 /* Once the report has stopped, the rest of the text becomes one token. */

@@ -8,7 +8,7 @@ typedef struct {
     Site site;
     uint8_t kind;     /* thk_token_kind */
     bool quoted;      /* a name in backticks, which is never a keyword */
-    bool starts_line; /* in its first column; only recovery from errors cares */
+    bool starts_line; /* in its first column; only error recovery uses this */
     union {
         const char *text; /* terminated, with escapes undone */
         uint64_t integer; /* at most 2^63, which is valid only after a minus */

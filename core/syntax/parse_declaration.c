@@ -93,7 +93,7 @@ static bool parse_initial(Parser *parser, Binding *binding) {
 
 /* From after a variable's name. Its range may come before or after its initial value. */
 static bool parse_variable(Parser *parser, Binding *binding) {
-    return (parser_accept(parser, ":") || parser_miss(parser, "':' and a type")) &&
+    return (parser_accept(parser, ":") || parser_report_expected(parser, "':' and a type")) &&
            parse_type(parser, &binding->type) && parse_range(parser, binding) &&
            parse_initial(parser, binding) &&
            (binding->min || binding->max || parse_range(parser, binding));
@@ -122,8 +122,9 @@ static bool parse_parameters(Parser *parser, Bindings *parameters) {
     if (!parser_accept(parser, "(")) return true;
     while (!parser_accept(parser, ")")) {
         if (parameters->count == MAX_WRITTEN_PARAMETERS)
-            return parser_miss(parser, scratch_format(parser->arena, "at most %d parameters",
-                                                      MAX_WRITTEN_PARAMETERS));
+            return parser_report_expected(
+                parser,
+                scratch_format(parser->arena, "at most %d parameters", MAX_WRITTEN_PARAMETERS));
         const Token *first = parser->token;
         Binding parameter = {.passing = parse_passing(parser)};
         const Token *name = parser->token;
@@ -131,7 +132,7 @@ static bool parse_parameters(Parser *parser, Bindings *parameters) {
         if (!parser_record(parser, THK_SYNTAX_PARAMETER, first, name, parsed)) return false;
         PUSH_IN(parser->arena, *parameters, parameter);
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
-            return parser_miss(parser, "',' or ')'");
+            return parser_report_expected(parser, "',' or ')'");
     }
     return true;
 }
@@ -224,8 +225,9 @@ static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **li
             *link = node;
             link = &node->next;
         } else {
-            parser_miss(parser, token_is(token, ",") ? "a node or '}' (no commas go between nodes)"
-                                                     : "a node or '}'");
+            parser_report_expected(parser, token_is(token, ",")
+                                               ? "a node or '}' (no commas go between nodes)"
+                                               : "a node or '}'");
             if (token->kind != THK_TOKEN_INVALID && !token_is(token, ",")) return false;
             resume_at(parser, token + 1);
         }
@@ -289,12 +291,12 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
     }
 }
 
-static bool miss_declaration(Parser *parser) {
+static bool report_expected_declaration(Parser *parser) {
     const Token *token = parser->token;
     Guess guess = {.wanted = token->kind == THK_TOKEN_NAME ? token->text : ""};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) guess_offer(&guess, keywords[i]);
     if (!guess.best)
-        return parser_miss(parser, "a declaration, such as 'field', 'action' or 'tree'");
+        return parser_report_expected(parser, "a declaration, such as 'field', 'action' or 'tree'");
     report_error(parser->report, token->site, "'%s' starts no declaration%s", token->text,
                  guess_suffix(&guess, parser->arena));
     return false;
@@ -302,7 +304,7 @@ static bool miss_declaration(Parser *parser) {
 
 static bool parse_declaration(Parser *parser, Declarations *declarations) {
     int kind = keyword_at(parser->token);
-    if (kind < 0) return miss_declaration(parser);
+    if (kind < 0) return report_expected_declaration(parser);
     parser->token++;
     do {
         Declaration declaration = {.kind = kind == DECLARE_TRAVEL ? DECLARE_ACTION
@@ -357,10 +359,11 @@ Declaration parse_signature(Report *report) {
     Parser parser = {
         .report = report, .arena = report->arena, .token = lex(report, 0), .in_registry = true};
     Declaration signature = {0};
-    signature.broken = !(
-        parse_name(&parser, &signature.binding, "a name") &&
-        parse_parameters(&parser, &signature.parameters) &&
-        (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
-        (parser.token->kind == THK_TOKEN_END || parser_miss(&parser, "the end of the signature")));
+    signature.broken =
+        !(parse_name(&parser, &signature.binding, "a name") &&
+          parse_parameters(&parser, &signature.parameters) &&
+          (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
+          (parser.token->kind == THK_TOKEN_END ||
+           parser_report_expected(&parser, "the end of the signature")));
     return signature;
 }

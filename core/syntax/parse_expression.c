@@ -22,7 +22,7 @@ static const struct {
     {">=", LEVEL_COMPARE}, {"in", LEVEL_COMPARE}, {"is", LEVEL_COMPARE}, {"+", LEVEL_SUM},
     {"-", LEVEL_SUM},      {"*", LEVEL_PRODUCT},  {"/", LEVEL_PRODUCT},  {"%", LEVEL_PRODUCT}};
 
-bool parser_miss(Parser *parser, const char *wanted) {
+bool parser_report_expected(Parser *parser, const char *wanted) {
     const Token *token = parser->token;
     if (token->kind == THK_TOKEN_INVALID) return false;
     const char *found = token->kind == THK_TOKEN_END      ? "the end of the file"
@@ -36,12 +36,12 @@ bool parser_miss(Parser *parser, const char *wanted) {
 
 bool parser_expect(Parser *parser, const char *symbol) {
     return parser_accept(parser, symbol) ||
-           parser_miss(parser, scratch_format(parser->arena, "'%s'", symbol));
+           parser_report_expected(parser, scratch_format(parser->arena, "'%s'", symbol));
 }
 
 const Token *parser_expect_name(Parser *parser, const char *what) {
     if (parser->token->kind == THK_TOKEN_NAME) return parser->token++;
-    parser_miss(parser, what);
+    parser_report_expected(parser, what);
     return NULL;
 }
 
@@ -99,7 +99,7 @@ static bool at_literal(const Token *token) {
 
 const Term *parse_literal(Parser *parser) {
     if (!at_literal(parser->token)) {
-        parser_miss(parser, "a number");
+        parser_report_expected(parser, "a number");
         return NULL;
     }
     const Token *first = parser->token;
@@ -126,7 +126,8 @@ bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
             argument.name = parser->token->text;
             parser->token += 2;
         } else if (arguments->count && arguments->items[arguments->count - 1].name) {
-            return parser_miss(parser, "'name: value', since positional arguments come first");
+            return parser_report_expected(parser,
+                                          "'name: value', since positional arguments come first");
         }
         argument.value = parse_expression(parser);
         if (!record_term(parser, THK_SYNTAX_ARGUMENT, first, argument.name ? first : NULL,
@@ -134,9 +135,9 @@ bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
             return false;
         PUSH_IN(parser->arena, *arguments, argument);
         if (token_is(parser->token, "="))
-            return parser_miss(parser, "'==' to compare, or ':' to name an argument");
+            return parser_report_expected(parser, "'==' to compare, or ':' to name an argument");
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
-            return parser_miss(parser, "',' or ')'");
+            return parser_report_expected(parser, "',' or ')'");
     }
     return true;
 }
@@ -179,7 +180,7 @@ static const Term *parse_list(Parser *parser, Term *list) {
         }
         add_operand(parser, list, item);
         if (!token_is(parser->token, "]") && !parser_accept(parser, ",")) {
-            parser_miss(parser, "',' or ']'");
+            parser_report_expected(parser, "',' or ']'");
             return NULL;
         }
     }
@@ -277,7 +278,7 @@ static const Term *parse_level(Parser *parser, int lowest) {
         left = right ? finish(parser, operation(parser, token, left, right)) : NULL;
         if (left && negation) left = finish(parser, operation(parser, negation, left, NULL));
         if (left && level == LEVEL_COMPARE && level_of(parser->token) == LEVEL_COMPARE) {
-            parser_miss(parser, "'and' between two comparisons");
+            parser_report_expected(parser, "'and' between two comparisons");
             left = NULL;
         }
         record_term(parser, THK_SYNTAX_OPERATION, first, negation ? negation : token, left);

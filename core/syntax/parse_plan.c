@@ -54,7 +54,7 @@ static bool parse_effects(Parser *parser, Clauses *clauses) {
         if (!effect.place) return false;
         if (!parser_accept(parser, "=") && !parser_accept(parser, "+=") &&
             !parser_accept(parser, "-="))
-            return parser_miss(parser, "'=', '+=' or '-='");
+            return parser_report_expected(parser, "'=', '+=' or '-='");
         effect.value = parse_expression(parser);
         if (!effect.value) return false;
         PUSH_IN(parser->arena, clauses->effects, effect);
@@ -65,11 +65,13 @@ static bool parse_effects(Parser *parser, Clauses *clauses) {
 static bool parse_body_clause(Parser *parser, Declaration *action, Clauses *clauses) {
     const Clause *clause = find_clause(parser, action->is_travel ? travel_clauses : action_clauses);
     if (clause) return parse_clause(parser, clause, clauses);
-    if (action->is_travel) return parser_miss(parser, "'cost', 'reach', 'around' or '}'");
+    if (action->is_travel)
+        return parser_report_expected(parser, "'cost', 'reach', 'around' or '}'");
     if (parser_accept(parser, "needs")) return parse_needs(parser, clauses);
     if (parser_accept(parser, "effect")) return parse_effects(parser, clauses);
     if (!action->body && parser_accept(parser, "expands")) return parse_expansion(parser, action);
-    return parser_miss(parser, "'needs', 'effect', 'cost', 'at', 'brings', 'expands' or '}'");
+    return parser_report_expected(parser,
+                                  "'needs', 'effect', 'cost', 'at', 'brings', 'expands' or '}'");
 }
 
 bool parse_action_body(Parser *parser, Declaration *action) {
@@ -95,7 +97,7 @@ bool parse_role(Parser *parser, Declaration *role) {
         if (parser_accept(parser, "each")) clauses->is_each = true;
         else if (parser_accept(parser, "claimed")) clauses->is_claimed = true;
         else if (!clause)
-            return clauses->from || parser_miss(parser, "'from' and a list of entities");
+            return clauses->from || parser_report_expected(parser, "'from' and a list of entities");
         else parsed = parse_clause(parser, clause, clauses);
         if (!parser_record(parser, THK_SYNTAX_CLAUSE, keyword, keyword, parsed)) return false;
     }

@@ -38,8 +38,8 @@ static inline bool parser_record(Parser *parser, thk_syntax_kind kind, const Tok
     return is_valid;
 }
 
-/* Reports that `wanted` should stand where the next token does. */
-bool parser_miss(Parser *parser, const char *wanted);
+/* Reports "expected `wanted`, but found ..." at the next token. Returns false. */
+bool parser_report_expected(Parser *parser, const char *wanted);
 bool parser_expect(Parser *parser, const char *symbol);
 const Token *parser_expect_name(Parser *parser, const char *what);
 /* Goes one level deeper, within MAX_NESTING. The caller decrements `depth` after a success. */
@@ -48,15 +48,15 @@ bool parser_descend(Parser *parser);
 /* Appends the declarations up to the end of the tokens, or until the report stops. */
 void parse_file(Parser *parser, Declarations *declarations);
 const Term *parse_expression(Parser *parser);
-/* A number, with its sign. */
+/* Parses a number with its sign. */
 const Term *parse_literal(Parser *parser);
-/* From after the opening parenthesis to after the closing one. */
+/* Starts after the opening parenthesis, and consumes the closing parenthesis. */
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments);
 
-/* Each from after the declaration's name and parameters. */
+/* These two start after the declaration's name and parameters. */
 bool parse_action_body(Parser *parser, Declaration *action);
 bool parse_role(Parser *parser, Declaration *role);
-/* From after `expands`. */
+/* Starts after the keyword `expands`. */
 bool parse_expansion(Parser *parser, Declaration *action);
 
 #endif

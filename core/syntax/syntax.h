@@ -1,4 +1,5 @@
-/* The syntax tree: what the source says, before any name is resolved. */
+/* The compiler's syntax tree: what the source says, before any name is resolved. Tools get another
+ * tree, which keeps every token: see tree_builder.h. */
 #ifndef THICKET_SYNTAX_SYNTAX_H
 #define THICKET_SYNTAX_SYNTAX_H
 
@@ -116,7 +117,7 @@ typedef struct {
 typedef struct {
     DeclarationKind kind;
     Site range;          /* all of its text */
-    bool broken;         /* only its name is known */
+    bool broken;         /* it has a syntax error, so only its name is reliable */
     Binding binding;     /* its name; a variable's type; the type of a result */
     Bindings parameters; /* or an enum's members */
     const Term *value;   /* of a `let` */

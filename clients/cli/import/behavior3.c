@@ -84,7 +84,7 @@ static double number_property(const B3Node *node, const char *name) {
     Kind kind = numeric_operand(importer, text).kind;
     if (*text && kind != KIND_INT && kind != KIND_FLOAT)
         refuse(importer, node->place, "'%s' must be a number, not '%s'", name,
-               shown(importer, text));
+               printable(importer, text));
     return strtod(text, NULL);
 }
 
@@ -93,9 +93,9 @@ static void caution_of_unused(const B3Node *node, const char *used) {
     CustomUse use = use_of(node);
     for (size_t i = 0; i < use.ports.count; i++) {
         if (!used || strcmp(use.ports.items[i].name, used) != 0)
-            caution(importer, node->place,
-                    "the property '%s' means nothing to this node, and is left out",
-                    shown(importer, use.ports.items[i].name));
+            add_warning(importer, node->place,
+                        "the property '%s' means nothing to this node, and is left out",
+                        printable(importer, use.ports.items[i].name));
     }
 }
 
@@ -119,7 +119,7 @@ static Draft *translate_child(const B3Node *node, size_t index) {
 static Draft *with_children(const B3Node *node, Draft *parent) {
     Importer *importer = node->project->importer;
     for (size_t i = 0; i < child_count(node) && !importer->error; i++)
-        adopt(importer, parent, translate_child(node, i));
+        add_child(importer, parent, translate_child(node, i));
     return parent;
 }
 
@@ -154,7 +154,7 @@ static Draft *translate_composite(const B3Node *node, const char *head) {
     Importer *importer = node->project->importer;
     if (!child_count(node)) return leaf(importer, strstr(head, "sequence") ? "succeed" : "fail");
     Draft *draft = with_children(node, group(importer, head, (Draft *[]){NULL}));
-    if (strstr(head, "reactive")) caution_of_restarts(importer, node->place, draft);
+    if (strstr(head, "reactive")) warn_of_restarts(importer, node->place, draft);
     return draft;
 }
 
@@ -170,7 +170,7 @@ static Draft *translate_built_in(const B3Node *node, const BuiltIn *built_in) {
     double number = built_in->property ? number_property(node, built_in->property) : 0;
     if (form == B3_WAIT) return leaf(importer, "wait(%.15gms)", number > 0 ? number : 0);
     if (!child_count(node)) {
-        caution(importer, node->place, "'%s' has no child, so it gives an error", node->name);
+        add_warning(importer, node->place, "'%s' has no child, so it gives an error", node->name);
         return leaf(importer, "error(\"%s has no child\")", node->name);
     }
     Draft *child = translate_child(node, 0);
@@ -181,8 +181,9 @@ static Draft *translate_built_in(const B3Node *node, const BuiltIn *built_in) {
         return refuse(importer, node->place, "'%s' needs a '%s' above 0", node->name,
                       built_in->property);
     if (form == B3_MAX_TIME) return wrap(importer, child, "timeout(%.15gms)", number);
-    caution(importer, node->place,
-            "this does limit its child; behavior3js's Limiter forgets its count, and never does");
+    add_warning(
+        importer, node->place,
+        "this does limit its child; behavior3js's Limiter forgets its count, and never does");
     return wrap(importer, child, "limit(%.0f)", ceil(number));
 }
 
@@ -202,9 +203,9 @@ static Draft *translate_by_name(const B3Node *node) {
     for (size_t i = 0; i < COUNT_OF(built_ins) && !chosen_kind(importer, node->name); i++) {
         if (strcmp(built_ins[i].name, node->name) != 0) continue;
         if (category)
-            caution(importer, node->place,
-                    "'%s' is also listed as a custom node, but is read as the built-in one",
-                    node->name);
+            add_warning(importer, node->place,
+                        "'%s' is also listed as a custom node, but is read as the built-in one",
+                        node->name);
         return translate_built_in(node, &built_ins[i]);
     }
     B3Tree *callee = names_find(project->tree_by_id, node->name);
@@ -217,31 +218,32 @@ static Draft *translate_by_name(const B3Node *node) {
     else if (strcasecmp(category, "condition") == 0) use.kind = LEAF_CONDITION;
     else if (strcasecmp(category, "action") == 0) use.kind = LEAF_ACTION;
     if (!use.kind && *category)
-        caution(
+        add_warning(
             importer, node->place,
             "'%s' has the category '%s', but no nodes under it in these files, so it becomes %s",
-            shown(importer, node->name), shown(importer, category),
+            printable(importer, node->name), printable(importer, category),
             settle_kind(importer, &use) == LEAF_CONDITION ? "a condition" : "an action");
     return with_children(node, use_custom(importer, &use));
 }
 
 /* A title with <property> in it is the editor's template, and adds nothing. */
-static const char *remark_of(const B3Node *node) {
+static const char *comment_of(const B3Node *node) {
     Importer *importer = node->project->importer;
     const char *title = text_at(node->json, "title"), *about = text_at(node->json, "description");
     bool is_label = title && strcmp(title, node->name) != 0 && !strchr(title, '<') &&
                     strncmp(title, "Repeat Until ", strlen("Repeat Until ")) != 0 &&
                     !names_find(node->project->tree_by_id, node->name);
     if (about && strcmp(about, node->name) == 0) about = NULL;
-    return make_remark(importer, is_label ? title : NULL, about);
+    return make_comment(importer, is_label ? title : NULL, about);
 }
 
 static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, const char *from) {
     Importer *importer = project->importer;
     const char *key = json_operand(importer, id).literal;
     B3Node node = {project, tree, json_object_get(json_object_get(tree->json, "nodes"), key)};
-    if (!node.json) return refuse(importer, from, "there is no node '%s'", shown(importer, key));
-    node.place = FORMAT(importer, "%s, node '%s'", tree->place, shown(importer, key));
+    if (!node.json)
+        return refuse(importer, from, "there is no node '%s'", printable(importer, key));
+    node.place = FORMAT(importer, "%s, node '%s'", tree->place, printable(importer, key));
     node.name = text_at(node.json, "name");
     if (!node.name) return refuse(importer, node.place, "a node needs a 'name'");
     const json_t *children = json_object_get(node.json, "children");
@@ -256,25 +258,25 @@ static Draft *translate_node(Project *project, B3Tree *tree, const json_t *id, c
     }
     Visit *visit = names_find(tree->visits, key);
     if (!visit) {
-        visit = NEW(&importer->lasting, Visit);
-        names_add(tree->visits, &importer->lasting, scratch_format(&importer->lasting, "%s", key),
-                  visit);
+        visit = NEW(&importer->permanent, Visit);
+        names_add(tree->visits, &importer->permanent,
+                  scratch_format(&importer->permanent, "%s", key), visit);
     }
     if (visit->is_open)
         return refuse(importer, from, "a cycle: the node '%s' is below itself",
-                      shown(importer, key));
-    size_t marks = 0;
-    if (!enter_node(importer, node.place, &marks)) return leaf(importer, "error");
+                      printable(importer, key));
+    size_t todos = 0;
+    if (!enter_node(importer, node.place, &todos)) return leaf(importer, "error");
     if (visit->parents[importer->is_final]++) {
         count_repeated(importer, node.place, json_dumpb(node.json, NULL, 0, JSON_COMPACT));
-        caution(importer, node.place,
-                "this node has several parents; each gets a copy with its own memory");
+        add_warning(importer, node.place,
+                    "this node has several parents; each gets a copy with its own memory");
     }
     visit->is_open = true;
     Draft *draft = translate_by_name(&node);
     visit->is_open = false;
-    draft->remark = remark_of(&node);
-    return leave_node(importer, node.place, marks, draft);
+    draft->comment = comment_of(&node);
+    return leave_node(importer, node.place, todos, draft);
 }
 
 static void caution_of_unconnected(Importer *importer, const B3Tree *tree) {
@@ -285,9 +287,10 @@ static void caution_of_unconnected(Importer *importer, const B3Tree *tree) {
         if (!names_find(tree->visits, key) && !count++) first = key;
     }
     if (count)
-        caution(importer, tree->place,
-                "nodes that are not connected to the root are left out: %zu, starting with '%s'",
-                count, shown(importer, first));
+        add_warning(
+            importer, tree->place,
+            "nodes that are not connected to the root are left out: %zu, starting with '%s'", count,
+            printable(importer, first));
 }
 
 static void translate_tree(Project *project, B3Tree *tree) {
@@ -295,33 +298,33 @@ static void translate_tree(Project *project, B3Tree *tree) {
     if (tree->draft.progress == TREE_DONE) return;
     tree->draft.progress = TREE_OPEN;
     const json_t *root = json_object_get(tree->json, "root");
-    size_t marks = importer->marks.count;
-    caution_if_renamed(importer, tree->place, tree->title, tree->draft.name);
+    size_t todos = importer->todos.count;
+    warn_if_renamed(importer, tree->place, tree->title, tree->draft.name);
     Draft *body = NULL;
     if (root && !json_is_null(root)) {
         body = translate_node(project, tree, root, tree->place);
     } else {
-        caution(importer, tree->place, "this tree has no root, so it gives an error");
+        add_warning(importer, tree->place, "this tree has no root, so it gives an error");
         body = leaf(importer, "error(\"this tree has no root\")");
     }
     caution_of_unconnected(importer, tree);
-    tree->draft.body = take_marks(importer, tree->place, marks, body);
+    tree->draft.body = take_todos(importer, tree->place, todos, body);
     tree->draft.progress = TREE_DONE;
 }
 
 static void add_tree(Project *project, const json_t *json, const char *file) {
     Importer *importer = project->importer;
-    Arena *arena = &importer->lasting;
+    Arena *arena = &importer->permanent;
     B3Tree *tree = NEW(arena, B3Tree);
     const char *title = text_at(json, "title"), *id = text_at(json, "id");
     *tree = (B3Tree){.json = json, .title = title ? title : "main", .visits = new_table(importer)};
-    tree->place = scratch_format(arena, "%s: tree '%s'", file, shown(importer, tree->title));
+    tree->place = scratch_format(arena, "%s: tree '%s'", file, printable(importer, tree->title));
     if (!json_is_object(json_object_get(json, "nodes")))
         refuse(importer, file,
                "this is not a behavior3 tree or project: it needs an object 'nodes', or an array "
                "'trees' of such");
     if (id && names_find(project->tree_by_id, id))
-        refuse(importer, tree->place, "another tree has the id '%s' too", shown(importer, id));
+        refuse(importer, tree->place, "another tree has the id '%s' too", printable(importer, id));
     else if (id) names_add(project->tree_by_id, arena, id, tree);
     PUSH_IN(arena, project->trees, tree);
     PUSH_IN(arena, importer->trees, &tree->draft);
@@ -333,7 +336,7 @@ static void add_categories(Project *project, const json_t *owner) {
         const char *name = text_at(json_array_get(list, i), "name");
         const char *category = text_at(json_array_get(list, i), "category");
         if (name && category && !names_find(project->categories, name))
-            names_add(project->categories, &project->importer->lasting, name, (void *)category);
+            names_add(project->categories, &project->importer->permanent, name, (void *)category);
     }
 }
 
@@ -351,18 +354,18 @@ static const json_t *parse(Project *project, const thk_source *file) {
     json_error_t error;
     json_t *document = json_loadb(file->text, file->size, JSON_REJECT_DUPLICATES, &error);
     if (document) {
-        PUSH_IN(&importer->lasting, project->documents, document);
+        PUSH_IN(&importer->permanent, project->documents, document);
         return document;
     }
     const char *place = FORMAT(importer, "%s:%d:%d", file->name, error.line, error.column);
     bool has_zero = memchr(file->text, 0, file->size);
     if (!has_zero && is_cut_off(file, &error))
-        refuse(importer, place, "the file is cut off: %s", shown(importer, error.text));
+        refuse(importer, place, "the file is cut off: %s", printable(importer, error.text));
     else if (has_zero || json_error_code(&error) == json_error_invalid_utf8)
         refuse(importer, place, "this is not UTF-8 text; save the file as UTF-8");
     else if (json_error_code(&error) == json_error_null_character)
         refuse(importer, place, "text cannot hold the character \\u0000");
-    else refuse(importer, place, "this is not valid JSON: %s", shown(importer, error.text));
+    else refuse(importer, place, "this is not valid JSON: %s", printable(importer, error.text));
     return NULL;
 }
 

@@ -39,31 +39,32 @@ static Draft *translate_by_id(const BtNode *node) {
         return children ? refuse(importer, node->place, "a subtree takes no children")
                         : translate_subtree_call(node, callee);
     if (is_subtree(node->element))
-        caution(importer, node->place,
-                "the tree '%s' is not in these files, so it becomes an action; to have it, name "
-                "its file too",
-                shown(importer, node->id));
+        add_warning(
+            importer, node->place,
+            "the tree '%s' is not in these files, so it becomes an action; to have it, name "
+            "its file too",
+            printable(importer, node->id));
     if (!built_in || chosen_kind(importer, node->id)) return translate_custom(node);
     if (children < built_in->fewest_children || children > built_in->most_children)
         return refuse(importer, node->place, "'%s' cannot have %zu %s", node->id, children,
                       children == 1 ? "child" : "children");
     Draft *draft = built_in->translate ? built_in->translate(node) : NULL;
     if (draft) return draft;
-    caution(importer, node->place,
-            "this '%s' has no translation, so it is treated as a custom node", node->id);
+    add_warning(importer, node->place,
+                "this '%s' has no translation, so it is treated as a custom node", node->id);
     return translate_custom(node);
 }
 
-static const char *remark_of(const BtNode *node) {
+static const char *comment_of(const BtNode *node) {
     const char *name = attribute(node->element, "name");
-    return make_remark(node->importer, name && !is(node, name) ? name : NULL,
-                       attribute(node->element, "_description"));
+    return make_comment(node->importer, name && !is(node, name) ? name : NULL,
+                        attribute(node->element, "_description"));
 }
 
 static Draft *translate_element(BtNode node, const Element *element, Skip skip) {
     Importer *importer = node.importer;
-    size_t marks = 0;
-    if (!enter_node(importer, element->place, &marks)) return leaf(importer, "error");
+    size_t todos = 0;
+    if (!enter_node(importer, element->place, &todos)) return leaf(importer, "error");
     node.element = element;
     node.place = element->place;
     node.skip = skip;
@@ -73,39 +74,39 @@ static Draft *translate_element(BtNode node, const Element *element, Skip skip) 
         has_tag(element, "Control") || has_tag(element, "Decorator"))
         node.id = id;
     if (!node.id)
-        return leave_node(importer, node.place, marks,
+        return leave_node(importer, node.place, todos,
                           refuse(importer, node.place, "<%s> needs an ID", element->tag));
 
     Draft *draft = with_conditions(&node, translate_by_id(&node));
-    const char *remark = remark_of(&node);
-    if (remark) draft->remark = remark;
+    const char *comment = comment_of(&node);
+    if (comment) draft->comment = comment;
     /* The library's own bookkeeping, which needs no warning. */
     attribute(element, "_uid");
     attribute(element, "_fullpath");
     for (size_t i = 0; i < element->attribute_count; i++) {
         if (!element->attributes[i].is_used)
-            caution(importer, node.place,
-                    "the attribute '%s' means nothing to this node, and is left out",
-                    shown(importer, element->attributes[i].name));
+            add_warning(importer, node.place,
+                        "the attribute '%s' means nothing to this node, and is left out",
+                        printable(importer, element->attributes[i].name));
     }
-    return leave_node(importer, node.place, marks, draft);
+    return leave_node(importer, node.place, todos, draft);
 }
 
 static void translate_btcpp_tree(Document *document, BtTree *tree) {
     Importer *importer = document->importer;
     if (tree->draft.progress == TREE_DONE) return;
     tree->draft.progress = TREE_OPEN;
-    size_t marks = importer->marks.count;
+    size_t todos = importer->todos.count;
     const char *place = tree->element->place;
-    caution_if_renamed(importer, place, tree->id, tree->draft.name);
+    warn_if_renamed(importer, place, tree->id, tree->draft.name);
     BtNode node = {importer, document, tree, tree->element};
     if (!tree->element->children.count)
-        caution(importer, place, "this tree has no nodes, so it gives an error");
+        add_warning(importer, place, "this tree has no nodes, so it gives an error");
     Draft *body = tree->element->children.count
                       ? child_draft(&node, 0, SKIP_IS_SUCCESS)
                       : leaf(importer, "error(\"this tree has no nodes\")");
     if (importer->is_final) declare_entries(document, tree);
-    tree->draft.body = take_marks(importer, place, marks, body);
+    tree->draft.body = take_todos(importer, place, todos, body);
     tree->draft.progress = TREE_DONE;
 }
 
@@ -114,7 +115,7 @@ static void translate_btcpp_tree(Document *document, BtTree *tree) {
 static void add_tree(Document *document, const Element *element, bool is_v3) {
     Importer *importer = document->importer;
     const char *id = attribute(element, "ID");
-    BtTree *tree = NEW(&importer->lasting, BtTree);
+    BtTree *tree = NEW(&importer->permanent, BtTree);
     *tree = (BtTree){.element = element,
                      .id = id ? id : "main",
                      .is_v3 = is_v3,
@@ -125,10 +126,10 @@ static void add_tree(Document *document, const Element *element, bool is_v3) {
                "a <BehaviorTree> has one top node, and this is a second");
     if (names_find(document->tree_by_id, tree->id))
         refuse(importer, element->place, "another tree has the ID '%s' too",
-               shown(importer, tree->id));
-    else names_add(document->tree_by_id, &importer->lasting, tree->id, tree);
-    PUSH_IN(&importer->lasting, document->trees, tree);
-    PUSH_IN(&importer->lasting, importer->trees, &tree->draft);
+               printable(importer, tree->id));
+    else names_add(document->tree_by_id, &importer->permanent, tree->id, tree);
+    PUSH_IN(&importer->permanent, document->trees, tree);
+    PUSH_IN(&importer->permanent, importer->trees, &tree->draft);
 }
 
 static void add_models(Document *document, const Element *models) {
@@ -139,7 +140,7 @@ static void add_models(Document *document, const Element *models) {
             refuse(document->importer, model->place, "this has more ports than the limit of %d",
                    MAX_ATTRIBUTES);
         if (id && !names_find(document->models, id))
-            names_add(document->models, &document->importer->lasting, id, model);
+            names_add(document->models, &document->importer->permanent, id, model);
     }
 }
 
@@ -149,7 +150,7 @@ static void add_root(Document *document, const Element *root) {
     bool is_v3 = !format || strcmp(format, "3") == 0;
     if (!is_v3 && strcmp(format, "4") != 0)
         refuse(importer, root->place, "BTCPP_format is '%s', and only 3 and 4 are known",
-               shown(importer, format));
+               printable(importer, format));
     if (has_tag(root, "BehaviorTree")) add_tree(document, root, is_v3);
     for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
         const Element *child = root->children.items[i];
@@ -162,18 +163,18 @@ static void caution_of_leftovers(Document *document, const Element *root) {
     Importer *importer = document->importer;
     const char *main_id = attribute(root, "main_tree_to_execute");
     if (main_id && !names_find(document->tree_by_id, main_id))
-        caution(importer, root->place, "the main tree '%s' is not in these files",
-                shown(importer, main_id));
+        add_warning(importer, root->place, "the main tree '%s' is not in these files",
+                    printable(importer, main_id));
     else if (main_id)
         importer->heading = FORMAT(importer, "%s The main tree is '%s'.", importer->heading,
-                                   shown(importer, main_id));
+                                   printable(importer, main_id));
     for (size_t i = 0; i < root->children.count && !has_tag(root, "BehaviorTree"); i++) {
         const Element *child = root->children.items[i];
         /* An <include> is not followed. Each tree that is then missing has its own warning. */
         if (!has_tag(child, "BehaviorTree") && !has_tag(child, "TreeNodesModel") &&
             !has_tag(child, "include"))
-            caution(importer, child->place, "<%s> is outside any tree, and is left out",
-                    shown(importer, child->tag));
+            add_warning(importer, child->place, "<%s> is outside any tree, and is left out",
+                        printable(importer, child->tag));
     }
 }
 
@@ -193,7 +194,7 @@ void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
                          .translate_element = translate_element};
     importer->heading = "Imported from BehaviorTree.CPP. Here an action takes a tick at least, and "
                         "timers count the game's time.";
-    const Element **roots = NEW_ARRAY(&importer->lasting, const Element *, count);
+    const Element **roots = NEW_ARRAY(&importer->permanent, const Element *, count);
     for (size_t i = 0; i < count; i++) {
         roots[i] = xml_parse(importer, &files[i]);
         if (!roots[i]) return;
@@ -202,7 +203,7 @@ void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
     if (!document.trees.count)
         refuse(importer, roots[0]->place,
                "this is not a BehaviorTree.CPP tree: <%s> has no <BehaviorTree> in it",
-               shown(importer, roots[0]->tag));
+               printable(importer, roots[0]->tag));
     run_pass(&document, false);
     if (importer->error) return;
     place_entries(&document);
@@ -211,9 +212,10 @@ void import_btcpp(Importer *importer, const thk_source *files, size_t count) {
     bool is_settled = !importer->has_learned;
     run_pass(&document, true);
     if (!is_settled)
-        caution(importer, roots[0]->place,
-                "check the types of the vars: they were followed through only %d assignments in a "
-                "row",
-                MOST_PASSES);
+        add_warning(
+            importer, roots[0]->place,
+            "check the types of the vars: they were followed through only %d assignments in a "
+            "row",
+            MOST_PASSES);
     for (size_t i = 0; i < count; i++) caution_of_leftovers(&document, roots[i]);
 }

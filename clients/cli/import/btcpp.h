@@ -9,9 +9,9 @@
 typedef struct Entry {
     const char *key, *name;
     struct BtTree *tree; /* NULL on the root blackboard */
-    Typing typing;
+    TypeEvidence typing;
     VECTOR(struct Entry *) targets; /* what calls of the tree map it to */
-    struct Entry *home;             /* the brain's `var` that it always is, if there is one */
+    struct Entry *brain_var;        /* the brain's `var` that it always is, if there is one */
     bool is_given;                  /* some call maps it, or gives it a constant */
     bool is_written, is_placed, is_declared, is_explained;
 } Entry;

@@ -9,7 +9,7 @@
 enum { LINK_BYTES = 4 };
 
 static Entry *entry_in(Importer *importer, Names *table, BtTree *tree, const char *key) {
-    Arena *arena = &importer->lasting;
+    Arena *arena = &importer->permanent;
     Entry *entry = names_find(table, key);
     if (entry) return entry;
     entry = NEW(arena, Entry);
@@ -88,26 +88,28 @@ Operand typed_port(const BtNode *node, const char *port, Kind kind, const char *
                kind == KIND_BOOL  ? "true or false"
                : kind == KIND_INT ? "a whole number"
                                   : "a number",
-               shown(importer, value));
+               printable(importer, value));
     return operand;
 }
 
 bool flag_port(const BtNode *node, const char *port, const char *fallback) {
     Operand flag = typed_port(node, port, KIND_BOOL, fallback);
     if (flag.literal) return strcmp(flag.text, "false") != 0 && strcmp(flag.text, "0") != 0;
-    caution(node->importer, node->place, "'%s' must be a constant here, and is taken as %s", port,
-            fallback);
+    add_warning(node->importer, node->place, "'%s' must be a constant here, and is taken as %s",
+                port, fallback);
     return strcmp(fallback, "true") == 0;
 }
 
-void note_written(Entry *entry) { entry->is_written = typing_root(&entry->typing)->is_set = true; }
+void note_written(Entry *entry) {
+    entry->is_written = evidence_root(&entry->typing)->is_set = true;
+}
 
 Draft *assign(const BtNode *node, Entry *entry, Operand value) {
     Importer *importer = node->importer;
     note_written(entry);
-    learn(importer, &entry->typing, WRITTEN_AS, value.kind);
+    add_evidence(importer, &entry->typing, WRITTEN_AS, value.kind);
     Operand target = entry_operand(node, entry);
-    learn(importer, value.variable, PASSED_AS, target.kind);
+    add_evidence(importer, value.variable, PASSED_AS, target.kind);
     value = converted(importer, value, target.kind);
     if (!value.text) return NULL;
     Draft *draft = leaf(importer, "set(%s, %s)", target.text, value.text);
@@ -149,7 +151,7 @@ static Entry *mapped_entry(const BtNode *node, const char *key, const char **con
     return target ? find_entry(node, target) : NULL;
 }
 
-static bool is_parameter(const Entry *entry) { return entry->is_given && !entry->home; }
+static bool is_parameter(const Entry *entry) { return entry->is_given && !entry->brain_var; }
 
 /* NULL if the entry is no parameter. */
 static const char *link_entry(const BtNode *node, Entry *entry) {
@@ -158,14 +160,14 @@ static const char *link_entry(const BtNode *node, Entry *entry) {
     Entry *target = mapped_entry(node, entry->key, &constant);
     entry->is_given |= target || constant;
     if (target) {
-        if (node->document->is_first_pass) PUSH_IN(&importer->lasting, entry->targets, target);
+        if (node->document->is_first_pass) PUSH_IN(&importer->permanent, entry->targets, target);
         unify(importer, &entry->typing, &target->typing);
         target->is_written |= entry->is_written;
         return is_parameter(entry) ? entry_operand(node, target).text : NULL;
     }
     Operand value = constant ? literal_operand(importer, constant) : (Operand){0};
-    learn(importer, &entry->typing, WRITTEN_AS, value.kind);
-    typing_root(&entry->typing)->is_set |= constant != NULL;
+    add_evidence(importer, &entry->typing, WRITTEN_AS, value.kind);
+    evidence_root(&entry->typing)->is_set |= constant != NULL;
     if (!is_parameter(entry)) return NULL;
     Kind kind = kind_of(importer, &entry->typing);
     const char *text = constant ? converted(importer, value, kind).text : kind_zero(kind);
@@ -200,24 +202,24 @@ static bool has_one_use(const BtTree *tree) {
     return tree->calls == 0;
 }
 
-static Entry *find_home(Document *document, Entry *entry, int depth) {
+static Entry *find_brain_var(Document *document, Entry *entry, int depth) {
     Importer *importer = document->importer;
-    if (entry->is_placed || depth > MAX_IMPORT_DEPTH) return entry->home;
+    if (entry->is_placed || depth > MAX_IMPORT_DEPTH) return entry->brain_var;
     entry->is_placed = true;
     if (entry->key[0] == '@' || !entry->tree->calls) {
-        entry->home =
+        entry->brain_var =
             entry_in(importer, document->root_entries, NULL, entry->key + (entry->key[0] == '@'));
-        unify(importer, &entry->typing, &entry->home->typing);
+        unify(importer, &entry->typing, &entry->brain_var->typing);
     } else if (!entry->is_given) {
-        entry->home = has_one_use(entry->tree) ? entry : NULL;
+        entry->brain_var = has_one_use(entry->tree) ? entry : NULL;
     } else if (entry->targets.count == entry->tree->calls) {
-        entry->home = find_home(document, entry->targets.items[0], depth + 1);
+        entry->brain_var = find_brain_var(document, entry->targets.items[0], depth + 1);
         for (size_t i = 1; i < entry->targets.count; i++) {
-            if (find_home(document, entry->targets.items[i], depth + 1) != entry->home)
-                entry->home = NULL;
+            if (find_brain_var(document, entry->targets.items[i], depth + 1) != entry->brain_var)
+                entry->brain_var = NULL;
         }
     }
-    return entry->home;
+    return entry->brain_var;
 }
 
 static void name_vars(Document *document, bool of_root) {
@@ -225,10 +227,11 @@ static void name_vars(Document *document, bool of_root) {
     for (size_t i = 0; i < document->trees.count; i++) {
         const BtTree *tree = document->trees.items[i];
         for (size_t k = 0; k < tree->entries.count; k++) {
-            Entry *entry = tree->entries.items[k], *home = find_home(document, entry, 0);
-            if (!home || of_root != !home->tree) continue;
-            if (!home->name) home->name = claim_name(importer, importer->value_names, home->key);
-            entry->name = home->name;
+            Entry *entry = tree->entries.items[k], *brain_var = find_brain_var(document, entry, 0);
+            if (!brain_var || of_root != !brain_var->tree) continue;
+            if (!brain_var->name)
+                brain_var->name = claim_name(importer, importer->value_names, brain_var->key);
+            entry->name = brain_var->name;
         }
     }
 }
@@ -242,7 +245,7 @@ static void name_locals(Importer *importer, const BtTree *tree) {
     }
     for (size_t i = 0; i < tree->entries.count; i++) {
         Entry *entry = tree->entries.items[i];
-        if (entry->home) continue;
+        if (entry->brain_var) continue;
         do entry->name = claim_name(importer, taken, entry->key);
         while (is_reserved_value(entry->name));
         if (!names_find(importer->value_names, entry->name))
@@ -260,17 +263,17 @@ void place_entries(Document *document) {
 void declare_entries(Document *document, BtTree *tree) {
     Importer *importer = document->importer;
     for (size_t i = 0; i < tree->entries.count; i++) {
-        Entry *entry = tree->entries.items[i], *home = entry->home;
-        if (home && home->is_declared) continue;
+        Entry *entry = tree->entries.items[i], *brain_var = entry->brain_var;
+        if (brain_var && brain_var->is_declared) continue;
         const char *keyword = is_parameter(entry) && !entry->is_written ? "live" : "var";
-        Lines *list = home                  ? &importer->vars
+        Lines *list = brain_var             ? &importer->vars
                       : is_parameter(entry) ? &tree->draft.parameters
                                             : &tree->draft.vars;
         APPEND(importer, *list,
                FORMAT(importer, "%s %s: %s", keyword, spelled(importer, entry->name),
                       kind_name(kind_of(importer, &entry->typing))));
-        if (!home) continue;
-        home->is_declared = true;
-        caution_if_renamed(importer, tree->element->place, home->key, home->name);
+        if (!brain_var) continue;
+        brain_var->is_declared = true;
+        warn_if_renamed(importer, tree->element->place, brain_var->key, brain_var->name);
     }
 }

@@ -3,9 +3,10 @@
 
 Draft *skippable(const BtNode *node, Draft *draft, Skip gives) {
     if (gives != node->skip)
-        caution(node->importer, node->place,
-                "there is no status SKIPPED here: when this node is skipped, its parent sees %s",
-                gives == SKIP_IS_FAILURE ? "failure" : "success");
+        add_warning(
+            node->importer, node->place,
+            "there is no status SKIPPED here: when this node is skipped, its parent sees %s",
+            gives == SKIP_IS_FAILURE ? "failure" : "success");
     /* After a warning, the nodes above have nothing to add. */
     draft->may_skip = gives == node->skip;
     return draft;
@@ -55,8 +56,8 @@ static Draft *with_postconditions(const BtNode *node, Draft *draft) {
         if (last) after[i] = SEQUENCE(importer, after[i], last);
     }
     if (draft->may_skip && (after[0] || after[1]))
-        caution(importer, node->place,
-                "the postconditions run here even when this node is skipped");
+        add_warning(importer, node->place,
+                    "the postconditions run here even when this node is skipped");
     return followed_by(importer, draft, after[0], after[1]);
 }
 
@@ -77,15 +78,15 @@ Draft *with_conditions(const BtNode *node, Draft *draft) {
     Importer *importer = node->importer;
     const char *halted = script_at(node, "_onHalted");
     if (halted)
-        caution(importer, node->place,
-                "nothing runs on an interruption here, so _onHalted is left out: %s",
-                shown(importer, halted));
+        add_warning(importer, node->place,
+                    "nothing runs on an interruption here, so _onHalted is left out: %s",
+                    printable(importer, halted));
     bool decides = script_at(node, "_failureIf") || script_at(node, "_successIf");
     bool skips = script_at(node, "_skipIf") || script_at(node, "_while");
     if (node->first_round && (decides || skips))
-        caution(importer, node->place,
-                "the preconditions are tested on each round of the pipeline here, and not only "
-                "until this node first succeeds");
+        add_warning(importer, node->place,
+                    "the preconditions are tested on each round of the pipeline here, and not only "
+                    "until this node first succeeds");
     /* Postconditions follow _failureIf and _successIf, which are tested first, but not a skip. */
     if (!decides) draft = with_postconditions(node, draft);
     draft = guarded(node, "_skipIf", guarded(node, "_while", draft));

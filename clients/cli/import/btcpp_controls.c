@@ -19,11 +19,12 @@ static Draft *in_order(const BtNode *node) {
     const char *head = FORMAT(importer, "%s%s", is_reactive ? "reactive_" : "",
                               is_sequence ? "sequence" : "selector");
     Draft *draft = group(importer, head, children.items);
-    if (is_reactive) caution_of_restarts(importer, node->place, draft);
+    if (is_reactive) warn_of_restarts(importer, node->place, draft);
     if (strstr(node->id, "Async"))
-        caution(importer, node->place,
-                "this does not pause between children that end at once, so nothing can interrupt "
-                "it there");
+        add_warning(
+            importer, node->place,
+            "this does not pause between children that end at once, so nothing can interrupt "
+            "it there");
     return skippable_if(node, children.may_all_skip, draft, skip);
 }
 
@@ -35,9 +36,9 @@ static Draft *with_memory(const BtNode *node) {
     Draft *steps = SEQUENCE(importer, NULL);
     for (size_t i = 0; i < children.count; i++) {
         Draft *advance = leaf(importer, "set(%s, %zu)", step, (i + 1) % children.count);
-        adopt(importer, steps,
-              wrap(importer, SEQUENCE(importer, children.items[i], advance), "if(%s == %zu)", step,
-                   i));
+        add_child(importer, steps,
+                  wrap(importer, SEQUENCE(importer, children.items[i], advance), "if(%s == %zu)",
+                       step, i));
     }
     if (node->tree->is_v3 && is(node, "SequenceStar")) {
         const char *failed_at = private_var(node, "failed_at", "int");
@@ -90,9 +91,10 @@ static Draft *parallel(const BtNode *node) {
     bool is_order_seen = successes + failures <= count;
     for (size_t i = 1; i < children.count; i++) is_order_seen |= children.items[i]->writes;
     if (is_order_seen)
-        caution(importer, node->place,
-                "here every child is ticked before the count, so later ones still take effect in "
-                "the tick that decides, and failure wins a tie");
+        add_warning(
+            importer, node->place,
+            "here every child is ticked before the count, so later ones still take effect in "
+            "the tick that decides, and failure wins a tie");
     return group(importer, applied(importer, "parallel", arguments), children.items);
 }
 
@@ -117,9 +119,10 @@ static Draft *branches(const BtNode *node) {
     const char *in_turn = is_reactive ? "reactive_sequence" : "sequence";
     Draft *test = child_draft(node, 0, SKIP_IS_NEITHER), *yes = child_draft(node, 1, node->skip);
     if (is_reactive && test->acts)
-        caution(importer, node->place,
-                "the condition has an action, which interrupts the branch here while it runs; if "
-                "it answered at once, name it with --condition");
+        add_warning(
+            importer, node->place,
+            "the condition has an action, which interrupts the branch here while it runs; if "
+            "it answered at once, name it with --condition");
     if (child_count(node) == 2)
         return passing_skips(group(importer, in_turn, (Draft *[]){test, yes, NULL}), yes);
     Draft *no = child_draft(node, 2, node->skip);
@@ -127,8 +130,8 @@ static Draft *branches(const BtNode *node) {
     Draft *draft =
         with_else(wrap(importer, yes, "if(%s%s)", held, is_reactive ? ", reactive: true" : ""), no);
     if (test->tested) {
-        draft->marks = test->marks;
-        draft->remark = test->remark;
+        draft->todos = test->todos;
+        draft->comment = test->comment;
     } else {
         Draft *record =
             SELECTOR(importer, SEQUENCE(importer, test, leaf(importer, "set(%s, true)", held)),
@@ -154,8 +157,8 @@ static Draft *switch_cases(const BtNode *node) {
         Operand value = text ? value_operand(node, port, text) : (Operand){0};
         tests[i] = compared(importer, variable, "==", value).text;
         if (!tests[i] && text)
-            caution(importer, node->place,
-                    "'%s' is of another type than the variable, and is never taken", port);
+            add_warning(importer, node->place,
+                        "'%s' is of another type than the variable, and is never taken", port);
         is_plain &= value.literal && (value.kind == variable.kind || variable.kind == KIND_STRING);
         values[i] = converted(importer, value, variable.kind).text;
         for (size_t k = 0; is_plain && k < i; k++) is_plain = strcmp(values[k], values[i]) != 0;
@@ -165,8 +168,8 @@ static Draft *switch_cases(const BtNode *node) {
     if (is_plain) {
         draft = leaf(importer, "switch(%s, reactive: true)", variable.text);
         for (size_t i = 0; i < count; i++)
-            adopt(importer, draft, wrap(importer, children.items[i], "case(%s)", values[i]));
-        adopt(importer, draft, wrap(importer, children.items[count], "default"));
+            add_child(importer, draft, wrap(importer, children.items[i], "case(%s)", values[i]));
+        add_child(importer, draft, wrap(importer, children.items[count], "default"));
     }
     for (size_t i = count; !is_plain && i-- > 0;)
         draft = with_else(wrap(importer, children.items[i], "if(%s, reactive: true)",
@@ -179,8 +182,8 @@ static Draft *switch_cases(const BtNode *node) {
 static Draft *try_catch(const BtNode *node) {
     Importer *importer = node->importer;
     if (flag_port(node, "catch_on_halt", "false"))
-        caution(importer, node->place,
-                "nothing runs on an interruption here, so catch_on_halt is left out");
+        add_warning(importer, node->place,
+                    "nothing runs on an interruption here, so catch_on_halt is left out");
     Drafts children = child_drafts(node, SKIP_IS_SUCCESS);
     Draft *handler = children.items[children.count - 1];
     children.items[children.count - 1] = NULL;

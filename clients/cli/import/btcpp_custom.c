@@ -55,12 +55,12 @@ static void add_port(const BtNode *node, CustomUse *use, const char *name, const
         port.is_result = can_give_result && model && has_tag(model, "output_port");
         port.may_be_output = !port.is_result && !(model && has_tag(model, "input_port"));
         if (port.is_result) note_written(entry);
-        if (entry->home) port.spelling = FORMAT(importer, "{%s}", entry->home->name);
+        if (entry->brain_var) port.spelling = FORMAT(importer, "{%s}", entry->brain_var->name);
         else if (is_condition || port.may_be_output)
-            caution(
+            add_warning(
                 importer, node->place,
                 "'%s' is not one var for all uses of this tree, so the game cannot %s it by name",
-                shown(importer, key), is_condition ? "read" : "update");
+                printable(importer, key), is_condition ? "read" : "update");
     }
     APPEND(importer, use->ports, port);
 }
@@ -71,9 +71,9 @@ Draft *translate_custom(const BtNode *node) {
     CustomUse use = {node->id, node->place, declared_leaf_kind(node, model)};
     const Element *declarer = model ? model : element;
     if (use.kind != LEAF_INNER && (has_tag(declarer, "Control") || has_tag(declarer, "Decorator")))
-        caution(importer, node->place,
-                "'%s' is a %s, but has no nodes under it, so it becomes a leaf",
-                shown(importer, node->id), declarer->tag);
+        add_warning(importer, node->place,
+                    "'%s' is a %s, but has no nodes under it, so it becomes a leaf",
+                    printable(importer, node->id), declarer->tag);
     size_t outputs = 0;
     for (size_t i = 0; model && i < model->children.count; i++)
         outputs += has_tag(model->children.items[i], "output_port");
@@ -95,6 +95,6 @@ Draft *translate_custom(const BtNode *node) {
     }
     Draft *draft = use_custom(importer, &use);
     for (size_t i = 0; i < element->children.count; i++)
-        adopt(importer, draft, child_draft(node, i, SKIP_IS_NEITHER));
+        add_child(importer, draft, child_draft(node, i, SKIP_IS_NEITHER));
     return draft;
 }

@@ -36,8 +36,8 @@ static Draft *rounds(const BtNode *node) {
         double number = strtod(count.text, NULL);
         draft = loop(importer, node->place, helper, number < -1 ? 0 : number, child);
     } else {
-        caution(importer, node->place,
-                "the count is read once here, on entry, and -1 means no rounds");
+        add_warning(importer, node->place,
+                    "the count is read once here, on entry, and -1 means no rounds");
         draft = use_helper(importer, helper, count.text, child);
     }
     return skippable_if(node, child->may_skip, draft, skip);
@@ -71,7 +71,7 @@ static Draft *run_once(const BtNode *node) {
     bool skips = flag_port(node, "then_skip", "true");
     Draft *child = child_draft(node, 0, node->skip);
     if (child->may_skip)
-        caution(importer, node->place, "a skip of the child counts as its one run here");
+        add_warning(importer, node->place, "a skip of the child counts as its one run here");
     if (!skips) return wrap(importer, child, "once(keep: true)");
     const char *has_run = private_var(node, "has_run", "bool");
     Draft *note = leaf(importer, "set(%s, true)", has_run);
@@ -147,9 +147,9 @@ static Entry *named_entry(const BtNode *node, const char *port) {
     if (!name) return NULL;
     const char *key = pointed_key(node->importer, port, name);
     if (key && !node->tree->is_v3)
-        caution(node->importer, node->place,
-                "this changes '%s' itself, and not an entry whose name it holds",
-                shown(node->importer, key));
+        add_warning(node->importer, node->place,
+                    "this changes '%s' itself, and not an entry whose name it holds",
+                    printable(node->importer, key));
     return find_entry(node, key ? key : name);
 }
 
@@ -163,8 +163,8 @@ static Draft *unset_blackboard(const BtNode *node) {
     Entry *entry = named_entry(node, "key");
     if (!entry) return NULL;
     entry->is_written = true;
-    caution(node->importer, node->place,
-            "a var cannot be absent here, so this gives it its default");
+    add_warning(node->importer, node->place,
+                "a var cannot be absent here, so this gives it its default");
     Draft *draft = leaf(node->importer, "clear(%s)", entry_operand(node, entry).text);
     draft->writes = true;
     return draft;
@@ -182,7 +182,7 @@ static Draft *loop_over(const BtNode *node) {
         return NULL;
     Entry *entry = find_entry(node, key);
     note_written(entry);
-    learn(importer, &entry->typing, WRITTEN_AS, kind_in_id(node->id));
+    add_evidence(importer, &entry->typing, WRITTEN_AS, kind_in_id(node->id));
     Operand item = entry_operand(node, entry);
     Lines items = {0};
     char *rest = NULL;
@@ -192,8 +192,8 @@ static Draft *loop_over(const BtNode *node) {
         if (!text) return NULL;
         APPEND(importer, items, text);
     }
-    caution(importer, node->place,
-            "each item follows the last within the tick here, and not on the next one");
+    add_warning(importer, node->place,
+                "each item follows the last within the tick here, and not on the next one");
     return wrap(importer, child_draft(node, 0, SKIP_IS_SUCCESS), "for_each([%s], %s)",
                 join(importer, items, ", "), item.text);
 }

@@ -39,8 +39,9 @@ static bool take(Script *script, const char *symbol) {
 static Operand miss(Script *script, const char *wanted) {
     Importer *importer = script->importer;
     refuse(importer, script->node->place, "in the script '%s': expected %s %s",
-           shown(importer, script->code), wanted,
-           *script->at ? FORMAT(importer, "at '%s'", shown(importer, script->at)) : "at its end");
+           printable(importer, script->code), wanted,
+           *script->at ? FORMAT(importer, "at '%s'", printable(importer, script->at))
+                       : "at its end");
     return (Operand){0};
 }
 
@@ -78,12 +79,13 @@ static char take_assignment(Script *script) {
 static Operand read_entry(Script *script, const char *key) {
     Entry *entry = find_entry(script->node, key);
     Importer *importer = script->importer;
-    if (importer->is_final && !typing_root(&entry->typing)->is_set && !entry->is_explained) {
+    if (importer->is_final && !evidence_root(&entry->typing)->is_set && !entry->is_explained) {
         entry->is_explained = true;
-        caution(importer, script->node->place,
-                "nothing in these files sets '%s': the game must, or if it is an enum's member, "
-                "give its var that value",
-                shown(importer, key));
+        add_warning(
+            importer, script->node->place,
+            "nothing in these files sets '%s': the game must, or if it is an enum's member, "
+            "give its var that value",
+            printable(importer, key));
     }
     return entry_operand(script->node, entry);
 }
@@ -105,7 +107,7 @@ static Operand parse_number(Script *script) {
 }
 
 static Operand as_number(Importer *importer, Operand operand) {
-    learn(importer, operand.variable, READ_AS, KIND_FLOAT);
+    add_evidence(importer, operand.variable, READ_AS, KIND_FLOAT);
     return converted(importer, operand,
                      operand.kind == KIND_BOOL || operand.kind == KIND_INT ? KIND_INT : KIND_FLOAT);
 }
@@ -125,8 +127,8 @@ Operand compared(Importer *importer, Operand left, const char *symbol, Operand r
     if (!is_equality)
         return infix(importer, as_number(importer, left), symbol, as_number(importer, right),
                      BINDS_COMPARISON, KIND_BOOL);
-    learn(importer, left.variable, READ_AS, right.kind);
-    learn(importer, right.variable, READ_AS, left.kind);
+    add_evidence(importer, left.variable, READ_AS, right.kind);
+    add_evidence(importer, right.variable, READ_AS, left.kind);
     left = converted(importer, left, kind);
     right = converted(importer, right, kind);
     if (kind != KIND_FLOAT)
@@ -148,8 +150,8 @@ static Operand logical(Importer *importer, Operand left, char symbol, Operand ri
 
 static Operand arithmetic(Importer *importer, Operand left, const char *symbol, Operand right) {
     if (*symbol == '.' || (*symbol == '+' && wider(left, right) == KIND_STRING)) {
-        learn(importer, left.variable, PASSED_AS, KIND_STRING);
-        learn(importer, right.variable, PASSED_AS, KIND_STRING);
+        add_evidence(importer, left.variable, PASSED_AS, KIND_STRING);
+        add_evidence(importer, right.variable, PASSED_AS, KIND_STRING);
         return infix(importer, converted(importer, left, KIND_STRING), "+",
                      converted(importer, right, KIND_STRING), BINDS_SUM, KIND_STRING);
     }
@@ -261,10 +263,11 @@ static bool take_separators(Script *script) {
 }
 
 static void caution_of_script(const BtNode *node, const char *code) {
-    caution(node->importer, node->place,
-            "this script has no translation, and gives an error; it mixes types, works on bits, or "
-            "assigns within an expression: %s",
-            shown(node->importer, code));
+    add_warning(
+        node->importer, node->place,
+        "this script has no translation, and gives an error; it mixes types, works on bits, or "
+        "assigns within an expression: %s",
+        printable(node->importer, code));
 }
 
 Draft *untranslated(const BtNode *node) {
@@ -278,7 +281,7 @@ Draft *script_statements(const BtNode *node, const char *code) {
     bool is_whole = true;
     do {
         Draft *statement = parse_statement(&script);
-        if (statement) adopt(importer, statements, statement);
+        if (statement) add_child(importer, statements, statement);
         else is_whole = false;
     } while (take_separators(&script));
     if (is_whole)

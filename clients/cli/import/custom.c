@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *port, *name;
-    Typing typing;
+    TypeEvidence typing;
     size_t last_use; /* that gave it a value */
     bool is_live, is_optional, may_be_output;
 } CustomParameter;
@@ -18,7 +18,7 @@ typedef struct Custom {
     LeafKind kind;
     VECTOR(CustomParameter *) parameters;
     Names *parameter_names;
-    Typing result;
+    TypeEvidence result;
     size_t uses;
     bool has_result, is_introduced;
 } Custom;
@@ -71,27 +71,28 @@ static Draft *use_condition(Importer *importer, const CustomUse *use) {
     if (!field) {
         const char *name = claim_name(importer, importer->value_names, use->name);
         field = spelled(importer, name);
-        names_add(importer->field_by_meaning, &importer->lasting, meaning, (void *)field);
+        names_add(importer->field_by_meaning, &importer->permanent, meaning, (void *)field);
         APPEND(importer, importer->fields,
                FORMAT(importer, "field %s: bool%s%s", field, ports.count ? "  # " : "",
-                      ports.count ? shown(importer, meaning) : ""));
+                      ports.count ? printable(importer, meaning) : ""));
         if (ports.count)
-            caution(importer, use->place,
-                    "a condition has no arguments here: the game sets the field '%s' to the answer "
-                    "of %s",
-                    shown(importer, name), shown(importer, meaning));
-        else caution_if_renamed(importer, use->place, use->name, name);
+            add_warning(
+                importer, use->place,
+                "a condition has no arguments here: the game sets the field '%s' to the answer "
+                "of %s",
+                printable(importer, name), printable(importer, meaning));
+        else warn_if_renamed(importer, use->place, use->name, name);
         if (!use->kind && !chosen_kind(importer, use->name))
-            caution(
+            add_warning(
                 importer, use->place,
                 "'%s' is taken for a condition by its name; if it is none, name it with --action",
-                shown(importer, use->name));
+                printable(importer, use->name));
     }
     return check(importer, field);
 }
 
 static Custom *find_custom(Importer *importer, const char *name, LeafKind kind) {
-    Arena *arena = &importer->lasting;
+    Arena *arena = &importer->permanent;
     const char *key = FORMAT(importer, "%d%s", kind, name);
     Custom *custom = names_find(importer->custom_by_name, key);
     if (custom) return custom;
@@ -115,42 +116,43 @@ static CustomParameter *find_parameter(Importer *importer, Custom *custom, const
         claim_name(importer, custom->parameter_names, "into");
         claim_name(importer, custom->parameter_names, "reason");
     }
-    CustomParameter *parameter = NEW(&importer->lasting, CustomParameter);
+    CustomParameter *parameter = NEW(&importer->permanent, CustomParameter);
     parameter->port = port;
     parameter->name = claim_name(importer, custom->parameter_names, port);
-    PUSH_IN(&importer->lasting, custom->parameters, parameter);
+    PUSH_IN(&importer->permanent, custom->parameters, parameter);
     return parameter;
 }
 
 static void introduce(Importer *importer, Custom *custom, const CustomUse *use) {
     if (!importer->is_final || custom->is_introduced) return;
     custom->is_introduced = true;
-    caution_if_renamed(importer, use->place, use->name, custom->name);
+    warn_if_renamed(importer, use->place, use->name, custom->name);
     Lines outputs = {0};
     for (size_t i = 0; i < custom->parameters.count; i++) {
         const CustomParameter *parameter = custom->parameters.items[i];
-        caution_if_renamed(importer, use->place, parameter->port, parameter->name);
-        if (parameter->may_be_output) APPEND(importer, outputs, shown(importer, parameter->port));
+        warn_if_renamed(importer, use->place, parameter->port, parameter->name);
+        if (parameter->may_be_output)
+            APPEND(importer, outputs, printable(importer, parameter->port));
     }
     if (outputs.count && custom->kind != LEAF_INNER)
-        caution(
+        add_warning(
             importer, use->place,
             "'%s' only reads its ports here; if it writes one (%s), the game must update that var",
-            shown(importer, use->name), join(importer, outputs, ", "));
+            printable(importer, use->name), join(importer, outputs, ", "));
 }
 
 static const char *pass_port(Importer *importer, const CustomUse *use, const Port *port,
                              CustomParameter *parameter) {
     parameter->is_live |= port->value.variable != NULL;
     parameter->may_be_output |= port->may_be_output;
-    learn(importer, &parameter->typing, WRITTEN_AS, port->declared);
-    learn(importer, &parameter->typing, WRITTEN_AS, port->value.kind);
+    add_evidence(importer, &parameter->typing, WRITTEN_AS, port->declared);
+    add_evidence(importer, &parameter->typing, WRITTEN_AS, port->value.kind);
     Kind kind = kind_of(importer, &parameter->typing);
-    learn(importer, port->value.variable, PASSED_AS, kind);
+    add_evidence(importer, port->value.variable, PASSED_AS, kind);
     const char *value = converted(importer, port->value, kind).text;
     if (!value)
-        caution(importer, use->place, "'%s' takes a %s elsewhere, so this %s is not passed",
-                shown(importer, port->name), kind_name(kind), kind_name(port->value.kind));
+        add_warning(importer, use->place, "'%s' takes a %s elsewhere, so this %s is not passed",
+                    printable(importer, port->name), kind_name(kind), kind_name(port->value.kind));
     return FORMAT(importer, "%s: %s", spelled(importer, parameter->name),
                   value ? value : kind_zero(kind));
 }
@@ -160,9 +162,9 @@ static void note_omissions(Importer *importer, const Custom *custom, const Custo
         CustomParameter *parameter = custom->parameters.items[i];
         if (parameter->last_use == custom->uses) continue;
         if (!parameter->is_optional)
-            caution(importer, use->place, "where '%s' is given no '%s', as here, it gets %s",
-                    shown(importer, use->name), shown(importer, parameter->port),
-                    kind_zero(kind_of(importer, &parameter->typing)));
+            add_warning(importer, use->place, "where '%s' is given no '%s', as here, it gets %s",
+                        printable(importer, use->name), printable(importer, parameter->port),
+                        kind_zero(kind_of(importer, &parameter->typing)));
         parameter->is_optional = true;
     }
 }
@@ -173,10 +175,10 @@ Draft *use_custom(Importer *importer, const CustomUse *use) {
     Custom *custom = find_custom(importer, use->name, kind);
     custom->uses++;
     if (kind == LEAF_INNER)
-        caution(importer, use->place,
-                "'%s' is not known: fill in the tree of that name, which so far only runs its "
-                "children in order",
-                shown(importer, use->name));
+        add_warning(importer, use->place,
+                    "'%s' is not known: fill in the tree of that name, which so far only runs its "
+                    "children in order",
+                    printable(importer, use->name));
     introduce(importer, custom, use);
     Lines arguments = {0};
     for (size_t i = 0; i < use->ports.count; i++) {
@@ -184,14 +186,14 @@ Draft *use_custom(Importer *importer, const CustomUse *use) {
         if (port->is_result) {
             custom->has_result = true;
             unify(importer, port->value.variable, &custom->result);
-            learn(importer, &custom->result, WRITTEN_AS, port->declared);
+            add_evidence(importer, &custom->result, WRITTEN_AS, port->declared);
             APPEND(importer, arguments, FORMAT(importer, "into: %s", port->value.text));
             continue;
         }
         CustomParameter *parameter = find_parameter(importer, custom, port->name);
         if (!parameter)
             return refuse(importer, use->place, "'%s' has more arguments than the limit of %d",
-                          shown(importer, use->name), THK_MAX_PARAMETERS);
+                          printable(importer, use->name), THK_MAX_PARAMETERS);
         parameter->last_use = custom->uses;
         APPEND(importer, arguments, pass_port(importer, use, port, parameter));
     }

@@ -27,7 +27,7 @@ Draft *wrap(Importer *importer, Draft *body, const char *format, ...) {
     va_start(arguments, format);
     Draft *draft = new_draft(importer, scratch_vformat(&importer->pass, format, arguments), true);
     va_end(arguments);
-    return adopt(importer, draft, body);
+    return add_child(importer, draft, body);
 }
 
 static Draft *inherit(Draft *parent, const Draft *child) {
@@ -36,14 +36,14 @@ static Draft *inherit(Draft *parent, const Draft *child) {
     return parent;
 }
 
-Draft *adopt(Importer *importer, Draft *parent, Draft *child) {
+Draft *add_child(Importer *importer, Draft *parent, Draft *child) {
     APPEND(importer, parent->children, child);
     return inherit(parent, child);
 }
 
 Draft *group(Importer *importer, const char *head, Draft *const *children) {
     Draft *draft = new_draft(importer, head, strcmp(head, "sequence") == 0);
-    for (; *children; children++) adopt(importer, draft, *children);
+    for (; *children; children++) add_child(importer, draft, *children);
     return draft;
 }
 
@@ -62,21 +62,22 @@ Draft *call_tree(Importer *importer, const DraftTree *tree, Lines arguments) {
     return inherit(leaf(importer, "%s", applied(importer, tree->name, arguments)), tree->body);
 }
 
-const char *make_remark(Importer *importer, const char *label, const char *about) {
+const char *make_comment(Importer *importer, const char *label, const char *about) {
     Lines parts = {0};
-    if (label && *label) APPEND(importer, parts, shown(importer, label));
-    if (about && *about) APPEND(importer, parts, shown(importer, about));
+    if (label && *label) APPEND(importer, parts, printable(importer, label));
+    if (about && *about) APPEND(importer, parts, printable(importer, about));
     return parts.count ? join(importer, parts, ": ") : NULL;
 }
 
-void caution_of_restarts(Importer *importer, const char *place, const Draft *reactive) {
+void warn_of_restarts(Importer *importer, const char *place, const Draft *reactive) {
     for (size_t i = 0; i + 1 < reactive->children.count; i++) {
         if (!reactive->children.items[i]->acts) continue;
-        caution(importer, place,
-                "child %zu has an action, which here takes a tick at least, so each restart of it "
-                "interrupts the children after it; if it answered at once, name it with "
-                "--condition or --event",
-                i + 1);
+        add_warning(
+            importer, place,
+            "child %zu has an action, which here takes a tick at least, so each restart of it "
+            "interrupts the children after it; if it answered at once, name it with "
+            "--condition or --event",
+            i + 1);
         return;
     }
 }

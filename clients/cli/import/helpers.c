@@ -65,9 +65,9 @@ Draft *loop(Importer *importer, const char *place, Helper helper, double count, 
     const char *rounds = FORMAT(importer, "%.0f", fmin(ceil(count), 1e18));
     if (count >= 0 && count <= MOST_ROUNDS_AT_ONCE)
         return use_helper(importer, helper, rounds, body);
-    caution(importer, place,
-            "each round of this loop begins on the next tick here, and not at once%s",
-            helper == HELPER_REPEATER && count > 0 ? "; and it ends in success" : "");
+    add_warning(importer, place,
+                "each round of this loop begins on the next tick here, and not at once%s",
+                helper == HELPER_REPEATER && count > 0 ? "; and it ends in success" : "");
     if (helper == HELPER_REPEATER) body = wrap(importer, body, "force_success");
     const char *name = helper == HELPER_RETRY ? "retry" : "repeat";
     return count < 0 ? wrap(importer, body, "%s", name)

@@ -12,7 +12,7 @@ static int first_character(const thk_source *file) {
 }
 
 static void translate(Importer *importer, const thk_source *given, size_t count) {
-    thk_source *files = NEW_ARRAY(&importer->lasting, thk_source, count);
+    thk_source *files = NEW_ARRAY(&importer->permanent, thk_source, count);
     bool is_xml = first_character(&given[0]) == '<';
     size_t total = 0, mark = strlen(byte_order_mark);
     for (size_t i = 0; i < count; i++) {
@@ -79,6 +79,6 @@ char *import_files(const thk_source *files, size_t count, const LeafChoices *cho
     for (size_t i = 0; source && i < importer.warnings.count; i++)
         fprintf(messages, "%s\n", importer.warnings.items[i]);
     scratch_free(&importer.pass);
-    scratch_free(&importer.lasting);
+    scratch_free(&importer.permanent);
     return source;
 }

@@ -12,18 +12,18 @@ enum { MAX_IMPORT_BYTES = 16 << 20, MAX_IMPORT_NODES = 100000, MAX_IMPORT_DEPTH 
 
 /* ---- Values ---- */
 
-/* Each can stand for those before it. */
+/* A value of each kind converts to all later kinds. */
 typedef enum { KIND_UNKNOWN, KIND_BOOL, KIND_INT, KIND_FLOAT, KIND_STRING } Kind;
 
-/* The strongest first. */
+/* How a variable's type shows in the input. The strongest evidence comes first. */
 typedef enum { WRITTEN_AS, READ_AS, PASSED_AS, EVIDENCE_COUNT } Evidence;
 
 /* The type of a variable or a parameter, as far as it is known. */
-typedef struct Typing {
-    struct Typing *same_as;
+typedef struct TypeEvidence {
+    struct TypeEvidence *same_as;
     Kind kinds[EVIDENCE_COUNT];
     bool is_set; /* something in the files gives it a value */
-} Typing;
+} TypeEvidence;
 
 typedef enum {
     BINDS_CHOICE,
@@ -34,16 +34,16 @@ typedef enum {
     BINDS_SUM,
     BINDS_PRODUCT,
     BINDS_ATOM
-} Binding;
+} Precedence;
 
 /* An expression of the brain language. */
 typedef struct {
     const char *text; /* NULL if it cannot be expressed */
     Kind kind;
-    Binding binds;
-    const char *literal; /* a constant, as the file spells it */
-    Typing *variable;    /* if it is just a variable */
-    const char *negated; /* the text of its opposite, where that is simpler than `not` of it */
+    Precedence precedence;
+    const char *literal;    /* a constant, as the file spells it */
+    TypeEvidence *variable; /* if it is just a variable */
+    const char *negated;    /* the text of its opposite, where that is simpler than `not` of it */
 } Operand;
 
 /* ---- Drafts ---- */
@@ -53,14 +53,14 @@ typedef VECTOR(const char *) Lines;
 /* A node of the output. */
 typedef struct Draft {
     const char *head;
-    const char *place;  /* in the input; NULL for that of its parent */
-    const char *remark; /* the author's label */
-    const char *tested; /* the condition, if this is a `check` */
-    Lines marks;
+    const char *place;   /* in the input; NULL for that of its parent */
+    const char *comment; /* the author's label */
+    const char *tested;  /* the condition, if this is a `check` */
+    Lines todos;         /* warnings that are written as comments beside the node */
     VECTOR(struct Draft *) children;
     struct Draft *otherwise;
     bool has_body; /* its children run as a sequence */
-    /* These two hold if they do for anything under it. */
+    /* `acts` and `writes` are also true if they are true for any node under this one. */
     bool acts;     /* it starts an action */
     bool writes;   /* it has an effect within the tick */
     bool may_skip; /* BehaviorTree.CPP could give SKIPPED for it */
@@ -87,11 +87,11 @@ typedef enum {
 } Helper;
 
 typedef struct {
-    Arena lasting, pass;
+    Arena permanent, pass;
     const LeafChoices *choices;
     const char *heading; /* of the output */
     const char *error;   /* the first */
-    Lines warnings, marks;
+    Lines warnings, todos;
     bool is_final, has_learned;
     size_t depth, node_count, repeated_bytes;
     Names *node_names, *value_names, *custom_by_name, *field_by_meaning;
@@ -111,20 +111,20 @@ typedef struct {
 Draft *refuse(Importer *importer, const char *place, const char *format, ...) PRINTF_LIKE(3, 4);
 Draft *refuse_cycle(Importer *importer, const char *place, const char *tree);
 void refuse_depth(Importer *importer, const char *place);
-/* Warns, and marks the output of the node that is being translated. */
-void caution(Importer *importer, const char *place, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Adds a warning, and a TODO comment on the node that is being translated. */
+void add_warning(Importer *importer, const char *place, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The user's text, cut short and made safe for a message or a comment. */
-const char *shown(Importer *importer, const char *text);
+const char *printable(Importer *importer, const char *text);
 const char *join(Importer *importer, Lines parts, const char *separator);
 Names *new_table(Importer *importer);
 void begin_pass(Importer *importer, bool is_final);
 /* Counts input that is read again for each of its uses, so that a small file stays a small job. */
 void count_repeated(Importer *importer, const char *place, size_t bytes);
-/* These go around the translation of each node. The first is false if a limit forbids it. */
-bool enter_node(Importer *importer, const char *place, size_t *first_mark);
-Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft);
-/* Moves the marks from `first_mark` on to the draft, as `leave_node` does. */
-Draft *take_marks(Importer *importer, const char *place, size_t first_mark, Draft *draft);
+/* Call these before and after translating each node. enter_node returns false past a limit. */
+bool enter_node(Importer *importer, const char *place, size_t *first_todo);
+Draft *leave_node(Importer *importer, const char *place, size_t first_todo, Draft *draft);
+/* Moves the TODO comments from `first_todo` on to the draft, as `leave_node` does. */
+Draft *take_todos(Importer *importer, const char *place, size_t first_todo, Draft *draft);
 
 /* naming.c */
 
@@ -132,23 +132,22 @@ bool is_among(const char *name, const char *const *words, size_t count);
 void reserve_names(Importer *importer);
 /* Takes `wanted`, or the nearest name that is valid and not in `table`. */
 const char *claim_name(Importer *importer, Names *table, const char *wanted);
-/* For a name that the game uses. */
-void caution_if_renamed(Importer *importer, const char *place, const char *wanted,
-                        const char *name);
+/* Warns if a name that the game uses had to be changed. */
+void warn_if_renamed(Importer *importer, const char *place, const char *wanted, const char *name);
 bool is_reserved_value(const char *name);
-/* With backticks if it needs them. */
+/* The name as a brain writes it, with backticks if it needs them. */
 const char *spelled(Importer *importer, const char *name);
 const char *quoted(Importer *importer, const char *text);
 
 /* operands.c */
 
-Typing *typing_root(Typing *typing);
-Kind kind_of(const Importer *importer, Typing *typing);
-void learn(Importer *importer, Typing *typing, Evidence evidence, Kind kind);
-void unify(Importer *importer, Typing *one, Typing *other);
+TypeEvidence *evidence_root(TypeEvidence *typing);
+Kind kind_of(const Importer *importer, TypeEvidence *typing);
+void add_evidence(Importer *importer, TypeEvidence *typing, Evidence evidence, Kind kind);
+void unify(Importer *importer, TypeEvidence *one, TypeEvidence *other);
 const char *kind_name(Kind kind);
 const char *kind_zero(Kind kind);
-/* Reads back as the same number. */
+/* Writes the number so that reading the text gives the same number again. */
 const char *float_text(Importer *importer, double number);
 /* A constant whose type is told from how it looks. */
 Operand literal_operand(Importer *importer, const char *text);
@@ -158,11 +157,11 @@ Operand string_operand(Importer *importer, const char *text);
 Operand converted(Importer *importer, Operand operand, Kind kind);
 /* `converted`, and evidence that a variable has this type. */
 Operand read_as(Importer *importer, Operand operand, Kind kind);
-Operand infix(Importer *importer, Operand left, const char *symbol, Operand right, Binding binds,
-              Kind kind);
+Operand infix(Importer *importer, Operand left, const char *symbol, Operand right,
+              Precedence precedence, Kind kind);
 Operand negation(Importer *importer, Operand condition);
-/* Its text, in parentheses if it binds less tightly than `least`. */
-const char *bound(Importer *importer, Operand operand, Binding least);
+/* The operand's text, in parentheses if it binds less tightly than `least`. */
+const char *bound(Importer *importer, Operand operand, Precedence least);
 
 /* drafts.c */
 
@@ -170,7 +169,7 @@ Draft *leaf(Importer *importer, const char *format, ...) PRINTF_LIKE(2, 3);
 Draft *check(Importer *importer, const char *condition);
 /* A node with a body. */
 Draft *wrap(Importer *importer, Draft *body, const char *format, ...) PRINTF_LIKE(3, 4);
-Draft *adopt(Importer *importer, Draft *parent, Draft *child);
+Draft *add_child(Importer *importer, Draft *parent, Draft *child);
 /* The list ends with NULL. */
 Draft *group(Importer *importer, const char *head, Draft *const *children);
 #define SEQUENCE(importer, ...) group(importer, "sequence", (Draft *[]){__VA_ARGS__, NULL})
@@ -180,8 +179,8 @@ Draft *call_tree(Importer *importer, const DraftTree *tree, Lines arguments);
 /* `name(arguments)`, or just the name. */
 const char *applied(Importer *importer, const char *name, Lines arguments);
 /* The author's label and description as one comment. Either may be NULL, and so may the result. */
-const char *make_remark(Importer *importer, const char *label, const char *about);
-void caution_of_restarts(Importer *importer, const char *place, const Draft *reactive);
+const char *make_comment(Importer *importer, const char *label, const char *about);
+void warn_of_restarts(Importer *importer, const char *place, const Draft *reactive);
 
 /* helpers.c */
 

@@ -44,7 +44,7 @@ void reserve_names(Importer *importer) {
 }
 
 const char *claim_name(Importer *importer, Names *table, const char *wanted) {
-    Arena *arena = &importer->lasting;
+    Arena *arena = &importer->permanent;
     if (!*wanted) wanted = "unnamed";
     size_t size = strnlen(wanted, MOST_NAME_BYTES);
     while ((wanted[size] & 0xc0) == 0x80) size--;
@@ -60,11 +60,10 @@ const char *claim_name(Importer *importer, Names *table, const char *wanted) {
     return name;
 }
 
-void caution_if_renamed(Importer *importer, const char *place, const char *wanted,
-                        const char *name) {
+void warn_if_renamed(Importer *importer, const char *place, const char *wanted, const char *name) {
     if (strcmp(wanted, name) != 0)
-        caution(importer, place, "the name '%s' is taken or not valid here, so it becomes '%s'",
-                shown(importer, wanted), shown(importer, name));
+        add_warning(importer, place, "the name '%s' is taken or not valid here, so it becomes '%s'",
+                    printable(importer, wanted), printable(importer, name));
 }
 
 static const char *escaped(Importer *importer, const char *text, char quote) {

@@ -15,7 +15,7 @@ static Draft *pipeline(const BtNode *node) {
                                                          SKIP_IS_SUCCESS);
         may_skip &= child->may_skip;
         child = use_helper(importer, HELPER_STAGE, FORMAT(importer, "%s, %zu", reached, i), child);
-        adopt(importer, stages, stage.first_round ? wrap(importer, child, "repeat") : child);
+        add_child(importer, stages, stage.first_round ? wrap(importer, child, "repeat") : child);
     }
     return skippable_if(node, may_skip,
                         SEQUENCE(importer, leaf(importer, "set(%s, 0)", reached), stages),
@@ -31,14 +31,15 @@ static Draft *rate_controller(const BtNode *node) {
         return refuse(importer, node->place, "'hz' must be above 0");
     Draft *child = child_draft(node, 0, node->skip);
     if (!node->first_round) {
-        caution(importer, node->place,
-                "a RateController is left out unless it is directly in a PipelineSequence, before "
-                "its last child: other built-in parents reset it, so that it limits nothing");
+        add_warning(
+            importer, node->place,
+            "a RateController is left out unless it is directly in a PipelineSequence, before "
+            "its last child: other built-in parents reset it, so that it limits nothing");
         return child;
     }
     if (child->may_skip)
-        caution(importer, node->place,
-                "a skip of the child starts the period here, as a success does");
+        add_warning(importer, node->place,
+                    "a skip of the child starts the period here, as a success does");
     return use_helper(importer, HELPER_RATE,
                       FORMAT(importer, "hz: %s, first: %s", rate.text, node->first_round), child);
 }
@@ -65,9 +66,10 @@ static Draft *recovery(const BtNode *node) {
 static Draft *round_robin(const BtNode *node) {
     Importer *importer = node->importer;
     if (!attribute(node->element, "wrap_around"))
-        caution(importer, node->place,
-                "this fails after its last child, as in today's Nav2; for a release without the "
-                "port wrap_around, add wrap_around=\"true\"");
+        add_warning(
+            importer, node->place,
+            "this fails after its last child, as in today's Nav2; for a release without the "
+            "port wrap_around, add wrap_around=\"true\"");
     bool wraps = flag_port(node, "wrap_around", "false");
     const char *turn = private_var(node, "turn", "int"),
                *next = private_var(node, "next_turn", "int");
@@ -83,7 +85,7 @@ static Draft *round_robin(const BtNode *node) {
             child = wrap(importer,
                          SEQUENCE(importer, child, leaf(importer, "set(%s, %zu)", next, i + 1)),
                          "latch(%s <= %zu)", turn, i);
-        adopt(importer, choice, child);
+        add_child(importer, choice, child);
     }
     if (wraps) {
         const char *following = FORMAT(importer, "(%s + 1) %% %zu", turn, children.count);
@@ -92,7 +94,7 @@ static Draft *round_robin(const BtNode *node) {
         choice =
             use_helper(importer, HELPER_RETRY, FORMAT(importer, "%zu", children.count), choice);
     }
-    return skippable_if(node, children.may_all_skip, adopt(importer, draft, choice),
+    return skippable_if(node, children.may_all_skip, add_child(importer, draft, choice),
                         SKIP_IS_FAILURE);
 }
 

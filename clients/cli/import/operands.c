@@ -6,15 +6,15 @@
 
 #include "import/importer.h"
 
-Typing *typing_root(Typing *typing) {
+TypeEvidence *evidence_root(TypeEvidence *typing) {
     for (; typing->same_as; typing = typing->same_as) {
         if (typing->same_as->same_as) typing->same_as = typing->same_as->same_as;
     }
     return typing;
 }
 
-Kind kind_of(const Importer *importer, Typing *typing) {
-    typing = typing_root(typing);
+Kind kind_of(const Importer *importer, TypeEvidence *typing) {
+    typing = evidence_root(typing);
     for (Evidence evidence = 0; evidence < EVIDENCE_COUNT; evidence++) {
         if (typing->kinds[evidence]) return typing->kinds[evidence];
     }
@@ -22,20 +22,20 @@ Kind kind_of(const Importer *importer, Typing *typing) {
     return importer->is_final ? KIND_STRING : KIND_UNKNOWN;
 }
 
-void learn(Importer *importer, Typing *typing, Evidence evidence, Kind kind) {
+void add_evidence(Importer *importer, TypeEvidence *typing, Evidence evidence, Kind kind) {
     if (!typing || importer->is_final) return;
-    typing = typing_root(typing);
+    typing = evidence_root(typing);
     if (kind <= typing->kinds[evidence]) return;
     typing->kinds[evidence] = kind;
     importer->has_learned = true;
 }
 
-void unify(Importer *importer, Typing *one, Typing *other) {
-    one = typing_root(one);
-    other = typing_root(other);
+void unify(Importer *importer, TypeEvidence *one, TypeEvidence *other) {
+    one = evidence_root(one);
+    other = evidence_root(other);
     if (one == other) return;
     for (Evidence evidence = 0; evidence < EVIDENCE_COUNT; evidence++)
-        learn(importer, other, evidence, one->kinds[evidence]);
+        add_evidence(importer, other, evidence, one->kinds[evidence]);
     other->is_set |= one->is_set;
     one->same_as = other;
     importer->has_learned = true;
@@ -90,16 +90,16 @@ Operand numeric_operand(Importer *importer, const char *text) {
     return number.kind == KIND_STRING ? string_operand(importer, text) : number;
 }
 
-const char *bound(Importer *importer, Operand operand, Binding least) {
-    return operand.binds >= least ? operand.text : FORMAT(importer, "(%s)", operand.text);
+const char *bound(Importer *importer, Operand operand, Precedence least) {
+    return operand.precedence >= least ? operand.text : FORMAT(importer, "(%s)", operand.text);
 }
 
-Operand infix(Importer *importer, Operand left, const char *symbol, Operand right, Binding binds,
-              Kind kind) {
+Operand infix(Importer *importer, Operand left, const char *symbol, Operand right,
+              Precedence precedence, Kind kind) {
     if (!left.text || !right.text) return (Operand){.kind = kind};
-    const char *first = bound(importer, left, binds + (binds == BINDS_COMPARISON));
-    const char *second = bound(importer, right, binds + 1);
-    Operand result = {FORMAT(importer, "%s %s %s", first, symbol, second), kind, binds};
+    const char *first = bound(importer, left, precedence + (precedence == BINDS_COMPARISON));
+    const char *second = bound(importer, right, precedence + 1);
+    Operand result = {FORMAT(importer, "%s %s %s", first, symbol, second), kind, precedence};
     static const char *const opposites[] = {"==", "!=", "<", ">=", ">", "<="};
     for (size_t i = 0; i < COUNT_OF(opposites); i++) {
         if (strcmp(symbol, opposites[i]) == 0)
@@ -115,7 +115,7 @@ Operand negation(Importer *importer, Operand condition) {
                            : FORMAT(importer, "not %s", bound(importer, condition, BINDS_SUM));
     /* An opposite is always a comparison, or binds more tightly. */
     return (Operand){text, KIND_BOOL, condition.negated ? BINDS_COMPARISON : BINDS_NOT,
-                     .negated = condition.binds >= BINDS_COMPARISON ? condition.text : NULL};
+                     .negated = condition.precedence >= BINDS_COMPARISON ? condition.text : NULL};
 }
 
 Operand converted(Importer *importer, Operand operand, Kind kind) {
@@ -145,6 +145,6 @@ Operand converted(Importer *importer, Operand operand, Kind kind) {
 }
 
 Operand read_as(Importer *importer, Operand operand, Kind kind) {
-    learn(importer, operand.variable, READ_AS, kind);
+    add_evidence(importer, operand.variable, READ_AS, kind);
     return converted(importer, operand, kind);
 }

@@ -9,7 +9,7 @@ Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
         va_start(arguments, format);
         const char *message = scratch_vformat(&importer->pass, format, arguments);
         va_end(arguments);
-        importer->error = scratch_format(&importer->lasting, "%s: error: %s", place, message);
+        importer->error = scratch_format(&importer->permanent, "%s: error: %s", place, message);
     }
     Draft *stand_in = NEW(&importer->pass, Draft);
     stand_in->head = "error";
@@ -18,24 +18,24 @@ Draft *refuse(Importer *importer, const char *place, const char *format, ...) {
 
 Draft *refuse_cycle(Importer *importer, const char *place, const char *tree) {
     return refuse(importer, place, "a cycle: the tree '%s' would run inside itself",
-                  shown(importer, tree));
+                  printable(importer, tree));
 }
 
 void refuse_depth(Importer *importer, const char *place) {
     refuse(importer, place, "this is nested deeper than the limit of %d levels", MAX_IMPORT_DEPTH);
 }
 
-void caution(Importer *importer, const char *place, const char *format, ...) {
+void add_warning(Importer *importer, const char *place, const char *format, ...) {
     if (!importer->is_final) return;
     va_list arguments;
     va_start(arguments, format);
     const char *message = scratch_vformat(&importer->pass, format, arguments);
     va_end(arguments);
     APPEND(importer, importer->warnings, FORMAT(importer, "%s: warning: %s", place, message));
-    APPEND(importer, importer->marks, message);
+    APPEND(importer, importer->todos, message);
 }
 
-const char *shown(Importer *importer, const char *text) {
+const char *printable(Importer *importer, const char *text) {
     size_t size = strnlen(text, 4 * (MOST_SHOWN_CHARACTERS + 1));
     char *line = scratch_text(&importer->pass, text, size);
     for (char *at = line; (at = strpbrk(at, "\t\r\n"));) *at = ' ';
@@ -52,7 +52,7 @@ const char *join(Importer *importer, Lines parts, const char *separator) {
 }
 
 Names *new_table(Importer *importer) {
-    Names *table = NEW(&importer->lasting, Names);
+    Names *table = NEW(&importer->permanent, Names);
     return table;
 }
 
@@ -75,25 +75,25 @@ void count_repeated(Importer *importer, const char *place, size_t bytes) {
                MOST_REPEATED_BYTES >> 20);
 }
 
-bool enter_node(Importer *importer, const char *place, size_t *first_mark) {
+bool enter_node(Importer *importer, const char *place, size_t *first_todo) {
     if (importer->depth >= MAX_IMPORT_DEPTH) refuse_depth(importer, place);
     if (++importer->node_count > MAX_IMPORT_NODES)
         refuse(importer, place, "there are more nodes than the limit of %d", MAX_IMPORT_NODES);
     if (importer->error) return false;
     importer->depth++;
-    *first_mark = importer->marks.count;
+    *first_todo = importer->todos.count;
     return true;
 }
 
-Draft *leave_node(Importer *importer, const char *place, size_t first_mark, Draft *draft) {
+Draft *leave_node(Importer *importer, const char *place, size_t first_todo, Draft *draft) {
     importer->depth--;
-    return take_marks(importer, place, first_mark, draft);
+    return take_todos(importer, place, first_todo, draft);
 }
 
-Draft *take_marks(Importer *importer, const char *place, size_t first_mark, Draft *draft) {
+Draft *take_todos(Importer *importer, const char *place, size_t first_todo, Draft *draft) {
     if (!draft->place) draft->place = place;
-    for (size_t i = first_mark; i < importer->marks.count; i++)
-        APPEND(importer, draft->marks, importer->marks.items[i]);
-    importer->marks.count = first_mark;
+    for (size_t i = first_todo; i < importer->todos.count; i++)
+        APPEND(importer, draft->todos, importer->todos.items[i]);
+    importer->todos.count = first_todo;
     return draft;
 }

@@ -48,7 +48,7 @@ static void write_wrapped(Writer *writer, int depth, const char *prefix, const c
     write_line(writer, depth, FORMAT(importer, "%s%s", lead, text));
 }
 
-static bool has_comments(const Draft *draft) { return draft->remark || draft->marks.count; }
+static bool has_comments(const Draft *draft) { return draft->comment || draft->todos.count; }
 
 /* A body is a sequence already. */
 static bool is_redundant(const Draft *draft) {
@@ -72,9 +72,9 @@ static void write_children(Writer *writer, const Draft *draft, int depth) {
         write_draft(writer, draft->children.items[i], depth, draft->has_body);
 }
 
-static void write_marks(Writer *writer, Lines marks, int depth) {
-    for (size_t i = 0; i < marks.count; i++)
-        write_wrapped(writer, depth, "# ", FORMAT(writer->importer, "TODO: %s.", marks.items[i]));
+static void write_marks(Writer *writer, Lines todos, int depth) {
+    for (size_t i = 0; i < todos.count; i++)
+        write_wrapped(writer, depth, "# ", FORMAT(writer->importer, "TODO: %s.", todos.items[i]));
 }
 
 static void write_draft(Writer *writer, const Draft *draft, int depth, bool is_in_body) {
@@ -85,8 +85,8 @@ static void write_draft(Writer *writer, const Draft *draft, int depth, bool is_i
         write_children(writer, draft, depth);
         return;
     }
-    if (draft->remark) write_wrapped(writer, depth, "# ", draft->remark);
-    write_marks(writer, draft->marks, depth);
+    if (draft->comment) write_wrapped(writer, depth, "# ", draft->comment);
+    write_marks(writer, draft->todos, depth);
     const char *line =
         draft->children.count ? one_line(importer, draft, LINE_WIDTH - 2 * depth - 4) : draft->head;
     write_wrapped(writer, depth, NULL, line ? line : FORMAT(importer, "%s {", draft->head));
@@ -124,7 +124,7 @@ char *write_brain(Importer *importer, Lines *places) {
     Writer writer = {importer, open_memstream(&text, &size), .places = places};
     if (!writer.out) abort();
     write_wrapped(&writer, 0, "# ", importer->heading);
-    write_marks(&writer, importer->marks, 0);
+    write_marks(&writer, importer->todos, 0);
     Lines calls = {0}, others = {0};
     declare_customs(importer, &calls, &others);
     write_section(&writer, "# Conditions, which the game keeps up to date.", importer->fields);

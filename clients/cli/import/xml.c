@@ -11,19 +11,19 @@ typedef struct {
 } Reader;
 
 static const char *here(const Reader *reader) {
-    return scratch_format(&reader->importer->lasting, "%s:%lu:%lu", reader->file,
+    return scratch_format(&reader->importer->permanent, "%s:%lu:%lu", reader->file,
                           XML_GetCurrentLineNumber(reader->parser),
                           XML_GetCurrentColumnNumber(reader->parser) + 1);
 }
 
 static const char *kept(Reader *reader, const char *text) {
-    return scratch_text(&reader->importer->lasting, text, strlen(text));
+    return scratch_text(&reader->importer->permanent, text, strlen(text));
 }
 
 static void on_start(void *data, const char *tag, const char **pairs) {
     Reader *reader = data;
     Importer *importer = reader->importer;
-    Element *element = NEW(&importer->lasting, Element);
+    Element *element = NEW(&importer->permanent, Element);
     *element = (Element){kept(reader, tag), here(reader), .parent = reader->open};
     size_t count = 0;
     while (pairs[2 * count]) count++;
@@ -39,12 +39,12 @@ static void on_start(void *data, const char *tag, const char **pairs) {
         XML_StopParser(reader->parser, XML_FALSE);
         return;
     }
-    element->attributes = NEW_ARRAY(&importer->lasting, Attribute, count);
+    element->attributes = NEW_ARRAY(&importer->permanent, Attribute, count);
     element->attribute_count = count;
     for (size_t i = 0; i < count; i++)
         element->attributes[i] =
             (Attribute){kept(reader, pairs[2 * i]), kept(reader, pairs[2 * i + 1])};
-    if (reader->open) PUSH_IN(&importer->lasting, reader->open->children, element);
+    if (reader->open) PUSH_IN(&importer->permanent, reader->open->children, element);
     else reader->root = element;
     reader->open = element;
 }

@@ -92,9 +92,9 @@ static inline bool pddl_is(const PddlForm *form, const char *text) {
     return form && form->word && strcmp(form->word->text, text) == 0;
 }
 
-/* Fails, and names the feature, if the list `form` begins with a keyword that we lack. */
+/* Fails, and names the feature, if the list `form` begins with a keyword that is not supported. */
 void pddl_refuse_unsupported(PddlReader *reader, const PddlForm *form);
-/* `form` must be a word; `parent` is blamed if it is NULL. */
+/* `form` must be a word; if `form` is NULL, the error points at `parent`. */
 PddlWord *pddl_expect_word(PddlReader *reader, const PddlForm *form, const PddlForm *parent,
                            const char *what);
 /* `schema` gives the parameters, and is NULL in a problem. */

@@ -31,7 +31,7 @@ typedef struct {
     StripsAction *actions;
     uint32_t fact_count, action_count;
     StripsLiterals goal;
-    Arena arena; /* all the memory behind it */
+    Arena arena; /* holds the facts, the actions and the goal */
 } StripsTask;
 
 /* On success the caller frees `task`. */
@@ -39,7 +39,7 @@ bool strips_from_pddl(const thk_source *domain, const thk_source *problem, Strip
                       PddlError *error);
 void strips_free(StripsTask *task);
 
-/* As brain source, and its goal as an expression. The caller frees each. */
+/* Write the task as brain source, and its goal as an expression. The caller frees each text. */
 char *strips_source(const StripsTask *task);
 char *strips_goal(const StripsTask *task);
 

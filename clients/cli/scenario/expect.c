@@ -2,7 +2,7 @@
 #include <math.h>
 #include <thicket/debug.h>
 
-#include "scenario/stage.h"
+#include "scenario/runner.h"
 
 /* So that 0.1 + 0.2 is 0.3, and a value that a failure shows can be pasted back. */
 static bool is_close(double a, double b) {
@@ -55,55 +55,56 @@ static bool is_same(const thk_type *type, thk_value a, thk_value b) {
 
 /* ---- Commands ---- */
 
-bool order_matches(const Order *order, const Pattern *pattern) {
-    bool matches = order->action == pattern->callable;
-    for (size_t i = 0; matches && i < order->action->count; i++)
+bool command_matches(const Command *command, const Pattern *pattern) {
+    bool matches = command->action == pattern->callable;
+    for (size_t i = 0; matches && i < command->action->count; i++)
         matches = !pattern->arguments[i] ||
-                  is_same(order->action->types[i], order->arguments[i], *pattern->arguments[i]);
+                  is_same(command->action->types[i], command->arguments[i], *pattern->arguments[i]);
     return matches;
 }
 
-static bool expect_never(Stage *stage, const Step *step) {
-    const Orders *told = &stage->parts[step->actor->id].told;
-    for (size_t i = 0; i < told->count; i++) {
-        for (size_t k = 0; told->items[i].verb == step->verb && k < step->patterns.count; k++) {
-            if (!order_matches(&told->items[i], &step->patterns.items[k])) continue;
-            show_failure(stage, step);
-            show_order(stage, &told->items[i]);
+static bool expect_never(Runner *runner, const Step *step) {
+    const Commands *recent = &runner->states[step->entity->id].recent;
+    for (size_t i = 0; i < recent->count; i++) {
+        for (size_t k = 0; recent->items[i].verb == step->verb && k < step->patterns.count; k++) {
+            if (!command_matches(&recent->items[i], &step->patterns.items[k])) continue;
+            show_failure(runner, step);
+            show_command(runner, &recent->items[i]);
             return false;
         }
     }
     return true;
 }
 
-static bool expect_commands(Stage *stage, const Step *step) {
-    const Part *part = &stage->parts[step->actor->id];
-    const Orders *orders = step->verb == RUNS ? &part->open : &part->told;
+static bool expect_commands(Runner *runner, const Step *step) {
+    const EntityState *state = &runner->states[step->entity->id];
+    const Commands *commands = step->verb == RUNS ? &state->open : &state->recent;
     size_t matched = 0, others = 0;
-    for (size_t i = 0; i < orders->count; i++) {
-        const Order *order = &orders->items[i];
-        if (order->verb != step->verb) continue;
-        if (matched < step->patterns.count && order_matches(order, &step->patterns.items[matched]))
+    for (size_t i = 0; i < commands->count; i++) {
+        const Command *command = &commands->items[i];
+        if (command->verb != step->verb) continue;
+        if (matched < step->patterns.count &&
+            command_matches(command, &step->patterns.items[matched]))
             matched++;
         else others++;
     }
     if (matched == step->patterns.count && (!others || step->allows_others)) return true;
-    show_failure(stage, step);
-    show_orders(stage, step->actor->id, step->verb);
-    if (step->verb != RUNS && !matched && !others) show_orders(stage, step->actor->id, RUNS);
+    show_failure(runner, step);
+    show_commands(runner, step->entity->id, step->verb);
+    if (step->verb != RUNS && !matched && !others) show_commands(runner, step->entity->id, RUNS);
     return false;
 }
 
-static bool expect_nothing(Stage *stage, const Step *step) {
+static bool expect_nothing(Runner *runner, const Step *step) {
     bool is_quiet = true;
-    for (size_t id = 1; id <= stage->actor_count; id++) {
-        const Orders *told = &stage->parts[id].told;
+    for (size_t id = 1; id <= runner->entity_count; id++) {
+        const Commands *recent = &runner->states[id].recent;
         bool used[VERB_COUNT] = {0};
-        for (size_t i = 0; i < told->count; i++) used[told->items[i].verb] = true;
-        if (told->count && is_quiet) show_failure(stage, step);
-        is_quiet &= !told->count;
+        for (size_t i = 0; i < recent->count; i++) used[recent->items[i].verb] = true;
+        if (recent->count && is_quiet) show_failure(runner, step);
+        is_quiet &= !recent->count;
         for (Verb verb = STARTS; verb < VERB_COUNT; verb++) {
-            if (used[verb]) show_orders(stage, id, verb);
+            if (used[verb]) show_commands(runner, id, verb);
         }
     }
     return is_quiet;
@@ -128,20 +129,20 @@ static thk_value default_of(const thk_type *type) {
 }
 
 /* `report` is that on the step's entity, or else the world's values. */
-static thk_value value_in(Stage *stage, thk_value report, const Step *step) {
+static thk_value value_in(Runner *runner, thk_value report, const Step *step) {
     static const char *const homes[] = {"fields", "vars", "shared"};
-    thk_value value = step->actor ? thk_nil() : thk_get(report, step->name);
-    for (size_t i = 0; step->actor && value.kind == THK_NIL && i < COUNT_OF(homes); i++)
+    thk_value value = step->entity ? thk_nil() : thk_get(report, step->name);
+    for (size_t i = 0; step->entity && value.kind == THK_NIL && i < COUNT_OF(homes); i++)
         value = thk_get(thk_get(report, homes[i]), step->name);
     if (step->type == &tree_name_type || step->type->element == &tag_name_type ||
-        (step->actor && strcmp(step->name, "think") == 0))
+        (step->entity && strcmp(step->name, "think") == 0))
         return thk_get(report, step->name);
     if (step->key_type) {
         const thk_value *found = find_key(step->key_type, value, step->key);
         return found ? *found : default_of(step->type);
     }
     if (step->type->kind != THK_TYPE_QUEUE) return value;
-    thk_value *items = NEW_ARRAY(&stage->arena, thk_value, value.count);
+    thk_value *items = NEW_ARRAY(&runner->arena, thk_value, value.count);
     for (uint32_t i = 0; i < value.count; i++) items[i] = thk_get(thk_item(value, i), "item");
     return thk_array(items, value.count);
 }
@@ -155,25 +156,25 @@ static bool holds(const Step *step, thk_value actual) {
     return is_less == (step->relation == LESS || step->relation == AT_MOST);
 }
 
-static bool expect_value(Stage *stage, const Step *step) {
+static bool expect_value(Runner *runner, const Step *step) {
     thk_value report;
     thk_error error;
-    if (!step->actor) report = thk_world_globals(stage->world, stage->workspace);
-    else if (thk_world_inspect(stage->world, stage->workspace, step->actor->id, &report, &error))
-        return fail_step(stage, step, "it has been removed");
-    thk_value actual = value_in(stage, report, step);
+    if (!step->entity) report = thk_world_globals(runner->world, runner->workspace);
+    else if (thk_world_inspect(runner->world, runner->workspace, step->entity->id, &report, &error))
+        return fail_step(runner, step, "it has been removed");
+    thk_value actual = value_in(runner, report, step);
     if (holds(step, actual)) return true;
-    show_failure(stage, step);
+    show_failure(runner, step);
     fputs("    it is ", stdout);
-    show_value(stage, step->type, actual);
+    show_value(runner, step->type, actual);
     putchar('\n');
     return false;
 }
 
-bool stage_expect(Stage *stage, const Step *step) {
-    if (step->kind == STEP_EXPECT_VALUE) return expect_value(stage, step);
-    if (step->kind == STEP_EXPECT_NOTHING) return expect_nothing(stage, step);
-    if (!stage->parts[step->actor->id].has_had_tree)
-        return fail_step(stage, step, "it has never had a tree, so this would check nothing");
-    return step->is_never ? expect_never(stage, step) : expect_commands(stage, step);
+bool check_expectation(Runner *runner, const Step *step) {
+    if (step->kind == STEP_EXPECT_VALUE) return expect_value(runner, step);
+    if (step->kind == STEP_EXPECT_NOTHING) return expect_nothing(runner, step);
+    if (!runner->states[step->entity->id].has_had_tree)
+        return fail_step(runner, step, "it has never had a tree, so this would check nothing");
+    return step->is_never ? expect_never(runner, step) : expect_commands(runner, step);
 }

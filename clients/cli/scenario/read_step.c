@@ -9,22 +9,20 @@ static bool add(Reader *reader, Step step) {
     return true;
 }
 
-static bool is_in_opening(const Reader *reader) {
-    return reader->scenario == &reader->suite->opening;
-}
+static bool is_in_setup(const Reader *reader) { return reader->scenario == &reader->suite->setup; }
 
 /* ---- Changes ---- */
 
-/* The name of a value of the step's actor, or of the world. */
+/* The name of a value of the step's entity, or of the world. */
 static bool read_value_name(Reader *reader, Step *step) {
     const Vocabulary *words = &reader->suite->words;
     const thk_syntax_token *name = reader->next;
-    if (!step->actor && !reader_is_done(reader) && name->kind == THK_TOKEN_NAME &&
+    if (!step->entity && !reader_is_done(reader) && name->kind == THK_TOKEN_NAME &&
         !names_find(&words->globals, name->text) && names_find(&words->own, name->text))
         return reader_error(reader, name->range, "say whose '%s' is meant, as in NAME.%s",
                             name->text, name->text);
-    step->type = step->actor ? reader_look_up(reader, &words->own, "field or var")
-                             : reader_look_up(reader, &words->globals, "global");
+    step->type = step->entity ? reader_look_up(reader, &words->own, "field or var")
+                              : reader_look_up(reader, &words->globals, "global");
     if (step->type) step->name = name->text;
     return step->type != NULL;
 }
@@ -32,8 +30,8 @@ static bool read_value_name(Reader *reader, Step *step) {
 /* `gwen.hp`, or `gold`. */
 static bool read_place(Reader *reader, Step *step) {
     if (reader_sees(reader, 1, ".")) {
-        step->actor = read_actor(reader);
-        if (!step->actor) return false;
+        step->entity = read_entity_name(reader);
+        if (!step->entity) return false;
         reader->next++;
     }
     return read_value_name(reader, step);
@@ -47,25 +45,25 @@ static bool read_change(Reader *reader, Step step) {
 
 static bool read_set(Reader *reader, Step step) {
     do {
-        step.actor = NULL;
+        step.entity = NULL;
         if (!read_place(reader, &step) || !read_change(reader, step)) return false;
     } while (reader_takes(reader, ","));
     return true;
 }
 
-static bool declare_actor(Reader *reader, Step *step) {
+static bool declare_entity(Reader *reader, Step *step) {
     const thk_syntax_token *name = reader_needs_kind(reader, THK_TOKEN_NAME, "a name for it");
     if (!name) return false;
-    if (reader_find_actor(reader, name->text) || strcmp(name->text, "none") == 0)
+    if (reader_find_entity(reader, name->text) || strcmp(name->text, "none") == 0)
         return reader_error(reader, name->range, "this name is taken");
-    Actors *actors = &reader->scenario->actors;
-    Actor *actor = NEW(reader->arena, Actor);
-    *actor = (Actor){name->text, actors->count + 1};
-    if (!is_in_opening(reader)) actor->id += reader->suite->opening.actors.count;
-    PUSH_IN(reader->arena, *actors, actor);
-    names_add(is_in_opening(reader) ? &reader->opening_actors : &reader->actors, reader->arena,
-              actor->name, actor);
-    step->actor = actor;
+    NamedEntities *entities = &reader->scenario->entities;
+    NamedEntity *entity = NEW(reader->arena, NamedEntity);
+    *entity = (NamedEntity){name->text, entities->count + 1};
+    if (!is_in_setup(reader)) entity->id += reader->suite->setup.entities.count;
+    PUSH_IN(reader->arena, *entities, entity);
+    names_add(is_in_setup(reader) ? &reader->setup_entities : &reader->entities, reader->arena,
+              entity->name, entity);
+    step->entity = entity;
     return add(reader, *step);
 }
 
@@ -79,11 +77,11 @@ static bool read_first_values(Reader *reader, Step step) {
 }
 
 static bool read_entity(Reader *reader, Step step) {
-    return declare_actor(reader, &step) && read_first_values(reader, step);
+    return declare_entity(reader, &step) && read_first_values(reader, step);
 }
 
 static bool read_agent(Reader *reader, Step step) {
-    if (!declare_actor(reader, &step) || !reader_needs(reader, ":")) return false;
+    if (!declare_entity(reader, &step) || !reader_needs(reader, ":")) return false;
     step.name = "tree";
     step.type = &tree_name_type;
     return read_typed(reader, step.type, &step.value) && add(reader, step) &&
@@ -91,8 +89,8 @@ static bool read_agent(Reader *reader, Step step) {
 }
 
 static bool read_remove(Reader *reader, Step step) {
-    step.actor = read_actor(reader);
-    return step.actor && add(reader, step);
+    step.entity = read_entity_name(reader);
+    return step.entity && add(reader, step);
 }
 
 static bool read_send(Reader *reader, Step step) {
@@ -135,8 +133,8 @@ static bool read_action(Reader *reader, Step *step, bool is_ticketed) {
 }
 
 static bool read_result(Reader *reader, Step step) {
-    step.actor = read_actor(reader);
-    if (!step.actor || !read_action(reader, &step, true)) return false;
+    step.entity = read_entity_name(reader);
+    if (!step.entity || !read_action(reader, &step, true)) return false;
     if (reader_is_done(reader)) return add(reader, step);
     const Callable *action = step.patterns.items[0].callable;
     const thk_type *answer = step.kind == STEP_FAIL ? &string_value_type : action->result;
@@ -174,8 +172,8 @@ static bool takes_ellipsis(Reader *reader) {
 
 static bool read_expected_commands(Reader *reader, Step step) {
     step.kind = STEP_EXPECT_COMMANDS;
-    step.actor = read_actor(reader);
-    if (!step.actor) return false;
+    step.entity = read_entity_name(reader);
+    if (!step.entity) return false;
     step.is_never = reader_takes(reader, "never");
     int verb = reader_choose(reader, verb_words, VERB_COUNT, "starts, cancels, amends or runs");
     if (verb < 0) return false;
@@ -226,7 +224,7 @@ static bool read_expect(Reader *reader, Step step) {
 /* ---- The file ---- */
 
 static bool read_seed(Reader *reader, Step step) {
-    if (!is_in_opening(reader))
+    if (!is_in_setup(reader))
         return reader_error(reader, step.range, "'seed' goes before the first scenario");
     const thk_syntax_token *seed = reader_needs_kind(reader, THK_TOKEN_INT, "a whole number");
     if (seed) reader->suite->seed = seed->integer;
@@ -235,16 +233,16 @@ static bool read_seed(Reader *reader, Step step) {
 
 static void end_scenario(Reader *reader) {
     const Steps *steps = &reader->scenario->steps;
-    if (is_in_opening(reader)) {
-        reader->opening_has_ticked = reader->has_ticked;
-        reader->opening_has_changes = reader->has_changes;
+    if (is_in_setup(reader)) {
+        reader->setup_has_ticked = reader->has_ticked;
+        reader->setup_has_changes = reader->has_changes;
     } else if (!thk_document_error_count(reader->document) &&
                (!steps->count || steps->items[steps->count - 1].kind < STEP_EXPECT_NOTHING)) {
         reader_error(reader, reader->scenario->range, "a scenario must end with an 'expect'");
     }
-    reader->has_ticked = reader->opening_has_ticked;
-    reader->has_changes = reader->opening_has_changes;
-    reader->actors = (Names){0};
+    reader->has_ticked = reader->setup_has_ticked;
+    reader->has_changes = reader->setup_has_changes;
+    reader->entities = (Names){0};
 }
 
 static bool read_title(Reader *reader, Step step) {
@@ -295,7 +293,7 @@ static void read_statement(Reader *reader) {
 }
 
 void read_scenarios(Reader *reader) {
-    reader->scenario = &reader->suite->opening;
+    reader->scenario = &reader->suite->setup;
     while (reader_advance(reader)) read_statement(reader);
     end_scenario(reader);
     if (!reader->suite->scenarios.count && !thk_document_error_count(reader->document))

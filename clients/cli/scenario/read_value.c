@@ -112,9 +112,9 @@ bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
                          type->name, value);
     case THK_TYPE_VEC: return read_vec(reader, value);
     case THK_TYPE_ENTITY: {
-        const Actor *actor = read_actor(reader);
-        if (actor) *value = thk_uint(actor->id);
-        return actor != NULL;
+        const NamedEntity *entity = read_entity_name(reader);
+        if (entity) *value = thk_uint(entity->id);
+        return entity != NULL;
     }
     case THK_TYPE_POLYGON:
         return reader_needs(reader, "polygon") && reader_needs(reader, "(") &&

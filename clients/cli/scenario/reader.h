@@ -13,9 +13,9 @@ typedef struct {
     const thk_syntax_token *next, *end; /* what is left of the statement */
     Suite *suite;
     Scenario *scenario;
-    Names opening_actors, actors; /* of Actor */
-    bool compares;                /* the statement is an `expect` */
-    bool has_ticked, opening_has_ticked, has_changes, opening_has_changes;
+    Names setup_entities, entities; /* of NamedEntity */
+    bool compares;                  /* the statement is an `expect` */
+    bool has_ticked, setup_has_ticked, has_changes, setup_has_changes;
 } Reader;
 
 /* ---- tokens.c ---- */
@@ -23,9 +23,9 @@ typedef struct {
 /* Moves to the next statement. False, without a report, at the end of the file. */
 bool reader_advance(Reader *reader);
 static inline bool reader_is_done(const Reader *reader) { return reader->next == reader->end; }
-/* Whether the token that many ahead is this keyword or symbol. */
+/* Whether the token at `next + ahead` is this keyword or symbol. */
 bool reader_sees(const Reader *reader, size_t ahead, const char *word);
-/* Takes it if it is next. */
+/* Consumes the next token if it is `word`, and returns whether it was. */
 bool reader_takes(Reader *reader, const char *word);
 bool reader_needs(Reader *reader, const char *word);
 const thk_syntax_token *reader_needs_kind(Reader *reader, thk_token_kind kind, const char *wanted);
@@ -35,8 +35,8 @@ bool reader_error(Reader *reader, thk_range range, const char *format, ...) PRIN
 int reader_choose(Reader *reader, const char *const *words, size_t count, const char *wanted);
 /* Takes a name, and gives what `names` has for it. */
 void *reader_look_up(Reader *reader, const Names *names, const char *what);
-const Actor *reader_find_actor(const Reader *reader, const char *name);
-const Actor *read_actor(Reader *reader);
+const NamedEntity *reader_find_entity(const Reader *reader, const char *name);
+const NamedEntity *read_entity_name(Reader *reader);
 
 /* ---- read_value.c ---- */
 

@@ -1,7 +1,7 @@
 #include "scenario/scenario.h"
 
 #include "scenario/reader.h"
-#include "scenario/stage.h"
+#include "scenario/runner.h"
 #include "support/brain_files.h"
 #include "support/files.h"
 #include "support/system.h"
@@ -41,7 +41,7 @@ static void play_suite(const Suite *suite, const thk_source *source, const Scena
             show_text(scenario->title);
             putchar('\n');
         }
-        bool passed = stage_play(suite, scenario, source, workspace, options->traces);
+        bool passed = run_scenario(suite, scenario, source, workspace, options->traces);
         ++*(passed ? &tally->passed : &tally->failed);
     }
     thk_workspace_destroy(workspace);

@@ -24,7 +24,7 @@ static inline thk_value array_value(ArrayBuilder array) {
 typedef struct {
     const char *name;
     uint64_t id;
-} Actor;
+} NamedEntity;
 
 /* An action, an event or a signal. */
 typedef struct {
@@ -64,11 +64,11 @@ typedef enum {
 typedef struct {
     StepKind kind;
     thk_range range;
-    const Actor *actor;   /* NULL for the world */
-    const char *name;     /* of the value that is changed or expected */
-    const thk_type *type; /* of that value */
-    thk_value value;      /* also a whole signal, or an action's answer */
-    double amount;        /* of ticks or seconds */
+    const NamedEntity *entity; /* NULL for the world */
+    const char *name;          /* of the value that is changed or expected */
+    const thk_type *type;      /* of that value */
+    thk_value value;           /* also a whole signal, or an action's answer */
+    double amount;             /* of ticks or seconds */
 
     const thk_type *key_type; /* NULL unless one key of a map is expected */
     thk_value key;
@@ -80,13 +80,13 @@ typedef struct {
 } Step;
 
 typedef VECTOR(Step) Steps;
-typedef VECTOR(const Actor *) Actors;
+typedef VECTOR(const NamedEntity *) NamedEntities;
 
 typedef struct {
     const char *title;
     thk_range range;
     Steps steps;
-    Actors actors;
+    NamedEntities entities;
 } Scenario;
 
 /* The names of a brain that a scenario can use. */
@@ -101,7 +101,7 @@ typedef struct {
 typedef struct {
     Vocabulary words;
     uint64_t seed;
-    Scenario opening; /* what comes before the first scenario, and is played before each */
+    Scenario setup; /* what comes before the first scenario, and is played before each */
     VECTOR(Scenario) scenarios;
 } Suite;
 

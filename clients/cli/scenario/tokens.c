@@ -90,20 +90,20 @@ void *reader_look_up(Reader *reader, const Names *names, const char *what) {
     return NULL;
 }
 
-const Actor *reader_find_actor(const Reader *reader, const char *name) {
-    const Actor *actor = names_find(&reader->actors, name);
-    return actor ? actor : names_find(&reader->opening_actors, name);
+const NamedEntity *reader_find_entity(const Reader *reader, const char *name) {
+    const NamedEntity *entity = names_find(&reader->entities, name);
+    return entity ? entity : names_find(&reader->setup_entities, name);
 }
 
-const Actor *read_actor(Reader *reader) {
+const NamedEntity *read_entity_name(Reader *reader) {
     const thk_syntax_token *name =
         reader_needs_kind(reader, THK_TOKEN_NAME, "the name of an agent or an entity");
     if (!name) return NULL;
-    const Actor *actor = reader_find_actor(reader, name->text);
-    if (actor) return actor;
+    const NamedEntity *entity = reader_find_entity(reader, name->text);
+    if (entity) return entity;
     Guess guess = {.wanted = name->text};
-    names_offer(&reader->actors, &guess);
-    names_offer(&reader->opening_actors, &guess);
+    names_offer(&reader->entities, &guess);
+    names_offer(&reader->setup_entities, &guess);
     reader_error(reader, name->range, "no agent or entity '%s' has been declared%s",
                  printable_name(reader, name), guess_suffix(&guess, reader->arena));
     return NULL;
