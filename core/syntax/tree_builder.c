@@ -1,7 +1,7 @@
 #include "syntax/tree_builder.h"
 
 static const thk_syntax_token *public_token(const TreeBuilder *builder, const Token *token) {
-    return token ? builder->tokens + (token - builder->parser_tokens) : NULL;
+    return builder->tokens + (token - builder->parser_tokens);
 }
 
 static void set_end(thk_syntax_node *node, const thk_syntax_token *end) {
@@ -32,7 +32,7 @@ void tree_builder_add(TreeBuilder *builder, thk_syntax_kind kind, const Token *f
     thk_syntax_node *node = NEW(builder->arena, thk_syntax_node);
     *node = (thk_syntax_node){.kind = kind,
                               .has_error = has_error,
-                              .name = public_token(builder, name),
+                              .name = name ? public_token(builder, name) : NULL,
                               .tokens = public_token(builder, first)};
     set_end(node, public_token(builder, end));
     adopt_children(builder, node);

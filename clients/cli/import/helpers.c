@@ -51,7 +51,11 @@ static const struct {
                      "}"},
 };
 
-const char *helper_name(Helper helper) { return helpers[helper].name; }
+void reserve_helper_names(Importer *importer) {
+    for (Helper helper = 0; helper < HELPER_COUNT; helper++)
+        claim_name(importer, importer->node_names, helpers[helper].name);
+}
+
 const char *helper_source(Helper helper) { return helpers[helper].source; }
 
 Draft *use_helper(Importer *importer, Helper helper, const char *arguments, Draft *body) {

@@ -64,6 +64,7 @@ char *import_files(const thk_source *files, size_t count, const LeafChoices *cho
     importer.custom_by_name = new_table(&importer);
     importer.field_by_meaning = new_table(&importer);
     reserve_names(&importer);
+    reserve_helper_names(&importer);
     translate(&importer, files, count);
     char *source = NULL;
     if (!importer.error) {

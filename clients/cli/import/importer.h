@@ -185,7 +185,7 @@ void warn_of_restarts(Importer *importer, const char *place, const Draft *reacti
 /* helpers.c */
 
 Draft *use_helper(Importer *importer, Helper helper, const char *arguments, Draft *body);
-const char *helper_name(Helper helper);
+void reserve_helper_names(Importer *importer);
 const char *helper_source(Helper helper);
 /* Rounds of HELPER_REPEAT, HELPER_RETRY or HELPER_REPEATER. A negative count is without end. */
 Draft *loop(Importer *importer, const char *place, Helper helper, double count, Draft *body);

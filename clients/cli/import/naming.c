@@ -37,8 +37,6 @@ bool is_reserved_value(const char *name) {
 void reserve_names(Importer *importer) {
     for (size_t i = 0; i < COUNT_OF(needed_nodes); i++)
         claim_name(importer, importer->node_names, needed_nodes[i]);
-    for (Helper helper = 0; helper < HELPER_COUNT; helper++)
-        claim_name(importer, importer->node_names, helper_name(helper));
     for (size_t i = 0; i < COUNT_OF(needed_values); i++)
         claim_name(importer, importer->value_names, needed_values[i]);
 }
