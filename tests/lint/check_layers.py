@@ -51,7 +51,12 @@ STACKS: dict[str, list[str]] = {
 }
 
 # The folders whose headers other parts may include.
-PUBLIC_FOLDERS = ["core/containers/include", "core/include", "server/replay/include", "server/storage/include"]
+PUBLIC_FOLDERS = [
+    "core/containers/include",
+    "core/include",
+    "server/replay/include",
+    "server/storage/include",
+]
 
 # The parts whose files are checked. Tests may include any header.
 CHECKED_PARTS = ["core", "protocol", "server", "clients"]
