@@ -43,9 +43,11 @@ static inline void planning_create_queue(thk_world *world) {
         world->plan_queue = heap_zeroed(&world->heap, sizeof *world->plan_queue);
 }
 
+/* Whether the agent is in PHASE_QUEUED or PHASE_RECHECKING. This runs for every waiter in every
+ * tick, so it reads only the two flags that decide it. */
 static inline bool is_queued(const Tick *tick, const Node *node, unsigned lane) {
-    return achieve_is_in(tick, node, PHASE_QUEUED, lane) ||
-           achieve_is_in(tick, node, PHASE_RECHECKING, lane);
+    return achieve_has_flag(tick, node, ACHIEVE_WAITS, lane) ||
+           achieve_has_flag(tick, node, ACHIEVE_RECHECKS, lane);
 }
 
 #endif
