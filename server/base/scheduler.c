@@ -238,6 +238,7 @@ static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
 
     uv_mutex_lock(&scheduler->lock);
     scheduler->running--;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the thread is in the list */
     DL_DELETE(scheduler->running_threads, thread);
     DL_APPEND(scheduler->done, job);
     if (scheduler->polling) uv_async_send(&scheduler->interrupt);

@@ -70,10 +70,11 @@ static thk_status open_page(Call *call, const thk_params *params, StoredHistory 
     const World *world = call->world;
     if (params->page.kind == THK_NIL) {
         ImageInfo image;
-        if (history_find_image(store, world->id, params->from_tick, &image, &call->error))
-            return call->error.status;
-        *history = history_from_image(store, world->id, image, world->head.position);
-        return THK_OK;
+        thk_status status =
+            history_find_image(store, world->id, params->from_tick, &image, &call->error);
+        if (status == THK_OK)
+            *history = history_from_image(store, world->id, image, world->head.position);
+        return status;
     }
     thk_cursor bookmark = cursor_over(params->page);
     uint64_t id, position, end;
@@ -98,7 +99,7 @@ static thk_status read_page(StoredHistory *history, thk_buffer *entries, thk_err
 
 static thk_status run_history(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
-    StoredHistory history = {0};
+    StoredHistory history = history_after(call->service->store, call->world->id, 0, 0);
     thk_buffer entries = {0};
     if (open_page(call, params, &history) == THK_OK &&
         read_page(&history, &entries, &call->error) == THK_OK) {

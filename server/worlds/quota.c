@@ -33,8 +33,8 @@ static thk_status refuse_memory(const Service *service, const char *what, uint64
 
 thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_bytes,
                              SharePurpose purpose, const char *what, thk_error *error) {
-    if (fits(service, memory_limit(service), service->memory_used += bytes, own_bytes, purpose))
-        return THK_OK;
+    uint64_t total = atomic_fetch_add(&service->memory_used, bytes) + bytes;
+    if (fits(service, memory_limit(service), total, own_bytes, purpose)) return THK_OK;
     service->memory_used -= bytes;
     return refuse_memory(service, what, own_bytes, error);
 }
@@ -54,7 +54,8 @@ bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_
 
     uint64_t growth = world_bytes > grant->known_bytes ? world_bytes - grant->known_bytes : 0;
     uint64_t wanted = with_image(service, growth) + scratch_bytes;
-    uint64_t total = service->memory_used += wanted - grant->granted;
+    uint64_t added = wanted - grant->granted;
+    uint64_t total = atomic_fetch_add(&service->memory_used, added) + added;
     uint64_t own = with_image(service, world_bytes), limit = memory_limit(service);
     grant->granted = wanted;
     if (grant->only_removes && total <= limit) return true;

@@ -33,10 +33,17 @@ enum { SCHEMA_VERSION = 2, APPLICATION_ID = 0x54484b54 /* "THKT" */, PAGE_BYTES 
     "world INTEGER, position INTEGER, source INTEGER, size INTEGER, checksum INTEGER"
 #define OLD_PIECES_COLUMNS "world INTEGER, position INTEGER, start INTEGER, bytes BLOB"
 
-/* Runs `before table after` on a table and on its mirror. */
+/* Runs `before table after` on a table and on its mirror. The arguments are evaluated once, so both
+ * get the same values. */
 #define EXECUTE_MIRRORED(sql, before, table, after, ...)                                           \
-    (EXECUTE(sql, before " " table " " after, __VA_ARGS__),                                        \
-     EXECUTE(sql, before " " table "_mirror " after, __VA_ARGS__))
+    execute_both(sql, before " " table " " after, before " " table "_mirror " after,               \
+                 SQL_ARGUMENTS(__VA_ARGS__))
+
+static inline void execute_both(Sql *sql, const char *first, const char *second,
+                                const thk_value *arguments, size_t count) {
+    sql_execute(sql, first, arguments, count);
+    sql_execute(sql, second, arguments, count);
+}
 
 typedef struct {
     const char *name;

@@ -45,11 +45,16 @@ void sql_script(Sql *sql, const char *format, ...);
 /* Ends the queries that were not read to their end. */
 void sql_end_queries(Sql *sql);
 
-/* These use `sql` more than once, so it must be a plain variable. */
-#define QUERY(sql, text, ...)                                                                      \
-    sql_query(sql, text, (thk_value[]){__VA_ARGS__},                                               \
-              sizeof(thk_value[]){__VA_ARGS__} / sizeof(thk_value))
-#define EXECUTE(sql, text, ...) sql_row(sql, QUERY(sql, text, __VA_ARGS__))
+/* Runs a statement up to its first row, and returns whether it has one. */
+static inline bool sql_execute(Sql *sql, const char *text, const thk_value *arguments,
+                               size_t count) {
+    return sql_row(sql, sql_query(sql, text, arguments, count));
+}
+
+#define SQL_ARGUMENTS(...)                                                                         \
+    (thk_value[]){__VA_ARGS__}, sizeof(thk_value[]){__VA_ARGS__} / sizeof(thk_value)
+#define QUERY(sql, text, ...) sql_query(sql, text, SQL_ARGUMENTS(__VA_ARGS__))
+#define EXECUTE(sql, text, ...) sql_execute(sql, text, SQL_ARGUMENTS(__VA_ARGS__))
 
 static inline uint64_t column_number(sqlite3_stmt *row, int column) {
     return (uint64_t)sqlite3_column_int64(row, column);
