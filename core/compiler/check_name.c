@@ -203,13 +203,14 @@ static const Expr *use_built_in(Compiler *compiler, const Scope *scope, const Te
                                 const Type *hint) {
     const Variable *field = built_in_field(compiler, term->name);
     if (field) return expr_variable(compiler, field, NULL, term->site);
-    if (strcmp(term->name, "tags") == 0) {
+    /* The name of the member `.tags`, without its dot, means the agent's own tags. */
+    const char *tags = compiler->registry->by_opcode[OP_TAGS]->name;
+    if (strcmp(term->name, tags + 1) == 0) {
         Term self = {.kind = TERM_CALL,
                      .site = term->site,
                      .name = compiler->registry->by_opcode[OP_SELF]->name};
         Argument owner = {NULL, term->site, &self};
-        return check_function(compiler, NULL, ".tags", &(SyntaxArguments){&owner, 1, 1},
-                              term->site);
+        return check_function(compiler, NULL, tags, &(SyntaxArguments){&owner, 1, 1}, term->site);
     }
     if (names_find(&compiler->registry->functions, term->name))
         return check_call(compiler, scope, term, hint);

@@ -174,10 +174,10 @@ static bool check_effect_value(Compiler *compiler, const Scope *scope, const Eff
     effect->adds = !is_set && !is_list;
     if (is_list) {
         effect->item = effect->value;
-        effect->value = check_operation(compiler, effect->removes ? "without" : "append",
-                                        effect->place, effect->item, site);
+        effect->value = check_opcode(compiler, effect->removes ? OP_WITHOUT : OP_APPEND,
+                                     effect->place, effect->item, site);
     } else if (effect->removes) {
-        effect->value = check_operation(compiler, "-", effect->value, NULL, site);
+        effect->value = check_opcode(compiler, OP_MINUS, effect->value, NULL, site);
     }
     return effect->value != NULL;
 }
@@ -230,8 +230,9 @@ static bool check_places(Compiler *compiler, const Scope *scope, const Clauses *
 
 /* The goal, if all that the action expands into is one plain `achieve`. */
 static const Term *subgoal_of(const Compiler *compiler, const NodeSyntax *body) {
-    if (!body || body->next || body->first || body->broken || strcmp(body->name, "achieve") != 0 ||
-        names_find(&compiler->brain->declared.nodes, "achieve"))
+    if (!body || body->next || body->first || body->broken ||
+        !registry_node_plans(compiler->registry, body->name) ||
+        names_find(&compiler->brain->declared.nodes, body->name))
         return NULL;
     return body->arguments.count == 1 ? body->arguments.items[0].value : NULL;
 }

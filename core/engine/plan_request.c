@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "compiler/planning.h"
+#include "engine/agents.h"
 #include "engine/workspace.h"
 #include "planner/jobs/job.h"
 #include "search/tuning.h"

@@ -3,7 +3,6 @@
 #ifndef THICKET_ENGINE_WORKSPACE_H
 #define THICKET_ENGINE_WORKSPACE_H
 
-#include "engine/agents.h"
 #include "state/tick.h"
 
 /* Call this after a memory limit has stopped a call. Frees all buffers, because they may be half

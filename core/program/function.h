@@ -27,6 +27,9 @@ typedef enum {
     OP_COUNT,
     OP_SUM,
     OP_VALUES,
+    OP_APPEND,
+    OP_WITHOUT,
+    OP_TAGS,
     OP_DISTANCE,
     OP_NEAR,
     OPCODE_COUNT

@@ -75,9 +75,9 @@ typedef struct {
     bool maps_status;    /* it only changes its child's status */
     bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
     bool has_score;      /* its first argument is a score, which a trace shows even if constant */
+    uint8_t never;       /* the statuses that it cannot give */
     Construct construct;
     const char *family; /* for outlines, if it has no signature */
-    uint8_t never;      /* the statuses that it cannot give */
     const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
     const char *whole;  /* if it is a part: where it belongs, for messages */
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */

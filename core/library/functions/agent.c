@@ -57,5 +57,6 @@ const Function agent_functions[] = {
      .call = random_float, .reads_world = true, .draws = true},
     {"random_int(low: int, high: int) -> int", "A fresh draw that may be `low`, `high` or between.",
      .call = random_int, .reads_world = true, .draws = true},
-    {"`.tags`(e: entity) -> list<string>", .call = tag_names, .reads_world = true},
+    {"`.tags`(e: entity) -> list<string>", .call = tag_names, .opcode = OP_TAGS,
+     .reads_world = true},
     {0}};
