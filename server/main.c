@@ -114,11 +114,20 @@ static bool serve(Daemon *daemon, Config config) {
     return listening;
 }
 
+static void configure_malloc(const Config *config) {
+    /* Each further arena would reserve 64 MiB of address space, for a thread that seldom runs. */
+    mallopt(M_ARENA_MAX, (int)config->threads + 2);
+    /* Each image frees a world's records, and the next ticks allocate as much again. These are the
+     * largest thresholds that glibc chooses by itself. With them it keeps that memory, so those
+     * ticks have no page faults. */
+    mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 64 * MIB);
+}
+
 int main(int argc, char **argv) {
     Config config = config_parse(argc, argv);
     log_configure(config.log_level, config.logs_json);
-    /* Each further arena would reserve 64 MiB of address space, for a thread that seldom runs. */
-    mallopt(M_ARENA_MAX, (int)config.threads + 2);
+    configure_malloc(&config);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is then a failed write like any other */
 
