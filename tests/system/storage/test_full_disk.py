@@ -34,12 +34,15 @@ class FullDisk(StorageTest):
         return self.peer.exchange("world.tick", world=world, dt=1, update=update)[0]
 
     def fill_with_worlds(self):
-        """Returns the first error that comes after the reserve has been given up."""
+        """Returns the first error after the reserve has been given up, or for an empty world.
+
+        Which of the two comes first depends on when the write-ahead log starts over.
+        """
         for number in itertools.count():
             world, is_short = f"filler {number}", "nearly full" in self.log.read_text()
-            error = self.peer.exchange("world.create", world=world, brain="b")[0]
-            error = error or self.write_notes(world, 1)
-            if error and is_short:
+            if error := self.peer.exchange("world.create", world=world, brain="b")[0]:
+                return error
+            if (error := self.write_notes(world, 1)) and is_short:
                 return error
 
     def assert_a_drop_makes_room(self):
