@@ -69,12 +69,16 @@ static void read_comment(Lexer *lexer) {
     if (lexer->comments) PUSH_IN(lexer->report->arena, *lexer->comments, comment);
 }
 
+static bool take_line_end(Lexer *lexer) {
+    return take(lexer, "\r\n") || take(lexer, "\n") || take(lexer, "\r");
+}
+
 static void skip_blanks(Lexer *lexer) {
     for (size_t bytes = 0; lexer->at < lexer->size;) {
         int32_t character = decode(lexer, &bytes);
         if (character == '#') {
             read_comment(lexer);
-        } else if (take(lexer, "\r\n") || take(lexer, "\n") || take(lexer, "\r")) {
+        } else if (take_line_end(lexer)) {
             lexer->line++;
         } else if (character == '\t' || character == '\f' || character == 0xfeff ||
                    utf8proc_category(character) == UTF8PROC_CATEGORY_ZS) {
@@ -237,7 +241,10 @@ static Token next(Lexer *lexer) {
 
 /* Once the report has stopped, the rest of the text becomes one token. */
 static Token rest_of_text(Lexer *lexer) {
-    lexer->at = lexer->size;
+    while (lexer->at < lexer->size) {
+        if (take_line_end(lexer)) lexer->line++;
+        else lexer->at++;
+    }
     return (Token){.kind = THK_TOKEN_INVALID};
 }
 

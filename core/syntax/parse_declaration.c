@@ -302,6 +302,19 @@ static bool report_expected_declaration(Parser *parser) {
     return false;
 }
 
+/* A half-typed declaration, such as `field hp:`, takes the keyword on the next line as its last
+ * name. No declaration can follow it then. Reports that, and returns false. */
+static bool check_finished(Parser *parser, Declarations *declarations) {
+    const Token *last = parser->token - 1;
+    if (!last->starts_line || !at_declaration(last) || at_declaration(parser->token)) return true;
+    report_error(parser->report, last->site, "the declaration before this '%s' is not finished",
+                 last->text);
+    Declaration *unfinished = &declarations->items[declarations->count - 1];
+    unfinished->broken = true;
+    if (unfinished->binding.site.offset == last->site.offset) declarations->count--;
+    return false;
+}
+
 static bool parse_declaration(Parser *parser, Declarations *declarations) {
     int kind = keyword_at(parser->token);
     if (kind < 0) return report_expected_declaration(parser);
@@ -315,7 +328,7 @@ static bool parse_declaration(Parser *parser, Declarations *declarations) {
         PUSH_IN(parser->arena, *declarations, declaration);
         if (declaration.broken) return false;
     } while (kind == DECLARE_TAG && parser_accept(parser, ","));
-    return true;
+    return check_finished(parser, declarations);
 }
 
 /* After an error in the declaration at `start`: goes to the next one. */
@@ -323,7 +336,8 @@ static void skip_declaration(Parser *parser, const Token *start) {
     const Token *token = start + 1;
     for (int open = 0; !ends_parsing(parser, token); token++) {
         if (at_declaration(token) && (open <= 0 || token->starts_line)) break;
-        open += token_is(token, "{") - token_is(token, "}");
+        open += token_is(token, "{") + token_is(token, "(");
+        open -= token_is(token, "}") + token_is(token, ")");
     }
     resume_at(parser, token);
 }

@@ -78,7 +78,8 @@ typedef struct {
 thk_symbols *thk_brain_symbols(const thk_brain *brain);
 
 /* Compiles the sources as thk_brain_compile does, and gives their symbols even if there are errors.
- * The caller frees both the symbols and `diagnostics`. */
+ * If reading stops, for a reason that thk_document_is_stopped lists, only the built-in symbols are
+ * given. The caller frees both the symbols and `diagnostics`. */
 thk_symbols *thk_source_symbols(const thk_registry *registry, const thk_source *sources,
                                 size_t count, thk_diagnostics *diagnostics);
 

@@ -106,7 +106,8 @@ void thk_document_destroy(thk_document *document);
 thk_syntax_tokens thk_document_tokens(const thk_document *document);
 
 /* Parses the tokens as a brain. After an error in a node's arguments, parsing resumes at their end.
- * After other errors it resumes at the next declaration. Further calls give the same tree. */
+ * After other errors it resumes at the next declaration. If a bracket is still open, that is the
+ * next one whose keyword is in the first column. Further calls give the same tree. */
 const thk_syntax_node *thk_document_parse(thk_document *document);
 
 /* Adds a tool's own error. `range` must be inside the text. Only the first error at each offset is

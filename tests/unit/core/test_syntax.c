@@ -79,6 +79,31 @@ static void test_comments_and_names(void **state) {
     thk_document_destroy(document);
 }
 
+static void expect_symbol_names(const thk_registry *registry, const char *source,
+                                const char *expected) {
+    thk_diagnostics found;
+    thk_symbols *symbols =
+        thk_source_symbols(registry, (thk_source[]){source_of(source)}, 1, &found);
+    assert_int_equal(found.count, 1);
+    Text text = {0};
+    for (size_t i = 0; i < symbols->count; i++)
+        text_add(&text, "%s%s ", symbols->items[i].name,
+                 symbols->items[i].is_incomplete ? "!" : "");
+    assert_string_equal(text_of(&text), expected);
+    text_free(&text);
+    thk_symbols_destroy(symbols);
+    thk_diagnostics_free(&found);
+}
+
+static void test_an_error_does_not_hide_the_next_declaration(void **state) {
+    expect_symbol_names(*state, "field a:\nfield b: int", "pos boundary a! b ");
+    expect_symbol_names(*state, "let a =\ntree t { idle }", "pos boundary a! t ");
+    expect_symbol_names(*state, "tag a,\nfield b: int", "pos boundary a b ");
+    expect_symbol_names(*state, "tag\ntree t { idle }", "pos boundary t ");
+    expect_symbol_names(*state, "tree t(var b: int, c: ) { idle }\nfield b: float",
+                        "pos boundary t! b ");
+}
+
 static void test_a_failed_compile_gives_its_symbols(void **state) {
     const char *first = "field größe: list<Mood> = []\nlet half = (\nenum Mood { calm, 怒り }";
     const char *second = "action go(to: vec) -> int\nvar n: itn\ntree main { go(";
@@ -205,11 +230,13 @@ static int destroy_registry(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_valid_sources),
-                                       cmocka_unit_test(test_half_typed_sources),
-                                       cmocka_unit_test(test_comments_and_names),
-                                       cmocka_unit_test(test_a_failed_compile_gives_its_symbols),
-                                       cmocka_unit_test(test_symbols_have_ranges_and_parameters),
-                                       cmocka_unit_test(test_ranges_nest_and_cover_edited_brains)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_valid_sources),
+        cmocka_unit_test(test_half_typed_sources),
+        cmocka_unit_test(test_comments_and_names),
+        cmocka_unit_test(test_a_failed_compile_gives_its_symbols),
+        cmocka_unit_test(test_an_error_does_not_hide_the_next_declaration),
+        cmocka_unit_test(test_symbols_have_ranges_and_parameters),
+        cmocka_unit_test(test_ranges_nest_and_cover_edited_brains)};
     return cmocka_run_group_tests(tests, create_registry, destroy_registry);
 }
