@@ -36,6 +36,7 @@ STACKS: dict[str, list[str]] = {
         "library/plugin",
         "engine",
     ],
+    "protocol": ["base", "codec", "transport", "methods"],
     "server": [
         "replay",
         "base",
@@ -56,9 +57,14 @@ PUBLIC_FOLDERS = [
     "core/include",
     "server/replay/include",
     "server/storage/include",
+    "protocol/base/include",
+    "protocol/codec/include",
+    "protocol/transport/include",
+    "protocol/methods/include",
+    "clients/c/include",
 ]
 
-# The parts whose files are checked. Tests may include any header.
+# The parts whose files are checked, from the bottom up. Tests may include any header.
 CHECKED_PARTS = ["core", "protocol", "server", "clients"]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
@@ -88,7 +94,7 @@ def source_files(root: Path) -> list[Path]:
 def resolve(root: Path, source: Path, name: str, is_quoted: bool) -> Path | None:
     """Finds a header of the project, nearest first. Gives None for any other header."""
     own_folders = list(source.parents) if is_quoted else []
-    for folder in [*own_folders, *map(Path, [*PUBLIC_FOLDERS, *STACKS])]:
+    for folder in [*own_folders, *map(Path, [*PUBLIC_FOLDERS, *STACKS, "clients/cli"])]:
         header = Path(os.path.normpath(folder / name))
         if (root / header).is_file():
             return header
@@ -109,14 +115,24 @@ def layer_of(path: Path) -> str | None:
     return max(layers, key=len) if layers else None
 
 
+def owner_of(path: Path) -> Path:
+    """Gives the folder whose files may include a private header. Each client is its own owner."""
+    return Path(*path.parts[: 2 if path.parts[0] == "clients" else 1])
+
+
 def check_include(include: Include) -> str | None:
     """Gives the rule that the include breaks, if there is one."""
-    part = include.header.parts[0]
-    if part not in STACKS:
+    part, own_part = include.header.parts[0], include.source.parts[0]
+    if part not in CHECKED_PARTS[: CHECKED_PARTS.index(own_part) + 1]:
+        return f"but {own_part}/ may not use {part}/"
+    owner = owner_of(include.header)
+    is_private = not is_within(include.header, PUBLIC_FOLDERS)
+    if is_private and owner != owner_of(include.source):
+        return f"which is private to {owner}/"
+    if is_private and is_within(include.source, PUBLIC_FOLDERS):
+        return "but a public header may not include a private one"
+    if part != own_part or part not in STACKS:
         return None
-    if part != include.source.parts[0]:
-        is_allowed = is_within(include.header, PUBLIC_FOLDERS)
-        return None if is_allowed else f"which is private to {part}/"
     own, other = layer_of(include.source), layer_of(include.header)
     if own and other and STACKS[part].index(other) > STACKS[part].index(own):
         return f"but the layer '{other}' is above '{own}'"

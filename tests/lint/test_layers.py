@@ -15,6 +15,8 @@ SOUND_TREE = {
     "server/base/log.h": "#include <thicket/core.h>",
     "server/storage/store.h": '#include "base/log.h"',
     "server/storage/sqlite/sql.h": '#include "storage/store.h"',
+    "protocol/methods/table.h": "",
+    "clients/c/log.h": "",
     "clients/cli/main.c": "#include <thicket/core.h>",
 }
 
@@ -42,6 +44,13 @@ class LayerCheck(unittest.TestCase):
         self.assert_refused("core/value/a.c", "eval/call.h", "'eval' is above 'value'")
         self.assert_refused("core/value/a.c", "../eval/call.h", "'eval' is above 'value'")
         self.assert_refused("server/replay/a.c", "base/log.h", "'base' is above 'replay'")
+        self.assert_refused("protocol/base/a.c", "../methods/table.h", "'methods' is above 'base'")
+
+    def test_an_include_of_a_higher_part(self):
+        self.assert_refused("core/base/a.c", "../../clients/c/log.h", "core/ may not use clients/")
+
+    def test_a_private_header_in_a_public_one(self):
+        self.assert_refused("server/storage/include/a.h", "base/log.h", "a public header may not")
 
     def test_a_cycle_inside_one_layer(self):
         self.assert_refused("server/storage/a.c", "storage/sqlite/sql.h", "closes the cycle")
@@ -50,6 +59,7 @@ class LayerCheck(unittest.TestCase):
         self.assert_refused("server/rpc/a.c", "eval/call.h", "private to core/")
         self.assert_refused("clients/cli/import/a.c", "eval/call.h", "private to core/")
         self.assert_refused("clients/cli/a.c", "storage/store.h", "private to server/")
+        self.assert_refused("clients/cli/a.c", "../c/log.h", "private to clients/c/")
 
     def test_a_folder_that_is_in_no_layer(self):
         self.assert_refused("core/extra/a.c", "base/memory.h", "is in no layer")
