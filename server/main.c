@@ -90,6 +90,11 @@ static void open_handles(Daemon *daemon) {
 }
 
 static bool serve(Daemon *daemon, Config config) {
+    for (size_t id = 0; id < THK_METHOD_COUNT; id++) {
+        if (method_handlers[id]) continue;
+        log_error("the method %s has no handler in server/methods/methods.c", thk_methods[id].name);
+        return false;
+    }
     PluginProblem problem;
     PluginSet *plugins = plugin_set_load(config.plugin_paths, config.plugin_count, &problem);
     if (!plugins) {

@@ -19,7 +19,7 @@ typedef struct {
     bool *is_taken;  /* by schema */
     VECTOR(Want) pending;
     bool is_sound;
-} Survey;
+} ProblemBuilder;
 
 /* Whether every agent has a value for it, and reads it from the same place. */
 static bool is_same_for_all(const Ref *ref) {
@@ -32,53 +32,53 @@ static bool is_same_for_all(const Ref *ref) {
                           variable_in_range(ref->variable, (Cell){0})));
 }
 
-static void want(Survey *survey, const Ref *ref, uint8_t ways) {
-    uint8_t fresh = ways & ~survey->wanted[ref->index];
-    survey->wanted[ref->index] |= ways;
-    survey->problem->is_closed &= is_same_for_all(ref);
-    if (fresh & DECISIVE) PUSH_IN(survey->compiler->arena, survey->problem->decisive, ref);
+static void want(ProblemBuilder *builder, const Ref *ref, uint8_t ways) {
+    uint8_t fresh = ways & ~builder->wanted[ref->index];
+    builder->wanted[ref->index] |= ways;
+    builder->problem->is_closed &= is_same_for_all(ref);
+    if (fresh & DECISIVE) PUSH_IN(builder->compiler->arena, builder->problem->decisive, ref);
     if (fresh & WAY_EITHER)
-        PUSH_IN(survey->compiler->scratch, survey->pending, (Want){ref, fresh & WAY_EITHER});
+        PUSH_IN(builder->compiler->scratch, builder->pending, (Want){ref, fresh & WAY_EITHER});
 }
 
 /* A step that has a place goes there itself, so it wants no other step to move the agent. */
-static void want_operand(Survey *survey, const StepSchema *schema, Operand operand,
+static void want_operand(ProblemBuilder *builder, const StepSchema *schema, Operand operand,
                          uint8_t decisive) {
-    if (operand.input) want(survey, operand.input, decisive);
-    survey->problem->is_closed &= !operand.input;
+    if (operand.input) want(builder, operand.input, decisive);
+    builder->problem->is_closed &= !operand.input;
     for (size_t i = 0; operand.residual && i < operand.residual->reads.count; i++) {
         const Ref *ref = operand.residual->reads.items[i];
-        if (ref != survey->domain->agent_location || !schema->at)
-            want(survey, ref, WAY_EITHER | decisive);
+        if (ref != builder->domain->agent_location || !schema->at)
+            want(builder, ref, WAY_EITHER | decisive);
     }
 }
 
-static void want_needs(Survey *survey, const StepSchema *schema) {
+static void want_needs(ProblemBuilder *builder, const StepSchema *schema) {
     if (schema->obstacle)
-        survey->is_sound = compiler_error(survey->compiler, schema->site, "%s", schema->obstacle);
-    survey->problem->roles |= schema->roles;
+        builder->is_sound = compiler_error(builder->compiler, schema->site, "%s", schema->obstacle);
+    builder->problem->roles |= schema->roles;
     for (size_t a = 0; a < schema->needs.count; a++) {
         for (size_t i = 0; i < schema->needs.items[a].count; i++) {
             const Test *test = &schema->needs.items[a].items[i];
-            if (test->ref) want(survey, test->ref, ways_of_test(test) | DECISIVE);
-            want_operand(survey, schema, test->value, DECISIVE);
+            if (test->ref) want(builder, test->ref, ways_of_test(test) | DECISIVE);
+            want_operand(builder, schema, test->value, DECISIVE);
         }
     }
 }
 
-/* What a step costs doesn't decide whether there is a plan, unless it can be without a value. */
-static void want_cost_readable(Survey *survey, Operand cost) {
+/* A step's cost affects whether a plan exists only if the cost can have no value. */
+static void want_cost_readable(ProblemBuilder *builder, Operand cost) {
     const Ref *const *refs = cost.residual ? cost.residual->reads.items : &cost.input;
     for (size_t i = 0; i < (cost.residual ? cost.residual->reads.count : cost.input != NULL); i++) {
         if (refs[i]->kind != REF_LOCATION && !is_same_for_all(refs[i]))
-            want(survey, refs[i], DECISIVE);
+            want(builder, refs[i], DECISIVE);
     }
 }
 
-static void take(Survey *survey, const StepSchema *schema) {
-    if (survey->is_taken[schema->id]) return;
-    survey->is_taken[schema->id] = true;
-    want_needs(survey, schema);
+static void take(ProblemBuilder *builder, const StepSchema *schema) {
+    if (builder->is_taken[schema->id]) return;
+    builder->is_taken[schema->id] = true;
+    want_needs(builder, schema);
     for (size_t i = 0; i < schema->effects.count; i++) {
         const Effect *effect = &schema->effects.items[i];
         const Variable *variable = effect->ref->variable;
@@ -88,22 +88,22 @@ static void take(Survey *survey, const StepSchema *schema) {
                        (variable->has_min && (ways & WAY_DOWN) ? WAY_UP : 0);
         bool decides = variable->has_min || variable->has_max || effect->ref->owner ||
                        effect->ref->kind == REF_MEMBER;
-        want(survey, effect->ref, room | (decides ? DECISIVE : 0));
-        want_operand(survey, schema, effect->value, DECISIVE);
+        want(builder, effect->ref, room | (decides ? DECISIVE : 0));
+        want_operand(builder, schema, effect->value, DECISIVE);
     }
-    want_operand(survey, schema, schema->cost, 0);
-    want_cost_readable(survey, schema->cost);
-    survey->problem->has_roles_or_places |= schema->at != NULL;
-    survey->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
-    if (schema->at) want(survey, schema->at, DECISIVE);
-    if (schema->brings) want(survey, schema->brings, DECISIVE);
+    want_operand(builder, schema, schema->cost, 0);
+    want_cost_readable(builder, schema->cost);
+    builder->problem->has_roles_or_places |= schema->at != NULL;
+    builder->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
+    if (schema->at) want(builder, schema->at, DECISIVE);
+    if (schema->brings) want(builder, schema->brings, DECISIVE);
 }
 
-static void take_helpers(Survey *survey, Want wanted) {
-    const Domain *domain = survey->domain;
+static void take_helpers(ProblemBuilder *builder, Want wanted) {
+    const Domain *domain = builder->domain;
     for (size_t i = 0; wanted.ref->kind == REF_LOCATION && i < domain->movers.count; i++) {
         if (domain->movers.items[i]->brings || !wanted.ref->read)
-            take(survey, domain->movers.items[i]);
+            take(builder, domain->movers.items[i]);
     }
     const StepSchemas *writers =
         wanted.ref->variable ? idmap_get_pointer(&domain->writers, (uintptr_t)wanted.ref->variable)
@@ -111,13 +111,13 @@ static void take_helpers(Survey *survey, Want wanted) {
     for (size_t i = 0; writers && i < writers->count; i++) {
         const StepSchema *schema = writers->items[i];
         bool helps = schema->obstacle;
-        for (size_t k = 0; !helps && !survey->is_taken[schema->id] && k < schema->effects.count;
+        for (size_t k = 0; !helps && !builder->is_taken[schema->id] && k < schema->effects.count;
              k++)
             helps = refs_may_be_same(schema->effects.items[k].ref, wanted.ref) &&
                     (ways_of_effect(&schema->effects.items[k]) & wanted.ways);
-        if (helps) take(survey, schema);
+        if (helps) take(builder, schema);
     }
-    survey->compiler->planned_terms += writers ? writers->count / 16 : 0;
+    builder->compiler->planned_terms += writers ? writers->count / 16 : 0;
 }
 
 Problem *problem_make(Compiler *compiler, const Goal *goal) {
@@ -125,17 +125,17 @@ Problem *problem_make(Compiler *compiler, const Goal *goal) {
     Problem *problem = NEW(compiler->arena, Problem);
     *problem =
         (Problem){goal, .ref_count = compiler->domain->ref_count, .is_closed = goal_is_plain(goal)};
-    Survey survey = {compiler,
-                     domain,
-                     problem,
-                     NEW_ARRAY(compiler->scratch, uint8_t, problem->ref_count),
-                     NEW_ARRAY(compiler->scratch, bool, domain->schemas.count),
-                     .is_sound = true};
-    for (size_t i = 0; i < goal->stages.count; i++) want_needs(&survey, goal->stages.items[i]);
-    while (survey.pending.count && compiler->planned_terms <= MAX_PLANNED_TERMS)
-        take_helpers(&survey, survey.pending.items[--survey.pending.count]);
+    ProblemBuilder builder = {compiler,
+                              domain,
+                              problem,
+                              NEW_ARRAY(compiler->scratch, uint8_t, problem->ref_count),
+                              NEW_ARRAY(compiler->scratch, bool, domain->schemas.count),
+                              .is_sound = true};
+    for (size_t i = 0; i < goal->stages.count; i++) want_needs(&builder, goal->stages.items[i]);
+    while (builder.pending.count && compiler->planned_terms <= MAX_PLANNED_TERMS)
+        take_helpers(&builder, builder.pending.items[--builder.pending.count]);
     for (size_t id = 0; id < domain->schemas.count; id++) {
-        if (!survey.is_taken[id]) continue;
+        if (!builder.is_taken[id]) continue;
         const StepSchema *schema = domain->schemas.items[id];
         PUSH_IN(compiler->arena, problem->steps, schema);
         if (schema->order) PUSH_IN(compiler->arena, problem->orders, schema->order);
@@ -145,10 +145,10 @@ Problem *problem_make(Compiler *compiler, const Goal *goal) {
     compiler->planned_terms +=
         problem->steps.count * 4 + (domain->schemas.count + problem->ref_count) / 16;
     if (compiler->planned_terms > MAX_PLANNED_TERMS)
-        survey.is_sound =
+        builder.is_sound =
             compiler_over_limit(compiler, goal->stages.items[0]->site, MAX_PLANNED_TERMS,
                                 "operators and operands in the planner's steps");
-    return survey.is_sound ? problem : NULL;
+    return builder.is_sound ? problem : NULL;
 }
 
 StepSchemas problem_complete(Compiler *compiler, Problem *problem) {

@@ -18,7 +18,7 @@ typedef struct {
     int8_t sources[MAX_PARAMETERS]; /* by parameter: its argument, or LEFT_OUT */
     const Type *generics[GENERIC_COUNT];
     bool is_fixed[GENERIC_COUNT]; /* otherwise an int may yet widen to a float */
-} PlanAttempt;
+} OverloadAttempt;
 
 /* ---- Which argument is which ---- */
 
@@ -52,8 +52,8 @@ static bool explain_stray(const CallSite *call, const Signature *signature,
 }
 
 static bool place(const CallSite *call, const Signature *signature, bool explain,
-                  PlanAttempt *attempt) {
-    *attempt = (PlanAttempt){.signature = signature};
+                  OverloadAttempt *attempt) {
+    *attempt = (OverloadAttempt){.signature = signature};
     memset(attempt->sources, LEFT_OUT, sizeof attempt->sources);
     for (size_t i = 0; i < call->arguments->count; i++) {
         const Argument *argument = &call->arguments->items[i];
@@ -75,7 +75,7 @@ static bool place(const CallSite *call, const Signature *signature, bool explain
 
 /* ---- Types ---- */
 
-static bool bind_generic(PlanAttempt *attempt, unsigned generic, const Type *type, bool fixes) {
+static bool bind_generic(OverloadAttempt *attempt, unsigned generic, const Type *type, bool fixes) {
     const Type **bound = &attempt->generics[generic];
     bool is_symbol =
         type->kind == TYPE_BOOL || type->kind == TYPE_ENUM || type->kind == TYPE_ENTITY;
@@ -90,7 +90,8 @@ static bool bind_generic(PlanAttempt *attempt, unsigned generic, const Type *typ
 }
 
 /* Learns what the generics stand for. Whether everything then converts is checked afterwards. */
-static bool bind_generics(PlanAttempt *attempt, const Type *wanted, const Type *given, bool fixes) {
+static bool bind_generics(OverloadAttempt *attempt, const Type *wanted, const Type *given,
+                          bool fixes) {
     if (wanted->kind == TYPE_GENERIC) return bind_generic(attempt, wanted->generic, given, fixes);
     if (!type_is_generic(wanted)) return true;
     return given->kind == wanted->kind &&
@@ -98,7 +99,8 @@ static bool bind_generics(PlanAttempt *attempt, const Type *wanted, const Type *
            bind_generics(attempt, wanted->element, given->element, true);
 }
 
-static const Type *substitute(Compiler *compiler, const PlanAttempt *attempt, const Type *type) {
+static const Type *substitute(Compiler *compiler, const OverloadAttempt *attempt,
+                              const Type *type) {
     if (!type || !type_is_generic(type)) return type;
     if (type->kind == TYPE_LIST)
         return type_list_of(compiler->arena, substitute(compiler, attempt, type->element));
@@ -107,11 +109,11 @@ static const Type *substitute(Compiler *compiler, const PlanAttempt *attempt, co
     if (type->kind == TYPE_MAP)
         return type_map_of(compiler->arena, substitute(compiler, attempt, type->key),
                            substitute(compiler, attempt, type->element));
-    /* Only an empty list leaves one open, and then any type will do. */
+    /* A generic type stays unknown only if the argument is an empty list. Any type fits then. */
     return attempt->generics[type->generic] ? attempt->generics[type->generic] : &int_type;
 }
 
-static bool explain_type(const CallSite *call, const PlanAttempt *attempt, size_t at,
+static bool explain_type(const CallSite *call, const OverloadAttempt *attempt, size_t at,
                          const Type *wanted) {
     Compiler *compiler = call->compiler;
     size_t source = (size_t)attempt->sources[at];
@@ -130,12 +132,12 @@ static bool explain_type(const CallSite *call, const PlanAttempt *attempt, size_
 }
 
 /* The checked argument of a parameter that has a type to check it against. */
-static const Expr *typed_argument(const CallSite *call, const PlanAttempt *attempt, size_t at) {
+static const Expr *typed_argument(const CallSite *call, const OverloadAttempt *attempt, size_t at) {
     bool is_typed = attempt->sources[at] != LEFT_OUT && attempt->signature->parameters[at].type;
     return is_typed ? call->checked[attempt->sources[at]] : NULL;
 }
 
-static bool fit_types(const CallSite *call, bool explain, PlanAttempt *attempt) {
+static bool fit_types(const CallSite *call, bool explain, OverloadAttempt *attempt) {
     const Parameter *parameters = attempt->signature->parameters;
     for (size_t i = 0; i < attempt->signature->count; i++) {
         const Expr *given = typed_argument(call, attempt, i);
@@ -193,7 +195,7 @@ static bool wants_hint(const Compiler *compiler, const Term *term) {
 }
 
 /* Checks every argument once. `only` is the attempt, if no other overload has this shape. */
-static bool check_values(CallSite *call, const PlanAttempt *only) {
+static bool check_values(CallSite *call, const OverloadAttempt *only) {
     const Parameter *parameters[MAX_PARAMETERS] = {0};
     for (size_t i = 0; only && i < only->signature->count; i++) {
         if (only->sources[i] != LEFT_OUT)
@@ -250,7 +252,7 @@ const Expr *default_value(Compiler *compiler, const Parameter *parameter, const 
                    site);
 }
 
-static bool fill_parameter(const CallSite *call, const PlanAttempt *attempt, size_t at,
+static bool fill_parameter(const CallSite *call, const OverloadAttempt *attempt, size_t at,
                            Match *match) {
     Compiler *compiler = call->compiler;
     const Parameter *parameter = &attempt->signature->parameters[at];
@@ -278,7 +280,7 @@ static Match empty_match(Compiler *compiler, const Signature *signature) {
                    NEW_ARRAY(compiler->arena, const Expr *, signature->count), NULL};
 }
 
-static bool fill(const CallSite *call, const PlanAttempt *attempt, Match *match) {
+static bool fill(const CallSite *call, const OverloadAttempt *attempt, Match *match) {
     *match = empty_match(call->compiler, attempt->signature);
     match->result = substitute(call->compiler, attempt, attempt->signature->result);
     bool is_sound = true;
@@ -290,7 +292,7 @@ static bool fill(const CallSite *call, const PlanAttempt *attempt, Match *match)
 bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *overloads,
                      const SyntaxArguments *arguments, Site site, Match *match) {
     CallSite call = {compiler, scope, arguments, site, NULL};
-    PlanAttempt attempt;
+    OverloadAttempt attempt;
     assert(overloads);
     const Signature *fitting = overloads;
     size_t shapes = 0;

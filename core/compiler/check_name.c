@@ -1,8 +1,8 @@
 /* Finds what a name in an expression means, and expands `let`s. */
 #include "compiler/compiler.h"
 #include "compiler/planning.h"
+#include "program/action_model.h"
 #include "program/function.h"
-#include "program/model.h"
 
 static const struct {
     const char *name;
@@ -155,7 +155,8 @@ static const Expr *use_variable(Compiler *compiler, Symbol *symbol, const Expr *
     return NULL;
 }
 
-/* Whether any has arrived; or how many, or the list of one parameter's values. */
+/* Compiles a read of a signal. `hit` is whether any has arrived, `hit.count` is how many, and
+ * `hit.amount` is the list of the values of the parameter `amount`. */
 static const Expr *use_signal(Compiler *compiler, Symbol *symbol, const char *member, Site site) {
     symbol_note_use(compiler, symbol);
     const Signal *signal = symbol->signal;

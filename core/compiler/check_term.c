@@ -50,7 +50,8 @@ static const Expr *check_string(Compiler *compiler, const Term *term) {
     if (term->checked) return term->checked;
     Cell value = {.object = string_temporary(compiler->scratch, term->name, strlen(term->name))};
     const Expr *expr = expr_constant(compiler, &string_type, &value, term->site);
-    /* A short one may be a default in the registry, which other threads read. */
+    /* A short string is not cached. Its term may be a default value in the registry, which other
+     * threads read. */
     if (object_count(value.object) > MAX_NAME_BYTES && !compiler->is_for_goal)
         cached->checked = expr;
     return expr;

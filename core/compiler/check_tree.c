@@ -3,7 +3,7 @@
 #include "base/memory_limit.h"
 #include "compiler/node_builder.h"
 #include "eval/effects.h"
-#include "program/model.h"
+#include "program/action_model.h"
 
 /* The tree whose text is being expanded, and the use that led to it. */
 typedef struct Frame {
@@ -41,7 +41,7 @@ static void gather(Context context, const NodeSyntax *syntax, Siblings *siblings
             gather((Context){compiler, frame->caller, frame->caller_scope, context.parent},
                    frame->use->first, siblings);
         } else {
-            siblings->broken = true; /* checked on its own, so there are none to count */
+            siblings->broken = true; /* there is no caller, so the children are unknown */
         }
     }
     siblings->broken |= compiler->report->stopped;
@@ -88,7 +88,8 @@ typedef struct {
     const Argument *name, *keep;
 } Common;
 
-/* Returns the others. A parameter of the node's own wins over these. */
+/* Moves the arguments `name` and `keep` to `common`, unless the node has its own parameter of that
+ * name. Returns the remaining arguments. */
 static SyntaxArguments take_common(Compiler *compiler, const Signature *signature,
                                    const SyntaxArguments *all, Common *common) {
     SyntaxArguments rest = {0};
@@ -251,7 +252,8 @@ static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType 
     return !type->link || type->link(&builder) ? node : NULL;
 }
 
-/* What it expands into sees only its parameters. A plan already has a subgoal's steps. */
+/* The body of an action that expands sees the action's parameters, but not the caller's locals. A
+ * planned step with a subgoal gets no body, since the plan has the subgoal's steps. */
 static Node *use_action(Context context, const NodeSyntax *syntax, const Symbol *symbol,
                         const Match *match, bool is_planned) {
     Compiler *compiler = context.compiler;
@@ -348,7 +350,7 @@ static bool guesses_parts(const Compiler *compiler, const NodeSyntax *first) {
 
 static Node *check_node(Context context, const NodeSyntax *syntax) {
     Compiler *compiler = context.compiler;
-    /* Where only parts can stand, the brain's own names don't hide them. */
+    /* If the parent takes only parts as children, a part's name wins over a declared name. */
     bool is_part = takes_part(context.parent, syntax->name) &&
                    context.parent->type->children == CHILDREN_PARTS;
     Symbol *symbol = is_part ? NULL : names_find(&compiler->brain->declared.nodes, syntax->name);
@@ -383,7 +385,7 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
     return node && apply_common(context, &common, node) ? node : NULL;
 }
 
-/* Whether an agent can be given it: nothing is left for a caller to supply. */
+/* Whether an agent can run the tree: every parameter has a default, and it takes no children. */
 static bool stands_alone(const Compiler *compiler, const Symbol *tree) {
     for (size_t i = 0; i < tree->signature.count; i++) {
         if (!tree->signature.parameters[i].initial) return false;
@@ -425,7 +427,8 @@ void check_trees(Compiler *compiler) {
     for (size_t i = 0; i < compiler->registry->with_passes.count && !compiler->report->errors;
          i++) {
         const NodeType *type = compiler->registry->with_passes.items[i];
-        /* The hook may keep a heap on its stack while it reports errors, so no stop leaves it. */
+        /* The hook may own a heap in a local variable. A jump at the memory limit would leak that
+         * heap, so such jumps are paused. */
         sigjmp_buf *stop = memory_limit_pause_stops();
         if (type->after_trees) type->after_trees(compiler);
         memory_limit_resume_stops(stop);

@@ -1,7 +1,7 @@
 /* Turns declarations into symbols, and gives variables their storage. */
 #include "compiler/compiler.h"
 #include "compiler/planning.h"
-#include "program/model.h"
+#include "program/action_model.h"
 #include "state/world.h"
 
 static Names *name_space(Compiler *compiler, DeclarationKind kind) {

@@ -2,7 +2,7 @@
 #include "compiler/compiler.h"
 #include "compiler/planning.h"
 #include "eval/action_state.h"
-#include "program/model.h"
+#include "program/action_model.h"
 
 static bool check_parameter(Compiler *compiler, const Declaration *owner, const Binding *binding) {
     bool is_live_argument = owner->kind == DECLARE_ACTION && binding->passing == PASS_LIVE;

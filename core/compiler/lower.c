@@ -10,16 +10,17 @@
 /* A condition with more alternatives than this stays an expression. */
 enum { MOST_ALTERNATIVES = 16 };
 
-/* Locals that stand for expressions; or, without a value, that a list expression binds. */
-typedef struct Stand {
-    const struct Stand *outer;
+/* Maps a local to the expression that replaces it. `value` is NULL if the local is the loop
+ * variable of a list expression. */
+typedef struct LocalBinding {
+    const struct LocalBinding *outer;
     uint32_t local;
     const Expr *value;
-} Stand;
+} LocalBinding;
 
-static const Stand *find_stand(const Stand *stand, uint32_t local) {
-    while (stand && stand->local != local) stand = stand->outer;
-    return stand;
+static const LocalBinding *find_binding(const LocalBinding *binding, uint32_t local) {
+    while (binding && binding->local != local) binding = binding->outer;
+    return binding;
 }
 
 static void give_up(const Lowering *lowering, const Expr *expr, const char *why) {
@@ -34,21 +35,25 @@ static void give_up(const Lowering *lowering, const Expr *expr, const char *why)
 /* ---- Filling in parameters and lets ---- */
 
 /* NULL once the brain has passed a limit. */
-static const Expr *substitute(const Lowering *lowering, const Stand *stands, const Expr *expr) {
+static const Expr *substitute(const Lowering *lowering, const LocalBinding *bindings,
+                              const Expr *expr) {
     Compiler *compiler = lowering->compiler;
-    const Stand *stand = expr->kind == EXPR_LOCAL ? find_stand(stands, expr->index) : NULL;
-    if (stands && (compiler->planned_terms += stand ? stand->value->cost : 1) > MAX_PLANNED_TERMS)
+    const LocalBinding *binding =
+        expr->kind == EXPR_LOCAL ? find_binding(bindings, expr->index) : NULL;
+    if (bindings &&
+        (compiler->planned_terms += binding ? binding->value->cost : 1) > MAX_PLANNED_TERMS)
         compiler_over_limit(compiler, expr->site, MAX_PLANNED_TERMS,
                             "operators and operands in the planner's steps");
     if (compiler->report->stopped) return NULL;
-    if (stand) return stand->value;
+    if (binding) return binding->value;
     if (expr->kind == EXPR_BIND) {
-        Stand bound = {stands, expr->index, substitute(lowering, stands, expr->operands[0])};
+        LocalBinding bound = {bindings, expr->index,
+                              substitute(lowering, bindings, expr->operands[0])};
         return bound.value ? substitute(lowering, &bound, expr->operands[1]) : NULL;
     }
     Expr *copy = NULL;
     for (size_t i = 0; i < expr->operand_count; i++) {
-        const Expr *operand = substitute(lowering, stands, expr->operands[i]);
+        const Expr *operand = substitute(lowering, bindings, expr->operands[i]);
         if (operand != expr->operands[i] && !copy) copy = expr_copy(compiler, expr);
         if (copy) copy->operands[i] = operand;
     }
@@ -57,12 +62,12 @@ static const Expr *substitute(const Lowering *lowering, const Stand *stands, con
 
 static const Expr *filled_in(const Lowering *lowering, const Expr *expr) {
     const StepSchema *caller = lowering->caller;
-    Stand stands[MAX_WRITTEN_PARAMETERS];
+    LocalBinding bindings[MAX_WRITTEN_PARAMETERS];
     size_t count = caller ? caller->model->own_count : 0;
     for (size_t i = 0; i < count; i++)
-        stands[i] = (Stand){i ? &stands[i - 1] : NULL, caller->model->locals[i]->index,
-                            caller->arguments[i]};
-    return substitute(lowering, count ? &stands[count - 1] : NULL, expr);
+        bindings[i] = (LocalBinding){i ? &bindings[i - 1] : NULL, caller->model->locals[i]->index,
+                                     caller->arguments[i]};
+    return substitute(lowering, count ? &bindings[count - 1] : NULL, expr);
 }
 
 /* ---- What an expression depends on ---- */
@@ -77,11 +82,11 @@ static RoleSet roles_in(const thk_brain *brain, const Expr *expr) {
     return roles;
 }
 
-static bool uses_item(const Stand *items, const Expr *expr) {
+static bool uses_item(const LocalBinding *items, const Expr *expr) {
     for (size_t i = 0; items && i < expr->operand_count; i++) {
         if (uses_item(items, expr->operands[i])) return true;
     }
-    return expr->kind == EXPR_LOCAL && find_stand(items, expr->index);
+    return expr->kind == EXPR_LOCAL && find_binding(items, expr->index);
 }
 
 static bool is_agent_itself(const Expr *expr) { return expr_calls(expr, OP_SELF); }
@@ -98,11 +103,11 @@ static bool is_moving_distance(const Domain *domain, const Expr *expr) {
 }
 
 /* Whether a step can change it. The items of a list expression are taken as they are now. */
-static bool changes_within(const Domain *domain, const Stand *items, const Expr *expr) {
+static bool changes_within(const Domain *domain, const LocalBinding *items, const Expr *expr) {
     if (expr->kind == EXPR_VARIABLE && expr->variable->is_planned && !uses_item(items, expr))
         return true;
     if (is_moving_distance(domain, expr) && !uses_item(items, expr)) return true;
-    Stand item = {items, expr->index, NULL};
+    LocalBinding item = {items, expr->index, NULL};
     for (size_t i = 0; i < expr->operand_count; i++) {
         if (changes_within(domain, expr->kind == EXPR_QUERY && i ? &item : items,
                            expr->operands[i]))
@@ -169,7 +174,7 @@ static const Ref *counting_ref(const Lowering *lowering, const Expr *expr) {
     if (!expr_calls(expr, OP_COUNT)) return NULL;
     const Expr *list = expr->operands[0];
     for (; expr_is_filter(list); list = list->operands[0]) {
-        if (changes_within(lowering->compiler->domain, &(Stand){NULL, list->index},
+        if (changes_within(lowering->compiler->domain, &(LocalBinding){NULL, list->index},
                            list->operands[1]))
             return NULL;
     }

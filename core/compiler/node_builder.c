@@ -1,6 +1,6 @@
 #include "compiler/node_builder.h"
 #include "program/action.h"
-#include "program/model.h"
+#include "program/action_model.h"
 
 #include "eval/assignment.h"
 

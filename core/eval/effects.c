@@ -2,7 +2,7 @@
 #include "eval/effects.h"
 
 #include "eval/assignment.h"
-#include "program/model.h"
+#include "program/action_model.h"
 #include "state/ranges.h"
 
 /* Binds the stored arguments to locals. Removed entities become `none`, because the evaluator

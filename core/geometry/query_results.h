@@ -3,7 +3,7 @@
 #define THICKET_GEOMETRY_QUERY_RESULTS_H
 
 #include "base/fuel.h"
-#include "base/record.h"
+#include "base/id_sort.h"
 #include "geometry/shape.h"
 
 /* The fuel that pays for distances from or to polygons, and where to report that the fuel ran

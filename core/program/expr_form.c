@@ -1,8 +1,8 @@
 #include "program/expr_form.h"
 
 #include "base/hash.h"
+#include "program/action_model.h"
 #include "program/function.h"
-#include "program/model.h"
 
 static thk_value function_name(const Expr *call) {
     const char *name = call->function->signature + (call->function->signature[0] == '`');

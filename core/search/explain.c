@@ -1,10 +1,11 @@
 /* Why there is no plan: the conditions that stay out of reach even if no step ever undoes anything.
  */
-#include "search/view.h"
+#include "search/state_view.h"
 
 typedef enum { OUT_OF_REACH, IN_REACH, LISTED } Standing;
 
-/* Setting a number nearer to a bound is no use without a step that goes the rest of the way. */
+/* False if `op` sets the variable to a value that still fails the condition. For example, `x = 5`
+ * does not complete `x >= 10`. An operator that adds to the variable counts as completing it. */
 static bool completes(const SearchSpace *space, const GroundOperator *op, uint32_t index) {
     const Condition *condition = &space->conditions.items[index];
     if (condition->kind != CONDITION_AT_LEAST && condition->kind != CONDITION_AT_MOST) return true;

@@ -3,7 +3,7 @@
 #ifndef THICKET_SEARCH_FRONTIER_H
 #define THICKET_SEARCH_FRONTIER_H
 
-#include "search/store.h"
+#include "search/bounded_buffer.h"
 
 /* A state, packed in `words`, with the cheapest known path to it. */
 typedef struct {

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* What is left of a cost after this much of it is taken is rounding error. */
+/* If a landmark takes at least this fraction of an operator's remaining cost, the rest is a
+ * rounding error and becomes 0. */
 #define NEARLY_ALL (1 - 1e-13)
 
 typedef struct {

@@ -10,8 +10,8 @@
 #ifndef THICKET_SEARCH_LANDMARKS_H
 #define THICKET_SEARCH_LANDMARKS_H
 
-#include "search/store.h"
-#include "search/view.h"
+#include "search/bounded_buffer.h"
+#include "search/state_view.h"
 
 typedef struct {
     double spare;       /* the part of its cost that no landmark has taken */

@@ -21,7 +21,7 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
     }
 }
 
-/* Whether a change that makes no false condition true can only do harm. */
+/* Whether a change to this variable is useful only when it makes a false condition true. */
 static bool conditions_tell_all(const StateSlot *slot) {
     bool is_one_way = slot->change_kinds == CHANGE_RAISES || slot->change_kinds == CHANGE_LOWERS;
     return slot_is_symbolic(slot) || (is_one_way && !slot->has_gap && !slot->is_read);

@@ -6,7 +6,7 @@
 #ifndef THICKET_SEARCH_STUBBORN_H
 #define THICKET_SEARCH_STUBBORN_H
 
-#include "search/view.h"
+#include "search/state_view.h"
 
 typedef struct {
     StateView *view;

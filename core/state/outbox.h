@@ -4,7 +4,7 @@
 #ifndef THICKET_STATE_OUTBOX_H
 #define THICKET_STATE_OUTBOX_H
 
-#include "base/record.h"
+#include "base/id_sort.h"
 
 #include <thicket/data.h>
 

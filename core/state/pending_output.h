@@ -3,7 +3,7 @@
 #ifndef THICKET_STATE_PENDING_OUTPUT_H
 #define THICKET_STATE_PENDING_OUTPUT_H
 
-#include "base/record.h"
+#include "base/id_sort.h"
 
 #include <thicket/core.h>
 

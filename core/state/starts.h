@@ -8,7 +8,7 @@
 #ifndef THICKET_STATE_STARTS_H
 #define THICKET_STATE_STARTS_H
 
-#include "base/record.h"
+#include "base/id_sort.h"
 #include "state/tickets.h"
 
 typedef struct Start {

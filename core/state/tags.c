@@ -1,5 +1,5 @@
 /* Tags, and the groups of entities that queries go through. */
-#include "base/record.h"
+#include "base/id_sort.h"
 #include "state/group_cache.h"
 #include "state/spatial_index.h"
 #include "state/world.h"

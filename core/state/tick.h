@@ -5,8 +5,8 @@
 #define THICKET_STATE_TICK_H
 
 #include "base/fuel.h"
+#include "base/id_sort.h"
 #include "base/memory_limit.h"
-#include "base/record.h"
 #include "state/outbox.h"
 #include "state/starts.h"
 #include "state/world.h"

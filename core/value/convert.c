@@ -2,8 +2,8 @@
 #include "value/convert.h"
 
 #include "base/clock.h"
+#include "base/id_sort.h"
 #include "base/limits.h"
-#include "base/record.h"
 #include "value/collection.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* plan. A query's first slice uses its worker's planner. A query that needs more slices takes that
- * planner from the worker, and worlds/searches.c schedules the slices. */
+ * planner from the worker, and worlds/plan_queries.c schedules the slices. */
 #include "methods/methods.h"
 
 /* In units of work. The first is longer, so that most queries need no other. */

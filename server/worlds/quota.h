@@ -1,4 +1,5 @@
-/* Keeps worlds within the limits on memory and disk. base/share.h has the rule for sharing them.
+/* Keeps worlds within the limits on memory and disk. base/fair_share.h has the rule for sharing
+ * them.
  *
  * The service's `memory_used` counts the brains, the worlds in memory with their stored replies,
  * and what running requests have been granted. With --in-memory it also counts each world's
@@ -6,7 +7,7 @@
 #ifndef THICKETD_QUOTA_H
 #define THICKETD_QUOTA_H
 
-#include "base/share.h"
+#include "base/fair_share.h"
 #include "worlds/service.h"
 
 /* The memory that one call into the engine may take. */

@@ -7,7 +7,7 @@
 #include "worlds/catalog.h"
 #include "worlds/committer.h"
 #include "worlds/durability.h"
-#include "worlds/searches.h"
+#include "worlds/plan_queries.h"
 #include "worlds/world.h"
 
 struct Service {

@@ -163,7 +163,7 @@ Operand negation(Importer *importer, Operand condition);
 /* The operand's text, in parentheses if it binds less tightly than `least`. */
 const char *bound(Importer *importer, Operand operand, Precedence least);
 
-/* drafts.c */
+/* output_nodes.c */
 
 Draft *leaf(Importer *importer, const char *format, ...) PRINTF_LIKE(2, 3);
 Draft *check(Importer *importer, const char *condition);
@@ -182,7 +182,7 @@ const char *applied(Importer *importer, const char *name, Lines arguments);
 const char *make_comment(Importer *importer, const char *label, const char *about);
 void warn_of_restarts(Importer *importer, const char *place, const Draft *reactive);
 
-/* helpers.c */
+/* generated_trees.c */
 
 Draft *use_helper(Importer *importer, Helper helper, const char *arguments, Draft *body);
 void reserve_helper_names(Importer *importer);

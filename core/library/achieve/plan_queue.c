@@ -16,7 +16,7 @@
 
 #include "eval/filter_cache.h"
 #include "library/achieve/logged_results.h"
-#include "library/achieve/waiters.h"
+#include "library/achieve/plan_queue_state.h"
 #include "search/tuning.h"
 
 static void drop_job(thk_world *world, Waiter *waiter) {

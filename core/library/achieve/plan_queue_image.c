@@ -8,7 +8,7 @@
 
 #include <thicket/replay.h>
 
-#include "library/achieve/waiters.h"
+#include "library/achieve/plan_queue_state.h"
 #include "search/tuning.h"
 
 /* These numbers are stored, and never change. */

@@ -13,8 +13,8 @@
 #define THICKET_PLANNER_DOMAIN_DOMAIN_H
 
 #include "base/idmap.h"
+#include "program/action_model.h"
 #include "program/expr_form.h"
-#include "program/model.h"
 #include "search/search.h"
 
 typedef enum {

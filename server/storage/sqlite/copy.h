@@ -4,7 +4,7 @@
 #ifndef THICKETD_STORAGE_COPY_H
 #define THICKETD_STORAGE_COPY_H
 
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 
 typedef struct {
     uint64_t rows;      /* that were copied */

@@ -3,7 +3,7 @@
 #ifndef THICKETD_STORAGE_DATABASE_H
 #define THICKETD_STORAGE_DATABASE_H
 
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 #include "storage/sqlite/sql.h"
 #include "storage/store.h"
 

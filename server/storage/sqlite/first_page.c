@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 #include "storage/sqlite/schema.h"
 
 enum { PAGE_COUNT_OFFSET = 28 }; /* from SQLite's file format */

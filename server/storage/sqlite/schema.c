@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 
 /* The schema's text repeats the version, because the header has no checksum. */
 #define VERSION_MARK " /* schema 2 */"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <thicket/wire/hash_map.h>
 
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 
 enum { BUSY_MS = 1000 /* for someone who looks into the file with another program */ };
 

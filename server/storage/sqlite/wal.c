@@ -1,7 +1,7 @@
 #include "storage/sqlite/wal.h"
 
 #include "base/log.h"
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 #include "storage/sqlite/schema.h"
 
 /* `which` is SQLITE_FCNTL_JOURNAL_POINTER for the log, or SQLITE_FCNTL_FILE_POINTER. Returns NULL

@@ -1,7 +1,7 @@
 /* The plan queue's data, which its scheduler (plan_queue.c) and its image format
  * (plan_queue_image.c) share. */
-#ifndef THICKET_LIBRARY_ACHIEVE_WAITERS_H
-#define THICKET_LIBRARY_ACHIEVE_WAITERS_H
+#ifndef THICKET_LIBRARY_ACHIEVE_PLAN_QUEUE_STATE_H
+#define THICKET_LIBRARY_ACHIEVE_PLAN_QUEUE_STATE_H
 
 #include "library/achieve/achieve.h"
 

@@ -1,7 +1,7 @@
 /* A buffer that doubles in size up to a limit. Whether a request fits depends only on what this
  * search has used, never on the capacity that an earlier search left. */
-#ifndef THICKET_SEARCH_STORE_H
-#define THICKET_SEARCH_STORE_H
+#ifndef THICKET_SEARCH_BOUNDED_BUFFER_H
+#define THICKET_SEARCH_BOUNDED_BUFFER_H
 
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
 /* Unpacks a state, tests its conditions, and applies operators to it. */
-#include "search/view.h"
+#include "search/state_view.h"
 
 void view_start(StateView *view, Arena *arena, const Cell *start) {
     const SearchSpace *space = view->space;

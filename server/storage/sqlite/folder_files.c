@@ -1,4 +1,4 @@
-#include "storage/sqlite/folder.h"
+#include "storage/sqlite/folder_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* The data folder and the files in it, apart from what SQLite does with them. */
-#ifndef THICKETD_STORAGE_FOLDER_H
-#define THICKETD_STORAGE_FOLDER_H
+#ifndef THICKETD_STORAGE_FOLDER_FILES_H
+#define THICKETD_STORAGE_FOLDER_FILES_H
 
 #include <limits.h>
 #include <thicket/data.h>

@@ -1,4 +1,4 @@
-#include "base/record.h"
+#include "base/id_sort.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "worlds/searches.h"
+#include "worlds/plan_queries.h"
 
 #include <utlist.h>
 

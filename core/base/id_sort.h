@@ -1,6 +1,6 @@
 /* Pairs of an entity's id and a value, and a sort that puts them in id order. */
-#ifndef THICKET_BASE_RECORD_H
-#define THICKET_BASE_RECORD_H
+#ifndef THICKET_BASE_ID_SORT_H
+#define THICKET_BASE_ID_SORT_H
 
 #include "base/memory.h"
 

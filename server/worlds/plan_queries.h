@@ -1,7 +1,7 @@
 /* The plan queries that outlast their first slice. Each further slice is queued only once the
  * sockets have been read, so other requests go first. All of this runs on the loop. */
-#ifndef THICKETD_SEARCHES_H
-#define THICKETD_SEARCHES_H
+#ifndef THICKETD_PLAN_QUERIES_H
+#define THICKETD_PLAN_QUERIES_H
 
 #include <thicket/plan.h>
 

@@ -1,7 +1,7 @@
 /* The search's current state, unpacked: which conditions are true in it, and which states the
  * operators lead to. */
-#ifndef THICKET_SEARCH_VIEW_H
-#define THICKET_SEARCH_VIEW_H
+#ifndef THICKET_SEARCH_STATE_VIEW_H
+#define THICKET_SEARCH_STATE_VIEW_H
 
 #include "search/space.h"
 

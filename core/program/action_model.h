@@ -1,7 +1,7 @@
 /* What a brain tells the planner: roles, and what its actions need, do and cost. Parameters and
  * roles are locals, which whoever evaluates these expressions must set. */
-#ifndef THICKET_PROGRAM_MODEL_H
-#define THICKET_PROGRAM_MODEL_H
+#ifndef THICKET_PROGRAM_ACTION_MODEL_H
+#define THICKET_PROGRAM_ACTION_MODEL_H
 
 #include "program/expr.h"
 #include "program/symbols.h"

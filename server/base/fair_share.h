@@ -3,8 +3,8 @@
  * A world must leave a part of the limit free, and a larger world must leave more. For example,
  * with a limit of 1,000 MiB, a world of 1 MiB may grow until all worlds hold 996 MiB. A world of
  * 100 MiB may grow only until they hold 750 MiB. */
-#ifndef THICKETD_SHARE_H
-#define THICKETD_SHARE_H
+#ifndef THICKETD_FAIR_SHARE_H
+#define THICKETD_FAIR_SHARE_H
 
 #include <stdbool.h>
 #include <stdint.h>
