@@ -168,8 +168,10 @@ static const Scope *bind_parameters(NodeBuilder *builder, const Match *match) {
 
 static const Scope *bind_private_vars(Compiler *compiler, const Bindings *vars, Node *node,
                                       const Scope *scope) {
+    Names former_names = {0};
     for (size_t i = 0; i < vars->count && !compiler->report->stopped; i++) {
         const Binding *binding = &vars->items[i];
+        former_name_check(compiler, &former_names, binding);
         if (i == MAX_PRIVATE_VARS)
             compiler_over_limit(compiler, binding->site, MAX_PRIVATE_VARS,
                                 "private vars in a tree");

@@ -92,6 +92,7 @@ static void run_passes(void *context) {
     if (!report->stopped) check_trees(&compiler);
     for (size_t i = 0; i < brain->declared.symbols.count && !report->stopped; i++)
         check_let_alone(&compiler, brain->declared.symbols.items[i]);
+    if (!report->stopped) former_names_declare(&compiler);
     if (!report->errors) lint_unused(&compiler);
     if (!report->errors) brain->description = describe_brain(&compiler);
     if (!report->errors && brain->registry->allows_tracing) trace_instrument(brain);

@@ -91,6 +91,14 @@ bool declare_signature(Compiler *compiler, Symbol *symbol);
 bool declare_action(Compiler *compiler, Symbol *symbol);
 bool declare_signal(Compiler *compiler, Symbol *symbol);
 
+/* ---- former_names.c ---- */
+
+/* Reports a `was` that names the declaration itself, or a name in `seen`. Adds the name there. */
+void former_name_check(Compiler *compiler, Names *seen, const Binding *binding);
+/* Checks each declaration's `was`, and adds the former names to the tables for the game's names.
+ * Call it after the trees are laid out. */
+void former_names_declare(Compiler *compiler);
+
 /* ---- make_expr.c ---- */
 
 /* An expression with room for its operands. Fill it in, then pass it to expr_finish. */

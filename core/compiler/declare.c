@@ -5,9 +5,11 @@
 #include "state/world.h"
 
 static Names *name_space(Compiler *compiler, DeclarationKind kind) {
-    if (kind == DECLARE_ENUM) return &compiler->brain->declared.enum_symbols;
-    bool is_node = kind == DECLARE_ACTION || kind == DECLARE_EVENT || kind == DECLARE_TREE;
-    return is_node ? &compiler->brain->declared.nodes : &compiler->brain->declared.values;
+    SymbolTable *declared = &compiler->brain->declared;
+    Names *spaces[] = {[NAME_SPACE_VALUES] = &declared->values,
+                       [NAME_SPACE_NODES] = &declared->nodes,
+                       [NAME_SPACE_ENUMS] = &declared->enum_symbols};
+    return spaces[name_space_of(kind)];
 }
 
 static void add_symbol(Compiler *compiler, const Declaration *declaration) {
@@ -129,6 +131,7 @@ Variable *check_variable(Compiler *compiler, const Binding *binding, Role role) 
     Variable *variable = NEW(compiler->arena, Variable);
     variable->role = role;
     variable->name = compiler_keep(compiler, binding->name);
+    variable->former_name = compiler_keep(compiler, binding->former_name);
     variable->type = resolve_type(&compiler->types, binding->type);
     if (!variable->type) return NULL;
     if (variable->type->kind == TYPE_QUEUE && role != ROLE_SHARED) {
@@ -171,6 +174,7 @@ static Variable *store_variable(Compiler *compiler, Variable *variable, Role rol
         variable->storage = STORAGE_BLOCK;
         variable->offset = brain->var_cells;
         brain->var_cells += variable->type->width;
+        if (variable->name) variable->written_index = brain->declared_var_count++;
         PUSH_IN(compiler->arena, brain->vars, variable);
     }
     if (variable->name)
@@ -276,6 +280,9 @@ void declare_all(Compiler *compiler, const Declarations *declarations) {
             declare(compiler, compiler->brain->declared.symbols.items[i], round);
     }
     thk_brain *brain = compiler->brain;
+    /* This key comes last, so that a brain's own variable of that name wins. */
+    if (!names_find(&brain->update_keys, KEPT_MEMORY_KEY))
+        add_key(compiler, (UpdateKey){KEY_KEPT_MEMORY, thk_string(KEPT_MEMORY_KEY), NULL});
     brain->first_tag_column = (uint32_t)brain->columns.count;
     for (size_t i = 0; i < tags_word_count(brain); i++)
         declare_built_in(compiler, NULL, &int_type, ROLE_FIELD);

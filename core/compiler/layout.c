@@ -78,6 +78,17 @@ static uint32_t lay_out_tickets(Node *node, uint32_t first) {
     return end;
 }
 
+/* These masks come last, because most thinks use none of them. */
+static void lay_out_written_words(const thk_brain *brain, Tree *tree) {
+    uint32_t count = brain->declared_var_count;
+    for (size_t i = 0; i < tree->variables.count; i++) {
+        Variable *variable = (Variable *)tree->variables.items[i];
+        if (variable_is_declared(variable)) variable->written_index = count++;
+    }
+    tree->written_word = tree->word_count;
+    tree->word_count += count;
+}
+
 void layout_tree(Compiler *compiler, const char *name, Node *root) {
     thk_brain *brain = compiler->brain;
     Tree *tree = NEW(compiler->arena, Tree);
@@ -85,6 +96,7 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
     PUSH_IN(compiler->arena, brain->trees, tree);
     if (!root) {
         PUSH_IN(compiler->arena, brain->nodes, NULL);
+        lay_out_written_words(brain, tree);
         return;
     }
     names_add(&brain->tree_names, compiler->arena, name, tree);
@@ -99,4 +111,5 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
         *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
         lay_out_cell(&layout, ticket);
     }
+    lay_out_written_words(brain, tree);
 }

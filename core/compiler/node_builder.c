@@ -14,7 +14,9 @@ Variable *builder_add_cell(NodeBuilder *builder, Slot cell) {
                            .type = cell.type,
                            .storage = STORAGE_BLOCK,
                            .role = ROLE_MEMORY,
-                           .lifetime = cell.lifetime};
+                           .lifetime = cell.lifetime,
+                           .child = cell.child,
+                           .holds_child = cell.holds_child};
     PUSH_IN(builder->compiler->arena, builder->node->cells, variable);
     return variable;
 }

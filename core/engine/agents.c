@@ -1,6 +1,7 @@
 /* Gives agents their trees and removes entities, after interrupting what they were doing. */
 #include "engine/agents.h"
 #include "eval/life_cycle.h"
+#include "state/written.h"
 
 static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,
                         bool is_silent) {
@@ -31,6 +32,9 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
         const Variable *var = world->brain->vars.items[i];
         value_store(&world->heap, var->type, block_value(block, var, lane),
                     block_value(old, var, address_lane(old_address)));
+        if (variable_is_declared(var) &&
+            has_lane(*written_lanes(old, var), address_lane(old_address)))
+            *written_lanes(block, var) |= lane_bit(lane);
     }
     block->signalled |= (Lanes)has_lane(old->signalled, address_lane(old_address)) << lane;
     leave_block(world, workspace, old_address, false);

@@ -1,11 +1,13 @@
 /* Applies a tick's input to a world, part by part. */
 #include "engine/agents.h"
+#include "engine/late_results.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"
 #include "engine/settle.h"
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/trace.h"
+#include "state/written.h"
 #include "value/convert.h"
 
 /* Interrupts every agent. All agents then think in this tick, whatever their period. */
@@ -105,6 +107,7 @@ static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value 
                                                      &world->globals[global->offset], entry.value)
                                   : request_describe_unknown(workspace, "global", entry.key, names);
         if (problem) request_reject(workspace, thk_nil(), entry.key, problem);
+        else variable_set_written(world, global, 0, true);
     }
 }
 
@@ -117,6 +120,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
         part_count(input->signals) || !pending_output_is_empty(&world->pending_output);
     results_apply(workspace, input->succeeded, true, &answers);
     results_apply(workspace, input->failed, false, &answers);
+    if (world->pending_output.results.count) late_results_finish(workspace);
     /* Apply the effects of the actions that succeeded now, so that agents see them in this tick. */
     if (workspace->outbox.writes.count) {
         records_sort(workspace->outbox.writes.items, workspace->outbox.writes.count,

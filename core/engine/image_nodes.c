@@ -2,25 +2,8 @@
 #include "engine/image.h"
 #include "eval/action_state.h"
 #include "eval/pins.h"
-
-uint64_t tree_shape(const thk_brain *brain, const Tree *tree) {
-    uint64_t hash = 0;
-    for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++) {
-        const Node *node = brain->nodes.items[id];
-        hash = hash_text(hash_text(hash_add(hash, node->child_count), node->title), node->subject);
-        hash = hash_add(hash, (uint64_t)node->type->has_ticket |
-                                  (uint64_t)node->type->opens_scope << 1 |
-                                  (uint64_t)(node->label != NULL) << 2);
-        for (size_t i = 0; i < node->flags.count; i++)
-            hash = hash_add(hash, node->flags.items[i].lifetime);
-        for (size_t i = 0; i < node->cells.count; i++) {
-            const Variable *cell = node->cells.items[i];
-            hash = hash_text(hash_text(hash_add(hash, cell->lifetime), cell->type->name),
-                             cell->role == ROLE_VAR ? cell->name : NULL);
-        }
-    }
-    return hash;
-}
+#include "program/tree_shape.h"
+#include "state/written.h"
 
 /* The index of the node's nth bookkeeping word, or 0 if the node lacks it. Words that are always
  * clear between ticks are not counted. */
@@ -104,10 +87,38 @@ static void save_node(StreamWriter *writer, const Node *node, Spans spans, size_
             FOR_EACH_LANE (lane, span->lanes & meaningful_lanes(span->block, node, cell))
                 write_value(writer, cell->type, block_value(span->block, cell, lane));
         }
+        if (cell->role == ROLE_VAR)
+            save_word(writer, spans.items->block->tree->written_word + cell->written_index, spans,
+                      count);
     }
     for (const Span *span = spans.items; node->type->has_ticket && span < end; span++) {
         FOR_EACH_LANE (lane, span->lanes & open_tickets(span->block, node))
             write_number(writer, block_cells(span->block, node->ticket_cell)[lane].bits);
+    }
+}
+
+/* Each note is 1 plus the agent's index, the node's index and the kind. A 0 ends them. */
+static void save_notes(StreamWriter *writer, const Tree *tree, const AgentLane *agents,
+                       size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const ReloadNotes *notes = agents[i].block->reload_notes;
+        for (size_t k = 0; notes && k < notes->all.count; k++) {
+            if (!has_lane(notes->all.items[k].lanes, agents[i].lane)) continue;
+            write_number(writer, 1 + i);
+            write_number(writer, notes->all.items[k].node - tree->root->id);
+            write_number(writer, notes->all.items[k].kind);
+        }
+    }
+    write_number(writer, 0);
+}
+
+static void restore_notes(StreamReader *reader, thk_world *world, const Tree *tree,
+                          const AgentLane *agents, size_t count) {
+    for (size_t number = 0; reader->format > 1 && (number = read_below(reader, count + 1));) {
+        ReloadNote note = {tree->root->id + (uint32_t)read_below(reader, tree_node_count(tree))};
+        note.kind = (NoteKind)read_below(reader, NOTE_KIND_COUNT);
+        note.lanes = lane_bit(agents[number - 1].lane);
+        notes_add(&world->heap, agents[number - 1].block, note);
     }
 }
 
@@ -116,6 +127,7 @@ void node_memory_save(StreamWriter *writer, thk_workspace *workspace, const Tree
     Spans spans = find_spans(&workspace->temporaries, agents, count);
     for (uint32_t id = tree->root->id; id <= tree->root->last_id; id++)
         save_node(writer, workspace->world->brain->nodes.items[id], spans, count);
+    save_notes(writer, tree, agents, count);
 }
 
 static void restore_ticket(StreamReader *reader, thk_world *world, const Node *node,
@@ -127,8 +139,10 @@ static void restore_ticket(StreamReader *reader, thk_world *world, const Node *n
 
 static void restore_node(StreamReader *reader, thk_world *world, const Node *node,
                          const AgentLane *agents, size_t count) {
-    for (uint32_t i = 0; i <= node->flags.count; i++)
-        restore_word(reader, node->word + i, agents, count);
+    for (uint32_t i = 0; i <= node->flags.count; i++) {
+        if (!i || node->flags.items[i - 1].first_format <= reader->format)
+            restore_word(reader, node->word + i, agents, count);
+    }
     for (size_t i = 0; i < EXTRA_WORDS; i++) {
         if (extra_word(node, i)) restore_word(reader, extra_word(node, i), agents, count);
     }
@@ -143,6 +157,9 @@ static void restore_node(StreamReader *reader, thk_world *world, const Node *nod
             value_store(&world->heap, cell->type, block_value(agent->block, cell, agent->lane),
                         value);
         }
+        if (cell->role == ROLE_VAR && reader->format > 1)
+            restore_word(reader, agents->block->tree->written_word + cell->written_index, agents,
+                         count);
     }
     for (const AgentLane *agent = agents; node->type->has_ticket && agent < agents + count;
          agent++) {
@@ -175,6 +192,7 @@ void node_memory_restore(StreamReader *reader, thk_workspace *workspace, const T
     thk_world *world = workspace->world;
     for (uint32_t id = tree->root->id; id <= tree->root->last_id && !reader->problem; id++)
         restore_node(reader, world, world->brain->nodes.items[id], agents, count);
+    restore_notes(reader, world, tree, agents, count);
     for (size_t i = 0; i < count && !reader->problem; i++) {
         if ((!i || agents[i].block != agents[i - 1].block) &&
             !is_sound(tick_enter_block(workspace, agents[i].block), tree->root,

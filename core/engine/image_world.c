@@ -2,12 +2,15 @@
 #include "base/error.h"
 #include "engine/agents.h"
 #include "engine/image.h"
+#include "engine/late_results.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"
 #include "engine/workspace.h"
 #include "library/achieve/plan_queue.h"
+#include "program/tree_shape.h"
 #include "state/claims.h"
 #include "state/signals.h"
+#include "state/written.h"
 #include "value/stream_objects.h"
 
 /* An entity is saved with NO_BLOCK, or with DORMANT plus the index of its tree. Tree 0 is for
@@ -79,8 +82,7 @@ static void save_entity(StreamWriter *writer, const thk_world *world, uint32_t s
     write_number(writer, 0);
 }
 
-void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace,
-                const bool *is_fresh) {
+static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace) {
     workspace_begin(workspace, world);
     Arena *arena = &workspace->temporaries;
     const thk_brain *brain = world->brain;
@@ -97,14 +99,14 @@ void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace
 
     const AgentLanes *groups = group_by_tree(world, arena, slots, count);
     for (size_t i = 1; i < brain->trees.count; i++) {
-        bool has_memory = groups[i].count && !(is_fresh && is_fresh[i]);
-        write_number(writer, has_memory);
-        if (!has_memory) continue;
+        write_number(writer, groups[i].count != 0);
+        if (!groups[i].count) continue;
         write_number(writer, tree_shape(brain, brain->trees.items[i]));
         node_memory_save(writer, workspace, brain->trees.items[i], groups[i].items,
                          groups[i].count);
     }
     pending_output_save(writer, &world->pending_output);
+    late_results_save(writer, world);
     planning_save(writer, workspace);
     objects_insert_table(writer, head_size);
     idmap_free(&writer->removed, writer->heap);
@@ -113,7 +115,7 @@ void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace
 
 thk_image thk_world_save(thk_world *world, thk_workspace *workspace) {
     StreamWriter writer = {0};
-    image_save(&writer, world, workspace, NULL);
+    image_save(&writer, world, workspace);
     return (thk_image){writer.bytes.items, writer.bytes.count};
 }
 
@@ -204,8 +206,8 @@ static void read_trees(StreamReader *reader, thk_workspace *workspace, const Sav
     }
 }
 
-const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image,
-                          bool is_reload) {
+/* `world` must be empty. Returns NULL, or what is wrong with the image. */
+static const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image image) {
     workspace_begin(workspace, world);
     StreamReader reader = {image.bytes, image.bytes + image.size, .arena = &workspace->results,
                            .entities = &world->entities};
@@ -226,11 +228,13 @@ const char *image_restore(thk_world *world, thk_workspace *workspace, thk_image 
     variables_restore(&reader, world);
     if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
     read_trees(&reader, workspace, &saved);
+    if (reader.format == 1) written_guess(world);
     if (!reader.problem) open_tickets_restore(&reader, world);
     pending_output_restore(&reader, &world->pending_output, &world->heap);
+    late_results_restore(&reader, world);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         world->blocks.all[i]->needs_removal_check = ~(Lanes)0;
-        signals_recount(tick_enter_block(workspace, world->blocks.all[i]), is_reload);
+        signals_recount(tick_enter_block(workspace, world->blocks.all[i]), false);
     }
     if (!reader.problem) planning_restore(&reader, workspace);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");
@@ -247,7 +251,7 @@ typedef struct {
 
 static void restore(void *context) {
     RestoreCall *call = context;
-    call->problem = image_restore(call->world, call->workspace, call->image, false);
+    call->problem = image_restore(call->world, call->workspace, call->image);
 }
 
 thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,

@@ -114,15 +114,6 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
     return wire_array(nodes);
 }
 
-static thk_value list_tags(const thk_world *world, Arena *arena, uint32_t slot) {
-    WireArray tags = {0};
-    for (uint32_t tag = 0; tag < world->brain->tags.count; tag++) {
-        if (tags_has(&world->view, slot, tag))
-            PUSH_IN(arena, tags, thk_string(world->brain->tags.items[tag]));
-    }
-    return wire_array(tags);
-}
-
 static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     const thk_brain *brain = world->brain;
     Arena *arena = &workspace->results;
@@ -139,7 +130,7 @@ static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uin
     wire_put(arena, &map, "think",
              stored_value(&inspection, brain->columns.items[COLUMN_THINK_PERIOD], slot));
     wire_put(arena, &map, "now", thk_float(time_to_seconds(world->now)));
-    wire_put(arena, &map, "tags", list_tags(world, arena, slot));
+    wire_put(arena, &map, "tags", tags_describe(&world->view, arena, slot));
     wire_put(arena, &map, "fields",
              list_values(&inspection, brain->columns.items, brain->columns.count, ROLE_FIELD));
     wire_put(arena, &map, "shared",

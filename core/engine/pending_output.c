@@ -12,12 +12,13 @@ static char *keep_text(Heap *heap, thk_value text) {
     return copy;
 }
 
-void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_output *output) {
-    for (size_t i = 0; i < output->cancel.count; i++)
-        PUSH_ON(heap, pending->cancels,
-                (IdRecord){output->cancel.agent[i], {output->cancel.ticket[i]}});
-    for (size_t i = 0; i < output->claims.count; i++) {
-        thk_value news = output->claims.as.items[i], of = thk_get(news, "of");
+void pending_output_keep(PendingOutput *pending, thk_workspace *workspace) {
+    Heap *heap = &workspace->world->heap;
+    const Tick *tick = &workspace->tick;
+    const IdRecords *cancels = &workspace->outbox.cancels;
+    for (size_t i = 0; i < cancels->count; i++) PUSH_ON(heap, pending->cancels, cancels->items[i]);
+    for (size_t i = 0; i < tick->claim_reports.count; i++) {
+        thk_value news = tick->claim_reports.items[i], of = thk_get(news, "of");
         EndedClaim claim = {thk_get(news, "agent").as.uint, thk_get(news, "entity").as.uint,
                             thk_get(news, "amount").as.uint, keep_text(heap, of)};
         PUSH_ON(heap, pending->claims, claim);

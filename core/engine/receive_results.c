@@ -1,18 +1,8 @@
 /* Applies the results that the game reports for tickets, with their values and reasons. */
+#include "engine/late_results.h"
 #include "engine/request.h"
 #include "eval/effects.h"
-#include "value/collection.h"
-
-/* Like variable_from_wire, but for the whole of a map too. */
-static const char *answer_from_wire(const Tick *tick, const Variable *into, thk_value value,
-                                    Cell *out) {
-    if (!into->type->key)
-        return variable_from_wire(tick->entities, tick->temporaries, into, value, out);
-    const char *problem =
-        value_from_wire(tick->entities, tick->temporaries, into->type, value, out);
-    return problem || map_is_within_range(into, out->object) ? problem
-                                                             : "a value is outside the valid range";
-}
+#include "state/written.h"
 
 /* Returns whether the value is valid for the var that receives it. */
 static bool take_answer(thk_workspace *workspace, uint32_t slot, Answer answer, bool succeeded,
@@ -20,7 +10,8 @@ static bool take_answer(thk_workspace *workspace, uint32_t slot, Answer answer, 
     const Tick *tick = &workspace->tick;
     Cell unused[MAX_WIDTH];
     if (!succeeded && answer.value.kind == THK_NIL) answer.value = thk_string("");
-    const char *problem = answer_from_wire(tick, answer.into, answer.value, unused);
+    const char *problem = whole_variable_from_wire(tick->entities, tick->temporaries, answer.into,
+                                                   answer.value, unused);
     answer.agent = entity_handle(tick->entities, slot);
     if (!problem) PUSH_IN(tick->temporaries, *answers, answer);
     else
@@ -62,6 +53,18 @@ ALWAYS_INLINE void prefetch_ahead(const thk_world *world, thk_value results, siz
         &address_block(&world->blocks, instance_address(instance))->words[node->word + 1]);
 }
 
+/* Takes the result for a ticket that is not open. It counts only if a reload has just closed the
+ * ticket. */
+static void take_late_result(thk_workspace *workspace, uint64_t ticket, Answer answer,
+                             bool succeeded, Answers *answers) {
+    LateResult *late = late_result_find(&workspace->world->pending_output, ticket);
+    if (!late) return;
+    answer.into = succeeded ? late->into : late->reason;
+    bool is_good = !answer.into ||
+                   take_answer(workspace, handle_slot(late->agent), answer, succeeded, answers);
+    late_result_apply(workspace, late, succeeded && is_good);
+}
+
 void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, Answers *answers) {
     thk_world *world = workspace->world;
     for (size_t i = 0; i < part_count(results); i++) {
@@ -73,7 +76,10 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
             !read_result(workspace, item, succeeded, &ticket, &answer.value))
             continue;
         NodeInstance instance = tickets_close(&world->tickets, ticket);
-        if (!instance) continue;
+        if (UNLIKELY(!instance)) {
+            take_late_result(workspace, ticket, answer, succeeded, answers);
+            continue;
+        }
         Block *block = address_block(&world->blocks, instance_address(instance));
         const Node *node = world->brain->nodes.items[instance_node(instance)];
         unsigned lane = address_lane(instance_address(instance));
@@ -94,10 +100,13 @@ void answers_write(thk_workspace *workspace, const Answers *answers) {
         Answer answer = answers->items[i];
         uint32_t slot = handle_slot(entity_if_alive(&world->entities, answer.agent));
         Cell value[MAX_WIDTH];
-        if (!slot || answer_from_wire(&workspace->tick, answer.into, answer.value, value)) continue;
+        if (!slot || whole_variable_from_wire(&world->entities, &workspace->temporaries,
+                                              answer.into, answer.value, value))
+            continue;
         value_store(&world->heap, answer.into->type,
                     block_value(agent_block(world, slot), answer.into,
                                 address_lane(world->entities.lane_addresses[slot])),
                     value);
+        variable_set_written(world, answer.into, slot, true);
     }
 }

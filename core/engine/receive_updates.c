@@ -1,7 +1,9 @@
 /* Writes the game's rows and columns to entities. */
 #include "engine/agents.h"
 #include "engine/request.h"
+#include "engine/saved_agent.h"
 #include "state/ranges.h"
+#include "state/written.h"
 #include "value/convert.h"
 
 /* Calls `function` with the list's kind of element as a constant, so that its loop is compiled for
@@ -24,18 +26,23 @@ ALWAYS_INLINE thk_value item_of(int element, thk_value list, size_t index) {
 /* ---- Entities ---- */
 
 /* Looks up the slot of each id. An id that is new or invalid gets slot 0, and is counted. */
-ALWAYS_INLINE void find_slots(int element, const Entities *entities, const Update *update,
+ALWAYS_INLINE void find_slots(int element, const Entities *entities, Update *update,
                               size_t *missing) {
     const Entities known = *entities;
     uint32_t slot = 0;
+    bool is_run = true;
     for (size_t i = 0, count = update->ids.count; i < count; i++) {
         uint64_t id = 0;
-        if (!thk_to_uint(item_of(element, update->ids, i), &id)) slot = 0;
+        bool is_id = thk_to_uint(item_of(element, update->ids, i), &id);
         /* Snapshots tend to name entities in the order in which they were created. */
-        else if (!slot_has_id(&known, ++slot, id)) slot = entity_find(&known, id);
+        if (!is_id || !slot_has_id(&known, ++slot, id)) {
+            slot = is_id ? entity_find(&known, id) : 0;
+            is_run &= i == 0 && slot;
+            *missing += slot == 0;
+        }
         update->slots[i] = slot;
-        *missing += slot == 0;
     }
+    update->is_run = is_run;
 }
 
 static void create_missing(thk_world *world, thk_workspace *workspace, const Update *update) {
@@ -169,11 +176,15 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     case KEY_THINK: return write_think(world, &workspace->temporaries, slot, value);
     case KEY_RANGES: return ranges_receive(workspace, slot, value);
     case KEY_TAGS: return write_tags(world, workspace, slot, value);
-    default:
-        assert(key->variable);
-        return variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
-                                stored_value_of(world, workspace, slot, key->variable), value);
+    case KEY_KEPT_MEMORY: return kept_memory_receive(workspace, slot, value);
+    default: break;
     }
+    assert(key->variable);
+    const char *problem =
+        variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
+                         stored_value_of(world, workspace, slot, key->variable), value);
+    if (!problem) variable_set_written(world, key->variable, slot, true);
+    return problem;
 }
 
 /* ---- Columns of numbers ---- */
@@ -203,6 +214,7 @@ static size_t copy_column(thk_world *world, const Update *update, const UpdatePa
                           size_t at) {
     const Variable *field = part->key->variable;
     thk_value list = part->entry->value;
+    size_t first = at;
     if (field->type == &int_type) {
         WITH_ELEMENT(list, copy_numbers, true, 1, entities_column(world, field->offset), update,
                      part, &at)
@@ -213,6 +225,7 @@ static size_t copy_column(thk_world *world, const Update *update, const UpdatePa
         WITH_ELEMENT(list, copy_numbers, false, VEC_WIDTH, entities_column(world, field->offset),
                      update, part, &at)
     }
+    column_set_written(world, field->offset, &update->slots[first], at - first, update->is_run);
     return at;
 }
 
@@ -232,9 +245,11 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
         const char *problem = !slot        ? NULL
                               : is_for_all ? refusal
                                            : write_item(world, workspace, slot, part, i);
-        if (slot && is_for_all && !refusal)
+        if (slot && is_for_all && !refusal) {
             value_store(&world->heap, variable->type,
                         stored_value_of(world, workspace, slot, variable), common);
+            variable_set_written(world, variable, slot, true);
+        }
         if (problem)
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);

@@ -21,6 +21,7 @@ typedef struct {
     UpdatePart *parts; /* without `id`, and with `tree` first */
     size_t part_count;
     uint32_t *slots; /* per id, once the entities exist; 0 where the id is bad */
+    bool is_run;     /* the slots are known to be consecutive */
 } Update;
 
 typedef struct {
@@ -87,8 +88,8 @@ const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value gi
 
 /* ---- pending_output.c ---- */
 
-/* Copies the cancels and the claims of `output` into `pending`. */
-void pending_output_keep(PendingOutput *pending, Heap *heap, const thk_tick_output *output);
+/* Copies the cancels and the ended claims of a settled outbox into `pending`. */
+void pending_output_keep(PendingOutput *pending, thk_workspace *workspace);
 /* Adds the pending output to the tick whose input has just been applied, and empties `pending`. */
 void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input);

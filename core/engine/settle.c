@@ -107,9 +107,8 @@ static void list_faults(const thk_brain *brain, const IdRecords *faults, Arena *
     output->errors_omitted = faults->count - count;
 }
 
-void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+void settle_changes(thk_world *world, thk_workspace *workspace) {
     Outbox *outbox = &workspace->outbox;
-    Arena *arena = &workspace->results;
     Tick *tick = &workspace->tick;
     close_cancelled_tickets(world, outbox);
     IdRecords *parts[] = OUTBOX_PARTS(outbox);
@@ -120,6 +119,13 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
     if (outbox->signals.count) settle_signals(world, tick);
     if (outbox->releases.count) settle_releases(world, tick);
     filter_cache_clear(tick);
+}
+
+void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {
+    Outbox *outbox = &workspace->outbox;
+    Arena *arena = &workspace->results;
+    Tick *tick = &workspace->tick;
+    settle_changes(world, workspace);
     run_settle_hooks(world, workspace);
     planning_settle(world, workspace);
     /* The settle hooks may have added more records to the outbox. */

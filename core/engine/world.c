@@ -2,6 +2,9 @@
 #include "engine/limited_call.h"
 #include "library/achieve/plan_queue.h"
 #include "state/group_cache.h"
+#include "state/written.h"
+
+#include <thicket/replay.h>
 
 thk_world_def thk_world_def_default(void) {
     return (thk_world_def){.seed = 0, .max_entities = 4000000};
@@ -16,17 +19,13 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
      * only 32 bits. */
     if (world->def.max_entities > INT32_MAX / 2) world->def.max_entities = INT32_MAX / 2;
     world->tickets.first = world->tickets.next = 1;
-    world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));
-    world->globals = heap_zeroed(&world->heap, brain->global_cells * sizeof(Cell));
-    for (size_t i = 0; i < brain->globals.count; i++) {
-        const Variable *global = brain->globals.items[i];
-        cells_copy(&world->globals[global->offset], global->initial, global->type->width);
-    }
-    world->view = (WorldView){brain, &world->entities, world->globals, &world->def};
+    world->view = (WorldView){brain, &world->entities, .def = &world->def};
+    groups_create(world);
+    globals_create(world, brain);
     world->group_cache = heap_zeroed(&world->heap, sizeof(GroupCache));
     world->group_cache->world = world;
     entities_init(world);
-    blocks_init(world);
+    blocks_index(world);
     return world;
 }
 
@@ -44,6 +43,10 @@ thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_
     if (status != THK_OK) return status;
     return thk_world_think(world, workspace, output) == THK_OK ? THK_OK : limited_call_fail(error);
 }
+
+thk_brain *thk_world_brain(const thk_world *world) { return world->brain; }
+
+void thk_world_guess_written(thk_world *world) { written_guess(world); }
 
 bool thk_world_is_incomplete(const thk_world *world) { return world->is_incomplete; }
 

@@ -23,9 +23,13 @@ static inline const Variable *action_answer_var(const Node *node, bool succeeded
 
 /* The lanes for which an action at or under `node` is waiting for the game. */
 Lanes actions_open(const Tick *tick, const Node *node, Lanes lanes);
+/* The number of these lanes' open tickets at or under `node`. */
+size_t actions_count_open(const Tick *tick, const Node *node, Lanes lanes);
 /* The lanes for which an action at or under `node` is answered. */
 Lanes actions_answered(const Tick *tick, const Node *node, Lanes lanes);
 /* The ticket of `node`, or 0 if `node` is not an open action. */
 uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane);
+/* The lanes for which the node has nothing left to wait for, and its last action has succeeded. */
+Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes lanes);
 
 #endif

@@ -1,22 +1,11 @@
 /* Applies assignments to vars, and queues and settles assignments to shared values. */
 #include "eval/assignment.h"
 
+#include "state/written.h"
 #include "value/collection.h"
 
 #include <float.h>
 #include <math.h>
-
-typedef struct {
-    const Variable *variable;
-    const Site *site;
-    ChangeKind kind;
-    bool has_key;
-    Handle owner;
-    Cell key;
-    double priority;
-    int64_t serial;
-    Cell value[MAX_WIDTH]; /* holds a reference to an object while it waits in the outbox */
-} Change;
 
 typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
 
@@ -46,16 +35,6 @@ Lanes block_store(Tick *tick, const Variable *variable, Values values, const Sit
 }
 
 /* ---- One change ---- */
-
-static const Type *target_type(const Change *change) {
-    return change->has_key ? change->variable->type->element : change->variable->type;
-}
-
-static const Type *value_type(const Change *change) {
-    const Type *target = target_type(change);
-    if (change->kind == CHANGE_CLEAR) return &int_type;
-    return change->kind != CHANGE_SET && target->element ? target->element : target;
-}
 
 /* After an overflow, the sum is the nearest value that the type can hold. */
 static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
@@ -92,7 +71,7 @@ static ChangeResult store(const Tick *tick, const Change *change, Cell *stored, 
 }
 
 static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored) {
-    const Type *type = target_type(change);
+    const Type *type = change_target_type(change);
     if (type->kind == TYPE_LIST && !change->has_key)
         return list_append(tick->shared.heap, type, stored, change->value) ? CHANGED : FULL;
     Cell sum[MAX_WIDTH] = {0};
@@ -121,6 +100,11 @@ static ChangeResult make_change(const Tick *tick, const Change *change, Cell *st
         return CHANGED;
     default: return add_to(tick, change, stored);
     }
+}
+
+/* Whether the variable counts as written after the change. */
+static bool leaves_written(const Change *change) {
+    return change->kind != CHANGE_CLEAR || change->has_key;
 }
 
 static const char *explain(Arena *arena, ChangeResult verdict) {
@@ -161,11 +145,27 @@ Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out) {
 
 static void defer(Tick *tick, unsigned lane, const Change *change) {
     Change *kept = memcpy(TAKE_ARRAY(tick->results, Change, 1), change, sizeof *change);
-    const Type *type = value_type(change);
+    const Type *type = change_value_type(change);
     if (type->is_object)
         kept->value->object = object_retain(tick->shared.heap, type, change->value->object);
     PUSH_ON(tick->buffers, tick->outbox->writes,
             (IdRecord){tick_agent_id(tick, lane), .data = kept});
+}
+
+/* Returns whether the change was made. */
+static bool change_var(Tick *tick, unsigned lane, const Change *change) {
+    Block *block = tick->cursor.block;
+    ChangeResult verdict = make_change(tick, change, block_value(block, change->variable, lane));
+    if (verdict > OUT_OF_RANGE)
+        tick_fail(tick, lane_bit(lane), change->site, explain(tick->temporaries, verdict));
+    if (verdict == CHANGED)
+        bit_set_put(written_lanes(block, change->variable), lane, leaves_written(change));
+    return verdict == CHANGED;
+}
+
+void change_make(Tick *tick, unsigned lane, const Change *change) {
+    if (change->variable->role == ROLE_SHARED) defer(tick, lane, change);
+    else change_var(tick, lane, change);
 }
 
 static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values values,
@@ -173,7 +173,7 @@ static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values
     Cell owner_buffer[LANE_COUNT], key_buffer[LANE_COUNT];
     Change change = {target_variable(target), &target->site, kind, target != target_base(target)};
     assert(change.variable);
-    const Type *type = value_type(&change);
+    const Type *type = change_value_type(&change);
     Values owners = target_owners(tick, target, values.valid, owner_buffer);
     Values keys = change.has_key
                       ? expr_eval_present(tick, target->operands[1], owners.valid, key_buffer)
@@ -188,14 +188,8 @@ static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values
         if (priorities) change.priority = priorities[lane].f;
         if (kind != CHANGE_CLEAR)
             cells_copy(change.value, &values.cells[lane * type->width], type->width);
-        ChangeResult verdict = CHANGED;
-        if (is_shared) defer(tick, lane, &change);
-        else
-            verdict =
-                make_change(tick, &change, block_value(tick->cursor.block, change.variable, lane));
-        if (verdict > OUT_OF_RANGE)
-            tick_fail(tick, lane_bit(lane), change.site, explain(tick->temporaries, verdict));
-        if (verdict != CHANGED) lanes &= ~lane_bit(lane);
+        if (is_shared || tick->output.defers_vars) defer(tick, lane, &change);
+        else if (!change_var(tick, lane, &change)) lanes &= ~lane_bit(lane);
     }
     return lanes;
 }
@@ -203,10 +197,12 @@ static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values
 Lanes target_change(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                     const Cell *priorities) {
     if (kind == CHANGE_SET) values.valid = lanes_in_range(tick, target, values);
-    if (kind == CHANGE_SET && target->kind == EXPR_VARIABLE &&
-        target->variable->storage == STORAGE_BLOCK)
-        return block_store(tick, target->variable, values, &target->site);
-    return change_each(tick, target, kind, values, priorities);
+    if (kind != CHANGE_SET || target->kind != EXPR_VARIABLE ||
+        target->variable->storage != STORAGE_BLOCK || UNLIKELY(tick->output.defers_vars))
+        return change_each(tick, target, kind, values, priorities);
+    Lanes stored = block_store(tick, target->variable, values, &target->site);
+    *written_lanes(tick->cursor.block, target->variable) |= stored;
+    return stored;
 }
 
 void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
@@ -219,6 +215,11 @@ void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle ow
                      .serial = entry[QUEUE_SERIAL].i};
     cells_copy(change.value, &entry[ENTRY_HEAD], queue->type->element->width);
     defer(tick, lane, &change);
+}
+
+void shared_finish_job(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
+                       int64_t serial) {
+    defer(tick, lane, &(Change){queue, NULL, CHANGE_FINISH_JOB, .owner = owner, .serial = serial});
 }
 
 /* ---- Settling ---- */
@@ -263,7 +264,8 @@ static void bring_into_range(thk_world *world, const Tick *tick, const Change *c
     if (!stored) return;
     Cell sum = *current_value(tick, change, stored);
     if (variable_in_range(variable, sum)) return;
-    bool is_low = variable->has_min && number_is_less(target_type(change), sum, variable->min);
+    bool is_low =
+        variable->has_min && number_is_less(change_target_type(change), sum, variable->min);
     store(tick, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
 }
 
@@ -286,10 +288,13 @@ void settle_shared_writes(thk_world *world, Tick *tick) {
             const Change *change = writes->items[i].data;
             if ((change->kind >= CHANGE_ADD) != adding) continue;
             Cell *stored = cells_to_change(world, change);
-            if (stored && change->kind >= CHANGE_POST && is_repeated(world, &seen, change, stored))
+            if (!stored ||
+                (change->kind >= CHANGE_POST && is_repeated(world, &seen, change, stored)))
                 continue;
-            if (stored && (change->kind >= CHANGE_POST ? enqueue(world, change, stored)
-                                                       : make_change(tick, change, stored)) == FULL)
+            variable_set_written(world, change->variable, handle_slot(change->owner),
+                                 leaves_written(change));
+            if ((change->kind >= CHANGE_POST ? enqueue(world, change, stored)
+                                             : make_change(tick, change, stored)) == FULL)
                 outbox_add_fault(tick, writes->items[i].id, change->site,
                                  explain(tick->temporaries, FULL));
         }
@@ -298,7 +303,7 @@ void settle_shared_writes(thk_world *world, Tick *tick) {
     for (size_t i = 0; i < writes->count; i++) {
         const Change *change = writes->items[i].data;
         if (change->kind == CHANGE_ADD) bring_into_range(world, tick, change);
-        if (value_type(change)->is_object)
-            object_release(&world->heap, value_type(change), change->value->object);
+        if (change_value_type(change)->is_object)
+            object_release(&world->heap, change_value_type(change), change->value->object);
     }
 }

@@ -8,17 +8,8 @@
 #define THICKET_EVAL_ASSIGNMENT_H
 
 #include "program/function.h"
+#include "state/change.h"
 #include "state/tick.h"
-
-/* A shared value receives the changes of one tick in this order. */
-typedef enum {
-    CHANGE_SET,
-    CHANGE_CLEAR, /* has no value */
-    CHANGE_ADD,   /* to a number or a vec; a list takes an item */
-    CHANGE_POST,
-    CHANGE_POST_UNIQUE,
-    CHANGE_PUT_BACK
-} ChangeKind;
 
 /* The target without its key. */
 static inline const Expr *target_base(const Expr *target) {
@@ -52,6 +43,12 @@ Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);
  * with the serial number 0 goes behind the entries of equal priority. */
 void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
                      const Cell *entry);
+
+/* Requests CHANGE_FINISH_JOB. Only a result that crosses a reload can do that. */
+void shared_finish_job(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
+                       int64_t serial);
+/* Makes a change to one of the agent's vars, or puts a change to a shared value in the outbox. */
+void change_make(Tick *tick, unsigned lane, const Change *change);
 
 /* Stores `values` in a variable of the block, without checking the range. Returns the lanes that
  * had enough fuel. */

@@ -3,6 +3,7 @@
 #include "eval/pins.h"
 #include "eval/trace.h"
 #include "state/signals.h"
+#include "state/written.h"
 
 static void clear_memory(Tick *tick, const Node *node, Lanes lanes, Lifetime lifetime) {
     for (size_t i = 0; i < node->flags.count; i++) {
@@ -15,6 +16,7 @@ static void clear_memory(Tick *tick, const Node *node, Lanes lanes, Lifetime lif
         FOR_EACH_LANE (lane, lanes)
             value_store(tick->shared.heap, cell->type, block_value(tick->cursor.block, cell, lane),
                         cell->initial);
+        if (cell->role == ROLE_VAR) *written_lanes(tick->cursor.block, cell) &= ~lanes;
     }
 }
 
@@ -32,10 +34,10 @@ void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
     if (node->has_running_memory) clear_memory(tick, node, lanes, LIFE_RUNNING);
 }
 
-static void clear_subtree_memory(Tick *tick, const Node *node, Lanes lanes) {
+void node_forget(Tick *tick, const Node *node, Lanes lanes) {
     clear_memory(tick, node, lanes, LIFE_RESUME);
     clear_memory(tick, node, lanes, LIFE_KEPT);
-    FOR_EACH_CHILD (child, node) clear_subtree_memory(tick, child, lanes);
+    FOR_EACH_CHILD (child, node) node_forget(tick, child, lanes);
 }
 
 void node_request_settle(Tick *tick, const Node *node, Lanes lanes) {
@@ -49,6 +51,15 @@ Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
     return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
 }
 
+Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes succeeded = notes_take(tick->cursor.block, node->id, NOTE_SUCCESS, lanes),
+          ended = succeeded | notes_take(tick->cursor.block, node->id, NOTE_FAILURE, lanes);
+    node_interrupt(tick, node, ended);
+    Outcome outcome = lanes & ~ended ? node->tick(tick, node, lanes & ~ended) : (Outcome){0, 0};
+    outcome.success |= succeeded;
+    return outcome;
+}
+
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->cursor.words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
@@ -57,7 +68,7 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     if (resetting) {
         tick->cursor.words[node->reset_word] &= ~resetting;
         node_interrupt(tick, node, resetting);
-        clear_subtree_memory(tick, node, resetting);
+        node_forget(tick, node, resetting);
     }
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
@@ -76,6 +87,7 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     if (whole & tick->cursor.block->signalled)
         signals_clear(tick, whole & tick->cursor.block->signalled);
     tick->cursor.block->needs_removal_check &= ~whole;
+    if (tick->cursor.has_reload_notes) notes_clear(tick->shared.heap, tick->cursor.block, whole);
     for (size_t i = 0; i < tree->resuming_nodes.count; i++) {
         const Node *node = tree->resuming_nodes.items[i];
         /* visits[0] has the lanes that visited the node in this think, and visits[1] those that

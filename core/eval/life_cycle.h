@@ -10,6 +10,7 @@
 #define THICKET_EVAL_LIFE_CYCLE_H
 
 #include "program/node.h"
+#include "state/reload_notes.h"
 #include "state/tick.h"
 #include "value/convert.h"
 
@@ -36,6 +37,22 @@ static inline Cell *node_value(const Tick *tick, const Node *node, size_t nth, u
 /* The lanes in which the node starts now, because it was not running. */
 static inline Lanes entering(const Tick *tick, const Node *node, Lanes lanes) {
     return lanes & ~running(tick, node);
+}
+
+/* The lanes in which a child of the node is running. After a reload, a node may be running though
+ * its running child is gone. */
+static inline Lanes children_running(const Tick *tick, const Node *node) {
+    Lanes lanes = 0;
+    FOR_EACH_CHILD (child, node) lanes |= running(tick, child);
+    return lanes;
+}
+
+/* Of `lanes`, those in which a reload has left `child` to be entered by its running parent. Each
+ * lane is returned only once. */
+static inline Lanes take_start_notes(const Tick *tick, const Node *child, Lanes lanes) {
+    return UNLIKELY(tick->cursor.has_reload_notes)
+               ? notes_take(tick->cursor.block, child->id, NOTE_START, lanes)
+               : 0;
 }
 
 /* The lanes for which a bool argument is true. */
@@ -66,10 +83,14 @@ static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (lanes) node_interrupt_running(tick, node, lanes);
 }
 
+/* Ticks the node, except in the lanes for which a reload has noted its status. */
+Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes);
+
 ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     lanes &= ~tick->errors.lanes;
     if (!lanes) return (Outcome){0, 0};
-    Outcome outcome = node->tick(tick, node, lanes);
+    NodeTick code = UNLIKELY(tick->cursor.has_reload_notes) ? node_tick_with_notes : node->tick;
+    Outcome outcome = code(tick, node, lanes);
     outcome.success &= ~tick->errors.lanes;
     outcome.running &= ~tick->errors.lanes;
     Lanes *bits = &tick->cursor.words[node->word];
@@ -98,6 +119,9 @@ static inline Outcome node_tick_guarded(Tick *tick, const Node *node, Lanes lane
     node_interrupt(tick, node->first, lanes & ~allowed);
     return node_tick(tick, node->first, allowed);
 }
+
+/* Forgets the reset-on-resume and kept memory of the node, and of all nodes under it. */
+void node_forget(Tick *tick, const Node *node, Lanes lanes);
 
 /* Requests a call of the node's `settle` hook for these lanes, when the tick is settled. */
 void node_request_settle(Tick *tick, const Node *node, Lanes lanes);

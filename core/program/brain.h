@@ -15,18 +15,21 @@ typedef struct {
     const char *name;
     const Node *root;
     uint32_t index;
-    uint32_t word_count; /* masks per block: the nodes' running bits and flags */
-    uint32_t cell_count; /* per lane */
-    Variables variables; /* what a lane holds after the brain's vars: node memory, then tickets */
+    uint32_t word_count;   /* masks per block: the nodes' running bits and flags */
+    uint32_t written_word; /* the first of the last masks, which say who has written each var */
+    uint32_t cell_count;   /* per lane */
+    Variables variables;   /* what a lane holds after the brain's vars: node memory, then tickets */
     VECTOR(const Node *) resuming_nodes;   /* the nodes that have LIFE_RESUME memory */
     VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
     VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */
     VECTOR(const Node *) removal_watchers; /* the nodes with a `release_removed` hook */
 } Tree;
 
+#define KEPT_MEMORY_KEY "kept_memory"
+
 /* A key in one of the game's updates. */
 typedef struct {
-    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_RANGES, KEY_VARIABLE } kind;
+    enum { KEY_ID, KEY_TREE, KEY_THINK, KEY_TAGS, KEY_RANGES, KEY_KEPT_MEMORY, KEY_VARIABLE } kind;
     thk_value name;
     const Variable *variable;
 } UpdateKey;
@@ -64,6 +67,8 @@ struct thk_brain {
 
     Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
     uint32_t global_cells, var_cells;
+    uint32_t declared_var_count; /* the vars that the source declares outside its trees */
+    bool has_constant_strings, has_constant_collections; /* a world's values may point to these */
     VECTOR(Type *) enums;
     VECTOR(const char *) tags;
     uint32_t first_tag_column;
@@ -78,8 +83,10 @@ struct thk_brain {
     const struct Travel *travel; /* may be NULL */
     const struct Domain *domain;
 
-    /* Tables for the names that the game sends. A tag maps to a uint32_t: its index. */
+    /* Tables for the names that the game sends. A tag maps to a uint32_t: its index. They also
+     * have the former names from `was`. */
     Names update_keys, global_names, tag_names, tree_names, signal_names;
+    Names former_node_names; /* from the `was` of an action, an event or a tree to its name now */
     thk_value description;
 };
 

@@ -46,6 +46,60 @@ uint64_t expr_hash(const Expr *expr) {
     return hash;
 }
 
+/* The locals that the expressions around this one bind, innermost first. */
+typedef struct BoundLocal {
+    const struct BoundLocal *outer;
+    uint32_t index;
+} BoundLocal;
+
+static const char *say_local(const thk_brain *brain, const Expr *expr);
+
+static uint64_t hash_constant(uint64_t hash, const Expr *expr) {
+    const Type *type = expr->type;
+    if (type->kind == TYPE_ENUM) hash = hash_text(hash, type->members[expr->constant->i]);
+    /* A constant that is too large to read counts as different in every brain. */
+    bool is_huge = type->is_object &&
+                   object_deep_size(type, expr->constant->object, FUEL_PER_THINK) > FUEL_PER_THINK;
+    return is_huge ? hash_add(hash, expr->constant->bits)
+                   : value_hash(&no_entities, hash, type, expr->constant);
+}
+
+static uint64_t hash_variable(uint64_t hash, const Variable *variable) {
+    hash = hash_add(hash_text(hash, variable->key ? variable->key : variable->name),
+                    variable->storage * 8U + variable->is_planned * 4U + variable->has_min * 2U +
+                        variable->has_max);
+    return hash_add(hash_add(hash, variable->min.bits), variable->max.bits);
+}
+
+static uint64_t hash_content(const thk_brain *brain, uint64_t hash, const Expr *expr,
+                             const BoundLocal *bound) {
+    if (!expr) return hash_add(hash, 0);
+    hash = hash_add(hash_text(hash_add(hash, 1 + expr->kind), expr->type->name),
+                    expr->type->member_count);
+    BoundLocal inner = {bound, expr->index};
+    switch (expr->kind) {
+    case EXPR_CONSTANT: return hash_constant(hash, expr);
+    case EXPR_STATE: return hash_add(hash, expr->index);
+    case EXPR_LOCAL:
+        for (; bound && bound->index != expr->index; bound = bound->outer) hash = hash_add(hash, 1);
+        return hash_text(hash, say_local(brain, expr));
+    case EXPR_VARIABLE: hash = hash_variable(hash, expr->variable); break;
+    case EXPR_TAG:
+    case EXPR_IS: hash = hash_text(hash, brain->tags.items[expr->index]); break;
+    case EXPR_CALL: hash = hash_text(hash, expr->function->signature); break;
+    case EXPR_BIND:
+    case EXPR_QUERY: bound = &inner; break;
+    default: break;
+    }
+    for (size_t i = 0; i < expr->operand_count; i++)
+        hash = hash_content(brain, hash, expr->operands[i], bound);
+    return hash_add(hash, expr->operand_count);
+}
+
+uint64_t expr_content_hash(const thk_brain *brain, uint64_t hash, const Expr *expr) {
+    return hash_content(brain, hash, expr, NULL);
+}
+
 /* ---- Words ---- */
 
 enum { MOST_SHOWN_DEPTH = 5, MOST_SHOWN_ITEMS = 6, MOST_SHOWN_CHARACTERS = 40 };

@@ -20,6 +20,9 @@ typedef struct {
     const char *name;
     Lifetime lifetime;
     const Type *type;
+    uint32_t child;       /* if it is about one child: that child's number, from 1 */
+    bool holds_child;     /* the cell's value is the index of a child */
+    uint8_t first_format; /* of a flag: images of earlier formats lack it, and it is then clear */
 } Slot;
 
 typedef enum {
@@ -51,6 +54,34 @@ typedef enum {
     CONSTRUCT_COUNT
 } Construct;
 
+struct NodeEdit;
+struct Converter;
+
+/* How a node's memory follows an edit of the brain, beyond what reload/tree_edit.h does for every
+ * node. All are optional. */
+typedef struct {
+    /* Runs once for each matched node, before any world is reloaded. Returns whether the node can
+     * go on running. It sets the edit's `needs_apply` if `apply` has work to do. */
+    bool (*prepare)(struct NodeEdit *edit);
+    /* Runs under the old brain, if `needs_apply`. Returns the lanes in which the node goes on but
+     * its children must be interrupted. */
+    Lanes (*stops_children)(const Tick *tick, const struct NodeEdit *edit);
+    /* Runs when a world is checked, for matched and unmatched nodes. It counts the values that the
+     * node holds for a shared variable, and that would be lost. */
+    void (*count_losses)(const Tick *tick, const struct NodeEdit *edit,
+                         struct Converter *converter);
+    /* Runs under the new brain, for a whole block, after the memory has moved. */
+    void (*apply)(Tick *tick, const struct NodeEdit *edit);
+    /* Runs under the old brain, for the lanes in which the node would succeed if an action that the
+     * reload cancels had succeeded. The changes that it requests are made if that result arrives.
+     * Returns whether the node's work would then be done, so that its child must not run again. */
+    bool (*late_success)(Tick *tick, const Node *node, Lanes lanes, Lanes interrupted);
+    /* Runs under the new brain, for a new node that takes over a running child. It sets the running
+     * cells as an entry would. Without it, a node that has such cells interrupts the child. */
+    void (*adopt)(Tick *tick, const Node *node, Lanes lanes);
+    bool fills_new_cells; /* `apply` sets the running cells that the old node lacks */
+} ReloadHooks;
+
 /* An entry of the registry. */
 typedef struct {
     const char *signature; /* in the brain's own syntax */
@@ -75,7 +106,8 @@ typedef struct {
     bool maps_status;    /* it only changes its child's status */
     bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
     bool has_score;      /* its first argument is a score, which a trace shows even if constant */
-    uint8_t never;       /* the statuses that it cannot give */
+    bool is_named_by_subject; /* its siblings have other subjects, so a reload matches by that */
+    uint8_t never;            /* the statuses that it cannot give */
     Construct construct;
     const char *family; /* for outlines, if it has no signature */
     const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
@@ -109,6 +141,7 @@ typedef struct {
     void (*after_trees)(struct Compiler *compiler);
     /* Warns of likely mistakes, once the whole tree is known. */
     void (*lint)(Report *report, const Node *node);
+    ReloadHooks reload;
 } NodeType;
 
 struct thk_node {
@@ -146,6 +179,11 @@ struct thk_node {
 
 #define FOR_EACH_CHILD(child, node)                                                                \
     for (const Node *(child) = (node)->first; child; (child) = (child)->next)
+
+/* Whether the node leaves the children that have ended alone while another child runs. */
+static inline bool node_resumes(const Node *node) {
+    return node->type->resumes_if ? node->type->resumes_if(node) : node->type->resumes;
+}
 
 /* From a node's `pin_word` on. The first two are clear between ticks. */
 enum { PIN_HELD, PIN_TICKED, PIN_ENDED, PIN_SUCCEEDED, PIN_WORDS };

@@ -24,6 +24,15 @@ typedef struct {
 
 typedef VECTOR(Symbol *) Symbols;
 
+/* Two declarations may have the same name only if they are in different name spaces. */
+typedef enum { NAME_SPACE_VALUES, NAME_SPACE_NODES, NAME_SPACE_ENUMS, NAME_SPACE_COUNT } NameSpace;
+
+static inline NameSpace name_space_of(DeclarationKind kind) {
+    if (kind == DECLARE_ENUM) return NAME_SPACE_ENUMS;
+    bool is_node = kind == DECLARE_ACTION || kind == DECLARE_EVENT || kind == DECLARE_TREE;
+    return is_node ? NAME_SPACE_NODES : NAME_SPACE_VALUES;
+}
+
 typedef struct {
     Symbols symbols;                   /* in source order */
     Names values, nodes, enum_symbols; /* of Symbol: three separate name spaces */

@@ -1,11 +1,21 @@
 /* Creates and frees blocks, and assigns their lanes to agents. */
 #include "state/blocks.h"
+#include "state/reload_notes.h"
 #include "state/world.h"
 
 #include <utlist.h>
 
-static size_t cell_bytes(const Block *block) {
-    return (size_t)block->tree->cell_count * block->width * sizeof(Cell);
+Block *block_allocate(Heap *heap, const Tree *tree, uint32_t width) {
+    Block *block = heap_zeroed(heap, block_bytes(tree));
+    block->tree = tree;
+    block->width = width;
+    block->cells = heap_zeroed(heap, block_cell_bytes(tree, width));
+    return block;
+}
+
+void block_free(Heap *heap, Block *block) {
+    heap_free(heap, block->cells, block_cell_bytes(block->tree, block->width));
+    heap_free(heap, block, block_bytes(block->tree));
 }
 
 static Block *block_create(thk_world *world, const Tree *tree) {
@@ -19,11 +29,8 @@ static Block *block_create(thk_world *world, const Tree *tree) {
                                   blocks->capacity * sizeof(Block *));
     }
     if (blocks->first_free == blocks->count) blocks->count++;
-    Block *block = heap_zeroed(&world->heap, block_bytes(tree));
-    block->tree = tree;
+    Block *block = block_allocate(&world->heap, tree, NARROW_LANES);
     block->index = blocks->first_free;
-    block->width = NARROW_LANES;
-    block->cells = heap_zeroed(&world->heap, cell_bytes(block));
     blocks->all[block->index] = block;
     DL_APPEND(blocks->not_full[tree->index], block);
     return block;
@@ -33,8 +40,7 @@ static void block_destroy(thk_world *world, Block *block) {
     Blocks *blocks = &world->blocks;
     blocks->all[block->index] = NULL;
     if (block->index < blocks->first_free) blocks->first_free = block->index;
-    heap_free(&world->heap, block->cells, cell_bytes(block));
-    heap_free(&world->heap, block, block_bytes(block->tree));
+    block_free(&world->heap, block);
 }
 
 /* Copies the variables from the narrow cells to the wide cells. All lanes of one variable are
@@ -50,10 +56,10 @@ static void widen_variables(Block *block, const Block *narrow, const Variables *
 static void widen(thk_world *world, Block *block) {
     Block narrow = *block;
     block->width = LANE_COUNT;
-    block->cells = heap_zeroed(&world->heap, cell_bytes(block));
+    block->cells = heap_zeroed(&world->heap, block_cell_bytes(block->tree, LANE_COUNT));
     widen_variables(block, &narrow, &world->brain->vars);
     widen_variables(block, &narrow, &block->tree->variables);
-    heap_free(&world->heap, narrow.cells, cell_bytes(&narrow));
+    heap_free(&world->heap, narrow.cells, block_cell_bytes(block->tree, NARROW_LANES));
 }
 
 static void clear_variables(thk_world *world, Block *block, unsigned lane,
@@ -119,6 +125,7 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
     clear_lane(world, block, address_lane(address));
+    notes_clear(&world->heap, block, leaving);
     if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.not_full[tree->index], block);
     block->occupied &= ~leaving;
     block->noncontiguous &= ~leaving;
@@ -135,8 +142,18 @@ Block *agent_block(const thk_world *world, uint32_t slot) {
     return block && has_lane(block->occupied, lane) && block->slots[lane] == slot ? block : NULL;
 }
 
-void blocks_init(thk_world *world) {
-    world->blocks.not_full = heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
+void blocks_index(thk_world *world) {
+    Blocks *blocks = &world->blocks;
+    blocks->not_full = heap_zeroed(&world->heap, world->brain->trees.count * sizeof(Block *));
+    world->view.agent_count = world->view.planner_count = 0;
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        Block *block = blocks->all[i];
+        if (!block) continue;
+        if (~block->occupied) DL_APPEND(blocks->not_full[block->tree->index], block);
+        if (block->tree->root) world->view.agent_count += count_lanes(block->occupied);
+        if (block->tree->planning_nodes.count)
+            world->view.planner_count += count_lanes(block->occupied);
+    }
 }
 
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {

@@ -20,9 +20,10 @@ typedef struct Block {
     Lanes signalled;           /* lanes for which signals may be waiting */
     uint32_t base;
     uint32_t index;
-    uint32_t width;            /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */
-    Cell *cells;               /* per variable, the values of all lanes: see block_cells */
-    struct Block *prev, *next; /* in its tree's list of blocks that are not full */
+    uint32_t width; /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */
+    Cell *cells;    /* per variable, the values of all lanes: see block_cells */
+    struct ReloadNotes *reload_notes; /* NULL if there are none: see reload_notes.h */
+    struct Block *prev, *next;        /* in its tree's list of blocks that are not full */
     uint32_t slots[LANE_COUNT];
     Lanes words[];
 } Block;
@@ -38,6 +39,15 @@ typedef struct {
 static inline size_t block_bytes(const Tree *tree) {
     return sizeof(Block) + tree->word_count * sizeof(Lanes);
 }
+
+static inline size_t block_cell_bytes(const Tree *tree, uint32_t width) {
+    return (size_t)tree->cell_count * width * sizeof(Cell);
+}
+
+/* A block whose words and cells are all zero, and which is in no list. */
+Block *block_allocate(Heap *heap, const Tree *tree, uint32_t width);
+/* Does not release the objects in the block's cells. */
+void block_free(Heap *heap, Block *block);
 
 /* Lane 0's value of the variable at `offset`. The values of the other lanes follow it. */
 static inline Cell *block_cells(const Block *block, uint32_t offset) {

@@ -1,5 +1,6 @@
-/* Creates and removes entities, and grows their columns. */
+/* Creates and removes entities, and allocates their columns and the globals. */
 #include "state/tick.h"
+#include "state/written.h"
 
 /* A vectorised loop reads 64 values starting at any slot, so a column has extra slots at its
  * end. */
@@ -16,6 +17,21 @@ static void resize_column(thk_world *world, uint32_t column, uint32_t from, uint
     for (size_t slot = from; slot < to; slot++)
         cells_copy(&cells[slot * width], field->initial, field->type->width);
     world->arrays.columns[column] = cells;
+    if (variable_is_declared(field))
+        world->arrays.written[column] = heap_resize(&world->heap, world->arrays.written[column],
+                                                    bit_set_bytes(from), bit_set_bytes(to));
+}
+
+void entities_free_column(thk_world *world, uint32_t column) {
+    const Type *type = world->brain->columns.items[column]->type;
+    Cell *cells = world->arrays.columns[column];
+    uint32_t capacity = world->entities.capacity;
+    for (uint32_t slot = 0; cells && type->is_object && slot < capacity; slot++)
+        object_release(&world->heap, type, cells[slot].object);
+    heap_free(&world->heap, cells, column_slots(capacity) * type->width * sizeof(Cell));
+    heap_free(&world->heap, world->arrays.written[column], bit_set_bytes(capacity));
+    world->arrays.columns[column] = NULL;
+    world->arrays.written[column] = NULL;
 }
 
 static void resize(thk_world *world, uint32_t capacity) {
@@ -38,9 +54,24 @@ static void resize(thk_world *world, uint32_t capacity) {
     entities->capacity = capacity;
 }
 
-void entities_init(thk_world *world) {
-    world->arrays.columns = heap_zeroed(&world->heap, world->brain->columns.count * sizeof(Cell *));
+void entities_create_column_table(thk_world *world, const thk_brain *brain) {
+    world->arrays.columns = heap_zeroed(&world->heap, brain->columns.count * sizeof(Cell *));
+    world->arrays.written = heap_zeroed(&world->heap, brain->columns.count * sizeof(uint64_t *));
     world->entities.columns = (const Cell *const *)world->arrays.columns;
+}
+
+void globals_create(thk_world *world, const thk_brain *brain) {
+    world->view.globals = world->globals =
+        heap_zeroed(&world->heap, brain->global_cells * sizeof(Cell));
+    world->written_globals = heap_zeroed(&world->heap, bit_set_bytes(brain->global_cells));
+    for (size_t i = 0; i < brain->globals.count; i++) {
+        const Variable *global = brain->globals.items[i];
+        cells_copy(&world->globals[global->offset], global->initial, global->type->width);
+    }
+}
+
+void entities_init(thk_world *world) {
+    entities_create_column_table(world, world->brain);
     world->entities.end = 1;
     resize(world, NARROW_LANES);
 }
@@ -90,9 +121,10 @@ void entity_destroy(thk_world *world, uint32_t slot) {
     for (uint32_t column = 0; column < world->brain->columns.count; column++) {
         const Variable *field = world->brain->columns.items[column];
         Cell *cells = world->arrays.columns[column];
-        if (cells)
-            value_store(&world->heap, field->type, &cells[(size_t)slot * field->type->width],
-                        field->initial);
+        if (!cells) continue;
+        value_store(&world->heap, field->type, &cells[(size_t)slot * field->type->width],
+                    field->initial);
+        if (variable_is_declared(field)) variable_set_written(world, field, slot, false);
     }
     idmap_remove(&entities->slots, world->arrays.ids[slot]);
     free_slot(world, slot);

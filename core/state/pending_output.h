@@ -1,9 +1,10 @@
-/* The cancels and ended claims that a reload caused between two ticks. The reply to the next tick
- * reports them to the game. */
+/* What a reload has left for the next tick: cancels and ended claims for its reply, and what the
+ * results of the cancelled actions would have done. */
 #ifndef THICKET_STATE_PENDING_OUTPUT_H
 #define THICKET_STATE_PENDING_OUTPUT_H
 
 #include "base/id_sort.h"
+#include "state/change.h"
 
 #include <thicket/core.h>
 
@@ -13,12 +14,31 @@ typedef struct {
     char *of;        /* may be empty */
 } EndedClaim;
 
+/* Images store these numbers. */
+typedef enum { LATE_AWAITED, LATE_SUCCEEDED, LATE_FAILED, LATE_APPLIED } LateState;
+
+/* An action that a reload has interrupted. The game may have finished the action before it sees the
+ * cancel. That result still counts, though the action's node may be gone. */
+typedef struct {
+    uint64_t
+        ticket; /* 0 if the result had arrived before the reload, and its node had not seen it */
+    Handle agent;
+    const Variable *into, *reason; /* may be NULL */
+    uint32_t successor;  /* the id of the node that would start the same action again, or 0 */
+    uint32_t job_holder; /* the id of the innermost node whose work a success finishes, or 0 */
+    uint32_t first_change, change_count; /* what a success changes */
+    LateState state;
+} LateResult;
+
 /* The memory is in the world's heap. All zero is empty. */
 typedef struct {
     IdRecords cancels;
     VECTOR(EndedClaim) claims;
+    VECTOR(LateResult) results; /* sorted by ticket */
+    VECTOR(Change) changes;
 } PendingOutput;
 
+/* Whether the next reply has nothing to report. */
 static inline bool pending_output_is_empty(const PendingOutput *pending) {
     return !pending->cancels.count && !pending->claims.count;
 }

@@ -14,9 +14,7 @@ bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
     return false;
 }
 
-/* ---- Saving and restoring ---- */
-
-static const Variable *variable_numbered(const thk_brain *brain, int64_t number) {
+const Variable *range_variable(const thk_brain *brain, int64_t number) {
     const Variables *home =
         number % STORAGE_KINDS == STORAGE_COLUMN ? &brain->columns : &brain->vars;
     size_t at = 0;
@@ -24,12 +22,20 @@ static const Variable *variable_numbered(const thk_brain *brain, int64_t number)
     return home->items[at];
 }
 
-/* Encodes the variable's number type and which ends its range has. A saved range is restored only
- * if this number is unchanged. */
-static uint64_t range_signature(const Variable *variable) {
+uint64_t range_signature(const Variable *variable) {
     return (variable_number_type(variable) == &float_type) | variable->has_min << 1 |
            variable->has_max << 2;
 }
+
+bool range_assign(Cell *range, uint64_t signature, const Variable *variable) {
+    if (!variable || signature != range_signature(variable)) return false;
+    range[RANGE_VARIABLE].i = range_key(variable);
+    return (variable->has_min || variable->has_max) &&
+           (!variable->has_min || variable_in_range(variable, range[RANGE_MIN])) &&
+           (!variable->has_max || variable_in_range(variable, range[RANGE_MAX]));
+}
+
+/* ---- Saving and restoring ---- */
 
 void ranges_save(StreamWriter *writer, const thk_world *world, const uint32_t *slots,
                  size_t count) {
@@ -41,7 +47,7 @@ void ranges_save(StreamWriter *writer, const thk_world *world, const uint32_t *s
         write_number(writer, ranges->count);
         for (const Cell *range = ranges->cells;
              range < &ranges->cells[(size_t)ranges->count * VEC_WIDTH]; range += VEC_WIDTH) {
-            const Variable *variable = variable_numbered(world->brain, range[RANGE_VARIABLE].i);
+            const Variable *variable = range_variable(world->brain, range[RANGE_VARIABLE].i);
             write_text(writer, variable->name);
             write_number(writer, range_signature(variable));
             write_number(writer, range[RANGE_MIN].bits);
@@ -57,11 +63,7 @@ static bool restore_range(StreamReader *reader, const thk_brain *brain, Cell *ra
     uint64_t form = read_number(reader);
     range[RANGE_MIN].bits = read_number(reader);
     range[RANGE_MAX].bits = read_number(reader);
-    if (!variable || form != range_signature(variable)) return false;
-    range[RANGE_VARIABLE].i = range_key(variable);
-    return (variable->has_min || variable->has_max) &&
-           (!variable->has_min || variable_in_range(variable, range[RANGE_MIN])) &&
-           (!variable->has_max || variable_in_range(variable, range[RANGE_MAX]));
+    return range_assign(range, form, variable);
 }
 
 void ranges_restore(StreamReader *reader, thk_world *world) {

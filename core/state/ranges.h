@@ -11,8 +11,7 @@
  * has no range of its own for the variable. */
 bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable);
 
-/* `slots` are in order of id. Restoring drops a range that is no longer inside the range that the
- * brain declares. */
+/* `slots` are in order of id. */
 void ranges_save(StreamWriter *writer, const thk_world *world, const uint32_t *slots, size_t count);
 void ranges_restore(StreamReader *reader, thk_world *world);
 
@@ -26,5 +25,12 @@ enum { STORAGE_KINDS = STORAGE_BLOCK + 1 };
 static inline int64_t range_key(const Variable *variable) {
     return (int64_t)variable->offset * STORAGE_KINDS + variable->storage;
 }
+
+const Variable *range_variable(const thk_brain *brain, int64_t key);
+/* Encodes the variable's number type and which ends its range has. */
+uint64_t range_signature(const Variable *variable);
+/* Makes a range that was stored with this signature the range of `variable`, which may be NULL.
+ * Returns false if the signatures differ, or the range is not inside the declared one. */
+bool range_assign(Cell *range, uint64_t signature, const Variable *variable);
 
 #endif

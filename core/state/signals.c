@@ -111,14 +111,11 @@ Cell *signals_withhold(Tick *tick, Lanes lanes) {
     return withheld;
 }
 
-static void fill_new_parameters(Tick *tick, const Signal *signal, unsigned lane) {
-    size_t count = block_value(tick->cursor.block, signal->count, lane)->bits;
-    for (size_t k = 0; k < signal->parameter_count; k++) {
-        Cell *list = block_value(tick->cursor.block, signal->lists[k], lane);
-        for (size_t had = object_count(list->object); had < count; had++)
-            list_append(tick->shared.heap, signal->lists[k]->type, list,
-                        signal->parameters[k]->initial);
-    }
+void signal_fill_list(const Tick *tick, const Signal *signal, size_t parameter, Cell *list,
+                      size_t count) {
+    for (size_t had = object_count(list->object); had < count; had++)
+        list_append(tick->shared.heap, signal->lists[parameter]->type, list,
+                    signal->parameters[parameter]->initial);
 }
 
 void signals_recount(Tick *tick, bool is_reload) {
@@ -127,7 +124,10 @@ void signals_recount(Tick *tick, bool is_reload) {
         const Signal *signal = brain->signals.items[i];
         FOR_EACH_LANE (lane, tick->cursor.block->occupied) {
             Cell *count = block_value(tick->cursor.block, signal->count, lane);
-            if (is_reload) fill_new_parameters(tick, signal, lane);
+            for (size_t k = 0; is_reload && k < signal->parameter_count; k++)
+                signal_fill_list(tick, signal, k,
+                                 block_value(tick->cursor.block, signal->lists[k], lane),
+                                 count->bits);
             bool is_whole = count->bits <= MAX_WAITING_SIGNALS;
             for (size_t k = 0; k < signal->parameter_count; k++)
                 is_whole &=

@@ -16,9 +16,12 @@ void signals_clear(Tick *tick, Lanes lanes);
 Cell *signals_withhold(Tick *tick, Lanes lanes);
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld);
 
-/* Call this after a restore, to find the lanes that have waiting signals. If a signal lacks a
- * parameter, a reload gives the parameter its default. Outside a reload the image is damaged, and
- * those signals are dropped. */
+/* Appends a parameter's default to its list, until the list has `count` values. */
+void signal_fill_list(const Tick *tick, const Signal *signal, size_t parameter, Cell *list,
+                      size_t count);
+/* Call this after a restore or a reload, to find the lanes that have waiting signals. If a signal
+ * lacks a parameter, a reload gives the parameter its default. Outside a reload the image is
+ * damaged, and those signals are dropped. */
 void signals_recount(Tick *tick, bool is_reload);
 
 /* Counts the waiting signals of each kind, for `agent.inspect`. */

@@ -3,6 +3,7 @@
 #include "state/group_cache.h"
 #include "state/spatial_index.h"
 #include "state/world.h"
+#include "value/convert.h"
 
 void group_invalidate(thk_world *world, uint32_t number) {
     Group *group = &world->groups[number];
@@ -55,4 +56,22 @@ Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch) {
     group->list = object_retain(&world->heap, &entity_list_type, list);
     group->is_listed = true;
     return group->list;
+}
+
+void groups_create(thk_world *world) {
+    world->groups = heap_zeroed(&world->heap, (agents_group(world->brain) + 1) * sizeof(Group));
+}
+
+void groups_free(thk_world *world) {
+    for (uint32_t i = 0; i <= agents_group(world->brain); i++) group_invalidate(world, i);
+    heap_free(&world->heap, world->groups, (agents_group(world->brain) + 1) * sizeof(Group));
+}
+
+thk_value tags_describe(const WorldView *world, Arena *arena, uint32_t slot) {
+    WireArray tags = {0};
+    for (uint32_t tag = 0; tag < world->brain->tags.count; tag++) {
+        if (tags_has(world, slot, tag))
+            PUSH_IN(arena, tags, thk_string(world->brain->tags.items[tag]));
+    }
+    return wire_array(tags);
 }

@@ -17,11 +17,13 @@ typedef struct {
     Cell *cells;
     size_t width;
     Block *block;
+    bool has_reload_notes;
 } BlockCursor;
 
 /* What the current block has decided, beside the records that are in the outbox already. */
 typedef struct {
-    bool is_silent; /* interrupted actions close their tickets without a cancel */
+    bool is_silent;   /* interrupted actions close their tickets without a cancel */
+    bool defers_vars; /* changes to vars go to the outbox too, where a reload collects them */
     Starts starts;
     Lanes has_released;   /* the lanes that have released a claim */
     size_t first_release; /* the index in the outbox of this block's first release */
@@ -79,9 +81,10 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->cursor.words = block->words;
     tick->cursor.cells = block->cells;
     tick->cursor.width = block->width;
+    tick->cursor.has_reload_notes = block->reload_notes != NULL;
     tick->errors.lanes = tick->output.has_released = tick->fuel.has_spent = 0;
     tick->output.first_release = workspace->outbox.releases.count;
-    tick->output.is_silent = false;
+    tick->output.is_silent = tick->output.defers_vars = false;
     starts_clear(&tick->output.starts);
     return tick;
 }

@@ -95,3 +95,14 @@ bool tickets_reopen(Tickets *tickets, Heap *heap, uint64_t ticket, NodeInstance 
     tickets->open++;
     return true;
 }
+
+static void renumber(NodeInstance *owner, const uint32_t *node_ids) {
+    *owner = node_instance(node_ids[instance_node(*owner)], instance_address(*owner));
+}
+
+void tickets_renumber_nodes(Tickets *tickets, const uint32_t *node_ids) {
+    for (uint64_t ticket = tickets->first; ticket < tickets->next; ticket++)
+        renumber(tickets_entry(tickets, ticket), node_ids);
+    for (size_t i = 0; i < tickets->older.capacity; i++)
+        renumber(&tickets->older.entries[i].value, node_ids);
+}

@@ -33,6 +33,9 @@ void tickets_reserve(Tickets *tickets, Heap *heap, size_t count);
 /* The next ticket will be above `last`. */
 void tickets_skip(Tickets *tickets, Heap *heap, uint64_t last);
 
+/* Gives the owner of each open ticket the id that `node_ids` has for its node. Item 0 must be 0. */
+void tickets_renumber_nodes(Tickets *tickets, const uint32_t *node_ids);
+
 /* How many open tickets there are of each age. The newest ticket has age 0. `counts[n]` is for the
  * ages that have n bits: with 100 as the newest ticket, `counts[3]` counts the tickets 93 to 96. */
 typedef struct {

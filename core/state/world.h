@@ -21,6 +21,7 @@ typedef struct {
     uint64_t *ids;
     uint32_t *generations, *lane_addresses, *free_slots;
     Cell **columns;
+    uint64_t **written; /* per column of a declared variable that exists: see written.h */
 } EntityArrays;
 
 struct thk_world {
@@ -37,6 +38,7 @@ struct thk_world {
     Blocks blocks;
     Tickets tickets;
     Cell *globals;
+    uint64_t *written_globals;
     Group *groups;
     struct PlanQueue *plan_queue; /* NULL until an agent has had to wait for a plan */
     uint64_t planning_work;       /* for statistics; no decision reads it */
@@ -47,6 +49,10 @@ struct thk_world {
 /* ---- entities.c ---- */
 
 void entities_init(thk_world *world);
+/* These two allocate for `brain`, with no column and with default values. They do not free what the
+ * world had. */
+void entities_create_column_table(thk_world *world, const thk_brain *brain);
+void globals_create(thk_world *world, const thk_brain *brain);
 /* Reserves slots for `count` more entities at once, which wastes less memory than growing in
  * steps. */
 void entities_reserve(thk_world *world, size_t count);
@@ -56,6 +62,8 @@ void entity_destroy(thk_world *world, uint32_t slot);
 /* Returns the column, and allocates it if necessary. The column may move when entities are
  * created. */
 Cell *entities_column(thk_world *world, uint32_t column);
+/* Frees the column, if it exists, with the objects in it. */
+void entities_free_column(thk_world *world, uint32_t column);
 
 /* ---- tags.c ---- */
 
@@ -68,10 +76,14 @@ static inline bool tags_has(const WorldView *world, uint32_t slot, uint32_t tag)
     return column && column[slot].bits >> tag % 64 & 1;
 }
 
+/* The names of an entity's tags. */
+thk_value tags_describe(const WorldView *world, Arena *arena, uint32_t slot);
 /* Sets an entity's tags. `words` has one bit per tag. NULL means no tags. */
 void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
 static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
 
+void groups_create(thk_world *world);
+void groups_free(thk_world *world);
 /* Returns the members, sorted by id. The list is valid until the group changes. */
 Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
 /* Call this when the group's members have changed. */
@@ -81,7 +93,8 @@ void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
 
 /* ---- blocks.c ---- */
 
-void blocks_init(thk_world *world);
+/* Builds each tree's list of blocks that are not full, and counts the agents. */
+void blocks_index(thk_world *world);
 /* Gives the entity a lane in a block of `tree`. */
 Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree);
 /* Frees a lane whose tree has been interrupted. */

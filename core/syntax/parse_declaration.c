@@ -47,6 +47,18 @@ static bool parse_name(Parser *parser, Binding *binding, const char *what) {
     return parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
 }
 
+/* Reads `was NAME`, if that comes next. It may stand after a declaration's name, before its braces
+ * or at its end. It never starts a line, because a node may be called `was` too. */
+static void parse_former_name(Parser *parser, Binding *binding) {
+    const Token *token = parser->token;
+    if (binding->former_name || !token_is(token, "was") || token[1].kind != THK_TOKEN_NAME ||
+        token->site.line != token[-1].site.line || token->site.line != token[1].site.line)
+        return;
+    binding->former_name = token[1].text;
+    binding->former_site = token[1].site;
+    parser->token += 2;
+}
+
 static bool parse_type(Parser *parser, const TypeSyntax **result) {
     const Token *name = parser_expect_name(parser, "a type");
     if (!name || !parser_descend(parser)) return false;
@@ -93,10 +105,14 @@ static bool parse_initial(Parser *parser, Binding *binding) {
 
 /* From after a variable's name. Its range may come before or after its initial value. */
 static bool parse_variable(Parser *parser, Binding *binding) {
-    return (parser_accept(parser, ":") || parser_report_expected(parser, "':' and a type")) &&
-           parse_type(parser, &binding->type) && parse_range(parser, binding) &&
-           parse_initial(parser, binding) &&
-           (binding->min || binding->max || parse_range(parser, binding));
+    if (!(parser_accept(parser, ":") || parser_report_expected(parser, "':' and a type")) ||
+        !parse_type(parser, &binding->type))
+        return false;
+    parse_former_name(parser, binding);
+    bool parsed = parse_range(parser, binding) && parse_initial(parser, binding) &&
+                  (binding->min || binding->max || parse_range(parser, binding));
+    if (parsed) parse_former_name(parser, binding);
+    return parsed;
 }
 
 static Passing parse_passing(Parser *parser) {
@@ -197,13 +213,17 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
 }
 
 static bool at_private_var(const Token *token) {
-    return token_is(token, "var") && token[1].kind == THK_TOKEN_NAME && token_is(token + 2, ":");
+    if (!token_is(token, "var") || token[1].kind != THK_TOKEN_NAME) return false;
+    bool has_former_name = token_is(token + 2, "was") && token[3].kind == THK_TOKEN_NAME;
+    return token_is(token + (has_former_name ? 4 : 2), ":");
 }
 
 static bool parse_private_var(Parser *parser, Declaration *tree) {
     Binding binding = {0};
     const Token *keyword = parser->token++;
-    bool parsed = parse_name(parser, &binding, "a name") && parse_variable(parser, &binding);
+    parse_name(parser, &binding, "a name");
+    parse_former_name(parser, &binding);
+    bool parsed = parse_variable(parser, &binding);
     if (!parser_record(parser, THK_SYNTAX_DECLARATION, keyword, keyword, parsed)) return false;
     PUSH_IN(parser->arena, tree->private_vars, binding);
     return true;
@@ -256,11 +276,19 @@ bool parse_expansion(Parser *parser, Declaration *action) {
 
 /* ---- Declarations ---- */
 
+/* Without commas, `{ is was will }` is three members. So only a list with commas can rename one. */
 static bool parse_members(Parser *parser, Bindings *members) {
     if (!parser_expect(parser, "{")) return false;
+    const Token *end = parser->token;
+    while (end->kind == THK_TOKEN_NAME) end++;
+    bool has_commas = token_is(end, ",");
     do {
         Binding member = {0};
         if (!parse_name(parser, &member, "a member's name")) return false;
+        if (has_commas) parse_former_name(parser, &member);
+        else if (members->count && token_is(parser->token - 1, "was") && parser->token < end)
+            report_warning(parser->report, member.site,
+                           "'was' is a member here; to rename a member, put a comma after each");
         PUSH_IN(parser->arena, *members, member);
         parser_accept(parser, ",");
     } while (!parser_accept(parser, "}"));
@@ -273,9 +301,11 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
     case DECLARE_TAG: return true;
     case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
     case DECLARE_ACTION:
-        return parse_parameters(parser, &declaration->parameters) &&
-               (!parser_accept(parser, "->") || parse_type(parser, &declaration->binding.type)) &&
-               parse_action_body(parser, declaration);
+        if (!parse_parameters(parser, &declaration->parameters) ||
+            (parser_accept(parser, "->") && !parse_type(parser, &declaration->binding.type)))
+            return false;
+        parse_former_name(parser, &declaration->binding);
+        return parse_action_body(parser, declaration);
     case DECLARE_ROLE: return parse_role(parser, declaration);
     case DECLARE_SIGNAL:
     case DECLARE_EVENT: return parse_parameters(parser, &declaration->parameters);
@@ -285,8 +315,9 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
         declaration->value = parse_expression(parser);
         return declaration->value != NULL;
     case DECLARE_TREE:
-        return parse_parameters(parser, &declaration->parameters) &&
-               parse_children(parser, declaration, &declaration->body);
+        if (!parse_parameters(parser, &declaration->parameters)) return false;
+        parse_former_name(parser, &declaration->binding);
+        return parse_children(parser, declaration, &declaration->body);
     default: return parse_variable(parser, &declaration->binding);
     }
 }
@@ -324,7 +355,9 @@ static bool parse_declaration(Parser *parser, Declarations *declarations) {
                                                                   : (DeclarationKind)kind,
                                    .is_travel = kind == DECLARE_TRAVEL};
         if (!parse_name(parser, &declaration.binding, "a name")) return false;
+        parse_former_name(parser, &declaration.binding);
         declaration.broken = !parse_details(parser, &declaration);
+        if (!declaration.broken) parse_former_name(parser, &declaration.binding);
         PUSH_IN(parser->arena, *declarations, declaration);
         if (declaration.broken) return false;
     } while (kind == DECLARE_TAG && parser_accept(parser, ","));

@@ -57,7 +57,7 @@ typedef enum {
     PASS_LIVE   /* read again whenever it is needed */
 } Passing;
 
-/* `name: type in min..max = initial`: a variable or a parameter. */
+/* `name: type in min..max = initial was former_name`: a variable or a parameter. */
 typedef struct {
     const char *name;
     Site site;
@@ -65,6 +65,8 @@ typedef struct {
     bool optional;
     const TypeSyntax *type; /* NULL if it is left out */
     const Term *min, *max, *initial, *tolerance;
+    const char *former_name; /* from `was`; may be NULL */
+    Site former_site;
 } Binding;
 
 typedef VECTOR(Binding) Bindings;

@@ -54,6 +54,8 @@ static const char *string_from_wire(Arena *arena, thk_value value, Cell *out) {
 
 static const char *member_from_wire(Arena *arena, const Type *type, thk_value value, Cell *out) {
     out->i = value.kind == THK_TEXT ? type_find_member(type, value.as.text, value.count) : -1;
+    if (out->i < 0 && value.kind == THK_TEXT)
+        out->i = type_find_former_member(type, value.as.text, value.count);
     if (out->i >= 0) return NULL;
     return wire_mismatch(arena, scratch_format(arena, "a member of %s", type->name), value);
 }
@@ -185,6 +187,15 @@ const char *value_from_wire(const Entities *entities, Arena *arena, const Type *
     case TYPE_QUEUE: return "a queue cannot be sent whole";
     default: return list_from_wire(entities, arena, type, value, out);
     }
+}
+
+const char *whole_variable_from_wire(const Entities *entities, Arena *arena,
+                                     const Variable *variable, thk_value value, Cell *out) {
+    if (!variable->type->key) return variable_from_wire(entities, arena, variable, value, out);
+    const char *problem = value_from_wire(entities, arena, variable->type, value, out);
+    return problem || map_is_within_range(variable, out->object)
+               ? problem
+               : "a value is outside the valid range";
 }
 
 const char *variable_from_wire(const Entities *entities, Arena *arena, const Variable *variable,

@@ -13,6 +13,9 @@ const char *value_from_wire(const Entities *entities, Arena *arena, const Type *
  * `value` is the value under one key. */
 const char *variable_from_wire(const Entities *entities, Arena *arena, const Variable *variable,
                                thk_value value, Cell *out);
+/* The same, but for a map `value` is the whole map. */
+const char *whole_variable_from_wire(const Entities *entities, Arena *arena,
+                                     const Variable *variable, thk_value value, Cell *out);
 /* Converts a key of the map `type`. An entity that does not exist becomes `none`. */
 const char *key_from_wire(const Entities *entities, Arena *arena, const Type *type, thk_value key,
                           Cell *out);

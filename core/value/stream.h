@@ -3,7 +3,7 @@
  *
  * An entity is written as its index in the sorted list of the world's ids: with the ids 4, 9 and
  * 20, entity 9 has index 1. An enum's member is written as its index in the image's own list of
- * that enum. So an image does not depend on slots, and can be read under another brain. */
+ * that enum. So an image does not depend on slots. */
 #ifndef THICKET_VALUE_STREAM_H
 #define THICKET_VALUE_STREAM_H
 

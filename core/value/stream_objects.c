@@ -125,7 +125,6 @@ struct ReadObjects {
     IdMap by_content;       /* of those that were in place: an index in `all`, plus 1 */
     size_t last_inline;     /* the latest such object: an index in `all`, plus 1 */
     IdMap last_variables;   /* a Variable, by the object's address */
-    IdMap floats_by_ints;   /* by address */
 };
 
 void objects_begin_reading(StreamReader *reader, Heap *world_heap, Heap *buffers) {
@@ -149,7 +148,6 @@ void objects_end_reading(StreamReader *reader) {
     FREE_ON(objects->buffers, objects->all);
     idmap_free(&objects->by_content, objects->buffers);
     idmap_free(&objects->last_variables, objects->buffers);
-    idmap_free(&objects->floats_by_ints, objects->buffers);
 }
 
 static int by_rank(const void *left, const void *right) {
@@ -269,18 +267,6 @@ Object *read_object(StreamReader *reader, const Type *type) {
     if (reader->format == 1) return read_inline(reader, type, start, head);
     return head % 2 ? read_table_entry(reader, type, head / 2)
                     : read_inline(reader, type, start, head / 2);
-}
-
-Object *objects_ints_to_floats(StreamReader *reader, const Type *float_list, const Object *ints) {
-    if (!ints) return NULL;
-    struct ReadObjects *objects = reader->objects;
-    Object *floats = idmap_get_pointer(&objects->floats_by_ints, (uintptr_t)ints);
-    if (floats) return floats;
-    floats = object_create(objects->world_heap, float_list, ints->count);
-    for (size_t i = 0; i < ints->count; i++) floats->cells[i].f = (double)ints->cells[i].i;
-    PUSH_ON(objects->buffers, objects->all, (ReadObject){.type = float_list, .object = floats});
-    idmap_put_pointer(&objects->floats_by_ints, objects->buffers, (uintptr_t)ints, floats);
-    return floats;
 }
 
 bool objects_note_variable(StreamReader *reader, const Object *object, const Variable *variable) {

@@ -9,7 +9,7 @@
  *
  * The table has no types. A reader decodes an entry when a value first refers to it, with the type
  * of that value, and refuses a later reference with another type. So each entry is decoded at most
- * once, and the entries of a variable that a reload drops are never decoded. */
+ * once. */
 #ifndef THICKET_VALUE_STREAM_OBJECTS_H
 #define THICKET_VALUE_STREAM_OBJECTS_H
 
@@ -25,11 +25,9 @@ void objects_insert_table(StreamWriter *writer, size_t position);
 /* Reads the table's index. Objects will be made in `world_heap`, and the reader's own tables in
  * `buffers`. */
 void objects_begin_reading(StreamReader *reader, Heap *world_heap, Heap *buffers);
-/* The reader holds a reference to each object that the next two functions return, until
+/* The reader holds a reference to each object that this returns, until
  * objects_end_reading. Equal objects are shared, so the caller must not change them. */
 Object *read_object(StreamReader *reader, const Type *type);
-/* The list<float> with the numbers of a list<int> that read_object gave. */
-Object *objects_ints_to_floats(StreamReader *reader, const Type *float_list, const Object *ints);
 /* Records that `variable` holds the object. Returns true if the previous call for this object had
  * the same variable, so that the caller can skip a repeated check. */
 bool objects_note_variable(StreamReader *reader, const Object *object, const Variable *variable);

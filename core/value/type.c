@@ -68,6 +68,11 @@ const Type *type_common(const Type *a, const Type *b) {
     return type_converts(b, a) ? a : type_converts(a, b) ? b : NULL;
 }
 
+int64_t type_find_former_member(const Type *type, const char *name, size_t size) {
+    const char **member = names_find_sized(&type->former_members, name, size);
+    return member ? member - type->members : -1;
+}
+
 int64_t type_find_member(const Type *type, const char *name, size_t size) {
     const char **member = names_find_sized(&type->member_names, name, size);
     return member ? member - type->members : -1;

@@ -38,7 +38,8 @@ typedef struct Type {
     const struct Type *key;     /* of a map; a queue's priority */
     uint32_t member_count;      /* of an enum */
     const char **members;
-    Names member_names; /* each maps to its item in `members` */
+    Names member_names;   /* each maps to its item in `members` */
+    Names former_members; /* the same for the names from `was`, which only the game may use */
 } Type;
 
 /* A number is an int or a float. A symbol is a bool, an enum or an entity. */
@@ -57,6 +58,8 @@ bool type_converts(const Type *from, const Type *to);
 const Type *type_common(const Type *a, const Type *b);
 /* The index of an enum's member, or -1. */
 int64_t type_find_member(const Type *type, const char *name, size_t size);
+/* The index of the member that had this name before, or -1. */
+int64_t type_find_former_member(const Type *type, const char *name, size_t size);
 
 static inline bool type_is_generic(const Type *type) {
     return type->kind == TYPE_GENERIC || (type->element && type_is_generic(type->element)) ||

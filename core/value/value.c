@@ -57,17 +57,27 @@ void object_release(Heap *heap, const Type *type, Object *object) {
     heap_free(heap, object, sizeof(Object) + object->room);
 }
 
-Object *object_constant(Arena *arena, const Type *type, Object *object) {
+static Object *copy_to_arena(Arena *arena, const Type *type, Object *object,
+                             bool shares_constants) {
     if (!object_count(object)) return NULL;
-    if (object->references == OBJECT_CONSTANT) return object;
+    if (shares_constants && object->references == OBJECT_CONSTANT) return object;
     size_t bytes = used_bytes(type, object);
     Object *copy = scratch_take(arena, sizeof(Object) + bytes);
     *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
     memcpy(copy->cells, object->cells, bytes);
-    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[nested_object_offset(type, i)].object = object_constant(
-            arena, type->element, copy->cells[nested_object_offset(type, i)].object);
+    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++) {
+        Cell *item = &copy->cells[nested_object_offset(type, i)];
+        item->object = copy_to_arena(arena, type->element, item->object, shares_constants);
+    }
     return copy;
+}
+
+Object *object_constant(Arena *arena, const Type *type, Object *object) {
+    return copy_to_arena(arena, type, object, true);
+}
+
+Object *object_copy_constant(Arena *arena, const Type *type, Object *object) {
+    return copy_to_arena(arena, type, object, false);
 }
 
 size_t object_deep_size(const Type *type, const Object *object, size_t most) {

@@ -69,6 +69,8 @@ Object *object_copy(Heap *heap, const Type *type, const Object *object);
 void object_release(Heap *heap, const Type *type, Object *object);
 /* Returns a copy that lives as long as `arena` and has no reference count. */
 Object *object_constant(Arena *arena, const Type *type, Object *object);
+/* The same, but it also copies what is a constant already. */
+Object *object_copy_constant(Arena *arena, const Type *type, Object *object);
 
 /* Returns the number of cells in the object and in all objects inside it. Counting stops once the
  * number is above `most`. */
@@ -103,10 +105,14 @@ typedef enum {
 
 /* Anything that holds a value: a field, a global, a var, or a node's memory. */
 typedef struct {
-    const char *name; /* NULL for one of the engine's own */
-    const char *key;  /* its name in images; NULL if images store it in another way */
+    const char *name;        /* NULL for one of the engine's own */
+    const char *key;         /* its name in images; NULL if images store it in another way */
+    const char *former_name; /* from `was`; may be NULL */
     const Type *type;
     uint32_t offset;
+    uint32_t written_index; /* of a declared var: its mask, counted from Tree.written_word */
+    uint32_t child;   /* of node memory that is about one child: that child's number, from 1 */
+    bool holds_child; /* of node memory: the value is the index of a child */
     uint8_t storage;  /* Storage */
     uint8_t role;     /* Role */
     uint8_t lifetime; /* Lifetime, of node memory */
@@ -115,6 +121,12 @@ typedef struct {
     Cell min, max;
     Cell initial[MAX_WIDTH];
 } Variable;
+
+/* Whether the source declares the variable. The engine records who has written such a variable:
+ * see state/written.h. */
+static inline bool variable_is_declared(const Variable *variable) {
+    return variable->name && variable->role != ROLE_MEMORY && variable->role != ROLE_SIGNAL;
+}
 
 static inline bool number_is_less(const Type *type, Cell a, Cell b) {
     return type == &int_type ? a.i < b.i : a.f < b.f;

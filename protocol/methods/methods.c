@@ -10,8 +10,11 @@ static const thk_param no_params[] = {{0}};
 const thk_param thk_hello_params[] = {
     OPTIONAL("token", token, TEXT), OPTIONAL("text_errors", text_errors, FLAG), {0}};
 
-static const thk_param brain_load_params[] = {
-    REQUIRED("name", brain, NAME), REQUIRED("source", source, ANY), {0}};
+static const thk_param brain_load_params[] = {REQUIRED("name", brain, NAME),
+                                              REQUIRED("source", source, ANY),
+                                              OPTIONAL("discard", discard, PART),
+                                              OPTIONAL("dry_run", dry_run, FLAG),
+                                              {0}};
 
 const thk_param thk_source_file_params[] = {
     {"file", offsetof(thk_source_file, file), THK_PARAM_TEXT, false},
@@ -72,6 +75,9 @@ const thk_param thk_agent_inspect_params[] = {REQUIRED("world", world, NAME),
                                               OPTIONAL("outline", outline, FLAG),
                                               {0}};
 
+static const thk_param agent_save_params[] = {
+    REQUIRED("world", world, NAME), REQUIRED("agent", agent, UINT), {0}};
+
 const thk_param thk_plan_params[] = {
     OPTIONAL("world", world, NAME),
     OPTIONAL("agent", agent, UINT),
@@ -123,6 +129,8 @@ const thk_method thk_methods[THK_METHOD_COUNT] = {
                                  .names_world = true, .is_resendable = true},
     [THK_METHOD_WORLD_FLUSH] = {"world.flush", world_flush_params, THK_EFFECT_READS,
                                 .names_world = true, .is_resendable = true},
+    [THK_METHOD_AGENT_SAVE] = {"agent.save", agent_save_params, THK_EFFECT_READS,
+                               .names_world = true, .is_resendable = true},
 };
 
 thk_method_id thk_find_method(thk_value name) {

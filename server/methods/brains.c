@@ -10,10 +10,6 @@
 
 /* ---- brain.load ---- */
 
-typedef struct {
-    BrainVersion *version; /* NULL unless it has compiled */
-} LoadState;
-
 static thk_status read_source(thk_value source, thk_buffer *packed, thk_error *error) {
     if (source.kind == THK_TEXT) {
         source_add_file(packed, (thk_source_file){.text = source});
@@ -70,7 +66,7 @@ static void pack_description(thk_buffer *out, const thk_brain *brain, const thk_
 static void compile(Call *call, thk_value name, thk_value source) {
     thk_diagnostics diagnostics = {0};
     thk_buffer home = {0};
-    BrainVersion *version = ((LoadState *)call->state)->version =
+    BrainVersion *version = ((ReloadRequest *)call->state)->version =
         quota_compile_brain(call->service, name, source, &diagnostics, &call->error);
     thk_value described = describe_diagnostics(&diagnostics, &home);
     if (version) {
@@ -84,11 +80,37 @@ static void compile(Call *call, thk_value name, thk_value source) {
     thk_diagnostics_free(&diagnostics);
 }
 
+static thk_status check_discard(thk_value names, thk_error *error) {
+    /* Each world's history stores the names. */
+    enum { MOST_BYTES = 1 << 20 };
+    size_t bytes = 0;
+    if (names.kind != THK_NIL && names.kind != THK_ARRAY)
+        return thk_wire_fail(error, THK_BAD_REQUEST,
+                             "brain.load: `discard` must be an array of names, not %s",
+                             thk_wire_show(names).text);
+    for (uint32_t i = 0; names.kind == THK_ARRAY && i < names.count; i++) {
+        if (names.as.items[i].kind != THK_TEXT)
+            return thk_wire_fail(error, THK_BAD_REQUEST,
+                                 "brain.load: discard[%u] must be a name, not %s", i,
+                                 thk_wire_show(names.as.items[i]).text);
+        bytes += names.as.items[i].count + 1;
+    }
+    return bytes <= MOST_BYTES
+               ? THK_OK
+               : thk_wire_fail(error, THK_LIMIT, "brain.load: `discard` has over %d bytes",
+                               MOST_BYTES);
+}
+
 static thk_status run_load(Call *call, const thk_params *params, Worker *worker) {
     (void)worker;
+    ReloadRequest *request = (ReloadRequest *)call->state;
     thk_buffer source = {0};
-    if (read_source(params->source, &source, &call->error) == THK_OK)
+    if (check_discard(params->discard, &call->error) == THK_OK &&
+        read_source(params->source, &source, &call->error) == THK_OK)
         compile(call, params->brain, bytes_of(source));
+    request->is_dry_run = params->dry_run;
+    thk_entry discard = thk_pair("discard", params->discard);
+    if (request->version) thk_pack(&request->parameters, thk_map(&discard, 1));
     thk_buffer_free(&source);
     return call->error.status;
 }
@@ -96,12 +118,12 @@ static thk_status run_load(Call *call, const thk_params *params, Worker *worker)
 static void start_load(Call *call) { call_start_in(call, &call->service->compiler); }
 
 static void conclude_load(Call *call) {
-    BrainVersion *version = ((LoadState *)call->state)->version;
-    if (version) reload_start(call, version);
+    const ReloadRequest *request = (ReloadRequest *)call->state;
+    if (request->version) reload_start(call, *request);
     else call_finish(call);
 }
 
-const MethodHandler brain_load_handler = {.state_size = sizeof(LoadState),
+const MethodHandler brain_load_handler = {.state_size = sizeof(ReloadRequest),
                                           .start = start_load,
                                           .run = run_load,
                                           .conclude = conclude_load};

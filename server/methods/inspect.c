@@ -1,4 +1,4 @@
-/* agent.inspect. */
+/* agent.inspect and agent.save, which describe one agent. */
 #include <replay/bytes.h>
 #include <thicket/debug.h>
 
@@ -15,15 +15,36 @@ static thk_value outline_of(const World *world, thk_workspace *workspace, thk_va
     return thk_array(NULL, 0);
 }
 
-static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
+typedef thk_status AgentReader(thk_world *world, thk_workspace *workspace, uint64_t agent,
+                               thk_value *result, thk_error *error);
+
+static thk_status read_agent(Call *call, Worker *worker, AgentReader *reader, uint64_t agent,
+                             thk_value *result) {
     if (call_load_world(call, worker)) return call->error.status;
     thk_world *state = call->world->live.state;
-    thk_workspace *workspace = worker->resources.workspace;
-    thk_value report;
-    MemoryGrant grant = {call->service, workspace, thk_world_get_stats(state).bytes};
+    MemoryGrant grant = {call->service, worker->resources.workspace,
+                         thk_world_get_stats(state).bytes};
     memory_grant_begin(&grant);
-    thk_status status = thk_world_inspect(state, workspace, params->agent, &report, &call->error);
-    if (memory_grant_end(&grant, status, &call->error)) return call->error.status;
+    thk_status status = reader(state, grant.workspace, agent, result, &call->error);
+    return memory_grant_end(&grant, status, &call->error);
+}
+
+static thk_status run_save(Call *call, const thk_params *params, Worker *worker) {
+    thk_value row = {0};
+    if (read_agent(call, worker, thk_world_save_agent, params->agent, &row))
+        return call->error.status;
+    thk_pack(&call->reply, row);
+    thk_workspace_trim(worker->resources.workspace);
+    return THK_OK;
+}
+
+const MethodHandler agent_save_handler = {.start = call_start_in_world, .run = run_save};
+
+static thk_status run_inspect(Call *call, const thk_params *params, Worker *worker) {
+    thk_workspace *workspace = worker->resources.workspace;
+    thk_value report = {0};
+    if (read_agent(call, worker, thk_world_inspect, params->agent, &report))
+        return call->error.status;
 
     thk_pack_map(&call->reply, report.count + params->outline);
     thk_pack_entries(&call->reply, report.as.entries, report.count);

@@ -3,6 +3,7 @@
 const MethodHandler *const method_handlers[THK_METHOD_COUNT] = {
     [THK_METHOD_WORLD_TICK] = &world_tick_handler,
     [THK_METHOD_AGENT_INSPECT] = &agent_inspect_handler,
+    [THK_METHOD_AGENT_SAVE] = &agent_save_handler,
     [THK_METHOD_WORLD_CREATE] = &world_create_handler,
     [THK_METHOD_WORLD_LIST] = &world_list_handler,
     [THK_METHOD_WORLD_DROP] = &world_drop_handler,

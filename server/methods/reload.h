@@ -5,10 +5,16 @@
 
 #include "rpc/call.h"
 
-enum { RELOAD_ENTRIES = 1 };
+enum { RELOAD_ENTRIES = 4 };
 
-/* On the loop. Takes `version` and loads it, appends the last RELOAD_ENTRIES to the map of the
- * call's result, and finishes the call. */
-void reload_start(Call *call, BrainVersion *version);
+typedef struct {
+    BrainVersion *version;
+    thk_buffer parameters; /* the packed map {discard}, which is stored with the reload */
+    bool is_dry_run;
+} ReloadRequest;
+
+/* On the loop. Takes what `request` holds and loads the brain, appends the last RELOAD_ENTRIES to
+ * the map of the call's result, and finishes the call. */
+void reload_start(Call *call, ReloadRequest request);
 
 #endif

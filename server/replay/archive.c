@@ -76,14 +76,16 @@ thk_status saved_image_read(thk_value bytes, SavedImage *image, thk_error *error
 
 void recording_begin(thk_buffer *out) { begin(out, &recording_format); }
 
-/* A tick that has a revision and a search log is stored under this number. Ticks of format 1 have
- * neither, and are stored under ENTRY_TICK. */
-enum { TICK_WITH_SEARCHES = 4 };
+/* A tick that has a revision and a search log, and a reload that has parameters, are stored under
+ * these numbers. Format 1 has neither, and stores them under ENTRY_TICK and ENTRY_RELOAD. */
+enum { TICK_WITH_SEARCHES = 4, RELOAD_WITH_PARAMETERS = 5 };
 
 void recording_add(thk_buffer *out, const Entry *entry) {
-    thk_pack(out, thk_uint(entry->kind == ENTRY_TICK ? TICK_WITH_SEARCHES : entry->kind));
+    thk_pack(out, thk_uint(entry->kind == ENTRY_TICK     ? TICK_WITH_SEARCHES
+                           : entry->kind == ENTRY_RELOAD ? RELOAD_WITH_PARAMETERS
+                                                         : entry->kind));
     if (entry->kind != ENTRY_TICK) thk_pack(out, entry->source);
-    if (entry->kind != ENTRY_RELOAD) thk_pack(out, entry->bytes);
+    thk_pack(out, thk_text(entry->bytes.as.text, entry->bytes.count));
     if (entry->kind != ENTRY_TICK) return;
     thk_pack(out, thk_uint(entry->reply_hash));
     thk_pack(out, thk_uint(entry->revision));
@@ -98,10 +100,12 @@ static thk_status next_entry(History *history, Entry *entry, thk_error *error) {
     if (rest->at == rest->end) return THK_OK;
     uint64_t kind = 0;
     bool has_searches = thk_cursor_next_uint(rest, &kind) && kind == TICK_WITH_SEARCHES;
+    bool has_bytes = kind != ENTRY_RELOAD;
     if (has_searches) kind = ENTRY_TICK;
+    if (kind == RELOAD_WITH_PARAMETERS) kind = ENTRY_RELOAD;
     if (kind < ENTRY_IMAGE || kind > ENTRY_RELOAD ||
         (kind != ENTRY_TICK && !thk_cursor_next_text(rest, &entry->source)) ||
-        (kind != ENTRY_RELOAD && !thk_cursor_next_text(rest, &entry->bytes)) ||
+        (has_bytes && !thk_cursor_next_text(rest, &entry->bytes)) ||
         (kind == ENTRY_TICK && !thk_cursor_next_uint(rest, &entry->reply_hash)) ||
         (has_searches && !(thk_cursor_next_uint(rest, &entry->revision) &&
                            thk_cursor_next_text(rest, &entry->searches))))

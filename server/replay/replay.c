@@ -26,18 +26,33 @@ static thk_brain *brain_for(const Replay *replay, thk_value source, thk_error *e
     return source_compile(replay->resources->registry, source, NULL, error);
 }
 
-thk_status replay_reload(Replay *replay, thk_value source, thk_error *error) {
+thk_status replay_reload(Replay *replay, thk_value source, const thk_reload_def *def,
+                         thk_error *error) {
     thk_brain *brain = brain_for(replay, source, error);
     if (!brain) return error->status;
-    thk_world *moved;
-    thk_status status =
-        thk_world_migrate(replay->world.state, brain, replay->resources->workspace, &moved, error);
+    thk_world *world = replay->world.state;
+    thk_reload *reload = thk_reload_create(thk_world_brain(world), brain, def);
+    thk_status status = thk_reload_check(reload, world, replay->resources->workspace, NULL, error);
+    if (status == THK_OK) {
+        thk_reload_apply(reload, world, replay->resources->workspace);
+        replay->has_known_brain = is_known(replay, source);
+    }
+    thk_reload_destroy(reload);
     thk_brain_release(brain);
-    if (status != THK_OK) return status;
-    thk_world_destroy(replay->world.state);
-    replay->world.state = moved;
-    replay->has_known_brain = is_known(replay, source);
-    return THK_OK;
+    return status;
+}
+
+/* An edited brain is only tried out, so it may discard whatever it has no place for. */
+static thk_status run_reload(Replay *replay, const Entry *entry, thk_error *error) {
+    thk_reload_def def = {.discards_all = replay->is_edited,
+                          .has_first_rules = !entry->bytes.count};
+    thk_frame packed;
+    if (entry->bytes.count && !is_packed_map(entry->bytes, &packed))
+        return thk_wire_fail(error, THK_BAD_REQUEST, "the reload after tick %" PRIu64 " is damaged",
+                             replay_tick(replay));
+    if (entry->bytes.count) def.discard = thk_get(thk_unpack(packed, &replay->arena), "discard");
+    replay->reloads++;
+    return replay_reload(replay, entry->source, &def, error);
 }
 
 static thk_status restore(Replay *replay, const Entry *image, thk_error *error) {
@@ -51,7 +66,8 @@ static thk_status restore(Replay *replay, const Entry *image, thk_error *error) 
     thk_status status = live_restore(&replay->world, replay->resources, brain, image->bytes, error);
     thk_brain_release(brain);
     replay->has_known_brain = !hands_over && is_known(replay, image->source);
-    return status == THK_OK && hands_over ? replay_reload(replay, image->source, error) : status;
+    if (status != THK_OK || !hands_over) return status;
+    return replay_reload(replay, image->source, &(thk_reload_def){.discards_all = true}, error);
 }
 
 static thk_status run_request(Replay *replay, const Entry *entry, thk_frame packed,
@@ -96,11 +112,20 @@ static thk_status run_tick(Replay *replay, const Entry *entry, thk_error *error)
         number);
 }
 
+static void leave_first_release(Replay *replay) {
+    if (replay->is_in_first_release) thk_world_guess_written(replay->world.state);
+    replay->is_in_first_release = false;
+}
+
 static thk_status follow(Replay *replay, const Entry *entry, thk_error *error) {
+    if (entry->kind == ENTRY_TICK ? !entry->revision
+                                  : entry->kind == ENTRY_RELOAD && !entry->bytes.count)
+        replay->is_in_first_release = true;
+    else leave_first_release(replay);
     switch (entry->kind) {
     case ENTRY_IMAGE: return restore(replay, entry, error);
     case ENTRY_TICK: return run_tick(replay, entry, error);
-    case ENTRY_RELOAD: replay->reloads++; return replay_reload(replay, entry->source, error);
+    case ENTRY_RELOAD: return run_reload(replay, entry, error);
     case ENTRY_END: replay->has_ended = true;
     }
     return THK_OK;
@@ -113,6 +138,7 @@ thk_status replay_until(Replay *replay, uint64_t tick, thk_error *error) {
             follow(replay, &entry, error))
             return error->status;
     }
+    leave_first_release(replay);
     return THK_OK;
 }
 

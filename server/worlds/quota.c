@@ -42,10 +42,10 @@ thk_status quota_take_memory(Service *service, uint64_t bytes, uint64_t own_byte
 bool memory_grant_allows(MemoryGrant *grant, size_t world_bytes, size_t scratch_bytes) {
     Service *service = grant->service;
     const Limits *limits = &service->config.limits;
-    size_t earlier = grant->known_bytes + grant->copied_bytes;
+    size_t earlier = grant->known_bytes;
     uint64_t most = (uint64_t)limits->world_mebibytes * MIB;
     if (most < earlier) most = earlier; /* the limit has been lowered */
-    if (world_bytes > most || scratch_bytes > most + 2 * grant->copied_bytes) {
+    if (world_bytes > most || scratch_bytes > most) {
         REFUSE_OVER_LIMIT(&grant->refusal, limits, world_mebibytes,
                           world_bytes > most ? "the world's memory"
                                              : "the memory that this request needs");

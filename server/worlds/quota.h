@@ -14,9 +14,8 @@
 typedef struct {
     Service *service;
     thk_workspace *workspace;
-    size_t known_bytes;  /* of the engine's world when the call begins; they are counted already */
-    size_t copied_bytes; /* of a world that the call copies; the copy may be as large */
-    bool only_removes;   /* the call may use all that is free, since it makes room */
+    size_t known_bytes; /* of the engine's world when the call begins; they are counted already */
+    bool only_removes;  /* the call may use all that is free, since it makes room */
     bool adds_entities;
     uint64_t granted;
     thk_error refusal;

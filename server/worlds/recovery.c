@@ -28,7 +28,7 @@ static thk_status replay_records(Replay *replay, const BrainVersion *version, At
     }
     /* A reload may have been lost, or have failed. */
     if (!replay->has_diverged || replay->has_known_brain) return THK_OK;
-    return replay_reload(replay, version->stored.source, &attempt->failure);
+    return replay_reload(replay, version->stored.source, &(thk_reload_def){0}, &attempt->failure);
 }
 
 static Attempt replay_from(Store *store, const World *world, ImageInfo image,

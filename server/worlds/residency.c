@@ -24,12 +24,6 @@ void world_unload(Service *service, World *world) {
     quota_count_world(service, world);
 }
 
-void world_replace_state(World *world, thk_world *state) {
-    thk_world_destroy(world->live.state);
-    world->live.state = state;
-    world->generation++;
-}
-
 void world_publish(Service *service, World *world) {
     bool is_resident = world->live.state != NULL;
     quota_count_world(service, world);

@@ -13,9 +13,6 @@ thk_status world_load(Service *service, World *world, TickResources *resources, 
 /* This also undoes a tick that has not been committed. */
 void world_unload(Service *service, World *world);
 
-/* Destroys the old state, and keeps the seq and the stored replies. */
-void world_replace_state(World *world, thk_world *state);
-
 /* ---- On the loop ---- */
 
 /* Updates world->published and the daemon's totals. No job of the world may be running. */

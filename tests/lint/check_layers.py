@@ -30,6 +30,7 @@ STACKS: dict[str, list[str]] = {
         "planner/grounding",
         "planner/jobs",
         "compiler",
+        "reload",
         "library/functions",
         "library/nodes",
         "library/achieve",

@@ -29,28 +29,80 @@ static void print_names(const char *what, thk_value names) {
     putchar('\n');
 }
 
-static thk_status send_files(const char *address, const char *name, const BrainFiles *files) {
-    thk_client *client = connect_or_complain(client_def_for(address));
+typedef struct {
+    const char *address, *name;
+    Operands paths;
+    LoadOptions options;
+} Push;
+
+static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+static void print_disturbance(thk_value entry) {
+    thk_value file = thk_get(entry, "file"), node = thk_get(entry, "node");
+    uint64_t interrupted = thk_get(entry, "interrupted").as.uint,
+             forgotten = thk_get(entry, "forgotten").as.uint;
+    printf("    %.*s%s%" PRIu64 ": %.*s:", (int)file.count, file.count ? file.as.text : "",
+           file.count ? ":" : "line ", thk_get(entry, "line").as.uint, (int)node.count,
+           node.as.text);
+    if (interrupted) printf(" %" PRIu64 " interrupted%s", interrupted, forgotten ? "," : "");
+    if (forgotten) printf(" kept memory of %" PRIu64 " forgotten", forgotten);
+    putchar('\n');
+}
+
+static void print_losses(FILE *stream, const char *verb, thk_value losses) {
+    for (uint32_t i = 0; losses.kind == THK_ARRAY && i < losses.count; i++) {
+        thk_value loss = thk_item(losses, i), name = thk_get(loss, "name"),
+                  cause = thk_get(loss, "cause");
+        uint64_t count = thk_get(loss, "count").as.uint;
+        fprintf(stream, "  %s %" PRIu64 " value%s of '%.*s', which %.*s\n", verb, count,
+                plural(count), (int)name.count, name.as.text, (int)cause.count, cause.as.text);
+    }
+}
+
+static void print_result(const Push *push, thk_value result) {
+    uint64_t moved = thk_get(result, "worlds_moved").as.uint,
+             interrupted = thk_get(result, "interrupted").as.uint;
+    bool is_dry_run = push->options.is_dry_run;
+    printf("%s brain '%s'", is_dry_run ? "would load" : "loaded", push->name);
+    if (moved)
+        printf(", and %s %" PRIu64 " world%s to it", is_dry_run ? "move" : "moved", moved,
+               plural(moved));
+    putchar('\n');
+    print_names("trees", thk_get(result, "trees"));
+    print_names("actions", thk_get(result, "actions"));
+    if (!moved) return;
+    printf("  %s %" PRIu64 " agent%s\n", is_dry_run ? "would interrupt" : "interrupted",
+           interrupted, plural(interrupted));
+    thk_value disturbed = thk_get(result, "disturbed");
+    for (uint32_t i = 0; i < disturbed.count; i++) print_disturbance(thk_item(disturbed, i));
+    print_losses(stdout, is_dry_run ? "would discard" : "discarded", thk_get(result, "discarded"));
+}
+
+static thk_status send_files(const Push *push, const BrainFiles *files) {
+    thk_client *client = connect_or_complain(client_def_for(push->address));
     if (!client) return THK_CONNECTION;
     thk_reply reply;
-    thk_status status = brain_send(client, name, files->sources, files->count, &reply);
-    if (status == THK_COMPILE) complain("brain '%s' was not loaded", name);
-    else if (succeeded(&reply, "loading the brain")) {
-        uint64_t moved = thk_get(reply.result, "worlds_moved").as.uint;
-        printf("loaded brain '%s'", name);
-        if (moved) printf(", and moved %" PRIu64 " world%s to it", moved, moved == 1 ? "" : "s");
-        putchar('\n');
-        print_names("trees", thk_get(reply.result, "trees"));
-        print_names("actions", thk_get(reply.result, "actions"));
+    thk_status status =
+        brain_send(client, push->name, files->sources, files->count, push->options, &reply);
+    thk_value refused = thk_get(reply.details, "values");
+    if (status == THK_COMPILE) {
+        complain("brain '%s' was not loaded", push->name);
+    } else if (refused.kind == THK_ARRAY) {
+        complain("brain '%s' was not loaded, to keep written values; rename with 'was', or pass "
+                 "--discard NAME",
+                 push->name);
+        print_losses(stderr, "it would lose", refused);
+    } else if (succeeded(&reply, "loading the brain")) {
+        print_result(push, reply.result);
     }
     thk_client_close(client);
     return status;
 }
 
-static thk_status push(const char *address, const char *name, Operands paths) {
+static thk_status push_files(const Push *push) {
     BrainFiles files;
-    thk_status status = brain_files_read(&files, paths.items, paths.count)
-                            ? send_files(address, name, &files)
+    thk_status status = brain_files_read(&files, push->paths.items, push->paths.count)
+                            ? send_files(push, &files)
                             : THK_BAD_REQUEST;
     brain_files_free(&files);
     fflush(stdout);
@@ -79,14 +131,15 @@ static bool take_stamps(Operands paths, FileStamp *stamps) {
     return has_changed;
 }
 
-static void watch(const char *address, const char *name, Operands paths) {
+static void watch(const Push *push) {
+    Operands paths = push->paths;
     FileStamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
     catch_interrupts();
     for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
         if (take_stamps(paths, stamps)) {
             due = 0; /* wait until the files stop changing: the editor may still be writing */
         } else if (now_ns() >= due) {
-            thk_status status = push(address, name, paths);
+            thk_status status = push_files(push);
             bool may_pass = status == THK_CONNECTION || status == THK_TIMEOUT;
             due = may_pass ? now_ns() + RETRY_NS : INT64_MAX;
         }
@@ -96,12 +149,16 @@ static void watch(const char *address, const char *name, Operands paths) {
 
 static int run(int argc, char **argv) {
     const char *address, *name = NULL;
-    bool watches = false;
+    bool watches = false, is_dry_run = false;
+    TextList discarded = {0};
     Option options[] = {
         DAEMON_OPTIONS(&address),
         {"name", "NAME", "the brain's name (default the first file's, less its extension)",
          .text = &name},
         {"watch", NULL, "load it again whenever a file changes, until Ctrl-C", .flag = &watches},
+        {"discard", "NAME", "let the reload lose this name's written values; may be repeated",
+         .list = &discarded},
+        {"dry-run", NULL, "only report what the reload would disturb", .flag = &is_dry_run},
         {0},
     };
     Operands paths = parse_options(&push_command.usage, options, argc, argv);
@@ -112,9 +169,13 @@ static int run(int argc, char **argv) {
             usage_error(&push_command.usage, "--watch cannot watch standard input");
     }
     char *stem = stem_of(paths.items[0]);
+    thk_value names[MAX_REPEATS];
+    for (size_t i = 0; i < discarded.count; i++) names[i] = thk_string(discarded.items[i]);
+    Push push = {
+        address, name ? name : stem, paths, {thk_array(names, discarded.count), is_dry_run}};
     bool pushed = true;
-    if (watches) watch(address, name ? name : stem, paths);
-    else pushed = push(address, name ? name : stem, paths) == THK_OK;
+    if (watches) watch(&push);
+    else pushed = push_files(&push) == THK_OK;
     free(stem);
     return pushed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

@@ -41,7 +41,7 @@ static bool load_brain(LoadRun *run) {
     snprintf(run->brain, sizeof run->brain, "load-%08" PRIx32, run_id);
     thk_reply reply;
     brain_send(run->clients[0], run->brain, run->workload->sources, run->workload->source_count,
-               &reply);
+               (LoadOptions){0}, &reply);
     run->brain_loaded = succeeded(&reply, "loading the brain");
     return run->brain_loaded;
 }

@@ -77,7 +77,7 @@ static void print_received(thk_value diagnostics, bool are_errors) {
 }
 
 thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
-                      thk_reply *reply) {
+                      LoadOptions options, thk_reply *reply) {
     thk_value *list = thk_wire_allocate_array(count, sizeof *list);
     thk_entry(*entries)[2] = thk_wire_allocate_array(count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
@@ -85,8 +85,9 @@ thk_status brain_send(thk_client *client, const char *name, const thk_source *so
         entries[i][1] = thk_pair("text", thk_text(sources[i].text, sources[i].size));
         list[i] = thk_map(entries[i], 2);
     }
-    thk_entry params[] = {thk_pair("name", thk_string(name)),
-                          thk_pair("source", thk_array(list, count))};
+    thk_entry params[] = {
+        thk_pair("name", thk_string(name)), thk_pair("source", thk_array(list, count)),
+        thk_pair("discard", options.discard), thk_pair("dry_run", thk_bool(options.is_dry_run))};
     thk_status status = thk_client_call(client, "brain.load", MAP_OF(params), reply);
     free(entries);
     free(list);

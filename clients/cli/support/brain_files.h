@@ -28,8 +28,14 @@ bool brain_files_compile(BrainFiles *files);
 /* The same with more than the built-in nodes. `registry` must outlive `files`. */
 bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry);
 
+/* All zero is a plain load. */
+typedef struct {
+    thk_value discard;
+    bool is_dry_run;
+} LoadOptions;
+
 /* Calls brain.load, and prints the daemon's errors and warnings about the source likewise. */
 thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
-                      thk_reply *reply);
+                      LoadOptions options, thk_reply *reply);
 
 #endif

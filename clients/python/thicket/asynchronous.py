@@ -40,6 +40,7 @@ class AsyncClient(Session):
     create_world = _sending(methods.create_world)
     drop_world = _sending(methods.drop_world)
     inspect = _sending(methods.inspect)
+    save_agent = _sending(methods.save_agent)
     plan = _sending(methods.plan)
     tick = _sending(methods.tick)
 

@@ -80,6 +80,7 @@ class Client(Session):
     create_world = _waiting(methods.create_world)
     drop_world = _waiting(methods.drop_world)
     inspect = _waiting(methods.inspect)
+    save_agent = _waiting(methods.save_agent)
     plan = _waiting(methods.plan)
     tick = _waiting(methods.tick)
     send = _sending(methods.call)

@@ -11,6 +11,7 @@ READ_ONLY = {
     "world.save",
     "world.history",
     "world.flush",
+    "agent.save",
 }
 
 # The methods that may be sent again after a lost connection.
@@ -30,6 +31,7 @@ RESENDABLE = {
     "world.history",
     "world.detach",
     "world.flush",
+    "agent.save",
 }
 
 # The methods after which a world's tick numbers start again.

@@ -22,9 +22,18 @@ def call(method: str, /, **params: Any) -> Request[Any]:
     return Request(method, params, lambda result: result)
 
 
-def load_brain(name: str, source: str | Sequence[Mapping[str, str]]) -> Request[Map]:
-    """`source` is text, or several files as {"file", "text"}."""
-    return call("brain.load", name=name, source=source)
+def load_brain(
+    name: str,
+    source: str | Sequence[Mapping[str, str]],
+    *,
+    discard: Sequence[str] | None = None,
+    dry_run: bool | None = None,
+) -> Request[Map]:
+    """`source` is text, or several files as {"file", "text"}.
+
+    A reload may lose the written values of the names in `discard`, and of no others.
+    """
+    return call("brain.load", name=name, source=source, discard=discard, dry_run=dry_run)
 
 
 def create_world(world: str, brain: str, seed: int = 0) -> Request[Map]:
@@ -37,6 +46,11 @@ def drop_world(world: str) -> Request[Map]:
 
 def inspect(world: str, agent: int) -> Request[Map]:
     return call("agent.inspect", world=world, agent=agent)
+
+
+def save_agent(world: str, agent: int) -> Request[Map]:
+    """Gives the agent as a row that a tick's `update` can bring into any world."""
+    return call("agent.save", world=world, agent=agent)
 
 
 def plan(

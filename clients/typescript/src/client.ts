@@ -76,8 +76,13 @@ export class Client {
     return this.#connection.send(requestFor(method, params), (result) => result);
   }
 
-  loadBrain(name: string, source: string | { file: string; text: string }[]): Promise<Values> {
-    return this.call("brain.load", { name, source });
+  /** A reload may lose the written values of the names in `discard`, and of no others. */
+  loadBrain(
+    name: string,
+    source: string | { file: string; text: string }[],
+    options: { discard?: string[]; dry_run?: boolean } = {},
+  ): Promise<Values> {
+    return this.call("brain.load", { name, source, ...options });
   }
 
   createWorld(world: string, brain: string, seed: Id = 0): Promise<Values> {
@@ -90,6 +95,11 @@ export class Client {
 
   inspect(world: string, agent: Id): Promise<Values> {
     return this.call("agent.inspect", { world, agent });
+  }
+
+  /** Gives the agent as a row that a tick's `update` can bring into any world. */
+  saveAgent(world: string, agent: Id): Promise<Values> {
+    return this.call("agent.save", { world, agent });
   }
 
   plan(query: PlanQuery): Promise<Plan> {

@@ -92,6 +92,8 @@ typedef struct {
 thk_world_def thk_world_def_default(void);
 thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def);
 void thk_world_destroy(thk_world *world);
+/* The world holds a reference to it until it is destroyed or reloaded. */
+thk_brain *thk_world_brain(const thk_world *world);
 
 /* Scratch memory, and the home of results. One per thread serves any number of worlds. */
 thk_workspace *thk_workspace_create(void);
@@ -109,9 +111,9 @@ void thk_workspace_trim(thk_workspace *workspace);
  * scratch memory passes the world's unchanged size. The check must not call the engine. */
 typedef bool thk_memory_check(void *context, size_t world_bytes, size_t scratch_bytes);
 
-/* When `check` returns false, the running tick, apply, think, inspect, restore or migrate stops and
- * returns THK_LIMIT. The workspace stays usable. A check that always returns true changes no
- * result. NULL is no limit, which is the default. */
+/* When `check` returns false, the running tick, apply, think, inspect, restore or check of a reload
+ * stops and returns THK_LIMIT. The workspace stays usable. A check that always returns true changes
+ * no result. NULL is no limit, which is the default. */
 void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context);
 
 /* Compiles as thk_brain_compile does, but stops when `check` returns false. The result is then
@@ -167,12 +169,12 @@ thk_image thk_world_save(thk_world *world, thk_workspace *workspace);
 thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,
                              thk_image image, thk_world **world, thk_error *error);
 
-/* Creates the world as it would be under another brain, and leaves `world` as it is. Values are
- * kept by name and type. Agents whose tree has another shape are interrupted, with cancels in the
- * next tick's output. It is THK_IN_USE if the brain lacks a tree in use, or cannot hold a value.
- * The memory check gets the size of the new world, and the copies on the way count as scratch. */
-thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
-                             thk_world **moved, thk_error *error);
+/* ---- Saved agents ---- */
+
+/* The result of `agent.save`: an entity's tree, tags, written values and kept memory, as a row of
+ * an update for any world. It is valid until the workspace or the world is next used. */
+thk_status thk_world_save_agent(thk_world *world, thk_workspace *workspace, uint64_t agent,
+                                thk_value *row, thk_error *error);
 
 /* ---- Figures ---- */
 
@@ -187,6 +189,44 @@ typedef struct {
 
 /* Takes constant time. */
 thk_world_stats thk_world_get_stats(const thk_world *world);
+
+/* ---- Reloading: moving worlds to an edited brain. docs/reloading.md has the rules. ---- */
+
+/* The difference between two brains. Several threads may use it at once, each for another world. */
+typedef struct thk_reload thk_reload;
+
+/* All zero refuses to discard any written value. */
+typedef struct {
+    thk_value discard; /* nil, or an array of the names whose written values may be lost */
+    bool discards_all;
+    bool has_first_rules; /* replays a reload that release 0.1.0 has stored */
+} thk_reload_def;
+
+thk_reload *thk_reload_create(thk_brain *from, thk_brain *to, const thk_reload_def *def);
+void thk_reload_destroy(thk_reload *reload);
+
+/* Adds what the reload would do to a world of its old brain to the reload's totals, and changes
+ * nothing in the world. `after` may be NULL. It gets the figures that the world would then have,
+ * with an estimate of its bytes. The result is THK_LIMIT if the memory check refuses those bytes.
+ * It is THK_IN_USE, as from thk_reload_verdict, if this world would lose values that may not be
+ * discarded. */
+thk_status thk_reload_check(thk_reload *reload, thk_world *world, thk_workspace *workspace,
+                            thk_world_stats *after, thk_error *error);
+/* THK_IN_USE, with their names, if a checked world has written values that may not be discarded. */
+thk_status thk_reload_verdict(const thk_reload *reload, thk_error *error);
+/* The totals, valid until the workspace is next used. Lines are those of the old brain.
+ *   {interrupted, disturbed: [{file, line, node, interrupted, forgotten}],
+ *    discarded: [{name, count, cause}], refused: [{name, count, cause}]} */
+thk_value thk_reload_describe(const thk_reload *reload, thk_workspace *workspace);
+
+/* Moves a world that has passed the check, and has not ticked since. It cannot fail. The next
+ * tick's output has the cancels of the interrupted actions. */
+void thk_reload_apply(const thk_reload *reload, thk_world *world, thk_workspace *workspace);
+
+/* Creates a copy of the world under another brain, and leaves `world` as it is. It discards no
+ * written value. */
+thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
+                             thk_world **moved, thk_error *error);
 
 #ifdef __cplusplus
 }

@@ -31,6 +31,11 @@ thk_value thk_workspace_search_log(const thk_workspace *workspace);
  * skips the entries that do not fit, so its output may differ. */
 void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log);
 
+/* Call this after replaying the last tick or reload that release 0.1.0 stored. That release did not
+ * record which values were written, so this guesses it by the rule for that release's images. The
+ * world is then the same, whichever of those images the replay began with. */
+void thk_world_guess_written(thk_world *world);
+
 #ifdef __cplusplus
 }
 #endif

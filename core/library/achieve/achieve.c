@@ -356,5 +356,6 @@ const NodeType achieve_nodes[] = {
      "until something that it read has changed.",
      "achieve(is_armed)", achieve_tick, .waits = true, .link = achieve_link,
      .interrupt = achieve_interrupt, .settle = achieve_settle, .is_sound = achieve_is_sound,
-     .plans = true, .describe_plan = achieve_describe, .release_removed = achieve_release_removed},
+     .plans = true, .describe_plan = achieve_describe, .release_removed = achieve_release_removed,
+     .reload = {achieve_prepare_reload, achieve_loses_plan, .apply = achieve_apply_reload}},
     {0}};

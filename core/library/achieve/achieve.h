@@ -2,6 +2,7 @@
  * - achieve.c runs the node, through the phases in phases.h;
  * - compile.c compiles it, and describe.c reports on it;
  * - agent_plan.c stores an agent's plan and claims in the node's memory (node_memory.h);
+ * - reload.c carries plans over to an edited brain;
  * - plan_queue.c divides each tick's search work among the agents.
  *
  * The node has one child for each action that its plans may use, and one for travel. */
@@ -10,6 +11,7 @@
 
 #include "library/achieve/phases.h"
 #include "planner/jobs/job.h"
+#include "reload/tree_edit.h"
 
 /* How often an agent without a plan checks whether its roles and places have changed. */
 #define TIME_BETWEEN_ROLE_CHECKS (FLICKS_PER_SECOND / 2)
@@ -86,6 +88,18 @@ bool achieve_is_sound(const Tick *tick, const Node *node, unsigned lane);
 
 /* Ends the claims of the block's agents on entities that have been removed. */
 void achieve_release_removed(Tick *tick, const Node *node);
+
+/* The index in Achieve.schemas of the plan's nth move. */
+size_t achieve_move_schema(const Tick *tick, const Node *node, unsigned lane, size_t nth);
+/* Gives the plan's moves the indexes in `new_indexes`, which the old indexes select. */
+void achieve_renumber_moves(Tick *tick, const Node *node, unsigned lane,
+                            const uint32_t *new_indexes);
+
+/* ---- reload.c: the node's ReloadHooks ---- */
+
+bool achieve_prepare_reload(NodeEdit *edit);
+Lanes achieve_loses_plan(const Tick *tick, const NodeEdit *edit);
+void achieve_apply_reload(Tick *tick, const NodeEdit *edit);
 
 /* ---- plan_queue.c ---- */
 

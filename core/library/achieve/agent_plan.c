@@ -142,6 +142,28 @@ PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t 
     return move;
 }
 
+size_t achieve_move_schema(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
+    return (size_t)stored_move_get(achieve_stored_moves(tick, node, lane), nth).schema_index;
+}
+
+void achieve_renumber_moves(Tick *tick, const Node *node, unsigned lane,
+                            const uint32_t *new_indexes) {
+    size_t count = achieve_move_count(tick, node, lane);
+    Object *steps = list_temporary(tick->temporaries, &vec_type, count);
+    for (size_t i = 0; i < count; i++) {
+        StoredMove move = stored_move_get(achieve_stored_moves(tick, node, lane), i);
+        move.schema_index = new_indexes[(size_t)move.schema_index];
+        stored_move_set(steps, i, move);
+    }
+    store(tick, node, CELL_MOVES, lane, steps);
+    /* The problem may have gained its first role, or lost its last. */
+    size_t bindings = achieve_data(node)->problem->all_roles ? count * MAX_STEP_ROLES : 0;
+    if (bindings == object_count(achieve_stored_bindings(tick, node, lane))) return;
+    Object *nobody = list_temporary(tick->temporaries, &entity_type, bindings);
+    memset(nobody->cells, 0, bindings * sizeof(Cell));
+    store(tick, node, CELL_BINDINGS, lane, nobody);
+}
+
 Lanes achieve_remaining_bindings(Tick *tick, const Node *node, Lanes lanes, Values *bindings) {
     Cell *entities[MAX_ROLES];
     FOR_EACH_LANE (role, achieve_data(node)->problem->all_roles) {

@@ -262,17 +262,36 @@ void planning_settle(thk_world *world, thk_workspace *workspace) {
     search_log_end_tick(tick);
 }
 
-void planning_forget(thk_world *world, thk_workspace *workspace) {
-    static const AchieveFlag flags[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,      ACHIEVE_GAVE_UP,
-                                        ACHIEVE_HAS_ERROR,  ACHIEVE_HAS_FAILED, ACHIEVE_RECHECKS};
-    for (uint32_t i = 0; i < world->blocks.count; i++) {
-        Block *block = world->blocks.all[i];
-        for (size_t k = 0; block && k < block->tree->planning_nodes.count * COUNT_OF(flags); k++)
-            *node_flag(tick_enter_block(workspace, block),
-                       block->tree->planning_nodes.items[k / COUNT_OF(flags)],
-                       flags[k % COUNT_OF(flags)]) = 0;
+/* A job points into its brain, so a job for the new brain repeats the search so far. */
+static void repeat_search(thk_world *world, thk_workspace *workspace, Waiter *waiter) {
+    Tick *tick = &workspace->tick;
+    const Node *node = enter_waiter(world, workspace, waiter);
+    unsigned lane = address_lane(instance_address(waiter->instance));
+    PlanJob *job = spare_job(tick);
+    achieve_start_job(tick, node, lane, job, true);
+    bool is_same = job_repeat(job, waiter->job, tick, lane);
+    drop_job(world, waiter);
+    scratch_reset(tick->temporaries);
+    if (!is_same) return;
+    waiter->job = job;
+    tick->planning.spare_job = NULL;
+    count_job(world, waiter);
+}
+
+void planning_follow_edit(thk_workspace *workspace, const BrainEdit *edit) {
+    thk_world *world = workspace->world;
+    if (!world->plan_queue) return;
+    for (size_t i = 0; i < world->plan_queue->waiters.count; i++) {
+        Waiter *waiter = &world->plan_queue->waiters.items[i];
+        uint32_t node = edit->node_ids[instance_node(waiter->instance)];
+        waiter->instance = node_instance(node, instance_address(waiter->instance));
+        waiter->tree = node ? edit->trees[waiter->tree->index].to : NULL;
     }
-    if (world->plan_queue) remove_finished_waiters(world, workspace);
+    remove_finished_waiters(world, workspace);
+    for (size_t i = 0; i < world->plan_queue->waiters.count; i++) {
+        if (world->plan_queue->waiters.items[i].job)
+            repeat_search(world, workspace, &world->plan_queue->waiters.items[i]);
+    }
 }
 
 void planning_free_world(thk_world *world) {

@@ -3,6 +3,7 @@
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "eval/effects.h"
+#include "reload/tree_edit.h"
 
 #include <math.h>
 
@@ -183,6 +184,20 @@ static bool action_prepare(NodeBuilder *builder) {
            (action->reason < 0 || builder_require_var(builder, (size_t)action->reason));
 }
 
+/* The game knows an open action by the parameters that it was started with. */
+static bool action_has_same_parameters(NodeEdit *edit) {
+    const Action *old = edit->from->data, *new = edit->to->data;
+    const thk_value *old_names = edit->brain->from->actions.items[old->index].parameters,
+                    *new_names = edit->brain->to->actions.items[new->index].parameters;
+    for (size_t i = 0; i < old->parameter_count && i < new->parameter_count; i++) {
+        const Type *from = edit->from->arguments[i]->type, *to = edit->to->arguments[i]->type;
+        if (!thk_is_text(old_names[i], new_names[i].as.text) || from->kind != to->kind ||
+            !edit_conversion(edit->brain, from, to))
+            return false;
+    }
+    return old->parameter_count == new->parameter_count;
+}
+
 static Outcome event_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){
         .success =
@@ -200,7 +215,8 @@ const NodeType action_node = {.construct = CONSTRUCT_ACTION,
                                         [ACTION_SUCCEEDED] = {"succeeded", LIFE_RUNNING}},
                               .prepare = action_prepare,
                               .interrupt = cancel,
-                              .is_sound = action_is_sound};
+                              .is_sound = action_is_sound,
+                              .reload.prepare = action_has_same_parameters};
 
 const NodeType event_node = {.construct = CONSTRUCT_EVENT,
                              .family = "event",

@@ -33,8 +33,15 @@ static bool expansion_prepare(NodeBuilder *builder) {
     return true;
 }
 
+static bool expansion_late_success(Tick *tick, const Node *node, Lanes lanes, Lanes interrupted) {
+    (void)lanes;
+    if (interrupted) effects_apply(tick, node, interrupted);
+    return false;
+}
+
 const NodeType expansion_node = {.construct = CONSTRUCT_EXPANSION,
                                  .family = "action",
                                  .tick = expansion_tick,
                                  .children = CHILDREN_OPTIONAL_BODY,
-                                 .prepare = expansion_prepare};
+                                 .prepare = expansion_prepare,
+                                 .reload.late_success = expansion_late_success};

@@ -4,8 +4,10 @@
 
 enum { BRANCH_VALUE, BRANCH_REACTIVE };
 
+/* A node decides again if a reload has interrupted its branch. */
 static Lanes deciding(const Tick *tick, const Node *node, Lanes lanes) {
-    return constant_argument(node, BRANCH_REACTIVE).i ? lanes : entering(tick, node, lanes);
+    return constant_argument(node, BRANCH_REACTIVE).i ? lanes
+                                                      : lanes & ~children_running(tick, node);
 }
 
 /* Ticks `branch` for the lanes that chose it, now or earlier. Interrupts it for the lanes that have

@@ -2,6 +2,7 @@
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
+#include "reload/tree_edit.h"
 #include "state/random.h"
 
 /* Chooses among the children that have not been tried. Sets `leads[n]` to the lanes for which child
@@ -69,16 +70,18 @@ ALWAYS_INLINE Outcome choose(Tick *tick, const Node *node, Lanes lanes, Lanes st
 }
 
 static Outcome random_sequence_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return choose(tick, node, lanes, lanes & running(tick, node), pick_at_random, NULL, true);
+    return choose(tick, node, lanes, lanes & children_running(tick, node), pick_at_random, NULL,
+                  true);
 }
 
 static Outcome random_selector_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return choose(tick, node, lanes, lanes & running(tick, node), pick_at_random, NULL, false);
+    return choose(tick, node, lanes, lanes & children_running(tick, node), pick_at_random, NULL,
+                  false);
 }
 
 static bool chooser_link(NodeBuilder *builder) {
     for (uint32_t i = 0; i < builder->node->child_count; i++)
-        builder_add_flag(builder, (Slot){"tried", LIFE_RUNNING, NULL});
+        builder_add_flag(builder, (Slot){"tried", LIFE_RUNNING, .child = i + 1});
     return true;
 }
 
@@ -150,11 +153,23 @@ static int64_t utility_left_out_until(const Tick *tick, const Node *node, uint32
 static bool utility_link(NodeBuilder *builder) {
     chooser_link(builder);
     for (uint32_t i = 0; i < builder->node->child_count; i++) {
-        builder_add_flag(builder, (Slot){"left out", LIFE_KEPT, NULL});
-        builder_add_cell(builder, (Slot){NULL, LIFE_KEPT, &time_type});
+        builder_add_flag(builder, (Slot){"left out", LIFE_KEPT, .child = i + 1});
+        builder_add_cell(builder, (Slot){NULL, LIFE_KEPT, &time_type, .child = i + 1});
     }
     return builder_refuse_negative(builder, UTILITY_MARGIN) &&
            builder_refuse_negative(builder, UTILITY_RETRY);
+}
+
+static bool utility_prepare_reload(NodeEdit *edit) {
+    edit->needs_apply = timer_argument_change(edit, UTILITY_RETRY) != 0;
+    return true;
+}
+
+static void utility_apply_reload(Tick *tick, const NodeEdit *edit) {
+    for (uint32_t i = 0; i < edit->to->child_count; i++)
+        timer_shift(tick, node_cells(tick, edit->to, i),
+                    *node_flag(tick, edit->to, edit->to->child_count + i),
+                    timer_argument_change(edit, UTILITY_RETRY));
 }
 
 const NodeType chooser_nodes[] = {
@@ -175,7 +190,8 @@ const NodeType chooser_nodes[] = {
      "next best, and leaves the failed one out for `retry` seconds (kept).",
      "utility(margin: 0.1) {\n  option(linear(hp, 60, 10)) { flee }\n  option(0.5) { patrol }\n}",
      utility_tick, CHILDREN_PARTS, .passes_success = true, .parts = "option", .link = utility_link,
-     .left_out_until = utility_left_out_until},
+     .left_out_until = utility_left_out_until,
+     .reload = {utility_prepare_reload, .apply = utility_apply_reload}},
     {"option(score: float)",
      "One choice: with its weight in `weighted`, or its score in `utility`.",
      "weighted { option(hp) { shoot }  option(20) { flee } }", node_tick_body, CHILDREN_BODY,

@@ -4,6 +4,7 @@
 #include "eval/assignment.h"
 #include "eval/call.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 
 enum { FLAG_ASKING, FLAG_GRANTED, FLAG_HOLDING };
 enum { CELL_ENTITY, CELL_AMOUNT, CELL_ID, CELL_EVICTIONS, CELL_CHOICES };
@@ -185,6 +186,12 @@ static bool claim_prepare(NodeBuilder *builder) {
     return builder_refuse_negative(builder, last - 1);
 }
 
+static bool claim_prepare_reload(NodeEdit *edit) {
+    const ClaimSettings *old = edit->from->data, *new = edit->to->data;
+    return edit_variable(edit->brain, old->pool->by_agents) ==
+           new->pool->by_agents &&reload_needs_same_variables(edit);
+}
+
 #define CLAIM                                                                                      \
     claim_tick, CHILDREN_BODY,                                                                     \
         .passes_success = true, .waits = true,                                                     \
@@ -194,7 +201,8 @@ static bool claim_prepare(NodeBuilder *builder) {
                   {NULL, LIFE_RUNNING, &int_type},                                                 \
                   {NULL, LIFE_RUNNING, &int_type}},                                                \
         .prepare = claim_prepare, .interrupt = release, .settle = claim_settle,                    \
-        .release_removed = claim_release_removed, .inspect = claim_inspect
+        .release_removed = claim_release_removed, .inspect = claim_inspect,                        \
+        .reload.prepare = claim_prepare_reload
 
 const NodeType claim_nodes[] = {
     {"claim(what: entity, amount?: int, of?: number)",

@@ -57,7 +57,7 @@ static Outcome parallel_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes afresh = parallel_is_reactive(node) ? lanes : entering(tick, node, lanes);
     Lanes *succeeded = node_flag(tick, node, 0), busy = 0;
     FOR_EACH_CHILD (child, node) {
-        Lanes due = afresh | (lanes & running(tick, child));
+        Lanes due = afresh | (lanes & running(tick, child)) | take_start_notes(tick, child, lanes);
         Outcome result = node_tick(tick, child, due);
         *succeeded = (*succeeded & ~due) | result.success;
         busy |= result.running;
@@ -82,7 +82,7 @@ static bool parallel_link(NodeBuilder *builder) {
             builder->signature->parameters[i].name, node->child_count);
     }
     for (uint32_t i = 0; i < node->child_count; i++)
-        builder_add_flag(builder, (Slot){"succeeded", LIFE_RUNNING, NULL});
+        builder_add_flag(builder, (Slot){"succeeded", LIFE_RUNNING, .child = i + 1});
     return is_sound;
 }
 

@@ -16,10 +16,8 @@ static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 /* Whether `parent` can normally be ticked without ticking `child`. */
 static bool may_skip_child(const Node *parent, const Node *child) {
-    bool resumes =
-        parent->type->resumes_if ? parent->type->resumes_if(parent) : parent->type->resumes;
     return parent->type->delays_child ||
-           (resumes && parent->runner_count > ((child->gives & MAY_RUN) != 0));
+           (node_resumes(parent) && parent->runner_count > ((child->gives & MAY_RUN) != 0));
 }
 
 static void once_lint(Report *report, const Node *node) {
@@ -70,6 +68,16 @@ static bool rounds_link(NodeBuilder *builder) {
     return builder_refuse_negative(builder, 0);
 }
 
+/* The round that is running counts as the first. */
+static void rounds_adopt(Tick *tick, const Node *node, Lanes lanes) {
+    Cell room[LANE_COUNT];
+    if (!node->arguments[0]) return;
+    Values counts = expr_eval(tick, node->arguments[0], lanes, room);
+    FOR_EACH_LANE (lane, lanes)
+        node_cells(tick, node, 0)[lane].i =
+            has_lane(counts.valid, lane) && counts.cells[lane].i > 1 ? counts.cells[lane].i : 1;
+}
+
 /* ---- limit ---- */
 
 static Outcome limit_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -94,12 +102,12 @@ const NodeType counter_nodes[] = {
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
      "and the next round begins on the next tick.",
      "repeat(3) { shoot }", repeat_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
-     .link = rounds_link},
+     .link = rounds_link, .reload.adopt = rounds_adopt},
     {"retry(count?: int)",
      "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
      "do.",
      "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .waits = true, .link = rounds_link},
+     .waits = true, .link = rounds_link, .reload.adopt = rounds_adopt},
     {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
      "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},

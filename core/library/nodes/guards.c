@@ -58,6 +58,13 @@ static Outcome restart_on_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick(tick, node->first, lanes);
 }
 
+static void restart_on_adopt(Tick *tick, const Node *node, Lanes lanes) {
+    Register buffer;
+    const Expr *watched = node->arguments[0];
+    *node_flag(tick, node, 0) |= block_store(
+        tick, node->cells.items[0], expr_eval(tick, watched, lanes, buffer), &watched->site);
+}
+
 static bool restart_on_prepare(NodeBuilder *builder) {
     builder_add_cell(builder, (Slot){"value", LIFE_RUNNING, builder->node->arguments[0]->type});
     return true;
@@ -79,5 +86,6 @@ const NodeType guard_nodes[] = {
     {"restart_on(value: T)",
      "Interrupts its child and enters it again when the value changes, comes or goes.",
      "restart_on(target) { attack(target) }", restart_on_tick, CHILDREN_BODY,
-     .passes_success = true, .flags = {{"has_value", LIFE_RUNNING}}, .prepare = restart_on_prepare},
+     .passes_success = true, .flags = {{"has_value", LIFE_RUNNING}}, .prepare = restart_on_prepare,
+     .reload.adopt = restart_on_adopt},
     {0}};

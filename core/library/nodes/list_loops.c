@@ -2,6 +2,8 @@
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
+#include "state/written.h"
 
 enum { SCAN_LIST, SCAN_ELEMENT, SCAN_METRIC, SCAN_STRICT };
 enum { CELL_INDEX, CELL_LIST, CELL_BEST, CELL_BEST_METRIC, CELL_OLD_METRIC, CELL_OLD_ELEMENT };
@@ -67,6 +69,7 @@ static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
     Cell *values = tick_cells(scan->tick, element->offset);
     FOR_EACH_LANE (lane, lanes)
         values[lane] = scan->lists[lane].object->cells[scan->indexes[lane].i];
+    *written_lanes(scan->tick->cursor.block, element) |= lanes;
     return lanes;
 }
 
@@ -132,6 +135,27 @@ static void copy_variable(Tick *tick, const Variable *to, const Variable *from, 
     block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
 }
 
+/* A var that a failed scan gives its old value back. */
+typedef struct {
+    const Variable *var, *old_value;
+    Lanes *was_unwritten;
+} Backup;
+
+static void back_up(Tick *tick, Backup backup, Lanes lanes, const Site *site) {
+    copy_variable(tick, backup.old_value, backup.var, lanes, site);
+    *backup.was_unwritten |= lanes & ~*written_lanes(tick->cursor.block, backup.var);
+}
+
+/* A reload may have changed the default while the scan was suspended. */
+static void give_back(Tick *tick, Backup backup, Lanes lanes, const Site *site) {
+    Lanes unwritten = lanes & *backup.was_unwritten;
+    copy_variable(tick, backup.var, backup.old_value, lanes & ~unwritten, site);
+    FOR_EACH_LANE (lane, unwritten)
+        value_store(tick->shared.heap, backup.var->type,
+                    block_value(tick->cursor.block, backup.var, lane), backup.var->initial);
+    *written_lanes(tick->cursor.block, backup.var) &= ~unwritten;
+}
+
 /* Has no branch, because the CPU cannot predict which item is better. */
 ALWAYS_INLINE void keep_better(const Scan *scan, const Cell *scores, Lanes lanes, Lanes firsts,
                                bool is_int, bool wants_least) {
@@ -162,8 +186,10 @@ ALWAYS_INLINE Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bo
     const Variable *element = node->arguments[SCAN_ELEMENT]->variable;
     const Variable *metric = node->arguments[SCAN_METRIC]->variable;
     Variable *const *cells = node->cells.items;
-    copy_variable(tick, cells[CELL_OLD_ELEMENT], element, entering(tick, node, lanes), &node->site);
-    copy_variable(tick, cells[CELL_OLD_METRIC], metric, entering(tick, node, lanes), &node->site);
+    const Backup backups[] = {{element, cells[CELL_OLD_ELEMENT], node_flag(tick, node, 1)},
+                              {metric, cells[CELL_OLD_METRIC], node_flag(tick, node, 2)}};
+    for (size_t i = 0; i < COUNT_OF(backups); i++)
+        back_up(tick, backups[i], entering(tick, node, lanes), &node->site);
     bool is_strict = constant_argument(node, SCAN_STRICT).i;
     Scan scan;
     Lanes suspended = 0;
@@ -178,9 +204,9 @@ ALWAYS_INLINE Outcome extreme_tick(Tick *tick, const Node *node, Lanes lanes, bo
     Lanes found = write_items(&scan, node_cells(tick, node, CELL_BEST),
                               scan.finished & *node_flag(tick, node, 0));
     copy_variable(tick, metric, cells[CELL_BEST_METRIC], found, &node->site);
-    Lanes failed = lanes & ~(found | suspended);
-    copy_variable(tick, element, cells[CELL_OLD_ELEMENT], failed, &node->site);
-    copy_variable(tick, metric, cells[CELL_OLD_METRIC], failed, &node->site);
+    *written_lanes(tick->cursor.block, metric) |= found;
+    for (size_t i = 0; i < COUNT_OF(backups); i++)
+        give_back(tick, backups[i], lanes & ~(found | suspended), &node->site);
     return (Outcome){found, suspended};
 }
 
@@ -280,8 +306,12 @@ static bool reduce_prepare(NodeBuilder *builder) {
 #define EXTREME_PARAMETERS                                                                         \
     "(list: list<T>, var element: T, var metric: number, const strict: bool = false)"
 #define EXTREME                                                                                    \
-    CHILDREN_BODY, .flags = {{"has_best", LIFE_RUNNING}}, .prepare = extreme_prepare,              \
-                   .is_sound = scan_is_sound
+    CHILDREN_BODY,                                                                                 \
+        .flags = {{"has_best", LIFE_RUNNING},                                                      \
+                  {"element unwritten", LIFE_RUNNING, .first_format = 2},                          \
+                  {"metric unwritten", LIFE_RUNNING, .first_format = 2}},                          \
+        .prepare = extreme_prepare, .is_sound = scan_is_sound,                                     \
+        .reload.prepare = reload_needs_same_variables
 
 const NodeType list_loop_nodes[] = {
     {"min_element" EXTREME_PARAMETERS,
@@ -296,7 +326,8 @@ const NodeType list_loop_nodes[] = {
     {"for_each(list: list<T>, var element: T)",
      "A sequence over the items: writes each to `element`, and runs its child.",
      "for_each(raider, target) { attack(target) }", for_each_tick, CHILDREN_BODY,
-     .prepare = scan_prepare, .is_sound = scan_is_sound},
+     .prepare = scan_prepare, .is_sound = scan_is_sound,
+     .reload.prepare = reload_needs_same_variables},
     {"reduce(list: list<T>, expression: code, var into: U, initial?: U)",
      "Folds the list from the left; the expression sees `a`, the result so far, and `b`, the item. "
      "Without `initial` it starts from the first item, and fails on an empty list.",

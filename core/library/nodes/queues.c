@@ -3,6 +3,7 @@
 #include "eval/action_state.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 
 #include <float.h>
 #include <math.h>
@@ -60,22 +61,6 @@ static void put_back(Tick *tick, const Node *node, Lanes lanes) {
     }
 }
 
-/* The lanes for which the node has nothing left to wait for, and its last action has succeeded. */
-static Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes lanes) {
-    lanes &= running(tick, node);
-    if (!lanes || node->type->has_ticket)
-        return lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0;
-    const Lanes *pins = &tick->cursor.words[node->pin_word];
-    Lanes latched = node->pin_word ? lanes & pins[PIN_ENDED] & pins[PIN_SUCCEEDED] : 0, done = 0;
-    bool is_sequence = node->type->is_sequential;
-    for (const Node *child = node->first; child && (is_sequence || node->type->passes_success);
-         child = child->next) {
-        if (is_sequence && ((child->gives & MAY_RUN) || !(child->gives & MAY_SUCCEED))) done = 0;
-        done |= lanes_about_to_succeed(tick, child, lanes);
-    }
-    return latched | done;
-}
-
 /* Does not put the item back if its work has just succeeded. Otherwise a job would be done twice if
  * its result arrived in the same tick as an interruption. */
 static void keep_if_done(Tick *tick, const Node *node, Lanes lanes) {
@@ -131,6 +116,26 @@ static bool take_prepare(NodeBuilder *builder) {
     return builder_require_var(builder, TAKE_INTO);
 }
 
+static bool take_late_success(Tick *tick, const Node *node, Lanes lanes, Lanes interrupted) {
+    (void)interrupted;
+    FOR_EACH_LANE (lane, lanes & *node_flag(tick, node, FLAG_HOLDING))
+        shared_finish_job(tick, lane, node->arguments[TAKE_QUEUE]->variable,
+                          node_value(tick, node, CELL_OWNER, lane)->entity,
+                          node_value(tick, node, CELL_SERIAL, lane)->i);
+    return true;
+}
+
+/* A job that is taken still belongs to its queue. */
+static void take_count_losses(const Tick *tick, const NodeEdit *edit, Converter *converter) {
+    const VariableEdit *queue =
+        edit_of_variable(edit->brain, edit->from->arguments[TAKE_QUEUE]->variable);
+    if (!queue->loss || !queue->to) return;
+    FOR_EACH_LANE (lane, *node_flag(tick, edit->from, FLAG_HOLDING))
+        loss_add(converter, queue->loss,
+                 !value_fits(converter, queue->conversion->element, NULL,
+                             node_value(tick, edit->from, CELL_ITEM, lane)));
+}
+
 const NodeType queue_nodes[] = {
     {"post(var queue: queue<T>, item: T, priority: float = 0, const unique: bool = false)",
      "Adds an item to a shared queue when the tick is settled; with `unique`, only if no equal one "
@@ -147,5 +152,7 @@ const NodeType queue_nodes[] = {
      .cells = {{NULL, LIFE_RUNNING, &entity_type},
                {NULL, LIFE_RUNNING, &float_type},
                {NULL, LIFE_RUNNING, &int_type}},
-     .prepare = take_prepare, .interrupt = put_back, .settle = take_settle},
+     .prepare = take_prepare, .interrupt = put_back, .settle = take_settle,
+     .reload = {reload_needs_same_variables, .count_losses = take_count_losses,
+                .late_success = take_late_success}},
     {0}};

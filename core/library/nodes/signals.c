@@ -3,6 +3,7 @@
 #include "compiler/node_builder.h"
 #include "library/functions/space.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 
 static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind other_form) {
     Compiler *compiler = builder->compiler;
@@ -107,6 +108,23 @@ static bool on_prepare(NodeBuilder *builder) {
     return true;
 }
 
+static bool on_prepare_reload(NodeEdit *edit) {
+    const Signal *old = edit->from->data, *new = edit->to->data;
+    edit->needs_apply = !edit->brain->has_same_signals;
+    return edit_variable(edit->brain, old->count) == new->count;
+}
+
+/* A new parameter has its default in the signals that are in line. */
+static void on_apply_reload(Tick *tick, const NodeEdit *edit) {
+    const Node *node = edit->to;
+    const Signal *signal = node->data;
+    FOR_EACH_LANE (lane, running(tick, node)) {
+        for (size_t i = 0; i < signal->parameter_count; i++)
+            signal_fill_list(tick, signal, i, node_value(tick, node, CELL_LISTS + i, lane),
+                             node_value(tick, node, CELL_COUNT, lane)->bits);
+    }
+}
+
 /* ---- send ---- */
 
 enum { SEND_TO = 1, SEND_WITHIN };
@@ -183,7 +201,8 @@ const NodeType signal_nodes[] = {
      "alongside { on(hit) { add(threat[by], amount) }  patrol }", on_tick, CHILDREN_BODY,
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
-     .prepare = on_prepare, .is_sound = on_is_sound},
+     .prepare = on_prepare, .is_sound = on_is_sound,
+     .reload = {on_prepare_reload, .apply = on_apply_reload, .fills_new_cells = true}},
     {"send(signal: code, to?: T, within?: float)",
      "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
      "of the sender, or of `to`. They see it in their next think. Fails if `to` is `none`.",

@@ -66,10 +66,12 @@ static Lanes take_conditional_transitions(Tick *tick, const Node *machine, Lanes
 }
 
 /* Each state has a flag that says that the state has been ticked in this tick. If transitions lead
- * back to such a state, the state waits for the next tick. */
+ * back to such a state, the state waits for the next tick. One more flag says that the machine has
+ * been entered, so that a reload can tell the first state from none. */
 static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *ticked = node_flag(tick, node, 0);
     for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
+    ticked[node->child_count] |= lanes;
     Lanes has_moved = take_conditional_transitions(tick, node, lanes);
     Outcome outcome = {0, 0};
     for (Lanes due = lanes & ~tick->errors.lanes; due;) {
@@ -172,13 +174,15 @@ static bool machine_link(NodeBuilder *builder) {
     FOR_EACH_CHILD (state, node) {
         MachinePart *part = (MachinePart *)state->data;
         part->number = (int64_t)node->flags.count;
-        builder_add_flag(builder, (Slot){"ticked", LIFE_RUNNING, NULL});
+        builder_add_flag(builder,
+                         (Slot){"ticked", LIFE_RUNNING, .child = (uint32_t)part->number + 1});
         if (!names_find(&states, part->name))
             names_add(&states, compiler->scratch, part->name, part);
         else
             is_sound = builder_error(builder, part->name_site,
                                      "this machine already has a state '%s'", part->name);
     }
+    builder_add_flag(builder, (Slot){"entered", LIFE_RESUME, .first_format = 2});
     bool *reached = NEW_ARRAY(compiler->scratch, bool, node->child_count);
     is_sound &= resolve_targets(builder, node, &states, reached);
     FOR_EACH_CHILD (state, node) is_sound &= resolve_targets(builder, state, &states, reached);
@@ -203,14 +207,15 @@ const NodeType state_machine_nodes[] = {
      "  goto(run, when: hp < 25)\n"
      "}",
      machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
-     .cells = {{NULL, LIFE_RESUME, &int_type}}, .prepare = part_prepare, .link = machine_link,
-     .is_sound = machine_is_sound},
+     .cells = {{NULL, LIFE_RESUME, &int_type, .holds_child = true}}, .prepare = part_prepare,
+     .link = machine_link, .is_sound = machine_is_sound},
     {"state(state: code)",
      "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
      "running.",
      "machine { state(asleep) { goto(awake, when: not night) }  state(awake) { patrol } }",
      state_tick, CHILDREN_OPTIONAL_LIST, .is_tidy = true, .waits = true, .parts = "goto",
-     .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect},
+     .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect,
+     .is_named_by_subject = true},
     {"goto(state: code, when?: bool, after?: end | success | failure)",
      "A transition: `when` a condition holds, `after` the state has ended that way, or both. With "
      "neither it is taken after a success. Directly in a machine it leads from any state: its "

@@ -125,6 +125,43 @@ static void root_inspect(Tick *tick, const Node *node, unsigned lane, WireMap *e
     wire_put(tick->results, entry, "next_turn", thk_float(time_to_seconds(wait > 0 ? wait : 0)));
 }
 
+/* ---- Reloading ---- */
+
+static Time change_of_turn(const NodeEdit *edit) {
+    return timer_change(edit, part_of(edit->from)->turn, part_of(edit->to)->turn);
+}
+
+static bool part_prepare_reload(NodeEdit *edit) {
+    bool has_other_children =
+        !edit->has_same_children || edit->from->child_count != edit->to->child_count;
+    edit->needs_apply = change_of_turn(edit) || (edit->to->type != task_node && has_other_children);
+    return true;
+}
+
+/* The next child becomes the one after the last that was taken, or after the nearest earlier one
+ * that is left. */
+static void follow_next_child(Tick *tick, const NodeEdit *edit) {
+    Cell *next = node_cells(tick, edit->to, CELL_NEXT_CHILD);
+    FOR_EACH_LANE (lane, running(tick, edit->to)) {
+        uint64_t taken = next[lane].bits <= edit->from->child_count ? next[lane].bits : 0;
+        /* The index has wrapped around if the last child is running. */
+        if (!taken && has_lane(children_running(tick, edit->to), lane))
+            taken = edit->from->child_count;
+        while (taken && edit->children[taken - 1] == NO_MATCH) taken--;
+        next[lane].i = taken ? (edit->children[taken - 1] + 1) % edit->to->child_count : 0;
+    }
+}
+
+/* The part on top of the stack has begun the turn that is under way. */
+static void part_apply_reload(Tick *tick, const NodeEdit *edit) {
+    const Node *node = edit->to;
+    Lanes on_top =
+        running(tick, node) & ~(node->type == task_node ? 0 : children_running(tick, node));
+    timer_shift(tick, node_cells(tick, part_of(node)->root, CELL_NEXT_TURN), on_top,
+                change_of_turn(edit));
+    if (node->type != task_node) follow_next_child(tick, edit);
+}
+
 /* ---- Compiling ---- */
 
 static const Expr *named_argument(const NodeBuilder *builder, const char *name) {
@@ -237,10 +274,11 @@ static bool combat_link(NodeBuilder *builder) {
 
 #define ORDER "order: first | stateful | insistent = first"
 #define LOOPER_PARTS CHILDREN_PARTS, .parts = "task looper task_tree combat_tree"
+#define PART .prepare = part_prepare, .reload = {part_prepare_reload, .apply = part_apply_reload}
 #define ROOT                                                                                       \
     .waits = true, .never = MAY_FAIL, .flags = {{"deciding", LIFE_RUNNING}},                       \
-    .cells = {{NULL, LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &time_type}},                  \
-    .prepare = part_prepare, .inspect = root_inspect
+    .cells = {{NULL, LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &time_type}}, PART,            \
+    .inspect = root_inspect
 
 const NodeType task_nodes[] = {
     {"task_tree(exit?: bool, " ORDER ", idle: float = 0.2)",
@@ -258,15 +296,13 @@ const NodeType task_nodes[] = {
      "`insistent`, waits for exactly the next one, in a cycle.",
      "task_tree { looper(enter: night, order: insistent) { task { aim }  task { shoot } } }",
      looper_tick, LOOPER_PARTS, .waits = true, .whole = "'task_tree' or 'looper'",
-     .cells = {{NULL, LIFE_RUNNING, &int_type}}, .prepare = part_prepare, .link = looper_link,
-     .lint = looper_lint},
+     .cells = {{NULL, LIFE_RUNNING, &int_type}}, PART, .link = looper_link, .lint = looper_lint},
     {"task(enter?: bool, exit?: bool, turn?: float)",
      "Enters its body on each of its turns, unless that is still running. Without `exit` it is "
      "left once its body has ended. `turn` is the turn's length, by default until the next tick. "
      "If the body writes a var that `turn` reads, the turn begins anew when the body ends.",
      "task_tree { task(turn: random(400ms, 900ms)) { shoot } }", task_tick, CHILDREN_BODY,
-     .waits = true, .whole = "'task_tree', 'looper' or 'combat_tree'", .prepare = part_prepare,
-     .link = task_link},
+     .waits = true, .whole = "'task_tree', 'looper' or 'combat_tree'", PART, .link = task_link},
     {"combat_tree(var target: entity, exit?: bool, idle: float = 0.2)",
      "An insistent task tree over exactly three tasks, or plain nodes. The first is left once the "
      "target is set, the second once it is gone, and the third when it ends, which clears the "

@@ -44,6 +44,21 @@ static Outcome timeout_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick_guarded(tick, node, lanes, count_down_and_hold(tick, node, lanes).running);
 }
 
+static bool duration_prepare_reload(NodeEdit *edit) {
+    edit->needs_apply = timer_argument_change(edit, TIMER_DURATION) != 0;
+    return true;
+}
+
+static void deadline_apply_reload(Tick *tick, const NodeEdit *edit) {
+    timer_shift(tick, node_cells(tick, edit->to, 0), running(tick, edit->to),
+                timer_argument_change(edit, TIMER_DURATION));
+}
+
+/* A `timeout` that is put around a running child counts from the reload. */
+static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes) {
+    timer_start(tick, node->arguments[TIMER_DURATION], node_cells(tick, node, 0), lanes);
+}
+
 /* ---- cooldown ---- */
 
 enum { COOLDOWN_ON_INTERRUPT = 1 };
@@ -69,9 +84,21 @@ static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
 }
 
+static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes) {
+    timer_set_from(tick, node->arguments[TIMER_DURATION], 0,
+                   node_cells(tick, node, COOLDOWN_LENGTH), lanes);
+}
+
+static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
+    timer_shift(tick, node_cells(tick, edit->to, COOLDOWN_UNTIL), tick->cursor.block->occupied,
+                timer_argument_change(edit, TIMER_DURATION));
+    cooldown_adopt(tick, edit->to, running(tick, edit->to));
+}
+
 /* ---- every ---- */
 
 enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP };
+enum { EVERY_BEGUN, EVERY_AWAITS_FIRST };
 
 /* Sets the first due time. Returns the lanes whose arguments had values. */
 static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
@@ -98,11 +125,18 @@ static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
 }
 
 static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *begun = node_flag(tick, node, 0);
-    if (lanes & ~*begun) *begun |= every_begin(tick, node, lanes & ~*begun);
-    Lanes following = lanes & running(tick, node->first), waiting = lanes & *begun & ~following;
-    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting);
-    Outcome child = node_tick(tick, node->first, following | every_fire(tick, node, due));
+    Lanes *flags = node_flag(tick, node, 0), fresh = lanes & ~flags[EVERY_BEGUN];
+    if (fresh) {
+        fresh = every_begin(tick, node, fresh);
+        flags[EVERY_BEGUN] |= fresh;
+        flags[EVERY_AWAITS_FIRST] |= fresh;
+    }
+    Lanes following = lanes & running(tick, node->first),
+          waiting = lanes & flags[EVERY_BEGUN] & ~following;
+    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting),
+          fired = every_fire(tick, node, due);
+    flags[EVERY_AWAITS_FIRST] &= ~fired;
+    Outcome child = node_tick(tick, node->first, following | fired);
     return (Outcome){child.success, child.running | (waiting & ~due)};
 }
 
@@ -111,7 +145,32 @@ static bool every_prepare(NodeBuilder *builder) {
            builder_refuse_negative(builder, EVERY_OFFSET);
 }
 
-#define DEADLINE .cells = {{"until", LIFE_RUNNING, &time_type}}
+/* The period, if the first firing waits for it. */
+static const Expr *first_period(const Node *node) {
+    return constant_argument(node, EVERY_FIRE_ON_START).i ? NULL : node->arguments[EVERY_PERIOD];
+}
+
+static Time change_of_first_wait(const NodeEdit *edit) {
+    return timer_argument_change(edit, EVERY_OFFSET) +
+           timer_change(edit, first_period(edit->from), first_period(edit->to));
+}
+
+static bool every_prepare_reload(NodeEdit *edit) {
+    edit->needs_apply = change_of_first_wait(edit) || timer_argument_change(edit, EVERY_PERIOD);
+    return true;
+}
+
+static void every_apply_reload(Tick *tick, const NodeEdit *edit) {
+    const Lanes *flags = node_flag(tick, edit->to, 0);
+    Cell *due = node_cells(tick, edit->to, 0);
+    timer_shift(tick, due, flags[EVERY_AWAITS_FIRST], change_of_first_wait(edit));
+    timer_shift(tick, due, flags[EVERY_BEGUN] & ~flags[EVERY_AWAITS_FIRST],
+                timer_argument_change(edit, EVERY_PERIOD));
+}
+
+#define DEADLINE                                                                                   \
+    .cells = {{"until", LIFE_RUNNING, &time_type}}, .reload.prepare = duration_prepare_reload,     \
+    .reload.apply = deadline_apply_reload
 
 const NodeType timer_nodes[] = {
     {"wait(duration: float, const hold: bool = false)",
@@ -126,14 +185,15 @@ const NodeType timer_nodes[] = {
      "Failure once the duration has passed since entry, which is tested before the child is "
      "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     DEADLINE, .prepare = prepare_hold},
+     DEADLINE, .prepare = prepare_hold, .reload.adopt = timeout_adopt},
     {"cooldown(duration: float, const on_interrupt: bool = false)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true,
      .cells = {{"until", LIFE_KEPT, &time_type}, {"duration", LIFE_RUNNING, &time_type}},
-     .prepare = prepare_duration, .interrupt = cooldown_interrupt, .delays_child = true},
+     .prepare = prepare_duration, .interrupt = cooldown_interrupt, .delays_child = true,
+     .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt}},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
      "bool = false)",
      "Enters its child when due, and follows it to its end; otherwise running. It is first due "
@@ -141,6 +201,8 @@ const NodeType timer_nodes[] = {
      "due time (kept) moves to the first point of its grid after now, or by one period with "
      "`catchup`.",
      "every(2s, offset: random(0, 2s)) { say(\"All is well\") }", every_tick, CHILDREN_BODY,
-     .passes_success = true, .is_tidy = true, .waits = true, .flags = {{"begun", LIFE_KEPT}},
-     .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare, .delays_child = true},
+     .passes_success = true, .is_tidy = true, .waits = true,
+     .flags = {{"begun", LIFE_KEPT}, {"awaits_first", LIFE_KEPT, .first_format = 2}},
+     .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare, .delays_child = true,
+     .reload = {every_prepare_reload, .apply = every_apply_reload}},
     {0}};

@@ -127,7 +127,8 @@ static bool plugin_link(NodeBuilder *builder) {
     node->data = use;
     FOR_EACH_CHILD (child, node) {
         use->children[node->flags.count] = child;
-        builder_add_flag(builder, (Slot){"ticked", LIFE_RUNNING, NULL});
+        builder_add_flag(builder,
+                         (Slot){"ticked", LIFE_RUNNING, .child = (uint32_t)node->flags.count + 1});
     }
     for (size_t i = 0; i < plugin->def->memory_count; i++)
         builder_add_cell(builder, plugin->memory[i]);

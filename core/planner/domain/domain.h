@@ -183,6 +183,12 @@ int schemas_by_id(const void *left, const void *right);
 int schemas_by_name(const void *left, const void *right);
 void domain_free(Domain *domain);
 
+/* A hash of all that a search depends on, by names and not by places in the brain. `schemas` are
+ * those that the problem's plans may hold. `known` keeps the hash of each schema, and is in `heap`.
+ */
+uint64_t problem_hash(const thk_brain *brain, const Problem *problem, const StepSchemas *schemas,
+                      IdMap *known, Heap *heap);
+
 /* Whether the effect can make the test true. */
 bool effect_serves(const Effect *effect, const Test *test);
 bool relation_holds(GroundRelation relation, bool is_float, Cell a, Cell b);

@@ -86,9 +86,17 @@ bool facts_log_reading(Facts *facts, const Type *type, Cell *value, bool has_val
         facts->work = reading.work = read_below(reading_log->source, UINT64_C(1) << 62);
         reading.has_value = read_below(reading_log->source, 2);
         if (reading.has_value) read_value(reading_log->source, type, reading.value);
+    } else if (reading_log->earlier && reading_log->left &&
+               type_equal(reading_log->earlier->type, type)) {
+        reading_log->left--;
+        reading = *reading_log->earlier++;
+        reading.type = type;
+        facts->work = reading.work;
     }
     if (type->is_object) {
-        reading.value->object = object_constant(&facts->arena, type, reading.value->object);
+        /* An earlier reading belongs to a job, or to a brain, that is about to be freed. */
+        reading.value->object = (reading_log->earlier ? object_copy_constant : object_constant)(
+            &facts->arena, type, reading.value->object);
         if (reading.has_value) facts_count_copy(facts, type, reading.value->object);
     }
     for (size_t i = 0; reading.has_value && i < type->width; i++) value[i] = reading.value[i];

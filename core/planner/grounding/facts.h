@@ -85,8 +85,10 @@ typedef struct {
     bool is_kept;
     unsigned depth; /* above 0 inside a computation of which only the result is logged */
     VECTOR(FactReading) readings;
-    StreamReader *source; /* set only during a restore */
-    size_t left;          /* readings in the source */
+    /* One of these two is set while the search is run again: from an image, or in a reload. */
+    StreamReader *source;
+    const FactReading *earlier;
+    size_t left; /* readings in either */
 } ReadingLog;
 
 /* The circle within which all obstacles have been added to Facts.terrain. */
@@ -213,6 +215,8 @@ const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wi
 bool role_still_fits(Facts *facts, const PlanRole *role);
 /* Records that a step with this entity failed or was interrupted, for `avoid_after_failure`. */
 void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
+/* After a reload: applies the role's new duration to the entities that the block's agents avoid. */
+void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role);
 
 /* ---- travel.c ---- */
 

@@ -137,7 +137,7 @@ const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool
     return &job->result;
 }
 
-/* ---- Images ---- */
+/* ---- Images and reloads ---- */
 
 void job_save(const PlanJob *job, StreamWriter *writer) {
     const ReadingLog *reading_log = &job->facts.reading_log;
@@ -160,4 +160,17 @@ bool job_restore(PlanJob *job, StreamReader *reader, Tick *tick, unsigned lane) 
     reading_log->source = NULL;
     return is_under_way && !reader->problem && reader->at == reader->end &&
            reading_log->readings.count == count;
+}
+
+bool job_repeat(PlanJob *job, const PlanJob *earlier, Tick *tick, unsigned lane) {
+    static const FactReading none;
+    ReadingLog *reading_log = &job->facts.reading_log;
+    const ReadingLog *earlier_log = &earlier->facts.reading_log;
+    reading_log->left = earlier_log->readings.count;
+    reading_log->earlier = reading_log->left ? earlier_log->readings.items : &none;
+    bool is_under_way =
+        job_run(job, tick, lane, work_done(earlier), true)->outcome == SEARCH_RUNNING;
+    reading_log->earlier = NULL;
+    return is_under_way && !reading_log->left &&
+           reading_log->readings.count == earlier_log->readings.count;
 }

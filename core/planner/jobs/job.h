@@ -61,6 +61,8 @@ void job_save(const PlanJob *job, StreamWriter *writer);
  * what job_save wrote. Returns false if the job behaves differently, which means that the image is
  * damaged. */
 bool job_restore(PlanJob *job, StreamReader *reader, Tick *tick, unsigned lane);
+/* The same from a paused job of an earlier brain, whose problem has the same problem_hash. */
+bool job_repeat(PlanJob *job, const PlanJob *earlier, Tick *tick, unsigned lane);
 
 /* ---- explain.c ---- */
 

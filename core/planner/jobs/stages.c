@@ -50,7 +50,8 @@ static void start_search(PlanJob *job, const Cell *start, size_t memory) {
                              .compute_work = &job->facts.work};
     search_start(job->search, job->grounding->space, start, &options);
     /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
-    if (job->facts.reading_log.source) job->under_way.work = search_run(job->search, 0)->work;
+    if (job->facts.reading_log.source || job->facts.reading_log.earlier)
+        job->under_way.work = search_run(job->search, 0)->work;
 }
 
 /* Searches until the end of the slice. Returns NULL if the search has not ended. */

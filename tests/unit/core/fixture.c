@@ -89,6 +89,7 @@ Fixture fixture_open(thk_registry *registry, const char *source) {
 
 void fixture_close(Fixture *fixture) {
     json_free(fixture->request);
+    text_free(&fixture->reload_report);
     thk_world_destroy(fixture->world);
     thk_brain_release(fixture->brain);
     thk_workspace_destroy(fixture->workspace);
@@ -137,19 +138,31 @@ void fixture_save_and_restore(Fixture *fixture) {
     free((void *)image.bytes);
 }
 
-thk_status fixture_reload(Fixture *fixture, const char *source, thk_error *error) {
+thk_status fixture_reload_with(Fixture *fixture, const char *source, const thk_reload_def *def,
+                               thk_error *error) {
     Text messages = {0};
     thk_brain *brain = compile(fixture->registry, source, &messages);
     if (!brain) fail_msg("%.400s", strstr(text_of(&messages), "error:"));
     text_free(&messages);
-    thk_world *moved = NULL;
-    thk_status status = thk_world_migrate(fixture->world, brain, fixture->workspace, &moved, error);
-    thk_brain_release(moved ? fixture->brain : brain);
-    if (!moved) return status;
-    thk_world_destroy(fixture->world);
-    fixture->world = moved;
-    fixture->brain = brain;
+    thk_reload *reload = thk_reload_create(fixture->brain, brain, def);
+    thk_world_stats expected;
+    thk_status status =
+        thk_reload_check(reload, fixture->world, fixture->workspace, &expected, error);
+    text_clear(&fixture->reload_report);
+    text_add_value(&fixture->reload_report, thk_reload_describe(reload, fixture->workspace));
+    if (status == THK_OK) {
+        thk_reload_apply(reload, fixture->world, fixture->workspace);
+        assert_int_equal(thk_world_get_stats(fixture->world).open_tickets, expected.open_tickets);
+        assert_int_equal(thk_world_get_stats(fixture->world).agents, expected.agents);
+    }
+    thk_reload_destroy(reload);
+    thk_brain_release(status == THK_OK ? fixture->brain : brain);
+    if (status == THK_OK) fixture->brain = brain;
     return status;
+}
+
+thk_status fixture_reload(Fixture *fixture, const char *source, thk_error *error) {
+    return fixture_reload_with(fixture, source, &(thk_reload_def){0}, error);
 }
 
 thk_value fixture_inspect(Fixture *fixture, uint64_t agent) {

@@ -35,6 +35,7 @@ typedef struct {
     thk_workspace *workspace;
     thk_tick_output output; /* of the latest tick */
     thk_value request;
+    Text reload_report; /* thk_reload_describe of the latest reload, as JSON */
 } Fixture;
 
 /* Takes ownership of `registry`. NULL means a registry with only the built-in nodes. */
@@ -48,6 +49,8 @@ void fixture_tick_input(Fixture *fixture, thk_tick_input input);
 void fixture_save_and_restore(Fixture *fixture);
 /* Moves the world to a brain of this source, unless that is refused. */
 thk_status fixture_reload(Fixture *fixture, const char *source, thk_error *error);
+thk_status fixture_reload_with(Fixture *fixture, const char *source, const thk_reload_def *def,
+                               thk_error *error);
 thk_value fixture_inspect(Fixture *fixture, uint64_t agent);
 
 /* Every diagnostic, as "LINE:COLUMN: error: MESSAGE" on a line of its own. The caller frees it. */

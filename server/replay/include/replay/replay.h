@@ -10,8 +10,10 @@ typedef enum { ENTRY_END, ENTRY_IMAGE, ENTRY_TICK, ENTRY_RELOAD } EntryKind;
 
 typedef struct {
     EntryKind kind;
-    thk_value source;    /* of an image's or a reload's brain */
-    thk_value bytes;     /* an image's snapshot, or a tick's packed parameters */
+    thk_value source; /* of an image's or a reload's brain */
+    /* An image's snapshot, or the packed parameters of a tick. Those of a reload are the map
+     * {discard}, or no bytes at all if release 0.1.0 stored the reload. */
+    thk_value bytes;
     uint64_t reply_hash; /* of a tick's packed result */
     uint64_t revision;   /* of the engine that ran a tick; 0 if that engine logged no searches */
     thk_value searches;  /* the tick's search log */
@@ -42,7 +44,8 @@ typedef struct {
     TickReport last_tick;
     uint64_t reloads;
     bool has_ended;
-    bool has_known_brain; /* the world is under `known_brain` */
+    bool is_in_first_release; /* release 0.1.0 stored the last entry that was followed */
+    bool has_known_brain;     /* the world is under `known_brain` */
     thk_buffer arena, reply;
 } Replay;
 
@@ -57,7 +60,8 @@ typedef struct {
 thk_status replay_until(Replay *replay, uint64_t tick, thk_error *error);
 
 /* Moves the world to the brain with this source, as a reload in the history does. */
-thk_status replay_reload(Replay *replay, thk_value source, thk_error *error);
+thk_status replay_reload(Replay *replay, thk_value source, const thk_reload_def *def,
+                         thk_error *error);
 
 /* How many times the world has ticked in its life. It must have been rebuilt. */
 uint64_t replay_tick(const Replay *replay);

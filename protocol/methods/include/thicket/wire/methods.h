@@ -9,8 +9,10 @@
 typedef struct {
     thk_value world, brain; /* names */
     thk_value token;
-    bool text_errors; /* errors are to be text, not maps */
-    thk_value source; /* text, or an array of maps that thk_source_file_params describes */
+    bool text_errors;  /* errors are to be text, not maps */
+    thk_value source;  /* text, or an array of maps that thk_source_file_params describes */
+    thk_value discard; /* the names whose written values a reload may lose */
+    bool dry_run;
     uint64_t seed, agent;
     uint64_t seq; /* 0 takes the next number */
     bool columns; /* the form of a tick's reply */
@@ -48,6 +50,7 @@ typedef enum {
     THK_METHOD_WORLD_ATTACH,
     THK_METHOD_WORLD_DETACH,
     THK_METHOD_WORLD_FLUSH,
+    THK_METHOD_AGENT_SAVE,
     THK_METHOD_COUNT
 } thk_method_id;
 

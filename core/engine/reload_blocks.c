@@ -1,0 +1,241 @@
+/* Checks and moves the vars and the node memory of a world's blocks in a reload. A block whose tree
+ * keeps its layout stays where it is, and only the cells that change are touched. */
+#include "engine/reload.h"
+
+#include "eval/action_state.h"
+#include "planner/grounding/facts.h"
+#include "state/signals.h"
+#include "state/written.h"
+
+static const TreeEdit *edit_of_block(const BrainEdit *edit, const Block *block) {
+    return &edit->trees[block->tree->index];
+}
+
+static bool needs_running_edit(const TreeEdit *tree, const Block *block) {
+    return tree->from->root &&
+           (tree->may_interrupt || !tree->has_same_layout || block->reload_notes);
+}
+
+/* ---- Checking ---- */
+
+/* The lanes in which the node has kept memory that the new brain has no place for. */
+static Lanes forgetting_lanes(const Tick *tick, const NodeEdit *edit) {
+    const Node *node = edit->from;
+    Block *block = tick->cursor.block;
+    Lanes lanes = 0;
+    for (size_t i = 0; i < node->flags.count; i++) {
+        if (edit->flags[i] == NO_MATCH && node->flags.items[i].lifetime == LIFE_KEPT &&
+            !node->flags.items[i].child)
+            lanes |= *node_flag(tick, node, i);
+    }
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        if (edit->cells.items[i]->to || cell->lifetime != LIFE_KEPT) continue;
+        if (cell->role == ROLE_VAR) lanes |= *written_lanes(block, cell);
+        FOR_EACH_LANE (lane, cell->role == ROLE_VAR ? 0 : block->occupied) {
+            const Cell *value = block_value(block, cell, lane);
+            bool is_set = cell->type == &time_type
+                              ? value->i > tick->now
+                              : memcmp(value, cell->initial, cell->type->width * sizeof(Cell)) != 0;
+            lanes |= (Lanes)is_set << lane;
+        }
+    }
+    return lanes;
+}
+
+/* Returns how many of the block's tickets the edit closes. */
+static size_t check_running(BrainEdit *edit, Tick *tick, const TreeEdit *tree,
+                            Converter *converter) {
+    RunningEdit running_edit = running_edit_find(tick, tree, converter);
+    size_t tickets = 0;
+    atomic_fetch_add(&edit->interrupted_agents, count_lanes(running_edit.interrupted));
+    for (size_t i = 0; i < running_edit.stopped.count; i++) {
+        NodeLanes stopped = running_edit.stopped.items[i];
+        atomic_fetch_add(&tree_edit_node(tree, stopped.node)->interrupted,
+                         count_lanes(stopped.lanes));
+        tickets += actions_count_open(tick, stopped.node, stopped.lanes);
+    }
+    scratch_reset(tick->temporaries);
+    return tickets;
+}
+
+static void check_memory(Tick *tick, const TreeEdit *tree, Converter *converter) {
+    Block *block = tick->cursor.block;
+    if (tree->loss) loss_add(converter, tree->loss, count_lanes(block->occupied));
+    for (size_t i = 0; i < tree->cells_with_loss.count; i++) {
+        const VariableEdit *var = tree->cells_with_loss.items[i];
+        loss_add(converter, var->loss,
+                 count_lanes(values_unfit(converter, var, block_cells(block, var->from->offset),
+                                          *written_lanes(block, var->from))));
+    }
+    for (size_t i = 0; i < tree->forgetting.count; i++)
+        atomic_fetch_add(&tree->forgetting.items[i]->forgotten,
+                         count_lanes(forgetting_lanes(tick, tree->forgetting.items[i])));
+    for (size_t i = 0; i < tree->counting.count; i++)
+        tree->counting.items[i]->from->type->reload.count_losses(tick, tree->counting.items[i],
+                                                                 converter);
+}
+
+static size_t all_block_bytes(const Tree *tree, uint32_t width) {
+    return block_bytes(tree) + block_cell_bytes(tree, width);
+}
+
+void reload_check_blocks(BrainEdit *edit, thk_workspace *workspace, Converter *converter,
+                         thk_world_stats *after) {
+    const Blocks *blocks = &workspace->world->blocks;
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        Block *block = blocks->all[i];
+        if (!block) continue;
+        const TreeEdit *tree = edit_of_block(edit, block);
+        Tick *tick = tick_enter_block(workspace, block);
+        size_t cancels =
+            needs_running_edit(tree, block) ? check_running(edit, tick, tree, converter) : 0;
+        check_memory(tick, tree, converter);
+        after->open_tickets -= cancels;
+        after->agents -= tree->loss ? count_lanes(block->occupied) : 0;
+        after->bytes += cancels * (sizeof(IdRecord) + sizeof(LateResult)) +
+                        all_block_bytes(tree->to, block->width) -
+                        all_block_bytes(tree->from, block->width);
+    }
+}
+
+/* ---- Moving ---- */
+
+static Lanes all_lanes(const Block *block) { return ~(Lanes)0 >> (LANE_COUNT - block->width); }
+
+static void copy_cells(thk_world *world, const TreeEdit *tree, Block *old, Block *block) {
+    for (size_t i = 0; i < tree->cells.count; i++) {
+        const VariableEdit *cell = tree->cells.items[i];
+        const Type *type = cell->from->type;
+        Cell *values = block_cells(old, cell->from->offset);
+        if (cell->to)
+            memcpy(block_cells(block, cell->to->offset), values,
+                   sizeof(Cell) * old->width * type->width);
+        for (size_t lane = 0; !cell->to && type->is_object && lane < old->width; lane++)
+            object_release(&world->heap, type, values[lane].object);
+    }
+    for (size_t i = 0; i < tree->new_cells.count; i++) {
+        const Variable *cell = tree->new_cells.items[i];
+        FOR_EACH_LANE (lane, block->occupied)
+            cells_copy(block_value(block, cell, lane), cell->initial, cell->type->width);
+    }
+}
+
+/* Replaces the block with one that has the new tree's layout. */
+static Block *lay_out_again(thk_world *world, const TreeEdit *tree, Block *old,
+                            NodeLanesList running) {
+    Block *block = block_allocate(&world->heap, tree->to, old->width);
+    Cell *cells = block->cells;
+    memcpy(block, old, sizeof *block);
+    block->cells = cells;
+    copy_cells(world, tree, old, block);
+    for (size_t i = 0; i < tree->words.count; i++)
+        block->words[tree->words.items[i].to] = old->words[tree->words.items[i].from];
+    for (size_t i = 0; i < tree->newly_resetting.count; i++)
+        block->words[tree->newly_resetting.items[i]->visit_word + 1] = block->occupied;
+    for (size_t i = 0; i < running.count; i++) {
+        const Node *node = running.items[i].node;
+        block->words[node->word] = running.items[i].lanes;
+        FOR_EACH_LANE (lane, node->type->has_ticket ? running.items[i].lanes : 0)
+            block_cells(block, node->ticket_cell)[lane] =
+                block_cells(old, tree_edit_source(tree, node)->from->ticket_cell)[lane];
+    }
+    block_free(&world->heap, old);
+    return world->blocks.all[block->index] = block;
+}
+
+/* A child that is gone is replaced by the first child. */
+static void follow_chosen_children(Block *block, const NodeEdit *edit) {
+    for (size_t i = 0; i < edit->cells.count; i++) {
+        const Variable *cell = edit->cells.items[i]->to;
+        FOR_EACH_LANE (
+            lane, cell && cell->holds_child ? lanes_with_chosen_child(block, edit->to, cell) : 0) {
+            Cell *index = block_value(block, cell, lane);
+            index->i = edit->children[index->i] == NO_MATCH ? 0 : edit->children[index->i];
+        }
+    }
+}
+
+static void move_values(const TreeEdit *tree, Block *block, Converter *converter) {
+    for (size_t i = 0; i < tree->cells_with_work.count; i++) {
+        const VariableEdit *cell = tree->cells_with_work.items[i];
+        Lanes *written = variable_is_declared(cell->to) ? written_lanes(block, cell->to) : NULL;
+        if (written && cell->keeps_old_default) *written |= block->occupied;
+        /* A free lane may hold the old default too. */
+        values_move(converter, cell, block_cells(block, cell->to->offset), all_lanes(block),
+                    written);
+    }
+    for (size_t i = 0; i < tree->choosing.count; i++)
+        follow_chosen_children(block, tree->choosing.items[i]);
+}
+
+Adoptions reload_move_blocks(const BrainEdit *edit, thk_workspace *workspace,
+                             Converter *converter) {
+    thk_world *world = workspace->world;
+    Adoptions adoptions = {0};
+    for (uint32_t i = 0; i < world->blocks.count; i++) {
+        Block *block = world->blocks.all[i];
+        if (!block) continue;
+        const TreeEdit *tree = edit_of_block(edit, block);
+        RunningEdit running_edit = {0};
+        if (needs_running_edit(tree, block)) {
+            running_edit = running_edit_find(tick_enter_block(workspace, block), tree, converter);
+            running_edit_interrupt(workspace, tree, &running_edit);
+        }
+        if (!tree->has_same_layout) block = lay_out_again(world, tree, block, running_edit.running);
+        block->tree = tree->to;
+        move_values(tree, block, converter);
+        for (size_t k = 0; k < running_edit.running.count; k++) {
+            NodeLanes running = running_edit.running.items[k];
+            if (running.node->type->reload.adopt && !tree_edit_source(tree, running.node))
+                PUSH_ON(&workspace->buffers, adoptions, (Adoption){i, running});
+        }
+        if (running_edit.going_on) scratch_reset(&workspace->temporaries);
+    }
+    return adoptions;
+}
+
+/* ---- Under the new brain ---- */
+
+/* Lists the old roles whose `avoid_after_failure` has another duration now. */
+static Symbols find_changed_roles(const BrainEdit *edit, Arena *arena) {
+    Symbols roles = {0};
+    for (size_t i = 0; i < edit->from->roles.count && !edit->has_first_rules; i++) {
+        const PlanRole *role = edit->from->roles.items[i];
+        Symbol *old = names_find(&edit->from->declared.values, role->name);
+        if (edit_variable(edit, role->avoided) &&
+            role->avoid->constant->f != edit_symbol(edit, old)->role->avoid->constant->f)
+            PUSH_IN(arena, roles, old);
+    }
+    return roles;
+}
+
+void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adoptions adoptions) {
+    const Blocks *blocks = &workspace->world->blocks;
+    Symbols roles = find_changed_roles(edit, &workspace->results);
+    const TreeEdit **by_new_tree =
+        NEW_ARRAY(&workspace->results, const TreeEdit *, edit->to->trees.count);
+    bool has_work = roles.count || !edit->has_same_signals;
+    for (size_t i = 0; i < edit->from->trees.count; i++) {
+        by_new_tree[edit->trees[i].to->index] = &edit->trees[i];
+        has_work |= edit->trees[i].hooked.count != 0;
+    }
+    for (uint32_t i = 0; has_work && i < blocks->count; i++) {
+        if (!blocks->all[i]) continue;
+        Tick *tick = tick_enter_block(workspace, blocks->all[i]);
+        const TreeEdit *tree = by_new_tree[blocks->all[i]->tree->index];
+        for (size_t k = 0; k < tree->hooked.count; k++)
+            tree->hooked.items[k]->to->type->reload.apply(tick, tree->hooked.items[k]);
+        for (size_t k = 0; k < roles.count; k++)
+            role_follow_edit(tick, roles.items[k]->role, edit_symbol(edit, roles.items[k])->role);
+        if (!edit->has_same_signals && blocks->all[i]->signalled) signals_recount(tick, true);
+        scratch_reset(tick->temporaries);
+    }
+    for (size_t i = 0; i < adoptions.count; i++) {
+        NodeLanes adopter = adoptions.items[i].adopter;
+        adopter.node->type->reload.adopt(
+            tick_enter_block(workspace, blocks->all[adoptions.items[i].block]), adopter.node,
+            adopter.lanes);
+        scratch_reset(&workspace->temporaries);
+    }
+}

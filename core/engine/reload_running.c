@@ -1,0 +1,169 @@
+/* Decides which of a block's running nodes go on after a reload, and interrupts the others. */
+#include "engine/reload.h"
+
+#include "engine/late_results.h"
+#include "eval/life_cycle.h"
+#include "program/tree_shape.h"
+
+typedef struct {
+    Tick *tick;
+    const TreeEdit *tree;
+    Converter *converter;
+    RunningEdit result;
+} RunningSearch;
+
+static Lanes *going_on(const TreeEdit *tree, const RunningEdit *edit, const Node *old) {
+    return &edit->going_on[old->id - tree->from->root->id];
+}
+
+/* The lanes in which the old node runs, and its running memory has a meaning in the new brain. */
+static Lanes lanes_that_fit(const RunningSearch *search, const NodeEdit *edit, Lanes lanes) {
+    lanes &= edit->goes_on ? running(search->tick, edit->from) : 0;
+    for (size_t i = 0; lanes && edit->checks_memory && i < edit->cells.count; i++) {
+        const VariableEdit *cell = edit->cells.items[i];
+        if (cell->to && cell->from->lifetime == LIFE_RUNNING)
+            lanes &= ~values_unfit(search->converter, cell,
+                                   tick_cells(search->tick, cell->from->offset), lanes);
+    }
+    return lanes;
+}
+
+/* Returns the lanes among `allowed` in which the new node runs. */
+static Lanes find_running(RunningSearch *search, const Node *node, Lanes allowed) {
+    const NodeEdit *source = tree_edit_source(search->tree, node);
+    if (source) allowed = lanes_that_fit(search, source, allowed);
+    if (!allowed) return 0;
+    Lanes open = allowed, below = 0;
+    if (source && source->needs_apply && node->type->reload.stops_children)
+        open &= ~node->type->reload.stops_children(search->tick, source);
+    FOR_EACH_CHILD (child, node)
+        below |= find_running(search, child, node->type->is_concurrent ? open : open & ~below);
+    Lanes lanes = !source || source->needs_running_child ? below : allowed;
+    if (source) *going_on(search->tree, &search->result, source->from) = lanes;
+    if (lanes) PUSH_IN(search->tick->temporaries, search->result.running, (NodeLanes){node, lanes});
+    return lanes;
+}
+
+/* A node without a match counts as going on where a node under it does. */
+static Lanes find_removed(RunningSearch *search, const Node *old) {
+    Lanes *lanes = going_on(search->tree, &search->result, old), below = 0;
+    if (!running(search->tick, old)) return 0;
+    FOR_EACH_CHILD (child, old) below |= find_removed(search, child);
+    if (tree_edit_node(search->tree, old)->to || !below) return *lanes;
+    PUSH_IN(search->tick->temporaries, search->result.removed, (NodeLanes){old, below});
+    return *lanes = below;
+}
+
+static void find_stopped(RunningSearch *search, const Node *old, Lanes lanes) {
+    Lanes kept = *going_on(search->tree, &search->result, old);
+    Lanes stopped = lanes & running(search->tick, old) & ~kept;
+    if (stopped)
+        PUSH_IN(search->tick->temporaries, search->result.stopped, (NodeLanes){old, stopped});
+    search->result.interrupted |= stopped;
+    for (const Node *child = old->first; child && kept; child = child->next)
+        find_stopped(search, child, kept);
+}
+
+RunningEdit running_edit_find(Tick *tick, const TreeEdit *tree, Converter *converter) {
+    Lanes occupied = tick->cursor.block->occupied;
+    RunningSearch search = {tick, tree, converter};
+    search.result.going_on = NEW_ARRAY(tick->temporaries, Lanes, tree_node_count(tree->from));
+    if (tree->to->root) find_running(&search, tree->to->root, occupied);
+    find_removed(&search, tree->from->root);
+    find_stopped(&search, tree->from->root, occupied);
+    return search.result;
+}
+
+/* ---- Notes ---- */
+
+typedef struct {
+    Tick *tick;
+    const TreeEdit *tree;
+    VECTOR(ReloadNote) notes;
+} NoteWriter;
+
+static void add_note(NoteWriter *writer, ReloadNote note, Lanes lanes) {
+    note.lanes = lanes;
+    if (note.node && lanes) PUSH_IN(writer->tick->temporaries, writer->notes, note);
+}
+
+/* Notes where these lanes go on, which were at the old node. */
+static void note_position(NoteWriter *writer, const Node *old, Lanes lanes) {
+    const NodeEdit *edit = tree_edit_node(writer->tree, old);
+    for (const Node *child = old->first; child && !edit->to && node_is_ordered(old);
+         child = child->next) {
+        Lanes here = lanes & running(writer->tick, child);
+        if (here) note_position(writer, child, here);
+        lanes &= ~here;
+    }
+    add_note(writer, (ReloadNote){edit->resume.node, NOTE_START}, lanes);
+    if (edit->resume.kind != NOTE_START) add_note(writer, edit->resume, lanes);
+}
+
+static void translate_notes(NoteWriter *writer, const RunningEdit *edit) {
+    const ReloadNotes *notes = writer->tick->cursor.block->reload_notes;
+    for (size_t i = 0; notes && i < notes->all.count; i++) {
+        ReloadNote note = notes->all.items[i];
+        const Node *old = writer->tick->world->brain->nodes.items[note.node];
+        const Node *new = tree_edit_node(writer->tree, old)->to;
+        if (old->parent) note.lanes &= *going_on(writer->tree, edit, old->parent);
+        if (note.kind == NOTE_START) note_position(writer, old, note.lanes);
+        else add_note(writer, (ReloadNote){new ? new->id : 0, note.kind}, note.lanes);
+    }
+}
+
+/* A node that runs its children side by side starts those that the edit has added. */
+static void note_new_branches(NoteWriter *writer, NodeLanes parent) {
+    if (!parent.node->type->is_concurrent || !node_resumes(parent.node)) return;
+    FOR_EACH_CHILD (child, parent.node) {
+        if (writer->tree->is_new_branch[child->id - writer->tree->to->root->id])
+            add_note(writer, (ReloadNote){child->id, NOTE_START}, parent.lanes);
+    }
+}
+
+/* ---- Interrupting ---- */
+
+static void record_actions(thk_workspace *workspace, const TreeEdit *tree, const RunningEdit *edit,
+                           const Node *old, Lanes lanes) {
+    lanes &= running(&workspace->tick, old);
+    if (!lanes) return;
+    if (old->type->has_ticket) late_results_record(workspace, tree, old, lanes, edit->going_on);
+    FOR_EACH_CHILD (child, old) record_actions(workspace, tree, edit, child, lanes);
+}
+
+void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
+                            const RunningEdit *edit) {
+    Tick *tick = &workspace->tick;
+    Block *block = tick->cursor.block;
+    bool has_first_rules = tree->nodes->brain->has_first_rules;
+    const NodeLanes *stopped = edit->stopped.items, *removed = edit->removed.items;
+    NoteWriter writer = {tick, tree};
+    translate_notes(&writer, edit);
+    for (size_t i = 0; i < edit->running.count; i++)
+        note_new_branches(&writer, edit->running.items[i]);
+    for (size_t i = 0; i < edit->stopped.count && !has_first_rules; i++) {
+        note_position(&writer, stopped[i].node, stopped[i].lanes);
+        record_actions(workspace, tree, edit, stopped[i].node, stopped[i].lanes);
+    }
+
+    /* An edit is not the failure of a plan's step, and only a silent interruption says so. */
+    tick->output.is_silent = !has_first_rules;
+    for (size_t i = 0; i < edit->stopped.count; i++)
+        node_interrupt(tick, stopped[i].node, stopped[i].lanes);
+    for (size_t i = 0; i < edit->removed.count; i++) {
+        const Node *node = removed[i].node;
+        if (node->type->interrupt) node->type->interrupt(tick, node, removed[i].lanes);
+    }
+    IdRecords *silent = &workspace->outbox.silent_cancels;
+    for (size_t i = 0; i < silent->count; i++)
+        PUSH_ON(tick->buffers, workspace->outbox.cancels, silent->items[i]);
+    silent->count = 0;
+
+    notes_clear(tick->shared.heap, block, ~(Lanes)0);
+    for (size_t i = 0; i < writer.notes.count; i++)
+        notes_add(tick->shared.heap, block, writer.notes.items[i]);
+    /* An interrupted agent thinks in the next tick, whatever its period. */
+    Cell *next_think = workspace->world->arrays.columns[COLUMN_NEXT_THINK];
+    FOR_EACH_LANE (lane, next_think && !has_first_rules ? edit->interrupted : 0)
+        next_think[block->slots[lane]].i = 0;
+}

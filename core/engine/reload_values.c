@@ -1,0 +1,183 @@
+/* Checks and moves a world's columns, globals, tags and ranges in a reload. A column whose variable
+ * is unchanged is not read. */
+#include "engine/reload.h"
+
+#include "state/ranges.h"
+#include "state/written.h"
+
+/* A column is handled in parts of 64 slots, which have one word of written bits each. */
+static size_t part_count_of(const Entities *entities) {
+    return ((size_t)entities->capacity + 63) / 64;
+}
+
+static Cell *column_part(const thk_world *world, const Variable *column, size_t part) {
+    return &world->arrays.columns[column->offset][part * 64 * column->type->width];
+}
+
+static Lanes slots_in_part(const Entities *entities, size_t part) {
+    size_t left = entities->capacity - part * 64;
+    return left >= 64 ? ~(Lanes)0 : lane_bit((unsigned)left) - 1;
+}
+
+/* ---- Checking ---- */
+
+static void check_tags(const BrainEdit *edit, const thk_world *world, Converter *converter) {
+    for (uint32_t tag = 0; tag < edit->from->tags.count; tag++) {
+        size_t members = 0;
+        for (uint32_t slot = 1; edit->tag_losses[tag] && slot < world->entities.end; slot++)
+            members += tags_has(&world->view, slot, tag);
+        loss_add(converter, edit->tag_losses[tag], members);
+    }
+}
+
+void reload_check_values(const BrainEdit *edit, const thk_world *world, Converter *converter) {
+    for (size_t i = 0; i < edit->columns.count; i++) {
+        const VariableEdit *column = edit->columns.items[i];
+        const uint64_t *written = column->loss ? world->arrays.written[column->from->offset] : NULL;
+        for (size_t part = 0; written && part < part_count_of(&world->entities); part++)
+            loss_add(
+                converter, column->loss,
+                count_lanes(values_unfit(converter, column, column_part(world, column->from, part),
+                                         written[part])));
+    }
+    for (size_t i = 0; i < edit->globals.count; i++) {
+        const VariableEdit *global = edit->globals.items[i];
+        if (global->loss)
+            loss_add(
+                converter, global->loss,
+                count_lanes(values_unfit(converter, global, &world->globals[global->from->offset],
+                                         variable_is_written(world, global->from, 0))));
+    }
+    check_tags(edit, world, converter);
+}
+
+/* ---- Moving. Each of these runs while the world still has the old brain. ---- */
+
+static void move_column(thk_world *world, const VariableEdit *column, Converter *converter) {
+    const Entities *entities = &world->entities;
+    uint64_t *written = world->arrays.written[column->from->offset];
+    for (uint32_t slot = 1; column->keeps_old_default && slot < entities->end; slot++)
+        bit_set_put(written, slot, slot_in_use(entities, slot));
+    for (size_t part = 0; part < part_count_of(entities); part++)
+        values_move(converter, column, column_part(world, column->from, part),
+                    slots_in_part(entities, part), written ? &written[part] : NULL);
+}
+
+static bool keeps_ranges(const VariableEdits *edits) {
+    for (size_t i = 0; i < edits->count; i++) {
+        const Variable *from = edits->items[i]->from, *to = edits->items[i]->to;
+        if (!from->has_min && !from->has_max) continue;
+        if (!to || edits->items[i]->checks_values || range_key(from) != range_key(to) ||
+            range_signature(from) != range_signature(to))
+            return false;
+    }
+    return true;
+}
+
+static void move_ranges(thk_world *world, const BrainEdit *edit, Arena *arena) {
+    Cell *column = world->arrays.columns[COLUMN_RANGES];
+    if (!column || (keeps_ranges(&edit->columns) && keeps_ranges(&edit->vars))) return;
+    for (uint32_t slot = 1; slot < world->entities.end; slot++) {
+        const Object *old = column[slot].object;
+        if (!old) continue;
+        Cell ranges[MAX_WIDTH] = {{.object = list_temporary(arena, &vec_type, old->count)}};
+        ranges->object->count = 0;
+        for (size_t i = 0; i < old->count; i++) {
+            Cell *range = &ranges->object->cells[(size_t)ranges->object->count * VEC_WIDTH];
+            cells_copy(range, &old->cells[i * VEC_WIDTH], VEC_WIDTH);
+            const Variable *from = range_variable(edit->from, range[RANGE_VARIABLE].i);
+            ranges->object->count +=
+                range_assign(range, range_signature(from), edit_variable(edit, from));
+        }
+        value_store(&world->heap, &polygon_type, &column[slot], ranges);
+        scratch_reset(arena);
+    }
+}
+
+static void move_globals(thk_world *world, const BrainEdit *edit, Converter *converter) {
+    Heap *heap = &world->heap;
+    Cell *old = world->globals;
+    uint64_t *old_written = world->written_globals;
+    globals_create(world, edit->to);
+    for (size_t i = 0; i < edit->globals.count; i++) {
+        const VariableEdit *global = edit->globals.items[i];
+        const Type *type = global->from->type;
+        Cell *value = &old[global->from->offset];
+        Lanes written = bit_set_has(old_written, global->from->offset) || global->keeps_old_default;
+        if (!global->to) {
+            if (type->is_object) object_release(heap, type, value->object);
+            continue;
+        }
+        values_move(converter, global, value, 1, &written);
+        cells_copy(&world->globals[global->to->offset], value, type->width);
+        bit_set_put(world->written_globals, global->to->offset, written);
+    }
+    heap_free(heap, old, edit->from->global_cells * sizeof(Cell));
+    heap_free(heap, old_written, bit_set_bytes(edit->from->global_cells));
+}
+
+/* Takes the tags off all entities. Returns each slot's tags in the new brain's numbers. */
+static uint64_t *take_tags(thk_world *world, const BrainEdit *edit, Arena *arena) {
+    size_t words = tags_word_count(edit->to);
+    uint64_t *tags = NEW_ARRAY(arena, uint64_t, world->entities.end * words);
+    groups_free(world);
+    for (uint32_t word = 0; word < tags_word_count(edit->from); word++) {
+        const Cell *column = world->entities.columns[edit->from->first_tag_column + word];
+        for (uint32_t slot = 1; column && slot < world->entities.end; slot++) {
+            FOR_EACH_LANE (bit, column[slot].bits) {
+                uint32_t tag = edit->tags[(size_t)word * 64 + bit];
+                if (tag != NO_MATCH) bit_set_put(&tags[slot * words], tag, true);
+            }
+        }
+        entities_free_column(world, edit->from->first_tag_column + word);
+    }
+    return tags;
+}
+
+/* Gives each column that is left its place among the new brain's. */
+static void renumber_columns(thk_world *world, const BrainEdit *edit) {
+    EntityArrays old = world->arrays;
+    entities_create_column_table(world, edit->to);
+    for (size_t i = 0; i < edit->columns.count; i++) {
+        const VariableEdit *column = edit->columns.items[i];
+        if (!column->to) continue;
+        world->arrays.columns[column->to->offset] = old.columns[column->from->offset];
+        world->arrays.written[column->to->offset] = old.written[column->from->offset];
+    }
+    for (size_t word = 0; edit->has_same_tags && word < tags_word_count(edit->from); word++)
+        world->arrays.columns[edit->to->first_tag_column + word] =
+            old.columns[edit->from->first_tag_column + word];
+    heap_free(&world->heap, old.columns, edit->from->columns.count * sizeof *old.columns);
+    heap_free(&world->heap, old.written, edit->from->columns.count * sizeof *old.written);
+}
+
+static bool drops_a_tree(const BrainEdit *edit) {
+    for (size_t i = 0; i < edit->from->trees.count; i++) {
+        if (edit->trees[i].loss && edit->trees[i].loss->is_permitted) return true;
+    }
+    return false;
+}
+
+void reload_move_values(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
+    thk_world *world = workspace->world;
+    move_ranges(world, edit, &workspace->temporaries);
+    for (size_t i = 0; i < edit->columns.count; i++) {
+        const VariableEdit *column = edit->columns.items[i];
+        if (!column->to) entities_free_column(world, column->from->offset);
+        else if (world->arrays.columns[column->from->offset] && variable_edit_has_work(column))
+            move_column(world, column, converter);
+    }
+    move_globals(world, edit, converter);
+    const uint64_t *tags = edit->has_same_tags ? NULL : take_tags(world, edit, &workspace->results);
+    bool renews_groups = tags || drops_a_tree(edit);
+    if (renews_groups && !tags) groups_free(world);
+    renumber_columns(world, edit);
+    heap_free(&world->heap, world->blocks.not_full, edit->from->trees.count * sizeof(Block *));
+
+    thk_brain_release(world->brain);
+    world->view.brain = world->brain = thk_brain_retain(edit->to);
+    blocks_index(world);
+    if (renews_groups) groups_create(world);
+    for (uint32_t slot = 1; tags && slot < world->entities.end; slot++)
+        tags_assign(world, slot, &tags[slot * tags_word_count(edit->to)]);
+}

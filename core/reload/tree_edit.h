@@ -1,0 +1,97 @@
+/* The difference between two versions of a tree: where each node's memory goes, and which running
+ * nodes can go on.
+ *
+ * A matched node always keeps its kept and reset-on-resume memory. It goes on running if its
+ * nearest matched ancestor does so too and is still above it, and if the nodes that were added or
+ * removed between the two allow that. For example, `attack` goes on when it is wrapped in a `when`,
+ * but not when it is wrapped in a `claim`, which must be granted first. */
+#ifndef THICKET_RELOAD_TREE_EDIT_H
+#define THICKET_RELOAD_TREE_EDIT_H
+
+#include "reload/brain_edit.h"
+#include "state/reload_notes.h"
+
+typedef struct NodeEdit {
+    BrainEdit *brain;
+    const Node *from;
+    const Node *to; /* NULL if the node has no match */
+    const uint32_t
+        *children;          /* with `to`, by old child: the index of its new branch, or NO_MATCH */
+    bool has_same_children; /* each old child has kept its index */
+    VariableEdits cells;    /* by old cell */
+    uint32_t *flags;        /* by old flag: the new flag, or NO_MATCH */
+
+    bool goes_on;
+    /* It has new arguments and no running memory, so it starts again unless a child goes on. Then a
+     * new child never starts behind a condition that was not tested. */
+    bool needs_running_child;
+    bool checks_memory; /* its running memory may hold an enum's member that is gone */
+    /* Where its parent goes on if it is interrupted. The note has no lanes, and its node may be 0.
+     */
+    ReloadNote resume;
+
+    bool needs_apply; /* these two are for the type's hooks */
+    const void *data;
+
+    /* For the report: the agents of all worlds that have been checked. */
+    atomic_size_t interrupted, forgotten;
+} NodeEdit;
+
+typedef struct {
+    uint32_t from, to;
+} WordMove;
+
+typedef struct TreeEdit {
+    const Tree *from;
+    const Tree *to;      /* the tree without a root, if the new brain lacks this tree */
+    Loss *loss;          /* likewise */
+    NodeEdit *nodes;     /* by index in the old tree */
+    NodeEdit **sources;  /* by index in the new tree; NULL for a new node */
+    bool *is_new_branch; /* by index in the new tree: no old child of its parent leads to it */
+
+    bool may_interrupt;
+    bool has_same_layout;   /* so a block stays where it is */
+    VECTOR(WordMove) words; /* all but the running bits */
+    VariableEdits cells;    /* all but the tickets: vars first, then node memory */
+    VariableEdits cells_with_work, cells_with_loss;
+    Variables new_cells;
+    VECTOR(NodeEdit *)
+    hooked, forgetting;                   /* with `needs_apply`; with kept memory that is dropped */
+    VECTOR(const NodeEdit *) counting;    /* with a `count_losses` hook */
+    VECTOR(const NodeEdit *) choosing;    /* with a cell that holds a child which has moved */
+    VECTOR(const Node *) newly_resetting; /* matched nodes whose memory is no longer kept */
+} TreeEdit;
+
+/* Fills in the edit's `trees` and `node_ids`. */
+void edit_trees(BrainEdit *edit);
+
+static inline NodeEdit *tree_edit_node(const TreeEdit *tree, const Node *old) {
+    return &tree->nodes[old->id - tree->from->root->id];
+}
+
+/* NULL for a new node. */
+static inline NodeEdit *tree_edit_source(const TreeEdit *tree, const Node *new) {
+    return tree->sources[new->id - tree->to->root->id];
+}
+
+/* Whether the node runs one child after another, and remembers its place only by the child that is
+ * running. */
+static inline bool node_is_ordered(const Node *node) {
+    return node_resumes(node) && !node->type->is_concurrent;
+}
+
+/* The lanes in which a cell that holds a child has been set: not just left at the first child. */
+Lanes lanes_with_chosen_child(const Block *block, const Node *node, const Variable *cell);
+
+/* ---- tree_memory_edit.c ---- */
+
+/* Matches the node's flags and cells. Returns whether the new node has all that it needs to go on
+ * running. */
+bool edit_node_memory(NodeEdit *edit);
+/* Lists what happens to the words and cells of the tree's blocks. */
+void edit_tree_layout(BrainEdit *brain, TreeEdit *tree);
+
+/* A `prepare` hook for a node that can go on only if its arguments name the same variables. */
+bool reload_needs_same_variables(NodeEdit *edit);
+
+#endif
