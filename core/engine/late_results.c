@@ -175,6 +175,7 @@ static void drop_serials(thk_workspace *workspace, const Type *type, Cell *queue
                          const IdMap *serials) {
     Heap *heap = &workspace->world->heap;
     Object *old = queue->object;
+    if (!old) return;
     const Cell *entries = queue_in_order(&workspace->temporaries, type, old);
     queue->object = NULL;
     for (size_t i = 0; i < object_count(old); i++) {

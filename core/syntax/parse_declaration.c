@@ -48,11 +48,12 @@ static bool parse_name(Parser *parser, Binding *binding, const char *what) {
 }
 
 /* Reads `was NAME`, if that comes next. It may stand after a declaration's name, before its braces
- * or at its end. It never starts a line, because a node may be called `was` too. */
+ * or at its end. Inside a tree it must share the line of what it follows, because a node may be
+ * called `was` too. */
 static void parse_former_name(Parser *parser, Binding *binding) {
     const Token *token = parser->token;
     if (binding->former_name || !token_is(token, "was") || token[1].kind != THK_TOKEN_NAME ||
-        token->site.line != token[-1].site.line || token->site.line != token[1].site.line)
+        (parser->depth && token[1].site.line != token[-1].site.line))
         return;
     binding->former_name = token[1].text;
     binding->former_site = token[1].site;

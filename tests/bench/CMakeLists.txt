@@ -17,6 +17,7 @@ foreach(name guard small-worlds large-tree space space-more storage small-plan t
              neighbours)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
+add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)
 add_test(NAME bench.plan COMMAND thicket-bench plan --runs 1 --agents 100 --villagers 100)
 add_test(NAME bench.libraries COMMAND thicket-bench libraries --runs 1 --agents 100)
 add_test(NAME bench.features COMMAND thicket-bench features --runs 1 --size small)

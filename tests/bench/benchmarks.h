@@ -48,6 +48,7 @@ bool bench_small_plan(const Settings *settings);
 bool bench_threads(const Settings *settings);
 bool bench_million(const Settings *settings);
 bool bench_storage(const Settings *settings);
+bool bench_reload(const Settings *settings);
 bool bench_clients(const Settings *settings);
 bool bench_waiting(const Settings *settings);
 bool bench_slow_neighbours(const Settings *settings);

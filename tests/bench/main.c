@@ -37,6 +37,7 @@ static const Benchmark benchmarks[] = {
     {"threads", "40 worlds of 50 guards in process, on two threads and on one", bench_threads},
     {"million", "1,000,000 guards at 20 Hz", bench_million},
     {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
+    {"reload", "how long 1,000,000 agents stand still for an edit", bench_reload},
     {"clients", "200 clients x 500 guards at 20 Hz", bench_clients},
     {"waiting", "the same with storage on, and clients that wait for the disk", bench_waiting},
     {"slow-neighbours", "a small world at 200 Hz, beside two whose ticks take seconds",

@@ -60,12 +60,14 @@ bool feature_run_load(FeatureRun *run, const char *source, TimingMode mode) {
     if (run->brain) thk_brain_release(run->brain);
     run->brain = brain;
     if (run->world) {
-        thk_world *moved;
+        thk_reload *reload =
+            thk_reload_create(thk_world_brain(run->world), brain, &(thk_reload_def){0});
         thk_error error;
-        if (!is_ok(thk_world_migrate(run->world, brain, run->workspace, &moved, &error), &error))
-            return false;
-        thk_world_destroy(run->world);
-        run->world = moved;
+        bool fits =
+            is_ok(thk_reload_check(reload, run->world, run->workspace, NULL, &error), &error);
+        if (fits) thk_reload_apply(reload, run->world, run->workspace);
+        thk_reload_destroy(reload);
+        if (!fits) return false;
     }
     thk_params params = {.brain = thk_string("b"), .source = thk_string(source)};
     record_request(run, THK_METHOD_BRAIN_LOAD, params, mode, began);

@@ -161,6 +161,31 @@ def write_expectations():
         write_json("stored/expected.json", expected)
 
 
+def write_recording_with_edits():
+    """Each brain loses, changes and gains nodes, durations, defaults and variables."""
+    edits = (
+        (("hp: int", "hp: int = 9"), ("rest }", "cooldown(9s) { rest } }")),
+        (("9s", "2s"), ("hunger: int", "hunger: float")),
+        (("aim  shoot", "aim  wait(3s)  shoot"), ("field noise: int", "let noise = 90")),
+        (("3s", "100ms"), ("action flee", "var n: int = 1  action flee  event say(n: int)")),
+        (("n: int = 1", "n: int = 2"), ("turn  ", "say(n)  turn  ")),
+    )
+    with session() as test:
+        test.start(storage=("--data", test.folder / "data"))
+        test.create("guard")
+        source = RUNS["guard"].source()
+        for number, replacements in enumerate(edits):
+            test.send_ticks("guard", range(50 * number + 1, 50 * number + 51))
+            for old, new in replacements:
+                test.assertIn(old, source)
+                source = source.replace(old, new, 1)
+            test.peer.call("brain.load", name="guard", source=source)
+        test.send_ticks("guard", range(251, 301))
+        test.thicket("record", "guard", "world.rec")
+        with (RELEASE / "stored/guard_edited.rec.xz").open("xb") as file:
+            file.write(lzma.compress((test.folder / "world.rec").read_bytes()))
+
+
 def create():
     for folder in ("requests", "replies", "stored"):
         (RELEASE / folder).mkdir()  # fails if the fixtures are there
@@ -169,6 +194,7 @@ def create():
     write_killed_folder()
     write_stopped_folder_images_and_recordings()
     write_expectations()
+    write_recording_with_edits()
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ The hashes in replies/planning.json and replies/reloading.json may change, with 
 changelog: `generate.py rehash` writes them. Those in replies/fixed.json never change.
 """
 
-from playback import RUNS, PlaybackTest, read_json
+import hashlib
+
+from playback import RUNS, TICKS_PER_HASH, PlaybackTest, read_json
 
 
 def group_of(run):
@@ -32,6 +34,18 @@ class Replies(PlaybackTest):
 
     def test_runs_that_reload(self):
         self.assert_group("reloading")
+
+    def test_long_searches_go_on_through_harmless_reloads(self):
+        self.start()
+        self.create("solver")
+        replies = b""
+        for seq in range(1, TICKS_PER_HASH + 1):
+            source = f"var unused{seq}: vec\n" + RUNS["solver"].source()
+            self.peer.call("brain.load", name="solver", source=source)
+            replies += self.send_ticks("solver", [seq])
+        self.assertIn(b"ticket", replies, "the search must end")
+        expected = read_json("replies/planning.json")["solver"][f"ticks 1 to {TICKS_PER_HASH}"]
+        self.assertEqual(hashlib.sha256(replies).hexdigest()[:16], expected)
 
     def test_an_edited_number_is_noticed(self):
         self.start()

@@ -87,6 +87,19 @@ class WithoutPlanning(StoredTest):
     def test_recording_with_a_reload(self):
         self.assert_recording_replays("zone_reloaded")
 
+    def test_recording_whose_reloads_change_shapes_timers_and_defaults(self):
+        recording = lzma.decompress((RELEASE / "stored/guard_edited.rec.xz").read_bytes())
+        self.assert_replays(self.write("old.rec", recording), 300)
+
+    def test_the_written_values_of_an_image_are_guessed(self):
+        self.restore_images(["guards"])
+        error = self.assert_fails("in_use", "", "brain.load", name="guards", source="tag nothing")
+        written = {each["name"]: each["count"] for each in error["values"]}
+        # A field counts for every entity, and a var only where it differs from its default.
+        self.assertEqual(written["foe"], self.summary("guards")["entities"])
+        self.assertLess(written.get("challenged", 0), self.summary("guards")["agents"])
+        self.assertEqual(written["vault"], 1)
+
 
 class WithAnyPlanner(StoredTest):
     """A later planner may decide differently, but the worlds that plan must stay usable."""

@@ -7,13 +7,13 @@ from storage_harness import StorageTest
 from wire import crowd, request, started
 
 BOLDER = SENTRY.replace("hp < 25", "hp < 10")
-RESHAPED = SENTRY.replace("patrol }", "sequence { patrol  patrol } }")
+RESHAPED = SENTRY.replace("patrol }", "idle }")
 WITH_SCOUT = SENTRY + "tree scout { patrol }\n"
 
 
 class Reloading(StorageTest):
-    def load(self, source):
-        return self.peer.call("brain.load", name="b", source=source)
+    def load(self, source, **options):
+        return self.peer.call("brain.load", name="b", source=source, **options)
 
     def test_the_reply_says_how_many_worlds_moved(self):
         def push(source):
@@ -43,7 +43,7 @@ class Reloading(StorageTest):
 
     def test_without_storage(self):
         super(StorageTest, self).serve(brain=SENTRY)
-        self.peer.tick(update=[{"id": 1, "tree": "sentry", "hp": 20}])
+        self.peer.tick(update=crowd(1))
         self.load(RESHAPED)
         self.assertEqual(self.peer.tick()["cancel"], [{"agent": 1, "ticket": 1}])
 
@@ -101,6 +101,106 @@ class Reloading(StorageTest):
         self.assertIn("ticks 1 to 401: every reply", self.thicket("replay", "w.rec")[0])
 
 
+BOSS = """var gold: int  var gems: int  action hit  action roar  action rest
+tree boss { selector {
+  limit(1) { add(gold, 5) }
+  hit
+} }
+"""
+WITHOUT_GOLD = "var gems: int  action roar\ntree boss { roar }\n"
+
+
+class Reports(StorageTest):
+    def setUp(self):
+        super().setUp()
+        self.serve(brain=BOSS)
+        self.peer.call("world.create", world="v", brain="b")
+        for world, count in ("w", 3), ("v", 2):
+            self.peer.tick(world=world, update=crowd(count, "boss"))
+            self.peer.tick(world=world)
+
+    def push(self, source, *flags, status=0):
+        return self.thicket("push", self.write("b.brain", source), *flags, status=status)
+
+    def test_a_dry_run_reports_what_the_reload_does_and_changes_nothing(self):
+        params = {"name": "b", "source": WITHOUT_GOLD, "discard": ["gold"]}
+        before = self.saved()
+        foreseen = self.peer.call("brain.load", **params, dry_run=True)
+        self.assertEqual(self.saved(), before)
+        self.assertEqual(self.peer.call("brain.load", **params), foreseen)
+        self.assertEqual((foreseen["worlds_moved"], foreseen["interrupted"]), (2, 5))
+        self.assertEqual(
+            [tuple(each.values()) for each in foreseen["disturbed"]],
+            [(None, 2, "selector", 5, 0), (None, 3, "limit", 0, 5)],
+        )
+        self.assertEqual(
+            [(each["name"], each["count"]) for each in foreseen["discarded"]], [("gold", 5)]
+        )
+        self.peer.call("brain.load", name="new", source=BOSS, dry_run=True)
+        self.assertEqual([brain["name"] for brain in self.peer.call("brain.list")], ["b"])
+
+    def test_a_refusal_names_the_values_of_all_worlds(self):
+        self.peer.tick(world="v", update=[{"id": 1, "gems": 0}])
+        for dry_run in False, True:
+            error = self.assert_fails(
+                "in_use",
+                "'gold', 'gems'",
+                "brain.load",
+                name="b",
+                source="tree boss { idle }",
+                dry_run=dry_run,
+            )
+            self.assertEqual([each["count"] for each in error["values"]], [5, 1])
+        self.assert_fails(
+            "bad_request", "discard[0]", "brain.load", name="b", source=BOSS, discard=[1]
+        )
+        self.assert_fails(
+            "bad_request", "array", "brain.load", name="b", source=BOSS, discard="gold"
+        )
+
+    def test_push_prints_it(self):
+        _, err = self.push(WITHOUT_GOLD, status=1)
+        self.assertIn("it would lose 5 values of 'gold', which is no longer declared", err)
+        self.push(BOSS + "\n")
+        out, _ = self.push(WITHOUT_GOLD, "--discard=gold", "--dry-run")
+        self.assertEqual(
+            out.splitlines()[3:],
+            [
+                "  would interrupt 5 agents",
+                "    b.brain:2: selector: 5 interrupted",
+                "    b.brain:3: limit: kept memory of 5 forgotten",
+                "  would discard 5 values of 'gold', which is no longer declared",
+            ],
+        )
+        self.assertIn("\n  interrupted 5 agents\n", self.push(WITHOUT_GOLD, "--discard=gold")[0])
+
+    def test_discards_and_crossing_results_survive_a_crash(self):
+        self.peer.call(
+            "brain.load",
+            name="b",
+            source=BOSS.replace("action hit", "action hit { effect gems += 1 }"),
+        )
+        self.peer.call("brain.load", name="b", source=WITHOUT_GOLD, discard=["gold"])
+        for restart in self.kill, self.stop:
+            restart()
+            self.start()
+            self.assertNotIn("needs_resync", self.summary())
+        reply = self.peer.tick(succeeded=[1])
+        self.assertEqual([cancel["agent"] for cancel in reply["cancel"]], [2, 3])
+        self.assertEqual(
+            [self.inspect_agent(agent)["vars"] for agent in (1, 2)], [{"gems": 1}, {"gems": 0}]
+        )
+        self.thicket("record", "w", "w.rec")
+        self.assertIn("ticks 1 to 3: every reply", self.thicket("replay", "w.rec")[0])
+
+    def test_an_agent_moves_to_another_world(self):
+        row = self.peer.call("agent.save", world="w", agent=1)
+        reply = self.peer.tick(world="v", update=[{**row, "id": 7}])
+        self.assertEqual(started(reply), [(7, "hit")])
+        self.assertEqual(self.peer.call("agent.inspect", world="v", agent=7)["vars"]["gold"], 5)
+        self.assert_fails("not_found", "agent 8", "agent.save", world="v", agent=8)
+
+
 class Watching(StorageTest):
     def test_each_save_is_pushed_and_a_mistake_is_survived(self):
         self.start()
@@ -108,7 +208,8 @@ class Watching(StorageTest):
         watcher = self.spawn("thicket", "push", "--watch", "b.brain")
 
         def next_trees():
-            return [watcher.stdout.readline() for _ in range(3)][1].split()[1:]
+            lines = iter(watcher.stdout.readline, "")
+            return next(line for line in lines if line.startswith("  trees:")).split()[1:]
 
         def save_by_renaming(text):
             (self.folder / self.write("b.brain~", text)).replace(path)
@@ -123,6 +224,11 @@ class Watching(StorageTest):
             file.write(SENTRY + "tree third { patrol }")
         self.assertEqual(next_trees(), ["sentry", "third"])
         self.assertEqual(started(self.peer.tick(update=crowd(1, "third"))), [(1, "patrol")])
+        save_by_renaming(SENTRY + "tree third { idle }")
+        self.assertEqual(next_trees(), ["sentry", "third"])
+        self.assertEqual(
+            [watcher.stdout.readline() for _ in range(2)][1], "  interrupted 1 agent\n"
+        )
         watcher.send_signal(signal.SIGINT)
         self.finish(watcher)
 

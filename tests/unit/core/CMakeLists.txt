@@ -10,9 +10,11 @@ foreach(source ${tests})
   target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
   add_test(NAME core.${name} COMMAND test_core_${name})
 endforeach()
-target_sources(test_core_random_trees PRIVATE random_tree.c)
-# It looks at the running bits, which no interface shows.
-target_include_directories(test_core_random_trees PRIVATE "${PROJECT_SOURCE_DIR}/core")
+foreach(name random_trees random_reloads)
+  target_sources(test_core_${name} PRIVATE random_tree.c random_game.c)
+  # The game looks at the running bits, which no interface shows.
+  target_include_directories(test_core_${name} PRIVATE "${PROJECT_SOURCE_DIR}/core")
+endforeach()
 target_sources(test_core_refused_memory PRIVATE random_tree.c)
 # It makes the engine check its limit at every allocation.
 target_include_directories(test_core_refused_memory PRIVATE "${PROJECT_SOURCE_DIR}/core")

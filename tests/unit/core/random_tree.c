@@ -1,6 +1,7 @@
 #include "random_tree.h"
 
-/* In a pattern, N stands for a node, L for one to three of them, and C for a condition. */
+/* In a pattern, N stands for a node, L for one to three of them, and C for a condition. P is a
+ * place where an edit may add a part. */
 static const char *const leaves[] = {"walk",
                                      "walk",
                                      "run",
@@ -48,15 +49,17 @@ static const char *const inner[] = {
     "with(reset: success) { say(m) N }",
     "random_sequence { L }",
     "random_selector { L }",
-    "weighted { option(hp) { N } option(3) { N } }",
-    "utility(margin: 1, retry: 300ms) { option(hp) { N } option(4) { N } option(C ? 7 : 0) { N } }",
+    "weighted { P option(hp) { N } P option(3) { N } }",
+    "utility(margin: 1, retry: 300ms) { P option(hp) { N } option(4) { N } P option(C ? 7 : 0) { N "
+    "} }",
     "if(C) { N } else { N }",
     "if(C, reactive: true) { N }",
     "if(C, reactive: true) { N } else { N }",
-    "switch(hp % 3, reactive: true) { case(0) { N } default { N } }",
-    "machine { state(p) { N goto(q, after: end) } state(q) { N goto(p, when: C) } goto(q, when: "
+    "switch(hp % 3, reactive: true) { P case(0) { N } P default { N } }",
+    "machine { state(p) { N goto(q, after: end) } P state(q) { N goto(p, when: C) } P goto(q, "
+    "when: "
     "hit) }",
-    "machine(keep: true) { state(p) { N goto(q, when: C) } state(q) { N goto(p) } }",
+    "machine(keep: true) { state(p) { N goto(q, when: C) } P state(q) { N goto(p) } }",
     "invert { N }",
     "force_success { N }",
     "force_failure { N }",
@@ -86,7 +89,8 @@ static const char *const inner[] = {
     "atomic { N }",
     "on(hit) { say(amount) N }",
     "wrapped(hp) { L }",
-    "task_tree(exit: C) { looper(enter: C, order: stateful) { task(exit: C) { N } task { N } } "
+    "task_tree(exit: C) { looper(enter: C, order: stateful) { P task(exit: C) { N } P task { N } P "
+    "} P "
     "task(turn: 200ms) { N } }",
     "combat_tree(pick, exit: C) { N N N }"};
 
@@ -119,6 +123,9 @@ typedef struct {
     uint64_t random;
     bool is_social;
     Text text;
+    const BrainEdits *edits; /* NULL inside a branch that an edit has made */
+    unsigned places;
+    bool is_never_entered;
 } Writer;
 
 #define ANY_OF(writer, choices) (choices)[random_below(&(writer)->random, LENGTH(choices))]
@@ -130,29 +137,107 @@ static void write_node(Writer *writer, int depth) {
                                                                         : ANY_OF(writer, leaves);
     if (writer->is_social && random_below(&writer->random, 5) == 0)
         pattern = ANY_OF(writer, social);
+    /* These matter just by being there: `reset` finds the name, and planners share the budget. */
+    if (writer->is_never_entered && (strstr(pattern, "name:") || strstr(pattern, "achieve")))
+        pattern = "walk";
     write_pattern(writer, pattern, depth - 1);
     text_add(&writer->text, "\n");
 }
 
+/* The version of the edit at the next place, or 0. */
+static unsigned next_edit(Writer *writer) {
+    unsigned place = writer->places++;
+    return writer->edits && place < MOST_EDITED_PLACES ? writer->edits->versions[place] : 0;
+}
+
+/* Writes `pattern` with nodes of its own, and leaves the writer's random state alone. */
+static void write_edit(Writer *writer, const char *pattern, unsigned version,
+                       bool is_never_entered) {
+    Writer inside = {writer->places * 1000 + version, writer->is_social, writer->text,
+                     .is_never_entered = is_never_entered};
+    write_pattern(&inside, pattern, (int)version % 3);
+    writer->text = inside.text;
+}
+
+static bool starts_with(const char *text, const char *word) {
+    return strncmp(text, word, strlen(word)) == 0;
+}
+
+/* A branch for `owner` that is passed over at once. NULL if there is none. */
+static const char *idle_branch(const char *owner) {
+    static const char *const branches[][2] = {{"sequence", "if(never) { N } "},
+                                              {"reactive_sequence", "if(never) { N } "},
+                                              {"when(", "if(never) { N } "},
+                                              {"atomic", "if(never) { N } "},
+                                              {"wrapped", "when(never) { N } "},
+                                              {"selector", "when(never) { N } "},
+                                              {"reactive_selector", "when(never) { N } "},
+                                              {"weighted", "option(0) { N } "},
+                                              {"utility", "option(0) { N } "},
+                                              {"switch", "case(7) { N } "},
+                                              {"task_tree", "task(enter: never) { N } "}};
+    for (size_t i = 0; i < LENGTH(branches); i++) {
+        if (starts_with(owner, branches[i][0])) return branches[i][1];
+    }
+    return NULL;
+}
+
+static void write_place(Writer *writer, const char *owner) {
+    unsigned version = next_edit(writer);
+    bool is_state = starts_with(owner, "machine");
+    if (version && is_state) text_add(&writer->text, "state(s%u) ", writer->places);
+    const char *branch = is_state ? "{ N } " : idle_branch(owner);
+    if (version && branch) write_edit(writer, branch, version, true);
+}
+
+/* A harmless edit wraps the node. Another edit may also replace it. */
+static void write_edited_node(Writer *writer, int depth) {
+    static const char *const wrappers[] = {
+        "when(not never)",     "catch",    "timeout(900ms)", "claim(foe)",
+        "take(jobs, into: n)", "parallel", "atomic",         "limit(4)"};
+    unsigned version = next_edit(writer), places = writer->places;
+    bool is_harmless = !version || !writer->edits->are_harmful,
+         is_replaced = !is_harmless && version % 2;
+    size_t start = writer->text.size;
+    if (version)
+        text_add(&writer->text, "%s { ",
+                 wrappers[is_harmless ? 0 : version / 2 % LENGTH(wrappers)]);
+    write_node(writer, depth);
+    if (version) text_add(&writer->text, "} ");
+    if (!is_replaced) return;
+    writer->text.size = start;
+    write_edit(writer, "N", version + places, false);
+}
+
 static void write_pattern(Writer *writer, const char *pattern, int depth) {
-    while (*pattern) {
-        int plain = (int)strcspn(pattern, "NLC");
+    for (const char *owner = pattern; *pattern; pattern += *pattern != '\0') {
+        int plain = (int)strcspn(pattern, "NLCP");
         text_add(&writer->text, "%.*s", plain, pattern);
         pattern += plain;
         if (*pattern == 'C') text_add(&writer->text, "(%s)", ANY_OF(writer, conditions));
-        unsigned nodes = *pattern == 'N'   ? 1
-                         : *pattern == 'L' ? 1 + random_below(&writer->random, 3)
-                                           : 0;
-        while (nodes--) write_node(writer, depth);
-        pattern += *pattern != '\0';
+        if (*pattern == 'P') write_place(writer, owner);
+        if (*pattern == 'N') write_edited_node(writer, depth);
+        if (*pattern != 'L') continue;
+        for (unsigned nodes = 1 + random_below(&writer->random, 3); nodes--;) {
+            write_place(writer, owner);
+            write_edited_node(writer, depth);
+        }
+        /* A job is done when its last action succeeds, so a branch after that action matters. */
+        if (!writer->is_social) write_place(writer, owner);
     }
 }
 
-Text random_brain(uint64_t seed, bool is_social) {
-    Writer writer = {seed, is_social};
+Text random_edited_brain(uint64_t seed, bool is_social, BrainEdits *edits) {
+    Writer writer = {seed, is_social, .edits = edits};
+    /* These move the places of all that is declared after them. */
+    for (unsigned i = 0; edits && i < edits->declarations; i++)
+        text_add(&writer.text,
+                 "tag t%u  field f%u: vec  var v%u: string = \"v\"  shared s%u: int  action a%u  ",
+                 i, i, i, i, i);
     text_add(
         &writer.text,
-        "tag thing  field a: bool  field b: bool  field hp: int  field foe: entity\n"
+        "tag thing  field a: bool  field b: bool  field hp: int  field foe: entity  field never: "
+        "bool\n"
         "var n: int  var m: int  var pick: entity  var word: string  var threat: map<entity, int>\n"
         "shared jobs: queue<int>  shared total: int  signal hit(amount: int)\n"
         "action walk  action run  action go(to: int)  action attack(who: entity)\n"
@@ -164,5 +249,12 @@ Text random_brain(uint64_t seed, bool is_social) {
         "tree wrapped(k: int) { var uses: int  add(uses, k)  selector { children } }\n");
     write_pattern(&writer, "tree main { sequence(name: \"x\") { N } }\n", 4);
     write_pattern(&writer, "tree other { sequence(name: \"x\") { N } }\n", 2);
+    if (edits)
+        edits->place_count =
+            writer.places < MOST_EDITED_PLACES ? writer.places : MOST_EDITED_PLACES;
     return writer.text;
+}
+
+Text random_brain(uint64_t seed, bool is_social) {
+    return random_edited_brain(seed, is_social, NULL);
 }

@@ -22,6 +22,7 @@ typedef struct {
         char action[24];
     } tickets[MOST_TICKETS];
     Text updates, globals, results[2], removals, more, seen;
+    char discard[32]; /* for the next reload */
     int repeats;
     bool restores; /* before every tick */
 } Play;
@@ -45,25 +46,40 @@ static size_t newest_ticket(const Play *play, uint64_t agent, const char *action
 
 static const char *comma(const Text *list) { return list->size ? "," : ""; }
 
-/* Reloads the brain with one replacement. `edit` is OLD/NEW, with _ for a space. A refused reload
- * appears in the output as a rejection. */
+/* Reloads the brain with some replacements. `edit` is OLD/NEW&OLD/NEW, with _ for a space and ^ for
+ * an underscore. A refused reload appears in the output as a rejection. */
 static void reload(Play *play, char *edit) {
-    for (char *space = edit; (space = strchr(space, '_'));) *space = ' ';
-    const char *old = strsep(&edit, "/"), *at = strstr(play->source.bytes, old);
-    assert_non_null(at);
+    for (char *at = edit; *at; at++) *at = (char)(*at == '_' ? ' ' : *at == '^' ? '_' : *at);
     Text source = {0};
-    text_add(&source, "%.*s%s%s", (int)(at - play->source.bytes), play->source.bytes, edit,
-             at + strlen(old));
+    text_add(&source, "%s", play->source.bytes);
+    while (edit) {
+        char *new = strsep(&edit, "&");
+        const char *old = strsep(&new, "/"), *at = strstr(source.bytes, old);
+        if (!at) fail_msg("the brain has no '%s'", old);
+        Text edited = {0};
+        text_add(&edited, "%.*s%s%s", (int)(at - source.bytes), source.bytes, new,
+                 at + strlen(old));
+        text_free(&source);
+        source = edited;
+    }
     thk_error error;
-    bool is_taken = fixture_reload(&play->fixture, source.bytes, &error) == THK_OK;
+    thk_value discard = thk_string(play->discard);
+    thk_reload_def def = {thk_array(&discard, 1)};
+    bool is_taken = fixture_reload_with(&play->fixture, source.bytes, &def, &error) == THK_OK;
     if (!is_taken) text_add(&play->seen, "rejected:%s\n", error.message);
     text_free(is_taken ? &play->source : &source);
     if (is_taken) play->source = source;
+    *play->discard = 0;
+    if (play->restores) fixture_save_and_restore(&play->fixture);
 }
 
 static void read_word(Play *play, char *word) {
     if (strncmp(word, "edit:", 5) == 0) {
         reload(play, word + 5);
+        return;
+    }
+    if (strncmp(word, "discard:", 8) == 0) {
+        (void)snprintf(play->discard, sizeof play->discard, "%s", word + 8);
         return;
     }
     if (*word == ',') {

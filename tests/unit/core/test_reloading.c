@@ -1,59 +1,203 @@
-/* Moving a world to an edited brain. */
+/* What running nodes and their memory do when the brain is edited. */
 #include "scenario.h"
 
+#define JOBS "shared jobs: queue<int>  action pay(n: int) { effect m += 10 }"
+#define HIT(k) ",'signals':[{'signal':'hit','to':1,'args':{'k':" #k "}}]"
+
 static const Scenario scenarios[] = {
-    {"with the same shape an agent carries on", "wait(300ms) go(1) go(2)",
-     "> | edit:300ms/9s edit:go(1)/go(hp) x2 > | > +go(100) | edit:go(2)/go(7) ok:go > +go(7)"},
-    {"with another it is cancelled, and keeps its vars", "add(n, 1) go(n)",
-     "> +go(1) | edit:go(n)/eat_go(n) > -go +eat ?vars.n=2 | ok:go >"},
-    {"a result that crosses the reload gets no cancel", "walk",
-     "> +walk | edit:{_walk/{_run ok:walk > +run"},
-    {"two reloads between ticks cancel once", "walk",
-     "> +walk | edit:{_walk/{_run edit:{_run/{_eat > -walk +eat"},
+    /* ---- Matching ---- */
+    {"edited arguments apply from the next start", "go(1) go(2)",
+     "> +go(1) | edit:go(1)/go(5) edit:go(2)/go(7) > | ok:go > +go(7)"},
+    {"a new branch disturbs nothing", "reactive_selector { when(a) { run } walk }",
+     "> +walk | edit:when(a)/when(b)_{_eat_}_when(a) > | b=true > -walk +eat"},
+    {"a node before the running one is not run", "add(n, 1) go(n)",
+     "> +go(1) | edit:go(n)/eat_go(n) > ?vars.n=1 | ok:go > ok | > +eat"},
+    {"a replaced node is cancelled, and its sequence goes on there", "say(1) walk eat",
+     "> say(1) +walk | edit:)_walk/)_run > -walk +run | ok:run > +eat"},
+    {"after a deleted node its sequence goes on", "say(1) walk eat",
+     "> say(1) +walk | edit:)_walk/) > -walk +eat"},
+    {"a sequence whose last node is deleted succeeds", "sequence { say(1) eat walk }",
+     "> say(1) +eat | ok:eat > +walk | edit:eat_walk/eat > -walk ok"},
+    {"so does a body that is left with one node", "limit(1) { say(1) walk }",
+     "> say(1) +walk | edit:)_walk/) > -walk ok | > no"},
+    {"a selector goes on with its next choice", "selector { go(1) walk eat }",
+     "> +go(1) | no:go > +walk | edit:)_walk/) > -walk +eat"},
+    {"two reloads between ticks cancel once", "say(1) walk",
+     "> say(1) +walk | edit:)_walk/)_run edit:)_run/)_eat > -walk +eat"},
+    {"an edited condition is tested before a new node starts", "check(not a) walk",
+     "> +walk | edit:check(not_a)_walk/check(b)_run > -walk no"},
+    {"so is an edited latch", "latch(not a) { walk }",
+     "> +walk | edit:not_a)_{_walk/b)_{_run > -walk no"},
+    {"an unedited latch is not", "latch(not a) { walk }",
+     "> +walk | a=true edit:{_walk/{_run > -walk +run"},
+    {"an if decides again", "if(a) { walk } else { eat }", "> +eat | edit:{_eat/{_run > -eat +run"},
+    {"a random sequence does not repeat what it has done", "random_sequence { walk say(1) }",
+     "> say(1) +walk | edit:{_walk/{_run > -walk +run"},
+    {"a parallel starts a new child, and remembers the ended", "parallel { say(1) walk }",
+     "> say(1) +walk | edit:say(1)/run_say(1) > +run | ok:walk > | ok:run > ok"},
+    {"a wrapped node goes on", "walk",
+     "> +walk | edit:{_walk/{_when(not_a)_{_walk_} > | edit:{_walk/{_cooldown(1s)_{_walk_} > | "
+     "ok:walk > ok | > no"},
+    {"a new timeout counts from the reload", "walk",
+     "> +walk | x9 > | edit:{_walk/{_timeout(300ms)_{_walk_} x2 > | > -walk no"},
+    {"an unwrapped node goes on", "claim(first(well)) { timeout(9s) { walk } }",
+     "9.tags='well' > hold(9) | > +walk | edit:claim(first(well))/sequence > free(9) | "
+     "edit:timeout(9s)_{_walk_}/walk > | ok:walk > ok"},
+    {"a new claim must be granted first", "walk",
+     "9.tags='well' > +walk | edit:{_walk/{_claim(first(well))_{_walk_} > -walk hold(9) | > +walk"},
+    {"a branch that becomes a subtree goes on", "limit(1) { walk }",
+     "> +walk | "
+     "edit:limit(1)_{_walk_}/once^only&tree_main/tree_once^only_{_limit(1)_{_walk_}_}_tree_main > "
+     "| "
+     "ok:walk > ok | > no"},
+    {"branches that change places keep their memory",
+     "selector { limit(1) { say(1) } limit(2) { say(2) } }",
+     "> say(1) ok | > say(2) ok | "
+     "edit:limit(1)_{_say(1)_}_limit(2)_{_say(2)_}/limit(2)_{_say(2)_}_limit(1)_{_say(1)_} "
+     "> say(2) ok | > no"},
+    {"so does one that moves to another parent", "selector { when(a) { run } limit(1) { say(1) } }",
+     "> say(1) ok | "
+     "edit:_limit(1)_{_say(1)_}/&when(a)_{_run/when(not_a)_{_selector_{_limit(1)_{_say(1)_}_run_} "
+     "> +run"},
+    {"a name finds a node whose text has all changed",
+     "selector { limit(1, name: \"x\") { say(1) } limit(1) { say(2) } }",
+     "> say(1) ok | edit:limit(1,_name:_\"x\")_{_say(1)_}_limit(1)_{_say(2)_}/"
+     "limit(1)_{_say(1)_}_limit(1,_name:_\"x\")_{_say(3)_} > say(1) ok | > no"},
+    {"another name starts afresh", "limit(1, name: \"x\") { say(1) }",
+     "> say(1) ok | edit:\"x\"/\"y\" > say(1) ok"},
     {"an agent of an unchanged tree is left alone", "walk",
-     "2.tree='other' > +walk 2.+run | edit:{_walk/{_eat > -walk +eat | 2.ok:run > 2.say(1)",
+     "2.tree='other' > +walk 2.+run | edit:{_walk/{_eat_say(5) > -walk +eat | 2.ok:run > 2.say(1)",
      "tree other { run say(1) }"},
-    {"claims and jobs are given back", "take(jobs, into: n) { claim(first(well)) { go(n) } }",
-     "9.tags='well' @jobs=[5] > | > hold(9) | > +go(5) | edit:go(n)/walk > -go free(9) | > hold(9) "
-     "| > +walk ?vars.n=5",
-     "shared jobs: queue<int>"},
-    {"members are kept by name", "idle",
-     "mood='wary' bag={'wary':1,'angry':2} > | edit:calm,_wary,_angry/angry,_glad,_calm,_wary > "
-     "?vars.mood='wary' ?vars.bag={'angry':2,'wary':1}",
-     "var bag: map<Mood, int>"},
-    {"new names start at their defaults, and old ones go", "idle",
-     "old=5 hp=7 > | edit:var_old:_int/var_new:_int_=_3 > ?vars.new=3 ?vars.old=null ?fields.hp=7",
-     "var old: int"},
-    {"an int may become a float", "idle", "q=5 > | edit:q:_int/q:_float > ?vars.q=5", "var q: int"},
-    {"a type may change while nothing is stored", "idle", "> | edit:q:_int/q:_string > ?vars.q=''",
-     "var q: int"},
-    {"what the brain cannot hold is refused, and nothing changes", "walk",
-     "q=5 mood='angry' 2.tree='other' > +walk | edit:q:_int/q:_string > "
-     "rejected:'q'_holds_values_of_type_int | edit:q:_int/q:_int_in_0..4 > "
-     "rejected:'q'_of_entity_1:_its_value_is_outside |"
-     "edit:,_angry/ > rejected:Mood_has_no_member_'angry' | edit:tree_other/tree_renamed > "
-     "rejected:agent_2_has_the_tree_'other' | ok:walk > ok ?vars.q=5",
-     "var q: int  tree other { idle }"},
+    {"an interrupted agent does not wait for its period", "walk",
+     "think=100 > +walk | edit:{_walk/{_run > -walk +run"},
+    {"an action with other parameters is started again", "go(1)",
+     "> +go(1) | edit:go(to:/go(place: > -go +go(1)"},
+
+    /* ---- Machines and task trees ---- */
+    {"a machine keeps its state by name",
+     "machine(keep: true) { state(p) { say(1) goto(q) } state(q) { walk goto(p, when: a) } }",
+     "> say(1) +walk | edit:state(p)/state(r)_{_run_goto(p)_}_state(p) > | a=true > -walk say(1) "
+     "+walk"},
+    {"a machine that was left in its first state keeps that",
+     "reactive_selector { when(a) { eat } machine(keep: true) { state(p) { walk } } }",
+     "> +walk | a=true > -walk +eat | edit:state(p)/state(r)_{_run_goto(p)_}_state(p) a=false > "
+     "-eat +walk"},
+    {"a machine that was never entered takes its new first state",
+     "reactive_selector { when(not a) { eat } machine(keep: true) { state(p) { walk } } }",
+     "> +eat | edit:state(p)/state(r)_{_run_goto(p)_}_state(p) a=true > -eat +run"},
+    {"a renamed state is the same", "machine { state(p) { say(1) goto(q) } state(q) { walk } }",
+     "> say(1) +walk | edit:goto(q)/goto(r)&state(q)/state(r) >"},
+    {"a deleted state leads to the first",
+     "machine { state(p) { say(1) goto(q) } state(q) { walk } }",
+     "> say(1) +walk | edit:goto(q)/goto(r)&state(q)_{_walk/state(r)_{_run > -walk say(1) +run"},
+    {"a task tree keeps its place",
+     "task_tree(order: insistent) { task { walk } task { run } task { eat } }",
+     "> +walk | ok:walk > +run | edit:task_{_walk/task_{_go(1)_}_task_{_walk > | ok:run > +eat | "
+     "ok:eat > +go(1)"},
+    {"a utility keeps which option is left out",
+     "utility(retry: 9s) { option(2) { walk } option(1) { run } }",
+     "> +walk | no:walk > +run | edit:option(2)/option(0.5)_{_eat_}_option(2) > | edit:9s/100ms > "
+     "-run +walk"},
+
+    /* ---- Timers ---- */
+    {"a longer wait counts from its start", "wait(300ms) walk",
+     "x2 > | edit:300ms/500ms x3 > | > +walk"},
+    {"a shorter one too", "wait(9s) walk", "x4 > | edit:9s/300ms > +walk"},
+    {"a timeout", "timeout(9s) { walk }", "> +walk | edit:9s/200ms > | > -walk no"},
+    {"an after whose child runs is over", "after(100ms) { walk }",
+     "> | > +walk | edit:100ms/9s > | ok:walk > ok"},
+    {"a cooldown", "cooldown(600s) { say(1) }",
+     "> say(1) ok | > no | edit:600s/300ms > no | > say(1) ok"},
+    {"a cooldown that has yet to begin", "cooldown(600s) { walk }",
+     "> +walk | edit:600s/200ms ok:walk > ok | > no | > +walk"},
+    {"a cooldown that is over stays over", "when(a) { cooldown(100ms) { say(1) } }",
+     "a=true > say(1) ok | a=false > no | edit:100ms/9s a=true > say(1) ok"},
+    {"a period", "every(9s) { say(1) }", "> say(1) ok | > | edit:9s/300ms > | > say(1) ok"},
+    {"a period does not move a first offset", "every(9s, offset: 300ms) { say(1) }",
+     "> | edit:9s/100ms x2 > | > say(1) ok"},
+    {"a task's turn", "task_tree { task(turn: 9s) { say(1) } }",
+     "> say(1) | > | edit:9s/300ms > | > say(1)"},
+
+    /* ---- Results that cross ---- */
+    {"a result that crosses gets no cancel", "walk", "> +walk | edit:{_walk/{_run ok:walk > +run"},
+    {"its effects apply, though its action is gone", "pay(1)",
+     "> +pay(1) | edit:{_pay(1)/{_walk&action_pay(n:_int)_{_effect_m_+=_10_}/ ok:pay > +walk "
+     "?vars.m=10",
+     JOBS},
+    {"a cancelled action has no effects", "pay(1)",
+     "> +pay(1) | edit:{_pay(1)/{_walk > -pay +walk ?vars.m=0", JOBS},
+    {"a result that comes a tick later is too late", "pay(1)",
+     "> +pay(1) | edit:{_pay(1)/{_walk > -pay +walk | ok:pay > ?vars.m=0", JOBS},
+    {"shared and keyed effects apply once, through two reloads", "give",
+     "> +give | edit:{_give/{_walk edit:calm,_wary/wary,_calm&pot:_int/pot:_float ok:give ok:give "
+     "> +walk "
+     "?globals.pot=2 ?vars.bag={'wary':3}",
+     "shared pot: int  var bag: map<Mood, int>  action give { effect pot += 2, bag[wary] += 3 }"},
+    {"its value applies", "find(into: n)",
+     "> +find | edit:find(into:_n)/walk ok:find=7 > +walk ?vars.n=7", "action find -> int"},
+    {"its reason applies, also to a private var", "seek",
+     "> +walk | edit:walk(reason:_why)/check(why_==_\"x\") no:walk='x' > ok",
+     "tree seek { var why: string  walk(reason: why) }"},
+    {"an action with new parameters counts as done", "limit(1) { go(1) }",
+     "> +go(1) | edit:go(to:_int/go(to:_int,_k:_int_=_2 ok:go > ok | > no"},
+    {"or as failed", "go(1)", "> +go(1) | edit:go(to:/go(place: no:go > no"},
+    {"a job is done though its take is gone", "take(jobs, into: n) { pay(n) }",
+     "@jobs=[5,6] > | > +pay(5) | edit:take(jobs,_into:_n)_{_pay(n)_}/walk ok:pay > +walk "
+     "?globals.jobs=[{'item':6,'priority':0}] ?vars.m=10",
+     JOBS},
+    {"without the result it goes back", "take(jobs, into: n) { pay(n) }",
+     "@jobs=[5] > | > +pay(5) | edit:take(jobs,_into:_n)_{_pay(n)_}/walk > -pay +walk "
+     "?globals.jobs=[{'item':5,'priority':0}]",
+     JOBS},
+    {"a take that stays does not do its job again", "take(jobs, into: n) { pay(n) }",
+     "@jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_go(n) ok:pay > ok ?globals.jobs=[] | > no", JOBS},
+    {"nor if the result had come before the reload", "take(jobs, into: n) { pay(n) }",
+     "@jobs=[5] > | > +pay(5) | think=100 > | ok:pay > | edit:{_pay(n)/{_go(n) > ok "
+     "?globals.jobs=[] "
+     "?vars.m=10",
+     JOBS},
+    {"nor if it is interrupted in that tick",
+     "reactive_selector { when(a) { eat } take(jobs, into: n) { pay(n) } }",
+     "@jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_go(n) ok:pay a=true > +eat ?globals.jobs=[]", JOBS},
+    {"a claim and a job stay with a new action",
+     "take(jobs, into: n) { claim(first(well)) { go(n) } }",
+     "9.tags='well' @jobs=[5] > | > hold(9) | > +go(5) | edit:{_go(n)/{_walk > -go +walk | ok:walk "
+     "> ok free(9)",
+     JOBS},
+    {"the effects of an action that expands apply", "trip",
+     "> +walk | edit:{_trip/{_run ok:walk > +run ?vars.n=1",
+     "action trip { effect n += 1  expands walk }"},
+
+    /* ---- Signals ---- */
+    {"waiting signals stay, with a new parameter at its default", "on(hit) { say(k) }",
+     "think=100 > no | " HIT(4) " > | "
+                                "edit:hit(k:/hit(j:_int_=_30,_s:_string_=_\"s\",_k: "
+                                "edit:say(k)/say(j_+_k) > ?signals.hit=1 | "
+                                "think=0 > say(34) ok",
+     "signal hit(k: int)"},
+    {"a waiting signal's int may become a float", "on(hit) { say(floor(k * 2)) }",
+     "think=100 > no | " HIT(4) " > | edit:hit(k:_int/hit(k:_float think=0 > say(8) ok",
+     "signal hit(k: int)"},
+    {"signals in line stay through a rename and a new parameter", "on(hit) { go(k) }",
+     HIT(4) " > +go(4) | " HIT(
+         5) " > | "
+            "edit:hit(k:_int)/hurt(j:_int_=_30,_k:_int)_was_hit&on(hit)_{_go(k/on(hurt)_{_go(j_+_k "
+            "> | ok:go > +go(35)",
+     "signal hit(k: int)"},
+
+    /* ---- Plans ---- */
     {"a plan goes on if it still works", "achieve(n == 2)",
      "> +up | edit:cost_1/cost_5 > | ok:up > +up | edit:n_+=_1/n_+=_3 > -up no",
      "action up { effect n += 1  cost 1 }"},
+    {"a plan goes on beside a new action, and under a new name", "achieve(n == 2)",
+     "> +up | edit:action_up/action_add^two_{_effect_n_+=_2_cost_9_}_action_rise_was_up > | ok:up "
+     "> +rise",
+     "action up { effect n += 1 }"},
+    {"a plan that has lost a step is made again, at the same stage", "achieve(n == 1 then m == 1)",
+     "> +up | ok:up > +one | edit:action_one/action_uno > -one +uno",
+     "action up { effect n += 1 }  action one { effect m = 1, n = 0 }"},
     {"a failed search is tried again", "achieve(n == 2)", "> no | edit:n_=_1/n_=_2 > +up",
      "action up { effect n = 1 }"},
-    {"waiting signals stay, with a new parameter at its default", "on(hit) { say(k) }",
-     "think=100 > no | ,'signals':[{'signal':'hit','to':1,'args':{'k':4}}] > | "
-     "edit:hit(k:/hit(j:_int_=_30,_s:_string_=_\"s\",_k: edit:say(k)/say(j_+_k) > ?signals.hit=1 | "
-     "think=0 > say(34) ok",
-     "signal hit(k: int)"},
-    {"a waiting signal's int may become a float", "on(hit) { say(floor(k * 2)) }",
-     "think=100 > no | ,'signals':[{'signal':'hit','to':1,'args':{'k':4}}] > | "
-     "edit:hit(k:_int/hit(k:_float think=0 > say(8) ok",
-     "signal hit(k: int)"},
-    {"a list of ints may become one of floats", "idle",
-     "q=[5,-2] 2.tree='main' > | edit:q:_list<int>/q:_list<float> > ?vars.q=[5,-2] ?2.vars.q=[]",
-     "var q: list<int>"},
-    {"narrowed ranges stay", "up",
-     "ranges={'k':[0,0]} > no | edit:var_k/var_j:_int_var_k > no | ranges=null > +up",
-     "var k: int in 0..9  action up { effect k += 1 }"},
 };
 
 int main(void) { return scenarios_run(scenarios, LENGTH(scenarios)); }

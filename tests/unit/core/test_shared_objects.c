@@ -28,7 +28,9 @@ static void expect_var(Fixture *fixture, uint64_t agent, const char *name, const
 
 static void reload(Fixture *fixture, const char *source) {
     thk_error error;
-    if (fixture_reload(fixture, source, &error) != THK_OK) fail_msg("%s", error.message);
+    if (fixture_reload_with(fixture, source, &(thk_reload_def){.discards_all = true}, &error) !=
+        THK_OK)
+        fail_msg("%s", error.message);
 }
 
 static void every_holder_shares_again(void **state) {

@@ -47,10 +47,12 @@ static void put_image(Game *game) {
     free((void *)image.bytes);
 }
 
-/* A reload empties the queue and keeps the agents' memory. The order of the queue is the only part
- * of a world that a replay from the log need not reproduce. */
+/* A reload by the rules of 0.1.0 empties the queue and keeps the agents' memory. The order of the
+ * queue is the only part of a world that a replay from the log need not reproduce. */
 static void empty_queue(Game *game) {
-    assert_int_equal(fixture_reload(&game->fixture, game->rules->source, NULL), THK_OK);
+    assert_int_equal(fixture_reload_with(&game->fixture, game->rules->source,
+                                         &(thk_reload_def){.has_first_rules = true}, NULL),
+                     THK_OK);
 }
 
 static int record_games(void) {
