@@ -52,7 +52,7 @@ static int by_id(const void *left, const void *right) {
     return (a->id > b->id) - (a->id < b->id);
 }
 
-bool records_have(const IdRecords *records, uint64_t id) {
-    return records->count &&
-           bsearch(&(IdRecord){id}, records->items, records->count, sizeof(IdRecord), by_id);
+const IdRecord *records_find(const IdRecords *records, uint64_t id) {
+    if (!records->count) return NULL;
+    return bsearch(&(IdRecord){id}, records->items, records->count, sizeof(IdRecord), by_id);
 }

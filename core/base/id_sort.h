@@ -19,7 +19,11 @@ typedef VECTOR(IdRecord) IdRecords;
 /* The sort is stable, and takes time linear in `count`. It takes working space from `arena`. */
 void records_sort(IdRecord *records, size_t count, Arena *arena);
 
-/* Whether a record has this id. `records` must be sorted. */
-bool records_have(const IdRecords *records, uint64_t id);
+/* Returns a record with this id, or NULL. `records` must be sorted. */
+const IdRecord *records_find(const IdRecords *records, uint64_t id);
+
+static inline bool records_have(const IdRecords *records, uint64_t id) {
+    return records_find(records, id) != NULL;
+}
 
 #endif

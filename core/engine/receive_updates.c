@@ -189,9 +189,11 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
 
 /* ---- Columns of numbers ---- */
 
-/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. */
+/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. A move
+ * in a group that `world` follows needs it too. `world` is NULL if there can be no such move. */
 ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *column,
-                                const Update *update, const UpdatePart *part, size_t *at) {
+                                const Update *update, const UpdatePart *part, size_t *at,
+                                const thk_world *world) {
     const Variable field = *part->key->variable;
     const thk_value list = part->entry->value;
     const uint32_t *slots = update->slots;
@@ -205,9 +207,30 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
             is_good &= is_int ? wire_to_int(item, &value[k].i) : thk_to_float(item, &value[k].f);
         }
         if (UNLIKELY(!is_good || (has_range && !variable_in_range(&field, value[0])))) break;
+        if (width == VEC_WIDTH && world &&
+            memcmp(&column[slots[i] * width], value, sizeof value) != 0 &&
+            groups_follow_any(world, &slots[i], 1))
+            break;
         for (size_t k = 0; k < width; k++) column[slots[i] * width + k] = value[k];
     }
     *at = i;
+}
+
+/* Takes a few entities at a time, because a group is no longer followed once many of its members
+ * have moved. The rest are then copied without a comparison. */
+static size_t copy_vecs(thk_world *world, const Update *update, const UpdatePart *part, size_t at) {
+    enum { BATCH = 128 };
+    uint32_t offset = part->key->variable->offset;
+    Update batch = *update;
+    do {
+        batch.ids.count =
+            (uint32_t)(at + BATCH < update->ids.count ? at + BATCH : update->ids.count);
+        bool is_followed = offset == COLUMN_POS &&
+                           groups_follow_any(world, &update->slots[at], batch.ids.count - at);
+        WITH_ELEMENT(part->entry->value, copy_numbers, false, VEC_WIDTH,
+                     entities_column(world, offset), &batch, part, &at, is_followed ? world : NULL)
+    } while (at == batch.ids.count && at < update->ids.count);
+    return at;
 }
 
 static size_t copy_column(thk_world *world, const Update *update, const UpdatePart *part,
@@ -217,13 +240,12 @@ static size_t copy_column(thk_world *world, const Update *update, const UpdatePa
     size_t first = at;
     if (field->type == &int_type) {
         WITH_ELEMENT(list, copy_numbers, true, 1, entities_column(world, field->offset), update,
-                     part, &at)
+                     part, &at, NULL)
     } else if (field->type == &float_type) {
         WITH_ELEMENT(list, copy_numbers, false, 1, entities_column(world, field->offset), update,
-                     part, &at)
+                     part, &at, NULL)
     } else if (field->type == &vec_type && list.kind == THK_PACKED) {
-        WITH_ELEMENT(list, copy_numbers, false, VEC_WIDTH, entities_column(world, field->offset),
-                     update, part, &at)
+        at = copy_vecs(world, update, part, at);
     }
     column_set_written(world, field->offset, &update->slots[first], at - first, update->is_run);
     return at;
@@ -235,6 +257,8 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
     bool is_field_column = part->is_column && variable && variable->storage == STORAGE_COLUMN;
     /* One value for many entities is read once, and they share it. */
     bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
+    bool is_shape =
+        variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY;
     Cell common[MAX_WIDTH] = {0};
     const char *refusal =
         is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value)
@@ -242,6 +266,9 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
     for (size_t i = 0; i < update->ids.count; i++) {
         if (is_field_column) i = copy_column(world, update, part, i);
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
+        Move move;
+        bool is_followed = is_shape && groups_follow_any(world, &slot, 1);
+        if (is_followed) move_begin(world, slot, &move);
         const char *problem = !slot        ? NULL
                               : is_for_all ? refusal
                                            : write_item(world, workspace, slot, part, i);
@@ -250,14 +277,13 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
                         stored_value_of(world, workspace, slot, variable), common);
             variable_set_written(world, variable, slot, true);
         }
+        if (is_followed) move_end(world, &move);
         if (problem)
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);
     }
     if (is_for_all && variable->type->is_object)
         object_release(&world->heap, variable->type, common->object);
-    if (variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY)
-        groups_note_moves(world, update->slots, update->ids.count);
 }
 
 void updates_write(thk_world *world, thk_workspace *workspace, const Request *request) {

@@ -1,7 +1,6 @@
 /* Creates and destroys worlds. */
 #include "engine/limited_call.h"
 #include "library/achieve/plan_queue.h"
-#include "state/group_cache.h"
 #include "state/written.h"
 
 #include <thicket/replay.h>
@@ -22,8 +21,6 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
     world->view = (WorldView){brain, &world->entities, .def = &world->def};
     groups_create(world);
     globals_create(world, brain);
-    world->group_cache = heap_zeroed(&world->heap, sizeof(GroupCache));
-    world->group_cache->world = world;
     entities_init(world);
     blocks_index(world);
     return world;

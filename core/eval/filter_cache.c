@@ -70,8 +70,11 @@ FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *me
 
 void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
                            Handle *nearest) {
-    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities,
-                 selection->passed, probes, count, nearest);
+    if (nearest_wants_grid(&selection->index))
+        nearest_build_grid(&selection->index, tick->buffers, tick->temporaries, tick->entities,
+                           selection->passed);
+    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities, true, probes,
+                 count, nearest);
 }
 
 Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most) {

@@ -1,4 +1,4 @@
-/* Builds and searches the uniform grid. */
+/* Builds, edits and searches the uniform grid. */
 #include "geometry/grid.h"
 
 #include "base/hash.h"
@@ -8,6 +8,12 @@ enum {
     CELLS_PER_POINT = 8, /* the largest array of cells, per point */
     SEGMENT_BITS = 3     /* 2^3 cells of a row stay adjacent when hashed */
 };
+
+/* After each run of this many buckets, a build leaves one gap, and one more for this many points.
+ */
+enum { BUCKETS_PER_GAP = 64, POINTS_PER_GAP = 32 };
+
+static const GridPoint gap = {{INFINITY, INFINITY, INFINITY}, 0};
 
 /* Truncation makes cell 0 twice as wide as the others. That is harmless, because only the order of
  * the cells matters. */
@@ -89,8 +95,9 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
     }
     grid->point_count = count;
     choose_layout(grid, points);
-    grid->points =
-        resize_buffer(heap, grid->points, &grid->point_capacity, count * sizeof(GridPoint));
+    size_t most_gaps = grid->bucket_count / BUCKETS_PER_GAP + 1 + count / POINTS_PER_GAP;
+    grid->points = resize_buffer(heap, grid->points, &grid->point_capacity,
+                                 (count + most_gaps) * sizeof(GridPoint));
     grid->starts = resize_buffer(heap, grid->starts, &grid->start_capacity,
                                  (grid->bucket_count + 1) * sizeof(uint32_t));
 
@@ -104,9 +111,19 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
         starts[buckets[i]]++;
     }
     uint32_t total = 0;
-    for (size_t i = 0; i <= layout.bucket_count; i++) starts[i] = total += starts[i];
+    for (size_t first = 0; first < layout.bucket_count; first += BUCKETS_PER_GAP) {
+        size_t end = first + BUCKETS_PER_GAP < layout.bucket_count ? first + BUCKETS_PER_GAP
+                                                                   : layout.bucket_count;
+        uint32_t before = total;
+        for (size_t i = first; i < end; i++) starts[i] = total += starts[i];
+        for (uint32_t gaps = 1 + (total - before) / POINTS_PER_GAP; gaps; gaps--)
+            layout.points[total++] = gap;
+    }
+    starts[layout.bucket_count] = total;
     for (size_t i = 0; i < count; i++) layout.points[--starts[buckets[i]]] = points[i];
     grid->squared_reach = squared_reach(grid->reach);
+    grid->edit_work = 0;
+    grid->has_outliers = false;
     grid->is_built = true;
 }
 
@@ -115,6 +132,84 @@ void grid_free(Grid *grid, Heap *heap) {
     heap_free(heap, grid->starts, grid->start_capacity);
     heap_free(heap, grid, sizeof *grid);
 }
+
+/* ---- Editing ---- */
+
+static int64_t clamp_cell(const Grid *grid, size_t axis, int64_t cell) {
+    return cell < grid->low[axis]    ? grid->low[axis]
+           : cell > grid->high[axis] ? grid->high[axis]
+                                     : cell;
+}
+
+static uint32_t bucket_at(const Grid *grid, const double *at, bool *is_outside) {
+    int64_t cells[2];
+    *is_outside = false;
+    for (size_t i = 0; i < 2; i++) {
+        int64_t cell = cell_of(at[grid->axes[i]], grid->scales[i]);
+        cells[i] = clamp_cell(grid, i, cell);
+        *is_outside |= cells[i] != cell;
+    }
+    return bucket_of(grid, cells[0], cells[1]);
+}
+
+static void count_edit_work(Grid *grid, size_t points) {
+    enum { USUAL_WORK = 4 * POINTS_PER_GAP, WORK_PER_BUILT_POINT = 8 };
+    if (points > USUAL_WORK) grid->edit_work += points;
+    if (grid->edit_work > grid->point_count * WORK_PER_BUILT_POINT) grid->is_built = false;
+}
+
+/* Returns the index of the gap that is nearest to the index `from`, or SIZE_MAX. */
+static size_t find_gap(const Grid *grid, size_t from) {
+    size_t end = grid->starts[grid->bucket_count];
+    for (size_t step = 0; step < from || from + step < end; step++) {
+        if (step < from && !grid->points[from - 1 - step].entity) return from - 1 - step;
+        if (from + step < end && !grid->points[from + step].entity) return from + step;
+    }
+    return SIZE_MAX;
+}
+
+/* Moves the gap at the index `at` into the bucket, and returns its new index. */
+static size_t move_gap(Grid *grid, size_t at, size_t bucket) {
+    GridPoint *points = grid->points;
+    uint32_t *starts = grid->starts;
+    size_t from = starts[bucket], to = starts[bucket + 1];
+    if (at >= to) {
+        memmove(&points[to + 1], &points[to], (at - to) * sizeof *points);
+        for (size_t i = bucket + 1; starts[i] <= at; i++) starts[i]++;
+        return to;
+    }
+    if (at >= from) return at;
+    memmove(&points[at], &points[at + 1], (from - 1 - at) * sizeof *points);
+    for (size_t i = bucket; starts[i] > at; i--) starts[i]--;
+    return from - 1;
+}
+
+void grid_add(Grid *grid, const double *at, Handle entity) {
+    bool is_outside = false;
+    uint32_t bucket = bucket_at(grid, at, &is_outside);
+    size_t from = grid->starts[bucket], to = grid->starts[bucket + 1], found = find_gap(grid, to);
+    if (found == SIZE_MAX) {
+        grid->is_built = false;
+        return;
+    }
+    grid->points[move_gap(grid, found, bucket)] = (GridPoint){{at[0], at[1], at[2]}, entity};
+    grid->point_count++;
+    grid->has_outliers |= is_outside;
+    /* Outliers that pile up in one bucket make the searches there slow, so they count as work. */
+    count_edit_work(grid, (found > to ? found - to : to - found) + (is_outside ? to - from : 0));
+}
+
+void grid_remove(Grid *grid, const double *at, Handle entity) {
+    bool is_outside = false;
+    GridPoint *first = &grid->points[grid->starts[bucket_at(grid, at, &is_outside)]],
+              *point = first;
+    while (point->entity != entity) point++;
+    *point = gap;
+    grid->point_count--;
+    count_edit_work(grid, (size_t)(point - first));
+}
+
+/* ---- Searching ---- */
 
 /* Two segments can hash to the same buckets. Their ranges are then merged, so that no point is
  * found twice. */
@@ -138,6 +233,10 @@ void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges)
         high[i] = cell_of(centre + reach, grid->scales[i]);
         low[i] = low[i] < grid->low[i] ? grid->low[i] : low[i];
         high[i] = high[i] > grid->high[i] ? grid->high[i] : high[i];
+    }
+    for (size_t i = 0; UNLIKELY(grid->has_outliers) && i < 2; i++) {
+        low[i] = clamp_cell(grid, i, low[i]);
+        high[i] = clamp_cell(grid, i, high[i]);
     }
     ranges->count = 0;
     if (low[0] > high[0]) return;

@@ -4,7 +4,10 @@
  *
  * The points are sorted into buckets. If the points are dense enough, each cell has its own bucket.
  * Otherwise short segments of a row are hashed to buckets. For example, `starts` = {0, 2, 2, 5}
- * means that bucket 0 has points 0 and 1, bucket 1 is empty, and bucket 2 has points 2 to 4. */
+ * means that bucket 0 has points 0 and 1, bucket 1 is empty, and bucket 2 has points 2 to 4.
+ *
+ * Some of the points are gaps, which lie at infinity, so that no search finds them. Removing a
+ * point leaves a gap. Adding a point shifts the points between its bucket and the nearest gap. */
 #ifndef THICKET_GEOMETRY_GRID_H
 #define THICKET_GEOMETRY_GRID_H
 
@@ -21,11 +24,14 @@ typedef struct Grid {
     double squared_reach;
     bool is_built;
     bool is_hashed;
-    unsigned axes[2];        /* the two widest axes: along a row, and across the rows */
-    double scales[2];        /* cells per unit */
-    int64_t low[2], high[2]; /* the cells that have points lie within these */
-    size_t bucket_count, point_count;
-    uint32_t *starts; /* of each bucket's points, and the end of the last */
+    bool has_outliers; /* points were added outside the bounds, and are in the cells at the edge */
+    unsigned axes[2];  /* the two widest axes: along a row, and across the rows */
+    double scales[2];  /* cells per unit */
+    int64_t low[2], high[2];          /* the cells that have points lie within these */
+    size_t bucket_count, point_count; /* gaps are not counted */
+    size_t edit_work;  /* the points that slow edits have passed over since the build */
+    size_t idle_edits; /* for the grid's owner: the edits since the last search */
+    uint32_t *starts;  /* of each bucket's points, and the end of the last */
     GridPoint *points;
     size_t start_capacity, point_capacity;
 } Grid;
@@ -53,6 +59,11 @@ static inline bool grid_supports_radius(double radius) {
 void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
                 const Object *members);
 void grid_free(Grid *grid, Heap *heap);
+
+/* Each of these clears `is_built` when edits have become so slow that a new build is cheaper. A
+ * point must be removed with the position that it had in the grid. */
+void grid_add(Grid *grid, const double *at, Handle entity);
+void grid_remove(Grid *grid, const double *at, Handle entity);
 
 /* A search has three steps, and each step prefetches the memory that the next step reads. Run each
  * step for many probes before the next step, so that the cache misses overlap. The probe must start

@@ -10,28 +10,38 @@ enum {
 };
 
 static Handle search_boxes(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                           const Probe *probe) {
+                           bool measures, const Probe *probe) {
     IdRecord room[2];
     IdRecords results = {room, 0, COUNT_OF(room)};
     boxes_search(&index->boxes, heap, entities, probe, 1, &results, arena);
     if (!results.count) return 0;
-    index->sample_count += results.items->id != 0;
-    index->sample_bits += (double)results.items->id;
+    if (measures) {
+        index->sample_count += results.items->id != 0;
+        index->sample_bits += (double)results.items->id;
+    }
     return results.items->number;
 }
 
-/* Returns NULL if there are too few samples yet, or if a grid would not help. */
-static const Grid *find_grid(NearestIndex *index, Heap *heap, Arena *arena,
-                             const Entities *entities, const Object *members) {
-    if (!index->grid || !index->grid->is_built) {
-        if (index->sample_count < LEAST_SAMPLES + members->count / MEMBERS_PER_SAMPLE) return NULL;
-        Cell usual = {.bits = (uint64_t)(index->sample_bits / (double)index->sample_count)};
-        if (!grid_supports_radius(usual.f * REACH_IN_DISTANCES)) return NULL;
-        if (!index->grid) index->grid = heap_zeroed(heap, sizeof *index->grid);
-        index->grid->reach = usual.f * REACH_IN_DISTANCES;
-        grid_build(index->grid, heap, arena, entities, members);
-    }
-    return index->grid->point_count == members->count ? index->grid : NULL;
+static bool has_grid(const NearestIndex *index) { return index->grid && index->grid->is_built; }
+
+static double measured_reach(const NearestIndex *index) {
+    Cell usual = {.bits = (uint64_t)(index->sample_bits / (double)index->sample_count)};
+    return usual.f * REACH_IN_DISTANCES;
+}
+
+bool nearest_wants_grid(const NearestIndex *index) {
+    return !has_grid(index) && !index->boxes.polygon_count &&
+           index->sample_count >= LEAST_SAMPLES + index->boxes.member_count / MEMBERS_PER_SAMPLE &&
+           grid_supports_radius(measured_reach(index));
+}
+
+void nearest_build_grid(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                        const Object *members) {
+    if (!index->grid) index->grid = heap_zeroed(heap, sizeof *index->grid);
+    index->grid->reach = measured_reach(index);
+    grid_build(index->grid, heap, arena, entities, members);
+    index->sample_count = 0;
+    index->sample_bits = 0;
 }
 
 /* Returns 0 if the grid cannot decide which member is the nearest. */
@@ -54,8 +64,8 @@ static Handle search_grid(const Grid *grid, const Probe *probe, const GridRanges
 }
 
 void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                  const Object *members, const Probe *probes, size_t count, Handle *nearest) {
-    const Grid *grid = find_grid(index, heap, arena, entities, members);
+                  bool measures, const Probe *probes, size_t count, Handle *nearest) {
+    const Grid *grid = has_grid(index) && !index->boxes.polygon_count ? index->grid : NULL;
     Probe within[LANE_COUNT];
     GridRanges ranges[LANE_COUNT];
     for (size_t i = 0; grid && i < count; i++) {
@@ -67,7 +77,9 @@ void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities 
     for (size_t i = 0; grid && i < count; i++) grid_find_points(grid, &ranges[i]);
     for (size_t i = 0; i < count; i++) {
         nearest[i] = grid ? search_grid(grid, &within[i], &ranges[i]) : 0;
-        if (!nearest[i]) nearest[i] = search_boxes(index, heap, arena, entities, &probes[i]);
+        if (!nearest[i])
+            nearest[i] = search_boxes(index, heap, arena, entities, measures && !has_grid(index),
+                                      &probes[i]);
     }
 }
 

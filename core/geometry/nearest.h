@@ -15,12 +15,18 @@ typedef struct {
     double sample_bits; /* the sum of the sampled distances' bits, which are nearly logarithms */
 } NearestIndex;
 
+/* Whether enough searches have been measured to build the grid, and it has not been built. */
+bool nearest_wants_grid(const NearestIndex *index);
+/* `index->boxes` must have the same members. */
+void nearest_build_grid(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                        const Object *members);
 /* Writes the nearest member, or 0, for each of up to 64 probes of infinite radius. `index->boxes`
- * must have been built from `members`. */
+ * must have been built. The distances are recorded for the grid only if `measures` is set. */
 void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                  const Object *members, const Probe *probes, size_t count, Handle *nearest);
+                  bool measures, const Probe *probes, size_t count, Handle *nearest);
 
-/* Call this when the members have changed. The index keeps the memory that its last build used. */
+/* Call this when the index must be built again. The index keeps the memory that its last build
+ * used. */
 void nearest_invalidate(NearestIndex *index, Heap *heap);
 void nearest_free(NearestIndex *index, Heap *heap);
 

@@ -97,6 +97,8 @@ static LaneAddress choose_lane(thk_world *world, uint32_t slot, const Tree *tree
 }
 
 Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
+    if (is_agent(world, slot) != (tree->root != NULL))
+        group_note_membership(world, agents_group(world->brain), slot, tree->root != NULL);
     LaneAddress address = choose_lane(world, slot, tree);
     Block *block = address_block(&world->blocks, address);
     unsigned lane = address_lane(address);
@@ -110,7 +112,6 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
     world->arrays.lane_addresses[slot] = address;
     world->view.agent_count += tree->root != NULL;
     world->view.planner_count += tree->planning_nodes.count != 0;
-    group_invalidate(world, agents_group(world->brain));
     return block;
 }
 
@@ -121,7 +122,10 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     if (tree->root) {
         world->view.agent_count--;
         world->view.planner_count -= tree->planning_nodes.count != 0;
-        group_invalidate(world, agents_group(world->brain));
+        /* An agent that changes its tree has its new lane already. */
+        uint32_t slot = block->slots[address_lane(address)];
+        if (world->entities.lane_addresses[slot] == address)
+            group_note_membership(world, agents_group(world->brain), slot, false);
     }
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
     clear_lane(world, block, address_lane(address));

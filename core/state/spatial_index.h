@@ -1,6 +1,7 @@
-/* Spatial searches in a group of entities. An index is built when a search needs it, and is built
- * again after a member has moved, joined or left. The results and the fuel of a search never depend
- * on which indexes exist. The results are always those of a linear scan. */
+/* Spatial searches in a group of entities. An index is built when a search needs it, and is then
+ * edited for the members that move, join or leave. The results and the fuel of a search never
+ * depend on which indexes exist, or on their edits. The results are always those of a linear
+ * scan. */
 #ifndef THICKET_STATE_SPATIAL_INDEX_H
 #define THICKET_STATE_SPATIAL_INDEX_H
 
@@ -24,6 +25,13 @@ Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Pro
 void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes,
                         size_t count, Handle *nearest);
 
-void space_invalidate(SpaceIndex *index, Heap *heap);
+/* ---- For groups.c ---- */
+
+/* `before` is NULL for a member that has come, and `after` is NULL for a member that has gone. */
+void space_note_change(thk_world *world, uint32_t group, uint32_t slot, const Shape *before,
+                       const Shape *after);
+/* The part of group_refresh that is about the index. */
+void space_complete(GroupCache *cache, Arena *arena, uint32_t group, bool is_for_polygons);
+void space_free(Heap *heap, SpaceIndex *index);
 
 #endif

@@ -3,18 +3,11 @@
 #define THICKET_STATE_WORLD_H
 
 #include "base/clock.h"
+#include "state/groups.h"
 #include "state/pending_output.h"
 #include "state/tickets.h"
 #include "state/world_view.h"
 #include "value/entities.h"
-
-/* The entities that have one tag. A world has one group per tag, and then one more for all
- * agents. */
-typedef struct {
-    bool is_listed;
-    Object *list;             /* sorted by id; built when first read after a change */
-    struct SpaceIndex *index; /* NULL until a query needs one */
-} Group;
 
 /* The arrays of the world's Entities, for writing. */
 typedef struct {
@@ -80,16 +73,6 @@ static inline bool tags_has(const WorldView *world, uint32_t slot, uint32_t tag)
 thk_value tags_describe(const WorldView *world, Arena *arena, uint32_t slot);
 /* Sets an entity's tags. `words` has one bit per tag. NULL means no tags. */
 void tags_assign(thk_world *world, uint32_t slot, const uint64_t *words);
-static inline uint32_t agents_group(const thk_brain *brain) { return (uint32_t)brain->tags.count; }
-
-void groups_create(thk_world *world);
-void groups_free(thk_world *world);
-/* Returns the members, sorted by id. The list is valid until the group changes. */
-Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
-/* Call this when the group's members have changed. */
-void group_invalidate(thk_world *world, uint32_t number);
-/* Call this when these entities have moved, or have new boundaries. A slot may be 0. */
-void groups_note_moves(thk_world *world, const uint32_t *slots, size_t count);
 
 /* ---- blocks.c ---- */
 

@@ -26,7 +26,8 @@ typedef struct {
      * wait for settling: a list is changed in place only if its count is 1. */
     Heap *heap;
     /* The lists of tags and the spatial indexes. Each is built when it is first read, because many
-     * ticks read none. The type is opaque, so only group_members and the searches can use it. */
+     * ticks read none. The type is opaque, so only groups.h and the searches can use it.
+     * After group_refresh, reading a group changes nothing. */
     GroupCache *groups;
 } MutableParts;
 

@@ -61,6 +61,49 @@ bool list_append(Heap *heap, const Type *type, Cell *list, const Cell *item) {
     return true;
 }
 
+static void move_entries(const Type *type, Object *object, size_t to, size_t from, size_t count) {
+    if (to != from)
+        memmove(entry_at(type, object, to), entry_at(type, object, from),
+                count * entry_bytes(type));
+}
+
+/* Also changes the index of each insertion to what it is after the removals. */
+static void make_removals(Heap *heap, const Type *type, Object *object, EntryEdits *edits) {
+    size_t removed = 0, unmoved = 0;
+    for (EntryEdit *edit = edits->items; edit < edits->items + edits->count; edit++) {
+        if (edit->inserts) {
+            edit->index -= removed;
+            continue;
+        }
+        move_entries(type, object, unmoved - removed, unmoved, edit->index - unmoved);
+        if (type->element->is_object)
+            object_release(heap, type->element, entry_at(type, object, edit->index + 1)[-1].object);
+        unmoved = edit->index + 1;
+        removed++;
+    }
+    move_entries(type, object, unmoved - removed, unmoved, object->count - unmoved);
+    object->count -= (uint32_t)removed;
+}
+
+void collection_edit(Heap *heap, const Type *type, Cell *stored, EntryEdits *edits) {
+    if (!edits->count) return;
+    size_t inserted = 0;
+    for (size_t i = 0; i < edits->count; i++) inserted += edits->items[i].inserts;
+    Object *object = make_unique(heap, type, stored, inserted);
+    make_removals(heap, type, object, edits);
+    size_t end = object->count, head = type_stride(type) < ENTRY_HEAD ? 1 : ENTRY_HEAD;
+    object->count += (uint32_t)inserted;
+    for (const EntryEdit *edit = edits->items + edits->count; inserted;) {
+        if (!(--edit)->inserts) continue;
+        move_entries(type, object, edit->index + inserted, edit->index, end - edit->index);
+        Cell *entry =
+            memset(entry_at(type, object, edit->index + --inserted), 0, entry_bytes(type));
+        memcpy(entry, edit->head, head * sizeof(Cell));
+        end = edit->index;
+    }
+    trim(heap, type, stored);
+}
+
 /* Drops the entries whose entity, in cell `nth`, has been removed. */
 static void drop_removed(const Entities *entities, Heap *heap, const Type *type, Object *object,
                          size_t nth) {

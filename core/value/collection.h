@@ -52,6 +52,22 @@ bool map_is_within_range(const Variable *variable, const Object *map);
  * Those with a bool result return false if the collection is full. */
 
 bool list_append(Heap *heap, const Type *type, Cell *list, const Cell *item);
+
+/* Inserts an entry before the entry at `index`, or removes the entry at `index`. A new entry starts
+ * with the cells of `head`, and its other cells are zero. */
+typedef struct {
+    size_t index;
+    bool inserts;
+    Cell head[ENTRY_HEAD];
+} EntryEdit;
+
+typedef VECTOR(EntryEdit) EntryEdits;
+
+/* Makes many edits to a list or a map, and moves each entry at most twice. The indexes are those
+ * before any edit, in ascending order. At one index, insertions come before a removal. The size is
+ * not limited. */
+void collection_edit(Heap *heap, const Type *type, Cell *stored, EntryEdits *edits);
+
 /* `key` must not be `none`. */
 bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
              const Cell *value);

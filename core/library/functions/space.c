@@ -165,15 +165,18 @@ static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *probe_
 static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *probe_set,
                                  Cell *out) {
     enum { FIRST_CANDIDATES = 15, MEMBERS_PER_AGENT = 16 };
-    const Object *members =
-        group_members(tick->shared.groups, filter->operands[0]->index, tick->temporaries);
+    uint32_t tag = filter->operands[0]->index;
     bool is_common = filter_is_same_for_all(filter);
     Lanes searching = probe_set->valid;
-    if (!is_common || object_count(members) > tick->world->agent_count * MEMBERS_PER_AGENT)
+    if (!is_common ||
+        group_size(tick->shared.groups, tag) > tick->world->agent_count * MEMBERS_PER_AGENT)
         searching = test_nearest_first(
             tick, filter, probe_set, is_common ? FIRST_CANDIDATES : 4 * FIRST_CANDIDATES + 3, out);
     FilteredGroup *selection =
-        is_common && searching ? filter_cache_get(tick, filter, members) : NULL;
+        is_common && searching
+            ? filter_cache_get(tick, filter,
+                               group_members(tick->shared.groups, tag, tick->temporaries))
+            : NULL;
     if (selection) {
         Probe probes[LANE_COUNT];
         Handle found[LANE_COUNT];
@@ -324,13 +327,21 @@ static const Expr *specialise_near(Compiler *compiler, Expr *call) {
     return expr_finish(compiler, filter);
 }
 
+static Values count_members(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    Cell size = {.i = (int64_t)group_size(tick->shared.groups, expr->operands[0]->index)};
+    FOR_EACH_LANE (lane, lanes) out[lane] = size;
+    return (Values){out, lanes};
+}
+
 const Expr *specialise_count(Compiler *compiler, Expr *call) {
     if (call->operands[0]->eval == near) {
         Expr *unordered = expr_copy(compiler, call->operands[0]);
         unordered->eval = near_in_any_order;
         call->operands[0] = unordered;
     }
-    return expr_finish(compiler, call);
+    const Expr *finished = expr_finish(compiler, call);
+    if (finished == call && call->operands[0]->kind == EXPR_TAG) call->eval = count_members;
+    return finished;
 }
 
 #define SPATIAL .reads_world = true, .specialise = check_shapes

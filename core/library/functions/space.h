@@ -14,7 +14,8 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
  * or node in the message. */
 bool require_shape(Compiler *compiler, const Expr *expr, const char *what);
 
-/* Compiles `count(near(...))` so that the results are not sorted. */
+/* Compiles `count(near(...))` so that the results are not sorted, and the count of a tag so that
+ * its list is not read. */
 const Expr *specialise_count(struct Compiler *compiler, Expr *call);
 
 #endif

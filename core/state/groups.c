@@ -1,0 +1,123 @@
+/* Learns of the changes to groups, and passes them on to their lists and indexes. */
+#include "state/group_cache.h"
+#include "state/group_list.h"
+#include "state/spatial_index.h"
+#include "value/collection.h"
+
+void groups_create(thk_world *world) {
+    const thk_brain *brain = world->brain;
+    if (!world->group_cache) world->group_cache = heap_zeroed(&world->heap, sizeof(GroupCache));
+    *world->group_cache = (GroupCache){
+        world, 0, heap_zeroed(&world->heap, tags_word_count(brain) * sizeof(uint64_t))};
+    world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));
+    world->groups[agents_group(brain)].size = world->view.agent_count;
+    for (uint32_t slot = 1; slot < world->entities.end; slot++) {
+        for (size_t word = 0; word < tags_word_count(brain); word++) {
+            const Cell *tags = world->entities.columns[brain->first_tag_column + word];
+            FOR_EACH_LANE (bit, tags ? tags[slot].bits : 0) world->groups[word * 64 + bit].size++;
+        }
+    }
+}
+
+void groups_free(thk_world *world) {
+    size_t count = agents_group(world->brain) + 1;
+    for (Group *group = world->groups; group < world->groups + count; group++) {
+        group_list_free(&world->heap, group);
+        if (group->index) space_free(&world->heap, group->index);
+    }
+    heap_free(&world->heap, world->groups, count * sizeof(Group));
+    heap_free(&world->heap, world->group_cache->followed_tags,
+              tags_word_count(world->brain) * sizeof(uint64_t));
+}
+
+size_t group_size(const GroupCache *cache, uint32_t number) {
+    return cache->world->groups[number].size;
+}
+
+Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch) {
+    const Group *group = &cache->world->groups[number];
+    if (!group->is_listed || group->unlisted.count)
+        group_list_update(cache->world, number, scratch);
+    return group->list;
+}
+
+void group_refresh(GroupCache *cache, uint32_t number, unsigned parts, Arena *scratch) {
+    if (parts & REFRESH_LIST) group_members(cache, number, scratch);
+    if (parts & (REFRESH_INDEX | REFRESH_INDEX_FOR_POLYGONS))
+        space_complete(cache, scratch, number, parts & REFRESH_INDEX_FOR_POLYGONS);
+}
+
+/* Every change to a group passes through here. `before` is NULL if the member has come, and `after`
+ * is NULL if it has gone. With both, the member has moved or has a new boundary. */
+static void member_changed(thk_world *world, uint32_t number, uint32_t slot, const Shape *before,
+                           const Shape *after) {
+    Group *group = &world->groups[number];
+    if (!before || !after) {
+        group->size = after ? group->size + 1 : group->size - 1;
+        group_list_note_change(world, group, slot);
+    }
+    if (group->index) space_note_change(world, number, slot, before, after);
+}
+
+void group_note_membership(thk_world *world, uint32_t number, uint32_t slot, bool has_joined) {
+    Shape shape = entity_shape(&world->entities, slot);
+    member_changed(world, number, slot, has_joined ? NULL : &shape, has_joined ? &shape : NULL);
+}
+
+/* ---- Moves ---- */
+
+void group_follow(thk_world *world, uint32_t number, bool starts) {
+    Group *group = &world->groups[number];
+    group->followers = starts ? group->followers + 1 : group->followers - 1;
+    world->group_cache->followers =
+        starts ? world->group_cache->followers + 1 : world->group_cache->followers - 1;
+    if (number == agents_group(world->brain)) return;
+    uint64_t *word = &world->group_cache->followed_tags[number / 64];
+    *word = group->followers ? *word | lane_bit(number % 64) : *word & ~lane_bit(number % 64);
+}
+
+static uint64_t followed_tags(const thk_world *world, uint32_t slot, uint32_t word) {
+    const Cell *tags = world->entities.columns[world->brain->first_tag_column + word];
+    return tags ? tags[slot].bits & world->group_cache->followed_tags[word] : 0;
+}
+
+static bool is_followed_agent(const thk_world *world, uint32_t slot) {
+    return world->groups[agents_group(world->brain)].followers && is_agent(world, slot);
+}
+
+bool groups_follow_any(const thk_world *world, const uint32_t *slots, size_t count) {
+    if (!world->group_cache->followers) return false;
+    for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
+        for (size_t i = 0; i < count; i++) {
+            if (followed_tags(world, slots[i], word)) return true;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_followed_agent(world, slots[i])) return true;
+    }
+    return false;
+}
+
+void move_begin(thk_world *world, uint32_t slot, Move *move) {
+    Shape shape = entity_shape(&world->entities, slot);
+    move->slot = slot;
+    cells_copy(move->point, shape.point, VEC_WIDTH);
+    move->polygon = object_retain(&world->heap, &polygon_type, (Object *)shape.polygon);
+}
+
+void move_end(thk_world *world, const Move *move) {
+    const Entities *entities = &world->entities;
+    uint32_t slot = move->slot;
+    Shape before = {move->point, move->polygon}, after = entity_shape(entities, slot);
+    if (!values_equal(entities, &vec_type, before.point, after.point) ||
+        !values_equal(entities, &polygon_type, &(Cell){.object = move->polygon},
+                      &(Cell){.object = (Object *)after.polygon})) {
+        for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
+            FOR_EACH_LANE (bit, followed_tags(world, slot, word))
+                member_changed(world, word * 64 + (uint32_t)bit, slot, &before, &after);
+        }
+        if (is_followed_agent(world, slot))
+            member_changed(world, agents_group(world->brain), slot, &before, &after);
+    }
+    object_release(&world->heap, &polygon_type, move->polygon);
+}
