@@ -27,9 +27,13 @@ void errors_add(Errors *errors, Lanes lanes, const Site *site, const char *messa
 /* Gives the agent the error for having no fuel left. The message is made in `arena`. */
 void fuel_run_out(Fuel *fuel, Errors *errors, Arena *arena, unsigned lane, const Site *site);
 
+static inline size_t fuel_left(const Fuel *fuel, unsigned lane) {
+    return has_lane(fuel->has_spent, lane) ? fuel->left[lane] : FUEL_PER_THINK;
+}
+
 /* Returns false if the agent did not have enough. The caller must then call fuel_run_out. */
 static inline bool fuel_take(Fuel *fuel, unsigned lane, size_t amount) {
-    size_t left = has_lane(fuel->has_spent, lane) ? fuel->left[lane] : FUEL_PER_THINK;
+    size_t left = fuel_left(fuel, lane);
     fuel->has_spent |= lane_bit(lane);
     fuel->left[lane] = left - amount;
     return amount <= left;

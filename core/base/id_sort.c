@@ -47,6 +47,16 @@ void records_sort(IdRecord *records, size_t count, Arena *arena) {
     insertion_sort(records, count);
 }
 
+void records_sort_unique(IdRecords *records, Arena *arena) {
+    records_sort(records->items, records->count, arena);
+    size_t kept = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        if (i + 1 == records->count || records->items[i + 1].id != records->items[i].id)
+            records->items[kept++] = records->items[i];
+    }
+    records->count = kept;
+}
+
 static int by_id(const void *left, const void *right) {
     const IdRecord *a = left, *b = right;
     return (a->id > b->id) - (a->id < b->id);

@@ -18,6 +18,8 @@ typedef VECTOR(IdRecord) IdRecords;
 
 /* The sort is stable, and takes time linear in `count`. It takes working space from `arena`. */
 void records_sort(IdRecord *records, size_t count, Arena *arena);
+/* Sorts, and keeps only the last of the records that have the same id. */
+void records_sort_unique(IdRecords *records, Arena *arena);
 
 /* Returns a record with this id, or NULL. `records` must be sorted. */
 const IdRecord *records_find(const IdRecords *records, uint64_t id);

@@ -1,6 +1,7 @@
 /* Gives agents their trees and removes entities, after interrupting what they were doing. */
 #include "engine/agents.h"
 #include "eval/life_cycle.h"
+#include "state/claims.h"
 #include "state/written.h"
 
 static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,
@@ -49,5 +50,7 @@ void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     if (workspace->records_removed_ids)
         PUSH_ON(&workspace->buffers, workspace->removed_ids, (IdRecord){world->entities.ids[slot]});
     agent_remove_silently(world, workspace, slot);
+    claims_note_removal(world, slot);
+    queues_note_removal(world, slot);
     entity_destroy(world, slot);
 }

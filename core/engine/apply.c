@@ -57,44 +57,31 @@ static size_t remove_unnamed(thk_world *world, thk_workspace *workspace, const R
     return before - named_count;
 }
 
-static bool queues_entities(const Variable *variable) {
-    return variable->type->kind == TYPE_QUEUE && variable->type->element == &entity_type;
-}
-
-static void queues_drop_removed(thk_world *world) {
-    const Entities *entities = &world->entities;
-    for (size_t i = 0; i < world->brain->globals.count; i++) {
-        const Variable *global = world->brain->globals.items[i];
-        if (queues_entities(global))
-            queue_drop_removed(entities, &world->heap, global->type,
-                               &world->globals[global->offset]);
-    }
-    for (size_t i = 0; i < world->brain->columns.count; i++) {
-        const Variable *column = world->brain->columns.items[i];
-        for (uint32_t slot = 1;
-             entities->columns[i] && queues_entities(column) && slot < entities->end; slot++)
-            queue_drop_removed(entities, &world->heap, column->type,
-                               &world->arrays.columns[i][slot]);
+static void release_removed_in(thk_workspace *workspace, Block *block) {
+    /* The reply shows the order of an agent's releases. The releases of its plans come last. */
+    for (int plans = 0; block && plans < 2; plans++) {
+        for (size_t k = 0; k < block->tree->removal_watchers.count; k++) {
+            const Node *node = block->tree->removal_watchers.items[k];
+            if (node->type->plans == plans)
+                node->type->release_removed(tick_enter_block(workspace, block), node);
+        }
     }
 }
 
 /* Releases the claims on removed entities. That happens in this reply even if the claim's node is
  * not ticked, because the game may use the id again. */
 static void release_removed_entities(thk_world *world, thk_workspace *workspace) {
+    ClaimIndex *index = &world->claim_index;
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
-        if (!block) continue;
-        block->needs_removal_check = ~(Lanes)0;
-        const Tree *tree = block->tree;
-        /* The reply shows the order of an agent's releases. The releases of its plans come last. */
-        for (int plans = 0; plans < 2; plans++) {
-            for (size_t k = 0; k < tree->removal_watchers.count; k++) {
-                const Node *node = tree->removal_watchers.items[k];
-                if (node->type->plans == plans)
-                    node->type->release_removed(tick_enter_block(workspace, block), node);
-            }
-        }
+        if (block) block->needs_removal_check = ~(Lanes)0;
+        if (index->must_check_all) release_removed_in(workspace, block);
     }
+    records_sort_unique(&index->blocks_to_check, &workspace->temporaries);
+    for (size_t i = 0; !index->must_check_all && i < index->blocks_to_check.count; i++)
+        release_removed_in(workspace, world->blocks.all[index->blocks_to_check.items[i].id]);
+    FREE_ON(&world->heap, index->blocks_to_check);
+    index->must_check_all = false;
 }
 
 static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value globals) {
@@ -146,7 +133,7 @@ static void apply_request(thk_world *world, thk_workspace *workspace, const thk_
     if (!pending_output_is_empty(&world->pending_output))
         pending_output_deliver(&world->pending_output, workspace, input);
     if (removed) {
-        queues_drop_removed(world);
+        queues_drop_removed(world, &workspace->temporaries);
         release_removed_entities(world, workspace);
     }
 

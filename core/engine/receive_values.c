@@ -19,8 +19,25 @@ static const char *receive_key(const Tick *tick, const Variable *map, Cell *stor
     return scratch_format(tick->temporaries, "a map has at most %d keys", MAX_LIST_ITEMS);
 }
 
-static const char *receive_post(thk_world *world, const Tick *tick, const Type *type, Cell *stored,
-                                thk_value item) {
+static void prepare_keys(const Tick *tick, const Variable *map, Cell *stored, thk_value given) {
+    KeyChanges changes = {0};
+    RESERVE_IN(tick->temporaries, changes, given.count);
+    for (const thk_entry *entry = given.as.entries; entry < given.as.entries + given.count;
+         entry++) {
+        Cell key, value[MAX_WIDTH];
+        bool removes = entry->value.kind == THK_NIL;
+        if (!key_from_wire(tick->entities, tick->temporaries, map->type, entry->key, &key) &&
+            (map->type->key != &entity_type || key.entity) &&
+            (removes ||
+             !variable_from_wire(tick->entities, tick->temporaries, map, entry->value, value)))
+            PUSH_IN(tick->temporaries, changes, (KeyChange){map->type, stored, key, removes});
+    }
+    maps_prepare(tick->entities, tick->shared.heap, tick->temporaries, &changes);
+}
+
+static const char *receive_post(thk_world *world, const Tick *tick, const Variable *queue,
+                                Cell *stored, thk_value item) {
+    const Type *type = queue->type;
     Arena *arena = tick->temporaries;
     double priority = 0;
     if (thk_get(item, "item").kind != THK_NIL) {
@@ -39,6 +56,7 @@ static const char *receive_post(thk_world *world, const Tick *tick, const Type *
     if (object_count(stored->object) >= MAX_LIST_ITEMS)
         return scratch_format(arena, "a queue has at most %d items", MAX_LIST_ITEMS);
     queue_push(tick->shared.heap, type, stored, priority, ++world->posts, value);
+    queue_index_add(world, queue, stored, value);
     return NULL;
 }
 
@@ -53,9 +71,10 @@ static const char *receive_entries(thk_workspace *workspace, thk_value id, const
     if (clears || (is_map && workspace->is_full))
         value_store(tick->shared.heap, type, stored, variable->initial);
     size_t count = clears ? 0 : given.count / (given.kind == THK_PACKED ? type->element->width : 1);
+    if (is_map && count >= MANY_KEY_CHANGES) prepare_keys(tick, variable, stored, given);
     for (size_t i = 0; i < count; i++) {
         const char *problem = is_map ? receive_key(tick, variable, stored, given.as.entries[i])
-                                     : receive_post(workspace->world, tick, type, stored,
+                                     : receive_post(workspace->world, tick, variable, stored,
                                                     wire_item(given, type->element, i));
         if (!problem) continue;
         request_reject(workspace, id, thk_string(variable->name),

@@ -6,7 +6,7 @@
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"
 #include "library/achieve/plan_queue.h"
-#include "state/claims.h"
+#include "state/claim_choices.h"
 #include "state/signals.h"
 
 static void close_tickets(Tickets *tickets, const IdRecords *cancels, size_t from) {
@@ -119,6 +119,7 @@ void settle_changes(thk_world *world, thk_workspace *workspace) {
     if (outbox->signals.count) settle_signals(world, tick);
     if (outbox->releases.count) settle_releases(world, tick);
     filter_cache_clear(tick);
+    choices_forget(tick);
 }
 
 void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {

@@ -277,13 +277,27 @@ static ChangeResult enqueue(thk_world *world, const Change *change, Cell *stored
     if (is_new && object_count(stored->object) >= MAX_LIST_ITEMS) return FULL;
     queue_push(&world->heap, type, stored, change->priority,
                change->serial ? change->serial : ++world->posts, change->value);
+    queue_index_add(world, change->variable, stored, change->value);
     return CHANGED;
+}
+
+static void prepare_keys(thk_world *world, const Tick *tick, bool adding) {
+    KeyChanges keys = {0};
+    for (size_t i = 0; i < tick->outbox->writes.count; i++) {
+        const Change *change = tick->outbox->writes.items[i].data;
+        if (!change->has_key || (change->kind >= CHANGE_ADD) != adding) continue;
+        KeyChange key = {change->variable->type, cells_to_change(world, change), change->key,
+                         change->kind == CHANGE_CLEAR};
+        if (key.map) PUSH_IN(tick->temporaries, keys, key);
+    }
+    maps_prepare(&world->entities, &world->heap, tick->temporaries, &keys);
 }
 
 void settle_shared_writes(thk_world *world, Tick *tick) {
     const IdRecords *writes = &tick->outbox->writes;
     IdMap seen = {0};
     for (int adding = 0; adding < 2; adding++) {
+        if (writes->count >= MANY_KEY_CHANGES) prepare_keys(world, tick, adding);
         for (size_t i = 0; i < writes->count; i++) {
             const Change *change = writes->items[i].data;
             if ((change->kind >= CHANGE_ADD) != adding) continue;

@@ -79,6 +79,8 @@ static void report_claim(Tick *tick, uint64_t agent, const Claim *claim, bool is
 void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
     uint32_t slot = handle_slot(claim->entity);
     *ledger(world, claim->pool->by_agents, slot) += claim->amount;
+    references_add(&world->claim_index.holders, &world->heap, slot, tick->cursor.block->index,
+                   (uint64_t)claim->amount);
     claim->id = tick->entities->ids[slot];
     claim->evictions =
         entity_field(tick->entities, tick->world->brain->columns.items[COLUMN_EVICTIONS], slot)->i;
@@ -87,6 +89,7 @@ void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
 
 void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
     Claim *copy = memcpy(TAKE_ARRAY(tick->results, Claim, 1), claim, sizeof *claim);
+    copy->block = tick->cursor.block->index;
     PUSH_ON(tick->buffers, tick->outbox->releases,
             (IdRecord){tick_agent_id(tick, lane), .data = copy});
     tick->output.has_released |= lane_bit(lane);
@@ -96,10 +99,24 @@ void settle_releases(thk_world *world, Tick *tick) {
     for (size_t i = 0; i < tick->outbox->releases.count; i++) {
         IdRecord record = tick->outbox->releases.items[i];
         const Claim *claim = record.data;
-        if (entity_if_alive(tick->entities, claim->entity) && !claim_is_evicted(tick->world, claim))
-            *ledger(world, claim->pool->by_agents, handle_slot(claim->entity)) -= claim->amount;
+        uint32_t slot = handle_slot(entity_if_alive(tick->entities, claim->entity));
+        if (slot && !claim_is_evicted(tick->world, claim))
+            *ledger(world, claim->pool->by_agents, slot) -= claim->amount;
+        references_subtract(&world->claim_index.holders, &world->heap, slot, claim->block,
+                            (uint64_t)claim->amount);
         report_claim(tick, record.id, claim, false);
     }
+}
+
+void claims_note_removal(thk_world *world, uint32_t slot) {
+    const thk_brain *brain = world->brain;
+    ClaimIndex *index = &world->claim_index;
+    uint64_t held = 0;
+    for (size_t i = 0; i < brain->pools.count; i++)
+        held += entity_field(&world->entities, brain->pools.items[i]->by_agents, slot)->bits;
+    if (references_take(&index->holders, &world->heap, slot, &index->blocks_to_check) != held ||
+        entity_field(&world->entities, brain->columns.items[COLUMN_EVICTIONS], slot)->i)
+        index->must_check_all = true;
 }
 
 /* ---- The game's own claims ---- */

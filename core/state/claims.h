@@ -17,6 +17,7 @@ typedef struct {
     /* These are set when the claim is granted. */
     uint64_t id;       /* the entity's id, which is still needed after a removal */
     int64_t evictions; /* how often the game had taken the entity over by then */
+    uint32_t block;    /* the index of the holder's block; set when the claim is released */
 } Claim;
 
 typedef VECTOR(Claim) Claims;
@@ -43,6 +44,8 @@ void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim);
 /* The release takes effect when the tick is settled, before any claim is granted. */
 void claim_release(Tick *tick, unsigned lane, const Claim *claim);
 void settle_releases(thk_world *world, Tick *tick);
+/* Call this just before an entity is removed. It finds the blocks that must release a claim. */
+void claims_note_removal(thk_world *world, uint32_t slot);
 
 /* Adds to the reply's `claims`. `amount` is 0 for a whole entity, and `of` may be NULL. */
 void claims_report(Tick *tick, uint64_t agent, uint64_t entity, bool is_held, uint64_t amount,

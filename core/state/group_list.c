@@ -71,14 +71,15 @@ static void edit_list(thk_world *world, uint32_t number, Arena *scratch) {
         PUSH_IN(scratch, ids_by_handle,
                 (IdRecord){changes->items[i].number, {changes->items[i].id}});
     records_sort(ids_by_handle.items, ids_by_handle.count, scratch);
-    records_sort(changes->items, changes->count, scratch);
-
     /* An id can have changed many times, and with several handles. Only the last handle can be a
-     * member now. */
+     * member now. A memory limit may stop this function, so the changes are copied first. */
+    IdRecords latest = {0};
+    for (size_t i = 0; i < changes->count; i++) PUSH_IN(scratch, latest, changes->items[i]);
+    records_sort_unique(&latest, scratch);
+
     EntryEdits edits = {0};
-    for (size_t i = 0; i < changes->count; i++) {
-        IdRecord change = changes->items[i];
-        if (i + 1 < changes->count && changes->items[i + 1].id == change.id) continue;
+    for (size_t i = 0; i < latest.count; i++) {
+        IdRecord change = latest.items[i];
         size_t at = find_place(entities, group->list, &ids_by_handle, change.id);
         Handle listed = at < object_count(group->list) ? group->list->cells[at].entity : 0;
         const IdRecord *old = records_find(&ids_by_handle, listed);

@@ -57,6 +57,8 @@ struct thk_tick {
     TickPlanning planning;
     VECTOR(thk_value) claim_reports;       /* while settling: for the reply */
     struct FilteredGroup *filtered_groups; /* in the results; see filter_cache.h */
+    IdMap filters_by_key;                  /* also for filter_cache.h */
+    IdMap choice_progress;                 /* see claim_choices.h */
     struct Tracer *tracer;                 /* NULL unless a debugger watches an agent */
 };
 

@@ -3,8 +3,10 @@
 #define THICKET_STATE_WORLD_H
 
 #include "base/clock.h"
+#include "state/claim_index.h"
 #include "state/groups.h"
 #include "state/pending_output.h"
+#include "state/queue_index.h"
 #include "state/tickets.h"
 #include "state/world_view.h"
 #include "value/entities.h"
@@ -33,6 +35,8 @@ struct thk_world {
     Cell *globals;
     uint64_t *written_globals;
     Group *groups;
+    QueueIndex queue_index;
+    ClaimIndex claim_index;
     struct PlanQueue *plan_queue; /* NULL until an agent has had to wait for a plan */
     uint64_t planning_work;       /* for statistics; no decision reads it */
     PendingOutput pending_output;

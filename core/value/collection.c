@@ -1,6 +1,7 @@
 /* Compares, hashes and changes lists, maps and queues. */
 #include "value/collection.h"
 
+#include "base/id_sort.h"
 #include "base/limits.h"
 
 static size_t entry_bytes(const Type *type) { return type_stride(type) * sizeof(Cell); }
@@ -246,6 +247,56 @@ void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *ma
     memmove(entry_at(type, object, at), entry_at(type, object, at + 1),
             (--object->count - at) * entry_bytes(type));
     trim(heap, type, map);
+}
+
+/* Each record has the rank of a key, and a KeyChange. The records are sorted. */
+static EntryEdits find_edits(Arena *scratch, const IdRecords *keys) {
+    EntryEdits edits = {0};
+    for (size_t i = 0; i < keys->count; i++) {
+        const KeyChange *change = keys->items[i].data;
+        const Object *map = change->map->object;
+        uint64_t rank = keys->items[i].id;
+        size_t at = map_search(change->type, map, rank);
+        bool has_rank =
+            at < object_count(map) && object_entry(change->type, map, at)[MAP_RANK].bits == rank;
+        if (change->removes
+                ? has_rank && object_entry(change->type, map, at)[MAP_KEY].bits == change->key.bits
+                : !has_rank)
+            PUSH_IN(scratch, edits,
+                    (EntryEdit){at, !change->removes, {{.bits = rank}, change->key}});
+    }
+    return edits;
+}
+
+/* Each record has a KeyChange of the same map. */
+static void prepare_map(const Entities *entities, Heap *heap, Arena *scratch, IdRecords keys) {
+    const KeyChange *first = keys.items->data;
+    const Type *type = first->type;
+    Cell *map = first->map;
+    size_t most = object_count(map->object);
+    for (size_t i = 0; i < keys.count; i++) {
+        const KeyChange *change = keys.items[i].data;
+        keys.items[i].id = map_rank(entities, type, change->key);
+        most += !change->removes && !map_find(entities, type, map->object, change->key);
+    }
+    if (most > MAX_LIST_ITEMS) return;
+    if (map->object && type->key == &entity_type && most * entry_bytes(type) > map->object->room)
+        drop_removed(entities, heap, type, make_unique(heap, type, map, 0), MAP_KEY);
+    records_sort_unique(&keys, scratch);
+    EntryEdits edits = find_edits(scratch, &keys);
+    collection_edit(heap, type, map, &edits);
+}
+
+void maps_prepare(const Entities *entities, Heap *heap, Arena *scratch, const KeyChanges *changes) {
+    IdRecord *by_map = TAKE_ARRAY(scratch, IdRecord, changes->count);
+    for (size_t i = 0; i < changes->count; i++)
+        by_map[i] = (IdRecord){(uintptr_t)changes->items[i].map, .data = &changes->items[i]};
+    records_sort(by_map, changes->count, scratch);
+    for (size_t from = 0, to = 1; from < changes->count; from = to++) {
+        while (to < changes->count && by_map[to].id == by_map[from].id) to++;
+        if (to - from >= MANY_KEY_CHANGES)
+            prepare_map(entities, heap, scratch, (IdRecords){&by_map[from], to - from});
+    }
 }
 
 /* ---- Queues ---- */

@@ -73,6 +73,25 @@ bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, 
              const Cell *value);
 void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key);
 
+/* A key that is about to be put into a map, or removed from it. */
+typedef struct {
+    const Type *type;
+    Cell *map;
+    Cell key;
+    bool removes;
+} KeyChange;
+
+typedef VECTOR(KeyChange) KeyChanges;
+
+/* With fewer changes than this, maps_prepare gains nothing. */
+enum { MANY_KEY_CHANGES = 128 };
+
+/* Each map_put or map_remove moves all later entries, so many of them take quadratic time. This
+ * function adds all new keys with default values and removes the others, in one pass over each map.
+ * The caller must then make every change as usual, which no longer moves entries. A map that could
+ * become too large is left as it is. No key may be `none`, or a removed entity. */
+void maps_prepare(const Entities *entities, Heap *heap, Arena *scratch, const KeyChanges *changes);
+
 /* Does not limit the size of the queue. The caller must do that. */
 void queue_push(Heap *heap, const Type *type, Cell *queue, double priority, int64_t serial,
                 const Cell *item);

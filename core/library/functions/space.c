@@ -72,22 +72,36 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
+static bool is_filter_of_tag(const Expr *list) {
+    return expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG;
+}
+
 static const Probe *probe_of(const Probes *probe_set, unsigned lane) {
     return &probe_set->probes[count_lanes(probe_set->valid & (lane_bit(lane) - 1))];
 }
 
-/* Searches lists that are not tags. They have no index, so each is scanned. */
+/* Searches lists that are not tags. Each is scanned, unless it is a filter's result that agents
+ * share. The fuel is that of a scan in both cases, so a search that would measure polygons is
+ * always a scan. */
 static Values scan_lists(Tick *tick, const Expr *list, const Probes *probe_set, Lanes lanes,
                          size_t most, Cell *out) {
     Cell room[LANE_COUNT];
-    Values lists = expr_eval(tick, list, lanes, room);
+    FilteredGroup *selections[LANE_COUNT];
+    bool may_share = is_filter_of_tag(list) && !filter_is_same_for_all(list);
+    Values lists = may_share ? filter_eval_shared(tick, list, lanes, room, selections)
+                             : expr_eval(tick, list, lanes, room);
     IdRecords results = {0};
     FOR_EACH_LANE (lane, lists.valid) {
         const Object *items = lists.cells[lane].object;
+        const Probe *probe = probe_of(probe_set, lane);
+        if (!tick_spend(tick, lane, object_count(items), &list->site)) continue;
+        if (may_share && selections[lane] && !probe->from.polygon &&
+            !filtered_has_polygons(selections[lane])) {
+            out[lane].object = filtered_nearest(tick, selections[lane], probe, most);
+            continue;
+        }
         results.count = 0;
-        if (tick_spend(tick, lane, object_count(items), &list->site))
-            query_results_scan(&results, tick->temporaries, tick->entities, items,
-                               probe_of(probe_set, lane));
+        query_results_scan(&results, tick->temporaries, tick->entities, items, probe);
         out[lane].object = query_results_nearest(&results, tick->temporaries, tick->entities, most);
     }
     return (Values){out, lists.valid & ~tick->errors.lanes};
@@ -161,7 +175,8 @@ static Lanes nearest_in_lists(Tick *tick, const Expr *list, const Probes *probe_
  *
  * A filter that is the same for every agent runs once, and the members that pass get their own
  * index. But if the tag has many more members than there are agents, the closest members are tested
- * first. Any other filter is tested on the closest members first, and then on all members. */
+ * first. Any other filter is tested on the closest members first, and then on all members.
+ * Agents for which the filter is the same share that last step. */
 static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *probe_set,
                                  Cell *out) {
     enum { FIRST_CANDIDATES = 15, MEMBERS_PER_AGENT = 16 };
@@ -193,7 +208,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0];
     Probes probe_set;
     make_probes(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &probe_set);
-    if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
+    if (is_filter_of_tag(list))
         return (Values){out, nearest_that_passes(tick, list, &probe_set, out)};
     if (list->kind != EXPR_TAG)
         return (Values){out, nearest_in_lists(tick, list, &probe_set, probe_set.valid, out)};

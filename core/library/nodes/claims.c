@@ -1,10 +1,10 @@
 /* `claim` and `claim_first`, and the functions that read the ledger. */
-#include "state/claims.h"
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "eval/call.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
+#include "state/claim_choices.h"
 
 enum { FLAG_ASKING, FLAG_GRANTED, FLAG_HOLDING };
 enum { CELL_ENTITY, CELL_AMOUNT, CELL_ID, CELL_EVICTIONS, CELL_CHOICES };
@@ -48,25 +48,35 @@ static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lan
     return own;
 }
 
-/* Finds the first choice that would fit if the claims in `own` were released. */
-static bool find_choice(const Tick *tick, const Node *node, unsigned lane, Claims own,
-                        Claim *claim) {
-    bool has_list = ((const ClaimSettings *)node->data)->into;
-    const Object *list = has_list ? node_cells(tick, node, CELL_CHOICES)[lane].object : NULL;
-    *claim = claim_of(tick, node, lane);
-    for (size_t i = 0; i < (has_list ? object_count(list) : 1); i++) {
-        if (has_list) claim->entity = list->cells[i].entity;
-        if (claim_fits_without(tick->world, claim, &own)) return true;
-    }
-    return false;
+static bool has_choices(const Node *node) { return ((const ClaimSettings *)node->data)->into; }
+
+static const Object *choices_of(const Tick *tick, const Node *node, unsigned lane) {
+    return node_cells(tick, node, CELL_CHOICES)[lane].object;
+}
+
+/* Whether the claim could be granted, if the agent gave up its other claims. */
+static bool could_be_granted(Tick *tick, const Node *node, unsigned lane) {
+    Claim claim = claim_of(tick, node, lane);
+    Claims own = claims_to_give_up(tick, node, lane);
+    if (!has_choices(node)) return claim_fits_without(tick->world, &claim, &own);
+    /* While agents think, they can change only the lists in their own blocks. */
+    const Expr *list = node->arguments[0];
+    bool is_lasting = list->kind == EXPR_TAG ||
+                      (list->kind == EXPR_VARIABLE && list->variable->storage != STORAGE_BLOCK);
+    return choices_any(tick, choices_of(tick, node, lane), is_lasting, claim, &own);
 }
 
 static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
     Lanes *flags = node_flag(tick, node, 0);
-    Claim claim;
     if (!has_lane(flags[FLAG_ASKING], lane)) return;
     flags[FLAG_ASKING] &= ~lane_bit(lane);
-    if (find_choice(tick, node, lane, (Claims){0}, &claim)) {
+    Claim claim = claim_of(tick, node, lane);
+    if (has_choices(node)) {
+        /* All lists of choices were stored before settling began, so their addresses differ. */
+        const Object *choices = choices_of(tick, node, lane);
+        claim.entity = choices_first(tick, choices, true, claim);
+    }
+    if (claim.entity && claim_fits(tick->world, &claim)) {
         claim_grant(world, tick, tick_agent_id(tick, lane), &claim);
         node_cells(tick, node, CELL_ENTITY)[lane].entity = claim.entity;
         node_cells(tick, node, CELL_ID)[lane].bits = claim.id;
@@ -74,7 +84,7 @@ static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigne
         flags[FLAG_GRANTED] |= lane_bit(lane);
         flags[FLAG_HOLDING] |= lane_bit(lane);
     }
-    if (((const ClaimSettings *)node->data)->into)
+    if (has_choices(node))
         value_store(tick->shared.heap, &entity_list_type,
                     &node_cells(tick, node, CELL_CHOICES)[lane], (Cell[MAX_WIDTH]){0});
 }
@@ -110,12 +120,9 @@ static Lanes request_claim(Tick *tick, const Node *node, Lanes lanes) {
                          : (Values){NULL, lanes & ~tick->errors.lanes};
     Lanes asking = 0;
     FOR_EACH_LANE (lane, amounts.valid) {
-        Claim claim;
         int64_t amount = node_cells(tick, node, CELL_AMOUNT)[lane].i =
             amounts.cells ? amounts.cells[lane].i : 1;
-        if (amount > 0 &&
-            find_choice(tick, node, lane, claims_to_give_up(tick, node, lane), &claim))
-            asking |= lane_bit(lane);
+        if (amount > 0 && could_be_granted(tick, node, lane)) asking |= lane_bit(lane);
     }
     node_request_settle(tick, node, asking);
     return asking;

@@ -46,6 +46,7 @@ static void take_settle(thk_world *world, Tick *tick, const Node *node, unsigned
     *node_value(tick, node, CELL_SERIAL, lane) = entry[QUEUE_SERIAL];
     value_store(tick->shared.heap, variable->type->element, node_value(tick, node, CELL_ITEM, lane),
                 &entry[ENTRY_HEAD]);
+    queue_index_subtract(world, variable, queue, &entry[ENTRY_HEAD]);
     queue_pop(tick->shared.heap, variable->type, queue);
     flags[FLAG_HOLDING] |= lane_bit(lane);
 }

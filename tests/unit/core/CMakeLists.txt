@@ -23,3 +23,5 @@ target_link_options(test_core_memory_limits PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")
 target_sources(test_core_compile_limit PRIVATE random_tree.c)
 target_sources(test_core_syntax PRIVATE random_tree.c)
+# It calls the searches directly.
+target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
