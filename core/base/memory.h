@@ -6,8 +6,8 @@
 #include <containers/arena.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-/* Compiles a function once for each instruction set. Use it only for integer code, whose results
- * cannot depend on the instructions.
+/* Compiles a function once for each instruction set. Use it only for code whose results cannot
+ * depend on the instructions: integers, and single operations of IEEE 754.
  * Clang 14 cannot link a call to a function that another file has in several versions. */
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define FOR_EACH_ISA __attribute__((target_clones("avx2", "default")))

@@ -13,13 +13,31 @@ enum {
  */
 enum { BUCKETS_PER_GAP = 64, POINTS_PER_GAP = 32 };
 
+/* A search tests this many points at once, and so may read a few points after the last. */
+enum { RUN_POINTS = 4 };
+
+typedef struct {
+    double at[VEC_WIDTH];
+    Handle entity;
+} GridPoint;
+
 static const GridPoint gap = {{INFINITY, INFINITY, INFINITY}, 0};
+
+static inline Cell *array_of(const Grid *grid, size_t array) {
+    return &grid->points[array * grid->array_length];
+}
+
+static inline void put_point(const Grid *grid, size_t index, GridPoint point) {
+    for (size_t axis = 0; axis < VEC_WIDTH; axis++) array_of(grid, axis)[index].f = point.at[axis];
+    array_of(grid, GRID_ENTITIES)[index].entity = point.entity;
+}
 
 /* Truncation makes cell 0 twice as wide as the others. That is harmless, because only the order of
  * the cells matters. */
 static inline int64_t cell_of(double coordinate, double scale) {
     double cell = coordinate * scale;
-    return (int64_t)(cell > 0x1p60 ? 0x1p60 : cell < -0x1p60 ? -0x1p60 : cell);
+    if (UNLIKELY(fabs(cell) > 0x1p60)) cell = copysign(0x1p60, cell);
+    return (int64_t)cell;
 }
 
 static inline uint32_t bucket_of(const Grid *grid, int64_t column, int64_t row) {
@@ -96,8 +114,9 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
     grid->point_count = count;
     choose_layout(grid, points);
     size_t most_gaps = grid->bucket_count / BUCKETS_PER_GAP + 1 + count / POINTS_PER_GAP;
+    grid->array_length = count + most_gaps + RUN_POINTS;
     grid->points = resize_buffer(heap, grid->points, &grid->point_capacity,
-                                 (count + most_gaps) * sizeof(GridPoint));
+                                 GRID_ARRAYS * grid->array_length * sizeof(Cell));
     grid->starts = resize_buffer(heap, grid->starts, &grid->start_capacity,
                                  (grid->bucket_count + 1) * sizeof(uint32_t));
 
@@ -117,10 +136,11 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
         uint32_t before = total;
         for (size_t i = first; i < end; i++) starts[i] = total += starts[i];
         for (uint32_t gaps = 1 + (total - before) / POINTS_PER_GAP; gaps; gaps--)
-            layout.points[total++] = gap;
+            put_point(&layout, total++, gap);
     }
     starts[layout.bucket_count] = total;
-    for (size_t i = 0; i < count; i++) layout.points[--starts[buckets[i]]] = points[i];
+    for (size_t i = 0; i < RUN_POINTS; i++) put_point(&layout, total + i, gap);
+    for (size_t i = 0; i < count; i++) put_point(&layout, --starts[buckets[i]], points[i]);
     grid->squared_reach = squared_reach(grid->reach);
     grid->edit_work = 0;
     grid->has_outliers = false;
@@ -160,26 +180,31 @@ static void count_edit_work(Grid *grid, size_t points) {
 
 /* Returns the index of the gap that is nearest to the index `from`, or SIZE_MAX. */
 static size_t find_gap(const Grid *grid, size_t from) {
+    const Cell *entities = array_of(grid, GRID_ENTITIES);
     size_t end = grid->starts[grid->bucket_count];
     for (size_t step = 0; step < from || from + step < end; step++) {
-        if (step < from && !grid->points[from - 1 - step].entity) return from - 1 - step;
-        if (from + step < end && !grid->points[from + step].entity) return from + step;
+        if (step < from && !entities[from - 1 - step].entity) return from - 1 - step;
+        if (from + step < end && !entities[from + step].entity) return from + step;
     }
     return SIZE_MAX;
 }
 
+static void move_points(const Grid *grid, size_t to, size_t from, size_t count) {
+    for (size_t i = 0; i < GRID_ARRAYS; i++)
+        memmove(&array_of(grid, i)[to], &array_of(grid, i)[from], count * sizeof(Cell));
+}
+
 /* Moves the gap at the index `at` into the bucket, and returns its new index. */
 static size_t move_gap(Grid *grid, size_t at, size_t bucket) {
-    GridPoint *points = grid->points;
     uint32_t *starts = grid->starts;
     size_t from = starts[bucket], to = starts[bucket + 1];
     if (at >= to) {
-        memmove(&points[to + 1], &points[to], (at - to) * sizeof *points);
+        move_points(grid, to + 1, to, at - to);
         for (size_t i = bucket + 1; starts[i] <= at; i++) starts[i]++;
         return to;
     }
     if (at >= from) return at;
-    memmove(&points[at], &points[at + 1], (from - 1 - at) * sizeof *points);
+    move_points(grid, at, at + 1, from - 1 - at);
     for (size_t i = bucket; starts[i] > at; i--) starts[i]--;
     return from - 1;
 }
@@ -192,7 +217,7 @@ void grid_add(Grid *grid, const double *at, Handle entity) {
         grid->is_built = false;
         return;
     }
-    grid->points[move_gap(grid, found, bucket)] = (GridPoint){{at[0], at[1], at[2]}, entity};
+    put_point(grid, move_gap(grid, found, bucket), (GridPoint){{at[0], at[1], at[2]}, entity});
     grid->point_count++;
     grid->has_outliers |= is_outside;
     /* Outliers that pile up in one bucket make the searches there slow, so they count as work. */
@@ -201,12 +226,11 @@ void grid_add(Grid *grid, const double *at, Handle entity) {
 
 void grid_remove(Grid *grid, const double *at, Handle entity) {
     bool is_outside = false;
-    GridPoint *first = &grid->points[grid->starts[bucket_at(grid, at, &is_outside)]],
-              *point = first;
-    while (point->entity != entity) point++;
-    *point = gap;
+    size_t first = grid->starts[bucket_at(grid, at, &is_outside)], index = first;
+    while (array_of(grid, GRID_ENTITIES)[index].entity != entity) index++;
+    put_point(grid, index, gap);
     grid->point_count--;
-    count_edit_work(grid, (size_t)(point - first));
+    count_edit_work(grid, index - first);
 }
 
 /* ---- Searching ---- */
@@ -246,15 +270,21 @@ void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges)
         *ranges = (GridRanges){1, {0}, {(uint32_t)grid->bucket_count}};
         return;
     }
+    if (!grid->is_hashed) {
+        uint32_t first = bucket_of(grid, low[0], low[1]), width = (uint32_t)(high[0] - low[0]) + 1;
+        uint32_t row_length = (uint32_t)(grid->high[0] - grid->low[0]) + 1, rows = 0;
+        for (int64_t row = low[1]; row <= high[1]; row++, first += row_length) {
+            __builtin_prefetch(&grid->starts[first]);
+            ranges->from[rows] = first;
+            ranges->to[rows++] = first + width;
+        }
+        ranges->count = rows;
+        return;
+    }
     int64_t segment_end = ((low[0] - grid->low[0]) | ((1 << SEGMENT_BITS) - 1)) + grid->low[0];
     for (int64_t row = low[1]; row <= high[1]; row++) {
         uint32_t first = bucket_of(grid, low[0], row);
         __builtin_prefetch(&grid->starts[first]);
-        if (!grid->is_hashed) {
-            ranges->from[ranges->count] = first;
-            ranges->to[ranges->count++] = first + (uint32_t)(high[0] - low[0]) + 1;
-            continue;
-        }
         add_hashed_range(
             ranges, first,
             first + (uint32_t)((high[0] < segment_end ? high[0] : segment_end) - low[0]) + 1);
@@ -268,28 +298,115 @@ void grid_find_points(const Grid *grid, GridRanges *ranges) {
     for (uint32_t i = 0; i < ranges->count; i++) {
         ranges->from[i] = grid->starts[ranges->from[i]];
         ranges->to[i] = grid->starts[ranges->to[i]];
-        for (size_t cache_line = 0; cache_line < 4; cache_line++)
-            __builtin_prefetch((const char *)&grid->points[ranges->from[i]] + cache_line * 64);
+        for (size_t array = 0; array < GRID_ARRAYS; array++)
+            __builtin_prefetch(&array_of(grid, array)[ranges->from[i]]);
     }
 }
 
-void grid_collect(const Grid *grid, const Probe *probe, const GridRanges *ranges,
-                  IdRecords *results, Arena *arena) {
-    size_t most = grid_ranges_length(ranges) + 1;
-    RESERVE_IN(arena, *results, most);
-    IdRecord *first = &results->items[results->count], *end = first;
-    double x = probe->from.point[0].f, y = probe->from.point[1].f, z = probe->from.point[2].f;
-    double most_squared =
-        probe->radius == grid->reach ? grid->squared_reach : squared_reach(probe->radius);
-    Handle excluded = probe->excluded;
-    for (uint32_t i = 0; i < ranges->count; i++) {
-        const GridPoint *point = &grid->points[ranges->from[i]],
-                        *last = &grid->points[ranges->to[i]];
-        for (; point < last; point++) {
-            double squared = squared_length(x - point->at[0], y - point->at[1], z - point->at[2]);
-            *end = query_result(squared, point->entity);
-            end += (squared <= most_squared) & (point->entity != excluded);
-        }
+/* What testing a point needs to know of a probe. */
+typedef struct {
+    double at[VEC_WIDTH], most_squared;
+    Handle excluded;
+    size_t array_length; /* of its grid */
+} Centre;
+
+/* RUN_POINTS adjacent points that one probe tests. */
+typedef struct {
+    const Cell *points; /* in the first array */
+    uint32_t wanted;    /* one bit for each point that is within the probe's range */
+    uint32_t probe;
+} Run;
+
+/* Most ranges have at most this many runs. That many are always written, so that no branch depends
+ * on the length of a range. */
+enum { USUAL_RUNS = 4 };
+
+/* Cuts a range into runs, and returns their end. */
+static inline Run *add_runs(Run *runs, const Cell *points, size_t count, uint32_t probe) {
+    size_t whole = count / RUN_POINTS, rest = count % RUN_POINTS, i = 0;
+    const uint32_t all = (1 << RUN_POINTS) - 1;
+    for (; i < USUAL_RUNS; i++) runs[i] = (Run){points + i * RUN_POINTS, all, probe};
+    for (; i <= whole; i++) runs[i] = (Run){points + i * RUN_POINTS, all, probe};
+    runs[whole].wanted = (1U << rest) - 1;
+    return runs + whole + (rest != 0);
+}
+
+#define RUN_VECTOR(Type)                                                                           \
+    __attribute__((vector_size(RUN_POINTS * sizeof(Type)), aligned(1), may_alias))
+typedef double Doubles RUN_VECTOR(double);
+typedef int64_t Words RUN_VECTOR(int64_t);
+typedef uint32_t Indexes RUN_VECTOR(uint32_t);
+
+/* Measures all points of the runs, and clears the `wanted` bits of those outside the radius. The
+ * sum is in the order of squared_length, so every instruction set gives the same bits. */
+FOR_EACH_ISA static void measure_runs(Run *run, const Run *last, const Centre *centres,
+                                      IdRecord *measured) {
+    for (; run < last; run++, measured += RUN_POINTS) {
+        const Centre *centre = &centres[run->probe];
+        const Cell *points = run->points;
+        size_t length = centre->array_length;
+        Doubles x = centre->at[0] - *(const Doubles *)points,
+                y = centre->at[1] - *(const Doubles *)&points[length],
+                z = centre->at[2] - *(const Doubles *)&points[2 * length];
+        Words entities = *(const Words *)&points[GRID_ENTITIES * length];
+        Doubles squared = x * x + y * y + z * z;
+        Words bits = (squared <= centre->most_squared) & ~(entities == (int64_t)centre->excluded) &
+                     (Words){1, 2, 4, 8};
+        bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1);
+        bits |= __builtin_shufflevector(bits, bits, 1, 0, 3, 2);
+        run->wanted &= (uint32_t)bits[0];
+        *(Words *)measured = __builtin_shufflevector((Words)squared, entities, 0, 4, 1, 5);
+        *(Words *)&measured[2] = __builtin_shufflevector((Words)squared, entities, 2, 6, 3, 7);
     }
-    results->count += (size_t)(end - first);
+}
+
+/* Lists the indexes of the wanted points. */
+__attribute__((noinline)) static void list_wanted(const Run *run, const Run *last, uint32_t *listed,
+                                                  size_t *ends) {
+    /* For each set of points, the positions of its bits, and their number. */
+    static const Indexes positions[] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    const uint64_t sizes = 0x4332322132212110;
+    Indexes first = {0};
+    for (size_t count = 0; run < last; run++, first += RUN_POINTS) {
+        uint32_t wanted = run->wanted, probe = run->probe;
+        *(Indexes *)&listed[count] = first + positions[wanted];
+        count += sizes >> 4 * wanted & 15;
+        ends[probe] = count;
+    }
+}
+
+IdRecord *grid_collect(const Grid *const *grids, const Probe *probes, const GridRanges *ranges,
+                       size_t count, size_t *starts, Arena *arena) {
+    size_t points = 0, range_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        points += grids[i] ? grid_ranges_length(&ranges[i]) : 0;
+        range_count += grids[i] ? ranges[i].count : 0;
+    }
+    Run *runs = TAKE_ARRAY(arena, Run, points / RUN_POINTS + range_count + USUAL_RUNS), *end = runs;
+    Centre centres[LANE_COUNT];
+    for (uint32_t i = 0; i < count; i++) {
+        const Grid *grid = grids[i];
+        const Probe *probe = &probes[i];
+        if (!grid) continue;
+        centres[i] = (Centre){
+            {probe->from.point[0].f, probe->from.point[1].f, probe->from.point[2].f},
+            probe->radius == grid->reach ? grid->squared_reach : squared_reach(probe->radius),
+            probe->excluded,
+            grid->array_length};
+        for (uint32_t k = 0; k < ranges[i].count; k++)
+            end = add_runs(end, &grid->points[ranges[i].from[k]],
+                           ranges[i].to[k] - ranges[i].from[k], i);
+    }
+    IdRecord *results = TAKE_ARRAY(arena, IdRecord, (size_t)(end - runs) * RUN_POINTS + MAX_RANKED);
+    uint32_t *listed = TAKE_ARRAY(arena, uint32_t, points + RUN_POINTS);
+    memset(starts, 0, (count + 1) * sizeof *starts);
+    if (end > runs) measure_runs(runs, end, centres, results);
+    list_wanted(runs, end, listed, starts + 1);
+    /* A probe without runs ends where it starts. */
+    for (size_t i = 0; i < count; i++)
+        starts[i + 1] = starts[i + 1] > starts[i] ? starts[i + 1] : starts[i];
+    for (size_t i = 0, total = starts[count]; i < total; i++) results[i] = results[listed[i]];
+    return results;
 }

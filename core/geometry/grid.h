@@ -13,10 +13,9 @@
 
 #include "geometry/query_results.h"
 
-typedef struct {
-    double at[VEC_WIDTH];
-    Handle entity;
-} GridPoint;
+/* A point is one cell in each of four arrays, so that a search can load several at once. The first
+ * three arrays have the coordinates. */
+enum { GRID_ENTITIES = VEC_WIDTH, GRID_ARRAYS };
 
 typedef struct Grid {
     struct Grid *next;
@@ -32,7 +31,8 @@ typedef struct Grid {
     size_t edit_work;  /* the points that slow edits have passed over since the build */
     size_t idle_edits; /* for the grid's owner: the edits since the last search */
     uint32_t *starts;  /* of each bucket's points, and the end of the last */
-    GridPoint *points;
+    Cell *points;      /* the four arrays, one after another */
+    size_t array_length;
     size_t start_capacity, point_capacity;
 } Grid;
 
@@ -70,8 +70,10 @@ void grid_remove(Grid *grid, const double *at, Handle entity);
  * from a point, and its radius must not be above `reach`. */
 void grid_find_buckets(const Grid *grid, const Probe *probe, GridRanges *ranges);
 void grid_find_points(const Grid *grid, GridRanges *ranges);
-/* Adds the points within the radius to `results`, with their squared distances. */
-void grid_collect(const Grid *grid, const Probe *probe, const GridRanges *ranges,
-                  IdRecords *results, Arena *arena);
+/* Runs the last step for up to 64 probes, and skips those whose grid is NULL. Returns the points
+ * within the radius, with their squared distances. Those of probe n are from `starts[n]` up to
+ * `starts[n + 1]`. There is room for MAX_RANKED more results after the last. */
+IdRecord *grid_collect(const Grid *const *grids, const Probe *probes, const GridRanges *ranges,
+                       size_t count, size_t *starts, Arena *arena);
 
 #endif

@@ -44,42 +44,53 @@ void nearest_build_grid(NearestIndex *index, Heap *heap, Arena *arena, const Ent
     index->sample_bits = 0;
 }
 
-/* Returns 0 if the grid cannot decide which member is the nearest. */
-static Handle search_grid(const Grid *grid, const Probe *probe, const GridRanges *ranges) {
-    if (grid_ranges_length(ranges) > MAX_GRID_CANDIDATES) return 0;
-    IdRecord room[MAX_GRID_CANDIDATES + 1], best = {UINT64_MAX};
-    IdRecords results = {room, 0, COUNT_OF(room)};
-    grid_collect(grid, probe, ranges, &results, NULL);
+/* Returns 0 if the squared distances cannot decide which member is the nearest. */
+static Handle pick_nearest(const IdRecord *found, size_t count) {
+    IdRecord best = {UINT64_MAX};
     uint64_t second = UINT64_MAX;
-    for (size_t i = 0; i < results.count; i++) {
-        bool is_nearer = room[i].id < best.id;
-        uint64_t further = is_nearer ? best.id : room[i].id;
+    for (size_t i = 0; i < count; i++) {
+        bool is_nearer = found[i].id < best.id;
+        uint64_t further = is_nearer ? best.id : found[i].id;
         second = further < second ? further : second;
-        best.number ^= (best.number ^ room[i].number) & -(uint64_t)is_nearer;
-        best.id = is_nearer ? room[i].id : best.id;
+        best.number ^= (best.number ^ found[i].number) & -(uint64_t)is_nearer;
+        best.id = is_nearer ? found[i].id : best.id;
     }
     /* Two squared distances this close may have the same root. Such a tie is decided by id, which
      * the box tree does. */
     return second - best.id > 4 ? best.number : 0;
 }
 
-void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                  bool measures, const Probe *probes, size_t count, Handle *nearest) {
-    const Grid *grid = has_grid(index) && !index->boxes.polygon_count ? index->grid : NULL;
+/* Writes 0 where the grid cannot decide which member is the nearest. */
+static void search_grid(const Grid *grid, Arena *arena, const Probe *probes, size_t count,
+                        Handle *nearest) {
+    if (!count) return;
+    const Grid *grids[LANE_COUNT];
     Probe within[LANE_COUNT];
     GridRanges ranges[LANE_COUNT];
-    for (size_t i = 0; grid && i < count; i++) {
+    size_t starts[LANE_COUNT + 1];
+    for (size_t i = 0; i < count; i++) {
         within[i] = probes[i];
         within[i].radius = grid->reach;
         if (probes[i].from.polygon) ranges[i].count = 0;
         else grid_find_buckets(grid, &within[i], &ranges[i]);
     }
-    for (size_t i = 0; grid && i < count; i++) grid_find_points(grid, &ranges[i]);
     for (size_t i = 0; i < count; i++) {
-        nearest[i] = grid ? search_grid(grid, &within[i], &ranges[i]) : 0;
-        if (!nearest[i])
-            nearest[i] = search_boxes(index, heap, arena, entities, measures && !has_grid(index),
-                                      &probes[i]);
+        grid_find_points(grid, &ranges[i]);
+        grids[i] = grid_ranges_length(&ranges[i]) <= MAX_GRID_CANDIDATES ? grid : NULL;
+    }
+    const IdRecord *found = grid_collect(grids, within, ranges, count, starts, arena);
+    for (size_t i = 0; i < count; i++)
+        nearest[i] = pick_nearest(&found[starts[i]], starts[i + 1] - starts[i]);
+}
+
+void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
+                  bool measures, const Probe *probes, size_t count, Handle *nearest) {
+    bool uses_grid = has_grid(index) && !index->boxes.polygon_count;
+    if (uses_grid) search_grid(index->grid, arena, probes, count, nearest);
+    for (size_t i = 0; i < count; i++) {
+        if (!uses_grid || !nearest[i])
+            nearest[i] =
+                search_boxes(index, heap, arena, entities, measures && !uses_grid, &probes[i]);
     }
 }
 

@@ -44,46 +44,87 @@ void query_results_sort(IdRecords *results, Arena *arena, const Entities *entiti
 
 typedef int32_t Ints __attribute__((vector_size(32)));
 
-/* A rank sort: the position of each result is the number of smaller keys. Unlike a comparison sort,
- * it has no branch to mispredict. A key is the high bits of a distance. The padding keys after
- * `count` are larger than all real keys, so they all get the position just after the end. */
-ALWAYS_INLINE bool rank(const IdRecord *results, int32_t count, int32_t padded, Cell *entities) {
-    enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
-    union {
-        Ints vectors[MAX_RANKED / WIDTH];
-        int32_t items[MAX_RANKED];
-    } keys, ranks;
-    for (int32_t i = 0; i < padded; i++) {
-        keys.items[i] =
-            (int32_t)((results[i].id >> 33 | -(uint64_t)(i >= count)) & (INT32_MAX >> 1));
-    }
-    Ints close = {0};
-    for (int32_t v = 0; v < padded / WIDTH; v++) {
-        Ints own = keys.vectors[v], smaller = {0}, within_reach = {0};
-        for (int32_t k = 0; k < padded; k++) {
-            smaller -= own > keys.items[k];
-            within_reach -= own + 2 > keys.items[k];
-        }
-        ranks.vectors[v] = smaller;
-        close |=
-            (within_reach != smaller + 1) & ((Ints){0, 1, 2, 3, 4, 5, 6, 7} + v * WIDTH < count);
-    }
-    for (int32_t i = 0; i < padded; i++) entities[ranks.items[i]].entity = results[i].number;
-    uint64_t halves[sizeof close / sizeof(uint64_t)];
-    memcpy(halves, &close, sizeof close);
-    return !(halves[0] | halves[1] | halves[2] | halves[3]);
+enum { WIDTH = sizeof(Ints) / sizeof(int32_t) };
+
+typedef union {
+    Ints vectors[MAX_RANKED / WIDTH];
+    int32_t items[MAX_RANKED];
+} Numbers;
+
+/* Loads the high and the low halves of the distances of 8 results. */
+ALWAYS_INLINE void split_distances(const IdRecord *results, Ints *high, Ints *low) {
+    typedef Ints Pair __attribute__((aligned(1), may_alias));
+    const Pair *pairs = (const Pair *)results;
+    Ints first = __builtin_shufflevector(pairs[0], pairs[2], 0, 1, 8, 9, 4, 5, 12, 13),
+         second = __builtin_shufflevector(pairs[1], pairs[3], 0, 1, 8, 9, 4, 5, 12, 13);
+    Ints even = __builtin_shufflevector(first, second, 0, 4, 8, 12, 2, 6, 10, 14),
+         odd = __builtin_shufflevector(first, second, 1, 5, 9, 13, 3, 7, 11, 15);
+    *high = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? odd : even;
+    *low = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? even : odd;
 }
 
-FOR_EACH_ISA Object *query_results_rank(const IdRecords *results, Arena *arena) {
-    if (results->count > MAX_RANKED) return NULL;
-    int32_t count = (int32_t)results->count;
-    Object *list =
-        list_temporary(arena, &entity_type, count <= MAX_RANKED / 2 ? MAX_RANKED / 2 : MAX_RANKED);
-    list->count = (uint32_t)count;
-    return (count <= MAX_RANKED / 2 ? rank(results->items, count, MAX_RANKED / 2, list->cells)
-                                    : rank(results->items, count, MAX_RANKED, list->cells))
-               ? list
-               : NULL;
+/* A rank sort: the position of each result is the number of smaller keys. Unlike a comparison sort,
+ * it has no branch to mispredict. A key is the high half of a distance. The padding keys after
+ * `count` are larger than all real keys, so they all get the position just after the end.
+ *
+ * Returns false if two distances may have the same square root. They then have the same key, which
+ * makes the sum of the positions too small, or one of them is just below the next key. */
+ALWAYS_INLINE bool rank(const IdRecord *results, int32_t count, int32_t padded, Numbers *ranks) {
+    enum { NEARLY_EQUAL = 8 };
+    Numbers keys;
+    Ints is_real[MAX_RANKED / WIDTH], sums = {0};
+    for (int32_t v = 0; v < padded / WIDTH; v++) {
+        Ints high, low;
+        split_distances(&results[(size_t)v * WIDTH], &high, &low);
+        is_real[v] = (Ints){0, 1, 2, 3, 4, 5, 6, 7} + v * WIDTH < count;
+        keys.vectors[v] = (high | ~is_real[v]) & INT32_MAX;
+        sums += ((low | (NEARLY_EQUAL - 1)) == -1) & is_real[v];
+    }
+    for (int32_t v = 0; v < padded / WIDTH; v++) {
+        Ints own = keys.vectors[v], smaller = {0};
+#pragma GCC unroll 16
+        for (int32_t k = 0; k < padded; k++) smaller -= own > keys.items[k];
+        ranks->vectors[v] = smaller;
+        sums += smaller & is_real[v];
+    }
+    int32_t sum = 0;
+    for (int32_t i = 0; i < WIDTH; i++) sum += sums[i];
+    return sum == count * (count - 1) / 2;
+}
+
+/* Loads a group of results before it stores any of them, because a CPU may delay each load until
+ * the addresses of all earlier stores are known. */
+ALWAYS_INLINE void place(const IdRecord *results, const Numbers *ranks, int32_t padded,
+                         Cell *entities) {
+    for (int32_t first = 0; first < padded; first += WIDTH) {
+        int32_t places[WIDTH];
+        for (int32_t i = 0; i < WIDTH; i++) places[i] = ranks->items[first + i];
+        for (int32_t i = 0; i < WIDTH; i++) entities[places[i]].entity = results[first + i].number;
+    }
+}
+
+FOR_EACH_ISA void query_results_rank(const IdRecord *results, const size_t *starts, size_t count,
+                                     Object **lists, Arena *arena) {
+    enum { HALF = MAX_RANKED / 2 };
+    Numbers ranks[LANE_COUNT];
+    Lanes ranked = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = starts[i + 1] - starts[i];
+        const IdRecord *own = &results[starts[i]];
+        lists[i] = NULL;
+        ranked |= (Lanes)(size <= HALF ? rank(own, (int32_t)size, HALF, &ranks[i])
+                                       : size <= MAX_RANKED &&
+                                             rank(own, (int32_t)size, MAX_RANKED, &ranks[i]))
+                  << i;
+    }
+    FOR_EACH_LANE (i, ranked) {
+        size_t size = starts[i + 1] - starts[i];
+        Object *list = lists[i] =
+            object_temporary(arena, size <= HALF ? HALF : MAX_RANKED, sizeof(Cell));
+        list->count = (uint32_t)size;
+        if (size <= HALF) place(&results[starts[i]], &ranks[i], HALF, list->cells);
+        else place(&results[starts[i]], &ranks[i], MAX_RANKED, list->cells);
+    }
 }
 
 Object *query_results_list(const IdRecords *results, Arena *arena, size_t most) {

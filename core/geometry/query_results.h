@@ -45,10 +45,12 @@ void query_results_sort(IdRecords *results, Arena *arena, const Entities *entiti
 
 enum { MAX_RANKED = 32 };
 
-/* Returns a sorted list of all results, faster than query_results_sort. The distances may be
- * squared. Returns NULL if there are more than MAX_RANKED results, or if two distances are nearly
- * equal. `results` must have memory for MAX_RANKED items, whatever its count. */
-Object *query_results_rank(const IdRecords *results, Arena *arena);
+/* Writes a sorted list for each of up to 64 searches, faster than query_results_sort. The results
+ * of search n are from `starts[n]` up to `starts[n + 1]`, and their distances may be squared. A
+ * list is NULL if there are more than MAX_RANKED results, or if two distances are nearly equal.
+ * `results` must have memory for MAX_RANKED more items. */
+void query_results_rank(const IdRecord *results, const size_t *starts, size_t count, Object **lists,
+                        Arena *arena);
 /* Returns a temporary list of the entities of the first `most` results. */
 Object *query_results_list(const IdRecords *results, Arena *arena, size_t most);
 

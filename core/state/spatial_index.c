@@ -208,6 +208,7 @@ void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *pr
     size_t size = group_size(cache, group);
     bool is_small = size <= MOST_SCANNED;
     const Object *members = is_small ? group_members(cache, group, arena) : NULL;
+    if (!count) return;
     const Grid *grids[LANE_COUNT];
     GridRanges ranges[LANE_COUNT];
     for (size_t i = 0; i < count; i++) {
@@ -222,21 +223,16 @@ void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *pr
     for (size_t i = 0; i < count; i++) {
         if (grids[i]) grid_find_points(grids[i], &ranges[i]);
     }
-    IdRecords collected = {0}, results = {0};
-    size_t starts[LANE_COUNT + 1] = {0};
-    RESERVE_IN(arena, collected, count * MAX_RANKED / 2 + MAX_RANKED);
+    IdRecords results = {0};
+    size_t starts[LANE_COUNT + 1];
+    IdRecord *collected = grid_collect(grids, probes, ranges, count, starts, arena);
+    bool is_ranked = (options & NEAR_IN_ORDER) && !is_small;
+    if (is_ranked) query_results_rank(collected, starts, count, lists, arena);
     for (size_t i = 0; i < count; i++) {
-        if (grids[i]) grid_collect(grids[i], &probes[i], &ranges[i], &collected, arena);
-        starts[i + 1] = collected.count;
-    }
-    RESERVE_IN(arena, collected, MAX_RANKED);
-    for (size_t i = 0; i < count; i++) {
-        IdRecords own = {&collected.items[starts[i]], starts[i + 1] - starts[i], 0};
+        IdRecords own = {&collected[starts[i]], starts[i + 1] - starts[i], 0};
         bool has_all = grids[i] && grids[i]->point_count == size;
-        lists[i] = !has_all                  ? NULL
-                   : options & NEAR_IN_ORDER ? query_results_rank(&own, arena)
-                                             : query_results_list(&own, arena, SIZE_MAX);
-        if (lists[i]) continue;
+        if (has_all && !is_ranked) lists[i] = query_results_list(&own, arena, SIZE_MAX);
+        if (has_all && lists[i]) continue;
         results.count = 0;
         for (size_t k = 0; k < own.count; k++)
             PUSH_IN(arena, results,
