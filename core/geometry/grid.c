@@ -62,14 +62,14 @@ static double set_scales(Grid *grid, const double *low, const double *high, doub
 
 static void choose_layout(Grid *grid, const GridPoint *points) {
     double low[VEC_WIDTH] = {0}, high[VEC_WIDTH] = {0};
-    for (size_t axis = 0; axis < VEC_WIDTH && grid->point_count; axis++)
-        low[axis] = high[axis] = points->at[axis];
-    for (size_t i = 0; i < grid->point_count; i++) {
-        for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
-            double at = points[i].at[axis];
-            low[axis] = at < low[axis] ? at : low[axis];
-            high[axis] = at > high[axis] ? at : high[axis];
+    for (size_t axis = 0; axis < VEC_WIDTH && grid->point_count; axis++) {
+        double least = points->at[axis], most = least;
+        for (size_t i = 0; i < grid->point_count; i++) {
+            least = least < points[i].at[axis] ? least : points[i].at[axis];
+            most = most > points[i].at[axis] ? most : points[i].at[axis];
         }
+        low[axis] = least;
+        high[axis] = most;
     }
     unsigned flattest = 2;
     for (unsigned axis = 0; axis < 2; axis++)
@@ -361,8 +361,7 @@ FOR_EACH_ISA static void measure_runs(Run *run, const Run *last, const Centre *c
 }
 
 /* Lists the indexes of the wanted points. */
-__attribute__((noinline)) static void list_wanted(const Run *run, const Run *last, uint32_t *listed,
-                                                  size_t *ends) {
+static void list_wanted(const Run *run, const Run *last, uint32_t *listed, size_t *ends) {
     /* For each set of points, the positions of its bits, and their number. */
     static const Indexes positions[] = {
         {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},

@@ -1,6 +1,7 @@
 /* The nodes that loop over a list. All lanes handle one item each per round. */
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
+#include "library/nodes/list_steps.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
 #include "state/written.h"
@@ -18,7 +19,7 @@ typedef struct {
     Lanes borrowed; /* the lanes whose list is a temporary, which a suspended loop must store */
     bool is_plain;
     Arena saved_arena;
-    Cell lists[LANE_COUNT];
+    Cell lists[LANE_COUNT], ends[LANE_COUNT];
 } Scan;
 
 static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
@@ -50,6 +51,8 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
     scan->saved_arena = *tick->temporaries;
     scan->iterating = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
+    memset(scan->ends, 0, tick->cursor.width * sizeof(Cell));
+    FOR_EACH_LANE (lane, scan->iterating) scan->ends[lane].i = scan->lists[lane].object->count;
 }
 
 /* Writes the item at each lane's index to the var. Returns the lanes in which the var accepted the
@@ -89,9 +92,7 @@ static Outcome scan_step(Scan *scan) {
 }
 
 static void scan_advance(Scan *scan, Lanes lanes) {
-    Lanes ended = 0;
-    FOR_EACH_LANE (lane, lanes)
-        ended |= (Lanes)(++scan->indexes[lane].i == scan->lists[lane].object->count) << lane;
+    Lanes ended = step_indexes(scan->indexes, scan->ends, lanes);
     scan->finished |= ended;
     scan->iterating = lanes & ~ended;
 }
@@ -156,29 +157,17 @@ static void give_back(Tick *tick, Backup backup, Lanes lanes, const Site *site) 
     *written_lanes(tick->cursor.block, backup.var) &= ~unwritten;
 }
 
-/* Has no branch, because the CPU cannot predict which item is better. */
-ALWAYS_INLINE void keep_better(const Scan *scan, const Cell *scores, Lanes lanes, Lanes firsts,
-                               bool is_int, bool wants_least) {
-    Cell *best = node_cells(scan->tick, scan->node, CELL_BEST),
-         *best_scores = node_cells(scan->tick, scan->node, CELL_BEST_METRIC);
-    FOR_EACH_LANE (lane, firsts) best_scores[lane] = scores[lane], best[lane] = scan->indexes[lane];
-    FOR_EACH_LANE (lane, lanes & ~firsts) {
-        Cell low = wants_least ? scores[lane] : best_scores[lane],
-             high = wants_least ? best_scores[lane] : scores[lane];
-        uint64_t is_better = -(uint64_t)(is_int ? low.i < high.i : low.f < high.f);
-        best_scores[lane].bits ^= (best_scores[lane].bits ^ scores[lane].bits) & is_better;
-        best[lane].bits ^= (best[lane].bits ^ scan->indexes[lane].bits) & is_better;
-    }
-}
-
 /* The flag says that there is a best item so far. */
 ALWAYS_INLINE void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
     const Variable *metric = scan->node->arguments[SCAN_METRIC]->variable;
     const Cell *scores = tick_cells(scan->tick, metric->offset);
     Lanes *has_best = node_flag(scan->tick, scan->node, 0);
-    if (metric->type == &int_type)
-        keep_better(scan, scores, lanes, lanes & ~*has_best, true, wants_least);
-    else keep_better(scan, scores, lanes, lanes & ~*has_best, false, wants_least);
+    BestItems best = {node_cells(scan->tick, scan->node, CELL_BEST_METRIC),
+                      node_cells(scan->tick, scan->node, CELL_BEST), metric->type == &int_type,
+                      wants_least};
+    FOR_EACH_LANE (lane, lanes & ~*has_best)
+        best.scores[lane] = scores[lane], best.indexes[lane] = scan->indexes[lane];
+    keep_better_items(best, scores, scan->indexes, lanes & *has_best);
     *has_best |= lanes;
 }
 
