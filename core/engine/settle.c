@@ -118,8 +118,8 @@ void settle_changes(thk_world *world, thk_workspace *workspace) {
     if (outbox->writes.count) settle_shared_writes(world, tick);
     if (outbox->signals.count) settle_signals(world, tick);
     if (outbox->releases.count) settle_releases(world, tick);
+    choices_release_lists(tick);
     filter_cache_clear(tick);
-    choices_forget(tick);
 }
 
 void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output) {

@@ -64,6 +64,7 @@ static void think(void *context) {
     thk_world *world = call->world;
     thk_workspace *workspace = call->workspace;
     filter_cache_clear(&workspace->tick);
+    workspace->tick.is_thinking = true;
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
@@ -78,6 +79,7 @@ static void think(void *context) {
         if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }
+    workspace->tick.is_thinking = false;
     settle(world, workspace, call->output);
     /* The planner adds the memory of its searches to the world's count by itself. */
     memory_limit_take(&world->heap, 0);

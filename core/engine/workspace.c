@@ -3,7 +3,6 @@
 #include "eval/filter_cache.h"
 #include "eval/trace.h"
 #include "library/achieve/plan_queue.h"
-#include "state/claim_choices.h"
 
 /* A part of the outbox that has grown past this size is freed after its tick. */
 enum { MAX_KEPT_RECORDS = 1 << 19 };
@@ -47,7 +46,6 @@ static void clear_records(thk_workspace *workspace, IdRecords *records) {
 
 void workspace_clear(thk_workspace *workspace) {
     filter_cache_clear(&workspace->tick);
-    choices_forget(&workspace->tick);
     scratch_reset(&workspace->temporaries);
     scratch_reset(&workspace->results);
     IdRecords *parts[] = OUTBOX_PARTS(&workspace->outbox);

@@ -1,6 +1,7 @@
 /* Evaluates every kind of expression except the operators, which are in
  * library/functions/operators.c. */
 #include "eval/call.h"
+#include "eval/shared_results.h"
 #include "state/tick.h"
 
 #include <math.h>
@@ -278,6 +279,10 @@ static Values eval_call(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return (Values){out, lanes};
 }
 
+static Values eval_shared(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return eval_sharing(tick, expr, lanes, out, expr->kind == EXPR_QUERY ? eval_query : eval_call);
+}
+
 static EvalFn variable_code(const Expr *expr) {
     if (expr->variable->storage == STORAGE_WORLD) return eval_global;
     if (expr->variable->storage == STORAGE_BLOCK) return eval_var;
@@ -317,6 +322,7 @@ void expr_choose_code(Expr *expr, Isa isa) {
         expr->test = expr->function->test[isa];
         if (expr->operand_count) note_operands(expr);
     }
+    if (result_may_be_shared(expr)) expr->eval = eval_shared;
     if (!expr->eval) expr->eval = eval_by_test;
     if (!expr->test) expr->test = test_by_eval;
 }

@@ -1,64 +1,28 @@
-/* Runs a filter once for many agents, and keeps a spatial index of the members that pass. */
+/* Runs a filter once for all agents, and builds the spatial indexes of lists. */
 #include "eval/filter_cache.h"
 
 #include "geometry/nearest.h"
 #include "program/function.h"
-
-enum {
-    MOST_AGENT_VALUES = 8,
-    /* Results that depend on the agent are kept until they have this many times the members of the
-     * tag. */
-    MOST_KEPT_TAGS = 16
-};
-
-/* The values of one agent that a filter reads. A value that is absent is all zero. */
-typedef struct {
-    const Expr *condition;
-    uint32_t tag;
-    uint32_t present; /* one bit per value */
-    Cell values[MOST_AGENT_VALUES][MAX_WIDTH];
-} FilterKey;
+#include "state/tick_cache.h"
 
 struct FilteredGroup {
-    FilteredGroup *next; /* of those that have `passed` */
-    FilterKey key;
-    bool has_run;
-    const Object *passed; /* NULL if the filter gave an error, or if its result was not kept */
-    size_t fuel;          /* what an agent pays for running the filter */
-    size_t kept_members;  /* in this result, and in all that follow through `next` */
+    FilteredGroup *next; /* of those that have an index */
+    bool is_known;       /* the filter has run, or the list has been added */
+    size_t searches;
+    const Object *passed; /* NULL if the filter gave an error, or the list has no index yet */
     NearestIndex index;
 };
 
-/* Finds or creates the entry of a key that has `value_count` values. */
-static FilteredGroup *find_entry(Tick *tick, const FilterKey *key, size_t value_count) {
-    uint64_t hash = hash_add(hash_add(key->tag, (uintptr_t)key->condition), key->present);
-    for (size_t i = 0; i < value_count * MAX_WIDTH; i++)
-        hash = hash_add(hash, key->values[i / MAX_WIDTH][i % MAX_WIDTH].bits);
-    FilteredGroup *entry = NULL;
-    while ((entry = idmap_get_pointer(&tick->filters_by_key, hash))) {
-        if (memcmp(&entry->key, key, sizeof *key) == 0) return entry;
-        hash++;
-    }
-    entry = NEW(tick->results, FilteredGroup);
-    entry->key = *key;
-    idmap_put_pointer(&tick->filters_by_key, tick->buffers, hash, entry);
-    return entry;
+static FilteredGroup *find_entry(Tick *tick, uint64_t kind, const void *address, uint32_t tag) {
+    uint64_t key[] = {kind, (uintptr_t)address, tag};
+    return tick_cache_entry(tick, key, COUNT_OF(key), sizeof(FilteredGroup));
 }
 
-static size_t kept_members(const Tick *tick) {
-    return tick->filtered_groups ? tick->filtered_groups->kept_members : 0;
-}
-
-static void keep(Tick *tick, FilteredGroup *entry, const Object *passed) {
+static void build_index(Tick *tick, FilteredGroup *entry, const Object *passed) {
     entry->passed = passed;
-    entry->kept_members = kept_members(tick) + passed->count;
     entry->next = tick->filtered_groups;
     tick->filtered_groups = entry;
-}
-
-static void build_index(Tick *tick, FilteredGroup *entry) {
-    if (!entry->index.boxes.is_built)
-        boxes_build(&entry->index.boxes, tick->buffers, tick->entities, entry->passed, false);
+    boxes_build(&entry->index.boxes, tick->buffers, tick->entities, passed, false);
 }
 
 /* ---- Filters that are the same for all ---- */
@@ -108,125 +72,40 @@ static Object *select_members(Tick *tick, const Expr *filter, const Object *memb
 
 FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *members) {
     FilteredGroup *entry =
-        find_entry(tick, &(FilterKey){filter->operands[1], filter->operands[0]->index}, 0);
-    if (!entry->has_run) {
+        find_entry(tick, CACHED_FILTER, filter->operands[1], filter->operands[0]->index);
+    if (!entry->is_known) {
         const Object *passed = select_members(tick, filter, members);
-        entry->has_run = true;
-        if (passed) keep(tick, entry, passed);
+        entry->is_known = true;
+        if (passed) build_index(tick, entry, passed);
     }
-    if (!entry->passed) return NULL;
-    build_index(tick, entry);
-    return entry;
+    return entry->passed ? entry : NULL;
 }
 
-/* ---- Filters that read values of the agent ---- */
+/* ---- Other lists ---- */
 
-typedef struct {
-    const Expr *items[MOST_AGENT_VALUES];
-    size_t count;
-} AgentValues;
-
-/* Whether the expression only reads a value that does not depend on the item. Examples are `owner`,
- * `self` and `target.owner`. Evaluating it costs no fuel and gives no error. */
-static bool is_agent_value(const Expr *expr, uint32_t item) {
-    switch (expr->kind) {
-    case EXPR_VARIABLE: return !expr->operand_count || is_agent_value(expr->operands[0], item);
-    case EXPR_LOCAL: return expr->index != item;
-    case EXPR_CALL: return !expr->operand_count && !expr->function->draws;
-    default: return false;
-    }
+void filter_cache_add_list(Tick *tick, const Object *list) {
+    if (object_count(list) > FEW_ITEMS)
+        find_entry(tick, CACHED_LIST_INDEX, list, 0)->is_known = true;
 }
 
-/* Returns false if the condition may depend on the agent in another way than by these values. */
-static bool find_agent_values(const Expr *expr, uint32_t item, AgentValues *values) {
-    if (is_agent_value(expr, item)) {
-        /* An object is known by its address, so it must not be one that a think can replace. */
-        bool is_lasting = expr->kind == EXPR_VARIABLE && expr->variable->storage != STORAGE_BLOCK;
-        if (values->count == MOST_AGENT_VALUES || (expr->type->is_object && !is_lasting))
-            return false;
-        values->items[values->count++] = expr;
-        return true;
-    }
-    if (expr->kind == EXPR_STATE || expr->kind == EXPR_BIND || expr->kind == EXPR_QUERY ||
-        (expr->kind == EXPR_CALL && expr->function->reads_world))
-        return false;
-    for (size_t i = 0; i < expr->operand_count; i++) {
-        if (!find_agent_values(expr->operands[i], item, values)) return false;
-    }
-    return true;
-}
-
-static void find_entries(Tick *tick, const Expr *filter, const AgentValues *wanted, Lanes lanes,
-                         FilteredGroup **entries) {
-    FilterKey *keys = TAKE_ARRAY(tick->temporaries, FilterKey, LANE_COUNT);
-    FOR_EACH_LANE (lane, lanes)
-        keys[lane] = (FilterKey){filter->operands[1], filter->operands[0]->index};
-    for (size_t i = 0; i < wanted->count; i++) {
-        Register room;
-        unsigned width = wanted->items[i]->type->width;
-        Values values = expr_eval(tick, wanted->items[i], lanes, room);
-        FOR_EACH_LANE (lane, values.valid) {
-            keys[lane].present |= 1U << i;
-            cells_copy(keys[lane].values[i], &values.cells[lane * width], width);
+FilteredGroup *filter_cache_find_list(Tick *tick, const Object *list) {
+    enum { MOST_SCANS = 8 }; /* an index costs about as much as this many scans */
+    if (object_count(list) <= FEW_ITEMS) return NULL;
+    FilteredGroup *entry = find_entry(tick, CACHED_LIST_INDEX, list, 0);
+    if (!entry->is_known || ++entry->searches <= MOST_SCANS) return NULL;
+    if (!entry->passed) {
+        Object *alive = list_temporary(tick->results, &entity_type, list->count);
+        alive->count = 0;
+        for (size_t i = 0; i < list->count; i++) {
+            if (entity_if_alive(tick->entities, list->cells[i].entity))
+                alive->cells[alive->count++] = list->cells[i];
         }
+        build_index(tick, entry, alive);
     }
-    FOR_EACH_LANE (lane, lanes) entries[lane] = find_entry(tick, &keys[lane], wanted->count);
-}
-
-/* Runs the filter for these lanes, and keeps the results that their entries lack. Returns the lanes
- * that have a list. */
-static Lanes run_and_keep(Tick *tick, const Expr *filter, Lanes lanes, Cell *out,
-                          FilteredGroup *const *entries) {
-    size_t fuel[LANE_COUNT];
-    size_t most = MOST_KEPT_TAGS * group_size(tick->shared.groups, filter->operands[0]->index);
-    FOR_EACH_LANE (lane, lanes) fuel[lane] = fuel_left(&tick->fuel, lane);
-    Values lists = expr_eval(tick, filter, lanes, out);
-    FOR_EACH_LANE (lane, lists.valid) {
-        out[lane] = lists.cells[lane];
-        size_t count = object_count(out[lane].object);
-        if (entries[lane]->passed || kept_members(tick) + count > most) continue;
-        Object *passed = list_temporary(tick->results, &entity_type, count);
-        if (count) memcpy(passed->cells, out[lane].object->cells, count * sizeof(Cell));
-        entries[lane]->fuel = fuel[lane] - fuel_left(&tick->fuel, lane);
-        keep(tick, entries[lane], passed);
-    }
-    return lists.valid;
-}
-
-Values filter_eval_shared(Tick *tick, const Expr *filter, Lanes lanes, Cell *out,
-                          FilteredGroup **selections) {
-    AgentValues wanted = {0};
-    FOR_EACH_LANE (lane, lanes) selections[lane] = NULL;
-    if (!find_agent_values(filter->operands[1], filter->index, &wanted))
-        return expr_eval(tick, filter, lanes, out);
-    FilteredGroup *entries[LANE_COUNT] = {0};
-    find_entries(tick, filter, &wanted, lanes, entries);
-    Lanes first = 0, reusing = 0;
-    FOR_EACH_LANE (lane, lanes) {
-        first |= (Lanes)!entries[lane]->has_run << lane;
-        entries[lane]->has_run = true;
-    }
-    Lanes valid = run_and_keep(tick, filter, first, out, entries);
-    /* An agent that cannot pay runs the filter itself, so that its error comes from the same place.
-     */
-    FOR_EACH_LANE (lane, lanes & ~first) {
-        FilteredGroup *entry = entries[lane];
-        if (!entry->passed || entry->fuel > fuel_left(&tick->fuel, lane)) continue;
-        fuel_take(&tick->fuel, lane, entry->fuel);
-        build_index(tick, entry);
-        out[lane].object = (Object *)entry->passed;
-        selections[lane] = entry;
-        reusing |= lane_bit(lane);
-    }
-    return (Values){out, valid | reusing |
-                             run_and_keep(tick, filter, lanes & ~(first | reusing), out, entries)};
+    return entry->index.boxes.polygon_count ? NULL : entry;
 }
 
 /* ---- Searching ---- */
-
-bool filtered_has_polygons(const FilteredGroup *selection) {
-    return selection->index.boxes.polygon_count != 0;
-}
 
 void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
                            Handle *nearest) {
@@ -247,5 +126,6 @@ Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *prob
 void filter_cache_clear(Tick *tick) {
     for (; tick->filtered_groups; tick->filtered_groups = tick->filtered_groups->next)
         nearest_free(&tick->filtered_groups->index, tick->buffers);
-    if (tick->filters_by_key.count) idmap_free(&tick->filters_by_key, tick->buffers);
+    if (tick->cache.count) idmap_free(&tick->cache, tick->buffers);
+    tick->kept_cells = 0;
 }

@@ -1,9 +1,8 @@
-/* Caches the members of a tag that pass a filter, so that agents can share the work. The filter
- * runs when the first agent needs it. The result is valid until a field or a shared value changes.
+/* Spatial indexes of lists that are not tags, which last until a field or a shared value changes.
  *
- * Some filters are the same for every agent, such as `[e in raider where e.hp > 0]`. Others read a
- * few values of the agent, such as `[e in unit where e.owner != owner]`. Such a filter is the same
- * for all agents that have the same values. */
+ * One kind of list is the members of a tag that pass a filter, if the filter is the same for every
+ * agent. An example is `[e in raider where e.hp > 0]`. The filter runs when the first agent needs
+ * it. The other kind is a long list that many agents search. */
 #ifndef THICKET_EVAL_FILTER_CACHE_H
 #define THICKET_EVAL_FILTER_CACHE_H
 
@@ -16,17 +15,19 @@ typedef struct FilteredGroup FilteredGroup;
 bool filter_is_same_for_all(const Expr *filter);
 /* Returns the members that pass. Returns NULL if the condition gives an error for some member. */
 FilteredGroup *filter_cache_get(Tick *tick, const Expr *filter, const Object *members);
-/* Evaluates a filter of a tag that is not the same for all. The lists, the errors and the fuel are
- * those of expr_eval. For each lane, `selections` gets the cached result that it has reused, or
- * NULL. */
-Values filter_eval_shared(Tick *tick, const Expr *filter, Lanes lanes, Cell *out,
-                          FilteredGroup **selections);
-bool filtered_has_polygons(const FilteredGroup *selection);
+
+/* Promises that a list of entities stays as it is until the cache is cleared. */
+void filter_cache_add_list(Tick *tick, const Object *list);
+/* Returns the index of a list that has been added, once it has been asked for a few times.
+ * Otherwise it returns NULL, and so it does if an entity of the list has a boundary. */
+FilteredGroup *filter_cache_find_list(Tick *tick, const Object *list);
+
 /* Writes the nearest member, or 0, for each of up to 64 probes. */
 void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *probes, size_t count,
                            Handle *nearest);
 /* Returns a temporary list of up to `most` members, nearest first. */
 Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most);
+/* Also empties the table of tick_cache.h. */
 void filter_cache_clear(Tick *tick);
 
 #endif

@@ -46,6 +46,7 @@ struct Function {
     Opcode opcode;
     bool reads_world; /* so it cannot be computed when the brain is compiled */
     bool draws;       /* a random number */
+    bool is_linear;   /* it goes through all items of its first operand */
     /* Optional: checks a call further, or turns it into a better one. It ends with expr_finish. */
     const Expr *(*specialise)(struct Compiler *compiler, Expr *call);
 };

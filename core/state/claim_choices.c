@@ -1,36 +1,32 @@
 /* Remembers, for each long list, how far the search for a claim that fits has come. */
 #include "state/claim_choices.h"
+#include "state/tick_cache.h"
 
-enum { MOST_SCANNED = 32 };
-
-typedef struct {
-    const Object *list;
-    Claim claim;
+typedef struct ChoiceProgress {
+    struct ChoiceProgress *next; /* of those that hold their list */
+    Object *held;
     size_t taken;     /* the claim fits none of this many entities at the start of the list */
     IdRecords sorted; /* the list's handles as ids; empty until they are needed */
 } Progress;
 
-/* Returns NULL if the list is not worth remembering. */
-static Progress *find_progress(Tick *tick, const Object *list, bool is_lasting,
-                               const Claim *claim) {
-    if (!is_lasting || object_count(list) <= MOST_SCANNED) return NULL;
-    uint64_t key = hash_add(hash_add(hash_add(hash_add(0, (uintptr_t)list), (uintptr_t)claim->pool),
-                                     (uint64_t)claim->amount),
-                            (uint64_t)claim->capacity);
-    Progress *progress = idmap_get_pointer(&tick->choice_progress, key);
-    if (!progress) {
-        progress = NEW(tick->results, Progress);
-        *progress = (Progress){list, *claim};
-        idmap_put_pointer(&tick->choice_progress, tick->buffers, key, progress);
+/* Returns NULL if the list is not worth remembering. A list is known by its address. So while
+ * agents think, a reference keeps it from being changed or freed. Granting claims creates no lists
+ * of choices, so it needs no reference. */
+static Progress *find_progress(Tick *tick, Object *list, const Claim *claim) {
+    if (object_count(list) <= FEW_ITEMS || list->references == 1) return NULL;
+    uint64_t key[] = {CACHED_CHOICES, (uintptr_t)list, (uintptr_t)claim->pool,
+                      (uint64_t)claim->amount, (uint64_t)claim->capacity};
+    Progress *progress = tick_cache_entry(tick, key, COUNT_OF(key), sizeof *progress);
+    if (tick->is_thinking && !progress->held) {
+        progress->held = object_retain(tick->shared.heap, &entity_list_type, list);
+        progress->next = tick->held_choices;
+        tick->held_choices = progress;
     }
-    bool is_same = progress->list == list && progress->claim.pool == claim->pool &&
-                   progress->claim.amount == claim->amount &&
-                   progress->claim.capacity == claim->capacity;
-    return is_same ? progress : NULL;
+    return progress;
 }
 
-Handle choices_first(Tick *tick, const Object *list, bool is_lasting, Claim claim) {
-    Progress *progress = find_progress(tick, list, is_lasting, &claim);
+Handle choices_first(Tick *tick, Object *list, Claim claim) {
+    Progress *progress = find_progress(tick, list, &claim);
     size_t at = progress ? progress->taken : 0;
     for (; at < object_count(list); at++) {
         claim.entity = list->cells[at].entity;
@@ -55,17 +51,18 @@ static bool is_listed(Tick *tick, const Object *list, Progress *progress, Handle
 }
 
 /* Releasing a claim makes room only in that claim's entity. */
-bool choices_any(Tick *tick, const Object *list, bool is_lasting, Claim claim, const Claims *own) {
-    if (choices_first(tick, list, is_lasting, claim)) return true;
+bool choices_any(Tick *tick, Object *list, Claim claim, const Claims *own) {
+    if (choices_first(tick, list, claim)) return true;
     for (size_t i = 0; i < own->count; i++) {
         claim.entity = own->items[i].entity;
         if (claim_fits_without(tick->world, &claim, own) &&
-            is_listed(tick, list, find_progress(tick, list, is_lasting, &claim), claim.entity))
+            is_listed(tick, list, find_progress(tick, list, &claim), claim.entity))
             return true;
     }
     return false;
 }
 
-void choices_forget(Tick *tick) {
-    if (tick->choice_progress.count) idmap_free(&tick->choice_progress, tick->buffers);
+void choices_release_lists(Tick *tick) {
+    for (; tick->held_choices; tick->held_choices = tick->held_choices->next)
+        object_release(tick->shared.heap, &entity_list_type, tick->held_choices->held);
 }

@@ -9,12 +9,11 @@
 #include "state/claims.h"
 
 /* Returns the first entity of `list` for which `claim` fits, or 0. The claim's own entity is
- * ignored. `is_lasting` promises that the list is neither changed nor replaced by another at the
- * same address until choices_forget is called. */
-Handle choices_first(Tick *tick, const Object *list, bool is_lasting, Claim claim);
+ * ignored. The list must be stored, and not a temporary. */
+Handle choices_first(Tick *tick, Object *list, Claim claim);
 /* Whether `claim` would fit for any entity of `list` if the claims in `own` were released. */
-bool choices_any(Tick *tick, const Object *list, bool is_lasting, Claim claim, const Claims *own);
-/* Call this after claims have been released, and before the tick's results are freed. */
-void choices_forget(Tick *tick);
+bool choices_any(Tick *tick, Object *list, Claim claim, const Claims *own);
+/* Call this when the agents have thought, before the tick's cache is emptied. */
+void choices_release_lists(Tick *tick);
 
 #endif

@@ -57,8 +57,10 @@ struct thk_tick {
     TickPlanning planning;
     VECTOR(thk_value) claim_reports;       /* while settling: for the reply */
     struct FilteredGroup *filtered_groups; /* in the results; see filter_cache.h */
-    IdMap filters_by_key;                  /* also for filter_cache.h */
-    IdMap choice_progress;                 /* see claim_choices.h */
+    IdMap cache;                           /* see tick_cache.h */
+    size_t kept_cells;                     /* of the lists in `cache`; see shared_results.c */
+    struct ChoiceProgress *held_choices;   /* see claim_choices.h */
+    bool is_thinking;                      /* so no field, global, shared value or tag changes */
     struct Tracer *tracer;                 /* NULL unless a debugger watches an agent */
 };
 

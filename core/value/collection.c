@@ -111,8 +111,7 @@ static void drop_removed(const Entities *entities, Heap *heap, const Type *type,
     uint32_t kept = 0;
     for (uint32_t i = 0; i < object->count; i++) {
         const Cell *entry = entry_at(type, object, i);
-        if (entity_if_alive(entities, entry[nth].entity))
-            memmove(entry_at(type, object, kept++), entry, entry_bytes(type));
+        if (entity_if_alive(entities, entry[nth].entity)) move_entries(type, object, kept++, i, 1);
         else release_value(heap, type, entry);
     }
     object->count = kept;
@@ -173,14 +172,6 @@ uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, c
     return type->is_object ? hash_add(hash, UINT64_MAX) : hash;
 }
 
-bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item) {
-    for (size_t i = 0; i < object_count(queue); i++) {
-        if (values_equal(entities, type->element, &object_entry(type, queue, i)[ENTRY_HEAD], item))
-            return true;
-    }
-    return false;
-}
-
 /* ---- Maps ---- */
 
 /* The first entry whose rank is not below this one. */
@@ -199,6 +190,12 @@ const Cell *map_find(const Entities *entities, const Type *type, const Object *m
     size_t at = map_search(type, map, map_rank(entities, type, key));
     const Cell *entry = object_entry(type, map, at);
     return at < map->count && entry[MAP_KEY].bits == key.bits ? &entry[ENTRY_HEAD] : NULL;
+}
+
+Cell *map_find_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
+                         Cell key) {
+    if (!map_find(entities, type, map->object, key)) return NULL;
+    return (Cell *)map_find(entities, type, make_unique(heap, type, map, 0), key);
 }
 
 bool map_is_within_range(const Variable *variable, const Object *map) {

@@ -42,7 +42,6 @@ static inline bool value_changed(const Entities *entities, const Type *type, con
 /* Returns `hash` combined with the value. Equal values give equal results. */
 uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value);
 
-bool queue_has(const Entities *entities, const Type *type, const Object *queue, const Cell *item);
 /* Returns the value under `key`, or NULL. */
 const Cell *map_find(const Entities *entities, const Type *type, const Object *map, Cell key);
 
@@ -68,6 +67,9 @@ typedef VECTOR(EntryEdit) EntryEdits;
  * not limited. */
 void collection_edit(Heap *heap, const Type *type, Cell *stored, EntryEdits *edits);
 
+/* As map_find, but the caller may change the value in place. */
+Cell *map_find_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
+                         Cell key);
 /* `key` must not be `none`. */
 bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
              const Cell *value);

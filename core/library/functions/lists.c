@@ -1,5 +1,6 @@
 /* Functions of lists and strings, and equality of any type. */
 #include "eval/call.h"
+#include "library/functions/find_item.h"
 #include "library/functions/space.h"
 #include "program/function.h"
 #include "state/random.h"
@@ -26,24 +27,12 @@ static bool unequal(const FunctionCall *call) {
     return equal(call) && return_int(call, !call->out->i);
 }
 
-/* The first index of operand `item` in operand `list`, or -1. */
-static int64_t find(const FunctionCall *call, size_t list, size_t item) {
-    const Type *element = operand_type(call, item);
-    const Object *items = call->in[list]->object;
-    for (size_t i = 0; i < object_count(items); i++) {
-        if (values_equal(call->tick->entities, element, &items->cells[i * element->width],
-                         call->in[item]))
-            return (int64_t)i;
-    }
-    return -1;
-}
-
 static bool contains(const FunctionCall *call) {
-    return spend_on(call, 1) && return_int(call, find(call, 1, 0) >= 0);
+    return spend_on(call, 1) && return_int(call, find_item(call, 1, 0) >= 0);
 }
 
 static bool index_of(const FunctionCall *call) {
-    return spend_on(call, 0) && return_int(call, find(call, 0, 1)) && call->out->i >= 0;
+    return spend_on(call, 0) && return_int(call, find_item(call, 0, 1)) && call->out->i >= 0;
 }
 
 static bool count(const FunctionCall *call) {
@@ -197,12 +186,12 @@ const Function list_functions[] = {
     {"index_of(list: list<T>, item: T) -> int",
      "The item's first place, from 0; no value if it isn't there.", .call = index_of},
     {"sum(list: list<number>) -> number", "Its items added up from the left; 0 if it is empty.",
-     .call = sum, .opcode = OP_SUM},
-    {"sum(list: list<vec>) -> vec", .call = sum, .opcode = OP_SUM},
+     .call = sum, .opcode = OP_SUM, .is_linear = true},
+    {"sum(list: list<vec>) -> vec", .call = sum, .opcode = OP_SUM, .is_linear = true},
     {"min(list: list<number>) -> number", "Its smallest item; no value if it is empty.",
-     .call = smallest},
+     .call = smallest, .is_linear = true},
     {"max(list: list<number>) -> number", "Its largest item; no value if it is empty.",
-     .call = largest},
+     .call = largest, .is_linear = true},
     {"append(list: list<T>, item: T) -> list<T>", "The list with the item at its end.",
      .call = append, .opcode = OP_APPEND},
     {"without(list: list<T>, item: T) -> list<T>",

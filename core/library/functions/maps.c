@@ -1,5 +1,6 @@
 /* Functions of maps and queues. */
 #include "eval/call.h"
+#include "library/functions/find_item.h"
 #include "program/function.h"
 #include "state/tick.h"
 #include "value/collection.h"
@@ -79,7 +80,7 @@ static bool count_items(const FunctionCall *call) {
 
 static bool is_queued(const FunctionCall *call) {
     const Type *type = operand_type(call, 1);
-    call->out->i = queue_has(call->tick->entities, type, call->in[1]->object, call->in[0]);
+    call->out->i = find_item(call, 1, 0) >= 0;
     return tick_spend_on(call->tick, call->lane, type, call->in[1], &call->expr->site);
 }
 
@@ -88,17 +89,18 @@ const Function map_functions[] = {
     {"`in`(key: T, map: map<T, U>) -> bool", .call = has_key, .opcode = OP_IN},
     {"`in`(item: T, queue: queue<T>) -> bool", .call = is_queued, .opcode = OP_IN},
     {"count(map: map<T, U>) -> int", "How many keys or items it has.", .call = count_keys,
-     .opcode = OP_COUNT},
+     .is_linear = true, .opcode = OP_COUNT},
     {"count(queue: queue<T>) -> int", .call = count_items, .opcode = OP_COUNT},
-    {"keys(map: map<T, U>) -> list<T>", "Its keys, by id or in the enum's order.", .call = keys},
+    {"keys(map: map<T, U>) -> list<T>", "Its keys, by id or in the enum's order.", .call = keys,
+     .is_linear = true},
     {"values(map: map<T, U>) -> list<U>", "Its values, in the order of its keys.", .call = values,
-     .opcode = OP_VALUES},
+     .is_linear = true, .opcode = OP_VALUES},
     {"min_key(map: map<T, number>) -> T",
      "The key with the lowest value, the first on a tie. An empty map gives `none`, or for an enum "
      "no value.",
-     .call = min_key},
+     .call = min_key, .is_linear = true},
     {"max_key(map: map<T, number>) -> T",
      "The key with the highest value, the first on a tie. An empty map gives `none`, or for an "
      "enum no value.",
-     .call = max_key},
+     .call = max_key, .is_linear = true},
     {0}};

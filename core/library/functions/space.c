@@ -3,6 +3,7 @@
 #include "library/functions/space.h"
 #include "eval/call.h"
 #include "eval/filter_cache.h"
+#include "eval/shared_results.h"
 #include "program/expr_form.h"
 #include "program/function.h"
 
@@ -72,32 +73,29 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
-static bool is_filter_of_tag(const Expr *list) {
-    return expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG;
-}
-
 static const Probe *probe_of(const Probes *probe_set, unsigned lane) {
     return &probe_set->probes[count_lanes(probe_set->valid & (lane_bit(lane) - 1))];
 }
 
-/* Searches lists that are not tags. Each is scanned, unless it is a filter's result that agents
- * share. The fuel is that of a scan in both cases, so a search that would measure polygons is
- * always a scan. */
+/* Searches lists that are not tags. Each is scanned, unless many agents search the same list. The
+ * fuel is that of a scan in both cases, so a search that would measure polygons is always a scan.
+ */
 static Values scan_lists(Tick *tick, const Expr *list, const Probes *probe_set, Lanes lanes,
                          size_t most, Cell *out) {
     Cell room[LANE_COUNT];
-    FilteredGroup *selections[LANE_COUNT];
-    bool may_share = is_filter_of_tag(list) && !filter_is_same_for_all(list);
-    Values lists = may_share ? filter_eval_shared(tick, list, lanes, room, selections)
-                             : expr_eval(tick, list, lanes, room);
+    Values lists = expr_eval(tick, list, lanes, room);
+    if (lists.valid && tick->is_thinking && expr_is_of_world(list))
+        filter_cache_add_list(tick, lists.cells[first_lane(lists.valid)].object);
+    bool may_be_shared = expr_is_of_world(list) || result_may_be_shared(list);
     IdRecords results = {0};
     FOR_EACH_LANE (lane, lists.valid) {
         const Object *items = lists.cells[lane].object;
         const Probe *probe = probe_of(probe_set, lane);
         if (!tick_spend(tick, lane, object_count(items), &list->site)) continue;
-        if (may_share && selections[lane] && !probe->from.polygon &&
-            !filtered_has_polygons(selections[lane])) {
-            out[lane].object = filtered_nearest(tick, selections[lane], probe, most);
+        FilteredGroup *indexed =
+            may_be_shared && !probe->from.polygon ? filter_cache_find_list(tick, items) : NULL;
+        if (indexed) {
+            out[lane].object = filtered_nearest(tick, indexed, probe, most);
             continue;
         }
         results.count = 0;
@@ -208,7 +206,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0];
     Probes probe_set;
     make_probes(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &probe_set);
-    if (is_filter_of_tag(list))
+    if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
         return (Values){out, nearest_that_passes(tick, list, &probe_set, out)};
     if (list->kind != EXPR_TAG)
         return (Values){out, nearest_in_lists(tick, list, &probe_set, probe_set.valid, out)};

@@ -50,7 +50,7 @@ static Claims claims_to_give_up(const Tick *tick, const Node *node, unsigned lan
 
 static bool has_choices(const Node *node) { return ((const ClaimSettings *)node->data)->into; }
 
-static const Object *choices_of(const Tick *tick, const Node *node, unsigned lane) {
+static Object *choices_of(const Tick *tick, const Node *node, unsigned lane) {
     return node_cells(tick, node, CELL_CHOICES)[lane].object;
 }
 
@@ -58,12 +58,8 @@ static const Object *choices_of(const Tick *tick, const Node *node, unsigned lan
 static bool could_be_granted(Tick *tick, const Node *node, unsigned lane) {
     Claim claim = claim_of(tick, node, lane);
     Claims own = claims_to_give_up(tick, node, lane);
-    if (!has_choices(node)) return claim_fits_without(tick->world, &claim, &own);
-    /* While agents think, they can change only the lists in their own blocks. */
-    const Expr *list = node->arguments[0];
-    bool is_lasting = list->kind == EXPR_TAG ||
-                      (list->kind == EXPR_VARIABLE && list->variable->storage != STORAGE_BLOCK);
-    return choices_any(tick, choices_of(tick, node, lane), is_lasting, claim, &own);
+    return has_choices(node) ? choices_any(tick, choices_of(tick, node, lane), claim, &own)
+                             : claim_fits_without(tick->world, &claim, &own);
 }
 
 static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigned lane) {
@@ -71,11 +67,7 @@ static void claim_settle(thk_world *world, Tick *tick, const Node *node, unsigne
     if (!has_lane(flags[FLAG_ASKING], lane)) return;
     flags[FLAG_ASKING] &= ~lane_bit(lane);
     Claim claim = claim_of(tick, node, lane);
-    if (has_choices(node)) {
-        /* All lists of choices were stored before settling began, so their addresses differ. */
-        const Object *choices = choices_of(tick, node, lane);
-        claim.entity = choices_first(tick, choices, true, claim);
-    }
+    if (has_choices(node)) claim.entity = choices_first(tick, choices_of(tick, node, lane), claim);
     if (claim.entity && claim_fits(tick->world, &claim)) {
         claim_grant(world, tick, tick_agent_id(tick, lane), &claim);
         node_cells(tick, node, CELL_ENTITY)[lane].entity = claim.entity;

@@ -25,3 +25,11 @@ target_sources(test_core_compile_limit PRIVATE random_tree.c)
 target_sources(test_core_syntax PRIVATE random_tree.c)
 # It calls the searches directly.
 target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
+# It reads the fuel that is left.
+target_include_directories(test_core_shared_work PRIVATE "${PROJECT_SOURCE_DIR}/core")
+# It counts the engine's calls of these functions.
+target_include_directories(test_core_growth PRIVATE "${PROJECT_SOURCE_DIR}/core")
+foreach(name boxes_build grid_build object_create object_copy query_results_scan claim_fits_without
+             claims_note_removal queue_drop_removed values_equal map_put map_remove)
+  target_link_options(test_core_growth PRIVATE "LINKER:--wrap=${name}")
+endforeach()
