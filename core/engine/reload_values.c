@@ -168,6 +168,7 @@ void reload_move_values(const BrainEdit *edit, thk_workspace *workspace, Convert
             move_column(world, column, converter);
     }
     move_globals(world, edit, converter);
+    queue_index_drop(world);
     const uint64_t *tags = edit->has_same_tags ? NULL : take_tags(world, edit, &workspace->results);
     bool renews_groups = tags || drops_a_tree(edit);
     if (renews_groups && !tags) groups_free(world);

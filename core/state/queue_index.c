@@ -13,15 +13,18 @@ static uint32_t owner_of(const thk_world *world, const Variable *queue, const Ce
                : (uint32_t)(stored - world->entities.columns[queue->offset]);
 }
 
+void queue_index_drop(thk_world *world) {
+    references_free(&world->queue_index.items, &world->heap);
+    world->queue_index.is_built = false;
+}
+
 void queue_index_add(thk_world *world, const Variable *queue, const Cell *stored,
                      const Cell *item) {
     QueueIndex *index = &world->queue_index;
     if (!index->is_built || !queues_entities(queue)) return;
     references_add(&index->items, &world->heap, handle_slot(item->entity),
                    owner_of(world, queue, stored), 1);
-    if (index->items.by_pair.count <= index->most_pairs) return;
-    references_free(&index->items, &world->heap);
-    index->is_built = false;
+    if (index->items.by_pair.count > index->most_pairs) queue_index_drop(world);
 }
 
 void queue_index_subtract(thk_world *world, const Variable *queue, const Cell *stored,

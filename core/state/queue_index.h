@@ -20,6 +20,9 @@ void queue_index_add(thk_world *world, const Variable *queue, const Cell *stored
 void queue_index_subtract(thk_world *world, const Variable *queue, const Cell *stored,
                           const Cell *item);
 
+/* Call this if queues may have got items in another way, as in a reload. */
+void queue_index_drop(thk_world *world);
+
 /* Call this for each entity that is removed. */
 void queues_note_removal(thk_world *world, uint32_t slot);
 /* Drops all removed entities from the queues. */

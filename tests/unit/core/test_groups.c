@@ -47,7 +47,7 @@ static void add_change(Game *game, unsigned id, Text *rows, Text *removals) {
                  at[0], at[1] + 2);
     else if (kind == 4) text_add(rows, ",'boundary':[]");
     else text_add(rows, ",'pos':[%.17e,%.17e,%.17e]", at[0], at[1], at[2]);
-    if (kind == 0 || kind > 6) text_add(rows, ",'tags':'thing','tree':'%s'", id % 200 ? "b" : "a");
+    if (kind == 0 || kind > 6) text_add(rows, ",'tags':'thing','tree':'%s'", id % 50 ? "b" : "a");
     text_add(rows, "}");
 }
 
@@ -164,6 +164,31 @@ static void lists_and_searches_equal_a_scan(void **state) {
     }
 }
 
+static void groups_follow_a_reload(void **state) {
+    (void)state;
+    static const char *const edits[] = {
+        "tag other, thing  var kept: list<entity>  tree b { succeed }", /* a tree is dropped */
+        "tag extra, thing  tree b { succeed }",                         /* the tags are others */
+        source};
+    Game game = open_game(0);
+    for (unsigned round = 0; round < 3 * LENGTH(edits); round++) {
+        for (unsigned tick = 0; round % LENGTH(edits) == 0 && tick < 10; tick++) {
+            change_world(&game);
+            check_searches(&game, THING + tick % 2);
+        }
+        assert_int_equal(fixture_reload_with(&game.fixture, edits[round % LENGTH(edits)],
+                                             &(thk_reload_def){.discards_all = true}, NULL),
+                         THK_OK);
+        move_by_column(&game, 3);
+        for (uint32_t group = THING; group <= THING + 1; group++) {
+            check_searches(&game, group);
+            assert_same_list(group_members(game.fixture.world->group_cache, group, &game.arena),
+                             scan_members(&game, group));
+        }
+    }
+    close_game(&game);
+}
+
 /* The fuel of three searches from the same place. */
 static size_t fuel_of_searches(Game *game, Shape from) {
     GroupCache *cache = game->fixture.world->group_cache;
@@ -234,6 +259,7 @@ static void reading_a_refreshed_group_writes_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(lists_and_searches_equal_a_scan),
+                                       cmocka_unit_test(groups_follow_a_reload),
                                        cmocka_unit_test(fuel_is_the_same_after_a_restore),
                                        cmocka_unit_test(reading_a_refreshed_group_writes_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
