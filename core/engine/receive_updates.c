@@ -207,8 +207,7 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
             is_good &= is_int ? wire_to_int(item, &value[k].i) : thk_to_float(item, &value[k].f);
         }
         if (UNLIKELY(!is_good || (has_range && !variable_in_range(&field, value[0])))) break;
-        if (width == VEC_WIDTH && world &&
-            memcmp(&column[slots[i] * width], value, sizeof value) != 0 &&
+        if (width == VEC_WIDTH && world && !vecs_equal(&column[slots[i] * width], value) &&
             groups_follow_any(world, &slots[i], 1))
             break;
         for (size_t k = 0; k < width; k++) column[slots[i] * width + k] = value[k];

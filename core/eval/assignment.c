@@ -72,10 +72,12 @@ static ChangeResult store(const Tick *tick, const Change *change, Cell *stored, 
 
 static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored) {
     const Type *type = change_target_type(change);
-    Cell *list = type->kind == TYPE_LIST ? stored : NULL;
-    if (list && change->has_key)
-        list = map_find_to_change(tick->entities, tick->shared.heap, change->variable->type, stored,
-                                  change->key);
+    if (type->kind == TYPE_LIST && !change->has_key)
+        return list_append(tick->shared.heap, type, stored, change->value) ? CHANGED : FULL;
+    Cell *list = type->kind == TYPE_LIST
+                     ? map_find_to_change(tick->entities, tick->shared.heap, change->variable->type,
+                                          stored, change->key)
+                     : NULL;
     if (list) return list_append(tick->shared.heap, type, list, change->value) ? CHANGED : FULL;
     Cell sum[MAX_WIDTH] = {0};
     value_store(tick->shared.heap, type, sum, current_value(tick, change, stored));

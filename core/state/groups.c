@@ -109,7 +109,7 @@ void move_end(thk_world *world, const Move *move) {
     const Entities *entities = &world->entities;
     uint32_t slot = move->slot;
     Shape before = {move->point, move->polygon}, after = entity_shape(entities, slot);
-    if (!values_equal(entities, &vec_type, before.point, after.point) ||
+    if (!vecs_equal(before.point, after.point) ||
         !values_equal(entities, &polygon_type, &(Cell){.object = move->polygon},
                       &(Cell){.object = (Object *)after.polygon})) {
         for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {

@@ -135,7 +135,7 @@ static bool map_includes(const Entities *entities, const Type *type, const Objec
 bool values_equal(const Entities *entities, const Type *type, const Cell *a, const Cell *b) {
     switch (type->kind) {
     case TYPE_FLOAT: return a->f == b->f;
-    case TYPE_VEC: return a[0].f == b[0].f && a[1].f == b[1].f && a[2].f == b[2].f;
+    case TYPE_VEC: return vecs_equal(a, b);
     case TYPE_ENTITY:
         return entity_if_alive(entities, a->entity) == entity_if_alive(entities, b->entity);
     case TYPE_MAP:

@@ -59,6 +59,10 @@ static inline void cells_copy(Cell *to, const Cell *from, unsigned width) {
     }
 }
 
+static inline bool vecs_equal(const Cell *a, const Cell *b) {
+    return a[0].f == b[0].f && a[1].f == b[1].f && a[2].f == b[2].f;
+}
+
 /* Adds a reference to `object` and returns it. For a temporary, returns a copy in `heap`
  * instead. */
 Object *object_retain(Heap *heap, const Type *type, Object *object);

@@ -12,7 +12,7 @@ static Comparison of_crowd(const CrowdRules *rules, uint32_t agents, double thin
 }
 
 bool bench_space(const Settings *settings) {
-    Comparison comparison = of_crowd(&weakest, AGENTS, 2);
+    Comparison comparison = of_crowd(&weakest, AGENTS, 1.5);
     return compare(settings, &comparison, 1);
 }
 
