@@ -14,6 +14,13 @@
 #else
 #define FOR_EACH_ISA
 #endif
+/* Picks items of two integer vectors by their indexes. Those of `b` follow those of `a`. */
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
+#endif
+
 /* Allocations that are counted together and can be freed together, such as those of one world. All
  * zero is an empty heap. Its memory must not be passed to free(). */
 typedef struct {

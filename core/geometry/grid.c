@@ -103,7 +103,7 @@ static void *resize_buffer(Heap *heap, void *memory, size_t *room, size_t needed
 
 void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities,
                 const Object *members) {
-    GridPoint *points = TAKE_ARRAY(scratch, GridPoint, members->count);
+    GridPoint *points = TAKE_ARRAY(scratch, GridPoint, members->count + 1);
     size_t count = 0;
     for (size_t i = 0; i < members->count; i++) {
         Handle entity = members->cells[i].entity;
@@ -111,6 +111,7 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
         points[count] = (GridPoint){{shape.point[0].f, shape.point[1].f, shape.point[2].f}, entity};
         count += !shape.polygon;
     }
+    points[count] = gap;
     grid->point_count = count;
     choose_layout(grid, points);
     size_t most_gaps = grid->bucket_count / BUCKETS_PER_GAP + 1 + count / POINTS_PER_GAP;
@@ -129,18 +130,19 @@ void grid_build(Grid *grid, Heap *heap, Arena *scratch, const Entities *entities
                                cell_of(points[i].at[layout.axes[1]], layout.scales[1]));
         starts[buckets[i]]++;
     }
-    uint32_t total = 0;
+    uint32_t total = 0, *order = TAKE_ARRAY(scratch, uint32_t, layout.array_length);
     for (size_t first = 0; first < layout.bucket_count; first += BUCKETS_PER_GAP) {
         size_t end = first + BUCKETS_PER_GAP < layout.bucket_count ? first + BUCKETS_PER_GAP
                                                                    : layout.bucket_count;
         uint32_t before = total;
         for (size_t i = first; i < end; i++) starts[i] = total += starts[i];
         for (uint32_t gaps = 1 + (total - before) / POINTS_PER_GAP; gaps; gaps--)
-            put_point(&layout, total++, gap);
+            order[total++] = (uint32_t)count;
     }
     starts[layout.bucket_count] = total;
-    for (size_t i = 0; i < RUN_POINTS; i++) put_point(&layout, total + i, gap);
-    for (size_t i = 0; i < count; i++) put_point(&layout, --starts[buckets[i]], points[i]);
+    for (size_t i = 0; i < RUN_POINTS; i++) order[total + i] = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) order[--starts[buckets[i]]] = (uint32_t)i;
+    for (size_t i = 0; i < total + RUN_POINTS; i++) put_point(&layout, i, points[order[i]]);
     grid->squared_reach = squared_reach(grid->reach);
     grid->edit_work = 0;
     grid->has_outliers = false;
@@ -320,6 +322,8 @@ typedef struct {
 /* Most ranges have at most this many runs. That many are always written, so that no branch depends
  * on the length of a range. */
 enum { USUAL_RUNS = 4 };
+/* This many runs are measured together. */
+enum { BATCH_RUNS = 128 };
 
 /* Cuts a range into runs, and returns their end. */
 static inline Run *add_runs(Run *runs, const Cell *points, size_t count, uint32_t probe) {
@@ -352,28 +356,37 @@ FOR_EACH_ISA static void measure_runs(Run *run, const Run *last, const Centre *c
         Doubles squared = x * x + y * y + z * z;
         Words bits = (squared <= centre->most_squared) & ~(entities == (int64_t)centre->excluded) &
                      (Words){1, 2, 4, 8};
-        bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1);
-        bits |= __builtin_shufflevector(bits, bits, 1, 0, 3, 2);
+        bits |= SHUFFLE(bits, bits, 2, 3, 0, 1);
+        bits |= SHUFFLE(bits, bits, 1, 0, 3, 2);
         run->wanted &= (uint32_t)bits[0];
-        *(Words *)measured = __builtin_shufflevector((Words)squared, entities, 0, 4, 1, 5);
-        *(Words *)&measured[2] = __builtin_shufflevector((Words)squared, entities, 2, 6, 3, 7);
+        *(Words *)measured = SHUFFLE((Words)squared, entities, 0, 4, 1, 5);
+        *(Words *)&measured[2] = SHUFFLE((Words)squared, entities, 2, 6, 3, 7);
     }
 }
 
-/* Lists the indexes of the wanted points. */
-static void list_wanted(const Run *run, const Run *last, uint32_t *listed, size_t *ends) {
-    /* For each set of points, the positions of its bits, and their number. */
+/* Appends the wanted points of the runs to `results`, and notes where each probe's results end.
+ * This is apart from measuring, because a CPU may delay each load until the addresses of all
+ * earlier stores are known. */
+static void append_wanted(const Run *run, const Run *last, const IdRecord *measured,
+                          IdRecords *results, size_t *ends, Arena *arena) {
+    /* For each set of points, the positions of its bits. `sizes` has their number, in 4 bits. */
     static const Indexes positions[] = {
         {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
         {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
     const uint64_t sizes = 0x4332322132212110;
     Indexes first = {0};
-    for (size_t count = 0; run < last; run++, first += RUN_POINTS) {
+    uint32_t listed[BATCH_RUNS * RUN_POINTS];
+    size_t count = 0, before = results->count;
+    for (; run < last; run++, first += RUN_POINTS) {
         uint32_t wanted = run->wanted, probe = run->probe;
         *(Indexes *)&listed[count] = first + positions[wanted];
         count += sizes >> 4 * wanted & 15;
-        ends[probe] = count;
+        ends[probe] = before + count;
     }
+    RESERVE_IN(arena, *results, count + MAX_RANKED);
+    IdRecord *items = &results->items[before];
+    for (size_t i = 0; i < count; i++) items[i] = measured[listed[i]];
+    results->count += count;
 }
 
 IdRecord *grid_collect(const Grid *const *grids, const Probe *probes, const GridRanges *ranges,
@@ -398,14 +411,17 @@ IdRecord *grid_collect(const Grid *const *grids, const Probe *probes, const Grid
             end = add_runs(end, &grid->points[ranges[i].from[k]],
                            ranges[i].to[k] - ranges[i].from[k], i);
     }
-    IdRecord *results = TAKE_ARRAY(arena, IdRecord, (size_t)(end - runs) * RUN_POINTS + MAX_RANKED);
-    uint32_t *listed = TAKE_ARRAY(arena, uint32_t, points + RUN_POINTS);
+    IdRecords results = {0};
+    RESERVE_IN(arena, results, count * MAX_RANKED / 2 + MAX_RANKED);
     memset(starts, 0, (count + 1) * sizeof *starts);
-    if (end > runs) measure_runs(runs, end, centres, results);
-    list_wanted(runs, end, listed, starts + 1);
+    for (Run *last; runs < end; runs = last) {
+        IdRecord measured[BATCH_RUNS * RUN_POINTS];
+        last = end - runs > BATCH_RUNS ? runs + BATCH_RUNS : end;
+        measure_runs(runs, last, centres, measured);
+        append_wanted(runs, last, measured, &results, starts + 1, arena);
+    }
     /* A probe without runs ends where it starts. */
     for (size_t i = 0; i < count; i++)
         starts[i + 1] = starts[i + 1] > starts[i] ? starts[i + 1] : starts[i];
-    for (size_t i = 0, total = starts[count]; i < total; i++) results[i] = results[listed[i]];
-    return results;
+    return results.items;
 }

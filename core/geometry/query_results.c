@@ -55,10 +55,10 @@ typedef union {
 ALWAYS_INLINE void split_distances(const IdRecord *results, Ints *high, Ints *low) {
     typedef Ints Pair __attribute__((aligned(1), may_alias));
     const Pair *pairs = (const Pair *)results;
-    Ints first = __builtin_shufflevector(pairs[0], pairs[2], 0, 1, 8, 9, 4, 5, 12, 13),
-         second = __builtin_shufflevector(pairs[1], pairs[3], 0, 1, 8, 9, 4, 5, 12, 13);
-    Ints even = __builtin_shufflevector(first, second, 0, 4, 8, 12, 2, 6, 10, 14),
-         odd = __builtin_shufflevector(first, second, 1, 5, 9, 13, 3, 7, 11, 15);
+    Ints first = SHUFFLE(pairs[0], pairs[2], 0, 1, 8, 9, 4, 5, 12, 13),
+         second = SHUFFLE(pairs[1], pairs[3], 0, 1, 8, 9, 4, 5, 12, 13);
+    Ints even = SHUFFLE(first, second, 0, 4, 8, 12, 2, 6, 10, 14),
+         odd = SHUFFLE(first, second, 1, 5, 9, 13, 3, 7, 11, 15);
     *high = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? odd : even;
     *low = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? even : odd;
 }

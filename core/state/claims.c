@@ -79,8 +79,9 @@ static void report_claim(Tick *tick, uint64_t agent, const Claim *claim, bool is
 void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
     uint32_t slot = handle_slot(claim->entity);
     *ledger(world, claim->pool->by_agents, slot) += claim->amount;
-    references_add(&world->claim_index.holders, &world->heap, slot, tick->cursor.block->index,
-                   (uint64_t)claim->amount);
+    if (world->claim_index.is_recording)
+        references_add(&world->claim_index.holders, &world->heap, slot, tick->cursor.block->index,
+                       (uint64_t)claim->amount);
     claim->id = tick->entities->ids[slot];
     claim->evictions =
         entity_field(tick->entities, tick->world->brain->columns.items[COLUMN_EVICTIONS], slot)->i;
@@ -116,7 +117,7 @@ void claims_note_removal(thk_world *world, uint32_t slot) {
         held += entity_field(&world->entities, brain->pools.items[i]->by_agents, slot)->bits;
     if (references_take(&index->holders, &world->heap, slot, &index->blocks_to_check) != held ||
         entity_field(&world->entities, brain->columns.items[COLUMN_EVICTIONS], slot)->i)
-        index->must_check_all = true;
+        index->must_check_all = index->is_recording = true;
 }
 
 /* ---- The game's own claims ---- */

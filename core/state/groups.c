@@ -76,26 +76,29 @@ void group_follow(thk_world *world, uint32_t number, bool starts) {
     *word = group->followers ? *word | lane_bit(number % 64) : *word & ~lane_bit(number % 64);
 }
 
-static uint64_t followed_tags(const thk_world *world, uint32_t slot, uint32_t word) {
+/* Which followed tags of one word any of these entities has. */
+static uint64_t followed_tags(const thk_world *world, const uint32_t *slots, size_t count,
+                              uint32_t word) {
     const Cell *tags = world->entities.columns[world->brain->first_tag_column + word];
-    return tags ? tags[slot].bits & world->group_cache->followed_tags[word] : 0;
+    uint64_t followed = world->group_cache->followed_tags[word], found = 0;
+    for (size_t i = 0; tags && followed && i < count; i++) found |= tags[slots[i]].bits;
+    return found & followed;
 }
 
-static bool is_followed_agent(const thk_world *world, uint32_t slot) {
-    return world->groups[agents_group(world->brain)].followers && is_agent(world, slot);
+static bool has_followed_agent(const thk_world *world, const uint32_t *slots, size_t count) {
+    if (!world->groups[agents_group(world->brain)].followers) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (is_agent(world, slots[i])) return true;
+    }
+    return false;
 }
 
 bool groups_follow_any(const thk_world *world, const uint32_t *slots, size_t count) {
     if (!world->group_cache->followers) return false;
     for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
-        for (size_t i = 0; i < count; i++) {
-            if (followed_tags(world, slots[i], word)) return true;
-        }
+        if (followed_tags(world, slots, count, word)) return true;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (is_followed_agent(world, slots[i])) return true;
-    }
-    return false;
+    return has_followed_agent(world, slots, count);
 }
 
 void move_begin(thk_world *world, uint32_t slot, Move *move) {
@@ -113,10 +116,10 @@ void move_end(thk_world *world, const Move *move) {
         !values_equal(entities, &polygon_type, &(Cell){.object = move->polygon},
                       &(Cell){.object = (Object *)after.polygon})) {
         for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
-            FOR_EACH_LANE (bit, followed_tags(world, slot, word))
+            FOR_EACH_LANE (bit, followed_tags(world, &slot, 1, word))
                 member_changed(world, word * 64 + (uint32_t)bit, slot, &before, &after);
         }
-        if (is_followed_agent(world, slot))
+        if (has_followed_agent(world, &slot, 1))
             member_changed(world, agents_group(world->brain), slot, &before, &after);
     }
     object_release(&world->heap, &polygon_type, move->polygon);

@@ -193,6 +193,9 @@ static void a_removal_visits_only_the_queues_that_hold_the_entity(void **state) 
 static void a_removal_visits_only_the_blocks_that_claim_the_entity(void **state) {
     (void)state;
     Fixture fixture = open_world("tree t { claim(other) { wait_here } }");
+    /* The first removal of a claimed entity starts the index. */
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'t','other':1}]}");
+    fixture_tick(&fixture, "{'remove':[1]}");
     send_many(&fixture, 1, 0, "'tree':'t'");
     fixture_tick(&fixture, "{'update':[{'id':%d}]}", FIRST_THING);
     reset_work();
