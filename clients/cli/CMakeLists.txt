@@ -6,6 +6,7 @@ target_link_libraries(thicket_tools
   PUBLIC thicket_containers thicket_core thicket_client thicket_examples thicket_replay Threads::Threads m
   PRIVATE thicket_storage dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
+thicket_embed(thicket_tools open_world_brain load/open_world.brain)
 # A floor is defined as plain C at -O2.
 set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
 

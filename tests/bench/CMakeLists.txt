@@ -14,10 +14,12 @@ add_dependencies(thicket-bench thicket thicketd)
 
 # These check only that the commands and plans are right. A missed target never fails a run.
 foreach(name guard small-worlds large-tree space space-more storage small-plan threads waiting
-             neighbours)
+             neighbours idle creature-types)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
 add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)
+add_test(NAME bench.earlier COMMAND thicket-bench open-world guard --runs 1 --brief
+                                    --earlier "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_test(NAME bench.plan COMMAND thicket-bench plan --runs 1 --agents 100 --villagers 100)
 add_test(NAME bench.libraries COMMAND thicket-bench libraries --runs 1 --agents 100)
 add_test(NAME bench.features COMMAND thicket-bench features --runs 1 --size small)

@@ -14,6 +14,7 @@ typedef struct {
     bool brief;           /* a twentieth of the agents or worlds: for checking, not for timing */
     const char *folder;   /* empty when a benchmark starts, for its data */
     const char *programs; /* the folder of the thicketd and thicket that are measured */
+    const char *earlier;  /* the folder of an earlier build's thicketd, or NULL */
     uint64_t parts;       /* bit i is set if part i of the benchmark is to run */
 
     uint64_t agents; /* for `plan` and `libraries`; 0 takes the benchmark's default */
@@ -40,6 +41,9 @@ bool bench_guard(const Settings *settings);
 bool bench_guard_100k(const Settings *settings);
 bool bench_small_worlds(const Settings *settings);
 bool bench_large_tree(const Settings *settings);
+bool bench_open_world(const Settings *settings);
+bool bench_idle(const Settings *settings);
+bool bench_creature_types(const Settings *settings);
 bool bench_space(const Settings *settings);
 bool bench_space_100k(const Settings *settings);
 bool bench_space_more(const Settings *settings);

@@ -28,6 +28,9 @@ static const Benchmark benchmarks[] = {
     {"guard-100k", "100,000 guards, beside the floor", bench_guard_100k},
     {"small-worlds", "1,000 worlds of 5 guards, beside the floor", bench_small_worlds},
     {"large-tree", "10,000 agents in a tree of over 500 nodes, beside its floor", bench_large_tree},
+    {"open-world", "1,000 players in a zone of 20,000 to 1,000,000 mobs", bench_open_world, 3},
+    {"idle", "a tick in which nothing changes, with 1,000,000 agents and 10,000", bench_idle, 3},
+    {"creature-types", "10,000 agents of 200 types, beside 10 types", bench_creature_types},
     {"space", "10,000 moving agents pick the weakest enemy near, beside a C grid", bench_space},
     {"space-100k", "100,000 of them at the same density, beside 10,000", bench_space_100k},
     {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
@@ -111,7 +114,7 @@ static bool run_in_folder(const Benchmark *benchmark, Settings settings) {
 
 static Operands read_options(Settings *settings, int argc, char **argv) {
     Option options[] = {
-        {"runs", "N", "take the median of this many (default 7; 9 for plan, 3 for features)",
+        {"runs", "N", "take the median of this many (default 7; 9 for plan, 3 for the longest)",
          .count = &settings->runs, .min = 1, .max = MAX_RUNS},
         {"seconds", "S", "how long the clients run", .number = &settings->seconds, .min = 0.1,
          .max = 1e6},
@@ -119,6 +122,8 @@ static Operands read_options(Settings *settings, int argc, char **argv) {
          .flag = &settings->brief},
         {"programs", "FOLDER", "measure the thicketd and thicket of this folder",
          .text = &settings->programs},
+        {"earlier", "FOLDER", "also measure the thicketd of this folder, in the same run",
+         .text = &settings->earlier},
         {"waiting", NULL, "no client attaches; needed for a daemon without world.attach",
          .flag = &all_clients_wait},
         {"agents", "N", "plan, libraries: the number of agents", .count = &settings->agents,
@@ -154,13 +159,15 @@ int main(int argc, char **argv) {
     own_daemon_use_folder(programs);
 
     setvbuf(stdout, NULL, _IOLBF, 0);
-    report_machine();
-    printf("programs: %s\n\n", programs);
+    printf("programs: %s\n", programs);
+    if (settings.earlier) printf("earlier build: %s\n", settings.earlier);
+    putchar('\n');
     int failed = 0;
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
         settings.parts = parts[i];
         if (!settings.parts) continue;
         printf("%s: %s\n", benchmarks[i].name, benchmarks[i].summary);
+        report_machine();
         if (!run_in_folder(&benchmarks[i], settings)) {
             puts("  FAILED");
             failed++;

@@ -19,6 +19,15 @@ static bool run_and_report(const LoadSettings *load_settings, Workload *workload
     return !result.has_checksum || result.checksums_right;
 }
 
+/* Whether the value of --workload, which may be NULL, is the open world and not guard. */
+static bool is_open_world(const char *name, size_t file_count) {
+    const Usage *usage = &load_command.usage;
+    if (name && file_count > 0) usage_error(usage, "give --workload or a brain's FILE, not both");
+    if (!name || strcmp(name, "guard") == 0) return false;
+    if (strcmp(name, "open-world") == 0) return true;
+    usage_error(usage, "--workload is guard or open-world, not '%s'", name);
+}
+
 static Workload *choose_workload(BrainFiles *files, const thk_registry *registry, const char *tree,
                                  uint32_t agents, bool plans) {
     if (files->count == 0) return guard_workload_create(agents);
@@ -65,7 +74,7 @@ static bool choose_queries(QuerySettings *settings, LoadSettings *load_settings,
 static int run(int argc, char **argv) {
     LoadSettings load_settings = {.connections = 4, .worlds = 1, .rate = 20};
     uint64_t agents = 1000;
-    const char *tree = NULL;
+    const char *tree = NULL, *workload_name = NULL;
     bool json = false, quiet = false;
     TextList plugin_paths;
     QuerySettings queries = {0};
@@ -82,6 +91,8 @@ static int run(int argc, char **argv) {
          .number = &load_settings.seconds, .min = 0.01, .max = 1e6},
         {"ticks", "T", "stop after this many ticks in each world", .count = &load_settings.ticks,
          .min = 2, .max = 1e9},
+        {"workload", "NAME", "without FILE: guard (the default) or open-world",
+         .text = &workload_name},
         {"tree", "NAME", "the agents' tree (default each tree of FILE in turn)", .text = &tree},
         PLAN_OPTIONS(&queries.query),
         {"states", "FILE", "with --goal: a JSON array of states to take in turn",
@@ -103,6 +114,9 @@ static int run(int argc, char **argv) {
         usage_error(usage, "--rate is 0, or at least 0.01");
     if (load_settings.connections * load_settings.worlds * agents > MAX_AGENTS_IN_ALL)
         usage_error(usage, "more than %d agents in all", MAX_AGENTS_IN_ALL);
+    bool plays_open_world = is_open_world(workload_name, paths.count);
+    if (plays_open_world && !load_settings.seconds && !load_settings.ticks)
+        load_settings.ticks = OPEN_WORLD_TICKS;
     if (!load_settings.seconds) load_settings.seconds = load_settings.ticks ? 3600 : 10;
     load_settings.progress = !quiet;
 
@@ -112,8 +126,10 @@ static int run(int argc, char **argv) {
     Workload *workload = NULL;
     if (choose_queries(&queries, &load_settings, paths.count) &&
         brain_files_read(&files, paths.items, paths.count))
-        workload = choose_workload(&files, plugins->registry, tree, (uint32_t)agents,
-                                   load_settings.query != NULL);
+        workload = plays_open_world
+                       ? open_world_workload_create((uint32_t)agents, load_settings.ticks)
+                       : choose_workload(&files, plugins->registry, tree, (uint32_t)agents,
+                                         load_settings.query != NULL);
     bool passed = workload && run_and_report(&load_settings, workload, json);
     if (workload) workload->destroy(workload);
     brain_files_free(&files);
@@ -125,6 +141,7 @@ static int run(int argc, char **argv) {
 
 const Command load_command = {
     {"thicket load", "[FILE...]",
-     "Load-test a daemon with the guard workload, your brain or plan queries.", .max_operands = -1},
+     "Load-test a daemon with a built-in workload, your brain or plan queries.",
+     .max_operands = -1},
     run,
 };

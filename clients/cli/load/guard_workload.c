@@ -23,10 +23,11 @@ static void take_output(void *game, const thk_tick_output *output) {
     scripted_game_output(game, output);
 }
 
-static bool verify(Workload *workload, const void *played, uint32_t *checksum) {
+static Verdict verify(Workload *workload, const void *played, uint32_t *checksum) {
     const ScriptedGame *game = played;
     *checksum = game->totals.checksum;
-    return totals_match(game->totals, floor_play(((GuardWorkload *)workload)->floor, game->tick));
+    Totals expected = floor_play(((GuardWorkload *)workload)->floor, game->tick);
+    return totals_match(game->totals, expected) ? COMMANDS_RIGHT : COMMANDS_WRONG;
 }
 
 static void destroy(Workload *workload) {

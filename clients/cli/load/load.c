@@ -67,7 +67,7 @@ static bool open_worlds(LoadRun *run) {
         LoadWorld *world = &run->worlds[i];
         snprintf(world->name, sizeof world->name, "%s-%zu", run->brain, i);
         world->client = run->clients[i % run->settings->connections];
-        if (!open_world(run, world, i + 1)) return false;
+        if (!open_world(run, world, run->workload->is_one_game ? 0 : i + 1)) return false;
     }
     return true;
 }
@@ -100,14 +100,16 @@ static int by_ticks(const void *left, const void *right) {
 
 static void verify_checksums(LoadRun *run) {
     LoadResult *result = run->result;
-    if (run->settings->progress) fputs("checking the commands against the floor\n", stderr);
+    if (run->settings->progress) fputs("checking the commands\n", stderr);
     qsort(run->worlds, run->world_count, sizeof *run->worlds, by_ticks);
-    result->has_checksum = result->checksums_right = true;
+    result->checksums_right = true;
     for (size_t i = 0; i < run->world_count && result->checksums_right; i++) {
         const LoadWorld *world = &run->worlds[i];
+        Verdict verdict = run->workload->verify(run->workload, world->game, &result->checksum);
+        if (verdict == COMMANDS_UNKNOWN) continue;
+        result->has_checksum = true;
         result->checksum_ticks = world->ticks;
-        result->checksums_right =
-            run->workload->verify(run->workload, world->game, &result->checksum);
+        result->checksums_right = verdict == COMMANDS_RIGHT;
     }
 }
 

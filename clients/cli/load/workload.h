@@ -4,21 +4,29 @@
 
 #include <thicket/core.h>
 
+/* The game time of a run that has no rate of its own passes at this many ticks a second. */
+enum { USUAL_TICK_RATE = 20 };
+
+typedef enum { COMMANDS_UNKNOWN, COMMANDS_RIGHT, COMMANDS_WRONG } Verdict;
+
 /* A workload's own struct starts with this one. A `game` is the state of one world. */
 typedef struct Workload Workload;
 struct Workload {
     const thk_source *sources; /* the brain */
     size_t source_count;
     uint32_t agents; /* in each world */
+    /* Its commands depend on the seed and on `dt`. So that they are known, every world gets seed 0
+     * and the `dt` of USUAL_TICK_RATE. */
+    bool is_one_game;
 
     void *(*open_game)(const Workload *workload, uint64_t seed);
     void (*close_game)(void *game);
     /* The next tick, without its `dt`; valid until the next call. The first creates the agents. */
     thk_tick_input (*next_input)(void *game);
     void (*take_output)(void *game, const thk_tick_output *output);
-    /* Complains and returns false if the game got wrong commands; gives their checksum. Games come
-     * in rising order of ticks played. NULL if the right commands aren't known. */
-    bool (*verify)(Workload *workload, const void *game, uint32_t *checksum);
+    /* Complains if the game got wrong commands. Gives their checksum, unless the verdict is
+     * unknown. Games come in rising order of ticks played. NULL if no verdict is ever known. */
+    Verdict (*verify)(Workload *workload, const void *game, uint32_t *checksum);
     /* A made-up agent's values, for a plan query; valid until the next call. May be NULL. */
     thk_value (*next_state)(void *game);
     void (*destroy)(Workload *workload);
@@ -39,6 +47,11 @@ static inline uint32_t first_to_change(uint32_t tick, uint32_t period) {
 
 /* The guard workload, checked against its floor. */
 Workload *guard_workload_create(uint32_t agents);
+
+/* The open-world workload. Night falls in the last of `ticks`, or never if that is 0. The checksum
+ * is known for OPEN_WORLD_TICKS, with 20,000, 200,000 or 1,000,000 mobs. */
+enum { OPEN_WORLD_TICKS = 161 };
+Workload *open_world_workload_create(uint32_t mobs, uint64_t ticks);
 
 /* Any brain, with made-up values for what it declares. Borrows `sources` and `brain`. Agents get
  * `tree`, or every tree in turn if it is NULL. Complains and returns NULL if there is no such. */

@@ -3,11 +3,10 @@
 #include "load/run.h"
 #include "support/system.h"
 
-enum { FLAT_OUT_RATE = 20 };
-
 static void prepare_tick(LoadRun *run, LoadWorld *world) {
     world->input = run->workload->next_input(world->game);
-    world->input.dt = 1 / (run->settings->rate ? run->settings->rate : FLAT_OUT_RATE);
+    bool follows_rate = run->settings->rate && !run->workload->is_one_game;
+    world->input.dt = 1 / (follows_rate ? run->settings->rate : USUAL_TICK_RATE);
 }
 
 static void prepare_query(LoadRun *run, LoadWorld *world) {

@@ -3,11 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "support/own_daemon.h"
+#include "common/earlier_build.h"
+
+/* One that has not started has no `pid`. */
+typedef struct {
+    OwnDaemon in_memory, storing, earlier;
+} Daemons;
 
 /* Each round takes every measurement once, so that a slow period of the machine affects them all.
  */
-static bool measure_round(Comparison *all, const OwnDaemon *in_memory, const OwnDaemon *storing) {
+static bool measure_round(Comparison *all, const Daemons *daemons) {
     Simulation *simulation = &all->simulation;
     const double agent_ticks = (double)simulation->worlds * simulation->agents * simulation->ticks;
     samples_add(&all->floor, simulation->callbacks->floor(simulation) / agent_ticks);
@@ -18,10 +23,15 @@ static bool measure_round(Comparison *all, const OwnDaemon *in_memory, const Own
     all->world_bytes = engine.world_bytes;
     for (int form = 0; form < all->wire_forms; form++) {
         DaemonRun run;
-        const char *address = (form == STORED_ROWS ? storing : in_memory)->address;
+        const char *address =
+            (form == STORED_ROWS ? &daemons->storing : &daemons->in_memory)->address;
         if (!run_daemon(simulation, address, form, &run)) return false;
         samples_add(&all->round_trip[form], run.ns / agent_ticks);
     }
+    if (!daemons->earlier.pid || all->wire_forms == 0) return true;
+    DaemonRun run;
+    if (!run_daemon_waiting(simulation, daemons->earlier.address, &run)) return false;
+    samples_add(&all->earlier_round_trip, run.ns / agent_ticks);
     return true;
 }
 
@@ -44,6 +54,10 @@ static void report_all(const Comparison *all) {
         report((Figure){round_trips[form], samples_median(&all->round_trip[form]), unit, floor,
                         targets->round_trip[form]});
     }
+    if (all->earlier_round_trip.count) {
+        report((Figure){"earlier build's trip, column reply",
+                        samples_median(&all->earlier_round_trip), unit, floor, 0});
+    }
     double bytes = (double)all->world_bytes / simulation->worlds;
     report(simulation->worlds == 1
                ? (Figure){"world state", bytes / simulation->agents, "bytes/agent",
@@ -56,20 +70,19 @@ static void report_all(const Comparison *all) {
 }
 
 bool compare(const Settings *settings, Comparison *comparisons, size_t count) {
-    OwnDaemon daemon, storing;
-    if (!own_daemon_start(&daemon, 0)) return false;
-    if (!own_daemon_start_storing(&storing, settings->folder, 0)) {
-        own_daemon_stop(&daemon);
-        return false;
-    }
+    Daemons daemons = {0};
+    bool right = own_daemon_start(&daemons.in_memory, 0) &&
+                 own_daemon_start_storing(&daemons.storing, settings->folder, 0) &&
+                 (!settings->earlier || earlier_daemon_start(settings, &daemons.earlier));
     for (size_t i = 0; settings->brief && i < count; i++) {
         Simulation *simulation = &comparisons[i].simulation;
         *(simulation->worlds > 1 ? &simulation->worlds : &simulation->agents) /= BRIEF_DIVISOR;
     }
-    bool right = true;
     for (uint64_t i = 0; right && i < settings->runs * count; i++)
-        right = measure_round(&comparisons[i % count], &daemon, &storing);
+        right = measure_round(&comparisons[i % count], &daemons);
     for (size_t i = 0; right && i < count; i++) report_all(&comparisons[i]);
-    right &= own_daemon_stop(&storing);
-    return own_daemon_stop(&daemon) && right;
+    if (daemons.earlier.pid) right &= own_daemon_stop(&daemons.earlier);
+    if (daemons.storing.pid) right &= own_daemon_stop(&daemons.storing);
+    if (daemons.in_memory.pid) right &= own_daemon_stop(&daemons.in_memory);
+    return right;
 }

@@ -22,6 +22,7 @@ typedef struct {
 
     /* What `compare` measures. */
     Samples floor, thinking, applying, round_trip[WIRE_FORMS];
+    Samples earlier_round_trip; /* with the column reply */
     size_t world_bytes;
 } Comparison;
 

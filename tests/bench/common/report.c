@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <uv.h>
 
 static int missed;
@@ -30,13 +31,29 @@ double samples_median(const Samples *samples) {
     return quantile(sorted.values, (size_t)sorted.count, 0.5);
 }
 
+/* Copies the first value of `key` in /proc/cpuinfo, whose lines are like "model\t\t: 2". */
+static void read_cpu_info(const char *key, char *value, size_t capacity) {
+    snprintf(value, capacity, "unknown");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file) return;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        const char *colon = strstr(line, ": ");
+        if (!colon || strcspn(line, "\t:") != strlen(key) || strncmp(line, key, strlen(key)) != 0)
+            continue;
+        snprintf(value, capacity, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
+        break;
+    }
+    fclose(file);
+}
+
+/* A virtual machine may give many models one name, so the numbers are printed too. */
 void report_machine(void) {
-    uv_cpu_info_t *cpus = NULL;
-    int count = 0;
-    bool is_known = uv_cpu_info(&cpus, &count) == 0 && count > 0;
-    printf("CPU: %s; cores: %u\n", is_known ? cpus[0].model : "unknown",
-           uv_available_parallelism());
-    if (is_known) uv_free_cpu_info(cpus, count);
+    char name[128], family[16], model[16];
+    read_cpu_info("model name", name, sizeof name);
+    read_cpu_info("cpu family", family, sizeof family);
+    read_cpu_info("model", model, sizeof model);
+    report_heading("CPU: %s (family %s, model %s); cores: %u", name, family, model,
+                   uv_available_parallelism());
 }
 
 void report_heading(const char *format, ...) {
