@@ -27,7 +27,10 @@ typedef struct {
 typedef struct {
     double seconds;
     uint64_t ticks;
-    uint64_t unsent_ticks; /* due at the fixed rate, but still held up when time ran out */
+    uint64_t unsent_ticks;  /* due at the fixed rate, but still held up when time ran out */
+    double behind_seconds;  /* at a fixed rate: how late the slowest world was at the end */
+    double active_seconds;  /* in which the client worked, or waited for a reply */
+    double working_seconds; /* the client's processor time */
     uint64_t starts, cancels, agent_errors, rejected;
     uint64_t found, no_plan, out_of_budget; /* the outcomes of plan queries */
     uint64_t request_bytes, reply_bytes;
@@ -43,6 +46,13 @@ typedef struct {
 /* Creates the worlds, plays until done or interrupted, and drops them. Complains and returns false
  * if a request fails. */
 bool load_run(const LoadSettings *settings, Workload *workload, LoadResult *result);
+
+/* False if the run ended well behind its fixed rate. */
+bool load_kept_rate(const LoadResult *result);
+
+/* What kept the run from going faster. LIMIT_RATE is the rate that was asked for. */
+typedef enum { LIMIT_RATE, LIMIT_DAEMON, LIMIT_CLIENT } LoadLimit;
+LoadLimit load_limit(const LoadSettings *settings, const LoadResult *result);
 
 /* To standard output. `agents` are those of one world. */
 void load_report(const LoadSettings *settings, uint64_t agents, const LoadResult *result,

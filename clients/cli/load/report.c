@@ -44,6 +44,21 @@ static void print_latency_and_traffic(const LoadResult *result) {
            per_second(result, (double)result->reply_bytes) / 1e6);
 }
 
+static double client_busy_share(const LoadResult *result) {
+    return fmin(per_second(result, result->working_seconds), 1);
+}
+
+static const char *limit_name(const LoadSettings *settings, const LoadResult *result) {
+    static const char *const names[] = {
+        [LIMIT_RATE] = "rate", [LIMIT_DAEMON] = "daemon", [LIMIT_CLIENT] = "client"};
+    return names[load_limit(settings, result)];
+}
+
+static void print_limit(const LoadSettings *settings, const LoadResult *result) {
+    printf("limit       the %s; the client was busy for %.0f%% of the time\n",
+           limit_name(settings, result), 100 * client_busy_share(result));
+}
+
 static void print_queries_json(const LoadSettings *settings, const LoadResult *result) {
     thk_entry latency[3];
     thk_entry report[] = {
@@ -60,6 +75,9 @@ static void print_queries_json(const LoadSettings *settings, const LoadResult *r
         thk_pair("budget", thk_uint(result->out_of_budget)),
         thk_pair("request_bytes", thk_uint(result->request_bytes)),
         thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+        thk_pair("behind_seconds", rounded(result->behind_seconds)),
+        thk_pair("client_busy", rounded(client_busy_share(result))),
+        thk_pair("limit", thk_string(limit_name(settings, result))),
     };
     json_print(stdout, MAP_OF(report));
     putchar('\n');
@@ -73,6 +91,7 @@ static void print_queries_text(const LoadSettings *settings, const LoadResult *r
     print_latency_and_traffic(result);
     printf("\noutcomes    %" PRIu64 " found, %" PRIu64 " with no plan, %" PRIu64 " out of budget\n",
            result->found, result->no_plan, result->out_of_budget);
+    print_limit(settings, result);
 }
 
 static void print_json(const LoadSettings *settings, uint64_t agents, const LoadResult *result) {
@@ -102,6 +121,9 @@ static void print_json(const LoadSettings *settings, uint64_t agents, const Load
         thk_pair("rejected", thk_uint(result->rejected)),
         thk_pair("request_bytes", thk_uint(result->request_bytes)),
         thk_pair("reply_bytes", thk_uint(result->reply_bytes)),
+        thk_pair("behind_seconds", rounded(result->behind_seconds)),
+        thk_pair("client_busy", rounded(client_busy_share(result))),
+        thk_pair("limit", thk_string(limit_name(settings, result))),
         thk_pair("checksum", result->has_checksum ? MAP_OF(checksum) : thk_nil()),
     };
     json_print(stdout, MAP_OF(report));
@@ -129,6 +151,7 @@ static void print_text(const LoadSettings *settings, uint64_t agents, const Load
         printf("checksum    %" PRIu32 " after %" PRIu64 " ticks: %s\n", result->checksum,
                result->checksum_ticks, result->checksums_right ? "right in every world" : "WRONG");
     }
+    print_limit(settings, result);
 }
 
 void load_report(const LoadSettings *settings, uint64_t agents, const LoadResult *result,

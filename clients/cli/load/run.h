@@ -16,6 +16,7 @@ typedef struct {
     uint64_t overdue;     /* due at the fixed rate, and not yet sent */
     bool in_flight;       /* a game needs one tick's commands before it can play the next */
     int64_t intended_ns;  /* when the tick in flight should have been sent */
+    int64_t late_ns;      /* how much later than that it was sent */
 } LoadWorld;
 
 typedef struct {

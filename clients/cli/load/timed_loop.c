@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "load/run.h"
@@ -21,6 +22,8 @@ typedef struct {
     LoadRun *run;
     int epoll, timer;
     int64_t start_ns, end_ns, timer_ns, last_reply_ns, next_progress_ns;
+    int64_t start_work_ns; /* this thread's processor time at the start */
+    int64_t idle_ns;       /* asleep with no request in flight */
     uint64_t next_slot, slot_count;
     size_t in_flight;
     LoadWorld **ready; /* the worlds whose next request can be sent */
@@ -63,16 +66,19 @@ static void mark_due_worlds(TimedLoop *loop, int64_t now) {
     }
 }
 
+/* When the world's next tick is due. */
+static int64_t next_due_ns(const TimedLoop *loop, const LoadWorld *world) {
+    uint64_t round = world->ticks - 1, index = (uint64_t)(world - loop->run->worlds);
+    return slot_ns(loop, round * loop->run->world_count + index);
+}
+
 static bool send_tick(TimedLoop *loop, LoadWorld *world) {
     LoadRun *run = loop->run;
-    if (run->settings->rate) {
-        uint64_t round = world->ticks - 1, index = (uint64_t)(world - run->worlds);
-        world->intended_ns = slot_ns(loop, round * run->world_count + index);
-        world->overdue--;
-    } else {
-        world->intended_ns = now_ns();
-    }
-    if (loop->in_flight++ == 0) loop->last_reply_ns = now_ns();
+    int64_t now = now_ns();
+    world->intended_ns = run->settings->rate ? next_due_ns(loop, world) : now;
+    world->late_ns = now - world->intended_ns;
+    if (run->settings->rate) world->overdue--;
+    if (loop->in_flight++ == 0) loop->last_reply_ns = now;
     world->in_flight = true;
     thk_error error;
     if (world_send(run, world, &error))
@@ -124,7 +130,9 @@ static void set_timer(TimedLoop *loop, int64_t ns) {
 static bool wait_and_receive(TimedLoop *loop) {
     set_timer(loop, has_slots_left(loop) ? slot_ns(loop, loop->next_slot) : 0);
     struct epoll_event events[64];
+    int64_t began = now_ns();
     int count = epoll_wait(loop->epoll, events, COUNT_OF(events), LONGEST_WAIT_MS);
+    if (!loop->in_flight) loop->idle_ns += now_ns() - began;
     for (int i = 0; i < count; i++) {
         if (events[i].data.ptr && !receive(loop, events[i].data.ptr)) return false;
     }
@@ -160,6 +168,14 @@ static bool run_loop(TimedLoop *loop) {
     }
 }
 
+/* The processor time of this thread. Elapsed time would also count the daemon's work, whenever the
+ * daemon takes this thread's core. */
+static int64_t work_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
 static void start_clock(TimedLoop *loop) {
     LoadRun *run = loop->run;
     const LoadSettings *settings = run->settings;
@@ -168,6 +184,7 @@ static void start_clock(TimedLoop *loop) {
         LoadWorld *world = &run->worlds[i];
         if (wants_to_send(loop, world)) loop->ready[loop->ready_count++] = world;
     }
+    loop->start_work_ns = work_ns();
     loop->start_ns = now_ns();
     loop->end_ns = loop->start_ns + (int64_t)(settings->seconds * NS_PER_SECOND);
     loop->next_progress_ns = loop->start_ns + NS_PER_SECOND;
@@ -175,13 +192,20 @@ static void start_clock(TimedLoop *loop) {
 
 static void stop_clock(TimedLoop *loop) {
     LoadRun *run = loop->run;
-    int64_t end = now_ns();
+    LoadResult *result = run->result;
+    int64_t end = now_ns(), behind_ns = 0;
+    for (const LoadWorld *world = run->worlds; world < run->worlds + run->world_count; world++) {
+        int64_t late_ns = world->overdue ? end - next_due_ns(loop, world) : world->late_ns;
+        if (late_ns > behind_ns) behind_ns = late_ns;
+        result->unsent_ticks += world->overdue;
+    }
+    result->behind_seconds = (double)behind_ns / NS_PER_SECOND;
+    result->working_seconds = (double)(work_ns() - loop->start_work_ns) / NS_PER_SECOND;
+    result->active_seconds = (double)(end - loop->start_ns - loop->idle_ns) / NS_PER_SECOND;
     /* The last slot lasts as long as the others, however soon it was answered. */
     if (run->settings->rate && slot_ns(loop, loop->next_slot) > end)
         end = slot_ns(loop, loop->next_slot);
-    run->result->seconds = (double)(end - loop->start_ns) / NS_PER_SECOND;
-    for (size_t i = 0; i < run->world_count; i++)
-        run->result->unsent_ticks += run->worlds[i].overdue;
+    result->seconds = (double)(end - loop->start_ns) / NS_PER_SECOND;
 }
 
 bool run_timed_loop(LoadRun *run) {

@@ -108,6 +108,47 @@ class Load(CliTest):
         # Counted from the actual send, only one tick of some hundreds would be slow.
         self.assertGreater(json.loads(self.finish(load)[0])["latency_ms"]["p99"], 500)
 
+    def test_a_rate_that_is_kept_is_the_limit(self) -> None:
+        self.start_daemon()
+        report = self.load("--connections 1 --agents 1 --rate 2 --ticks 3")
+        self.assertEqual(report["limit"], "rate")
+
+    def test_a_rate_that_the_daemon_cannot_keep_fails_the_run(self) -> None:
+        daemon = self.start_daemon()
+        load = self.start_load("--connections 1 --rate 100 --seconds 600")
+        daemon.send_signal(signal.SIGSTOP)
+        time.sleep(1)
+        load.send_signal(signal.SIGINT)
+        time.sleep(0.5)
+        daemon.send_signal(signal.SIGCONT)
+        out, err = self.finish(load, status=1)
+        self.assertIn("could not keep 100 Hz", err)
+        report = json.loads(out)
+        self.assertEqual(report["limit"], "daemon")
+        self.assertGreater(report["behind_seconds"], 0.9)
+        self.assert_nothing_left()
+
+    def test_a_run_that_plays_all_its_ticks_too_slowly_fails(self) -> None:
+        self.start_daemon()
+        line = "load --quiet --connections 1 --worlds 1000 --agents 1 --rate 10000 --ticks 500"
+        out, err = self.thicket(*line.split(), status=1)
+        self.assertRegex(out, "ticks +499000 in (?s:.*)limit +the (daemon|client);")
+        self.assertIn("could not keep 10000 Hz", err)
+
+    def test_the_open_world_is_checked_only_where_its_checksum_is_known(self) -> None:
+        self.start_daemon()
+        line = "--workload open-world --connections 1 --rate 0"
+        expected = {"value": 587436924, "ticks": 161, "right": True}
+        self.assertEqual(self.load(line + " --agents 20000 --rows")["checksum"], expected)
+        for options in (" --agents 20000 --ticks 5", " --agents 1"):
+            report = self.load(line + options)
+            self.assertEqual((report["checksum"], report["rejected"]), (None, 0))
+            self.assertGreater(report["starts"], 0)
+
+    def test_a_workload_must_be_known_and_have_no_file(self) -> None:
+        self.assertIn("guard or open-world", self.thicket("load", "--workload", "x", status=2)[1])
+        self.assertIn("not both", self.thicket("load", "--workload", "guard", "a", status=2)[1])
+
     def test_ctrl_c_reports_and_cleans_up(self):
         self.start_daemon()
         load = self.start_load("--seconds 600")

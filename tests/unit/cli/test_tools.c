@@ -9,7 +9,7 @@
 
 #include "load/floor.h"
 #include "load/histogram.h"
-#include "load/workload.h"
+#include "load/load.h"
 #include "support/json.h"
 
 static void percentiles_are_rounded_up_by_under_one_percent(void **state) {
@@ -112,12 +112,39 @@ static void values_that_json_lacks_still_print(void **state) {
     assert_json(thk_map(&(thk_entry){thk_uint(7), thk_float(NAN)}, 1), "{\"7\": null}");
 }
 
+static void the_side_that_takes_the_time_is_the_limit(void **state) {
+    (void)state;
+    const LoadSettings one = {.connections = 1, .worlds = 1},
+                       many = {.connections = 4, .worlds = 50};
+    static LoadResult result = {.seconds = 10, .active_seconds = 10, .working_seconds = 4};
+    assert_int_equal(load_limit(&one, &result), LIMIT_DAEMON);
+    result.working_seconds = 6;
+    assert_int_equal(load_limit(&one, &result), LIMIT_CLIENT);
+    assert_int_equal(load_limit(&many, &result), LIMIT_DAEMON);
+    result.working_seconds = 9.5;
+    assert_int_equal(load_limit(&many, &result), LIMIT_CLIENT);
+}
+
+static void a_run_may_end_a_little_behind_its_rate(void **state) {
+    (void)state;
+    const LoadSettings paced = {.connections = 1, .worlds = 1, .rate = 20};
+    static LoadResult result = {.seconds = 1, .active_seconds = 1, .behind_seconds = 0.09};
+    assert_int_equal(load_limit(&paced, &result), LIMIT_RATE);
+    result.behind_seconds = 0.5;
+    assert_false(load_kept_rate(&result));
+    assert_int_equal(load_limit(&paced, &result), LIMIT_DAEMON);
+    result.seconds = 60;
+    assert_true(load_kept_rate(&result));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_rounded_up_by_under_one_percent),
         cmocka_unit_test(the_histogram_takes_any_duration),
         cmocka_unit_test(the_floor_gives_the_workloads_totals),
         cmocka_unit_test(a_world_of_one_guard_accepts_only_one_first_action),
+        cmocka_unit_test(the_side_that_takes_the_time_is_the_limit),
+        cmocka_unit_test(a_run_may_end_a_little_behind_its_rate),
         cmocka_unit_test(json_survives_a_round_trip),
         cmocka_unit_test(json_tells_big_integers_from_text_and_floats),
         cmocka_unit_test(json_refuses_numbers_beyond_64_bits),
