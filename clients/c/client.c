@@ -18,12 +18,16 @@ enum { RETRY_MS = 200 };
 /* Closing waits this long if the client has no timeout, and this long for a lost connection. */
 enum { CLOSING_MS = 30 * 1000, CLOSING_OUTAGE_MS = 1000 };
 
+/* A batch is written in parts of this size, so that the daemon works while the game still sends. */
+enum { BATCH_BYTES = 8 * 1024 };
+
 struct thk_client {
     thk_client_def def;
     thk_connection connection;
     thk_outbox outbox;
     thk_request *finished; /* the requests whose outcome has not been delivered, oldest first */
     size_t pending;
+    bool is_in_batch;
     bool is_in_outage; /* from a lost connection until the next reply */
     /* What the latest thk_reply points into, besides the connection. */
     thk_buffer kept_reply, arena;
@@ -53,9 +57,21 @@ static void write_requests(thk_client *client) {
     thk_connection_flush(&client->connection);
 }
 
+static void write_or_collect(thk_client *client) {
+    if (!client->is_in_batch || client->outbox.unwritten_bytes >= BATCH_BYTES)
+        write_requests(client);
+}
+
+void thk_client_begin_batch(thk_client *client) { client->is_in_batch = true; }
+
+void thk_client_end_batch(thk_client *client) {
+    client->is_in_batch = false;
+    write_requests(client);
+}
+
 static thk_request *sent(thk_client *client, thk_request *request) {
     client->pending++;
-    write_requests(client);
+    write_or_collect(client);
     /* A refused tick has its outcome already, and a game may be about to wait on thk_client_fd. */
     if (client->outbox.failed) thk_connection_set_alarm(&client->connection, 0);
     return request;
@@ -212,7 +228,7 @@ static bool take_reply(thk_client *client, const thk_request *wanted, Response *
     client->is_in_outage = false;
     thk_answer answer = answer_of(response);
     bool is_for_game = thk_outbox_take_reply(&client->outbox, request, &answer);
-    write_requests(client);
+    write_or_collect(client);
     if (client->outbox.wants_retry) thk_connection_set_alarm(&client->connection, RETRY_MS);
     if (!is_for_game) return false;
     if ((!wanted || request == wanted) && request->merged_tags.size == 0) {
@@ -253,7 +269,7 @@ static bool receive(thk_client *client, const thk_request *wanted, bool may_read
         Response response = {0};
         switch (thk_connection_next(&client->connection, may_read, &response.frame,
                                     &response.message)) {
-        case THK_CONNECTION_IDLE: return false;
+        case THK_CONNECTION_IDLE: write_requests(client); return false;
         case THK_CONNECTION_CAME_UP: write_requests(client); break;
         case THK_CONNECTION_WENT_DOWN: note_outage(client); break;
         case THK_CONNECTION_ALARM: retry(client); break;

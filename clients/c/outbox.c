@@ -189,6 +189,7 @@ static void release(thk_outbox *outbox, thk_request *request) {
     if (!request->id) request->id = ++outbox->last_id;
     DL_APPEND(outbox->released, request);
     if (!outbox->unwritten) outbox->unwritten = request;
+    outbox->unwritten_bytes += request->params.size;
 }
 
 static thk_request *take_first(thk_outbox *outbox, thk_world_queue *queue) {
@@ -374,6 +375,7 @@ void thk_outbox_write(thk_outbox *outbox, thk_buffer *out) {
         request->was_written = true;
     }
     outbox->unwritten = NULL;
+    outbox->unwritten_bytes = 0;
 }
 
 /* ---- Replies and outages ---- */

@@ -21,6 +21,7 @@ typedef struct {
     thk_request *released;   /* for the daemon, oldest first */
     thk_request
         *unwritten; /* the first released request that is not written to this connection yet */
+    size_t unwritten_bytes; /* of the parameters that were released since the last writing */
     /* The requests that have failed without a reply, oldest first. The caller takes them from here.
      */
     thk_request *failed;

@@ -9,6 +9,7 @@
 enum {
     POLL_DEADLINE_NS = 1000 * 1000, /* how long the loop may go without looking at its sockets */
     WORTH_WAKING_NS = 20 * 1000,    /* a shorter job is over before another thread is awake */
+    SERIES_NS = 200 * 1000,         /* how long the end of a short job may wait for other ones */
     LARGE_JOB_NS = 10 * 1000 * 1000,
     MOST_EXTRA_THREADS = 256
 };
@@ -33,6 +34,8 @@ struct Scheduler {
     uv_loop_t *loop;
     uv_async_t interrupt; /* ends a poll, when a job is done */
     uv_timer_t recheck;   /* ends a poll, when a waiting job may have become able to start */
+    uv_prepare_t before_poll;
+    Deferred *deferred; /* belongs to the loop */
     WorkerFactory workers;
     uint32_t parallel;
 
@@ -110,7 +113,25 @@ void scheduler_skip(Scheduler *scheduler, Job *job) {
     enqueue(scheduler, job);
 }
 
+void scheduler_defer(Scheduler *scheduler, Deferred *deferred) {
+    if (deferred->is_queued) return;
+    deferred->is_queued = true;
+    DL_APPEND(scheduler->deferred, deferred);
+}
+
+static void run_deferred(Scheduler *scheduler) {
+    while (scheduler->deferred) {
+        Deferred *deferred = scheduler->deferred;
+        DL_DELETE(scheduler->deferred, deferred);
+        deferred->is_queued = false;
+        deferred->run(deferred);
+    }
+}
+
+static void on_before_poll(uv_prepare_t *handle) { run_deferred(handle->data); }
+
 void scheduler_stop(Scheduler *scheduler) {
+    uv_close((uv_handle_t *)&scheduler->before_poll, NULL);
     uv_close((uv_handle_t *)&scheduler->interrupt, NULL);
     uv_close((uv_handle_t *)&scheduler->recheck, NULL);
 }
@@ -164,8 +185,8 @@ static Job **choose_queue(Scheduler *scheduler) {
 
 /* ---- What a thread can do. Each is entered and left with the lock held. ---- */
 
-static bool is_poll_overdue(const Scheduler *scheduler) {
-    return !scheduler->loop_held && uv_hrtime() - scheduler->polled_at >= POLL_DEADLINE_NS;
+static bool is_loop_left_for(const Scheduler *scheduler, uint64_t ns) {
+    return !scheduler->loop_held && uv_hrtime() - scheduler->polled_at >= ns;
 }
 
 static void end_poll(uv_timer_t *timer) { uv_stop(timer->loop); }
@@ -178,7 +199,9 @@ static void poll_sockets(Scheduler *scheduler) {
     }
     scheduler->loop_held = scheduler->polling = true;
     uv_mutex_unlock(&scheduler->lock);
-    bool alive = uv_run(scheduler->loop, mode) != 0;
+    uv_run(scheduler->loop, mode);
+    run_deferred(scheduler);
+    bool alive = uv_loop_alive(scheduler->loop);
     uv_mutex_lock(&scheduler->lock);
     scheduler->loop_held = scheduler->polling = false;
     scheduler->polled_at = uv_hrtime();
@@ -199,6 +222,7 @@ static void finish_jobs(Scheduler *scheduler) {
         job->finish(job);
         if (has_successor) scheduler_release(scheduler, mailbox);
     }
+    run_deferred(scheduler);
     uv_mutex_lock(&scheduler->lock);
     scheduler->loop_held = false;
 }
@@ -215,12 +239,13 @@ static bool is_extra(const Scheduler *scheduler, const Thread *thread) {
     return thread > scheduler->threads + scheduler->parallel;
 }
 
-static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
+/* Takes the time at which the job starts, and returns the time at which it ended. */
+static uint64_t run_job(Scheduler *scheduler, Thread *thread, Job **queue, uint64_t now) {
     Job *job = *queue;
     DL_DELETE(*queue, job);
     scheduler->ready_count--;
     scheduler->running++;
-    thread->job_started_at = uv_hrtime();
+    thread->job_started_at = now;
     DL_APPEND(scheduler->running_threads, thread);
     if (needs_help(scheduler, job->mailbox)) scheduler->help_wanted = true;
     bool wake = scheduler->help_wanted || (!scheduler->loop_held && !scheduler->watching);
@@ -229,7 +254,8 @@ static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
     if (wake) uv_cond_signal(&scheduler->wake);
 
     job->run(job, thread->worker);
-    job->mailbox->last_run_ns = uv_hrtime() - thread->job_started_at;
+    uint64_t ended_at = uv_hrtime();
+    job->mailbox->last_run_ns = ended_at - now;
     /* There can be many extra threads, so they keep no scratch memory from a large job. */
     if (is_extra(scheduler, thread) && job->mailbox->last_run_ns > LARGE_JOB_NS) {
         scheduler->workers.destroy(thread->worker);
@@ -242,6 +268,22 @@ static void run_job(Scheduler *scheduler, Thread *thread, Job **queue) {
     DL_DELETE(scheduler->running_threads, thread);
     DL_APPEND(scheduler->done, job);
     if (scheduler->polling) uv_async_send(&scheduler->interrupt);
+    return ended_at;
+}
+
+/* A mailbox whose first job has not run yet may take any time. */
+static bool is_short(const Job *job) {
+    return job->mailbox->last_run_ns > 0 && job->mailbox->last_run_ns < WORTH_WAKING_NS;
+}
+
+/* Runs the first job of `queue`, and the short jobs that follow. If one of those takes long after
+ * all, the thread that keeps watch finishes the earlier ones. */
+static void run_series(Scheduler *scheduler, Thread *thread, Job **queue) {
+    uint64_t now = uv_hrtime(), end = now + SERIES_NS;
+    do {
+        now = run_job(scheduler, thread, queue, now);
+        queue = now < end ? choose_queue(scheduler) : NULL;
+    } while (queue && is_short(*queue));
 }
 
 static bool is_surplus(const Scheduler *scheduler, const Thread *thread) {
@@ -252,7 +294,8 @@ static bool is_surplus(const Scheduler *scheduler, const Thread *thread) {
 /* Sleeps until this thread is needed, or returns false if it should end. One sleeper keeps watch,
  * but only while the loop is in use, so an idle daemon sets no timer here. */
 static bool sleep_until_needed(Scheduler *scheduler, const Thread *thread) {
-    while (!scheduler->stopped && !scheduler->help_wanted && !is_poll_overdue(scheduler)) {
+    while (!scheduler->stopped && !scheduler->help_wanted &&
+           !is_loop_left_for(scheduler, POLL_DEADLINE_NS)) {
         if (is_surplus(scheduler, thread)) {
             uv_cond_signal(&scheduler->wake); /* in case this thread was woken to keep watch */
             return false;
@@ -285,12 +328,15 @@ static void serve(void *argument) {
     thread->worker = scheduler->workers.create(scheduler->workers.context);
     uv_mutex_lock(&scheduler->lock);
     for (bool is_needed = true; is_needed && !scheduler->stopped;) {
+        /* Jobs that another thread has left unfinished must not wait for one more. */
+        if (can_finish_jobs(scheduler)) finish_jobs(scheduler);
         Job **queue = choose_queue(scheduler);
-        if (queue) run_job(scheduler, thread, queue);
+        if (queue) run_series(scheduler, thread, queue);
         if (can_finish_jobs(scheduler)) finish_jobs(scheduler);
 
         if (choose_queue(scheduler) || can_finish_jobs(scheduler)) {
-            if (is_poll_overdue(scheduler)) poll_sockets(scheduler);
+            /* This polls before the deadline, so that the watching thread need not step in. */
+            if (is_loop_left_for(scheduler, POLL_DEADLINE_NS / 2)) poll_sockets(scheduler);
         } else if (scheduler->loop_held) {
             is_needed = sleep_until_needed(scheduler, thread);
         } else if (!scheduler->stopped) {
@@ -318,7 +364,10 @@ Scheduler *scheduler_create(uv_loop_t *loop, uint32_t parallel, WorkerFactory wo
     scheduler->threads = thk_wire_allocate(thread_capacity(scheduler) * sizeof(Thread));
     require(uv_mutex_init(&scheduler->lock) == 0 && uv_cond_init(&scheduler->wake) == 0 &&
             uv_async_init(loop, &scheduler->interrupt, NULL) == 0 &&
-            uv_timer_init(loop, &scheduler->recheck) == 0);
+            uv_timer_init(loop, &scheduler->recheck) == 0 &&
+            uv_prepare_init(loop, &scheduler->before_poll) == 0);
+    scheduler->before_poll.data = scheduler;
+    uv_prepare_start(&scheduler->before_poll, on_before_poll);
     return scheduler;
 }
 

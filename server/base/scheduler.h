@@ -7,6 +7,9 @@
  * "On the loop" means on whichever thread holds it. Everything but a job's `run` happens there, so
  * connections, mailboxes and the tables of worlds and brains need no locks.
  *
+ * Short jobs run in a series: a thread goes on to the next one for up to 0.2 ms before it takes the
+ * loop back. So the replies to many small ticks are finished together, and share one write.
+ *
  * Normally `parallel` jobs run at once. But a job does not wait for jobs that have already run
  * much longer than it will: it gets an extra thread. For example, while two ticks that take seconds
  * occupy both threads, a tick that took 20 microseconds last time starts at once. */
@@ -40,6 +43,14 @@ struct Job {
     Job *prev, *next;
 };
 
+/* Work on the loop that is cheaper if it is done once after many events, such as a write. */
+typedef struct Deferred Deferred;
+struct Deferred {
+    void (*run)(Deferred *deferred); /* may free it, or defer it again */
+    bool is_queued;
+    Deferred *prev, *next;
+};
+
 /* Each thread of the pool calls `create` when it starts, and `destroy` when it ends. */
 typedef struct {
     Worker *(*create)(void *context);
@@ -70,6 +81,9 @@ bool scheduler_cancel(Job *job);
 
 /* For a job with nothing to run: finishes it after this turn of the loop. */
 void scheduler_skip(Scheduler *scheduler, Job *job);
+
+/* Runs `deferred` before the loop sleeps or is let go. Does nothing if it is queued already. */
+void scheduler_defer(Scheduler *scheduler, Deferred *deferred);
 
 /* Every job must have finished. */
 void scheduler_stop(Scheduler *scheduler);

@@ -4,6 +4,9 @@
 
 enum { HELLO_BYTES = 4 * KIB, KEEPALIVE_SECONDS = 60 };
 
+/* Messages are joined up to this size. Copying more would cost as much as another write. */
+enum { MOST_JOINED_BYTES = 64 * KIB };
+
 /* ---- Ending ---- */
 
 static void log_closing(const Connection *connection, const thk_error *why) {
@@ -57,16 +60,17 @@ void connection_start_closing(Connection *connection, ConnectionState state) {
 
 /* ---- Writing ---- */
 
-/* The rest of a message that the socket could not take at once. */
+/* The rest of the output that the socket could not take at once. */
 typedef struct {
     uv_write_t write; /* must be first: callbacks cast it to this struct */
     thk_buffer bytes;
+    size_t messages;
 } PendingWrite;
 
 static void on_written(uv_write_t *write, int status) {
     PendingWrite *pending = (PendingWrite *)write;
     Connection *connection = (Connection *)write->handle;
-    connection->queued_messages--;
+    connection->queued_messages -= pending->messages;
     connection->queued_bytes -= pending->bytes.size;
     connection->reply_bytes -= pending->bytes.size;
     thk_buffer_free(&pending->bytes);
@@ -75,8 +79,8 @@ static void on_written(uv_write_t *write, int status) {
     connection_advance(connection);
 }
 
-/* Takes `bytes`, and writes them as they are. */
-static void write_bytes(Connection *connection, thk_buffer bytes) {
+/* Takes `bytes`, and writes them as they are. Until then they count as `messages`, at least 1. */
+static void write_bytes(Connection *connection, thk_buffer bytes, size_t messages) {
     uv_buf_t rest = {.base = bytes.data, .len = connection->state < CLOSING ? bytes.size : 0};
     connection->owner->service->totals.bytes_out += rest.len;
     int written = rest.len > 0 ? uv_try_write(stream_of(connection), &rest, 1) : 0;
@@ -87,8 +91,9 @@ static void write_bytes(Connection *connection, thk_buffer bytes) {
     if (rest.len > 0) {
         PendingWrite *pending = thk_wire_allocate(sizeof *pending);
         pending->bytes = bytes;
+        pending->messages = messages;
         if (uv_write(&pending->write, stream_of(connection), &rest, 1, on_written) == 0) {
-            connection->queued_messages++;
+            connection->queued_messages += messages;
             connection->queued_bytes += bytes.size;
             connection->reply_bytes += bytes.size;
             return;
@@ -99,23 +104,53 @@ static void write_bytes(Connection *connection, thk_buffer bytes) {
     thk_buffer_free(&bytes);
 }
 
-/* Takes `message`. */
-static void send_message(Connection *connection, thk_buffer message) {
+static void write_output(Connection *connection) {
+    thk_buffer bytes = connection->output;
+    size_t messages = connection->output_messages;
+    if (messages == 0) return;
+    connection->output = (thk_buffer){0};
+    connection->output_messages = 0;
+    connection->queued_messages -= messages;
+    connection->queued_bytes -= bytes.size;
+    connection->reply_bytes -= bytes.size;
     if (connection->tls && connection->state < CLOSING) {
-        thk_buffer plain = message;
-        message = (thk_buffer){0};
-        if (!thk_tls_send(connection->tls, plain.data, plain.size, &message))
+        thk_buffer plain = bytes;
+        bytes = (thk_buffer){0};
+        if (!thk_tls_send(connection->tls, plain.data, plain.size, &bytes))
             connection_close(connection);
         thk_buffer_free(&plain);
     }
-    write_bytes(connection, message);
+    write_bytes(connection, bytes, messages);
+}
+
+static void flush_and_advance(Deferred *flush) {
+    Connection *connection = (Connection *)((char *)flush - offsetof(Connection, flush));
+    Connections *owner = connection->owner;
+    write_output(connection);
+    connection_advance(connection);
+    connections_limit_buffers(owner);
+}
+
+/* Takes `message`. It is written before the loop is let go, and the connection then advances. */
+static void send_message(Connection *connection, thk_buffer message) {
+    if (connection->output.size + message.size > MOST_JOINED_BYTES) write_output(connection);
+    connection->queued_messages++;
+    connection->queued_bytes += message.size;
+    connection->reply_bytes += message.size;
+    if (connection->output_messages++ == 0) {
+        connection->output = message;
+    } else {
+        thk_buffer_append(&connection->output, message.data, message.size);
+        thk_buffer_free(&message);
+    }
+    scheduler_defer(connection->owner->service->scheduler, &connection->flush);
 }
 
 /* Tells a TLS client that nothing has been cut off. It does so only once. */
 static void end_tls(Connection *connection) {
     thk_buffer alert = {0};
     if (connection->tls) thk_tls_end(connection->tls, &alert);
-    write_bytes(connection, alert);
+    write_bytes(connection, alert, 1);
 }
 
 void connection_refuse(Connection *connection, const thk_error *error, const char *bytes,
@@ -174,6 +209,7 @@ static void notify_peer(WriterClient *client, thk_buffer message) {
 
 static void disconnect_peer(WriterClient *client, const thk_error *why) {
     Connection *connection = connection_of(client);
+    write_output(connection);
     if (connection->state < CLOSING) connection_close_with_reason(connection, why);
 }
 
@@ -193,9 +229,6 @@ static void answer_call(Call *call, bool is_known) {
     send_message(connection, call->reply);
     call->reply = (thk_buffer){0};
     call_destroy(call);
-    Connections *owner = connection->owner;
-    connection_advance(connection);
-    connections_limit_buffers(owner);
 }
 
 /* A long search changes nothing, so `stats` and `world.list` do not wait for it. */
@@ -299,7 +332,7 @@ static void decrypt(Connection *connection, const char *bytes, size_t size) {
     thk_buffer answer = {0};
     thk_status status =
         thk_tls_receive(connection->tls, bytes, size, &connection->input, &answer, &error);
-    write_bytes(connection, answer);
+    write_bytes(connection, answer, 1);
     connection->input_ended = thk_tls_has_ended(connection->tls);
     if (status != THK_OK) connection_close_with_reason(connection, &error);
     else if (connection->state == OPEN && !connection->admitted && !access->needs_token &&
@@ -360,7 +393,8 @@ void connection_advance(Connection *connection) {
     if (connection->state != OPEN && connection->queued_messages == 0) end_tls(connection);
     update_reading(connection);
     count_buffers(connection);
-    if (connection->state == OPEN || connection->queued_messages > 0) return;
+    if (connection->state == OPEN || connection->queued_messages > 0 || connection->flush.is_queued)
+        return;
 
     if (connection->state == CLOSED) {
         free_connection(connection);
@@ -378,6 +412,7 @@ void connection_accept(Connections *owner, uv_stream_t *listener) {
     connection->owner = owner;
     connection->peer =
         (Peer){{notify_peer, disconnect_peer}, .answer = answer_call, .advance = advance_peer};
+    connection->flush.run = flush_and_advance;
     DL_APPEND(owner->all, connection);
     uv_tcp_init(listener->loop, &connection->socket);
     if (uv_accept(listener, stream_of(connection)) != 0) {

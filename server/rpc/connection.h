@@ -32,6 +32,11 @@ struct Connection {
     size_t consumed; /* the spent bytes at the front of `input` */
     thk_scanner scanner;
 
+    /* The messages that were sent in this turn of the loop. `flush` writes them all at once. */
+    thk_buffer output;
+    size_t output_messages;
+    Deferred flush;
+
     /* A request counts from when it is read until its reply is written. So does a notification. */
     size_t queued_messages, queued_bytes;
     size_t reply_bytes;      /* the part of queued_bytes that waits to be written */

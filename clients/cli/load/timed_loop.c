@@ -90,8 +90,10 @@ static bool send_ready(TimedLoop *loop) {
     size_t count = loop->ready_count;
     loop->ready_count = 0;
     for (size_t i = 0; i < count; i++) {
+        thk_client_begin_batch(loop->ready[i]->client);
         if (!send_tick(loop, loop->ready[i])) return false;
     }
+    for (size_t i = 0; i < count; i++) thk_client_end_batch(loop->ready[i]->client);
     return true;
 }
 

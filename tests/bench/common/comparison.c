@@ -24,7 +24,7 @@ static bool measure_round(Comparison *all, const Daemons *daemons) {
     for (int form = 0; form < all->wire_forms; form++) {
         DaemonRun run;
         const char *address =
-            (form == STORED_ROWS ? &daemons->storing : &daemons->in_memory)->address;
+            (form >= STORED_COLUMNS ? &daemons->storing : &daemons->in_memory)->address;
         if (!run_daemon(simulation, address, form, &run)) return false;
         samples_add(&all->round_trip[form], run.ns / agent_ticks);
     }
@@ -35,6 +35,15 @@ static bool measure_round(Comparison *all, const Daemons *daemons) {
     return true;
 }
 
+static void report_world_round_trips(const Comparison *all) {
+    static const char *const unit = "us/world-tick";
+    const double scale = all->simulation.agents / 1e3;
+    report((Figure){"a world's round trip", scale * samples_median(&all->round_trip[COLUMN_REPLY]),
+                    unit, .target = all->targets.world_round_trip_us});
+    report((Figure){"a world's round trip, storage on",
+                    scale * samples_median(&all->round_trip[STORED_COLUMNS]), .unit = unit});
+}
+
 static void report_all(const Comparison *all) {
     const Simulation *simulation = &all->simulation;
     const Targets *targets = &all->targets;
@@ -43,6 +52,7 @@ static void report_all(const Comparison *all) {
         [COLUMN_REPLY] = "round trip, column reply",
         [ROW_REPLY] = "round trip, row reply",
         [SNAPSHOTS] = "round trip, full snapshot each tick",
+        [STORED_COLUMNS] = "round trip, columns, storage on",
         [STORED_ROWS] = "round trip, row reply, storage on",
     };
     if (all->title) report_heading("%s", all->title);
@@ -58,6 +68,7 @@ static void report_all(const Comparison *all) {
         report((Figure){"earlier build's trip, column reply",
                         samples_median(&all->earlier_round_trip), unit, floor, 0});
     }
+    if (targets->world_round_trip_us) report_world_round_trips(all);
     double bytes = (double)all->world_bytes / simulation->worlds;
     report(simulation->worlds == 1
                ? (Figure){"world state", bytes / simulation->agents, "bytes/agent",

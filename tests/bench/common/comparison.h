@@ -12,6 +12,7 @@
 /* The times are multiples of the floor. 0 is no target. */
 typedef struct {
     double thinking, round_trip[WIRE_FORMS], bytes_per_agent, bytes_per_world;
+    double world_round_trip_us; /* with the column reply, in memory; this one is not a multiple */
 } Targets;
 
 typedef struct {

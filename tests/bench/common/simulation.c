@@ -136,11 +136,13 @@ static bool tick_remotely(const Simulation *simulation, GameWorld *worlds, thk_c
     for (uint32_t i = 0; i < simulation->worlds; i++)
         worlds[i].input = simulation->callbacks->input(worlds[i].game);
     int64_t began = now_ns();
+    thk_client_begin_batch(client);
     for (GameWorld *world = worlds; world < worlds + simulation->worlds; world++) {
         thk_error error;
         if (thk_client_send_tick(client, world->name, &world->input, world, &error) != THK_OK)
             return complain("ticking a world: %s", error.message);
     }
+    thk_client_end_batch(client);
     for (uint32_t left = simulation->worlds; left > 0; left--) {
         thk_reply reply;
         if (!thk_client_wait(client, TIMEOUT_MS, &reply))

@@ -42,8 +42,15 @@ typedef struct {
  * error or wrong commands, as does run_daemon. */
 bool run_engine(const Simulation *simulation, uint32_t threads, EngineRun *run);
 
-/* STORED_ROWS is ROW_REPLY from a daemon with storage on. */
-typedef enum { COLUMN_REPLY, ROW_REPLY, SNAPSHOTS, STORED_ROWS, WIRE_FORMS } WireForm;
+/* The last two are the first two from a daemon with storage on. */
+typedef enum {
+    COLUMN_REPLY,
+    ROW_REPLY,
+    SNAPSHOTS,
+    STORED_COLUMNS,
+    STORED_ROWS,
+    WIRE_FORMS
+} WireForm;
 
 typedef struct {
     double

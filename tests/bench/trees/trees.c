@@ -24,7 +24,7 @@ bool bench_guard_100k(const Settings *settings) {
 
 bool bench_small_worlds(const Settings *settings) {
     /* 150 ns on a machine whose floor is 11 ns. */
-    Targets targets = {.thinking = 150.0 / 11, .bytes_per_world = 16000};
+    Targets targets = {.thinking = 150.0 / 11, .bytes_per_world = 16000, .world_round_trip_us = 2};
     return bench_script(settings, &guard_script, 1000, 5, targets);
 }
 

@@ -120,6 +120,12 @@ thk_status thk_client_send_tick(thk_client *client, const char *world, const thk
 thk_status thk_client_send_flush(thk_client *client, const char *world, void *tag,
                                  thk_error *error);
 
+/* Each send is normally written at once, which costs a system call. Between these two calls, sends
+ * are collected and written many at a time: whenever a few kilobytes are ready, whenever the client
+ * is polled or waited on and has no reply to give, and at the end. Batches do not nest. */
+void thk_client_begin_batch(thk_client *client);
+void thk_client_end_batch(thk_client *client);
+
 /* The world's ticks are durable up to this `seq`, as far as the client has heard; 0 before it has
  * ticked the world. With a daemon that stores nothing, every answered tick counts. */
 uint64_t thk_client_durable_seq(const thk_client *client, const char *world);
