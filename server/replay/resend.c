@@ -3,16 +3,31 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <thicket/wire/text.h>
-#include <utlist.h>
 
 #include <replay/bytes.h>
 
-struct StoredReply {
+/* A result of up to this size takes over the memory of the result that it replaces. */
+enum { SMALL_RESULT_BYTES = 512, RESULT_ROUNDING = 64 };
+
+typedef struct {
     uint64_t seq, hash;
-    size_t size;
-    StoredReply *prev, *next;
-    char result[];
-};
+    thk_buffer result;
+} StoredReply;
+
+static size_t reply_count(const ResendWindow *window) {
+    return (window->replies.size - window->consumed) / sizeof(StoredReply);
+}
+
+static StoredReply *reply_at(const ResendWindow *window, size_t index) {
+    return (StoredReply *)(window->replies.data + window->consumed) + index;
+}
+
+static const StoredReply *find_reply(const ResendWindow *window, uint64_t seq) {
+    for (size_t i = 0; i < reply_count(window); i++) {
+        if (reply_at(window, i)->seq == seq) return reply_at(window, i);
+    }
+    return NULL;
+}
 
 static thk_status refuse(const ResendWindow *window, uint64_t seq, const char *reason,
                          thk_error *error) {
@@ -24,13 +39,12 @@ thk_status resend_check(const ResendWindow *window, TickIdentity tick, thk_value
                         thk_error *error) {
     *stored = thk_nil();
     if (tick.seq == 0 || tick.seq == window->last_seq + 1) return THK_OK;
-    StoredReply *reply;
-    DL_SEARCH_SCALAR(window->replies, reply, seq, tick.seq);
+    const StoredReply *reply = find_reply(window, tick.seq);
     /* A game that restarts twice sends the same resync twice, and both must run. So a resync counts
      * as a resend only until the next tick. */
     bool restarted_again = tick.resync && tick.seq != window->last_seq;
     if (reply && reply->hash == tick.hash && !restarted_again) {
-        *stored = thk_text(reply->result, reply->size);
+        *stored = bytes_of(reply->result);
         return THK_OK;
     }
     if (tick.resync) return THK_OK;
@@ -44,16 +58,27 @@ uint64_t resend_number(const ResendWindow *window, TickIdentity tick) {
     return tick.seq != 0 ? tick.seq : window->last_seq + 1;
 }
 
-static void forget_oldest(ResendWindow *window) {
-    StoredReply *oldest = window->replies;
-    DL_DELETE(window->replies, oldest);
-    window->count--;
-    window->bytes -= oldest->size;
-    free(oldest);
+void resend_clear(ResendWindow *window) {
+    for (size_t i = 0; i < reply_count(window); i++) thk_buffer_free(&reply_at(window, i)->result);
+    thk_buffer_free(&window->replies);
+    window->consumed = window->bytes = 0;
 }
 
-void resend_clear(ResendWindow *window) {
-    while (window->replies) forget_oldest(window);
+/* Forgets the replies that the limits leave no room for. Returns memory for a result of `size`. */
+static thk_buffer make_room(ResendWindow *window, ResendLimits limits, size_t size) {
+    thk_buffer memory = {0};
+    while (reply_count(window) > 0 &&
+           (reply_count(window) >= limits.ticks || window->bytes > limits.bytes)) {
+        thk_buffer_free(&memory);
+        memory = reply_at(window, 0)->result;
+        window->consumed += sizeof(StoredReply);
+        window->bytes -= memory.size;
+    }
+    thk_buffer_compact(&window->replies, &window->consumed);
+    if (size < memory.capacity && memory.capacity <= SMALL_RESULT_BYTES) return memory;
+    thk_buffer_free(&memory);
+    size_t capacity = (size / RESULT_ROUNDING + 1) * RESULT_ROUNDING;
+    return (thk_buffer){thk_wire_reallocate(NULL, capacity), .capacity = capacity};
 }
 
 void resend_record(ResendWindow *window, ResendLimits limits, TickIdentity tick, const char *result,
@@ -62,23 +87,19 @@ void resend_record(ResendWindow *window, ResendLimits limits, TickIdentity tick,
     window->last_seq = resend_number(window, tick);
     if (tick.seq == 0) return; /* no resend could be recognised */
 
-    while (window->replies && (window->count >= limits.ticks || window->bytes > limits.bytes))
-        forget_oldest(window);
-    StoredReply *reply = malloc(sizeof *reply + size);
-    if (!reply) thk_wire_out_of_memory();
-    *reply = (StoredReply){.seq = tick.seq, .hash = tick.hash, .size = size};
-    memcpy(reply->result, result, size);
-    DL_APPEND(window->replies, reply);
-    window->count++;
+    StoredReply reply = {tick.seq, tick.hash, make_room(window, limits, size)};
+    copy_bytes(&reply.result, thk_text(result, size));
+    thk_buffer_append(&window->replies, &reply, sizeof reply);
     window->bytes += size;
 }
 
 void resend_pack(thk_buffer *out, const ResendWindow *window) {
-    thk_pack(out, thk_uint(window->count));
-    for (const StoredReply *reply = window->replies; reply; reply = reply->next) {
+    thk_pack(out, thk_uint(reply_count(window)));
+    for (size_t i = 0; i < reply_count(window); i++) {
+        const StoredReply *reply = reply_at(window, i);
         thk_pack(out, thk_uint(reply->seq));
         thk_pack(out, thk_uint(reply->hash));
-        thk_pack(out, thk_text(reply->result, reply->size));
+        thk_pack(out, bytes_of(reply->result));
     }
     thk_pack(out, thk_uint(window->last_seq));
 }

@@ -16,30 +16,38 @@ enum { MOST_EVICTIONS = 4 };
 /* A worker keeps no more than this for unpacking the next request. */
 enum { MOST_KEPT_ARENA_BYTES = 32 * MIB };
 
-Call *call_create(Service *service, MethodHandlers methods, Peer *peer, thk_buffer request,
-                  size_t values) {
-    Call call = {.service = service, .peer = peer, .read_at = uv_hrtime(), .request = request};
+_Static_assert(sizeof(Call) == offsetof(Call, state), "the state is appended to the struct");
+
+Call *call_create(CallPools *pools, Service *service, MethodHandlers methods, Peer *peer,
+                  thk_buffer request, size_t values) {
+    thk_buffer memory = buffer_pool_take(&pools->calls);
+    Call *call = thk_buffer_extend(&memory, sizeof *call);
+    *call = (Call){.service = service, .peer = peer, .read_at = uv_hrtime(), .request = request};
+    call->reply = buffer_pool_take(&pools->messages);
     bool is_request =
-        thk_read_request_head(request.data, request.size, &call.head, &call.error) == THK_OK &&
-        !call.head.is_notification;
-    call.method_id = is_request ? thk_find_method(call.head.method) : THK_METHOD_COUNT;
-    if (call.method_id < THK_METHOD_COUNT) {
-        call.method = &thk_methods[call.method_id];
-        call.handler = methods[call.method_id];
-        call.params =
-            thk_request_params((thk_frame){request.data, request.size, values}, &call.head);
+        thk_read_request_head(request.data, request.size, &call->head, &call->error) == THK_OK &&
+        !call->head.is_notification;
+    call->method_id = is_request ? thk_find_method(call->head.method) : THK_METHOD_COUNT;
+    if (call->method_id < THK_METHOD_COUNT) {
+        call->method = &thk_methods[call->method_id];
+        call->handler = methods[call->method_id];
+        call->params =
+            thk_request_params((thk_frame){request.data, request.size, values}, &call->head);
+        size_t state_size = call->handler->state_size;
+        memset(thk_buffer_extend(&memory, state_size), 0, state_size);
+        call = (Call *)memory.data; /* the memory may have moved */
     } else if (is_request) {
-        thk_wire_fail(&call.error, THK_UNKNOWN_METHOD, "there is no method %s",
-                      thk_wire_show(call.head.method).text);
+        thk_wire_fail(&call->error, THK_UNKNOWN_METHOD, "there is no method %s",
+                      thk_wire_show(call->head.method).text);
     }
-    Call *created = thk_wire_allocate(sizeof call + (call.handler ? call.handler->state_size : 0));
-    return memcpy(created, &call, sizeof call);
+    call->capacity = memory.capacity;
+    return call;
 }
 
-void call_destroy(Call *call) {
-    thk_buffer_free(&call->request);
-    thk_buffer_free(&call->reply);
-    free(call);
+void call_destroy(CallPools *pools, Call *call) {
+    buffer_pool_give(&pools->messages, &call->reply);
+    buffer_pool_give(&pools->messages, &call->request);
+    buffer_pool_give(&pools->calls, &(thk_buffer){(char *)call, .capacity = call->capacity});
 }
 
 /* ---- Running ---- */

@@ -5,6 +5,7 @@
 #include <thicket/wire/methods.h>
 #include <thicket/wire/rpc.h>
 
+#include "rpc/buffer_pool.h"
 #include "worlds/service.h"
 
 typedef struct Call Call;
@@ -48,6 +49,7 @@ struct Call {
     Job job; /* first, so that a Job is its Call */
     Service *service;
     Peer *peer;
+    size_t capacity;  /* of the memory that holds this struct and its state */
     uint64_t read_at; /* in nanoseconds */
     thk_buffer request, reply;
     thk_request_head head;
@@ -68,11 +70,16 @@ struct Call {
 
 /* ---- For the connection ---- */
 
+/* The memory of finished calls. */
+typedef struct {
+    BufferPool calls, messages;
+} CallPools;
+
 /* Takes `request`, a message of `values` values, and reads its head. The call may have failed
  * already, or be a notification, or lack an id: see `head`. */
-Call *call_create(Service *service, MethodHandlers methods, Peer *peer, thk_buffer request,
-                  size_t values);
-void call_destroy(Call *call);
+Call *call_create(CallPools *pools, Service *service, MethodHandlers methods, Peer *peer,
+                  thk_buffer request, size_t values);
+void call_destroy(CallPools *pools, Call *call);
 
 static inline thk_method_ordering call_ordering(const Call *call) {
     return call->method ? call->method->ordering : THK_ORDER_BY_SUBJECT;

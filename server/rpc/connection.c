@@ -141,7 +141,7 @@ static void send_message(Connection *connection, thk_buffer message) {
         connection->output = message;
     } else {
         thk_buffer_append(&connection->output, message.data, message.size);
-        thk_buffer_free(&message);
+        buffer_pool_give(&connection->owner->pools.messages, &message);
     }
     scheduler_defer(connection->owner->service->scheduler, &connection->flush);
 }
@@ -228,7 +228,7 @@ static void answer_call(Call *call, bool is_known) {
     connection->queued_bytes -= call->request.size;
     send_message(connection, call->reply);
     call->reply = (thk_buffer){0};
-    call_destroy(call);
+    call_destroy(&connection->owner->pools, call);
 }
 
 /* A long search changes nothing, so `stats` and `world.list` do not wait for it. */
@@ -247,14 +247,15 @@ static void start_call(Connection *connection, Call *call) {
 /* Moves the first `size` unread bytes out of the input. Usually they are the whole input, which
  * then needs no copy. */
 static thk_buffer take_input(Connection *connection, size_t size) {
-    thk_buffer *input = &connection->input, taken = {0};
+    thk_buffer *input = &connection->input;
     if (connection->consumed == 0 && size > input->size / 2) {
-        taken = *input;
+        thk_buffer taken = *input;
         *input = (thk_buffer){0};
         thk_buffer_append(input, taken.data + size, taken.size - size);
         taken.size = size;
         return taken;
     }
+    thk_buffer taken = buffer_pool_take(&connection->owner->pools.messages);
     thk_buffer_append(&taken, input->data + connection->consumed, size);
     connection->consumed += size;
     thk_buffer_compact(input, &connection->consumed);
@@ -266,11 +267,11 @@ static void take_message(Connection *connection, thk_frame frame) {
     if (!connection->admitted) check_token(connection, frame);
     if (connection->state != OPEN) return;
     Connections *owner = connection->owner;
-    Call *call = call_create(owner->service, owner->methods, &connection->peer,
+    Call *call = call_create(&owner->pools, owner->service, owner->methods, &connection->peer,
                              take_input(connection, frame.size), frame.values);
     if (!call->head.has_id) {
         if (!call->head.is_notification) connection_refuse(connection, &call->error, NULL, 0);
-        call_destroy(call);
+        call_destroy(&owner->pools, call);
         return;
     }
     connection->queued_messages++;

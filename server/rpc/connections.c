@@ -14,7 +14,11 @@ bool connections_open(Connections *connections, Config *config) {
     return access_open(&connections->access, config);
 }
 
-void connections_close(Connections *connections) { access_close(&connections->access); }
+void connections_close(Connections *connections) {
+    buffer_pool_free(&connections->pools.calls);
+    buffer_pool_free(&connections->pools.messages);
+    access_close(&connections->access);
+}
 
 /* ---- Shared limits ---- */
 

@@ -15,6 +15,7 @@ struct Connections {
     Service *service;
     MethodHandlers methods;
     Access access;
+    CallPools pools;
     Connection *all;
     PendingConnections pending;
     size_t buffered; /* bytes of messages, over all open connections */

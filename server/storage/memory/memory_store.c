@@ -22,7 +22,16 @@ struct Image {
     Image *prev, *next;
 };
 
+/* Memory for a row of one world's records. A record that is larger gets a block of its own. */
+enum { BLOCK_BYTES = 4096 };
 typedef struct {
+    size_t references; /* one for each record, and one while it is the world's `block` */
+    size_t used, capacity;
+    _Alignas(max_align_t) char bytes[];
+} Block;
+
+typedef struct {
+    Block *block;
     LogRecord record; /* its entry points at `bytes`, or into `source` */
     Source *source;   /* NULL for a tick */
     char bytes[];
@@ -33,6 +42,7 @@ typedef struct {
     uv_mutex_t lock;    /* guards the images and the records */
     Image *images;      /* oldest first */
     thk_buffer records; /* of pointers to Record, by position */
+    Block *block;       /* takes the next record if that fits; may be NULL */
     UT_hash_handle hh;
 } WorldHistory;
 
@@ -71,6 +81,34 @@ static void release_source(MemoryStore *store, Source *source) {
         free(source);
     }
     uv_mutex_unlock(&store->sources_lock);
+}
+
+/* ---- The memory of records ---- */
+
+static void release_block(Block *block) {
+    if (block && --block->references == 0) free(block);
+}
+
+/* Sets only the record's `block`. */
+static Record *allocate_record(WorldHistory *world, size_t extra_bytes) {
+    const size_t alignment = _Alignof(Record);
+    size_t size = (sizeof(Record) + extra_bytes + alignment - 1) / alignment * alignment;
+    Block *block = world->block;
+    if (!block || block->capacity - block->used < size) {
+        bool is_shared = size <= BLOCK_BYTES / 4;
+        size_t capacity = is_shared ? BLOCK_BYTES : size;
+        block = thk_wire_reallocate(NULL, sizeof *block + capacity);
+        *block = (Block){.references = is_shared, .capacity = capacity};
+        if (is_shared) {
+            release_block(world->block);
+            world->block = block;
+        }
+    }
+    Record *record = (Record *)(block->bytes + block->used);
+    block->used += size;
+    block->references++;
+    record->block = block;
+    return record;
 }
 
 /* ---- One world's history ---- */
@@ -120,7 +158,7 @@ static void delete_history(MemoryStore *store, WorldHistory *world, uint64_t pos
     if (count == 0) return;
     for (size_t i = 0; i < count; i++) {
         release_source(store, records_of(world)[i]->source);
-        free(records_of(world)[i]);
+        release_block(records_of(world)[i]->block);
     }
     world->records.size -= count * sizeof(Record *);
     memmove(records_of(world), records_of(world) + count, world->records.size);
@@ -132,9 +170,9 @@ static void add_records(Store *store, const LogRecord *records, const StoredBrai
         WorldHistory *world = lock_world(store, record->world);
         if (!world) continue;
         const Entry *entry = &record->entry;
-        Record *copy = malloc(sizeof *copy + entry->bytes.count + entry->searches.count);
-        if (!copy) thk_wire_out_of_memory();
-        *copy = (Record){*record, brain ? retain_source((MemoryStore *)store, brain) : NULL};
+        Record *copy = allocate_record(world, (size_t)entry->bytes.count + entry->searches.count);
+        copy->record = *record;
+        copy->source = brain ? retain_source((MemoryStore *)store, brain) : NULL;
         copy->record.entry.source = brain ? bytes_of(copy->source->bytes) : thk_nil();
         copy->record.entry.bytes = place_bytes(copy->bytes, entry->bytes);
         copy->record.entry.searches =
@@ -201,6 +239,7 @@ static thk_status erase_world(Store *base, int64_t id, thk_error *error) {
     uv_rwlock_wrunlock(&store->worlds_lock);
     if (!world) return THK_OK;
     delete_history(store, world, UINT64_MAX);
+    release_block(world->block);
     thk_buffer_free(&world->records);
     uv_mutex_destroy(&world->lock);
     free(world);

@@ -4,13 +4,12 @@
 
 #include <thicket/wire/codec.h>
 
-typedef struct StoredReply StoredReply;
-
 /* All zero is a world that has not ticked. */
 typedef struct {
     uint64_t last_seq;
-    StoredReply *replies; /* oldest first */
-    size_t count, bytes;
+    thk_buffer replies; /* a queue of StoredReply, oldest first */
+    size_t consumed;    /* the bytes at its front that are forgotten replies */
+    size_t bytes;       /* of the results */
 } ResendWindow;
 
 typedef struct {
