@@ -14,7 +14,9 @@ static size_t character_size(const uint8_t *at, size_t available) {
 }
 
 bool thk_wire_is_utf8(const char *text, size_t size) {
-    for (size_t at = 0; at < size;) {
+    size_t at = 0;
+    while (at < size && (uint8_t)text[at] < 0x80) at++;
+    while (at < size) {
         size_t step = character_size((const uint8_t *)text + at, size - at);
         if (step == 0) return false;
         at += step;

@@ -109,7 +109,13 @@ bool thk_cursor_next(thk_cursor *cursor, thk_value *value) {
     Header header;
     *value = thk_nil();
     if (!skip_header(cursor, &header)) return false;
-    if (header.container == THK_NIL) {
+    /* Most values in a request's head are small numbers and short texts. */
+    uint8_t first = (uint8_t)*start;
+    if (first < 0x80) {
+        *value = thk_uint(first);
+    } else if (first >= 0xa0 && first < 0xc0) {
+        *value = thk_text(start + 1, header.size - 1);
+    } else if (header.container == THK_NIL) {
         *value = thk_unpack((thk_frame){start, header.size, 1}, NULL);
     } else {
         uint64_t count = header.container == THK_MAP ? header.children / 2 : header.children;

@@ -71,13 +71,22 @@ static thk_status refuse_unknown(const thk_param *table, const char *owner, thk_
                          thk_wire_show(key).text, known);
 }
 
+/* Names are short, and most differ from the key in their first byte. So this loop is much faster
+ * than thk_is_text. */
+static bool is_name(thk_value key, const char *name) {
+    if (key.kind != THK_TEXT) return false;
+    uint32_t same = 0;
+    while (same < key.count && name[same] != '\0' && name[same] == key.as.text[same]) same++;
+    return same == key.count && name[same] == '\0';
+}
+
 thk_status thk_read_params(const thk_param *table, const char *owner, thk_value params, void *out,
                            thk_error *error) {
     uint64_t seen = 0;
     for (uint32_t i = 0; i < params.count; i++) {
         const thk_entry *entry = &params.as.entries[i];
         const thk_param *param = table;
-        while (param->name && !thk_is_text(entry->key, param->name)) param++;
+        while (param->name && !is_name(entry->key, param->name)) param++;
         if (!param->name) return refuse_unknown(table, owner, entry->key, error);
 
         uint64_t bit = UINT64_C(1) << (param - table);
@@ -89,7 +98,7 @@ thk_status thk_read_params(const thk_param *table, const char *owner, thk_value 
             return error->status;
     }
     for (const thk_param *param = table; param->name; param++, seen >>= 1) {
-        if (!(seen & 1) && thk_read_param(param, owner, thk_nil(), NULL, error))
+        if (param->required && !(seen & 1) && thk_read_param(param, owner, thk_nil(), NULL, error))
             return error->status;
     }
     return THK_OK;

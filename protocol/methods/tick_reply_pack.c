@@ -39,7 +39,8 @@ static UsedActions find_used_actions(thk_tick_packer *packer, const thk_tick_out
 /* ---- Columns ---- */
 
 /* Packs a typed array of the narrowest type that holds every number. */
-static void pack_column(thk_buffer *out, const char *key, const uint64_t *numbers, size_t count) {
+static inline void pack_column(thk_buffer *out, const char *key, const uint64_t *numbers,
+                               size_t count) {
     uint64_t bits = 0;
     for (size_t i = 0; i < count; i++) bits |= numbers[i];
     thk_element element = bits <= UINT8_MAX ? THK_U8 : bits <= UINT32_MAX ? THK_U32 : THK_U64;

@@ -48,7 +48,7 @@ void world_publish(Service *service, World *world) {
 
 void world_touch(Service *service, World *world) {
     if (!world->published.is_resident) return;
-    world->used_at = uv_hrtime();
+    world->used_at = uv_now(service->loop) * 1000 * 1000; /* cheaper than reading the clock */
     DL_DELETE(service->residents, world);
     DL_APPEND(service->residents, world);
 }
