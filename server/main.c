@@ -17,7 +17,7 @@ typedef struct {
     Service service;
     Http *http;
     uv_loop_t loop;
-    uv_tcp_t listener;
+    Listener listener;
     uv_timer_t expiry;
     uv_signal_t signals[THK_LENGTH(ending_signals)];
 } Daemon;
@@ -33,7 +33,7 @@ static void on_last_connection_gone(Connections *connections) {
 }
 
 static void stop(Daemon *daemon) {
-    uv_close((uv_handle_t *)&daemon->listener, NULL);
+    listener_close(&daemon->listener);
     /* From here on, a second signal ends the process at once. */
     for (size_t i = 0; i < THK_LENGTH(daemon->signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
@@ -51,7 +51,7 @@ static void on_signal(uv_signal_t *handle, int number) {
 
 static void on_connection(uv_stream_t *listener, int status) {
     Daemon *daemon = listener->loop->data;
-    if (status == 0) connections_accept(&daemon->connections, listener);
+    if (status == 0) connections_accept(&daemon->connections, &daemon->listener);
     else log_error("cannot accept a connection: %s", uv_strerror(status));
 }
 
@@ -62,25 +62,18 @@ static void on_expiry(uv_timer_t *timer) {
 }
 
 static bool start_listening(Daemon *daemon) {
-    thk_address address = daemon->service.config.listen;
-    int status = uv_tcp_bind(&daemon->listener, &address.any, 0);
-    if (status == 0) status = uv_listen((uv_stream_t *)&daemon->listener, SOMAXCONN, on_connection);
-    if (status != 0) {
-        log_error("cannot listen on %s: %s", thk_address_show(&address).text, uv_strerror(status));
-        return false;
-    }
-    if (!http_listen(daemon->http)) return false;
-    uv_tcp_getsockname(&daemon->listener, &address.any, &(int){sizeof address});
     const Config *config = &daemon->service.config;
+    if (!listener_start(&daemon->listener, config, on_connection) || !http_listen(daemon->http))
+        return false;
     log_info("thicketd " THICKET_VERSION " started; threads: %u; worlds are kept in %s",
              config->threads, config->data_dir ? config->data_dir : "memory only");
-    printf("listening on %s\n", thk_address_show(&address).text);
+    printf("listening on %s\n", thk_address_show(&daemon->listener.address).text);
     fflush(stdout);
     return true;
 }
 
-static void open_handles(Daemon *daemon) {
-    uv_tcp_init(&daemon->loop, &daemon->listener);
+static void open_handles(Daemon *daemon, const Config *config) {
+    listener_init(&daemon->listener, &daemon->loop, config);
     uv_timer_init(&daemon->loop, &daemon->expiry);
     uv_timer_start(&daemon->expiry, on_expiry, EXPIRY_PERIOD_MS, EXPIRY_PERIOD_MS);
     for (size_t i = 0; i < THK_LENGTH(ending_signals); i++) {
@@ -106,7 +99,7 @@ static bool serve(Daemon *daemon, Config config) {
     daemon->connections.service = service;
     daemon->connections.methods = method_handlers;
     daemon->loop.data = daemon;
-    open_handles(daemon);
+    open_handles(daemon, &config);
     daemon->http = http_create(service, &daemon->connections.access, &daemon->loop);
 
     bool listening = is_open && start_listening(daemon);

@@ -272,9 +272,8 @@ static thk_status pack_hello(thk_connection *connection, const thk_client_def *d
 
 static bool wants_tls(const thk_client_def *def, const thk_endpoint *endpoint) {
     thk_address address;
-    bool is_loopback =
-        thk_endpoint_address(endpoint, &address) && thk_address_is_loopback(&address);
-    return def->ca_file || !(is_loopback || def->trusted_network);
+    bool is_local = thk_endpoint_address(endpoint, &address) && thk_address_is_local(&address);
+    return def->ca_file || !(is_local || def->trusted_network);
 }
 
 thk_status thk_connection_open(thk_connection *connection, const thk_client_def *def,

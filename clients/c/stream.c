@@ -29,6 +29,14 @@ static void set_option(int fd, int level, int name, int value) {
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
+static void set_tcp_options(int fd) {
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
+    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, SILENCE_MS);
+}
+
 void thk_stream_connect(thk_stream *stream, const thk_address *peer, thk_tls_context *tls,
                         const char *host) {
     int fd = socket(peer->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -37,11 +45,7 @@ void thk_stream_connect(thk_stream *stream, const thk_address *peer, thk_tls_con
         fail(stream, strerror(errno));
         return;
     }
-    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_SECONDS);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
-    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, SILENCE_MS);
+    if (!thk_address_is_unix(peer)) set_tcp_options(fd);
     if (tls) stream->tls = thk_tls_connect(tls, host, &stream->encrypted);
 }
 

@@ -50,7 +50,7 @@ bool access_open(Access *access, const Config *config) {
         return false;
     }
     if (!config_has_token_and_tls(config) &&
-        !(thk_address_is_loopback(&config->listen) && thk_address_is_loopback(&config->http)))
+        !(thk_address_is_local(&config->listen) && thk_address_is_local(&config->http)))
         log_warning("the network is trusted; %s", access->needs_token
                                                       ? "whoever can watch it can read the token"
                                                       : "whoever can reach the port is served");

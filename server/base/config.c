@@ -22,6 +22,7 @@ enum { MAX_WORLD_MEBIBYTES = 3072 };
 /* A limit's option is FIRST_LIMIT plus its offset in Limits. */
 enum {
     LISTEN = 256,
+    SOCKET_MODE,
     THREADS,
     IN_MEMORY,
     DATA,
@@ -45,6 +46,7 @@ enum {
 
 static const struct option options[] = {
     {"listen", required_argument, NULL, LISTEN},
+    {"socket-mode", required_argument, NULL, SOCKET_MODE},
     {"threads", required_argument, NULL, THREADS},
     {"in-memory", no_argument, NULL, IN_MEMORY},
     {"http", required_argument, NULL, HTTP},
@@ -85,8 +87,10 @@ static Limits default_limits(void) {
 static void print_help(void) {
     const Limits limits = default_limits();
     puts("Usage: thicketd [OPTION]...\n"
-         "Runs the behaviour trees of a game's agents, and answers msgpack-RPC over TCP.\n\n"
-         "  --listen HOST:PORT  a numeric address; port 0 picks one (" DEFAULT_LISTEN ")\n"
+         "Runs the behaviour trees of a game's agents, and answers msgpack-RPC.\n\n"
+         "  --listen ADDRESS    a numeric HOST:PORT, where port 0 picks one, or unix:PATH for a\n"
+         "                      Unix socket (" DEFAULT_LISTEN ")\n"
+         "  --socket-mode MODE  who may connect to a Unix socket, in octal as for chmod (600)\n"
          "  --threads N         requests that run at once (the CPUs, at least 2)\n"
          "  --plugin FILE       add a plugin's nodes and functions; may be repeated\n"
          "  --data DIR          where brains and worlds are stored ($XDG_DATA_HOME/thicket)\n"
@@ -97,7 +101,7 @@ static void print_help(void) {
          "  --log-level LEVEL   error, warning, info or debug (info)\n"
          "  --log-format FORM   text, or json for an object on each line (text)\n"
          "  --help, --version\n\n"
-         "An address other than loopback needs the first three of these, or the last:\n"
+         "A TCP address other than loopback needs the first three of these, or the last:\n"
          "  --token-file FILE   serve only clients that show the token in this file\n"
          "  --tls-cert FILE     speak TLS, with this PEM certificate and its chain\n"
          "  --tls-key FILE      the certificate's PEM key\n"
@@ -140,6 +144,28 @@ static thk_address parse_address(const char *flag, const char *text) {
     return address;
 }
 
+static thk_address parse_listen(const char *text) {
+    thk_endpoint endpoint;
+    thk_address address;
+    thk_error error;
+    if (thk_is_unix_address(text)) {
+        if (thk_endpoint_parse(text, &endpoint, &error)) bad_usage("--listen: %s", error.message);
+        thk_endpoint_address(&endpoint, &address);
+    } else if (thk_address_parse(text, &address, &error)) {
+        bad_usage("--listen: %s, or else unix:PATH", error.message);
+    }
+    return address;
+}
+
+static uint32_t parse_mode(const char *text) {
+    char *end;
+    unsigned long mode = strtoul(text, &end, 8);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || mode > 0777)
+        bad_usage("--socket-mode takes octal permissions such as 660, not %s",
+                  thk_wire_show(thk_string(text)).text);
+    return (uint32_t)mode;
+}
+
 static LogLevel parse_log_level(const char *text) {
     for (LogLevel level = 0; level < LOG_LEVEL_COUNT; level++) {
         if (strcmp(text, log_level_names[level]) == 0) return level;
@@ -150,7 +176,8 @@ static LogLevel parse_log_level(const char *text) {
 
 static Config default_config(void) {
     uint32_t cpus = uv_available_parallelism();
-    return (Config){.listen = parse_address("listen", DEFAULT_LISTEN),
+    return (Config){.listen = parse_listen(DEFAULT_LISTEN),
+                    .socket_mode = 0600,
                     .http = parse_address("http", DEFAULT_HTTP),
                     .threads = cpus < 2 ? 2 : cpus,
                     .log_level = LOG_INFO,
@@ -160,8 +187,12 @@ static Config default_config(void) {
 static void apply_option(Config *config, int option, const char *flag, const char *text) {
     switch (option) {
     case LISTEN:
-        config->listen = parse_address(flag, text);
+        config->listen = parse_listen(text);
         config->listen_is_given = true;
+        break;
+    case SOCKET_MODE:
+        config->socket_mode = parse_mode(text);
+        config->socket_mode_is_given = true;
         break;
     case THREADS: config->threads = parse_count(flag, text, MAX_THREADS); break;
     case IN_MEMORY: config->in_memory = true; break;
@@ -220,7 +251,7 @@ static const char *default_data_dir(void) {
 }
 
 static void check_access(const Config *config, const char *flag, const thk_address *address) {
-    if (thk_address_is_loopback(address) || config_has_token_and_tls(config) ||
+    if (thk_address_is_local(address) || config_has_token_and_tls(config) ||
         config->trusted_network)
         return;
     bad_usage("--%s: %s is not a loopback address, so it needs --token-file, --tls-cert and "
@@ -243,6 +274,8 @@ Config config_parse(int argc, char **argv) {
     if (optind < argc)
         bad_usage("unexpected argument %s", thk_wire_show(thk_string(argv[optind])).text);
     if (!config.tls_cert != !config.tls_key) bad_usage("--tls-cert and --tls-key go together");
+    if (config.socket_mode_is_given && !thk_address_is_unix(&config.listen))
+        bad_usage("--socket-mode needs --listen unix:PATH");
     check_access(&config, "listen", &config.listen);
     check_access(&config, "http", &config.http);
     if (config.recording) adjust_for_recording(&config);

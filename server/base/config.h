@@ -50,7 +50,8 @@ typedef struct {
 
 typedef struct {
     thk_address listen, http;
-    bool listen_is_given, http_is_given, http_is_off;
+    uint32_t socket_mode; /* the permissions of a Unix socket's file */
+    bool listen_is_given, socket_mode_is_given, http_is_given, http_is_off;
     const char *http_host, *recording;           /* each may be NULL */
     const char *token_file, *tls_cert, *tls_key; /* each may be NULL */
     bool trusted_network;

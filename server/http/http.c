@@ -229,7 +229,7 @@ static void start_server(Http *http, const char *chain, const char *key) {
     http->server =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, http, MHD_OPTION_NOTIFY_CONNECTION,
                          notify, &http->pending, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
-    thk_wire_phrase shown = thk_address_show(&address);
+    thk_address_text shown = thk_address_show(&address);
     if (http->server) log_info("the debugger is at http%s://%s/", chain ? "s" : "", shown.text);
     else
         log_error("cannot serve HTTP on %s%s", shown.text,

@@ -23,7 +23,7 @@ static bool is_own_host(const Config *config, const Access *access, const char *
     snprintf(with_port, sizeof with_port, "%.*s:0", (int)size, host);
     thk_address address;
     if (thk_address_parse(with_port, &address, &(thk_error){0}) == THK_OK &&
-        (thk_address_is_loopback(&address) || !thk_address_is_loopback(&config->http)))
+        (thk_address_is_local(&address) || !thk_address_is_local(&config->http)))
         return true;
     const char *name = config->http_host;
     if (name && strlen(name) == size && strncasecmp(name, host, size) == 0) return true;

@@ -43,7 +43,7 @@ void connection_close(Connection *connection) {
     connection->state = CLOSING;
     pending_remove(&connection->owner->pending, &connection->pending_entry);
     connection_abandon_searches(connection);
-    uv_close((uv_handle_t *)&connection->socket, on_closed);
+    uv_close(&connection->socket.handle, on_closed);
 }
 
 void connection_close_with_reason(Connection *connection, const thk_error *why) {
@@ -55,7 +55,7 @@ void connection_start_closing(Connection *connection, ConnectionState state) {
     connection->state = state;
     connection->is_closed_by_daemon = true;
     connection_abandon_searches(connection);
-    connection->waiting_since = uv_now(connection->socket.loop);
+    connection->waiting_since = uv_now(connection->socket.handle.loop);
 }
 
 /* ---- Writing ---- */
@@ -408,23 +408,29 @@ void connection_advance(Connection *connection) {
     }
 }
 
-void connection_accept(Connections *owner, uv_stream_t *listener) {
+static void set_up_tcp(Connection *connection) {
+    uv_tcp_t *tcp = &connection->socket.tcp;
+    uv_tcp_nodelay(tcp, 1);
+    uv_tcp_keepalive(tcp, 1, KEEPALIVE_SECONDS);
+    uv_tcp_getpeername(tcp, &connection->address.any, &(int){sizeof connection->address});
+}
+
+void connection_accept(Connections *owner, Listener *listener) {
+    uv_loop_t *loop = listener->socket.handle.loop;
     Connection *connection = thk_wire_allocate(sizeof *connection);
     connection->owner = owner;
     connection->peer =
         (Peer){{notify_peer, disconnect_peer}, .answer = answer_call, .advance = advance_peer};
     connection->flush.run = flush_and_advance;
     DL_APPEND(owner->all, connection);
-    uv_tcp_init(listener->loop, &connection->socket);
-    if (uv_accept(listener, stream_of(connection)) != 0) {
+    socket_init(&connection->socket, loop, &listener->address);
+    if (uv_accept(&listener->socket.stream, stream_of(connection)) != 0) {
         connection_close(connection);
         return;
     }
-    uv_tcp_nodelay(&connection->socket, 1);
-    uv_tcp_keepalive(&connection->socket, 1, KEEPALIVE_SECONDS);
-    uv_tcp_getpeername(&connection->socket, &connection->address.any,
-                       &(int){sizeof connection->address});
-    connection->waiting_since = uv_now(listener->loop);
+    if (thk_address_is_unix(&listener->address)) connection->address = listener->address;
+    else set_up_tcp(connection);
+    connection->waiting_since = uv_now(loop);
     pending_add(&owner->pending, &connection->pending_entry, connection, &connection->address);
     if (!access_needs_handshake(&owner->access)) admit(connection);
     connection_advance(connection);

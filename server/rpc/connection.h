@@ -15,10 +15,10 @@ typedef enum {
 } ConnectionState;
 
 struct Connection {
-    uv_tcp_t socket; /* first, so that the handle is its Connection */
+    Socket socket; /* first, so that the handle is its Connection */
     uv_shutdown_t shutdown;
     Connections *owner;
-    thk_address address;
+    thk_address address; /* the client's; for a Unix socket, the daemon's own */
     Peer peer;
     thk_tls *tls;                    /* NULL until a TLS client's first byte */
     PendingConnection pending_entry; /* in the owner's list until it is admitted */
@@ -50,15 +50,13 @@ struct Connection {
     Connection *prev, *next;
 };
 
-static inline uv_stream_t *stream_of(Connection *connection) {
-    return (uv_stream_t *)&connection->socket;
-}
+static inline uv_stream_t *stream_of(Connection *connection) { return &connection->socket.stream; }
 
 static inline const Limits *limits_of(const Connection *connection) {
     return &connection->owner->service->config.limits;
 }
 
-void connection_accept(Connections *owner, uv_stream_t *listener);
+void connection_accept(Connections *owner, Listener *listener);
 
 /* Starts the calls, reads and writes that have become possible. Call this after every event. It may
  * free the connection. */

@@ -22,7 +22,7 @@ void connections_close(Connections *connections) {
 
 /* ---- Shared limits ---- */
 
-void connections_accept(Connections *connections, uv_stream_t *listener) {
+void connections_accept(Connections *connections, Listener *listener) {
     const Limits *limits = &connections->service->config.limits;
     connection_accept(connections, listener);
     if (connections->pending.count <= limits->pending_connections) return;
@@ -89,7 +89,7 @@ static void check_for_hang_up(Connection *connection) {
     if (connection->seen_hung_up) connection_abandon_searches(connection);
     struct pollfd probe = {.events = POLLRDHUP};
     connection->seen_hung_up =
-        uv_fileno((uv_handle_t *)&connection->socket, &probe.fd) == 0 && poll(&probe, 1, 0) > 0;
+        uv_fileno(&connection->socket.handle, &probe.fd) == 0 && poll(&probe, 1, 0) > 0;
 }
 
 void connections_expire(Connections *connections) {
@@ -98,7 +98,7 @@ void connections_expire(Connections *connections) {
     DL_FOREACH_SAFE(connections->all, connection, following) {
         if (connection->state >= CLOSING) continue;
         if (connection->peer.search_client.searches > 0) check_for_hang_up(connection);
-        uint64_t now = uv_now(connection->socket.loop);
+        uint64_t now = uv_now(connection->socket.handle.loop);
         if (connection->is_closed_by_daemon) check_final_read(connection, now);
         else if (!connection->admitted) check_for_hello(connection, now);
         else check_for_stall(connection, now);

@@ -6,6 +6,7 @@
 #include "base/access.h"
 #include "base/log.h"
 #include "rpc/call.h"
+#include "rpc/listener.h"
 #include "rpc/pending_connections.h"
 
 typedef struct Connection Connection;
@@ -32,7 +33,7 @@ struct Connections {
 bool connections_open(Connections *connections, Config *config);
 void connections_close(Connections *connections);
 
-void connections_accept(Connections *connections, uv_stream_t *listener);
+void connections_accept(Connections *connections, Listener *listener);
 
 /* Closes the connections that have passed a deadline. Call this regularly. */
 void connections_expire(Connections *connections);

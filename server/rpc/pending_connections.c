@@ -19,6 +19,7 @@ struct PendingHost {
 
 static HostKey key_of(const thk_address *peer) {
     HostKey key = {0};
+    if (thk_address_is_unix(peer)) return key; /* all its clients are on this host */
     const struct in6_addr *v6 = &peer->v6.sin6_addr;
     if (peer->any.sa_family != AF_INET6)
         memcpy(key.bytes, &peer->v4.sin_addr, sizeof peer->v4.sin_addr);

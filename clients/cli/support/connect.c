@@ -9,7 +9,8 @@ static bool trusted_network;
 Option address_option(const char **address) {
     *address = environment_text("THICKET_ADDRESS");
     if (!*address) *address = THK_DEFAULT_ADDRESS;
-    return (Option){"address", "HOST:PORT", "where thicketd listens", .text = address};
+    return (Option){"address", "ADDRESS", "where thicketd listens: HOST:PORT or unix:PATH",
+                    .text = address};
 }
 
 Option token_option(void) {

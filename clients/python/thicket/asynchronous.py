@@ -105,13 +105,19 @@ class AsyncClient(Session):
                 self._deliver_outcomes()
                 await asyncio.sleep(backoff)
 
-    async def _run_connection(self) -> None:
+    async def _open(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         endpoint = self._endpoint
         name = endpoint.name if endpoint.tls else None
-        opening = asyncio.open_connection(
+        if endpoint.path:
+            return await asyncio.open_unix_connection(
+                endpoint.path, ssl=endpoint.tls, server_hostname=name, limit=_CHUNK_BYTES
+            )
+        return await asyncio.open_connection(
             endpoint.host, endpoint.port, ssl=endpoint.tls, server_hostname=name, limit=_CHUNK_BYTES
         )
-        reader, writer = await asyncio.wait_for(opening, ATTEMPT_SECONDS)
+
+    async def _run_connection(self) -> None:
+        reader, writer = await asyncio.wait_for(self._open(), ATTEMPT_SECONDS)
         self._writer = writer
         try:
             writer.write(self._hello_request())

@@ -7,9 +7,23 @@ from concurrent import futures
 from .endpoint import ATTEMPT_SECONDS, Endpoint
 
 
+def _connect_to_file(path: str) -> socket.socket:
+    opened = socket.socket(socket.AF_UNIX)
+    try:
+        opened.settimeout(ATTEMPT_SECONDS)
+        opened.connect(path)
+    except OSError:
+        opened.close()
+        raise
+    return opened
+
+
 def _connect(endpoint: Endpoint) -> socket.socket:
-    opened = socket.create_connection((endpoint.host, endpoint.port), ATTEMPT_SECONDS)
-    opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if endpoint.path:
+        opened = _connect_to_file(endpoint.path)
+    else:
+        opened = socket.create_connection((endpoint.host, endpoint.port), ATTEMPT_SECONDS)
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if endpoint.tls:
         opened = endpoint.tls.wrap_socket(opened, server_hostname=endpoint.name)
     opened.setblocking(False)

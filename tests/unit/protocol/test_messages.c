@@ -136,7 +136,7 @@ static void addresses_are_read_and_classed(void **state) {
     for (size_t i = 0; i < THK_LENGTH(good); i++) {
         assert_int_equal(thk_address_parse(good[i].text, &address, &error), THK_OK);
         assert_string_equal(thk_address_show(&address).text, good[i].shown);
-        assert_int_equal(thk_address_is_loopback(&address), good[i].loopback);
+        assert_int_equal(thk_address_is_local(&address), good[i].loopback);
     }
     const char *const bad[] = {"",    ":1",    "localhost",       "localhost:", "localhost:-1",
                                "[:1", "::1:1", "localhost:65536", "name:1",     "localhost:1x"};

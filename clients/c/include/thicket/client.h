@@ -16,11 +16,12 @@ extern "C" {
 typedef struct thk_client thk_client;
 
 typedef struct {
-    const char *address; /* "NAME:PORT", "IPV4:PORT" or "[IPV6]:PORT" */
+    const char *address; /* "NAME:PORT", "IPV4:PORT", "[IPV6]:PORT" or "unix:PATH" */
     /* For a daemon that needs a token: the token, or the file that holds it. */
     const char *token, *token_file;
-    /* TLS is used for any address but loopback, unless the network is trusted, and for every
-     * address if there is a `ca_file`. Its certificates are trusted in place of the system's. */
+    /* TLS is used for any address but loopback and Unix sockets, unless the network is trusted, and
+     * for every address if there is a `ca_file`. Its certificates are trusted in place of the
+     * system's. */
     const char *ca_file;
     bool trusted_network;
     bool reconnect; /* after a lost connection, connect again and resend */
