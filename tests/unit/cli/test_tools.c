@@ -55,7 +55,7 @@ static void a_world_of_one_guard_accepts_only_one_first_action(void **state) {
         };
         workload->take_output(game, &output);
         uint32_t checksum;
-        accepted += workload->verify(workload, game, &checksum);
+        accepted += workload->verify(workload, game, &checksum) == COMMANDS_RIGHT;
         workload->close_game(game);
     }
     assert_int_equal(accepted, 1);
