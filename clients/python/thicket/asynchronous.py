@@ -34,6 +34,7 @@ class AsyncClient(Session):
 
     _task: asyncio.Task[None] | None = None
     _writer: asyncio.StreamWriter | None = None
+    _is_write_due = False
 
     call = _sending(methods.call)
     load_brain = _sending(methods.load_brain)
@@ -89,8 +90,15 @@ class AsyncClient(Session):
             loop.call_soon(self._deliver_outcomes)  # The client itself may have failed the request.
         if self._outbox.released and (not self._task or self._task.done()):
             self._task = loop.create_task(self._keep_connected())
-        self._write()
+        self._write_or_collect()
+        if self._open_batches and self._outbox.unwritten_count() and not self._is_write_due:
+            self._is_write_due = True
+            loop.call_soon(self._write_collected)  # The game may await inside its batch.
         return future
+
+    def _write_collected(self) -> None:
+        self._is_write_due = False
+        self._write()
 
     def _write(self) -> None:
         if self._writer and not self._writer.is_closing() and (data := self._take_output()):

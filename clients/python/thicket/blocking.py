@@ -33,7 +33,7 @@ class Pending(Generic[T]):
         self._deadline = inf  # for `done`, counted from when it first finds nothing to do
         request.on_outcome = self._outcome.append
         client._add(request)
-        client._write()
+        client._write_or_collect()
 
     def done(self) -> bool:
         """Writes and reads what the socket allows, and never waits."""
@@ -173,6 +173,8 @@ class Client(Session):
                 break  # Either it is full, or reading will tell why it has ended.
 
     def _exchange(self, connection: socket.socket, max_wait: float) -> bool:
+        if self._open_batches:
+            self._write()
         writing = selectors.EVENT_WRITE if self._output else 0
         self._selector.modify(connection, selectors.EVENT_READ | writing)
         if not self._selector.select(max_wait):

@@ -43,6 +43,9 @@ class Outbox:
         queue.waiting.append(request)
         self._advance(queue)
 
+    def unwritten_count(self) -> int:
+        return len(self._unwritten)
+
     def take_messages(self, message_bytes: int) -> bytes:
         numbers, self._unwritten = self._unwritten, []
         return b"".join(

@@ -2,6 +2,9 @@
 
 import random
 import ssl
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgpack
@@ -15,13 +18,15 @@ from .request import Request
 
 _HELLO_ID = 0
 _MIN_BACKOFF, _MAX_BACKOFF = 0.02, 1.0
+# A batch is written in parts of this size, so that the daemon works while the game still sends.
+_BATCH_REQUESTS = 64
 
 
 def _daemon_error(failure: Any) -> ThicketError:
     return ThicketError(failure["code"], failure["message"], failure)
 
 
-class Session:
+class Session(ABC):
     def __init__(
         self,
         address: str = DEFAULT_ADDRESS,
@@ -41,6 +46,7 @@ class Session:
         self._outbox = Outbox()
         self._unpacker = codec.unpacker()
         self._has_hello = False
+        self._open_batches = 0
         self._message_bytes = 0  # the daemon's limit, known once it has answered hello
         self._backoff = _MIN_BACKOFF
         self.hello: dict[str, Any] = {}
@@ -49,6 +55,25 @@ class Session:
         """Why there is no connection at the moment."""
         self.failure: ThicketError | None = None
         """Why the client has ended for good."""
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Collects the requests that are made inside, and writes many with one system call. They
+        are all written when the block ends, or when the game waits for a reply."""
+        self._open_batches += 1
+        try:
+            yield
+        finally:
+            self._open_batches -= 1
+            self._write_or_collect()
+
+    @abstractmethod
+    def _write(self) -> None:
+        """Writes the released requests, as far as the connection allows."""
+
+    def _write_or_collect(self) -> None:
+        if not self._open_batches or self._outbox.unwritten_count() >= _BATCH_REQUESTS:
+            self._write()
 
     def _add(self, request: Request[Any]) -> None:
         if self.failure:

@@ -50,6 +50,12 @@ export class Client {
     return this.#connection.hello ?? {};
   }
 
+  /** Calls `makeRequests`, and writes the requests that it makes many at a time. They have all been
+   * written when this returns, so requests after an `await` are no part of the batch. */
+  batch<T>(makeRequests: () => T): T {
+    return this.#connection.batch(makeRequests);
+  }
+
   /** Why there is no connection at the moment. */
   get outage(): ThicketError | undefined {
     return this.#connection.outage;

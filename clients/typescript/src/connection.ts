@@ -20,6 +20,8 @@ const MIN_BACKOFF_MS = 20;
 const MAX_BACKOFF_MS = 1000;
 const ATTEMPT_MS = 10_000;
 const CLOSING_MS = 1000;
+/** A batch is written in parts of this size, so that the daemon works while the game still sends. */
+const BATCH_REQUESTS = 64;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -40,6 +42,9 @@ export class Connection {
   #backoffTimer?: NodeJS.Timeout;
   #backoffMs = MIN_BACKOFF_MS;
   #hasHello = false;
+  #openBatches = 0;
+  /** The requests that batches have collected since the last write. */
+  #collected = 0;
   /** The daemon's limit, known once it has answered hello. */
   #messageBytes = 0;
   #onHello?: (error?: ThicketError) => void;
@@ -82,10 +87,19 @@ export class Connection {
       if (!this.#socket && !this.#backoffTimer && this.#outbox.released.size) {
         void this.#runConnection();
       }
-      this.#flush();
+      if (!this.#openBatches || ++this.#collected >= BATCH_REQUESTS) this.#flush();
       // The client itself may have failed the request.
       if (this.#outbox.finished.length) queueMicrotask(() => this.#deliverOutcomes());
     });
+  }
+
+  batch<T>(makeRequests: () => T): T {
+    this.#openBatches++;
+    try {
+      return makeRequests();
+    } finally {
+      if (--this.#openBatches === 0) this.#flush();
+    }
   }
 
   end(error: ThicketError): void {
@@ -125,6 +139,7 @@ export class Connection {
   }
 
   #flush(): void {
+    this.#collected = 0;
     if (this.#hasHello) this.#write(this.#outbox.takeMessages(this.#messageBytes));
   }
 
