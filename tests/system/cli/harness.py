@@ -75,8 +75,9 @@ class CliTest(unittest.TestCase):
         daemon = self.launch_daemon(*flags, stderr=stderr, **options)
         ready = daemon.stdout.readline()
         self.assertIn("listening on", ready, self.daemon_log())
-        self.env["THICKET_ADDRESS"] = ready.split()[-1]
-        self.address = ("127.0.0.1", int(ready.rsplit(":", 1)[1]))
+        address = self.env["THICKET_ADDRESS"] = ready.removeprefix("listening on ").rstrip("\n")
+        if not address.startswith("unix:"):
+            self.address = ("127.0.0.1", int(address.rsplit(":", 1)[1]))
         self.addCleanup(self.stop_daemon, daemon)
         return daemon
 

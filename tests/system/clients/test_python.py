@@ -34,6 +34,33 @@ class Python(ClientsTest):
         for name in names:
             self.actions.on(name)(self.orders.append)
 
+    def test_a_batch_is_written_at_its_end_when_it_is_large_or_before_a_wait(self) -> None:
+        self.tick()
+        with self.client.batch():
+            second = self.client.send_tick("w", 1)
+            self.assertEqual(self.stat("ticks"), 1)
+        self.wait_until(lambda: self.stat("ticks") == 2)
+        self.assertEqual(second.result().seq, 2)
+        with self.client.batch():
+            for number in range(70):
+                self.client.send("world.create", world=f"{number}", brain="b")
+            self.wait_until(lambda: self.stat("worlds") == 1 + 64)
+            self.assertEqual(len(self.client.call("world.list")), 1 + 70)
+
+    def test_an_asyncio_game_may_await_inside_a_batch(self) -> None:
+        async def play() -> None:
+            async with thicket.AsyncClient(self.env["THICKET_ADDRESS"]) as client:
+                await client.tick("w", 1)
+                with client.batch():
+                    second = client.tick("w", 1)
+                    self.assertEqual(self.stat("ticks"), 1)
+                    self.assertEqual((await second).seq, 2)
+                    third = client.tick("w", 1)
+                self.wait_until(lambda: self.stat("ticks") == 3)
+                self.assertEqual((await third).seq, 3)
+
+        asyncio.run(play())
+
     def test_buffers_go_as_typed_arrays(self):
         for buffer, kind in [
             (np.array([True, False]), 1),

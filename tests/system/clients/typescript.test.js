@@ -1,6 +1,7 @@
 // What only the TypeScript client has. test_programs.py starts the daemon, and loads game.brain.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import { test } from "node:test";
@@ -39,6 +40,23 @@ inWorld("an id is a number while that is exact", async ({ client, world }) => {
     );
     if (reply === "columns") assert.deepEqual(tick.raw.start.agent, id);
   }
+});
+
+inWorld("a batch shares its writes, and is written even if it throws", async ({ client }) => {
+  const writes = () => Number(/syscw: (\d+)/.exec(readFileSync("/proc/thread-self/io", "utf8"))[1]);
+  const before = writes();
+  const hellos = client.batch(() => Array.from({ length: 200 }, () => client.call("hello")));
+  const written = writes() - before;
+  assert.ok(written >= 4 && written < 20, `${written} writes`);
+  await Promise.all(hellos);
+
+  let last;
+  const fail = () => {
+    last = client.call("hello");
+    throw new RangeError();
+  };
+  assert.throws(() => client.batch(fail), RangeError);
+  assert.ok((await last).version);
 });
 
 inWorld("every kind of array keeps its values", async ({ client, world }) => {

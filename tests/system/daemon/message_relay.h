@@ -9,7 +9,7 @@
 
 /* A test may set the atomic members at any time. */
 typedef struct {
-    thk_wire_phrase address;
+    thk_address_text address;
     atomic_int daemon_port;
     atomic_bool withholds_durable;
     /* If not 0, the connection is cut in place of that many messages from now, in either direction.

@@ -227,7 +227,7 @@ static void a_tick_for_a_missing_world_fails_and_holds_nothing_up(void **state) 
 /* ---- A scripted daemon ---- */
 
 /* Binds a free loopback port, and points `def` at it through `shown`. */
-static int bind_port(thk_client_def *def, thk_wire_phrase *shown) {
+static int bind_port(thk_client_def *def, thk_address_text *shown) {
     thk_address address;
     thk_address_parse("127.0.0.1:0", &address, &(thk_error){0});
     int listener = socket(AF_INET, SOCK_STREAM, 0);
@@ -242,7 +242,7 @@ static int bind_port(thk_client_def *def, thk_wire_phrase *shown) {
 /* A client whose peer, `*server`, has already sent `script`. */
 static thk_client *connect_to_script(const char *script, size_t size, int *server) {
     thk_client_def def;
-    int listener = bind_port(&def, &(thk_wire_phrase){0});
+    int listener = bind_port(&def, &(thk_address_text){0});
     assert_int_equal(listen(listener, 1), 0);
     def.attach = false;
     thk_client *client = connect_with(&def);
@@ -256,7 +256,7 @@ static thk_client *connect_to_script(const char *script, size_t size, int *serve
 static void a_refused_connection_names_the_address(void **state) {
     (void)state;
     thk_client_def def;
-    thk_wire_phrase address;
+    thk_address_text address;
     int unheard = bind_port(&def, &address);
     thk_error error;
     assert_null(thk_client_connect(&def, &error));
@@ -268,7 +268,7 @@ static void a_refused_connection_names_the_address(void **state) {
 static void only_what_is_safe_to_repeat_is_sent_again(void **state) {
     (void)state;
     thk_client_def def;
-    int listener = bind_port(&def, &(thk_wire_phrase){0});
+    int listener = bind_port(&def, &(thk_address_text){0});
     assert_int_equal(listen(listener, 1), 0);
     def.log = NULL;
     thk_client *client = connect_with(&def);
@@ -349,6 +349,46 @@ static void signals_claims_and_amendments_are_carried(void **state) {
     thk_tick_packer_free(&packer);
 }
 
+/* ---- Batches ---- */
+
+static uint64_t daemon_ticks(const test_daemon *daemon) {
+    thk_reply reply;
+    assert_int_equal(thk_client_call(daemon->client, "stats", thk_nil(), &reply), THK_OK);
+    return thk_get(reply.result, "ticks").as.uint;
+}
+
+static void await_daemon_ticks(const test_daemon *daemon, uint64_t count) {
+    for (int tries = 0; tries < 60 * 1000 && daemon_ticks(daemon) < count; tries++) usleep(1000);
+    assert_int_equal(daemon_ticks(daemon), count);
+}
+
+static void a_batch_is_written_at_its_end_when_it_is_large_or_before_a_wait(void **state) {
+    const test_daemon *daemon = *state;
+    thk_client_def def = test_client_def(daemon);
+    thk_client *client = connect_with(&def);
+    thk_reply reply;
+    assert_int_equal(tick_number(client), 1);
+
+    thk_client_begin_batch(client);
+    send_tick(client, &quiet, NULL);
+    usleep(50 * 1000);
+    assert_int_equal(daemon_ticks(daemon), 1);
+    thk_client_end_batch(client);
+    await_daemon_ticks(daemon, 2);
+    assert_true(thk_client_wait(client, -1, &reply) && reply.seq == 2);
+
+    static const uint64_t unknown_tickets[2000];
+    thk_client_begin_batch(client);
+    send_tick(client, &(thk_tick_input){.failed = thk_packed(THK_U64, unknown_tickets, 2000)},
+              NULL);
+    await_daemon_ticks(daemon, 3);
+    send_tick(client, &quiet, NULL);
+    assert_true(thk_client_wait(client, -1, &reply) && reply.seq == 3);
+    assert_true(thk_client_wait(client, -1, &reply) && reply.seq == 4);
+    assert_int_equal(tick_number(client), 5);
+    thk_client_close(client);
+}
+
 #define WITH_WORLD(test)                                                                           \
     cmocka_unit_test_setup_teardown(test, start_with_world, test_daemon_teardown)
 
@@ -362,6 +402,7 @@ int main(void) {
         WITH_WORLD(numbers_are_learnt_from_a_blocking_tick_behind_a_sent_one),
         WITH_WORLD(a_tick_by_another_client_is_noticed),
         WITH_WORLD(a_game_loop_can_wait_on_the_descriptor),
+        WITH_WORLD(a_batch_is_written_at_its_end_when_it_is_large_or_before_a_wait),
         WITH_WORLD(a_frozen_daemon_stalls_no_frame),
         WITH_WORLD(without_reconnecting_every_send_fails_when_the_daemon_is_gone),
         WITH_WORLD(a_tick_for_a_missing_world_fails_and_holds_nothing_up),

@@ -26,6 +26,16 @@ class Manual(DaemonTest):
         self.env.update(THICKET_TOKEN_FILE="token", THICKET_CA_FILE="cert.pem")
         self.assertEqual(self.call("stats")["connections"], 1)
 
+    def test_the_recipe_for_a_unix_socket_works(self) -> None:
+        recipe = blocks(ROOT / "docs/daemon.md", "sh")[1]
+        start, use = recipe.splitlines()
+        daemon = self.spawn(*start.rstrip("& ").split())
+        self.assertEqual(daemon.stdout.readline(), "listening on unix:thicket.sock\n")
+        self.assertIn('"version"', self.finish(self.spawn(*use.split()))[0])
+        out, _ = self.finish(self.spawn("manual_example", "unix:thicket.sock"))
+        self.assertEqual([out], blocks(ROOT / "docs/client-c.md", "text"))
+        self.stop_daemon(daemon)
+
     def test_the_c_program_prints_what_its_page_shows(self):
         self.serve()
         out, err = self.finish(self.spawn("manual_example", self.env["THICKET_ADDRESS"]))

@@ -1,7 +1,9 @@
 """Pipelining, several clients and several threads."""
 
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from wire import BRAIN, U8, U32, DaemonTest, crowd, request, typed
 
@@ -23,6 +25,17 @@ class Order(DaemonTest):
         self.assertEqual([r[1:3] for r in replies], [[i, None] for i in range(len(steps))])
         self.assertEqual({r[3]["now"] for r in replies if "running" in r[3]}, {5})
         self.assertEqual(replies[-1][3]["ticks"], 100)
+
+    def count_writes(self) -> int:
+        return int(re.findall(r"syscw: (\d+)", Path(f"/proc/{self.daemon.pid}/io").read_text())[0])
+
+    def test_replies_that_are_ready_together_share_a_write(self) -> None:
+        self.serve()
+        before = self.count_writes()
+        self.peer.send(b"".join(request(number, "hello") for number in range(1000)))
+        self.assertEqual([self.peer.receive()[1] for _ in range(1000)], list(range(1000)))
+        # No write can hold more replies than the limit queued_requests, which is 64.
+        self.assertIn(self.count_writes() - before, range(1000 // 64, 100))
 
     def test_a_message_may_arrive_byte_by_byte(self):
         self.serve()

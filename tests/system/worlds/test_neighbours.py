@@ -39,6 +39,25 @@ class Hanging(HttpTest):
         )
         self.assertEqual(self.request("/healthz").status, 200)
 
+    def test_a_quick_world_that_hangs_holds_up_no_reply_of_its_connection(self) -> None:
+        self.start_game(FIRST, "--threads=1", source=FAULTY)
+        self.addCleanup(self.write, "release", "")
+        worlds = range(20)
+        for world in worlds:
+            self.peer.call("world.create", world=f"{world}", brain="b")
+            for _ in range(5):
+                self.peer.tick(world=f"{world}")
+        updates = {10: crowd(1, "hanger")}
+        self.peer.send(
+            b"".join(
+                request(world, "world.tick", world=f"{world}", dt=1, update=updates.get(world))
+                for world in worlds
+            )
+        )
+        self.assertEqual({self.peer.receive()[1] for _ in range(19)}, set(worlds) - {10})
+        self.write("release", "")
+        self.assertEqual(started(self.peer.receive()[3]), [(1, "patrol")])
+
 
 class Debugger(HttpTest):
     def test_it_refuses_a_world_that_its_memory_cannot_hold(self):

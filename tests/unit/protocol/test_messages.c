@@ -144,6 +144,18 @@ static void addresses_are_read_and_classed(void **state) {
         assert_int_equal(thk_address_parse(bad[i], &address, &error), THK_BAD_REQUEST);
 }
 
+static void a_port_of_the_host_unix_is_no_path(void **state) {
+    (void)state;
+    thk_endpoint endpoint;
+    thk_address address;
+    assert_int_equal(thk_endpoint_parse("unix:7411", &endpoint, &(thk_error){0}), THK_OK);
+    assert_string_equal(endpoint.host, "unix");
+    assert_false(thk_endpoint_address(&endpoint, &address));
+    assert_int_equal(thk_endpoint_parse("unix:./7411", &endpoint, &(thk_error){0}), THK_OK);
+    assert_true(thk_endpoint_address(&endpoint, &address) && thk_address_is_local(&address));
+    assert_string_equal(thk_address_show(&address).text, "unix:./7411");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tick_request_survives_the_wire),
@@ -152,6 +164,7 @@ int main(void) {
         cmocka_unit_test(only_well_formed_utf8_passes),
         cmocka_unit_test(quoted_text_is_one_short_line),
         cmocka_unit_test(addresses_are_read_and_classed),
+        cmocka_unit_test(a_port_of_the_host_unix_is_no_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
