@@ -24,6 +24,7 @@ thk_status live_tick(LiveWorld *world, TickResources *resources, const thk_param
         return thk_wire_fail(error, THK_BAD_REQUEST,
                              "world.tick: `last_ticket` must be below 2^52");
     uint64_t start = uv_hrtime();
+    resend_prefetch(&world->resend);
     thk_status status = thk_world_apply(world->state, resources->workspace, &params->tick, error);
     if (status != THK_OK) return status;
     uint64_t applied = uv_hrtime();

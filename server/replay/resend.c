@@ -7,7 +7,7 @@
 #include <replay/bytes.h>
 
 /* A result of up to this size takes over the memory of the result that it replaces. */
-enum { SMALL_RESULT_BYTES = 512, RESULT_ROUNDING = 64 };
+enum { SMALL_RESULT_BYTES = 512, CACHE_LINE_BYTES = 64 };
 
 typedef struct {
     uint64_t seq, hash;
@@ -58,6 +58,14 @@ uint64_t resend_number(const ResendWindow *window, TickIdentity tick) {
     return tick.seq != 0 ? tick.seq : window->last_seq + 1;
 }
 
+void resend_prefetch(const ResendWindow *window) {
+    if (reply_count(window) == 0) return;
+    __builtin_prefetch(reply_at(window, reply_count(window)));
+    const thk_buffer *oldest = &reply_at(window, 0)->result;
+    for (size_t at = 0; at < oldest->capacity && at < SMALL_RESULT_BYTES; at += CACHE_LINE_BYTES)
+        __builtin_prefetch(oldest->data + at);
+}
+
 void resend_clear(ResendWindow *window) {
     for (size_t i = 0; i < reply_count(window); i++) thk_buffer_free(&reply_at(window, i)->result);
     thk_buffer_free(&window->replies);
@@ -77,7 +85,7 @@ static thk_buffer make_room(ResendWindow *window, ResendLimits limits, size_t si
     thk_buffer_compact(&window->replies, &window->consumed);
     if (size < memory.capacity && memory.capacity <= SMALL_RESULT_BYTES) return memory;
     thk_buffer_free(&memory);
-    size_t capacity = (size / RESULT_ROUNDING + 1) * RESULT_ROUNDING;
+    size_t capacity = (size / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
     return (thk_buffer){thk_wire_reallocate(NULL, capacity), .capacity = capacity};
 }
 

@@ -34,6 +34,10 @@ uint64_t resend_number(const ResendWindow *window, TickIdentity tick);
 void resend_record(ResendWindow *window, ResendLimits limits, TickIdentity tick, const char *result,
                    size_t size);
 
+/* Starts to load the memory that resend_record will write. With many worlds it is not in the cache,
+ * so call this before the tick runs. */
+void resend_prefetch(const ResendWindow *window);
+
 void resend_clear(ResendWindow *window);
 
 void resend_pack(thk_buffer *out, const ResendWindow *window);
