@@ -23,7 +23,7 @@ struct Image {
 };
 
 /* Memory for a row of one world's records. A record that is larger gets a block of its own. */
-enum { BLOCK_BYTES = 4096 };
+enum { BLOCK_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 typedef struct {
     size_t references; /* one for each record, and one while it is the world's `block` */
     size_t used, capacity;
@@ -107,6 +107,11 @@ static Record *allocate_record(WorldHistory *world, size_t extra_bytes) {
     Record *record = (Record *)(block->bytes + block->used);
     block->used += size;
     block->references++;
+    /* The next record is probably as large. Its memory has been unused for long, and loads slowly.
+     */
+    for (size_t at = block->used; at < block->used + size && at < block->capacity;
+         at += CACHE_LINE_BYTES)
+        __builtin_prefetch(block->bytes + at);
     record->block = block;
     return record;
 }
