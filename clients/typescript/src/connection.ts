@@ -20,7 +20,7 @@ const MIN_BACKOFF_MS = 20;
 const MAX_BACKOFF_MS = 1000;
 const ATTEMPT_MS = 10_000;
 const CLOSING_MS = 1000;
-/** A batch is written in parts of this size, so that the daemon works while the game still sends. */
+/** A batch is written in parts of this size, so that the daemon works while the game sends. */
 const BATCH_REQUESTS = 64;
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
