@@ -27,12 +27,24 @@ typedef struct {
     size_t bytes;           /* with the overhead of each allocation */
     size_t unchecked_limit; /* a world may grow to this size before its limit is checked again */
     struct HeapHeader *newest;
+    struct HeapBranch *branch; /* NULL unless this heap is a branch of another */
 } Heap;
 
 /* Grows or shrinks `memory` (NULL if `old_size` is 0), and zeroes what is new. */
 void *heap_resize(Heap *heap, void *memory, size_t old_size, size_t new_size);
 void heap_free(Heap *heap, void *memory, size_t size);
 void heap_free_all(Heap *heap);
+
+/* A branch lets one thread use a heap while other threads use other branches of that heap. The
+ * branch can resize and free the parent's allocations too. It only notes which of them to free, so
+ * it never writes to the parent. Nothing else may use the parent while it has branches.
+ *
+ * The branch's `bytes` begins as the parent's. */
+Heap heap_branch(const Heap *parent);
+/* Ends the use of a branch. This part of merging can run on the branch's own thread. */
+void heap_close_branch(Heap *branch);
+/* Gives the allocations of a closed branch to the parent, and frees those that were noted. */
+void heap_merge(Heap *parent, Heap *branch);
 
 static inline void *heap_zeroed(Heap *heap, size_t size) {
     return heap_resize(heap, NULL, 0, size);

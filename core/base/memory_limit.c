@@ -61,6 +61,15 @@ void memory_limit_give_back(const Heap *heap, size_t size) {
     limit->scratch_bytes -= size < limit->scratch_bytes ? size : limit->scratch_bytes;
 }
 
+void memory_limit_add_scratch(size_t size) {
+    if (current) current->scratch_bytes += size;
+}
+
+void memory_limit_refuse(void) {
+    current->is_refused = true;
+    memory_limit_resume_stops(current->stop);
+}
+
 sigjmp_buf *memory_limit_pause_stops(void) {
     if (!current) return NULL;
     sigjmp_buf *stop = current->stop;

@@ -40,6 +40,10 @@ bool memory_limit_run(MemoryLimit *limit, LimitedFunction *function, void *conte
  * scratch memory that is in no heap. */
 void memory_limit_take(Heap *heap, size_t size);
 void memory_limit_give_back(const Heap *heap, size_t size);
+/* Counts scratch memory that has been taken already. This never stops the running function. */
+void memory_limit_add_scratch(size_t size);
+/* Stops the running function, because the check has refused on another thread. */
+void memory_limit_refuse(void);
 
 /* ---- A jump must not pass through a plugin's code, which may hold memory or locks. ---- */
 

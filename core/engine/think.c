@@ -2,6 +2,7 @@
 #include "engine/agents.h"
 #include "engine/limited_call.h"
 #include "engine/settle.h"
+#include "engine/workers.h"
 #include "eval/filter_cache.h"
 #include "eval/life_cycle.h"
 
@@ -59,13 +60,9 @@ typedef struct {
     thk_tick_output *output;
 } ThinkCall;
 
-static void think(void *context) {
-    const ThinkCall *call = context;
-    thk_world *world = call->world;
-    thk_workspace *workspace = call->workspace;
-    filter_cache_clear(&workspace->tick);
-    workspace->tick.is_thinking = true;
-    for (uint32_t i = 0; i < world->blocks.count; i++) {
+static void think_blocks(void *context, thk_workspace *workspace, size_t first, size_t end) {
+    thk_world *world = context;
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
         Block *block = world->blocks.all[i];
         Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
         if (!lanes) continue;
@@ -79,6 +76,15 @@ static void think(void *context) {
         if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
         if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
     }
+}
+
+static void think(void *context) {
+    const ThinkCall *call = context;
+    thk_world *world = call->world;
+    thk_workspace *workspace = call->workspace;
+    filter_cache_clear(&workspace->tick);
+    workspace->tick.is_thinking = true;
+    workers_run(workspace, think_blocks, world, world->blocks.count, world->view.agent_count);
     workspace->tick.is_thinking = false;
     settle(world, workspace, call->output);
     /* The planner adds the memory of its searches to the world's count by itself. */

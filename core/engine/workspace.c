@@ -15,6 +15,9 @@ thk_workspace *thk_workspace_create(void) {
 }
 
 static void free_buffers(thk_workspace *workspace) {
+    for (size_t i = 0; i < workspace->worker_workspaces.count; i++)
+        thk_workspace_destroy(workspace->worker_workspaces.items[i]);
+    free(workspace->worker_workspaces.items);
     planning_free_workspace(workspace);
     scratch_free(&workspace->temporaries);
     scratch_free(&workspace->results);
@@ -34,9 +37,11 @@ void workspace_recover(thk_workspace *workspace) {
     free_buffers(workspace);
     struct Tracer *tracer = workspace->tick.tracer;
     MemoryLimit limit = workspace->limit;
+    thk_workers workers = workspace->workers;
     if (tracer) trace_forget(tracer);
-    *workspace =
-        (thk_workspace){.tick = {.buffers = &workspace->buffers, .tracer = tracer}, .limit = limit};
+    *workspace = (thk_workspace){.tick = {.buffers = &workspace->buffers, .tracer = tracer},
+                                 .limit = limit,
+                                 .workers = workers};
 }
 
 static void clear_records(thk_workspace *workspace, IdRecords *records) {
@@ -53,6 +58,9 @@ void workspace_clear(thk_workspace *workspace) {
     clear_records(workspace, &workspace->removed_ids);
     clear_records(workspace, &workspace->outbox.silent_cancels);
     workspace->outbox.closed_cancels = 0;
+    for (size_t i = 0; workspace->has_worker_results && i < workspace->worker_workspaces.count; i++)
+        workspace_clear(workspace->worker_workspaces.items[i]);
+    workspace->has_worker_results = false;
 }
 
 void thk_workspace_trim(thk_workspace *workspace) { workspace_clear(workspace); }

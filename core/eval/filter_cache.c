@@ -112,8 +112,8 @@ void filtered_nearest_each(Tick *tick, FilteredGroup *selection, const Probe *pr
     if (nearest_wants_grid(&selection->index))
         nearest_build_grid(&selection->index, tick->buffers, tick->temporaries, tick->entities,
                            selection->passed);
-    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities, true, probes,
-                 count, nearest);
+    nearest_each(&selection->index, tick->buffers, tick->temporaries, tick->entities, probes, count,
+                 nearest);
 }
 
 Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *probe, size_t most) {

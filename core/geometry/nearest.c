@@ -84,13 +84,12 @@ static void search_grid(const Grid *grid, Arena *arena, const Probe *probes, siz
 }
 
 void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                  bool measures, const Probe *probes, size_t count, Handle *nearest) {
+                  const Probe *probes, size_t count, Handle *nearest) {
     bool uses_grid = has_grid(index) && !index->boxes.polygon_count;
     if (uses_grid) search_grid(index->grid, arena, probes, count, nearest);
     for (size_t i = 0; i < count; i++) {
         if (!uses_grid || !nearest[i])
-            nearest[i] =
-                search_boxes(index, heap, arena, entities, measures && !uses_grid, &probes[i]);
+            nearest[i] = search_boxes(index, heap, arena, entities, !uses_grid, &probes[i]);
     }
 }
 

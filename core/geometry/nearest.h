@@ -21,9 +21,9 @@ bool nearest_wants_grid(const NearestIndex *index);
 void nearest_build_grid(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
                         const Object *members);
 /* Writes the nearest member, or 0, for each of up to 64 probes of infinite radius. `index->boxes`
- * must have been built. The distances are recorded for the grid only if `measures` is set. */
+ * must have been built. */
 void nearest_each(NearestIndex *index, Heap *heap, Arena *arena, const Entities *entities,
-                  bool measures, const Probe *probes, size_t count, Handle *nearest);
+                  const Probe *probes, size_t count, Handle *nearest);
 
 /* Call this when the index must be built again. The index keeps the memory that its last build
  * used. */

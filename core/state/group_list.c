@@ -30,7 +30,7 @@ static bool is_member(const thk_world *world, uint32_t number, uint32_t slot) {
                                                 : tags_has(&world->view, slot, number);
 }
 
-static Object *build_list(thk_world *world, uint32_t number, Arena *scratch) {
+Object *group_list_build(const thk_world *world, uint32_t number, Heap *heap, Arena *scratch) {
     const Entities *entities = &world->entities;
     IdRecords members = {0};
     RESERVE_IN(scratch, members, world->groups[number].size);
@@ -41,7 +41,7 @@ static Object *build_list(thk_world *world, uint32_t number, Arena *scratch) {
     }
     if (!members.count) return NULL;
     records_sort(members.items, members.count, scratch);
-    Object *list = object_create(&world->heap, &entity_list_type, members.count);
+    Object *list = object_create(heap, &entity_list_type, members.count);
     for (size_t i = 0; i < members.count; i++) list->cells[i].entity = members.items[i].number;
     return list;
 }
@@ -99,7 +99,7 @@ static void edit_list(thk_world *world, uint32_t number, Arena *scratch) {
 void group_list_update(thk_world *world, uint32_t number, Arena *scratch) {
     Group *group = &world->groups[number];
     if (group->is_listed) edit_list(world, number, scratch);
-    else group->list = build_list(world, number, scratch);
+    else group->list = group_list_build(world, number, &world->heap, scratch);
     group->is_listed = true;
     assert(object_count(group->list) == group->size);
 }

@@ -8,6 +8,8 @@
 void group_list_note_change(thk_world *world, Group *group, uint32_t slot);
 /* Builds the list, or applies the changes that have been noted. */
 void group_list_update(thk_world *world, uint32_t number, Arena *scratch);
+/* Returns a new list in `heap`, and changes nothing in the group. */
+Object *group_list_build(const thk_world *world, uint32_t number, Heap *heap, Arena *scratch);
 void group_list_free(Heap *heap, Group *group);
 
 #endif

@@ -7,8 +7,9 @@
 void groups_create(thk_world *world) {
     const thk_brain *brain = world->brain;
     if (!world->group_cache) world->group_cache = heap_zeroed(&world->heap, sizeof(GroupCache));
-    *world->group_cache = (GroupCache){
-        world, 0, heap_zeroed(&world->heap, tags_word_count(brain) * sizeof(uint64_t))};
+    *world->group_cache =
+        (GroupCache){world, 0, heap_zeroed(&world->heap, tags_word_count(brain) * sizeof(uint64_t)),
+                     .objects = &world->heap, .buffers = &world->heap};
     world->groups = heap_zeroed(&world->heap, (agents_group(brain) + 1) * sizeof(Group));
     world->groups[agents_group(brain)].size = world->view.agent_count;
     for (uint32_t slot = 1; slot < world->entities.end; slot++) {
@@ -26,6 +27,7 @@ void groups_free(thk_world *world) {
         if (group->index) space_free(&world->heap, group->index);
     }
     heap_free(&world->heap, world->groups, count * sizeof(Group));
+    heap_free(&world->heap, world->group_cache->uses, count * sizeof(GroupUse));
     heap_free(&world->heap, world->group_cache->followed_tags,
               tags_word_count(world->brain) * sizeof(uint64_t));
 }
@@ -34,17 +36,21 @@ size_t group_size(const GroupCache *cache, uint32_t number) {
     return cache->world->groups[number].size;
 }
 
-Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch) {
-    const Group *group = &cache->world->groups[number];
-    if (!group->is_listed || group->unlisted.count)
-        group_list_update(cache->world, number, scratch);
-    return group->list;
+static Object *own_members(GroupCache *reader, uint32_t number, Arena *scratch) {
+    Group *own = &reader->own_groups[number];
+    if (!own->is_listed)
+        own->list = group_list_build(reader->world, number, reader->objects, scratch);
+    own->is_listed = true;
+    return own->list;
 }
 
-void group_refresh(GroupCache *cache, uint32_t number, unsigned parts, Arena *scratch) {
-    if (parts & REFRESH_LIST) group_members(cache, number, scratch);
-    if (parts & (REFRESH_INDEX | REFRESH_INDEX_FOR_POLYGONS))
-        space_complete(cache, scratch, number, parts & REFRESH_INDEX_FOR_POLYGONS);
+Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch) {
+    const Group *group = &cache->world->groups[number];
+    if (cache->own_groups) cache->uses[number].list = 1;
+    if (group->is_listed && !group->unlisted.count) return group->list;
+    if (cache->own_groups) return own_members(cache, number, scratch);
+    group_list_update(cache->world, number, scratch);
+    return group->list;
 }
 
 /* Every change to a group passes through here. `before` is NULL if the member has come, and `after`

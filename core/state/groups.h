@@ -31,17 +31,20 @@ size_t group_size(const GroupCache *cache, uint32_t number);
 /* Returns the members, sorted by id. The list is valid until the group changes. */
 Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
 
-enum {
-    REFRESH_LIST = 1,  /* for group_members */
-    REFRESH_INDEX = 2, /* for the searches of spatial_index.h */
-    /* As REFRESH_INDEX, and also for searches for the nearest members that start from a polygon.
-     * This builds the index again after any change. */
-    REFRESH_INDEX_FOR_POLYGONS = 4
-};
+/* ---- Reading on several threads ----
+ *
+ * Each thread has a reader, which is a GroupCache that writes nothing to the world. If a list or an
+ * index of the world is not up to date, the reader builds its own. It also records what it has
+ * read, so that groups_refresh can prepare exactly that for the next readers. */
 
-/* Brings these parts of a group up to date. Until the group next changes, reading them writes
- * nothing to the world. A caller that is the only reader need not call this. */
-void group_refresh(GroupCache *cache, uint32_t number, unsigned parts, Arena *scratch);
+/* Call this before the readers are opened. */
+void groups_refresh(GroupCache *cache, Arena *scratch);
+/* The reader's lists are in `objects`, which is the world's heap or a branch of it, because an
+ * agent may store a list. The reader and its indexes are in `buffers`. No group may change while a
+ * reader is open. */
+GroupCache *groups_open_reader(const GroupCache *cache, Heap *objects, Heap *buffers);
+/* Frees the reader, and adds its records to `cache`. No other reader may be in use. */
+void groups_close_reader(GroupCache *cache, GroupCache *reader);
 
 /* ---- Changing ---- */
 

@@ -4,7 +4,7 @@
 
 #include "geometry/nearest.h"
 
-enum { MOST_SCANNED = 16, MOST_GRIDS = 8 };
+enum { MOST_SCANNED = 16 };
 
 /* An edit costs about as much as building an index for this many members. */
 enum { MEMBERS_PER_EDIT = 32, FEW_EDITS = 4 };
@@ -16,8 +16,7 @@ typedef struct {
 } IndexEdit;
 
 struct SpaceIndex {
-    bool is_in_use;   /* since it was last invalidated; the group is followed while this is set */
-    bool is_complete; /* see space_complete; searches then build and record nothing */
+    bool is_in_use; /* since it was last invalidated; the group is followed while this is set */
     VECTOR(IndexEdit) edits; /* those that the indexes below still lack */
     Grid *grids;
     NearestIndex all;
@@ -65,7 +64,6 @@ static void invalidate(thk_world *world, uint32_t group) {
 void space_note_change(thk_world *world, uint32_t group, uint32_t slot, const Shape *before,
                        const Shape *after) {
     SpaceIndex *index = world->groups[group].index;
-    index->is_complete = false;
     if (!index->is_in_use) return;
     if (index->edits.count >= most_edits(&world->groups[group])) {
         invalidate(world, group);
@@ -103,15 +101,23 @@ static void apply_edits(thk_world *world, const Group *group) {
 
 /* ---- Bringing an index up to date ---- */
 
-static SpaceIndex *use_index(thk_world *world, uint32_t number) {
-    Group *group = &world->groups[number];
-    if (!group->index) group->index = heap_zeroed(&world->heap, sizeof *group->index);
-    if (!group->index->is_in_use) {
+/* The index that `cache` may build in: the world's, or a reader's own. */
+static SpaceIndex *use_index(GroupCache *cache, uint32_t number) {
+    thk_world *world = cache->world;
+    Group *group = &(cache->own_groups ? cache->own_groups : world->groups)[number];
+    if (!group->index) group->index = heap_zeroed(cache->buffers, sizeof *group->index);
+    if (!group->index->is_in_use && !cache->own_groups) {
         group->index->is_in_use = true;
         group_follow(world, number, true);
     }
     if (group->index->edits.count) apply_edits(world, group);
     return group->index;
+}
+
+/* The world's index, if `cache` is a reader and that index lacks no edit. Otherwise NULL. */
+static SpaceIndex *index_to_share(const GroupCache *cache, uint32_t number) {
+    SpaceIndex *index = cache->own_groups ? cache->world->groups[number].index : NULL;
+    return index && !index->edits.count ? index : NULL;
 }
 
 /* Which searches for the nearest members the tree must serve. */
@@ -124,82 +130,152 @@ static FuelUse fuel_use(const Probe *probe, size_t most) {
 
 /* A search for the nearest members pays for the polygons that it measures, and those depend on the
  * shape of the tree. So such a search gets a tree without edits, as it would after a restore. */
-static BoxTree *use_boxes(thk_world *world, Arena *arena, uint32_t group, bool boundaries_only,
-                          FuelUse use) {
-    SpaceIndex *index = use_index(world, group);
-    BoxTree *tree = boundaries_only ? &index->bounded : &index->all.boxes;
-    bool shape_matters =
-        use == FUEL_FROM_POLYGON || (use == FUEL_FROM_POINT && tree->polygon_count);
-    if (!tree->is_built || (tree->is_edited && shape_matters))
-        boxes_build(tree, &world->heap, &world->entities,
-                    group_members(world->group_cache, group, arena), boundaries_only);
-    return tree;
+static bool shape_matters(const BoxTree *tree, FuelUse use) {
+    return use == FUEL_FROM_POLYGON || (use == FUEL_FROM_POINT && tree->polygon_count);
 }
 
-static void use_grid(thk_world *world, Arena *arena, uint32_t group, Grid *grid) {
+static bool can_serve(const BoxTree *tree, FuelUse use) {
+    return tree->is_built && !(tree->is_edited && shape_matters(tree, use));
+}
+
+static BoxTree *boxes_of(SpaceIndex *index, bool boundaries_only) {
+    return boundaries_only ? &index->bounded : &index->all.boxes;
+}
+
+/* Returns an index whose tree can serve the search. A reader searches the world's tree only if that
+ * is split already, because a search would split it. */
+static SpaceIndex *use_boxes(GroupCache *cache, Arena *arena, uint32_t group, bool boundaries_only,
+                             FuelUse use) {
+    SpaceIndex *index = index_to_share(cache, group);
+    BoxTree *tree = index ? boxes_of(index, boundaries_only) : NULL;
+    if (!tree || !can_serve(tree, use) || tree->first_unsplit < tree->node_count) {
+        index = use_index(cache, group);
+        tree = boxes_of(index, boundaries_only);
+    }
+    if (!can_serve(tree, use))
+        boxes_build(tree, cache->buffers, &cache->world->entities,
+                    group_members(cache, group, arena), boundaries_only);
+    if (cache->own_groups) {
+        GroupUse *record = &cache->uses[group];
+        *(boundaries_only ? &record->bounded_boxes : &record->boxes) = 1;
+        record->unedited_boxes |= shape_matters(tree, use);
+    }
+    return index;
+}
+
+/* Returns NULL if the index may have no more grids. */
+static Grid *add_grid(SpaceIndex *index, Heap *heap, double reach) {
+    size_t count = 0;
+    for (const Grid *grid = index->grids; grid; grid = grid->next) count++;
+    if (count == MOST_GRIDS) return NULL;
+    Grid *added = heap_zeroed(heap, sizeof *added);
+    added->reach = reach;
+    added->next = index->grids;
+    return index->grids = added;
+}
+
+static void use_grid(GroupCache *cache, Arena *arena, uint32_t group, Grid *grid) {
     if (!grid->is_built)
-        grid_build(grid, &world->heap, arena, &world->entities,
-                   group_members(world->group_cache, group, arena));
+        grid_build(grid, cache->buffers, arena, &cache->world->entities,
+                   group_members(cache, group, arena));
     grid->idle_edits = 0;
 }
 
-static void use_nearest_grid(thk_world *world, Arena *arena, uint32_t group) {
-    NearestIndex *all = &world->groups[group].index->all;
+static void use_nearest_grid(GroupCache *cache, Arena *arena, uint32_t group, NearestIndex *all) {
     if (nearest_wants_grid(all))
-        nearest_build_grid(all, &world->heap, arena, &world->entities,
-                           group_members(world->group_cache, group, arena));
+        nearest_build_grid(all, cache->buffers, arena, &cache->world->entities,
+                           group_members(cache, group, arena));
 }
 
-/* The box trees can answer every search, so they are always built. The grids are those that earlier
- * searches have asked for. */
-void space_complete(GroupCache *cache, Arena *arena, uint32_t group, bool is_for_polygons) {
-    thk_world *world = cache->world;
-    if (group_size(cache, group) <= MOST_SCANNED) {
-        group_members(cache, group, arena);
-        return;
+/* ---- Preparing for readers ---- */
+
+static void refresh_grids(GroupCache *cache, Arena *arena, uint32_t group, SpaceIndex *index) {
+    const GroupUse *use = &cache->uses[group];
+    for (size_t i = 0; i < use->reach_count; i++) {
+        Grid *grid = index->grids;
+        while (grid && grid->reach != use->reaches[i]) grid = grid->next;
+        if (!grid) grid = add_grid(index, cache->buffers, use->reaches[i]);
+        if (grid) use_grid(cache, arena, group, grid);
     }
-    BoxTree *all = use_boxes(world, arena, group, false,
-                             is_for_polygons ? FUEL_FROM_POLYGON : FUEL_FROM_POINT);
-    boxes_split_all(all, &world->heap);
-    if (all->polygon_count)
-        boxes_split_all(use_boxes(world, arena, group, true, NO_FUEL), &world->heap);
-    SpaceIndex *index = world->groups[group].index;
-    for (Grid *grid = index->grids; grid; grid = grid->next) use_grid(world, arena, group, grid);
-    use_nearest_grid(world, arena, group);
-    index->is_complete = true;
+}
+
+static void refresh_boxes(GroupCache *cache, Arena *arena, uint32_t group, bool boundaries_only,
+                          FuelUse use) {
+    SpaceIndex *index = use_boxes(cache, arena, group, boundaries_only, use);
+    boxes_split_all(boxes_of(index, boundaries_only), cache->buffers);
+}
+
+/* A tree that must be built in every tick is left to the readers. Each splits only the boxes that
+ * it enters, and they all work at once. Splitting every box here would take longer. */
+void space_refresh(GroupCache *cache, Arena *arena, uint32_t group) {
+    if (group_size(cache, group) <= MOST_SCANNED) return;
+    const GroupUse *use = &cache->uses[group];
+    SpaceIndex *index = cache->world->groups[group].index;
+    bool has_lasted = index && index->is_in_use, has_edits = index && index->edits.count;
+    index = use_index(cache, group);
+    refresh_grids(cache, arena, group, index);
+    if (!has_lasted) return;
+    if (use->bounded_boxes) refresh_boxes(cache, arena, group, true, NO_FUEL);
+    if (!use->boxes || (use->unedited_boxes && has_edits)) return;
+    refresh_boxes(cache, arena, group, false, use->unedited_boxes ? FUEL_FROM_POLYGON : NO_FUEL);
+    index->all.sample_count += use->sample_count;
+    index->all.sample_bits += use->sample_bits;
+    use_nearest_grid(cache, arena, group, &index->all);
 }
 
 /* ---- Searching ---- */
 
-static void search_boxes(thk_world *world, Arena *arena, uint32_t group, bool boundaries_only,
+static void search_boxes(GroupCache *cache, Arena *arena, uint32_t group, bool boundaries_only,
                          const Probe *probe, size_t most, IdRecords *results) {
-    boxes_search(use_boxes(world, arena, group, boundaries_only, fuel_use(probe, most)),
-                 &world->heap, &world->entities, probe, most, results, arena);
+    SpaceIndex *index = use_boxes(cache, arena, group, boundaries_only, fuel_use(probe, most));
+    boxes_search(boxes_of(index, boundaries_only), cache->buffers, &cache->world->entities, probe,
+                 most, results, arena);
 }
 
-/* Returns a grid whose reach is between the radius and twice the radius. Returns NULL if no grid
- * supports the radius, or if the group may have no more grids. */
-static const Grid *find_grid(thk_world *world, Arena *arena, uint32_t group, double radius,
-                             bool is_fixed) {
-    if (!grid_supports_radius(radius)) return NULL;
-    SpaceIndex *index = use_index(world, group);
+/* The smallest grid whose reach is between the radius and twice the radius, or NULL. */
+static Grid *best_grid(const SpaceIndex *index, double radius) {
     Grid *best = NULL;
-    size_t count = 0;
-    for (Grid *grid = index->grids; grid; grid = grid->next, count++) {
+    for (Grid *grid = index->grids; grid; grid = grid->next) {
         bool suits = grid->reach >= radius && grid->reach < radius * 2;
         if (suits && (!best || grid->reach < best->reach)) best = grid;
     }
-    if (index->is_complete) return best;
-    if (!best) {
-        if (count == MOST_GRIDS) return NULL;
-        int exponent = 0;
-        best = heap_zeroed(&world->heap, sizeof *best);
-        best->reach = is_fixed || frexp(radius, &exponent) == 0.5 ? radius : ldexp(1, exponent);
-        best->next = index->grids;
-        index->grids = best;
-    }
-    use_grid(world, arena, group, best);
     return best;
+}
+
+/* Returns NULL if no grid supports the radius, or if the group may have no more grids. */
+static const Grid *find_grid(GroupCache *cache, Arena *arena, uint32_t group, double radius,
+                             bool is_fixed) {
+    if (!grid_supports_radius(radius)) return NULL;
+    SpaceIndex *index = index_to_share(cache, group);
+    Grid *grid = index ? best_grid(index, radius) : NULL;
+    if (!grid || !grid->is_built) {
+        int exponent = 0;
+        index = use_index(cache, group);
+        grid = best_grid(index, radius);
+        if (!grid)
+            grid =
+                add_grid(index, cache->buffers,
+                         is_fixed || frexp(radius, &exponent) == 0.5 ? radius : ldexp(1, exponent));
+        if (!grid) return NULL;
+        use_grid(cache, arena, group, grid);
+    }
+    if (cache->own_groups) {
+        cache->uses[group].grids = 1;
+        group_use_add_reach(&cache->uses[group], grid->reach);
+    }
+    return grid;
+}
+
+/* A reader must not write its measurements to the world's index. So it searches a copy of the
+ * index's head, and the next refresh passes the measurements on. */
+static void nearest_each_shared(GroupCache *reader, Arena *arena, uint32_t group, NearestIndex copy,
+                                const Probe *probes, size_t count, Handle *nearest) {
+    GroupUse *use = &reader->uses[group];
+    copy.sample_count = use->sample_count;
+    copy.sample_bits = use->sample_bits;
+    nearest_each(&copy, reader->buffers, arena, &reader->world->entities, probes, count, nearest);
+    use->sample_count = copy.sample_count;
+    use->sample_bits = copy.sample_bits;
 }
 
 void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes, size_t count,
@@ -217,7 +293,7 @@ void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *pr
             grids[i] = grids[i - 1];
         else
             grids[i] =
-                find_grid(world, arena, group, probes[i].radius, options & NEAR_FIXED_RADIUS);
+                find_grid(cache, arena, group, probes[i].radius, options & NEAR_FIXED_RADIUS);
         if (grids[i]) grid_find_buckets(grids[i], &probes[i], &ranges[i]);
     }
     for (size_t i = 0; i < count; i++) {
@@ -239,7 +315,7 @@ void space_near(GroupCache *cache, Arena *arena, uint32_t group, const Probe *pr
                     query_result(sqrt(query_result_distance(own.items[k])), own.items[k].number));
         if (is_small) query_results_scan(&results, arena, &world->entities, members, &probes[i]);
         else if (!has_all)
-            search_boxes(world, arena, group, grids[i] != NULL, &probes[i], SIZE_MAX, &results);
+            search_boxes(cache, arena, group, grids[i] != NULL, &probes[i], SIZE_MAX, &results);
         if (options & NEAR_IN_ORDER) query_results_sort(&results, arena, &world->entities);
         lists[i] = query_results_list(&results, arena, SIZE_MAX);
     }
@@ -252,7 +328,7 @@ Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Pro
     if (group_size(cache, group) <= MOST_SCANNED)
         query_results_scan(&results, arena, &world->entities, group_members(cache, group, arena),
                            probe);
-    else search_boxes(world, arena, group, false, probe, most, &results);
+    else search_boxes(cache, arena, group, false, probe, most, &results);
     return query_results_nearest(&results, arena, &world->entities, most);
 }
 
@@ -264,11 +340,13 @@ void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const P
         for (size_t i = 0; i < count && use != FUEL_FROM_POLYGON; i++) {
             if (probes[i].account) use = fuel_use(&probes[i], 1);
         }
-        use_boxes(world, arena, group, false, use);
-        SpaceIndex *index = world->groups[group].index;
-        use_nearest_grid(world, arena, group);
-        nearest_each(&index->all, &world->heap, arena, &world->entities, !index->is_complete,
-                     probes, count, nearest);
+        SpaceIndex *index = use_boxes(cache, arena, group, false, use);
+        if (index == index_to_share(cache, group)) {
+            nearest_each_shared(cache, arena, group, index->all, probes, count, nearest);
+            return;
+        }
+        use_nearest_grid(cache, arena, group, &index->all);
+        nearest_each(&index->all, cache->buffers, arena, &world->entities, probes, count, nearest);
         return;
     }
     for (size_t i = 0; i < count; i++)

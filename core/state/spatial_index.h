@@ -30,8 +30,8 @@ void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const P
 /* `before` is NULL for a member that has come, and `after` is NULL for a member that has gone. */
 void space_note_change(thk_world *world, uint32_t group, uint32_t slot, const Shape *before,
                        const Shape *after);
-/* The part of group_refresh that is about the index. */
-void space_complete(GroupCache *cache, Arena *arena, uint32_t group, bool is_for_polygons);
+/* The part of groups_refresh that is about one group's index. */
+void space_refresh(GroupCache *cache, Arena *arena, uint32_t group);
 void space_free(Heap *heap, SpaceIndex *index);
 
 #endif

@@ -77,6 +77,9 @@ struct thk_workspace {
     IdRecords removed_ids; /* the ids that this request has removed, if `records_removed_ids` */
     bool records_removed_ids;
     bool is_full; /* the request is a whole snapshot */
+    thk_workers workers;
+    VECTOR(thk_workspace *) worker_workspaces; /* see engine/workers.h */
+    bool has_worker_results;                   /* the outbox may point into those workspaces */
 };
 
 static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {

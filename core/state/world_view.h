@@ -19,15 +19,17 @@ typedef struct {
 typedef struct GroupCache GroupCache;
 
 /* The only parts of a world, outside its own block, that a thinking agent changes. Neither part can
- * change a decision. Both need protection before two blocks of one world think at once. */
+ * change a decision. While several workers think at once, each has its own: see engine/workers.h.
+ */
 typedef struct {
     /* For the strings and collections that the agent stores. Storing one allocates here, and
      * changes the reference count of an object that other agents may hold too. The counts cannot
-     * wait for settling: a list is changed in place only if its count is 1. */
+     * wait for settling: a list is changed in place only if its count is 1. A worker has a branch
+     * of the world's heap. */
     Heap *heap;
     /* The lists of tags and the spatial indexes. Each is built when it is first read, because many
-     * ticks read none. The type is opaque, so only groups.h and the searches can use it.
-     * After group_refresh, reading a group changes nothing. */
+     * ticks read none. The type is opaque, so only groups.h and the searches can use it. A worker
+     * has a reader. */
     GroupCache *groups;
 } MutableParts;
 

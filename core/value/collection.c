@@ -14,7 +14,7 @@ static Object *set_capacity(Heap *heap, const Type *type, Object *object, size_t
     size_t room = entries * entry_bytes(type);
     object = heap_resize(heap, object, object ? sizeof(Object) + object->room : 0,
                          sizeof(Object) + room);
-    object->references = 1;
+    atomic_init(&object->references, 1);
     object->room = room;
     return object;
 }

@@ -24,14 +24,20 @@ static size_t nested_object_offset(const Type *type, size_t index) {
     return (index + 1) * type_stride(type) - 1;
 }
 
+/* Returns the new count. An atomic addition is slow, and only a branch of a heap needs one. */
+static uint32_t add_references(const Heap *heap, Object *object, uint32_t count, int32_t added) {
+    if (heap->branch)
+        return atomic_fetch_add(&object->references, (uint32_t)added) + (uint32_t)added;
+    atomic_store_explicit(&object->references, count + (uint32_t)added, memory_order_relaxed);
+    return count + (uint32_t)added;
+}
+
 Object *object_retain(Heap *heap, const Type *type, Object *object) {
     if (!object_count(object)) return NULL;
-    if (object->references == OBJECT_CONSTANT) return object;
-    if (object->references != OBJECT_TEMPORARY) {
-        object->references++;
-        return object;
-    }
-    return object_copy(heap, type, object);
+    uint32_t count = object->references;
+    if (count == OBJECT_TEMPORARY) return object_copy(heap, type, object);
+    if (count != OBJECT_CONSTANT) add_references(heap, object, count, 1);
+    return object;
 }
 
 Object *object_create(Heap *heap, const Type *type, size_t count) {
@@ -51,7 +57,8 @@ Object *object_copy(Heap *heap, const Type *type, const Object *object) {
 }
 
 void object_release(Heap *heap, const Type *type, Object *object) {
-    if (!object || object->references == OBJECT_CONSTANT || --object->references) return;
+    uint32_t count = object ? object->references : OBJECT_CONSTANT;
+    if (count == OBJECT_CONSTANT || (count != 1 && add_references(heap, object, count, -1))) return;
     for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
         object_release(heap, type->element, object->cells[nested_object_offset(type, i)].object);
     heap_free(heap, object, sizeof(Object) + object->room);

@@ -6,6 +6,8 @@
 
 #include "value/type.h"
 
+#include <stdatomic.h>
+
 /* An entity: its generation in the high half and its slot in the low one. 0 is `none`. */
 typedef uint64_t Handle;
 
@@ -19,11 +21,12 @@ typedef union {
     Object *object; /* NULL is empty */
 } Cell;
 
-/* A string, a polygon or a collection. An object with more than one reference is never changed. */
+/* A string, a polygon or a collection. An object with more than one reference is never changed.
+ * Agents that think on different threads may hold the same object, so the count is atomic. */
 struct Object {
-    uint32_t references; /* or OBJECT_TEMPORARY or OBJECT_CONSTANT */
-    uint32_t count;      /* bytes of a string, otherwise items */
-    size_t room;         /* bytes allocated for `cells` */
+    _Atomic uint32_t references; /* or OBJECT_TEMPORARY or OBJECT_CONSTANT */
+    uint32_t count;              /* bytes of a string, otherwise items */
+    size_t room;                 /* bytes allocated for `cells` */
     Cell cells[];
 };
 
@@ -39,7 +42,7 @@ static inline const char *string_bytes(const Object *string) {
 /* Returns a temporary object with `count` items of `item_bytes` each, for the caller to fill. */
 static inline Object *object_temporary(Arena *arena, size_t count, size_t item_bytes) {
     Object *object = scratch_take(arena, sizeof(Object) + count * item_bytes);
-    object->references = OBJECT_TEMPORARY;
+    atomic_init(&object->references, OBJECT_TEMPORARY);
     object->count = (uint32_t)count;
     object->room = count * item_bytes;
     return object;
@@ -84,6 +87,7 @@ size_t object_deep_size(const Type *type, const Object *object, size_t most);
 static inline void value_store(Heap *heap, const Type *type, Cell *stored, const Cell *value) {
     if (type->is_object) {
         Object *old = stored->object;
+        if (old == value->object) return;
         stored->object = object_retain(heap, type, value->object);
         object_release(heap, type, old);
     } else {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -33,6 +34,7 @@ static struct {
     char path[PATH_MAX]; /* empty without a data folder */
     thk_buffer earlier;  /* of Crash */
     bool has_match;
+    atomic_bool is_recording;
     struct sigaction previous[THK_LENGTH(fatal_signals)];
 } crashes;
 
@@ -65,6 +67,12 @@ static void record_crash(const char *cause) {
     const CrashSuspect *suspect = suspect_of_thread;
     if (!suspect) return;
     suspect_of_thread = NULL;
+    /* Several threads of one tick may crash at once. The first records that, and ends the process.
+     */
+    if (atomic_exchange(&crashes.is_recording, true)) {
+        sleep(HANDLER_SECONDS);
+        return;
+    }
     alarm(HANDLER_SECONDS);
     Crash crash = {crashes.build, suspect->id, suspect->position};
     int file = open(crashes.path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -85,8 +93,8 @@ static void restore_handlers(void) {
 }
 
 static void on_fatal_signal(int number) {
-    restore_handlers();
     record_crash(strsignal(number));
+    restore_handlers();
     raise(number);
 }
 
@@ -145,6 +153,8 @@ void crash_log_leave_thread(void) {
 }
 
 void crash_log_set_suspect(const CrashSuspect *suspect) { suspect_of_thread = suspect; }
+
+const CrashSuspect *crash_log_suspect(void) { return suspect_of_thread; }
 
 bool crash_log_find(const CrashSuspect *suspect, thk_error *cause) {
     const Crash *earlier = (const Crash *)crashes.earlier.data;

@@ -24,6 +24,8 @@ void crash_log_leave_thread(void);
 
 /* Says what the calling thread works on from now on. NULL is no world. `suspect` is borrowed. */
 void crash_log_set_suspect(const CrashSuspect *suspect);
+/* What the calling thread works on. */
+const CrashSuspect *crash_log_suspect(void);
 
 /* Whether the world has crashed the daemon twice at this position. If so, `cause` says that. */
 bool crash_log_find(const CrashSuspect *suspect, thk_error *cause);

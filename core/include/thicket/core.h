@@ -1,8 +1,8 @@
 /* The engine: compiles brains and ticks worlds. It uses no sockets, files, threads or clock.
  *
  * A registry and a brain may be read by any number of threads. A world and a workspace belong to
- * one thread at a time. A failed allocation aborts; thk_workspace_limit_memory refuses growth
- * before that. */
+ * one thread at a time, though a workspace can be lent more threads (thk_workers). A failed
+ * allocation aborts; thk_workspace_limit_memory refuses growth before that. */
 #ifndef THICKET_CORE_H
 #define THICKET_CORE_H
 
@@ -103,12 +103,39 @@ void thk_workspace_destroy(thk_workspace *workspace);
  * next use of the workspace does the same, so this is for one that may stay idle. */
 void thk_workspace_trim(thk_workspace *workspace);
 
+/* One worker's part in a tick. */
+typedef void thk_task(void *argument);
+
+/* Lets the agents of one large world think on several threads. The engine creates no thread: the
+ * program lends its own, through two callbacks. A tick that is shared calls `start` once, does
+ * work itself, and then calls `finish`. Its output and the world are the same for any number of
+ * workers, and however many of them turn up. */
+typedef struct {
+    uint32_t count;      /* with the calling thread; 0 or 1 shares nothing */
+    size_t least_agents; /* a tick in which fewer agents think is not shared */
+    /* Asks up to `threads` other threads to call `task(argument)`, once each. It should not wait
+     * for them. The result is passed to `finish`. */
+    void *(*start)(void *context, thk_task *task, void *argument, uint32_t threads);
+    /* Withdraws the calls that have not begun, and waits for those that have. No work is left for
+     * a call that begins this late. */
+    void (*finish)(void *context, void *started);
+    void *context;
+} thk_workers;
+
+/* Applies to the workspace's later ticks. The workspace keeps scratch memory for each worker. A
+ * tick that is traced (debug.h), or that takes its plans from a search log (replay.h), stays on the
+ * calling thread. */
+void thk_workspace_use_workers(thk_workspace *workspace, const thk_workers *workers);
+
 /* Asked before a call into the engine takes more memory. `world_bytes` is what the world would then
  * hold. `scratch_bytes` is what the call would have taken in the workspace: arenas, outbox, output,
  * and what the output will need when it is packed. An apply and its think count as one call.
  *
  * The check is asked whenever one of the two sizes has grown by 64 KiB. A call that needs only
- * scratch memory passes the world's unchanged size. The check must not call the engine. */
+ * scratch memory passes the world's unchanged size. The check must not call the engine.
+ *
+ * In a tick that is shared, any worker may ask, but only one at a time. `scratch_bytes` then has
+ * the memory of all workers. */
 typedef bool thk_memory_check(void *context, size_t world_bytes, size_t scratch_bytes);
 
 /* When `check` returns false, the running tick, apply, think, inspect, restore or check of a reload

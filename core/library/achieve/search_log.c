@@ -110,6 +110,19 @@ StreamWriter *search_log_add(Tick *tick, LogKind kind, const Node *node, unsigne
     return &log->contents;
 }
 
+void search_log_merge(Tick *tick, Tick *worker) {
+    if (!worker->planning.work) return;
+    SearchLog *log = tick_log(tick), *other = worker->planning.search_log;
+    tick->planning.work += search_log_thinking_work(worker);
+    for (size_t i = 0; i < other->entries.count; i++) {
+        LogEntry entry = other->entries.items[i];
+        entry.start += log->contents.bytes.count;
+        PUSH(log->entries, entry);
+    }
+    append_bytes(&log->contents, other->contents.bytes.items, other->contents.bytes.count);
+    clear_entries(other);
+}
+
 static void write_entry(SearchLog *log, const LogEntry *entry) {
     StreamWriter *out = &log->finished;
     if (!out->bytes.count) write_number(out, SEARCH_LOG_FORMAT);

@@ -30,6 +30,8 @@ bool search_log_is_replaying(const Tick *tick);
 /* The work that the searches of this tick's think phase have done. */
 uint64_t search_log_thinking_work(Tick *tick);
 void search_log_add_thinking_work(Tick *tick, uint64_t work);
+/* Adds the entries and the work of a worker's think phase to this tick's. */
+void search_log_merge(Tick *tick, Tick *worker);
 /* Completes the log that the tick has written, or forgets the log that it has used. */
 void search_log_end_tick(Tick *tick);
 void search_log_free(struct SearchLog *log);

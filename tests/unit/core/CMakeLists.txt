@@ -10,11 +10,14 @@ foreach(source ${tests})
   target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
   add_test(NAME core.${name} COMMAND test_core_${name})
 endforeach()
-foreach(name random_trees random_reloads)
+foreach(name random_trees random_reloads workers)
   target_sources(test_core_${name} PRIVATE random_tree.c random_game.c)
   # The game looks at the running bits, which no interface shows.
   target_include_directories(test_core_${name} PRIVATE "${PROJECT_SOURCE_DIR}/core")
 endforeach()
+# It borrows the daemon's threads.
+target_include_directories(test_core_workers PRIVATE "${PROJECT_SOURCE_DIR}/server")
+target_link_libraries(test_core_workers PRIVATE thicket_storage)
 target_sources(test_core_refused_memory PRIVATE random_tree.c)
 # It makes the engine check its limit at every allocation.
 target_include_directories(test_core_refused_memory PRIVATE "${PROJECT_SOURCE_DIR}/core")

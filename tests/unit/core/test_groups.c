@@ -235,32 +235,73 @@ static uint64_t hash_of_heap(const Heap *heap) {
     return hash;
 }
 
-static void reading_a_refreshed_group_writes_nothing(void **state) {
+/* Some ticks change nothing, because only then are the trees of boundaries refreshed. */
+static void a_reader_finds_the_same_and_writes_nothing(void **state) {
     (void)state;
     for (unsigned round = 0; round < 2 * LAYOUTS; round++) {
         Game game = open_game(round);
-        while (game.tick < 40) {
-            change_world(&game);
+        for (unsigned step = 0; step < 80; step++) {
+            if (step % 9 < 6) change_world(&game);
             thk_world *world = game.fixture.world;
-            if (game.tick % 8 == 5) check_searches(&game, THING);
-            bool is_polygon = game.tick % 7 == 0;
-            group_refresh(world->group_cache, THING,
-                          REFRESH_LIST | (is_polygon ? REFRESH_INDEX_FOR_POLYGONS : REFRESH_INDEX),
-                          &game.arena);
+            GroupCache *shared = world->group_cache;
+            if (step % 16 == 5) check_searches(&game, THING);
+            groups_refresh(shared, &game.arena);
             uint64_t before = hash_of_heap(&world->heap);
+            Heap objects = heap_branch(&world->heap), buffers = {0};
+            GroupCache *reader = world->group_cache =
+                groups_open_reader(shared, &objects, &buffers);
             check_searches(&game, THING);
-            fuel_of_searches(&game, random_shape(&game, is_polygon));
-            group_members(world->group_cache, THING, &game.arena);
+            Shape from = random_shape(&game, step % 37 == 36);
+            size_t fuel = fuel_of_searches(&game, from);
+            assert_same_list(group_members(reader, THING, &game.arena), scan_members(&game, THING));
             assert_int_equal(hash_of_heap(&world->heap), before);
+            world->group_cache = shared;
+            heap_close_branch(&objects);
+            heap_merge(&world->heap, &objects);
+            groups_close_reader(shared, reader);
+            assert_int_equal(buffers.bytes, 0);
+            if (step % 3 == 0) assert_int_equal(fuel, fuel_of_searches(&game, from));
         }
         close_game(&game);
     }
 }
 
+/* Returns the bytes of the lists and indexes that a reader builds for its searches. */
+static size_t bytes_built_by_reader(Game *game) {
+    thk_world *world = game->fixture.world;
+    GroupCache *shared = world->group_cache;
+    groups_refresh(shared, &game->arena);
+    Heap buffers = {0};
+    GroupCache *reader = groups_open_reader(shared, &world->heap, &buffers);
+    size_t before = world->heap.bytes + buffers.bytes;
+    world->group_cache = reader;
+    fuel_of_searches(game, random_shape(game, false));
+    world->group_cache = shared;
+    size_t built = world->heap.bytes + buffers.bytes - before;
+    groups_close_reader(shared, reader);
+    return built;
+}
+
+static void a_refresh_prepares_what_readers_have_read_and_no_more(void **state) {
+    (void)state;
+    Game game = open_game(0);
+    change_world(&game);
+    assert_true(bytes_built_by_reader(&game) > 0);
+    bytes_built_by_reader(&game);
+    for (int tick = 0; tick < 20; tick++) {
+        move_by_column(&game, 3);
+        assert_int_equal(bytes_built_by_reader(&game), 0);
+    }
+    const Group *unread = &game.fixture.world->groups[THING + 1];
+    assert_true(unread->size > 100 && !unread->is_listed && !unread->index);
+    close_game(&game);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(lists_and_searches_equal_a_scan),
-                                       cmocka_unit_test(groups_follow_a_reload),
-                                       cmocka_unit_test(fuel_is_the_same_after_a_restore),
-                                       cmocka_unit_test(reading_a_refreshed_group_writes_nothing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lists_and_searches_equal_a_scan), cmocka_unit_test(groups_follow_a_reload),
+        cmocka_unit_test(fuel_is_the_same_after_a_restore),
+        cmocka_unit_test(a_reader_finds_the_same_and_writes_nothing),
+        cmocka_unit_test(a_refresh_prepares_what_readers_have_read_and_no_more)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
