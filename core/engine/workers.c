@@ -3,6 +3,7 @@
 
 #include "engine/workspace.h"
 #include "eval/filter_cache.h"
+#include "geometry/grid.h"
 #include "library/achieve/search_log.h"
 #include "state/claim_choices.h"
 
@@ -159,19 +160,13 @@ static void merge(Team *team) {
     for (size_t part = 0; part < PART_COUNT; part++) merge_part(team, part);
 }
 
-void workers_share(thk_workspace *workspace, WorkFunction *function, void *context, size_t count) {
+static void run_team(thk_workspace *workspace, WorkFunction *function, void *context,
+                     size_t count) {
     Tick *tick = &workspace->tick;
-    /* A tracer and a log that is replayed each belong to one workspace. */
-    if (tick->tracer || search_log_is_replaying(tick)) {
-        function(context, workspace, 0, count);
-        return;
-    }
-    assert(!workspace->has_worker_results);
     const thk_workers *lent = &workspace->workers;
     size_t worker_count = lent->count < count ? lent->count : count;
     while (workspace->worker_workspaces.count < worker_count)
         PUSH(workspace->worker_workspaces, thk_workspace_create());
-    groups_refresh(tick->shared.groups, tick->temporaries);
 
     Team team = {workspace,
                  function,
@@ -189,4 +184,26 @@ void workers_share(thk_workspace *workspace, WorkFunction *function, void *conte
     work(&team);
     lent->finish(lent->context, started);
     merge(&team);
+}
+
+static void build_grids(void *context, thk_workspace *workspace, size_t first, size_t end) {
+    const GridOrder *orders = context;
+    Tick *tick = &workspace->tick;
+    for (size_t i = first; i < end; i++)
+        grid_build(orders[i].grid, tick->shared.heap, tick->temporaries, tick->entities,
+                   orders[i].members);
+}
+
+void workers_share(thk_workspace *workspace, WorkFunction *function, void *context, size_t count) {
+    Tick *tick = &workspace->tick;
+    /* A tracer and a log that is replayed each belong to one workspace. */
+    if (tick->tracer || search_log_is_replaying(tick)) {
+        function(context, workspace, 0, count);
+        return;
+    }
+    assert(!workspace->has_worker_results);
+    GridOrders orders = groups_refresh(tick->shared.groups, tick->temporaries);
+    if (orders.count > 1) run_team(workspace, build_grids, orders.items, orders.count);
+    else build_grids(orders.items, workspace, 0, orders.count);
+    run_team(workspace, function, context, count);
 }

@@ -12,16 +12,19 @@ static bool wants_list(const Group *group, const GroupUse *use) {
     return use->list & 1 || (use->list && group->is_listed);
 }
 
-void groups_refresh(GroupCache *cache, Arena *scratch) {
+GridOrders groups_refresh(GroupCache *cache, Arena *scratch) {
+    GridOrders orders = {0};
     if (!cache->uses)
         cache->uses = heap_zeroed(cache->buffers, count_groups(cache) * sizeof(GroupUse));
     for (uint32_t number = 0; number < count_groups(cache); number++) {
         GroupUse *use = &cache->uses[number];
         if (wants_list(&cache->world->groups[number], use)) group_members(cache, number, scratch);
-        if (use->grids | use->boxes | use->bounded_boxes) space_refresh(cache, scratch, number);
+        if (use->grids | use->boxes | use->bounded_boxes)
+            space_refresh(cache, scratch, number, &orders);
         *use = (GroupUse){use->list << 1, use->grids << 1, use->boxes << 1, use->bounded_boxes << 1,
                           use->unedited_boxes << 1};
     }
+    return orders;
 }
 
 GroupCache *groups_open_reader(const GroupCache *cache, Heap *objects, Heap *buffers) {

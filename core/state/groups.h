@@ -37,8 +37,17 @@ Object *group_members(GroupCache *cache, uint32_t number, Arena *scratch);
  * index of the world is not up to date, the reader builds its own. It also records what it has
  * read, so that groups_refresh can prepare exactly that for the next readers. */
 
-/* Call this before the readers are opened. */
-void groups_refresh(GroupCache *cache, Arena *scratch);
+/* A grid that must be built. Different threads may build different grids at once. */
+typedef struct {
+    struct Grid *grid;
+    const Object *members;
+} GridOrder;
+
+typedef VECTOR(GridOrder) GridOrders;
+
+/* Call this before readers are opened. It leaves the building of grids to the caller. The result is
+ * in `scratch`. */
+GridOrders groups_refresh(GroupCache *cache, Arena *scratch);
 /* The reader's lists are in `objects`, which is the world's heap or a branch of it, because an
  * agent may store a list. The reader and its indexes are in `buffers`. No group may change while a
  * reader is open. */

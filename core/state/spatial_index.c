@@ -189,13 +189,17 @@ static void use_nearest_grid(GroupCache *cache, Arena *arena, uint32_t group, Ne
 
 /* ---- Preparing for readers ---- */
 
-static void refresh_grids(GroupCache *cache, Arena *arena, uint32_t group, SpaceIndex *index) {
+static void order_grids(GroupCache *cache, Arena *arena, uint32_t group, SpaceIndex *index,
+                        GridOrders *orders) {
     const GroupUse *use = &cache->uses[group];
     for (size_t i = 0; i < use->reach_count; i++) {
         Grid *grid = index->grids;
         while (grid && grid->reach != use->reaches[i]) grid = grid->next;
         if (!grid) grid = add_grid(index, cache->buffers, use->reaches[i]);
-        if (grid) use_grid(cache, arena, group, grid);
+        if (!grid) continue;
+        grid->idle_edits = 0;
+        if (!grid->is_built)
+            PUSH_IN(arena, *orders, (GridOrder){grid, group_members(cache, group, arena)});
     }
 }
 
@@ -207,20 +211,21 @@ static void refresh_boxes(GroupCache *cache, Arena *arena, uint32_t group, bool 
 
 /* A tree that must be built in every tick is left to the readers. Each splits only the boxes that
  * it enters, and they all work at once. Splitting every box here would take longer. */
-void space_refresh(GroupCache *cache, Arena *arena, uint32_t group) {
+void space_refresh(GroupCache *cache, Arena *arena, uint32_t group, GridOrders *orders) {
     if (group_size(cache, group) <= MOST_SCANNED) return;
     const GroupUse *use = &cache->uses[group];
     SpaceIndex *index = cache->world->groups[group].index;
     bool has_lasted = index && index->is_in_use, has_edits = index && index->edits.count;
     index = use_index(cache, group);
-    refresh_grids(cache, arena, group, index);
-    if (!has_lasted) return;
-    if (use->bounded_boxes) refresh_boxes(cache, arena, group, true, NO_FUEL);
-    if (!use->boxes || (use->unedited_boxes && has_edits)) return;
-    refresh_boxes(cache, arena, group, false, use->unedited_boxes ? FUEL_FROM_POLYGON : NO_FUEL);
-    index->all.sample_count += use->sample_count;
-    index->all.sample_bits += use->sample_bits;
-    use_nearest_grid(cache, arena, group, &index->all);
+    if (has_lasted && use->bounded_boxes) refresh_boxes(cache, arena, group, true, NO_FUEL);
+    if (has_lasted && use->boxes && !(use->unedited_boxes && has_edits)) {
+        refresh_boxes(cache, arena, group, false,
+                      use->unedited_boxes ? FUEL_FROM_POLYGON : NO_FUEL);
+        index->all.sample_count += use->sample_count;
+        index->all.sample_bits += use->sample_bits;
+        use_nearest_grid(cache, arena, group, &index->all);
+    }
+    order_grids(cache, arena, group, index, orders);
 }
 
 /* ---- Searching ---- */

@@ -31,7 +31,7 @@ void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const P
 void space_note_change(thk_world *world, uint32_t group, uint32_t slot, const Shape *before,
                        const Shape *after);
 /* The part of groups_refresh that is about one group's index. */
-void space_refresh(GroupCache *cache, Arena *arena, uint32_t group);
+void space_refresh(GroupCache *cache, Arena *arena, uint32_t group, GridOrders *orders);
 void space_free(Heap *heap, SpaceIndex *index);
 
 #endif

@@ -107,9 +107,9 @@ void thk_workspace_trim(thk_workspace *workspace);
 typedef void thk_task(void *argument);
 
 /* Lets the agents of one large world think on several threads. The engine creates no thread: the
- * program lends its own, through two callbacks. A tick that is shared calls `start` once, does
- * work itself, and then calls `finish`. Its output and the world are the same for any number of
- * workers, and however many of them turn up. */
+ * program lends its own, through two callbacks. A tick that is shared calls `start`, does
+ * work itself, and then calls `finish`. It may do that more than once. Its output and the world are
+ * the same for any number of workers, and however many of them turn up. */
 typedef struct {
     uint32_t count;      /* with the calling thread; 0 or 1 shares nothing */
     size_t least_agents; /* a tick in which fewer agents think is not shared */

@@ -1,6 +1,7 @@
 /* The lists and indexes of groups under random changes, against a plain scan. */
 #include "fixture.h"
 
+#include "geometry/grid.h"
 #include "state/spatial_index.h"
 
 #include <malloc.h>
@@ -235,6 +236,14 @@ static uint64_t hash_of_heap(const Heap *heap) {
     return hash;
 }
 
+static void refresh(Game *game) {
+    thk_world *world = game->fixture.world;
+    GridOrders orders = groups_refresh(world->group_cache, &game->arena);
+    for (size_t i = 0; i < orders.count; i++)
+        grid_build(orders.items[i].grid, &world->heap, &game->arena, &world->entities,
+                   orders.items[i].members);
+}
+
 /* Some ticks change nothing, because only then are the trees of boundaries refreshed. */
 static void a_reader_finds_the_same_and_writes_nothing(void **state) {
     (void)state;
@@ -245,7 +254,7 @@ static void a_reader_finds_the_same_and_writes_nothing(void **state) {
             thk_world *world = game.fixture.world;
             GroupCache *shared = world->group_cache;
             if (step % 16 == 5) check_searches(&game, THING);
-            groups_refresh(shared, &game.arena);
+            refresh(&game);
             uint64_t before = hash_of_heap(&world->heap);
             Heap objects = heap_branch(&world->heap), buffers = {0};
             GroupCache *reader = world->group_cache =
@@ -270,7 +279,7 @@ static void a_reader_finds_the_same_and_writes_nothing(void **state) {
 static size_t bytes_built_by_reader(Game *game) {
     thk_world *world = game->fixture.world;
     GroupCache *shared = world->group_cache;
-    groups_refresh(shared, &game->arena);
+    refresh(game);
     Heap buffers = {0};
     GroupCache *reader = groups_open_reader(shared, &world->heap, &buffers);
     size_t before = world->heap.bytes + buffers.bytes;

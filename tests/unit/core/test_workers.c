@@ -215,7 +215,7 @@ static void a_crowd_that_shares_objects_plays_the_same(void **state) {
 static void *count_start(void *context, thk_task *task, void *argument, uint32_t threads) {
     (void)task;
     (void)argument;
-    assert_int_equal(threads, 2);
+    assert_in_range(threads, 1, 2);
     ++*(int *)context;
     return context;
 }
@@ -231,11 +231,12 @@ static void the_caller_does_all_the_work_if_no_thread_comes(void **state) {
         size_t least_agents = tick < 4 ? 0 : CROWD + 1;
         thk_workspace_use_workers(unhelped.workspace, &(thk_workers){3, least_agents, count_start,
                                                                      check_finish, &starts});
+        starts = 0;
         tick_crowd(&alone, 1, tick);
         tick_crowd(&unhelped, 1, tick);
         assert_same_tick(&alone, &unhelped);
+        assert_int_equal(starts > 0, least_agents == 0);
     }
-    assert_int_equal(starts, 4);
     fixture_close(&alone);
     fixture_close(&unhelped);
 }
