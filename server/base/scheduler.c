@@ -396,6 +396,13 @@ uint64_t scheduler_longest_run_ns(Scheduler *scheduler) {
     return ns;
 }
 
+uint32_t scheduler_count_free_threads(Scheduler *scheduler) {
+    uv_mutex_lock(&scheduler->lock);
+    size_t taken = scheduler->running + scheduler->ready_count;
+    uv_mutex_unlock(&scheduler->lock);
+    return taken < scheduler->parallel ? scheduler->parallel - (uint32_t)taken : 0;
+}
+
 void scheduler_destroy(Scheduler *scheduler) {
     uv_cond_destroy(&scheduler->wake);
     uv_mutex_destroy(&scheduler->lock);

@@ -66,6 +66,9 @@ void scheduler_run(Scheduler *scheduler);
 
 /* How long the oldest running job has been running. Any thread may ask. */
 uint64_t scheduler_longest_run_ns(Scheduler *scheduler);
+/* How many more jobs could start now without an extra thread, once the ready ones have. Any thread
+ * may ask. */
+uint32_t scheduler_count_free_threads(Scheduler *scheduler);
 
 /* The rest are called on the loop. */
 

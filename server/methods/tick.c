@@ -8,6 +8,7 @@
 #include "worlds/quota.h"
 #include "worlds/recovery.h"
 #include "worlds/residency.h"
+#include "worlds/tick_workers.h"
 
 typedef struct {
     PendingCommit commit; /* must be first: callbacks cast it to this struct */
@@ -113,8 +114,12 @@ static thk_status run_in_engine(Call *call, const thk_params *params, TickResour
                          .only_removes = only_removes(&params->tick)};
     TickReport report;
     memory_grant_begin(&grant);
+    bool has_threads =
+        tick_workers_begin(call->service, world, before.agents, resources->workspace);
     thk_status status = live_tick(&world->live, resources, params, tick->identity, &call->reply,
                                   &report, &call->error);
+    tick_workers_end(world, resources->workspace, has_threads,
+                     status == THK_OK ? report.think_ns : 0);
     bool has_changed = status == THK_OK || thk_world_is_incomplete(world->live.state);
     if (status == THK_OK) {
         make_record(call, &report);

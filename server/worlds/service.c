@@ -8,6 +8,7 @@
 #include "storage/sqlite/sqlite_store.h"
 #include "worlds/final_images.h"
 #include "worlds/residency.h"
+#include "worlds/tick_workers.h"
 
 void service_note_write(Service *service, const thk_error *outcome) {
     bool has_failed = outcome->status != THK_OK;
@@ -111,6 +112,7 @@ bool service_open(Service *service, const Config *config, PluginSet *plugins, uv
         (Service){.config = *config, .plugins = plugins, .loop = loop, .started_at = uv_hrtime()};
     service->scheduler = scheduler_create(loop, config->threads,
                                           (WorkerFactory){create_worker, destroy_worker, service});
+    service->task_pool = tick_workers_create_pool(config);
     crash_log_open(config, plugins);
     searches_open(&service->searches, loop, service->scheduler, &service->config);
     committer_open(service);
@@ -143,5 +145,6 @@ void service_close(Service *service, bool writes_images) {
     committer_close(service);
     catalog_clear(&service->catalog);
     scheduler_destroy(service->scheduler);
+    task_pool_destroy(service->task_pool);
     crash_log_close();
 }

@@ -3,6 +3,7 @@
 #ifndef THICKETD_SERVICE_H
 #define THICKETD_SERVICE_H
 
+#include "base/task_pool.h"
 #include "base/totals.h"
 #include "worlds/catalog.h"
 #include "worlds/committer.h"
@@ -11,9 +12,10 @@
 #include "worlds/world.h"
 
 struct Service {
-    Config config;      /* constant, so any thread may read it */
-    PluginSet *plugins; /* likewise */
-    Store *store;       /* likewise */
+    Config config;       /* constant, so any thread may read it */
+    PluginSet *plugins;  /* likewise */
+    Store *store;        /* likewise */
+    TaskPool *task_pool; /* any thread may use it */
     uv_loop_t *loop;
     Scheduler *scheduler;
     Mailbox compiler; /* one compile at a time, so compiles never take every thread */

@@ -33,6 +33,7 @@ struct World {
     BrainVersion *version; /* retained */
     WorldHealth health;
     uint64_t counted_bytes;  /* its part of the service's memory_used */
+    bool thinks_long;        /* its last tick did; see tick_workers.h */
     bool has_unusable_image; /* rebuilding has found that its newest image is damaged */
 
     /* After the last committed record. The loop changes it between jobs, so they may read it. */

@@ -1,6 +1,8 @@
 /* A plugin that crashes or hangs on request. Its second build decides differently and never
  * crashes, as a new version of a plugin may. */
+#include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <thicket/plugin.h>
 #include <unistd.h>
@@ -32,6 +34,15 @@ static thk_result hang_tick(thk_call *call) {
     return THK_SUCCESS;
 }
 
+/* Holds the first thread that comes until a second thread comes, which creates the file "met". */
+static thk_result meet_tick(thk_call *call) {
+    (void)call;
+    static atomic_size_t arrivals;
+    if (++arrivals == 2) close(creat("met", 0600));
+    while (arrivals < 2) usleep(100);
+    return THK_SUCCESS;
+}
+
 static const thk_node_def nodes[] = {
     {.signature = "is_first_version()",
      .help = "Success in the first build.",
@@ -42,6 +53,10 @@ static const thk_node_def nodes[] = {
      .kind = THK_CONDITION,
      .tick = crash_tick},
     {.signature = "hang()", .help = "Waits for a file.", .kind = THK_CONDITION, .tick = hang_tick},
+    {.signature = "meet()",
+     .help = "Waits for a thread.",
+     .kind = THK_CONDITION,
+     .tick = meet_tick},
 };
 
 const thk_plugin thicket_plugin = {.version = THK_PLUGIN_VERSION,
