@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(thicket-bench ${sources})
-target_include_directories(thicket-bench PRIVATE .)
-target_link_libraries(thicket-bench PRIVATE thicket_tools thicket_plan_replay dep::jansson dep::uv m)
+target_include_directories(thicket-bench PRIVATE . "${PROJECT_SOURCE_DIR}/server")
+target_link_libraries(thicket-bench PRIVATE thicket_tools thicket_plan_replay thicket_storage
+                                            dep::jansson dep::uv m)
 target_compile_definitions(thicket-bench PRIVATE
   SOURCE_ROOT="${PROJECT_SOURCE_DIR}" OWN_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 thicket_embed(thicket-bench camp_brain common/camp.brain)
@@ -14,7 +15,7 @@ add_dependencies(thicket-bench thicket thicketd)
 
 # These check only that the commands and plans are right. A missed target never fails a run.
 foreach(name guard small-worlds large-tree space space-more storage small-plan threads waiting
-             neighbours idle creature-types)
+             cores neighbours idle creature-types)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
 add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)

@@ -50,6 +50,7 @@ bool bench_space_more(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
 bool bench_small_plan(const Settings *settings);
 bool bench_threads(const Settings *settings);
+bool bench_cores(const Settings *settings);
 bool bench_million(const Settings *settings);
 bool bench_storage(const Settings *settings);
 bool bench_reload(const Settings *settings);

@@ -38,6 +38,7 @@ static const Benchmark benchmarks[] = {
     {"small-plan", "a small plan query, beside a bare TCP echo of the same bytes",
      bench_small_plan},
     {"threads", "40 worlds of 50 guards in process, on two threads and on one", bench_threads},
+    {"cores", "one world of 100,000 agents, on two threads and on one", bench_cores},
     {"million", "1,000,000 guards at 20 Hz", bench_million},
     {"storage", "10,000 guards with storage on, beside --in-memory", bench_storage},
     {"reload", "how long 1,000,000 agents stand still for an edit", bench_reload},

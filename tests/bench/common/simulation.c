@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "common/clients.h"
 #include "support/brain_files.h"
@@ -43,8 +44,15 @@ static Totals end_games(const Simulation *simulation, GameWorld *worlds) {
 
 /* ---- In process ---- */
 
+int64_t thread_time_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* Reading the processor time is a system call, which would show in the times of small worlds. */
 static bool tick_in_process(const Simulation *simulation, GameWorld *world,
-                            thk_workspace *workspace, EngineRun *run) {
+                            thk_workspace *workspace, bool times_processor, EngineRun *run) {
     thk_tick_input input = simulation->callbacks->input(world->game);
     thk_tick_output output;
     thk_error error;
@@ -52,7 +60,9 @@ static bool tick_in_process(const Simulation *simulation, GameWorld *world,
     if (thk_world_apply(world->world, workspace, &input, &error) != THK_OK)
         return complain("ticking a world: %s", error.message);
     int64_t applied = now_ns();
+    int64_t worked = times_processor ? thread_time_ns() : 0;
     thk_world_think(world->world, workspace, &output);
+    if (times_processor) run->think_processor_ns += (double)(thread_time_ns() - worked);
     run->think_ns += (double)(now_ns() - applied);
     run->apply_ns += (double)(applied - began);
     simulation->callbacks->output(world->game, &output);
@@ -64,6 +74,7 @@ typedef struct {
     const Simulation *simulation;
     GameWorld *worlds;
     uint32_t count;
+    const thk_workers *workers; /* may be NULL */
     pthread_t thread;
     EngineRun run;
     bool played;
@@ -72,10 +83,12 @@ typedef struct {
 static void *play_thread_work(void *context) {
     ThreadWork *work = context;
     thk_workspace *workspace = thk_workspace_create();
+    if (work->workers) thk_workspace_use_workers(workspace, work->workers);
     EngineRun run = {0};
     bool played = true;
     for (uint32_t i = 0; played && i < work->simulation->ticks * work->count; i++)
-        played = tick_in_process(work->simulation, &work->worlds[i % work->count], workspace, &run);
+        played = tick_in_process(work->simulation, &work->worlds[i % work->count], workspace,
+                                 work->workers != NULL, &run);
     thk_workspace_destroy(workspace);
     work->run = run;
     work->played = played;
@@ -83,13 +96,13 @@ static void *play_thread_work(void *context) {
 }
 
 static bool play_on_threads(const Simulation *simulation, GameWorld *worlds, uint32_t threads,
-                            EngineRun *run) {
+                            const thk_workers *workers, EngineRun *run) {
     ThreadWork *works = thk_wire_allocate_array(threads, sizeof *works);
     int64_t began = now_ns();
     for (uint32_t i = 0; i < threads; i++) {
         uint32_t first = simulation->worlds * i / threads,
                  end = simulation->worlds * (i + 1) / threads;
-        works[i] = (ThreadWork){simulation, &worlds[first], .count = end - first};
+        works[i] = (ThreadWork){simulation, &worlds[first], end - first, .workers = workers};
         if (i + 1 == threads) play_thread_work(&works[i]);
         else if (pthread_create(&works[i].thread, NULL, play_thread_work, &works[i])) abort();
     }
@@ -99,6 +112,7 @@ static bool play_on_threads(const Simulation *simulation, GameWorld *worlds, uin
         played &= works[i].played;
         run->apply_ns += works[i].run.apply_ns;
         run->think_ns += works[i].run.think_ns;
+        run->think_processor_ns += works[i].run.think_processor_ns;
     }
     run->elapsed_ns = (double)(now_ns() - began);
     free(works);
@@ -106,12 +120,12 @@ static bool play_on_threads(const Simulation *simulation, GameWorld *worlds, uin
 }
 
 static bool play_in_process(const Simulation *simulation, thk_brain *brain, uint32_t threads,
-                            EngineRun *run) {
+                            const thk_workers *workers, EngineRun *run) {
     thk_world_def def = thk_world_def_default();
     GameWorld *worlds = begin_games(simulation, false);
     for (uint32_t i = 0; i < simulation->worlds; i++)
         worlds[i].world = thk_world_create(brain, &def);
-    bool played = play_on_threads(simulation, worlds, threads, run);
+    bool played = play_on_threads(simulation, worlds, threads, workers, run);
     for (uint32_t i = 0; i < simulation->worlds; i++) {
         run->world_bytes += thk_world_get_stats(worlds[i].world).bytes;
         thk_world_destroy(worlds[i].world);
@@ -120,13 +134,23 @@ static bool play_in_process(const Simulation *simulation, thk_brain *brain, uint
     return played && totals_match(totals, simulation->expected);
 }
 
-bool run_engine(const Simulation *simulation, uint32_t threads, EngineRun *run) {
+static bool compile_and_play(const Simulation *simulation, uint32_t threads,
+                             const thk_workers *workers, EngineRun *run) {
     *run = (EngineRun){0};
     BrainFiles files = brain_files_of_text(simulation->name, simulation->brain);
-    bool right =
-        brain_files_compile(&files) && play_in_process(simulation, files.brain, threads, run);
+    bool right = brain_files_compile(&files) &&
+                 play_in_process(simulation, files.brain, threads, workers, run);
     brain_files_free(&files);
     return right;
+}
+
+bool run_engine(const Simulation *simulation, uint32_t threads, EngineRun *run) {
+    return compile_and_play(simulation, threads, NULL, run);
+}
+
+bool run_engine_with_workers(const Simulation *simulation, const thk_workers *workers,
+                             EngineRun *run) {
+    return compile_and_play(simulation, 1, workers, run);
 }
 
 /* ---- Through the socket ---- */

@@ -3,6 +3,8 @@
 #ifndef THICKET_BENCH_SIMULATION_H
 #define THICKET_BENCH_SIMULATION_H
 
+#include <thicket/core.h>
+
 #include "load/histogram.h"
 #include "load/scripted_game.h"
 
@@ -34,13 +36,20 @@ Simulation script_simulation(const Script *script, uint32_t worlds, uint32_t age
 
 typedef struct {
     double apply_ns, think_ns;
-    double elapsed_ns;  /* of the whole simulation, with the game's own work */
-    size_t world_bytes; /* of all worlds, at the end */
+    double think_processor_ns; /* of the calling thread; only run_engine_with_workers sets it */
+    double elapsed_ns;         /* of the whole simulation, with the game's own work */
+    size_t world_bytes;        /* of all worlds, at the end */
 } EngineRun;
 
 /* The worlds share a brain, and are divided among the threads. Complains and returns false on an
  * error or wrong commands, as does run_daemon. */
 bool run_engine(const Simulation *simulation, uint32_t threads, EngineRun *run);
+/* The same on one thread, which lends the engine these workers. */
+bool run_engine_with_workers(const Simulation *simulation, const thk_workers *workers,
+                             EngineRun *run);
+
+/* The processor time of the calling thread. */
+int64_t thread_time_ns(void);
 
 /* The last two are the first two from a daemon with storage on. */
 typedef enum {
