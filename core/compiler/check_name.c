@@ -163,6 +163,7 @@ static const Expr *use_signal(Compiler *compiler, Symbol *symbol, const char *me
     if (!signal && !symbol->broken)
         compiler_error(compiler, site, "an initial value must be a constant");
     if (!signal) return NULL;
+    uses_note_signal(compiler, signal);
     const Expr *count = expr_variable(compiler, signal->count, NULL, site);
     if (!member)
         return check_opcode(compiler, OP_GREATER, count,

@@ -63,7 +63,9 @@ static void check_role(Compiler *compiler, Symbol *symbol) {
     Expansion expansion = {symbol, compiler->expanding};
     compiler->roles_used = &role->parents;
     compiler->expanding = &expansion;
+    size_t first_use = compiler->used_vars.count;
     symbol->broken = !check_role_clauses(compiler, declaration->clauses, role);
+    role->vars = uses_take(compiler, first_use);
     compiler->expanding = expansion.outer;
     compiler->roles_used = outer;
     if (brain->roles.count == MAX_ROLES) {
@@ -293,7 +295,9 @@ const Model *check_model(Compiler *compiler, Symbol *action) {
         scope = scope_add(compiler, scope, signature->parameters[i].name, model->locals[i]);
     }
     compiler->roles_used = &model->roles;
+    size_t first_use = compiler->used_vars.count;
     bool is_sound = check_clauses(compiler, scope, action->declaration, model);
+    model->vars = uses_take(compiler, first_use);
     compiler->roles_used = NULL;
     return is_sound && add_role_parameters(compiler, signature, model) ? model : NULL;
 }
@@ -314,6 +318,7 @@ bool check_travel(Compiler *compiler, Symbol *action) {
     Travel *travel = NEW(compiler->arena, Travel);
     const Expr *reach = expr_constant(compiler, &float_type, &(Cell){.f = 1}, site);
     *travel = (Travel){action, .cost = reach};
+    size_t first_use = compiler->used_vars.count;
     if (!check_optional(compiler, NULL, clauses->reach, &float_type, "'reach'", &reach) ||
         !require_constant(compiler, reach, "'reach'") ||
         !refuse_negative(compiler, reach, "'reach'") ||
@@ -325,6 +330,7 @@ bool check_travel(Compiler *compiler, Symbol *action) {
         !refuse_random_values(compiler, travel->around))
         return false;
     travel->reach = reach->constant->f;
+    travel->vars = uses_take(compiler, first_use);
     compiler->brain->travel = travel;
     return true;
 }

@@ -239,6 +239,7 @@ static Node *use_type(Context context, const NodeSyntax *syntax, const NodeType 
     node->arguments = match->values;
     node->argument_count = (uint32_t)match->signature->count;
     node->data = data;
+    if (type->writes_any_var) uses_note_declared_vars(context.compiler);
     for (size_t i = 0; i < match->signature->count; i++) {
         const Expr *value = match->values[i];
         if (value) node->cost += value->cost;
@@ -260,13 +261,15 @@ static Node *use_action(Context context, const NodeSyntax *syntax, const Symbol 
                         const Match *match, bool is_planned) {
     Compiler *compiler = context.compiler;
     const Declaration *declaration = symbol->declaration;
+    const Model *model = ((const Action *)symbol->action)->model;
+    if (model) uses_note_vars(compiler, &model->vars);
     if (!declaration->body)
         return use_type(
             context, syntax,
             compiler->registry->constructs[declaration->kind == DECLARE_EVENT ? CONSTRUCT_EVENT
                                                                               : CONSTRUCT_ACTION],
             symbol->action, match);
-    bool has_body = !is_planned || !((const Action *)symbol->action)->model->subgoal.count;
+    bool has_body = !is_planned || !model || !model->subgoal.count;
     if (!check_child_count(compiler, syntax, CHILDREN_NONE)) return NULL;
     if (has_body && is_expanding(compiler, symbol)) {
         compiler_error(compiler, syntax->site, "'%s' would run inside itself, and never bottom out",
@@ -398,6 +401,7 @@ static bool stands_alone(const Compiler *compiler, const Symbol *tree) {
 static void check_tree(Compiler *compiler, const Symbol *tree) {
     Site site = tree->declaration->binding.site;
     bool is_root = stands_alone(compiler, tree);
+    uses_begin_tree(compiler);
     Match match;
     if (!(is_root ? check_arguments(compiler, NULL, &tree->signature, &(SyntaxArguments){0}, site,
                                     &match)
@@ -412,6 +416,7 @@ static void check_tree(Compiler *compiler, const Symbol *tree) {
 }
 
 void check_trees(Compiler *compiler) {
+    uses_begin_tree(compiler);
     layout_tree(compiler, NULL, NULL);
     for (size_t i = 0; i < compiler->brain->declared.symbols.count && !compiler->report->stopped;
          i++) {

@@ -39,6 +39,10 @@ typedef struct Compiler {
     const Expansion *expanding;
     uint64_t *roles_used; /* NULL where no role may be named */
     struct Domain *domain;
+    Variables used_vars; /* these four are for used_vars.c */
+    size_t use_count;
+    const TreeVars *all_vars;
+    bool uses_declared_vars;
     bool has_travel;
     bool is_for_goal; /* it compiles a goal for a finished brain, which other threads read */
     VECTOR(const Node *) deferred_nodes; /* kept by `after_layout` hooks for `after_trees` hooks */
@@ -181,6 +185,21 @@ Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *ar
 /* Gives the nodes their ids and memory, and adds the tree to the brain. `root` may be NULL. */
 void layout_tree(Compiler *compiler, const char *name, Node *root);
 thk_value describe_brain(Compiler *compiler);
+
+/* ---- used_vars.c ---- */
+
+/* These note what the tree, action or role that is being checked uses. uses_note_var ignores
+ * anything but a var of the brain. */
+void uses_note_var(Compiler *compiler, const Variable *variable);
+void uses_note_vars(Compiler *compiler, const Variables *vars);
+void uses_note_signal(Compiler *compiler, const Signal *signal);
+void uses_note_roles(Compiler *compiler, uint64_t roles);
+void uses_note_declared_vars(Compiler *compiler);
+/* Removes and returns the vars that were noted since `used_vars` had `first` items, each once. */
+Variables uses_take(Compiler *compiler, size_t first);
+void uses_begin_tree(Compiler *compiler);
+/* Lays out the vars that were noted since uses_begin_tree. */
+const TreeVars *uses_finish_tree(Compiler *compiler);
 
 /* ---- lint.c ---- */
 

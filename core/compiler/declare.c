@@ -166,15 +166,15 @@ static Variable *store_variable(Compiler *compiler, Variable *variable, Role rol
         names_add(&brain->global_names, compiler->arena, variable->name, variable);
         return variable;
     }
+    variable->number = brain->numbered_count++;
     if (role == ROLE_FIELD) {
         variable->storage = STORAGE_COLUMN;
         variable->offset = (uint32_t)brain->columns.count;
         PUSH_IN(compiler->arena, brain->columns, variable);
     } else {
         variable->storage = STORAGE_BLOCK;
-        variable->offset = brain->var_cells;
-        brain->var_cells += variable->type->width;
-        if (variable->name) variable->written_index = brain->declared_var_count++;
+        variable->is_brain_var = true;
+        variable->offset = (uint32_t)brain->vars.count;
         PUSH_IN(compiler->arena, brain->vars, variable);
     }
     if (variable->name)

@@ -102,7 +102,6 @@ static const Variable *add_signal_var(Compiler *compiler, const Symbol *signal, 
         scratch_format(compiler->arena, ".signal %s.%s", signal->signature.name, part);
     Variable *variable = declare_built_in(compiler, key, type, ROLE_VAR);
     variable->role = ROLE_SIGNAL;
-    PUSH_IN(compiler->arena, compiler->brain->signal_vars, variable);
     return variable;
 }
 

@@ -79,8 +79,8 @@ static uint32_t lay_out_tickets(Node *node, uint32_t first) {
 }
 
 /* These masks come last, because most thinks use none of them. */
-static void lay_out_written_words(const thk_brain *brain, Tree *tree) {
-    uint32_t count = brain->declared_var_count;
+static void lay_out_written_words(Tree *tree) {
+    uint32_t count = tree->vars->declared_count;
     for (size_t i = 0; i < tree->variables.count; i++) {
         Variable *variable = (Variable *)tree->variables.items[i];
         if (variable_is_declared(variable)) variable->written_index = count++;
@@ -92,11 +92,12 @@ static void lay_out_written_words(const thk_brain *brain, Tree *tree) {
 void layout_tree(Compiler *compiler, const char *name, Node *root) {
     thk_brain *brain = compiler->brain;
     Tree *tree = NEW(compiler->arena, Tree);
-    *tree = (Tree){name, root, (uint32_t)brain->trees.count, .cell_count = brain->var_cells};
+    *tree = (Tree){name, root, (uint32_t)brain->trees.count, .vars = uses_finish_tree(compiler)};
+    tree->cell_count = tree->vars->cell_count;
     PUSH_IN(compiler->arena, brain->trees, tree);
     if (!root) {
         PUSH_IN(compiler->arena, brain->nodes, NULL);
-        lay_out_written_words(brain, tree);
+        lay_out_written_words(tree);
         return;
     }
     names_add(&brain->tree_names, compiler->arena, name, tree);
@@ -111,5 +112,5 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
         *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
         lay_out_cell(&layout, ticket);
     }
-    lay_out_written_words(brain, tree);
+    lay_out_written_words(tree);
 }

@@ -83,6 +83,7 @@ const Expr *expr_variable(Compiler *compiler, const Variable *variable, const Ex
                           Site site) {
     Expr *expr = expr_new(compiler, EXPR_VARIABLE, variable->type, site, owner != NULL);
     expr->variable = variable;
+    uses_note_var(compiler, variable);
     if (owner) expr->operands[0] = owner;
     return expr_finish(compiler, expr);
 }

@@ -2,7 +2,7 @@
 #include "engine/agents.h"
 #include "eval/life_cycle.h"
 #include "state/claims.h"
-#include "state/written.h"
+#include "state/vars.h"
 
 static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,
                         bool is_silent) {
@@ -23,21 +23,12 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
     if (old && old->tree->root)
         node_interrupt(tick_enter_block(workspace, old), old->tree->root,
                        lane_bit(address_lane(old_address)));
-    Block *block = block_add_agent(world, slot, tree);
+    block_add_agent(world, slot, tree);
     /* An agent with a new tree thinks in this tick, whatever its period. */
     Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
     if (next_think) next_think[slot].i = 0;
     if (!old) return;
-    unsigned lane = address_lane(world->entities.lane_addresses[slot]);
-    for (size_t i = 0; i < world->brain->vars.count; i++) {
-        const Variable *var = world->brain->vars.items[i];
-        value_store(&world->heap, var->type, block_value(block, var, lane),
-                    block_value(old, var, address_lane(old_address)));
-        if (variable_is_declared(var) &&
-            has_lane(*written_lanes(old, var), address_lane(old_address)))
-            *written_lanes(block, var) |= lane_bit(lane);
-    }
-    block->signalled |= (Lanes)has_lane(old->signalled, address_lane(old_address)) << lane;
+    vars_follow_agent(world, slot, old_address);
     leave_block(world, workspace, old_address, false);
 }
 

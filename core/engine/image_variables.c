@@ -1,6 +1,8 @@
 /* Saves and restores fields, vars and the world's values. */
 #include "engine/image.h"
+#include "state/columns.h"
 #include "state/ranges.h"
+#include "state/vars.h"
 #include "state/written.h"
 #include "value/collection.h"
 #include "value/stream_objects.h"
@@ -15,14 +17,7 @@
 
 static bool is_saved(const thk_world *world, const Variable *variable) {
     return variable->key &&
-           (variable->storage != STORAGE_COLUMN || world->entities.columns[variable->offset]);
-}
-
-/* Returns NULL for a var of an entity that has no block. */
-static Cell *cells_of(thk_world *world, const Variable *variable, uint32_t slot) {
-    return variable->storage != STORAGE_BLOCK || agent_block(world, slot)
-               ? (Cell *)variable_value(world, variable, slot)
-               : NULL;
+           (variable->storage != STORAGE_COLUMN || column_rows(world, variable).cells);
 }
 
 /* Tests whether the entity's value is in the image, and if so finds it. */
@@ -97,8 +92,8 @@ static bool is_within_range(StreamReader *reader, const Variable *variable, cons
 
 static void restore_value(StreamReader *reader, thk_world *world, const Variable *variable,
                           uint32_t slot) {
-    Cell *target = cells_of(world, variable, slot), value[MAX_WIDTH] = {0};
-    if (!target) {
+    Cell value[MAX_WIDTH] = {0};
+    if (variable->storage == STORAGE_BLOCK && !agent_block(world, slot)) {
         if (reader->format > 1) read_fail(reader, "an entity without vars has '%s'", variable->key);
         return;
     }
@@ -107,7 +102,11 @@ static void restore_value(StreamReader *reader, thk_world *world, const Variable
         read_fail(reader, "a value of '%s' is outside the range %s", variable->key,
                   variable_range_text(variable, reader->arena));
     if (reader->problem) return;
-    value_store(&world->heap, variable->type, target, value);
+    /* Format 1 has every var of every agent, and a default needs no row in the side table. */
+    if (reader->format == 1 && variable->storage == STORAGE_BLOCK &&
+        !value_differs_from_default(world, variable, value))
+        return;
+    value_store(&world->heap, variable->type, variable_cells(world, variable, slot), value);
     if (variable_is_declared(variable)) variable_set_written(world, variable, slot, true);
 }
 
@@ -122,6 +121,8 @@ static void restore_values(StreamReader *reader, thk_world *world, const Variabl
         for (; next < run_end && !reader->problem; next++)
             restore_value(reader, world, variable, is_global ? 0 : reader->slots[next]);
     }
+    if (variable->storage == STORAGE_COLUMN)
+        column_compact(world, variable, world->entities.capacity);
     if (reader->at != end) read_fail(reader, "'%s' has the wrong number of values", variable->key);
 }
 

@@ -18,8 +18,7 @@
 enum { NO_BLOCK, DORMANT };
 
 static AgentLane agent_lane_of(const thk_world *world, uint32_t slot) {
-    return (AgentLane){agent_block(world, slot),
-                       address_lane(world->entities.lane_addresses[slot])};
+    return (AgentLane){agent_block(world, slot), agent_lane(world, slot)};
 }
 
 typedef VECTOR(AgentLane) AgentLanes;
@@ -234,7 +233,7 @@ static const char *image_restore(thk_world *world, thk_workspace *workspace, thk
     late_results_restore(&reader, world);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         world->blocks.all[i]->needs_removal_check = ~(Lanes)0;
-        signals_recount(tick_enter_block(workspace, world->blocks.all[i]), false);
+        signals_recount(world, tick_enter_block(workspace, world->blocks.all[i]), false);
     }
     if (!reader.problem) planning_restore(&reader, workspace);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");

@@ -164,7 +164,7 @@ void late_result_apply(thk_workspace *workspace, LateResult *result, bool succee
     for (uint32_t i = 0; succeeded && i < result->change_count; i++) {
         Change change = world->pending_output.changes.items[result->first_change + i];
         change.site = &unknown_site;
-        if (change.kind != CHANGE_FINISH_JOB) change_make(tick, lane, &change);
+        if (change.kind != CHANGE_FINISH_JOB) change_make(world, tick, lane, &change);
     }
     tick_report_errors(tick, tick->errors.lanes);
     result->state = succeeded ? LATE_APPLIED : LATE_FAILED;
@@ -197,8 +197,8 @@ static void finish_jobs(thk_workspace *workspace) {
         for (uint32_t k = 0; result->state == LATE_APPLIED && k < result->change_count; k++) {
             const Change *change = &pending->changes.items[result->first_change + k];
             if (change->kind != CHANGE_FINISH_JOB) continue;
-            uintptr_t queue = (uintptr_t)shared_cells(world, change->variable, change->owner);
-            if (queue && !idmap_get(&queues, queue))
+            uint64_t queue = change_target_key(change);
+            if (shared_cells(world, change->variable, change->owner) && !idmap_get(&queues, queue))
                 PUSH_IN(&workspace->temporaries, firsts, change);
             idmap_put(&queues, &workspace->buffers, queue, 1);
             idmap_put(&serials, &workspace->buffers, (uint64_t)change->serial, 1);

@@ -2,6 +2,7 @@
 #include "engine/late_results.h"
 #include "engine/request.h"
 #include "eval/effects.h"
+#include "state/vars.h"
 #include "state/written.h"
 
 /* Returns whether the value is valid for the var that receives it. */
@@ -103,9 +104,7 @@ void answers_write(thk_workspace *workspace, const Answers *answers) {
         if (!slot || whole_variable_from_wire(&world->entities, &workspace->temporaries,
                                               answer.into, answer.value, value))
             continue;
-        value_store(&world->heap, answer.into->type,
-                    block_value(agent_block(world, slot), answer.into,
-                                address_lane(world->entities.lane_addresses[slot])),
+        value_store(&world->heap, answer.into->type, variable_cells(world, answer.into, slot),
                     value);
         variable_set_written(world, answer.into, slot, true);
     }

@@ -2,7 +2,9 @@
 #include "engine/agents.h"
 #include "engine/request.h"
 #include "engine/saved_agent.h"
+#include "state/columns.h"
 #include "state/ranges.h"
+#include "state/vars.h"
 #include "state/written.h"
 #include "value/convert.h"
 
@@ -154,12 +156,9 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
 
 static Cell *stored_value_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
                              const Variable *variable) {
-    if (variable->storage == STORAGE_COLUMN)
-        return &entities_column(world, variable->offset)[(size_t)slot * variable->type->width];
-    if (!agent_block(world, slot))
+    if (variable->storage == STORAGE_BLOCK && !agent_block(world, slot))
         agent_assign(world, workspace, slot, world->brain->trees.items[0]);
-    return block_value(agent_block(world, slot), variable,
-                       address_lane(world->entities.lane_addresses[slot]));
+    return variable_cells(world, variable, slot);
 }
 
 static const char *write_item(thk_world *world, thk_workspace *workspace, uint32_t slot,
@@ -217,7 +216,8 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
 
 /* Takes a few entities at a time, because a group is no longer followed once many of its members
  * have moved. The rest are then copied without a comparison. */
-static size_t copy_vecs(thk_world *world, const Update *update, const UpdatePart *part, size_t at) {
+static size_t copy_vecs(thk_world *world, Cell *column, const Update *update,
+                        const UpdatePart *part, size_t at) {
     enum { BATCH = 128 };
     uint32_t offset = part->key->variable->offset;
     Update batch = *update;
@@ -226,27 +226,27 @@ static size_t copy_vecs(thk_world *world, const Update *update, const UpdatePart
             (uint32_t)(at + BATCH < update->ids.count ? at + BATCH : update->ids.count);
         bool is_followed = offset == COLUMN_POS &&
                            groups_follow_any(world, &update->slots[at], batch.ids.count - at);
-        WITH_ELEMENT(part->entry->value, copy_numbers, false, VEC_WIDTH,
-                     entities_column(world, offset), &batch, part, &at, is_followed ? world : NULL)
+        WITH_ELEMENT(part->entry->value, copy_numbers, false, VEC_WIDTH, column, &batch, part, &at,
+                     is_followed ? world : NULL)
     } while (at == batch.ids.count && at < update->ids.count);
     return at;
 }
 
+/* `update` has the entities' rows in the column in place of their slots. */
 static size_t copy_column(thk_world *world, const Update *update, const UpdatePart *part,
                           size_t at) {
     const Variable *field = part->key->variable;
     thk_value list = part->entry->value;
+    ColumnRows column = column_rows(world, field);
     size_t first = at;
     if (field->type == &int_type) {
-        WITH_ELEMENT(list, copy_numbers, true, 1, entities_column(world, field->offset), update,
-                     part, &at, NULL)
+        WITH_ELEMENT(list, copy_numbers, true, 1, column.cells, update, part, &at, NULL)
     } else if (field->type == &float_type) {
-        WITH_ELEMENT(list, copy_numbers, false, 1, entities_column(world, field->offset), update,
-                     part, &at, NULL)
+        WITH_ELEMENT(list, copy_numbers, false, 1, column.cells, update, part, &at, NULL)
     } else if (field->type == &vec_type && list.kind == THK_PACKED) {
-        at = copy_vecs(world, update, part, at);
+        at = copy_vecs(world, column.cells, update, part, at);
     }
-    column_set_written(world, field->offset, &update->slots[first], at - first, update->is_run);
+    rows_set_written(column.written, &update->slots[first], at - first, update->is_run);
     return at;
 }
 
@@ -258,12 +258,20 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
     bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
     bool is_shape =
         variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY;
+    Update rows = *update;
+    if (is_field_column && update->ids.count) {
+        rows.slots = column_add_rows(world, variable, update->slots, update->ids.count,
+                                     &workspace->temporaries);
+        rows.is_run &= rows.slots == update->slots;
+    }
     Cell common[MAX_WIDTH] = {0};
     const char *refusal =
         is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value)
                    : NULL;
+    if (is_for_all && !refusal && variable->storage == STORAGE_COLUMN)
+        column_reserve(world, variable, update->ids.count);
     for (size_t i = 0; i < update->ids.count; i++) {
-        if (is_field_column) i = copy_column(world, update, part, i);
+        if (is_field_column) i = copy_column(world, &rows, part, i);
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
         Move move;
         bool is_followed = is_shape && groups_follow_any(world, &slot, 1);

@@ -4,7 +4,9 @@
 
 #include "eval/action_state.h"
 #include "planner/grounding/facts.h"
+#include "state/side_table.h"
 #include "state/signals.h"
+#include "state/vars.h"
 #include "state/written.h"
 
 static const TreeEdit *edit_of_block(const BrainEdit *edit, const Block *block) {
@@ -80,6 +82,18 @@ static size_t all_block_bytes(const Tree *tree, uint32_t width) {
     return block_bytes(tree) + block_cell_bytes(tree, width);
 }
 
+static size_t leaving_bytes(const TreeEdit *tree, Block *block) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < tree->leaving_vars.count; i++) {
+        const Variable *var = tree->leaving_vars.items[i];
+        Lanes lanes = variable_is_declared(var)  ? *written_lanes(block, var)
+                      : var->role == ROLE_SIGNAL ? block->signalled
+                                                 : block->occupied;
+        bytes += count_lanes(lanes) * side_bytes_per_value(var);
+    }
+    return bytes;
+}
+
 void reload_check_blocks(BrainEdit *edit, thk_workspace *workspace, Converter *converter,
                          thk_world_stats *after) {
     const Blocks *blocks = &workspace->world->blocks;
@@ -94,7 +108,7 @@ void reload_check_blocks(BrainEdit *edit, thk_workspace *workspace, Converter *c
         after->open_tickets -= cancels;
         after->agents -= tree->loss ? count_lanes(block->occupied) : 0;
         after->bytes += cancels * (sizeof(IdRecord) + sizeof(LateResult)) +
-                        all_block_bytes(tree->to, block->width) -
+                        leaving_bytes(tree, block) + all_block_bytes(tree->to, block->width) -
                         all_block_bytes(tree->from, block->width);
     }
 }
@@ -118,6 +132,20 @@ static void copy_cells(thk_world *world, const TreeEdit *tree, Block *old, Block
         const Variable *cell = tree->new_cells.items[i];
         FOR_EACH_LANE (lane, block->occupied)
             cells_copy(block_value(block, cell, lane), cell->initial, cell->type->width);
+    }
+}
+
+/* The side table converts the values that leave the block, together with its own. */
+static void move_vars_out(thk_world *world, const BrainEdit *edit, const TreeEdit *tree,
+                          Block *block) {
+    for (size_t i = 0; edit->has_first_rules && i < edit->vars.count; i++) {
+        const VariableEdit *var = edit->vars.items[i];
+        FOR_EACH_LANE (lane, var->keeps_old_default ? block->occupied : 0)
+            variable_set_written(world, var->from, block->slots[lane], true);
+    }
+    for (size_t i = 0; i < tree->leaving_vars.count; i++) {
+        FOR_EACH_LANE (lane, block->occupied)
+            var_move_to_side(world, block, tree->leaving_vars.items[i], lane);
     }
 }
 
@@ -182,6 +210,7 @@ Adoptions reload_move_blocks(const BrainEdit *edit, thk_workspace *workspace,
             running_edit = running_edit_find(tick_enter_block(workspace, block), tree, converter);
             running_edit_interrupt(workspace, tree, &running_edit);
         }
+        move_vars_out(world, edit, tree, block);
         if (!tree->has_same_layout) block = lay_out_again(world, tree, block, running_edit.running);
         block->tree = tree->to;
         move_values(tree, block, converter);
@@ -210,25 +239,44 @@ static Symbols find_changed_roles(const BrainEdit *edit, Arena *arena) {
     return roles;
 }
 
+static void move_vars_in(thk_world *world, const TreeEdit *tree, Block *block) {
+    for (size_t i = 0; i < tree->arriving_vars.count; i++) {
+        const Variable *var = tree->arriving_vars.items[i];
+        FOR_EACH_LANE (lane, side_column(world, var->original) ? block->occupied : 0)
+            var_move_from_side(world, block, var, lane);
+    }
+}
+
+static void follow_role(thk_world *world, Tick *tick, const PlanRole *old, const PlanRole *role) {
+    FOR_EACH_LANE (lane, tick->cursor.block->occupied) {
+        uint32_t slot = tick->cursor.block->slots[lane];
+        if (variable_value(world, role->avoided, slot)->object)
+            role_follow_edit(tick, old, role, variable_cells(world, role->avoided, slot));
+    }
+}
+
 void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adoptions adoptions) {
-    const Blocks *blocks = &workspace->world->blocks;
+    thk_world *world = workspace->world;
+    const Blocks *blocks = &world->blocks;
     Symbols roles = find_changed_roles(edit, &workspace->results);
     const TreeEdit **by_new_tree =
         NEW_ARRAY(&workspace->results, const TreeEdit *, edit->to->trees.count);
     bool has_work = roles.count || !edit->has_same_signals;
     for (size_t i = 0; i < edit->from->trees.count; i++) {
         by_new_tree[edit->trees[i].to->index] = &edit->trees[i];
-        has_work |= edit->trees[i].hooked.count != 0;
+        has_work |= edit->trees[i].hooked.count || edit->trees[i].arriving_vars.count;
     }
     for (uint32_t i = 0; has_work && i < blocks->count; i++) {
         if (!blocks->all[i]) continue;
         Tick *tick = tick_enter_block(workspace, blocks->all[i]);
         const TreeEdit *tree = by_new_tree[blocks->all[i]->tree->index];
+        move_vars_in(world, tree, blocks->all[i]);
         for (size_t k = 0; k < tree->hooked.count; k++)
             tree->hooked.items[k]->to->type->reload.apply(tick, tree->hooked.items[k]);
         for (size_t k = 0; k < roles.count; k++)
-            role_follow_edit(tick, roles.items[k]->role, edit_symbol(edit, roles.items[k])->role);
-        if (!edit->has_same_signals && blocks->all[i]->signalled) signals_recount(tick, true);
+            follow_role(world, tick, roles.items[k]->role, edit_symbol(edit, roles.items[k])->role);
+        if (!edit->has_same_signals && blocks->all[i]->signalled)
+            signals_recount(world, tick, true);
         scratch_reset(tick->temporaries);
     }
     for (size_t i = 0; i < adoptions.count; i++) {

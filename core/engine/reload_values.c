@@ -1,21 +1,20 @@
-/* Checks and moves a world's columns, globals, tags and ranges in a reload. A column whose variable
- * is unchanged is not read. */
+/* Checks and moves a world's columns, side table, globals, tags and ranges in a reload. A column
+ * whose variable is unchanged is not read. */
 #include "engine/reload.h"
 
+#include "state/columns.h"
 #include "state/ranges.h"
 #include "state/written.h"
 
-/* A column is handled in parts of 64 slots, which have one word of written bits each. */
-static size_t part_count_of(const Entities *entities) {
-    return ((size_t)entities->capacity + 63) / 64;
+/* A column is handled in parts of 64 rows, which have one word of written bits each. */
+static size_t part_count_of(ColumnRows rows) { return ((size_t)rows.count + 63) / 64; }
+
+static Cell *column_part(ColumnRows rows, const Variable *variable, size_t part) {
+    return &rows.cells[part * 64 * variable->type->width];
 }
 
-static Cell *column_part(const thk_world *world, const Variable *column, size_t part) {
-    return &world->arrays.columns[column->offset][part * 64 * column->type->width];
-}
-
-static Lanes slots_in_part(const Entities *entities, size_t part) {
-    size_t left = entities->capacity - part * 64;
+static Lanes rows_in_part(ColumnRows rows, size_t part) {
+    size_t left = rows.count - part * 64;
     return left >= 64 ? ~(Lanes)0 : lane_bit((unsigned)left) - 1;
 }
 
@@ -30,16 +29,22 @@ static void check_tags(const BrainEdit *edit, const thk_world *world, Converter 
     }
 }
 
-void reload_check_values(const BrainEdit *edit, const thk_world *world, Converter *converter) {
-    for (size_t i = 0; i < edit->columns.count; i++) {
-        const VariableEdit *column = edit->columns.items[i];
-        const uint64_t *written = column->loss ? world->arrays.written[column->from->offset] : NULL;
-        for (size_t part = 0; written && part < part_count_of(&world->entities); part++)
+static void check_columns(const VariableEdits *edits, const thk_world *world,
+                          Converter *converter) {
+    for (size_t i = 0; i < edits->count; i++) {
+        const VariableEdit *column = edits->items[i];
+        ColumnRows rows = column_rows(world, column->from);
+        for (size_t part = 0; column->loss && part < part_count_of(rows); part++)
             loss_add(
                 converter, column->loss,
-                count_lanes(values_unfit(converter, column, column_part(world, column->from, part),
-                                         written[part])));
+                count_lanes(values_unfit(converter, column, column_part(rows, column->from, part),
+                                         rows.written[part])));
     }
+}
+
+void reload_check_values(const BrainEdit *edit, const thk_world *world, Converter *converter) {
+    check_columns(&edit->columns, world, converter);
+    check_columns(&edit->vars, world, converter);
     for (size_t i = 0; i < edit->globals.count; i++) {
         const VariableEdit *global = edit->globals.items[i];
         if (global->loss)
@@ -55,12 +60,26 @@ void reload_check_values(const BrainEdit *edit, const thk_world *world, Converte
 
 static void move_column(thk_world *world, const VariableEdit *column, Converter *converter) {
     const Entities *entities = &world->entities;
-    uint64_t *written = world->arrays.written[column->from->offset];
-    for (uint32_t slot = 1; column->keeps_old_default && slot < entities->end; slot++)
-        bit_set_put(written, slot, slot_in_use(entities, slot));
-    for (size_t part = 0; part < part_count_of(entities); part++)
-        values_move(converter, column, column_part(world, column->from, part),
-                    slots_in_part(entities, part), written ? &written[part] : NULL);
+    bool writes_all = column->keeps_old_default && column->from->storage == STORAGE_COLUMN;
+    if (writes_all) entities_column(world, column->from->offset);
+    ColumnRows rows = column_rows(world, column->from);
+    for (uint32_t slot = 1; writes_all && slot < entities->end; slot++)
+        bit_set_put(rows.written, slot, slot_in_use(entities, slot));
+    for (size_t part = 0; part < part_count_of(rows); part++)
+        values_move(converter, column, column_part(rows, column->from, part),
+                    rows_in_part(rows, part), rows.written ? &rows.written[part] : NULL);
+}
+
+/* The column of a var is the one in the side table. */
+static void move_columns(thk_world *world, const VariableEdits *edits, Converter *converter) {
+    for (size_t i = 0; i < edits->count; i++) {
+        const VariableEdit *column = edits->items[i];
+        if (!column->to) column_free(world, column->from);
+        else if (column_rows(world, column->from).cells && variable_edit_has_work(column))
+            move_column(world, column, converter);
+        SparseColumn *sparse = side_column(world, column->from);
+        if (sparse) sparse->variable = column->to;
+    }
 }
 
 static bool keeps_ranges(const VariableEdits *edits) {
@@ -129,7 +148,7 @@ static uint64_t *take_tags(thk_world *world, const BrainEdit *edit, Arena *arena
                 if (tag != NO_MATCH) bit_set_put(&tags[slot * words], tag, true);
             }
         }
-        entities_free_column(world, edit->from->first_tag_column + word);
+        column_free(world, edit->from->columns.items[edit->from->first_tag_column + word]);
     }
     return tags;
 }
@@ -137,7 +156,7 @@ static uint64_t *take_tags(thk_world *world, const BrainEdit *edit, Arena *arena
 /* Gives each column that is left its place among the new brain's. */
 static void renumber_columns(thk_world *world, const BrainEdit *edit) {
     EntityArrays old = world->arrays;
-    entities_create_column_table(world, edit->to);
+    columns_create_table(world, edit->to);
     for (size_t i = 0; i < edit->columns.count; i++) {
         const VariableEdit *column = edit->columns.items[i];
         if (!column->to) continue;
@@ -147,8 +166,8 @@ static void renumber_columns(thk_world *world, const BrainEdit *edit) {
     for (size_t word = 0; edit->has_same_tags && word < tags_word_count(edit->from); word++)
         world->arrays.columns[edit->to->first_tag_column + word] =
             old.columns[edit->from->first_tag_column + word];
-    heap_free(&world->heap, old.columns, edit->from->columns.count * sizeof *old.columns);
-    heap_free(&world->heap, old.written, edit->from->columns.count * sizeof *old.written);
+    columns_free_table(&world->heap, &old, edit->from);
+    side_renumber(world, edit->to);
 }
 
 static bool drops_a_tree(const BrainEdit *edit) {
@@ -161,12 +180,8 @@ static bool drops_a_tree(const BrainEdit *edit) {
 void reload_move_values(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
     thk_world *world = workspace->world;
     move_ranges(world, edit, &workspace->temporaries);
-    for (size_t i = 0; i < edit->columns.count; i++) {
-        const VariableEdit *column = edit->columns.items[i];
-        if (!column->to) entities_free_column(world, column->from->offset);
-        else if (world->arrays.columns[column->from->offset] && variable_edit_has_work(column))
-            move_column(world, column, converter);
-    }
+    move_columns(world, &edit->columns, converter);
+    move_columns(world, &edit->vars, converter);
     move_globals(world, edit, converter);
     queue_index_drop(world);
     const uint64_t *tags = edit->has_same_tags ? NULL : take_tags(world, edit, &workspace->results);

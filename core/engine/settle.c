@@ -8,6 +8,7 @@
 #include "library/achieve/plan_queue.h"
 #include "state/claim_choices.h"
 #include "state/signals.h"
+#include "state/vars.h"
 
 static void close_tickets(Tickets *tickets, const IdRecords *cancels, size_t from) {
     const IdRecord *items = cancels->items;
@@ -116,6 +117,7 @@ void settle_changes(thk_world *world, thk_workspace *workspace) {
         if (parts[i]->count > 1) records_sort(parts[i]->items, parts[i]->count, tick->temporaries);
     }
     if (outbox->writes.count) settle_shared_writes(world, tick);
+    vars_drop_unread_signals(world);
     if (outbox->signals.count) settle_signals(world, tick);
     if (outbox->releases.count) settle_releases(world, tick);
     choices_release_lists(tick);

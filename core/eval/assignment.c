@@ -1,6 +1,7 @@
 /* Applies assignments to vars, and queues and settles assignments to shared values. */
 #include "eval/assignment.h"
 
+#include "state/vars.h"
 #include "state/written.h"
 #include "value/collection.h"
 
@@ -22,7 +23,7 @@ static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const S
 
 Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site) {
     const Type *type = variable->type;
-    Cell *cells = tick_cells(tick, variable->offset);
+    Cell *cells = tick_variable_cells(tick, variable);
     if (type->width == 1 && !type->is_object) {
         FOR_EACH_LANE (lane, values.valid) cells[lane] = values.cells[lane];
         return values.valid;
@@ -158,19 +159,26 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
 }
 
 /* Returns whether the change was made. */
-static bool change_var(Tick *tick, unsigned lane, const Change *change) {
-    Block *block = tick->cursor.block;
-    ChangeResult verdict = make_change(tick, change, block_value(block, change->variable, lane));
+static bool change_cells(Tick *tick, unsigned lane, const Change *change, Cell *stored) {
+    ChangeResult verdict = make_change(tick, change, stored);
     if (verdict > OUT_OF_RANGE)
         tick_fail(tick, lane_bit(lane), change->site, explain(tick->temporaries, verdict));
-    if (verdict == CHANGED)
-        bit_set_put(written_lanes(block, change->variable), lane, leaves_written(change));
     return verdict == CHANGED;
 }
 
-void change_make(Tick *tick, unsigned lane, const Change *change) {
+static bool change_var(Tick *tick, unsigned lane, const Change *change) {
+    Block *block = tick->cursor.block;
+    const Variable *var = tree_variable(block->tree, change->variable);
+    if (!change_cells(tick, lane, change, block_value(block, var, lane))) return false;
+    bit_set_put(written_lanes(block, var), lane, leaves_written(change));
+    return true;
+}
+
+void change_make(thk_world *world, Tick *tick, unsigned lane, const Change *change) {
+    uint32_t slot = tick->cursor.block->slots[lane];
     if (change->variable->role == ROLE_SHARED) defer(tick, lane, change);
-    else change_var(tick, lane, change);
+    else if (change_cells(tick, lane, change, variable_cells(world, change->variable, slot)))
+        variable_set_written(world, change->variable, slot, leaves_written(change));
 }
 
 static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values values,
@@ -230,10 +238,9 @@ void shared_finish_job(Tick *tick, unsigned lane, const Variable *queue, Handle 
 /* ---- Settling ---- */
 
 Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner) {
-    if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
-    if (!entity_if_alive(&world->entities, owner)) return NULL;
-    return &entities_column(world,
-                            variable->offset)[(size_t)handle_slot(owner) * variable->type->width];
+    if (variable->storage != STORAGE_WORLD && !entity_if_alive(&world->entities, owner))
+        return NULL;
+    return variable_cells(world, variable, handle_slot(owner));
 }
 
 /* Returns NULL if the target's entity or key has been removed since the agent asked for the
@@ -249,7 +256,7 @@ static Cell *cells_to_change(thk_world *world, const Change *change) {
  * queue. */
 static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, const Cell *stored) {
     const Type *type = change->variable->type;
-    uint64_t queue = hash_add(0, (uintptr_t)stored);
+    uint64_t queue = change_target_key(change);
     if (!idmap_get(seen, queue) && change->kind != CHANGE_POST_UNIQUE) return false;
     for (size_t i = 0; !idmap_get(seen, queue) && i < object_count(stored->object); i++)
         idmap_put(seen, &world->heap,
@@ -288,6 +295,11 @@ static ChangeResult enqueue(thk_world *world, const Change *change, Cell *stored
 
 static void prepare_keys(thk_world *world, const Tick *tick, bool adding) {
     KeyChanges keys = {0};
+    /* Every map gets its row first, because a new row may move the others. */
+    for (size_t i = 0; i < tick->outbox->writes.count; i++) {
+        const Change *change = tick->outbox->writes.items[i].data;
+        if (change->has_key) cells_to_change(world, change);
+    }
     for (size_t i = 0; i < tick->outbox->writes.count; i++) {
         const Change *change = tick->outbox->writes.items[i].data;
         if (!change->has_key || (change->kind >= CHANGE_ADD) != adding) continue;

@@ -38,6 +38,10 @@ Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out);
 
 /* Where a shared value is stored; NULL if its owner has been removed. */
 Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner);
+/* A hash of the variable and its owner. The value's address cannot serve, because it may move. */
+static inline uint64_t change_target_key(const Change *change) {
+    return hash_add(hash_add(0, (uintptr_t)change->variable), change->owner);
+}
 
 /* Puts an entry, in the layout of collection.h, back into the queue that it came from. An entry
  * with the serial number 0 goes behind the entries of equal priority. */
@@ -47,8 +51,9 @@ void shared_put_back(Tick *tick, unsigned lane, const Variable *queue, Handle ow
 /* Requests CHANGE_FINISH_JOB. Only a result that crosses a reload can do that. */
 void shared_finish_job(Tick *tick, unsigned lane, const Variable *queue, Handle owner,
                        int64_t serial);
-/* Makes a change to one of the agent's vars, or puts a change to a shared value in the outbox. */
-void change_make(Tick *tick, unsigned lane, const Change *change);
+/* Between thinks: changes any var of the agent, or puts a change to a shared value in the outbox.
+ */
+void change_make(thk_world *world, Tick *tick, unsigned lane, const Change *change);
 
 /* Stores `values` in a variable of the block, without checking the range. Returns the lanes that
  * had enough fuel. */

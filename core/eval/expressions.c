@@ -57,8 +57,27 @@ static Values eval_global(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) 
     return drop_removed(tick, expr, (Values){out, lanes}, out);
 }
 
+/* Reads each agent's own value from the side table. */
+static Values read_side(const Tick *tick, const Variable *variable, Lanes lanes, Cell *out) {
+    const SparseColumn *column = entity_sparse_column(tick->entities, variable);
+    const uint32_t *slots = tick->cursor.block->slots;
+    unsigned width = variable->type->width;
+    if (!column) fill_lanes(out, variable->initial, width, lanes);
+    FOR_EACH_LANE (lane, column ? lanes : 0)
+        cells_copy(&out[lane * width],
+                   &column->cells[(size_t)sparse_row(column, slots[lane]) * width], width);
+    return (Values){out, lanes};
+}
+
+/* A plan on request may read a var that the agent's tree does not use. */
+static inline Values read_var(const Tick *tick, const Variable *var, Lanes lanes, Cell *out) {
+    const Variable *stored = tree_variable(tick->cursor.block->tree, var);
+    return stored ? (Values){tick_cells(tick, stored->offset), lanes}
+                  : read_side(tick, var, lanes, out);
+}
+
 static Values eval_var(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return drop_removed(tick, expr, (Values){tick_cells(tick, expr->variable->offset), lanes}, out);
+    return drop_removed(tick, expr, read_var(tick, expr->variable, lanes, out), out);
 }
 
 static Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
@@ -66,11 +85,10 @@ static Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Ce
     const Cell *run = tick_column_run(tick, field->offset, field->type->width, lanes);
     if (run) return (Values){run, lanes};
     const Cell *column = tick->entities->columns[field->offset];
+    if (!column) return read_side(tick, field, lanes, out);
     const uint32_t *slots = tick->cursor.block->slots;
     unsigned width = field->type->width;
-    if (!column) {
-        fill_lanes(out, field->initial, width, lanes);
-    } else if (width == 1) {
+    if (width == 1) {
         FOR_EACH_LANE (lane, lanes) out[lane] = column[slots[lane]];
     } else {
         FOR_EACH_LANE (lane, lanes)
@@ -85,14 +103,27 @@ static Values eval_own_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *ou
 
 /* Reads a field of each lane's entity. Returns the lanes whose entity exists. */
 ALWAYS_INLINE Lanes gather(const Entities *entities, Values owners, const Cell *column,
-                           size_t stride, unsigned width, Cell *out) {
+                           unsigned width, Cell *out) {
     const uint32_t *generations = entities->generations;
     Lanes found = owners.valid;
     FOR_EACH_LANE (lane, owners.valid) {
         Handle owner = owners.cells[lane].entity;
         if (UNLIKELY(!owner || generations[handle_slot(owner)] != owner >> 32))
             found &= ~lane_bit(lane);
-        cells_copy(&out[lane * width], &column[handle_slot(owner) * stride], width);
+        cells_copy(&out[lane * width], &column[(size_t)handle_slot(owner) * width], width);
+    }
+    return found;
+}
+
+/* The same, for a field without a dense column. */
+static Lanes gather_side(const Entities *entities, Values owners, const Variable *field,
+                         Cell *out) {
+    Lanes found = 0;
+    unsigned width = field->type->width;
+    FOR_EACH_LANE (lane, owners.valid) {
+        uint32_t slot = handle_slot(entity_if_alive(entities, owners.cells[lane].entity));
+        found |= (Lanes)(slot != 0) << lane;
+        cells_copy(&out[lane * width], entity_side_value(entities, field, slot), width);
     }
     return found;
 }
@@ -101,15 +132,12 @@ static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out
     Cell buffer[LANE_COUNT];
     const Expr *owner = expr->operands[0];
     /* A var is read without a copy, because the loop below checks for removed entities anyway. */
-    Values owners = owner->eval == eval_var
-                        ? (Values){tick_cells(tick, owner->variable->offset), lanes}
-                        : expr_eval(tick, owner, lanes, buffer);
+    Values owners = owner->eval == eval_var ? read_var(tick, owner->variable, lanes, buffer)
+                                            : expr_eval(tick, owner, lanes, buffer);
     const Cell *column = tick->entities->columns[expr->variable->offset];
-    size_t stride = column ? expr->type->width : 0;
-    if (!column) column = expr->variable->initial;
-    owners.valid &= expr->type->width == 1
-                        ? gather(tick->entities, owners, column, stride, 1, out)
-                        : gather(tick->entities, owners, column, stride, VEC_WIDTH, out);
+    if (!column) owners.valid = gather_side(tick->entities, owners, expr->variable, out);
+    else if (expr->type->width == 1) owners.valid = gather(tick->entities, owners, column, 1, out);
+    else owners.valid = gather(tick->entities, owners, column, VEC_WIDTH, out);
     return drop_removed(tick, expr, (Values){out, owners.valid}, out);
 }
 

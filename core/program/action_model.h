@@ -5,6 +5,7 @@
 
 #include "program/expr.h"
 #include "program/symbols.h"
+#include "program/tree_vars.h"
 
 /* One bit per role, by number. */
 typedef uint64_t RoleSet;
@@ -20,6 +21,7 @@ typedef struct PlanRole {
     const Expr *prefer, *best, *avoid, *until; /* may be NULL */
     /* With `avoid`: the agent's map from entities to vec(until when, how many failures). */
     const Variable *avoided;
+    Variables vars; /* those that its clauses read */
 } PlanRole;
 
 /* Conditions that are to be met one after another. */
@@ -46,6 +48,7 @@ typedef struct Model {
     const Expr *cost, *at, *brings; /* may be NULL */
     uint32_t action;                /* its index among the brain's */
     Stages subgoal;                 /* of `expands achieve(...)` */
+    Variables vars;                 /* those that its clauses read or write */
 } Model;
 
 typedef struct Travel {
@@ -53,6 +56,7 @@ typedef struct Travel {
     double reach;
     const Expr *cost;   /* per unit of distance */
     const Expr *around; /* may be NULL */
+    Variables vars;     /* those that its clauses read */
 } Travel;
 
 #endif

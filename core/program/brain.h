@@ -4,11 +4,11 @@
 
 #include "program/expr.h"
 #include "program/symbols.h"
+#include "program/tree_vars.h"
 
 #include <stdatomic.h>
 
 typedef struct thk_node Node;
-typedef VECTOR(const Variable *) Variables;
 
 /* A tree that an agent can be given, with its subtrees expanded. */
 typedef struct {
@@ -18,12 +18,19 @@ typedef struct {
     uint32_t word_count;   /* masks per block: the nodes' running bits and flags */
     uint32_t written_word; /* the first of the last masks, which say who has written each var */
     uint32_t cell_count;   /* per lane */
-    Variables variables;   /* what a lane holds after the brain's vars: node memory, then tickets */
+    const TreeVars *vars;  /* the first cells of a lane */
+    Variables variables;   /* what a lane holds after those: node memory, then tickets */
     VECTOR(const Node *) resuming_nodes;   /* the nodes that have LIFE_RESUME memory */
     VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
     VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */
     VECTOR(const Node *) removal_watchers; /* the nodes with a `release_removed` hook */
 } Tree;
+
+/* The variable with its place in the tree's blocks. That is the variable itself, unless it is a var
+ * of the brain. Returns NULL if the tree does not use that var. */
+static inline const Variable *tree_variable(const Tree *tree, const Variable *variable) {
+    return variable->is_brain_var ? *tree_vars_entry(tree->vars, variable) : variable;
+}
 
 #define KEPT_MEMORY_KEY "kept_memory"
 
@@ -66,17 +73,16 @@ struct thk_brain {
     Arena syntax; /* the syntax trees that the symbols point to */
 
     Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
-    uint32_t global_cells, var_cells;
-    uint32_t declared_var_count; /* the vars that the source declares outside its trees */
+    uint32_t global_cells;
+    uint32_t numbered_count;                             /* the columns and the vars */
     bool has_constant_strings, has_constant_collections; /* a world's values may point to these */
     VECTOR(Type *) enums;
     VECTOR(const char *) tags;
     uint32_t first_tag_column;
     VECTOR(thk_action) actions;
     VECTOR(const Signal *) signals;
-    Variables signal_vars;      /* of all signals */
     VECTOR(const Pool *) pools; /* the first is for whole entities */
-    VECTOR(Tree *) trees; /* the first has no root: it holds the vars of entities without a tree */
+    VECTOR(Tree *) trees; /* the first has no root: it is for entities with vars but no tree */
     VECTOR(const Node *) nodes; /* of all trees, by id */
     uint32_t local_count;
     VECTOR(const struct PlanRole *) roles;

@@ -105,6 +105,7 @@ typedef struct {
     bool delays_child;   /* it leaves its child alone until some time has passed */
     bool maps_status;    /* it only changes its child's status */
     bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
+    bool writes_any_var; /* by name, so its tree stores every declared var */
     bool has_score;      /* its first argument is a score, which a trace shows even if constant */
     bool is_named_by_subject; /* its siblings have other subjects, so a reload matches by that */
     uint8_t never;            /* the statuses that it cannot give */

@@ -55,6 +55,9 @@ typedef struct TreeEdit {
     VariableEdits cells;    /* all but the tickets: vars first, then node memory */
     VariableEdits cells_with_work, cells_with_loss;
     Variables new_cells;
+    /* The vars that only the old tree or only the new tree uses, as that tree has them. Their
+     * values move to or from the side table. */
+    Variables leaving_vars, arriving_vars;
     VECTOR(NodeEdit *)
     hooked, forgetting;                   /* with `needs_apply`; with kept memory that is dropped */
     VECTOR(const NodeEdit *) counting;    /* with a `count_losses` hook */

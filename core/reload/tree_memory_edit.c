@@ -135,6 +135,23 @@ static void move_cell(BrainEdit *brain, TreeEdit *tree, const VariableEdit *cell
     PUSH_IN(arena, tree->words, written);
 }
 
+/* `old` is one of the old tree's vars. Its edit gets the places that the var has in the two trees.
+ */
+static void move_var(BrainEdit *brain, TreeEdit *tree, const Variable *old, bool *is_filled) {
+    VariableEdit *var = NEW(&brain->arena, VariableEdit);
+    *var = *edit_of_variable(brain, old->original);
+    var->from = old;
+    const Variable *new = var->to ? tree_variable(tree->to, var->to) : NULL;
+    if (var->to && !new) {
+        PUSH_IN(&brain->arena, tree->leaving_vars, old);
+        if (var->loss) PUSH_IN(&brain->arena, tree->cells_with_loss, var);
+        tree->has_same_layout = false;
+        return;
+    }
+    var->to = new;
+    move_cell(brain, tree, var, is_filled);
+}
+
 static bool drops_kept_memory(const NodeEdit *edit) {
     bool drops = false;
     for (size_t i = 0; i < edit->from->flags.count; i++)
@@ -173,8 +190,10 @@ static void list_new_cells(BrainEdit *brain, TreeEdit *tree, const Variables *va
                            const bool *is_filled) {
     for (size_t i = 0; i < variables->count; i++) {
         const Variable *cell = variables->items[i];
+        if (is_filled[cell->offset]) continue;
+        if (cell->original) PUSH_IN(&brain->arena, tree->arriving_vars, cell);
         /* Only a declared var can have a default that is not all zero. */
-        if (is_filled[cell->offset] || !variable_is_declared(cell)) continue;
+        if (!variable_is_declared(cell)) continue;
         PUSH_IN(&brain->arena, tree->new_cells, cell);
         tree->has_same_layout = false;
     }
@@ -186,11 +205,11 @@ void edit_tree_layout(BrainEdit *brain, TreeEdit *tree) {
     tree->may_interrupt = !tree->has_same_layout;
     tree->has_same_layout &=
         from->word_count == to->word_count && from->cell_count == to->cell_count;
-    for (size_t i = 0; i < brain->vars.count; i++)
-        move_cell(brain, tree, brain->vars.items[i], is_filled);
+    for (size_t i = 0; i < from->vars->all.count; i++)
+        move_var(brain, tree, from->vars->all.items[i], is_filled);
     for (uint32_t i = 0; i < tree_node_count(from); i++)
         move_node(brain, tree, &tree->nodes[i], is_filled);
-    list_new_cells(brain, tree, &brain->to->vars, is_filled);
+    list_new_cells(brain, tree, &to->vars->all, is_filled);
     list_new_cells(brain, tree, &to->variables, is_filled);
     free(is_filled);
 }

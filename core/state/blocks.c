@@ -57,7 +57,7 @@ static void widen(thk_world *world, Block *block) {
     Block narrow = *block;
     block->width = LANE_COUNT;
     block->cells = heap_zeroed(&world->heap, block_cell_bytes(block->tree, LANE_COUNT));
-    widen_variables(block, &narrow, &world->brain->vars);
+    widen_variables(block, &narrow, &block->tree->vars->all);
     widen_variables(block, &narrow, &block->tree->variables);
     heap_free(&world->heap, narrow.cells, block_cell_bytes(block->tree, NARROW_LANES));
 }
@@ -73,7 +73,7 @@ static void clear_variables(thk_world *world, Block *block, unsigned lane,
 
 /* Resets the lane's vars and node memory to their initial values. */
 static void clear_lane(thk_world *world, Block *block, unsigned lane) {
-    clear_variables(world, block, lane, &world->brain->vars);
+    clear_variables(world, block, lane, &block->tree->vars->all);
     clear_variables(world, block, lane, &block->tree->variables);
 }
 
@@ -134,6 +134,7 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     block->occupied &= ~leaving;
     block->noncontiguous &= ~leaving;
     block->signalled &= ~leaving;
+    block->unread_signals &= ~leaving;
     if (block->occupied) return;
     DL_DELETE(world->blocks.not_full[tree->index], block);
     block_destroy(world, block);
@@ -158,11 +159,4 @@ void blocks_index(thk_world *world) {
         if (block->tree->planning_nodes.count)
             world->view.planner_count += count_lanes(block->occupied);
     }
-}
-
-const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot) {
-    if (variable->storage != STORAGE_BLOCK) return view_value(&world->view, variable, slot);
-    const Block *block = agent_block(world, slot);
-    return block ? block_value(block, variable, address_lane(world->entities.lane_addresses[slot]))
-                 : variable->initial;
 }

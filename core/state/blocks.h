@@ -1,5 +1,5 @@
-/* Blocks store the vars and the node memory of agents. A block has up to 64 agents, which all run
- * the same tree. An agent's position in its block is its lane.
+/* Blocks store the node memory of agents, and the vars that their tree uses. A block has up to 64
+ * agents, which all run the same tree. An agent's position in its block is its lane.
  *
  * `words` has one bit per lane for each running bit and flag. For example, if the word of a node is
  * 0b101, the node is running for the agents in lanes 0 and 2. `cells` has the other values. */
@@ -7,6 +7,7 @@
 #define THICKET_STATE_BLOCKS_H
 
 #include "program/brain.h"
+#include "value/entities.h"
 
 /* A block's index times 64, plus a lane. */
 typedef uint32_t LaneAddress;
@@ -18,6 +19,7 @@ typedef struct Block {
     Lanes noncontiguous;
     Lanes needs_removal_check; /* lanes that haven't thought since an entity was removed */
     Lanes signalled;           /* lanes for which signals may be waiting */
+    Lanes unread_signals; /* lanes with signals in the side table: their tree does not read them */
     uint32_t base;
     uint32_t index;
     uint32_t width; /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */
@@ -54,8 +56,18 @@ static inline Cell *block_cells(const Block *block, uint32_t offset) {
     return block->cells + (size_t)offset * block->width;
 }
 
+/* The block's tree must use the variable. */
 static inline Cell *block_value(const Block *block, const Variable *variable, size_t lane) {
-    return block_cells(block, variable->offset) + lane * variable->type->width;
+    return block_cells(block, tree_variable(block->tree, variable)->offset) +
+           lane * variable->type->width;
+}
+
+/* Like block_value, but also for a var that the tree does not use. */
+static inline const Cell *block_read(const Block *block, const Entities *entities,
+                                     const Variable *variable, size_t lane) {
+    const Variable *stored = tree_variable(block->tree, variable);
+    return stored ? block_cells(block, stored->offset) + lane * variable->type->width
+                  : entity_side_value(entities, variable, block->slots[lane]);
 }
 
 static inline LaneAddress lane_address(const Block *block, unsigned lane) {

@@ -1,12 +1,14 @@
 /* Grants and releases claims, and keeps the totals per entity and pool. */
 #include "state/claims.h"
 
+#include "state/columns.h"
+
 #include "value/convert.h"
 
 static const Pool *whole_pool(const WorldView *world) { return world->brain->pools.items[0]; }
 
 static int64_t *ledger(thk_world *world, const Variable *column, uint32_t slot) {
-    return &entities_column(world, column->offset)[slot].i;
+    return &column_cells(world, column, slot)->i;
 }
 
 int64_t claims_held(const Entities *entities, const Pool *pool, uint32_t slot) {

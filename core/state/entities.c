@@ -1,38 +1,7 @@
-/* Creates and removes entities, and allocates their columns and the globals. */
+/* Creates and removes entities, and allocates the globals. */
+#include "state/columns.h"
 #include "state/tick.h"
 #include "state/written.h"
-
-/* A vectorised loop reads 64 values starting at any slot, so a column has extra slots at its
- * end. */
-static size_t column_slots(uint32_t capacity) {
-    return capacity ? (size_t)capacity + LANE_COUNT : 0;
-}
-
-static void resize_column(thk_world *world, uint32_t column, uint32_t from, uint32_t to) {
-    const Variable *field = world->brain->columns.items[column];
-    size_t width = field->type->width;
-    Cell *cells = heap_resize(&world->heap, world->arrays.columns[column],
-                              column_slots(from) * width * sizeof(Cell),
-                              column_slots(to) * width * sizeof(Cell));
-    for (size_t slot = from; slot < to; slot++)
-        cells_copy(&cells[slot * width], field->initial, field->type->width);
-    world->arrays.columns[column] = cells;
-    if (variable_is_declared(field))
-        world->arrays.written[column] = heap_resize(&world->heap, world->arrays.written[column],
-                                                    bit_set_bytes(from), bit_set_bytes(to));
-}
-
-void entities_free_column(thk_world *world, uint32_t column) {
-    const Type *type = world->brain->columns.items[column]->type;
-    Cell *cells = world->arrays.columns[column];
-    uint32_t capacity = world->entities.capacity;
-    for (uint32_t slot = 0; cells && type->is_object && slot < capacity; slot++)
-        object_release(&world->heap, type, cells[slot].object);
-    heap_free(&world->heap, cells, column_slots(capacity) * type->width * sizeof(Cell));
-    heap_free(&world->heap, world->arrays.written[column], bit_set_bytes(capacity));
-    world->arrays.columns[column] = NULL;
-    world->arrays.written[column] = NULL;
-}
 
 static void resize(thk_world *world, uint32_t capacity) {
     Entities *entities = &world->entities;
@@ -44,20 +13,11 @@ static void resize(thk_world *world, uint32_t capacity) {
     world->arrays.lane_addresses =
         heap_resize(&world->heap, world->arrays.lane_addresses, from * sizeof(LaneAddress),
                     to * sizeof(LaneAddress));
-    for (uint32_t column = 0; column < world->brain->columns.count; column++) {
-        if (world->arrays.columns[column])
-            resize_column(world, column, entities->capacity, capacity);
-    }
+    columns_resize(world, capacity);
     entities->ids = world->arrays.ids;
     entities->generations = world->arrays.generations;
     entities->lane_addresses = world->arrays.lane_addresses;
     entities->capacity = capacity;
-}
-
-void entities_create_column_table(thk_world *world, const thk_brain *brain) {
-    world->arrays.columns = heap_zeroed(&world->heap, brain->columns.count * sizeof(Cell *));
-    world->arrays.written = heap_zeroed(&world->heap, brain->columns.count * sizeof(uint64_t *));
-    world->entities.columns = (const Cell *const *)world->arrays.columns;
 }
 
 void globals_create(thk_world *world, const thk_brain *brain) {
@@ -71,14 +31,9 @@ void globals_create(thk_world *world, const thk_brain *brain) {
 }
 
 void entities_init(thk_world *world) {
-    entities_create_column_table(world, world->brain);
+    columns_create_table(world, world->brain);
     world->entities.end = 1;
     resize(world, NARROW_LANES);
-}
-
-Cell *entities_column(thk_world *world, uint32_t column) {
-    if (!world->arrays.columns[column]) resize_column(world, column, 0, world->entities.capacity);
-    return world->arrays.columns[column];
 }
 
 void entities_reserve(thk_world *world, size_t count) {
@@ -118,14 +73,7 @@ static void free_slot(thk_world *world, uint32_t slot) {
 void entity_destroy(thk_world *world, uint32_t slot) {
     Entities *entities = &world->entities;
     tags_assign(world, slot, NULL);
-    for (uint32_t column = 0; column < world->brain->columns.count; column++) {
-        const Variable *field = world->brain->columns.items[column];
-        Cell *cells = world->arrays.columns[column];
-        if (!cells) continue;
-        value_store(&world->heap, field->type, &cells[(size_t)slot * field->type->width],
-                    field->initial);
-        if (variable_is_declared(field)) variable_set_written(world, field, slot, false);
-    }
+    columns_clear_slot(world, slot);
     idmap_remove(&entities->slots, world->arrays.ids[slot]);
     free_slot(world, slot);
 }

@@ -1,5 +1,5 @@
 /* Drops removed entities from the queues that hold them. */
-#include "state/world.h"
+#include "state/columns.h"
 
 #include "value/collection.h"
 
@@ -8,9 +8,10 @@ static bool queues_entities(const Variable *variable) {
 }
 
 static uint32_t owner_of(const thk_world *world, const Variable *queue, const Cell *stored) {
-    return queue->storage == STORAGE_WORLD
-               ? 0
-               : (uint32_t)(stored - world->entities.columns[queue->offset]);
+    if (queue->storage == STORAGE_WORLD) return 0;
+    const SparseColumn *sparse = side_column(world, queue);
+    return sparse ? sparse->slots[stored - sparse->cells]
+                  : (uint32_t)(stored - world->entities.columns[queue->offset]);
 }
 
 void queue_index_drop(thk_world *world) {
@@ -56,9 +57,11 @@ static void clean_queues(thk_world *world, uint32_t first, uint32_t end) {
     }
     for (size_t i = 0; i < world->brain->columns.count; i++) {
         const Variable *column = world->brain->columns.items[i];
-        if (!world->arrays.columns[i] || !queues_entities(column)) continue;
-        for (uint32_t slot = first; slot < end; slot++)
-            clean_queue(world, column, &world->arrays.columns[i][slot]);
+        if (!queues_entities(column) || !column_rows(world, column).cells) continue;
+        for (uint32_t slot = first; slot < end; slot++) {
+            if (entity_field(&world->entities, column, slot)->object)
+                clean_queue(world, column, column_cells(world, column, slot));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 /* Queues, delivers and clears signals. */
 #include "state/signals.h"
 
+#include "state/vars.h"
 #include "value/collection.h"
 #include "value/convert.h"
 
@@ -15,9 +16,7 @@ typedef struct {
 
 const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
                            const Cell *arguments) {
-    Block *block = agent_block(world, slot);
-    unsigned lane = address_lane(world->entities.lane_addresses[slot]);
-    Cell *count = block_value(block, signal->count, lane);
+    Cell *count = variable_cells(world, signal->count, slot);
     if (count->i == MAX_WAITING_SIGNALS)
         return scratch_format(
             tick->temporaries, "agent %llu already has the limit of %d '%s' signals waiting",
@@ -25,8 +24,8 @@ const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *sig
     count->i++;
     for (size_t i = 0; i < signal->parameter_count; i++)
         list_append(&world->heap, signal->lists[i]->type,
-                    block_value(block, signal->lists[i], lane), &arguments[i * MAX_WIDTH]);
-    block->signalled |= lane_bit(lane);
+                    variable_cells(world, signal->lists[i], slot), &arguments[i * MAX_WIDTH]);
+    agent_block(world, slot)->signalled |= lane_bit(agent_lane(world, slot));
     return NULL;
 }
 
@@ -81,7 +80,7 @@ void settle_signals(thk_world *world, Tick *tick) {
 /* ---- While they wait ---- */
 
 void signals_clear(Tick *tick, Lanes lanes) {
-    const Variables *vars = &tick->world->brain->signal_vars;
+    const Variables *vars = &tick->cursor.block->tree->vars->signals;
     for (size_t i = 0; i < vars->count; i++) {
         const Variable *var = vars->items[i];
         FOR_EACH_LANE (lane, lanes)
@@ -93,7 +92,7 @@ void signals_clear(Tick *tick, Lanes lanes) {
 
 /* Swaps the lanes' signals with `withheld`, so signals_withhold uses this function too. */
 void signals_restore(Tick *tick, Lanes lanes, Cell *withheld) {
-    const Variables *vars = &tick->world->brain->signal_vars;
+    const Variables *vars = &tick->cursor.block->tree->vars->signals;
     for (size_t i = 0; i < vars->count; i++) {
         Cell *cells = tick_cells(tick, vars->items[i]->offset);
         FOR_EACH_LANE (lane, lanes) {
@@ -106,7 +105,7 @@ void signals_restore(Tick *tick, Lanes lanes, Cell *withheld) {
 
 Cell *signals_withhold(Tick *tick, Lanes lanes) {
     Cell *withheld = NEW_ARRAY(tick->temporaries, Cell,
-                               tick->world->brain->signal_vars.count * count_lanes(lanes));
+                               tick->cursor.block->tree->vars->signals.count * count_lanes(lanes));
     signals_restore(tick, lanes, withheld);
     return withheld;
 }
@@ -118,28 +117,32 @@ void signal_fill_list(const Tick *tick, const Signal *signal, size_t parameter, 
                     signal->parameters[parameter]->initial);
 }
 
-void signals_recount(Tick *tick, bool is_reload) {
-    const thk_brain *brain = tick->world->brain;
-    for (size_t i = 0; i < brain->signals.count; i++) {
-        const Signal *signal = brain->signals.items[i];
-        FOR_EACH_LANE (lane, tick->cursor.block->occupied) {
-            Cell *count = block_value(tick->cursor.block, signal->count, lane);
-            for (size_t k = 0; is_reload && k < signal->parameter_count; k++)
-                signal_fill_list(tick, signal, k,
-                                 block_value(tick->cursor.block, signal->lists[k], lane),
-                                 count->bits);
-            bool is_whole = count->bits <= MAX_WAITING_SIGNALS;
-            for (size_t k = 0; k < signal->parameter_count; k++)
-                is_whole &=
-                    object_count(block_value(tick->cursor.block, signal->lists[k], lane)->object) ==
-                    count->bits;
-            for (size_t k = 0; !is_whole && k < signal->parameter_count; k++)
-                value_store(tick->shared.heap, signal->lists[k]->type,
-                            block_value(tick->cursor.block, signal->lists[k], lane),
-                            signal->lists[k]->initial);
-            if (!is_whole) count->i = 0;
-            tick->cursor.block->signalled |= (Lanes)(count->i != 0) << lane;
-        }
+/* Returns whether signals of this kind wait for the agent. */
+static bool recount(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
+                    bool is_reload) {
+    uint64_t count = variable_value(world, signal->count, slot)->bits;
+    bool is_whole = count <= MAX_WAITING_SIGNALS;
+    for (size_t k = 0; k < signal->parameter_count; k++) {
+        if (is_reload && count)
+            signal_fill_list(tick, signal, k, variable_cells(world, signal->lists[k], slot), count);
+        is_whole &= object_count(variable_value(world, signal->lists[k], slot)->object) == count;
+    }
+    if (is_whole) return count != 0;
+    for (size_t k = 0; k < signal->parameter_count; k++)
+        value_store(&world->heap, signal->lists[k]->type,
+                    variable_cells(world, signal->lists[k], slot), signal->lists[k]->initial);
+    variable_cells(world, signal->count, slot)->i = 0;
+    return false;
+}
+
+void signals_recount(thk_world *world, const Tick *tick, bool is_reload) {
+    Block *block = tick->cursor.block;
+    for (size_t i = 0; i < world->brain->signals.count; i++) {
+        const Signal *signal = world->brain->signals.items[i];
+        FOR_EACH_LANE (lane, tree_variable(block->tree, signal->count) ? block->occupied
+                                                                       : block->unread_signals)
+            block->signalled |= (Lanes)recount(world, tick, signal, block->slots[lane], is_reload)
+                                << lane;
     }
 }
 

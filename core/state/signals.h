@@ -10,7 +10,7 @@ void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *si
                  const Cell *arguments, const Cell *receivers, size_t count);
 void settle_signals(thk_world *world, Tick *tick);
 
-/* Drops the signals of agents that have just thought. */
+/* Drops the signals of agents that have just thought. Settling drops those in the side table. */
 void signals_clear(Tick *tick, Lanes lanes);
 /* Hides these lanes' signals, until the result is handed to signals_restore. */
 Cell *signals_withhold(Tick *tick, Lanes lanes);
@@ -22,7 +22,7 @@ void signal_fill_list(const Tick *tick, const Signal *signal, size_t parameter, 
 /* Call this after a restore or a reload, to find the lanes that have waiting signals. If a signal
  * lacks a parameter, a reload gives the parameter its default. Outside a reload the image is
  * damaged, and those signals are dropped. */
-void signals_recount(Tick *tick, bool is_reload);
+void signals_recount(thk_world *world, const Tick *tick, bool is_reload);
 
 /* Counts the waiting signals of each kind, for `agent.inspect`. */
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);

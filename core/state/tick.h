@@ -100,6 +100,11 @@ static inline Cell *tick_cells(const Tick *tick, uint32_t offset) {
     return tick->cursor.cells + offset * tick->cursor.width;
 }
 
+/* All lanes' values of a var that the tree uses, or of a node's memory. */
+static inline Cell *tick_variable_cells(const Tick *tick, const Variable *variable) {
+    return tick_cells(tick, tree_variable(tick->cursor.block->tree, variable)->offset);
+}
+
 static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
     return tick->entities->ids[tick->cursor.block->slots[lane]];
 }
@@ -108,12 +113,12 @@ static inline uint64_t tick_agent_id(const Tick *tick, unsigned lane) {
 static inline const Cell *tick_value(const Tick *tick, const Variable *variable, unsigned lane) {
     const Block *block = tick->cursor.block;
     return variable->storage == STORAGE_BLOCK
-               ? block_value(block, variable, lane)
+               ? block_read(block, tick->entities, variable, lane)
                : view_value(tick->world, variable, block->slots[lane]);
 }
 
-/* Returns a field's values as an array that is indexed by lane. Returns NULL if the column does not
- * exist, or if one of these lanes is noncontiguous. */
+/* Returns a field's values as an array that is indexed by lane. Returns NULL if the column is not
+ * dense, or if one of these lanes is noncontiguous. */
 static inline const Cell *tick_column_run(const Tick *tick, uint32_t offset, size_t width,
                                           Lanes lanes) {
     const Cell *column = tick->entities->columns[offset];

@@ -16,7 +16,8 @@ typedef struct {
     uint64_t *ids;
     uint32_t *generations, *lane_addresses, *free_slots;
     Cell **columns;
-    uint64_t **written; /* per column of a declared variable that exists: see written.h */
+    uint64_t **written;     /* per dense column of a declared variable: see written.h */
+    struct SideTable *side; /* NULL until a value needs it */
 } EntityArrays;
 
 struct thk_world {
@@ -46,9 +47,7 @@ struct thk_world {
 /* ---- entities.c ---- */
 
 void entities_init(thk_world *world);
-/* These two allocate for `brain`, with no column and with default values. They do not free what the
- * world had. */
-void entities_create_column_table(thk_world *world, const thk_brain *brain);
+/* Allocates the globals of `brain`, with their defaults. Does not free what the world had. */
 void globals_create(thk_world *world, const thk_brain *brain);
 /* Reserves slots for `count` more entities at once, which wastes less memory than growing in
  * steps. */
@@ -56,11 +55,12 @@ void entities_reserve(thk_world *world, size_t count);
 uint32_t entity_create(thk_world *world, uint64_t id);
 /* The entity must not be in a block. */
 void entity_destroy(thk_world *world, uint32_t slot);
-/* Returns the column, and allocates it if necessary. The column may move when entities are
+
+/* ---- columns.c: columns.h has the rest ---- */
+
+/* Returns the column, and makes it a dense one if necessary. The column may move when entities are
  * created. */
 Cell *entities_column(thk_world *world, uint32_t column);
-/* Frees the column, if it exists, with the objects in it. */
-void entities_free_column(thk_world *world, uint32_t column);
 
 /* ---- tags.c ---- */
 
@@ -88,10 +88,17 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree);
 void block_remove_agent(thk_world *world, LaneAddress address);
 /* NULL if the entity has never had a tree or a var. */
 Block *agent_block(const thk_world *world, uint32_t slot);
+/* The entity must have a block. */
+static inline unsigned agent_lane(const thk_world *world, uint32_t slot) {
+    return address_lane(world->entities.lane_addresses[slot]);
+}
+
 static inline bool is_agent(const thk_world *world, uint32_t slot) {
     const Block *block = slot ? agent_block(world, slot) : NULL;
     return block && block->tree->root;
 }
+
+/* ---- vars.c: vars.h has the rest ---- */
 
 /* The value of any variable, as the entity in `slot` sees it. */
 const Cell *variable_value(const thk_world *world, const Variable *variable, uint32_t slot);

@@ -1,5 +1,5 @@
 /* The table of a world's entities. An entity keeps one slot (a row number) while it exists, and
- * each field is a column with one value per slot.
+ * each field is a column. state/columns.h describes dense and sparse columns.
  *
  * A Handle is a slot together with the slot's generation. For example, the first entity in slot 5
  * has generation 1. Removing that entity makes the generation 2, so its handle no longer matches.
@@ -8,16 +8,17 @@
 #define THICKET_VALUE_ENTITIES_H
 
 #include "base/idmap.h"
-#include "value/value.h"
+#include "value/sparse_column.h"
 
 /* Slot 0 stands for `none`. No entity uses that slot, and its fields have their default values. The
  * arrays are read-only here. A world writes them through its EntityArrays. */
 typedef struct {
     IdMap slots; /* from an entity's id to its slot */
     const uint64_t *ids;
-    const uint32_t *generations;    /* odd while the slot is in use */
-    const uint32_t *lane_addresses; /* see state/blocks.h; a free slot keeps its last address */
-    const Cell *const *columns;     /* a column is NULL until it is first written */
+    const uint32_t *generations;       /* odd while the slot is in use */
+    const uint32_t *lane_addresses;    /* see state/blocks.h; a free slot keeps its last address */
+    const Cell *const *columns;        /* the dense columns; NULL for any other */
+    const SparseColumn *const *sparse; /* by Variable.number; NULL without a side table */
     uint32_t free_count, free_capacity;
     uint32_t end, capacity; /* slots from `end` on have never been used */
 } Entities;
@@ -55,10 +56,25 @@ static inline uint32_t entity_find(const Entities *entities, uint64_t id) {
     return (uint32_t)(slot_has_id(entities, guess, id) ? guess : idmap_get(&entities->slots, id));
 }
 
+static inline const SparseColumn *entity_sparse_column(const Entities *entities,
+                                                       const Variable *variable) {
+    return entities->sparse ? entities->sparse[variable->number] : NULL;
+}
+
+/* The value of a field that has no dense column, or of a var that the entity's tree does not use.
+ */
+static inline const Cell *entity_side_value(const Entities *entities, const Variable *variable,
+                                            uint32_t slot) {
+    const SparseColumn *column = entity_sparse_column(entities, variable);
+    return column ? &column->cells[(size_t)sparse_row(column, slot) * variable->type->width]
+                  : variable->initial;
+}
+
 static inline const Cell *entity_field(const Entities *entities, const Variable *field,
                                        uint32_t slot) {
     const Cell *column = entities->columns[field->offset];
-    return column ? &column[(size_t)slot * field->type->width] : field->initial;
+    return column ? &column[(size_t)slot * field->type->width]
+                  : entity_side_value(entities, field, slot);
 }
 
 /* Copies a stored value; an entity that has been removed comes out as `none`. */

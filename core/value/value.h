@@ -99,7 +99,7 @@ static inline void value_store(Heap *heap, const Type *type, Cell *stored, const
 typedef enum {
     STORAGE_COLUMN, /* one per entity: `offset` indexes the world's columns */
     STORAGE_WORLD,  /* one per world: `offset` counts cells of its globals */
-    STORAGE_BLOCK   /* one per agent: `offset` counts the cells of a lane */
+    STORAGE_BLOCK   /* one per agent: `offset` counts the cells of a lane, unless `is_brain_var` */
 } Storage;
 
 typedef enum { ROLE_FIELD, ROLE_GLOBAL, ROLE_VAR, ROLE_SHARED, ROLE_MEMORY, ROLE_SIGNAL } Role;
@@ -112,12 +112,17 @@ typedef enum {
 } Lifetime;
 
 /* Anything that holds a value: a field, a global, a var, or a node's memory. */
-typedef struct {
+typedef struct Variable {
     const char *name;        /* NULL for one of the engine's own */
     const char *key;         /* its name in images; NULL if images store it in another way */
     const char *former_name; /* from `was`; may be NULL */
     const Type *type;
     uint32_t offset;
+    /* It has a place only in the trees that use it, and `offset` is its index among the brain's
+     * vars. See program/tree_vars.h. */
+    bool is_brain_var;
+    const struct Variable *original; /* of a tree's copy of such a var */
+    uint32_t number;                 /* among the brain's columns and vars together */
     uint32_t written_index; /* of a declared var: its mask, counted from Tree.written_word */
     uint32_t child;   /* of node memory that is about one child: that child's number, from 1 */
     bool holds_child; /* of node memory: the value is the index of a child */

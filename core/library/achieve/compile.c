@@ -44,6 +44,7 @@ static bool add_children(NodeBuilder *builder, Achieve *achieve, const StepSchem
         achieve->action_children[model->action] = child;
     }
     if (travels && !children.broken) {
+        uses_note_vars(compiler, &compiler->brain->travel->vars);
         const Expr *waypoint =
             expr_variable(compiler, node->cells.items[CELL_WAYPOINT], NULL, node->site);
         Node *travel_child =
@@ -123,6 +124,7 @@ bool achieve_link(NodeBuilder *builder) {
         problem->grounding = ground_once(compiler->brain, compiler->domain, compiler->arena,
                                          &compiler->planned_terms, problem, achieve->budget);
     achieve->problem = problem;
+    uses_note_roles(compiler, problem->all_roles);
     achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
     builder->node->cost += (uint32_t)problem->decisive.count;
     list_schemas(builder, achieve, &steps);

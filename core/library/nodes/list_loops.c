@@ -69,7 +69,7 @@ static Lanes write_items(const Scan *scan, const Cell *indexes, Lanes lanes) {
 /* A faster write_items for the current items, if the var has no range and is one plain cell. */
 static Lanes write_plain_items(const Scan *scan, Lanes lanes) {
     const Variable *element = scan->node->arguments[SCAN_ELEMENT]->variable;
-    Cell *values = tick_cells(scan->tick, element->offset);
+    Cell *values = tick_variable_cells(scan->tick, element);
     FOR_EACH_LANE (lane, lanes)
         values[lane] = scan->lists[lane].object->cells[scan->indexes[lane].i];
     *written_lanes(scan->tick->cursor.block, element) |= lanes;
@@ -133,7 +133,7 @@ static bool scan_prepare(NodeBuilder *builder) {
 
 static void copy_variable(Tick *tick, const Variable *to, const Variable *from, Lanes lanes,
                           const Site *site) {
-    block_store(tick, to, (Values){tick_cells(tick, from->offset), lanes}, site);
+    block_store(tick, to, (Values){tick_variable_cells(tick, from), lanes}, site);
 }
 
 /* A var that a failed scan gives its old value back. */
@@ -160,7 +160,7 @@ static void give_back(Tick *tick, Backup backup, Lanes lanes, const Site *site) 
 /* The flag says that there is a best item so far. */
 ALWAYS_INLINE void note_best(const Scan *scan, Lanes lanes, bool wants_least) {
     const Variable *metric = scan->node->arguments[SCAN_METRIC]->variable;
-    const Cell *scores = tick_cells(scan->tick, metric->offset);
+    const Cell *scores = tick_variable_cells(scan->tick, metric);
     Lanes *has_best = node_flag(scan->tick, scan->node, 0);
     BestItems best = {node_cells(scan->tick, scan->node, CELL_BEST_METRIC),
                       node_cells(scan->tick, scan->node, CELL_BEST), metric->type == &int_type,

@@ -59,7 +59,7 @@ static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
 }
 
 static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Cell *arrived = tick_cells(tick, ((const Signal *)node->data)->count->offset);
+    const Cell *arrived = tick_variable_cells(tick, ((const Signal *)node->data)->count);
     Cell *next = node_cells(tick, node, CELL_NEXT), *counts = node_cells(tick, node, CELL_COUNT);
     Lanes busy = lanes & running(tick, node), iterating = busy;
     FOR_EACH_LANE (lane, lanes & tick->cursor.block->signalled) {
@@ -96,6 +96,7 @@ static bool on_prepare(NodeBuilder *builder) {
     const Signal *signal = builder->node->data = symbol->signal;
     Site site = builder->node->site;
     builder->node->subject = signal->name;
+    uses_note_signal(compiler, signal);
     const Expr *next = expr_variable(compiler, builder->node->cells.items[CELL_NEXT], NULL, site);
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const char *name = signal->parameters[i]->name;

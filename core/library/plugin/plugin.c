@@ -215,8 +215,8 @@ static const char *add_node(thk_registry *registry, const thk_node_def *def) {
     PluginNode *plugin = NEW(&registry->arena, PluginNode);
     *plugin = (PluginNode){{def->signature, def->help ? def->help : "", def->example, plugin_tick,
                             shapes[def->kind], .is_concurrent = true, .is_opaque = true,
-                            .waits = def->kind != THK_CONDITION, .link = plugin_link,
-                            .interrupt = plugin_interrupt},
+                            .writes_any_var = true, .waits = def->kind != THK_CONDITION,
+                            .link = plugin_link, .interrupt = plugin_interrupt},
                            def,
                            NEW_ARRAY(&registry->arena, Slot, def->memory_count)};
     for (size_t i = 0; i < def->memory_count; i++) {

@@ -215,8 +215,8 @@ const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wi
 bool role_still_fits(Facts *facts, const PlanRole *role);
 /* Records that a step with this entity failed or was interrupted, for `avoid_after_failure`. */
 void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
-/* After a reload: applies the role's new duration to the entities that the block's agents avoid. */
-void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role);
+/* After a reload: applies the role's new duration to the entities in one agent's `avoided`. */
+void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role, Cell *map);
 
 /* ---- travel.c ---- */
 

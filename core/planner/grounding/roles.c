@@ -28,7 +28,7 @@ static int by_rank_and_distance(const ScoredCandidate *a, const ScoredCandidate 
 
 static const Cell *failures_with(const Tick *tick, unsigned lane, const PlanRole *role,
                                  Handle entity) {
-    const Object *map = block_value(tick->cursor.block, role->avoided, lane)->object;
+    const Object *map = tick_value(tick, role->avoided, lane)->object;
     return map_find(tick->entities, role->avoided->type, map, (Cell){.entity = entity});
 }
 
@@ -48,26 +48,23 @@ void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle e
             block_value(tick->cursor.block, role->avoided, lane), (Cell){.entity = entity}, record);
 }
 
-void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role) {
+void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role, Cell *map) {
     const Type *type = role->avoided->type;
     double change = fmin(role->avoid->constant->f, (double)CENTURY_SECONDS) -
                     fmin(old->avoid->constant->f, (double)CENTURY_SECONDS);
-    FOR_EACH_LANE (lane, tick->cursor.block->occupied) {
-        Cell *map = block_value(tick->cursor.block, role->avoided, lane);
-        /* The loop reads the entries as they were, so that storing one cannot move the others. */
-        Object *before = object_retain(tick->shared.heap, type, map->object);
-        for (size_t i = 0; i < object_count(before); i++) {
-            const Cell *entry = object_entry(type, before, i), *record = &entry[ENTRY_HEAD];
-            if (!map_entry_is_live(tick->entities, type, entry) ||
-                record[AVOIDED_UNTIL].f <= time_to_seconds(tick->now))
-                continue;
-            Cell moved[VEC_WIDTH] = {
-                {.f = record[AVOIDED_UNTIL].f + change * record[AVOIDED_FAILURES].f},
-                record[AVOIDED_FAILURES]};
-            map_put(tick->entities, tick->shared.heap, type, map, entry[MAP_KEY], moved);
-        }
-        object_release(tick->shared.heap, type, before);
+    /* The loop reads the entries as they were, so that storing one cannot move the others. */
+    Object *before = object_retain(tick->shared.heap, type, map->object);
+    for (size_t i = 0; i < object_count(before); i++) {
+        const Cell *entry = object_entry(type, before, i), *record = &entry[ENTRY_HEAD];
+        if (!map_entry_is_live(tick->entities, type, entry) ||
+            record[AVOIDED_UNTIL].f <= time_to_seconds(tick->now))
+            continue;
+        Cell moved[VEC_WIDTH] = {
+            {.f = record[AVOIDED_UNTIL].f + change * record[AVOIDED_FAILURES].f},
+            record[AVOIDED_FAILURES]};
+        map_put(tick->entities, tick->shared.heap, type, map, entry[MAP_KEY], moved);
     }
+    object_release(tick->shared.heap, type, before);
 }
 
 static bool is_true(Facts *facts, const Expr *condition) {

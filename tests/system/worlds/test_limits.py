@@ -107,7 +107,7 @@ class Memory(StorageTest):
 
     def test_a_larger_world_makes_room_for_a_smaller_one(self):
         self.serve("--max-memory-mebibytes=16", "--max-idle-seconds=1")
-        self.peer.tick(update=crowd(30000))
+        self.peer.tick(update=crowd(40000))
         self.wait_until(lambda: self.stat("worlds_in_memory") == 0)
         self.peer.call("world.create", world="large", brain="b")
         self.grow_until_refused("large", 2000, "memory_mebibytes (16)")

@@ -133,7 +133,9 @@ static void a_crowd_that_cannot_fit_changes_nothing(void **state) {
     (void)state;
     Text source = {0};
     for (int i = 0; i < 500; i++) text_add(&source, "var v%d: float ", i);
-    text_add(&source, "action a  tree t { a }");
+    text_add(&source, "action a  tree t { ");
+    for (int i = 0; i < 500; i++) text_add(&source, "set(v%d, 1) ", i);
+    text_add(&source, "a }");
     Fixture fixture = fixture_open(NULL, text_of(&source));
     thk_workspace_limit_memory(fixture.workspace, is_within_limit, NULL);
     assert_int_equal(tick_crowd(&fixture, 10000, NULL, thk_nil()), THK_LIMIT);
