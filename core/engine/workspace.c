@@ -58,7 +58,8 @@ void workspace_clear(thk_workspace *workspace) {
     clear_records(workspace, &workspace->removed_ids);
     clear_records(workspace, &workspace->outbox.silent_cancels);
     workspace->outbox.closed_cancels = 0;
-    for (size_t i = 0; workspace->has_worker_results && i < workspace->worker_workspaces.count; i++)
+    if (!workspace->has_worker_results) return;
+    for (size_t i = 0; i < workspace->worker_workspaces.count; i++)
         workspace_clear(workspace->worker_workspaces.items[i]);
     workspace->has_worker_results = false;
 }

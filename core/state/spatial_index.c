@@ -346,7 +346,7 @@ void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const P
             if (probes[i].account) use = fuel_use(&probes[i], 1);
         }
         SpaceIndex *index = use_boxes(cache, arena, group, false, use);
-        if (index == index_to_share(cache, group)) {
+        if (cache->own_groups && index != cache->own_groups[group].index) {
             nearest_each_shared(cache, arena, group, index->all, probes, count, nearest);
             return;
         }
