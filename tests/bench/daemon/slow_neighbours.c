@@ -20,9 +20,11 @@ enum { SLOW_TICK_MS = 8000, TIMED_MS = 4000, CALIBRATION_AGENTS = 20, TIMEOUT_MS
 static const char small_brain[] = "field hp: int  action rest  action work\n"
                                   "tree t { reactive_selector { when(hp > 0) { work }  rest } }";
 
+/* The inner filter names `e` and `self`, so that no result can be shared. */
 static const char slow_brain[] =
     "tag mob  field hp: int  var n: int\n"
-    "tree t { set(n, count([e in mob where count([o in mob where o.hp > e.hp + hp]) == 0])) }";
+    "tree t { set(n, count([e in mob where\n"
+    "  count([o in mob where o.hp > e.hp + hp and o != e and o != self]) == 0])) }";
 
 typedef struct {
     const char *address;
