@@ -23,7 +23,8 @@ typedef struct Team Team;
 typedef struct {
     Team *team;
     thk_workspace *workspace;
-    Heap heap; /* a branch of the world's */
+    Heap heap;    /* a branch of the world's */
+    bool is_lent; /* not the calling thread */
     GroupCache *groups;
     size_t world_bytes, scratch_bytes; /* at this worker's last check */
     char padding[64];                  /* keeps two workers out of one cache line */
@@ -82,6 +83,12 @@ static size_t take_number(atomic_size_t *counter) {
     return atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
 }
 
+static bool may_continue(const Worker *worker) {
+    const thk_workers *lent = &worker->team->caller->workers;
+    return !worker->team->is_refused &&
+           (!worker->is_lent || !lent->may_continue || lent->may_continue(lent->context));
+}
+
 static void take_ranges(void *context) {
     Worker *worker = context;
     Team *team = worker->team;
@@ -91,7 +98,8 @@ static void take_ranges(void *context) {
     worker->groups = groups_open_reader(caller->shared.groups, &worker->heap, &workspace->buffers);
     workspace->tick.shared = (MutableParts){&worker->heap, worker->groups};
     workspace->tick.is_thinking = caller->is_thinking;
-    for (size_t i; !team->is_refused && (i = take_number(&team->next_range)) < team->range_count;) {
+    for (size_t i;
+         may_continue(worker) && (i = take_number(&team->next_range)) < team->range_count;) {
         Range *range = &team->ranges[i];
         size_t first = i * team->items_per_range, end = first + team->items_per_range;
         range->outbox = &workspace->outbox;
@@ -104,8 +112,7 @@ static void take_ranges(void *context) {
     filter_cache_clear(&workspace->tick);
 }
 
-static void work(void *argument) {
-    Team *team = argument;
+static void work(Team *team, bool is_lent) {
     if (team->next_range >= team->range_count) return;
     size_t index = take_number(&team->worker_count);
     assert(index < team->caller->workers.count);
@@ -113,7 +120,7 @@ static void work(void *argument) {
     const MemoryLimit *outer = &team->caller->limit;
     const Heap *heap = &team->caller->world->heap;
     *worker = (Worker){team, team->caller->worker_workspaces.items[index], heap_branch(heap),
-                       .world_bytes = heap->bytes};
+                       is_lent, .world_bytes = heap->bytes};
     MemoryLimit *limit = &worker->workspace->limit;
     *limit = (MemoryLimit){check_sums, worker, outer->bytes_between_checks, &worker->heap,
                            .unchecked_scratch_limit = outer->bytes_between_checks};
@@ -121,6 +128,8 @@ static void work(void *argument) {
     else take_ranges(worker);
     heap_close_branch(&worker->heap);
 }
+
+static void work_on_lent_thread(void *team) { work(team, true); }
 
 /* ---- On the calling thread ---- */
 
@@ -180,8 +189,9 @@ static void run_team(thk_workspace *workspace, WorkFunction *function, void *con
     team.world_bytes = workspace->world->heap.bytes;
     team.scratch_bytes = workspace->limit.scratch_bytes;
     workspace->has_worker_results = true;
-    void *started = lent->start(lent->context, work, &team, (uint32_t)worker_count - 1);
-    work(&team);
+    void *started =
+        lent->start(lent->context, work_on_lent_thread, &team, (uint32_t)worker_count - 1);
+    work(&team, false);
     lent->finish(lent->context, started);
     merge(&team);
 }

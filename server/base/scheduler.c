@@ -403,6 +403,16 @@ uint32_t scheduler_count_free_threads(Scheduler *scheduler) {
     return taken < scheduler->parallel ? scheduler->parallel - (uint32_t)taken : 0;
 }
 
+uint32_t scheduler_count_threads_without_long_job(Scheduler *scheduler) {
+    uint32_t count = scheduler->parallel;
+    uv_mutex_lock(&scheduler->lock);
+    uint64_t now = uv_hrtime();
+    for (const Thread *thread = scheduler->running_threads; thread && count; thread = thread->next)
+        count -= thread->job_started_at + FIRST_QUEUE_WAIT_NS <= now;
+    uv_mutex_unlock(&scheduler->lock);
+    return count;
+}
+
 void scheduler_destroy(Scheduler *scheduler) {
     uv_cond_destroy(&scheduler->wake);
     uv_mutex_destroy(&scheduler->lock);

@@ -69,6 +69,9 @@ uint64_t scheduler_longest_run_ns(Scheduler *scheduler);
 /* How many more jobs could start now without an extra thread, once the ready ones have. Any thread
  * may ask. */
 uint32_t scheduler_count_free_threads(Scheduler *scheduler);
+/* How many of the `parallel` threads have no job that has run for a millisecond. Any thread may
+ * ask. */
+uint32_t scheduler_count_threads_without_long_job(Scheduler *scheduler);
 
 /* The rest are called on the loop. */
 

@@ -1,11 +1,13 @@
 #include "base/task_pool.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <thicket/wire/buffer.h>
 #include <utlist.h>
 #include <uv.h>
 
 #include "base/crash_log.h"
+#include "base/scheduler.h"
 
 /* One tick's request for threads. */
 typedef struct Offer {
@@ -17,6 +19,9 @@ typedef struct Offer {
 } Offer;
 
 struct TaskPool {
+    Scheduler *scheduler;
+    atomic_uint working; /* the threads that are in a task */
+
     uv_mutex_t lock; /* guards all that follows, and the offers */
     uv_cond_t offered, ended;
     Offer *offers; /* those that want more threads */
@@ -31,7 +36,9 @@ static void run_first_offer(TaskPool *pool) {
     offer->running++;
     uv_mutex_unlock(&pool->lock);
     crash_log_set_suspect(offer->suspect);
+    pool->working++;
     offer->task(offer->argument);
+    pool->working--;
     crash_log_set_suspect(NULL);
     uv_mutex_lock(&pool->lock);
     if (--offer->running == 0) uv_cond_broadcast(&pool->ended);
@@ -74,13 +81,21 @@ static void finish(void *context, void *started) {
     free(offer);
 }
 
-thk_workers task_pool_workers(TaskPool *pool, uint32_t count) {
-    return (thk_workers){count <= pool->most_threads ? count : pool->most_threads + 1,
-                         .start = start, .finish = finish, .context = pool};
+static bool may_continue(void *context) {
+    TaskPool *pool = context;
+    return !pool->scheduler ||
+           pool->working <= scheduler_count_threads_without_long_job(pool->scheduler);
 }
 
-TaskPool *task_pool_create(uint32_t most_threads) {
+thk_workers task_pool_workers(TaskPool *pool, uint32_t count) {
+    return (thk_workers){count <= pool->most_threads ? count : pool->most_threads + 1,
+                         .start = start, .finish = finish, .context = pool,
+                         .may_continue = may_continue};
+}
+
+TaskPool *task_pool_create(uint32_t most_threads, Scheduler *scheduler) {
     TaskPool *pool = thk_wire_allocate(sizeof *pool + most_threads * sizeof *pool->threads);
+    pool->scheduler = scheduler;
     pool->most_threads = most_threads;
     if (uv_mutex_init(&pool->lock) || uv_cond_init(&pool->offered) || uv_cond_init(&pool->ended))
         abort();

@@ -2,15 +2,18 @@
  *
  * These threads are not the scheduler's. So a tick that takes seconds occupies one thread of the
  * scheduler, however many others help it, and small worlds get their threads as they always do.
- * The threads start when they are first needed. */
+ * When other long jobs begin, these threads leave the tick, so that they do not compete for the
+ * cores. The threads start when they are first needed. */
 #ifndef THICKETD_TASK_POOL_H
 #define THICKETD_TASK_POOL_H
 
 #include <thicket/core.h>
 
+typedef struct Scheduler Scheduler;
 typedef struct TaskPool TaskPool;
 
-TaskPool *task_pool_create(uint32_t most_threads);
+/* `scheduler` may be NULL. The threads then never leave a tick. */
+TaskPool *task_pool_create(uint32_t most_threads, Scheduler *scheduler);
 /* No tick may be using the pool. */
 void task_pool_destroy(TaskPool *pool);
 

@@ -112,7 +112,7 @@ bool service_open(Service *service, const Config *config, PluginSet *plugins, uv
         (Service){.config = *config, .plugins = plugins, .loop = loop, .started_at = uv_hrtime()};
     service->scheduler = scheduler_create(loop, config->threads,
                                           (WorkerFactory){create_worker, destroy_worker, service});
-    service->task_pool = tick_workers_create_pool(config);
+    service->task_pool = tick_workers_create_pool(config, service->scheduler);
     crash_log_open(config, plugins);
     searches_open(&service->searches, loop, service->scheduler, &service->config);
     committer_open(service);

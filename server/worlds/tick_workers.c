@@ -9,11 +9,11 @@ enum {
     MANY_AGENTS = 50000
 };
 
-TaskPool *tick_workers_create_pool(const Config *config) {
+TaskPool *tick_workers_create_pool(const Config *config, Scheduler *scheduler) {
     uint32_t workers = uv_available_parallelism();
     if (workers > config->threads) workers = config->threads;
     if (workers > MOST_WORKERS) workers = MOST_WORKERS;
-    return task_pool_create(workers - 1);
+    return task_pool_create(workers - 1, scheduler);
 }
 
 /* A daemon whose threads are all busy with other requests shares nothing. */

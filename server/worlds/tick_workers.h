@@ -5,7 +5,7 @@
 #include "worlds/service.h"
 
 /* The service's pool, with a thread less than one tick may have. */
-TaskPool *tick_workers_create_pool(const Config *config);
+TaskPool *tick_workers_create_pool(const Config *config, Scheduler *scheduler);
 
 /* Call these from the world's mailbox, before and after its tick. `think_ns` is 0 if the tick has
  * failed. The first returns whether the workspace has been lent threads. */

@@ -120,6 +120,9 @@ typedef struct {
      * a call that begins this late. */
     void (*finish)(void *context, void *started);
     void *context;
+    /* Optional. A lent thread asks this before each piece of work. After false, its call of the
+     * task returns, and the other workers do the rest. */
+    bool (*may_continue)(void *context);
 } thk_workers;
 
 /* Applies to the workspace's later ticks. The workspace keeps scratch memory for each worker. A

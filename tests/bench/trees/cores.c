@@ -83,7 +83,7 @@ static void report_all(const Measurements *all) {
 static bool measure(const Settings *settings, const char *title, Simulation simulation) {
     report_heading("%s, %" PRIu32 " agents", title, simulation.agents);
     simulation.callbacks->floor(&simulation);
-    TaskPool *pool = task_pool_create(THREADS - 1);
+    TaskPool *pool = task_pool_create(THREADS - 1, NULL);
     Measurements all = {0};
     bool right = true;
     for (uint64_t run = 0; right && run < settings->runs; run++)

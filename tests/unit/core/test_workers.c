@@ -241,6 +241,37 @@ static void the_caller_does_all_the_work_if_no_thread_comes(void **state) {
     fixture_close(&unhelped);
 }
 
+/* The other worker is done before the calling thread begins, so that the test is exact. */
+static void *run_at_once(void *context, thk_task *task, void *argument, uint32_t threads) {
+    (void)threads;
+    is_test_thread = false;
+    *(int *)context = 0;
+    task(argument);
+    is_test_thread = true;
+    return context;
+}
+
+static bool allows_three_ranges(void *context) { return ++*(int *)context <= 3; }
+
+static void the_caller_does_the_rest_when_a_thread_leaves(void **state) {
+    (void)state;
+    Fixture alone = open_crowd(), helped = open_crowd();
+    int questions = 0;
+    thk_workspace_use_workers(helped.workspace, &(thk_workers){2, 0, run_at_once, check_finish,
+                                                               &questions, allows_three_ranges});
+    blocks_pause = false;
+    for (unsigned tick = 0; tick < 6; tick++) {
+        blocks_on_other_threads = 0;
+        tick_crowd(&alone, 1, tick);
+        tick_crowd(&helped, 1, tick);
+        assert_same_tick(&alone, &helped);
+        assert_int_equal(questions, 4);
+        assert_true(blocks_on_other_threads > 0);
+    }
+    fixture_close(&alone);
+    fixture_close(&helped);
+}
+
 static void a_traced_or_replayed_tick_stays_on_the_calling_thread(void **state) {
     (void)state;
     Fixture fixture = open_crowd();
@@ -310,10 +341,11 @@ int main(void) {
         cmocka_unit_test(random_brains_play_the_same),
         cmocka_unit_test(a_crowd_that_shares_objects_plays_the_same),
         cmocka_unit_test(the_caller_does_all_the_work_if_no_thread_comes),
+        cmocka_unit_test(the_caller_does_the_rest_when_a_thread_leaves),
         cmocka_unit_test(a_traced_or_replayed_tick_stays_on_the_calling_thread),
         cmocka_unit_test(a_refusal_on_any_thread_stops_the_tick)};
     is_test_thread = true;
-    pool = task_pool_create(worker_counts[WAYS - 1] - 1);
+    pool = task_pool_create(worker_counts[WAYS - 1] - 1, NULL);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     task_pool_destroy(pool);
     return failed;
