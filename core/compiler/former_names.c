@@ -32,6 +32,12 @@ static void add_former_members(Compiler *compiler, const Symbol *symbol) {
     }
 }
 
+static void check_former_parameters(Compiler *compiler, const Bindings *parameters) {
+    Names seen = {0};
+    for (size_t i = 0; i < parameters->count; i++)
+        former_name_check(compiler, &seen, &parameters->items[i]);
+}
+
 void former_names_declare(Compiler *compiler) {
     thk_brain *brain = compiler->brain;
     Names seen[NAME_SPACE_COUNT] = {0};
@@ -46,6 +52,8 @@ void former_names_declare(Compiler *compiler) {
             names_add(&brain->former_node_names, compiler->arena, binding->former_name,
                       (void *)binding->name);
         if (kind == DECLARE_ENUM) add_former_members(compiler, symbol);
+        if (kind == DECLARE_SIGNAL)
+            check_former_parameters(compiler, &symbol->declaration->parameters);
         if (kind == DECLARE_TAG) add_alias(compiler, &brain->tag_names, binding);
         if (kind == DECLARE_SIGNAL) add_alias(compiler, &brain->signal_names, binding);
         if (kind == DECLARE_TREE) add_alias(compiler, &brain->tree_names, binding);

@@ -1,10 +1,14 @@
 /* Saves and restores the records of late_results.h. The format is:
  *
  *     records:  their number, the records
- *     record:   the agent, the ticket, LateState, two nodes, two vars, the number of changes, those
+ *     record:   the agent, the ticket, LateState, the action, two nodes, two vars, the number of
+ *               changes, the changes
  *     change:   a variable, ChangeKind, whether it has a key, the owner, the serial, the key, the
- * value node:     1 plus its index in the agent's tree, or 0 for none variable: its name, or an
- * empty one for none; then its storage, and its node if it is private */
+ *               value
+ *     action:   1 plus its index, or 0 for none
+ *     node:     1 plus its index in the agent's tree, or 0 for none
+ *     variable: its name, or an empty name for none; then its storage, and its node if it is
+ *               private */
 #include "engine/late_results.h"
 
 #include "program/tree_shape.h"
@@ -66,7 +70,8 @@ void late_results_save(StreamWriter *writer, const thk_world *world) {
         write_value(writer, &entity_type, &(Cell){.entity = result->agent});
         write_number(writer, result->ticket);
         write_number(writer, result->state);
-        save_node(writer, tree, result->successor);
+        write_number(writer, result->action);
+        save_node(writer, tree, result->place);
         save_node(writer, tree, result->job_holder);
         save_variable(writer, world->brain, tree, result->into);
         save_variable(writer, world->brain, tree, result->reason);
@@ -134,7 +139,8 @@ void late_results_restore(StreamReader *reader, thk_world *world) {
             read_fail(reader, "the record of a cancelled action contradicts itself");
             return;
         }
-        result.successor = read_node(reader, block->tree);
+        result.action = (uint32_t)read_below(reader, world->brain->actions.count + 1);
+        result.place = read_node(reader, block->tree);
         result.job_holder = read_node(reader, block->tree);
         result.into = read_variable(reader, world->brain, block->tree);
         result.reason = read_variable(reader, world->brain, block->tree);

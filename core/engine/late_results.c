@@ -1,25 +1,32 @@
 /* Records and applies the results that cross a reload: see late_results.h. */
 #include "engine/late_results.h"
 
+#include "engine/late_notes.h"
 #include "eval/assignment.h"
 #include "eval/effects.h"
 
 /* ---- Recording ---- */
 
-/* Lets the nodes above the action request what its success would change. Returns the id of the
- * innermost node whose work that would finish, or 0. */
-static uint32_t ask_ancestors(Tick *tick, const TreeEdit *tree, const Node *action, Lanes lane,
-                              const Lanes *going_on) {
-    uint32_t job_holder = 0;
+/* `node` is an action, which may expand. A plan checks its steps anew, so a step has no place. */
+static void set_place(LateResult *result, const Node *node) {
+    result->action = ((const Action *)node->data)->index + 1;
+    result->place = node->is_planned ? 0 : node->id;
+}
+
+/* Lets the nodes above the action request what its success would change, and records whose work
+ * that would finish. */
+static void ask_ancestors(Tick *tick, const TreeEdit *tree, const Node *action, Lanes lane,
+                          const Lanes *going_on, LateResult *result) {
     for (const Node *above = action->parent; above; above = above->parent) {
         if (!above->type->reload.late_success || !lanes_about_to_succeed(tick, above->first, lane))
             continue;
         Lanes interrupted = lane & ~going_on[above->id - tree->from->root->id];
-        if (above->type->reload.late_success(tick, above, lane, interrupted) && !interrupted &&
-            !job_holder)
-            job_holder = above->id;
+        if (above->type->reload.late_success(tick, above, lane, interrupted) &&
+            tree_edit_node(tree, above)->to && !result->job_holder)
+            result->job_holder = above->id;
+        /* The record has this node's effects now, so the node must not succeed again. */
+        if (interrupted && above->type->construct == CONSTRUCT_EXPANSION) set_place(result, above);
     }
-    return job_holder;
 }
 
 static void record(thk_workspace *workspace, const TreeEdit *tree, const Node *action,
@@ -33,8 +40,7 @@ static void record(thk_workspace *workspace, const TreeEdit *tree, const Node *a
     LateResult result = {action_open_ticket(tick, action, lane),
                          entity_handle(tick->entities, tick->cursor.block->slots[lane]),
                          .first_change = (uint32_t)pending->changes.count};
-    /* A plan checks its steps anew, so only an action of the tree itself has a successor. */
-    if (tree_edit_node(tree, action)->to && !action->is_planned) result.successor = action->id;
+    set_place(&result, action);
     tick->output.defers_vars = true;
     if (result.ticket) {
         result.into = action_answer_var(action, true);
@@ -44,7 +50,7 @@ static void record(thk_workspace *workspace, const TreeEdit *tree, const Node *a
     } else {
         result.state = has_lane(had_succeeded, lane) ? LATE_SUCCEEDED : LATE_FAILED;
     }
-    result.job_holder = ask_ancestors(tick, tree, action, lane_bit(lane), going_on);
+    ask_ancestors(tick, tree, action, lane_bit(lane), going_on, &result);
     *succeeded = had_succeeded;
     tick->output.defers_vars = false;
     tick->errors.lanes = 0;
@@ -52,17 +58,13 @@ static void record(thk_workspace *workspace, const TreeEdit *tree, const Node *a
     for (size_t i = first_write; i < writes->count; i++, result.change_count++)
         PUSH_ON(&world->heap, pending->changes, *(const Change *)writes->items[i].data);
     writes->count = first_write;
-    if (result.into || result.reason || result.successor || result.change_count)
+    if (result.into || result.reason || result.place || result.change_count)
         PUSH_ON(&world->heap, pending->results, result);
 }
 
 void late_results_record(thk_workspace *workspace, const TreeEdit *tree, const Node *action,
                          Lanes lanes, const Lanes *going_on) {
-    bool may_matter = tree_edit_node(tree, action)->to || ((const Action *)action->data)->model ||
-                      action->writes.count;
-    for (const Node *above = action->parent; above; above = above->parent)
-        may_matter |= above->type->reload.late_success != NULL;
-    FOR_EACH_LANE (lane, may_matter ? lanes : 0) record(workspace, tree, action, lane, going_on);
+    FOR_EACH_LANE (lane, lanes) record(workspace, tree, action, lane, going_on);
 }
 
 /* ---- Following an edit ---- */
@@ -108,13 +110,26 @@ static int by_ticket_and_agent(const void *left, const void *right, void *entiti
     return (a->first_change > b->first_change) - (a->first_change < b->first_change);
 }
 
+/* `known` has the answers so far, plus 1. Many agents are interrupted at one node. */
+static uint32_t new_place(const BrainEdit *edit, uint32_t old, IdMap *known, Heap *heap) {
+    if (!old) return 0;
+    if (!idmap_get(known, old)) {
+        const Node *place = edit_find_place(edit, edit->from->nodes.items[old]);
+        idmap_put(known, heap, old, place ? place->id + 1 : 1);
+    }
+    return (uint32_t)idmap_get(known, old) - 1;
+}
+
 void late_results_follow_edit(thk_world *world, const BrainEdit *edit, Converter *converter) {
     PendingOutput *pending = &world->pending_output;
+    IdMap places = {0};
     for (size_t i = 0; i < pending->results.count; i++) {
         LateResult *result = &pending->results.items[i];
         result->into = edit_variable(edit, result->into);
         result->reason = edit_variable(edit, result->reason);
-        result->successor = edit->node_ids[result->successor];
+        uint32_t action = result->action ? edit->actions[result->action - 1] : NO_MATCH;
+        result->action = action == NO_MATCH ? 0 : action + 1;
+        result->place = new_place(edit, result->place, &places, converter->buffers);
         result->job_holder = edit->node_ids[result->job_holder];
         uint32_t kept = 0;
         for (uint32_t k = 0; k < result->change_count; k++) {
@@ -125,6 +140,7 @@ void late_results_follow_edit(thk_world *world, const BrainEdit *edit, Converter
         }
         result->change_count = kept;
     }
+    idmap_free(&places, converter->buffers);
     if (pending->results.count)
         qsort_r(pending->results.items, pending->results.count, sizeof(LateResult),
                 by_ticket_and_agent, &world->entities);
@@ -139,16 +155,6 @@ LateResult *late_result_find(PendingOutput *pending, uint64_t ticket) {
     return result && result->state == LATE_AWAITED ? result : NULL;
 }
 
-/* The node that ends with the result, or NULL. */
-static const Node *node_to_end(const Tick *tick, const LateResult *result, unsigned lane,
-                               bool succeeded) {
-    const Node *const *nodes = tick->world->brain->nodes.items;
-    const Node *successor = nodes[result->successor], *holder = nodes[result->job_holder];
-    if (successor && (!successor->parent || has_lane(running(tick, successor->parent), lane)))
-        return successor;
-    return succeeded && holder && has_lane(running(tick, holder), lane) ? holder->first : NULL;
-}
-
 void late_result_apply(thk_workspace *workspace, LateResult *result, bool succeeded) {
     /* The source of these changes is in a brain that is gone. */
     static const Site unknown_site;
@@ -157,10 +163,7 @@ void late_result_apply(thk_workspace *workspace, LateResult *result, bool succee
     unsigned lane = address_lane(world->entities.lane_addresses[slot]);
     Block *block = agent_block(world, slot);
     Tick *tick = tick_enter_block(workspace, block);
-    const Node *node = node_to_end(tick, result, lane, succeeded);
-    if (node)
-        notes_add(&world->heap, block,
-                  (ReloadNote){node->id, succeeded ? NOTE_SUCCESS : NOTE_FAILURE, lane_bit(lane)});
+    late_notes_add(tick, result, lane_bit(lane), succeeded);
     for (uint32_t i = 0; succeeded && i < result->change_count; i++) {
         Change change = world->pending_output.changes.items[result->first_change + i];
         change.site = &unknown_site;

@@ -54,7 +54,7 @@ static bool read_tree(const thk_brain *brain, Arena *arena, thk_value nodes, Dif
                 (DiffNode){diff_kind(construct, item[SAVED_CONSTRUCT] % 2,
                                      current_title(brain, arena, title, construct)),
                            item[SAVED_LABEL], item[SAVED_NAME], item[SAVED_TEXT], item[SAVED_SIZE],
-                           item[SAVED_KEEPS] != 0});
+                           item[SAVED_KEEPS] != 0, item[SAVED_NUMBERS]});
     }
     diff_tree_finish(tree);
     return true;
@@ -182,7 +182,7 @@ const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_val
     }
     diff_tree_finish(&arrival.to);
     Differ differ = {arena, &workspace->buffers};
-    arrival.matches = diff_trees(&differ, arrival.from, arrival.to);
+    arrival.matches = diff_trees(&differ, arrival.from, arrival.to, NULL);
     idmap_free(&differ.scores, differ.heap);
     index_children(&arrival, arena);
 

@@ -4,18 +4,31 @@
 #include "state/spatial_index.h"
 #include "value/convert.h"
 
+/* A former name that another parameter has now keeps its new meaning. */
+static bool has_usable_former_name(const Signal *signal, const Variable *parameter) {
+    for (size_t i = 0; parameter->former_name && i < signal->parameter_count; i++) {
+        if (strcmp(signal->parameters[i]->name, parameter->former_name) == 0) return false;
+    }
+    return parameter->former_name != NULL;
+}
+
 /* The functions below return NULL, or what is wrong with the signal. */
 
 static const char *read_arguments(const Tick *tick, const Signal *signal, thk_value given,
                                   Cell *arguments) {
-    const char *names[MAX_WRITTEN_PARAMETERS + 1] = {0};
-    for (size_t i = 0; i < signal->parameter_count; i++) names[i] = signal->parameters[i]->name;
+    const char *names[2 * MAX_WRITTEN_PARAMETERS + 1] = {0};
+    for (size_t i = 0, count = 0; i < signal->parameter_count; i++) {
+        names[count++] = signal->parameters[i]->name;
+        if (signal->parameters[i]->former_name) names[count++] = signal->parameters[i]->former_name;
+    }
     const char *problem =
         given.kind == THK_NIL ? NULL : request_find_unknown_key(tick->temporaries, given, names);
     if (problem) return scratch_format(tick->temporaries, "args: %s", problem);
     for (size_t i = 0; i < signal->parameter_count; i++) {
         const Variable *parameter = signal->parameters[i];
         thk_value value = thk_get(given, parameter->name);
+        if (value.kind == THK_NIL && has_usable_former_name(signal, parameter))
+            value = thk_get(given, parameter->former_name);
         cells_copy(&arguments[i * MAX_WIDTH], parameter->initial, parameter->type->width);
         if (value.kind != THK_NIL)
             problem = value_from_wire(tick->entities, tick->temporaries, parameter->type, value,

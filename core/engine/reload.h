@@ -36,10 +36,11 @@ void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
 void reload_check_blocks(BrainEdit *edit, thk_workspace *workspace, Converter *converter,
                          thk_world_stats *after);
 
-/* A new node that has taken over a running child. */
+/* A node whose `adopt` hook is due. */
 typedef struct {
     uint32_t block;
     NodeLanes adopter;
+    const NodeEdit *source; /* NULL for a new node */
 } Adoption;
 
 typedef VECTOR(Adoption) Adoptions;
@@ -49,6 +50,11 @@ typedef VECTOR(Adoption) Adoptions;
 Adoptions reload_move_blocks(const BrainEdit *edit, thk_workspace *workspace, Converter *converter);
 /* Under the new brain: runs the nodes' hooks. */
 void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adoptions adoptions);
+
+/* ---- reload_signals.c ---- */
+
+/* Counts the waiting signals of the tick's block that would be lost, or would lose a value. */
+void reload_check_signals(const BrainEdit *edit, const Tick *tick, Converter *converter);
 
 /* ---- reload_values.c: columns, globals, tags and ranges ---- */
 

@@ -20,19 +20,20 @@ static bool needs_running_edit(const TreeEdit *tree, const Block *block) {
 
 /* ---- Checking ---- */
 
-/* The lanes in which the node has kept memory that the new brain has no place for. */
-static Lanes forgetting_lanes(const Tick *tick, const NodeEdit *edit) {
+/* The lanes in which the node has kept memory that the new brain has a place for, if `stays`, or
+ * else has no place for. */
+static Lanes lanes_with_kept_memory(const Tick *tick, const NodeEdit *edit, bool stays) {
     const Node *node = edit->from;
     Block *block = tick->cursor.block;
     Lanes lanes = 0;
     for (size_t i = 0; i < node->flags.count; i++) {
-        if (edit->flags[i] == NO_MATCH && node->flags.items[i].lifetime == LIFE_KEPT &&
+        if ((edit->flags[i] != NO_MATCH) == stays && node->flags.items[i].lifetime == LIFE_KEPT &&
             !node->flags.items[i].child)
             lanes |= *node_flag(tick, node, i);
     }
     for (size_t i = 0; i < node->cells.count; i++) {
         const Variable *cell = node->cells.items[i];
-        if (edit->cells.items[i]->to || cell->lifetime != LIFE_KEPT) continue;
+        if ((edit->cells.items[i]->to != NULL) != stays || cell->lifetime != LIFE_KEPT) continue;
         if (cell->role == ROLE_VAR) lanes |= *written_lanes(block, cell);
         FOR_EACH_LANE (lane, cell->role == ROLE_VAR ? 0 : block->occupied) {
             const Cell *value = block_value(block, cell, lane);
@@ -71,8 +72,12 @@ static void check_memory(Tick *tick, const TreeEdit *tree, Converter *converter)
                                           *written_lanes(block, var->from))));
     }
     for (size_t i = 0; i < tree->forgetting.count; i++)
-        atomic_fetch_add(&tree->forgetting.items[i]->forgotten,
-                         count_lanes(forgetting_lanes(tick, tree->forgetting.items[i])));
+        atomic_fetch_add(
+            &tree->forgetting.items[i]->forgotten,
+            count_lanes(lanes_with_kept_memory(tick, tree->forgetting.items[i], false)));
+    for (size_t i = 0; i < tree->doubtful.count; i++)
+        atomic_fetch_add(&tree->doubtful.items[i]->doubted,
+                         count_lanes(lanes_with_kept_memory(tick, tree->doubtful.items[i], true)));
     for (size_t i = 0; i < tree->counting.count; i++)
         tree->counting.items[i]->from->type->reload.count_losses(tick, tree->counting.items[i],
                                                                  converter);
@@ -105,6 +110,7 @@ void reload_check_blocks(BrainEdit *edit, thk_workspace *workspace, Converter *c
         size_t cancels =
             needs_running_edit(tree, block) ? check_running(edit, tick, tree, converter) : 0;
         check_memory(tick, tree, converter);
+        reload_check_signals(edit, tick, converter);
         after->open_tickets -= cancels;
         after->agents -= tree->loss ? count_lanes(block->occupied) : 0;
         after->bytes += cancels * (sizeof(IdRecord) + sizeof(LateResult)) +
@@ -214,10 +220,12 @@ Adoptions reload_move_blocks(const BrainEdit *edit, thk_workspace *workspace,
         if (!tree->has_same_layout) block = lay_out_again(world, tree, block, running_edit.running);
         block->tree = tree->to;
         move_values(tree, block, converter);
-        for (size_t k = 0; k < running_edit.running.count; k++) {
+        /* The list has children first, and a child's arguments may read its parent's. */
+        for (size_t k = running_edit.running.count; k-- > 0;) {
             NodeLanes running = running_edit.running.items[k];
-            if (running.node->type->reload.adopt && !tree_edit_source(tree, running.node))
-                PUSH_ON(&workspace->buffers, adoptions, (Adoption){i, running});
+            const NodeEdit *source = tree_edit_source(tree, running.node);
+            if (running.node->type->reload.adopt && (!source || source->needs_adoption))
+                PUSH_ON(&workspace->buffers, adoptions, (Adoption){i, running, source});
         }
         if (running_edit.going_on) scratch_reset(&workspace->temporaries);
     }
@@ -283,7 +291,7 @@ void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adopt
         NodeLanes adopter = adoptions.items[i].adopter;
         adopter.node->type->reload.adopt(
             tick_enter_block(workspace, blocks->all[adoptions.items[i].block]), adopter.node,
-            adopter.lanes);
+            adopter.lanes, adoptions.items[i].source);
         scratch_reset(&workspace->temporaries);
     }
 }

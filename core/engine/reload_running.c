@@ -106,7 +106,10 @@ static void translate_notes(NoteWriter *writer, const RunningEdit *edit) {
         ReloadNote note = notes->all.items[i];
         const Node *old = writer->tick->world->brain->nodes.items[note.node];
         const Node *new = tree_edit_node(writer->tree, old)->to;
-        if (old->parent) note.lanes &= *going_on(writer->tree, edit, old->parent);
+        /* A status may wait under a parent that has yet to be entered. */
+        Lanes exempt =
+            old->parent && note.kind != NOTE_START ? ~running(writer->tick, old->parent) : 0;
+        if (old->parent) note.lanes &= exempt | *going_on(writer->tree, edit, old->parent);
         if (note.kind == NOTE_START) note_position(writer, old, note.lanes);
         else add_note(writer, (ReloadNote){new ? new->id : 0, note.kind}, note.lanes);
     }

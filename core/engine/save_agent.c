@@ -57,10 +57,10 @@ static void save_node_memory(const Tick *tick, const Node *node, unsigned lane, 
 static thk_value describe_node(Arena *arena, const Node *node) {
     DiffNode described = diff_node(node, node->title);
     thk_value items[SAVED_NODE_ITEMS] = {
-        thk_string(node->title),         thk_uint(node->type->construct * 2U + node->is_planned),
-        thk_uint(described.size),        thk_uint(described.label),
-        thk_uint(described.name),        thk_uint(described.text),
-        thk_uint(described.keeps_memory)};
+        thk_string(node->title),          thk_uint(node->type->construct * 2U + node->is_planned),
+        thk_uint(described.size),         thk_uint(described.label),
+        thk_uint(described.name),         thk_uint(described.text),
+        thk_uint(described.keeps_memory), thk_uint(described.numbers)};
     return array_of(arena, items, SAVED_NODE_ITEMS);
 }
 

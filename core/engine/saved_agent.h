@@ -1,8 +1,8 @@
 /* An agent that crosses between worlds. `agent.save` gives a row of an update, with the entity's
  * written values under their own names. The row's key `kept_memory` has the rest:
  *
- *     {nodes: [[title, construct, size, label, name, text, keeps memory]], values: [[node, name,
- * child, value]]}
+ *     {nodes: [[title, construct, size, label, name, text, keeps memory, numbers]],
+ *      values: [[node, name, child, value]]}
  *
  * `nodes` describes the whole tree for reload/tree_diff.h, so that another version of the tree can
  * be matched with it. A time is in seconds from now, since each world has its own clock. */
@@ -21,6 +21,7 @@ enum {
     SAVED_NAME,
     SAVED_TEXT,
     SAVED_KEEPS,
+    SAVED_NUMBERS,
     SAVED_NODE_ITEMS
 };
 /* The places in an item of `values`. A flag's value is nil. */

@@ -26,7 +26,8 @@ uint64_t action_open_ticket(const Tick *tick, const Node *node, unsigned lane) {
 }
 
 Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes lanes) {
-    Lanes noted = lanes & notes_find(tick->cursor.block, node->id, NOTE_SUCCESS);
+    Lanes noted = lanes & (notes_find(tick->cursor.block, node->id, NOTE_SUCCESS) |
+                           notes_find(tick->cursor.block, node->id, NOTE_JOB_DONE));
     lanes &= running(tick, node);
     if (!lanes || node->type->has_ticket)
         return noted | (lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0);

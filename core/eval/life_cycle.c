@@ -51,13 +51,64 @@ Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
     return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
 }
 
+bool node_can_be_passed(const Node *node) {
+    const NodeType *type = node->type;
+    bool remembers = false;
+    for (size_t i = 0; i < node->flags.count; i++)
+        remembers |= node->flags.items[i].lifetime != LIFE_RUNNING;
+    for (size_t i = 0; i < node->cells.count; i++)
+        remembers |= node->cells.items[i]->lifetime != LIFE_RUNNING;
+    return type->passes_success && node->child_count == 1 && !remembers && !type->binds_names &&
+           !type->opens_scope;
+}
+
+/* Ticks the node's child in place of the node. The node has not been entered, so the child is
+ * interrupted where it keeps running. The result has those lanes as running. */
+static Outcome pass_through(Tick *tick, const Node *node, Lanes lanes) {
+    Outcome outcome = node_tick(tick, node->first, lanes);
+    node_interrupt(tick, node->first, outcome.running);
+    return outcome;
+}
+
 Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes) {
     Lanes succeeded = notes_take(tick->cursor.block, node->id, NOTE_SUCCESS, lanes),
           ended = succeeded | notes_take(tick->cursor.block, node->id, NOTE_FAILURE, lanes);
     node_interrupt(tick, node, ended);
+    Lanes passing =
+        notes_take(tick->cursor.block, node->id, NOTE_PASS, entering(tick, node, lanes & ~ended));
+    if (passing && node_can_be_passed(node)) {
+        Outcome child = pass_through(tick, node, passing);
+        succeeded |= child.success;
+        ended |= passing & ~child.running;
+    }
     Outcome outcome = lanes & ~ended ? node->tick(tick, node, lanes & ~ended) : (Outcome){0, 0};
     outcome.success |= succeeded;
     return outcome;
+}
+
+/* Of `lanes`, those in which the nearest running node above `node` waits to enter its child. A
+ * `take` does not count, since its child will work on another job. */
+static Lanes lanes_on_the_way(const Tick *tick, const Node *node, Lanes lanes) {
+    Lanes found = 0;
+    for (const Node *above = node->parent; above && lanes; above = above->parent) {
+        const NodeType *type = above->type;
+        if (type->waits && type->passes_success && !type->reload.late_success)
+            found |= lanes & running(tick, above) & ~children_running(tick, above);
+        lanes &= ~running(tick, above);
+    }
+    return found;
+}
+
+/* Removes the notes of the lanes that have thought, except for a status that is still due. */
+static void expire_notes(Tick *tick, Lanes lanes) {
+    ReloadNotes *notes = tick->cursor.block->reload_notes;
+    for (size_t i = 0; notes && i < notes->all.count; i++) {
+        ReloadNote *note = &notes->all.items[i];
+        bool has_status = note->kind == NOTE_SUCCESS || note->kind == NOTE_FAILURE;
+        note->lanes &= ~lanes | lanes_on_the_way(tick, tick->world->brain->nodes.items[note->node],
+                                                 has_status ? note->lanes & lanes : 0);
+    }
+    notes_clear(tick->shared.heap, tick->cursor.block, 0);
 }
 
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
@@ -87,7 +138,7 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     if (whole & tick->cursor.block->signalled)
         signals_clear(tick, whole & tick->cursor.block->signalled);
     tick->cursor.block->needs_removal_check &= ~whole;
-    if (tick->cursor.has_reload_notes) notes_clear(tick->shared.heap, tick->cursor.block, whole);
+    if (tick->cursor.has_reload_notes) expire_notes(tick, whole);
     for (size_t i = 0; i < tree->resuming_nodes.count; i++) {
         const Node *node = tree->resuming_nodes.items[i];
         /* visits[0] has the lanes that visited the node in this think, and visits[1] those that

@@ -83,6 +83,9 @@ static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (lanes) node_interrupt_running(tick, node, lanes);
 }
 
+/* Whether the node's child can be ticked in its place, as NOTE_PASS asks. That is not so if the
+ * node gives its child names, or remembers how its child has ended. */
+bool node_can_be_passed(const Node *node);
 /* Ticks the node, except in the lanes for which a reload has noted its status. */
 Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes);
 

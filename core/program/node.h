@@ -66,19 +66,23 @@ typedef struct {
     /* Runs under the old brain, if `needs_apply`. Returns the lanes in which the node goes on but
      * its children must be interrupted. */
     Lanes (*stops_children)(const Tick *tick, const struct NodeEdit *edit);
-    /* Runs when a world is checked, for matched and unmatched nodes. It counts the values that the
-     * node holds for a shared variable, and that would be lost. */
-    void (*count_losses)(const Tick *tick, const struct NodeEdit *edit,
-                         struct Converter *converter);
+    /* Runs when a world is checked, for matched and unmatched nodes. It counts, for the report,
+     * what the node holds and may lose: a job, signals or a plan. */
+    void (*count_losses)(const Tick *tick, struct NodeEdit *edit, struct Converter *converter);
     /* Runs under the new brain, for a whole block, after the memory has moved. */
     void (*apply)(Tick *tick, const struct NodeEdit *edit);
     /* Runs under the old brain, for the lanes in which the node would succeed if an action that the
      * reload cancels had succeeded. The changes that it requests are made if that result arrives.
      * Returns whether the node's work would then be done, so that its child must not run again. */
     bool (*late_success)(Tick *tick, const Node *node, Lanes lanes, Lanes interrupted);
-    /* Runs under the new brain, for a new node that takes over a running child. It sets the running
-     * cells as an entry would. Without it, a node that has such cells interrupts the child. */
-    void (*adopt)(Tick *tick, const Node *node, Lanes lanes);
+    /* Runs under the new brain, for a node that takes over a running child, after it has run for
+     * the nodes above. It sets the running cells as an entry would. `source` is NULL for a new
+     * node. Otherwise the old node lacks some of these cells. Without this hook, a node that has
+     * such cells interrupts the child. */
+    void (*adopt)(Tick *tick, const Node *node, Lanes lanes, const struct NodeEdit *source);
+    /* The name that a cell of the old node has in the new brain, or NULL if it has none. Without
+     * this hook, a cell keeps its name. */
+    const char *(*new_cell_name)(const struct NodeEdit *edit, size_t cell);
     bool fills_new_cells; /* `apply` sets the running cells that the old node lacks */
 } ReloadHooks;
 
@@ -184,6 +188,11 @@ struct thk_node {
 /* Whether the node leaves the children that have ended alone while another child runs. */
 static inline bool node_resumes(const Node *node) {
     return node->type->resumes_if ? node->type->resumes_if(node) : node->type->resumes;
+}
+
+/* Whether `node` is `top`, or is under it. */
+static inline bool node_contains(const Node *top, const Node *node) {
+    return top->id <= node->id && node->id <= top->last_id;
 }
 
 /* From a node's `pin_word` on. The first two are clear between ticks. */

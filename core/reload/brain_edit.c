@@ -86,13 +86,19 @@ const Variable *edit_variable(const BrainEdit *edit, const Variable *old) {
     return variable ? variable->to : NULL;
 }
 
-Loss *edit_add_loss(BrainEdit *edit, const char *name, const char *cause) {
+Loss *edit_add_loss(BrainEdit *edit, const char *name, const char *cause, const char *advice) {
     Loss *loss = NEW(&edit->arena, Loss);
     loss->name = name;
     loss->cause = cause;
+    loss->advice = advice;
+    loss->unit = "value";
     loss->is_permitted = edit->discards_all || names_find(&edit->discards, name);
     PUSH_IN(&edit->arena, edit->losses, loss);
     return loss;
+}
+
+const char *advice_to_rename(BrainEdit *edit, const char *name) {
+    return scratch_format(&edit->arena, "add 'was %s' to its new declaration", name);
 }
 
 static bool is_narrower(const Variable *from, const Variable *to, bool changes) {
@@ -111,16 +117,46 @@ static bool has_same_default(const Variable *from, const Variable *to) {
            values_equal(&no_entities, type, from->initial, to->initial);
 }
 
-static const char *cause_of_loss(Arena *arena, const VariableEdit *edit, const Variable *to) {
-    if (!to) return "is no longer declared";
-    if (to->storage != edit->from->storage) return "is now another kind of variable";
-    if (!edit->to) return scratch_format(arena, "is now of type %s", to->type->name);
+/* Names what the conversion's enum has lost, as in "the member 'angry'". */
+static const char *lost_members(Arena *arena, const Conversion *conversion) {
+    while (!conversion->members)
+        conversion = conversion->element->can_fail ? conversion->element : conversion->key;
+    enum { MOST_NAMED = 3 };
+    const char *list = "";
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < conversion->from->member_count; i++) {
+        if (conversion->members[i] == NO_MATCH && count++ < MOST_NAMED)
+            list = scratch_format(arena, "%s%s'%s'", list, *list ? ", " : "",
+                                  conversion->from->members[i]);
+    }
+    if (count > MOST_NAMED)
+        list = scratch_format(arena, "%s and %u more", list, count - MOST_NAMED);
+    return scratch_format(arena, "the member%s %s", count == 1 ? "" : "s", list);
+}
+
+/* `to` is the variable's new declaration, or NULL. */
+static Loss *add_variable_loss(BrainEdit *brain, const VariableEdit *edit, const Variable *to,
+                               const char *name) {
+    Arena *arena = &brain->arena;
+    if (!to)
+        return edit_add_loss(brain, name, "is no longer declared", advice_to_rename(brain, name));
+    if (to->storage != edit->from->storage)
+        return edit_add_loss(brain, name, "is now another kind of variable", "keep its kind");
+    if (!edit->to)
+        return edit_add_loss(brain, name,
+                             scratch_format(arena, "is now of type %s", to->type->name),
+                             scratch_format(arena, "keep the type %s", edit->from->type->name));
     const char *range = to->has_min || to->has_max
                             ? scratch_format(arena, "the range %s", variable_range_text(to, arena))
                             : NULL;
-    if (!edit->conversion->can_fail) return scratch_format(arena, "now has %s", range);
-    return scratch_format(arena, "has lost a member of its enum%s%s", range ? ", or now has " : "",
-                          range ? range : "");
+    if (!edit->conversion->can_fail)
+        return edit_add_loss(brain, name, scratch_format(arena, "now has %s", range),
+                             "widen the range");
+    return edit_add_loss(brain, name,
+                         scratch_format(arena, "has lost %s of its enum%s%s",
+                                        lost_members(arena, edit->conversion),
+                                        range ? ", or now has " : "", range ? range : ""),
+                         "keep the member, or rename it with 'was'");
 }
 
 VariableEdit *edit_add_variable(BrainEdit *brain, const Variable *from, const Variable *to,
@@ -141,7 +177,7 @@ VariableEdit *edit_add_variable(BrainEdit *brain, const Variable *from, const Va
                                   (changes || !has_same_default(from, to));
     }
     if (loss_name && (!edit->to || edit->checks_values)) {
-        edit->loss = edit_add_loss(brain, loss_name, cause_of_loss(&brain->arena, edit, to));
+        edit->loss = add_variable_loss(brain, edit, to, loss_name);
         /* A variable that is renamed too may be discarded by either name. */
         edit->loss->is_permitted |= to && names_find(&brain->discards, to->name);
     }
@@ -157,19 +193,73 @@ static const Variable *variable_like(const Symbol *symbol, const Variable *old) 
                                                                : symbol->variable;
 }
 
-static void match_signal(BrainEdit *edit, const Signal *old, const Signal *new) {
-    edit_add_variable(edit, old->count, new->count, NULL);
-    edit->has_same_signals &= old->parameter_count == new->parameter_count;
-    for (size_t i = 0; i < old->parameter_count; i++) {
-        const Variable *list = NULL;
-        for (size_t k = 0; k < new->parameter_count; k++) {
-            if (strcmp(old->parameters[i]->name, new->parameters[k]->name) == 0)
-                list = new->lists[k];
-        }
-        const VariableEdit *moved = edit_add_variable(edit, old->lists[i], list, NULL);
-        edit->has_same_signals &= moved->to && !moved->checks_values;
+/* ---- Signals ---- */
+
+/* A parameter is matched by its name or its `was`, or else by its position and its type. */
+static const uint32_t *match_parameters(BrainEdit *edit, const Symbol *old, const Symbol *new) {
+    uint32_t *matches =
+        match_bindings(&edit->arena, &old->declaration->parameters, &new->declaration->parameters);
+    const Signal *from = old->signal, *to = new->signal;
+    bool *is_taken = NEW_ARRAY(&edit->arena, bool, to->parameter_count);
+    for (size_t i = 0; i < from->parameter_count; i++) {
+        if (matches[i] != NO_MATCH) is_taken[matches[i]] = true;
+    }
+    for (uint32_t i = 0; i < from->parameter_count && i < to->parameter_count; i++) {
+        const Type *was = from->parameters[i]->type, *is = to->parameters[i]->type;
+        if (matches[i] == NO_MATCH && !is_taken[i] && !edit->has_first_rules &&
+            was->kind == is->kind && edit_conversion(edit, was, is))
+            matches[i] = i;
+    }
+    return matches;
+}
+
+/* Signals wait only for a moment, so a refusal would depend on luck. Their loss is only reported.
+ * The loss is not the VariableEdit's, since that is for written values. */
+static void add_signal_loss(BrainEdit *edit, const Variable *old, Loss *loss, const char *unit) {
+    loss->is_permitted = true;
+    loss->unit = unit;
+    idmap_put_pointer(&edit->signal_losses, &edit->heap, (uintptr_t)old, loss);
+    edit->has_same_signals = false;
+}
+
+/* `new` may be NULL. */
+static void match_signal(BrainEdit *edit, const Symbol *old, const Symbol *new) {
+    const Signal *from = old->signal;
+    if (!new) {
+        add_signal_loss(edit, from->count,
+                        edit_add_loss(edit, from->name, "is no longer declared",
+                                      advice_to_rename(edit, from->name)),
+                        "signal");
+        return;
+    }
+    const Signal *to = new->signal;
+    const uint32_t *matches = match_parameters(edit, old, new);
+    edit_add_variable(edit, from->count, to->count, NULL);
+    edit->has_same_signals &= from->parameter_count == to->parameter_count;
+    for (size_t i = 0; i < from->parameter_count; i++) {
+        const Variable *list = matches[i] == NO_MATCH ? NULL : to->lists[matches[i]];
+        const VariableEdit *moved = edit_add_variable(edit, from->lists[i], list, NULL);
+        if (moved->to && !moved->checks_values) continue;
+        const char *name =
+            scratch_format(&edit->arena, "%s.%s", from->name, from->parameters[i]->name);
+        Loss *loss = add_variable_loss(edit, moved, list, name);
+        if (!list) loss->advice = advice_to_rename(edit, from->parameters[i]->name);
+        add_signal_loss(edit, from->lists[i], loss, "value");
     }
 }
+
+void edit_count_lost_signals(const BrainEdit *edit, const Signal *old, const Cell *const *lists,
+                             size_t count, Converter *converter) {
+    Loss *whole = idmap_get_pointer(&edit->signal_losses, (uintptr_t)old->count);
+    if (whole) loss_add(converter, whole, count);
+    for (size_t i = 0; i < old->parameter_count; i++) {
+        Loss *loss = idmap_get_pointer(&edit->signal_losses, (uintptr_t)old->lists[i]);
+        if (loss && values_unfit(converter, edit_of_variable(edit, old->lists[i]), lists[i], 1))
+            loss_add(converter, loss, count);
+    }
+}
+
+/* ---- All declarations ---- */
 
 static void match_declaration(BrainEdit *edit, const Symbol *old) {
     const Symbol *new = edit_symbol(edit, old);
@@ -182,13 +272,14 @@ static void match_declaration(BrainEdit *edit, const Symbol *old) {
     } else if (kind == DECLARE_TAG) {
         edit->tags[old->tag] = new ? new->tag : NO_MATCH;
         edit->has_same_tags &= edit->tags[old->tag] == old->tag;
-        if (!new) edit->tag_losses[old->tag] = edit_add_loss(edit, name, "is no longer declared");
+        if (!new)
+            edit->tag_losses[old->tag] =
+                edit_add_loss(edit, name, "is no longer declared", advice_to_rename(edit, name));
     } else if (kind == DECLARE_ACTION || kind == DECLARE_EVENT) {
         edit->actions[((const Action *)old->action)->index] =
             new ? ((const Action *)new->action)->index : NO_MATCH;
     } else if (kind == DECLARE_SIGNAL) {
-        edit->has_same_signals &= new != NULL;
-        if (new) match_signal(edit, old->signal, new->signal);
+        match_signal(edit, old, new);
     } else if (kind == DECLARE_ROLE && new && old->role->avoided) {
         edit_add_variable(edit, old->role->avoided, new->role->avoided, NULL);
     }

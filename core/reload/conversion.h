@@ -22,6 +22,8 @@ typedef struct Conversion {
 /* Written values that a reload would discard, under the name that permits it. */
 typedef struct {
     const char *name, *cause;
+    const char *advice; /* how to keep the values */
+    const char *unit;   /* what `count` counts: "value", "agent" or "signal" */
     bool is_permitted;
     atomic_size_t count; /* over all worlds that have been checked */
 } Loss;

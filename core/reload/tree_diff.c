@@ -2,9 +2,12 @@
  * Each can compute only the score of its best choice, or also record that choice. */
 #include "reload/tree_diff.h"
 
+#include <math.h>
+
 enum {
     NODE_SCORE = 16,
-    SAME_TEXT_SCORE = 8,
+    SAME_TEXT_SCORE = 4,
+    SAME_NUMBERS_SCORE = 4,
     WRAP_PENALTY = 1, /* so that a match at the same depth wins a tie */
     MOST_WORK = 1 << 20,
     WORK_PER_NODE = 16 /* each tree may do this much, even when MOST_WORK is used up */
@@ -30,13 +33,36 @@ static bool has_kept_memory(const Node *node) {
     return found;
 }
 
+/* Adds up the sizes of the constant numbers in `expr`, which may be NULL. It reads at most
+ * `*budget` terms, because expressions that share their parts can be very large. */
+static double sum_numbers(const Expr *expr, int *budget) {
+    if (!expr || --*budget < 0) return 0;
+    if (expr->kind == EXPR_CONSTANT && expr->type == &int_type)
+        return fabs((double)expr->constant->i);
+    if (expr->kind == EXPR_CONSTANT) return expr->type == &float_type ? fabs(expr->constant->f) : 0;
+    double sum = 0;
+    for (uint32_t i = 0; i < expr->operand_count; i++)
+        sum += sum_numbers(expr->operands[i], budget);
+    return sum;
+}
+
+/* The bits of a positive double grow with its value, so their upper half does too. */
+static uint32_t numbers_of(const Node *node) {
+    int budget = 64;
+    Cell sum = {.f = 0};
+    for (uint32_t i = 0; i < node->argument_count; i++)
+        sum.f += sum_numbers(node->arguments[i], &budget);
+    return (uint32_t)(sum.bits >> 32);
+}
+
 DiffNode diff_node(const Node *node, const char *title) {
     return (DiffNode){diff_kind(node->type->construct, node->is_planned, title),
                       short_hash(node->label),
                       node->type->is_named_by_subject ? short_hash(node->subject) : 0,
                       short_hash(node->head ? strchr(node->head, '(') : NULL),
                       node->last_id - node->id + 1,
-                      has_kept_memory(node)};
+                      has_kept_memory(node),
+                      numbers_of(node)};
 }
 
 #define FOR_EACH_BRANCH(child, tree, node)                                                         \
@@ -46,7 +72,9 @@ DiffNode diff_node(const Node *node, const char *title) {
 /* The score for matching two nodes, without their children. */
 static uint32_t node_score(const DiffNode *a, const DiffNode *b) {
     bool is_same = a->text == b->text && a->label == b->label;
-    return NODE_SCORE * (a->keeps_memory && b->keeps_memory ? 2 : 1) + is_same * SAME_TEXT_SCORE;
+    bool has_same_numbers = a->numbers == b->numbers && (a->numbers || is_same);
+    return NODE_SCORE * (a->keeps_memory && b->keeps_memory ? 2 : 1) + is_same * SAME_TEXT_SCORE +
+           has_same_numbers * SAME_NUMBERS_SCORE;
 }
 
 void diff_tree_finish(DiffTree *tree) {
@@ -55,13 +83,15 @@ void diff_tree_finish(DiffTree *tree) {
         uint32_t position = 0;
         node->parent = NO_MATCH;
         node->weight = node_score(node, node);
+        node->all_numbers = node->numbers;
         node->hash = hash_add(hash_add((uint64_t)node->kind << 32 | node->label,
                                        (uint64_t)node->name << 32 | node->text),
-                              node->keeps_memory);
+                              (uint64_t)node->numbers << 1 | node->keeps_memory);
         FOR_EACH_BRANCH(child, *tree, i) {
             tree->items[child].parent = i;
             tree->items[child].position = position++;
             node->weight += tree->items[child].weight;
+            node->all_numbers += tree->items[child].all_numbers;
             node->hash = hash_add(node->hash, tree->items[child].hash);
         }
     }
@@ -72,6 +102,7 @@ typedef struct {
     DiffTree from, to;
     uint32_t *matches, *sources; /* by old node, and by new node */
     size_t most_work;
+    bool *is_doubtful; /* by old node; may be NULL */
 } Diff;
 
 typedef VECTOR(uint32_t) Branches;
@@ -91,6 +122,11 @@ static Branches children_of(const Diff *diff, DiffTree tree, uint32_t node) {
 static void record(Diff *diff, uint32_t old, uint32_t new) {
     diff->matches[old] = new;
     diff->sources[new] = old;
+}
+
+/* Marks an old branch for which another match was as good. */
+static void doubt(Diff *diff, uint32_t old) {
+    if (diff->is_doubtful) memset(&diff->is_doubtful[old], true, diff->from.items[old].size);
 }
 
 static uint32_t pair_branches(Diff *diff, uint32_t old, uint32_t new, bool records);
@@ -199,17 +235,58 @@ static uint32_t *find_places(const Alignment *alignment, int side) {
 typedef struct {
     uint32_t rank; /* twice the score, plus 1 if the place is the same */
     uint32_t old, new;
+    uint64_t distance; /* between their numbers, if that decides a tie */
 } Candidate;
 
 static int best_first(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
     if (a->rank != b->rank) return a->rank > b->rank ? -1 : 1;
+    if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
     if (a->old != b->old) return a->old < b->old ? -1 : 1;
     return (a->new > b->new) - (a->new < b->new);
 }
 
-/* A branch that has changed its place must still be half the same. */
-static void join_most_similar(Alignment *alignment, Branches old, Branches new) {
+static uint64_t distance_between(const DiffNode *a, const DiffNode *b) {
+    return a->all_numbers > b->all_numbers ? a->all_numbers - b->all_numbers
+                                           : b->all_numbers - a->all_numbers;
+}
+
+static bool is_open(const Alignment *alignment, const Candidate *candidate) {
+    return alignment->partners[0][candidate->old] == NO_MATCH &&
+           alignment->partners[1][candidate->new] == NO_MATCH;
+}
+
+/* Marks the branches for which joining `chosen` decides a tie. The candidates are sorted. */
+static void doubt_ties(const Alignment *alignment, const Candidate *chosen, const Candidate *end) {
+    for (const Candidate *rival = chosen + 1; rival < end && rival->rank == chosen->rank; rival++) {
+        if (!is_open(alignment, rival) || (rival->old != chosen->old && rival->new != chosen->new))
+            continue;
+        doubt(alignment->diff, alignment->from.items[chosen->old]);
+        doubt(alignment->diff, alignment->from.items[rival->old]);
+    }
+}
+
+/* Marks the joined branches that have an equal sibling which is still to be joined. */
+static void doubt_copies(const Alignment *alignment, const Branches unjoined[2]) {
+    Diff *diff = alignment->diff;
+    IdMap hashes = {0};
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < unjoined[side].count; i++)
+            idmap_put(&hashes, diff->shared->heap,
+                      branch_at(alignment, side, unjoined[side].items[i])->hash | 1, 1);
+    }
+    for (size_t i = 0; i < alignment->from.count; i++) {
+        if (alignment->partners[0][i] != NO_MATCH &&
+            idmap_get(&hashes, branch_at(alignment, 0, i)->hash | 1))
+            doubt(diff, alignment->from.items[i]);
+    }
+    idmap_free(&hashes, diff->shared->heap);
+}
+
+/* A branch that has changed its place must still be half the same. Ties follow the order of the
+ * branches. A lone branch has no order to keep, so it takes the nearest numbers: `hp < 75` becomes
+ * `hp < 70` rather than `hp < 50`. */
+static void join_most_similar(Alignment *alignment, Branches old, Branches new, bool records) {
     Diff *diff = alignment->diff;
     const uint32_t *places[] = {find_places(alignment, 0), find_places(alignment, 1)};
     Candidate *candidates = TAKE_ARRAY(diff->shared->arena, Candidate, old.count * new.count);
@@ -218,17 +295,21 @@ static void join_most_similar(Alignment *alignment, Branches old, Branches new) 
         uint32_t a = old.items[i / new.count], b = new.items[i % new.count];
         uint32_t score =
             pair_branches(diff, alignment->from.items[a], alignment->to.items[b], false);
+        uint64_t distance =
+            old.count == 1 || new.count == 1
+                ? distance_between(branch_at(alignment, 0, a), branch_at(alignment, 1, b))
+                : 0;
         bool is_in_place = places[0][a] == places[1][b];
         if (is_in_place ? score > 0
                         : 2 * score >= branch_at(alignment, 0, a)->weight &&
                               2 * score >= branch_at(alignment, 1, b)->weight)
-            candidates[count++] = (Candidate){2 * score + is_in_place, a, b};
+            candidates[count++] = (Candidate){2 * score + is_in_place, a, b, distance};
     }
     qsort(candidates, count, sizeof *candidates, best_first);
     for (const Candidate *next = candidates; next < candidates + count; next++) {
-        if (alignment->partners[0][next->old] == NO_MATCH &&
-            alignment->partners[1][next->new] == NO_MATCH)
-            join(alignment, next->old, next->new);
+        if (!is_open(alignment, next)) continue;
+        if (records) doubt_ties(alignment, next, candidates + count);
+        join(alignment, next->old, next->new);
     }
 }
 
@@ -242,7 +323,8 @@ static uint32_t align_siblings(Diff *diff, Branches from, Branches to, bool reco
     join_by_key(&alignment, name_key);
     join_by_key(&alignment, content_key);
     Branches old = unjoined(&alignment, 0), new = unjoined(&alignment, 1);
-    if (spend(diff, old.count * new.count)) join_most_similar(&alignment, old, new);
+    if (records) doubt_copies(&alignment, (Branches[]){old, new});
+    if (spend(diff, old.count * new.count)) join_most_similar(&alignment, old, new, records);
     else
         for (size_t i = 0; i < old.count && i < new.count; i++)
             join(&alignment, old.items[i], new.items[i]);
@@ -259,9 +341,10 @@ static bool may_match(const DiffNode *a, const DiffNode *b) {
     return a->kind == b->kind && (a->label == b->label || !a->label || !b->label);
 }
 
-/* A state with another name counts as renamed only if half of its body is the same. */
+/* A state with another name counts as renamed only if half of its body is the same, or if
+ * neither state has a body. */
 static bool is_renamed(const DiffNode *a, const DiffNode *b, uint32_t body_score) {
-    return body_score && 2 * body_score >= a->weight - node_score(a, a) &&
+    return 2 * body_score >= a->weight - node_score(a, a) &&
            2 * body_score >= b->weight - node_score(b, b);
 }
 
@@ -270,6 +353,7 @@ typedef struct {
     uint32_t score;
     uint32_t old, new; /* the branches themselves, or a child in place of one of them */
     bool matches_roots;
+    bool is_tied; /* another child in place of the branch was as good */
 } Pairing;
 
 /* Tries leaving out the root of one branch, which may be a wrapper that was added or removed. */
@@ -278,11 +362,12 @@ static void try_unwrapping(Diff *diff, uint32_t old, uint32_t new, int side, Pai
     uint32_t other_weight = side ? diff->from.items[old].weight : diff->to.items[new].weight;
     FOR_EACH_BRANCH(child, tree, side ? new : old) {
         uint32_t least = best->score + WRAP_PENALTY;
-        if (tree.items[child].weight <= least || other_weight <= least) continue;
+        if (tree.items[child].weight < least || other_weight < least) continue;
         Pairing pairing = {0, side ? old : child, side ? child : new};
         uint32_t score = pair_branches(diff, pairing.old, pairing.new, false);
         pairing.score = score - WRAP_PENALTY;
         if (score > least) *best = pairing;
+        else best->is_tied |= score == least && (side ? best->new != new : best->old != old);
     }
 }
 
@@ -313,6 +398,7 @@ static uint32_t pair_branches(Diff *diff, uint32_t old, uint32_t new, bool recor
     Pairing best = choose_pairing(diff, old, new);
     idmap_put(&diff->shared->scores, diff->shared->heap, key, (uint64_t)best.score + 1);
     if (!records) return best.score;
+    if (best.is_tied) doubt(diff, best.old);
     if (best.old != old || best.new != new) return pair_branches(diff, best.old, best.new, true);
     if (best.matches_roots) record(diff, old, new);
     align_siblings(diff, children_of(diff, diff->from, old), children_of(diff, diff->to, new),
@@ -351,11 +437,16 @@ static void match_moved(Diff *diff, KeyOf *key_of) {
 
 static uint64_t label_key(const DiffNode *node) { return node->name ? 0 : name_key(node); }
 
+static uint64_t kept_memory_key(const DiffNode *node) {
+    if (!node->keeps_memory || name_key(node)) return 0;
+    return hash_add((uint64_t)node->kind << 32 | node->text, node->numbers);
+}
+
 static uint32_t *no_matches(Arena *arena, size_t count) {
     return memset(TAKE_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
-uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to) {
+uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to, bool *is_doubtful) {
     Diff diff = {differ,
                  from,
                  to,
@@ -363,10 +454,12 @@ uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to) {
                  no_matches(differ->arena, to.count),
                  (differ->work > MOST_WORK ? differ->work : MOST_WORK) +
                      WORK_PER_NODE * (from.count + to.count)};
+    diff.is_doubtful = is_doubtful;
     if (!from.count || !to.count) return diff.matches;
     pair_branches(&diff, 0, 0, true);
     match_moved(&diff, label_key);
     match_moved(&diff, content_key);
+    match_moved(&diff, kept_memory_key);
     return diff.matches;
 }
 

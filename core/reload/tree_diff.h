@@ -19,9 +19,12 @@ typedef struct {
     uint32_t text;  /* its arguments as written */
     uint32_t size;  /* the number of nodes in its subtree, with itself */
     bool keeps_memory;
+    /* Grows with the sum of the constant numbers in its arguments, after trees are expanded. */
+    uint32_t numbers;
     /* diff_tree_finish sets the rest. */
     uint32_t parent, position; /* NO_MATCH for the root; its index among its siblings */
     uint32_t weight;           /* the score of matching all of the subtree */
+    uint64_t all_numbers;      /* the sum of `numbers` over the subtree */
     uint64_t hash;             /* of the subtree */
 } DiffNode;
 
@@ -43,8 +46,10 @@ typedef struct {
     size_t work;  /* past a limit, large rewritten branches are matched only by their places */
 } Differ;
 
-/* Gives the index in `to` for each node of `from`, or NO_MATCH. */
-uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to);
+/* Gives the index in `to` for each node of `from`, or NO_MATCH. Of equally good matches it takes
+ * the first, and sets the old node's item of `is_doubtful`. That array starts clear, and may be
+ * NULL. */
+uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to, bool *is_doubtful);
 
 /* The child of the new node `parent` that is, or has under it, the match of `branch` or of a node
  * under `branch`. NO_MATCH if there is none. A named branch counts only by its own match. */

@@ -100,24 +100,42 @@ static bool can_adopt(const Node *node) {
            (type->reload.adopt || !has_running_cells(node));
 }
 
-/* The nearest matched node above the old node, or NULL. */
-static const NodeEdit *anchor_of(const TreeEdit *tree, const Node *old) {
+const NodeEdit *tree_edit_anchor(const TreeEdit *tree, const Node *old) {
     const Node *above = old->parent;
     while (above && !tree_edit_node(tree, above)->to) above = above->parent;
     return above ? tree_edit_node(tree, above) : NULL;
 }
 
-static bool ancestors_allow_going_on(const TreeEdit *tree, const NodeEdit *edit) {
-    const NodeEdit *anchor = anchor_of(tree, edit->from);
-    for (const Node *removed = edit->from->parent; removed != (anchor ? anchor->from : NULL);
-         removed = removed->parent) {
-        if (removed->type->before_interrupt) return false;
+/* Whether the node runs exactly when its only child does. */
+static bool is_plain_wrapper(const NodeEdit *edit) {
+    return edit->from->child_count == 1 && edit->to->child_count == 1 && !edit->to->type->waits &&
+           !edit->to->type->is_opaque;
+}
+
+/* Whether `edit` can go on with the matched node `other`, which is above it in one of the trees.
+ * Two wrappers may have changed places, as in `limit { cooldown { a } }`. Both then go on if `a`
+ * does. */
+static bool stays_nested(NodeEdit *edit, const NodeEdit *other) {
+    bool was_above = node_contains(other->from, edit->from);
+    if (was_above && !other->goes_on) return false;
+    if (was_above && node_contains(other->to, edit->to)) return true;
+    edit->needs_running_child = true;
+    return is_plain_wrapper(edit) && is_plain_wrapper(other) &&
+           (was_above ? node_contains(edit->to, other->to)
+                      : node_contains(edit->from, other->from));
+}
+
+static bool ancestors_allow_going_on(const TreeEdit *tree, NodeEdit *edit) {
+    for (const Node *old = edit->from->parent; old; old = old->parent) {
+        const NodeEdit *above = tree_edit_node(tree, old);
+        if (above->to ? !stays_nested(edit, above) : old->type->before_interrupt != NULL)
+            return false;
     }
-    const Node *added = edit->to->parent;
-    for (; added && !tree_edit_source(tree, added); added = added->parent) {
-        if (!can_adopt(added)) return false;
+    for (const Node *new = edit->to->parent; new; new = new->parent) {
+        const NodeEdit *above = tree_edit_source(tree, new);
+        if (above ? !stays_nested(edit, above) : !can_adopt(new)) return false;
     }
-    return anchor ? anchor->goes_on && anchor->to == added : !added;
+    return true;
 }
 
 static bool has_new_text(const TreeMatch *match, const Node *old) {
@@ -134,8 +152,8 @@ static void decide_going_on(const TreeMatch *match, NodeEdit *edit) {
     is_allowed &= !type->is_opaque || edit->has_same_children;
     edit->goes_on = match->brain->has_first_rules ||
                     (has_memory && is_allowed && ancestors_allow_going_on(match->tree, edit));
-    edit->needs_running_child = !type->waits && !has_running_cells(edit->to) &&
-                                !edit->to->flags.count && has_new_text(match, edit->from);
+    edit->needs_running_child |= !type->waits && !has_running_cells(edit->to) &&
+                                 !edit->to->flags.count && has_new_text(match, edit->from);
 }
 
 /* ---- Where a parent goes on ---- */
@@ -165,7 +183,7 @@ static ReloadNote resume_after(const TreeMatch *match, const NodeEdit *parent,
 }
 
 static void find_resume_notes(const TreeMatch *match, const NodeEdit *parent) {
-    const NodeEdit *anchor = parent->to ? parent : anchor_of(match->tree, parent->from);
+    const NodeEdit *anchor = parent->to ? parent : tree_edit_anchor(match->tree, parent->from);
     if (!anchor || !anchor->goes_on) return;
     const Node *done = NULL;
     FOR_EACH_CHILD (child, parent->from) {
@@ -187,7 +205,10 @@ static const Tree *new_version_of(BrainEdit *edit, TreeEdit *tree) {
     const Symbol *symbol = edit_symbol(edit, names_find(&edit->from->declared.nodes, old->name));
     const Tree *new = symbol ? names_find(&edit->to->tree_names, symbol->signature.name) : NULL;
     if (new &&strcmp(new->name, symbol->signature.name) == 0) return new;
-    tree->loss = edit_add_loss(edit, old->name, "is no longer a tree for agents");
+    tree->loss = edit_add_loss(edit, old->name, "is no longer a tree for agents",
+                               symbol ? "give each of its parameters a default"
+                                      : advice_to_rename(edit, old->name));
+    tree->loss->unit = "agent";
     return without_root;
 }
 
@@ -196,8 +217,9 @@ static void edit_tree(BrainEdit *brain, Differ *differ, TreeEdit *tree) {
     tree->to = new_version_of(brain, tree);
     TreeMatch match = {brain, tree, describe_tree(brain, tree->from, true),
                        describe_tree(brain, tree->to, false)};
+    bool *is_doubtful = NEW_ARRAY(arena, bool, match.from.count);
     match.matches = brain->has_first_rules ? match_by_first_rules(&match)
-                                           : diff_trees(differ, match.from, match.to);
+                                           : diff_trees(differ, match.from, match.to, is_doubtful);
     tree->nodes = NEW_ARRAY(arena, NodeEdit, match.from.count);
     tree->sources = NEW_ARRAY(arena, NodeEdit *, match.to.count);
     tree->is_new_branch = memset(TAKE_ARRAY(arena, bool, match.to.count), true, match.to.count);
@@ -211,11 +233,14 @@ static void edit_tree(BrainEdit *brain, Differ *differ, TreeEdit *tree) {
             tree->sources[match.matches[i]] = edit;
             brain->node_ids[edit->from->id] = edit->to->id;
             match_children(&match, edit);
+            if (is_doubtful[i] && match.from.items[i].keeps_memory && !edit->from->type->plans)
+                PUSH_IN(arena, tree->doubtful, edit);
         }
         brain->has_same_node_ids &= brain->node_ids[edit->from->id] == edit->from->id;
         tree->has_same_layout &=
             match.matches[i] == i && match.from.items[i].size == match.to.items[i].size;
     }
+    edit_private_vars(brain, tree);
     for (uint32_t i = 0; i < match.from.count; i++) decide_going_on(&match, &tree->nodes[i]);
     for (uint32_t i = 0; i < match.from.count; i++) find_resume_notes(&match, &tree->nodes[i]);
     edit_tree_layout(brain, tree);

@@ -2,8 +2,8 @@
  * nodes can go on.
  *
  * A matched node always keeps its kept and reset-on-resume memory. It goes on running if its
- * nearest matched ancestor does so too and is still above it, and if the nodes that were added or
- * removed between the two allow that. For example, `attack` goes on when it is wrapped in a `when`,
+ * matched ancestors do so too and are still above it, and if the nodes that were added or removed
+ * above it allow that. For example, `attack` goes on when it is wrapped in a `when`,
  * but not when it is wrapped in a `claim`, which must be granted first. */
 #ifndef THICKET_RELOAD_TREE_EDIT_H
 #define THICKET_RELOAD_TREE_EDIT_H
@@ -25,7 +25,8 @@ typedef struct NodeEdit {
     /* It has new arguments and no running memory, so it starts again unless a child goes on. Then a
      * new child never starts behind a condition that was not tested. */
     bool needs_running_child;
-    bool checks_memory; /* its running memory may hold an enum's member that is gone */
+    bool needs_adoption; /* the new node has running cells that its `adopt` hook must set */
+    bool checks_memory;  /* its running memory may hold an enum's member that is gone */
     /* Where its parent goes on if it is interrupted. The note has no lanes, and its node may be 0.
      */
     ReloadNote resume;
@@ -35,6 +36,8 @@ typedef struct NodeEdit {
 
     /* For the report: the agents of all worlds that have been checked. */
     atomic_size_t interrupted, forgotten;
+    atomic_size_t doubted;   /* those with kept memory here, if the match was a tie */
+    atomic_size_t rechecked; /* those whose plan here will be checked again */
 } NodeEdit;
 
 typedef struct {
@@ -60,7 +63,8 @@ typedef struct TreeEdit {
     Variables leaving_vars, arriving_vars;
     VECTOR(NodeEdit *)
     hooked, forgetting;                   /* with `needs_apply`; with kept memory that is dropped */
-    VECTOR(const NodeEdit *) counting;    /* with a `count_losses` hook */
+    VECTOR(NodeEdit *) doubtful;          /* with kept memory, and matched by a tie */
+    VECTOR(NodeEdit *) counting;          /* with a `count_losses` hook */
     VECTOR(const NodeEdit *) choosing;    /* with a cell that holds a child which has moved */
     VECTOR(const Node *) newly_resetting; /* matched nodes whose memory is no longer kept */
 } TreeEdit;
@@ -77,6 +81,9 @@ static inline NodeEdit *tree_edit_source(const TreeEdit *tree, const Node *new) 
     return tree->sources[new->id - tree->to->root->id];
 }
 
+/* The nearest matched node above the old node, or NULL. */
+const NodeEdit *tree_edit_anchor(const TreeEdit *tree, const Node *old);
+
 /* Whether the node runs one child after another, and remembers its place only by the child that is
  * running. */
 static inline bool node_is_ordered(const Node *node) {
@@ -85,6 +92,17 @@ static inline bool node_is_ordered(const Node *node) {
 
 /* The lanes in which a cell that holds a child has been set: not just left at the first child. */
 Lanes lanes_with_chosen_child(const Block *block, const Node *node, const Variable *cell);
+
+/* ---- places.c ---- */
+
+/* The new node that stands where the old node stood: its match, or what has replaced it. NULL if
+ * the node was only deleted. */
+const Node *edit_find_place(const BrainEdit *edit, const Node *old);
+
+/* ---- private_vars.c ---- */
+
+/* Gives each private var of the old tree its VariableEdit. The nodes must have been matched. */
+void edit_private_vars(BrainEdit *brain, const TreeEdit *tree);
 
 /* ---- tree_memory_edit.c ---- */
 

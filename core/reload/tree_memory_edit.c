@@ -46,36 +46,15 @@ static uint32_t search_slot(SlotSearch *search, Slot old) {
     return NO_MATCH;
 }
 
-/* The new names of the private vars of the tree that the node uses, in order. A name is NULL if the
- * new brain does not declare that var. */
-static const char **new_private_names(const NodeEdit *edit) {
-    BrainEdit *brain = edit->brain;
-    const Symbol *old = names_find(&brain->from->declared.nodes, edit->from->title),
-                 *new = edit_symbol(brain, old);
-    const Bindings *vars = &old->declaration->private_vars;
-    const char **names = NEW_ARRAY(&brain->arena, const char *, vars->count);
-    const uint32_t *matches =
-        new ? match_bindings(&brain->arena, vars, &new->declaration->private_vars) : NULL;
-    for (size_t i = 0; matches && i < vars->count; i++)
-        names[i] =
-            matches[i] == NO_MATCH ? NULL : new->declaration->private_vars.items[matches[i]].name;
-    return names;
-}
-
-/* `new_names` is as from new_private_names, and is moved past the var. */
-static const VariableEdit *edit_cell(NodeEdit *edit, SlotSearch *search, const Variable *old,
-                                     const char ***new_names) {
-    BrainEdit *brain = edit->brain;
+static const VariableEdit *edit_cell(NodeEdit *edit, SlotSearch *search, size_t index) {
+    const Variable *old = edit->from->cells.items[index];
+    if (old->role == ROLE_VAR) return edit_of_variable(edit->brain, old);
+    const ReloadHooks *hooks = &edit->from->type->reload;
     Slot slot = slot_of_cell(old);
-    bool is_var = old->role == ROLE_VAR;
-    if (is_var) slot.name = *(*new_names)++;
-    uint32_t found = !is_var || slot.name ? search_slot(search, slot) : NO_MATCH;
+    if (hooks->new_cell_name) slot.name = hooks->new_cell_name(edit, index);
+    uint32_t found = slot.name || !old->name ? search_slot(search, slot) : NO_MATCH;
     const Variable *new = found == NO_MATCH ? NULL : edit->to->cells.items[found];
-    /* A private var goes with a use of its tree that is deleted, as any node's memory does. */
-    bool may_be_lost = is_var && (new || !slot.name);
-    const VariableEdit *cell = edit_add_variable(
-        brain, old, new,
-        may_be_lost ? scratch_format(&brain->arena, "%s.%s", edit->from->title, old->name) : NULL);
+    const VariableEdit *cell = edit_add_variable(edit->brain, old, new, NULL);
     if (new && !cell->to) search->is_taken[found] = false;
     return cell;
 }
@@ -87,18 +66,17 @@ bool edit_node_memory(NodeEdit *edit) {
     edit->flags = TAKE_ARRAY(arena, uint32_t, from->flags.count);
     for (size_t i = 0; i < from->flags.count; i++)
         edit->flags[i] = search_slot(&flags, from->flags.items[i]);
-    const char **new_names = NULL;
     for (size_t i = 0; i < from->cells.count; i++) {
         const Variable *old = from->cells.items[i];
-        if (old->role == ROLE_VAR && !new_names) new_names = new_private_names(edit);
-        const VariableEdit *cell = edit_cell(edit, &cells, old, &new_names);
+        const VariableEdit *cell = edit_cell(edit, &cells, i);
         edit->checks_memory |= cell->checks_values && old->lifetime == LIFE_RUNNING;
         PUSH_IN(arena, edit->cells, cell);
     }
     for (size_t i = 0; i < cells.count && !edit->to->type->reload.fills_new_cells; i++) {
-        if (!cells.is_taken[i] && edit->to->cells.items[i]->lifetime == LIFE_RUNNING) return false;
+        edit->needs_adoption |=
+            !cells.is_taken[i] && edit->to->cells.items[i]->lifetime == LIFE_RUNNING;
     }
-    return true;
+    return !edit->needs_adoption || edit->to->type->reload.adopt;
 }
 
 bool reload_needs_same_variables(NodeEdit *edit) {

@@ -24,7 +24,8 @@ typedef struct {
         ticket; /* 0 if the result had arrived before the reload, and its node had not seen it */
     Handle agent;
     const Variable *into, *reason; /* may be NULL */
-    uint32_t successor;  /* the id of the node that would start the same action again, or 0 */
+    uint32_t action;     /* 1 plus the action's index, or 0 if the brain no longer has it */
+    uint32_t place;      /* the id of the node that stands where the action stood, or 0 */
     uint32_t job_holder; /* the id of the innermost node whose work a success finishes, or 0 */
     uint32_t first_change, change_count; /* what a success changes */
     LateState state;

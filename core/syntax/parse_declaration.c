@@ -47,9 +47,13 @@ static bool parse_name(Parser *parser, Binding *binding, const char *what) {
     return parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
 }
 
+static bool is_member_at(const Token *token) {
+    return token_is(token, ".") && token[1].kind == THK_TOKEN_NAME;
+}
+
 /* Reads `was NAME`, if that comes next. It may stand after a declaration's name, before its braces
  * or at its end. Inside a tree it must share the line of what it follows, because a node may be
- * called `was` too. */
+ * called `was` too. There it may also name another tree's var, as in `was patrol.laps`. */
 static void parse_former_name(Parser *parser, Binding *binding) {
     const Token *token = parser->token;
     if (binding->former_name || !token_is(token, "was") || token[1].kind != THK_TOKEN_NAME ||
@@ -57,6 +61,10 @@ static void parse_former_name(Parser *parser, Binding *binding) {
         return;
     binding->former_name = token[1].text;
     binding->former_site = token[1].site;
+    parser->token += 2;
+    if (!parser->depth || !is_member_at(token + 2)) return;
+    binding->former_name = scratch_format(parser->arena, "%s.%s", token[1].text, token[3].text);
+    binding->former_site = site_spanning(token[1].site, token[3].site);
     parser->token += 2;
 }
 
@@ -125,17 +133,21 @@ static Passing parse_passing(Parser *parser) {
 }
 
 /* From the parameter's name. */
-static bool parse_parameter(Parser *parser, Binding *parameter) {
+static bool parse_parameter(Parser *parser, Binding *parameter, bool may_be_renamed) {
     if (!parse_name(parser, parameter, "a parameter's name")) return false;
     parameter->optional = parser->in_registry && parser_accept(parser, "?");
     if (parser_accept(parser, ":") && !parse_type(parser, &parameter->type)) return false;
+    if (may_be_renamed) parse_former_name(parser, parameter);
     if (!parse_range(parser, parameter) || !parse_initial(parser, parameter)) return false;
+    if (may_be_renamed) parse_former_name(parser, parameter);
     if (!parser_accept(parser, "tolerance")) return true;
     parameter->tolerance = parse_expression(parser);
     return parameter->tolerance != NULL;
 }
 
-static bool parse_parameters(Parser *parser, Bindings *parameters) {
+/* Only a signal's parameters hold values through a reload, so only they take `was`. */
+static bool parse_parameters(Parser *parser, Declaration *declaration) {
+    Bindings *parameters = &declaration->parameters;
     if (!parser_accept(parser, "(")) return true;
     while (!parser_accept(parser, ")")) {
         if (parameters->count == MAX_WRITTEN_PARAMETERS)
@@ -145,7 +157,7 @@ static bool parse_parameters(Parser *parser, Bindings *parameters) {
         const Token *first = parser->token;
         Binding parameter = {.passing = parse_passing(parser)};
         const Token *name = parser->token;
-        bool parsed = parse_parameter(parser, &parameter);
+        bool parsed = parse_parameter(parser, &parameter, declaration->kind == DECLARE_SIGNAL);
         if (!parser_record(parser, THK_SYNTAX_PARAMETER, first, name, parsed)) return false;
         PUSH_IN(parser->arena, *parameters, parameter);
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
@@ -216,7 +228,7 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
 static bool at_private_var(const Token *token) {
     if (!token_is(token, "var") || token[1].kind != THK_TOKEN_NAME) return false;
     bool has_former_name = token_is(token + 2, "was") && token[3].kind == THK_TOKEN_NAME;
-    return token_is(token + (has_former_name ? 4 : 2), ":");
+    return token_is(token + (!has_former_name ? 2 : is_member_at(token + 4) ? 6 : 4), ":");
 }
 
 static bool parse_private_var(Parser *parser, Declaration *tree) {
@@ -302,21 +314,20 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
     case DECLARE_TAG: return true;
     case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
     case DECLARE_ACTION:
-        if (!parse_parameters(parser, &declaration->parameters) ||
+        if (!parse_parameters(parser, declaration) ||
             (parser_accept(parser, "->") && !parse_type(parser, &declaration->binding.type)))
             return false;
         parse_former_name(parser, &declaration->binding);
         return parse_action_body(parser, declaration);
     case DECLARE_ROLE: return parse_role(parser, declaration);
     case DECLARE_SIGNAL:
-    case DECLARE_EVENT: return parse_parameters(parser, &declaration->parameters);
+    case DECLARE_EVENT: return parse_parameters(parser, declaration);
     case DECLARE_LET:
-        if (!parse_parameters(parser, &declaration->parameters) || !parser_expect(parser, "="))
-            return false;
+        if (!parse_parameters(parser, declaration) || !parser_expect(parser, "=")) return false;
         declaration->value = parse_expression(parser);
         return declaration->value != NULL;
     case DECLARE_TREE:
-        if (!parse_parameters(parser, &declaration->parameters)) return false;
+        if (!parse_parameters(parser, declaration)) return false;
         parse_former_name(parser, &declaration->binding);
         return parse_children(parser, declaration, &declaration->body);
     default: return parse_variable(parser, &declaration->binding);
@@ -409,7 +420,7 @@ Declaration parse_signature(Report *report) {
     Declaration signature = {0};
     signature.broken =
         !(parse_name(&parser, &signature.binding, "a name") &&
-          parse_parameters(&parser, &signature.parameters) &&
+          parse_parameters(&parser, &signature) &&
           (!parser_accept(&parser, "->") || parse_type(&parser, &signature.binding.type)) &&
           (parser.token->kind == THK_TOKEN_END ||
            parser_report_expected(&parser, "the end of the signature")));

@@ -51,14 +51,20 @@ static void finish_call(Reload *reload) {
     call_finish_when_durable(reload->call);
 }
 
+static thk_entry list_in(thk_value report, const char *key) {
+    return thk_pair(key, report.kind == THK_MAP ? thk_get(report, key) : thk_array(NULL, 0));
+}
+
 /* `report` is nil if no world was checked. */
 static void pack_result(Reload *reload, thk_value report) {
     bool has_report = report.kind == THK_MAP;
     thk_entry entries[RELOAD_ENTRIES] = {
         thk_pair("worlds_moved", thk_uint(reload->count)),
         thk_pair("interrupted", has_report ? thk_get(report, "interrupted") : thk_uint(0)),
-        thk_pair("disturbed", has_report ? thk_get(report, "disturbed") : thk_array(NULL, 0)),
-        thk_pair("discarded", has_report ? thk_get(report, "discarded") : thk_array(NULL, 0))};
+        list_in(report, "disturbed"),
+        list_in(report, "doubtful"),
+        list_in(report, "rechecked"),
+        list_in(report, "discarded")};
     thk_pack_entries(&reload->call->reply, entries,
                      RELOAD_ENTRIES); /* an error replaces all of it */
 }

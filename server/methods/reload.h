@@ -5,7 +5,7 @@
 
 #include "rpc/call.h"
 
-enum { RELOAD_ENTRIES = 4 };
+enum { RELOAD_ENTRIES = 6 };
 
 typedef struct {
     BrainVersion *version;

@@ -37,25 +37,46 @@ typedef struct {
 
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-static void print_disturbance(thk_value entry) {
+/* Begins the line of an entry that is about a node. */
+static void print_place(thk_value entry) {
     thk_value file = thk_get(entry, "file"), node = thk_get(entry, "node");
-    uint64_t interrupted = thk_get(entry, "interrupted").as.uint,
-             forgotten = thk_get(entry, "forgotten").as.uint;
     printf("    %.*s%s%" PRIu64 ": %.*s:", (int)file.count, file.count ? file.as.text : "",
            file.count ? ":" : "line ", thk_get(entry, "line").as.uint, (int)node.count,
            node.as.text);
+}
+
+static void print_disturbance(thk_value entry) {
+    uint64_t interrupted = thk_get(entry, "interrupted").as.uint,
+             forgotten = thk_get(entry, "forgotten").as.uint;
+    print_place(entry);
     if (interrupted) printf(" %" PRIu64 " interrupted%s", interrupted, forgotten ? "," : "");
     if (forgotten) printf(" kept memory of %" PRIu64 " forgotten", forgotten);
     putchar('\n');
 }
 
-static void print_losses(FILE *stream, const char *verb, thk_value losses) {
-    for (uint32_t i = 0; losses.kind == THK_ARRAY && i < losses.count; i++) {
-        thk_value loss = thk_item(losses, i), name = thk_get(loss, "name"),
-                  cause = thk_get(loss, "cause");
-        uint64_t count = thk_get(loss, "count").as.uint;
-        fprintf(stream, "  %s %" PRIu64 " value%s of '%.*s', which %.*s\n", verb, count,
-                plural(count), (int)name.count, name.as.text, (int)cause.count, cause.as.text);
+static void print_agents_by_node(const char *heading, thk_value entries) {
+    if (entries.count) printf("  %s\n", heading);
+    for (uint32_t i = 0; i < entries.count; i++) {
+        uint64_t agents = thk_get(thk_item(entries, i), "agents").as.uint;
+        print_place(thk_item(entries, i));
+        printf(" %" PRIu64 " agent%s\n", agents, plural(agents));
+    }
+}
+
+static void print_loss(FILE *stream, const char *verb, thk_value loss) {
+    uint64_t count = thk_get(loss, "count").as.uint;
+    fprintf(stream, "  %s %" PRIu64 " %.*s%s of '%.*s', which %.*s\n", verb, count,
+            TEXT(thk_get(loss, "unit")), plural(count), TEXT(thk_get(loss, "name")),
+            TEXT(thk_get(loss, "cause")));
+}
+
+static void print_refusal(const Push *push, thk_value losses) {
+    complain("brain '%s' was not loaded, to keep written values", push->name);
+    for (uint32_t i = 0; i < losses.count; i++) {
+        thk_value loss = thk_item(losses, i);
+        print_loss(stderr, "it would lose", loss);
+        fprintf(stderr, "    %.*s, or pass --discard %.*s\n", TEXT(thk_get(loss, "advice")),
+                TEXT(thk_get(loss, "name")));
     }
 }
 
@@ -75,7 +96,13 @@ static void print_result(const Push *push, thk_value result) {
            interrupted, plural(interrupted));
     thk_value disturbed = thk_get(result, "disturbed");
     for (uint32_t i = 0; i < disturbed.count; i++) print_disturbance(thk_item(disturbed, i));
-    print_losses(stdout, is_dry_run ? "would discard" : "discarded", thk_get(result, "discarded"));
+    print_agents_by_node("plans that are checked again, and may be interrupted",
+                         thk_get(result, "rechecked"));
+    print_agents_by_node("kept memory whose match is doubtful; give the node a 'name:' to decide",
+                         thk_get(result, "doubtful"));
+    thk_value discarded = thk_get(result, "discarded");
+    for (uint32_t i = 0; i < discarded.count; i++)
+        print_loss(stdout, is_dry_run ? "would discard" : "discarded", thk_item(discarded, i));
 }
 
 static thk_status send_files(const Push *push, const BrainFiles *files) {
@@ -88,10 +115,7 @@ static thk_status send_files(const Push *push, const BrainFiles *files) {
     if (status == THK_COMPILE) {
         complain("brain '%s' was not loaded", push->name);
     } else if (refused.kind == THK_ARRAY) {
-        complain("brain '%s' was not loaded, to keep written values; rename with 'was', or pass "
-                 "--discard NAME",
-                 push->name);
-        print_losses(stderr, "it would lose", refused);
+        print_refusal(push, refused);
     } else if (succeeded(&reply, "loading the brain")) {
         print_result(push, reply.result);
     }
@@ -131,7 +155,7 @@ static bool take_stamps(Operands paths, FileStamp *stamps) {
     return has_changed;
 }
 
-static void watch(const Push *push) {
+static void watch(Push *push) {
     Operands paths = push->paths;
     FileStamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
     catch_interrupts();
@@ -140,6 +164,8 @@ static void watch(const Push *push) {
             due = 0; /* wait until the files stop changing: the editor may still be writing */
         } else if (now_ns() >= due) {
             thk_status status = push_files(push);
+            /* The permission is for one edit. A later save must not lose values unasked. */
+            if (status == THK_OK && !push->options.is_dry_run) push->options.discard = thk_nil();
             bool may_pass = status == THK_CONNECTION || status == THK_TIMEOUT;
             due = may_pass ? now_ns() + RETRY_NS : INT64_MAX;
         }

@@ -246,7 +246,8 @@ thk_status thk_reload_check(thk_reload *reload, thk_world *world, thk_workspace 
 thk_status thk_reload_verdict(const thk_reload *reload, thk_error *error);
 /* The totals, valid until the workspace is next used. Lines are those of the old brain.
  *   {interrupted, disturbed: [{file, line, node, interrupted, forgotten}],
- *    discarded: [{name, count, cause}], refused: [{name, count, cause}]} */
+ *    doubtful: [{file, line, node, agents}], rechecked: the same,
+ *    discarded: [{name, count, unit, cause, advice}], refused: the same} */
 thk_value thk_reload_describe(const thk_reload *reload, thk_workspace *workspace);
 
 /* Moves a world that has passed the check, and has not ticked since. It cannot fail. The next

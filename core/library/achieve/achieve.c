@@ -6,6 +6,10 @@
 #include "library/achieve/logged_results.h"
 #include "search/tuning.h"
 
+static PlanMove current_move(const Tick *tick, const Node *node, unsigned lane) {
+    return achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
+}
+
 static bool has_all_entities(const PlanMove *move) {
     for (size_t i = 0; i < count_lanes(move->schema->roles); i++) {
         if (!move->bindings[i].entity) return false;
@@ -17,7 +21,7 @@ static bool has_all_entities(const PlanMove *move) {
  * that explains the failure, and nothing is recorded. */
 static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
-        PlanMove move = achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
+        PlanMove move = current_move(tick, node, lane);
         const Candidate *next = move.bindings;
         FOR_EACH_LANE (role, has_all_entities(&move) ? move.schema->roles : 0)
             role_note_failure(tick, lane, tick->world->brain->roles.items[role], next++->entity);
@@ -153,10 +157,16 @@ static bool is_met_early(Tick *tick, const Node *node, unsigned lane) {
            simulate(facts, &facts->arena, &(PlanState){0}, &last, STEP_WAITING);
 }
 
+static void interrupt_steps(Tick *tick, const Node *node, Lanes lanes) {
+    for (const Node *child = node->first; child && lanes; child = child->next)
+        node_interrupt(tick, child, lanes);
+}
+
 /* Drops the plans that no longer reach the goal, and returns the lanes whose goal is already true.
- * `acting` has the lanes that are in the middle of a step. Simulating a plan is expensive, so it is
- * done only when the fingerprint of the facts has changed. */
-static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting,
+ * `acting` has the lanes that are in the middle of a step. The steps of `spared` are left running.
+ * Simulating a plan is expensive, so it is done only when the fingerprint of the facts has changed.
+ */
+static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting, Lanes spared,
                          const uint64_t *plain_fingerprints) {
     const Problem *problem = achieve_data(node)->problem;
     Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0, met = 0;
@@ -178,8 +188,7 @@ static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting
         *checked = fingerprints[lane];
     }
     *is_checked |= lanes;
-    for (const Node *child = node->first; child && broken; child = child->next)
-        node_interrupt(tick, child, broken);
+    interrupt_steps(tick, node, broken & ~spared);
     achieve_drop_plan(tick, node, broken);
     return met;
 }
@@ -267,7 +276,7 @@ static bool start_next_steps(Tick *tick, const Node *node, unsigned lane) {
     while (achieve_has_flag(tick, node, ACHIEVE_HAS_PLAN, lane) &&
            tick_spend(tick, lane, FUEL_PER_MESSAGE, &node->site) &&
            !has_lane(tick->errors.lanes, lane)) {
-        PlanMove move = achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
+        PlanMove move = current_move(tick, node, lane);
         /* The last step may have changed more than its effects say, so check the next move
          * again. */
         Facts *facts =
@@ -290,6 +299,39 @@ static Lanes follow_plans(Tick *tick, const Node *node, Lanes lanes) {
     Lanes met = 0;
     FOR_EACH_LANE (lane, lanes) met |= (Lanes)start_next_steps(tick, node, lane) << lane;
     return met;
+}
+
+/* ---- The first think after a reload ---- */
+
+/* The steps that may outlive their plans, because a reload has changed the problem. */
+typedef struct {
+    Lanes lanes;
+    PlanMove *moves; /* by lane */
+} SparedSteps;
+
+static SparedSteps spare_steps(Tick *tick, const Node *node, Lanes acting) {
+    SparedSteps spared = {notes_take(tick->cursor.block, node->id, NOTE_KEEP_STEP, acting)};
+    if (spared.lanes) spared.moves = TAKE_ARRAY(tick->temporaries, PlanMove, LANE_COUNT);
+    FOR_EACH_LANE (lane, spared.lanes) spared.moves[lane] = current_move(tick, node, lane);
+    return spared;
+}
+
+static bool is_same_step(const PlanMove *a, const PlanMove *b) {
+    bool is_same = a->schema == b->schema;
+    for (size_t i = 0; is_same && i < count_lanes(a->schema->roles); i++)
+        is_same = a->bindings[i].entity == b->bindings[i].entity;
+    return is_same;
+}
+
+/* Returns the lanes whose new plan begins with the spared step, and interrupts the other steps. */
+static Lanes keep_same_steps(Tick *tick, const Node *node, SparedSteps spared) {
+    Lanes kept = 0;
+    FOR_EACH_LANE (lane, spared.lanes & achieve_lanes_in(tick, node, PHASE_FOLLOWING_PLAN)) {
+        PlanMove first = current_move(tick, node, lane);
+        kept |= (Lanes)is_same_step(&first, &spared.moves[lane]) << lane;
+    }
+    interrupt_steps(tick, node, spared.lanes & ~kept);
+    return kept;
 }
 
 /* ---- PHASE_ERROR ---- */
@@ -324,12 +366,15 @@ static Outcome achieve_tick(Tick *tick, const Node *node, Lanes lanes) {
     uint64_t fingerprints[LANE_COUNT];
     if (active) fingerprint_plain_facts(tick, achieve->problem, active, fingerprints);
 
+    SparedSteps spared = {0};
+    if (UNLIKELY(tick->cursor.has_reload_notes)) spared = spare_steps(tick, node, active & acting);
     met |= check_plans(tick, node, active & achieve_lanes_in(tick, node, PHASE_FOLLOWING_PLAN),
-                       acting, fingerprints);
+                       acting, spared.lanes, fingerprints);
     active &= ~met;
     busy &= achieve_flagged(tick, node, ACHIEVE_HAS_PLAN);
     Lanes failed = look_for_plans(
         tick, node, active & achieve_lanes_in(tick, node, PHASE_NEEDS_PLAN), fingerprints);
+    if (UNLIKELY(spared.lanes)) busy |= keep_same_steps(tick, node, spared);
     raise_errors(tick, node, active & achieve_lanes_in(tick, node, PHASE_ERROR));
     met |= follow_plans(tick, node,
                         active & ~busy & achieve_lanes_in(tick, node, PHASE_FOLLOWING_PLAN));
@@ -357,5 +402,6 @@ const NodeType achieve_nodes[] = {
      "achieve(is_armed)", achieve_tick, .waits = true, .link = achieve_link,
      .interrupt = achieve_interrupt, .settle = achieve_settle, .is_sound = achieve_is_sound,
      .plans = true, .describe_plan = achieve_describe, .release_removed = achieve_release_removed,
-     .reload = {achieve_prepare_reload, achieve_loses_plan, .apply = achieve_apply_reload}},
+     .reload = {achieve_prepare_reload, achieve_loses_plan, achieve_count_rechecks,
+                .apply = achieve_apply_reload}},
     {0}};

@@ -99,6 +99,7 @@ void achieve_renumber_moves(Tick *tick, const Node *node, unsigned lane,
 
 bool achieve_prepare_reload(NodeEdit *edit);
 Lanes achieve_loses_plan(const Tick *tick, const NodeEdit *edit);
+void achieve_count_rechecks(const Tick *tick, NodeEdit *edit, Converter *converter);
 void achieve_apply_reload(Tick *tick, const NodeEdit *edit);
 
 /* ---- plan_queue.c ---- */

@@ -1,6 +1,7 @@
 /* Carries an `achieve` over to an edited brain. If the edit has not touched the node's problem, all
  * goes on as it was, even a search. Otherwise a plan goes on if all its steps still exist, and is
- * checked again; an agent without a plan searches again. */
+ * checked again; an agent without a plan searches again. If the check fails, and the new plan
+ * begins with the step that is running, that step goes on: see NOTE_KEEP_STEP in achieve.c. */
 #include "library/achieve/achieve.h"
 
 /* Names a schema in the words of the new brain: its action, arguments, part and roles. `edit` is
@@ -76,6 +77,13 @@ Lanes achieve_loses_plan(const Tick *tick, const NodeEdit *edit) {
     return lanes_without_their_steps(tick, edit->from, edit->data);
 }
 
+void achieve_count_rechecks(const Tick *tick, NodeEdit *edit, Converter *converter) {
+    (void)converter;
+    if (!edit->goes_on || !edit->needs_apply) return;
+    Lanes planned = achieve_flagged(tick, edit->from, ACHIEVE_HAS_PLAN);
+    atomic_fetch_add(&edit->rechecked, count_lanes(planned & ~achieve_loses_plan(tick, edit)));
+}
+
 void achieve_apply_reload(Tick *tick, const NodeEdit *edit) {
     static const AchieveFlag outdated[] = {ACHIEVE_IS_CHECKED, ACHIEVE_WAITS,
                                            ACHIEVE_GAVE_UP,    ACHIEVE_HAS_ERROR,
@@ -85,4 +93,7 @@ void achieve_apply_reload(Tick *tick, const NodeEdit *edit) {
     achieve_drop_plan(tick, node, lanes_without_their_steps(tick, node, edit->data));
     FOR_EACH_LANE (lane, achieve_flagged(tick, node, ACHIEVE_HAS_PLAN))
         achieve_renumber_moves(tick, node, lane, edit->data);
+    if (!edit->brain->has_first_rules)
+        notes_add(tick->shared.heap, tick->cursor.block,
+                  (ReloadNote){node->id, NOTE_KEEP_STEP, children_running(tick, node)});
 }

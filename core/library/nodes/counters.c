@@ -1,6 +1,7 @@
 /* Decorators that count how their child has ended. */
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 
 /* ---- once ---- */
 
@@ -47,7 +48,7 @@ ALWAYS_INLINE Outcome rounds_tick(Tick *tick, const Node *node, Lanes lanes, boo
     playing |= counts.valid & ~finished;
     Outcome child = node_tick(tick, node->first, playing);
     Lanes between = is_repeat ? child.success : failures(tick, playing, child);
-    FOR_EACH_LANE (lane, bound ? between : 0) finished |= (Lanes)(--left[lane].i == 0) << lane;
+    FOR_EACH_LANE (lane, bound ? between : 0) finished |= (Lanes)(--left[lane].i <= 0) << lane;
     return (Outcome){is_repeat ? finished : child.success, child.running | (between & ~finished)};
 }
 
@@ -69,7 +70,8 @@ static bool rounds_link(NodeBuilder *builder) {
 }
 
 /* The round that is running counts as the first. */
-static void rounds_adopt(Tick *tick, const Node *node, Lanes lanes) {
+static void rounds_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    (void)source;
     Cell room[LANE_COUNT];
     if (!node->arguments[0]) return;
     Values counts = expr_eval(tick, node->arguments[0], lanes, room);
@@ -77,6 +79,40 @@ static void rounds_adopt(Tick *tick, const Node *node, Lanes lanes) {
         node_cells(tick, node, 0)[lane].i =
             has_lane(counts.valid, lane) && counts.cells[lane].i > 1 ? counts.cells[lane].i : 1;
 }
+
+/* How many more rounds the new node has. It is 0 unless both counts are constants. */
+static int64_t added_rounds(const NodeEdit *edit) {
+    const Expr *from = edit->from->arguments[0], *to = edit->to->arguments[0];
+    if (edit->brain->has_first_rules || !from || !to || from->kind != EXPR_CONSTANT ||
+        to->kind != EXPR_CONSTANT)
+        return 0;
+    return to->constant->i - from->constant->i;
+}
+
+static bool rounds_prepare_reload(NodeEdit *edit) {
+    edit->needs_apply = added_rounds(edit) != 0;
+    return true;
+}
+
+/* The rounds that are over count towards the new count. If they reach it, the node ends after the
+ * round that is running, or at once if there is none. */
+static void rounds_apply_reload(Tick *tick, const NodeEdit *edit) {
+    const Node *node = edit->to;
+    Cell *left = node_cells(tick, node, 0);
+    Lanes over = 0;
+    FOR_EACH_LANE (lane, running(tick, node)) {
+        if (__builtin_add_overflow(left[lane].i, added_rounds(edit), &left[lane].i))
+            left[lane].i = 1;
+        over |= (Lanes)(left[lane].i <= 0) << lane;
+    }
+    NoteKind status = node->type->tick == repeat_tick ? NOTE_SUCCESS : NOTE_FAILURE;
+    notes_take(tick->cursor.block, node->id, status, running(tick, node));
+    notes_add(tick->shared.heap, tick->cursor.block,
+              (ReloadNote){node->id, status, over & ~running(tick, node->first)});
+}
+
+#define ROUNDS_RELOAD                                                                              \
+    { rounds_prepare_reload, .apply = rounds_apply_reload, .adopt = rounds_adopt }
 
 /* ---- limit ---- */
 
@@ -102,12 +138,12 @@ const NodeType counter_nodes[] = {
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
      "and the next round begins on the next tick.",
      "repeat(3) { shoot }", repeat_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
-     .link = rounds_link, .reload.adopt = rounds_adopt},
+     .link = rounds_link, .reload = ROUNDS_RELOAD},
     {"retry(count?: int)",
      "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
      "do.",
      "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .waits = true, .link = rounds_link, .reload.adopt = rounds_adopt},
+     .waits = true, .link = rounds_link, .reload = ROUNDS_RELOAD},
     {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
      "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},

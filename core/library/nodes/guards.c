@@ -2,6 +2,7 @@
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 #include "state/random.h"
 
 static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -58,9 +59,11 @@ static Outcome restart_on_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick(tick, node->first, lanes);
 }
 
-static void restart_on_adopt(Tick *tick, const Node *node, Lanes lanes) {
+static void restart_on_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    (void)source;
     Register buffer;
     const Expr *watched = node->arguments[0];
+    *node_flag(tick, node, 0) &= ~lanes;
     *node_flag(tick, node, 0) |= block_store(
         tick, node->cells.items[0], expr_eval(tick, watched, lanes, buffer), &watched->site);
 }

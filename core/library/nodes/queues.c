@@ -127,7 +127,7 @@ static bool take_late_success(Tick *tick, const Node *node, Lanes lanes, Lanes i
 }
 
 /* A job that is taken still belongs to its queue. */
-static void take_count_losses(const Tick *tick, const NodeEdit *edit, Converter *converter) {
+static void take_count_losses(const Tick *tick, NodeEdit *edit, Converter *converter) {
     const VariableEdit *queue =
         edit_of_variable(edit->brain, edit->from->arguments[TAKE_QUEUE]->variable);
     if (!queue->loss || !queue->to) return;

@@ -115,6 +115,31 @@ static bool on_prepare_reload(NodeEdit *edit) {
     return edit_variable(edit->brain, old->count) == new->count;
 }
 
+/* A list of values follows its parameter through a rename. */
+static const char *on_new_cell_name(const NodeEdit *edit, size_t cell) {
+    if (cell < CELL_LISTS || !edit->to) return edit->from->cells.items[cell]->name;
+    const Signal *old = edit->from->data, *new = edit->to->data;
+    const Variable *list = edit_variable(edit->brain, old->lists[cell - CELL_LISTS]);
+    for (size_t i = 0; i < new->parameter_count; i++) {
+        if (new->lists[i] == list) return new->parameters[i]->name;
+    }
+    return NULL;
+}
+
+/* The signal that the child is handling counts too. */
+static void on_count_losses(const Tick *tick, NodeEdit *edit, Converter *converter) {
+    const Node *node = edit->from;
+    FOR_EACH_LANE (lane, edit->brain->has_same_signals ? 0 : running(tick, node)) {
+        const Cell *lists[MAX_WRITTEN_PARAMETERS];
+        for (size_t i = CELL_LISTS; i < node->cells.count; i++)
+            lists[i - CELL_LISTS] = node_value(tick, node, i, lane);
+        edit_count_lost_signals(edit->brain, node->data, lists,
+                                node_value(tick, node, CELL_COUNT, lane)->bits -
+                                    node_value(tick, node, CELL_NEXT, lane)->bits,
+                                converter);
+    }
+}
+
 /* A new parameter has its default in the signals that are in line. */
 static void on_apply_reload(Tick *tick, const NodeEdit *edit) {
     const Node *node = edit->to;
@@ -203,7 +228,8 @@ const NodeType signal_nodes[] = {
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
      .prepare = on_prepare, .is_sound = on_is_sound,
-     .reload = {on_prepare_reload, .apply = on_apply_reload, .fills_new_cells = true}},
+     .reload = {on_prepare_reload, .count_losses = on_count_losses, .apply = on_apply_reload,
+                .new_cell_name = on_new_cell_name, .fills_new_cells = true}},
     {"send(signal: code, to?: T, within?: float)",
      "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
      "of the sender, or of `to`. They see it in their next think. Fails if `to` is `none`.",

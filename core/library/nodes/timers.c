@@ -55,7 +55,8 @@ static void deadline_apply_reload(Tick *tick, const NodeEdit *edit) {
 }
 
 /* A `timeout` that is put around a running child counts from the reload. */
-static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes) {
+static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    (void)source;
     timer_start(tick, node->arguments[TIMER_DURATION], node_cells(tick, node, 0), lanes);
 }
 
@@ -84,7 +85,8 @@ static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
 }
 
-static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes) {
+static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    (void)source;
     timer_set_from(tick, node->arguments[TIMER_DURATION], 0,
                    node_cells(tick, node, COOLDOWN_LENGTH), lanes);
 }
@@ -92,7 +94,7 @@ static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes) {
 static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
     timer_shift(tick, node_cells(tick, edit->to, COOLDOWN_UNTIL), tick->cursor.block->occupied,
                 timer_argument_change(edit, TIMER_DURATION));
-    cooldown_adopt(tick, edit->to, running(tick, edit->to));
+    cooldown_adopt(tick, edit->to, running(tick, edit->to), edit);
 }
 
 /* ---- every ---- */

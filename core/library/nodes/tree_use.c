@@ -1,6 +1,7 @@
 /* A use of a tree, which reads its arguments on entry and then runs the tree's body. */
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
+#include "reload/tree_edit.h"
 
 static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes resuming = lanes & running(tick, node), fresh = lanes & ~resuming;
@@ -12,9 +13,30 @@ static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
     return node_tick(tick, node->first, resuming | fresh);
 }
 
+static bool has_old_value(const NodeEdit *source, const Variable *cell) {
+    for (size_t i = 0; source && i < source->cells.count; i++) {
+        if (source->cells.items[i]->to == cell) return true;
+    }
+    return false;
+}
+
+/* Reads the arguments that the old node did not hold. An argument without a value gives zero. */
+static void tree_use_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    for (size_t i = 0; node->arguments[i]; i++) {
+        const Variable *cell = node->cells.items[i];
+        if (has_old_value(source, cell)) continue;
+        Register buffer;
+        Values values = expr_eval(tick, node->arguments[i], lanes, buffer);
+        FOR_EACH_LANE (lane, lanes & ~block_store(tick, cell, values, &node->arguments[i]->site))
+            value_store(tick->shared.heap, cell->type, node_value(tick, node, i, lane),
+                        cell->initial);
+    }
+}
+
 const NodeType tree_use_node = {.construct = CONSTRUCT_TREE_USE,
                                 .family = "tree",
                                 .opens_scope = true,
                                 .tick = tree_use_tick,
                                 .children = CHILDREN_BODY,
-                                .passes_success = true};
+                                .passes_success = true,
+                                .reload.adopt = tree_use_adopt};

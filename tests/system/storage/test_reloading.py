@@ -161,6 +161,9 @@ class Reports(StorageTest):
     def test_push_prints_it(self):
         _, err = self.push(WITHOUT_GOLD, status=1)
         self.assertIn("it would lose 5 values of 'gold', which is no longer declared", err)
+        self.assertIn("add 'was gold' to its new declaration, or pass --discard gold", err)
+        _, err = self.push(BOSS.replace("boss", "chief"), status=1)
+        self.assertIn("it would lose 5 agents of 'boss'", err)
         self.push(BOSS + "\n")
         out, _ = self.push(WITHOUT_GOLD, "--discard=gold", "--dry-run")
         self.assertEqual(
@@ -173,6 +176,32 @@ class Reports(StorageTest):
             ],
         )
         self.assertIn("\n  interrupted 5 agents\n", self.push(WITHOUT_GOLD, "--discard=gold")[0])
+
+    def test_push_prints_doubtful_matches_and_rechecked_plans(self):
+        twice = BOSS.replace("  hit\n", "  limit(1) { add(gold, 5) }\n  hit\n")
+        out, _ = self.push(twice, "--dry-run")
+        self.assertIn("give the node a 'name:' to decide\n    line 3: limit: 5 agents\n", out)
+        camp = "var gold: int  action dig { effect gold += 1 }\ntree boss { achieve(gold >= 7) }"
+        self.push(camp)
+        self.peer.tick()
+        out, _ = self.push(camp.replace("7", "9"))
+        self.assertIn("may be interrupted\n    b.brain:2: achieve: 3 agents\n", out)
+
+    def test_a_watcher_discards_only_until_a_load_succeeds(self):
+        self.write("b.brain", "tree boss { og }")
+        watcher = self.spawn("thicket", "push", "--watch", "--discard=gold", "b.brain")
+        self.assertIn("error", watcher.stderr.readline())
+
+        def save_and_await(source, stream, text):
+            (self.folder / self.write("b.brain~", source)).replace(self.folder / "b.brain")
+            self.assertTrue(any(text in line for line in iter(stream.readline, "")))
+
+        save_and_await(WITHOUT_GOLD, watcher.stdout, "discarded 5 values of 'gold'")
+        save_and_await(BOSS, watcher.stdout, "loaded brain")
+        self.peer.tick(update=[{"id": 1, "gold": 1}])
+        save_and_await(WITHOUT_GOLD, watcher.stderr, "it would lose")
+        watcher.send_signal(signal.SIGINT)
+        self.finish(watcher)
 
     def test_discards_and_crossing_results_survive_a_crash(self):
         self.peer.call(

@@ -82,6 +82,12 @@ static void read_word(Play *play, char *word) {
         (void)snprintf(play->discard, sizeof play->discard, "%s", word + 8);
         return;
     }
+    if (strncmp(word, "report:", 7) == 0) {
+        for (char *space = word; (space = strchr(space, '_'));) *space = ' ';
+        const char *report = text_of(&play->fixture.reload_report);
+        if (!strstr(report, word + 7)) fail_msg("expected %s in %s", word + 7, report);
+        return;
+    }
     if (*word == ',') {
         text_add(&play->more, "%s", word);
         return;

@@ -7,8 +7,9 @@
  *   ok:walk  no:walk  7.ok:walk  the result of the newest `walk`
  *   ok:find=[1,2]                the same, with a value or a reason
  *   rm:7  x9  ,'dt':0.5          a removal; nine such ticks; any further part of the request
- *   edit:walk/run&(1)/(2)        a reload with these replacements; `_` is a space, `^` an
- * underscore discard:n                    lets the next reload lose the values of `n`
+ *   edit:walk/run&(1)/(2)        a reload with these replacements; `_` is a space, `^` is `_`
+ *   discard:n                    lets the next reload lose the values of `n`
+ *   report:TEXT                  the last reload's report must hold TEXT, with `_` for a space
  *
  *   -walk  +walk(1)  ~walk(2)    a cancel, a start, an amendment; with `7.` before, agent 7's
  *   say('hi')                    an event

@@ -75,8 +75,8 @@ static Text job_brain(uint64_t *random) {
     static const char *const outer[] = {
         "sequence {", "when(not stop) {", "reactive_selector { when(stop) { rest }",
         "atomic {",   "limit(999) {",     "claim(self) {"};
-    static const char *const inner[] = {"sequence {", "sequence { rest", "when(true) {", "atomic {",
-                                        "cooldown(0) {"};
+    static const char *const inner[] = {"sequence {", "sequence { rest", "when(true) {",
+                                        "atomic {",   "cooldown(0) {",   "claim(self, of: 9) {"};
     static const char *const work[] = {"pay(job)", "pay(job)", "refund(job)", "worker(job)"};
     Text source = {0};
     text_add(&source,

@@ -56,6 +56,24 @@ static const Scenario scenarios[] = {
      "action_go(to:_int)/action_move(to:_int)_was_go&tree_main/tree_first^_was_main > "
      "?tree='first_' | ok:go > ok | > +move(2)",
      "tree counter { var k: int  add(k, 1) go(k) }"},
+    {"a private var moves into a subtree, stays there, and moves back", "counter",
+     "> say(1) ok | edit:counter_{/counter_{_inner_}_tree_inner_{ > rejected:add_'was_counter.k' "
+     "say(2) ok | "
+     "edit:counter_{_var_k:_int/counter_{_inner_}_tree_inner_{_var_k:_int_was_counter.k > say(3) "
+     "ok | edit:calm,/calm,_glad, > say(4) ok | edit:inner_}_tree_inner_{_/&_was_counter.k/ > "
+     "say(5) ok",
+     "tree counter { var k: int  add(k, 1) say(k) }"},
+    {"each use of a tree moves its own values", "counter(1) counter(5)",
+     "> say(1) say(5) ok | "
+     "edit:{_var_k:_int/"
+     "{_inner(by)_}_tree_inner(by:_int)_{_var_j_was_counter.k:_int&add(k,_by)_say(k)/"
+     "add(j,_by)_say(j) > say(2) say(10) ok",
+     "tree counter(by: int) { var k: int  add(k, by) say(k) }"},
+    {"inlining a tree needs was, though its declaration stays", "outer",
+     "> say(1) ok | edit:{_counter_}/{_var_k:_int_add(k,_1)_say(k)_} > "
+     "rejected:'counter.k'_has_moved_out say(2) ok | "
+     "edit:{_counter_}/{_var_k:_int_was_counter.k_add(k,_1)_say(k)_} > say(3) ok",
+     "tree counter { var k: int  add(k, 1) say(k) }  tree outer { counter }"},
     {"a claim on a renamed field stays", "claim(first(well), amount: 2, of: stock) { walk }",
      "9.tags='well' 9.stock=5 > hold(9) | > +walk | "
      "edit:stock:_int/ore:_int_was_stock&of:_stock/of:_ore > "
@@ -88,11 +106,18 @@ static const Scenario scenarios[] = {
      "edit:q:_int/q:_string > rejected:'q'_is_now_of_type_string | "
      "edit:var_q/field_q > rejected:'q'_is_now_another_kind | "
      "edit:q:_int/q:_int_in_0..4 > rejected:'q'_now_has_the_range_0..4 | "
-     "edit:,_angry/ > rejected:'mood'_has_lost_a_member | edit:,_well/ > rejected:'well' | "
-     "edit:tree_other/tree_renamed > rejected:'other'_is_no_longer_a_tree | "
+     "edit:,_angry/ > rejected:'mood'_has_lost_the_member_'angry' | edit:,_well/ > rejected:'well' "
+     "| "
+     "edit:tree_other/tree_renamed > "
+     "rejected:'other'_is_no_longer_a_tree_for_agents,_so_1_agent_would | "
      "edit:var_q:_int/&global_night:_bool/ > rejected:values_of_'night',_'q' | ok:walk > ok "
      "?vars.q=5",
      "var q: int  tree other { idle }"},
+    {"the advice fits the cause", "idle",
+     "q=1 l=['angry'] > | edit:q:_float/q:_int > rejected:keep_the_type_float,_or | "
+     "edit:q:_float/q:_float_in_2..3 > rejected:widen_the_range | edit:,_wary,_angry/ > "
+     "rejected:the_members_'wary',_'angry'",
+     "var q: float  var l: list<Mood>"},
     {"what nobody has written goes freely", "idle",
      "> | edit:var_old:_int/var_new:_int_=_3&,_well/ > ?vars.new=3 ?vars.old=null", "var old: int"},
     {"discard permits one name", "idle",

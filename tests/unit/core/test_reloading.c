@@ -2,6 +2,9 @@
 #include "scenario.h"
 
 #define JOBS "shared jobs: queue<int>  action pay(n: int) { effect m += 10 }"
+#define CAMP                                                                                       \
+    "var wood: int in 0..20  action chop { effect wood += 3 }  action buy { needs wood < 0  "      \
+    "effect wood += 9 } action burn { needs wood >= 5  effect m = 1 }"
 #define HIT(k) ",'signals':[{'signal':'hit','to':1,'args':{'k':" #k "}}]"
 
 static const Scenario scenarios[] = {
@@ -65,6 +68,60 @@ static const Scenario scenarios[] = {
      "limit(1)_{_say(1)_}_limit(1,_name:_\"x\")_{_say(3)_} > say(1) ok | > no"},
     {"another name starts afresh", "limit(1, name: \"x\") { say(1) }",
      "> say(1) ok | edit:\"x\"/\"y\" > say(1) ok"},
+    {"a tie between branches follows their order, and is reported",
+     "reactive_selector { when(hp < 75) { limit(1) { say(75) } } when(hp < 25) { limit(1) { "
+     "say(25) } } idle }",
+     "hp=60 > say(75) ok | "
+     "edit:<_75/<_70&say(75)/say(70)&when(hp_<_25)/"
+     "when(hp_<_50)_{_limit(1)_{_say(50)_}_}_when(hp_<_25) "
+     "report:'node':'limit','agents':1}],'rechecked' > | hp=40 > say(50) ok"},
+    {"a lone branch takes the nearest numbers",
+     "reactive_selector { when(hp < 75) { limit(1) { say(75) } } idle }",
+     "hp=60 > say(75) ok | "
+     "edit:<_75/<_70&say(75)/say(70)&when(/when(hp_<_50)_{_limit(1)_{_say(50)_}_}_when( "
+     "report:'node':'limit','agents':1 > | hp=40 > say(50) ok"},
+    {"a tie between equal branches is reported", "selector { limit(1) { say(1) } idle }",
+     "> say(1) ok | edit:idle/limit(1)_{_say(1)_}_idle report:'node':'limit','agents':1 > say(1) "
+     "ok | >"},
+    {"so is one between the branches of a new parent", "limit(1) { say(1) }",
+     "> say(1) ok | "
+     "edit:limit(1)_{_say(1)_}/selector_{_limit(1)_{_say(2)_}_limit(1)_{_say(3)_}_} "
+     "report:'node':'limit','agents':1 > say(3) ok"},
+    {"a clear match is not doubtful",
+     "reactive_selector { when(hp < 75) { limit(1) { say(75) } } when(hp < 25) { limit(1) { "
+     "say(25) } } idle }",
+     "hp=60 > say(75) ok | edit:<_75/<_70&say(75)/say(70) report:'doubtful':[] >"},
+    {"branches that become subtrees are told apart by their numbers",
+     "reactive_selector { when(hp < 75) { limit(1) { say(75) } } when(hp < 25) { limit(1) { "
+     "say(25) } } idle }",
+     "hp=60 > say(75) ok | "
+     "edit:when(hp_<_75)_{_limit(1)_{_say(75)_}_}_when(hp_<_25)_{_limit(1)_{_say(25)_}_}/"
+     "loot(25)_loot(75)&tree_main/"
+     "tree_loot(k:_int)_{_when(hp_<_k)_{_limit(1)_{_say(k)_}_}_}_tree_main report:'doubtful':[] > "
+     "| hp=9 > say(25) ok | >"},
+    {"wrappers that change places keep their memory", "cooldown(300ms) { limit(2) { say(1) } }",
+     "> say(1) ok | edit:cooldown(300ms)_{_limit(2)/limit(2)_{_cooldown(300ms) "
+     "report:'disturbed':[] > no | x5 > no no no no no"},
+    {"and their child goes on", "cooldown(1s) { limit(1) { walk } }",
+     "> +walk | edit:cooldown(1s)_{_limit(1)/limit(1)_{_cooldown(1s) > | ok:walk > ok | "
+     "edit:limit(1)/limit(2) > no"},
+    {"a new use of a tree reads its arguments at the reload", "say(1) walk say(2)",
+     "> say(1) +walk | "
+     "edit:say(1)_walk_say(2)/outer(hp)&tree_main/"
+     "tree_inner(k:_int)_{_say(1)_walk_say(k)_}_tree_outer(j:_int)_{_inner(j_+_1)_}_tree_main hp=5 "
+     "> | ok:walk > say(101) ok"},
+    {"a use that gets a parameter reads only that", "errand(hp)",
+     "> say(100) +walk | hp=7 > | "
+     "edit:errand(hp)/errand(hp,_hp)&j:_int/j:_int,_k:_int&walk_say(j)/walk_say(j_+_k) > | ok:walk "
+     "> say(107) ok",
+     "tree errand(j: int) { say(j) walk say(j) }"},
+    {"an argument without a value gives zero", "walk say(2)",
+     "> +walk | "
+     "edit:walk_say(2)/errand(first(well).hp)&tree_main/"
+     "tree_errand(k:_int)_{_walk_say(k)_}_tree_main > | ok:walk > say(0) ok"},
+    {"a sequence whose children change places goes on from the running one",
+     "sequence { say(1) walk say(2) }",
+     "> say(1) +walk | edit:say(1)_walk_say(2)/say(2)_walk_say(1) > | ok:walk > say(1) ok"},
     {"an agent of an unchanged tree is left alone", "walk",
      "2.tree='other' > +walk 2.+run | edit:{_walk/{_eat_say(5) > -walk +eat | 2.ok:run > 2.say(1)",
      "tree other { run say(1) }"},
@@ -87,6 +144,10 @@ static const Scenario scenarios[] = {
      "> +eat | edit:state(p)/state(r)_{_run_goto(p)_}_state(p) a=true > -eat +run"},
     {"a renamed state is the same", "machine { state(p) { say(1) goto(q) } state(q) { walk } }",
      "> say(1) +walk | edit:goto(q)/goto(r)&state(q)/state(r) >"},
+    {"so is a renamed state without a body", "machine { state(p) { say(1) goto(q) } state(q) { } }",
+     "> say(1) | edit:goto(q)/goto(r)&state(q)/state(r) >"},
+    {"or with only a goto", "machine { state(p) { say(1) goto(q) } state(q) { goto(p, when: a) } }",
+     "> say(1) | edit:goto(q)/goto(r)&state(q)/state(r) > | a=true > say(1)"},
     {"a deleted state leads to the first",
      "machine { state(p) { say(1) goto(q) } state(q) { walk } }",
      "> say(1) +walk | edit:goto(q)/goto(r)&state(q)_{_walk/state(r)_{_run > -walk say(1) +run"},
@@ -117,6 +178,11 @@ static const Scenario scenarios[] = {
      "> | edit:9s/100ms x2 > | > say(1) ok"},
     {"a task's turn", "task_tree { task(turn: 9s) { say(1) } }",
      "> say(1) | > | edit:9s/300ms > | > say(1)"},
+    {"a smaller count ends a repeat after its round", "repeat(9) { walk }",
+     "> +walk | ok:walk > | > +walk | ok:walk > | > +walk | edit:(9)/(2) > | ok:walk > ok"},
+    {"or at once, between rounds", "retry(9) { walk }", "> +walk | no:walk > | edit:(9)/(1) > no"},
+    {"a larger count adds rounds, also after an undone edit", "repeat(2) { say(1) }",
+     "> say(1) | edit:(2)/(1) edit:repeat(1)/repeat(3) > say(1) | > say(1) ok"},
 
     /* ---- Results that cross ---- */
     {"a result that crosses gets no cancel", "walk", "> +walk | edit:{_walk/{_run ok:walk > +run"},
@@ -167,6 +233,57 @@ static const Scenario scenarios[] = {
     {"the effects of an action that expands apply", "trip",
      "> +walk | edit:{_trip/{_run ok:walk > +run ?vars.n=1",
      "action trip { effect n += 1  expands walk }"},
+    {"the steps after a finished job run, past a new claim",
+     "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_claim(first(well))_{_pay(n)_} ok:pay "
+     "> say(1) ok ?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"or inside a new claim", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | "
+     "edit:pay(n)_say(1)/claim(first(well))_{_eat_pay(n)_say(1)_} ok:pay > say(1) ok "
+     "?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"or inside a take that starts again", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | "
+     "edit:take(/claim(first(well))_{_take(&say(1)_}/say(1)_}_} ok:pay > say(1) ok "
+     "?globals.jobs=[] ?vars.m=10 | > hold(9)",
+     JOBS},
+    {"or after a replacement", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_go(n) ok:pay > say(1) ok "
+     "?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"or after several", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_eat_go(n) ok:pay > say(1) ok "
+     "?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"or after a replacement that is undone", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{_go(n) edit:{_go(n)/{_pay(n) ok:pay > "
+     "say(1) ok ?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"or after a deletion", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{ ok:pay > say(1) ok ?globals.jobs=[] "
+     "?vars.m=10 | > no",
+     JOBS},
+    {"or after a deletion that is undone", "take(jobs, into: n) { pay(n) say(1) }",
+     "9.tags='well' @jobs=[5] > | > +pay(5) | edit:{_pay(n)/{ edit:{_say(1)/{_pay(n)_say(1) ok:pay "
+     "> say(1) ok ?globals.jobs=[] ?vars.m=10 | > no",
+     JOBS},
+    {"an action under a new claim ends with its result", "selector { limit(1) { walk } idle }",
+     "9.tags='well' > +walk | edit:{_walk/{_claim(first(well))_{_walk_} ok:walk > ok | >"},
+    {"also with a failure", "walk",
+     "9.tags='well' > +walk | edit:{_walk/{_claim(first(well))_{_walk_} no:walk > hold(9) | > no "
+     "free(9)"},
+    {"the result waits for a claim that later actions need", "walk eat",
+     "9.tags='well' > +walk | edit:walk_eat/claim(first(well))_{_walk_eat_} ok:walk > hold(9) | "
+     "edit:calm,/calm,_glad, > +eat | ok:eat > ok free(9)"},
+    {"a new limit counts the result", "walk",
+     "9.tags='well' > +walk | edit:{_walk/{_claim(first(well))_{_limit(1)_{_walk_}_} ok:walk > ok "
+     "| > hold(9) | > no free(9)"},
+    {"an action that is replaced and put back ends with its result", "walk eat",
+     "> +walk | edit:{_walk/{_run edit:{_run/{_walk ok:walk > +eat"},
+    {"an expansion under a new claim has its effects once", "trip",
+     "9.tags='well' > +walk | edit:{_trip/{_claim(first(well))_{_trip_} ok:walk > ok ?vars.n=1",
+     "action trip { effect n += 1  expands walk }"},
 
     /* ---- Signals ---- */
     {"waiting signals stay, with a new parameter at its default", "on(hit) { say(k) }",
@@ -184,6 +301,25 @@ static const Scenario scenarios[] = {
             "edit:hit(k:_int)/hurt(j:_int_=_30,_k:_int)_was_hit&on(hit)_{_go(k/on(hurt)_{_go(j_+_k "
             "> | ok:go > +go(35)",
      "signal hit(k: int)"},
+    {"a renamed parameter keeps its values, waiting or in line", "on(hit) { go(k) }",
+     HIT(4) " > +go(4) | " HIT(5) " > | think=100 > | " HIT(
+         4) " > | edit:hit(k:/hit(j:&go(k)/go(j) report:'discarded':[] think=0 ok:go > +go(5) | "
+            "ok:go > +go(4)",
+     "signal hit(k: int)"},
+    {"was finds a parameter at another position, and the game may use the old name",
+     "on(hit) { say(k) }",
+     "think=100 > no | " HIT(4) " > | edit:hit(k:_int/hit(i:_int,_j:_int_was_k&say(k)/say(j) "
+                                "think=0 " HIT(5) " > say(4) say(5) ok",
+     "signal hit(k: int)"},
+    {"values that waiting signals lose are reported", "on(hit) { walk }",
+     HIT(4) " > +walk | think=100 > | " HIT(
+         5) " > | edit:hit(k:_int/hit(k:_string "
+            "report:'discarded':[{'name':'hit.k','count':2,'unit':'value' >",
+     "signal hit(k: int)"},
+    {"so are the signals of a deleted kind", "idle",
+     "think=100 > | " HIT(
+         4) " > | edit:signal_hit(k:_int)/ report:'name':'hit','count':1,'unit':'signal' >",
+     "signal hit(k: int)"},
 
     /* ---- Plans ---- */
     {"a plan goes on if it still works", "achieve(n == 2)",
@@ -196,6 +332,14 @@ static const Scenario scenarios[] = {
     {"a plan that has lost a step is made again, at the same stage", "achieve(n == 1 then m == 1)",
      "> +up | ok:up > +one | edit:action_one/action_uno > -one +uno",
      "action up { effect n += 1 }  action one { effect m = 1, n = 0 }"},
+    {"a step goes on if the new plan begins with it", "achieve(m == 1)",
+     "> +chop | edit:wood_>=_5/wood_>=_9 report:'node':'achieve','agents':1}],'discarded' > | "
+     "ok:chop > +chop | ok:chop > +chop | ok:chop > +burn",
+     CAMP},
+    {"and is cancelled if not", "achieve(m == 1)",
+     "> +chop | edit:wood_>=_5/wood_>=_9&wood_<_0/wood_<_1 > -chop +buy", CAMP},
+    {"a plan that the edit does not touch is not checked again", "achieve(m == 1)",
+     "> +chop | edit:action_eat/action_dine report:'rechecked':[] >", CAMP},
     {"a failed search is tried again", "achieve(n == 2)", "> no | edit:n_=_1/n_=_2 > +up",
      "action up { effect n = 1 }"},
 };
