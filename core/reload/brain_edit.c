@@ -28,6 +28,7 @@ static void match_symbols(BrainEdit *edit, NameSpace space) {
     BindingList old_names = {0}, new_names = {0};
     Symbols old = symbols_in(&edit->arena, edit->from, space, &old_names),
             new = symbols_in(&edit->arena, edit->to, space, &new_names);
+    if (!new.count) return;
     const uint32_t *matches = match_names(&edit->arena, old_names, new_names);
     for (size_t i = 0; i < old.count; i++) {
         if (matches[i] == NO_MATCH) continue;
@@ -162,7 +163,7 @@ static Loss *add_variable_loss(BrainEdit *brain, const VariableEdit *edit, const
 VariableEdit *edit_add_variable(BrainEdit *brain, const Variable *from, const Variable *to,
                                 const char *loss_name) {
     VariableEdit *edit = NEW(&brain->arena, VariableEdit);
-    edit->from = from;
+    *edit = (VariableEdit){from};
     if (to && to->storage == from->storage)
         edit->conversion = edit_conversion(brain, from->type, to->type);
     if (edit->conversion) {
@@ -361,11 +362,11 @@ thk_reload *thk_reload_create(thk_brain *from, thk_brain *to, const thk_reload_d
     return edit;
 }
 
-void thk_reload_destroy(thk_reload *edit) {
-    if (!edit) return;
-    thk_brain_release(edit->from);
-    thk_brain_release(edit->to);
-    heap_free_all(&edit->heap);
-    scratch_free(&edit->arena);
-    free(edit);
+void thk_reload_destroy(thk_reload *reload) {
+    if (!reload) return;
+    thk_brain_release(reload->from);
+    thk_brain_release(reload->to);
+    heap_free_all(&reload->heap);
+    scratch_free(&reload->arena);
+    free(reload);
 }

@@ -61,7 +61,7 @@ void edit_count_lost_signals(const BrainEdit *edit, const Signal *old, const Cel
 const Conversion *edit_conversion(BrainEdit *edit, const Type *from, const Type *to);
 /* `to` may be NULL. If written values may be lost, the edit gets a Loss under `loss_name`, unless
  * that is NULL. */
-VariableEdit *edit_add_variable(BrainEdit *edit, const Variable *from, const Variable *to,
+VariableEdit *edit_add_variable(BrainEdit *brain, const Variable *from, const Variable *to,
                                 const char *loss_name);
 Loss *edit_add_loss(BrainEdit *edit, const char *name, const char *cause, const char *advice);
 /* The advice for a name that is no longer declared. */
