@@ -24,6 +24,8 @@ static bool has_same_former_name(const Binding *a, const Binding *b) {
 uint32_t *match_names(Arena *arena, BindingList from, BindingList to) {
     Names old_names = index_names(arena, from), new_names = index_names(arena, to);
     uint32_t *matches = TAKE_ARRAY(arena, uint32_t, from.count);
+    if (!from.count) return matches;
+    assert(from.items);
     bool *is_taken = NEW_ARRAY(arena, bool, to.count);
     for (size_t i = 0; i < from.count; i++) matches[i] = NO_MATCH;
     for (uint32_t i = 0; i < to.count; i++) {

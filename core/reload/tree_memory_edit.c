@@ -151,7 +151,7 @@ static void move_node(BrainEdit *brain, TreeEdit *tree, NodeEdit *edit, bool *is
     if (from->type->reload.count_losses) PUSH_IN(arena, tree->counting, edit);
     if (edit->needs_apply) PUSH_IN(arena, tree->hooked, edit);
     tree->may_interrupt |= !edit->goes_on || edit->checks_memory ||
-                           (edit->needs_apply && to->type->reload.stops_children);
+                           (to && edit->needs_apply && to->type->reload.stops_children);
     if (!to) return;
     tree->has_same_layout &= from->word == to->word && from->flags.count == to->flags.count &&
                              from->ticket_cell == to->ticket_cell;
