@@ -39,6 +39,7 @@ static bool entry_fits(Converter *converter, const Conversion *conversion, const
 
 static bool collection_fits(Converter *converter, const Conversion *conversion,
                             const Variable *range, const Object *object) {
+    assert(conversion->from->element);
     uint64_t key = key_of(object, conversion, range, false);
     uint64_t known = object->references > 1 ? idmap_get(&converter->known, key) : 0;
     if (known) return known == KNOWN_FIT;
@@ -162,6 +163,7 @@ void value_convert(Converter *converter, const Conversion *conversion, const Var
 
 void values_move(Converter *converter, const VariableEdit *edit, Cell *cells, Lanes lanes,
                  Lanes *written) {
+    assert(edit->to);
     const Conversion *conversion = edit->conversion;
     const Type *type = conversion->from;
     Lanes kept = written ? *written & lanes : lanes;
