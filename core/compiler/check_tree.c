@@ -157,8 +157,8 @@ static const Scope *bind_parameters(NodeBuilder *builder, const Match *match) {
         if (parameter->passing == PASS_VALUE && !is_settled) {
             node->arguments[node->argument_count++] = value;
             node->cost += value->cost;
-            Variable *cell =
-                builder_add_cell(builder, (Slot){parameter->name, LIFE_RUNNING, value->type});
+            Variable *cell = builder_add_cell(
+                builder, (Slot){parameter->name, LIFE_RUNNING, value->type, .may_overlay = true});
             value = expr_variable(compiler, cell, NULL, value->site);
         }
         scope = scope_add(compiler, scope, parameter->name, value);

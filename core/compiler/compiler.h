@@ -186,6 +186,14 @@ Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *ar
 void layout_tree(Compiler *compiler, const char *name, Node *root);
 thk_value describe_brain(Compiler *compiler);
 
+/* ---- overlay_cells.c ---- */
+
+/* Decides which of the cells that may be overlaid will be. Returns whether a node at or under
+ * `node` may read the cells of the nodes around it when it is interrupted. */
+bool overlay_choose_cells(Node *node);
+/* Gives those cells their offsets, from `first` on. Returns the offset after the last. */
+uint32_t overlay_place_cells(Node *node, uint32_t first);
+
 /* ---- used_vars.c ---- */
 
 /* These note what the tree, action or role that is being checked uses. uses_note_var ignores

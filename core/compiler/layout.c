@@ -13,6 +13,15 @@ static void lay_out_cell(Layout *layout, Variable *variable) {
     PUSH_IN(layout->compiler->arena, layout->tree->variables, variable);
 }
 
+/* Adds cells up to the offset `end`, which several nodes use in turn. */
+static void lay_out_shared_cells(Layout *layout, uint32_t end) {
+    while (layout->tree->cell_count < end) {
+        Variable *cell = NEW(layout->compiler->arena, Variable);
+        *cell = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
+        lay_out_cell(layout, cell);
+    }
+}
+
 /* Returns whether the node holds objects that must be released when it ends. */
 static bool lay_out_memory(Layout *layout, Node *node) {
     Tree *tree = layout->tree;
@@ -26,7 +35,8 @@ static bool lay_out_memory(Layout *layout, Node *node) {
     node->cell = tree->cell_count;
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];
-        lay_out_cell(layout, cell);
+        cell->running_word = node->word;
+        if (!cell->is_overlaid) lay_out_cell(layout, cell);
         has_resume_memory |= cell->lifetime == LIFE_RESUME;
         holds_objects |= cell->lifetime == LIFE_RUNNING && cell->type->is_object;
     }
@@ -102,15 +112,13 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
     }
     names_add(&brain->tree_names, compiler->arena, name, tree);
     Layout layout = {compiler, tree};
+    overlay_choose_cells(root);
     lay_out_node(&layout, root);
+    lay_out_shared_cells(&layout, overlay_place_cells(root, tree->cell_count));
     for (size_t i = 0; i < compiler->registry->with_passes.count; i++) {
         const NodeType *type = compiler->registry->with_passes.items[i];
         if (type->after_layout) type->after_layout(compiler, root);
     }
-    for (uint32_t end = lay_out_tickets(root, tree->cell_count); tree->cell_count < end;) {
-        Variable *ticket = NEW(compiler->arena, Variable);
-        *ticket = (Variable){.type = &int_type, .storage = STORAGE_BLOCK, .role = ROLE_MEMORY};
-        lay_out_cell(&layout, ticket);
-    }
+    lay_out_shared_cells(&layout, lay_out_tickets(root, tree->cell_count));
     lay_out_written_words(tree);
 }

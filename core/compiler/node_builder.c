@@ -16,7 +16,8 @@ Variable *builder_add_cell(NodeBuilder *builder, Slot cell) {
                            .role = ROLE_MEMORY,
                            .lifetime = cell.lifetime,
                            .child = cell.child,
-                           .holds_child = cell.holds_child};
+                           .holds_child = cell.holds_child,
+                           .is_overlaid = cell.may_overlay};
     PUSH_IN(builder->compiler->arena, builder->node->cells, variable);
     return variable;
 }

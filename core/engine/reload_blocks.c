@@ -128,9 +128,13 @@ static void copy_cells(thk_world *world, const TreeEdit *tree, Block *old, Block
         const VariableEdit *cell = tree->cells.items[i];
         const Type *type = cell->from->type;
         Cell *values = block_cells(old, cell->from->offset);
-        if (cell->to)
+        if (cell->to && (cell->from->is_overlaid || cell->to->is_overlaid)) {
+            FOR_EACH_LANE (lane, old->words[cell->from->running_word])
+                block_cells(block, cell->to->offset)[lane] = values[lane];
+        } else if (cell->to) {
             memcpy(block_cells(block, cell->to->offset), values,
                    sizeof(Cell) * old->width * type->width);
+        }
         for (size_t lane = 0; !cell->to && type->is_object && lane < old->width; lane++)
             object_release(&world->heap, type, values[lane].object);
     }
@@ -196,8 +200,9 @@ static void move_values(const TreeEdit *tree, Block *block, Converter *converter
         Lanes *written = variable_is_declared(cell->to) ? written_lanes(block, cell->to) : NULL;
         if (written && cell->keeps_old_default) *written |= block->occupied;
         /* A free lane may hold the old default too. */
-        values_move(converter, cell, block_cells(block, cell->to->offset), all_lanes(block),
-                    written);
+        Lanes lanes =
+            cell->to->is_overlaid ? block->words[cell->to->running_word] : all_lanes(block);
+        values_move(converter, cell, block_cells(block, cell->to->offset), lanes, written);
     }
     for (size_t i = 0; i < tree->choosing.count; i++)
         follow_chosen_children(block, tree->choosing.items[i]);

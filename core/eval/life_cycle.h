@@ -24,7 +24,8 @@ static inline Lanes *node_flag(const Tick *tick, const Node *node, size_t flag) 
     return &tick->cursor.words[node->word + 1 + flag];
 }
 
-/* The lanes' values of the node's nth cell. No cell before it may be a vec. */
+/* The lanes' values of the node's nth cell. No cell before it may be a vec. A node that has an
+ * overlaid cell may use this only for its first cell. */
 static inline Cell *node_cells(const Tick *tick, const Node *node, uint32_t nth) {
     return tick_cells(tick, node->cell + nth);
 }

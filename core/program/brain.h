@@ -19,7 +19,8 @@ typedef struct {
     uint32_t written_word; /* the first of the last masks, which say who has written each var */
     uint32_t cell_count;   /* per lane */
     const TreeVars *vars;  /* the first cells of a lane */
-    Variables variables;   /* what a lane holds after those: node memory, then tickets */
+    Variables
+        variables; /* what a lane holds after those: node memory, then the cells that nodes share */
     VECTOR(const Node *) resuming_nodes;   /* the nodes that have LIFE_RESUME memory */
     VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
     VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */

@@ -23,6 +23,9 @@ typedef struct {
     uint32_t child;       /* if it is about one child: that child's number, from 1 */
     bool holds_child;     /* the cell's value is the index of a child */
     uint8_t first_format; /* of a flag: images of earlier formats lack it, and it is then clear */
+    /* Of a LIFE_RUNNING cell: the node sets it on every entry, and does not read it when it is
+     * interrupted. Other branches may then use the same cell: see compiler/overlay_cells.c. */
+    bool may_overlay;
 } Slot;
 
 typedef enum {
@@ -95,7 +98,9 @@ typedef struct {
     ChildShape children;
     bool is_tidy;       /* when it succeeds or fails, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
-    bool waits;         /* it can be running while no child is */
+    bool has_exclusive_children; /* once it enters a child, no other child goes on running */
+    bool is_guard; /* it interrupts its child in any tick in which its first argument is false */
+    bool waits;    /* it can be running while no child is */
     bool passes_success; /* when its running child succeeds, so does it */
     bool binds_names;    /* `prepare` gives its children names, without which they make no sense */
     bool has_ticket;     /* it waits for the game's result; its `data` is an Action */

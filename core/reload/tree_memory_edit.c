@@ -154,7 +154,7 @@ static void move_node(BrainEdit *brain, TreeEdit *tree, NodeEdit *edit, bool *is
                            (to && edit->needs_apply && to->type->reload.stops_children);
     if (!to) return;
     tree->has_same_layout &= from->word == to->word && from->flags.count == to->flags.count &&
-                             from->ticket_cell == to->ticket_cell;
+                             from->ticket_cell == to->ticket_cell && !edit->needs_adoption;
     for (uint32_t i = 0; i < from->flags.count; i++)
         move_words(brain, tree, from->word + 1 + i,
                    edit->flags[i] == NO_MATCH ? 0 : to->word + 1 + edit->flags[i], 1);

@@ -124,10 +124,13 @@ typedef struct Variable {
     const struct Variable *original; /* of a tree's copy of such a var */
     uint32_t number;                 /* among the brain's columns and vars together */
     uint32_t written_index; /* of a declared var: its mask, counted from Tree.written_word */
+    uint32_t running_word;  /* of node memory: the word with its node's running bits */
     uint32_t child;   /* of node memory that is about one child: that child's number, from 1 */
     bool holds_child; /* of node memory: the value is the index of a child */
-    uint8_t storage;  /* Storage */
-    uint8_t role;     /* Role */
+    bool
+        is_overlaid; /* of node memory: other nodes may use its cell while its node isn't running */
+    uint8_t storage; /* Storage */
+    uint8_t role;    /* Role */
     uint8_t lifetime; /* Lifetime, of node memory */
     bool is_planned;  /* some action has an effect on it */
     bool has_min, has_max;

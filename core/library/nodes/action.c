@@ -177,8 +177,8 @@ static bool action_prepare(NodeBuilder *builder) {
     for (size_t i = 0; i < action->parameter_count; i++) {
         const Type *type = builder->node->arguments[i]->type;
         if (remembers(action, type))
-            builder_add_cell(builder,
-                             (Slot){builder->signature->parameters[i].name, LIFE_RUNNING, type});
+            builder_add_cell(builder, (Slot){builder->signature->parameters[i].name, LIFE_RUNNING,
+                                             type, .may_overlay = true});
     }
     return (action->into < 0 || builder_require_var(builder, (size_t)action->into)) &&
            (action->reason < 0 || builder_require_var(builder, (size_t)action->reason));

@@ -24,8 +24,8 @@ static bool expansion_prepare(NodeBuilder *builder) {
     builder->scope = NULL;
     for (size_t i = 0; i < action->parameter_count; i++) {
         const Parameter *parameter = &builder->signature->parameters[i];
-        const Variable *cell =
-            builder_add_cell(builder, (Slot){parameter->name, LIFE_RUNNING, parameter->type});
+        const Variable *cell = builder_add_cell(
+            builder, (Slot){parameter->name, LIFE_RUNNING, parameter->type, .may_overlay = true});
         builder->scope =
             scope_add(builder->compiler, builder->scope, parameter->name,
                       expr_variable(builder->compiler, cell, NULL, builder->node->site));

@@ -175,15 +175,16 @@ static void utility_apply_reload(Tick *tick, const NodeEdit *edit) {
 const NodeType chooser_nodes[] = {
     {"random_sequence", "A sequence whose order is shuffled on entry.",
      "random_sequence { aim  shoot  patrol }", random_sequence_tick, CHILDREN_LIST,
-     .link = chooser_link},
+     .has_exclusive_children = true, .link = chooser_link},
     {"random_selector", "A selector whose order is shuffled on entry.",
      "random_selector { shoot  flee }", random_selector_tick, CHILDREN_LIST, .passes_success = true,
-     .link = chooser_link},
+     .has_exclusive_children = true, .link = chooser_link},
     {"weighted",
      "Draws one of its options by weight, and after a failure draws among the rest. An option "
      "without a weight above 0 is never drawn.",
      "weighted { option(3) { shoot }  option(1) { flee } }", random_selector_tick, CHILDREN_PARTS,
-     .passes_success = true, .parts = "option", .link = chooser_link},
+     .passes_success = true, .parts = "option", .has_exclusive_children = true,
+     .link = chooser_link},
     {"utility(margin: float = 0, retry: float = 1)",
      "Runs the option with the best score above 0, rescored on every tick; failure if there is "
      "none. A rival must beat the running one by more than `margin`. After a failure it tries the "

@@ -62,7 +62,8 @@ static Outcome retry_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 static bool rounds_link(NodeBuilder *builder) {
     Node *node = builder->node;
-    if (node->arguments[0]) builder_add_cell(builder, (Slot){"left", LIFE_RUNNING, &int_type});
+    if (node->arguments[0])
+        builder_add_cell(builder, (Slot){"left", LIFE_RUNNING, &int_type, .may_overlay = true});
     else
         node->gives = MAY_RUN | (node->first->gives &
                                  (node->type->tick == repeat_tick ? MAY_FAIL : MAY_SUCCEED));

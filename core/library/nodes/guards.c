@@ -75,7 +75,8 @@ static bool restart_on_prepare(NodeBuilder *builder) {
 
 const NodeType guard_nodes[] = {
     {"when(condition: bool)", "Tests the condition on every tick; false is failure.",
-     "when(hp < 25) { flee }", when_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true},
+     "when(hp < 25) { flee }", when_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .is_guard = true},
     {"latch(condition: bool)", "Tests the condition on entry only; false is failure.",
      "latch(hp < 25) { flee }", latch_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true},
     {"in_out(enter: bool, leave: bool)",

@@ -113,7 +113,9 @@ static void lint_reactive(Report *report, const Node *node) {
     }
 }
 
-#define PLAIN CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_unreachable
+#define PLAIN                                                                                      \
+    CHILDREN_LIST, .is_tidy = true, .has_exclusive_children = true, .link = ordered_link,          \
+                   .lint = lint_unreachable
 #define REACTIVE CHILDREN_LIST, .is_tidy = true, .link = ordered_link, .lint = lint_reactive
 
 const NodeType sequence_nodes[] = {

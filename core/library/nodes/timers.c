@@ -65,17 +65,21 @@ static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeE
 enum { COOLDOWN_ON_INTERRUPT = 1 };
 enum { COOLDOWN_UNTIL, COOLDOWN_LENGTH };
 
+static Cell *cooldown_lengths(const Tick *tick, const Node *node) {
+    return tick_cells(tick, node->cells.items[COOLDOWN_LENGTH]->offset);
+}
+
 static void cool_down(Tick *tick, const Node *node, Lanes lanes) {
     Cell *until = node_cells(tick, node, COOLDOWN_UNTIL);
-    const Cell *lengths = node_cells(tick, node, COOLDOWN_LENGTH);
+    const Cell *lengths = cooldown_lengths(tick, node);
     FOR_EACH_LANE (lane, lanes) until[lane].i = tick->now + lengths[lane].i;
 }
 
 static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes open = lanes & running(tick, node);
     Lanes cool = timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
-    open |= timer_set_from(tick, node->arguments[TIMER_DURATION], 0,
-                           node_cells(tick, node, COOLDOWN_LENGTH), cool);
+    open |= timer_set_from(tick, node->arguments[TIMER_DURATION], 0, cooldown_lengths(tick, node),
+                           cool);
     Outcome child = node_tick(tick, node->first, open);
     cool_down(tick, node, open & ~(child.running | tick->errors.lanes));
     return child;
@@ -85,10 +89,16 @@ static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
 }
 
+static bool cooldown_prepare(NodeBuilder *builder) {
+    bool reads_late = constant_argument(builder->node, COOLDOWN_ON_INTERRUPT).i;
+    builder_add_cell(builder,
+                     (Slot){"duration", LIFE_RUNNING, &time_type, .may_overlay = !reads_late});
+    return prepare_duration(builder);
+}
+
 static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
     (void)source;
-    timer_set_from(tick, node->arguments[TIMER_DURATION], 0,
-                   node_cells(tick, node, COOLDOWN_LENGTH), lanes);
+    timer_set_from(tick, node->arguments[TIMER_DURATION], 0, cooldown_lengths(tick, node), lanes);
 }
 
 static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
@@ -171,8 +181,8 @@ static void every_apply_reload(Tick *tick, const NodeEdit *edit) {
 }
 
 #define DEADLINE                                                                                   \
-    .cells = {{"until", LIFE_RUNNING, &time_type}}, .reload.prepare = duration_prepare_reload,     \
-    .reload.apply = deadline_apply_reload
+    .cells = {{"until", LIFE_RUNNING, &time_type, .may_overlay = true}},                           \
+    .reload.prepare = duration_prepare_reload, .reload.apply = deadline_apply_reload
 
 const NodeType timer_nodes[] = {
     {"wait(duration: float, const hold: bool = false)",
@@ -192,9 +202,8 @@ const NodeType timer_nodes[] = {
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true,
-     .cells = {{"until", LIFE_KEPT, &time_type}, {"duration", LIFE_RUNNING, &time_type}},
-     .prepare = prepare_duration, .interrupt = cooldown_interrupt, .delays_child = true,
+     .is_tidy = true, .cells = {{"until", LIFE_KEPT, &time_type}}, .prepare = cooldown_prepare,
+     .interrupt = cooldown_interrupt, .delays_child = true,
      .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt}},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
      "bool = false)",
