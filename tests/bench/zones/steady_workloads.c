@@ -22,6 +22,8 @@ typedef struct {
     Group *groups;
     uint32_t group_count;
     thk_value *updates, *signals; /* one for each group */
+    uint32_t *all_ids; /* if not NULL: a first update creates the entities in this order */
+    thk_entry creation;
     bool sends_signals;
 } SteadyWorkload;
 
@@ -42,7 +44,8 @@ static thk_tick_input next_input(void *context) {
     const Game *game = context;
     const SteadyWorkload *rules = game->rules;
     thk_tick_input input = {0};
-    if (!game->has_agents) input.update = thk_array(rules->updates, rules->group_count);
+    if (!game->has_agents)
+        input.update = thk_array(rules->updates, rules->group_count + (rules->all_ids != NULL));
     else if (rules->sends_signals) input.signals = thk_array(rules->signals, rules->group_count);
     return input;
 }
@@ -67,6 +70,7 @@ static void destroy(Workload *workload) {
     for (uint32_t k = 0; k < rules->group_count; k++) free(rules->groups[k].ids);
     free(rules->groups);
     free(rules->updates);
+    free(rules->all_ids);
     free(rules->signals);
     thk_buffer_free(&rules->text);
     free(rules);
@@ -118,7 +122,7 @@ static SteadyWorkload *create(uint32_t agents, uint32_t group_count) {
     };
     rules->group_count = group_count;
     rules->groups = thk_wire_allocate_array(group_count, sizeof *rules->groups);
-    rules->updates = thk_wire_allocate_array(group_count, sizeof *rules->updates);
+    rules->updates = thk_wire_allocate_array(group_count + 1, sizeof *rules->updates);
     rules->signals = thk_wire_allocate_array(group_count, sizeof *rules->signals);
     for (uint32_t k = 0; k < group_count; k++) fill_group(rules, k);
     add_source(rules, "action a\naction b\n");
@@ -133,7 +137,17 @@ Workload *idle_workload_create(uint32_t agents, uint32_t think_seconds) {
     return &rules->base;
 }
 
-Workload *creature_types_workload_create(uint32_t agents, uint32_t types) {
+/* Call this last, because it moves the groups' updates. */
+static void create_in_order_of_id(SteadyWorkload *rules) {
+    uint32_t agents = rules->base.agents;
+    rules->all_ids = thk_wire_allocate_array(agents, sizeof *rules->all_ids);
+    for (uint32_t i = 0; i < agents; i++) rules->all_ids[i] = i + 1;
+    rules->creation = thk_pair("id", thk_packed(THK_U32, rules->all_ids, agents));
+    memmove(&rules->updates[1], rules->updates, rules->group_count * sizeof *rules->updates);
+    rules->updates[0] = thk_map(&rules->creation, 1);
+}
+
+Workload *creature_types_workload_create(uint32_t agents, uint32_t types, bool is_mixed) {
     SteadyWorkload *rules = create(agents, types);
     rules->sends_signals = true;
     for (uint32_t k = 0; k < types; k++) {
@@ -149,5 +163,6 @@ Workload *creature_types_workload_create(uint32_t agents, uint32_t types) {
         add_source(rules, text);
         add_to_update(rules, k, thk_pair(rules->groups[k].field, thk_uint(2)));
     }
+    if (is_mixed) create_in_order_of_id(rules);
     return &rules->base;
 }

@@ -9,8 +9,8 @@
  * 0. */
 Workload *idle_workload_create(uint32_t agents, uint32_t think_seconds);
 
-/* Each type of creature has its own tree, field, var and signal. The agents take the types in turn.
- * Each later tick sends every agent the signal of its type, which cancels the agent's action. */
-Workload *creature_types_workload_create(uint32_t agents, uint32_t types);
+/* Each type of creature has its own tree, field, var and signal. The ids take the types in turn. If
+ * `is_mixed`, the entities are created in order of id, and otherwise type by type. */
+Workload *creature_types_workload_create(uint32_t agents, uint32_t types, bool is_mixed);
 
 #endif

@@ -67,16 +67,17 @@ bool bench_idle(const Settings *settings) {
     return true;
 }
 
-bool bench_creature_types(const Settings *settings) {
+static bool compare_type_counts(const Settings *settings, bool is_mixed) {
     static const uint32_t types[] = {10, 200};
     const uint32_t agents = scaled(settings, 10000);
     ZoneCase cases[COUNT_OF(types)] = {0};
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        cases[i].workload = creature_types_workload_create(agents, types[i]);
+        cases[i].workload = creature_types_workload_create(agents, types[i], is_mixed);
     const Timing timing = {.ticks_before = 5, .samples = 10, .ticks_per_sample = 5};
     if (!measure_tick_costs(settings, timing, cases, COUNT_OF(cases))) return false;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        report_heading("%" PRIu32 " types", types[i]);
+        report_heading("%" PRIu32 " types, created %s", types[i],
+                       is_mixed ? "in mixed order" : "type by type");
         report_ticks(&cases[i], &cases[0], 2);
         report((Figure){"world state", (double)cases[i].current.world_bytes / agents, "bytes/agent",
                         i ? (double)cases[0].current.world_bytes / agents : 0, i ? 1.5 : 0});
@@ -86,4 +87,8 @@ bool bench_creature_types(const Settings *settings) {
                         i ? (double)cases[0].earlier.world_bytes / agents : 0, 0});
     }
     return true;
+}
+
+bool bench_creature_types(const Settings *settings) {
+    return compare_type_counts(settings, false) && compare_type_counts(settings, true);
 }

@@ -10,11 +10,13 @@ foreach(source ${tests})
   target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
   add_test(NAME core.${name} COMMAND test_core_${name})
 endforeach()
-foreach(name random_trees random_reloads workers)
+foreach(name overlaid_cells random_trees random_reloads workers)
   target_sources(test_core_${name} PRIVATE random_tree.c random_game.c)
   # The game looks at the running bits, which no interface shows.
   target_include_directories(test_core_${name} PRIVATE "${PROJECT_SOURCE_DIR}/core")
 endforeach()
+# It compiles brains with and without overlaid cells.
+target_link_options(test_core_overlaid_cells PRIVATE "LINKER:--wrap=overlay_choose_cells")
 # It borrows the daemon's threads.
 target_include_directories(test_core_workers PRIVATE "${PROJECT_SOURCE_DIR}/server")
 target_link_libraries(test_core_workers PRIVATE thicket_storage)
