@@ -14,8 +14,8 @@ typedef struct {
 /* ---- image_variables.c: fields, vars and the world's values, by name. ---- */
 
 /* `slots` are in order of id. */
-void variables_save(StreamWriter *writer, const thk_world *world, const uint32_t *slots,
-                    size_t count);
+void variables_save(StreamWriter *writer, const thk_world *world, Arena *arena,
+                    const uint32_t *slots, size_t count);
 void variables_restore(StreamReader *reader, thk_world *world);
 
 /* ---- image_nodes.c: one tree's running bits, node memory, tickets and reload notes. ---- */

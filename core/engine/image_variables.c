@@ -30,52 +30,84 @@ static const Cell *saved_value(const thk_world *world, const Variable *variable,
     return value->bits ? value : NULL;
 }
 
+typedef VECTOR(uint32_t) Indexes;
+
+/* The entities that are saved, in order of id. */
+typedef struct {
+    const uint32_t *slots;
+    size_t count;
+    /* By Variable.number: the indexes in `slots` of the entities that have a place for the variable
+     * in a block or in the side table. With them, saving need not ask each entity for each var. */
+    Indexes *holders;
+} SavedEntities;
+
+static Indexes *find_holders(const thk_world *world, Arena *arena, const uint32_t *slots,
+                             size_t count) {
+    Indexes *holders = NEW_ARRAY(arena, Indexes, world->brain->numbered_count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Block *block = agent_block(world, slots[i]);
+        for (size_t k = 0; block && k < block->tree->vars->all.count; k++)
+            PUSH_IN(arena, holders[block->tree->vars->all.items[k]->number], i);
+        const SparseColumn *column =
+            world->arrays.side ? world->arrays.side->first[slots[i]] : NULL;
+        for (; column; column = column->next[sparse_row(column, slots[i])]) {
+            /* A var that has moved into the block leaves its row behind. */
+            Indexes *list = &holders[column->variable->number];
+            if (!list->count || list->items[list->count - 1] != i) PUSH_IN(arena, *list, i);
+        }
+    }
+    return holders;
+}
+
 static void save_values(StreamWriter *writer, const thk_world *world, const Variable *variable,
-                        const uint32_t *slots, size_t count) {
+                        SavedEntities saved) {
     /* A run is at most this long, so that its count takes one byte, which is set afterwards. */
     enum { LONGEST_RUN = 127 };
     const Type *type = variable->type;
     const Cell *column =
         variable->storage == STORAGE_COLUMN ? world->entities.columns[variable->offset] : NULL;
     const uint64_t *written = column ? world->arrays.written[variable->offset] : NULL;
-    size_t left_out = 0, run = 0, count_at = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Cell *value = !written ? saved_value(world, variable, slots[i])
-                            : bit_set_has(written, slots[i])
-                                ? &column[(size_t)slots[i] * type->width]
-                                : NULL;
-        left_out += !value;
+    const Indexes *holders = column || !saved.holders ? NULL : &saved.holders[variable->number];
+    size_t next = 0, run = 0, count_at = 0;
+    for (size_t k = 0, count = holders ? holders->count : saved.count; k < count; k++) {
+        size_t i = holders ? holders->items[k] : k;
+        uint32_t slot = saved.slots[i];
+        const Cell *value = !written                     ? saved_value(world, variable, slot)
+                            : bit_set_has(written, slot) ? &column[(size_t)slot * type->width]
+                                                         : NULL;
         if (!value) continue;
-        if (left_out || !run || run == LONGEST_RUN) {
-            write_number(writer, left_out);
+        if (i != next || !run || run == LONGEST_RUN) {
+            write_number(writer, i - next);
             count_at = writer->bytes.count;
             write_number(writer, 0);
-            left_out = run = 0;
+            run = 0;
         }
+        next = i + 1;
         writer->bytes.items[count_at] = (uint8_t)++run;
         write_value(writer, type, value);
     }
 }
 
 static void save_variable(StreamWriter *writer, const thk_world *world, const Variable *variable,
-                          const uint32_t *slots, size_t count) {
+                          SavedEntities saved) {
     write_text(writer, variable->key);
     write_number(writer, variable->storage);
     write_text(writer, variable->type->name);
     size_t section = section_begin(writer);
-    if (variable->storage == STORAGE_WORLD) save_values(writer, world, variable, &(uint32_t){0}, 1);
-    else save_values(writer, world, variable, slots, count);
+    SavedEntities only_world = {&(uint32_t){0}, 1};
+    save_values(writer, world, variable, variable->storage == STORAGE_WORLD ? only_world : saved);
     section_end(writer, section);
 }
 
-void variables_save(StreamWriter *writer, const thk_world *world, const uint32_t *slots,
-                    size_t count) {
+void variables_save(StreamWriter *writer, const thk_world *world, Arena *arena,
+                    const uint32_t *slots, size_t count) {
+    SavedEntities saved = {slots, count, find_holders(world, arena, slots, count)};
     const Variables *homes[] = {&world->brain->columns, &world->brain->globals,
                                 &world->brain->vars};
     for (size_t home = 0; home < COUNT_OF(homes); home++) {
         for (size_t i = 0; i < homes[home]->count; i++) {
             if (is_saved(world, homes[home]->items[i]))
-                save_variable(writer, world, homes[home]->items[i], slots, count);
+                save_variable(writer, world, homes[home]->items[i], saved);
         }
     }
     write_text(writer, "");

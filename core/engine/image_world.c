@@ -94,7 +94,7 @@ static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *wo
     size_t count = world->entities.slots.count;
     const uint32_t *slots = save_ids(writer, &world->entities, arena);
     for (size_t i = 0; i < count; i++) save_entity(writer, world, slots[i]);
-    variables_save(writer, world, slots, count);
+    variables_save(writer, world, arena, slots, count);
 
     const AgentLanes *groups = group_by_tree(world, arena, slots, count);
     for (size_t i = 1; i < brain->trees.count; i++) {
