@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <string.h>
+#include <thicket/plan.h>
 
 enum { TYPES = 24, ENTITIES = 400, NO_TREE = -1 };
 
@@ -164,10 +165,10 @@ static const char *name_of(char letter, int type) {
 
 static int64_t number_in(thk_value value) {
     if (value.kind == THK_TEXT) return value.as.text[1] - '0';
-    int64_t number = 0;
+    uint64_t number = 0;
     if (value.kind != THK_NIL)
-        assert_true(thk_to_int(value.kind == THK_ARRAY ? thk_item(value, 0) : value, &number));
-    return number;
+        assert_true(thk_to_uint(value.kind == THK_ARRAY ? thk_item(value, 0) : value, &number));
+    return (int64_t)number;
 }
 
 static void check_entity(Model *model, unsigned id) {
@@ -303,14 +304,34 @@ static void a_reload_does_not_lose_values_in_the_side_table_unasked(void **state
     fixture_close(&fixture);
 }
 
+static void a_plan_reads_vars_that_the_tree_does_not_use(void **state) {
+    (void)state;
+    Fixture fixture = fixture_open(
+        NULL, "var wood: int in 0..9  action chop { effect wood += 1 }  action a  tree t { a }");
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'t','wood':3}]}");
+    thk_plan_request request = thk_plan_request_default();
+    request.goal = thk_string("wood >= 5");
+    request.world = fixture.world;
+    request.agent = 1;
+    thk_planner *planner = thk_planner_create();
+    thk_value result;
+    assert_int_equal(thk_planner_start(planner, &request, NULL), THK_OK);
+    assert_true(thk_planner_run(planner, request.budget, NULL));
+    assert_int_equal(thk_planner_result(planner, &result, NULL), THK_OK);
+    assert_int_equal(thk_get(result, "steps").count, 2);
+    thk_planner_destroy(planner);
+    fixture_close(&fixture);
+}
+
 /* Each write adds a row to a sparse column, which moves the rows that earlier writes have found. */
 static void shared_values_of_few_entities_take_many_writes_in_one_tick(void **state) {
     (void)state;
     enum { WRITERS = 100, ALL = 2000 };
     Fixture fixture = fixture_open(
-        NULL, "shared m: map<int, int>  shared jobs: queue<entity>  field foe: entity  action a\n"
-              "tree t { set(self.m[1], 2)  add(self.m[2], 3)  post(self.jobs, foe, unique: true)\n"
-              "  post(self.jobs, foe, unique: true)  a }");
+        NULL,
+        "shared m: map<entity, int>  shared jobs: queue<entity>  field foe: entity  action a\n"
+        "tree t { set(self.m[self], 2)  add(self.m[foe], 3)  post(self.jobs, foe, unique: true)\n"
+        "  post(self.jobs, foe, unique: true)  a }");
     Text rows = {0};
     for (unsigned id = 0; id < ALL; id++)
         text_add(&rows, id < WRITERS ? "{'id':%u,'tree':'t','foe':%u}," : "{'id':%u,'foe':%u},", id,
@@ -319,7 +340,7 @@ static void shared_values_of_few_entities_take_many_writes_in_one_tick(void **st
     fixture_tick(&fixture, "{'remove':[%u]}", ALL - 1);
     for (unsigned id = 0; id < WRITERS; id++) {
         thk_value shared = thk_get(fixture_inspect(&fixture, id), "shared");
-        assert_int_equal(thk_get(shared, "m").count, 2);
+        assert_int_equal(thk_get(shared, "m").count, 1 + id % 2);
         assert_int_equal(thk_get(shared, "jobs").count, id % 2);
     }
     text_free(&rows);
@@ -333,6 +354,7 @@ int main(void) {
         cmocka_unit_test(a_new_var_costs_only_the_trees_that_use_it),
         cmocka_unit_test(unread_signals_have_their_limit_and_are_freed),
         cmocka_unit_test(a_reload_does_not_lose_values_in_the_side_table_unasked),
+        cmocka_unit_test(a_plan_reads_vars_that_the_tree_does_not_use),
         cmocka_unit_test(shared_values_of_few_entities_take_many_writes_in_one_tick)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
