@@ -116,7 +116,7 @@ static void move_ranges(thk_world *world, const BrainEdit *edit, Arena *arena) {
 static void move_globals(thk_world *world, const BrainEdit *edit, Converter *converter) {
     Heap *heap = &world->heap;
     Cell *old = world->globals;
-    uint64_t *old_written = world->written_globals;
+    const uint64_t *old_written = world->written_globals;
     globals_create(world, edit->to);
     for (size_t i = 0; i < edit->globals.count; i++) {
         const VariableEdit *global = edit->globals.items[i];
@@ -131,8 +131,7 @@ static void move_globals(thk_world *world, const BrainEdit *edit, Converter *con
         cells_copy(&world->globals[global->to->offset], value, type->width);
         bit_set_put(world->written_globals, global->to->offset, written);
     }
-    heap_free(heap, old, edit->from->global_cells * sizeof(Cell));
-    heap_free(heap, old_written, bit_set_bytes(edit->from->global_cells));
+    heap_free(heap, old, globals_bytes(edit->from));
 }
 
 /* Takes the tags off all entities. Returns each slot's tags in the new brain's numbers. */

@@ -20,10 +20,14 @@ static void resize(thk_world *world, uint32_t capacity) {
     entities->capacity = capacity;
 }
 
+/* The written bits follow the cells, in one allocation. */
+size_t globals_bytes(const thk_brain *brain) {
+    return brain->global_cells * sizeof(Cell) + bit_set_bytes(brain->global_cells);
+}
+
 void globals_create(thk_world *world, const thk_brain *brain) {
-    world->view.globals = world->globals =
-        heap_zeroed(&world->heap, brain->global_cells * sizeof(Cell));
-    world->written_globals = heap_zeroed(&world->heap, bit_set_bytes(brain->global_cells));
+    world->view.globals = world->globals = heap_zeroed(&world->heap, globals_bytes(brain));
+    world->written_globals = (uint64_t *)&world->globals[brain->global_cells];
     for (size_t i = 0; i < brain->globals.count; i++) {
         const Variable *global = brain->globals.items[i];
         cells_copy(&world->globals[global->offset], global->initial, global->type->width);

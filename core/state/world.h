@@ -49,6 +49,7 @@ struct thk_world {
 void entities_init(thk_world *world);
 /* Allocates the globals of `brain`, with their defaults. Does not free what the world had. */
 void globals_create(thk_world *world, const thk_brain *brain);
+size_t globals_bytes(const thk_brain *brain);
 /* Reserves slots for `count` more entities at once, which wastes less memory than growing in
  * steps. */
 void entities_reserve(thk_world *world, size_t count);
