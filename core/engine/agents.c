@@ -1,8 +1,10 @@
 /* Gives agents their trees and removes entities, after interrupting what they were doing. */
 #include "engine/agents.h"
+#include "engine/think_periods.h"
 #include "eval/life_cycle.h"
 #include "state/claims.h"
 #include "state/vars.h"
+#include "state/wake.h"
 
 static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress address,
                         bool is_silent) {
@@ -24,9 +26,7 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
         node_interrupt(tick_enter_block(workspace, old), old->tree->root,
                        lane_bit(address_lane(old_address)));
     block_add_agent(world, slot, tree);
-    /* An agent with a new tree thinks in this tick, whatever its period. */
-    Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
-    if (next_think) next_think[slot].i = 0;
+    agent_think_next_tick(world, slot);
     if (!old) return;
     vars_follow_agent(world, slot, old_address);
     leave_block(world, workspace, old_address, false);
@@ -40,6 +40,7 @@ void agent_remove_silently(thk_world *world, thk_workspace *workspace, uint32_t 
 void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     if (workspace->records_removed_ids)
         PUSH_ON(&workspace->buffers, workspace->removed_ids, (IdRecord){world->entities.ids[slot]});
+    wake_for_entity(world, slot);
     agent_remove_silently(world, workspace, slot);
     claims_note_removal(world, slot);
     queues_note_removal(world, slot);

@@ -1,4 +1,4 @@
-/* Changes an agent's tree or think period, and removes entities. */
+/* Changes an agent's tree, and removes entities. */
 #ifndef THICKET_ENGINE_AGENTS_H
 #define THICKET_ENGINE_AGENTS_H
 
@@ -11,7 +11,5 @@ void agent_assign(thk_world *world, thk_workspace *workspace, uint32_t slot, con
 /* Takes the entity out of its block, if it has one. Its tickets close without a cancel in the
  * reply. */
 void agent_remove_silently(thk_world *world, thk_workspace *workspace, uint32_t slot);
-/* A period of 0 means that the agent thinks on every tick. */
-void agent_set_think_period(thk_world *world, uint32_t slot, Time period);
 
 #endif

@@ -4,22 +4,23 @@
 #include "engine/limited_call.h"
 #include "engine/request.h"
 #include "engine/settle.h"
+#include "engine/think_periods.h"
 #include "engine/workspace.h"
 #include "eval/assignment.h"
 #include "eval/trace.h"
+#include "state/wake.h"
 #include "state/written.h"
 #include "value/convert.h"
 
 /* Interrupts every agent. All agents then think in this tick, whatever their period. */
 static void interrupt_everyone(thk_world *world, thk_workspace *workspace) {
-    Cell *next_think = world->arrays.columns[COLUMN_NEXT_THINK];
-    if (next_think) memset(next_think, 0, world->entities.end * sizeof *next_think);
     for (uint32_t i = 0; i < world->blocks.count; i++) {
         Block *block = world->blocks.all[i];
         if (!block || !block->tree->root) continue;
         Tick *tick = tick_enter_block(workspace, block);
         tick->output.is_silent = true;
         node_interrupt(tick, block->tree->root, block->occupied);
+        FOR_EACH_LANE (lane, block->occupied) agent_think_next_tick(world, block->slots[lane]);
     }
 }
 
@@ -72,11 +73,9 @@ static void release_removed_in(thk_workspace *workspace, Block *block) {
  * not ticked, because the game may use the id again. */
 static void release_removed_entities(thk_world *world, thk_workspace *workspace) {
     ClaimIndex *index = &world->claim_index;
-    for (uint32_t i = 0; i < world->blocks.count; i++) {
-        Block *block = world->blocks.all[i];
-        if (block) block->needs_removal_check = ~(Lanes)0;
-        if (index->must_check_all) release_removed_in(workspace, block);
-    }
+    world->removal_ticks++;
+    for (uint32_t i = 0; index->must_check_all && i < world->blocks.count; i++)
+        release_removed_in(workspace, world->blocks.all[i]);
     records_sort_unique(&index->blocks_to_check, &workspace->temporaries);
     for (size_t i = 0; !index->must_check_all && i < index->blocks_to_check.count; i++)
         release_removed_in(workspace, world->blocks.all[index->blocks_to_check.items[i].id]);
@@ -89,12 +88,14 @@ static void apply_globals(thk_world *world, thk_workspace *workspace, thk_value 
     for (size_t i = 0; i < part_count(globals); i++) {
         thk_entry entry = globals.as.entries[i];
         const Variable *global = wire_find_name(names, entry.key);
-        const char *problem = global
-                                  ? variable_receive(workspace, thk_nil(), global,
-                                                     &world->globals[global->offset], entry.value)
-                                  : request_describe_unknown(workspace, "global", entry.key, names);
+        bool has_changed = false;
+        const char *problem =
+            global ? variable_receive(workspace, thk_nil(), global, &world->globals[global->offset],
+                                      entry.value, &has_changed)
+                   : request_describe_unknown(workspace, "global", entry.key, names);
         if (problem) request_reject(workspace, thk_nil(), entry.key, problem);
         else variable_set_written(world, global, 0, true);
+        if (has_changed) wake_for_variable(world, global, 0);
     }
 }
 

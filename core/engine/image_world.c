@@ -5,6 +5,7 @@
 #include "engine/late_results.h"
 #include "engine/limited_call.h"
 #include "engine/request.h"
+#include "engine/think_periods.h"
 #include "engine/workspace.h"
 #include "library/achieve/plan_queue.h"
 #include "program/tree_shape.h"
@@ -82,6 +83,7 @@ static void save_entity(StreamWriter *writer, const thk_world *world, uint32_t s
 }
 
 static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *workspace) {
+    if (has_think_periods(world)) think_times_catch_up(world);
     workspace_begin(workspace, world);
     Arena *arena = &workspace->temporaries;
     const thk_brain *brain = world->brain;
@@ -225,7 +227,8 @@ static const char *image_restore(thk_world *world, thk_workspace *workspace, thk
     read_ids(&reader, world);
     read_entities(&reader, workspace, &saved);
     variables_restore(&reader, world);
-    if (world->entities.columns[COLUMN_THINK_PERIOD]) entities_column(world, COLUMN_NEXT_THINK);
+    world->last_think = world->now;
+    if (has_think_periods(world)) entities_column(world, COLUMN_NEXT_THINK);
     read_trees(&reader, workspace, &saved);
     if (reader.format == 1) written_guess(world);
     if (!reader.problem) open_tickets_restore(&reader, world);

@@ -4,6 +4,7 @@
 #include "engine/request.h"
 #include "eval/life_cycle.h"
 #include "program/tree_shape.h"
+#include "state/wake.h"
 #include "state/written.h"
 #include "value/collection.h"
 
@@ -174,6 +175,7 @@ const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_val
         !values_are_well_formed(values, arrival.from.count))
         return malformed;
 
+    wake_agent(world, world->entities.lane_addresses[slot]);
     Tick *tick = tick_enter_block(workspace, agent_block(world, slot));
     const Tree *tree = tick->cursor.block->tree;
     for (uint32_t i = 0; i < tree_node_count(tree); i++) {

@@ -1,6 +1,7 @@
 /* Reads the ranges that the game sends. */
 #include "engine/request.h"
 #include "state/ranges.h"
+#include "state/wake.h"
 #include "value/convert.h"
 
 static const char *read_range(thk_workspace *workspace, thk_entry given, Cell *range) {
@@ -42,6 +43,12 @@ const char *ranges_receive(thk_workspace *workspace, uint32_t slot, thk_value gi
         if (problem)
             return wire_under_key(&workspace->temporaries, given.as.entries[i].key, problem);
     }
-    value_store(&world->heap, &polygon_type, &entities_column(world, COLUMN_RANGES)[slot], ranges);
+    Cell *stored = &entities_column(world, COLUMN_RANGES)[slot];
+    /* The cells hold ints as well as floats, so their bits are compared. */
+    if (object_count(stored->object) != given.count ||
+        (given.count && memcmp(stored->object->cells, ranges->object->cells,
+                               given.count * VEC_WIDTH * sizeof(Cell)) != 0))
+        wake_for_entity(world, slot);
+    value_store(&world->heap, &polygon_type, stored, ranges);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "engine/request.h"
 #include "eval/effects.h"
 #include "state/vars.h"
+#include "state/wake.h"
 #include "state/written.h"
 
 /* Returns whether the value is valid for the var that receives it. */
@@ -88,6 +89,7 @@ void results_apply(thk_workspace *workspace, thk_value results, bool succeeded, 
         bool is_good =
             !answer.into || take_answer(workspace, block->slots[lane], answer, succeeded, answers);
         action_answer(block, node, lane, succeeded && is_good);
+        wake_agent(world, instance_address(instance));
         if (!succeeded || !is_good || !((const Action *)node->data)->model) continue;
         Tick *tick = tick_enter_block(workspace, block);
         effects_apply(tick, node, lane_bit(lane));

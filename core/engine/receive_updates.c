@@ -5,6 +5,8 @@
 #include "state/columns.h"
 #include "state/ranges.h"
 #include "state/vars.h"
+#include "engine/think_periods.h"
+#include "state/wake.h"
 #include "state/written.h"
 #include "value/convert.h"
 
@@ -154,11 +156,26 @@ static const char *write_tags(thk_world *world, thk_workspace *workspace, uint32
     return NULL;
 }
 
+static bool is_shape(const Variable *variable) {
+    return variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY;
+}
+
 static Cell *stored_value_of(thk_world *world, thk_workspace *workspace, uint32_t slot,
                              const Variable *variable) {
     if (variable->storage == STORAGE_BLOCK && !agent_block(world, slot))
         agent_assign(world, workspace, slot, world->brain->trees.items[0]);
     return variable_cells(world, variable, slot);
+}
+
+/* A think that clears a var would make it unwritten again, so the first write to a var counts as a
+ * change. move_end reports a change of shape. */
+static void note_write(thk_world *world, const Variable *variable, uint32_t slot,
+                       bool has_changed) {
+    if (has_sleepers(world) && !is_shape(variable) &&
+        (has_changed ||
+         (variable->storage == STORAGE_BLOCK && !variable_is_written(world, variable, slot))))
+        wake_for_variable(world, variable, slot);
+    variable_set_written(world, variable, slot, true);
 }
 
 static const char *write_item(thk_world *world, thk_workspace *workspace, uint32_t slot,
@@ -179,20 +196,40 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     default: break;
     }
     assert(key->variable);
-    const char *problem =
-        variable_receive(workspace, thk_uint(world->entities.ids[slot]), key->variable,
-                         stored_value_of(world, workspace, slot, key->variable), value);
-    if (!problem) variable_set_written(world, key->variable, slot, true);
+    bool has_changed = false;
+    const char *problem = variable_receive(
+        workspace, thk_uint(world->entities.ids[slot]), key->variable,
+        stored_value_of(world, workspace, slot, key->variable), value, &has_changed);
+    if (!problem) note_write(world, key->variable, slot, has_changed);
     return problem;
 }
 
 /* ---- Columns of numbers ---- */
 
-/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. A move
- * in a group that `world` follows needs it too. `world` is NULL if there can be no such move. */
+/* Who must hear of changed numbers. `slots` has the entities of the rows that are written. */
+typedef struct {
+    thk_world *world;
+    const uint32_t *slots;
+} Listener;
+
+/* Call this before a number or a vec is overwritten with another, if agents sleep or a group is
+ * followed. Returns false for a move in a followed group, which needs write_item. */
+static bool note_new_number(thk_world *world, const Variable *field, uint32_t slot,
+                            const Cell *value) {
+    if (!is_shape(field)) {
+        wake_for_entity(world, slot);
+        return true;
+    }
+    if (groups_follow_any(world, &slot, 1)) return false;
+    Shape before = entity_shape(&world->entities, slot);
+    wake_for_move(world, slot, before, (Shape){value, before.polygon});
+    return true;
+}
+
+/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. `listener` may be NULL. */
 ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *column,
                                 const Update *update, const UpdatePart *part, size_t *at,
-                                const thk_world *world) {
+                                const Listener *listener) {
     const Variable field = *part->key->variable;
     const thk_value list = part->entry->value;
     const uint32_t *slots = update->slots;
@@ -206,8 +243,8 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
             is_good &= is_int ? wire_to_int(item, &value[k].i) : thk_to_float(item, &value[k].f);
         }
         if (UNLIKELY(!is_good || (has_range && !variable_in_range(&field, value[0])))) break;
-        if (width == VEC_WIDTH && world && !vecs_equal(&column[slots[i] * width], value) &&
-            groups_follow_any(world, &slots[i], 1))
+        if (listener && memcmp(&column[slots[i] * width], value, width * sizeof(Cell)) != 0 &&
+            !note_new_number(listener->world, part->key->variable, listener->slots[i], value))
             break;
         for (size_t k = 0; k < width; k++) column[slots[i] * width + k] = value[k];
     }
@@ -216,9 +253,10 @@ ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *co
 
 /* Takes a few entities at a time, because a group is no longer followed once many of its members
  * have moved. The rest are then copied without a comparison. */
-static size_t copy_vecs(thk_world *world, Cell *column, const Update *update,
+static size_t copy_vecs(const Listener *listener, Cell *column, const Update *update,
                         const UpdatePart *part, size_t at) {
     enum { BATCH = 128 };
+    const thk_world *world = listener->world;
     uint32_t offset = part->key->variable->offset;
     Update batch = *update;
     do {
@@ -227,24 +265,25 @@ static size_t copy_vecs(thk_world *world, Cell *column, const Update *update,
         bool is_followed = offset == COLUMN_POS &&
                            groups_follow_any(world, &update->slots[at], batch.ids.count - at);
         WITH_ELEMENT(part->entry->value, copy_numbers, false, VEC_WIDTH, column, &batch, part, &at,
-                     is_followed ? world : NULL)
+                     is_followed || has_sleepers(world) ? listener : NULL)
     } while (at == batch.ids.count && at < update->ids.count);
     return at;
 }
 
 /* `update` has the entities' rows in the column in place of their slots. */
-static size_t copy_column(thk_world *world, const Update *update, const UpdatePart *part,
+static size_t copy_column(const Listener *listener, const Update *update, const UpdatePart *part,
                           size_t at) {
     const Variable *field = part->key->variable;
     thk_value list = part->entry->value;
-    ColumnRows column = column_rows(world, field);
+    ColumnRows column = column_rows(listener->world, field);
     size_t first = at;
+    const Listener *sleepers = has_sleepers(listener->world) ? listener : NULL;
     if (field->type == &int_type) {
-        WITH_ELEMENT(list, copy_numbers, true, 1, column.cells, update, part, &at, NULL)
+        WITH_ELEMENT(list, copy_numbers, true, 1, column.cells, update, part, &at, sleepers)
     } else if (field->type == &float_type) {
-        WITH_ELEMENT(list, copy_numbers, false, 1, column.cells, update, part, &at, NULL)
+        WITH_ELEMENT(list, copy_numbers, false, 1, column.cells, update, part, &at, sleepers)
     } else if (field->type == &vec_type && list.kind == THK_PACKED) {
-        at = copy_vecs(world, column.cells, update, part, at);
+        at = copy_vecs(listener, column.cells, update, part, at);
     }
     rows_set_written(column.written, &update->slots[first], at - first, update->is_run);
     return at;
@@ -256,8 +295,6 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
     bool is_field_column = part->is_column && variable && variable->storage == STORAGE_COLUMN;
     /* One value for many entities is read once, and they share it. */
     bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
-    bool is_shape =
-        variable && variable->storage == STORAGE_COLUMN && variable->offset <= COLUMN_BOUNDARY;
     Update rows = *update;
     if (is_field_column && update->ids.count) {
         rows.slots = column_add_rows(world, variable, update->slots, update->ids.count,
@@ -266,23 +303,26 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
     }
     Cell common[MAX_WIDTH] = {0};
     const char *refusal =
-        is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value)
+        is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value, &(bool){false})
                    : NULL;
     if (is_for_all && !refusal && variable->storage == STORAGE_COLUMN)
         column_reserve(world, variable, update->ids.count);
     for (size_t i = 0; i < update->ids.count; i++) {
-        if (is_field_column) i = copy_column(world, &rows, part, i);
+        if (is_field_column) i = copy_column(&(Listener){world, update->slots}, &rows, part, i);
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
         Move move;
-        bool is_followed = is_shape && groups_follow_any(world, &slot, 1);
+        bool is_followed = is_shape(variable) && slot &&
+                           (has_sleepers(world) || groups_follow_any(world, &slot, 1));
         if (is_followed) move_begin(world, slot, &move);
         const char *problem = !slot        ? NULL
                               : is_for_all ? refusal
                                            : write_item(world, workspace, slot, part, i);
         if (slot && is_for_all && !refusal) {
-            value_store(&world->heap, variable->type,
-                        stored_value_of(world, workspace, slot, variable), common);
-            variable_set_written(world, variable, slot, true);
+            bool has_changed = false;
+            received_value_store(world, variable->type,
+                                 stored_value_of(world, workspace, slot, variable), common,
+                                 &has_changed);
+            note_write(world, variable, slot, has_changed);
         }
         if (is_followed) move_end(world, &move);
         if (problem)

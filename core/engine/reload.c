@@ -8,6 +8,7 @@
 #include "engine/settle.h"
 #include "engine/workspace.h"
 #include "library/achieve/plan_queue.h"
+#include "state/sleep.h"
 
 static Converter converter_for(thk_world *world, thk_workspace *workspace) {
     return (Converter){&world->entities, &world->heap, &workspace->buffers};
@@ -51,6 +52,7 @@ static void settle_for_next_tick(thk_world *world, thk_workspace *workspace) {
 
 void thk_reload_apply(const thk_reload *reload, thk_world *world, thk_workspace *workspace) {
     assert(world->brain == reload->from);
+    sleep_free(world);
     workspace_begin(workspace, world);
     Converter converter = converter_for(world, workspace);
     Adoptions adoptions = reload_move_blocks(reload, workspace, &converter);

@@ -2,6 +2,7 @@
 #include "engine/reload.h"
 
 #include "engine/late_results.h"
+#include "engine/think_periods.h"
 #include "eval/life_cycle.h"
 #include "program/tree_shape.h"
 
@@ -165,8 +166,6 @@ void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
     notes_clear(tick->shared.heap, block, ~(Lanes)0);
     for (size_t i = 0; i < writer.notes.count; i++)
         notes_add(tick->shared.heap, block, writer.notes.items[i]);
-    /* An interrupted agent thinks in the next tick, whatever its period. */
-    Cell *next_think = workspace->world->arrays.columns[COLUMN_NEXT_THINK];
-    FOR_EACH_LANE (lane, next_think && !has_first_rules ? edit->interrupted : 0)
-        next_think[block->slots[lane]].i = 0;
+    FOR_EACH_LANE (lane, has_first_rules ? 0 : edit->interrupted)
+        agent_think_next_tick(workspace->world, block->slots[lane]);
 }

@@ -50,9 +50,13 @@ const char *request_find_unknown_key(Arena *arena, thk_value map, const char *co
 /* ---- receive_values.c ---- */
 
 /* Writes the game's value to `stored`. Returns NULL, or why the value was rejected. For a map or a
- * queue, each bad entry is rejected on its own, under `id`, and the other entries are written. */
+ * queue, each bad entry is rejected on its own, under `id`, and the other entries are written. If
+ * the world has sleepers and the value may differ from the old one, `*has_changed` is set. */
 const char *variable_receive(thk_workspace *workspace, thk_value id, const Variable *variable,
-                             Cell *stored, thk_value given);
+                             Cell *stored, thk_value given, bool *has_changed);
+/* Stores a value that has been read from a request. `has_changed` is as above. */
+void received_value_store(thk_world *world, const Type *type, Cell *stored, const Cell *value,
+                          bool *has_changed);
 
 /* ---- receive_results.c ---- */
 

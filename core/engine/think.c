@@ -1,57 +1,60 @@
-/* Lets every block's agents think, in turn. */
-#include "engine/agents.h"
+/* Lets the agents think that are due, block by block, and then settles the tick. */
+#include "engine/due_blocks.h"
 #include "engine/limited_call.h"
 #include "engine/settle.h"
 #include "engine/workers.h"
 #include "eval/filter_cache.h"
-#include "eval/life_cycle.h"
 
-/* The agent's first think time after now. An agent thinks once per period, at an offset that comes
- * from its id. So the thinking of many agents is spread over the period. */
-static Time next_think(const thk_world *world, uint32_t slot, Time period) {
-    Time shift = (Time)((unsigned __int128)(world->entities.ids[slot] * GOLDEN_RATIO_64) *
-                            (uint64_t)period >>
-                        64);
-    return world->now + period - (world->now + shift) % period;
+enum { LINE_BYTES = 64 };
+
+/* The prefetching functions must be inlined, because GCC drops a call that only prefetches. */
+ALWAYS_INLINE void prefetch_bytes(const void *start, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch((const char *)start + at);
 }
 
-void agent_set_think_period(thk_world *world, uint32_t slot, Time period) {
-    if (!period && !world->entities.columns[COLUMN_THINK_PERIOD]) return;
-    Cell *current = &entities_column(world, COLUMN_THINK_PERIOD)[slot];
-    Cell *next = &entities_column(world, COLUMN_NEXT_THINK)[slot];
-    if (current->i == period) return;
-    current->i = period;
-    if (next->i) next->i = period ? next_think(world, slot, period) : 0;
+/* A large world does not stay in the cache from one tick to the next. This prefetches the block's
+ * slots and words, which every think reads. */
+ALWAYS_INLINE void prefetch_block(const Block *block) {
+    enum { MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
+    size_t bytes = block_bytes(block->tree);
+    prefetch_bytes(block, bytes < MOST_BYTES ? bytes : MOST_BYTES);
 }
 
-static Lanes take_due_lanes(thk_world *world, const Block *block) {
-    const Cell *periods = world->entities.columns[COLUMN_THINK_PERIOD];
-    if (!periods) return block->occupied;
-    Cell *next = world->arrays.columns[COLUMN_NEXT_THINK];
-    Lanes due = 0;
-    FOR_EACH_LANE (lane, block->occupied)
-        due |= (Lanes)(next[block->slots[lane]].i <= world->now) << lane;
-    FOR_EACH_LANE (lane, due) {
-        uint32_t slot = block->slots[lane];
-        if (periods[slot].i) next[slot].i = next_think(world, slot, periods[slot].i);
+/* Prefetches the last cells, which hold the tickets. For the few agents that have woken in a block
+ * of sleepers, it also prefetches what else they are likely to read. */
+ALWAYS_INLINE void prefetch_agents(const Entities *entities, const DueBlock *due) {
+    enum { MOST_CELLS = 12 };
+    const Block *block = due->block;
+    uint32_t cells = block->tree->cell_count;
+    if (!due->details || is_dense(due->lanes)) {
+        prefetch_bytes(block_cells(block, cells - 1), block->width * sizeof(Cell));
+        return;
     }
-    return due;
+    prefetch_bytes(&due->details->topics, 2 * LINE_BYTES);
+    FOR_EACH_LANE (lane, due->lanes) {
+        uint32_t slot = block->slots[lane];
+        for (uint32_t i = cells > MOST_CELLS ? cells - MOST_CELLS : 0; i < cells; i++)
+            __builtin_prefetch(&block_cells(block, i)[lane]);
+        __builtin_prefetch(&due->details->deadlines[lane]);
+        __builtin_prefetch(&due->details->places[lane]);
+        __builtin_prefetch(&entities->ids[slot]);
+        __builtin_prefetch(&entities->generations[slot]);
+        __builtin_prefetch(entity_shape(entities, slot).point);
+    }
 }
 
-/* Prefetches what nearly every think reads: the next block's words, and its last cells, which hold
- * the tickets. A large world does not stay in the cache from one tick to the next. The function
- * must be inlined, because GCC drops a call that only prefetches. */
-ALWAYS_INLINE void prefetch_after(const Blocks *blocks, uint32_t index) {
-    enum { LINE_BYTES = 64, MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
-    const Block *next = index + 2 < blocks->count ? blocks->all[index + 1] : NULL;
-    if (!next) return;
-    __builtin_prefetch(blocks->all[index + 2]);
-    size_t bytes = block_bytes(next->tree);
-    for (size_t at = 0; at < bytes && at < MOST_BYTES; at += LINE_BYTES)
-        __builtin_prefetch((const char *)next + at);
-    const char *last = (const char *)block_cells(next, next->tree->cell_count - 1);
-    for (size_t at = 0; at < next->width * sizeof(Cell); at += LINE_BYTES)
-        __builtin_prefetch(last + at);
+static void think_block(thk_workspace *workspace, DueBlock *due) {
+    Block *block = due->block;
+    Tick *tick = tick_enter_block(workspace, block);
+    const char *unused = tick->temporaries->next;
+    if (due->details) due->sleepers = tree_tick_recorded(tick, due->lanes, due->details);
+    else tree_tick(tick, block->tree, due->lanes);
+    block->is_busy = count_lanes(tick->output.starts.lanes) > count_lanes(block->occupied) / 8;
+    /* Lane order is most often id order too, and then settling has nothing to sort. */
+    starts_move_to_outbox(&tick->output.starts, tick->results, tick->entities->ids, block->slots,
+                          tick->buffers, &tick->outbox->starts);
+    if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
+    if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
 }
 
 typedef struct {
@@ -61,20 +64,11 @@ typedef struct {
 } ThinkCall;
 
 static void think_blocks(void *context, thk_workspace *workspace, size_t first, size_t end) {
-    thk_world *world = context;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        Block *block = world->blocks.all[i];
-        Lanes lanes = block && block->tree->root ? take_due_lanes(world, block) : 0;
-        if (!lanes) continue;
-        prefetch_after(&world->blocks, i);
-        Tick *tick = tick_enter_block(workspace, block);
-        const char *unused = tick->temporaries->next;
-        tree_tick(tick, block->tree, lanes);
-        /* Lane order is most often id order too, and then settling has nothing to sort. */
-        starts_move_to_outbox(&tick->output.starts, tick->results, world->entities.ids,
-                              block->slots, tick->buffers, &tick->outbox->starts);
-        if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
-        if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
+    DueBlock *due = context;
+    for (size_t i = first; i < end; i++) {
+        if (i + 2 < end) prefetch_block(due[i + 2].block);
+        if (i + 1 < end) prefetch_agents(workspace->tick.entities, &due[i + 1]);
+        think_block(workspace, &due[i]);
     }
 }
 
@@ -84,7 +78,9 @@ static void think(void *context) {
     thk_workspace *workspace = call->workspace;
     filter_cache_clear(&workspace->tick);
     workspace->tick.is_thinking = true;
-    workers_run(workspace, think_blocks, world, world->blocks.count, world->view.agent_count);
+    DueBlocks due = due_blocks_list(world, workspace);
+    workers_run(workspace, think_blocks, due.items, due.count, due.agents);
+    due_blocks_finish(world, due);
     workspace->tick.is_thinking = false;
     settle(world, workspace, call->output);
     /* The planner adds the memory of its searches to the world's count by itself. */

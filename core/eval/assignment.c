@@ -2,6 +2,8 @@
 #include "eval/assignment.h"
 
 #include "state/vars.h"
+#include "state/dependencies.h"
+#include "state/wake.h"
 #include "state/written.h"
 #include "value/collection.h"
 
@@ -21,6 +23,16 @@ static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const S
     return values.valid & ~tick->errors.lanes;
 }
 
+/* A recorded think compares plain vars by itself, but not objects. Only a temporary is compared
+ * item by item, because fuel has been spent on its size. */
+static void note_new_object(const Tick *tick, unsigned lane, const Type *type, const Cell *old,
+                            const Cell *value) {
+    bool is_temporary = value->object && value->object->references == OBJECT_TEMPORARY;
+    if (old->object != value->object &&
+        !(is_temporary && values_equal(tick->entities, type, old, value)))
+        keep_awake(tick, lane_bit(lane));
+}
+
 Lanes block_store(Tick *tick, const Variable *variable, Values values, const Site *site) {
     const Type *type = variable->type;
     Cell *cells = tick_variable_cells(tick, variable);
@@ -29,6 +41,9 @@ Lanes block_store(Tick *tick, const Variable *variable, Values values, const Sit
         return values.valid;
     }
     Lanes paid = pay_for_copies(tick, type, values, site);
+    bool is_noted = is_recording(tick) && type->is_object && variable->role == ROLE_VAR;
+    FOR_EACH_LANE (lane, is_noted ? paid : 0)
+        note_new_object(tick, lane, type, &cells[lane], &values.cells[lane]);
     FOR_EACH_LANE (lane, paid)
         value_store(tick->shared.heap, type, &cells[lane * type->width],
                     &values.cells[lane * type->width]);
@@ -158,8 +173,22 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
             (IdRecord){tick_agent_id(tick, lane), .data = kept});
 }
 
+/* Whether a change to a var that holds an object is sure to leave it as it is. */
+static bool changes_nothing(const Tick *tick, const Change *change, const Cell *stored) {
+    const Variable *variable = change->variable;
+    if (!change->has_key)
+        return change->kind == CHANGE_CLEAR && stored->object == variable->initial->object;
+    const Cell *old = map_find(tick->entities, variable->type, stored->object, change->key);
+    if (change->kind == CHANGE_CLEAR) return !old;
+    return change->kind == CHANGE_SET && old &&
+           values_identical(variable->type->element, old, change->value);
+}
+
 /* Returns whether the change was made. */
 static bool change_cells(Tick *tick, unsigned lane, const Change *change, Cell *stored) {
+    if (is_recording(tick) && change->variable->type->is_object &&
+        !changes_nothing(tick, change, stored))
+        keep_awake(tick, lane_bit(lane));
     ChangeResult verdict = make_change(tick, change, stored);
     if (verdict > OUT_OF_RANGE)
         tick_fail(tick, lane_bit(lane), change->site, explain(tick->temporaries, verdict));
@@ -324,6 +353,7 @@ void settle_shared_writes(thk_world *world, Tick *tick) {
                 continue;
             variable_set_written(world, change->variable, handle_slot(change->owner),
                                  leaves_written(change));
+            wake_for_variable(world, change->variable, handle_slot(change->owner));
             if ((change->kind >= CHANGE_POST ? enqueue(world, change, stored)
                                              : make_change(tick, change, stored)) == FULL)
                 outbox_add_fault(tick, writes->items[i].id, change->site,

@@ -2,6 +2,7 @@
  * library/functions/operators.c. */
 #include "eval/call.h"
 #include "eval/shared_results.h"
+#include "state/dependencies.h"
 #include "state/tick.h"
 
 #include <math.h>
@@ -44,8 +45,10 @@ static Truth test_constant(Tick *tick, const Expr *expr, Lanes lanes) {
     return (Truth){expr->constant[0].i ? lanes : 0, lanes};
 }
 
-/* Replaces each entity that has been removed with `none`. */
-static Values drop_removed(const Tick *tick, const Expr *expr, Values values, Cell *out) {
+/* Every value that is read from a variable, and that may hold an entity, passes through here. An
+ * entity that has been removed becomes `none`. */
+static Values take_entities(const Tick *tick, const Expr *expr, Values values, Cell *out) {
+    depend_on_entities(tick, expr->type, values);
     if (expr->type != &entity_type) return values;
     FOR_EACH_LANE (lane, values.valid)
         out[lane].entity = entity_if_alive(tick->entities, values.cells[lane].entity);
@@ -53,8 +56,9 @@ static Values drop_removed(const Tick *tick, const Expr *expr, Values values, Ce
 }
 
 static Values eval_global(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    depend_on_global(tick, expr->variable, lanes);
     fill_lanes(out, &tick->world->globals[expr->variable->offset], expr->type->width, lanes);
-    return drop_removed(tick, expr, (Values){out, lanes}, out);
+    return take_entities(tick, expr, (Values){out, lanes}, out);
 }
 
 /* Reads each agent's own value from the side table. */
@@ -77,7 +81,7 @@ static inline Values read_var(const Tick *tick, const Variable *var, Lanes lanes
 }
 
 static Values eval_var(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return drop_removed(tick, expr, read_var(tick, expr->variable, lanes, out), out);
+    return take_entities(tick, expr, read_var(tick, expr->variable, lanes, out), out);
 }
 
 static Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
@@ -98,7 +102,7 @@ static Values eval_own_plain_field(Tick *tick, const Expr *expr, Lanes lanes, Ce
 }
 
 static Values eval_own_field(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return drop_removed(tick, expr, eval_own_plain_field(tick, expr, lanes, out), out);
+    return take_entities(tick, expr, eval_own_plain_field(tick, expr, lanes, out), out);
 }
 
 /* Reads a field of each lane's entity. Returns the lanes whose entity exists. */
@@ -132,13 +136,13 @@ static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out
     Cell buffer[LANE_COUNT];
     const Expr *owner = expr->operands[0];
     /* A var is read without a copy, because the loop below checks for removed entities anyway. */
-    Values owners = owner->eval == eval_var ? read_var(tick, owner->variable, lanes, buffer)
+    Values owners = owner->eval == eval_var && !is_recording(tick) ? read_var(tick, owner->variable, lanes, buffer)
                                             : expr_eval(tick, owner, lanes, buffer);
     const Cell *column = tick->entities->columns[expr->variable->offset];
     if (!column) owners.valid = gather_side(tick->entities, owners, expr->variable, out);
     else if (expr->type->width == 1) owners.valid = gather(tick->entities, owners, column, 1, out);
     else owners.valid = gather(tick->entities, owners, column, VEC_WIDTH, out);
-    return drop_removed(tick, expr, (Values){out, owners.valid}, out);
+    return take_entities(tick, expr, (Values){out, owners.valid}, out);
 }
 
 static Values eval_local(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
@@ -155,6 +159,7 @@ static Values eval_state(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 
 static Values eval_tag(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell list = {.object = group_members(tick->shared.groups, expr->index, tick->temporaries)};
+    depend_on_topic(tick, group_topic(expr->index), lanes);
     fill_lanes(out, &list, 1, lanes);
     return (Values){out, lanes};
 }
@@ -315,7 +320,7 @@ static EvalFn variable_code(const Expr *expr) {
     if (expr->variable->storage == STORAGE_WORLD) return eval_global;
     if (expr->variable->storage == STORAGE_BLOCK) return eval_var;
     if (expr->operand_count) return eval_field_of;
-    return expr->type == &entity_type ? eval_own_field : eval_own_plain_field;
+    return type_holds_entities(expr->type) ? eval_own_field : eval_own_plain_field;
 }
 
 static void note_operands(Expr *expr) {

@@ -46,13 +46,15 @@ bool filter_is_same_for_all(const Expr *filter) {
     return reads_only_item(filter->operands[1], filter->index);
 }
 
-/* Here each lane stands for a member and not for an agent. So the agents' errors are saved first
- * and restored afterwards. */
+/* Here each lane stands for a member and not for an agent. So the agents' errors and dependencies
+ * are set aside, and restored afterwards. */
 static Object *select_members(Tick *tick, const Expr *filter, const Object *members) {
     Object *passed = list_temporary(tick->results, &entity_type, object_count(members));
     Fault faults[LANE_COUNT];
     Lanes error = tick->errors.lanes;
     FOR_EACH_LANE (lane, error) faults[lane] = tick->errors.faults[lane];
+    struct Dependencies *dependencies = tick->cursor.dependencies;
+    tick->cursor.dependencies = NULL;
     tick->errors.lanes = passed->count = 0;
     for (size_t first = 0; first < object_count(members) && !tick->errors.lanes;
          first += LANE_COUNT) {
@@ -65,6 +67,7 @@ static Object *select_members(Tick *tick, const Expr *filter, const Object *memb
             passed->cells[passed->count++] = items[lane];
     }
     if (tick->errors.lanes) passed = NULL;
+    tick->cursor.dependencies = dependencies;
     tick->errors.lanes = error;
     FOR_EACH_LANE (lane, error) tick->errors.faults[lane] = faults[lane];
     return passed;

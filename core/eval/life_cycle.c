@@ -1,7 +1,9 @@
 /* The life cycle that life_cycle.h describes: a think, interruption, and the clearing of node
  * memory. */
 #include "eval/pins.h"
+#include "eval/recorded_think.h"
 #include "eval/trace.h"
+#include "state/dependencies.h"
 #include "state/signals.h"
 #include "state/written.h"
 
@@ -70,7 +72,8 @@ static Outcome pass_through(Tick *tick, const Node *node, Lanes lanes) {
     return outcome;
 }
 
-Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes) {
+/* Ticks the node, except in the lanes for which a reload has noted its status. */
+static Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes) {
     Lanes succeeded = notes_take(tick->cursor.block, node->id, NOTE_SUCCESS, lanes),
           ended = succeeded | notes_take(tick->cursor.block, node->id, NOTE_FAILURE, lanes);
     node_interrupt(tick, node, ended);
@@ -111,6 +114,11 @@ static void expire_notes(Tick *tick, Lanes lanes) {
     notes_clear(tick->shared.heap, tick->cursor.block, 0);
 }
 
+/* A block that has notes is never recorded. */
+Outcome node_tick_indirectly(Tick *tick, const Node *node, Lanes lanes) {
+    return (is_recording(tick) ? node_tick_recorded : node_tick_with_notes)(tick, node, lanes);
+}
+
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->cursor.words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
@@ -120,6 +128,7 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
         tick->cursor.words[node->reset_word] &= ~resetting;
         node_interrupt(tick, node, resetting);
         node_forget(tick, node, resetting);
+        keep_awake(tick, resetting);
     }
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }

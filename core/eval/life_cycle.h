@@ -87,13 +87,13 @@ static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
 /* Whether the node's child can be ticked in its place, as NOTE_PASS asks. That is not so if the
  * node gives its child names, or remembers how its child has ended. */
 bool node_can_be_passed(const Node *node);
-/* Ticks the node, except in the lanes for which a reload has noted its status. */
-Outcome node_tick_with_notes(Tick *tick, const Node *node, Lanes lanes);
+/* Ticks the node in a think that is recorded, or in a block for which a reload has left notes. */
+Outcome node_tick_indirectly(Tick *tick, const Node *node, Lanes lanes);
 
 ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     lanes &= ~tick->errors.lanes;
     if (!lanes) return (Outcome){0, 0};
-    NodeTick code = UNLIKELY(tick->cursor.has_reload_notes) ? node_tick_with_notes : node->tick;
+    NodeTick code = UNLIKELY(tick->cursor.is_indirect) ? node_tick_indirectly : node->tick;
     Outcome outcome = code(tick, node, lanes);
     outcome.success &= ~tick->errors.lanes;
     outcome.running &= ~tick->errors.lanes;

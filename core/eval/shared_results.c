@@ -4,6 +4,7 @@
 
 #include "eval/filter_cache.h"
 #include "program/function.h"
+#include "state/dependencies.h"
 #include "state/tick_cache.h"
 
 enum {
@@ -169,6 +170,7 @@ Values eval_sharing(Tick *tick, const Expr *expr, Lanes lanes, Cell *out, EvalFn
     if (size <= FEW_ITEMS) return evaluate(tick, expr, lanes, out);
     Inputs inputs = {0};
     if (!find_inputs(expr, &inputs)) return evaluate(tick, expr, lanes, out);
+    depend_on_expression(tick, expr, lanes);
     Sharing sharing = {tick, expr, evaluate, size};
     find_results(tick, expr, &inputs, lanes, sharing.results);
     Lanes first = 0, others = 0;

@@ -1,6 +1,7 @@
 /* Creates and frees blocks, and assigns their lanes to agents. */
 #include "state/blocks.h"
 #include "state/reload_notes.h"
+#include "state/wake.h"
 #include "state/world.h"
 
 #include <utlist.h>
@@ -31,6 +32,7 @@ static Block *block_create(thk_world *world, const Tree *tree) {
     if (blocks->first_free == blocks->count) blocks->count++;
     Block *block = block_allocate(&world->heap, tree, NARROW_LANES);
     block->index = blocks->first_free;
+    block->is_busy = true;
     blocks->all[block->index] = block;
     DL_APPEND(blocks->not_full[tree->index], block);
     return block;
@@ -38,6 +40,7 @@ static Block *block_create(thk_world *world, const Tree *tree) {
 
 static void block_destroy(thk_world *world, Block *block) {
     Blocks *blocks = &world->blocks;
+    sleep_stop_recording(world, block->index);
     blocks->all[block->index] = NULL;
     if (block->index < blocks->first_free) blocks->first_free = block->index;
     block_free(&world->heap, block);
@@ -110,6 +113,7 @@ Block *block_add_agent(thk_world *world, uint32_t slot, const Tree *tree) {
     if (block->occupied == ~(Lanes)0) DL_DELETE(world->blocks.not_full[tree->index], block);
     clear_lane(world, block, lane);
     world->arrays.lane_addresses[slot] = address;
+    wake_agent(world, address);
     world->view.agent_count += tree->root != NULL;
     world->view.planner_count += tree->planning_nodes.count != 0;
     return block;
@@ -130,6 +134,7 @@ void block_remove_agent(thk_world *world, LaneAddress address) {
     for (uint32_t word = 0; word < tree->word_count; word++) block->words[word] &= ~leaving;
     clear_lane(world, block, address_lane(address));
     notes_clear(&world->heap, block, leaving);
+    wake_agent(world, address);
     if (block->occupied == ~(Lanes)0) DL_PREPEND(world->blocks.not_full[tree->index], block);
     block->occupied &= ~leaving;
     block->noncontiguous &= ~leaving;

@@ -2,12 +2,14 @@
 #include "state/claims.h"
 
 #include "state/columns.h"
-
+#include "state/wake.h"
 #include "value/convert.h"
 
 static const Pool *whole_pool(const WorldView *world) { return world->brain->pools.items[0]; }
 
+/* An entry of the ledger, which the caller is about to change. */
 static int64_t *ledger(thk_world *world, const Variable *column, uint32_t slot) {
+    wake_for_entity(world, slot);
     return &column_cells(world, column, slot)->i;
 }
 
@@ -131,6 +133,7 @@ static void evict_agents(thk_world *world, uint32_t slot) {
 }
 
 void claims_hold_for_game(thk_world *world, const Pool *pool, uint32_t slot, int64_t amount) {
+    if (entity_field(&world->entities, pool->by_game, slot)->i == amount) return;
     int64_t *held = ledger(world, pool->by_game, slot);
     bool takes_more = amount > *held;
     *held = amount;

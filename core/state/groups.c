@@ -2,6 +2,7 @@
 #include "state/group_cache.h"
 #include "state/group_list.h"
 #include "state/spatial_index.h"
+#include "state/wake.h"
 #include "value/collection.h"
 
 void groups_create(thk_world *world) {
@@ -67,6 +68,7 @@ static void member_changed(thk_world *world, uint32_t number, uint32_t slot, con
 
 void group_note_membership(thk_world *world, uint32_t number, uint32_t slot, bool has_joined) {
     Shape shape = entity_shape(&world->entities, slot);
+    wake_for_membership(world, number, slot);
     member_changed(world, number, slot, has_joined ? NULL : &shape, has_joined ? &shape : NULL);
 }
 
@@ -118,9 +120,10 @@ void move_end(thk_world *world, const Move *move) {
     const Entities *entities = &world->entities;
     uint32_t slot = move->slot;
     Shape before = {move->point, move->polygon}, after = entity_shape(entities, slot);
-    if (!vecs_equal(before.point, after.point) ||
+    if (!values_identical(&vec_type, before.point, after.point) ||
         !values_equal(entities, &polygon_type, &(Cell){.object = move->polygon},
                       &(Cell){.object = (Object *)after.polygon})) {
+        wake_for_move(world, slot, before, after);
         for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
             FOR_EACH_LANE (bit, followed_tags(world, &slot, 1, word))
                 member_changed(world, word * 64 + (uint32_t)bit, slot, &before, &after);

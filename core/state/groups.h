@@ -73,8 +73,8 @@ typedef struct {
     Object *polygon; /* holds a reference */
 } Move;
 
-/* Call these before and after writing the position or the boundary of an entity that is followed.
- * Writing the same value again is not a move. */
+/* Call these before and after writing the position or the boundary of an entity, if it is followed
+ * or any agent sleeps. Writing the same value again is not a move. */
 void move_begin(thk_world *world, uint32_t slot, Move *move);
 void move_end(thk_world *world, const Move *move);
 

@@ -2,6 +2,7 @@
 #include "state/signals.h"
 
 #include "state/vars.h"
+#include "state/wake.h"
 #include "value/collection.h"
 #include "value/convert.h"
 
@@ -26,6 +27,7 @@ const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *sig
         list_append(&world->heap, signal->lists[i]->type,
                     variable_cells(world, signal->lists[i], slot), &arguments[i * MAX_WIDTH]);
     agent_block(world, slot)->signalled |= lane_bit(agent_lane(world, slot));
+    wake_agent(world, world->entities.lane_addresses[slot]);
     return NULL;
 }
 

@@ -11,8 +11,9 @@
 typedef struct SpaceIndex SpaceIndex;
 
 enum {
-    NEAR_IN_ORDER = 1,    /* nearest first, and then by id */
-    NEAR_FIXED_RADIUS = 2 /* the radius will be used again, so it is worth its own grid */
+    NEAR_IN_ORDER = 1,     /* nearest first, and then by id */
+    NEAR_FIXED_RADIUS = 2, /* the radius will be used again, so it is worth its own grid */
+    NEAR_ONLY_COUNTED = 4  /* the caller reads only the length of the list */
 };
 
 /* Writes a temporary list of the members within the radius, for each of up to 64 probes. */

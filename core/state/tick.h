@@ -18,6 +18,8 @@ typedef struct {
     size_t width;
     Block *block;
     bool has_reload_notes;
+    bool is_indirect;                  /* nodes are ticked through node_tick_indirectly */
+    struct Dependencies *dependencies; /* NULL unless the think is recorded: see dependencies.h */
 } BlockCursor;
 
 /* What the current block has decided, beside the records that are in the outbox already. */
@@ -64,6 +66,9 @@ struct thk_tick {
     struct Tracer *tracer;                 /* NULL unless a debugger watches an agent */
 };
 
+/* Whether to use a way of thinking that gives the same replies. Only tests force a choice. */
+typedef enum { CHOOSE_BY_COST, CHOOSE_NEVER, CHOOSE_ALWAYS } Choice;
+
 struct thk_workspace {
     Tick tick;
     thk_world *world; /* for the phases before and after thinking; a Tick does not lead here */
@@ -80,6 +85,7 @@ struct thk_workspace {
     thk_workers workers;
     VECTOR(thk_workspace *) worker_workspaces; /* see engine/workers.h */
     bool has_worker_results;                   /* the outbox may point into those workspaces */
+    Choice sleep_choice;
 };
 
 static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
@@ -88,7 +94,8 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->cursor.words = block->words;
     tick->cursor.cells = block->cells;
     tick->cursor.width = block->width;
-    tick->cursor.has_reload_notes = block->reload_notes != NULL;
+    tick->cursor.is_indirect = tick->cursor.has_reload_notes = block->reload_notes != NULL;
+    tick->cursor.dependencies = NULL;
     tick->errors.lanes = tick->output.has_released = tick->fuel.has_spent = 0;
     tick->output.first_release = workspace->outbox.releases.count;
     tick->output.is_silent = tick->output.defers_vars = false;

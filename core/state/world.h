@@ -26,7 +26,10 @@ struct thk_world {
     Heap heap;          /* owns all that the world holds */
     bool is_incomplete; /* a memory limit stopped a change half-way */
     Time now;
+    Time last_think; /* the time of the last tick whose agents have thought */
     uint64_t ticks;
+    uint64_t removal_ticks; /* how many ticks have removed an entity */
+    struct Sleep *sleep;    /* NULL until a block has been recorded: see sleep.h */
     Entities entities;
     EntityArrays arrays;
     WorldView view;

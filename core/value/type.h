@@ -66,6 +66,11 @@ static inline bool type_is_generic(const Type *type) {
            (type->key && type_is_generic(type->key));
 }
 
+static inline bool type_holds_entities(const Type *type) {
+    return type == &entity_type || type->key == &entity_type ||
+           (type->element && type_holds_entities(type->element));
+}
+
 /* The cells per item, of a type that has an element. */
 static inline size_t type_stride(const Type *type) {
     return type->element->width + (type->key ? ENTRY_HEAD : 0);

@@ -66,6 +66,13 @@ static inline bool vecs_equal(const Cell *a, const Cell *b) {
     return a[0].f == b[0].f && a[1].f == b[1].f && a[2].f == b[2].f;
 }
 
+/* Whether the cells have the same bits. Two objects are identical only if they are one. */
+static inline bool values_identical(const Type *type, const Cell *a, const Cell *b) {
+    bool is_same = a->bits == b->bits;
+    for (size_t i = 1; i < type->width; i++) is_same &= a[i].bits == b[i].bits;
+    return is_same;
+}
+
 /* Adds a reference to `object` and returns it. For a temporary, returns a copy in `heap`
  * instead. */
 Object *object_retain(Heap *heap, const Type *type, Object *object);

@@ -5,6 +5,7 @@
 
 #include "library/achieve/logged_results.h"
 #include "search/tuning.h"
+#include "state/dependencies.h"
 
 static PlanMove current_move(const Tick *tick, const Node *node, unsigned lane) {
     return achieve_move(tick, node, lane, *achieve_next_move(tick, node, lane));
@@ -66,6 +67,7 @@ static Lanes resume_children(Tick *tick, const Node *node, Lanes lanes, Lanes *a
 static bool have_roles_changed(Tick *tick, const Node *node, unsigned lane) {
     int64_t *next_check = achieve_next_role_check(tick, node, lane);
     bool is_due = *next_check <= tick->now;
+    depend_on_deadlines(tick, node_cells(tick, node, CELL_NEXT_ROLE_CHECK), lane_bit(lane));
     if (is_due) *next_check = tick->now + TIME_BETWEEN_ROLE_CHECKS;
     if (search_log_is_replaying(tick))
         return search_log_take(tick, LOG_ROLES_CHANGED, node, lane, &(StreamReader){0});

@@ -2,6 +2,7 @@
 #include "library/achieve/achieve.h"
 #include "search/tuning.h"
 #include "state/claims.h"
+#include "state/dependencies.h"
 
 /* A move as the node's memory holds it, in the three floats of a vec. For example, (4, 0, 2.5) is
  * the schema Achieve.schemas[4], in no expansion, at a cost of 2.5. */
@@ -23,6 +24,7 @@ static void stored_move_set(Object *moves, size_t nth, StoredMove move) {
 enum { RECORD_ENTITY_ID, RECORD_EVICTIONS, CELLS_PER_RECORD };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
+    keep_awake(tick, lane_bit(lane));
     if (!tick->planning.spare_facts) tick->planning.spare_facts = memory_zeroed(sizeof(Facts));
     if (facts_bytes(tick->planning.spare_facts) > MOST_KEPT_PLANNING_BYTES)
         facts_free(tick->planning.spare_facts);

@@ -18,6 +18,7 @@
 #include "library/achieve/logged_results.h"
 #include "library/achieve/plan_queue_state.h"
 #include "search/tuning.h"
+#include "state/wake.h"
 
 static void drop_job(thk_world *world, Waiter *waiter) {
     job_destroy(waiter->job);
@@ -107,6 +108,7 @@ static const Node *enter_waiter(thk_world *world, thk_workspace *workspace, cons
 
 static void apply_queued_turn(thk_world *world, Tick *tick, const Node *node, unsigned lane,
                               const SearchTurn *turn) {
+    wake_agent(world, lane_address(tick->cursor.block, lane));
     achieve_set_flag(tick, node, ACHIEVE_HAS_FAILED, lane, false);
     if (turn->plan.outcome == SEARCH_RUNNING) return;
     achieve_set_flag(tick, node, ACHIEVE_WAITS, lane, false);

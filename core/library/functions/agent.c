@@ -1,6 +1,7 @@
 /* Functions of the agent that is thinking, and of its world. */
 #include "eval/call.h"
 #include "program/function.h"
+#include "state/dependencies.h"
 #include "state/random.h"
 
 static Values self(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
@@ -12,6 +13,7 @@ static Values self(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 
 static Values now(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     (void)expr;
+    keep_awake(tick, lanes);
     fill_lanes(out, &(Cell){.f = time_to_seconds(tick->now)}, 1, lanes);
     return (Values){out, lanes};
 }

@@ -6,6 +6,7 @@
 #include "eval/shared_results.h"
 #include "program/expr_form.h"
 #include "program/function.h"
+#include "state/dependencies.h"
 
 /* Gets the shape of a value. Returns false for `none` and for an empty polygon. */
 static bool shape_of(const Entities *entities, const Type *type, const Cell *value, Shape *shape) {
@@ -67,8 +68,12 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
                options | (radius->kind == EXPR_CONSTANT ? NEAR_FIXED_RADIUS : 0), lists);
     size_t next = 0;
     FOR_EACH_LANE (lane, probe_set.valid) {
+        const Probe *probe = &probe_set.probes[next];
         out[lane].object = lists[next++];
         tick_spend(tick, lane, object_count(out[lane].object), &radius->site);
+        if (is_recording(tick))
+            depend_on_area(tick, lane, group, probe->from, probe->radius,
+                           options & NEAR_ONLY_COUNTED);
     }
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
@@ -123,8 +128,8 @@ static Values near_with_options(Tick *tick, const Expr *expr, Lanes lanes, unsig
 static Values near(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return near_with_options(tick, expr, lanes, NEAR_IN_ORDER, out);
 }
-static Values near_in_any_order(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return near_with_options(tick, expr, lanes, 0, out);
+static Values near_to_count(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return near_with_options(tick, expr, lanes, NEAR_ONLY_COUNTED, out);
 }
 
 /* Tests up to `most` members from the nearest outwards. Returns the lanes still searching. */
@@ -181,10 +186,14 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *p
     uint32_t tag = filter->operands[0]->index;
     bool is_common = filter_is_same_for_all(filter);
     Lanes searching = probe_set->valid;
+    depend_on_expression(tick, filter, searching);
     if (!is_common ||
-        group_size(tick->shared.groups, tag) > tick->world->agent_count * MEMBERS_PER_AGENT)
+        group_size(tick->shared.groups, tag) > tick->world->agent_count * MEMBERS_PER_AGENT) {
+        /* With more agents the filter would run on every member, and might give an error. */
+        depend_on_topic(tick, TOPIC_AGENT_COUNT, is_common ? searching : 0);
         searching = test_nearest_first(
             tick, filter, probe_set, is_common ? FIRST_CANDIDATES : 4 * FIRST_CANDIDATES + 3, out);
+    }
     FilteredGroup *selection =
         is_common && searching
             ? filter_cache_get(tick, filter,
@@ -202,6 +211,23 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *p
     return probe_set->valid & ~tick->errors.lanes;
 }
 
+/* No member beyond the one that was found can change the result. But the fuel for measuring
+ * polygons depends on all members. */
+static void depend_on_nearest(const Tick *tick, uint32_t tag, const Probes *probe_set,
+                              const Cell *found) {
+    const Probe *probe = probe_set->probes;
+    bool has_polygons = tick->entities->columns[COLUMN_BOUNDARY];
+    depend_on_topic(tick, TOPIC_BOUNDARIES, probe_set->valid);
+    FOR_EACH_LANE (lane, probe_set->valid) {
+        uint32_t slot = handle_slot(found[lane].entity);
+        double distance =
+            slot && !has_polygons
+                ? point_distance(probe->from.point, entity_shape(tick->entities, slot).point)
+                : INFINITY;
+        depend_on_area(tick, lane, tag, probe++->from, distance, false);
+    }
+}
+
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     const Expr *list = expr->operands[0];
     Probes probe_set;
@@ -214,6 +240,7 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     space_nearest_each(tick->shared.groups, tick->temporaries, list->index, probe_set.probes,
                        count_lanes(probe_set.valid), found);
     store_by_lane(found, probe_set.valid, out);
+    if (is_recording(tick)) depend_on_nearest(tick, list->index, &probe_set, out);
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
@@ -342,6 +369,7 @@ static const Expr *specialise_near(Compiler *compiler, Expr *call) {
 
 static Values count_members(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     Cell size = {.i = (int64_t)group_size(tick->shared.groups, expr->operands[0]->index)};
+    depend_on_topic(tick, group_topic(expr->operands[0]->index), lanes);
     FOR_EACH_LANE (lane, lanes) out[lane] = size;
     return (Values){out, lanes};
 }
@@ -349,7 +377,7 @@ static Values count_members(Tick *tick, const Expr *expr, Lanes lanes, Cell *out
 const Expr *specialise_count(Compiler *compiler, Expr *call) {
     if (call->operands[0]->eval == near) {
         Expr *unordered = expr_copy(compiler, call->operands[0]);
-        unordered->eval = near_in_any_order;
+        unordered->eval = near_to_count;
         call->operands[0] = unordered;
     }
     const Expr *finished = expr_finish(compiler, call);

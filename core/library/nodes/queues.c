@@ -4,6 +4,8 @@
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
+#include "state/dependencies.h"
+#include "state/wake.h"
 
 #include <float.h>
 #include <math.h>
@@ -48,6 +50,8 @@ static void take_settle(thk_world *world, Tick *tick, const Node *node, unsigned
                 &entry[ENTRY_HEAD]);
     queue_index_subtract(world, variable, queue, &entry[ENTRY_HEAD]);
     queue_pop(tick->shared.heap, variable->type, queue);
+    wake_for_variable(world, variable,
+                      handle_slot(node_value(tick, node, CELL_OWNER, lane)->entity));
     flags[FLAG_HOLDING] |= lane_bit(lane);
 }
 
@@ -72,6 +76,8 @@ static Lanes ask_for_item(Tick *tick, const Node *node, Lanes lanes) {
     Cell buffer[LANE_COUNT];
     const Expr *target = node->arguments[TAKE_QUEUE];
     Values owners = target_owners(tick, target, lanes, buffer);
+    if (target->variable->storage == STORAGE_WORLD)
+        depend_on_global(tick, target->variable, owners.valid);
     Lanes asking = 0;
     FOR_EACH_LANE (lane, owners.valid) {
         if (!view_value(tick->world, target->variable, handle_slot(owners.cells[lane].entity))

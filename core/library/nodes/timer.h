@@ -4,6 +4,7 @@
 
 #include "eval/life_cycle.h"
 #include "reload/tree_edit.h"
+#include "state/dependencies.h"
 
 /* Sets each lane's cell to `from` plus the duration. Returns the lanes for which the duration had a
  * value. */
@@ -29,6 +30,7 @@ static inline Lanes timer_start(Tick *tick, const Expr *duration, Cell *deadline
 static inline Lanes timer_due(const Tick *tick, const Cell *deadlines, Lanes lanes) {
     Lanes due = 0;
     Time now = tick->now;
+    depend_on_deadlines(tick, deadlines, lanes);
     FOR_EACH_LANE (lane, lanes) due |= (Lanes)(deadlines[lane].i <= now) << lane;
     return due;
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
+#include "state/dependencies.h"
 
 typedef struct {
     NodeType type; /* must be first: a NodeType is cast to its PluginNode */
@@ -81,6 +82,8 @@ static Outcome run_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 static Outcome plugin_tick(Tick *tick, const Node *node, Lanes lanes) {
     const thk_node_def *def = plugin_of(node)->def;
+    /* The hooks see the time, and the engine cannot tell what they do with it. */
+    keep_awake(tick, lanes);
     Lanes fresh = entering(tick, node, lanes);
     for (size_t i = 0; fresh && i < node->cells.count; i++) {
         const Variable *cell = node->cells.items[i];

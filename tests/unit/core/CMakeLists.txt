@@ -1,4 +1,4 @@
-add_library(thicket_core_test_support STATIC fixture.c scenario.c)
+add_library(thicket_core_test_support STATIC fixture.c same_worlds.c scenario.c)
 target_include_directories(thicket_core_test_support PUBLIC .)
 target_link_libraries(thicket_core_test_support PUBLIC thicket_tools dep::cmocka)
 
@@ -28,6 +28,9 @@ target_link_options(test_core_memory_limits PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")
 target_sources(test_core_compile_limit PRIVATE random_tree.c)
 target_sources(test_core_syntax PRIVATE random_tree.c)
+# It forces sleep on and off, and counts the sleepers.
+target_sources(test_core_sleep PRIVATE random_tree.c quiet_game.c)
+target_include_directories(test_core_sleep PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It calls the searches directly.
 target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It reads the fuel that is left.

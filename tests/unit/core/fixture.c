@@ -109,10 +109,14 @@ void fixture_tick(Fixture *fixture, const char *parts, ...) {
     va_start(arguments, parts);
     assert_true(vasprintf(&json, parts, arguments) >= 0);
     va_end(arguments);
-    for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
+    fixture_tick_input(fixture, fixture_read_input(fixture, json));
+    free(json);
+}
+
+thk_tick_input fixture_read_input(Fixture *fixture, char *json) {
+for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
     json_free(fixture->request);
     if (!json_parse(json, &fixture->request)) fail_msg("not JSON: %s", json);
-    free(json);
     thk_value map = fixture->request;
     thk_tick_input input = {.full = thk_get(map, "full").as.boolean,
                             .resync = thk_get(map, "resync").as.boolean,
@@ -124,7 +128,7 @@ void fixture_tick(Fixture *fixture, const char *parts, ...) {
                             .signals = thk_get(map, "signals"),
                             .claims = thk_get(map, "claims")};
     if (!thk_to_float(thk_get(map, "dt"), &input.dt)) input.dt = 0.1;
-    fixture_tick_input(fixture, input);
+    return input;
 }
 
 void fixture_save_and_restore(Fixture *fixture) {

@@ -44,6 +44,8 @@ void fixture_close(Fixture *fixture);
 
 /* `parts` is a tick's parameters as JSON, with single quotes. `dt` is 0.1 unless it is given. */
 __attribute__((format(printf, 2, 3))) void fixture_tick(Fixture *fixture, const char *parts, ...);
+/* The input that fixture_tick would send. It changes `json`, and lasts until the next input. */
+thk_tick_input fixture_read_input(Fixture *fixture, char *json);
 void fixture_tick_input(Fixture *fixture, thk_tick_input input);
 /* Replaces the world with one that is restored from its image. */
 void fixture_save_and_restore(Fixture *fixture);

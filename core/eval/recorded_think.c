@@ -1,0 +1,182 @@
+/* The think that recorded_think.h describes. */
+#include "eval/recorded_think.h"
+
+#include "state/dependencies.h"
+
+/* ---- Comparing variables ---- */
+
+static Cell *copy_values(const Tick *tick, const Variable *variable, Lanes lanes, Cell *copy) {
+    size_t width = variable->type->width;
+    const Cell *cells = tick_cells(tick, variable->offset);
+    FOR_EACH_LANE (lane, lanes) {
+        cells_copy(copy, &cells[lane * width], (unsigned)width);
+        copy += width;
+    }
+    return copy;
+}
+
+/* Returns the lanes whose value differs from the copy, and moves `*copy` past the variable. An
+ * object in a node's memory is compared by its address. assignment.c reports changes to a var's
+ * object. */
+static Lanes changed_values(const Tick *tick, const Variable *variable, Lanes lanes,
+                            const Cell **copy) {
+    size_t width = variable->type->width;
+    const Cell *cells = tick_cells(tick, variable->offset);
+    Lanes changed = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        for (size_t i = 0; i < width; i++)
+            changed |= (Lanes)(cells[lane * width + i].bits != (*copy)++->bits) << lane;
+    }
+    return variable->type->is_object && variable->role == ROLE_VAR ? 0 : changed;
+}
+
+/* ---- One node ---- */
+
+static Outcome tick_node_with_cells(Tick *tick, const Node *node, Lanes lanes) {
+    enum { FEW_CELLS = 64 };
+    Lanes was_running = lanes & running(tick, node);
+    Cell few[FEW_CELLS];
+    size_t most = node->cells.count * MAX_WIDTH * count_lanes(lanes);
+    Cell *copy = most <= FEW_CELLS ? few : TAKE_ARRAY(tick->temporaries, Cell, most), *end = copy;
+    /* A running cell has no meaning while its node is not running. */
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        end = copy_values(tick, cell, cell->lifetime == LIFE_RUNNING ? was_running : lanes, end);
+    }
+    Outcome outcome = node->tick(tick, node, lanes);
+    const Cell *next = copy;
+    for (size_t i = 0; i < node->cells.count; i++) {
+        const Variable *cell = node->cells.items[i];
+        Lanes meaningful = cell->lifetime == LIFE_RUNNING ? was_running : lanes;
+        keep_awake(tick, changed_values(tick, cell, meaningful, &next));
+        /* A var's entities are recorded when the var is read. */
+        if (cell->role != ROLE_VAR)
+            depend_on_entities(tick, cell->type,
+                               (Values){tick_cells(tick, cell->offset),
+                                        meaningful & ~tick->cursor.dependencies->awake});
+    }
+    return outcome;
+}
+
+/* A node that is interrupted and entered again in one think leaves its running bit as it was. So
+ * an entry counts as a change by itself. */
+Outcome node_tick_recorded(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes was_running = running(tick, node);
+    Outcome outcome =
+        node->cells.count ? tick_node_with_cells(tick, node, lanes) : node->tick(tick, node, lanes);
+    tick->cursor.dependencies->awake |= outcome.running ^ (lanes & was_running);
+    return outcome;
+}
+
+/* ---- One block ---- */
+
+/* The state of a block and of the outbox before a think. */
+typedef struct {
+    Lanes *words;
+    Cell *vars;
+    Lanes signalled;
+    Outbox outbox;
+} Snapshot;
+
+static Snapshot take_snapshot(Tick *tick, const Variables *vars, Lanes lanes) {
+    const Block *block = tick->cursor.block;
+    size_t word_count = block->tree->word_count;
+    Snapshot snapshot = {
+        TAKE_ARRAY(tick->temporaries, Lanes, word_count),
+        TAKE_ARRAY(tick->temporaries, Cell, vars->count * MAX_WIDTH * count_lanes(lanes)),
+        block->signalled, *tick->outbox};
+    memcpy(snapshot.words, block->words, word_count * sizeof(Lanes));
+    Cell *end = snapshot.vars;
+    for (size_t i = 0; i < vars->count; i++) end = copy_values(tick, vars->items[i], lanes, end);
+    return snapshot;
+}
+
+static Lanes changed_lanes(const Tick *tick, const Variables *vars, Lanes lanes,
+                           const Snapshot *before) {
+    const Block *block = tick->cursor.block;
+    Lanes changed = before->signalled ^ block->signalled;
+    for (size_t i = 0; i < block->tree->word_count; i++)
+        changed |= before->words[i] ^ block->words[i];
+    const Cell *next = before->vars;
+    for (size_t i = 0; i < vars->count; i++)
+        changed |= changed_values(tick, vars->items[i], lanes, &next);
+    return changed;
+}
+
+static Lanes sending_lanes(const Tick *tick, const Outbox *before) {
+    Lanes lanes = tick->output.starts.lanes | tick->errors.lanes;
+    const IdRecords *old[] = OUTBOX_PARTS(before), *now[] = OUTBOX_PARTS(tick->outbox);
+    for (size_t part = 0; part < COUNT_OF(old); part++) {
+        for (size_t i = old[part]->count; i < now[part]->count; i++) {
+            uint32_t slot = entity_find(tick->entities, now[part]->items[i].id);
+            lanes |= lane_bit(address_lane(tick->entities->lane_addresses[slot]));
+        }
+    }
+    return lanes;
+}
+
+/* The fuel for a few functions depends on things that their results do not depend on, such as how
+ * many members a tag has. That could matter only to an agent that is close to running out. */
+static Lanes low_on_fuel(const Tick *tick) {
+    Lanes lanes = 0;
+    FOR_EACH_LANE (lane, tick->fuel.has_spent)
+        lanes |= (Lanes)(tick->fuel.left[lane] < FUEL_PER_THINK / 2) << lane;
+    return lanes;
+}
+
+/* `thinking` has the lanes whose old topics no longer count. */
+static void store_topics(const Topics *read, Lanes thinking, Topics *stored, Sleepers *sleepers) {
+    Lanes readers[MOST_TOPICS] = {0};
+    size_t old_count = stored->count;
+    for (size_t i = 0; i < read->count; i++) {
+        Lanes lanes = read->items[i].lanes & sleepers->lanes;
+        size_t at = 0;
+        while (at < old_count && stored->items[at].topic != read->items[i].topic) at++;
+        if (at < old_count && stored->items[at].lanes) readers[at] = lanes;
+        else if (lanes) sleepers->has_new_topics = true;
+    }
+    for (size_t i = 0; i < old_count; i++)
+        stored->items[i].lanes = (stored->items[i].lanes & ~thinking) | readers[i];
+    for (size_t i = 0; sleepers->has_new_topics && i < read->count; i++) {
+        Lanes lanes = read->items[i].lanes & sleepers->lanes;
+        if (lanes && !topics_add(stored, read->items[i].topic, lanes)) sleepers->lanes &= ~lanes;
+    }
+}
+
+static void store_places(Tick *tick, const Dependencies *read, unsigned lane, BlockSleep *details,
+                         Sleepers *sleepers) {
+    uint32_t count = has_lane(read->has_places, lane) ? read->place_counts[lane] : 0;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) hash = place_hash(hash, &read->places[lane][i]);
+    if (hash == details->places[lane].hash) return;
+    details->places[lane].hash = hash;
+    NewPlaces *list = scratch_take(tick->results, sizeof *list + count * sizeof(Place));
+    *list = (NewPlaces){sleepers->places, lane, count};
+    memcpy(list->places, read->places[lane], count * sizeof(Place));
+    sleepers->places = list;
+}
+
+Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details) {
+    const Tree *tree = tick->cursor.block->tree;
+    const Variables *vars = &tree->vars->all;
+    Dependencies read;
+    read.awake = read.has_deadline = read.has_places = read.topics.count = 0;
+    Snapshot before = take_snapshot(tick, vars, lanes);
+    tick->cursor.dependencies = &read;
+    tick->cursor.is_indirect = true;
+    tree_tick(tick, tree, lanes);
+    tick->cursor.dependencies = NULL;
+
+    Sleepers sleepers = {lanes & ~(read.awake | low_on_fuel(tick)), NEVER};
+    if (sleepers.lanes)
+        sleepers.lanes &=
+            ~(sending_lanes(tick, &before.outbox) | changed_lanes(tick, vars, lanes, &before));
+    if (sleepers.lanes) store_topics(&read.topics, lanes, &details->topics, &sleepers);
+    FOR_EACH_LANE (lane, sleepers.lanes) {
+        Time deadline = has_lane(read.has_deadline, lane) ? read.deadlines[lane] : NEVER;
+        details->deadlines[lane] = deadline;
+        if (deadline < sleepers.earliest) sleepers.earliest = deadline;
+        store_places(tick, &read, lane, details, &sleepers);
+    }
+    return sleepers;
+}

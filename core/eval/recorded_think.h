@@ -1,0 +1,33 @@
+/* A think that also finds the agents that may sleep: those for which it has changed nothing and
+ * sent nothing. state/sleep.h describes sleep.
+ *
+ * No node has to report its changes. The block's words and vars are compared before and after the
+ * think, and a node's cells before and after that node's tick. */
+#ifndef THICKET_EVAL_RECORDED_THINK_H
+#define THICKET_EVAL_RECORDED_THINK_H
+
+#include "eval/life_cycle.h"
+#include "state/sleep.h"
+
+/* The places of one lane, if they are not the same as when it last fell asleep. */
+typedef struct NewPlaces {
+    const struct NewPlaces *next;
+    uint32_t lane, count;
+    Place places[];
+} NewPlaces;
+
+/* What the world must be told after the think. It is in the tick's results. */
+typedef struct {
+    Lanes lanes;   /* those that may sleep */
+    Time earliest; /* of their deadlines */
+    bool has_new_topics;
+    const NewPlaces *places;
+} Sleepers;
+
+/* Runs tree_tick, and writes the dependencies of the sleepers to `details`. */
+Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details);
+
+/* Ticks one node in such a think. */
+Outcome node_tick_recorded(Tick *tick, const Node *node, Lanes lanes);
+
+#endif

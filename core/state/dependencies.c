@@ -1,0 +1,93 @@
+/* Adds to the dependencies of the block that is thinking. */
+#include "state/dependencies.h"
+
+#include "value/collection.h"
+
+#include <float.h>
+
+void dependencies_add_topic(Dependencies *dependencies, uint32_t topic, Lanes lanes) {
+    if (lanes && !topics_add(&dependencies->topics, topic, lanes)) dependencies->awake |= lanes;
+}
+
+/* A time that equals `now` may have been set to `now` in this think, as by `cooldown(0)`. The next
+ * think would then set it to a later time, so the agent stays awake. */
+void dependencies_add_deadlines(Dependencies *dependencies, Time now, const Cell *times,
+                                Lanes lanes) {
+    FOR_EACH_LANE (lane, lanes) {
+        Time time = times[lane].i;
+        if (time == now) dependencies->awake |= lane_bit(lane);
+        if (time <= now) continue;
+        if (!has_lane(dependencies->has_deadline, lane) || time < dependencies->deadlines[lane])
+            dependencies->deadlines[lane] = time;
+        dependencies->has_deadline |= lane_bit(lane);
+    }
+}
+
+/* Returns false if the lane has no room for the place. */
+static bool add_place(Dependencies *dependencies, unsigned lane, const Place *place) {
+    uint8_t *count = &dependencies->place_counts[lane];
+    if (!has_lane(dependencies->has_places, lane)) *count = 0;
+    dependencies->has_places |= lane_bit(lane);
+    for (size_t i = 0; i < *count; i++) {
+        if (places_equal(&dependencies->places[lane][i], place)) return true;
+    }
+    if (*count == MOST_PLACES) return false;
+    dependencies->places[lane][(*count)++] = *place;
+    dependencies_add_topic(dependencies, places_topic(place->group), lane_bit(lane));
+    return true;
+}
+
+/* ---- Entities ---- */
+
+/* Returns false if the value has too many items to record each. */
+static bool add_value(const Tick *tick, unsigned lane, const Type *type, const Cell *value) {
+    if (type == &entity_type) {
+        uint32_t slot = handle_slot(entity_if_alive(tick->entities, value->entity));
+        return !slot || add_place(tick->cursor.dependencies, lane,
+                                  &(Place){.group = ONE_ENTITY, .slot = slot});
+    }
+    size_t count = type_holds_entities(type) ? object_count(value->object) : 0;
+    if (count > MOST_PLACES ||
+        (count && type->element->is_object && type_holds_entities(type->element)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const Cell *entry = object_entry(type, value->object, i);
+        if ((type->key == &entity_type && !add_value(tick, lane, type->key, &entry[MAP_KEY])) ||
+            !add_value(tick, lane, type->element, type->key ? &entry[ENTRY_HEAD] : entry))
+            return false;
+    }
+    return true;
+}
+
+void dependencies_add_entities(const Tick *tick, const Type *type, Values values) {
+    FOR_EACH_LANE (lane, type_holds_entities(type) ? values.valid : 0) {
+        if (!add_value(tick, lane, type, &values.cells[lane]))
+            depend_on_topic(tick, TOPIC_ANY_ENTITY, lane_bit(lane));
+    }
+}
+
+void dependencies_add_expression(const Tick *tick, const Expr *expr, Lanes lanes) {
+    for (size_t i = 0; i < expr->operand_count; i++)
+        dependencies_add_expression(tick, expr->operands[i], lanes);
+    if (expr->kind == EXPR_TAG) depend_on_topic(tick, group_topic(expr->index), lanes);
+    if (expr->kind != EXPR_VARIABLE) return;
+    bool is_global = expr->variable->storage == STORAGE_WORLD;
+    if (is_global) depend_on_global(tick, expr->variable, lanes);
+    if (type_holds_entities(expr->type) && (is_global || expr->operand_count))
+        depend_on_topic(tick, TOPIC_ANY_ENTITY, lanes);
+}
+
+/* ---- Areas ---- */
+
+void depend_on_area(const Tick *tick, unsigned lane, uint32_t group, Shape from, double radius,
+                    bool only_count) {
+    Place place = {.group = group, .only_count = only_count};
+    double size = radius = radius > 0 ? radius : 0;
+    for (size_t axis = 0; axis < VEC_WIDTH; axis++) size += fabs(from.point[axis].f);
+    bool is_sphere = !from.polygon && size < LARGEST_PLACE;
+    for (size_t axis = 0; is_sphere && axis < VEC_WIDTH; axis++)
+        place.sphere.centre[axis] = (float)from.point[axis].f;
+    if (is_sphere) place.sphere.radius = (float)radius;
+    if (!is_sphere || !add_place(tick->cursor.dependencies, lane, &place))
+        depend_on_topic(tick, group_topic(group), lane_bit(lane));
+}

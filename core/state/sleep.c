@@ -1,0 +1,136 @@
+/* Keeps the sleepers of a world, and what they depend on. */
+#include "state/sleep.h"
+
+#include "state/written.h"
+
+bool topics_add(Topics *topics, uint32_t topic, Lanes lanes) {
+    size_t at = 0, unused = topics->count;
+    for (; at < topics->count && topics->items[at].topic != topic; at++) {
+        if (!topics->items[at].lanes) unused = at;
+    }
+    if (at == topics->count) {
+        at = unused;
+        if (at == MOST_TOPICS) return false;
+        topics->count += at == topics->count;
+        topics->items[at].topic = topic;
+        topics->items[at].lanes = 0;
+    }
+    topics->items[at].lanes |= lanes;
+    return true;
+}
+
+/* ---- The arrays by block ---- */
+
+static void resize(Sleep *sleep, Heap *heap, size_t capacity) {
+    size_t old = sleep->capacity;
+    sleep->blocks = heap_resize(heap, sleep->blocks, old * sizeof *sleep->blocks,
+                                capacity * sizeof *sleep->blocks);
+    sleep->skipped = heap_resize(heap, sleep->skipped, bit_set_bytes(old), bit_set_bytes(capacity));
+    for (size_t i = 0; i < sleep->topic_count; i++) {
+        if (sleep->topics[i].blocks)
+            sleep->topics[i].blocks = heap_resize(heap, sleep->topics[i].blocks, bit_set_bytes(old),
+                                                  bit_set_bytes(capacity));
+    }
+    Time *times = sleep->earliest =
+        heap_resize(heap, sleep->earliest, 2 * old * sizeof(Time), 2 * capacity * sizeof(Time));
+    for (size_t i = 0; i < capacity; i++) times[capacity + i] = i < old ? times[old + i] : NEVER;
+    for (size_t i = capacity - 1; i > 0; i--)
+        times[i] = times[2 * i] < times[2 * i + 1] ? times[2 * i] : times[2 * i + 1];
+    sleep->capacity = capacity;
+}
+
+Sleep *sleep_reserve(thk_world *world) {
+    Sleep *sleep = world->sleep;
+    if (!sleep) {
+        sleep = heap_zeroed(&world->heap, sizeof *sleep);
+        sleep->topic_count = first_global_topic(world->brain) + world->brain->global_cells;
+        sleep->topics = heap_zeroed(&world->heap, sleep->topic_count * sizeof *sleep->topics);
+        sleep->search.sleep = sleep;
+    }
+    size_t capacity = sleep->capacity ? sleep->capacity : 64;
+    while (capacity < world->blocks.count) capacity *= 2;
+    if (capacity > sleep->capacity) resize(sleep, &world->heap, capacity);
+    return world->sleep = sleep;
+}
+
+void sleep_free(thk_world *world) {
+    Sleep *sleep = world->sleep;
+    Heap *heap = &world->heap;
+    if (!sleep) return;
+    for (uint32_t i = 0; i < sleep->capacity; i++) sleep_stop_recording(world, i);
+    places_free(&sleep->places, heap);
+    for (size_t i = 0; i < sleep->topic_count; i++)
+        heap_free(heap, sleep->topics[i].blocks, bit_set_bytes(sleep->capacity));
+    heap_free(heap, sleep->topics, sleep->topic_count * sizeof *sleep->topics);
+    heap_free(heap, sleep->earliest, 2 * sleep->capacity * sizeof(Time));
+    heap_free(heap, sleep->skipped, bit_set_bytes(sleep->capacity));
+    heap_free(heap, sleep->blocks, sleep->capacity * sizeof *sleep->blocks);
+    heap_free(heap, sleep, sizeof *sleep);
+    world->sleep = NULL;
+}
+
+/* ---- One block ---- */
+
+BlockSleep *sleep_start_recording(thk_world *world, uint32_t block) {
+    Sleep *sleep = sleep_reserve(world);
+    return sleep->blocks[block].details = heap_zeroed(&world->heap, sizeof(BlockSleep));
+}
+
+void sleep_stop_recording(thk_world *world, uint32_t block) {
+    Sleep *sleep = world->sleep;
+    BlockSleep *details = sleep && block < sleep->capacity ? sleep->blocks[block].details : NULL;
+    if (!details) return;
+    sleep_wake_lanes(sleep, block, ~(Lanes)0);
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        sleep->place_count -= details->places[lane].count;
+    heap_free(&world->heap, details, sizeof *details);
+    sleep->blocks[block].details = NULL;
+}
+
+void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earliest) {
+    Lanes *asleep = &sleep->blocks[block->index].asleep;
+    sleep->sleeper_count += count_lanes(lanes & ~*asleep);
+    *asleep |= lanes;
+    bit_set_put(sleep->skipped, block->index, !(block->occupied & ~*asleep));
+    for (size_t i = sleep->capacity + block->index; i && earliest < sleep->earliest[i]; i /= 2)
+        sleep->earliest[i] = earliest;
+}
+
+void sleep_index_topics(thk_world *world, uint32_t block) {
+    Sleep *sleep = world->sleep;
+    const Topics *topics = &sleep->blocks[block].details->topics;
+    for (size_t i = 0; i < topics->count; i++) {
+        uint32_t topic = topics->items[i].topic;
+        if (!topics->items[i].lanes) continue;
+        if (!sleep->topics[topic].blocks)
+            sleep->topics[topic].blocks = heap_zeroed(&world->heap, bit_set_bytes(sleep->capacity));
+        bit_set_put(sleep->topics[topic].blocks, block, true);
+        sleep->read_group_topics += !sleep->topics[topic].has_readers &&
+                                    topic >= TOPIC_OF_FIRST_GROUP &&
+                                    topic < first_global_topic(world->brain);
+        sleep->topics[topic].has_readers = true;
+    }
+}
+
+/* A stamp that is used again makes an old entry look current, which only wakes its agent too
+ * often. */
+void sleep_set_places(thk_world *world, LaneAddress agent, const Place *places, size_t count) {
+    Sleep *sleep = world->sleep;
+    BlockSleep *details = sleep->blocks[agent / LANE_COUNT].details;
+    unsigned lane = address_lane(agent);
+    sleep->last_stamp = sleep->last_stamp % ((UINT32_C(1) << STAMP_BITS) - 1) + 1;
+    sleep->place_count += count - details->places[lane].count;
+    details->places[lane].stamp = sleep->last_stamp;
+    details->places[lane].count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++)
+        places_add(&sleep->places, &world->heap, &places[i], agent, sleep->last_stamp);
+}
+
+void sleep_end_think(thk_world *world) {
+    /* Testing this many entries takes about as long as one think. */
+    enum { WORK_PER_SLEEPER = 8, SPARE_ENTRIES = 256 };
+    Sleep *sleep = world->sleep;
+    sleep->search.work_left = WORK_PER_SLEEPER * sleep->sleeper_count + SPARE_ENTRIES;
+    if (sleep->places.entry_count > 2 * sleep->place_count + SPARE_ENTRIES)
+        places_sweep(&sleep->places, &world->heap, sleep);
+}

@@ -1,0 +1,139 @@
+/* Lets the engine skip the agents whose next think would do nothing.
+ *
+ * A think is a pure function of what it reads. If a think has changed nothing and sent nothing, the
+ * next one does the same until something that it read changes. So its agent sleeps until then.
+ * Waking an agent too often is only slower, but waking it too seldom is a wrong result.
+ *
+ * - eval/recorded_think.h finds the agents that may sleep, and dependencies.h records their reads.
+ * - This file keeps the sleepers, and wakes them. Whatever changes a world outside a think must
+ *   call one of its functions.
+ * - engine/due_blocks.c decides which blocks are worth recording.
+ *
+ * Sleep is a cache. It is not saved, and everyone is awake after a restore or a reload. */
+#ifndef THICKET_STATE_SLEEP_H
+#define THICKET_STATE_SLEEP_H
+
+#include "base/clock.h"
+#include "state/place_index.h"
+
+#define NEVER INT64_MAX
+
+/* ---- Topics ---- */
+
+enum {
+    TOPIC_ANY_ENTITY,    /* any entity has changed, or has been removed */
+    TOPIC_BOUNDARIES,    /* any entity's boundary has changed */
+    TOPIC_AGENT_COUNT,   /* an agent has come or gone */
+    TOPIC_ENTITY_PLACES, /* see places_topic */
+    TOPIC_OF_FIRST_GROUP
+};
+
+/* A member of the group has come, gone or changed. */
+static inline uint32_t group_topic(uint32_t group) { return TOPIC_OF_FIRST_GROUP + 2 * group; }
+
+/* Every agent with a place of this group also has this topic. The topic wakes them all when that is
+ * cheaper than searching the places. `group` may be ONE_ENTITY. */
+static inline uint32_t places_topic(uint32_t group) {
+    return group == ONE_ENTITY ? TOPIC_ENTITY_PLACES : group_topic(group) + 1;
+}
+
+static inline uint32_t first_global_topic(const thk_brain *brain) {
+    return group_topic((uint32_t)brain->tags.count + 1);
+}
+
+static inline uint32_t global_topic(const thk_brain *brain, const Variable *global) {
+    return first_global_topic(brain) + global->offset;
+}
+
+/* An agent whose topics do not fit stays awake. */
+enum { MOST_TOPICS = 24 };
+
+/* The lanes of one block that depend on each topic. */
+typedef struct {
+    size_t count;
+    struct {
+        uint32_t topic;
+        Lanes lanes;
+    } items[MOST_TOPICS];
+} Topics;
+
+/* Returns false if there is no room. It may use the place of a topic that has no lanes. */
+bool topics_add(Topics *topics, uint32_t topic, Lanes lanes);
+
+/* ---- The sleepers of a world ---- */
+
+enum { STAMP_BITS = 31 };
+
+/* What the lanes of a recorded block depend on. Only the thread that thinks for the block writes
+ * this during the think. */
+typedef struct BlockSleep {
+    double credit;      /* see engine/due_blocks.c */
+    uint64_t last_tick; /* in which `credit` was computed */
+    Topics topics;
+    Time deadlines[LANE_COUNT];
+    struct {
+        uint64_t hash;
+        uint32_t stamp, count; /* of its entries in the index of places; 0 if it has none */
+    } places[LANE_COUNT];
+} BlockSleep;
+
+typedef struct Sleep {
+    size_t sleeper_count;
+    size_t capacity; /* of the arrays by block; a power of two, and at least 64 */
+    struct {
+        Lanes asleep;
+        BlockSleep *details; /* NULL if the block is not recorded */
+    } * blocks;
+    uint64_t *skipped; /* one bit per block, which is set only if no agent in it is awake */
+    /* A tournament tree. Item `capacity + n` is at most the earliest deadline in block n, and each
+     * other item is the earlier of the items at twice its index and after that. */
+    Time *earliest;
+    size_t topic_count;
+    struct {
+        bool has_readers;
+        uint64_t *blocks; /* one bit per block that may have readers; may be NULL */
+    } * topics;
+    size_t read_group_topics; /* the topics of groups and of their places that have readers */
+    PlaceIndex places;
+    PlaceSearch search; /* with the work that is left in this tick */
+    size_t place_count; /* of the entries that are not out of date */
+    uint32_t last_stamp;
+} Sleep;
+
+static inline bool sleep_has_sleeper(const Sleep *sleep, LaneAddress agent) {
+    return agent / LANE_COUNT < sleep->capacity &&
+           has_lane(sleep->blocks[agent / LANE_COUNT].asleep, address_lane(agent));
+}
+
+static inline uint32_t sleep_stamp(const Sleep *sleep, LaneAddress agent) {
+    const BlockSleep *details = sleep->blocks[agent / LANE_COUNT].details;
+    return details ? details->places[address_lane(agent)].stamp : 0;
+}
+
+/* ---- sleep.c: falling asleep ---- */
+
+/* Creates the world's Sleep if it has none, and gives it room for all blocks. */
+Sleep *sleep_reserve(thk_world *world);
+/* Wakes everyone, and frees all that sleep has kept. */
+void sleep_free(thk_world *world);
+
+BlockSleep *sleep_start_recording(thk_world *world, uint32_t block);
+/* Wakes the block's agents, and forgets what they depend on. The block need not be recorded. */
+void sleep_stop_recording(thk_world *world, uint32_t block);
+
+/* Lets these lanes of a recorded block sleep. No deadline of theirs is before `earliest`. */
+void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earliest);
+/* Call this when a topic in the block's details has got its first lane. */
+void sleep_index_topics(thk_world *world, uint32_t block);
+/* Replaces the places of one lane. */
+void sleep_set_places(thk_world *world, LaneAddress agent, const Place *places, size_t count);
+/* Call this once in each tick, after the last agent has fallen asleep. */
+void sleep_end_think(thk_world *world);
+
+/* ---- wake.c ---- */
+
+void sleep_wake_lanes(Sleep *sleep, uint32_t block, Lanes lanes);
+/* Wakes the agents whose deadline has come. */
+void sleep_wake_at(Sleep *sleep, Time now);
+
+#endif

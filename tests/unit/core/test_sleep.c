@@ -1,0 +1,193 @@
+/* Sleep changes no reply, and agents do sleep when nothing concerns them. */
+#include "quiet_game.h"
+
+#include "state/tick.h"
+#include "state/wake.h"
+
+static size_t sleepers(const Fixture *fixture) {
+    return fixture->world->sleep ? fixture->world->sleep->sleeper_count : 0;
+}
+
+/* Returns the share of the agents that were asleep, on average. */
+static double play_quietly(uint64_t seed, Choice choice, unsigned agents, unsigned things,
+                           int ticks) {
+    Text source = quiet_game_brain(seed);
+    QuietGame game = quiet_game_open(seed, source.bytes, agents, things);
+    game.worlds[0].workspace->sleep_choice = CHOOSE_NEVER;
+    game.worlds[1].workspace->sleep_choice = choice;
+    size_t asleep = 0;
+    for (int tick = 0; tick < ticks; tick++) {
+        quiet_game_tick(&game);
+        asleep += sleepers(&game.worlds[1]);
+        if (tick != ticks / 2) continue;
+        for (size_t i = 0; seed % 4 == 0 && i < LENGTH(game.worlds); i++)
+            assert_int_equal(fixture_reload(&game.worlds[i], source.bytes, NULL), THK_OK);
+    }
+    assert_int_equal(sleepers(&game.worlds[0]), 0);
+    quiet_game_close(&game);
+    text_free(&source);
+    return (double)asleep / ticks / agents;
+}
+
+static void random_brains_decide_the_same_asleep_and_awake(void **state) {
+    (void)state;
+    enum { BRAINS = 200 };
+    double share = 0;
+    for (uint64_t seed = 1; seed <= BRAINS; seed++)
+        share += play_quietly(seed, CHOOSE_ALWAYS, 40, seed % 3 ? 20 : 110, 150);
+    assert_true(share / BRAINS > 0.5);
+}
+
+static void blocks_that_start_and_stop_recording_decide_the_same(void **state) {
+    (void)state;
+    enum { BRAINS = 20 };
+    double share = 0;
+    for (uint64_t seed = 1001; seed <= 1000 + BRAINS; seed++)
+        share += play_quietly(seed, CHOOSE_BY_COST, 500, 40, 150);
+    assert_true(share / BRAINS > 0.2);
+}
+
+/* ---- Who wakes ---- */
+
+enum { MOBS = 100, PLAYER = 500 };
+
+/* Mob n stands at x = 10 n, and everyone sleeps. The player is at the origin. */
+static Fixture sleeping_mobs(const char *body) {
+    Text source = {0};
+    text_add(&source,
+             "tag player  field hp: int  field foe: entity  field gold: map<entity, int>\n"
+             "global night: bool  global rain: bool  signal hit  var pick: entity  var score: float\n"
+             "var is_fed: bool  action eat { effect is_fed = true }  action walk  action run\n"
+             "tree mob { %s }",
+             body);
+    Fixture fixture = fixture_open(NULL, source.bytes);
+    text_free(&source);
+    fixture_tick(&fixture, "{'update':[{'id':%d,'tags':['player']}]}", PLAYER);
+    for (int id = 1; id <= MOBS; id++)
+        fixture_tick(&fixture, "{'dt':0,'update':[{'id':%d,'tree':'mob','pos':[%d,0],'foe':%d}]}", id,
+                     10 * id, id == 7 ? PLAYER : id);
+    for (int tick = 0; tick < 300 && sleepers(&fixture) < MOBS; tick++)
+        fixture_tick(&fixture, "{'dt':0.001}");
+    assert_int_equal(sleepers(&fixture), MOBS);
+    return fixture;
+}
+
+/* Returns how many agents the input wakes, and lets them fall asleep again. */
+static size_t woken_by(Fixture *fixture, const char *part, const char *json) {
+    Text text = {0};
+    text_add(&text, "{'dt':0.001,'%s':%s}", part, json);
+    thk_tick_input input = fixture_read_input(fixture, text.bytes);
+    text_free(&text);
+    size_t before = sleepers(fixture);
+    assert_int_equal(thk_world_apply(fixture->world, fixture->workspace, &input, NULL), THK_OK);
+    size_t woken = before - sleepers(fixture);
+    assert_int_equal(thk_world_think(fixture->world, fixture->workspace, &fixture->output), THK_OK);
+    for (int tick = 0; tick < 20; tick++) fixture_tick(fixture, "{'dt':0.001}");
+    assert_int_equal(sleepers(fixture), before);
+    return woken;
+}
+
+static void a_value_that_is_sent_again_wakes_nobody(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("reactive_selector { when(night) { run }  walk }");
+    static const char *const rows[] = {
+        "[{'id':3,'hp':5}]",          "[{'id':[3,4],'hp':[6,0]}]",  "[{'id':[3,3],'hp':7}]",
+        "[{'id':3,'pos':[1,2]}]",     "[{'id':3,'gold':{'9':2}}]",  "[{'id':3,'tags':['player']}]",
+        "[{'id':3,'score':1.5}]",     "[{'id':3,'think':0.002}]"};
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        assert_int_equal(woken_by(&fixture, "update", rows[i]), 1);
+        assert_int_equal(woken_by(&fixture, "update", rows[i]), 0);
+    }
+    assert_int_equal(woken_by(&fixture, "globals", "{'night':false,'rain':true}"), 0);
+    assert_int_equal(woken_by(&fixture, "globals", "{'night':true}"), MOBS);
+    fixture_close(&fixture);
+}
+
+static void a_move_wakes_only_the_agents_that_could_see_it(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs(
+        "reactive_selector { when(count([e in near(player, 12) where e.hp > 0]) > 0) { run }  walk }");
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[505,0]}]"), 3);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[506,0]}]"), 2);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'hp':1}]"), 2);
+    assert_int_equal(woken_by(&fixture, "remove", "[500]"), 2);
+    fixture_close(&fixture);
+}
+
+static void a_count_depends_only_on_who_crosses_the_edge(void **state) {
+    (void)state;
+    Fixture fixture =
+        sleeping_mobs("reactive_selector { when(count(near(player, 12)) > 0) { run }  walk }");
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[505,0]}]"), 3);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[506,0],'hp':1}]"), 0);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[508,0]}]"), 1);
+    fixture_close(&fixture);
+}
+
+static void an_entity_wakes_only_the_agents_that_name_it(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("reactive_selector { when(foe.hp > 0) { run }  walk }");
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'hp':1}]"), 1);
+    assert_int_equal(woken_by(&fixture, "claims", "[{'entity':500}]"), 1);
+    assert_int_equal(woken_by(&fixture, "claims", "[{'entity':500}]"), 0);
+    assert_int_equal(woken_by(&fixture, "remove", "[500]"), 1);
+    fixture_close(&fixture);
+}
+
+/* sleeping_mobs fails unless all agents fall asleep. */
+static void agents_sleep_in_every_kind_of_waiting(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        "wait(100)",
+        "every(100) { run }",
+        "achieve(is_fed)",
+        "claim(self) { walk }",
+        "atomic { walk }",
+        "alongside { on(hit) { run }  set(pick, nearest(player))  walk }",
+        "alongside { min_element(player, pick, score) { set(score, distance(pick)) }  walk }",
+        "machine { state(calm) { walk  goto(wild, when: night) }  state(wild) { run } }",
+        "utility { option(hp + 1) { walk }  option(hp) { run } }",
+        "task_tree { task(turn: 100) { walk } }"};
+    for (size_t i = 0; i < LENGTH(bodies); i++) {
+        Fixture fixture = sleeping_mobs(bodies[i]);
+        assert_int_equal(woken_by(&fixture, "signals", "[{'signal':'hit','to':5}]"), 1);
+        fixture_close(&fixture);
+    }
+}
+
+static void a_busy_world_stops_recording(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("reactive_selector { when(night and rain) { run }  walk }");
+    size_t recorded = 0;
+    for (int tick = 0; tick < 400; tick++) {
+        fixture_tick(&fixture, "{'globals':{'night':%s}}", tick % 2 ? "true" : "false");
+        recorded += fixture.world->sleep->blocks[0].details != NULL;
+    }
+    assert_in_range(recorded, 1, 20);
+    fixture_close(&fixture);
+}
+
+static void the_places_of_a_wanderer_do_not_pile_up(void **state) {
+    (void)state;
+    Fixture fixture =
+        sleeping_mobs("reactive_selector { when(count(near(player, 12)) > 0) { run }  walk }");
+    for (int tick = 0; tick < 5000; tick++)
+        fixture_tick(&fixture, "{'update':[{'id':1,'pos':[%d,500]}]}", tick % 2 ? 0 : 50 * tick);
+    assert_int_equal(sleepers(&fixture), MOBS);
+    assert_in_range(fixture.world->sleep->places.entry_count, MOBS, 500);
+    fixture_close(&fixture);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_brains_decide_the_same_asleep_and_awake),
+        cmocka_unit_test(blocks_that_start_and_stop_recording_decide_the_same),
+        cmocka_unit_test(a_value_that_is_sent_again_wakes_nobody),
+        cmocka_unit_test(a_move_wakes_only_the_agents_that_could_see_it),
+        cmocka_unit_test(a_count_depends_only_on_who_crosses_the_edge),
+        cmocka_unit_test(an_entity_wakes_only_the_agents_that_name_it),
+        cmocka_unit_test(agents_sleep_in_every_kind_of_waiting),
+        cmocka_unit_test(a_busy_world_stops_recording),
+        cmocka_unit_test(the_places_of_a_wanderer_do_not_pile_up)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
