@@ -79,6 +79,8 @@ static BlockSleep *try_recording(Planning *planning, Block *block) {
     thk_world *world = planning->world;
     if (planning->choice != CHOOSE_ALWAYS && block->is_busy) {
         wait_before_recording(world, block);
+        /* With long periods, the block may not think again before the next try. */
+        block->is_busy = false;
         return NULL;
     }
     planning->starts_left--;

@@ -2,10 +2,10 @@
 #include "engine/agents.h"
 #include "engine/request.h"
 #include "engine/saved_agent.h"
+#include "engine/think_periods.h"
 #include "state/columns.h"
 #include "state/ranges.h"
 #include "state/vars.h"
-#include "engine/think_periods.h"
 #include "state/wake.h"
 #include "state/written.h"
 #include "value/convert.h"
@@ -226,7 +226,8 @@ static bool note_new_number(thk_world *world, const Variable *field, uint32_t sl
     return true;
 }
 
-/* Copies from `*at` on, and stops at the end or at the first value that needs write_item. `listener` may be NULL. */
+/* Copies from `*at` on, and stops at the end or at the first value that needs write_item.
+ * `listener` may be NULL. */
 ALWAYS_INLINE void copy_numbers(int element, bool is_int, size_t width, Cell *column,
                                 const Update *update, const UpdatePart *part, size_t *at,
                                 const Listener *listener) {
@@ -302,9 +303,9 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
         rows.is_run &= rows.slots == update->slots;
     }
     Cell common[MAX_WIDTH] = {0};
-    const char *refusal =
-        is_for_all ? variable_receive(workspace, thk_nil(), variable, common, part->entry->value, &(bool){false})
-                   : NULL;
+    const char *refusal = is_for_all ? variable_receive(workspace, thk_nil(), variable, common,
+                                                        part->entry->value, &(bool){false})
+                                     : NULL;
     if (is_for_all && !refusal && variable->storage == STORAGE_COLUMN)
         column_reserve(world, variable, update->ids.count);
     for (size_t i = 0; i < update->ids.count; i++) {

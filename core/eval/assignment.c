@@ -1,8 +1,8 @@
 /* Applies assignments to vars, and queues and settles assignments to shared values. */
 #include "eval/assignment.h"
 
-#include "state/vars.h"
 #include "state/dependencies.h"
+#include "state/vars.h"
 #include "state/wake.h"
 #include "state/written.h"
 #include "value/collection.h"

@@ -136,8 +136,9 @@ static Values eval_field_of(Tick *tick, const Expr *expr, Lanes lanes, Cell *out
     Cell buffer[LANE_COUNT];
     const Expr *owner = expr->operands[0];
     /* A var is read without a copy, because the loop below checks for removed entities anyway. */
-    Values owners = owner->eval == eval_var && !is_recording(tick) ? read_var(tick, owner->variable, lanes, buffer)
-                                            : expr_eval(tick, owner, lanes, buffer);
+    Values owners = owner->eval == eval_var && !is_recording(tick)
+                        ? read_var(tick, owner->variable, lanes, buffer)
+                        : expr_eval(tick, owner, lanes, buffer);
     const Cell *column = tick->entities->columns[expr->variable->offset];
     if (!column) owners.valid = gather_side(tick->entities, owners, expr->variable, out);
     else if (expr->type->width == 1) owners.valid = gather(tick->entities, owners, column, 1, out);

@@ -20,7 +20,7 @@ typedef struct Block {
     Lanes needs_removal_check; /* lanes that haven't thought since an entity was removed */
     Lanes signalled;           /* lanes for which signals may be waiting */
     Lanes unread_signals; /* lanes with signals in the side table: their tree does not read them */
-    uint64_t removal_ticks;    /* the world's count, when `needs_removal_check` was last set */
+    uint64_t removal_ticks; /* the world's count, when `needs_removal_check` was last set */
     /* For engine/due_blocks.c: the tick from which it may try to record its thinks, how long it
      * has waited for that, and whether many of its agents sent a command in its last think. */
     uint64_t records_from;

@@ -84,7 +84,7 @@ static void wake_for_change(thk_world *world, uint32_t slot, const Shape *before
     Sleep *sleep = world->sleep;
     const thk_brain *brain = world->brain;
     LaneAddress agent = world->entities.lane_addresses[slot];
-    if (sleep_has_sleeper(sleep, agent)) wake_agent(world, agent);
+    if (sleep_has_sleeper(sleep, agent) && is_agent(world, slot)) wake_agent(world, agent);
     wake_for_topic(world, TOPIC_ANY_ENTITY);
     if (has_readers(world, TOPIC_ENTITY_PLACES) &&
         !places_wake_for_entity(&sleep->places, &sleep->search, slot))

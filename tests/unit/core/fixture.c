@@ -114,7 +114,7 @@ void fixture_tick(Fixture *fixture, const char *parts, ...) {
 }
 
 thk_tick_input fixture_read_input(Fixture *fixture, char *json) {
-for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
+    for (char *quote = json; (quote = strchr(quote, '\''));) *quote = '"';
     json_free(fixture->request);
     if (!json_parse(json, &fixture->request)) fail_msg("not JSON: %s", json);
     thk_value map = fixture->request;

@@ -48,11 +48,10 @@ static const char *const conditions[] = {"night",
                                          "foe.total % 2 == 0",
                                          "floor(now) % 2 == 0"};
 
-static const char *const leaves[] = {"set(seen, near(rare, 6))", "set(threat[foe], hp)",
-                                     "clear(threat[foe])",       "clear(n)",
-                                     "cooldown(0) { fail }",     "every(0) { fail }",
-                                     "set(pick, boss)",          "idle",
-                                     "set(n, m)  set(m, hp)",    "send(hit(1), within: 0.5)"};
+static const char *const leaves[] = {
+    "set(seen, near(rare, 6))", "set(threat[foe], hp)",     "clear(threat[foe])", "clear(n)",
+    "cooldown(0) { fail }",     "every(0) { fail }",        "set(pick, boss)",    "idle",
+    "set(n, m)  set(m, hp)",    "send(hit(1), within: 0.5)"};
 
 #define ANY_OF(random, choices) (choices)[random_below(random, LENGTH(choices))]
 
@@ -63,8 +62,8 @@ static bool skip_word(const char **at, const char *word) {
 }
 
 Text quiet_game_brain(uint64_t seed) {
-    static const char *const replaced[] = {"(b)",        "(not a)",      "(a or b)",
-                                           "(hp > 1)",   "(9 / hp > 2)", "(hp * 1.5 - n > 0)",
+    static const char *const replaced[] = {"(b)",         "(not a)",      "(a or b)",
+                                           "(hp > 1)",    "(9 / hp > 2)", "(hp * 1.5 - n > 0)",
                                            "(n % 2 == 0)"};
     Text plain = random_brain(seed, seed % 2), text = {0};
     text_add(&text, "%s", declarations);
@@ -88,8 +87,8 @@ Text quiet_game_brain(uint64_t seed) {
 }
 
 QuietGame quiet_game_open(uint64_t seed, const char *source, unsigned agents, unsigned things) {
-    return (QuietGame){seed, agents, things, 3,
-                       {fixture_open(NULL, source), fixture_open(NULL, source)}};
+    return (QuietGame){
+        seed, agents, things, 3, {fixture_open(NULL, source), fixture_open(NULL, source)}};
 }
 
 void quiet_game_close(QuietGame *game) {
@@ -144,7 +143,8 @@ static void add_value(QuietGame *game, Text *row, unsigned kind) {
     case 9: text_add(row, ",'jobs':[%u]", number); break;
     case 10: text_add(row, ",'ranges':{'wood':[0,%u]}", 1 + number % 3); break;
     case 11:
-        text_add(row, ",'grudge':{'%u':%s}", 1 + game->agents + number, below(game, 2) ? "1" : "null");
+        text_add(row, ",'grudge':{'%u':%s}", 1 + game->agents + number,
+                 below(game, 2) ? "1" : "null");
         break;
     default: add_tree(game, row); break;
     }
@@ -161,7 +161,9 @@ static void add_whole_entity(QuietGame *game, Text *rows, unsigned id) {
 static void add_global(QuietGame *game, Text *globals) {
     switch (below(game, 6)) {
     case 0: text_add(globals, "'boss':%u", any_entity(game)); break;
-    case 1: text_add(globals, "'roster':"), add_entities(game, globals, below(game, 2) ? 3 : 70); break;
+    case 1:
+        text_add(globals, "'roster':"), add_entities(game, globals, below(game, 2) ? 3 : 70);
+        break;
     case 2: text_add(globals, "'jobs':[1]"); break;
     case 3: text_add(globals, "'prices':{'%u':5}", any_entity(game)); break;
     default: text_add(globals, "'night':%s", below(game, 2) ? "true" : "false"); break;
@@ -176,8 +178,12 @@ static void add_event(QuietGame *game, Text *parts) {
     case 0: text_add(&parts[REMOVE], "%u,", id); break;
     case 1: add_whole_entity(game, &parts[UPDATE], id); break;
     case 2: text_add(&parts[SIGNALS], "{'signal':'hit','to':%u},", id); break;
-    case 3: text_add(&parts[CLAIMS], "{'entity':%u,'held':%s},", id, number % 2 ? "true" : "false"); break;
-    case 4: if (!parts[GLOBALS].size) add_global(game, &parts[GLOBALS]); break;
+    case 3:
+        text_add(&parts[CLAIMS], "{'entity':%u,'held':%s},", id, number % 2 ? "true" : "false");
+        break;
+    case 4:
+        if (!parts[GLOBALS].size) add_global(game, &parts[GLOBALS]);
+        break;
     case 5: text_add(&parts[UPDATE], "{'id':[%u,%u],'hp':[%u,3]},", id, other, number); break;
     case 6:
         text_add(&parts[UPDATE], "{'id':[%u,%u]", id, other);

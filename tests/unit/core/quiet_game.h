@@ -1,6 +1,6 @@
-/* A seeded game in which little changes in each tick, so that most agents could sleep. It uses every
- * part of a request, and often sends a value again that has not changed. It plays two worlds at
- * once, and requires the same replies and images from both. */
+/* A seeded game in which little changes in each tick, so that most agents could sleep. It uses
+ * every part of a request, and often sends a value again that has not changed. It plays two worlds
+ * at once, and requires the same replies and images from both. */
 #ifndef THICKET_TEST_QUIET_GAME_H
 #define THICKET_TEST_QUIET_GAME_H
 

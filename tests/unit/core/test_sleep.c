@@ -54,18 +54,19 @@ enum { MOBS = 100, PLAYER = 500 };
 /* Mob n stands at x = 10 n, and everyone sleeps. The player is at the origin. */
 static Fixture sleeping_mobs(const char *body) {
     Text source = {0};
-    text_add(&source,
-             "tag player  field hp: int  field foe: entity  field gold: map<entity, int>\n"
-             "global night: bool  global rain: bool  signal hit  var pick: entity  var score: float\n"
-             "var is_fed: bool  action eat { effect is_fed = true }  action walk  action run\n"
-             "tree mob { %s }",
-             body);
+    text_add(
+        &source,
+        "tag player  field hp: int  field foe: entity  field gold: map<entity, int>\n"
+        "global night: bool  global rain: bool  signal hit  var pick: entity  var score: float\n"
+        "var is_fed: bool  action eat { effect is_fed = true }  action walk  action run\n"
+        "tree mob { %s }",
+        body);
     Fixture fixture = fixture_open(NULL, source.bytes);
     text_free(&source);
     fixture_tick(&fixture, "{'update':[{'id':%d,'tags':['player']}]}", PLAYER);
     for (int id = 1; id <= MOBS; id++)
-        fixture_tick(&fixture, "{'dt':0,'update':[{'id':%d,'tree':'mob','pos':[%d,0],'foe':%d}]}", id,
-                     10 * id, id == 7 ? PLAYER : id);
+        fixture_tick(&fixture, "{'dt':0,'update':[{'id':%d,'tree':'mob','pos':[%d,0],'foe':%d}]}",
+                     id, 10 * id, id == 7 ? PLAYER : id);
     for (int tick = 0; tick < 300 && sleepers(&fixture) < MOBS; tick++)
         fixture_tick(&fixture, "{'dt':0.001}");
     assert_int_equal(sleepers(&fixture), MOBS);
@@ -90,10 +91,10 @@ static size_t woken_by(Fixture *fixture, const char *part, const char *json) {
 static void a_value_that_is_sent_again_wakes_nobody(void **state) {
     (void)state;
     Fixture fixture = sleeping_mobs("reactive_selector { when(night) { run }  walk }");
-    static const char *const rows[] = {
-        "[{'id':3,'hp':5}]",          "[{'id':[3,4],'hp':[6,0]}]",  "[{'id':[3,3],'hp':7}]",
-        "[{'id':3,'pos':[1,2]}]",     "[{'id':3,'gold':{'9':2}}]",  "[{'id':3,'tags':['player']}]",
-        "[{'id':3,'score':1.5}]",     "[{'id':3,'think':0.002}]"};
+    static const char *const rows[] = {"[{'id':3,'hp':5}]",         "[{'id':[3,4],'hp':[6,0]}]",
+                                       "[{'id':[3,3],'hp':7}]",     "[{'id':3,'pos':[1,2]}]",
+                                       "[{'id':3,'gold':{'9':2}}]", "[{'id':3,'tags':['player']}]",
+                                       "[{'id':3,'score':1.5}]",    "[{'id':3,'think':0.002}]"};
     for (size_t i = 0; i < LENGTH(rows); i++) {
         assert_int_equal(woken_by(&fixture, "update", rows[i]), 1);
         assert_int_equal(woken_by(&fixture, "update", rows[i]), 0);
@@ -105,8 +106,8 @@ static void a_value_that_is_sent_again_wakes_nobody(void **state) {
 
 static void a_move_wakes_only_the_agents_that_could_see_it(void **state) {
     (void)state;
-    Fixture fixture = sleeping_mobs(
-        "reactive_selector { when(count([e in near(player, 12) where e.hp > 0]) > 0) { run }  walk }");
+    Fixture fixture = sleeping_mobs("reactive_selector { when(count([e in near(player, 12) where "
+                                    "e.hp > 0]) > 0) { run }  walk }");
     assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[505,0]}]"), 3);
     assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[506,0]}]"), 2);
     assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'hp':1}]"), 2);
