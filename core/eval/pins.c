@@ -58,8 +58,8 @@ bool pins_are_sound(const Tick *tick, const Node *node) {
 
 Outcome pins_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *words = &tick->cursor.words[node->pin_word];
-    words[PIN_ENDED] &= running(tick, node);
-    words[PIN_TICKED] &= running(tick, node);
+    words[PIN_ENDED] &= ~entering(tick, node, lanes);
+    words[PIN_TICKED] &= ~entering(tick, node, lanes);
     Lanes pinned = lanes & pinned_at(tick, node), ended = lanes & words[PIN_ENDED];
     /* An `atomic` starts nothing while another `atomic` pins the agent. Otherwise the two could
      * take turns and keep the agent pinned for ever. */
