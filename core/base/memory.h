@@ -21,6 +21,13 @@
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (__typeof__(a)){__VA_ARGS__})
 #endif
 
+/* Prefetches each cache line that has one of these bytes. */
+ALWAYS_INLINE void prefetch_bytes(const void *start, size_t bytes) {
+    enum { LINE_BYTES = 64 };
+    for (size_t at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch((const char *)start + at);
+    if (bytes) __builtin_prefetch((const char *)start + bytes - 1);
+}
+
 /* Allocations that are counted together and can be freed together, such as those of one world. All
  * zero is an empty heap. Its memory must not be passed to free(). */
 typedef struct {

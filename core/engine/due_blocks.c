@@ -84,7 +84,7 @@ static BlockSleep *try_recording(Planning *planning, Block *block) {
         return NULL;
     }
     planning->starts_left--;
-    BlockSleep *details = sleep_start_recording(world, block->index);
+    BlockSleep *details = sleep_start_recording(world, block);
     details->credit = 1.25 * cost_of_round(block, usual_thinkers(world, block));
     details->last_tick = world->ticks;
     return details;

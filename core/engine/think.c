@@ -1,47 +1,10 @@
 /* Lets the agents think that are due, block by block, and then settles the tick. */
 #include "engine/due_blocks.h"
 #include "engine/limited_call.h"
+#include "engine/prefetch.h"
 #include "engine/settle.h"
 #include "engine/workers.h"
 #include "eval/filter_cache.h"
-
-enum { LINE_BYTES = 64 };
-
-/* The prefetching functions must be inlined, because GCC drops a call that only prefetches. */
-ALWAYS_INLINE void prefetch_bytes(const void *start, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += LINE_BYTES) __builtin_prefetch((const char *)start + at);
-}
-
-/* A large world does not stay in the cache from one tick to the next. This prefetches the block's
- * slots and words, which every think reads. */
-ALWAYS_INLINE void prefetch_block(const Block *block) {
-    enum { MOST_BYTES = sizeof(Block) + 128 * sizeof(Lanes) };
-    size_t bytes = block_bytes(block->tree);
-    prefetch_bytes(block, bytes < MOST_BYTES ? bytes : MOST_BYTES);
-}
-
-/* Prefetches the last cells, which hold the tickets. For the few agents that have woken in a block
- * of sleepers, it also prefetches what else they are likely to read. */
-ALWAYS_INLINE void prefetch_agents(const Entities *entities, const DueBlock *due) {
-    enum { MOST_CELLS = 12 };
-    const Block *block = due->block;
-    uint32_t cells = block->tree->cell_count;
-    if (!due->details || is_dense(due->lanes)) {
-        prefetch_bytes(block_cells(block, cells - 1), block->width * sizeof(Cell));
-        return;
-    }
-    prefetch_bytes(&due->details->topics, 2 * LINE_BYTES);
-    FOR_EACH_LANE (lane, due->lanes) {
-        uint32_t slot = block->slots[lane];
-        for (uint32_t i = cells > MOST_CELLS ? cells - MOST_CELLS : 0; i < cells; i++)
-            __builtin_prefetch(&block_cells(block, i)[lane]);
-        __builtin_prefetch(&due->details->deadlines[lane]);
-        __builtin_prefetch(&due->details->places[lane]);
-        __builtin_prefetch(&entities->ids[slot]);
-        __builtin_prefetch(&entities->generations[slot]);
-        __builtin_prefetch(entity_shape(entities, slot).point);
-    }
-}
 
 static void think_block(thk_workspace *workspace, DueBlock *due) {
     Block *block = due->block;
@@ -66,8 +29,7 @@ typedef struct {
 static void think_blocks(void *context, thk_workspace *workspace, size_t first, size_t end) {
     DueBlock *due = context;
     for (size_t i = first; i < end; i++) {
-        if (i + 2 < end) prefetch_block(due[i + 2].block);
-        if (i + 1 < end) prefetch_agents(workspace->tick.entities, &due[i + 1]);
+        if (i + 1 < end) prefetch_due_blocks(workspace->world, due, first, i, end);
         think_block(workspace, &due[i]);
     }
 }

@@ -1,6 +1,7 @@
 /* Keeps the sleepers of a world, and what they depend on. */
 #include "state/sleep.h"
 
+#include "program/node.h"
 #include "state/written.h"
 
 bool topics_add(Topics *topics, uint32_t topic, Lanes lanes) {
@@ -45,6 +46,8 @@ Sleep *sleep_reserve(thk_world *world) {
         sleep = heap_zeroed(&world->heap, sizeof *sleep);
         sleep->topic_count = first_global_topic(world->brain) + world->brain->global_cells;
         sleep->topics = heap_zeroed(&world->heap, sleep->topic_count * sizeof *sleep->topics);
+        sleep->own_fields =
+            heap_zeroed(&world->heap, world->brain->trees.count * sizeof(OwnFields));
         sleep->search.sleep = sleep;
     }
     size_t capacity = sleep->capacity ? sleep->capacity : 64;
@@ -62,6 +65,7 @@ void sleep_free(thk_world *world) {
     for (size_t i = 0; i < sleep->topic_count; i++)
         heap_free(heap, sleep->topics[i].blocks, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->topics, sleep->topic_count * sizeof *sleep->topics);
+    heap_free(heap, sleep->own_fields, world->brain->trees.count * sizeof(OwnFields));
     heap_free(heap, sleep->earliest, 2 * sleep->capacity * sizeof(Time));
     heap_free(heap, sleep->skipped, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->blocks, sleep->capacity * sizeof *sleep->blocks);
@@ -71,9 +75,30 @@ void sleep_free(thk_world *world) {
 
 /* ---- One block ---- */
 
-BlockSleep *sleep_start_recording(thk_world *world, uint32_t block) {
+static void list_fields_of_expression(OwnFields *fields, const Expr *expr) {
+    if (!expr || fields->count == MOST_OWN_FIELDS) return;
+    for (size_t i = 0; i < expr->operand_count; i++)
+        list_fields_of_expression(fields, expr->operands[i]);
+    if (expr->kind != EXPR_VARIABLE || expr->operand_count ||
+        expr->variable->storage != STORAGE_COLUMN)
+        return;
+    size_t at = 0;
+    while (at < fields->count && fields->items[at] != expr->variable) at++;
+    if (at == fields->count) fields->items[fields->count++] = expr->variable;
+}
+
+static void list_fields_of_node(OwnFields *fields, const Node *node) {
+    for (size_t i = 0; i < node->argument_count; i++)
+        list_fields_of_expression(fields, node->arguments[i]);
+    FOR_EACH_CHILD (child, node) list_fields_of_node(fields, child);
+}
+
+BlockSleep *sleep_start_recording(thk_world *world, const Block *block) {
     Sleep *sleep = sleep_reserve(world);
-    return sleep->blocks[block].details = heap_zeroed(&world->heap, sizeof(BlockSleep));
+    OwnFields *fields = &sleep->own_fields[block->tree->index];
+    if (!fields->is_listed) list_fields_of_node(fields, block->tree->root);
+    fields->is_listed = true;
+    return sleep->blocks[block->index].details = heap_zeroed(&world->heap, sizeof(BlockSleep));
 }
 
 void sleep_stop_recording(thk_world *world, uint32_t block) {

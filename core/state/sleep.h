@@ -77,6 +77,16 @@ typedef struct BlockSleep {
     } places[LANE_COUNT];
 } BlockSleep;
 
+enum { MOST_OWN_FIELDS = 6 };
+
+/* The first fields of its own agent that a tree reads. They are prefetched for an agent that wakes.
+ */
+typedef struct {
+    bool is_listed;
+    uint32_t count;
+    const Variable *items[MOST_OWN_FIELDS];
+} OwnFields;
+
 typedef struct Sleep {
     size_t sleeper_count;
     size_t capacity; /* of the arrays by block; a power of two, and at least 64 */
@@ -98,6 +108,7 @@ typedef struct Sleep {
     PlaceSearch search; /* with the work that is left in this tick */
     size_t place_count; /* of the entries that are not out of date */
     uint32_t last_stamp;
+    OwnFields *own_fields; /* by tree; listed when a block of the tree is first recorded */
 } Sleep;
 
 static inline bool sleep_has_sleeper(const Sleep *sleep, LaneAddress agent) {
@@ -117,7 +128,7 @@ Sleep *sleep_reserve(thk_world *world);
 /* Wakes everyone, and frees all that sleep has kept. */
 void sleep_free(thk_world *world);
 
-BlockSleep *sleep_start_recording(thk_world *world, uint32_t block);
+BlockSleep *sleep_start_recording(thk_world *world, const Block *block);
 /* Wakes the block's agents, and forgets what they depend on. The block need not be recorded. */
 void sleep_stop_recording(thk_world *world, uint32_t block);
 
