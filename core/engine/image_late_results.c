@@ -23,12 +23,13 @@ static uint32_t read_node(StreamReader *reader, const Tree *tree) {
     return number ? tree->root->id + number - 1 : 0;
 }
 
-/* The id of the node that has the private var, which is above the action that writes it. */
+/* The id of the node that has the private var, found by the node's running word.
+ * Words grow with the nodes' ids. Cells do not, because nodes may share them. */
 static uint32_t owner_of(const thk_brain *brain, const Tree *tree, const Variable *var) {
     uint32_t low = tree->root->id, high = tree->root->last_id;
     while (low < high) {
         uint32_t middle = (low + high + 1) / 2;
-        if (brain->nodes.items[middle]->cell <= var->offset) low = middle;
+        if (brain->nodes.items[middle]->word <= var->running_word) low = middle;
         else high = middle - 1;
     }
     return low;
