@@ -165,6 +165,16 @@ static const char *receive_value(const Arrival *arrival, const thk_value *item) 
     return NULL;
 }
 
+/* A `reset` that waits for its target's next visit must not clear the memory that arrives. */
+static void forget_everything(Tick *tick, const Node *root, Lanes lane) {
+    node_interrupt(tick, root, lane);
+    node_forget(tick, root, lane);
+    for (uint32_t id = root->id; id <= root->last_id; id++) {
+        const Node *node = tick->world->brain->nodes.items[id];
+        if (node->reset_word) tick->cursor.words[node->reset_word] &= ~lane;
+    }
+}
+
 const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_value given) {
     thk_world *world = workspace->world;
     Arena *arena = &workspace->temporaries;
@@ -188,8 +198,7 @@ const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_val
     idmap_free(&differ.scores, differ.heap);
     index_children(&arrival, arena);
 
-    node_interrupt(tick, tree->root, lane_bit(arrival.lane));
-    node_forget(tick, tree->root, lane_bit(arrival.lane));
+    forget_everything(tick, tree->root, lane_bit(arrival.lane));
     for (size_t i = 0; i < values.count; i++) {
         const thk_value *item = values.as.items[i].as.items;
         const char *problem = receive_value(&arrival, item);

@@ -135,6 +135,18 @@ static void record_actions(thk_workspace *workspace, const TreeEdit *tree, const
     FOR_EACH_CHILD (child, old) record_actions(workspace, tree, edit, child, lanes);
 }
 
+/* A `reset` waits for its target's next visit. The edit may take the target's name away, or move
+ * nodes into or out of the target. So a target that is not running is reset now. */
+static void finish_resets(Tick *tick, const TreeEdit *tree) {
+    for (size_t i = 0; i < tree->named.count && !tree->has_same_layout; i++) {
+        const Node *node = tree->named.items[i];
+        Lanes *waiting = &tick->cursor.words[node->reset_word];
+        Lanes due = *waiting & ~running(tick, node);
+        if (due) node_forget(tick, node, due);
+        *waiting &= ~due;
+    }
+}
+
 void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
                             const RunningEdit *edit) {
     Tick *tick = &workspace->tick;
@@ -158,6 +170,7 @@ void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
         const Node *node = removed[i].node;
         if (node->type->interrupt) node->type->interrupt(tick, node, removed[i].lanes);
     }
+    finish_resets(tick, tree);
     IdRecords *silent = &workspace->outbox.silent_cancels;
     for (size_t i = 0; i < silent->count; i++)
         PUSH_ON(tick->buffers, workspace->outbox.cancels, silent->items[i]);

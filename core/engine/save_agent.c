@@ -68,8 +68,12 @@ static void save_kept_memory(const Tick *tick, unsigned lane, WireMap *row) {
     const Tree *tree = tick->cursor.block->tree;
     const Node *const *nodes = &tick->world->brain->nodes.items[tree->root->id];
     WireArray values = {0}, described = {0};
-    for (uint32_t i = 0; i < tree_node_count(tree); i++)
-        save_node_memory(tick, nodes[i], lane, &values);
+    for (uint32_t i = 0; i < tree_node_count(tree); i++) {
+        /* A `reset` waits for its target's next visit, but the memory there counts as gone. */
+        if (nodes[i]->reset_word && has_lane(tick->cursor.words[nodes[i]->reset_word], lane))
+            i += nodes[i]->last_id - nodes[i]->id;
+        else save_node_memory(tick, nodes[i], lane, &values);
+    }
     if (!values.count) return;
     for (uint32_t i = 0; i < tree_node_count(tree); i++)
         PUSH_IN(tick->results, described, describe_node(tick->results, nodes[i]));

@@ -67,6 +67,7 @@ typedef struct TreeEdit {
     VECTOR(NodeEdit *) counting;          /* with a `count_losses` hook */
     VECTOR(const NodeEdit *) choosing;    /* with a cell that holds a child which has moved */
     VECTOR(const Node *) newly_resetting; /* matched nodes whose memory is no longer kept */
+    VECTOR(const Node *) named;           /* old nodes for which a `reset` may be waiting */
 } TreeEdit;
 
 /* Fills in the edit's `trees` and `node_ids`. */

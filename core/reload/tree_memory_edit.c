@@ -149,6 +149,7 @@ static void move_node(BrainEdit *brain, TreeEdit *tree, NodeEdit *edit, bool *is
     }
     if (drops_kept_memory(edit)) PUSH_IN(arena, tree->forgetting, edit);
     if (from->type->reload.count_losses) PUSH_IN(arena, tree->counting, edit);
+    if (from->reset_word) PUSH_IN(arena, tree->named, from);
     if (edit->needs_apply) PUSH_IN(arena, tree->hooked, edit);
     tree->may_interrupt |= !edit->goes_on || edit->checks_memory ||
                            (to && edit->needs_apply && to->type->reload.stops_children);

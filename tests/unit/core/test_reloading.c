@@ -68,6 +68,13 @@ static const Scenario scenarios[] = {
      "limit(1)_{_say(1)_}_limit(1,_name:_\"x\")_{_say(3)_} > say(1) ok | > no"},
     {"another name starts afresh", "limit(1, name: \"x\") { say(1) }",
      "> say(1) ok | edit:\"x\"/\"y\" > say(1) ok"},
+    {"a reset that waits is not lost when the name moves",
+     "selector { limit(1, name: \"x\") { say(1) } reset(\"x\") }",
+     "> say(1) ok | > ok | edit:limit(1,_name:_\"x\")_{_say(1)_}/"
+     "when(true,_name:_\"x\")_{_limit(1)_{_say(1)_}_} > say(1) ok"},
+    {"nor does it reach a branch that has just moved in",
+     "selector { limit(1) { say(1) } selector(name: \"x\") { check(a) check(b) } reset(\"x\") }",
+     "> say(1) ok | > ok | edit:limit(1)_{_say(1)_}/&check(b)/check(b)_limit(1)_{_say(1)_} > ok"},
     {"a tie between branches follows their order, and is reported",
      "reactive_selector { when(hp < 75) { limit(1) { say(75) } } when(hp < 25) { limit(1) { "
      "say(25) } } idle }",

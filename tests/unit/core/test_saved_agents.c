@@ -118,6 +118,36 @@ static void an_agent_that_is_there_already_starts_again(void **state) {
     text_free(&row);
 }
 
+static Text save_as_json(const Fixture *fixture) {
+    thk_value row;
+    assert_int_equal(thk_world_save_agent(fixture->world, fixture->workspace, 1, &row, NULL),
+                     THK_OK);
+    Text json = {0};
+    text_add_value(&json, row);
+    return json;
+}
+
+/* A `reset` takes effect only at its target's next visit. */
+static void a_waiting_reset_belongs_to_the_memory_that_it_clears(void **state) {
+    (void)state;
+    static const char gunner[] =
+        DECLARATIONS "tree gunner { selector { limit(1, name: \"shots\") { say(1) }  sequence { "
+                     "say(2)  reset(\"shots\") } } }";
+    Fixture home = arrive(gunner, "{'id':1,'tree':'gunner'}");
+    Text used = save_as_json(&home);
+    fixture_tick(&home, "{}");
+    expect_output(&home, "2 ");
+    Text reset = save_as_json(&home);
+    Fixture zone = arrive(gunner, reset.bytes);
+    expect_output(&zone, "1 ");
+    fixture_tick(&home, "{'update':[%s]}", used.bytes);
+    expect_output(&home, "2 ");
+    fixture_close(&zone);
+    fixture_close(&home);
+    text_free(&reset);
+    text_free(&used);
+}
+
 /* The sanitizers detect any memory error. */
 static void damaged_memory_is_rejected_or_harmless(void **state) {
     (void)state;
@@ -149,6 +179,7 @@ int main(void) {
         cmocka_unit_test(values_and_kept_memory_cross),
         cmocka_unit_test(another_version_of_the_brain_is_matched),
         cmocka_unit_test(an_agent_that_is_there_already_starts_again),
+        cmocka_unit_test(a_waiting_reset_belongs_to_the_memory_that_it_clears),
         cmocka_unit_test(damaged_memory_is_rejected_or_harmless)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
