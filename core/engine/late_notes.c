@@ -24,9 +24,9 @@ static const Node *find_action(const Node *top, const LateResult *result) {
 static const Node *node_to_end(const Node *place, const Node *holder, const LateResult *result) {
     const Node *same = find_action(place, result);
     if (!holder) return same;
-    if (!place || place == holder || !node_contains(holder, place))
-        return find_action(holder, result);
-    return same ? same : place;
+    if (place && place != holder && node_contains(holder, place)) return same ? same : place;
+    const Node *inside = find_action(holder, result);
+    return inside ? inside : same;
 }
 
 static void add_note(Tick *tick, const Node *node, NoteKind kind, Lanes lane) {

@@ -101,6 +101,59 @@ static void note_position(NoteWriter *writer, const Node *old, Lanes lanes) {
     if (edit->resume.kind != NOTE_START) add_note(writer, edit->resume, lanes);
 }
 
+/* The first child of the new sequence that will be entered on the way to `branch`, which leads to
+ * the moved step. The sequence does not go back before the wrapper that the step has left. */
+static const Node *first_entered(const TreeEdit *tree, const NodeEdit *step, const Node *branch) {
+    const Node *sequence = branch->parent;
+    const Node *first = sequence == step->move->new_top ? branch : sequence->first;
+    for (const Node *old = step->from->parent; old != step->move->old_top; old = old->parent) {
+        const Node *left = tree_edit_node(tree, old)->to;
+        for (const Node *child = sequence->first; left && child != branch; child = child->next) {
+            if (node_contains(child, left)) first = child->next;
+        }
+    }
+    return first;
+}
+
+/* Lets the sequences on the way to the moved step's `branch` pass the steps that are done. Returns
+ * false inside a loop or a `take`, whose body must start from its beginning. */
+static bool skip_done_steps(NoteWriter *writer, const NodeEdit *step, const Node *branch,
+                            Lanes lanes) {
+    const Node *parent = branch->parent, *old_top = step->move->old_top;
+    if (!parent) return true;
+    if (parent != step->move->new_top) {
+        if (!skip_done_steps(writer, step, parent, lanes)) return false;
+        if (!parent->type->is_sequential)
+            return parent->type->passes_success && !parent->type->reload.late_success;
+    }
+    for (const Node *earlier = first_entered(writer->tree, step, branch); earlier != branch;
+         earlier = earlier->next) {
+        const NodeEdit *source = tree_edit_source(writer->tree, earlier);
+        if (source && !source->is_tested_again && source->from->last_id < step->from->id &&
+            (!old_top || node_contains(old_top, source->from)))
+            add_note(writer, (ReloadNote){earlier->id, NOTE_SUCCESS}, lanes);
+    }
+    return true;
+}
+
+/* Leads the lanes back to the moved steps that they were at, from `old` down. `stopped` is the
+ * topmost interrupted node. Returns the lanes that go on before that node's place. */
+static Lanes note_moved_steps(NoteWriter *writer, const Node *stopped, const Node *old,
+                              Lanes lanes) {
+    const NodeEdit *step = tree_edit_node(writer->tree, old);
+    lanes &= running(writer->tick, old);
+    if (!lanes) return 0;
+    if (step->move && !(step->move->old_top && node_contains(stopped, step->move->old_top))) {
+        skip_done_steps(writer, step, step->to, lanes);
+        if (!step->move->is_to_front) return 0;
+        add_note(writer, step->resume, lanes);
+        return lanes;
+    }
+    Lanes in_front = 0;
+    FOR_EACH_CHILD (child, old) in_front |= note_moved_steps(writer, stopped, child, lanes);
+    return in_front;
+}
+
 static void translate_notes(NoteWriter *writer, const RunningEdit *edit) {
     const ReloadNotes *notes = writer->tick->cursor.block->reload_notes;
     for (size_t i = 0; notes && i < notes->all.count; i++) {
@@ -158,8 +211,11 @@ void running_edit_interrupt(thk_workspace *workspace, const TreeEdit *tree,
     for (size_t i = 0; i < edit->running.count; i++)
         note_new_branches(&writer, edit->running.items[i]);
     for (size_t i = 0; i < edit->stopped.count && !has_first_rules; i++) {
-        note_position(&writer, stopped[i].node, stopped[i].lanes);
-        record_actions(workspace, tree, edit, stopped[i].node, stopped[i].lanes);
+        const Node *node = stopped[i].node;
+        Lanes in_front =
+            tree->has_moved_steps ? note_moved_steps(&writer, node, node, stopped[i].lanes) : 0;
+        note_position(&writer, node, stopped[i].lanes & ~in_front);
+        record_actions(workspace, tree, edit, node, stopped[i].lanes);
     }
 
     /* An edit is not the failure of a plan's step, and only a silent interruption says so. */

@@ -35,7 +35,7 @@ static DiffTree describe_tree(BrainEdit *edit, const Tree *tree, bool is_old) {
 }
 
 /* Release 0.1.0 matched all nodes by their ids, or none. */
-static const uint32_t *match_by_first_rules(const TreeMatch *match) {
+static uint32_t *match_by_first_rules(const TreeMatch *match) {
     const TreeEdit *tree = match->tree;
     bool is_same = match->to.count && tree_shape(match->brain->from, tree->from) ==
                                           tree_shape(match->brain->to, tree->to);
@@ -143,6 +143,11 @@ static bool has_new_text(const TreeMatch *match, const Node *old) {
     return match->from.items[index].text != match->to.items[match->matches[index]].text;
 }
 
+static bool is_condition(const Node *node) {
+    return !node->first && !(node->gives & MAY_RUN) && !node->writes.count &&
+           !node->type->sends_command;
+}
+
 static void decide_going_on(const TreeMatch *match, NodeEdit *edit) {
     bool has_memory = edit_node_memory(edit);
     if (!edit->to) return;
@@ -154,17 +159,11 @@ static void decide_going_on(const TreeMatch *match, NodeEdit *edit) {
                     (has_memory && is_allowed && ancestors_allow_going_on(match->tree, edit));
     edit->needs_running_child |= !type->waits && !has_running_cells(edit->to) &&
                                  !edit->to->flags.count && has_new_text(match, edit->from);
+    /* A condition that has been edited is tested again before a new sibling starts. */
+    edit->is_tested_again = is_condition(edit->from) && has_new_text(match, edit->from);
 }
 
 /* ---- Where a parent goes on ---- */
-
-/* A condition that has been edited is tested again before a new sibling starts. */
-static bool counts_as_done(const TreeMatch *match, const NodeEdit *sibling) {
-    const Node *node = sibling->from;
-    bool is_condition = !node->first && !(node->gives & MAY_RUN) && !node->writes.count &&
-                        !node->type->sends_command;
-    return !is_condition || !sibling->to || !has_new_text(match, node);
-}
 
 static ReloadNote start_at(const Node *node) {
     return (ReloadNote){node ? node->id : 0, NOTE_START};
@@ -193,7 +192,7 @@ static void find_resume_notes(const TreeMatch *match, const NodeEdit *parent) {
         else if (node_is_ordered(parent->from))
             edit->resume = resume_after(match, parent, anchor, done);
         else if (!parent->to) edit->resume = parent->resume;
-        if (branch && counts_as_done(match, edit)) done = branch;
+        if (branch && !edit->is_tested_again) done = branch;
     }
 }
 
@@ -218,8 +217,12 @@ static void edit_tree(BrainEdit *brain, Differ *differ, TreeEdit *tree) {
     TreeMatch match = {brain, tree, describe_tree(brain, tree->from, true),
                        describe_tree(brain, tree->to, false)};
     bool *is_doubtful = NEW_ARRAY(arena, bool, match.from.count);
-    match.matches = brain->has_first_rules ? match_by_first_rules(&match)
-                                           : diff_trees(differ, match.from, match.to, is_doubtful);
+    uint32_t *matches = brain->has_first_rules
+                            ? match_by_first_rules(&match)
+                            : diff_trees(differ, match.from, match.to, is_doubtful);
+    if (!brain->has_first_rules)
+        moved_steps_keep_wrappers(brain, tree, match.from, match.to, matches);
+    match.matches = matches;
     tree->nodes = NEW_ARRAY(arena, NodeEdit, match.from.count);
     tree->sources = NEW_ARRAY(arena, NodeEdit *, match.to.count);
     tree->is_new_branch = memset(TAKE_ARRAY(arena, bool, match.to.count), true, match.to.count);
@@ -243,6 +246,7 @@ static void edit_tree(BrainEdit *brain, Differ *differ, TreeEdit *tree) {
     edit_private_vars(brain, tree);
     for (uint32_t i = 0; i < match.from.count; i++) decide_going_on(&match, &tree->nodes[i]);
     for (uint32_t i = 0; i < match.from.count; i++) find_resume_notes(&match, &tree->nodes[i]);
+    moved_steps_find(brain, tree);
     edit_tree_layout(brain, tree);
 }
 

@@ -11,6 +11,13 @@
 #include "reload/brain_edit.h"
 #include "state/reload_notes.h"
 
+/* How a step of a sequence has entered or left a wrapper: see moved_steps.c. */
+typedef struct {
+    /* The nearest matched node that is above the step in both trees. NULL if there is none. */
+    const Node *old_top, *new_top;
+    bool is_to_front; /* the step now comes before a wrapper that it has left */
+} MovedStep;
+
 typedef struct NodeEdit {
     BrainEdit *brain;
     const Node *from;
@@ -30,6 +37,8 @@ typedef struct NodeEdit {
     /* Where its parent goes on if it is interrupted. The note has no lanes, and its node may be 0.
      */
     ReloadNote resume;
+    bool is_tested_again;  /* it is a condition that has been edited */
+    const MovedStep *move; /* NULL unless it has entered or left a wrapper */
 
     bool needs_apply; /* these two are for the type's hooks */
     const void *data;
@@ -52,7 +61,7 @@ typedef struct TreeEdit {
     NodeEdit **sources;  /* by index in the new tree; NULL for a new node */
     bool *is_new_branch; /* by index in the new tree: no old child of its parent leads to it */
 
-    bool may_interrupt;
+    bool may_interrupt, has_moved_steps;
     bool has_same_layout;   /* so a block stays where it is */
     VECTOR(WordMove) words; /* all but the running bits */
     VariableEdits cells;    /* all but the tickets: vars first, then node memory */
@@ -93,6 +102,14 @@ static inline bool node_is_ordered(const Node *node) {
 
 /* The lanes in which a cell that holds a child has been set: not just left at the first child. */
 Lanes lanes_with_chosen_child(const Block *block, const Node *node, const Variable *cell);
+
+/* ---- moved_steps.c ---- */
+
+/* Corrects the diff's `matches` where steps of a sequence have entered or left a wrapper. */
+void moved_steps_keep_wrappers(BrainEdit *brain, const TreeEdit *tree, DiffTree from, DiffTree to,
+                               uint32_t *matches);
+/* Sets the `move` of those steps. Call this once `goes_on` and `resume` are known. */
+void moved_steps_find(BrainEdit *brain, TreeEdit *tree);
 
 /* ---- places.c ---- */
 

@@ -137,6 +137,38 @@ static const Scenario scenarios[] = {
     {"an action with other parameters is started again", "go(1)",
      "> +go(1) | edit:go(to:/go(place: > -go +go(1)"},
 
+    /* ---- Steps that enter or leave a wrapper ---- */
+    {"a wrapper goes on when a later step leaves it", "claim(self) { walk eat }",
+     "> hold(1) | > +walk | edit:walk_eat_}/walk_}_eat > | ok:walk > +eat free(1)"},
+    {"or enters it", "claim(self) { walk } eat",
+     "> hold(1) | > +walk | edit:walk_}_eat/walk_eat_} > | ok:walk > +eat | ok:eat > ok free(1)"},
+    {"or when an earlier step enters it", "eat limit(1) { walk }",
+     "> +eat | ok:eat > +walk | edit:eat_limit(1)_{/limit(1)_{_eat > | ok:walk > ok | > no"},
+    {"a wrapper that the running step leaves succeeds", "limit(1) { say(1) walk }",
+     "> say(1) +walk | edit:walk_}/}_walk > -walk +walk | ok:walk > ok | > no"},
+    {"steps that leave with it are not repeated", "limit(1) { say(1) say(2) say(3) walk }",
+     "> say(1) say(2) say(3) +walk | edit:say(2)_say(3)_walk_}/}_say(2)_say(3)_walk > -walk +walk"},
+    {"nor are those that stay", "limit(1) { say(1) say(2) walk eat run }",
+     "> say(1) say(2) +walk | edit:walk_eat_run_}/}_walk_eat_run > -walk +walk"},
+    {"nor those in the wrapper that it enters", "say(1) claim(self) { say(2) } walk",
+     "> say(1) hold(1) | > say(2) +walk free(1) | edit:say(2)_}_walk/say(2)_walk_} > -walk hold(1) "
+     "| > +walk"},
+    {"but a loop starts from its beginning", "say(1) for_each([5], n) { say(n) } walk",
+     "> say(1) say(5) +walk | edit:say(n)_}_walk/say(n)_walk_} > -walk say(5) +walk"},
+    {"a step that moves in front of its wrapper is not skipped",
+     "say(1) claim(self) { say(2) walk eat }",
+     "> say(1) hold(1) | > say(2) +walk | "
+     "edit:claim(self)_{_say(2)_walk/say(2)_walk_claim(self)_{ > -walk +walk free(1)"},
+    {"also at the root", "limit(1) { say(2) walk eat }",
+     "> say(2) +walk | edit:limit(1)_{_say(2)_walk/say(2)_walk_limit(1)_{ > -walk +walk | ok:walk "
+     "> "
+     "+eat"},
+    {"the result of a step that leaves its take counts",
+     "say(1) take(jobs, into: n) { walk pay(n) }",
+     "@jobs=[5] > say(1) | > +walk | ok:walk > +pay(5) | edit:pay(n)_}/}_pay(n) ok:pay > ok "
+     "?vars.m=10 ?globals.jobs=[]",
+     JOBS},
+
     /* ---- Machines and task trees ---- */
     {"a machine keeps its state by name",
      "machine(keep: true) { state(p) { say(1) goto(q) } state(q) { walk goto(p, when: a) } }",
