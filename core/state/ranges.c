@@ -14,11 +14,10 @@ bool range_narrow(const Entities *entities, uint32_t slot, Variable *variable) {
     return false;
 }
 
-const Variable *range_variable(const thk_brain *brain, int64_t number) {
-    const Variables *home =
-        number % STORAGE_KINDS == STORAGE_COLUMN ? &brain->columns : &brain->vars;
+const Variable *range_variable(const thk_brain *brain, int64_t key) {
+    const Variables *home = key % STORAGE_KINDS == STORAGE_COLUMN ? &brain->columns : &brain->vars;
     size_t at = 0;
-    while (range_key(home->items[at]) != number) at++;
+    while (range_key(home->items[at]) != key) at++;
     return home->items[at];
 }
 

@@ -9,13 +9,10 @@
 typedef struct {
     thk_value world, brain; /* names */
     thk_value token;
-    bool text_errors;  /* errors are to be text, not maps */
     thk_value source;  /* text, or an array of maps that thk_source_file_params describes */
     thk_value discard; /* the names whose written values a reload may lose */
-    bool dry_run;
     uint64_t seed, agent;
     uint64_t seq; /* 0 takes the next number */
-    bool columns; /* the form of a tick's reply */
     thk_tick_input tick;
     uint64_t last_ticket; /* with a resync: the highest ticket that the game has seen */
     thk_value holder;     /* a name that the attaching client has made up for itself */
@@ -23,12 +20,14 @@ typedef struct {
     uint64_t answered;    /* when attaching again: the highest seq whose reply the holder has */
     thk_value goal, state, entities;
     uint64_t budget; /* 0 takes the default */
-    bool fast, outline;
     thk_value image; /* the whole image, or its part from `offset` on */
     uint64_t offset;
-    bool more; /* another part of the image follows */
     uint64_t from_tick;
-    thk_value page; /* as the page before gave it */
+    thk_value page;   /* as the page before gave it */
+    bool text_errors; /* errors are to be text, not maps */
+    bool columns;     /* the form of a tick's reply */
+    bool more;        /* another part of the image follows */
+    bool dry_run, fast, outline;
 } thk_params;
 
 /* An index of thk_methods. */
