@@ -27,6 +27,16 @@ target_link_libraries(thicket_core PUBLIC thicket_containers PRIVATE dep::utf8pr
 # The engine checks results itself. Without errno and traps, sqrt and comparisons vectorise.
 target_compile_options(thicket_core PRIVATE -fno-math-errno -fno-trapping-math)
 
+# The code for wide blocks runs only where the CPU has AVX2. It passes masks of 128 bytes by value,
+# but never to another library, so GCC's note about their ABI does not apply.
+file(GLOB_RECURSE wide_sources CONFIGURE_DEPENDS wide_*.c)
+set(wide_options -Wno-psabi)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  # With this tuning, GCC copies a mask in pieces of 32 bytes. After smaller pieces, loads stall.
+  list(APPEND wide_options -mavx2 -mbmi -mbmi2 -mpopcnt -mtune=skylake-avx512)
+endif()
+set_source_files_properties(${wide_sources} PROPERTIES COMPILE_OPTIONS "${wide_options}")
+
 # Compiles some of the engine's sources again, with the same settings and the revision.
 function(add_core_objects name)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN} "${revision_source}")

@@ -11,8 +11,17 @@ enum {
     LANE_COUNT = 64,
     /* Up to this many lanes, a loop over the set bits is faster than a vector loop over all 64. A
      * narrow block has this many, so dense loops never run past its end. */
-    NARROW_LANES = 8
+    NARROW_LANES = 8,
+    WIDE_BLOCKS = 16 /* the most that think together: see eval/wide_block.h */
 };
+
+/* Code that is also compiled for wide blocks must use these, in place of `0`, `if (lanes)` and a
+ * shift. See eval/wide_names.h. */
+#define NO_LANES ((Lanes){0})
+static inline bool has_any(Lanes lanes) { return lanes != 0; }
+static inline void add_lane_if(Lanes *lanes, unsigned lane, bool condition) {
+    *lanes |= (Lanes)condition << lane;
+}
 
 static inline Lanes lane_bit(unsigned lane) { return (Lanes)1 << lane; }
 static inline bool has_lane(Lanes lanes, unsigned lane) { return lanes >> lane & 1; }

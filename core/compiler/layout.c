@@ -50,6 +50,14 @@ static bool lay_out_memory(Layout *layout, Node *node) {
     return holds_objects;
 }
 
+/* A wide tick keeps a node's flags and its masks on the stack, so their number is limited. */
+static void choose_wide_code(Node *node, size_t depth) {
+    enum { MOST_DEPTH = 32, MOST_FLAGS = 48 };
+    if (node->pin_word || depth > MOST_DEPTH || node->flags.count > MOST_FLAGS) return;
+    node->wide = node->type->wide;
+    FOR_EACH_CHILD (child, node) choose_wide_code((Node *)child, depth + 1);
+}
+
 static void lay_out_node(Layout *layout, Node *node) {
     thk_brain *brain = layout->compiler->brain;
     node->id = (uint32_t)brain->nodes.count;
@@ -114,6 +122,7 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
     Layout layout = {compiler, tree};
     overlay_choose_cells(root);
     lay_out_node(&layout, root);
+    if (compiler->registry->isa == ISA_AVX2) choose_wide_code(root, 1);
     lay_out_shared_cells(&layout, overlay_place_cells(root, tree->cell_count));
     for (size_t i = 0; i < compiler->registry->with_passes.count; i++) {
         const NodeType *type = compiler->registry->with_passes.items[i];

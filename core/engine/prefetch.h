@@ -10,4 +10,7 @@
 void prefetch_due_blocks(const thk_world *world, const DueBlock *due, size_t first, size_t at,
                          size_t end);
 
+/* Prefetches the head and the words of a block that is about to think in a wide block. */
+void prefetch_block(const Block *block);
+
 #endif

@@ -1,23 +1,38 @@
 /* Lets the agents think that are due, block by block, and then settles the tick. */
+#include "engine/block_grouping.h"
 #include "engine/due_blocks.h"
 #include "engine/limited_call.h"
 #include "engine/prefetch.h"
 #include "engine/settle.h"
 #include "engine/workers.h"
 #include "eval/filter_cache.h"
+#include "eval/wide_think.h"
 
-static void think_block(thk_workspace *workspace, DueBlock *due) {
-    Block *block = due->block;
-    Tick *tick = tick_enter_block(workspace, block);
-    const char *unused = tick->temporaries->next;
-    if (due->details) due->sleepers = tree_tick_recorded(tick, due->lanes, due->details);
-    else tree_tick(tick, block->tree, due->lanes);
+static void finish_block(Tick *tick) {
+    Block *block = tick->cursor.block;
     block->is_busy = count_lanes(tick->output.starts.lanes) > count_lanes(block->occupied) / 8;
     /* Lane order is most often id order too, and then settling has nothing to sort. */
     starts_move_to_outbox(&tick->output.starts, tick->results, tick->entities->ids, block->slots,
                           tick->buffers, &tick->outbox->starts);
     if (tick->errors.lanes) tick_report_errors(tick, tick->errors.lanes);
-    if (tick->temporaries->next != unused) scratch_reset(tick->temporaries);
+}
+
+static void think_block(thk_workspace *workspace, DueBlock *due) {
+    Tick *tick = tick_enter_block(workspace, due->block);
+    if (due->details) due->sleepers = tree_tick_recorded(tick, due->lanes, due->details);
+    else tree_tick(tick, due->block->tree, due->lanes);
+    finish_block(tick);
+}
+
+static void think_wide_block(thk_workspace *workspace, const DueBlock *due, size_t count) {
+    Tick *ticks = wide_block_enter(workspace, due, count);
+    Lanes lanes[WIDE_BLOCKS];
+    for (size_t i = 0; i < count; i++) {
+        lanes[i] = due[i].lanes;
+        prefetch_block(due[i].block);
+    }
+    tree_tick_wide(ticks, lanes, count);
+    for (size_t i = 0; i < count; i++) finish_block(&ticks[i]);
 }
 
 typedef struct {
@@ -28,9 +43,17 @@ typedef struct {
 
 static void think_blocks(void *context, thk_workspace *workspace, size_t first, size_t end) {
     DueBlock *due = context;
-    for (size_t i = first; i < end; i++) {
-        if (i + 1 < end) prefetch_due_blocks(workspace->world, due, first, i, end);
-        think_block(workspace, &due[i]);
+    for (size_t i = first; i < end;) {
+        const char *unused = workspace->temporaries.next;
+        size_t length = wide_block_length(workspace, &due[i], end - i);
+        if (length) {
+            think_wide_block(workspace, &due[i], length);
+            i += length;
+        } else {
+            if (i + 1 < end) prefetch_due_blocks(workspace->world, due, first, i, end);
+            think_block(workspace, &due[i++]);
+        }
+        if (workspace->temporaries.next != unused) scratch_reset(&workspace->temporaries);
     }
 }
 
@@ -41,6 +64,7 @@ static void think(void *context) {
     filter_cache_clear(&workspace->tick);
     workspace->tick.is_thinking = true;
     DueBlocks due = due_blocks_list(world, workspace);
+    wide_blocks_bring_together(workspace, &due);
     workers_run(workspace, think_blocks, due.items, due.count, due.agents);
     due_blocks_finish(world, due);
     workspace->tick.is_thinking = false;

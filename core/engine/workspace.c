@@ -7,9 +7,15 @@
 /* A part of the outbox that has grown past this size is freed after its tick. */
 enum { MAX_KEPT_RECORDS = 1 << 19 };
 
+static void connect_tick(thk_workspace *workspace) {
+    workspace->tick.buffers = &workspace->buffers;
+    workspace->tick.planning = &workspace->planning;
+    workspace->tick.cache = &workspace->cache;
+}
+
 thk_workspace *thk_workspace_create(void) {
     thk_workspace *workspace = memory_zeroed(sizeof *workspace);
-    workspace->tick.buffers = &workspace->buffers;
+    connect_tick(workspace);
     workspace->limit.bytes_between_checks = BYTES_BETWEEN_CHECKS;
     return workspace;
 }
@@ -22,6 +28,7 @@ static void free_buffers(thk_workspace *workspace) {
     scratch_free(&workspace->temporaries);
     scratch_free(&workspace->results);
     heap_free_all(&workspace->buffers);
+    free(workspace->block_ticks);
     free(workspace->locals.items);
     free(workspace->rejections.items);
 }
@@ -39,9 +46,8 @@ void workspace_recover(thk_workspace *workspace) {
     MemoryLimit limit = workspace->limit;
     thk_workers workers = workspace->workers;
     if (tracer) trace_forget(tracer);
-    *workspace = (thk_workspace){.tick = {.buffers = &workspace->buffers, .tracer = tracer},
-                                 .limit = limit,
-                                 .workers = workers};
+    *workspace = (thk_workspace){.tick.tracer = tracer, .limit = limit, .workers = workers};
+    connect_tick(workspace);
 }
 
 static void clear_records(thk_workspace *workspace, IdRecords *records) {
@@ -81,6 +87,6 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->temporaries = &workspace->temporaries;
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
-    tick->planning.work = 0;
+    tick->planning->work = 0;
     memset(&tick->claim_reports, 0, sizeof tick->claim_reports);
 }

@@ -1,6 +1,7 @@
 /* Evaluates every kind of expression except the operators, which are in
  * library/functions/operators.c. */
 #include "eval/call.h"
+#include "eval/logic.h"
 #include "eval/shared_results.h"
 #include "state/dependencies.h"
 #include "state/tick.h"
@@ -153,8 +154,8 @@ static Values eval_local(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
 }
 
 static Values eval_state(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    if (tick->planning.state_is_absent && tick->planning.state_is_absent[expr->index]) lanes = 0;
-    fill_lanes(out, &tick->planning.state[expr->index], 1, lanes);
+    if (tick->planning->state_is_absent && tick->planning->state_is_absent[expr->index]) lanes = 0;
+    fill_lanes(out, &tick->planning->state[expr->index], 1, lanes);
     return (Values){out, lanes};
 }
 
@@ -177,24 +178,7 @@ static Truth test_is(Tick *tick, const Expr *expr, Lanes lanes) {
     return truth;
 }
 
-/* ---- Logic ---- */
-
-static Truth test_and(Tick *tick, const Expr *expr, Lanes lanes) {
-    Truth left = expr_test(tick, expr->operands[0], lanes);
-    Truth right = expr_test(tick, expr->operands[1], left.yes);
-    return (Truth){right.yes, (left.valid & ~left.yes) | right.valid};
-}
-
-static Truth test_or(Tick *tick, const Expr *expr, Lanes lanes) {
-    Truth left = expr_test(tick, expr->operands[0], lanes);
-    Truth right = expr_test(tick, expr->operands[1], left.valid & ~left.yes);
-    return (Truth){left.yes | right.yes, left.yes | right.valid};
-}
-
-static Truth test_not(Tick *tick, const Expr *expr, Lanes lanes) {
-    Truth inner = expr_test(tick, expr->operands[0], lanes);
-    return (Truth){inner.valid & ~inner.yes, inner.valid};
-}
+/* ---- Choices and names ---- */
 
 static Lanes copy_lanes(Cell *out, Values values, unsigned width) {
     if (values.cells == out) return values.valid;

@@ -20,8 +20,8 @@ static FilteredGroup *find_entry(Tick *tick, uint64_t kind, const void *address,
 
 static void build_index(Tick *tick, FilteredGroup *entry, const Object *passed) {
     entry->passed = passed;
-    entry->next = tick->filtered_groups;
-    tick->filtered_groups = entry;
+    entry->next = tick->cache->filtered_groups;
+    tick->cache->filtered_groups = entry;
     boxes_build(&entry->index.boxes, tick->buffers, tick->entities, passed, false);
 }
 
@@ -127,8 +127,9 @@ Object *filtered_nearest(Tick *tick, FilteredGroup *selection, const Probe *prob
 }
 
 void filter_cache_clear(Tick *tick) {
-    for (; tick->filtered_groups; tick->filtered_groups = tick->filtered_groups->next)
-        nearest_free(&tick->filtered_groups->index, tick->buffers);
-    if (tick->cache.count) idmap_free(&tick->cache, tick->buffers);
-    tick->kept_cells = 0;
+    for (; tick->cache->filtered_groups;
+         tick->cache->filtered_groups = tick->cache->filtered_groups->next)
+        nearest_free(&tick->cache->filtered_groups->index, tick->buffers);
+    if (tick->cache->entries.count) idmap_free(&tick->cache->entries, tick->buffers);
+    tick->cache->kept_cells = 0;
 }

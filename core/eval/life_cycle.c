@@ -49,10 +49,6 @@ void node_request_settle(Tick *tick, const Node *node, Lanes lanes) {
                 (IdRecord){tick_agent_id(tick, lane), {first + lane}});
 }
 
-Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes) {
-    return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.success = lanes};
-}
-
 bool node_can_be_passed(const Node *node) {
     const NodeType *type = node->type;
     bool remembers = false;
@@ -119,7 +115,7 @@ Outcome node_tick_indirectly(Tick *tick, const Node *node, Lanes lanes) {
     return (is_recording(tick) ? node_tick_recorded : node_tick_with_notes)(tick, node, lanes);
 }
 
-Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
+void node_begin_visit(Tick *tick, const Node *node, Lanes lanes) {
     if (node->visit_word) tick->cursor.words[node->visit_word] |= lanes;
     /* A reset waits for the next visit, since its target may be in the middle of a tick. */
     Lanes pinned = node->pin_word ? tick->cursor.words[node->pin_word + PIN_HELD] : 0;
@@ -130,6 +126,10 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
         node_forget(tick, node, resetting);
         keep_awake(tick, resetting);
     }
+}
+
+Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
+    node_begin_visit(tick, node, lanes);
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
 
@@ -144,17 +144,21 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     node_tick(tick, tree->root, lanes);
     if (without_signals) signals_restore(tick, without_signals, withheld);
     if (tree->pinning_nodes.count) pins_clear(tick, tree);
-    if (whole & tick->cursor.block->signalled)
-        signals_clear(tick, whole & tick->cursor.block->signalled);
-    tick->cursor.block->needs_removal_check &= ~whole;
-    if (tick->cursor.has_reload_notes) expire_notes(tick, whole);
+    tree_end_think(tick, tree, whole);
+}
+
+void tree_end_think(Tick *tick, const Tree *tree, Lanes lanes) {
+    if (lanes & tick->cursor.block->signalled)
+        signals_clear(tick, lanes & tick->cursor.block->signalled);
+    tick->cursor.block->needs_removal_check &= ~lanes;
+    if (tick->cursor.has_reload_notes) expire_notes(tick, lanes);
     for (size_t i = 0; i < tree->resuming_nodes.count; i++) {
         const Node *node = tree->resuming_nodes.items[i];
         /* visits[0] has the lanes that visited the node in this think, and visits[1] those that
          * visited it in their previous think. */
         Lanes *visits = &tick->cursor.words[node->visit_word];
-        Lanes passed_over = visits[1] & whole & ~visits[0];
-        visits[1] = (visits[1] & ~whole) | visits[0];
+        Lanes passed_over = visits[1] & lanes & ~visits[0];
+        visits[1] = (visits[1] & ~lanes) | visits[0];
         visits[0] = 0;
         if (passed_over) clear_memory(tick, node, passed_over, LIFE_RESUME);
     }

@@ -35,19 +35,6 @@ static inline Cell *node_value(const Tick *tick, const Node *node, size_t nth, u
     return block_value(tick->cursor.block, node->cells.items[nth], lane);
 }
 
-/* The lanes in which the node starts now, because it was not running. */
-static inline Lanes entering(const Tick *tick, const Node *node, Lanes lanes) {
-    return lanes & ~running(tick, node);
-}
-
-/* The lanes in which a child of the node is running. After a reload, a node may be running though
- * its running child is gone. */
-static inline Lanes children_running(const Tick *tick, const Node *node) {
-    Lanes lanes = 0;
-    FOR_EACH_CHILD (child, node) lanes |= running(tick, child);
-    return lanes;
-}
-
 /* Of `lanes`, those in which a reload has left `child` to be entered by its running parent. Each
  * lane is returned only once. */
 static inline Lanes take_start_notes(const Tick *tick, const Node *child, Lanes lanes) {
@@ -56,33 +43,13 @@ static inline Lanes take_start_notes(const Tick *tick, const Node *child, Lanes 
                : 0;
 }
 
-/* The lanes for which a bool argument is true. */
-static inline Lanes argument_holds(Tick *tick, const Node *node, size_t parameter, Lanes lanes) {
-    return expr_test(tick, node->arguments[parameter], lanes).yes;
-}
-
 static inline Cell constant_argument(const Node *node, size_t parameter) {
     return node->arguments[parameter]->constant[0];
-}
-
-static inline Lanes failures(const Tick *tick, Lanes lanes, Outcome outcome) {
-    return lanes & ~(outcome.success | outcome.running | tick->errors.lanes);
-}
-
-static inline void outcome_add(Outcome *outcome, Outcome more) {
-    outcome->success |= more.success;
-    outcome->running |= more.running;
 }
 
 /* Interrupts the children and clears running memory. */
 void node_clean_up(Tick *tick, const Node *node, Lanes lanes);
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes);
-
-/* Does nothing for the lanes in which the node isn't running. */
-static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
-    lanes &= running(tick, node);
-    if (lanes) node_interrupt_running(tick, node, lanes);
-}
 
 /* Whether the node's child can be ticked in its place, as NOTE_PASS asks. That is not so if the
  * node gives its child names, or remembers how its child has ended. */
@@ -90,38 +57,52 @@ bool node_can_be_passed(const Node *node);
 /* Ticks the node in a think that is recorded, or in a block for which a reload has left notes. */
 Outcome node_tick_indirectly(Tick *tick, const Node *node, Lanes lanes);
 
-ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
-    lanes &= ~tick->errors.lanes;
-    if (!lanes) return (Outcome){0, 0};
+/* Calls the node's code, without the bookkeeping of node_tick. */
+static inline Outcome node_call(Tick *tick, const Node *node, Lanes lanes) {
     NodeTick code = UNLIKELY(tick->cursor.is_indirect) ? node_tick_indirectly : node->tick;
-    Outcome outcome = code(tick, node, lanes);
-    outcome.success &= ~tick->errors.lanes;
-    outcome.running &= ~tick->errors.lanes;
+    return code(tick, node, lanes);
+}
+
+static inline void set_running(Tick *tick, const Node *node, Lanes lanes, Lanes now_running) {
     Lanes *bits = &tick->cursor.words[node->word];
-    *bits = (*bits & ~lanes) | outcome.running;
-    Lanes to_clean_up = lanes & (node->needs_tidying ? ~outcome.running : tick->errors.lanes);
-    if (to_clean_up) node_clean_up(tick, node, to_clean_up);
-    return outcome;
+    *bits = (*bits & ~lanes) | now_running;
+}
+
+/* A part of a node's tick that is compiled only for single blocks. */
+typedef Lanes BlockFunction(Tick *tick, const Node *node, Lanes lanes);
+
+/* A wide block calls the function for each of its blocks that has some of the lanes. */
+ALWAYS_INLINE Lanes by_block(BlockFunction *function, Tick *tick, const Node *node, Lanes lanes) {
+    return function(tick, node, lanes);
+}
+
+/* Uninitialised masks, among the temporaries. */
+static inline Lanes *take_masks(Tick *tick, size_t count) {
+    return TAKE_ARRAY(tick->temporaries, Lanes, count);
+}
+
+/* Declares `function_wide`, which a NodeType can have as `wide`. See wide_names.h. */
+#define WIDE_TOO(function) extern const struct WideNodeCode function##_wide
+
+#include "eval/node_calls.h"
+
+/* Frees the temporaries that were taken since `*saved_arena` was copied, if they are many.
+ * `old_errors` is the lanes that had an error at that time. */
+static inline void tick_free_temporaries(Tick *tick, Lanes old_errors, Arena *saved_arena) {
+    /* An error's message is a temporary too, and must be kept. */
+    if (UNLIKELY(tick->errors.lanes != old_errors)) *saved_arena = *tick->temporaries;
+    if (UNLIKELY(tick->temporaries->chunk != saved_arena->chunk))
+        scratch_rewind(tick->temporaries, *saved_arena);
 }
 
 /* Ticks a child in a loop, and frees the temporaries of earlier rounds. `saved_arena` is a copy of
  * `*tick->temporaries` from before the first round. */
 static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes,
                                         Arena *saved_arena) {
-    Lanes error = tick->errors.lanes;
+    Lanes old_errors = tick->errors.lanes;
     Outcome outcome = node_tick(tick, child, lanes);
-    /* An error's message is a temporary too, and must be kept. */
-    if (UNLIKELY(tick->errors.lanes != error)) *saved_arena = *tick->temporaries;
-    if (UNLIKELY(tick->temporaries->chunk != saved_arena->chunk))
-        scratch_rewind(tick->temporaries, *saved_arena);
+    tick_free_temporaries(tick, old_errors, saved_arena);
     return outcome;
-}
-
-/* Ticks the only child for `allowed`. The other lanes fail, and the child is interrupted for
- * them. */
-static inline Outcome node_tick_guarded(Tick *tick, const Node *node, Lanes lanes, Lanes allowed) {
-    node_interrupt(tick, node->first, lanes & ~allowed);
-    return node_tick(tick, node->first, allowed);
 }
 
 /* Forgets the reset-on-resume and kept memory of the node, and of all nodes under it. */
@@ -130,14 +111,16 @@ void node_forget(Tick *tick, const Node *node, Lanes lanes);
 /* Requests a call of the node's `settle` hook for these lanes, when the tick is settled. */
 void node_request_settle(Tick *tick, const Node *node, Lanes lanes);
 
-/* The tick of a node that only runs its body. Without a body, the node succeeds. */
-Outcome node_tick_body(Tick *tick, const Node *node, Lanes lanes);
-
 /* The node's `id`, `node`, `name` and `line`, as `agent.inspect` gives them. */
 WireMap node_describe(Arena *arena, const Node *node);
 
 /* Runs one think for these agents: a tick of the root, and the bookkeeping before and after it. */
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
+/* The bookkeeping after the tick of the root, for the agents that are not pinned. */
+void tree_end_think(Tick *tick, const Tree *tree, Lanes lanes);
+
+/* Marks the visit to a node that has reset-on-resume memory, and carries out a waiting `reset`. */
+void node_begin_visit(Tick *tick, const Node *node, Lanes lanes);
 
 /* The tick of a node that has a label, has reset-on-resume memory, or is at or above an `atomic`.
  * It does the bookkeeping for these, and then calls the node's own tick. */

@@ -123,11 +123,12 @@ static bool keep_list(const Sharing *sharing, Cell *list) {
     Tick *tick = sharing->tick;
     const Type *element = sharing->expr->type->element;
     size_t cells = (size_t)list->object->count * element->width;
-    if (tick->kept_cells + cells > MOST_KEPT_CELLS_PER_ITEM * sharing->source_size) return false;
+    if (tick->cache->kept_cells + cells > MOST_KEPT_CELLS_PER_ITEM * sharing->source_size)
+        return false;
     Object *copy = list_temporary(tick->results, element, list->object->count);
     memcpy(copy->cells, list->object->cells, cells * sizeof(Cell));
     list->object = copy;
-    tick->kept_cells += cells;
+    tick->cache->kept_cells += cells;
     if (element == &entity_type) filter_cache_add_list(tick, copy);
     return true;
 }

@@ -20,6 +20,12 @@ typedef struct {
     Lanes valid;
 } Values;
 
+/* One cell for each lane. Code that is also compiled for wide blocks must use these, in place of a
+ * pointer and an index. See eval/wide_names.h. */
+typedef Cell *Cells;
+#define CELL_AT(cells, lane) ((cells)[lane])
+static inline Cells cells_in(Cell *buffer) { return buffer; }
+
 typedef struct {
     Lanes yes, valid; /* `yes` is within `valid` */
 } Truth;

@@ -43,6 +43,7 @@ struct Function {
     bool (*call)(const FunctionCall *call);
     EvalFn eval[ISA_COUNT];
     TestFn test[ISA_COUNT];
+    const struct WideOperatorCode *wide; /* optional: the same code for wide blocks */
     Opcode opcode;
     bool reads_world; /* so it cannot be computed when the brain is compiled */
     bool draws;       /* a random number */

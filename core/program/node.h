@@ -96,6 +96,7 @@ typedef struct {
     const char *example; /* the body of a tree, for the reference */
     NodeTick tick;
     ChildShape children;
+    const struct WideNodeCode *wide; /* optional: `tick` compiled for wide blocks */
     bool is_tidy;       /* when it succeeds or fails, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
     bool has_exclusive_children; /* once it enters a child, no other child goes on running */
@@ -167,6 +168,7 @@ struct thk_node {
     uint32_t ticket_cell;    /* of an action */
     const void *data;        /* whatever the node's type keeps here */
     const NodeType *type;
+    const struct WideNodeCode *wide; /* if NULL, a wide block ticks the node block by block */
 
     const Node *parent;
     uint32_t argument_count, child_count;

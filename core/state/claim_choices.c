@@ -19,8 +19,8 @@ static Progress *find_progress(Tick *tick, Object *list, const Claim *claim) {
     Progress *progress = tick_cache_entry(tick, key, COUNT_OF(key), sizeof *progress);
     if (tick->is_thinking && !progress->held) {
         progress->held = object_retain(tick->shared.heap, &entity_list_type, list);
-        progress->next = tick->held_choices;
-        tick->held_choices = progress;
+        progress->next = tick->cache->held_choices;
+        tick->cache->held_choices = progress;
     }
     return progress;
 }
@@ -63,6 +63,6 @@ bool choices_any(Tick *tick, Object *list, Claim claim, const Claims *own) {
 }
 
 void choices_release_lists(Tick *tick) {
-    for (; tick->held_choices; tick->held_choices = tick->held_choices->next)
-        object_release(tick->shared.heap, &entity_list_type, tick->held_choices->held);
+    for (; tick->cache->held_choices; tick->cache->held_choices = tick->cache->held_choices->next)
+        object_release(tick->shared.heap, &entity_list_type, tick->cache->held_choices->held);
 }

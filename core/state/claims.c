@@ -95,6 +95,7 @@ void claim_grant(thk_world *world, Tick *tick, uint64_t agent, Claim *claim) {
 void claim_release(Tick *tick, unsigned lane, const Claim *claim) {
     Claim *copy = memcpy(TAKE_ARRAY(tick->results, Claim, 1), claim, sizeof *claim);
     copy->block = tick->cursor.block->index;
+    if (!tick->output.has_released) tick->output.first_release = tick->outbox->releases.count;
     PUSH_ON(tick->buffers, tick->outbox->releases,
             (IdRecord){tick_agent_id(tick, lane), .data = copy});
     tick->output.has_released |= lane_bit(lane);

@@ -28,7 +28,7 @@ typedef struct {
     bool defers_vars; /* changes to vars go to the outbox too, where a reload collects them */
     Starts starts;
     Lanes has_released;   /* the lanes that have released a claim */
-    size_t first_release; /* the index in the outbox of this block's first release */
+    size_t first_release; /* if there are any: the index in the outbox of the first */
 } BlockOutput;
 
 /* The planner's state in one workspace. The spare objects are created when they are first
@@ -42,8 +42,17 @@ typedef struct {
     uint64_t work; /* done while thinking, in this tick */
 } TickPlanning;
 
+/* Work that one agent has done, and that later agents of the same tick can reuse. */
+typedef struct {
+    IdMap entries;                         /* see tick_cache.h */
+    struct FilteredGroup *filtered_groups; /* in the results; see filter_cache.h */
+    size_t kept_cells;                     /* of the lists in `entries`; see shared_results.c */
+    struct ChoiceProgress *held_choices;   /* see claim_choices.h */
+} TickCache;
+
 struct thk_tick {
     BlockCursor cursor;
+    /* The members from here to `errors` are the same for all blocks. */
     const Entities *entities;
     Time now;
     const WorldView *world;
@@ -53,17 +62,14 @@ struct thk_tick {
     Arena *results;     /* freed when the next tick begins */
     Heap *buffers;      /* the workspace's */
     Values *locals;
+    TickPlanning *planning;
+    TickCache *cache;
+    bool is_thinking;      /* so no field, global, shared value or tag changes */
+    struct Tracer *tracer; /* NULL unless a debugger watches an agent */
     Errors errors;
     Fuel fuel;
     BlockOutput output;
-    TickPlanning planning;
-    VECTOR(thk_value) claim_reports;       /* while settling: for the reply */
-    struct FilteredGroup *filtered_groups; /* in the results; see filter_cache.h */
-    IdMap cache;                           /* see tick_cache.h */
-    size_t kept_cells;                     /* of the lists in `cache`; see shared_results.c */
-    struct ChoiceProgress *held_choices;   /* see claim_choices.h */
-    bool is_thinking;                      /* so no field, global, shared value or tag changes */
-    struct Tracer *tracer;                 /* NULL unless a debugger watches an agent */
+    VECTOR(thk_value) claim_reports; /* while settling: for the reply */
 };
 
 /* Whether to use a way of thinking that gives the same replies. Only tests force a choice. */
@@ -76,6 +82,9 @@ struct thk_workspace {
     Heap buffers; /* holds the outbox, `removed_ids`, and tables that last for one call */
     MemoryLimit limit;
     Outbox outbox;
+    TickPlanning planning;
+    TickCache cache;
+    Tick *block_ticks; /* one for each block of a wide block; NULL until they are needed */
     VECTOR(Values) locals;
     VECTOR(thk_rejection) rejections;
     size_t rejections_omitted;
@@ -85,11 +94,10 @@ struct thk_workspace {
     thk_workers workers;
     VECTOR(thk_workspace *) worker_workspaces; /* see engine/workers.h */
     bool has_worker_results;                   /* the outbox may point into those workspaces */
-    Choice sleep_choice;
+    Choice sleep_choice, wide_choice;
 };
 
-static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
-    Tick *tick = &workspace->tick;
+static inline void tick_set_block(Tick *tick, Block *block) {
     tick->cursor.block = block;
     tick->cursor.words = block->words;
     tick->cursor.cells = block->cells;
@@ -97,10 +105,13 @@ static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
     tick->cursor.is_indirect = tick->cursor.has_reload_notes = block->reload_notes != NULL;
     tick->cursor.dependencies = NULL;
     tick->errors.lanes = tick->output.has_released = tick->fuel.has_spent = 0;
-    tick->output.first_release = workspace->outbox.releases.count;
     tick->output.is_silent = tick->output.defers_vars = false;
     starts_clear(&tick->output.starts);
-    return tick;
+}
+
+static inline Tick *tick_enter_block(thk_workspace *workspace, Block *block) {
+    tick_set_block(&workspace->tick, block);
+    return &workspace->tick;
 }
 
 static inline Cell *tick_cells(const Tick *tick, uint32_t offset) {

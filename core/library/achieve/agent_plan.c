@@ -25,12 +25,12 @@ enum { RECORD_ENTITY_ID, RECORD_EVICTIONS, CELLS_PER_RECORD };
 
 Facts *fresh_facts(Tick *tick, unsigned lane) {
     keep_awake(tick, lane_bit(lane));
-    if (!tick->planning.spare_facts) tick->planning.spare_facts = memory_zeroed(sizeof(Facts));
-    if (facts_bytes(tick->planning.spare_facts) > MOST_KEPT_PLANNING_BYTES)
-        facts_free(tick->planning.spare_facts);
-    facts_reset(tick->planning.spare_facts, tick->world->brain);
-    facts_attach(tick->planning.spare_facts, tick, lane);
-    return tick->planning.spare_facts;
+    if (!tick->planning->spare_facts) tick->planning->spare_facts = memory_zeroed(sizeof(Facts));
+    if (facts_bytes(tick->planning->spare_facts) > MOST_KEPT_PLANNING_BYTES)
+        facts_free(tick->planning->spare_facts);
+    facts_reset(tick->planning->spare_facts, tick->world->brain);
+    facts_attach(tick->planning->spare_facts, tick, lane);
+    return tick->planning->spare_facts;
 }
 
 static void store(Tick *tick, const Node *node, AchieveCell cell, unsigned lane, Object *object) {

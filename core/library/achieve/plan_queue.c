@@ -141,7 +141,7 @@ static uint64_t run_waiter(thk_world *world, thk_workspace *workspace, Waiter *w
     apply_queued_turn(world, tick, node, lane, &turn);
     if (turn.plan.outcome == SEARCH_RUNNING && is_slow && !waiter->job) {
         waiter->job = job;
-        tick->planning.spare_job = NULL;
+        tick->planning->spare_job = NULL;
     }
     count_job(world, waiter);
     scratch_reset(tick->temporaries);
@@ -251,7 +251,7 @@ static void replay_queue(thk_world *world, thk_workspace *workspace) {
 
 void planning_settle(thk_world *world, thk_workspace *workspace) {
     Tick *tick = &workspace->tick;
-    if (tick->planning.work) world->planning_work += search_log_thinking_work(tick);
+    if (tick->planning->work) world->planning_work += search_log_thinking_work(tick);
     if (world->plan_queue && world->plan_queue->waiters.count) {
         filter_cache_clear(tick);
         bool has_slow = remove_finished_waiters(world, workspace);
@@ -276,7 +276,7 @@ static void repeat_search(thk_world *world, thk_workspace *workspace, Waiter *wa
     scratch_reset(tick->temporaries);
     if (!is_same) return;
     waiter->job = job;
-    tick->planning.spare_job = NULL;
+    tick->planning->spare_job = NULL;
     count_job(world, waiter);
 }
 
@@ -302,8 +302,8 @@ void planning_free_world(thk_world *world) {
 }
 
 void planning_free_workspace(thk_workspace *workspace) {
-    search_log_free(workspace->tick.planning.search_log);
-    job_destroy(workspace->tick.planning.spare_job);
-    if (workspace->tick.planning.spare_facts) facts_free(workspace->tick.planning.spare_facts);
-    free(workspace->tick.planning.spare_facts);
+    search_log_free(workspace->tick.planning->search_log);
+    job_destroy(workspace->tick.planning->spare_job);
+    if (workspace->tick.planning->spare_facts) facts_free(workspace->tick.planning->spare_facts);
+    free(workspace->tick.planning->spare_facts);
 }

@@ -52,7 +52,7 @@ static void restore_search(thk_world *world, StreamReader *reader, Tick *tick, c
     achieve_start_job(tick, node, lane, job, true);
     if (!job_restore(job, &section, tick, lane)) return;
     waiter->job = job;
-    tick->planning.spare_job = NULL;
+    tick->planning->spare_job = NULL;
     count_job(world, waiter);
 }
 

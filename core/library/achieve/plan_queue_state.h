@@ -27,8 +27,8 @@ struct PlanQueue {
 /* The workspace's job for searches that end within the tick. A waiter takes it over if its search
  * goes on. */
 static inline PlanJob *spare_job(Tick *tick) {
-    if (!tick->planning.spare_job) tick->planning.spare_job = job_create();
-    return tick->planning.spare_job;
+    if (!tick->planning->spare_job) tick->planning->spare_job = job_create();
+    return tick->planning->spare_job;
 }
 
 /* A job's buffers are not in the world's heap, but they count as the world's memory. */

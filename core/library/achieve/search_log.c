@@ -25,9 +25,9 @@ typedef struct SearchLog {
 } SearchLog;
 
 static SearchLog *workspace_log(Tick *tick) {
-    if (!tick->planning.search_log)
-        tick->planning.search_log = memory_zeroed(sizeof *tick->planning.search_log);
-    return tick->planning.search_log;
+    if (!tick->planning->search_log)
+        tick->planning->search_log = memory_zeroed(sizeof *tick->planning->search_log);
+    return tick->planning->search_log;
 }
 
 static void clear_writer(StreamWriter *writer) {
@@ -47,29 +47,29 @@ static void clear_entries(SearchLog *log) {
     memset(&log->entries, 0, sizeof log->entries);
 }
 
-/* Starts the tick's log on its first use. `tick->planning.work` is 0 when a tick begins. From here
+/* Starts the tick's log on its first use. `tick->planning->work` is 0 when a tick begins. From here
  * on it is 1 plus the work of the think phase. */
 static SearchLog *tick_log(Tick *tick) {
     SearchLog *log = workspace_log(tick);
-    if (tick->planning.work) return log;
-    tick->planning.work = 1;
+    if (tick->planning->work) return log;
+    tick->planning->work = 1;
     clear_writer(&log->finished);
     if (!log->is_replaying) clear_entries(log);
     return log;
 }
 
 bool search_log_is_replaying(const Tick *tick) {
-    return tick->planning.search_log && tick->planning.search_log->is_replaying;
+    return tick->planning->search_log && tick->planning->search_log->is_replaying;
 }
 
 uint64_t search_log_thinking_work(Tick *tick) {
     tick_log(tick);
-    return tick->planning.work - 1;
+    return tick->planning->work - 1;
 }
 
 void search_log_add_thinking_work(Tick *tick, uint64_t work) {
     tick_log(tick);
-    tick->planning.work += work;
+    tick->planning->work += work;
 }
 
 void search_log_free(SearchLog *log) {
@@ -111,9 +111,9 @@ StreamWriter *search_log_add(Tick *tick, LogKind kind, const Node *node, unsigne
 }
 
 void search_log_merge(Tick *tick, Tick *worker) {
-    if (!worker->planning.work) return;
-    SearchLog *log = tick_log(tick), *other = worker->planning.search_log;
-    tick->planning.work += search_log_thinking_work(worker);
+    if (!worker->planning->work) return;
+    SearchLog *log = tick_log(tick), *other = worker->planning->search_log;
+    tick->planning->work += search_log_thinking_work(worker);
     for (size_t i = 0; i < other->entries.count; i++) {
         LogEntry entry = other->entries.items[i];
         entry.start += log->contents.bytes.count;
@@ -159,15 +159,15 @@ static void write_log(SearchLog *log, Arena *arena) {
 }
 
 void search_log_end_tick(Tick *tick) {
-    if (!tick->planning.work && !search_log_is_replaying(tick)) return;
-    SearchLog *log = tick->planning.search_log;
+    if (!tick->planning->work && !search_log_is_replaying(tick)) return;
+    SearchLog *log = tick->planning->search_log;
     if (!log->is_replaying) write_log(log, tick->temporaries);
     clear_entries(log);
 }
 
 thk_value thk_workspace_search_log(const thk_workspace *workspace) {
-    const SearchLog *log = workspace->tick.planning.search_log;
-    if (!workspace->tick.planning.work || !log->finished.bytes.count) return thk_string("");
+    const SearchLog *log = workspace->tick.planning->search_log;
+    if (!workspace->tick.planning->work || !log->finished.bytes.count) return thk_string("");
     return thk_text((const char *)log->finished.bytes.items, log->finished.bytes.count);
 }
 
@@ -206,7 +206,7 @@ void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log) {
 }
 
 static StreamReader content_of(const Tick *tick, const LogEntry *entry) {
-    const uint8_t *bytes = tick->planning.search_log->contents.bytes.items;
+    const uint8_t *bytes = tick->planning->search_log->contents.bytes.items;
     return (StreamReader){bytes + entry->start, bytes + entry->end, .arena = tick->temporaries};
 }
 

@@ -1,5 +1,6 @@
 /* The nodes for the actions and the events that a brain declares. */
 
+#include "library/nodes/ticks/action.h"
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "eval/effects.h"
@@ -13,9 +14,7 @@ static bool remembers(const Action *action, const Type *type) {
     return action->tolerances || action->model || type == &entity_type;
 }
 
-/* Evaluates the arguments into each lane's newest start. Withdraws the start if an argument has no
- * value. */
-static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
+Lanes command_read_arguments(Tick *tick, const Node *node, Lanes lanes) {
     const Action *action = node->data;
     Register buffer;
     Lanes complete = lanes;
@@ -40,17 +39,6 @@ static Lanes read_arguments(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes & ~complete)
         starts_withdraw(&tick->output.starts, tick->output.starts.last[lane], lane);
     return complete;
-}
-
-/* `tickets` is NULL for an event. Returns the lanes whose arguments all had a value. */
-ALWAYS_INLINE Lanes send(Tick *tick, const Node *node, Lanes lanes, Cell *tickets) {
-    const Action *action = node->data;
-    starts_add(&tick->output.starts, tick->results,
-               (StartBatch){lanes, tickets,
-                            node_instance(node->id, lane_address(tick->cursor.block, 0)),
-                            action->index, action->parameter_count});
-    bool has_arguments = action->parameter_count || action->model;
-    return has_arguments && lanes ? read_arguments(tick, node, lanes) : lanes;
 }
 
 /* NULL unless the node was started in this tick. */
@@ -145,26 +133,15 @@ static Lanes follow_live_arguments(Tick *tick, const Node *node, Lanes lanes) {
     return lanes & ~following;
 }
 
-/* ---- The nodes ---- */
-
-static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *flags = node_flag(tick, node, 0);
-    Lanes fresh = entering(tick, node, lanes);
-    Outcome outcome = {lanes & flags[ACTION_SUCCEEDED], lanes & ~fresh & ~flags[ACTION_ANSWERED]};
-    flags[ACTION_ANSWERED] &= ~lanes;
-    flags[ACTION_SUCCEEDED] &= ~lanes;
-    if (UNLIKELY(node->cells.count && outcome.running)) {
-        Lanes lost = ((const Action *)node->data)->tolerances
-                         ? follow_live_arguments(tick, node, outcome.running)
-                         : 0;
-        lost |=
-            lost_an_entity(tick, node, outcome.running & tick->cursor.block->needs_removal_check);
-        cancel(tick, node, lost);
-        outcome.running &= ~lost;
-    }
-    outcome.running |= send(tick, node, fresh, tick_cells(tick, node->ticket_cell));
-    return outcome;
+Lanes action_follow_arguments(Tick *tick, const Node *node, Lanes lanes) {
+    Lanes lost =
+        ((const Action *)node->data)->tolerances ? follow_live_arguments(tick, node, lanes) : 0;
+    lost |= lost_an_entity(tick, node, lanes & tick->cursor.block->needs_removal_check);
+    cancel(tick, node, lost);
+    return lanes & ~lost;
 }
+
+/* ---- The nodes ---- */
 
 static bool action_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     const Lanes *flags = node_flag(tick, node, 0);
@@ -200,8 +177,8 @@ static bool action_has_same_parameters(NodeEdit *edit) {
 
 static Outcome event_tick(Tick *tick, const Node *node, Lanes lanes) {
     return (Outcome){
-        .success =
-            send(tick, node, tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, &node->site), NULL)};
+        .success = command_send(tick, node,
+                                tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, &node->site), NULL)};
 }
 
 const NodeType action_node = {.construct = CONSTRUCT_ACTION,
@@ -216,7 +193,8 @@ const NodeType action_node = {.construct = CONSTRUCT_ACTION,
                               .prepare = action_prepare,
                               .interrupt = cancel,
                               .is_sound = action_is_sound,
-                              .reload.prepare = action_has_same_parameters};
+                              .reload.prepare = action_has_same_parameters,
+                              .wide = &action_tick_wide};
 
 const NodeType event_node = {.construct = CONSTRUCT_EVENT,
                              .family = "event",

@@ -1,31 +1,7 @@
 /* `if` and `switch`. */
+#include "library/nodes/ticks/branches.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
-
-enum { BRANCH_VALUE, BRANCH_REACTIVE };
-
-/* A node decides again if a reload has interrupted its branch. */
-static Lanes deciding(const Tick *tick, const Node *node, Lanes lanes) {
-    return constant_argument(node, BRANCH_REACTIVE).i ? lanes
-                                                      : lanes & ~children_running(tick, node);
-}
-
-/* Ticks `branch` for the lanes that chose it, now or earlier. Interrupts it for the lanes that have
- * now chosen another branch. */
-static Outcome follow(Tick *tick, const Node *branch, Lanes lanes, Lanes decided, Lanes chosen) {
-    node_interrupt(tick, branch, decided & ~chosen);
-    return node_tick(tick, branch, chosen | (lanes & ~decided & running(tick, branch)));
-}
-
-static Outcome if_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes decided = deciding(tick, node, lanes);
-    Lanes yes = argument_holds(tick, node, BRANCH_VALUE, decided),
-          no = decided & ~(yes | tick->errors.lanes);
-    Outcome outcome = follow(tick, node->first, lanes, decided, yes);
-    outcome_add(&outcome, node->first->next ? follow(tick, node->first->next, lanes, decided, no)
-                                            : (Outcome){.success = no});
-    return outcome;
-}
 
 /* A switch's `data` is a local that holds the switch's value. Each case's argument is a test of
  * that local. */
@@ -93,7 +69,8 @@ const NodeType branch_nodes[] = {
      "Runs its children if the condition holds on entry, and otherwise those of its `else`. "
      "Without an `else` that is success. With `reactive` it decides again on every tick.",
      "if(hp < 25) { flee } else if(night) { idle } else { patrol }", if_tick, CHILDREN_BODY,
-     .passes_success = true, .is_tidy = true, .takes_else = true, .has_exclusive_children = true},
+     .passes_success = true, .is_tidy = true, .takes_else = true, .has_exclusive_children = true,
+     .wide = &if_tick_wide},
     {"switch(value: T, const reactive: bool = false)",
      "Runs the first case that the value equals on entry; success if there is none. With "
      "`reactive` it decides again on every tick.",

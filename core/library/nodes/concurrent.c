@@ -1,46 +1,10 @@
 /* The nodes that run several children at once. */
+#include "library/nodes/ticks/concurrent.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 
 /* ---- parallel ---- */
 
-enum { PARALLEL_SUCCEED, PARALLEL_FAIL, PARALLEL_REACTIVE };
-enum { COUNT_ALL = WORD(0), COUNT_ANY = WORD(1) };
-
-/* A bit-sliced counter for 64 agents: `digits[n]` holds bit n of each agent's count. For example,
- * {0b01, 0b11} means that lane 0 has the count 3 and lane 1 has 2. */
-typedef struct {
-    Lanes digits[32];
-    unsigned digit_count;
-    Lanes reached;
-} Countdown;
-
-static void countdown_start(Countdown *countdown, uint32_t needed) {
-    countdown->digit_count = 0;
-    countdown->reached = 0;
-    for (uint32_t left = needed - 1; left; left >>= 1)
-        countdown->digits[countdown->digit_count++] = -(Lanes)(left & 1);
-}
-
-static void countdown_step(Countdown *countdown, Lanes lanes) {
-    for (unsigned i = 0; i < countdown->digit_count; i++) {
-        countdown->digits[i] ^= lanes;
-        lanes &= countdown->digits[i];
-    }
-    countdown->reached |= lanes;
-}
-
-static uint32_t needed_count(const Node *node, size_t parameter) {
-    int64_t count = constant_argument(node, parameter).i;
-    return count == COUNT_ALL ? node->child_count : count == COUNT_ANY ? 1 : (uint32_t)count;
-}
-
-static bool parallel_is_reactive(const Node *node) {
-    return constant_argument(node, PARALLEL_REACTIVE).i;
-}
-
-/* A `parallel` has one flag per child, which says that the child succeeded. A child that has ended
- * without the flag has failed. */
 static bool has_opaque_node(const Node *node) {
     FOR_EACH_CHILD (child, node) {
         if (has_opaque_node(child)) return true;
@@ -49,25 +13,6 @@ static bool has_opaque_node(const Node *node) {
 }
 
 static bool parallel_resumes(const Node *node) { return !parallel_is_reactive(node); }
-
-static Outcome parallel_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Countdown successes, defeats;
-    countdown_start(&successes, needed_count(node, PARALLEL_SUCCEED));
-    countdown_start(&defeats, needed_count(node, PARALLEL_FAIL));
-    Lanes afresh = parallel_is_reactive(node) ? lanes : entering(tick, node, lanes);
-    Lanes *succeeded = node_flag(tick, node, 0), busy = 0;
-    FOR_EACH_CHILD (child, node) {
-        Lanes due = afresh | (lanes & running(tick, child)) | take_start_notes(tick, child, lanes);
-        Outcome result = node_tick(tick, child, due);
-        *succeeded = (*succeeded & ~due) | result.success;
-        busy |= result.running;
-        countdown_step(&successes, lanes & *succeeded);
-        countdown_step(&defeats, lanes & ~(*succeeded | result.running));
-        succeeded++;
-    }
-    return (Outcome){successes.reached & ~defeats.reached,
-                     busy & ~(successes.reached | defeats.reached)};
-}
 
 static bool parallel_link(NodeBuilder *builder) {
     const Node *node = builder->node;
@@ -88,26 +33,6 @@ static bool parallel_link(NodeBuilder *builder) {
 
 /* ---- A control and a body ---- */
 
-/* The tick of `while` and `tie`. If the node has a condition, the condition is the control: true
- * counts as running, and false as failure. */
-ALWAYS_INLINE Outcome controlled_tick(Tick *tick, const Node *node, Lanes lanes, Outcome *body) {
-    const Node *body_node = node->first->next ? node->first->next : node->first;
-    Outcome control = node->arguments[0] ? (Outcome){0, argument_holds(tick, node, 0, lanes)}
-                                         : node_tick(tick, node->first, lanes);
-    *body = node_tick(tick, body_node, control.running);
-    return control;
-}
-
-static Outcome while_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Outcome body;
-    return controlled_tick(tick, node, lanes, &body);
-}
-
-static Outcome tie_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Outcome body, control = controlled_tick(tick, node, lanes, &body);
-    return (Outcome){control.success | body.success, body.running};
-}
-
 static bool controlled_prepare(NodeBuilder *builder) {
     if (builder->node->arguments[0]) builder->shape = CHILDREN_BODY;
     return true;
@@ -127,12 +52,6 @@ static void lint_control(Report *report, const Node *node) {
                        node->first->title, node->title);
 }
 
-static Outcome alongside_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Node *child = node->first;
-    for (; child->next; child = child->next) node_tick(tick, child, lanes);
-    return node_tick(tick, child, lanes);
-}
-
 static bool last_child_decides(NodeBuilder *builder) {
     FOR_EACH_CHILD (child, builder->node) builder->node->gives = child->gives;
     return builder->node->child_count > 1 ||
@@ -141,22 +60,6 @@ static bool last_child_decides(NodeBuilder *builder) {
 }
 
 /* ---- with ---- */
-
-enum { REARM_ON_END = WORD(0), REARM_ON_SUCCESS = WORD(1), REARM_ON_FAILURE = WORD(2) };
-
-static Outcome with_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *spent = node_flag(tick, node, 0);
-    Lanes lingering = node_tick(tick, node->first, lanes & ~*spent).running;
-    if (lingering)
-        tick_fail(tick, lingering, &node->first->site,
-                  "the first child of 'with' cannot be running");
-    *spent |= lanes & ~tick->errors.lanes;
-    Outcome task = node_tick(tick, node->first->next, lanes);
-    int64_t rearm = constant_argument(node, 0).i;
-    if (rearm != REARM_ON_FAILURE) *spent &= ~task.success;
-    if (rearm != REARM_ON_SUCCESS) *spent &= ~failures(tick, lanes, task);
-    return task;
-}
 
 static bool with_link(NodeBuilder *builder) {
     const Node *init = builder->node->first;
@@ -174,27 +77,30 @@ const NodeType concurrent_nodes[] = {
      "enough successes, else failure if all have ended. With `reactive`, ended children are ticked "
      "again and only this tick's statuses count.",
      "parallel(succeed: any) { patrol  wait(5s) }", parallel_tick, CHILDREN_LIST,
-     .is_concurrent = true, .link = parallel_link, .resumes_if = parallel_resumes},
+     .is_concurrent = true, .link = parallel_link, .resumes_if = parallel_resumes,
+     .wide = &parallel_tick_wide},
     {"while(condition?: bool)",
      "With two children: ticks the first, and the second only while the first is running, and "
      "gives the first one's status. A body that ends is entered again on the next tick. With a "
      "condition, all children are the body: true is running, and false is failure.",
      "while { wait(5s)  shoot }", while_tick, CHILDREN_TWO, .is_concurrent = true,
-     .prepare = controlled_prepare, .link = while_link, .lint = lint_control},
+     .prepare = controlled_prepare, .link = while_link, .lint = lint_control,
+     .wide = &while_tick_wide},
     {"tie(condition?: bool)",
      "As `while`, but it gives the body's status while the first child runs. With a condition it "
      "is `when`.",
      "tie { patrol  wait(5s) }", tie_tick, CHILDREN_TWO, .is_concurrent = true,
-     .prepare = controlled_prepare, .lint = lint_control},
+     .prepare = controlled_prepare, .lint = lint_control, .wide = &tie_tick_wide},
     {"alongside",
      "Ticks its side tasks, and then its last child, whose status it gives. A side task that ends "
      "is entered again on the next tick.",
      "alongside { every(2s) { say(\"All is well\") }  patrol }", alongside_tick, CHILDREN_LIST,
-     .is_concurrent = true, .link = last_child_decides},
+     .is_concurrent = true, .link = last_child_decides, .wide = &alongside_tick_wide},
     {"with(reset: end | success | failure = end)",
      "Ticks its first child if it is armed, and then its second, whose status it gives. The first "
      "cannot be running, and its failure is ignored. It is armed at first (RoR), and again when "
      "the second child gives what `reset` names.",
      "with(reset: success) { set(score, 0)  shoot }", with_tick, CHILDREN_TWO,
-     .is_concurrent = true, .flags = {{"spent", LIFE_RESUME}}, .link = with_link},
+     .is_concurrent = true, .flags = {{"spent", LIFE_RESUME}}, .link = with_link,
+     .wide = &with_tick_wide},
     {0}};

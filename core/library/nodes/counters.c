@@ -1,19 +1,10 @@
 /* Decorators that count how their child has ended. */
+#include "library/nodes/ticks/counters.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
 
 /* ---- once ---- */
-
-enum { ONCE_DONE, ONCE_SUCCEEDED };
-
-static Outcome once_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *flags = node_flag(tick, node, 0), trying = lanes & ~flags[ONCE_DONE];
-    Outcome child = node_tick(tick, node->first, trying);
-    flags[ONCE_DONE] |= trying & ~(child.running | tick->errors.lanes);
-    flags[ONCE_SUCCEEDED] |= child.success;
-    return (Outcome){lanes & flags[ONCE_SUCCEEDED], child.running};
-}
 
 /* Whether `parent` can normally be ticked without ticking `child`. */
 static bool may_skip_child(const Node *parent, const Node *child) {
@@ -34,31 +25,6 @@ static void once_lint(Report *report, const Node *node) {
 }
 
 /* ---- repeat and retry ---- */
-
-/* A round ends in a success for `repeat`, and in a failure for `retry`. */
-ALWAYS_INLINE Outcome rounds_tick(Tick *tick, const Node *node, Lanes lanes, bool is_repeat) {
-    const Expr *bound = node->arguments[0];
-    Cell *left = node_cells(tick, node, 0), room[LANE_COUNT];
-    Lanes playing = bound ? lanes & running(tick, node) : lanes, finished = 0;
-    Values counts = bound ? expr_eval(tick, bound, lanes & ~playing, room) : (Values){room, 0};
-    FOR_EACH_LANE (lane, counts.valid) {
-        left[lane] = counts.cells[lane];
-        finished |= (Lanes)(left[lane].i <= 0) << lane;
-    }
-    playing |= counts.valid & ~finished;
-    Outcome child = node_tick(tick, node->first, playing);
-    Lanes between = is_repeat ? child.success : failures(tick, playing, child);
-    FOR_EACH_LANE (lane, bound ? between : 0) finished |= (Lanes)(--left[lane].i <= 0) << lane;
-    return (Outcome){is_repeat ? finished : child.success, child.running | (between & ~finished)};
-}
-
-static Outcome repeat_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return rounds_tick(tick, node, lanes, true);
-}
-
-static Outcome retry_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return rounds_tick(tick, node, lanes, false);
-}
 
 static bool rounds_link(NodeBuilder *builder) {
     Node *node = builder->node;
@@ -117,16 +83,6 @@ static void rounds_apply_reload(Tick *tick, const NodeEdit *edit) {
 
 /* ---- limit ---- */
 
-static Outcome limit_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Cell *used = node_cells(tick, node, 0), room[LANE_COUNT];
-    Lanes open = lanes & running(tick, node);
-    Values limits = expr_eval(tick, node->arguments[0], lanes & ~open, room);
-    FOR_EACH_LANE (lane, limits.valid) open |= (Lanes)(used[lane].i < limits.cells[lane].i) << lane;
-    Outcome child = node_tick(tick, node->first, open);
-    FOR_EACH_LANE (lane, open & ~(child.running | tick->errors.lanes)) used[lane].i++;
-    return child;
-}
-
 static bool limit_prepare(NodeBuilder *builder) { return builder_refuse_negative(builder, 0); }
 
 const NodeType counter_nodes[] = {
@@ -134,18 +90,19 @@ const NodeType counter_nodes[] = {
      "reactive_sequence { once { say(\"Halt!\") }  shoot }", once_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true,
      .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = builder_give_as_child,
-     .lint = once_lint},
+     .lint = once_lint, .wide = &once_tick_wide},
     {"repeat(count?: int)",
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
      "and the next round begins on the next tick.",
      "repeat(3) { shoot }", repeat_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
-     .link = rounds_link, .reload = ROUNDS_RELOAD},
+     .link = rounds_link, .reload = ROUNDS_RELOAD, .wide = &repeat_tick_wide},
     {"retry(count?: int)",
      "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
      "do.",
      "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .waits = true, .link = rounds_link, .reload = ROUNDS_RELOAD},
+     .waits = true, .link = rounds_link, .reload = ROUNDS_RELOAD, .wide = &retry_tick_wide},
     {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
      "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare},
+     .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare,
+     .wide = &limit_tick_wide},
     {0}};

@@ -1,35 +1,9 @@
 /* Decorators that let their child run under a condition. */
+#include "library/nodes/ticks/guards.h"
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
-#include "state/random.h"
-
-static Outcome when_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return node_tick_guarded(tick, node, lanes, argument_holds(tick, node, 0, lanes));
-}
-
-static Outcome latch_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes starting = entering(tick, node, lanes);
-    return node_tick(tick, node->first,
-                     (lanes & ~starting) | argument_holds(tick, node, 0, starting));
-}
-
-static Outcome in_out_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes starting = entering(tick, node, lanes), inside = lanes & ~starting;
-    inside &= ~argument_holds(tick, node, 1, inside);
-    inside |= argument_holds(tick, node, 0, starting);
-    return node_tick_guarded(tick, node, lanes, inside & ~tick->errors.lanes);
-}
-
-static Outcome chance_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Cell buffer[LANE_COUNT];
-    Lanes passed = lanes & running(tick, node);
-    Values probability = expr_eval(tick, node->arguments[0], lanes & ~passed, buffer);
-    FOR_EACH_LANE (lane, probability.valid)
-        passed |= (Lanes)(tick_random_fraction(tick, lane) < probability.cells[lane].f) << lane;
-    return node_tick(tick, node->first, passed);
-}
 
 static bool chance_prepare(NodeBuilder *builder) {
     const Expr *probability = builder->node->arguments[0];
@@ -76,17 +50,18 @@ static bool restart_on_prepare(NodeBuilder *builder) {
 const NodeType guard_nodes[] = {
     {"when(condition: bool)", "Tests the condition on every tick; false is failure.",
      "when(hp < 25) { flee }", when_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .is_guard = true},
+     .is_guard = true, .wide = &when_tick_wide},
     {"latch(condition: bool)", "Tests the condition on entry only; false is failure.",
-     "latch(hp < 25) { flee }", latch_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true},
+     "latch(hp < 25) { flee }", latch_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
+     .wide = &latch_tick_wide},
     {"in_out(enter: bool, leave: bool)",
      "On entry, failure unless `enter` holds. On later ticks, failure once `leave` does.",
      "in_out(hp < 25, hp > 60) { flee }", in_out_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true},
+     .is_tidy = true, .wide = &in_out_tick_wide},
     {"chance(probability: float)",
      "Draws on entry, and runs its child with this probability; otherwise failure.",
      "chance(0.3) { shoot }", chance_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .prepare = chance_prepare},
+     .prepare = chance_prepare, .wide = &chance_tick_wide},
     {"restart_on(value: T)",
      "Interrupts its child and enters it again when the value changes, comes or goes.",
      "restart_on(target) { attack(target) }", restart_on_tick, CHILDREN_BODY,

@@ -1,12 +1,8 @@
 /* The leaves that need no game: conditions, writes and fixed statuses. */
+#include "library/nodes/ticks/leaves.h"
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
-
-static Outcome check_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Expr *condition = node->arguments[0];
-    return (Outcome){.success = condition->test(tick, condition, lanes).yes};
-}
 
 static Outcome set_tick(Tick *tick, const Node *node, Lanes lanes) {
     Register buffer;
@@ -45,21 +41,6 @@ static bool set_prepare(NodeBuilder *builder) {
                          "a queue changes by 'post', 'take' and 'clear'");
 }
 
-static Outcome succeed_tick(Tick *tick, const Node *node, Lanes lanes) {
-    (void)tick, (void)node;
-    return (Outcome){.success = lanes};
-}
-
-static Outcome fail_tick(Tick *tick, const Node *node, Lanes lanes) {
-    (void)tick, (void)node, (void)lanes;
-    return (Outcome){0, 0};
-}
-
-static Outcome idle_tick(Tick *tick, const Node *node, Lanes lanes) {
-    (void)tick, (void)node;
-    return (Outcome){.running = lanes};
-}
-
 static Outcome error_tick(Tick *tick, const Node *node, Lanes lanes) {
     Cell buffer[LANE_COUNT];
     Values messages = expr_eval(tick, node->arguments[0], lanes, buffer);
@@ -75,7 +56,7 @@ static Outcome error_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 const NodeType leaf_nodes[] = {
     {"check(condition: bool)", "Success if the condition holds, else failure.",
-     "check(hp > 50 and not night)", check_tick},
+     "check(hp > 50 and not night)", check_tick, .wide = &check_tick_wide},
     {"set(var variable: T, value: T)",
      "Writes a `var` or a `shared`, or one key of a map that is one. Fails, and changes nothing, "
      "if there is no value or it is outside the valid range.",
@@ -87,9 +68,11 @@ const NodeType leaf_nodes[] = {
      "add(threat[target], 5)", add_tick, .prepare = add_prepare},
     {"clear(var variable: T)", "Gives a variable its initial value, or takes a key out of a map.",
      "sequence { clear(threat[target])  clear(target) }", clear_tick},
-    {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL},
-    {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED},
-    {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL},
+    {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL,
+     .wide = &succeed_tick_wide},
+    {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED, .wide = &fail_tick_wide},
+    {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL,
+     .wide = &idle_tick_wide},
     {"error(message: string = \"reached 'error'\")", "The status error, which the game is told of.",
      "selector { check(hp >= 0)  error(\"hp is negative\") }", error_tick,
      .never = MAY_SUCCEED | MAY_FAIL},

@@ -1,60 +1,7 @@
 /* Sequences and selectors. */
+#include "library/nodes/ticks/sequences.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
-
-/* How a running node finds the child at which to go on. */
-typedef enum { FROM_FIRST_CHILD, FROM_RUNNING_CHILD, FROM_RELOAD_NOTE } Resumption;
-
-static Outcome resume_after_reload(Tick *tick, const Node *node, Lanes lanes, bool is_sequence);
-
-/* An agent moves on to the next child after a success in a sequence, and after a failure in a
- * selector. Any other status is the node's. */
-ALWAYS_INLINE Outcome ordered_tick(Tick *tick, const Node *node, Lanes lanes, bool is_sequence,
-                                   Resumption resumption) {
-    Outcome outcome = {0, 0};
-    bool is_reactive = resumption == FROM_FIRST_CHILD;
-    /* The lanes whose running child has not been reached yet. */
-    Lanes resuming = lanes & running(tick, node);
-    Lanes advancing = is_reactive ? lanes : lanes & ~resuming;
-    for (const Node *child = node->first; child && (advancing | resuming); child = child->next) {
-        Lanes here = resumption == FROM_RELOAD_NOTE ? take_start_notes(tick, child, resuming)
-                                                    : resuming & running(tick, child);
-        resuming &= ~here;
-        if (!is_reactive) advancing |= here;
-        else if (here & ~advancing) node_interrupt_running(tick, child, here & ~advancing);
-        Outcome result = node_tick(tick, child, advancing);
-        outcome.running |= result.running;
-        if (!is_sequence) outcome.success |= result.success;
-        advancing = is_sequence ? result.success : failures(tick, advancing, result);
-    }
-    /* Without a note, the reload has removed the last child, so the node has reached its end. */
-    if (is_sequence) outcome.success = advancing | (resumption == FROM_RELOAD_NOTE ? resuming : 0);
-    if (resumption == FROM_RUNNING_CHILD && UNLIKELY(resuming))
-        outcome_add(&outcome, resume_after_reload(tick, node, resuming, is_sequence));
-    return outcome;
-}
-
-/* For the lanes whose running child a reload has interrupted. */
-static __attribute__((noinline)) Outcome resume_after_reload(Tick *tick, const Node *node,
-                                                             Lanes lanes, bool is_sequence) {
-    return ordered_tick(tick, node, lanes, is_sequence, FROM_RELOAD_NOTE);
-}
-
-static Outcome sequence_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return ordered_tick(tick, node, lanes, true, FROM_RUNNING_CHILD);
-}
-
-static Outcome selector_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return ordered_tick(tick, node, lanes, false, FROM_RUNNING_CHILD);
-}
-
-static Outcome reactive_sequence_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return ordered_tick(tick, node, lanes, true, FROM_FIRST_CHILD);
-}
-
-static Outcome reactive_selector_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return ordered_tick(tick, node, lanes, false, FROM_FIRST_CHILD);
-}
 
 /* ---- What the compiler can tell ---- */
 
@@ -123,15 +70,16 @@ const NodeType sequence_nodes[] = {
      "Ticks its children in order, within one tick, until one doesn't succeed. Resumes at the "
      "running child.",
      "sequence { aim  shoot }", sequence_tick, PLAIN, .construct = CONSTRUCT_BODY,
-     .is_sequential = true, .resumes = true},
+     .is_sequential = true, .resumes = true, .wide = &sequence_tick_wide},
     {"selector",
      "Ticks its children in order, within one tick, until one doesn't fail. Resumes at the running "
      "child.",
-     "selector { shoot  flee }", selector_tick, PLAIN, .passes_success = true, .resumes = true},
+     "selector { shoot  flee }", selector_tick, PLAIN, .passes_success = true, .resumes = true,
+     .wide = &selector_tick_wide},
     {"reactive_sequence", "A sequence that starts from its first child on every tick.",
      "reactive_sequence { check(hp > 25)  patrol }", reactive_sequence_tick, REACTIVE,
-     .is_sequential = true},
+     .is_sequential = true, .wide = &reactive_sequence_tick_wide},
     {"reactive_selector", "A selector that starts from its first child on every tick.",
      "reactive_selector { when(hp < 25) { flee }  patrol }", reactive_selector_tick, REACTIVE,
-     .passes_success = true},
+     .passes_success = true, .wide = &reactive_selector_tick_wide},
     {0}};

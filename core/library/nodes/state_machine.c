@@ -1,107 +1,13 @@
 /* State machines. A machine's children are its states. Its transitions are compiled as nodes, and
  * then taken out of the tree. Its cell is the number of its state. */
+#include "library/nodes/ticks/state_machine.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 
-enum { GOTO_STATE, GOTO_WHEN, GOTO_AFTER };
-enum { AFTER_END = WORD(0), AFTER_SUCCESS = WORD(1), AFTER_FAILURE = WORD(2) };
-
-/* The `data` of a machine, a state and a goto. */
-typedef struct {
-    const char *name; /* of the state, or of the goto's target */
-    Site name_site;
-    int64_t number;          /* the index of that state */
-    const Node *transitions; /* the first transition of the machine or the state */
-} MachinePart;
-
 static const NodeType *const goto_node = &state_machine_nodes[2];
-
-static const MachinePart *part_of(const Node *node) { return node->data; }
-
-/* Of `lanes`, those to which the transition applies if its condition holds. `ended` is NULL before
- * the state is ticked. */
-static Lanes eligible(const Node *transition, Lanes lanes, const Outcome *ended) {
-    const Expr *after = transition->arguments[GOTO_AFTER];
-    bool is_on_condition = transition->arguments[GOTO_WHEN] && !after;
-    if (is_on_condition || !ended) return is_on_condition && !ended ? lanes : 0;
-    int64_t kind = after ? after->constant->i : AFTER_SUCCESS;
-    return kind == AFTER_END ? lanes
-                             : lanes & (kind == AFTER_SUCCESS ? ended->success : ~ended->success);
-}
-
-/* Takes the first of `owner`'s transitions that applies. Returns the lanes that took one. */
-static Lanes take_transition(Tick *tick, const Node *machine, const Node *owner, Lanes lanes,
-                             const Outcome *ended) {
-    Cell *current = node_cells(tick, machine, 0);
-    Lanes moved = 0;
-    for (const Node *next = part_of(owner)->transitions; next; next = next->next) {
-        int64_t target = part_of(next)->number;
-        Lanes moving = eligible(next, lanes & ~(moved | tick->errors.lanes), ended);
-        /* A condition that stays true must not keep restarting its state. */
-        FOR_EACH_LANE (lane, owner == machine && !ended ? moving : 0)
-            moving &= ~((Lanes)(current[lane].i == target) << lane);
-        if (next->arguments[GOTO_WHEN]) moving = argument_holds(tick, next, GOTO_WHEN, moving);
-        FOR_EACH_LANE (lane, moving) current[lane].i = target;
-        moved |= moving;
-    }
-    return moved;
-}
-
-static Lanes in_state(const Tick *tick, const Node *machine, const Node *state, Lanes lanes) {
-    const Cell *current = node_cells(tick, machine, 0);
-    Lanes here = 0;
-    FOR_EACH_LANE (lane, lanes) here |= (Lanes)(current[lane].i == part_of(state)->number) << lane;
-    return here;
-}
-
-static Lanes take_conditional_transitions(Tick *tick, const Node *machine, Lanes lanes) {
-    Lanes moved = take_transition(tick, machine, machine, lanes, NULL), open = lanes & ~moved;
-    FOR_EACH_CHILD (state, machine) {
-        Lanes here = in_state(tick, machine, state, open);
-        open &= ~here;
-        if (here) moved |= take_transition(tick, machine, state, here, NULL);
-        node_interrupt(tick, state, moved);
-    }
-    return moved;
-}
-
-/* Each state has a flag that says that the state has been ticked in this tick. If transitions lead
- * back to such a state, the state waits for the next tick. One more flag says that the machine has
- * been entered, so that a reload can tell the first state from none. */
-static Outcome machine_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *ticked = node_flag(tick, node, 0);
-    for (uint32_t i = 0; i < node->child_count; i++) ticked[i] &= ~lanes;
-    ticked[node->child_count] |= lanes;
-    Lanes has_moved = take_conditional_transitions(tick, node, lanes);
-    Outcome outcome = {0, 0};
-    for (Lanes due = lanes & ~tick->errors.lanes; due;) {
-        for (const Node *state = node->first; state && due; state = state->next) {
-            Lanes here = in_state(tick, node, state, due), *again = &ticked[part_of(state)->number];
-            due &= ~here;
-            outcome.running |= here & *again;
-            here &= ~*again;
-            *again |= here;
-            Outcome result = node_tick(tick, state, here);
-            Lanes ended = here & ~(result.running | tick->errors.lanes), moved = 0;
-            if (ended) moved = take_transition(tick, node, state, ended, &result);
-            if (ended) moved |= take_transition(tick, node, node, ended & ~moved, &result);
-            outcome_add(&outcome, (Outcome){result.success & ~moved, result.running});
-            /* The transitions of a state that has just been entered are tested too. Otherwise they
-             * would miss the signals of this think. */
-            if (moved & ~has_moved)
-                has_moved |= take_conditional_transitions(tick, node, moved & ~has_moved);
-            due |= tick_spend_each(tick, moved, node->child_count, &node->site);
-        }
-    }
-    return outcome;
-}
 
 static bool machine_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     return node_cells(tick, node, 0)[lane].bits < node->child_count;
-}
-
-static Outcome state_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return node->first ? node_tick(tick, node->first, lanes) : (Outcome){.running = lanes};
 }
 
 static void state_inspect(Tick *tick, const Node *node, unsigned lane, WireMap *entry) {
@@ -208,14 +114,14 @@ const NodeType state_machine_nodes[] = {
      "}",
      machine_tick, CHILDREN_PARTS, .waits = true, .parts = "state goto",
      .cells = {{NULL, LIFE_RESUME, &int_type, .holds_child = true}}, .prepare = part_prepare,
-     .link = machine_link, .is_sound = machine_is_sound},
+     .link = machine_link, .is_sound = machine_is_sound, .wide = &machine_tick_wide},
     {"state(state: code)",
      "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
      "running.",
      "machine { state(asleep) { goto(awake, when: not night) }  state(awake) { patrol } }",
      state_tick, CHILDREN_OPTIONAL_LIST, .is_tidy = true, .waits = true, .parts = "goto",
      .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect,
-     .is_named_by_subject = true},
+     .is_named_by_subject = true, .wide = &state_tick_wide},
     {"goto(state: code, when?: bool, after?: end | success | failure)",
      "A transition: `when` a condition holds, `after` the state has ended that way, or both. With "
      "neither it is taken after a success. Directly in a machine it leads from any state: its "

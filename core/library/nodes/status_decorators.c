@@ -1,26 +1,7 @@
 /* Decorators that change their child's status. */
+#include "library/nodes/ticks/status_decorators.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
-
-/* In the order of `map`'s parameters, and of the words that they take. */
-typedef enum { SUCCESS, FAILURE, RUNNING, ERROR } Status;
-
-/* A node's `data`: what each of the child's statuses becomes. */
-typedef struct {
-    Status becomes[ERROR];
-} Mapping;
-
-static Outcome map_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Mapping *mapping = node->data;
-    Outcome child = node_tick(tick, node->first, lanes);
-    Lanes given[ERROR + 1] = {0};
-    given[mapping->becomes[SUCCESS]] |= child.success;
-    given[mapping->becomes[FAILURE]] |= failures(tick, lanes, child);
-    given[mapping->becomes[RUNNING]] |= child.running;
-    if (given[ERROR])
-        tick_fail(tick, given[ERROR], &node->site, "'map' turned a status into error");
-    return (Outcome){given[SUCCESS], given[RUNNING]};
-}
 
 static bool use_mapping(NodeBuilder *builder, Mapping mapping) {
     static const uint8_t may[] = {MAY_SUCCEED, MAY_FAIL, MAY_RUN, 0};
@@ -62,18 +43,20 @@ static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 const NodeType status_nodes[] = {
     {"invert", "Swaps its child's success and failure.", "invert { shoot }", map_tick,
-     CHILDREN_BODY, .is_tidy = true, .link = invert_link, .maps_status = true},
+     CHILDREN_BODY, .is_tidy = true, .link = invert_link, .maps_status = true,
+     .wide = &map_tick_wide},
     {"force_success", "Success once its child has ended.", "force_success { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .passes_success = true, .link = force_success_link,
-     .maps_status = true},
+     .maps_status = true, .wide = &map_tick_wide},
     {"force_failure", "Failure once its child has ended.", "force_failure { shoot }", map_tick,
-     CHILDREN_BODY, .is_tidy = true, .link = force_failure_link, .maps_status = true},
+     CHILDREN_BODY, .is_tidy = true, .link = force_failure_link, .maps_status = true,
+     .wide = &map_tick_wide},
     {"map(success: " STATUS " = success, failure: " STATUS " = failure, running: " STATUS
      " = running)",
      "Turns each of its child's statuses into the one given. A running child is interrupted if "
      "`map` ends, and one that has ended is entered again if `map` runs on.",
      "map(failure: running) { check(night) }", map_tick, CHILDREN_BODY, .link = map_link,
-     .maps_status = true},
+     .maps_status = true, .wide = &map_tick_wide},
     {"catch", "Turns error into failure. The game is not told of an error that was caught.",
      "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true},

@@ -1,28 +1,8 @@
 /* The nodes that count game time. */
+#include "library/nodes/ticks/timers.h"
 #include "compiler/node_builder.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
-
-enum { TIMER_DURATION, TIMER_HOLD };
-
-/* Starts the timer for the lanes that enter. Returns success for the lanes whose timer is due, and
- * running for the others. */
-static Outcome count_down(Tick *tick, const Node *node, Lanes lanes) {
-    Cell *deadlines = node_cells(tick, node, 0);
-    Lanes timing = lanes & running(tick, node);
-    timing |= timer_start(tick, node->arguments[TIMER_DURATION], deadlines, lanes & ~timing);
-    Lanes due = timer_due(tick, deadlines, timing);
-    return (Outcome){due, timing & ~due};
-}
-
-/* Like count_down, but with `hold` the timer stays due afterwards. */
-static Outcome count_down_and_hold(Tick *tick, const Node *node, Lanes lanes) {
-    if (!node->flags.count) return count_down(tick, node, lanes);
-    Lanes *held = node_flag(tick, node, 0);
-    Outcome timer = count_down(tick, node, lanes & ~*held);
-    *held |= timer.success;
-    return (Outcome){lanes & *held, timer.running};
-}
 
 static bool prepare_duration(NodeBuilder *builder) {
     return builder_refuse_negative(builder, TIMER_DURATION);
@@ -32,16 +12,6 @@ static bool prepare_hold(NodeBuilder *builder) {
     if (constant_argument(builder->node, TIMER_HOLD).i)
         builder_add_flag(builder, (Slot){"held", LIFE_RESUME, NULL});
     return prepare_duration(builder);
-}
-
-static Outcome after_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Outcome timer = count_down(tick, node, lanes);
-    Outcome child = node_tick(tick, node->first, timer.success);
-    return (Outcome){child.success, child.running | timer.running};
-}
-
-static Outcome timeout_tick(Tick *tick, const Node *node, Lanes lanes) {
-    return node_tick_guarded(tick, node, lanes, count_down_and_hold(tick, node, lanes).running);
 }
 
 static bool duration_prepare_reload(NodeEdit *edit) {
@@ -61,29 +31,6 @@ static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeE
 }
 
 /* ---- cooldown ---- */
-
-enum { COOLDOWN_ON_INTERRUPT = 1 };
-enum { COOLDOWN_UNTIL, COOLDOWN_LENGTH };
-
-static Cell *cooldown_lengths(const Tick *tick, const Node *node) {
-    return tick_cells(tick, node->cells.items[COOLDOWN_LENGTH]->offset);
-}
-
-static void cool_down(Tick *tick, const Node *node, Lanes lanes) {
-    Cell *until = node_cells(tick, node, COOLDOWN_UNTIL);
-    const Cell *lengths = cooldown_lengths(tick, node);
-    FOR_EACH_LANE (lane, lanes) until[lane].i = tick->now + lengths[lane].i;
-}
-
-static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes open = lanes & running(tick, node);
-    Lanes cool = timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
-    open |= timer_set_from(tick, node->arguments[TIMER_DURATION], 0, cooldown_lengths(tick, node),
-                           cool);
-    Outcome child = node_tick(tick, node->first, open);
-    cool_down(tick, node, open & ~(child.running | tick->errors.lanes));
-    return child;
-}
 
 static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
@@ -108,49 +55,6 @@ static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
 }
 
 /* ---- every ---- */
-
-enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP };
-enum { EVERY_BEGUN, EVERY_AWAITS_FIRST };
-
-/* Sets the first due time. Returns the lanes whose arguments had values. */
-static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
-    Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
-    lanes = timer_start(tick, node->arguments[EVERY_OFFSET], due, lanes);
-    if (constant_argument(node, EVERY_FIRE_ON_START).i) return lanes;
-    lanes = timer_set_from(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
-    FOR_EACH_LANE (lane, lanes) due[lane].i += periods[lane].i;
-    return lanes;
-}
-
-/* Advances the due time. Returns the lanes whose arguments had values. */
-static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
-    Cell *due = node_cells(tick, node, 0), periods[LANE_COUNT];
-    bool catches_up = constant_argument(node, EVERY_CATCHUP).i;
-    lanes = timer_set_from(tick, node->arguments[EVERY_PERIOD], 0, periods, lanes);
-    FOR_EACH_LANE (lane, lanes) {
-        Time period = periods[lane].i, late = tick->now - due[lane].i;
-        if (!period) due[lane].i = tick->now;
-        else if (catches_up || late < period) due[lane].i += period;
-        else due[lane].i += (late / period + 1) * period;
-    }
-    return lanes;
-}
-
-static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes *flags = node_flag(tick, node, 0), fresh = lanes & ~flags[EVERY_BEGUN];
-    if (fresh) {
-        fresh = every_begin(tick, node, fresh);
-        flags[EVERY_BEGUN] |= fresh;
-        flags[EVERY_AWAITS_FIRST] |= fresh;
-    }
-    Lanes following = lanes & running(tick, node->first),
-          waiting = lanes & flags[EVERY_BEGUN] & ~following;
-    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting),
-          fired = every_fire(tick, node, due);
-    flags[EVERY_AWAITS_FIRST] &= ~fired;
-    Outcome child = node_tick(tick, node->first, following | fired);
-    return (Outcome){child.success, child.running | (waiting & ~due)};
-}
 
 static bool every_prepare(NodeBuilder *builder) {
     return builder_refuse_negative(builder, EVERY_PERIOD) &&
@@ -189,22 +93,24 @@ const NodeType timer_nodes[] = {
      "Running until the duration has passed since entry, then success. With `hold` it then stays "
      "successful (RoR).",
      "wait(1.5s)", count_down_and_hold, .waits = true, DEADLINE, .prepare = prepare_hold,
-     .link = builder_fail_by_arguments},
+     .link = builder_fail_by_arguments, .wide = &count_down_and_hold_wide},
     {"after(duration: float)", "Running until the duration has passed since entry, then its child.",
      "after(200ms) { shoot }", after_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .waits = true, DEADLINE, .prepare = prepare_duration, .delays_child = true},
+     .waits = true, DEADLINE, .prepare = prepare_duration, .delays_child = true,
+     .wide = &after_tick_wide},
     {"timeout(duration: float, const hold: bool = false)",
      "Failure once the duration has passed since entry, which is tested before the child is "
      "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     DEADLINE, .prepare = prepare_hold, .reload.adopt = timeout_adopt},
+     DEADLINE, .prepare = prepare_hold, .reload.adopt = timeout_adopt, .wide = &timeout_tick_wide},
     {"cooldown(duration: float, const on_interrupt: bool = false)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"until", LIFE_KEPT, &time_type}}, .prepare = cooldown_prepare,
      .interrupt = cooldown_interrupt, .delays_child = true,
-     .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt}},
+     .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
+     .wide = &cooldown_tick_wide},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
      "bool = false)",
      "Enters its child when due, and follows it to its end; otherwise running. It is first due "
@@ -215,5 +121,5 @@ const NodeType timer_nodes[] = {
      .passes_success = true, .is_tidy = true, .waits = true,
      .flags = {{"begun", LIFE_KEPT}, {"awaits_first", LIFE_KEPT, .first_format = 2}},
      .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare, .delays_child = true,
-     .reload = {every_prepare_reload, .apply = every_apply_reload}},
+     .reload = {every_prepare_reload, .apply = every_apply_reload}, .wide = &every_tick_wide},
     {0}};

@@ -1,16 +1,16 @@
 /* A use of a tree, which reads its arguments on entry and then runs the tree's body. */
+#include "library/nodes/ticks/tree_use.h"
 #include "eval/assignment.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
 
-static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
-    Lanes resuming = lanes & running(tick, node), fresh = lanes & ~resuming;
-    for (size_t i = 0; fresh && node->arguments[i]; i++) {
+Lanes tree_use_read_arguments(Tick *tick, const Node *node, Lanes lanes) {
+    for (size_t i = 0; lanes && node->arguments[i]; i++) {
         Register buffer;
-        Values values = expr_eval(tick, node->arguments[i], fresh, buffer);
-        fresh = block_store(tick, node->cells.items[i], values, &node->arguments[i]->site);
+        Values values = expr_eval(tick, node->arguments[i], lanes, buffer);
+        lanes = block_store(tick, node->cells.items[i], values, &node->arguments[i]->site);
     }
-    return node_tick(tick, node->first, resuming | fresh);
+    return lanes;
 }
 
 static bool has_old_value(const NodeEdit *source, const Variable *cell) {
@@ -39,4 +39,6 @@ const NodeType tree_use_node = {.construct = CONSTRUCT_TREE_USE,
                                 .tick = tree_use_tick,
                                 .children = CHILDREN_BODY,
                                 .passes_success = true,
-                                .reload.adopt = tree_use_adopt};
+                                .is_tidy = true,
+                                .reload.adopt = tree_use_adopt,
+                                .wide = &tree_use_tick_wide};

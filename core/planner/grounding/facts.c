@@ -24,7 +24,7 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
 void facts_attach(Facts *facts, Tick *tick, unsigned lane) {
     facts->tick = tick;
     facts->lane = lane;
-    tick->planning.facts = facts;
+    tick->planning->facts = facts;
 }
 
 void facts_free(Facts *facts) {
@@ -125,8 +125,8 @@ bool facts_pass_filters(Facts *facts, const Expr *list, Cell item) {
 
 EvaluationStatus facts_compute(Facts *facts, const Residual *residual, const Cell *reads,
                                const bool *is_absent, Cell *result) {
-    facts->tick->planning.state = reads;
-    facts->tick->planning.state_is_absent = is_absent;
+    facts->tick->planning->state = reads;
+    facts->tick->planning->state_is_absent = is_absent;
     return evaluate_isolated(facts, residual->expr, result);
 }
 
@@ -235,7 +235,7 @@ void state_set(const Facts *facts, Arena *arena, PlanState *state, const Fact *f
 }
 
 static bool measure_locations(const FunctionCall *call) {
-    const Location *locations = call->tick->planning.facts->locations.items;
+    const Location *locations = call->tick->planning->facts->locations.items;
     call->out->f = shape_distance(locations[call->in[0]->i].shape, locations[call->in[1]->i].shape);
     return true;
 }

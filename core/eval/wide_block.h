@@ -1,0 +1,151 @@
+/* A wide block is up to 16 blocks of one tree that think together. Each node is then called once
+ * for 1,024 lanes, which saves most of the calls and most of the mispredicted branches.
+ *
+ * A wide block exists only during its think. The agents' state stays in their own blocks, and each
+ * block has a Tick of its own. So any work can also be done block by block, with the code for 64
+ * lanes. That is how a wide block runs the nodes and expressions that have no wide code, and all
+ * that is rare, such as an interruption. Lane n of the wide block is lane n % 64 of block n / 64.
+ *
+ * This file has the wide forms of the types and functions that a node's tick uses. wide_names.h
+ * gives them the usual names. Only the files named wide_*.c may include it, because they are
+ * compiled for AVX2. */
+#ifndef THICKET_EVAL_WIDE_BLOCK_H
+#define THICKET_EVAL_WIDE_BLOCK_H
+
+#include "eval/life_cycle.h"
+#include "eval/wide_lanes.h"
+#include "state/dependencies.h"
+#include "state/random.h"
+
+/* One cell for each lane. The 64 cells of block n start at the address `origin + starts[n]`. */
+typedef struct {
+    uintptr_t origin;
+    const uintptr_t *starts;
+} WideCells;
+
+/* Only for a type that takes one cell, and is neither an object nor an entity. */
+typedef struct {
+    WideCells cells;
+    WideLanes valid;
+} WideValues;
+
+typedef struct {
+    WideLanes yes, valid;
+} WideTruth;
+
+typedef struct {
+    WideLanes success, running;
+} WideOutcome;
+
+/* A member that has the name of a member of Tick has the same meaning. */
+typedef struct {
+    struct {
+        WideLanes lanes;
+    } errors;
+    WideLanes noncontiguous;
+    /* Of the node that is being ticked. They return to the blocks when its tick ends. */
+    WideLanes *flags;
+    struct {
+        size_t width;
+    } cursor;
+    Time now;
+    Tick *blocks;
+    Lanes *words[WIDE_BLOCKS];
+    uintptr_t cells[WIDE_BLOCKS];       /* the address of each block's cells */
+    uintptr_t column_rows[WIDE_BLOCKS]; /* where each block's lanes start in a column, in bytes */
+} WideTick;
+
+struct WideNodeCode {
+    WideOutcome (*tick)(WideTick *tick, const Node *node, WideLanes lanes);
+};
+
+struct WideOperatorCode {
+    WideValues (*eval)(WideTick *tick, const Expr *expr, WideLanes lanes, Cell *out);
+    WideTruth (*test)(WideTick *tick, const Expr *expr, WideLanes lanes);
+};
+
+/* ---- Cells ---- */
+
+static inline Cell *wide_cell(WideCells cells, size_t lane) {
+    return (Cell *)(cells.origin + cells.starts[lane / LANE_COUNT]) + lane % LANE_COUNT;
+}
+
+/* `buffer` has a cell for each lane of the wide block. */
+WideCells wide_cells_in(Cell *buffer);
+
+static inline WideCells wide_tick_cells(const WideTick *tick, uint32_t offset) {
+    return (WideCells){(uintptr_t)offset * LANE_COUNT * sizeof(Cell), tick->cells};
+}
+
+static inline WideCells wide_node_cells(const WideTick *tick, const Node *node, uint32_t nth) {
+    return wide_tick_cells(tick, node->cell + nth);
+}
+
+/* ---- Words ---- */
+
+static inline WideLanes wide_word(const WideTick *tick, size_t word) {
+    return wide_lanes_gather(tick->words, word);
+}
+
+static inline WideLanes wide_running(const WideTick *tick, const Node *node) {
+    return wide_word(tick, node->word);
+}
+
+static inline void wide_set_running(WideTick *tick, const Node *node, WideLanes lanes,
+                                    WideLanes now_running) {
+    wide_lanes_scatter(tick->words, node->word, (wide_running(tick, node) & ~lanes) | now_running);
+}
+
+/* Only for the node that is being ticked. */
+static inline WideLanes *wide_node_flag(const WideTick *tick, const Node *node, size_t flag) {
+    (void)node;
+    return &tick->flags[flag];
+}
+
+static inline WideLanes *wide_take_masks(WideTick *tick, size_t count) {
+    char *memory = scratch_take(tick->blocks->temporaries, (count + 1) * sizeof(WideLanes));
+    return (WideLanes *)(memory + -(uintptr_t)memory % _Alignof(WideLanes));
+}
+
+/* ---- Work that is done block by block ---- */
+
+/* Runs `statement` for each block that has some of `lanes`. The statement can use `block`, which is
+ * the block's index, `block_tick` and `block_lanes`. Its temporaries are freed, so that a wide
+ * block needs no more of them than a single block. */
+#define FOR_EACH_BLOCK(tick, lanes, statement)                                                     \
+    do {                                                                                           \
+        Arena saved_arena = *(tick)->blocks->temporaries;                                          \
+        FOR_EACH_LANE (block, wide_lanes_blocks(lanes)) {                                          \
+            Tick *block_tick = &(tick)->blocks[block];                                             \
+            Lanes block_lanes = (lanes)[block], old_errors = block_tick->errors.lanes;             \
+            statement;                                                                             \
+            if (UNLIKELY(block_tick->errors.lanes != old_errors))                                  \
+                (tick)->errors.lanes[block] = block_tick->errors.lanes;                            \
+            tick_free_temporaries(block_tick, old_errors, &saved_arena);                           \
+        }                                                                                          \
+    } while (0)
+
+ALWAYS_INLINE WideLanes wide_by_block(BlockFunction *function, WideTick *tick, const Node *node,
+                                      WideLanes lanes) {
+    WideLanes result = {0};
+    if (wide_has_any(lanes))
+        FOR_EACH_BLOCK(tick, lanes, result[block] = function(block_tick, node, block_lanes));
+    return result;
+}
+
+WideOutcome wide_node_call(WideTick *tick, const Node *node, WideLanes lanes);
+void wide_node_clean_up(WideTick *tick, const Node *node, WideLanes lanes);
+void wide_node_interrupt_running(WideTick *tick, const Node *node, WideLanes lanes);
+void wide_tick_fail(WideTick *tick, WideLanes lanes, const Site *site, const char *message);
+WideLanes wide_tick_spend_each(WideTick *tick, WideLanes lanes, size_t fuel, const Site *site);
+
+static inline double wide_tick_random_fraction(WideTick *tick, size_t lane) {
+    return tick_random_fraction(&tick->blocks[lane / LANE_COUNT], lane % LANE_COUNT);
+}
+
+/* ---- wide_expressions.c ---- */
+
+WideValues wide_expr_eval(WideTick *tick, const Expr *expr, WideLanes lanes, Cell *out);
+WideTruth wide_expr_test(WideTick *tick, const Expr *expr, WideLanes lanes);
+
+#endif

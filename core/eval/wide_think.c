@@ -1,0 +1,29 @@
+#include "eval/wide_think.h"
+
+#include "eval/wide_block.h"
+
+static void tick_root(WideTick *tick, const Node *root, WideLanes lanes);
+
+void tree_tick_wide(Tick *ticks, const Lanes *lanes, size_t count) {
+    const Tree *tree = ticks->cursor.block->tree;
+    /* The blocks that are missing have no lanes, and share these words. */
+    Lanes *spare_words =
+        count < WIDE_BLOCKS ? NEW_ARRAY(ticks->temporaries, Lanes, tree->word_count) : NULL;
+    WideTick wide = {.cursor.width = count * LANE_COUNT, .now = ticks->now, .blocks = ticks};
+    WideLanes all_lanes = {0};
+    for (size_t i = count; i < WIDE_BLOCKS; i++) wide.words[i] = spare_words;
+    for (size_t i = 0; i < count; i++) {
+        Block *block = ticks[i].cursor.block;
+        all_lanes[i] = lanes[i];
+        wide.noncontiguous[i] = block->noncontiguous;
+        wide.words[i] = block->words;
+        wide.cells[i] = (uintptr_t)block->cells;
+        wide.column_rows[i] = block->base * sizeof(Cell);
+    }
+    tick_root(&wide, tree->root, all_lanes);
+    for (size_t i = 0; i < count; i++) tree_end_think(&ticks[i], tree, lanes[i]);
+}
+
+#include "eval/wide_names.h"
+
+static void tick_root(Tick *tick, const Node *root, Lanes lanes) { node_tick(tick, root, lanes); }
