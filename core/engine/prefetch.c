@@ -33,17 +33,12 @@ ALWAYS_INLINE void prefetch_field(const Entities *entities, const Variable *fiel
     __builtin_prefetch(sparse_cells(sparse, row));
 }
 
-ALWAYS_INLINE void prefetch_words(const Block *block) {
-    uint32_t words = block->tree->word_count;
-    prefetch_bytes(block->words, (words < MOST_WORDS ? words : MOST_WORDS) * sizeof(Lanes));
-}
-
 /* The last cells hold the tickets. */
 ALWAYS_INLINE void prefetch_state(const thk_world *world, const DueBlock *due) {
     const Entities *entities = &world->entities;
     const Block *block = due->block;
-    uint32_t cells = block->tree->cell_count;
-    prefetch_words(block);
+    uint32_t words = block->tree->word_count, cells = block->tree->cell_count;
+    prefetch_bytes(block->words, (words < MOST_WORDS ? words : MOST_WORDS) * sizeof(Lanes));
     if (!is_scattered(due)) {
         prefetch_bytes(block_cells(block, cells - 1), block->width * sizeof(Cell));
         return;
@@ -69,7 +64,7 @@ void prefetch_due_blocks(const thk_world *world, const DueBlock *due, size_t fir
         prefetch_state(world, &due[i]);
 }
 
-void prefetch_block(const Block *block) {
-    prefetch_bytes(block, sizeof(Block));
-    prefetch_words(block);
+void prefetch_wide_block(const thk_world *world, const DueBlock *due, size_t count) {
+    for (size_t i = 0; i < count; i++) prefetch_head(&due[i]);
+    for (size_t i = 0; i < count; i++) prefetch_state(world, &due[i]);
 }

@@ -10,7 +10,7 @@
 void prefetch_due_blocks(const thk_world *world, const DueBlock *due, size_t first, size_t at,
                          size_t end);
 
-/* Prefetches the head and the words of a block that is about to think in a wide block. */
-void prefetch_block(const Block *block);
+/* Call this before these blocks think together as one wide block. */
+void prefetch_wide_block(const thk_world *world, const DueBlock *due, size_t count);
 
 #endif

@@ -27,10 +27,8 @@ static void think_block(thk_workspace *workspace, DueBlock *due) {
 static void think_wide_block(thk_workspace *workspace, const DueBlock *due, size_t count) {
     Tick *ticks = wide_block_enter(workspace, due, count);
     Lanes lanes[WIDE_BLOCKS];
-    for (size_t i = 0; i < count; i++) {
-        lanes[i] = due[i].lanes;
-        prefetch_block(due[i].block);
-    }
+    for (size_t i = 0; i < count; i++) lanes[i] = due[i].lanes;
+    prefetch_wide_block(workspace->world, due, count);
     tree_tick_wide(ticks, lanes, count);
     for (size_t i = 0; i < count; i++) finish_block(&ticks[i]);
 }

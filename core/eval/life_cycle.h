@@ -63,9 +63,11 @@ static inline Outcome node_call(Tick *tick, const Node *node, Lanes lanes) {
     return code(tick, node, lanes);
 }
 
-static inline void set_running(Tick *tick, const Node *node, Lanes lanes, Lanes now_running) {
-    Lanes *bits = &tick->cursor.words[node->word];
-    *bits = (*bits & ~lanes) | now_running;
+/* These two are around node_call. `before` and `after` are the node's running bits. */
+static inline Lanes node_begin(Tick *tick, const Node *node) { return running(tick, node); }
+static inline void node_end(Tick *tick, const Node *node, Lanes before, Lanes after) {
+    (void)before;
+    tick->cursor.words[node->word] = after;
 }
 
 /* A part of a node's tick that is compiled only for single blocks. */

@@ -37,10 +37,11 @@ static inline void node_interrupt(Tick *tick, const Node *node, Lanes lanes) {
 ALWAYS_INLINE Outcome node_tick(Tick *tick, const Node *node, Lanes lanes) {
     lanes &= ~tick->errors.lanes;
     if (!has_any(lanes)) return (Outcome){NO_LANES, NO_LANES};
+    Lanes before = node_begin(tick, node);
     Outcome outcome = node_call(tick, node, lanes);
     outcome.success &= ~tick->errors.lanes;
     outcome.running &= ~tick->errors.lanes;
-    set_running(tick, node, lanes, outcome.running);
+    node_end(tick, node, before, (before & ~lanes) | outcome.running);
     Lanes to_clean_up = lanes & (node->needs_tidying ? ~outcome.running : tick->errors.lanes);
     if (has_any(to_clean_up)) node_clean_up(tick, node, to_clean_up);
     return outcome;

@@ -1,19 +1,7 @@
 /* The calls by which a wide block reaches its nodes and its blocks. */
 #include "eval/wide_block.h"
 
-#define FOUR_STARTS(n)                                                                             \
-    BLOCK_START(n), BLOCK_START((n) + 1), BLOCK_START((n) + 2), BLOCK_START((n) + 3)
-#define BLOCK_START(n) (sizeof(Cell) * LANE_COUNT * (n))
-
-WideCells wide_cells_in(Cell *buffer) {
-    static const uintptr_t starts[] = {FOUR_STARTS(0), FOUR_STARTS(4), FOUR_STARTS(8),
-                                       FOUR_STARTS(12)};
-    _Static_assert(COUNT_OF(starts) >= WIDE_BLOCKS, "each block needs a start");
-    return (WideCells){(uintptr_t)buffer, starts};
-}
-
-static __attribute__((noinline)) WideOutcome call_by_block(WideTick *tick, const Node *node,
-                                                           WideLanes lanes) {
+WideOutcome wide_call_by_block(WideTick *tick, const Node *node, WideLanes lanes) {
     WideOutcome all = {0};
     FOR_EACH_BLOCK(tick, lanes, {
         Outcome outcome = node->tick(block_tick, node, block_lanes);
@@ -23,10 +11,12 @@ static __attribute__((noinline)) WideOutcome call_by_block(WideTick *tick, const
     return all;
 }
 
-static __attribute__((noinline)) WideOutcome call_with_memory(WideTick *tick, const Node *node,
-                                                              WideLanes lanes) {
-    if (node->visit_word || node->reset_word)
+WideOutcome wide_call_with_memory(WideTick *tick, const Node *node, WideLanes lanes) {
+    if (node->visit_word || node->reset_word) {
         FOR_EACH_BLOCK(tick, lanes, node_begin_visit(block_tick, node, block_lanes));
+        /* A reset may have interrupted the node. */
+        tick->entered = NULL;
+    }
     size_t count = node->flags.count, first = node->word + 1;
     WideLanes flags[count + !count], *outer_flags = tick->flags;
     for (size_t i = 0; i < count; i++) flags[i] = wide_word(tick, first + i);
@@ -35,13 +25,6 @@ static __attribute__((noinline)) WideOutcome call_with_memory(WideTick *tick, co
     tick->flags = outer_flags;
     for (size_t i = 0; i < count; i++) wide_lanes_scatter(tick->words, first + i, flags[i]);
     return outcome;
-}
-
-WideOutcome wide_node_call(WideTick *tick, const Node *node, WideLanes lanes) {
-    if (!node->wide) return call_by_block(tick, node, lanes);
-    if (node->flags.count || node->visit_word || node->reset_word)
-        return call_with_memory(tick, node, lanes);
-    return node->wide->tick(tick, node, lanes);
 }
 
 void wide_node_clean_up(WideTick *tick, const Node *node, WideLanes lanes) {

@@ -17,7 +17,8 @@
 #include "state/dependencies.h"
 #include "state/random.h"
 
-/* One cell for each lane. The 64 cells of block n start at the address `origin + starts[n]`. */
+/* One cell for each lane. The cell of a lane in block n is at the address
+ * `origin + starts[n] + lane * sizeof(Cell)`. */
 typedef struct {
     uintptr_t origin;
     const uintptr_t *starts;
@@ -51,8 +52,15 @@ typedef struct {
     Time now;
     Tick *blocks;
     Lanes *words[WIDE_BLOCKS];
-    uintptr_t cells[WIDE_BLOCKS];       /* the address of each block's cells */
-    uintptr_t column_rows[WIDE_BLOCKS]; /* where each block's lanes start in a column, in bytes */
+    /* The `starts` of WideCells: for the blocks' own cells, for a column, and for 64 cells that all
+     * blocks share. */
+    uintptr_t cell_starts[WIDE_BLOCKS], column_starts[WIDE_BLOCKS], shared_starts[WIDE_BLOCKS];
+    /* The node whose tick began last, and its running bits from before that tick. */
+    const Node *entered;
+    WideLanes entered_running;
+    /* The last lanes that an operator has listed. The next operator often has the same. */
+    WideLanes listed;
+    uint16_t list[WIDE_LIST_SIZE], *list_end;
 } WideTick;
 
 struct WideNodeCode {
@@ -67,14 +75,22 @@ struct WideOperatorCode {
 /* ---- Cells ---- */
 
 static inline Cell *wide_cell(WideCells cells, size_t lane) {
-    return (Cell *)(cells.origin + cells.starts[lane / LANE_COUNT]) + lane % LANE_COUNT;
+    return (Cell *)(cells.origin + cells.starts[lane / LANE_COUNT] + lane * sizeof(Cell));
+}
+
+/* The item of `starts` for a block whose first cell is at `origin + bytes`. It may wrap around. */
+static inline uintptr_t wide_block_start(size_t block, uintptr_t bytes) {
+    return bytes - block * LANE_COUNT * sizeof(Cell);
 }
 
 /* `buffer` has a cell for each lane of the wide block. */
-WideCells wide_cells_in(Cell *buffer);
+static inline WideCells wide_cells_in(Cell *buffer) {
+    static const uintptr_t starts[WIDE_BLOCKS];
+    return (WideCells){(uintptr_t)buffer, starts};
+}
 
 static inline WideCells wide_tick_cells(const WideTick *tick, uint32_t offset) {
-    return (WideCells){(uintptr_t)offset * LANE_COUNT * sizeof(Cell), tick->cells};
+    return (WideCells){(uintptr_t)offset * LANE_COUNT * sizeof(Cell), tick->cell_starts};
 }
 
 static inline WideCells wide_node_cells(const WideTick *tick, const Node *node, uint32_t nth) {
@@ -88,12 +104,17 @@ static inline WideLanes wide_word(const WideTick *tick, size_t word) {
 }
 
 static inline WideLanes wide_running(const WideTick *tick, const Node *node) {
-    return wide_word(tick, node->word);
+    return node == tick->entered ? tick->entered_running : wide_word(tick, node->word);
 }
 
-static inline void wide_set_running(WideTick *tick, const Node *node, WideLanes lanes,
-                                    WideLanes now_running) {
-    wide_lanes_scatter(tick->words, node->word, (wide_running(tick, node) & ~lanes) | now_running);
+static inline WideLanes wide_node_begin(WideTick *tick, const Node *node) {
+    tick->entered = node;
+    return tick->entered_running = wide_word(tick, node->word);
+}
+
+static inline void wide_node_end(WideTick *tick, const Node *node, WideLanes before, WideLanes after) {
+    tick->entered = NULL;
+    if (wide_has_any(before ^ after)) wide_lanes_scatter(tick->words, node->word, after);
 }
 
 /* Only for the node that is being ticked. */
@@ -133,7 +154,15 @@ ALWAYS_INLINE WideLanes wide_by_block(BlockFunction *function, WideTick *tick, c
     return result;
 }
 
-WideOutcome wide_node_call(WideTick *tick, const Node *node, WideLanes lanes);
+WideOutcome wide_call_by_block(WideTick *tick, const Node *node, WideLanes lanes);
+/* Calls the wide code of a node that has flags, or that needs node_begin_visit. */
+WideOutcome wide_call_with_memory(WideTick *tick, const Node *node, WideLanes lanes);
+
+static inline WideOutcome wide_node_call(WideTick *tick, const Node *node, WideLanes lanes) {
+    bool has_memory = node->flags.count | node->visit_word | node->reset_word;
+    return (!node->wide ? wide_call_by_block : has_memory ? wide_call_with_memory : node->wide->tick)(tick, node, lanes);
+}
+
 void wide_node_clean_up(WideTick *tick, const Node *node, WideLanes lanes);
 void wide_node_interrupt_running(WideTick *tick, const Node *node, WideLanes lanes);
 void wide_tick_fail(WideTick *tick, WideLanes lanes, const Site *site, const char *message);

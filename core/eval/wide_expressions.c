@@ -35,27 +35,26 @@ static __attribute__((noinline)) WideTruth test_by_block(WideTick *tick, const E
 }
 
 /* All blocks read the same 64 cells. */
-static WideCells repeat_value(Cell value, Cell *out) {
-    static const uintptr_t starts[WIDE_BLOCKS];
+static WideCells repeat_value(const WideTick *tick, Cell value, Cell *out) {
     for (size_t lane = 0; lane < LANE_COUNT; lane++) out[lane] = value;
-    return (WideCells){(uintptr_t)out, starts};
+    return (WideCells){(uintptr_t)out, tick->shared_starts};
 }
 
 /* Returns the cells in which the lanes' values are stored, if there are such. Otherwise `starts`
  * is NULL. An entity is never read this way, because it must be checked for removal. */
 static WideCells stored_cells(const WideTick *tick, const Expr *expr, WideLanes lanes, Cell *out) {
     const Tick *first = tick->blocks;
-    if (expr->kind == EXPR_CONSTANT) return repeat_value(expr->constant[0], out);
+    if (expr->kind == EXPR_CONSTANT) return repeat_value(tick, expr->constant[0], out);
     if (expr->kind != EXPR_VARIABLE || expr->operand_count || expr->type == &entity_type)
         return (WideCells){0};
     const Variable *variable = expr->variable;
     if (variable->storage == STORAGE_WORLD)
-        return repeat_value(first->world->globals[variable->offset], out);
+        return repeat_value(tick, first->world->globals[variable->offset], out);
     if (variable->storage == STORAGE_BLOCK)
         return wide_tick_cells(tick, tree_variable(first->cursor.block->tree, variable)->offset);
     const Cell *column = first->entities->columns[variable->offset];
     return column && !wide_has_any(lanes & tick->noncontiguous)
-               ? (WideCells){(uintptr_t)column, tick->column_rows}
+               ? (WideCells){(uintptr_t)column, tick->column_starts}
                : (WideCells){0};
 }
 

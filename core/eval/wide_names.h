@@ -34,7 +34,8 @@
 #define tick_cells wide_tick_cells
 #define node_cells wide_node_cells
 #define node_flag wide_node_flag
-#define set_running wide_set_running
+#define node_begin wide_node_begin
+#define node_end wide_node_end
 #define take_masks wide_take_masks
 #define by_block wide_by_block
 #define node_call wide_node_call

@@ -10,6 +10,7 @@ void tree_tick_wide(Tick *ticks, const Lanes *lanes, size_t count) {
     Lanes *spare_words =
         count < WIDE_BLOCKS ? NEW_ARRAY(ticks->temporaries, Lanes, tree->word_count) : NULL;
     WideTick wide = {.cursor.width = count * LANE_COUNT, .now = ticks->now, .blocks = ticks};
+    wide.list_end = wide.list;
     WideLanes all_lanes = {0};
     for (size_t i = count; i < WIDE_BLOCKS; i++) wide.words[i] = spare_words;
     for (size_t i = 0; i < count; i++) {
@@ -17,8 +18,9 @@ void tree_tick_wide(Tick *ticks, const Lanes *lanes, size_t count) {
         all_lanes[i] = lanes[i];
         wide.noncontiguous[i] = block->noncontiguous;
         wide.words[i] = block->words;
-        wide.cells[i] = (uintptr_t)block->cells;
-        wide.column_rows[i] = block->base * sizeof(Cell);
+        wide.cell_starts[i] = wide_block_start(i, (uintptr_t)block->cells);
+        wide.column_starts[i] = wide_block_start(i, block->base * sizeof(Cell));
+        wide.shared_starts[i] = wide_block_start(i, 0);
     }
     tick_root(&wide, tree->root, all_lanes);
     for (size_t i = 0; i < count; i++) tree_end_think(&ticks[i], tree, lanes[i]);

@@ -13,12 +13,12 @@ ALWAYS_INLINE Truth apply(Step step, Tick *tick, const Expr *expr, Lanes lanes, 
     Cell left_buffer[LANE_COUNT], right_buffer[LANE_COUNT];
     Values left = eval_left(tick, expr, lanes, left_buffer);
     if (expr->right_is_constant)
-        return (Truth){run(step, left, NULL, &expr->right, out), left.valid};
+        return (Truth){run(step, tick, left, NULL, &expr->right, out), left.valid};
     Values right = expr->operand_count == 1
                        ? left
                        : expr_eval(tick, expr->operands[1], left.valid, right_buffer);
     left.valid = right.valid;
-    return (Truth){run(step, left, &right, NULL, out), right.valid};
+    return (Truth){run(step, tick, left, &right, NULL, out), right.valid};
 }
 
 ALWAYS_INLINE Values calculate(Step step, const char *problem, Tick *tick, const Expr *expr,
@@ -29,8 +29,7 @@ ALWAYS_INLINE Values calculate(Step step, const char *problem, Tick *tick, const
 }
 
 ALWAYS_INLINE Truth compare(Step step, Tick *tick, const Expr *expr, Lanes lanes) {
-    Cell unused[LANE_COUNT];
-    return apply(step, tick, expr, lanes, unused);
+    return apply(step, tick, expr, lanes, NULL);
 }
 
 typedef int64_t Cell_i;

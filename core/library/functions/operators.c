@@ -19,9 +19,11 @@ Isa isa_detect(void) { return ISA_PORTABLE; }
 #endif
 
 /* Runs the step for the valid lanes of `left`, and returns those for which it gave true. The right
- * operand is either `right` or `constant`. */
-ALWAYS_INLINE Lanes run(Step step, Values left, const Values *right, const Cell *constant,
-                        Cell *restrict out) {
+ * operand is either `right` or `constant`. `out` is NULL for a comparison. */
+ALWAYS_INLINE Lanes run(Step step, Tick *tick, Values left, const Values *right, const Cell *constant, Cell *restrict out) {
+    (void)tick;
+    Cell unused[LANE_COUNT];
+    if (!out) out = unused;
     const Cell *second = right ? right->cells : constant;
     size_t right_step = right != NULL;
     if (is_dense(left.valid))

@@ -2,27 +2,36 @@
 #include "eval/wide_block.h"
 #include "library/functions/operator_loops.h"
 
-/* From this many lanes on, the vectorised loop over all lanes is the faster one. */
-enum { DENSE_LANES = 48 };
+/* From this many lanes on, the vectorised loop over all lanes is the faster one. A comparison
+ * stores no results, so that loop costs it less. */
+enum { DENSE_FOR_COMPARISON = 80, DENSE_FOR_ARITHMETIC = 320 };
 
-/* Like `run` in operators.c. */
-ALWAYS_INLINE WideLanes run(Step step, WideValues left, const WideValues *right,
-                            const Cell *constant, Cell *restrict out) {
+ALWAYS_INLINE WideLanes run_dense(Step step, WideValues left, const WideValues *right, const Cell *constant, Cell *out) {
+    Cell unused[LANE_COUNT];
     WideLanes marked = {0};
-    if (wide_count_lanes(left.valid) < DENSE_LANES) {
-        FOR_EACH_WIDE_LANE(lane, left.valid)
-        wide_add_lane_if(&marked, lane,
-                         step(wide_cell(left.cells, lane),
-                              right ? wide_cell(right->cells, lane) : constant, &out[lane]));
-        return marked;
-    }
     FOR_EACH_LANE (block, wide_lanes_blocks(left.valid)) {
         size_t first = block * LANE_COUNT;
-        marked[block] = run_all_lanes(step, wide_cell(left.cells, first),
-                                      right ? wide_cell(right->cells, first) : constant,
-                                      right != NULL, &out[first]);
+        marked[block] = run_all_lanes(step, wide_cell(left.cells, first), right ? wide_cell(right->cells, first) : constant, right != NULL, out ? &out[first] : unused);
     }
     return marked & left.valid;
+}
+
+/* Like `run` in operators.c. */
+ALWAYS_INLINE WideLanes run(Step step, WideTick *tick, WideValues left, const WideValues *right, const Cell *constant, Cell *restrict out) {
+    if (wide_has_any(left.valid ^ tick->listed)) {
+        if (wide_count_lanes(left.valid) >= (out ? DENSE_FOR_ARITHMETIC : DENSE_FOR_COMPARISON))
+            return run_dense(step, left, right, constant, out);
+        tick->listed = left.valid;
+        tick->list_end = wide_lanes_list(tick->list, left.valid);
+    }
+    WideLanes marked = {0};
+    Cell unused;
+    for (const uint16_t *at = tick->list, *end = tick->list_end; at < end; at++) {
+        bool is_marked = step(wide_cell(left.cells, *at), right ? wide_cell(right->cells, *at) : constant, out ? &out[*at] : &unused);
+        /* Arithmetic seldom fails, so there a branch is cheaper than the write. */
+        if (!out || UNLIKELY(is_marked)) wide_add_lane_if(&marked, *at, is_marked);
+    }
+    return marked;
 }
 
 #include "eval/wide_names.h"
