@@ -40,7 +40,7 @@ void agent_remove_silently(thk_world *world, thk_workspace *workspace, uint32_t 
 void entity_remove(thk_world *world, thk_workspace *workspace, uint32_t slot) {
     if (workspace->records_removed_ids)
         PUSH_ON(&workspace->buffers, workspace->removed_ids, (IdRecord){world->entities.ids[slot]});
-    wake_for_entity(world, slot);
+    wake_for_removal(world, slot);
     agent_remove_silently(world, workspace, slot);
     claims_note_removal(world, slot);
     queues_note_removal(world, slot);

@@ -5,6 +5,7 @@
 #include "engine/due_blocks.h"
 
 #include "engine/think_periods.h"
+#include "state/wake.h"
 #include "state/written.h"
 
 /* The unit of cost is one agent's think in a full block. */
@@ -147,6 +148,7 @@ static Planning begin_planning(thk_world *world, const thk_workspace *workspace)
         (planning.choice == CHOOSE_BY_COST && world->view.agent_count >= FEWEST_AGENTS))
         planning.starts_left = share > STARTING_BLOCKS ? share : STARTING_BLOCKS;
     if (planning.choice == CHOOSE_NEVER) sleep_free(world);
+    wake_for_noted_changes(world);
     if (world->sleep) sleep_wake_at(sleep_reserve(world), world->now);
     return planning;
 }

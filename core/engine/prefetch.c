@@ -19,7 +19,7 @@ ALWAYS_INLINE void prefetch_head(const DueBlock *due) {
     FOR_EACH_LANE (lane, due->lanes) {
         __builtin_prefetch(&due->block->slots[lane]);
         __builtin_prefetch(&due->details->deadlines[lane]);
-        __builtin_prefetch(&due->details->places[lane]);
+        __builtin_prefetch(due->details->places[lane]);
     }
 }
 

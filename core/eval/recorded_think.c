@@ -1,6 +1,7 @@
 /* The think that recorded_think.h describes. */
 #include "eval/recorded_think.h"
 
+#include "program/action.h"
 #include "state/dependencies.h"
 
 /* ---- Comparing variables ---- */
@@ -32,6 +33,17 @@ static Lanes changed_values(const Tick *tick, const Variable *variable, Lanes la
 
 /* ---- One node ---- */
 
+/* A var's entities are recorded when the var is read. An action without a body keeps its entities
+ * only to notice their removal, so an attacker sleeps while its target moves. */
+static void depend_on_cell(const Tick *tick, const Node *node, const Variable *cell, Lanes lanes) {
+    if (cell->role == ROLE_VAR) return;
+    const Cell *values = tick_cells(tick, cell->offset);
+    if (cell->type == &entity_type && node->type->has_ticket &&
+        !((const Action *)node->data)->model)
+        depend_on_existence(tick, values, lanes);
+    else depend_on_entities(tick, cell->type, (Values){values, lanes});
+}
+
 static Outcome tick_node_with_cells(Tick *tick, const Node *node, Lanes lanes) {
     enum { FEW_CELLS = 64 };
     Lanes was_running = lanes & running(tick, node);
@@ -49,11 +61,7 @@ static Outcome tick_node_with_cells(Tick *tick, const Node *node, Lanes lanes) {
         const Variable *cell = node->cells.items[i];
         Lanes meaningful = cell->lifetime == LIFE_RUNNING ? was_running : lanes;
         keep_awake(tick, changed_values(tick, cell, meaningful, &next));
-        /* A var's entities are recorded when the var is read. */
-        if (cell->role != ROLE_VAR)
-            depend_on_entities(tick, cell->type,
-                               (Values){tick_cells(tick, cell->offset),
-                                        meaningful & ~tick->cursor.dependencies->awake});
+        depend_on_cell(tick, node, cell, meaningful & ~tick->cursor.dependencies->awake);
     }
     return outcome;
 }
@@ -143,16 +151,25 @@ static void store_topics(const Topics *read, Lanes thinking, Topics *stored, Sle
     }
 }
 
-static void store_places(Tick *tick, const Dependencies *read, unsigned lane, BlockSleep *details,
-                         Sleepers *sleepers) {
-    uint32_t count = has_lane(read->has_places, lane) ? read->place_counts[lane] : 0;
+static void store_places(Tick *tick, const Dependencies *read, unsigned lane, PlaceKind kind,
+                         BlockSleep *details, Sleepers *sleepers) {
+    const Place *places = read->places[lane], *end = places + read->place_counts[lane];
+    uint32_t count = 0;
     uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++) hash = place_hash(hash, &read->places[lane][i]);
-    if (hash == details->places[lane].hash) return;
-    details->places[lane].hash = hash;
+    for (const Place *place = places; place < end; place++) {
+        if (place_kind(place) != kind) continue;
+        hash = place_hash(hash, place);
+        count++;
+    }
+    if (!count) return;
+    details->has_places[kind] |= lane_bit(lane);
+    if (hash == details->places[lane][kind].hash) return;
+    details->places[lane][kind].hash = hash;
     NewPlaces *list = scratch_take(tick->results, sizeof *list + count * sizeof(Place));
-    *list = (NewPlaces){sleepers->places, lane, count};
-    memcpy(list->places, read->places[lane], count * sizeof(Place));
+    *list = (NewPlaces){sleepers->places, lane};
+    for (const Place *place = places; place < end; place++) {
+        if (place_kind(place) == kind) list->places[list->count++] = *place;
+    }
     sleepers->places = list;
 }
 
@@ -176,7 +193,11 @@ Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details) {
         Time deadline = has_lane(read.has_deadline, lane) ? read.deadlines[lane] : NEVER;
         details->deadlines[lane] = deadline;
         if (deadline < sleepers.earliest) sleepers.earliest = deadline;
-        store_places(tick, &read, lane, details, &sleepers);
+    }
+    for (PlaceKind kind = 0; kind < PLACE_KINDS; kind++) {
+        details->has_places[kind] &= ~lanes;
+        FOR_EACH_LANE (lane, sleepers.lanes & read.has_places)
+            store_places(tick, &read, lane, kind, details, &sleepers);
     }
     return sleepers;
 }

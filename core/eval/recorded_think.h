@@ -9,7 +9,7 @@
 #include "eval/life_cycle.h"
 #include "state/sleep.h"
 
-/* The places of one lane, if they are not the same as when it last fell asleep. */
+/* One lane's places of one kind, if they are not those that the index has. */
 typedef struct NewPlaces {
     const struct NewPlaces *next;
     uint32_t lane, count;

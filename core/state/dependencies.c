@@ -33,7 +33,8 @@ static bool add_place(Dependencies *dependencies, unsigned lane, const Place *pl
     }
     if (*count == MOST_PLACES) return false;
     dependencies->places[lane][(*count)++] = *place;
-    dependencies_add_topic(dependencies, places_topic(place->group), lane_bit(lane));
+    dependencies_add_topic(dependencies, places_topic(place->group, place->only_count),
+                           lane_bit(lane));
     return true;
 }
 
@@ -62,6 +63,15 @@ static bool add_value(const Tick *tick, unsigned lane, const Type *type, const C
 void dependencies_add_entities(const Tick *tick, const Type *type, Values values) {
     FOR_EACH_LANE (lane, type_holds_entities(type) ? values.valid : 0) {
         if (!add_value(tick, lane, type, &values.cells[lane]))
+            depend_on_topic(tick, TOPIC_ANY_ENTITY, lane_bit(lane));
+    }
+}
+
+void depend_on_existence(const Tick *tick, const Cell *entities, Lanes lanes) {
+    FOR_EACH_LANE (lane, lanes) {
+        uint32_t slot = handle_slot(entity_if_alive(tick->entities, entities[lane].entity));
+        if (slot && !add_place(tick->cursor.dependencies, lane,
+                               &(Place){.group = ONE_ENTITY, .only_count = true, .slot = slot}))
             depend_on_topic(tick, TOPIC_ANY_ENTITY, lane_bit(lane));
     }
 }

@@ -20,6 +20,7 @@ typedef struct Layer {
     uint64_t key;
     double cells_per_unit;
     double reach;                           /* the largest radius, with its margin */
+    double margin;                          /* the largest */
     double low[VEC_WIDTH], high[VEC_WIDTH]; /* the box around all centres */
 } Layer;
 
@@ -44,10 +45,24 @@ static uint64_t cell_key(const Layer *layer, int64_t x, int64_t y, int64_t z) {
     return hash_add(layer->key + (uint64_t)z, (uint64_t)x << 32 | (uint32_t)y);
 }
 
+static uint64_t entity_key(uint32_t slot, bool only_removal) {
+    return (uint64_t)only_removal << 32 | slot;
+}
+
+static void delete_old_entries(PlaceIndex *index, Bucket *bucket, const Sleep *sleep) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < bucket->count; i++) {
+        Entry entry = bucket->entries[kept] = bucket->entries[i];
+        kept += sleep_has_stamp(sleep, entry.agent, entry.stamp);
+    }
+    index->entry_count -= bucket->count - kept;
+    bucket->count = kept;
+}
+
 /* ---- Adding ---- */
 
 static Layer *layer_for(PlaceIndex *index, Heap *heap, const Place *place) {
-    double reach = place->sphere.radius + margin_of(&place->sphere);
+    double margin = margin_of(&place->sphere), reach = place->sphere.radius + margin;
     int exponent = 0;
     frexp(2 * reach, &exponent);
     Layer *first = idmap_get_pointer(&index->layers, place->group), *layer = first;
@@ -58,12 +73,12 @@ static Layer *layer_for(PlaceIndex *index, Heap *heap, const Place *place) {
                          exponent,
                          hash_add(place->group, (uint64_t)exponent),
                          ldexp(1, -exponent),
-                         0,
-                         {INFINITY, INFINITY, INFINITY},
-                         {-INFINITY, -INFINITY, -INFINITY}};
+                         .low = {INFINITY, INFINITY, INFINITY},
+                         .high = {-INFINITY, -INFINITY, -INFINITY}};
         idmap_put_pointer(&index->layers, heap, place->group, layer);
     }
     if (reach > layer->reach) layer->reach = reach;
+    if (margin > layer->margin) layer->margin = margin;
     for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
         double centre = place->sphere.centre[axis];
         if (centre < layer->low[axis]) layer->low[axis] = centre;
@@ -72,10 +87,11 @@ static Layer *layer_for(PlaceIndex *index, Heap *heap, const Place *place) {
     return layer;
 }
 
-void places_add(PlaceIndex *index, Heap *heap, const Place *place, LaneAddress agent,
-                uint32_t stamp) {
+void places_add(Sleep *sleep, Heap *heap, const Place *place, LaneAddress agent, uint32_t stamp,
+                bool replaces) {
+    PlaceIndex *index = &sleep->places;
     Entry entry = {.agent = agent, .stamp = stamp, .only_count = place->only_count};
-    uint64_t key = place->slot;
+    uint64_t key = entity_key(place->slot, place->only_count);
     if (place->group != ONE_ENTITY) {
         const Layer *layer = layer_for(index, heap, place);
         const float *centre = place->sphere.centre;
@@ -84,7 +100,13 @@ void places_add(PlaceIndex *index, Heap *heap, const Place *place, LaneAddress a
                        cell_of(layer, centre[2]));
     }
     Bucket *bucket = idmap_get_pointer(&index->buckets, key);
-    if (!bucket || bucket->count == bucket->capacity) {
+    bool must_grow = !bucket || bucket->count == bucket->capacity;
+    if (bucket && must_grow && replaces) {
+        delete_old_entries(index, bucket, sleep);
+        /* Deleting must make room for many entries, or it would soon be needed again. */
+        must_grow = bucket->count > bucket->capacity / 4 * 3;
+    }
+    if (must_grow) {
         uint32_t capacity = bucket ? bucket->capacity + bucket->capacity / 2 + 2 : 1;
         bucket = heap_resize(heap, bucket, bucket ? bucket_bytes(bucket->capacity) : 0,
                              bucket_bytes(capacity));
@@ -95,30 +117,7 @@ void places_add(PlaceIndex *index, Heap *heap, const Place *place, LaneAddress a
     index->entry_count++;
 }
 
-/* ---- Waking ---- */
-
-static bool spend(PlaceSearch *search, size_t work) {
-    bool has_enough = work <= search->work_left;
-    search->work_left = has_enough ? search->work_left - work : 0;
-    return has_enough;
-}
-
-static void wake_if_current(Sleep *sleep, const Entry *entry) {
-    if (sleep_has_sleeper(sleep, entry->agent) && sleep_stamp(sleep, entry->agent) == entry->stamp)
-        sleep_wake_lanes(sleep, entry->agent / LANE_COUNT, lane_bit(address_lane(entry->agent)));
-}
-
-bool places_wake_for_entity(PlaceIndex *index, PlaceSearch *search, uint32_t slot) {
-    const Bucket *bucket = idmap_get_pointer(&index->buckets, slot);
-    if (bucket && !spend(search, bucket->count)) return false;
-    for (size_t i = 0; bucket && i < bucket->count; i++)
-        wake_if_current(search->sleep, &bucket->entries[i]);
-    return true;
-}
-
-typedef struct {
-    double low[VEC_WIDTH], high[VEC_WIDTH];
-} Extent;
+/* ---- Testing one sphere ---- */
 
 /* A polygon has any height. */
 static Extent extent_of(const Shape *shape) {
@@ -135,11 +134,21 @@ static Extent extent_of(const Shape *shape) {
     return extent;
 }
 
-/* One change to a member. A member that has come or gone has the same extent twice. */
-typedef struct {
-    Extent before, after;
-    bool stays_a_point; /* it is a member before and after, and has no boundary */
-} MemberChange;
+static bool extents_equal(const Extent *a, const Extent *b) {
+    bool are_equal = true;
+    for (size_t axis = 0; axis < VEC_WIDTH; axis++)
+        are_equal &= a->low[axis] == b->low[axis] && a->high[axis] == b->high[axis];
+    return are_equal;
+}
+
+void place_change_of_member(PlaceChange *change, uint32_t group, const Shape *before,
+                            const Shape *after) {
+    change->group = group;
+    change->is_removal = false;
+    change->stays_a_point = after && !before->polygon && !after->polygon;
+    change->before = extent_of(before);
+    change->after = extent_of(after ? after : before);
+}
 
 ALWAYS_INLINE double squared_distance(const Sphere *sphere, const Extent *extent) {
     double sum = 0;
@@ -153,8 +162,7 @@ ALWAYS_INLINE double squared_distance(const Sphere *sphere, const Extent *extent
     return sum;
 }
 
-/* It has no branch, because the results for the entries of a cell follow no pattern. */
-ALWAYS_INLINE bool concerns(const MemberChange *change, const Entry *entry) {
+static bool concerns(const PlaceChange *change, const Entry *entry) {
     double margin = margin_of(&entry->sphere), outer = entry->sphere.radius + margin,
            inner = entry->sphere.radius - margin;
     double before = squared_distance(&entry->sphere, &change->before),
@@ -164,55 +172,180 @@ ALWAYS_INLINE bool concerns(const MemberChange *change, const Entry *entry) {
     return touches & !(stays_inside & change->stays_a_point & entry->only_count);
 }
 
-/* Tests the spheres of the layer that could reach into `extent`. */
-static bool wake_in_layer(const PlaceIndex *index, PlaceSearch *search, const Layer *layer,
-                          const Extent *extent, const MemberChange *change) {
+/* ---- Waking ----
+ *
+ * Each step runs for many cells or entries, and prefetches what the next step reads. */
+
+enum { MOST_VISITS = 96, MOST_HITS = 128 };
+
+/* One bucket to search for one change. */
+typedef struct {
+    uint64_t key;
+    const Bucket *bucket;
+    uint32_t change;
+    /* For a quick test: the member is within `slack` of `point`, and if `is_whole` then it is so
+     * both before and after the change. */
+    bool is_whole;
+    const double *point;
+    double slack;
+} Visit;
+
+typedef struct {
+    Sleep *sleep;
+    const PlaceChange *changes;
+    uint32_t unfinished; /* one bit per change */
+    size_t visit_count, hit_count;
+    Visit visits[MOST_VISITS];
+    const Entry *hits[MOST_HITS];
+} Search;
+
+static bool spend(Search *search, uint32_t change, double work) {
+    size_t *left = &search->sleep->work_left;
+    bool has_enough = work <= (double)*left;
+    *left -= has_enough ? (size_t)work : 0;
+    search->unfinished |= (uint32_t)!has_enough << change;
+    return has_enough;
+}
+
+static void wake_hits(Search *search) {
+    Sleep *sleep = search->sleep;
+    size_t count = 0;
+    for (size_t i = 0; i < search->hit_count; i++) {
+        LaneAddress agent = search->hits[i]->agent;
+        if (!sleep_has_sleeper(sleep, agent)) continue;
+        const BlockSleep *details = sleep->blocks[agent / LANE_COUNT].details;
+        __builtin_prefetch(details->has_places);
+        __builtin_prefetch(details->places[address_lane(agent)]);
+        search->hits[count++] = search->hits[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Entry *entry = search->hits[i];
+        uint32_t block = entry->agent / LANE_COUNT;
+        Lanes lane = lane_bit(address_lane(entry->agent));
+        if ((sleep->blocks[block].details->has_places[stamp_kind(entry->stamp)] & lane) &&
+            sleep_has_stamp(sleep, entry->agent, entry->stamp))
+            sleep_wake_lanes(sleep, block, lane);
+    }
+    search->hit_count = 0;
+}
+
+static void add_hit(Search *search, const Entry *entry) {
+    if (search->hit_count == MOST_HITS) wake_hits(search);
+    __builtin_prefetch(&search->sleep->blocks[entry->agent / LANE_COUNT]);
+    search->hits[search->hit_count++] = entry;
+}
+
+/* Most spheres are far from the member, or have it well inside. One distance tells that. */
+static void test_spheres(Search *search, const Visit *visit) {
+    const PlaceChange *change = &search->changes[visit->change];
+    const double x = visit->point[0], y = visit->point[1], z = visit->point[2];
+    const double slack = visit->slack;
+    const bool is_whole = visit->is_whole;
+    const Entry *entry = visit->bucket->entries, *end = entry + visit->bucket->count;
+    for (; entry < end; entry++) {
+        const float *centre = entry->sphere.centre;
+        double squared = squared_length(centre[0] - x, centre[1] - y, centre[2] - z);
+        double outer = entry->sphere.radius + slack, inner = entry->sphere.radius - slack;
+        unsigned is_outside = squared > outer * outer, is_inside = squared < inner * fabs(inner);
+        unsigned is_plain = is_outside | (is_inside & is_whole & entry->only_count);
+        if (UNLIKELY(!is_plain) && concerns(change, entry)) add_hit(search, entry);
+    }
+}
+
+static void visit_buckets(Search *search) {
+    enum { USUAL_BYTES = 256 };
+    Visit *end = search->visits + search->visit_count;
+    for (Visit *visit = search->visits; visit < end; visit++) {
+        visit->bucket = idmap_get_pointer(&search->sleep->places.buckets, visit->key);
+        if (visit->bucket) prefetch_bytes(visit->bucket, USUAL_BYTES);
+    }
+    for (const Visit *visit = search->visits; visit < end; visit++) {
+        const Bucket *bucket = visit->bucket;
+        if (!bucket || !spend(search, visit->change, bucket->count)) continue;
+        if (visit->point) test_spheres(search, visit);
+        for (size_t i = 0; !visit->point && i < bucket->count; i++)
+            add_hit(search, &bucket->entries[i]);
+    }
+    search->visit_count = 0;
+}
+
+ALWAYS_INLINE void add_visit(Search *search, Visit visit) {
+    const IdMap *buckets = &search->sleep->places.buckets;
+    if (search->visit_count == MOST_VISITS) visit_buckets(search);
+    __builtin_prefetch(&buckets->entries[idmap_home(buckets, visit.key)]);
+    search->visits[search->visit_count++] = visit;
+}
+
+/* Visits the cells of the layer whose spheres could reach into `extent`. */
+static void visit_cells(Search *search, const Layer *layer, const Extent *extent, Visit visit) {
     int64_t first[VEC_WIDTH], last[VEC_WIDTH];
     double cells = 1;
     for (size_t axis = 0; axis < VEC_WIDTH; axis++) {
         double low = extent->low[axis] - layer->reach, high = extent->high[axis] + layer->reach;
-        if (low > layer->high[axis] || high < layer->low[axis]) return true;
+        if (low > layer->high[axis] || high < layer->low[axis]) return;
         first[axis] = cell_of(layer, low > layer->low[axis] ? low : layer->low[axis]);
         last[axis] = cell_of(layer, high < layer->high[axis] ? high : layer->high[axis]);
         cells *= (double)(last[axis] - first[axis] + 1);
     }
-    if (cells > (double)search->work_left || !spend(search, (size_t)cells)) return false;
+    if (!spend(search, visit.change, cells)) return;
     for (int64_t z = first[2]; z <= last[2]; z++) {
         for (int64_t y = first[1]; y <= last[1]; y++) {
             for (int64_t x = first[0]; x <= last[0]; x++) {
-                const Bucket *bucket = idmap_get_pointer(&index->buckets, cell_key(layer, x, y, z));
-                if (bucket && !spend(search, bucket->count)) return false;
-                for (size_t i = 0, count = bucket ? bucket->count : 0; i < count; i++) {
-                    if (concerns(change, &bucket->entries[i]))
-                        wake_if_current(search->sleep, &bucket->entries[i]);
-                }
+                visit.key = cell_key(layer, x, y, z);
+                add_visit(search, visit);
             }
         }
     }
-    return true;
 }
 
-bool places_wake_for_member(PlaceIndex *index, PlaceSearch *search, uint32_t group,
-                            const Shape *before, const Shape *after) {
-    const Shape *first = before ? before : after, *second = after ? after : before;
-    MemberChange change = {extent_of(first), extent_of(second),
-                           before && after && !before->polygon && !after->polygon};
-    Extent both = change.before;
-    double step = change.stays_a_point ? 0 : INFINITY;
-    for (size_t axis = 0; change.stays_a_point && axis < VEC_WIDTH; axis++) {
-        double to = change.after.low[axis];
-        step += fabs(to - both.low[axis]);
-        *(to < both.low[axis] ? &both.low[axis] : &both.high[axis]) = to;
+/* The extent of a polygon is infinite, so no sphere passes the quick test. */
+static void visit_end(Search *search, const Layer *layer, const Extent *extent, uint32_t change) {
+    double slack = extent->low[2] == extent->high[2] ? 2 * layer->margin : INFINITY;
+    visit_cells(search, layer, extent,
+                (Visit){.change = change, .point = extent->low, .slack = slack});
+}
+
+static void visit_layers(Search *search, uint32_t index) {
+    const PlaceChange *change = &search->changes[index];
+    Extent both = {0};
+    double step = 0;
+    for (size_t axis = 0; change->stays_a_point && axis < VEC_WIDTH; axis++) {
+        double from = change->before.low[axis], to = change->after.low[axis];
+        both.low[axis] = from < to ? from : to;
+        both.high[axis] = from > to ? from : to;
+        step += fabs(to - from);
     }
-    for (const Layer *layer = idmap_get_pointer(&index->layers, group); layer;
-         layer = layer->next) {
+    for (const Layer *layer = idmap_get_pointer(&search->sleep->places.layers, change->group);
+         layer; layer = layer->next) {
         /* One search covers both ends of a short step. */
-        bool is_short = step < layer->reach || first == second;
-        if (!wake_in_layer(index, search, layer, is_short ? &both : &change.before, &change) ||
-            (!is_short && !wake_in_layer(index, search, layer, &change.after, &change)))
-            return false;
+        if (change->stays_a_point && step < layer->reach) {
+            visit_cells(search, layer, &both,
+                        (Visit){.change = index,
+                                .is_whole = true,
+                                .point = change->before.low,
+                                .slack = step + 2 * layer->margin});
+            continue;
+        }
+        visit_end(search, layer, &change->before, index);
+        if (!extents_equal(&change->before, &change->after))
+            visit_end(search, layer, &change->after, index);
     }
-    return true;
+}
+
+uint32_t places_wake(Sleep *sleep, const PlaceChange *changes, size_t count) {
+    Search search;
+    search.sleep = sleep;
+    search.changes = changes;
+    search.visit_count = search.hit_count = search.unfinished = 0;
+    for (uint32_t i = 0; i < count && sleep->places.buckets.count; i++) {
+        if (changes[i].group != ONE_ENTITY) visit_layers(&search, i);
+        else
+            add_visit(&search,
+                      (Visit){entity_key(changes[i].slot, changes[i].is_removal), .change = i});
+    }
+    visit_buckets(&search);
+    wake_hits(&search);
+    return search.unfinished;
 }
 
 /* ---- Deleting ---- */
@@ -220,17 +353,11 @@ bool places_wake_for_member(PlaceIndex *index, PlaceSearch *search, uint32_t gro
 void places_sweep(PlaceIndex *index, Heap *heap, const Sleep *sleep) {
     IdMap old = index->buckets;
     index->buckets = (IdMap){0};
-    index->entry_count = 0;
     for (const IdEntry *item = old.entries; item && item < old.entries + old.capacity; item++) {
         Bucket *bucket = (Bucket *)(uintptr_t)item->value;
         if (!bucket) continue;
-        uint32_t kept = 0;
-        for (size_t i = 0; sleep && i < bucket->count; i++) {
-            if (sleep_stamp(sleep, bucket->entries[i].agent) == bucket->entries[i].stamp)
-                bucket->entries[kept++] = bucket->entries[i];
-        }
-        index->entry_count += bucket->count = kept;
-        if (kept) idmap_put_pointer(&index->buckets, heap, item->id, bucket);
+        if (sleep) delete_old_entries(index, bucket, sleep);
+        if (sleep && bucket->count) idmap_put_pointer(&index->buckets, heap, item->id, bucket);
         else heap_free(heap, bucket, bucket_bytes(bucket->capacity));
     }
     idmap_free(&old, heap);

@@ -7,7 +7,8 @@
  * cells along each axis.
  *
  * An entry stays while its agent is awake, because the agent most often depends on the same places
- * when it next falls asleep. An entry is out of date once its stamp is not the agent's. */
+ * when it next falls asleep. An entry is out of date once its stamp is not the agent's. Such
+ * entries are deleted when their bucket is full, and by a sweep when there are many. */
 #ifndef THICKET_STATE_PLACE_INDEX_H
 #define THICKET_STATE_PLACE_INDEX_H
 
@@ -24,14 +25,23 @@ typedef struct {
 } Sphere;
 
 typedef struct {
-    uint32_t group;      /* or ONE_ENTITY */
-    uint32_t only_count; /* it is 1 if a change inside the sphere does not matter */
+    uint32_t group; /* or ONE_ENTITY */
+    /* It is 1 if only coming and going matter: a member crosses the edge of the sphere, or the
+     * entity is removed. */
+    uint32_t only_count;
     union {
         uint64_t words[2];
         Sphere sphere;
         uint32_t slot;
     };
 } Place;
+
+/* An agent's places of each kind are replaced apart. So a new target leaves its spheres alone. */
+typedef enum { PLACE_SPHERE, PLACE_ENTITY, PLACE_KINDS } PlaceKind;
+
+static inline PlaceKind place_kind(const Place *place) {
+    return place->group == ONE_ENTITY ? PLACE_ENTITY : PLACE_SPHERE;
+}
 
 static inline bool places_equal(const Place *a, const Place *b) {
     return a->group == b->group && a->only_count == b->only_count &&
@@ -51,23 +61,37 @@ typedef struct {
     size_t entry_count;
 } PlaceIndex;
 
-/* How the index reaches the agents of its entries. */
+/* It has the index, and the agents' stamps. */
+struct Sleep;
+
+/* `replaces` says that the agent has had other places, which are now out of date. */
+void places_add(struct Sleep *sleep, Heap *heap, const Place *place, LaneAddress agent,
+                uint32_t stamp, bool replaces);
+
 typedef struct {
-    struct Sleep *sleep;
-    size_t work_left; /* in entries and cells */
-} PlaceSearch;
+    double low[VEC_WIDTH], high[VEC_WIDTH];
+} Extent;
 
-void places_add(PlaceIndex *index, Heap *heap, const Place *place, LaneAddress agent,
-                uint32_t stamp);
+/* A change to one entity, or to one member of a group. */
+typedef struct {
+    uint32_t group; /* or ONE_ENTITY */
+    uint32_t slot;
+    bool is_removal;      /* it concerns the places of the entity that have `only_count` */
+    bool stays_a_point;   /* it is a member before and after, and has no boundary */
+    Extent before, after; /* the same twice for a member that has come or gone */
+} PlaceChange;
 
-/* These two wake the agents that a change concerns. They return false if they have run out of work,
- * and then some of those agents may still sleep. */
+/* A member of the group has come or gone (`after` is NULL), or has moved. The two shapes are the
+ * same if another of its values has changed. */
+void place_change_of_member(PlaceChange *change, uint32_t group, const Shape *before,
+                            const Shape *after);
 
-bool places_wake_for_entity(PlaceIndex *index, PlaceSearch *search, uint32_t slot);
-/* A member of the group has come (`before` is NULL), gone (`after` is NULL), or moved. The two are
- * the same if another of its values has changed. */
-bool places_wake_for_member(PlaceIndex *index, PlaceSearch *search, uint32_t group,
-                            const Shape *before, const Shape *after);
+enum { MOST_PLACE_CHANGES = 16 };
+
+/* Wakes the agents that these changes concern. It takes several, so that their cache misses
+ * overlap. Returns one bit for each change for which it has run out of work. Some of the agents
+ * that such a change concerns may still sleep. */
+uint32_t places_wake(struct Sleep *sleep, const PlaceChange *changes, size_t count);
 
 /* Deletes the entries that are out of date. */
 void places_sweep(PlaceIndex *index, Heap *heap, const struct Sleep *sleep);

@@ -22,6 +22,12 @@ bool topics_add(Topics *topics, uint32_t topic, Lanes lanes) {
 
 /* ---- The arrays by block ---- */
 
+static Time *add_times(Heap *heap, Time *times, size_t old_count, size_t count) {
+    times = heap_resize(heap, times, old_count * sizeof(Time), count * sizeof(Time));
+    for (size_t i = old_count; i < count; i++) times[i] = NEVER;
+    return times;
+}
+
 static void resize(Sleep *sleep, Heap *heap, size_t capacity) {
     size_t old = sleep->capacity;
     sleep->blocks = heap_resize(heap, sleep->blocks, old * sizeof *sleep->blocks,
@@ -32,11 +38,8 @@ static void resize(Sleep *sleep, Heap *heap, size_t capacity) {
             sleep->topics[i].blocks = heap_resize(heap, sleep->topics[i].blocks, bit_set_bytes(old),
                                                   bit_set_bytes(capacity));
     }
-    Time *times = sleep->earliest =
-        heap_resize(heap, sleep->earliest, 2 * old * sizeof(Time), 2 * capacity * sizeof(Time));
-    for (size_t i = 0; i < capacity; i++) times[capacity + i] = i < old ? times[old + i] : NEVER;
-    for (size_t i = capacity - 1; i > 0; i--)
-        times[i] = times[2 * i] < times[2 * i + 1] ? times[2 * i] : times[2 * i + 1];
+    sleep->earliest = add_times(heap, sleep->earliest, old, capacity);
+    sleep->earliest_by_word = add_times(heap, sleep->earliest_by_word, old / 64, capacity / 64);
     sleep->capacity = capacity;
 }
 
@@ -48,7 +51,6 @@ Sleep *sleep_reserve(thk_world *world) {
         sleep->topics = heap_zeroed(&world->heap, sleep->topic_count * sizeof *sleep->topics);
         sleep->own_fields =
             heap_zeroed(&world->heap, world->brain->trees.count * sizeof(OwnFields));
-        sleep->search.sleep = sleep;
     }
     size_t capacity = sleep->capacity ? sleep->capacity : 64;
     while (capacity < world->blocks.count) capacity *= 2;
@@ -66,7 +68,8 @@ void sleep_free(thk_world *world) {
         heap_free(heap, sleep->topics[i].blocks, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->topics, sleep->topic_count * sizeof *sleep->topics);
     heap_free(heap, sleep->own_fields, world->brain->trees.count * sizeof(OwnFields));
-    heap_free(heap, sleep->earliest, 2 * sleep->capacity * sizeof(Time));
+    heap_free(heap, sleep->earliest, sleep->capacity * sizeof(Time));
+    heap_free(heap, sleep->earliest_by_word, sleep->capacity / 64 * sizeof(Time));
     heap_free(heap, sleep->skipped, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->blocks, sleep->capacity * sizeof *sleep->blocks);
     heap_free(heap, sleep, sizeof *sleep);
@@ -106,8 +109,10 @@ void sleep_stop_recording(thk_world *world, uint32_t block) {
     BlockSleep *details = sleep && block < sleep->capacity ? sleep->blocks[block].details : NULL;
     if (!details) return;
     sleep_wake_lanes(sleep, block, ~(Lanes)0);
-    for (size_t lane = 0; lane < LANE_COUNT; lane++)
-        sleep->place_count -= details->places[lane].count;
+    for (size_t lane = 0; lane < LANE_COUNT; lane++) {
+        for (size_t kind = 0; kind < PLACE_KINDS; kind++)
+            sleep->place_count -= details->places[lane][kind].count;
+    }
     heap_free(&world->heap, details, sizeof *details);
     sleep->blocks[block].details = NULL;
 }
@@ -117,8 +122,9 @@ void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earl
     sleep->sleeper_count += count_lanes(lanes & ~*asleep);
     *asleep |= lanes;
     bit_set_put(sleep->skipped, block->index, !(block->occupied & ~*asleep));
-    for (size_t i = sleep->capacity + block->index; i && earliest < sleep->earliest[i]; i /= 2)
-        sleep->earliest[i] = earliest;
+    lower_time(&sleep->earliest[block->index], earliest);
+    lower_time(&sleep->earliest_by_word[block->index / 64], earliest);
+    lower_time(&sleep->earliest_of_all, earliest);
 }
 
 void sleep_index_topics(thk_world *world, uint32_t block) {
@@ -143,19 +149,21 @@ void sleep_set_places(thk_world *world, LaneAddress agent, const Place *places, 
     Sleep *sleep = world->sleep;
     BlockSleep *details = sleep->blocks[agent / LANE_COUNT].details;
     unsigned lane = address_lane(agent);
-    sleep->last_stamp = sleep->last_stamp % ((UINT32_C(1) << STAMP_BITS) - 1) + 1;
-    sleep->place_count += count - details->places[lane].count;
-    details->places[lane].stamp = sleep->last_stamp;
-    details->places[lane].count = (uint32_t)count;
+    PlaceKind kind = place_kind(places);
+    uint32_t old_count = details->places[lane][kind].count;
+    sleep->last_stamp = sleep->last_stamp % ((UINT32_C(1) << STAMP_BITS) / PLACE_KINDS - 1) + 1;
+    uint32_t stamp = details->places[lane][kind].stamp = sleep->last_stamp * PLACE_KINDS + kind;
+    details->places[lane][kind].count = (uint32_t)count;
+    sleep->place_count += count - old_count;
     for (size_t i = 0; i < count; i++)
-        places_add(&sleep->places, &world->heap, &places[i], agent, sleep->last_stamp);
+        places_add(sleep, &world->heap, &places[i], agent, stamp, old_count != 0);
 }
 
 void sleep_end_think(thk_world *world) {
     /* Testing this many entries takes about as long as one think. */
     enum { WORK_PER_SLEEPER = 8, SPARE_ENTRIES = 256 };
     Sleep *sleep = world->sleep;
-    sleep->search.work_left = WORK_PER_SLEEPER * sleep->sleeper_count + SPARE_ENTRIES;
+    sleep->work_left = WORK_PER_SLEEPER * sleep->sleeper_count + SPARE_ENTRIES;
     if (sleep->places.entry_count > 2 * sleep->place_count + SPARE_ENTRIES)
         places_sweep(&sleep->places, &world->heap, sleep);
 }

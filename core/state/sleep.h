@@ -18,6 +18,8 @@
 
 #define NEVER INT64_MAX
 
+static inline void lower_time(Time *time, Time most) { *time = most < *time ? most : *time; }
+
 /* ---- Topics ---- */
 
 enum {
@@ -25,6 +27,7 @@ enum {
     TOPIC_BOUNDARIES,    /* any entity's boundary has changed */
     TOPIC_AGENT_COUNT,   /* an agent has come or gone */
     TOPIC_ENTITY_PLACES, /* see places_topic */
+    TOPIC_REMOVAL_PLACES,
     TOPIC_OF_FIRST_GROUP
 };
 
@@ -32,9 +35,11 @@ enum {
 static inline uint32_t group_topic(uint32_t group) { return TOPIC_OF_FIRST_GROUP + 2 * group; }
 
 /* Every agent with a place of this group also has this topic. The topic wakes them all when that is
- * cheaper than searching the places. `group` may be ONE_ENTITY. */
-static inline uint32_t places_topic(uint32_t group) {
-    return group == ONE_ENTITY ? TOPIC_ENTITY_PLACES : group_topic(group) + 1;
+ * cheaper than searching the places. `group` may be ONE_ENTITY, and only then does `only_count`
+ * matter. */
+static inline uint32_t places_topic(uint32_t group, bool only_count) {
+    if (group != ONE_ENTITY) return group_topic(group) + 1;
+    return only_count ? TOPIC_REMOVAL_PLACES : TOPIC_ENTITY_PLACES;
 }
 
 static inline uint32_t first_global_topic(const thk_brain *brain) {
@@ -62,19 +67,25 @@ bool topics_add(Topics *topics, uint32_t topic, Lanes lanes);
 
 /* ---- The sleepers of a world ---- */
 
+/* A stamp numbers one agent's places of one kind, and tells that kind. */
 enum { STAMP_BITS = 31 };
+
+static inline PlaceKind stamp_kind(uint32_t stamp) { return (PlaceKind)(stamp % PLACE_KINDS); }
 
 /* What the lanes of a recorded block depend on. Only the thread that thinks for the block writes
  * this during the think. */
 typedef struct BlockSleep {
     double credit;      /* see engine/due_blocks.c */
     uint64_t last_tick; /* in which `credit` was computed */
+    /* The lanes that depend on their `places`. The others keep theirs in case they read them again.
+     */
+    Lanes has_places[PLACE_KINDS];
     Topics topics;
     Time deadlines[LANE_COUNT];
     struct {
         uint64_t hash;
         uint32_t stamp, count; /* of its entries in the index of places; 0 if it has none */
-    } places[LANE_COUNT];
+    } places[LANE_COUNT][PLACE_KINDS];
 } BlockSleep;
 
 enum { MOST_OWN_FIELDS = 6 };
@@ -95,9 +106,8 @@ typedef struct Sleep {
         BlockSleep *details; /* NULL if the block is not recorded */
     } * blocks;
     uint64_t *skipped; /* one bit per block, which is set only if no agent in it is awake */
-    /* A tournament tree. Item `capacity + n` is at most the earliest deadline in block n, and each
-     * other item is the earlier of the items at twice its index and after that. */
-    Time *earliest;
+    /* No sleeper has a deadline before these: by block, by each 64 blocks, and in the world. */
+    Time *earliest, *earliest_by_word, earliest_of_all;
     size_t topic_count;
     struct {
         bool has_readers;
@@ -105,10 +115,12 @@ typedef struct Sleep {
     } * topics;
     size_t read_group_topics; /* the topics of groups and of their places that have readers */
     PlaceIndex places;
-    PlaceSearch search; /* with the work that is left in this tick */
+    size_t work_left;   /* for searching the places in this tick, in entries and cells */
     size_t place_count; /* of the entries that are not out of date */
     uint32_t last_stamp;
     OwnFields *own_fields; /* by tree; listed when a block of the tree is first recorded */
+    size_t change_count;
+    PlaceChange changes[MOST_PLACE_CHANGES]; /* for which the places have yet to be searched */
 } Sleep;
 
 static inline bool sleep_has_sleeper(const Sleep *sleep, LaneAddress agent) {
@@ -116,9 +128,9 @@ static inline bool sleep_has_sleeper(const Sleep *sleep, LaneAddress agent) {
            has_lane(sleep->blocks[agent / LANE_COUNT].asleep, address_lane(agent));
 }
 
-static inline uint32_t sleep_stamp(const Sleep *sleep, LaneAddress agent) {
+static inline bool sleep_has_stamp(const Sleep *sleep, LaneAddress agent, uint32_t stamp) {
     const BlockSleep *details = sleep->blocks[agent / LANE_COUNT].details;
-    return details ? details->places[address_lane(agent)].stamp : 0;
+    return details && details->places[address_lane(agent)][stamp_kind(stamp)].stamp == stamp;
 }
 
 /* ---- sleep.c: falling asleep ---- */
@@ -136,7 +148,7 @@ void sleep_stop_recording(thk_world *world, uint32_t block);
 void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earliest);
 /* Call this when a topic in the block's details has got its first lane. */
 void sleep_index_topics(thk_world *world, uint32_t block);
-/* Replaces the places of one lane. */
+/* Replaces one lane's places of one kind. `count` is not 0. */
 void sleep_set_places(thk_world *world, LaneAddress agent, const Place *places, size_t count);
 /* Call this once in each tick, after the last agent has fallen asleep. */
 void sleep_end_think(thk_world *world);

@@ -12,30 +12,62 @@ void sleep_wake_lanes(Sleep *sleep, uint32_t block, Lanes lanes) {
 
 /* ---- Deadlines ---- */
 
-/* Returns the earliest deadline that is left. */
-static Time wake_block_at(Sleep *sleep, uint32_t block, Time now) {
+static void wake_block_at(Sleep *sleep, uint32_t block, Time now) {
     const BlockSleep *details = sleep->blocks[block].details;
     Time earliest = NEVER;
     Lanes due = 0;
     FOR_EACH_LANE (lane, sleep->blocks[block].asleep) {
-        Time deadline = details->deadlines[lane], later = deadline <= now ? NEVER : deadline;
-        due |= (Lanes)(deadline <= now) << lane;
-        earliest = later < earliest ? later : earliest;
+        Time deadline = details->deadlines[lane];
+        if (UNLIKELY(deadline <= now)) due |= lane_bit(lane);
+        else lower_time(&earliest, deadline);
     }
     if (due) sleep_wake_lanes(sleep, block, due);
-    return earliest;
+    sleep->earliest[block] = earliest;
+    lower_time(&sleep->earliest_by_word[block / 64], earliest);
 }
 
-static Time wake_below(Sleep *sleep, size_t item, Time now) {
-    Time *earliest = &sleep->earliest[item];
-    if (*earliest > now) return *earliest;
-    if (item >= sleep->capacity)
-        return *earliest = wake_block_at(sleep, (uint32_t)(item - sleep->capacity), now);
-    Time left = wake_below(sleep, 2 * item, now), right = wake_below(sleep, 2 * item + 1, now);
-    return *earliest = left < right ? left : right;
+/* The blocks whose deadlines are being prefetched. */
+typedef struct {
+    size_t count;
+    uint32_t items[16];
+} Alarms;
+
+static void wake_blocks_at(Sleep *sleep, Alarms *alarms, Time now) {
+    for (size_t i = 0; i < alarms->count; i++) {
+        const BlockSleep *details = sleep->blocks[alarms->items[i]].details;
+        if (details) prefetch_bytes(details->deadlines, sizeof details->deadlines);
+    }
+    for (size_t i = 0; i < alarms->count; i++) wake_block_at(sleep, alarms->items[i], now);
+    alarms->count = 0;
 }
 
-void sleep_wake_at(Sleep *sleep, Time now) { wake_below(sleep, 1, now); }
+static void find_alarms(Sleep *sleep, uint32_t word, Alarms *alarms, Time now) {
+    const Time *times = &sleep->earliest[(size_t)word * 64];
+    Time earliest = NEVER;
+    uint64_t due = 0;
+    for (unsigned bit = 0; bit < 64; bit++) {
+        if (UNLIKELY(times[bit] <= now)) due |= lane_bit(bit);
+        else lower_time(&earliest, times[bit]);
+    }
+    sleep->earliest_by_word[word] = earliest;
+    FOR_EACH_LANE (bit, due) {
+        if (alarms->count == COUNT_OF(alarms->items)) wake_blocks_at(sleep, alarms, now);
+        alarms->items[alarms->count++] = word * 64 + (uint32_t)bit;
+        __builtin_prefetch(&sleep->blocks[word * 64 + bit]);
+    }
+}
+
+void sleep_wake_at(Sleep *sleep, Time now) {
+    if (sleep->earliest_of_all > now) return;
+    Alarms alarms = {0};
+    for (uint32_t word = 0; word < sleep->capacity / 64; word++) {
+        if (sleep->earliest_by_word[word] <= now) find_alarms(sleep, word, &alarms, now);
+    }
+    wake_blocks_at(sleep, &alarms, now);
+    sleep->earliest_of_all = NEVER;
+    for (uint32_t word = 0; word < sleep->capacity / 64; word++)
+        lower_time(&sleep->earliest_of_all, sleep->earliest_by_word[word]);
+}
 
 /* ---- Topics ---- */
 
@@ -67,15 +99,34 @@ static inline void wake_for_topic(thk_world *world, uint32_t topic) {
     if (has_readers(world, topic)) wake_readers(world, topic);
 }
 
+/* ---- Places ---- */
+
+void wake_for_noted_changes(thk_world *world) {
+    Sleep *sleep = world->sleep;
+    if (!sleep || !sleep->change_count) return;
+    FOR_EACH_LANE (i, places_wake(sleep, sleep->changes, sleep->change_count))
+        wake_for_topic(world, places_topic(sleep->changes[i].group, sleep->changes[i].is_removal));
+    sleep->change_count = 0;
+}
+
+static PlaceChange *note_change(thk_world *world) {
+    Sleep *sleep = world->sleep;
+    if (sleep->change_count == MOST_PLACE_CHANGES) wake_for_noted_changes(world);
+    return &sleep->changes[sleep->change_count++];
+}
+
 /* ---- Entities ---- */
+
+static void wake_for_slot(thk_world *world, uint32_t slot, bool is_removal) {
+    if (has_readers(world, places_topic(ONE_ENTITY, is_removal)))
+        *note_change(world) = (PlaceChange){ONE_ENTITY, slot, is_removal};
+}
 
 static void wake_for_member(thk_world *world, uint32_t group, const Shape *before,
                             const Shape *after) {
-    Sleep *sleep = world->sleep;
     wake_for_topic(world, group_topic(group));
-    if (has_readers(world, places_topic(group)) &&
-        !places_wake_for_member(&sleep->places, &sleep->search, group, before, after))
-        wake_readers(world, places_topic(group));
+    if (has_readers(world, places_topic(group, false)))
+        place_change_of_member(note_change(world), group, before, after);
 }
 
 /* Only `send` searches the group of all agents, and it reads nothing but their shapes. */
@@ -86,9 +137,7 @@ static void wake_for_change(thk_world *world, uint32_t slot, const Shape *before
     LaneAddress agent = world->entities.lane_addresses[slot];
     if (sleep_has_sleeper(sleep, agent) && is_agent(world, slot)) wake_agent(world, agent);
     wake_for_topic(world, TOPIC_ANY_ENTITY);
-    if (has_readers(world, TOPIC_ENTITY_PLACES) &&
-        !places_wake_for_entity(&sleep->places, &sleep->search, slot))
-        wake_readers(world, TOPIC_ENTITY_PLACES);
+    wake_for_slot(world, slot, false);
     if (!sleep->read_group_topics) return;
     for (uint32_t word = 0; word < tags_word_count(brain); word++) {
         const Variable *tags = brain->columns.items[brain->first_tag_column + word];
@@ -100,13 +149,19 @@ static void wake_for_change(thk_world *world, uint32_t slot, const Shape *before
     }
     uint32_t agents = agents_group(brain);
     if (before &&
-        (has_readers(world, group_topic(agents)) || has_readers(world, places_topic(agents))) &&
+        (has_readers(world, group_topic(agents)) ||
+         has_readers(world, places_topic(agents, false))) &&
         is_agent(world, slot))
         wake_for_member(world, agents, before, after);
 }
 
 void wake_for_entity(thk_world *world, uint32_t slot) {
     if (has_sleepers(world)) wake_for_change(world, slot, NULL, NULL);
+}
+
+void wake_for_removal(thk_world *world, uint32_t slot) {
+    wake_for_entity(world, slot);
+    if (has_sleepers(world)) wake_for_slot(world, slot, true);
 }
 
 void wake_for_move(thk_world *world, uint32_t slot, Shape before, Shape after) {

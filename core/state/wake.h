@@ -18,13 +18,19 @@ static inline void wake_agent(thk_world *world, LaneAddress agent) {
         sleep_wake_lanes(world->sleep, agent / LANE_COUNT, lane_bit(address_lane(agent)));
 }
 
-/* A field, a range or a claim of the entity has changed, or the entity is about to be removed. */
+/* A field, a range or a claim of the entity has changed. */
 void wake_for_entity(thk_world *world, uint32_t slot);
+/* The entity is about to be removed. */
+void wake_for_removal(thk_world *world, uint32_t slot);
 /* The entity's position or boundary has changed. */
 void wake_for_move(thk_world *world, uint32_t slot, Shape before, Shape after);
 /* The entity has joined or left the group. */
 void wake_for_membership(thk_world *world, uint32_t group, uint32_t slot);
 /* Any variable has changed. `slot` is ignored for a variable of the world. */
 void wake_for_variable(thk_world *world, const Variable *variable, uint32_t slot);
+
+/* The functions above search the places for several changes at once, and so may leave some agents
+ * asleep. This wakes those agents. Call it before the agents think. */
+void wake_for_noted_changes(thk_world *world);
 
 #endif

@@ -81,6 +81,7 @@ static size_t woken_by(Fixture *fixture, const char *part, const char *json) {
     text_free(&text);
     size_t before = sleepers(fixture);
     assert_int_equal(thk_world_apply(fixture->world, fixture->workspace, &input, NULL), THK_OK);
+    wake_for_noted_changes(fixture->world);
     size_t woken = before - sleepers(fixture);
     assert_int_equal(thk_world_think(fixture->world, fixture->workspace, &fixture->output), THK_OK);
     for (int tick = 0; tick < 20; tick++) fixture_tick(fixture, "{'dt':0.001}");
