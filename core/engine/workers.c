@@ -8,7 +8,7 @@
 #include "state/claim_choices.h"
 
 /* With more ranges, the workers end closer together. With fewer, more of the prefetching pays. */
-enum { RANGES_PER_WORKER = 64 };
+enum { RANGES_PER_WORKER = 64, FEWEST_RANGES_PER_WORKER = 4 };
 
 enum { PART_COUNT = COUNT_OF(((IdRecords *[])OUTBOX_PARTS((Outbox *)NULL))) + 1 };
 
@@ -169,6 +169,14 @@ static void merge(Team *team) {
     for (size_t part = 0; part < PART_COUNT; part++) merge_part(team, part);
 }
 
+/* A range holds whole wide blocks, unless that would leave a worker only a few ranges. */
+static size_t choose_range_length(size_t count, size_t worker_count) {
+    size_t usual = 1 + count / (worker_count * RANGES_PER_WORKER),
+           longest = 1 + count / (worker_count * FEWEST_RANGES_PER_WORKER),
+           whole = (usual + WIDE_BLOCKS - 1) / WIDE_BLOCKS * WIDE_BLOCKS;
+    return whole < longest ? whole : longest;
+}
+
 static void run_team(thk_workspace *workspace, WorkFunction *function, void *context,
                      size_t count) {
     Tick *tick = &workspace->tick;
@@ -181,7 +189,7 @@ static void run_team(thk_workspace *workspace, WorkFunction *function, void *con
                  function,
                  context,
                  count,
-                 1 + count / (worker_count * RANGES_PER_WORKER),
+                 choose_range_length(count, worker_count),
                  .is_checking = ATOMIC_FLAG_INIT};
     team.range_count = (count + team.items_per_range - 1) / team.items_per_range;
     team.ranges = TAKE_ARRAY(tick->results, Range, team.range_count);

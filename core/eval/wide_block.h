@@ -112,7 +112,8 @@ static inline WideLanes wide_node_begin(WideTick *tick, const Node *node) {
     return tick->entered_running = wide_word(tick, node->word);
 }
 
-static inline void wide_node_end(WideTick *tick, const Node *node, WideLanes before, WideLanes after) {
+static inline void wide_node_end(WideTick *tick, const Node *node, WideLanes before,
+                                 WideLanes after) {
     tick->entered = NULL;
     if (wide_has_any(before ^ after)) wide_lanes_scatter(tick->words, node->word, after);
 }
@@ -160,7 +161,9 @@ WideOutcome wide_call_with_memory(WideTick *tick, const Node *node, WideLanes la
 
 static inline WideOutcome wide_node_call(WideTick *tick, const Node *node, WideLanes lanes) {
     bool has_memory = node->flags.count | node->visit_word | node->reset_word;
-    return (!node->wide ? wide_call_by_block : has_memory ? wide_call_with_memory : node->wide->tick)(tick, node, lanes);
+    return (!node->wide  ? wide_call_by_block
+            : has_memory ? wide_call_with_memory
+                         : node->wide->tick)(tick, node, lanes);
 }
 
 void wide_node_clean_up(WideTick *tick, const Node *node, WideLanes lanes);

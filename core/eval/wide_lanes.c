@@ -10,7 +10,8 @@ static inline uint16_t *list_in_steps(uint16_t *list, const WideLanes *lanes, ui
         list += count_lanes(rest);
         do {
             for (size_t i = 0; i < step; i++, rest &= rest - 1)
-                *at++ = (uint16_t)(block * LANE_COUNT + first_lane(rest | lane_bit(LANE_COUNT - 1)));
+                *at++ =
+                    (uint16_t)(block * LANE_COUNT + first_lane(rest | lane_bit(LANE_COUNT - 1)));
         } while (rest);
     }
     return list;

@@ -192,6 +192,7 @@ static void find_resume_notes(const TreeMatch *match, const NodeEdit *parent) {
         else if (node_is_ordered(parent->from))
             edit->resume = resume_after(match, parent, anchor, done);
         else if (!parent->to) edit->resume = parent->resume;
+        else if (parent->to->type->delays_child) edit->resume = start_at(parent->to->first);
         if (branch && !edit->is_tested_again) done = branch;
     }
 }

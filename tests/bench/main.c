@@ -28,6 +28,7 @@ static const Benchmark benchmarks[] = {
     {"guard-100k", "100,000 guards, beside the floor", bench_guard_100k},
     {"small-worlds", "1,000 worlds of 5 guards, beside the floor", bench_small_worlds},
     {"large-tree", "10,000 agents in a tree of over 500 nodes, beside its floor", bench_large_tree},
+    {"varied-tree", "the same in a tree with no repeated subtree", bench_varied_tree},
     {"open-world", "1,000 players in a zone of 20,000 to 1,000,000 mobs", bench_open_world, 3},
     {"idle", "a tick in which nothing changes, with 1,000,000 agents and 10,000", bench_idle, 3},
     {"creature-types", "10,000 agents of 200 types, beside 10 types", bench_creature_types},

@@ -20,7 +20,8 @@ Isa isa_detect(void) { return ISA_PORTABLE; }
 
 /* Runs the step for the valid lanes of `left`, and returns those for which it gave true. The right
  * operand is either `right` or `constant`. `out` is NULL for a comparison. */
-ALWAYS_INLINE Lanes run(Step step, Tick *tick, Values left, const Values *right, const Cell *constant, Cell *restrict out) {
+ALWAYS_INLINE Lanes run(Step step, Tick *tick, Values left, const Values *right,
+                        const Cell *constant, Cell *restrict out) {
     (void)tick;
     Cell unused[LANE_COUNT];
     if (!out) out = unused;

@@ -6,18 +6,22 @@
  * stores no results, so that loop costs it less. */
 enum { DENSE_FOR_COMPARISON = 80, DENSE_FOR_ARITHMETIC = 320 };
 
-ALWAYS_INLINE WideLanes run_dense(Step step, WideValues left, const WideValues *right, const Cell *constant, Cell *out) {
+ALWAYS_INLINE WideLanes run_dense(Step step, WideValues left, const WideValues *right,
+                                  const Cell *constant, Cell *out) {
     Cell unused[LANE_COUNT];
     WideLanes marked = {0};
     FOR_EACH_LANE (block, wide_lanes_blocks(left.valid)) {
         size_t first = block * LANE_COUNT;
-        marked[block] = run_all_lanes(step, wide_cell(left.cells, first), right ? wide_cell(right->cells, first) : constant, right != NULL, out ? &out[first] : unused);
+        marked[block] = run_all_lanes(step, wide_cell(left.cells, first),
+                                      right ? wide_cell(right->cells, first) : constant,
+                                      right != NULL, out ? &out[first] : unused);
     }
     return marked & left.valid;
 }
 
 /* Like `run` in operators.c. */
-ALWAYS_INLINE WideLanes run(Step step, WideTick *tick, WideValues left, const WideValues *right, const Cell *constant, Cell *restrict out) {
+ALWAYS_INLINE WideLanes run(Step step, WideTick *tick, WideValues left, const WideValues *right,
+                            const Cell *constant, Cell *restrict out) {
     if (wide_has_any(left.valid ^ tick->listed)) {
         if (wide_count_lanes(left.valid) >= (out ? DENSE_FOR_ARITHMETIC : DENSE_FOR_COMPARISON))
             return run_dense(step, left, right, constant, out);
@@ -27,7 +31,9 @@ ALWAYS_INLINE WideLanes run(Step step, WideTick *tick, WideValues left, const Wi
     WideLanes marked = {0};
     Cell unused;
     for (const uint16_t *at = tick->list, *end = tick->list_end; at < end; at++) {
-        bool is_marked = step(wide_cell(left.cells, *at), right ? wide_cell(right->cells, *at) : constant, out ? &out[*at] : &unused);
+        bool is_marked =
+            step(wide_cell(left.cells, *at), right ? wide_cell(right->cells, *at) : constant,
+                 out ? &out[*at] : &unused);
         /* Arithmetic seldom fails, so there a branch is cheaper than the write. */
         if (!out || UNLIKELY(is_marked)) wide_add_lane_if(&marked, *at, is_marked);
     }

@@ -1,6 +1,7 @@
 /* Scripted trees beside their floors, with the round trip in each form. */
 #include "common/comparison.h"
 #include "large_tree/large_tree_script.h"
+#include "varied_tree/varied_tree_script.h"
 
 enum { TICKS = 200 };
 
@@ -12,7 +13,9 @@ static bool bench_script(const Settings *settings, const Script *script, uint32_
 }
 
 static const Targets guard_targets = {
-    0.7, {[COLUMN_REPLY] = 3, [SNAPSHOTS] = 4, [STORED_ROWS] = 5}, .bytes_per_agent = 200};
+    0.65,
+    {[COLUMN_REPLY] = 3, [SNAPSHOTS] = 4, [STORED_COLUMNS] = 2, [STORED_ROWS] = 5},
+    .bytes_per_agent = 200};
 
 bool bench_guard(const Settings *settings) {
     return bench_script(settings, &guard_script, 1, 10000, guard_targets);
@@ -29,8 +32,13 @@ bool bench_small_worlds(const Settings *settings) {
 }
 
 bool bench_large_tree(const Settings *settings) {
-    Targets targets = {.thinking = 4};
+    Targets targets = {.thinking = 2};
     return bench_script(settings, &large_tree_script, 1, 10000, targets);
+}
+
+bool bench_varied_tree(const Settings *settings) {
+    Targets targets = {.thinking = 2};
+    return bench_script(settings, &varied_tree_script, 1, 10000, targets);
 }
 
 bool bench_threads(const Settings *settings) {

@@ -10,7 +10,7 @@ foreach(source ${tests})
   target_link_libraries(test_core_${name} PRIVATE thicket_core_test_support)
   add_test(NAME core.${name} COMMAND test_core_${name})
 endforeach()
-foreach(name overlaid_cells random_trees random_reloads workers)
+foreach(name overlaid_cells random_trees random_reloads wide_blocks workers)
   target_sources(test_core_${name} PRIVATE random_tree.c random_game.c)
   # The game looks at the running bits, which no interface shows.
   target_include_directories(test_core_${name} PRIVATE "${PROJECT_SOURCE_DIR}/core")
@@ -31,6 +31,7 @@ target_sources(test_core_syntax PRIVATE random_tree.c)
 # It forces sleep on and off, and counts the sleepers.
 target_sources(test_core_sleep PRIVATE random_tree.c quiet_game.c)
 target_include_directories(test_core_sleep PRIVATE "${PROJECT_SOURCE_DIR}/core")
+target_sources(test_core_wide_blocks PRIVATE quiet_game.c)
 # It calls the searches directly.
 target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It reads the fuel that is left.

@@ -98,7 +98,8 @@ static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
         flags[EVERY_BEGUN] |= fresh;
         flags[EVERY_AWAITS_FIRST] |= fresh;
     }
-    Lanes following = lanes & running(tick, node->first),
+    Lanes following =
+              (lanes & running(tick, node->first)) | take_start_notes(tick, node->first, lanes),
           waiting = lanes & flags[EVERY_BEGUN] & ~following;
     Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting),
           fired = every_fire(tick, node, due);
