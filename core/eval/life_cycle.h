@@ -88,22 +88,30 @@ static inline Lanes *take_masks(Tick *tick, size_t count) {
 
 #include "eval/node_calls.h"
 
-/* Frees the temporaries that were taken since `*saved_arena` was copied, if they are many.
- * `old_errors` is the lanes that had an error at that time. */
-static inline void tick_free_temporaries(Tick *tick, Lanes old_errors, Arena *saved_arena) {
-    /* An error's message is a temporary too, and must be kept. */
-    if (UNLIKELY(tick->errors.lanes != old_errors)) *saved_arena = *tick->temporaries;
-    if (UNLIKELY(tick->temporaries->chunk != saved_arena->chunk))
-        scratch_rewind(tick->temporaries, *saved_arena);
+/* A point to which the temporaries can be freed. */
+typedef struct {
+    Arena arena;
+    Lanes errors; /* the lanes that had an error at that point */
+} TemporariesMark;
+
+static inline TemporariesMark tick_mark_temporaries(const Tick *tick) {
+    return (TemporariesMark){*tick->temporaries, tick->errors.lanes};
 }
 
-/* Ticks a child in a loop, and frees the temporaries of earlier rounds. `saved_arena` is a copy of
- * `*tick->temporaries` from before the first round. */
+/* Frees the temporaries that were taken since the mark, if they are many. */
+static inline void tick_free_temporaries(Tick *tick, TemporariesMark *mark) {
+    /* An error's message is a temporary too, and must be kept. */
+    if (UNLIKELY(tick->errors.lanes != mark->errors)) *mark = tick_mark_temporaries(tick);
+    if (UNLIKELY(tick->temporaries->chunk != mark->arena.chunk))
+        scratch_rewind(tick->temporaries, mark->arena);
+}
+
+/* Ticks a child in a loop, and frees the temporaries of earlier rounds. The mark is from before
+ * the first round. */
 static inline Outcome node_tick_in_loop(Tick *tick, const Node *child, Lanes lanes,
-                                        Arena *saved_arena) {
-    Lanes old_errors = tick->errors.lanes;
+                                        TemporariesMark *mark) {
     Outcome outcome = node_tick(tick, child, lanes);
-    tick_free_temporaries(tick, old_errors, saved_arena);
+    tick_free_temporaries(tick, mark);
     return outcome;
 }
 

@@ -115,7 +115,9 @@ static inline WideLanes wide_node_begin(WideTick *tick, const Node *node) {
 static inline void wide_node_end(WideTick *tick, const Node *node, WideLanes before,
                                  WideLanes after) {
     tick->entered = NULL;
-    if (wide_has_any(before ^ after)) wide_lanes_scatter(tick->words, node->word, after);
+    /* A reset may have cleared the bits during the tick. */
+    if (wide_has_any(before ^ after) || node->reset_word)
+        wide_lanes_scatter(tick->words, node->word, after);
 }
 
 /* Only for the node that is being ticked. */
@@ -136,14 +138,15 @@ static inline WideLanes *wide_take_masks(WideTick *tick, size_t count) {
  * block needs no more of them than a single block. */
 #define FOR_EACH_BLOCK(tick, lanes, statement)                                                     \
     do {                                                                                           \
-        Arena saved_arena = *(tick)->blocks->temporaries;                                          \
+        TemporariesMark mark = tick_mark_temporaries((tick)->blocks);                              \
         FOR_EACH_LANE (block, wide_lanes_blocks(lanes)) {                                          \
             Tick *block_tick = &(tick)->blocks[block];                                             \
-            Lanes block_lanes = (lanes)[block], old_errors = block_tick->errors.lanes;             \
+            Lanes block_lanes = (lanes)[block];                                                    \
+            mark.errors = block_tick->errors.lanes;                                                \
             statement;                                                                             \
-            if (UNLIKELY(block_tick->errors.lanes != old_errors))                                  \
+            if (UNLIKELY(block_tick->errors.lanes != mark.errors))                                 \
                 (tick)->errors.lanes[block] = block_tick->errors.lanes;                            \
-            tick_free_temporaries(block_tick, old_errors, &saved_arena);                           \
+            tick_free_temporaries(block_tick, &mark);                                              \
         }                                                                                          \
     } while (0)
 

@@ -18,7 +18,7 @@ typedef struct {
     Lanes finished;      /* the lanes that have reached the end */
     Lanes borrowed; /* the lanes whose list is a temporary, which a suspended loop must store */
     bool is_plain;
-    Arena saved_arena;
+    TemporariesMark mark;
     Cell lists[LANE_COUNT], ends[LANE_COUNT];
 } Scan;
 
@@ -49,7 +49,7 @@ static void scan_begin(Scan *scan, Tick *tick, const Node *node, Lanes lanes) {
     Lanes held =
         scan->child_running | block_store(tick, node->cells.items[CELL_LIST], kept, &node->site);
     FOR_EACH_LANE (lane, held) scan->lists[lane] = stored[lane];
-    scan->saved_arena = *tick->temporaries;
+    scan->mark = tick_mark_temporaries(tick);
     scan->iterating = (held | scan->borrowed) & ~(scan->finished | tick->errors.lanes);
     memset(scan->ends, 0, tick->cursor.width * sizeof(Cell));
     FOR_EACH_LANE (lane, scan->iterating) scan->ends[lane].i = scan->lists[lane].object->count;
@@ -88,7 +88,7 @@ static Outcome scan_step(Scan *scan) {
         scan->child_running | (scan->is_plain ? write_plain_items(scan, starting)
                                               : write_items(scan, scan->indexes, starting));
     scan->child_running = 0;
-    return node_tick_in_loop(tick, child, ready, &scan->saved_arena);
+    return node_tick_in_loop(tick, child, ready, &scan->mark);
 }
 
 static void scan_advance(Scan *scan, Lanes lanes) {

@@ -69,9 +69,9 @@ static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
         iterating |= lane_bit(lane);
     }
     Outcome outcome = {0, 0};
-    for (Arena saved_arena = *tick->temporaries; iterating;) {
+    for (TemporariesMark mark = tick_mark_temporaries(tick); iterating;) {
         tick_spend_each(tick, iterating, node->first->cost, &node->site);
-        outcome.running |= node_tick_in_loop(tick, node->first, iterating, &saved_arena).running;
+        outcome.running |= node_tick_in_loop(tick, node->first, iterating, &mark).running;
         iterating &= ~(outcome.running | tick->errors.lanes);
         FOR_EACH_LANE (lane, iterating)
             outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;

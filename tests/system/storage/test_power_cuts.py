@@ -129,6 +129,7 @@ class PowerCuts(DiskTest):
 
     def test_nothing_is_lost(self):
         self.cut(CUTS)
+        self.controls.calls_until_kill = 0
         self.start(*SMALL_LIMITS)
         self.resume()
         self.assertGreater(self.holder.resent, 0, "no cut has lost an early reply's tick")

@@ -85,7 +85,10 @@ class Memory(StorageTest):
             self.assertEqual(len(self.peer.tick(world="small", update=crowd(300))["start"]), 300)
 
             self.peer.tick(world="a", remove=typed(U32, range(2, sizes["a"] + 1)))
-            # The world is rebuilt once its image has been stored.
+            # While memory is short, the world is rebuilt once its image has been stored.
+            self.peer.call("world.create", world="d", brain="b")
+            self.grow_until_refused("d", 2000, "memory_mebibytes (16)")
+            self.peer.tick(world="a")
             self.wait_until(lambda: self.summary("a")["bytes"] < MIB)
             self.assertEqual(self.peer.call("agent.inspect", world="a", agent=1)["tree"], "sentry")
             self.assertLess(self.summary("a")["bytes"], MIB)

@@ -25,7 +25,9 @@ static void busy_games_play_the_same(void **state) {
     (void)state;
     require_wide_blocks();
     size_t wide_brains = 0, errors = 0;
-    for (uint64_t seed = 2001; seed <= 2000 + 2 * BRAINS; seed++) {
+    for (uint64_t number = 0; number < 2 * BRAINS; number++) {
+        /* In 2019 a running node is reset. In 3006 an `on` runs out of fuel between two rounds. */
+        uint64_t seed = (number % 2 ? 2001 : 3001) + number / 2;
         uint64_t ids[MOST_AGENTS] = {0};
         list_ids(ids, MOST_AGENTS, seed % 2 ? seed : 0);
         Text source = random_brain(seed, true);
