@@ -1,24 +1,13 @@
-/* Recording makes a think slower, so a busy block is better off without it. Each recorded block has
- * a credit. It earns what thinking for all of its agents would have cost, and pays what its thinks
- * do cost. A block that cannot pay wakes its agents and stops recording. It tries again later, and
- * waits longer after each try that fails. None of this can change a decision. */
+/* Lists the blocks that think in a tick, and lets their agents fall asleep afterwards. */
 #include "engine/due_blocks.h"
 
+#include "engine/recording_policy.h"
 #include "engine/think_periods.h"
 #include "state/wake.h"
 #include "state/written.h"
 
-/* The unit of cost is one agent's think in a full block. */
-enum {
-    COST_OF_LOOKING = 2, /* at a block, to find that no agent is due */
-    COST_OF_VISIT = 16,  /* to a block, beside its agents' thinks */
-    RECORDING_FACTOR = 3
-};
-
 enum {
     FEWEST_AGENTS = 32, /* in a world that is worth recording */
-    FIRST_WAIT = 2,     /* in ticks */
-    LONGEST_WAIT = 256,
     /* Indexing the places of a million agents in one tick would make that tick very long. So in one
      * tick at most this share of the blocks starts to record, or this number if it is more. */
     STARTING_SHARE = 32,
@@ -30,66 +19,6 @@ typedef struct {
     Choice choice;
     size_t starts_left;
 } Planning;
-
-/* ---- Credit ---- */
-
-/* The agents of the block that would think in a tick, on average, if all were awake. */
-static double usual_thinkers(const thk_world *world, const Block *block) {
-    double agents = count_lanes(block->occupied), step = (double)(world->now - world->last_think);
-    double period =
-        has_think_periods(world)
-            ? (double)agent_think_period(world, block->slots[first_lane(block->occupied)])
-            : 0;
-    return period > step ? agents * step / period : agents;
-}
-
-static double cost_of_tick(double thinkers) {
-    return COST_OF_LOOKING + COST_OF_VISIT * (thinkers < 1 ? thinkers : 1) + thinkers;
-}
-
-/* The cost of one recorded think of each agent. */
-static double cost_of_round(const Block *block, double thinkers) {
-    double agents = count_lanes(block->occupied);
-    return RECORDING_FACTOR * cost_of_tick(thinkers > 1 ? thinkers : 1) * agents /
-           (thinkers > 1 ? thinkers : 1);
-}
-
-static void wait_before_recording(const thk_world *world, Block *block) {
-    uint32_t wait = block->recording_wait ? 4 * block->recording_wait : FIRST_WAIT;
-    block->recording_wait = (uint16_t)(wait < LONGEST_WAIT ? wait : LONGEST_WAIT);
-    /* All blocks try in the same ticks, so that a busy world has no sleepers in the others. */
-    block->records_from = (world->ticks / block->recording_wait + 1) * block->recording_wait;
-}
-
-/* Returns whether the block can pay for a recorded think of these lanes. */
-static bool pay_for_think(const thk_world *world, Block *block, BlockSleep *details, Lanes lanes) {
-    enum { MOST_SAVED_ROUNDS = 4 };
-    double thinkers = usual_thinkers(world, block),
-           most = MOST_SAVED_ROUNDS * cost_of_round(block, thinkers);
-    details->credit += (double)(world->ticks - details->last_tick) * cost_of_tick(thinkers);
-    details->last_tick = world->ticks;
-    if (details->credit > most) {
-        details->credit = most;
-        block->recording_wait = 0;
-    }
-    details->credit -= RECORDING_FACTOR * cost_of_tick(count_lanes(lanes));
-    return details->credit >= 0;
-}
-
-static BlockSleep *try_recording(Planning *planning, Block *block) {
-    thk_world *world = planning->world;
-    if (planning->choice != CHOOSE_ALWAYS && block->is_busy) {
-        wait_before_recording(world, block);
-        /* With long periods, the block may not think again before the next try. */
-        block->is_busy = false;
-        return NULL;
-    }
-    planning->starts_left--;
-    BlockSleep *details = sleep_start_recording(world, block);
-    details->credit = 1.25 * cost_of_round(block, usual_thinkers(world, block));
-    details->last_tick = world->ticks;
-    return details;
-}
 
 /* ---- One block ---- */
 
@@ -113,13 +42,12 @@ static Lanes plan_recorded_think(const Planning *planning, Block *block, BlockSl
     thk_world *world = planning->world;
     Lanes awake = block->occupied & ~world->sleep->blocks[block->index].asleep;
     Lanes due = take_due(world, block, awake);
-    if (!block->reload_notes &&
-        (planning->choice == CHOOSE_ALWAYS || pay_for_think(world, block, *details, due))) {
+    if (!block->reload_notes && (planning->choice == CHOOSE_ALWAYS ||
+                                 recording_pay_for_think(world, block, *details, due))) {
         if (awake != due || !due) sleep_until_due(world, block, *details, awake & ~due);
         return due;
     }
-    sleep_stop_recording(world, block->index);
-    wait_before_recording(world, block);
+    recording_stop(world, block);
     *details = NULL;
     return due | take_due(world, block, block->occupied & ~awake);
 }
@@ -127,8 +55,11 @@ static Lanes plan_recorded_think(const Planning *planning, Block *block, BlockSl
 static DueBlock plan_think(Planning *planning, Block *block) {
     thk_world *world = planning->world;
     DueBlock due = {block, 0, world->sleep ? world->sleep->blocks[block->index].details : NULL};
-    if (!due.details && planning->starts_left && block->records_from <= world->ticks)
-        due.details = try_recording(planning, block);
+    if (!due.details && planning->starts_left && block->recording_wait.until <= world->ticks) {
+        due.details = planning->choice == CHOOSE_ALWAYS ? sleep_start_recording(world, block)
+                                                        : recording_try(world, block);
+        planning->starts_left -= due.details != NULL;
+    }
     due.lanes = due.details ? plan_recorded_think(planning, block, &due.details)
                             : take_due(world, block, block->occupied);
     if (UNLIKELY(block->removal_ticks != world->removal_ticks)) {
@@ -183,7 +114,7 @@ DueBlocks due_blocks_list(thk_world *world, thk_workspace *workspace) {
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count) {
             __builtin_prefetch(due.items[i + AHEAD].block);
-            __builtin_prefetch(&due.items[i + AHEAD].block->records_from);
+            __builtin_prefetch(&due.items[i + AHEAD].block->recording_wait);
             __builtin_prefetch(due.items[i + AHEAD].details);
         }
         Block *block = due.items[i].block;
@@ -206,9 +137,11 @@ void due_blocks_finish(thk_world *world, DueBlocks due) {
         if (sleepers->lanes)
             sleep_add_sleepers(world->sleep, item->block, sleepers->lanes, sleepers->earliest);
         if (sleepers->has_new_topics) sleep_index_topics(world, item->block->index);
-        for (const NewPlaces *list = sleepers->places; list; list = list->next)
+        for (const NewPlaces *list = sleepers->places; list; list = list->next) {
+            recording_pay_for_places(item->details, list->lane, place_kind(list->places));
             sleep_set_places(world, lane_address(item->block, list->lane), list->places,
                              list->count);
+        }
     }
     sleep_end_think(world);
 }

@@ -43,7 +43,7 @@ ALWAYS_INLINE void prefetch_state(const thk_world *world, const DueBlock *due) {
         prefetch_bytes(block_cells(block, cells - 1), block->width * sizeof(Cell));
         return;
     }
-    const OwnFields *fields = &world->sleep->own_fields[block->tree->index];
+    const OwnFields *fields = &world->sleep->trees[block->tree->index].own_fields;
     FOR_EACH_LANE (lane, due->lanes) {
         uint32_t slot = block->slots[lane];
         for (uint32_t i = cells > MOST_CELLS ? cells - MOST_CELLS : 0; i < cells; i++)

@@ -12,6 +12,12 @@
 /* A block's index times 64, plus a lane. */
 typedef uint32_t LaneAddress;
 
+/* A wait before the next try to record thinks: see engine/recording_policy.h. */
+typedef struct {
+    uint64_t until; /* a tick */
+    uint32_t ticks; /* the length of the last wait */
+} RecordingWait;
+
 typedef struct Block {
     const Tree *tree;
     Lanes occupied;
@@ -21,11 +27,8 @@ typedef struct Block {
     Lanes signalled;           /* lanes for which signals may be waiting */
     Lanes unread_signals; /* lanes with signals in the side table: their tree does not read them */
     uint64_t removal_ticks; /* the world's count, when `needs_removal_check` was last set */
-    /* For engine/due_blocks.c: the tick from which it may try to record its thinks, how long it
-     * has waited for that, and whether many of its agents sent a command in its last think. */
-    uint64_t records_from;
-    uint16_t recording_wait;
-    bool is_busy;
+    RecordingWait recording_wait;
+    bool is_busy; /* many of its agents sent a command in its last think */
     uint32_t base;
     uint32_t index;
     uint32_t width; /* lanes for which `cells` has room: NARROW_LANES or LANE_COUNT */

@@ -49,8 +49,7 @@ Sleep *sleep_reserve(thk_world *world) {
         sleep = heap_zeroed(&world->heap, sizeof *sleep);
         sleep->topic_count = first_global_topic(world->brain) + world->brain->global_cells;
         sleep->topics = heap_zeroed(&world->heap, sleep->topic_count * sizeof *sleep->topics);
-        sleep->own_fields =
-            heap_zeroed(&world->heap, world->brain->trees.count * sizeof(OwnFields));
+        sleep->trees = heap_zeroed(&world->heap, world->brain->trees.count * sizeof(TreeSleep));
     }
     size_t capacity = sleep->capacity ? sleep->capacity : 64;
     while (capacity < world->blocks.count) capacity *= 2;
@@ -67,7 +66,7 @@ void sleep_free(thk_world *world) {
     for (size_t i = 0; i < sleep->topic_count; i++)
         heap_free(heap, sleep->topics[i].blocks, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->topics, sleep->topic_count * sizeof *sleep->topics);
-    heap_free(heap, sleep->own_fields, world->brain->trees.count * sizeof(OwnFields));
+    heap_free(heap, sleep->trees, world->brain->trees.count * sizeof(TreeSleep));
     heap_free(heap, sleep->earliest, sleep->capacity * sizeof(Time));
     heap_free(heap, sleep->earliest_by_word, sleep->capacity / 64 * sizeof(Time));
     heap_free(heap, sleep->skipped, bit_set_bytes(sleep->capacity));
@@ -98,10 +97,14 @@ static void list_fields_of_node(OwnFields *fields, const Node *node) {
 
 BlockSleep *sleep_start_recording(thk_world *world, const Block *block) {
     Sleep *sleep = sleep_reserve(world);
-    OwnFields *fields = &sleep->own_fields[block->tree->index];
+    TreeSleep *tree = &sleep->trees[block->tree->index];
+    OwnFields *fields = &tree->own_fields;
     if (!fields->is_listed) list_fields_of_node(fields, block->tree->root);
     fields->is_listed = true;
-    return sleep->blocks[block->index].details = heap_zeroed(&world->heap, sizeof(BlockSleep));
+    BlockSleep *details = heap_zeroed(&world->heap, sizeof *details);
+    details->tree = block->tree->index;
+    tree->recorded_blocks++;
+    return sleep->blocks[block->index].details = details;
 }
 
 void sleep_stop_recording(thk_world *world, uint32_t block) {
@@ -113,6 +116,7 @@ void sleep_stop_recording(thk_world *world, uint32_t block) {
         for (size_t kind = 0; kind < PLACE_KINDS; kind++)
             sleep->place_count -= details->places[lane][kind].count;
     }
+    sleep->trees[details->tree].recorded_blocks--;
     heap_free(&world->heap, details, sizeof *details);
     sleep->blocks[block].details = NULL;
 }

@@ -7,7 +7,7 @@
  * - eval/recorded_think.h finds the agents that may sleep, and dependencies.h records their reads.
  * - This file keeps the sleepers, and wakes them. Whatever changes a world outside a think must
  *   call one of its functions.
- * - engine/due_blocks.c decides which blocks are worth recording.
+ * - engine/recording_policy.h decides which blocks are worth recording.
  *
  * Sleep is a cache. It is not saved, and everyone is awake after a restore or a reload. */
 #ifndef THICKET_STATE_SLEEP_H
@@ -75,8 +75,9 @@ static inline PlaceKind stamp_kind(uint32_t stamp) { return (PlaceKind)(stamp % 
 /* What the lanes of a recorded block depend on. Only the thread that thinks for the block writes
  * this during the think. */
 typedef struct BlockSleep {
-    double credit;      /* see engine/due_blocks.c */
+    double credit;      /* see engine/recording_policy.h */
     uint64_t last_tick; /* in which `credit` was computed */
+    uint32_t tree;
     /* The lanes that depend on their `places`. The others keep theirs in case they read them again.
      */
     Lanes has_places[PLACE_KINDS];
@@ -98,6 +99,13 @@ typedef struct {
     const Variable *items[MOST_OWN_FIELDS];
 } OwnFields;
 
+typedef struct {
+    OwnFields own_fields; /* listed when a block of the tree is first recorded */
+    uint32_t recorded_blocks;
+    uint64_t sampled_at; /* the tick in which the last sample of its blocks began to record */
+    RecordingWait wait;  /* for the next sample */
+} TreeSleep;
+
 typedef struct Sleep {
     size_t sleeper_count;
     size_t capacity; /* of the arrays by block; a power of two, and at least 64 */
@@ -118,7 +126,7 @@ typedef struct Sleep {
     size_t work_left;   /* for searching the places in this tick, in entries and cells */
     size_t place_count; /* of the entries that are not out of date */
     uint32_t last_stamp;
-    OwnFields *own_fields; /* by tree; listed when a block of the tree is first recorded */
+    TreeSleep *trees;
     size_t change_count;
     PlaceChange changes[MOST_PLACE_CHANGES]; /* for which the places have yet to be searched */
 } Sleep;

@@ -90,7 +90,9 @@ static void take_starts(Game *game, const thk_starts *starts, bool are_amends) {
 
 static void take_output(Game *game) {
     const thk_tick_output *output = &game->fixture.output;
-    assert_int_equal(output->rejected_count, 0);
+    /* Agents that answer each signal with more signals can fill a queue. */
+    for (size_t i = 0; i < output->rejected_count; i++)
+        assert_non_null(strstr(output->rejected[i].message.as.text, "signals waiting"));
     for (size_t i = 0; i < output->cancel.count; i++) {
         uint64_t id = output->cancel.agent[i];
         size_t at = find_open(game, id, output->cancel.ticket[i]);

@@ -169,6 +169,33 @@ static void a_busy_world_stops_recording(void **state) {
     fixture_close(&fixture);
 }
 
+static void only_a_sample_of_a_busy_tree_tries_to_record(void **state) {
+    (void)state;
+    enum { BLOCKS = 128, AGENTS = 64 * BLOCKS };
+    Fixture fixture =
+        fixture_open(NULL, "global night: bool  action walk\n"
+                           "tree busy { check(night or not night) }  tree idle { walk }");
+    Text ids[2] = {0};
+    for (int id = 0; id < 2 * AGENTS; id++)
+        text_add(&ids[id / AGENTS], "%s%d", id % AGENTS ? "," : "", id);
+    fixture_tick(&fixture, "{'update':[{'id':[%s],'tree':'busy'},{'id':[%s],'tree':'idle'}]}",
+                 ids[0].bytes, ids[1].bytes);
+    uint32_t most = 0;
+    for (int tick = 0; tick < 300; tick++) {
+        fixture_tick(&fixture, "{'globals':{'night':%s}}", tick % 2 ? "true" : "false");
+        uint32_t recorded = 0;
+        for (size_t i = 0; fixture.world->sleep && i < BLOCKS; i++)
+            recorded += fixture.world->sleep->blocks[i].details != NULL;
+        most = recorded > most ? recorded : most;
+    }
+    assert_in_range(most, 1, 3);
+    assert_in_range(sleepers(&fixture), AGENTS, AGENTS + 3 * 64);
+    for (int tick = 0; tick < 300; tick++) fixture_tick(&fixture, "{}");
+    assert_int_equal(sleepers(&fixture), 2 * AGENTS);
+    for (size_t i = 0; i < LENGTH(ids); i++) text_free(&ids[i]);
+    fixture_close(&fixture);
+}
+
 static void the_places_of_a_wanderer_do_not_pile_up(void **state) {
     (void)state;
     Fixture fixture =
@@ -190,6 +217,7 @@ int main(void) {
         cmocka_unit_test(an_entity_wakes_only_the_agents_that_name_it),
         cmocka_unit_test(agents_sleep_in_every_kind_of_waiting),
         cmocka_unit_test(a_busy_world_stops_recording),
+        cmocka_unit_test(only_a_sample_of_a_busy_tree_tries_to_record),
         cmocka_unit_test(the_places_of_a_wanderer_do_not_pile_up)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,102 @@
+#include "engine/recording_policy.h"
+
+#include "engine/think_periods.h"
+
+/* The unit of cost is one agent's think in a full block. */
+enum {
+    COST_OF_LOOKING = 2, /* at a block, to find that no agent is due */
+    COST_OF_VISIT = 16,  /* to a block, beside its agents' thinks */
+    COST_OF_MOVING_PLACES = 8,
+    RECORDING_FACTOR = 3
+};
+
+enum { FIRST_WAIT = 2, LONGEST_WAIT = 256, SAMPLE_TICKS = 3 }; /* in ticks */
+
+enum { BLOCKS_PER_SAMPLE = 64 };
+
+/* ---- Waiting between tries ---- */
+
+static void wait_longer(const thk_world *world, RecordingWait *wait) {
+    uint32_t ticks = wait->ticks ? 4 * wait->ticks : FIRST_WAIT;
+    wait->ticks = ticks < LONGEST_WAIT ? ticks : LONGEST_WAIT;
+    /* All blocks try in the same ticks, so that a busy world has no sleepers in the others. */
+    wait->until = (world->ticks / wait->ticks + 1) * wait->ticks;
+}
+
+void recording_stop(thk_world *world, Block *block) {
+    sleep_stop_recording(world, block->index);
+    wait_longer(world, &block->recording_wait);
+}
+
+/* Whether the block belongs to its tree's sample, or may follow a sample that has succeeded. */
+static bool has_turn(thk_world *world, const Block *block) {
+    TreeSleep *tree = &sleep_reserve(world)->trees[block->tree->index];
+    if (tree->recorded_blocks && world->ticks >= tree->sampled_at + SAMPLE_TICKS) {
+        tree->wait = (RecordingWait){0};
+        return true;
+    }
+    if (!tree->recorded_blocks && world->ticks >= tree->wait.until) {
+        tree->sampled_at = world->ticks;
+        wait_longer(world, &tree->wait);
+        return true;
+    }
+    return world->ticks == tree->sampled_at &&
+           (block->index + world->ticks / LONGEST_WAIT) % BLOCKS_PER_SAMPLE == 0;
+}
+
+/* ---- Credit ---- */
+
+/* The agents of the block that would think in a tick, on average, if all were awake. */
+static double usual_thinkers(const thk_world *world, const Block *block) {
+    double agents = count_lanes(block->occupied), step = (double)(world->now - world->last_think);
+    double period =
+        has_think_periods(world)
+            ? (double)agent_think_period(world, block->slots[first_lane(block->occupied)])
+            : 0;
+    return period > step ? agents * step / period : agents;
+}
+
+static double cost_of_tick(double thinkers) {
+    return COST_OF_LOOKING + COST_OF_VISIT * (thinkers < 1 ? thinkers : 1) + thinkers;
+}
+
+/* The cost of one recorded think of each agent. */
+static double cost_of_round(const Block *block, double thinkers) {
+    double agents = count_lanes(block->occupied);
+    return RECORDING_FACTOR * cost_of_tick(thinkers > 1 ? thinkers : 1) * agents /
+           (thinkers > 1 ? thinkers : 1);
+}
+
+BlockSleep *recording_try(thk_world *world, Block *block) {
+    if (block->is_busy) {
+        wait_longer(world, &block->recording_wait);
+        /* With long periods, the block may not think again before the next try. */
+        block->is_busy = false;
+        return NULL;
+    }
+    if (!has_turn(world, block)) return NULL;
+    BlockSleep *details = sleep_start_recording(world, block);
+    details->credit = 1.25 * cost_of_round(block, usual_thinkers(world, block));
+    details->last_tick = world->ticks;
+    return details;
+}
+
+bool recording_pay_for_think(thk_world *world, Block *block, BlockSleep *details, Lanes lanes) {
+    enum { MOST_SAVED_ROUNDS = 4 };
+    double thinkers = usual_thinkers(world, block),
+           most = MOST_SAVED_ROUNDS * cost_of_round(block, thinkers);
+    details->credit += (double)(world->ticks - details->last_tick) * cost_of_tick(thinkers);
+    details->last_tick = world->ticks;
+    if (details->credit > most) {
+        details->credit = most;
+        block->recording_wait.ticks = 0;
+    }
+    details->credit -= RECORDING_FACTOR * cost_of_tick(count_lanes(lanes));
+    return details->credit >= 0;
+}
+
+/* A lane's first places are free, so that the first credit suffices for a tree that asks about
+ * space. */
+void recording_pay_for_places(BlockSleep *details, unsigned lane, PlaceKind kind) {
+    if (details->places[lane][kind].count) details->credit -= COST_OF_MOVING_PLACES;
+}
