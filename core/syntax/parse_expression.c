@@ -118,6 +118,52 @@ const Term *parse_literal(Parser *parser) {
     return record_term(parser, THK_SYNTAX_LITERAL, first, NULL, term);
 }
 
+/* Reads `word expression` if the word comes next. Returns false after an error. */
+static bool parse_query_clause(Parser *parser, const char *word, const Term **value) {
+    if (!parser_accept(parser, word)) return true;
+    *value = parse_expression(parser);
+    return *value != NULL;
+}
+
+/* The rest of `item for name in list where condition`, from after its list. */
+static bool parse_query(Parser *parser, Term *query, const Term *list, const Term *item) {
+    const Term *condition = NULL;
+    if (!list || !parse_query_clause(parser, "where", &condition)) return false;
+    query->kind = TERM_QUERY;
+    add_operand(parser, query, list);
+    add_operand(parser, query, condition);
+    add_operand(parser, query, item);
+    return true;
+}
+
+static const Term *parse_bracketed_query(Parser *parser, Term *query, const Term *list,
+                                         const Term *item) {
+    return parse_query(parser, query, list, item) && parser_expect(parser, "]")
+               ? finish(parser, query)
+               : NULL;
+}
+
+static bool is_membership_of_name(const Term *term) {
+    return term->kind == TERM_OPERATOR && strcmp(term->name, "in") == 0 &&
+           term->arguments.items[0].value->kind == TERM_NAME;
+}
+
+/* An expression, or the query `name in list where condition by key`. A key is the query's fourth
+ * operand. */
+static const Term *parse_argument_value(Parser *parser) {
+    const Token *first = parser->token;
+    const Term *value = parse_expression(parser), *key = NULL;
+    if (!value || !is_membership_of_name(value) ||
+        !(token_is(parser->token, "where") || token_is(parser->token, "by")))
+        return value;
+    Term *query = new_term(parser, TERM_QUERY, first);
+    query->name = value->arguments.items[0].value->name;
+    bool parsed = parse_query(parser, query, value->arguments.items[1].value, NULL) &&
+                  parse_query_clause(parser, "by", &key);
+    if (key) add_operand(parser, query, key);
+    return record_term(parser, THK_SYNTAX_LIST, first, NULL, parsed ? finish(parser, query) : NULL);
+}
+
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
     while (!parser_accept(parser, ")")) {
         const Token *first = parser->token;
@@ -129,7 +175,7 @@ bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
             return parser_report_expected(parser,
                                           "'name: value', since positional arguments come first");
         }
-        argument.value = parse_expression(parser);
+        argument.value = parse_argument_value(parser);
         if (!record_term(parser, THK_SYNTAX_ARGUMENT, first, argument.name ? first : NULL,
                          argument.value))
             return false;
@@ -142,26 +188,6 @@ bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
     return true;
 }
 
-/* The rest of `[item for name in list where condition]`, from after its list. */
-static const Term *parse_query(Parser *parser, Term *query, const Term *list, const Term *item) {
-    const Term *condition = NULL;
-    if (!list) return NULL;
-    if (parser_accept(parser, "where")) {
-        condition = parse_expression(parser);
-        if (!condition) return NULL;
-    }
-    query->kind = TERM_QUERY;
-    add_operand(parser, query, list);
-    add_operand(parser, query, condition);
-    add_operand(parser, query, item);
-    return parser_expect(parser, "]") ? finish(parser, query) : NULL;
-}
-
-static bool is_membership_of_name(const Term *term) {
-    return term->kind == TERM_OPERATOR && strcmp(term->name, "in") == 0 &&
-           term->arguments.items[0].value->kind == TERM_NAME;
-}
-
 static const Term *parse_list(Parser *parser, Term *list) {
     while (!parser_accept(parser, "]")) {
         const Term *item = parse_expression(parser);
@@ -169,14 +195,14 @@ static const Term *parse_list(Parser *parser, Term *list) {
         bool is_first = list->arguments.count == 0;
         if (is_first && token_is(parser->token, "where") && is_membership_of_name(item)) {
             list->name = item->arguments.items[0].value->name;
-            return parse_query(parser, list, item->arguments.items[1].value, NULL);
+            return parse_bracketed_query(parser, list, item->arguments.items[1].value, NULL);
         }
         if (is_first && parser_accept(parser, "for")) {
             const Token *name = parser_expect_name(parser, "a name for each item");
             if (name) parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
             if (!name || !parser_expect(parser, "in")) return NULL;
             list->name = name->text;
-            return parse_query(parser, list, parse_expression(parser), item);
+            return parse_bracketed_query(parser, list, parse_expression(parser), item);
         }
         add_operand(parser, list, item);
         if (!token_is(parser->token, "]") && !parser_accept(parser, ",")) {

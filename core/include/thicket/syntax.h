@@ -76,7 +76,7 @@ typedef enum {
     THK_SYNTAX_CALL,        /* `min(a, b)`: `min` */
     THK_SYNTAX_OPERATION,   /* `a + b`, `not a`, `a ? b : c`, `a[i]`: the operator's first token */
     THK_SYNTAX_MEMBER,      /* `foe.hp`: `hp` */
-    THK_SYNTAX_LIST,        /* `[1, 2]`, or a query such as `[e.hp for e in foes]` */
+    THK_SYNTAX_LIST,        /* `[1, 2]`, or a query: `[e.hp for e in foes]`, `e in foes by e.hp` */
     THK_SYNTAX_PARENTHESES  /* `(a + b)` */
 } thk_syntax_kind;
 
