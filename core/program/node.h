@@ -30,9 +30,10 @@ typedef struct {
 
 typedef enum {
     CHILDREN_NONE,
-    CHILDREN_BODY,          /* one, or several that run as a sequence */
-    CHILDREN_OPTIONAL_BODY, /* the same, or none */
-    CHILDREN_LIST,          /* one or more */
+    CHILDREN_BODY,           /* one, or several that run as a sequence */
+    CHILDREN_OPTIONAL_BODY,  /* the same, or none */
+    CHILDREN_BODY_AND_PARTS, /* the same, mixed with its type's `parts`; the body comes last */
+    CHILDREN_LIST,           /* one or more */
     CHILDREN_OPTIONAL_LIST,
     CHILDREN_TWO,
     CHILDREN_PARTS /* one or more of its type's `parts`, and nothing else */
@@ -54,6 +55,7 @@ typedef enum {
     CONSTRUCT_ACTION,
     CONSTRUCT_EVENT,
     CONSTRUCT_EXPANSION, /* an action that `expands` */
+    CONSTRUCT_LET,       /* a `let` in a body: its children are the nodes after it */
     CONSTRUCT_COUNT
 } Construct;
 
@@ -90,7 +92,7 @@ typedef struct {
 } ReloadHooks;
 
 /* An entry of the registry. */
-typedef struct {
+typedef struct NodeType {
     const char *signature; /* in the brain's own syntax */
     const char *help;
     const char *example; /* the body of a tree, for the reference */
@@ -123,6 +125,15 @@ typedef struct {
     const char *family; /* for outlines, if it has no signature */
     const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
     const char *whole;  /* if it is a part: where it belongs, for messages */
+    /* Optional: the type of a `let` among its children. That runs the later children as this node
+     * would. */
+    const struct NodeType *let_type;
+    /* Optional: the signature that applies in place of this type's, if the first argument is
+     * written as `name in list`. Its `entry` is another NodeType. */
+    const struct Signature *binding_form;
+    /* Of a binding form: in a sequence, the nodes after it see the name too. The node's `data` is
+     * then the cell to which it must write their value. */
+    bool binds_result;
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
 
     /* All optional. These two run when the brain is compiled, before and after the children are;

@@ -27,6 +27,7 @@ static void describe_node(thk_registry *registry, const char *name, const NodeTy
     static const char *const shapes[] = {[CHILDREN_NONE] = "none",
                                          [CHILDREN_BODY] = "a body",
                                          [CHILDREN_OPTIONAL_BODY] = "a body, or none",
+                                         [CHILDREN_BODY_AND_PARTS] = "any number",
                                          [CHILDREN_LIST] = "one or more",
                                          [CHILDREN_OPTIONAL_LIST] = "any number",
                                          [CHILDREN_TWO] = "two",
