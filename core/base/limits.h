@@ -11,7 +11,10 @@ enum {
     MAX_PARAMETERS = MAX_WRITTEN_PARAMETERS + 2, /* an action also takes `into` and `reason` */
     MAX_TYPE_LEVELS = 8,                         /* list<list<int>> has three */
     MAX_FUNCTION_PARAMETERS = 8,
-    MAX_PRIVATE_VARS = 256, /* of one tree */
+    MAX_PRIVATE_VARS = 256,  /* of one tree */
+    MAX_TYPE_FIELDS = 256,   /* a record's members, or a table's columns */
+    MAX_RECORD_CELLS = 4096, /* of a record's default, with all that is inside it */
+    MAX_USED_MODULES = 500,  /* of one section */
     MAX_DECLARATIONS = THK_MAX_DECLARATIONS,
     MAX_NESTING = THK_MAX_NESTING, /* of nodes, and of expressions, once all is expanded */
     MAX_BRAIN_NODES = 200000,      /* over all trees, with subtrees expanded */

@@ -190,8 +190,9 @@ static const Expr *check_word(Compiler *compiler, const Scope *scope, const Para
 
 /* Whether its meaning may depend on the type of the other arguments. */
 static bool wants_hint(const Compiler *compiler, const Term *term) {
-    return term->kind == TERM_LIST ||
-           (term->kind == TERM_NAME && names_find(&compiler->brain->declared.members, term->name));
+    return term->kind == TERM_LIST || term->kind == TERM_MAP ||
+           (term->kind == TERM_NAME &&
+            names_find(&compiler->brain->declared.all_members, term->name));
 }
 
 /* Checks every argument once. `only` is the attempt, if no other overload has this shape. */
@@ -229,7 +230,9 @@ static bool require_place(Compiler *compiler, const Expr *expr, const Term *term
     if (expr->kind == EXPR_UNKNOWN) return true;
     if (expr->kind != EXPR_VARIABLE || expr->variable->role == ROLE_SIGNAL)
         return compiler_error(compiler, term_start(term),
-                              "'%s' writes this, so it must be a var or a shared", callee);
+                              "'%s' writes this, so it must be a var or a shared, or a member, an "
+                              "item or a key of one",
+                              callee);
     Role role = expr->variable->role;
     if (role == ROLE_VAR || role == ROLE_SHARED) return true;
     return compiler_error(

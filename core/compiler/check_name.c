@@ -106,45 +106,62 @@ void check_let_alone(Compiler *compiler, Symbol *let) {
 static const Expr *unknown(Compiler *compiler, const Scope *scope, const Term *term,
                            const Type *hint) {
     bool is_call = term->kind == TERM_CALL;
-    if (names_find(&compiler->brain->declared.nodes, term->name)) {
+    if (find_node(compiler, WRITTEN_NAME(term))) {
         compiler_error(compiler, term->site, "'%s' is a node, so it has no value", term->name);
         return NULL;
     }
     Guess guess = {.wanted = term->name};
     if (hint && !is_call) names_offer(&hint->member_names, &guess);
     for (; scope && !is_call; scope = scope->outer) guess_offer(&guess, scope->name);
-    names_offer(&compiler->brain->declared.values, &guess);
-    if (!is_call) names_offer(&compiler->brain->declared.members, &guess);
+    const SymbolTable *declared = &compiler->brain->declared;
+    const Names *tables[] = {&declared->values, is_call ? &declared->types : &declared->members};
+    const char *advice = NULL;
+    for (size_t i = 0; i < COUNT_OF(tables) && !advice; i++)
+        advice = module_names_suggest(tables[i], WRITTEN_NAME(term), &guess, compiler->scratch);
     for (size_t i = 0; !is_call && i < COUNT_OF(literals); i++)
         guess_offer(&guess, literals[i].name);
     if (!is_call) guess_offer(&guess, "pos");
     names_offer(&compiler->registry->functions, &guess);
     compiler_error(compiler, term->site, "unknown %s '%s'%s", is_call ? "function" : "name",
-                   term->name, guess_suffix(&guess, compiler->scratch));
+                   term->name, advice ? advice : guess_suffix(&guess, compiler->scratch));
     return NULL;
 }
 
 const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
-    Symbol *symbol = names_find(&compiler->brain->declared.values, term->name);
+    Symbol *symbol = find_value(compiler, WRITTEN_NAME(term));
     if (symbol && symbol->declaration->kind == DECLARE_LET) {
         symbol_note_use(compiler, symbol);
         return symbol->broken ? NULL : call_let(compiler, scope, symbol, term, hint);
     }
+    const Symbol *type = term->kind == TERM_CALL ? find_type(compiler, WRITTEN_NAME(term)) : NULL;
+    if (type && type->type->kind == TYPE_RECORD)
+        return check_new_record(compiler, scope, type, term);
     /* A variable cannot be called, so `var count` leaves `count(list)` as it is. */
     const Signature *overloads = names_find(&compiler->registry->functions, term->name);
     if (overloads) return call_function(compiler, scope, overloads, &term->arguments, term->site);
     if (!symbol) return unknown(compiler, scope, term, hint);
     compiler_error(compiler, term->site, "'%s' is a %s, so it takes no arguments", term->name,
-                   declaration_keyword(symbol->declaration->kind));
+                   declaration_keyword(symbol->declaration));
     return NULL;
 }
 
 /* ---- Names ---- */
 
-static const Expr *use_member(Compiler *compiler, const Type *type, const Term *term) {
-    Cell member = {.i = type_find_member(type, term->name, strlen(term->name))};
+static const Expr *use_member_at(Compiler *compiler, const Type *type, int64_t index, Site site) {
     if (!compiler->is_for_goal) ((Type *)type)->is_used = true;
-    return expr_constant(compiler, type, &member, term->site);
+    return expr_constant(compiler, type, &(Cell){.i = index}, site);
+}
+
+static const Expr *use_member(Compiler *compiler, const Type *type, const Term *term) {
+    return use_member_at(compiler, type, type_find_member(type, term->name, strlen(term->name)),
+                         term->site);
+}
+
+/* The name of an enum or a table is the list of its members. */
+static const Expr *use_all_members(Compiler *compiler, Type *type, Site site) {
+    if (!compiler->is_for_goal) type->is_used = true;
+    return expr_constant(compiler, type_list_of(compiler->arena, type),
+                         &(Cell){.object = (Object *)type->all_members}, site);
 }
 
 static const Expr *use_variable(Compiler *compiler, Symbol *symbol, const Expr *owner, Site site) {
@@ -216,6 +233,10 @@ static const Expr *use_built_in(Compiler *compiler, const Scope *scope, const Te
     }
     if (names_find(&compiler->registry->functions, term->name))
         return check_call(compiler, scope, term, hint);
+    const Symbol *type = find_type(compiler, WRITTEN_NAME(term));
+    if (type && type->type->kind == TYPE_ENUM)
+        return use_all_members(compiler, type->type, term->site);
+    if (type) return check_new_record(compiler, scope, type, term);
     return unknown(compiler, scope, term, hint);
 }
 
@@ -230,7 +251,7 @@ const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term,
     if (local && local->value) compiler->terms += local->value->cost - 1;
     if (local) return expr_at(compiler, local->value, term->site);
 
-    Symbol *symbol = names_find(&compiler->brain->declared.values, term->name);
+    Symbol *symbol = find_value(compiler, WRITTEN_NAME(term));
     while (hint && hint->element)
         hint = hint->key && names_find(&hint->key->member_names, term->name) ? hint->key
                                                                              : hint->element;
@@ -241,15 +262,17 @@ const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term,
             return expr_constant(compiler, literals[i].type, &literals[i].value, term->site);
     }
     if (symbol) return use_symbol(compiler, scope, symbol, term, hint);
-    const MemberOwners *owners = names_find(&compiler->brain->declared.members, term->name);
+    const MemberOwners *owners =
+        module_names_find(&compiler->brain->declared.members, WRITTEN_NAME(term), compiler->report);
     bool wants_other = hint && hint->kind != TYPE_ENUM &&
                        (built_in_field(compiler, term->name) ||
                         names_find(&compiler->registry->functions, term->name));
     if (!owners || wants_other) return use_built_in(compiler, scope, term, hint);
-    if (!owners->other_type) return use_member(compiler, owners->type, term);
+    if (!owners->other_type)
+        return use_member_at(compiler, owners->type, owners->index, term->site);
+    const char *member = owners->type->members[owners->index];
     compiler_error(compiler, term->site, "'%s' is in more than one enum; write %s.%s or %s.%s",
-                   term->name, owners->type->name, term->name, owners->other_type->name,
-                   term->name);
+                   term->name, owners->type->name, member, owners->other_type->name, member);
     return NULL;
 }
 
@@ -269,7 +292,7 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
     if (owner->kind == EXPR_CALL && owner->function == self->entry) owner = NULL;
     const Variable *field = built_in_field(compiler, term->name);
     if (field) return expr_variable(compiler, field, owner, term->site);
-    Symbol *symbol = names_find(&compiler->brain->declared.values, term->name);
+    Symbol *symbol = find_value(compiler, WRITTEN_NAME(term));
     DeclarationKind kind = symbol ? symbol->declaration->kind : DECLARE_TAG;
     if (kind == DECLARE_FIELD || (kind == DECLARE_VAR && !owner))
         return use_variable(compiler, symbol, owner, term->site);
@@ -283,40 +306,97 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
                        term->name);
         return NULL;
     }
-    Guess guess = {.wanted = term->name};
+    Names fields = {0};
     for (size_t i = 0; i < compiler->brain->columns.count; i++) {
         const char *name = compiler->brain->columns.items[i]->name;
-        if (name) guess_offer(&guess, name);
+        if (name) names_add(&fields, compiler->scratch, name, (void *)name);
     }
-    compiler_error(compiler, term->site, "an entity has no field '%s'%s", term->name,
-                   guess_suffix(&guess, compiler->scratch));
+    compiler_error(
+        compiler, term->site, "an entity has no field '%s'%s", term->name,
+        module_names_advise(&fields, WRITTEN_NAME(term), &(Guess){term->name}, compiler->scratch));
     return NULL;
 }
 
-const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term) {
-    const Term *left = term->arguments.items[0].value;
-    bool is_free_name = left->kind == TERM_NAME && !find_local(scope, left->name);
-    Symbol *symbol =
-        is_free_name ? names_find(&compiler->brain->declared.values, left->name) : NULL;
-    if (symbol && symbol->declaration->kind == DECLARE_SIGNAL)
-        return use_signal(compiler, symbol, term->name, term->site);
-    const Type *enumeration =
-        is_free_name && !symbol ? names_find(&compiler->brain->declared.enums, left->name) : NULL;
-    if (enumeration) return check_enum_member(compiler, enumeration, term);
+/* The name `left.right`, if the module `left` declares it. Otherwise NULL. */
+static Term *join_names(Compiler *compiler, const Term *left, const Term *right) {
+    const SymbolTable *declared = &compiler->brain->declared;
+    if (!names_find(&declared->modules, left->name) &&
+        !(declared->modules.entries && strcmp(left->name, ROOT_MODULE) == 0))
+        return NULL;
+    Term *whole = NEW(compiler->scratch, Term);
+    *whole = (Term){TERM_NAME, 0, site_spanning(left->site, right->site),
+                    .name = scratch_format(compiler->scratch, "%s.%s", left->name, right->name),
+                    .section = left->section};
+    const Names *tables[] = {&declared->values, &declared->types, &declared->members,
+                             &declared->nodes};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (module_names_find(tables[i], WRITTEN_NAME(whole), NULL)) return whole;
+    }
+    return NULL;
+}
 
-    const Expr *owner = check_term(compiler, scope, left, &entity_type);
+const Term *term_with_module(Compiler *compiler, const Scope *scope, const Term *term) {
+    const Term *left = term->kind == TERM_MEMBER ? term->arguments.items[0].value : NULL;
+    if (!left || left->kind != TERM_NAME || find_local(scope, left->name)) return term;
+    const Term *whole = join_names(compiler, left, term);
+    return whole ? whole : term;
+}
+
+/* Reads the member `term` of a value. */
+static const Expr *read_member(Compiler *compiler, const Expr *owner, const Term *term) {
     if (!owner) return NULL;
+    const Type *type = owner->type;
     const Signature *getter = names_find(&compiler->registry->functions,
                                          scratch_format(compiler->scratch, ".%s", term->name));
-    if (getter && getter->parameters[0].type == owner->type) {
+    if (getter && getter->parameters[0].type == type) {
         Expr *expr = expr_new(compiler, EXPR_CALL, getter->result, term->site, 1);
         expr->function = getter->entry;
         expr->operands[0] = owner;
         return expr_finish(compiler, expr);
     }
-    if (owner->type == &entity_type) return check_field(compiler, owner, term);
-    compiler_error(compiler, term->site, "%s has no '%s'%s",
-                   compiler_type_phrase(compiler, owner->type), term->name,
-                   owner->type == &vec_type ? "; it has x, y and z" : "");
+    if (type == &entity_type) return check_field(compiler, owner, term);
+    const TypeField *field = names_find(&type->field_names, term->name);
+    if (field) return expr_read_field(compiler, owner, field, term->site);
+    if (type->kind == TYPE_RECORD || type->kind == TYPE_ENUM)
+        report_unknown_field(compiler, type, term->name, term->site);
+    else
+        compiler_error(compiler, term->site, "%s has no '%s'%s",
+                       compiler_type_phrase(compiler, type), term->name,
+                       type == &vec_type ? "; it has x, y and z" : "");
     return NULL;
+}
+
+/* Whether the name means a module, and nothing else. */
+static bool is_only_module(const Compiler *compiler, const Term *name) {
+    const SymbolTable *declared = &compiler->brain->declared;
+    return names_find(&declared->modules, name->name) &&
+           !names_find(&declared->all_members, name->name) &&
+           !built_in_field(compiler, name->name) &&
+           !names_find(&compiler->registry->functions, name->name);
+}
+
+const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term) {
+    const Term *left = term_with_module(compiler, scope, term->arguments.items[0].value);
+    bool is_free_name = left->kind == TERM_NAME && !find_local(scope, left->name);
+    Symbol *symbol = is_free_name ? find_value(compiler, WRITTEN_NAME(left)) : NULL;
+    if (symbol && symbol->declaration->kind == DECLARE_SIGNAL)
+        return use_signal(compiler, symbol, term->name, term->site);
+    const Symbol *type = is_free_name && !symbol ? find_type(compiler, WRITTEN_NAME(left)) : NULL;
+    if (type && type->type->kind == TYPE_ENUM) return check_enum_member(compiler, type->type, term);
+    if (is_free_name && !symbol && is_only_module(compiler, left)) {
+        Term whole = *term;
+        whole.name = scratch_format(compiler->scratch, "%s.%s", left->name, term->name);
+        return unknown(compiler, NULL, &whole, NULL);
+    }
+
+    /* In `e.wolves.fear`, the last two names are one field. */
+    const Term *field = left->kind == TERM_MEMBER ? join_names(compiler, left, term) : NULL;
+    const Term *outer =
+        field ? term_with_module(compiler, scope, left->arguments.items[0].value) : NULL;
+    if (!outer || (outer->kind == TERM_NAME && !find_local(scope, outer->name) &&
+                   find_type(compiler, WRITTEN_NAME(outer))))
+        return read_member(compiler, check_term(compiler, scope, left, &entity_type), term);
+    const Expr *owner = check_term(compiler, scope, outer, &entity_type);
+    if (owner && owner->type == &entity_type) return check_field(compiler, owner, field);
+    return read_member(compiler, read_member(compiler, owner, left), term);
 }

@@ -184,6 +184,33 @@ static bool check_effect_value(Compiler *compiler, const Scope *scope, const Eff
     return effect->value != NULL;
 }
 
+/* An effect on a whole record becomes one on each member, because the planner follows members. */
+static bool add_effect(Compiler *compiler, ModelEffect effect, Site site, Model *model) {
+    if (!effect.place || !effect.value) return false;
+    const Type *type = effect.place->type;
+    if (type->kind == TYPE_RECORD) {
+        bool is_sound = true;
+        for (size_t i = 0; is_sound && i < type->field_count; i++) {
+            ModelEffect part = effect;
+            part.place =
+                expr_read_field(compiler, effect.place, &type->fields[i], effect.place->site);
+            part.value =
+                expr_read_field(compiler, effect.value, &type->fields[i], effect.value->site);
+            is_sound = add_effect(compiler, part, site, model);
+        }
+        return is_sound;
+    }
+    if (model->effects.count == MAX_EFFECTS)
+        return compiler_error(compiler, effect.place->site, "an action has at most %d effects",
+                              MAX_EFFECTS);
+    for (size_t i = 0; i < model->effects.count; i++) {
+        if (expr_is_same(model->effects.items[i].place, effect.place))
+            return compiler_error(compiler, site, "this action already has an effect on this");
+    }
+    PUSH_IN(compiler->arena, model->effects, effect);
+    return true;
+}
+
 static bool check_effect(Compiler *compiler, const Scope *scope, const EffectSyntax *syntax,
                          Model *model) {
     ModelEffect effect = {check_term(compiler, scope, syntax->place, NULL)};
@@ -192,21 +219,12 @@ static bool check_effect(Compiler *compiler, const Scope *scope, const EffectSyn
     if (!variable || variable->role == ROLE_SIGNAL)
         return compiler_error(
             compiler, term_start(syntax->place),
-            "an effect is on a var, a field, a global or a shared value, or on one key of a map");
+            "an effect is on a var, a field, a global or a shared value, or on a part of one");
     if (!check_effect_value(compiler, scope, syntax, &effect) ||
         !refuse_random_values(compiler, effect.place))
         return false;
-    if (model->effects.count == MAX_EFFECTS)
-        return compiler_error(compiler, effect.place->site, "an action has at most %d effects",
-                              MAX_EFFECTS);
-    for (size_t i = 0; i < model->effects.count; i++) {
-        if (expr_is_same(model->effects.items[i].place, effect.place))
-            return compiler_error(compiler, term_start(syntax->place),
-                                  "this action already has an effect on this");
-    }
     ((Variable *)variable)->is_planned = true;
-    PUSH_IN(compiler->arena, model->effects, effect);
-    return true;
+    return add_effect(compiler, effect, term_start(syntax->place), model);
 }
 
 static bool check_places(Compiler *compiler, const Scope *scope, const Clauses *clauses,
@@ -234,7 +252,7 @@ static bool check_places(Compiler *compiler, const Scope *scope, const Clauses *
 static const Term *subgoal_of(const Compiler *compiler, const NodeSyntax *body) {
     if (!body || body->next || body->first || body->broken ||
         !registry_node_plans(compiler->registry, body->name) ||
-        names_find(&compiler->brain->declared.nodes, body->name))
+        find_node(compiler, WRITTEN_NAME(body)))
         return NULL;
     return body->arguments.count == 1 ? body->arguments.items[0].value : NULL;
 }

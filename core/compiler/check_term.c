@@ -44,6 +44,14 @@ const Expr *check_as(Compiler *compiler, const Scope *scope, const Term *term, c
     return NULL;
 }
 
+bool check_constant(Compiler *compiler, const Term *term, const Type *type, const char *what,
+                    Cell *out) {
+    const Expr *value = check_as(compiler, NULL, term, type, what);
+    if (!value || !require_constant(compiler, value, what)) return false;
+    cells_copy(out, value->constant, type->width);
+    return true;
+}
+
 /* A string is copied into the brain once, however often its tree is expanded. */
 static const Expr *check_string(Compiler *compiler, const Term *term) {
     Term *cached = (Term *)term;
@@ -117,38 +125,47 @@ static const Expr *check_operator(Compiler *compiler, const Scope *scope, const 
     return check_function(compiler, scope, term->name, &term->arguments, term->site);
 }
 
-static const Type *list_type(Compiler *compiler, const Type *element, Site site) {
-    unsigned levels = 2;
-    for (const Type *inner = element; inner->element; inner = inner->element) levels++;
-    if (levels <= MAX_TYPE_LEVELS) return type_list_of(compiler->arena, element);
-    compiler_error(compiler, site, "a type has at most %d levels", MAX_TYPE_LEVELS);
-    return NULL;
+bool check_item_levels(Compiler *compiler, const Type *element, Site site) {
+    return type_levels(element) < MAX_TYPE_LEVELS ||
+           compiler_error(compiler, site, "a type has at most %d levels", MAX_TYPE_LEVELS);
 }
 
-static const Expr *check_list(Compiler *compiler, const Scope *scope, const Term *term,
-                              const Type *hint) {
-    if (hint && hint->key) hint = hint->element;
-    const Type *wanted = hint && hint->element ? hint->element : hint, *element = NULL;
-    Expr *expr = expr_new(compiler, EXPR_LIST, NULL, term->site, term->arguments.count);
+static const Type *list_type(Compiler *compiler, const Type *element, Site site) {
+    return check_item_levels(compiler, element, site) ? type_list_of(compiler->arena, element)
+                                                      : NULL;
+}
+
+const Type *check_items(Compiler *compiler, const Scope *scope, const Term *term, size_t first,
+                        size_t step, const Type *wanted, const char *what, Expr *expr) {
+    const Type *element = NULL;
     bool is_sound = true;
-    for (size_t i = 0; i < term->arguments.count; i++) {
+    for (size_t i = first; i < term->arguments.count; i += step) {
         const Expr *item = check_term(compiler, scope, operand(term, i), wanted ? wanted : element);
         const Type *common = !item ? NULL : element ? type_common(element, item->type) : item->type;
         if (item && !common)
             compiler_error(compiler, term_start(operand(term, i)),
-                           "a list's items need one type, but this is %s after %s",
+                           "%s need one type, but this is %s after %s", what,
                            compiler_type_phrase(compiler, item->type),
                            compiler_type_phrase(compiler, element));
         if (common) element = common;
         is_sound &= common != NULL;
         expr->operands[i] = item;
     }
-    if (!is_sound) return NULL;
-    if (!element) element = hint && hint->element ? hint->element : &nothing_type;
+    if (!is_sound || !element) return is_sound ? &nothing_type : NULL;
     if (wanted && type_converts(element, wanted)) element = wanted;
-    for (size_t i = 0; i < expr->operand_count; i++)
+    for (size_t i = first; i < expr->operand_count; i += step)
         expr->operands[i] = expr_convert(compiler, expr->operands[i], element);
-    expr->type = list_type(compiler, element, term->site);
+    return element;
+}
+
+static const Expr *check_list(Compiler *compiler, const Scope *scope, const Term *term,
+                              const Type *hint) {
+    if (hint && hint->key) hint = hint->element;
+    const Type *wanted = hint && hint->element ? hint->element : hint;
+    Expr *expr = expr_new(compiler, EXPR_LIST, NULL, term->site, term->arguments.count);
+    const Type *element = check_items(compiler, scope, term, 0, 1, wanted, "a list's items", expr);
+    if (element == &nothing_type && hint && hint->element) element = hint->element;
+    expr->type = element ? list_type(compiler, element, term->site) : NULL;
     return expr->type ? expr_finish(compiler, expr) : NULL;
 }
 
@@ -196,6 +213,7 @@ static const Expr *check_by_kind(Compiler *compiler, const Scope *scope, const T
     case TERM_OPERATOR: return check_operator(compiler, scope, term, hint);
     case TERM_MEMBER: return check_member(compiler, scope, term);
     case TERM_LIST: return check_list(compiler, scope, term, hint);
+    case TERM_MAP: return check_map(compiler, scope, term, hint);
     case TERM_QUERY: return check_query(compiler, scope, term, hint);
     }
     return NULL;
@@ -208,7 +226,8 @@ const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term,
         compiler_over_limit(compiler, term->site, MAX_NESTING, "levels of nesting");
     if (compiler->report->stopped) return NULL;
     compiler->term_depth++;
-    const Expr *expr = check_by_kind(compiler, scope, term, hint);
+    const Expr *expr =
+        check_by_kind(compiler, scope, term_with_module(compiler, scope, term), hint);
     compiler->term_depth--;
     return expr;
 }

@@ -334,17 +334,18 @@ static bool check_place(Context context, const NodeSyntax *syntax, const NodeTyp
 
 static void unknown_node(Compiler *compiler, const NodeSyntax *syntax) {
     Guess guess = {.wanted = syntax->name};
-    names_offer(&compiler->brain->declared.nodes, &guess);
+    const char *advice = module_names_suggest(&compiler->brain->declared.nodes,
+                                              WRITTEN_NAME(syntax), &guess, compiler->scratch);
     names_offer(&compiler->registry->nodes, &guess);
     if (strcmp(syntax->name, "else") == 0)
         compiler_error(compiler, syntax->site,
                        "'else' belongs straight after the braces of an 'if'");
-    else if (!guess.best && names_find(&compiler->brain->declared.values, syntax->name))
+    else if (!guess.best && find_value(compiler, WRITTEN_NAME(syntax)))
         compiler_error(compiler, syntax->site, "'%s' is a value, not a node; check(%s) tests one",
                        syntax->name, syntax->name);
     else
         compiler_error(compiler, syntax->site, "unknown node '%s'%s", syntax->name,
-                       guess_suffix(&guess, compiler->scratch));
+                       advice ? advice : guess_suffix(&guess, compiler->scratch));
 }
 
 /* Whether these look like the parts of a node whose name is misspelt. */
@@ -358,7 +359,7 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
     /* If the parent takes only parts as children, a part's name wins over a declared name. */
     bool is_part = takes_part(context.parent, syntax->name) &&
                    context.parent->type->children == CHILDREN_PARTS;
-    Symbol *symbol = is_part ? NULL : names_find(&compiler->brain->declared.nodes, syntax->name);
+    Symbol *symbol = is_part ? NULL : find_node(compiler, WRITTEN_NAME(syntax));
     const Signature *signature =
         symbol ? &symbol->signature : names_find(&compiler->registry->nodes, syntax->name);
     if (symbol) symbol->used = true;

@@ -52,7 +52,7 @@ Compiler compiler_for_goal(thk_brain *brain, Arena *arena, Report *report, Tick 
                          arena,
                          report->arena,
                          report,
-                         {report, arena, &brain->declared.enums},
+                         {report, arena, &brain->declared.types},
                          .local_count = brain->local_count,
                          .has_travel = brain->travel != NULL,
                          .is_for_goal = true,
@@ -79,7 +79,7 @@ static void run_passes(void *context) {
                          .arena = &brain->arena,
                          .scratch = &brain->syntax,
                          .report = report,
-                         .types = {report, &brain->arena, &brain->declared.enums},
+                         .types = {report, &brain->arena, &brain->declared.types},
                          .evaluator = compilation->evaluator};
     brain->file_names = NEW_ARRAY(&brain->arena, const char *, brain->source_count);
     for (size_t i = 0; i < brain->source_count; i++)

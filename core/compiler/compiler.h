@@ -4,7 +4,9 @@
 #define THICKET_COMPILER_COMPILER_H
 
 #include "program/brain.h"
+#include "program/module_names.h"
 #include "program/registry.h"
+#include "value/record.h"
 
 /* A `let`, a role or an action whose text is being checked, and the expansions around it. */
 typedef struct Expansion {
@@ -12,9 +14,10 @@ typedef struct Expansion {
     const struct Expansion *outer;
 } Expansion;
 
-/* The enums that have a member of one name. */
+/* The enums of one module that have a member of one name. */
 typedef struct {
     const Type *type, *other_type;
+    uint32_t index; /* in `type` */
 } MemberOwners;
 
 /* One local name: a parameter, a private var or a list's item. `value` is NULL if it is broken. */
@@ -68,6 +71,19 @@ static inline void symbol_note_use(const Compiler *compiler, Symbol *symbol) {
     if (!compiler->is_for_goal) symbol->used = true;
 }
 
+/* Each finds the declaration that a name means where it is written, or returns NULL. */
+static inline Symbol *find_value(const Compiler *compiler, WrittenName name) {
+    return module_names_find(&compiler->brain->declared.values, name, compiler->report);
+}
+
+static inline Symbol *find_node(const Compiler *compiler, WrittenName name) {
+    return module_names_find(&compiler->brain->declared.nodes, name, compiler->report);
+}
+
+static inline Symbol *find_type(const Compiler *compiler, WrittenName name) {
+    return module_names_find(&compiler->brain->declared.type_symbols, name, compiler->report);
+}
+
 static inline bool is_expanding(const Compiler *compiler, const Symbol *symbol) {
     const Expansion *expansion = compiler->expanding;
     while (expansion && expansion->symbol != symbol) expansion = expansion->outer;
@@ -87,6 +103,34 @@ Variable *declare_built_in(Compiler *compiler, const char *name, const Type *typ
 const Pool *declare_pool(Compiler *compiler, const Variable *field, bool is_amount);
 /* Reads a variable's type, range and initial value. It has no offset yet. */
 Variable *check_variable(Compiler *compiler, const Binding *binding, Role role);
+
+/* ---- declare_types.c ---- */
+
+/* Creates an enum or a record, and names the enum's members. */
+void declare_type(Compiler *compiler, Symbol *symbol);
+/* Gives records and tables their fields. Call it once every type has been created. */
+void declare_type_fields(Compiler *compiler, Symbol *symbol);
+/* Computes a record's defaults, or a table's cells. */
+void declare_type_values(Compiler *compiler, Symbol *symbol);
+/* Those values may use each other in any order. Call these before a constant reads one. */
+bool require_default(Compiler *compiler, const Type *type, size_t field, Site site);
+bool require_cell(Compiler *compiler, const Type *table, size_t row, size_t field, Site site);
+/* Reports that the record or the table has no field of this name, unless its declaration is broken.
+ */
+void report_unknown_field(Compiler *compiler, const Type *type, const char *name, Site site);
+/* Returns each field's term among `arguments`. It is NULL for a field that takes its default. */
+const Term **match_fields(Compiler *compiler, const Symbol *type, const SyntaxArguments *arguments,
+                          const char *owner, Site site);
+
+/* ---- check_record.c ---- */
+
+/* `Sighting(who: e)`, for the symbol of a record. */
+const Expr *check_new_record(Compiler *compiler, const Scope *scope, const Symbol *record,
+                             const Term *term);
+/* Reads a member of a record, or a column of a table's row. */
+const Expr *expr_read_field(Compiler *compiler, const Expr *owner, const TypeField *field,
+                            Site site);
+const Expr *check_map(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
 
 /* ---- declare_calls.c ---- */
 
@@ -133,6 +177,16 @@ const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term,
 /* `what` names the thing that needs this type. */
 const Expr *check_as(Compiler *compiler, const Scope *scope, const Term *term, const Type *type,
                      const char *what);
+/* Writes the value of a constant to `out`. */
+bool check_constant(Compiler *compiler, const Term *term, const Type *type, const char *what,
+                    Cell *out);
+/* Checks every `step`th argument of `term`, from `first` on, into the same operands of `expr`, and
+ * converts them to one type. Returns that type, which is `nothing_type` if there are none. `wanted`
+ * may be NULL. `what` names them for an error. */
+const Type *check_items(Compiler *compiler, const Scope *scope, const Term *term, size_t first,
+                        size_t step, const Type *wanted, const char *what, Expr *expr);
+/* Reports an error if a collection of `element` would have too many levels. */
+bool check_item_levels(Compiler *compiler, const Type *element, Site site);
 bool expr_has_unknown(const Expr *expr);
 bool require_constant(Compiler *compiler, const Expr *expr, const char *what);
 const Scope *scope_add(Compiler *compiler, const Scope *outer, const char *name, const Expr *value);
@@ -141,6 +195,8 @@ Site term_start(const Term *term);
 
 /* ---- check_name.c ---- */
 
+/* Turns `module.name` into one name, if the module declares it. Returns any other term as it is. */
+const Term *term_with_module(Compiler *compiler, const Scope *scope, const Term *term);
 const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
 const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term);
 const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);

@@ -8,7 +8,7 @@ static Names *name_space(Compiler *compiler, DeclarationKind kind) {
     SymbolTable *declared = &compiler->brain->declared;
     Names *spaces[] = {[NAME_SPACE_VALUES] = &declared->values,
                        [NAME_SPACE_NODES] = &declared->nodes,
-                       [NAME_SPACE_ENUMS] = &declared->enum_symbols};
+                       [NAME_SPACE_TYPES] = &declared->type_symbols};
     return spaces[name_space_of(kind)];
 }
 
@@ -22,7 +22,7 @@ static void add_symbol(Compiler *compiler, const Declaration *declaration) {
             site.source == binding->site.source ? NULL : compiler->brain->file_names[site.source];
         compiler_error(compiler, binding->site,
                        "'%s' is already declared, with '%s' on line %u%s%s", binding->name,
-                       declaration_keyword(known->declaration->kind), site.line, file ? " of " : "",
+                       declaration_keyword(known->declaration), site.line, file ? " of " : "",
                        file ? file : "");
         return;
     }
@@ -48,38 +48,24 @@ Symbols symbols_by_name(Compiler *compiler, DeclarationKind kind) {
     return symbols;
 }
 
-/* ---- Enums and tags ---- */
+/* ---- Modules and tags ---- */
 
-static void add_member(Compiler *compiler, Type *type, const Binding *binding) {
-    if (names_find(&type->member_names, binding->name)) {
-        compiler_error(compiler, binding->site, "%s already has a member '%s'", type->name,
-                       binding->name);
-        return;
-    }
-    const char **member = &type->members[type->member_count++];
-    *member = compiler_keep(compiler, binding->name);
-    names_add(&type->member_names, compiler->arena, *member, member);
-    MemberOwners *owners = names_find(&compiler->brain->declared.members, *member);
-    if (owners) {
-        owners->other_type = type;
-        return;
-    }
-    owners = NEW(compiler->scratch, MemberOwners);
-    owners->type = type;
-    names_add(&compiler->brain->declared.members, compiler->scratch, *member, owners);
+static void declare_module(Compiler *compiler, const Declaration *declaration) {
+    Names *modules = &compiler->brain->declared.modules;
+    const char *name = declaration->binding.name;
+    if (strchr(name, '.'))
+        compiler_error(compiler, declaration->binding.site, "a module's name has no dot");
+    if (!names_find(modules, name))
+        names_add(modules, compiler->scratch, name, (void *)declaration);
 }
 
-static void declare_enum(Compiler *compiler, Symbol *symbol) {
-    const Bindings *members = &symbol->declaration->parameters;
-    Type *type = NEW(compiler->arena, Type);
-    *type = (Type){.kind = TYPE_ENUM,
-                   .width = 1,
-                   .name = compiler_keep(compiler, symbol->declaration->binding.name),
-                   .members = NEW_ARRAY(compiler->arena, const char *, members->count)};
-    PUSH_IN(compiler->arena, compiler->brain->enums, type);
-    names_add(&compiler->brain->declared.enums, compiler->scratch, type->name, type);
-    for (size_t i = 0; i < members->count; i++) add_member(compiler, type, &members->items[i]);
-    symbol->type = type;
+static void check_use(Compiler *compiler, const Binding *module) {
+    const Names *modules = &compiler->brain->declared.modules;
+    if (names_find(modules, module->name) || strcmp(module->name, ROOT_MODULE) == 0) return;
+    Guess guess = {.wanted = module->name};
+    names_offer(modules, &guess);
+    compiler_error(compiler, module->site, "no file of this brain has 'module %s'%s", module->name,
+                   guess_suffix(&guess, compiler->scratch));
 }
 
 static void declare_tag(Compiler *compiler, Symbol *symbol) {
@@ -92,14 +78,6 @@ static void declare_tag(Compiler *compiler, Symbol *symbol) {
 }
 
 /* ---- Variables ---- */
-
-static bool check_constant(Compiler *compiler, const Term *term, const Type *type, const char *what,
-                           Cell *out) {
-    const Expr *value = check_as(compiler, NULL, term, type, what);
-    if (!value || !require_constant(compiler, value, what)) return false;
-    cells_copy(out, value->constant, type->width);
-    return true;
-}
 
 static bool check_range(Compiler *compiler, const Binding *binding, Variable *variable) {
     const Term *either = binding->min ? binding->min : binding->max;
@@ -231,10 +209,12 @@ static void declare_built_ins(Compiler *compiler) {
 
 static bool declare_variable(Compiler *compiler, Symbol *symbol, Role role) {
     const Binding *binding = &symbol->declaration->binding;
-    if (role != ROLE_GLOBAL && names_find(&compiler->brain->update_keys, binding->name))
+    const char *name = declaration_short_name(symbol->declaration);
+    const UpdateKey *key =
+        role == ROLE_GLOBAL ? NULL : names_find(&compiler->brain->update_keys, name);
+    if (key && (!key->variable || key->variable->number <= COLUMN_BOUNDARY))
         return compiler_error(compiler, binding->site,
-                              "every entity already has '%s', so this needs another name",
-                              binding->name);
+                              "every entity already has '%s', so this needs another name", name);
     Variable *variable = check_variable(compiler, binding, role);
     if (!variable) return false;
     symbol->variable = store_variable(compiler, variable, role);
@@ -246,11 +226,22 @@ static bool declare_variable(Compiler *compiler, Symbol *symbol, Role role) {
 }
 
 /* Declarations come in any order, so each round settles what the next may name. */
-typedef enum { ROUND_NAMES, ROUND_SIGNATURES, ROUND_VARIABLES, ROUND_ACTIONS, ROUND_COUNT } Round;
+typedef enum {
+    ROUND_NAMES,
+    ROUND_FIELDS,
+    ROUND_SIGNATURES,
+    ROUND_CONSTANTS,
+    ROUND_VARIABLES,
+    ROUND_ACTIONS,
+    ROUND_COUNT
+} Round;
 
 static void declare(Compiler *compiler, Symbol *symbol, Round round) {
     DeclarationKind kind = symbol->declaration->kind;
-    if (round == ROUND_NAMES && kind == DECLARE_ENUM) declare_enum(compiler, symbol);
+    bool is_type = name_space_of(kind) == NAME_SPACE_TYPES;
+    if (round == ROUND_NAMES && is_type) declare_type(compiler, symbol);
+    if (round == ROUND_FIELDS && is_type) declare_type_fields(compiler, symbol);
+    if (round == ROUND_CONSTANTS && is_type) declare_type_values(compiler, symbol);
     if (round == ROUND_NAMES && kind == DECLARE_TAG) declare_tag(compiler, symbol);
     if (symbol->broken) return;
     if (round == ROUND_SIGNATURES &&
@@ -272,7 +263,15 @@ static void declare(Compiler *compiler, Symbol *symbol, Round round) {
 
 void declare_all(Compiler *compiler, const Declarations *declarations) {
     declare_built_ins(compiler);
-    for (size_t i = 0; i < declarations->count; i++) add_symbol(compiler, &declarations->items[i]);
+    for (size_t i = 0; i < declarations->count; i++) {
+        const Declaration *declaration = &declarations->items[i];
+        if (declaration->kind == DECLARE_MODULE) declare_module(compiler, declaration);
+        else if (declaration->kind != DECLARE_USE) add_symbol(compiler, declaration);
+    }
+    for (size_t i = 0; i < declarations->count; i++) {
+        if (declarations->items[i].kind == DECLARE_USE)
+            check_use(compiler, &declarations->items[i].binding);
+    }
     for (Round round = ROUND_NAMES; round < ROUND_COUNT; round++) {
         if (round == ROUND_ACTIONS) check_roles(compiler);
         for (size_t i = 0;

@@ -23,8 +23,8 @@ thk_value describe_brain(Compiler *compiler) {
     Arena *arena = compiler->arena;
     const thk_brain *brain = compiler->brain;
     Names members = {0};
-    for (size_t i = 0; i < brain->enums.count; i++) {
-        const Type *type = brain->enums.items[i];
+    for (size_t i = 0; i < brain->types.count; i++) {
+        const Type *type = brain->types.items[i];
         thk_value *names = NEW_ARRAY(arena, thk_value, type->member_count);
         for (size_t k = 0; k < type->member_count; k++) names[k] = thk_string(type->members[k]);
         names_add(&members, compiler->scratch, type->name, names);

@@ -9,6 +9,7 @@ void lint_nodes(Report *report, const Node *root) {
 
 static bool is_used(const Compiler *compiler, const Symbol *symbol) {
     switch (symbol->declaration->kind) {
+    case DECLARE_RECORD:
     case DECLARE_ENUM: return symbol->type->is_used;
     case DECLARE_TREE:
         return symbol->used || names_find(&compiler->brain->tree_names, symbol->signature.name);
@@ -22,6 +23,6 @@ void lint_unused(Compiler *compiler) {
         const Declaration *declaration = symbol->declaration;
         if (!is_used(compiler, symbol))
             report_warning(compiler->report, declaration->binding.site, "the %s '%s' is never used",
-                           declaration_keyword(declaration->kind), declaration->binding.name);
+                           declaration_keyword(declaration), declaration->binding.name);
     }
 }

@@ -2,14 +2,21 @@
 #include "base/limits.h"
 #include "program/action.h"
 #include "program/brain.h"
+#include "value/record.h"
 
 #include <stdio.h>
 #include <thicket/symbols.h>
 
 typedef struct {
+    const Type *original;
+    thk_type *copy;
+} CopiedType;
+
+typedef struct {
     thk_symbols list; /* the first member, so that the caller's pointer leads back here */
     Arena arena;
-    Names types; /* of thk_type: each type is copied once */
+    Names types;                   /* of thk_type: each type is copied once */
+    VECTOR(CopiedType) unfinished; /* those that lack their fields */
 } SymbolList;
 
 static const thk_type_kind type_kinds[] = {
@@ -18,7 +25,7 @@ static const thk_type_kind type_kinds[] = {
     [TYPE_ENUM] = THK_TYPE_ENUM,     [TYPE_VEC] = THK_TYPE_VEC,
     [TYPE_ENTITY] = THK_TYPE_ENTITY, [TYPE_POLYGON] = THK_TYPE_POLYGON,
     [TYPE_LIST] = THK_TYPE_LIST,     [TYPE_MAP] = THK_TYPE_MAP,
-    [TYPE_QUEUE] = THK_TYPE_QUEUE};
+    [TYPE_QUEUE] = THK_TYPE_QUEUE,   [TYPE_RECORD] = THK_TYPE_RECORD};
 
 static const thk_symbol_kind symbol_kinds[] = {
     [DECLARE_ENUM] = THK_SYMBOL_ENUM,     [DECLARE_TAG] = THK_SYMBOL_TAG,
@@ -26,7 +33,8 @@ static const thk_symbol_kind symbol_kinds[] = {
     [DECLARE_VAR] = THK_SYMBOL_VAR,       [DECLARE_SHARED] = THK_SYMBOL_SHARED,
     [DECLARE_ACTION] = THK_SYMBOL_ACTION, [DECLARE_EVENT] = THK_SYMBOL_EVENT,
     [DECLARE_SIGNAL] = THK_SYMBOL_SIGNAL, [DECLARE_ROLE] = THK_SYMBOL_ROLE,
-    [DECLARE_LET] = THK_SYMBOL_LET,       [DECLARE_TREE] = THK_SYMBOL_TREE};
+    [DECLARE_LET] = THK_SYMBOL_LET,       [DECLARE_TREE] = THK_SYMBOL_TREE,
+    [DECLARE_RECORD] = THK_SYMBOL_RECORD};
 
 static const char *copy_text(SymbolList *list, const char *text) {
     return scratch_text(&list->arena, text, strlen(text));
@@ -49,12 +57,26 @@ static const thk_type *copy_type(SymbolList *list, const Type *type) {
     copy->element = copy_type(list, type->element);
     copy->key = copy_type(list, type->key);
     names_add(&list->types, &list->arena, copy_text(list, key), copy);
+    if (type->field_count) PUSH_IN(&list->arena, list->unfinished, (CopiedType){type, copy});
     return copy;
+}
+
+/* Tables may name each other in a long chain, so their fields are copied without recursion. */
+static void copy_fields(SymbolList *list) {
+    while (list->unfinished.count) {
+        CopiedType type = list->unfinished.items[--list->unfinished.count];
+        size_t count = type.copy->field_count = type.original->field_count;
+        thk_type_field *fields = NEW_ARRAY(&list->arena, thk_type_field, count);
+        type.copy->fields = fields;
+        for (size_t i = 0; i < count; i++)
+            fields[i] = (thk_type_field){copy_text(list, type.original->fields[i].name),
+                                         copy_type(list, type.original->fields[i].type)};
+    }
 }
 
 static const Type *type_of(const Symbol *symbol) {
     DeclarationKind kind = symbol->declaration->kind;
-    if (kind == DECLARE_ENUM) return symbol->type;
+    if (name_space_of(kind) == NAME_SPACE_TYPES) return symbol->type;
     if (declares_variable(kind)) return symbol->variable ? symbol->variable->type : NULL;
     return symbol->signature.result;
 }
@@ -108,6 +130,7 @@ thk_symbols *thk_brain_symbols(const thk_brain *brain) {
     }
     for (size_t i = 0; i < brain->declared.symbols.count; i++)
         PUSH_IN(&list->arena, symbols, copy_symbol(list, brain, brain->declared.symbols.items[i]));
+    copy_fields(list);
     list->list = (thk_symbols){symbols.items, symbols.count};
     return &list->list;
 }

@@ -70,11 +70,9 @@ const Expr *expr_constant(Compiler *compiler, const Type *type, const Cell *valu
     cells_copy(expr->constant, value, type->width);
     if (type->is_object)
         expr->constant->object = object_constant(compiler->arena, type, value->object);
-    for (const Type *part = type;
-         part && part->is_object && expr->constant->object && !compiler->is_for_goal;
-         part = part->element) {
-        compiler->brain->has_constant_strings |= part == &string_type;
-        compiler->brain->has_constant_collections |= part != &string_type;
+    if (type->is_object && expr->constant->object && !compiler->is_for_goal) {
+        compiler->brain->has_constant_strings |= type == &string_type || type->inner_count;
+        compiler->brain->has_constant_collections |= type != &string_type;
     }
     return expr_finish(compiler, expr);
 }

@@ -23,7 +23,12 @@ void *names_find_sized(const Names *names, const char *name, size_t size) {
     return entry ? entry->value : NULL;
 }
 
-void names_offer(const Names *names, Guess *guess) {
+void names_visit(const Names *names, void (*visit)(void *context, const char *name),
+                 void *context) {
     for (const struct NameEntry *entry = names->entries; entry; entry = entry->hh.next)
-        guess_offer(guess, entry->hh.key);
+        visit(context, entry->hh.key);
 }
+
+static void offer(void *guess, const char *name) { guess_offer(guess, name); }
+
+void names_offer(const Names *names, Guess *guess) { names_visit(names, offer, guess); }

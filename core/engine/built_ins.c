@@ -32,6 +32,7 @@ static const struct {
               {"Numbers and vecs", NULL, math_functions},
               {"Lists and strings", NULL, list_functions},
               {"Maps and queues", NULL, map_functions},
+              {"Maps and queues", NULL, record_functions},
               {"Space", NULL, space_functions},
               {"Claims", NULL, claim_functions},
               {"The agent and its world", NULL, agent_functions}};

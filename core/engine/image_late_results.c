@@ -81,10 +81,14 @@ void late_results_save(StreamWriter *writer, const thk_world *world) {
             const Change *change = &pending->changes.items[result->first_change + k];
             save_variable(writer, world->brain, tree, change->variable);
             write_number(writer, change->kind);
-            write_number(writer, change->has_key);
+            write_number(writer, change->path.count);
             write_value(writer, &entity_type, &(Cell){.entity = change->owner});
             write_number(writer, (uint64_t)change->serial);
-            if (change->has_key) write_value(writer, change->variable->type->key, &change->key);
+            for (size_t step = 0; step < change->path.count; step++)
+                write_value(
+                    writer,
+                    key_path_key_type(key_path_type(change->variable->type, &change->path, step)),
+                    &change->path.keys[step]);
             write_value(writer, change_value_type(change), change->value);
         }
     }
@@ -93,7 +97,6 @@ void late_results_save(StreamWriter *writer, const thk_world *world) {
 /* Whether an action's effect, or a job, could have requested the change. */
 static bool is_possible(const Change *change) {
     const Type *type = change->variable->type;
-    if (change->has_key && type->kind != TYPE_MAP) return false;
     if (type->kind == TYPE_QUEUE) return change->kind == CHANGE_FINISH_JOB;
     const Type *target = change_target_type(change);
     return change->kind == CHANGE_SET ||
@@ -101,25 +104,34 @@ static bool is_possible(const Change *change) {
             (type_is_number(target) || target == &vec_type || target->kind == TYPE_LIST));
 }
 
+/* Returns false unless the keys can lead into a value of `type`. */
+static bool read_path(StreamReader *reader, const Type *type, KeyPath *path) {
+    for (Cell *key = path->keys; key < path->keys + path->count; key++) {
+        if (!type_has_parts(type)) return false;
+        Cell cell[MAX_WIDTH] = {0};
+        read_value(reader, key_path_key_type(type), cell);
+        *key = *cell;
+        if (type->kind == TYPE_RECORD && key->bits >= type->field_count) return false;
+        type = key_path_step_type(type, *key);
+    }
+    return true;
+}
+
 static void restore_change(StreamReader *reader, thk_world *world, const Tree *tree) {
     Change change = {read_variable(reader, world->brain, tree)};
     change.kind = (ChangeKind)read_below(reader, CHANGE_FINISH_JOB + 1);
-    change.has_key = read_below(reader, 2);
+    change.path.count = read_below(reader, MAX_PATH_KEYS + 1);
     Cell cell[MAX_WIDTH] = {0};
     read_value(reader, &entity_type, cell);
     change.owner = cell->entity;
     change.serial = (int64_t)read_below(reader, UINT64_C(1) << 62);
-    if (!change.variable || !is_possible(&change)) {
+    if (!change.variable || !read_path(reader, change.variable->type, &change.path) ||
+        !is_possible(&change)) {
         read_fail(reader, "a cancelled action has an impossible effect");
         return;
     }
-    const Type *key = change.variable->type->key, *type = change_value_type(&change);
-    if (change.has_key) read_value(reader, key, &change.key);
-    if (change.has_key && key == &entity_type &&
-        !entity_if_alive(&world->entities, change.key.entity))
-        read_fail(reader, "a cancelled action writes under a key that is no entity");
-    read_value(reader, type, cell);
-    value_store(&world->heap, type, change.value, cell);
+    read_value(reader, change_value_type(&change), change.value);
+    change_retain(&world->heap, &change);
     PUSH_ON(&world->heap, world->pending_output.changes, change);
 }
 

@@ -12,6 +12,7 @@
 #include "state/claims.h"
 #include "state/signals.h"
 #include "state/written.h"
+#include "value/record.h"
 #include "value/stream_objects.h"
 
 /* An entity is saved with NO_BLOCK, or with DORMANT plus the index of its tree. Tree 0 is for
@@ -57,13 +58,17 @@ static const uint32_t *save_ids(StreamWriter *writer, const Entities *entities, 
     return slots;
 }
 
-static void save_names(StreamWriter *writer, const thk_brain *brain) {
-    write_number(writer, brain->enums.count);
-    for (size_t i = 0; i < brain->enums.count; i++) {
-        const Type *type = brain->enums.items[i];
+static void save_names(StreamWriter *writer, const thk_brain *brain, Arena *arena) {
+    write_number(writer, brain->types.count);
+    for (size_t i = 0; i < brain->types.count; i++) {
+        const Type *type = brain->types.items[i];
+        bool is_record = type->kind == TYPE_RECORD;
+        size_t count = is_record ? type->field_count : type->member_count;
         write_text(writer, type->name);
-        write_number(writer, type->member_count);
-        for (size_t k = 0; k < type->member_count; k++) write_text(writer, type->members[k]);
+        write_number(writer, count);
+        for (size_t k = 0; k < count; k++)
+            write_text(writer,
+                       is_record ? saved_field_text(arena, &type->fields[k]) : type->members[k]);
     }
     write_number(writer, brain->trees.count - 1);
     for (size_t i = 1; i < brain->trees.count; i++) write_text(writer, brain->trees.items[i]->name);
@@ -92,7 +97,7 @@ static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *wo
                        world->ticks, world->tickets.next, (uint64_t)world->posts};
     for (size_t i = 0; i < COUNT_OF(head); i++) write_number(writer, head[i]);
     size_t head_size = writer->bytes.count;
-    save_names(writer, brain);
+    save_names(writer, brain, arena);
     size_t count = world->entities.slots.count;
     const uint32_t *slots = save_ids(writer, &world->entities, arena);
     for (size_t i = 0; i < count; i++) save_entity(writer, world, slots[i]);
@@ -133,12 +138,12 @@ typedef struct {
 static SavedNames read_names(StreamReader *reader, const thk_brain *brain) {
     for (size_t left = read_count(reader); left && !reader->problem; left--) {
         const char *name = read_text(reader);
-        SavedEnum *members = NEW(reader->arena, SavedEnum);
+        SavedType *members = NEW(reader->arena, SavedType);
         members->count = read_count(reader);
         members->names = TAKE_ARRAY(reader->arena, const char *, members->count);
         for (size_t i = 0; i < members->count; i++) members->names[i] = read_text(reader);
-        if (!names_find(&reader->enums, name))
-            names_add(&reader->enums, reader->arena, name, members);
+        if (!names_find(&reader->types, name))
+            names_add(&reader->types, reader->arena, name, members);
     }
     SavedNames saved = {.tree_count = read_count(reader) + 1};
     saved.trees = TAKE_ARRAY(reader->arena, const Tree *, saved.tree_count);

@@ -69,27 +69,38 @@ void late_results_record(thk_workspace *workspace, const TreeEdit *tree, const N
 
 /* ---- Following an edit ---- */
 
-static void release_value(Heap *heap, const Change *change) {
-    const Type *type = change_value_type(change);
-    if (type->is_object) object_release(heap, type, change->value->object);
+/* Follows the change's path. Returns the conversion of its target, or NULL if the new brain has no
+ * such part. If `converts`, it also converts the keys. */
+static const Conversion *follow_path(Converter *converter, const Conversion *conversion,
+                                     KeyPath *path, bool converts) {
+    for (Cell *key = path->keys; conversion && key < path->keys + path->count; key++) {
+        if (conversion->fields) {
+            FieldConversion field = conversion->fields[key->i];
+            if (converts) key->i = field.to - conversion->to->fields;
+            conversion = field.conversion;
+            continue;
+        }
+        if (conversion->key && !value_fits(converter, conversion->key, NULL, key)) return NULL;
+        if (conversion->key && converts) value_convert(converter, conversion->key, NULL, key);
+        conversion = conversion->element;
+    }
+    return conversion;
 }
 
 /* Returns false, and changes nothing, if the new brain has no place for the change. */
 static bool convert_change(const BrainEdit *edit, Converter *converter, Change *change) {
     const VariableEdit *variable = edit_of_variable(edit, change->variable);
     if (!variable->to || variable->to->role != change->variable->role) return false;
-    const Conversion *value =
-        change->has_key ? variable->conversion->element : variable->conversion;
+    const Conversion *value = follow_path(converter, variable->conversion, &change->path, false);
+    if (!value) return false;
     if (change->kind != CHANGE_SET && value->element) value = value->element;
-    if (change->has_key && !value_fits(converter, variable->conversion->key, NULL, &change->key))
-        return false;
     if (change_has_value(change)) {
         if (!value_fits(converter, value, change->kind == CHANGE_SET ? variable->to : NULL,
                         change->value))
             return false;
         value_convert(converter, value, NULL, change->value);
     }
-    if (change->has_key) value_convert(converter, variable->conversion->key, NULL, &change->key);
+    follow_path(converter, variable->conversion, &change->path, true);
     change->variable = variable->to;
     change->site = NULL;
     return true;
@@ -136,7 +147,7 @@ void late_results_follow_edit(thk_world *world, const BrainEdit *edit, Converter
             Change change = pending->changes.items[result->first_change + k];
             if (convert_change(edit, converter, &change))
                 pending->changes.items[result->first_change + kept++] = change;
-            else release_value(&world->heap, &change);
+            else change_release(&world->heap, &change);
         }
         result->change_count = kept;
     }
@@ -226,7 +237,7 @@ void late_results_finish(thk_workspace *workspace) {
     for (size_t i = 0; i < pending->results.count; i++) {
         const LateResult *result = &pending->results.items[i];
         for (uint32_t k = 0; k < result->change_count; k++)
-            release_value(&world->heap, &pending->changes.items[result->first_change + k]);
+            change_release(&world->heap, &pending->changes.items[result->first_change + k]);
     }
     FREE_ON(&world->heap, pending->results);
     FREE_ON(&world->heap, pending->changes);

@@ -64,7 +64,10 @@ static const char *receive_post(thk_world *world, const Tick *tick, const Variab
     const Type *type = queue->type;
     Arena *arena = tick->temporaries;
     double priority = 0;
-    if (thk_get(item, "item").kind != THK_NIL) {
+    /* A record may have a member of this name, and a map such a key. */
+    bool is_sent_as_map = type->element->kind == TYPE_RECORD || type->element->kind == TYPE_MAP;
+    if (is_sent_as_map ? wire_is_map(thk_get(item, "item"))
+                       : thk_get(item, "item").kind != THK_NIL) {
         thk_value given = thk_get(item, "priority");
         const char *problem =
             request_find_unknown_key(arena, item, (const char *[]){"item", "priority", NULL});

@@ -10,7 +10,7 @@
 #include <float.h>
 #include <math.h>
 
-typedef enum { CHANGED, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
+typedef enum { CHANGED, NO_SUCH_PART, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
 
 /* Spends fuel for each value that is a temporary, because storing it makes a copy. Storing any
  * other object only adds a reference. */
@@ -68,64 +68,85 @@ static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
     return is_finite;
 }
 
+/* NULL if the part does not exist. */
 static const Cell *current_value(const Tick *tick, const Change *change, const Cell *stored) {
-    static const Cell defaults[MAX_WIDTH];
-    if (!change->has_key) return stored;
-    const Cell *value =
-        map_find(tick->entities, change->variable->type, stored->object, change->key);
-    return value ? value : defaults;
+    return key_path_find(tick->entities, change->variable->type, stored, &change->path,
+                         change->path.count);
+}
+
+/* Follows the first `count` keys of the change's path. */
+static Cell *part_to_change(const Tick *tick, const Change *change, Cell *stored, size_t count) {
+    return key_path_find_to_change(tick->entities, tick->shared.heap, change->variable->type,
+                                   stored, &change->path, count);
 }
 
 static ChangeResult store(const Tick *tick, const Change *change, Cell *stored, const Cell *value) {
-    const Type *type = change->variable->type;
-    if (change->has_key)
-        return map_put(tick->entities, tick->shared.heap, type, stored, change->key, value)
-                   ? CHANGED
-                   : FULL;
-    value_store(tick->shared.heap, type, stored, value);
-    return CHANGED;
+    Cell *part = part_to_change(tick, change, stored, change->path.count);
+    if (part) value_store(tick->shared.heap, change_target_type(change), part, value);
+    return part ? CHANGED : FULL;
 }
 
-static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored) {
+static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored,
+                           const Cell *current) {
     const Type *type = change_target_type(change);
-    if (type->kind == TYPE_LIST && !change->has_key)
-        return list_append(tick->shared.heap, type, stored, change->value) ? CHANGED : FULL;
-    Cell *list = type->kind == TYPE_LIST
-                     ? map_find_to_change(tick->entities, tick->shared.heap, change->variable->type,
-                                          stored, change->key)
-                     : NULL;
-    if (list) return list_append(tick->shared.heap, type, list, change->value) ? CHANGED : FULL;
+    if (type->kind == TYPE_LIST) {
+        Cell *list = part_to_change(tick, change, stored, change->path.count);
+        return list && list_append(tick->shared.heap, type, list, change->value) ? CHANGED : FULL;
+    }
     Cell sum[MAX_WIDTH] = {0};
-    value_store(tick->shared.heap, type, sum, current_value(tick, change, stored));
-    ChangeResult verdict = CHANGED;
+    cells_copy(sum, current, type->width);
     /* A shared sum is clamped to its range later, after all agents have added to it. */
     bool is_own = change->variable->role != ROLE_SHARED;
-    if (type->kind == TYPE_LIST)
-        verdict = list_append(tick->shared.heap, type, sum, change->value) ? CHANGED : FULL;
-    else if (!add_cells(type, sum, change->value) && is_own) verdict = OVERFLOWED;
-    else if (is_own && !variable_in_range(change->variable, *sum)) verdict = OUT_OF_RANGE;
-    if (verdict == CHANGED) verdict = store(tick, change, stored, sum);
-    if (type->is_object) object_release(tick->shared.heap, type, sum->object);
-    return verdict;
+    if (!add_cells(type, sum, change->value) && is_own) return OVERFLOWED;
+    if (is_own && !variable_in_range(change->variable, *sum)) return OUT_OF_RANGE;
+    return store(tick, change, stored, sum);
+}
+
+/* The type of the value that directly holds the target. NULL for a whole variable. */
+static const Type *holder_type(const Change *change) {
+    size_t count = change->path.count;
+    return count ? key_path_type(change->variable->type, &change->path, count - 1) : NULL;
+}
+
+/* Whether the target is a key that its map does not have. */
+static bool is_missing_key(const Tick *tick, const Change *change, const Cell *stored) {
+    const Type *holder = holder_type(change);
+    if (!holder || holder->kind != TYPE_MAP) return false;
+    size_t last = change->path.count - 1;
+    const Cell *map =
+        key_path_find(tick->entities, change->variable->type, stored, &change->path, last);
+    return !map_find(tick->entities, holder, map->object, change->path.keys[last]);
+}
+
+/* A variable and a record's member get their defaults. A key and an item are removed. */
+static ChangeResult clear(const Tick *tick, const Change *change, Cell *stored) {
+    const Type *type = holder_type(change);
+    if (!type) return store(tick, change, stored, change->variable->initial);
+    Cell key = change->path.keys[change->path.count - 1];
+    if (type->kind == TYPE_RECORD) return store(tick, change, stored, type->fields[key.i].initial);
+    if (is_missing_key(tick, change, stored)) return CHANGED;
+    Cell *holder = part_to_change(tick, change, stored, change->path.count - 1);
+    if (!holder) return FULL;
+    if (type->kind == TYPE_MAP) map_remove(tick->entities, tick->shared.heap, type, holder, key);
+    else collection_edit(tick->shared.heap, type, holder, &(EntryEdits){&(EntryEdit){key.bits}, 1});
+    return CHANGED;
 }
 
 /* Applies any change except a post. Queues are always shared, so posts happen only during
  * settling. */
 static ChangeResult make_change(const Tick *tick, const Change *change, Cell *stored) {
-    const Variable *variable = change->variable;
+    const Cell *current = current_value(tick, change, stored);
+    if (!current) return NO_SUCH_PART;
     switch (change->kind) {
     case CHANGE_SET: return store(tick, change, stored, change->value);
-    case CHANGE_CLEAR:
-        if (!change->has_key) return store(tick, change, stored, variable->initial);
-        map_remove(tick->entities, tick->shared.heap, variable->type, stored, change->key);
-        return CHANGED;
-    default: return add_to(tick, change, stored);
+    case CHANGE_CLEAR: return clear(tick, change, stored);
+    default: return add_to(tick, change, stored, current);
     }
 }
 
 /* Whether the variable counts as written after the change. */
 static bool leaves_written(const Change *change) {
-    return change->kind != CHANGE_CLEAR || change->has_key;
+    return change->kind != CHANGE_CLEAR || change->path.count;
 }
 
 static const char *explain(Arena *arena, ChangeResult verdict) {
@@ -166,22 +187,20 @@ Values target_owners(Tick *tick, const Expr *target, Lanes lanes, Cell *out) {
 
 static void defer(Tick *tick, unsigned lane, const Change *change) {
     Change *kept = memcpy(TAKE_ARRAY(tick->results, Change, 1), change, sizeof *change);
-    const Type *type = change_value_type(change);
-    if (type->is_object)
-        kept->value->object = object_retain(tick->shared.heap, type, change->value->object);
+    change_retain(tick->shared.heap, kept);
     PUSH_ON(tick->buffers, tick->outbox->writes,
             (IdRecord){tick_agent_id(tick, lane), .data = kept});
 }
 
 /* Whether a change to a var that holds an object is sure to leave it as it is. */
 static bool changes_nothing(const Tick *tick, const Change *change, const Cell *stored) {
-    const Variable *variable = change->variable;
-    if (!change->has_key)
-        return change->kind == CHANGE_CLEAR && stored->object == variable->initial->object;
-    const Cell *old = map_find(tick->entities, variable->type, stored->object, change->key);
-    if (change->kind == CHANGE_CLEAR) return !old;
-    return change->kind == CHANGE_SET && old &&
-           values_identical(variable->type->element, old, change->value);
+    if (!change->path.count)
+        return change->kind == CHANGE_CLEAR && stored->object == change->variable->initial->object;
+    const Cell *old = current_value(tick, change, stored);
+    if (!old) return true;
+    if (is_missing_key(tick, change, stored)) return change->kind == CHANGE_CLEAR;
+    return change->kind == CHANGE_SET &&
+           values_identical(change_target_type(change), old, change->value);
 }
 
 /* Returns whether the change was made. */
@@ -210,27 +229,53 @@ void change_make(thk_world *world, Tick *tick, unsigned lane, const Change *chan
         variable_set_written(world, change->variable, slot, leaves_written(change));
 }
 
+/* The keys of a target's path, for all lanes. */
+typedef struct {
+    size_t count;
+    bool has_index; /* of a list */
+    const Cell *keys[MAX_PATH_KEYS];
+    Cell buffers[MAX_PATH_KEYS][LANE_COUNT];
+} PathKeys;
+
+/* Returns the lanes in which every key has a value. */
+static Lanes evaluate_path(Tick *tick, const Expr *target, Lanes lanes, PathKeys *path) {
+    if (!is_path_step(target)) return lanes;
+    lanes = evaluate_path(tick, target->operands[0], lanes, path);
+    const Expr *key = target->operands[1];
+    Values keys = expr_eval_present(tick, key, lanes, path->buffers[path->count]);
+    path->keys[path->count++] = keys.cells;
+    path->has_index |= expr_calls(target, OP_LIST_ITEM);
+    return key->type->is_object ? pay_for_copies(tick, key->type, keys, &key->site) : keys.valid;
+}
+
 static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                          const Cell *priorities) {
-    Cell owner_buffer[LANE_COUNT], key_buffer[LANE_COUNT];
-    Change change = {target_variable(target), &target->site, kind, target != target_base(target)};
+    Cell owner_buffer[LANE_COUNT];
+    PathKeys path;
+    path.count = path.has_index = false;
+    Change change = {target_variable(target), &target->site, kind};
     assert(change.variable);
-    const Type *type = change_value_type(&change);
     Values owners = target_owners(tick, target, values.valid, owner_buffer);
-    Values keys = change.has_key
-                      ? expr_eval_present(tick, target->operands[1], owners.valid, key_buffer)
-                      : owners;
-    values.valid = keys.valid;
+    values.valid = evaluate_path(tick, target, owners.valid, &path);
+    bool is_shared = change.variable->role == ROLE_SHARED,
+         waits = is_shared || tick->output.defers_vars;
+    /* A change that waits cannot fail later, so its indexes are checked now. */
+    Register buffer;
+    if (waits && path.has_index) values.valid = expr_eval(tick, target, values.valid, buffer).valid;
+    if (!values.valid) return 0;
+    change.path.count = path.count;
+    for (size_t i = 0; i < path.count; i++)
+        change.path.keys[i] = path.keys[i][first_lane(values.valid)];
+    const Type *type = change_value_type(&change);
     Lanes lanes = pay_for_copies(tick, type, values, change.site);
-    bool is_shared = change.variable->role == ROLE_SHARED;
     if (is_shared) lanes = tick_spend_each(tick, lanes, FUEL_PER_MESSAGE, change.site);
     FOR_EACH_LANE (lane, lanes) {
         change.owner = owners.cells[lane].entity;
-        change.key = keys.cells[lane];
+        for (size_t i = 0; i < path.count; i++) change.path.keys[i] = path.keys[i][lane];
         if (priorities) change.priority = priorities[lane].f;
         if (kind != CHANGE_CLEAR)
             cells_copy(change.value, &values.cells[lane * type->width], type->width);
-        if (is_shared || tick->output.defers_vars) defer(tick, lane, &change);
+        if (waits) defer(tick, lane, &change);
         else if (!change_var(tick, lane, &change)) lanes &= ~lane_bit(lane);
     }
     return lanes;
@@ -275,8 +320,8 @@ Cell *shared_cells(thk_world *world, const Variable *variable, Handle owner) {
 /* Returns NULL if the target's entity or key has been removed since the agent asked for the
  * change. */
 static Cell *cells_to_change(thk_world *world, const Change *change) {
-    bool has_lost_key = change->has_key && change->variable->type->key == &entity_type &&
-                        !entity_if_alive(&world->entities, change->key.entity);
+    bool has_lost_key = change->path.count && change->variable->type->key == &entity_type &&
+                        !entity_if_alive(&world->entities, change->path.keys->entity);
     return has_lost_key ? NULL : shared_cells(world, change->variable, change->owner);
 }
 
@@ -301,7 +346,7 @@ static bool is_repeated(thk_world *world, IdMap *seen, const Change *change, con
 
 static void bring_into_range(thk_world *world, const Tick *tick, const Change *change) {
     const Variable *variable = change->variable;
-    Cell *stored = cells_to_change(world, change);
+    Cell *stored = variable->has_min || variable->has_max ? cells_to_change(world, change) : NULL;
     if (!stored) return;
     Cell sum = *current_value(tick, change, stored);
     if (variable_in_range(variable, sum)) return;
@@ -322,17 +367,22 @@ static ChangeResult enqueue(thk_world *world, const Change *change, Cell *stored
     return CHANGED;
 }
 
+/* Whether the change is sure to add or remove a key of a map that is a whole variable. */
+static bool changes_key(const Change *change) {
+    return change->path.count == 1 && change->variable->type->kind == TYPE_MAP;
+}
+
 static void prepare_keys(thk_world *world, const Tick *tick, bool adding) {
     KeyChanges keys = {0};
     /* Every map gets its row first, because a new row may move the others. */
     for (size_t i = 0; i < tick->outbox->writes.count; i++) {
         const Change *change = tick->outbox->writes.items[i].data;
-        if (change->has_key) cells_to_change(world, change);
+        if (changes_key(change)) cells_to_change(world, change);
     }
     for (size_t i = 0; i < tick->outbox->writes.count; i++) {
         const Change *change = tick->outbox->writes.items[i].data;
-        if (!change->has_key || (change->kind >= CHANGE_ADD) != adding) continue;
-        KeyChange key = {change->variable->type, cells_to_change(world, change), change->key,
+        if (!changes_key(change) || (change->kind >= CHANGE_ADD) != adding) continue;
+        KeyChange key = {change->variable->type, cells_to_change(world, change), *change->path.keys,
                          change->kind == CHANGE_CLEAR};
         if (key.map) PUSH_IN(tick->temporaries, keys, key);
     }
@@ -364,7 +414,6 @@ void settle_shared_writes(thk_world *world, Tick *tick) {
     for (size_t i = 0; i < writes->count; i++) {
         const Change *change = writes->items[i].data;
         if (change->kind == CHANGE_ADD) bring_into_range(world, tick, change);
-        if (change_value_type(change)->is_object)
-            object_release(&world->heap, change_value_type(change), change->value->object);
+        change_release(&world->heap, change);
     }
 }

@@ -1,9 +1,8 @@
 /* Assignments by agents. An agent's own vars change at once. Shared values change when the tick is
  * settled.
  *
- * A "target" is the expression that is assigned to. It names a var or a shared value, or one key of
- * such a map. In `set(threat[enemy], 1)`, the target is `threat[enemy]` and its base is
- * `threat`. */
+ * A "target" is the expression that is assigned to. It names a var or a shared value, or a part of
+ * one. In `set(seen[enemy].at, pos)`, the target is `seen[enemy].at` and its base is `seen`. */
 #ifndef THICKET_EVAL_ASSIGNMENT_H
 #define THICKET_EVAL_ASSIGNMENT_H
 
@@ -11,9 +10,16 @@
 #include "state/change.h"
 #include "state/tick.h"
 
-/* The target without its key. */
+/* Whether the expression is one step of a path: operands[1] is a key into operands[0]. */
+static inline bool is_path_step(const Expr *expr) {
+    return expr_calls(expr, OP_MAP_VALUE) || expr_calls(expr, OP_RECORD_MEMBER) ||
+           (expr_calls(expr, OP_LIST_ITEM) && expr->operands[0]->type->kind == TYPE_LIST);
+}
+
+/* The target without its path. */
 static inline const Expr *target_base(const Expr *target) {
-    return expr_calls(target, OP_MAP_VALUE) ? target->operands[0] : target;
+    while (is_path_step(target)) target = target->operands[0];
+    return target;
 }
 
 /* The variable that the target changes. NULL if the expression is not a valid target, or is a

@@ -77,7 +77,7 @@ struct thk_brain {
     uint32_t global_cells;
     uint32_t numbered_count;                             /* the columns and the vars */
     bool has_constant_strings, has_constant_collections; /* a world's values may point to these */
-    VECTOR(Type *) enums;
+    VECTOR(Type *) types;                                /* its enums and records */
     VECTOR(const char *) tags;
     uint32_t first_tag_column;
     VECTOR(thk_action) actions;

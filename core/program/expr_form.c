@@ -86,7 +86,10 @@ static uint64_t hash_content(const thk_brain *brain, uint64_t hash, const Expr *
     case EXPR_VARIABLE: hash = hash_variable(hash, expr->variable); break;
     case EXPR_TAG:
     case EXPR_IS: hash = hash_text(hash, brain->tags.items[expr->index]); break;
-    case EXPR_CALL: hash = hash_text(hash, expr->function->signature); break;
+    case EXPR_CALL:
+        hash = hash_text(hash, expr->function->signature);
+        if (expr_calls(expr, OP_TABLE_COLUMN)) hash = hash_add(hash, expr_field(expr)->column_hash);
+        break;
     case EXPR_BIND:
     case EXPR_QUERY: bound = &inner; break;
     default: break;
@@ -117,6 +120,8 @@ const char *value_text(Arena *arena, const Type *type, const Cell *value) {
         return scratch_format(arena, "\"%s\"",
                               text_printable(arena, string_bytes(value->object),
                                              object_count(value->object), MOST_SHOWN_CHARACTERS));
+    case TYPE_RECORD: return scratch_format(arena, "%s(...)", type->name);
+    case TYPE_MAP: return value->object ? "{...}" : "{}";
     default: return value->object ? "[...]" : "[]";
     }
 }
@@ -134,7 +139,7 @@ static bool is_infix(const Expr *expr) {
         return expr->kind == EXPR_AND || expr->kind == EXPR_OR || expr->kind == EXPR_CHOICE ||
                expr->kind == EXPR_IS;
     return expr->function->signature[0] == '`' && expr->operand_count == 2 &&
-           !expr_calls(expr, OP_LIST_ITEM) && !expr_calls(expr, OP_MAP_VALUE);
+           !strchr("[{", expr->function->signature[1]);
 }
 
 static const char *say_operand(Speaker speaker, const Expr *expr, size_t nth) {
@@ -157,6 +162,12 @@ static const char *say_all(Speaker speaker, const Expr *expr) {
 static const char *say_call(Speaker speaker, const Expr *expr) {
     Arena *arena = speaker.arena;
     const char *name = scratch_text(arena, function_name(expr).as.text, function_name(expr).count);
+    if (expr_calls(expr, OP_MAKE_MAP)) return "{...}";
+    if (expr_calls(expr, OP_MAKE_RECORD))
+        return scratch_format(arena, "%s(%s)", expr->type->name, say_all(speaker, expr));
+    if (expr_calls(expr, OP_RECORD_MEMBER) || expr_calls(expr, OP_TABLE_COLUMN))
+        return scratch_format(arena, "%s.%s", say_operand(speaker, expr, 0),
+                              expr_field(expr)->name);
     if (!expr->operand_count) return name;
     if (expr_calls(expr, OP_TO_FLOAT)) return say(speaker, expr->operands[0]);
     if (expr->function->signature[0] != '`')

@@ -4,6 +4,7 @@
 
 #include "program/expr.h"
 #include "value/collection.h"
+#include "value/record.h"
 
 struct Compiler;
 typedef struct FunctionCall FunctionCall;
@@ -24,6 +25,10 @@ typedef enum {
     OP_IN,
     OP_LIST_ITEM,
     OP_MAP_VALUE,
+    OP_MAKE_MAP,      /* its operands are a key, its value, the next key, and so on */
+    OP_MAKE_RECORD,   /* its operands are the members */
+    OP_RECORD_MEMBER, /* of operands[0]; operands[1] is the member's number, a constant */
+    OP_TABLE_COLUMN,  /* the same, for a table's row */
     OP_COUNT,
     OP_SUM,
     OP_VALUES,
@@ -54,6 +59,11 @@ struct Function {
 
 static inline bool expr_calls(const Expr *expr, Opcode opcode) {
     return expr->kind == EXPR_CALL && expr->function->opcode == opcode;
+}
+
+/* The member or the column that an OP_RECORD_MEMBER or an OP_TABLE_COLUMN reads. */
+static inline const TypeField *expr_field(const Expr *expr) {
+    return &expr->operands[0]->type->fields[expr->operands[1]->constant->i];
 }
 
 #endif

@@ -1,18 +1,22 @@
 #include "program/signature.h"
 
 #include "base/limits.h"
+#include "program/module_names.h"
 
 static const Type *const plain_types[] = {&bool_type, &int_type,    &float_type,  &string_type,
                                           &vec_type,  &entity_type, &polygon_type};
 
-static const Type *find_type(const TypeContext *context, const char *name) {
-    Type *declared = context->enums ? names_find(context->enums, name) : NULL;
+static const Type *find_named_type(const TypeContext *context, const TypeSyntax *syntax) {
+    const char *name = syntax->name;
+    Type *declared = context->declared ? module_names_find(context->declared, WRITTEN_NAME(syntax),
+                                                           context->report)
+                                       : NULL;
     if (declared) declared->is_used = true;
     if (declared) return declared;
     for (size_t i = 0; i < COUNT_OF(plain_types); i++) {
         if (strcmp(name, plain_types[i]->name) == 0) return plain_types[i];
     }
-    for (size_t i = 0; !context->enums && i < GENERIC_COUNT; i++) {
+    for (size_t i = 0; !context->declared && i < GENERIC_COUNT; i++) {
         if (strcmp(name, generic_types[i].name) == 0) return &generic_types[i];
     }
     return NULL;
@@ -31,18 +35,19 @@ static const Type *resolve_map(const TypeContext *context, const TypeSyntax *syn
         return refuse(context, syntax, "a map has a key and a value, as in map<entity, float>");
     const Type *key = resolve_within(context, syntax->arguments[0], levels - 1);
     const Type *element = resolve_within(context, syntax->arguments[1], levels - 1);
-    if (key && key != &entity_type && key->kind != TYPE_ENUM && key->kind != TYPE_GENERIC)
-        return refuse(context, syntax->arguments[0], "a map's key is an entity or an enum");
+    if (key && !type_can_be_key(key) && key->kind != TYPE_GENERIC)
+        return refuse(context, syntax->arguments[0],
+                      "a map's key is an entity, an enum, an int or a string");
     return key && element ? type_map_of(context->arena, key, element) : NULL;
 }
 
 static const Type *resolve_within(const TypeContext *context, const TypeSyntax *syntax,
                                   int levels) {
     Arena *scratch = context->report->arena;
-    if (levels == 0)
+    const Type *type = find_named_type(context, syntax);
+    if (levels < (type && type->levels ? type->levels : 1))
         return refuse(context, syntax,
                       scratch_format(scratch, "a type has at most %d levels", MAX_TYPE_LEVELS));
-    const Type *type = find_type(context, syntax->name);
     if (type && !syntax->arguments[0]) return type;
     if (type)
         return refuse(context, syntax,
@@ -63,17 +68,18 @@ static const Type *resolve_within(const TypeContext *context, const TypeSyntax *
         return element ? type_queue_of(context->arena, element) : NULL;
     }
     Guess guess = {.wanted = syntax->name};
-    if (context->enums) names_offer(context->enums, &guess);
     for (size_t i = 0; i < COUNT_OF(plain_types); i++) guess_offer(&guess, plain_types[i]->name);
     guess_offer(&guess, "list");
     guess_offer(&guess, "map");
     guess_offer(&guess, "queue");
-    return refuse(context, syntax,
-                  scratch_format(scratch, "unknown type '%s'%s", syntax->name,
-                                 guess.best
-                                     ? guess_suffix(&guess, scratch)
-                                     : "; the types are bool, int, float, string, vec, "
-                                       "entity, polygon, enums, list<T>, map<K, T> and queue<T>"));
+    const char *advice = module_names_advise(context->declared ? context->declared : &(Names){0},
+                                             WRITTEN_NAME(syntax), &guess, scratch);
+    return refuse(
+        context, syntax,
+        scratch_format(scratch, "unknown type '%s'%s", syntax->name,
+                       *advice ? advice
+                               : "; the types are bool, int, float, string, vec, entity, polygon, "
+                                 "enums, tables, records, list<T>, map<K, T> and queue<T>"));
 }
 
 const Type *resolve_type(const TypeContext *context, const TypeSyntax *syntax) {
@@ -89,7 +95,7 @@ static bool resolve_parameter(const TypeContext *context, const Binding *binding
                     .initial = binding->initial};
     const TypeSyntax *type = binding->type;
     if (!type) return true;
-    if (!context->enums && strcmp(type->name, "code") == 0) {
+    if (!context->declared && strcmp(type->name, "code") == 0) {
         parameter->is_code = true;
         return true;
     }

@@ -29,11 +29,12 @@ typedef struct Signature {
     struct Signature *next; /* another overload */
 } Signature;
 
-/* Where types are resolved: in a brain, which has enums, or in the registry, which has generics. */
+/* Where types are resolved: in a brain, which declares types, or in the registry, which has
+ * generics. */
 typedef struct {
     Report *report;
     Arena *arena;
-    const Names *enums; /* of Type; NULL in the registry */
+    const Names *declared; /* of Type; NULL in the registry */
 } TypeContext;
 
 /* NULL once it has reported an error. */

@@ -20,23 +20,27 @@ typedef struct {
         const struct PlanRole *role;
     };
     const Variable *on_entity; /* the column that holds a shared value for each entity */
+    uint8_t *progress;         /* of a record or a table: see compiler/declare_types.c */
 } Symbol;
 
 typedef VECTOR(Symbol *) Symbols;
 
 /* Two declarations may have the same name only if they are in different name spaces. */
-typedef enum { NAME_SPACE_VALUES, NAME_SPACE_NODES, NAME_SPACE_ENUMS, NAME_SPACE_COUNT } NameSpace;
+typedef enum { NAME_SPACE_VALUES, NAME_SPACE_NODES, NAME_SPACE_TYPES, NAME_SPACE_COUNT } NameSpace;
 
 static inline NameSpace name_space_of(DeclarationKind kind) {
-    if (kind == DECLARE_ENUM) return NAME_SPACE_ENUMS;
+    if (kind == DECLARE_ENUM || kind == DECLARE_RECORD) return NAME_SPACE_TYPES;
     bool is_node = kind == DECLARE_ACTION || kind == DECLARE_EVENT || kind == DECLARE_TREE;
     return is_node ? NAME_SPACE_NODES : NAME_SPACE_VALUES;
 }
 
 typedef struct {
-    Symbols symbols;                   /* in source order */
-    Names values, nodes, enum_symbols; /* of Symbol: three separate name spaces */
-    Names enums, members;              /* of Type, and of MemberOwners */
+    Symbols symbols; /* in source order */
+    /* The names in these have their module's prefix: see module_names.h. */
+    Names values, nodes, type_symbols; /* of Symbol: three separate name spaces */
+    Names types, members;              /* of Type, and of MemberOwners */
+    Names all_members;                 /* the members of every module's enums, without a prefix */
+    Names modules;
 } SymbolTable;
 
 #endif

@@ -39,47 +39,6 @@ static void match_symbols(BrainEdit *edit, NameSpace space) {
     }
 }
 
-/* ---- Types ---- */
-
-static void match_members(BrainEdit *edit, const Symbol *old, const Symbol *new) {
-    Conversion *conversion = NEW(&edit->arena, Conversion);
-    *conversion =
-        (Conversion){old->type, new->type,
-                     .members = match_bindings(&edit->arena, &old->declaration->parameters,
-                                               &new->declaration->parameters)};
-    for (uint32_t i = 0; i < old->type->member_count; i++) {
-        conversion->changes |= conversion->members[i] != i;
-        conversion->can_fail |= conversion->members[i] == NO_MATCH;
-    }
-    idmap_put_pointer(&edit->enums, &edit->heap, (uintptr_t)old->type, conversion);
-}
-
-const Conversion *edit_conversion(BrainEdit *edit, const Type *from, const Type *to) {
-    if (from->kind == TYPE_ENUM) {
-        const Conversion *members = idmap_get_pointer(&edit->enums, (uintptr_t)from);
-        return members && members->to == to ? members : NULL;
-    }
-    bool widens = from == &int_type && to == &float_type;
-    if (from->kind != to->kind && !widens) return NULL;
-    Conversion *conversion = NEW(&edit->arena, Conversion);
-    *conversion = (Conversion){from, to, widens,
-                               .may_hold_constants =
-                                   from == &string_type
-                                       ? edit->from->has_constant_strings
-                                       : from->is_object && edit->from->has_constant_collections};
-    if (!from->element) return conversion;
-    const Conversion *element = conversion->element =
-        edit_conversion(edit, from->element, to->element);
-    bool has_key = from->kind == TYPE_MAP;
-    const Conversion *key = conversion->key =
-        has_key ? edit_conversion(edit, from->key, to->key) : NULL;
-    if (!element || (has_key && !key)) return NULL;
-    conversion->changes = element->changes || (key && key->changes);
-    conversion->can_fail = element->can_fail || (key && key->can_fail);
-    conversion->may_hold_constants |= element->may_hold_constants;
-    return conversion;
-}
-
 /* ---- Variables ---- */
 
 const Variable *edit_variable(const BrainEdit *edit, const Variable *old) {
@@ -118,23 +77,6 @@ static bool has_same_default(const Variable *from, const Variable *to) {
            values_equal(&no_entities, type, from->initial, to->initial);
 }
 
-/* Names what the conversion's enum has lost, as in "the member 'angry'". */
-static const char *lost_members(Arena *arena, const Conversion *conversion) {
-    while (!conversion->members)
-        conversion = conversion->element->can_fail ? conversion->element : conversion->key;
-    enum { MOST_NAMED = 3 };
-    const char *list = "";
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < conversion->from->member_count; i++) {
-        if (conversion->members[i] == NO_MATCH && count++ < MOST_NAMED)
-            list = scratch_format(arena, "%s%s'%s'", list, *list ? ", " : "",
-                                  conversion->from->members[i]);
-    }
-    if (count > MOST_NAMED)
-        list = scratch_format(arena, "%s and %u more", list, count - MOST_NAMED);
-    return scratch_format(arena, "the member%s %s", count == 1 ? "" : "s", list);
-}
-
 /* `to` is the variable's new declaration, or NULL. */
 static Loss *add_variable_loss(BrainEdit *brain, const VariableEdit *edit, const Variable *to,
                                const char *name) {
@@ -154,8 +96,8 @@ static Loss *add_variable_loss(BrainEdit *brain, const VariableEdit *edit, const
         return edit_add_loss(brain, name, scratch_format(arena, "now has %s", range),
                              "widen the range");
     return edit_add_loss(brain, name,
-                         scratch_format(arena, "has lost %s of its enum%s%s",
-                                        lost_members(arena, edit->conversion),
+                         scratch_format(arena, "has lost %s%s%s",
+                                        conversion_describe_loss(arena, edit->conversion),
                                         range ? ", or now has " : "", range ? range : ""),
                          "keep the member, or rename it with 'was'");
 }
@@ -322,11 +264,6 @@ static void match_declarations(BrainEdit *edit) {
     const thk_brain *from = edit->from, *to = edit->to;
     const Symbols *symbols = &from->declared.symbols;
     for (NameSpace space = 0; space < NAME_SPACE_COUNT; space++) match_symbols(edit, space);
-    for (size_t i = 0; i < symbols->count; i++) {
-        const Symbol *new = edit_symbol(edit, symbols->items[i]);
-        if (new &&new->declaration->kind == DECLARE_ENUM)
-            match_members(edit, symbols->items[i], new);
-    }
     edit->tags = TAKE_ARRAY(&edit->arena, uint32_t, from->tags.count);
     edit->tag_losses = NEW_ARRAY(&edit->arena, Loss *, from->tags.count);
     edit->actions = TAKE_ARRAY(&edit->arena, uint32_t, from->actions.count);

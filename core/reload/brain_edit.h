@@ -20,7 +20,7 @@ struct thk_reload {
     Names discards;
 
     IdMap symbols;   /* from an old Symbol to the new one, of the same kind or another variable */
-    IdMap enums;     /* from an old enum's Type to its Conversion */
+    IdMap types;     /* from an old enum's or record's Type to its Conversion */
     IdMap variables; /* from an old Variable to its VariableEdit, for all but node memory */
     VariableEdits columns, globals, vars; /* in the old brain's order; tag columns are left out */
 
@@ -64,6 +64,8 @@ const Conversion *edit_conversion(BrainEdit *edit, const Type *from, const Type 
 VariableEdit *edit_add_variable(BrainEdit *brain, const Variable *from, const Variable *to,
                                 const char *loss_name);
 Loss *edit_add_loss(BrainEdit *edit, const char *name, const char *cause, const char *advice);
+/* For a conversion that can fail. Gives a text such as "the member 'angry' of its enum". */
+const char *conversion_describe_loss(Arena *arena, const Conversion *conversion);
 /* The advice for a name that is no longer declared. */
 const char *advice_to_rename(BrainEdit *edit, const char *name);
 

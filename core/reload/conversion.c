@@ -28,23 +28,40 @@ static const Cell *item_of(const Type *type, const Cell *entry) {
 
 /* ---- Checking ---- */
 
-/* An item that is a collection itself fits, since it can lose items of its own. */
+/* Whether a value that does not fit loses only some of its parts. */
+static bool has_parts(const Conversion *conversion) {
+    return conversion->element || conversion->fields;
+}
+
+/* An item that has parts fits unless `checks_nested`, since it can lose parts of its own. */
 static bool entry_fits(Converter *converter, const Conversion *conversion, const Variable *range,
                        const Cell *entry, bool checks_nested) {
     const Conversion *element = conversion->element;
     return (!conversion->key || value_fits(converter, conversion->key, NULL, &entry[MAP_KEY])) &&
-           ((element->element && !checks_nested) ||
+           ((has_parts(element) && !checks_nested) ||
             value_fits(converter, element, range, item_of(conversion->from, entry)));
 }
 
-static bool collection_fits(Converter *converter, const Conversion *conversion,
-                            const Variable *range, const Object *object) {
-    assert(conversion->from->element);
+/* A member that is gone loses nothing if it had its default. */
+static bool members_fit(Converter *converter, const Conversion *conversion, const Object *record) {
+    for (size_t i = 0; i < conversion->from->field_count; i++) {
+        const TypeField *field = &conversion->from->fields[i];
+        const Conversion *member = conversion->fields[i].conversion;
+        const Cell *value = record_value(record, field);
+        if (!(member ? value_fits(converter, member, NULL, value)
+                     : values_equal(converter->entities, field->type, value, field->initial)))
+            return false;
+    }
+    return true;
+}
+
+static bool object_fits(Converter *converter, const Conversion *conversion, const Variable *range,
+                        const Object *object) {
     uint64_t key = key_of(object, conversion, range, false);
     uint64_t known = object->references > 1 ? idmap_get(&converter->known, key) : 0;
     if (known) return known == KNOWN_FIT;
-    bool fits = true;
-    for (size_t i = 0; fits && i < object->count; i++) {
+    bool fits = !conversion->fields || members_fit(converter, conversion, object);
+    for (size_t i = 0; conversion->element && fits && i < object->count; i++) {
         const Cell *entry = object_entry(conversion->from, object, i);
         fits = !map_entry_is_live(converter->entities, conversion->from, entry) ||
                entry_fits(converter, conversion, range, entry, true);
@@ -63,8 +80,8 @@ bool value_fits(Converter *converter, const Conversion *conversion, const Variab
                 const Cell *value) {
     if (range && !range->has_min && !range->has_max) range = NULL;
     if (!conversion->can_fail && !range) return true;
-    if (conversion->element)
-        return !value->object || collection_fits(converter, conversion, range, value->object);
+    if (has_parts(conversion))
+        return !value->object || object_fits(converter, conversion, range, value->object);
     if (conversion->members) return new_member(conversion, *value) != NO_MATCH;
     return !range ||
            variable_in_range(range, conversion->changes ? (Cell){.f = (double)value->i} : *value);
@@ -102,10 +119,15 @@ static Object *convert_items(Converter *converter, const Conversion *conversion,
                        item, to->element->width);
             continue;
         }
-        Cell key = entry[MAP_KEY];
-        if (conversion->key) value_convert(converter, conversion->key, NULL, &key);
-        if (conversion->key) map_put(converter->entities, heap, to, &result, key, item);
-        else queue_push(heap, to, &result, entry[QUEUE_PRIORITY].f, entry[QUEUE_SERIAL].i, item);
+        if (conversion->key) {
+            Cell key[MAX_WIDTH] = {0};
+            value_store(heap, from->key, key, &entry[MAP_KEY]);
+            value_convert(converter, conversion->key, NULL, key);
+            map_put(converter->entities, heap, to, &result, *key, item);
+            if (to->key->is_object) object_release(heap, to->key, key->object);
+        } else {
+            queue_push(heap, to, &result, entry[QUEUE_PRIORITY].f, entry[QUEUE_SERIAL].i, item);
+        }
         if (to->element->is_object) object_release(heap, to->element, item->object);
     }
     if (object_count(result.object)) return result.object;
@@ -113,18 +135,48 @@ static Object *convert_items(Converter *converter, const Conversion *conversion,
     return NULL;
 }
 
-/* Whether the object may stay as it is. For a shared collection of objects, the answer is no, so
- * that convert_object looks into it only once. */
+/* Returns a new record with one reference. */
+static Object *convert_members(Converter *converter, const Conversion *conversion,
+                               const Object *old) {
+    Heap *heap = converter->world_heap;
+    Object *record =
+        record_fill_with_defaults(conversion->to, object_create(heap, conversion->to, 1));
+    for (size_t i = 0; i < conversion->from->field_count; i++) {
+        FieldConversion member = conversion->fields[i];
+        const Cell *value = record_value(old, &conversion->from->fields[i]);
+        if (!member.to || !(has_parts(member.conversion) ||
+                            value_fits(converter, member.conversion, NULL, value)))
+            continue;
+        Cell *stored = &record->cells[member.to->offset];
+        stored->object = NULL;
+        value_store(heap, member.conversion->from, stored, value);
+        value_convert(converter, member.conversion, NULL, stored);
+    }
+    return record;
+}
+
+/* Whether the object may stay as it is. For a shared object that holds other objects, the answer is
+ * no, so that convert_object looks into it only once. */
 static bool is_unchanged(const Conversion *conversion, const Object *object) {
     if (!object) return true;
     if (conversion->changes || object->references == OBJECT_CONSTANT) return false;
-    const Conversion *element = conversion->element;
-    if (!element || !element->may_hold_constants) return true;
-    for (size_t i = 0; object->references == 1 && i < object->count; i++) {
-        const Cell *entry = object_entry(conversion->from, object, i);
-        if (!is_unchanged(element, item_of(conversion->from, entry)->object)) return false;
+    if (!conversion->may_hold_constants || !conversion->from->inner_count) return true;
+    if (object->references != 1) return false;
+    for (size_t i = 0; conversion->fields && i < conversion->from->field_count; i++) {
+        const TypeField *field = &conversion->from->fields[i];
+        if (field->type->is_object &&
+            !is_unchanged(conversion->fields[i].conversion, record_value(object, field)->object))
+            return false;
     }
-    return object->references == 1;
+    const Conversion *element = conversion->element, *key = conversion->key;
+    for (size_t i = 0; element && i < object->count; i++) {
+        const Cell *entry = object_entry(conversion->from, object, i);
+        if ((key && key->from->is_object && !is_unchanged(key, entry[MAP_KEY].object)) ||
+            (element->from->is_object &&
+             !is_unchanged(element, item_of(conversion->from, entry)->object)))
+            return false;
+    }
+    return true;
 }
 
 /* Returns a new reference. */
@@ -135,8 +187,9 @@ static Object *convert_object(Converter *converter, const Conversion *conversion
     size_t known = object->references > 1 ? idmap_get(&converter->known, key) : 0;
     if (known)
         return object_retain(heap, conversion->to, converter->shared.items[known - 1].converted);
-    Object *converted = conversion->element ? convert_items(converter, conversion, range, object)
-                                            : object_copy(heap, conversion->to, object);
+    Object *converted = conversion->element  ? convert_items(converter, conversion, range, object)
+                        : conversion->fields ? convert_members(converter, conversion, object)
+                                             : object_copy(heap, conversion->to, object);
     if (object->references == 1) return converted;
     PUSH_ON(converter->buffers, converter->shared,
             (SharedObject){conversion, object_retain(heap, conversion->from, object),
@@ -168,7 +221,7 @@ void values_move(Converter *converter, const VariableEdit *edit, Cell *cells, La
     const Type *type = conversion->from;
     Lanes kept = written ? *written & lanes : lanes;
     /* Node memory and waiting signals have lists that belong together, so these lose no items. */
-    Lanes unfit = written && type->element ? 0 : values_unfit(converter, edit, cells, kept);
+    Lanes unfit = written && has_parts(conversion) ? 0 : values_unfit(converter, edit, cells, kept);
     kept &= ~unfit;
     if (written) *written &= ~unfit;
     bool converts = conversion->changes || conversion->may_hold_constants || edit->checks_values;

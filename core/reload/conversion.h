@@ -4,19 +4,27 @@
 
 #include "base/lanes.h"
 #include "value/entities.h"
+#include "value/record.h"
 
 #include <stdatomic.h>
 
-/* How a value of one type becomes a value of another. An int becomes a float, and an enum's member
- * keeps its name, also inside a collection. */
+/* Both are NULL if the new record has no member that can take the values. */
+typedef struct {
+    const TypeField *to;
+    const struct Conversion *conversion;
+} FieldConversion;
+
+/* How a value of one type becomes a value of another. An int becomes a float, and the members of an
+ * enum or a record keep their names, also inside a collection. */
 typedef struct Conversion {
     const Type *from, *to;
     bool changes;  /* some value gets other bits */
-    bool can_fail; /* an enum has lost a member */
+    bool can_fail; /* an enum or a record has lost a member */
     /* A value may point to a constant of the old brain. It gets a copy, since that brain goes. */
     bool may_hold_constants;
     const uint32_t *members; /* by old member: the new one, or NO_MATCH */
     const struct Conversion *element, *key;
+    const FieldConversion *fields; /* by old member of a record */
 } Conversion;
 
 /* Written values that a reload would discard, under the name that permits it. */
@@ -70,7 +78,8 @@ static inline void loss_add(Converter *converter, Loss *loss, size_t count) {
 /* Whether all of the value survives. `range` is the variable whose range it must be in, or NULL. */
 bool value_fits(Converter *converter, const Conversion *conversion, const Variable *range,
                 const Cell *value);
-/* Converts a stored value in place. A collection loses the items that do not fit. */
+/* Converts a stored value in place. A collection loses the items that do not fit, and such
+ * members of a record get their defaults. */
 void value_convert(Converter *converter, const Conversion *conversion, const Variable *range,
                    Cell *value);
 

@@ -2,6 +2,7 @@
 #include "state/dependencies.h"
 
 #include "value/collection.h"
+#include "value/record.h"
 
 #include <float.h>
 
@@ -40,21 +41,27 @@ static bool add_place(Dependencies *dependencies, unsigned lane, const Place *pl
 
 /* ---- Entities ---- */
 
-/* Returns false if the value has too many items to record each. */
-static bool add_value(const Tick *tick, unsigned lane, const Type *type, const Cell *value) {
+/* Returns false if the value has too many parts to record each. `*visits` counts them. */
+static bool add_value(const Tick *tick, unsigned lane, const Type *type, const Cell *value,
+                      size_t *visits) {
+    if (!type_holds_entities(type) || !value->bits) return true;
+    if (++*visits > (size_t)4 * MOST_PLACES) return false;
     if (type == &entity_type) {
         uint32_t slot = handle_slot(entity_if_alive(tick->entities, value->entity));
         return !slot || add_place(tick->cursor.dependencies, lane,
                                   &(Place){.group = ONE_ENTITY, .slot = slot});
     }
-    size_t count = type_holds_entities(type) ? object_count(value->object) : 0;
-    if (count > MOST_PLACES ||
-        (count && type->element->is_object && type_holds_entities(type->element)))
-        return false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        const TypeField *field = &type->fields[i];
+        if (!add_value(tick, lane, field->type, record_value(value->object, field), visits))
+            return false;
+    }
+    if (value->object->count > MOST_PLACES) return false;
+    for (size_t i = 0; type->element && i < value->object->count; i++) {
         const Cell *entry = object_entry(type, value->object, i);
-        if ((type->key == &entity_type && !add_value(tick, lane, type->key, &entry[MAP_KEY])) ||
-            !add_value(tick, lane, type->element, type->key ? &entry[ENTRY_HEAD] : entry))
+        if ((type->key == &entity_type &&
+             !add_value(tick, lane, type->key, &entry[MAP_KEY], visits)) ||
+            !add_value(tick, lane, type->element, type->key ? &entry[ENTRY_HEAD] : entry, visits))
             return false;
     }
     return true;
@@ -62,7 +69,7 @@ static bool add_value(const Tick *tick, unsigned lane, const Type *type, const C
 
 void dependencies_add_entities(const Tick *tick, const Type *type, Values values) {
     FOR_EACH_LANE (lane, type_holds_entities(type) ? values.valid : 0) {
-        if (!add_value(tick, lane, type, &values.cells[lane]))
+        if (!add_value(tick, lane, type, &values.cells[lane], &(size_t){0}))
             depend_on_topic(tick, TOPIC_ANY_ENTITY, lane_bit(lane));
     }
 }

@@ -8,9 +8,17 @@ static const char *const keywords[] = {
     [DECLARE_GLOBAL] = "global", [DECLARE_VAR] = "var",       [DECLARE_SHARED] = "shared",
     [DECLARE_ACTION] = "action", [DECLARE_EVENT] = "event",   [DECLARE_SIGNAL] = "signal",
     [DECLARE_ROLE] = "role",     [DECLARE_TRAVEL] = "travel", [DECLARE_LET] = "let",
-    [DECLARE_TREE] = "tree"};
+    [DECLARE_TREE] = "tree",     [DECLARE_MODULE] = "module", [DECLARE_USE] = "use",
+    [DECLARE_TABLE] = "table",   [DECLARE_RECORD] = "record"};
 
-const char *declaration_keyword(DeclarationKind kind) { return keywords[kind]; }
+const char *declaration_keyword(const Declaration *declaration) {
+    return keywords[declaration->is_table ? DECLARE_TABLE : declaration->kind];
+}
+
+const char *declaration_short_name(const Declaration *declaration) {
+    const char *module = declaration->section ? declaration->section->module : NULL;
+    return declaration->binding.name + (module ? strlen(module) + 1 : 0);
+}
 
 /* The kind of declaration that `token` starts, or -1. */
 static int keyword_at(const Token *token) {
@@ -39,7 +47,7 @@ static bool ends_parsing(const Parser *parser, const Token *token) {
 
 /* ---- Types and bindings ---- */
 
-static bool parse_name(Parser *parser, Binding *binding, const char *what) {
+bool parse_name(Parser *parser, Binding *binding, const char *what) {
     const Token *name = parser_expect_name(parser, what);
     if (!name) return false;
     binding->name = name->text;
@@ -47,32 +55,49 @@ static bool parse_name(Parser *parser, Binding *binding, const char *what) {
     return parser_record(parser, THK_SYNTAX_NEW_NAME, name, name, true);
 }
 
-static bool is_member_at(const Token *token) {
-    return token_is(token, ".") && token[1].kind == THK_TOKEN_NAME;
+Token parse_rest_of_name(Parser *parser, const Token *name) {
+    Token whole = *name;
+    if (!is_member_at(parser->token)) return whole;
+    whole.text = scratch_format(parser->arena, "%s.%s", name->text, parser->token[1].text);
+    whole.site = site_spanning(name->site, parser->token[1].site);
+    parser->token += 2;
+    return whole;
 }
 
-/* Reads `was NAME`, if that comes next. It may stand after a declaration's name, before its braces
- * or at its end. Inside a tree it must share the line of what it follows, because a node may be
- * called `was` too. There it may also name another tree's var, as in `was patrol.laps`. */
-static void parse_former_name(Parser *parser, Binding *binding) {
+/* The name that `name` has outside the current module. */
+static const char *with_module(const Parser *parser, const char *name) {
+    const char *module = parser->section->module;
+    return module ? scratch_format(parser->arena, "%s.%s", module, name) : name;
+}
+
+/* A former name is of the current module, unless it has more than `own_dots` dots. */
+static void add_module_to_former_name(const Parser *parser, Binding *binding, size_t own_dots) {
+    const char *name = binding->former_name;
+    size_t dots = 0, root_size = strlen(ROOT_MODULE ".");
+    for (const char *at = name; at && *at; at++) dots += *at == '.';
+    if (name && dots == own_dots) binding->former_name = with_module(parser, name);
+    else if (dots > own_dots && strncmp(name, ROOT_MODULE ".", root_size) == 0)
+        binding->former_name += root_size;
+}
+
+void parse_former_name(Parser *parser, Binding *binding) {
     const Token *token = parser->token;
     if (binding->former_name || !token_is(token, "was") || token[1].kind != THK_TOKEN_NAME ||
         (parser->depth && token[1].site.line != token[-1].site.line))
         return;
-    binding->former_name = token[1].text;
-    binding->former_site = token[1].site;
     parser->token += 2;
-    if (!parser->depth || !is_member_at(token + 2)) return;
-    binding->former_name = scratch_format(parser->arena, "%s.%s", token[1].text, token[3].text);
-    binding->former_site = site_spanning(token[1].site, token[3].site);
-    parser->token += 2;
+    Token name = parse_rest_of_name(parser, token + 1);
+    if (parser->depth) name = parse_rest_of_name(parser, &name);
+    binding->former_name = name.text;
+    binding->former_site = name.site;
 }
 
 static bool parse_type(Parser *parser, const TypeSyntax **result) {
     const Token *name = parser_expect_name(parser, "a type");
     if (!name || !parser_descend(parser)) return false;
     TypeSyntax *type = NEW(parser->arena, TypeSyntax);
-    *type = (TypeSyntax){.name = name->text, .site = name->site};
+    Token whole = parse_rest_of_name(parser, name);
+    *type = (TypeSyntax){.name = whole.text, .site = whole.site, .section = parser->section};
     *result = type;
     bool parsed = true;
     if (parser_accept(parser, "<")) {
@@ -112,8 +137,7 @@ static bool parse_initial(Parser *parser, Binding *binding) {
     return binding->initial != NULL;
 }
 
-/* From after a variable's name. Its range may come before or after its initial value. */
-static bool parse_variable(Parser *parser, Binding *binding) {
+bool parse_variable(Parser *parser, Binding *binding) {
     if (!(parser_accept(parser, ":") || parser_report_expected(parser, "':' and a type")) ||
         !parse_type(parser, &binding->type))
         return false;
@@ -210,11 +234,13 @@ static const char *text_since(const Parser *parser, const Token *first) {
 static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     const Token *name = parser->token++;
     NodeSyntax *node = NEW(parser->arena, NodeSyntax);
-    *node = (NodeSyntax){.name = name->text, .site = name->site};
+    Token whole = parse_rest_of_name(parser, name);
+    const Token *opening = parser->token;
+    *node = (NodeSyntax){.name = whole.text, .site = whole.site, .section = parser->section};
     tree->uses_children |= strcmp(node->name, "children") == 0;
     if (parser_accept(parser, "(") && !parse_arguments(parser, &node->arguments)) {
         node->broken = true;
-        skip_arguments(parser, name + 1);
+        skip_arguments(parser, opening);
     } else if (node->arguments.count) {
         node->head = text_since(parser, name);
     }
@@ -227,8 +253,12 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
 
 static bool at_private_var(const Token *token) {
     if (!token_is(token, "var") || token[1].kind != THK_TOKEN_NAME) return false;
-    bool has_former_name = token_is(token + 2, "was") && token[3].kind == THK_TOKEN_NAME;
-    return token_is(token + (!has_former_name ? 2 : is_member_at(token + 4) ? 6 : 4), ":");
+    token += 2;
+    if (token_is(token, "was") && token[1].kind == THK_TOKEN_NAME) {
+        do token += 2;
+        while (is_member_at(token));
+    }
+    return token_is(token, ":");
 }
 
 static bool parse_private_var(Parser *parser, Declaration *tree) {
@@ -238,6 +268,7 @@ static bool parse_private_var(Parser *parser, Declaration *tree) {
     parse_former_name(parser, &binding);
     bool parsed = parse_variable(parser, &binding);
     if (!parser_record(parser, THK_SYNTAX_DECLARATION, keyword, keyword, parsed)) return false;
+    add_module_to_former_name(parser, &binding, 1);
     PUSH_IN(parser->arena, tree->private_vars, binding);
     return true;
 }
@@ -289,30 +320,13 @@ bool parse_expansion(Parser *parser, Declaration *action) {
 
 /* ---- Declarations ---- */
 
-/* Without commas, `{ is was will }` is three members. So only a list with commas can rename one. */
-static bool parse_members(Parser *parser, Bindings *members) {
-    if (!parser_expect(parser, "{")) return false;
-    const Token *end = parser->token;
-    while (end->kind == THK_TOKEN_NAME) end++;
-    bool has_commas = token_is(end, ",");
-    do {
-        Binding member = {0};
-        if (!parse_name(parser, &member, "a member's name")) return false;
-        if (has_commas) parse_former_name(parser, &member);
-        else if (members->count && token_is(parser->token - 1, "was") && parser->token < end)
-            report_warning(parser->report, member.site,
-                           "'was' is a member here; to rename a member, put a comma after each");
-        PUSH_IN(parser->arena, *members, member);
-        parser_accept(parser, ",");
-    } while (!parser_accept(parser, "}"));
-    return true;
-}
-
 /* From after the declaration's name. */
 static bool parse_details(Parser *parser, Declaration *declaration) {
     switch (declaration->kind) {
     case DECLARE_TAG: return true;
-    case DECLARE_ENUM: return parse_members(parser, &declaration->parameters);
+    case DECLARE_ENUM:
+        return (declaration->is_table ? parse_table : parse_enum)(parser, declaration);
+    case DECLARE_RECORD: return parse_record(parser, declaration);
     case DECLARE_ACTION:
         if (!parse_parameters(parser, declaration) ||
             (parser_accept(parser, "->") && !parse_type(parser, &declaration->binding.type)))
@@ -358,21 +372,49 @@ static bool check_finished(Parser *parser, Declarations *declarations) {
     return false;
 }
 
+static void begin_section(Parser *parser, const char *module) {
+    parser->section = NEW(parser->arena, Section);
+    parser->section->module = strcmp(module, ROOT_MODULE) == 0 ? NULL : module;
+}
+
+/* From after the name of a declaration that declares a symbol. */
+static bool parse_symbol(Parser *parser, Declaration *declaration) {
+    Binding *binding = &declaration->binding;
+    binding->name = with_module(parser, binding->name);
+    if (strlen(binding->name) > MAX_NAME_BYTES)
+        report_error(parser->report, binding->site,
+                     "a name has at most %d bytes, with the name of its module", MAX_NAME_BYTES);
+    parse_former_name(parser, binding);
+    if (!parse_details(parser, declaration)) return false;
+    parse_former_name(parser, binding);
+    add_module_to_former_name(parser, binding, 0);
+    return true;
+}
+
 static bool parse_declaration(Parser *parser, Declarations *declarations) {
     int kind = keyword_at(parser->token);
     if (kind < 0) return report_expected_declaration(parser);
     parser->token++;
     do {
-        Declaration declaration = {.kind = kind == DECLARE_TRAVEL ? DECLARE_ACTION
-                                                                  : (DeclarationKind)kind,
-                                   .is_travel = kind == DECLARE_TRAVEL};
+        Declaration declaration = {.kind = kind == DECLARE_TRAVEL  ? DECLARE_ACTION
+                                           : kind == DECLARE_TABLE ? DECLARE_ENUM
+                                                                   : (DeclarationKind)kind,
+                                   .is_travel = kind == DECLARE_TRAVEL,
+                                   .is_table = kind == DECLARE_TABLE,
+                                   .section = parser->section};
         if (!parse_name(parser, &declaration.binding, "a name")) return false;
-        parse_former_name(parser, &declaration.binding);
-        declaration.broken = !parse_details(parser, &declaration);
-        if (!declaration.broken) parse_former_name(parser, &declaration.binding);
+        if (kind == DECLARE_MODULE) begin_section(parser, declaration.binding.name);
+        else if (kind == DECLARE_USE)
+            PUSH_IN(parser->arena, parser->section->used_modules, declaration.binding.name);
+        else declaration.broken = !parse_symbol(parser, &declaration);
         PUSH_IN(parser->arena, *declarations, declaration);
         if (declaration.broken) return false;
-    } while (kind == DECLARE_TAG && parser_accept(parser, ","));
+        if (kind == DECLARE_USE && parser->section->used_modules.count > MAX_USED_MODULES) {
+            report_error(parser->report, declaration.binding.site, "a file uses at most %d modules",
+                         MAX_USED_MODULES);
+            parser->report->stopped = true;
+        }
+    } while ((kind == DECLARE_TAG || kind == DECLARE_USE) && parser_accept(parser, ","));
     return check_finished(parser, declarations);
 }
 
@@ -392,6 +434,7 @@ void parse_file(Parser *parser, Declarations *declarations) {
     for (const Token *token = parser->token; token->kind != THK_TOKEN_END; token++)
         open += token_is(token, "{") - token_is(token, "}");
     parser->lacks_brace = open > 0;
+    begin_section(parser, ROOT_MODULE);
     while (!ends_parsing(parser, parser->token)) {
         const Token *start = parser->token;
         size_t earlier = declarations->count;

@@ -67,7 +67,8 @@ static const Term *record_term(Parser *parser, thk_syntax_kind kind, const Token
 
 static Term *new_term(Parser *parser, TermKind kind, const Token *token) {
     Term *term = NEW(parser->arena, Term);
-    *term = (Term){.kind = kind, .site = token->site, .name = token->text};
+    *term =
+        (Term){.kind = kind, .site = token->site, .name = token->text, .section = parser->section};
     return term;
 }
 
@@ -213,12 +214,30 @@ static const Term *parse_list(Parser *parser, Term *list) {
     return finish(parser, list);
 }
 
+static const Term *parse_map(Parser *parser, Term *map) {
+    while (!parser_accept(parser, "}")) {
+        const Term *key = parse_expression(parser);
+        const Term *value = key && parser_expect(parser, ":") ? parse_expression(parser) : NULL;
+        if (!value) return NULL;
+        add_operand(parser, map, key);
+        add_operand(parser, map, value);
+        if (!token_is(parser->token, "}") && !parser_accept(parser, ",")) {
+            parser_report_expected(parser, "',' or '}'");
+            return NULL;
+        }
+    }
+    return finish(parser, map);
+}
+
 static const Term *parse_primary(Parser *parser) {
     const Token *token = parser->token;
     if (at_literal(token)) return parse_literal(parser);
     if (parser_accept(parser, "["))
         return record_term(parser, THK_SYNTAX_LIST, token, NULL,
                            parse_list(parser, new_term(parser, TERM_LIST, token)));
+    if (parser_accept(parser, "{"))
+        return record_term(parser, THK_SYNTAX_MAP, token, NULL,
+                           parse_map(parser, new_term(parser, TERM_MAP, token)));
     if (parser_accept(parser, "(")) {
         const Term *inner = parse_expression(parser);
         if (inner && !parser_expect(parser, ")")) inner = NULL;
@@ -228,10 +247,14 @@ static const Term *parse_primary(Parser *parser) {
         return record_term(parser, THK_SYNTAX_LITERAL, token, NULL,
                            new_term(parser, TERM_STRING, parser->token++));
     if (!parser_expect_name(parser, "a value")) return NULL;
+    /* Without arguments, only the compiler can tell a module's name from a value's. */
+    Token callee = is_member_at(parser->token) && token_is(parser->token + 2, "(")
+                       ? parse_rest_of_name(parser, token)
+                       : *token;
     if (!parser_accept(parser, "("))
         return record_term(parser, THK_SYNTAX_NAME, token, token,
                            new_term(parser, TERM_NAME, token));
-    Term *call = new_term(parser, TERM_CALL, token);
+    Term *call = new_term(parser, TERM_CALL, &callee);
     bool parsed = parse_arguments(parser, &call->arguments);
     return record_term(parser, THK_SYNTAX_CALL, token, token, parsed ? finish(parser, call) : NULL);
 }

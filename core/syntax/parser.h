@@ -15,6 +15,7 @@ typedef struct {
     bool lacks_brace;     /* the source opens more braces than it closes */
     bool in_registry;     /* reading a signature, which has a few more forms */
     TreeBuilder *builder; /* NULL unless a tool wants the syntax tree */
+    Section *section;     /* NULL outside a source */
 } Parser;
 
 /* Whether the token is this symbol or keyword. */
@@ -52,6 +53,27 @@ const Term *parse_expression(Parser *parser);
 const Term *parse_literal(Parser *parser);
 /* Starts after the opening parenthesis, and consumes the closing parenthesis. */
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments);
+
+/* Whether a dot and a name come at `token`. */
+static inline bool is_member_at(const Token *token) {
+    return token_is(token, ".") && token[1].kind == THK_TOKEN_NAME;
+}
+
+/* Starts after `name`. If a dot and a name follow, it reads them and returns both names as one. */
+Token parse_rest_of_name(Parser *parser, const Token *name);
+/* `what` describes the name for an error. */
+bool parse_name(Parser *parser, Binding *binding, const char *what);
+/* Reads `was NAME`, if that comes next. It may stand after a declaration's name, before its braces
+ * or at its end. Inside a tree it must share the line of what it follows, because a node may be
+ * called `was` too. The name may have dots, as in `was patrol.laps` for another tree's var. */
+void parse_former_name(Parser *parser, Binding *binding);
+/* Starts after a variable's name. Its range may come before or after its initial value. */
+bool parse_variable(Parser *parser, Binding *binding);
+
+/* These three start after the declaration's name. */
+bool parse_enum(Parser *parser, Declaration *enumeration);
+bool parse_record(Parser *parser, Declaration *record);
+bool parse_table(Parser *parser, Declaration *table);
 
 /* These two start after the declaration's name and parameters. */
 bool parse_action_body(Parser *parser, Declaration *action);

@@ -5,6 +5,17 @@
 
 #include "syntax/diagnostics.h"
 
+/* The name by which any module can reach the root's names, and which starts a section of the root.
+ */
+#define ROOT_MODULE "root"
+
+/* The declarations from a `module` line up to the next one, or to the end of the source. A source
+ * begins with a section of the root. Syntax that no source has written has NULL for a section. */
+typedef struct {
+    const char *module; /* NULL for the root */
+    VECTOR(const char *) used_modules;
+} Section;
+
 typedef enum {
     TERM_INT,
     TERM_FLOAT,
@@ -14,6 +25,7 @@ typedef enum {
     TERM_OPERATOR, /* `name` is how it is written: "+", "and", "?", "[]" */
     TERM_MEMBER,   /* arguments[0].name */
     TERM_LIST,
+    TERM_MAP,  /* its arguments are a key, its value, the next key, and so on */
     TERM_QUERY /* [arguments[2] for name in arguments[0] where arguments[1]]; 1 or 2 may be NULL */
 } TermKind;
 
@@ -39,6 +51,7 @@ struct Term {
     };
     SyntaxArguments arguments;
     const struct Expr *checked; /* the checker's cache, for a long string */
+    const Section *section;
 };
 
 /* `name`, `name<arguments>`, or in the registry `word | word | ...`. */
@@ -47,6 +60,7 @@ typedef struct TypeSyntax {
     Site site;
     const struct TypeSyntax *arguments[2];
     const struct TypeSyntax *alternative;
+    const Section *section;
 } TypeSyntax;
 
 /* How an argument is passed. */
@@ -79,10 +93,15 @@ typedef struct NodeSyntax {
     const char *head; /* the name and the arguments, on one line; NULL without any */
     const struct NodeSyntax *first, *next;
     const struct NodeSyntax *otherwise; /* the nodes after its `else` */
+    const Section *section;
 } NodeSyntax;
 
 typedef enum {
+    DECLARE_MODULE, /* this and the next declare no symbol */
+    DECLARE_USE,
     DECLARE_ENUM,
+    DECLARE_TABLE, /* only a keyword: it declares an enum that has columns */
+    DECLARE_RECORD,
     DECLARE_TAG,
     DECLARE_FIELD,
     DECLARE_GLOBAL,
@@ -120,13 +139,16 @@ typedef struct {
     DeclarationKind kind;
     Site range;          /* all of its text */
     bool broken;         /* it has a syntax error, so only its name is reliable */
-    Binding binding;     /* its name; a variable's type; the type of a result */
+    Binding binding;     /* its name, with its module's; a variable's type; the type of a result */
     Bindings parameters; /* or an enum's members */
     const Term *value;   /* of a `let` */
     Bindings private_vars;
     const NodeSyntax *body; /* of a tree, or what an action expands into */
     const Clauses *clauses;
-    bool uses_children, is_travel;
+    bool uses_children, is_travel, is_table;
+    const Section *section;
+    Bindings fields;              /* a record's members, or a table's columns */
+    VECTOR(SyntaxArguments) rows; /* of a table: the cells of each of its members */
 } Declaration;
 
 typedef VECTOR(Declaration) Declarations;
@@ -136,6 +158,8 @@ void parse_source(Report *report, uint32_t source, Declarations *declarations);
 /* Reads the report's only source as `name(parameters) -> result`. */
 Declaration parse_signature(Report *report);
 /* The keyword that starts a declaration. */
-const char *declaration_keyword(DeclarationKind kind);
+const char *declaration_keyword(const Declaration *declaration);
+/* The declared name without its module's. */
+const char *declaration_short_name(const Declaration *declaration);
 
 #endif

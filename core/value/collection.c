@@ -3,6 +3,7 @@
 
 #include "base/id_sort.h"
 #include "base/limits.h"
+#include "value/record.h"
 
 static size_t entry_bytes(const Type *type) { return type_stride(type) * sizeof(Cell); }
 
@@ -34,6 +35,16 @@ static Object *make_unique(Heap *heap, const Type *type, Cell *stored, size_t ex
     return stored->object = object;
 }
 
+Object *object_to_change(Heap *heap, const Type *type, Cell *stored) {
+    if (type->kind != TYPE_RECORD) return make_unique(heap, type, stored, 0);
+    Object *record = stored->object;
+    if (record && record->references == 1) return record;
+    stored->object = record ? object_copy(heap, type, record)
+                            : record_fill_with_defaults(type, object_create(heap, type, 1));
+    object_release(heap, type, record);
+    return stored->object;
+}
+
 /* Frees the unused memory of an object that has shrunk. */
 static void trim(Heap *heap, const Type *type, Cell *stored) {
     Object *object = stored->object;
@@ -42,8 +53,15 @@ static void trim(Heap *heap, const Type *type, Cell *stored) {
         stored->object = set_capacity(heap, type, object, (size_t)object->count * 2);
 }
 
-static void release_value(Heap *heap, const Type *type, const Cell *entry) {
-    if (type->element->is_object) object_release(heap, type->element, entry[ENTRY_HEAD].object);
+static void release_entry(Heap *heap, const Type *type, const Cell *entry) {
+    for (size_t i = 0; i < type->inner_count; i++)
+        object_release(heap, type->inner[i].type, entry[type->inner[i].offset].object);
+}
+
+/* Gives a new entry of a map its own reference to its key. */
+static void retain_key(Heap *heap, const Type *type, Cell *entry) {
+    if (type->key == &string_type)
+        entry[MAP_KEY].object = object_retain(heap, type->key, entry[MAP_KEY].object);
 }
 
 /* Retains the value. Call this before the collection changes, because the value may be a part of
@@ -77,8 +95,7 @@ static void make_removals(Heap *heap, const Type *type, Object *object, EntryEdi
             continue;
         }
         move_entries(type, object, unmoved - removed, unmoved, edit->index - unmoved);
-        if (type->element->is_object)
-            object_release(heap, type->element, entry_at(type, object, edit->index + 1)[-1].object);
+        release_entry(heap, type, entry_at(type, object, edit->index));
         unmoved = edit->index + 1;
         removed++;
     }
@@ -100,6 +117,7 @@ void collection_edit(Heap *heap, const Type *type, Cell *stored, EntryEdits *edi
         Cell *entry =
             memset(entry_at(type, object, edit->index + --inserted), 0, entry_bytes(type));
         memcpy(entry, edit->head, head * sizeof(Cell));
+        retain_key(heap, type, entry);
         end = edit->index;
     }
     trim(heap, type, stored);
@@ -112,7 +130,7 @@ static void drop_removed(const Entities *entities, Heap *heap, const Type *type,
     for (uint32_t i = 0; i < object->count; i++) {
         const Cell *entry = entry_at(type, object, i);
         if (entity_if_alive(entities, entry[nth].entity)) move_entries(type, object, kept++, i, 1);
-        else release_value(heap, type, entry);
+        else release_entry(heap, type, entry);
     }
     object->count = kept;
 }
@@ -132,12 +150,23 @@ static bool map_includes(const Entities *entities, const Type *type, const Objec
     return true;
 }
 
+static bool records_equal(const Entities *entities, const Type *type, const Object *a,
+                          const Object *b) {
+    for (size_t i = 0; a != b && i < type->field_count; i++) {
+        const TypeField *field = &type->fields[i];
+        if (!values_equal(entities, field->type, record_value(a, field), record_value(b, field)))
+            return false;
+    }
+    return true;
+}
+
 bool values_equal(const Entities *entities, const Type *type, const Cell *a, const Cell *b) {
     switch (type->kind) {
     case TYPE_FLOAT: return a->f == b->f;
     case TYPE_VEC: return vecs_equal(a, b);
     case TYPE_ENTITY:
         return entity_if_alive(entities, a->entity) == entity_if_alive(entities, b->entity);
+    case TYPE_RECORD: return records_equal(entities, type, a->object, b->object);
     case TYPE_MAP:
         return map_includes(entities, type, a->object, b->object) &&
                map_includes(entities, type, b->object, a->object);
@@ -156,8 +185,19 @@ bool values_equal(const Entities *entities, const Type *type, const Cell *a, con
     return true;
 }
 
+static uint64_t hash_key(uint64_t hash, const Type *type, const Cell *entry) {
+    return type->key == &string_type ? value_hash(&no_entities, hash, type->key, &entry[MAP_KEY])
+                                     : hash_add(hash, entry[MAP_RANK].bits);
+}
+
 uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, const Cell *value) {
     if (type == &entity_type) return hash_add(hash, entity_if_alive(entities, value->entity));
+    if (type->kind == TYPE_RECORD) {
+        for (const TypeField *field = type->fields; field < type->fields + type->field_count;
+             field++)
+            hash = value_hash(entities, hash, field->type, record_value(value->object, field));
+        return hash;
+    }
     bool is_float = type == &float_type || type == &vec_type;
     for (size_t i = 0; !type->is_object && i < type->width; i++)
         hash = hash_add(hash, is_float && value[i].f == 0 ? 0 : value[i].bits);
@@ -166,7 +206,7 @@ uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, c
         if (!entry) hash = hash_add(hash, (uint8_t)string_bytes(value->object)[i]);
         else if (!type->key) hash = value_hash(entities, hash, type->element, entry);
         else if (map_entry_is_live(entities, type, entry))
-            hash = value_hash(entities, hash_add(hash, entry[MAP_RANK].bits), type->element,
+            hash = value_hash(entities, hash_key(hash, type, entry), type->element,
                               &entry[ENTRY_HEAD]);
     }
     return type->is_object ? hash_add(hash, UINT64_MAX) : hash;
@@ -174,28 +214,101 @@ uint64_t value_hash(const Entities *entities, uint64_t hash, const Type *type, c
 
 /* ---- Maps ---- */
 
-/* The first entry whose rank is not below this one. */
-static size_t map_search(const Type *type, const Object *map, uint64_t rank) {
+uint64_t map_rank(const Entities *entities, const Type *type, Cell key) {
+    if (type->key == &entity_type) return entities->ids[handle_slot(key.entity)];
+    if (type->key != &string_type) return key.bits ^ (uint64_t)(type->key == &int_type) << 63;
+    const uint8_t *bytes = (const uint8_t *)string_bytes(key.object);
+    uint64_t rank = 0;
+    for (size_t i = 0; i < sizeof rank; i++)
+        rank = rank << 8 | (i < object_count(key.object) ? bytes[i] : 0);
+    return rank;
+}
+
+/* Compares the heads of two entries. */
+static inline int compare_keys(const Type *type, const Cell *a, const Cell *b) {
+    if (a[MAP_RANK].bits != b[MAP_RANK].bits) return a[MAP_RANK].bits < b[MAP_RANK].bits ? -1 : 1;
+    if (type->key != &string_type) return 0;
+    uint32_t a_size = object_count(a[MAP_KEY].object), b_size = object_count(b[MAP_KEY].object);
+    int order = memcmp(string_bytes(a[MAP_KEY].object), string_bytes(b[MAP_KEY].object),
+                       a_size < b_size ? a_size : b_size);
+    return order ? order : (a_size > b_size) - (a_size < b_size);
+}
+
+static int by_key(const void *a, const void *b, void *type) { return compare_keys(type, a, b); }
+
+void map_sort(const Type *type, Object *map) {
+    qsort_r(map->cells, map->count, entry_bytes(type), by_key, (void *)type);
+}
+
+/* Entries with one key keep the order of their addresses. */
+static int by_key_and_address(const void *left, const void *right, void *type) {
+    const Cell *a = ((const IdRecord *)left)->data, *b = ((const IdRecord *)right)->data;
+    int order = compare_keys(type, a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Sets the ranks of `count` entries that are `stride` cells apart. Returns the last entry of each
+ * key, in the order of the keys. */
+static IdRecords sort_entries(const Entities *entities, Arena *arena, const Type *type,
+                              Cell *entries, size_t count, size_t stride) {
+    IdRecords sorted = {TAKE_ARRAY(arena, IdRecord, count)};
+    for (Cell *entry = entries; entry < entries + count * stride; entry += stride) {
+        if (!map_entry_is_live(entities, type, entry)) continue;
+        entry[MAP_RANK].bits = map_rank(entities, type, entry[MAP_KEY]);
+        sorted.items[sorted.count++] = (IdRecord){entry[MAP_RANK].bits, .data = entry};
+    }
+    if (type->key == &string_type)
+        qsort_r(sorted.items, sorted.count, sizeof(IdRecord), by_key_and_address, (void *)type);
+    else records_sort(sorted.items, sorted.count, arena);
+    size_t kept = 0;
+    for (size_t i = 0; i < sorted.count; i++) {
+        if (i + 1 == sorted.count ||
+            compare_keys(type, sorted.items[i].data, sorted.items[i + 1].data) != 0)
+            sorted.items[kept++] = sorted.items[i];
+    }
+    sorted.count = kept;
+    return sorted;
+}
+
+Object *map_temporary(const Entities *entities, Arena *arena, const Type *type, Cell *entries,
+                      size_t count) {
+    IdRecords sorted = sort_entries(entities, arena, type, entries, count, type_stride(type));
+    Object *map = object_temporary(arena, sorted.count, entry_bytes(type));
+    for (size_t i = 0; i < sorted.count; i++)
+        memcpy(entry_at(type, map, i), sorted.items[i].data, entry_bytes(type));
+    return map;
+}
+
+/* Where a key is in a map, or would be. The entry of an entity that has been removed has the same
+ * place as a new entity with its id, but it is not that key. */
+typedef struct {
+    size_t index;
+    bool is_taken, has_key;
+} KeyPlace;
+
+static inline KeyPlace map_search(const Type *type, const Object *map, const Cell *head) {
     size_t low = 0, high = object_count(map);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (object_entry(type, map, middle)[MAP_RANK].bits < rank) low = middle + 1;
+        if (compare_keys(type, object_entry(type, map, middle), head) < 0) low = middle + 1;
         else high = middle;
     }
-    return low;
+    const Cell *entry = low < object_count(map) ? object_entry(type, map, low) : NULL;
+    bool is_taken = entry && compare_keys(type, entry, head) == 0;
+    return (KeyPlace){
+        low, is_taken,
+        is_taken && (type->key != &entity_type || entry[MAP_KEY].entity == head[MAP_KEY].entity)};
+}
+
+static inline KeyPlace find_key(const Entities *entities, const Type *type, const Object *map,
+                                Cell key) {
+    if (!map || (type->key == &entity_type && !key.entity)) return (KeyPlace){0};
+    return map_search(type, map, (Cell[]){{.bits = map_rank(entities, type, key)}, key});
 }
 
 const Cell *map_find(const Entities *entities, const Type *type, const Object *map, Cell key) {
-    if (!map || (type->key == &entity_type && !key.entity)) return NULL;
-    size_t at = map_search(type, map, map_rank(entities, type, key));
-    const Cell *entry = object_entry(type, map, at);
-    return at < map->count && entry[MAP_KEY].bits == key.bits ? &entry[ENTRY_HEAD] : NULL;
-}
-
-Cell *map_find_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
-                         Cell key) {
-    if (!map_find(entities, type, map->object, key)) return NULL;
-    return (Cell *)map_find(entities, type, make_unique(heap, type, map, 0), key);
+    KeyPlace place = find_key(entities, type, map, key);
+    return place.has_key ? &object_entry(type, map, place.index)[ENTRY_HEAD] : NULL;
 }
 
 bool map_is_within_range(const Variable *variable, const Object *map) {
@@ -206,81 +319,73 @@ bool map_is_within_range(const Variable *variable, const Object *map) {
     return true;
 }
 
-bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
-             const Cell *value) {
-    uint64_t rank = map_rank(entities, type, key);
-    Cell held[MAX_WIDTH] = {0};
-    hold_value(heap, type, held, value);
+Cell *map_value_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
+                          Cell key) {
     Object *object = make_unique(heap, type, map, !map->object);
-    size_t at = map_search(type, object, rank);
-    if (at < object->count && entry_at(type, object, at)[MAP_RANK].bits == rank) {
-        release_value(heap, type, entry_at(type, object, at));
+    KeyPlace place = find_key(entities, type, object, key);
+    if (place.has_key) return &entry_at(type, object, place.index)[ENTRY_HEAD];
+    if (place.is_taken) {
+        release_entry(heap, type, entry_at(type, object, place.index));
     } else {
         bool is_full =
             object->count >= MAX_LIST_ITEMS || object->count * entry_bytes(type) == object->room;
-        if (is_full && type->key == &entity_type)
+        if (is_full && type->key == &entity_type) {
             drop_removed(entities, heap, type, object, MAP_KEY);
-        if (object->count >= MAX_LIST_ITEMS) {
-            value_store(heap, type->element, held, (Cell[MAX_WIDTH]){0});
-            return false;
+            place = find_key(entities, type, object, key);
         }
+        if (object->count >= MAX_LIST_ITEMS) return NULL;
         object = make_unique(heap, type, map, 1);
-        at = map_search(type, object, rank);
-        memmove(entry_at(type, object, at + 1), entry_at(type, object, at),
-                (object->count++ - at) * entry_bytes(type));
+        move_entries(type, object, place.index + 1, place.index, object->count++ - place.index);
     }
-    Cell *entry = entry_at(type, object, at);
-    entry[MAP_RANK].bits = rank;
+    Cell *entry = memset(entry_at(type, object, place.index), 0, entry_bytes(type));
+    entry[MAP_RANK].bits = map_rank(entities, type, key);
     entry[MAP_KEY] = key;
-    cells_copy(&entry[ENTRY_HEAD], held, type->element->width);
-    return true;
+    retain_key(heap, type, entry);
+    return &entry[ENTRY_HEAD];
+}
+
+bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
+             const Cell *value) {
+    Cell held[MAX_WIDTH] = {0};
+    hold_value(heap, type, held, value);
+    Cell *stored = map_value_to_change(entities, heap, type, map, key);
+    if (type->element->is_object)
+        object_release(heap, type->element, (stored ? stored : held)->object);
+    if (stored) cells_copy(stored, held, type->element->width);
+    return stored != NULL;
 }
 
 void map_remove(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key) {
-    if (!map_find(entities, type, map->object, key)) return;
-    Object *object = make_unique(heap, type, map, 0);
-    size_t at = map_search(type, object, map_rank(entities, type, key));
-    release_value(heap, type, entry_at(type, object, at));
-    memmove(entry_at(type, object, at), entry_at(type, object, at + 1),
-            (--object->count - at) * entry_bytes(type));
-    trim(heap, type, map);
-}
-
-/* Each record has the rank of a key, and a KeyChange. The records are sorted. */
-static EntryEdits find_edits(Arena *scratch, const IdRecords *keys) {
-    EntryEdits edits = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        const KeyChange *change = keys->items[i].data;
-        const Object *map = change->map->object;
-        uint64_t rank = keys->items[i].id;
-        size_t at = map_search(change->type, map, rank);
-        bool has_rank =
-            at < object_count(map) && object_entry(change->type, map, at)[MAP_RANK].bits == rank;
-        if (change->removes
-                ? has_rank && object_entry(change->type, map, at)[MAP_KEY].bits == change->key.bits
-                : !has_rank)
-            PUSH_IN(scratch, edits,
-                    (EntryEdit){at, !change->removes, {{.bits = rank}, change->key}});
-    }
-    return edits;
+    KeyPlace place = find_key(entities, type, map->object, key);
+    if (place.has_key)
+        collection_edit(heap, type, map, &(EntryEdits){&(EntryEdit){place.index}, 1});
 }
 
 /* Each record has a KeyChange of the same map. */
-static void prepare_map(const Entities *entities, Heap *heap, Arena *scratch, IdRecords keys) {
-    const KeyChange *first = keys.items->data;
+static void prepare_map(const Entities *entities, Heap *heap, Arena *scratch, IdRecords changes) {
+    enum { REMOVES = ENTRY_HEAD, STRIDE };
+    const KeyChange *first = changes.items->data;
     const Type *type = first->type;
-    Cell *map = first->map;
+    Cell *map = first->map, *heads = TAKE_ARRAY(scratch, Cell, changes.count * STRIDE);
     size_t most = object_count(map->object);
-    for (size_t i = 0; i < keys.count; i++) {
-        const KeyChange *change = keys.items[i].data;
-        keys.items[i].id = map_rank(entities, type, change->key);
+    for (size_t i = 0; i < changes.count; i++) {
+        const KeyChange *change = changes.items[i].data;
+        heads[i * STRIDE + MAP_KEY] = change->key;
+        heads[i * STRIDE + REMOVES].i = change->removes;
         most += !change->removes && !map_find(entities, type, map->object, change->key);
     }
     if (most > MAX_LIST_ITEMS) return;
     if (map->object && type->key == &entity_type && most * entry_bytes(type) > map->object->room)
         drop_removed(entities, heap, type, make_unique(heap, type, map, 0), MAP_KEY);
-    records_sort_unique(&keys, scratch);
-    EntryEdits edits = find_edits(scratch, &keys);
+    IdRecords sorted = sort_entries(entities, scratch, type, heads, changes.count, STRIDE);
+    EntryEdits edits = {0};
+    for (size_t i = 0; i < sorted.count; i++) {
+        const Cell *head = sorted.items[i].data;
+        KeyPlace place = map_search(type, map->object, head);
+        if (head[REMOVES].i ? place.has_key : !place.is_taken)
+            PUSH_IN(scratch, edits,
+                    (EntryEdit){place.index, !head[REMOVES].i, {head[MAP_RANK], head[MAP_KEY]}});
+    }
     collection_edit(heap, type, map, &edits);
 }
 
@@ -337,7 +442,7 @@ void queue_push(Heap *heap, const Type *type, Cell *queue, double priority, int6
 
 void queue_pop(Heap *heap, const Type *type, Cell *queue) {
     Object *object = make_unique(heap, type, queue, 0);
-    release_value(heap, type, object->cells);
+    release_entry(heap, type, object->cells);
     memmove(object->cells, entry_at(type, object, --object->count), entry_bytes(type));
     sift_down(type, object, 0);
     trim(heap, type, queue);

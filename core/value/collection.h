@@ -2,9 +2,11 @@
  * reference is changed in place. A shared collection is copied first.
  *
  * A map is an array of entries [rank, key, value], sorted by rank. The rank of an entity is its id,
- * and the rank of an enum's member is its index. For example, {entity 9: 0.5, entity 4: 2} is
- * stored as [4, handle of 4, 2], [9, handle of 9, 0.5]. An entry whose entity has been removed
- * counts as absent, and is deleted when the map next needs space.
+ * and the rank of an enum's member is its index. The rank of an int keeps the order of ints. The
+ * rank of a string is its first 8 bytes, and strings of one rank are sorted by all bytes. For
+ * example, {entity 9: 0.5, entity 4: 2} is stored as [4, handle of 4, 2], [9, handle of 9, 0.5]. An
+ * entry whose entity has been removed counts as absent, and is deleted when the map next needs
+ * space.
  *
  * A queue is a binary heap of entries [priority, serial number, item]. The serial number keeps
  * items of equal priority in the order in which they were posted. */
@@ -25,9 +27,14 @@ static inline bool map_entry_is_live(const Entities *entities, const Type *type,
     return type->key != &entity_type || entity_if_alive(entities, entry[MAP_KEY].entity);
 }
 
-static inline uint64_t map_rank(const Entities *entities, const Type *type, Cell key) {
-    return type->key == &entity_type ? entities->ids[handle_slot(key.entity)] : key.bits;
-}
+uint64_t map_rank(const Entities *entities, const Type *type, Cell key);
+
+/* Makes a temporary map of `count` entries whose keys and values are set. If a key repeats, its
+ * last value counts. It leaves out the key `none`. */
+Object *map_temporary(const Entities *entities, Arena *arena, const Type *type, Cell *entries,
+                      size_t count);
+/* Sorts a map whose entries have their ranks. */
+void map_sort(const Type *type, Object *map);
 
 bool values_equal(const Entities *entities, const Type *type, const Cell *a, const Cell *b);
 
@@ -67,9 +74,13 @@ typedef VECTOR(EntryEdit) EntryEdits;
  * not limited. */
 void collection_edit(Heap *heap, const Type *type, Cell *stored, EntryEdits *edits);
 
-/* As map_find, but the caller may change the value in place. */
-Cell *map_find_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
-                         Cell key);
+/* Makes `stored` hold the only reference to its list, map or record, and returns the object. A
+ * record that was NULL gets its defaults. */
+Object *object_to_change(Heap *heap, const Type *type, Cell *stored);
+/* As map_find, but the caller may change the value in place. A key that is missing is added with
+ * the default value. Returns NULL if the map is full. */
+Cell *map_value_to_change(const Entities *entities, Heap *heap, const Type *type, Cell *map,
+                          Cell key);
 /* `key` must not be `none`. */
 bool map_put(const Entities *entities, Heap *heap, const Type *type, Cell *map, Cell key,
              const Cell *value);

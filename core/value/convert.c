@@ -2,9 +2,9 @@
 #include "value/convert.h"
 
 #include "base/clock.h"
-#include "base/id_sort.h"
 #include "base/limits.h"
 #include "value/collection.h"
+#include "value/record.h"
 
 #include <errno.h>
 
@@ -107,19 +107,24 @@ static const char *list_from_wire(const Entities *entities, Arena *arena, const 
     return NULL;
 }
 
+/* JSON and JavaScript have only text for keys. Returns `key` itself unless it is a whole number. */
+static thk_value number_in_text(Arena *arena, thk_value key) {
+    if (key.kind != THK_TEXT || !key.count || key.count > 20) return key;
+    const char *text = scratch_text(arena, key.as.text, key.count);
+    size_t sign = text[0] == '-';
+    if (key.count == sign || sign + strspn(text + sign, "0123456789") != key.count) return key;
+    errno = 0;
+    thk_value number = sign ? thk_int(strtoll(text, NULL, 10)) : thk_uint(strtoull(text, NULL, 10));
+    return errno ? key : number;
+}
+
 const char *key_from_wire(const Entities *entities, Arena *arena, const Type *type, thk_value key,
                           Cell *out) {
-    if (type->key != &entity_type) return member_from_wire(arena, type->key, key, out);
-    /* JSON and JavaScript have only text for keys. */
-    if (key.kind == THK_TEXT && key.count && key.count <= 20) {
-        const char *digits = scratch_text(arena, key.as.text, key.count);
-        errno = 0;
-        uint64_t id = strtoull(digits, NULL, 10);
-        if (!errno && strspn(digits, "0123456789") == key.count) key = thk_uint(id);
-    }
+    if (type->key == &entity_type || type->key == &int_type) key = number_in_text(arena, key);
     uint64_t id = 0;
-    if (!thk_to_uint(key, &id)) return wire_mismatch(arena, "an entity's id as a key", key);
-    return entity_from_wire(entities, arena, key, out);
+    if (type->key == &entity_type && !thk_to_uint(key, &id))
+        return wire_mismatch(arena, "an entity's id as a key", key);
+    return value_from_wire(entities, arena, type->key, key, out);
 }
 
 static const char *map_from_wire(const Entities *entities, Arena *arena, const Type *type,
@@ -128,27 +133,45 @@ static const char *map_from_wire(const Entities *entities, Arena *arena, const T
     if (value.count > MAX_LIST_ITEMS)
         return scratch_format(arena, "a map has at most %d keys, and this has %u", MAX_LIST_ITEMS,
                               value.count);
-    IdRecords entries = {0};
-    size_t stride = type_stride(type);
+    size_t stride = type_stride(type), count = 0;
+    Cell *entries = NEW_ARRAY(arena, Cell, value.count * stride);
     for (size_t i = 0; i < value.count; i++) {
         thk_entry given = value.as.entries[i];
         if (given.value.kind == THK_NIL) continue;
-        Cell *entry = NEW_ARRAY(arena, Cell, stride);
+        Cell *entry = &entries[count++ * stride];
         const char *problem = key_from_wire(entities, arena, type, given.key, &entry[MAP_KEY]);
         if (!problem)
             problem =
                 value_from_wire(entities, arena, type->element, given.value, &entry[ENTRY_HEAD]);
         if (problem) return wire_under_key(arena, given.key, problem);
-        if (!map_entry_is_live(entities, type, entry)) continue;
-        entry[MAP_RANK].bits = map_rank(entities, type, entry[MAP_KEY]);
-        PUSH_IN(arena, entries, (IdRecord){entry[MAP_RANK].bits, .data = entry});
     }
-    records_sort(entries.items, entries.count, arena);
-    Object *map = out->object = object_temporary(arena, entries.count, stride * sizeof(Cell));
-    map->count = 0;
-    for (size_t i = 0; i < entries.count; i++) {
-        if (i + 1 < entries.count && entries.items[i + 1].id == entries.items[i].id) continue;
-        memcpy(&map->cells[map->count++ * stride], entries.items[i].data, stride * sizeof(Cell));
+    out->object = map_temporary(entities, arena, type, entries, count);
+    return NULL;
+}
+
+static const char *unknown_member(Arena *arena, const Type *type, thk_value key) {
+    if (key.kind != THK_TEXT) return wire_mismatch(arena, "a member's name as a key", key);
+    Guess guess = {.wanted = wire_printable(arena, key)};
+    names_offer(&type->field_names, &guess);
+    return scratch_format(arena, "%s has no member '%s'%s", type->name, guess.wanted,
+                          guess_suffix(&guess, arena));
+}
+
+/* A member that is missing or nil has its default, because some encoders leave out a nil. */
+static const char *record_from_wire(const Entities *entities, Arena *arena, const Type *type,
+                                    thk_value value, Cell *out) {
+    if (!wire_is_map(value))
+        return wire_mismatch(arena, scratch_format(arena, "a map for %s", type->name), value);
+    out->object = record_fill_with_defaults(type, record_temporary(arena, type));
+    for (size_t i = 0; i < value.count; i++) {
+        thk_entry given = value.as.entries[i];
+        const TypeField *field = wire_find_name(&type->field_names, given.key);
+        if (!field) field = wire_find_name(&type->former_fields, given.key);
+        if (!field) return unknown_member(arena, type, given.key);
+        if (given.value.kind == THK_NIL) continue;
+        const char *problem = value_from_wire(entities, arena, field->type, given.value,
+                                              &out->object->cells[field->offset]);
+        if (problem) return scratch_format(arena, "member %s: %s", field->name, problem);
     }
     return NULL;
 }
@@ -184,6 +207,7 @@ const char *value_from_wire(const Entities *entities, Arena *arena, const Type *
     case TYPE_VEC: return vec_from_wire(arena, value, out);
     case TYPE_ENTITY: return entity_from_wire(entities, arena, value, out);
     case TYPE_MAP: return map_from_wire(entities, arena, type, value, out);
+    case TYPE_RECORD: return record_from_wire(entities, arena, type, value, out);
     case TYPE_QUEUE: return "a queue cannot be sent whole";
     default: return list_from_wire(entities, arena, type, value, out);
     }
@@ -228,6 +252,17 @@ static thk_value map_to_wire(const Entities *entities, Arena *arena, const Type 
     return wire_map(entries);
 }
 
+static thk_value record_to_wire(const Entities *entities, Arena *arena, const Type *type,
+                                const Object *record) {
+    thk_entry *entries = TAKE_ARRAY(arena, thk_entry, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        const TypeField *field = &type->fields[i];
+        entries[i] = thk_pair(
+            field->name, value_to_wire(entities, arena, field->type, record_value(record, field)));
+    }
+    return thk_map(entries, type->field_count);
+}
+
 static thk_value queue_to_wire(const Entities *entities, Arena *arena, const Type *type,
                                const Object *queue) {
     WireArray items = {0};
@@ -256,6 +291,7 @@ thk_value value_to_wire(const Entities *entities, Arena *arena, const Type *type
         if (!entity_if_alive(entities, value->entity)) return thk_nil();
         return thk_uint(entities->ids[handle_slot(value->entity)]);
     case TYPE_MAP: return map_to_wire(entities, arena, type, value->object);
+    case TYPE_RECORD: return record_to_wire(entities, arena, type, value->object);
     case TYPE_QUEUE: return queue_to_wire(entities, arena, type, value->object);
     case TYPE_STRING: {
         size_t size = object_count(value->object);

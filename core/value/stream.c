@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory_limit.h"
 
+#include "value/record.h"
 #include "value/stream_objects.h"
 
 #include <math.h>
@@ -38,6 +39,10 @@ void write_text(StreamWriter *writer, const char *text) {
     size_t size = strlen(text);
     write_number(writer, size);
     bytes_append(&writer->bytes, text, size);
+}
+
+const char *saved_field_text(Arena *arena, const TypeField *field) {
+    return scratch_format(arena, "%s: %s", field->name, field->type->name);
 }
 
 /* Removed entities are numbered in the order in which they appear, so that two different ones stay
@@ -137,7 +142,7 @@ const uint8_t *read_section(StreamReader *reader) {
 }
 
 static int64_t read_member(StreamReader *reader, const Type *type) {
-    const SavedEnum *members = names_find(&reader->enums, type->name);
+    const SavedType *members = names_find(&reader->types, type->name);
     size_t index = read_below(reader, members ? members->count : 0);
     if (reader->problem || !members) return 0;
     int64_t member = type_find_member(type, members->names[index], strlen(members->names[index]));

@@ -74,11 +74,16 @@ void write_values(StreamWriter *writer, const Type *type, const Cell *values, si
 size_t section_begin(StreamWriter *writer);
 void section_end(StreamWriter *writer, size_t begin);
 
-/* The member names of an enum, in the order that the image has. */
+/* The members of an enum or a record, in the order that the image has. For a record, each is the
+ * text of saved_field_text. */
 typedef struct {
     size_t count;
     const char **names;
-} SavedEnum;
+    const struct TypeField **fields; /* of a record: the brain's members; NULL until one is read */
+} SavedType;
+
+/* A record's member with its type, as in "at: vec". */
+const char *saved_field_text(Arena *arena, const struct TypeField *field);
 
 /* After the first problem, every read returns zero. So a caller needs to check `problem` only in
  * loops. */
@@ -90,7 +95,7 @@ typedef struct StreamReader {
     const Entities *entities;
     const uint32_t *slots; /* by an entity's index in the image */
     size_t entity_count;
-    Names enums; /* of SavedEnum */
+    Names types; /* of SavedType */
     /* NULL in a stream that is not an image. The only objects there are strings from write_text. */
     struct ReadObjects *objects;
 } StreamReader;

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include "value/collection.h"
+#include "value/record.h"
 
 /* An object of up to this many bytes is written in place. */
 enum { MAX_INLINE_BYTES = 16 };
@@ -28,6 +29,12 @@ static void write_items(StreamWriter *writer, const Type *type, const Object *ob
     for (size_t i = 0; type->key == &entity_type && i < object->count; i++)
         count += map_entry_is_live(writer->entities, type, object_entry(type, object, i));
     write_number(writer, count * 2);
+    if (type->kind == TYPE_RECORD) {
+        for (const TypeField *field = type->fields; field < type->fields + type->field_count;
+             field++)
+            write_value(writer, field->type, record_value(object, field));
+        return;
+    }
     if (!type->element) {
         bytes_append(&writer->bytes, object->cells, count);
         return;
@@ -150,16 +157,45 @@ void objects_end_reading(StreamReader *reader) {
     idmap_free(&objects->last_variables, objects->buffers);
 }
 
-static int by_rank(const void *left, const void *right) {
-    const Cell *a = left, *b = right;
-    return (a[MAP_RANK].bits > b[MAP_RANK].bits) - (a[MAP_RANK].bits < b[MAP_RANK].bits);
+/* Matches the record's members in the image with those of the brain. Returns NULL after a problem.
+ */
+static const SavedType *find_saved_record(StreamReader *reader, const Type *type) {
+    SavedType *saved = names_find(&reader->types, type->name);
+    if (!saved) read_fail(reader, "it has no record %s", type->name);
+    if (!saved || saved->fields) return saved;
+    Names known = {0};
+    for (const TypeField *field = type->fields; field < type->fields + type->field_count; field++) {
+        const char *text = saved_field_text(reader->arena, field);
+        if (!names_find(&known, text)) names_add(&known, reader->arena, text, (void *)field);
+    }
+    const TypeField **fields = TAKE_ARRAY(reader->arena, const TypeField *, saved->count);
+    for (size_t i = 0; i < saved->count; i++) {
+        fields[i] = i < type->field_count ? names_find(&known, saved->names[i]) : NULL;
+        if (fields[i]) continue;
+        read_fail(reader, "%s has no member '%s'", type->name, saved->names[i]);
+        return NULL;
+    }
+    saved->fields = fields;
+    return saved;
+}
+
+/* A member that the image lacks keeps its default. */
+static void read_members(StreamReader *reader, const Type *type, Object *record) {
+    const SavedType *saved = find_saved_record(reader, type);
+    record_fill_with_defaults(type, record);
+    for (size_t i = 0; saved && i < saved->count; i++) {
+        const TypeField *field = saved->fields[i];
+        Cell value[MAX_WIDTH] = {0};
+        read_value(reader, field->type, value);
+        value_store(reader->objects->world_heap, field->type, &record->cells[field->offset], value);
+    }
 }
 
 static void read_entry(StreamReader *reader, const Type *type, Cell *entry) {
     Cell value[MAX_WIDTH] = {0};
     if (type->key) read_value(reader, type->key, value);
     if (type->kind == TYPE_MAP) {
-        entry[MAP_KEY] = *value;
+        value_store(reader->objects->world_heap, type->key, &entry[MAP_KEY], value);
         entry[MAP_RANK].bits = map_rank(reader->entities, type, *value);
     } else if (type->kind == TYPE_QUEUE) {
         entry[QUEUE_PRIORITY] = *value;
@@ -177,22 +213,24 @@ static Object *read_items(StreamReader *reader, const Type *type, uint64_t count
         read_fail(reader, "it is cut short");
     else if (type->kind == TYPE_POLYGON && count && (count < 3 || count > MAX_POLYGON_POINTS))
         read_fail(reader, "a polygon has %llu points", (unsigned long long)count);
-    else if (!type->element && !text_is_utf8((const char *)reader->at, count))
+    else if (type->kind == TYPE_RECORD && count > 1)
+        read_fail(reader, "a record has the wrong size");
+    else if (type == &string_type && !text_is_utf8((const char *)reader->at, count))
         read_fail(reader, "a text is not UTF-8");
     if (!count || reader->problem) return NULL;
 
     Heap *heap = reader->objects->world_heap;
     Object *object = object_create(heap, type, count);
-    if (!type->element) {
+    if (type == &string_type) {
         memcpy(object->cells, reader->at, count);
         reader->at += count;
         return object;
     }
-    size_t stride = type_stride(type);
-    for (size_t i = 0; i < count && !reader->problem; i++)
-        read_entry(reader, type, &object->cells[i * stride]);
+    if (type->kind == TYPE_RECORD) read_members(reader, type, object);
+    for (size_t i = 0; type->element && i < count && !reader->problem; i++)
+        read_entry(reader, type, &object->cells[i * type_stride(type)]);
     /* An enum's members may be in a new order. */
-    if (type->kind == TYPE_MAP) qsort(object->cells, count, stride * sizeof(Cell), by_rank);
+    if (type->kind == TYPE_MAP) map_sort(type, object);
     if (!reader->problem) return object;
     object_release(heap, type, object);
     return NULL;

@@ -1,9 +1,12 @@
-/* Strings, polygons and collections in an image. Each is stored once, however many values hold it.
+/* Strings, polygons, collections and records in an image. Each is stored once, however many values
+ * hold it.
  *
  * A short object is written in place: twice its length, then its items. A longer one goes into the
  * image's table of objects, and each value that holds it is twice its index, plus 1. Objects are
  * compared by content, so an image does not depend on which of them the world happened to share.
  * Queues are the exception, because the language compares them by identity.
+ *
+ * A record has the length 1, and then its members in the order of the image's list of them.
  *
  * Format 1 has no table. Every object is in place, after its plain length.
  *

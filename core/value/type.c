@@ -23,19 +23,30 @@ const Type generic_types[GENERIC_COUNT] = {
     {.kind = TYPE_GENERIC, .generic = GENERIC_SYMBOL, .name = "symbol"},
 };
 
+static Type *with_inner_objects(Arena *arena, Type *type) {
+    if (!type->element->is_object && type->key != &string_type) return type;
+    InnerObject *inner = NEW_ARRAY(arena, InnerObject, 2);
+    if (type->key == &string_type)
+        inner[type->inner_count++] = (InnerObject){ENTRY_HEAD - 1, type->key};
+    if (type->element->is_object)
+        inner[type->inner_count++] = (InnerObject){(uint32_t)type_stride(type) - 1, type->element};
+    type->inner = inner;
+    return type;
+}
+
 const Type *type_list_of(Arena *arena, const Type *element) {
     Type *list = NEW(arena, Type);
     *list = entity_list_type;
     list->element = element;
     list->name = scratch_format(arena, "list<%s>", element->name);
-    return list;
+    return with_inner_objects(arena, list);
 }
 
 static const Type *keyed(Arena *arena, TypeKind kind, const Type *key, const Type *element,
                          const char *name) {
     Type *type = NEW(arena, Type);
     *type = (Type){kind, 1, true, .name = name, .element = element, .key = key};
-    return type;
+    return with_inner_objects(arena, type);
 }
 
 const Type *type_map_of(Arena *arena, const Type *key, const Type *element) {

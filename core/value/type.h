@@ -18,6 +18,7 @@ typedef enum {
     TYPE_LIST,
     TYPE_MAP,
     TYPE_QUEUE,
+    TYPE_RECORD,
     TYPE_TIME,    /* a point on the world's clock; only in node memory */
     TYPE_NOTHING, /* the element of `[]` */
     TYPE_GENERIC  /* T, U, number or symbol; only in the registry's signatures */
@@ -27,11 +28,17 @@ enum { VEC_WIDTH = 3, MAX_WIDTH = VEC_WIDTH };
 /* The cells before the value in an entry of a map or a queue: see collection.h. */
 enum { ENTRY_HEAD = 2 };
 
+/* A cell within each item of an object that points to another object. */
+typedef struct {
+    uint32_t offset;
+    const struct Type *type;
+} InnerObject;
+
 typedef struct Type {
     TypeKind kind;
     uint8_t width;   /* cells per value */
     bool is_object;  /* its cell points to an Object */
-    bool is_used;    /* of an enum: the source names it or a member */
+    bool is_used;    /* of an enum or a record: the source names it or a member */
     uint8_t generic; /* GENERIC_T and so on, for TYPE_GENERIC */
     const char *name;
     const struct Type *element; /* of a list, a polygon or a queue; a map's value */
@@ -40,6 +47,19 @@ typedef struct Type {
     const char **members;
     Names member_names;   /* each maps to its item in `members` */
     Names former_members; /* the same for the names from `was`, which only the game may use */
+    const struct Object *all_members; /* of an enum, as a list */
+    const InnerObject *inner;
+    uint32_t inner_count;
+
+    /* A record's members, or a table's columns: see record.h. */
+    uint32_t field_count;
+    struct TypeField *fields;
+    Names field_names, former_fields; /* of TypeField */
+    /* The rest is only for a record. */
+    uint32_t record_cells;
+    uint32_t default_size; /* its object_deep_size when every member has its default */
+    uint8_t levels;        /* 0 until its members are known */
+    bool has_entities;
 } Type;
 
 /* A number is an int or a float. A symbol is a bool, an enum or an entity. */
@@ -67,8 +87,19 @@ static inline bool type_is_generic(const Type *type) {
 }
 
 static inline bool type_holds_entities(const Type *type) {
-    return type == &entity_type || type->key == &entity_type ||
+    return type == &entity_type || type->key == &entity_type || type->has_entities ||
            (type->element && type_holds_entities(type->element));
+}
+
+/* `list<list<int>>` has three levels. A record has one more than its deepest member. */
+static inline unsigned type_levels(const Type *type) {
+    if (type->element && type->kind != TYPE_POLYGON) return 1 + type_levels(type->element);
+    return type->kind == TYPE_RECORD ? type->levels : 1;
+}
+
+static inline bool type_can_be_key(const Type *type) {
+    return type == &entity_type || type == &int_type || type == &string_type ||
+           type->kind == TYPE_ENUM;
 }
 
 /* The cells per item, of a type that has an element. */

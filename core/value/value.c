@@ -10,6 +10,7 @@ Object *string_temporary(Arena *arena, const char *text, size_t size) {
 }
 
 static size_t item_bytes(const Type *type) {
+    if (type->kind == TYPE_RECORD) return type->record_cells * sizeof(Cell);
     return type->element ? type_stride(type) * sizeof(Cell) : 1;
 }
 
@@ -17,12 +18,13 @@ static size_t used_bytes(const Type *type, const Object *object) {
     return object->count * item_bytes(type);
 }
 
-static bool holds_objects(const Type *type) { return type->element && type->element->is_object; }
-
-/* The index of the cell that points to the object inside item `index`. */
-static size_t nested_object_offset(const Type *type, size_t index) {
-    return (index + 1) * type_stride(type) - 1;
-}
+/* Runs the statement for each cell of `object` that points to another object. `inner` is that
+ * cell's InnerObject, and `cell` is its index in the object's cells. */
+#define FOR_EACH_INNER_OBJECT(inner, cell, type, object)                                           \
+    for (const InnerObject *inner = (type)->inner;                                                 \
+         inner && inner < (type)->inner + (type)->inner_count; inner++)                            \
+        for (size_t step = item_bytes(type) / sizeof(Cell), cell = inner->offset;                  \
+             cell < (object)->count * step; cell += step)
 
 /* Returns the new count. An atomic addition is slow, and only a branch of a heap needs one. */
 static uint32_t add_references(const Heap *heap, Object *object, uint32_t count, int32_t added) {
@@ -50,17 +52,16 @@ Object *object_create(Heap *heap, const Type *type, size_t count) {
 Object *object_copy(Heap *heap, const Type *type, const Object *object) {
     Object *copy = object_create(heap, type, object->count);
     memcpy(copy->cells, object->cells, copy->room);
-    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++)
-        copy->cells[nested_object_offset(type, i)].object =
-            object_retain(heap, type->element, copy->cells[nested_object_offset(type, i)].object);
+    FOR_EACH_INNER_OBJECT (inner, cell, type, copy)
+        copy->cells[cell].object = object_retain(heap, inner->type, copy->cells[cell].object);
     return copy;
 }
 
 void object_release(Heap *heap, const Type *type, Object *object) {
     uint32_t count = object ? object->references : OBJECT_CONSTANT;
     if (count == OBJECT_CONSTANT || (count != 1 && add_references(heap, object, count, -1))) return;
-    for (uint32_t i = 0; holds_objects(type) && i < object->count; i++)
-        object_release(heap, type->element, object->cells[nested_object_offset(type, i)].object);
+    FOR_EACH_INNER_OBJECT (inner, cell, type, object)
+        object_release(heap, inner->type, object->cells[cell].object);
     heap_free(heap, object, sizeof(Object) + object->room);
 }
 
@@ -72,10 +73,9 @@ static Object *copy_to_arena(Arena *arena, const Type *type, Object *object,
     Object *copy = scratch_take(arena, sizeof(Object) + bytes);
     *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
     memcpy(copy->cells, object->cells, bytes);
-    for (uint32_t i = 0; holds_objects(type) && i < copy->count; i++) {
-        Cell *item = &copy->cells[nested_object_offset(type, i)];
-        item->object = copy_to_arena(arena, type->element, item->object, shares_constants);
-    }
+    FOR_EACH_INNER_OBJECT (inner, cell, type, copy)
+        copy->cells[cell].object =
+            copy_to_arena(arena, inner->type, copy->cells[cell].object, shares_constants);
     return copy;
 }
 
@@ -88,11 +88,12 @@ Object *object_copy_constant(Arena *arena, const Type *type, Object *object) {
 }
 
 size_t object_deep_size(const Type *type, const Object *object, size_t most) {
-    if (!object) return 0;
+    if (!object) return type->default_size;
     size_t weight = used_bytes(type, object) / sizeof(Cell);
-    for (uint32_t i = 0; holds_objects(type) && i < object->count && weight <= most; i++)
-        weight += object_deep_size(
-            type->element, object->cells[nested_object_offset(type, i)].object, most - weight);
+    FOR_EACH_INNER_OBJECT (inner, cell, type, object) {
+        if (weight > most) return weight;
+        weight += object_deep_size(inner->type, object->cells[cell].object, most - weight);
+    }
     return weight;
 }
 

@@ -1,6 +1,6 @@
 /* Values in the engine's memory. A value is `type->width` cells of 8 bytes: an int is one cell, and
- * a vec is three. A string or a collection is one cell that points to an Object. All zero is the
- * default value of every type. */
+ * a vec is three. A string, a collection or a record is one cell that points to an Object. All zero
+ * is the default value of every type. */
 #ifndef THICKET_VALUE_VALUE_H
 #define THICKET_VALUE_VALUE_H
 
@@ -21,8 +21,9 @@ typedef union {
     Object *object; /* NULL is empty */
 } Cell;
 
-/* A string, a polygon or a collection. An object with more than one reference is never changed.
- * Agents that think on different threads may hold the same object, so the count is atomic. */
+/* A string, a polygon, a collection or a record. An object with more than one reference is never
+ * changed. Agents that think on different threads may hold the same object, so the count is atomic.
+ */
 struct Object {
     _Atomic uint32_t references; /* or OBJECT_TEMPORARY or OBJECT_CONSTANT */
     uint32_t count;              /* bytes of a string, otherwise items */

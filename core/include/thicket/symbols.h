@@ -20,8 +20,15 @@ typedef enum {
     THK_TYPE_POLYGON,
     THK_TYPE_LIST,
     THK_TYPE_MAP,
-    THK_TYPE_QUEUE
+    THK_TYPE_QUEUE,
+    THK_TYPE_RECORD
 } thk_type_kind;
+
+/* A record's member, or a table's column. */
+typedef struct {
+    const char *name;
+    const struct thk_type *type;
+} thk_type_field;
 
 typedef struct thk_type {
     thk_type_kind kind;
@@ -30,10 +37,12 @@ typedef struct thk_type {
     const struct thk_type *key;     /* the keys of a map; the priorities of a queue */
     const char *const *members;     /* of an enum */
     size_t member_count;
+    const thk_type_field *fields; /* of a record or a table; a table is an enum */
+    size_t field_count;
 } thk_type;
 
 typedef enum {
-    THK_SYMBOL_ENUM,
+    THK_SYMBOL_ENUM, /* also a table */
     THK_SYMBOL_TAG,
     THK_SYMBOL_FIELD,
     THK_SYMBOL_GLOBAL,
@@ -44,7 +53,8 @@ typedef enum {
     THK_SYMBOL_SIGNAL,
     THK_SYMBOL_ROLE,
     THK_SYMBOL_LET,
-    THK_SYMBOL_TREE
+    THK_SYMBOL_TREE,
+    THK_SYMBOL_RECORD
 } thk_symbol_kind;
 
 typedef struct {

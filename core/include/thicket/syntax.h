@@ -65,19 +65,21 @@ typedef enum {
     THK_SYNTAX_ERROR,       /* tokens that the parser skipped after an error */
     THK_SYNTAX_DECLARATION, /* `field hp: int`: the keyword. Each declared name is a child. */
     THK_SYNTAX_NEW_NAME,    /* a name where it is declared, such as `hp`, or an enum's member */
-    THK_SYNTAX_PARAMETER,   /* `live to: vec`: `to` */
+    THK_SYNTAX_PARAMETER,   /* `live to: vec`: `to`. Also a record's member, or a table's column. */
     THK_SYNTAX_TYPE,        /* `list<int>`: `list`. In `list<int>= []` it ends before the `>=`. */
-    THK_SYNTAX_CLAUSE,      /* `needs a, b` in an action, or `from foes` in a role: the keyword */
-    THK_SYNTAX_BLOCK,       /* behaviour nodes in braces */
-    THK_SYNTAX_NODE,        /* the behaviour node `repeat(3) { ... }`: `repeat` */
-    THK_SYNTAX_ARGUMENT,    /* `to: home`: `to`. A positional argument has no name. */
-    THK_SYNTAX_LITERAL,     /* a number with its sign, or a string */
-    THK_SYNTAX_NAME,        /* the use of a name in an expression */
-    THK_SYNTAX_CALL,        /* `min(a, b)`: `min` */
-    THK_SYNTAX_OPERATION,   /* `a + b`, `not a`, `a ? b : c`, `a[i]`: the operator's first token */
-    THK_SYNTAX_MEMBER,      /* `foe.hp`: `hp` */
-    THK_SYNTAX_LIST,        /* `[1, 2]`, or a query: `[e.hp for e in foes]`, `e in foes by e.hp` */
-    THK_SYNTAX_PARENTHESES  /* `(a + b)` */
+    THK_SYNTAX_CLAUSE, /* `needs a, b` in an action, or `from` in a role or a table: the keyword */
+    THK_SYNTAX_ROW,    /* `bite(range: 2)` in a table: `bite` */
+    THK_SYNTAX_BLOCK,  /* behaviour nodes in braces */
+    THK_SYNTAX_NODE,   /* the behaviour node `repeat(3) { ... }`: `repeat` */
+    THK_SYNTAX_ARGUMENT,   /* `to: home`: `to`. A positional argument has no name. */
+    THK_SYNTAX_LITERAL,    /* a number with its sign, or a string */
+    THK_SYNTAX_NAME,       /* the use of a name in an expression */
+    THK_SYNTAX_CALL,       /* `min(a, b)`: `min` */
+    THK_SYNTAX_OPERATION,  /* `a + b`, `not a`, `a ? b : c`, `a[i]`: the operator's first token */
+    THK_SYNTAX_MEMBER,     /* `foe.hp`: `hp` */
+    THK_SYNTAX_MAP,        /* `{wood: 1, stone: 2}` */
+    THK_SYNTAX_LIST,       /* `[1, 2]`, or a query: `[e.hp for e in foes]`, `e in foes by e.hp` */
+    THK_SYNTAX_PARENTHESES /* `(a + b)` */
 } thk_syntax_kind;
 
 /* The children of a node are in source order, lie inside its range, and do not overlap. A node that

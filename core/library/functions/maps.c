@@ -91,16 +91,17 @@ const Function map_functions[] = {
     {"count(map: map<T, U>) -> int", "How many keys or items it has.", .call = count_keys,
      .is_linear = true, .opcode = OP_COUNT},
     {"count(queue: queue<T>) -> int", .call = count_items, .opcode = OP_COUNT},
-    {"keys(map: map<T, U>) -> list<T>", "Its keys, by id or in the enum's order.", .call = keys,
-     .is_linear = true},
+    {"keys(map: map<T, U>) -> list<T>",
+     "Its keys in ascending order: by id, by the enum's order, or by the bytes of a string.",
+     .call = keys, .is_linear = true},
     {"values(map: map<T, U>) -> list<U>", "Its values, in the order of its keys.", .call = values,
      .is_linear = true, .opcode = OP_VALUES},
     {"min_key(map: map<T, number>) -> T",
-     "The key with the lowest value, the first on a tie. An empty map gives `none`, or for an enum "
-     "no value.",
+     "The key with the lowest value, the first on a tie. An empty map gives `none`, or for other "
+     "keys no value.",
      .call = min_key, .is_linear = true},
     {"max_key(map: map<T, number>) -> T",
-     "The key with the highest value, the first on a tie. An empty map gives `none`, or for an "
-     "enum no value.",
+     "The key with the highest value, the first on a tie. An empty map gives `none`, or for other "
+     "keys no value.",
      .call = max_key, .is_linear = true},
     {0}};

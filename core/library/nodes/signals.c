@@ -7,16 +7,17 @@
 
 static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind other_form) {
     Compiler *compiler = builder->compiler;
+    term = term_with_module(compiler, builder->scope, term);
     bool is_named = term->kind == TERM_NAME || term->kind == other_form;
-    Symbol *symbol = is_named ? names_find(&compiler->brain->declared.values, term->name) : NULL;
+    Symbol *symbol = is_named ? find_value(compiler, WRITTEN_NAME(term)) : NULL;
     if (symbol && symbol->declaration->kind == DECLARE_SIGNAL) {
         symbol->used = true;
         return symbol->broken ? NULL : symbol;
     }
-    Guess guess = {.wanted = is_named ? term->name : ""};
-    names_offer(&compiler->brain->signal_names, &guess);
+    WrittenName name = {is_named ? term->name : "", term->section};
     compiler_error(compiler, term_start(term), "this must be a signal%s",
-                   guess_suffix(&guess, compiler->scratch));
+                   module_names_advise(&compiler->brain->signal_names, name, &(Guess){name.text},
+                                       compiler->scratch));
     return NULL;
 }
 

@@ -14,7 +14,9 @@ typedef struct {
  */
 void names_add(Names *names, Arena *arena, const char *name, void *value);
 void *names_find_sized(const Names *names, const char *name, size_t size);
-/* Passes every name to guess_offer, in the order in which they were added. */
+/* Calls `visit` with every name, in the order in which they were added. */
+void names_visit(const Names *names, void (*visit)(void *context, const char *name), void *context);
+/* Passes every name to guess_offer. */
 void names_offer(const Names *names, Guess *guess);
 
 static inline void *names_find(const Names *names, const char *name) {
