@@ -58,6 +58,14 @@ static void choose_wide_code(Node *node, size_t depth) {
     FOR_EACH_CHILD (child, node) choose_wide_code((Node *)child, depth + 1);
 }
 
+/* The watched node is above the watcher, so it has been laid out. */
+static void add_watcher(Layout *layout, const Node *watcher) {
+    Node *watched = (Node *)watcher->type->watches(watcher);
+    if (!watched) return;
+    PUSH_IN(layout->compiler->arena, watched->watchers, watcher);
+    watched->needs_tidying = watched->has_running_memory = true;
+}
+
 static void lay_out_node(Layout *layout, Node *node) {
     thk_brain *brain = layout->compiler->brain;
     node->id = (uint32_t)brain->nodes.count;
@@ -69,6 +77,10 @@ static void lay_out_node(Layout *layout, Node *node) {
     if (node->type->plans) PUSH_IN(layout->compiler->arena, layout->tree->planning_nodes, node);
     if (node->type->release_removed)
         PUSH_IN(layout->compiler->arena, layout->tree->removal_watchers, node);
+    if (node->type->after_root) PUSH_IN(layout->compiler->arena, layout->tree->late_nodes, node);
+    if (node->type->ticks_children_late)
+        PUSH_IN(layout->compiler->arena, layout->tree->deferring_nodes, node);
+    if (node->type->watches) add_watcher(layout, node);
     FOR_EACH_CHILD (child, node) {
         lay_out_node(layout, (Node *)child);
         node->cost += child->cost;

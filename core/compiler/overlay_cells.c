@@ -51,8 +51,8 @@ static bool excludes_earlier(const Node *parent, const Node *first, const Node *
 }
 
 bool overlay_choose_cells(Node *node) {
-    /* A plugin or a plan may read an argument of a tree around it while it is being interrupted. */
-    bool reads_late = node->type->is_opaque || node->type->plans;
+    /* These may read an argument of a tree around them while that tree is being interrupted. */
+    bool reads_late = node->type->is_opaque || node->type->plans || node->type->ticks_children_late;
     FOR_EACH_CHILD (child, node) reads_late |= overlay_choose_cells((Node *)child);
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];

@@ -12,7 +12,10 @@ static void leave_block(thk_world *world, thk_workspace *workspace, LaneAddress 
     if (block->tree->root) {
         Tick *tick = tick_enter_block(workspace, block);
         tick->output.is_silent = is_silent;
+        size_t earlier_starts = tick->outbox->starts.count;
         node_interrupt(tick, block->tree->root, lane_bit(address_lane(address)));
+        /* The game gets no event for an agent that it has removed. */
+        if (is_silent) tick->outbox->starts.count = earlier_starts;
     }
     block_remove_agent(world, address);
 }

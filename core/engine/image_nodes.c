@@ -172,9 +172,12 @@ static void restore_node(StreamReader *reader, thk_world *world, const Node *nod
  * an image may be damaged. */
 static bool is_sound(const Tick *tick, const Node *node, Lanes allowed) {
     Lanes bits = running(tick, node), taken = 0;
+    if (node->type->ticks_children_late) allowed = 0;
     if ((bits & ~allowed) || !pins_are_sound(tick, node)) return false;
     for (size_t i = 0; i < node->flags.count; i++) {
-        if (node->flags.items[i].lifetime == LIFE_RUNNING && (*node_flag(tick, node, i) & ~bits))
+        Slot flag = node->flags.items[i];
+        Lanes may_be_set = flag.lasts_with_parent ? running(tick, node->parent) : bits;
+        if (flag.lifetime == LIFE_RUNNING && (*node_flag(tick, node, i) & ~may_be_set))
             return false;
     }
     FOR_EACH_LANE (lane, node->type->is_sound ? tick->cursor.block->occupied : 0) {

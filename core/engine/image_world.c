@@ -4,6 +4,7 @@
 #include "engine/image.h"
 #include "engine/late_results.h"
 #include "engine/limited_call.h"
+#include "engine/pending_events.h"
 #include "engine/request.h"
 #include "engine/think_periods.h"
 #include "engine/workspace.h"
@@ -114,6 +115,7 @@ static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *wo
     pending_output_save(writer, &world->pending_output);
     late_results_save(writer, world);
     planning_save(writer, workspace);
+    pending_events_save(writer, world);
     objects_insert_table(writer, head_size);
     idmap_free(&writer->removed, writer->heap);
     scratch_reset(arena);
@@ -244,6 +246,7 @@ static const char *image_restore(thk_world *world, thk_workspace *workspace, thk
         signals_recount(world, tick_enter_block(workspace, world->blocks.all[i]), false);
     }
     if (!reader.problem) planning_restore(&reader, workspace);
+    pending_events_restore(&reader, world);
     if (reader.at != reader.end) read_fail(&reader, "it goes on after its end");
     objects_end_reading(&reader);
     return reader.problem;

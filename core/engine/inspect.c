@@ -97,9 +97,10 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
         if (has_lane(running(tick, node), inspection->lane) || node->type->plans) continue;
         WireMap memory = {0};
         for (size_t i = 0; i < node->flags.count; i++) {
-            if (node->flags.items[i].lifetime != LIFE_RUNNING && !node->type->parts &&
+            Slot flag = node->flags.items[i];
+            if ((flag.lifetime != LIFE_RUNNING || flag.lasts_with_parent) && !node->type->parts &&
                 has_lane(*node_flag(tick, node, i), inspection->lane))
-                wire_put(arena, &memory, node->flags.items[i].name, thk_bool(true));
+                wire_put(arena, &memory, flag.name, thk_bool(true));
         }
         for (size_t i = 0; i < node->cells.count; i++) {
             const Variable *cell = node->cells.items[i];

@@ -1,6 +1,7 @@
 /* Keeps, saves and delivers the output that a reload caused between two ticks. */
 #include "state/pending_output.h"
 
+#include "engine/pending_events.h"
 #include "engine/request.h"
 #include "engine/settle.h"
 #include "state/claims.h"
@@ -17,6 +18,7 @@ void pending_output_keep(PendingOutput *pending, thk_workspace *workspace) {
     const Tick *tick = &workspace->tick;
     const IdRecords *cancels = &workspace->outbox.cancels;
     for (size_t i = 0; i < cancels->count; i++) PUSH_ON(heap, pending->cancels, cancels->items[i]);
+    pending_events_keep(workspace);
     for (size_t i = 0; i < tick->claim_reports.count; i++) {
         thk_value news = tick->claim_reports.items[i], of = thk_get(news, "of");
         EndedClaim claim = {thk_get(news, "agent").as.uint, thk_get(news, "entity").as.uint,
@@ -31,6 +33,7 @@ void pending_output_deliver(PendingOutput *pending, thk_workspace *workspace,
                             const thk_tick_input *input) {
     Tick *tick = &workspace->tick;
     close_cancelled_tickets(workspace->world, tick->outbox);
+    pending_events_deliver(workspace);
     IdRecords answered = {0};
     thk_value results[] = {input->succeeded, input->failed};
     for (size_t part = 0; part < COUNT_OF(results); part++) {

@@ -55,6 +55,13 @@ void thk_reload_apply(const thk_reload *reload, thk_world *world, thk_workspace 
     sleep_free(world);
     workspace_begin(workspace, world);
     Converter converter = converter_for(world, workspace);
+    if (reload_run_deferred(reload, workspace, &converter)) {
+        settle_for_next_tick(world, workspace);
+        workspace_begin(workspace, world);
+        /* That work may have changed a collection that the converter has checked. */
+        converter_free(&converter);
+        converter = converter_for(world, workspace);
+    }
     Adoptions adoptions = reload_move_blocks(reload, workspace, &converter);
     settle_for_next_tick(world, workspace);
 

@@ -51,6 +51,11 @@ Adoptions reload_move_blocks(const BrainEdit *edit, thk_workspace *workspace, Co
 /* Under the new brain: runs the nodes' hooks. */
 void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adoptions adoptions);
 
+/* ---- reload_deferred.c ---- */
+
+/* Under the old brain, before anything moves. Returns false if no agent's tree defers any work. */
+bool reload_run_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter);
+
 /* ---- reload_signals.c ---- */
 
 /* Counts the waiting signals of the tick's block that would be lost, or would lose a value. */

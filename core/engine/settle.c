@@ -143,6 +143,10 @@ void settle(thk_world *world, thk_workspace *workspace, thk_tick_output *output)
                                 .rejected = workspace->rejections.items,
                                 .rejected_count = workspace->rejections.count,
                                 .rejected_omitted = workspace->rejections_omitted};
+    if (outbox->actions.count > output->action_count) {
+        output->actions = outbox->actions.items;
+        output->action_count = outbox->actions.count;
+    }
     if (tick->claim_reports.count)
         output->claims = thk_array(tick->claim_reports.items, tick->claim_reports.count);
     list_faults(world->brain, &outbox->faults, arena, output);

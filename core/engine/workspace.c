@@ -64,6 +64,7 @@ void workspace_clear(thk_workspace *workspace) {
     clear_records(workspace, &workspace->removed_ids);
     clear_records(workspace, &workspace->outbox.silent_cancels);
     workspace->outbox.closed_cancels = 0;
+    memset(&workspace->outbox.actions, 0, sizeof workspace->outbox.actions);
     if (!workspace->has_worker_results) return;
     for (size_t i = 0; i < workspace->worker_workspaces.count; i++)
         workspace_clear(workspace->worker_workspaces.items[i]);

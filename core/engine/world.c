@@ -43,6 +43,8 @@ thk_status thk_world_tick(thk_world *world, thk_workspace *workspace, const thk_
 
 thk_brain *thk_world_brain(const thk_world *world) { return world->brain; }
 
+void thk_world_use_first_rules(thk_world *world, bool uses) { world->view.has_first_rules = uses; }
+
 void thk_world_guess_written(thk_world *world) { written_guess(world); }
 
 bool thk_world_is_incomplete(const thk_world *world) { return world->is_incomplete; }

@@ -22,9 +22,15 @@ static void clear_memory(Tick *tick, const Node *node, Lanes lanes, Lifetime lif
     }
 }
 
+static void end_running_memory(Tick *tick, const Node *node, Lanes lanes) {
+    for (size_t i = node->watchers.count; i-- > 0;)
+        node->watchers.items[i]->type->watched_ended(tick, node->watchers.items[i], lanes);
+    clear_memory(tick, node, lanes, LIFE_RUNNING);
+}
+
 void node_clean_up(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
-    if (node->has_running_memory) clear_memory(tick, node, lanes, LIFE_RUNNING);
+    if (node->has_running_memory) end_running_memory(tick, node, lanes);
 }
 
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
@@ -33,7 +39,7 @@ void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
     tick->cursor.words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
     if (node->type->interrupt) node->type->interrupt(tick, node, lanes);
-    if (node->has_running_memory) clear_memory(tick, node, lanes, LIFE_RUNNING);
+    if (node->has_running_memory) end_running_memory(tick, node, lanes);
 }
 
 void node_forget(Tick *tick, const Node *node, Lanes lanes) {
@@ -47,6 +53,18 @@ void node_request_settle(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes)
         PUSH_ON(tick->buffers, tick->outbox->requests,
                 (IdRecord){tick_agent_id(tick, lane), {first + lane}});
+}
+
+void node_finish_between_thinks(Tick *tick, const Node *node) {
+    starts_move_to_outbox(&tick->output.starts, tick->results, tick->entities->ids,
+                          tick->cursor.block->slots, tick->buffers, &tick->outbox->starts);
+    starts_clear(&tick->output.starts);
+    for (uint32_t id = node->id; id <= node->last_id; id++) {
+        uint32_t word = tick->world->brain->nodes.items[id]->visit_word;
+        if (!word) continue;
+        tick->cursor.words[word + 1] |= tick->cursor.words[word];
+        tick->cursor.words[word] = 0;
+    }
 }
 
 bool node_can_be_passed(const Node *node) {
@@ -133,6 +151,18 @@ Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
 
+void tree_after_root(Tick *tick, const Tree *tree, Lanes lanes) {
+    while (lanes) {
+        Lanes changed = 0;
+        for (size_t i = 0; i < tree->late_nodes.count; i++) {
+            const Node *node = tree->late_nodes.items[i];
+            Lanes due = lanes & running(tick, node);
+            if (due) changed |= node->type->after_root(tick, node, due);
+        }
+        lanes = changed;
+    }
+}
+
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     /* A pinned agent runs only a part of its tree (see pins.c). So its signals and its
      * reset-on-resume memory are kept for a later think. */
@@ -142,6 +172,7 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
     Cell *withheld = without_signals ? signals_withhold(tick, without_signals) : NULL;
     if (tree->pinning_nodes.count) atomics_take_results(tick, tree, whole);
     node_tick(tick, tree->root, lanes);
+    if (tree->late_nodes.count) tree_after_root(tick, tree, lanes);
     if (without_signals) signals_restore(tick, without_signals, withheld);
     if (tree->pinning_nodes.count) pins_clear(tick, tree);
     tree_end_think(tick, tree, whole);

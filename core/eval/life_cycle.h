@@ -121,11 +121,18 @@ void node_forget(Tick *tick, const Node *node, Lanes lanes);
 /* Requests a call of the node's `settle` hook for these lanes, when the tick is settled. */
 void node_request_settle(Tick *tick, const Node *node, Lanes lanes);
 
+/* Call this after ticking the nodes under `node` outside a think, as when a change of tree
+ * interrupts an agent. It moves their events to the outbox, and counts their visits with those of
+ * the last think. */
+void node_finish_between_thinks(Tick *tick, const Node *node);
+
 /* The node's `id`, `node`, `name` and `line`, as `agent.inspect` gives them. */
 WireMap node_describe(Arena *arena, const Node *node);
 
 /* Runs one think for these agents: a tick of the root, and the bookkeeping before and after it. */
 void tree_tick(Tick *tick, const Tree *tree, Lanes lanes);
+/* Runs the nodes' `after_root` hooks. */
+void tree_after_root(Tick *tick, const Tree *tree, Lanes lanes);
 /* The bookkeeping after the tick of the root, for the agents that are not pinned. */
 void tree_end_think(Tick *tick, const Tree *tree, Lanes lanes);
 

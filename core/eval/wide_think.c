@@ -23,7 +23,10 @@ void tree_tick_wide(Tick *ticks, const Lanes *lanes, size_t count) {
         wide.shared_starts[i] = wide_block_start(i, 0);
     }
     tick_root(&wide, tree->root, all_lanes);
-    for (size_t i = 0; i < count; i++) tree_end_think(&ticks[i], tree, lanes[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (tree->late_nodes.count) tree_after_root(&ticks[i], tree, lanes[i]);
+        tree_end_think(&ticks[i], tree, lanes[i]);
+    }
 }
 
 #include "eval/wide_names.h"

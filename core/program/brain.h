@@ -25,6 +25,8 @@ typedef struct {
     VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
     VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */
     VECTOR(const Node *) removal_watchers; /* the nodes with a `release_removed` hook */
+    VECTOR(const Node *) late_nodes;       /* the nodes with an `after_root` hook */
+    VECTOR(const Node *) deferring_nodes;  /* the nodes whose type has `ticks_children_late` */
 } Tree;
 
 /* The variable with its place in the tree's blocks. That is the variable itself, unless it is a var

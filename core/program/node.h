@@ -26,6 +26,9 @@ typedef struct {
     /* Of a LIFE_RUNNING cell: the node sets it on every entry, and does not read it when it is
      * interrupted. Other branches may then use the same cell: see compiler/overlay_cells.c. */
     bool may_overlay;
+    /* Of a LIFE_RUNNING flag of a tidy node that is never running: the flag stays set while the
+     * parent runs. The node's `watched_ended` hook clears it. */
+    bool lasts_with_parent;
 } Slot;
 
 typedef enum {
@@ -115,7 +118,8 @@ typedef struct NodeType {
     bool is_sequential;  /* it goes to its next child, in order, when a child succeeds */
     bool resumes;        /* it does not tick the children that have ended while another runs */
     bool delays_child;   /* it leaves its child alone until some time has passed */
-    bool maps_status;    /* it only changes its child's status */
+    bool ticks_children_late; /* only in its `watched_ended` hook; it watches its parent */
+    bool maps_status;         /* it only changes its child's status */
     bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
     bool writes_any_var; /* by name, so its tree stores every declared var */
     bool has_score;      /* its first argument is a score, which a trace shows even if constant */
@@ -144,6 +148,14 @@ typedef struct NodeType {
     void (*before_interrupt)(Tick *tick, const Node *node, Lanes lanes);
     /* Runs after the children are interrupted, and before the node's memory is cleared. */
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
+    /* The node above it whose end it must hear of, or NULL. Runs when the tree is laid out. */
+    const Node *(*watches)(const Node *node);
+    /* Runs when that node has ended or has been interrupted, after that node's children have been
+     * interrupted. The last of several watchers comes first. The lanes may have an error. */
+    void (*watched_ended)(Tick *tick, const Node *node, Lanes lanes);
+    /* Runs in each think after the root's tick. Returns the lanes in which it has ticked a child or
+     * changed its state. For those lanes, all such hooks then run again. */
+    Lanes (*after_root)(Tick *tick, const Node *node, Lanes lanes);
     void (*inspect)(Tick *tick, const Node *node, unsigned lane, WireMap *entry);
     /* Runs when the tick is settled, in id order, for each lane for which the node has asked. */
     void (*settle)(thk_world *world, Tick *tick, const Node *node, unsigned lane);
@@ -174,7 +186,7 @@ struct thk_node {
     uint32_t cell;          /* the offset of its first cell */
     bool needs_tidying;
     bool is_planned; /* an action that runs as a plan's step, whose needs the plan has checked */
-    bool has_running_memory; /* that must be cleared */
+    bool has_running_memory; /* that must be cleared; or it has watchers */
     uint32_t id;             /* from 1, within the brain */
     uint32_t ticket_cell;    /* of an action */
     const void *data;        /* whatever the node's type keeps here */
@@ -193,8 +205,9 @@ struct thk_node {
     Variables writes;      /* what its own arguments let it write */
     VECTOR(Slot) flags;
     VECTOR(Variable *) cells;
-    const char *title;   /* as the source calls it */
-    const char *head;    /* the same with its arguments, on one line; may be NULL */
+    VECTOR(const Node *) watchers; /* the nodes whose type `watches` this node, by id */
+    const char *title;             /* as the source calls it */
+    const char *head;              /* the same with its arguments, on one line; may be NULL */
     const char *subject; /* what its memory is about, such as a signal; part of tree_shape */
     const char *label;   /* from `name:` */
     Site site;

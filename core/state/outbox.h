@@ -28,6 +28,8 @@ typedef struct {
     IdRecords requests;       /* of a NodeInstance, whose node has a `settle` hook */
     IdRecords silent_cancels; /* of a ticket that closes without a cancel in the reply */
     size_t closed_cancels;    /* how many of `cancels` have had their tickets closed */
+    /* The reply's actions, in the results. It is empty if they are just the brain's. */
+    VECTOR(thk_action) actions;
 } Outbox;
 
 #define OUTBOX_PARTS(outbox)                                                                       \

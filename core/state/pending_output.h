@@ -1,5 +1,5 @@
-/* What a reload has left for the next tick: cancels and ended claims for its reply, and what the
- * results of the cancelled actions would have done. */
+/* What a reload has left for the next tick: cancels, events and ended claims for its reply, and
+ * what the results of the cancelled actions would have done. */
 #ifndef THICKET_STATE_PENDING_OUTPUT_H
 #define THICKET_STATE_PENDING_OUTPUT_H
 
@@ -34,6 +34,7 @@ typedef struct {
 /* The memory is in the world's heap. All zero is empty. */
 typedef struct {
     IdRecords cancels;
+    VECTOR(uint8_t) events; /* see engine/pending_events.h */
     VECTOR(EndedClaim) claims;
     VECTOR(LateResult) results; /* sorted by ticket */
     VECTOR(Change) changes;
@@ -41,7 +42,7 @@ typedef struct {
 
 /* Whether the next reply has nothing to report. */
 static inline bool pending_output_is_empty(const PendingOutput *pending) {
-    return !pending->cancels.count && !pending->claims.count;
+    return !pending->cancels.count && !pending->events.count && !pending->claims.count;
 }
 
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     const thk_world_def *def;
     size_t agent_count;
     size_t planner_count; /* the agents whose tree has a node that plans */
+    bool has_first_rules; /* see thk_world_use_first_rules */
 } WorldView;
 
 typedef struct GroupCache GroupCache;

@@ -118,7 +118,7 @@ size_t read_count(StreamReader *reader) {
                                                        : read_fail(reader, "it is cut short");
 }
 
-static thk_value read_utf8(StreamReader *reader) {
+thk_value read_utf8(StreamReader *reader) {
     size_t size = read_count(reader);
     const char *text = (const char *)reader->at;
     reader->at += size;

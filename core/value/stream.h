@@ -9,6 +9,8 @@
 
 #include "value/entities.h"
 
+#include <thicket/data.h>
+
 enum { IMAGE_FORMAT = 2 };
 
 enum { MAX_NUMBER_BYTES = 10 };
@@ -117,6 +119,8 @@ uint64_t read_below(StreamReader *reader, uint64_t bound);
 /* Reads the length of a sequence whose items take at least one byte each. A length above the number
  * of remaining bytes is a problem, so a damaged image cannot cause a huge allocation. */
 size_t read_count(StreamReader *reader);
+/* The result points into the stream. */
+thk_value read_utf8(StreamReader *reader);
 const char *read_text(StreamReader *reader);
 /* An object is valid until the image has been read. Store or copy it, and do not change it. */
 void read_value(StreamReader *reader, const Type *type, Cell *out);

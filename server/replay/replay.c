@@ -84,11 +84,13 @@ static thk_status run_request(Replay *replay, const Entry *entry, thk_frame pack
     if (uses_log)
         thk_workspace_use_search_log(workspace,
                                      thk_text(entry->searches.as.text, entry->searches.count));
+    thk_world_use_first_rules(replay->world.state, replay->is_in_first_release);
     replay->reply.size = 0;
     thk_status status =
         live_tick(&replay->world, replay->resources, &params, tick_identity(&params, packed),
                   &replay->reply, &replay->last_tick, error);
     thk_workspace_use_search_log(workspace, thk_nil());
+    thk_world_use_first_rules(replay->world.state, false);
     return status;
 }
 

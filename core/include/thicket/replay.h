@@ -31,6 +31,10 @@ thk_value thk_workspace_search_log(const thk_workspace *workspace);
  * skips the entries that do not fit, so its output may differ. */
 void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log);
 
+/* Set this while replaying ticks that release 0.1.0 stored. In that release, an `every` with
+ * `catchup` fired at most once in a tick. Images do not store the setting. */
+void thk_world_use_first_rules(thk_world *world, bool uses);
+
 /* Call this after replaying the last tick or reload that release 0.1.0 stored. That release did not
  * record which values were written, so this guesses it by the rule for that release's images. The
  * world is then the same, whichever of those images the replay began with. */

@@ -8,7 +8,7 @@
 extern const NodeType leaf_nodes[], reset_nodes[], sequence_nodes[], concurrent_nodes[],
     chooser_nodes[], branch_nodes[], state_machine_nodes[], status_nodes[], guard_nodes[],
     timer_nodes[], counter_nodes[], list_loop_nodes[], task_nodes[], atomic_nodes[], signal_nodes[],
-    queue_nodes[], claim_nodes[];
+    defer_nodes[], exclusive_nodes[], queue_nodes[], claim_nodes[];
 
 /* The nodes that have no name in the language. The compiler creates them: see Construct. */
 extern const NodeType tree_use_node, action_node, event_node, expansion_node;

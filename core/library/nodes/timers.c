@@ -56,7 +56,43 @@ static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
 
 /* ---- every ---- */
 
+/* Catching up leaves half of the think's fuel for the rest of the tree. */
+Lanes every_pay_for_round(Tick *tick, const Node *node, Lanes lanes) {
+    if (tick->world->has_first_rules) return 0;
+    FOR_EACH_LANE (lane, lanes) {
+        if (fuel_left(&tick->fuel, lane) < FUEL_PER_THINK / 2 + node->cost)
+            lanes &= ~lane_bit(lane);
+    }
+    return tick_spend_each(tick, lanes, node->cost, &node->site);
+}
+
+static void every_restart(Tick *tick, const Node *node, Lanes lanes) {
+    if (!constant_argument(node, EVERY_RESTART).i) return;
+    *node_flag(tick, node, EVERY_BEGUN) &= ~lanes;
+    *node_flag(tick, node, EVERY_AWAITS_FIRST) &= ~lanes;
+}
+
+/* Whether `parent` keeps running when `child` ends, and enters the child again. */
+static bool enters_again(const Node *parent, const Node *child) {
+    return !(parent->gives & MAY_SUCCEED)
+               ? parent->type->waits || parent->type->is_concurrent
+               : parent->type->is_concurrent && child->next && !node_resumes(parent);
+}
+
+/* An `every` ends with each firing, and so is not running until the next think. If the node that
+ * repeats it ends in between, only that node can tell it. */
+static const Node *every_watches(const Node *node) {
+    if (!constant_argument(node, EVERY_RESTART).i) return NULL;
+    while (node->parent && !enters_again(node->parent, node)) node = node->parent;
+    return node->parent;
+}
+
 static bool every_prepare(NodeBuilder *builder) {
+    Node *node = builder->node;
+    if (constant_argument(node, EVERY_RESTART).i) {
+        for (size_t i = 0; i < node->flags.count; i++) node->flags.items[i].lifetime = LIFE_RESUME;
+        node->cells.items[0]->lifetime = LIFE_RESUME;
+    }
     return builder_refuse_negative(builder, EVERY_PERIOD) &&
            builder_refuse_negative(builder, EVERY_OFFSET);
 }
@@ -112,14 +148,16 @@ const NodeType timer_nodes[] = {
      .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
      .wide = &cooldown_tick_wide},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
-     "bool = false)",
+     "bool = false, const restart: bool = false)",
      "Enters its child when due, and follows it to its end; otherwise running. It is first due "
      "`offset` after its first visit, and a period later without `fire_on_start`. On firing, the "
      "due time (kept) moves to the first point of its grid after now, or by one period with "
-     "`catchup`.",
+     "`catchup`, which fires again in the same tick if the child ends at once. With `restart`, the "
+     "schedule starts again after an interruption, or after a think without a visit (RoR).",
      "every(2s, offset: random(0, 2s)) { say(\"All is well\") }", every_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true, .waits = true,
      .flags = {{"begun", LIFE_KEPT}, {"awaits_first", LIFE_KEPT, .first_format = 2}},
      .cells = {{"due", LIFE_KEPT, &time_type}}, .prepare = every_prepare, .delays_child = true,
+     .interrupt = every_restart, .watches = every_watches, .watched_ended = every_restart,
      .reload = {every_prepare_reload, .apply = every_apply_reload}, .wide = &every_tick_wide},
     {0}};

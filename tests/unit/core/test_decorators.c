@@ -42,7 +42,7 @@ static const Scenario scenarios[] = {
     {"every follows its child, and skips what it missed", "every(300ms) { walk }",
      "> +walk | x6 > | ok:walk > ok | > +walk | ok:walk > ok | x2 > +walk"},
     {"every catches up", "every(1s, catchup: true) { say(1) }",
-     "> say(1) ok | ,'dt':2.5 > say(1) ok | > say(1) ok | x3 > | > say(1) ok"},
+     "> say(1) ok | ,'dt':2.5 > say(1) say(1) ok | x4 > | > say(1) ok"},
     {"every keeps its grid while it isn't visited", "when(a) { every(500ms) { say(1) } }",
      "a=true > say(1) ok | a=false > no | a=true x3 > | > say(1) ok"},
     {"once repeats a failure too", "once { walk }", "> +walk | no:walk > no | x2 > no no"},

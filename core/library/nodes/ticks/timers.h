@@ -62,7 +62,7 @@ static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 /* ---- every ---- */
 
-enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP };
+enum { EVERY_PERIOD, EVERY_OFFSET, EVERY_FIRE_ON_START, EVERY_CATCHUP, EVERY_RESTART };
 enum { EVERY_BEGUN, EVERY_AWAITS_FIRST };
 
 /* Sets the first due time. Returns the lanes whose arguments had values. */
@@ -76,19 +76,38 @@ static Lanes every_begin(Tick *tick, const Node *node, Lanes lanes) {
     return lanes;
 }
 
-/* Advances the due time. Returns the lanes whose arguments had values. */
-static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes) {
+/* Advances the due time. Returns the lanes whose arguments had values. Those that have more periods
+ * to catch up are put in `behind`. */
+static Lanes every_fire(Tick *tick, const Node *node, Lanes lanes, Lanes *behind) {
     Cell periods[LANE_COUNT];
     Cells due = node_cells(tick, node, 0);
     bool catches_up = constant_argument(node, EVERY_CATCHUP).i;
     lanes = timer_set_from(tick, node->arguments[EVERY_PERIOD], 0, cells_in(periods), lanes);
+    *behind = NO_LANES;
     FOR_EACH_LANE (lane, lanes) {
         Time period = periods[lane].i, late = tick->now - CELL_AT(due, lane).i;
         if (!period) CELL_AT(due, lane).i = tick->now;
         else if (catches_up || late < period) CELL_AT(due, lane).i += period;
         else CELL_AT(due, lane).i += (late / period + 1) * period;
+        add_lane_if(behind, lane, catches_up && period && late >= period);
     }
     return lanes;
+}
+
+/* Spends the fuel for one more firing in this think. Returns the lanes that may fire. */
+BlockFunction every_pay_for_round;
+
+/* Fires again for the lanes that are behind, as long as the child ends at once. */
+static __attribute__((noinline)) Outcome every_catch_up(Tick *tick, const Node *node, Lanes behind,
+                                                        Outcome child) {
+    for (;;) {
+        behind &= ~(child.running | tick->errors.lanes);
+        Lanes fired =
+            every_fire(tick, node, by_block(every_pay_for_round, tick, node, behind), &behind);
+        if (!has_any(fired)) return child;
+        child.success &= ~fired;
+        outcome_add(&child, node_tick(tick, node->first, fired));
+    }
 }
 
 static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
@@ -101,10 +120,11 @@ static Outcome every_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes following =
               (lanes & running(tick, node->first)) | take_start_notes(tick, node->first, lanes),
           waiting = lanes & flags[EVERY_BEGUN] & ~following;
-    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting),
-          fired = every_fire(tick, node, due);
+    Lanes due = timer_due(tick, node_cells(tick, node, 0), waiting), behind,
+          fired = every_fire(tick, node, due, &behind);
     flags[EVERY_AWAITS_FIRST] &= ~fired;
     Outcome child = node_tick(tick, node->first, following | fired);
+    if (UNLIKELY(has_any(behind))) child = every_catch_up(tick, node, behind, child);
     return (Outcome){child.success, child.running | (waiting & ~due)};
 }
 

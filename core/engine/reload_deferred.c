@@ -1,0 +1,53 @@
+/* Runs the deferred work that a reload ends. This comes before anything moves, so that the work
+ * sees a whole world under the old brain. */
+#include "engine/reload.h"
+
+#include "eval/life_cycle.h"
+#include "program/tree_shape.h"
+
+static bool keeps_a_leaf(const TreeEdit *tree, const Node *old, const Node *new_top) {
+    const Node *new = tree_edit_node(tree, old)->to;
+    if (!old->first) return new &&node_contains(new_top, new);
+    FOR_EACH_CHILD (child, old) {
+        if (keeps_a_leaf(tree, child, new_top)) return true;
+    }
+    return false;
+}
+
+/* The lanes in which the node keeps waiting for the end of its parent. A node whose whole body has
+ * been replaced counts as removed, since the new body does not undo what the old body would. */
+static Lanes lanes_that_stay(const TreeEdit *tree, const RunningEdit *edit, const Node *old,
+                             const Lanes *running_afterwards) {
+    const Node *new = tree_edit_node(tree, old)->to;
+    if (!new || !keeps_a_leaf(tree, old, new)) return 0;
+    return edit->going_on[old->parent->id - tree->from->root->id] &
+           running_afterwards[new->parent->id - tree->to->root->id];
+}
+
+static void run_in_block(Tick *tick, const TreeEdit *tree, Converter *converter) {
+    RunningEdit edit = running_edit_find(tick, tree, converter);
+    Lanes *afterwards = NEW_ARRAY(tick->temporaries, Lanes, tree_node_count(tree->to));
+    for (size_t i = 0; i < edit.running.count; i++)
+        afterwards[edit.running.items[i].node->id - tree->to->root->id] =
+            edit.running.items[i].lanes;
+    for (size_t i = tree->from->deferring_nodes.count; i-- > 0;) {
+        const Node *node = tree->from->deferring_nodes.items[i];
+        Lanes lanes = running(tick, node->parent);
+        if (lanes) lanes &= ~lanes_that_stay(tree, &edit, node, afterwards);
+        if (lanes) node->type->watched_ended(tick, node, lanes);
+    }
+    scratch_reset(tick->temporaries);
+}
+
+bool reload_run_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
+    const Blocks *blocks = &workspace->world->blocks;
+    bool has_any_block = false;
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        Block *block = blocks->all[i];
+        if (!block || !block->tree->deferring_nodes.count) continue;
+        run_in_block(tick_enter_block(workspace, block), &edit->trees[block->tree->index],
+                     converter);
+        has_any_block = true;
+    }
+    return has_any_block;
+}
