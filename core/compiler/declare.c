@@ -110,7 +110,9 @@ Variable *check_variable(Compiler *compiler, const Binding *binding, Role role) 
     variable->role = role;
     variable->name = compiler_keep(compiler, binding->name);
     variable->former_name = compiler_keep(compiler, binding->former_name);
-    variable->type = resolve_type(&compiler->types, binding->type);
+    TypeContext types =
+        context_allowing_heatmap(&compiler->types, binding->type, role == ROLE_GLOBAL);
+    variable->type = resolve_type(&types, binding->type);
     if (!variable->type) return NULL;
     if (variable->type->kind == TYPE_QUEUE && role != ROLE_SHARED) {
         compiler_error(compiler, binding->type->site, "a queue is declared with 'shared'");

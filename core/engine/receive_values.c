@@ -3,6 +3,7 @@
 #include "state/wake.h"
 #include "value/collection.h"
 #include "value/convert.h"
+#include "value/heatmap.h"
 
 /* Either value may be NULL, for a key that is absent. */
 static bool differs(const Entities *entities, const Type *type, const Cell *old,
@@ -138,6 +139,8 @@ const char *variable_receive(thk_workspace *workspace, thk_value id, const Varia
     if (variable->type->key)
         return receive_collection(workspace, id, variable, stored, given, has_changed);
     thk_world *world = workspace->world;
+    if (variable->type == &heatmap_type)
+        return heatmap_receive(&world->heap, &workspace->temporaries, stored, given, has_changed);
     Cell value[MAX_WIDTH];
     const char *problem =
         variable_from_wire(&world->entities, &workspace->temporaries, variable, given, value);

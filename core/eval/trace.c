@@ -81,7 +81,7 @@ typedef struct {
 
 static thk_value shown_value(const Tick *tick, const Type *type, const Cell *value) {
     Arena *arena = &tick->tracer->arena;
-    if (type->is_object && type->kind != TYPE_STRING &&
+    if (type->is_object && type->kind != TYPE_STRING && type != &heatmap_type &&
         object_count(value->object) > MOST_SHOWN_ITEMS)
         return thk_string(scratch_format(arena, "%u items", object_count(value->object)));
     return value_to_wire(tick->entities, arena, type, value);

@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "program/module_names.h"
 
-static const Type *const plain_types[] = {&bool_type, &int_type,    &float_type,  &string_type,
-                                          &vec_type,  &entity_type, &polygon_type};
+static const Type *const plain_types[] = {&bool_type, &int_type,    &float_type,   &string_type,
+                                          &vec_type,  &entity_type, &polygon_type, &heatmap_type};
 
 static const Type *find_named_type(const TypeContext *context, const TypeSyntax *syntax) {
     const char *name = syntax->name;
@@ -48,6 +48,10 @@ static const Type *resolve_within(const TypeContext *context, const TypeSyntax *
     if (levels < (type && type->levels ? type->levels : 1))
         return refuse(context, syntax,
                       scratch_format(scratch, "a type has at most %d levels", MAX_TYPE_LEVELS));
+    if (type == &heatmap_type && !context->allows_heatmap)
+        return refuse(
+            context, syntax,
+            "a heatmap is a global, or a parameter of a let, or a 'live' parameter of a tree");
     if (type && !syntax->arguments[0]) return type;
     if (type)
         return refuse(context, syntax,
@@ -86,6 +90,13 @@ const Type *resolve_type(const TypeContext *context, const TypeSyntax *syntax) {
     return resolve_within(context, syntax, MAX_TYPE_LEVELS);
 }
 
+TypeContext context_allowing_heatmap(const TypeContext *context, const TypeSyntax *syntax,
+                                     bool allows) {
+    TypeContext copy = *context;
+    copy.allows_heatmap = allows && syntax && !syntax->arguments[0];
+    return copy;
+}
+
 static bool resolve_parameter(const TypeContext *context, const Binding *binding,
                               Parameter *parameter) {
     *parameter =
@@ -120,7 +131,12 @@ bool resolve_signature(const TypeContext *context, const Declaration *declaratio
                                       signature->count + MAX_PARAMETERS - MAX_WRITTEN_PARAMETERS);
     bool is_sound = true;
     for (size_t i = 0; i < signature->count; i++) {
-        is_sound &= resolve_parameter(context, &bindings[i], &signature->parameters[i]);
+        /* An agent that stored a heatmap would make each patch copy all of it. */
+        TypeContext own = context_allowing_heatmap(
+            context, bindings[i].type,
+            !context->declared || declaration->kind == DECLARE_LET ||
+                (declaration->kind == DECLARE_TREE && bindings[i].passing == PASS_LIVE));
+        is_sound &= resolve_parameter(&own, &bindings[i], &signature->parameters[i]);
         for (size_t earlier = 0; earlier < i; earlier++) {
             if (strcmp(bindings[earlier].name, bindings[i].name) != 0) continue;
             report_error(context->report, bindings[i].site, "there is already a parameter '%s'",

@@ -35,7 +35,12 @@ typedef struct {
     Report *report;
     Arena *arena;
     const Names *declared; /* of Type; NULL in the registry */
+    bool allows_heatmap;
 } TypeContext;
+
+/* A copy in which `syntax` may be `heatmap`, if `allows`. A heatmap is inside no other type. */
+TypeContext context_allowing_heatmap(const TypeContext *context, const TypeSyntax *syntax,
+                                     bool allows);
 
 /* NULL once it has reported an error. */
 const Type *resolve_type(const TypeContext *context, const TypeSyntax *syntax);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "value/collection.h"
+#include "value/heatmap.h"
 #include "value/record.h"
 
 #include <errno.h>
@@ -208,6 +209,7 @@ const char *value_from_wire(const Entities *entities, Arena *arena, const Type *
     case TYPE_ENTITY: return entity_from_wire(entities, arena, value, out);
     case TYPE_MAP: return map_from_wire(entities, arena, type, value, out);
     case TYPE_RECORD: return record_from_wire(entities, arena, type, value, out);
+    case TYPE_HEATMAP: return "a heatmap can be sent only as a global";
     case TYPE_QUEUE: return "a queue cannot be sent whole";
     default: return list_from_wire(entities, arena, type, value, out);
     }
@@ -292,6 +294,7 @@ thk_value value_to_wire(const Entities *entities, Arena *arena, const Type *type
         return thk_uint(entities->ids[handle_slot(value->entity)]);
     case TYPE_MAP: return map_to_wire(entities, arena, type, value->object);
     case TYPE_RECORD: return record_to_wire(entities, arena, type, value->object);
+    case TYPE_HEATMAP: return heatmap_to_wire(arena, value->object);
     case TYPE_QUEUE: return queue_to_wire(entities, arena, type, value->object);
     case TYPE_STRING: {
         size_t size = object_count(value->object);

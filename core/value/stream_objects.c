@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include "value/collection.h"
+#include "value/heatmap.h"
 #include "value/record.h"
 
 /* An object of up to this many bytes is written in place. */
@@ -231,6 +232,8 @@ static Object *read_items(StreamReader *reader, const Type *type, uint64_t count
         read_entry(reader, type, &object->cells[i * type_stride(type)]);
     /* An enum's members may be in a new order. */
     if (type->kind == TYPE_MAP) map_sort(type, object);
+    if (type == &heatmap_type && !heatmap_is_sound(object))
+        read_fail(reader, "a heatmap has the wrong size");
     if (!reader->problem) return object;
     object_release(heap, type, object);
     return NULL;

@@ -9,6 +9,8 @@ const Type vec_type = {.kind = TYPE_VEC, .width = VEC_WIDTH, .name = "vec"};
 const Type entity_type = {.kind = TYPE_ENTITY, .width = 1, .name = "entity"};
 const Type polygon_type = {
     .kind = TYPE_POLYGON, .width = 1, .is_object = true, .name = "polygon", .element = &vec_type};
+const Type heatmap_type = {
+    .kind = TYPE_HEATMAP, .width = 1, .is_object = true, .name = "heatmap", .element = &float_type};
 const Type time_type = {.kind = TYPE_TIME, .width = 1, .name = "time"};
 const Type nothing_type = {.kind = TYPE_NOTHING, .width = 1, .name = "nothing"};
 const Type entity_list_type = {.kind = TYPE_LIST,

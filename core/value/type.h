@@ -19,6 +19,7 @@ typedef enum {
     TYPE_MAP,
     TYPE_QUEUE,
     TYPE_RECORD,
+    TYPE_HEATMAP, /* see heatmap.h */
     TYPE_TIME,    /* a point on the world's clock; only in node memory */
     TYPE_NOTHING, /* the element of `[]` */
     TYPE_GENERIC  /* T, U, number or symbol; only in the registry's signatures */
@@ -66,7 +67,7 @@ typedef struct Type {
 enum { GENERIC_T, GENERIC_U, GENERIC_NUMBER, GENERIC_SYMBOL, GENERIC_COUNT };
 
 extern const Type bool_type, int_type, float_type, string_type, vec_type, entity_type, polygon_type,
-    time_type, nothing_type, entity_list_type, generic_types[GENERIC_COUNT];
+    heatmap_type, time_type, nothing_type, entity_list_type, generic_types[GENERIC_COUNT];
 
 const Type *type_list_of(Arena *arena, const Type *element);
 const Type *type_map_of(Arena *arena, const Type *key, const Type *element);

@@ -76,6 +76,38 @@ static bool read_map(Reader *reader, const thk_type *type, thk_value *value) {
     return is_sound;
 }
 
+/* The value of one key of a heatmap or a patch. */
+static bool read_heatmap_part(Reader *reader, const char *key, thk_value *value) {
+    if (strcmp(key, "origin") == 0) return read_vec(reader, value);
+    if (strcmp(key, "at") == 0 || strcmp(key, "size") == 0)
+        return read_list(reader, &int_value_type, value);
+    return strcmp(key, "values") == 0 && reader_sees(reader, 0, "[")
+               ? read_list(reader, &float_value_type, value)
+               : read_number(reader, &float_value_type, value);
+}
+
+/* `heatmap(cell: 2, size: [2, 1], values: [0, 5])`, or with `at` for a patch. The engine checks
+ * that the parts fit together. */
+static bool read_heatmap(Reader *reader, thk_value *value) {
+    static const char *const keys[] = {"origin", "cell", "at", "size", "values", "scale"};
+    if (reader->compares)
+        return reader_error(reader, reader->next[-1].range, "a heatmap cannot be compared");
+    if (reader_takes(reader, "none")) return true;
+    MapBuilder parts = {0};
+    if (!reader_needs(reader, "heatmap") || !reader_needs(reader, "(")) return false;
+    while (!reader_takes(reader, ")")) {
+        int key =
+            reader_choose(reader, keys, COUNT_OF(keys), "origin, cell, at, size, values or scale");
+        thk_value part;
+        if (key < 0 || !reader_needs(reader, ":") || !read_heatmap_part(reader, keys[key], &part) ||
+            !ends_item(reader, ")"))
+            return false;
+        map_put(reader->arena, &parts, keys[key], part);
+    }
+    *value = map_value(parts);
+    return true;
+}
+
 static bool read_name(Reader *reader, const Names *names, const char *what, thk_value *value) {
     if (!reader_look_up(reader, names, what)) return false;
     *value = thk_string(reader->next[-1].text);
@@ -119,6 +151,7 @@ bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
     case THK_TYPE_POLYGON:
         return reader_needs(reader, "polygon") && reader_needs(reader, "(") &&
                read_list(reader, &vec_value_type, value) && reader_needs(reader, ")");
+    case THK_TYPE_HEATMAP: return read_heatmap(reader, value);
     case THK_TYPE_MAP: return read_map(reader, type, value);
     default: return read_list(reader, type->element, value);
     }

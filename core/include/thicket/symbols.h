@@ -21,7 +21,8 @@ typedef enum {
     THK_TYPE_LIST,
     THK_TYPE_MAP,
     THK_TYPE_QUEUE,
-    THK_TYPE_RECORD
+    THK_TYPE_RECORD,
+    THK_TYPE_HEATMAP
 } thk_type_kind;
 
 /* A record's member, or a table's column. */

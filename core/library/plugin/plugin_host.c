@@ -3,6 +3,7 @@
 #include "eval/assignment.h"
 #include "library/plugin/plugin.h"
 #include "state/random.h"
+#include "value/heatmap.h"
 
 static PluginCall *plugin_call_of(thk_call *call) { return (PluginCall *)call; }
 
@@ -109,6 +110,7 @@ static bool convert(PluginCall *call, const Type *type, thk_value value, Cell *o
 }
 
 static thk_value to_plugin_value(const PluginCall *call, const Type *type, const Cell *value) {
+    if (type == &heatmap_type) return heatmap_lend(call->tick->temporaries, value->object);
     tick_spend_on(call->tick, call->public_call.lane, type, value, call->site);
     HostWork work = {.type = type, .values = {value}};
     if (type->is_object && try_work(call, run_to_wire, &work)) return work.wire;
