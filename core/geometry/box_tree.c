@@ -295,3 +295,29 @@ void boxes_search(BoxTree *tree, Heap *heap, const Entities *entities, const Pro
     search_node(&search, BUILT_ROOT);
     if (tree->nodes[ADDED_ROOT].count) search_node(&search, ADDED_ROOT);
 }
+
+/* ---- Lines of sight ---- */
+
+static void test_sight_in(BoxTree *tree, Heap *heap, const Entities *entities, SightLine *line,
+                          size_t index) {
+    const BoxNode *node = &tree->nodes[index];
+    if (is_leaf(node)) {
+        for (const BoxItem *item = &tree->items[node->from]; item < &tree->items[node->to];
+             item++) {
+            if (sight_touches_box(line, &item->box))
+                sight_test(line, item->entity,
+                           entity_shape(entities, handle_slot(item->entity)).polygon);
+        }
+        return;
+    }
+    if (!node->halves) split(tree, heap, index);
+    for (size_t half = tree->nodes[index].halves, end = half + 2; half < end; half++) {
+        if (sight_touches_box(line, &tree->nodes[half].box))
+            test_sight_in(tree, heap, entities, line, half);
+    }
+}
+
+void boxes_test_sight(BoxTree *tree, Heap *heap, const Entities *entities, SightLine *line) {
+    test_sight_in(tree, heap, entities, line, BUILT_ROOT);
+    if (tree->nodes[ADDED_ROOT].count) test_sight_in(tree, heap, entities, line, ADDED_ROOT);
+}

@@ -10,6 +10,7 @@
 
 #include "geometry/box.h"
 #include "geometry/query_results.h"
+#include "geometry/sight.h"
 
 /* All zero is an empty tree that has not been built. */
 typedef struct {
@@ -41,5 +42,8 @@ void boxes_remove(BoxTree *tree, Heap *heap, const BoxItem *item);
  * other `most`, the polygons that it pays for depend on the shape of the tree. */
 void boxes_search(BoxTree *tree, Heap *heap, const Entities *entities, const Probe *probe,
                   size_t most, IdRecords *results, Arena *arena);
+
+/* Calls sight_test for each entity whose box the line touches. All items must have boundaries. */
+void boxes_test_sight(BoxTree *tree, Heap *heap, const Entities *entities, SightLine *line);
 
 #endif

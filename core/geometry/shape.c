@@ -73,6 +73,27 @@ static bool edges_cross(const Object *first, const Object *second) {
     return false;
 }
 
+/* Whether 0 is between the two, or is one of them. */
+static bool straddles(double a, double b) { return !((a > 0) & (b > 0)) & !((a < 0) & (b < 0)); }
+
+bool polygon_touches_line(const Object *polygon, const Cell *from, const Cell *to) {
+    double a_side = side_of(from, to, &polygon->cells[(size_t)(polygon->count - 1) * VEC_WIDTH]);
+    bool is_crossed = false; /* by the line, if that had no ends */
+    FOR_EACH_EDGE (a, b, polygon) {
+        double b_side = side_of(from, to, b);
+        if (straddles(a_side, b_side)) {
+            /* If all four points are on one line, only the spans tell whether they meet. */
+            if (straddles(side_of(a, b, from), side_of(a, b, to)) &&
+                (a_side != b_side ||
+                 (spans_overlap(a, b, from, to, 0) && spans_overlap(a, b, from, to, 1))))
+                return true;
+            is_crossed = true;
+        }
+        a_side = b_side;
+    }
+    return is_crossed && is_inside(polygon, from);
+}
+
 static double nearest_corner(const Object *corners, const Object *polygon) {
     double best = INFINITY;
     for (size_t i = 0; i < corners->count; i++)

@@ -41,6 +41,9 @@ double polygon_depth(const Object *polygon, const Cell *point);
 /* Returns a temporary copy. */
 Object *polygon_copy(Arena *arena, const Object *polygon);
 
+/* Whether the line from `from` to `to` has a point on the polygon's edge or inside it. */
+bool polygon_touches_line(const Object *polygon, const Cell *from, const Cell *to);
+
 double polygon_distance(Shape a, Shape b);
 
 static inline double point_distance(const Cell *a, const Cell *b) {

@@ -357,3 +357,9 @@ void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const P
     for (size_t i = 0; i < count; i++)
         nearest[i] = query_results_first(space_nearest(cache, arena, group, &probes[i], 1));
 }
+
+void space_test_sight(GroupCache *cache, Arena *arena, uint32_t group, SightLine *line) {
+    if (!group_size(cache, group)) return;
+    SpaceIndex *index = use_boxes(cache, arena, group, true, NO_FUEL);
+    boxes_test_sight(&index->bounded, cache->buffers, &cache->world->entities, line);
+}

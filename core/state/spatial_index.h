@@ -6,6 +6,7 @@
 #define THICKET_STATE_SPATIAL_INDEX_H
 
 #include "geometry/query_results.h"
+#include "geometry/sight.h"
 #include "state/world.h"
 
 typedef struct SpaceIndex SpaceIndex;
@@ -25,6 +26,9 @@ Object *space_nearest(GroupCache *cache, Arena *arena, uint32_t group, const Pro
 /* Writes the nearest member, or 0, for each of up to 64 probes of infinite radius. */
 void space_nearest_each(GroupCache *cache, Arena *arena, uint32_t group, const Probe *probes,
                         size_t count, Handle *nearest);
+
+/* Tests the line against the boundaries of the members. */
+void space_test_sight(GroupCache *cache, Arena *arena, uint32_t group, SightLine *line);
 
 /* ---- For groups.c ---- */
 

@@ -7,7 +7,14 @@
 #include "state/tick.h"
 
 /* The first word of a key. */
-enum { CACHED_FILTER, CACHED_LIST_INDEX, CACHED_RESULT, CACHED_ITEM_PLACES, CACHED_CHOICES };
+enum {
+    CACHED_FILTER,
+    CACHED_LIST_INDEX,
+    CACHED_RESULT,
+    CACHED_ITEM_PLACES,
+    CACHED_CHOICES,
+    CACHED_SIGHT_GRID
+};
 
 /* Work on a collection with at most this many items is cheaper to repeat than to look up. */
 enum { FEW_ITEMS = 64 };
