@@ -17,9 +17,20 @@ void names_add(Names *names, Arena *arena, const char *name, void *value) {
     HASH_ADD_KEYPTR(hh, names->entries, name, size, entry);
 }
 
-void *names_find_sized(const Names *names, const char *name, size_t size) {
+static struct NameEntry *find_entry(const Names *names, const char *name, size_t size) {
     struct NameEntry *entry = NULL;
     if (size) HASH_FIND(hh, names->entries, name, size, entry);
+    return entry;
+}
+
+void names_put(Names *names, Arena *arena, const char *name, void *value) {
+    struct NameEntry *entry = find_entry(names, name, strlen(name));
+    if (entry) entry->value = value;
+    else names_add(names, arena, name, value);
+}
+
+void *names_find_sized(const Names *names, const char *name, size_t size) {
+    const struct NameEntry *entry = find_entry(names, name, size);
     return entry ? entry->value : NULL;
 }
 

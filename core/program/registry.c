@@ -55,7 +55,7 @@ void registry_add(thk_registry *registry, Names *names, Signature *signature, co
     signature->entry = entry;
     signature->family = registry->family;
     Signature *overload = names_find(names, signature->name);
-    if (!overload) names_add(names, &registry->arena, signature->name, signature);
+    if (!overload) names_put(names, &registry->arena, signature->name, signature);
     while (overload && overload->next) overload = overload->next;
     if (overload) overload->next = signature;
 
@@ -69,6 +69,21 @@ void registry_add(thk_registry *registry, Names *names, Signature *signature, co
             wire_map(start_page(registry, signature->name, function->signature, function->help)));
     registry->description[0] = thk_pair("nodes", wire_array(registry->node_pages));
     registry->description[1] = thk_pair("functions", wire_array(registry->function_pages));
+}
+
+bool registry_free_name(thk_registry *registry, Names *names, const char *name) {
+    const Signature *owner = names_find(names, name);
+    if (!owner || !owner->yields_to_plugins) return !owner;
+    names_put(names, &registry->arena, name, NULL);
+    WireArray *pages =
+        names == &registry->nodes ? &registry->node_pages : &registry->function_pages;
+    size_t kept = 0;
+    for (size_t i = 0; i < pages->count; i++) {
+        if (!thk_is_text(thk_get(pages->items[i], "name"), name))
+            pages->items[kept++] = pages->items[i];
+    }
+    pages->count = kept;
+    return true;
 }
 
 bool registry_node_plans(const thk_registry *registry, const char *name) {

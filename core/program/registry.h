@@ -26,6 +26,8 @@ struct thk_registry {
 const char *registry_parse(thk_registry *registry, const char *text, Signature *signature);
 /* `names` is the registry's nodes or functions, and `entry` a NodeType or a Function. */
 void registry_add(thk_registry *registry, Names *names, Signature *signature, const void *entry);
+/* Makes the name free for a plugin. Returns false if its owner does not yield to plugins. */
+bool registry_free_name(thk_registry *registry, Names *names, const char *name);
 /* Whether the registry has a node of this name that plans towards a goal. */
 bool registry_node_plans(const thk_registry *registry, const char *name);
 

@@ -26,6 +26,7 @@ typedef struct Signature {
     const Type *result;
     const void *entry;      /* in the registry: its Function or NodeType */
     const char *family;     /* and where the reference lists it */
+    bool yields_to_plugins; /* a built-in that is newer than plugins which may use its name */
     struct Signature *next; /* another overload */
 } Signature;
 

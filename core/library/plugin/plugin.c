@@ -204,7 +204,8 @@ static const char *add_entry(thk_registry *registry, Names *names, const char *t
     Signature *signature = NEW(&registry->arena, Signature);
     const char *problem = registry_parse(registry, text, signature);
     if (!problem) problem = check_parameters(signature, names == &registry->functions);
-    if (!problem && names_find(names, signature->name)) problem = "that name is taken";
+    if (!problem && !registry_free_name(registry, names, signature->name))
+        problem = "that name is taken";
     if (!problem) registry_add(registry, names, signature, entry);
     return problem;
 }
