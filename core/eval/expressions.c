@@ -1,6 +1,7 @@
 /* Evaluates every kind of expression except the operators, which are in
  * library/functions/operators.c. */
 #include "eval/call.h"
+#include "eval/list_walk.h"
 #include "eval/logic.h"
 #include "eval/shared_results.h"
 #include "state/dependencies.h"
@@ -220,41 +221,27 @@ static Values eval_list(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return (Values){out, lanes};
 }
 
-/* Evaluates a list comprehension. All lanes handle their nth item together. An item that has no
- * value is left out. */
+/* Evaluates a list comprehension. An item that has no value is left out. */
 static Values eval_query(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Cell list_buffer[LANE_COUNT];
-    Register items, buffer;
-    const Type *source = expr->operands[0]->type->element, *element = expr->type->element;
-    Values lists = expr_eval(tick, expr->operands[0], lanes, list_buffer);
-    size_t cost = (size_t)expr->operands[1]->cost + expr->operands[2]->cost;
-    Lanes walking = 0;
-    FOR_EACH_LANE (lane, lists.valid) {
-        size_t count = object_count(lists.cells[lane].object);
-        out[lane].object = NULL;
-        if (!count || !tick_spend(tick, lane, count * cost, &expr->site)) continue;
-        out[lane].object = list_temporary(tick->temporaries, element, count);
+    const Type *element = expr->type->element;
+    ListWalk walk;
+    Register buffer;
+    walk_begin(&walk, tick, expr, lanes);
+    walk_pay_for_all(&walk);
+    FOR_EACH_LANE (lane, walk.lists.valid & ~walk.lanes) out[lane].object = NULL;
+    FOR_EACH_LANE (lane, walk.lanes) {
+        out[lane].object = list_temporary(tick->temporaries, element, walk_length(&walk, lane));
         out[lane].object->count = 0;
-        walking |= lane_bit(lane);
     }
-    for (uint32_t index = 0; walking; index++) {
-        Lanes last = 0;
-        FOR_EACH_LANE (lane, walking) {
-            const Object *list = lists.cells[lane].object;
-            list_read(tick->entities, source, list, index, &items[lane * source->width]);
-            last |= (Lanes)(index + 1 == list->count) << lane;
-        }
-        tick->locals[expr->index] = (Values){items, walking};
-        Lanes wanted = expr_test(tick, expr->operands[1], walking).yes;
-        Values results = expr_eval(tick, expr->operands[2], wanted, buffer);
+    while (walk_next(&walk)) {
+        Values results = walk_results(&walk, buffer);
         FOR_EACH_LANE (lane, results.valid) {
             Object *list = out[lane].object;
             cells_copy(&list->cells[(size_t)list->count++ * element->width],
                        &results.cells[lane * element->width], element->width);
         }
-        walking &= ~(last | tick->errors.lanes);
     }
-    return (Values){out, lists.valid & ~tick->errors.lanes};
+    return (Values){out, walk_finished(&walk)};
 }
 
 /* ---- Functions that are written for one agent ---- */
@@ -297,8 +284,14 @@ static Values eval_call(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     return (Values){out, lanes};
 }
 
+static EvalFn call_code(const Function *function, Isa isa) {
+    return function->call ? eval_call : function->eval[isa];
+}
+
 static Values eval_shared(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return eval_sharing(tick, expr, lanes, out, expr->kind == EXPR_QUERY ? eval_query : eval_call);
+    return eval_sharing(tick, expr, lanes, out,
+                        expr->kind == EXPR_QUERY ? eval_query
+                                                 : call_code(expr->function, ISA_PORTABLE));
 }
 
 static EvalFn variable_code(const Expr *expr) {
@@ -336,7 +329,7 @@ void expr_choose_code(Expr *expr, Isa isa) {
     expr->test = code[expr->kind].test;
     if (expr->kind == EXPR_VARIABLE) expr->eval = variable_code(expr);
     if (expr->kind == EXPR_CALL) {
-        expr->eval = expr->function->call ? eval_call : expr->function->eval[isa];
+        expr->eval = call_code(expr->function, isa);
         expr->test = expr->function->test[isa];
         if (expr->operand_count) note_operands(expr);
     }
