@@ -363,6 +363,14 @@ thk_status thk_client_drop_world(thk_client *client, const char *world, thk_repl
     return call(client, THK_METHOD_WORLD_DROP, &params, reply);
 }
 
+thk_status thk_client_query(thk_client *client, const char *world, const char *expression,
+                            const uint64_t *agent, thk_reply *reply) {
+    thk_params params = {.world = thk_string(world),
+                         .expression = thk_string(expression),
+                         .optional_agent = agent ? thk_uint(*agent) : thk_nil()};
+    return call(client, THK_METHOD_WORLD_QUERY, &params, reply);
+}
+
 thk_status thk_client_flush(thk_client *client, const char *world, thk_reply *reply) {
     thk_params params = {.world = thk_string(world)};
     return call(client, THK_METHOD_WORLD_FLUSH, &params, reply);

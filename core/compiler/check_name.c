@@ -301,6 +301,13 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
         return expr_variable(compiler, symbol->on_entity, owner, term->site);
     }
     if (kind == DECLARE_SHARED) return use_variable(compiler, symbol, NULL, term->site);
+    if (kind == DECLARE_VAR && compiler->var_of) {
+        Expr *read = expr_new(compiler, EXPR_CALL, symbol->variable->type, term->site, 2);
+        read->function = compiler->var_of;
+        read->operands[0] = owner;
+        read->operands[1] = use_variable(compiler, symbol, NULL, term->site);
+        return expr_finish(compiler, read);
+    }
     if (kind == DECLARE_VAR) {
         compiler_error(compiler, term->site, "'%s' is a var, which only its own agent can read",
                        term->name);

@@ -47,7 +47,9 @@ typedef struct Compiler {
     const TreeVars *all_vars;
     bool uses_declared_vars;
     bool has_travel;
-    bool is_for_goal; /* it compiles a goal for a finished brain, which other threads read */
+    bool is_for_goal; /* it compiles a goal or a query for a finished brain, which other threads
+                         read */
+    const Function *var_of; /* reads a var of another entity; NULL unless it compiles a query */
     VECTOR(const Node *) deferred_nodes; /* kept by `after_layout` hooks for `after_trees` hooks */
     Tick *evaluator;                     /* evaluates constant expressions */
 } Compiler;

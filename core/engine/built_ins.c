@@ -1,5 +1,6 @@
 /* Fills a new registry with the built-in nodes and functions. */
 
+#include "engine/query_functions.h"
 #include "library/achieve/achieve.h"
 #include "library/functions/tables.h"
 #include "library/nodes/tables.h"
@@ -37,7 +38,8 @@ static const struct {
               {"Maps and queues", NULL, record_functions},
               {"Space", NULL, space_functions},
               {"Claims", NULL, claim_functions},
-              {"The agent and its world", NULL, agent_functions}};
+              {"The agent and its world", NULL, agent_functions},
+              {"Only in queries", NULL, query_functions}};
 
 /* The declarations that the examples of the nodes use. */
 static const char example_declarations[] = "enum Stance { calm, wary, angry }\n"

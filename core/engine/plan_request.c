@@ -74,16 +74,9 @@ thk_plan_request thk_plan_request_default(void) {
 /* ---- The goal ---- */
 
 static const Problem *check_problem(Compiler *compiler, uint32_t source) {
-    Parser parser = {.report = compiler->report,
-                     .arena = compiler->scratch,
-                     .token = lex(compiler->report, source)};
-    const Term *term = parse_expression(&parser);
+    const Term *term = parse_lone_expression(compiler->report, source, "goal");
     Stages stages = {0};
-    if (!term ||
-        (parser.token->kind != THK_TOKEN_END &&
-         !parser_report_expected(&parser, "the end of the goal")) ||
-        !check_goal(compiler, NULL, term, &stages))
-        return NULL;
+    if (!term || !check_goal(compiler, NULL, term, &stages)) return NULL;
     Problem *problem = problem_make(compiler, domain_add_goal(compiler, &stages, NULL));
     if (problem && !problem->is_closed) problem_complete(compiler, problem);
     return compiler->report->errors ? NULL : problem;

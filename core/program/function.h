@@ -40,6 +40,8 @@ typedef enum {
     OPCODE_COUNT
 } Opcode;
 
+enum { ALWAYS_OF_AGENT = UINT8_MAX };
+
 struct Function {
     const char *signature; /* in the brain's own syntax; T, U and number are generic */
     const char *help;      /* NULL for a further overload, or an operator */
@@ -53,6 +55,9 @@ struct Function {
     bool reads_world; /* so it cannot be computed when the brain is compiled */
     bool draws;       /* a random number */
     bool is_linear;   /* it goes through all items of its first operand */
+    /* A call with fewer operands is about the agent, as `distance(a)` is but `distance(a, b)` is
+     * not. ALWAYS_OF_AGENT is for a function that is about the agent in every call. */
+    uint8_t operands_without_agent;
     /* Optional: checks a call further, or turns it into a better one. It ends with expr_finish. */
     const Expr *(*specialise)(struct Compiler *compiler, Expr *call);
 };

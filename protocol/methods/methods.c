@@ -78,6 +78,11 @@ const thk_param thk_agent_inspect_params[] = {REQUIRED("world", world, NAME),
 static const thk_param agent_save_params[] = {
     REQUIRED("world", world, NAME), REQUIRED("agent", agent, UINT), {0}};
 
+static const thk_param world_query_params[] = {REQUIRED("world", world, NAME),
+                                               REQUIRED("expression", expression, TEXT),
+                                               OPTIONAL("agent", optional_agent, ANY),
+                                               {0}};
+
 const thk_param thk_plan_params[] = {
     OPTIONAL("world", world, NAME),
     OPTIONAL("agent", agent, UINT),
@@ -131,6 +136,9 @@ const thk_method thk_methods[THK_METHOD_COUNT] = {
                                 .names_world = true, .is_resendable = true},
     [THK_METHOD_AGENT_SAVE] = {"agent.save", agent_save_params, THK_EFFECT_READS,
                                .names_world = true, .is_resendable = true},
+    [THK_METHOD_WORLD_QUERY] = {"world.query", world_query_params, THK_EFFECT_READS,
+                                .names_world = true, .is_resendable = true,
+                                .takes_large_requests = true},
 };
 
 thk_method_id thk_find_method(thk_value name) {

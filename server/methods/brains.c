@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "methods/diagnostics.h"
 #include "methods/methods.h"
 #include "methods/reload.h"
 #include "worlds/quota.h"
@@ -32,26 +33,6 @@ static thk_status read_source(thk_value source, thk_buffer *packed, thk_error *e
         source_add_file(packed, file);
     }
     return THK_OK;
-}
-
-/* The result lives in `home`. */
-static thk_value describe_diagnostics(const thk_diagnostics *diagnostics, thk_buffer *home) {
-    enum { ENTRIES = 6 };
-    size_t count = diagnostics->count;
-    thk_value *maps =
-        thk_buffer_refill(home, count * (sizeof(thk_value) + ENTRIES * sizeof(thk_entry)));
-    thk_entry *entries = (thk_entry *)(maps + count);
-    for (size_t i = 0; i < count; i++, entries += ENTRIES) {
-        const thk_diagnostic *item = &diagnostics->items[i];
-        entries[0] = thk_pair("severity", thk_string(item->is_error ? "error" : "warning"));
-        entries[1] = thk_pair("file", item->file ? thk_string(item->file) : thk_nil());
-        entries[2] = thk_pair("line", thk_uint(item->line));
-        entries[3] = thk_pair("column", thk_uint(item->column));
-        entries[4] = thk_pair("message", thk_string(item->message));
-        entries[5] = thk_pair("excerpt", thk_string(item->excerpt));
-        maps[i] = thk_map(entries, ENTRIES);
-    }
-    return thk_array(maps, count);
 }
 
 /* The map ends with `more` entries that are packed later. */

@@ -12,6 +12,7 @@ const MethodHandler *const method_handlers[THK_METHOD_COUNT] = {
     [THK_METHOD_BRAIN_DROP] = &brain_drop_handler,
     [THK_METHOD_HELLO] = &hello_handler,
     [THK_METHOD_STATS] = &stats_handler,
+    [THK_METHOD_WORLD_QUERY] = &world_query_handler,
     [THK_METHOD_PLAN] = &plan_handler,
     [THK_METHOD_WORLD_SAVE] = &world_save_handler,
     [THK_METHOD_WORLD_RESTORE] = &world_restore_handler,

@@ -10,7 +10,7 @@ extern const MethodHandler world_create_handler, world_list_handler, world_drop_
 extern const MethodHandler world_save_handler, world_restore_handler, world_history_handler;
 extern const MethodHandler world_attach_handler, world_detach_handler, world_flush_handler;
 extern const MethodHandler world_tick_handler, agent_inspect_handler, agent_save_handler,
-    plan_handler;
+    world_query_handler, plan_handler;
 
 extern const MethodHandler *const method_handlers[THK_METHOD_COUNT];
 

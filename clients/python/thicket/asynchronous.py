@@ -42,6 +42,7 @@ class AsyncClient(Session):
     drop_world = _sending(methods.drop_world)
     inspect = _sending(methods.inspect)
     save_agent = _sending(methods.save_agent)
+    query = _sending(methods.query)
     plan = _sending(methods.plan)
     tick = _sending(methods.tick)
 

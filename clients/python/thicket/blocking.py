@@ -81,6 +81,7 @@ class Client(Session):
     drop_world = _waiting(methods.drop_world)
     inspect = _waiting(methods.inspect)
     save_agent = _waiting(methods.save_agent)
+    query = _waiting(methods.query)
     plan = _waiting(methods.plan)
     tick = _waiting(methods.tick)
     send = _sending(methods.call)

@@ -53,6 +53,11 @@ def save_agent(world: str, agent: int) -> Request[Map]:
     return call("agent.save", world=world, agent=agent)
 
 
+def query(world: str, expression: str, agent: int | None = None) -> Request[Map]:
+    """Evaluates an expression on the world, or as `agent`. Gives its `type` and its `value`."""
+    return call("world.query", world=world, expression=expression, agent=agent)
+
+
 def plan(
     goal: str,
     *,

@@ -11,6 +11,7 @@ import type {
   Log,
   Plan,
   PlanQuery,
+  QueryResult,
   RowReply,
   TickInput,
   Values,
@@ -106,6 +107,11 @@ export class Client {
   /** Gives the agent as a row that a tick's `update` can bring into any world. */
   saveAgent(world: string, agent: Id): Promise<Values> {
     return this.call("agent.save", { world, agent });
+  }
+
+  /** Evaluates an expression on the world, or as `agent`, and changes nothing. */
+  query(world: string, expression: string, agent?: Id): Promise<QueryResult> {
+    return this.call("world.query", { world, expression, agent });
   }
 
   plan(query: PlanQuery): Promise<Plan> {

@@ -12,6 +12,7 @@ export const READ_ONLY: ReadonlySet<string> = new Set([
   "world.history",
   "world.flush",
   "agent.save",
+  "world.query",
 ]);
 
 /** The methods that may be sent again after a lost connection. */
@@ -32,6 +33,7 @@ export const RESENDABLE: ReadonlySet<string> = new Set([
   "world.detach",
   "world.flush",
   "agent.save",
+  "world.query",
 ]);
 
 /** The methods after which a world's tick numbers start again. */

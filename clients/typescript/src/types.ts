@@ -85,6 +85,12 @@ export interface ColumnReply extends TickReport {
   actions: [name: string, ...parameters: string[]][];
 }
 
+export interface QueryResult {
+  type: string;
+  /** Absent if the expression has no value. */
+  value?: unknown;
+}
+
 export type PlanQuery = { goal: string; search?: "optimal" | "fast"; budget?: number } & (
   { brain: string; state?: Values; entities?: readonly Update[] } | { world: string; agent: Id }
 );

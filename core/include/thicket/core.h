@@ -141,9 +141,9 @@ void thk_workspace_use_workers(thk_workspace *workspace, const thk_workers *work
  * the memory of all workers. */
 typedef bool thk_memory_check(void *context, size_t world_bytes, size_t scratch_bytes);
 
-/* When `check` returns false, the running tick, apply, think, inspect, restore or check of a reload
- * stops and returns THK_LIMIT. The workspace stays usable. A check that always returns true changes
- * no result. NULL is no limit, which is the default. */
+/* When `check` returns false, the running tick, apply, think, inspect, query, restore or check of a
+ * reload stops and returns THK_LIMIT. The workspace stays usable. A check that always returns true
+ * changes no result. NULL is no limit, which is the default. */
 void thk_workspace_limit_memory(thk_workspace *workspace, thk_memory_check *check, void *context);
 
 /* Compiles as thk_brain_compile does, but stops when `check` returns false. The result is then
@@ -180,6 +180,26 @@ void thk_world_skip_tickets(thk_world *world, uint64_t last);
 /* The result of `agent.inspect`, valid until the workspace or the world is next used. */
 thk_status thk_world_inspect(thk_world *world, thk_workspace *workspace, uint64_t agent,
                              thk_value *report, thk_error *error);
+
+/* ---- Queries ---- */
+
+enum { THK_MAX_QUERY_BYTES = 65536 };
+
+typedef struct {
+    thk_source expression; /* in the brain's language */
+    bool has_agent;        /* without an agent, the expression is about the world alone */
+    uint64_t agent;
+} thk_query;
+
+/* Evaluates an expression between two ticks, with the fuel of one think, and changes nothing in the
+ * world. The result is that of `world.query`: {type, value}, without `value` if there is none. It
+ * is valid until the workspace or the world is next used.
+ *
+ * An expression that does not compile is THK_COMPILE, one that runs out of fuel or memory is
+ * THK_LIMIT, and one that gives another error is THK_BAD_REQUEST. `diagnostics` then has the errors
+ * that have a place, and the caller frees it. It may be NULL. */
+thk_status thk_world_query(thk_world *world, thk_workspace *workspace, const thk_query *query,
+                           thk_value *result, thk_diagnostics *diagnostics, thk_error *error);
 
 /* ---- Images ---- */
 

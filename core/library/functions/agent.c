@@ -51,7 +51,7 @@ static bool tag_names(const FunctionCall *call) {
 
 const Function agent_functions[] = {
     {"self -> entity", "The agent that is thinking.", .eval = {self, self}, .reads_world = true,
-     .opcode = OP_SELF},
+     .opcode = OP_SELF, .operands_without_agent = ALWAYS_OF_AGENT},
     {"now -> float", "The world's clock, in seconds.", .eval = {now, now}, .reads_world = true},
     {"random(low: float = 0, high: float = 1) -> float",
      "A fresh draw from `low` up to `high`. It depends only on the world's seed, the agent's id "

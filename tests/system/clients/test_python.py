@@ -61,6 +61,11 @@ class Python(ClientsTest):
 
         asyncio.run(play())
 
+    def test_a_query_is_about_the_world_or_an_agent(self) -> None:
+        self.tick({"id": 0, "tree": "sentry", "hp": 3})
+        self.assertEqual(self.client.query("w", 'doing("flee")')["value"], [0])
+        self.assertEqual(self.client.query("w", "hp", agent=0), {"type": "int", "value": 3})
+
     def test_buffers_go_as_typed_arrays(self):
         for buffer, kind in [
             (np.array([True, False]), 1),

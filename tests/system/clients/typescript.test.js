@@ -42,6 +42,12 @@ inWorld("an id is a number while that is exact", async ({ client, world }) => {
   }
 });
 
+inWorld("a query is about the world or an agent", async ({ client, world, tick }) => {
+  await tick([{ id: 0, tree: "sentry", hp: 3 }]);
+  assert.deepEqual((await client.query(world, 'doing("flee")')).value, [0]);
+  assert.deepEqual(await client.query(world, "hp", 0), { type: "int", value: 3 });
+});
+
 inWorld("a batch shares its writes, and is written even if it throws", async ({ client }) => {
   const writes = () => Number(/syscw: (\d+)/.exec(readFileSync("/proc/thread-self/io", "utf8"))[1]);
   const before = writes();

@@ -69,6 +69,16 @@ static void both_reply_forms_give_the_same_commands(void **state) {
     }
 }
 
+static void a_query_is_about_the_world_or_an_agent(void **state) {
+    thk_client *client = ((test_daemon *)*state)->client;
+    test_tick(client, "w", SENTRY_WITH_HP(thk_uint(9)));
+    thk_reply reply;
+    assert_int_equal(thk_client_query(client, "w", "doing(\"flee\")[0]", NULL, &reply), THK_OK);
+    assert_int_equal(thk_get(reply.result, "value").as.uint, 7);
+    assert_int_equal(thk_client_query(client, "w", "hp", &(uint64_t){7}, &reply), THK_OK);
+    assert_int_equal(thk_get(reply.result, "value").as.uint, 9);
+}
+
 static void an_error_has_details_and_spares_the_connection(void **state) {
     thk_client *client = ((test_daemon *)*state)->client;
     thk_reply reply;
@@ -395,6 +405,7 @@ static void a_batch_is_written_at_its_end_when_it_is_large_or_before_a_wait(void
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_WORLD(both_reply_forms_give_the_same_commands),
+        WITH_WORLD(a_query_is_about_the_world_or_an_agent),
         WITH_WORLD(an_error_has_details_and_spares_the_connection),
         WITH_WORLD(a_rejected_value_is_logged),
         WITH_WORLD(a_timeout_ends_the_connection_and_a_resend_ticks_once),

@@ -90,6 +90,11 @@ thk_status thk_client_create_world(thk_client *client, const char *world, const 
                                    uint64_t seed, thk_reply *reply);
 thk_status thk_client_drop_world(thk_client *client, const char *world, thk_reply *reply);
 
+/* Evaluates an expression on the world, and changes nothing. `agent` is NULL, or points to the id
+ * of the agent as which it is evaluated. The result is {type, value}. */
+thk_status thk_client_query(thk_client *client, const char *world, const char *expression,
+                            const uint64_t *agent, thk_reply *reply);
+
 /* Makes a world of an image from "world.save", however large. `brain` is the name under which the
  * saved brain is loaded, or NULL for its own. Each part of the image has the whole timeout. */
 thk_status thk_client_restore_world(thk_client *client, const char *world, const char *brain,

@@ -18,6 +18,8 @@ typedef struct {
     thk_value holder;     /* a name that the attaching client has made up for itself */
     uint64_t epoch;       /* when attaching again: what the first attach gave */
     uint64_t answered;    /* when attaching again: the highest seq whose reply the holder has */
+    thk_value expression;
+    thk_value optional_agent; /* an id, which may be 0, or nil */
     thk_value goal, state, entities;
     uint64_t budget; /* 0 takes the default */
     thk_value image; /* the whole image, or its part from `offset` on */
@@ -50,6 +52,7 @@ typedef enum {
     THK_METHOD_WORLD_DETACH,
     THK_METHOD_WORLD_FLUSH,
     THK_METHOD_AGENT_SAVE,
+    THK_METHOD_WORLD_QUERY,
     THK_METHOD_COUNT
 } thk_method_id;
 
