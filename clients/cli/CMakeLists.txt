@@ -4,7 +4,7 @@ add_library(thicket_tools STATIC ${sources})
 target_include_directories(thicket_tools PUBLIC .)
 target_link_libraries(thicket_tools
   PUBLIC thicket_containers thicket_core thicket_client thicket_examples thicket_replay Threads::Threads m
-  PRIVATE thicket_storage dep::expat dep::jansson dep::utf8proc dep::uthash dep::uv)
+  PRIVATE thicket_storage dep::csv dep::expat dep::icu dep::icu_detection dep::jansson dep::utf8proc dep::uthash dep::uv)
 thicket_embed(thicket_tools guard_brain load/guard.brain)
 thicket_embed(thicket_tools open_world_brain load/open_world.brain)
 # A floor is defined as plain C at -O2.

@@ -20,7 +20,8 @@ static int run(int argc, char **argv) {
 }
 
 const Command check_command = {
-    {"thicket check", "FILE...", "Compile the files as one brain, and print errors and warnings.",
-     .min_operands = 1, .max_operands = -1},
+    {"thicket check", "FILE...",
+     "Compile files and folders as one brain, and print errors and warnings.", .min_operands = 1,
+     .max_operands = -1},
     run,
 };

@@ -6,8 +6,8 @@
 
 // clang-format off
 #define COMMANDS(X) \
-    X(demo) X(check) X(test) X(import) X(graph) X(push) X(call) X(inspect) X(top) X(plan) \
-    X(save) X(restore) X(record) X(replay) X(backup) X(verify) X(load) X(nodes)
+    X(demo) X(check) X(test) X(import) X(graph) X(bundle) X(push) X(call) X(inspect) X(query) \
+    X(top) X(plan) X(save) X(restore) X(record) X(replay) X(backup) X(verify) X(load) X(nodes)
 // clang-format on
 
 typedef struct {

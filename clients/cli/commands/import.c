@@ -17,7 +17,7 @@ static int run(int argc, char **argv) {
                         {0}};
     Operands paths = parse_options(&import_command.usage, options, argc, argv);
     BrainFiles files;
-    char *source = brain_files_read(&files, paths.items, paths.count)
+    char *source = foreign_files_read(&files, paths.items, paths.count)
                        ? import_files(files.sources, files.count, &choices, stderr)
                        : NULL;
     brain_files_free(&files);

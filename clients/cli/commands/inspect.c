@@ -1,5 +1,3 @@
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "commands/commands.h"
@@ -7,15 +5,6 @@
 #include "support/connect.h"
 #include "support/system.h"
 #include "support/terminal.h"
-
-static uint64_t read_id(const char *text) {
-    char *end;
-    errno = 0;
-    uint64_t id = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end || errno)
-        usage_error(&inspect_command.usage, "AGENT is an id from 0 to 2^64 - 1, not '%s'", text);
-    return id;
-}
 
 static int run(int argc, char **argv) {
     const char *address;
@@ -26,9 +15,10 @@ static int run(int argc, char **argv) {
         {0},
     };
     Operands operands = parse_options(&inspect_command.usage, options, argc, argv);
-    thk_entry params[] = {thk_pair("world", thk_string(operands.items[0])),
-                          thk_pair("agent", thk_uint(read_id(operands.items[1]))),
-                          thk_pair("outline", thk_bool(true))};
+    thk_entry params[] = {
+        thk_pair("world", thk_string(operands.items[0])),
+        thk_pair("agent", thk_uint(parse_id(&inspect_command.usage, "AGENT", operands.items[1]))),
+        thk_pair("outline", thk_bool(true))};
     thk_client *client = connect_or_complain(client_def_for(address));
     if (!client) return EXIT_BAD_INPUT;
     thk_reply reply;

@@ -141,7 +141,8 @@ static int run(int argc, char **argv) {
     BrainFiles files = {0};
     PluginSet *plugins =
         plan_options_read(&settings.query, usage) ? load_plugins_or_complain(&plugin_paths) : NULL;
-    if (plugins && brain_files_read(&files, paths.items, paths.count))
+    if (plugins &&
+        (is_pddl ? foreign_files_read : brain_files_read)(&files, paths.items, paths.count))
         status = is_pddl ? plan_pddl(&files, plugins->registry, &settings)
                          : plan_brain(&files, plugins->registry, settings.query.goal, &settings);
     brain_files_free(&files);

@@ -1,23 +1,28 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <thicket/wire/buffer.h>
 #include <time.h>
 
 #include "commands/commands.h"
 #include "support/brain_files.h"
 #include "support/connect.h"
 #include "support/files.h"
+#include "support/folders.h"
 #include "support/system.h"
 
 enum { LOOK_NS = NS_PER_SECOND / 20, RETRY_NS = NS_PER_SECOND };
 
-/* "ai/guards.brain" gives "guards". The caller frees it. */
-static char *stem_of(const char *path) {
+/* "ai/guards.brain" and the folder "ai/guards/" both give "guards". The caller frees it. */
+static char *brain_name_of(const char *path) {
+    char *folder = is_folder(path) ? realpath(path, NULL) : NULL;
+    if (folder) path = folder;
     const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-    const char *dot = strrchr(base, '.');
+    const char *dot = folder ? NULL : strrchr(base, '.');
     size_t size = dot && dot != base ? (size_t)(dot - base) : strlen(base);
-    return memcpy(thk_wire_allocate(size + 1), base, size);
+    char *name = memcpy(thk_wire_allocate(size + 1), base, size);
+    free(folder);
+    return name;
 }
 
 static void print_names(const char *what, thk_value names) {
@@ -109,8 +114,7 @@ static thk_status send_files(const Push *push, const BrainFiles *files) {
     thk_client *client = connect_or_complain(client_def_for(push->address));
     if (!client) return THK_CONNECTION;
     thk_reply reply;
-    thk_status status =
-        brain_send(client, push->name, files->sources, files->count, push->options, &reply);
+    thk_status status = brain_send(client, push->name, files, push->options, &reply);
     thk_value refused = thk_get(reply.details, "values");
     if (status == THK_COMPILE) {
         complain("brain '%s' was not loaded", push->name);
@@ -123,54 +127,64 @@ static thk_status send_files(const Push *push, const BrainFiles *files) {
     return status;
 }
 
-static thk_status push_files(const Push *push) {
-    BrainFiles files;
-    thk_status status = brain_files_read(&files, push->paths.items, push->paths.count)
-                            ? send_files(push, &files)
+/* Replaces `files` by what the paths hold now. */
+static thk_status push_files(const Push *push, BrainFiles *files) {
+    brain_files_free(files);
+    thk_status status = brain_files_read(files, push->paths.items, push->paths.count)
+                            ? send_files(push, files)
                             : THK_BAD_REQUEST;
-    brain_files_free(&files);
     fflush(stdout);
     return status;
 }
 
-/* ---- Watching. It asks about the paths, not about open files, so it follows an editor that saves
- * by renaming, and a link that is turned to another file. ---- */
+/* ---- Watching ---- */
 
-typedef struct {
-    uint64_t inode, size, seconds, nanoseconds;
-} FileStamp;
+/* Returns whether a brain file has been saved, added or removed. `known` has the path and the stamp
+ * of each file, and is brought up to date. */
+static bool have_sources_changed(Operands paths, thk_buffer *known) {
+    Arena arena = {0};
+    FileList list = list_files(&arena, paths.items, paths.count, BRAIN_EXTENSION);
+    thk_buffer seen = {0};
+    for (size_t i = 0; i < list.files.count; i++) {
+        FileStamp stamp = file_stamp(list.files.items[i]);
+        thk_buffer_append(&seen, list.files.items[i], strlen(list.files.items[i]) + 1);
+        thk_buffer_append(&seen, &stamp, sizeof stamp);
+    }
+    scratch_free(&arena);
+    bool has_changed =
+        seen.size != known->size || (seen.size && memcmp(seen.data, known->data, seen.size) != 0);
+    thk_buffer_free(known);
+    *known = seen;
+    return has_changed;
+}
 
-/* Returns whether any differs from what `stamps` had. A missing file's is all zero. */
-static bool take_stamps(Operands paths, FileStamp *stamps) {
+/* The same for the spreadsheets that the last push has read. */
+static bool have_sheets_changed(Sheets *sheets) {
     bool has_changed = false;
-    for (size_t i = 0; i < paths.count; i++) {
-        struct stat file;
-        FileStamp stamp = {0};
-        if (stat(paths.items[i], &file) == 0)
-            stamp = (FileStamp){file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
-                                (uint64_t)file.st_ctim.tv_nsec};
-        has_changed |= memcmp(&stamp, &stamps[i], sizeof stamp) != 0;
-        stamps[i] = stamp;
+    for (size_t i = 0; i < sheets->files.count; i++) {
+        WatchedFile *file = &sheets->files.items[i];
+        FileStamp stamp = file_stamp(file->path);
+        has_changed |= memcmp(&stamp, &file->stamp, sizeof stamp) != 0;
+        file->stamp = stamp;
     }
     return has_changed;
 }
 
-static void watch(Push *push) {
-    Operands paths = push->paths;
-    FileStamp *stamps = thk_wire_allocate_array(paths.count, sizeof *stamps);
+static void watch(Push *push, BrainFiles *files) {
+    thk_buffer known = {0};
     catch_interrupts();
     for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
-        if (take_stamps(paths, stamps)) {
+        if (have_sources_changed(push->paths, &known) || have_sheets_changed(&files->sheets)) {
             due = 0; /* wait until the files stop changing: the editor may still be writing */
         } else if (now_ns() >= due) {
-            thk_status status = push_files(push);
+            thk_status status = push_files(push, files);
             /* The permission is for one edit. A later save must not lose values unasked. */
             if (status == THK_OK && !push->options.is_dry_run) push->options.discard = thk_nil();
             bool may_pass = status == THK_CONNECTION || status == THK_TIMEOUT;
             due = may_pass ? now_ns() + RETRY_NS : INT64_MAX;
         }
     }
-    free(stamps);
+    thk_buffer_free(&known);
 }
 
 static int run(int argc, char **argv) {
@@ -179,7 +193,8 @@ static int run(int argc, char **argv) {
     TextList discarded = {0};
     Option options[] = {
         DAEMON_OPTIONS(&address),
-        {"name", "NAME", "the brain's name (default the first file's, less its extension)",
+        {"name", "NAME",
+         "the brain's name (default that of the first folder, or file less its extension)",
          .text = &name},
         {"watch", NULL, "load it again whenever a file changes, until Ctrl-C", .flag = &watches},
         {"discard", "NAME", "let the reload lose this name's written values; may be repeated",
@@ -194,20 +209,22 @@ static int run(int argc, char **argv) {
         if (is_standard_input(paths.items[i]))
             usage_error(&push_command.usage, "--watch cannot watch standard input");
     }
-    char *stem = stem_of(paths.items[0]);
+    char *stem = brain_name_of(paths.items[0]);
     thk_value names[MAX_REPEATS];
     for (size_t i = 0; i < discarded.count; i++) names[i] = thk_string(discarded.items[i]);
     Push push = {
         address, name ? name : stem, paths, {thk_array(names, discarded.count), is_dry_run}};
     bool pushed = true;
-    if (watches) watch(&push);
-    else pushed = push_files(&push) == THK_OK;
+    BrainFiles files = {0};
+    if (watches) watch(&push, &files);
+    else pushed = push_files(&push, &files) == THK_OK;
+    brain_files_free(&files);
     free(stem);
     return pushed ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
 const Command push_command = {
-    {"thicket push", "FILE...", "Load the files into a daemon as one brain.", .min_operands = 1,
-     .max_operands = -1},
+    {"thicket push", "FILE...", "Load files and folders into a daemon as one brain.",
+     .min_operands = 1, .max_operands = -1},
     run,
 };

@@ -3,6 +3,7 @@
 
 #include "commands/commands.h"
 #include "scenario/scenario.h"
+#include "support/folders.h"
 #include "support/plugins.h"
 #include "support/system.h"
 
@@ -20,11 +21,14 @@ static int run(int argc, char **argv) {
     if (!plugins) return EXIT_BAD_INPUT;
     settings.registry = plugins->registry;
     Tally tally = {0};
-    size_t unsound = 0;
-    for (size_t i = 0; i < paths.count; i++) {
-        unsound += !scenarios_play(paths.items[i], &settings, &tally);
+    Arena arena = {0};
+    FileList list = list_files(&arena, paths.items, paths.count, ".scenarios");
+    size_t unsound = file_list_check(&list) ? 0 : list.problems.count;
+    for (size_t i = 0; i < list.files.count; i++) {
+        unsound += !scenarios_play(list.files.items[i], &settings, &tally);
         fflush(stdout);
     }
+    scratch_free(&arena);
     plugin_set_destroy(plugins);
 
     bool played = tally.passed || tally.failed;
@@ -37,7 +41,8 @@ static int run(int argc, char **argv) {
 }
 
 const Command test_command = {
-    {"thicket test", "FILE...", "Play files of scenarios against their brains, with no daemon.",
-     .min_operands = 1, .max_operands = -1},
+    {"thicket test", "FILE...",
+     "Play files or folders of scenarios against their brains, with no daemon.", .min_operands = 1,
+     .max_operands = -1},
     run,
 };

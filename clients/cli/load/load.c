@@ -40,8 +40,9 @@ static bool load_brain(LoadRun *run) {
     uint32_t run_id = mix((uint32_t)now_ns()) ^ (uint32_t)getpid();
     snprintf(run->brain, sizeof run->brain, "load-%08" PRIx32, run_id);
     thk_reply reply;
-    brain_send(run->clients[0], run->brain, run->workload->sources, run->workload->source_count,
-               (LoadOptions){0}, &reply);
+    BrainFiles files = {.sources = (thk_source *)run->workload->sources,
+                        .count = run->workload->source_count};
+    brain_send(run->clients[0], run->brain, &files, (LoadOptions){0}, &reply);
     run->brain_loaded = succeeded(&reply, "loading the brain");
     return run->brain_loaded;
 }

@@ -3,15 +3,10 @@
 #include "scenario/reader.h"
 #include "scenario/runner.h"
 #include "support/brain_files.h"
+#include "support/diagnostics.h"
 #include "support/files.h"
+#include "support/folders.h"
 #include "support/system.h"
-
-/* A relative path starts at the folder of the scenario file. */
-static char *beside(Arena *arena, const char *file, const char *path) {
-    const char *slash = strrchr(file, '/');
-    if (path[0] == '/' || !slash) return scratch_format(arena, "%s", path);
-    return scratch_format(arena, "%.*s/%s", (int)(slash - file), file, path);
-}
 
 static bool read_brain(Reader *reader, const char *file, BrainFiles *files) {
     if (!reader_advance(reader) || !reader_takes(reader, "brain"))
@@ -22,7 +17,7 @@ static bool read_brain(Reader *reader, const char *file, BrainFiles *files) {
         const thk_syntax_token *path =
             reader_needs_kind(reader, THK_TOKEN_STRING, "a file in double quotes");
         if (!path) return false;
-        PUSH_IN(reader->arena, paths, beside(reader->arena, file, path->text));
+        PUSH_IN(reader->arena, paths, path_beside(reader->arena, file, path->text));
     } while (reader_takes(reader, ","));
     if (!reader_is_done(reader)) return reader_expected(reader, "',' or the end of the line");
     if (!brain_files_read(files, paths.items, paths.count))

@@ -1,53 +1,53 @@
 #include "support/brain_files.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "support/diagnostics.h"
 #include "support/files.h"
+#include "support/folders.h"
 #include "support/system.h"
-
-static bool read_source(const char *path, thk_source *source) {
-    source->name = file_title(path);
-    source->text = read_file(path, &source->size);
-    return source->text != NULL;
-}
 
 BrainFiles brain_files_of_text(const char *name, const char *text) {
     const size_t size = strlen(text);
-    BrainFiles files = {.sources = thk_wire_allocate(sizeof(thk_source)), .count = 1};
-    files.sources[0] = (thk_source){name, thk_wire_copy_bytes(text, size), size};
+    BrainFiles files = {.count = 1};
+    files.sources = NEW(&files.arena, thk_source);
+    files.sources[0] = (thk_source){name, scratch_text(&files.arena, text, size), size};
     return files;
 }
 
-bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {
-    *files =
-        (BrainFiles){.sources = thk_wire_allocate_array(count, sizeof(thk_source)), .count = count};
+static bool read_sources(BrainFiles *files, const char *const *paths, size_t count) {
+    files->sources = NEW_ARRAY(&files->arena, thk_source, count);
+    files->count = count;
     bool all_read = true;
-    for (size_t i = 0; i < count; i++) all_read &= read_source(paths[i], &files->sources[i]);
+    for (size_t i = 0; i < count; i++) {
+        size_t size = 0;
+        char *text = read_file(paths[i], &size);
+        if (text)
+            files->sources[i] =
+                (thk_source){file_title(paths[i]), scratch_text(&files->arena, text, size), size};
+        all_read &= text != NULL;
+        free(text);
+    }
     return all_read;
+}
+
+bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {
+    *files = (BrainFiles){0};
+    FileList list = list_files(&files->arena, paths, count, BRAIN_EXTENSION);
+    bool is_listed = file_list_check(&list);
+    return read_sources(files, list.files.items, list.files.count) && is_listed &&
+           sheets_insert_rows(&files->sheets, &files->arena, files->sources, files->count);
+}
+
+bool foreign_files_read(BrainFiles *files, char *const *paths, size_t count) {
+    *files = (BrainFiles){0};
+    return read_sources(files, (const char *const *)paths, count);
 }
 
 void brain_files_free(BrainFiles *files) {
     if (files->brain) thk_brain_release(files->brain);
     if (files->registry) thk_registry_destroy(files->registry);
-    for (size_t i = 0; i < files->count; i++) free((char *)files->sources[i].text);
-    free(files->sources);
-}
-
-/* The form that editors know from compilers. */
-static void print_diagnostic(thk_value file, uint64_t line, uint64_t column, bool is_error,
-                             thk_value message, thk_value excerpt) {
-    fprintf(stderr, "%.*s:%" PRIu64 ":%" PRIu64 ": %s: %.*s\n", TEXT(file), line, column,
-            is_error ? "error" : "warning", TEXT(message));
-    if (excerpt.count) fprintf(stderr, "%.*s\n", TEXT(excerpt));
-}
-
-static thk_value optional_text(const char *text) { return text ? thk_string(text) : thk_nil(); }
-
-void diagnostic_print(const thk_diagnostic *item) {
-    print_diagnostic(optional_text(item->file), item->line, item->column, item->is_error,
-                     thk_string(item->message), optional_text(item->excerpt));
+    scratch_free(&files->arena);
 }
 
 bool brain_files_compile(BrainFiles *files) {
@@ -61,23 +61,24 @@ bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
         if (files->hides_warnings && !item->is_error) continue;
-        diagnostic_print(item);
+        sheets_print_diagnostic(&files->sheets, item);
     }
     thk_diagnostics_free(&diagnostics);
     return files->brain != NULL;
 }
 
-static void print_received(thk_value diagnostics, bool are_errors) {
-    for (uint32_t i = 0; diagnostics.kind == THK_ARRAY && i < diagnostics.count; i++) {
-        thk_value item = thk_item(diagnostics, i);
-        print_diagnostic(thk_get(item, "file"), thk_get(item, "line").as.uint,
-                         thk_get(item, "column").as.uint, are_errors, thk_get(item, "message"),
-                         thk_get(item, "excerpt"));
-    }
+static void print_received(const Sheets *sheets, thk_value list) {
+    Arena arena = {0};
+    thk_diagnostics diagnostics = diagnostics_from_wire(&arena, list, NULL);
+    for (size_t i = 0; i < diagnostics.count; i++)
+        sheets_print_diagnostic(sheets, &diagnostics.items[i]);
+    scratch_free(&arena);
 }
 
-thk_status brain_send(thk_client *client, const char *name, const thk_source *sources, size_t count,
+thk_status brain_send(thk_client *client, const char *name, const BrainFiles *files,
                       LoadOptions options, thk_reply *reply) {
+    const thk_source *sources = files->sources;
+    size_t count = files->count;
     thk_value *list = thk_wire_allocate_array(count, sizeof *list);
     thk_entry(*entries)[2] = thk_wire_allocate_array(count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
@@ -91,7 +92,7 @@ thk_status brain_send(thk_client *client, const char *name, const thk_source *so
     thk_status status = thk_client_call(client, "brain.load", MAP_OF(params), reply);
     free(entries);
     free(list);
-    print_received(thk_get(reply->details, "diagnostics"), true);
-    print_received(thk_get(reply->result, "warnings"), false);
+    print_received(&files->sheets, thk_get(reply->details, "diagnostics"));
+    print_received(&files->sheets, thk_get(reply->result, "warnings"));
     return status;
 }

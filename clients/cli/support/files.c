@@ -71,6 +71,13 @@ bool write_file(const char *path, const void *bytes, size_t size) {
     return !failure || complain("%s: %s", path, strerror(failure));
 }
 
+FileStamp file_stamp(const char *path) {
+    struct stat file;
+    if (stat(path, &file) != 0) return (FileStamp){0};
+    return (FileStamp){file.st_ino, (uint64_t)file.st_size, (uint64_t)file.st_ctim.tv_sec,
+                       (uint64_t)file.st_ctim.tv_nsec};
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
     (void)status, (void)type, (void)place;
     return remove(path);

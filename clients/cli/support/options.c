@@ -1,6 +1,8 @@
 #include "support/options.h"
 
 #include <assert.h>
+#include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
@@ -101,4 +103,13 @@ Operands parse_options(const Usage *usage, const Option *options, int argc, char
     if (usage->max_operands >= 0 && count > usage->max_operands)
         usage_error(usage, "unexpected argument '%s'", argv[optind + usage->max_operands]);
     return (Operands){argv + optind, (size_t)count};
+}
+
+uint64_t parse_id(const Usage *usage, const char *what, const char *text) {
+    char *end;
+    errno = 0;
+    uint64_t id = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end || errno)
+        usage_error(usage, "%s is an id from 0 to 2^64 - 1, not '%s'", what, text);
+    return id;
 }

@@ -44,6 +44,9 @@ typedef struct {
  * `options` ends with a zeroed entry. Exits after --help, --version or a mistake. */
 Operands parse_options(const Usage *usage, const Option *options, int argc, char **argv);
 
+/* Reads an entity's id. `what` names it in the message about a mistake, after which this exits. */
+uint64_t parse_id(const Usage *usage, const char *what, const char *text);
+
 /* Prints the mistake and where to find help, and exits. */
 _Noreturn void usage_error(const Usage *usage, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -36,6 +36,7 @@ class CliTest(unittest.TestCase):
         self.env["PATH"] = f"{BIN}{os.pathsep}{self.env['PATH']}"
 
     def write(self, name, content):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
 

@@ -47,7 +47,7 @@ class Check(CliTest):
         _, err = self.thicket("check", "absent.brain", "folder", "/dev/zero", status=1)
         self.assertIn("/dev/zero: it exceeds 64 MiB", err)
         self.assertIn("absent.brain: No such file", err)
-        self.assertIn("folder: Is a directory", err)
+        self.assertIn("folder: this folder has no .brain files", err)
 
     def test_a_binary_file_is_an_error(self):
         self.write("a.png", b"\x89PNG\r\n\x1a\n\0\0\xff")

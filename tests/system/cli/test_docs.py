@@ -11,7 +11,7 @@ from collections import Counter
 from harness import PATIENCE, ROOT, CliTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TRANSCRIBED = "cli", "testing", "monitoring", "reloading"
+TRANSCRIBED = "cli", "testing", "monitoring", "reloading", "spreadsheets"
 
 
 def blocks(page, language):
@@ -42,6 +42,12 @@ def anchors(page):
 
 
 class Docs(CliTest):
+    def write_spreadsheets(self, page):
+        """A page's ```csv blocks are the files that its tables name, in the same order."""
+        names = re.findall(r'^table \S+ from "(.*?)"', "".join(blocks(page, "brain")), re.M)
+        for name, sheet in zip(names, blocks(page, "csv"), strict=False):
+            self.write(name, sheet)
+
     def test_every_brain_compiles(self):
         # The tutorial's begins with a typo, and has a test of its own.
         pages = [page for page in PAGES if page.name != "tutorial.md"]
@@ -49,6 +55,7 @@ class Docs(CliTest):
         self.assertTrue(brains)
         for page, brain in brains:
             with self.subTest(page=page.name, brain=brain[:60]):
+                self.write_spreadsheets(page)
                 self.thicket("check", self.write("example.brain", brain))
 
     def run_transcript(self, transcript):
@@ -63,6 +70,7 @@ class Docs(CliTest):
         for page in (ROOT / "README.md", *(ROOT / f"docs/{name}.md" for name in TRANSCRIBED)):
             with self.subTest(page=page.name):
                 self.start_daemon()
+                self.write_spreadsheets(page)
                 for file in blocks(page, "(?:brain|scenarios)"):
                     if name := re.match(r"# (\S+\.(?:brain|scenarios))\n", file):
                         self.write(name[1], file)

@@ -102,7 +102,15 @@ class FromTheDeb(Installed, CliTest):
 
     def test_it_depends_on_what_the_programs_link(self):
         depends = run("dpkg-deb", "--field", self.deb, "Depends")
-        for library in "libuv", "libssl", "libsqlite3", "libutf8proc", "libexpat":
+        for library in (
+            "libuv",
+            "libssl",
+            "libsqlite3",
+            "libutf8proc",
+            "libexpat",
+            "libcsv",
+            "libicu",
+        ):
             self.assertIn(library, depends)
 
     def test_the_unit_names_the_final_path(self):
