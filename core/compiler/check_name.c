@@ -1,4 +1,5 @@
 /* Finds what a name in an expression means, and expands `let`s. */
+#include "compiler/check_query_call.h"
 #include "compiler/compiler.h"
 #include "compiler/planning.h"
 #include "program/action_model.h"
@@ -19,6 +20,8 @@ static const Scope *find_local(const Scope *scope, const char *name) {
 
 static const Expr *call_function(Compiler *compiler, const Scope *scope, const Signature *overloads,
                                  const SyntaxArguments *arguments, Site site) {
+    if (((const Function *)overloads->entry)->takes_query)
+        return check_query_call(compiler, scope, overloads, arguments, site);
     Match match;
     if (!check_arguments(compiler, scope, overloads, arguments, site, &match)) return NULL;
     Expr *expr = expr_new(compiler, EXPR_CALL, match.result, site, 0);
@@ -246,6 +249,15 @@ static bool holds(const Symbol *symbol, const Type *type) {
     return declares_variable(kind) && symbol->variable && symbol->variable->type == type;
 }
 
+/* Whether the name alone is a call of a function, as `now` is. */
+static bool needs_no_arguments(const Compiler *compiler, const char *name) {
+    const Signature *overload = names_find(&compiler->registry->functions, name);
+    while (overload && overload->count && !overload->parameters->optional &&
+           !overload->parameters->initial)
+        overload = overload->next;
+    return overload != NULL;
+}
+
 const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
     const Scope *local = find_local(scope, term->name);
     if (local && local->value) compiler->terms += local->value->cost - 1;
@@ -264,9 +276,9 @@ const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term,
     if (symbol) return use_symbol(compiler, scope, symbol, term, hint);
     const MemberOwners *owners =
         module_names_find(&compiler->brain->declared.members, WRITTEN_NAME(term), compiler->report);
-    bool wants_other = hint && hint->kind != TYPE_ENUM &&
-                       (built_in_field(compiler, term->name) ||
-                        names_find(&compiler->registry->functions, term->name));
+    bool wants_other =
+        hint && hint->kind != TYPE_ENUM &&
+        (built_in_field(compiler, term->name) || needs_no_arguments(compiler, term->name));
     if (!owners || wants_other) return use_built_in(compiler, scope, term, hint);
     if (!owners->other_type)
         return use_member_at(compiler, owners->type, owners->index, term->site);
@@ -378,8 +390,7 @@ static bool is_only_module(const Compiler *compiler, const Term *name) {
     const SymbolTable *declared = &compiler->brain->declared;
     return names_find(&declared->modules, name->name) &&
            !names_find(&declared->all_members, name->name) &&
-           !built_in_field(compiler, name->name) &&
-           !names_find(&compiler->registry->functions, name->name);
+           !built_in_field(compiler, name->name) && !needs_no_arguments(compiler, name->name);
 }
 
 const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term) {

@@ -171,6 +171,11 @@ static const Expr *check_list(Compiler *compiler, const Scope *scope, const Term
 
 static const Expr *check_query(Compiler *compiler, const Scope *scope, const Term *term,
                                const Type *hint) {
+    if (term->arguments.count > 3) {
+        compiler_error(compiler, term_start(operand(term, 3)),
+                       "only 'best' and 'sorted' take 'by'");
+        return NULL;
+    }
     const Expr *list = check_term(compiler, scope, operand(term, 0), NULL);
     if (!list) return NULL;
     if (list->type->kind != TYPE_LIST && list->type->kind != TYPE_POLYGON) {

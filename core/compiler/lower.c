@@ -226,6 +226,13 @@ static const Expr *spell_out_values(const Lowering *lowering, const Expr *sum) {
     return expr_finish(compiler, copy);
 }
 
+/* `any(query)` is `count(query) > 0`, and steps can change a count. */
+static const Expr *any_as_count(Compiler *compiler, const Expr *any) {
+    const Expr *count = check_opcode(compiler, OP_COUNT, any->operands[0], NULL, any->site);
+    return check_opcode(compiler, OP_GREATER, count,
+                        expr_constant(compiler, &int_type, &(Cell){0}, any->site), any->site);
+}
+
 static const Expr *over_refs(const Lowering *lowering, Residual *residual, const Expr *expr) {
     Compiler *compiler = lowering->compiler;
     if (!expr || expr->kind == EXPR_CONSTANT) return expr;
@@ -235,6 +242,8 @@ static const Expr *over_refs(const Lowering *lowering, Residual *residual, const
                             "operators and operands in the planner's steps");
         return NULL;
     }
+    if (expr_calls(expr, OP_ANY) && changes(lowering, expr))
+        return over_refs(lowering, residual, any_as_count(compiler, expr));
     const Ref *ref = changing_ref(lowering, expr);
     if (!ref) ref = counting_ref(lowering, expr);
     if (!ref && is_scalar(expr->type) && !changes(lowering, expr)) ref = input_of(lowering, expr);

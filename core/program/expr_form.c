@@ -159,6 +159,16 @@ static const char *say_all(Speaker speaker, const Expr *expr) {
     return all;
 }
 
+static const char *say_query_call(Speaker speaker, const char *name, const Expr *call) {
+    const Expr *query = call->operands[0], *condition = query->operands[1];
+    bool has_condition = condition->kind != EXPR_CONSTANT || !condition->constant->i;
+    bool has_key = call->function->takes_query == QUERY_WITH_KEY;
+    return scratch_format(speaker.arena, "%s(e in %s%s%s%s%s)", name,
+                          say(speaker, query->operands[0]), has_condition ? " where " : "",
+                          has_condition ? say(speaker, condition) : "", has_key ? " by " : "",
+                          has_key ? say(speaker, query->operands[2]) : "");
+}
+
 static const char *say_call(Speaker speaker, const Expr *expr) {
     Arena *arena = speaker.arena;
     const char *name = scratch_text(arena, function_name(expr).as.text, function_name(expr).count);
@@ -170,6 +180,7 @@ static const char *say_call(Speaker speaker, const Expr *expr) {
                               expr_field(expr)->name);
     if (!expr->operand_count) return name;
     if (expr_calls(expr, OP_TO_FLOAT)) return say(speaker, expr->operands[0]);
+    if (expr->function->takes_query) return say_query_call(speaker, name, expr);
     if (expr->function->signature[0] != '`')
         return scratch_format(arena, "%s(%s)", name, say_all(speaker, expr));
     const char *first = say_operand(speaker, expr, 0);

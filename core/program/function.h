@@ -37,10 +37,14 @@ typedef enum {
     OP_TAGS,
     OP_DISTANCE,
     OP_NEAR,
+    OP_ANY,
     OPCODE_COUNT
 } Opcode;
 
 enum { ALWAYS_OF_AGENT = UINT8_MAX };
+
+/* Whether a function's argument is written as `e in list where condition`, and with `by key`. */
+typedef enum { QUERY_NONE, QUERY_WITHOUT_KEY, QUERY_WITH_KEY } QueryForm;
 
 struct Function {
     const char *signature; /* in the brain's own syntax; T, U and number are generic */
@@ -52,9 +56,10 @@ struct Function {
     TestFn test[ISA_COUNT];
     const struct WideOperatorCode *wide; /* optional: the same code for wide blocks */
     Opcode opcode;
-    bool reads_world; /* so it cannot be computed when the brain is compiled */
-    bool draws;       /* a random number */
-    bool is_linear;   /* it goes through all items of its first operand */
+    QueryForm takes_query; /* such a function must have `specialise` */
+    bool reads_world;      /* so it cannot be computed when the brain is compiled */
+    bool draws;            /* a random number */
+    bool is_linear;        /* it goes through all items of its first operand */
     /* A call with fewer operands is about the agent, as `distance(a)` is but `distance(a, b)` is
      * not. ALWAYS_OF_AGENT is for a function that is about the agent in every call. */
     uint8_t operands_without_agent;

@@ -33,7 +33,7 @@ bool heatmap_is_sound(const Object *map);
  * takes time in proportion to its own size, unless something else holds the stored object too.
  *
  * Returns NULL, or what is wrong, and then nothing has changed. Sets `*has_changed` if a value may
- * be different now. docs/protocol.md gives the forms. */
+ * be different now. docs/positions.md gives the forms. */
 const char *heatmap_receive(Heap *heap, Arena *arena, Cell *stored, thk_value given,
                             bool *has_changed);
 

@@ -228,10 +228,13 @@ static void depend_on_nearest(const Tick *tick, uint32_t tag, const Probes *prob
     }
 }
 
-static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+static Values search_nearest(Tick *tick, const Expr *expr, Lanes lanes, bool finds_agent,
+                             Cell *out) {
     const Expr *list = expr->operands[0];
     Probes probe_set;
     make_probes(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &probe_set);
+    for (size_t i = 0; finds_agent && i < count_lanes(probe_set.valid); i++)
+        probe_set.probes[i].excluded = 0;
     if (expr_is_filter(list) && list->operands[0]->kind == EXPR_TAG)
         return (Values){out, nearest_that_passes(tick, list, &probe_set, out)};
     if (list->kind != EXPR_TAG)
@@ -242,6 +245,17 @@ static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
     store_by_lane(found, probe_set.valid, out);
     if (is_recording(tick)) depend_on_nearest(tick, list->index, &probe_set, out);
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
+}
+
+static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return search_nearest(tick, expr, lanes, false, out);
+}
+
+/* Unlike `nearest`, it may find the agent itself, and it gives no value in place of `none`. */
+static Values best_by_distance(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    Values found = search_nearest(tick, expr, lanes, true, out);
+    FOR_EACH_LANE (lane, found.valid) found.valid &= ~((Lanes)!out[lane].entity << lane);
+    return found;
 }
 
 /* ---- Measuring ---- */
@@ -365,6 +379,43 @@ static const Expr *specialise_near(Compiler *compiler, Expr *call) {
     call->operands[0] = list->operands[0];
     filter->operands[0] = specialise_near(compiler, call);
     return expr_finish(compiler, filter);
+}
+
+static bool reads_local(const Expr *expr, uint32_t local) {
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (reads_local(expr->operands[i], local)) return true;
+    }
+    return expr->kind == EXPR_LOCAL && expr->index == local;
+}
+
+const Expr *best_as_search(Compiler *compiler, const Expr *query) {
+    static const Function search = {"best_by_distance(list: list<entity>, from?: T) -> entity",
+                                    .eval = {best_by_distance, best_by_distance},
+                                    .reads_world = true, .operands_without_agent = 2,
+                                    .specialise = expr_finish};
+    const Expr *list = query->operands[0], *condition = query->operands[1],
+               *score = query->operands[2];
+    if (list->kind != EXPR_TAG || expr_find_draw(query) || !expr_calls(score, OP_MINUS) ||
+        score->operand_count != 1 || !expr_calls(score->operands[0], OP_DISTANCE))
+        return NULL;
+    const Expr *measure = score->operands[0];
+    size_t item_at =
+        reads_local(measure->operands[0], query->index) ? 0 : measure->operand_count - 1;
+    const Expr *item = measure->operands[item_at], *from = optional_operand(measure, !item_at);
+    if (item->kind != EXPR_LOCAL || item->index != query->index ||
+        (from && reads_local(from, query->index)))
+        return NULL;
+    if (condition->kind != EXPR_CONSTANT || !condition->constant->i) {
+        Expr *filter = expr_copy(compiler, query);
+        filter->type = list->type;
+        filter->operands[2] = item;
+        list = expr_finish(compiler, filter);
+    }
+    Expr *call = expr_new(compiler, EXPR_CALL, &entity_type, query->site, from ? 2 : 1);
+    call->function = &search;
+    call->operands[0] = list;
+    if (from) call->operands[1] = from;
+    return expr_finish(compiler, call);
 }
 
 static Values count_members(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {

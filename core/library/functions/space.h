@@ -14,6 +14,10 @@ Values query_group(Tick *tick, uint32_t group, const Expr *radius, const Expr *f
  * or node in the message. */
 bool require_shape(Compiler *compiler, const Expr *expr, const char *what);
 
+/* Compiles `best(e in tag where ... by -distance(e, from))` as a search in the tag's index. Returns
+ * NULL if the query has another form. */
+const Expr *best_as_search(Compiler *compiler, const Expr *query);
+
 /* Compiles `count(near(...))` so that the results are not sorted, and the count of a tag so that
  * its list is not read. */
 const Expr *specialise_count(struct Compiler *compiler, Expr *call);

@@ -5,7 +5,8 @@
 #include "program/function.h"
 
 extern const Function number_functions[], math_functions[], list_functions[], map_functions[],
-    record_functions[], agent_functions[], space_functions[];
+    record_functions[], agent_functions[], space_functions[], list_search_functions[],
+    scientific_functions[], float_text_functions[], position_functions[];
 
 /* The best instruction set that this CPU supports. */
 Isa isa_detect(void);

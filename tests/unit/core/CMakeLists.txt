@@ -32,6 +32,9 @@ target_sources(test_core_syntax PRIVATE random_tree.c)
 target_sources(test_core_sleep PRIVATE random_tree.c quiet_game.c)
 target_include_directories(test_core_sleep PRIVATE "${PROJECT_SOURCE_DIR}/core")
 target_sources(test_core_wide_blocks PRIVATE quiet_game.c)
+# It calls the functions directly, and compares them with the C library's.
+target_include_directories(test_core_elementary PRIVATE "${PROJECT_SOURCE_DIR}/core")
+target_link_libraries(test_core_elementary PRIVATE m)
 # It calls the searches directly.
 target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It reads the fuel that is left.
