@@ -159,10 +159,10 @@ static bool have_sources_changed(Operands paths, thk_buffer *known) {
 }
 
 /* The same for the spreadsheets that the last push has read. */
-static bool have_sheets_changed(Sheets *sheets) {
+static bool have_sheets_changed(BrainFiles *files) {
     bool has_changed = false;
-    for (size_t i = 0; i < sheets->files.count; i++) {
-        WatchedFile *file = &sheets->files.items[i];
+    for (size_t i = 0; i < files->sheet_files.count; i++) {
+        WatchedFile *file = &files->sheet_files.items[i];
         FileStamp stamp = file_stamp(file->path);
         has_changed |= memcmp(&stamp, &file->stamp, sizeof stamp) != 0;
         file->stamp = stamp;
@@ -174,7 +174,7 @@ static void watch(Push *push, BrainFiles *files) {
     thk_buffer known = {0};
     catch_interrupts();
     for (int64_t due = 0; !interrupted(); nanosleep(&(struct timespec){0, LOOK_NS}, NULL)) {
-        if (have_sources_changed(push->paths, &known) || have_sheets_changed(&files->sheets)) {
+        if (have_sources_changed(push->paths, &known) || have_sheets_changed(files)) {
             due = 0; /* wait until the files stop changing: the editor may still be writing */
         } else if (now_ns() >= due) {
             thk_status status = push_files(push, files);

@@ -1,6 +1,5 @@
 /* Messages that name a place in a spreadsheet. */
 #include "sheets/sheet.h"
-#include "support/diagnostics.h"
 
 enum { MOST_ERRORS = 100, LETTERS = 26 };
 
@@ -37,7 +36,7 @@ void sheet_print(const Sheet *sheet, const GridRow *row, size_t column, bool is_
         item.message =
             scratch_format(sheet->arena, "%s: %s", describe_place(sheet, row, column), message);
     }
-    diagnostic_print(&item);
+    sheet->print(&item);
 }
 
 bool sheet_is_stopped(const Sheet *sheet) { return sheet->error_count >= MOST_ERRORS; }

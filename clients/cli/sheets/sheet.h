@@ -18,6 +18,7 @@ typedef struct {
     Arena *arena;
     const FileTable *table;
     const char *path;
+    void (*print)(const thk_diagnostic *item);
     size_t error_count;
     Grid grid;
     const GridRow *heading;
@@ -28,7 +29,7 @@ typedef struct {
     NumberStyle style;
 } Sheet;
 
-/* Reads the file's bytes into a sheet that has its first three members, and adds the names of the
+/* Reads the file's bytes into a sheet that has its first four members, and adds the names of the
  * rows to the table's type. Prints errors and warnings, and returns false after an error. */
 bool sheet_read(Sheet *sheet, const char *bytes, size_t size);
 

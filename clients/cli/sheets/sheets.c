@@ -4,8 +4,6 @@
 
 #include "sheets/cells.h"
 #include "sheets/sheet.h"
-#include "support/diagnostics.h"
-#include "support/folders.h"
 
 enum { MOST_SHEET_MEBIBYTES = 16 };
 
@@ -24,7 +22,7 @@ typedef struct ExpandedSource {
     VECTOR(Part) parts;
 } ExpandedSource;
 
-static void print_in_source(thk_source source, thk_range range, bool is_error,
+static void print_in_source(const Sheets *sheets, thk_source source, thk_range range, bool is_error,
                             const char *message) {
     thk_document *document = thk_document_create(source);
     thk_document_add_error(document, range, message);
@@ -34,7 +32,7 @@ static void print_in_source(thk_source source, thk_range range, bool is_error,
         thk_diagnostic item = found.items[i];
         item.is_error = is_error;
         if (item.line != range.line || strcmp(item.message, message) != 0) continue;
-        diagnostic_print(&item);
+        sheets->print(&item);
         break;
     }
     thk_diagnostics_free(&found);
@@ -43,14 +41,13 @@ static void print_in_source(thk_source source, thk_range range, bool is_error,
 
 /* ---- Reading ---- */
 
-static bool read_sheet(Sheets *sheets, Sheet *sheet, const thk_source *source) {
-    PUSH_IN(sheet->arena, sheets->files, (WatchedFile){sheet->path, file_stamp(sheet->path)});
+static bool read_sheet(const Sheets *sheets, Sheet *sheet, const thk_source *source) {
     thk_buffer file = {0};
     thk_error error;
     bool is_read = thk_file_read(sheet->path, MOST_SHEET_MEBIBYTES, &file, &error) == THK_OK;
     if (is_read) is_read = sheet_read(sheet, file.data, file.size);
     else
-        print_in_source(*source, sheet->table->file_range, true,
+        print_in_source(sheets, *source, sheet->table->file_range, true,
                         scratch_format(sheet->arena, "%s: %s", sheet->path, error.message));
     thk_buffer_free(&file);
     return is_read;
@@ -143,7 +140,8 @@ bool sheets_insert_rows(Sheets *sheets, Arena *arena, thk_source *sources, size_
     for (size_t i = 0; i < tables.count; i++) {
         const FileTable *table = &tables.items[i];
         const thk_source *source = &sources[table->file_range.source];
-        all[i] = (Sheet){arena, table, path_beside(arena, source->name, table->file)};
+        all[i] = (Sheet){arena, table, sheets->locate(sheets->context, source, table->file),
+                         sheets->print};
         is_sound &= read_sheet(sheets, &all[i], source);
     }
     if (!is_sound) return false;
@@ -172,7 +170,8 @@ static size_t offset_of(const SourceText *source, const thk_diagnostic *item, si
 }
 
 /* Returns false if the diagnostic's line has no inserted rows, so that it is right as it is. */
-static bool print_at_written_place(const ExpandedSource *source, const thk_diagnostic *item) {
+static bool print_at_written_place(const Sheets *sheets, const ExpandedSource *source,
+                                   const thk_diagnostic *item) {
     size_t line_offset = 0, offset = offset_of(&source->text, item, &line_offset);
     const Part *part = source->parts.items, *last = part + source->parts.count - 1;
     while (part < last && part[1].offset <= offset) part++;
@@ -185,15 +184,15 @@ static bool print_at_written_place(const ExpandedSource *source, const thk_diagn
     bool has_rows_after = part < last && !memchr(text + offset, '\n', part[1].offset - offset);
     if (!has_rows_before && !has_rows_after) return false;
     thk_range range = {0, item->line, (uint32_t)(part->written_offset + offset - part->offset), 0};
-    print_in_source(source->written, range, item->is_error, item->message);
+    print_in_source(sheets, source->written, range, item->is_error, item->message);
     return true;
 }
 
-void sheets_print_diagnostic(const Sheets *sheets, const thk_diagnostic *item) {
+bool sheets_print_moved(const Sheets *sheets, const thk_diagnostic *item) {
     for (size_t i = 0; item->file && i < sheets->expanded.count; i++) {
         const ExpandedSource *source = &sheets->expanded.items[i];
-        if (strcmp(source->written.name, item->file) == 0 && print_at_written_place(source, item))
-            return;
+        if (strcmp(source->written.name, item->file) == 0)
+            return print_at_written_place(sheets, source, item);
     }
-    diagnostic_print(item);
+    return false;
 }

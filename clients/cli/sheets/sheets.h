@@ -11,11 +11,12 @@
 #include <containers/arena.h>
 #include <thicket/core.h>
 
-#include "support/files.h"
-
-/* A zeroed one has no spreadsheets. */
+/* The caller sets the first three members. */
 typedef struct {
-    VECTOR(WatchedFile) files; /* also those that could not be read */
+    /* Gives the path of the spreadsheet that `source` calls `file`, just before it is read. */
+    const char *(*locate)(void *context, const thk_source *source, const char *file);
+    void *context;
+    void (*print)(const thk_diagnostic *item);
     VECTOR(struct ExpandedSource) expanded;
 } Sheets;
 
@@ -23,8 +24,8 @@ typedef struct {
  * false after an error. All that it makes is in `arena`, and the old texts must last as long. */
 bool sheets_insert_rows(Sheets *sheets, Arena *arena, thk_source *sources, size_t count);
 
-/* Prints a diagnostic about the new texts at its place in the files: in a cell, or in a source as
- * it was written. */
-void sheets_print_diagnostic(const Sheets *sheets, const thk_diagnostic *item);
+/* If a diagnostic is about inserted rows or their line, prints it at its place in the files: in a
+ * cell, or in the source as it was written. Returns false for any other diagnostic. */
+bool sheets_print_moved(const Sheets *sheets, const thk_diagnostic *item);
 
 #endif

@@ -31,8 +31,15 @@ static bool read_sources(BrainFiles *files, const char *const *paths, size_t cou
     return all_read;
 }
 
+static const char *locate_sheet(void *context, const thk_source *source, const char *file) {
+    BrainFiles *files = context;
+    const char *path = path_beside(&files->arena, source->name, file);
+    PUSH_IN(&files->arena, files->sheet_files, (WatchedFile){path, file_stamp(path)});
+    return path;
+}
+
 bool brain_files_read(BrainFiles *files, char *const *paths, size_t count) {
-    *files = (BrainFiles){0};
+    *files = (BrainFiles){.sheets = {locate_sheet, files, diagnostic_print}};
     FileList list = list_files(&files->arena, paths, count, BRAIN_EXTENSION);
     bool is_listed = file_list_check(&list);
     return read_sources(files, list.files.items, list.files.count) && is_listed &&
@@ -50,6 +57,10 @@ void brain_files_free(BrainFiles *files) {
     scratch_free(&files->arena);
 }
 
+static void print_at_source(const Sheets *sheets, const thk_diagnostic *item) {
+    if (!sheets_print_moved(sheets, item)) diagnostic_print(item);
+}
+
 bool brain_files_compile(BrainFiles *files) {
     files->registry = thk_registry_create();
     return brain_files_compile_with(files, files->registry);
@@ -61,7 +72,7 @@ bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
     for (size_t i = 0; i < diagnostics.count; i++) {
         const thk_diagnostic *item = &diagnostics.items[i];
         if (files->hides_warnings && !item->is_error) continue;
-        sheets_print_diagnostic(&files->sheets, item);
+        print_at_source(&files->sheets, item);
     }
     thk_diagnostics_free(&diagnostics);
     return files->brain != NULL;
@@ -70,8 +81,7 @@ bool brain_files_compile_with(BrainFiles *files, const thk_registry *registry) {
 static void print_received(const Sheets *sheets, thk_value list) {
     Arena arena = {0};
     thk_diagnostics diagnostics = diagnostics_from_wire(&arena, list, NULL);
-    for (size_t i = 0; i < diagnostics.count; i++)
-        sheets_print_diagnostic(sheets, &diagnostics.items[i]);
+    for (size_t i = 0; i < diagnostics.count; i++) print_at_source(sheets, &diagnostics.items[i]);
     scratch_free(&arena);
 }
 

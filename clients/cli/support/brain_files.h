@@ -6,6 +6,7 @@
 #include <thicket/core.h>
 
 #include "sheets/sheets.h"
+#include "support/files.h"
 
 typedef struct {
     Arena arena;
@@ -13,8 +14,9 @@ typedef struct {
         *sources; /* with the rows of their spreadsheets; a name may be borrowed from a path */
     size_t count;
     Sheets sheets;
-    thk_registry *registry; /* its own, if it was compiled without one */
-    thk_brain *brain;       /* once compiled */
+    VECTOR(WatchedFile) sheet_files; /* also those that could not be read */
+    thk_registry *registry;          /* its own, if it was compiled without one */
+    thk_brain *brain;                /* once compiled */
     bool hides_warnings;
 } BrainFiles;
 
