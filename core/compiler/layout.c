@@ -119,6 +119,14 @@ static void lay_out_written_words(Tree *tree) {
     tree->word_count += count;
 }
 
+static void list_kept_signals(Compiler *compiler, Tree *tree) {
+    for (size_t i = 0; tree->vars->signals.count && i < compiler->brain->signals.count; i++) {
+        const Signal *signal = compiler->brain->signals.items[i];
+        if (signal->keep && tree_variable(tree, signal->count))
+            PUSH_IN(compiler->arena, tree->kept_signals, signal);
+    }
+}
+
 void layout_tree(Compiler *compiler, const char *name, Node *root) {
     thk_brain *brain = compiler->brain;
     Tree *tree = NEW(compiler->arena, Tree);
@@ -131,6 +139,7 @@ void layout_tree(Compiler *compiler, const char *name, Node *root) {
         return;
     }
     names_add(&brain->tree_names, compiler->arena, name, tree);
+    list_kept_signals(compiler, tree);
     Layout layout = {compiler, tree};
     overlay_choose_cells(root);
     lay_out_node(&layout, root);

@@ -22,6 +22,9 @@ void uses_note_vars(Compiler *compiler, const Variables *vars) {
 
 void uses_note_signal(Compiler *compiler, const Signal *signal) {
     uses_note_var(compiler, signal->count);
+    uses_note_var(compiler, signal->since);
+    uses_note_var(compiler, signal->dropped);
+    uses_note_var(compiler, signal->handled);
     for (size_t i = 0; i < signal->parameter_count; i++) uses_note_var(compiler, signal->lists[i]);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/workspace.h"
 #include "eval/action_state.h"
 #include "state/claims.h"
+#include "state/cooldowns.h"
 #include "state/signals.h"
 #include "value/convert.h"
 
@@ -140,6 +141,8 @@ static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uin
              list_values(&inspection, brain->vars.items, brain->vars.count, ANY_ROLE));
     wire_put(arena, &map, "globals", list_globals(&inspection));
     wire_put(arena, &map, "signals", signals_describe(world, arena, slot));
+    if (brain->cooldowns.count)
+        wire_put(arena, &map, "cooldowns", cooldowns_describe(world, arena, slot));
     wire_put(arena, &map, "claimed", claims_describe(&world->view, arena, slot));
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));

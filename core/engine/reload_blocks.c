@@ -91,9 +91,9 @@ static size_t leaving_bytes(const TreeEdit *tree, Block *block) {
     size_t bytes = 0;
     for (size_t i = 0; i < tree->leaving_vars.count; i++) {
         const Variable *var = tree->leaving_vars.items[i];
-        Lanes lanes = variable_is_declared(var)  ? *written_lanes(block, var)
-                      : var->role == ROLE_SIGNAL ? block->signalled
-                                                 : block->occupied;
+        Lanes lanes = variable_is_declared(var) ? *written_lanes(block, var)
+                      : var->role == ROLE_SIGNAL && var->lifetime != LIFE_KEPT ? block->signalled
+                                                                               : block->occupied;
         bytes += count_lanes(lanes) * side_bytes_per_value(var);
     }
     return bytes;
@@ -288,7 +288,8 @@ void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adopt
             tree->hooked.items[k]->to->type->reload.apply(tick, tree->hooked.items[k]);
         for (size_t k = 0; k < roles.count; k++)
             follow_role(world, tick, roles.items[k]->role, edit_symbol(edit, roles.items[k])->role);
-        if (!edit->has_same_signals && blocks->all[i]->signalled)
+        if (!edit->has_same_signals &&
+            (blocks->all[i]->signalled || tree->from->kept_signals.count))
             signals_recount(world, tick, true);
         scratch_reset(tick->temporaries);
     }

@@ -5,7 +5,8 @@ void reload_check_signals(const BrainEdit *edit, const Tick *tick, Converter *co
     const Block *block = tick->cursor.block;
     for (size_t i = 0; !edit->has_same_signals && i < edit->from->signals.count; i++) {
         const Signal *signal = edit->from->signals.items[i];
-        FOR_EACH_LANE (lane, block->signalled | block->unread_signals) {
+        FOR_EACH_LANE (lane,
+                       signal->keep ? block->occupied : block->signalled | block->unread_signals) {
             const Cell *lists[MAX_WRITTEN_PARAMETERS];
             for (size_t k = 0; k < signal->parameter_count; k++)
                 lists[k] = block_read(block, tick->entities, signal->lists[k], lane);

@@ -7,6 +7,7 @@
 #include "eval/life_cycle.h"
 #include "program/tree_shape.h"
 #include "reload/tree_edit.h"
+#include "state/cooldowns.h"
 #include "state/ranges.h"
 #include "state/written.h"
 
@@ -64,7 +65,7 @@ static thk_value describe_node(Arena *arena, const Node *node) {
     return array_of(arena, items, SAVED_NODE_ITEMS);
 }
 
-static void save_kept_memory(const Tick *tick, unsigned lane, WireMap *row) {
+static void save_kept_memory(const Tick *tick, unsigned lane, thk_value cooldowns, WireMap *row) {
     const Tree *tree = tick->cursor.block->tree;
     const Node *const *nodes = &tick->world->brain->nodes.items[tree->root->id];
     WireArray values = {0}, described = {0};
@@ -74,12 +75,13 @@ static void save_kept_memory(const Tick *tick, unsigned lane, WireMap *row) {
             i += nodes[i]->last_id - nodes[i]->id;
         else save_node_memory(tick, nodes[i], lane, &values);
     }
-    if (!values.count) return;
+    if (!values.count && !cooldowns.count) return;
     for (uint32_t i = 0; i < tree_node_count(tree); i++)
         PUSH_IN(tick->results, described, describe_node(tick->results, nodes[i]));
     WireMap memory = {0};
     wire_put(tick->results, &memory, "nodes", wire_array(described));
     wire_put(tick->results, &memory, "values", wire_array(values));
+    if (cooldowns.count) wire_put(tick->results, &memory, "cooldowns", cooldowns);
     wire_put(tick->results, row, KEPT_MEMORY_KEY, wire_map(memory));
 }
 
@@ -142,7 +144,8 @@ static void make_row(void *context) {
     save_written(world, arena, &brain->vars, slot, &row);
     if (block)
         save_kept_memory(tick_enter_block(call->workspace, block),
-                         address_lane(world->entities.lane_addresses[slot]), &row);
+                         address_lane(world->entities.lane_addresses[slot]),
+                         cooldowns_save(world, arena, slot), &row);
     limited_call_count_value(call->workspace, wire_map(row));
     call->row = wire_map(row);
 }

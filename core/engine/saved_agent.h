@@ -2,7 +2,8 @@
  * written values under their own names. The row's key `kept_memory` has the rest:
  *
  *     {nodes: [[title, construct, size, label, name, text, keeps memory, numbers]],
- *      values: [[node, name, child, value]]}
+ *      values: [[node, name, child, value]],
+ *      cooldowns: [[enum, key, seconds]]}
  *
  * `nodes` describes the whole tree for reload/tree_diff.h, so that another version of the tree can
  * be matched with it. A time is in seconds from now, since each world has its own clock. */

@@ -4,6 +4,7 @@
 #include "eval/recorded_think.h"
 #include "eval/trace.h"
 #include "state/dependencies.h"
+#include "state/kept_signals.h"
 #include "state/signals.h"
 #include "state/written.h"
 
@@ -168,19 +169,25 @@ void tree_tick(Tick *tick, const Tree *tree, Lanes lanes) {
      * reset-on-resume memory are kept for a later think. */
     Lanes pinned = tree->pinning_nodes.count ? pins_set(tick, tree, lanes) : 0,
           whole = lanes & ~pinned;
+    if (tree->kept_signals.count) kept_signals_begin_think(tick, lanes, pinned);
     Lanes without_signals = pinned & tick->cursor.block->signalled;
     Cell *withheld = without_signals ? signals_withhold(tick, without_signals) : NULL;
     if (tree->pinning_nodes.count) atomics_take_results(tick, tree, whole);
     node_tick(tick, tree->root, lanes);
     if (tree->late_nodes.count) tree_after_root(tick, tree, lanes);
-    if (without_signals) signals_restore(tick, without_signals, withheld);
+    if (without_signals) {
+        signals_restore(tick, without_signals, withheld);
+        kept_signals_end_think(tick, without_signals);
+    }
     if (tree->pinning_nodes.count) pins_clear(tick, tree);
     tree_end_think(tick, tree, whole);
 }
 
 void tree_end_think(Tick *tick, const Tree *tree, Lanes lanes) {
-    if (lanes & tick->cursor.block->signalled)
+    if (lanes & tick->cursor.block->signalled) {
+        kept_signals_end_think(tick, lanes);
         signals_clear(tick, lanes & tick->cursor.block->signalled);
+    }
     tick->cursor.block->needs_removal_check &= ~lanes;
     if (tick->cursor.has_reload_notes) expire_notes(tick, lanes);
     for (size_t i = 0; i < tree->resuming_nodes.count; i++) {

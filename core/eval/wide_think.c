@@ -1,6 +1,7 @@
 #include "eval/wide_think.h"
 
 #include "eval/wide_block.h"
+#include "state/kept_signals.h"
 
 static void tick_root(WideTick *tick, const Node *root, WideLanes lanes);
 
@@ -15,6 +16,7 @@ void tree_tick_wide(Tick *ticks, const Lanes *lanes, size_t count) {
     for (size_t i = count; i < WIDE_BLOCKS; i++) wide.words[i] = spare_words;
     for (size_t i = 0; i < count; i++) {
         Block *block = ticks[i].cursor.block;
+        if (tree->kept_signals.count) kept_signals_begin_think(&ticks[i], lanes[i], 0);
         all_lanes[i] = lanes[i];
         wide.noncontiguous[i] = block->noncontiguous;
         wide.words[i] = block->words;

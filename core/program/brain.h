@@ -2,6 +2,7 @@
 #ifndef THICKET_PROGRAM_BRAIN_H
 #define THICKET_PROGRAM_BRAIN_H
 
+#include "base/clock.h"
 #include "program/expr.h"
 #include "program/symbols.h"
 #include "program/tree_vars.h"
@@ -21,12 +22,13 @@ typedef struct {
     const TreeVars *vars;  /* the first cells of a lane */
     Variables
         variables; /* what a lane holds after those: node memory, then the cells that nodes share */
-    VECTOR(const Node *) resuming_nodes;   /* the nodes that have LIFE_RESUME memory */
-    VECTOR(const Node *) pinning_nodes;    /* the nodes whose type has `pins` */
-    VECTOR(const Node *) planning_nodes;   /* the nodes whose type has `plans` */
-    VECTOR(const Node *) removal_watchers; /* the nodes with a `release_removed` hook */
-    VECTOR(const Node *) late_nodes;       /* the nodes with an `after_root` hook */
-    VECTOR(const Node *) deferring_nodes;  /* the nodes whose type has `ticks_children_late` */
+    VECTOR(const Node *) resuming_nodes;        /* the nodes that have LIFE_RESUME memory */
+    VECTOR(const Node *) pinning_nodes;         /* the nodes whose type has `pins` */
+    VECTOR(const Node *) planning_nodes;        /* the nodes whose type has `plans` */
+    VECTOR(const Node *) removal_watchers;      /* the nodes with a `release_removed` hook */
+    VECTOR(const Node *) late_nodes;            /* the nodes with an `after_root` hook */
+    VECTOR(const Node *) deferring_nodes;       /* the nodes whose type has `ticks_children_late` */
+    VECTOR(const struct Signal *) kept_signals; /* those that it uses, and that have a `keep` */
 } Tree;
 
 /* The variable with its place in the tree's blocks. That is the variable itself, unless it is a var
@@ -52,6 +54,11 @@ typedef struct Signal {
     const Variable **parameters; /* these have no storage; their initial values are the defaults */
     const Variable **lists;      /* per parameter */
     const Variable *count;
+    bool declares_keep; /* even `keep 0s` */
+    Time keep;          /* how long each waits to be handled; 0 for just one think */
+    /* Only if `keep` is above 0: see state/kept_signals.h. `since` lists when the agent first
+     * thought with each signal. */
+    const Variable *since, *dropped, *handled;
 } Signal;
 
 /* One way of claiming an entity: whole, or an amount of one of its fields or of a fixed number. */
@@ -76,6 +83,7 @@ struct thk_brain {
     Arena syntax; /* the syntax trees that the symbols point to */
 
     Variables columns, globals, vars; /* by storage; `globals` includes what is shared */
+    Variables cooldowns;              /* of `vars`: see state/cooldowns.h */
     uint32_t global_cells;
     uint32_t numbered_count;                             /* the columns and the vars */
     bool has_constant_strings, has_constant_collections; /* a world's values may point to these */

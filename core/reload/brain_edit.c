@@ -4,6 +4,7 @@
 #include "program/action.h"
 #include "program/action_model.h"
 #include "reload/tree_edit.h"
+#include "state/cooldowns.h"
 #include "value/collection.h"
 
 /* ---- Symbols ---- */
@@ -178,7 +179,13 @@ static void match_signal(BrainEdit *edit, const Symbol *old, const Symbol *new) 
     const Signal *to = new->signal;
     const uint32_t *matches = match_parameters(edit, old, new);
     edit_add_variable(edit, from->count, to->count, NULL);
-    edit->has_same_signals &= from->parameter_count == to->parameter_count;
+    if (from->keep) {
+        edit_add_variable(edit, from->since, to->since, NULL);
+        edit_add_variable(edit, from->dropped, to->dropped, NULL);
+        edit_add_variable(edit, from->handled, to->handled, NULL);
+    }
+    edit->has_same_signals &=
+        from->parameter_count == to->parameter_count && !from->keep == !to->keep;
     for (size_t i = 0; i < from->parameter_count; i++) {
         const Variable *list = matches[i] == NO_MATCH ? NULL : to->lists[matches[i]];
         const VariableEdit *moved = edit_add_variable(edit, from->lists[i], list, NULL);
@@ -245,6 +252,19 @@ static void match_pools(BrainEdit *edit) {
     }
 }
 
+static void match_cooldowns(BrainEdit *edit) {
+    for (size_t i = 0; i < edit->from->cooldowns.count; i++) {
+        const Variable *old = edit->from->cooldowns.items[i];
+        const Type *keys = old->type->key;
+        if (keys != &string_type) {
+            const Symbol *new =
+                edit_symbol(edit, names_find(&edit->from->declared.type_symbols, keys->name));
+            keys = new ? new->type : NULL;
+        }
+        edit_add_variable(edit, old, cooldowns_find(edit->to, keys), NULL);
+    }
+}
+
 /* Lists an edit for each of the variables. Those without a match are dropped. */
 static VariableEdits list_edits(BrainEdit *edit, const Variables *variables) {
     VariableEdits edits = {0};
@@ -274,6 +294,7 @@ static void match_declarations(BrainEdit *edit) {
         edit_add_variable(edit, from->columns.items[i], to->columns.items[i], NULL);
     edit_add_variable(edit, from->vars.items[CELL_DRAWS], to->vars.items[CELL_DRAWS], NULL);
     match_pools(edit);
+    match_cooldowns(edit);
     edit->columns = list_edits(edit, &from->columns);
     edit->globals = list_edits(edit, &from->globals);
     edit->vars = list_edits(edit, &from->vars);

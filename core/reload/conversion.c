@@ -221,7 +221,8 @@ void values_move(Converter *converter, const VariableEdit *edit, Cell *cells, La
     const Type *type = conversion->from;
     Lanes kept = written ? *written & lanes : lanes;
     /* Node memory and waiting signals have lists that belong together, so these lose no items. */
-    Lanes unfit = written && has_parts(conversion) ? 0 : values_unfit(converter, edit, cells, kept);
+    bool may_lose_parts = has_parts(conversion) && (written || type->kind == TYPE_MAP);
+    Lanes unfit = may_lose_parts ? 0 : values_unfit(converter, edit, cells, kept);
     kept &= ~unfit;
     if (written) *written &= ~unfit;
     bool converts = conversion->changes || conversion->may_hold_constants || edit->checks_values;

@@ -10,7 +10,8 @@ void signal_send(Tick *tick, unsigned lane, const Signal *signal, const Site *si
                  const Cell *arguments, const Cell *receivers, size_t count);
 void settle_signals(thk_world *world, Tick *tick);
 
-/* Drops the signals of agents that have just thought. Settling drops those in the side table. */
+/* Drops the signals of agents that have just thought, except those of kept_signals.h. Settling
+ * drops those in the side table. */
 void signals_clear(Tick *tick, Lanes lanes);
 /* Hides these lanes' signals, until the result is handed to signals_restore. */
 Cell *signals_withhold(Tick *tick, Lanes lanes);

@@ -223,6 +223,7 @@ void agent_print(thk_value report, AgentView view) {
     print_list(report, "plans", print_plan);
     print_list(report, "claimed", print_claim);
     print_values(report, "signals", "waiting signals");
+    print_values(report, "cooldowns", "cooldowns end at");
     static const char *const stores[] = {"vars", "fields", "shared", "globals"};
     for (size_t i = 0; i < COUNT_OF(stores); i++) print_values(report, stores[i], stores[i]);
 }

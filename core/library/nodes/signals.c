@@ -4,6 +4,7 @@
 #include "library/functions/space.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
+#include "state/kept_signals.h"
 
 static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind other_form) {
     Compiler *compiler = builder->compiler;
@@ -25,13 +26,32 @@ static Symbol *find_signal(NodeBuilder *builder, const Term *term, TermKind othe
 
 enum { CELL_NEXT, CELL_COUNT, CELL_LISTS };
 
-/* Drops the signals that have been handled, and appends the signals of this think. */
-static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
+static size_t end_of_lists(const Node *node) {
+    return CELL_LISTS + ((const Signal *)node->data)->parameter_count;
+}
+
+/* Only for a kept signal: the number of the signal after the last one in the line. */
+static Cell *end_of_line(const Tick *tick, const Node *node, unsigned lane) {
+    return node_value(tick, node, end_of_lists(node), lane);
+}
+
+/* How many of the agent's waiting signals the running node has put in its line already. */
+static size_t count_collected(const Tick *tick, const Node *node, unsigned lane) {
+    const Signal *signal = node->data;
+    if (!signal->keep) return 0;
+    int64_t count =
+        (int64_t)(end_of_line(tick, node, lane)->bits - kept_signals_first(tick, signal, lane));
+    return count > 0 ? (size_t)count : 0;
+}
+
+/* Drops the signals that have been handled, and appends the waiting signals after the first
+ * `skipped`. */
+static void collect_signals(Tick *tick, const Node *node, unsigned lane, size_t skipped) {
     const Signal *signal = node->data;
     Cell *next = node_value(tick, node, CELL_NEXT, lane),
          *count = node_value(tick, node, CELL_COUNT, lane);
     size_t left = (size_t)(count->i - next->i),
-           arrived = (size_t)block_value(tick->cursor.block, signal->count, lane)->i;
+           arrived = (size_t)block_value(tick->cursor.block, signal->count, lane)->i - skipped;
     if (left + arrived > MAX_WAITING_SIGNALS)
         tick_fail(tick, lane_bit(lane), &node->site,
                   scratch_format(tick->temporaries,
@@ -44,12 +64,12 @@ static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
         const Type *type = signal->lists[i]->type;
         Cell *own = node_value(tick, node, CELL_LISTS + i, lane),
              all[MAX_WIDTH] = {*block_value(tick->cursor.block, signal->lists[i], lane)};
-        if (left) {
+        if (left || skipped) {
             size_t width = type->element->width;
             Object *joined = list_temporary(tick->temporaries, type->element, left + arrived);
             memcpy(joined->cells, &own->object->cells[(size_t)next->i * width],
                    left * width * sizeof(Cell));
-            memcpy(&joined->cells[left * width], all->object->cells,
+            memcpy(&joined->cells[left * width], &all->object->cells[skipped * width],
                    arrived * width * sizeof(Cell));
             all->object = joined;
         }
@@ -57,22 +77,32 @@ static void collect_signals(Tick *tick, const Node *node, unsigned lane) {
     }
     next->i = 0;
     count->i = (int64_t)(left + arrived);
+    if (signal->keep)
+        end_of_line(tick, node, lane)->bits =
+            kept_signals_first(tick, signal, lane) + skipped + arrived;
 }
 
 static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
-    const Cell *arrived = tick_variable_cells(tick, ((const Signal *)node->data)->count);
+    const Signal *signal = node->data;
+    const Cell *arrived = tick_variable_cells(tick, signal->count);
     Cell *next = node_cells(tick, node, CELL_NEXT), *counts = node_cells(tick, node, CELL_COUNT);
     Lanes busy = lanes & running(tick, node), iterating = busy;
     FOR_EACH_LANE (lane, lanes & tick->cursor.block->signalled) {
-        if (!arrived[lane].i) continue;
+        size_t skipped = has_lane(busy, lane) ? count_collected(tick, node, lane) : 0;
+        if (arrived[lane].bits <= skipped) continue;
         if (!has_lane(busy, lane)) next[lane].i = counts[lane].i = 0;
-        collect_signals(tick, node, lane);
+        collect_signals(tick, node, lane, skipped);
         iterating |= lane_bit(lane);
     }
     Outcome outcome = {0, 0};
     for (TemporariesMark mark = tick_mark_temporaries(tick); iterating;) {
-        tick_spend_each(tick, iterating, node->first->cost, &node->site);
+        iterating = tick_spend_each(tick, iterating, node->first->cost, &node->site);
         outcome.running |= node_tick_in_loop(tick, node->first, iterating, &mark).running;
+        /* A signal that has caused an error is not tried again either. */
+        FOR_EACH_LANE (lane, signal->keep ? iterating & ~outcome.running : 0)
+            kept_signals_note_handled(tick, signal, lane,
+                                      end_of_line(tick, node, lane)->bits -
+                                          (counts[lane].bits - next[lane].bits - 1));
         iterating &= ~(outcome.running | tick->errors.lanes);
         FOR_EACH_LANE (lane, iterating)
             outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;
@@ -84,7 +114,7 @@ static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
 static bool on_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     if (!has_lane(running(tick, node), lane)) return true;
     uint64_t count = node_value(tick, node, CELL_COUNT, lane)->bits;
-    for (size_t i = CELL_LISTS; i < node->cells.count; i++) {
+    for (size_t i = CELL_LISTS; i < end_of_lists(node); i++) {
         if (object_count(node_value(tick, node, i, lane)->object) != count) return false;
     }
     return node_value(tick, node, CELL_NEXT, lane)->bits < count && count <= MAX_WAITING_SIGNALS;
@@ -107,18 +137,21 @@ static bool on_prepare(NodeBuilder *builder) {
             check_operation(compiler, "[]", expr_variable(compiler, list, NULL, site), next, site);
         builder->scope = scope_add(compiler, builder->scope, name, value);
     }
+    if (signal->keep) builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, &int_type});
     return true;
 }
 
 static bool on_prepare_reload(NodeEdit *edit) {
     const Signal *old = edit->from->data, *new = edit->to->data;
     edit->needs_apply = !edit->brain->has_same_signals;
-    return edit_variable(edit->brain, old->count) == new->count;
+    /* Without `keep`, the node would put the waiting signals in its line a second time. */
+    return edit_variable(edit->brain, old->count) == new->count && (new->keep || !old->keep);
 }
 
 /* A list of values follows its parameter through a rename. */
 static const char *on_new_cell_name(const NodeEdit *edit, size_t cell) {
-    if (cell < CELL_LISTS || !edit->to) return edit->from->cells.items[cell]->name;
+    if (cell < CELL_LISTS || cell == end_of_lists(edit->from) || !edit->to)
+        return edit->from->cells.items[cell]->name;
     const Signal *old = edit->from->data, *new = edit->to->data;
     const Variable *list = edit_variable(edit->brain, old->lists[cell - CELL_LISTS]);
     for (size_t i = 0; i < new->parameter_count; i++) {
@@ -132,7 +165,7 @@ static void on_count_losses(const Tick *tick, NodeEdit *edit, Converter *convert
     const Node *node = edit->from;
     FOR_EACH_LANE (lane, edit->brain->has_same_signals ? 0 : running(tick, node)) {
         const Cell *lists[MAX_WRITTEN_PARAMETERS];
-        for (size_t i = CELL_LISTS; i < node->cells.count; i++)
+        for (size_t i = CELL_LISTS; i < end_of_lists(node); i++)
             lists[i - CELL_LISTS] = node_value(tick, node, i, lane);
         edit_count_lost_signals(edit->brain, node->data, lists,
                                 node_value(tick, node, CELL_COUNT, lane)->bits -

@@ -12,7 +12,7 @@ extern const NodeType leaf_nodes[], reset_nodes[], sequence_nodes[], concurrent_
 
 /* The nodes that have no name in the language. The compiler creates them: see Construct. */
 extern const NodeType tree_use_node, action_node, event_node, expansion_node;
-/* The functions that belong with the claim nodes. */
-extern const Function claim_functions[];
+/* The functions that belong with a family of nodes. */
+extern const Function claim_functions[], cooldown_functions[];
 
 #endif

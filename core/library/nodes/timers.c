@@ -1,6 +1,7 @@
 /* The nodes that count game time. */
 #include "library/nodes/ticks/timers.h"
 #include "compiler/node_builder.h"
+#include "library/nodes/keyed_cooldowns.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
 
@@ -40,18 +41,32 @@ static bool cooldown_prepare(NodeBuilder *builder) {
     bool reads_late = constant_argument(builder->node, COOLDOWN_ON_INTERRUPT).i;
     builder_add_cell(builder,
                      (Slot){"duration", LIFE_RUNNING, &time_type, .may_overlay = !reads_late});
-    return prepare_duration(builder);
+    return prepare_duration(builder) &&
+           (!builder->node->arguments[COOLDOWN_KEY] || keyed_cooldown_prepare(builder));
 }
 
-static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
-    (void)source;
+static void read_length(Tick *tick, const Node *node, Lanes lanes) {
     timer_set_from(tick, node->arguments[TIMER_DURATION], 0, cooldown_lengths(tick, node), lanes);
 }
 
+static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
+    if (!source) read_length(tick, node, lanes);
+    if (node->arguments[COOLDOWN_KEY]) keyed_cooldown_adopt(tick, node, lanes);
+}
+
+static bool cooldown_prepare_reload(NodeEdit *edit) {
+    edit->needs_apply =
+        timer_argument_change(edit, TIMER_DURATION) || edit->to->arguments[COOLDOWN_KEY];
+    return true;
+}
+
 static void cooldown_apply_reload(Tick *tick, const NodeEdit *edit) {
-    timer_shift(tick, node_cells(tick, edit->to, COOLDOWN_UNTIL), tick->cursor.block->occupied,
-                timer_argument_change(edit, TIMER_DURATION));
-    cooldown_adopt(tick, edit->to, running(tick, edit->to), edit);
+    const Node *node = edit->to;
+    Time change = timer_argument_change(edit, TIMER_DURATION);
+    if (node->arguments[COOLDOWN_KEY]) keyed_cooldown_follow_edit(tick, edit, change);
+    if (!change) return;
+    timer_shift(tick, node_cells(tick, node, COOLDOWN_UNTIL), tick->cursor.block->occupied, change);
+    read_length(tick, node, running(tick, node));
 }
 
 /* ---- every ---- */
@@ -139,13 +154,14 @@ const NodeType timer_nodes[] = {
      "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
      DEADLINE, .prepare = prepare_hold, .reload.adopt = timeout_adopt, .wide = &timeout_tick_wide},
-    {"cooldown(duration: float, const on_interrupt: bool = false)",
+    {"cooldown(duration: float, const on_interrupt: bool = false, key?: T)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
-     "`on_interrupt`, an interruption starts it too.",
+     "`on_interrupt`, an interruption starts it too. With a `key`, a string or an enum's member, "
+     "the agent has one timer for all uses of that key.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"until", LIFE_KEPT, &time_type}}, .prepare = cooldown_prepare,
      .interrupt = cooldown_interrupt, .delays_child = true,
-     .reload = {duration_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
+     .reload = {cooldown_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
      .wide = &cooldown_tick_wide},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
      "bool = false, const restart: bool = false)",

@@ -65,6 +65,7 @@
  * @property {Values} shared
  * @property {Values} globals
  * @property {Values} signals
+ * @property {Record<string, number>} [cooldowns] When the timer of each key ends.
  * @property {{by: string, amount?: number, of?: unknown}[]} claimed
  * @property {RunningNode[]} running
  * @property {Plan[]} plans

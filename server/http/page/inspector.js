@@ -188,6 +188,9 @@ export class Inspector {
         next_turn !== undefined && pair("next turn", `in ${valueText(next_turn)} s`),
       ]),
       Timers: timerRows(nodes, frame.now, title),
+      Cooldowns: Object.entries(agent.cooldowns ?? {}).map(([key, until]) =>
+        pair(key, `${(until - frame.now).toFixed(2)} s left`),
+      ),
       "Node memory": memoryRows(nodes.filter(({ id }) => branches.get(id)?.family !== "action")),
       Claims: claimRows(agent, title),
       "Waiting signals": valueRows(agent.signals, before.signals),

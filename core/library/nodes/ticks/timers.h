@@ -2,6 +2,7 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_TIMERS_H
 #define THICKET_LIBRARY_NODES_TICKS_TIMERS_H
 
+#include "library/nodes/ticks/cooldown_parts.h"
 #include "library/nodes/ticks/deadlines.h"
 
 enum { TIMER_DURATION, TIMER_HOLD };
@@ -37,9 +38,6 @@ static Outcome timeout_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 /* ---- cooldown ---- */
 
-enum { COOLDOWN_ON_INTERRUPT = 1 };
-enum { COOLDOWN_UNTIL, COOLDOWN_LENGTH };
-
 static Cells cooldown_lengths(const Tick *tick, const Node *node) {
     return tick_cells(tick, node->cells.items[COOLDOWN_LENGTH]->offset);
 }
@@ -48,11 +46,14 @@ static void cool_down(Tick *tick, const Node *node, Lanes lanes) {
     Cells until = node_cells(tick, node, COOLDOWN_UNTIL);
     Cells lengths = cooldown_lengths(tick, node);
     FOR_EACH_LANE (lane, lanes) CELL_AT(until, lane).i = tick->now + CELL_AT(lengths, lane).i;
+    if (node->arguments[COOLDOWN_KEY]) by_block(keyed_cooldown_start, tick, node, lanes);
 }
 
 static Outcome cooldown_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes open = lanes & running(tick, node);
-    Lanes cool = timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
+    Lanes cool = node->arguments[COOLDOWN_KEY]
+                     ? by_block(keyed_cooldown_enter, tick, node, lanes & ~open)
+                     : timer_due(tick, node_cells(tick, node, COOLDOWN_UNTIL), lanes & ~open);
     open |= timer_set_from(tick, node->arguments[TIMER_DURATION], 0, cooldown_lengths(tick, node),
                            cool);
     Outcome child = node_tick(tick, node->first, open);
