@@ -47,6 +47,7 @@ static const struct {
               {"Space", NULL, position_functions, YIELDS},
               {"Claims", NULL, claim_functions},
               {"The agent and its world", NULL, agent_functions},
+              {"The agent and its world", NULL, cooldown_functions, YIELDS},
               {"Only in queries", NULL, query_functions, YIELDS}};
 
 /* The declarations that the examples of the nodes use. */
