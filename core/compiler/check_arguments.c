@@ -237,8 +237,8 @@ static bool require_place(Compiler *compiler, const Expr *expr, const Term *term
     if (role == ROLE_VAR || role == ROLE_SHARED) return true;
     return compiler_error(
         compiler, term->site,
-        role == ROLE_MEMORY
-            ? "'%s' is a parameter, which cannot be written unless it is declared with 'var'"
+        role == ROLE_MEMORY ? "'%s' is a parameter or a bound name, which cannot be written; use a "
+                              "'var' or a 'var' parameter"
         : role == ROLE_FIELD
             ? "'%s' is a field, which only the game writes; a tree writes a 'var'"
             : "'%s' is a global, which only the game writes; a tree writes a 'shared'",
@@ -321,6 +321,7 @@ bool match_unknown(Compiler *compiler, const Symbol *symbol, Match *match) {
     for (size_t i = 0; i < symbol->declaration->parameters.count; i++) {
         const Parameter *parameter = &signature->parameters[i];
         Site site = symbol->declaration->parameters.items[i].site;
+        if (parameter->is_code) continue;
         if (parameter->initial) default_value(compiler, parameter, parameter->type, site);
         if (!parameter->type) return false;
         match->values[i] =

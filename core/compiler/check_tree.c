@@ -1,66 +1,15 @@
-/* Checks trees, and expands each use of a tree in place, so that every call site has its own
- * nodes and memory. */
+/* Checks each tree of the brain, and each node in it. */
 #include "base/memory_limit.h"
-#include "compiler/node_builder.h"
+#include "compiler/tree_context.h"
 #include "eval/effects.h"
 #include "program/action_model.h"
 
-/* The tree whose text is being expanded, and the use that led to it. */
-typedef struct Frame {
-    const Symbol *tree;
-    const NodeSyntax *use;      /* NULL for the outermost tree */
-    const struct Frame *caller; /* the frame and scope in which `use` is written */
-    const Scope *caller_scope;
-} Frame;
-
-typedef struct {
-    Compiler *compiler;
-    const Frame *frame;
-    const Scope *scope;
-    const Node *parent; /* whose braces these are; NULL in a body */
-} Context;
-
-static Node *check_node(Context context, const NodeSyntax *syntax);
-
-/* `children` stands for the nodes that the tree's user put in its braces. */
-static void gather(Context context, const NodeSyntax *syntax, Siblings *siblings) {
-    Compiler *compiler = context.compiler;
-    if (compiler->node_depth++ > MAX_NESTING && syntax)
-        compiler_over_limit(compiler, syntax->site, MAX_NESTING, "levels of nesting");
-    for (; syntax && !compiler->report->stopped; syntax = syntax->next) {
-        const Frame *frame = context.frame;
-        if (++compiler->node_count > MAX_BRAIN_NODES) {
-            compiler_over_limit(compiler, syntax->site, MAX_BRAIN_NODES, "nodes");
-        } else if (strcmp(syntax->name, "children") != 0 ||
-                   names_find(&compiler->brain->declared.nodes, "children")) {
-            siblings_append(siblings, check_node(context, syntax));
-        } else if (syntax->first || syntax->arguments.count) {
-            siblings->broken =
-                !compiler_error(compiler, syntax->site, "'children' stands by itself");
-        } else if (frame->use) {
-            gather((Context){compiler, frame->caller, frame->caller_scope, context.parent},
-                   frame->use->first, siblings);
-        } else {
-            siblings->broken = true; /* there is no caller, so the children are unknown */
-        }
-    }
-    siblings->broken |= compiler->report->stopped;
-    compiler->node_depth--;
-}
-
-static Node *check_body(Context context, const NodeSyntax *first) {
-    Siblings nodes = {0};
-    context.parent = NULL;
-    gather(context, first, &nodes);
-    return nodes.broken ? NULL : siblings_as_body(context.compiler, nodes);
-}
-
-static bool check_child_count(Compiler *compiler, const NodeSyntax *syntax, ChildShape shape) {
+bool check_child_count(Compiler *compiler, const NodeSyntax *syntax, ChildShape shape) {
     if (shape == CHILDREN_NONE && syntax->first)
         return compiler_error(compiler, syntax->first->site, "'%s' takes no children",
                               syntax->name);
     if (syntax->first || shape == CHILDREN_NONE || shape == CHILDREN_OPTIONAL_BODY ||
-        shape == CHILDREN_OPTIONAL_LIST)
+        shape == CHILDREN_BODY_AND_PARTS || shape == CHILDREN_OPTIONAL_LIST)
         return true;
     return compiler_error(compiler, syntax->site, "'%s' needs %s, in braces", syntax->name,
                           shape == CHILDREN_TWO ? "two children" : "at least one child");
@@ -71,9 +20,12 @@ static bool check_children(Context context, const NodeSyntax *syntax, Node *node
     if (!check_child_count(context.compiler, syntax, shape)) return false;
     Siblings children = {0};
     context.parent = node;
-    if (shape >= CHILDREN_LIST) gather(context, syntax->first, &children);
-    else if (syntax->first) siblings_append(&children, check_body(context, syntax->first));
-    if (syntax->otherwise) siblings_append(&children, check_body(context, syntax->otherwise));
+    context.is_among_parts &= node->type->parts || node->type->whole;
+    if (shape >= CHILDREN_LIST) check_nodes(context, syntax->first, &children);
+    else if (shape == CHILDREN_BODY_AND_PARTS)
+        check_body_and_parts(context, syntax->first, &children);
+    else if (syntax->first) check_body(context, syntax->first, &children);
+    if (syntax->otherwise) check_body(context, syntax->otherwise, &children);
     node_adopt(node, children);
     if (shape == CHILDREN_TWO && !children.broken && children.count != 2)
         return compiler_error(context.compiler, syntax->site,
@@ -128,7 +80,13 @@ static bool keep_memory(Compiler *compiler, Node *node, Site site) {
     return kept || compiler_error(compiler, site, "this '%s' has no memory to keep", node->title);
 }
 
-static bool apply_common(Context context, const Common *common, Node *node) {
+static bool apply_common(Context context, const Common *common, Siblings nodes) {
+    Node *node = nodes.first;
+    const Argument *any = common->name ? common->name : common->keep;
+    if (any && nodes.count != 1)
+        return compiler_error(context.compiler, any->site,
+                              "'%s' is for one node, but this tree supplies %u", any->name,
+                              nodes.count);
     if (common->name) {
         const Expr *name = common_value(context, common->name, &string_type);
         if (!name) return false;
@@ -141,94 +99,6 @@ static bool apply_common(Context context, const Common *common, Node *node) {
     if (!common->keep) return true;
     const Expr *keep = common_value(context, common->keep, &bool_type);
     return keep && (!keep->constant->i || keep_memory(context.compiler, node, common->keep->site));
-}
-
-/* ---- Trees ---- */
-
-static const Scope *bind_parameters(NodeBuilder *builder, const Match *match) {
-    Compiler *compiler = builder->compiler;
-    Node *node = builder->node;
-    const Scope *scope = NULL;
-    node->arguments = NEW_ARRAY(compiler->arena, const Expr *, match->signature->count + 1);
-    for (size_t i = 0; i < match->signature->count; i++) {
-        const Parameter *parameter = &match->signature->parameters[i];
-        const Expr *value = match->values[i];
-        bool is_settled = value->kind == EXPR_CONSTANT || value->kind == EXPR_UNKNOWN;
-        if (parameter->passing == PASS_VALUE && !is_settled) {
-            node->arguments[node->argument_count++] = value;
-            node->cost += value->cost;
-            Variable *cell = builder_add_cell(
-                builder, (Slot){parameter->name, LIFE_RUNNING, value->type, .may_overlay = true});
-            value = expr_variable(compiler, cell, NULL, value->site);
-        }
-        scope = scope_add(compiler, scope, parameter->name, value);
-    }
-    return scope;
-}
-
-static const Scope *bind_private_vars(Compiler *compiler, const Bindings *vars, Node *node,
-                                      const Scope *scope) {
-    Names former_names = {0};
-    for (size_t i = 0; i < vars->count && !compiler->report->stopped; i++) {
-        const Binding *binding = &vars->items[i];
-        former_name_check(compiler, &former_names, binding);
-        if (i == MAX_PRIVATE_VARS)
-            compiler_over_limit(compiler, binding->site, MAX_PRIVATE_VARS,
-                                "private vars in a tree");
-        if (++compiler->node_count > MAX_BRAIN_NODES)
-            compiler_over_limit(compiler, binding->site, MAX_BRAIN_NODES, "nodes and private vars");
-        for (const Scope *known = scope; known; known = known->outer) {
-            if (strcmp(known->name, binding->name) == 0)
-                compiler_error(compiler, binding->site, "this tree already has a '%s'",
-                               binding->name);
-        }
-        Variable *var = check_variable(compiler, binding, ROLE_VAR);
-        scope = scope_add(compiler, scope, binding->name, NULL);
-        if (!var) continue;
-        var->storage = STORAGE_BLOCK;
-        var->lifetime = LIFE_KEPT;
-        PUSH_IN(compiler->arena, node->cells, var);
-        ((Scope *)scope)->value = expr_variable(compiler, var, NULL, binding->site);
-    }
-    return scope;
-}
-
-static Node *expand_tree(Compiler *compiler, const Frame *frame, const Match *match, Site site) {
-    const Declaration *declaration = frame->tree->declaration;
-    Node *node = node_new(compiler, compiler->registry->constructs[CONSTRUCT_TREE_USE],
-                          match->signature->name, site);
-    const Scope *scope = bind_parameters(&(NodeBuilder){.compiler = compiler, .node = node}, match);
-    scope = bind_private_vars(compiler, &declaration->private_vars, node, scope);
-    if (!declaration->body)
-        compiler_error(compiler, declaration->binding.site, "the tree '%s' has no nodes",
-                       node->title);
-    Siblings body = {0};
-    siblings_append(&body, check_body((Context){compiler, frame, scope}, declaration->body));
-    node_adopt(node, body);
-    if (body.broken) return NULL;
-    node->gives = node->first->gives | (node->arguments[0] ? MAY_FAIL : 0);
-    return node;
-}
-
-static bool takes_children(const Compiler *compiler, const Symbol *tree) {
-    return tree->declaration->uses_children &&
-           !names_find(&compiler->brain->declared.nodes, "children");
-}
-
-static Node *use_tree(Context context, const NodeSyntax *syntax, const Symbol *tree,
-                      const Match *match) {
-    Compiler *compiler = context.compiler;
-    for (const Frame *frame = context.frame; frame; frame = frame->caller) {
-        if (frame->tree != tree) continue;
-        compiler_error(compiler, syntax->site,
-                       "'%s' would run inside itself, and trees cannot recurse", syntax->name);
-        return NULL;
-    }
-    if (!check_child_count(compiler, syntax,
-                           takes_children(compiler, tree) ? CHILDREN_LIST : CHILDREN_NONE))
-        return NULL;
-    return expand_tree(compiler, &(Frame){tree, syntax, context.frame, context.scope}, match,
-                       syntax->site);
 }
 
 /* ---- Nodes ---- */
@@ -280,7 +150,7 @@ static Node *use_action(Context context, const NodeSyntax *syntax, const Symbol 
     compiler->expanding = &expansion;
     NodeSyntax whole = {syntax->name, syntax->site, .first = has_body ? declaration->body : NULL};
     Node *node =
-        use_type((Context){compiler, &(Frame){symbol, .caller = context.frame}}, &whole,
+        use_type((Context){compiler, &(Frame){symbol, .caller = context}}, &whole,
                  compiler->registry->constructs[CONSTRUCT_EXPANSION], symbol->action, match);
     compiler->expanding = expansion.outer;
     return node;
@@ -306,7 +176,7 @@ Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *ar
     return node;
 }
 
-static bool takes_part(const Node *parent, const char *name) {
+bool takes_part(const Node *parent, const char *name) {
     const char *parts = parent ? parent->type->parts : NULL;
     size_t size = strlen(name);
     for (const char *at = parts; at; at = strchr(at + 1, ' ')) {
@@ -316,18 +186,20 @@ static bool takes_part(const Node *parent, const char *name) {
     return false;
 }
 
-/* `type` is NULL for one of the brain's own nodes. */
-static bool check_place(Context context, const NodeSyntax *syntax, const NodeType *type) {
+/* The node has either a built-in `type` or a `symbol`. */
+static bool check_place(Context context, const NodeSyntax *syntax, const NodeType *type,
+                        Symbol *symbol) {
     const Node *parent = context.parent;
     if (syntax->otherwise && !(type && type->takes_else))
         return compiler_error(context.compiler, syntax->site,
                               "'else' needs the built-in 'if', which this brain's own hides");
-    if (type && takes_part(parent, syntax->name)) return true;
+    if (type ? takes_part(parent, syntax->name) : supplies_parts(context.compiler, symbol, parent))
+        return true;
     if (parent && parent->type->children == CHILDREN_PARTS)
         return compiler_error(context.compiler, syntax->site,
                               "'%s' cannot stand directly in '%s', which holds only these: %s",
                               syntax->name, parent->title, parent->type->parts);
-    return !type || !type->whole ||
+    return !type || !type->whole || takes_any_part(context) ||
            compiler_error(context.compiler, syntax->site, "'%s' belongs directly inside %s",
                           syntax->name, type->whole);
 }
@@ -354,14 +226,24 @@ static bool guesses_parts(const Compiler *compiler, const NodeSyntax *first) {
     return signature && ((const NodeType *)signature->entry)->whole;
 }
 
-static Node *check_node(Context context, const NodeSyntax *syntax) {
-    Compiler *compiler = context.compiler;
+Symbol *find_declared_node(Compiler *compiler, const Node *parent, const NodeSyntax *syntax) {
     /* If the parent takes only parts as children, a part's name wins over a declared name. */
-    bool is_part = takes_part(context.parent, syntax->name) &&
-                   context.parent->type->children == CHILDREN_PARTS;
-    Symbol *symbol = is_part ? NULL : find_node(compiler, WRITTEN_NAME(syntax));
-    const Signature *signature =
-        symbol ? &symbol->signature : names_find(&compiler->registry->nodes, syntax->name);
+    bool is_part = takes_part(parent, syntax->name) && parent->type->children == CHILDREN_PARTS;
+    return is_part ? NULL : find_node(compiler, WRITTEN_NAME(syntax));
+}
+
+static const Signature *find_built_in(Compiler *compiler, const NodeSyntax *syntax) {
+    const Signature *signature = names_find(&compiler->registry->nodes, syntax->name);
+    const Signature *other = signature ? ((const NodeType *)signature->entry)->binding_form : NULL;
+    const Argument *first = syntax->arguments.count ? syntax->arguments.items : NULL;
+    return other && first && !first->name && item_syntax(compiler, first->value).name ? other
+                                                                                      : signature;
+}
+
+void check_node(Context context, const NodeSyntax *syntax, Siblings *siblings) {
+    Compiler *compiler = context.compiler;
+    Symbol *symbol = find_declared_node(compiler, context.parent, syntax);
+    const Signature *signature = symbol ? &symbol->signature : find_built_in(compiler, syntax);
     if (symbol) symbol->used = true;
     if (!signature) unknown_node(compiler, syntax);
 
@@ -369,37 +251,42 @@ static Node *check_node(Context context, const NodeSyntax *syntax) {
     Match match;
     const NodeType *type = signature && !symbol ? signature->entry : NULL;
     bool is_sound = signature && !syntax->broken && !(symbol && symbol->broken) &&
-                    check_place(context, syntax, type);
+                    check_place(context, syntax, type, symbol);
     if (is_sound) {
         SyntaxArguments own = take_common(compiler, signature, &syntax->arguments, &common);
         is_sound = check_arguments(compiler, context.scope, signature, &own, syntax->site, &match);
     }
     if (!is_sound) {
+        siblings->broken = true;
         /* Its children may have errors of their own. */
-        context.parent = NULL;
-        if (signature ? !type || !(type->parts || type->binds_names)
+        if (signature ? !(type && (type->parts || type->binds_names)) &&
+                            !(symbol && held_part(compiler, symbol))
                       : !guesses_parts(compiler, syntax->first))
-            gather(context, syntax->first, &(Siblings){0});
-        return NULL;
+            check_nodes((Context){compiler, context.frame, context.scope}, syntax->first,
+                        &(Siblings){0});
+        return;
     }
-    Node *node = NULL;
-    if (!symbol) node = use_type(context, syntax, signature->entry, NULL, &match);
-    else if (symbol->declaration->kind == DECLARE_TREE)
-        node = use_tree(context, syntax, symbol, &match);
-    else node = use_action(context, syntax, symbol, &match, false);
-    if (node) node->head = syntax->head;
-    return node && apply_common(context, &common, node) ? node : NULL;
+    Siblings nodes = {0};
+    if (symbol && symbol->declaration->kind == DECLARE_TREE) {
+        use_tree(context, syntax, symbol, &match, &nodes);
+    } else {
+        siblings_append(&nodes, symbol ? use_action(context, syntax, symbol, &match, false)
+                                       : use_type(context, syntax, type, NULL, &match));
+        if (nodes.first) nodes.first->head = syntax->head;
+    }
+    nodes.broken = nodes.broken || !apply_common(context, &common, nodes);
+    siblings_append_all(siblings, nodes.broken ? (Siblings){.broken = true} : nodes);
 }
 
 /* Whether an agent can run the tree: every parameter has a default, and it takes no children. */
-static bool stands_alone(const Compiler *compiler, const Symbol *tree) {
+static bool stands_alone(Compiler *compiler, const Symbol *tree) {
     for (size_t i = 0; i < tree->signature.count; i++) {
         if (!tree->signature.parameters[i].initial) return false;
     }
     return !takes_children(compiler, tree);
 }
 
-static void check_tree(Compiler *compiler, const Symbol *tree) {
+static void check_tree(Compiler *compiler, Symbol *tree) {
     Site site = tree->declaration->binding.site;
     bool is_root = stands_alone(compiler, tree);
     uses_begin_tree(compiler);
@@ -408,7 +295,9 @@ static void check_tree(Compiler *compiler, const Symbol *tree) {
                                     &match)
                   : match_unknown(compiler, tree, &match)))
         return;
-    Node *root = expand_tree(compiler, &(Frame){.tree = tree}, &match, site);
+    compiler->checked_tree = tree;
+    Node *root = expand_outermost_tree(compiler, tree, &match);
+    compiler->checked_tree = NULL;
     if (root) lint_nodes(compiler->report, root);
     if (!root || !is_root || compiler->report->errors) return;
     if (!root->cells.count) root = (Node *)root->first;
@@ -421,7 +310,7 @@ void check_trees(Compiler *compiler) {
     layout_tree(compiler, NULL, NULL);
     for (size_t i = 0; i < compiler->brain->declared.symbols.count && !compiler->report->stopped;
          i++) {
-        const Symbol *symbol = compiler->brain->declared.symbols.items[i];
+        Symbol *symbol = compiler->brain->declared.symbols.items[i];
         DeclarationKind kind = symbol->declaration->kind;
         if (symbol->broken) continue;
         if (kind == DECLARE_TREE) check_tree(compiler, symbol);

@@ -93,7 +93,7 @@ static void run_passes(void *context) {
     for (size_t i = 0; i < brain->declared.symbols.count && !report->stopped; i++)
         check_let_alone(&compiler, brain->declared.symbols.items[i]);
     if (!report->stopped) former_names_declare(&compiler);
-    if (!report->errors) lint_unused(&compiler);
+    if (!report->errors) lint_declarations(&compiler);
     if (!report->errors) brain->description = describe_brain(&compiler);
     if (!report->errors && brain->registry->allows_tracing) trace_instrument(brain);
     brain->local_count = compiler.local_count;

@@ -40,7 +40,8 @@ typedef struct Compiler {
     unsigned term_depth, node_depth;
     uint32_t local_count;
     const Expansion *expanding;
-    uint64_t *roles_used; /* NULL where no role may be named */
+    const Symbol *checked_tree; /* the outermost one; NULL outside trees */
+    uint64_t *roles_used;       /* NULL where no role may be named */
     struct Domain *domain;
     Variables used_vars; /* these four are for used_vars.c */
     size_t use_count;
@@ -270,6 +271,8 @@ const TreeVars *uses_finish_tree(Compiler *compiler);
 /* ---- lint.c ---- */
 
 void lint_nodes(Report *report, const Node *root);
-void lint_unused(Compiler *compiler);
+/* Call this for each use of a top-level `let`, with what the use has become. */
+void lint_let_use(Compiler *compiler, Symbol *let, const Expr *value, Site site);
+void lint_declarations(Compiler *compiler);
 
 #endif

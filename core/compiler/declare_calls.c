@@ -25,11 +25,23 @@ static bool check_parameter(Compiler *compiler, const Declaration *owner, const 
                           "only an action's 'live' parameter has a tolerance");
 }
 
+static bool check_slot(Compiler *compiler, const Declaration *owner, const Binding *binding) {
+    if (owner->kind != DECLARE_TREE)
+        return compiler_error(compiler, binding->site, "only a tree's parameter can be a tree");
+    return binding->passing == PASS_VALUE ||
+           compiler_error(compiler, binding->site,
+                          "a parameter that is a tree cannot be 'const', 'var' or 'live'");
+}
+
 bool declare_signature(Compiler *compiler, Symbol *symbol) {
     const Declaration *declaration = symbol->declaration;
     bool is_sound = resolve_signature(&compiler->types, declaration, &symbol->signature);
-    for (size_t i = 0; i < declaration->parameters.count; i++)
-        is_sound &= check_parameter(compiler, declaration, &declaration->parameters.items[i]);
+    for (size_t i = 0; i < declaration->parameters.count; i++) {
+        const Binding *binding = &declaration->parameters.items[i];
+        is_sound &= (!symbol->signature.parameters[i].is_code ||
+                     check_slot(compiler, declaration, binding)) &&
+                    check_parameter(compiler, declaration, binding);
+    }
     return is_sound;
 }
 

@@ -22,6 +22,15 @@ Variable *builder_add_cell(NodeBuilder *builder, Slot cell) {
     return variable;
 }
 
+Variable *builder_bind(NodeBuilder *builder, const char *name, const Type *type, Site site) {
+    Compiler *compiler = builder->compiler;
+    Variable *cell = builder_add_cell(
+        builder, (Slot){compiler_keep(compiler, name), LIFE_RUNNING, type, .may_overlay = true});
+    builder->scope =
+        scope_add(compiler, builder->scope, name, expr_variable(compiler, cell, NULL, site));
+    return cell;
+}
+
 bool builder_refuse_negative(NodeBuilder *builder, size_t parameter) {
     const Expr *value = builder->node->arguments[parameter];
     if (!value || value->kind != EXPR_CONSTANT ||
@@ -55,6 +64,19 @@ bool builder_give_as_child(NodeBuilder *builder) {
     return true;
 }
 
+ItemSyntax item_syntax(Compiler *compiler, const Term *term) {
+    enum { LIST, CONDITION, KEY = 3 };
+    const Argument *operands = term->arguments.items;
+    if (term->kind == TERM_OPERATOR && strcmp(term->name, "in") == 0 &&
+        operands[0].value->kind == TERM_NAME)
+        return (ItemSyntax){operands[0].value->name, operands[1].value};
+    if (term->kind != TERM_QUERY || !term->is_bare) return (ItemSyntax){0};
+    Term *filter = memcpy(NEW(compiler->scratch, Term), term, sizeof *term);
+    filter->arguments.count = KEY;
+    return (ItemSyntax){term->name, operands[CONDITION].value ? filter : operands[LIST].value,
+                        term->arguments.count > KEY ? operands[KEY].value : NULL};
+}
+
 void siblings_append(Siblings *siblings, Node *node) {
     siblings->broken |= !node;
     if (!node) return;
@@ -65,8 +87,18 @@ void siblings_append(Siblings *siblings, Node *node) {
     siblings->count++;
 }
 
+void siblings_append_all(Siblings *siblings, Siblings more) {
+    siblings->broken |= more.broken;
+    for (Node *node = more.first, *next = NULL; node; node = next) {
+        next = (Node *)node->next;
+        siblings_append(siblings, node);
+    }
+}
+
 Node *siblings_as_body(Compiler *compiler, Siblings siblings) {
-    if (siblings.count <= 1) return siblings.first;
+    if (!siblings.count ||
+        (siblings.count == 1 && siblings.first->type->construct != CONSTRUCT_LET))
+        return siblings.first;
     const NodeType *type = compiler->registry->constructs[CONSTRUCT_BODY];
     Node *sequence = node_new(compiler, type, type->signature, siblings.first->site);
     node_adopt(sequence, siblings);

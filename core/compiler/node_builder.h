@@ -12,8 +12,10 @@ struct NodeBuilder {
     const Signature *signature;
     const Term **terms; /* the arguments as written, by parameter; NULL where left out */
     const Scope *scope; /* `prepare` may add names, which the children see */
-    const Node *parent; /* if the node is one of its parts; it has been prepared */
-    ChildShape shape;   /* `prepare` may change it */
+    /* If the node is one of its parts. It has been prepared. It is NULL for the parts of a tree
+     * that is checked on its own. */
+    const Node *parent;
+    ChildShape shape; /* `prepare` may change it */
 };
 
 /* Reports an error, and returns false. */
@@ -21,6 +23,8 @@ struct NodeBuilder {
 
 void builder_add_flag(NodeBuilder *builder, Slot flag);
 Variable *builder_add_cell(NodeBuilder *builder, Slot cell);
+/* Adds a cell that the node sets on every entry, and gives the children its name. */
+Variable *builder_bind(NodeBuilder *builder, const char *name, const Type *type, Site site);
 /* Reports an error if the argument is a constant below 0. */
 bool builder_refuse_negative(NodeBuilder *builder, size_t parameter);
 /* Reports an error if the agent could not read the argument back at once after writing it. */
@@ -29,6 +33,15 @@ bool builder_require_var(NodeBuilder *builder, size_t parameter);
 bool builder_fail_by_arguments(NodeBuilder *builder);
 /* A `link` hook for a decorator that gives only what its child can. */
 bool builder_give_as_child(NodeBuilder *builder);
+
+/* The first argument of a binding form: `name in list where condition by key`. */
+typedef struct {
+    const char *name; /* NULL if the term has another form */
+    const Term *list; /* with the condition as its filter */
+    const Term *key;  /* may be NULL */
+} ItemSyntax;
+
+ItemSyntax item_syntax(Compiler *compiler, const Term *term);
 
 /* A list of nodes that is being built. A node with an error is left out, and sets `broken`. */
 typedef struct {
@@ -40,7 +53,9 @@ typedef struct {
 /* Unlinks the node from its earlier siblings, and appends it. NULL stands for a node with an error.
  */
 void siblings_append(Siblings *siblings, Node *node);
-/* Gives the only node, or a sequence of all the nodes. Gives NULL if the list is empty. */
+void siblings_append_all(Siblings *siblings, Siblings more);
+/* Gives the only node, or a sequence of all the nodes. Gives NULL if the list is empty. A `let`
+ * always gets a sequence, since it continues its parent. */
 Node *siblings_as_body(Compiler *compiler, Siblings siblings);
 
 Node *node_new(Compiler *compiler, const NodeType *type, const char *title, Site site);

@@ -25,8 +25,7 @@ static bool read_numbers(thk_value array, size_t count, size_t first, size_t end
 static const char *current_title(const thk_brain *brain, Arena *arena, thk_value saved,
                                  Construct construct) {
     const char *title = scratch_text(arena, saved.as.text, saved.count);
-    if (construct == CONSTRUCT_NONE || construct == CONSTRUCT_BODY ||
-        names_find(&brain->declared.nodes, title))
+    if (!construct_is_declared(construct) || names_find(&brain->declared.nodes, title))
         return title;
     const char *renamed = names_find(&brain->former_node_names, title);
     return renamed ? renamed : title;
@@ -55,7 +54,8 @@ static bool read_tree(const thk_brain *brain, Arena *arena, thk_value nodes, Dif
                 (DiffNode){diff_kind(construct, item[SAVED_CONSTRUCT] % 2,
                                      current_title(brain, arena, title, construct)),
                            item[SAVED_LABEL], item[SAVED_NAME], item[SAVED_TEXT], item[SAVED_SIZE],
-                           item[SAVED_KEEPS] != 0, item[SAVED_NUMBERS]});
+                           item[SAVED_KEEPS] != 0, item[SAVED_NUMBERS],
+                           construct == CONSTRUCT_LET});
     }
     diff_tree_finish(tree);
     return true;

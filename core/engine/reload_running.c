@@ -88,6 +88,22 @@ static void add_note(NoteWriter *writer, ReloadNote note, Lanes lanes) {
     if (note.node && lanes) PUSH_IN(writer->tick->temporaries, writer->notes, note);
 }
 
+/* A `let` that the edit has added before the old node is entered on the way to that node's place.
+ * This lets it pass the nodes that the lanes have been through. */
+static void skip_passed_nodes(NoteWriter *writer, const Node *old, const Node *let, Lanes lanes) {
+    if (!let || let->type->construct != CONSTRUCT_LET) return;
+    NoteKind passed = let->type->is_sequential ? NOTE_SUCCESS : NOTE_FAILURE;
+    const Node *last = NULL;
+    FOR_EACH_CHILD (child, let) {
+        const NodeEdit *source = tree_edit_source(writer->tree, child);
+        if (source && source->from->parent == old->parent && source->from->id < old->id &&
+            !source->is_tested_again && !child->type->binds_result && node_resumes(let))
+            add_note(writer, (ReloadNote){child->id, passed}, lanes);
+        last = child;
+    }
+    skip_passed_nodes(writer, old, last, lanes);
+}
+
 /* Notes where these lanes go on, which were at the old node. */
 static void note_position(NoteWriter *writer, const Node *old, Lanes lanes) {
     const NodeEdit *edit = tree_edit_node(writer->tree, old);
@@ -99,6 +115,7 @@ static void note_position(NoteWriter *writer, const Node *old, Lanes lanes) {
     }
     add_note(writer, (ReloadNote){edit->resume.node, NOTE_START}, lanes);
     if (edit->resume.kind != NOTE_START) add_note(writer, edit->resume, lanes);
+    else skip_passed_nodes(writer, old, edit->brain->to->nodes.items[edit->resume.node], lanes);
 }
 
 /* The first child of the new sequence that will be entered on the way to `branch`, which leads to

@@ -185,6 +185,7 @@ struct thk_node {
     uint32_t word;          /* its running bits; its flags follow */
     uint32_t cell;          /* the offset of its first cell */
     bool needs_tidying;
+    bool is_in_part; /* a use of a tree, around the body of a part that the tree supplies */
     bool is_planned; /* an action that runs as a plan's step, whose needs the plan has checked */
     bool has_running_memory; /* that must be cleared; or it has watchers */
     uint32_t id;             /* from 1, within the brain */

@@ -97,6 +97,12 @@ TypeContext context_allowing_heatmap(const TypeContext *context, const TypeSynta
     return copy;
 }
 
+/* A brain's own type of this name wins. */
+static bool is_tree_type(const TypeContext *context, const TypeSyntax *type) {
+    return strcmp(type->name, "tree") == 0 && !type->arguments[0] &&
+           !find_named_type(context, type);
+}
+
 static bool resolve_parameter(const TypeContext *context, const Binding *binding,
                               Parameter *parameter) {
     *parameter =
@@ -106,7 +112,7 @@ static bool resolve_parameter(const TypeContext *context, const Binding *binding
                     .initial = binding->initial};
     const TypeSyntax *type = binding->type;
     if (!type) return true;
-    if (!context->declared && strcmp(type->name, "code") == 0) {
+    if (context->declared ? is_tree_type(context, type) : strcmp(type->name, "code") == 0) {
         parameter->is_code = true;
         return true;
     }

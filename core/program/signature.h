@@ -10,7 +10,7 @@ typedef struct {
     const Type *type; /* NULL takes any type */
     Passing passing;
     bool optional;
-    bool is_code;            /* the node's own hook compiles it */
+    bool is_code;            /* the node's own hook compiles it; in a tree, it names a node */
     const TypeSyntax *words; /* one of these; `type` is set if a number will do too */
     const Term *initial;
 } Parameter;

@@ -21,6 +21,10 @@ typedef struct {
     };
     const Variable *on_entity; /* the column that holds a shared value for each entity */
     uint8_t *progress;         /* of a record or a table: see compiler/declare_types.c */
+    /* Of a tree: see held_part in compiler/tree_context.h. */
+    const Signature *held_part;
+    bool knows_held_part;
+    struct LetUse *first_use; /* of a `let`: see compiler/lint.c */
 } Symbol;
 
 typedef VECTOR(Symbol *) Symbols;

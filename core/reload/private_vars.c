@@ -79,15 +79,14 @@ static uint32_t distance(const TreeEdit *tree, const Node *old, const Node *new)
     return UINT32_MAX;
 }
 
-/* Joins `var` with the nearest free var of the other tree that has its former name. */
-static void join_former(VarMatch *match, const PrivateVar *var, bool is_new) {
+/* Joins `var` with the nearest free var of the other tree that has this name. */
+static void join_nearest(VarMatch *match, const PrivateVar *var, const char *name, bool is_new) {
     const PrivateVars *others = is_new ? &match->from : &match->to;
     const PrivateVar *nearest = NULL;
     uint32_t least = UINT32_MAX;
     for (size_t i = 0; i < others->count; i++) {
         const PrivateVar *other = &others->items[i];
-        if (strcmp(other->name, var->var->former_name) != 0 || partner_of(match, other->var))
-            continue;
+        if (strcmp(other->name, name) != 0 || partner_of(match, other->var)) continue;
         uint32_t apart =
             distance(match->tree, (is_new ? other : var)->use, (is_new ? var : other)->use);
         if (apart < least) nearest = other, least = apart;
@@ -149,7 +148,7 @@ void edit_private_vars(BrainEdit *brain, const TreeEdit *tree) {
     bool *is_declared = NEW_ARRAY(&brain->arena, bool, match.from.count);
     for (size_t i = 0; i < match.to.count; i++) {
         if (names_another_tree(new[i].var) && !has_moved_already(brain, &new[i]))
-            join_former(&match, &new[i], true);
+            join_nearest(&match, &new[i], new[i].var->former_name, true);
     }
     for (size_t i = 0; i < match.from.count; i++) {
         if (!i || old[i].use != old[i - 1].use) join_staying(&match, old[i].use, &is_declared[i]);
@@ -157,7 +156,10 @@ void edit_private_vars(BrainEdit *brain, const TreeEdit *tree) {
     for (size_t i = 0; i < match.from.count; i++) {
         /* The move is undone. */
         if (names_another_tree(old[i].var) && !partner_of(&match, old[i].var))
-            join_former(&match, &old[i], false);
+            join_nearest(&match, &old[i], old[i].var->former_name, false);
+        /* The first part that a tree supplies holds its vars, and another part may be first now. */
+        if (old[i].use->is_in_part && !partner_of(&match, old[i].var))
+            join_nearest(&match, &old[i], old[i].name, false);
         add_edit(&match, &old[i], is_declared[i]);
     }
     idmap_free(&match.partners, &brain->heap);

@@ -62,7 +62,8 @@ DiffNode diff_node(const Node *node, const char *title) {
                       short_hash(node->head ? strchr(node->head, '(') : NULL),
                       node->last_id - node->id + 1,
                       has_kept_memory(node),
-                      numbers_of(node)};
+                      numbers_of(node),
+                      node->type->construct == CONSTRUCT_LET};
 }
 
 #define FOR_EACH_BRANCH(child, tree, node)                                                         \
@@ -446,10 +447,24 @@ static uint32_t *no_matches(Arena *arena, size_t count) {
     return memset(TAKE_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
+/* The same nodes in the same order, with each `let` as a leaf. */
+static DiffTree as_written(Arena *arena, DiffTree tree) {
+    size_t first_let = 0;
+    while (first_let < tree.count && !tree.items[first_let].is_let) first_let++;
+    if (first_let == tree.count) return tree;
+    DiffTree flat = {TAKE_ARRAY(arena, DiffNode, tree.count), tree.count, tree.count};
+    for (size_t i = 0; i < tree.count; i++) {
+        flat.items[i] = tree.items[i];
+        if (i && tree.items[i].is_let) flat.items[i].size = 1;
+    }
+    diff_tree_finish(&flat);
+    return flat;
+}
+
 uint32_t *diff_trees(Differ *differ, DiffTree from, DiffTree to, bool *is_doubtful) {
     Diff diff = {differ,
-                 from,
-                 to,
+                 as_written(differ->arena, from),
+                 as_written(differ->arena, to),
                  no_matches(differ->arena, from.count),
                  no_matches(differ->arena, to.count),
                  (differ->work > MOST_WORK ? differ->work : MOST_WORK) +

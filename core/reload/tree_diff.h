@@ -3,7 +3,8 @@
  *
  * Two nodes can match if they are of one kind, and do not have two different names. Of all ways to
  * match, the diff looks for the one that keeps the most. A node with kept memory counts double. A
- * node may have been wrapped in another, unwrapped, or moved. */
+ * node may have been wrapped in another, unwrapped, or moved. The children of a `let` count as its
+ * later siblings, as the source has them. */
 #ifndef THICKET_RELOAD_TREE_DIFF_H
 #define THICKET_RELOAD_TREE_DIFF_H
 
@@ -21,6 +22,7 @@ typedef struct {
     bool keeps_memory;
     /* Grows with the sum of the constant numbers in its arguments, after trees are expanded. */
     uint32_t numbers;
+    bool is_let;
     /* diff_tree_finish sets the rest. */
     uint32_t parent, position; /* NO_MATCH for the root; its index among its siblings */
     uint32_t weight;           /* the score of matching all of the subtree */
@@ -30,6 +32,11 @@ typedef struct {
 
 /* Each node comes before its children, as the ids of compiled nodes do. */
 typedef VECTOR(DiffNode) DiffTree;
+
+/* Whether the title of such a node is a name that the brain declares. */
+static inline bool construct_is_declared(Construct construct) {
+    return construct != CONSTRUCT_NONE && construct != CONSTRUCT_BODY && construct != CONSTRUCT_LET;
+}
 
 /* `title` is the node's title, in the names of the new brain. */
 uint32_t diff_kind(Construct construct, bool is_planned, const char *title);

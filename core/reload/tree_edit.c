@@ -16,9 +16,7 @@ static const Node *node_at(const thk_brain *brain, const Tree *tree, uint32_t in
 
 /* The title that an old node has in the new brain. */
 static const char *new_title(const BrainEdit *edit, const Node *node) {
-    bool is_declared =
-        node->type->construct != CONSTRUCT_NONE && node->type->construct != CONSTRUCT_BODY;
-    if (!is_declared) return node->title;
+    if (!construct_is_declared(node->type->construct)) return node->title;
     const Symbol *symbol = edit_symbol(edit, names_find(&edit->from->declared.nodes, node->title));
     return symbol ? symbol->signature.name : "";
 }
@@ -174,6 +172,9 @@ static ReloadNote start_at(const Node *node) {
 static ReloadNote resume_after(const TreeMatch *match, const NodeEdit *parent,
                                const NodeEdit *anchor, const Node *done) {
     if (!done) return parent->to ? start_at(parent->to->first) : parent->resume;
+    /* A new `let` holds both the earlier sibling and what comes after it. */
+    if (done->type->construct == CONSTRUCT_LET && !tree_edit_source(match->tree, done))
+        return start_at(done);
     if (parent->from->type == anchor->to->type) return start_at(done->next);
     /* The parent is gone, as when `when(c) { a b }` becomes `when(c) { a }`. */
     const NodeEdit *source = tree_edit_source(match->tree, done);

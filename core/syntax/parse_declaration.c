@@ -251,6 +251,30 @@ static NodeSyntax *parse_node(Parser *parser, Declaration *tree) {
     return parsed ? node : NULL;
 }
 
+/* Without the `=` or the `:`, these are two nodes, of which the first is called `let`. */
+static bool at_let(const Token *token) {
+    return token_is(token, "let") && token[1].kind == THK_TOKEN_NAME &&
+           (token_is(token + 2, "=") || token_is(token + 2, ":"));
+}
+
+static NodeSyntax *parse_let(Parser *parser) {
+    const Token *keyword = parser->token++;
+    Binding *binding = NEW(parser->arena, Binding);
+    parse_name(parser, binding, "a name");
+    if ((!parser_accept(parser, ":") || parse_type(parser, &binding->type)) &&
+        parser_expect(parser, "="))
+        binding->initial = parse_expression(parser);
+    if (!parser_record(parser, THK_SYNTAX_DECLARATION, keyword, keyword, binding->initial != NULL))
+        return NULL;
+    NodeSyntax *node = NEW(parser->arena, NodeSyntax);
+    *node = (NodeSyntax){.name = keyword->text,
+                         .site = keyword->site,
+                         .head = text_since(parser, keyword),
+                         .bound = binding,
+                         .section = parser->section};
+    return node;
+}
+
 static bool at_private_var(const Token *token) {
     if (!token_is(token, "var") || token[1].kind != THK_TOKEN_NAME) return false;
     token += 2;
@@ -284,7 +308,7 @@ static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **li
         if (at_private_var(token)) {
             if (!parse_private_var(parser, tree)) return false;
         } else if (token->kind == THK_TOKEN_NAME) {
-            NodeSyntax *node = parse_node(parser, tree);
+            NodeSyntax *node = at_let(token) ? parse_let(parser) : parse_node(parser, tree);
             if (!node) return false;
             *link = node;
             link = &node->next;

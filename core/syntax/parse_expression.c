@@ -158,6 +158,7 @@ static const Term *parse_argument_value(Parser *parser) {
         !(token_is(parser->token, "where") || token_is(parser->token, "by")))
         return value;
     Term *query = new_term(parser, TERM_QUERY, first);
+    query->is_bare = true;
     query->name = value->arguments.items[0].value->name;
     bool parsed = parse_query(parser, query, value->arguments.items[1].value, NULL) &&
                   parse_query_clause(parser, "by", &key);
@@ -256,6 +257,7 @@ static const Term *parse_primary(Parser *parser) {
                            new_term(parser, TERM_NAME, token));
     Term *call = new_term(parser, TERM_CALL, &callee);
     bool parsed = parse_arguments(parser, &call->arguments);
+    call->end = parser->token[-1].site.offset + parser->token[-1].site.size;
     return record_term(parser, THK_SYNTAX_CALL, token, token, parsed ? finish(parser, call) : NULL);
 }
 

@@ -50,6 +50,8 @@ struct Term {
         double real;
     };
     SyntaxArguments arguments;
+    uint32_t end;               /* of a call: the offset after its closing parenthesis */
+    bool is_bare;               /* of a query: it is an argument, without brackets */
     const struct Expr *checked; /* the checker's cache, for a long string */
     const Section *section;
 };
@@ -93,6 +95,7 @@ typedef struct NodeSyntax {
     const char *head; /* the name and the arguments, on one line; NULL without any */
     const struct NodeSyntax *first, *next;
     const struct NodeSyntax *otherwise; /* the nodes after its `else` */
+    const Binding *bound;               /* of a `let`: its name, its type and its value */
     const Section *section;
 } NodeSyntax;
 

@@ -29,6 +29,7 @@ static bool switch_prepare(NodeBuilder *builder) {
 
 static bool case_prepare(NodeBuilder *builder) {
     Compiler *compiler = builder->compiler;
+    if (!builder->parent) return true;
     const Expr *value = builder->parent->data;
     const Term *term = builder->terms[0];
     bool is_several = term->kind == TERM_LIST && value->type->kind != TYPE_LIST;

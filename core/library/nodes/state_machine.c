@@ -44,10 +44,7 @@ static Siblings take_transitions(Node *node) {
 }
 
 static bool state_link(NodeBuilder *builder) {
-    Node *body = siblings_as_body(builder->compiler, take_transitions(builder->node));
-    Siblings children = {0};
-    if (body) siblings_append(&children, body);
-    node_adopt(builder->node, children);
+    node_adopt(builder->node, take_transitions(builder->node));
     return true;
 }
 
@@ -119,7 +116,7 @@ const NodeType state_machine_nodes[] = {
      "A state of a `machine`, with its nodes and its `goto`s in any order. Without nodes it is "
      "running.",
      "machine { state(asleep) { goto(awake, when: not night) }  state(awake) { patrol } }",
-     state_tick, CHILDREN_OPTIONAL_LIST, .is_tidy = true, .waits = true, .parts = "goto",
+     state_tick, CHILDREN_BODY_AND_PARTS, .is_tidy = true, .waits = true, .parts = "goto",
      .whole = "'machine'", .prepare = part_prepare, .link = state_link, .inspect = state_inspect,
      .is_named_by_subject = true, .wide = &state_tick_wide},
     {"goto(state: code, when?: bool, after?: end | success | failure)",

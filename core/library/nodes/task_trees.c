@@ -15,9 +15,10 @@ typedef struct {
     const Expr *enter, *exit;
     const Expr *turn; /* of a looper: how long it idles */
     int64_t order;
-    bool leaves_on_end;  /* as well as when `exit` is true */
-    bool body_sets_turn; /* its body writes a var that `turn` reads */
-    const Expr *forgets; /* an entity var that is cleared when it is popped */
+    bool leaves_on_end;      /* as well as when `exit` is true */
+    bool is_entered_by_task; /* of a nested root: the task around it has tested its `enter` */
+    bool body_sets_turn;     /* its body writes a var that `turn` reads */
+    const Expr *forgets;     /* an entity var that is cleared when it is popped */
 } TaskPart;
 
 static const NodeType *const task_node = &task_nodes[2];
@@ -91,8 +92,8 @@ static Outcome looper_tick(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_CHILD (child, node)
         on_top &= ~node_tick(tick, child, lanes & running(tick, child)).running;
     on_top &= fresh | *node_flag(tick, part->root, 0);
-    /* Only the root tests whether to leave in the turn in which it is entered. */
-    Lanes asked = node == part->root ? on_top : on_top & ~fresh;
+    /* Only the root tests its `exit` in the turn in which it is entered. */
+    Lanes asked = node == part->root && part->exit ? on_top : on_top & ~fresh;
     Lanes leaving = part->exit ? holds_or(tick, part->exit, asked, false)
                                : asked & ~holds_or(tick, part->enter, asked, true);
     begin_turn(tick, part, push_child(tick, node, on_top & ~leaving));
@@ -101,6 +102,11 @@ static Outcome looper_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 static Outcome root_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes fresh = entering(tick, node, lanes);
+    if (!part_of(node)->is_entered_by_task) {
+        Lanes refused = fresh & ~holds_or(tick, part_of(node)->enter, fresh, true);
+        fresh &= ~refused;
+        lanes &= ~refused;
+    }
     *node_flag(tick, node, 0) =
         fresh | timer_due(tick, node_cells(tick, node, CELL_NEXT_TURN), lanes & ~fresh);
     Outcome outcome = looper_tick(tick, node, lanes);
@@ -174,7 +180,7 @@ static const Expr *named_argument(const NodeBuilder *builder, const char *name) 
 
 static bool part_prepare(NodeBuilder *builder) {
     Node *node = builder->node;
-    const TaskPart *outer = node->type->whole ? part_of(builder->parent) : NULL;
+    const TaskPart *outer = node->type->whole && builder->parent ? part_of(builder->parent) : NULL;
     const Expr *order = named_argument(builder, "order");
     TaskPart *part = NEW(builder->compiler->arena, TaskPart);
     *part = (TaskPart){.root = outer ? outer->root : node,
@@ -216,21 +222,29 @@ static bool task_link(NodeBuilder *builder) {
     return true;
 }
 
+/* Makes a plain task with this body. The task takes over the `enter` of a nested task tree. */
+static Node *task_around(NodeBuilder *builder, Node *body) {
+    Siblings children = {0};
+    siblings_append(&children, body);
+    Node *task = node_new(builder->compiler, task_node, "task", body->site);
+    node_adopt(task, children);
+    part_prepare(&(NodeBuilder){builder->compiler, task, .parent = builder->node});
+    if (body->type->tick == root_tick) {
+        ((TaskPart *)task->data)->enter = part_of(body)->enter;
+        ((TaskPart *)body->data)->is_entered_by_task = true;
+    }
+    return task;
+}
+
 /* A child that is not a task or a looper becomes the body of a plain task. */
 static bool looper_link(NodeBuilder *builder) {
     Siblings parts = {0};
     for (Node *child = (Node *)builder->node->first, *next = NULL; child; child = next) {
         next = (Node *)child->next;
-        if (!child->type->whole) {
-            Siblings body = {0};
-            siblings_append(&body, child);
-            child = node_new(builder->compiler, task_node, "task", child->site);
-            node_adopt(child, body);
-            part_prepare(&(NodeBuilder){builder->compiler, child, .parent = builder->node});
-        }
-        siblings_append(&parts, child);
+        siblings_append(&parts, child->type->whole ? child : task_around(builder, child));
     }
     node_adopt(builder->node, parts);
+    if (part_of(builder->node)->enter) builder->node->gives |= MAY_FAIL;
     return true;
 }
 
@@ -281,10 +295,12 @@ static bool combat_link(NodeBuilder *builder) {
     .inspect = root_inspect
 
 const NodeType task_nodes[] = {
-    {"task_tree(exit?: bool, " ORDER ", idle: float = 0.2)",
+    {"task_tree(exit?: bool, " ORDER ", idle: float = 0.2, enter?: bool)",
      "Keeps a stack of loopers down to a task, and decides only when a turn begins: it pops the "
      "top while that one's `exit` holds, and then pushes children whose `enter` holds. With none "
-     "to push, the turn lasts `idle`. Success once its own `exit` holds.",
+     "to push, the turn lasts `idle`. Success once its own `exit` holds. With `enter` it is "
+     "entered and left as a `looper` is; outside another task tree it fails if it cannot be "
+     "entered.",
      "task_tree(exit: night) {\n"
      "  task(enter: hp < 25, exit: hp > 60) { flee }\n"
      "  task(turn: 1s) { patrol }\n"
@@ -303,7 +319,7 @@ const NodeType task_nodes[] = {
      "If the body writes a var that `turn` reads, the turn begins anew when the body ends.",
      "task_tree { task(turn: random(400ms, 900ms)) { shoot } }", task_tick, CHILDREN_BODY,
      .waits = true, .whole = "'task_tree', 'looper' or 'combat_tree'", PART, .link = task_link},
-    {"combat_tree(var target: entity, exit?: bool, idle: float = 0.2)",
+    {"combat_tree(var target: entity, exit?: bool, idle: float = 0.2, enter?: bool)",
      "An insistent task tree over exactly three tasks, or plain nodes. The first is left once the "
      "target is set, the second once it is gone, and the third when it ends, which clears the "
      "target. The first two may have an `exit` of their own as well.",

@@ -1,4 +1,5 @@
 /* Compiles the ticks of the common nodes again, for wide blocks. */
+#include "library/nodes/bound_values.h"
 #include "library/nodes/commands.h"
 
 #include "eval/wide_names.h"

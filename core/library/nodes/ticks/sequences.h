@@ -2,7 +2,7 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_SEQUENCES_H
 #define THICKET_LIBRARY_NODES_TICKS_SEQUENCES_H
 
-#include "eval/life_cycle.h"
+#include "library/nodes/bound_values.h"
 
 /* How a running node finds the child at which to go on. */
 typedef enum { FROM_FIRST_CHILD, FROM_RUNNING_CHILD, FROM_RELOAD_NOTE } Resumption;
@@ -60,9 +60,41 @@ static Outcome reactive_selector_tick(Tick *tick, const Node *node, Lanes lanes)
     return ordered_tick(tick, node, lanes, false, FROM_FIRST_CHILD);
 }
 
+/* A `let` reads its value, and then runs the nodes after it as their parent would. */
+ALWAYS_INLINE Outcome let_tick(Tick *tick, const Node *node, Lanes lanes, bool is_sequence,
+                               Resumption resumption) {
+    Lanes reading = resumption == FROM_FIRST_CHILD ? lanes : entering(tick, node, lanes);
+    Lanes without_value =
+        has_any(reading) ? reading & ~by_block(bound_values_read, tick, node, reading) : NO_LANES;
+    if (resumption == FROM_FIRST_CHILD && UNLIKELY(has_any(without_value))) {
+        FOR_EACH_CHILD (child, node) node_interrupt(tick, child, without_value);
+    }
+    return ordered_tick(tick, node, lanes & ~without_value, is_sequence, resumption);
+}
+
+static Outcome sequence_let_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return let_tick(tick, node, lanes, true, FROM_RUNNING_CHILD);
+}
+
+static Outcome selector_let_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return let_tick(tick, node, lanes, false, FROM_RUNNING_CHILD);
+}
+
+static Outcome reactive_sequence_let_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return let_tick(tick, node, lanes, true, FROM_FIRST_CHILD);
+}
+
+static Outcome reactive_selector_let_tick(Tick *tick, const Node *node, Lanes lanes) {
+    return let_tick(tick, node, lanes, false, FROM_FIRST_CHILD);
+}
+
 WIDE_TOO(sequence_tick);
 WIDE_TOO(selector_tick);
 WIDE_TOO(reactive_sequence_tick);
 WIDE_TOO(reactive_selector_tick);
+WIDE_TOO(sequence_let_tick);
+WIDE_TOO(selector_let_tick);
+WIDE_TOO(reactive_sequence_let_tick);
+WIDE_TOO(reactive_selector_let_tick);
 
 #endif

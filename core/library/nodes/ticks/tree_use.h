@@ -2,15 +2,12 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_TREE_USE_H
 #define THICKET_LIBRARY_NODES_TICKS_TREE_USE_H
 
-#include "eval/life_cycle.h"
-
-/* Stores the arguments that are not constants. Returns the lanes for which all had a value. */
-BlockFunction tree_use_read_arguments;
+#include "library/nodes/bound_values.h"
 
 static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
     if (node->arguments[0]) {
         Lanes fresh = entering(tick, node, lanes);
-        lanes = (lanes & ~fresh) | by_block(tree_use_read_arguments, tick, node, fresh);
+        lanes = (lanes & ~fresh) | by_block(bound_values_read, tick, node, fresh);
     }
     return node_tick(tick, node->first, lanes);
 }
