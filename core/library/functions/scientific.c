@@ -5,15 +5,11 @@
 
 #include <math.h>
 
-/* One of these takes about as long as this many operators. */
-enum { SERIES_FUEL = 20 };
-
 static double number(const FunctionCall *call, size_t index) { return call->in[index]->f; }
 
-static bool return_series(const FunctionCall *call, double result) {
+static bool return_float(const FunctionCall *call, double result) {
     call->out->f = result;
-    if (isinf(result)) return call_fail(call, "overflow: the result is too big for a float");
-    return call_spend(call, SERIES_FUEL);
+    return !isinf(result) || call_fail(call, "overflow: the result is too big for a float");
 }
 
 /* ---- Angles ---- */
@@ -24,15 +20,15 @@ static bool is_angle(const FunctionCall *call, size_t index) {
 }
 
 static bool sine(const FunctionCall *call) {
-    return is_angle(call, 0) && return_series(call, portable_sin(number(call, 0)));
+    return is_angle(call, 0) && return_float(call, portable_sin(number(call, 0)));
 }
 
 static bool cosine(const FunctionCall *call) {
-    return is_angle(call, 0) && return_series(call, portable_cos(number(call, 0)));
+    return is_angle(call, 0) && return_float(call, portable_cos(number(call, 0)));
 }
 
 static bool arc_tangent(const FunctionCall *call) {
-    return return_series(call, portable_atan2(number(call, 0), number(call, 1)));
+    return return_float(call, portable_atan2(number(call, 0), number(call, 1)));
 }
 
 static bool radians(const FunctionCall *call) {
@@ -41,7 +37,7 @@ static bool radians(const FunctionCall *call) {
 }
 
 static bool rotate(const FunctionCall *call) {
-    if (!is_angle(call, 1) || !call_spend(call, SERIES_FUEL)) return false;
+    if (!is_angle(call, 1)) return false;
     Direction turn = direction_of_angle(number(call, 1));
     const Cell *v = call->in[0];
     Cell turned[VEC_WIDTH] = {{.f = v[0].f * turn.cosine - v[1].f * turn.sine},
@@ -63,21 +59,21 @@ static bool cross(const FunctionCall *call) {
 /* ---- Powers ---- */
 
 static bool exponential(const FunctionCall *call) {
-    return return_series(call, portable_exp(number(call, 0)));
+    return return_float(call, portable_exp(number(call, 0)));
 }
 
 static bool logarithm(const FunctionCall *call) {
     if (number(call, 0) <= 0) return call_fail(call, "the logarithm of 0 or of a negative number");
-    return return_series(call, portable_log(number(call, 0)));
+    return return_float(call, portable_log(number(call, 0)));
 }
 
 static bool power(const FunctionCall *call) {
     double x = number(call, 0), y = number(call, 1);
-    if (x == 0) return y < 0 ? call_fail(call, "division by zero") : return_series(call, y == 0);
+    if (x == 0) return y < 0 ? call_fail(call, "division by zero") : return_float(call, y == 0);
     if (x < 0 && y != floor(y))
         return call_fail(call, "a negative number to a power that is not whole");
     double size = portable_pow(fabs(x), y);
-    return return_series(call, x < 0 && y / 2 != floor(y / 2) ? -size : size);
+    return return_float(call, x < 0 && y / 2 != floor(y / 2) ? -size : size);
 }
 
 /* ---- Bits ---- */

@@ -9,44 +9,55 @@
 static const char declarations[] =
     "tag rare  field friends: list<entity>  field grudge: map<entity, int>\n"
     "global night: bool  global boss: entity  global roster: list<entity>\n"
+    "global danger: heatmap\n"
     "global prices: map<entity, int>  var seen: list<entity>\n";
 
-static const char *const conditions[] = {"night",
-                                         "boss.hp > 4",
-                                         "boss == none",
-                                         "foe is rare",
-                                         "foe.foe.a",
-                                         "foe == none",
-                                         "pick.b",
-                                         "count(rare) % 2 == 0",
-                                         "count(foe.tags) > 1",
-                                         "claimed(foe)",
-                                         "claimed(self)",
-                                         "unclaimed(foe.hp) > 3",
-                                         "distance(foe) < 6",
-                                         "nearest(rare).a",
-                                         "distance(nearest(thing)) < 2",
-                                         "nearest(thing, from: foe).b",
-                                         "nearest([e in thing where e.a != night]).b",
-                                         "nearest([e in rare where e.hp > hp]).a",
-                                         "nearest([e in thing where e.foe.a]).b",
-                                         "count(near(thing, 3)) % 2 == 0",
-                                         "count(near(rare, hp)) > 0",
-                                         "count(near(rare, 5, from: foe)) > 0",
-                                         "count([e in near(thing, 3) where e.a]) > 0",
-                                         "near(thing, 4)[0].a",
-                                         "count([e in thing where e.a == night]) % 2 == 0",
-                                         "sum([e.foe.hp for e in thing]) % 2 == 0",
-                                         "count([e in roster where e.a]) % 2 == 0",
-                                         "count([e in friends where e.a]) > 0",
-                                         "count(near(friends, 6)) > 0",
-                                         "count(grudge) % 2 == 0",
-                                         "count(threat) > 0",
-                                         "prices[foe] > 2",
-                                         "count(seen) % 2 == 0",
-                                         "count(jobs) > 0",
-                                         "foe.total % 2 == 0",
-                                         "floor(now) % 2 == 0"};
+static const char *const conditions[] = {
+    "night",
+    "boss.hp > 4",
+    "boss == none",
+    "foe is rare",
+    "foe.foe.a",
+    "foe == none",
+    "pick.b",
+    "count(rare) % 2 == 0",
+    "count(foe.tags) > 1",
+    "claimed(foe)",
+    "claimed(self)",
+    "unclaimed(foe.hp) > 3",
+    "distance(foe) < 6",
+    "nearest(rare).a",
+    "distance(nearest(thing)) < 2",
+    "nearest(thing, from: foe).b",
+    "nearest([e in thing where e.a != night]).b",
+    "nearest([e in rare where e.hp > hp]).a",
+    "nearest([e in thing where e.foe.a]).b",
+    "count(near(thing, 3)) % 2 == 0",
+    "count(near(rare, hp)) > 0",
+    "count(near(rare, 5, from: foe)) > 0",
+    "count([e in near(thing, 3) where e.a]) > 0",
+    "near(thing, 4)[0].a",
+    "count([e in thing where e.a == night]) % 2 == 0",
+    "sum([e.foe.hp for e in thing]) % 2 == 0",
+    "count([e in roster where e.a]) % 2 == 0",
+    "count([e in friends where e.a]) > 0",
+    "count(near(friends, 6)) > 0",
+    "count(grudge) % 2 == 0",
+    "count(threat) > 0",
+    "prices[foe] > 2",
+    "count(seen) % 2 == 0",
+    "count(jobs) > 0",
+    "foe.total % 2 == 0",
+    "any(e in thing where e.hp > hp + 7)",
+    "all(e in near(thing, 4) where e.a)",
+    "best(e in near(thing, 5) by e.hp).a",
+    "best(e in thing where e.b by -distance(e, foe)).a",
+    "best(e in rare by -distance(e)).b",
+    "sorted(e in roster by e.hp)[1].a",
+    "can_see(self, foe, around: thing)",
+    "any(p in ring(pos, 3, 13) where not can_see(p, vec(8, 8), around: thing))",
+    "sample(danger, best(p in grid(pos, 2, 2) by sin(p.x * hp))) > 4",
+    "floor(now) % 2 == 0"};
 
 static const char *const leaves[] = {
     "set(seen, near(rare, 6))", "set(threat[foe], hp)",     "clear(threat[foe])", "clear(n)",
@@ -159,7 +170,13 @@ static void add_whole_entity(QuietGame *game, Text *rows, unsigned id) {
 }
 
 static void add_global(QuietGame *game, Text *globals) {
-    switch (below(game, 6)) {
+    switch (below(game, 8)) {
+    case 6:
+        text_add(globals, "'danger':{'cell':8,'size':[3,3],'values':%u}", below(game, 10));
+        break;
+    case 7:
+        text_add(globals, "'danger':{'at':[%u,0],'size':[1,2],'values':[9,0]}", below(game, 3));
+        break;
     case 0: text_add(globals, "'boss':%u", any_entity(game)); break;
     case 1:
         text_add(globals, "'roster':"), add_entities(game, globals, below(game, 2) ? 3 : 70);
