@@ -34,6 +34,7 @@ static thk_status take_lock(SocketFile *file, thk_error *error) {
     char path[sizeof file->address.local.sun_path + sizeof LOCK_SUFFIX];
     snprintf(path, sizeof path, "%s" LOCK_SUFFIX, path_of(file));
     file->lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file->lock < 0 && errno == ENOENT) return fail(error, "its folder does not exist");
     if (file->lock < 0) return fail_with_errno(error, "open its " LOCK_SUFFIX " file");
     if (flock(file->lock, LOCK_EX | LOCK_NB) == 0) return THK_OK;
     return errno == EWOULDBLOCK ? fail(error, "another daemon is using it")

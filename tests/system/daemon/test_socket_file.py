@@ -47,6 +47,10 @@ class SocketFile(CliTest):
         self.assertIn("another program is listening", self.refusal())
         self.assertIn("version", self.call("hello"))
 
+    def test_a_missing_folder_is_named_as_the_cause(self) -> None:
+        refusal = self.refusal(address="unix:no/dir.sock")
+        self.assertIn("cannot listen on unix:no/dir.sock: its folder does not exist", refusal)
+
     def test_only_one_of_several_daemons_takes_over_a_stale_socket(self) -> None:
         with socket.socket(socket.AF_UNIX) as stale:
             stale.bind(str(self.path))
