@@ -16,9 +16,10 @@ static bool run_and_report(const LoadSettings *load_settings, Workload *workload
     catch_interrupts();
     if (!load_run(load_settings, workload, &result)) return false;
     load_report(load_settings, workload->agents, &result, json);
-    if (!load_kept_rate(&result)) {
+    if (!load_kept_rate(load_settings, &result)) {
         fflush(stdout);
-        return complain("could not keep %g Hz: the run ended %.2f s behind", load_settings->rate,
+        return complain("could not keep %g Hz: the run reached %.4g Hz, and ended %.2f s behind",
+                        load_settings->rate, load_reached_rate(load_settings, &result),
                         result.behind_seconds);
     }
     return !result.has_checksum || result.checksums_right;

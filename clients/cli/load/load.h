@@ -47,8 +47,10 @@ typedef struct {
  * if a request fails. */
 bool load_run(const LoadSettings *settings, Workload *workload, LoadResult *result);
 
-/* False if the run ended well behind its fixed rate. */
-bool load_kept_rate(const LoadResult *result);
+/* The ticks a second that a world got, on average. */
+double load_reached_rate(const LoadSettings *settings, const LoadResult *result);
+/* False if the run ended well behind its fixed rate, or reached much less than that rate. */
+bool load_kept_rate(const LoadSettings *settings, const LoadResult *result);
 
 /* What kept the run from going faster. LIMIT_RATE is the rate that was asked for. */
 typedef enum { LIMIT_RATE, LIMIT_DAEMON, LIMIT_CLIENT } LoadLimit;

@@ -128,13 +128,29 @@ static void the_side_that_takes_the_time_is_the_limit(void **state) {
 static void a_run_may_end_a_little_behind_its_rate(void **state) {
     (void)state;
     const LoadSettings paced = {.connections = 1, .worlds = 1, .rate = 20};
-    static LoadResult result = {.seconds = 1, .active_seconds = 1, .behind_seconds = 0.09};
+    static LoadResult result = {
+        .seconds = 1, .ticks = 20, .active_seconds = 1, .behind_seconds = 0.09};
     assert_int_equal(load_limit(&paced, &result), LIMIT_RATE);
     result.behind_seconds = 0.5;
-    assert_false(load_kept_rate(&result));
+    assert_false(load_kept_rate(&paced, &result));
     assert_int_equal(load_limit(&paced, &result), LIMIT_DAEMON);
     result.seconds = 60;
-    assert_true(load_kept_rate(&result));
+    result.ticks = 1190;
+    assert_true(load_kept_rate(&paced, &result));
+}
+
+static void a_short_run_does_not_claim_a_rate_that_it_missed(void **state) {
+    (void)state;
+    const LoadSettings paced = {.connections = 2, .worlds = 3, .rate = 5000};
+    static LoadResult result = {
+        .seconds = 0.046, .ticks = 6 * 49, .active_seconds = 0.046, .behind_seconds = 0.036};
+    assert_false(load_kept_rate(&paced, &result));
+    assert_int_equal(load_limit(&paced, &result), LIMIT_DAEMON);
+    result.seconds = 49 / 4800.0;
+    assert_true(load_kept_rate(&paced, &result));
+    assert_int_equal(load_limit(&paced, &result), LIMIT_DAEMON);
+    result.seconds = 49 / 5000.0;
+    assert_int_equal(load_limit(&paced, &result), LIMIT_RATE);
 }
 
 int main(void) {
@@ -145,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_world_of_one_guard_accepts_only_one_first_action),
         cmocka_unit_test(the_side_that_takes_the_time_is_the_limit),
         cmocka_unit_test(a_run_may_end_a_little_behind_its_rate),
+        cmocka_unit_test(a_short_run_does_not_claim_a_rate_that_it_missed),
         cmocka_unit_test(json_survives_a_round_trip),
         cmocka_unit_test(json_tells_big_integers_from_text_and_floats),
         cmocka_unit_test(json_refuses_numbers_beyond_64_bits),
