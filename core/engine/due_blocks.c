@@ -4,7 +4,6 @@
 #include "engine/recording_policy.h"
 #include "engine/think_periods.h"
 #include "state/wake.h"
-#include "state/written.h"
 
 enum {
     FEWEST_AGENTS = 32, /* in a world that is worth recording */
@@ -84,32 +83,44 @@ static Planning begin_planning(thk_world *world, const thk_workspace *workspace)
     return planning;
 }
 
-/* The blocks of one word of `Sleep.skipped` that may have an agent that is awake. */
-static uint64_t blocks_to_look_at(const thk_world *world, uint32_t word) {
-    uint32_t left = world->blocks.count - word * 64;
+/* Of the first `count` bits, those in this word that are not set in `skipped`, which may be NULL.
+ */
+static uint64_t not_skipped(const uint64_t *skipped, size_t count, size_t word) {
+    size_t left = count - word * 64;
     return (left < 64 ? lane_bit(left) - 1 : ~(uint64_t)0) &
-           (world->sleep ? ~world->sleep->skipped[word] : ~(uint64_t)0);
+           (skipped ? ~skipped[word] : ~(uint64_t)0);
+}
+
+/* Lists the blocks that may have an agent that is awake. One bit skips 64 blocks that all sleep. */
+static DueBlocks blocks_to_look_at(thk_world *world, Arena *arena) {
+    Sleep *sleep = world->sleep;
+    const uint64_t *skipped = sleep ? sleep->skipped : NULL;
+    size_t word_count = (world->blocks.count + 63) / 64, count = 0;
+    VECTOR(uint32_t) words = {0};
+    for (uint32_t group = 0; group < (word_count + 63) / 64; group++) {
+        FOR_EACH_LANE (bit, not_skipped(sleep ? sleep->skipped_words : NULL, word_count, group))
+            PUSH_IN(arena, words, group * 64 + (uint32_t)bit);
+    }
+    for (size_t i = 0; i < words.count; i++)
+        count += count_lanes(not_skipped(skipped, world->blocks.count, words.items[i]));
+    DueBlocks due = {TAKE_ARRAY(arena, DueBlock, count)};
+    for (size_t i = 0; i < words.count; i++) {
+        FOR_EACH_LANE (bit, not_skipped(skipped, world->blocks.count, words.items[i])) {
+            uint32_t index = words.items[i] * 64 + (uint32_t)bit;
+            due.items[due.count].block = world->blocks.all[index];
+            due.items[due.count].details = sleep ? sleep->blocks[index].details : NULL;
+            due.count += world->blocks.all[index] != NULL;
+            if (!world->blocks.all[index] && sleep) sleep_set_skipped(sleep, index, true);
+        }
+    }
+    return due;
 }
 
 DueBlocks due_blocks_list(thk_world *world, thk_workspace *workspace) {
     enum { AHEAD = 8 };
     Planning planning = begin_planning(world, workspace);
-    size_t count = 0, words = (world->blocks.count + 63) / 64;
-    for (uint32_t word = 0; word < words; word++)
-        count += count_lanes(blocks_to_look_at(world, word));
-    DueBlocks due = {TAKE_ARRAY(&workspace->results, DueBlock, count)};
-    for (uint32_t word = 0; word < words; word++) {
-        FOR_EACH_LANE (bit, blocks_to_look_at(world, word)) {
-            uint32_t index = word * 64 + (uint32_t)bit;
-            due.items[due.count].block = world->blocks.all[index];
-            due.items[due.count].details =
-                world->sleep ? world->sleep->blocks[index].details : NULL;
-            due.count += world->blocks.all[index] != NULL;
-            if (!world->blocks.all[index] && world->sleep)
-                bit_set_put(world->sleep->skipped, index, true);
-        }
-    }
-    count = due.count;
+    DueBlocks due = blocks_to_look_at(world, &workspace->results);
+    size_t count = due.count;
     due.count = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count) {
@@ -119,7 +130,7 @@ DueBlocks due_blocks_list(thk_world *world, thk_workspace *workspace) {
         }
         Block *block = due.items[i].block;
         if (!block->tree->root) {
-            if (world->sleep) bit_set_put(world->sleep->skipped, block->index, true);
+            if (world->sleep) sleep_set_skipped(world->sleep, block->index, true);
             continue;
         }
         Lanes lanes = (due.items[due.count] = plan_think(&planning, block)).lanes;

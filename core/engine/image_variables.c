@@ -48,12 +48,13 @@ static Indexes *find_holders(const thk_world *world, Arena *arena, const uint32_
         const Block *block = agent_block(world, slots[i]);
         for (size_t k = 0; block && k < block->tree->vars->all.count; k++)
             PUSH_IN(arena, holders[block->tree->vars->all.items[k]->number], i);
-        const SparseColumn *column =
-            world->arrays.side ? world->arrays.side->first[slots[i]] : NULL;
-        for (; column; column = column->next[sparse_row(column, slots[i])]) {
-            /* A var that has moved into the block leaves its row behind. */
-            Indexes *list = &holders[column->variable->number];
-            if (!list->count || list->items[list->count - 1] != i) PUSH_IN(arena, *list, i);
+        for (SideList kind = 0; world->arrays.side && kind < SIDE_LISTS; kind++) {
+            const SparseColumn *column = world->arrays.side->first[slots[i]][kind];
+            for (; column; column = column->next[sparse_row(column, slots[i])]) {
+                /* A var that has moved into the block leaves its row behind. */
+                Indexes *list = &holders[column->variable->number];
+                if (!list->count || list->items[list->count - 1] != i) PUSH_IN(arena, *list, i);
+            }
         }
     }
     return holders;

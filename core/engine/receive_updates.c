@@ -8,6 +8,7 @@
 #include "state/vars.h"
 #include "state/wake.h"
 #include "state/written.h"
+#include "value/collection.h"
 #include "value/convert.h"
 
 /* Calls `function` with the list's kind of element as a constant, so that its loop is compiled for
@@ -204,6 +205,59 @@ static const char *write_item(thk_world *world, thk_workspace *workspace, uint32
     return problem;
 }
 
+/* Whether a write to the variable must be reported as a move. */
+static bool is_watched_shape(const thk_world *world, const Variable *variable, uint32_t slot) {
+    return is_shape(variable) && (has_sleepers(world) || groups_follow_any(world, &slot, 1));
+}
+
+/* ---- One value for many entities ---- */
+
+enum { IS_SAME = 1, IS_DIFFERENT };
+
+/* Many entities may share the old object too, so `verdicts` keeps the result for each address. */
+static bool differs_from_common(thk_workspace *workspace, IdMap *verdicts, const Type *type,
+                                const Cell *old, const Cell *common) {
+    if (!type->is_object) return !values_identical(type, old, common);
+    uint64_t verdict = idmap_get(verdicts, (uintptr_t)old->object);
+    if (verdict) return verdict == IS_DIFFERENT;
+    bool differs = !values_equal(&workspace->world->entities, type, old, common);
+    if (old->object && old->object->references > 1)
+        idmap_put(verdicts, &workspace->buffers, (uintptr_t)old->object,
+                  differs ? IS_DIFFERENT : IS_SAME);
+    return differs;
+}
+
+/* The value is read once, and the entities share it. */
+static void write_to_all(thk_world *world, thk_workspace *workspace, const Update *update,
+                         const UpdatePart *part) {
+    const Variable *variable = part->key->variable;
+    Cell common[MAX_WIDTH] = {0};
+    IdMap verdicts = {0};
+    const char *problem = variable_receive(workspace, thk_nil(), variable, common,
+                                           part->entry->value, &(bool){false});
+    if (!problem && variable->storage == STORAGE_COLUMN)
+        column_reserve(world, variable, update->ids.count);
+    for (size_t i = 0; i < update->ids.count; i++) {
+        uint32_t slot = update->slots[i];
+        if (slot && problem)
+            request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
+                           problem);
+        if (!slot || problem) continue;
+        Move move;
+        bool is_watched = is_watched_shape(world, variable, slot);
+        if (is_watched) move_begin(world, slot, &move);
+        Cell *stored = stored_value_of(world, workspace, slot, variable);
+        bool has_changed =
+            (is_watched || has_sleepers(world)) &&
+            differs_from_common(workspace, &verdicts, variable->type, stored, common);
+        value_store(&world->heap, variable->type, stored, common);
+        note_write(world, variable, slot, has_changed);
+        if (is_watched) move_end_compared(world, &move, has_changed);
+    }
+    idmap_free(&verdicts, &workspace->buffers);
+    if (variable->type->is_object) object_release(&world->heap, variable->type, common->object);
+}
+
 /* ---- Columns of numbers ---- */
 
 /* Who must hear of changed numbers. `slots` has the entities of the rows that are written. */
@@ -294,44 +348,29 @@ static void write_part(thk_world *world, thk_workspace *workspace, const Update 
                        const UpdatePart *part) {
     const Variable *variable = part->key ? part->key->variable : NULL;
     bool is_field_column = part->is_column && variable && variable->storage == STORAGE_COLUMN;
-    /* One value for many entities is read once, and they share it. */
-    bool is_for_all = !part->is_column && variable && !variable->type->key && update->ids.count > 1;
+    if (!part->is_column && variable && !variable->type->key && update->ids.count > 1) {
+        write_to_all(world, workspace, update, part);
+        return;
+    }
     Update rows = *update;
     if (is_field_column && update->ids.count) {
         rows.slots = column_add_rows(world, variable, update->slots, update->ids.count,
                                      &workspace->temporaries);
         rows.is_run &= rows.slots == update->slots;
     }
-    Cell common[MAX_WIDTH] = {0};
-    const char *refusal = is_for_all ? variable_receive(workspace, thk_nil(), variable, common,
-                                                        part->entry->value, &(bool){false})
-                                     : NULL;
-    if (is_for_all && !refusal && variable->storage == STORAGE_COLUMN)
-        column_reserve(world, variable, update->ids.count);
     for (size_t i = 0; i < update->ids.count; i++) {
         if (is_field_column) i = copy_column(&(Listener){world, update->slots}, &rows, part, i);
         uint32_t slot = i < update->ids.count ? update->slots[i] : 0;
+        if (!slot) continue;
         Move move;
-        bool is_followed = is_shape(variable) && slot &&
-                           (has_sleepers(world) || groups_follow_any(world, &slot, 1));
-        if (is_followed) move_begin(world, slot, &move);
-        const char *problem = !slot        ? NULL
-                              : is_for_all ? refusal
-                                           : write_item(world, workspace, slot, part, i);
-        if (slot && is_for_all && !refusal) {
-            bool has_changed = false;
-            received_value_store(world, variable->type,
-                                 stored_value_of(world, workspace, slot, variable), common,
-                                 &has_changed);
-            note_write(world, variable, slot, has_changed);
-        }
-        if (is_followed) move_end(world, &move);
+        bool is_watched = is_watched_shape(world, variable, slot);
+        if (is_watched) move_begin(world, slot, &move);
+        const char *problem = write_item(world, workspace, slot, part, i);
+        if (is_watched) move_end(world, &move);
         if (problem)
             request_reject(workspace, thk_uint(world->entities.ids[slot]), part->entry->key,
                            problem);
     }
-    if (is_for_all && variable->type->is_object)
-        object_release(&world->heap, variable->type, common->object);
 }
 
 void updates_write(thk_world *world, thk_workspace *workspace, const Request *request) {

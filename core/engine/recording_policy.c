@@ -7,7 +7,8 @@ enum {
     COST_OF_LOOKING = 2, /* at a block, to find that no agent is due */
     COST_OF_VISIT = 16,  /* to a block, beside its agents' thinks */
     COST_OF_MOVING_PLACES = 8,
-    RECORDING_FACTOR = 3
+    RECORDING_FACTOR = 3,
+    WORDS_PER_UNIT = 32 /* that a recorded think copies and compares, however few agents think */
 };
 
 enum { FIRST_WAIT = 2, LONGEST_WAIT = 256, SAMPLE_TICKS = 3 }; /* in ticks */
@@ -60,10 +61,15 @@ static double cost_of_tick(double thinkers) {
     return COST_OF_LOOKING + COST_OF_VISIT * (thinkers < 1 ? thinkers : 1) + thinkers;
 }
 
+static double cost_of_recorded_tick(const Block *block, double thinkers) {
+    return RECORDING_FACTOR * cost_of_tick(thinkers) +
+           (thinkers ? (double)block->tree->word_count / WORDS_PER_UNIT : 0);
+}
+
 /* The cost of one recorded think of each agent. */
 static double cost_of_round(const Block *block, double thinkers) {
     double agents = count_lanes(block->occupied);
-    return RECORDING_FACTOR * cost_of_tick(thinkers > 1 ? thinkers : 1) * agents /
+    return cost_of_recorded_tick(block, thinkers > 1 ? thinkers : 1) * agents /
            (thinkers > 1 ? thinkers : 1);
 }
 
@@ -91,7 +97,7 @@ bool recording_pay_for_think(thk_world *world, Block *block, BlockSleep *details
         details->credit = most;
         block->recording_wait.ticks = 0;
     }
-    details->credit -= RECORDING_FACTOR * cost_of_tick(count_lanes(lanes));
+    details->credit -= cost_of_recorded_tick(block, count_lanes(lanes));
     return details->credit >= 0;
 }
 

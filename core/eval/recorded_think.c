@@ -31,6 +31,58 @@ static Lanes changed_values(const Tick *tick, const Variable *variable, Lanes la
     return variable->type->is_object && variable->role == ROLE_VAR ? 0 : changed;
 }
 
+/* ---- The vars that a think may write ---- */
+
+/* A var's value is saved when the think first reaches a node that writes the var. So the vars of
+ * the branches that the think does not enter cost nothing. */
+typedef struct SavedVars {
+    uint64_t *is_listed; /* one bit per offset */
+    Lanes *lanes;        /* by offset, and set only for a listed var: the lanes that are saved */
+    Cell *cells;         /* laid out as in a block of full width */
+    const Variable **list;
+    size_t count;
+} SavedVars;
+
+static SavedVars saved_vars_create(Arena *arena, const TreeVars *vars) {
+    return (SavedVars){scratch_zeroed(arena, bit_set_bytes(vars->cell_count)),
+                       TAKE_ARRAY(arena, Lanes, vars->cell_count),
+                       TAKE_ARRAY(arena, Cell, (size_t)vars->cell_count * LANE_COUNT),
+                       TAKE_ARRAY(arena, const Variable *, vars->all.count)};
+}
+
+/* assignment.c reports changes to objects, and a shared write goes to the outbox. */
+static void save_var(const Tick *tick, const Variable *variable, Lanes lanes) {
+    if (!variable->is_brain_var || variable->type->is_object) return;
+    const Variable *var = tree_variable(tick->cursor.block->tree, variable);
+    SavedVars *saved = tick->cursor.dependencies->saved_vars;
+    if (!bit_set_has(saved->is_listed, var->offset)) {
+        bit_set_put(saved->is_listed, var->offset, true);
+        saved->lanes[var->offset] = 0;
+        saved->list[saved->count++] = var;
+    }
+    size_t width = var->type->width;
+    const Cell *cells = tick_cells(tick, var->offset);
+    Cell *copy = &saved->cells[(size_t)var->offset * LANE_COUNT];
+    FOR_EACH_LANE (lane, lanes & ~saved->lanes[var->offset])
+        cells_copy(&copy[lane * width], &cells[lane * width], (unsigned)width);
+    saved->lanes[var->offset] |= lanes;
+}
+
+static Lanes changed_vars(const Tick *tick, const SavedVars *saved, Lanes lanes) {
+    Lanes changed = 0;
+    for (size_t i = 0; i < saved->count; i++) {
+        const Variable *var = saved->list[i];
+        size_t width = var->type->width;
+        const Cell *cells = tick_cells(tick, var->offset),
+                   *copy = &saved->cells[(size_t)var->offset * LANE_COUNT];
+        FOR_EACH_LANE (lane, lanes & saved->lanes[var->offset])
+            changed |=
+                (Lanes)!values_identical(var->type, &cells[lane * width], &copy[lane * width])
+                << lane;
+    }
+    return changed;
+}
+
 /* ---- One node ---- */
 
 /* A var's entities are recorded when the var is read. An action without a body keeps its entities
@@ -70,6 +122,7 @@ static Outcome tick_node_with_cells(Tick *tick, const Node *node, Lanes lanes) {
  * an entry counts as a change by itself. */
 Outcome node_tick_recorded(Tick *tick, const Node *node, Lanes lanes) {
     Lanes was_running = running(tick, node);
+    for (size_t i = 0; i < node->writes.count; i++) save_var(tick, node->writes.items[i], lanes);
     Outcome outcome =
         node->cells.count ? tick_node_with_cells(tick, node, lanes) : node->tick(tick, node, lanes);
     tick->cursor.dependencies->awake |= outcome.running ^ (lanes & was_running);
@@ -81,33 +134,24 @@ Outcome node_tick_recorded(Tick *tick, const Node *node, Lanes lanes) {
 /* The state of a block and of the outbox before a think. */
 typedef struct {
     Lanes *words;
-    Cell *vars;
     Lanes signalled;
     Outbox outbox;
 } Snapshot;
 
-static Snapshot take_snapshot(Tick *tick, const Variables *vars, Lanes lanes) {
+static Snapshot take_snapshot(Tick *tick) {
     const Block *block = tick->cursor.block;
     size_t word_count = block->tree->word_count;
-    Snapshot snapshot = {
-        TAKE_ARRAY(tick->temporaries, Lanes, word_count),
-        TAKE_ARRAY(tick->temporaries, Cell, vars->count * MAX_WIDTH * count_lanes(lanes)),
-        block->signalled, *tick->outbox};
+    Snapshot snapshot = {TAKE_ARRAY(tick->temporaries, Lanes, word_count), block->signalled,
+                         *tick->outbox};
     memcpy(snapshot.words, block->words, word_count * sizeof(Lanes));
-    Cell *end = snapshot.vars;
-    for (size_t i = 0; i < vars->count; i++) end = copy_values(tick, vars->items[i], lanes, end);
     return snapshot;
 }
 
-static Lanes changed_lanes(const Tick *tick, const Variables *vars, Lanes lanes,
-                           const Snapshot *before) {
+static Lanes changed_lanes(const Tick *tick, const Snapshot *before) {
     const Block *block = tick->cursor.block;
     Lanes changed = before->signalled ^ block->signalled;
     for (size_t i = 0; i < block->tree->word_count; i++)
         changed |= before->words[i] ^ block->words[i];
-    const Cell *next = before->vars;
-    for (size_t i = 0; i < vars->count; i++)
-        changed |= changed_values(tick, vars->items[i], lanes, &next);
     return changed;
 }
 
@@ -175,19 +219,22 @@ static void store_places(Tick *tick, const Dependencies *read, unsigned lane, Pl
 
 Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details) {
     const Tree *tree = tick->cursor.block->tree;
-    const Variables *vars = &tree->vars->all;
+    SavedVars saved = saved_vars_create(tick->temporaries, tree->vars);
     Dependencies read;
+    read.saved_vars = &saved;
     read.awake = read.has_deadline = read.has_places = read.topics.count = 0;
-    Snapshot before = take_snapshot(tick, vars, lanes);
+    Snapshot before = take_snapshot(tick);
     tick->cursor.dependencies = &read;
     tick->cursor.is_indirect = true;
+    /* Any expression may draw a random number, which counts up this var. */
+    save_var(tick, tick->world->brain->vars.items[CELL_DRAWS], lanes);
     tree_tick(tick, tree, lanes);
     tick->cursor.dependencies = NULL;
 
     Sleepers sleepers = {lanes & ~(read.awake | low_on_fuel(tick)), NEVER};
     if (sleepers.lanes)
-        sleepers.lanes &=
-            ~(sending_lanes(tick, &before.outbox) | changed_lanes(tick, vars, lanes, &before));
+        sleepers.lanes &= ~(sending_lanes(tick, &before.outbox) | changed_lanes(tick, &before) |
+                            changed_vars(tick, &saved, sleepers.lanes));
     if (sleepers.lanes) store_topics(&read.topics, lanes, &details->topics, &sleepers);
     FOR_EACH_LANE (lane, sleepers.lanes) {
         Time deadline = has_lane(read.has_deadline, lane) ? read.deadlines[lane] : NEVER;

@@ -1,8 +1,9 @@
 /* A think that also finds the agents that may sleep: those for which it has changed nothing and
  * sent nothing. state/sleep.h describes sleep.
  *
- * No node has to report its changes. The block's words and vars are compared before and after the
- * think, and a node's cells before and after that node's tick. */
+ * No node has to report its changes. The block's words are compared before and after the think, and
+ * a node's cells before and after that node's tick. A var is compared only if the think has reached
+ * a node that has the var among its `writes`. */
 #ifndef THICKET_EVAL_RECORDED_THINK_H
 #define THICKET_EVAL_RECORDED_THINK_H
 

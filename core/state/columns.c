@@ -181,5 +181,5 @@ void columns_clear_slot(thk_world *world, uint32_t slot) {
                     field->initial);
         if (world->arrays.written[i]) bit_set_put(world->arrays.written[i], slot, false);
     }
-    side_remove_rows(world, slot, false);
+    for (SideList list = 0; list < SIDE_LISTS; list++) side_remove_rows(world, slot, list);
 }

@@ -27,6 +27,7 @@ typedef struct Dependencies {
     Lanes awake; /* the lanes that must think again, whatever they have read */
     Lanes has_deadline, has_places;
     Topics topics;
+    struct SavedVars *saved_vars;     /* see eval/recorded_think.c */
     uint8_t place_counts[LANE_COUNT]; /* set only for the lanes of `has_places` */
     Time deadlines[LANE_COUNT];       /* set only for the lanes of `has_deadline` */
     Place places[LANE_COUNT][MOST_PLACES];

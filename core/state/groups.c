@@ -117,12 +117,18 @@ void move_begin(thk_world *world, uint32_t slot, Move *move) {
 }
 
 void move_end(thk_world *world, const Move *move) {
-    const Entities *entities = &world->entities;
+    Shape after = entity_shape(&world->entities, move->slot);
+    move_end_compared(world, move,
+                      !values_identical(&vec_type, move->point, after.point) ||
+                          !values_equal(&world->entities, &polygon_type,
+                                        &(Cell){.object = move->polygon},
+                                        &(Cell){.object = (Object *)after.polygon}));
+}
+
+void move_end_compared(thk_world *world, const Move *move, bool has_moved) {
     uint32_t slot = move->slot;
-    Shape before = {move->point, move->polygon}, after = entity_shape(entities, slot);
-    if (!values_identical(&vec_type, before.point, after.point) ||
-        !values_equal(entities, &polygon_type, &(Cell){.object = move->polygon},
-                      &(Cell){.object = (Object *)after.polygon})) {
+    Shape before = {move->point, move->polygon}, after = entity_shape(&world->entities, slot);
+    if (has_moved) {
         wake_for_move(world, slot, before, after);
         for (uint32_t word = 0; word < tags_word_count(world->brain); word++) {
             FOR_EACH_LANE (bit, followed_tags(world, &slot, 1, word))

@@ -77,5 +77,7 @@ typedef struct {
  * or any agent sleeps. Writing the same value again is not a move. */
 void move_begin(thk_world *world, uint32_t slot, Move *move);
 void move_end(thk_world *world, const Move *move);
+/* Like move_end, for a caller that has compared the shapes itself. */
+void move_end_compared(thk_world *world, const Move *move, bool has_moved);
 
 #endif

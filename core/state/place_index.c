@@ -127,8 +127,9 @@ static Extent extent_of(const Shape *shape) {
     Extent extent = {{INFINITY, INFINITY, -INFINITY}, {-INFINITY, -INFINITY, INFINITY}};
     for (size_t i = 0; i < (size_t)shape->polygon->count * VEC_WIDTH; i += VEC_WIDTH) {
         for (size_t axis = 0; axis < 2; axis++) {
-            extent.low[axis] = fmin(extent.low[axis], shape->polygon->cells[i + axis].f);
-            extent.high[axis] = fmax(extent.high[axis], shape->polygon->cells[i + axis].f);
+            double coordinate = shape->polygon->cells[i + axis].f;
+            if (coordinate < extent.low[axis]) extent.low[axis] = coordinate;
+            if (coordinate > extent.high[axis]) extent.high[axis] = coordinate;
         }
     }
     return extent;
@@ -147,7 +148,8 @@ void place_change_of_member(PlaceChange *change, uint32_t group, const Shape *be
     change->is_removal = false;
     change->stays_a_point = after && !before->polygon && !after->polygon;
     change->before = extent_of(before);
-    change->after = extent_of(after ? after : before);
+    bool is_same = !after || (before->polygon && before->polygon == after->polygon);
+    change->after = is_same ? change->before : extent_of(after);
 }
 
 ALWAYS_INLINE double squared_distance(const Sphere *sphere, const Extent *extent) {
@@ -200,9 +202,7 @@ typedef struct {
 } Search;
 
 static bool spend(Search *search, uint32_t change, double work) {
-    size_t *left = &search->sleep->work_left;
-    bool has_enough = work <= (double)*left;
-    *left -= has_enough ? (size_t)work : 0;
+    bool has_enough = sleep_spend(search->sleep, work);
     search->unfinished |= (uint32_t)!has_enough << change;
     return has_enough;
 }

@@ -67,6 +67,11 @@ SparseColumn *side_reserve(thk_world *world, const Variable *variable, size_t co
     return *column;
 }
 
+static SparseColumn **list_head(const thk_world *world, const Variable *variable, uint32_t slot) {
+    return &world->arrays.side
+                ->first[slot][variable->role == ROLE_SIGNAL ? SIDE_SIGNALS : SIDE_VALUES];
+}
+
 uint32_t side_add_row(thk_world *world, const Variable *variable, uint32_t slot) {
     SparseColumn *column = side_column(world, variable);
     uint32_t row = column ? sparse_row(column, slot) : 0;
@@ -75,8 +80,9 @@ uint32_t side_add_row(thk_world *world, const Variable *variable, uint32_t slot)
     row = sparse_row(column, slot);
     column->slots[row] = slot;
     column->used_count++;
-    column->next[row] = world->arrays.side->first[slot];
-    world->arrays.side->first[slot] = column;
+    SparseColumn **head = list_head(world, variable, slot);
+    column->next[row] = *head;
+    *head = column;
     return row;
 }
 
@@ -96,15 +102,11 @@ static void remove_row(Heap *heap, SparseColumn *column, uint32_t gap) {
     column->used_count--;
 }
 
-void side_remove_rows(thk_world *world, uint32_t slot, bool only_signals) {
+void side_remove_rows(thk_world *world, uint32_t slot, SideList list) {
     if (!world->arrays.side) return;
-    for (SparseColumn **link = &world->arrays.side->first[slot]; *link;) {
+    for (SparseColumn **link = &world->arrays.side->first[slot][list]; *link;) {
         SparseColumn *column = *link;
         uint32_t row = sparse_row(column, slot);
-        if (only_signals && column->variable->role != ROLE_SIGNAL) {
-            link = &column->next[row];
-            continue;
-        }
         *link = column->next[row];
         remove_row(&world->heap, column, row);
     }
@@ -116,7 +118,7 @@ void side_free_column(thk_world *world, const Variable *variable) {
     for (uint32_t row = 1; row < column->row_count; row++) {
         uint32_t slot = column->slots[row];
         if (!slot) continue;
-        SparseColumn **link = &world->arrays.side->first[slot];
+        SparseColumn **link = list_head(world, variable, slot);
         while (*link != column) link = &(*link)->next[sparse_row(*link, slot)];
         *link = column->next[row];
         if (variable->type->is_object)
@@ -130,8 +132,8 @@ void side_free_column(thk_world *world, const Variable *variable) {
 void side_resize(thk_world *world, size_t old_capacity, size_t capacity) {
     SideTable *side = world->arrays.side;
     if (side)
-        side->first = heap_resize(&world->heap, side->first, old_capacity * sizeof(SparseColumn *),
-                                  capacity * sizeof(SparseColumn *));
+        side->first = heap_resize(&world->heap, side->first, old_capacity * sizeof *side->first,
+                                  capacity * sizeof *side->first);
 }
 
 void side_renumber(thk_world *world, const thk_brain *brain) {

@@ -2,17 +2,20 @@
  * few entities have, and the vars and signals that an agent's tree does not use. It has one sparse
  * column for each such variable. Agents may read it while they think, but never write it.
  *
- * The sparse columns that have a row for one entity form a list, so removing the entity visits only
- * those columns. A world has no side table until the first value needs one. */
+ * The sparse columns that have a row for one entity form two lists: its signals, and its other
+ * values. So removing the entity, or dropping its signals, visits only those columns. A world has
+ * no side table until the first value needs one. */
 #ifndef THICKET_STATE_SIDE_TABLE_H
 #define THICKET_STATE_SIDE_TABLE_H
 
 #include "state/world.h"
 
+typedef enum { SIDE_VALUES, SIDE_SIGNALS, SIDE_LISTS } SideList;
+
 typedef struct SideTable {
-    SparseColumn **columns;            /* by Variable.number; NULL where there is none */
-    SparseColumn **first;              /* by slot: the head of the entity's list */
-    VECTOR(uint32_t) signalled_blocks; /* the indexes of the blocks with `unread_signals` */
+    SparseColumn **columns;             /* by Variable.number; NULL where there is none */
+    SparseColumn *(*first)[SIDE_LISTS]; /* by slot: the heads of the entity's lists */
+    VECTOR(uint32_t) signalled_blocks;  /* the indexes of the blocks with `unread_signals` */
 } SideTable;
 
 /* NULL if the variable has no sparse column. */
@@ -28,8 +31,8 @@ SparseColumn *side_reserve(thk_world *world, const Variable *variable, size_t co
 uint32_t side_add_row(thk_world *world, const Variable *variable, uint32_t slot);
 /* About the memory that one row needs, with its share of the free rows. */
 size_t side_bytes_per_value(const Variable *variable);
-/* Removes the entity's rows, or only those of its signals. */
-void side_remove_rows(thk_world *world, uint32_t slot, bool only_signals);
+/* Removes the entity's rows in one of its lists. */
+void side_remove_rows(thk_world *world, uint32_t slot, SideList list);
 /* Frees the variable's sparse column, if it exists, with the objects in it. */
 void side_free_column(thk_world *world, const Variable *variable);
 /* Call this when the world gets more slots. */

@@ -2,7 +2,6 @@
 #include "state/sleep.h"
 
 #include "program/node.h"
-#include "state/written.h"
 
 bool topics_add(Topics *topics, uint32_t topic, Lanes lanes) {
     size_t at = 0, unused = topics->count;
@@ -33,6 +32,8 @@ static void resize(Sleep *sleep, Heap *heap, size_t capacity) {
     sleep->blocks = heap_resize(heap, sleep->blocks, old * sizeof *sleep->blocks,
                                 capacity * sizeof *sleep->blocks);
     sleep->skipped = heap_resize(heap, sleep->skipped, bit_set_bytes(old), bit_set_bytes(capacity));
+    sleep->skipped_words = heap_resize(heap, sleep->skipped_words, bit_set_bytes(old / 64),
+                                       bit_set_bytes(capacity / 64));
     for (size_t i = 0; i < sleep->topic_count; i++) {
         if (sleep->topics[i].blocks)
             sleep->topics[i].blocks = heap_resize(heap, sleep->topics[i].blocks, bit_set_bytes(old),
@@ -43,12 +44,17 @@ static void resize(Sleep *sleep, Heap *heap, size_t capacity) {
     sleep->capacity = capacity;
 }
 
+static size_t group_set_bytes(const thk_brain *brain) {
+    return bit_set_bytes(agents_group(brain) + 1);
+}
+
 Sleep *sleep_reserve(thk_world *world) {
     Sleep *sleep = world->sleep;
     if (!sleep) {
         sleep = heap_zeroed(&world->heap, sizeof *sleep);
         sleep->topic_count = first_global_topic(world->brain) + world->brain->global_cells;
         sleep->topics = heap_zeroed(&world->heap, sleep->topic_count * sizeof *sleep->topics);
+        sleep->read_groups = heap_zeroed(&world->heap, group_set_bytes(world->brain));
         sleep->trees = heap_zeroed(&world->heap, world->brain->trees.count * sizeof(TreeSleep));
     }
     size_t capacity = sleep->capacity ? sleep->capacity : 64;
@@ -69,6 +75,9 @@ void sleep_free(thk_world *world) {
     heap_free(heap, sleep->trees, world->brain->trees.count * sizeof(TreeSleep));
     heap_free(heap, sleep->earliest, sleep->capacity * sizeof(Time));
     heap_free(heap, sleep->earliest_by_word, sleep->capacity / 64 * sizeof(Time));
+    heap_free(heap, sleep->read_groups, group_set_bytes(world->brain));
+    FREE_ON(heap, sleep->changed);
+    heap_free(heap, sleep->skipped_words, bit_set_bytes(sleep->capacity / 64));
     heap_free(heap, sleep->skipped, bit_set_bytes(sleep->capacity));
     heap_free(heap, sleep->blocks, sleep->capacity * sizeof *sleep->blocks);
     heap_free(heap, sleep, sizeof *sleep);
@@ -125,10 +134,21 @@ void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earl
     Lanes *asleep = &sleep->blocks[block->index].asleep;
     sleep->sleeper_count += count_lanes(lanes & ~*asleep);
     *asleep |= lanes;
-    bit_set_put(sleep->skipped, block->index, !(block->occupied & ~*asleep));
+    sleep_set_skipped(sleep, block->index, !(block->occupied & ~*asleep));
     lower_time(&sleep->earliest[block->index], earliest);
     lower_time(&sleep->earliest_by_word[block->index / 64], earliest);
     lower_time(&sleep->earliest_of_all, earliest);
+}
+
+void sleep_set_has_readers(thk_world *world, uint32_t topic, bool has_readers) {
+    Sleep *sleep = world->sleep;
+    sleep->topics[topic].has_readers = has_readers;
+    if (topic < TOPIC_OF_FIRST_GROUP || topic >= first_global_topic(world->brain)) return;
+    uint32_t group = (topic - TOPIC_OF_FIRST_GROUP) / 2;
+    bool is_read = sleep->topics[group_topic(group)].has_readers ||
+                   sleep->topics[places_topic(group, false)].has_readers;
+    sleep->read_group_count += (size_t)is_read - bit_set_has(sleep->read_groups, group);
+    bit_set_put(sleep->read_groups, group, is_read);
 }
 
 void sleep_index_topics(thk_world *world, uint32_t block) {
@@ -140,10 +160,7 @@ void sleep_index_topics(thk_world *world, uint32_t block) {
         if (!sleep->topics[topic].blocks)
             sleep->topics[topic].blocks = heap_zeroed(&world->heap, bit_set_bytes(sleep->capacity));
         bit_set_put(sleep->topics[topic].blocks, block, true);
-        sleep->read_group_topics += !sleep->topics[topic].has_readers &&
-                                    topic >= TOPIC_OF_FIRST_GROUP &&
-                                    topic < first_global_topic(world->brain);
-        sleep->topics[topic].has_readers = true;
+        sleep_set_has_readers(world, topic, true);
     }
 }
 
@@ -167,6 +184,7 @@ void sleep_end_think(thk_world *world) {
     /* Testing this many entries takes about as long as one think. */
     enum { WORK_PER_SLEEPER = 8, SPARE_ENTRIES = 256 };
     Sleep *sleep = world->sleep;
+    sleep->round++;
     sleep->work_left = WORK_PER_SLEEPER * sleep->sleeper_count + SPARE_ENTRIES;
     if (sleep->places.entry_count > 2 * sleep->place_count + SPARE_ENTRIES)
         places_sweep(&sleep->places, &world->heap, sleep);

@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "state/place_index.h"
+#include "state/written.h"
 
 #define NEVER INT64_MAX
 
@@ -106,6 +107,12 @@ typedef struct {
     RecordingWait wait;  /* for the next sample */
 } TreeSleep;
 
+/* The entities whose readers have been woken in one round. A second change to such an entity has
+ * nobody left to wake, unless it is a move. */
+typedef struct {
+    uint64_t round, bits;
+} ChangedSlots;
+
 typedef struct Sleep {
     size_t sleeper_count;
     size_t capacity; /* of the arrays by block; a power of two, and at least 64 */
@@ -113,7 +120,8 @@ typedef struct Sleep {
         Lanes asleep;
         BlockSleep *details; /* NULL if the block is not recorded */
     } * blocks;
-    uint64_t *skipped; /* one bit per block, which is set only if no agent in it is awake */
+    uint64_t *skipped;       /* one bit per block, which is set only if no agent in it is awake */
+    uint64_t *skipped_words; /* one bit per word of `skipped`, which is set if the word is full */
     /* No sleeper has a deadline before these: by block, by each 64 blocks, and in the world. */
     Time *earliest, *earliest_by_word, earliest_of_all;
     size_t topic_count;
@@ -121,9 +129,12 @@ typedef struct Sleep {
         bool has_readers;
         uint64_t *blocks; /* one bit per block that may have readers; may be NULL */
     } * topics;
-    size_t read_group_topics; /* the topics of groups and of their places that have readers */
+    uint64_t *read_groups; /* one bit per group whose topic or whose places have readers */
+    size_t read_group_count;
+    uint64_t round; /* counts the times that agents have thought, and so may have fallen asleep */
+    VECTOR(ChangedSlots) changed; /* by each 64 slots */
     PlaceIndex places;
-    size_t work_left;   /* for searching the places in this tick, in entries and cells */
+    size_t work_left;   /* for searching the places in this tick, in entries, cells and corners */
     size_t place_count; /* of the entries that are not out of date */
     uint32_t last_stamp;
     TreeSleep *trees;
@@ -134,6 +145,18 @@ typedef struct Sleep {
 static inline bool sleep_has_sleeper(const Sleep *sleep, LaneAddress agent) {
     return agent / LANE_COUNT < sleep->capacity &&
            has_lane(sleep->blocks[agent / LANE_COUNT].asleep, address_lane(agent));
+}
+
+static inline void sleep_set_skipped(Sleep *sleep, uint32_t block, bool is_skipped) {
+    bit_set_put(sleep->skipped, block, is_skipped);
+    bit_set_put(sleep->skipped_words, block / 64, is_skipped && !~sleep->skipped[block / 64]);
+}
+
+/* Takes work from what is left for searching the places. Returns false if there is not enough. */
+static inline bool sleep_spend(Sleep *sleep, double work) {
+    bool has_enough = work <= (double)sleep->work_left;
+    sleep->work_left -= has_enough ? (size_t)work : 0;
+    return has_enough;
 }
 
 static inline bool sleep_has_stamp(const Sleep *sleep, LaneAddress agent, uint32_t stamp) {
@@ -156,6 +179,7 @@ void sleep_stop_recording(thk_world *world, uint32_t block);
 void sleep_add_sleepers(Sleep *sleep, const Block *block, Lanes lanes, Time earliest);
 /* Call this when a topic in the block's details has got its first lane. */
 void sleep_index_topics(thk_world *world, uint32_t block);
+void sleep_set_has_readers(thk_world *world, uint32_t topic, bool has_readers);
 /* Replaces one lane's places of one kind. `count` is not 0. */
 void sleep_set_places(thk_world *world, LaneAddress agent, const Place *places, size_t count);
 /* Call this once in each tick, after the last agent has fallen asleep. */

@@ -92,7 +92,7 @@ void vars_drop_unread_signals(thk_world *world) {
         Block *block = world->blocks.all[side->signalled_blocks.items[i]];
         if (!block) continue;
         FOR_EACH_LANE (lane, block->unread_signals & ~block->signalled)
-            side_remove_rows(world, block->slots[lane], true);
+            side_remove_rows(world, block->slots[lane], SIDE_SIGNALS);
         block->unread_signals &= block->signalled;
         if (block->unread_signals) side->signalled_blocks.items[kept++] = block->index;
     }

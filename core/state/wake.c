@@ -1,13 +1,11 @@
 /* Wakes sleeping agents: by their lanes, their deadlines, their topics and their places. */
 #include "state/wake.h"
 
-#include "state/written.h"
-
 void sleep_wake_lanes(Sleep *sleep, uint32_t block, Lanes lanes) {
     if (block >= sleep->capacity) return;
     sleep->sleeper_count -= count_lanes(sleep->blocks[block].asleep & lanes);
     sleep->blocks[block].asleep &= ~lanes;
-    bit_set_put(sleep->skipped, block, false);
+    sleep_set_skipped(sleep, block, false);
 }
 
 /* ---- Deadlines ---- */
@@ -86,9 +84,7 @@ static void wake_readers(thk_world *world, uint32_t topic) {
         }
         blocks[word] = 0;
     }
-    sleep->topics[topic].has_readers = false;
-    sleep->read_group_topics -=
-        topic >= TOPIC_OF_FIRST_GROUP && topic < first_global_topic(world->brain);
+    sleep_set_has_readers(world, topic, false);
 }
 
 static inline bool has_readers(const thk_world *world, uint32_t topic) {
@@ -125,8 +121,24 @@ static void wake_for_slot(thk_world *world, uint32_t slot, bool is_removal) {
 static void wake_for_member(thk_world *world, uint32_t group, const Shape *before,
                             const Shape *after) {
     wake_for_topic(world, group_topic(group));
-    if (has_readers(world, places_topic(group, false)))
-        place_change_of_member(note_change(world), group, before, after);
+    uint32_t places = places_topic(group, false);
+    if (!has_readers(world, places)) return;
+    /* Finding the box around a polygon reads every corner. */
+    size_t corners = object_count(before->polygon);
+    if (after && after->polygon != before->polygon) corners += object_count(after->polygon);
+    if (corners && !sleep_spend(world->sleep, (double)corners)) wake_readers(world, places);
+    else place_change_of_member(note_change(world), group, before, after);
+}
+
+/* Marks the entity as changed. Returns false if it has had that mark since the last think. */
+static bool is_first_change(thk_world *world, uint32_t slot) {
+    Sleep *sleep = world->sleep;
+    while (sleep->changed.count <= slot / 64)
+        PUSH_ON(&world->heap, sleep->changed, (ChangedSlots){0});
+    ChangedSlots *slots = &sleep->changed.items[slot / 64];
+    uint64_t old = slots->round == sleep->round ? slots->bits : 0;
+    *slots = (ChangedSlots){sleep->round, old | lane_bit(slot % 64)};
+    return slots->bits != old;
 }
 
 /* Only `send` searches the group of all agents, and it reads nothing but their shapes. */
@@ -138,25 +150,24 @@ static void wake_for_change(thk_world *world, uint32_t slot, const Shape *before
     if (sleep_has_sleeper(sleep, agent) && is_agent(world, slot)) wake_agent(world, agent);
     wake_for_topic(world, TOPIC_ANY_ENTITY);
     wake_for_slot(world, slot, false);
-    if (!sleep->read_group_topics) return;
+    if (!sleep->read_group_count) return;
     for (uint32_t word = 0; word < tags_word_count(brain); word++) {
         const Variable *tags = brain->columns.items[brain->first_tag_column + word];
-        FOR_EACH_LANE (bit, entity_field(&world->entities, tags, slot)->bits) {
+        uint64_t read = sleep->read_groups[word];
+        FOR_EACH_LANE (bit, read ? read & entity_field(&world->entities, tags, slot)->bits : 0) {
             Shape shape = entity_shape(&world->entities, slot);
             wake_for_member(world, word * 64 + (uint32_t)bit, before ? before : &shape,
                             after ? after : &shape);
         }
     }
     uint32_t agents = agents_group(brain);
-    if (before &&
-        (has_readers(world, group_topic(agents)) ||
-         has_readers(world, places_topic(agents, false))) &&
-        is_agent(world, slot))
+    if (before && bit_set_has(sleep->read_groups, agents) && is_agent(world, slot))
         wake_for_member(world, agents, before, after);
 }
 
 void wake_for_entity(thk_world *world, uint32_t slot) {
-    if (has_sleepers(world)) wake_for_change(world, slot, NULL, NULL);
+    if (has_sleepers(world) && is_first_change(world, slot))
+        wake_for_change(world, slot, NULL, NULL);
 }
 
 void wake_for_removal(thk_world *world, uint32_t slot) {

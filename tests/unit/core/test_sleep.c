@@ -1,6 +1,7 @@
 /* Sleep changes no reply, and agents do sleep when nothing concerns them. */
 #include "quiet_game.h"
 
+#include "state/side_table.h"
 #include "state/tick.h"
 #include "state/wake.h"
 
@@ -57,6 +58,7 @@ static Fixture sleeping_mobs(const char *body) {
     text_add(
         &source,
         "tag player  field hp: int  field foe: entity  field gold: map<entity, int>\n"
+        "field motto: string  field pack: list<entity>\n"
         "global night: bool  global rain: bool  signal hit  var pick: entity  var score: float\n"
         "var is_fed: bool  action eat { effect is_fed = true }  action walk  action run\n"
         "tree mob { %s }",
@@ -207,6 +209,98 @@ static void the_places_of_a_wanderer_do_not_pile_up(void **state) {
     fixture_close(&fixture);
 }
 
+/* ---- Work ---- */
+
+static void a_large_zone_is_measured_once_however_often_it_changes(void **state) {
+    (void)state;
+    enum { CORNERS = 200 };
+    Fixture fixture =
+        sleeping_mobs("reactive_selector { when(count(near(player, 2)) > 0) { run }  walk }");
+    Text zone = {0};
+    for (int i = 0; i < CORNERS; i++)
+        text_add(&zone, "%s[%d,%d]", i ? "," : "", -500 + i, 500 + i * i);
+    fixture_tick(&fixture, "{'update':[{'id':500,'boundary':[%s]}]}", zone.bytes);
+    for (int tick = 0; tick < 20; tick++) fixture_tick(&fixture, "{}");
+    text_free(&zone);
+    assert_int_equal(sleepers(&fixture), MOBS);
+    const Sleep *sleep = fixture.world->sleep;
+    uint32_t slot = entity_find(&fixture.world->entities, PLAYER);
+    size_t work = sleep->work_left;
+    for (int i = 0; i < 1000; i++) wake_for_entity(fixture.world, slot);
+    assert_int_equal(work - sleep->work_left, CORNERS);
+    assert_int_equal(sleepers(&fixture), MOBS);
+    fixture_close(&fixture);
+}
+
+static void new_tags_search_the_places_of_an_old_tag_once(void **state) {
+    (void)state;
+    Fixture fixture = fixture_open(NULL, "tag a, b, c, d, e, f  action walk\n"
+                                         "tree mob { when(count(near(a, 2)) >= 0) { walk } }");
+    fixture.workspace->sleep_choice = CHOOSE_ALWAYS;
+    fixture_tick(&fixture, "{'update':[{'id':1,'tree':'mob'},{'id':2,'tags':['a'],'pos':[9,0]}]}");
+    for (int tick = 0; tick < 3; tick++) fixture_tick(&fixture, "{}");
+    tags_assign(fixture.world, entity_find(&fixture.world->entities, 2), &(uint64_t){0x3F});
+    assert_int_equal(fixture.world->sleep->change_count, 1);
+    fixture_close(&fixture);
+}
+
+static void one_object_for_many_ids_wakes_only_those_that_had_another(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("walk");
+    static const struct {
+        const char *update;
+        size_t woken;
+    } steps[] = {{"[{'id':[1,3,5],'motto':'old'},{'id':[2,4],'motto':'new'}]", 5},
+                 {"[{'id':[1,2,3,4,5,6],'motto':'new'}]", 4},
+                 {"[{'id':[1,2,3,4,5,6],'motto':'new'}]", 0}};
+    for (size_t i = 0; i < LENGTH(steps); i++)
+        assert_int_equal(woken_by(&fixture, "update", steps[i].update), steps[i].woken);
+    fixture_close(&fixture);
+}
+
+static void unread_signals_are_listed_apart_from_sparse_fields(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("walk");
+    char json[] = "{'dt':0,'update':[{'id':3,'hp':1}],'signals':[{'signal':'hit','to':3}]}";
+    thk_tick_input input = fixture_read_input(&fixture, json);
+    assert_int_equal(thk_world_apply(fixture.world, fixture.workspace, &input, NULL), THK_OK);
+    uint32_t slot = entity_find(&fixture.world->entities, 3);
+    SparseColumn *const *lists = fixture.world->arrays.side->first[slot];
+    assert_null(lists[SIDE_SIGNALS]->next[sparse_row(lists[SIDE_SIGNALS], slot)]);
+    assert_int_equal(thk_world_think(fixture.world, fixture.workspace, &fixture.output), THK_OK);
+    assert_null(lists[SIDE_SIGNALS]);
+    assert_non_null(lists[SIDE_VALUES]);
+    fixture_close(&fixture);
+}
+
+static void only_a_var_that_ends_the_think_changed_keeps_its_agent_awake(void **state) {
+    (void)state;
+    Fixture fixture =
+        sleeping_mobs("alongside { sequence { set(score, 0)  add(score, 1) }  walk }");
+    fixture_close(&fixture);
+    fixture = sleeping_mobs("alongside { when(hp > 0) { add(score, 1) }  walk }");
+    fixture.workspace->sleep_choice = CHOOSE_ALWAYS;
+    fixture_tick(&fixture, "{'update':[{'id':[3,70],'hp':1}]}");
+    for (int tick = 0; tick < 20; tick++) fixture_tick(&fixture, "{}");
+    assert_int_equal(sleepers(&fixture), MOBS - 2);
+    fixture_close(&fixture);
+}
+
+static void one_bit_skips_64_blocks_that_sleep(void **state) {
+    (void)state;
+    enum { AGENTS = 3 * 64 * 64 };
+    Fixture fixture = fixture_open(NULL, "field hp: int  tree mob { idle }");
+    Text ids = {0};
+    for (int id = 0; id < AGENTS; id++) text_add(&ids, "%s%d", id ? "," : "", id);
+    fixture_tick(&fixture, "{'update':[{'id':[%s],'tree':'mob'}]}", ids.bytes);
+    text_free(&ids);
+    for (int tick = 0; tick < 20; tick++) fixture_tick(&fixture, "{}");
+    assert_int_equal(fixture.world->sleep->skipped_words[0], 7);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':5000,'hp':1}]"), 1);
+    assert_int_equal(fixture.world->sleep->skipped_words[0], 7);
+    fixture_close(&fixture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_brains_decide_the_same_asleep_and_awake),
@@ -218,6 +312,12 @@ int main(void) {
         cmocka_unit_test(agents_sleep_in_every_kind_of_waiting),
         cmocka_unit_test(a_busy_world_stops_recording),
         cmocka_unit_test(only_a_sample_of_a_busy_tree_tries_to_record),
-        cmocka_unit_test(the_places_of_a_wanderer_do_not_pile_up)};
+        cmocka_unit_test(the_places_of_a_wanderer_do_not_pile_up),
+        cmocka_unit_test(a_large_zone_is_measured_once_however_often_it_changes),
+        cmocka_unit_test(new_tags_search_the_places_of_an_old_tag_once),
+        cmocka_unit_test(one_object_for_many_ids_wakes_only_those_that_had_another),
+        cmocka_unit_test(unread_signals_are_listed_apart_from_sparse_fields),
+        cmocka_unit_test(only_a_var_that_ends_the_think_changed_keeps_its_agent_awake),
+        cmocka_unit_test(one_bit_skips_64_blocks_that_sleep)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
