@@ -148,8 +148,8 @@ void due_blocks_finish(thk_world *world, DueBlocks due) {
         if (sleepers->lanes)
             sleep_add_sleepers(world->sleep, item->block, sleepers->lanes, sleepers->earliest);
         if (sleepers->has_new_topics) sleep_index_topics(world, item->block->index);
+        if (item->details) recording_pay_for_places(item->details, sleepers);
         for (const NewPlaces *list = sleepers->places; list; list = list->next) {
-            recording_pay_for_places(item->details, list->lane, place_kind(list->places));
             sleep_set_places(world, lane_address(item->block, list->lane), list->places,
                              list->count);
         }

@@ -8,7 +8,8 @@ enum {
     COST_OF_VISIT = 16,  /* to a block, beside its agents' thinks */
     COST_OF_MOVING_PLACES = 8,
     RECORDING_FACTOR = 3,
-    WORDS_PER_UNIT = 32 /* that a recorded think copies and compares, however few agents think */
+    PLACES_PER_UNIT = 4, /* that are recorded, or put into the index */
+    WORDS_PER_UNIT = 32  /* that a recorded think copies and compares, however few agents think */
 };
 
 enum { FIRST_WAIT = 2, LONGEST_WAIT = 256, SAMPLE_TICKS = 3 }; /* in ticks */
@@ -101,8 +102,15 @@ bool recording_pay_for_think(thk_world *world, Block *block, BlockSleep *details
     return details->credit >= 0;
 }
 
-/* A lane's first places are free, so that the first credit suffices for a tree that asks about
- * space. */
-void recording_pay_for_places(BlockSleep *details, unsigned lane, PlaceKind kind) {
-    if (details->places[lane][kind].count) details->credit -= COST_OF_MOVING_PLACES;
+/* A lane's first places are free, and so are a block's reads until its first agents sleep.
+ * Otherwise the first credit would not suffice for a tree that asks about space or about many
+ * entities. */
+void recording_pay_for_places(BlockSleep *details, const Sleepers *sleepers) {
+    if (details->has_had_sleepers)
+        details->credit -= (double)sleepers->many_place_reads / PLACES_PER_UNIT;
+    details->has_had_sleepers |= sleepers->lanes != 0;
+    for (const NewPlaces *list = sleepers->places; list; list = list->next) {
+        if (details->places[list->lane][place_kind(list->places)].count)
+            details->credit -= COST_OF_MOVING_PLACES + (double)(list->count - 1) / PLACES_PER_UNIT;
+    }
 }

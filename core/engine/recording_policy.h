@@ -10,7 +10,7 @@
 #ifndef THICKET_ENGINE_RECORDING_POLICY_H
 #define THICKET_ENGINE_RECORDING_POLICY_H
 
-#include "state/sleep.h"
+#include "eval/recorded_think.h"
 #include "state/world.h"
 
 /* For a block that is not recorded, once its `recording_wait` is over. Returns NULL if it should
@@ -20,8 +20,8 @@ BlockSleep *recording_try(thk_world *world, Block *block);
 /* Returns whether the block can pay for a recorded think of these lanes. */
 bool recording_pay_for_think(thk_world *world, Block *block, BlockSleep *details, Lanes lanes);
 
-/* Call this before the lane's places are set. */
-void recording_pay_for_places(BlockSleep *details, unsigned lane, PlaceKind kind);
+/* Call this after a recorded think, before its places are set. */
+void recording_pay_for_places(BlockSleep *details, const Sleepers *sleepers);
 
 /* Wakes the block's agents, and sets the time of its next try. */
 void recording_stop(thk_world *world, Block *block);

@@ -197,7 +197,7 @@ static void store_topics(const Topics *read, Lanes thinking, Topics *stored, Sle
 
 static void store_places(Tick *tick, const Dependencies *read, unsigned lane, PlaceKind kind,
                          BlockSleep *details, Sleepers *sleepers) {
-    const Place *places = read->places[lane], *end = places + read->place_counts[lane];
+    const Place *places = dependencies_places(read, lane), *end = places + read->place_counts[lane];
     uint32_t count = 0;
     uint64_t hash = 0;
     for (const Place *place = places; place < end; place++) {
@@ -222,16 +222,16 @@ Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details) {
     SavedVars saved = saved_vars_create(tick->temporaries, tree->vars);
     Dependencies read;
     read.saved_vars = &saved;
-    read.awake = read.has_deadline = read.has_places = read.topics.count = 0;
     Snapshot before = take_snapshot(tick);
-    tick->cursor.dependencies = &read;
+    dependencies_begin(tick, &read);
     tick->cursor.is_indirect = true;
     /* Any expression may draw a random number, which counts up this var. */
     save_var(tick, tick->world->brain->vars.items[CELL_DRAWS], lanes);
     tree_tick(tick, tree, lanes);
     tick->cursor.dependencies = NULL;
 
-    Sleepers sleepers = {lanes & ~(read.awake | low_on_fuel(tick)), NEVER};
+    Sleepers sleepers = {lanes & ~(read.awake | low_on_fuel(tick)), NEVER,
+                         .many_place_reads = read.many_place_reads};
     if (sleepers.lanes)
         sleepers.lanes &= ~(sending_lanes(tick, &before.outbox) | changed_lanes(tick, &before) |
                             changed_vars(tick, &saved, sleepers.lanes));
@@ -246,5 +246,6 @@ Sleepers tree_tick_recorded(Tick *tick, Lanes lanes, BlockSleep *details) {
         FOR_EACH_LANE (lane, sleepers.lanes & read.has_places)
             store_places(tick, &read, lane, kind, details, &sleepers);
     }
+    dependencies_free(tick, &read);
     return sleepers;
 }

@@ -23,6 +23,7 @@ typedef struct {
     Time earliest; /* of their deadlines */
     bool has_new_topics;
     const NewPlaces *places;
+    size_t many_place_reads; /* see Dependencies */
 } Sleepers;
 
 /* Runs tree_tick, and writes the dependencies of the sleepers to `details`. */

@@ -6,6 +6,18 @@
 
 #include <float.h>
 
+void dependencies_begin(Tick *tick, Dependencies *dependencies) {
+    dependencies->awake = dependencies->has_deadline = 0;
+    dependencies->has_places = dependencies->has_many_places = 0;
+    dependencies->topics.count = dependencies->many_place_reads = 0;
+    tick->cursor.dependencies = dependencies;
+}
+
+void dependencies_free(const Tick *tick, Dependencies *dependencies) {
+    FOR_EACH_LANE (lane, dependencies->has_many_places)
+        heap_free(tick->buffers, dependencies->many_places[lane], sizeof(ManyPlaces));
+}
+
 void dependencies_add_topic(Dependencies *dependencies, uint32_t topic, Lanes lanes) {
     if (lanes && !topics_add(&dependencies->topics, topic, lanes)) dependencies->awake |= lanes;
 }
@@ -24,16 +36,47 @@ void dependencies_add_deadlines(Dependencies *dependencies, Time now, const Cell
     }
 }
 
+/* ---- Places ---- */
+
+/* The table's entry for the place. It is 0 if the place is not among the items. */
+static uint8_t *table_entry(ManyPlaces *many, const Place *place) {
+    size_t at = place_hash(0, place) % COUNT_OF(many->table);
+    while (many->table[at] && !places_equal(&many->items[many->table[at] - 1], place))
+        at = (at + 1) % COUNT_OF(many->table);
+    return &many->table[at];
+}
+
+static ManyPlaces *many_places(const Tick *tick, unsigned lane) {
+    Dependencies *dependencies = tick->cursor.dependencies;
+    if (has_lane(dependencies->has_many_places, lane)) return dependencies->many_places[lane];
+    ManyPlaces *many = heap_zeroed(tick->buffers, sizeof *many);
+    for (size_t i = 0; i < FEW_PLACES; i++) {
+        many->items[i] = dependencies->few_places[lane][i];
+        *table_entry(many, &many->items[i]) = (uint8_t)(i + 1);
+    }
+    dependencies->has_many_places |= lane_bit(lane);
+    return dependencies->many_places[lane] = many;
+}
+
 /* Returns false if the lane has no room for the place. */
-static bool add_place(Dependencies *dependencies, unsigned lane, const Place *place) {
+static bool add_place(const Tick *tick, unsigned lane, const Place *place) {
+    Dependencies *dependencies = tick->cursor.dependencies;
     uint8_t *count = &dependencies->place_counts[lane];
     if (!has_lane(dependencies->has_places, lane)) *count = 0;
     dependencies->has_places |= lane_bit(lane);
-    for (size_t i = 0; i < *count; i++) {
-        if (places_equal(&dependencies->places[lane][i], place)) return true;
+    for (size_t i = 0; *count <= FEW_PLACES && i < *count; i++) {
+        if (places_equal(&dependencies->few_places[lane][i], place)) return true;
     }
-    if (*count == MOST_PLACES) return false;
-    dependencies->places[lane][(*count)++] = *place;
+    if (*count < FEW_PLACES) {
+        dependencies->few_places[lane][(*count)++] = *place;
+    } else {
+        ManyPlaces *many = many_places(tick, lane);
+        uint8_t *entry = table_entry(many, place);
+        dependencies->many_place_reads++;
+        if (*entry || *count == MOST_PLACES) return *entry != 0;
+        many->items[*count] = *place;
+        *entry = ++*count;
+    }
     dependencies_add_topic(dependencies, places_topic(place->group, place->only_count),
                            lane_bit(lane));
     return true;
@@ -48,8 +91,7 @@ static bool add_value(const Tick *tick, unsigned lane, const Type *type, const C
     if (++*visits > (size_t)4 * MOST_PLACES) return false;
     if (type == &entity_type) {
         uint32_t slot = handle_slot(entity_if_alive(tick->entities, value->entity));
-        return !slot || add_place(tick->cursor.dependencies, lane,
-                                  &(Place){.group = ONE_ENTITY, .slot = slot});
+        return !slot || add_place(tick, lane, &(Place){.group = ONE_ENTITY, .slot = slot});
     }
     for (size_t i = 0; i < type->field_count; i++) {
         const TypeField *field = &type->fields[i];
@@ -77,8 +119,8 @@ void dependencies_add_entities(const Tick *tick, const Type *type, Values values
 void depend_on_existence(const Tick *tick, const Cell *entities, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
         uint32_t slot = handle_slot(entity_if_alive(tick->entities, entities[lane].entity));
-        if (slot && !add_place(tick->cursor.dependencies, lane,
-                               &(Place){.group = ONE_ENTITY, .only_count = true, .slot = slot}))
+        if (slot &&
+            !add_place(tick, lane, &(Place){.group = ONE_ENTITY, .only_count = true, .slot = slot}))
             depend_on_topic(tick, TOPIC_ANY_ENTITY, lane_bit(lane));
     }
 }
@@ -105,6 +147,6 @@ void depend_on_area(const Tick *tick, unsigned lane, uint32_t group, Shape from,
     for (size_t axis = 0; is_sphere && axis < VEC_WIDTH; axis++)
         place.sphere.centre[axis] = (float)from.point[axis].f;
     if (is_sphere) place.sphere.radius = (float)radius;
-    if (!is_sphere || !add_place(tick->cursor.dependencies, lane, &place))
+    if (!is_sphere || !add_place(tick, lane, &place))
         depend_on_topic(tick, group_topic(group), lane_bit(lane));
 }

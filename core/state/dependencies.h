@@ -19,19 +19,37 @@
 #include "state/sleep.h"
 #include "state/tick.h"
 
-/* An agent that reads more places than this depends on topics that include them. */
-enum { MOST_PLACES = 12 };
+/* An agent that reads more than MOST_PLACES depends on topics that include them. The limit is
+ * enough for a raid of 40 members, each with a target and a pet. */
+enum { FEW_PLACES = 12, MOST_PLACES = 128 };
+
+/* The places of an agent that has more than FEW_PLACES. */
+typedef struct {
+    uint8_t table[2 * MOST_PLACES]; /* a hash table of indexes into `items`, plus 1 */
+    Place items[MOST_PLACES];
+} ManyPlaces;
 
 /* What the agents of one block have read in one think. */
 typedef struct Dependencies {
     Lanes awake; /* the lanes that must think again, whatever they have read */
-    Lanes has_deadline, has_places;
+    Lanes has_deadline, has_places, has_many_places;
     Topics topics;
-    struct SavedVars *saved_vars;     /* see eval/recorded_think.c */
-    uint8_t place_counts[LANE_COUNT]; /* set only for the lanes of `has_places` */
-    Time deadlines[LANE_COUNT];       /* set only for the lanes of `has_deadline` */
-    Place places[LANE_COUNT][MOST_PLACES];
+    struct SavedVars *saved_vars;        /* see eval/recorded_think.c */
+    uint8_t place_counts[LANE_COUNT];    /* set only for the lanes of `has_places` */
+    Time deadlines[LANE_COUNT];          /* set only for the lanes of `has_deadline` */
+    size_t many_place_reads;             /* how often a place was looked up in a ManyPlaces */
+    ManyPlaces *many_places[LANE_COUNT]; /* in the tick's buffers; for `has_many_places` */
+    Place few_places[LANE_COUNT][FEW_PLACES];
 } Dependencies;
+
+static inline const Place *dependencies_places(const Dependencies *dependencies, unsigned lane) {
+    return has_lane(dependencies->has_many_places, lane) ? dependencies->many_places[lane]->items
+                                                         : dependencies->few_places[lane];
+}
+
+/* Starts to record the think of the tick's block. */
+void dependencies_begin(Tick *tick, Dependencies *dependencies);
+void dependencies_free(const Tick *tick, Dependencies *dependencies);
 
 void dependencies_add_topic(Dependencies *dependencies, uint32_t topic, Lanes lanes);
 void dependencies_add_deadlines(Dependencies *dependencies, Time now, const Cell *times,

@@ -17,7 +17,9 @@ typedef struct {
 
 const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
                            const Cell *arguments) {
-    Cell *count = variable_cells(world, signal->count, slot);
+    LaneAddress agent = world->entities.lane_addresses[slot];
+    Block *block = address_block(&world->blocks, agent);
+    Cell *count = var_cells(world, signal->count, block, address_lane(agent));
     if (count->i == MAX_WAITING_SIGNALS)
         return scratch_format(
             tick->temporaries, "agent %llu already has the limit of %d '%s' signals waiting",
@@ -25,9 +27,10 @@ const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *sig
     count->i++;
     for (size_t i = 0; i < signal->parameter_count; i++)
         list_append(&world->heap, signal->lists[i]->type,
-                    variable_cells(world, signal->lists[i], slot), &arguments[i * MAX_WIDTH]);
-    agent_block(world, slot)->signalled |= lane_bit(agent_lane(world, slot));
-    wake_agent(world, world->entities.lane_addresses[slot]);
+                    var_cells(world, signal->lists[i], block, address_lane(agent)),
+                    &arguments[i * MAX_WIDTH]);
+    block->signalled |= lane_bit(address_lane(agent));
+    if (has_sleepers(world)) wake_agent(world, agent);
     return NULL;
 }
 

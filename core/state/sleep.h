@@ -79,6 +79,7 @@ typedef struct BlockSleep {
     double credit;      /* see engine/recording_policy.h */
     uint64_t last_tick; /* in which `credit` was computed */
     uint32_t tree;
+    bool has_had_sleepers;
     /* The lanes that depend on their `places`. The others keep theirs in case they read them again.
      */
     Lanes has_places[PLACE_KINDS];

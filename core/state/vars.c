@@ -10,8 +10,7 @@ static void note_unread_signal(thk_world *world, Block *block, unsigned lane) {
     block->unread_signals |= lane_bit(lane);
 }
 
-/* Gives the agent in this lane a row in the side table. */
-static Cell *side_cells(thk_world *world, const Variable *var, Block *block, unsigned lane) {
+Cell *var_side_cells(thk_world *world, const Variable *var, Block *block, unsigned lane) {
     uint32_t row = side_add_row(world, var, block->slots[lane]);
     if (var->role == ROLE_SIGNAL) note_unread_signal(world, block, lane);
     return sparse_cells(side_column(world, var), row);
@@ -28,9 +27,7 @@ Cell *variable_cells(thk_world *world, const Variable *variable, uint32_t slot) 
     if (variable->storage == STORAGE_WORLD) return &world->globals[variable->offset];
     if (variable->storage == STORAGE_COLUMN) return column_cells(world, variable, slot);
     Block *block = address_block(&world->blocks, world->entities.lane_addresses[slot]);
-    const Variable *stored = tree_variable(block->tree, variable);
-    return stored ? block_value(block, stored, agent_lane(world, slot))
-                  : side_cells(world, variable, block, agent_lane(world, slot));
+    return var_cells(world, variable, block, agent_lane(world, slot));
 }
 
 /* ---- Moving. A move leaves the default behind, and changes no reference count. ---- */
@@ -49,7 +46,7 @@ void var_move_to_side(thk_world *world, Block *block, const Variable *stored, un
     Cell *value = block_value(block, stored, lane);
     bool was_written = is_written(block, stored, lane);
     if (!was_written && memcmp(value, var->initial, var->type->width * sizeof(Cell)) == 0) return;
-    move_value(var, side_cells(world, var, block, lane), value);
+    move_value(var, var_side_cells(world, var, block, lane), value);
     SparseColumn *column = side_column(world, var);
     bit_set_put(column->written, sparse_row(column, block->slots[lane]), was_written);
 }

@@ -3,11 +3,24 @@
 #ifndef THICKET_STATE_VARS_H
 #define THICKET_STATE_VARS_H
 
-#include "state/world.h"
+#include "state/side_table.h"
 
 /* The value of any variable, for writing. For a var, the entity must have a block. The value may
  * move when another entity is created or gets a value. Thinking agents must not call this. */
 Cell *variable_cells(thk_world *world, const Variable *variable, uint32_t slot);
+
+/* Gives the agent in this lane a row in the side table, and returns its cells. */
+Cell *var_side_cells(thk_world *world, const Variable *var, Block *block, unsigned lane);
+
+/* variable_cells for a var or a signal. It is inline because one signal may have many receivers. */
+static inline Cell *var_cells(thk_world *world, const Variable *var, Block *block, unsigned lane) {
+    const Variable *stored = tree_variable(block->tree, var);
+    if (stored) return block_value(block, stored, lane);
+    SparseColumn *column = has_lane(block->unread_signals, lane) ? side_column(world, var) : NULL;
+    uint32_t row = column ? sparse_row(column, block->slots[lane]) : 0;
+    return column && column->slots[row] ? sparse_cells(column, row)
+                                        : var_side_cells(world, var, block, lane);
+}
 
 /* Moves a lane's var to the side table, unless the var has its default and is not written. `stored`
  * is one of the vars of the block's tree. */

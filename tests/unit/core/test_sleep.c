@@ -286,6 +286,25 @@ static void only_a_var_that_ends_the_think_changed_keeps_its_agent_awake(void **
     fixture_close(&fixture);
 }
 
+static void a_member_of_a_raid_wakes_only_that_raid(void **state) {
+    (void)state;
+    Fixture fixture = sleeping_mobs("reactive_selector { when(count([m in pack where m.hp > 0 or "
+                                    "m.foe.hp > 0]) > 0) { run }  walk }");
+    Text raid = {0};
+    for (int id = 1; id <= 40; id++) text_add(&raid, "%s%d", id > 1 ? "," : "", id);
+    for (int id = 1; id <= 40; id++)
+        fixture_tick(&fixture, "{'update':[{'id':%d,'pack':[%s],'foe':%d},{'id':%d}]}", id,
+                     raid.bytes, 600 + id, 600 + id);
+    text_free(&raid);
+    for (int tick = 0; tick < 300; tick++) fixture_tick(&fixture, "{}");
+    assert_int_equal(sleepers(&fixture), MOBS);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'hp':1}]"), 0);
+    fixture.workspace->sleep_choice = CHOOSE_ALWAYS;
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':2,'hp':-1}]"), 40);
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':640,'hp':-1}]"), 40);
+    fixture_close(&fixture);
+}
+
 static void one_bit_skips_64_blocks_that_sleep(void **state) {
     (void)state;
     enum { AGENTS = 3 * 64 * 64 };
@@ -318,6 +337,7 @@ int main(void) {
         cmocka_unit_test(one_object_for_many_ids_wakes_only_those_that_had_another),
         cmocka_unit_test(unread_signals_are_listed_apart_from_sparse_fields),
         cmocka_unit_test(only_a_var_that_ends_the_think_changed_keeps_its_agent_awake),
+        cmocka_unit_test(a_member_of_a_raid_wakes_only_that_raid),
         cmocka_unit_test(one_bit_skips_64_blocks_that_sleep)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
