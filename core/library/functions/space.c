@@ -442,7 +442,7 @@ const Function space_functions[] = {
     {"distance(a: T, b?: U) -> float",
      "Between two entities, vecs or polygons, or from the agent to one. It is to the edge of a "
      "polygon, or of an entity that has a boundary, and 0 inside it.",
-     distance, SPATIAL, .opcode = OP_DISTANCE},
+     distance, SPATIAL, .opcode = OP_DISTANCE, .operands_without_agent = 2},
     {"`in`(point: vec, area: polygon) -> bool", .call = is_within, .reads_world = true,
      .opcode = OP_IN},
     {"`in`(e: entity, area: polygon) -> bool", .call = is_within, .reads_world = true,
@@ -450,18 +450,19 @@ const Function space_functions[] = {
     {"closest_point(of: T, from?: U) -> vec",
      "The point of an entity or a polygon that is nearest to the agent's position, or to `from`; "
      "that point itself if it is inside.",
-     closest_point, SPATIAL},
+     closest_point, SPATIAL, .operands_without_agent = 2},
     {"near(list: list<entity>, radius: float, from?: T) -> list<entity>",
      "Those at most `radius` from the agent, or from `from`: nearest first, ties by id, and never "
      "the agent.",
-     .eval = {near, near}, .reads_world = true, .specialise = specialise_near, .opcode = OP_NEAR},
+     .eval = {near, near}, .reads_world = true, .specialise = specialise_near, .opcode = OP_NEAR,
+     .operands_without_agent = 3},
     {"nearest(list: list<entity>, from?: T) -> entity",
      "The first that `near` would give at any radius, or `none`.", .eval = {nearest, nearest},
-     SPATIAL},
+     SPATIAL, .operands_without_agent = 2},
     {"in_cone(target: T, facing: vec, degrees: float, range: float = 1e300) -> bool",
      "Whether the target's closest point is within `range` of the agent's position, and within a "
      "cone that is `degrees` wide in all, around the direction `facing`. No value if that is the "
      "origin.",
-     in_cone, SPATIAL},
+     in_cone, SPATIAL, .operands_without_agent = ALWAYS_OF_AGENT},
     {"polygon(points: list<vec>) -> polygon", "The area that the points enclose.", make_polygon},
     {0}};

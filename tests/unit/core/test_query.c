@@ -84,6 +84,7 @@ static void a_query_reads_what_its_agent_would(void **state) {
     assert_value(*state, 5, "distance(foe) + unused", "9");
     assert_value(*state, 2, "[self, nearest(raider)]", "[2,7]");
     assert_value(*state, 7, "[pos.x, hp, unused]", "[3,100,4]");
+    assert_value(*state, 0, "best(e in agents by -e.hp)", "9");
     assert_value(*state, 3, "foe.hp", "null");
     assert_value(*state, 0, "near(raider, 1, from: vec(3, 3))", "[7]");
 }
@@ -96,7 +97,14 @@ static void mistakes_have_their_place(void **state) {
     assert_error(*state, 0, "doing(\"\")", THK_COMPILE, "column 7");
     assert_error(*state, 0, "in_state(\"flee\")", THK_COMPILE, "has a state 'flee'");
     assert_error(*state, 0, "hurt", THK_COMPILE, "line 4 of the brain: this is about the agent");
-    const char *const own[] = {"self", "mood", "tags"};
+    const char *const own[] = {"self",
+                               "mood",
+                               "count(near(raider, 5))",
+                               "distance(vec(1, 1))",
+                               "nearest(well)",
+                               "in_cone(vec(1, 1), vec(1, 0), 90)",
+                               "tags",
+                               "best(e in raider by -distance(e))"};
     for (size_t i = 0; i < LENGTH(own); i++)
         assert_error(*state, 0, own[i], THK_COMPILE, "the query has none");
     assert_error(*state, 8, "1", THK_NOT_FOUND, "no agent 8");
