@@ -93,7 +93,9 @@ static const Expr *call_let(Compiler *compiler, const Scope *scope, Symbol *let,
     }
     if (!check_arguments(compiler, scope, &let->signature, &term->arguments, term->site, &match))
         return NULL;
-    return expand_let(compiler, let, &match, hint);
+    const Expr *value = expand_let(compiler, let, &match, hint);
+    if (value) lint_let_use(compiler, let, value, term->site);
+    return value;
 }
 
 void check_let_alone(Compiler *compiler, Symbol *let) {
