@@ -248,6 +248,8 @@ const Feature features[] = {
     THINKING("lists"),
     THINKING("maps"),
     THINKING("tasks"),
+    THINKING("bound_names"),
+    THINKING("tree_reuse"),
     THINKING("space"),
     THINKING("signals"),
     THINKING("claims"),
