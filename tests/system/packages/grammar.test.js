@@ -42,7 +42,9 @@ test("the grammar knows every keyword of the language", () => {
   const literals = captured(read("core/compiler/check_name.c"), /\{"(\w+)", &\w+_type,/g);
   const values = read("docs/language.md").match(/^\| type \|.*?\n\n/ms)[0];
   const types = captured(values, /^\|(.*?)\|/gm).flatMap((cell) => captured(cell, /`([a-z]+)/g));
-  const expected = new Set([...parser, ...literals, ...types, "self"]);
+  const expected = new Set([...parser, ...literals, ...types, "self", "heatmap"]);
+  // These are words of its messages.
+  for (const word of ["column", "member"]) expected.delete(word);
   const found = new Set(keywordsIn(read("tests/system/packages/keywords.brain")));
   assert.deepEqual([...found].sort(), [...expected].sort());
 });
@@ -56,6 +58,11 @@ test("a keyword is a name where the parser doesn't expect it", () => {
     ['tree t { say("if # not") } # else', "tree"],
     ["tree t { var n: int in 0..3 = 1  if(true) { idle } }", "tree var int in if true"],
     ["action a\naction b\n{ cost 1 }\nlet c = cost", "action action cost let"],
+    ["field table: int  var record: bool  tag use  let module = keep", "field int var bool tag let"],
+    ["table T { from: int, tag: bool } { use  tree }  module m  use a, b", "table int bool module use"],
+    ["signal hit(by: entity) keep 5s  tree t { on(hit) { go(by, 1 - by) } }", "signal entity keep tree"],
+    ["let a = sorted(e in by where not by is ox\n  by -e.hp)", "let in where not is by"],
+    ["tree t(slot: tree) { let  slot  let n = hp > 1 and true  let }", "tree tree let and true"],
   ]) {
     assert.equal(keywordsIn(source).join(" "), keywords, source);
   }
@@ -85,15 +92,29 @@ test("names, numbers, strings and comments are whole tokens", () => {
   );
 });
 
+test("a map's keys and a let's operands are values, and a module's node is one name", () => {
+  const source = "let m = {a: b}  tree t { let c = d > e  set(m, {f: g})  pack.howl  defer { h } }";
+  const named = (wanted) =>
+    tokens(source)
+      .filter(([, scope]) => scope === wanted)
+      .map(([text]) => text)
+      .join(" ");
+  assert.equal(named("variable.other.brain"), "a b c d e m f g");
+  assert.equal(named("entity.name.function.brain"), "m t set pack.howl defer h");
+});
+
 test("an open quote or parenthesis spoils nothing after its tree", () => {
   assert.deepEqual(keywordsIn('tree t { say("oops\n}\nfield hp: int'), ["tree", "field", "int"]);
 });
 
 test("every declaration of the example games is found", () => {
-  for (const game of ["guards", "zone", "colony", "village"]) {
-    const source = read(`clients/examples/${game}/${game}.brain`);
+  const files = readdirSync(at("clients/examples"), { recursive: true });
+  const brains = files.filter((file) => file.endsWith(".brain"));
+  assert.ok(brains.length >= 4);
+  for (const game of brains) {
+    const source = read(`clients/examples/${game}`);
     const found = tokens(source).filter(([, scope]) => scope === "storage.type.brain");
-    const written = captured(source, /^(?: +(?=var ))?([a-z]+) /gm);
+    const written = captured(source, /^(?: +(?=var |let ))?([a-z]+) /gm);
     assert.deepEqual(found.map(([text]) => text), written, game);
   }
 });
