@@ -25,7 +25,7 @@ add_dependencies(thicket-bench thicket thicketd)
 
 # These check only that the commands and plans are right. A missed target never fails a run.
 foreach(name guard small-worlds large-tree varied-tree space space-more storage small-plan
-             threads waiting cores neighbours idle creature-types)
+             threads waiting cores neighbours idle creature-types modules table-columns)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
 add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)

@@ -42,6 +42,8 @@ bool bench_guard_100k(const Settings *settings);
 bool bench_small_worlds(const Settings *settings);
 bool bench_large_tree(const Settings *settings);
 bool bench_varied_tree(const Settings *settings);
+bool bench_modules(const Settings *settings);
+bool bench_table_columns(const Settings *settings);
 bool bench_open_world(const Settings *settings);
 bool bench_idle(const Settings *settings);
 bool bench_creature_types(const Settings *settings);

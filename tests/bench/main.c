@@ -35,6 +35,8 @@ static const Benchmark benchmarks[] = {
     {"space", "10,000 moving agents pick the weakest enemy near, beside a C grid", bench_space},
     {"space-100k", "100,000 of them at the same density, beside 10,000", bench_space_100k},
     {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
+    {"modules", "compiling a brain of 300 modules and 20,000 lines", bench_modules},
+    {"table-columns", "reading a table's columns, beside reading fields", bench_table_columns},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
     {"small-plan", "a small plan query, beside a bare TCP echo of the same bytes",
      bench_small_plan},

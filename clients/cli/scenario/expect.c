@@ -37,7 +37,19 @@ static bool has_tags_of(thk_value tags, thk_value other) {
     return true;
 }
 
+/* A member that either record leaves out is not compared. */
+static bool has_same_members(const thk_type *type, thk_value a, thk_value b) {
+    for (size_t i = 0; i < type->field_count; i++) {
+        thk_value name = thk_string(type->fields[i].name);
+        const thk_value *first = find_key(&string_value_type, a, name),
+                        *second = find_key(&string_value_type, b, name);
+        if (first && second && !is_same(type->fields[i].type, *first, *second)) return false;
+    }
+    return true;
+}
+
 static bool is_same(const thk_type *type, thk_value a, thk_value b) {
+    if (type->kind == THK_TYPE_RECORD) return has_same_members(type, a, b);
     if (type->kind == THK_TYPE_MAP) return has_entries_of(type, a, b) && has_entries_of(type, b, a);
     if (type->element == &tag_name_type) return has_tags_of(a, b) && has_tags_of(b, a);
     if (type->element || type->kind == THK_TYPE_VEC) {
@@ -137,14 +149,28 @@ static thk_value value_in(Runner *runner, thk_value report, const Step *step) {
     if (step->type == &tree_name_type || step->type->element == &tag_name_type ||
         (step->entity && strcmp(step->name, "think") == 0))
         return thk_get(report, step->name);
-    if (step->key_type) {
-        const thk_value *found = find_key(step->key_type, value, step->key);
-        return found ? *found : default_of(step->type);
-    }
     if (step->type->kind != THK_TYPE_QUEUE) return value;
     thk_value *items = NEW_ARRAY(&runner->arena, thk_value, value.count);
     for (uint32_t i = 0; i < value.count; i++) items[i] = thk_get(thk_item(value, i), "item");
     return thk_array(items, value.count);
+}
+
+/* Returns false if the value has no such part. */
+static bool find_part(const Step *step, thk_value *value) {
+    for (const PartKey *part = step->keys.items; part && part < step->keys.items + step->keys.count;
+         part++) {
+        const thk_type *whole = part->whole;
+        if (whole->kind == THK_TYPE_LIST) {
+            if (part->key.as.uint >= value->count) return false;
+            *value = thk_item(*value, (uint32_t)part->key.as.uint);
+            continue;
+        }
+        const thk_value *found =
+            find_key(whole->key ? whole->key : &string_value_type, *value, part->key);
+        if (!found && (!whole->element || whole->element->kind == THK_TYPE_RECORD)) return false;
+        *value = found ? *found : default_of(whole->element);
+    }
+    return true;
 }
 
 static bool holds(const Step *step, thk_value actual) {
@@ -163,6 +189,7 @@ static bool expect_value(Runner *runner, const Step *step) {
     else if (thk_world_inspect(runner->world, runner->workspace, step->entity->id, &report, &error))
         return fail_step(runner, step, "it has been removed");
     thk_value actual = value_in(runner, report, step);
+    if (!find_part(step, &actual)) return fail_step(runner, step, "it has no such item or key");
     if (holds(step, actual)) return true;
     show_failure(runner, step);
     fputs("    it is ", stdout);

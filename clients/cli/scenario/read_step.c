@@ -23,13 +23,17 @@ static bool read_value_name(Reader *reader, Step *step) {
                             name->text, name->text);
     step->type = step->entity ? reader_look_up(reader, &words->own, "field or var")
                               : reader_look_up(reader, &words->globals, "global");
-    if (step->type) step->name = name->text;
+    if (step->type) step->name = reader->name;
     return step->type != NULL;
 }
 
-/* `gwen.hp`, or `gold`. */
+/* `gwen.hp`, or `gold`. A global's name may have a dot too, or a member after it. */
 static bool read_place(Reader *reader, Step *step) {
-    if (reader_sees(reader, 1, ".")) {
+    const Names *globals = &reader->suite->words.globals;
+    const char *whole = reader_name_with_module(reader);
+    bool is_global = whole && !reader_find_entity(reader, reader->next->text) &&
+                     (names_find(globals, whole) || names_find(globals, reader->next->text));
+    if (reader_sees(reader, 1, ".") && !is_global) {
         step->entity = read_entity_name(reader);
         if (!step->entity) return false;
         reader->next++;
@@ -97,14 +101,10 @@ static bool read_send(Reader *reader, Step step) {
     Arena *arena = reader->arena;
     Pattern signal;
     if (!read_pattern(reader, &reader->suite->words.signals, "signal", &signal)) return false;
-    MapBuilder message = {0}, arguments = {0};
-    for (size_t i = 0; i < signal.callable->count; i++) {
-        if (signal.arguments[i])
-            map_put(arena, &arguments, signal.callable->parameters[i], *signal.arguments[i]);
-    }
+    MapBuilder message = {0};
     step.name = signal.callable->name;
     map_put(arena, &message, "signal", thk_string(step.name));
-    map_put(arena, &message, "args", map_value(arguments));
+    map_put(arena, &message, "args", pattern_as_map(arena, &signal));
 
     int reach = reader_choose(reader, (const char *[]){"to", "at"}, 2, "'to' or 'at'");
     if (reach < 0) return false;
@@ -189,16 +189,43 @@ static bool read_expected_commands(Reader *reader, Step step) {
     return add(reader, step);
 }
 
+static const thk_type *read_member(Reader *reader, const thk_type *record, thk_value *name) {
+    Names members = {0};
+    for (size_t i = 0; i < record->field_count; i++)
+        names_add(&members, reader->arena, record->fields[i].name, (void *)record->fields[i].type);
+    const thk_type *type = reader_look_up(reader, &members, "member");
+    if (type) *name = thk_string(reader->name);
+    return type;
+}
+
+/* Reads any number of `[key]`, `[index]` and `.member`. */
+static bool read_part(Reader *reader, Step *step) {
+    for (;;) {
+        PartKey part = {step->type};
+        thk_type_kind kind = step->type->kind;
+        if (kind == THK_TYPE_RECORD && reader_takes(reader, ".")) {
+            step->type = read_member(reader, part.whole, &part.key);
+            if (!step->type) return false;
+        } else if ((kind == THK_TYPE_MAP ||
+                    (kind == THK_TYPE_LIST && part.whole->element != &tag_name_type)) &&
+                   reader_takes(reader, "[")) {
+            step->type = part.whole->element;
+            if (!read_typed(reader, kind == THK_TYPE_MAP ? part.whole->key : &int_value_type,
+                            &part.key) ||
+                !reader_needs(reader, "]"))
+                return false;
+        } else {
+            return true;
+        }
+        PUSH_IN(reader->arena, step->keys, part);
+    }
+}
+
 static bool read_expected_value(Reader *reader, Step step) {
     static const char *const relations[RELATION_COUNT] = {"==", "!=", "<", "<=", ">", ">="};
     step.kind = STEP_EXPECT_VALUE;
     if (!read_place(reader, &step)) return false;
-    if (step.type->kind == THK_TYPE_MAP && reader_takes(reader, "[")) {
-        step.key_type = step.type->key;
-        step.type = step.type->element;
-        if (!read_typed(reader, step.key_type, &step.key) || !reader_needs(reader, "]"))
-            return false;
-    }
+    if (!read_part(reader, &step)) return false;
     int relation = reader_choose(reader, relations, RELATION_COUNT, "==, !=, <, <=, > or >=");
     if (relation < 0) return false;
     step.relation = (Relation)relation;

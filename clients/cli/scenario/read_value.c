@@ -48,10 +48,12 @@ static bool read_list(Reader *reader, const thk_type *element, thk_value *value)
 
 static bool read_key(Reader *reader, const thk_type *type, Names *seen, thk_value *key) {
     if (!read_typed(reader, type, key)) return false;
-    const thk_syntax_token *name = reader->next - 1;
-    if (names_find(seen, name->text))
-        return reader_error(reader, name->range, "this key is given twice");
-    names_add(seen, reader->arena, name->text, (void *)name);
+    const char *text = key->kind == THK_TEXT ? key->as.text
+                                             : scratch_format(reader->arena, "%llu",
+                                                              (unsigned long long)key->as.uint);
+    if (names_find(seen, text))
+        return reader_error(reader, reader->next[-1].range, "this key is given twice");
+    names_add(seen, reader->arena, text, (void *)text);
     return true;
 }
 
@@ -110,7 +112,7 @@ static bool read_heatmap(Reader *reader, thk_value *value) {
 
 static bool read_name(Reader *reader, const Names *names, const char *what, thk_value *value) {
     if (!reader_look_up(reader, names, what)) return false;
-    *value = thk_string(reader->next[-1].text);
+    *value = thk_string(reader->name);
     return true;
 }
 
@@ -122,6 +124,37 @@ static bool read_text(Reader *reader, const thk_type *type, thk_value *value) {
         reader_needs_kind(reader, THK_TOKEN_STRING, "a string in double quotes");
     if (text) *value = thk_string(text->text);
     return text != NULL;
+}
+
+/* Takes the type's name, if that comes next. The name of its module may be left out. */
+static bool takes_type_name(Reader *reader, const thk_type *type, const char *follower) {
+    const char *dot = strchr(type->name, '.');
+    size_t ahead = dot && reader_sees(reader, 1, ".") && reader_sees(reader, 2, dot + 1) ? 2 : 0;
+    bool is_next = reader_sees(reader, ahead, dot ? dot + 1 : type->name) &&
+                   reader_sees(reader, ahead + 1, follower);
+    if (is_next) reader->next += ahead + 2;
+    return is_next;
+}
+
+static bool read_arguments(Reader *reader, Pattern *pattern);
+
+/* A member that is left out gets its default, or is not compared. */
+static bool read_record(Reader *reader, const thk_type *type, thk_value *value) {
+    if (!takes_type_name(reader, type, "("))
+        return reader_expected(reader, scratch_format(reader->arena, "%s(...)", type->name));
+    size_t count = type->field_count;
+    Callable members = {.name = type->name,
+                        .count = count,
+                        .parameters = NEW_ARRAY(reader->arena, const char *, count),
+                        .types = NEW_ARRAY(reader->arena, const thk_type *, count)};
+    for (size_t i = 0; i < count; i++) {
+        members.parameters[i] = type->fields[i].name;
+        members.types[i] = type->fields[i].type;
+    }
+    Pattern pattern = {&members, NEW_ARRAY(reader->arena, const thk_value *, count)};
+    if (!read_arguments(reader, &pattern)) return false;
+    *value = pattern_as_map(reader->arena, &pattern);
+    return true;
 }
 
 bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
@@ -139,7 +172,7 @@ bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
     case THK_TYPE_FLOAT: return read_number(reader, type, value);
     case THK_TYPE_STRING: return read_text(reader, type, value);
     case THK_TYPE_ENUM:
-        if (reader_sees(reader, 0, type->name) && reader_sees(reader, 1, ".")) reader->next += 2;
+        takes_type_name(reader, type, ".");
         return read_name(reader, names_find(&reader->suite->words.enum_members, type->name),
                          type->name, value);
     case THK_TYPE_VEC: return read_vec(reader, value);
@@ -152,6 +185,7 @@ bool read_typed(Reader *reader, const thk_type *type, thk_value *value) {
         return reader_needs(reader, "polygon") && reader_needs(reader, "(") &&
                read_list(reader, &vec_value_type, value) && reader_needs(reader, ")");
     case THK_TYPE_HEATMAP: return read_heatmap(reader, value);
+    case THK_TYPE_RECORD: return read_record(reader, type, value);
     case THK_TYPE_MAP: return read_map(reader, type, value);
     default: return read_list(reader, type->element, value);
     }
@@ -178,11 +212,9 @@ static int read_parameter(Reader *reader, const Callable *callable, size_t posit
     return -1;
 }
 
-bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern) {
-    const Callable *callable = reader_look_up(reader, callables, what);
-    if (!callable) return false;
-    *pattern = (Pattern){callable, NEW_ARRAY(reader->arena, const thk_value *, callable->count)};
-    if (!reader_takes(reader, "(")) return true;
+/* From after the opening parenthesis. */
+static bool read_arguments(Reader *reader, Pattern *pattern) {
+    const Callable *callable = pattern->callable;
     for (size_t position = 0; !reader_takes(reader, ")"); position++) {
         thk_range range = reader->next->range;
         int index = read_parameter(reader, callable, position);
@@ -195,4 +227,20 @@ bool read_pattern(Reader *reader, const Names *callables, const char *what, Patt
             return false;
     }
     return true;
+}
+
+bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern) {
+    const Callable *callable = reader_look_up(reader, callables, what);
+    if (!callable) return false;
+    *pattern = (Pattern){callable, NEW_ARRAY(reader->arena, const thk_value *, callable->count)};
+    return !reader_takes(reader, "(") || read_arguments(reader, pattern);
+}
+
+thk_value pattern_as_map(Arena *arena, const Pattern *pattern) {
+    MapBuilder given = {0};
+    for (size_t i = 0; i < pattern->callable->count; i++) {
+        if (pattern->arguments[i])
+            map_put(arena, &given, pattern->callable->parameters[i], *pattern->arguments[i]);
+    }
+    return map_value(given);
 }

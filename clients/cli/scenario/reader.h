@@ -14,6 +14,7 @@ typedef struct {
     Suite *suite;
     Scenario *scenario;
     Names setup_entities, entities; /* of NamedEntity */
+    const char *name;               /* the last one that reader_look_up took */
     bool compares;                  /* the statement is an `expect` */
     bool has_ticked, setup_has_ticked, has_changes, setup_has_changes;
 } Reader;
@@ -33,7 +34,9 @@ bool reader_expected(Reader *reader, const char *wanted);
 bool reader_error(Reader *reader, thk_range range, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The index of the next token among `words`, or -1. */
 int reader_choose(Reader *reader, const char *const *words, size_t count, const char *wanted);
-/* Takes a name, and gives what `names` has for it. */
+/* The next name with its module's, as in `wolves.den`. NULL unless a dot and a name follow it. */
+const char *reader_name_with_module(const Reader *reader);
+/* Takes a name, which may have its module's, and gives what `names` has for it. */
 void *reader_look_up(Reader *reader, const Names *names, const char *what);
 const NamedEntity *reader_find_entity(const Reader *reader, const char *name);
 const NamedEntity *read_entity_name(Reader *reader);
@@ -43,6 +46,8 @@ const NamedEntity *read_entity_name(Reader *reader);
 bool read_typed(Reader *reader, const thk_type *type, thk_value *value);
 /* A name from `callables`, and any of its arguments. */
 bool read_pattern(Reader *reader, const Names *callables, const char *what, Pattern *pattern);
+/* The arguments that were given, by name. */
+thk_value pattern_as_map(Arena *arena, const Pattern *pattern);
 
 /* ---- read_step.c ---- */
 

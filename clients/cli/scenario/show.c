@@ -33,6 +33,17 @@ static void show_map(const Runner *runner, const thk_type *type, thk_value map) 
     putchar('}');
 }
 
+static void show_record(const Runner *runner, const thk_type *type, thk_value record) {
+    show_text(type->name);
+    for (size_t i = 0; i < type->field_count; i++) {
+        fputs(i ? ", " : "(", stdout);
+        show_text(type->fields[i].name);
+        fputs(": ", stdout);
+        show_value(runner, type->fields[i].type, thk_get(record, type->fields[i].name));
+    }
+    putchar(')');
+}
+
 void show_value(const Runner *runner, const thk_type *type, thk_value value) {
     if (value.kind == THK_NIL) {
         fputs("none", stdout);
@@ -47,6 +58,8 @@ void show_value(const Runner *runner, const thk_type *type, thk_value value) {
         putchar(')');
     } else if (type->kind == THK_TYPE_MAP) {
         show_map(runner, type, value);
+    } else if (type->kind == THK_TYPE_RECORD) {
+        show_record(runner, type, value);
     } else if (type->element) {
         fputs(type->kind == THK_TYPE_POLYGON ? "polygon([" : "[", stdout);
         show_items(runner, type->element, value, value.count);

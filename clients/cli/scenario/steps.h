@@ -61,6 +61,12 @@ typedef enum {
     STEP_EXPECT_VALUE
 } StepKind;
 
+/* One step into a value: a key of a map, an index of a list, or the name of a record's member. */
+typedef struct {
+    const thk_type *whole;
+    thk_value key;
+} PartKey;
+
 typedef struct {
     StepKind kind;
     thk_range range;
@@ -70,8 +76,7 @@ typedef struct {
     thk_value value;           /* also a whole signal, or an action's answer */
     double amount;             /* of ticks or seconds */
 
-    const thk_type *key_type; /* NULL unless one key of a map is expected */
-    thk_value key;
+    VECTOR(PartKey) keys; /* from the named value to the part of it that is expected */
     Relation relation;
 
     Verb verb;

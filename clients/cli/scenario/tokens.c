@@ -73,20 +73,40 @@ int reader_choose(Reader *reader, const char *const *words, size_t count, const 
     return -1;
 }
 
-static const char *printable_name(Reader *reader, const thk_syntax_token *name) {
-    return text_printable(reader->arena, name->text, strlen(name->text), SIZE_MAX);
+static const char *printable_name(Reader *reader, const char *name) {
+    return text_printable(reader->arena, name, strlen(name), SIZE_MAX);
+}
+
+const char *reader_name_with_module(const Reader *reader) {
+    const thk_syntax_token *token = reader->next;
+    bool has_two = reader->end - token > 2 && token->kind == THK_TOKEN_NAME &&
+                   reader_sees(reader, 1, ".") && token[2].kind == THK_TOKEN_NAME;
+    return has_two ? scratch_format(reader->arena, "%s.%s", token->text, token[2].text) : NULL;
+}
+
+/* Takes `name` as the guess if it is the wanted name with a module's before it. */
+static void guess_in_module(void *context, const char *name) {
+    Guess *guess = context;
+    const char *dot = strchr(name, '.');
+    if (!guess->best && dot && strcmp(dot + 1, guess->wanted) == 0) guess->best = name;
 }
 
 void *reader_look_up(Reader *reader, const Names *names, const char *what) {
+    const char *whole = reader_name_with_module(reader);
     const thk_syntax_token *name = reader_needs_kind(
         reader, THK_TOKEN_NAME, scratch_format(reader->arena, "the %s's name", what));
     if (!name) return NULL;
-    void *thing = names_find(names, name->text);
+    /* Otherwise the dot starts a record's member. */
+    bool has_module = whole && (names_find(names, whole) || !names_find(names, name->text));
+    if (has_module) reader->next += 2;
+    reader->name = has_module ? whole : name->text;
+    void *thing = names_find(names, reader->name);
     if (thing) return thing;
-    Guess guess = {.wanted = name->text};
+    Guess guess = {.wanted = reader->name};
     names_offer(names, &guess);
+    if (!guess.best) names_visit(names, guess_in_module, &guess);
     reader_error(reader, name->range, "the brain has no %s '%s'%s", what,
-                 printable_name(reader, name), guess_suffix(&guess, reader->arena));
+                 printable_name(reader, reader->name), guess_suffix(&guess, reader->arena));
     return NULL;
 }
 
@@ -105,6 +125,6 @@ const NamedEntity *read_entity_name(Reader *reader) {
     names_offer(&reader->entities, &guess);
     names_offer(&reader->setup_entities, &guess);
     reader_error(reader, name->range, "no agent or entity '%s' has been declared%s",
-                 printable_name(reader, name), guess_suffix(&guess, reader->arena));
+                 printable_name(reader, name->text), guess_suffix(&guess, reader->arena));
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* Makes records and maps, and reads the members of records and the columns of tables. Only the
  * compiler calls these, so their signatures do not tell their real operands. */
 #include "eval/call.h"
+#include "library/functions/table_columns.h"
 #include "library/functions/tables.h"
 #include "value/record.h"
 
@@ -55,7 +56,8 @@ static Values read_column(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) 
     const TypeField *field = expr_field(expr);
     Values rows = expr_eval(tick, expr->operands[0], lanes, buffer);
     unsigned width = field->type->width;
-    FOR_EACH_LANE (lane, rows.valid)
+    if (width == 1) read_column_cells(expr, rows.cells, rows.valid, out);
+    FOR_EACH_LANE (lane, width == 1 ? 0 : rows.valid)
         cells_copy(&out[lane * width], table_value(field, rows.cells[lane].i), width);
     return (Values){out, rows.valid};
 }
@@ -69,5 +71,5 @@ const Function record_functions[] = {
     {"`{member}`(record: T, number: int) -> U", .eval = ON_EVERY_ISA(read_member),
      .opcode = OP_RECORD_MEMBER},
     {"`{column}`(row: T, number: int) -> U", .eval = ON_EVERY_ISA(read_column),
-     .opcode = OP_TABLE_COLUMN},
+     .wide = &read_column_wide, .opcode = OP_TABLE_COLUMN},
     {0}};

@@ -1,6 +1,7 @@
 /* The operators of operator_steps.h for wide blocks. */
 #include "eval/wide_block.h"
 #include "library/functions/operator_loops.h"
+#include "library/functions/table_columns.h"
 
 /* From this many lanes on, the vectorised loop over all lanes is the faster one. A comparison
  * stores no results, so that loop costs it less. */
@@ -39,6 +40,17 @@ ALWAYS_INLINE WideLanes run(Step step, WideTick *tick, WideValues left, const Wi
     }
     return marked;
 }
+
+static WideValues read_column(WideTick *tick, const Expr *expr, WideLanes lanes, Cell *out) {
+    Cell buffer[WIDE_LANE_COUNT];
+    WideValues rows = wide_expr_eval(tick, expr->operands[0], lanes, buffer);
+    FOR_EACH_LANE (block, wide_lanes_blocks(rows.valid))
+        read_column_cells(expr, wide_cell(rows.cells, block * LANE_COUNT), rows.valid[block],
+                          &out[block * LANE_COUNT]);
+    return (WideValues){wide_cells_in(out), rows.valid};
+}
+
+const struct WideOperatorCode read_column_wide = {.eval = read_column};
 
 #include "eval/wide_names.h"
 

@@ -99,7 +99,8 @@ static const Scenario scenarios[] = {
      SPELL "tree fixed(const number: int) { say(number) }"},
 
     /* ---- Planning ---- */
-    {"the planner reads a table", "achieve(n >= 43)", "> +cast('howl') | ok:cast > +cast('roar')",
+    {"the planner reads a table", "achieve(n >= 80)",
+     "> +cast('howl') | ok:cast > +cast('howl') | ok:cast > ok",
      SPELL "action cast(what: Spell) { needs what != bite  effect n += what.id  cost 1 }"},
     {"the planner reads the column of a row that it changes", "achieve(held.range > 6)",
      "> +learn | ok:learn > +practise",

@@ -16,10 +16,10 @@ static void expect_text(const char *source, thk_range range, const char *expecte
 
 /* Writes a leaf as kind<text>, and another node as kind(children). A '!' marks an error. */
 static void write_node(Text *out, const char *source, const thk_syntax_node *node) {
-    static const char *const kinds[] = {
-        "file",   "error",     "declare", "new",      "parameter",  "type",
-        "clause", "block",     "node",    "argument", "literal",    "name",
-        "call",   "operation", "member",  "list",     "parentheses"};
+    static const char *const kinds[] = {"file",     "error",   "declare", "new",        "parameter",
+                                        "type",     "clause",  "row",     "block",      "node",
+                                        "argument", "literal", "name",    "call",       "operation",
+                                        "member",   "map",     "list",    "parentheses"};
     text_add(out, "%s%s", kinds[node->kind], node->has_error ? "!" : "");
     if (!node->first_child)
         text_add(out, "<%.*s>", (int)node->range.size, source + node->range.offset);
