@@ -155,15 +155,33 @@ static const Ref *input_of(const Lowering *lowering, const Expr *expr) {
     return intern(lowering, (Ref){REF_INPUT, .type = expr->type, .read = expr});
 }
 
+/* Returns a number, a bool, an enum or an entity that tells this part of a variable from the
+ * others. For a path of constants, that is their hash. Returns NULL if there is no such value. An
+ * item of a list has none, because a step that changes the list may move it. */
+static const Expr *key_of_part(const Lowering *lowering, const Expr *part) {
+    if (expr_calls(part, OP_MAP_VALUE) && !is_path_step(part->operands[0]) &&
+        is_scalar(part->operands[1]->type))
+        return part->operands[1];
+    uint64_t hash = 0;
+    for (const Expr *step = part; is_path_step(step); step = step->operands[0]) {
+        if (expr_calls(step, OP_LIST_ITEM) || step->operands[1]->kind != EXPR_CONSTANT) return NULL;
+        hash = expr_content_hash(lowering->compiler->brain, hash, step->operands[1]);
+    }
+    return expr_constant(lowering->compiler, &int_type, &(Cell){.bits = hash}, part->site);
+}
+
 /* NULL unless the expression is just something that steps change. */
 static const Ref *changing_ref(const Lowering *lowering, const Expr *expr) {
     bool is_member = expr_calls(expr, OP_IN) && expr->operands[1]->type->kind == TYPE_LIST;
     const Expr *base = is_member ? expr->operands[1] : target_base(expr);
-    const Expr *key = base == expr ? NULL : expr->operands[!is_member];
     if (base->kind != EXPR_VARIABLE || !base->variable->is_planned || !is_scalar(expr->type))
         return NULL;
+    const Expr *key = is_member      ? expr->operands[0]
+                      : base == expr ? NULL
+                                     : key_of_part(lowering, expr);
     const Expr *owner = base->operand_count ? base->operands[0] : NULL;
-    if ((key && !is_scalar(key->type)) || changes(lowering, key) || changes(lowering, owner))
+    if ((base != expr && !(key && is_scalar(key->type))) || changes(lowering, key) ||
+        changes(lowering, owner))
         return NULL;
     return intern(lowering, (Ref){is_member ? REF_MEMBER : REF_VALUE, 0, expr->type, expr,
                                   base->variable, owner, key});
@@ -299,7 +317,10 @@ bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *e
     *effect = (Effect){changing_ref(lowering, place), source->adds, {{.i = !source->removes}}};
     if (!source->item) effect->value = lower_operand(lowering, source->value);
     if (!effect->ref)
-        give_up(lowering, place, "its entity or its key depends on what steps change");
+        give_up(lowering, place,
+                is_path_step(place) && !key_of_part(lowering, place)
+                    ? "it is an item of a list, or is reached by keys that are not constants"
+                    : "its entity or its key depends on what steps change");
     return effect->ref != NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include <thicket/wire/methods.h>
 
+#include "support/diagnostics.h"
 #include "support/system.h"
 
 void feature_run_begin(FeatureRun *run) {
