@@ -94,8 +94,8 @@ static bool has_running_cells(const Node *node) {
 /* Whether a new node can take over a child that is running already. */
 static bool can_adopt(const Node *node) {
     const NodeType *type = node->type;
-    return !type->is_opaque && !type->whole && type->children != CHILDREN_PARTS &&
-           (type->reload.adopt || !has_running_cells(node));
+    return !type->is_opaque && !type->ticks_children_late && !type->whole &&
+           type->children != CHILDREN_PARTS && (type->reload.adopt || !has_running_cells(node));
 }
 
 const NodeEdit *tree_edit_anchor(const TreeEdit *tree, const Node *old) {
