@@ -117,8 +117,11 @@ typedef struct {
 /* `name` may be NULL. */
 static void offer(NodeSearch *search, const Node *node, const char *name) {
     if (!name) return;
+    const char *dot = strchr(name, '.');
     if (strcmp(name, search->guess.wanted) == 0)
         PUSH_IN(search->arena, search->ids, (Cell){.i = node->id});
+    else if (dot && strcmp(dot + 1, search->guess.wanted) == 0)
+        search->guess = (Guess){search->guess.wanted, .best = name}; /* its module is missing */
     else if (!search->ids.count) guess_offer(&search->guess, name);
 }
 

@@ -47,6 +47,8 @@ class Folders(CliTest):
         expected = [("combat.hit", {"power": 37}), ("combat.hit", {"power": 1}), ("idle_about", {})]
         self.assertEqual(self.first_commands("ai"), expected)
         self.assertEqual(self.first_commands("whole"), expected)
+        self.assertEqual(self.thicket("query", "ai", 'doing("combat.hit")')[0], "[1, 2]\n")
+        self.assertIn("mean 'combat.hit'", self.thicket("query", "ai", 'doing("hit")', status=1)[1])
 
     def test_a_bundle_has_the_files_in_order_and_needs_no_spreadsheet(self):
         bundle = self.thicket("bundle", "ai")[0]

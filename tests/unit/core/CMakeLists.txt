@@ -35,6 +35,8 @@ target_sources(test_core_wide_blocks PRIVATE quiet_game.c)
 # It calls the functions directly, and compares them with the C library's.
 target_include_directories(test_core_elementary PRIVATE "${PROJECT_SOURCE_DIR}/core")
 target_link_libraries(test_core_elementary PRIVATE m)
+# It counts the sleepers.
+target_include_directories(test_core_query PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It calls the searches directly.
 target_include_directories(test_core_groups PRIVATE "${PROJECT_SOURCE_DIR}/core")
 # It reads the fuel that is left.

@@ -1,5 +1,7 @@
 /* Queries give the right values, stay within their limits, and change nothing. */
 #include "fixture.h"
+#include "state/sleep.h"
+#include "state/tick.h"
 
 #include <string.h>
 
@@ -160,11 +162,22 @@ static void a_query_leaves_the_image_as_it_was(void **state) {
     text_free(&second);
 }
 
+static void a_query_wakes_nobody(void **state) {
+    Fixture *fixture = *state;
+    fixture->workspace->sleep_choice = CHOOSE_ALWAYS;
+    for (int tick = 0; tick < 5; tick++) fixture_tick(fixture, "{}");
+    assert_int_equal(fixture->world->sleep->sleeper_count, 4);
+    assert_value(fixture, 5, "now > random(0, 0.1) and count(near(raider, 9)) == 1", "true");
+    assert_value(fixture, 0, "doing(\"flee\")", "[2,3,9]");
+    assert_int_equal(fixture->world->sleep->sleeper_count, 4);
+}
+
 #define WITH_WORLD(test) cmocka_unit_test_setup_teardown(test, open_world, close_world)
 
 int main(void) {
     const struct CMUnitTest tests[] = {WITH_WORLD(a_query_finds_agents_by_what_they_do),
                                        WITH_WORLD(a_query_reads_what_its_agent_would),
+                                       WITH_WORLD(a_query_wakes_nobody),
                                        WITH_WORLD(mistakes_have_their_place),
                                        WITH_WORLD(a_brain_cannot_read_other_agents),
                                        WITH_WORLD(work_and_memory_are_bounded),
