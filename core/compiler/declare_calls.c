@@ -108,13 +108,32 @@ bool declare_action(Compiler *compiler, Symbol *symbol) {
 
 /* ---- Signals ---- */
 
-static const Variable *add_signal_var(Compiler *compiler, const Symbol *signal, const char *part,
-                                      const Type *type) {
-    const char *key =
-        scratch_format(compiler->arena, ".signal %s.%s", signal->signature.name, part);
+static Variable *add_signal_var(Compiler *compiler, const Signal *signal, const char *part,
+                                const Type *type) {
+    const char *key = scratch_format(compiler->arena, ".signal %s.%s", signal->name, part);
     Variable *variable = declare_built_in(compiler, key, type, ROLE_VAR);
     variable->role = ROLE_SIGNAL;
+    variable->lifetime = signal->keep ? LIFE_KEPT : LIFE_RUNNING;
     return variable;
+}
+
+static bool declare_keep(Compiler *compiler, Signal *signal, const Term *term) {
+    const Expr *seconds = check_as(compiler, NULL, term, &float_type, "'keep'");
+    if (!seconds || !require_constant(compiler, seconds, "'keep'")) return false;
+    if (seconds->constant->f < 0)
+        return compiler_error(compiler, term_start(term), "'keep' cannot be negative");
+    signal->declares_keep = true;
+    signal->keep = time_from_seconds(seconds->constant->f);
+    if (!signal->keep) return true;
+    signal->since =
+        add_signal_var(compiler, signal, "`since`", type_list_of(compiler->arena, &time_type));
+    /* These two outlast the signals that they count. */
+    Variable *dropped = add_signal_var(compiler, signal, "`dropped`", &int_type),
+             *handled = add_signal_var(compiler, signal, "`handled`", &int_type);
+    dropped->role = handled->role = ROLE_VAR;
+    signal->dropped = dropped;
+    signal->handled = handled;
+    return true;
 }
 
 bool declare_signal(Compiler *compiler, Symbol *symbol) {
@@ -122,13 +141,15 @@ bool declare_signal(Compiler *compiler, Symbol *symbol) {
     Signal *signal = NEW(compiler->arena, Signal);
     *signal = (Signal){symbol->signature.name, parameters->count,
                        NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
-                       NEW_ARRAY(compiler->arena, const Variable *, parameters->count),
-                       add_signal_var(compiler, symbol, "", &int_type)};
+                       NEW_ARRAY(compiler->arena, const Variable *, parameters->count)};
+    const Term *keep = symbol->declaration->value;
+    if (keep && !declare_keep(compiler, signal, keep)) return false;
+    signal->count = add_signal_var(compiler, signal, "", &int_type);
     for (size_t i = 0; i < parameters->count; i++) {
         signal->parameters[i] = check_variable(compiler, &parameters->items[i], ROLE_SIGNAL);
         if (!signal->parameters[i]) return false;
         signal->lists[i] =
-            add_signal_var(compiler, symbol, signal->parameters[i]->name,
+            add_signal_var(compiler, signal, signal->parameters[i]->name,
                            type_list_of(compiler->arena, signal->parameters[i]->type));
     }
     PUSH_IN(compiler->arena, compiler->brain->signals, signal);

@@ -84,6 +84,7 @@ static void lay_out_node(Layout *layout, Node *node) {
     FOR_EACH_CHILD (child, node) {
         lay_out_node(layout, (Node *)child);
         node->cost += child->cost;
+        node->has_deferred_work |= child->has_deferred_work || child->type->ticks_children_late;
         pins |= child->pin_word != 0;
     }
     if (pins) {

@@ -4,6 +4,7 @@
 #include "engine/request.h"
 #include "eval/life_cycle.h"
 #include "program/tree_shape.h"
+#include "state/cooldowns.h"
 #include "state/wake.h"
 #include "state/written.h"
 #include "value/collection.h"
@@ -180,9 +181,10 @@ const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_val
     Arena *arena = &workspace->temporaries;
     if (!is_agent(world, slot)) return "the entity has no tree";
     Arrival arrival = {workspace, address_lane(world->entities.lane_addresses[slot])};
-    thk_value values = thk_get(given, "values");
+    thk_value values = thk_get(given, "values"), cooldowns = thk_get(given, "cooldowns");
     if (!read_tree(world->brain, arena, thk_get(given, "nodes"), &arrival.from) ||
-        !values_are_well_formed(values, arrival.from.count))
+        !values_are_well_formed(values, arrival.from.count) ||
+        !cooldowns_are_well_formed(cooldowns))
         return malformed;
 
     wake_agent(world, world->entities.lane_addresses[slot]);
@@ -199,6 +201,7 @@ const char *kept_memory_receive(thk_workspace *workspace, uint32_t slot, thk_val
     index_children(&arrival, arena);
 
     forget_everything(tick, tree->root, lane_bit(arrival.lane));
+    cooldowns_receive(world, tick, slot, cooldowns);
     for (size_t i = 0; i < values.count; i++) {
         const thk_value *item = values.as.items[i].as.items;
         const char *problem = receive_value(&arrival, item);

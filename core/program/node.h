@@ -119,6 +119,7 @@ typedef struct NodeType {
     bool resumes;        /* it does not tick the children that have ended while another runs */
     bool delays_child;   /* it leaves its child alone until some time has passed */
     bool ticks_children_late; /* only in its `watched_ended` hook; it watches its parent */
+    bool interrupts_child;    /* it may do so by itself, though it is no guard */
     bool maps_status;         /* it only changes its child's status */
     bool is_opaque;      /* the engine cannot tell when it ticks its children, or when it ends */
     bool writes_any_var; /* by name, so its tree stores every declared var */
@@ -185,7 +186,8 @@ struct thk_node {
     uint32_t word;          /* its running bits; its flags follow */
     uint32_t cell;          /* the offset of its first cell */
     bool needs_tidying;
-    bool is_in_part; /* a use of a tree, around the body of a part that the tree supplies */
+    bool is_in_part;        /* a use of a tree, around the body of a part that the tree supplies */
+    bool has_deferred_work; /* a node under it has `ticks_children_late` */
     bool is_planned; /* an action that runs as a plan's step, whose needs the plan has checked */
     bool has_running_memory; /* that must be cleared; or it has watchers */
     uint32_t id;             /* from 1, within the brain */

@@ -88,7 +88,7 @@ void signals_clear(Tick *tick, Lanes lanes) {
     const Variables *vars = &tick->cursor.block->tree->vars->signals;
     for (size_t i = 0; i < vars->count; i++) {
         const Variable *var = vars->items[i];
-        FOR_EACH_LANE (lane, lanes)
+        FOR_EACH_LANE (lane, var->lifetime == LIFE_KEPT ? 0 : lanes)
             value_store(tick->shared.heap, var->type, block_value(tick->cursor.block, var, lane),
                         var->initial);
     }
@@ -132,7 +132,12 @@ static bool recount(thk_world *world, const Tick *tick, const Signal *signal, ui
             signal_fill_list(tick, signal, k, variable_cells(world, signal->lists[k], slot), count);
         is_whole &= object_count(variable_value(world, signal->lists[k], slot)->object) == count;
     }
+    if (signal->keep)
+        is_whole &= object_count(variable_value(world, signal->since, slot)->object) <= count;
     if (is_whole) return count != 0;
+    if (signal->keep)
+        value_store(&world->heap, signal->since->type, variable_cells(world, signal->since, slot),
+                    signal->since->initial);
     for (size_t k = 0; k < signal->parameter_count; k++)
         value_store(&world->heap, signal->lists[k]->type,
                     variable_cells(world, signal->lists[k], slot), signal->lists[k]->initial);

@@ -344,6 +344,14 @@ bool parse_expansion(Parser *parser, Declaration *action) {
 
 /* ---- Declarations ---- */
 
+static bool parse_signal(Parser *parser, Declaration *declaration) {
+    if (!parse_parameters(parser, declaration)) return false;
+    parse_former_name(parser, &declaration->binding);
+    if (!parser_accept(parser, "keep")) return true;
+    declaration->value = parse_expression(parser);
+    return declaration->value != NULL;
+}
+
 /* From after the declaration's name. */
 static bool parse_details(Parser *parser, Declaration *declaration) {
     switch (declaration->kind) {
@@ -358,7 +366,7 @@ static bool parse_details(Parser *parser, Declaration *declaration) {
         parse_former_name(parser, &declaration->binding);
         return parse_action_body(parser, declaration);
     case DECLARE_ROLE: return parse_role(parser, declaration);
-    case DECLARE_SIGNAL:
+    case DECLARE_SIGNAL: return parse_signal(parser, declaration);
     case DECLARE_EVENT: return parse_parameters(parser, declaration);
     case DECLARE_LET:
         if (!parse_parameters(parser, declaration) || !parser_expect(parser, "=")) return false;

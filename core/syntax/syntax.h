@@ -144,7 +144,7 @@ typedef struct {
     bool broken;         /* it has a syntax error, so only its name is reliable */
     Binding binding;     /* its name, with its module's; a variable's type; the type of a result */
     Bindings parameters; /* or an enum's members */
-    const Term *value;   /* of a `let` */
+    const Term *value;   /* of a `let`, or a signal's `keep` */
     Bindings private_vars;
     const NodeSyntax *body; /* of a tree, or what an action expands into */
     const Clauses *clauses;

@@ -57,7 +57,7 @@ const NodeType guard_nodes[] = {
     {"in_out(enter: bool, leave: bool)",
      "On entry, failure unless `enter` holds. On later ticks, failure once `leave` does.",
      "in_out(hp < 25, hp > 60) { flee }", in_out_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true, .wide = &in_out_tick_wide},
+     .is_tidy = true, .interrupts_child = true, .wide = &in_out_tick_wide},
     {"chance(probability: float)",
      "Draws on entry, and runs its child with this probability; otherwise failure.",
      "chance(0.3) { shoot }", chance_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
@@ -66,5 +66,5 @@ const NodeType guard_nodes[] = {
      "Interrupts its child and enters it again when the value changes, comes or goes.",
      "restart_on(target) { attack(target) }", restart_on_tick, CHILDREN_BODY,
      .passes_success = true, .flags = {{"has_value", LIFE_RUNNING}}, .prepare = restart_on_prepare,
-     .reload.adopt = restart_on_adopt},
+     .interrupts_child = true, .reload.adopt = restart_on_adopt},
     {0}};

@@ -2,6 +2,7 @@
 #include "state/signals.h"
 #include "compiler/node_builder.h"
 #include "library/functions/space.h"
+#include "library/nodes/lost_signals.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
 #include "state/kept_signals.h"
@@ -141,6 +142,10 @@ static bool on_prepare(NodeBuilder *builder) {
     return true;
 }
 
+static void on_after_layout(Compiler *compiler, const Node *root) {
+    lint_lost_signals(compiler, root, &signal_nodes[0]);
+}
+
 static bool on_prepare_reload(NodeEdit *edit) {
     const Signal *old = edit->from->data, *new = edit->to->data;
     edit->needs_apply = !edit->brain->has_same_signals;
@@ -261,7 +266,7 @@ const NodeType signal_nodes[] = {
      "alongside { on(hit) { add(threat[by], amount) }  patrol }", on_tick, CHILDREN_BODY,
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
-     .prepare = on_prepare, .is_sound = on_is_sound,
+     .prepare = on_prepare, .is_sound = on_is_sound, .after_layout = on_after_layout,
      .reload = {on_prepare_reload, .count_losses = on_count_losses, .apply = on_apply_reload,
                 .new_cell_name = on_new_cell_name, .fills_new_cells = true}},
     {"send(signal: code, to?: T, within?: float)",

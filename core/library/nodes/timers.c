@@ -153,7 +153,8 @@ const NodeType timer_nodes[] = {
      "Failure once the duration has passed since entry, which is tested before the child is "
      "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     DEADLINE, .prepare = prepare_hold, .reload.adopt = timeout_adopt, .wide = &timeout_tick_wide},
+     DEADLINE, .prepare = prepare_hold, .interrupts_child = true, .reload.adopt = timeout_adopt,
+     .wide = &timeout_tick_wide},
     {"cooldown(duration: float, const on_interrupt: bool = false, key?: T)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too. With a `key`, a string or an enum's member, "

@@ -16,6 +16,11 @@ static Lanes deciding(const Tick *tick, const Node *node, Lanes lanes) {
  * now chosen another branch. */
 static Outcome follow(Tick *tick, const Node *branch, Lanes lanes, Lanes decided, Lanes chosen) {
     node_interrupt(tick, branch, decided & ~chosen);
+    /* The old branch cleans up before the new branch starts. */
+    if (UNLIKELY(branch->parent->has_deferred_work) && has_any(chosen)) {
+        for (const Node *later = branch->next; later; later = later->next)
+            node_interrupt(tick, later, chosen);
+    }
     return node_tick(tick, branch, chosen | (lanes & ~decided & running(tick, branch)));
 }
 
