@@ -92,6 +92,16 @@ static const char *const inner[] = {
     "atomic { N }",
     "on(hit) { say(amount) N }",
     "wrapped(hp) { L }",
+    "sequence { L let k = foe.hp + n N go(k) }",
+    "selector { N let l = [hp, n] when(l[0] > 2) { N } N }",
+    "reactive_sequence { let seen = near(thing, 4) check(count(seen) < 3) L }",
+    "reactive_selector { when(C) { N } let e = foe when(e.a) { attack(e) } L }",
+    "for_each(e in [foe, pick] where e.hp > 1) { attack(e) N }",
+    "sequence { min_element(e in near(thing, 6) by e.hp) attack(e) N }",
+    "max_element(w in [text(hp), word] by m) { N }",
+    "slotted(go(hp + n)) { N }",
+    "utility { choices(hp) option(4) { N } }",
+    "task_tree(exit: C) { chores(n) { N } task_tree(enter: C) { task { N } } task { N } }",
     "task_tree(exit: C) { looper(enter: C, order: stateful) { P task(exit: C) { N } P task { N } P "
     "} P "
     "task(turn: 200ms) { N } }",
@@ -168,12 +178,12 @@ static bool starts_with(const char *text, const char *word) {
 
 /* A branch for `owner` that is passed over at once. NULL if there is none. */
 static const char *idle_branch(const char *owner) {
-    static const char *const branches[][2] = {{"sequence", "if(never) { N } "},
+    static const char *const branches[][2] = {{"sequence", "if(never) { N } let added = hp "},
                                               {"reactive_sequence", "if(never) { N } "},
                                               {"when(", "if(never) { N } "},
                                               {"atomic", "if(never) { N } "},
                                               {"wrapped", "when(never) { N } "},
-                                              {"selector", "when(never) { N } "},
+                                              {"selector", "let added = [n] when(never) { N } "},
                                               {"reactive_selector", "when(never) { N } "},
                                               {"weighted", "option(0) { N } "},
                                               {"utility", "option(0) { N } "},
@@ -249,7 +259,11 @@ Text random_edited_brain(uint64_t seed, bool is_social, BrainEdits *edits) {
         "action burn { effect wood -= 1, m += 1 }  travel march(to: vec) { reach 4 }\n"
         "role larder = claimed from near(thing, 5) among 2 avoid_after_failure 1s\n"
         "action dine { at larder  needs larder.hp > 2  effect is_fed = true }\n"
-        "tree wrapped(k: int) { var uses: int  add(uses, k)  selector { children } }\n");
+        "tree wrapped(k: int) { var uses: int  add(uses, k)  selector { children } }\n"
+        "tree slotted(one: tree, two: tree = run) { selector { one  children }  two }\n"
+        "tree choices(k: int) { var uses: int  option(k - uses %% 3) { add(uses, 1)  go(k) }\n"
+        "  option(2) { walk } }\n"
+        "tree chores(k: int) { looper(enter: k %% 2 == 0 and a) { task { children  go(k) } } }\n");
     write_pattern(&writer, "tree main { sequence(name: \"x\") { N } }\n", 4);
     write_pattern(&writer, "tree other { sequence(name: \"x\") { N } }\n", 2);
     if (edits)
