@@ -22,14 +22,6 @@ static bool is_wanted(Compiler *compiler, Filter filter, const NodeSyntax *synta
 
 /* ---- What the tree's user has written ---- */
 
-/* For nodes that are written at the tree's use, and are put in the place `context`. */
-static Context in_caller(Context context) {
-    Context caller = context.frame->caller;
-    caller.parent = context.parent;
-    caller.is_among_parts &= context.is_among_parts;
-    return caller;
-}
-
 static bool stands_by_itself(Compiler *compiler, const NodeSyntax *syntax) {
     return (!syntax->first && !syntax->arguments.count) ||
            compiler_error(compiler, syntax->site, "'%s' stands by itself", syntax->name);
@@ -40,7 +32,10 @@ bool is_children(Compiler *compiler, const NodeSyntax *syntax) {
 }
 
 static void gather_children(Context context, Filter filter, Siblings *siblings) {
-    if (context.frame->use) gather(in_caller(context), filter, context.frame->use->first, siblings);
+    Context place = context.frame->caller;
+    place.parent = context.parent;
+    place.is_among_parts &= context.is_among_parts;
+    if (context.frame->use) gather(place, filter, context.frame->use->first, siblings);
     else siblings->broken = true; /* there is no caller, so the children are unknown */
 }
 
@@ -84,15 +79,18 @@ static void gather_slot(Context context, Filter filter, int slot, Siblings *sibl
     const NodeSyntax *node = term ? as_node(context.compiler, term, parameter->name) : NULL;
     /* A default sees no parameters, and must not lead back to the tree. */
     Frame inside = {.caller = context};
-    Context of_default = {context.compiler, &inside, .parent = context.parent};
-    if (node) gather(given ? in_caller(context) : of_default, filter, node, siblings);
+    Context place = given ? frame->caller : (Context){context.compiler, &inside};
+    place.parent = context.parent;
+    place.is_among_parts = takes_any_part(context);
+    if (node) gather(place, filter, node, siblings);
     else siblings->broken = true;
 }
 
 void check_unused_slots(Compiler *compiler, Frame *frame) {
     for (int i = 0; (size_t)i < frame->tree->signature.count; i++) {
         if (frame->tree->signature.parameters[i].is_code && !(frame->used_slots >> i & 1))
-            gather_slot((Context){compiler, frame}, (Filter){0}, i, &(Siblings){0});
+            gather_slot((Context){compiler, frame, .is_among_parts = true}, (Filter){0}, i,
+                        &(Siblings){0});
     }
 }
 

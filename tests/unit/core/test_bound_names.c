@@ -15,6 +15,10 @@ static const Scenario scenarios[] = {
      "hp=1 > +walk | hp=5 ok:walk > say(1) show(1) ok"},
     {"a let may have a type", "let l: list<int> = [] let f: float = hp say(count(l)) show(f / 8)",
      "> say(0) show(12.5) ok"},
+    {"a let keeps a map and a queue",
+     "set(t[self], 1) let old = t let q = jobs set(t[self], 2) post(jobs, 1) walk say(old[self]) "
+     "say(count(q))",
+     "> +walk | ok:walk > say(1) say(0) ok", "var t: map<entity, int>  shared jobs: queue<int>"},
     {"a removed entity is none", "let t = first(raider) walk check(t == none)",
      "7.tags=['raider'] > +walk | rm:7 ok:walk > ok"},
     {"without a value it fails", "say(1) let h = target.hp say(2)", "> say(1) no"},
@@ -75,6 +79,11 @@ static const Scenario scenarios[] = {
      "for_each(list in [[hp, 2], [3]]) { for_each(index in list) { say(index) } } "
      "for_each(v in [vec(4, 0)]) { show(v.x) }",
      "> say(100) say(2) say(3) show(4) ok"},
+    {"records and rows are items",
+     "min_element(s in [Seen(k: hp), Seen(k: 7)] by s.k) walk say(s.k) for_each(row in Spell) { "
+     "say(row.id) }",
+     "> +walk | ok:walk > say(7) say(17) ok",
+     "record Seen { k: int = 3 }  table Spell { id: int } { bite(id: 17) }"},
     {"a filtered list still goes to a var",
      "for_each([e in raider where e.hp > 25], target) { point(target) }", RAIDERS "> point(7) ok"},
     {"min_element names the best item for the later nodes",

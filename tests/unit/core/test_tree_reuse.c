@@ -60,6 +60,12 @@ static const Scenario scenarios[] = {
     {"a slot may be an option", "choose(flee)", "> +run",
      "tree flee { option(2) { run } }  tree choose(extra: tree) { utility { option(1) { walk } "
      "extra } }"},
+    {"a slot among parts has a part as its default", "utility { both }", "> +run",
+     "tree flee { option(2) { run } }  tree both(extra: tree = flee) { option(1) { walk } extra }"},
+    {"a slot takes a tree of a module", "twice(cats.purr) twice(cats.hiss(2))",
+     "> say(1) say(1) say(2) say(2) ok",
+     "tree twice(it: tree) { it it }\n"
+     "module cats  tree purr { say(1) }  tree hiss(k: int) { say(k) }  module root"},
     {"a tree supplies several cases", "switch(hp) { low(1) default { walk } }",
      "hp=1 > say(1) ok | hp=2 > ok | hp=3 > +walk",
      "tree low(k: int) { case(k) { say(k) } case(2) }"},
