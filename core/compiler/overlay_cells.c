@@ -50,9 +50,19 @@ static bool excludes_earlier(const Node *parent, const Node *first, const Node *
     return first == child;
 }
 
+static void overlay_nothing(Node *node) {
+    for (size_t i = 0; i < node->cells.count; i++) node->cells.items[i]->is_overlaid = false;
+    FOR_EACH_CHILD (child, node) overlay_nothing((Node *)child);
+}
+
 bool overlay_choose_cells(Node *node) {
-    /* These may read an argument of a tree around them while that tree is being interrupted. */
-    bool reads_late = node->type->is_opaque || node->type->plans || node->type->ticks_children_late;
+    /* Its children may run after another branch has started. */
+    if (node->type->ticks_children_late) {
+        overlay_nothing(node);
+        return true;
+    }
+    /* A plugin or a plan may read an argument of a tree around it while it is being interrupted. */
+    bool reads_late = node->type->is_opaque || node->type->plans;
     FOR_EACH_CHILD (child, node) reads_late |= overlay_choose_cells((Node *)child);
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];

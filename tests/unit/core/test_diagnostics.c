@@ -37,6 +37,13 @@ static const Case errors[] = {
     {"@tie { walk run eat }", "this has 3"},
     {"with { @walk run }", "must end at once"},
     {"with(reset: @never) { succeed run }", "end, success or failure"},
+    {"defer { say(1) when(a) { @walk } } run", "'walk' can be running"},
+    {"when(a) { @defer { say(1) } }", "belongs in a body or a sequence"},
+    {"cooldown(1s, key: @hp) { walk }", "a key is a string or an enum's member"},
+    {"exclusive(@1) { walk }", "but this is an int"},
+    {"check(ready(@a))", "but this is a bool"},
+    {"signal s keep @-1s  tree t { on(s) { walk } }", "negative"},
+    {"signal s keep @x  tree t { on(s) { walk } }", "constant"},
     {"chance(@2) { walk }", "from 0 to 1"},
     {"repeat(@-1) { walk }", "negative"},
     {"wait(1s, hold: @a)", "constant"},
@@ -106,6 +113,14 @@ static const Case errors[] = {
 static const Case warnings[] = {
     {"sequence { idle @walk }", "never reached, since 'idle'"},
     {"selector { force_success { walk } @run }", "never fails"},
+    {"signal s  tree t { when(a) { @on(s) { say(1) } } }", "while the 'when' on line"},
+    {"signal s  tree t { reactive_selector { check(a) @on(s) { walk } } }", "interrupts it"},
+    {"signal s  tree t { timeout(1s) { @on(s) { walk } } }", "when the 'timeout'"},
+    {"signal s keep 0s  signal k keep 1s  signal own  signal both  signal quick  signal lost\n"
+     "tree t { alongside { when(own) { on(own) { say(1) } }  timeout(1s) { on(quick) { say(1) } }\n"
+     "on(both) { say(1) }  when(a) { on(s) { run } on(k) { run } on(both) { run } @on(lost) { run "
+     "} } } }",
+     "loses 'lost'"},
     {"repeat { walk } @run", "never succeeds"},
     {"reactive_selector { say(1) @walk }", "never fails"},
     {"while { check(a) @walk }", "never running"},
