@@ -61,6 +61,7 @@ test("a keyword is a name where the parser doesn't expect it", () => {
     ["field table: int  var record: bool  tag use  let module = keep", "field int var bool tag let"],
     ["table T { from: int, tag: bool } { use  tree }  module m  use a, b", "table int bool module use"],
     ["signal hit(by: entity) keep 5s  tree t { on(hit) { go(by, 1 - by) } }", "signal entity keep tree"],
+    ["signal a keep long  signal b() keep long  signal keep", "signal keep signal keep signal"],
     ["let a = sorted(e in by where not by is ox\n  by -e.hp)", "let in where not is by"],
     ["tree t(slot: tree) { let  slot  let n = hp > 1 and true  let }", "tree tree let and true"],
   ]) {
