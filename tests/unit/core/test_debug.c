@@ -55,6 +55,27 @@ static void the_outline_has_each_node_as_written(void **state) {
     fixture_close(&fixture);
 }
 
+static void bound_values_are_shown_by_their_names(void **state) {
+    (void)state;
+    thk_registry *registry = thk_registry_create();
+    thk_registry_allow_tracing(registry);
+    Fixture fixture = fixture_open(
+        registry, "field hp: int = 4  action go(to: int)  tree run(step: tree) { step }\n"
+                  "tree t { let twice = hp * 2  for_each(k in [3]) { run(go(twice + k)) } }");
+    thk_workspace_watch(fixture.workspace, 1);
+    fixture_tick(&fixture, "{'update': [{'id': 1, 'tree': 't'}]}");
+    thk_trace trace = assert_visits(&fixture, "1R 2R 3R 4R 5R");
+    assert_value(
+        trace.visits[4].values,
+        "[{'text':'twice','value':8},{'text':'k','value':3},{'text':'twice + k','value':11}]");
+    thk_value trees = thk_brain_outline(fixture.brain, fixture.workspace);
+    thk_value nodes = thk_get(thk_item(trees, 0), "nodes");
+    assert_value(thk_get(thk_item(nodes, 1), "text"), "'let twice = hp * 2'");
+    assert_value(thk_get(thk_item(nodes, 2), "family"), "'Going through a list'");
+    assert_value(thk_get(thk_item(nodes, 4), "text"), "'go(twice + k)'");
+    fixture_close(&fixture);
+}
+
 static void a_trace_has_the_statuses_and_values_of_one_agent(void **state) {
     (void)state;
     Fixture fixture = open_watching(2);
@@ -146,6 +167,7 @@ static void inspecting_shows_an_option_that_is_left_out(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_outline_has_each_node_as_written),
+        cmocka_unit_test(bound_values_are_shown_by_their_names),
         cmocka_unit_test(a_trace_has_the_statuses_and_values_of_one_agent),
         cmocka_unit_test(a_loop_cannot_make_a_trace_grow_without_bound),
         cmocka_unit_test(a_survey_has_every_entity),
