@@ -51,7 +51,7 @@ static const struct {
     {"let y = {1: 2, \"a\": 3}", "a map's keys need one type"},
     {"let y = {1.5: 2}", "they are entities, enums, ints or strings"},
     {"var l: list<int>  action a { effect l[0] = 1 }  tree t { achieve(l[0] == 1) }",
-     "the planner cannot follow 'l[0]'"},
+     "the planner cannot follow 'l'"},
 };
 
 static void each_mistake_gives_one_clear_error(void **state) {
