@@ -50,10 +50,12 @@ char *scratch_text(Arena *arena, const char *text, size_t size) {
 }
 
 char *scratch_vformat(Arena *arena, const char *format, va_list arguments) {
+    char short_text[128];
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t size = (size_t)vsnprintf(short_text, sizeof short_text, format, again) + 1;
     va_end(again);
+    if (size && size <= sizeof short_text) return scratch_text(arena, short_text, size - 1);
     char *text = scratch_take(arena, size);
     (void)vsnprintf(text, size, format, arguments);
     return text;

@@ -5,6 +5,11 @@
 #define uthash_free(memory, size) ((void)0)
 #include <uthash.h>
 
+/* Most searches of the compiler find nothing, and each walks a whole chain. So chains stay short.
+ */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
+
 struct NameEntry {
     void *value;
     UT_hash_handle hh;
