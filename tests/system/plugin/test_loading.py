@@ -113,6 +113,17 @@ class Loading(DaemonTest):
                 self.env.update(FLAW=flaw, SIGNATURE=signature)
                 self.assert_refused(message, BROKEN, programs=PROGRAMS[:1])
 
+    def test_a_plugin_replaces_a_newer_built_in(self):
+        self.env.update(FLAW="function", SIGNATURE="any(text: string) -> int")
+        self.write(
+            "a.brain",
+            "tree t { check(any(text(hp)) > 0 and all(k in [1] where k > 0)) } field hp: int",
+        )
+        self.assertEqual(self.thicket("check", "--plugin", BROKEN, "a.brain"), ("", ""))
+        page, _ = self.thicket("nodes", "--plugin", BROKEN, "any")
+        self.assertIn("any(text: string)", page)
+        self.assertNotIn("query", page)
+
     def test_every_kind_of_default(self):
         signature = (
             'n(a: int = -1, b: float = 2s, c: string = "", d: bool = true, e: entity = none)'

@@ -64,6 +64,20 @@ static const Scenario scenarios[] = {
      "point(best(e in raider by -distance(e)))",
      "> no | 7.tags='raider' 7.pos=[3,0] 8.tags='raider' 8.pos=[0,3] > point(7) ok | tags='raider' "
      "> point(1) ok"},
+    {"records are searched and sorted",
+     "say(best(s in seen by s.age).who)  say(sorted(s in seen where s.who > 1 by -s.age)[1].who)  "
+     "check(any(s in seen where s.age == 1))",
+     "> say(2) say(3) ok",
+     "record Seen { who: int, age: float }  let seen = [Seen(who: 1, age: 1), Seen(who: 2, age: "
+     "7), Seen(who: 3, age: hp / 50)]"},
+    {"a table's rows are searched", "say(best(s in Spell where s.range < hp by s.range).range)",
+     "> say(20) ok",
+     "table Spell { range: int } { bite(range: 2)  howl(range: 20)  ray(range: 200) }"},
+    {"a plan reads sight and danger", "achieve(safe)", BOX MAP "> +duck",
+     WALLS " var safe: bool  action duck { needs not can_see(pos, vec(9, 0), around: wall), "
+           "sample(danger, vec(11, 1)) == 1  effect safe = true }"},
+    {"a plan can make 'all' true", "achieve(all(k in bag where k < 2))", "bag=[1,2] > +drop",
+     "var bag: list<int>  action drop { effect bag -= 2 }"},
     {"a plan can make 'any' true", "achieve(any(k in bag where k > 1))", "> +take",
      "var bag: list<int>  action take { effect bag += 2 }"},
     {"the names of the new functions stay free",
@@ -150,6 +164,29 @@ static void a_patch_costs_only_its_size(void **state) {
     fixture_close(&fixture);
 }
 
+static void an_image_with_a_wrong_heatmap_is_refused(void **state) {
+    (void)state;
+    Fixture fixture = fixture_open(NULL, reader);
+    fixture_tick(&fixture, "{'globals':{'danger':{'cell':1,'size':[3,5],'values':7}}}");
+    thk_image image = thk_world_save(fixture.world, fixture.workspace);
+    uint8_t *bytes = (uint8_t *)image.bytes;
+    thk_world_def def = thk_world_def_default();
+    size_t refused = 0;
+    for (size_t at = 0; at < image.size; at++) {
+        thk_world *world = NULL;
+        thk_error error;
+        bytes[at] ^= 1;
+        if (thk_world_restore(fixture.brain, &def, fixture.workspace, image, &world, &error))
+            refused += strstr(error.message, "a heatmap has the wrong size") != NULL;
+        bytes[at] ^= 1;
+        thk_world_destroy(world);
+    }
+    /* At least one byte of the columns, and one of the rows. */
+    assert_true(refused >= 2);
+    free(bytes);
+    fixture_close(&fixture);
+}
+
 static void a_list_does_not_become_a_heatmap(void **state) {
     (void)state;
     Fixture fixture = fixture_open(NULL, "global danger: list<float>");
@@ -193,6 +230,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(an_index_agrees_with_a_scan),
                                        cmocka_unit_test(a_patch_costs_only_its_size),
                                        cmocka_unit_test(a_list_does_not_become_a_heatmap),
+                                       cmocka_unit_test(an_image_with_a_wrong_heatmap_is_refused),
                                        cmocka_unit_test(misuse_is_explained)};
     return scenarios_run(scenarios, LENGTH(scenarios)) + cmocka_run_group_tests(tests, NULL, NULL);
 }
