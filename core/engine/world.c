@@ -1,6 +1,7 @@
 /* Creates and destroys worlds. */
 #include "engine/limited_call.h"
 #include "library/achieve/plan_queue.h"
+#include "state/sleep.h"
 #include "state/written.h"
 
 #include <thicket/replay.h>
@@ -62,4 +63,8 @@ thk_world_stats thk_world_get_stats(const thk_world *world) {
                              .bytes = world->heap.bytes,
                              .planning_work = world->planning_work,
                              .last_ticket = world->tickets.next - 1};
+}
+
+size_t thk_world_sleeping_agents(const thk_world *world) {
+    return world->sleep ? world->sleep->sleeper_count : 0;
 }

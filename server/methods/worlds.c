@@ -29,6 +29,7 @@ static void pack_summary(thk_buffer *out, const World *world, thk_value brain, s
         thk_pair("now", thk_float(stats->now)),
         thk_pair("entities", thk_uint(stats->entities)),
         thk_pair("agents", thk_uint(stats->agents)),
+        thk_pair("sleeping_agents", thk_uint(world->published.sleeping_agents)),
         thk_pair("open_tickets", thk_uint(stats->open_tickets)),
         thk_pair("bytes", thk_uint(bytes)),
         thk_pair(health->condition == WORLD_SET_ASIDE ? "problem" : "needs_resync",

@@ -3,7 +3,8 @@
 #include "base/log.h"
 
 typedef struct {
-    uint64_t entities, agents, open_tickets, bytes, resend_bytes, set_aside, needing_resync;
+    uint64_t entities, agents, sleeping_agents, open_tickets, bytes, resend_bytes, set_aside,
+        needing_resync;
 } WorldSums;
 
 static WorldSums sum_worlds(const Service *service) {
@@ -11,6 +12,7 @@ static WorldSums sum_worlds(const Service *service) {
     for (const World *world = service->catalog.worlds; world; world = world->hh.next) {
         sums.entities += world->head.stats.entities;
         sums.agents += world->head.stats.agents;
+        sums.sleeping_agents += world->published.sleeping_agents;
         sums.open_tickets += world->head.stats.open_tickets;
         sums.bytes += world->published.bytes;
         sums.resend_bytes += world->published.resend_bytes;
@@ -41,6 +43,8 @@ Figures figures_read(const Service *service) {
          worlds.needing_resync},
         {"entities", "entities", "Entities of all worlds.", worlds.entities},
         {"agents", "agents", "Entities that have a tree.", worlds.agents},
+        {"sleeping_agents", "sleeping_agents", "Agents that ticks skip for now.",
+         worlds.sleeping_agents},
         {"open_tickets", "open_tickets", "Actions that games are running.", worlds.open_tickets},
         {"world_bytes", "worlds_memory_bytes", "Memory that the worlds hold.", worlds.bytes},
         {"resend_bytes", "resend_bytes", "Replies that are kept for resends.", worlds.resend_bytes},

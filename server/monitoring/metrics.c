@@ -88,6 +88,7 @@ static void put_requests(thk_buffer *out, const Totals *totals) {
 }
 
 static uint64_t world_agents(const World *world) { return world->head.stats.agents; }
+static uint64_t world_sleepers(const World *world) { return world->published.sleeping_agents; }
 static uint64_t world_memory(const World *world) { return world->published.bytes; }
 static uint64_t world_ticks(const World *world) { return world->head.stats.ticks; }
 static uint64_t world_busy(const World *world) { return world->busy_ns; }
@@ -120,6 +121,8 @@ void metrics_append(const Service *service, thk_buffer *out) {
     put_head(out, "commit_duration_seconds", "Storing one group of ticks.");
     put_durations(out, "commit_duration_seconds", NULL, &totals->commits);
     put_worlds(out, service, "world_agents", "Agents of a world.", world_agents);
+    put_worlds(out, service, "world_sleeping_agents", "Agents that a world's ticks skip for now.",
+               world_sleepers);
     put_worlds(out, service, "world_memory_bytes", "Memory that a world holds.", world_memory);
     put_worlds(out, service, "world_ticks_total", "Ticks of a world.", world_ticks);
     put_worlds(out, service, "world_busy_seconds_total", "Time that a world's ticks took.",

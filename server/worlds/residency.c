@@ -28,6 +28,8 @@ void world_publish(Service *service, World *world) {
     bool is_resident = world->live.state != NULL;
     quota_count_world(service, world);
     world->published.bytes = is_resident ? thk_world_get_stats(world->live.state).bytes : 0;
+    world->published.sleeping_agents =
+        is_resident ? thk_world_sleeping_agents(world->live.state) : 0;
     world->published.resend_bytes = world->live.resend.bytes;
     if (world->published.health.condition != world->health.condition)
         world_health_set(&world->published.health, world->health.condition, world->health.cause);

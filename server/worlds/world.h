@@ -43,7 +43,7 @@ struct World {
     /* Copied by world_publish, for the loop to read at any time. */
     struct {
         bool is_resident;
-        size_t bytes, resend_bytes;
+        size_t bytes, resend_bytes, sleeping_agents;
         WorldHealth health;
     } published;
     _Atomic uint64_t stored_bytes; /* of its history; the loop sets it */

@@ -240,6 +240,11 @@ typedef struct {
 /* Takes constant time. */
 thk_world_stats thk_world_get_stats(const thk_world *world);
 
+/* The agents that the engine skips for now, because their next think would do nothing. Takes
+ * constant time. The count is for monitoring: it is 0 after a restore or a reload, and may differ
+ * between two worlds that give the same replies. */
+size_t thk_world_sleeping_agents(const thk_world *world);
+
 /* ---- Reloading: moving worlds to an edited brain. docs/reloading.md has the rules. ---- */
 
 /* The difference between two brains. Several threads may use it at once, each for another world. */

@@ -30,12 +30,13 @@ static Lanes holds_or(Tick *tick, const Expr *condition, Lanes lanes, bool stand
     return condition ? expr_test(tick, condition, lanes).yes : standard ? lanes : 0;
 }
 
-/* A turn whose length has no value lasts until the next tick. */
+/* A turn whose length has no value lasts until the next tick. Its end is stored as 0 and not as the
+ * present time, so that the next such turn changes nothing and the agent can sleep. */
 static void begin_turn(Tick *tick, const TaskPart *part, Lanes lanes) {
     Cell *next_turn = node_cells(tick, part->root, CELL_NEXT_TURN);
     lanes &= ~tick->errors.lanes;
     if (part->turn) lanes &= ~timer_start(tick, part->turn, next_turn, lanes);
-    FOR_EACH_LANE (lane, lanes) next_turn[lane].i = tick->now;
+    FOR_EACH_LANE (lane, lanes) next_turn[lane].i = 0;
 }
 
 /* A running body is ticked before the task decides whether to leave, so that a result that has just

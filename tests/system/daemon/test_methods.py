@@ -55,6 +55,7 @@ class Methods(DaemonTest):
         self.peer.tick(dt=0.5, update=[*crowd(2), {"id": 9}])
         (world,) = self.peer.call("world.list")
         self.assertGreater(world.pop("bytes"), 0)
+        self.assertEqual(world.pop("sleeping_agents"), 0)
         counts = {"next_seq": 2, "ticks": 1, "entities": 3, "agents": 2, "open_tickets": 2}
         self.assertEqual(world, {"world": "w", "brain": "b", "now": 0.5, **counts})
         self.peer.call("world.drop", world="w")

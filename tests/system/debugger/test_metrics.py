@@ -67,6 +67,21 @@ class Metrics(HttpTest):
         ]
         self.assertEqual((buckets, len(buckets), buckets[-1]), (sorted(buckets), 17, 13))
 
+    def test_sleeping_agents_are_counted(self) -> None:
+        self.start_game()
+        source = "tree calm { idle }  tree busy { check(now > 0) }"
+        self.peer.call("brain.load", name="calm", source=source)
+        self.peer.call("world.create", world="v", brain="calm")
+        update = [{"id": list(range(100)), "tree": "calm"}, {"id": 100, "tree": "busy"}]
+        for _ in range(20):
+            self.peer.call("world.tick", world="v", dt=1, update=update)
+        counts = {row["world"]: row["sleeping_agents"] for row in self.peer.call("world.list")}
+        self.assertEqual(counts, {"v": 100, "w": 0})
+        self.assertEqual(self.peer.call("stats")["sleeping_agents"], 100)
+        samples = self.scrape()
+        self.assertEqual(samples["sleeping_agents"], 100)
+        self.assertEqual(samples['world_sleeping_agents{brain="calm",world="v"}'], 100)
+
     def test_the_planner_s_work_is_counted(self):
         self.start_game(
             source="var warm: bool  action light { effect warm = true }  tree t { achieve(warm) }"

@@ -5,9 +5,7 @@
 #include "state/tick.h"
 #include "state/wake.h"
 
-static size_t sleepers(const Fixture *fixture) {
-    return fixture->world->sleep ? fixture->world->sleep->sleeper_count : 0;
-}
+static size_t sleepers(const Fixture *fixture) { return thk_world_sleeping_agents(fixture->world); }
 
 /* Returns the share of the agents that were asleep, on average. */
 static double play_quietly(uint64_t seed, Choice choice, unsigned agents, unsigned things,
@@ -151,6 +149,7 @@ static void agents_sleep_in_every_kind_of_waiting(void **state) {
         "alongside { min_element(player, pick, score) { set(score, distance(pick)) }  walk }",
         "machine { state(calm) { walk  goto(wild, when: night) }  state(wild) { run } }",
         "utility { option(hp + 1) { walk }  option(hp) { run } }",
+        "task_tree { task(enter: night) { run }  task(exit: night) { walk } }",
         "task_tree { task(turn: 100) { walk } }"};
     for (size_t i = 0; i < LENGTH(bodies); i++) {
         Fixture fixture = sleeping_mobs(bodies[i]);
