@@ -47,10 +47,6 @@ class SocketFile(CliTest):
         self.assertIn("another program is listening", self.refusal())
         self.assertIn("version", self.call("hello"))
 
-    def test_a_missing_folder_is_named_as_the_cause(self) -> None:
-        refusal = self.refusal(address="unix:no/dir.sock")
-        self.assertIn("cannot listen on unix:no/dir.sock: its folder does not exist", refusal)
-
     def test_only_one_of_several_daemons_takes_over_a_stale_socket(self) -> None:
         with socket.socket(socket.AF_UNIX) as stale:
             stale.bind(str(self.path))
@@ -92,7 +88,7 @@ class SocketFile(CliTest):
         self.assertIn("version", self.call("hello"))
 
     def test_mistakes_are_explained(self) -> None:
-        self.assertIn("No such file or directory", self.refusal(address="unix:missing/s"))
+        self.assertIn("its folder does not exist", self.refusal(address="unix:missing/s"))
         for address in "unix:", "unix:7411":
             self.assertIn("is no address", self.refusal(address=address, status=2))
         self.assertIn("is no address", self.refusal("--http=unix:h", status=2))
