@@ -123,9 +123,11 @@ static Truth probe_test(Tick *tick, const Expr *expr, Lanes lanes) {
 }
 
 /* Inside a query, lanes can stand for items and not for agents, so the operands cannot be traced.
- * The same is true of a call that the compiler may have turned into a query. */
+ * The same is true of a call that the compiler may have turned into a query. That never happens to
+ * an operator on numbers, which has wide code. */
 static bool has_plain_operands(const Expr *expr) {
-    return expr->kind != EXPR_QUERY && (expr->kind != EXPR_CALL || !expr->function->specialise);
+    return expr->kind != EXPR_QUERY &&
+           (expr->kind != EXPR_CALL || !expr->function->specialise || expr->function->wide);
 }
 
 static bool is_worth_showing(const Expr *expr) {

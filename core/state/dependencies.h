@@ -62,8 +62,8 @@ void dependencies_add_expression(const Tick *tick, const Expr *expr, Lanes lanes
 void depend_on_area(const Tick *tick, unsigned lane, uint32_t group, Shape from, double radius,
                     bool only_count);
 
-/* The agent has read only whether each lane's entity still exists. Call this only while the block
- * is being recorded. */
+/* The agent has read only whether each lane's entity still exists, has its tags, and is near enough
+ * for a finite distance. Call this only while the block is being recorded. */
 void depend_on_existence(const Tick *tick, const Cell *entities, Lanes lanes);
 
 static inline bool is_recording(const Tick *tick) { return UNLIKELY(tick->cursor.dependencies); }

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     uint32_t group; /* or ONE_ENTITY */
     /* It is 1 if only coming and going matter: a member crosses the edge of the sphere, or the
-     * entity is removed. */
+     * entity is removed, changes its tags or moves beyond LARGEST_PLACE. */
     uint32_t only_count;
     union {
         uint64_t words[2];

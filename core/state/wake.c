@@ -178,6 +178,8 @@ void wake_for_removal(thk_world *world, uint32_t slot) {
 void wake_for_move(thk_world *world, uint32_t slot, Shape before, Shape after) {
     if (!has_sleepers(world)) return;
     if (before.polygon || after.polygon) wake_for_topic(world, TOPIC_BOUNDARIES);
+    if (fabs(after.point[0].f) + fabs(after.point[1].f) + fabs(after.point[2].f) >= LARGEST_PLACE)
+        wake_for_slot(world, slot, true);
     wake_for_change(world, slot, &before, &after);
 }
 
@@ -185,8 +187,12 @@ void wake_for_membership(thk_world *world, uint32_t group, uint32_t slot) {
     if (!has_sleepers(world)) return;
     Shape shape = entity_shape(&world->entities, slot);
     wake_for_member(world, group, &shape, NULL);
-    if (group == agents_group(world->brain)) wake_for_topic(world, TOPIC_AGENT_COUNT);
-    else wake_for_entity(world, slot);
+    if (group == agents_group(world->brain)) {
+        wake_for_topic(world, TOPIC_AGENT_COUNT);
+    } else {
+        wake_for_entity(world, slot);
+        wake_for_slot(world, slot, true);
+    }
 }
 
 void wake_for_variable(thk_world *world, const Variable *variable, uint32_t slot) {

@@ -1,6 +1,7 @@
 /* The operators of operator_steps.h for single blocks. Each has two loops for each instruction set:
  * one over the active lanes, and a vectorised one over all 64 lanes. */
 #include "library/functions/operator_loops.h"
+#include "library/functions/space.h"
 #include "library/functions/tables.h"
 #include "program/function.h"
 #include "state/tick.h"
@@ -83,13 +84,17 @@ const Function number_functions[] = {
     {"`!=`(a: float, b: float) -> bool", TEST(unequal_float), .opcode = OP_UNEQUAL},
     {"`!=`(a: symbol, b: symbol) -> bool", TEST(unequal_int), .opcode = OP_UNEQUAL},
     {"`<`(a: int, b: int) -> bool", TEST(less_int), .opcode = OP_LESS},
-    {"`<`(a: float, b: float) -> bool", TEST(less_float), .opcode = OP_LESS},
+    {"`<`(a: float, b: float) -> bool", TEST(less_float), .opcode = OP_LESS,
+     .specialise = specialise_comparison},
     {"`<=`(a: int, b: int) -> bool", TEST(at_most_int), .opcode = OP_AT_MOST},
-    {"`<=`(a: float, b: float) -> bool", TEST(at_most_float), .opcode = OP_AT_MOST},
+    {"`<=`(a: float, b: float) -> bool", TEST(at_most_float), .opcode = OP_AT_MOST,
+     .specialise = specialise_comparison},
     {"`>`(a: int, b: int) -> bool", TEST(greater_int), .opcode = OP_GREATER},
-    {"`>`(a: float, b: float) -> bool", TEST(greater_float), .opcode = OP_GREATER},
+    {"`>`(a: float, b: float) -> bool", TEST(greater_float), .opcode = OP_GREATER,
+     .specialise = specialise_comparison},
     {"`>=`(a: int, b: int) -> bool", TEST(at_least_int), .opcode = OP_AT_LEAST},
-    {"`>=`(a: float, b: float) -> bool", TEST(at_least_float), .opcode = OP_AT_LEAST},
+    {"`>=`(a: float, b: float) -> bool", TEST(at_least_float), .opcode = OP_AT_LEAST,
+     .specialise = specialise_comparison},
     {"float(x: int) -> float", "The int as a float. This also happens by itself where needed.",
      EVAL(int_to_float), .opcode = OP_TO_FLOAT},
     {"min(a: int, b: int) -> int", "The smaller one.", EVAL(min_int)},

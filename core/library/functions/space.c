@@ -212,9 +212,12 @@ static Lanes nearest_that_passes(Tick *tick, const Expr *filter, const Probes *p
 }
 
 /* No member beyond the one that was found can change the result. But the fuel for measuring
- * polygons depends on all members. */
+ * polygons depends on all members.
+ *
+ * If the distance to the member is only compared with `*limit`, it is enough to know who crosses
+ * that radius, and that there still is a member to find. `limit` may be NULL. */
 static void depend_on_nearest(const Tick *tick, uint32_t tag, const Probes *probe_set,
-                              const Cell *found) {
+                              const Cell *found, const Cell *limit) {
     const Probe *probe = probe_set->probes;
     bool has_polygons = tick->entities->columns[COLUMN_BOUNDARY];
     depend_on_topic(tick, TOPIC_BOUNDARIES, probe_set->valid);
@@ -224,12 +227,15 @@ static void depend_on_nearest(const Tick *tick, uint32_t tag, const Probes *prob
             slot && !has_polygons
                 ? point_distance(probe->from.point, entity_shape(tick->entities, slot).point)
                 : INFINITY;
-        depend_on_area(tick, lane, tag, probe++->from, distance, false);
+        bool is_limited = limit && distance < LARGEST_PLACE;
+        if (is_limited) depend_on_existence(tick, found, lane_bit(lane));
+        depend_on_area(tick, lane, tag, probe++->from, is_limited ? limit->f : distance,
+                       is_limited);
     }
 }
 
 static Values search_nearest(Tick *tick, const Expr *expr, Lanes lanes, bool finds_agent,
-                             Cell *out) {
+                             const Cell *limit, Cell *out) {
     const Expr *list = expr->operands[0];
     Probes probe_set;
     make_probes(tick, &expr->site, NULL, optional_operand(expr, 1), lanes, &probe_set);
@@ -243,17 +249,20 @@ static Values search_nearest(Tick *tick, const Expr *expr, Lanes lanes, bool fin
     space_nearest_each(tick->shared.groups, tick->temporaries, list->index, probe_set.probes,
                        count_lanes(probe_set.valid), found);
     store_by_lane(found, probe_set.valid, out);
-    if (is_recording(tick)) depend_on_nearest(tick, list->index, &probe_set, out);
+    if (is_recording(tick)) depend_on_nearest(tick, list->index, &probe_set, out, limit);
     return (Values){out, probe_set.valid & ~tick->errors.lanes};
 }
 
 static Values nearest(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    return search_nearest(tick, expr, lanes, false, out);
+    return search_nearest(tick, expr, lanes, false, NULL, out);
+}
+static Values nearest_to_compare(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
+    return search_nearest(tick, expr, lanes, false, &expr->right, out);
 }
 
 /* Unlike `nearest`, it may find the agent itself, and it gives no value in place of `none`. */
 static Values best_by_distance(Tick *tick, const Expr *expr, Lanes lanes, Cell *out) {
-    Values found = search_nearest(tick, expr, lanes, true, out);
+    Values found = search_nearest(tick, expr, lanes, true, NULL, out);
     FOR_EACH_LANE (lane, found.valid) found.valid &= ~((Lanes)!out[lane].entity << lane);
     return found;
 }
@@ -415,6 +424,24 @@ const Expr *best_as_search(Compiler *compiler, const Expr *query) {
     call->function = &search;
     call->operands[0] = list;
     if (from) call->operands[1] = from;
+    return expr_finish(compiler, call);
+}
+
+const Expr *specialise_comparison(Compiler *compiler, Expr *call) {
+    if (!call->operands[0] || !call->operands[1]) return NULL;
+    size_t side = call->operands[0]->kind == EXPR_CONSTANT;
+    const Expr *measure = call->operands[side], *limit = call->operands[!side];
+    const Expr *search = expr_calls(measure, OP_DISTANCE) && measure->operand_count == 1
+                             ? measure->operands[0]
+                             : NULL;
+    if (limit->kind == EXPR_CONSTANT && search && search->eval == nearest &&
+        search->operand_count == 1) {
+        Expr *limited = expr_copy(compiler, search), *copy = expr_copy(compiler, measure);
+        limited->eval = nearest_to_compare;
+        limited->right = *limit->constant;
+        copy->operands[0] = limited;
+        call->operands[side] = copy;
+    }
     return expr_finish(compiler, call);
 }
 

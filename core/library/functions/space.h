@@ -22,4 +22,8 @@ const Expr *best_as_search(Compiler *compiler, const Expr *query);
  * its list is not read. */
 const Expr *specialise_count(struct Compiler *compiler, Expr *call);
 
+/* For an order of two floats. In `distance(nearest(tag)) < 15`, it tells the search that only the
+ * members within 15 matter for sleep. The result and the fuel stay the same. */
+const Expr *specialise_comparison(Compiler *compiler, Expr *call);
+
 #endif

@@ -126,6 +126,24 @@ static void a_count_depends_only_on_who_crosses_the_edge(void **state) {
     fixture_close(&fixture);
 }
 
+static void a_compared_distance_depends_only_on_who_crosses_that_radius(void **state) {
+    (void)state;
+    static const char *const bodies[] = {
+        "reactive_selector { when(distance(nearest(player)) < 12) { run }  walk }",
+        "reactive_selector { when(12 <= distance(nearest(player))) { run }  walk }"};
+    for (size_t i = 0; i < LENGTH(bodies); i++) {
+        Fixture fixture = sleeping_mobs(bodies[i]);
+        fixture.workspace->sleep_choice = CHOOSE_ALWAYS;
+        assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[505,0]}]"), 3);
+        assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[506,0],'hp':1}]"), 0);
+        /* Without a player the distance has no value, and the largest distances are errors. */
+        assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'tags':[]}]"), MOBS);
+        assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'tags':['player']}]"), MOBS);
+        assert_int_equal(woken_by(&fixture, "update", "[{'id':500,'pos':[1e100,0]}]"), MOBS);
+        fixture_close(&fixture);
+    }
+}
+
 static void an_entity_wakes_only_the_agents_that_name_it(void **state) {
     (void)state;
     Fixture fixture = sleeping_mobs("reactive_selector { when(foe.hp > 0) { run }  walk }");
@@ -326,6 +344,7 @@ int main(void) {
         cmocka_unit_test(a_value_that_is_sent_again_wakes_nobody),
         cmocka_unit_test(a_move_wakes_only_the_agents_that_could_see_it),
         cmocka_unit_test(a_count_depends_only_on_who_crosses_the_edge),
+        cmocka_unit_test(a_compared_distance_depends_only_on_who_crosses_that_radius),
         cmocka_unit_test(an_entity_wakes_only_the_agents_that_name_it),
         cmocka_unit_test(agents_sleep_in_every_kind_of_waiting),
         cmocka_unit_test(a_busy_world_stops_recording),
