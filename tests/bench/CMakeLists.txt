@@ -8,6 +8,7 @@ target_compile_definitions(thicket-bench PRIVATE
 thicket_embed(thicket-bench camp_brain common/camp.brain)
 thicket_embed(thicket-bench large_tree_brain large_tree/large_tree.brain)
 thicket_embed(thicket-bench crowd_brain space/crowd.brain)
+thicket_embed(thicket-bench cover_brain cover/cover.brain)
 # These files are written while configuring, because the linter reads them without a build.
 set(varied "${CMAKE_CURRENT_BINARY_DIR}/varied_tree")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS varied_tree/generate.py)
@@ -19,13 +20,13 @@ endforeach()
 target_include_directories(thicket-bench SYSTEM PRIVATE "${varied}")
 thicket_embed(thicket-bench varied_tree_brain "${varied}/varied_tree.brain")
 # A floor is defined as plain C at -O2.
-set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c
+set_source_files_properties(large_tree/large_tree_script.c space/crowd_floor.c cover/battle_floor.c
   varied_tree/varied_tree_script.c PROPERTIES COMPILE_OPTIONS -O2)
 add_dependencies(thicket-bench thicket thicketd)
 
 # These check only that the commands and plans are right. A missed target never fails a run.
 foreach(name guard small-worlds large-tree varied-tree space space-more storage small-plan
-             threads waiting cores neighbours idle creature-types modules table-columns)
+             threads waiting cores neighbours idle creature-types cover modules table-columns)
   add_test(NAME bench.${name} COMMAND thicket-bench ${name} --runs 1 --brief)
 endforeach()
 add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)

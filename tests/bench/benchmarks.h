@@ -50,6 +50,7 @@ bool bench_creature_types(const Settings *settings);
 bool bench_space(const Settings *settings);
 bool bench_space_100k(const Settings *settings);
 bool bench_space_more(const Settings *settings);
+bool bench_cover(const Settings *settings);
 bool bench_small_tick(const Settings *settings);
 bool bench_small_plan(const Settings *settings);
 bool bench_threads(const Settings *settings);

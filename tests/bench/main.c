@@ -37,6 +37,8 @@ static const Benchmark benchmarks[] = {
     {"space-more", "clusters on a sparse map, nearest of a filter, and count", bench_space_more},
     {"modules", "compiling a brain of 300 modules and 20,000 lines", bench_modules},
     {"table-columns", "reading a table's columns, beside reading fields", bench_table_columns},
+    {"cover", "10,000 agents pick the best of 16 points by sight and danger, beside C",
+     bench_cover},
     {"small-tick", "10 guards, beside a bare TCP echo of the same bytes", bench_small_tick},
     {"small-plan", "a small plan query, beside a bare TCP echo of the same bytes",
      bench_small_plan},
