@@ -125,7 +125,10 @@ typedef struct NodeType {
     bool writes_any_var; /* by name, so its tree stores every declared var */
     bool has_score;      /* its first argument is a score, which a trace shows even if constant */
     bool is_named_by_subject; /* its siblings have other subjects, so a reload matches by that */
-    uint8_t never;            /* the statuses that it cannot give */
+    /* Of a binding form: in a sequence, the nodes after it see the name too. The node's `data` is
+     * then the cell to which it must write their value. */
+    bool binds_result;
+    uint8_t never; /* the statuses that it cannot give */
     Construct construct;
     const char *family; /* for outlines, if it has no signature */
     const char *parts;  /* the names of the parts that may stand in its braces, between spaces */
@@ -136,9 +139,6 @@ typedef struct NodeType {
     /* Optional: the signature that applies in place of this type's, if the first argument is
      * written as `name in list`. Its `entry` is another NodeType. */
     const struct Signature *binding_form;
-    /* Of a binding form: in a sequence, the nodes after it see the name too. The node's `data` is
-     * then the cell to which it must write their value. */
-    bool binds_result;
     Slot flags[MAX_FIXED_SLOTS], cells[MAX_FIXED_SLOTS]; /* `prepare` and `link` may add more */
 
     /* All optional. These two run when the brain is compiled, before and after the children are;

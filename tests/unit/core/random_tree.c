@@ -30,7 +30,7 @@ static const char *const leaves[] = {"walk",
                                      "set(m, 100 % hp)",
                                      "reduce(thing, a + b.hp, into: m, initial: 0)",
                                      "reset(\"x\")",
-"send(ping(n), to: self)",
+                                     "send(ping(n), to: self)",
                                      "set(pick, nearest([e in thing where e.a]))"};
 
 static const char *const inner[] = {
@@ -117,7 +117,7 @@ static const char *const social[] = {"claim(foe) { N }",
                                      "post(jobs, hp, priority: n)",
                                      "post(foe.jobs, 1)",
                                      "send(hit(hp), within: 3)",
-"send(ping(hp), within: 2)",
+                                     "send(ping(hp), within: 2)",
                                      "add(foe.total, 1)",
                                      "set(total, hp)",
                                      "say(total)",
@@ -132,7 +132,7 @@ static const char *const conditions[] = {"a",
                                          "foe.a",
                                          "n % 2 == 0",
                                          "hit",
-"ready(word)",
+                                         "ready(word)",
                                          "count(near(thing, 4)) > 1",
                                          "hp * 1.5 - n > 0",
                                          "9 / hp > 2"};
@@ -258,7 +258,7 @@ Text random_edited_brain(uint64_t seed, bool is_social, BrainEdits *edits) {
         "bool\n"
         "var n: int  var m: int  var pick: entity  var word: string  var threat: map<entity, int>\n"
         "shared jobs: queue<int>  shared total: int  signal hit(amount: int)\n"
-"signal ping(amount: int) keep 300ms\n"
+        "signal ping(amount: int) keep 300ms\n"
         "action walk  action run  action go(to: int)  action attack(who: entity)\n"
         "action chase(live to: vec tolerance 1)  action find -> int  event say(what: int)\n"
         "var wood: int in 0..3  var is_fed: bool  action chop { needs not b  effect wood += 1 }\n"
