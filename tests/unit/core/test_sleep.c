@@ -105,6 +105,14 @@ static void a_value_that_is_sent_again_wakes_nobody(void **state) {
     fixture_close(&fixture);
 }
 
+static void a_let_that_reads_the_same_list_again_lets_agents_sleep(void **state) {
+    (void)state;
+    Fixture fixture =
+        sleeping_mobs("reactive_sequence { let all = [hp, 1]  check(all[0] < 9)  walk }");
+    assert_int_equal(woken_by(&fixture, "update", "[{'id':3,'hp':5}]"), 1);
+    fixture_close(&fixture);
+}
+
 static void a_move_wakes_only_the_agents_that_could_see_it(void **state) {
     (void)state;
     Fixture fixture = sleeping_mobs("reactive_selector { when(count([e in near(player, 12) where "
@@ -342,6 +350,7 @@ int main(void) {
         cmocka_unit_test(random_brains_decide_the_same_asleep_and_awake),
         cmocka_unit_test(blocks_that_start_and_stop_recording_decide_the_same),
         cmocka_unit_test(a_value_that_is_sent_again_wakes_nobody),
+        cmocka_unit_test(a_let_that_reads_the_same_list_again_lets_agents_sleep),
         cmocka_unit_test(a_move_wakes_only_the_agents_that_could_see_it),
         cmocka_unit_test(a_count_depends_only_on_who_crosses_the_edge),
         cmocka_unit_test(a_compared_distance_depends_only_on_who_crosses_that_radius),
