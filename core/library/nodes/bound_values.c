@@ -1,4 +1,4 @@
-#include "library/nodes/bound_values.h"
+#include "library/nodes/ticks/bound_values.h"
 
 #include "eval/assignment.h"
 #include "reload/tree_edit.h"

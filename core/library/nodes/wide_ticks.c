@@ -1,6 +1,6 @@
 /* Compiles the ticks of the common nodes again, for wide blocks. */
-#include "library/nodes/bound_values.h"
-#include "library/nodes/commands.h"
+#include "library/nodes/ticks/bound_values.h"
+#include "library/nodes/ticks/commands.h"
 
 #include "eval/wide_names.h"
 

@@ -2,7 +2,7 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_ACTION_H
 #define THICKET_LIBRARY_NODES_TICKS_ACTION_H
 
-#include "library/nodes/commands.h"
+#include "library/nodes/ticks/commands.h"
 
 static Outcome action_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *flags = node_flag(tick, node, 0);

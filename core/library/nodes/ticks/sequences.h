@@ -2,7 +2,7 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_SEQUENCES_H
 #define THICKET_LIBRARY_NODES_TICKS_SEQUENCES_H
 
-#include "library/nodes/bound_values.h"
+#include "library/nodes/ticks/bound_values.h"
 
 /* How a running node finds the child at which to go on. */
 typedef enum { FROM_FIRST_CHILD, FROM_RUNNING_CHILD, FROM_RELOAD_NOTE } Resumption;

@@ -2,7 +2,7 @@
 #ifndef THICKET_LIBRARY_NODES_TICKS_TREE_USE_H
 #define THICKET_LIBRARY_NODES_TICKS_TREE_USE_H
 
-#include "library/nodes/bound_values.h"
+#include "library/nodes/ticks/bound_values.h"
 
 static Outcome tree_use_tick(Tick *tick, const Node *node, Lanes lanes) {
     if (node->arguments[0]) {

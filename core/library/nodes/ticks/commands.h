@@ -1,6 +1,6 @@
 /* The parts of the ticks of actions and events that work on one block at a time. */
-#ifndef THICKET_LIBRARY_NODES_COMMANDS_H
-#define THICKET_LIBRARY_NODES_COMMANDS_H
+#ifndef THICKET_LIBRARY_NODES_TICKS_COMMANDS_H
+#define THICKET_LIBRARY_NODES_TICKS_COMMANDS_H
 
 #include "eval/life_cycle.h"
 #include "program/action.h"

@@ -1,7 +1,7 @@
 /* The values that a node reads and gives a name: the arguments of a tree, or the value of a `let`.
  * Argument n is stored in the node's cell n, and a NULL follows the last argument. */
-#ifndef THICKET_LIBRARY_NODES_BOUND_VALUES_H
-#define THICKET_LIBRARY_NODES_BOUND_VALUES_H
+#ifndef THICKET_LIBRARY_NODES_TICKS_BOUND_VALUES_H
+#define THICKET_LIBRARY_NODES_TICKS_BOUND_VALUES_H
 
 #include "eval/life_cycle.h"
 
