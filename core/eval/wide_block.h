@@ -44,6 +44,8 @@ typedef struct {
         WideLanes lanes;
     } errors;
     WideLanes noncontiguous;
+    WideLanes entered_running; /* the running bits of `entered`, from before its tick */
+    WideLanes listed;          /* the lanes of `list` */
     /* Of the node that is being ticked. They return to the blocks when its tick ends. */
     WideLanes *flags;
     struct {
@@ -55,12 +57,9 @@ typedef struct {
     /* The `starts` of WideCells: for the blocks' own cells, for a column, and for 64 cells that all
      * blocks share. */
     uintptr_t cell_starts[WIDE_BLOCKS], column_starts[WIDE_BLOCKS], shared_starts[WIDE_BLOCKS];
-    /* The node whose tick began last, and its running bits from before that tick. */
-    const Node *entered;
-    WideLanes entered_running;
+    const Node *entered; /* the node whose tick began last */
     /* The last lanes that an operator has listed. The next operator often has the same. */
-    WideLanes listed;
-    uint16_t list[WIDE_LIST_SIZE], *list_end;
+    uint16_t *list_end, list[WIDE_LIST_SIZE];
 } WideTick;
 
 struct WideNodeCode {

@@ -44,18 +44,18 @@ typedef struct Type {
     const char *name;
     const struct Type *element; /* of a list, a polygon or a queue; a map's value */
     const struct Type *key;     /* of a map; a queue's priority */
-    uint32_t member_count;      /* of an enum */
+    const InnerObject *inner;
+    uint32_t inner_count;
+    uint32_t member_count; /* of an enum */
     const char **members;
     Names member_names;   /* each maps to its item in `members` */
     Names former_members; /* the same for the names from `was`, which only the game may use */
     const struct Object *all_members; /* of an enum, as a list */
-    const InnerObject *inner;
-    uint32_t inner_count;
 
     /* A record's members, or a table's columns: see record.h. */
-    uint32_t field_count;
     struct TypeField *fields;
     Names field_names, former_fields; /* of TypeField */
+    uint32_t field_count;
     /* The rest is only for a record. */
     uint32_t record_cells;
     uint32_t default_size; /* its object_deep_size when every member has its default */
