@@ -15,6 +15,7 @@ static void wake_block_at(Sleep *sleep, uint32_t block, Time now) {
     Time earliest = NEVER;
     Lanes due = 0;
     FOR_EACH_LANE (lane, sleep->blocks[block].asleep) {
+        assert(details); /* only a recorded block has sleepers */
         Time deadline = details->deadlines[lane];
         if (UNLIKELY(deadline <= now)) due |= lane_bit(lane);
         else lower_time(&earliest, deadline);
