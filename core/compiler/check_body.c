@@ -143,7 +143,7 @@ static Node *check_let(Context context, Filter filter, const NodeSyntax *syntax)
     Compiler *compiler = context.compiler;
     const Binding *binding = syntax->bound;
     const Expr *value = check_let_value(context, binding);
-    if (!let_type_at(context)) {
+    if (context.parent && !context.parent->type->let_type) {
         compiler_error(compiler, syntax->site,
                        "a 'let' cannot stand directly in '%s'; put it before the '%s', or inside "
                        "one of its children",

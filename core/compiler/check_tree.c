@@ -83,7 +83,8 @@ static bool keep_memory(Compiler *compiler, Node *node, Site site) {
 static bool apply_common(Context context, const Common *common, Siblings nodes) {
     Node *node = nodes.first;
     const Argument *any = common->name ? common->name : common->keep;
-    if (any && nodes.count != 1)
+    if (!any) return true;
+    if (!node || node->next)
         return compiler_error(context.compiler, any->site,
                               "'%s' is for one node, but this tree supplies %u", any->name,
                               nodes.count);

@@ -60,6 +60,9 @@ static const Scenario scenarios[] = {
     {"a step that is replaced behind a new let repeats no step", "say(1) say(2) walk say(3)",
      "> say(1) say(2) +walk | edit:say(2)_walk/let_h_=_hp_say(2)_go(h) > -walk +go(100) | "
      "ok:go > say(3) ok"},
+    {"a new let without a value is empty", "walk say(1)",
+     "> +walk | edit:walk_say(1)/let_s_=_Seen(k:target.hp)_walk_say(s.k) > | ok:walk > say(0) ok",
+     "record Seen { k: int }"},
     {"a let is deleted", "say(1) let h = hp go(h) say(h)",
      "> say(1) +go(100) | edit:let_h_=_hp_go(h)_say(h)/go(hp)_say(4) > | ok:go > say(4) ok"},
     {"a let of another type is read again", "let h = hp walk show(abs(h))",

@@ -73,7 +73,7 @@ static const Case errors[] = {
     {"signal s(k: int)  tree t { set(@s.k, []) }", "must be a var"},
     {"shared s: int  action f -> int  tree t { f(into: @s) }", "name of a var"},
     {"var q: @queue<int>  tree t { idle }", "'shared'"},
-    {"var q: map<@float, int>  tree t { idle }", "entity or an enum"},
+    {"var q: map<@float, int>  tree t { idle }", "an int or a string"},
     {"action f(@k: int tolerance 1)  tree t { idle }", "'live'"},
     {"var q: @flaot  tree t { idle }", "did you mean 'float'"},
     {"var q: int in 0..5 = @9  tree t { idle }", "outside its range"},
