@@ -55,6 +55,7 @@ static inline bool sight_touches_box(const SightLine *line, const Box *box) {
  * is blocked already, so that the total does not depend on the order of the entities. */
 static inline void sight_test(SightLine *line, Handle entity, const Object *polygon) {
     if (entity == line->ignored[0] || entity == line->ignored[1]) return;
+    assert(polygon);
     line->work += polygon->count;
     line->is_blocked = line->is_blocked || polygon_touches_line(polygon, line->from, line->to);
 }

@@ -97,7 +97,7 @@ static inline const Boundary **collect(const SightGrid *grid, size_t first, size
     const Boundary *end = &grid->items[grid->starts[last + 1]];
     for (const Boundary *item = &grid->items[grid->starts[first]]; item < end; item++) {
         *found = item;
-        found += sight_overlaps_box(line, &item->box);
+        found += sight_overlaps_box(line, &item->box) ? 1 : 0;
     }
     return found;
 }
@@ -117,7 +117,7 @@ bool sight_grid_test(const SightGrid *grid, SightLine *line) {
     const Boundary **kept = found;
     for (const Boundary **item = found; item < end; item++) {
         *kept = *item;
-        kept += sight_divides_box(line, &(*item)->box);
+        kept += sight_divides_box(line, &(*item)->box) ? 1 : 0;
     }
     for (const Boundary **item = found; item < kept; item++)
         sight_test(line, (*item)->entity, (*item)->polygon);

@@ -123,19 +123,22 @@ static const char *const social[] = {"claim(foe) { N }",
                                      "say(total)",
                                      "achieve(is_fed)"};
 
-static const char *const conditions[] = {"a",
-                                         "b",
-                                         "not a",
-                                         "a or b",
-                                         "hp < 5",
-                                         "hp > 1",
-                                         "foe.a",
-                                         "n % 2 == 0",
-                                         "hit",
-                                         "ready(word)",
-                                         "count(near(thing, 4)) > 1",
-                                         "hp * 1.5 - n > 0",
-                                         "9 / hp > 2"};
+static const char *const conditions[] = {
+    "a",
+    "b",
+    "not a",
+    "a or b",
+    "hp < 5",
+    "hp > 1",
+    "foe.a",
+    "n % 2 == 0",
+    "hit",
+    "ready(word)",
+    "count(near(thing, 4)) > 1",
+    "any(e in thing where e.hp > hp)",
+    "best(p in ring(pos, 2, 5) where can_see(p, pos, around: thing) by cos(p.x)).y > 3",
+    "hp * 1.5 - n > 0",
+    "9 / hp > 2"};
 
 typedef struct {
     uint64_t random;
