@@ -10,7 +10,7 @@ static const char declarations[] =
     "tag rare  field friends: list<entity>  field grudge: map<entity, int>\n"
     "global night: bool  global boss: entity  global roster: list<entity>\n"
     "global danger: heatmap\n"
-    "global prices: map<entity, int>  var seen: list<entity>\n";
+    "global prices: map<entity, int>  var spotted: list<entity>\n";
 
 static const char *const conditions[] = {
     "night",
@@ -45,7 +45,7 @@ static const char *const conditions[] = {
     "count(grudge) % 2 == 0",
     "count(threat) > 0",
     "prices[foe] > 2",
-    "count(seen) % 2 == 0",
+    "count(spotted) % 2 == 0",
     "count(jobs) > 0",
     "foe.total % 2 == 0",
     "any(e in thing where e.hp > hp + 7)",
@@ -60,9 +60,9 @@ static const char *const conditions[] = {
     "floor(now) % 2 == 0"};
 
 static const char *const leaves[] = {
-    "set(seen, near(rare, 6))", "set(threat[foe], hp)",     "clear(threat[foe])", "clear(n)",
-    "cooldown(0) { fail }",     "every(0) { fail }",        "set(pick, boss)",    "idle",
-    "set(n, m)  set(m, hp)",    "send(hit(1), within: 0.5)"};
+    "set(spotted, near(rare, 6))", "set(threat[foe], hp)",     "clear(threat[foe])", "clear(n)",
+    "cooldown(0) { fail }",        "every(0) { fail }",        "set(pick, boss)",    "idle",
+    "set(n, m)  set(m, hp)",       "send(hit(1), within: 0.5)"};
 
 #define ANY_OF(random, choices) (choices)[random_below(random, LENGTH(choices))]
 
