@@ -1,6 +1,7 @@
 /* The list of features, and the work that is timed for each. */
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +11,13 @@
 #include "support/files.h"
 #include "support/system.h"
 
-enum { TICKS = 30, QUERIES = 200, CHURNED_ONE_IN = 100, SIGNALLED_ONE_IN = 10 };
+enum {
+    TICKS = 30,
+    QUERIES = 200,
+    CHURNED_ONE_IN = 100,
+    SIGNALLED_ONE_IN = 10,
+    AGENTS_PER_WALL = 4
+};
 
 #define SET_COMMAND(run, ...) snprintf((run)->command, sizeof(run)->command, __VA_ARGS__)
 
@@ -129,6 +136,57 @@ static void signal_some(Arena *arena, thk_tick_input *input, uint32_t agents, ui
 
 static bool signal_from_game(FeatureRun *run) {
     return play(run, (Game){"signals", TICKS, UNTIMED, TIMED, signal_some});
+}
+
+static thk_value copy_map(Arena *arena, const thk_entry *entries, size_t count) {
+    return thk_map(memcpy(TAKE_ARRAY(arena, thk_entry, count), entries, count * sizeof *entries),
+                   count);
+}
+
+/* Triangles on a square that is `side` wide. Their ids come after the agents'. */
+static thk_value walls_of(Arena *arena, uint32_t agents, uint32_t side) {
+    enum { NUMBERS = 9 };
+    uint32_t count = agents / AGENTS_PER_WALL, *ids = TAKE_ARRAY(arena, uint32_t, count);
+    thk_value *boundaries = TAKE_ARRAY(arena, thk_value, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t x = mix(2 * i) % side, y = mix(2 * i + 1) % side;
+        uint32_t corners[NUMBERS] = {x, y, 0, x + 6, y + 1, 0, x + 1, y + 6, 0};
+        ids[i] = agents + i;
+        boundaries[i] = thk_packed(
+            THK_U32, memcpy(TAKE_ARRAY(arena, uint32_t, NUMBERS), corners, sizeof corners),
+            NUMBERS);
+    }
+    thk_entry entries[] = {thk_pair("id", thk_packed(THK_U32, ids, count)),
+                           thk_pair("tags", thk_string("wall")),
+                           thk_pair("boundary", thk_array(boundaries, count))};
+    return copy_map(arena, entries, COUNT_OF(entries));
+}
+
+/* Tick 1 brings the walls and a whole heatmap, and each later tick a patch. */
+static void send_terrain(Arena *arena, thk_tick_input *input, uint32_t agents, uint32_t tick) {
+    enum { CELL = 4, PATCH_SIDE = 16 };
+    uint32_t side = (uint32_t)(10 * sqrt(agents)), cells = side / CELL;
+    uint32_t *numbers = TAKE_ARRAY(arena, uint32_t, 4), *size = &numbers[2];
+    numbers[0] = numbers[1] = mix(tick) % (cells - PATCH_SIDE);
+    size[0] = size[1] = tick == 1 ? cells : PATCH_SIDE;
+    size_t count = (size_t)size[0] * size[1];
+    uint8_t *values = TAKE_ARRAY(arena, uint8_t, count);
+    for (uint32_t i = 0; i < count; i++) values[i] = (uint8_t)mix(tick + i);
+    thk_entry parts[] = {tick == 1 ? thk_pair("cell", thk_uint(CELL))
+                                   : thk_pair("at", thk_packed(THK_U32, numbers, 2)),
+                         thk_pair("size", thk_packed(THK_U32, size, 2)),
+                         thk_pair("values", thk_packed(THK_U8, values, count))};
+    thk_entry danger = thk_pair("danger", copy_map(arena, parts, COUNT_OF(parts)));
+    input->globals = copy_map(arena, &danger, 1);
+    if (tick > 1) return;
+    thk_value *updates = TAKE_ARRAY(arena, thk_value, 2);
+    updates[0] = thk_item(input->update, 0);
+    updates[1] = walls_of(arena, agents, side);
+    input->update = thk_array(updates, 2);
+}
+
+static bool choose_positions(FeatureRun *run) {
+    return play(run, (Game){"positions", TICKS, UNTIMED, TIMED, send_terrain});
 }
 
 /* ---- Calls on a world that is under way ---- */
@@ -254,6 +312,9 @@ const Feature features[] = {
     THINKING("bound_names"),
     THINKING("tree_reuse"),
     THINKING("space"),
+    THINKING("searches"),
+    THINKING("maths"),
+    {"positions", "agent-tick", choose_positions, AGENTS},
     THINKING("signals"),
     THINKING("kept_signals"),
     THINKING("cleanup"),
