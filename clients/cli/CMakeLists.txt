@@ -12,3 +12,7 @@ set_source_files_properties(load/guard_script.c PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(thicket main.c)
 target_link_libraries(thicket PRIVATE thicket_tools)
+thicket_embed_brain_folder(thicket zone_brain ../examples/zone/brain)
+
+add_executable(thicket-bundler bundler.c)
+target_link_libraries(thicket-bundler PRIVATE thicket_tools)

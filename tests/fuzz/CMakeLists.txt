@@ -1,7 +1,9 @@
 add_library(fuzz_support STATIC exercise.c)
 target_link_libraries(fuzz_support PUBLIC thicket_core thicket_protocol)
 thicket_embed(fuzz_support forms_brain seeds/brain/forms.brain)
-foreach(game colony village zone)
+thicket_embed_brain_folder(fuzz_support fuzzed_zone_brain
+                           "${PROJECT_SOURCE_DIR}/clients/examples/zone/brain")
+foreach(game colony village)
   thicket_embed(fuzz_support fuzzed_${game}_brain
                 "${PROJECT_SOURCE_DIR}/clients/examples/${game}/${game}.brain")
 endforeach()

@@ -2,6 +2,8 @@
 #ifndef THICKET_EXAMPLES_GAME_H
 #define THICKET_EXAMPLES_GAME_H
 
+#include <thicket/client.h>
+
 #include "canvas.h"
 #include "orders.h"
 #include "snapshot.h"
@@ -50,6 +52,8 @@ typedef struct {
     const Action *actions; /* ends with a zeroed entry */
     size_t state_size;     /* of `game` below, which starts zeroed */
 
+    /* Asks the new world for what the game needs to know, before `begin`. May be NULL. */
+    thk_status (*prepare)(void *game, thk_client *client, const char *world, thk_error *error);
     void (*begin)(void *game, GameContext *context);
     /* The game's own rules, once a tick, after the actions have run. */
     void (*step)(void *game);

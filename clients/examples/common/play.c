@@ -117,6 +117,10 @@ thk_status play_game(const Game *game, thk_client *client, const PlayOptions *op
     }
     Play *play = calloc(1, sizeof *play + game->state_size);
     if (!play) abort();
+    if (game->prepare && game->prepare(play->state, client, game->name, error) != THK_OK) {
+        free(play);
+        return error->status;
+    }
     play->game = game;
     play->options = options;
     play->client = client;

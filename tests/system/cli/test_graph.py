@@ -23,8 +23,9 @@ class Graph(CliTest):
         self.assertEqual(things[1]["tooltip"], "a.brain:4")
 
     def test_every_example_draws(self):
-        for brain in (ROOT / "clients/examples").glob("*/*.brain"):
-            with self.subTest(brain.name):
+        examples = ROOT / "clients/examples"
+        for brain in (*examples.glob("*/*.brain"), *examples.glob("*/brain")):
+            with self.subTest(str(brain.relative_to(examples))):
                 self.assertIn("<svg", self.draw("svg", brain))
 
     def test_one_tree(self):

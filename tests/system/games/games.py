@@ -3,8 +3,9 @@
 import itertools
 import json
 import re
+import subprocess
 
-from harness import ROOT, CliTest
+from harness import BIN, ROOT, CliTest
 from wire import DaemonTest
 
 TICKS_PER_SECOND = 20
@@ -12,7 +13,9 @@ NAMED_VALUE = re.compile(r'(\w+)=("[^"]*"|\[[^]]*\]|\S+)')
 
 
 def brain_of(game):
-    return ROOT / f"clients/examples/{game}/{game}.brain"
+    """Its one file, or its folder."""
+    file = ROOT / f"clients/examples/{game}/{game}.brain"
+    return file if file.exists() else file.with_name("brain")
 
 
 class Line:
@@ -67,9 +70,10 @@ class Scene(DaemonTest):
     def setUp(self):
         super().setUp()
         self.serve()
-        loaded = self.peer.call(
-            "brain.load", name=self.game, source=brain_of(self.game).read_text()
+        bundle = subprocess.check_output(
+            [BIN / "thicket", "bundle", brain_of(self.game)], text=True
         )
+        loaded = self.peer.call("brain.load", name=self.game, source=bundle)
         self.assertEqual(loaded["warnings"], [])
         self.peer.call("world.create", world=self.game, brain=self.game)
         self.open = {}  # by ticket: the start, as last amended

@@ -1,6 +1,9 @@
+"""The zone as the demo plays it. Its scenario files test each behaviour and the ogre's phases."""
+
+import csv
 from collections import Counter, defaultdict
 
-from games import TICKS_PER_SECOND, LongRun, Scene
+from games import LongRun, Scene, brain_of
 
 SQUAD, MONSTER, TANK, MAGE = 1, 2, 3, 4
 
@@ -17,18 +20,60 @@ def body(entity, tag, x, y=0, **fields):
     return {"id": entity, "tags": [tag], "pos": [x, y], **fields}
 
 
+def wolf(entity, x, y=0):
+    return body(entity, "monster", x, y, home=[x, y], tree="monsters.creature", kind="wolf")
+
+
+def creatures():
+    """The rows of the spreadsheet, by name."""
+    _title, _gap, *lines = (brain_of("zone") / "creatures.csv").read_text("utf-8-sig").splitlines()
+    return {row["Name"]: row for row in csv.DictReader(lines, delimiter=";") if row["Behaviour"]}
+
+
 class Story(LongRun):
     game, ticks = "zone", 8000
 
     def setUp(self):
         super().setUp()
-        self.heroes = set()
+        self.heroes, self.kinds = set(), {}
         for line in self.lines:
+            if named := line.match(r"(\w+) (\d+) (?:moves into|answers the call|enters phase)"):
+                self.kinds[named[1]] = named[0]
             if squad := line.match(r"a squad sets out: heroes (\d+) to (\d+)"):
                 self.heroes.update(range(squad[0], squad[1] + 1))
 
+    def test_every_creature_of_the_spreadsheet_fights_with_its_own_abilities(self):
+        rows, fought, cast = creatures(), set(), set()
+        self.assertGreaterEqual(len(rows), 30)
+        for line in self.lines:
+            started = line.match(r"agent (\d+) start #\d+ (strike|cast|chase|back_away)")
+            if not started or started[0] in self.heroes:
+                continue
+            kind = self.kinds[started[0]]
+            fought.add(kind)
+            if rows[kind]["Behaviour"] == "Rooted":
+                self.assertIn(started[1], ("strike", "cast"), line)
+            if started[1] == "cast" and kind != "ogre":
+                ability = line.values["ability"].replace("_", " ").capitalize()
+                self.assertIn(ability, rows[kind]["Abilities"].split(", "), line)
+                cast.add(ability)
+        self.assertEqual(fought, set(rows))
+        listed = {name for row in rows.values() for name in row["Abilities"].split(", ") if name}
+        self.assertEqual(cast, listed)
+
+    def test_the_game_takes_its_numbers_from_the_spreadsheet(self):
+        rows, blows = creatures(), defaultdict(set)
+        for line in self.lines:
+            if line.begins('game sends signal="hit"') and line.values["by"] in self.kinds:
+                blows[self.kinds[line.values["by"]]].add(line.values["amount"])
+        plain = [kind for kind in blows if not rows[kind]["Abilities"] and kind != "ogre"]
+        self.assertGreater(len(plain), 3)
+        for kind in plain:
+            self.assertEqual(blows[kind], {int(rows[kind]["Damage"])}, kind)
+
     def test_monsters_strike_whoever_has_hurt_them_most(self):
         threat, contested = defaultdict(Counter), 0
+        roaming = {kind for kind, row in creatures().items() if row["Behaviour"] != "Rooted"}
         for line in self.lines:
             if line.begins('game sends signal="hit"'):
                 threat[line.values["to"]][line.values["by"]] += line.values["amount"]
@@ -37,9 +82,9 @@ class Story(LongRun):
             elif fallen := line.match(r"\w+ (\d+) falls"):
                 for table in threat.values():
                     del table[fallen[0]]
-            elif (agent := line.match(r"agent (\d+) start #\d+ strike")) and agent[
-                0
-            ] not in self.heroes:
+            elif agent := line.match(r"agent (\d+) start #\d+ strike"):
+                if self.kinds.get(agent[0]) not in roaming:
+                    continue
                 table = threat[agent[0]]
                 # Noticing a hero is worth 1, which the trace doesn't show.
                 self.assertGreaterEqual(
@@ -50,15 +95,17 @@ class Story(LongRun):
 
     def test_a_monster_that_gives_up_is_not_distracted(self):
         self.assertGreater(self.count(r"agent \d+ start #\d+ evade"), 10)
-        self.assertEqual(self.count(r"agent \d+ cancel #\d+ evade"), 0)
+        for line in self.lines:
+            if agent := line.match(r"agent (\d+) cancel #\d+ evade"):
+                self.assertEqual(self.count(rf"\w+ {agent[0]} runs off"), 1, line)
 
     def test_the_squad_attacks_one_monster_at_a_time(self):
         together = 0
         for lines in self.by_tick():
             targets = [
-                line.values["who"]
+                line.values.get("who") or line.values["on"]
                 for line in lines
-                if (agent := line.match(r"agent (\d+) start #\d+ (strike|bash)"))
+                if (agent := line.match(r"agent (\d+) start #\d+ (strike|cast)"))
                 and agent[0] in self.heroes
             ]
             self.assertLessEqual(len(set(targets)), 1, lines)
@@ -78,7 +125,7 @@ class Story(LongRun):
         self.assertGreater(reached, 5)
 
     def test_the_ogre_goes_through_its_phases_in_order_whatever_stuns_it(self):
-        phase, stunned_in = Counter(), set()
+        phase, stunned_in, cast_in = Counter(), set(), defaultdict(set)
         for line in self.lines:
             if entered := line.match(r"agent (\d+) event enter_phase number=(\d)"):
                 phase[entered[0]] += 1
@@ -87,12 +134,55 @@ class Story(LongRun):
                 phase[ogre[0]] = 0
             elif ogre := line.match(r"ogre (\d+) is stunned"):
                 stunned_in.add(phase[ogre[0]])
-            elif used := line.match(r"agent (\d+) (?:event|start #\d+) (summon|slam)"):
-                self.assertEqual(phase[used[0]], {"summon": 2, "slam": 3}[used[1]], line)
+            elif cast := line.match(r"ogre (\d+) casts (\w+)"):
+                cast_in[cast[1]].add(phase[cast[0]])
         self.assertLessEqual({1, 2, 3}, stunned_in)
-        self.assertGreater(self.count("ogre .* slams"), 5)
-        self.assertEqual(self.count(r"agent \d+ cancel #\d+ slam"), 0)
+        self.assertEqual(
+            cast_in, {"cleave": {1, 2, 3}, "war_cry": {2}, "boulder": {2}, "slam": {3}}
+        )
         self.assertGreater(self.count("the zone is cleared"), 2)
+
+    def test_a_monster_starts_nothing_during_a_cast(self):
+        """The trace has no plain results, so this looks back from each cast that lands."""
+        latest, cancelled, landed = {}, set(), 0
+        for line in self.lines:
+            if started := line.match(r"agent (\d+) start #(\d+)"):
+                latest[started[0]] = started[1], line.values.get("ability")
+            elif cancel := line.match(r"agent \d+ cancel #(\d+)"):
+                cancelled.add(cancel[0])
+            elif cast := line.match(r"\w+ (\d+) casts (\w+)"):
+                ticket, ability = latest[cast[0]]
+                self.assertEqual((ability, ticket in cancelled), (cast[1], False), line)
+                landed += 1
+        self.assertGreater(landed, 100)
+
+    def test_every_mark_is_cleared_unless_its_monster_falls(self):
+        marking = set()
+        for line in self.lines:
+            if marked := line.match(r"agent (\d+) event mark_ground"):
+                self.assertNotIn(marked[0], marking, line)
+                marking.add(marked[0])
+            elif cleared := line.match(r"agent (\d+) event clear_ground"):
+                marking.remove(cleared[0])
+            elif fallen := line.match(r"\w+ (\d+) falls"):
+                marking.discard(fallen[0])
+            elif (other := line.match(r"agent (\d+) start")) and other[0] in marking:
+                self.assertIn(line.values.get("ability"), ("slam", "whirl"), line)
+        self.assertGreater(self.count(r"agent \d+ event clear_ground"), 10)
+
+    def test_the_minions_leave_with_the_ogre(self):
+        minions, deadline = set(), None
+        for line in self.lines:
+            if deadline and line.tick > deadline:
+                self.assertEqual(minions, set(), line)
+                deadline = None
+            if came := line.match(r"\w+ (\d+) answers the call"):
+                minions.add(came[0])
+            elif gone := line.match(r"\w+ (\d+) (?:falls|runs off)"):
+                minions.discard(gone[0])
+            if line.begins(r"ogre \d+ (falls|gives up)"):
+                deadline = line.tick + 2
+        self.assertGreater(self.count(r"\w+ \d+ runs off"), 5)
 
 
 class Wolves(Scene):
@@ -100,9 +190,7 @@ class Wolves(Scene):
 
     def setUp(self):
         super().setUp()
-        self.tick(
-            body(MONSTER, "monster", 0, tree="wolf"), body(TANK, "hero", 5), body(MAGE, "hero", -5)
-        )
+        self.tick(wolf(MONSTER, 0), body(TANK, "hero", 5), body(MAGE, "hero", -5))
 
     def test_threat_adds_up_and_the_dead_are_forgotten(self):
         self.assert_doing(MONSTER)
@@ -123,10 +211,7 @@ class Wolves(Scene):
         self.assertEqual(self.ticket(MONSTER), ticket)
 
     def test_only_the_near_pack_comes_to_help(self):
-        self.tick(
-            body(8, "monster", 0, 3, home=[0, 3], tree="wolf"),
-            body(9, "monster", 0, 6, home=[0, 6], tree="wolf"),
-        )
+        self.tick(wolf(8, 0, 3), wolf(9, 0, 11))
         self.tick(signals=[hit(MONSTER, TANK, 10)], times=3)
         self.assert_doing(8, "chase", [5, 0, 0])
         self.assert_doing(9)
@@ -142,65 +227,11 @@ class Wolves(Scene):
         self.assert_doing(MONSTER)
 
 
-class Ogre(Scene):
-    game = "zone"
-
-    def setUp(self):
-        super().setUp()
-        self.tick(body(MONSTER, "monster", 0, tree="ogre"), body(TANK, "hero", 1))
-
-    def wound(self, hp):
-        self.tick({"id": MONSTER, "hp": hp})
-
-    def phases(self):
-        return [event[1] for event in self.events if event[0] == "enter_phase"]
-
-    def sit_out_a_stun(self):
-        self.tick(signals=[stun(MONSTER)], times=3)
-        self.assert_doing(MONSTER, "reel", 2)
-        self.finish_action(MONSTER, times=2)
-
-    def test_it_keeps_each_phase_through_a_stun_even_when_healed(self):
-        self.sit_out_a_stun()
-        self.wound(60)
-        self.wound(90)
-        self.sit_out_a_stun()
-        self.assertEqual(self.events, [("enter_phase", 1), ("enter_phase", 2), ("summon",)])
-        self.tick(times=20 * TICKS_PER_SECOND)
-        self.finish_action(MONSTER, times=2)
-        self.assertEqual(self.events[3:], [("summon",)])
-
-        self.wound(20)
-        self.finish_action(MONSTER, {"id": MONSTER, "hp": 90}, times=2 * TICKS_PER_SECOND)
-        self.sit_out_a_stun()
-        self.assert_doing(MONSTER, "slam")
-        self.assertEqual(self.phases(), [1, 2, 3])
-
-    def test_a_stun_waits_for_a_slam_and_no_hit_is_lost_or_doubled(self):
-        self.wound(60)
-        self.wound(20)
-        self.tick(signals=[stun(MONSTER), hit(MONSTER, TANK, 10)], times=5)
-        self.assert_doing(MONSTER, "slam")
-        self.finish_action(MONSTER, times=2)
-        self.assert_doing(MONSTER, "reel", 2)
-        self.assertEqual(self.threat(), {TANK: 11})
-
-    def threat(self):
-        return self.inspect(MONSTER)["vars"]["threat"]
-
-    def test_giving_up_starts_the_fight_afresh(self):
-        self.wound(60)
-        self.tick({"id": MONSTER, "pos": [9, 0]})
-        self.assert_doing(MONSTER, "evade")
-        self.finish_action(MONSTER, {"id": MONSTER, "pos": [0, 0], "hp": 100}, times=2)
-        self.assertEqual(self.phases(), [1, 2, 1])
-
-
 class Squad(Scene):
     game = "zone"
 
     def archer(self, entity, x, squad=SQUAD):
-        return body(entity, "hero", x, tree="archer", squad=squad, reach=50)
+        return body(entity, "hero", x, tree="heroes.archer", squad=squad, reach=50)
 
     def test_members_that_see_different_monsters_agree_on_one(self):
         self.tick(

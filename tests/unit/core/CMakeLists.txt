@@ -24,6 +24,8 @@ target_sources(test_core_refused_memory PRIVATE random_tree.c)
 # It makes the engine check its limit at every allocation.
 target_include_directories(test_core_refused_memory PRIVATE "${PROJECT_SOURCE_DIR}/core")
 target_compile_definitions(test_core_refused_memory PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+thicket_embed_brain_folder(test_core_refused_memory zone_brain
+                           "${PROJECT_SOURCE_DIR}/clients/examples/zone/brain")
 target_link_options(test_core_memory_limits PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free")
 target_sources(test_core_compile_limit PRIVATE random_tree.c)

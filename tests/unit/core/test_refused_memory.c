@@ -205,6 +205,8 @@ static void random_trees_stop_anywhere(void **state) {
     }
 }
 
+extern const char zone_brain[];
+
 static void demos_and_features_stop_anywhere(void **state) {
     (void)state;
     glob_t paths;
@@ -222,6 +224,7 @@ static void demos_and_features_stop_anywhere(void **state) {
         free(source);
     }
     globfree(&paths);
+    play(NULL, zone_brain, NULL, 1);
 }
 
 /* ---- A plugin's hook always returns ---- */
