@@ -97,7 +97,7 @@ static const char *const inner[] = {
     "wrapped(hp) { L }",
     "sequence { L let k = foe.hp + n N go(k) }",
     "selector { N let l = [hp, n] when(l[0] > 2) { N } N }",
-    "reactive_sequence { let seen = near(thing, 4) check(count(seen) < 3) L }",
+    "reactive_sequence { let close = near(thing, 4) check(count(close) < 3) L }",
     "reactive_selector { when(C) { N } let e = foe when(e.a) { attack(e) } L }",
     "for_each(e in [foe, pick] where e.hp > 1) { attack(e) N }",
     "sequence { min_element(e in near(thing, 6) by e.hp) attack(e) N }",
