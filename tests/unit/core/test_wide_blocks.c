@@ -3,6 +3,8 @@
 #include "random_game.h"
 #include "same_worlds.h"
 
+#include <string.h>
+
 static void choose(Fixture *narrow, Fixture *wide, Choice choice, Choice sleep) {
     narrow->workspace->wide_choice = CHOOSE_NEVER;
     wide->workspace->wide_choice = choice;
@@ -21,34 +23,56 @@ static void require_wide_blocks(void) {
     if (!has_them) skip();
 }
 
+typedef struct {
+    size_t wide_games, errors;
+} Counts;
+
+static void play_busily(uint64_t seed, const char *source, Counts *counts) {
+    uint64_t ids[MOST_AGENTS] = {0};
+    list_ids(ids, MOST_AGENTS, seed % 2 ? seed : 0);
+    Game *games[] = {game_open(seed, NULL, source), game_open(seed, NULL, source)};
+    Fixture *narrow = &games[0]->fixture, *wide = &games[1]->fixture;
+    choose(narrow, wide, CHOOSE_ALWAYS, CHOOSE_NEVER);
+    for (int tick = 1; tick <= TICKS / 2; tick++) {
+        for (size_t i = 0; i < LENGTH(games); i++) game_play_tick(games[i], ids, MOST_AGENTS);
+        assert_same_tick(narrow, wide);
+        if (tick % 4 == 0) assert_same_image(narrow, wide);
+        if (has_thought_wide(wide)) counts->errors += wide->output.error_count;
+    }
+    assert_false(has_thought_wide(narrow));
+    counts->wide_games += has_thought_wide(wide);
+    for (size_t i = 0; i < LENGTH(games); i++) {
+        game_end(games[i], ids, MOST_AGENTS);
+        game_close(games[i]);
+    }
+}
+
 static void busy_games_play_the_same(void **state) {
     (void)state;
     require_wide_blocks();
-    size_t wide_brains = 0, errors = 0;
-    for (uint64_t number = 0; number < 2 * BRAINS; number++) {
-        /* In 2019 a running node is reset. In 3006 an `on` runs out of fuel between two rounds. */
-        uint64_t seed = (number % 2 ? 2001 : 3001) + number / 2;
-        uint64_t ids[MOST_AGENTS] = {0};
-        list_ids(ids, MOST_AGENTS, seed % 2 ? seed : 0);
+    Counts counts = {0};
+    for (uint64_t seed = 2001; seed <= 2000 + 2 * BRAINS; seed++) {
         Text source = random_brain(seed, true);
-        Game *games[] = {game_open(seed, NULL, source.bytes), game_open(seed, NULL, source.bytes)};
-        Fixture *narrow = &games[0]->fixture, *wide = &games[1]->fixture;
-        choose(narrow, wide, CHOOSE_ALWAYS, CHOOSE_NEVER);
-        for (int tick = 1; tick <= TICKS / 2; tick++) {
-            for (size_t i = 0; i < LENGTH(games); i++) game_play_tick(games[i], ids, MOST_AGENTS);
-            assert_same_tick(narrow, wide);
-            if (tick % 4 == 0) assert_same_image(narrow, wide);
-            if (has_thought_wide(wide)) errors += wide->output.error_count;
-        }
-        assert_false(has_thought_wide(narrow));
-        wide_brains += has_thought_wide(wide);
-        for (size_t i = 0; i < LENGTH(games); i++) {
-            game_end(games[i], ids, MOST_AGENTS);
-            game_close(games[i]);
-        }
+        play_busily(seed, source.bytes, &counts);
         text_free(&source);
     }
-    assert_true(wide_brains > BRAINS && errors > 100);
+    assert_true(counts.wide_games > BRAINS && counts.errors > 100);
+}
+
+/* The reset clears the running bit of a node during that node's own tick. */
+static void a_running_node_can_be_reset(void **state) {
+    (void)state;
+    require_wide_blocks();
+    Text usual = random_brain(1, true), source = {0};
+    text_add(&source,
+             "%.*s tree main { sequence(name: \"x\") { repeat(2) { reset(\"x\") } } }"
+             "tree other { idle }",
+             (int)(strstr(usual.bytes, "tree main") - usual.bytes), usual.bytes);
+    Counts counts = {0};
+    play_busily(1, source.bytes, &counts);
+    assert_int_equal(counts.wide_games, 1);
+    text_free(&source);
+    text_free(&usual);
 }
 
 /* These have full wide blocks, trees that are mixed by id, and blocks that fall asleep. */
@@ -73,6 +97,7 @@ static void large_games_play_the_same(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(busy_games_play_the_same),
+                                       cmocka_unit_test(a_running_node_can_be_reset),
                                        cmocka_unit_test(large_games_play_the_same)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
