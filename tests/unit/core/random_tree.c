@@ -2,36 +2,42 @@
 
 /* In a pattern, N stands for a node, L for one to three of them, and C for a condition. P is a
  * place where an edit may add a part. */
-static const char *const leaves[] = {"walk",
-                                     "walk",
-                                     "run",
-                                     "go(hp)",
-                                     "attack(foe)",
-                                     "chase(foe.pos)",
-                                     "find(into: n)",
-                                     "say(n)",
-                                     "say(random_int(0, 9))",
-                                     "check(C)",
-                                     "check(C)",
-                                     "set(n, hp)",
-                                     "add(n, 1)",
-                                     "add(threat[foe], 1)",
-                                     "clear(threat)",
-                                     "set(word, text(hp))",
-                                     "succeed",
-                                     "achieve(wood >= 2 and m > 0)",
-                                     "achieve(wood == 3 then wood == 0)",
-                                     "burn",
-                                     "fail",
-                                     "timeout(1s) { idle }",
-                                     "wait(200ms)",
-                                     "wait(100ms, hold: true)",
-                                     "wait(hp / 50)",
-                                     "set(m, 100 % hp)",
-                                     "reduce(thing, a + b.hp, into: m, initial: 0)",
-                                     "reset(\"x\")",
-                                     "send(ping(n), to: self)",
-                                     "set(pick, nearest([e in thing where e.a]))"};
+static const char *const leaves[] = {
+    "walk",
+    "walk",
+    "run",
+    "go(hp)",
+    "attack(foe)",
+    "chase(foe.pos)",
+    "find(into: n)",
+    "say(n)",
+    "say(random_int(0, 9))",
+    "check(C)",
+    "check(C)",
+    "set(n, hp)",
+    "add(n, 1)",
+    "add(threat[foe], 1)",
+    "clear(threat)",
+    "add(log, Memo(foe, [word]))",
+    "set(log[n % 2].words[0], text(hp))",
+    "clear(log[0])",
+    "add(notes[word].count, 1)",
+    "say(count([e in log where e.who.a]) + notes[\"3\"].count + Size[n % 2].weight)",
+    "set(word, text(hp))",
+    "succeed",
+    "achieve(wood >= 2 and m > 0)",
+    "achieve(wood == 3 then wood == 0)",
+    "burn",
+    "fail",
+    "timeout(1s) { idle }",
+    "wait(200ms)",
+    "wait(100ms, hold: true)",
+    "wait(hp / 50)",
+    "set(m, 100 % hp)",
+    "reduce(thing, a + b.hp, into: m, initial: 0)",
+    "reset(\"x\")",
+    "send(ping(n), to: self)",
+    "set(pick, nearest([e in thing where e.a]))"};
 
 static const char *const inner[] = {
     "sequence { L }",
@@ -120,6 +126,8 @@ static const char *const social[] = {"claim(foe) { N }",
                                      "send(ping(hp), within: 2)",
                                      "add(foe.total, 1)",
                                      "set(total, hp)",
+                                     "add(foe.board.words, word)",
+                                     "set(board, Memo(foe, count: count(self.board.words)))",
                                      "say(total)",
                                      "achieve(is_fed)"};
 
@@ -268,6 +276,10 @@ Text random_edited_brain(uint64_t seed, bool is_social, BrainEdits *edits) {
         "action burn { effect wood -= 1, m += 1 }  travel march(to: vec) { reach 4 }\n"
         "role larder = claimed from near(thing, 5) among 2 avoid_after_failure 1s\n"
         "action dine { at larder  needs larder.hp > 2  effect is_fed = true }\n"
+        "record Memo { who: entity, words: list<string> = [], count: int = 1 }  var log: "
+        "list<Memo>\n"
+        "var notes: map<string, Memo>  shared board: Memo  table Size { weight: int } { small(1)  "
+        "large(5) }\n"
         "tree wrapped(k: int) { var uses: int  add(uses, k)  selector { children } }\n"
         "tree slotted(one: tree, two: tree = run) { selector { one  children }  two }\n"
         "tree choices(k: int) { var uses: int  option(k - uses %% 3) { add(uses, 1)  go(k) }\n"

@@ -180,6 +180,30 @@ static void a_plugins_write_runs_dry_on_its_own_line(void **state) {
     fixture_close(&fixture);
 }
 
+/* Each round frees the temporaries of the rounds before it, but an error's message must stay. The
+ * agents start with different fuel, so that some agents run out of fuel between two rounds. */
+static void a_fuel_error_outlasts_the_loop_that_gave_it(void **state) {
+    (void)state;
+    enum { AGENTS = 64, SIGNALS = 4000 };
+    Fixture fixture = fixture_open(
+        NULL, "field size: int  signal hit  var n: int\n"
+              "tree t { sequence { set(n, count(range(0, size)))  on(hit) { set(n, count(range(0, "
+              "size + 300)))"
+              "  when(n < 0) { fail fail fail fail fail fail fail fail fail fail } } } }");
+    Text rows = {0}, signals = {0};
+    for (int id = 0; id < AGENTS; id++)
+        text_add(&rows, "%s{'id':%d,'tree':'t','size':%d}", id ? "," : "", id, 5 * id);
+    for (int i = 0; i < SIGNALS; i++)
+        text_add(&signals, "%s{'signal':'hit','at':[0,0],'radius':1}", i ? "," : "");
+    fixture_tick(&fixture, "{'update':[%s],'signals':[%s]}", rows.bytes, signals.bytes);
+    assert_int_equal(fixture.output.error_count, AGENTS);
+    for (size_t i = 0; i < AGENTS; i++)
+        assert_non_null(strstr(fixture.output.errors[i].message.as.text, "out of fuel"));
+    text_free(&rows);
+    text_free(&signals);
+    fixture_close(&fixture);
+}
+
 static void skipped_tickets_are_never_given(void **state) {
     (void)state;
     const uint64_t last = (UINT64_C(1) << 52) - 1;
@@ -201,12 +225,14 @@ static void skipped_tickets_are_never_given(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_second_is_exact_at_every_rate_and_age),
-                                       cmocka_unit_test(draws_follow_their_odds),
-                                       cmocka_unit_test(skipped_tickets_are_never_given),
-                                       cmocka_unit_test(a_million_restless_ticks_leave_memory_flat),
-                                       cmocka_unit_test(stated_limits_refuse_what_passes_them),
-                                       cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once),
-                                       cmocka_unit_test(a_plugins_write_runs_dry_on_its_own_line)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_second_is_exact_at_every_rate_and_age),
+        cmocka_unit_test(draws_follow_their_odds),
+        cmocka_unit_test(a_fuel_error_outlasts_the_loop_that_gave_it),
+        cmocka_unit_test(skipped_tickets_are_never_given),
+        cmocka_unit_test(a_million_restless_ticks_leave_memory_flat),
+        cmocka_unit_test(stated_limits_refuse_what_passes_them),
+        cmocka_unit_test(fifty_haulers_get_fifty_stacks_at_once),
+        cmocka_unit_test(a_plugins_write_runs_dry_on_its_own_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
