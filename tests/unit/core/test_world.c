@@ -180,27 +180,28 @@ static void a_plugins_write_runs_dry_on_its_own_line(void **state) {
     fixture_close(&fixture);
 }
 
-/* Each round frees the temporaries of the rounds before it, but an error's message must stay. The
- * agents start with different fuel, so that some agents run out of fuel between two rounds. */
+/* A loop frees the temporaries of its earlier rounds, but an error's message must stay. Agent 0 has
+ * spent most of its fuel before the loop, so it runs out between two rounds while the others go on.
+ */
 static void a_fuel_error_outlasts_the_loop_that_gave_it(void **state) {
     (void)state;
-    enum { AGENTS = 64, SIGNALS = 4000 };
-    Fixture fixture = fixture_open(
-        NULL, "field size: int  signal hit  var n: int\n"
-              "tree t { sequence { set(n, count(range(0, size)))  on(hit) { set(n, count(range(0, "
-              "size + 300)))"
-              "  when(n < 0) { fail fail fail fail fail fail fail fail fail fail } } } }");
-    Text rows = {0}, signals = {0};
+    enum { AGENTS = 64, SIGNALS = 200, UNUSED_NODES = 3000 };
+    Text source = {0}, rows = {0}, signals = {0};
+    text_add(&source, "field size: int  signal hit  var n: int  tree t {");
+    for (int i = 0; i < 14; i++) text_add(&source, " set(n, count(range(0, size)))");
+    text_add(&source, " on(hit) { set(n, count(range(n - n, 400)))  when(n < 0) {");
+    for (int i = 0; i < UNUSED_NODES; i++) text_add(&source, " succeed");
+    text_add(&source, " } } }");
+    Fixture fixture = fixture_open(NULL, source.bytes);
     for (int id = 0; id < AGENTS; id++)
-        text_add(&rows, "%s{'id':%d,'tree':'t','size':%d}", id ? "," : "", id, 5 * id);
+        text_add(&rows, "%s{'id':%d,'tree':'t','size':%d}", id ? "," : "", id, id ? 0 : 60000);
     for (int i = 0; i < SIGNALS; i++)
         text_add(&signals, "%s{'signal':'hit','at':[0,0],'radius':1}", i ? "," : "");
     fixture_tick(&fixture, "{'update':[%s],'signals':[%s]}", rows.bytes, signals.bytes);
-    assert_int_equal(fixture.output.error_count, AGENTS);
-    for (size_t i = 0; i < AGENTS; i++)
-        assert_non_null(strstr(fixture.output.errors[i].message.as.text, "out of fuel"));
-    text_free(&rows);
-    text_free(&signals);
+    assert_int_equal(fixture.output.error_count, 1);
+    assert_non_null(strstr(fixture.output.errors[0].message.as.text, "out of fuel"));
+    Text *texts[] = {&source, &rows, &signals};
+    for (size_t i = 0; i < LENGTH(texts); i++) text_free(texts[i]);
     fixture_close(&fixture);
 }
 
