@@ -73,8 +73,11 @@ thk_plan_request thk_plan_request_default(void) {
 
 /* ---- The goal ---- */
 
-static const Problem *check_problem(Compiler *compiler, uint32_t source) {
-    const Term *term = parse_lone_expression(compiler->report, source, "goal");
+static const Problem *check_problem(Compiler *compiler, uint32_t source, const char *seen_from) {
+    const Symbol *viewer =
+        seen_from ? names_find(&compiler->brain->declared.nodes, seen_from) : NULL;
+    const Term *term = parse_lone_expression(compiler->report, source,
+                                             viewer ? viewer->declaration->section : NULL, "goal");
     Stages stages = {0};
     if (!term || !check_goal(compiler, NULL, term, &stages)) return NULL;
     Problem *problem = problem_make(compiler, domain_add_goal(compiler, &stages, NULL));
@@ -82,9 +85,10 @@ static const Problem *check_problem(Compiler *compiler, uint32_t source) {
     return compiler->report->errors ? NULL : problem;
 }
 
-static thk_status compile_goal(thk_planner *planner, thk_value text, const Problem **problem,
-                               thk_error *error) {
+static thk_status compile_goal(thk_planner *planner, const thk_plan_request *request,
+                               const Problem **problem, thk_error *error) {
     thk_brain *brain = planner->brain;
+    thk_value text = request->goal;
     if (text.kind != THK_TEXT || text.count > MOST_GOAL_BYTES)
         return error_set(error, THK_BAD_REQUEST, "goal: expected text of at most %d bytes",
                          MOST_GOAL_BYTES);
@@ -98,7 +102,7 @@ static thk_status compile_goal(thk_planner *planner, thk_value text, const Probl
     Compiler compiler =
         compiler_for_goal(brain, &planner->arena, &report, &planner->evaluator->tick);
     compiler.domain = &planner->domain;
-    *problem = check_problem(&compiler, source);
+    *problem = check_problem(&compiler, source, request->seen_from);
     planner->local_count = compiler.local_count;
     if (*problem) return THK_OK;
     if (!report.findings.count) return error_set(error, THK_COMPILE, "goal: it cannot be compiled");
@@ -250,7 +254,7 @@ thk_status thk_planner_start(thk_planner *planner, const thk_plan_request *reque
     planner->has_ended = false;
     PlanJobOptions order = {
         .is_fast = request->fast, .budget = request->budget, .memory = request->memory};
-    thk_status status = compile_goal(planner, request->goal, &order.problem, error);
+    thk_status status = compile_goal(planner, request, &order.problem, error);
     if (status == THK_OK)
         status = (request->world ? find_agent : make_up_agent)(planner, request, error);
     if (status == THK_OK) job_start(planner->job, brain, &order);

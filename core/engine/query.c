@@ -41,7 +41,7 @@ static const Expr *compile_query(QueryCall *call) {
     Compiler compiler = compiler_for_goal(brain, arena, &call->report, NEW(arena, Tick));
     compiler.var_of = &var_of_function;
 
-    const Term *term = parse_lone_expression(&call->report, brain->source_count, "query");
+    const Term *term = parse_lone_expression(&call->report, brain->source_count, NULL, "query");
     const Expr *expr = term ? check_term(&compiler, NULL, term, NULL) : NULL;
     const Expr *use = expr && !call->slot ? find_use_of_agent(expr) : NULL;
     if (use)

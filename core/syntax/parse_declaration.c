@@ -404,14 +404,16 @@ static bool check_finished(Parser *parser, Declarations *declarations) {
     return false;
 }
 
-static void begin_section(Parser *parser, const char *module) {
+static void begin_section(Parser *parser, const Binding *module) {
     parser->section = NEW(parser->arena, Section);
-    parser->section->module = strcmp(module, ROOT_MODULE) == 0 ? NULL : module;
+    parser->section->module = strcmp(module->name, ROOT_MODULE) == 0 ? NULL : module->name;
+    parser->section->former_module = module->former_name;
 }
 
 /* From after the name of a declaration that declares a symbol. */
 static bool parse_symbol(Parser *parser, Declaration *declaration) {
     Binding *binding = &declaration->binding;
+    const char *short_name = binding->name, *former_module = parser->section->former_module;
     binding->name = with_module(parser, binding->name);
     if (strlen(binding->name) > MAX_NAME_BYTES)
         report_error(parser->report, binding->site,
@@ -419,6 +421,10 @@ static bool parse_symbol(Parser *parser, Declaration *declaration) {
     parse_former_name(parser, binding);
     if (!parse_details(parser, declaration)) return false;
     parse_former_name(parser, binding);
+    if (former_module && !binding->former_name) {
+        binding->former_name = scratch_format(parser->arena, "%s.%s", former_module, short_name);
+        binding->former_site = binding->site;
+    }
     add_module_to_former_name(parser, binding, 0);
     return true;
 }
@@ -435,7 +441,8 @@ static bool parse_declaration(Parser *parser, Declarations *declarations) {
                                    .is_table = kind == DECLARE_TABLE,
                                    .section = parser->section};
         if (!parse_name(parser, &declaration.binding, "a name")) return false;
-        if (kind == DECLARE_MODULE) begin_section(parser, declaration.binding.name);
+        if (kind == DECLARE_MODULE) parse_former_name(parser, &declaration.binding);
+        if (kind == DECLARE_MODULE) begin_section(parser, &declaration.binding);
         else if (kind == DECLARE_USE)
             PUSH_IN(parser->arena, parser->section->used_modules, declaration.binding.name);
         else declaration.broken = !parse_symbol(parser, &declaration);
@@ -466,7 +473,7 @@ void parse_file(Parser *parser, Declarations *declarations) {
     for (const Token *token = parser->token; token->kind != THK_TOKEN_END; token++)
         open += token_is(token, "{") - token_is(token, "}");
     parser->lacks_brace = open > 0;
-    begin_section(parser, ROOT_MODULE);
+    begin_section(parser, &(Binding){ROOT_MODULE});
     while (!ends_parsing(parser, parser->token)) {
         const Token *start = parser->token;
         size_t earlier = declarations->count;

@@ -359,8 +359,12 @@ const Term *parse_expression(Parser *parser) {
                        parse_choice(parser, token, condition));
 }
 
-const Term *parse_lone_expression(Report *report, uint32_t source, const char *what) {
-    Parser parser = {.report = report, .arena = report->arena, .token = lex(report, source)};
+const Term *parse_lone_expression(Report *report, uint32_t source, const Section *section,
+                                  const char *what) {
+    Parser parser = {.report = report,
+                     .arena = report->arena,
+                     .token = lex(report, source),
+                     .section = (Section *)section};
     const Term *term = parse_expression(&parser);
     if (!term || parser.token->kind == THK_TOKEN_END) return term;
     parser_report_expected(&parser, scratch_format(report->arena, "the end of the %s", what));

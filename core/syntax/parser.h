@@ -49,8 +49,10 @@ bool parser_descend(Parser *parser);
 /* Appends the declarations up to the end of the tokens, or until the report stops. */
 void parse_file(Parser *parser, Declarations *declarations);
 const Term *parse_expression(Parser *parser);
-/* Reads all of one of the report's sources as an expression. `what` names it in an error. */
-const Term *parse_lone_expression(Report *report, uint32_t source, const char *what);
+/* Reads all of one of the report's sources as an expression. Its names are seen from `section`,
+ * which may be NULL. `what` names it in an error. */
+const Term *parse_lone_expression(Report *report, uint32_t source, const Section *section,
+                                  const char *what);
 /* Parses a number with its sign. */
 const Term *parse_literal(Parser *parser);
 /* Starts after the opening parenthesis, and consumes the closing parenthesis. */

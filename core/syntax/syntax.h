@@ -12,7 +12,8 @@
 /* The declarations from a `module` line up to the next one, or to the end of the source. A source
  * begins with a section of the root. Syntax that no source has written has NULL for a section. */
 typedef struct {
-    const char *module; /* NULL for the root */
+    const char *module;        /* NULL for the root */
+    const char *former_module; /* from `was`; may be NULL, or ROOT_MODULE */
     VECTOR(const char *) used_modules;
 } Section;
 

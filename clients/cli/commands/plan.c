@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include <thicket/plan.h>
+#include <thicket/symbols.h>
 
 #include "commands/commands.h"
 #include "pddl/pddl.h"
@@ -54,10 +55,11 @@ static int report(thk_value result, const Settings *settings) {
     return EXIT_OUT_OF_BUDGET;
 }
 
-static int plan(thk_brain *brain, thk_value goal, const Settings *settings) {
+static int plan(thk_brain *brain, thk_value goal, const char *seen_from, const Settings *settings) {
     thk_plan_request request = thk_plan_request_default();
     request.brain = brain;
     request.goal = goal;
+    request.seen_from = seen_from;
     request.state = settings->query.state;
     request.entities = settings->query.entities;
     request.fast = settings->query.fast;
@@ -78,13 +80,29 @@ static int plan(thk_brain *brain, thk_value goal, const Settings *settings) {
     return exit_status;
 }
 
+/* The name of the declaration whose source holds `text`, or NULL. */
+static const char *declaration_with(const BrainFiles *files, const thk_symbols *symbols,
+                                    const char *text) {
+    for (const thk_symbol *symbol = symbols->items; symbol < symbols->items + symbols->count;
+         symbol++) {
+        const char *start = files->sources[symbol->range.source].text + symbol->range.offset;
+        if ((uintptr_t)text - (uintptr_t)start < symbol->range.size) return symbol->name;
+    }
+    return NULL;
+}
+
 static int plan_brain(BrainFiles *files, const thk_registry *registry, const char *goal,
                       const Settings *settings) {
     if (!brain_files_compile_with(files, registry)) return EXIT_BAD_INPUT;
     thk_value text = goal ? thk_string(goal) : thk_only_goal(files->sources, files->count);
-    if (text.kind == THK_TEXT) return plan(files->brain, text, settings);
-    complain("the brain has no `achieve`, or several, so give a condition with --goal");
-    return EXIT_BAD_USAGE;
+    if (text.kind != THK_TEXT) {
+        complain("the brain has no `achieve`, or several, so give a condition with --goal");
+        return EXIT_BAD_USAGE;
+    }
+    thk_symbols *symbols = thk_brain_symbols(files->brain);
+    int status = plan(files->brain, text, declaration_with(files, symbols, text.as.text), settings);
+    thk_symbols_destroy(symbols);
+    return status;
 }
 
 static int plan_pddl(const BrainFiles *files, const thk_registry *registry,

@@ -31,6 +31,8 @@ typedef struct {
     uint64_t budget; /* work; a unit takes a few nanoseconds */
     /* Bytes for the search. The temporary world may take as many again; more is THK_LIMIT. */
     size_t memory;
+    /* The goal sees the names of modules as this tree or action does. NULL is the root's view. */
+    const char *seen_from;
 } thk_plan_request;
 
 thk_plan_request thk_plan_request_default(void);

@@ -90,6 +90,11 @@ class Plan(CliTest):
                 "--goal", self.thicket("plan", self.write("a.brain", source), status=2)[1]
             )
 
+    def test_the_only_goal_means_what_it_means_in_its_module(self):
+        source = """var fed: bool  action snack { effect fed = true }
+            module camp  var fed: bool  action eat { effect fed = true }  tree t { achieve(fed) }"""
+        self.assertIn("camp.eat", self.thicket("plan", self.write("a.brain", source))[0])
+
     def test_a_long_search_shows_progress(self):
         goal = "(" + " + ".join(["count"] * 150) + ") % 2 == 1"
         process = self.spawn("thicket", "plan", self.write("a.brain", ENDLESS), "--goal", goal)

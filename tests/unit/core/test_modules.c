@@ -36,6 +36,15 @@ static const Scenario scenarios[] = {
      "edit:p:_int_was_cats.q/r:_int_was_p > | "
      "edit:idle/say(dogs.r) > say(7) ok",
      "var q: int"},
+    {"a module is renamed as a whole", "wolves.hunt",
+     "1.wolves.fear=5 > +wolves.bite(106) | "
+     "edit:module_wolves/module_dogs_was_wolves&wolves.hunt/dogs.hunt > | "
+     "ok:wolves.bite > ok | > +dogs.bite(107)",
+     WOLVES},
+    {"the root's declarations move into a module", "idle",
+     "q=7 > | edit:var_q:_int/module_cats_was_root_var_q:_int_module_root&idle/say(cats.q) > "
+     "say(7) ok",
+     "var q: int"},
     {"a private var moves between the trees of a module", "wolves.hunt",
      "> +wolves.bite(102) | ok:wolves.bite > ok | "
      "edit:hunt_{_var_kills:_int/hunt_{_inner_}_tree_inner_{_var_kills:_int_was_hunt.kills > "
