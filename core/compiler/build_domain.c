@@ -68,9 +68,7 @@ static void add_step(Compiler *compiler, const Model *model, const Expr *const *
     schema->needs = model->needs ? lower_condition(&lowering, model->needs) : no_needs(compiler);
     if (!schema->needs.count && !schema->obstacle) return;
     for (size_t i = 0; i < model->effects.count; i++) {
-        Effect effect;
-        if (lower_effect(&lowering, &model->effects.items[i], &effect))
-            PUSH_IN(compiler->arena, schema->effects, effect);
+        lower_effect(&lowering, &model->effects.items[i]);
         note_writer(compiler, target_variable(model->effects.items[i].place), schema);
     }
     if (model->cost) schema->cost = lower_operand(&lowering, model->cost);

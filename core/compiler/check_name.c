@@ -338,12 +338,26 @@ static const Expr *check_field(Compiler *compiler, const Expr *owner, const Term
     return NULL;
 }
 
+/* Whether the name is a value that may have members. Such a value hides a module of its name. */
+static bool may_have_members(const Compiler *compiler, const Term *name) {
+    const Symbol *symbol =
+        module_names_find(&compiler->brain->declared.values, WRITTEN_NAME(name), NULL);
+    if (!symbol)
+        return built_in_field(compiler, name->name) ||
+               strcmp(name->name, compiler->registry->by_opcode[OP_SELF]->name) == 0;
+    DeclarationKind kind = symbol->declaration->kind;
+    if (!declares_variable(kind) || !symbol->variable) return kind != DECLARE_TAG;
+    const Type *type = symbol->variable->type;
+    return type == &entity_type || type == &vec_type || type->field_count;
+}
+
 /* The name `left.right`, if the module `left` declares it. Otherwise NULL. */
 static Term *join_names(Compiler *compiler, const Term *left, const Term *right) {
     const SymbolTable *declared = &compiler->brain->declared;
     if (!names_find(&declared->modules, left->name) &&
         !(declared->modules.entries && strcmp(left->name, ROOT_MODULE) == 0))
         return NULL;
+    if (may_have_members(compiler, left)) return NULL;
     Term *whole = NEW(compiler->scratch, Term);
     *whole = (Term){TERM_NAME, 0, site_spanning(left->site, right->site),
                     .name = scratch_format(compiler->scratch, "%s.%s", left->name, right->name),

@@ -184,33 +184,6 @@ static bool check_effect_value(Compiler *compiler, const Scope *scope, const Eff
     return effect->value != NULL;
 }
 
-/* An effect on a whole record becomes one on each member, because the planner follows members. */
-static bool add_effect(Compiler *compiler, ModelEffect effect, Site site, Model *model) {
-    if (!effect.place || !effect.value) return false;
-    const Type *type = effect.place->type;
-    if (type->kind == TYPE_RECORD) {
-        bool is_sound = true;
-        for (size_t i = 0; is_sound && i < type->field_count; i++) {
-            ModelEffect part = effect;
-            part.place =
-                expr_read_field(compiler, effect.place, &type->fields[i], effect.place->site);
-            part.value =
-                expr_read_field(compiler, effect.value, &type->fields[i], effect.value->site);
-            is_sound = add_effect(compiler, part, site, model);
-        }
-        return is_sound;
-    }
-    if (model->effects.count == MAX_EFFECTS)
-        return compiler_error(compiler, effect.place->site, "an action has at most %d effects",
-                              MAX_EFFECTS);
-    for (size_t i = 0; i < model->effects.count; i++) {
-        if (expr_is_same(model->effects.items[i].place, effect.place))
-            return compiler_error(compiler, site, "this action already has an effect on this");
-    }
-    PUSH_IN(compiler->arena, model->effects, effect);
-    return true;
-}
-
 static bool check_effect(Compiler *compiler, const Scope *scope, const EffectSyntax *syntax,
                          Model *model) {
     ModelEffect effect = {check_term(compiler, scope, syntax->place, NULL)};
@@ -223,8 +196,17 @@ static bool check_effect(Compiler *compiler, const Scope *scope, const EffectSyn
     if (!check_effect_value(compiler, scope, syntax, &effect) ||
         !refuse_random_values(compiler, effect.place))
         return false;
-    ((Variable *)variable)->is_planned = true;
-    return add_effect(compiler, effect, term_start(syntax->place), model);
+    if (model->effects.count == MAX_EFFECTS)
+        return compiler_error(compiler, effect.place->site, "an action has at most %d effects",
+                              MAX_EFFECTS);
+    for (size_t i = 0; i < model->effects.count; i++) {
+        if (expr_is_same(model->effects.items[i].place, effect.place))
+            return compiler_error(compiler, term_start(syntax->place),
+                                  "this action already has an effect on this");
+    }
+    lower_note_effect(effect.place);
+    PUSH_IN(compiler->arena, model->effects, effect);
+    return true;
 }
 
 static bool check_places(Compiler *compiler, const Scope *scope, const Clauses *clauses,

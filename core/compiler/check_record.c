@@ -20,11 +20,12 @@ const Expr *check_new_record(Compiler *compiler, const Scope *scope, const Symbo
     compiler->terms += type->field_count;
     for (size_t i = 0; i < type->field_count; i++) {
         const TypeField *field = &type->fields[i];
+        /* This record may be compared with one that has every default. */
+        if (!require_default(compiler, type, i, term->site)) continue;
         if (terms[i])
             expr->operands[i] = check_as(compiler, scope, terms[i], field->type,
                                          scratch_format(compiler->scratch, "'%s'", field->name));
-        else if (require_default(compiler, type, i, term->site))
-            expr->operands[i] = expr_constant(compiler, field->type, field->initial, term->site);
+        else expr->operands[i] = expr_constant(compiler, field->type, field->initial, term->site);
     }
     return expr_finish(compiler, expr);
 }

@@ -17,6 +17,11 @@ static const char *field_noun(const Type *type) {
     return type->kind == TYPE_RECORD ? "member" : "column";
 }
 
+static bool too_many_cells(Compiler *compiler, Site site) {
+    return compiler_over_limit(compiler, site, MAX_BRAIN_TERMS,
+                               "operators, operands and cells of tables");
+}
+
 /* ---- Names ---- */
 
 static void add_member(Compiler *compiler, const Symbol *symbol, const Binding *binding) {
@@ -117,8 +122,7 @@ void declare_type_fields(Compiler *compiler, Symbol *symbol) {
     if (symbol->progress) return;
     size_t values = bindings->count * (1 + type->member_count);
     if ((compiler->terms += values) > MAX_BRAIN_TERMS) {
-        compiler_over_limit(compiler, declaration->binding.site, MAX_BRAIN_TERMS,
-                            "operators, operands and cells of tables");
+        too_many_cells(compiler, declaration->binding.site);
         return;
     }
     symbol->progress = NEW_ARRAY(compiler->scratch, uint8_t, values + 1);
@@ -225,6 +229,19 @@ static bool check_in_range(Compiler *compiler, const Binding *binding, Cell valu
                           variable_range_text(variable, compiler->scratch));
 }
 
+/* Adds a written cell, or the default, to its column's hash. Many cells may name one large
+ * constant, so its size counts against the brain's limit. */
+static bool hash_cell(Compiler *compiler, TypeField *field, size_t row, const Expr *cell,
+                      Site site) {
+    enum { NUMBERS_PER_TERM = 16 };
+    if (field->type->is_object)
+        compiler->terms += object_deep_size(field->type, cell->constant->object, FUEL_PER_THINK) /
+                           NUMBERS_PER_TERM;
+    if (compiler->terms > MAX_BRAIN_TERMS) return too_many_cells(compiler, site);
+    field->column_hash += expr_content_hash(compiler->brain, row, cell);
+    return true;
+}
+
 bool require_default(Compiler *compiler, const Type *type, size_t index, Site site) {
     const Symbol *symbol = symbol_of(compiler, type);
     const Binding *binding = &symbol->declaration->fields.items[index];
@@ -242,6 +259,9 @@ bool require_default(Compiler *compiler, const Type *type, size_t index, Site si
         is_sound = size <= MAX_RECORD_CELLS ||
                    compiler_error(compiler, site, "%s has over %d numbers", what, MAX_RECORD_CELLS);
     }
+    Expr value = {.kind = EXPR_CONSTANT, .type = field->type};
+    cells_copy(value.constant, field->initial, field->type->width);
+    if (is_sound) is_sound = hash_cell(compiler, field, SIZE_MAX, &value, site);
     *progress = is_sound ? DONE : FAILED;
     return is_sound;
 }
@@ -271,7 +291,8 @@ static bool compute_cell(Compiler *compiler, const Symbol *table, size_t row, si
         cells_copy(cell.constant, field->initial, field->type->width);
     }
     cells_copy(&field->column[row * field->type->width], cell.constant, field->type->width);
-    if (is_sound) field->column_hash += expr_content_hash(compiler->brain, row, &cell);
+    if (is_sound && terms[index])
+        is_sound = hash_cell(compiler, field, row, &cell, term_start(terms[index]));
     *progress = is_sound ? DONE : FAILED;
     return is_sound;
 }

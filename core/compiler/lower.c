@@ -155,10 +155,54 @@ static const Ref *input_of(const Lowering *lowering, const Expr *expr) {
     return intern(lowering, (Ref){REF_INPUT, .type = expr->type, .read = expr});
 }
 
+/* The parts that an effect on a whole value of this type is split into. Counting stops soon after
+ * MAX_EFFECTS. */
+static size_t count_parts(const Type *type) {
+    if (type->kind == TYPE_MAP && type->key->kind == TYPE_ENUM) {
+        size_t count = type->key->member_count * count_parts(type->element);
+        return count > MAX_EFFECTS ? MAX_EFFECTS + 1 : count;
+    }
+    size_t count = type->kind != TYPE_RECORD;
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->field_count && count <= MAX_EFFECTS;
+         i++)
+        count += count_parts(type->fields[i].type);
+    return count;
+}
+
+/* Whether an effect on the whole map becomes one for each key. */
+static bool has_listed_keys(const Type *map) {
+    return map->key->kind == TYPE_ENUM && count_parts(map) <= MAX_EFFECTS;
+}
+
+static bool has_unlisted_keys(const Type *type) {
+    if (type->kind == TYPE_MAP) return !has_listed_keys(type) || has_unlisted_keys(type->element);
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->field_count; i++) {
+        if (has_unlisted_keys(type->fields[i].type)) return true;
+    }
+    return false;
+}
+
+/* A brain of release 0.1.0 may both replace a map of entities or of a large enum, and plan with its
+ * keys. It must still compile, so the planner overlooks that effect. */
+void lower_note_effect(const Expr *place) {
+    Variable *variable = (Variable *)target_variable(place);
+    const Type *key = place->type->key;
+    bool is_overlooked = !is_path_step(place) && key &&
+                         (key == &entity_type || key->kind == TYPE_ENUM) &&
+                         is_scalar(place->type->element);
+    variable->is_planned = true;
+    variable->has_replaced_maps |= !is_overlooked && has_unlisted_keys(place->type);
+}
+
 /* Returns a number, a bool, an enum or an entity that tells this part of a variable from the
  * others. For a path of constants, that is their hash. Returns NULL if there is no such value. An
  * item of a list has none, because a step that changes the list may move it. */
 static const Expr *key_of_part(const Lowering *lowering, const Expr *part) {
+    for (const Expr *step = part; is_path_step(step); step = step->operands[0]) {
+        if (expr_calls(step, OP_MAP_VALUE) && target_variable(part) &&
+            target_variable(part)->has_replaced_maps && !has_listed_keys(step->operands[0]->type))
+            return NULL;
+    }
     if (expr_calls(part, OP_MAP_VALUE) && !is_path_step(part->operands[0]) &&
         is_scalar(part->operands[1]->type))
         return part->operands[1];
@@ -308,20 +352,57 @@ Operand lower_operand(const Lowering *lowering, const Expr *expr) {
     return operand_of(lowering, filled_in(lowering, expr));
 }
 
-bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect) {
+/* `value` is NULL if the effect has its value already. */
+static void add_effect(const Lowering *lowering, const Expr *place, Effect effect,
+                       const Expr *value) {
+    effect.ref = changing_ref(lowering, place);
+    if (value) effect.value = operand_of(lowering, value);
+    if (effect.ref) PUSH_IN(lowering->compiler->arena, lowering->schema->effects, effect);
+    else
+        give_up(lowering, place,
+                is_path_step(place) && !key_of_part(lowering, place)
+                    ? "it is an item of a list, is in a map that an effect replaces, or is reached "
+                      "by keys that are not constants"
+                    : "its entity or its key depends on what steps change");
+}
+
+static const Expr *nth_part(Compiler *compiler, const Expr *whole, size_t nth) {
+    const Type *type = whole->type;
+    if (type->kind == TYPE_RECORD)
+        return expr_read_field(compiler, whole, &type->fields[nth], whole->site);
+    return check_opcode(compiler, OP_MAP_VALUE, whole,
+                        expr_constant(compiler, type->key, &(Cell){.bits = nth}, whole->site),
+                        whole->site);
+}
+
+static void add_effects_on_parts(const Lowering *lowering, const Expr *place, const Expr *value,
+                                 bool adds) {
+    Compiler *compiler = lowering->compiler;
+    if (!place || !value || compiler->report->stopped) return;
+    const Type *type = place->type;
+    if (is_scalar(type)) add_effect(lowering, place, (Effect){NULL, adds}, value);
+    size_t count = type->kind == TYPE_RECORD                         ? type->field_count
+                   : type->kind == TYPE_MAP && has_listed_keys(type) ? type->key->member_count
+                                                                     : 0;
+    if ((compiler->planned_terms += count * (4 + value->cost)) > MAX_PLANNED_TERMS)
+        compiler_over_limit(compiler, place->site, MAX_PLANNED_TERMS,
+                            "operators and operands in the planner's steps");
+    /* These terms count against the limit above, and not against that of the source. */
+    size_t terms = compiler->terms;
+    for (size_t i = 0; i < count; i++, compiler->terms = terms)
+        add_effects_on_parts(lowering, nth_part(compiler, place, i), nth_part(compiler, value, i),
+                             false);
+}
+
+void lower_effect(const Lowering *lowering, const ModelEffect *source) {
     const Expr *place = source->item ? check_opcode(lowering->compiler, OP_IN, source->item,
                                                     source->place, source->place->site)
                                      : source->place;
     place = place ? filled_in(lowering, place) : NULL;
-    if (!place || !is_scalar(source->item ? source->item->type : place->type)) return false;
-    *effect = (Effect){changing_ref(lowering, place), source->adds, {{.i = !source->removes}}};
-    if (!source->item) effect->value = lower_operand(lowering, source->value);
-    if (!effect->ref)
-        give_up(lowering, place,
-                is_path_step(place) && !key_of_part(lowering, place)
-                    ? "it is an item of a list, or is reached by keys that are not constants"
-                    : "its entity or its key depends on what steps change");
-    return effect->ref != NULL;
+    if (!source->item)
+        add_effects_on_parts(lowering, place, filled_in(lowering, source->value), source->adds);
+    else if (place && is_scalar(source->item->type))
+        add_effect(lowering, place, (Effect){NULL, source->adds, {{.i = !source->removes}}}, NULL);
 }
 
 /* ---- Conditions ---- */

@@ -28,8 +28,11 @@ typedef struct {
 
 Alternatives lower_condition(const Lowering *lowering, const Expr *condition);
 Operand lower_operand(const Lowering *lowering, const Expr *expr);
-/* False if the planner doesn't follow what it changes, such as a string. */
-bool lower_effect(const Lowering *lowering, const ModelEffect *source, Effect *effect);
+/* Marks the variable of an effect's target. Call it for all effects before anything is lowered. */
+void lower_note_effect(const Expr *place);
+/* Gives the schema an effect for each part of the target that the planner follows. A string has
+ * none, and a record has one for each number in it. */
+void lower_effect(const Lowering *lowering, const ModelEffect *source);
 /* The ref for the location of an entity or a vec. `thing` is NULL for the agent. */
 const Ref *lower_location(const Lowering *lowering, const Expr *thing);
 

@@ -10,6 +10,25 @@
 #include "state/cooldowns.h"
 #include "state/ranges.h"
 #include "state/written.h"
+#include "value/collection.h"
+
+/* In an update, nil removes a key. So `none` in a map becomes false. */
+static void replace_nil_in_maps(thk_value value) {
+    for (size_t i = 0; value.kind == THK_ARRAY && i < value.count; i++)
+        replace_nil_in_maps(value.as.items[i]);
+    for (size_t i = 0; value.kind == THK_MAP && i < value.count; i++) {
+        thk_value *inner = (thk_value *)&value.as.entries[i].value;
+        if (inner->kind == THK_NIL) *inner = thk_bool(false);
+        else replace_nil_in_maps(*inner);
+    }
+}
+
+static thk_value value_to_save(const Entities *entities, Arena *arena, const Type *type,
+                               const Cell *value) {
+    thk_value saved = value_to_wire(entities, arena, type, value);
+    if (type_holds_entities(type)) replace_nil_in_maps(saved);
+    return saved;
+}
 
 static thk_value array_of(Arena *arena, const thk_value *items, size_t count) {
     return thk_array(memcpy(TAKE_ARRAY(arena, thk_value, count), items, count * sizeof *items),
@@ -49,7 +68,7 @@ static void save_node_memory(const Tick *tick, const Node *node, unsigned lane, 
         const Cell *value = node_value(tick, node, i, lane);
         thk_value saved = cell->type == &time_type
                               ? thk_float(time_to_seconds(value->i - tick->now))
-                              : value_to_wire(tick->entities, tick->results, cell->type, value);
+                              : value_to_save(tick->entities, tick->results, cell->type, value);
         add_value(tick->results, values, index, cell->name, cell->child,
                   saved.kind == THK_NIL ? thk_bool(false) : saved);
     }
@@ -87,14 +106,30 @@ static void save_kept_memory(const Tick *tick, unsigned lane, thk_value cooldown
 
 /* ---- The row ---- */
 
+/* An update changes a map by key. So the row must remove the default's keys that the map lacks. */
+static thk_value variable_to_save(const thk_world *world, Arena *arena, const Variable *variable,
+                                  uint32_t slot) {
+    const Type *type = variable->type;
+    const Cell *value = variable_value(world, variable, slot);
+    thk_value saved = value_to_save(&world->entities, arena, type, value);
+    if (type->kind != TYPE_MAP || !variable->initial->object) return saved;
+    WireMap entries = {0};
+    for (size_t i = 0; i < saved.count; i++) PUSH_IN(arena, entries, saved.as.entries[i]);
+    for (size_t i = 0; i < variable->initial->object->count; i++) {
+        const Cell *key = &object_entry(type, variable->initial->object, i)[MAP_KEY];
+        if (!map_find(&world->entities, type, value->object, *key))
+            PUSH_IN(arena, entries,
+                    (thk_entry){value_to_wire(&world->entities, arena, type->key, key), thk_nil()});
+    }
+    return wire_map(entries);
+}
+
 static void save_written(const thk_world *world, Arena *arena, const Variables *variables,
                          uint32_t slot, WireMap *row) {
     for (size_t i = 0; i < variables->count; i++) {
         const Variable *variable = variables->items[i];
         if (variable_is_declared(variable) && variable_is_written(world, variable, slot))
-            wire_put(arena, row, variable->name,
-                     value_to_wire(&world->entities, arena, variable->type,
-                                   variable_value(world, variable, slot)));
+            wire_put(arena, row, variable->name, variable_to_save(world, arena, variable, slot));
     }
 }
 

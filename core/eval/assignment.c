@@ -157,7 +157,7 @@ static const char *explain(Arena *arena, ChangeResult verdict) {
 
 /* ---- While thinking ---- */
 
-static Lanes lanes_in_range(Tick *tick, const Expr *target, Values values) {
+static Lanes lanes_in_range(const Expr *target, Values values) {
     const Variable *variable = target_variable(target);
     Lanes refused = 0;
     if (variable->has_min || variable->has_max) {
@@ -167,11 +167,19 @@ static Lanes lanes_in_range(Tick *tick, const Expr *target, Values values) {
                                                    : variable_in_range(variable, value))
                        << lane;
         }
-    } else if (target->type->kind == TYPE_LIST) {
-        FOR_EACH_LANE (lane, values.valid)
-            refused |= (Lanes)(object_count(values.cells[lane].object) > MAX_LIST_ITEMS) << lane;
-        if (refused) tick_fail(tick, refused, &target->site, explain(tick->temporaries, FULL));
     }
+    return values.valid & ~refused;
+}
+
+/* Gives an error to the lanes whose value holds a list that is too long. A value that is too large
+ * to search runs out of fuel when it is stored. */
+static Lanes lanes_short_enough(Tick *tick, const Expr *target, const Type *type, Values values) {
+    Lanes refused = 0;
+    FOR_EACH_LANE (lane, values.valid)
+        refused |=
+            (Lanes)object_has_long_list(type, values.cells[lane].object, &(size_t){FUEL_PER_THINK})
+            << lane;
+    if (refused) tick_fail(tick, refused, &target->site, explain(tick->temporaries, FULL));
     return values.valid & ~refused;
 }
 
@@ -283,7 +291,10 @@ static Lanes change_each(Tick *tick, const Expr *target, ChangeKind kind, Values
 
 Lanes target_change(Tick *tick, const Expr *target, ChangeKind kind, Values values,
                     const Cell *priorities) {
-    if (kind == CHANGE_SET) values.valid = lanes_in_range(tick, target, values);
+    if (kind == CHANGE_SET) values.valid = lanes_in_range(target, values);
+    const Type *type = kind == CHANGE_SET ? target->type : target->type->element;
+    if (kind != CHANGE_CLEAR && type && type->is_object)
+        values.valid = lanes_short_enough(tick, target, type, values);
     if (kind != CHANGE_SET || target->kind != EXPR_VARIABLE ||
         target->variable->storage != STORAGE_BLOCK || UNLIKELY(tick->output.defers_vars))
         return change_each(tick, target, kind, values, priorities);

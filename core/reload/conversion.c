@@ -22,6 +22,9 @@ static uint64_t key_of(const Object *object, const Conversion *conversion, const
                     (uintptr_t)range + is_converted);
 }
 
+/* NULL is the record that has every default, and counts as one shared object. */
+static bool is_shared(const Object *object) { return !object || object->references > 1; }
+
 static const Cell *item_of(const Type *type, const Cell *entry) {
     return &entry[type->key ? ENTRY_HEAD : 0];
 }
@@ -58,7 +61,7 @@ static bool members_fit(Converter *converter, const Conversion *conversion, cons
 static bool object_fits(Converter *converter, const Conversion *conversion, const Variable *range,
                         const Object *object) {
     uint64_t key = key_of(object, conversion, range, false);
-    uint64_t known = object->references > 1 ? idmap_get(&converter->known, key) : 0;
+    uint64_t known = is_shared(object) ? idmap_get(&converter->known, key) : 0;
     if (known) return known == KNOWN_FIT;
     bool fits = !conversion->fields || members_fit(converter, conversion, object);
     for (size_t i = 0; conversion->element && fits && i < object->count; i++) {
@@ -66,7 +69,7 @@ static bool object_fits(Converter *converter, const Conversion *conversion, cons
         fits = !map_entry_is_live(converter->entities, conversion->from, entry) ||
                entry_fits(converter, conversion, range, entry, true);
     }
-    if (object->references > 1)
+    if (is_shared(object))
         idmap_put(&converter->known, converter->buffers, key, fits ? KNOWN_FIT : KNOWN_UNFIT);
     return fits;
 }
@@ -81,7 +84,8 @@ bool value_fits(Converter *converter, const Conversion *conversion, const Variab
     if (range && !range->has_min && !range->has_max) range = NULL;
     if (!conversion->can_fail && !range) return true;
     if (has_parts(conversion))
-        return !value->object || object_fits(converter, conversion, range, value->object);
+        return (!value->object && !conversion->fields) ||
+               object_fits(converter, conversion, range, value->object);
     if (conversion->members) return new_member(conversion, *value) != NO_MATCH;
     return !range ||
            variable_in_range(range, conversion->changes ? (Cell){.f = (double)value->i} : *value);
@@ -158,7 +162,7 @@ static Object *convert_members(Converter *converter, const Conversion *conversio
 /* Whether the object may stay as it is. For a shared object that holds other objects, the answer is
  * no, so that convert_object looks into it only once. */
 static bool is_unchanged(const Conversion *conversion, const Object *object) {
-    if (!object) return true;
+    if (!object) return !conversion->fields || !conversion->changes;
     if (conversion->changes || object->references == OBJECT_CONSTANT) return false;
     if (!conversion->may_hold_constants || !conversion->from->inner_count) return true;
     if (object->references != 1) return false;
@@ -184,13 +188,13 @@ static Object *convert_object(Converter *converter, const Conversion *conversion
                               const Variable *range, Object *object) {
     Heap *heap = converter->world_heap;
     uint64_t key = key_of(object, conversion, range, true);
-    size_t known = object->references > 1 ? idmap_get(&converter->known, key) : 0;
+    size_t known = is_shared(object) ? idmap_get(&converter->known, key) : 0;
     if (known)
         return object_retain(heap, conversion->to, converter->shared.items[known - 1].converted);
     Object *converted = conversion->element  ? convert_items(converter, conversion, range, object)
                         : conversion->fields ? convert_members(converter, conversion, object)
                                              : object_copy(heap, conversion->to, object);
-    if (object->references == 1) return converted;
+    if (!is_shared(object)) return converted;
     PUSH_ON(converter->buffers, converter->shared,
             (SharedObject){conversion, object_retain(heap, conversion->from, object),
                            object_retain(heap, conversion->to, converted)});
@@ -227,7 +231,7 @@ void values_move(Converter *converter, const VariableEdit *edit, Cell *cells, La
     if (written) *written &= ~unfit;
     bool converts = conversion->changes || conversion->may_hold_constants || edit->checks_values;
     FOR_EACH_LANE (lane, converts ? kept : 0) {
-        if (!type->is_object || cells[lane].object)
+        if (!type->is_object || cells[lane].object || (written && conversion->fields))
             value_convert(converter, conversion, edit->checks_values ? edit->to : NULL,
                           &cells[lane * type->width]);
     }

@@ -1,6 +1,7 @@
 /* Finds how the values of an old brain's type convert to a type of the new brain. */
 #include "reload/brain_edit.h"
 #include "reload/renames.h"
+#include "value/collection.h"
 
 static void match_enum(BrainEdit *edit, const Declaration *old, const Declaration *new,
                        Conversion *conversion) {
@@ -31,7 +32,10 @@ static void match_record(BrainEdit *edit, const Declaration *old, const Declarat
             match ? edit_conversion(edit, from->fields[i].type, match->type) : NULL;
         fields[i] = (FieldConversion){member ? match : NULL, member};
         if (member) take_on_part(conversion, member);
-        conversion->changes |= !member || matches[i] != i;
+        /* A record that is NULL has the old defaults, which it must keep if it has been written. */
+        conversion->changes |=
+            !member || matches[i] != i || member->changes ||
+            !values_equal(&no_entities, match->type, from->fields[i].initial, match->initial);
         conversion->can_fail |= !member;
     }
 }

@@ -1,5 +1,6 @@
 /* Creates, copies and frees reference-counted objects. */
 #include "value/value.h"
+#include "base/limits.h"
 #include "value/entities.h"
 
 Object *string_temporary(Arena *arena, const char *text, size_t size) {
@@ -95,6 +96,18 @@ size_t object_deep_size(const Type *type, const Object *object, size_t most) {
         weight += object_deep_size(inner->type, object->cells[cell].object, most - weight);
     }
     return weight;
+}
+
+bool object_has_long_list(const Type *type, const Object *object, size_t *visits) {
+    if (!object) return false;
+    if (type->kind == TYPE_LIST && object->count > MAX_LIST_ITEMS) return true;
+    if (object->references != OBJECT_TEMPORARY) return false;
+    FOR_EACH_INNER_OBJECT (inner, cell, type, object) {
+        if (!*visits) return false;
+        --*visits;
+        if (object_has_long_list(inner->type, object->cells[cell].object, visits)) return true;
+    }
+    return false;
 }
 
 static const char *bound_text(const Variable *variable, Cell bound, Arena *arena) {

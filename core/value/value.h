@@ -91,6 +91,10 @@ Object *object_copy_constant(Arena *arena, const Type *type, Object *object);
  * number is above `most`. */
 size_t object_deep_size(const Type *type, const Object *object, size_t most);
 
+/* Whether a list in a temporary object has more items than can be stored. It looks at no more than
+ * `*visits` objects, and counts them off. */
+bool object_has_long_list(const Type *type, const Object *object, size_t *visits);
+
 /* Copies `value` to `stored`, and updates the reference counts of the old and the new object. */
 static inline void value_store(Heap *heap, const Type *type, Cell *stored, const Cell *value) {
     if (type->is_object) {
@@ -139,8 +143,9 @@ typedef struct Variable {
         is_overlaid; /* of node memory: other nodes may use its cell while its node isn't running */
     uint8_t storage; /* Storage */
     uint8_t role;    /* Role */
-    uint8_t lifetime; /* Lifetime, of node memory */
-    bool is_planned;  /* some action has an effect on it */
+    uint8_t lifetime;       /* Lifetime, of node memory */
+    bool is_planned;        /* some action has an effect on it */
+    bool has_replaced_maps; /* an effect replaces a map in it whose keys the planner cannot list */
     bool has_min, has_max;
     Cell min, max;
     Cell initial[MAX_WIDTH];

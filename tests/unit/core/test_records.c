@@ -69,6 +69,12 @@ static const Scenario scenarios[] = {
     {"a tree's var parameter may be a part", "bump(spot.count) bump(spot.count)",
      "> ok ?vars.spot.count=2", SPOT "tree bump(var total: int) { add(total, 1) }"},
 
+    {"a list inside a record has the limit of any list",
+     "set(path, Path(range(n, 40000) + range(n, 40000)))", "> error:at_most_65536_items",
+     "record Path { steps: list<int> }  var path: Path"},
+    {"a default may use a record that is declared later", "check(Early().is_same)", "> ok",
+     "record Early { is_same: bool = {1: Late(1)}[2] == Late(7) }  record Late { y: int = 7 }"},
+
     /* ---- Maps ---- */
     {"int keys are in order", "set(k, {3: \"c\", -1: \"a\", hp: \"z\"}) set(k[0], \"b\")",
      "> ok ?vars.k={-1:'a',0:'b',3:'c',100:'z'}", "var k: map<int, string>"},
@@ -111,7 +117,25 @@ static const Scenario scenarios[] = {
      SPOT PACK "action find { effect spot = Spot(self, count: 2) }  "
                "action dig { needs spot.count > 1  effect pack.gold[\"gem\"] += 1 }"},
 
+    {"the planner follows an effect on a whole map of an enum",
+     "achieve(moods[wary] == 2 and n == 1)",
+     "> +wipe | ok:wipe > +gain | ok:gain > +gain | ok:gain > ok",
+     "var moods: map<Mood, int> = {wary: 2}  action wipe { effect moods = {}, n = 1 }  "
+     "action gain { effect moods[wary] += 1 }"},
+    {"an effect reads a whole record once", "pick say(spot.count)",
+     "> +pick | ok:pick > say(49999) ok",
+     SPOT "action pick { effect spot = Spot(self, count: best(i in range(n, 50000) by i * 1 + 0 + "
+          "0 + 0)) }"},
+
     /* ---- Reloading ---- */
+    {"a copy of a default record keeps its values", "set(copy, spot) add(spots, spot) idle",
+     "> | edit:count:_int_=_0/count:_int_=_5 > ?vars.spot.count=5 ?vars.copy.count=0 "
+     "?vars.spots=[{'who':null,'at':[1,1,0],'count':0,'note':'none'}]",
+     SPOT "var copy: Spot  var spots: list<Spot>"},
+    {"and it does not lose an enum's member unnoticed", "add(all, one) idle",
+     "> | edit:{_low,_high/{_high > rejected:the_member_'low'_of_its_enum",
+     "enum Level { low, high }  record Guard { level: Level }  var one: Guard  var all: "
+     "list<Guard>"},
     {"members are added, moved, widened and renamed", "idle",
      "spot={'count':2,'note':'a'} > | edit:{_who:_entity,/{_extra:_int_=_7,&count:_int_=_0/"
      "total:_float_=_0_was_count,_who:_entity > "

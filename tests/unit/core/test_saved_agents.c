@@ -128,6 +128,22 @@ static Text save_as_json(const Fixture *fixture) {
 }
 
 /* A `reset` takes effect only at its target's next visit. */
+static void maps_cross_with_exactly_their_keys(void **state) {
+    (void)state;
+    static const char keeper[] = "var m: map<string, int> = {\"a\": 1, \"b\": 2}  var who: "
+                                 "map<string, entity>  field go: bool\n"
+                                 "tree t { when(go) { clear(m[\"a\"])  set(who[\"x\"], none) } }";
+    Fixture home = fixture_open(NULL, keeper);
+    fixture_tick(&home, "{'update':[{'id':1,'tree':'t','go':true}]}");
+    fixture_tick(&home, "{'update':[{'id':1,'go':false}]}");
+    Text row = save_as_json(&home);
+    Fixture zone = arrive(keeper, row.bytes);
+    expect_part(&zone, "vars", "{'m':{'b':2},'who':{'x':null}}");
+    fixture_close(&zone);
+    fixture_close(&home);
+    text_free(&row);
+}
+
 static void a_waiting_reset_belongs_to_the_memory_that_it_clears(void **state) {
     (void)state;
     static const char gunner[] =
@@ -179,6 +195,7 @@ int main(void) {
         cmocka_unit_test(values_and_kept_memory_cross),
         cmocka_unit_test(another_version_of_the_brain_is_matched),
         cmocka_unit_test(an_agent_that_is_there_already_starts_again),
+        cmocka_unit_test(maps_cross_with_exactly_their_keys),
         cmocka_unit_test(a_waiting_reset_belongs_to_the_memory_that_it_clears),
         cmocka_unit_test(damaged_memory_is_rejected_or_harmless)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -50,6 +50,8 @@ static const struct {
     {"let y = {1: 2, 1: 3}", "this map has a key twice"},
     {"let y = {1: 2, \"a\": 3}", "a map's keys need one type"},
     {"let y = {1.5: 2}", "they are entities, enums, ints or strings"},
+    {"var m: map<int, int>  action a { effect m = {1: 2} }  tree t { achieve(m[1] == 2) }",
+     "the planner cannot follow 'm'"},
     {"var l: list<int>  action a { effect l[0] = 1 }  tree t { achieve(l[0] == 1) }",
      "the planner cannot follow 'l'"},
 };
