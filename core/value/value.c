@@ -19,13 +19,28 @@ static size_t used_bytes(const Type *type, const Object *object) {
     return object->count * item_bytes(type);
 }
 
-/* Runs the statement for each cell of `object` that points to another object. `inner` is that
- * cell's InnerObject, and `cell` is its index in the object's cells. */
-#define FOR_EACH_INNER_OBJECT(inner, cell, type, object)                                           \
-    for (const InnerObject *inner = (type)->inner;                                                 \
-         inner && inner < (type)->inner + (type)->inner_count; inner++)                            \
-        for (size_t step = item_bytes(type) / sizeof(Cell), cell = inner->offset;                  \
-             cell < (object)->count * step; cell += step)
+/* Walks the cells of an object that point to other objects. */
+typedef struct {
+    const InnerObject *inner, *end;
+    size_t cell, step, cell_count; /* `cell` is an index in the object's cells */
+} InnerWalk;
+
+static inline InnerWalk inner_walk_begin(const Type *type, const Object *object) {
+    if (!type->inner_count || !object->count) return (InnerWalk){0};
+    size_t step = item_bytes(type) / sizeof(Cell);
+    return (InnerWalk){type->inner, type->inner + type->inner_count, type->inner->offset, step,
+                       object->count * step};
+}
+
+static inline void inner_walk_next(InnerWalk *walk) {
+    walk->cell += walk->step;
+    if (walk->cell >= walk->cell_count && ++walk->inner != walk->end)
+        walk->cell = walk->inner->offset;
+}
+
+#define FOR_EACH_INNER_OBJECT(walk, type, object)                                                  \
+    for (InnerWalk(walk) = inner_walk_begin(type, object); (walk).inner != (walk).end;             \
+         inner_walk_next(&(walk)))
 
 /* Returns the new count. An atomic addition is slow, and only a branch of a heap needs one. */
 static uint32_t add_references(const Heap *heap, Object *object, uint32_t count, int32_t added) {
@@ -53,16 +68,17 @@ Object *object_create(Heap *heap, const Type *type, size_t count) {
 Object *object_copy(Heap *heap, const Type *type, const Object *object) {
     Object *copy = object_create(heap, type, object->count);
     memcpy(copy->cells, object->cells, copy->room);
-    FOR_EACH_INNER_OBJECT (inner, cell, type, copy)
-        copy->cells[cell].object = object_retain(heap, inner->type, copy->cells[cell].object);
+    FOR_EACH_INNER_OBJECT (at, type, copy)
+        copy->cells[at.cell].object =
+            object_retain(heap, at.inner->type, copy->cells[at.cell].object);
     return copy;
 }
 
 void object_release(Heap *heap, const Type *type, Object *object) {
     uint32_t count = object ? object->references : OBJECT_CONSTANT;
     if (count == OBJECT_CONSTANT || (count != 1 && add_references(heap, object, count, -1))) return;
-    FOR_EACH_INNER_OBJECT (inner, cell, type, object)
-        object_release(heap, inner->type, object->cells[cell].object);
+    FOR_EACH_INNER_OBJECT (at, type, object)
+        object_release(heap, at.inner->type, object->cells[at.cell].object);
     heap_free(heap, object, sizeof(Object) + object->room);
 }
 
@@ -74,9 +90,9 @@ static Object *copy_to_arena(Arena *arena, const Type *type, Object *object,
     Object *copy = scratch_take(arena, sizeof(Object) + bytes);
     *copy = (Object){.references = OBJECT_CONSTANT, .count = object->count, .room = bytes};
     memcpy(copy->cells, object->cells, bytes);
-    FOR_EACH_INNER_OBJECT (inner, cell, type, copy)
-        copy->cells[cell].object =
-            copy_to_arena(arena, inner->type, copy->cells[cell].object, shares_constants);
+    FOR_EACH_INNER_OBJECT (at, type, copy)
+        copy->cells[at.cell].object =
+            copy_to_arena(arena, at.inner->type, copy->cells[at.cell].object, shares_constants);
     return copy;
 }
 
@@ -91,9 +107,9 @@ Object *object_copy_constant(Arena *arena, const Type *type, Object *object) {
 size_t object_deep_size(const Type *type, const Object *object, size_t most) {
     if (!object) return type->default_size;
     size_t weight = used_bytes(type, object) / sizeof(Cell);
-    FOR_EACH_INNER_OBJECT (inner, cell, type, object) {
+    FOR_EACH_INNER_OBJECT (at, type, object) {
         if (weight > most) return weight;
-        weight += object_deep_size(inner->type, object->cells[cell].object, most - weight);
+        weight += object_deep_size(at.inner->type, object->cells[at.cell].object, most - weight);
     }
     return weight;
 }
@@ -102,10 +118,11 @@ bool object_has_long_list(const Type *type, const Object *object, size_t *visits
     if (!object) return false;
     if (type->kind == TYPE_LIST && object->count > MAX_LIST_ITEMS) return true;
     if (object->references != OBJECT_TEMPORARY) return false;
-    FOR_EACH_INNER_OBJECT (inner, cell, type, object) {
+    FOR_EACH_INNER_OBJECT (at, type, object) {
         if (!*visits) return false;
         --*visits;
-        if (object_has_long_list(inner->type, object->cells[cell].object, visits)) return true;
+        if (object_has_long_list(at.inner->type, object->cells[at.cell].object, visits))
+            return true;
     }
     return false;
 }

@@ -33,7 +33,8 @@ static void play_busily(uint64_t seed, const char *source, Counts *counts) {
     Game *games[] = {game_open(seed, NULL, source), game_open(seed, NULL, source)};
     Fixture *narrow = &games[0]->fixture, *wide = &games[1]->fixture;
     choose(narrow, wide, CHOOSE_ALWAYS, CHOOSE_NEVER);
-    for (int tick = 1; tick <= TICKS / 2; tick++) {
+    /* In some brains the signals multiply from tick to tick, which only takes time. */
+    for (int tick = 1; tick <= TICKS / 2 && wide->output.start.count < 20 * MOST_AGENTS; tick++) {
         for (size_t i = 0; i < LENGTH(games); i++) game_play_tick(games[i], ids, MOST_AGENTS);
         assert_same_tick(narrow, wide);
         if (tick % 4 == 0) assert_same_image(narrow, wide);
