@@ -14,9 +14,41 @@ static Converter converter_for(thk_world *world, thk_workspace *workspace) {
     return (Converter){&world->entities, &world->heap, &workspace->buffers};
 }
 
+static void settle_for_next_tick(thk_world *world, thk_workspace *workspace) {
+    settle_changes(world, workspace);
+    pending_output_keep(&world->pending_output, workspace);
+}
+
+static thk_status copy_world(thk_world *world, thk_workspace *workspace, thk_world **copy,
+                             thk_error *error) {
+    thk_image image = thk_world_save(world, workspace);
+    thk_status status = thk_world_restore(world->brain, &world->def, workspace, image, copy, error);
+    free((void *)image.bytes);
+    return status;
+}
+
+static void run_deferred(const BrainEdit *edit, thk_world *world, thk_workspace *workspace) {
+    sleep_free(world);
+    workspace_begin(workspace, world);
+    Converter converter = converter_for(world, workspace);
+    if (reload_run_deferred(edit, workspace, &converter)) settle_for_next_tick(world, workspace);
+    converter_free(&converter);
+}
+
+/* Whether deferred work may write a value that the edit loses. */
+static bool needs_trial(const BrainEdit *edit, thk_world *world, thk_workspace *workspace) {
+    if (!edit->losses.count) return false;
+    workspace_begin(workspace, world);
+    Converter converter = converter_for(world, workspace);
+    bool has_deferred = reload_has_deferred(edit, workspace, &converter);
+    converter_free(&converter);
+    return has_deferred;
+}
+
 typedef struct {
     BrainEdit *edit;
     thk_world *world;
+    thk_world *checked; /* `world`, or a copy of it in which the deferred work has run */
     thk_workspace *workspace;
     thk_world_stats after;
     bool is_refused;
@@ -25,9 +57,9 @@ typedef struct {
 static void check(void *context) {
     CheckCall *call = context;
     thk_world *world = call->world;
-    workspace_begin(call->workspace, world);
-    Converter converter = converter_for(world, call->workspace);
-    reload_check_values(call->edit, world, &converter);
+    workspace_begin(call->workspace, call->checked);
+    Converter converter = converter_for(call->checked, call->workspace);
+    reload_check_values(call->edit, call->checked, &converter);
     reload_check_blocks(call->edit, call->workspace, &converter, &call->after);
     call->is_refused = converter.has_forbidden_loss;
     converter_free(&converter);
@@ -38,30 +70,25 @@ static void check(void *context) {
 thk_status thk_reload_check(thk_reload *reload, thk_world *world, thk_workspace *workspace,
                             thk_world_stats *after, thk_error *error) {
     assert(world->brain == reload->from);
-    CheckCall call = {reload, world, workspace, thk_world_get_stats(world)};
+    CheckCall call = {reload, world, world, workspace, thk_world_get_stats(world)};
+    if (after) *after = call.after;
+    if (needs_trial(reload, world, workspace)) {
+        thk_status copied = copy_world(world, workspace, &call.checked, error);
+        if (copied != THK_OK) return copied;
+        run_deferred(reload, call.checked, workspace);
+    }
     limited_call_begin(workspace, world, WORLD_MAY_CHANGE);
     thk_status status = limited_call_run(workspace, check, &call, error);
+    if (call.checked != world) thk_world_destroy(call.checked);
     if (after) *after = call.after;
     return status == THK_OK && call.is_refused ? thk_reload_verdict(reload, error) : status;
 }
 
-static void settle_for_next_tick(thk_world *world, thk_workspace *workspace) {
-    settle_changes(world, workspace);
-    pending_output_keep(&world->pending_output, workspace);
-}
-
 void thk_reload_apply(const thk_reload *reload, thk_world *world, thk_workspace *workspace) {
     assert(world->brain == reload->from);
-    sleep_free(world);
+    run_deferred(reload, world, workspace);
     workspace_begin(workspace, world);
     Converter converter = converter_for(world, workspace);
-    if (reload_run_deferred(reload, workspace, &converter)) {
-        settle_for_next_tick(world, workspace);
-        workspace_begin(workspace, world);
-        /* That work may have changed a collection that the converter has checked. */
-        converter_free(&converter);
-        converter = converter_for(world, workspace);
-    }
     Adoptions adoptions = reload_move_blocks(reload, workspace, &converter);
     settle_for_next_tick(world, workspace);
 
@@ -79,10 +106,7 @@ void thk_reload_apply(const thk_reload *reload, thk_world *world, thk_workspace 
 
 thk_status thk_world_migrate(thk_world *world, thk_brain *brain, thk_workspace *workspace,
                              thk_world **moved, thk_error *error) {
-    thk_image image = thk_world_save(world, workspace);
-    thk_status status =
-        thk_world_restore(world->brain, &world->def, workspace, image, moved, error);
-    free((void *)image.bytes);
+    thk_status status = copy_world(world, workspace, moved, error);
     if (status != THK_OK) return status;
     thk_reload *reload = thk_reload_create(world->brain, brain, &(thk_reload_def){0});
     status = thk_reload_check(reload, *moved, workspace, NULL, error);

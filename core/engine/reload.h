@@ -53,7 +53,9 @@ void reload_finish_blocks(const BrainEdit *edit, thk_workspace *workspace, Adopt
 
 /* ---- reload_deferred.c ---- */
 
-/* Under the old brain, before anything moves. Returns false if no agent's tree defers any work. */
+/* Whether the edit may end any deferred work. It changes nothing. */
+bool reload_has_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter);
+/* Runs that work under the old brain, before anything moves. Returns false if there is none. */
 bool reload_run_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter);
 
 /* ---- reload_signals.c ---- */

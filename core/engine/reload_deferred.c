@@ -24,7 +24,9 @@ static Lanes lanes_that_stay(const TreeEdit *tree, const RunningEdit *edit, cons
            running_afterwards[new->parent->id - tree->to->root->id];
 }
 
-static void run_in_block(Tick *tick, const TreeEdit *tree, Converter *converter) {
+/* Returns whether any work is due in the block. It runs that work only if `runs`. */
+static bool visit_block(Tick *tick, const TreeEdit *tree, Converter *converter, bool runs) {
+    bool is_any_due = false;
     RunningEdit edit = running_edit_find(tick, tree, converter);
     Lanes *afterwards = NEW_ARRAY(tick->temporaries, Lanes, tree_node_count(tree->to));
     for (size_t i = 0; i < edit.running.count; i++)
@@ -34,20 +36,30 @@ static void run_in_block(Tick *tick, const TreeEdit *tree, Converter *converter)
         const Node *node = tree->from->deferring_nodes.items[i];
         Lanes lanes = running(tick, node->parent);
         if (lanes) lanes &= ~lanes_that_stay(tree, &edit, node, afterwards);
-        if (lanes) node->type->watched_ended(tick, node, lanes);
+        is_any_due |= lanes != 0;
+        if (lanes && runs) node->type->watched_ended(tick, node, lanes);
     }
     scratch_reset(tick->temporaries);
+    return is_any_due;
 }
 
-bool reload_run_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
+static bool visit_blocks(const BrainEdit *edit, thk_workspace *workspace, Converter *converter,
+                         bool runs) {
     const Blocks *blocks = &workspace->world->blocks;
-    bool has_any_block = false;
+    bool is_any_due = false;
     for (uint32_t i = 0; i < blocks->count; i++) {
         Block *block = blocks->all[i];
         if (!block || !block->tree->deferring_nodes.count) continue;
-        run_in_block(tick_enter_block(workspace, block), &edit->trees[block->tree->index],
-                     converter);
-        has_any_block = true;
+        is_any_due |= visit_block(tick_enter_block(workspace, block),
+                                  &edit->trees[block->tree->index], converter, runs);
     }
-    return has_any_block;
+    return is_any_due;
+}
+
+bool reload_has_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
+    return visit_blocks(edit, workspace, converter, false);
+}
+
+bool reload_run_deferred(const BrainEdit *edit, thk_workspace *workspace, Converter *converter) {
+    return visit_blocks(edit, workspace, converter, true);
 }

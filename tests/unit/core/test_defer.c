@@ -80,6 +80,17 @@ static const Scenario scenarios[] = {
      "tree t(k: int) { exclusive(\"pose\") { say(k) defer { say(-k) } walk } }"},
     {"a brain's own name wins", "defer exclusive", "> +defer | ok:defer > exclusive ok",
      "action defer  event exclusive"},
+    {"a reload that would lose what it writes is refused, and runs nothing",
+     "defer { set(k, 50) say(1) } walk",
+     "> +walk | edit:defer_{_set(k,_50)_say(1)_}/&var_k:_int/var_k:_int_in_0..5 > rejected:'k' "
+     "?vars.k=0 | "
+     "discard:k edit:defer_{_set(k,_50)_say(1)_}/&var_k:_int/var_k:_int_in_0..5 "
+     "report:'name':'k','count':1 > say(1) ?vars.k=0",
+     "var k: int"},
+    {"a reload is not refused for a value that it puts right",
+     "set(k, 50) defer { set(k, 3) } walk",
+     "> +walk | edit:set(k,_50)_defer_{_set(k,_3)_}/&var_k:_int/var_k:_int_in_0..5 > ?vars.k=3",
+     "var k: int"},
 };
 
 int main(void) { return scenarios_run(scenarios, LENGTH(scenarios)); }
