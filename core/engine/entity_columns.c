@@ -1,6 +1,7 @@
 /* Lists all entities of a world as columns, for the map of a debugger. */
 #include "engine/workspace.h"
 #include "eval/action_state.h"
+#include "value/heatmap.h"
 
 #include <thicket/debug.h>
 
@@ -52,6 +53,20 @@ static thk_value list_boundaries(const thk_world *world, Arena *arena) {
     return wire_array(boundaries);
 }
 
+static WireArray list_heatmaps(const thk_world *world, Arena *arena) {
+    WireArray heatmaps = {0};
+    for (size_t i = 0; i < world->brain->globals.count; i++) {
+        const Variable *global = world->brain->globals.items[i];
+        const Object *map =
+            global->type->kind == TYPE_HEATMAP ? variable_value(world, global, 0)->object : NULL;
+        if (!map) continue;
+        WireMap entry = heatmap_preview(arena, map);
+        wire_put(arena, &entry, "name", thk_string(global->name));
+        PUSH_IN(arena, heatmaps, wire_map(entry));
+    }
+    return heatmaps;
+}
+
 thk_value thk_world_survey(thk_world *world, thk_workspace *workspace) {
     workspace_begin(workspace, world);
     Arena *arena = &workspace->results;
@@ -93,5 +108,7 @@ thk_value thk_world_survey(thk_world *world, thk_workspace *workspace) {
     put_names(arena, &survey, brain);
     wire_put(arena, &survey, "boundaries", list_boundaries(world, arena));
     wire_put(arena, &survey, "running", thk_packed(THK_U32, counts, brain->nodes.count));
+    WireArray heatmaps = list_heatmaps(world, arena);
+    if (heatmaps.count) wire_put(arena, &survey, "heatmaps", wire_array(heatmaps));
     return wire_map(survey);
 }

@@ -206,8 +206,7 @@ static thk_value floats_to_wire(Arena *arena, const Cell *cells, size_t count) {
     return thk_array(items, count);
 }
 
-static WireMap head_to_wire(Arena *arena, const Object *map) {
-    const Cell *head = map->cells;
+static WireMap head_to_wire(Arena *arena, const Cell *head) {
     WireMap wire = {0};
     thk_value *size = TAKE_ARRAY(arena, thk_value, 2);
     size[0] = thk_uint((uint64_t)head[HEATMAP_COLUMNS].f);
@@ -220,16 +219,47 @@ static WireMap head_to_wire(Arena *arena, const Object *map) {
 
 thk_value heatmap_to_wire(Arena *arena, const Object *map) {
     if (!map) return thk_nil();
-    WireMap wire = head_to_wire(arena, map);
+    WireMap wire = head_to_wire(arena, map->cells);
     size_t count = cell_count(map->cells);
     if (count <= MOST_SHOWN_CELLS)
         wire_put(arena, &wire, "values", floats_to_wire(arena, &map->cells[HEATMAP_HEAD], count));
     return wire_map(wire);
 }
 
+/* The middle of the nth group of `step` among `count` cells. The last group may be smaller. */
+static size_t middle_of_group(size_t nth, size_t step, size_t count) {
+    size_t first = nth * step;
+    return first + (count - first < step ? count - first : step) / 2;
+}
+
+WireMap heatmap_preview(Arena *arena, const Object *map) {
+    const Cell *head = map->cells;
+    size_t columns = (size_t)head[HEATMAP_COLUMNS].f, rows = (size_t)head[HEATMAP_ROWS].f;
+    size_t step = ((columns > rows ? columns : rows) - 1) / MAX_PREVIEW_SIDE + 1;
+    size_t width = (columns + step - 1) / step, height = (rows + step - 1) / step;
+    double *values = TAKE_ARRAY(arena, double, width *height);
+    for (size_t y = 0; y < height; y++) {
+        const Cell *row = &head[HEATMAP_HEAD + middle_of_group(y, step, rows) * columns];
+        for (size_t x = 0; x < width; x++)
+            values[y * width + x] = row[middle_of_group(x, step, columns)].f;
+    }
+    double cell = head[HEATMAP_CELL].f;
+    Cell reduced[HEATMAP_HEAD] = {head[HEATMAP_X],
+                                  head[HEATMAP_Y],
+                                  {.f = cell * (double)step},
+                                  {.f = (double)width},
+                                  {.f = (double)height}};
+    Cell end[] = {{.f = head[HEATMAP_X].f + cell * (double)columns},
+                  {.f = head[HEATMAP_Y].f + cell * (double)rows}};
+    WireMap wire = head_to_wire(arena, reduced);
+    wire_put(arena, &wire, "end", floats_to_wire(arena, end, 2));
+    wire_put(arena, &wire, "values", thk_packed(THK_F64, values, width * height));
+    return wire;
+}
+
 thk_value heatmap_lend(Arena *arena, const Object *map) {
     if (!map) return thk_nil();
-    WireMap wire = head_to_wire(arena, map);
+    WireMap wire = head_to_wire(arena, map->cells);
     wire_put(arena, &wire, "values",
              thk_packed(THK_F64, &map->cells[HEATMAP_HEAD], cell_count(map->cells)));
     return wire_map(wire);

@@ -6,13 +6,14 @@
 #ifndef THICKET_VALUE_HEATMAP_H
 #define THICKET_VALUE_HEATMAP_H
 
+#include "value/convert.h"
 #include "value/value.h"
 
 #include <thicket/data.h>
 
 enum { HEATMAP_X, HEATMAP_Y, HEATMAP_CELL, HEATMAP_COLUMNS, HEATMAP_ROWS, HEATMAP_HEAD };
 
-enum { MAX_HEATMAP_CELLS = 2048 * 2048 };
+enum { MAX_HEATMAP_CELLS = 2048 * 2048, MAX_PREVIEW_SIDE = 64 };
 
 /* The value of the cell that holds the point, or `outside`. `map` may be NULL. */
 static inline double heatmap_sample(const Object *map, const Cell *point, double outside) {
@@ -39,6 +40,11 @@ const char *heatmap_receive(Heap *heap, Arena *arena, Cell *stored, thk_value gi
 
 /* The whole form, for a person to read. It leaves out the values of a large heatmap. */
 thk_value heatmap_to_wire(Arena *arena, const Object *map);
+/* The whole form with at most MAX_PREVIEW_SIDE columns and rows, for drawing. Its values are a
+ * typed array. Each is sampled from the middle of a square of the heatmap's cells, so the last
+ * column and row may reach past the heatmap. `end` is the heatmap's corner with the highest x and
+ * y. */
+WireMap heatmap_preview(Arena *arena, const Object *map);
 /* The whole form with all values, as a typed array that points into `map`. */
 thk_value heatmap_lend(Arena *arena, const Object *map);
 

@@ -25,9 +25,12 @@ thk_value thk_brain_outline(const thk_brain *brain, thk_workspace *workspace);
 /* All entities at a glance, as typed columns of equal length.
  *   {id: u64, x: f64, y: f64, tree: u32, action: u32, tag: u32,
  *    trees: [name], actions: [name], tags: [name],
- *    boundaries: [{id, points: [[x, y, z]]}], running: u32}
+ *    boundaries: [{id, points: [[x, y, z]]}], running: u32,
+ *    heatmaps: [{name, origin, end, cell, size, values: f64}]}
  * `tree`, `action` (the first open one) and `tag` (its first) count from 1 in the lists of names,
- * with 0 for none. `running` is by node id: the agents in which that node is running. */
+ * with 0 for none. `running` is by node id: the agents in which that node is running.
+ * `heatmaps` is left out if the game has sent none. Each is reduced to at most 64 by 64 values, and
+ * covers the rectangle from `origin` to `end`. */
 thk_value thk_world_survey(thk_world *world, thk_workspace *workspace);
 
 /* The `globals` of `agent.inspect`, which a world has even without an entity. It is nil if the

@@ -44,6 +44,12 @@
  * @property {string[]} tags
  * @property {{id: Id, points: number[][]}[]} boundaries
  * @property {Uint32Array} running By node id.
+ * @property {Heatmap[]} [heatmaps]
+ */
+
+/**
+ * @typedef {{name: string, origin: number[], end: number[], cell: number, size: number[],
+ *   values: number[]}} Heatmap A large one comes with fewer and wider cells.
  */
 
 /**

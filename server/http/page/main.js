@@ -98,8 +98,9 @@ function draw() {
   }
   const outcomes = outcomesOf(frame);
   const reached = agentHistory?.reached.get(frame.brain_key);
+  const hasOtherVersions = (agentHistory?.reached.size ?? 0) > 1;
   timeline.draw(frame, agentHistory, focus.node, session.tick);
-  tree.draw({ frame, outcomes, reached, selected: focus.node });
+  tree.draw({ frame, outcomes, reached, hasOtherVersions, selected: focus.node });
   inspector.draw(frame, focus.agent, outcomes, (ticket) => agentHistory?.runs.get(ticket));
   drawControls(frame);
 }

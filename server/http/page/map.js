@@ -2,6 +2,7 @@
 import { byId, freshContext, showTip } from "./dom.js";
 import { actionColour, themeColour } from "./format.js";
 import { kindOf } from "./entity_list.js";
+import { HeatmapLayer } from "./heatmap.js";
 
 /** @import { Survey } from "./api.js" */
 
@@ -24,6 +25,7 @@ export class WorldMap {
   /** All that has been seen so far, so that the view stays still. */
   #bounds = [Infinity, Infinity, -Infinity, -Infinity];
   #view = { x: 0, y: 0, scale: 1 };
+  #heatmap = new HeatmapLayer(() => this.#paint());
   #isFitted = true;
   #down = 1;
   #width = 0;
@@ -79,6 +81,7 @@ export class WorldMap {
    */
   draw(survey, found, chosen) {
     this.#scene = { survey, found, chosen };
+    this.#heatmap.update(survey.heatmaps ?? []);
     this.#paint();
   }
 
@@ -232,6 +235,7 @@ export class WorldMap {
     const context = freshContext(this.#canvas);
     [this.#width, this.#height] = [this.#canvas.clientWidth, this.#canvas.clientHeight];
     if (this.#isFitted) this.#fit(survey);
+    this.#heatmap.paint(context, ([x, y]) => [this.#left(x), this.#top(y)]);
     this.#paintGrid(context);
     this.#paintBoundaries(context, survey);
 

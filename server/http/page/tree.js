@@ -12,6 +12,8 @@ import { branchesOf, readingsOf, simplest, treeOfAgent, waitsOf } from "./outlin
  * @property {Frame} frame
  * @property {Map<number, Outcome>} outcomes
  * @property {Set<number> | undefined} reached The nodes that any agent has been seen to tick.
+ * @property {boolean} hasOtherVersions Agents have also been seen to run another version of the
+ *   brain. `reached` says nothing about those ticks, since each version numbers its own nodes.
  * @property {number | null} selected
  */
 
@@ -205,7 +207,8 @@ export class TreeView {
    * @param {boolean} isOwn
    * @param {number} [wait] Seconds.
    */
-  #row({ frame, outcomes, reached, selected }, { branch, cells, open }, agents, isOwn, wait) {
+  #row(scene, { branch, cells, open }, agents, isOwn, wait) {
+    const { frame, outcomes, reached, hasOtherVersions, selected } = scene;
     const { id, text } = branch;
     const outcome = outcomes.get(id);
     const running = frame.survey.running[id] ?? 0;
@@ -253,12 +256,15 @@ export class TreeView {
         {
           "--share": `${Math.round((100 * running) / (agents || 1))}%`,
           title: isUnreached
-            ? "No agent has reached it in the ticks that the timeline has read"
+            ? "No agent has reached it in the ticks that the timeline has read" +
+              (hasOtherVersions ? ", except perhaps on the other side of a reload" : "")
             : `Running in ${countText(running)} of ${counted(agents, "agent")}; ` +
               `ticked ${counted(ticked, "time")} in this tick`,
         },
         isUnreached
-          ? "never"
+          ? hasOtherVersions
+            ? "not in this version"
+            : "never"
           : running
             ? countText(running)
             : ticked > 0 && `(${countText(ticked)})`,

@@ -6,6 +6,7 @@ import signal
 from access_harness import TOKEN, WITH_TOKEN
 from browser import BrowserTest
 from harness import IN_MEMORY
+from http_harness import SENTRY
 from selenium.webdriver import ActionChains, Keys
 from wire import U32, typed
 
@@ -103,6 +104,41 @@ class Page(BrowserTest):
         )
         self.find(".node button.fold").click()
         self.until(lambda: len(self.texts(".node")) == 1)
+
+    def test_a_node_that_ran_before_a_reload_is_not_labelled_never(self):
+        self.start_game()
+        self.play(20)
+        self.peer.call("brain.load", name="b", source=SENTRY.replace("hp < 0", "hp < 1"))
+        self.play(5)
+        self.visit(self.url + "#world=w&agent=1&tick=25")
+        self.find('#runs [data-action="flee"]')
+        self.find(".node .crowd", "not in this version")
+        crowds = dict(zip(self.texts(".node code"), self.texts(".node .crowd"), strict=True))
+        self.assertEqual(crowds["flee(1.5)"], "not in this version")
+        self.assertNotIn("never", crowds.values())
+
+    def test_the_map_draws_a_heatmap_until_it_is_switched_off(self):
+        self.start_game(source=SENTRY + "global danger: heatmap")
+        whole = {"origin": [-50, -50], "cell": 0.1, "size": [1000, 999], "values": 0}
+        upper_right = {"at": [500, 500], "size": [500, 499], "values": 3}
+        corners = [{"id": 1, "pos": [-50, -50]}, {"id": 2, "pos": [50, 50]}]
+        self.peer.tick(update=corners, globals={"danger": [whole, upper_right]})
+        self.visit(self.url + "#world=w")
+        switch = self.find("#map-heatmap", "danger 0 to 3")
+
+        def orange_quarters():
+            return self.browser.execute_script("""
+                const map = document.getElementById("map");
+                const at = (x, y) => map.getContext("2d")
+                    .getImageData(map.width / 2 + x, map.height / 2 + y, 1, 1).data;
+                return [at(-25, -25), at(25, -25), at(-25, 25), at(25, 25)]
+                    .map(([red, , blue]) => red > blue + 50);""")
+
+        self.assertEqual(orange_quarters(), [False, False, False, True])
+        self.find("#map-flip").click()
+        self.assertEqual(orange_quarters(), [False, True, False, False])
+        switch.click()
+        self.assertEqual(orange_quarters(), [False] * 4)
 
     def test_the_inspector_has_scores_timers_tasks_claims_and_the_lack_of_a_plan(self):
         self.start_game(source=WORKSHOP)
