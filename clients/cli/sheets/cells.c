@@ -191,6 +191,45 @@ static const char *write_list(const CellWriter *writer, const char *text, const 
     return problem ? problem : write_items(writer, items, item, "[", "]");
 }
 
+static bool are_all_pairs(Arena *arena, Items items) {
+    for (size_t i = 0; i < items.count; i++) {
+        if (split_at(arena, items.items[i], ":", "").count != 2) return false;
+    }
+    return true;
+}
+
+/* A comma may also be a decimal mark, as in "fire: 0,5, ice: 1". */
+static Items split_pairs(Arena *arena, const char *text) {
+    Items pairs = split_at(arena, text, ";|\n", "");
+    if (pairs.count != 1) return pairs;
+    Items at_commas = split_at(arena, pairs.items[0], ",", "");
+    return are_all_pairs(arena, at_commas) ? at_commas : split_at(arena, pairs.items[0], ",", " ");
+}
+
+/* Without braces, each key and value is read as a cell of its type. Any other text is source. */
+static const char *write_map(const CellWriter *writer, const char *text, const CellType *type) {
+    Arena *arena = writer->arena;
+    Items sides = split_at(arena, text, ":", "");
+    bool is_choice = sides.count && split_at(arena, sides.items[0], "?", "").count > 1;
+    if (sides.count < 2 || is_choice) return write_expression(writer, text);
+    Items pairs = split_pairs(arena, text);
+    const char *problem = NULL;
+    source_add(writer->source, "{");
+    for (size_t i = 0; !problem && i < pairs.count; i++) {
+        sides = split_at(arena, pairs.items[i], ":", "");
+        if (sides.count != 2 || !sides.items[0][0]) {
+            problem = about(writer, pairs.items[i], "is not a key and a value, as in fire: 1");
+            break;
+        }
+        if (i) source_add(writer->source, ", ");
+        problem = write_item(writer, sides.items[0], type->key);
+        source_add(writer->source, ": ");
+        if (!problem) problem = write_item(writer, sides.items[1], type->item);
+    }
+    source_add(writer->source, "}");
+    return problem;
+}
+
 static const char *write_vec(const CellWriter *writer, const char *text) {
     static const CellType number = {CELL_FLOAT};
     Arena *arena = writer->arena;
@@ -212,6 +251,7 @@ static const char *write_value(const CellWriter *writer, const char *text, const
     case CELL_STRING: source_add_quoted(writer->source, '"', text); return NULL;
     case CELL_VEC: return write_vec(writer, text);
     case CELL_LIST: return write_list(writer, text, type->item);
+    case CELL_MAP: return write_map(writer, text, type);
     case CELL_NAMED: return write_named(writer, text, type->named);
     default: return write_expression(writer, text);
     }

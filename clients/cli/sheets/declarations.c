@@ -34,13 +34,19 @@ static NamedType *named_type(Finder *finder, const thk_syntax_token *name) {
 static const CellType *read_type(Finder *finder, const thk_syntax_node *syntax) {
     static const char *const names[] = {
         [CELL_BOOL] = "bool",     [CELL_INT] = "int", [CELL_FLOAT] = "float",
-        [CELL_STRING] = "string", [CELL_VEC] = "vec", [CELL_LIST] = "list"};
+        [CELL_STRING] = "string", [CELL_VEC] = "vec", [CELL_LIST] = "list",
+        [CELL_MAP] = "map"};
     const thk_syntax_node *argument = child_of_kind(syntax, THK_SYNTAX_TYPE);
     const thk_syntax_token *name = syntax->tokens + (is_word(syntax->tokens + 1, ".") ? 2 : 0);
     CellType *type = NEW(finder->arena, CellType);
     while (type->kind < CELL_NAMED && !is_word(name, names[type->kind])) type->kind++;
     if (type->kind == CELL_LIST && argument) type->item = read_type(finder, argument);
-    else if (type->kind == CELL_LIST || argument) type->kind = CELL_EXPRESSION;
+    else if (type->kind == CELL_MAP && argument && argument->next_sibling &&
+             argument->next_sibling->kind == THK_SYNTAX_TYPE)
+        *type = (CellType){CELL_MAP, read_type(finder, argument->next_sibling),
+                           read_type(finder, argument)};
+    else if (type->kind == CELL_LIST || type->kind == CELL_MAP || argument)
+        type->kind = CELL_EXPRESSION;
     else if (type->kind == CELL_NAMED) type->named = named_type(finder, name);
     return type;
 }

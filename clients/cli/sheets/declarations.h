@@ -22,13 +22,15 @@ typedef enum {
     CELL_STRING,
     CELL_VEC,
     CELL_LIST,
+    CELL_MAP,
     CELL_NAMED,
     CELL_EXPRESSION /* any other type */
 } CellKind;
 
 typedef struct CellType {
     CellKind kind;
-    const struct CellType *item; /* of a list */
+    const struct CellType *item; /* of a list, or the values of a map */
+    const struct CellType *key;  /* of a map */
     const NamedType *named;
 } CellType;
 

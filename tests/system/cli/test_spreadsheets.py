@@ -122,6 +122,16 @@ class Reading(SheetTest):
         self.assert_cells("vec", {"1; 2,5": [1, 2.5, 0], "vec(1, 2, 3)": [1, 2, 3]}, ";")
         self.assert_cells("list<vec>", {"(1,2), (3, 4)": [[1, 2, 0], [3, 4, 0]]})
         self.assert_cells("map<Element, float>", {"{fire: 1 / 2, # half\n}": {"fire": 0.5}})
+        both = {"fire": 1, "ice_cold": 2}
+        self.assert_cells(
+            "map<Element, int>", {"fire: 1, ice_cold: 2": both, "Fire:1;ice_cold:2": both}
+        )
+        self.assert_cells("map<string, int>", {'a b: 1,"c: d": 2': {"a b": 1, "c: d": 2}})
+        halves = {
+            "fire: 0,5": {"fire": 0.5},
+            "fire: 0,5, ice_cold: 2": {"fire": 0.5, "ice_cold": 2},
+        }
+        self.assert_cells("map<Element, float>", halves, ";")
         pelt = {"item": "a; b", "chance": 1}
         self.assert_cells("list<Loot>", {'Loot(item: "a; b"); Loot("a; b")': [pelt, pelt]})
 
@@ -170,6 +180,7 @@ class Mistakes(SheetTest):
             ("Loot", "Loot(“a”)", "straight double quotes"),
             ("Loot", "Loot(item: 3)", "string"),
             ("Loot", "Loot(item:)", "expected"),
+            ("map<Element, int>", "fire: 1, ice", "'ice' is not a key and a value"),
             ("map<Element, int>", "{fier: 1}", "did you mean 'fire'"),
         ]
         for kind, cell, cause in cells:
