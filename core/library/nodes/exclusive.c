@@ -119,7 +119,7 @@ static bool exclusive_is_sound(const Tick *tick, const Node *node, unsigned lane
 static bool exclusive_prepare(NodeBuilder *builder) {
     const Expr *key = builder->node->arguments[0];
     builder_add_cell(builder, (Slot){"key", LIFE_RUNNING, key->type});
-    builder_add_cell(builder, (Slot){"number", LIFE_RUNNING, &int_type});
+    builder_add_cell(builder, (Slot){"order_in_line", LIFE_RUNNING, &int_type});
     builder_add_cell(builder, (Slot){NULL, LIFE_RUNNING, &string_type});
     return key_check(builder->compiler, key);
 }

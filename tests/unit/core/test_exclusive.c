@@ -6,6 +6,8 @@
 static const Scenario scenarios[] = {
     {"one at a time", "parallel { hands { walk } hands { run } }",
      "> +walk | > | ok:walk > +run | ok:run > ok", HANDS},
+    {"its memory has clear names", "hands { walk }", "> +walk ?running.3.memory.order_in_line=0",
+     HANDS},
     {"other keys do not wait",
      "parallel { exclusive(calm) { walk } exclusive(wary) { run } exclusive(\"calm\") { eat } "
      "exclusive(mood) { go(1) } }",
