@@ -223,13 +223,17 @@ static const Variable *built_in_field(const Compiler *compiler, const char *name
                : NULL;
 }
 
+/* The name of the member `.tags`, without its dot, means the agent's own tags. */
+static bool is_own_tags(const Compiler *compiler, const char *name) {
+    return strcmp(name, compiler->registry->by_opcode[OP_TAGS]->name + 1) == 0;
+}
+
 static const Expr *use_built_in(Compiler *compiler, const Scope *scope, const Term *term,
                                 const Type *hint) {
     const Variable *field = built_in_field(compiler, term->name);
     if (field) return expr_variable(compiler, field, NULL, term->site);
-    /* The name of the member `.tags`, without its dot, means the agent's own tags. */
-    const char *tags = compiler->registry->by_opcode[OP_TAGS]->name;
-    if (strcmp(term->name, tags + 1) == 0) {
+    if (is_own_tags(compiler, term->name)) {
+        const char *tags = compiler->registry->by_opcode[OP_TAGS]->name;
         Term self = {.kind = TERM_CALL,
                      .site = term->site,
                      .name = compiler->registry->by_opcode[OP_SELF]->name};
@@ -251,13 +255,27 @@ static bool holds(const Symbol *symbol, const Type *type) {
     return declares_variable(kind) && symbol->variable && symbol->variable->type == type;
 }
 
-/* Whether the name alone is a call of a function, as `now` is. */
+/* Whether the name alone is a call of a function, as `now` is. A function that is newer than
+ * the first release does not count, so that an enum's member of its name keeps its meaning. */
 static bool needs_no_arguments(const Compiler *compiler, const char *name) {
     const Signature *overload = names_find(&compiler->registry->functions, name);
+    if (overload && overload->yields_to_plugins) return false;
     while (overload && overload->count && !overload->parameters->optional &&
            !overload->parameters->initial)
         overload = overload->next;
     return overload != NULL;
+}
+
+bool is_unknown_name(Compiler *compiler, const Scope *scope, const Term *term) {
+    if (term->kind != TERM_NAME) return false;
+    for (size_t i = 0; i < COUNT_OF(literals); i++) {
+        if (strcmp(term->name, literals[i].name) == 0) return false;
+    }
+    return !find_local(scope, term->name) && !find_value(compiler, WRITTEN_NAME(term)) &&
+           !names_find(&compiler->brain->declared.all_members, term->name) &&
+           !built_in_field(compiler, term->name) && !is_own_tags(compiler, term->name) &&
+           !names_find(&compiler->registry->functions, term->name) &&
+           !find_type(compiler, WRITTEN_NAME(term));
 }
 
 const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {

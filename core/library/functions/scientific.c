@@ -14,6 +14,8 @@ static bool return_float(const FunctionCall *call, double result) {
 
 /* ---- Angles ---- */
 
+static const double half_turn = 3.14159265358979323846;
+
 static bool is_angle(const FunctionCall *call, size_t index) {
     return fabs(number(call, index)) <= LARGEST_ANGLE ||
            call_fail(call, "an angle must be between -1e14 and 1e14");
@@ -27,12 +29,21 @@ static bool cosine(const FunctionCall *call) {
     return is_angle(call, 0) && return_float(call, portable_cos(number(call, 0)));
 }
 
+/* No double is an odd number of quarter turns, so the cosine is never 0. */
+static bool tangent(const FunctionCall *call) {
+    if (!is_angle(call, 0)) return false;
+    Direction direction = direction_of_angle(number(call, 0));
+    return return_float(call, direction.sine / direction.cosine);
+}
+
+static bool pi(const FunctionCall *call) { return return_float(call, half_turn); }
+
 static bool arc_tangent(const FunctionCall *call) {
     return return_float(call, portable_atan2(number(call, 0), number(call, 1)));
 }
 
 static bool radians(const FunctionCall *call) {
-    call->out->f = number(call, 0) / 180 * 3.14159265358979323846;
+    call->out->f = number(call, 0) / 180 * half_turn;
     return true;
 }
 
@@ -124,6 +135,8 @@ static bool fixed_text(const FunctionCall *call) {
 const Function scientific_functions[] = {
     {"sin(angle: float) -> float", "The sine of an angle in radians.", .call = sine},
     {"cos(angle: float) -> float", "The cosine of an angle in radians.", .call = cosine},
+    {"tan(angle: float) -> float", "The tangent of an angle in radians.", .call = tangent},
+    {"pi -> float", "Half a turn in radians, about 3.14159.", .call = pi},
     {"atan2(y: float, x: float) -> float",
      "The angle from the x axis to `vec(x, y)`, between -pi and pi; 0 for the origin.",
      .call = arc_tangent},

@@ -83,6 +83,9 @@ static const struct {
     {"list<vec>", "grid(pos, 1, 9223372036854775807)", "error:at_most_65536"},
 
     {"float", "sin(radians(30)) + cos(x)", "1.5"},
+    {"float", "pi", "3.14159265"},
+    {"float", "tan(pi / 3) + tan(0)", "1.73205081"},
+    {"float", "tan(-2)", "2.18503986"},
     {"float", "atan2(-0.0, -1) + atan2(0, 0)", "3.14159265"},
     {"float", "pow(hp, 0.5) + pow(-2, 3) + pow(-2, 2) + pow(0, 0) + pow(0, 2)", "7"},
     {"float", "log(exp(hp))", "100"},
