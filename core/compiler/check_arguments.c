@@ -195,6 +195,22 @@ static bool wants_hint(const Compiler *compiler, const Term *term) {
             names_find(&compiler->brain->declared.all_members, term->name));
 }
 
+/* Reports the name of a bool parameter that stands alone, as in `every(2s, restart)`. */
+static bool check_no_bare_option(const CallSite *call, const Signature *signature) {
+    for (size_t i = 0; i < call->arguments->count && !call->arguments->items[i].name; i++) {
+        const Term *term = call->arguments->items[i].value;
+        size_t at =
+            term->kind == TERM_NAME ? find_parameter(signature, term->name) : signature->count;
+        if (at < signature->count && signature->parameters[at].type == &bool_type &&
+            !signature->parameters[i].is_code && !signature->parameters[i].words &&
+            is_unknown_name(call->compiler, call->scope, term))
+            return compiler_error(call->compiler, term->site,
+                                  "unknown name '%s'; to turn this option on, write '%s: true'",
+                                  term->name, term->name);
+    }
+    return true;
+}
+
 /* Checks every argument once. `only` is the attempt, if no other overload has this shape. */
 static bool check_values(CallSite *call, const OverloadAttempt *only) {
     const Parameter *parameters[MAX_PARAMETERS] = {0};
@@ -304,7 +320,8 @@ bool check_arguments(Compiler *compiler, const Scope *scope, const Signature *ov
         fitting = signature;
         shapes++;
     }
-    if (!place(&call, fitting, true, &attempt)) return false;
+    if (!place(&call, fitting, true, &attempt) || !check_no_bare_option(&call, fitting))
+        return false;
     call.checked = NEW_ARRAY(compiler->scratch, const Expr *, arguments->count);
     if (!check_values(&call, shapes == 1 ? &attempt : NULL)) return false;
     if (shapes == 1) return fit_types(&call, true, &attempt) && fill(&call, &attempt, match);

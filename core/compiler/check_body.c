@@ -22,9 +22,13 @@ static bool is_wanted(Compiler *compiler, Filter filter, const NodeSyntax *synta
 
 /* ---- What the tree's user has written ---- */
 
-static bool stands_by_itself(Compiler *compiler, const NodeSyntax *syntax) {
+static bool stands_by_itself(Compiler *compiler, const NodeSyntax *syntax, bool is_slot) {
     return (!syntax->first && !syntax->arguments.count) ||
-           compiler_error(compiler, syntax->site, "'%s' stands by itself", syntax->name);
+           compiler_error(compiler, syntax->site, "'%s' stands by itself%s", syntax->name,
+                          is_slot && syntax->arguments.count
+                              ? "; a slot takes no arguments, so write them where the node is "
+                                "passed to this tree"
+                              : "");
 }
 
 bool is_children(Compiler *compiler, const NodeSyntax *syntax) {
@@ -217,7 +221,7 @@ static void gather(Context context, Filter filter, const NodeSyntax *syntax, Sib
             compiler_over_limit(compiler, syntax->site, MAX_BRAIN_NODES, "nodes");
         } else if (is_own) {
             if (gather_node(&context, filter, syntax, siblings)) break;
-        } else if (!stands_by_itself(compiler, syntax)) {
+        } else if (!stands_by_itself(compiler, syntax, slot >= 0)) {
             siblings->broken = true;
         } else if (slot >= 0) {
             gather_slot(context, filter, slot, siblings);

@@ -46,8 +46,28 @@ const Expr *expr_read_field(Compiler *compiler, const Expr *owner, const TypeFie
     return expr_finish(compiler, expr);
 }
 
+/* Reports braces that were meant as a record, or a string key without its quotes. */
+static bool check_map_form(Compiler *compiler, const Scope *scope, const Term *term,
+                           const Type *hint) {
+    for (size_t i = 0; hint && i < term->arguments.count; i += 2) {
+        const Term *key = term->arguments.items[i].value;
+        if (hint->kind == TYPE_RECORD && (key->kind == TERM_NAME || key->kind == TERM_STRING) &&
+            names_find(&hint->field_names, key->name))
+            return compiler_error(compiler, term->site,
+                                  "braces make a map; for a record, write %s(%s: ...)", hint->name,
+                                  key->name);
+        if (hint->key == &string_type && is_unknown_name(compiler, scope, key))
+            return compiler_error(compiler, key->site,
+                                  "unknown name '%s'; a string key needs quotes, as in \"%s\"",
+                                  key->name, key->name);
+    }
+    return true;
+}
+
 const Expr *check_map(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
-    while (hint && hint->kind != TYPE_MAP) hint = hint->element;
+    while (hint && hint->kind != TYPE_MAP && hint->kind != TYPE_RECORD) hint = hint->element;
+    if (!check_map_form(compiler, scope, term, hint)) return NULL;
+    if (hint && hint->kind == TYPE_RECORD) hint = NULL;
     size_t count = term->arguments.count / 2;
     if (!count && !hint) {
         compiler_error(compiler, term->site, "nothing here tells the type of this empty map");

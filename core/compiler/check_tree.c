@@ -279,17 +279,24 @@ void check_node(Context context, const NodeSyntax *syntax, Siblings *siblings) {
     siblings_append_all(siblings, nodes.broken ? (Siblings){.broken = true} : nodes);
 }
 
-/* Whether an agent can run the tree: every parameter has a default, and it takes no children. */
-static bool stands_alone(Compiler *compiler, const Symbol *tree) {
+/* Why the tree needs a user, or NULL if every parameter has a default and it takes no children. */
+static const char *why_not_alone(Compiler *compiler, const Symbol *tree) {
     for (size_t i = 0; i < tree->signature.count; i++) {
-        if (!tree->signature.parameters[i].initial) return false;
+        if (!tree->signature.parameters[i].initial)
+            return scratch_format(compiler->arena, "its parameter '%s' has no default",
+                                  tree->signature.parameters[i].name);
     }
-    return !takes_children(compiler, tree);
+    return takes_children(compiler, tree) ? "it takes children" : NULL;
 }
 
 static void check_tree(Compiler *compiler, Symbol *tree) {
     Site site = tree->declaration->binding.site;
-    bool is_root = stands_alone(compiler, tree);
+    tree->why_not_root = why_not_alone(compiler, tree);
+    bool is_root = !tree->why_not_root;
+    if (holds_only_parts(compiler, tree))
+        tree->why_not_root = scratch_format(
+            compiler->arena, "it holds '%s', which belongs directly inside %s",
+            tree->held_part->name, ((const NodeType *)tree->held_part->entry)->whole);
     uses_begin_tree(compiler);
     Match match;
     if (!(is_root ? check_arguments(compiler, NULL, &tree->signature, &(SyntaxArguments){0}, site,

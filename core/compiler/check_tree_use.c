@@ -124,7 +124,7 @@ const Signature *held_part(Compiler *compiler, Symbol *tree) {
     return tree->held_part;
 }
 
-static bool holds_only_parts(Compiler *compiler, Symbol *tree) {
+bool holds_only_parts(Compiler *compiler, Symbol *tree) {
     const Signature *part = held_part(compiler, tree);
     return part && type_of(part)->whole;
 }
@@ -177,7 +177,10 @@ static Siblings expand_parts(Compiler *compiler, Frame *frame, const Node *paren
     Siblings parts = {0};
     check_nodes(context, declaration->body, &parts);
     check_unused_slots(compiler, frame);
-    for (const Node *part = parts.first; part && parent; part = part->next) {
+    for (Node *part = parts.first; part && parent; part = (Node *)part->next) {
+        PartUse *use = NEW(compiler->arena, PartUse);
+        *use = (PartUse){holder->site, part->supplied_by};
+        part->supplied_by = use;
         if (part->type->construct || !takes_part(parent, part->title))
             parts.broken = !compiler_error(
                 compiler, part->site, "'%s' cannot stand in a tree that supplies parts to '%s': %s",

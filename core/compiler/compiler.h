@@ -52,6 +52,7 @@ typedef struct Compiler {
                          read */
     const Function *var_of; /* reads a var of another entity; NULL unless it compiles a query */
     VECTOR(const Node *) deferred_nodes; /* kept by `after_layout` hooks for `after_trees` hooks */
+    struct KeyUses *key_uses;            /* see library/nodes/unused_keys.c */
     Tick *evaluator;                     /* evaluates constant expressions */
 } Compiler;
 
@@ -200,6 +201,8 @@ Site term_start(const Term *term);
 
 /* Turns `module.name` into one name, if the module declares it. Returns any other term as it is. */
 const Term *term_with_module(Compiler *compiler, const Scope *scope, const Term *term);
+/* Whether the term is a name that means nothing here. */
+bool is_unknown_name(Compiler *compiler, const Scope *scope, const Term *term);
 const Expr *check_name(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);
 const Expr *check_member(Compiler *compiler, const Scope *scope, const Term *term);
 const Expr *check_call(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint);

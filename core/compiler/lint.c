@@ -1,6 +1,6 @@
 /* Warnings about what compiles but is probably a mistake. Those about one kind of node are in that
  * node's own `lint` hook. */
-#include "compiler/node_builder.h"
+#include "compiler/tree_context.h"
 #include "program/expr_form.h"
 
 void lint_nodes(Report *report, const Node *root) {
@@ -54,13 +54,17 @@ static bool is_used(const Compiler *compiler, const Symbol *symbol) {
 
 void lint_declarations(Compiler *compiler) {
     for (size_t i = 0; i < compiler->brain->declared.symbols.count; i++) {
-        const Symbol *symbol = compiler->brain->declared.symbols.items[i];
+        Symbol *symbol = compiler->brain->declared.symbols.items[i];
         const Declaration *declaration = symbol->declaration;
         if (hides_built_in(compiler, declaration))
             report_warning(compiler->report, declaration->binding.site,
                            "the %s '%s' takes the place of the built-in node of that name; rename "
                            "it if this brain needs that node",
                            declaration_keyword(declaration), declaration_short_name(declaration));
+        else if (!is_used(compiler, symbol) && holds_only_parts(compiler, symbol))
+            report_warning(compiler->report, declaration->binding.site,
+                           "the tree '%s' is never used, and no agent can run it: %s",
+                           declaration->binding.name, symbol->why_not_root);
         else if (!is_used(compiler, symbol))
             report_warning(compiler->report, declaration->binding.site, "the %s '%s' is never used",
                            declaration_keyword(declaration), declaration->binding.name);

@@ -119,6 +119,11 @@ static thk_symbol copy_symbol(SymbolList *list, const thk_brain *brain, const Sy
     return copy;
 }
 
+const char *thk_brain_why_not_root(const thk_brain *brain, const char *tree) {
+    const Symbol *symbol = names_find(&brain->declared.nodes, tree);
+    return symbol ? symbol->why_not_root : NULL;
+}
+
 thk_symbols *thk_brain_symbols(const thk_brain *brain) {
     SymbolList *list = memory_zeroed(sizeof *list);
     VECTOR(thk_symbol) symbols = {0};

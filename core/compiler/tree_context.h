@@ -60,6 +60,8 @@ bool takes_children(Compiler *compiler, const Symbol *tree);
 /* If the tree holds only parts, or nodes that have parts, this is one of those: a part if there is
  * any. Otherwise it is NULL. */
 const Signature *held_part(Compiler *compiler, Symbol *tree);
+/* Whether the tree can stand only where a parent takes its parts. */
+bool holds_only_parts(Compiler *compiler, Symbol *tree);
 /* Whether the symbol is a tree that supplies parts to `parent`. Both may be NULL. */
 bool supplies_parts(Compiler *compiler, Symbol *symbol, const Node *parent);
 /* Appends a use of the tree, or the parts that it supplies. */

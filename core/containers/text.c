@@ -55,6 +55,12 @@ static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t 
 }
 
 void guess_offer(Guess *guess, const char *candidate) {
+    if (guess->best && guess->distance == 0) return;
+    const char *dot = strchr(candidate, '.');
+    if (dot && dot != candidate && strcmp(dot + 1, guess->wanted) == 0) {
+        *guess = (Guess){guess->wanted, .best = candidate};
+        return;
+    }
     size_t wanted = strlen(guess->wanted), size = strlen(candidate);
     size_t allowed = wanted < 2 ? 0 : wanted < 6 ? 1 : wanted < 12 ? 2 : 3;
     if (wanted > LONGEST_GUESSED || size > LONGEST_GUESSED) return;

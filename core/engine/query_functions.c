@@ -112,16 +112,14 @@ typedef struct {
     Arena *arena;
     Guess guess;
     VECTOR(Cell) ids;
+    const char *advice; /* takes the place of the guess; may be NULL */
 } NodeSearch;
 
 /* `name` may be NULL. */
 static void offer(NodeSearch *search, const Node *node, const char *name) {
     if (!name) return;
-    const char *dot = strchr(name, '.');
     if (strcmp(name, search->guess.wanted) == 0)
         PUSH_IN(search->arena, search->ids, (Cell){.i = node->id});
-    else if (dot && strcmp(dot + 1, search->guess.wanted) == 0)
-        search->guess = (Guess){search->guess.wanted, .best = name}; /* its module is missing */
     else if (!search->ids.count) guess_offer(&search->guess, name);
 }
 
@@ -139,7 +137,12 @@ static void name_activity(NodeSearch *search, const Tree *tree, const Node *node
 
 static void name_state(NodeSearch *search, const Tree *tree, const Node *node) {
     (void)tree;
-    if (node->type->is_named_by_subject) offer(search, node, node->subject);
+    if (!node->type->is_named_by_subject || !node->subject) return;
+    offer(search, node, node->subject);
+    const char *dot = strchr(search->guess.wanted, '.');
+    if (dot && !search->advice && strcmp(dot + 1, node->subject) == 0)
+        search->advice = scratch_format(
+            search->arena, "; a state's name has no module's prefix, so write \"%s\"", dot + 1);
 }
 
 /* Replaces the call's last operand, which is a name, by the ids of the nodes of that name. */
@@ -161,7 +164,8 @@ static const Expr *find_nodes(Compiler *compiler, Expr *call, NodeNamer *namer, 
     }
     if (!search.ids.count) {
         compiler_error(compiler, (*operand)->site, "no agent's tree has %s '%s'%s", what,
-                       wire_printable(arena, name), guess_suffix(&search.guess, arena));
+                       wire_printable(arena, name),
+                       search.advice ? search.advice : guess_suffix(&search.guess, arena));
         return NULL;
     }
     Cell list = {.object = list_temporary(arena, &int_type, search.ids.count)};

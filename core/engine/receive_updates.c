@@ -123,6 +123,10 @@ static const char *write_tree(thk_world *world, thk_workspace *workspace, uint32
     } else {
         const Names *trees = &world->brain->tree_names;
         tree = wire_find_name(trees, name);
+        const Symbol *declared = tree ? NULL : wire_find_name(&world->brain->declared.nodes, name);
+        if (declared && declared->why_not_root)
+            return scratch_format(&workspace->temporaries, "no agent can run the tree '%s': %s",
+                                  declared->signature.name, declared->why_not_root);
         if (!tree) return request_describe_unknown(workspace, "tree", name, trees);
     }
     agent_assign(world, workspace, slot, tree);

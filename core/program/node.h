@@ -214,7 +214,14 @@ struct thk_node {
     const char *subject; /* what its memory is about, such as a signal; part of tree_shape */
     const char *label;   /* from `name:` */
     Site site;
+    const struct PartUse *supplied_by; /* of a part that a tree supplies; otherwise NULL */
 };
+
+/* The use of a tree that supplies a part. `inner` is the use inside that tree, if there is one. */
+typedef struct PartUse {
+    Site site;
+    const struct PartUse *inner;
+} PartUse;
 
 #define FOR_EACH_CHILD(child, node)                                                                \
     for (const Node *(child) = (node)->first; child; (child) = (child)->next)

@@ -24,6 +24,7 @@ typedef struct {
     /* Of a tree: see held_part in compiler/tree_context.h. */
     const Signature *held_part;
     bool knows_held_part;
+    const char *why_not_root; /* of a tree that no agent can be given; otherwise NULL */
     struct LetUse *first_use; /* of a `let`: see compiler/lint.c */
 } Symbol;
 

@@ -198,7 +198,9 @@ static bool parse_children(Parser *parser, Declaration *tree, const NodeSyntax *
 static void skip_arguments(Parser *parser, const Token *opening) {
     const Token *token = opening + 1;
     for (int open = 1; open && !ends_parsing(parser, token); token++) {
-        if (token_is(token, "{") || token_is(token, "}")) break;
+        const Token *closing = find_end_of_braced_argument(token);
+        if (closing) token = closing;
+        else if (token_is(token, "{") || token_is(token, "}")) break;
         open += token_is(token, "(") - token_is(token, ")");
     }
     resume_at(parser, token);
@@ -297,6 +299,22 @@ static bool parse_private_var(Parser *parser, Declaration *tree) {
     return true;
 }
 
+/* Whether an `=` comes before the line or the braces end, as in `m[k] = 1`. */
+static bool continues_as_assignment(const Token *token) {
+    for (; token->kind != THK_TOKEN_END && !token->starts_line; token++) {
+        if (token_is(token, "{") || token_is(token, "}")) break;
+        if (token_is(token, "=")) return true;
+    }
+    return false;
+}
+
+static const char *expected_node(const Token *token) {
+    if (token_is(token, ",")) return "a node or '}' (no commas go between nodes)";
+    if (continues_as_assignment(token))
+        return "a node or '}' (to change a var, write 'set(name, value)')";
+    return "a node or '}'";
+}
+
 static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **link, Site opening) {
     while (!parser_accept(parser, "}")) {
         const Token *token = parser->token;
@@ -313,9 +331,7 @@ static bool parse_nodes(Parser *parser, Declaration *tree, const NodeSyntax **li
             *link = node;
             link = &node->next;
         } else {
-            parser_report_expected(parser, token_is(token, ",")
-                                               ? "a node or '}' (no commas go between nodes)"
-                                               : "a node or '}'");
+            parser_report_expected(parser, expected_node(token));
             if (token->kind != THK_TOKEN_INVALID && !token_is(token, ",")) return false;
             resume_at(parser, token + 1);
         }

@@ -166,6 +166,15 @@ static const Term *parse_argument_value(Parser *parser) {
     return record_term(parser, THK_SYNTAX_LIST, first, NULL, parsed ? finish(parser, query) : NULL);
 }
 
+const Token *find_end_of_braced_argument(const Token *token) {
+    if (!token_is(token, "{")) return NULL;
+    for (int open = 0; token->kind != THK_TOKEN_END; token++) {
+        open += token_is(token, "{") - token_is(token, "}");
+        if (!open) return token_is(token + 1, ")") || token_is(token + 1, ",") ? token : NULL;
+    }
+    return NULL;
+}
+
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
     while (!parser_accept(parser, ")")) {
         const Token *first = parser->token;
@@ -184,6 +193,10 @@ bool parse_arguments(Parser *parser, SyntaxArguments *arguments) {
         PUSH_IN(parser->arena, *arguments, argument);
         if (token_is(parser->token, "="))
             return parser_report_expected(parser, "'==' to compare, or ':' to name an argument");
+        if (find_end_of_braced_argument(parser->token))
+            return parser_report_expected(parser,
+                                          "',' or ')' (an argument has no children; declare these "
+                                          "nodes as a tree, and pass its name)");
         if (!token_is(parser->token, ")") && !parser_accept(parser, ","))
             return parser_report_expected(parser, "',' or ')'");
     }

@@ -58,6 +58,10 @@ const Term *parse_literal(Parser *parser);
 /* Starts after the opening parenthesis, and consumes the closing parenthesis. */
 bool parse_arguments(Parser *parser, SyntaxArguments *arguments);
 
+/* If `token` opens braces that end an argument, as in `f(sequence { a })`, this is the closing
+ * brace. Otherwise it is NULL. */
+const Token *find_end_of_braced_argument(const Token *token);
+
 /* Whether a dot and a name come at `token`. */
 static inline bool is_member_at(const Token *token) {
     return token_is(token, ".") && token[1].kind == THK_TOKEN_NAME;

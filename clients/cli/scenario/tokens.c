@@ -84,13 +84,6 @@ const char *reader_name_with_module(const Reader *reader) {
     return has_two ? scratch_format(reader->arena, "%s.%s", token->text, token[2].text) : NULL;
 }
 
-/* Takes `name` as the guess if it is the wanted name with a module's before it. */
-static void guess_in_module(void *context, const char *name) {
-    Guess *guess = context;
-    const char *dot = strchr(name, '.');
-    if (!guess->best && dot && strcmp(dot + 1, guess->wanted) == 0) guess->best = name;
-}
-
 void *reader_look_up(Reader *reader, const Names *names, const char *what) {
     const char *whole = reader_name_with_module(reader);
     const thk_syntax_token *name = reader_needs_kind(
@@ -102,9 +95,16 @@ void *reader_look_up(Reader *reader, const Names *names, const char *what) {
     reader->name = has_module ? whole : name->text;
     void *thing = names_find(names, reader->name);
     if (thing) return thing;
+    const Vocabulary *words = &reader->suite->words;
+    const char *reason =
+        names == &words->trees ? thk_brain_why_not_root(words->brain, reader->name) : NULL;
+    if (reason) {
+        reader_error(reader, name->range, "no agent can run the tree '%s': %s",
+                     printable_name(reader, reader->name), reason);
+        return NULL;
+    }
     Guess guess = {.wanted = reader->name};
     names_offer(names, &guess);
-    if (!guess.best) names_visit(names, guess_in_module, &guess);
     reader_error(reader, name->range, "the brain has no %s '%s'%s", what,
                  printable_name(reader, reader->name), guess_suffix(&guess, reader->arena));
     return NULL;

@@ -88,6 +88,10 @@ typedef struct {
 
 thk_symbols *thk_brain_symbols(const thk_brain *brain);
 
+/* If the brain declares this tree but no agent can be given it, this is the reason, such as "it
+ * takes children". Otherwise it is NULL. The text lives as long as the brain. */
+const char *thk_brain_why_not_root(const thk_brain *brain, const char *tree);
+
 /* Compiles the sources as thk_brain_compile does, and gives their symbols even if there are errors.
  * If reading stops, for a reason that thk_document_is_stopped lists, only the built-in symbols are
  * given. The caller frees both the symbols and `diagnostics`. */

@@ -67,7 +67,10 @@ static void defer_lint(Report *report, const Node *node) {
     if (!node->parent->type->is_sequential)
         report_error(report, node->site,
                      "a 'defer' belongs in a body or a sequence, before the nodes that it cleans "
-                     "up after");
+                     "up after%s",
+                     node->parent->type->children < CHILDREN_LIST
+                         ? "; this one is alone in its body, so move those nodes into that body"
+                         : "");
 }
 
 const NodeType defer_nodes[] = {

@@ -6,6 +6,7 @@
 #include "library/nodes/keys.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
+#include "library/nodes/unused_keys.h"
 #include "state/cooldowns.h"
 
 /* Finds the var for the timers with keys of this type, or adds it. A compiler for a goal adds no
@@ -39,6 +40,7 @@ static Lanes ended_timers(const Tick *tick, const Variable *timers, Values keys)
 bool keyed_cooldown_prepare(NodeBuilder *builder) {
     const Expr *key = builder->node->arguments[COOLDOWN_KEY];
     if (!key_check(builder->compiler, key)) return false;
+    unused_keys_note_cooldown(builder->compiler, key);
     builder_add_cell(builder, (Slot){"key", LIFE_RUNNING, key->type});
     builder->node->data = declare_timers(builder->compiler, key->type);
     uses_note_var(builder->compiler, builder->node->data);
@@ -106,6 +108,7 @@ static Truth test_ready(Tick *tick, const Expr *expr, Lanes lanes) {
 static const Expr *specialise_ready(Compiler *compiler, Expr *call) {
     const Expr *key = call->operands[0];
     if (!key_check(compiler, key)) return NULL;
+    unused_keys_note_ready(compiler, key);
     const Variable *timers = declare_timers(compiler, key->type);
     if (!timers) return expr_constant(compiler, &bool_type, &(Cell){.i = true}, call->site);
     Expr *whole = expr_new(compiler, EXPR_CALL, &bool_type, call->site, 2);

@@ -53,10 +53,10 @@ static bool resolve_targets(NodeBuilder *builder, const Node *owner, const Names
     bool is_sound = true;
     for (const Node *next = part_of(owner)->transitions; next; next = next->next) {
         MachinePart *target = (MachinePart *)next->data;
-        const MachinePart *state = names_find(states, target->name);
+        const Node *state = names_find(states, target->name);
         if (state) {
-            target->number = state->number;
-            reached[state->number] = true;
+            target->number = part_of(state)->number;
+            reached[target->number] = true;
             continue;
         }
         Guess guess = {.wanted = target->name};
@@ -66,6 +66,17 @@ static bool resolve_targets(NodeBuilder *builder, const Node *owner, const Names
         if (builder->compiler->report->stopped) break;
     }
     return is_sound;
+}
+
+/* The place that adds `second` to a machine which has `first` already. */
+static Site site_of_repeat(const Node *first, const Node *second) {
+    const PartUse *earlier = first->supplied_by, *use = second->supplied_by;
+    while (earlier && use && earlier->site.source == use->site.source &&
+           earlier->site.offset == use->site.offset) {
+        earlier = earlier->inner;
+        use = use->inner;
+    }
+    return use ? use->site : part_of(second)->name_site;
 }
 
 static bool machine_link(NodeBuilder *builder) {
@@ -79,10 +90,10 @@ static bool machine_link(NodeBuilder *builder) {
         part->number = (int64_t)node->flags.count;
         builder_add_flag(builder,
                          (Slot){"ticked", LIFE_RUNNING, .child = (uint32_t)part->number + 1});
-        if (!names_find(&states, part->name))
-            names_add(&states, compiler->scratch, part->name, part);
+        const Node *namesake = names_find(&states, part->name);
+        if (!namesake) names_add(&states, compiler->scratch, part->name, (void *)state);
         else
-            is_sound = builder_error(builder, part->name_site,
+            is_sound = builder_error(builder, site_of_repeat(namesake, state),
                                      "this machine already has a state '%s'", part->name);
     }
     builder_add_flag(builder, (Slot){"entered", LIFE_RESUME, .first_format = 2});

@@ -4,6 +4,7 @@
 #include "library/nodes/keyed_cooldowns.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
+#include "library/nodes/unused_keys.h"
 
 static bool prepare_duration(NodeBuilder *builder) {
     return builder_refuse_negative(builder, TIMER_DURATION);
@@ -161,7 +162,7 @@ const NodeType timer_nodes[] = {
      "the agent has one timer for all uses of that key.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"until", LIFE_KEPT, &time_type}}, .prepare = cooldown_prepare,
-     .interrupt = cooldown_interrupt, .delays_child = true,
+     .after_trees = unused_keys_report, .interrupt = cooldown_interrupt, .delays_child = true,
      .reload = {cooldown_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
      .wide = &cooldown_tick_wide},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "

@@ -58,6 +58,10 @@ class Plan(CliTest):
         out, _ = self.plan(FARM, "beast.yoked == 1", "--entities", things, "--search", "fast")
         self.assertIn("yoke_ox(beast: 4)", out)
 
+    def test_a_state_without_its_module_gets_the_whole_name(self):
+        output = self.plan("module camp\n" + CAMP, "camp.warm", "--state=wood=2", status=1)
+        self.assertIn("did you mean 'camp.wood'", "".join(output))
+
     def test_giving_up_at_a_fixed_limit_is_no_proof(self):
         oxen = self.write("e.json", json.dumps(WILD_OXEN))
         out, err = self.plan(FARM, "beast.yoked == 1", "--entities", oxen, status=4)

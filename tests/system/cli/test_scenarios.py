@@ -193,6 +193,11 @@ class Scenarios(CliTest):
                 self.assertRegex(err, rf"^s.txt:6:{column}: error: ")
                 self.assertIn(message, err)
 
+    def test_a_tree_of_parts_is_refused_with_the_reason(self):
+        self.write("a.brain", BRAIN + "tree heal { task { patrol } }  tree medic { heal }")
+        output = "".join(self.play("agent bob: medic", status=1))
+        self.assertIn("no agent can run the tree 'medic': it holds 'task'", output)
+
     def test_a_file_that_would_check_nothing_is_refused(self):
         for text, message in [
             ("", "begins by naming its brain"),

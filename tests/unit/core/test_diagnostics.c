@@ -39,6 +39,20 @@ static const Case errors[] = {
     {"with(reset: @never) { succeed run }", "end, success or failure"},
     {"defer { say(1) when(a) { @walk } } run", "'walk' can be running"},
     {"when(a) { @defer { say(1) } }", "belongs in a body or a sequence"},
+    {"when(true) { @defer { say(1) } } walk", "alone in its body"},
+    {"tree w(b: tree) { b }  tree t { w(sequence @{ walk run }) eat }",
+     "as a tree, and pass its name"},
+    {"tree t(b: tree) { @b(self) }", "a slot takes no arguments"},
+    {"record R { k: int }  var r: R  tree t { set(r, @{k: 1}) }", "write R(k: ...)"},
+    {"var purse: map<string, int> = {@gold: 1}  tree t { idle }", "quotes, as in \"gold\""},
+    {"record R { k: int }  var r: R  tree t { r.k @= 1 }", "write 'set(name, value)'"},
+    {"var l: list<int>  tree t { l@[0] = 1 }", "write 'set(name, value)'"},
+    {"every(2s, @restart) { walk }", "write 'restart: true'"},
+    {"tree s(k: int) { state(one) { go(k) } }  tree t { machine { s(1) @s(2) } }",
+     "already has a state"},
+    {"tree s { state(one) { } }  tree both { s @s }  tree t { machine { both } }",
+     "already has a state"},
+    {"tree s { state(one) { } state(@one) { } }  tree t { machine { s } }", "already has a state"},
     {"cooldown(1s, key: @hp) { walk }", "a key is a string or an enum's member"},
     {"exclusive(@1) { walk }", "but this is an int"},
     {"check(ready(@a))", "but this is a bool"},
@@ -111,6 +125,15 @@ static const Case errors[] = {
 };
 
 static const Case warnings[] = {
+    {"check(ready(@\"shuot\") and ready(\"shout\")) cooldown(1s, key: \"shout\") { walk }",
+     "did you mean 'shout'"},
+    {"check(ready(@\"calm\") and ready(wary)) cooldown(1s, key: mood) { walk }", "write Mood.calm"},
+    {"check(ready(@calm)) cooldown(1s, key: \"calm\") { walk }", "write \"calm\""},
+    {"check(ready(@calm) and ready(mood))", "no cooldown has the key Mood.calm"},
+    {"check(ready(\"any\")) cooldown(1s, key: text(hp)) { walk }", NULL},
+    {"tree slow(k: string) { cooldown(1s, key: k) { walk } }  tree t { check(ready(\"a\") and "
+     "ready(@\"b\")) slow(\"a\") }",
+     "the key \"b\""},
     {"sequence { idle @walk }", "never reached, since 'idle'"},
     {"selector { force_success { walk } @run }", "never fails"},
     {"signal s  tree t { when(a) { @on(s) { say(1) } } }", "while the 'when' on line"},
@@ -211,6 +234,14 @@ static void unused_declarations_are_named(void **state) {
     text_free(&messages);
 }
 
+static void an_unused_tree_of_parts_names_the_missing_parent(void **state) {
+    Text source = {0};
+    text_add(&source, "action go  tree heal { task { go } }  tree t { heal }");
+    assert_diagnosed(*state, &source,
+                     "'t' is never used, and no agent can run it: it holds 'task', which belongs "
+                     "directly inside");
+}
+
 static void the_excerpt_has_a_caret_under_the_place(void **state) {
     static const char text[] = "\xef\xbb\xbf# é\r\ntree t { check(\"é\" == zzz) }\r\n";
     thk_diagnostics found;
@@ -272,11 +303,13 @@ static int close_registry(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_name_their_place_and_cause),
-                                       cmocka_unit_test(warnings_name_the_usual_mistakes),
-                                       cmocka_unit_test(unused_declarations_are_named),
-                                       cmocka_unit_test(the_excerpt_has_a_caret_under_the_place),
-                                       cmocka_unit_test(deep_source_is_refused),
-                                       cmocka_unit_test(exploding_source_is_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(errors_name_their_place_and_cause),
+        cmocka_unit_test(warnings_name_the_usual_mistakes),
+        cmocka_unit_test(unused_declarations_are_named),
+        cmocka_unit_test(an_unused_tree_of_parts_names_the_missing_parent),
+        cmocka_unit_test(the_excerpt_has_a_caret_under_the_place),
+        cmocka_unit_test(deep_source_is_refused),
+        cmocka_unit_test(exploding_source_is_refused)};
     return cmocka_run_group_tests(tests, open_registry, close_registry);
 }

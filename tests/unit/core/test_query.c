@@ -98,6 +98,8 @@ static void mistakes_have_their_place(void **state) {
     assert_error(*state, 0, "doing(\"fle\")", THK_COMPILE, "did you mean 'flee'");
     assert_error(*state, 0, "doing(\"\")", THK_COMPILE, "column 7");
     assert_error(*state, 0, "in_state(\"flee\")", THK_COMPILE, "has a state 'flee'");
+    assert_error(*state, 0, "in_state(\"guards.watch\")", THK_COMPILE,
+                 "no module's prefix, so write \"watch\"");
     assert_error(*state, 0, "hurt", THK_COMPILE, "line 4 of the brain: this is about the agent");
     const char *const own[] = {"self",
                                "mood",

@@ -15,7 +15,8 @@ size_t text_bom_size(const char *text, size_t size);
  * past `most` characters becomes an ellipsis. */
 const char *text_printable(Arena *arena, const char *text, size_t size, size_t most);
 
-/* Finds the name that a misspelling most likely meant. Set `wanted`, then offer each candidate. */
+/* Finds the name that a misspelling most likely meant. Set `wanted`, then offer each candidate.
+ * A name that lacks only its prefix is as close as can be: "den" finds "wolves.den". */
 typedef struct {
     const char *wanted;
     const char *best; /* NULL while nothing is close */
