@@ -124,6 +124,12 @@ class Loading(DaemonTest):
         self.assertIn("any(text: string)", page)
         self.assertNotIn("query", page)
 
+    def test_a_plugin_keeps_its_own_pi_and_tan(self):
+        for name in ("pi", "tan"):
+            self.env.update(FLAW="function", SIGNATURE=f"{name}(text: string) -> int")
+            self.write("a.brain", f"tree t {{ check({name}(text(hp)) > 0) }} field hp: int")
+            self.assertEqual(self.thicket("check", "--plugin", BROKEN, "a.brain"), ("", ""))
+
     def test_every_kind_of_default(self):
         signature = (
             'n(a: int = -1, b: float = 2s, c: string = "", d: bool = true, e: entity = none)'
