@@ -61,8 +61,9 @@ bool overlay_choose_cells(Node *node) {
         overlay_nothing(node);
         return true;
     }
-    /* A plugin or a plan may read an argument of a tree around it while it is being interrupted. */
-    bool reads_late = node->type->is_opaque || node->type->plans;
+    /* A plugin or a plan may read an argument of a tree around it while it is being interrupted.
+     * A node that takes a pending end reads its own cells then. */
+    bool reads_late = node->type->is_opaque || node->type->plans || node->type->after_root;
     FOR_EACH_CHILD (child, node) reads_late |= overlay_choose_cells((Node *)child);
     for (size_t i = 0; i < node->cells.count; i++) {
         Variable *cell = node->cells.items[i];

@@ -33,6 +33,8 @@ Lanes lanes_about_to_succeed(const Tick *tick, const Node *node, Lanes lanes) {
         return noted | (lanes ? lanes & *node_flag(tick, node, ACTION_SUCCEEDED) : 0);
     const Lanes *pins = &tick->cursor.words[node->pin_word];
     Lanes latched = node->pin_word ? lanes & pins[PIN_ENDED] & pins[PIN_SUCCEEDED] : 0, done = 0;
+    if (node->type->pending_end)
+        latched |= lanes & node->type->pending_end(tick, node, (Ending){0}).success;
     bool is_sequence = node->type->is_sequential;
     for (const Node *child = node->first; child && (is_sequence || node->type->passes_success);
          child = child->next) {

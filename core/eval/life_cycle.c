@@ -37,6 +37,9 @@ void node_clean_up(Tick *tick, const Node *node, Lanes lanes) {
 void node_interrupt_running(Tick *tick, const Node *node, Lanes lanes) {
     if (UNLIKELY(tick->tracer)) trace_interruption(tick, node, lanes);
     if (node->type->before_interrupt) node->type->before_interrupt(tick, node, lanes);
+    if (node->type->take_pending_end &&
+        (node->pin_word || tick->cursor.block->tree->late_nodes.count))
+        node->type->take_pending_end(tick, node, lanes);
     tick->cursor.words[node->word] &= ~lanes;
     FOR_EACH_CHILD (child, node) node_interrupt(tick, child, lanes);
     if (node->type->interrupt) node->type->interrupt(tick, node, lanes);

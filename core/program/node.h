@@ -11,6 +11,11 @@ typedef struct {
     Lanes success, running;
 } Outcome;
 
+/* The lanes in which a node ends, by status. */
+typedef struct {
+    Lanes success, failure, error;
+} Ending;
+
 typedef Outcome (*NodeTick)(Tick *tick, const Node *node, Lanes lanes);
 
 /* A piece of a node's memory per agent. A flag is one bit, has no type, and starts clear. A cell
@@ -147,6 +152,11 @@ typedef struct NodeType {
     bool (*link)(NodeBuilder *builder);
     /* Runs when it is interrupted, while its children are as they were. */
     void (*before_interrupt)(Tick *tick, const Node *node, Lanes lanes);
+    /* The same, but only if a node under it may have a pending end: see eval/pending_ends.h. */
+    void (*take_pending_end)(Tick *tick, const Node *node, Lanes lanes);
+    /* How the running node would end in its next tick, if its running child ended as given. Without
+     * this hook, that follows from `passes_success` and `is_sequential`. */
+    Ending (*pending_end)(const Tick *tick, const Node *node, Ending child);
     /* Runs after the children are interrupted, and before the node's memory is cleared. */
     void (*interrupt)(Tick *tick, const Node *node, Lanes lanes);
     /* The node above it whose end it must hear of, or NULL. Runs when the tree is laid out. */

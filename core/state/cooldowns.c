@@ -27,10 +27,15 @@ static void drop_ended(const Tick *tick, const Type *type, Cell *map) {
     if (edits.count) collection_edit(tick->shared.heap, type, map, &edits);
 }
 
-bool cooldown_set_end(const Tick *tick, const Variable *timers, Cell *map, Cell key, Time end) {
+bool cooldown_set_end(Tick *tick, const Variable *timers, unsigned lane, Cell key, Time end) {
     const Type *type = timers->type;
-    /* An agent can make any number of strings. */
-    if (type->key->is_object && !map_find(tick->entities, type, map->object, key))
+    Cell *map = &tick_variable_cells(tick, timers)[lane];
+    size_t count = object_count(map->object);
+    /* An agent can make any number of strings. Ended timers are dropped whenever the map is about
+     * to grow past a power of two, which includes its limit. */
+    if (type->key->is_object && !(count & (count - 1)) &&
+        !map_find(tick->entities, type, map->object, key) &&
+        count <= fuel_left(&tick->fuel, lane) && fuel_take(&tick->fuel, lane, count))
         drop_ended(tick, type, map);
     return map_put(tick->entities, tick->shared.heap, type, map, key, (Cell[MAX_WIDTH]){{end}});
 }

@@ -11,8 +11,8 @@ const Variable *cooldowns_find(const thk_brain *brain, const Type *key_type);
 
 /* When the agent's timer for the key ends. It is 0 if there is no timer. */
 Time cooldown_end(const Tick *tick, const Variable *timers, unsigned lane, Cell key);
-/* `map` is the agent's value of `timers`. Returns false if it is full. */
-bool cooldown_set_end(const Tick *tick, const Variable *timers, Cell *map, Cell key, Time end);
+/* Returns false if the agent's map is full. It may spend fuel, but gives no error. */
+bool cooldown_set_end(Tick *tick, const Variable *timers, unsigned lane, Cell key, Time end);
 
 /* The timers under way, for `agent.inspect`: {"shout": 9, "Spell.bite": 12}, on the clock. */
 thk_value cooldowns_describe(const thk_world *world, Arena *arena, uint32_t slot);

@@ -24,6 +24,17 @@ static void drop_oldest(Tick *tick, const Signal *signal, unsigned lane, size_t 
     tick_variable_cells(tick, signal->dropped)[lane].bits += count;
 }
 
+static void drop_handled(Tick *tick, const Signal *signal, Lanes lanes) {
+    const Cell *counts = tick_variable_cells(tick, signal->count),
+               *handled = tick_variable_cells(tick, signal->handled);
+    FOR_EACH_LANE (lane, lanes) {
+        int64_t done = (int64_t)(handled[lane].bits - kept_signals_first(tick, signal, lane));
+        if (done > 0)
+            drop_oldest(tick, signal, lane,
+                        (size_t)(done < counts[lane].i ? done : counts[lane].i));
+    }
+}
+
 /* Sets `deadline` to when the oldest signal that is left must go. Returns whether any is left. */
 static bool update_times(Tick *tick, const Signal *signal, unsigned lane, Cell *deadline) {
     Cell *since = &tick_variable_cells(tick, signal->since)[lane];
@@ -47,6 +58,7 @@ void kept_signals_begin_think(Tick *tick, Lanes lanes, Lanes pinned) {
         Cell deadlines[LANE_COUNT];
         Lanes waiting = 0, timed = 0;
         FOR_EACH_LANE (lane, lanes) add_lane_if(&waiting, lane, counts[lane].i != 0);
+        drop_handled(tick, signal, waiting);
         FOR_EACH_LANE (lane, waiting & ~pinned)
             add_lane_if(&timed, lane, update_times(tick, signal, lane, &deadlines[lane]));
         depend_on_deadlines(tick, deadlines, timed);
@@ -56,15 +68,6 @@ void kept_signals_begin_think(Tick *tick, Lanes lanes, Lanes pinned) {
 
 void kept_signals_end_think(Tick *tick, Lanes lanes) {
     const Block *block = tick->cursor.block;
-    for (size_t i = 0; i < block->tree->kept_signals.count; i++) {
-        const Signal *signal = block->tree->kept_signals.items[i];
-        const Cell *counts = tick_variable_cells(tick, signal->count),
-                   *handled = tick_variable_cells(tick, signal->handled);
-        FOR_EACH_LANE (lane, lanes & block->signalled) {
-            int64_t done = (int64_t)(handled[lane].bits - kept_signals_first(tick, signal, lane));
-            if (done > 0)
-                drop_oldest(tick, signal, lane,
-                            (size_t)(done < counts[lane].i ? done : counts[lane].i));
-        }
-    }
+    for (size_t i = 0; i < block->tree->kept_signals.count; i++)
+        drop_handled(tick, block->tree->kept_signals.items[i], lanes & block->signalled);
 }

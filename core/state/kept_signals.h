@@ -9,8 +9,9 @@
 
 #include "state/tick.h"
 
-/* Drops the signals whose time is over, starts the time of new signals, and marks the lanes that
- * have any as `signalled`. The signals of `pinned` agents are only marked. */
+/* Drops the signals that were handled between thinks or whose time is over, starts the time of new
+ * signals, and marks the lanes that had any as `signalled`. It leaves the times of `pinned` agents
+ * alone. */
 void kept_signals_begin_think(Tick *tick, Lanes lanes, Lanes pinned);
 /* Drops the signals that have been handled. */
 void kept_signals_end_think(Tick *tick, Lanes lanes);

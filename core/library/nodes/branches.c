@@ -1,6 +1,7 @@
 /* `if` and `switch`. */
 #include "library/nodes/ticks/branches.h"
 #include "compiler/node_builder.h"
+#include "eval/pending_ends.h"
 #include "library/nodes/tables.h"
 
 /* A switch's `data` is a local that holds the switch's value. Each case's argument is a test of
@@ -70,14 +71,15 @@ const NodeType branch_nodes[] = {
      "Runs its children if the condition holds on entry, and otherwise those of its `else`. "
      "Without an `else` that is success. With `reactive` it decides again on every tick.",
      "if(hp < 25) { flee } else if(night) { idle } else { patrol }", if_tick, CHILDREN_BODY,
-     .passes_success = true, .is_tidy = true, .takes_else = true, .has_exclusive_children = true,
-     .wide = &if_tick_wide},
+     .passes_success = true, .is_tidy = true, .takes_else = true, .pending_end = end_as_child,
+     .has_exclusive_children = true, .wide = &if_tick_wide},
     {"switch(value: T, const reactive: bool = false)",
      "Runs the first case that the value equals on entry; success if there is none. With "
      "`reactive` it decides again on every tick.",
      "switch(stance) {\n  case(calm) { patrol }\n  default { shoot }\n}", switch_tick,
      CHILDREN_PARTS, .passes_success = true, .is_tidy = true, .parts = "case default",
-     .has_exclusive_children = true, .prepare = switch_prepare, .lint = switch_lint},
+     .pending_end = end_as_child, .has_exclusive_children = true, .prepare = switch_prepare,
+     .lint = switch_lint},
     {"case(value: code)", "The branch of a `switch` for one value, or for any in a list.",
      "switch(stance) { case([wary, angry]) { aim } }", node_tick_body, CHILDREN_OPTIONAL_BODY,
      .passes_success = true, .is_tidy = true, .whole = "'switch'", .prepare = case_prepare},

@@ -1,6 +1,7 @@
 /* Decorators that count how their child has ended. */
 #include "library/nodes/ticks/counters.h"
 #include "compiler/node_builder.h"
+#include "eval/pending_ends.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
 
@@ -24,6 +25,12 @@ static void once_lint(Report *report, const Node *node) {
                        child->parent->title);
 }
 
+static void once_take_pending_end(Tick *tick, const Node *node, Lanes lanes) {
+    Ending child = node_pending_end(tick, node->first, lanes, WITHOUT_PINS);
+    *node_flag(tick, node, ONCE_DONE) |= child.success | child.failure;
+    *node_flag(tick, node, ONCE_SUCCEEDED) |= child.success;
+}
+
 /* ---- repeat and retry ---- */
 
 static bool rounds_link(NodeBuilder *builder) {
@@ -34,6 +41,15 @@ static bool rounds_link(NodeBuilder *builder) {
         node->gives = MAY_RUN | (node->first->gives &
                                  (node->type->tick == repeat_tick ? MAY_FAIL : MAY_SUCCEED));
     return builder_refuse_negative(builder, 0);
+}
+
+static Ending rounds_pending_end(const Tick *tick, const Node *node, Ending child) {
+    Lanes *ending_round = node->type->tick == repeat_tick ? &child.success : &child.failure;
+    FOR_EACH_LANE (lane, *ending_round) {
+        if (!node->arguments[0] || node_cells(tick, node, 0)[lane].i > 1)
+            *ending_round &= ~lane_bit(lane);
+    }
+    return child;
 }
 
 /* The round that is running counts as the first. */
@@ -85,24 +101,31 @@ static void rounds_apply_reload(Tick *tick, const NodeEdit *edit) {
 
 static bool limit_prepare(NodeBuilder *builder) { return builder_refuse_negative(builder, 0); }
 
+static void limit_take_pending_end(Tick *tick, const Node *node, Lanes lanes) {
+    Ending child = node_pending_end(tick, node->first, lanes, WITHOUT_PINS);
+    FOR_EACH_LANE (lane, child.success | child.failure) node_cells(tick, node, 0)[lane].i++;
+}
+
 const NodeType counter_nodes[] = {
     {"once", "Runs its child to its success or failure, and then repeats that result (RoR).",
      "reactive_sequence { once { say(\"Halt!\") }  shoot }", once_tick, CHILDREN_BODY,
      .passes_success = true, .is_tidy = true,
      .flags = {{"done", LIFE_RESUME}, {"succeeded", LIFE_RESUME}}, .link = builder_give_as_child,
-     .lint = once_lint, .wide = &once_tick_wide},
+     .lint = once_lint, .take_pending_end = once_take_pending_end, .wide = &once_tick_wide},
     {"repeat(count?: int)",
      "Runs its child until it fails, or has succeeded `count` times. Between rounds it is running, "
      "and the next round begins on the next tick.",
      "repeat(3) { shoot }", repeat_tick, CHILDREN_BODY, .is_tidy = true, .waits = true,
-     .link = rounds_link, .reload = ROUNDS_RELOAD, .wide = &repeat_tick_wide},
+     .link = rounds_link, .pending_end = rounds_pending_end, .reload = ROUNDS_RELOAD,
+     .wide = &repeat_tick_wide},
     {"retry(count?: int)",
      "Runs its child until it succeeds, or has failed `count` times. Its rounds go as `repeat`'s "
      "do.",
      "retry(3) { aim }", retry_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
-     .waits = true, .link = rounds_link, .reload = ROUNDS_RELOAD, .wide = &retry_tick_wide},
+     .waits = true, .link = rounds_link, .pending_end = rounds_pending_end, .reload = ROUNDS_RELOAD,
+     .wide = &retry_tick_wide},
     {"limit(count: int)", "Failure once its child has succeeded or failed `count` times (kept).",
      "limit(2) { say(\"Last warning\") }", limit_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"used", LIFE_KEPT, &int_type}}, .prepare = limit_prepare,
-     .wide = &limit_tick_wide},
+     .take_pending_end = limit_take_pending_end, .wide = &limit_tick_wide},
     {0}};

@@ -7,6 +7,7 @@
  * the status for its parent until the next think. */
 #include "compiler/node_builder.h"
 #include "eval/assignment.h"
+#include "eval/pending_ends.h"
 #include "library/nodes/keys.h"
 #include "library/nodes/tables.h"
 #include "reload/tree_edit.h"
@@ -33,6 +34,15 @@ static const Node *holder_above(const Tick *tick, const Node *node, unsigned lan
     return above;
 }
 
+/* A reload that removes a holder joins the line inside it with the line around it. So a holder may
+ * not have the lowest number, and two numbers may be equal. */
+static bool goes_before(const Tick *tick, const Node *other, const Node *waiter, unsigned lane) {
+    if (has_lane(*node_flag(tick, other, FLAG_HOLDING), lane)) return true;
+    uint64_t number = node_cells(tick, other, CELL_NUMBER)[lane].bits,
+             own = node_cells(tick, waiter, CELL_NUMBER)[lane].bits;
+    return number != own ? number < own : other->id < waiter->id;
+}
+
 /* Returns the lanes in which another node is before this one in the line. The lanes of `joining`
  * get a number behind all others. */
 static Lanes find_blocked(Tick *tick, const Node *node, Lanes lanes, Lanes joining) {
@@ -50,7 +60,7 @@ static Lanes find_blocked(Tick *tick, const Node *node, Lanes lanes, Lanes joini
             uint64_t number = node_cells(tick, other, CELL_NUMBER)[lane].bits;
             if (has_lane(joining, lane) && numbers[lane].bits <= number)
                 numbers[lane].bits = number + 1;
-            add_lane_if(&blocked, lane, number < numbers[lane].bits);
+            add_lane_if(&blocked, lane, goes_before(tick, other, node, lane));
         }
     }
     return blocked;
@@ -65,6 +75,11 @@ static Lanes take_turn(Tick *tick, const Node *node, Lanes lanes, Lanes joining)
     return starting;
 }
 
+static const char *kept_error(const Tick *tick, const Node *node, unsigned lane) {
+    const Object *message = node_cells(tick, node, CELL_ERROR)[lane].object;
+    return scratch_text(tick->temporaries, string_bytes(message), object_count(message));
+}
+
 static Outcome exclusive_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes *flags = node_flag(tick, node, 0);
     Cell buffer[LANE_COUNT];
@@ -72,11 +87,8 @@ static Outcome exclusive_tick(Tick *tick, const Node *node, Lanes lanes) {
     Lanes joining = block_store(tick, node->cells.items[CELL_KEY], keys, &node->site);
     flags[FLAG_WAITING] |= joining;
     take_turn(tick, node, lanes, joining);
-    FOR_EACH_LANE (lane, lanes & flags[FLAG_HAS_ERROR]) {
-        const Object *message = node_cells(tick, node, CELL_ERROR)[lane].object;
-        tick_fail(tick, lane_bit(lane), &node->site,
-                  scratch_text(tick->temporaries, string_bytes(message), object_count(message)));
-    }
+    FOR_EACH_LANE (lane, lanes & flags[FLAG_HAS_ERROR])
+        tick_fail(tick, lane_bit(lane), &node->site, kept_error(tick, node, lane));
     Outcome body = node_tick(tick, node->first, lanes & flags[FLAG_HOLDING]);
     return (Outcome){body.success | (lanes & flags[FLAG_SUCCEEDED]),
                      body.running | (lanes & flags[FLAG_WAITING])};
@@ -110,6 +122,22 @@ static Lanes start_late(Tick *tick, const Node *node, Lanes lanes) {
     return starting | failing;
 }
 
+static Ending exclusive_pending_end(const Tick *tick, const Node *node, Ending child) {
+    const Lanes *flags = node_flag(tick, node, 0);
+    Lanes failed = running(tick, node) &
+                   ~(in_line(tick, node) | flags[FLAG_SUCCEEDED] | flags[FLAG_HAS_ERROR]);
+    return (Ending){child.success | flags[FLAG_SUCCEEDED], child.failure | failed,
+                    child.error | flags[FLAG_HAS_ERROR]};
+}
+
+/* After an interruption, the error cannot pass up any more. */
+static void report_kept_error(Tick *tick, const Node *node, Lanes lanes) {
+    FOR_EACH_LANE (lane,
+                   lanes_without_catch(tick, node, lanes & *node_flag(tick, node, FLAG_HAS_ERROR)))
+        outbox_add_fault(tick, tick_agent_id(tick, lane), &node->site,
+                         kept_error(tick, node, lane));
+}
+
 static bool exclusive_is_sound(const Tick *tick, const Node *node, unsigned lane) {
     return !has_lane(running(tick, node->first) & ~*node_flag(tick, node, FLAG_HOLDING), lane) &&
            !has_lane(*node_flag(tick, node, FLAG_WAITING) & *node_flag(tick, node, FLAG_HOLDING),
@@ -124,11 +152,54 @@ static bool exclusive_prepare(NodeBuilder *builder) {
     return key_check(builder->compiler, key);
 }
 
-/* A node whose constant key has changed must ask for the new key. */
+static bool has_use_of_key(const Node *top, const Node *node) {
+    const Expr *key = node->arguments[0],
+               *other = top->type == node->type ? top->arguments[0] : NULL;
+    if (other && other->kind == EXPR_CONSTANT && other->type == key->type &&
+        values_equal(&no_entities, key->type, key->constant, other->constant))
+        return true;
+    FOR_EACH_CHILD (child, top) {
+        if (has_use_of_key(child, node)) return true;
+    }
+    return false;
+}
+
+/* Whether the node tries its earlier children again while a later one runs, until one does not
+ * fail. */
+static bool is_reactive_choice(const Node *node) {
+    const NodeType *type = node->type;
+    return type->passes_success && !type->has_exclusive_children && !node_resumes(node);
+}
+
+/* A branch that waits for the key is running, and so interrupts the holder in a later branch. If
+ * its test then fails, the holder starts again, and the two take turns for ever. */
+static void exclusive_lint(Report *report, const Node *node) {
+    const Node *test = node->first;
+    while (test->first && (test->type->is_sequential || test->type->opens_scope))
+        test = test->first;
+    bool is_test = test->type->is_guard || (!test->first && !test->type->sends_command &&
+                                            strcmp(test->title, "check") == 0);
+    if (!is_test || !(test->gives & MAY_FAIL) || node->arguments[0]->kind != EXPR_CONSTANT) return;
+    for (const Node *branch = node; branch->parent; branch = branch->parent) {
+        for (const Node *later = branch->next; later && is_reactive_choice(branch->parent);
+             later = later->next) {
+            if (!has_use_of_key(later, node)) continue;
+            report_warning(
+                report, test->site,
+                "this test is made only after the 'exclusive' around it has interrupted "
+                "a later branch with the same key; put the test outside the 'exclusive'");
+            return;
+        }
+    }
+}
+
+/* A node whose key is edited to another constant must ask for the new key. A key that is not a
+ * constant is read only on entry. */
 static bool keeps_its_key(NodeEdit *edit) {
     const Expr *from = edit->from->arguments[0], *to = edit->to->arguments[0];
     const Conversion *conversion = edit_conversion(edit->brain, from->type, to->type);
-    if (!conversion || from->kind != EXPR_CONSTANT || to->kind != EXPR_CONSTANT) return conversion;
+    if (!conversion || to->kind != EXPR_CONSTANT) return conversion;
+    if (from->kind != EXPR_CONSTANT) return false;
     return conversion->members ? conversion->members[from->constant->i] == to->constant->i
                                : values_equal(&no_entities, to->type, from->constant, to->constant);
 }
@@ -149,6 +220,7 @@ const NodeType exclusive_nodes[] = {
                {"holding", LIFE_RUNNING},
                {"succeeded", LIFE_RUNNING},
                {"has_error", LIFE_RUNNING}},
-     .prepare = exclusive_prepare, .after_root = start_late, .is_sound = exclusive_is_sound,
+     .prepare = exclusive_prepare, .after_root = start_late, .pending_end = exclusive_pending_end,
+     .interrupt = report_kept_error, .lint = exclusive_lint, .is_sound = exclusive_is_sound,
      .inspect = exclusive_inspect, .reload.prepare = keeps_its_key},
     {0}};

@@ -56,9 +56,8 @@ Lanes keyed_cooldown_enter(Tick *tick, const Node *node, Lanes lanes) {
 
 /* An interruption may start a timer too, and then there is no status that could be an error. */
 static void set_end(Tick *tick, const Node *node, unsigned lane, Cell key, Time end) {
-    const Variable *timers = node->data;
     keep_awake(tick, lane_bit(lane));
-    if (!cooldown_set_end(tick, timers, &tick_variable_cells(tick, timers)[lane], key, end))
+    if (!cooldown_set_end(tick, node->data, lane, key, end))
         outbox_add_fault(tick, tick_agent_id(tick, lane), &node->site,
                          "the agent has too many cooldowns with different keys");
 }

@@ -1,6 +1,7 @@
 /* `on` and `send`. */
 #include "state/signals.h"
 #include "compiler/node_builder.h"
+#include "eval/pending_ends.h"
 #include "library/functions/space.h"
 #include "library/nodes/lost_signals.h"
 #include "library/nodes/tables.h"
@@ -83,12 +84,25 @@ static void collect_signals(Tick *tick, const Node *node, unsigned lane, size_t 
             kept_signals_first(tick, signal, lane) + skipped + arrived;
 }
 
+/* Notes that the child has ended for the signal at the front of the line. A signal that has caused
+ * an error is not tried again either. */
+static void note_handled(Tick *tick, const Node *node, Lanes lanes) {
+    const Signal *signal = node->data;
+    const Cell *next = node_cells(tick, node, CELL_NEXT),
+               *counts = node_cells(tick, node, CELL_COUNT);
+    FOR_EACH_LANE (lane, signal->keep ? lanes : 0)
+        kept_signals_note_handled(tick, signal, lane,
+                                  end_of_line(tick, node, lane)->bits -
+                                      (counts[lane].bits - next[lane].bits - 1));
+}
+
 static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
     const Signal *signal = node->data;
     const Cell *arrived = tick_variable_cells(tick, signal->count);
     Cell *next = node_cells(tick, node, CELL_NEXT), *counts = node_cells(tick, node, CELL_COUNT);
     Lanes busy = lanes & running(tick, node), iterating = busy;
-    FOR_EACH_LANE (lane, lanes & tick->cursor.block->signalled) {
+    /* Between thinks, a kept signal may wait in a lane that is not marked as `signalled`. */
+    FOR_EACH_LANE (lane, signal->keep ? lanes : lanes & tick->cursor.block->signalled) {
         size_t skipped = has_lane(busy, lane) ? count_collected(tick, node, lane) : 0;
         if (arrived[lane].bits <= skipped) continue;
         if (!has_lane(busy, lane)) next[lane].i = counts[lane].i = 0;
@@ -99,17 +113,27 @@ static Outcome on_tick(Tick *tick, const Node *node, Lanes lanes) {
     for (TemporariesMark mark = tick_mark_temporaries(tick); iterating;) {
         iterating = tick_spend_each(tick, iterating, node->first->cost, &node->site);
         outcome.running |= node_tick_in_loop(tick, node->first, iterating, &mark).running;
-        /* A signal that has caused an error is not tried again either. */
-        FOR_EACH_LANE (lane, signal->keep ? iterating & ~outcome.running : 0)
-            kept_signals_note_handled(tick, signal, lane,
-                                      end_of_line(tick, node, lane)->bits -
-                                          (counts[lane].bits - next[lane].bits - 1));
+        note_handled(tick, node, iterating & ~outcome.running);
         iterating &= ~(outcome.running | tick->errors.lanes);
         FOR_EACH_LANE (lane, iterating)
             outcome.success |= (Lanes)(++next[lane].i == counts[lane].i) << lane;
         iterating &= ~outcome.success;
     }
     return outcome;
+}
+
+static void on_take_pending_end(Tick *tick, const Node *node, Lanes lanes) {
+    Ending child = node_pending_end(tick, node->first, lanes, WITH_PINS);
+    note_handled(tick, node, child.success | child.failure | child.error);
+}
+
+static Ending on_pending_end(const Tick *tick, const Node *node, Ending child) {
+    Ending end = {.error = child.error};
+    FOR_EACH_LANE (lane, child.success | child.failure)
+        add_lane_if(&end.success, lane,
+                    node_cells(tick, node, CELL_NEXT)[lane].i + 1 ==
+                        node_cells(tick, node, CELL_COUNT)[lane].i);
+    return end;
 }
 
 static bool on_is_sound(const Tick *tick, const Node *node, unsigned lane) {
@@ -267,6 +291,7 @@ const NodeType signal_nodes[] = {
      .binds_names = true,
      .cells = {{"next", LIFE_RUNNING, &int_type}, {NULL, LIFE_RUNNING, &int_type}},
      .prepare = on_prepare, .is_sound = on_is_sound, .after_layout = on_after_layout,
+     .take_pending_end = on_take_pending_end, .pending_end = on_pending_end,
      .reload = {on_prepare_reload, .count_losses = on_count_losses, .apply = on_apply_reload,
                 .new_cell_name = on_new_cell_name, .fills_new_cells = true}},
     {"send(signal: code, to?: T, within?: float)",

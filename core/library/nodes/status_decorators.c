@@ -33,6 +33,21 @@ static bool map_link(NodeBuilder *builder) {
     return use_mapping(builder, mapping);
 }
 
+static Ending map_pending_end(const Tick *tick, const Node *node, Ending child) {
+    (void)tick;
+    const Mapping *mapping = node->data;
+    Lanes by_status[ERROR + 1] = {[ERROR] = child.error};
+    by_status[mapping->becomes[SUCCESS]] |= child.success;
+    by_status[mapping->becomes[FAILURE]] |= child.failure;
+    return (Ending){by_status[SUCCESS], by_status[FAILURE], by_status[ERROR]};
+}
+
+static Ending catch_pending_end(const Tick *tick, const Node *node, Ending child) {
+    (void)tick;
+    (void)node;
+    return (Ending){child.success, child.failure | child.error};
+}
+
 static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
     Outcome child = node_tick(tick, node->first, lanes);
     tick->errors.lanes &= ~lanes;
@@ -44,20 +59,20 @@ static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
 const NodeType status_nodes[] = {
     {"invert", "Swaps its child's success and failure.", "invert { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = invert_link, .maps_status = true,
-     .wide = &map_tick_wide},
+     .pending_end = map_pending_end, .wide = &map_tick_wide},
     {"force_success", "Success once its child has ended.", "force_success { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .passes_success = true, .link = force_success_link,
-     .maps_status = true, .wide = &map_tick_wide},
+     .maps_status = true, .pending_end = map_pending_end, .wide = &map_tick_wide},
     {"force_failure", "Failure once its child has ended.", "force_failure { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = force_failure_link, .maps_status = true,
-     .wide = &map_tick_wide},
+     .pending_end = map_pending_end, .wide = &map_tick_wide},
     {"map(success: " STATUS " = success, failure: " STATUS " = failure, running: " STATUS
      " = running)",
      "Turns each of its child's statuses into the one given. A running child is interrupted if "
      "`map` ends, and one that has ended is entered again if `map` runs on.",
      "map(failure: running) { check(night) }", map_tick, CHILDREN_BODY, .link = map_link,
-     .maps_status = true, .wide = &map_tick_wide},
+     .maps_status = true, .pending_end = map_pending_end, .wide = &map_tick_wide},
     {"catch", "Turns error into failure. The game is not told of an error that was caught.",
      "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true},
+     .is_tidy = true, .pending_end = catch_pending_end},
     {0}};

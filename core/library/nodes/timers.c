@@ -1,6 +1,7 @@
 /* The nodes that count game time. */
 #include "library/nodes/ticks/timers.h"
 #include "compiler/node_builder.h"
+#include "eval/pending_ends.h"
 #include "library/nodes/keyed_cooldowns.h"
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
@@ -36,6 +37,14 @@ static void timeout_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeE
 
 static void cooldown_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     if (constant_argument(node, COOLDOWN_ON_INTERRUPT).i) cool_down(tick, node, lanes);
+}
+
+/* Without a key, an interruption after the end of an `atomic` starts no timer. Recordings depend on
+ * that. */
+static void cooldown_take_pending_end(Tick *tick, const Node *node, Lanes lanes) {
+    Ending child = node_pending_end(tick, node->first, lanes,
+                                    node->arguments[COOLDOWN_KEY] ? WITH_PINS : WITHOUT_PINS);
+    cool_down(tick, node, child.success | child.failure);
 }
 
 static bool cooldown_prepare(NodeBuilder *builder) {
@@ -162,7 +171,8 @@ const NodeType timer_nodes[] = {
      "the agent has one timer for all uses of that key.",
      "cooldown(1.5s) { shoot }", cooldown_tick, CHILDREN_BODY, .passes_success = true,
      .is_tidy = true, .cells = {{"until", LIFE_KEPT, &time_type}}, .prepare = cooldown_prepare,
-     .after_trees = unused_keys_report, .interrupt = cooldown_interrupt, .delays_child = true,
+     .after_trees = unused_keys_report, .interrupt = cooldown_interrupt,
+     .take_pending_end = cooldown_take_pending_end, .delays_child = true,
      .reload = {cooldown_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
      .wide = &cooldown_tick_wide},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "

@@ -44,6 +44,16 @@ static const Scenario scenarios[] = {
     {"a long key is an error", "cooldown(1s, key: k(k(k(k(k(\"123456789\")))))) { walk }",
      "> error:255_bytes", "let k(s: string) = s + s"},
     {"a brain's own name wins", "check(ready)", "ready=true > ok", "field ready: bool"},
+    {"the end of an atomic starts the timer before an interruption",
+     "reactive_selector { when(a) { run } cooldown(9s, key: \"c\") { atomic { walk } } idle }",
+     "> +walk | a=true > | ok:walk > +run | a=false > -run"},
+    {"without a key it does not",
+     "reactive_selector { when(a) { run } cooldown(9s) { atomic { walk } } idle }",
+     "> +walk | a=true > | ok:walk > +run | a=false > -run +walk"},
+    {"many keys all have timers",
+     "for_each(i in range(0, 3000)) { cooldown(9s, key: text(i)) { succeed } } "
+     "check(ready(\"3000\") and not ready(\"0\") and not ready(\"2999\")) walk",
+     "> +walk"},
 };
 
 static void timers_cross_to_another_world(void **state) {

@@ -46,6 +46,10 @@ static const Scenario scenarios[] = {
      "> say(1) error:fuel",
      "let l = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]  shared s: int\n"
      "tree big { for_each(l, n) { for_each(l, m) { add(s, 1) } } }"},
+    {"without fuel, a long list stops it with an error",
+     "defer { say(1) say(count(range(0, hp * 600))) say(2) } for_each(i in range(0, 9999)) { "
+     "add(s, 1) }",
+     "> say(1) error:fuel error:fuel", "shared s: int"},
     {"its own error is reported, and stops nothing else",
      "sequence { defer { say(1) } defer { error(\"boom\") } }", "> say(1) ok error:boom"},
     {"a reset runs it",

@@ -125,6 +125,11 @@ static const Case errors[] = {
 };
 
 static const Case warnings[] = {
+    {"reactive_selector { when(a) { exclusive(calm) { @check(hp > 0) run } } exclusive(wary) { "
+     "check(a) eat } exclusive(calm) { check(a) walk } }",
+     "put the test outside"},
+    {"selector { exclusive(calm) { check(a) run } exclusive(calm) { walk } idle @eat }",
+     "never reached"},
     {"check(ready(@\"shuot\") and ready(\"shout\")) cooldown(1s, key: \"shout\") { walk }",
      "did you mean 'shout'"},
     {"check(ready(@\"calm\") and ready(wary)) cooldown(1s, key: mood) { walk }", "write Mood.calm"},

@@ -2,6 +2,12 @@
 #include "scenario.h"
 
 #define HANDS "tree hands { exclusive(\"hands\") { children } }"
+/* The nodes start late, and the tick after that interrupts them. */
+#define LATE(nodes)                                                                                \
+    "parallel { repeat { force_success { when(not a) { wait(100ms) " nodes " } } } hands { walk "  \
+                                                                           "} }"
+#define STARTS "> +walk | > | ok:walk > say(1) | a=true > "
+#define RUNS_ONCE STARTS "| a=false > | x3 >"
 
 static const Scenario scenarios[] = {
     {"one at a time", "parallel { hands { walk } hands { run } }",
@@ -50,6 +56,29 @@ static const Scenario scenarios[] = {
     {"a node asks again when its key is edited",
      "parallel { exclusive(calm) { walk } exclusive(wary) { run } }",
      "> +walk +run | edit:(wary)/(calm) > -run | ok:walk > +run"},
+    {"a node asks again when its key becomes a constant",
+     "parallel { exclusive(\"a\") { walk } exclusive(text(hp)) { run } }",
+     "> +walk +run | edit:text(hp)/\"a\" > -run | ok:walk > +run"},
+    {"two lines that a reload joins have one holder",
+     "parallel { exclusive(calm, name: \"o\") { parallel { hands { walk } hands { run } } } hands "
+     "{ eat } }",
+     "> +walk | edit:exclusive(calm,_name:_\"o\")_{_parallel/parallel&run_}_}_}/run_}_} > | "
+     "ok:walk > +run | ok:run > +eat",
+     "tree hands { exclusive(calm) { children } }"},
+    {"a late end starts a cooldown with a key",
+     LATE("cooldown(9s, key: \"c\") { hands { say(1) } }"), RUNS_ONCE, HANDS},
+    {"a late failure starts a cooldown", LATE("cooldown(9s) { invert { hands { say(1) fail } } }"),
+     RUNS_ONCE, HANDS},
+    {"a late end counts for a limit",
+     LATE("limit(1) { if(hp > 0) { hands { say(1) fail } } else { run } }"), RUNS_ONCE, HANDS},
+    {"a late end counts for a once", LATE("once(keep: true) { repeat(1) { hands { say(1) } } }"),
+     RUNS_ONCE, HANDS},
+    {"a late end with work left after it does not count",
+     LATE("limit(1) { retry(2) { hands { say(1) fail } } }"), STARTS "| a=false > | > say(1)",
+     HANDS},
+    {"a late error is reported after an interruption", LATE("hands { say(1) error(\"boom\") }"),
+     STARTS "error:boom", HANDS},
+    {"but not under a catch", LATE("catch { hands { say(1) error } }"), STARTS, HANDS},
 };
 
 int main(void) { return scenarios_run(scenarios, LENGTH(scenarios)); }

@@ -50,6 +50,19 @@ static const Scenario scenarios[] = {
             "ok:go > +go(3) | ok:go > ok | > no",
      "signal hit(k: int)"},
     {"keep is still a name", "check(keep)", "keep=true > ok", "signal hit  field keep: bool"},
+    {"a defer sees them between thinks, and handles them", "defer { on(hit) { say(k) } } walk",
+     HIT(7) " > +walk | > | tree='other' > -walk say(7) | >",
+     KEPT " tree other { on(hit) { say(-k) } }"},
+    {"one that an atomic has handled is not repeated",
+     "reactive_selector { when(a) { run } on(hit) { atomic { walk say(k) } } idle }",
+     HIT(7) " > +walk | a=true > | ok:walk > say(7) +run | a=false > -run", KEPT},
+    {"one with work left after the atomic is repeated",
+     "reactive_selector { when(a) { run } on(hit) { atomic { walk } say(k) } idle }",
+     HIT(7) " > +walk | a=true > | ok:walk > +run | a=false > -run +walk", KEPT},
+    {"one that a late exclusive has handled is not repeated",
+     "parallel { repeat { force_success { when(not a) { on(hit) { exclusive(calm) { say(k) } } } } "
+     "} exclusive(calm) { walk } }",
+     "> +walk | " HIT(7) " > | ok:walk > say(7) | a=true > | a=false > | >", KEPT},
 };
 
 int main(void) { return scenarios_run(scenarios, LENGTH(scenarios)); }
