@@ -123,8 +123,8 @@ bool require_cell(Compiler *compiler, const Type *table, size_t row, size_t fiel
  */
 void report_unknown_field(Compiler *compiler, const Type *type, const char *name, Site site);
 /* Returns each field's term among `arguments`. It is NULL for a field that takes its default. */
-const Term **match_fields(Compiler *compiler, const Symbol *type, const SyntaxArguments *arguments,
-                          const char *owner, Site site);
+const Term **match_fields(Compiler *compiler, const Symbol *symbol,
+                          const SyntaxArguments *arguments, const char *owner, Site site);
 
 /* ---- check_record.c ---- */
 

@@ -171,7 +171,7 @@ static size_t count_parts(const Type *type) {
 
 /* Whether an effect on the whole map becomes one for each key. */
 static bool has_listed_keys(const Type *map) {
-    return map->key->kind == TYPE_ENUM && count_parts(map) <= MAX_EFFECTS;
+    return map->key && map->key->kind == TYPE_ENUM && count_parts(map) <= MAX_EFFECTS;
 }
 
 static bool has_unlisted_keys(const Type *type) {

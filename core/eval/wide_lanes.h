@@ -28,7 +28,7 @@ static inline unsigned four_blocks_used(FourBlocks four) {
 #if defined(__AVX2__)
     return 15 ^ (unsigned)_mm256_movemask_pd((__m256d)(four == 0));
 #else
-    return !!four[0] | !!four[1] << 1 | !!four[2] << 2 | !!four[3] << 3;
+    return (four[0] != 0) | (four[1] != 0) << 1 | (four[2] != 0) << 2 | (four[3] != 0) << 3;
 #endif
 }
 

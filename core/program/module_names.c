@@ -8,7 +8,7 @@ static void *find_in_module(const Names *table, const char *module, const char *
     char whole[MAX_NAME_BYTES];
     size_t module_size = strlen(module), size = module_size + 1 + strlen(name);
     if (size > sizeof whole) return NULL;
-    memcpy(whole, module, module_size);
+    memcpy(whole, module, module_size + 1);
     whole[module_size] = '.';
     memcpy(whole + module_size + 1, name, size - module_size - 1);
     return names_find_sized(table, whole, size);

@@ -14,7 +14,9 @@ var seen: list<Sighting>
 var counts: map<int, map<string, int>>
 signal spotted(what: Sighting)
 action chase(what: Sighting, pitch: int)
-tree wolf { on(spotted) { add(seen, what)  add(counts[hunger]["seen"], 1)  chase(what, call.pitch) } }
+tree wolf {
+  on(spotted) { add(seen, what)  add(counts[hunger]["seen"], 1)  chase(what, call.pitch) }
+}
 """
 HEAD = """\
 brain "a.brain"

@@ -3,9 +3,8 @@
 
 #define HANDS "tree hands { exclusive(\"hands\") { children } }"
 /* The nodes start late, and the tick after that interrupts them. */
-#define LATE(nodes)                                                                                \
-    "parallel { repeat { force_success { when(not a) { wait(100ms) " nodes " } } } hands { walk "  \
-                                                                           "} }"
+#define LATE_BRANCH(nodes) "repeat { force_success { when(not a) { wait(100ms) " nodes " } } }"
+#define LATE(nodes) "parallel { " LATE_BRANCH(nodes) " hands { walk } }"
 #define STARTS "> +walk | > | ok:walk > say(1) | a=true > "
 #define RUNS_ONCE STARTS "| a=false > | x3 >"
 
