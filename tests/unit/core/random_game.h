@@ -6,14 +6,14 @@
 
 #include "eval/life_cycle.h"
 
-enum {
-    BRAINS = 120,
-    TICKS = 40,
-    THINGS = 24,
-    FIRST_THING = 1000,
-    MOST_AGENTS = 201,
-    MOST_OPEN = 64
-};
+/* A sanitizer makes each game about eight times as slow. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { BRAINS = 36 };
+#else
+enum { BRAINS = 120 };
+#endif
+
+enum { TICKS = 40, THINGS = 24, FIRST_THING = 1000, MOST_AGENTS = 201, MOST_OPEN = 64 };
 
 /* A game whose input to an agent depends only on the seed, the tick and that agent's own commands.
  */

@@ -164,7 +164,7 @@ static void every_job_is_paid_once_or_still_waits(void **state) {
         text_free(&jobs);
         fixture_close(&fixture);
     }
-    assert_true(crossed > 1000 && paid > 1000);
+    assert_true(crossed > (size_t)9 * BRAINS && paid > (size_t)9 * BRAINS);
 }
 
 int main(void) {

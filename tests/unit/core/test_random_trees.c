@@ -35,7 +35,7 @@ static void an_agent_decides_the_same_alone_as_in_a_crowd(void **state) {
         amends += crowd->amends;
         game_close(crowd);
     }
-    assert_true(cancels > 10000 && amends > 100);
+    assert_true(cancels > (size_t)90 * BRAINS && amends > BRAINS);
 }
 
 static void neither_the_order_of_creation_nor_the_cpu_matters(void **state) {
@@ -117,7 +117,7 @@ static void a_damaged_image_does_no_harm(void **state) {
         text_free(&source);
         game_close(game);
     }
-    assert_true(refused > 1000 && taken > 1000);
+    assert_true(refused > (size_t)9 * BRAINS && taken > (size_t)9 * BRAINS);
 }
 
 /* Fails if a node is missing from random_tree.c, so that the tests above cover every new node. */

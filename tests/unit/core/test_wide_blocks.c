@@ -57,7 +57,7 @@ static void busy_games_play_the_same(void **state) {
         play_busily(seed, source.bytes, &counts);
         text_free(&source);
     }
-    assert_true(counts.wide_games > BRAINS && counts.errors > 100);
+    assert_true(counts.wide_games > BRAINS && counts.errors > BRAINS);
 }
 
 /* The reset clears the running bit of a node during that node's own tick. */

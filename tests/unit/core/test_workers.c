@@ -83,7 +83,8 @@ static void random_brains_play_the_same(void **state) {
         }
         text_free(&source);
     }
-    assert_true(searches > 20 && errors > 100 && blocks_on_other_threads > 1000);
+    assert_true(searches > BRAINS / 6 && errors > BRAINS &&
+                blocks_on_other_threads > (size_t)9 * BRAINS);
 }
 
 /* ---- A crowd that shares objects and searches space ---- */
