@@ -32,7 +32,7 @@ endforeach()
 add_test(NAME bench.reload COMMAND thicket-bench reload --runs 1 --brief)
 add_test(NAME bench.earlier COMMAND thicket-bench open-world guard --runs 1 --brief
                                     --earlier "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_test(NAME bench.plan COMMAND thicket-bench plan --runs 1 --agents 100 --villagers 100)
+add_test(NAME bench.plan COMMAND thicket-bench plan --runs 1 --brief --agents 100 --villagers 100)
 add_test(NAME bench.libraries COMMAND thicket-bench libraries --runs 1 --agents 100)
 add_test(NAME bench.features COMMAND thicket-bench features --runs 1 --size small)
 set_tests_properties(bench.libraries bench.features PROPERTIES FIXTURES_REQUIRED typescript)

@@ -21,6 +21,7 @@ typedef struct {
     /* For `plan`. */
     uint64_t villagers;
     bool fast;
+    bool each;               /* print a line for each problem */
     const char *competition; /* a folder of other people's files, which may be absent */
     /* For `features`. */
     const char *size; /* NULL for all sizes */

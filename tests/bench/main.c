@@ -137,6 +137,7 @@ static Operands read_options(Settings *settings, int argc, char **argv) {
         {"villagers", "N", "plan: villagers, among ten times as many entities",
          .count = &settings->villagers, .min = 100, .max = 1e5},
         {"fast", NULL, "plan: ask for any plan", .flag = &settings->fast},
+        {"each", NULL, "plan: print a line for each crafting problem", .flag = &settings->each},
         {"competition", "FOLDER", "plan: PDDL problems, listed in its optimal.tsv",
          .text = &settings->competition},
         {"size", "SIZE", "features: only small, usual or large", .text = &settings->size},

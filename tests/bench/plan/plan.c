@@ -6,6 +6,7 @@
 #include "benchmarks.h"
 #include "common/clients.h"
 #include "common/report.h"
+#include "crafting.h"
 #include "interfaces.h"
 #include "many_agents.h"
 #include "support/own_daemon.h"
@@ -94,6 +95,21 @@ static bool run_competition(Bench *bench) {
     return measure_interfaces(bench, &queries, (Targets){.total_ms = peer_ms / 2});
 }
 
+static bool run_crafting(Bench *bench) {
+    return bench_crafting(bench->settings, bench->set_name,
+                          (const char *[]){"written.json", "generated.json", NULL});
+}
+
+static bool run_small_trees(Bench *bench) {
+    return bench_crafting(bench->settings, bench->set_name,
+                          (const char *[]){"small_trees.json", NULL});
+}
+
+static bool run_large_trees(Bench *bench) {
+    return bench_crafting(bench->settings, bench->set_name,
+                          (const char *[]){"large_trees.json", NULL});
+}
+
 static bool run_campers(Bench *bench) {
     PlanQuery query = camper_query(&bench->data);
     return bench_many_agents("camper", &(PlanQueries){&query, 1, 1}, bench->agents);
@@ -111,9 +127,17 @@ static bool run_villagers(Bench *bench) { return bench_villagers(bench->settings
 static const struct {
     const char *name;
     bool (*run)(Bench *bench);
-} sets[] = {{"small", run_small},     {"medium", run_medium},      {"large", run_large},
-            {"ipc", run_competition}, {"campers", run_campers},    {"crowd", run_crowd},
-            {"farmer", run_farmer},   {"villagers", run_villagers}};
+} sets[] = {{"small", run_small},
+            {"medium", run_medium},
+            {"large", run_large},
+            {"ipc", run_competition},
+            {"crafting", run_crafting},
+            {"small-trees", run_small_trees},
+            {"large-trees", run_large_trees},
+            {"campers", run_campers},
+            {"crowd", run_crowd},
+            {"farmer", run_farmer},
+            {"villagers", run_villagers}};
 
 const char *plan_part_name(size_t index) {
     return index < COUNT_OF(sets) ? sets[index].name : NULL;
