@@ -23,6 +23,24 @@ static bool refuse_negative(Compiler *compiler, const Expr *expr, const char *wh
 
 /* ---- Roles ---- */
 
+/* `failed_at` is newer than the first release, so anything else of that name keeps its meaning. */
+static bool check_until(Compiler *compiler, const Scope *scope, const Term *term, PlanRole *role) {
+    if (!term) return true;
+    Term name = {
+        .kind = TERM_NAME, .site = term->site, .name = "failed_at", .section = term->section};
+    const Expr *place = expr_new_local(compiler, &vec_type, term->site);
+    if (is_unknown_name(compiler, scope, &name))
+        scope = scope_add(compiler, scope, name.name, place);
+    role->until = check_as(compiler, scope, term, &bool_type, "'until'");
+    if (role->until && expr_reads_local(role->until, place->index)) role->failed_at = place;
+    return role->until != NULL;
+}
+
+static const Variable *declare_role_map(Compiler *compiler, const PlanRole *role, const char *key) {
+    return declare_built_in(compiler, scratch_format(compiler->arena, ".%s %s", key, role->name),
+                            type_map_of(compiler->arena, &entity_type, &vec_type), ROLE_VAR);
+}
+
 static bool check_role_clauses(Compiler *compiler, const Clauses *clauses, PlanRole *role) {
     const Scope *own = scope_add(compiler, NULL, role->name, role->local);
     const Expr *among = NULL;
@@ -35,7 +53,7 @@ static bool check_role_clauses(Compiler *compiler, const Clauses *clauses, PlanR
                                &role->avoid) &&
                 (!role->avoid || require_constant(compiler, role->avoid, "this time")) &&
                 refuse_negative(compiler, role->avoid, "this time");
-    is_sound &= check_optional(compiler, own, clauses->until, &bool_type, "'until'", &role->until);
+    is_sound &= check_until(compiler, own, clauses->until, role);
     is_sound &= check_optional(compiler, NULL, clauses->among, &int_type, "'among'", &among) &&
                 (!among || require_constant(compiler, among, "'among'"));
     if (!is_sound) return false;
@@ -45,6 +63,9 @@ static bool check_role_clauses(Compiler *compiler, const Clauses *clauses, PlanR
     if (role->until && !role->avoid)
         return compiler_error(compiler, role->until->site,
                               "'until' belongs after 'avoid_after_failure'");
+    if (role->is_strict && !role->avoid)
+        return compiler_error(compiler, role->local->site,
+                              "'strictly' belongs after 'avoid_after_failure'");
     return refuse_random_values(compiler, role->from) &&
            refuse_random_values(compiler, role->prefer) &&
            refuse_random_values(compiler, role->best) &&
@@ -58,6 +79,7 @@ static void check_role(Compiler *compiler, Symbol *symbol) {
     *role = (PlanRole){compiler_keep(compiler, declaration->binding.name),
                        .is_each = declaration->clauses->is_each,
                        .is_claimed = declaration->clauses->is_claimed,
+                       .is_strict = declaration->clauses->is_strict,
                        .local = expr_new_local(compiler, &entity_type, declaration->binding.site)};
     RoleSet *outer = compiler->roles_used;
     Expansion expansion = {symbol, compiler->expanding};
@@ -74,10 +96,8 @@ static void check_role(Compiler *compiler, Symbol *symbol) {
     }
     if (symbol->broken) return;
     role->number = (uint32_t)brain->roles.count;
-    if (role->avoid)
-        role->avoided =
-            declare_built_in(compiler, scratch_format(compiler->arena, ".avoided %s", role->name),
-                             type_map_of(compiler->arena, &entity_type, &vec_type), ROLE_VAR);
+    if (role->avoid) role->avoided = declare_role_map(compiler, role, "avoided");
+    if (role->failed_at) role->failure_places = declare_role_map(compiler, role, "failed_at");
     PUSH_IN(compiler->arena, brain->roles, role);
     symbol->role = role;
 }

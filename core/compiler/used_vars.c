@@ -34,6 +34,7 @@ void uses_note_roles(Compiler *compiler, uint64_t roles) {
     FOR_EACH_LANE (number, roles) {
         uses_note_vars(compiler, &all[number]->vars);
         uses_note_var(compiler, all[number]->avoided);
+        uses_note_var(compiler, all[number]->failure_places);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "engine/reload.h"
 
 #include "eval/action_state.h"
-#include "planner/grounding/facts.h"
+#include "planner/grounding/avoidance.h"
 #include "state/side_table.h"
 #include "state/signals.h"
 #include "state/vars.h"

@@ -15,12 +15,15 @@ typedef struct PlanRole {
     uint32_t
         number; /* above those of the roles that it depends on, and otherwise in order of name */
     RoleSet parents; /* all that it depends on */
-    bool is_each, is_claimed;
+    bool is_each, is_claimed, is_strict;
     size_t among;
     const Expr *local, *from;
     const Expr *prefer, *best, *avoid, *until; /* may be NULL */
-    /* With `avoid`: the agent's map from entities to vec(until when, how many failures). */
+    /* With `avoid`: the agent's map from entities to their failures. See avoidance.c. */
     const Variable *avoided;
+    /* If `until` reads `failed_at`: that local, and the agent's map from entities to its value. */
+    const Expr *failed_at;
+    const Variable *failure_places;
     Variables vars; /* those that its clauses read */
 } PlanRole;
 

@@ -14,6 +14,13 @@ bool expr_is_filter(const Expr *expr) {
            expr->operands[2]->index == expr->index;
 }
 
+bool expr_reads_local(const Expr *expr, uint32_t local) {
+    for (size_t i = 0; i < expr->operand_count; i++) {
+        if (expr_reads_local(expr->operands[i], local)) return true;
+    }
+    return expr->kind == EXPR_LOCAL && expr->index == local;
+}
+
 const Expr *expr_find_draw(const Expr *expr) {
     const Expr *draw = expr->kind == EXPR_CALL && expr->function->draws ? expr : NULL;
     for (size_t i = 0; !draw && i < expr->operand_count; i++)

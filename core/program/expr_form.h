@@ -6,6 +6,7 @@
 
 /* Whether the expression is `[e in list where ...]`. */
 bool expr_is_filter(const Expr *expr);
+bool expr_reads_local(const Expr *expr, uint32_t local);
 /* The first subexpression that draws a random number, or NULL. */
 const Expr *expr_find_draw(const Expr *expr);
 

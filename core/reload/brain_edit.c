@@ -232,6 +232,8 @@ static void match_declaration(BrainEdit *edit, const Symbol *old) {
         match_signal(edit, old, new);
     } else if (kind == DECLARE_ROLE && new && old->role->avoided) {
         edit_add_variable(edit, old->role->avoided, new->role->avoided, NULL);
+        if (old->role->failure_places)
+            edit_add_variable(edit, old->role->failure_places, new->role->failure_places, NULL);
     }
 }
 

@@ -96,6 +96,7 @@ bool parse_role(Parser *parser, Declaration *role) {
         const Clause *clause = find_clause(parser, role_clauses);
         if (parser_accept(parser, "each")) clauses->is_each = true;
         else if (parser_accept(parser, "claimed")) clauses->is_claimed = true;
+        else if (parser_accept(parser, "strictly")) clauses->is_strict = true;
         else if (!clause)
             return clauses->from || parser_report_expected(parser, "'from' and a list of entities");
         else parsed = parse_clause(parser, clause, clauses);

@@ -136,7 +136,7 @@ typedef struct {
     VECTOR(EffectSyntax) effects;
     const Term *cost, *at, *brings, *reach, *around;
     const Term *prefer, *from, *best, *among, *avoid, *until;
-    bool is_each, is_claimed;
+    bool is_each, is_claimed, is_strict;
 } Clauses;
 
 typedef struct {

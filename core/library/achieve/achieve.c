@@ -4,6 +4,7 @@
 #include "library/achieve/achieve.h"
 
 #include "library/achieve/logged_results.h"
+#include "planner/grounding/avoidance.h"
 #include "search/tuning.h"
 #include "state/dependencies.h"
 
@@ -18,14 +19,17 @@ static bool has_all_entities(const PlanMove *move) {
     return true;
 }
 
-/* Records the failure against the entities of the current step. If one of them has been removed,
- * that explains the failure, and nothing is recorded. */
+/* Whether a failure of the move counts against its entities. If one of them has been removed, that
+ * explains the failure. */
+static bool can_be_blamed(const Tick *tick, const PlanMove *move) {
+    return roles_that_avoid(tick->world->brain, move->schema->roles) && has_all_entities(move);
+}
+
+/* Records the failure against the entities of the current step. */
 static void note_failure(Tick *tick, const Node *node, Lanes lanes) {
     FOR_EACH_LANE (lane, lanes) {
         PlanMove move = current_move(tick, node, lane);
-        const Candidate *next = move.bindings;
-        FOR_EACH_LANE (role, has_all_entities(&move) ? move.schema->roles : 0)
-            role_note_failure(tick, lane, tick->world->brain->roles.items[role], next++->entity);
+        if (can_be_blamed(tick, &move)) move_note_failure(fresh_facts(tick, lane), &move);
     }
 }
 
@@ -126,9 +130,8 @@ static Lanes look_for_plans(Tick *tick, const Node *node, Lanes lanes,
 
 /* Simulates the steps that are left. Once that has used a think's fuel, the later steps are assumed
  * to work. The limit is in fuel and not in work, so the answer needs no entry in the search log. */
-static bool rest_works(Facts *facts, const Node *node, StepProgress progress) {
+static bool rest_works(Facts *facts, const Node *node, PlanState state, StepProgress progress) {
     const Tick *tick = facts->tick;
-    PlanState state = {0};
     uint64_t most_fuel = facts->fuel + FUEL_PER_THINK;
     for (size_t i = *achieve_next_move(tick, node, facts->lane);
          i < achieve_move_count(tick, node, facts->lane) && facts->fuel <= most_fuel;
@@ -144,9 +147,27 @@ static bool still_works(Tick *tick, const Node *node, unsigned lane, bool is_act
     Facts *facts = fresh_facts(tick, lane);
     for (StepProgress progress = STEP_WAITING;
          progress <= (is_acting ? STEP_HAS_ADDED : STEP_WAITING); progress++) {
-        if (rest_works(facts, node, progress)) return true;
+        if (rest_works(facts, node, (PlanState){0}, progress)) return true;
     }
     return false;
+}
+
+/* The plan has stopped working just as a step succeeded. If the step's predicted effects would
+ * repair it, the game has not made them true, and the step counts as failed. */
+static void note_missing_effects(Tick *tick, const Node *node, unsigned lane) {
+    size_t done = *achieve_next_move(tick, node, lane);
+    while (done && !achieve_move(tick, node, lane, done - 1).schema->model) done--;
+    if (!done || tick->world->has_first_rules) return;
+    PlanMove step = achieve_move(tick, node, lane, done - 1);
+    if (!can_be_blamed(tick, &step)) return;
+    Facts *facts = fresh_facts(tick, lane);
+    for (StepProgress progress = STEP_BEGUN; progress <= STEP_HAS_ADDED; progress++) {
+        PlanState predicted = {0};
+        simulate_predictions(facts, &facts->arena, &predicted, &step, progress);
+        if (!rest_works(facts, node, predicted, STEP_WAITING)) continue;
+        move_note_failure(facts, &step);
+        return;
+    }
 }
 
 /* A goal that names roles can be tested only with the plan's entities. */
@@ -172,6 +193,7 @@ static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting
                          const uint64_t *plain_fingerprints) {
     const Problem *problem = achieve_data(node)->problem;
     Lanes *is_checked = node_flag(tick, node, ACHIEVE_IS_CHECKED), broken = 0, met = 0;
+    Lanes after_step = ~(*is_checked | achieve_flagged(tick, node, ACHIEVE_IS_AT_WAYPOINT));
     uint64_t fingerprints[LANE_COUNT];
     FOR_EACH_LANE (lane, lanes) fingerprints[lane] = plain_fingerprints[lane];
     if (lanes && problem->has_roles_or_places) {
@@ -184,9 +206,12 @@ static Lanes check_plans(Tick *tick, const Node *node, Lanes lanes, Lanes acting
         uint64_t *checked = achieve_checked_fingerprint(tick, node, lane);
         bool is_same = has_lane(*is_checked, lane) && *checked == fingerprints[lane];
         if (!is_same && is_met_early(tick, node, lane)) met |= lane_bit(lane);
-        else if ((!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) ||
-                 achieve_is_evicted(tick, node, lane))
+        else if (achieve_is_evicted(tick, node, lane)) broken |= lane_bit(lane);
+        else if (!is_same && !still_works(tick, node, lane, has_lane(acting, lane))) {
             broken |= lane_bit(lane);
+            if (has_lane(after_step & ~children_running(tick, node), lane))
+                note_missing_effects(tick, node, lane);
+        }
         *checked = fingerprints[lane];
     }
     *is_checked |= lanes;

@@ -390,13 +390,6 @@ static const Expr *specialise_near(Compiler *compiler, Expr *call) {
     return expr_finish(compiler, filter);
 }
 
-static bool reads_local(const Expr *expr, uint32_t local) {
-    for (size_t i = 0; i < expr->operand_count; i++) {
-        if (reads_local(expr->operands[i], local)) return true;
-    }
-    return expr->kind == EXPR_LOCAL && expr->index == local;
-}
-
 const Expr *best_as_search(Compiler *compiler, const Expr *query) {
     static const Function search = {"best_by_distance(list: list<entity>, from?: T) -> entity",
                                     .eval = {best_by_distance, best_by_distance},
@@ -409,10 +402,10 @@ const Expr *best_as_search(Compiler *compiler, const Expr *query) {
         return NULL;
     const Expr *measure = score->operands[0];
     size_t item_at =
-        reads_local(measure->operands[0], query->index) ? 0 : measure->operand_count - 1;
+        expr_reads_local(measure->operands[0], query->index) ? 0 : measure->operand_count - 1;
     const Expr *item = measure->operands[item_at], *from = optional_operand(measure, !item_at);
     if (item->kind != EXPR_LOCAL || item->index != query->index ||
-        (from && reads_local(from, query->index)))
+        (from && expr_reads_local(from, query->index)))
         return NULL;
     if (condition->kind != EXPR_CONSTANT || !condition->constant->i) {
         Expr *filter = expr_copy(compiler, query);

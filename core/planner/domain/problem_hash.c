@@ -47,8 +47,9 @@ static uint64_t hash_schema(const thk_brain *brain, const StepSchema *schema) {
 static uint64_t hash_role(const thk_brain *brain, uint64_t hash, const PlanRole *role) {
     const Expr *parts[] = {role->from, role->prefer, role->best, role->until};
     for (size_t i = 0; i < COUNT_OF(parts); i++) hash = expr_content_hash(brain, hash, parts[i]);
-    return hash_add(hash_text(hash, role->name), role->among * 8 + (role->avoid ? 4 : 0) +
-                                                     (role->is_each ? 2 : 0) + role->is_claimed);
+    const bool flags[] = {role->avoid != NULL, role->is_strict, role->is_each, role->is_claimed};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) hash = hash_add(hash, flags[i]);
+    return hash_add(hash_text(hash, role->name), role->among);
 }
 
 uint64_t problem_hash(const thk_brain *brain, const Problem *problem, const StepSchemas *schemas,

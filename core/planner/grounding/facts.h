@@ -213,10 +213,6 @@ int64_t count_change(Facts *facts, const Fact *count, const Fact *other);
 const Candidates *role_candidates(Facts *facts, const PlanRole *role, bool is_wide);
 /* Whether the entity that is bound to the role still has the role's tag, and passes its `where`. */
 bool role_still_fits(Facts *facts, const PlanRole *role);
-/* Records that a step with this entity failed or was interrupted, for `avoid_after_failure`. */
-void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity);
-/* After a reload: applies the role's new duration to the entities in one agent's `avoided`. */
-void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role, Cell *map);
 
 /* ---- travel.c ---- */
 
@@ -246,6 +242,10 @@ typedef enum { STEP_WAITING, STEP_BEGUN, STEP_HAS_PAID, STEP_HAS_ADDED } StepPro
 /* Applies the move to `state`. Returns false if the move is not possible there. */
 bool simulate(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move,
               StepProgress progress);
+/* Applies only what the game must make true for the move: its effects on fields and globals, and
+ * the new place of what it brings. */
+void simulate_predictions(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move,
+                          StepProgress progress);
 /* Records in `state` that the move has used the entities of its `each` roles. */
 void mark_entities_used(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move);
 

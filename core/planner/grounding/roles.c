@@ -1,17 +1,16 @@
 /* Finds and ranks the entities that could play a role. */
 #include "eval/filter_cache.h"
-#include "planner/grounding/facts.h"
+#include "planner/grounding/avoidance.h"
 #include "search/tuning.h"
 #include "state/claims.h"
 #include "state/spatial_index.h"
 #include "value/collection.h"
 
-enum { AVOIDED_UNTIL, AVOIDED_FAILURES };
-
 typedef struct {
     Candidate candidate;
     bool is_preferred;
     double score, distance;
+    Avoidance avoidance;
 } ScoredCandidate;
 
 static int by_rank(const ScoredCandidate *a, const ScoredCandidate *b) {
@@ -24,52 +23,6 @@ static int by_rank_and_distance(const ScoredCandidate *a, const ScoredCandidate 
     if (by_rank(a, b)) return by_rank(a, b);
     if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
     return (a->candidate.id > b->candidate.id) - (a->candidate.id < b->candidate.id);
-}
-
-static const Cell *failures_with(const Tick *tick, unsigned lane, const PlanRole *role,
-                                 Handle entity) {
-    const Object *map = tick_value(tick, role->avoided, lane)->object;
-    return map_find(tick->entities, role->avoided->type, map, (Cell){.entity = entity});
-}
-
-/* With `avoid_after_failure 60s`, the entity is avoided for 60 s after one failure, 120 s after two
- * in a row, and so on. The count starts again if the same time passes once more without a
- * failure. */
-void role_note_failure(Tick *tick, unsigned lane, const PlanRole *role, Handle entity) {
-    if (!role->avoided || !entity_if_alive(tick->entities, entity)) return;
-    const Cell *earlier = failures_with(tick, lane, role, entity);
-    double now = time_to_seconds(tick->now),
-           time = fmin(role->avoid->constant->f, (double)CENTURY_SECONDS);
-    bool is_recent =
-        earlier && now <= earlier[AVOIDED_UNTIL].f + time * earlier[AVOIDED_FAILURES].f;
-    double failures = is_recent ? earlier[AVOIDED_FAILURES].f + 1 : 1;
-    Cell record[VEC_WIDTH] = {{.f = now + time * failures}, {.f = failures}};
-    map_put(tick->entities, tick->shared.heap, role->avoided->type,
-            block_value(tick->cursor.block, role->avoided, lane), (Cell){.entity = entity}, record);
-}
-
-void role_follow_edit(Tick *tick, const PlanRole *old, const PlanRole *role, Cell *map) {
-    const Type *type = role->avoided->type;
-    double change = fmin(role->avoid->constant->f, (double)CENTURY_SECONDS) -
-                    fmin(old->avoid->constant->f, (double)CENTURY_SECONDS);
-    /* The loop reads the entries as they were, so that storing one cannot move the others. */
-    Object *before = object_retain(tick->shared.heap, type, map->object);
-    for (size_t i = 0; i < object_count(before); i++) {
-        const Cell *entry = object_entry(type, before, i), *record = &entry[ENTRY_HEAD];
-        if (!map_entry_is_live(tick->entities, type, entry) ||
-            record[AVOIDED_UNTIL].f <= time_to_seconds(tick->now))
-            continue;
-        Cell moved[VEC_WIDTH] = {
-            {.f = record[AVOIDED_UNTIL].f + change * record[AVOIDED_FAILURES].f},
-            record[AVOIDED_FAILURES]};
-        map_put(tick->entities, tick->shared.heap, type, map, entry[MAP_KEY], moved);
-    }
-    object_release(tick->shared.heap, type, before);
-}
-
-static bool is_true(Facts *facts, const Expr *condition) {
-    Cell truth = {0};
-    return facts_evaluate(facts, condition, &truth) && truth.i;
 }
 
 static bool is_fit(Facts *facts, const Expr *list, Handle entity) {
@@ -94,10 +47,8 @@ static ScoredCandidate score_candidate(Facts *facts, const PlanRole *role, Handl
     facts_bind(facts, role->number, entity);
     Cell score = {0};
     if (role->best) scored.score = facts_evaluate(facts, role->best, &score) ? score.f : -INFINITY;
-    const Cell *failures = role->avoided ? failures_with(tick, facts->lane, role, entity) : NULL;
-    scored.candidate.is_avoided = failures &&
-                                  time_to_seconds(tick->now) < failures[AVOIDED_UNTIL].f &&
-                                  !(role->until && is_true(facts, role->until));
+    scored.avoidance = role_avoidance(facts, role, entity);
+    scored.candidate.is_avoided = scored.avoidance != AVOID_NOT;
     facts->work += WORK_PER_CANDIDATE + 4 * (uint64_t)object_count(shape.polygon);
     return scored;
 }
@@ -116,6 +67,7 @@ static void consider(Facts *facts, const PlanRole *role, Shortlist *list, Handle
         (role->is_claimed && claims_any(tick->world, slot)))
         return;
     ScoredCandidate scored = score_candidate(facts, role, entity, entity == list->preferred);
+    if (scored.avoidance == AVOID_ALWAYS) return;
     size_t at = list->count;
     while (at && by_rank_and_distance(&scored, &list->items[at - 1]) < 0) at--;
     if (at && list->items[at - 1].candidate.entity == entity) return;

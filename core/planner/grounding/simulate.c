@@ -149,3 +149,18 @@ bool simulate(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move
     return !schema->brings || (go_to(&simulation, agent, schema->at) &&
                                go_to(&simulation, schema->brings, schema->at));
 }
+
+void simulate_predictions(Facts *facts, Arena *arena, PlanState *state, const PlanMove *move,
+                          StepProgress progress) {
+    const StepSchema *schema = move->schema;
+    PlanState before = state_copy(arena, state);
+    facts_bind_move(facts, move);
+    for (size_t i = 0; i < schema->effects.count; i++) {
+        const Effect *effect = &schema->effects.items[i];
+        Cell after;
+        if (is_prediction(effect->ref) &&
+            find_outcome(&(Simulation){facts, arena, &before}, effect, progress, &after))
+            state_set(facts, arena, state, facts_get(facts, effect->ref), after);
+    }
+    if (schema->brings) go_to(&(Simulation){facts, arena, state}, schema->brings, schema->at);
+}

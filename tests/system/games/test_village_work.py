@@ -92,12 +92,14 @@ class Farming(Village):
         self.act()
         self.assertEqual(self.play_until("lead_ox")["beast"], BEST_OX)
 
-    def test_with_no_other_ox_he_goes_back_for_it(self):
+    def test_with_no_other_ox_he_goes_back_for_it_once_the_bandits_are_gone(self):
         self.meet_bandits(OXEN[0])
+        self.assert_no_plan("plot.tilled", "the role 'beast' finds no entity")
+        self.tick(remove=BANDITS)
         self.assertEqual(self.next_start()["args"], {"to": [0, -15, 0]})
 
     def test_an_ox_is_avoided_for_longer_after_each_failure(self):
-        self.farm(*OXEN, {"id": BANDITS[0], "tags": ["bandit"], "pos": [9, -5]})
+        self.farm(*OXEN)
 
         def choice_after(seconds):
             """The ox that he yokes when a field next needs it, that long after one has kicked."""

@@ -28,6 +28,15 @@
     "action till { at plot  needs distance(beast, plot) < 2  effect plot.tilled = true }\n"
 #define OXEN "7.tags='ox' 7.hp=50 8.tags='ox' 8.hp=90 9.tags='farmland' 9.pos=[30,0] "
 
+/* Well 7 is the better one. `clauses` follow `avoid_after_failure 10s`. */
+#define SPRINGS(clauses)                                                                           \
+    "field is_open: bool  field water: int in 0..  field gold: int in 0..\n"                       \
+    "role spring = from well best spring.hp avoid_after_failure 10s " clauses "\n"                 \
+    "action use { needs spring.hp > 0  effect n = 1 }  action open { effect spring.is_open = "     \
+    "true }\n"                                                                                     \
+    "action buy { needs spring.hp > 0  effect gold -= 5, water += 1 }\n"
+#define WELLS "7.tags='well' 7.hp=200 8.tags='well' "
+
 #define WALLED                                                                                     \
     "travel move(to: vec) { around raider }  action drink { at vec(15, 0)  effect n = 1 }"
 #define RING                                                                                       \
@@ -137,7 +146,47 @@ static const Scenario scenarios[] = {
     {"what was interrupted is avoided until the danger is over",
      "when(not a) { achieve(plot.tilled) }",
      OXEN "> +yoke(8) | a=true 5.tags='bandit' > -yoke no | a=false > +yoke(7) | no:yoke > "
-          "+yoke(8) | rm:5 no:yoke > +yoke(8)",
+          "+yoke(8) | rm:5 no:yoke > +yoke(7)",
+     FARM},
+    {"'until' doesn't end an avoidance that had no cause", "achieve(n == 1)",
+     WELLS "a=true > +use(7) | no:use > +use(8) | ok:use > ok | n=0 > +use(8) | ok:use > ok | "
+           "n=0 ,'dt':10 > +use(7)",
+     SPRINGS("until a")},
+    {"the last failure decides whether there was a cause", "achieve(n == 1)",
+     WELLS "> +use(7) | a=true no:use > +use(8) | a=false no:use > +use(7) | no:use > +use(7) | "
+           "a=true no:use > +use(8)",
+     SPRINGS("until a")},
+    {"'until' can name the place of the failure", "achieve(n == 1)",
+     WELLS "5.tags='raider' 5.pos=[41,0] > +use(7) | pos=[40,0] no:use > +use(8) | pos=[0,0] "
+           "ok:use > ok | n=0 > +use(8) | ok:use > ok | n=0 5.pos=[0,0] > +use(7)",
+     SPRINGS("until count(near(raider, 3, from: failed_at)) == 0")},
+    {"that place survives a reload", "achieve(n == 1)",
+     WELLS "5.tags='raider' 5.pos=[41,0] > +use(7) | pos=[40,0] no:use > +use(8) | pos=[0,0] "
+           "ok:use > ok | edit:10s/20s n=0 > +use(8) | ok:use > ok | n=0 rm:5 > +use(7)",
+     SPRINGS("until count(near(raider, 3, from: failed_at)) == 0")},
+    {"a failure from before it was asked for was at the entity", "achieve(n == 1)",
+     WELLS "5.tags='raider' 7.pos=[2,0] pos=[40,0] > +use(7) | no:use > +use(8) | ok:use > ok | "
+           "edit:from:_spring/from:_failed^at n=0 > +use(8) | ok:use > ok | n=0 rm:5 > +use(7)",
+     SPRINGS("until count(near(raider, 3, from: spring)) == 0")},
+    {"a declared 'failed_at' keeps its meaning", "achieve(n == 1)",
+     WELLS "> +use(7) | no:use > +use(8) | ok:use > ok | n=0 failed_at=2 > +use(7)",
+     "var failed_at: int " SPRINGS("until failed_at > 1")},
+    {"what is avoided strictly is no last resort", "achieve(n == 1)",
+     WELLS "> +use(7) | no:use > +use(8) | no:use > no | ,'dt':9 > no | ,'dt':1 > +use(7)",
+     SPRINGS("strictly")},
+    {"unless the failure had no cause", "achieve(n == 1)",
+     WELLS "> +use(7) | no:use > +use(8) | no:use > no | a=true ,'dt':1 > +use(7) | a=true no:use "
+           "> +use(8) | no:use > +use(7)",
+     SPRINGS("strictly until a")},
+    {"a success without its effect is a failure", "achieve(spring.is_open)",
+     WELLS "> +open(7) | ok:open > +open(8) | 8.is_open=true ok:open > ok", SPRINGS("")},
+    {"even if the game has taken the price", "achieve(water == 1)",
+     WELLS "gold=10 > +buy(7) | gold=5 ok:buy > +buy(8) | gold=0 water=1 ok:buy > ok", SPRINGS("")},
+    {"a plan that breaks for another reason blames nobody", "achieve(spring.is_open and n == 1)",
+     WELLS "n=1 > +open(7) | 7.is_open=true n=0 ok:open > +use(7)", SPRINGS("")},
+    {"an ox that is not brought along has failed", "achieve(plot.tilled)",
+     OXEN
+     "8.yoked=1 > +lead(8,9) | pos=[30,0] ok:lead > +move([0,0,0]) ?plans.0.steps.0.args.beast=7",
      FARM},
     {"the time grows with repeated failures", "when(a) { achieve(n == 1) }",
      "7.tags='well' 8.tags='well' 7.hp=200 a=true > +use(7) | no:use > +use(8) | ok:use > ok | n=0 "
