@@ -10,8 +10,8 @@ static StepSchema *add_schema(Compiler *compiler, StepSchema start) {
     StepSchema *schema = memcpy(NEW(compiler->arena, StepSchema), &start, sizeof start);
     schema->id = (uint32_t)domain->schemas.count;
     if (domain->host) return schema;
-    if (schema->id == MAX_SCHEMAS)
-        compiler_over_limit(compiler, start.site, MAX_SCHEMAS,
+    if (schema->id == registry_size_limit(compiler->registry, MAX_SCHEMAS))
+        compiler_over_limit(compiler, start.site, (int)schema->id,
                             "steps for the planner, one for each choice of an action's parameters");
     PUSH_IN(compiler->arena, domain->schemas, schema);
     return schema;

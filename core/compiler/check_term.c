@@ -225,8 +225,9 @@ static const Expr *check_by_kind(Compiler *compiler, const Scope *scope, const T
 }
 
 const Expr *check_term(Compiler *compiler, const Scope *scope, const Term *term, const Type *hint) {
-    if (++compiler->terms > MAX_BRAIN_TERMS)
-        compiler_over_limit(compiler, term->site, MAX_BRAIN_TERMS, "operators and operands");
+    size_t most_terms = registry_size_limit(compiler->registry, MAX_BRAIN_TERMS);
+    if (++compiler->terms > most_terms)
+        compiler_over_limit(compiler, term->site, (int)most_terms, "operators and operands");
     else if (compiler->term_depth > MAX_NESTING)
         compiler_over_limit(compiler, term->site, MAX_NESTING, "levels of nesting");
     if (compiler->report->stopped) return NULL;

@@ -17,8 +17,12 @@ static const char *field_noun(const Type *type) {
     return type->kind == TYPE_RECORD ? "member" : "column";
 }
 
+static size_t most_terms(const Compiler *compiler) {
+    return registry_size_limit(compiler->registry, MAX_BRAIN_TERMS);
+}
+
 static bool too_many_cells(Compiler *compiler, Site site) {
-    return compiler_over_limit(compiler, site, MAX_BRAIN_TERMS,
+    return compiler_over_limit(compiler, site, (int)most_terms(compiler),
                                "operators, operands and cells of tables");
 }
 
@@ -121,7 +125,7 @@ void declare_type_fields(Compiler *compiler, Symbol *symbol) {
     Type *type = symbol->type;
     if (symbol->progress) return;
     size_t values = bindings->count * (1 + type->member_count);
-    if ((compiler->terms += values) > MAX_BRAIN_TERMS) {
+    if ((compiler->terms += values) > most_terms(compiler)) {
         too_many_cells(compiler, declaration->binding.site);
         return;
     }
@@ -237,7 +241,7 @@ static bool hash_cell(Compiler *compiler, TypeField *field, size_t row, const Ex
     if (field->type->is_object)
         compiler->terms += object_deep_size(field->type, cell->constant->object, FUEL_PER_THINK) /
                            NUMBERS_PER_TERM;
-    if (compiler->terms > MAX_BRAIN_TERMS) return too_many_cells(compiler, site);
+    if (compiler->terms > most_terms(compiler)) return too_many_cells(compiler, site);
     field->column_hash += expr_content_hash(compiler->brain, row, cell);
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "program/function.h"
 
+#include <thicket/plan.h>
+
 const char *registry_parse(thk_registry *registry, const char *text, Signature *signature) {
     thk_source source = {NULL, text, strlen(text)};
     Report report = {.arena = &registry->arena, .sources = &source};
@@ -96,6 +98,10 @@ thk_value thk_registry_describe(const thk_registry *registry) {
 }
 
 void thk_registry_use_portable_code(thk_registry *registry) { registry->isa = ISA_PORTABLE; }
+
+void thk_registry_allow_large_brains(thk_registry *registry) {
+    registry->allows_large_brains = true;
+}
 
 void thk_registry_destroy(thk_registry *registry) {
     if (!registry) return;

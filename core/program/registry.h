@@ -16,11 +16,16 @@ struct thk_registry {
     const Function *to_float;                 /* converts an int where a float is needed */
     const Signature *by_opcode[OPCODE_COUNT]; /* the overloads of the function with each opcode */
     Isa isa;
-    bool allows_tracing;
+    bool allows_tracing, allows_large_brains;
     WireArray node_pages, function_pages; /* for thk_registry_describe */
     const char *family;                   /* of the entries that are being added */
     thk_entry description[3];
 };
+
+/* `usual` is a limit on a brain's size, such as MAX_DECLARATIONS. */
+static inline size_t registry_size_limit(const thk_registry *registry, size_t usual) {
+    return registry->allows_large_brains ? THK_LARGE_BRAIN_FACTOR * usual : usual;
+}
 
 /* Returns NULL, or what is wrong with `text`. */
 const char *registry_parse(thk_registry *registry, const char *text, Signature *signature);

@@ -105,8 +105,7 @@ static int plan_brain(BrainFiles *files, const thk_registry *registry, const cha
     return status;
 }
 
-static int plan_pddl(const BrainFiles *files, const thk_registry *registry,
-                     const Settings *settings) {
+static int plan_pddl(const BrainFiles *files, thk_registry *registry, const Settings *settings) {
     PddlBrain translated;
     PddlError error;
     if (!pddl_translate(&files->sources[0], &files->sources[1], &translated, &error)) {
@@ -120,6 +119,7 @@ static int plan_pddl(const BrainFiles *files, const thk_registry *registry,
     } else {
         BrainFiles brain = brain_files_of_text("the translated problem", translated.source);
         brain.hides_warnings = true; /* they would be about text that the user didn't write */
+        thk_registry_allow_large_brains(registry);
         status = plan_brain(&brain, registry, goal, settings);
         brain_files_free(&brain);
     }

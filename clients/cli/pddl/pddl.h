@@ -1,5 +1,6 @@
 /* Turns a PDDL domain and problem into brain source. It reads STRIPS with typing, constants,
- * equality, negative preconditions and action costs, in any letter case. */
+ * equality, negative and disjunctive conditions, numeric fluents and metrics, in any letter case.
+ */
 #ifndef THICKET_CLI_PDDL_H
 #define THICKET_CLI_PDDL_H
 
@@ -10,11 +11,12 @@ typedef struct {
 } PddlError;
 
 typedef struct {
-    char *source; /* a bool var per fact, which starts as the problem does, and the actions */
+    char *source; /* the actions, and a var for each fact and each number that changes */
     char *goal;   /* an expression over those vars */
 } PddlBrain;
 
-/* On success the caller frees both texts. */
+/* On success the caller frees both texts. Compiling the source may need
+ * thk_registry_allow_large_brains. */
 bool pddl_translate(const thk_source *domain, const thk_source *problem, PddlBrain *brain,
                     PddlError *error);
 

@@ -2,17 +2,33 @@
  * :requirements lists it, since many files list more than they use. */
 #include "pddl/reader.h"
 
+#include <ctype.h>
+
 typedef void (*DeclareFn)(PddlReader *reader, const PddlForm *item, const PddlForm *type,
                           void *context);
+
+static bool is_dash(const PddlForm *form) {
+    return form->word && form->word->text[0] == '-' &&
+           (!form->word->text[1] || islower((unsigned char)form->word->text[1]));
+}
+
+/* Some files leave out the space, as in "truck -vehicle". */
+static const PddlForm *type_after(PddlReader *reader, const PddlForm *dash) {
+    const char *name = dash->word->text + 1;
+    if (!*name && !dash->next) pddl_fail(reader, dash, "expected a type after '-'");
+    if (!*name) return dash->next;
+    PddlForm *type = memcpy(pddl_allocate(reader, 1, sizeof *type), dash, sizeof *type);
+    type->word = pddl_word(reader, name, strlen(name));
+    return type;
+}
 
 /* Reads "a b - type c". An item without a type gets NULL. */
 static void read_typed_list(PddlReader *reader, const PddlForm *item, DeclareFn declare,
                             void *context) {
     while (item) {
         const PddlForm *dash = item;
-        while (dash && !pddl_is(dash, "-")) dash = dash->next;
-        if (dash && !dash->next) pddl_fail(reader, dash, "expected a type after '-'");
-        const PddlForm *type = dash ? dash->next : NULL;
+        while (dash && !is_dash(dash)) dash = dash->next;
+        const PddlForm *type = dash ? type_after(reader, dash) : NULL;
         for (; item && item != dash; item = item->next) declare(reader, item, type, context);
         item = type ? type->next : NULL;
     }
@@ -80,14 +96,18 @@ static void declare_parameter(PddlReader *reader, const PddlForm *item, const Pd
     schema->parameters[schema->parameter_count++] = (PddlParameter){word, type};
 }
 
-static PddlWord *declare_signature(PddlReader *reader, const PddlForm *item) {
+static void declare_signature(PddlReader *reader, const PddlForm *item, bool is_function) {
     PddlWord *word = pddl_expect_word(reader, item->first, item, "(NAME ?PARAMETER ...)");
-    if (word->is_relation || word->is_function)
+    if (is_function ? word->function != NULL : word->is_relation)
         pddl_fail(reader, item, "'%s' is declared twice", word->text);
     PddlSchema signature = {0};
     read_typed_list(reader, item->first->next, declare_parameter, &signature);
-    word->arity = signature.parameter_count;
-    return word;
+    if (is_function) {
+        pddl_declare_function(reader, word, signature.parameter_count);
+    } else {
+        word->is_relation = true;
+        word->arity = signature.parameter_count;
+    }
 }
 
 static void declare_function(PddlReader *reader, const PddlForm *item, const PddlForm *type,
@@ -95,7 +115,7 @@ static void declare_function(PddlReader *reader, const PddlForm *item, const Pdd
     (void)context;
     if (type && !pddl_is(type, "number"))
         pddl_fail(reader, type, "object fluents are not supported");
-    declare_signature(reader, item)->is_function = true;
+    declare_signature(reader, item, true);
 }
 
 static void read_action(PddlReader *reader, const PddlForm *section) {
@@ -132,16 +152,16 @@ static void read_domain_section(PddlReader *reader, const PddlForm *section) {
     else if (pddl_is(key, ":functions")) read_typed_list(reader, items, declare_function, NULL);
     else if (pddl_is(key, ":action")) read_action(reader, section);
     else if (pddl_is(key, ":predicates"))
-        for (; items; items = items->next) declare_signature(reader, items)->is_relation = true;
+        for (; items; items = items->next) declare_signature(reader, items, false);
     else if (!pddl_is(key, ":requirements")) refuse_section(reader, section);
 }
 
-static void read_metric(PddlReader *reader, const PddlForm *section) {
-    const PddlForm *direction = section->first->next;
-    if (!pddl_is(direction, "minimize") || !direction->next ||
-        !pddl_is(direction->next->first, "total-cost"))
-        pddl_fail(reader, section, "metrics other than 'minimize (total-cost)' are not supported");
-    reader->has_metric = true;
+/* Published problems do not always agree with their domain about '-' and '_'. */
+static bool is_same_name(const char *a, const char *b) {
+    for (; *a && *b; a++, b++) {
+        if (*a != *b && !(strchr("-_", *a) && strchr("-_", *b))) return false;
+    }
+    return *a == *b;
 }
 
 static void read_problem_section(PddlReader *reader, const PddlForm *section,
@@ -149,7 +169,7 @@ static void read_problem_section(PddlReader *reader, const PddlForm *section,
     const PddlForm *key = section->first, *items = key ? key->next : NULL;
     if (pddl_is(key, ":domain")) {
         const PddlWord *name = pddl_expect_word(reader, items, section, "the domain's name");
-        if (name != domain)
+        if (!is_same_name(name->text, domain->text))
             pddl_fail(reader, section, "this problem is for the domain '%s', not '%s'", name->text,
                       domain->text);
     } else if (pddl_is(key, ":objects")) {
@@ -160,7 +180,7 @@ static void read_problem_section(PddlReader *reader, const PddlForm *section,
         if (!items || items->next) pddl_fail(reader, section, "':goal' takes one condition");
         pddl_read_condition(reader, items, NULL, &reader->goal);
     } else if (pddl_is(key, ":metric")) {
-        read_metric(reader, section);
+        pddl_read_metric(reader, section);
     } else if (!pddl_is(key, ":requirements")) {
         refuse_section(reader, section);
     }

@@ -8,6 +8,11 @@
 extern "C" {
 #endif
 
+/* Brains compiled from now on may have 16 times the usual bytes of source, declarations, operators
+ * and operands, and steps for the planner. It is meant for planning problems that a trusted program
+ * has written out. Compiling such a brain can take seconds and gigabytes. */
+void thk_registry_allow_large_brains(thk_registry *registry);
+
 /* A planner works on one request at a time, and keeps a few MiB for the next. Only one thread may
  * use it at a time. */
 typedef struct thk_planner thk_planner;

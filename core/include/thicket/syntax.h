@@ -16,7 +16,10 @@ enum {
     THK_MAX_STRING_BYTES = 65536,
     THK_MAX_PARAMETERS = 64,
     THK_MAX_DECLARATIONS = 50000,
-    THK_MAX_NESTING = 200
+    THK_MAX_NESTING = 200,
+    /* See thk_registry_allow_large_brains. */
+    THK_LARGE_BRAIN_FACTOR = 16,
+    THK_MAX_LARGE_SOURCE_BYTES = THK_LARGE_BRAIN_FACTOR * THK_MAX_SOURCE_BYTES
 };
 
 /* A range of source text. */

@@ -11,6 +11,7 @@
 #define DOMAIN(text) "(define (domain d) " text ")"
 #define PROBLEM(text) "(define (problem p) (:domain d) " text ")"
 #define ACTION(body) DOMAIN("(:predicates (a) (b ?x))\n(:action go " body ")")
+#define TEN(text) text text text text text text text text text text
 #define GOAL_A PROBLEM("(:goal (a))")
 
 static bool translate(const char *domain, const char *problem, PddlBrain *brain, PddlError *error) {
@@ -97,17 +98,109 @@ static void names_do_not_collide(void **state) {
                  "`open`");
 }
 
+static void disjunctions_keep_only_what_can_change(void **state) {
+    (void)state;
+    expect_brain(DOMAIN("(:predicates (a) (b) (c) (fixed)) (:action go :effect (and (a) (b) (c)) "
+                        ":precondition (and (imply (a) (or (b) (fixed))) (not (and (fixed) (c)))"
+                        " (or (fixed) (and (not (b)) (not (c))))))"),
+                 PROBLEM("(:goal (and (or (a) (b)) (c) (not (and (a) (b)))))"),
+                 "var `a`: bool\nvar `b`: bool\nvar `c`: bool\n"
+                 "action `go` {\n  needs not `b` and not `c` and (not `a` or `b`)\n"
+                 "  effect `a` = true, `b` = true, `c` = true\n}\n",
+                 "`c` and ((`a` or `b`) and (not `a` or not `b`))");
+}
+
+#define NUMERIC(body) DOMAIN("(:functions (x) (y) (k) (unset))\n(:action go " body ")")
+#define FROM_1_AND_2(rest) PROBLEM("(:init (= (x) 1) (= (y) 2) (= (k) 3) (= (gone) 4))" rest)
+#define X_AND_Y FROM_1_AND_2("(:goal (> (x) (y)))")
+
+static void comparisons_are_linear_and_whole(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"(<= (+ (x) 1) (k))", "`x` <= 2"},
+        {"(> (* 2 x) 5)", "`x` >= 3"},
+        {"(not (>= (x) -2.5))", "`x` <= -3"},
+        {"(>= (+ (* 1.7 (x)) (y) (x)) 8.4)", "27 * `x` + 10 * `y` >= 84"},
+        {"(= (/ (x) (k)) (- (y)))", "`x` + 3 * `y` == 0"},
+        {"(not (= (x) 1e2))", "`x` != 100"},
+        {"(= (* 2 (x)) 5)", "false"},
+        {"(= (+ 0.1 0.2 (x)) (+ (x) 0.3))", "true"},
+        {"(< (unset) 1)", "false"},
+        {"(< (/ (x) 0) 1)", "false"},
+        {"(>= (* (x) (+ (y) 0.5)) 2)", "(`x`) * (2 * `y` + 1) >= 4"},
+        {"(> (/ (x) (y)) 0.5)", "`y` != 0 and (`x`) / (`y`) > 0.5"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char problem[200];
+        (void)snprintf(problem, sizeof problem, FROM_1_AND_2("(:goal %s)"), cases[i][0]);
+        PddlBrain brain;
+        assert_true(translate(NUMERIC(":effect (and (increase (x) 1) (increase (y) 1))"), problem,
+                              &brain, &(PddlError){0}));
+        assert_string_equal(brain.goal, cases[i][1]);
+        free(brain.source);
+        free(brain.goal);
+    }
+}
+
+static void a_range_is_given_only_where_the_needs_keep_it(void **state) {
+    (void)state;
+    expect_brain(NUMERIC(":precondition (and (> (x) -2) (<= (+ (y) (x)) 9))"
+                         ":effect (and (decrease (x) 2) (increase (y) (x)))"),
+                 X_AND_Y,
+                 "var `x`: int in -3..1 = 1\nvar `y`: int in ..9 = 2\n"
+                 "action `go` {\n  needs `x` >= -1 and `y` + `x` <= 9\n"
+                 "  effect `x` -= 2, `y` += `x`\n}\n",
+                 "`x` - `y` >= 1");
+}
+
+static void fractions_are_scaled_to_ints_where_that_is_exact(void **state) {
+    (void)state;
+    expect_brain(NUMERIC(":effect (and (increase (x) 0.25) (decrease (y) (* 0.4 (x))))"), X_AND_Y,
+                 "var `x * 4`: int in 4.. = 4\nvar `y * 10`: int = 20\n"
+                 "action `go` {\n  effect `x * 4` += 1, `y * 10` -= `x * 4`\n}\n",
+                 "5 * `x * 4` - 2 * `y * 10` >= 1");
+    expect_brain(NUMERIC(":effect (and (scale-down (x) 2) (scale-up (y) (k)))"), X_AND_Y,
+                 "var `x`: float = 1\nvar `y`: int = 2\n"
+                 "action `go` {\n  effect `x` = 0.5 * `x`, `y` = 3 * `y`\n}\n",
+                 "`x` - `y` > 0");
+}
+
+static void a_step_costs_what_it_adds_to_the_metric(void **state) {
+    (void)state;
+    expect_brain(NUMERIC(":effect (and (increase (x) 1) (decrease (y) (* 0.1 (x))))"),
+                 FROM_1_AND_2("(:goal (> (x) 2)) (:metric maximize (- (* (k) (y)) (total-time)))"),
+                 "var `x`: int in 1.. = 1\n"
+                 "action `go` {\n  effect `x` += 1\n  cost (3 * `x` + 10) / 10\n}\n",
+                 "`x` >= 3");
+}
+
+static void a_function_has_no_value_until_it_is_assigned(void **state) {
+    (void)state;
+    expect_brain(NUMERIC(":effect (assign (unset) 5)"), FROM_1_AND_2("(:goal (< (unset) 9))"),
+                 "var `unset (has a value)`: bool\nvar `unset`: int in 0..5 = 0\n"
+                 "action `go` {\n  effect `unset (has a value)` = true, `unset` = 5\n}\n",
+                 "`unset (has a value)` and `unset` <= 8");
+    expect_brain(NUMERIC(":effect (and (increase (x) 1) (increase (unset) 1))"), X_AND_Y,
+                 "var `x`: int in 1..1 = 1\n", "`x` >= 3");
+}
+
+static void the_habits_of_published_files_are_accepted(void **state) {
+    (void)state;
+    expect_brain("(define (domain a_b) (:types t -object) (:predicates (has ?x -t))"
+                 "(:functions (has ?x - t)) (:action get :parameters (?x -t)"
+                 " :effect (and (has ?x) (increase(has ?x)1))))",
+                 "(define (problem p) (:domain a-b) (:objects o -t) (:init (=(has o)0))"
+                 "(:goal (>(has o)0)))",
+                 "var `has o`: bool\nvar `has o (number)`: int in 0.. = 0\n"
+                 "action `get o` {\n  effect `has o` = true, `has o (number)` += 1\n}\n",
+                 "`has o (number)` >= 1");
+}
+
 static void missing_features_are_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {ACTION(":precondition (or (a))"), "disjunctive conditions ('or')"},
-        {ACTION(":precondition (not (and))"), "disjunctive conditions ('not' around 'and')"},
         {ACTION(":precondition (exists (?x) (b ?x))"), "existential quantifiers ('exists')"},
         {ACTION(":effect (forall (?x) (b ?x))"), "universal quantifiers ('forall')"},
         {ACTION(":effect (and (WHEN (a) (a)))"), "conditional effects ('when')"},
-        {ACTION(":effect (increase (fuel) 1)"), "numeric fluents ('increase')"},
-        {ACTION(":precondition (> (fuel) 1)"), "numeric fluents ('>')"},
-        {ACTION(":effect (increase (total-cost) (* 2 3))"), "arithmetic expressions ('*')"},
         {DOMAIN("\r(:derived (a) (a))"), "derived predicates (':derived')"},
         {DOMAIN("\r\n(:durative-action go)"), "durative actions (':durative-action')"},
         {DOMAIN("\n(:functions (f) - object)"), "object fluents"}};
@@ -118,8 +211,6 @@ static void missing_features_are_named(void **state) {
     }
     expect_error(ACTION(""), PROBLEM("(:init (at 5 (a)))"),
                  "p.pddl:1: timed initial literals are not supported");
-    expect_error(ACTION(""), PROBLEM("(:metric minimize (total-time))"),
-                 "p.pddl:1: metrics other than 'minimize (total-cost)' are not supported");
 }
 
 static void mistakes_have_a_file_and_a_line(void **state) {
@@ -138,6 +229,18 @@ static void mistakes_have_a_file_and_a_line(void **state) {
         {ACTION(":effect (increase (total-cost) -2)"),
          PROBLEM("(:goal (a)) (:metric minimize (total-cost))"),
          "d.pddl:2: 'go' has the negative cost -2"},
+        {NUMERIC(":effect (increase (fuel) 1)"), X_AND_Y, "d.pddl:2: unknown function 'fuel'"},
+        {NUMERIC(":effect (assign (x))"), X_AND_Y, "d.pddl:2: 'assign' takes two operands"},
+        {NUMERIC(":precondition (< (x) 1o)"), X_AND_Y, "d.pddl:2: expected a number, not '1o'"},
+        {NUMERIC(":effect (assign (x) (* 1e300 1e300))"), X_AND_Y,
+         "d.pddl:2: a number is too large"},
+        {NUMERIC(":effect (assign (x) (* " TEN(TEN("x x ")) "))"), X_AND_Y,
+         "d.pddl:2: an expression has over 128 terms"},
+        {NUMERIC(""), FROM_1_AND_2("(:goal (and)) (:metric minimize (unset))"),
+         "p.pddl:1: the metric has no value"},
+        {NUMERIC(":effect (assign (x) 2)"),
+         FROM_1_AND_2("(:goal (and)) (:metric minimize (* x x))"),
+         "p.pddl:1: metrics that are not linear are not supported"},
         {ACTION(""), PROBLEM("\n\n(:goal (b z))"), "p.pddl:3: unknown object 'z'"},
         {ACTION(""), PROBLEM(""), "p.pddl:1: this problem has no :goal"},
         {"(define (domain e))", GOAL_A, "p.pddl:1: this problem is for the domain 'd', not 'e'"}};
@@ -149,12 +252,19 @@ static void mistakes_have_a_file_and_a_line(void **state) {
 
 static void a_problem_too_big_for_a_brain_is_refused(void **state) {
     (void)state;
-    const char *problem = PROBLEM("(:objects a b c d e f g h i j k l) (:goal (and))");
-    expect_error(ACTION(":parameters (?a ?b ?c ?d ?e) :effect (a)"), problem,
-                 "d.pddl:2: the problem has over 50000 ground facts and actions");
-    expect_error(DOMAIN("(:predicates (" LONG ")) (:action " LONG LONG
-                        " :parameters (?a ?b ?c ?d) :effect (" LONG "))"),
-                 problem, "p.pddl: as a brain this problem is over the limit of 4 MiB");
+    const char *problem =
+        PROBLEM("(:objects a b c d e f g h i j k l) (:init (" LONG ")) (:goal (and))");
+#define BIG(action) DOMAIN("(:predicates (" LONG ")) (:action go " action ")")
+    expect_error(BIG(":parameters (?a ?b ?c ?d ?e ?f)"), problem,
+                 "d.pddl:1: the problem has over 500000 ground facts and actions");
+    expect_error(BIG(":parameters (?a ?b ?c ?d) :effect (not (" LONG ")) :precondition (and " TEN(
+                     "(" LONG ") (" LONG ") (" LONG ") (" LONG ")") ")"),
+                 problem, "p.pddl: as a brain this problem is over the limit of 64 MiB");
+    expect_error(
+        DOMAIN("(:predicates (" LONG ") (a)) (:action go :parameters (?a ?b ?c ?d ?e) "
+               ":effect (and " TEN(TEN("(not (a))")) "))"),
+        problem,
+        "d.pddl:1: the ground actions have over 10000000 conditions, effects and operands");
 }
 
 /* Blanking any run of bytes gives a brain or a located error, and no crash or leak. */
@@ -185,14 +295,23 @@ static void damaged_files_are_survived(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_possible_actions_are_written),
-                                       cmocka_unit_test(without_a_metric_every_action_costs_one),
-                                       cmocka_unit_test(adding_wins_over_deleting),
-                                       cmocka_unit_test(a_goal_that_nothing_changes_keeps_its_name),
-                                       cmocka_unit_test(names_do_not_collide),
-                                       cmocka_unit_test(missing_features_are_named),
-                                       cmocka_unit_test(mistakes_have_a_file_and_a_line),
-                                       cmocka_unit_test(a_problem_too_big_for_a_brain_is_refused),
-                                       cmocka_unit_test(damaged_files_are_survived)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_possible_actions_are_written),
+        cmocka_unit_test(without_a_metric_every_action_costs_one),
+        cmocka_unit_test(adding_wins_over_deleting),
+        cmocka_unit_test(a_goal_that_nothing_changes_keeps_its_name),
+        cmocka_unit_test(names_do_not_collide),
+        cmocka_unit_test(disjunctions_keep_only_what_can_change),
+        cmocka_unit_test(comparisons_are_linear_and_whole),
+        cmocka_unit_test(a_range_is_given_only_where_the_needs_keep_it),
+        cmocka_unit_test(fractions_are_scaled_to_ints_where_that_is_exact),
+        cmocka_unit_test(a_step_costs_what_it_adds_to_the_metric),
+        cmocka_unit_test(a_function_has_no_value_until_it_is_assigned),
+        cmocka_unit_test(the_habits_of_published_files_are_accepted),
+        cmocka_unit_test(missing_features_are_named),
+
+        cmocka_unit_test(mistakes_have_a_file_and_a_line),
+        cmocka_unit_test(a_problem_too_big_for_a_brain_is_refused),
+        cmocka_unit_test(damaged_files_are_survived)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
