@@ -61,6 +61,10 @@ static PddlLiteral *read_arguments(PddlReader *reader, const PddlForm *form, Pdd
     return literal;
 }
 
+static const PddlForm *first_part(const PddlForm *list) {
+    return list->first ? list->first->next : NULL;
+}
+
 static const PddlForm *only_operand(PddlReader *reader, const PddlForm *form) {
     const PddlForm *inner = form->first->next;
     if (!inner || inner->next) pddl_fail(reader, form, "'not' takes one condition");
@@ -108,7 +112,7 @@ static PddlLiteral *read_function(PddlReader *reader, const PddlForm *form,
     if (!word->function)
         pddl_fail(reader, form,
                   form->word ? "expected a number, not '%s'" : "unknown function '%s'", word->text);
-    return read_arguments(reader, form, word->function, form->word ? NULL : name->next, schema);
+    return read_arguments(reader, form, word->function, first_part(form), schema);
 }
 
 static PddlExpression *new_expression(PddlReader *reader, PddlExpression expression) {
@@ -158,10 +162,6 @@ static PddlExpression *read_expression(PddlReader *reader, const PddlForm *form,
 
 static bool is_conjunction(const PddlForm *form) {
     return !form->word && (!form->first || pddl_is(form->first, "and"));
-}
-
-static const PddlForm *first_part(const PddlForm *list) {
-    return list->first ? list->first->next : NULL;
 }
 
 static bool is_numeric(const PddlForm *form) {

@@ -22,7 +22,7 @@ struct PddlAtom {
 typedef struct PddlIndex {
     struct {
         const PddlWord *head, *object;
-        uintptr_t position;
+        uint32_t position;
     } key;
     VECTOR(PddlAtom *) atoms;
     UT_hash_handle hh;

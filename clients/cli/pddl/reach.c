@@ -25,8 +25,7 @@ static const PddlWord *value_of(const Grounder *grounder, PddlTerm term) {
 
 PddlAtom *pddl_atom(Grounder *grounder, const PddlLiteral *literal, bool adds) {
     PddlWord *head = literal->head;
-    const PddlWord *key[1 + PDDL_MAX_ARITY];
-    key[0] = head;
+    const PddlWord *key[1 + PDDL_MAX_ARITY] = {head};
     for (uint32_t i = 0; i < head->arity; i++) key[1 + i] = value_of(grounder, literal->terms[i]);
     PddlAtom *atom = find_key(grounder->reader->atoms, key, head->arity);
     if (atom || !adds) return atom;
@@ -57,7 +56,11 @@ static void count_step(Grounder *grounder) {
 
 static PddlIndex *index_of(PddlReader *reader, const PddlWord *head, uint32_t position,
                            const PddlWord *object, bool adds) {
-    PddlIndex wanted = {{head, object, position}}, *index = NULL;
+    PddlIndex wanted, *index = NULL;
+    memset(&wanted, 0, sizeof wanted); /* the key is hashed as bytes */
+    wanted.key.head = head;
+    wanted.key.object = object;
+    wanted.key.position = position;
     HASH_FIND(hh, reader->indexes, &wanted.key, sizeof wanted.key, index);
     if (index || !adds) return index;
     index = memcpy(pddl_allocate(reader, 1, sizeof wanted), &wanted, sizeof wanted);

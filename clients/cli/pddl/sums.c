@@ -7,7 +7,7 @@
 #define MOST_SCALED_NUMBER 1e12
 
 static uint32_t size_of(const SumTerm *term) {
-    return term->fluent ? 1 : term->left->size + term->right->size;
+    return term->left ? term->left->size + term->right->size : 1;
 }
 
 static Sum sum_of_term(Arena *arena, SumTerm term) {
