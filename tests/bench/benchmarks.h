@@ -23,6 +23,7 @@ typedef struct {
     bool fast;
     bool each;               /* print a line for each problem */
     const char *competition; /* a folder of other people's files, which may be absent */
+    double limit;            /* processor seconds for one of its problems */
     /* For `features`. */
     const char *size; /* NULL for all sizes */
     bool embedded_only, markdown;

@@ -52,7 +52,8 @@ static const Benchmark benchmarks[] = {
     {"slow-neighbours", "a small world at 200 Hz, beside two whose ticks take seconds",
      bench_slow_neighbours},
     {"neighbours", "a small world at 200 Hz, beside searches that never end", bench_neighbours},
-    {"plan", "the planner, on problems whose least cost is known", bench_plan, 9, plan_part_name},
+    {"plan", "the planner, beside known least costs and other planners", bench_plan, 9,
+     plan_part_name},
     {"libraries", "the processor time that each client library spends on a tick", bench_libraries},
     {"features", "every feature through every interface, at three sizes", bench_features, 3,
      feature_name},
@@ -137,9 +138,12 @@ static Operands read_options(Settings *settings, int argc, char **argv) {
         {"villagers", "N", "plan: villagers, among ten times as many entities",
          .count = &settings->villagers, .min = 100, .max = 1e5},
         {"fast", NULL, "plan: ask for any plan", .flag = &settings->fast},
-        {"each", NULL, "plan: print a line for each crafting problem", .flag = &settings->each},
-        {"competition", "FOLDER", "plan: PDDL problems, listed in its optimal.tsv",
+        {"each", NULL, "plan: print a line for each crafting, numeric or classical problem",
+         .flag = &settings->each},
+        {"competition", "FOLDER", "plan: PDDL problems, with tables that list them",
          .text = &settings->competition},
+        {"limit", "S", "plan: processor seconds for each numeric or classical problem",
+         .number = &settings->limit, .min = 1e-6, .max = 1e6},
         {"size", "SIZE", "features: only small, usual or large", .text = &settings->size},
         {"embedded", NULL, "features: only the embedded engine", .flag = &settings->embedded_only},
         {"markdown", NULL, "features: print the table of the manual", .flag = &settings->markdown},
@@ -155,6 +159,7 @@ int main(int argc, char **argv) {
     Settings settings = {.seconds = 30,
                          .programs = OWN_PROGRAMS,
                          .villagers = 2000,
+                         .limit = 5,
                          .competition = SOURCE_ROOT "/../shared/bench/ipc"};
     uint64_t parts[COUNT_OF(benchmarks)] = {0};
     choose_parts(read_options(&settings, argc, argv), parts);

@@ -9,6 +9,7 @@
 #include "crafting.h"
 #include "interfaces.h"
 #include "many_agents.h"
+#include "peers.h"
 #include "support/own_daemon.h"
 #include "support/system.h"
 #include "villages.h"
@@ -83,16 +84,34 @@ static bool run_small(Bench *bench) { return run_generated(bench, "small", 4); }
 static bool run_medium(Bench *bench) { return run_generated(bench, "medium", 120); }
 static bool run_large(Bench *bench) { return run_generated(bench, "large", 800); }
 
+/* Other people's problems may be absent. A set is then skipped. */
+static bool has_table(Bench *bench, const char *name) {
+    const char *path = scratch_format(&bench->data, "%s/%s", bench->settings->competition, name);
+    if (access(path, R_OK) == 0) return true;
+    report_heading("%s skipped: there is no file %s", bench->set_name, path);
+    return false;
+}
+
 static bool run_competition(Bench *bench) {
     PlanQueries queries = {0};
-    if (access(bench->settings->competition, R_OK) != 0) {
-        report_heading("ipc skipped: there is no folder %s", bench->settings->competition);
-        return true;
-    }
+    if (!has_table(bench, "optimal.tsv")) return true;
     if (!load_competition(&bench->data, bench->settings->competition, &queries)) return false;
     double peer_ms = 0;
     for (size_t i = 0; i < queries.count; i++) peer_ms += queries.items[i].peer_seconds * 1e3;
     return measure_interfaces(bench, &queries, (Targets){.total_ms = peer_ms / 2});
+}
+
+static bool run_beside_peer(Bench *bench, const char *table, PeerTargets targets) {
+    return !has_table(bench, table) || bench_beside_peer(bench->settings, table, targets);
+}
+
+static bool run_numeric(Bench *bench) {
+    return run_beside_peer(bench, "numeric.tsv", (PeerTargets){.share_of_time = 0.1});
+}
+
+static bool run_classical(Bench *bench) {
+    return run_beside_peer(bench, "classical.tsv",
+                           (PeerTargets){.more_solved = 1, .share_of_time = 0.5});
 }
 
 static bool run_crafting(Bench *bench) {
@@ -131,6 +150,8 @@ static const struct {
             {"medium", run_medium},
             {"large", run_large},
             {"ipc", run_competition},
+            {"numeric", run_numeric},
+            {"classical", run_classical},
             {"crafting", run_crafting},
             {"small-trees", run_small_trees},
             {"large-trees", run_large_trees},
