@@ -34,15 +34,16 @@ const char *compiler_type_phrase(Compiler *compiler, const Type *type) {
                           strchr("aeiouAEIOU", type->name[0]) ? "an" : "a", type->name);
 }
 
-static void parse_all(Report *report, size_t count, Declarations *declarations) {
-    size_t bytes = 0;
-    for (uint32_t i = 0; i < count && !report->stopped; i++) {
+static void parse_all(const thk_brain *brain, Report *report, Declarations *declarations) {
+    size_t bytes = 0, most_bytes = registry_size_limit(brain->registry, MAX_SOURCE_BYTES);
+    size_t most_declarations = registry_size_limit(brain->registry, MAX_DECLARATIONS);
+    for (uint32_t i = 0; i < brain->source_count && !report->stopped; i++) {
         bytes += report->sources[i].size;
-        if (report_check_size(report, i, bytes)) parse_source(report, i, declarations);
-        if (declarations->count > MAX_DECLARATIONS)
-            report_error(report, declarations->items[MAX_DECLARATIONS].binding.site,
-                         "the brain passes the limit of %d declarations", MAX_DECLARATIONS);
-        report->stopped |= declarations->count > MAX_DECLARATIONS;
+        if (report_check_size(report, i, bytes, most_bytes)) parse_source(report, i, declarations);
+        if (declarations->count <= most_declarations) continue;
+        report_error(report, declarations->items[most_declarations].binding.site,
+                     "the brain passes the limit of %zu declarations", most_declarations);
+        report->stopped = true;
     }
 }
 
@@ -86,7 +87,7 @@ static void run_passes(void *context) {
         brain->file_names[i] = compiler_keep(&compiler, report->sources[i].name);
 
     Declarations declarations = {0};
-    parse_all(report, brain->source_count, &declarations);
+    parse_all(brain, report, &declarations);
     if (!report->stopped) declare_all(&compiler, &declarations);
     if (!report->stopped) domain_build(&compiler);
     if (!report->stopped) check_trees(&compiler);

@@ -40,10 +40,10 @@ void report_warning(Report *report, Site site, const char *format, ...) {
     va_end(arguments);
 }
 
-bool report_check_size(Report *report, uint32_t source, size_t bytes) {
-    if (bytes <= MAX_SOURCE_BYTES) return true;
+bool report_check_size(Report *report, uint32_t source, size_t bytes, size_t limit) {
+    if (bytes <= limit) return true;
     Site start = {source, 1, (uint32_t)source_bom_size(&report->sources[source]), 0};
-    report_error(report, start, "the source passes the limit of %d bytes", MAX_SOURCE_BYTES);
+    report_error(report, start, "the source passes the limit of %zu bytes", limit);
     report->stopped = true;
     return false;
 }

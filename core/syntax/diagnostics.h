@@ -25,9 +25,9 @@ typedef struct {
 /* Each position is reported only once, however often its tree or `let` is expanded. */
 void report_error(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(Report *report, Site site, const char *format, ...) PRINTF_LIKE(3, 4);
-/* `bytes` is the size of all sources up to and including `source`. If that passes the limit, this
+/* `bytes` is the size of all sources up to and including `source`. If that passes `limit`, this
  * reports an error, stops the report and returns false. */
-bool report_check_size(Report *report, uint32_t source, size_t bytes);
+bool report_check_size(Report *report, uint32_t source, size_t bytes, size_t limit);
 uint32_t report_column(const Report *report, Site site);
 thk_diagnostics report_finish(Report *report);
 

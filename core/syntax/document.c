@@ -24,7 +24,7 @@ thk_document *thk_document_create(thk_source source) {
     document->report = (Report){.arena = &document->arena, .sources = &document->source};
     Comments comments = {0};
     static const Token no_tokens = {.site = {.line = 1}, .kind = THK_TOKEN_END};
-    const Token *tokens = report_check_size(&document->report, 0, source.size)
+    const Token *tokens = report_check_size(&document->report, 0, source.size, THK_MAX_SOURCE_BYTES)
                               ? lex_with_comments(&document->report, 0, &comments)
                               : &no_tokens;
     size_t count = 0;

@@ -124,6 +124,19 @@ class Plan(CliTest):
         out, _ = self.pddl("--json", domain=domain, problem=problem)
         self.assertEqual(json.loads(out)["cost"], 297)
 
+    def test_pddl_may_pass_the_limits_of_other_brains(self):
+        # 103,823 actions pass the usual limits on bytes, declarations, operands and steps.
+        domain = """(define (domain d) (:predicates (ready ?x) (done))
+            (:action join :parameters (?a ?b ?c) :precondition (and (ready ?a) (ready ?b))
+              :effect (and (done) (not (ready ?c)))))"""
+        things = [f"t{i}" for i in range(47)]
+        problem = f"""(define (problem p) (:domain d) (:objects {" ".join(things)})
+            (:init {" ".join(f"(ready {thing})" for thing in things)}) (:goal (done)))"""
+        out, _ = self.pddl("--json", "--search", "fast", domain=domain, problem=problem)
+        self.assertEqual(json.loads(out)["cost"], 1)
+        source, _ = self.pddl("--source", domain=domain, problem=problem)
+        self.assertIn("limit of 4194304 bytes", self.plan(source, "done", status=1)[1])
+
     def test_pddl_that_we_lack_is_named(self):
         domain = DOMAIN.replace("(seen ?to) (inc", "(when (at ?to) (seen ?to)) (inc")
         self.assertRegex(self.pddl(domain=domain, status=1)[1], "d.pddl:8: .*when")
