@@ -71,6 +71,11 @@ typedef struct {
     thk_diagnostics diagnostics;
 } Compilation;
 
+static uint64_t hash_source(uint64_t hash, const thk_source *source) {
+    for (size_t i = 0; i < source->size; i++) hash = hash_add(hash, (uint8_t)source->text[i]);
+    return hash_add(hash, source->size);
+}
+
 static void run_passes(void *context) {
     Compilation *compilation = context;
     thk_brain *brain = compilation->brain;
@@ -83,8 +88,10 @@ static void run_passes(void *context) {
                          .types = {report, &brain->arena, &brain->declared.types},
                          .evaluator = compilation->evaluator};
     brain->file_names = NEW_ARRAY(&brain->arena, const char *, brain->source_count);
-    for (size_t i = 0; i < brain->source_count; i++)
+    for (size_t i = 0; i < brain->source_count; i++) {
         brain->file_names[i] = compiler_keep(&compiler, report->sources[i].name);
+        brain->source_hash = hash_source(brain->source_hash, &report->sources[i]);
+    }
 
     Declarations declarations = {0};
     parse_all(brain, report, &declarations);

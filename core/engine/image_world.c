@@ -97,6 +97,7 @@ static void image_save(StreamWriter *writer, thk_world *world, thk_workspace *wo
     uint64_t head[] = {IMAGE_FORMAT, world->def.seed,     (uint64_t)world->now,
                        world->ticks, world->tickets.next, (uint64_t)world->posts};
     for (size_t i = 0; i < COUNT_OF(head); i++) write_number(writer, head[i]);
+    write_number(writer, world->def.planning_budget);
     size_t head_size = writer->bytes.count;
     save_names(writer, brain, arena);
     size_t count = world->entities.slots.count;
@@ -229,6 +230,10 @@ static const char *image_restore(thk_world *world, thk_workspace *workspace, thk
     world->tickets.first = world->tickets.next = read_below(&reader, UINT64_C(1) << 53);
     if (!world->tickets.next) read_fail(&reader, "tickets count from 1");
     world->posts = (int64_t)read_below(&reader, UINT64_C(1) << 62);
+    world->def.planning_budget =
+        reader.format > 1 ? read_below(&reader, THK_MOST_PLANNING_BUDGET + 1) : 0;
+    if (world->def.planning_budget && world->def.planning_budget < THK_LEAST_PLANNING_BUDGET)
+        read_fail(&reader, "its planning budget is too small");
     objects_begin_reading(&reader, &world->heap, &workspace->buffers);
     SavedNames saved = read_names(&reader, world->brain);
     read_ids(&reader, world);

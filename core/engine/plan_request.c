@@ -270,8 +270,9 @@ static void run_job(thk_planner *planner, uint64_t work) {
         RESERVE(planner->workspace->locals, planner->local_count);
         workspace_begin(planner->workspace, world);
         Tick *tick = tick_enter_block(planner->workspace, agent_block(world, slot));
-        planner->plan = job_run(planner->job, tick,
-                                address_lane(world->entities.lane_addresses[slot]), work, true);
+        planner->plan =
+            job_run(planner->job, tick, address_lane(world->entities.lane_addresses[slot]), work,
+                    RUN_AT_LENGTH);
     }
     planner->has_ended = !planner->plan || planner->plan->outcome != SEARCH_RUNNING;
     if (planner->has_ended) forget_world(planner);

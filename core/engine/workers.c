@@ -4,6 +4,7 @@
 #include "engine/workspace.h"
 #include "eval/filter_cache.h"
 #include "geometry/grid.h"
+#include "library/achieve/plan_queue.h"
 #include "library/achieve/search_log.h"
 #include "state/claim_choices.h"
 
@@ -164,7 +165,7 @@ static void merge(Team *team) {
     for (Worker *worker = team->workers; worker < end; worker++) {
         memory_limit_add_scratch(worker->workspace->limit.scratch_bytes);
         groups_close_reader(caller->tick.shared.groups, worker->groups);
-        search_log_merge(&caller->tick, &worker->workspace->tick);
+        planning_merge(&caller->tick, &worker->workspace->tick);
     }
     for (size_t part = 0; part < PART_COUNT; part++) merge_part(team, part);
 }

@@ -89,5 +89,6 @@ void workspace_begin(thk_workspace *workspace, thk_world *world) {
     tick->results = &workspace->results;
     tick->locals = workspace->locals.items;
     tick->planning->work = 0;
+    if (tick->planning->first_tries) planning_drop_tries(tick);
     memset(&tick->claim_reports, 0, sizeof tick->claim_reports);
 }

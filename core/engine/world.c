@@ -18,6 +18,10 @@ thk_world *thk_world_create(thk_brain *brain, const thk_world_def *def) {
     /* During a full snapshot the old and the new entities exist together, and a lane address has
      * only 32 bits. */
     if (world->def.max_entities > INT32_MAX / 2) world->def.max_entities = INT32_MAX / 2;
+    if (def->planning_budget && def->planning_budget < THK_LEAST_PLANNING_BUDGET)
+        world->def.planning_budget = THK_LEAST_PLANNING_BUDGET;
+    if (def->planning_budget > THK_MOST_PLANNING_BUDGET)
+        world->def.planning_budget = THK_MOST_PLANNING_BUDGET;
     world->tickets.first = world->tickets.next = 1;
     world->view = (WorldView){brain, &world->entities, .def = &world->def};
     groups_create(world);
@@ -46,7 +50,10 @@ thk_brain *thk_world_brain(const thk_world *world) { return world->brain; }
 
 void thk_world_use_first_rules(thk_world *world, bool uses) { world->view.has_first_rules = uses; }
 
-void thk_world_guess_written(thk_world *world) { written_guess(world); }
+void thk_world_leave_first_release(thk_world *world) {
+    written_guess(world);
+    planning_drop_searches(world);
+}
 
 bool thk_world_is_incomplete(const thk_world *world) { return world->is_incomplete; }
 

@@ -78,6 +78,7 @@ struct thk_brain {
     Arena arena;  /* holds all of the rest */
     const char **file_names;
     uint32_t source_count;
+    uint64_t source_hash; /* of the files' texts */
     const thk_registry *registry;
     SymbolTable declared;
     Arena syntax; /* the syntax trees that the symbols point to */

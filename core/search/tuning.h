@@ -13,10 +13,6 @@
 #define TUNED(value, value_in_tests) (value)
 #endif
 
-/* Whether searches read the world and count their work as in release 0.1.0, so that the searches in
- * its images can be continued. Any change to that must set this to 0. */
-enum { SEARCHES_AS_FORMAT_1 = TUNED(1, 0) };
-
 /* Default limits of one search: work, and bytes of memory. */
 enum {
     ACHIEVE_WORK = TUNED(50000000, 9000000),
@@ -27,10 +23,34 @@ enum {
 
 /* How a tick's work is shared among the agents (plan_queue.c). */
 enum {
+    /* The default budget is the first number, plus the second for each agent that can plan. */
     TICK_BUDGET = TUNED(1500000, 400000),
-    LEAST_SHARE = TUNED(1000, 30000), /* with less, an agent does not search while it thinks */
-    SHORT_TRY = TUNED(150000, 40000), /* the work of an agent's first try in the queue */
-    MOST_SLOW_JOBS = TUNED(8, 2)      /* the long searches that run at the same time */
+    TICK_BUDGET_PER_PLANNER = TUNED(20, 7),
+    /* An agent does not search while it thinks if its world has more planners than this, or if its
+     * share of the tick is less than this. */
+    MOST_THINKING_PLANNERS = TUNED(1500, 100),
+    LEAST_SHARE = TUNED(1000, 30000),
+    LEAST_SHARE_WITH_ROLES = TUNED(5000, 30000),
+    /* The work of an agent's first try in the queue. With a small budget it is less, so that a tick
+     * has room for this many tries. */
+    SHORT_TRY = TUNED(150000, 40000),
+    LEAST_TRIES_PER_TICK = TUNED(10, 8),
+    MOST_SLOW_JOBS = TUNED(8, 2) /* the long searches that run at the same time */
+};
+
+/* The searches that a world keeps (searches.c). */
+enum {
+    /* An agent whose key takes more work to read has a search of its own. */
+    MOST_KEY_WORK = TUNED(1000000, 20000),
+    /* The room for the searches that are paused and have no place, and what each one takes of it
+     * before it has done any work. */
+    MOST_PAUSED_BYTES = TUNED(64 << 20, 8 << 20),
+    BYTES_PER_JOB = TUNED(64 << 10, 20 << 10),
+    /* The room for results is the first number, plus the second for each agent that can plan. A
+     * result takes the third, plus its key and its plan. */
+    LEAST_RESULT_BYTES = TUNED(64 << 10, 16 << 10),
+    RESULT_BYTES_PER_PLANNER = TUNED(64, 20),
+    BYTES_PER_RESULT = TUNED(200, 150)
 };
 
 /* How far a search may run past the end of its slice of work. */
@@ -38,10 +58,10 @@ enum {
     /* Grounding does this much before it first pauses, so an ordinary one reads one tick's world.
      */
     UNPAUSED_GROUNDING = TUNED(1000000, 2000),
-    /* One role's candidates or one path cannot pause. A search that is not kept gives them up after
-     * this much, and goes to the queue... */
+    /* One role's candidates or one path cannot pause. A try gives them up after this much, and
+     * leaves them to a long search... */
     MOST_OVERRUN_OF_TRY = TUNED(20000, 5000),
-    /* ...and a search that is kept ends without a plan after this much, or after one unit for each
+    /* ...and a long search ends without a plan after this much, or after one unit for each
      * byte of its memory if that is more. */
     MOST_OVERRUN = TUNED(32 << 20, 8000000)
 };
@@ -61,6 +81,9 @@ enum {
 /* The work that is charged for one item of each kind. */
 enum {
     WORK_PER_TRY = TUNED(300, 1000),
+    WORK_PER_WAITER = TUNED(30, 12),
+    WORK_PER_SHARED_TURN = TUNED(210, 700),
+    WORK_PER_KEY_VALUE = TUNED(16, 5),
     WORK_PER_MOVE = TUNED(100, 10),
     WORK_PER_FACT = TUNED(40, 90),
     WORK_PER_TERM = TUNED(6, 11),

@@ -39,6 +39,7 @@ typedef struct {
     struct Facts *facts, *spare_facts;
     struct PlanJob *spare_job;
     struct SearchLog *search_log;
+    struct FirstTries *first_tries;
     uint64_t work; /* done while thinking, in this tick */
 } TickPlanning;
 

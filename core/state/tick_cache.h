@@ -13,7 +13,9 @@ enum {
     CACHED_RESULT,
     CACHED_ITEM_PLACES,
     CACHED_CHOICES,
-    CACHED_SIGHT_GRID
+    CACHED_SIGHT_GRID,
+    CACHED_SEARCH,
+    CACHED_GROUP
 };
 
 /* Work on a collection with at most this many items is cheaper to repeat than to look up. */

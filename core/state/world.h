@@ -41,7 +41,7 @@ struct thk_world {
     Group *groups;
     QueueIndex queue_index;
     ClaimIndex claim_index;
-    struct PlanQueue *plan_queue; /* NULL until an agent has had to wait for a plan */
+    struct PlanQueue *plan_queue; /* NULL until an agent has searched for a plan */
     uint64_t planning_work;       /* for statistics; no decision reads it */
     PendingOutput pending_output;
     int64_t posts; /* the number of posts to all queues; the latest serial number */

@@ -6,15 +6,16 @@
 #include "program/brain.h"
 #include "value/entities.h"
 
-/* The world, read-only. It leads to no block, ticket or queue of searches. */
+/* The world, read-only. It leads to no block or ticket. */
 typedef struct {
     const thk_brain *brain;
     const Entities *entities;
     const Cell *globals;
     const thk_world_def *def;
     size_t agent_count;
-    size_t planner_count; /* the agents whose tree has a node that plans */
-    bool has_first_rules; /* see thk_world_use_first_rules */
+    size_t planner_count;            /* the agents whose tree has a node that plans */
+    const struct Searches *searches; /* NULL until an agent has searched for a plan */
+    bool has_first_rules;            /* see thk_world_use_first_rules */
 } WorldView;
 
 typedef struct GroupCache GroupCache;

@@ -26,6 +26,7 @@ static const thk_param brain_drop_params[] = {REQUIRED("name", brain, NAME), {0}
 const thk_param thk_world_create_params[] = {REQUIRED("world", world, NAME),
                                              REQUIRED("brain", brain, NAME),
                                              OPTIONAL("seed", seed, UINT),
+                                             OPTIONAL("planning_budget", planning_budget, SERIAL),
                                              {0}};
 
 static const thk_param world_drop_params[] = {REQUIRED("world", world, NAME), {0}};

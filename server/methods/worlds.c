@@ -87,7 +87,8 @@ static thk_status add_world(Call *call, const thk_params *params, BrainVersion *
     thk_status status = THK_OK;
     memory_grant_begin(&grant);
     if (snapshot.kind == THK_NIL)
-        world->live = live_create(resources, version->compiled, params->seed);
+        world->live =
+            live_create(resources, version->compiled, params->seed, params->planning_budget);
     else status = live_restore(&world->live, resources, version->compiled, snapshot, &call->error);
     if (status == THK_OK) {
         world->head = (LogPosition){.next_seq = world->live.resend.last_seq + 1,
@@ -122,8 +123,19 @@ static void conclude_adding(Call *call) {
 
 /* ---- world.create ---- */
 
+static thk_status check_planning_budget(Call *call, uint64_t budget) {
+    if (!budget || (budget >= THK_LEAST_PLANNING_BUDGET && budget <= THK_MOST_PLANNING_BUDGET))
+        return THK_OK;
+    return thk_wire_fail(&call->error, THK_BAD_REQUEST,
+                         "world.create: `planning_budget` is %" PRIu64
+                         ", and must be from %d to %d",
+                         budget, THK_LEAST_PLANNING_BUDGET, THK_MOST_PLANNING_BUDGET);
+}
+
 static thk_status run_create(Call *call, const thk_params *params, Worker *worker) {
-    if (check_name_is_free(call, params->world)) return call->error.status;
+    if (check_planning_budget(call, params->planning_budget) ||
+        check_name_is_free(call, params->world))
+        return call->error.status;
     const Brain *brain =
         catalog_find_usable_brain(&call->service->catalog, params->brain, &call->error);
     if (!brain || check_world_count(call)) return call->error.status;

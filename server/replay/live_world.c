@@ -45,15 +45,17 @@ thk_status live_tick(LiveWorld *world, TickResources *resources, const thk_param
     return THK_OK;
 }
 
-static thk_world_def definition(const TickResources *resources, uint64_t seed) {
+static thk_world_def definition(const TickResources *resources) {
     thk_world_def def = thk_world_def_default();
-    def.seed = seed;
     def.max_entities = resources->max_entities;
     return def;
 }
 
-LiveWorld live_create(const TickResources *resources, thk_brain *brain, uint64_t seed) {
-    thk_world_def def = definition(resources, seed);
+LiveWorld live_create(const TickResources *resources, thk_brain *brain, uint64_t seed,
+                      uint64_t planning_budget) {
+    thk_world_def def = definition(resources);
+    def.seed = seed;
+    def.planning_budget = planning_budget;
     return (LiveWorld){.state = thk_world_create(brain, &def)};
 }
 
@@ -70,7 +72,7 @@ thk_status live_restore(LiveWorld *world, TickResources *resources, thk_brain *b
                         thk_value snapshot, thk_error *error) {
     *world = (LiveWorld){0};
     thk_cursor cursor = cursor_over(snapshot);
-    thk_world_def def = definition(resources, 0);
+    thk_world_def def = definition(resources);
     thk_status status;
     if (resend_unpack(&cursor, &world->resend, resources->resend_limits)) {
         thk_image image = {(const uint8_t *)cursor.at, (size_t)(cursor.end - cursor.at)};

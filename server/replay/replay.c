@@ -115,7 +115,7 @@ static thk_status run_tick(Replay *replay, const Entry *entry, thk_error *error)
 }
 
 static void leave_first_release(Replay *replay) {
-    if (replay->is_in_first_release) thk_world_guess_written(replay->world.state);
+    if (replay->is_in_first_release) thk_world_leave_first_release(replay->world.state);
     replay->is_in_first_release = false;
 }
 

@@ -84,9 +84,15 @@ thk_value thk_brain_describe(const thk_brain *brain);
 
 /* ---- Worlds ---- */
 
+enum { THK_LEAST_PLANNING_BUDGET = 10000, THK_MOST_PLANNING_BUDGET = 1000000000 };
+
 typedef struct {
     uint64_t seed;
     size_t max_entities;
+    /* The units of work that the world's agents may spend on plans in one tick. 0 takes a default
+     * that grows with the number of agents that can plan. Any other value is moved into the range
+     * above. */
+    uint64_t planning_budget;
 } thk_world_def;
 
 thk_world_def thk_world_def_default(void);
@@ -214,8 +220,8 @@ typedef struct {
 thk_image thk_world_save(thk_world *world, thk_workspace *workspace);
 
 /* Creates a world that decides exactly as the saved one would. `brain` is compiled from the same
- * source as that one's. The seed is the image's. An image that is damaged, or is of another brain,
- * is THK_BAD_REQUEST. */
+ * source as that one's. The seed and the planning budget are the image's. An image that is damaged,
+ * or is of another brain, is THK_BAD_REQUEST. */
 thk_status thk_world_restore(thk_brain *brain, const thk_world_def *def, thk_workspace *workspace,
                              thk_image image, thk_world **world, thk_error *error);
 

@@ -26,9 +26,10 @@ thk_value thk_workspace_search_log(const thk_workspace *workspace);
  * Nil cancels it. Always pass nil after the last replayed tick: a tick that is refused, or in which
  * no agent of the world has ever planned, does not use the log up.
  *
- * The tick drops the searches that are under way. Their agents keep waiting, and the next tick that
- * searches starts them again. A damaged log, or the log of another tick, is safe to use: the tick
- * skips the entries that do not fit, so its output may differ. */
+ * The tick drops the searches that are under way, and the results that agents share. The agents
+ * keep waiting, and the next tick that searches starts them again. A damaged log, or the log of
+ * another tick, is safe to use: the tick skips the entries that do not fit, so its output may
+ * differ. */
 void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log);
 
 /* Set this while replaying ticks that release 0.1.0 stored. In that release, an `every` with
@@ -36,9 +37,10 @@ void thk_workspace_use_search_log(thk_workspace *workspace, thk_value log);
 void thk_world_use_first_rules(thk_world *world, bool uses);
 
 /* Call this after replaying the last tick or reload that release 0.1.0 stored. That release did not
- * record which values were written, so this guesses it by the rule for that release's images. The
- * world is then the same, whichever of those images the replay began with. */
-void thk_world_guess_written(thk_world *world);
+ * record which values were written, so this guesses it by the rule for that release's images. It
+ * also drops the planner's searches, as restoring such an image does. The world is then the same,
+ * whichever of those images the replay began with. */
+void thk_world_leave_first_release(thk_world *world);
 
 #ifdef __cplusplus
 }

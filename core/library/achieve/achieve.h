@@ -3,7 +3,7 @@
  * - compile.c compiles it, and describe.c reports on it;
  * - agent_plan.c stores an agent's plan and claims in the node's memory (node_memory.h);
  * - reload.c carries plans over to an edited brain;
- * - plan_queue.c divides each tick's search work among the agents.
+ * - plan_queue.c divides each tick's search work among the agents, who share searches (searches.h).
  *
  * The node has one child for each action that its plans may use, and one for travel. */
 #ifndef THICKET_LIBRARY_ACHIEVE_ACHIEVE_H
@@ -22,6 +22,7 @@ typedef struct {
     const Expr *condition; /* the goal, if it is plain */
     bool is_fast;
     uint64_t budget;
+    const KeyLayout *key_layout;  /* NULL if its agents cannot share searches */
     StepSchemas schemas;          /* the steps and checkpoints that its plans may hold, by id */
     const StepSchema **by_name;   /* the same schemas, sorted by schemas_by_name */
     const Node **action_children; /* by the index of an action */
@@ -51,16 +52,21 @@ typedef struct {
 } WorldFingerprints;
 
 /* What one turn of searching gave an agent. The plan's outcome is SEARCH_RUNNING if the search has
- * not ended. The other members are set only if it has ended without a plan. */
+ * not ended. The next two members count only if it has ended without a plan. */
 typedef struct {
     Plan plan;
     WorldFingerprints fingerprints;
     bool was_long;
+    /* The plan was found for the very state that the agent is in, so it needs no check. Only a
+     * search with a key can tell. */
+    bool is_current;
+    Object *packed_moves; /* of a shared plan, in place of the plan's own; otherwise NULL */
 } SearchTurn;
 
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane);
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
-                       bool may_be_saved);
+/* The moves as the node's memory holds them, without their entities. The list is temporary. */
+Object *achieve_pack_moves(Arena *arena, const Node *node, const PlanMoves *moves);
+PlanMove achieve_unpack_move(const Node *node, const Object *packed, size_t nth);
 /* Stores the plan that a search has found, or the reason why there is none. */
 void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn);
 /* Leaves PHASE_RECHECKING. A plan that the search found is discarded, because the node is not

@@ -38,23 +38,26 @@ static void store(Tick *tick, const Node *node, AchieveCell cell, unsigned lane,
                 node_value(tick, node, cell, lane), (Cell[MAX_WIDTH]){{.object = object}});
 }
 
+/* It takes none of the agent's fuel, because a tick that is replayed from its log may not take the
+ * fingerprint. */
+static uint64_t plain_fingerprint(Tick *tick, const Node *node, unsigned lane) {
+    uint64_t fingerprints[LANE_COUNT];
+    Lanes has_spent = tick->fuel.has_spent;
+    size_t fuel = tick->fuel.left[lane];
+    tick->fuel.has_spent &= ~lane_bit(lane);
+    fingerprint_plain_facts(tick, achieve_data(node)->problem, lane_bit(lane), fingerprints);
+    tick->fuel.has_spent = has_spent;
+    tick->fuel.left[lane] = fuel;
+    return fingerprints[lane];
+}
+
 WorldFingerprints achieve_fingerprint_world(Tick *tick, const Node *node, unsigned lane) {
     const Problem *problem = achieve_data(node)->problem;
-    uint64_t fingerprints[LANE_COUNT];
-    fingerprint_plain_facts(tick, problem, lane_bit(lane), fingerprints);
-    return (WorldFingerprints){fingerprints[lane] + *achieve_stage(tick, node, lane),
+    return (WorldFingerprints){plain_fingerprint(tick, node, lane) +
+                                   *achieve_stage(tick, node, lane),
                                problem->has_roles_or_places
                                    ? fingerprint_roles_and_places(fresh_facts(tick, lane), problem)
                                    : 0};
-}
-
-void achieve_start_job(Tick *tick, const Node *node, unsigned lane, PlanJob *job,
-                       bool may_be_saved) {
-    const Achieve *achieve = node->data;
-    PlanJobOptions options = {achieve->problem, (uint32_t)*achieve_stage(tick, node, lane),
-                              achieve->is_fast, achieve->budget,
-                              ACHIEVE_MEMORY,   may_be_saved};
-    job_start(job, tick->world->brain, &options);
 }
 
 static RoleSet claimed_roles(const thk_brain *brain, RoleSet roles) {
@@ -77,37 +80,58 @@ const StepSchema *achieve_find_schema(const Node *node, SchemaName name) {
     return found ? *found : NULL;
 }
 
-static void store_moves(Tick *tick, const Node *node, unsigned lane, const PlanMoves *moves) {
-    bool has_roles = achieve_data(node)->problem->all_roles, has_claims = false;
-    Object *steps = list_temporary(tick->temporaries, &vec_type, moves->count);
-    Object *bindings = list_temporary(tick->temporaries, &entity_type,
-                                      has_roles ? moves->count * MAX_STEP_ROLES : 0);
+Object *achieve_pack_moves(Arena *arena, const Node *node, const PlanMoves *moves) {
+    Object *packed = list_temporary(arena, &vec_type, moves->count);
     for (size_t i = 0; i < moves->count; i++) {
         const PlanMove *move = &moves->items[i];
         stored_move_set(
-            steps, i,
+            packed, i,
             (StoredMove){(double)schema_index(node, move->schema), move->depth, move->cost});
-        for (size_t k = 0; has_roles && k < MAX_STEP_ROLES; k++)
+    }
+    return packed;
+}
+
+/* Returns whether the plan claims any of them. */
+static bool store_bindings(Tick *tick, const Node *node, unsigned lane, const PlanMoves *moves) {
+    bool has_claims = false;
+    Object *bindings =
+        list_temporary(tick->temporaries, &entity_type, moves->count * MAX_STEP_ROLES);
+    for (size_t i = 0; i < moves->count; i++) {
+        const PlanMove *move = &moves->items[i];
+        for (size_t k = 0; k < MAX_STEP_ROLES; k++)
             bindings->cells[i * MAX_STEP_ROLES + k].entity =
                 k < count_lanes(move->schema->roles)
                     ? entity_if_alive(tick->entities, move->bindings[k].entity)
                     : 0;
         has_claims |= claimed_roles(tick->world->brain, move->schema->roles) != 0;
     }
-    store(tick, node, CELL_MOVES, lane, steps);
     store(tick, node, CELL_BINDINGS, lane, bindings);
+    return has_claims;
+}
+
+static void store_moves(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
+    const PlanMoves *moves = &turn->plan.moves;
+    store(tick, node, CELL_MOVES, lane,
+          turn->packed_moves ? turn->packed_moves
+                             : achieve_pack_moves(tick->temporaries, node, moves));
+    bool has_claims =
+        achieve_data(node)->problem->all_roles && store_bindings(tick, node, lane, moves);
     *achieve_next_move(tick, node, lane) = 0;
     achieve_set_flag(tick, node, ACHIEVE_HAS_PLAN, lane, true);
     achieve_set_flag(tick, node, ACHIEVE_ASKS, lane, has_claims);
+    if (!turn->is_current) return;
+    *achieve_checked_fingerprint(tick, node, lane) = plain_fingerprint(tick, node, lane);
+    achieve_set_flag(tick, node, ACHIEVE_IS_CHECKED, lane, true);
 }
 
 void achieve_take_result(Tick *tick, const Node *node, unsigned lane, const SearchTurn *turn) {
     const Plan *plan = &turn->plan;
-    const char *reason = plan->outcome == SEARCH_FOUND ? "" : plan->reason;
     store(tick, node, CELL_REASON, lane,
-          string_temporary(tick->temporaries, reason, strlen(reason)));
+          plan->outcome == SEARCH_FOUND
+              ? NULL
+              : string_temporary(tick->temporaries, plan->reason, strlen(plan->reason)));
     if (plan->outcome == SEARCH_FOUND) {
-        store_moves(tick, node, lane, &plan->moves);
+        store_moves(tick, node, lane, turn);
         return;
     }
     achieve_set_flag(tick, node,
@@ -132,9 +156,13 @@ static const StepSchema *schema_of(const Node *node, StoredMove step) {
     return achieve_data(node)->schemas.items[(size_t)step.schema_index];
 }
 
+PlanMove achieve_unpack_move(const Node *node, const Object *packed, size_t nth) {
+    StoredMove step = stored_move_get(packed, nth);
+    return (PlanMove){schema_of(node, step), .cost = step.cost, .depth = (uint32_t)step.depth};
+}
+
 PlanMove achieve_move(const Tick *tick, const Node *node, unsigned lane, size_t nth) {
-    StoredMove step = stored_move_get(achieve_stored_moves(tick, node, lane), nth);
-    PlanMove move = {schema_of(node, step), .cost = step.cost, .depth = (uint32_t)step.depth};
+    PlanMove move = achieve_unpack_move(node, achieve_stored_moves(tick, node, lane), nth);
     for (size_t k = 0; k < count_lanes(move.schema->roles); k++) {
         Handle entity = entity_if_alive(
             tick->entities,
@@ -282,6 +310,8 @@ void achieve_drop_plan(Tick *tick, const Node *node, Lanes lanes) {
         }
         for (AchieveCell cell = CELL_MOVES; cell <= CELL_CLAIM_RECORDS; cell++)
             store(tick, node, cell, lane, NULL);
+        /* An agent that waits for its next plan would otherwise show these in an image. */
+        *achieve_next_move(tick, node, lane) = *achieve_checked_fingerprint(tick, node, lane) = 0;
     }
     for (size_t flag = ACHIEVE_HAS_PLAN; flag <= ACHIEVE_IS_AT_WAYPOINT; flag++)
         *node_flag(tick, node, flag) &= ~lanes;

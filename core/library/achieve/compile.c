@@ -124,6 +124,7 @@ bool achieve_link(NodeBuilder *builder) {
         problem->grounding = ground_once(compiler->brain, compiler->domain, compiler->arena,
                                          &compiler->planned_terms, problem, achieve->budget);
     achieve->problem = problem;
+    achieve->key_layout = key_layout_make(compiler->arena, compiler->scratch, problem, &steps);
     uses_note_roles(compiler, problem->all_roles);
     achieve->condition = goal_is_plain(goal) ? stages.items[0] : NULL;
     builder->node->cost += (uint32_t)problem->decisive.count;

@@ -13,14 +13,14 @@ typedef enum {
     LOGGED_FOUND = 1,
     LOGGED_NONE = 2,
     LOGGED_BUDGET = 3,
-    LOGGED_ERROR = 4
+    LOGGED_ERROR = 4,
+    LOGGED_CURRENT = 5 /* a plan with SearchTurn.is_current */
 } LoggedOutcome;
 
-static const SearchOutcome outcomes[] = {[LOGGED_RUNNING] = SEARCH_RUNNING,
-                                         [LOGGED_FOUND] = SEARCH_FOUND,
-                                         [LOGGED_NONE] = SEARCH_NONE,
-                                         [LOGGED_BUDGET] = SEARCH_BUDGET,
-                                         [LOGGED_ERROR] = SEARCH_ERROR};
+static const SearchOutcome outcomes[] = {
+    [LOGGED_RUNNING] = SEARCH_RUNNING, [LOGGED_FOUND] = SEARCH_FOUND,
+    [LOGGED_NONE] = SEARCH_NONE,       [LOGGED_BUDGET] = SEARCH_BUDGET,
+    [LOGGED_ERROR] = SEARCH_ERROR,     [LOGGED_CURRENT] = SEARCH_FOUND};
 
 /* A recheck in the queue asks only whether there is a plan, so its moves are left out. */
 static bool keeps_moves(const Tick *tick, LogKind kind, const Node *node, unsigned lane) {
@@ -41,28 +41,36 @@ static void write_move(StreamWriter *writer, const Entities *entities, const Pla
     }
 }
 
-void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const SearchTurn *turn) {
+void write_turn(StreamWriter *writer, Tick *tick, const Node *node, const SearchTurn *turn,
+                bool has_moves) {
     const Plan *plan = &turn->plan;
-    /* A search that goes on changes only one thing: the agent forgets its last failure. */
-    bool changes_nothing =
-        plan->outcome == SEARCH_RUNNING && !achieve_has_flag(tick, node, ACHIEVE_HAS_FAILED, lane);
-    if (changes_nothing && kind == LOG_QUEUE) return;
-    StreamWriter *writer = search_log_add(tick, kind, node, lane, changes_nothing);
     size_t outcome = 0;
     while (outcomes[outcome] != plan->outcome) outcome++;
-    write_number(writer, outcome);
+    write_number(writer, turn->is_current ? LOGGED_CURRENT : outcome);
     if (plan->outcome == SEARCH_RUNNING) return;
     if (plan->outcome == SEARCH_FOUND) {
-        size_t count = keeps_moves(tick, kind, node, lane) ? plan->moves.count : 0;
+        const Object *packed = turn->packed_moves;
+        size_t count = !has_moves ? 0 : packed ? packed->count : plan->moves.count;
         write_number(writer, count);
-        for (size_t i = 0; i < count; i++)
-            write_move(writer, tick->entities, &plan->moves.items[i]);
+        for (size_t i = 0; i < count; i++) {
+            PlanMove move = packed ? achieve_unpack_move(node, packed, i) : plan->moves.items[i];
+            write_move(writer, tick->entities, &move);
+        }
         return;
     }
     write_text(writer, plan->reason);
     write_number(writer, turn->was_long);
     write_number(writer, turn->fingerprints.plain);
     write_number(writer, turn->fingerprints.roles_and_places);
+}
+
+void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const SearchTurn *turn) {
+    /* A search that goes on changes only one thing: the agent forgets its last failure. */
+    bool changes_nothing = turn->plan.outcome == SEARCH_RUNNING &&
+                           !achieve_has_flag(tick, node, ACHIEVE_HAS_FAILED, lane);
+    if (changes_nothing && kind == LOG_QUEUE) return;
+    write_turn(search_log_add(tick, kind, node, lane, changes_nothing), tick, node, turn,
+               keeps_moves(tick, kind, node, lane));
 }
 
 static PlanMove read_move(StreamReader *reader, const Entities *entities, const Node *node) {
@@ -85,13 +93,12 @@ static PlanMove read_move(StreamReader *reader, const Entities *entities, const 
 }
 
 /* A plan must pass each stage of the goal that is left, and end with the last one. */
-static PlanMoves read_moves(StreamReader *reader, const Tick *tick, const Node *node,
-                            unsigned lane) {
+static PlanMoves read_moves(StreamReader *reader, const Entities *entities, const Node *node,
+                            size_t stage) {
     const StepSchemas *stages = &achieve_data(node)->problem->goal->stages;
-    size_t stage = *achieve_stage(tick, node, lane);
     PlanMoves moves = {0};
     for (size_t left = read_count(reader); left && !reader->problem; left--) {
-        PlanMove move = read_move(reader, tick->entities, node);
+        PlanMove move = read_move(reader, entities, node);
         if (reader->problem) break;
         bool is_checkpoint = !move.schema->model && !move.depth;
         if (stage >= stages->count || (is_checkpoint && move.schema != stages->items[stage]))
@@ -103,21 +110,27 @@ static PlanMoves read_moves(StreamReader *reader, const Tick *tick, const Node *
     return moves;
 }
 
+SearchTurn read_whole_turn(StreamReader *reader, const Entities *entities, const Node *node,
+                           size_t stage, bool has_moves) {
+    size_t outcome = read_below(reader, COUNT_OF(outcomes));
+    SearchTurn turn = {{outcomes[outcome]}, .is_current = outcome == LOGGED_CURRENT};
+    Plan *plan = &turn.plan;
+    if (plan->outcome == SEARCH_FOUND && has_moves)
+        plan->moves = read_moves(reader, entities, node, stage);
+    if (plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_RUNNING) return turn;
+    thk_value reason = read_utf8(reader);
+    plan->reason = scratch_text(reader->arena, reason.as.text, reason.count);
+    turn.was_long = read_below(reader, 2);
+    turn.fingerprints.plain = read_number(reader);
+    turn.fingerprints.roles_and_places = read_number(reader);
+    return turn;
+}
+
 bool read_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, StreamReader *content,
                SearchTurn *turn) {
     if (content->at == content->end) return false;
-    *turn = (SearchTurn){{outcomes[read_below(content, COUNT_OF(outcomes))]}};
-    Plan *plan = &turn->plan;
-    if (plan->outcome == SEARCH_FOUND && keeps_moves(tick, kind, node, lane))
-        plan->moves = read_moves(content, tick, node, lane);
-    if (plan->outcome == SEARCH_FOUND || plan->outcome == SEARCH_RUNNING) return !content->problem;
-    Cell reason = {0};
-    read_value(content, &string_type, &reason);
-    plan->reason =
-        scratch_text(content->arena, string_bytes(reason.object), object_count(reason.object));
-    turn->was_long = read_below(content, 2);
-    turn->fingerprints.plain = read_number(content);
-    turn->fingerprints.roles_and_places = read_number(content);
+    *turn = read_whole_turn(content, tick->entities, node, *achieve_stage(tick, node, lane),
+                            keeps_moves(tick, kind, node, lane));
     return !content->problem;
 }
 

@@ -13,6 +13,12 @@ void log_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, const S
 bool read_turn(Tick *tick, LogKind kind, const Node *node, unsigned lane, StreamReader *content,
                SearchTurn *turn);
 
+/* The content of such an entry, which images use too. `stage` is where the plan begins. */
+void write_turn(StreamWriter *writer, Tick *tick, const Node *node, const SearchTurn *turn,
+                bool has_moves);
+SearchTurn read_whole_turn(StreamReader *reader, const Entities *entities, const Node *node,
+                           size_t stage, bool has_moves);
+
 /* Calls travel_leg. Finding a path around obstacles is a search too, so the result is logged, or
  * taken from the log. */
 Leg logged_travel_leg(Facts *facts, const Node *node, const Cell *from, size_t to);

@@ -39,8 +39,8 @@ typedef enum {
     /* While the tick settles, in plan_queue.c: */
     PHASE_CLAIMING,      /* claim_or_join_queue */
     PHASE_JOINING_QUEUE, /* join_queue */
-    PHASE_QUEUED,        /* run_waiter */
-    PHASE_RECHECKING     /* join_queue, and then run_waiter */
+    PHASE_QUEUED,        /* take_turn */
+    PHASE_RECHECKING     /* join_queue, and then take_turn */
 } AchievePhase;
 
 /* The lanes that are in the phase. Each lane is in exactly one phase. */

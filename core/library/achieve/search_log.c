@@ -24,6 +24,8 @@ typedef struct SearchLog {
     Heap heap;
 } SearchLog;
 
+static bool is_of_queue(const LogEntry *entry) { return entry->kind >= LOG_QUEUE; }
+
 static SearchLog *workspace_log(Tick *tick) {
     if (!tick->planning->search_log)
         tick->planning->search_log = memory_zeroed(sizeof *tick->planning->search_log);
@@ -110,6 +112,13 @@ StreamWriter *search_log_add(Tick *tick, LogKind kind, const Node *node, unsigne
     return &log->contents;
 }
 
+size_t search_log_last_queued(Tick *tick) { return tick_log(tick)->entries.count - 1; }
+
+void search_log_repeat(Tick *tick, const Node *node, unsigned lane, size_t earlier) {
+    StreamWriter *writer = search_log_add(tick, LOG_REPEAT, node, lane, false);
+    write_number(writer, search_log_last_queued(tick) - earlier);
+}
+
 void search_log_merge(Tick *tick, Tick *worker) {
     if (!worker->planning->work) return;
     SearchLog *log = tick_log(tick), *other = worker->planning->search_log;
@@ -152,7 +161,7 @@ static void write_log(SearchLog *log, Arena *arena) {
     size_t count = log->entries.count, think_count = 0;
     for (size_t i = 0; i < count; i++) {
         entries[i].end = i + 1 < count ? entries[i + 1].start : log->contents.bytes.count;
-        think_count += entries[i].kind != LOG_QUEUE;
+        think_count += !is_of_queue(&entries[i]);
     }
     if (think_count) write_think_entries(log, think_count, arena);
     for (size_t i = think_count; i < count; i++) write_entry(log, &entries[i]);
@@ -180,16 +189,22 @@ static void read_entries(SearchLog *log) {
     StreamReader reader = {bytes, bytes + log->contents.bytes.count, .arena = &arena};
     bool is_known_format = read_number(&reader) == SEARCH_LOG_FORMAT;
     while (is_known_format && reader.at < reader.end) {
-        LogEntry entry = {(LogKind)read_below(&reader, LOG_QUEUE + 1)};
+        LogEntry entry = {(LogKind)read_below(&reader, LOG_REPEAT + 1)};
         entry.agent = read_number(&reader);
         entry.achieve_index = read_number(&reader);
         const uint8_t *end = read_section(&reader);
         if (reader.problem) break;
         entry.start = (size_t)(reader.at - bytes);
         entry.end = (size_t)(end - bytes);
+        if (entry.kind == LOG_REPEAT) {
+            size_t distance = read_below(&reader, log->entries.count + 1);
+            if (!distance) break;
+            entry.start = log->entries.items[log->entries.count - distance].start;
+            entry.end = log->entries.items[log->entries.count - distance].end;
+        }
         reader.at = end;
         PUSH(log->entries, entry);
-        if (entry.kind != LOG_QUEUE && !idmap_get(&log->agent_cursors, entry.agent))
+        if (!is_of_queue(&entry) && !idmap_get(&log->agent_cursors, entry.agent))
             idmap_put(&log->agent_cursors, &log->heap, entry.agent, log->entries.count);
     }
     scratch_free(&arena);
@@ -230,7 +245,7 @@ const Node *search_log_take_queued(thk_workspace *workspace, unsigned *lane,
     const thk_world *world = workspace->world;
     while (log->queue_cursor < log->entries.count) {
         const LogEntry *entry = &log->entries.items[log->queue_cursor++];
-        uint32_t slot = entry->kind == LOG_QUEUE ? entity_find(&world->entities, entry->agent) : 0;
+        uint32_t slot = is_of_queue(entry) ? entity_find(&world->entities, entry->agent) : 0;
         Block *block = is_agent(world, slot) ? agent_block(world, slot) : NULL;
         if (!block || entry->achieve_index >= block->tree->planning_nodes.count) continue;
         *lane = address_lane(world->entities.lane_addresses[slot]);

@@ -22,7 +22,8 @@ typedef enum {
     LOG_ROLES_CHANGED = 1, /* an agent without a plan saw its roles or places change */
     LOG_LEG = 2,           /* the next waypoint on a way round obstacles */
     /* While settling: */
-    LOG_QUEUE = 3 /* a search in the queue began or ended */
+    LOG_QUEUE = 3, /* a search in the queue began or ended */
+    LOG_REPEAT = 4 /* the same as the LOG_QUEUE that is this many entries before it */
 } LogKind;
 
 /* Whether this tick takes its results from a log. */
@@ -40,6 +41,11 @@ void search_log_free(struct SearchLog *log);
  * placeholder: it is kept only if the agent has a later entry in the same think. */
 StreamWriter *search_log_add(Tick *tick, LogKind kind, const Node *node, unsigned lane,
                              bool is_placeholder);
+
+/* Identifies the entry that was added last, for search_log_repeat. */
+size_t search_log_last_queued(Tick *tick);
+/* Adds an entry of the queue with the same content as an earlier one of this tick. */
+void search_log_repeat(Tick *tick, const Node *node, unsigned lane, size_t earlier);
 
 /* Takes the agent's next entry of the think phase, if it has this kind and this node. */
 bool search_log_take(Tick *tick, LogKind kind, const Node *node, unsigned lane,

@@ -20,16 +20,30 @@ static uint64_t hash_operand(const thk_brain *brain, uint64_t hash, Operand oper
     return expr_content_hash(brain, hash, operand.residual ? operand.residual->expr : NULL);
 }
 
+/* The reason for having no plan names the enum's member that a test wants. */
+static uint64_t hash_test(const thk_brain *brain, uint64_t hash, const Test *test) {
+    const Type *type = test->ref ? test->ref->type : NULL;
+    if (type && type->kind == TYPE_ENUM && operand_is_constant(test->value))
+        hash = hash_text(hash, type->members[test->value.constant.i]);
+    return hash_operand(brain, hash_ref(brain, hash_add(hash, test->relation), test->ref),
+                        test->value);
+}
+
+static uint64_t hash_schema(const thk_brain *brain, const StepSchema *schema);
+
+static uint64_t hash_goal(const thk_brain *brain, uint64_t hash, const Goal *goal) {
+    for (size_t i = 0; goal && i < goal->stages.count; i++)
+        hash = hash_add(hash, hash_schema(brain, goal->stages.items[i]));
+    return hash_add(hash, goal ? goal->stages.count : 0);
+}
+
 static uint64_t hash_schema(const thk_brain *brain, const StepSchema *schema) {
     uint64_t hash = hash_text(schema->name.part, schema->model ? schema->model->name : NULL);
     for (size_t i = 0; schema->model && i < schema->model->own_count; i++)
         hash = expr_content_hash(brain, hash, schema->arguments[i]);
     for (const Conjunction *all = schema->needs.items;
          all < schema->needs.items + schema->needs.count; all++) {
-        for (size_t i = 0; i < all->count; i++)
-            hash = hash_operand(
-                brain, hash_ref(brain, hash_add(hash, all->items[i].relation), all->items[i].ref),
-                all->items[i].value);
+        for (size_t i = 0; i < all->count; i++) hash = hash_test(brain, hash, &all->items[i]);
         hash = hash_add(hash, all->count);
     }
     for (size_t i = 0; i < schema->effects.count; i++) {
@@ -37,8 +51,7 @@ static uint64_t hash_schema(const thk_brain *brain, const StepSchema *schema) {
         hash = hash_operand(brain, hash_ref(brain, hash_add(hash, effect->adds), effect->ref),
                             effect->value);
     }
-    for (size_t i = 0; schema->order && i < schema->order->stages.count; i++)
-        hash = hash_add(hash, hash_schema(brain, schema->order->stages.items[i]));
+    hash = hash_goal(brain, hash_goal(brain, hash, schema->order), schema->subgoal);
     hash = hash_ref(brain, hash_ref(brain, hash, schema->at), schema->brings);
     return hash_roles(brain, hash_operand(brain, hash, schema->cost), schema->roles);
 }

@@ -37,16 +37,22 @@ static int64_t find_change(Facts *facts, const Fact *count, const Fact *member) 
     return -copies;
 }
 
+static uint64_t cache_key(const Fact *count, const Fact *member) {
+    return hash_add(hash_add(0, (uintptr_t)count), (uintptr_t)member);
+}
+
+/* A change is at most 1. The cache holds 2 minus the change, because 0 means "not cached". */
+void count_give_change(Facts *facts, const Fact *count, const Fact *member, int64_t change) {
+    idmap_put(&facts->known, &facts->heap, cache_key(count, member), (uint64_t)(2 - change));
+}
+
 int64_t count_change(Facts *facts, const Fact *count, const Fact *other) {
     if (!other->ref || other->ref->kind != REF_MEMBER || other->stored != count->stored ||
         !count->has_value || !other->has_value)
         return 0;
-    /* A change is at most 1. The cache holds 2 minus the change, because 0 means "not cached". */
-    uint64_t key = hash_add(hash_add(0, (uintptr_t)count), (uintptr_t)other),
-             known = idmap_get(&facts->known, key);
-    if (!known) {
-        known = (uint64_t)(2 - find_change(facts, count, other));
-        idmap_put(&facts->known, &facts->heap, key, known);
-    }
-    return 2 - (int64_t)known;
+    uint64_t known = idmap_get(&facts->known, cache_key(count, other));
+    if (known || facts->is_from_key) return known ? 2 - (int64_t)known : 0;
+    int64_t change = find_change(facts, count, other);
+    count_give_change(facts, count, other, change);
+    return change;
 }

@@ -10,6 +10,7 @@ void facts_reset(Facts *facts, const thk_brain *brain) {
     idmap_clear(&facts->known, &facts->heap);
     facts->brain = brain;
     facts->tick = NULL;
+    facts->is_from_key = false;
     facts->work = facts->fuel = facts->copied_bytes = 0;
     facts->work_limit = UINT64_MAX;
     facts->memory_limit = SIZE_MAX;
@@ -108,6 +109,7 @@ bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out) {
     for (size_t i = 0; expr->kind == EXPR_CONSTANT && i < expr->type->width; i++)
         out[i] = expr->constant[i];
     if (expr->kind == EXPR_CONSTANT || !facts->tick) return true;
+    assert(!facts->is_from_key);
     facts->work += (uint64_t)WORK_PER_TERM * expr->cost;
     return facts_log_reading(facts, expr->type, out,
                              evaluate_isolated(facts, expr, out) == EVALUATION_VALUE);
@@ -148,29 +150,43 @@ const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int6
     return fact;
 }
 
-/* Sets the fact's valid range. If the current value is outside the declared range, as for a key
- * that a map lacks, the range is extended to include it. */
+static bool has_number_range(const Ref *ref) {
+    return ref->kind == REF_VALUE && type_is_number(ref->type);
+}
+
+static GroundVariable declared_range(const Ref *ref) {
+    const Type *type = ref->type;
+    const Variable *variable = ref->variable;
+    if (type == &bool_type || type->kind == TYPE_ENUM)
+        return (GroundVariable){
+            false, true, true, {0}, {type == &bool_type ? 1 : type->member_count - 1}};
+    if (!has_number_range(ref)) return (GroundVariable){type == &float_type};
+    return (GroundVariable){type == &float_type, variable->has_min, variable->has_max,
+                            variable->min, variable->max};
+}
+
+/* The current value may be outside the declared range, as for a key that a map lacks. */
+static void extend_range_to_value(Fact *fact) {
+    const Type *type = fact->ref->type;
+    if (number_is_less(type, fact->value, fact->range.min)) fact->range.min = fact->value;
+    if (number_is_less(type, fact->range.max, fact->value)) fact->range.max = fact->value;
+}
+
 static void find_range(Facts *facts, Fact *fact, Handle owner) {
     const Ref *ref = fact->ref;
-    const Type *type = ref->type;
     GroundVariable *range = &fact->range;
-    if (type == &bool_type || type->kind == TYPE_ENUM)
-        *range = (GroundVariable){
-            false, true, true, {0}, {type == &bool_type ? 1 : type->member_count - 1}};
-    range->is_float = type == &float_type;
-    if (ref->kind != REF_VALUE || !type_is_number(type)) return;
-    Variable narrowed = *ref->variable;
-    fact->is_narrowed =
-        facts->tick && range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
-    if (narrowed.has_min || narrowed.has_max) {
-        facts_log_reading(facts, type, &narrowed.min, true);
-        facts_log_reading(facts, type, &narrowed.max, true);
-        fact->is_narrowed = facts_log_reading(facts, &bool_type, &(Cell){0}, fact->is_narrowed);
+    *range = declared_range(ref);
+    if (!has_number_range(ref) || !facts->tick) return;
+    if (range->has_min || range->has_max) {
+        Variable narrowed = *ref->variable;
+        bool is_narrowed = range_narrow(facts->tick->entities, handle_slot(owner), &narrowed);
+        facts_log_reading(facts, ref->type, &narrowed.min, true);
+        facts_log_reading(facts, ref->type, &narrowed.max, true);
+        fact->is_narrowed = facts_log_reading(facts, &bool_type, &(Cell){0}, is_narrowed);
+        range->min = narrowed.min;
+        range->max = narrowed.max;
     }
-    *range = (GroundVariable){range->is_float, narrowed.has_min, narrowed.has_max, narrowed.min,
-                              narrowed.max};
-    if (facts->tick && number_is_less(type, fact->value, range->min)) range->min = fact->value;
-    if (facts->tick && number_is_less(type, range->max, fact->value)) range->max = fact->value;
+    extend_range_to_value(fact);
 }
 
 /* `form` is a hash of the ref and of the entities that its roles are bound to. */
@@ -210,9 +226,26 @@ static Fact *read_place(Facts *facts, const Ref *ref) {
     return fact;
 }
 
+static uint64_t form_of(const Facts *facts, const Ref *ref) {
+    uint64_t form = hash_add(0, ref->index);
+    FOR_EACH_LANE (role, ref->roles) form = hash_add(form, facts->bound[role]);
+    return form;
+}
+
+Fact *facts_give(Facts *facts, const Ref *ref, Cell value) {
+    Fact *fact = add_fact(facts, ref, form_of(facts, ref));
+    fact->value = value;
+    fact->range = declared_range(ref);
+    if (has_number_range(ref)) extend_range_to_value(fact);
+    return fact;
+}
+
+void facts_give_name(Facts *facts, const Ref *ref, const Fact *fact) {
+    idmap_put_pointer(&facts->known, &facts->heap, form_of(facts, ref), fact);
+}
+
 const Fact *facts_get(Facts *facts, const Ref *ref) {
-    uint64_t key = hash_add(0, ref->index);
-    FOR_EACH_LANE (role, ref->roles) key = hash_add(key, facts->bound[role]);
+    uint64_t key = form_of(facts, ref);
     Fact *fact = idmap_get_pointer(&facts->known, key);
     if (fact) return fact;
     if (ref->kind != REF_INPUT) {
@@ -221,7 +254,8 @@ const Fact *facts_get(Facts *facts, const Ref *ref) {
         return fact;
     }
     fact = add_fact(facts, ref, key);
-    fact->has_value = facts_evaluate(facts, ref->read, &fact->value) || ref->type == &bool_type;
+    fact->has_value =
+        facts_evaluate(facts, ref->read, &fact->value) || ref_is_false_without_value(ref);
     find_range(facts, fact, 0);
     return fact;
 }

@@ -31,6 +31,11 @@ typedef struct {
     };
 } Fact;
 
+/* Such a ref always has a fact with a value. */
+static inline bool ref_is_false_without_value(const Ref *ref) {
+    return ref->kind == REF_INPUT && ref->type == &bool_type;
+}
+
 /* The values of the facts after some steps, by Fact.number. A fact beyond the end still has the
  * value that was read, so an empty state is the present. */
 typedef VECTOR(Cell) PlanState;
@@ -111,6 +116,7 @@ typedef struct Facts {
     size_t memory_limit;
     size_t copied_bytes; /* of lists, polygons and plans in the arena */
 
+    bool is_from_key; /* all facts were given by search_key_load, and the world must not be read */
     ReadingLog reading_log;
     /* A cache, by hash, of facts, locations, candidates and path lengths. */
     IdMap known;
@@ -149,6 +155,14 @@ static inline bool facts_are_exhausted(const Facts *facts) {
     return facts->work > facts->work_limit || facts_bytes(facts) > facts->memory_limit;
 }
 
+/* Whether the agent has narrowed any range. This reading is not logged. */
+static inline bool agent_has_own_ranges(const Facts *facts) {
+    const Tick *tick = facts->tick;
+    return entity_field(tick->entities, facts->brain->columns.items[COLUMN_RANGES],
+                        tick->cursor.block->slots[facts->lane])
+        ->object;
+}
+
 /* Counts the memory of an object that was copied into the facts' arena. `object` may be NULL. */
 void facts_count_copy(Facts *facts, const Type *type, const Object *object);
 
@@ -165,6 +179,10 @@ bool facts_evaluate(Facts *facts, const Expr *expr, Cell *out);
 bool facts_pass_filters(Facts *facts, const Expr *list, Cell item);
 /* The fact for a ref, with the roles as they are bound now. */
 const Fact *facts_get(Facts *facts, const Ref *ref);
+/* Adds the fact for a ref without roles, with a value that was read earlier. */
+Fact *facts_give(Facts *facts, const Ref *ref, Cell value);
+/* Makes a ref without roles another name of a fact. */
+void facts_give_name(Facts *facts, const Ref *ref, const Fact *fact);
 /* An auxiliary fact (auxiliary_facts.c) with the range 0 to `most`. The same arguments give the
  * same fact. */
 const Fact *facts_counter(Facts *facts, const void *topic, uint64_t detail, int64_t most);
@@ -205,6 +223,8 @@ const struct CountedList *counted_list_read(Facts *facts, const Ref *count);
 /* How much the count changes when the fact `other` differs from what was read. The result is 0
  * unless `other` is a member of the counted list. This may bind the count's roles. */
 int64_t count_change(Facts *facts, const Fact *count, const Fact *other);
+/* Gives count_change its result, for facts from facts_give. For any other two of those it is 0. */
+void count_give_change(Facts *facts, const Fact *count, const Fact *member, int64_t change);
 
 /* ---- roles.c ---- */
 

@@ -22,6 +22,8 @@ void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *optio
     job->options = *options;
     job->facts.reading_log.is_kept = options->may_be_saved;
     job->facts.memory_limit = options->memory;
+    if (options->key) search_key_load(&job->facts, options->key);
+    job->has_given_up = false;
     job->grounder = NULL;
     job->grounding = NULL;
     job->task_bytes = job->driver_bytes = 0;
@@ -41,7 +43,7 @@ size_t job_bytes(const PlanJob *job) {
 }
 
 static uint64_t most_overrun(const PlanJob *job) {
-    if (!job->is_kept) return MOST_OVERRUN_OF_TRY;
+    if (job->kind == RUN_AS_TRY) return MOST_OVERRUN_OF_TRY;
     return job->options.memory > MOST_OVERRUN ? job->options.memory : MOST_OVERRUN;
 }
 
@@ -52,8 +54,9 @@ static bool has_overrun(const PlanJob *job) {
 
 Plan out_of_budget(PlanJob *job) {
     Arena *arena = &job->facts.arena;
-    /* An overrun in a single try proves nothing, so the agent goes to the queue. */
-    if (has_overrun(job) && !job->is_kept) return (Plan){SEARCH_RUNNING};
+    /* An overrun in a try proves nothing, so the search is left for a longer run. */
+    job->has_given_up |= has_overrun(job) && job->kind == RUN_AS_TRY;
+    if (job->has_given_up) return (Plan){SEARCH_RUNNING};
     if (has_overrun(job))
         return (Plan){SEARCH_BUDGET, .is_at_fixed_limit = true,
                       .reason = scratch_format(arena,
@@ -117,11 +120,11 @@ static void free_buffers(PlanJob *job) {
     job->peak_bytes = 0;
 }
 
-const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool is_kept) {
+const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, JobRun kind) {
     Facts *facts = &job->facts;
     facts_attach(facts, tick, lane);
     job->pause_at = add_work(work_done(job), work);
-    job->is_kept = is_kept;
+    job->kind = kind;
     uint64_t left = left_until(job, job->options.budget), most = add_work(work, most_overrun(job));
     facts->work_limit = add_work(facts->work, most < left ? most : left);
     job->result = run_driver(job);
@@ -132,10 +135,12 @@ const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool
         (facts_are_exhausted(facts) || job->driver_bytes > job->options.memory))
         job->result = out_of_budget(job);
     note_peak(job);
-    bool has_ended = job->result.outcome != SEARCH_RUNNING || !is_kept;
+    bool has_ended = job->result.outcome != SEARCH_RUNNING || job->has_given_up;
     if (has_ended && job->peak_bytes > MOST_KEPT_PLANNING_BYTES) free_buffers(job);
     return &job->result;
 }
+
+bool job_can_go_on(const PlanJob *job) { return !job->has_given_up; }
 
 /* ---- Images and reloads ---- */
 
@@ -151,12 +156,18 @@ void job_save(const PlanJob *job, StreamWriter *writer) {
     }
 }
 
+/* Returns whether the job is still under way once its work has reached `work`. */
+static bool run_until(PlanJob *job, Tick *tick, unsigned lane, uint64_t work) {
+    return job_run(job, tick, lane, left_until(job, work), RUN_AT_LENGTH)->outcome ==
+           SEARCH_RUNNING;
+}
+
 bool job_restore(PlanJob *job, StreamReader *reader, Tick *tick, unsigned lane) {
     ReadingLog *reading_log = &job->facts.reading_log;
     uint64_t work = read_number(reader);
     size_t count = reading_log->left = read_count(reader);
     reading_log->source = reader;
-    bool is_under_way = job_run(job, tick, lane, work, true)->outcome == SEARCH_RUNNING;
+    bool is_under_way = run_until(job, tick, lane, work);
     reading_log->source = NULL;
     return is_under_way && !reader->problem && reader->at == reader->end &&
            reading_log->readings.count == count;
@@ -168,8 +179,7 @@ bool job_repeat(PlanJob *job, const PlanJob *earlier, Tick *tick, unsigned lane)
     const ReadingLog *earlier_log = &earlier->facts.reading_log;
     reading_log->left = earlier_log->readings.count;
     reading_log->earlier = reading_log->left ? earlier_log->readings.items : &none;
-    bool is_under_way =
-        job_run(job, tick, lane, work_done(earlier), true)->outcome == SEARCH_RUNNING;
+    bool is_under_way = run_until(job, tick, lane, work_done(earlier));
     reading_log->earlier = NULL;
     return is_under_way && !reading_log->left &&
            reading_log->readings.count == earlier_log->readings.count;

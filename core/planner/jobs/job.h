@@ -5,6 +5,7 @@
 #define THICKET_PLANNER_JOBS_JOB_H
 
 #include "planner/grounding/ground.h"
+#include "planner/grounding/search_key.h"
 
 typedef struct {
     const Problem *problem;
@@ -13,6 +14,8 @@ typedef struct {
     uint64_t budget;   /* work */
     size_t memory;     /* bytes */
     bool may_be_saved; /* the job may take several ticks, so it must log what it reads */
+    /* May be NULL. If it is set, the job reads it in place of the world. Only job_start uses it. */
+    const SearchKey *key;
 } PlanJobOptions;
 
 typedef VECTOR(const char *) Phrases;
@@ -45,12 +48,19 @@ PlanJob *job_create(void);
 void job_destroy(PlanJob *job);
 void job_start(PlanJob *job, const thk_brain *brain, const PlanJobOptions *options);
 
+typedef enum {
+    /* The job keeps close to its work. It gives up in the middle of a part that cannot pause. */
+    RUN_AS_TRY,
+    /* The job may do much more than the work that it is given, so that an ordinary grounding reads
+     * the world of one tick, and so that the parts which cannot pause come to an end. */
+    RUN_AT_LENGTH
+} JobRun;
+
 /* Runs the job for about `work`, reading from the agent in this lane. The result is valid until the
- * job is next used.
- *
- * With `is_kept`, a result of SEARCH_RUNNING means that job_run may be called again. Without it,
- * this is a single try. After a single try, or once the job has ended, call job_start first. */
-const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, bool is_kept);
+ * job is next used. Call job_run again only after SEARCH_RUNNING, and only if job_can_go_on. */
+const Plan *job_run(PlanJob *job, Tick *tick, unsigned lane, uint64_t work, JobRun kind);
+/* False if a try has given up. The search must then begin again with job_start. */
+bool job_can_go_on(const PlanJob *job);
 /* An estimate of the memory that the job holds. */
 size_t job_bytes(const PlanJob *job);
 JobProgress job_progress(const PlanJob *job);

@@ -39,7 +39,8 @@ struct PlanJob {
     uint64_t search_work, expanded; /* of the searches that have ended */
     JobProgress under_way;
     uint64_t pause_at;
-    bool is_kept; /* as for job_run */
+    JobRun kind;       /* of the latest run */
+    bool has_given_up; /* a try has stopped in a part that cannot pause */
     Plan result;
 };
 

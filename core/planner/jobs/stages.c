@@ -8,15 +8,16 @@
 
 /* ---- The parts of the stages ---- */
 
-/* A job that is not kept cannot pause its grounding, and gives it up at the end of the slice. */
-static bool is_cut_short(const PlanJob *job) {
-    return !job->is_kept && job->pause_at < job->search_budget;
+/* Whether the job is doing the work of a saved or reloaded job again. */
+static bool is_repeating(const PlanJob *job) {
+    return job->facts.reading_log.source || job->facts.reading_log.earlier;
 }
 
-/* The facts' work at which grounding must pause. */
+/* The facts' work at which grounding must pause. A try may pause early, so a repetition must be
+ * able to stop there too. */
 static uint64_t grounding_pause(const PlanJob *job) {
-    if (!job->is_kept) return UINT64_MAX;
     uint64_t end_of_slice = add_work(job->facts.work, left_until(job, job->pause_at));
+    if (job->kind == RUN_AS_TRY || is_repeating(job)) return end_of_slice;
     return end_of_slice > job->first_pause ? end_of_slice : job->first_pause;
 }
 
@@ -50,8 +51,7 @@ static void start_search(PlanJob *job, const Cell *start, size_t memory) {
                              .compute_work = &job->facts.work};
     search_start(job->search, job->grounding->space, start, &options);
     /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
-    if (job->facts.reading_log.source || job->facts.reading_log.earlier)
-        job->under_way.work = search_run(job->search, 0)->work;
+    if (is_repeating(job)) job->under_way.work = search_run(job->search, 0)->work;
 }
 
 /* Searches until the end of the slice. Returns NULL if the search has not ended. */
@@ -109,19 +109,27 @@ static bool give_answer(PlanJob *job, Plan answer) {
 
 /* ---- Beginning a search ---- */
 
+static bool has_narrowed_range(Facts *facts) {
+    if (!facts->is_from_key)
+        return facts_log_reading(facts, &bool_type, &(Cell){0}, agent_has_own_ranges(facts));
+    for (size_t i = 0; i < facts->all.count; i++) {
+        if (facts->all.items[i]->is_narrowed) return true;
+    }
+    return false;
+}
+
 /* Reads the agent's start state for a task that all agents share. Returns NULL if the agent has
  * narrowed a range, and so needs a task of its own. */
 static const Cell *read_start(PlanJob *job, const Grounding *shared) {
-    const Tick *tick = job->facts.tick;
-    const Cell *ranges =
-        entity_field(tick->entities, job->facts.brain->columns.items[COLUMN_RANGES],
-                     tick->cursor.block->slots[job->facts.lane]);
-    if (facts_log_reading(&job->facts, &bool_type, &(Cell){0}, ranges->object)) return NULL;
+    Facts *facts = &job->facts;
+    if (has_narrowed_range(facts)) return NULL;
     Cell *start = TAKE_ARRAY(&job->grounding_arena, Cell, shared->task.variable_count);
     for (uint32_t i = 0; i < shared->task.variable_count; i++) {
         start[i] = shared->task.variables[i].min;
-        if (search_reads(shared->space, i))
-            facts_evaluate(&job->facts, shared->facts[i]->ref->read, &start[i]);
+        if (!search_reads(shared->space, i)) continue;
+        const Ref *ref = shared->facts[i]->ref;
+        if (facts->is_from_key) start[i] = facts_get(facts, ref)->value;
+        else facts_evaluate(facts, ref->read, &start[i]);
     }
     return start;
 }
@@ -150,7 +158,7 @@ static void begin_search(PlanJob *job, const PlanAttempt *attempt) {
     /* Grounding also gets at most one unit of work for each byte, which bounds the small
      * allocations that it does not count. The facts of earlier searches do not count against a
      * retry. */
-    uint64_t allowed = left_until(job, is_cut_short(job) ? job->pause_at : job->search_budget);
+    uint64_t allowed = left_until(job, job->search_budget);
     size_t most_bytes = job->search_memory + (job->is_retry ? facts_bytes(&job->facts) : 0);
     GroundLimits limits = {
         add_work(job->facts.work, allowed < job->search_memory ? allowed : job->search_memory),
@@ -194,8 +202,7 @@ bool run_stages(PlanJob *job) {
         job->task_bytes = ground_bytes(grounder);
         if (status == GROUND_PAUSED) return false;
         job->grounder = NULL;
-        if (status == GROUND_OVER_LIMIT)
-            return !is_cut_short(job) && give_answer(job, out_of_budget(job));
+        if (status == GROUND_OVER_LIMIT) return give_answer(job, out_of_budget(job));
         Grounding *grounding = ground_result(grounder);
         if (grounding->negative) return give_answer(job, negative_cost(job, grounding->negative));
 

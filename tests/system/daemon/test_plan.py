@@ -37,6 +37,26 @@ class Plan(DaemonTest):
         self.assertEqual(actions(self.plan("warm", search="fast"))[-1], "light_fire")
         self.assertEqual(self.plan("warm", budget=1)["status"], "budget")
 
+    def test_a_world_keeps_its_planning_budget(self):
+        self.serve(
+            brain="var x: int  var y: int  action east { effect x += 1 }\n"
+            "action north { effect y += 1 }  tree t { achieve(x * y == 400) }"
+        )
+        self.peer.call("world.create", world="slow", brain="b", planning_budget=10_000)
+        image = self.peer.call("world.save", world="slow")["image"]
+        self.peer.call("world.restore", world="copy", image=image)
+        ticks = {}
+        for world in "w", "slow", "copy":
+            ticks[world] = 0
+            while not self.peer.tick(world=world, update=[{"id": 1, "tree": "t"}]).get("start"):
+                ticks[world] += 1
+                self.assertLess(ticks[world], 200)
+        self.assertGreater(ticks["slow"], ticks["w"] + 2)
+        self.assertEqual(ticks["slow"], ticks["copy"])
+        for budget in 0, 9_999, 1_000_000_001, "much":
+            params = {"world": "v", "brain": "b", "planning_budget": budget}
+            self.assert_fails("bad_request", "planning_budget", "world.create", **params)
+
     def test_no_query_sees_the_state_of_an_earlier_one(self):
         self.serve("--threads", "1", brain=CAMP)
         first = self.plan("warm")

@@ -124,9 +124,17 @@ class WithAnyPlanner(StoredTest):
 class WithThePlannerOfTheRelease(StoredTest):
     """These tests hold only while the planner finds the release's plans on the release's ticks."""
 
+    def assert_plan_on(self):
+        self.assert_play_on([name for name in PLANNING if name != "solver"])
+        # Its search was under way. That begins again, so its plan comes in a later tick.
+        last = STORED["solver"].last
+        self.assertEqual(self.summary("solver"), EXPECTED["solver"]["summary"])
+        replies = self.send_ticks("solver", range(last + 1, last + TICKS_AFTER_OPENING + 1))
+        self.assertIn(b"ticket", replies)
+
     def assert_folder_opens(self, kind):
         self.open_folder(kind)
-        self.assert_play_on(PLANNING)
+        self.assert_plan_on()
         self.assert_history_replays(PLANNING)
 
     def test_stopped_folder(self):
@@ -137,7 +145,7 @@ class WithThePlannerOfTheRelease(StoredTest):
 
     def test_images(self):
         self.restore_images(PLANNING)
-        self.assert_play_on(PLANNING)
+        self.assert_plan_on()
 
     def test_recording(self):
         self.assert_recording_replays("village")

@@ -31,19 +31,24 @@ class NewEngine(StorageTest):
         (self.folder / "bin/thicketd").symlink_to(BIN / "thicketd-retuned")
         self.env["PATH"] = f"{self.folder / 'bin'}:{self.env['PATH']}"
 
+    def create_the_world_again(self):
+        self.peer.call("world.drop", world="w")
+        self.peer.call("world.create", world="w", brain="b", planning_budget=300_000)
+
     def play(self, first, last):
         update = crowd(3000, "t")
         return [self.peer.tick(seq=seq, update=update) for seq in range(first, last + 1)]
 
     def test_the_search_log_gives_the_same_world(self):
         self.serve(brain=CROWD)
+        self.create_the_world_again()
         replies = self.play(1, 3)
         self.kill()
         self.use_the_retuned_engine()
         self.start()
         self.assertEqual(self.play(1, 3), replies)
         planned = [agent for reply in replies for agent, _ in started(reply)]
-        self.assertLess(len(planned), 3000, "some agents must still be waiting")
+        self.assertIn(len(planned), range(1, 3000), "only some agents must have a plan")
         for seq in range(4, 400):
             planned += [agent for agent, _ in started(self.play(seq, seq)[0])]
             if len(planned) >= 3000:
@@ -52,8 +57,7 @@ class NewEngine(StorageTest):
 
         self.thicket("record", "w", "both.rec")
         self.assertIn("every reply is as recorded", self.thicket("replay", "both.rec")[0])
-        self.peer.call("world.drop", world="w")
-        self.peer.call("world.create", world="w", brain="b")
+        self.create_the_world_again()
         self.assertNotEqual(self.play(1, 3), replies, "the two engines must plan differently")
 
     def test_a_log_of_the_release_strands_no_world_and_no_brain(self):

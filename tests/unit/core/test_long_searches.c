@@ -3,7 +3,8 @@
 
 enum { MOST_AGENTS = 600, TICKS = 20 };
 
-/* The goal hides from the estimate, so the search is blind and long. `size` sets how long. */
+/* The goal hides from the estimate, so the search is blind and long. `size` sets how long. Agents
+ * with another `limit` do not share a search. */
 static const char source[] =
     "tag stone, lake  field size: int  field weight: int in 0..9  var x: int  var y: int  var "
     "has_stone: bool\n"
@@ -11,7 +12,7 @@ static const char source[] =
     "> 0] among 2\n"
     "action east { effect x += 1 }  action north { effect y += 1 }\n"
     "action lift { at rock  effect has_stone = true, rock.weight -= 1 }\n"
-    "tree plain { achieve(x * y == size * size) idle }\n"
+    "field limit: int  tree plain { achieve(x * y == size * size and x < 9999 + limit) idle }\n"
     "tree with_things { achieve(has_stone and x * y == size * size) idle }\n";
 
 static Fixture open_with(int count, int (*size_of)(int id)) {
@@ -117,7 +118,7 @@ static void time_latecomers(bool restores, int *ticks) {
     Fixture fixture = fixture_open(NULL, source);
     Text rows = {0};
     for (int id = 0; id < CROWD; id++)
-        text_add(&rows, "%s{'id':%d,'tree':'plain','size':20}", id ? "," : "", id);
+        text_add(&rows, "%s{'id':%d,'tree':'plain','size':20,'limit':%d}", id ? "," : "", id, id);
     fixture_tick(&fixture, "{'update':[%s]}", rows.bytes);
     size_t served = 0;
     for (int tick = -WAIT; tick < TICKS; tick++) {
@@ -125,7 +126,8 @@ static void time_latecomers(bool restores, int *ticks) {
         if (tick == 0)
             fixture_tick(
                 &fixture,
-                "{'update':[{'id':%d,'tree':'plain','size':8},{'id':%d,'tree':'plain','size':20}]}",
+                "{'update':[{'id':%d,'tree':'plain','size':8},{'id':%d,'tree':'plain','size':20,"
+                "'limit':-1}]}",
                 CROWD, CROWD + 1);
         else fixture_tick(&fixture, "{}");
         for (size_t i = 0; i < fixture.output.start.count; i++) {

@@ -87,6 +87,39 @@ static void random_brains_play_the_same(void **state) {
                 blocks_on_other_threads > (size_t)9 * BRAINS);
 }
 
+/* ---- Searches that agents share ---- */
+
+/* Agents of every block ask for the same searches in one tick. Some of those end within an agent's
+ * share, and some pause. The ids fall, so the first agent of a worker is not the first by id. */
+static void shared_searches_are_the_same(void **state) {
+    (void)state;
+    enum { AGENTS = 400 };
+    static const char source[] =
+        "field size: int  var x: int  var y: int\n"
+        "action east { effect x += 1 }  action north { effect y += 1 }\n"
+        "tree main { reactive_sequence { pause  restart_on(size) { achieve(x * y == size) } } }";
+    Fixture fixtures[WAYS];
+    for (size_t i = 0; i < WAYS; i++) fixtures[i] = fixture_open(registry_with_pause(), source);
+    blocks_on_other_threads = 0;
+    size_t starts = 0;
+    for (uint64_t tick = 0, random = 1; tick < 12; tick++) {
+        Text rows = {0};
+        for (int id = AGENTS; id > 0; id--)
+            text_add(&rows, ",{'id':%d,'tree':'main','size':%u}", id,
+                     1 + random_below(&random, 8 * (unsigned)tick + 8));
+        for (size_t i = 0; i < WAYS; i++) {
+            use_workers(&fixtures[i], worker_counts[i]);
+            fixture_tick(&fixtures[i], "{'update':[%s]}", rows.bytes + 1);
+            if (i) assert_same_tick(&fixtures[0], &fixtures[i]);
+        }
+        starts += fixtures[0].output.start.count;
+        for (size_t i = 1; i < WAYS; i++) assert_same_image(&fixtures[0], &fixtures[i]);
+        text_free(&rows);
+    }
+    assert_true(starts > AGENTS && blocks_on_other_threads > 0);
+    for (size_t i = 0; i < WAYS; i++) fixture_close(&fixtures[i]);
+}
+
 /* ---- A crowd that shares objects and searches space ---- */
 
 enum { CROWD = 700 };
@@ -291,6 +324,7 @@ static void a_refusal_on_any_thread_stops_the_tick(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_brains_play_the_same),
+        cmocka_unit_test(shared_searches_are_the_same),
         cmocka_unit_test(a_crowd_that_shares_objects_plays_the_same),
         cmocka_unit_test(the_caller_does_all_the_work_if_no_thread_comes),
         cmocka_unit_test(the_caller_does_the_rest_when_a_thread_leaves),

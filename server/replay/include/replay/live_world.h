@@ -41,7 +41,8 @@ TickIdentity tick_identity(const thk_params *params, thk_frame packed);
 thk_status live_tick(LiveWorld *world, TickResources *resources, const thk_params *params,
                      TickIdentity identity, thk_buffer *out, TickReport *report, thk_error *error);
 
-LiveWorld live_create(const TickResources *resources, thk_brain *brain, uint64_t seed);
+LiveWorld live_create(const TickResources *resources, thk_brain *brain, uint64_t seed,
+                      uint64_t planning_budget);
 
 /* A snapshot is all of the world but its brain. The caller frees it. */
 thk_buffer live_save(const LiveWorld *world, TickResources *resources);

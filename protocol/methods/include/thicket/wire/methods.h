@@ -12,7 +12,8 @@ typedef struct {
     thk_value source;  /* text, or an array of maps that thk_source_file_params describes */
     thk_value discard; /* the names whose written values a reload may lose */
     uint64_t seed, agent;
-    uint64_t seq; /* 0 takes the next number */
+    uint64_t planning_budget; /* 0 takes the default */
+    uint64_t seq;             /* 0 takes the next number */
     thk_tick_input tick;
     uint64_t last_ticket; /* with a resync: the highest ticket that the game has seen */
     thk_value holder;     /* a name that the attaching client has made up for itself */
