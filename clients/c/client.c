@@ -354,7 +354,16 @@ thk_status thk_client_load_brain(thk_client *client, const char *name, const cha
 
 thk_status thk_client_create_world(thk_client *client, const char *world, const char *brain,
                                    uint64_t seed, thk_reply *reply) {
-    thk_params params = {.world = thk_string(world), .brain = thk_string(brain), .seed = seed};
+    return thk_client_create_world_with_budget(client, world, brain, seed, 0, reply);
+}
+
+thk_status thk_client_create_world_with_budget(thk_client *client, const char *world,
+                                               const char *brain, uint64_t seed,
+                                               uint64_t planning_budget, thk_reply *reply) {
+    thk_params params = {.world = thk_string(world),
+                         .brain = thk_string(brain),
+                         .seed = seed,
+                         .planning_budget = planning_budget};
     return call(client, THK_METHOD_WORLD_CREATE, &params, reply);
 }
 

@@ -258,6 +258,18 @@ static bool read_seed(Reader *reader, Step step) {
     return seed != NULL;
 }
 
+static bool read_planning_budget(Reader *reader, Step step) {
+    if (!is_in_setup(reader))
+        return reader_error(reader, step.range, "'planning_budget' goes before the first scenario");
+    const thk_syntax_token *budget = reader_needs_kind(reader, THK_TOKEN_INT, "a whole number");
+    if (!budget) return false;
+    reader->suite->planning_budget = budget->integer;
+    return (budget->integer >= THK_LEAST_PLANNING_BUDGET &&
+            budget->integer <= THK_MOST_PLANNING_BUDGET) ||
+           reader_error(reader, budget->range, "a planning budget is from %d to %d",
+                        THK_LEAST_PLANNING_BUDGET, THK_MOST_PLANNING_BUDGET);
+}
+
 static void end_scenario(Reader *reader) {
     const Steps *steps = &reader->scenario->steps;
     if (is_in_setup(reader)) {
@@ -286,6 +298,7 @@ static bool read_title(Reader *reader, Step step) {
 #define STATEMENTS(X)                                                                              \
     X("scenario", read_title, 0)                                                                   \
     X("seed", read_seed, 0)                                                                        \
+    X("planning_budget", read_planning_budget, 0)                                                  \
     X("agent", read_agent, STEP_CHANGE)                                                            \
     X("entity", read_entity, STEP_CHANGE)                                                          \
     X("set", read_set, STEP_CHANGE)                                                                \

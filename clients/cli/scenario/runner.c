@@ -228,6 +228,7 @@ bool run_scenario(const Suite *suite, const Scenario *scenario, const thk_source
                   thk_workspace *workspace, bool traces) {
     thk_world_def def = thk_world_def_default();
     def.seed = suite->seed;
+    def.planning_budget = suite->planning_budget;
     Runner runner = {.suite = suite,
                      .scenario = scenario,
                      .source = source,

@@ -105,7 +105,7 @@ typedef struct {
 
 typedef struct {
     Vocabulary words;
-    uint64_t seed;
+    uint64_t seed, planning_budget;
     Scenario setup; /* what comes before the first scenario, and is played before each */
     VECTOR(Scenario) scenarios;
 } Suite;

@@ -36,8 +36,13 @@ def load_brain(
     return call("brain.load", name=name, source=source, discard=discard, dry_run=dry_run)
 
 
-def create_world(world: str, brain: str, seed: int = 0) -> Request[Map]:
-    return call("world.create", world=world, brain=brain, seed=seed)
+def create_world(
+    world: str, brain: str, seed: int = 0, *, planning_budget: int | None = None
+) -> Request[Map]:
+    """`planning_budget` is the work that the world's agents may spend on plans in one tick."""
+    return call(
+        "world.create", world=world, brain=brain, seed=seed, planning_budget=planning_budget
+    )
 
 
 def drop_world(world: str) -> Request[Map]:

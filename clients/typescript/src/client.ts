@@ -92,8 +92,14 @@ export class Client {
     return this.call("brain.load", { name, source, ...options });
   }
 
-  createWorld(world: string, brain: string, seed: Id = 0): Promise<Values> {
-    return this.call("world.create", { world, brain, seed });
+  /** `planning_budget` is the work that the world's agents may spend on plans in one tick. */
+  createWorld(
+    world: string,
+    brain: string,
+    seed: Id = 0,
+    options: { planning_budget?: number } = {},
+  ): Promise<Values> {
+    return this.call("world.create", { world, brain, seed, ...options });
   }
 
   dropWorld(world: string): Promise<Values> {

@@ -186,6 +186,7 @@ class Scenarios(CliTest):
             ("tick 0", 6, "above 0"),
             ("wait 1s 2s", 9, "the end of the line"),
             ("seed 4", 1, "before the first scenario"),
+            ("planning_budget 50000", 1, "before the first scenario"),
         ]:
             with self.subTest(step):
                 out, err = self.play(f"tick; {step}; tick; expect nothing", status=1)
@@ -230,6 +231,21 @@ class Scenarios(CliTest):
 
         self.assertEqual(roll(1), roll(1))
         self.assertNotEqual(roll(1), roll(2))
+
+    def test_a_small_planning_budget_delays_a_plan(self):
+        self.write(
+            "walker.brain",
+            "var x: int  var y: int  action east { effect x += 1 }\n"
+            "action north { effect y += 1 }  tree walker { achieve(x * y == 400) }",
+        )
+
+        def play(setting, status):
+            text = f'brain "walker.brain"\n{setting}\nscenario "S"\nagent w: walker\ntick 2\n'
+            return self.thicket("test", self.write("s", text + "expect nothing"), status=status)
+
+        self.assertIn("w starts", play("", status=1)[0])
+        play("planning_budget 10000", status=0)
+        self.assertIn("from 10000 to", play("planning_budget 5", status=1)[1])
 
     def test_a_file_as_people_save_it(self):
         (self.folder / "tests").mkdir()

@@ -66,6 +66,11 @@ class Python(ClientsTest):
         self.assertEqual(self.client.query("w", 'doing("flee")')["value"], [0])
         self.assertEqual(self.client.query("w", "hp", agent=0), {"type": "int", "value": 3})
 
+    def test_a_world_takes_a_planning_budget(self) -> None:
+        self.client.create_world("slow", "b", planning_budget=50_000)
+        with self.assertRaisesRegex(thicket.ThicketError, "planning_budget"):
+            self.client.create_world("slower", "b", planning_budget=5)
+
     def test_buffers_go_as_typed_arrays(self):
         for buffer, kind in [
             (np.array([True, False]), 1),

@@ -96,6 +96,12 @@ inWorld("__proto__ is a name like any other", async ({ client }) => {
   assert.deepEqual((await client.inspect("odd", 1)).fields["__proto__"], [1, 2, 3]);
 });
 
+inWorld("a world takes a planning budget", async ({ client }) => {
+  await client.createWorld("slow", "game", 0, { planning_budget: 50_000 });
+  const refused = client.createWorld("slower", "game", 0, { planning_budget: 5 });
+  await assert.rejects(refused, /planning_budget/);
+});
+
 inWorld("what cannot be sent uses up no tick", async ({ tick }) => {
   await assert.rejects(tick([{ id: 2n ** 64n }]), /does not fit in 64 bits/);
   for (const id of [2 ** 53, [1, 2 ** 60], Float64Array.of(2 ** 53)]) {

@@ -85,6 +85,10 @@ static void an_error_has_details_and_spares_the_connection(void **state) {
     assert_int_equal(thk_client_load_brain(client, "bad", "tree t { og }", &reply), THK_COMPILE);
     assert_int_equal(thk_get(reply.details, "diagnostics").count, 1);
     assert_int_equal(thk_client_create_world(client, "w", "w", 1, &reply), THK_EXISTS);
+    assert_int_equal(thk_client_create_world_with_budget(client, "slow", "w", 1, 5, &reply),
+                     THK_BAD_REQUEST);
+    assert_int_equal(thk_client_create_world_with_budget(client, "slow", "w", 1, 50000, &reply),
+                     THK_OK);
     assert_int_equal(thk_client_tick(client, "w", &(thk_tick_input){.dt = -1}, &reply),
                      THK_BAD_REQUEST);
     assert_int_equal(tick_number(client), 1);

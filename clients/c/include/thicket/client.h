@@ -88,6 +88,10 @@ thk_status thk_client_load_brain(thk_client *client, const char *name, const cha
                                  thk_reply *reply);
 thk_status thk_client_create_world(thk_client *client, const char *world, const char *brain,
                                    uint64_t seed, thk_reply *reply);
+/* The same with a `planning_budget`. 0 takes the default. */
+thk_status thk_client_create_world_with_budget(thk_client *client, const char *world,
+                                               const char *brain, uint64_t seed,
+                                               uint64_t planning_budget, thk_reply *reply);
 thk_status thk_client_drop_world(thk_client *client, const char *world, thk_reply *reply);
 
 /* Evaluates an expression on the world, and changes nothing. `agent` is NULL, or points to the id
