@@ -4,8 +4,14 @@
 
 #include "queries.h"
 
+/* Upper bounds. 0 is no target. */
+typedef struct {
+    double ticks, longest_ms;
+} CrowdTargets;
+
 /* The agents take the solvable queries in turn, which must share one domain. Prints the figures;
  * complains and returns false unless every agent then carries out a cheapest plan. */
-bool bench_many_agents(const char *name, const PlanQueries *queries, size_t agent_count);
+bool bench_many_agents(const char *name, const PlanQueries *queries, size_t agent_count,
+                       CrowdTargets targets);
 
 #endif

@@ -16,7 +16,6 @@
 
 typedef struct {
     const Settings *settings;
-    uint64_t agents;
     const char *set_name; /* of the set that is running */
     Interfaces interfaces;
     Arena data;
@@ -129,15 +128,32 @@ static bool run_large_trees(Bench *bench) {
                           (const char *[]){"large_trees.json", NULL});
 }
 
+enum { SMALL_CROWD = 5000, LARGE_CROWD = 100000 };
+
+static size_t agent_count(const Bench *bench, size_t usual) {
+    return bench->settings->agents ? bench->settings->agents : usual;
+}
+
 static bool run_campers(Bench *bench) {
     PlanQuery query = camper_query(&bench->data);
-    return bench_many_agents("camper", &(PlanQueries){&query, 1, 1}, bench->agents);
+    PlanQueries cold = cold_camper_queries(&bench->data);
+    size_t count = agent_count(bench, LARGE_CROWD);
+    CrowdTargets targets = {.ticks = 10, .longest_ms = 10};
+    return bench_many_agents("campers in one state", &(PlanQueries){&query, 1, 1}, count,
+                             targets) &&
+           bench_many_agents("campers in 42 states", &cold, count, targets);
+}
+
+static bool run_loners(Bench *bench) {
+    size_t count = agent_count(bench, SMALL_CROWD);
+    PlanQueries queries = tiring_camper_queries(&bench->data, count);
+    return bench_many_agents("campers who share nothing", &queries, count, (CrowdTargets){0});
 }
 
 static bool run_crowd(Bench *bench) {
     PlanQueries queries = {0};
     return load_set(bench, "large", &queries) &&
-           bench_many_agents("large", &queries, bench->agents);
+           bench_many_agents("large", &queries, agent_count(bench, SMALL_CROWD), (CrowdTargets){0});
 }
 
 static bool run_farmer(Bench *bench) { return bench_farmer(bench->settings->runs); }
@@ -146,19 +162,12 @@ static bool run_villagers(Bench *bench) { return bench_villagers(bench->settings
 static const struct {
     const char *name;
     bool (*run)(Bench *bench);
-} sets[] = {{"small", run_small},
-            {"medium", run_medium},
-            {"large", run_large},
-            {"ipc", run_competition},
-            {"numeric", run_numeric},
-            {"classical", run_classical},
-            {"crafting", run_crafting},
-            {"small-trees", run_small_trees},
-            {"large-trees", run_large_trees},
-            {"campers", run_campers},
-            {"crowd", run_crowd},
-            {"farmer", run_farmer},
-            {"villagers", run_villagers}};
+} sets[] = {
+    {"small", run_small},       {"medium", run_medium},           {"large", run_large},
+    {"ipc", run_competition},   {"numeric", run_numeric},         {"classical", run_classical},
+    {"crafting", run_crafting}, {"small-trees", run_small_trees}, {"large-trees", run_large_trees},
+    {"campers", run_campers},   {"loners", run_loners},           {"crowd", run_crowd},
+    {"farmer", run_farmer},     {"villagers", run_villagers}};
 
 const char *plan_part_name(size_t index) {
     return index < COUNT_OF(sets) ? sets[index].name : NULL;
@@ -174,9 +183,7 @@ static bool run_sets(Bench *bench) {
 }
 
 bool bench_plan(const Settings *settings) {
-    enum { DEFAULT_AGENTS = 5000 };
-    Bench bench = {settings, settings->agents ? settings->agents : DEFAULT_AGENTS,
-                   .interfaces.fast = settings->fast};
+    Bench bench = {settings, .interfaces.fast = settings->fast};
     OwnDaemon daemon;
     if (!own_daemon_start(&daemon, 0)) return false;
     bench.interfaces.client = connect_or_complain(bench_client_def(daemon.address));

@@ -170,8 +170,9 @@ bool load_competition(Arena *arena, const char *folder, PlanQueries *queries) {
 
 extern const char camp_brain[];
 
+enum { WOOD, HAS_AXE, WARM, VARIABLES, ENERGY = VARIABLES };
+
 PlanQuery camper_query(Arena *arena) {
-    enum { WOOD, HAS_AXE, WARM, VARIABLES };
     static const GroundVariable variables[] = {{false, true, true, {0}, {20}},
                                                {false, true, true, {0}, {1}},
                                                {false, true, true, {0}, {1}}};
@@ -192,4 +193,51 @@ PlanQuery camper_query(Arena *arena) {
                        .source = camp_brain,
                        .goal = "warm",
                        .action_names = names};
+}
+
+PlanQueries cold_camper_queries(Arena *arena) {
+    PlanQueries queries = {0};
+    for (int64_t state = 0; state < 42; state++) {
+        PlanQuery query = camper_query(arena);
+        int64_t wood = query.start[WOOD].i = state / 2,
+                has_axe = query.start[HAS_AXE].i = state % 2;
+        int64_t chops = wood < 2 ? 2 : wood < 5;
+        query.cost = (double)((chops && !has_axe ? 2 : 0) + 4 * chops + 1);
+        thk_entry *values = NEW_ARRAY(arena, thk_entry, 2);
+        values[0] = thk_pair("wood", thk_int(wood));
+        values[1] = thk_pair("has_axe", thk_bool(has_axe));
+        query.state = thk_map(values, 2);
+        PUSH_IN(arena, queries, query);
+    }
+    return queries;
+}
+
+/* The camper with one more action, which is too expensive to take. */
+PlanQueries tiring_camper_queries(Arena *arena, size_t count) {
+    static const GroundEffect conjure[] = {{ENERGY, true, {-1}}, {WARM, false, {1}}};
+    static const char *names[] = {"get_axe", "chop", "light_fire", "conjure"};
+    PlanQuery camper = camper_query(arena);
+    GroundVariable *variables = NEW_ARRAY(arena, GroundVariable, VARIABLES + 1);
+    memcpy(variables, camper.task.variables, VARIABLES * sizeof *variables);
+    variables[ENERGY] = (GroundVariable){.has_min = true};
+    GroundAction *actions = NEW_ARRAY(arena, GroundAction, COUNT_OF(names));
+    memcpy(actions, camper.task.actions, camper.task.action_count * sizeof *actions);
+    actions[camper.task.action_count] = (GroundAction){{NULL, 0}, conjure, 2, .cost = 20};
+    camper.task =
+        (GroundTask){variables, actions, camper.task.goals, VARIABLES + 1, COUNT_OF(names), 1};
+    camper.action_names = names;
+    camper.source = scratch_format(
+        arena,
+        "%svar energy: int in 0..\naction conjure { effect energy -= 1, warm = true  cost 20 }\n",
+        camper.source);
+    PlanQueries queries = {0};
+    for (size_t i = 0; i < count; i++) {
+        camper.start = NEW_ARRAY(arena, Cell, VARIABLES + 1);
+        camper.start[ENERGY].bits = i;
+        thk_entry *energy = NEW(arena, thk_entry);
+        *energy = thk_pair("energy", thk_uint(i));
+        camper.state = thk_map(energy, 1);
+        PUSH_IN(arena, queries, camper);
+    }
+    return queries;
 }

@@ -27,5 +27,9 @@ bool load_competition(Arena *arena, const char *folder, PlanQueries *queries);
 
 /* The camper of the planning guide. */
 PlanQuery camper_query(Arena *arena);
+/* That camper in each of the 42 states in which he is cold. */
+PlanQueries cold_camper_queries(Arena *arena);
+/* Campers who each have another amount of energy, so no two of them share a search. */
+PlanQueries tiring_camper_queries(Arena *arena, size_t count);
 
 #endif
