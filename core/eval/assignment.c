@@ -10,8 +10,6 @@
 #include <float.h>
 #include <math.h>
 
-typedef enum { CHANGED, NO_SUCH_PART, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
-
 /* Spends fuel for each value that is a temporary, because storing it makes a copy. Storing any
  * other object only adds a reference. */
 static Lanes pay_for_copies(Tick *tick, const Type *type, Values values, const Site *site) {
@@ -68,30 +66,32 @@ static bool add_cells(const Type *type, Cell *sum, const Cell *amount) {
     return is_finite;
 }
 
+static Storing in_world(const Tick *tick) { return (Storing){tick->entities, tick->shared.heap}; }
+
 /* NULL if the part does not exist. */
-static const Cell *current_value(const Tick *tick, const Change *change, const Cell *stored) {
-    return key_path_find(tick->entities, change->variable->type, stored, &change->path,
+static const Cell *current_value(Storing storing, const Change *change, const Cell *stored) {
+    return key_path_find(storing.entities, change->variable->type, stored, &change->path,
                          change->path.count);
 }
 
 /* Follows the first `count` keys of the change's path. */
-static Cell *part_to_change(const Tick *tick, const Change *change, Cell *stored, size_t count) {
-    return key_path_find_to_change(tick->entities, tick->shared.heap, change->variable->type,
-                                   stored, &change->path, count);
+static Cell *part_to_change(Storing storing, const Change *change, Cell *stored, size_t count) {
+    return key_path_find_to_change(storing.entities, storing.heap, change->variable->type, stored,
+                                   &change->path, count);
 }
 
-static ChangeResult store(const Tick *tick, const Change *change, Cell *stored, const Cell *value) {
-    Cell *part = part_to_change(tick, change, stored, change->path.count);
-    if (part) value_store(tick->shared.heap, change_target_type(change), part, value);
+static ChangeResult store(Storing storing, const Change *change, Cell *stored, const Cell *value) {
+    Cell *part = part_to_change(storing, change, stored, change->path.count);
+    if (part) value_store(storing.heap, change_target_type(change), part, value);
     return part ? CHANGED : FULL;
 }
 
-static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored,
+static ChangeResult add_to(Storing storing, const Change *change, Cell *stored,
                            const Cell *current) {
     const Type *type = change_target_type(change);
     if (type->kind == TYPE_LIST) {
-        Cell *list = part_to_change(tick, change, stored, change->path.count);
-        return list && list_append(tick->shared.heap, type, list, change->value) ? CHANGED : FULL;
+        Cell *list = part_to_change(storing, change, stored, change->path.count);
+        return list && list_append(storing.heap, type, list, change->value) ? CHANGED : FULL;
     }
     Cell sum[MAX_WIDTH] = {0};
     cells_copy(sum, current, type->width);
@@ -99,7 +99,7 @@ static ChangeResult add_to(const Tick *tick, const Change *change, Cell *stored,
     bool is_own = change->variable->role != ROLE_SHARED;
     if (!add_cells(type, sum, change->value) && is_own) return OVERFLOWED;
     if (is_own && !variable_in_range(change->variable, *sum)) return OUT_OF_RANGE;
-    return store(tick, change, stored, sum);
+    return store(storing, change, stored, sum);
 }
 
 /* The type of the value that directly holds the target. NULL for a whole variable. */
@@ -109,38 +109,37 @@ static const Type *holder_type(const Change *change) {
 }
 
 /* Whether the target is a key that its map does not have. */
-static bool is_missing_key(const Tick *tick, const Change *change, const Cell *stored) {
+static bool is_missing_key(Storing storing, const Change *change, const Cell *stored) {
     const Type *holder = holder_type(change);
     if (!holder || holder->kind != TYPE_MAP) return false;
     size_t last = change->path.count - 1;
     const Cell *map =
-        key_path_find(tick->entities, change->variable->type, stored, &change->path, last);
-    return !map_find(tick->entities, holder, map->object, change->path.keys[last]);
+        key_path_find(storing.entities, change->variable->type, stored, &change->path, last);
+    return !map_find(storing.entities, holder, map->object, change->path.keys[last]);
 }
 
 /* A variable and a record's member get their defaults. A key and an item are removed. */
-static ChangeResult clear(const Tick *tick, const Change *change, Cell *stored) {
+static ChangeResult clear(Storing storing, const Change *change, Cell *stored) {
     const Type *type = holder_type(change);
-    if (!type) return store(tick, change, stored, change->variable->initial);
+    if (!type) return store(storing, change, stored, change->variable->initial);
     Cell key = change->path.keys[change->path.count - 1];
-    if (type->kind == TYPE_RECORD) return store(tick, change, stored, type->fields[key.i].initial);
-    if (is_missing_key(tick, change, stored)) return CHANGED;
-    Cell *holder = part_to_change(tick, change, stored, change->path.count - 1);
+    if (type->kind == TYPE_RECORD)
+        return store(storing, change, stored, type->fields[key.i].initial);
+    if (is_missing_key(storing, change, stored)) return CHANGED;
+    Cell *holder = part_to_change(storing, change, stored, change->path.count - 1);
     if (!holder) return FULL;
-    if (type->kind == TYPE_MAP) map_remove(tick->entities, tick->shared.heap, type, holder, key);
-    else collection_edit(tick->shared.heap, type, holder, &(EntryEdits){&(EntryEdit){key.bits}, 1});
+    if (type->kind == TYPE_MAP) map_remove(storing.entities, storing.heap, type, holder, key);
+    else collection_edit(storing.heap, type, holder, &(EntryEdits){&(EntryEdit){key.bits}, 1});
     return CHANGED;
 }
 
-/* Applies any change except a post. Queues are always shared, so posts happen only during
- * settling. */
-static ChangeResult make_change(const Tick *tick, const Change *change, Cell *stored) {
-    const Cell *current = current_value(tick, change, stored);
+ChangeResult change_apply(Storing storing, const Change *change, Cell *stored) {
+    const Cell *current = current_value(storing, change, stored);
     if (!current) return NO_SUCH_PART;
     switch (change->kind) {
-    case CHANGE_SET: return store(tick, change, stored, change->value);
-    case CHANGE_CLEAR: return clear(tick, change, stored);
-    default: return add_to(tick, change, stored, current);
+    case CHANGE_SET: return store(storing, change, stored, change->value);
+    case CHANGE_CLEAR: return clear(storing, change, stored);
+    default: return add_to(storing, change, stored, current);
     }
 }
 
@@ -204,9 +203,9 @@ static void defer(Tick *tick, unsigned lane, const Change *change) {
 static bool changes_nothing(const Tick *tick, const Change *change, const Cell *stored) {
     if (!change->path.count)
         return change->kind == CHANGE_CLEAR && stored->object == change->variable->initial->object;
-    const Cell *old = current_value(tick, change, stored);
+    const Cell *old = current_value(in_world(tick), change, stored);
     if (!old) return true;
-    if (is_missing_key(tick, change, stored)) return change->kind == CHANGE_CLEAR;
+    if (is_missing_key(in_world(tick), change, stored)) return change->kind == CHANGE_CLEAR;
     return change->kind == CHANGE_SET &&
            values_identical(change_target_type(change), old, change->value);
 }
@@ -216,7 +215,7 @@ static bool change_cells(Tick *tick, unsigned lane, const Change *change, Cell *
     if (is_recording(tick) && change->variable->type->is_object &&
         !changes_nothing(tick, change, stored))
         keep_awake(tick, lane_bit(lane));
-    ChangeResult verdict = make_change(tick, change, stored);
+    ChangeResult verdict = change_apply(in_world(tick), change, stored);
     if (verdict > OUT_OF_RANGE)
         tick_fail(tick, lane_bit(lane), change->site, explain(tick->temporaries, verdict));
     return verdict == CHANGED;
@@ -359,11 +358,12 @@ static void bring_into_range(thk_world *world, const Tick *tick, const Change *c
     const Variable *variable = change->variable;
     Cell *stored = variable->has_min || variable->has_max ? cells_to_change(world, change) : NULL;
     if (!stored) return;
-    Cell sum = *current_value(tick, change, stored);
+    Cell sum = *current_value(in_world(tick), change, stored);
     if (variable_in_range(variable, sum)) return;
     bool is_low =
         variable->has_min && number_is_less(change_target_type(change), sum, variable->min);
-    store(tick, change, stored, (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
+    store(in_world(tick), change, stored,
+          (Cell[MAX_WIDTH]){is_low ? variable->min : variable->max});
 }
 
 static ChangeResult enqueue(thk_world *world, const Change *change, Cell *stored) {
@@ -415,8 +415,9 @@ void settle_shared_writes(thk_world *world, Tick *tick) {
             variable_set_written(world, change->variable, handle_slot(change->owner),
                                  leaves_written(change));
             wake_for_variable(world, change->variable, handle_slot(change->owner));
-            if ((change->kind >= CHANGE_POST ? enqueue(world, change, stored)
-                                             : make_change(tick, change, stored)) == FULL)
+            if ((change->kind >= CHANGE_POST
+                     ? enqueue(world, change, stored)
+                     : change_apply(in_world(tick), change, stored)) == FULL)
                 outbox_add_fault(tick, writes->items[i].id, change->site,
                                  explain(tick->temporaries, FULL));
         }

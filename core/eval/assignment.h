@@ -28,6 +28,18 @@ static inline const Variable *target_variable(const Expr *target) {
     return target_base(target)->kind == EXPR_VARIABLE ? target_base(target)->variable : NULL;
 }
 
+typedef enum { CHANGED, NO_SUCH_PART, OUT_OF_RANGE, OVERFLOWED, FULL } ChangeResult;
+
+/* `heap` gets the objects that a change makes. */
+typedef struct {
+    const Entities *entities;
+    Heap *heap;
+} Storing;
+
+/* Applies any change except a post to `stored`, which is a value of the change's variable. The only
+ * range that it checks is that of a sum which is not shared. */
+ChangeResult change_apply(Storing storing, const Change *change, Cell *stored);
+
 /* Returns the lanes for which the change was made, or will be made when the tick is settled. The
  * other lanes had no value, or a value outside the valid range. `priorities` is used only for a
  * post. */
