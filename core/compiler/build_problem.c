@@ -151,6 +151,17 @@ Problem *problem_make(Compiler *compiler, const Goal *goal) {
     return builder.is_sound ? problem : NULL;
 }
 
+static void list_steps_with_nodes(Compiler *compiler, Problem *problem, const StepSchemas *steps) {
+    bool *is_listed = NEW_ARRAY(compiler->scratch, bool, compiler->brain->actions.count);
+    for (size_t i = 0; i < steps->count; i++) {
+        const StepSchema *step = steps->items[i];
+        const Symbol *action = step->model->symbol;
+        if (!action->declaration->body || step->subgoal || is_listed[step->model->action]) continue;
+        is_listed[step->model->action] = true;
+        PUSH_IN(compiler->arena, problem->with_nodes, step);
+    }
+}
+
 StepSchemas problem_complete(Compiler *compiler, Problem *problem) {
     const Domain *domain = compiler->brain->domain;
     bool *has_step = NEW_ARRAY(compiler->scratch, bool, domain->schemas.count);
@@ -175,5 +186,6 @@ StepSchemas problem_complete(Compiler *compiler, Problem *problem) {
         problem->has_roles_or_places |= next && next->has_roles_or_places;
         problem->all_roles |= next ? next->roles : 0;
     }
+    list_steps_with_nodes(compiler, problem, &all);
     return all;
 }

@@ -1,5 +1,6 @@
 /* Checks each tree of the brain, and each node in it. */
 #include "base/memory_limit.h"
+#include "compiler/planning.h"
 #include "compiler/tree_context.h"
 #include "eval/effects.h"
 #include "program/action_model.h"
@@ -174,6 +175,8 @@ Node *check_step(Compiler *compiler, const Symbol *action, const Expr *const *ar
     Node *node =
         use_action((Context){compiler}, &(NodeSyntax){signature->name, site}, action, &match, true);
     if (node) node->is_planned = true;
+    if (node && node->first)
+        prepare_expansion(compiler, node, (Model *)((const Action *)action->action)->model);
     return node;
 }
 

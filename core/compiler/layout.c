@@ -53,7 +53,8 @@ static bool lay_out_memory(Layout *layout, Node *node) {
 /* A wide tick keeps a node's flags and its masks on the stack, so their number is limited. */
 static void choose_wide_code(Node *node, size_t depth) {
     enum { MOST_DEPTH = 32, MOST_FLAGS = 48 };
-    if (node->pin_word || depth > MOST_DEPTH || node->flags.count > MOST_FLAGS) return;
+    if (node->pin_word || node->way_end || depth > MOST_DEPTH || node->flags.count > MOST_FLAGS)
+        return;
     node->wide = node->type->wide;
     FOR_EACH_CHILD (child, node) choose_wide_code((Node *)child, depth + 1);
 }

@@ -16,6 +16,14 @@ bool check_travel(Compiler *compiler, Symbol *action);
 /* Checks a goal, which may name roles and use `then`. */
 bool check_goal(Compiler *compiler, const Scope *scope, const Term *term, Stages *stages);
 
+/* ---- simulated_nodes.c ---- */
+
+/* Prepares the nodes under `root` for simulation, and makes them look ahead to its end. Reports the
+ * nodes that cannot be simulated, and then returns NULL. */
+const SimulatedBody *prepare_look_ahead(Compiler *compiler, Node *root);
+/* The same for a plan's step that expands. What cannot be simulated is trusted. */
+void prepare_expansion(Compiler *compiler, Node *step, Model *model);
+
 /* ---- lower.c ---- */
 
 /* The context for splitting one schema's expressions into refs, tests and effects. An expression

@@ -2,6 +2,7 @@
 
 #include "engine/query_functions.h"
 #include "library/achieve/achieve.h"
+#include "library/achieve/look_ahead.h"
 #include "library/functions/tables.h"
 #include "library/nodes/tables.h"
 
@@ -35,6 +36,7 @@ static const struct {
               {"Queues", queue_nodes},
               {"Claims", claim_nodes},
               {"Planning", achieve_nodes},
+              {"Planning", look_ahead_nodes, YIELDS},
               {"Numbers and vecs", NULL, number_functions},
               {"Numbers and vecs", NULL, math_functions},
               {"Numbers and vecs", NULL, scientific_functions, YIELDS},

@@ -95,7 +95,7 @@ static thk_value list_remembered(const Inspection *inspection, const Node *root)
     for (uint32_t id = root->id; id <= root->last_id; id++) {
         const Node *node = tick->world->brain->nodes.items[id];
         if (node->type->left_out_until) note_left_out(inspection, &nodes, node);
-        if (has_lane(running(tick, node), inspection->lane) || node->type->plans) continue;
+        if (has_lane(running(tick, node), inspection->lane) || node->type->has_only_cache) continue;
         WireMap memory = {0};
         for (size_t i = 0; i < node->flags.count; i++) {
             Slot flag = node->flags.items[i];
@@ -147,8 +147,9 @@ static thk_value describe_entity(thk_world *world, thk_workspace *workspace, uin
     wire_put(arena, &map, "running", wire_array(inspection.running));
     wire_put(arena, &map, "tickets", wire_array(inspection.tickets));
     WireArray plans = {0};
-    for (size_t i = 0; root && i < block->tree->planning_nodes.count; i++) {
-        const Node *node = block->tree->planning_nodes.items[i];
+    for (uint32_t id = root ? root->id : 0; root && id <= root->last_id; id++) {
+        const Node *node = brain->nodes.items[id];
+        if (!node->type->describe_plan) continue;
         thk_value plan = node->type->describe_plan(inspection.tick, node, inspection.lane);
         if (plan.kind != THK_NIL) PUSH_IN(arena, plans, plan);
     }

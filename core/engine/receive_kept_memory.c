@@ -146,7 +146,7 @@ static const char *receive_value(const Arrival *arrival, const thk_value *item) 
     const Node *node =
         tick->world->brain->nodes.items[block->tree->root->id + arrival->matches[saved]];
     uint32_t child = saved_child ? follow_child(arrival, (uint32_t)saved, saved_child - 1) + 1 : 0;
-    if (node->type->plans || (saved_child && !child)) return NULL;
+    if (node->type->has_only_cache || (saved_child && !child)) return NULL;
     if (item[SAVED_VALUE].kind == THK_NIL) {
         for (size_t i = 0; i < node->flags.count; i++) {
             Slot flag = node->flags.items[i];

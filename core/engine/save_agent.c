@@ -57,12 +57,12 @@ static void add_value(Arena *arena, WireArray *values, uint32_t node, const char
 /* What an `achieve` remembers is about the things of one world, so it is left out. */
 static void save_node_memory(const Tick *tick, const Node *node, unsigned lane, WireArray *values) {
     uint32_t index = node->id - tick->cursor.block->tree->root->id;
-    for (size_t i = 0; i < node->flags.count && !node->type->plans; i++) {
+    for (size_t i = 0; i < node->flags.count && !node->type->has_only_cache; i++) {
         Slot flag = node->flags.items[i];
         if (flag.lifetime == LIFE_KEPT && has_lane(*node_flag(tick, node, i), lane))
             add_value(tick->results, values, index, flag.name, flag.child, thk_nil());
     }
-    for (size_t i = 0; i < node->cells.count && !node->type->plans; i++) {
+    for (size_t i = 0; i < node->cells.count && !node->type->has_only_cache; i++) {
         const Variable *cell = node->cells.items[i];
         if (!is_worth_saving(tick, node, cell, lane)) continue;
         const Cell *value = node_value(tick, node, i, lane);

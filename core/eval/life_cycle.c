@@ -3,6 +3,7 @@
 #include "eval/pins.h"
 #include "eval/recorded_think.h"
 #include "eval/trace.h"
+#include "program/registry.h"
 #include "state/dependencies.h"
 #include "state/kept_signals.h"
 #include "state/signals.h"
@@ -152,6 +153,9 @@ void node_begin_visit(Tick *tick, const Node *node, Lanes lanes) {
 
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes) {
     node_begin_visit(tick, node, lanes);
+    Lanes fresh = node->way_end ? entering(tick, node, lanes) : 0;
+    if (fresh) lanes &= ~fresh | tick->world->brain->registry->admit(tick, node, fresh);
+    if (!lanes) return (Outcome){0, 0};
     return (node->pin_word ? pins_tick : node->type->tick)(tick, node, lanes);
 }
 

@@ -139,14 +139,15 @@ void tree_end_think(Tick *tick, const Tree *tree, Lanes lanes);
 /* Marks the visit to a node that has reset-on-resume memory, and carries out a waiting `reset`. */
 void node_begin_visit(Tick *tick, const Node *node, Lanes lanes);
 
-/* The tick of a node that has a label, has reset-on-resume memory, or is at or above an `atomic`.
- * It does the bookkeeping for these, and then calls the node's own tick. */
+/* The tick of a node that has a label, reset-on-resume memory or a `way_end`, or is at or above an
+ * `atomic`. It does the bookkeeping for these, and then calls the node's own tick. */
 Outcome node_tick_with_bookkeeping(Tick *tick, const Node *node, Lanes lanes);
 
 /* Chooses the tick function of a node that has been laid out. */
 static inline NodeTick node_code(const Node *node) {
-    return node->pin_word || node->visit_word || node->reset_word ? node_tick_with_bookkeeping
-                                                                  : node->type->tick;
+    return node->pin_word || node->visit_word || node->reset_word || node->way_end
+               ? node_tick_with_bookkeeping
+               : node->type->tick;
 }
 
 #endif

@@ -37,6 +37,17 @@ typedef struct {
     bool removes;
 } ModelEffect;
 
+/* Nodes that are simulated, and what the result depends on. */
+typedef struct {
+    const struct thk_node *root;
+    /* One read of each variable, and one more if it is also read from another entity. */
+    VECTOR(const Expr *) reads;
+    bool is_incomplete; /* there are more reads than these */
+    bool reads_world;   /* the result can change while the agent's and the world's values do not */
+    bool can_fail;      /* a simulation may find no way, in it or because of what it changes */
+    uint64_t hash;      /* of the nodes and their actions, for comparing two brains */
+} SimulatedBody;
+
 typedef struct Model {
     const char *name;
     Site site;
@@ -51,7 +62,10 @@ typedef struct Model {
     const Expr *cost, *at, *brings; /* may be NULL */
     uint32_t action;                /* its index among the brain's */
     Stages subgoal;                 /* of `expands achieve(...)` */
-    Variables vars;                 /* those that its clauses read or write */
+    /* Of any other `expands`. The root is one of the action's nodes, in any tree
+     * or in none. So the memory of its nodes must not be read. */
+    const SimulatedBody *body;
+    Variables vars; /* those that its clauses read or write */
 } Model;
 
 typedef struct Travel {

@@ -179,6 +179,7 @@ static const char *say_query_call(Speaker speaker, const char *name, const Expr 
 static const char *say_call(Speaker speaker, const Expr *expr) {
     Arena *arena = speaker.arena;
     const char *name = scratch_text(arena, function_name(expr).as.text, function_name(expr).count);
+    if (expr_calls(expr, OP_OVERLAY_READ)) return say(speaker, expr->operands[1]);
     if (expr_calls(expr, OP_MAKE_MAP)) return "{...}";
     if (expr_calls(expr, OP_MAKE_RECORD))
         return scratch_format(arena, "%s(%s)", expr->type->name, say_all(speaker, expr));

@@ -13,6 +13,7 @@ typedef struct FunctionCall FunctionCall;
 typedef enum {
     OP_OTHER,
     OP_SELF,
+    OP_OVERLAY_READ, /* stands for the read of a variable, which is operands[1] */
     OP_TO_FLOAT,
     OP_PLUS,
     OP_MINUS,

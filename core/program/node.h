@@ -67,8 +67,29 @@ typedef enum {
     CONSTRUCT_COUNT
 } Construct;
 
+/* What a simulation does with a node: see planner/jobs/simulation.h. */
+typedef enum {
+    SIMULATED_NOT,
+    SIMULATED_SEQUENCE,
+    SIMULATED_SELECTOR,
+    SIMULATED_BODY,     /* it runs its child, if it has one. What it writes becomes unknown. */
+    SIMULATED_TEST,     /* the same, if its first argument holds */
+    SIMULATED_OPTIONAL, /* it succeeds with or without its child */
+    SIMULATED_NEGATION,
+    SIMULATED_FAILURE,
+    SIMULATED_IF,
+    SIMULATED_SWITCH, /* its `data` is the local for its value, and a child's is its test */
+    SIMULATED_REPEAT, /* its first cell counts the rounds that are left */
+    SIMULATED_SET,
+    SIMULATED_ADD,
+    SIMULATED_CLEAR,
+    SIMULATED_COMMAND, /* its `data` is an Action */
+    SIMULATED_SEARCH   /* its type has `search_request` */
+} SimulatedAs;
+
 struct NodeEdit;
 struct Converter;
+struct SearchRequest;
 
 /* How a node's memory follows an edit of the brain, beyond what reload/tree_edit.h does for every
  * node. All are optional. */
@@ -106,6 +127,7 @@ typedef struct NodeType {
     const char *example; /* the body of a tree, for the reference */
     NodeTick tick;
     ChildShape children;
+    SimulatedAs simulated_as;
     const struct WideNodeCode *wide; /* optional: `tick` compiled for wide blocks */
     bool is_tidy;       /* when it succeeds or fails, no child is running and its flags are clear */
     bool is_concurrent; /* several children may be running at once */
@@ -119,6 +141,7 @@ typedef struct NodeType {
     bool opens_scope;    /* a use of a tree: its labels and its memory are its own */
     bool pins;           /* an open action under it holds off interruptions: see eval/pins.c */
     bool plans;          /* it takes a share of the tick's planning */
+    bool has_only_cache; /* its kept memory only saves work, so it may be lost without notice */
     bool takes_else;     /* an `else` may follow its braces */
     bool is_sequential;  /* it goes to its next child, in order, when a child succeeds */
     bool resumes;        /* it does not tick the children that have ended while another runs */
@@ -178,8 +201,15 @@ typedef struct NodeType {
     bool (*resumes_if)(const Node *node);
     /* The time until which its nth child is not tried, after a failure; 0 if there is none. */
     int64_t (*left_out_until)(const Tick *tick, const Node *node, uint32_t nth, unsigned lane);
-    /* Required with `plans`. Its plan, or why it has none; nil if it has nothing to show. */
+    /* Its plan, or why it has none; nil if it has nothing to show. */
     thk_value (*describe_plan)(Tick *tick, const Node *node, unsigned lane);
+    /* What the node would search for on entry. */
+    struct SearchRequest (*search_request)(const Node *node);
+    /* Whether its timers let it be entered now. `key` is the value of its last argument, if that
+     * is given. */
+    bool (*is_ready)(Tick *tick, const Node *node, unsigned lane, Cell key);
+    /* One type has this for all nodes with a `way_end`. Returns the lanes that may enter `node`. */
+    Lanes (*admit)(Tick *tick, const Node *node, Lanes lanes);
     /* Runs once for each tree, when all of the tree's nodes have ids. */
     void (*after_layout)(struct Compiler *compiler, const Node *root);
     /* Runs once after all trees have been laid out without an error. */
@@ -225,6 +255,9 @@ struct thk_node {
     const char *label;   /* from `name:` */
     Site site;
     const struct PartUse *supplied_by; /* of a part that a tree supplies; otherwise NULL */
+    /* If set, the node fails on entry unless some way through it lets that ancestor succeed. */
+    const Node *way_end;
+    bool is_trusted; /* a simulation assumes that it succeeds, and does not look inside */
 };
 
 /* The use of a tree that supplies a part. `inner` is the use inside that tree, if there is one. */

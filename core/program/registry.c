@@ -43,6 +43,7 @@ static void describe_node(thk_registry *registry, const char *name, const NodeTy
 
 static void note_node_roles(thk_registry *registry, const NodeType *type) {
     if (type->construct) registry->constructs[type->construct] = type;
+    if (type->admit) registry->admit = type->admit;
     if (type->after_layout || type->after_trees)
         PUSH_IN(&registry->arena, registry->with_passes, type);
 }

@@ -15,6 +15,7 @@ struct thk_registry {
     VECTOR(const NodeType *) with_passes;     /* those with `after_layout` or `after_trees` */
     const Function *to_float;                 /* converts an int where a float is needed */
     const Signature *by_opcode[OPCODE_COUNT]; /* the overloads of the function with each opcode */
+    Lanes (*admit)(Tick *tick, const Node *node, Lanes lanes); /* see NodeType.admit */
     Isa isa;
     bool allows_tracing, allows_large_brains;
     WireArray node_pages, function_pages; /* for thk_registry_describe */

@@ -238,7 +238,8 @@ static void edit_tree(BrainEdit *brain, Differ *differ, TreeEdit *tree) {
             tree->sources[match.matches[i]] = edit;
             brain->node_ids[edit->from->id] = edit->to->id;
             match_children(&match, edit);
-            if (is_doubtful[i] && match.from.items[i].keeps_memory && !edit->from->type->plans)
+            if (is_doubtful[i] && match.from.items[i].keeps_memory &&
+                !edit->from->type->has_only_cache)
                 PUSH_IN(arena, tree->doubtful, edit);
         }
         brain->has_same_node_ids &= brain->node_ids[edit->from->id] == edit->from->id;

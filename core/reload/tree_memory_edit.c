@@ -136,7 +136,7 @@ static bool drops_kept_memory(const NodeEdit *edit) {
         drops |= edit->flags[i] == NO_MATCH && edit->from->flags.items[i].lifetime == LIFE_KEPT;
     for (size_t i = 0; i < edit->cells.count; i++)
         drops |= !edit->cells.items[i]->to && edit->from->cells.items[i]->lifetime == LIFE_KEPT;
-    return drops && !edit->from->type->plans;
+    return drops && !edit->from->type->has_only_cache;
 }
 
 static void move_node(BrainEdit *brain, TreeEdit *tree, NodeEdit *edit, bool *is_filled) {

@@ -5,6 +5,7 @@
 
 #include "library/achieve/logged_results.h"
 #include "planner/grounding/avoidance.h"
+#include "planner/grounding/body_fingerprint.h"
 #include "search/tuning.h"
 #include "state/dependencies.h"
 
@@ -83,7 +84,8 @@ static bool have_roles_changed(Tick *tick, const Node *node, unsigned lane) {
     return true;
 }
 
-/* The lanes whose last search found no plan, and for which nothing has changed since. */
+/* The lanes whose last search found no plan, and for which nothing has changed since. If a step's
+ * body reads other entities, the world counts as changed when the next check of roles is due. */
 static Lanes still_without_plan(Tick *tick, const Node *node, Lanes lanes,
                                 const uint64_t *fingerprints) {
     const Problem *problem = achieve_data(node)->problem;
@@ -91,6 +93,10 @@ static Lanes still_without_plan(Tick *tick, const Node *node, Lanes lanes,
     FOR_EACH_LANE (lane, lanes) {
         bool is_same = *achieve_failed_fingerprint(tick, node, lane) ==
                        fingerprints[lane] + *achieve_stage(tick, node, lane);
+        if (is_same && step_bodies_read_world(tick, problem)) {
+            depend_on_deadlines(tick, node_cells(tick, node, CELL_NEXT_ROLE_CHECK), lane_bit(lane));
+            is_same = tick->now < *achieve_next_role_check(tick, node, lane);
+        }
         if (is_same && problem->has_roles_or_places)
             is_same = !have_roles_changed(tick, node, lane);
         lanes &= ~((Lanes)!is_same << lane);
@@ -419,6 +425,11 @@ static void achieve_interrupt(Tick *tick, const Node *node, Lanes lanes) {
     achieve_drop_plan(tick, node, lanes);
 }
 
+static SearchRequest achieve_search_request(const Node *node) {
+    const Achieve *achieve = node->data;
+    return (SearchRequest){achieve->problem, achieve->is_fast, achieve->budget};
+}
+
 const NodeType achieve_nodes[] = {
     {"achieve(goal: code, const search: string = \"optimal\", const budget?: int)",
      "Success when the goal holds. Otherwise it plans, and runs the steps; failure if there is no "
@@ -428,7 +439,9 @@ const NodeType achieve_nodes[] = {
      "until something that it read has changed.",
      "achieve(is_armed)", achieve_tick, .waits = true, .link = achieve_link,
      .interrupt = achieve_interrupt, .settle = achieve_settle, .is_sound = achieve_is_sound,
-     .plans = true, .describe_plan = achieve_describe, .release_removed = achieve_release_removed,
+     .plans = true, .has_only_cache = true, .simulated_as = SIMULATED_SEARCH,
+     .search_request = achieve_search_request, .describe_plan = achieve_describe,
+     .release_removed = achieve_release_removed,
      .reload = {achieve_prepare_reload, achieve_loses_plan, achieve_count_rechecks,
                 .apply = achieve_apply_reload}},
     {0}};

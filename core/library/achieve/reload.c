@@ -50,6 +50,11 @@ static const uint32_t *match_schemas(const NodeEdit *edit) {
 static uint64_t hash_of(BrainEdit *edit, const thk_brain *brain, const Achieve *achieve) {
     uint64_t hash =
         problem_hash(brain, achieve->problem, &achieve->schemas, &edit->hook_cache, &edit->heap);
+    const StepSchemas *with_nodes = &achieve->problem->with_nodes;
+    for (size_t i = 0; i < with_nodes->count; i++) {
+        const SimulatedBody *body = step_body(with_nodes->items[i]);
+        if (body) hash = hash_add(hash, body->hash);
+    }
     return hash_add(hash_add(hash, achieve->is_fast), achieve->budget);
 }
 

@@ -41,6 +41,7 @@ static bool expansion_late_success(Tick *tick, const Node *node, Lanes lanes, La
 
 const NodeType expansion_node = {.construct = CONSTRUCT_EXPANSION,
                                  .family = "action",
+                                 .simulated_as = SIMULATED_COMMAND,
                                  .tick = expansion_tick,
                                  .children = CHILDREN_OPTIONAL_BODY,
                                  .prepare = expansion_prepare,

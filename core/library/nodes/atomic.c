@@ -9,5 +9,5 @@ const NodeType atomic_nodes[] = {
      "carries on, but for another `atomic`, which begins nothing meanwhile. Only an error, a new "
      "tree, a removal or a `resync` cuts in.",
      "when(not night) { atomic { shoot } }", node_tick_body, CHILDREN_BODY, .passes_success = true,
-     .link = builder_give_as_child, .pins = true},
+     .link = builder_give_as_child, .pins = true, .simulated_as = SIMULATED_BODY},
     {0}};

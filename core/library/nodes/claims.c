@@ -201,7 +201,7 @@ static bool claim_prepare_reload(NodeEdit *edit) {
                   {NULL, LIFE_RUNNING, &int_type}},                                                \
         .prepare = claim_prepare, .interrupt = release, .settle = claim_settle,                    \
         .release_removed = claim_release_removed, .inspect = claim_inspect,                        \
-        .reload.prepare = claim_prepare_reload
+        .reload.prepare = claim_prepare_reload, .simulated_as = SIMULATED_BODY
 
 const NodeType claim_nodes[] = {
     {"claim(what: entity, amount?: int, of?: number)",

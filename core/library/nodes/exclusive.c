@@ -222,5 +222,5 @@ const NodeType exclusive_nodes[] = {
                {"has_error", LIFE_RUNNING}},
      .prepare = exclusive_prepare, .after_root = start_late, .pending_end = exclusive_pending_end,
      .interrupt = report_kept_error, .lint = exclusive_lint, .is_sound = exclusive_is_sound,
-     .inspect = exclusive_inspect, .reload.prepare = keeps_its_key},
+     .inspect = exclusive_inspect, .reload.prepare = keeps_its_key, .simulated_as = SIMULATED_BODY},
     {0}};

@@ -56,24 +56,27 @@ static Outcome error_tick(Tick *tick, const Node *node, Lanes lanes) {
 
 const NodeType leaf_nodes[] = {
     {"check(condition: bool)", "Success if the condition holds, else failure.",
-     "check(hp > 50 and not night)", check_tick, .wide = &check_tick_wide},
+     "check(hp > 50 and not night)", check_tick, .wide = &check_tick_wide,
+     .simulated_as = SIMULATED_TEST},
     {"set(var variable: T, value: T)",
      "Writes a `var` or a `shared`, or one key of a map that is one. Fails, and changes nothing, "
      "if there is no value or it is outside the valid range.",
-     "set(score, hp / 2)", set_tick, .prepare = set_prepare},
+     "set(score, hp / 2)", set_tick, .prepare = set_prepare, .simulated_as = SIMULATED_SET},
     {"add(var variable: T, amount: code)",
      "Adds to a number or a vec, or appends an item to a list. A var that would leave its valid "
      "range fails and stays as it is. A shared value takes every agent's `add` of a tick, after "
      "any `set`, and then the nearest valid value.",
-     "add(threat[target], 5)", add_tick, .prepare = add_prepare},
+     "add(threat[target], 5)", add_tick, .prepare = add_prepare, .simulated_as = SIMULATED_ADD},
     {"clear(var variable: T)", "Gives a variable its initial value, or takes a key out of a map.",
-     "sequence { clear(threat[target])  clear(target) }", clear_tick},
+     "sequence { clear(threat[target])  clear(target) }", clear_tick,
+     .simulated_as = SIMULATED_CLEAR},
     {"succeed", "Success, always.", "succeed", succeed_tick, .never = MAY_FAIL,
-     .wide = &succeed_tick_wide},
-    {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED, .wide = &fail_tick_wide},
+     .wide = &succeed_tick_wide, .simulated_as = SIMULATED_BODY},
+    {"fail", "Failure, always.", "fail", fail_tick, .never = MAY_SUCCEED, .wide = &fail_tick_wide,
+     .simulated_as = SIMULATED_FAILURE},
     {"idle", "Running, always.", "idle", idle_tick, .waits = true, .never = MAY_SUCCEED | MAY_FAIL,
      .wide = &idle_tick_wide},
     {"error(message: string = \"reached 'error'\")", "The status error, which the game is told of.",
      "selector { check(hp >= 0)  error(\"hp is negative\") }", error_tick,
-     .never = MAY_SUCCEED | MAY_FAIL},
+     .never = MAY_SUCCEED | MAY_FAIL, .simulated_as = SIMULATED_FAILURE},
     {0}};

@@ -147,7 +147,7 @@ const NodeType queue_nodes[] = {
     {"post(var queue: queue<T>, item: T, priority: float = 0, const unique: bool = false)",
      "Adds an item to a shared queue when the tick is settled; with `unique`, only if no equal one "
      "is waiting there. Fails if the queue is full, or the item is `none`.",
-     "post(jobs, target, priority: 2)", post_tick},
+     "post(jobs, target, priority: 2)", post_tick, .simulated_as = SIMULATED_BODY},
     {"take(var queue: queue<T>, var into: T, const penalty: float = 0)",
      "Takes the item with the highest priority, the oldest among equals; the lowest id chooses "
      "first. It is running for the tick in which that is settled, and fails if there is none. With "

@@ -72,10 +72,14 @@ static void lint_reactive(Report *report, const Node *node) {
 #define REACTIVE .is_tidy = true, .lint = lint_reactive
 
 /* A node and the `let` in it have the same traits. */
-#define SEQUENCE PLAIN, .is_sequential = true, .let_type = &let_nodes[0]
-#define SELECTOR PLAIN, .passes_success = true, .let_type = &let_nodes[1]
-#define REACTIVE_SEQUENCE REACTIVE, .is_sequential = true, .let_type = &let_nodes[2]
-#define REACTIVE_SELECTOR REACTIVE, .passes_success = true, .let_type = &let_nodes[3]
+#define SEQUENCE                                                                                   \
+    PLAIN, .is_sequential = true, .simulated_as = SIMULATED_SEQUENCE, .let_type = &let_nodes[0]
+#define SELECTOR                                                                                   \
+    PLAIN, .passes_success = true, .simulated_as = SIMULATED_SELECTOR, .let_type = &let_nodes[1]
+#define REACTIVE_SEQUENCE                                                                          \
+    REACTIVE, .is_sequential = true, .simulated_as = SIMULATED_SEQUENCE, .let_type = &let_nodes[2]
+#define REACTIVE_SELECTOR                                                                          \
+    REACTIVE, .passes_success = true, .simulated_as = SIMULATED_SELECTOR, .let_type = &let_nodes[3]
 
 #define ORDERED CHILDREN_LIST, .link = ordered_link
 #define LET                                                                                        \

@@ -297,5 +297,6 @@ const NodeType signal_nodes[] = {
     {"send(signal: code, to?: T, within?: float)",
      "Sends a signal `to` an agent or a list of them, or to every other agent `within` a distance "
      "of the sender, or of `to`. They see it in their next think. Fails if `to` is `none`.",
-     "send(hit(by: self, amount: 5), within: 10)", send_tick, .prepare = send_prepare},
+     "send(hit(by: self, amount: 5), within: 10)", send_tick, .prepare = send_prepare,
+     .simulated_as = SIMULATED_BODY},
     {0}};

@@ -59,10 +59,11 @@ static Outcome catch_tick(Tick *tick, const Node *node, Lanes lanes) {
 const NodeType status_nodes[] = {
     {"invert", "Swaps its child's success and failure.", "invert { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = invert_link, .maps_status = true,
-     .pending_end = map_pending_end, .wide = &map_tick_wide},
+     .pending_end = map_pending_end, .wide = &map_tick_wide, .simulated_as = SIMULATED_NEGATION},
     {"force_success", "Success once its child has ended.", "force_success { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .passes_success = true, .link = force_success_link,
-     .maps_status = true, .pending_end = map_pending_end, .wide = &map_tick_wide},
+     .maps_status = true, .pending_end = map_pending_end, .wide = &map_tick_wide,
+     .simulated_as = SIMULATED_OPTIONAL},
     {"force_failure", "Failure once its child has ended.", "force_failure { shoot }", map_tick,
      CHILDREN_BODY, .is_tidy = true, .link = force_failure_link, .maps_status = true,
      .pending_end = map_pending_end, .wide = &map_tick_wide},
@@ -74,5 +75,5 @@ const NodeType status_nodes[] = {
      .maps_status = true, .pending_end = map_pending_end, .wide = &map_tick_wide},
     {"catch", "Turns error into failure. The game is not told of an error that was caught.",
      "catch { set(score, 1 / hp) }", catch_tick, CHILDREN_BODY, .passes_success = true,
-     .is_tidy = true, .pending_end = catch_pending_end},
+     .is_tidy = true, .pending_end = catch_pending_end, .simulated_as = SIMULATED_BODY},
     {0}};

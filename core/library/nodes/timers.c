@@ -6,6 +6,7 @@
 #include "library/nodes/tables.h"
 #include "library/nodes/timer.h"
 #include "library/nodes/unused_keys.h"
+#include "state/cooldowns.h"
 
 static bool prepare_duration(NodeBuilder *builder) {
     return builder_refuse_negative(builder, TIMER_DURATION);
@@ -62,6 +63,13 @@ static void read_length(Tick *tick, const Node *node, Lanes lanes) {
 static void cooldown_adopt(Tick *tick, const Node *node, Lanes lanes, const NodeEdit *source) {
     if (!source) read_length(tick, node, lanes);
     if (node->arguments[COOLDOWN_KEY]) keyed_cooldown_adopt(tick, node, lanes);
+}
+
+static bool cooldown_is_ready(Tick *tick, const Node *node, unsigned lane, Cell key) {
+    Cell ends[LANE_COUNT];
+    ends[lane].i = node->arguments[COOLDOWN_KEY] ? cooldown_end(tick, node->data, lane, key)
+                                                 : node_cells(tick, node, COOLDOWN_UNTIL)[lane].i;
+    return timer_due(tick, ends, lane_bit(lane));
 }
 
 static bool cooldown_prepare_reload(NodeEdit *edit) {
@@ -154,17 +162,18 @@ const NodeType timer_nodes[] = {
      "Running until the duration has passed since entry, then success. With `hold` it then stays "
      "successful (RoR).",
      "wait(1.5s)", count_down_and_hold, .waits = true, DEADLINE, .prepare = prepare_hold,
-     .link = builder_fail_by_arguments, .wide = &count_down_and_hold_wide},
+     .link = builder_fail_by_arguments, .wide = &count_down_and_hold_wide,
+     .simulated_as = SIMULATED_BODY},
     {"after(duration: float)", "Running until the duration has passed since entry, then its child.",
      "after(200ms) { shoot }", after_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
      .waits = true, DEADLINE, .prepare = prepare_duration, .delays_child = true,
-     .wide = &after_tick_wide},
+     .wide = &after_tick_wide, .simulated_as = SIMULATED_BODY},
     {"timeout(duration: float, const hold: bool = false)",
      "Failure once the duration has passed since entry, which is tested before the child is "
      "ticked. With `hold` it then keeps failing (RoR).",
      "timeout(5s) { patrol }", timeout_tick, CHILDREN_BODY, .passes_success = true, .is_tidy = true,
      DEADLINE, .prepare = prepare_hold, .interrupts_child = true, .reload.adopt = timeout_adopt,
-     .wide = &timeout_tick_wide},
+     .wide = &timeout_tick_wide, .simulated_as = SIMULATED_BODY},
     {"cooldown(duration: float, const on_interrupt: bool = false, key?: T)",
      "Failure until the duration has passed since its child last succeeded or failed (kept). With "
      "`on_interrupt`, an interruption starts it too. With a `key`, a string or an enum's member, "
@@ -174,7 +183,7 @@ const NodeType timer_nodes[] = {
      .after_trees = unused_keys_report, .interrupt = cooldown_interrupt,
      .take_pending_end = cooldown_take_pending_end, .delays_child = true,
      .reload = {cooldown_prepare_reload, .apply = cooldown_apply_reload, .adopt = cooldown_adopt},
-     .wide = &cooldown_tick_wide},
+     .wide = &cooldown_tick_wide, .simulated_as = SIMULATED_BODY, .is_ready = cooldown_is_ready},
     {"every(period: float = 1, offset: float = 0, const fire_on_start: bool = true, const catchup: "
      "bool = false, const restart: bool = false)",
      "Enters its child when due, and follows it to its end; otherwise running. It is first due "

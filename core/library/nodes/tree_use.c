@@ -5,6 +5,7 @@
 const NodeType tree_use_node = {.construct = CONSTRUCT_TREE_USE,
                                 .family = "tree",
                                 .opens_scope = true,
+                                .simulated_as = SIMULATED_BODY,
                                 .tick = tree_use_tick,
                                 .children = CHILDREN_BODY,
                                 .passes_success = true,

@@ -151,6 +151,10 @@ struct Problem {
     VECTOR(const Goal *) orders; /* the ordered needs of those steps */
     /* The values that decide whether there is a plan, here and in the subproblems. */
     Refs decisive;
+    /* One schema of each action that expands into nodes, here and in the subproblems. */
+    StepSchemas with_nodes;
+    /* NULL, except in a simulation's copy of a problem: the values that it has changed. */
+    const struct Overlay *overlay;
     RoleSet roles;
     RoleSet all_roles;        /* including the roles of the subproblems */
     uint32_t ref_count;       /* greater than every Ref.index */
@@ -161,6 +165,22 @@ struct Problem {
      * the brain. */
     const struct Grounding *grounding;
 };
+
+/* What an `achieve` searches for, and how. */
+typedef struct SearchRequest {
+    const Problem *problem;
+    bool is_fast;
+    uint64_t budget;
+} SearchRequest;
+
+/* The nodes that the step expands into, if a simulation of them can fail. Otherwise NULL. */
+static inline const SimulatedBody *step_body(const StepSchema *step) {
+    const SimulatedBody *body = step->model ? step->model->body : NULL;
+    return body && body->can_fail ? body : NULL;
+}
+
+/* Whether the step may turn out to be impossible, although its own needs hold. */
+static inline bool step_expands(const StepSchema *step) { return step->subgoal || step_body(step); }
 
 /* A plain goal has one stage and no roles, so it is an ordinary condition. */
 static inline bool goal_is_plain(const Goal *goal) {

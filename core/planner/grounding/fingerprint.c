@@ -1,5 +1,6 @@
 /* Fingerprints are hashes of what a plan depends on. An agent compares them to see whether anything
  * has changed. They use entity ids and never slots, so they stay the same after a restore. */
+#include "planner/grounding/body_fingerprint.h"
 #include "planner/grounding/facts.h"
 #include "search/tuning.h"
 #include "state/ranges.h"
@@ -54,6 +55,7 @@ void fingerprint_plain_facts(Tick *tick, const Problem *problem, Lanes lanes,
         if (is_plain(problem->decisive.items[i]))
             fingerprint_values(tick, problem->decisive.items[i], lanes, fingerprints);
     }
+    fingerprint_step_bodies(tick, problem, lanes, fingerprints);
 }
 
 static uint64_t fingerprint_shape(uint64_t fingerprint, Shape shape) {

@@ -170,7 +170,7 @@ static void add_action(Grounder *grounder, const StepSchema *schema, const Conju
     if (action.cost < 0)
         action = (GroundAction){.evaluated_cost = new_evaluated_term(
                                     grounder, (Computation){.constant = action.cost}, 0)};
-    if (schema->subgoal) action.cost += apply_subplan_result(grounder, draft);
+    if (step_expands(schema)) action.cost += apply_subplan_result(grounder, draft);
     if (cargo_location) add_test(grounder, draft, cargo_location, RELATION_EQUAL, (Cell){location});
     if (schema->at) {
         Cell end = schema->brings

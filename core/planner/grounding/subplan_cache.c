@@ -5,7 +5,8 @@
 
 static bool has_steps_that_expand(const Problem *problem, const StepSchema *other_than) {
     for (size_t i = 0; i < problem->steps.count; i++) {
-        if (problem->steps.items[i]->subgoal && problem->steps.items[i] != other_than) return true;
+        if (step_expands(problem->steps.items[i]) && problem->steps.items[i] != other_than)
+            return true;
     }
     return false;
 }
@@ -15,7 +16,7 @@ static bool is_same_case(const PlanMove *a, const PlanMove *b) {
     size_t nth = 0;
     FOR_EACH_LANE (role, a->schema->roles) {
         if (a->bindings[nth].entity != b->bindings[nth].entity &&
-            has_lane(a->schema->subproblem->all_roles, role))
+            (!a->schema->subproblem || has_lane(a->schema->subproblem->all_roles, role)))
             return false;
         nth++;
     }
@@ -40,19 +41,33 @@ SubplanResult *subplan_find_or_add(Arena *arena, SubplanCache *subplans, const P
 
 bool has_hidden_dependency(const Problem *problem, const StepSchema *step) {
     return has_steps_that_expand(problem, step) ||
-           (problem->roles & step->subproblem->all_roles & ~step->roles);
+           (step->subproblem && (problem->roles & step->subproblem->all_roles & ~step->roles));
 }
 
-bool subplan_depends_on(const SubplanResult *subplan, const Fact *fact) {
-    const Ref *ref = fact->ref;
-    if (!ref || ref->kind == REF_INPUT) return false;
-    const Refs *decisive = &subplan->move.schema->subproblem->decisive;
+static bool body_reads(const SimulatedBody *body, const Ref *ref) {
+    for (size_t i = 0; i < body->reads.count; i++) {
+        if (body->reads.items[i]->variable == ref->variable) return true;
+    }
+    return body->is_incomplete;
+}
+
+static bool is_decisive(const Refs *decisive, const Ref *ref) {
     for (size_t i = 0; i < decisive->count; i++) {
         const Ref *other = decisive->items[i];
         if (other->kind != REF_INPUT && other->variable == ref->variable &&
             is_agents_location(other) == is_agents_location(ref))
             return true;
     }
+    return false;
+}
+
+bool subplan_depends_on(const SubplanResult *subplan, const Fact *fact) {
+    const Ref *ref = fact->ref;
+    const StepSchema *step = subplan->move.schema;
+    if (!ref || ref->kind == REF_INPUT) return false;
+    if (step->subproblem ? is_decisive(&step->subproblem->decisive, ref)
+                         : body_reads(step_body(step), ref))
+        return true;
     /* Each step travels to its own place, so the agent's location matters only if a need reads
      * it. */
     return subplan->has_hidden_inputs && !is_agents_location(ref);

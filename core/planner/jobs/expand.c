@@ -1,6 +1,6 @@
 /* Finds a subplan for each step that expands. If a subplan fails or adds cost, the outer search
  * runs again with that knowledge (grounding/subplan_cache.h). */
-#include "planner/jobs/plan_driver.h"
+#include "planner/jobs/check_bodies.h"
 #include "search/tuning.h"
 
 static void note_bindings(const thk_brain *brain, const PlanMove *move, Candidate *fixed) {
@@ -26,7 +26,7 @@ static PlanState note_solved_states(PlanJob *job, const PlanAttempt *attempt, co
     for (size_t i = 0; i < end; i++) {
         const PlanMove *move = &outer->moves.items[i];
         SubplanResult *subplan =
-            move->schema->subgoal ? subplan_find_or_add(arena, subplans, move) : NULL;
+            step_expands(move->schema) ? subplan_find_or_add(arena, subplans, move) : NULL;
         if (subplan && subplan->dead_ends.count < MOST_DEAD_ENDS && charge_state_copy(job, &state))
             PUSH_IN(arena, subplan->solved_states, state_copy(arena, &state));
         take_unexpanded(job, &state, move);
@@ -42,6 +42,13 @@ static void note_suspects(const PlanAttempt *attempt, const StepSchema *step,
     }
 }
 
+static bool expands_twice(const Plan *plan) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->moves.count; i++)
+        count += step_expands(plan->moves.items[i].schema);
+    return count > 1;
+}
+
 /* Records a dead end, so that the outer search does not take step number `at` in that state again.
  * `failure` is NULL if the step has a subplan, but that subplan breaks the later steps. */
 static Plan rule_out(PlanJob *job, const PlanAttempt *attempt, const Plan *outer, size_t at,
@@ -52,8 +59,8 @@ static Plan rule_out(PlanJob *job, const PlanAttempt *attempt, const Plan *outer
     PlanState state = note_solved_states(job, attempt, outer, at, &findings->subplans);
     SubplanResult *subplan = subplan_find_or_add(arena, &findings->subplans, move);
     PUSH_IN(arena, subplan->dead_ends, state);
-    subplan->has_hidden_inputs |= !failure || count_expansions(outer) > 1 ||
-                                  has_hidden_dependency(attempt->problem, move->schema);
+    subplan->has_hidden_inputs |=
+        !failure || expands_twice(outer) || has_hidden_dependency(attempt->problem, move->schema);
     if (subplan->dead_ends.count == 2 * (size_t)MOST_DEAD_ENDS) subplan->cost = INFINITY;
     if (subplan->has_hidden_inputs || subplan->dead_ends.count >= MOST_DEAD_ENDS)
         add_phrase(
@@ -130,7 +137,8 @@ Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
         if (move.schema->subgoal) {
             last_expanded = i;
             ExpansionFrame expansion = {attempt->expansion, move.schema,
-                                        attempt->expansion ? attempt->expansion->depth + 1 : 1};
+                                        attempt->expansion ? attempt->expansion->depth + 1 : 1,
+                                        &whole.moves};
             PlanMove arrival = arrival_of(&move);
             if (arrival.schema) take_inner(job, &state, arrival, fixed, &whole);
             reserve_later_entities(job, &outer, i, &state);
@@ -161,6 +169,22 @@ Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
     }
     note_solved_states(job, attempt, &outer, outer.moves.count, &findings->subplans);
     return whole;
+}
+
+/* Returns the whole plan if the bodies of its steps have ways. Otherwise it rules out the step of
+ * the outer plan that has the first body without one. */
+static Plan with_checked_bodies(PlanJob *job, const PlanAttempt *attempt, Plan whole,
+                                ExpansionFindings *findings) {
+    Plan check = check_bodies(job, attempt, &whole.moves);
+    if (check.outcome != SEARCH_NONE) return check.outcome == SEARCH_FOUND ? whole : check;
+    Plan outer = {SEARCH_FOUND};
+    size_t at = 0;
+    for (size_t i = 0; i < whole.moves.count; i++) {
+        if (whole.moves.items[i].depth) continue;
+        PUSH_IN(&job->driver_arena, outer.moves, whole.moves.items[i]);
+        at += i < check.moves.count;
+    }
+    return rule_out(job, attempt, &outer, at, &check, findings);
 }
 
 /* Excludes each step from its own subplan, where it would only pose the same goal again. At the
@@ -194,6 +218,8 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
          extra_searches += best.outcome == SEARCH_FOUND) {
         findings->has_changed = false;
         Plan plan = plan_once(job, &attempt, findings, &best);
+        if (is_cheaper(&plan, &best) && has_body_to_check(job, &plan))
+            plan = with_checked_bodies(job, &attempt, plan, findings);
         if (plan.outcome == SEARCH_RUNNING || plan.outcome == SEARCH_ERROR) return plan;
         if (best.outcome != SEARCH_FOUND || is_cheaper(&plan, &best)) best = plan;
         if (!findings->has_changed) break;
@@ -208,12 +234,19 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
 /* A subplan may fail because of an entity that a later step binds, which no state shows. So after
  * such a failure, the role's other entities are tried in turn. */
 Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt) {
+    Arena *arena = &job->driver_arena;
     if (attempt.problem->is_closed) {
         Plan plan = search_or_recall(job, &attempt);
         drop_useless_steps(job, &attempt, &plan.moves);
-        return plan;
+        if (!has_body_to_check(job, &plan)) return plan;
+        Plan check = check_bodies(job, &attempt, &plan.moves);
+        if (check.outcome != SEARCH_NONE) return check.outcome == SEARCH_FOUND ? plan : check;
+        /* The task that all agents share cannot leave out a step, so this agent grounds its own. */
+        Problem *own = memcpy(NEW(arena, Problem), attempt.problem, sizeof *own);
+        own->is_closed = false;
+        own->grounding = NULL;
+        attempt.problem = own;
     }
-    Arena *arena = &job->driver_arena;
     bool is_too_deep = false;
     attempt.choice.is_excluded = find_excluded_steps(job, &attempt, &is_too_deep);
     ExpansionFindings *first = NEW(arena, ExpansionFindings);

@@ -50,6 +50,7 @@ typedef struct ExpansionFrame {
     const struct ExpansionFrame *outer;
     const StepSchema *schema;
     uint32_t depth;
+    const PlanMoves *earlier_moves; /* of the plan that has the step */
 } ExpansionFrame;
 
 /* What to plan: a problem, the state to start from, and the candidates that may be used. */

@@ -11,7 +11,7 @@ from collections import Counter
 from harness import PATIENCE, ROOT, CliTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TRANSCRIBED = "cli", "testing", "positions", "monitoring", "reloading", "spreadsheets"
+TRANSCRIBED = "cli", "testing", "positions", "monitoring", "reloading", "spreadsheets", "look-ahead"
 
 
 def blocks(page, language):

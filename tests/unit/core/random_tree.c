@@ -28,6 +28,12 @@ static const char *const leaves[] = {
     "achieve(wood >= 2 and m > 0)",
     "achieve(wood == 3 then wood == 0)",
     "burn",
+    "look_ahead { selector { sequence { walk burn go(m) } sequence { chop check(C) } run } }",
+    "look_ahead { let k = hp % 3 selector { repeat(k) { chop } cooldown(300ms) { run } } "
+    "when(C) { add(threat[foe], 1) attack(foe) } }",
+    "look_ahead { selector { find(into: n) burn } achieve(wood == 2) if(n > 1) { burn } }",
+    "achieve(is_warm)",
+    "clear(is_warm)",
     "fail",
     "timeout(1s) { idle }",
     "wait(200ms)",
@@ -274,6 +280,8 @@ Text random_edited_brain(uint64_t seed, bool is_social, BrainEdits *edits) {
         "action chase(live to: vec tolerance 1)  action find -> int  event say(what: int)\n"
         "var wood: int in 0..3  var is_fed: bool  action chop { needs not b  effect wood += 1 }\n"
         "action burn { effect wood -= 1, m += 1 }  travel march(to: vec) { reach 4 }\n"
+        "var is_warm: bool  action shiver { needs a  effect is_warm = true  cost 9 }\n"
+        "action kindle { effect is_warm = true  expands { selector { walk  chop }  burn } }\n"
         "role larder = claimed from near(thing, 5) among 2 avoid_after_failure 1s\n"
         "action dine { at larder  needs larder.hp > 2  effect is_fed = true }\n"
         "record Memo { who: entity, words: list<string> = [], count: int = 1 }  var log: "

@@ -8,6 +8,14 @@ typedef struct {
 } Case;
 
 static const Case errors[] = {
+    {"look_ahead { walk  @parallel { run }  @chance(0.5) { eat } }",
+     "cannot simulate this 'parallel'"},
+    {"look_ahead { walk  @idle }", "since it never ends"},
+    {"look_ahead { @repeat { walk } }", "since it has no count"},
+    {"look_ahead { @invert { walk } }", "more than conditions"},
+    {"look_ahead { @when(random < 0.5) { walk } }", "a random value"},
+    {"tree t { look_ahead { spin } }  tree spin { @once { walk } }", "this 'once'"},
+    {"role @r = from raider strictly  tree t { walk }", "'strictly' belongs after"},
     {"@sequnce { walk }", "did you mean 'sequence'"},
     {"check(@hpp > 1)", "did you mean 'hp'"},
     {"go(@too: 1)", "did you mean 'to'"},

@@ -42,7 +42,16 @@ const GameRules game_rules[GAME_COUNT] = {
                    "5 ? 7919 : 400)) }  rest } }",
      6, 24, 8},
     {"crowd", THINGS_SOURCE "tree main { achieve(x * y == size * size)  set(x, 0)  set(y, 0) }",
-     1600, 10, 4}};
+     1600, 10, 4},
+    {"looking ahead",
+     THINGS_SOURCE "var done: bool  action pay { needs size > 4  effect x -= size }\n"
+                   "action trade { effect done = true  expands { achieve(x >= size)  pay } }\n"
+                   "action beg { effect done = true  cost 9 }\n"
+                   "tree main { look_ahead { selector {\n"
+                   "  sequence { rest  achieve(x * y == size * size)  check(x > y) }\n"
+                   "  achieve(done and y * y == size)  achieve(done) } }\n"
+                   "  clear(x)  clear(y)  clear(done) }",
+     6, 16, 9}};
 
 static void add_thing(Game *game, Text *rows, unsigned nth) {
     uint64_t *random = &game->random;

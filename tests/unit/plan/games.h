@@ -11,7 +11,7 @@ typedef struct {
     int largest_size; /* of the field `size`, which makes searches long */
 } GameRules;
 
-enum { GAME_COUNT = 5 };
+enum { GAME_COUNT = 6 };
 extern const GameRules game_rules[GAME_COUNT];
 
 typedef struct {
