@@ -17,6 +17,7 @@ typedef enum {
     OP_TO_FLOAT,
     OP_PLUS,
     OP_MINUS,
+    OP_TIMES,
     OP_EQUAL,
     OP_UNEQUAL,
     OP_LESS,

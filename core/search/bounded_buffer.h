@@ -12,13 +12,22 @@ typedef struct {
     size_t used, capacity, limit;
 } BoundedStore;
 
-static inline void store_reset(BoundedStore *store, size_t limit) {
-    if (store->capacity > limit) {
-        free(store->bytes);
-        *store = (BoundedStore){0};
-    }
-    store->used = 0;
+/* Keeps the bytes in use, which must be within the new limit. They may move. */
+static inline void store_set_limit(BoundedStore *store, size_t limit) {
     store->limit = limit;
+    if (store->capacity <= limit) return;
+    store->capacity = store->used;
+    if (store->used) {
+        store->bytes = memory_resize(store->bytes, store->used);
+    } else {
+        free(store->bytes);
+        store->bytes = NULL;
+    }
+}
+
+static inline void store_reset(BoundedStore *store, size_t limit) {
+    store->used = 0;
+    store_set_limit(store, limit);
 }
 
 /* Makes room for `size` bytes after those in use, which may move. */

@@ -1,6 +1,7 @@
 /* Why there is no plan: the conditions that stay out of reach even if no step ever undoes anything.
  */
 #include "search/state_view.h"
+#include "search/sums.h"
 
 typedef enum { OUT_OF_REACH, IN_REACH, LISTED } Standing;
 
@@ -58,7 +59,8 @@ void view_explain(StateView *view, Arena *arena) {
                 if (standing[op->needs[j]] != OUT_OF_REACH) continue;
                 const Condition *missing = &space->conditions.items[op->needs[j]];
                 standing[op->needs[j]] = LISTED;
-                needs[count - 1] = (SearchNeed){missing->test, at == 0, !missing->achiever_count};
+                needs[count - 1] = (SearchNeed){given_test(space, missing->test), at == 0,
+                                                !missing->achiever_count};
                 queue[count++] = op->needs[j];
             }
         }

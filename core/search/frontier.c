@@ -33,8 +33,10 @@ ALWAYS_INLINE uint32_t *probe(const Frontier *frontier, const uint64_t *words) {
 static bool grow_table(Frontier *frontier, size_t least) {
     size_t slots = FIRST_TABLE_SLOTS;
     while (slots < least) slots *= 2;
-    if (!store_reserve(&frontier->table, slots * sizeof(uint32_t))) return false;
-    memset(frontier->table.bytes, 0xff, slots * sizeof(uint32_t));
+    size_t added = slots * sizeof(uint32_t) - frontier->table.used;
+    if (!store_reserve(&frontier->table, added)) return false;
+    store_take(&frontier->table, added);
+    memset(frontier->table.bytes, 0xff, frontier->table.used);
     frontier->table_mask = (uint32_t)(slots - 1);
     uint32_t stride = (uint32_t)(node_bytes(frontier) / sizeof(uint64_t));
     for (uint32_t node = 0; node < store_end(&frontier->nodes); node += stride)
@@ -45,7 +47,6 @@ static bool grow_table(Frontier *frontier, size_t least) {
 bool frontier_reserve(Frontier *frontier, uint32_t count) {
     size_t slots = 2 * ((size_t)frontier->node_count + count);
     return store_reserve(&frontier->nodes, count * node_bytes(frontier)) &&
-           store_reserve(&frontier->open, count * sizeof(OpenEntry)) &&
            (slots <= frontier->table_mask + (size_t)1 || grow_table(frontier, slots));
 }
 
@@ -57,36 +58,4 @@ uint32_t frontier_intern(Frontier *frontier) {
         (StateNode){.cost = INFINITY, .parent = NOT_STORED, .landmarks = NOT_STORED};
     frontier->node_count++;
     return *slot;
-}
-
-static bool precedes(OpenEntry a, OpenEntry b) {
-    return (a.rank < b.rank) | ((a.rank == b.rank) & (a.tie < b.tie));
-}
-
-static void sift_up(OpenEntry *heap, size_t at, OpenEntry entry) {
-    for (; at && precedes(entry, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = entry;
-}
-
-void frontier_push(Frontier *frontier, uint32_t node, double rank, double estimate) {
-    OpenEntry entry = {cost_rank(rank), cost_rank(estimate) >> 19 << 32 | node};
-    sift_up(frontier->open.bytes, frontier->open.used / sizeof entry, entry);
-    frontier->open.used += sizeof entry;
-}
-
-uint32_t frontier_pop(Frontier *frontier) {
-    if (!frontier->open.used) return NOT_STORED;
-    OpenEntry *heap = frontier->open.bytes;
-    frontier->open.used -= sizeof *heap;
-    size_t count = frontier->open.used / sizeof *heap, at = 0;
-    uint32_t node = (uint32_t)heap->tie;
-    /* Move the empty position down to a leaf, which needs no unpredictable branch. Then move the
-     * last entry up from there. */
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += precedes(heap[child + 1], heap[child]) & (child + 1 < count);
-        heap[at] = heap[child];
-    }
-    sift_up(heap, at, heap[count]);
-    return node;
 }

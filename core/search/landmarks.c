@@ -1,6 +1,7 @@
 /* Computes the LM-cut heuristic. landmarks.h explains the terms and names the papers. */
 #include "search/landmarks.h"
 
+#include "search/amounts.h"
 #include "search/tuning.h"
 
 #include <math.h>
@@ -54,7 +55,7 @@ static bool mentions(const Landmark *landmark, uint32_t op) {
 }
 
 ALWAYS_INLINE void hold(Landmarks *landmarks, uint32_t offset) {
-    const Landmark *landmark = store_at(&landmarks->store, offset);
+    const Landmark *landmark = store_at(landmarks->store, offset);
     for (uint32_t i = 0; i < landmark->count; i++) {
         const CostShare *share = &landmark->shares[i];
         double *spare = &landmarks->ops[share->op].spare;
@@ -72,9 +73,9 @@ void landmarks_load(Landmarks *landmarks, uint32_t set, uint32_t without) {
     landmarks->held_count = 0;
     landmarks->total = 0;
     if (set == NOT_STORED) return;
-    const LandmarkSet *stored = store_at(&landmarks->store, set);
+    const LandmarkSet *stored = store_at(landmarks->store, set);
     for (uint32_t i = 0; i < stored->count; i++) {
-        if (!mentions(store_at(&landmarks->store, stored->landmarks[i]), without))
+        if (!mentions(store_at(landmarks->store, stored->landmarks[i]), without))
             hold(landmarks, stored->landmarks[i]);
     }
 }
@@ -144,34 +145,6 @@ static void explore(Landmarks *landmarks) {
     propagate(landmarks);
 }
 
-/* How far apart two codes' values are. */
-static double distance(const StateSlot *slot, uint64_t low, uint64_t high) {
-    return slot->is_float ? slot_decode(slot, high).f - slot_decode(slot, low).f
-                          : (double)(high - low);
-}
-
-/* How many times `change` alone must occur to make a false condition true. */
-static double repeats_needed(const StateView *view, const Condition *condition,
-                             const Change *change) {
-    const StateSlot *slot = change->slot;
-    bool upwards = condition->kind == CONDITION_AT_LEAST;
-    uint64_t now = bit_field_get(&slot->field, view->words);
-    uint64_t low = upwards ? now : condition->span, high = upwards ? condition->low : now;
-    double gap = distance(slot, low, high), step = 0;
-    if (change->kind != CHANGE_SETS) {
-        Cell amount = change->effect->value;
-        step = fabs(slot->is_float ? amount.f : (double)amount.i);
-    } else if (change->code >= low && change->code <= high) {
-        step = upwards ? distance(slot, now, change->code) : distance(slot, change->code, now);
-    }
-    if (condition->stride > 1 && (high - low) % condition->stride)
-        gap += (double)(condition->stride - (high - low) % condition->stride);
-    if (slot->is_float && step > 0) /* each sum may round in the plan's favour */
-        step += (fabs(slot_decode(slot, low).f) + fabs(slot_decode(slot, high).f)) * 0x1p-53;
-    if (step == 0) return INFINITY;
-    return gap > step && gap < INFINITY ? gap / step : 1;
-}
-
 /* Finds the goal zone: the conditions from which the goal can be reached at no cost. */
 static uint32_t mark_zone(Landmarks *landmarks) {
     const Condition *conditions = landmarks->view->space->conditions.items;
@@ -217,9 +190,9 @@ static uint32_t find_cut(Landmarks *landmarks) {
 static bool add_landmark(Landmarks *landmarks) {
     uint32_t count = find_cut(landmarks);
     size_t size = sizeof(Landmark) + count * sizeof(CostShare);
-    if (!store_reserve(&landmarks->store, size)) return false;
-    uint32_t offset = store_take(&landmarks->store, size);
-    Landmark *landmark = store_at(&landmarks->store, offset);
+    if (!store_reserve(landmarks->store, size)) return false;
+    uint32_t offset = store_take(landmarks->store, size);
+    Landmark *landmark = store_at(landmarks->store, offset);
     *landmark = (Landmark){.value = INFINITY, .count = count};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t op = landmarks->cut[i];
@@ -256,9 +229,9 @@ bool landmarks_complete(Landmarks *landmarks, uint32_t *set) {
     }
     if (landmarks->total == INFINITY) return true;
     size_t size = sizeof(LandmarkSet) + landmarks->held_count * sizeof(uint32_t);
-    if (!store_reserve(&landmarks->store, size + sizeof(uint32_t))) return false;
-    *set = store_take(&landmarks->store, size);
-    LandmarkSet *stored = store_at(&landmarks->store, *set);
+    if (!store_reserve(landmarks->store, size + sizeof(uint32_t))) return false;
+    *set = store_take(landmarks->store, size);
+    LandmarkSet *stored = store_at(landmarks->store, *set);
     stored->count = landmarks->held_count;
     memcpy(stored->landmarks, landmarks->held, stored->count * sizeof(uint32_t));
     return true;

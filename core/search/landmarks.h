@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     StateView *view;
-    BoundedStore store;
+    BoundedStore *store;
     RelaxedOperator *ops, *fresh_ops;
     RelaxedCondition *conditions;
     uint32_t *queue, queue_mask, queue_head, queue_tail;

@@ -18,6 +18,9 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
                            index,         change_kind(effect)};
         slot->changes = change;
         slot->change_kinds |= change->kind;
+        space->adding_changes += effect->adds;
+        space->setting_changes += !effect->adds;
+        space->has_evaluated_amounts |= effect->adds && (effect->evaluated || slot->is_read);
     }
 }
 
@@ -25,15 +28,6 @@ static void list_changes(SearchSpace *space, Arena *arena, uint32_t index) {
 static bool conditions_tell_all(const StateSlot *slot) {
     bool is_one_way = slot->change_kinds == CHANGE_RAISES || slot->change_kinds == CHANGE_LOWERS;
     return slot_is_symbolic(slot) || (is_one_way && !slot->has_gap && !slot->is_read);
-}
-
-static uint64_t common_divisor(uint64_t a, uint64_t b) {
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
 }
 
 static void note_stride(Condition *condition, const Change *change) {
@@ -53,7 +47,7 @@ typedef struct {
 typedef VECTOR(Achievement) Achievements;
 
 /* `achievements` is a buffer. The operator's `gives` is followed by each achievement's `gradual`,
- * for fill_conditions.
+ * for gradual_change.
  */
 static void find_achievements(SearchSpace *space, Arena *arena, uint32_t index,
                               Achievements *achievements) {
@@ -103,9 +97,8 @@ static void fill_conditions(SearchSpace *space, Arena *arena) {
         const GroundOperator *op = &space->ops.items[i];
         for (uint32_t j = 0; j < op->give_count; j++) {
             Condition *condition = &space->conditions.items[op->gives[j]];
-            uint32_t gradual = op->gives[op->give_count + j];
             condition->achievers[condition->achiever_count++] =
-                (Achiever){i, gradual ? &op->changes[gradual - 1] : NULL};
+                (Achiever){i, gradual_change(op, j)};
         }
         for (uint32_t j = 0; j < op->need_count; j++) {
             Condition *condition = &space->conditions.items[op->needs[j]];

@@ -1,6 +1,6 @@
 /* The first half of search_prepare. It works backwards from the goal, and keeps only the
  * conditions, operators and variables that can matter. */
-#include "search/space.h"
+#include "search/sums.h"
 #include "search/tuning.h"
 
 #include <float.h>
@@ -40,7 +40,8 @@ static void link_index(Arena *arena, const IndexLink **list, size_t index) {
     *list = link;
 }
 
-static void make_slots(SearchSpace *space, Arena *arena) {
+/* The task's last variables are the sums. */
+static void make_slots(SearchSpace *space, Arena *arena, Sums sums) {
     space->slots = NEW_ARRAY(arena, StateSlot, space->task.variable_count);
     for (uint32_t i = 0; i < space->task.variable_count; i++) {
         const GroundVariable *variable = &space->task.variables[i];
@@ -51,6 +52,8 @@ static void make_slots(SearchSpace *space, Arena *arena) {
         slot->base = key_of_cell(variable->has_min ? variable->min : lowest, is_float);
         slot->top = slot_encode(slot, variable->has_max ? variable->max : highest);
     }
+    for (size_t i = 0; i < sums.count; i++)
+        space->slots[space->task.variable_count - sums.count + i].sum = sums.items[i];
     space->work += space->task.variable_count * (uint64_t)WORK_PER_ITEM;
 }
 
@@ -74,8 +77,11 @@ static void list_writers(Relevance *relevance) {
 static StateSlot *keep_variable(Relevance *relevance, uint32_t variable) {
     SearchSpace *space = relevance->space;
     StateSlot *slot = &space->slots[variable];
-    if (!slot->matters) space->kept.items[space->kept.count++] = variable;
+    if (slot->matters) return slot;
+    space->kept.items[space->kept.count++] = variable;
     slot->matters = true;
+    for (uint32_t i = 0; slot->sum && i < slot->sum->read_count; i++)
+        space->slots[slot->sum->reads[i]].is_summed = true;
     return slot;
 }
 
@@ -293,6 +299,7 @@ static void add_action(Relevance *relevance, const GroundAction *action) {
         return;
     }
     const StateSlot *slot = &space->slots[action->cost_variable];
+    space->has_cost_tables = true;
     for (uint64_t code = 0; code <= slot->top && space->work++ <= relevance->budget; code++) {
         double cost = action->cost + action->cost_table[code];
         if (cost == INFINITY) continue;
@@ -305,6 +312,8 @@ static void add_action(Relevance *relevance, const GroundAction *action) {
 const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t budget) {
     SearchSpace *space = NEW(arena, SearchSpace);
     space->task = *task;
+    Sums sums = sums_replace_tests(space, arena, budget);
+    task = &space->task;
     space->kept.items = TAKE_ARRAY(arena, uint32_t, task->variable_count);
     RESERVE_IN(arena, space->conditions, INITIAL_CAPACITY + task->variable_count);
     RESERVE_IN(arena, space->ops, task->goal_count + task->action_count);
@@ -319,7 +328,7 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
                            .is_wanted = NEW_ARRAY(arena, bool, task->action_count),
                            .wanted = TAKE_ARRAY(arena, uint32_t, task->action_count)};
     RESERVE_IN(arena, relevance.needs, INITIAL_CAPACITY);
-    make_slots(space, arena);
+    make_slots(space, arena, sums);
     list_writers(&relevance);
     for (uint32_t i = 0; i < task->goal_count; i++) {
         need_all(&relevance, task->goals[i], NULL);
@@ -335,18 +344,22 @@ const SearchSpace *search_prepare(Arena *arena, const GroundTask *task, uint64_t
 }
 
 SearchSpaceCost search_space_cost(const SearchSpace *space) {
-    enum { SEARCH_BYTES_PER_OPERATOR = 80, SEARCH_BYTES_PER_CONDITION = 40 };
+    enum {
+        SEARCH_BYTES_PER_OPERATOR = 100,
+        SEARCH_BYTES_PER_CONDITION = 50,
+        SEARCH_BYTES_PER_LINK = 8
+    };
     size_t per_link = 2 * sizeof(uint32_t) + sizeof(Achiever);
-    return (SearchSpaceCost){space->is_complete, space->work,
-                             space->task.variable_count * sizeof(StateSlot) +
-                                 space->conditions.capacity * sizeof(Condition) +
-                                 space->ops.capacity * sizeof(GroundOperator) +
-                                 space->size * per_link +
-                                 space->effect_count * (sizeof(Change) + sizeof(VariableWriter)),
-                             space->ops.count * SEARCH_BYTES_PER_OPERATOR +
-                                 space->conditions.count * SEARCH_BYTES_PER_CONDITION};
+    return (SearchSpaceCost){
+        space->is_complete, space->work,
+        space->task.variable_count * sizeof(StateSlot) +
+            space->conditions.capacity * sizeof(Condition) +
+            space->ops.capacity * sizeof(GroundOperator) + space->size * per_link +
+            space->effect_count * (sizeof(Change) + sizeof(VariableWriter)),
+        space->ops.count * SEARCH_BYTES_PER_OPERATOR + (size_t)space->size * SEARCH_BYTES_PER_LINK +
+            space->conditions.count * SEARCH_BYTES_PER_CONDITION};
 }
 
 bool search_reads(const SearchSpace *space, uint32_t variable) {
-    return space->slots[variable].matters;
+    return space->slots[variable].matters || space->slots[variable].is_summed;
 }

@@ -1,5 +1,5 @@
-/* The planner's search. It takes a grounded task, and returns a cheapest plan. It knows nothing
- * about brains, entities or roles.
+/* The planner's search. It takes a grounded task, and returns a cheapest plan, or else the best
+ * plan that it finds within its budget. It knows nothing about brains, entities or roles.
  *
  * A task has numbered variables, actions and goals. For example, with the variable `wood`, one
  * action with the effect `wood += 3`, and the goal `wood >= 5`, the plan is that action twice.
@@ -18,13 +18,16 @@ typedef struct {
     Cell min, max;
 } GroundVariable;
 
+typedef struct LinearTest LinearTest;
+
 /* A test, value or cost that the caller evaluates for the search, such as `a * b > 10`. It must
  * depend only on the variables in `reads`. */
 typedef struct {
     const void *code; /* for the caller's use */
     const uint32_t *reads;
     uint32_t read_count;
-    uint32_t work; /* charged for each call */
+    uint32_t work;            /* charged for each call */
+    const LinearTest *linear; /* NULL unless the term is known to be such a test */
 } EvaluatedTerm;
 
 typedef enum {
@@ -35,6 +38,14 @@ typedef enum {
     RELATION_GREATER,
     RELATION_AT_LEAST
 } GroundRelation;
+
+/* A test such as `gold + 3 * gems >= 10`. The term's reads are ints. The test compares the
+ * sum of their multiples with `bound`. */
+struct LinearTest {
+    const int64_t *factors; /* by read */
+    GroundRelation relation;
+    int64_t bound;
+};
 
 /* A comparison, such as `wood >= 5`. Here and in effects, `value` has the variable's type. */
 typedef struct {
@@ -111,9 +122,10 @@ typedef struct {
     bool fast;       /* any plan will do */
     EvaluateFn compute;
     void *context;
-    bool greedy; /* with `fast`: the cost so far only breaks ties */
-    /* May be NULL. A counter to which `compute` adds work of its own. search_run pauses for it too.
-     */
+    /* A search that has a plan ends after this much work, even without a proof that the plan is a
+     * cheapest one. 0 stands for the whole budget. */
+    uint64_t proof_budget;
+    /* May be NULL. A counter to which `compute` adds work of its own. That work counts too. */
     const uint64_t *compute_work;
 } SearchOptions;
 
@@ -123,7 +135,7 @@ typedef enum {
     SEARCH_RUNNING,
     SEARCH_FOUND,
     SEARCH_NONE,
-    SEARCH_BUDGET, /* of work or of memory */
+    SEARCH_BUDGET, /* the work or the memory ran out before any plan was found */
     SEARCH_ERROR
 } SearchOutcome;
 
@@ -158,7 +170,7 @@ typedef struct {
     uint32_t step_count;
     uint32_t goal; /* the alternative that the plan reaches */
     double cost;
-    bool is_optimal; /* proved, to 12 digits */
+    bool is_optimal; /* proved, apart from rounding errors */
 
     /* SEARCH_NONE: the goal's tests first, then what they wait for. Empty if the obstacle is a
      * combination of tests rather than any single one. */

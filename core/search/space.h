@@ -19,6 +19,15 @@ static inline Cell cell_of_key(uint64_t key, bool is_float) {
     return (Cell){.bits = is_float && key < SIGN_BIT ? -key : key ^ SIGN_BIT};
 }
 
+static inline uint64_t common_divisor(uint64_t a, uint64_t b) {
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* Where a variable is in a packed state. The state holds the variable's code, which is its key
  * minus the lowest valid key. For example, an int in 10..13 takes two bits, and 12 has the code
  * 2. */
@@ -53,10 +62,12 @@ typedef struct {
     const IndexLink *conditions; /* the conditions that depend on the variable */
     const IndexLink *readers;    /* operators whose effects or cost depend on it */
     const Change *changes;
+    const EvaluatedTerm *sum; /* if the variable is a sum of others: see sums.h */
     uint8_t change_kinds;
     bool is_float, matters;
-    bool is_read; /* an evaluated term reads the variable */
-    bool has_gap; /* it is tested with != */
+    bool is_read;   /* an evaluated term reads the variable */
+    bool is_summed; /* it is a part of a sum that matters */
+    bool has_gap;   /* it is tested with != */
 } StateSlot;
 
 static inline uint64_t slot_encode(const StateSlot *slot, Cell value) {
@@ -128,8 +139,16 @@ typedef struct {
     double cost;                /* the least that it can be */
 } GroundOperator;
 
+/* The change with which `op` comes nearer to its `nth` given condition. NULL if one step may be
+ * enough. */
+static inline const Change *gradual_change(const GroundOperator *op, uint32_t nth) {
+    uint32_t gradual = op->gives[op->give_count + nth];
+    return gradual ? &op->changes[gradual - 1] : NULL;
+}
+
 struct SearchSpace {
-    GroundTask task;
+    GroundTask task;         /* with a variable for each sum */
+    const GroundTask *given; /* the task as it was given, if it has sums */
     StateSlot *slots;
     VECTOR(Condition) conditions;
     VECTOR(GroundOperator) ops; /* the goal's alternatives come first */
@@ -139,7 +158,11 @@ struct SearchSpace {
     uint32_t stored_words, word_count;
     uint32_t size;       /* the number of operators, plus all their `needs` and `gives` */
     size_t effect_count; /* of all operators */
+    size_t adding_changes,
+        setting_changes; /* with += and with =. A variable that is added to is an amount. */
     bool has_evaluated_terms;
+    bool has_evaluated_amounts; /* an evaluated term reads an amount, or gives what is added */
+    bool has_cost_tables;
     bool is_complete;
     const GroundAction *negative; /* an action with a cost below 0 */
     uint64_t work;

@@ -1,23 +1,30 @@
 /* Unpacks a state, tests its conditions, and applies operators to it. */
 #include "search/state_view.h"
 
+#include "search/sums.h"
+
 void view_start(StateView *view, Arena *arena, const Cell *start) {
     const SearchSpace *space = view->space;
-    view->words = NEW_ARRAY(arena, uint64_t, space->word_count);
+    view->words = NEW_ARRAY(arena, uint64_t, space->word_count + 2 * (size_t)space->stored_words);
+    view->start = view->words + space->word_count;
+    view->previous = view->start + space->stored_words;
     view->truth = TAKE_ARRAY(arena, uint8_t, space->conditions.count);
     view->cells =
         space->has_evaluated_terms ? NEW_ARRAY(arena, Cell, space->task.variable_count) : NULL;
     for (size_t i = 0; i < space->kept.count; i++) {
         uint32_t variable = space->kept.items[i];
         const StateSlot *slot = &space->slots[variable];
-        uint64_t code = slot_encode(slot, start[variable]);
-        if (code > slot->top) {
+        Cell value = slot->sum ? (Cell){0} : start[variable];
+        bool fits = !slot->sum || sum_of_cells(slot->sum, start, &value.i);
+        uint64_t code = slot_encode(slot, value);
+        if (!fits || code > slot->top) {
             view_fail(view, FAULT_START, NULL);
-            view->result.culprit = variable;
+            view->result.culprit = slot->sum ? slot->sum->reads[0] : variable;
             return;
         }
         bit_field_set(&slot->field, view->words, code);
     }
+    for (uint32_t i = 0; i < space->stored_words; i++) view->start[i] = view->words[i];
 }
 
 void view_fail(StateView *view, SearchFault fault, const GroundAction *action) {
@@ -48,7 +55,7 @@ void view_load(StateView *view, const uint64_t *stored) {
     const Condition *conditions = space->conditions.items;
     uint64_t *words = view->words;
     uint8_t *restrict truth = view->truth;
-    for (uint32_t i = 0; i < space->stored_words; i++) words[i] = stored[i];
+    view_move_to(view, stored);
     for (size_t i = 0, count = space->conditions.count; i < count; i++)
         truth[i] = condition_admits(&conditions[i], bit_field_get(&conditions[i].field, words));
     view->result.work += space->conditions.count;
@@ -72,12 +79,26 @@ bool view_check_needs(StateView *view, const GroundOperator *op) {
     return true;
 }
 
+/* `next` already has the step's changes to the parts of the sum. */
+static bool sum_after_step(StateView *view, const EvaluatedTerm *sum, const uint64_t *next,
+                           int64_t *value) {
+    for (uint32_t i = 0; i < sum->read_count; i++) {
+        const StateSlot *part = &view->space->slots[sum->reads[i]];
+        view->cells[sum->reads[i]] =
+            slot_decode(part, bit_field_get(&part->field, part->changes ? next : view->words));
+    }
+    view->result.work += 2 * (uint64_t)sum->read_count;
+    return sum_of_cells(sum, view->cells, value);
+}
+
 static bool changed_code(StateView *view, const GroundOperator *op, const Change *change,
-                         uint64_t *code) {
+                         const uint64_t *next, uint64_t *code) {
     const StateSlot *slot = change->slot;
     const GroundEffect *effect = change->effect;
     Cell value = effect->value;
-    if (effect->evaluated && !compute_for(view, op, effect->evaluated, &value)) return false;
+    if (effect->evaluated && !(slot->sum ? sum_after_step(view, slot->sum, next, &value.i)
+                                         : compute_for(view, op, effect->evaluated, &value)))
+        return false;
     if (effect->adds) {
         Cell old = slot_decode(slot, bit_field_get(&slot->field, view->words));
         if (slot->is_float) value.f += old.f;
@@ -87,13 +108,13 @@ static bool changed_code(StateView *view, const GroundOperator *op, const Change
     return *code <= slot->top;
 }
 
-bool view_step(StateView *view, const GroundOperator *op, uint64_t *next, double *cost) {
-    if (!view_check_needs(view, op)) return false;
+ALWAYS_INLINE bool apply(StateView *view, const GroundOperator *op, uint64_t *next, double *cost) {
     for (uint32_t i = 0; i < view->space->stored_words; i++) next[i] = view->words[i];
     for (uint32_t i = 0; i < op->change_count; i++) {
         const Change *change = &op->changes[i];
         uint64_t code = change->code;
-        if (change->kind != CHANGE_SETS && !changed_code(view, op, change, &code)) return false;
+        if (change->kind != CHANGE_SETS && !changed_code(view, op, change, next, &code))
+            return false;
         bit_field_set(&change->slot->field, next, code);
     }
     view->result.work += op->change_count + view->space->stored_words;
@@ -104,4 +125,58 @@ bool view_step(StateView *view, const GroundOperator *op, uint64_t *next, double
     if (price.f >= op->cost) return true;
     view_fail(view, FAULT_COST, op->action);
     return false;
+}
+
+bool view_step(StateView *view, const GroundOperator *op, uint64_t *next, double *cost) {
+    return view_check_needs(view, op) && apply(view, op, next, cost);
+}
+
+bool view_meets(StateView *view, uint32_t index) {
+    const Condition *condition = &view->space->conditions.items[index];
+    view->result.work++;
+    if (condition->kind != CONDITION_EVALUATED)
+        return condition_admits(condition, bit_field_get(&condition->field, view->words));
+    Cell value = {0};
+    return compute(view, condition->test.evaluated, &value) == EVALUATION_VALUE && value.i;
+}
+
+bool view_meets_needs(StateView *view, const GroundOperator *op) {
+    for (uint32_t i = 0; i < op->need_count; i++) {
+        if (!view_meets(view, op->needs[i])) return false;
+    }
+    return true;
+}
+
+bool view_advance(StateView *view, const GroundOperator *op, double *cost) {
+    if (view->result.outcome != SEARCH_RUNNING || !view_meets_needs(view, op)) return false;
+    /* A need that relevance.c has dropped holds only while the step is of use. */
+    bool is_of_use = op->may_accumulate;
+    for (uint32_t i = 0; !is_of_use && i < op->give_count; i++)
+        is_of_use = !view_meets(view, op->gives[i]);
+    if (!is_of_use || !apply(view, op, view->previous, cost)) return false;
+    for (uint32_t i = 0; i < view->space->stored_words; i++) {
+        uint64_t next = view->previous[i];
+        view->previous[i] = view->words[i];
+        view->words[i] = next;
+    }
+    view->result.work += 4 + view->space->stored_words;
+    return true;
+}
+
+uint32_t view_find_goal(StateView *view) {
+    for (uint32_t i = 0; i < view->space->task.goal_count; i++) {
+        if (view_meets_needs(view, &view->space->ops.items[i])) return i;
+    }
+    return NO_GOAL;
+}
+
+uint32_t view_list_steps(StateView *view, uint32_t *steps) {
+    const SearchSpace *space = view->space;
+    uint32_t count = 0;
+    for (uint32_t i = space->task.goal_count; i < space->ops.count; i++) {
+        const GroundOperator *op = &space->ops.items[i];
+        if (view_allows(view, op) && view_has_use_for(view, op)) steps[count++] = i;
+    }
+    view->result.work += 2 * space->ops.count;
+    return count;
 }

@@ -111,24 +111,6 @@ static uint32_t choose_obstacle(const StubbornSet *set, const GroundOperator *op
     return best;
 }
 
-static bool is_of_use(const StateView *view, const GroundOperator *op) {
-    for (uint32_t i = 0; i < op->give_count; i++) {
-        if (!view->truth[op->gives[i]]) return true;
-    }
-    return op->may_accumulate;
-}
-
-static uint32_t list_all(StubbornSet *set) {
-    const SearchSpace *space = set->view->space;
-    uint32_t count = 0;
-    for (uint32_t i = space->task.goal_count; i < space->ops.count; i++) {
-        const GroundOperator *op = &space->ops.items[i];
-        if (view_allows(set->view, op) && is_of_use(set->view, op)) set->steps[count++] = i;
-    }
-    set->view->result.work += 2 * space->ops.count;
-    return count;
-}
-
 static uint32_t list_stubborn(StubbornSet *set) {
     const SearchSpace *space = set->view->space;
     memset(set->op_marks, 0, mark_count(space));
@@ -145,7 +127,7 @@ static uint32_t list_stubborn(StubbornSet *set) {
             continue;
         }
         include_disturbed(set, op);
-        if (is_of_use(set->view, op)) set->steps[count++] = set->members[at];
+        if (view_has_use_for(set->view, op)) set->steps[count++] = set->members[at];
     }
     return count;
 }
@@ -153,10 +135,10 @@ static uint32_t list_stubborn(StubbornSet *set) {
 uint32_t stubborn_choose(StubbornSet *set) {
     if (++set->states > TRIAL_STATES) {
         bool pays = set->chosen * 100 <= set->possible * MOST_KEPT_PERCENT;
-        return pays ? list_stubborn(set) : list_all(set);
+        return pays ? list_stubborn(set) : view_list_steps(set->view, set->steps);
     }
     if (set->states % SAMPLE_PERIOD) return list_stubborn(set);
-    set->possible += list_all(set);
+    set->possible += view_list_steps(set->view, set->steps);
     uint32_t count = list_stubborn(set);
     set->chosen += count;
     return count;

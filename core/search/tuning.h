@@ -139,9 +139,43 @@ enum {
     MOST_KEPT_PERCENT = TUNED(90, 40)
 };
 
-/* The weight of the estimate in a fast search. A higher weight leads the search into dead ends when
- * resources run out. */
-#define FAST_WEIGHT TUNED(2.0, 5.0)
-#define GREEDY_WEIGHT TUNED(1e4, 30.0)
+/* The stages of a search (search.c), and their methods. */
+enum {
+    /* The first stage gets this share of the budget, but no more than the work below if the next
+     * stage is likely to do better. */
+    FIRST_STAGE_PERCENT = TUNED(4, 9),
+    WORK_BEFORE_COUNTING = TUNED(4000, 0),
+    WORK_BEFORE_GREEDY = TUNED(100000, 0),
+    /* The greedy method makes poor plans if it does not know how much a step adds. */
+    WORK_BEFORE_BLIND_GREEDY = TUNED(1500000, 0),
+    /* However large the budget is, the greedy method gets its turn after this much counting. */
+    MOST_FIRST_COUNTING = TUNED(3000000, 500000),
+    /* Counting that wants no proof, or can give none, ends when it has found no better plan for
+     * this long. The work that its best plan took is added, times the factor. */
+    COUNTING_PATIENCE = TUNED(300000, 50000),
+    COUNTING_PATIENCE_FACTOR = TUNED(4, 1),
+    /* Counting stays in a branch while its bound is within this share of the way from the lowest
+     * open bound to the best plan. */
+    DIVE_PERCENT = TUNED(30, 70),
+    MOST_SEQUENCING_WORK = TUNED(300000, 40000), /* for one careful try at ordering counts */
+    UNPAUSED_SIMPLEX = TUNED(20000, 3000),
+    PIVOTS_PER_RESET = TUNED(1000, 200),
+    /* The extra turns of the preferred states, each time that the greedy method gets nearer. */
+    PREFERRED_BOOST = TUNED(30, 500),
+    STATES_BEFORE_NOVELTY = TUNED(64, 8),
+    MOST_NOVELTY_BYTES = TUNED(1 << 20, 1 << 16),
+    MOST_SHORTENING_WORK = TUNED(200000, 9000), /* to remove needless steps from a greedy plan */
+    /* Variables for linear tests may take this fraction of the work that preparing is allowed. */
+    SUMS_PER_BUDGET = TUNED(2, 3),
+    /* If a job may need further searches, one that has a plan ends after this fraction of the work
+     * that is left. */
+    PROOFS_PER_BUDGET = TUNED(2, 6)
+};
+
+/* The weight of the estimate in weighted A*. A higher weight leads it into dead ends when resources
+ * run out. */
+#define ESTIMATE_WEIGHT TUNED(2.0, 5.0)
+/* In a fast search, counting looks only for plans that are cheaper than the best by this factor. */
+#define FAST_EXCESS TUNED(1.1, 1.3)
 
 #endif

@@ -47,6 +47,7 @@ EvaluatedTerm *evaluated_term_of(Grounder *grounder, ActionDraft *draft, const R
                     (CountRead){evaluated, (uint32_t)i, fact});
         add_read(evaluated, variable_of(grounder, fact));
     }
+    evaluated->linear = linear_test_of(grounder, residual, evaluated);
     draft->is_possible &= if_all_are_read.is_possible || !is_never_known(residual->expr, is_absent);
     return evaluated;
 }

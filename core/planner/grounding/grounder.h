@@ -163,6 +163,12 @@ double apply_subplan_result(Grounder *grounder, ActionDraft *draft);
 void finish_count_read(Grounder *grounder, CountRead count_read);
 void finish_dead_end_test(Grounder *grounder, EvaluatedTerm *evaluated);
 
+/* ---- linear_tests.c ---- */
+
+/* `term` evaluates `residual`. Returns NULL unless the residual is a linear test. */
+const LinearTest *linear_test_of(Grounder *grounder, const Residual *residual,
+                                 const EvaluatedTerm *term);
+
 /* ---- auxiliary_facts.c ---- */
 
 /* Adds the tests and effects that keep a role's entity the same throughout a plan, and the stages

@@ -27,6 +27,7 @@ struct PlanJob {
     /* Of the search that is being grounded, or is under way: */
     const Goal *goal;
     bool is_retry, is_last_resort;
+    bool must_leave_budget; /* for the searches that may follow. A retry has only a part anyway. */
     uint64_t search_budget; /* the job's work at which the search gives up */
     size_t search_memory;
     uint64_t first_pause; /* the facts' work before which its grounding does not pause */

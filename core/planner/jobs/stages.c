@@ -42,12 +42,14 @@ static size_t memory_for_states(const PlanJob *job) {
 
 /* Starts the search in `job->grounding`. */
 static void start_search(PlanJob *job, const Cell *start, size_t memory) {
-    SearchOptions options = {.budget = left_until(job, job->search_budget),
+    uint64_t left = left_until(job, job->search_budget);
+    SearchOptions options = {.budget = left,
                              .memory = memory,
                              .fast = job->options.is_fast || job->is_last_resort,
                              .compute = ground_compute,
                              .context = &job->facts,
-                             .greedy = job->is_last_resort,
+                             .proof_budget =
+                                 job->must_leave_budget ? left / PROOFS_PER_BUDGET + 1 : left,
                              .compute_work = &job->facts.work};
     search_start(job->search, job->grounding->space, start, &options);
     /* A restore must stop exactly where the saved search was, so it counts the start's work too. */
@@ -146,6 +148,8 @@ static void begin_search(PlanJob *job, const PlanAttempt *attempt) {
     scratch_reset(&job->grounding_arena);
     job->facts.step_without_cost = NULL;
     job->goal = attempt->problem->goal;
+    job->must_leave_budget = !job->is_retry && (attempt->expansion || attempt->problem->roles ||
+                                                attempt->problem->has_expansions);
 
     const Grounding *shared = attempt->expansion ? NULL : attempt->problem->grounding;
     const Cell *start = shared ? read_start(job, shared) : NULL;
@@ -209,7 +213,7 @@ bool run_stages(PlanJob *job) {
         keep_relevant_parts(job, grounding); /* 4: relevance */
         start_search(job, grounding->start, memory_for_states(job));
     }
-    const SearchResult *result = continue_search(job);           /* 5: the A* search */
+    const SearchResult *result = continue_search(job);           /* 5: the search */
     return result && give_answer(job, read_result(job, result)); /* 6: moves, or a reason */
 }
 

@@ -11,7 +11,16 @@ from collections import Counter
 from harness import PATIENCE, ROOT, CliTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TRANSCRIBED = "cli", "testing", "positions", "monitoring", "reloading", "spreadsheets", "look-ahead"
+TRANSCRIBED = (
+    "cli",
+    "testing",
+    "planning",
+    "positions",
+    "monitoring",
+    "reloading",
+    "spreadsheets",
+    "look-ahead",
+)
 
 
 def blocks(page, language):

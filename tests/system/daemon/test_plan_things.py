@@ -217,7 +217,7 @@ class Candidates(PlanTest):
         self.use(self.GROVE)
         self.assert_none(self.plan("wood >= 10", things("oak", 9)), "no order of steps")
         result = self.plan("wood >= 31", things("oak", 30), budget=50_000_000)
-        self.assert_unproved(result, "more candidates", more_may_help=True)
+        self.assert_none(result, "no order of steps")
         self.assertLess(result["work"], 20_000_000)
 
     def test_the_best_entity_is_tried_alone_but_does_not_hide_other_ways(self):

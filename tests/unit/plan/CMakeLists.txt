@@ -9,6 +9,11 @@ foreach(name search_cases search_property)
   add_test(NAME plan.${name} COMMAND test_${name})
 endforeach()
 
+# With the other constants, a search skips its first stage, so small tasks reach the later methods.
+add_executable(test_search_property_retuned test_search_property.c)
+target_link_libraries(test_search_property_retuned PRIVATE thicket_core_retuned thicket_plan_replay dep::cmocka)
+add_test(NAME plan.search_property_retuned COMMAND test_search_property_retuned)
+
 # Each of these two programs replays the games that the other one records.
 add_library(thicket_search_log_tests OBJECT test_search_log.c games.c)
 target_link_libraries(thicket_search_log_tests PUBLIC thicket_core_test_support)

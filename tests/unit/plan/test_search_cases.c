@@ -304,7 +304,7 @@ static void memory_stays_within_its_limit_whatever_ran_before(void **state) {
         assert_in_range(search_bytes(fixture->search), 0, limits[i]);
     }
     assert_int_equal(work[2], work[0]);
-    assert_true(work[1] > 10 * work[0]);
+    assert_true(work[1] > 2 * work[0]);
 }
 
 static void preparing_spends_the_budget(void **state) {

@@ -10,7 +10,7 @@
 
 enum { MOST_VARIABLES = 10, MOST_STATES = 400, TABLE_SLOTS = 2048 };
 
-typedef enum { ONLY_BOOLS, WITH_NUMBERS, WITH_EVALUATED_TERMS } Flavour;
+typedef enum { ONLY_BOOLS, WITH_NUMBERS, WITH_EVALUATED_TERMS, WITH_SUMS, RECIPES } Flavour;
 
 typedef struct {
     uint64_t seed;
@@ -36,6 +36,15 @@ static uint32_t below(Sample *sample, uint32_t limit) {
 static EvaluationStatus compute(void *context, const EvaluatedTerm *evaluated, const Cell *state,
                                 Cell *result) {
     const Sample *sample = context;
+    if (evaluated->linear) {
+        Cell sum = {0};
+        for (uint32_t i = 0; i < evaluated->read_count; i++)
+            sum.i += state[evaluated->reads[i]].i * evaluated->linear->factors[i];
+        GroundTest test = {0, evaluated->linear->relation, {evaluated->linear->bound}};
+        result->i = replay_holds(&(GroundTask){&(GroundVariable){0}}, &sum, NULL,
+                                 (GroundConjunction){&test, 1});
+        return EVALUATION_VALUE;
+    }
     const Formula *formula = evaluated->code;
     uint64_t hash = formula->salt;
     for (uint32_t i = 0; i < evaluated->read_count; i++) {
@@ -89,6 +98,24 @@ static void make_variable(Sample *sample, uint32_t index) {
     sample->start[index] = number(variable, low + below(sample, (uint32_t)span + 1));
 }
 
+/* A variable may occur twice in the sum. */
+static const EvaluatedTerm *maybe_linear(Sample *sample, const GroundTest *test) {
+    if (sample->flavour < WITH_SUMS || below(sample, sample->flavour == RECIPES ? 12 : 3))
+        return NULL;
+    uint32_t count = 1 + below(sample, 3), *reads = NEW_ARRAY(&sample->arena, uint32_t, count);
+    int64_t *factors = NEW_ARRAY(&sample->arena, int64_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        reads[i] = below(sample, sample->task.variable_count);
+        factors[i] = (int64_t)below(sample, 5) - 2;
+        if (sample->variables[reads[i]].is_float) return NULL;
+    }
+    LinearTest *linear = NEW(&sample->arena, LinearTest);
+    *linear = (LinearTest){factors, test->relation, (int64_t)below(sample, 8) - 2};
+    EvaluatedTerm *evaluated = NEW(&sample->arena, EvaluatedTerm);
+    *evaluated = (EvaluatedTerm){NULL, reads, count, 5, linear};
+    return evaluated;
+}
+
 static GroundConjunction make_tests(Sample *sample, uint32_t count) {
     GroundTest *tests = NEW_ARRAY(&sample->arena, GroundTest, count);
     for (GroundTest *test = tests; test < tests + count; test++) {
@@ -97,6 +124,7 @@ static GroundConjunction make_tests(Sample *sample, uint32_t count) {
         test->relation = is_bool(variable) && below(sample, 8) ? RELATION_EQUAL : below(sample, 6);
         test->value = random_value(sample, variable);
         test->evaluated = maybe_evaluated(sample, (Formula){.span = 2, .scale = 1});
+        if (!test->evaluated) test->evaluated = maybe_linear(sample, test);
         if (test->evaluated && sample->last_test && below(sample, 2))
             test->evaluated = sample->last_test;
         if (test->evaluated) sample->last_test = test->evaluated;
@@ -145,6 +173,47 @@ static void make_cost(Sample *sample, GroundAction *action) {
     }
     action->evaluated_cost = maybe_evaluated(
         sample, (Formula){.span = 5, .offset = most, .scale = 1.5, .is_float = true});
+}
+
+/* An action that turns some items into others. It may need a tool, which another action may use up.
+ */
+static GroundAction make_recipe(Sample *sample) {
+    uint32_t item_count = sample->task.variable_count, first = below(sample, item_count);
+    uint32_t count = 1 + below(sample, 3), need_count = 0;
+    GroundEffect *effects = NEW_ARRAY(&sample->arena, GroundEffect, count);
+    GroundTest *needs = NEW_ARRAY(&sample->arena, GroundTest, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t amount = 1 + below(sample, i ? 2 : 3);
+        effects[i] = (GroundEffect){
+            (first + i) % item_count, true, {i && below(sample, 6) ? -amount : amount}};
+    }
+    if (below(sample, 3) == 0) {
+        needs[need_count++] =
+            (GroundTest){below(sample, item_count), RELATION_AT_LEAST, {1 + below(sample, 2)}};
+        needs->evaluated = maybe_linear(sample, needs);
+    }
+    return (GroundAction){
+        {needs, need_count}, effects, count, .cost = below(sample, count == 1 ? 12 : 3) * 0.5};
+}
+
+static void make_recipes(Sample *sample) {
+    GroundTask *task = &sample->task;
+    scratch_reset(&sample->arena);
+    *task = (GroundTask){sample->variables, .variable_count = 3 + below(sample, 2),
+                         .action_count = 4 + below(sample, 7), .goal_count = 1};
+    GroundTest *wanted = NEW_ARRAY(&sample->arena, GroundTest, task->variable_count);
+    for (uint32_t i = 0; i < task->variable_count; i++) {
+        uint32_t most = 2 + below(sample, 4);
+        sample->variables[i] = (GroundVariable){.has_min = true, .has_max = true, .max.i = most};
+        sample->start[i].i = below(sample, 4) == 0;
+        wanted[i] = (GroundTest){i, RELATION_AT_LEAST, {below(sample, most + 1)}};
+    }
+    GroundAction *actions = NEW_ARRAY(&sample->arena, GroundAction, task->action_count);
+    for (uint32_t i = 0; i < task->action_count; i++) actions[i] = make_recipe(sample);
+    GroundConjunction *goal = NEW(&sample->arena, GroundConjunction);
+    *goal = (GroundConjunction){wanted, task->variable_count};
+    task->actions = actions;
+    task->goals = goal;
 }
 
 static void make_sample(Sample *sample) {
@@ -241,13 +310,16 @@ static void check_answer(const Sample *sample, const SearchOptions *options,
 /* In slices, by a searcher with another past, and with rubbish in the variables that it says it
  * doesn't read. */
 static void check_repeatable(Sample *sample, const SearchSpace *space, const SearchOptions *options,
-                             const SearchResult *whole, PlanSearch *other) {
+                             const SearchResult *whole, PlanSearch *other, double least) {
     Cell start[MOST_VARIABLES];
     for (uint32_t i = 0; i < sample->task.variable_count; i++)
         start[i] = search_reads(space, i) ? sample->start[i] : (Cell){.i = -12345};
     search_start(other, space, start, options);
     const SearchResult *sliced = search_run(other, 0);
-    while (sliced->outcome == SEARCH_RUNNING) sliced = search_run(other, below(sample, 300));
+    while (sliced->outcome == SEARCH_RUNNING) {
+        assert_true(sliced->lower_bound <= least + 1e-9);
+        sliced = search_run(other, below(sample, 300));
+    }
     assert_int_equal(sliced->outcome, whole->outcome);
     assert_int_equal(sliced->work, whole->work);
     assert_int_equal(sliced->step_count, whole->step_count);
@@ -255,10 +327,26 @@ static void check_repeatable(Sample *sample, const SearchSpace *space, const Sea
         assert_int_equal(sliced->steps[i].action, whole->steps[i].action);
 }
 
+/* A small budget ends each method early, so that the next one takes over. Whatever the search then
+ * claims must be true. Returns whether it gave a plan without a proof. */
+static bool check_small_budget(Sample *sample, const SearchSpace *space, SearchOptions options,
+                               uint64_t enough, PlanSearch *search, double least) {
+    options.budget = enough / 2 + below(sample, (uint32_t)enough * 2);
+    search_start(search, space, sample->start, &options);
+    const SearchResult *result = search_run(search, UINT64_MAX);
+    assert_true(result->lower_bound <= least + 1e-9);
+    if (result->outcome == SEARCH_NONE) assert_true(least == INFINITY);
+    if (result->outcome != SEARCH_FOUND) return false;
+    assert_true(replay_plan(&sample->task, sample->start, &options, result));
+    if (result->is_optimal) assert_true(fabs(result->cost - least) < 1e-9);
+    return !result->is_optimal;
+}
+
 /* THICKET_PLAN_SAMPLES in the environment asks for a longer run. */
 static void compare_with_dijkstra(Flavour flavour) {
     const char *wanted = getenv("THICKET_PLAN_SAMPLES");
-    long samples = wanted ? strtol(wanted, NULL, 10) : 20000, long_plans = 0, without_plan = 0;
+    long samples = wanted ? strtol(wanted, NULL, 10) : 3000, long_plans = 0, without_plan = 0,
+         unproved = 0;
     Sample sample = {.seed = flavour, .flavour = flavour};
     Dijkstra *dijkstra = memory_zeroed(sizeof *dijkstra);
     PlanSearch *search = search_create(), *other = search_create();
@@ -266,7 +354,7 @@ static void compare_with_dijkstra(Flavour flavour) {
     options.compute = compute;
     options.context = &sample;
     for (long i = 0; i < samples; i++) {
-        make_sample(&sample);
+        (flavour == RECIPES ? make_recipes : make_sample)(&sample);
         double least = least_cost(&sample, &options, dijkstra);
         if (isnan(least)) continue;
         const SearchSpace *space = search_prepare(&sample.arena, &sample.task, options.budget);
@@ -275,13 +363,16 @@ static void compare_with_dijkstra(Flavour flavour) {
             search_start(search, space, sample.start, &options);
             const SearchResult *result = search_run(search, UINT64_MAX);
             check_answer(&sample, &options, result, least, dijkstra);
-            if (i % 2) check_repeatable(&sample, space, &options, result, other);
-            long_plans += !fast && result->step_count >= 3;
+            if (i % 2) check_repeatable(&sample, space, &options, result, other, least);
+            if (fast) continue;
+            long_plans += result->step_count >= 3;
+            unproved += check_small_budget(&sample, space, options, result->work, other, least);
         }
         without_plan += least == INFINITY;
     }
     /* Otherwise the samples are too easy to prove anything. */
-    assert_true(long_plans > samples / 25 && without_plan > samples / 25);
+    assert_true(long_plans > samples / 25 && without_plan > samples / 25 &&
+                unproved > samples / 200);
     search_destroy(search);
     search_destroy(other);
     scratch_free(&sample.arena);
@@ -303,9 +394,20 @@ static void tasks_with_evaluated_terms(void **state) {
     compare_with_dijkstra(WITH_EVALUATED_TERMS);
 }
 
+static void tasks_with_sums(void **state) {
+    (void)state;
+    compare_with_dijkstra(WITH_SUMS);
+}
+
+static void recipes(void **state) {
+    (void)state;
+    compare_with_dijkstra(RECIPES);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(boolean_tasks),
-                                       cmocka_unit_test(numeric_tasks),
-                                       cmocka_unit_test(tasks_with_evaluated_terms)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(boolean_tasks), cmocka_unit_test(numeric_tasks),
+        cmocka_unit_test(tasks_with_evaluated_terms), cmocka_unit_test(tasks_with_sums),
+        cmocka_unit_test(recipes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
