@@ -94,7 +94,7 @@ static void take(ProblemBuilder *builder, const StepSchema *schema) {
     want_operand(builder, schema, schema->cost, 0);
     want_cost_readable(builder, schema->cost);
     builder->problem->has_roles_or_places |= schema->at != NULL;
-    builder->problem->has_expansions |= schema->subgoal != NULL;
+    builder->problem->has_subgoals |= schema->subgoal != NULL;
     builder->problem->is_closed &= !schema->at && !schema->order && !schema->subgoal;
     if (schema->at) want(builder, schema->at, DECISIVE);
     if (schema->brings) want(builder, schema->brings, DECISIVE);

@@ -44,7 +44,8 @@ static const char *reason_of(const Look *look, Arena *arena) {
 static void log_look(Tick *tick, unsigned lane, Look *look) {
     look->reason = look->outcome == WAY_FOUND ? "" : reason_of(look, tick->temporaries);
     search_log_add_thinking_work(tick, look->simulator.search_work);
-    StreamWriter *writer = search_log_add(tick, LOG_LEG, look->simulator.first_search, lane, false);
+    StreamWriter *writer =
+        search_log_add(tick, LOG_LOOK, look->simulator.first_search, lane, false);
     write_number(writer, look->outcome);
     write_number(writer, look->simulator.fuel);
     write_text(writer, look->reason);
@@ -54,7 +55,7 @@ static void replay_look(Tick *tick, unsigned lane, Look *look) {
     StreamReader content;
     look->outcome = WAY_TOO_LONG;
     look->reason = too_long;
-    if (!search_log_take(tick, LOG_LEG, look->simulator.first_search, lane, &content)) return;
+    if (!search_log_take(tick, LOG_LOOK, look->simulator.first_search, lane, &content)) return;
     look->outcome = (WayOutcome)read_below(&content, WAY_NEEDS_SEARCH);
     look->simulator.fuel = read_number(&content);
     thk_value reason = read_utf8(&content);

@@ -21,9 +21,10 @@ typedef enum {
     LOG_TRY = 0,           /* the agent wanted a plan; empty if it did not search */
     LOG_ROLES_CHANGED = 1, /* an agent without a plan saw its roles or places change */
     LOG_LEG = 2,           /* the next waypoint on a way round obstacles */
+    LOG_LOOK = 3,          /* what the searches of a `look_ahead` gave */
     /* While settling: */
-    LOG_QUEUE = 3, /* a search in the queue began or ended */
-    LOG_REPEAT = 4 /* the same as the LOG_QUEUE that is this many entries before it */
+    LOG_QUEUE = 4, /* a search in the queue began or ended */
+    LOG_REPEAT = 5 /* the same as the LOG_QUEUE that is this many entries before it */
 } LogKind;
 
 /* Whether this tick takes its results from a log. */

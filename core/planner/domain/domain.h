@@ -159,7 +159,7 @@ struct Problem {
     RoleSet all_roles;        /* including the roles of the subproblems */
     uint32_t ref_count;       /* greater than every Ref.index */
     bool has_roles_or_places; /* here or in a subproblem */
-    bool has_expansions;
+    bool has_subgoals;        /* a step expands into an `achieve` */
     /* All agents have the same task, and differ only in their start state. */
     bool is_closed;
     /* The task that all agents share. It is NULL unless the problem is closed and was grounded with

@@ -69,7 +69,7 @@ static Plan run_job(SearchStart *start, PlanJob *job, SearchRequest request) {
     if (start->is_uncertain) return (Plan){SEARCH_RUNNING};
     /* The task that all agents share reads its start from the world, and not from facts. */
     if (start->has_changed_facts) problem->grounding = NULL;
-    return *job_run(job, outer->tick, outer->lane, UINT64_MAX, true);
+    return *job_run(job, outer->tick, outer->lane, UINT64_MAX, RUN_AT_LENGTH);
 }
 
 /* The search has half of the fuel that is left, so that the way can go on after it. */

@@ -148,8 +148,9 @@ static void begin_search(PlanJob *job, const PlanAttempt *attempt) {
     scratch_reset(&job->grounding_arena);
     job->facts.step_without_cost = NULL;
     job->goal = attempt->problem->goal;
-    job->must_leave_budget = !job->is_retry && (attempt->expansion || attempt->problem->roles ||
-                                                attempt->problem->has_expansions);
+    job->must_leave_budget =
+        !job->is_retry && (attempt->expansion || attempt->problem->roles ||
+                           attempt->problem->has_subgoals || attempt->problem->with_nodes.count);
 
     const Grounding *shared = attempt->expansion ? NULL : attempt->problem->grounding;
     const Cell *start = shared ? read_start(job, shared) : NULL;

@@ -30,7 +30,7 @@ static Fixture open_with(int count, int (*size_of)(int id)) {
     return fixture;
 }
 
-static int long_for_all(int id) { return 30 + 2 * id; }
+static int long_for_all(int id) { return 28 + 2 * id; }
 
 /* The world keeps changing under the searches, so one that was begun anew would come to another
  * end. */

@@ -194,13 +194,19 @@ static void fill_workshop(Fixture *fixture, uint64_t *random, unsigned agents) {
     text_free(&rows);
 }
 
+/* A request has its own task, so it may choose another of the cheapest plans. */
 static Text describe_plan(thk_value plan, bool has_reason) {
-    static const char *const parts[] = {"status", "steps", "reason"};
     Text text = {0};
-    for (size_t i = 0; i < LENGTH(parts) - !has_reason; i++) {
-        thk_value part = thk_get(plan, parts[i]);
-        if (part.count) text_add_value(&text, part);
+    text_add_value(&text, thk_get(plan, "status"));
+    thk_value steps = thk_get(plan, "steps"), reason = thk_get(plan, "reason");
+    double total = 0;
+    for (uint32_t i = 0; i < steps.count; i++) {
+        double cost = 0;
+        assert_true(thk_to_float(thk_get(steps.as.items[i], "cost"), &cost));
+        total += cost;
     }
+    text_add(&text, " costs %.6f", total);
+    if (has_reason && reason.count) text_add_value(&text, reason);
     return text;
 }
 
