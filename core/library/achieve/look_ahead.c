@@ -133,8 +133,9 @@ static void note_failure(Tick *tick, const Node *node, unsigned lane, const Look
     set_flag(tick, node, FLAG_TOO_LONG, lane, look->outcome != WAY_NONE);
     set_flag(tick, node, FLAG_SEARCHED, lane, has_searched);
     const char *reason = reason_of(look, tick->temporaries);
-    value_store(tick->shared.heap, &string_type, node_value(tick, node, CELL_WORDS, lane),
-                &(Cell){.object = string_temporary(tick->temporaries, reason, strlen(reason))});
+    Cell words[MAX_WIDTH] = {
+        {.object = string_temporary(tick->temporaries, reason, strlen(reason))}};
+    value_store(tick->shared.heap, &string_type, node_value(tick, node, CELL_WORDS, lane), words);
 }
 
 /* Searches that found nothing are not repeated until something that the body reads has changed. */
