@@ -49,12 +49,13 @@ static void deliver_to_listed(thk_workspace *workspace, const Signal *signal, co
         /* A signal to an entity that this request removed is not an error: an entity can be hit and
          * die in one tick. */
         if (is_id && !slot && records_have(&workspace->removed_ids, id)) continue;
-        const char *problem =
-            !is_id ? wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i))
-            : is_agent(workspace->world, slot)
-                ? signal_deliver(workspace->world, tick, signal, slot, arguments)
-            : slot ? "this entity has no tree, so it takes no signal"
-                   : "there is no such agent";
+        const char *problem = NULL;
+        if (!is_id) problem = wire_mismatch(tick->temporaries, "an agent's id", thk_item(ids, i));
+        else if (!is_agent(workspace->world, slot))
+            problem =
+                slot ? "this entity has no tree, so it takes no signal" : "there is no such agent";
+        else if (!signal_deliver(workspace->world, signal, slot, arguments))
+            problem = signal_describe_overflow(tick, signal, slot);
         if (problem)
             request_reject(workspace, is_id ? thk_uint(id) : thk_nil(), thk_string(signal->name),
                            problem);
@@ -79,10 +80,9 @@ static const char *deliver_around(thk_workspace *workspace, const Signal *signal
                0, &agents);
     for (size_t i = 0; i < object_count(agents); i++) {
         uint32_t slot = handle_slot(agents->cells[i].entity);
-        problem = signal_deliver(workspace->world, tick, signal, slot, arguments);
-        if (problem)
+        if (!signal_deliver(workspace->world, signal, slot, arguments))
             request_reject(workspace, thk_uint(tick->entities->ids[slot]), thk_string(signal->name),
-                           problem);
+                           signal_describe_overflow(tick, signal, slot));
     }
     return NULL;
 }

@@ -15,15 +15,11 @@ typedef struct {
     Cell cells[];
 } Sending;
 
-const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
-                           const Cell *arguments) {
+bool signal_deliver(thk_world *world, const Signal *signal, uint32_t slot, const Cell *arguments) {
     LaneAddress agent = world->entities.lane_addresses[slot];
     Block *block = address_block(&world->blocks, agent);
     Cell *count = var_cells(world, signal->count, block, address_lane(agent));
-    if (count->i == MAX_WAITING_SIGNALS)
-        return scratch_format(
-            tick->temporaries, "agent %llu already has the limit of %d '%s' signals waiting",
-            (unsigned long long)world->entities.ids[slot], MAX_WAITING_SIGNALS, signal->name);
+    if (count->i == MAX_WAITING_SIGNALS) return false;
     count->i++;
     for (size_t i = 0; i < signal->parameter_count; i++)
         list_append(&world->heap, signal->lists[i]->type,
@@ -31,7 +27,13 @@ const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *sig
                     &arguments[i * MAX_WIDTH]);
     block->signalled |= lane_bit(address_lane(agent));
     if (has_sleepers(world)) wake_agent(world, agent);
-    return NULL;
+    return true;
+}
+
+const char *signal_describe_overflow(const Tick *tick, const Signal *signal, uint32_t slot) {
+    return scratch_format(
+        tick->temporaries, "agent %llu already has the limit of %d '%s' signals waiting",
+        (unsigned long long)tick->entities->ids[slot], MAX_WAITING_SIGNALS, signal->name);
 }
 
 void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments) {
@@ -68,16 +70,17 @@ void settle_signals(thk_world *world, Tick *tick) {
         IdRecord record = tick->outbox->signals.items[i];
         const Sending *sending = record.data;
         const Signal *signal = sending->signal;
-        const char *first_problem = NULL;
+        uint32_t first_refused = 0;
         for (size_t k = 0; k < sending->receiver_count; k++) {
             Handle receiver = sending->cells[signal->parameter_count * MAX_WIDTH + k].entity;
             uint32_t slot = handle_slot(entity_if_alive(tick->entities, receiver));
-            const char *problem = is_agent(world, slot)
-                                      ? signal_deliver(world, tick, signal, slot, sending->cells)
-                                      : NULL;
-            if (!first_problem) first_problem = problem;
+            if (is_agent(world, slot) && !signal_deliver(world, signal, slot, sending->cells) &&
+                !first_refused)
+                first_refused = slot;
         }
-        if (first_problem) outbox_add_fault(tick, record.id, sending->site, first_problem);
+        if (first_refused)
+            outbox_add_fault(tick, record.id, sending->site,
+                             signal_describe_overflow(tick, signal, first_refused));
         signal_release_arguments(tick, signal, sending->cells);
     }
 }

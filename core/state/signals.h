@@ -28,9 +28,10 @@ void signals_recount(thk_world *world, const Tick *tick, bool is_reload);
 /* Counts the waiting signals of each kind, for `agent.inspect`. */
 thk_value signals_describe(const thk_world *world, Arena *arena, uint32_t slot);
 
-/* Delivers a signal to the agent in `slot`. Returns NULL, or why the agent cannot receive it. */
-const char *signal_deliver(thk_world *world, const Tick *tick, const Signal *signal, uint32_t slot,
-                           const Cell *arguments);
+/* Delivers a signal to the agent in `slot`. Returns false if too many wait for it already. */
+bool signal_deliver(thk_world *world, const Signal *signal, uint32_t slot, const Cell *arguments);
+/* The message for an agent that signal_deliver has refused. */
+const char *signal_describe_overflow(const Tick *tick, const Signal *signal, uint32_t slot);
 /* Retains the objects in `arguments`, so that all receivers share one copy of each. */
 void signal_hold_arguments(const Tick *tick, const Signal *signal, Cell *arguments);
 void signal_release_arguments(const Tick *tick, const Signal *signal, const Cell *arguments);

@@ -122,14 +122,15 @@ static const char *const inner[] = {
     "task(turn: 200ms) { N } }",
     "combat_tree(pick, exit: C) { N N N }"};
 
+/* A broadcast has a cooldown, because one that answers each signal would multiply every tick. */
 static const char *const social[] = {"claim(foe) { N }",
                                      "claim_first(thing, into: pick, amount: 2, of: hp) { N }",
                                      "take(jobs, into: n) { N }",
                                      "take(foe.jobs, into: n)",
                                      "post(jobs, hp, priority: n)",
                                      "post(foe.jobs, 1)",
-                                     "send(hit(hp), within: 3)",
-                                     "send(ping(hp), within: 2)",
+                                     "cooldown(1ms) { send(hit(hp), within: 3) }",
+                                     "cooldown(1ms) { send(ping(hp), within: 2) }",
                                      "add(foe.total, 1)",
                                      "set(total, hp)",
                                      "add(foe.board.words, word)",
