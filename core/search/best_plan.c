@@ -37,7 +37,7 @@ void best_plan_find_unit(BestPlan *best) {
 
 bool draft_advance(BestPlan *best, uint32_t op) {
     double cost = 0;
-    if (!store_reserve(&best->draft, sizeof(SearchStep)) ||
+    if (view_find_goal(best->view) != NO_GOAL || !store_reserve(&best->draft, sizeof(SearchStep)) ||
         !view_advance(best->view, &best->view->space->ops.items[op], &cost))
         return false;
     *(SearchStep *)store_at(&best->draft, store_take(&best->draft, sizeof(SearchStep))) =

@@ -25,7 +25,8 @@ void best_plan_start(BestPlan *best, StateView *view);
  * plan costs 20, then a bound of 19.1 proves that no plan is cheaper. */
 void best_plan_find_unit(BestPlan *best);
 /* Takes a step from the view's current state, and adds it to the draft. Returns false if the step
- * is not possible or the draft is full. */
+ * is not possible, or the draft is full, or it has reached the goal. A goal with roles is reached
+ * by a step of its own, and later steps could undo what that step has tested. */
 bool draft_advance(BestPlan *best, uint32_t op);
 /* The draft reaches the goal's alternative `goal`. It becomes the best plan if it is cheaper.
  * Returns the draft's cost. */

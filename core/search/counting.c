@@ -52,6 +52,7 @@ bool counting_start(Counting *counting, Arena *arena) {
     counting->used = TAKE_ARRAY(arena, uint32_t, op_count);
     counting->left = TAKE_ARRAY(arena, double, op_count);
     counting->is_solving = false;
+    counting->drafting = DRAFT_NONE;
     counting->prices =
         count_rows_price(&counting->bounds.rows, view, arena, counting->order, counting->op_count);
     counting->skipped_bound = INFINITY;
@@ -111,9 +112,8 @@ static void limit_by_reduced_costs(Counting *counting, double bound) {
 
 /* ---- Counts that are whole numbers ---- */
 
-/* Goes back to the start state, with all uses of the solution left. Returns the number of operators
- * that it uses. */
-static uint32_t begin_draft(Counting *counting) {
+/* Goes back to the start state, with all uses of the solution left. */
+static void begin_draft(Counting *counting) {
     uint32_t count = 0;
     memset(counting->left, 0, counting->simplex.program.column_count * sizeof(double));
     for (uint32_t i = 0; i < counting->op_count; i++) {
@@ -123,14 +123,9 @@ static uint32_t begin_draft(Counting *counting) {
     }
     counting->view->result.work += counting->op_count;
     counting->best->draft.used = 0;
+    counting->used_count = count;
     view_move_to(counting->view, counting->view->start);
-    return count;
 }
-
-typedef struct {
-    uint32_t op;
-    double count, score;
-} Remedy;
 
 /* The draft is stuck. This looks for the cheapest way to meet a need of `stuck` with further steps.
  */
@@ -163,34 +158,29 @@ static void reverse(uint32_t *items, uint32_t count) {
     }
 }
 
-static bool order_solution(Counting *counting) {
-    StateView *view = counting->view;
-    BestPlan *best = counting->best;
-    uint32_t count = begin_draft(counting);
-    double least_cost = 0;
-    for (uint32_t i = 0; i < count; i++)
-        least_cost +=
-            counting->left[counting->used[i]] * view->space->ops.items[counting->used[i]].cost;
-    draft_in_rounds(best, counting->used, count, counting->left);
-    uint32_t goal = view_find_goal(view);
-    Remedy remedy = {.score = INFINITY};
-    for (uint32_t i = 0; goal == NO_GOAL && i < count; i++) {
-        if (counting->left[counting->used[i]] > 0)
-            find_remedy(counting, &view->space->ops.items[counting->used[i]], &remedy);
-    }
-    if (goal == NO_GOAL && drop_unreachable(counting)) return true;
-    if (goal == NO_GOAL) {
-        begin_draft(counting);
-        draft_evenly(best, counting->used, count, counting->left, counting->simplex.values);
-        goal = view_find_goal(view);
-    }
-    /* First with the steps nearest to the start before the others, and then the other way round. */
+/* Returns the goal's alternative that the draft reaches, or NO_GOAL. It first tries the steps
+ * nearest to the start before the others, and then the other way round. */
+static uint32_t try_careful_drafts(Counting *counting) {
+    uint32_t goal = NO_GOAL;
     for (int attempt = 0; goal == NO_GOAL && attempt < 2; attempt++) {
         begin_draft(counting);
-        if (attempt) reverse(counting->used, count);
-        draft_with_care(best, &counting->reach, counting->used, count, counting->left,
-                        view->result.work + MOST_SEQUENCING_WORK);
-        goal = view_find_goal(view);
+        if (attempt) reverse(counting->used, counting->used_count);
+        draft_with_care(counting->best, &counting->reach, counting->used, counting->used_count,
+                        counting->left, counting->view->result.work + MOST_SEQUENCING_WORK);
+        goal = view_find_goal(counting->view);
+    }
+    return goal;
+}
+
+/* Offers the draft if it reaches `goal`, and goes on to another branch. */
+static bool end_drafting(Counting *counting, uint32_t goal) {
+    StateView *view = counting->view;
+    BestPlan *best = counting->best;
+    Remedy remedy = counting->remedy;
+    double least_cost = 0;
+    for (uint32_t i = 0; i < counting->used_count; i++) {
+        uint32_t op = counting->used[i];
+        least_cost += floor(counting->simplex.values[op] + 0.5) * view->space->ops.items[op].cost;
     }
     load_start(counting);
     if (goal == NO_GOAL)
@@ -202,6 +192,39 @@ static bool order_solution(Counting *counting) {
     bool is_cheapest = cost_rank(cost) <= cost_rank(least_cost) &&
                        counting->simplex.cost <= counting->tree.bound + SIMPLEX_TOLERANCE;
     return is_cheapest ? leave_branch(counting) : skip_branch(counting);
+}
+
+/* Does the next piece of the work of ordering the solution's steps. */
+static bool continue_drafting(Counting *counting) {
+    StateView *view = counting->view;
+    const uint32_t *used = counting->used;
+    uint32_t count = counting->used_count;
+    uint64_t pause_at = view->result.work + UNPAUSED_DRAFT;
+    DraftKind kind = counting->drafting;
+    bool has_ended = kind == DRAFT_IN_ROUNDS
+                         ? draft_in_rounds(counting->best, used, count, counting->left, pause_at)
+                         : draft_evenly(counting->best, used, count, counting->left,
+                                        counting->simplex.values, pause_at);
+    if (!has_ended) return true;
+    counting->drafting = DRAFT_NONE;
+    uint32_t goal = view_find_goal(view);
+    if (goal != NO_GOAL) return end_drafting(counting, goal);
+    if (kind == DRAFT_EVENLY) return end_drafting(counting, try_careful_drafts(counting));
+    for (uint32_t i = 0; i < count; i++) {
+        if (counting->left[used[i]] > 0)
+            find_remedy(counting, &view->space->ops.items[used[i]], &counting->remedy);
+    }
+    if (drop_unreachable(counting)) return true;
+    begin_draft(counting);
+    counting->drafting = DRAFT_EVENLY;
+    return true;
+}
+
+static bool order_solution(Counting *counting) {
+    begin_draft(counting);
+    counting->remedy = (Remedy){.score = INFINITY};
+    counting->drafting = DRAFT_IN_ROUNDS;
+    return continue_drafting(counting);
 }
 
 /* ---- Branching ---- */
@@ -260,6 +283,7 @@ static bool has_stalled(const Counting *counting) {
 
 bool counting_visit_next(Counting *counting) {
     SearchResult *result = &counting->view->result;
+    if (counting->drafting != DRAFT_NONE) return continue_drafting(counting);
     if (has_stalled(counting)) return false;
     if (!counting->is_solving) {
         bool is_possible = bounds_propagate(&counting->bounds);

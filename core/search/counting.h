@@ -10,6 +10,15 @@
 #include "search/branch_tree.h"
 #include "search/sequencing.h"
 
+/* More uses of an operator, which may help a draft that is stuck. */
+typedef struct {
+    uint32_t op;
+    double count, score;
+} Remedy;
+
+/* The way of ordering that is under way. See sequencing.h. */
+typedef enum { DRAFT_NONE, DRAFT_IN_ROUNDS, DRAFT_EVENLY } DraftKind;
+
 typedef struct {
     StateView *view;
     BestPlan *best;
@@ -20,12 +29,14 @@ typedef struct {
     BranchTree tree;
     Simplex simplex;
     Reach reach;
-    uint32_t *order, op_count; /* the operators in reach, those nearest to the start first */
-    uint32_t *used;            /* those of a solution */
-    double *left;              /* by operator: its uses that have no place in the order yet */
-    bool is_solving;           /* the simplex has begun on the current branch */
-    double skipped_bound;      /* no plan in the branches that were given up costs less */
-    double *prices; /* by operator, and then by row: a rough cost, with all that it takes */
+    uint32_t *order, op_count;  /* the operators in reach, those nearest to the start first */
+    uint32_t *used, used_count; /* those of a solution */
+    DraftKind drafting;
+    Remedy remedy;        /* for the draft in rounds */
+    double *left;         /* by operator: its uses that have no place in the order yet */
+    bool is_solving;      /* the simplex has begun on the current branch */
+    double skipped_bound; /* no plan in the branches that were given up costs less */
+    double *prices;       /* by operator, and then by row: a rough cost, with all that it takes */
     uint64_t first_work,
         plan_work; /* the search's work at the start, and at the last better plan */
 } Counting;

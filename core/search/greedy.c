@@ -68,7 +68,8 @@ static void look_ahead(GreedySearch *search, uint32_t index, Ranks ranks) {
     RelaxedPlan *relaxed = &search->relaxed;
     relaxed_plan_sort(relaxed);
     best->draft.used = 0;
-    draft_in_rounds(best, relaxed->steps, relaxed->step_count, relaxed->counts);
+    draft_in_rounds(best, relaxed->steps, relaxed->step_count, relaxed->counts,
+                    best->view->result.work + UNPAUSED_DRAFT);
     size_t count = step_count_of(&best->draft);
     if (count < 2 || !reserve(search, count)) return;
     view_move_to(view, frontier_node(search->frontier, index)->words);

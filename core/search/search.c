@@ -29,7 +29,7 @@ typedef struct {
  * where its last stage ended. The other methods begin again. */
 static const Stage optimal_stages[] = {{METHOD_A_STAR, ALWAYS, FIRST_STAGE_PERCENT},
                                        {METHOD_COUNTING, ALWAYS, 3, MOST_FIRST_COUNTING},
-                                       {METHOD_GREEDY, WITHOUT_PLAN, 40},
+                                       {METHOD_GREEDY, WITHOUT_PLAN, 85},
                                        {METHOD_A_STAR, ALWAYS, 5},
                                        {METHOD_COUNTING, WITH_PLAN, 50},
                                        {METHOD_A_STAR, ALWAYS, 60},
@@ -62,6 +62,7 @@ struct PlanSearch {
     const Stage *stage;
     bool has_started;       /* the stage's method */
     uint64_t stage_end;     /* the work at which the stage ends */
+    uint64_t draft_end;     /* the same, while counting is putting steps in order */
     uint64_t first_compute; /* `compute_work` at the start */
     AStar a_star;
     bool can_resume; /* A* has paused, and still has its memory */
@@ -190,7 +191,9 @@ static bool visit_next(PlanSearch *search) {
 
 /* Does the next piece of the stage's work. Returns false once the stage has ended. */
 static bool continue_stage(PlanSearch *search) {
-    if (work_spent(search) >= search->stage_end) return false;
+    bool is_drafting = search->has_started && search->stage->method == METHOD_COUNTING &&
+                       search->counting.drafting != DRAFT_NONE;
+    if (work_spent(search) >= (is_drafting ? search->draft_end : search->stage_end)) return false;
     bool goes_on = search->has_started ? visit_next(search) : start_method(search);
     search->has_started = true;
     if (search->stage->method == METHOD_A_STAR) search->can_resume = goes_on;
@@ -202,6 +205,8 @@ static void plan_stage(PlanSearch *search, uint64_t most_work) {
     if (search->stage->most_work && search->stage->most_work < share)
         share = search->stage->most_work;
     search->stage_end = work_spent(search) + (share < most_work ? share : most_work);
+    /* A draft is likely to end with a plan, so it may take half of what the stage would leave. */
+    search->draft_end = search->stage_end + (work_spent(search) + left - search->stage_end) / 2;
     search->has_started = false;
 }
 

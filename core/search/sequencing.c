@@ -49,21 +49,26 @@ void reach_find(Reach *reach, const double *counts) {
     }
 }
 
-void draft_in_rounds(BestPlan *best, const uint32_t *ops, uint32_t count, double *left) {
+bool draft_in_rounds(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
+                     uint64_t most_work) {
     for (size_t before = SIZE_MAX; before != best->draft.used;) {
         before = best->draft.used;
         for (uint32_t i = 0; i < count; i++) {
             bool is_goal = ops[i] < best->view->space->task.goal_count;
-            while (!is_goal && left[ops[i]] > 0 && draft_advance(best, ops[i])) left[ops[i]]--;
+            while (!is_goal && left[ops[i]] > 0 && draft_advance(best, ops[i])) {
+                left[ops[i]]--;
+                if (best->view->result.work >= most_work) return false;
+            }
         }
         best->view->result.work += count;
     }
+    return true;
 }
 
-void draft_evenly(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
-                  const double *totals) {
+bool draft_evenly(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
+                  const double *totals, uint64_t most_work) {
     StateView *view = best->view;
-    for (;;) {
+    while (view->result.work < most_work) {
         uint32_t chosen = 0;
         double largest = 0;
         for (uint32_t i = count; i-- > 0;) {
@@ -75,9 +80,10 @@ void draft_evenly(BestPlan *best, const uint32_t *ops, uint32_t count, double *l
             largest = share;
         }
         view->result.work += 2 * (uint64_t)count;
-        if (largest == 0 || !draft_advance(best, chosen)) return;
+        if (largest == 0 || !draft_advance(best, chosen)) return true;
         left[chosen]--;
     }
+    return false;
 }
 
 static bool keeps_all_in_reach(Reach *reach, const uint32_t *ops, uint32_t count,

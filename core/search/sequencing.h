@@ -19,16 +19,18 @@ void reach_start(Reach *reach, StateView *view, Arena *arena);
 void reach_find(Reach *reach, const double *counts);
 
 /* Adds steps to the draft, from the view's current state. It goes through `ops` again and again,
- * and takes each as often as it can, up to its count in `left`. It reduces `left` as it goes. */
-void draft_in_rounds(BestPlan *best, const uint32_t *ops, uint32_t count, double *left);
+ * and takes each as often as it can, up to its count in `left`. It reduces `left` as it goes. It
+ * returns false if it has paused because the search's work has reached `most_work`. */
+bool draft_in_rounds(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
+                     uint64_t most_work);
 /* The same, but it always takes the step of which the largest share is left. `totals` has the
  * counts at the start. So it does not fill a bag with ore when the ore is of no use without coal.
  */
-void draft_evenly(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
-                  const double *totals);
+bool draft_evenly(BestPlan *best, const uint32_t *ops, uint32_t count, double *left,
+                  const double *totals, uint64_t most_work);
 /* The same, but slower. It takes no step that puts one of the steps that are left out of reach. For
- * example, it does not burn the last plank if it needs a plank for the axe. It stops when the
- * search's work reaches `most_work`. */
+ * example, it does not burn the last plank if it needs a plank for the axe. It cannot pause, so
+ * it gives up at `most_work`. */
 void draft_with_care(BestPlan *best, Reach *reach, const uint32_t *ops, uint32_t count,
                      double *left, uint64_t most_work);
 

@@ -158,6 +158,7 @@ enum {
      * open bound to the best plan. */
     DIVE_PERCENT = TUNED(30, 70),
     MOST_SEQUENCING_WORK = TUNED(300000, 40000), /* for one careful try at ordering counts */
+    UNPAUSED_DRAFT = TUNED(100000, 3000),
     UNPAUSED_SIMPLEX = TUNED(20000, 3000),
     PIVOTS_PER_RESET = TUNED(1000, 200),
     /* The extra turns of the preferred states, each time that the greedy method gets nearer. */

@@ -51,7 +51,8 @@ static int report(thk_value result, const Settings *settings) {
     if (thk_is_text(status, "found")) return EXIT_SUCCESS;
     if (thk_is_text(status, "none")) return EXIT_NO_PLAN;
     if (!settings->json && thk_get(result, "more_may_help").as.boolean)
-        complain("raise --budget or --memory, or try --search fast");
+        complain("raise --budget or --memory%s",
+                 settings->query.fast ? "" : ", or try --search fast");
     return EXIT_OUT_OF_BUDGET;
 }
 

@@ -19,8 +19,8 @@ static void add_earlier_moves(Arena *arena, PlanMoves *all, const ExpansionFrame
 
 /* What a check finds. The reading log holds only this, and not what the check has read. */
 typedef struct {
-    Cell stopped; /* the index of the plan's step whose body has no way, or -1 */
-    Cell reason;  /* a string */
+    Cell stopped; /* the index of the plan's step whose body is at fault, or -1 */
+    Cell reason;  /* a string; it is empty if that body undoes the rest of the plan */
 } Verdict;
 
 /* Where the simulation is too long, the bodies are trusted. An earlier move that fails is left to
@@ -30,7 +30,7 @@ static Verdict simulate_plan(PlanJob *job, const PlanAttempt *attempt, const Pla
     Arena *arena = &job->driver_arena;
     PlanMoves all = {0};
     add_earlier_moves(arena, &all, attempt->expansion);
-    size_t first = all.count, stopped = 0;
+    size_t first = all.count;
     add_moves(arena, &all, moves);
     uint64_t work = facts->work;
     uint64_t affordable = (facts->work_limit - work) / WORK_PER_TERM + 1;
@@ -44,9 +44,10 @@ static Verdict simulate_plan(PlanJob *job, const PlanAttempt *attempt, const Pla
      * bounds it. */
     sigjmp_buf *stop = memory_limit_pause_stops();
     Verdict verdict = {{-1}};
-    if (simulate_moves(&simulator, &all, &state, &stopped) == WAY_NONE && stopped >= first) {
-        const char *reason = simulator_reason(&simulator, arena);
-        verdict = (Verdict){{(int64_t)(stopped - first)},
+    PlanStop stopped = {0};
+    if (simulate_moves(&simulator, &all, &state, &stopped) == WAY_NONE && stopped.step >= first) {
+        const char *reason = stopped.undoes_rest ? "" : simulator_reason(&simulator, arena);
+        verdict = (Verdict){{(int64_t)(stopped.step - first)},
                             {.object = string_temporary(arena, reason, strlen(reason))}};
     }
     scratch_free(&simulation_arena);
@@ -67,8 +68,9 @@ static Plan check_now(PlanJob *job, const PlanAttempt *attempt, const PlanMoves 
     if (verdict.stopped.bits >= moves->count) return (Plan){SEARCH_FOUND};
     facts_log_reading(facts, &string_type, &verdict.reason, true);
     const Object *reason = verdict.reason.object;
-    Plan failure = {SEARCH_NONE, .reason = scratch_text(&facts->arena, string_bytes(reason),
-                                                        object_count(reason))};
+    Plan failure = {SEARCH_NONE};
+    if (object_count(reason))
+        failure.reason = scratch_text(&facts->arena, string_bytes(reason), object_count(reason));
     RESERVE_IN(&facts->arena, failure.moves, verdict.stopped.bits);
     add_moves(&facts->arena, &failure.moves,
               &(PlanMoves){.items = moves->items, .count = verdict.stopped.bits});

@@ -6,9 +6,10 @@
 
 /* Whether the plan was found, and has a step whose body can fail. */
 bool has_body_to_check(const PlanJob *job, const Plan *plan);
-/* Gives SEARCH_FOUND if every body has a way. With SEARCH_NONE, the result has the reason, and the
- * moves before the first step whose body has none. The result is saved like that of a search, so
- * every run of the driver gets the same one. */
+/* Gives SEARCH_FOUND if the plan works with its bodies. With SEARCH_NONE, the result has the moves
+ * before the step whose body is at fault. It has the reason why that body has no way, or none if
+ * the body undoes the rest. The result is saved like that of a search, so every run of the driver
+ * gets the same one. */
 Plan check_bodies(PlanJob *job, const PlanAttempt *attempt, const PlanMoves *moves);
 
 #endif

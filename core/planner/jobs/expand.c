@@ -171,12 +171,15 @@ Plan expand_steps(PlanJob *job, const PlanAttempt *attempt, Plan outer,
     return whole;
 }
 
-/* Returns the whole plan if the bodies of its steps have ways. Otherwise it rules out the step of
- * the outer plan that has the first body without one. */
+/* Returns the whole plan if it works with the bodies of its steps. Otherwise it rules out the step
+ * of the outer plan that has the body at fault. */
 static Plan with_checked_bodies(PlanJob *job, const PlanAttempt *attempt, Plan whole,
                                 ExpansionFindings *findings) {
     Plan check = check_bodies(job, attempt, &whole.moves);
+    whole.is_optimal = false;
     if (check.outcome != SEARCH_NONE) return check.outcome == SEARCH_FOUND ? whole : check;
+    if (!check.reason && !findings->undone)
+        findings->undone = memcpy(NEW(&job->driver_arena, Plan), &whole, sizeof whole);
     Plan outer = {SEARCH_FOUND};
     size_t at = 0;
     for (size_t i = 0; i < whole.moves.count; i++) {
@@ -184,7 +187,7 @@ static Plan with_checked_bodies(PlanJob *job, const PlanAttempt *attempt, Plan w
         PUSH_IN(&job->driver_arena, outer.moves, whole.moves.items[i]);
         at += i < check.moves.count;
     }
-    return rule_out(job, attempt, &outer, at, &check, findings);
+    return rule_out(job, attempt, &outer, at, check.reason ? &check : NULL, findings);
 }
 
 /* Excludes each step from its own subplan, where it would only pose the same goal again. At the
@@ -224,6 +227,7 @@ static Plan search_until_stable(PlanJob *job, PlanAttempt attempt, ExpansionFind
         if (best.outcome != SEARCH_FOUND || is_cheaper(&plan, &best)) best = plan;
         if (!findings->has_changed) break;
     }
+    if (best.outcome != SEARCH_FOUND && findings->undone) return *findings->undone;
     if (best.outcome == SEARCH_NONE && findings->dead_end) {
         best.reason = findings->dead_end;
         best.untried = findings->untried;
@@ -240,6 +244,7 @@ Plan plan_with_candidates(PlanJob *job, PlanAttempt attempt) {
         drop_useless_steps(job, &attempt, &plan.moves);
         if (!has_body_to_check(job, &plan)) return plan;
         Plan check = check_bodies(job, &attempt, &plan.moves);
+        plan.is_optimal = false;
         if (check.outcome != SEARCH_NONE) return check.outcome == SEARCH_FOUND ? plan : check;
         /* The task that all agents share cannot leave out a step, so this agent grounds its own. */
         Problem *own = memcpy(NEW(arena, Problem), attempt.problem, sizeof *own);

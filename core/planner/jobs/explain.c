@@ -113,10 +113,12 @@ void explain_none(Facts *facts, const Grounding *grounding, const SearchResult *
                    scratch_format(arena, "nothing can bring about %s",
                                   joined(arena, &plan->missing, ", or ")));
     for (size_t i = 0; i < notes.count; i++) add_phrase(arena, &causes, notes.items[i]);
-    FOR_EACH_LANE (role, grounding->unfilled)
-        add_phrase(
-            arena, &causes,
-            scratch_format(arena, "the role '%s' finds no entity", brain->roles.items[role]->name));
+    FOR_EACH_LANE (number, grounding->unfilled) {
+        const PlanRole *role = brain->roles.items[number];
+        add_phrase(arena, &causes,
+                   scratch_format(arena, "the role '%s' finds no entity%s", role->name,
+                                  role->is_strict ? " that the agent does not avoid" : ""));
+    }
     if (grounding->unread && grounding->unread->read)
         add_phrase(arena, &causes,
                    scratch_format(arena, "%s has no value",

@@ -68,6 +68,9 @@ typedef struct {
     bool has_changed;
     const char *dead_end; /* the reason for the first step that had no subplan */
     Phrases untried;
+    /* The first plan in which a body undoes what later steps need. It is used if there is no other
+     * plan, because the agent plans again after that body and may then find a way on. */
+    const Plan *undone;
     /* By role: the entity that another step had bound when a subplan that uses the role first
      * failed. */
     Handle suspects[MAX_ROLES];

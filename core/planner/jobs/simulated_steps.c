@@ -86,28 +86,30 @@ static WayOutcome run_body(Simulator *simulator, const Node *step, WayState *sta
 }
 
 WayOutcome simulate_moves(Simulator *simulator, const PlanMoves *moves, WayState *state,
-                          size_t *stopped) {
+                          PlanStop *stop) {
     /* The planner has tested the moves, but not against what a body does. */
     bool is_after_body = false;
-    for (*stopped = 0; *stopped < moves->count; ++*stopped) {
+    for (size_t i = 0; i < moves->count; i++) {
         if (++simulator->fuel > simulator->most_fuel) return WAY_TOO_LONG;
-        const StepSchema *schema = moves->items[*stopped].schema;
+        const StepSchema *schema = moves->items[i].schema;
         const Model *model = schema->model;
-        facts_bind_move(simulator->facts, &moves->items[*stopped]);
+        facts_bind_move(simulator->facts, &moves->items[i]);
         if (simulated_bind(simulator, &state->values, model, schema->arguments,
                            model ? model->own_count : 0))
             return WAY_TOO_LONG;
         if (schema->at) simulated_move(simulator, &state->values);
         if (is_after_body && !simulated_needs_may_hold(simulator, &state->values, schema))
-            return WAY_TOO_LONG;
+            return WAY_NONE;
         if (!model) continue;
         if (model->body) {
             WayOutcome outcome = run_body(simulator, model->body->root, state);
+            *stop = (PlanStop){i, .undoes_rest = outcome == WAY_FOUND};
             if (outcome != WAY_FOUND) return outcome;
             is_after_body = true;
             continue;
         }
-        if (simulated_effects(simulator, &state->values, NULL)) return WAY_TOO_LONG;
+        if (simulated_effects(simulator, &state->values, NULL))
+            return is_after_body ? WAY_NONE : WAY_TOO_LONG;
         if (has_place(model->locals, model->local_count)) simulated_move(simulator, &state->values);
     }
     return WAY_FOUND;
@@ -140,7 +142,7 @@ WayOutcome simulate_search(Simulator *simulator, WayState *state, const Node *no
         PUSH_IN(simulator->arena, moves, plan.moves.items[i]);
     size_t refusals = simulator->refusal_count;
     WayState after = *state;
-    WayOutcome outcome = simulate_moves(simulator, &moves, &after, &(size_t){0});
+    WayOutcome outcome = simulate_moves(simulator, &moves, &after, &(PlanStop){0});
     simulator->refusal_count = refusals;
     if (outcome != WAY_FOUND) return WAY_TOO_LONG;
     state->values = after.values;

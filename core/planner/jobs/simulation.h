@@ -94,12 +94,16 @@ WayOutcome simulate_rest_of_way(Simulator *simulator, const Node *action, const 
 
 /* ---- simulated_steps.c ---- */
 
+/* Where the simulation of a plan has ended with WAY_NONE. */
+typedef struct {
+    size_t step;      /* the index of a step that has a body */
+    bool undoes_rest; /* that body has a way, but a later step or the goal fails after it */
+} PlanStop;
+
 /* Applies a plan's moves to `state`. It takes the first way through the body of each step that
- * expands. After WAY_NONE, `*stopped` is the index of a step whose body has no way. It gives
- * WAY_TOO_LONG too if a body breaks the rest of the plan, because the agent will then plan again.
- */
+ * expands. */
 WayOutcome simulate_moves(Simulator *simulator, const PlanMoves *moves, WayState *state,
-                          size_t *stopped);
+                          PlanStop *stop);
 
 /* ---- simulated_search.c ---- */
 

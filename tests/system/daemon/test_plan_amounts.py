@@ -72,3 +72,26 @@ class Amounts(PlanTest):
         """)
         for goal in "a and b >= 2 and c", "c and a and b >= 2":
             self.assertEqual(actions(self.plan(goal)), ["bake", "bake", "mend", "wash"])
+
+    def test_a_plan_ends_with_the_step_that_reaches_a_goal_with_a_role(self):
+        self.use("""
+            var coal: int in 0..12  var oil: int in 0..5  var heat: int in 0..8 = 1
+            field clay: int in 0..12  field pots: int in 0..12  tag kiln  role oven = from kiln
+            action a1 { needs oven.clay >= 3  effect oven.pots += 3, heat -= 1, oil -= 3 }
+            action a2 { needs oil >= 4  effect coal += 4, oven.pots += 3  cost 20 }
+            action a3 { effect heat += 3 }
+            action a4 { effect oil += 1  cost 2 }
+            action a5 { needs coal >= 5  effect oil += 1, oven.pots -= 1  cost 4 }
+            action a6 { needs oven.pots == 8  effect coal += 2, oven.pots -= 2, oil += 1  cost 7.25 }
+            action a7 { effect oven.clay += 1  cost 5 }
+        """)
+        kiln = [{"id": 9, "tags": ["kiln"], "pots": 1}]
+        steps = Counter(actions(self.plan("heat == 6 and oven.pots >= 5", kiln, search="fast")))
+        self.assertEqual(1 + 3 * steps["a3"] - steps["a1"], 6)
+
+    def test_putting_steps_in_order_keeps_to_the_budget(self):
+        self.use("var x: int  action tap { effect x += 1 }")
+        result = self.plan("x >= 900000", budget=1_000_000)
+        self.assertEqual(result["status"], "budget")
+        self.assertLess(result["work"], 2_000_000)
+        self.assertEqual(self.plan("x >= 20000", budget=5_000_000)["cost"], 20000)

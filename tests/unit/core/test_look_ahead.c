@@ -282,6 +282,13 @@ static const Scenario scenarios[] = {
      "has_rock=true stamina=1 > +throw | ok:throw > +pick | ok:pick > +stack",
      TROLL "action toss { effect m = 1  expands throw }  action stack { needs m == 1, has_rock  "
            "effect n = 1 }"},
+    {"but a plan that no body undoes comes first", "achieve(n == 1)",
+     "has_rock=true stamina=1 > +yell | ok:yell > +stack",
+     TROLL "action toss { effect m = 1  expands throw }  action yell { effect m = 1  cost 5 }  "
+           "action stack { needs m == 1, has_rock  effect n = 1 }"},
+    {"also where the body undoes the goal", "achieve(n == 1 and stamina == 1)",
+     "has_rock=true stamina=1 > +yell | ok:yell > ok",
+     TROLL "action toss { effect n = 1  expands throw }  action yell { effect n = 1  cost 5 }"},
     {"a guard in a body may end its branch", "achieve(done)",
      "stamina=1 > +pick | ok:pick > +throw",
      HURL("force_success { when(not has_rock) { pick } }  throw")},
