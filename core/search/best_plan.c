@@ -76,6 +76,23 @@ bool best_plan_offer_path(BestPlan *best, const Frontier *frontier, const StateN
     return true;
 }
 
+static const GroundAction *action_of(const BestPlan *best, size_t op) {
+    return best->view->space->ops.items[op].action;
+}
+
+/* As draft_advance, but from wherever the agent is now. An action with travel has one operator for
+ * each place that it can start from, and those operators follow each other. */
+static bool draft_same_action(BestPlan *best, uint32_t op) {
+    const GroundAction *action = action_of(best, op);
+    if (draft_advance(best, op)) return true;
+    if (!action->cost_table) return false;
+    while (action_of(best, op - 1) == action) op--;
+    for (; op < best->view->space->ops.count && action_of(best, op) == action; op++) {
+        if (draft_advance(best, op)) return true;
+    }
+    return false;
+}
+
 /* Tries the plan without one step, and without the later steps that then become impossible. This is
  * action elimination (Nakhost and Müller, 2010). */
 static bool try_without(BestPlan *best, size_t left_out) {
@@ -85,7 +102,7 @@ static bool try_without(BestPlan *best, size_t left_out) {
     view_move_to(view, view->start);
     best->draft.used = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i != left_out) draft_advance(best, steps[i].action);
+        if (i != left_out) draft_same_action(best, steps[i].action);
     }
     uint32_t goal = view_find_goal(view);
     if (goal != NO_GOAL) best_plan_offer_draft(best, goal);
@@ -97,5 +114,31 @@ void best_plan_shorten(BestPlan *best, uint64_t most_work) {
         const SearchStep *steps = best->steps.bytes;
         bool is_repeat = i > 0 && steps[i].action == steps[i - 1].action;
         if (is_repeat || !try_without(best, i)) i++;
+    }
+}
+
+/* Tries the plan with step number `from` moved forward to the place `to`. */
+static void try_earlier(BestPlan *best, size_t from, size_t to) {
+    StateView *view = best->view;
+    const SearchStep *steps = best->steps.bytes;
+    view_move_to(view, view->start);
+    best->draft.used = 0;
+    for (size_t i = 0; i < step_count_of(&best->steps); i++) {
+        size_t taken = i == to ? from : i - (i > to && i <= from);
+        if (!draft_same_action(best, steps[taken].action)) break;
+    }
+    uint32_t goal = view_find_goal(view);
+    if (goal != NO_GOAL) best_plan_offer_draft(best, goal);
+}
+
+void best_plan_group_repeats(BestPlan *best, uint64_t most_work) {
+    for (size_t i = 0; i < step_count_of(&best->steps) && best->view->result.work < most_work;
+         i++) {
+        const SearchStep *steps = best->steps.bytes;
+        size_t to = i;
+        while (to && action_of(best, steps[to - 1].action) != action_of(best, steps[i].action))
+            to--;
+        best->view->result.work += i - to;
+        if (to && to < i) try_earlier(best, i, to);
     }
 }

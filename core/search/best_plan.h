@@ -36,5 +36,8 @@ bool best_plan_offer_path(BestPlan *best, const Frontier *frontier, const StateN
                           uint32_t goal);
 /* Removes the steps that the plan can do without, until the search's work reaches `most_work`. */
 void best_plan_shorten(BestPlan *best, uint64_t most_work);
+/* Moves each step to just after the previous use of its action, if the plan then works and costs
+ * no more. That saves journeys: "dig, unload, dig, unload" becomes "dig, dig, unload, unload". */
+void best_plan_group_repeats(BestPlan *best, uint64_t most_work);
 
 #endif

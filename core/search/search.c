@@ -64,6 +64,7 @@ struct PlanSearch {
     uint64_t stage_end;     /* the work at which the stage ends */
     uint64_t draft_end;     /* the same, while counting is putting steps in order */
     uint64_t first_compute; /* `compute_work` at the start */
+    double grouped_cost;    /* of the last plan that save_journeys has seen */
     AStar a_star;
     bool can_resume; /* A* has paused, and still has its memory */
     union {
@@ -254,8 +255,22 @@ static void report(PlanSearch *search) {
     }
 }
 
+/* Only travel has cost tables. Without it, the order of a plan's steps seldom changes its cost. */
+static void save_journeys(PlanSearch *search) {
+    BestPlan *best = &search->best;
+    const StateView *view = &search->view;
+    if (!view->space->has_cost_tables || best->is_proved) return;
+    uint64_t most_work = view->result.work + MOST_GROUPING_WORK;
+    while (best->cost < search->grouped_cost) {
+        search->grouped_cost = best->cost;
+        best_plan_group_repeats(best, most_work);
+        best_plan_shorten(best, most_work);
+    }
+}
+
 static void end_stage(PlanSearch *search) {
     BestPlan *best = &search->best;
+    save_journeys(search);
     best->is_proved |= search->view.result.lower_bound > best->cutoff;
     do search->stage++;
     while (search->stage->method != METHOD_NONE && !stage_applies(search));
@@ -287,6 +302,7 @@ void search_start(PlanSearch *search, const SearchSpace *space, const Cell *star
                     : counting_suits(search) ? fast_counting_stages
                                              : fast_stages;
     search->can_resume = false;
+    search->grouped_cost = INFINITY;
     share_memory(search);
     plan_stage(search, first_stage_work(search));
 }

@@ -166,6 +166,7 @@ enum {
     STATES_BEFORE_NOVELTY = TUNED(64, 8),
     MOST_NOVELTY_BYTES = TUNED(1 << 20, 1 << 16),
     MOST_SHORTENING_WORK = TUNED(200000, 9000), /* to remove needless steps from a greedy plan */
+    MOST_GROUPING_WORK = TUNED(1000000, 90000), /* to save journeys in a plan */
     /* Variables for linear tests may take this fraction of the work that preparing is allowed. */
     SUMS_PER_BUDGET = TUNED(2, 3),
     /* If a job may need further searches, one that has a plan ends after this fraction of the work

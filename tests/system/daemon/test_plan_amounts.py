@@ -95,3 +95,23 @@ class Amounts(PlanTest):
         self.assertEqual(result["status"], "budget")
         self.assertLess(result["work"], 2_000_000)
         self.assertEqual(self.plan("x >= 20000", budget=5_000_000)["cost"], 20000)
+
+    def test_a_plan_without_a_proof_does_not_travel_for_each_item(self):
+        self.use("""
+            tag forest, quarry, depot  travel walk(to: vec) { cost 0.5 }
+            var wood: int in 0..6  var stone: int in 0..6
+            var wood_in: int in 0..200  var stone_in: int in 0..200
+            role f = from forest  role q = from quarry  role d = from depot
+            action chop { at f  needs wood + stone < 6  effect wood += 1 }
+            action dig { at q  needs wood + stone < 6  effect stone += 1 }
+            action put_wood { at d  effect wood -= 1, wood_in += 1 }
+            action put_stone { at d  effect stone -= 1, stone_in += 1 }
+        """)
+        places = {"forest": [20, 0], "quarry": [0, 30], "depot": [0, 0]}
+        entities = [
+            {"id": number, "tags": [tag], "pos": pos}
+            for number, (tag, pos) in enumerate(places.items(), 2)
+        ]
+        result = self.plan("wood_in >= 12 and stone_in >= 12", entities, search="fast")
+        self.assertEqual(set(Counter(actions(result)).values()), {12})
+        self.assertLess(result["cost"], 1.3 * 148)  # 148 is the least cost
