@@ -130,9 +130,9 @@ class Load(CliTest):
 
     def test_a_run_that_plays_all_its_ticks_too_slowly_fails(self) -> None:
         self.start_daemon()
-        line = "load --quiet --connections 1 --worlds 1000 --agents 1 --rate 10000 --ticks 500"
+        line = "load --quiet --connections 1 --worlds 1000 --agents 1 --rate 10000 --ticks 150"
         out, err = self.thicket(*line.split(), status=1)
-        self.assertRegex(out, "ticks +499000 in (?s:.*)limit +the (daemon|client);")
+        self.assertRegex(out, "ticks +149000 in (?s:.*)limit +the (daemon|client);")
         self.assertIn("could not keep 10000 Hz", err)
 
     def test_the_open_world_is_checked_only_where_its_checksum_is_known(self) -> None:

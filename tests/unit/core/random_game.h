@@ -6,11 +6,12 @@
 
 #include "eval/life_cycle.h"
 
-/* A sanitizer makes each game about eight times as slow. */
+/* A sanitizer makes each game about eight times as slow, so it plays only the first brains. */
+enum { ALL_BRAINS = 120 };
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 enum { BRAINS = 36 };
 #else
-enum { BRAINS = 120 };
+enum { BRAINS = ALL_BRAINS };
 #endif
 
 enum { TICKS = 40, THINGS = 24, FIRST_THING = 1000, MOST_AGENTS = 201, MOST_OPEN = 64 };

@@ -124,7 +124,7 @@ static void a_damaged_image_does_no_harm(void **state) {
 static void the_brains_use_every_node(void **state) {
     (void)state;
     Text all = {0};
-    for (uint64_t seed = 1001; seed <= 1000 + BRAINS; seed++) {
+    for (uint64_t seed = 1001; seed <= 1000 + ALL_BRAINS; seed++) {
         Text brain = random_brain(seed, true);
         text_add(&all, "%s", brain.bytes);
         text_free(&brain);
