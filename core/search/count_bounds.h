@@ -22,7 +22,7 @@ void bounds_raise(CountBounds *bounds, uint32_t op, double least);
 void bounds_limit(CountBounds *bounds, uint32_t op, double most);
 /* Either the plan makes the condition true at some point, or it has no step that needs it. */
 void bounds_require(CountBounds *bounds, uint32_t condition);
-void bounds_forbid(CountBounds *bounds, uint32_t condition);
+void bounds_forbid(CountBounds *bounds, uint32_t index);
 /* Narrows the bounds that follow from the changes. Returns false if no counts are left. */
 bool bounds_propagate(CountBounds *bounds);
 /* Undoes the changes since `trail->used` was `mark`. */

@@ -48,6 +48,7 @@ static uint32_t find_or_add_sum(Rewriter *rewriter, const EvaluatedTerm *term) {
     rewriter->space->work += (2 + (uint64_t)term->read_count) * WORK_PER_ITEM;
     size_t at = hash % rewriter->table_size;
     for (; rewriter->table[at]; at = (at + 1) % rewriter->table_size) {
+        assert(rewriter->sums.items);
         if (is_same_sum(rewriter->sums.items[rewriter->table[at] - 1], term))
             return rewriter->table[at] - 1;
     }
@@ -81,6 +82,7 @@ static GroundConjunction replace_tests(Rewriter *rewriter, GroundConjunction all
 /* A constant that is added to a part adds a constant to the sum. After any other effect the sum is
  * computed again. */
 static void add_to_sum(Rewriter *rewriter, const GroundEffect *effect, const SumPart *part) {
+    assert(rewriter->sums.items);
     uint32_t variable = rewriter->space->task.variable_count + part->sum;
     uint32_t *place = &rewriter->effect_of[part->sum];
     if (*place >= rewriter->effects.count || rewriter->effects.items[*place].variable != variable) {

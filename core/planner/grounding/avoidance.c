@@ -24,6 +24,7 @@ static void put_entry(const Facts *facts, const Variable *map, Handle entity, co
 
 /* A failure from before a reload may have no place. The entity's own position then stands in. */
 static void bind_failed_at(const Facts *facts, const PlanRole *role, Handle entity) {
+    assert(role->failure_places);
     Tick *tick = facts->tick;
     const Cell *place = find_entry(facts, role->failure_places, entity);
     Cell *cells = TAKE_ARRAY(tick->temporaries, Cell, (facts->lane + 1) * (size_t)VEC_WIDTH);

@@ -53,6 +53,7 @@ static bool expands_twice(const Plan *plan) {
  * `failure` is NULL if the step has a subplan, but that subplan breaks the later steps. */
 static Plan rule_out(PlanJob *job, const PlanAttempt *attempt, const Plan *outer, size_t at,
                      const Plan *failure, ExpansionFindings *findings) {
+    assert(outer->moves.items && at < outer->moves.count);
     Arena *arena = &job->driver_arena;
     const PlanMove *move = &outer->moves.items[at];
     const char *step = step_text(arena, move->schema);
