@@ -82,7 +82,8 @@ class Amounts(PlanTest):
             action a3 { effect heat += 3 }
             action a4 { effect oil += 1  cost 2 }
             action a5 { needs coal >= 5  effect oil += 1, oven.pots -= 1  cost 4 }
-            action a6 { needs oven.pots == 8  effect coal += 2, oven.pots -= 2, oil += 1  cost 7.25 }
+            action a6 { needs oven.pots == 8  effect coal += 2, oven.pots -= 2, oil += 1
+                        cost 7.25 }
             action a7 { effect oven.clay += 1  cost 5 }
         """)
         kiln = [{"id": 9, "tags": ["kiln"], "pots": 1}]
